@@ -1,0 +1,35 @@
+"""Making Mutants as an engine, a batch of games, and PettingZoo and Gymnasium environments.
+
+Importing this package registers the environments. It does not import torch.
+"""
+
+from mutant_env import registration
+from mutant_env.agent import CheckedAgent, RandomAgent
+from mutant_env.batch import Batch, StepResult
+from mutant_env.errors import IllegalMoveError, InputError, PositionError, RulesError
+from mutant_env.mutants.game import Game
+from mutant_env.mutants.layout import observation_fields, observation_slices
+from mutant_env.mutants.log import LogEntry
+from mutant_env.mutants.rules import Rules
+from mutant_env.protocol import Agent
+from mutant_env.registration import env
+
+__all__ = [
+    "Agent",
+    "Batch",
+    "CheckedAgent",
+    "Game",
+    "IllegalMoveError",
+    "InputError",
+    "LogEntry",
+    "PositionError",
+    "RandomAgent",
+    "Rules",
+    "RulesError",
+    "StepResult",
+    "env",
+    "observation_fields",
+    "observation_slices",
+]
+
+registration.register()

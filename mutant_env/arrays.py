@@ -1,0 +1,63 @@
+"""Names for the array types, and the checks that keep bad arrays out of compiled code."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mutant_env.errors import InputError
+
+Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+Masks: TypeAlias = NDArray[np.int8]
+Records: TypeAlias = NDArray[np.void]
+# One row of a structured array. Numba gives it named attributes, which mypy cannot see.
+Record: TypeAlias = Any
+# 64 random bits: an unsigned integer inside compiled code.
+Bits: TypeAlias = Any
+
+
+def as_array(name: str, values: ArrayLike) -> NDArray[Any]:
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} must be a rectangular array: {error}") from None
+
+
+def whole_numbers(name: str, values: ArrayLike, length: int | None = None) -> Ints:
+    """`values` as a flat int64 array, of the given length if there is one."""
+    array = as_array(name, values)
+    if array.ndim != 1 or (length is not None and len(array) != length):
+        wanted = "(any,)" if length is None else f"({length},)"
+        raise InputError(f"{name} must have shape {wanted}, not {array.shape}")
+    if array.size and array.dtype.kind not in "iu":
+        raise InputError(f"{name} must be integers, not {array.dtype}")
+    return _for_compiled_code(array, np.int64)
+
+
+def rows_of(name: str, values: ArrayLike, width: int | None, dtype: type[Any]) -> NDArray[Any]:
+    """`values` as a table with one row a game."""
+    array = as_array(name, values)
+    if array.ndim != 2 or (width is not None and array.shape[1] != width):
+        raise InputError(
+            f"{name} must have shape (rows, {width or 'any'}) under these rules, not {array.shape}"
+            + ("; for a single game, pass array[None]" if array.ndim == 1 else "")
+        )
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be numbers, not {array.dtype}")
+    return _for_compiled_code(array, dtype)
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def _for_compiled_code(array: NDArray[Any], dtype: type[Any]) -> NDArray[Any]:
+    # Numba compiles anew for each memory layout, and for read-only arrays.
+    if array.dtype == dtype and array.flags.carray:
+        return array
+    return np.array(array, dtype=dtype, order="C")

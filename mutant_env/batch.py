@@ -1,0 +1,273 @@
+"""Many games stepped at once."""
+
+import functools
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mutant_env import scoring
+from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, read_only, whole_numbers
+from mutant_env.compiling import compiled
+from mutant_env.deals import TRAINING, check_seed, deal_numbers
+from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
+from mutant_env.protocol import NOBODY, PASS, Agent, GameRules
+from mutant_env.streams import fill_decision_seeds
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """What one step ended. The fields have one entry for each game that ended."""
+
+    size: int
+    rows: Ints
+    # Games are numbered in the order they were dealt, so this indexes a given list of deals.
+    games: Ints
+    deals: Ints
+    win_shares: Doubles
+    rounds: Ints
+    decisions: Ints
+    # Every seat's last view, with shape (ended, players, observation size).
+    final_observations: Floats
+
+    @functools.cached_property
+    def rewards(self) -> Floats:
+        """For every row of the batch, by seat."""
+        rewards = np.zeros((self.size, self.win_shares.shape[1]), np.float32)
+        rewards[self.rows] = scoring.rewards(self.win_shares)
+        return rewards
+
+    @functools.cached_property
+    def terminated(self) -> Bools:
+        """For every row of the batch: its game was won."""
+        return self._by_row(self.win_shares.sum(axis=1) > 0)
+
+    @functools.cached_property
+    def truncated(self) -> Bools:
+        """For every row of the batch: its game met the round limit."""
+        return self._by_row(self.win_shares.sum(axis=1) == 0)
+
+    def _by_row(self, flags: Bools) -> Bools:
+        by_row = np.zeros(self.size, np.bool_)
+        by_row[self.rows] = flags
+        return by_row
+
+
+class Batch:
+    """`size` games, one a row. A finished game is replaced by the next deal in the same step.
+
+    By default the deals never run out, and follow from `seed`. Given `deals`, the batch plays
+    each once, and then its rows go idle. Evaluate that way: stopping after the first N games to
+    finish would favour short games.
+
+    With `skip_forced`, the batch passes for any seat that can do nothing else. Who is asked next
+    then hints at hidden cards, so no agent may see `to_act` for other seats' decisions.
+
+    The arrays are read-only views that each step overwrites. Copy what you keep.
+    """
+
+    def __init__(
+        self,
+        rules: GameRules,
+        size: int = 4096,
+        seed: int = 0,
+        *,
+        deals: ArrayLike | None = None,
+        threads: int = 1,
+        skip_forced: bool = False,
+    ) -> None:
+        if not hasattr(rules, "new_tables"):
+            raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
+        self.rules = rules
+        self.size = whole_number("size", size, 1, 2**24)
+        self._seed = check_seed(seed)
+        self._threads = whole_number("threads", threads, 1, 256)
+        self._skip_forced = bool(skip_forced)
+        self._given_deals = None if deals is None else whole_numbers("deals", deals).copy()
+        if self._given_deals is not None and (self._given_deals < 0).any():
+            raise InputError("deals must be numbers from 0 to 2**63 - 1")
+        self._tables = rules.new_tables(self.size)
+        self._deals = np.zeros(self.size, np.int64)
+        self._games = np.zeros(self.size, np.int64)
+        self._dealt = 0
+        self._active = np.arange(self.size)
+        self._deal(self._active)
+
+    @property
+    def observations(self) -> Floats:
+        """One row a game, for the seat to act."""
+        return read_only(self._tables.observations)
+
+    @property
+    def masks(self) -> Masks:
+        """One row a game, for the seat to act. An idle row offers only a pass."""
+        return read_only(self._tables.masks)
+
+    @property
+    def to_act(self) -> Ints:
+        """Each row's seat to act, or -1 if the row is idle."""
+        return read_only(self._tables.to_act)
+
+    @property
+    def deals(self) -> Ints:
+        """Each row's deal: `Game(rules, seed=deal)` starts the same game."""
+        return read_only(self._deals)
+
+    @property
+    def games(self) -> Ints:
+        """Each row's game, numbered in the order they were dealt."""
+        return read_only(self._games)
+
+    @property
+    def active(self) -> Ints:
+        """The rows that hold a game."""
+        return read_only(self._active)
+
+    @property
+    def done(self) -> bool:
+        """Whether all the given deals have been played."""
+        return len(self._active) == 0
+
+    def seeds(self, rows: ArrayLike | None = None) -> Ints:
+        """Seeds for `Agent.act`, which make a game the same however it is batched."""
+        chosen = np.arange(self.size) if rows is None else self._rows(rows)
+        seeds = np.empty(len(chosen), np.int64)
+        fill_decision_seeds(chosen, self._deals, self._tables.to_act, self._tables.decisions, seeds)
+        return seeds
+
+    def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> StepResult:
+        """Play one action in every row, or in the ascending `rows` only. Idle rows ignore theirs.
+
+        If any action is illegal, this raises and no game changes.
+        """
+        if rows is None:
+            chosen, moves = self._active, whole_numbers("actions", actions, self.size)
+            if len(chosen) < self.size:
+                moves = moves[chosen]
+        else:
+            chosen = self._rows(rows)
+            moves = whole_numbers("actions", actions, len(chosen))
+            if len(self._active) < self.size:
+                live = self._tables.to_act[chosen] != NOBODY
+                chosen, moves = chosen[live], moves[live]
+        if (index := first_illegal(self.masks, chosen, moves)) >= 0:
+            raise self._refuse(int(chosen[index]), int(moves[index]))
+        self._play(chosen, moves)
+        return self._replace_ended(chosen)
+
+    def play(self, agents: Sequence[Agent], players: ArrayLike, rows: ArrayLike) -> StepResult:
+        """Step the ascending `rows`, letting `agents[players[i]]` choose in `rows[i]`."""
+        chosen = self._rows(rows)
+        players = whole_numbers("players", players, len(chosen))
+        actions = np.full(len(chosen), -1)
+        seeds = self.seeds(chosen)
+        for index, agent in enumerate(agents):
+            own = (players == index).nonzero()[0]
+            if len(own):
+                observations = self._tables.observations.take(chosen[own], axis=0)
+                masks = self._tables.masks.take(chosen[own], axis=0)
+                answer = agent.act(observations, masks, seeds[own])
+                actions[own] = whole_numbers("an agent's actions", answer, len(own))
+        return self.step(actions, chosen)
+
+    def render(self, row: int, seat: int | None = None) -> str:
+        """One game as text: all cards open, or as `seat` sees it."""
+        row = whole_number("row", row, 0, self.size - 1)
+        if self._tables.to_act[row] == NOBODY:
+            raise InputError(f"row {row} is idle: all the given deals have been dealt")
+        if seat is not None:
+            seat = whole_number("seat", seat, 0, self.rules.players - 1)
+        return self._tables.render(row, seat)
+
+    def _rows(self, rows: ArrayLike) -> Ints:
+        chosen = whole_numbers("rows", rows)
+        if not _ascend_below(chosen, self.size):
+            raise InputError(f"rows must be ascending, without repeats, from 0 to {self.size - 1}")
+        return chosen
+
+    def _play(self, rows: Ints, actions: Ints) -> None:
+        share = -(-len(rows) // self._threads)
+        jobs = [
+            _thread_pool(self._threads - 1, os.getpid()).submit(
+                self._tables.play,
+                rows[at : at + share],
+                actions[at : at + share],
+                self._skip_forced,
+            )
+            for at in range(share, len(rows), share or 1)
+        ]
+        self._tables.play(rows[:share], actions[:share], self._skip_forced)
+        for job in jobs:
+            job.result()
+
+    def _replace_ended(self, rows: Ints) -> StepResult:
+        to_act = self._tables.to_act
+        ended = (
+            (to_act == NOBODY).nonzero()[0]
+            if len(rows) == self.size
+            else rows[to_act[rows] == NOBODY]
+        )
+        shares, rounds = self._tables.outcomes(ended)
+        result = StepResult(
+            size=self.size,
+            rows=ended,
+            games=self._games[ended],
+            deals=self._deals[ended],
+            win_shares=shares,
+            rounds=rounds,
+            decisions=self._tables.decisions[ended],
+            final_observations=self._tables.views(ended),
+        )
+        if len(ended):
+            self._deal(ended)
+        return result
+
+    def _deal(self, rows: Ints) -> None:
+        numbers = np.arange(self._dealt, self._dealt + len(rows))
+        if self._given_deals is None:
+            deals = deal_numbers(TRAINING, self._seed, numbers)
+        else:
+            deals = self._given_deals[self._dealt : self._dealt + len(rows)]
+        rows, idle = rows[: len(deals)], rows[len(deals) :]
+        self._dealt += len(deals)
+        self._games[rows], self._deals[rows] = numbers[: len(deals)], deals
+        self._tables.start(rows, deals)
+        if len(idle):
+            self._tables.observations[idle] = self._tables.masks[idle] = 0
+            self._tables.masks[idle, PASS] = 1
+            self._active = np.flatnonzero(self._tables.to_act != NOBODY)
+
+    def _refuse(self, row: int, action: int) -> IllegalMoveError:
+        legal = np.flatnonzero(self._tables.masks[row]).tolist()
+        return IllegalMoveError(
+            f"action {action} is illegal for seat {self._tables.to_act[row]} in row {row} "
+            f"(deal {self._deals[row]}); its legal actions are {legal}"
+        )
+
+
+@functools.cache
+def _thread_pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Keyed on the process too, since threads do not survive a fork."""
+    return ThreadPoolExecutor(threads, thread_name_prefix="mutant-batch")
+
+
+@compiled
+def first_illegal(masks: Masks, rows: Ints, actions: Ints) -> int:
+    """The index of the first action that its row's mask forbids, or -1."""
+    for index, action in enumerate(actions):
+        if action < 0 or action >= masks.shape[1] or not masks[rows[index], action]:
+            return index
+    return -1
+
+
+@compiled
+def _ascend_below(rows: Ints, size: int) -> bool:
+    last = -1
+    for row in rows:
+        if row <= last:
+            return False
+        last = row
+    return last < size

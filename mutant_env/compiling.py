@@ -1,0 +1,67 @@
+"""The two decorators for Numba code, and a cache on disk that cannot go stale.
+
+Numba's own cache watches only a function's file, so it misses changes to helpers and constants
+elsewhere, and it ignores NUMBA_BOUNDSCHECK. Here the cache folder is named after all of those.
+
+Compiled code allocates nothing: callers pass in every buffer. That lets it run without Numba's
+reference counting, which would otherwise cost more than the rules themselves.
+"""
+
+import functools
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numba.extending
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_ENGINE = Path(__file__).parent
+_config: Any = numba.config
+
+
+def helper(function: Function) -> Function:
+    """Mark a function that only compiled code calls."""
+    return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and checks no bounds."""
+    package = sys.modules[function.__module__.partition(".")[0]]
+    folder = _cache_folder(Path(package.__file__ or "").parent)
+    usual, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")
+    try:
+        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
+    finally:
+        _config.CACHE_DIR = usual
+
+
+def fingerprint(*packages: Path) -> str:
+    digest = hashlib.sha256(f"boundscheck={bool(_config.BOUNDSCHECK)}".encode())
+    for package in packages:
+        for source in sorted(package.rglob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def _cache_folder(package: Path) -> Path | None:
+    """The first writable place, or None, in which case every process compiles for itself."""
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    places = [_config.CACHE_DIR, package / "__pycache__", Path(user_cache, "mutant-env")]
+    name = f"numba-{fingerprint(_ENGINE, package)}"
+    for place in filter(None, places):
+        folder = Path(place, name)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            continue
+        return folder
+    return None

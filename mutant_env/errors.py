@@ -1,0 +1,58 @@
+"""Errors for mistakes that the caller can mend. Each message names the cause."""
+
+import contextlib
+import difflib
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+
+class InputError(ValueError):
+    """Bad input of any kind. Nothing was changed."""
+
+
+class RulesError(InputError):
+    """Rules that cannot be played."""
+
+
+class PositionError(InputError):
+    """A position that cannot occur."""
+
+
+class IllegalMoveError(InputError):
+    """A move that the seat to act cannot make now."""
+
+
+class MissingExtraError(ImportError):
+    """An optional dependency is not installed."""
+
+
+@contextlib.contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wrap the imports of an optional extra, so that their absence names the cure."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"this needs {error.name}, which comes with the '{extra}' extra: "
+            f'in the folder of mutant-env, run pip install ".[{extra}]"'
+        ) from error
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest choice, or else all of them."""
+    known = list(choices)
+    nearest = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    """`value` as an int from `low` to `high`, both included."""
+    try:
+        number = None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or number < low or (high is not None and number > high):
+        span = f"of at least {low}" if high is None else f"from {low} to {high}"
+        raise InputError(f"{name} must be a whole number {span}, not {value!r}")
+    return number

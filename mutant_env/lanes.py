@@ -1,0 +1,129 @@
+"""A batch seen by one learner a game: the core of both vector environments."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mutant_env import scoring
+from mutant_env.arrays import Bools, Doubles, Floats, Ints, whole_numbers
+from mutant_env.batch import Batch, StepResult, first_illegal
+from mutant_env.deals import MAX_SEED
+from mutant_env.errors import InputError, suggest, whole_number
+from mutant_env.protocol import GameRules
+from mutant_env.seating import LEARNER, Seating
+
+OnIllegal = Literal["fallback", "raise"]
+# Games in a row that may end without a decision by the learner before that counts as an error.
+MOST_UNSEEN_GAMES = 1000
+
+
+def check_on_illegal(policy: OnIllegal) -> OnIllegal:
+    if policy not in ("fallback", "raise"):
+        raise InputError(
+            f"unknown on_illegal {policy!r}; {suggest(str(policy), ['fallback', 'raise'])}"
+        )
+    return policy
+
+
+def never_asked() -> InputError:
+    return InputError(
+        f"{MOST_UNSEEN_GAMES} games in a row ended before the learner had a choice; "
+        "under these rules, give it an earlier seat or more rounds"
+    )
+
+
+class Transition(NamedTuple):
+    """One entry a lane. `final_observations` holds the last view of each lane that ended."""
+
+    rewards: Floats
+    terminated: Bools
+    truncated: Bools
+    illegal: Bools
+    win_shares: Doubles
+    final_observations: dict[int, Floats]
+
+
+class Lanes:
+    """Between calls, every lane waits for its learner at a decision with a real choice."""
+
+    def __init__(
+        self, rules: GameRules, size: int, seating: Seating, on_illegal: OnIllegal
+    ) -> None:
+        self.rules = rules
+        self.size = whole_number("num_envs", size, 1, 2**24)
+        self.seating = seating
+        self._on_illegal = check_on_illegal(on_illegal)
+        self._batch: Batch | None = None
+
+    @property
+    def batch(self) -> Batch:
+        if self._batch is None:
+            raise InputError("call reset() before using the environment")
+        return self._batch
+
+    def reset(self, generator: np.random.Generator) -> None:
+        """Start all lanes anew. The deals, the seats and the opponents' moves follow from this."""
+        self._generator = generator
+        seed = int(generator.integers(MAX_SEED))
+        self._batch = Batch(self.rules, self.size, seed, skip_forced=True)
+        self._seated = self.seating.draw(generator, self.size)
+        self._play_others(np.arange(self.size), self._blank(), np.zeros(self.size, np.bool_))
+
+    def step(self, actions: ArrayLike, waiting: Bools | None = None) -> Transition:
+        """Play the learners' actions, except in `waiting` lanes, and then everyone else's."""
+        rows = np.arange(self.size) if waiting is None else np.flatnonzero(~waiting)
+        moves = whole_numbers("actions", actions, self.size)[rows]
+        transition = self._blank()
+        if self._on_illegal == "fallback":
+            self._fall_back(rows, moves, transition)
+        owed = np.zeros(self.size, np.bool_)
+        owed[rows] = True
+        self._settle(self.batch.step(moves, rows), transition, owed)
+        self._play_others(rows, transition, owed)
+        return transition
+
+    def _fall_back(self, rows: Ints, moves: Ints, transition: Transition) -> None:
+        """Replace illegal moves by the first legal one. Numbers that are no action still raise."""
+        masks = self.batch.masks
+        if first_illegal(masks, rows, moves) >= 0:
+            valid = (moves >= 0) & (moves < masks.shape[1])
+            illegal = valid & (masks[rows, moves * valid] == 0)
+            moves[illegal] = masks[rows[illegal]].argmax(axis=1)
+            transition.illegal[rows[illegal]] = True
+
+    def _play_others(self, rows: Ints, transition: Transition, owed: Bools) -> None:
+        batch = self.batch
+        unseen = 0
+        while True:
+            players = self._seated[rows, batch.to_act[rows]]
+            rows, players = rows[players != LEARNER], players[players != LEARNER]
+            if len(rows) == 0:
+                return
+            result = batch.play(self.seating.agents, players, rows)
+            unseen += self._settle(result, transition, owed)
+            if unseen > MOST_UNSEEN_GAMES * self.size:
+                raise never_asked()
+
+    def _settle(self, result: StepResult, transition: Transition, owed: Bools) -> int:
+        """Pay the learners whose games ended, and count the games that no learner played in."""
+        if len(result.rows) == 0:
+            return 0
+        played = np.flatnonzero(owed[result.rows])
+        rows = result.rows[played]
+        seats = self._seated[rows].argmin(axis=1)
+        won = result.win_shares[played].any(axis=1)
+        transition.rewards[rows] = scoring.rewards(result.win_shares)[played, seats]
+        transition.win_shares[rows] = result.win_shares[played, seats]
+        transition.terminated[rows], transition.truncated[rows] = won, ~won
+        views = result.final_observations[played, seats]
+        transition.final_observations.update(zip(rows.tolist(), views, strict=True))
+        owed[rows] = False
+        self._seated[result.rows] = self.seating.draw(self._generator, len(result.rows))
+        return len(result.rows) - len(rows)
+
+    def _blank(self) -> Transition:
+        flags = (np.zeros(self.size, np.bool_) for _ in range(3))
+        terminated, truncated, illegal = flags
+        rewards, shares = np.zeros(self.size, np.float32), np.zeros(self.size)
+        return Transition(rewards, terminated, truncated, illegal, shares, {})

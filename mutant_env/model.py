@@ -1,0 +1,66 @@
+"""The base of all validated data that people write: rules, positions and configs."""
+
+import reprlib
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+import pydantic
+from pydantic_core import ErrorDetails
+
+from mutant_env.errors import InputError, suggest
+
+
+def _refuse_truth_values(value: Any) -> Any:
+    # YAML reads "no" and "off" as False, which pydantic would take for the number 0.
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, not {str(value).lower()}")
+    return value
+
+
+def lower_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Whole = Annotated[int, pydantic.BeforeValidator(_refuse_truth_values)]
+Real = Annotated[pydantic.FiniteFloat, pydantic.BeforeValidator(_refuse_truth_values)]
+
+
+class Model(pydantic.BaseModel):
+    """Frozen, refuses unknown keys, and reports faults in one plain sentence each."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
+    error: ClassVar[type[InputError]] = InputError
+
+    @classmethod
+    def parse(cls, data: Any) -> Self:
+        try:
+            return cls.model_validate(data)
+        except pydantic.ValidationError as error:
+            raise cls.error(explain(error)) from None
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, Mapping):
+            for key in data:
+                if key not in cls.model_fields:
+                    raise ValueError(f"unknown key '{key}'; {suggest(str(key), cls.model_fields)}")
+        return data
+
+
+def explain(error: pydantic.ValidationError) -> str:
+    return "; ".join(_explain_one(detail) for detail in error.errors()[:5])
+
+
+def _explain_one(detail: ErrorDetails) -> str:
+    place = ".".join(str(part) for part in detail["loc"])
+    if detail["type"] == "value_error":
+        fault = str(detail["ctx"]["error"])
+    elif detail["type"] == "missing":
+        fault = "is missing"
+    elif detail["type"] in ("model_type", "dict_type"):
+        fault = f"expected keys with values, not {reprlib.repr(detail['input'])}"
+    else:
+        wanted = detail["msg"].removeprefix("Input ")
+        fault = f"{wanted[0].lower()}{wanted[1:]}, not {reprlib.repr(detail['input'])}"
+    return f"{place}: {fault}" if place else fault

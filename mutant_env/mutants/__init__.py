@@ -1,0 +1,1 @@
+"""Making Mutants: the card game's rules, engine, observations and drawing."""

@@ -1,0 +1,198 @@
+"""One game of Making Mutants, played from Python."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from mutant_env.arrays import Doubles, Floats, Masks, Records
+from mutant_env.deals import check_seed
+from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
+from mutant_env.mutants import drawing, moves, tables
+from mutant_env.mutants.layout import observation_size
+from mutant_env.mutants.log import LogEntry, log_entry
+from mutant_env.mutants.position import Position, as_seen, read_position, write_position
+from mutant_env.mutants.refusals import why_illegal
+from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.state import STATE, rules_record
+from mutant_env.mutants.words import NONE, OPEN, VISIBILITY_NAMES
+
+
+class Game:
+    """A game from its deal to its end. The seed is the deal: it fixes every draw and mix."""
+
+    def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
+        self._prepare(Rules() if rules is None else rules, np.zeros(1, STATE))
+        tables.start_one(self._rules, self._states, check_seed(seed), self._observation, self._mask)
+        self._begin()
+
+    @classmethod
+    def from_position(cls, rules: Rules, position: Mapping[str, Any], seed: int = 0) -> Self:
+        """Start at a position, with nothing remembered. docs/rules.md gives the format."""
+        return cls._from_states(
+            rules, read_position(_check_rules(rules), position, check_seed(seed))
+        )
+
+    @classmethod
+    def _from_states(cls, rules: Rules, states: Records) -> Self:
+        game = cls.__new__(cls)
+        game._prepare(rules, states)
+        game._begin()
+        tables.mask_one(game._rules, states, game._mask)
+        game._observation = game._observe(game._to_act or 0, game._visibility)
+        return game
+
+    def _prepare(self, rules: Rules, states: Records) -> None:
+        self.rules = _check_rules(rules)
+        self._rules = rules_record(rules)
+        self._visibility = VISIBILITY_NAMES.index(rules.visibility)
+        self._states = states
+        # The mask and observation of the seat to act are made with each move, in the same call.
+        self._mask: Masks = np.empty(rules.action_count, np.int8)
+        self._observation: Floats = np.empty(observation_size(rules.players), np.float32)
+
+    def _begin(self) -> None:
+        self._start = self._states.tobytes()
+        self._actions: list[int] = []
+        seat = int(self._states["to_act"][0])
+        self._to_act = None if seat == NONE else seat
+
+    @property
+    def to_act(self) -> int | None:
+        """The seat that decides now; None when the game is over."""
+        return self._to_act
+
+    @property
+    def over(self) -> bool:
+        return self._to_act is None
+
+    @property
+    def winners(self) -> list[int]:
+        """Empty while the game runs, and after the round limit."""
+        return [int(seat) for seat in np.flatnonzero(self.win_shares())]
+
+    @property
+    def decisions(self) -> int:
+        """How many moves have been played, passes included."""
+        return len(self._actions)
+
+    def play(self, move: int | str) -> None:
+        """Play a move, as text or as an action. An illegal one raises and changes nothing."""
+        action = move if type(move) is int and 0 <= move < len(self._mask) else self.action(move)
+        if not self._mask[action]:
+            raise self._refuse(action)
+        seat = tables.play_one(self._rules, self._states, action, self._observation, self._mask)
+        self._to_act = None if seat == NONE else seat
+        self._actions.append(action)
+
+    def action(self, move: int | str) -> int:
+        """The integer action for a move by the seat to act, be it legal or not."""
+        if not isinstance(move, str):
+            try:
+                return whole_number("an action", move, 0, len(self._mask) - 1)
+            except InputError as error:
+                raise IllegalMoveError(str(error)) from None
+        action = moves.parse_move(move, self._actor(), self.rules.players)
+        if action is None:
+            raise IllegalMoveError(
+                f"{move!r} is not a move for seat {self._to_act}{self._options()}"
+            )
+        return action
+
+    def move(self, action: int) -> str:
+        """The text for an action by the seat to act."""
+        return moves.move_texts(self._actor(), self.rules.players)[self.action(action)]
+
+    def legal_moves(self) -> list[str]:
+        texts = moves.move_texts(self._to_act or 0, self.rules.players)
+        return [texts[action] for action in self._mask.nonzero()[0]]
+
+    def action_mask(self, seat: int | None = None) -> Masks:
+        """The legal actions of the seat to act. Any other seat gets zeros, which tell nothing."""
+        if seat is None or self._seat(seat) == self._to_act:
+            return self._mask.copy()
+        return np.zeros_like(self._mask)
+
+    def observe(self, seat: int) -> Floats:
+        """All that `seat` knows, as one flat array. docs/spaces.md gives its layout."""
+        seat = self._seat(seat)
+        if seat == self._to_act:
+            return self._observation.copy()
+        return self._observe(seat, self._visibility)
+
+    def state(self) -> Floats:
+        """For central critics: seat 0's observation with all cards open, then the deck's cards."""
+        deck = self._states["deck"][0] / np.maximum(self.rules.deck, 1)
+        return np.concatenate([self._observe(0, OPEN), deck], dtype=np.float32)
+
+    def position(self, seat: int | None = None) -> Position:
+        """The position as plain data: all of it, or with "?" for what `seat` does not know."""
+        whole = write_position(self.rules, self._states[0])
+        if seat is None:
+            return whole
+        return as_seen(whole, self.observe(seat), self._seat(seat))
+
+    def win_shares(self) -> Doubles:
+        """By seat: 1 for a side that won alone, split among sides that share a win, else 0."""
+        shares = np.empty((1, self.rules.players))
+        tables.fill_win_shares(self._rules, self._states, np.zeros(1, np.int64), shares)
+        return shares.ravel()
+
+    def log(self, seat: int | None = None) -> list[LogEntry]:
+        """Every move so far: as everyone saw it, or with all that `seat` saw."""
+        reader = None if seat is None else self._seat(seat)
+        # Replayed on request, so that play pays nothing for it.
+        replay = self._from_states(self.rules, np.frombuffer(self._start, STATE).copy())
+        entries, before = [], replay.position()
+        for action in self._actions:
+            replay.play(action)
+            after = replay.position()
+            seen = None if reader is None else replay.position(reader)
+            entries.append(log_entry(self.rules, before, action, after, reader, seen))
+            before = after
+        return entries
+
+    def clone(self) -> Self:
+        """An independent copy, with the same memories and the same draws to come."""
+        twin = copy.copy(self)
+        twin._states, twin._mask = self._states.copy(), self._mask.copy()
+        twin._observation, twin._actions = self._observation.copy(), self._actions.copy()
+        return twin
+
+    def render(self, seat: int | None = None) -> str:
+        """The table as text: all cards open, or as `seat` sees it."""
+        return drawing.as_text(self.rules, self.position(seat))
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def _observe(self, seat: int, visibility: int) -> Floats:
+        observation = np.empty_like(self._observation)
+        tables.observe_one(self._rules, self._states, seat, visibility, observation)
+        return observation
+
+    def _seat(self, seat: int) -> int:
+        if seat is self._to_act and seat is not None:
+            return seat
+        return whole_number("seat", seat, 0, self.rules.players - 1)
+
+    def _actor(self) -> int:
+        if self._to_act is None:
+            raise IllegalMoveError("the game is over")
+        return self._to_act
+
+    def _refuse(self, action: int) -> IllegalMoveError:
+        attempt = f"seat {self._to_act} cannot play '{self.move(action)}' (action {action})"
+        reason = why_illegal(self.rules, self.position(self._to_act), action)
+        return IllegalMoveError(f"{attempt}: {reason}{self._options()}")
+
+    def _options(self) -> str:
+        legal = self.legal_moves()
+        return f". Legal moves: {', '.join(legal[:16])}{', ...' if len(legal) > 16 else ''}"
+
+
+def _check_rules(rules: Rules) -> Rules:
+    if not isinstance(rules, Rules):
+        raise RulesError(f"expected mutant_env.Rules(...), not {rules!r}")
+    return rules

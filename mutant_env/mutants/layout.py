@@ -1,0 +1,149 @@
+"""Where each fact lies in an observation.
+
+An observation is one flat float32 array: a table block, then one seat block for each seat, going
+up from the observer. Both blocks have a fixed size, so compiled code reads them as records.
+"""
+
+from __future__ import annotations
+
+from collections import namedtuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from mutant_env.arrays import Floats, as_array
+from mutant_env.errors import InputError
+from mutant_env.mutants.words import KINDS, PASSABLE_PHASES, PASSING, PHASE_NAMES, SLOTS
+
+if TYPE_CHECKING:
+    from mutant_env.mutants.rules import Rules
+
+# Checkpoints record this. Any change to the layout or to its meaning needs a new number.
+VERSION = 1
+RECENT_MOVES = 3
+
+
+class Field(NamedTuple):
+    name: str
+    shape: tuple[int, ...]
+    meaning: str
+
+
+# In each block the flags come first, and then the counts.
+TABLE_FIELDS = (
+    Field("phase", (len(PHASE_NAMES),), f"One of {', '.join(PHASE_NAMES)}"),
+    Field("push_card", (KINDS,), "During assist and patch, the attacker's card"),
+    Field("push_slot", (SLOTS,), "During assist and patch, the slot under attack"),
+    Field(
+        "move_kind",
+        (RECENT_MOVES, PASSING),
+        "The latest moves other than passes, newest first: "
+        "wall, mix, push, assist, patch, make, discard or load",
+    ),
+    Field("move_card", (RECENT_MOVES, KINDS), "The card named by a push, assist or discard"),
+    Field("move_slot", (RECENT_MOVES, SLOTS), "The slot named by a push"),
+    Field("round", (), "The round, divided by `max_rounds`"),
+    Field("pushes", (), "Pushes declared so far in this turn"),
+    Field("deck_size", (), "Cards in the deck, divided by all the cards in the game"),
+    Field("discards", (KINDS,), "Discards of each kind, divided by the game's cards of that kind"),
+)
+SEAT_FIELDS = (
+    Field("first", (), "This is seat 0, which starts each round"),
+    Field("ally", (), "This seat is the observer or a teammate"),
+    Field("turn", (), "It is this seat's turn"),
+    Field("to_act", (), "This seat decides now"),
+    Field("push_target", (), "During assist and patch, this seat is under attack"),
+    Field("filled", (SLOTS,), "The slot holds a wall"),
+    Field("known", (SLOTS,), "The observer sees or remembers that wall"),
+    Field("face", (SLOTS, KINDS), "The wall's card; zero where `known` is"),
+    Field("shown", (SLOTS,), "Everyone remembers that wall, from a failed push or a patch"),
+    Field("shown_hand", (KINDS,), "The least count of each kind in its hand, known to everyone"),
+    Field(
+        "passed",
+        (PASSABLE_PHASES,),
+        "It passed when last asked to place, mix, push, assist, patch, make; "
+        "cleared as its turn starts",
+    ),
+    Field("move_actor", (RECENT_MOVES,), "It made that one of the latest moves"),
+    Field("move_target", (RECENT_MOVES,), "That move named its table"),
+    Field("mutants", (), "Mutants that this seat has made"),
+    Field("fev", (), "FEV in its vat"),
+    Field("hand_size", (), "Cards in its hand"),
+    Field("hand", (KINDS,), "Its hand, if the observer may see it, and else `shown_hand`"),
+    Field(
+        "shown_cards",
+        (KINDS,),
+        "The least count of each kind in its hand and walls together, known to everyone",
+    ),
+)
+
+TABLE_VIEW = np.dtype([(field.name, np.float32, field.shape) for field in TABLE_FIELDS])
+SEAT_VIEW = np.dtype([(field.name, np.float32, field.shape) for field in SEAT_FIELDS])
+TABLE_SIZE = TABLE_VIEW.itemsize // 4
+SEAT_SIZE = SEAT_VIEW.itemsize // 4
+
+
+def _starts(name: str, view: np.dtype[np.void]) -> Any:
+    """Each field's first index in its block, in a form that Numba reads as constants."""
+    fields = view.fields or {}
+    return namedtuple(name, fields)(*(place[1] // 4 for place in fields.values()))
+
+
+TABLE_AT = _starts("TableAt", TABLE_VIEW)
+SEAT_AT = _starts("SeatAt", SEAT_VIEW)
+
+
+def observation_size(players: int) -> int:
+    return TABLE_SIZE + players * SEAT_SIZE
+
+
+def observation_slices(players: int) -> dict[str, slice]:
+    """The named slices, in order. Seat fields are named like "seat1.known", by offset."""
+    blocks = [("", TABLE_FIELDS), *((f"seat{offset}.", SEAT_FIELDS) for offset in range(players))]
+    slices, start = {}, 0
+    for prefix, fields in blocks:
+        for field in fields:
+            stop = start + int(np.prod(field.shape))
+            slices[prefix + field.name] = slice(start, stop)
+            start = stop
+    return slices
+
+
+def observation_fields(observations: Floats) -> dict[str, Floats]:
+    """Named views of one observation or of many. Seat fields get an axis for the seat's offset."""
+    array = np.ascontiguousarray(as_array("observations", observations), np.float32)
+    players, rest = divmod(array.shape[-1] - TABLE_SIZE, SEAT_SIZE)
+    if rest or players < 2:
+        raise InputError(f"an array of shape {array.shape} does not hold observations")
+    table: Any = array[..., :TABLE_SIZE].view(TABLE_VIEW)[..., 0]
+    seats: Any = array[..., TABLE_SIZE:].view(SEAT_VIEW)
+    return {field.name: table[field.name] for field in TABLE_FIELDS} | {
+        field.name: seats[field.name] for field in SEAT_FIELDS
+    }
+
+
+def most_pushes(players: int) -> int:
+    """A bound on one turn's pushes: each wall falls once, and once more if it was patched."""
+    return 2 * SLOTS * players
+
+
+def most_mutants(rules: Rules) -> int:
+    """A bound on one seat's mutants: with `finish_round`, a side may pass its goal."""
+    return max(rules.goals) + rules.players
+
+
+def observation_space(rules: Rules) -> Box:
+    high = np.ones(observation_size(rules.players), np.float32)
+    fields = observation_fields(high)
+    # A position may start at the bounds, so play needs room above them.
+    fields["pushes"][...] = 2 * most_pushes(rules.players)
+    fields["mutants"][...] = most_mutants(rules) + 1
+    for name in ("fev", "hand_size", "hand", "shown_cards"):
+        fields[name][...] = sum(rules.deck)
+    return Box(np.zeros_like(high), high, dtype=np.float32)
+
+
+def state_space(rules: Rules) -> Box:
+    high = np.concatenate([observation_space(rules).high, np.ones(KINDS, np.float32)])
+    return Box(np.zeros_like(high), high, dtype=np.float32)

@@ -1,0 +1,109 @@
+"""Which moves are legal, as a mask over the actions."""
+
+import numpy as np
+
+from mutant_env.arrays import Ints, Masks, Record
+from mutant_env.bitsets import flag_writer, has
+from mutant_env.compiling import helper
+from mutant_env.mutants import moves
+from mutant_env.mutants.engine import play
+from mutant_env.mutants.state import kinds_in_hand, seat_at
+from mutant_env.mutants.vat import filled_slots, vat_is_finished, wall_count, walls_of_kind
+from mutant_env.mutants.words import (
+    ASSIST,
+    DISCARD,
+    FEV,
+    GHOUL,
+    HUMAN,
+    KINDS,
+    MAKE,
+    MIX,
+    OVER,
+    PASSABLE_PHASES,
+    PATCH,
+    PLACE,
+    PUSH,
+    SLOTS,
+)
+from mutant_env.protocol import PASS
+
+
+def _mixes_where(allowed: np.ndarray) -> int:
+    return sum(1 << int(action) for action in np.flatnonzero(allowed & (moves.KIND_OF == MIX)))
+
+
+_COUNTS = range(SLOTS + 1)
+_MIXES_OF_SIZE: Ints = np.array([_mixes_where(moves.MIX_OF.sum(1) == size) for size in _COUNTS])
+_MIXES_WITH_AT_MOST: Ints = np.array(
+    [[_mixes_where(moves.MIX_OF[:, card] <= most) for most in _COUNTS] for card in range(KINDS)]
+)
+
+_write_own_actions = flag_writer(moves.NEXT_BLOCK)
+_write_block = flag_writer(moves.BLOCK_SIZE)
+
+
+@helper
+def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
+    """Fill the mask of the seat to act, and say whether it can do more than pass.
+
+    Conditions multiply rather than branch: across a batch, the phase cannot be predicted.
+    """
+    actor, phase = max(state.to_act, 0), state.phase
+    player = state.seats[actor]
+    kinds = kinds_in_hand(player)
+    legal = (
+        (phase == MIX) * _mixes(player)
+        | (phase == ASSIST) * kinds << moves.ASSIST_ACTION
+        | (phase == PATCH) * has(kinds, GHOUL) << moves.PATCH_ACTION
+        | (phase == DISCARD) * kinds << moves.DISCARD_ACTION
+        | _moves_for_ally(rules, phase, kinds, player) << moves.OWN_BLOCK
+    )
+    _write_own_actions(legal | (phase < PASSABLE_PHASES) << PASS, mask, 0)
+    for offset in range(1, rules.players):
+        seat = seat_at(rules, actor, offset)
+        if rules.side[seat] == rules.side[actor]:
+            block = _moves_for_ally(rules, phase, kinds, state.seats[seat])
+        else:
+            block = (phase == PUSH) * _pushes(kinds, state.seats[seat])
+        _write_block(block, mask, moves.NEXT_BLOCK + (offset - 1) * moves.BLOCK_SIZE)
+        legal |= block
+    return bool(legal != 0)
+
+
+@helper
+def play_and_mask(
+    rules: Record, state: Record, action: int, mask: Masks, skip_forced: bool
+) -> None:
+    """Play a move and fill the next mask, first passing for any seat that can do nothing else."""
+    while True:
+        play(rules, state, action)
+        if fill_mask(rules, state, mask) or not skip_forced or state.phase == OVER:
+            return
+        action = PASS
+
+
+@helper
+def _mixes(player: Record) -> int:
+    mixes = _MIXES_OF_SIZE[wall_count(player)]
+    for card in range(KINDS):
+        owned = player.hand[card] + walls_of_kind(player, card)
+        mixes &= _MIXES_WITH_AT_MOST[card, min(owned, SLOTS)]
+    return int(mixes)
+
+
+@helper
+def _moves_for_ally(rules: Record, phase: int, kinds: int, owner: Record) -> int:
+    finished = vat_is_finished(rules, owner)
+    return int(
+        ((phase == PLACE) & (not finished)) * kinds << moves.WALL_IN_BLOCK
+        | ((phase == PLACE) & finished) * has(kinds, FEV) << moves.LOAD_IN_BLOCK
+        | ((phase == MAKE) & (owner.fev > 0)) * has(kinds, HUMAN) << moves.MAKE_IN_BLOCK
+    )
+
+
+@helper
+def _pushes(kinds: int, owner: Record) -> int:
+    pushes = 0
+    for card in range(KINDS):
+        pushes |= has(kinds, card) * filled_slots(owner) << card * SLOTS
+    return pushes << moves.PUSH_IN_BLOCK

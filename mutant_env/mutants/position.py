@@ -1,0 +1,296 @@
+"""Positions as plain data: written from a state, and checked and read back into one."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from mutant_env.arrays import Floats, Record, Records
+from mutant_env.compiling import compiled
+from mutant_env.errors import InputError, PositionError
+from mutant_env.model import Model, Whole, lower_case
+from mutant_env.mutants import layout, memory, turn
+from mutant_env.mutants.rules import CardCount, Rules
+from mutant_env.mutants.state import STATE, rules_record
+from mutant_env.mutants.vat import pack_walls, unpack_walls
+from mutant_env.mutants.words import (
+    ASSIST,
+    CARD_LETTERS,
+    DISCARD,
+    FEV,
+    HUMAN,
+    KINDS,
+    MAKE,
+    MIX,
+    NONE,
+    OVER,
+    PATCH,
+    PHASE_NAMES,
+    PLACE,
+    PUSH,
+    SLOT_LETTERS,
+    SLOTS,
+)
+
+Position: TypeAlias = dict[str, Any]
+
+_ASKED_WHEN = {
+    PLACE: "its hand is not empty",
+    MIX: "it has a wall",
+    PUSH: "its hand is not empty, an opponent has a wall and max_pushes is not used up",
+    ASSIST: "it is the attacker's teammate and its hand is not empty",
+    PATCH: "its own wall was beaten and its hand is not empty",
+    MAKE: "its hand is not empty and a vat of its side holds FEV",
+    DISCARD: "its hand is over the limit",
+}
+
+
+def _letters(alphabet: str, length: int | None = None) -> BeforeValidator:
+    def check(text: Any) -> str:
+        text = "" if text is None else text
+        if not isinstance(text, str) or set(text.upper()) - set(alphabet):
+            raise ValueError(f"write only the letters {alphabet}, not {text!r}")
+        if length is not None and len(text) != length:
+            raise ValueError(f"write {length} of the letters {alphabet}, not {text!r}")
+        return text.upper()
+
+    return BeforeValidator(check)
+
+
+_Cards = Annotated[str, _letters(CARD_LETTERS)]
+_Number = Annotated[Whole, Field(ge=0)]
+
+
+class _Seat(Model):
+    hand: _Cards = ""
+    walls: Annotated[str, _letters(CARD_LETTERS + "-", SLOTS)] = "-" * SLOTS
+    fev: CardCount = 0
+    mutants: _Number = 0
+
+
+class _Push(Model):
+    card: Annotated[str, _letters(CARD_LETTERS, 1)]
+    seat: _Number
+    slot: Annotated[Literal["n", "e", "s", "w"], BeforeValidator(lower_case)]
+
+
+class _Position(Model):
+    error: ClassVar[type[InputError]] = PositionError
+
+    round: Annotated[Whole, Field(ge=1)] = 1
+    turn: _Number = 0
+    to_act: _Number | None = None
+    phase: Annotated[
+        Literal["place", "mix", "push", "assist", "patch", "make", "discard", "over"],
+        BeforeValidator(lower_case),
+    ] = "place"
+    pushes: _Number = 0
+    push: _Push | None = None
+    deck: _Cards | None = None
+    discards: _Cards = ""
+    winners: list[_Number] | None = None
+    seats: list[_Seat] | None = None
+
+
+def write_position(rules: Rules, state: Record) -> Position:
+    """The whole position, hidden cards included."""
+    over = state["phase"] == OVER
+    seats = state["seats"][: rules.players]
+    push = None
+    if state["push_card"] != NONE:
+        push = {
+            "card": CARD_LETTERS[state["push_card"]],
+            "seat": int(state["push_target"]),
+            "slot": SLOT_LETTERS[state["push_slot"]],
+        }
+    return {
+        "round": int(state["round"]),
+        "turn": int(state["turn"]),
+        "to_act": None if over else int(state["to_act"]),
+        "phase": PHASE_NAMES[state["phase"]],
+        "pushes": int(state["pushes"]),
+        "push": push,
+        "deck": _spell(state["deck"]),
+        "discards": _spell(state["discards"]),
+        "winners": _seats_at_goal(rules, seats["mutants"].tolist()) if over else [],
+        "seats": [
+            {
+                "hand": _spell(seat["hand"]),
+                "walls": "".join(
+                    (CARD_LETTERS + "-")[card] for card in unpack_walls(seat["walls"])
+                ),
+                "fev": int(seat["fev"]),
+                "mutants": int(seat["mutants"]),
+            }
+            for seat in seats
+        ],
+    }
+
+
+def as_seen(whole: Position, observation: Floats, seat: int) -> Position:
+    """The position with "?" for each card that `seat` does not know.
+
+    The cards come from the seat's observation, so this can tell no more than that does.
+    """
+    fields = layout.observation_fields(observation)
+    seats = []
+    for other, cards in enumerate(whole["seats"]):
+        offset = (other - seat) % len(whole["seats"])
+        hand = _spell(fields["hand"][offset]).ljust(len(cards["hand"]), "?")
+        walls = (
+            CARD_LETTERS[face.argmax()] if face.any() else "?" if filled else "-"
+            for face, filled in zip(fields["face"][offset], fields["filled"][offset], strict=True)
+        )
+        seats.append(cards | {"hand": hand, "walls": "".join(walls)})
+    return whole | {"deck": "?" * len(whole["deck"]), "seats": seats}
+
+
+def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
+    """A one-row array with this position's state, in which nothing is remembered."""
+    given = _Position.parse(data)
+    seats = given.seats if given.seats is not None else [_Seat()] * rules.players
+    phase = PHASE_NAMES.index(given.phase)
+    to_act = given.turn if given.to_act is None else given.to_act
+    _check_numbers(rules, given, seats)
+    deck = _remaining_deck(rules, given, seats)
+    _check_push(rules, given, seats)
+    _check_vats(rules, given, seats)
+    _check_ending(rules, given, seats)
+
+    states = np.zeros(1, STATE)
+    _clear(rules_record(rules), states, seed)
+    state = states[0]
+    state["round"], state["turn"], state["pushes"] = given.round, given.turn, given.pushes
+    state["phase"], state["to_act"] = phase, NONE if phase == OVER else to_act
+    state["deck"], state["discards"] = deck, _count(given.discards)
+    for record, seat in zip(state["seats"], seats, strict=False):
+        record["hand"], record["fev"], record["mutants"] = _count(seat.hand), seat.fev, seat.mutants
+        record["walls"] = pack_walls([CARD_LETTERS.find(letter) for letter in seat.walls])
+    if given.push:
+        state["push_card"] = CARD_LETTERS.index(given.push.card)
+        state["push_target"] = given.push.seat
+        state["push_slot"] = SLOT_LETTERS.index(given.push.slot)
+        _show_pushed_card(states)
+    if phase != OVER and not _would_be_asked(rules, states, to_act, bool(seats[to_act].hand)):
+        raise PositionError(
+            f"seat {to_act} would not be asked to {given.phase} in seat {given.turn}'s turn: "
+            f"a seat is asked only {'' if given.push else 'in its own turn, '}"
+            f"when {_ASKED_WHEN[phase]}"
+        )
+    return states
+
+
+def _would_be_asked(rules: Rules, states: Records, seat: int, has_cards: bool) -> bool:
+    phase, attacker = int(states["phase"][0]), int(states["turn"][0])
+    if phase == ASSIST:
+        return has_cards and seat != attacker and rules.sides[seat] == rules.sides[attacker]
+    if phase == PATCH:
+        return has_cards and bool(seat == states["push_target"][0])
+    return seat == attacker and _is_asked(rules_record(rules), states, phase)
+
+
+def _check_numbers(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
+    if len(seats) != rules.players:
+        raise PositionError(f"seats lists {len(seats)}, but the rules have {rules.players} players")
+    last_seat = rules.players - 1
+    most_pushes = layout.most_pushes(rules.players)
+    if rules.max_pushes is not None:
+        most_pushes = min(most_pushes, rules.max_pushes)
+    for name, value, most in (
+        ("round", given.round, rules.max_rounds),
+        ("turn", given.turn, last_seat),
+        ("to_act", given.to_act or 0, last_seat),
+        ("pushes", given.pushes, most_pushes),
+        ("push.seat", given.push.seat if given.push else 0, last_seat),
+        ("mutants", max(seat.mutants for seat in seats), layout.most_mutants(rules)),
+    ):
+        if value > most:
+            raise PositionError(f"{name} is {value}, but these rules allow at most {most}")
+
+
+def _remaining_deck(rules: Rules, given: _Position, seats: list[_Seat]) -> list[int]:
+    listed = _count(given.discards + "".join(seat.hand + seat.walls for seat in seats))
+    listed[FEV] += sum(seat.fev for seat in seats)
+    rest = [max(cards - used, 0) for cards, used in zip(rules.deck, listed, strict=True)]
+    deck = rest if given.deck is None else _count(given.deck)
+    for card, letter in enumerate(CARD_LETTERS):
+        if listed[card] + deck[card] != rules.deck[card]:
+            raise PositionError(
+                f"the cards do not add up: the position has {listed[card] + deck[card]} of "
+                f"{letter}, and the rules' deck has {rules.deck[card]}"
+            )
+    return deck
+
+
+def _check_push(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
+    push = given.push
+    if (push is not None) != (given.phase in ("assist", "patch")):
+        raise PositionError("push must be given during assist and patch, and only then")
+    if push is None:
+        return
+    if rules.sides[push.seat] == rules.sides[given.turn]:
+        raise PositionError(f"push aims at seat {push.seat}, which is on the attacker's side")
+    if push.card not in seats[given.turn].hand:
+        raise PositionError(f"the pushed {push.card} must be in the hand of seat {given.turn}")
+    slot = SLOT_LETTERS.index(push.slot)
+    empty = seats[push.seat].walls[slot] == "-"
+    if slot >= rules.walls_per_vat or (given.phase == "assist" and empty):
+        raise PositionError(f"push aims at slot {push.slot} of seat {push.seat}, which has no wall")
+    if given.phase == "patch" and not (empty and CARD_LETTERS[HUMAN] in given.discards):
+        raise PositionError("during patch the beaten slot is empty and its H is in the discards")
+
+
+def _check_vats(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
+    for number, seat in enumerate(seats):
+        if seat.walls[rules.walls_per_vat :].strip("-"):
+            raise PositionError(
+                f"seat {number} has walls {seat.walls}, "
+                f"but a vat uses only the first {rules.walls_per_vat} slots"
+            )
+        patching = given.phase == "patch" and given.push is not None and given.push.seat == number
+        if seat.fev and seat.walls[: rules.walls_per_vat].count("-") > patching:
+            raise PositionError(f"seat {number} has FEV in an unfinished vat ({seat.walls})")
+
+
+def _check_ending(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
+    at_goal = _seats_at_goal(rules, [seat.mutants for seat in seats])
+    over = given.phase == "over"
+    if at_goal and not over and not rules.finish_round:
+        raise PositionError(f"seats {at_goal} have reached their goal, so phase must be over")
+    if over and not at_goal and given.round < rules.max_rounds:
+        raise PositionError("phase is over, but no side is at its goal and rounds remain")
+    if over and given.to_act is not None:
+        raise PositionError("to_act must be null when the game is over")
+    winners = at_goal if over else []
+    if given.winners is not None and sorted(given.winners) != winners:
+        raise PositionError(f"winners is {given.winners}, but phase and scores give {winners}")
+
+
+def _seats_at_goal(rules: Rules, mutants: list[int]) -> list[int]:
+    sides = np.array(rules.sides)
+    scores = np.bincount(sides, weights=mutants)[sides]
+    return [int(seat) for seat in np.flatnonzero(scores >= rules.goals)]
+
+
+def _spell(counts: Iterable[Any]) -> str:
+    return "".join(letter * int(count) for letter, count in zip(CARD_LETTERS, counts, strict=True))
+
+
+def _count(cards: str) -> list[int]:
+    return [cards.count(CARD_LETTERS[card]) for card in range(KINDS)]
+
+
+@compiled
+def _clear(rules: Records, states: Records, deal: int) -> None:
+    turn.clear_table(rules[0], states[0], deal)
+
+
+@compiled
+def _show_pushed_card(states: Records) -> None:
+    memory.remember_card_shown(states[0].seats[states[0].turn], states[0].push_card)
+
+
+@compiled
+def _is_asked(rules: Records, states: Records, phase: int) -> bool:
+    return turn.is_asked(rules[0], states[0], phase)

@@ -1,0 +1,170 @@
+"""The card game's rule switches. docs/rules.md explains each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+
+import pydantic
+from pydantic import BeforeValidator, Field
+
+from mutant_env.errors import InputError, RulesError
+from mutant_env.model import Model, Whole, explain, lower_case
+from mutant_env.mutants import layout, moves
+from mutant_env.mutants.words import CARD_LETTERS, FEV, HUMAN, MAX_PLAYERS, SLOTS
+
+if TYPE_CHECKING:
+    from gymnasium.spaces import Box
+
+    from mutant_env.mutants.game import Game
+    from mutant_env.mutants.tables import CardTables
+
+# The engine counts cards and mutants in 16 bits, and an observation holds the round in a float32.
+CardCount = Annotated[Whole, Field(ge=0, le=10_000)]
+Positive = Annotated[Whole, Field(ge=1, le=1000)]
+Rounds = Annotated[Whole, Field(ge=1, le=1_000_000)]
+
+
+def _seat_teams(teams: Any) -> Any:
+    """Read "2v2" as [0, 1, 0, 1]: the teams take seats in turn while they have members."""
+    if not isinstance(teams, str):
+        return teams
+    if not re.fullmatch(r"\s*[1-9]\d?(\s*vs?\s*[1-9]\d?)+\s*", teams, re.IGNORECASE):
+        raise ValueError(f"write team sizes like 2v2, or one team number a seat, not {teams!r}")
+    sizes = [int(size) for size in re.findall(r"\d+", teams)]
+    return [team for lap in range(max(sizes)) for team, size in enumerate(sizes) if lap < size]
+
+
+def _count_kinds(deck: Any) -> Any:
+    """Read 20 as twenty of each kind, and {"H": 9, "G": 8, "F": 7} as those counts."""
+    if isinstance(deck, Mapping):
+        counts = {str(kind).upper(): count for kind, count in deck.items()}
+        if len(deck) != len(counts) or set(counts) != set(CARD_LETTERS):
+            raise ValueError(f"give one count for each of H, G and F, not for {list(deck)}")
+        return [counts[letter] for letter in CARD_LETTERS]
+    if isinstance(deck, list | tuple) and len(deck) != len(CARD_LETTERS):
+        raise ValueError(f"give three counts, for H, G and F, not {len(deck)}")
+    return [deck] * len(CARD_LETTERS) if isinstance(deck, int | str) else deck
+
+
+class Rules(Model):
+    """Frozen, validated rules for Making Mutants. The defaults are the printed game."""
+
+    game: ClassVar[str] = "mutants"
+    environment: ClassVar[str] = "mutants-v0"
+    observation_version: ClassVar[int] = layout.VERSION
+    error: ClassVar[type[InputError]] = RulesError
+
+    players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = 2
+    teams: Annotated[tuple[Whole, ...] | None, BeforeValidator(_seat_teams)] = None
+    # Left out, `deck` and `hand_limit` follow from the number of players.
+    deck: Annotated[tuple[CardCount, CardCount, CardCount], BeforeValidator(_count_kinds)] = (
+        20,
+    ) * 3
+    hand_limit: Positive = 2
+    starting_hand: CardCount | tuple[CardCount, ...] = 1
+    mutants_to_win: Positive = 3
+    walls_per_vat: Annotated[Whole, Field(ge=1, le=SLOTS)] = SLOTS
+    max_pushes: CardCount | None = None
+    max_rounds: Rounds = 500
+    finish_round: bool = False
+    make_uses_all_fev: bool = False
+    patch_saves_fev: bool = True
+    patch_stops_attacker: bool = False
+    draw_on_full_hand: bool = False
+    visibility: Annotated[Literal["hidden", "team", "open"], BeforeValidator(lower_case)] = "hidden"
+
+    def __init__(self, **switches: Any) -> None:
+        try:
+            super().__init__(**switches)
+        except pydantic.ValidationError as error:
+            raise RulesError(explain(error)) from None
+
+    @pydantic.field_validator("starting_hand", mode="wrap")
+    @classmethod
+    def _explain_starting_hand(
+        cls, value: Any, check: pydantic.ValidatorFunctionWrapHandler
+    ) -> Any:
+        try:
+            return check(value)
+        except pydantic.ValidationError:
+            raise ValueError(f"give one count of cards, or one a seat, not {value!r}") from None
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _follow_players(cls, switches: Any) -> Any:
+        if not isinstance(switches, Mapping):
+            return switches
+        derived = ("players", "deck", "hand_limit")
+        given = {k: v for k, v in switches.items() if v is not None or k not in derived}
+        try:
+            teams = _seat_teams(given.get("teams"))
+            players = int(given.get("players", 2 if teams is None else len(teams)))
+        except (TypeError, ValueError, OverflowError):
+            return given  # The field's own check will name the fault.
+        usual = min(max(players, 2), MAX_PLAYERS)
+        return {"players": players, "deck": max(20, 5 * usual), "hand_limit": usual, **given}
+
+    @pydantic.model_validator(mode="after")
+    def _refuse_unplayable(self) -> Self:
+        for name in ("teams", "starting_hand"):
+            by_seat = getattr(self, name)
+            if isinstance(by_seat, tuple) and len(by_seat) != self.players:
+                raise ValueError(f"{name} has {len(by_seat)} seats, but players is {self.players}")
+        if max(self.sides) == 0:
+            raise ValueError("teams puts every seat on one side; a game needs at least two sides")
+        if self.deck[HUMAN] == 0 or self.deck[FEV] == 0:
+            raise ValueError(
+                f"deck {list(self.deck)} can never be won: a mutant takes an H and an F"
+            )
+        dealt, mutant = sum(self.starting_hands), self.walls_per_vat + 2
+        if sum(self.deck) < dealt + mutant:
+            raise ValueError(
+                f"deck has {sum(self.deck)} cards, too few for the deal ({dealt}) "
+                f"and one mutant with its vat ({mutant})"
+            )
+        return self
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """Each seat's side, numbered from 0 in the order of their first seats."""
+        teams = range(self.players) if self.teams is None else self.teams
+        order = list(dict.fromkeys(teams))
+        return tuple(order.index(team) for team in teams)
+
+    @property
+    def goals(self) -> tuple[int, ...]:
+        """For each seat, the mutants that its side needs."""
+        sides = self.sides
+        return tuple(self.mutants_to_win * sides.count(side) for side in sides)
+
+    @property
+    def starting_hands(self) -> tuple[int, ...]:
+        hand = self.starting_hand
+        return hand if isinstance(hand, tuple) else (hand,) * self.players
+
+    @property
+    def action_count(self) -> int:
+        return moves.action_count(self.players)
+
+    def observation_space(self) -> Box:
+        return layout.observation_space(self)
+
+    def state_space(self) -> Box:
+        return layout.state_space(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    # These two import late: the engine needs this module, and reading rules should not load Numba.
+
+    def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Game:
+        from mutant_env.mutants.game import Game
+
+        return Game(self, seed) if position is None else Game.from_position(self, position, seed)
+
+    def new_tables(self, size: int) -> CardTables:
+        from mutant_env.mutants.tables import CardTables
+
+        return CardTables(self, size)

@@ -1,0 +1,135 @@
+"""The records that the engine works on, and the simplest questions about them."""
+
+import functools
+
+import numpy as np
+
+from mutant_env.arrays import Record, Records
+from mutant_env.compiling import helper
+from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.words import (
+    FEV,
+    GHOUL,
+    HUMAN,
+    KINDS,
+    MAX_PLAYERS,
+    VISIBILITY_NAMES,
+)
+
+# Fields that the engine takes from `Rules` as they are.
+_SWITCHES = (
+    "players",
+    "hand_limit",
+    "walls_per_vat",
+    "max_rounds",
+    "finish_round",
+    "make_uses_all_fev",
+    "patch_saves_fev",
+    "patch_stops_attacker",
+    "draw_on_full_hand",
+)
+RULES = np.dtype(
+    [
+        *((name, np.int64) for name in _SWITCHES),
+        ("max_pushes", np.int64),
+        ("visibility", np.int64),
+        ("deck", np.int64, KINDS),
+        ("side", np.int64, MAX_PLAYERS),
+        ("goal", np.int64, MAX_PLAYERS),
+        ("starting_hand", np.int64, MAX_PLAYERS),
+    ],
+    align=True,
+)
+
+SEAT = np.dtype(
+    [
+        ("hand", np.int16, KINDS),
+        ("fev", np.int16),
+        ("mutants", np.int16),
+        ("walls", np.uint8),  # see vat.py
+        # What is remembered about this seat; see memory.py.
+        ("shown_cards", np.int8, KINDS),
+        ("shown_hand", np.int8),  # a flag for each kind
+        ("shown", np.int8),  # a flag for each slot
+        ("passed", np.int8),  # a flag for each phase
+        ("laid", np.int64),  # for each seat, a flag for each slot where it laid the wall
+    ],
+    align=True,
+)
+
+STATE = np.dtype(
+    [
+        ("deck_stream", np.uint64),
+        ("mix_stream", np.uint64),
+        ("decisions", np.int64),
+        ("round", np.int32),
+        # Counts only: a draw picks at random from what is left, which equals a shuffle.
+        ("deck", np.int16, KINDS),
+        ("discards", np.int16, KINDS),
+        ("pushes", np.int16),
+        ("turn", np.int8),
+        ("to_act", np.int8),
+        ("phase", np.int8),
+        ("push_card", np.int8),
+        ("push_target", np.int8),
+        ("push_slot", np.int8),
+        # The latest moves, as the flags of the observation's fields of these names. The last two
+        # have four flags for each seat.
+        ("move_kind", np.int32),
+        ("move_card", np.int16),
+        ("move_slot", np.int16),
+        ("move_actor", np.int64),
+        ("move_target", np.int64),
+        ("seats", SEAT, MAX_PLAYERS),
+    ],
+    align=True,
+)
+
+
+@functools.lru_cache(maxsize=256)
+def rules_record(rules: Rules) -> Records:
+    """`rules` as a one-row array for compiled code. It is shared: never write to it."""
+    record = np.zeros(1, RULES)
+    for name in (*_SWITCHES, "deck"):
+        record[name] = getattr(rules, name)
+    record["max_pushes"] = np.iinfo(np.int64).max if rules.max_pushes is None else rules.max_pushes
+    record["visibility"] = VISIBILITY_NAMES.index(rules.visibility)
+    record["side"][0, : rules.players] = rules.sides
+    record["goal"][0, : rules.players] = rules.goals
+    record["starting_hand"][0, : rules.players] = rules.starting_hands
+    return record
+
+
+@helper
+def total(counts: Record) -> int:
+    return int(counts[HUMAN] + counts[GHOUL] + counts[FEV])
+
+
+@helper
+def seat_at(rules: Record, seat: int, offset: int) -> int:
+    """The seat `offset` places after `seat`. This avoids a division, which is slow."""
+    later = seat + offset
+    return int(later - rules.players if later >= rules.players else later)
+
+
+@helper
+def side_score(rules: Record, state: Record, seat: int) -> int:
+    score = 0
+    for other in range(rules.players):
+        if rules.side[other] == rules.side[seat]:
+            score += state.seats[other].mutants
+    return score
+
+
+@helper
+def has_reached_goal(rules: Record, state: Record, seat: int) -> bool:
+    return bool(side_score(rules, state, seat) >= rules.goal[seat])
+
+
+@helper
+def kinds_in_hand(player: Record) -> int:
+    """A flag for each kind of card that the hand holds."""
+    flags = 0
+    for card in range(KINDS):
+        flags |= int(player.hand[card] > 0) << card
+    return flags

@@ -1,0 +1,145 @@
+"""The compiled entry points: many games side by side, of which `Game` uses one row."""
+
+import numpy as np
+
+from mutant_env.arrays import Doubles, Floats, Ints, Masks, Records
+from mutant_env.compiling import compiled, helper
+from mutant_env.mutants import drawing, position
+from mutant_env.mutants.layout import observation_size
+from mutant_env.mutants.legal import fill_mask, play_and_mask
+from mutant_env.mutants.observation import observe
+from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.state import STATE, has_reached_goal, rules_record
+from mutant_env.mutants.turn import set_up
+from mutant_env.mutants.words import NONE
+
+
+class CardTables:
+    """The card game behind the `Tables` protocol."""
+
+    def __init__(self, rules: Rules, size: int) -> None:
+        self.rules = rules
+        self.observations = np.zeros((size, observation_size(rules.players)), np.float32)
+        self.masks = np.zeros((size, rules.action_count), np.int8)
+        self.to_act = np.full(size, NONE, np.int64)
+        self.decisions = np.zeros(size, np.int64)
+        self.states = np.zeros(size, STATE)
+        self._rules = rules_record(rules)
+
+    def start(self, rows: Ints, deals: Ints) -> None:
+        _start_rows(self._rules, self.states, rows, deals, self.observations, self.masks)
+        self.to_act[rows] = self.decisions[rows] = 0
+
+    def play(self, rows: Ints, actions: Ints, skip_forced: bool) -> None:
+        _play_rows(
+            self._rules,
+            self.states,
+            rows,
+            actions,
+            skip_forced,
+            self.observations,
+            self.masks,
+            self.to_act,
+            self.decisions,
+        )
+
+    def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
+        shares = np.empty((len(rows), self.rules.players))
+        fill_win_shares(self._rules, self.states, rows, shares)
+        return shares, self.states["round"][rows].astype(np.int64)
+
+    def views(self, rows: Ints) -> Floats:
+        views = np.empty((len(rows), self.rules.players, self.observations.shape[1]), np.float32)
+        _observe_rows(self._rules, self.states, rows, views)
+        return views
+
+    def render(self, row: int, seat: int | None) -> str:
+        shown = position.write_position(self.rules, self.states[row])
+        if seat is not None:
+            shown = position.as_seen(shown, self.views(np.array([row]))[0, seat], seat)
+        return drawing.as_text(self.rules, shown)
+
+
+@helper
+def _observe_actor(rules: Records, states: Records, row: int, observation: Floats) -> None:
+    # A finished game has no actor, and nobody reads its row.
+    observe(rules[0], states[row], max(states[row].to_act, 0), rules[0].visibility, observation)
+
+
+@compiled
+def start_one(rules: Records, states: Records, deal: int, observation: Floats, mask: Masks) -> None:
+    set_up(rules[0], states[0], deal)
+    fill_mask(rules[0], states[0], mask)
+    _observe_actor(rules, states, 0, observation)
+
+
+@compiled
+def play_one(rules: Records, states: Records, action: int, observation: Floats, mask: Masks) -> int:
+    """Play a legal action, and return the next seat to act."""
+    play_and_mask(rules[0], states[0], action, mask, False)
+    _observe_actor(rules, states, 0, observation)
+    return int(states[0].to_act)
+
+
+@compiled
+def mask_one(rules: Records, states: Records, mask: Masks) -> None:
+    fill_mask(rules[0], states[0], mask)
+
+
+@compiled
+def observe_one(
+    rules: Records, states: Records, seat: int, visibility: int, observation: Floats
+) -> None:
+    observe(rules[0], states[0], seat, visibility, observation)
+
+
+@compiled
+def fill_win_shares(rules: Records, states: Records, rows: Ints, shares: Doubles) -> None:
+    for index, row in enumerate(rows):
+        sides = 0
+        counted = 0  # One bit a side.
+        for seat in range(rules[0].players):
+            won = states[row].to_act == NONE and has_reached_goal(rules[0], states[row], seat)
+            shares[index, seat] = won
+            bit = 1 << rules[0].side[seat]
+            if won and not counted & bit:
+                counted |= bit
+                sides += 1
+        for seat in range(rules[0].players):
+            shares[index, seat] /= max(sides, 1)
+
+
+@compiled
+def _start_rows(
+    rules: Records, states: Records, rows: Ints, deals: Ints, observations: Floats, masks: Masks
+) -> None:
+    for index, row in enumerate(rows):
+        set_up(rules[0], states[row], deals[index])
+        fill_mask(rules[0], states[row], masks[row])
+        _observe_actor(rules, states, row, observations[row])
+
+
+@compiled
+def _play_rows(
+    rules: Records,
+    states: Records,
+    rows: Ints,
+    actions: Ints,
+    skip_forced: bool,
+    observations: Floats,
+    masks: Masks,
+    to_act: Ints,
+    decisions: Ints,
+) -> None:
+    for index, row in enumerate(rows):
+        play_and_mask(rules[0], states[row], actions[index], masks[row], skip_forced)
+        _observe_actor(rules, states, row, observations[row])
+        to_act[row] = states[row].to_act
+        decisions[row] = states[row].decisions
+
+
+@compiled
+def _observe_rows(rules: Records, states: Records, rows: Ints, views: Floats) -> None:
+    for index, row in enumerate(rows):
+        for seat in range(rules[0].players):
+            observe(rules[0], states[row], seat, rules[0].visibility, views[index, seat])

@@ -1,0 +1,154 @@
+"""The course of a game: the deal, the draw, who is asked, and the end (M1, M3, M5)."""
+
+from mutant_env.arrays import Record
+from mutant_env.compiling import helper
+from mutant_env.mutants.memory import forget_places
+from mutant_env.mutants.state import has_reached_goal, total
+from mutant_env.mutants.words import (
+    DISCARD,
+    GHOUL,
+    HUMAN,
+    KINDS,
+    MAKE,
+    MIX,
+    NONE,
+    OVER,
+    PLACE,
+    PUSH,
+)
+from mutant_env.streams import STRIDE, below, branch, scramble
+
+
+@helper
+def clear_table(rules: Record, state: Record, deal: int) -> None:
+    """Put every card in the deck, forget everything, and seed the streams."""
+    state.deck_stream = branch(deal, 1)
+    state.mix_stream = branch(deal, 2)
+    state.decisions = state.pushes = state.turn = state.to_act = 0
+    state.round = 1
+    state.phase = PLACE
+    clear_push(state)
+    state.move_kind = state.move_card = state.move_slot = state.move_actor = state.move_target = 0
+    for card in range(KINDS):
+        state.deck[card] = rules.deck[card]
+        state.discards[card] = 0
+    for seat in range(rules.players):
+        player = state.seats[seat]
+        player.walls = player.fev = player.mutants = player.passed = 0
+        for card in range(KINDS):
+            player.hand[card] = player.shown_cards[card] = 0
+        forget_places(player)
+
+
+@helper
+def set_up(rules: Record, state: Record, deal: int) -> None:
+    """M3: deal round the table, then start seat 0's turn (R15)."""
+    clear_table(rules, state, deal)
+    dealing = True
+    while dealing:
+        dealing = False
+        for seat in range(rules.players):
+            if total(state.seats[seat].hand) < rules.starting_hand[seat]:
+                draw(state, state.seats[seat])
+                dealing = True
+    _start_turn(rules, state)
+    ask_from(rules, state, PLACE)
+
+
+@helper
+def draw(state: Record, player: Record) -> None:
+    if total(state.deck) == 0:
+        for card in range(KINDS):
+            state.deck[card] = state.discards[card]
+            state.discards[card] = 0
+        if total(state.deck) == 0:
+            return  # R11
+    state.deck_stream += STRIDE
+    card = pick_card(state.deck, below(scramble(state.deck_stream), total(state.deck)))
+    state.deck[card] -= 1
+    player.hand[card] += 1
+
+
+@helper
+def pick_card(counts: Record, index: int) -> int:
+    """The card at `index` in a pile that is sorted H, G, F."""
+    return int(index >= counts[HUMAN]) + int(index >= counts[HUMAN] + counts[GHOUL])
+
+
+@helper
+def clear_push(state: Record) -> None:
+    state.push_card = state.push_target = state.push_slot = NONE
+
+
+@helper
+def is_asked(rules: Record, state: Record, phase: int) -> bool:
+    """Whether the turn stops at this phase. That depends on public facts alone."""
+    player = state.seats[state.turn]
+    cards = total(player.hand)
+    if phase == MIX:
+        return bool(player.walls != 0)
+    if phase == DISCARD:
+        return bool(cards > rules.hand_limit)
+    if cards == 0 or (phase == PUSH and state.pushes >= rules.max_pushes):
+        return False
+    if phase == PLACE:
+        return True
+    for seat in range(rules.players):
+        ally = rules.side[seat] == rules.side[state.turn]
+        if phase == PUSH and not ally and state.seats[seat].walls != 0:
+            return True
+        if phase == MAKE and ally and state.seats[seat].fev > 0:
+            return True
+    return False
+
+
+@helper
+def ask_from(rules: Record, state: Record, phase: int) -> None:
+    """Go on to the next decision at or after `phase`, through later turns if need be."""
+    while not is_asked(rules, state, phase):
+        if phase != DISCARD:
+            phase = MAKE if phase == PUSH else phase + 1
+        elif _next_turn(rules, state):
+            phase = PLACE
+        else:
+            end_game(state)
+            return
+    state.phase = phase
+    state.to_act = state.turn
+
+
+@helper
+def end_game(state: Record) -> None:
+    """The winners are the sides at or above their goal; if there are none, R14 applies."""
+    state.phase = OVER
+    state.to_act = NONE
+
+
+@helper
+def _next_turn(rules: Record, state: Record) -> bool:
+    """Start the next turn, or return False if the game ends here."""
+    if state.turn + 1 < rules.players:
+        state.turn += 1
+    elif state.round >= rules.max_rounds or (rules.finish_round and _has_winner(rules, state)):
+        return False
+    else:
+        state.turn = 0
+        state.round += 1
+    _start_turn(rules, state)
+    return True
+
+
+@helper
+def _start_turn(rules: Record, state: Record) -> None:
+    player = state.seats[state.turn]
+    state.pushes = player.passed = 0
+    if rules.draw_on_full_hand or total(player.hand) < rules.hand_limit:
+        draw(state, player)
+
+
+@helper
+def _has_winner(rules: Record, state: Record) -> bool:
+    for seat in range(rules.players):
+        if has_reached_goal(rules, state, seat):
+            return True
+    return False

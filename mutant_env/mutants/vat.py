@@ -1,0 +1,71 @@
+"""A seat's four walls, packed into one byte, so that any question about them is one look-up."""
+
+import numpy as np
+
+from mutant_env.arrays import Record
+from mutant_env.compiling import helper
+from mutant_env.mutants.words import KINDS, NONE, SLOTS
+
+# Two bits a slot, holding the card plus one; so zero is an empty table.
+_CARDS = (np.arange(4**SLOTS)[:, None] >> 2 * np.arange(SLOTS) & 3) - 1
+_IS_KIND = _CARDS[:, :, None] == np.arange(KINDS)
+_COUNT = (_CARDS != NONE).sum(axis=1).astype(np.int8)
+_COUNT_OF_KIND = _IS_KIND.sum(axis=1).astype(np.int8)
+_FILLED = ((_CARDS != NONE) @ 2 ** np.arange(SLOTS)).astype(np.int8)
+_FACES = (_IS_KIND.reshape(len(_CARDS), -1) @ 2 ** np.arange(SLOTS * KINDS)).astype(np.int16)
+# For a set of slots, the bits that hold them.
+_BITS_OF_SLOTS = np.array(
+    [sum(3 << 2 * slot for slot in range(SLOTS) if slots >> slot & 1) for slots in range(2**SLOTS)],
+    np.uint8,
+)
+
+
+def pack_walls(cards: list[int]) -> int:
+    return sum((card + 1) << 2 * slot for slot, card in enumerate(cards))
+
+
+def unpack_walls(walls: int) -> list[int]:
+    return [int(card) for card in _CARDS[walls]]
+
+
+@helper
+def wall_at(player: Record, slot: int) -> int:
+    """The card in the slot, or NONE."""
+    return int(np.int64(player.walls) >> 2 * slot & 3) - 1
+
+
+@helper
+def set_wall(player: Record, slot: int, card: int) -> None:
+    player.walls = np.int64(player.walls) & ~(3 << 2 * slot) | (card + 1) << 2 * slot
+
+
+@helper
+def wall_count(player: Record) -> int:
+    return int(_COUNT[player.walls])
+
+
+@helper
+def walls_of_kind(player: Record, card: int) -> int:
+    return int(_COUNT_OF_KIND[player.walls, card])
+
+
+@helper
+def shown_walls_of_kind(player: Record, card: int) -> int:
+    return int(_COUNT_OF_KIND[player.walls & _BITS_OF_SLOTS[np.uint8(player.shown)], card])
+
+
+@helper
+def filled_slots(player: Record) -> int:
+    """A flag for each slot that holds a wall."""
+    return int(_FILLED[player.walls])
+
+
+@helper
+def faces(player: Record, slots: int) -> int:
+    """For the flagged slots only, a flag for each slot and kind."""
+    return int(_FACES[player.walls & _BITS_OF_SLOTS[np.uint8(slots)]])
+
+
+@helper
+def vat_is_finished(rules: Record, player: Record) -> bool:
+    return bool(wall_count(player) == rules.walls_per_vat)

@@ -1,0 +1,25 @@
+"""The rulebook's words, as the small integers that the engine stores."""
+
+MAX_PLAYERS = 16
+
+HUMAN, GHOUL, FEV = range(3)
+KINDS = 3
+CARD_LETTERS = "HGF"
+CARD_NAMES = ("Human", "Ghoul", "FEV")
+# No card, slot or seat.
+NONE = -1
+
+SLOTS = 4
+SLOT_LETTERS = "nesw"
+
+# The phases, and the kinds of move. Each phase has a move of its own name, except place, whose
+# moves are wall and load.
+PLACE, MIX, PUSH, ASSIST, PATCH, MAKE, DISCARD, OVER = range(8)
+PHASE_NAMES = ("place", "mix", "push", "assist", "patch", "make", "discard", "over")
+WALL, LOAD, PASSING = PLACE, 7, 8
+MOVE_NAMES = ("wall", "mix", "push", "assist", "patch", "make", "discard", "load", "pass")
+# Every phase before discard may be passed.
+PASSABLE_PHASES = DISCARD
+
+HIDDEN, TEAM, OPEN = range(3)
+VISIBILITY_NAMES = ("hidden", "team", "open")

@@ -1,0 +1,98 @@
+"""All that the adapters and the experiments know about a game and an agent."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Protocol, runtime_checkable
+
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike
+
+from mutant_env.arrays import Doubles, Floats, Ints, Masks
+
+# Action 0 is "pass" in every game.
+PASS = 0
+# In arrays of seats: the game is over, or the row holds no game.
+NOBODY = -1
+
+
+class Playable(Protocol):
+    """One game. It starts at a decision with more choice than a pass."""
+
+    @property
+    def to_act(self) -> int | None:
+        """The seat that decides now; None when the game is over."""
+
+    @property
+    def decisions(self) -> int:
+        """How many moves have been played, passes included."""
+
+    def play(self, move: int | str) -> None: ...
+
+    def observe(self, seat: int) -> Floats: ...
+
+    def action_mask(self, seat: int | None = None) -> Masks: ...
+
+    def state(self) -> Floats: ...
+
+    def win_shares(self) -> Doubles: ...
+
+    def render(self, seat: int | None = None) -> str: ...
+
+
+class Tables(Protocol):
+    """Many games side by side, one a row. `Batch` checks all input and does the dealing."""
+
+    observations: Floats
+    masks: Masks
+    to_act: Ints
+    decisions: Ints
+
+    def start(self, rows: Ints, deals: Ints) -> None: ...
+
+    def play(self, rows: Ints, actions: Ints, skip_forced: bool) -> None:
+        """Play one legal action a row. Threads may call this at once for different rows."""
+
+    def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
+        """Win shares by seat, and the rounds played."""
+
+    def views(self, rows: Ints) -> Floats:
+        """Every seat's observation, with shape (rows, players, observation size)."""
+
+    def render(self, row: int, seat: int | None) -> str: ...
+
+
+class GameRules(Protocol):
+    """Validated rules. Their type says which game is meant."""
+
+    game: ClassVar[str]
+    # The versioned PettingZoo id, less its namespace.
+    environment: ClassVar[str]
+    observation_version: ClassVar[int]
+
+    @property
+    def players(self) -> int: ...
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """Each seat's side, numbered from 0 in the order of their first seats."""
+
+    @property
+    def action_count(self) -> int: ...
+
+    def observation_space(self) -> Box: ...
+
+    def state_space(self) -> Box: ...
+
+    def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Playable: ...
+
+    def new_tables(self, size: int) -> Tables: ...
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field, as JSON data that the class reads back."""
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Anything that chooses moves. It sees observations, never the state."""
+
+    def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
+        """One legal action a row. With `seeds`, each row's action depends on that row alone."""

@@ -1,0 +1,101 @@
+"""A native VecEnv for Stable-Baselines3. Importing this module imports torch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Discrete
+
+from mutant_env.arrays import Bools, Floats
+from mutant_env.deals import check_seed
+from mutant_env.errors import needs_extra
+from mutant_env.lanes import Lanes, OnIllegal
+from mutant_env.protocol import Agent, GameRules
+from mutant_env.seating import Seating
+
+with needs_extra("train"):
+    from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+
+
+class LearnerVecEnv(VecEnv):
+    """One lane is one seat. The others play inside `step`, which also pays a loss on their turn."""
+
+    def __init__(
+        self,
+        rules: GameRules,
+        num_envs: int = 512,
+        opponents: Agent | Sequence[Agent] | None = None,
+        *,
+        partners: Agent | Sequence[Agent] | None = None,
+        seat: int | None = None,
+        on_illegal: OnIllegal = "fallback",
+        seed: int | None = None,
+    ) -> None:
+        self.rules = rules
+        self.render_mode = None
+        self._lanes = Lanes(rules, num_envs, Seating(rules, opponents, partners, seat), on_illegal)
+        super().__init__(num_envs, rules.observation_space(), Discrete(rules.action_count))
+        self._lengths = np.zeros(num_envs, np.int64)
+        self.seed(seed)
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Seed the next reset. All lanes share the one seed: `seed + lane` would make the runs of
+        seeds 0 and 1 nearly the same."""
+        self._next_generator = np.random.default_rng(None if seed is None else check_seed(seed))
+        return [seed] * self.num_envs
+
+    def reset(self) -> Floats:
+        self._lanes.reset(self._next_generator.spawn(1)[0])
+        self._lengths[:] = 0
+        return self._lanes.batch.observations.copy()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Floats, Floats, Bools, list[dict[str, Any]]]:
+        step = self._lanes.step(self._actions)
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for lane in np.flatnonzero(step.illegal):
+            infos[lane]["illegal_action"] = True
+        for lane, view in step.final_observations.items():
+            infos[lane] |= {
+                "terminal_observation": view,
+                "TimeLimit.truncated": bool(step.truncated[lane]),
+                "win_share": float(step.win_shares[lane]),
+                "episode": {"r": float(step.rewards[lane]), "l": int(self._lengths[lane])},
+            }
+        ended = step.terminated | step.truncated
+        self._lengths[ended] = 0
+        return self._lanes.batch.observations.copy(), step.rewards, ended, infos
+
+    def action_masks(self) -> Bools:
+        return self._lanes.batch.masks.astype(np.bool_)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name != "action_masks":
+            raise AttributeError(f"lanes have only the method action_masks, not {method_name}")
+        masks = self.action_masks()
+        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        value = getattr(self, attr_name)
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if indices is not None:
+            raise AttributeError(f"lanes share one batch, so {attr_name} cannot differ by lane")
+        setattr(self, attr_name, value)
+
+    def env_is_wrapped(
+        self,
+        wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
+        indices: VecEnvIndices = None,
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        """There is nothing to release."""

@@ -1,0 +1,63 @@
+"""Random rules and random play, shared by the tests."""
+
+import random
+
+import numpy as np
+
+from mutant_env import Game, Rules, RulesError
+
+TABLES = {
+    "2": {"players": 2},
+    "3": {"players": 3},
+    "2v2": {"players": 4, "teams": [0, 1, 0, 1]},
+    "8": {"players": 8},
+}
+
+
+def random_rules(seed, **fixed):
+    """Valid rules that use every switch, leaning to small decks and short games."""
+    draw = random.Random(seed)
+    while True:
+        players = fixed.get("players") or draw.choice([2, 2, 3, 4, 4, 5, 6, 9, 16])
+        switches = {
+            "players": players,
+            "teams": draw.choice([None, [draw.randrange(3) for _ in range(players)]]),
+            "deck": draw.choice([None, [draw.randrange(3 * players + 2) for _ in range(3)]]),
+            "hand_limit": draw.choice([None, draw.randint(1, 5)]),
+            "starting_hand": draw.choice([1, 0, 3, [draw.randrange(4) for _ in range(players)]]),
+            "mutants_to_win": draw.randint(1, 3),
+            "walls_per_vat": draw.randint(1, 4),
+            "max_pushes": draw.choice([None, None, 0, 1, 2]),
+            "max_rounds": draw.choice([1, 5, 20, 40]),
+            "visibility": draw.choice(["hidden", "hidden", "team", "open"]),
+            "finish_round": draw.random() < 0.4,
+            "make_uses_all_fev": draw.random() < 0.4,
+            "patch_saves_fev": draw.random() < 0.6,
+            "patch_stops_attacker": draw.random() < 0.4,
+            "draw_on_full_hand": draw.random() < 0.4,
+        }
+        try:
+            return Rules(**switches | fixed)
+        except RulesError:
+            continue
+
+
+def random_move(game, draw):
+    """A random move that loads and makes when it can, so that games reach their later stages."""
+    legal = game.legal_moves()
+    eager = [move for move in legal if move.startswith(("load", "make", "patch"))]
+    return draw.choice(eager if eager and draw.random() < 0.8 else legal)
+
+
+def walk(rules, seed, limit=600):
+    """Yield one game at each of its decisions, with the move that is about to be played."""
+    game, draw = Game(rules, seed), random.Random(seed)
+    while not game.over and game.decisions < limit:
+        move = random_move(game, draw)
+        yield game, move
+        game.play(move)
+
+
+def sample(masks, generator):
+    """A random legal action for one mask or for rows of them."""
+    return ((generator.random(np.shape(masks)) + 1) * masks).argmax(axis=-1)

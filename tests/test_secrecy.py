@@ -1,0 +1,281 @@
+"""A seat's view holds nothing that it cannot know, and everything that it can."""
+
+import copy
+import random
+
+import numpy as np
+import pytest
+from support import random_move, random_rules
+
+import mutant_env
+from mutant_env import Game, IllegalMoveError, Rules, observation_fields
+
+PHASES = {"place", "mix", "push", "assist", "patch", "make", "discard", "over"}
+
+
+def hidden_seats(rules, observer):
+    """The seats whose cards the observer does not see."""
+    if rules.visibility == "open":
+        return []
+    team = rules.visibility == "team"
+    allies = [s for s in range(rules.players) if team and rules.sides[s] == rules.sides[observer]]
+    return [seat for seat in range(rules.players) if seat not in (observer, *allies)]
+
+
+def reshuffled(rules, position, observer, draw):
+    """The same position, with the cards that the observer cannot see dealt anew."""
+    twin = copy.deepcopy(position)
+    seats = [twin["seats"][seat] for seat in hidden_seats(rules, observer)]
+    attacker, pushed = twin["seats"][twin["turn"]], (twin["push"] or {"card": ""})["card"]
+    attacker["hand"] = attacker["hand"].replace(pushed, "", 1)
+    pool = list(twin["deck"] + "".join(s["hand"] + s["walls"].replace("-", "") for s in seats))
+    draw.shuffle(pool)
+    for seat in seats:
+        seat["hand"] = "".join(pool.pop() for _ in seat["hand"])
+        seat["walls"] = "".join(wall if wall == "-" else pool.pop() for wall in seat["walls"])
+    attacker["hand"] += pushed
+    return twin | {"deck": "".join(pool)}
+
+
+def view(env, observer):
+    agent = f"player_{observer}"
+    seen = env.observe(agent)
+    return (
+        env.agent_selection,
+        seen["observation"].tolist(),
+        seen["action_mask"].tolist(),
+        env.infos[agent],
+        env.rewards[agent],
+        env.game.render(observer),
+    )
+
+
+def sights(game, observer):
+    """What the observer sees with its own eyes, read from the true position."""
+    position = game.position()
+    hidden = hidden_seats(game.rules, observer)
+    seats = [
+        (len(seat["hand"]), [wall == "-" for wall in seat["walls"]]) if number in hidden else seat
+        for number, seat in enumerate(position["seats"])
+    ]
+    return seats, position["discards"]
+
+
+def twin_move(move, other, observer, draw):
+    """A move for the other game that looks the same to the observer, or None."""
+    legal, words = other.legal_moves(), move.split()
+    if other.to_act in hidden_seats(other.rules, observer):
+        if words[0] == "mix":
+            return draw.choice([m for m in legal if m.startswith("mix")])
+        if words[0] == "wall" and int(words[2]) != observer:
+            return draw.choice(
+                [m for m in legal if m.startswith("wall") and m.split()[2] == words[2]]
+            )
+    return move if move in legal else None
+
+
+def follow_twins(rules, position, observer, draw, phases):
+    """Play two games that differ in secret, for as long as the observer sees the same events."""
+    one, other = mutant_env.env(rules), mutant_env.env(rules)
+    one.reset(seed=1, options={"position": position})
+    seed = 1 if rules.visibility == "open" else draw.randint(1, 2)
+    other.reset(seed=seed, options={"position": reshuffled(rules, position, observer, draw)})
+    for _ in range(25):
+        assert view(one, observer) == view(other, observer)
+        if one.game.position() != other.game.position():
+            phases.add((one.game.position()["phase"], observer == one.game.to_act))
+        if one.game.over:
+            break
+        before = one.game.position(), other.game.position()
+        move = random_move(one.game, draw)
+        if (same := twin_move(move, other.game, observer, draw)) is None:
+            break
+        one.step(move)
+        other.step(same)
+        if sights(one.game, observer) != sights(other.game, observer):
+            break
+        if len({wall_under_attack(each, move) for each in before}) > 1:
+            if one.game.position()["phase"] != "assist":
+                break  # Different walls were turned up.
+    else:
+        assert one.game.log(observer) == other.game.log(observer)
+
+
+def wall_under_attack(position, move):
+    words = move.split()
+    push = {"seat": int(words[2]), "slot": words[3]} if words[0] == "push" else position["push"]
+    return push and position["seats"][push["seat"]]["walls"]["nesw".index(push["slot"])]
+
+
+def test_games_that_differ_in_secret_look_the_same():
+    phases = set()
+    for seed in range(40):
+        rules = random_rules(seed, players=2 + seed % 4, max_rounds=12)
+        game, draw, visits = Game(rules, seed), random.Random(seed), dict.fromkeys(PHASES, 0)
+        while True:
+            position = game.position()
+            visits[position["phase"]] += 1
+            if visits[position["phase"]] in (1, 5):
+                for observer in range(rules.players):
+                    follow_twins(rules, position, observer, draw, phases)
+            if game.over:
+                break
+            game.play(random_move(game, draw))
+    # Every phase was compared, both for the seat to act and for a bystander.
+    assert phases == {(p, acts) for p in PHASES for acts in (True, False)} - {("over", True)}
+
+
+def test_only_the_seat_to_act_gets_a_mask():
+    env = mutant_env.env(players=3)
+    env.reset(seed=0)
+    assert [env.observe(agent)["action_mask"].any() for agent in env.agents] == [True, False, False]
+
+
+def test_a_refusal_tells_nothing_about_other_seats():
+    def refusal(walls):
+        position = {"phase": "push", "seats": [{"hand": "H"}, {"hand": walls[0], "walls": walls}]}
+        with pytest.raises(IllegalMoveError) as caught:
+            Game.from_position(Rules(), position).play("push H 1 w")
+        return str(caught.value)
+
+    assert refusal("GG--") == refusal("FH--")
+
+
+TEAMS = Rules(teams=[0, 1, 0, 1])
+BASE = {
+    "round": 3,
+    "turn": 1,
+    "phase": "push",
+    "discards": "HG",
+    "seats": [
+        {"hand": "HG", "walls": "GH--"},
+        {"hand": "HGF", "walls": "GGGG", "fev": 1},
+        {"hand": "G", "walls": "HGF-"},
+        {"hand": "HF", "walls": "H---"},
+    ],
+}
+
+
+def seen(observer=0, moves=(), seat=None, **changes):
+    position = copy.deepcopy(BASE)
+    (position if seat is None else position["seats"][seat]).update(changes)
+    game = Game.from_position(TEAMS, position)
+    for move in moves:
+        game.play(move)
+    return game.observe(observer)
+
+
+@pytest.mark.parametrize("observer", range(4))
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"round": 4},
+        {"turn": 3},
+        {"phase": "make"},
+        {"pushes": 1},
+        {"discards": "HF"},
+        {"discards": "HGG"},
+        {"seat": 3, "hand": "HFF"},
+        {"seat": 3, "walls": "-H--"},
+        {"seat": 1, "fev": 2},
+        {"seat": 3, "mutants": 1},
+    ],
+    ids=str,
+)
+def test_each_public_fact_changes_every_observation(observer, change):
+    assert not np.array_equal(seen(observer), seen(observer, **change))
+
+
+def test_the_deck_size_is_observed():
+    assert observation_fields(seen())["deck_size"] * 60 == pytest.approx(60 - 21)
+
+
+@pytest.mark.parametrize("change", [{"hand": "HF"}, {"walls": "HG--"}], ids=str)
+def test_own_cards_change_only_the_own_observation(change):
+    same = [np.array_equal(seen(seat), seen(seat, seat=0, **change)) for seat in range(4)]
+    assert same == [False, True, True, True]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_moves_look_alike_exactly_when_they_differ_in_hidden_cards(seed):
+    rules = random_rules(seed, players=4, visibility="hidden", teams=[0, 1, 0, 1], max_rounds=6)
+    game, draw = Game(rules, seed), random.Random(seed)
+    while not game.over:
+        opponent, looks = (game.to_act + 1) % 4, {}
+        for move in game.legal_moves():
+            after, words = game.clone(), move.split()
+            after.play(move)
+            public = " ".join(words[:1] + words[2:]) if words[0] in ("wall", "mix") else move
+            looks.setdefault(public, set()).add(after.observe(opponent).tobytes())
+        assert all(len(views) == 1 for views in looks.values())
+        assert len(set.union(*looks.values())) == len(looks)
+        game.play(random_move(game, draw))
+
+
+def after(moves, **changes):
+    game = Game.from_position(TEAMS, BASE | changes)
+    for move in moves:
+        game.play(move)
+    return game
+
+
+def walls_of(game, seat):
+    return [game.position(observer)["seats"][seat]["walls"] for observer in range(4)]
+
+
+def test_a_wall_that_held_is_known_to_all_until_its_owner_mixes():
+    game = after(["push G 2 n", "pass", "pass", "pass"])
+    assert walls_of(game, 2) == ["H??-", "H??-", "HGF-", "H??-"]
+    passed = game.clone()
+    passed.play("pass")
+    assert walls_of(passed, 2)[0] == "H??-"
+    game.play("mix HGF")
+    assert walls_of(game, 2)[0] == "???-"
+    assert observation_fields(game.observe(0))["shown_cards"][2].tolist() == [1, 0, 0]
+
+
+def test_a_patch_is_known_to_all_until_it_falls():
+    game = after(["push F 2 n", "pass", "patch"])
+    assert walls_of(game, 2) == ["G??-", "G??-", "GGF-", "G??-"]
+    for move in ["pass", "pass", "push H 2 n", "pass", "pass", "pass", "pass", "pass"]:
+        game.play(move)
+    game.play(game.legal_moves()[-1].replace(" 0", " 2"))
+    assert walls_of(game, 2)[0] == "???-"
+
+
+def test_a_wall_laid_for_a_teammate_is_known_to_those_two():
+    game = after(["wall G 3"], phase="place")
+    assert walls_of(game, 3) == ["??--", "?G--", "??--", "HG--"]
+    assert [game.log(seat)[0].move for seat in (None, 0, 1, 3)] == [
+        "wall ? 3",
+        "wall ? 3",
+        "wall G 3",
+        "wall G 3",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("moves", "attacker", "helper"),
+    [
+        (["push H 0 n"], "H??", "??"),
+        (["push H 0 n", "assist F"], "H??", "F?"),
+        (["push G 0 n", "assist F"], "??", "?"),
+        (["push H 0 n", "pass", "load 1"], "H?", "??"),
+        (["push H 0 n", "pass", "wall G 3"], "??", "??"),
+        (["push H 0 n", "pass", "pass", "mix GGGG"], "???", "??"),
+        (["push H 0 n", "pass", "pass", "pass", "pass", "make 1"], "??", "??"),
+    ],
+)
+def test_least_counts_of_hands(moves, attacker, helper):
+    seats = after(moves).position(2)["seats"]
+    assert (seats[1]["hand"], seats[3]["hand"]) == (attacker, helper)
+
+
+def test_the_central_state_holds_every_card():
+    def state(**changes):
+        position = copy.deepcopy(BASE)
+        position["seats"][3].update(changes)
+        return Game.from_position(TEAMS, position).state()
+
+    assert TEAMS.state_space().contains(state())
+    assert len({each.tobytes() for each in (state(), state(hand="HG"), state(walls="F---"))}) == 3
