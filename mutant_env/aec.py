@@ -15,7 +15,7 @@ from mutant_env.protocol import GameRules, Playable
 from mutant_env.rendering import RENDER_MODES, check_render_mode, show
 
 
-class TableEnv(AECEnv[str, dict[str, Any], int | str | None]):
+class TableEnv(AECEnv[str, dict[str, Any], Any]):
     """One game at a time. It checks order and legality itself, since wrappers are slow.
 
     Forced passes are asked like any other move: skipping them would give hands away.
@@ -69,7 +69,7 @@ class TableEnv(AECEnv[str, dict[str, Any], int | str | None]):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = self.terminations.copy()
         self.infos = {agent: {} for agent in self.agents}
-        self._skip_agent_selection = None
+        self._skip_agent_selection: Any = None
         self._select(self._game)
 
     def step(self, action: int | str | None) -> None:

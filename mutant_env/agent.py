@@ -20,7 +20,7 @@ class CheckedAgent(ABC):
         self.rules = rules
         self._generator = np.random.default_rng(check_seed(seed))
         self._action_count = rules.action_count
-        self._highest = rules.observation_space().high
+        self._highest = rules.observation_space().high.astype(np.float32)
 
     def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
         """One legal action a row. Without `seeds`, the agent draws them from its own seed."""

@@ -49,7 +49,7 @@ def flag_writer(count: int) -> Callable[[int, NDArray[Any], int], None]:
 
     def write(flags: int, array: NDArray[Any], start: int) -> None:
         array[start + count - 1] = 0  # The vector store is never bounds-checked, but this can be.
-        store(flags, array, start)
+        store(flags, array, start)  # type: ignore[call-arg]
 
     # Numba names machine code after the function, and each count needs a name of its own.
     write.__qualname__ = f"write_{count}_flags"

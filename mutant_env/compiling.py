@@ -28,7 +28,7 @@ _config: Any = numba.config
 
 def helper(function: Function) -> Function:
     """Mark a function that only compiled code calls."""
-    return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+    return numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def compiled(function: Function) -> Function:

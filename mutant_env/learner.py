@@ -17,7 +17,7 @@ from mutant_env.seating import LEARNER, Seating
 from mutant_env.streams import decision_seed
 
 
-class LearnerEnv(gymnasium.Env[Floats, Any]):
+class LearnerEnv(gymnasium.Env[Any, Any]):
     """The learner is asked only when it has a choice; its forced passes are played for it.
 
     Gymnasium's and SB3's checkers ignore masks. So by default an illegal action is replaced by the

@@ -1,5 +1,6 @@
 """The base of all validated data that people write: rules, positions and configs."""
 
+import re
 import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
@@ -38,14 +39,32 @@ class Model(pydantic.BaseModel):
         except pydantic.ValidationError as error:
             raise cls.error(explain(error)) from None
 
+    @classmethod
+    def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """A place for defaults that depend on other keys."""
+        return data
+
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, data: Any) -> Any:
-        if isinstance(data, Mapping):
-            for key in data:
-                if key not in cls.model_fields:
-                    raise ValueError(f"unknown key '{key}'; {suggest(str(key), cls.model_fields)}")
-        return data
+    def _check_keys(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        data = plain_keys(data)
+        for key in data:
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'; {suggest(key, cls.model_fields)}")
+        return cls.with_defaults(data)
+
+
+def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
+    """Read "Max-Rounds" and "max rounds" as "max_rounds"."""
+    plain = {}
+    for key, value in data.items():
+        name = re.sub(r"[-\s]+", "_", str(key).strip().lower())
+        if name in plain:
+            raise InputError(f"the key '{name}' appears twice")
+        plain[name] = value
+    return plain
 
 
 def explain(error: pydantic.ValidationError) -> str:

@@ -32,7 +32,7 @@ def record_overlay(name: str, dtype: np.dtype[np.void]) -> Callable[[Floats, int
 
     def overlay(array: Floats, start: int) -> Record:
         # Reading the last entry lets NUMBA_BOUNDSCHECK cover the whole record.
-        return cast(array, start, array[start + size - 1])
+        return cast(array, start, array[start + size - 1])  # type: ignore[call-arg]
 
     # Numba names machine code after the function, and each overlay needs a name of its own.
     overlay.__qualname__ = f"overlay_{name}"

@@ -82,6 +82,9 @@ class GameRules(Protocol):
 
     def state_space(self) -> Box: ...
 
+    def lead(self, observations: Floats) -> Floats:
+        """For shaping: how far each row's observer is ahead, from about -1 to 1."""
+
     def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Playable: ...
 
     def new_tables(self, size: int) -> Tables: ...

@@ -34,7 +34,7 @@ class LearnerVecEnv(VecEnv):
     ) -> None:
         self.rules = rules
         self.render_mode = None
-        self._lanes = Lanes(rules, num_envs, Seating(rules, opponents, partners, seat), on_illegal)
+        self.lanes = Lanes(rules, num_envs, Seating(rules, opponents, partners, seat), on_illegal)
         super().__init__(num_envs, rules.observation_space(), Discrete(rules.action_count))
         self._lengths = np.zeros(num_envs, np.int64)
         self.seed(seed)
@@ -46,18 +46,18 @@ class LearnerVecEnv(VecEnv):
         return [seed] * self.num_envs
 
     def reset(self) -> Floats:
-        self._lanes.reset(self._next_generator.spawn(1)[0])
+        self.lanes.reset(self._next_generator.spawn(1)[0])
         self._lengths[:] = 0
-        return self._lanes.batch.observations.copy()
+        return self.lanes.batch.observations.copy()
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> tuple[Floats, Floats, Bools, list[dict[str, Any]]]:
-        step = self._lanes.step(self._actions)
+        step = self.lanes.step(self._actions)
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for lane in np.flatnonzero(step.illegal):
+        for lane in np.flatnonzero(step.illegal).tolist():
             infos[lane]["illegal_action"] = True
         for lane, view in step.final_observations.items():
             infos[lane] |= {
@@ -68,10 +68,10 @@ class LearnerVecEnv(VecEnv):
             }
         ended = step.terminated | step.truncated
         self._lengths[ended] = 0
-        return self._lanes.batch.observations.copy(), step.rewards, ended, infos
+        return self.lanes.batch.observations.copy(), step.rewards, ended, infos
 
     def action_masks(self) -> Bools:
-        return self._lanes.batch.masks.astype(np.bool_)
+        return self.lanes.batch.masks.astype(np.bool_)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any

@@ -46,7 +46,7 @@ class Seating:
 
     def _weights(self, listed: list[Agent]) -> Doubles:
         counts = [sum(agent is other for other in listed) for agent in self.agents]
-        return np.cumsum(counts) / len(listed)
+        return np.asarray(np.cumsum(counts) / len(listed))
 
 
 def _draw(generator: np.random.Generator, cumulative: Doubles, shape: tuple[int, ...]) -> Ints:

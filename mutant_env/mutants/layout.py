@@ -86,8 +86,9 @@ SEAT_SIZE = SEAT_VIEW.itemsize // 4
 
 def _starts(name: str, view: np.dtype[np.void]) -> Any:
     """Each field's first index in its block, in a form that Numba reads as constants."""
-    fields = view.fields or {}
-    return namedtuple(name, fields)(*(place[1] // 4 for place in fields.values()))
+    fields: Any = view.fields
+    starts: Any = namedtuple(name, fields)  # type: ignore[misc]
+    return starts(*(place[1] // 4 for place in fields.values()))
 
 
 TABLE_AT = _starts("TableAt", TABLE_VIEW)

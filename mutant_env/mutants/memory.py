@@ -21,7 +21,7 @@ _OLDER_MOVES = _EVERY_SEAT * (2**RECENT_MOVES - 2)
 
 @helper
 def flags_of_seat(flags: int, seat: int) -> int:
-    return (flags >> FLAGS_A_SEAT * seat) & (2**FLAGS_A_SEAT - 1)
+    return (flags >> FLAGS_A_SEAT * seat) & ((1 << FLAGS_A_SEAT) - 1)
 
 
 @helper

@@ -63,7 +63,7 @@ OFFSET_OF = np.array([move.offset for move in MOVES])
 SLOT_OF = np.array([move.slot for move in MOVES])
 MIX_OF = np.array([[move.mix.count(card) for card in range(KINDS)] for move in MOVES])
 
-# ...and back: where each run of actions starts. A card adds its number, or SLOTS times it in a push.
+# ...and back: where each run starts. A card adds its number, or SLOTS times that in a push.
 ASSIST_ACTION = MOVES.index(Move(ASSIST, 0))
 PATCH_ACTION = MOVES.index(Move(PATCH))
 DISCARD_ACTION = MOVES.index(Move(DISCARD, 0))

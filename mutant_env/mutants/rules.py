@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 import pydantic
 from pydantic import BeforeValidator, Field
 
+from mutant_env.arrays import Floats
 from mutant_env.errors import InputError, RulesError
 from mutant_env.model import Model, Whole, explain, lower_case
 from mutant_env.mutants import layout, moves
+from mutant_env.mutants.lead import lead
 from mutant_env.mutants.words import CARD_LETTERS, FEV, HUMAN, MAX_PLAYERS, SLOTS
 
 if TYPE_CHECKING:
@@ -91,13 +93,10 @@ class Rules(Model):
         except pydantic.ValidationError:
             raise ValueError(f"give one count of cards, or one a seat, not {value!r}") from None
 
-    @pydantic.model_validator(mode="before")
     @classmethod
-    def _follow_players(cls, switches: Any) -> Any:
-        if not isinstance(switches, Mapping):
-            return switches
+    def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
         derived = ("players", "deck", "hand_limit")
-        given = {k: v for k, v in switches.items() if v is not None or k not in derived}
+        given = {k: v for k, v in data.items() if v is not None or k not in derived}
         try:
             teams = _seat_teams(given.get("teams"))
             players = int(given.get("players", 2 if teams is None else len(teams)))
@@ -153,6 +152,9 @@ class Rules(Model):
 
     def state_space(self) -> Box:
         return layout.state_space(self)
+
+    def lead(self, observations: Floats) -> Floats:
+        return lead(observations, self.mutants_to_win)
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -1,0 +1,151 @@
+"""Checkpoints: a folder with `checkpoint.json` and the safetensors files that it names.
+
+Tensor files are named after their content and written first. The JSON then replaces the old one
+in a single step, so a crash at any moment leaves a whole checkpoint. Nothing is ever unpickled.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import safetensors
+import safetensors.numpy
+from pydantic import Field
+
+from mutant_agents.network import Weights, check_weights
+from mutant_env import InputError
+from mutant_env.files import read_data, write_file, write_json
+from mutant_env.games import rules_for
+from mutant_env.model import Model, Whole
+from mutant_env.protocol import GameRules
+
+FORMAT_VERSION = 1
+INDEX = "checkpoint.json"
+MAX_TENSOR_BYTES = 2**30
+
+
+class _Index(Model):
+    format_version: Whole
+    game: str
+    environment: str
+    observation_version: Whole
+    observation_size: Whole
+    action_count: Whole
+    rules: dict[str, Any]
+    # "weights", and in a run that can be resumed, "training".
+    files: dict[str, Annotated[str, Field(pattern=r"^[a-z]+-[0-9a-f]{16}\.safetensors$")]]
+    training: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    folder: Path
+    rules: GameRules
+    # How it was made: the config, seed, command and steps.
+    training: dict[str, Any]
+    files: dict[str, str]
+
+    def tensors(self, role: str) -> Weights:
+        if role not in self.files:
+            raise InputError(f"the checkpoint in {self.folder} has no {role} file")
+        path = self.folder / self.files[role]
+        try:
+            if path.stat().st_size > MAX_TENSOR_BYTES:
+                raise InputError(f"{path} is larger than the limit of 1 GiB")
+            content = path.read_bytes()
+            if _file_name(role, content) != path.name:
+                raise InputError(f"{path} is damaged: its content does not match its name")
+            return safetensors.numpy.load(content)
+        except (OSError, safetensors.SafetensorError, TypeError, KeyError) as error:
+            raise InputError(f"cannot read {path}: {error}") from None
+
+    def weights_for(self, rules: GameRules) -> Weights:
+        """The network's weights, if it can play under `rules`."""
+        if (self.rules.game, *_spaces(self.rules)) != (rules.game, *_spaces(rules)):
+            raise InputError(
+                f"the checkpoint in {self.folder} is for {_describe(self.rules)}, "
+                f"but these rules are for {_describe(rules)}; play it under its own rules"
+            )
+        weights = self.tensors("weights")
+        try:
+            check_weights(weights, *_spaces(rules))
+        except InputError as error:
+            raise InputError(f"the checkpoint in {self.folder} is damaged: {error}") from None
+        return weights
+
+
+def save_checkpoint(
+    folder: Path, rules: GameRules, training: dict[str, Any], tensors: dict[str, Weights]
+) -> None:
+    files = {}
+    for role, named in tensors.items():
+        content = safetensors.numpy.save(named)
+        files[role] = _file_name(role, content)
+        write_file(folder / files[role], content)
+    observation_size, action_count = _spaces(rules)
+    index = _Index(
+        format_version=FORMAT_VERSION,
+        game=rules.game,
+        environment=rules.environment,
+        observation_version=rules.observation_version,
+        observation_size=observation_size,
+        action_count=action_count,
+        rules=rules.to_dict(),
+        files=files,
+        training=training,
+    )
+    write_json(folder / INDEX, index.model_dump())
+    for path in folder.glob(f"*-{'[0-9a-f]' * 16}.safetensors"):
+        if path.name not in files.values():
+            path.unlink()
+
+
+def open_checkpoint(path: str | Path) -> Checkpoint:
+    """`path` is a checkpoint's folder, a file in it, or the folder of the run that made it."""
+    index_path = _find_index(Path(path))
+    data = read_data(index_path)
+    try:
+        version = data.get("format_version") if isinstance(data, dict) else None
+        if version != FORMAT_VERSION:
+            raise InputError(
+                f"its format_version is {version}, and this mutant-env reads {FORMAT_VERSION}; "
+                "if it comes from a newer release, upgrade"
+            )
+        index = _Index.parse(data)
+        rules = rules_for(index.game, index.rules)
+        for name, current in (
+            ("environment", rules.environment),
+            ("observation_version", rules.observation_version),
+            *zip(("observation_size", "action_count"), _spaces(rules), strict=True),
+        ):
+            if getattr(index, name) != current:
+                raise InputError(
+                    f"its {name} is {getattr(index, name)}, but its rules give {current}"
+                )
+    except InputError as error:
+        raise InputError(f"cannot use {index_path}: {error}") from None
+    return Checkpoint(index_path.parent, rules, index.training, index.files)
+
+
+def _find_index(path: Path) -> Path:
+    if path.is_file() and path.suffix == ".json":
+        return path
+    folder = path.parent if path.is_file() and path.suffix == ".safetensors" else path
+    for index in (folder / INDEX, folder / "checkpoint" / INDEX):
+        if index.is_file():
+            return index
+    raise InputError(f"{path} is not a checkpoint: expected a folder that holds {INDEX}")
+
+
+def _file_name(role: str, content: bytes) -> str:
+    return f"{role}-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
+
+
+def _spaces(rules: GameRules) -> tuple[int, int]:
+    return rules.observation_space().shape[0], rules.action_count
+
+
+def _describe(rules: GameRules) -> str:
+    size, actions = _spaces(rules)
+    return f"{rules.game} with {rules.players} players ({size} inputs, {actions} actions)"

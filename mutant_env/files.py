@@ -1,0 +1,133 @@
+"""Reading the files that people write, and writing files that are never left half done."""
+
+import codecs
+import contextlib
+import json
+import os
+import re
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import yaml
+
+from mutant_env.errors import InputError
+
+# Far above real use, and low enough to refuse quickly.
+MAX_TEXT_BYTES = 256 * 1024
+MAX_DEPTH = 20
+MAX_VALUES = 50_000
+
+
+@contextlib.contextmanager
+def atomic_file(path: Path) -> Iterator[IO[bytes]]:
+    """Write to a neighbour of `path`, which takes its place only when it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    with atomic_file(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+def write_json(path: Path, data: Any) -> None:
+    write_file(path, json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark as Windows tools write it."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > MAX_TEXT_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_TEXT_BYTES // 1024} KiB")
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text; save it as UTF-8") from None
+
+
+def read_data(path: Path) -> Any:
+    """A YAML or JSON file, whatever its name says."""
+    return parse_data(read_text(path), str(path))
+
+
+def parse_data(text: str, source: str) -> Any:
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
+    if text.lstrip().startswith(("{", "[")):
+        text = text.replace("\t", " ")  # JSON may be indented with tabs, though YAML may not.
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = error.problem or "cannot be read"
+        if "'\\t'" in problem:
+            problem = "found a tab; indent with spaces"
+        raise InputError(f"{source}{line}: {problem}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{source}: {str(error).splitlines()[0]}") from None
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses duplicate keys and huge trees, and reads numbers as people mean them."""
+
+    depth = values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        self.depth += 1
+        self.values += 1
+        if isinstance(event, yaml.AliasEvent):
+            raise _fault("aliases (*name) are not supported; write the value out", event)
+        if self.depth > MAX_DEPTH or self.values > MAX_VALUES:
+            raise _fault(f"more than {MAX_DEPTH} levels or {MAX_VALUES} values", event)
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise _fault(f"the key '{key.value}' appears twice", key)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _fault(problem: str, place: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=place.start_mark)
+
+
+# YAML 1.1 reads 010 as 8, 1:30 as 90 and 1e-3 as text, and it knows only some letter cases.
+_SCALARS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    "null": (r"~|null|none|", lambda text: None),
+    "bool": (r"true|false|yes|no|on|off", lambda text: text.lower() in ("true", "yes", "on")),
+    "int": (r"[-+]?[0-9]+(_[0-9]+)*", int),
+    "float": (r"[-+]?([0-9]+(_[0-9]+)*\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", float),
+}
+
+
+def _read_scalars(name: str, pattern: str, convert: Callable[[str], Any]) -> None:
+    tag, matches = f"tag:yaml.org,2002:{name}", re.compile(f"(?:{pattern})$", re.IGNORECASE)
+    _Loader.add_implicit_resolver(tag, matches, None)
+    _Loader.add_constructor(tag, lambda loader, node: convert(str(node.value)))
+
+
+_Loader.yaml_implicit_resolvers = {}
+for _name, (_pattern, _convert) in _SCALARS.items():
+    _read_scalars(_name, _pattern, _convert)

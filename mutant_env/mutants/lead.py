@@ -1,0 +1,20 @@
+"""A rough measure of who is ahead, for reward shaping. It uses only public facts."""
+
+import numpy as np
+
+from mutant_env.arrays import Floats
+from mutant_env.mutants.layout import observation_fields
+
+# In mutants.
+_FEV, _WALL = 0.4, 0.15
+
+
+def lead(observations: Floats, mutants_to_win: int) -> Floats:
+    """The progress of the observer's side less that of the others, seat for seat, as a share of
+    the goal."""
+    seen = observation_fields(observations)
+    walls = seen["filled"] @ np.ones(seen["filled"].shape[-1], np.float32)
+    progress = seen["mutants"] + _FEV * np.minimum(seen["fev"], mutants_to_win) + _WALL * walls
+    ally, rival = seen["ally"], 1 - seen["ally"]
+    weights = ally / ally.sum(-1, keepdims=True) - rival / rival.sum(-1, keepdims=True)
+    return np.asarray((progress * weights).sum(-1) / mutants_to_win, np.float32)
