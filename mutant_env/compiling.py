@@ -1,4 +1,4 @@
-"""The two decorators for Numba code, and a cache on disk that cannot go stale.
+"""The decorators for Numba code, and a cache on disk that cannot go stale.
 
 Numba's own cache watches only a function's file, so it misses changes to helpers and constants
 elsewhere, and it ignores NUMBA_BOUNDSCHECK. Here the cache folder is named after all of those.
@@ -29,6 +29,15 @@ _config: Any = numba.config
 def helper(function: Function) -> Function:
     """Mark a function that only compiled code calls."""
     return numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def spliced(function: Function) -> Function:
+    """A helper whose source goes into its one caller.
+
+    Numba optimises all that a function calls again at each level, so this saves much compiling
+    for the outer layers of something large.
+    """
+    return numba.extending.register_jitable(inline="always", **_OPTIONS)(function)
 
 
 def compiled(function: Function) -> Function:

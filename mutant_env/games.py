@@ -1,5 +1,6 @@
 """The games by name."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,3 +29,12 @@ def changes(rules: GameRules) -> dict[str, Any]:
     """The fewest switches that give these rules."""
     printed = rules_for(rules.game, {"players": rules.players})
     return {"players": rules.players} | differences(rules, printed)
+
+
+def rule_flags(rules: GameRules) -> list[str]:
+    """The same, as words for the `mutant` command."""
+    flags = [] if rules.game == Rules.game else ["--game", rules.game]
+    for name, value in changes(rules).items():
+        text = json.dumps(value, separators=(",", ":")).strip('["]')
+        flags += ["--set", f"{name}={text}"]
+    return flags

@@ -16,7 +16,8 @@ LEARNER = -1
 class Seating:
     """Draws a seat for the learner and an agent for every other seat, anew for each game.
 
-    One agent plays all of a side's seats.
+    One agent plays all of a side's seats. In half of the games, one agent plays all the opposing
+    sides too: tournaments seat such tables, and separate draws would seldom give one.
     """
 
     def __init__(
@@ -39,6 +40,8 @@ class Seating:
         players, rows = len(self._sides), np.arange(games)
         seats = generator.integers(players, size=games) if self._seat is None else self._seat
         by_side = _draw(generator, self._opposing, (games, players))
+        alike = generator.random(games) < 0.5
+        by_side[alike] = by_side[alike, :1]
         by_side[rows, self._sides[seats]] = _draw(generator, self._helping, (games,))
         seating = by_side[:, self._sides]
         seating[rows, seats] = LEARNER

@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from support import random_move, random_rules, sample, walk
 
 from mutant_env import Batch, Game, IllegalMoveError, Rules, observation_fields
+from support import random_move, random_rules, sample, walk
 
 SEEDS = range(60)
 

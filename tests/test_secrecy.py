@@ -5,10 +5,10 @@ import random
 
 import numpy as np
 import pytest
-from support import random_move, random_rules
 
 import mutant_env
 from mutant_env import Game, IllegalMoveError, Rules, observation_fields
+from support import random_move, random_rules
 
 PHASES = {"place", "mix", "push", "assist", "patch", "make", "discard", "over"}
 
@@ -94,9 +94,9 @@ def follow_twins(rules, position, observer, draw, phases):
         other.step(same)
         if sights(one.game, observer) != sights(other.game, observer):
             break
-        if len({wall_under_attack(each, move) for each in before}) > 1:
-            if one.game.position()["phase"] != "assist":
-                break  # Different walls were turned up.
+        walls = {wall_under_attack(each, move) for each in before}
+        if len(walls) > 1 and one.game.position()["phase"] != "assist":
+            break  # Different walls were turned up.
     else:
         assert one.game.log(observer) == other.game.log(observer)
 

@@ -11,6 +11,8 @@ from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.factories import call_factory, find_factory
 from mutant_agents.network import NetworkAgent, Weights
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
+from mutant_agents.search.agent import Search
+from mutant_agents.shipped import shipped_agent
 from mutant_env import Agent, InputError, RandomAgent, RulesError
 from mutant_env.deals import check_seed
 from mutant_env.errors import suggest
@@ -18,12 +20,14 @@ from mutant_env.games import differences
 from mutant_env.protocol import GameRules
 
 # For each game, oldest version first. A released version never changes how it plays.
-_BASELINES: dict[str, dict[str, Callable[[Any, int], Agent]]] = {
+_BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
     "mutants": {
         "random-v1": RandomAgent,
         "builder-v1": Builder,
         "raider-v1": Raider,
         "heuristic-v1": Heuristic,
+        "search-v1": Search,
+        "ppo-v1": partial(shipped_agent, "ppo-v1"),
     },
 }
 
@@ -38,9 +42,10 @@ def names(game: str = "mutants") -> list[str]:
 
 
 def versioned(spec: str, game: str = "mutants") -> str:
-    """A baseline's name with its version, such as "heuristic-v1". Anything else stays as it is."""
-    name = spec.strip().lower()
-    return name if name in _BASELINES[game] else _newest(game).get(name, spec)
+    """A baseline's full name, such as "search-v1:500". Other specs stay as they are."""
+    name, colon, budget = spec.strip().lower().partition(":")
+    name = _newest(game).get(name, name)
+    return name + colon + budget if name in _BASELINES[game] else spec
 
 
 def load(spec: str | Path, rules: GameRules, seed: int = 0) -> Agent:
@@ -53,8 +58,10 @@ def prepare(spec: str | Path, rules: GameRules) -> Callable[[int], Agent]:
     if not hasattr(rules, "game"):
         raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
     if isinstance(spec, str):
-        if baseline := _BASELINES[rules.game].get(versioned(spec, rules.game)):
-            return partial(baseline, rules)
+        name, colon, budget = versioned(spec, rules.game).partition(":")
+        if baseline := _BASELINES[rules.game].get(name):
+            options = {"simulations": _simulations(spec, name, budget)} if colon else {}
+            return partial(baseline, rules, **options)
         if re.fullmatch(r"\w+(\.\w+)*:\w+", spec):
             return partial(_from_factory, spec, find_factory(spec), rules)
         if not Path(spec).exists() and not re.search(r"[/\\.]", spec):
@@ -68,6 +75,12 @@ def prepare(spec: str | Path, rules: GameRules) -> Callable[[int], Agent]:
 
 def _newest(game: str) -> dict[str, str]:
     return {name.rpartition("-v")[0]: name for name in _BASELINES[game]}
+
+
+def _simulations(spec: str, name: str, budget: str) -> int:
+    if not name.startswith("search-") or not re.fullmatch(r"[0-9]{1,9}", budget):
+        raise InputError(f"cannot read '{spec}': only search takes simulations, as in search:2000")
+    return int(budget)
 
 
 def _from_factory(spec: str, factory: Callable[..., Any], rules: GameRules, seed: int) -> Agent:

@@ -31,7 +31,7 @@ from mutant_agents.scripted.reading import (
     without,
 )
 from mutant_env.arrays import Doubles, Floats, Masks, Record
-from mutant_env.compiling import helper
+from mutant_env.compiling import helper, spliced
 from mutant_env.mutants import moves
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF
 from mutant_env.mutants.observation import seat_view, table_view
@@ -92,7 +92,7 @@ def choose_by_value(
     return best
 
 
-@helper
+@spliced
 def _score(
     rules: Record,
     weights: Record,
@@ -130,7 +130,7 @@ def _score(
     return 1.0  # Always patch.
 
 
-@helper
+@spliced
 def _score_place(
     rules: Record, weights: Record, observation: Floats, now: Situation, action: int
 ) -> float:

@@ -1,0 +1,44 @@
+# Every target sets itself up. To pass flags on: make benchmark ARGS="--seed 1"
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := -m pip install --quiet --constraint constraints.txt
+
+.PHONY: benchmark test lint speed docs clean
+
+benchmark: .venv/ready
+	$(BIN)/mutant benchmark configs/benchmark.yaml $(ARGS)
+
+test: .venv/ready
+	$(BIN)/pytest --numprocesses 2 $(ARGS)
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+speed: .venv-speed/ready
+	.venv-speed/bin/python benchmarks/speed.py $(ARGS)
+
+# Rewrites the tables in docs/ that come from the code.
+docs: .venv/ready
+	$(BIN)/python docs/generate.py
+
+clean:
+	rm -rf .venv .venv-speed .mypy_cache .pytest_cache .ruff_cache
+	find . -name __pycache__ -prune -exec rm -rf {} +
+
+# pip takes the CPU build of the pinned torch wherever it finds one. On Linux its default index has
+# only the CUDA build, of several GB; to avoid that, set TORCH_INDEX to PyTorch's CPU wheel index.
+TORCH_INDEX ?=
+
+.venv/ready: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(if $(TORCH_INDEX),$(BIN)/python $(PIP) --no-deps --index-url $(TORCH_INDEX) torch)
+	$(BIN)/python $(PIP) --editable ".[train,dev]"
+	touch $@
+
+.venv-speed/ready: pyproject.toml constraints.txt benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-speed
+	.venv-speed/bin/python $(PIP) --editable . --requirement benchmarks/peers.txt
+	touch $@

@@ -1,0 +1,94 @@
+"""The sampler of hidden cards, for researchers' own search."""
+
+import numpy as np
+
+from mutant_agents.scripted.reading import own_seat
+from mutant_agents.search.worlds import deal_unseen, recall
+from mutant_env import Game, InputError, Rules
+from mutant_env.agent import checked_observations
+from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, Record, Records, as_array
+from mutant_env.compiling import compiled, helper
+from mutant_env.deals import MAX_SEED, check_seed
+from mutant_env.errors import whole_number
+from mutant_env.mutants.legal import fill_mask
+from mutant_env.mutants.observation import observe
+from mutant_env.mutants.state import STATE, rules_record, total
+from mutant_env.mutants.turn import is_asked
+from mutant_env.mutants.words import ASSIST, KINDS, NONE, OVER, PATCH
+
+
+def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 0) -> list[Game]:
+    """Games that agree with all that the observer knows and remembers.
+
+    Each gives that seat the same observation and mask. Cards that a seat is known to own are put
+    among its hidden places, and the other unseen cards are dealt uniformly. Later draws and mixes
+    differ from sample to sample.
+    """
+    row = as_array("the observation", observation)
+    if row.ndim != 1:
+        raise InputError(f"the sampler takes one observation, not an array of shape {row.shape}")
+    rows = checked_observations(row[None], rules.observation_space().high.astype(np.float32))
+    check_possible(rules, rows)
+    states = np.zeros(whole_number("count", count, 1, 10**6), STATE)
+    seeds = np.random.default_rng(check_seed(seed)).integers(MAX_SEED, size=len(states))
+    _sample(rules_record(rules), rows[0], np.ones((rules.players, 2, KINDS)), seeds, states)
+    return [Game._from_states(rules, states[at : at + 1].copy()) for at in range(len(states))]
+
+
+def check_possible(rules: Rules, observations: Floats, masks: Masks | None = None) -> None:
+    """Refuse rows that no game under these rules could show, or show with these masks."""
+    odds, states = np.ones((rules.players, 2, KINDS)), np.zeros(len(observations), STATE)
+    echoes, their_masks = (
+        np.empty_like(observations),
+        np.zeros((len(states), rules.action_count), np.int8),
+    )
+    playable = np.empty(len(states), np.bool_)
+    _echo(rules_record(rules), observations, odds, states, echoes, their_masks, playable)
+    possible = playable & (echoes == observations).all(axis=1)
+    if masks is not None:
+        possible &= (their_masks == masks).all(axis=1)
+    if not possible.all():
+        raise InputError(
+            "no game under these rules gives this observation; "
+            "was it changed, or made under other rules?"
+        )
+
+
+@compiled
+def _sample(
+    rules: Records, observation: Floats, odds: Doubles, seeds: Ints, states: Records
+) -> None:
+    for index, seed in enumerate(seeds):
+        recall(rules[0], observation, states[index])
+        deal_unseen(rules[0], observation, odds, seed, states[index])
+
+
+@compiled
+def _echo(
+    rules: Records,
+    observations: Floats,
+    odds: Doubles,
+    states: Records,
+    echoes: Floats,
+    masks: Masks,
+    playable: Bools,
+) -> None:
+    """Sample a state for each row, and write what its observer would be shown."""
+    for row, state in enumerate(states):
+        observer = own_seat(rules[0], observations[row])
+        recall(rules[0], observations[row], state)
+        deal_unseen(rules[0], observations[row], odds, 0, state)
+        observe(rules[0], state, observer, rules[0].visibility, echoes[row])
+        playable[row] = _is_at_decision(rules[0], state)
+        if state.to_act == observer:
+            fill_mask(rules[0], state, masks[row])
+
+
+@helper
+def _is_at_decision(rules: Record, state: Record) -> bool:
+    if state.phase == OVER or state.to_act == NONE:
+        return bool(state.phase == OVER and state.to_act == NONE)
+    if state.phase not in (ASSIST, PATCH):
+        return bool(state.to_act == state.turn and is_asked(rules, state, state.phase))
+    pushing = min(state.push_card, state.push_target, state.push_slot) != NONE
+    return bool(pushing and total(state.seats[state.to_act].hand) > 0)

@@ -1,0 +1,110 @@
+"""One simulation: down the searcher's tree, on by `heuristic`, and back up with the result."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mutant_agents.scripted.heuristic import choose_by_value
+from mutant_agents.search.estimate import win_share
+from mutant_agents.search.tree import find, node_key, select
+from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
+from mutant_env.compiling import helper, spliced
+from mutant_env.mutants.legal import play_and_mask
+from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
+from mutant_env.mutants.observation import observe, seat_view
+from mutant_env.mutants.words import KINDS, MIX, NONE, OVER, PUSH
+from mutant_env.protocol import PASS
+from mutant_env.streams import branch
+
+
+class Workspace(NamedTuple):
+    """The buffers of one search. Compiled code allocates nothing."""
+
+    # What the searcher knows, a world sampled from that, and the game being simulated in it.
+    states: Records
+    observation: Floats
+    mask: Masks
+    scores: Doubles
+    odds: Doubles
+    features: Doubles
+    tree: Records
+    # The entries that the current simulation has passed through.
+    path: Ints
+
+
+KNOWN, WORLD, SIMULATED = range(3)
+
+
+@spliced
+def simulate(
+    rules: Record, weights: Record, tuning: Record, space: Workspace, action: int, world: int
+) -> float:
+    """Play `action` in the sampled world, and return the searcher's win share."""
+    space.states[SIMULATED] = space.states[WORLD]
+    state, tree = space.states[SIMULATED], space.tree
+    seat, first_turn = state.to_act, _turn_number(rules, state)
+    key, depth, in_tree = branch(0, action), 0, True
+    while True:
+        # Luck is tied to the turn, not to the moves before it. Two actions tried in one world
+        # then meet the same draws, and the difference between them stands out.
+        luck = branch(world, _turn_number(rules, state))
+        state.deck_stream, state.mix_stream = luck, ~luck
+        play_and_mask(rules, state, action, space.mask, True)
+        turn = _turn_number(rules, state)
+        if state.phase == OVER or turn - first_turn >= max(tuning.horizon, 2 * rules.players):
+            break
+        observe(rules, state, state.to_act, rules.visibility, space.observation)
+        seed = int(np.int64(branch(world, -1 - (turn * 8 + state.phase) * 64 - state.pushes)))
+        action = choose_by_value(rules, weights, space.observation, space.mask, seed, space.scores)
+        if in_tree and state.to_act == seat:
+            key = node_key(rules, state, seat, key)
+            node = find(tree, key)
+            in_tree = node != NONE and depth + 2 <= len(space.path)
+            if in_tree:
+                action = merge_twins(space.observation, space.mask, space.scores, action)
+                in_tree = tree[node].visits >= tuning.patience
+                if in_tree:
+                    action = select(tree, node, space.mask, space.scores, action, tuning)
+                key = branch(key, action)
+                space.path[depth], space.path[depth + 1] = node, find(tree, key)
+                depth += 2
+    share = win_share(rules, state, seat, space.features)
+    for index in space.path[:depth]:
+        if index != NONE:
+            tree[index].visits += 1
+            tree[index].total += share
+    return share
+
+
+@helper
+def merge_twins(observation: Floats, mask: Masks, scores: Doubles, chosen: int) -> int:
+    """Keep one of each set of actions that are as good as each other; return `chosen`'s twin.
+
+    Pushes are twins if they aim the same card at walls of one seat that look the same. Passing the
+    mix is dropped, since mixing the same cards keeps them and hides them too.
+    """
+    for action in range(len(mask)):
+        if mask[action] and KIND_OF[action] == MIX:
+            mask[PASS] = 0
+        elif mask[action] and KIND_OF[action] == PUSH:
+            for earlier in range(action - SLOT_OF[action], action):
+                if mask[earlier] and look_alike(observation, earlier, action):
+                    mask[action], scores[earlier] = 0, max(scores[earlier], scores[action])
+                    chosen = earlier if chosen == action else chosen
+    return chosen
+
+
+@helper
+def look_alike(observation: Floats, push: int, other: int) -> bool:
+    if CARD_OF[push] != CARD_OF[other] or OFFSET_OF[push] != OFFSET_OF[other]:
+        return False
+    faces = seat_view(observation, OFFSET_OF[push]).face
+    for card in range(KINDS):
+        if faces[SLOT_OF[push], card] != faces[SLOT_OF[other], card]:
+            return False
+    return True
+
+
+@helper
+def _turn_number(rules: Record, state: Record) -> int:
+    return int(state.round * rules.players + state.turn)

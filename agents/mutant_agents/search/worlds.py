@@ -1,0 +1,149 @@
+"""Whole states that agree with an observation."""
+
+from mutant_agents.scripted.reading import hand_of, own_seat, phase_of, unseen_cards, walls_of
+from mutant_env.arrays import Bits, Doubles, Floats, Record
+from mutant_env.compiling import helper
+from mutant_env.mutants.layout import RECENT_MOVES
+from mutant_env.mutants.memory import FLAGS_A_SEAT
+from mutant_env.mutants.observation import seat_view, table_view
+from mutant_env.mutants.state import seat_at, total
+from mutant_env.mutants.turn import clear_table
+from mutant_env.mutants.vat import set_wall, wall_at
+from mutant_env.mutants.words import FEV, GHOUL, HUMAN, KINDS, NONE, PASSING, SLOTS
+from mutant_env.streams import STRIDE, below, branch, scramble, uniform
+
+# The middle axis of the odds.
+IN_WALL, IN_HAND = range(2)
+
+
+@helper
+def recall(rules: Record, observation: Floats, state: Record) -> None:
+    """Put all that the observer knows into `state`. Every unseen card is left in its deck."""
+    clear_table(rules, state, 0)
+    table, observer = table_view(observation), own_seat(rules, observation)
+    state.phase = phase_of(observation)
+    state.round = int(float(table.round) * rules.max_rounds + 0.5)
+    state.pushes = int(table.pushes)
+    state.push_card, state.push_slot = _index(table.push_card), _index(table.push_slot)
+    state.to_act = NONE
+    for age in range(RECENT_MOVES):
+        state.move_kind |= _flags(table.move_kind[age]) << age * PASSING
+        state.move_card |= _flags(table.move_card[age]) << age * KINDS
+        state.move_slot |= _flags(table.move_slot[age]) << age * SLOTS
+    unseen = unseen_cards(rules, observation)
+    for card in range(KINDS):
+        state.deck[card] = max(unseen[card], 0)
+        state.discards[card] = int(table.discards[card] * rules.deck[card] + 0.5)
+    for offset in range(rules.players):
+        _recall_seat(
+            state, observer, seat_at(rules, observer, offset), seat_view(observation, offset)
+        )
+
+
+@helper
+def deal_unseen(
+    rules: Record, observation: Floats, odds: Doubles, seed: int, state: Record
+) -> None:
+    """Complete a recalled state. `odds[offset, place, card]` weighs each unseen card."""
+    observer = own_seat(rules, observation)
+    state.deck_stream, state.mix_stream = branch(seed, 1), branch(seed, 2)
+    stream = branch(seed, 3)
+    # Cards that a seat is known to own go first, so that no other seat can use them up.
+    for offset in range(1, rules.players):
+        view, player = seat_view(observation, offset), state.seats[seat_at(rules, observer, offset)]
+        for card in range(KINDS):
+            for _ in range(player.shown_cards[card] - hand_of(view)[card] - walls_of(view)[card]):
+                stream += STRIDE
+                _place(
+                    state,
+                    player,
+                    card,
+                    _pick_place(player, view, odds[offset], card, scramble(stream)),
+                )
+    for offset in range(1, rules.players):
+        view, player = seat_view(observation, offset), state.seats[seat_at(rules, observer, offset)]
+        for slot in range(SLOTS):
+            if view.filled[slot] and wall_at(player, slot) == NONE:
+                stream += STRIDE
+                _place(
+                    state, player, _pick_card(state, odds[offset, IN_WALL], scramble(stream)), slot
+                )
+        for _ in range(int(view.hand_size) - total(player.hand)):
+            stream += STRIDE
+            _place(state, player, _pick_card(state, odds[offset, IN_HAND], scramble(stream)), NONE)
+
+
+@helper
+def _recall_seat(state: Record, observer: int, seat: int, view: Record) -> None:
+    player = state.seats[seat]
+    if view.turn:
+        state.turn = seat
+    if view.to_act:
+        state.to_act = seat
+    if view.push_target:
+        state.push_target = seat
+    state.move_actor |= _flags(view.move_actor) << FLAGS_A_SEAT * seat
+    state.move_target |= _flags(view.move_target) << FLAGS_A_SEAT * seat
+    player.fev, player.mutants = int(view.fev), int(view.mutants)
+    player.shown, player.passed = _flags(view.shown), _flags(view.passed)
+    player.shown_hand = _flags(view.shown_hand)
+    if view.ally and seat != observer:
+        player.laid = (_flags(view.known) & ~player.shown) << FLAGS_A_SEAT * observer
+    for card in range(KINDS):
+        player.hand[card], player.shown_cards[card] = (
+            int(view.hand[card]),
+            int(view.shown_cards[card]),
+        )
+    for slot in range(SLOTS):
+        set_wall(player, slot, _index(view.face[slot]))
+
+
+@helper
+def _place(state: Record, player: Record, card: int, slot: int) -> None:
+    """Move a card from the deck into a slot, or for NONE into the hand."""
+    if state.deck[card] > 0:
+        state.deck[card] -= 1
+        if slot == NONE:
+            player.hand[card] += 1
+        else:
+            set_wall(player, slot, card)
+
+
+@helper
+def _pick_place(player: Record, view: Record, odds: Doubles, card: int, bits: Bits) -> int:
+    open_slots = 0
+    for slot in range(SLOTS):
+        open_slots += view.filled[slot] > 0 and wall_at(player, slot) == NONE
+    in_wall = open_slots * odds[IN_WALL, card]
+    in_hand = (view.hand_size - total(player.hand)) * odds[IN_HAND, card]
+    if uniform(bits) * (in_wall + in_hand) < in_wall:
+        to_skip = below(scramble(bits), open_slots)
+        for slot in range(SLOTS):
+            if view.filled[slot] and wall_at(player, slot) == NONE:
+                if to_skip == 0:
+                    return slot
+                to_skip -= 1
+    return NONE
+
+
+@helper
+def _pick_card(state: Record, odds: Doubles, bits: Bits) -> int:
+    humans, ghouls = state.deck[HUMAN] * odds[HUMAN], state.deck[GHOUL] * odds[GHOUL]
+    point = uniform(bits) * (humans + ghouls + state.deck[FEV] * odds[FEV])
+    return int(point >= humans) + int(point >= humans + ghouls)
+
+
+@helper
+def _flags(values: Floats) -> int:
+    flags = 0
+    for index in range(len(values)):
+        flags |= int(values[index] > 0) << index
+    return flags
+
+
+@helper
+def _index(one_hot: Floats) -> int:
+    for index in range(len(one_hot)):
+        if one_hot[index]:
+            return index
+    return NONE

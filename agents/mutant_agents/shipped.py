@@ -1,0 +1,34 @@
+"""The trained weights that come with the package."""
+
+import functools
+from pathlib import Path
+
+from mutant_agents.checkpoint import Checkpoint, open_checkpoint
+from mutant_agents.network import NetworkAgent
+from mutant_env import InputError
+from mutant_env.games import differences, rule_flags
+from mutant_env.protocol import GameRules
+
+_FOLDER = Path(__file__).parent / "weights"
+
+
+@functools.cache
+def shipped_checkpoints(name: str) -> dict[str, Checkpoint]:
+    """By table, such as "2p" or "2v2"."""
+    return {folder.name: open_checkpoint(folder) for folder in sorted((_FOLDER / name).iterdir())}
+
+
+def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
+    """Only for the very rules that it was trained under: it would misjudge a variant."""
+    checkpoints = shipped_checkpoints(name)
+    for checkpoint in checkpoints.values():
+        if not differences(rules, checkpoint.rules):
+            return NetworkAgent(rules, checkpoint.weights_for(rules), seed)
+    teams = max(rules.sides) + 1 < rules.players
+    table = "2v2" if teams else f"{min(rules.players, 4)}p"
+    raise InputError(
+        f"ppo has weights only for the printed rules with {', '.join(checkpoints)}. "
+        f"To train some for these rules, run:\n"
+        f"  mutant train ppo-{table} {' '.join(rule_flags(rules))} --out runs/my-ppo\n"
+        "and then name runs/my-ppo as the agent"
+    )

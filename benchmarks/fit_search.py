@@ -1,0 +1,88 @@
+"""Measure the tables in mutant_agents/search/estimate.py, on training deals.
+
+The result is for a new version of the baseline: `search-v1` never changes.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+import mutant_agents
+from mutant_agents.search.estimate import FEATURES, fill_features
+from mutant_env import Batch, Rules, observation_fields
+from mutant_env.arrays import Doubles, Ints, Records
+from mutant_env.compiling import compiled
+from mutant_env.mutants.state import rules_record
+
+RULES, GAMES = Rules(), 60_000
+
+
+@compiled
+def describe(
+    rules: Records, states: Records, rows: Ints, features: Doubles, scratch: Doubles
+) -> None:
+    """Seat 0's features less seat 1's, each in the row of weights that it takes."""
+    for index, row in enumerate(rows):
+        for seat in range(2):
+            needed = fill_features(rules[0], states[row], seat, scratch)
+            for feature in range(FEATURES):
+                features[index, needed - 1, feature] += (1 - 2 * seat) * scratch[feature]
+
+
+def main() -> None:
+    agents = [mutant_agents.load(name, RULES) for name in ("heuristic", "builder")]
+    batch = Batch(RULES, GAMES, deals=np.arange(GAMES), skip_forced=True)
+    tables: Any = batch._tables
+    builders = np.arange(GAMES)[:, None] % 6 == np.arange(2)  # A third of the games have one.
+    won, shares = np.zeros(GAMES), np.ones((4, 2, 3))
+    samples, games, last_turn = [], [], np.zeros(GAMES)
+    while not batch.done:
+        rows = batch.active
+        starting = rows[batch.to_act[rows] == tables.states["turn"][rows]]
+        starting = starting[batch.to_act[starting] != last_turn[starting]]
+        last_turn[starting] = batch.to_act[starting]
+        features = np.zeros((len(starting), 3, FEATURES))
+        describe(rules_record(RULES), tables.states, starting, features, np.empty(FEATURES))
+        samples.append(features.reshape(-1, 3 * FEATURES))
+        games.append(starting)
+        count_cards(
+            tables.views(starting)[np.arange(len(starting)), 1 - batch.to_act[starting]], shares
+        )
+        result = batch.play(agents, builders[rows, batch.to_act[rows]].astype(int), rows)
+        won[result.games] = result.win_shares[:, 0]
+    shares += 0.02 * shares.sum(axis=2, keepdims=True)  # Rule nothing out.
+    print("_SHARES =", (shares / shares.sum(axis=2, keepdims=True)).round(2).tolist())
+    print("_STRENGTH =", fit(np.concatenate(samples), won[np.concatenate(games)]).round(2).tolist())
+
+
+def count_cards(observations: Any, shares: Doubles) -> None:
+    """Count the observers' own cards by stage, where the others have been given no hint."""
+    own = {
+        name: value[:, 0]
+        for name, value in observation_fields(observations).items()
+        if value.ndim > 1
+    }
+    walls, unseen = (
+        own["filled"].sum(axis=1),
+        own["shown_cards"].sum(axis=1) + own["passed"][:, -1] == 0,
+    )
+    stage = np.where(walls < 4, walls == 3, 2 + (own["fev"] > 0))
+    np.add.at(
+        shares, stage[unseen], np.stack([own["face"].sum(axis=1), own["hand"]], axis=1)[unseen]
+    )
+
+
+def fit(features: Doubles, won: Doubles) -> Doubles:
+    def loss(weights: Any) -> tuple[float, Any]:
+        logits = features @ weights
+        error = np.mean(np.logaddexp(0, logits) - won * logits) + 1e-5 * weights @ weights
+        return error, features.T @ (expit(logits) - won) / len(won) + 2e-5 * weights
+
+    best = minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B")
+    return np.asarray(best.x).reshape(3, FEATURES)
+
+
+if __name__ == "__main__":
+    main()

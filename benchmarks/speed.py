@@ -1,0 +1,167 @@
+"""Steps a second, beside PettingZoo, OpenSpiel and Pgx in one run. `make speed` runs this.
+
+Every loop plays uniformly random legal moves. A forced pass costs time but is not a step. The
+loops take turns over several rounds, so that a busy moment on the machine slows all alike.
+"""
+
+import argparse
+import os
+import random
+import statistics
+import time
+from collections.abc import Callable
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+import pettingzoo
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+import mutant_env
+from mutant_env import Batch, Game, RandomAgent, Rules
+
+# Plays a little, and returns the steps made and the seconds that they took.
+Loop = Callable[[], tuple[int, float]]
+BATCH_SIZE = 4096
+
+
+def aec_loop(env: Any) -> Loop:
+    def play_game() -> tuple[int, float]:
+        steps, start = 0, time.perf_counter()
+        env.reset()
+        for _ in env.agent_iter():
+            seen, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+            else:
+                legal = seen["action_mask"].nonzero()[0].tolist()
+                steps += len(legal) > 1
+                env.step(legal[int(random.random() * len(legal))])
+        return steps, time.perf_counter() - start
+
+    env.reset(seed=0)
+    return play_game
+
+
+def game_loop(rules: Rules) -> Loop:
+    def play_game() -> tuple[int, float]:
+        steps, start = 0, time.perf_counter()
+        game = Game(rules, random.getrandbits(32))
+        while (seat := game.to_act) is not None:
+            game.observe(seat)
+            legal = game.action_mask().nonzero()[0].tolist()
+            steps += len(legal) > 1
+            game.play(legal[int(random.random() * len(legal))])
+        return steps, time.perf_counter() - start
+
+    return play_game
+
+
+def batch_loop(rules: Rules, threads: int = 1) -> Loop:
+    """Times the step alone, with its observations, masks and restarts, as for Pgx."""
+    batch = Batch(rules, BATCH_SIZE * threads, threads=threads, skip_forced=True)
+    agent = RandomAgent(rules)
+
+    def step() -> tuple[int, float]:
+        actions = agent.act(batch.observations, batch.masks)
+        start = time.perf_counter()
+        batch.step(actions)
+        return batch.size, time.perf_counter() - start
+
+    return step
+
+
+def openspiel_loop() -> Loop:
+    import pyspiel
+
+    leduc = pyspiel.load_game("leduc_poker")
+
+    def play_game() -> tuple[int, float]:
+        steps, start = 0, time.perf_counter()
+        state = leduc.new_initial_state()
+        while not state.is_terminal():
+            legal = state.legal_actions()
+            if not state.is_chance_node():
+                state.observation_tensor()
+                steps += 1
+            state.apply_action(legal[int(random.random() * len(legal))])
+        return steps, time.perf_counter() - start
+
+    return play_game
+
+
+def pgx_loop() -> Loop:
+    import jax
+    import pgx
+    from pgx.experimental import auto_reset
+
+    env, key = pgx.make("leduc_holdem"), jax.random.PRNGKey(0)
+    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, BATCH_SIZE))
+    advance = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
+
+    def draw(key: Any, masks: Any) -> Any:
+        key, choice, deals = jax.random.split(key, 3)
+        actions = jax.random.categorical(choice, jax.numpy.where(masks, 0.0, -np.inf))
+        return key, actions, jax.random.split(deals, BATCH_SIZE)
+
+    choose = jax.jit(draw)
+
+    def step() -> tuple[int, float]:
+        nonlocal key, state
+        key, actions, keys = jax.block_until_ready(choose(key, state.legal_action_mask))
+        start = time.perf_counter()
+        state = jax.block_until_ready(advance(state, actions, keys))
+        return BATCH_SIZE, time.perf_counter() - start
+
+    return step
+
+
+def rate(loop: Loop, seconds: float) -> float:
+    steps, spent, stop = 0, 0.0, time.perf_counter() + seconds
+    while time.perf_counter() < stop:
+        made, took = loop()
+        steps, spent = steps + made, spent + took
+    return steps / spent
+
+
+def compare(peer: str, loops: dict[str, Loop], rounds: int, seconds: float, table: Table) -> None:
+    for loop in loops.values():
+        loop()  # Compile.
+        rate(loop, seconds)
+    rates = [{name: rate(loop, seconds) for name, loop in loops.items()} for _ in range(rounds)]
+    for name in loops:
+        ratios = sorted(each[name] / each[peer] for each in rates)
+        spread = f"{statistics.median(ratios):.1f}× ({ratios[0]:.1f} to {ratios[-1]:.1f})"
+        speed = statistics.median(each[name] for each in rates)
+        table.add_row(name, f"{speed:,.0f}", "" if name == peer else spread)
+    table.add_section()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--seconds", type=float, default=0.3, help="for each loop in each round")
+    args = parser.parse_args()
+    tables = {f"{players} players": Rules(players=players) for players in (2, 4, 8)}
+    groups = [
+        {"PettingZoo Leduc": aec_loop(pettingzoo.make("aec", "classic/leduc_holdem-v4"))}
+        | {f"AEC, {name}": aec_loop(mutant_env.env(rules)) for name, rules in tables.items()},
+        {"OpenSpiel Leduc": openspiel_loop()}
+        | {f"Game, {name}": game_loop(rules) for name, rules in tables.items()},
+        {"Pgx Leduc": pgx_loop()}
+        | {f"Batch, {name}": batch_loop(rules) for name, rules in tables.items()}
+        | {"Batch, 2 players, 2 threads": batch_loop(Rules(), threads=2)},
+    ]
+    table = Table("Loop", "Steps a second", "Against the peer: median (range)", box=box.SIMPLE)
+    for loops in groups:
+        compare(next(iter(loops)), loops, args.rounds, args.seconds, table)
+    Console().print(table)
+    packages = ("pettingzoo", "open_spiel", "pgx", "jax", "numba")
+    print(f"{os.cpu_count()} cores;", ", ".join(f"{p} {metadata.version(p)}" for p in packages))
+    print("The peers play Leduc poker, which is another and smaller game.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,217 @@
+"""Config files and rule files. docs/training.md lists the keys."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic import BeforeValidator, Field
+
+from mutant_env.deals import MAX_SEED
+from mutant_env.errors import InputError, suggest
+from mutant_env.files import parse_data, read_data
+from mutant_env.games import rules_for
+from mutant_env.model import Model, Real, Whole, lower_case, plain_keys
+from mutant_env.protocol import GameRules
+
+
+def _as_mixture(agents: Any) -> Any:
+    """One name, or a list of names, means equal weights."""
+    names = [agents] if isinstance(agents, str) else agents
+    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        return {name: names.count(name) for name in names}
+    return agents
+
+
+BASELINES = ["random", "builder", "raider", "heuristic"]
+Count = Annotated[Whole, Field(ge=1)]
+Share = Annotated[Real, Field(ge=0, le=1)]
+Mixture = Annotated[
+    dict[str, Annotated[Whole, Field(ge=1, le=1000)]],
+    BeforeValidator(_as_mixture),
+    Field(min_length=1),
+]
+Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class Training(Model):
+    """The description of each key is its entry in the docs."""
+
+    steps: Count = Field(
+        default=10_000_000, description="Decisions by the learner, without forced passes"
+    )
+    max_minutes: Annotated[Real, Field(gt=0)] | None = Field(
+        default=None, description="Stop after this long, even with steps to go"
+    )
+    opponents: Mixture = Field(
+        default={"builder": 1, "raider": 1, "heuristic": 1},
+        description="Agents with weights; `self` is the learner and `past` an earlier snapshot",
+    )
+    partners: Mixture | None = Field(
+        default=None, description="The same for teammates; else `opponents`"
+    )
+    start_from: str | None = Field(
+        default=None, description="A checkpoint, or `ppo`, to start from"
+    )
+    teacher: str = Field(default="heuristic", description="The agent to imitate in the warm start")
+    imitation_steps: Annotated[Whole, Field(ge=0)] = Field(
+        default=0, description="How many of the steps, at the start, imitate the teacher"
+    )
+    network: Annotated[
+        list[Annotated[Count, Field(le=4096)]], Field(min_length=1, max_length=8)
+    ] = Field(default=[128, 128], description="The ReLU layers, which policy and value share")
+    lanes: Annotated[Count, Field(le=65_536)] = Field(
+        default=2048, description="Games played side by side"
+    )
+    rollout_steps: Annotated[Count, Field(le=4096)] = Field(
+        default=16, description="Steps in each lane between updates"
+    )
+    minibatch: Annotated[Whole, Field(ge=2)] = Field(
+        default=2048, description="Steps in a gradient step"
+    )
+    epochs: Count = Field(default=1, description="Passes over each rollout")
+    learning_rate: Annotated[Real, Field(gt=0, le=1)] = Field(
+        default=0.002, description="Adam's rate at the start; it falls linearly to a twentieth"
+    )
+    entropy: Share = Field(default=0.02, description="The weight of the entropy bonus at the start")
+    final_entropy: Share | None = Field(
+        default=None, description="Its weight at the end; else `entropy`"
+    )
+    gamma: Share = Field(default=1.0, description="The discount")
+    gae_lambda: Share = Field(default=0.9, description="Lower leans more on the value function")
+    clip_range: Share = Field(default=0.2, description="PPO's clip range")
+    shaping: Annotated[Real, Field(ge=0)] = Field(
+        default=0.0,
+        description="The reward for gaining a lead in walls, FEV and mutants; it falls to nothing",
+    )
+    stall_penalty: Annotated[Real, Field(ge=0)] = Field(
+        default=1.0, description="Taken from the reward of an unfinished game, in training only"
+    )
+    snapshots: Annotated[Count, Field(le=100)] = Field(
+        default=10, description="Snapshots kept for `past`, at even steps over the run"
+    )
+    baselines: Names = Field(default=BASELINES, description="Agents to draw curves against")
+    evaluations: Count = Field(default=10, description="Evaluations over the run; each also saves")
+    evaluation_games: Count = Field(default=1000, description="Games against each baseline in each")
+    device: Annotated[Literal["auto", "cpu", "cuda"], BeforeValidator(lower_case)] = Field(
+        default="auto", description="`auto` takes a CUDA GPU if there is one"
+    )
+    threads: Annotated[Count, Field(le=256)] = Field(
+        default=1, description="Torch's threads on the CPU"
+    )
+
+    @pydantic.model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        rollout = self.lanes * self.rollout_steps
+        if rollout % self.minibatch or rollout > 2**22:
+            raise ValueError(
+                f"lanes × rollout_steps is {rollout}; "
+                f"it must be a multiple of minibatch ({self.minibatch}) and at most {2**22}"
+            )
+        if self.imitation_steps > self.steps:
+            raise ValueError("imitation_steps is part of steps, and cannot be larger")
+        return self
+
+
+class Contest(Model):
+    agents: Annotated[Names, Field(min_length=1)] = Field(default=BASELINES)
+    games: Count = 100_000
+
+
+class Config(Model):
+    game: Annotated[str, BeforeValidator(lower_case)] = "mutants"
+    rules: dict[str, Any] = Field(default={})
+    seed: Annotated[Whole, Field(ge=0, le=MAX_SEED)] = 0
+    training: Training = Training()
+    tournament: Contest = Contest()
+
+    @classmethod
+    def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
+        # A section whose lines are all commented out reads as null.
+        return {key: value for key, value in data.items() if value is not None}
+
+    @pydantic.model_validator(mode="after")
+    def _check_rules(self) -> Self:
+        try:
+            self.game_rules()
+        except InputError as error:
+            raise ValueError(f"rules: {error}") from None
+        return self
+
+    def game_rules(self) -> GameRules:
+        return rules_for(self.game, self.rules)
+
+    def resolved(self) -> dict[str, Any]:
+        """Every key with its value, defaults included."""
+        return self.model_dump(mode="json") | {"rules": self.game_rules().to_dict()}
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with other values. A section is given as a dict of the keys to change."""
+        data = self.model_dump()
+        for key, value in changes.items():
+            if value is not None:
+                old = data.get(key)
+                data[key] = plain_keys(old) | plain_keys(value) if isinstance(old, dict) else value
+        return self.parse(data)
+
+
+ConfigSource = Config | Mapping[str, Any] | str | Path
+
+
+def load_config(source: ConfigSource) -> Config:
+    """A config from a file, from the name of a packaged one such as "benchmark", or from data."""
+    if isinstance(source, Config):
+        return source
+    if isinstance(source, Mapping):
+        return Config.parse(source)
+    path = _find(source)
+    data = read_data(path)
+    try:
+        if data is None:
+            raise InputError("the file is empty")
+        return Config.parse(data)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_switches(file: Path | None, assignments: Sequence[str] = ()) -> dict[str, Any]:
+    """Rule switches from a rule file or a config's `rules`, then from KEY=VALUE texts."""
+    switches: Any = {}
+    if file is not None:
+        switches = read_data(file) or {}
+        if isinstance(switches, dict):
+            switches = plain_keys(switches)
+            switches = switches.get("rules", switches) or {}
+        if not isinstance(switches, dict):
+            raise InputError(f"{file} must hold lines like 'players: 4'")
+    return plain_keys(switches) | read_assignments(assignments)
+
+
+def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"expected KEY=VALUE, such as players=4, not '{assignment}'")
+        if "," in text and not text.lstrip().startswith(("[", "{")):
+            text = f"[{text}]"
+        values |= plain_keys({key: parse_data(text, assignment)})
+    return values
+
+
+def packaged_configs() -> dict[str, Path]:
+    # A wheel holds a copy of the repository's configs/ folder.
+    here = Path(__file__).parent
+    folder = here / "configs" if (here / "configs").is_dir() else here.parents[1] / "configs"
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def _find(source: str | Path) -> Path:
+    path, packaged = Path(source), packaged_configs()
+    if path.is_file():
+        return path
+    if path.stem in packaged and str(source) == path.stem:
+        return packaged[path.stem]
+    raise InputError(
+        f"there is no config file {path}; for a packaged one, {suggest(path.stem, packaged)}"
+    )

@@ -1,0 +1,40 @@
+"""Progress on standard error: a bar in a terminal or notebook, and a few lines in a log."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+
+from rich import progress
+from rich.console import Console
+
+Report = Callable[[int, str], None]
+_SECONDS_BETWEEN_LINES = 30
+
+
+@contextlib.contextmanager
+def progress_bar(title: str, total: int, unit: str, shown: bool, done: int = 0) -> Iterator[Report]:
+    """Yields `report(done, note)`."""
+    console = Console(stderr=True, quiet=not shown, markup=False, highlight=False)
+    live = shown and (console.is_terminal or console.is_jupyter)
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(20),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        progress.TextColumn("{task.fields[note]}", markup=False),
+        console=console,
+        disable=not live,
+        redirect_stdout=False,
+    )
+    task = bar.add_task(title, total=total, completed=done, note="")
+    last_line = time.monotonic()
+
+    def report(done: int, note: str) -> None:
+        nonlocal last_line
+        bar.update(task, completed=done, note=note)
+        if not live and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            console.print(f"{title}: {done:,} of {total:,} {unit}  {note}", soft_wrap=True)
+
+    with bar if live else contextlib.nullcontext():
+        yield report

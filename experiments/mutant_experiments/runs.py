@@ -1,0 +1,117 @@
+"""A run's folder. A run never overwrites another."""
+
+import contextlib
+import itertools
+import platform
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import filelock
+import yaml
+
+from mutant_env import InputError
+from mutant_env.files import read_data, write_file, write_json
+
+FORMAT_VERSION = 1
+_PACKAGES = ("mutant-env", "numpy", "numba", "pettingzoo", "gymnasium", "torch", "sb3-contrib")
+
+
+@contextlib.contextmanager
+def open_run(
+    out: str | Path | None, kind: str, config: dict[str, Any], command: str, resume: bool = False
+) -> Iterator[Path]:
+    """Claim a new folder and record the config in it, or reopen one that has the same config."""
+    if resume and out is None:
+        raise InputError("to resume, name the run's folder with --out")
+    try:
+        folder = _new_folder(kind) if out is None else Path(out)
+        _check_folder(folder, kind, config, resume)
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(folder / ".lock")
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise InputError(f"another process is running in {out}") from None
+    except OSError as error:
+        raise InputError(f"cannot make a run in {out or 'runs'}: {error.strerror}") from None
+    try:
+        _check_folder(folder, kind, config, resume)  # Again, now that nobody else can start here.
+        if not resume:
+            write_file(
+                folder / "config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+            )
+            write_json(folder / "run.json", _record(kind, config, command))
+        yield folder
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"To go on, repeat the command with --resume --out {folder}")
+        raise
+    finally:
+        lock.release()
+
+
+def read_run(folder: Path) -> dict[str, Any]:
+    """The run's record, with its config."""
+    if not (folder / "run.json").is_file():
+        raise InputError(f"{folder} is not a run's folder: it has no run.json")
+    record = read_data(folder / "run.json")
+    version = record.get("format_version") if isinstance(record, dict) else None
+    if version != FORMAT_VERSION or not isinstance(record.get("config"), dict):
+        raise InputError(
+            f"cannot use {folder / 'run.json'}: it is damaged, or from a newer release "
+            f"(its format_version is {version}, and this mutant-env reads {FORMAT_VERSION})"
+        )
+    return dict(record)
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            found[package] = metadata.version(package)
+    return found
+
+
+def _record(kind: str, config: dict[str, Any], command: str) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "kind": kind,
+        "command": command,
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "seed": config["seed"],
+        "versions": versions(),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "config": config,
+    }
+
+
+def _new_folder(kind: str) -> Path:
+    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{kind}"
+    Path("runs").mkdir(exist_ok=True)
+    for attempt in itertools.count(1):
+        folder = Path("runs", stem if attempt == 1 else f"{stem}-{attempt}")
+        with contextlib.suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return folder
+
+
+def _check_folder(folder: Path, kind: str, config: dict[str, Any], resume: bool) -> None:
+    if not resume:
+        if folder.exists() and any(path.name != ".lock" for path in folder.iterdir()):
+            raise InputError(f"{folder} is not empty; choose another --out, or add --resume")
+        return
+    record = read_run(folder)
+    if record.get("kind") != kind:
+        raise InputError(f"{folder} holds a {record.get('kind')} run, not a {kind} run")
+    if difference := _first_difference(record["config"], config, ""):
+        raise InputError(f"cannot resume {folder} with other settings: {difference}")
+
+
+def _first_difference(old: Any, new: Any, place: str) -> str | None:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return None if old == new else f"{place} was {old!r}, and is now {new!r}"
+    keys = old | new
+    found = (_first_difference(old.get(k), new.get(k), f"{place}.{k}".lstrip(".")) for k in keys)
+    return next(filter(None, found), None)

@@ -1,0 +1,60 @@
+"""The learner's opponents and partners: fixed agents, itself, and its earlier snapshots."""
+
+import numpy as np
+
+import mutant_agents
+from mutant_agents.network import NetworkAgent, Weights
+from mutant_env import Agent
+from mutant_env.protocol import GameRules
+from mutant_experiments.config import Training
+
+SELF, PAST = "self", "past"
+
+
+class League:
+    def __init__(self, rules: GameRules, settings: Training) -> None:
+        self._rules, self._settings = rules, settings
+        mixtures = settings.opponents | (settings.partners or {})
+        self._mirrors = {name: _Mirror(rules) for name in mixtures if name.lower() in (SELF, PAST)}
+        fixed = [name for name in mixtures if name not in self._mirrors]
+        self._agents: dict[str, Agent] = {name: mutant_agents.load(name, rules) for name in fixed}
+        self._agents |= self._mirrors
+        self.snapshots: list[Weights] = []
+
+    def opponents(self) -> list[Agent]:
+        return self._listed(self._settings.opponents)
+
+    def partners(self) -> list[Agent]:
+        return self._listed(self._settings.partners or self._settings.opponents)
+
+    def refresh(self, weights: Weights, progress: float, generator: np.random.Generator) -> None:
+        """Before a rollout: `self` takes the learner's weights, and `past` those of a snapshot.
+
+        One snapshot a rollout is as varied over a run as one a game, and needs one call a move.
+        """
+        for name, mirror in self._mirrors.items():
+            if name.lower() == SELF:
+                mirror.set_weights(weights)
+                continue
+            if len(self.snapshots) + 1 <= progress * (self._settings.snapshots + 1):
+                self.snapshots.append(weights)
+            choices = self.snapshots or [weights]
+            mirror.set_weights(choices[generator.integers(len(choices))])
+
+    def _listed(self, mixture: dict[str, int]) -> list[Agent]:
+        return [self._agents[name] for name, weight in mixture.items() for _ in range(weight)]
+
+
+class _Mirror(NetworkAgent):
+    """Plays at random until it is given the learner's weights."""
+
+    def __init__(self, rules: GameRules) -> None:
+        inputs = rules.observation_space().shape[0]
+        shapes = {"hidden.0": (1, inputs), "policy": (rules.action_count, 1), "value": (1, 1)}
+        blank: Weights = {
+            f"{layer}.weight": np.zeros(shape, np.float32) for layer, shape in shapes.items()
+        }
+        blank |= {
+            f"{layer}.bias": np.zeros(shape[0], np.float32) for layer, shape in shapes.items()
+        }
+        super().__init__(rules, blank)

@@ -1,0 +1,151 @@
+"""MaskablePPO, fed straight from the compiled lanes. Its update is sb3-contrib's own."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
+
+from mutant_env import Agent
+from mutant_env.arrays import Floats
+from mutant_env.lanes import Transition
+from mutant_env.sb3 import LearnerVecEnv
+from mutant_experiments.config import Training
+from mutant_experiments.training.policy import Policy
+
+# The share of the learning rate that is left at the end.
+_FINAL_RATE = 0.05
+# The share of the run after which only the true reward is left.
+_SHAPED_SHARE = 0.9
+
+
+class _Buffer(MaskableRolloutBuffer):
+    """Reuses its arrays and flattens them as views; the stock buffer copies all of them twice."""
+
+    def reset(self) -> None:
+        if not hasattr(self, "observations"):
+            super().reset()
+        self.pos, self.full = 0, False
+
+    def get(self, batch_size: int | None = None) -> Iterator[MaskableRolloutBufferSamples]:  # type: ignore[override]
+        names = "observations", "actions", "values", "log_probs", "advantages", "returns"
+        columns = [torch.from_numpy(getattr(self, name)) for name in (*names, "action_masks")]
+        columns = [column.flatten(0, 1).to(self.device) for column in columns]
+        order = torch.randperm(len(columns[0]), device=self.device)
+        for rows in order.split(batch_size or len(order)):  # type: ignore[no-untyped-call]
+            yield MaskableRolloutBufferSamples(
+                *(column.index_select(0, rows) for column in columns)
+            )
+
+
+class Learner(MaskablePPO):
+    policy: Policy
+
+    def __init__(
+        self, env: LearnerVecEnv, settings: Training, teacher: Agent | None, seed: int
+    ) -> None:
+        self._lanes, self._settings, self._teacher = env.lanes, settings, teacher
+        super().__init__(
+            Policy,
+            env,
+            learning_rate=lambda _: (
+                settings.learning_rate * (1 - (1 - _FINAL_RATE) * self.progress)
+            ),
+            n_steps=settings.rollout_steps,
+            batch_size=settings.minibatch,
+            n_epochs=settings.epochs,
+            gamma=settings.gamma,
+            gae_lambda=settings.gae_lambda,
+            clip_range=settings.clip_range,
+            rollout_buffer_class=_Buffer,
+            policy_kwargs={"sizes": settings.network},
+            seed=seed,
+            device=settings.device,
+        )
+        env.reset()
+        self._starts = np.ones(env.num_envs, np.bool_)
+        # The share of the run that is done, which drives the schedules.
+        self.progress = 0.0
+
+    def _setup_model(self) -> None:
+        self.progress = 0.0
+        super()._setup_model()
+
+    def improve(self) -> dict[str, float]:
+        """Play one rollout and learn from it. Returns the figures of the games that ended."""
+        imitating = self.num_timesteps < self._settings.imitation_steps
+        figures = self._play_rollout(self._teacher if imitating else None)
+        first, last = self._settings.entropy, self._settings.final_entropy
+        self.ent_coef = first if last is None else first + (last - first) * self.progress
+        if imitating:
+            self._imitate()
+        else:
+            self.train()
+            figures["train/entropy"] = -float(self.logger.name_to_value["train/entropy_loss"])
+        return figures
+
+    @torch.no_grad()
+    def _play_rollout(self, teacher: Agent | None) -> dict[str, float]:
+        """The stock loop makes a dict and a mask array for each lane, and bootstraps unfinished
+        games, whose true reward is known here."""
+        batch, buffer = self._lanes.batch, self.rollout_buffer
+        buffer.reset()
+        reward = games = unfinished = 0.0
+        shaping = self._settings.shaping * max(1 - self.progress / _SHAPED_SHARE, 0)
+        lead = batch.rules.lead(batch.observations)
+        for at in range(self.n_steps):
+            buffer.observations[at], buffer.action_masks[at] = batch.observations, batch.masks
+            chosen, values, log_probs = self.policy(
+                self._tensor(buffer.observations[at]), False, self._tensor(buffer.action_masks[at])
+            )
+            actions = chosen.cpu().numpy()
+            # The learner plays its own moves, so that it learns to mend its own mistakes.
+            buffer.actions[at, :, 0] = (
+                teacher.act(batch.observations, batch.masks) if teacher else actions
+            )
+            step = self._lanes.step(actions)
+            buffer.rewards[at] = step.rewards - self._settings.stall_penalty * step.truncated
+            if shaping:
+                before, lead = lead, batch.rules.lead(batch.observations)
+                buffer.rewards[at] += shaping * (self._lead_at_end(step, lead) - before)
+            buffer.values[at], buffer.log_probs[at] = values.cpu().flatten(), log_probs.cpu()
+            buffer.episode_starts[at], self._starts = self._starts, step.terminated | step.truncated
+            reward += step.rewards.sum()
+            games += self._starts.sum()
+            unfinished += step.truncated.sum()
+        values = self.policy.predict_values(self._tensor(batch.observations.copy()))
+        buffer.compute_returns_and_advantage(values, self._starts)
+        self.num_timesteps += self.n_steps * self.n_envs
+        if games == 0:
+            return {}
+        return {
+            "rollout/return": float(reward / games),
+            "rollout/unfinished": float(unfinished / games),
+        }
+
+    def _lead_at_end(self, step: Transition, lead: Floats) -> Floats:
+        """A lane whose game ended already shows its next game, so it takes its last view."""
+        if not step.final_observations:
+            return lead
+        views, lead = np.stack(list(step.final_observations.values())), lead.copy()
+        lead[list(step.final_observations)] = self._lanes.rules.lead(views)
+        return lead
+
+    def _imitate(self) -> None:
+        self._update_learning_rate(self.policy.optimizer)
+        for samples in self.rollout_buffer.get(self.batch_size):
+            values, log_probs, _ = self.policy.evaluate_actions(
+                samples.observations, samples.actions.long().flatten(), samples.action_masks
+            )
+            value_loss = torch.nn.functional.mse_loss(values.flatten(), samples.returns)
+            loss: Any = self.vf_coef * value_loss - log_probs.mean()
+            self.policy.optimizer.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+            self.policy.optimizer.step()
+            self.logger.record_mean("train/imitation_loss", -log_probs.mean().item())
+
+    def _tensor(self, array: np.ndarray) -> torch.Tensor:
+        return torch.from_numpy(array).to(self.device)

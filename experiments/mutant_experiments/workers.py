@@ -1,0 +1,148 @@
+"""Spreading numbered tasks over this process and others on the same machine."""
+
+import multiprocessing
+import os
+import queue
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import cloudpickle
+import loky
+
+from mutant_env.errors import InputError, whole_number
+
+Result = TypeVar("Result")
+# How often a task may lose its worker before that counts as the task's own fault.
+ATTEMPTS = 3
+# Workers share the cores, so their numeric libraries must not each claim all of them.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def worker_count(workers: int | None) -> int:
+    return int(loky.cpu_count()) if workers is None else whole_number("workers", workers, 1, 1024)
+
+
+def in_worker() -> bool:
+    return multiprocessing.current_process().name != "MainProcess"
+
+
+def run_locally(
+    work: Callable[[int], Result], tasks: Sequence[int], workers: int
+) -> Iterator[tuple[int, Result]]:
+    """Yield each task with its result, in any order.
+
+    This process is one of the workers, and the others take tasks only once they have started. So
+    a short job never waits for them.
+    """
+    waiting: queue.SimpleQueue[int] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[tuple[int, Any, BaseException | None]] = queue.SimpleQueue()
+    for task in tasks:
+        waiting.put(task)
+    helpers = [_Helper(work, waiting, finished) for _ in range(min(workers, len(tasks)) - 1)]
+    try:
+        for _ in tasks:
+            if finished.empty() and (own := _take(waiting)) is not None:
+                yield own, work(own)
+                continue
+            task, result, error = finished.get()
+            if error is not None:
+                raise error
+            yield task, result
+    finally:
+        for helper in helpers:
+            helper.stop()
+
+
+def ship(work: Callable[[int], Any]) -> bytes:
+    try:
+        return bytes(cloudpickle.dumps(work))
+    except Exception as error:
+        raise InputError(
+            f"an agent cannot be sent to other processes ({error}); "
+            "give a function that builds it, or use one worker"
+        ) from error
+
+
+def run_shipped(work: bytes, task: int | None) -> Any:
+    """With no task, this only imports what the work needs."""
+    function = cloudpickle.loads(work)
+    return None if task is None else function(task)
+
+
+def lost_worker(task: int) -> InputError:
+    return InputError(
+        f"a worker died {ATTEMPTS} times on part {task}; an agent may be crashing it, or memory "
+        "may have run out. Finished parts are kept: add --resume to go on"
+    )
+
+
+def _take(waiting: queue.SimpleQueue[int]) -> int | None:
+    try:
+        return waiting.get_nowait()
+    except queue.Empty:
+        return None
+
+
+class _Helper:
+    """One spawned process, fed by a thread, and replaced if it dies."""
+
+    def __init__(
+        self,
+        work: Callable[[int], Any],
+        waiting: queue.SimpleQueue[int],
+        finished: queue.SimpleQueue[Any],
+    ) -> None:
+        self._work, self._waiting, self._finished = ship(work), waiting, finished
+        self._lock, self._stopped = threading.Lock(), False
+        self._process: Any = None
+        self._thread = threading.Thread(target=self._feed, daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            if self._process:
+                self._process.shutdown(kill_workers=True)
+        self._thread.join()
+
+    def _feed(self) -> None:
+        try:
+            self._run(None)
+        except BaseException:
+            return  # The main process does the work, and meets any real fault itself.
+        while not self._stopped and (task := _take(self._waiting)) is not None:
+            try:
+                self._finished.put((task, self._run(task), None))
+            except BaseException as error:
+                self._finished.put((task, None, error))
+
+    def _run(self, task: int | None) -> Any:
+        for _ in range(ATTEMPTS):
+            try:
+                with self._lock:
+                    if self._stopped:
+                        return None
+                    self._process = self._process or loky.ProcessPoolExecutor(
+                        1, env=ONE_THREAD, initializer=_follow_parent, initargs=(os.getpid(),)
+                    )
+                    future = self._process.submit(run_shipped, self._work, task)
+                return future.result()
+            except loky.BrokenProcessPool:
+                self._process = None
+        raise lost_worker(task or 0)
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the main process, and end with it if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,146 @@
+import copy
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import mutant_env
+from mutant_env import Game, IllegalMoveError, InputError, Rules
+from support import sample
+
+LAST_MUTANT = {"hand": "H", "walls": "GGGG", "fev": 1, "mutants": 2}
+
+
+def play_on(env, seed=0):
+    """Play to the end, and return all that `last()` gave."""
+    generator, trace = np.random.default_rng(seed), []
+    for agent in env.agent_iter():
+        seen, reward, terminated, truncated, _ = env.last()
+        trace.append((agent, seen["observation"].tobytes(), reward, terminated, truncated))
+        env.step(None if terminated or truncated else sample(seen["action_mask"], generator))
+    return trace
+
+
+def test_it_plays_the_same_game_as_the_engine():
+    env, game = mutant_env.env(players=3), Game(Rules(players=3), seed=7)
+    env.reset(seed=7)
+    generator = np.random.default_rng(0)
+    for _ in range(300):
+        seen = env.last()[0]
+        assert env.agent_selection == f"player_{game.to_act}"
+        assert seen["action_mask"].dtype == np.int8
+        assert (seen["action_mask"] == game.action_mask()).all()
+        assert (seen["observation"] == game.observe(game.to_act)).all()
+        assert env.state_space.contains(env.state())
+        action = sample(seen["action_mask"], generator)
+        env.step(action)
+        game.play(action)
+
+
+@pytest.mark.parametrize(
+    ("switches", "mutants", "rewards"),
+    [
+        ({"players": 2}, 2, [1, -1]),
+        ({"players": 4}, 2, [1, -1 / 3, -1 / 3, -1 / 3]),
+        ({"teams": "2v2"}, 5, [2 / 3, -2 / 3, 2 / 3, -2 / 3]),
+        ({"teams": [0, 1, 1]}, 2, [1, -1 / 2, -1 / 2]),
+    ],
+)
+def test_every_agent_gets_its_reward_from_last(switches, mutants, rewards):
+    env = mutant_env.env(**switches)
+    seats = [LAST_MUTANT | {"mutants": mutants}] + [{}] * (len(rewards) - 1)
+    env.reset(options={"position": {"phase": "make", "seats": seats}})
+    env.step("make 0")
+    trace = play_on(env)
+    assert [step[2] for step in trace] == pytest.approx(rewards)
+    assert {step[3:] for step in trace} == {(True, False)}
+
+
+def test_a_shared_win_is_split():
+    env = mutant_env.env(players=3, finish_round=True)
+    position = {"turn": 2, "phase": "make", "seats": [{"mutants": 3}, {}, LAST_MUTANT]}
+    env.reset(options={"position": position})
+    env.step("make 2")
+    assert [info["win_share"] for info in env.infos.values()] == [0.5, 0, 0.5]
+    assert list(env.rewards.values()) == pytest.approx([0.25, -0.5, 0.25])
+
+
+def test_the_round_limit_truncates_and_pays_nothing():
+    env = mutant_env.env(max_rounds=2)
+    env.reset(seed=0)
+    assert [step[2:] for step in play_on(env)[-2:]] == [(0, False, True)] * 2
+
+
+def test_resets_follow_from_the_seed_and_differ():
+    def games():
+        env = mutant_env.env(max_rounds=5)
+        return [env.reset(seed=seed) or tuple(play_on(env)) for seed in (3, None, None)]
+
+    assert games() == games()
+    assert len(set(games())) == 3
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_in_mid_game_plays_on_alike(duplicate):
+    env = mutant_env.env(teams="2v2", max_rounds=20)
+    env.reset(seed=1)
+    for _ in range(30):
+        env.step(env.game.legal_moves()[-1])
+    twin = duplicate(env)
+    assert play_on(twin) == play_on(env)
+
+
+@pytest.mark.parametrize("action", [63, 64, -1, 1.5, True, None, "load 0", [0]], ids=repr)
+def test_an_illegal_action_changes_nothing(action):
+    env = mutant_env.env()
+    env.reset(seed=0)
+    twin = copy.deepcopy(env)
+    with pytest.raises(IllegalMoveError):
+        env.step(action)
+    assert play_on(env) == play_on(twin)
+
+
+def test_observations_are_the_callers_own():
+    env = mutant_env.env()
+    env.reset(seed=0)
+    seen = env.last()[0]
+    seen["action_mask"][:] = 1
+    seen["observation"][:] = 9
+    assert env.last()[0]["action_mask"].sum() < 5
+    assert env.last()[0]["observation"].max() < 9
+
+
+def test_calls_out_of_order_say_what_to_do():
+    env = mutant_env.env(max_rounds=1)
+    for call in (env.last, env.state, env.agent_iter, lambda: env.step(0)):
+        with pytest.raises(InputError, match="reset"):
+            call()
+    env.reset()
+    with pytest.raises(InputError, match="call step"):
+        list(env.agent_iter())
+    play_on(env)
+    with pytest.raises(InputError, match="reset"):
+        env.step(None)
+
+
+def test_rendering(capsys):
+    position = {"discards": "HF", "seats": [{"hand": "HG", "walls": "G-F-"}, LAST_MUTANT]}
+    expected = (
+        "Round 1: seat 0 to place\n"
+        "Deck 48, discards 1 H, 0 G, 1 F\n"
+        "  seat  n e s w  FEV  mutants  hand\n"
+        ">    0  G - F -    0        0  HG\n"
+        "     1  G G G G    1        2  H"
+    )
+    env = mutant_env.env(render_mode="ansi")
+    env.reset(options={"position": position})
+    assert env.render() == expected
+    mutant_env.env(render_mode="human").reset(options={"position": position})
+    assert capsys.readouterr().out == expected + "\n\n"
+
+
+def test_the_environments_and_agents_need_no_torch():
+    code = "import sys, mutant_experiments.tournaments; assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)

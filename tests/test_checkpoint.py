@@ -1,0 +1,91 @@
+import json
+
+import numpy as np
+import pytest
+
+import mutant_agents
+from mutant_agents import OtherRulesWarning, checkpoint
+from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
+from mutant_env import InputError, Rules
+
+
+def weights(fill=0.0):
+    shapes = {"hidden.0": (8, 172), "policy": (64, 8), "value": (1, 8)}
+    tensors = {f"{name}.weight": np.full(shape, fill, np.float32) for name, shape in shapes.items()}
+    return tensors | {f"{name}.bias": np.zeros(s[0], np.float32) for name, s in shapes.items()}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    save_checkpoint(tmp_path / "checkpoint", Rules(), {}, {"weights": weights(1)})
+    return tmp_path / "checkpoint"
+
+
+def test_any_path_to_it_loads(folder):
+    for path in (folder, str(folder.parent), *folder.iterdir()):
+        assert mutant_agents.load(path, Rules()).weights["policy.weight"].min() == 1
+
+
+def test_other_spaces_are_refused(folder):
+    with pytest.raises(InputError, match=r"2 players \(172 inputs.*3 players \(225 inputs"):
+        mutant_agents.load(folder, Rules(players=3))
+
+
+def test_other_rules_with_the_same_spaces_warn(folder):
+    with pytest.warns(OtherRulesWarning, match="finish_round"):
+        mutant_agents.load(folder, Rules(finish_round=True))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format_version": 2}, "format_version is 2.*upgrade"),
+        ({"observation_version": 0}, "observation_version is 0"),
+        ({"action_count": 7}, "action_count is 7"),
+        ({"rules": {"players": 1}}, "players"),
+        ({"files": {"weights": "../elsewhere.safetensors"}}, "files.weights"),
+        ({"files": {}}, "no weights file"),
+    ],
+)
+def test_a_changed_index_is_refused(folder, change, cause):
+    index = folder / "checkpoint.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | change))
+    with pytest.raises(InputError, match=cause):
+        mutant_agents.load(folder, Rules())
+
+
+def test_a_cut_or_missing_file_is_refused(folder):
+    (path,) = folder.glob("*.safetensors")
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(InputError, match="damaged"):
+        mutant_agents.load(folder, Rules())
+    path.unlink()
+    with pytest.raises(InputError, match="cannot read"):
+        mutant_agents.load(folder, Rules())
+
+
+@pytest.mark.parametrize(
+    ("tensors", "cause"),
+    [
+        (weights(np.nan), "not finite"),
+        (weights() | {"policy.weight": np.zeros((64, 9), np.float32)}, "has shape"),
+        ({"other": np.zeros(1, np.float32)}, "lack the tensor"),
+    ],
+)
+def test_wrong_tensors_are_refused(folder, tensors, cause):
+    save_checkpoint(folder, Rules(), {}, {"weights": tensors})
+    with pytest.raises(InputError, match=cause):
+        mutant_agents.load(folder, Rules())
+
+
+def test_a_crash_while_saving_leaves_the_old_checkpoint_whole(folder, monkeypatch):
+    def crash(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoint, "write_json", crash)
+        with pytest.raises(KeyboardInterrupt):
+            save_checkpoint(folder, Rules(), {}, {"weights": weights(2)})
+    assert open_checkpoint(folder).weights_for(Rules())["policy.weight"].max() == 1
+    save_checkpoint(folder, Rules(), {}, {"weights": weights(3)})
+    assert len(list(folder.iterdir())) == 2

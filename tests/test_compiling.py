@@ -1,0 +1,53 @@
+"""The cache of compiled code."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+KERNEL = """
+import numpy as np
+from mutant_env.compiling import compiled
+from toy.other import offset
+
+@compiled
+def read(array, index):
+    return array[index] + offset()
+
+def run(index):
+    value = read(np.zeros(4, np.int64)[:2], index)
+    print(value, sum(read.stats.cache_hits.values()))
+"""
+HELPER = "from mutant_env.compiling import helper\n@helper\ndef offset():\n    return {}\n"
+
+
+@pytest.fixture
+def toy(tmp_path):
+    (tmp_path / "toy").mkdir()
+    (tmp_path / "toy/__init__.py").write_text(KERNEL)
+    (tmp_path / "toy/other.py").write_text(HELPER.format(1))
+    return tmp_path
+
+
+def run(folder, index=0, **variables):
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
+    command = [sys.executable, "-B", "-c", f"import toy; toy.run({index})"]
+    done = subprocess.run(
+        command, cwd=folder, env=inherited | variables, capture_output=True, text=True
+    )
+    return done.stdout.strip() or done.stderr
+
+
+def test_the_cache_follows_helpers_in_other_files_and_bounds_checking(toy):
+    assert [run(toy), run(toy)] == ["1 0", "1 1"]
+    (toy / "toy/other.py").write_text(HELPER.format(2))
+    assert run(toy) == "2 0"
+    assert "IndexError" in run(toy, 2, NUMBA_BOUNDSCHECK="1")
+
+
+def test_it_runs_with_nowhere_to_cache(toy):
+    # Files in the way of folders stop even root.
+    (toy / "toy/__pycache__").touch()
+    (toy / "home").touch()
+    assert run(toy, XDG_CACHE_HOME=str(toy / "home"), HOME=str(toy / "home")) == "1 0"

@@ -1,0 +1,83 @@
+import pytest
+
+from mutant_env import InputError, Rules
+from mutant_env.files import atomic_file
+from mutant_experiments import load_config
+from mutant_experiments.config import packaged_configs, read_switches
+
+PLAIN = (
+    "rules:\n  teams: 2v2\n  finish_round: true\ntraining:\n  steps: 1000000\n  entropy: 0.001\n"
+)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN.encode("utf-8-sig"),
+        PLAIN.encode("utf-16"),
+        PLAIN.replace("\n", "\r\n").encode(),
+        PLAIN.upper().encode(),
+        PLAIN.replace("finish_round: true", "Finish-Round: Yes").encode(),
+        PLAIN.replace("1000000", "1e6").replace("0.001", "1e-3").encode(),
+        PLAIN.replace("1000000", "01_000_000").encode(),
+        (PLAIN + "tournament:\n  # games: 5\n").encode(),
+        b'{\n\t"rules": {"teams": "2v2", "finish_round": true},\n'
+        b'\t"training": {"steps": 1e6, "entropy": 1e-3}}',
+    ],
+)
+def test_files_as_people_save_them(content, tmp_path):
+    (tmp_path / "config.yaml").write_bytes(content)
+    config = load_config(tmp_path / "config.yaml")
+    assert config.game_rules() == Rules(teams=[0, 1, 0, 1], finish_round=True)
+    assert (config.training.steps, config.training.entropy) == (1_000_000, 0.001)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"trainng: {}", "unknown key 'trainng'; did you mean 'training'"),
+        (b"training: {stepz: 5}", "training: unknown key 'stepz'; did you mean 'steps'"),
+        (b"rules: {playrs: 3}", "rules: unknown key 'playrs'; did you mean 'players'"),
+        (b"game: poker", "unknown game 'poker'"),
+        (b"seed: 1\nseed: 2", "line 2: the key 'seed' appears twice"),
+        (b"seed: 1\nSeed: 2", "the key 'seed' appears twice"),
+        (b"training: {steps: -1}", "training.steps: should be greater than or equal to 1, not -1"),
+        (b"training: {minibatch: 999}", "multiple of minibatch"),
+        (b"training:\n\tsteps: 5", "line 2: found a tab"),
+        (b"seed: !!python/object/apply:os.getpid []", "could not determine a constructor"),
+        (b"a: &a [1]\nb: *a", "aliases"),
+        (b"[" * 1000, "levels"),
+        (b"# caf\xe9", "not UTF-8"),
+        (b"- 1", "expected keys with values"),
+        (b"", "empty"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_config_names_the_file_and_the_cause(content, cause, tmp_path):
+    (tmp_path / "mine.yaml").write_bytes(content)
+    with pytest.raises(InputError, match=f"mine.yaml.*{cause}"):
+        load_config(tmp_path / "mine.yaml")
+
+
+@pytest.mark.parametrize("name", packaged_configs())
+def test_packaged_configs_load_and_resolve(name):
+    resolved = load_config(name).resolved()
+    assert load_config(resolved).resolved() == resolved
+
+
+def test_set_overrides_the_rule_file(tmp_path):
+    (tmp_path / "rules.yaml").write_text("Players: 3\nmax_pushes: 2\n")
+    switches = read_switches(tmp_path / "rules.yaml", ["MAX_PUSHES=none", "deck=9,8,7"])
+    assert Rules(**switches) == Rules(players=3, deck=[9, 8, 7])
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    def write_half():
+        with atomic_file(tmp_path / "result") as file:
+            file.write(b"half")
+            raise OSError("disk full")
+
+    (tmp_path / "result").write_text("old")
+    with pytest.raises(OSError, match="disk full"):
+        write_half()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -1,0 +1,55 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+import yaml
+
+from mutant_env import Rules
+from mutant_experiments import load_config
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+
+
+def text(name):
+    return PAGES[name].read_text(encoding="utf-8")
+
+
+def samples(language):
+    return [
+        pytest.param(code, id=f"{name}-{number}")
+        for name in PAGES
+        for number, code in enumerate(re.findall(f"```{language}\n(.*?)```", text(name), re.DOTALL))
+    ]
+
+
+@pytest.mark.parametrize("code", samples("python"))
+def test_python_samples_run(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(code, {"__name__": "sample"})
+
+
+@pytest.mark.parametrize("code", samples("yaml"))
+def test_config_samples_load(code):
+    assert load_config(yaml.safe_load(code)).training.steps > 0
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_generated_tables_are_current(name):
+    refreshed = runpy.run_path(str(ROOT / "docs/generate.py"))["refreshed"]
+    assert refreshed(text(name)) == text(name), "run make docs"
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    for target, anchor in re.findall(r"\]\(([^)#:]+)(?:#([^)]+))?\)", text(name)):
+        path = PAGES[name].parent / target
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_switch_is_documented():
+    assert all(f"\n| `{name}` |" in text("rules.md") for name in Rules.model_fields)

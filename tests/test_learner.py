@@ -1,0 +1,217 @@
+"""The three single-learner views: Gymnasium's, its vector form, and SB3's."""
+
+import copy
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.vector import AutoresetMode
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
+from sb3_contrib import MaskablePPO
+
+import mutant_agents
+from mutant_env import IllegalMoveError, InputError, RandomAgent, Rules, observation_fields
+from mutant_env.sb3 import LearnerVecEnv
+from support import sample
+
+ID = "mutant_env/Mutants-v0"
+OVER = 7
+
+
+def single(**options):
+    return gymnasium.make(ID, **options)
+
+
+def vector(**options):
+    return gymnasium.make_vec(ID, num_envs=8, **options)
+
+
+def sb3(seed=None, **options):
+    return LearnerVecEnv(Rules(max_rounds=options.pop("max_rounds", 500)), 8, seed=seed, **options)
+
+
+def trace(env, steps=150):
+    generator, seen = np.random.default_rng(0), []
+    for _ in range(steps):
+        core = env if isinstance(env, LearnerVecEnv) else env.unwrapped
+        observation, reward, *flags = env.step(sample(core.action_masks(), generator))
+        seen.append((observation.tobytes(), np.asarray(reward).tobytes()))
+        if isinstance(env, gymnasium.Env) and (flags[0] or flags[1]):
+            env.reset()
+    return seen
+
+
+def started(make, seed, **options):
+    env = make(**options)
+    if make is sb3:
+        env.seed(seed)
+        env.reset()
+    else:
+        env.reset(seed=seed)
+    return env
+
+
+VIEWS = pytest.mark.parametrize("make", [single, vector, sb3])
+
+
+@VIEWS
+def test_the_seed_fixes_the_opponents_too(make):
+    def run(seed, agent_seed):
+        return trace(started(make, seed, opponents=RandomAgent(Rules(), agent_seed)))
+
+    assert run(0, 1) == run(0, 2) != run(1, 1)
+
+
+@VIEWS
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_in_mid_game_plays_on_alike(make, duplicate):
+    env = started(make, 0, opponents=mutant_agents.load("heuristic", Rules()))
+    trace(env, 20)
+    twin = duplicate(env)
+    assert trace(twin) == trace(env)
+
+
+@VIEWS
+def test_returned_arrays_are_not_reused(make):
+    env = started(make, 0)
+    action = 0 if make is single else np.zeros(8, int)
+    first = env.step(action)[0]
+    kept = first.copy()
+    trace(env, 5)
+    assert (first == kept).all()
+
+
+@VIEWS
+def test_an_illegal_action_may_raise_and_then_changes_nothing(make):
+    env, twin = (started(make, 0, on_illegal="raise") for _ in range(2))
+    with pytest.raises(IllegalMoveError):
+        env.step(38 if make is single else np.array([0] * 7 + [38]))
+    assert trace(env) == trace(twin)
+
+
+@VIEWS
+def test_an_illegal_action_falls_back_to_a_pass_and_is_flagged(make):
+    env, twin = started(make, 0), started(make, 0)
+    ones = 1 if make is single else np.ones(8, int)
+    fallen, passed = env.step(38 * ones), twin.step(0 * ones)
+    assert (fallen[0] == passed[0]).all()
+    infos = [step[-1][0] if make is sb3 else step[-1] for step in (fallen, passed)]
+    assert np.all(infos[0]["illegal_action"])
+    assert not np.any(infos[1].get("illegal_action"))
+    with pytest.raises(InputError, match="64"):
+        env.step(64 * ones)
+
+
+@VIEWS
+def test_a_name_is_not_an_agent(make):
+    with pytest.raises(InputError, match=r"mutant_agents\.load"):
+        make(opponents="heuristic")
+
+
+def test_the_learner_always_has_a_choice_and_takes_every_seat():
+    env, generator, seats = single(players=3, max_rounds=10), np.random.default_rng(0), set()
+    for seed in range(20):
+        (observation, info), ended = env.reset(seed=seed), False
+        seats.add(info["seat"])
+        while not ended:
+            assert info["action_mask"][1:].any()
+            assert observation_fields(observation)["to_act"][0] == 1
+            observation, _, won, stalled, info = env.step(sample(info["action_mask"], generator))
+            ended = won or stalled
+    assert seats == {0, 1, 2}
+    assert single(players=3, seat=2).reset()[1]["seat"] == 2
+
+
+def test_a_loss_on_the_opponents_turn_is_paid():
+    env = single(seat=0, opponents=mutant_agents.load("builder", Rules()))
+    winner = {"hand": "HH", "walls": "GGGG", "fev": 1, "mutants": 2}
+    env.reset(options={"position": {"phase": "push", "seats": [{"hand": "G"}, winner]}})
+    _, reward, terminated, truncated, info = env.step(0)
+    assert (reward, terminated, truncated, info["win_share"]) == (-1, True, False, 0)
+
+
+def test_partners_play_the_teammates_and_opponents_the_rest():
+    class Spy(RandomAgent):
+        def __init__(self, rules):
+            super().__init__(rules)
+            self.seats = set()
+
+        def choose(self, observations, masks, seeds):
+            self.seats |= set(-observation_fields(observations)["first"].argmax(axis=1) % 4)
+            return super().choose(observations, masks, seeds)
+
+    rules = Rules(teams="2v2")
+    opponent, partner = Spy(rules), Spy(rules)
+    env = LearnerVecEnv(rules, 4, opponent, partners=partner, seat=1, seed=0)
+    env.reset()
+    trace(env, 20)
+    assert (opponent.seats, partner.seats) == ({0, 2}, {3})
+
+
+def test_rules_that_never_ask_the_learner_are_refused():
+    rules = Rules(
+        players=5, deck=[1, 1, 1], walls_per_vat=1, starting_hand=0, max_rounds=1, max_pushes=0
+    )
+    for env in (single(rules=rules, seat=4), vector(rules=rules, seat=4)):
+        with pytest.raises(InputError, match="before the learner had a choice"):
+            env.reset(seed=0)
+
+
+def test_next_step_autoreset_shows_the_end_and_then_the_new_game():
+    env = RecordEpisodeStatistics(vector(opponents=mutant_agents.load("builder", Rules())))
+    _, info = env.reset(seed=0)
+    generator, ended, losses = np.random.default_rng(0), np.zeros(8, bool), 0
+    for _ in range(300):
+        seats = info["seat"]
+        observations, rewards, terminated, truncated, info = env.step(
+            sample(info["action_mask"], generator)
+        )
+        fields = observation_fields(observations)
+        assert env.observation_space.contains(observations)
+        assert (fields["mutants"][ended] == 0).all()
+        assert (info["seat"] == seats)[~ended].all()
+        ended = terminated | truncated
+        assert (fields["phase"][:, OVER] == ended).all()
+        assert (rewards == (fields["mutants"] == 3) @ [1, -1]).all()
+        losses += (info["episode"]["r"] == -1).sum() if ended.any() else 0
+    assert losses > 20
+
+
+def test_same_step_autoreset_keeps_the_last_view():
+    env = vector(autoreset_mode=AutoresetMode.SAME_STEP, max_rounds=1)
+    env.reset(seed=0)
+    observations, _, _, truncated, info = env.step(np.zeros(8, int))
+    assert truncated.any()
+    assert (info["_final_obs"] == truncated).all()
+    assert observation_fields(np.stack(info["final_obs"][truncated]))["phase"][:, OVER].all()
+    assert not observation_fields(observations)["phase"][:, OVER].any()
+
+
+@pytest.mark.parametrize(("max_rounds", "truncated"), [(3, True), (500, False)])
+def test_sb3_reports_how_each_game_ended(max_rounds, truncated):
+    env = started(sb3, 0, max_rounds=max_rounds, opponents=mutant_agents.load("raider", Rules()))
+    generator, endings = np.random.default_rng(0), 0
+    for _ in range(200):
+        _, rewards, dones, infos = env.step(sample(env.action_masks(), generator))
+        assert [bool(info) for info in infos] == dones.tolist()
+        for lane in np.flatnonzero(dones):
+            endings += 1
+            last = observation_fields(infos[lane]["terminal_observation"])
+            assert last["phase"][OVER] == 1
+            assert infos[lane]["TimeLimit.truncated"] is truncated
+            assert rewards[lane] == infos[lane]["episode"]["r"] == (last["mutants"] == 3) @ [1, -1]
+    assert endings > 5
+
+
+def test_sb3_runs_with_neighbouring_seeds_share_no_deal():
+    deals = [set(started(sb3, seed).lanes.batch.deals) for seed in (0, 1)]
+    assert len(deals[0] | deals[1]) == 16
+
+
+@pytest.mark.parametrize("make", [single, sb3])
+def test_stock_maskable_ppo_finds_the_masks(make):
+    model = MaskablePPO(
+        "MlpPolicy", make(on_illegal="raise"), n_steps=32, batch_size=32, n_epochs=1, device="cpu"
+    )
+    assert model.learn(256).num_timesteps == 256

@@ -1,0 +1,169 @@
+import json
+import random
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import yaml
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import mutant_agents
+from mutant_agents.checkpoint import open_checkpoint
+from mutant_env import Batch, InputError, Rules
+from mutant_env.deals import EVALUATION
+from mutant_experiments import benchmark, exploit, load_config, tournament, train
+from mutant_experiments.training import policy
+from mutant_experiments.training.league import League
+
+TINY = {
+    "steps": 4096,
+    "lanes": 64,
+    "rollout_steps": 8,
+    "minibatch": 256,
+    "network": [32, 16],
+    "baselines": ["builder"],
+    "evaluations": 2,
+    "evaluation_games": 20,
+    "device": "cpu",
+}
+
+
+def config(rules=None, seed=0, **training):
+    return {"rules": rules or {}, "seed": seed, "training": TINY | training}
+
+
+def curves(folder):
+    events = EventAccumulator(str(folder / "tensorboard")).Reload()
+    return {tag: [e.value for e in events.Scalars(tag)] for tag in events.Tags()["scalars"]}
+
+
+def test_a_benchmark_leaves_its_results_curves_and_checkpoint(tmp_path):
+    contest = {"tournament": {"agents": ["random", "heuristic"], "games": 60}}
+    standings = benchmark(config(seed=3) | contest, workers=1, out=tmp_path)
+    assert set(standings.rates) == {"trained-ppo", "random", "heuristic"}
+    assert len((tmp_path / "games.csv").read_text().splitlines()) == 61
+    logged = curves(tmp_path)
+    assert {"rollout/return", "train/entropy", "time/steps_per_second"} <= set(logged)
+    assert len(logged["win_rate/builder"]) == 2
+    index = json.loads((tmp_path / "checkpoint/checkpoint.json").read_text())
+    assert (index["format_version"], index["observation_version"]) == (1, 1)
+    assert (index["rules"], index["training"]["seed"]) == (Rules().to_dict(), 3)
+    assert load_config(tmp_path / "config.yaml").resolved() == index["training"]["config"]
+
+
+def test_ppo_learns_from_nothing(tmp_path):
+    settings = {"steps": 400_000, "lanes": 512, "minibatch": 512, "network": [64], "entropy": 0.01}
+    rules = {"walls_per_vat": 2, "mutants_to_win": 1}
+    trained = train(config(rules, opponents="random", **settings), out=tmp_path / "run")
+    agents = {"ppo": trained.checkpoint, "random": "random"}
+    standings = tournament(agents, Rules(**rules), games=1000, workers=1, out=tmp_path / "games")
+    assert standings.rates["ppo"].low > 0.8
+
+
+def test_imitation_teaches_four_players_to_beat_a_table_of_raiders(tmp_path):
+    settings = {"steps": 400_000, "imitation_steps": 400_000, "lanes": 512, "network": [128]}
+    evaluation = {"baselines": "raider", "evaluation_games": 400, "evaluations": 1}
+    trained = train(config({"players": 4}, **settings, **evaluation), out=tmp_path)
+    assert trained.curve[-1]["low"] > 0.25
+
+
+def test_a_seed_fixes_the_weights_and_leaves_global_generators_alone(tmp_path):
+    def weights(seed, name):
+        settings = config(seed=seed, opponents=["self", "past", "builder"], shaping=1)
+        return open_checkpoint(train(settings, out=tmp_path / name).folder).files["weights"]
+
+    before = random.getstate(), torch.get_rng_state().tolist(), torch.get_num_threads()
+    assert weights(0, "a") == weights(0, "b") != weights(1, "c")
+    assert (random.getstate(), torch.get_rng_state().tolist(), torch.get_num_threads()) == before
+
+
+def test_shaping_is_not_in_the_reported_return(tmp_path):
+    train(config(shaping=1000, opponents="builder"), out=tmp_path)
+    assert all(-1 <= value <= 1 for value in curves(tmp_path)["rollout/return"])
+
+
+def test_the_agent_without_torch_plays_the_policy_that_torch_trained(tmp_path, monkeypatch):
+    trained = train(config(imitation_steps=4096, learning_rate=0.02), out=tmp_path)
+    agent, batch = mutant_agents.load(trained.checkpoint, Rules()), Batch(Rules(), 200)
+    for _ in range(30):
+        batch.step(agent.act(batch.observations, batch.masks))
+    monkeypatch.setattr(policy, "_HAS_BFLOAT16", False)
+    network = policy.Network([172, 32, 16], 64)
+    network.load_state_dict({name: torch.tensor(value) for name, value in agent.weights.items()})
+    logits = network(torch.tensor(batch.observations))[0].detach()
+    expected = logits.masked_fill(torch.tensor(batch.masks) == 0, -np.inf).softmax(dim=1).numpy()
+    assert agent.probabilities(batch.observations, batch.masks) == pytest.approx(expected, abs=1e-5)
+    row = int(np.abs(expected.max(axis=1) - 0.6).argmin())
+    actions = agent.act(batch.observations[[row] * 5000], batch.masks[[row] * 5000])
+    assert np.bincount(actions, minlength=64) / 5000 == pytest.approx(expected[row], abs=0.03)
+
+
+def test_self_is_the_learner_and_past_is_drawn_from_even_snapshots():
+    settings = load_config(config(opponents={"self": 2, "past": 1}, partners="self", snapshots=3))
+    league, generator = League(Rules(teams="2v2"), settings.training), np.random.default_rng(0)
+    mirror, _, past = league.opponents()
+    blank, drawn = mirror.weights, set()
+    for step in range(100):
+        league.refresh(blank | {"value.bias": np.float32([step])}, step / 100, generator)
+        assert mirror.weights["value.bias"] == step
+        drawn |= {past.weights["value.bias"].item()} if step >= 25 else set()
+    assert drawn == {25, 50, 75}
+    assert league.partners() == [mirror]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_a_stopped_training_resumes_with_optimiser_pool_and_steps(stop, tmp_path):
+    settings = config(steps=200 * 512, evaluations=40, opponents=["past", "builder"], snapshots=49)
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(settings))
+    run = tmp_path / "run"
+    command = [sys.executable, "-m", "mutant_experiments", "train", tmp_path / "config.yaml"]
+    with subprocess.Popen([*command, "--out", run], stderr=subprocess.PIPE, text=True) as process:
+        while not (run / "checkpoint/checkpoint.json").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(getattr(signal, stop))
+        message = process.communicate()[1]
+    assert stop == "SIGKILL" or (process.returncode == 130 and f"--resume --out {run}" in message)
+
+    stopped = open_checkpoint(run)
+    saved = stopped.tensors("training")
+    assert 0 < stopped.training["steps"] < 200 * 512
+    mutant_agents.load(run, Rules())
+    trained = train(settings, out=run, resume=True)
+    final = open_checkpoint(run).tensors("training")
+    assert [row["steps"] for row in trained.curve] == list(range(5 * 512, 201 * 512, 5 * 512))
+    assert final["optimizer.0.step"] == 200 * 2
+    assert (final["snapshot.0.policy.weight"] == saved["snapshot.0.policy.weight"]).all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"opponents": "buildr"}, "did you mean 'builder'"),
+        ({"baselines": "nobody"}, "unknown agent"),
+        ({"start_from": "builder"}, "start_from needs a checkpoint"),
+    ],
+)
+def test_a_bad_config_writes_nothing(settings, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        train(config(**settings), out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_exploit_trains_from_each_start_and_reports_fresh_deals(tmp_path):
+    target = train(config(), out=tmp_path / "target").checkpoint
+    found = exploit(target, training=TINY, games=200, workers=1, out=tmp_path / "run")
+    assert list(found.rates) == ["from-its-weights", "by-imitation", "from-nothing"]
+    records = {name: open_checkpoint(found.folder / name).training for name in found.rates}
+    assert records["from-its-weights"]["config"]["training"]["start_from"] == str(target)
+    assert all(r["config"]["training"]["opponents"] == {str(target): 1} for r in records.values())
+    assert found.best == max(records, key=lambda name: records[name]["curve"][-1]["win_rate"])
+    games = pd.read_csv(found.folder / found.best / "games.csv")
+    wins = sum(games[games[f"agent_{s}"] == found.best][f"win_share_{s}"].sum() for s in (0, 1))
+    assert found.to_dict()["win_rate"] == pytest.approx(wins / 200)
+    assert games["deal"].min() >= EVALUATION.start

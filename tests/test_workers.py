@@ -1,0 +1,99 @@
+"""Workers, resuming, and agents that fail."""
+
+import os
+import re
+import time
+from functools import partial
+
+import numpy as np
+import pytest
+
+from mutant_env import Game, RandomAgent, Rules, observation_fields
+from mutant_experiments import AgentError, parts, tournament
+from mutant_experiments.workers import in_worker, run_locally
+
+AGENTS = ["heuristic", "builder", "raider"]
+
+
+def rows(folder):
+    return (folder / "games.csv").read_bytes()
+
+
+def after_a_worker(work, marker, task):
+    """Hold the main process back until a worker has taken a task."""
+    if in_worker():
+        marker.touch()
+    deadline = time.monotonic() + 120
+    while not marker.exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return work(task)
+
+
+def test_two_workers_play_the_same_games_as_one(tmp_path, monkeypatch):
+    def run_both(work, tasks, workers):
+        return run_locally(partial(after_a_worker, work, tmp_path / "worked"), tasks, workers)
+
+    tournament(AGENTS, games=600, workers=1, out=tmp_path / "one")
+    monkeypatch.setattr(parts, "run_locally", run_both)
+    tournament(AGENTS, games=600, workers=2, out=tmp_path / "two")
+    assert (tmp_path / "worked").exists()
+    assert rows(tmp_path / "one") == rows(tmp_path / "two")
+
+
+def test_a_killed_workers_task_is_done_again(tmp_path):
+    def die_once(task):
+        if in_worker() and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+        return after_a_worker(lambda task: task * task, tmp_path / "worked", task)
+
+    assert sorted(run_locally(die_once, range(5), 2)) == [(task, task * task) for task in range(5)]
+    assert (tmp_path / "died").exists()
+
+
+def test_an_interrupted_run_resumes_without_losing_or_repeating_a_game(tmp_path, monkeypatch):
+    tournament(AGENTS, games=640, workers=1, out=tmp_path / "whole")
+    play, played = parts.Parts.play, []
+
+    def interrupt_once(self, part):
+        played.append(part)
+        if len(played) == 6:
+            raise KeyboardInterrupt
+        return play(self, part)
+
+    monkeypatch.setattr(parts.Parts, "play", interrupt_once)
+    with pytest.raises(KeyboardInterrupt):
+        tournament(AGENTS, games=640, workers=1, out=tmp_path / "cut")
+    tournament(AGENTS, games=640, workers=1, out=tmp_path / "cut", resume=True)
+    assert played == [*range(6), *range(5, 16)]
+    assert rows(tmp_path / "cut") == rows(tmp_path / "whole")
+
+
+class Faulty(RandomAgent):
+    """Fails on an opening hand of two Humans."""
+
+    def choose(self, observations, masks, seeds):
+        fields = observation_fields(observations)
+        unlucky = (fields["hand"][:, 0, 0] == 2) & (fields["first"][:, 0] == 1)
+        unlucky &= fields["move_kind"].sum(axis=(1, 2)) == 0
+        unlucky &= fields["round"] < 0.003
+        return np.where(unlucky, self.fail(unlucky), super().choose(observations, masks, seeds))
+
+    def fail(self, unlucky):
+        return 38
+
+
+class Raising(Faulty):
+    def fail(self, unlucky):
+        return 1 // int(not unlucky.any())
+
+
+@pytest.mark.parametrize(
+    ("agent", "fault"),
+    [("Faulty", "played the illegal action 38"), ("Raising", "raised ZeroDivisionError")],
+)
+def test_a_failing_agent_is_named_with_the_deal_that_shows_it(agent, fault, tmp_path):
+    with pytest.raises(AgentError, match=f"agent 'test_workers:{agent}' {fault}") as caught:
+        tournament(["builder", f"test_workers:{agent}"], games=2000, workers=1, out=tmp_path)
+    deal = int(re.search(r"deal (\d+)", str(caught.value))[1])
+    assert Game(Rules(), deal).position()["seats"][0]["hand"] == "HH"
