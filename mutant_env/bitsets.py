@@ -1,18 +1,23 @@
 """Integers as sets of flags, and the fast way to write them into arrays.
 
 Most of an observation and all of a mask are zeros and ones. Gathering those in an integer and
-storing them with a few vector instructions is about three times as fast as one store each.
+storing them eight at a time is about three times as fast as one store each.
 """
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from mutant_env.compiling import helper
+
+# The eight flags of each byte. LLVM can spread bits over a vector by itself, but for some widths
+# it aborts on processors without AVX-512.
+_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little")
 
 
 @helper
@@ -27,18 +32,21 @@ def has(flags: int, index: int) -> int:
 
 
 def flag_writer(count: int) -> Callable[[int, NDArray[Any], int], None]:
-    """A helper `write(flags, array, start)` that stores `count` flags, lowest first."""
+    """A helper `write(flags, array, start)` that stores 8 to 63 flags, lowest first."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         flags, array, start = arguments
-        data = context.make_array(signature.args[1])(context, builder, array).data
-        dtype = signature.args[1].dtype
-        vector = ir.VectorType(context.get_data_type(dtype), count)
-        bits = builder.trunc(flags, ir.IntType(count))
-        bits = builder.bitcast(bits, ir.VectorType(ir.IntType(1), count))
-        widen = builder.uitofp if isinstance(dtype, types.Float) else builder.zext
-        target = builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
-        builder.store(widen(bits, vector), target, align=1)
+        kind = signature.args[1]
+        data = context.make_array(kind)(context, builder, array).data
+        constant = context.make_constant_array(builder, kind, _BYTES.astype(kind.dtype.name))
+        table = context.make_array(kind)(context, builder, constant).data
+        eight = ir.VectorType(context.get_data_type(kind.dtype), 8).as_pointer()
+        # The last eight overlap those before, so that nothing is written past the end.
+        for at in (*range(0, count - 8, 8), count - 8):
+            byte = builder.and_(builder.lshr(flags, flags.type(at)), flags.type(255))
+            source = builder.gep(builder.bitcast(table, eight), [byte])
+            target = builder.gep(data, [builder.add(start, start.type(at))])
+            builder.store(builder.load(source, align=1), builder.bitcast(target, eight), align=1)
         return context.get_dummy_value()
 
     @intrinsic
