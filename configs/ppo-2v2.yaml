@@ -3,11 +3,11 @@
 rules:
   teams: 2v2
 training:
-  steps: 30_000_000
+  steps: 16_000_000
   # Games against builders are short, so they need more weight to fill as many steps.
   opponents: {self: 1, past: 1, heuristic: 3, builder: 10, raider: 2}
   partners: {self: 8, past: 1, heuristic: 1}
-  imitation_steps: 4_000_000
+  imitation_steps: 3_000_000
   network: [256, 128]
   lanes: 4096
   learning_rate: 0.0015

@@ -3,9 +3,9 @@
 rules:
   players: 3
 training:
-  steps: 36_000_000
+  steps: 24_000_000
   opponents: {self: 2, past: 1, heuristic: 5, builder: 3, raider: 1}
-  imitation_steps: 5_000_000
+  imitation_steps: 4_000_000
   network: [256, 128]
   lanes: 4096
   learning_rate: 0.002

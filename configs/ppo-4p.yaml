@@ -3,7 +3,7 @@
 rules:
   players: 4
 training:
-  steps: 72_000_000
+  steps: 36_000_000
   opponents: {self: 2, past: 1, heuristic: 5, builder: 3, raider: 1}
   imitation_steps: 5_000_000
   network: [256, 128]

@@ -11,6 +11,7 @@ from mutant_env.mutants.game import Game
 from mutant_env.mutants.layout import observation_fields, observation_slices
 from mutant_env.mutants.log import LogEntry
 from mutant_env.mutants.rules import Rules
+from mutant_env.players import Player, View
 from mutant_env.protocol import Agent
 from mutant_env.registration import env
 
@@ -22,11 +23,13 @@ __all__ = [
     "IllegalMoveError",
     "InputError",
     "LogEntry",
+    "Player",
     "PositionError",
     "RandomAgent",
     "Rules",
     "RulesError",
     "StepResult",
+    "View",
     "env",
     "observation_fields",
     "observation_slices",

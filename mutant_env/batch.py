@@ -163,15 +163,18 @@ class Batch:
         chosen = self._rows(rows)
         players = whole_numbers("players", players, len(chosen))
         actions = np.full(len(chosen), -1)
-        seeds = self.seeds(chosen)
         for index, agent in enumerate(agents):
             own = (players == index).nonzero()[0]
             if len(own):
-                observations = self._tables.observations.take(chosen[own], axis=0)
-                masks = self._tables.masks.take(chosen[own], axis=0)
-                answer = agent.act(observations, masks, seeds[own])
-                actions[own] = whole_numbers("an agent's actions", answer, len(own))
+                actions[own] = self.ask(agent, chosen[own])
         return self.step(actions, chosen)
+
+    def ask(self, agent: Agent, rows: Ints) -> Ints:
+        """The agent's actions for the ascending `rows`. It gets copies, and may write to them."""
+        seeds = self.seeds(rows)
+        observations = self._tables.observations.take(rows, axis=0)
+        answer = agent.act(observations, self._tables.masks.take(rows, axis=0), seeds)
+        return whole_numbers("an agent's actions", answer, len(rows))
 
     def render(self, row: int, seat: int | None = None) -> str:
         """One game as text: all cards open, or as `seat` sees it."""

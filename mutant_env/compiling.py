@@ -14,6 +14,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -42,8 +43,7 @@ def spliced(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and checks no bounds."""
-    package = sys.modules[function.__module__.partition(".")[0]]
-    folder = _cache_folder(Path(package.__file__ or "").parent)
+    folder = _cache_folder(folder_of(sys.modules[function.__module__.partition(".")[0]]))
     usual, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")
     try:
         return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
@@ -51,11 +51,15 @@ def compiled(function: Function) -> Function:
         _config.CACHE_DIR = usual
 
 
+def folder_of(package: ModuleType) -> Path:
+    return Path(package.__file__ or "").parent
+
+
 def fingerprint(*packages: Path) -> str:
-    digest = hashlib.sha256(f"boundscheck={bool(_config.BOUNDSCHECK)}".encode())
+    digest = hashlib.sha256()
     for package in packages:
         for source in sorted(package.rglob("*.py")):
-            digest.update(source.read_bytes())
+            digest.update(source.read_bytes().replace(b"\r", b""))
     return digest.hexdigest()[:16]
 
 
@@ -64,7 +68,7 @@ def _cache_folder(package: Path) -> Path | None:
     """The first writable place, or None, in which case every process compiles for itself."""
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     places = [_config.CACHE_DIR, package / "__pycache__", Path(user_cache, "mutant-env")]
-    name = f"numba-{fingerprint(_ENGINE, package)}"
+    name = f"numba-{fingerprint(_ENGINE, package)}" + ("-checked" if _config.BOUNDSCHECK else "")
     for place in filter(None, places):
         folder = Path(place, name)
         try:

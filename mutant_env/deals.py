@@ -1,7 +1,7 @@
 """Deal numbers. A deal fixes the deck and the mixes: `Game(rules, seed=deal)` plays it.
 
-Training and evaluation draw from ranges that do not meet. All stay below 10^15, so that
-spreadsheets and JavaScript keep every digit.
+Training, tournaments and the suite draw from ranges that do not meet. All stay below 10^15, so
+that spreadsheets and JavaScript keep every digit.
 """
 
 import hashlib
@@ -15,6 +15,7 @@ MAX_SEED = 2**63 - 1
 
 TRAINING = range(10**14)
 EVALUATION = range(10**14, 9 * 10**14)
+SUITE = range(9 * 10**14, 10**15)
 
 
 def check_seed(seed: int) -> int:

@@ -23,6 +23,10 @@ class IllegalMoveError(InputError):
     """A move that the seat to act cannot make now."""
 
 
+class OtherSpacesError(InputError):
+    """An agent that was made for another number of players."""
+
+
 class MissingExtraError(ImportError):
     """An optional dependency is not installed."""
 

@@ -10,6 +10,7 @@ from mutant_env.arrays import Bools, Doubles, Floats, Ints, whole_numbers
 from mutant_env.batch import Batch, StepResult, first_illegal
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, suggest, whole_number
+from mutant_env.followed import batch_for
 from mutant_env.protocol import GameRules
 from mutant_env.seating import LEARNER, Seating
 
@@ -66,7 +67,7 @@ class Lanes:
         """Start all lanes anew. The deals, the seats and the opponents' moves follow from this."""
         self._generator = generator
         seed = int(generator.integers(MAX_SEED))
-        self._batch = Batch(self.rules, self.size, seed, skip_forced=True)
+        self._batch = batch_for(self.seating.agents, self.rules, self.size, seed=seed)
         self._seated = self.seating.draw(generator, self.size)
         self._play_others(np.arange(self.size), self._blank(), np.zeros(self.size, np.bool_))
 

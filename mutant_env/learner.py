@@ -7,14 +7,14 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from mutant_env import scoring
-from mutant_env.arrays import Bools, Floats, Masks, whole_numbers
+from mutant_env.arrays import Bools, Floats, Masks
 from mutant_env.deals import random_deal
 from mutant_env.errors import IllegalMoveError, InputError, whole_number
 from mutant_env.lanes import MOST_UNSEEN_GAMES, OnIllegal, check_on_illegal, never_asked
+from mutant_env.players import Sitting, must_pass
 from mutant_env.protocol import PASS, GameRules, Playable
 from mutant_env.rendering import RENDER_MODES, check_render_mode, show
 from mutant_env.seating import LEARNER, Seating
-from mutant_env.streams import decision_seed
 
 
 class LearnerEnv(gymnasium.Env[Any, Any]):
@@ -54,8 +54,9 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         """The seed fixes the deal, the seats and the opponents' moves."""
         super().reset(seed=seed)
         for _ in range(MOST_UNSEEN_GAMES):
-            self._deal = random_deal(self.np_random)
-            self._game = self.rules.new_game(self._deal, (options or {}).get("position"))
+            deal = random_deal(self.np_random)
+            self._game = self.rules.new_game(deal, (options or {}).get("position"))
+            self._sitting = Sitting(self.rules, self._game, deal)
             self._seated = self._seating.draw(self.np_random, 1)[0]
             self.seat = int(self._seated.argmin())
             self._play_others()
@@ -100,15 +101,11 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
     def _play_others(self) -> None:
         game = self.game
         while (seat := game.to_act) is not None:
-            mask = game.action_mask()
-            if mask[PASS] and np.count_nonzero(mask) == 1:
+            if must_pass(game):
                 game.play(PASS)
             elif self._seated[seat] == LEARNER:
                 break
             else:
-                agent = self._seating.agents[self._seated[seat]]
-                seeds = np.array([decision_seed(self._deal, seat, game.decisions)])
-                answer = agent.act(game.observe(seat)[None], mask[None], seeds)
-                game.play(int(whole_numbers("an agent's actions", answer, 1)[0]))
+                game.play(self._sitting.ask(self._seating.agents[self._seated[seat]]))
         if self.render_mode == "human":
             self.render()

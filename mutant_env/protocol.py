@@ -1,6 +1,6 @@
 """All that the adapters and the experiments know about a game and an agent."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
 from gymnasium.spaces import Box
@@ -26,6 +26,15 @@ class Playable(Protocol):
         """How many moves have been played, passes included."""
 
     def play(self, move: int | str) -> None: ...
+
+    def action(self, move: int | str) -> int: ...
+
+    def legal_moves(self) -> list[str]: ...
+
+    def log(self, seat: int | None = None) -> Sequence[Any]:
+        """One entry a move, as everyone or as that seat saw it."""
+
+    def position(self, seat: int | None = None) -> Mapping[str, Any]: ...
 
     def observe(self, seat: int) -> Floats: ...
 

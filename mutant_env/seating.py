@@ -58,7 +58,9 @@ def _draw(generator: np.random.Generator, cumulative: Doubles, shape: tuple[int,
 
 def _agents(role: str, given: Agent | Sequence[Agent]) -> list[Agent]:
     agents = list(given) if isinstance(given, list | tuple) else [given]
-    checked = [agent for agent in agents if isinstance(agent, Agent)]
+    checked = [
+        agent for agent in agents if isinstance(agent, Agent) and not isinstance(agent, type)
+    ]
     if not agents or len(checked) < len(agents):
         raise InputError(
             f"{role} must be an agent or a list of agents, not {given!r}; "

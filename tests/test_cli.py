@@ -45,7 +45,7 @@ def test_the_recorded_command_repeats_the_run(mutant, tmp_path):
     command = json.loads((tmp_path / "a/run.json").read_text())["command"]
     assert mutant(command.removeprefix("mutant").replace("'", "") + " --out b").returncode == 0
     first, second = ((tmp_path / run / "games.csv").read_text() for run in "ab")
-    assert first == second.replace("-v1", "")
+    assert first == second
 
 
 def test_benchmark_takes_settings_from_the_command_line(mutant):

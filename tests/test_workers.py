@@ -10,7 +10,7 @@ import pytest
 
 from mutant_env import Game, RandomAgent, Rules, observation_fields
 from mutant_experiments import AgentError, parts, tournament
-from mutant_experiments.workers import in_worker, run_locally
+from mutant_experiments.workers import in_worker, local
 
 AGENTS = ["heuristic", "builder", "raider"]
 
@@ -30,11 +30,11 @@ def after_a_worker(work, marker, task):
 
 
 def test_two_workers_play_the_same_games_as_one(tmp_path, monkeypatch):
-    def run_both(work, tasks, workers):
-        return run_locally(partial(after_a_worker, work, tmp_path / "worked"), tasks, workers)
+    def run_both(work, tasks, workers, run=local.run):
+        return run(partial(after_a_worker, work, tmp_path / "worked"), tasks, workers)
 
     tournament(AGENTS, games=600, workers=1, out=tmp_path / "one")
-    monkeypatch.setattr(parts, "run_locally", run_both)
+    monkeypatch.setattr(local, "run", run_both)
     tournament(AGENTS, games=600, workers=2, out=tmp_path / "two")
     assert (tmp_path / "worked").exists()
     assert rows(tmp_path / "one") == rows(tmp_path / "two")
@@ -47,7 +47,7 @@ def test_a_killed_workers_task_is_done_again(tmp_path):
             os._exit(1)
         return after_a_worker(lambda task: task * task, tmp_path / "worked", task)
 
-    assert sorted(run_locally(die_once, range(5), 2)) == [(task, task * task) for task in range(5)]
+    assert sorted(local.run(die_once, range(5), 2)) == [(task, task * task) for task in range(5)]
     assert (tmp_path / "died").exists()
 
 
@@ -95,5 +95,5 @@ class Raising(Faulty):
 def test_a_failing_agent_is_named_with_the_deal_that_shows_it(agent, fault, tmp_path):
     with pytest.raises(AgentError, match=f"agent 'test_workers:{agent}' {fault}") as caught:
         tournament(["builder", f"test_workers:{agent}"], games=2000, workers=1, out=tmp_path)
-    deal = int(re.search(r"deal (\d+)", str(caught.value))[1])
+    deal = int(re.search(r"deal=(\d+)", str(caught.value))[1])
     assert Game(Rules(), deal).position()["seats"][0]["hand"] == "HH"

@@ -1,6 +1,8 @@
-"""Everything that chooses moves. No agent here needs torch."""
+"""Everything that chooses moves. No agent that comes with the package needs torch."""
 
-from mutant_agents.loading import OtherRulesWarning, load, names
+from mutant_agents.baselines import names
+from mutant_agents.loading import OtherRulesWarning, load
 from mutant_agents.search.sampler import sample_games
+from mutant_agents.single import play_game
 
-__all__ = ["OtherRulesWarning", "load", "names", "sample_games"]
+__all__ = ["OtherRulesWarning", "load", "names", "play_game", "sample_games"]

@@ -15,6 +15,7 @@ from pydantic import Field
 
 from mutant_agents.network import Weights, check_weights
 from mutant_env import InputError
+from mutant_env.errors import OtherSpacesError
 from mutant_env.files import read_data, write_file, write_json
 from mutant_env.games import rules_for
 from mutant_env.model import Model, Whole
@@ -63,7 +64,7 @@ class Checkpoint:
     def weights_for(self, rules: GameRules) -> Weights:
         """The network's weights, if it can play under `rules`."""
         if (self.rules.game, *_spaces(self.rules)) != (rules.game, *_spaces(rules)):
-            raise InputError(
+            raise OtherSpacesError(
                 f"the checkpoint in {self.folder} is for {_describe(self.rules)}, "
                 f"but these rules are for {_describe(rules)}; play it under its own rules"
             )

@@ -1,52 +1,99 @@
-"""Users' own agents, named as "module:factory"."""
+"""Turning a user's class, function, object or SB3 model into a maker of agents."""
 
-import importlib
+import copy
 import inspect
 import sys
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-from mutant_env import InputError
-from mutant_env.errors import suggest
+from mutant_agents.own_code import describe
+from mutant_env import Agent, InputError, Player
+from mutant_env.errors import OtherSpacesError
+from mutant_env.players import PlayerAgent
 from mutant_env.protocol import GameRules
 
 
-def find_factory(spec: str) -> Callable[..., Any]:
-    module_name, _, name = spec.rpartition(":")
-    # Unlike `python`, a console script does not look in the current folder.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        module = importlib.import_module(module_name)
-    except Exception as error:
+def maker_of(thing: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:
+    """A function from a seed to a fresh agent."""
+    if (policy := sb3_policy(thing)) is not None:
+        from mutant_agents.sb3 import PolicyAgent
+
+        return partial(PolicyAgent, rules, policy)
+    if isinstance(thing, Player | Agent) and not isinstance(thing, type):
+        _check_made_for(thing, name, rules)
+        return partial(_as_agent, partial(_copy, thing, name), name, rules)
+    if callable(thing):
+        return partial(_as_agent, partial(_call, thing, name, rules), name, rules)
+    raise InputError(f"'{name}' is not an agent: it has no act(observations, masks, seeds)")
+
+
+def sb3_policy(thing: Any) -> Any:
+    """The policy of an SB3 model, or the policy itself; else None. This imports nothing."""
+    policies = sys.modules.get("stable_baselines3.common.policies")
+    if policies is None or isinstance(thing, Player | Agent):
+        return None
+    found = (thing, getattr(thing, "policy", None))
+    return next((policy for policy in found if isinstance(policy, policies.BasePolicy)), None)
+
+
+def _as_agent(make: Callable[[int], Any], name: str, rules: GameRules, seed: int) -> Agent:
+    made = make(seed)
+    if isinstance(made, Player):
+        return PlayerAgent(make)
+    if sb3_policy(made) is not None:
+        return maker_of(made, name, rules)(seed)
+    if not isinstance(made, Agent) or isinstance(made, type):
         raise InputError(
-            f"cannot import '{module_name}': {type(error).__name__}: {error}"
-        ) from error
-    factory: Callable[..., Any] | None = getattr(module, name, None)
-    if not callable(factory):
-        public = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
-        raise InputError(
-            f"'{module_name}' has no function or class '{name}'; {suggest(name, public)}"
+            f"'{name}' returned {made!r}, which is no Player and has no "
+            "act(observations, masks, seeds)"
         )
-    return factory
+    return made
 
 
-def call_factory(factory: Callable[..., Any], rules: GameRules, seed: int) -> Any:
+def _copy(thing: Any, name: str, seed: int) -> Any:
+    """Play changes only copies, so that each worker starts from the same object."""
+    try:
+        return copy.deepcopy(thing)
+    except Exception as error:
+        if isinstance(thing, Player):
+            raise InputError(
+                f"'{name}' cannot be copied for each game ({error}); enter its class instead"
+            ) from error
+        return thing
+
+
+def _call(factory: Callable[..., Any], name: str, rules: GameRules, seed: int) -> Any:
     """Call it with as much of `(rules, seed)` as it takes."""
-    signature = inspect.signature(factory)
     calls: list[tuple[tuple[Any, ...], dict[str, Any]]] = [
         ((rules,), {"seed": seed}),
         ((), {"rules": rules, "seed": seed}),
+        ((), {"seed": seed}),
         ((rules,), {}),
         ((rules, seed), {}),
-        ((), {"seed": seed}),
         ((), {}),
     ]
-    for args, kwargs in calls:
-        try:
-            signature.bind(*args, **kwargs)
-        except TypeError:
-            continue
-        return factory(*args, **kwargs)
-    raise InputError(f"an agent's factory must take (rules, seed), not {signature}")
+    try:
+        signature = inspect.signature(factory)
+        for args, kwargs in calls:
+            try:
+                bound = signature.bind(*args, **kwargs)
+            except TypeError:
+                continue
+            # An optional parameter such as `depth=3` is not asking for the rules.
+            filled = [signature.parameters[key] for key in bound.arguments]
+            if all(p.default is p.empty or p.name in ("rules", "seed") for p in filled):
+                return factory(*args, **kwargs)
+        raise TypeError(f"it takes {signature}")
+    except OtherSpacesError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"cannot make agent '{name}' from (rules, seed): {describe(error)}"
+        ) from error
+
+
+def _check_made_for(thing: Any, name: str, rules: GameRules) -> None:
+    players = getattr(getattr(thing, "rules", None), "players", rules.players)
+    if players != rules.players:
+        raise OtherSpacesError(f"'{name}' was made for {players} players, not {rules.players}")

@@ -1,103 +1,117 @@
-"""Agents by name, by a checkpoint's path, or from a user's factory."""
+"""Agents from whatever names them. docs/agents.md lists the forms."""
 
+import contextlib
+import hashlib
+import inspect
+import os
 import re
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+from mutant_agents import baselines, own_code
 from mutant_agents.checkpoint import open_checkpoint
-from mutant_agents.factories import call_factory, find_factory
-from mutant_agents.network import NetworkAgent, Weights
-from mutant_agents.scripted.agent import Builder, Heuristic, Raider
-from mutant_agents.search.agent import Search
-from mutant_agents.shipped import shipped_agent
-from mutant_env import Agent, InputError, RandomAgent, RulesError
+from mutant_agents.factories import maker_of, sb3_policy
+from mutant_agents.network import NetworkAgent
+from mutant_env import Agent, InputError, RulesError
 from mutant_env.deals import check_seed
-from mutant_env.errors import suggest
 from mutant_env.games import differences
 from mutant_env.protocol import GameRules
-
-# For each game, oldest version first. A released version never changes how it plays.
-_BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
-    "mutants": {
-        "random-v1": RandomAgent,
-        "builder-v1": Builder,
-        "raider-v1": Raider,
-        "heuristic-v1": Heuristic,
-        "search-v1": Search,
-        "ppo-v1": partial(shipped_agent, "ppo-v1"),
-    },
-}
 
 
 class OtherRulesWarning(UserWarning):
     """A checkpoint plays under rules that it was not trained for."""
 
 
-def names(game: str = "mutants") -> list[str]:
-    """The bare names of a game's baselines."""
-    return list(_newest(game))
+@dataclass(frozen=True)
+class Prepared:
+    """An agent whose files have been read, so that a worker on any machine can make it."""
+
+    name: str
+    # What to load to get it again, such as "heuristic-v1". An object has "<its name>".
+    source: str
+    # From a seed to a fresh agent.
+    make: Callable[[int], Agent]
+    # Of its code or weights. A baseline has its version instead.
+    digest: str = ""
 
 
-def versioned(spec: str, game: str = "mutants") -> str:
-    """A baseline's full name, such as "search-v1:500". Other specs stay as they are."""
-    name, colon, budget = spec.strip().lower().partition(":")
-    name = _newest(game).get(name, name)
-    return name + colon + budget if name in _BASELINES[game] else spec
+def load(spec: Any, rules: GameRules, seed: int = 0) -> Agent:
+    """An agent for `rules`: a name, a path, "module:factory", or an object of your own."""
+    return prepare(spec, rules).make(check_seed(seed))
 
 
-def load(spec: str | Path, rules: GameRules, seed: int = 0) -> Agent:
-    """An agent for `rules`: a name, a checkpoint's path, or "module:factory"."""
-    return prepare(spec, rules)(check_seed(seed))
-
-
-def prepare(spec: str | Path, rules: GameRules) -> Callable[[int], Agent]:
-    """A function from a seed to the agent. It has read all files, so any worker can call it."""
+def prepare(spec: Any, rules: GameRules) -> Prepared:
     if not hasattr(rules, "game"):
         raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
-    if isinstance(spec, str):
-        name, colon, budget = versioned(spec, rules.game).partition(":")
-        if baseline := _BASELINES[rules.game].get(name):
-            options = {"simulations": _simulations(spec, name, budget)} if colon else {}
-            return partial(baseline, rules, **options)
-        if re.fullmatch(r"\w+(\.\w+)*:\w+", spec):
-            return partial(_from_factory, spec, find_factory(spec), rules)
-        if not Path(spec).exists() and not re.search(r"[/\\.]", spec):
-            known = _BASELINES[rules.game] if "-v" in spec else names(rules.game)
-            raise InputError(
-                f"unknown agent '{spec}'; {suggest(spec, known)} "
-                "(a checkpoint's path and module:factory work too)"
-            )
-    return partial(NetworkAgent, rules, _weights_at(Path(spec), rules))
+    if isinstance(spec, Prepared):
+        return spec
+    if not isinstance(spec, str | os.PathLike):
+        return _from_object(spec, rules)
+    text = str(spec)
+    if isinstance(spec, str) and (full_name := baselines.versioned(spec, rules.game)):
+        return Prepared(text, full_name, baselines.baseline_maker(full_name, rules))
+    if file := re.fullmatch(r"(.+\.py)(?::(\w+))?", text, re.IGNORECASE):
+        return _from_module(text, own_code.run_file(_path(file[1])), file[1], file[2], rules)
+    if named := re.fullmatch(r"(\w+(?:\.\w+)*):(\w+)", text):
+        return _from_module(text, own_code.import_module(named[1]), named[1], named[2], rules)
+    path = _path(text)
+    # Like SB3 itself, take "model" for model.zip.
+    for archive in (path, _path(f"{text}.zip")):
+        if archive.suffix.lower() == ".zip" and archive.is_file() and not path.is_dir():
+            return _from_sb3_file(text, archive, rules)
+    if text and path.exists():
+        return _from_checkpoint(text, path, rules)
+    if re.search(r"[/\\.]", text):
+        raise InputError(f"there is no agent at {text}: no such file or folder")
+    raise baselines.unknown_agent(text, rules.game)
 
 
-def _newest(game: str) -> dict[str, str]:
-    return {name.rpartition("-v")[0]: name for name in _BASELINES[game]}
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
-def _simulations(spec: str, name: str, budget: str) -> int:
-    if not name.startswith("search-") or not re.fullmatch(r"[0-9]{1,9}", budget):
-        raise InputError(f"cannot read '{spec}': only search takes simulations, as in search:2000")
-    return int(budget)
+def _from_object(thing: Any, rules: GameRules) -> Prepared:
+    definition = thing if hasattr(thing, "__qualname__") else type(thing)
+    name, content = definition.__name__, b""
+    if (policy := sb3_policy(thing)) is not None:
+        content = b"".join(w.cpu().numpy().tobytes() for w in policy.state_dict().values())
+    else:
+        with contextlib.suppress(OSError, TypeError):
+            content = inspect.getsource(definition).encode()
+    return Prepared(name, f"<{name}>", maker_of(thing, name, rules), _digest(content))
 
 
-def _from_factory(spec: str, factory: Callable[..., Any], rules: GameRules, seed: int) -> Agent:
-    agent = call_factory(factory, rules, seed)
-    if not isinstance(agent, Agent):
-        raise InputError(
-            f"'{spec}' returned {agent!r}, which has no act(observations, masks, seeds)"
-        )
-    return agent
+def _from_module(
+    text: str, module: ModuleType, title: str, name: str | None, rules: GameRules
+) -> Prepared:
+    make = maker_of(own_code.find_in(module, title, name), text, rules)
+    file = Path(getattr(module, "__file__", None) or "")
+    return Prepared(text, text, make, _digest(file.read_bytes() if file.is_file() else b""))
 
 
-def _weights_at(path: Path, rules: GameRules) -> Weights:
-    if not path.exists():
-        raise InputError(f"there is no agent at {path}: no such file or folder")
+def _from_sb3_file(text: str, path: Path, rules: GameRules) -> Prepared:
+    from mutant_agents.sb3 import read_policy
+
+    return Prepared(
+        text, text, maker_of(read_policy(path, rules), text, rules), _digest(path.read_bytes())
+    )
+
+
+def _from_checkpoint(text: str, path: Path, rules: GameRules) -> Prepared:
     checkpoint = open_checkpoint(path)
-    weights = checkpoint.weights_for(rules)
+    make = partial(NetworkAgent, rules, checkpoint.weights_for(rules))
     if other := differences(checkpoint.rules, rules):
         message = f"{path} was trained with {other}, and may play badly under these rules"
         warnings.warn(message, OtherRulesWarning, stacklevel=4)
-    return weights
+    return Prepared(
+        text, text, make, Path(checkpoint.files["weights"]).stem.removeprefix("weights-")
+    )
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16] if content else ""

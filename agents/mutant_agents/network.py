@@ -40,6 +40,12 @@ def check_weights(weights: Weights, observation_size: int, action_count: int) ->
                 raise InputError(f"the tensor '{name}' holds values that are not finite")
 
 
+def sample_actions(probabilities: Floats, masks: Masks, seeds: Ints) -> Ints:
+    actions = np.empty(len(masks), np.int64)
+    _sample(probabilities, masks, seeds, actions)
+    return actions
+
+
 class NetworkAgent(CheckedAgent):
     """Samples from a ReLU network's policy. The most likely move would throw its bluffs away.
 
@@ -65,9 +71,7 @@ class NetworkAgent(CheckedAgent):
         return self._probabilities(*self._checked(observations, masks))
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
-        actions = np.empty(len(masks), np.int64)
-        _sample(self._probabilities(observations, masks), masks, seeds, actions)
-        return actions
+        return sample_actions(self._probabilities(observations, masks), masks, seeds)
 
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats:
         widest = int(self._sizes.max())

@@ -7,34 +7,36 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mutant_experiments.config import Config, load_config
-    from mutant_experiments.exploits import Exploits, exploit
-    from mutant_experiments.matches import AgentError
-    from mutant_experiments.standings import Standings
-    from mutant_experiments.tournaments import tournament
-    from mutant_experiments.trainings import Trained, benchmark, train
+    from mutant_experiments.benchmarks import benchmark as benchmark
+    from mutant_experiments.config import Config as Config
+    from mutant_experiments.config import load_config as load_config
+    from mutant_experiments.experiments import experiment as experiment
+    from mutant_experiments.exploits import exploit as exploit
+    from mutant_experiments.frames import load_run as load_run
+    from mutant_experiments.matches import AgentError as AgentError
+    from mutant_experiments.suites import suite as suite
+    from mutant_experiments.tournaments import tournament as tournament
+    from mutant_experiments.trainings import train as train
 
-__all__ = [
-    "AgentError",
-    "Config",
-    "Exploits",
-    "Standings",
-    "Trained",
-    "benchmark",
-    "exploit",
-    "load_config",
-    "tournament",
-    "train",
-]
-_MODULES = ("config", "matches", "standings", "tournaments", "trainings", "exploits")
+_MODULES = {
+    "AgentError": "matches",
+    "Config": "config",
+    "benchmark": "benchmarks",
+    "experiment": "experiments",
+    "exploit": "exploits",
+    "load_config": "config",
+    "load_run": "frames",
+    "suite": "suites",
+    "tournament": "tournaments",
+    "train": "trainings",
+}
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for module in _MODULES:
-            if found := getattr(importlib.import_module(f"{__name__}.{module}"), name, None):
-                return found
-    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    if name not in _MODULES:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

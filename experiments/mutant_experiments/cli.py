@@ -3,19 +3,15 @@
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
 
-import contextlib
-import json
-import os
-import sys
-import warnings
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer import Argument, Option
 
 import mutant_experiments
 from mutant_experiments import options
+from mutant_experiments.output import reporting
 
 if TYPE_CHECKING:
     from mutant_env.protocol import GameRules
@@ -27,12 +23,20 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-ConfigName = Annotated[str, typer.Argument(help="A config file, or a packaged config's name.")]
+_CONFIG = "A config file, or a packaged config's name."
+_AGENT = "A baseline, checkpoint, SB3 .zip, Python file or module:factory. NAME=... renames it."
 
 
 @app.command()
 def benchmark(
-    config: ConfigName = "benchmark",
+    config: Annotated[str | None, Argument(help=_CONFIG, show_default="benchmark")] = None,
+    agents: Annotated[
+        list[str] | None, Option("--agent", help=f"Score this on the suite. Repeatable. {_AGENT}")
+    ] = None,
+    tables: Annotated[
+        list[str] | None, Option("--table", help="Only this table: 2p, 3p, 4p or 2v2. Repeatable.")
+    ] = None,
+    suite: Annotated[str | None, Option(help="The suite's version.", show_default="newest")] = None,
     game: options.Game = None,
     rules: options.RuleFile = None,
     switches: options.Switches = None,
@@ -40,20 +44,33 @@ def benchmark(
     games: options.Games = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
+    backend: options.Backend = None,
+    address: options.Address = None,
     out: options.Out = None,
     resume: options.Resume = False,
     as_json: options.Json = False,
 ) -> None:
-    """Train a PPO agent, then play it against the baselines."""
-    with _reporting(as_json) as report:
-        chosen = _config(config, game, rules, switches, settings, seed)
-        chosen = chosen.changed(tournament=None if games is None else {"games": games})
-        report(mutant_experiments.benchmark(chosen, workers=workers, out=out, resume=resume))
+    """Train PPO and play it against the baselines. With --agent, score that on the fixed suite."""
+    from mutant_experiments.entrants import from_argument
+
+    run = _run_options(workers, backend, address, out, resume)
+    with reporting(as_json) as report:
+        if agents:
+            fixed = {"a config": config, "--game": game, "--rules": rules, "--set": switches}
+            _refuse(fixed | {"--with": settings, "--seed": seed}, "the suite is fixed, so --agent")
+            named = [from_argument(agent) for agent in agents]
+            report(
+                mutant_experiments.suite(named, version=suite, tables=tables, games=games, **run)
+            )
+        else:
+            _refuse({"--table": tables, "--suite": suite}, "without --agent, a benchmark")
+            chosen = _config(config or "benchmark", game, rules, switches, settings, seed, games)
+            report(mutant_experiments.benchmark(chosen, **run))
 
 
 @app.command()
 def train(
-    config: ConfigName,
+    config: Annotated[str, Argument(help=_CONFIG)],
     game: options.Game = None,
     rules: options.RuleFile = None,
     switches: options.Switches = None,
@@ -64,44 +81,71 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Train a PPO agent, and write its checkpoint and TensorBoard curves."""
-    with _reporting(as_json) as report:
+    with reporting(as_json) as report:
         chosen = _config(config, game, rules, switches, settings, seed)
         report(mutant_experiments.train(chosen, out=out, resume=resume))
 
 
 @app.command()
+def experiment(
+    config: Annotated[str, Argument(help=_CONFIG)],
+    seeds: Annotated[int | None, Option(help="How many training seeds.")] = None,
+    grid: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=A,B", help="Training settings to compare. Repeatable."),
+    ] = None,
+    game: options.Game = None,
+    rules: options.RuleFile = None,
+    switches: options.Switches = None,
+    settings: options.Settings = None,
+    games: options.Games = None,
+    seed: options.Seed = None,
+    workers: options.Workers = None,
+    backend: options.Backend = None,
+    address: options.Address = None,
+    out: options.Out = None,
+    resume: options.Resume = False,
+    as_json: options.Json = False,
+) -> None:
+    """Train over several seeds and a grid of settings, and compare the settings."""
+    from mutant_experiments.config import read_assignments
+
+    run = _run_options(workers, backend, address, out, resume)
+    with reporting(as_json) as report:
+        chosen = _config(config, game, rules, switches, settings, seed, games)
+        chosen = chosen.changed(experiment={} if seeds is None else {"seeds": seeds})
+        chosen = chosen.changed(experiment={"grid": read_assignments(grid)} if grid else None)
+        report(mutant_experiments.experiment(chosen, **run))
+
+
+@app.command()
 def tournament(
-    agents: Annotated[list[str], typer.Argument(help="Names, checkpoints or module:factory.")],
+    agents: Annotated[list[str], Argument(help=_AGENT)],
     game: options.Game = None,
     rules: options.RuleFile = None,
     switches: options.Switches = None,
     games: options.Games = 10_000,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    backend: options.Backend = None,
+    address: options.Address = None,
     out: options.Out = None,
     resume: options.Resume = False,
     as_json: options.Json = False,
 ) -> None:
     """Play agents against each other, rotating them through the seats of each deal."""
-    with _reporting(as_json) as report:
-        chosen = _rules(game, rules, switches)
-        report(
-            mutant_experiments.tournament(
-                agents,
-                chosen,
-                games=games or 0,
-                seed=seed or 0,
-                workers=workers,
-                out=out,
-                resume=resume,
-            )
-        )
+    from mutant_experiments.entrants import from_argument
+
+    run = _run_options(workers, backend, address, out, resume, games=games, seed=seed)
+    with reporting(as_json) as report:
+        named = [from_argument(agent) for agent in agents]
+        report(mutant_experiments.tournament(named, _rules(game, rules, switches), **run))
 
 
 @app.command()
 def exploit(
-    agent: Annotated[str, typer.Argument(help="A name, a checkpoint or module:factory.")],
-    exploiters: Annotated[int, typer.Option(help="How many best responses to train.")] = 3,
+    agent: Annotated[str, Argument(help=_AGENT)],
+    exploiters: Annotated[int, Option(help="How many best responses to train.")] = 3,
     game: options.Game = None,
     rules: options.RuleFile = None,
     switches: options.Switches = None,
@@ -109,31 +153,49 @@ def exploit(
     games: options.Games = 10_000,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    backend: options.Backend = None,
+    address: options.Address = None,
     out: options.Out = None,
     resume: options.Resume = False,
     as_json: options.Json = False,
 ) -> None:
     """Train best responses to an agent, for a lower bound on how exploitable it is."""
     from mutant_experiments.config import read_assignments
+    from mutant_experiments.entrants import from_argument
 
-    with _reporting(as_json) as report:
-        report(
-            mutant_experiments.exploit(
-                agent,
-                _rules(game, rules, switches),
-                exploiters=exploiters,
-                training=read_assignments(settings or []),
-                games=games or 0,
-                seed=seed or 0,
-                workers=workers,
-                out=out,
-                resume=resume,
-            )
-        )
+    run = _run_options(workers, backend, address, out, resume, games=games, seed=seed)
+    with reporting(as_json) as report:
+        run |= {"exploiters": exploiters, "training": read_assignments(settings or [])}
+        chosen = _rules(game, rules, switches)
+        report(mutant_experiments.exploit(from_argument(agent), chosen, **run))
 
 
 def main() -> None:
     app(prog_name="mutant")
+
+
+def _run_options(
+    workers: int | None,
+    backend: str | None,
+    address: str | None,
+    out: Path | None,
+    resume: bool,
+    **more: Any,
+) -> dict[str, Any]:
+    return {
+        "workers": workers,
+        "backend": backend,
+        "address": address,
+        "out": out,
+        "resume": resume,
+    } | more
+
+
+def _refuse(flags: dict[str, Any], subject: str) -> None:
+    from mutant_env import InputError
+
+    if given := [flag for flag, value in flags.items() if value is not None]:
+        raise InputError(f"{subject} does not take {' or '.join(given)}")
 
 
 def _rules(game: str | None, file: Path | None, switches: list[str] | None) -> "GameRules":
@@ -149,6 +211,7 @@ def _config(
     switches: list[str] | None,
     settings: list[str] | None,
     seed: int | None,
+    games: int | None = None,
 ) -> "Config":
     from mutant_experiments.config import load_config, read_assignments, read_switches
 
@@ -156,42 +219,6 @@ def _config(
         game=game,
         rules=read_switches(file, switches or []),
         training=read_assignments(settings or []),
+        tournament=None if games is None else {"games": games},
         seed=seed,
     )
-
-
-@contextlib.contextmanager
-def _reporting(as_json: bool) -> Iterator[Callable[[Any], None]]:
-    """Yields `report(result)`, and turns a user's mistake into a message and status 2."""
-    from mutant_env.errors import InputError, MissingExtraError
-    from mutant_experiments.display import show
-
-    results: list[Any] = []
-    try:
-        with _output_to_stderr(), warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
-            yield results.append
-    except (InputError, MissingExtraError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        raise typer.Exit(2) from None
-    except KeyboardInterrupt as interrupt:
-        print("Interrupted.", *getattr(interrupt, "__notes__", []), file=sys.stderr)
-        raise typer.Exit(130) from None
-    if as_json:
-        print(json.dumps(results[0].to_dict()))
-    else:
-        show(results[0])
-
-
-@contextlib.contextmanager
-def _output_to_stderr() -> Iterator[None]:
-    """Whatever a user's agent prints, in any process, must stay out of the results."""
-    sys.stdout.flush()
-    real = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            yield
-    finally:
-        os.dup2(real, 1)
-        os.close(real)

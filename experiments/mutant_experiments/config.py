@@ -1,5 +1,8 @@
 """Config files and rule files. docs/training.md lists the keys."""
 
+import itertools
+import json
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -23,8 +26,10 @@ def _as_mixture(agents: Any) -> Any:
     return agents
 
 
+MAX_TRAININGS = 1000
 BASELINES = ["random", "builder", "raider", "heuristic"]
 Count = Annotated[Whole, Field(ge=1)]
+Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 Share = Annotated[Real, Field(ge=0, le=1)]
 Mixture = Annotated[
     dict[str, Annotated[Whole, Field(ge=1, le=1000)]],
@@ -118,12 +123,64 @@ class Contest(Model):
     games: Count = 100_000
 
 
+def _as_grid(grid: Any) -> Any:
+    """Keys are those of `training`, and a single value is a list of one."""
+    if not isinstance(grid, Mapping):
+        return {} if grid is None else grid
+    named = plain_keys({str(key).lower().removeprefix("training."): v for key, v in grid.items()})
+    for key in named:
+        if key not in Training.model_fields:
+            raise ValueError(f"'{key}' is no training key; {suggest(key, Training.model_fields)}")
+    return {
+        key: value if isinstance(value, list | tuple) else [value] for key, value in named.items()
+    }
+
+
+class Experiment(Model):
+    # How many, counted up from the config's `seed`, or which.
+    seeds: (
+        Annotated[Count, Field(le=MAX_TRAININGS)] | Annotated[list[Seed], Field(min_length=1)]
+    ) = 5
+    grid: Annotated[
+        dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(_as_grid)
+    ] = Field(default={})
+
+    @pydantic.model_validator(mode="after")
+    def _check_runs(self) -> Self:
+        seeds = self.seeds_from(0)
+        for name, values in {"seeds": seeds, **self.grid}.items():
+            if len(set(map(repr, values))) < len(values):
+                raise ValueError(f"{name} holds a value twice")
+        if (runs := len(seeds) * math.prod(map(len, self.grid.values()))) > MAX_TRAININGS:
+            raise ValueError(f"that is {runs:,} trainings, and the limit is {MAX_TRAININGS:,}")
+        return self
+
+    def seeds_from(self, first: int) -> list[int]:
+        return self.seeds if isinstance(self.seeds, list) else [*range(first, first + self.seeds)]
+
+    def settings(self) -> dict[str, dict[str, Any]]:
+        """Each point of the grid, by a name such as "entropy=0.01, epochs=2"."""
+        points = [
+            dict(zip(self.grid, each, strict=True))
+            for each in itertools.product(*self.grid.values())
+        ]
+        return {_name_of(point) or "as configured": point for point in points}
+
+
+def _name_of(point: dict[str, Any]) -> str:
+    values = (
+        v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in point.values()
+    )
+    return ", ".join(f"{key}={value}" for key, value in zip(point, values, strict=True))
+
+
 class Config(Model):
     game: Annotated[str, BeforeValidator(lower_case)] = "mutants"
     rules: dict[str, Any] = Field(default={})
-    seed: Annotated[Whole, Field(ge=0, le=MAX_SEED)] = 0
+    seed: Seed = 0
     training: Training = Training()
     tournament: Contest = Contest()
+    experiment: Experiment | None = None
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
@@ -143,7 +200,20 @@ class Config(Model):
 
     def resolved(self) -> dict[str, Any]:
         """Every key with its value, defaults included."""
-        return self.model_dump(mode="json") | {"rules": self.game_rules().to_dict()}
+        data = self.model_dump(mode="json", exclude=None if self.experiment else {"experiment"})
+        return data | {"rules": self.game_rules().to_dict()}
+
+    def trials(self) -> dict[str, list[Self]]:
+        """For each setting of the experiment, a config for each seed."""
+        plan, plain = self.experiment or Experiment(), self.model_copy(update={"experiment": None})
+        trials = {}
+        for name, point in plan.settings().items():
+            try:
+                seeds = plan.seeds_from(self.seed)
+                trials[name] = [plain.changed(seed=seed, training=point) for seed in seeds]
+            except InputError as error:
+                raise InputError(f"with {name}: {error}") from None
+        return trials
 
     def changed(self, **changes: Any) -> Self:
         """A copy with other values. A section is given as a dict of the keys to change."""

@@ -4,16 +4,28 @@ The games of one deal share their cards, so they are not independent. The deal i
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from mutant_env.arrays import Doubles, Ints, Records
+from mutant_env.arrays import Bools, Doubles, Ints, Records
 from mutant_experiments.matches import side_shares
 from mutant_experiments.schedule import Schedule
 
 _DEALS_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
 @dataclass(frozen=True)
@@ -22,6 +34,10 @@ class Rate:
     low: float
     high: float
     games: int
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.win_rate, self.low, self.high)
 
     def __str__(self) -> str:
         return f"{self.win_rate:.1%} ({self.low:.1%} to {self.high:.1%})"
@@ -34,7 +50,9 @@ class Scores:
 
     schedule: Schedule
     lineups: Ints
-    # With shape (results, rotations, places): the win share of each place in each game.
+    # For each rotation, the flags of the winning sides.
+    winners: NDArray[np.uint16]
+    # For each place in the line-up, its mean win share over the deal.
     shares: Doubles
     counts: Ints
 
@@ -52,25 +70,35 @@ class Scores:
             _, first, which = np.unique(items, return_index=True, return_inverse=True)
             weights = np.concatenate([counts, np.ones(len(block))])
             distinct, counts = rows[first], np.bincount(which, weights).astype(np.int64)
-        rotation = np.arange(sides)[:, None]
-        shares = side_shares(distinct[:, 1:], sides)[
-            :, rotation, (rotation + np.arange(sides)) % sides
-        ]
-        return cls(schedule, distinct[:, 0].astype(np.int64), shares, counts)
+        shares = np.zeros((len(distinct), sides))
+        for rotation, places in enumerate(schedule.places_of_sides):
+            shares[:, places] += side_shares(distinct[:, 1 + rotation], sides) / sides
+        return cls(schedule, distinct[:, 0].astype(np.int64), distinct[:, 1:], shares, counts)
 
     def rate(self, agent: int, against: int | None = None) -> Rate | None:
         """The agent's mean win share, in all its games or in those with this opponent."""
-        seated = self.schedule.lineups[self.lineups]
-        own = (seated == agent) & self.schedule.scored
+        own = (self.schedule.lineups == agent) & self.schedule.scored
         chosen = own.any(axis=1)
         if against is not None:
-            chosen &= (seated == against).any(axis=1)
-        if not chosen.any():
+            chosen &= (self.schedule.lineups == against).any(axis=1)
+        return self._weighted(chosen, own.astype(np.float64))
+
+    def duel(self, agent: int, other: int) -> Rate | None:
+        """Half, plus half of what a side of `agent` wins more than a side of `other` where both
+        sit. With two sides, that is a win rate in which an unfinished game is a draw."""
+        ours, theirs = (self.schedule.lineups == each for each in (agent, other))
+        sides = [np.maximum(places.sum(axis=1, keepdims=True), 1) for places in (ours, theirs)]
+        chosen = ours.any(axis=1) & theirs.any(axis=1)
+        return self._weighted(chosen, (ours / sides[0] - theirs / sides[1]) / 2, 0.5)
+
+    def _weighted(self, chosen: Bools, weights: Doubles, base: float = 0.0) -> Rate | None:
+        """The rate over the chosen line-ups, with a weight for each of their places."""
+        rows = np.flatnonzero(chosen[self.lineups])
+        if len(rows) == 0:
             return None
-        means = (self.shares.mean(axis=1) * own).sum(axis=1)
-        return rate_over_deals(
-            means[chosen], self.counts[chosen], self.lineups[chosen], self.schedule.rotations
-        )
+        lineups = self.lineups[rows]
+        means = base + (self.shares[rows] * weights[lineups]).sum(axis=1)
+        return rate_over_deals(means, self.counts[rows], lineups, self.schedule.rotations)
 
 
 def rate_over_deals(means: Doubles, counts: Ints, strata: Ints, games_a_deal: int) -> Rate:
@@ -93,6 +121,14 @@ def rate_over_deals(means: Doubles, counts: Ints, strata: Ints, games_a_deal: in
     z = float(stdtrit(max(deals - len(sizes), 1), 0.975))
     low, high = wilson(mean, effective, z)
     return Rate(mean, low, high, deals * games_a_deal)
+
+
+def mean_rate(rates: Sequence[Rate]) -> Rate:
+    """The plain mean of rates from separate deals. Their margins add in squares, on each side."""
+    mean = sum(rate.win_rate for rate in rates) / len(rates)
+    below = math.hypot(*(rate.win_rate - rate.low for rate in rates)) / len(rates)
+    above = math.hypot(*(rate.high - rate.win_rate for rate in rates)) / len(rates)
+    return Rate(mean, mean - below, mean + above, sum(rate.games for rate in rates))
 
 
 def wilson(mean: float, games: float, z: float) -> tuple[float, float]:

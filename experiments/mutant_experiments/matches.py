@@ -1,24 +1,33 @@
 """Playing scheduled games, and saying which agent is at fault when one cannot go on."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mutant_agents.own_code import describe
 from mutant_env import Agent, Batch, InputError
-from mutant_env.arrays import Doubles, Floats, Ints, Masks, Records, whole_numbers
+from mutant_env.arrays import Doubles, Ints, Records
 from mutant_env.batch import first_illegal
+from mutant_env.followed import batch_for, seats_a_player
+from mutant_env.players import PlayerAgent
 from mutant_env.protocol import GameRules
 from mutant_experiments.schedule import Schedule
 
 # `winners` has a flag for each winning side.
 OUTCOME = np.dtype([("winners", np.uint16), ("rounds", np.uint32), ("decisions", np.uint32)])
 BATCH_SIZE = 2048
+# Each game in play holds its own copy of a `Player`, which may be large.
+BATCH_SIZE_WITH_PLAYERS = 64
 
 
 class AgentError(InputError):
     """An agent raised, or answered with something that is not a legal action."""
+
+    # The agent's name, and the deal and seating that `mutant_agents.play_game` takes.
+    agent: str
+    deal: int
+    seats: list[str]
 
 
 def play_games(
@@ -31,26 +40,22 @@ def play_games(
     """The outcomes of these games of the schedule, in order."""
     numbers = np.arange(games.start, games.stop)
     seating = schedule.seating_of(numbers)
-    batch = Batch(
-        rules, min(len(games), BATCH_SIZE), deals=schedule.deal_of(numbers), skip_forced=True
-    )
-    watched = [_Watched(agent) for agent in agents]
+    size = min(len(games), BATCH_SIZE_WITH_PLAYERS if seats_a_player(agents) else BATCH_SIZE)
+    batch = batch_for(agents, rules, size, deals=schedule.deal_of(numbers))
     first_seats = np.unique(rules.sides, return_index=True)[1]
     outcomes = np.zeros(len(games), OUTCOME)
     while not batch.done:
         rows = batch.active
         players = seating[batch.games[rows], batch.to_act[rows]]
+        actions = np.empty(len(rows), np.int64)
         try:
-            result = batch.play(watched, players, rows)
+            for index, agent in enumerate(agents):
+                if len(own := (players == index).nonzero()[0]):
+                    actions[own] = _legal_actions(batch, agent, rows[own])
         except _FaultError as fault:
-            own = rows[players == watched.index(fault.agent)]
-            row = int(own[fault.index])
-            table = [names[agent] for agent in seating[batch.games[row]]]
-            raise AgentError(
-                f"agent '{table[batch.to_act[row]]}' {fault.what} as seat {batch.to_act[row]} "
-                f"in game {games[batch.games[row]]}. To reproduce: deal {batch.deals[row]} "
-                f"(the seed for Game), seats {table}, tournament seed {schedule.seed}"
-            ) from fault.__cause__
+            seats = [names[agent] for agent in seating[batch.games[fault.row]]]
+            raise _blame(batch, fault, seats, games, schedule.seed) from fault.__cause__
+        result = batch.step(actions, rows)
         if len(result.games):
             won = result.win_shares[:, first_seats] > 0
             outcomes["winners"][result.games] = won @ (1 << np.arange(won.shape[1]))
@@ -66,38 +71,37 @@ def side_shares(winners: ArrayLike, sides: int) -> Doubles:
 
 
 class _FaultError(Exception):
-    def __init__(self, agent: "_Watched", index: int, what: str) -> None:
-        self.agent, self.index, self.what = agent, index, what
+    def __init__(self, row: int, what: str) -> None:
+        self.row, self.what = row, what
 
 
-class _Watched:
-    def __init__(self, agent: Agent) -> None:
-        self._agent = agent
+def _legal_actions(batch: Batch, agent: Agent, rows: Ints) -> Ints:
+    if isinstance(agent, PlayerAgent) and len(rows) > 1:
+        return np.concatenate([_legal_actions(batch, agent, row) for row in rows[:, None]])
+    try:
+        actions = batch.ask(agent, rows)
+    except (Exception, SystemExit) as error:
+        if len(rows) > 1:
+            for row in rows[:, None]:  # Find a game that shows the fault by itself.
+                _legal_actions(batch, agent, row)
+        what = "played illegally" if isinstance(error, InputError) else "raised"
+        company = f", in a call for {len(rows)} games" if len(rows) > 1 else ""
+        raise _FaultError(int(rows[0]), f"{what}{company}: {describe(error)}") from error
+    if (index := first_illegal(batch.masks, rows, actions)) >= 0:
+        legal = np.flatnonzero(batch.masks[rows[index]]).tolist()
+        what = f"played the illegal action {actions[index]} (legal: {legal})"
+        raise _FaultError(int(rows[index]), what)
+    return actions
 
-    def act(self, observations: Floats, masks: Masks, seeds: Any = None) -> Ints:
-        allowed = masks.copy()  # The agent may write to its own copy.
-        allowed.flags.writeable = False
-        try:
-            answer = self._agent.act(observations, masks, seeds)
-        except Exception as error:
-            index = self._first_to_raise(observations, allowed, seeds)
-            raise _FaultError(self, index, f"raised {type(error).__name__}: {error}") from error
-        try:
-            actions = whole_numbers("its actions", answer, len(masks))
-        except InputError as error:
-            raise _FaultError(self, 0, f"answered wrongly ({error})") from None
-        if (index := first_illegal(allowed, np.arange(len(masks)), actions)) >= 0:
-            legal = np.flatnonzero(allowed[index]).tolist()
-            raise _FaultError(
-                self, index, f"played the illegal action {actions[index]} (legal: {legal})"
-            )
-        return actions
 
-    def _first_to_raise(self, observations: Floats, masks: Masks, seeds: Ints) -> int:
-        for index in range(len(masks)):
-            row = slice(index, index + 1)
-            try:
-                self._agent.act(observations[row], masks[row].copy(), seeds[row])
-            except Exception:
-                return index
-        return 0
+def _blame(
+    batch: Batch, fault: _FaultError, seats: list[str], games: range, seed: int
+) -> AgentError:
+    seat, deal = int(batch.to_act[fault.row]), int(batch.deals[fault.row])
+    error = AgentError(
+        f"agent '{seats[seat]}' {fault.what}\n"
+        f"It had seat {seat} in game {games[batch.games[fault.row]]} of the run with seed {seed}. "
+        f"To reproduce that game: mutant_agents.play_game({seats}, rules, deal={deal})"
+    )
+    error.agent, error.deal, error.seats = seats[seat], deal, seats
+    return error

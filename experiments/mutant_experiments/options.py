@@ -24,6 +24,12 @@ Settings = Annotated[
 Games = Annotated[int | None, Option("--games", help="Games to play, rounded up to whole deals.")]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games.")]
 Workers = Annotated[int | None, Option("--workers", help="Processes.", show_default="one a core")]
+Backend = Annotated[
+    str | None, Option("--backend", help="Where to run: local or ray.", show_default="local")
+]
+Address = Annotated[
+    str | None, Option("--address", metavar="HOST:PORT", help="A Ray cluster to join.")
+]
 Out = Annotated[Path | None, Option("--out", help="A new folder.", show_default="under runs/")]
 Resume = Annotated[bool, Option("--resume", help="Go on with the interrupted run in --out.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]

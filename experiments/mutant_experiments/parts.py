@@ -1,19 +1,27 @@
-"""A schedule cut into parts: the units that workers play, and that an interrupted run keeps."""
+"""Schedules cut into parts: the units that workers play, and that an interrupted run keeps."""
 
+import contextlib
+import hashlib
 import io
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from mutant_env.arrays import Records
+from mutant_agents.loading import Prepared
+from mutant_env import InputError
+from mutant_env.arrays import Bools, Records
 from mutant_env.files import write_file
 from mutant_env.protocol import GameRules
-from mutant_experiments.entrants import Entrant
+from mutant_experiments.generators import borrowed_generators, seed_generators
 from mutant_experiments.matches import OUTCOME, play_games
 from mutant_experiments.progress import progress_bar
 from mutant_experiments.schedule import Schedule
-from mutant_experiments.workers import run_locally, worker_count
+from mutant_experiments.tables import write_games
+from mutant_experiments.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -22,7 +30,11 @@ class Parts:
 
     rules: GameRules
     schedule: Schedule
-    entrants: list[Entrant]
+    entrants: list[Prepared]
+
+    @property
+    def names(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants]
 
     @property
     def size(self) -> int:
@@ -35,45 +47,90 @@ class Parts:
         return range(part * self.size, min((part + 1) * self.size, self.schedule.games))
 
     def play(self, part: int) -> Records:
-        # Fresh agents, so that even one that ignores its row seeds plays alike on every worker.
-        seeds = np.random.SeedSequence([self.schedule.seed, part]).generate_state(
-            len(self.entrants)
-        )
-        agents = [each.make(int(seed)) for each, seed in zip(self.entrants, seeds, strict=True)]
-        names = [entrant.name for entrant in self.entrants]
-        return play_games(self.rules, self.schedule, agents, names, self.games(part))
+        """With fresh agents and seeded generators, even an agent that ignores its row seeds plays
+        alike on every worker."""
+        sequence = np.random.SeedSequence([self.schedule.seed, part])
+        making, playing, *seeds = sequence.generate_state(len(self.entrants) + 2).tolist()
+        with borrowed_generators():
+            seed_generators(making)
+            agents = [each.make(seed) for each, seed in zip(self.entrants, seeds, strict=True)]
+            seed_generators(playing)  # Again, as making an agent may have imported torch.
+            return play_games(self.rules, self.schedule, agents, self.names, self.games(part))
 
-    def play_all(self, store: Path | None, workers: int | None, progress: bool) -> Records:
-        """Every game's outcome. Parts found in `store` are not played again; new ones are added."""
-        outcomes = np.zeros(self.schedule.games, OUTCOME)
-        missing, done = [], 0
-        for part in range(len(self)):
-            if (kept := self._stored(store, part)) is None:
-                missing.append(part)
-            else:
-                outcomes[part * self.size :][: len(kept)] = kept
-                done += len(kept)
-        with progress_bar("Playing", len(outcomes), "games", progress, done) as report:
-            for part, played in run_locally(self.play, missing, worker_count(workers)):
-                if store:
-                    buffer = io.BytesIO()
-                    np.save(buffer, played, allow_pickle=False)
-                    write_file(_path(store, part), buffer.getvalue())
-                outcomes[part * self.size :][: len(played)] = played
-                done += len(played)
+
+def play_all(contests: dict[Path, Parts], workers: Workers, progress: bool) -> dict[Path, Records]:
+    """Play what each folder still lacks, write its games.csv, and return its outcomes."""
+    stores = [_Store(folder, parts) for folder, parts in contests.items()]
+    tasks = [(number, part) for number, store in enumerate(stores) for part in store.missing]
+    work = partial(_play_task, list(contests.values()), np.array(tasks))
+    total = sum(len(store.outcomes) for store in stores)
+    done = sum(int(store.played.sum()) for store in stores)
+    try:
+        with (
+            progress_bar("Playing", total, "games", progress, done) as report,
+            contextlib.closing(workers.run(work, range(len(tasks)))) as answers,
+        ):
+            for task, outcomes in answers:
+                number, part = tasks[task]
+                stores[number].add(part, outcomes)
+                done += len(outcomes)
                 report(done, "")
-        return outcomes
+    except InputError as error:
+        for store in stores:
+            store.write_games()
+        error.add_note(f"{done:,} finished games are kept.")
+        raise
+    for store in stores:
+        store.write_games()
+    return {store.folder: store.outcomes for store in stores}
 
-    def _stored(self, store: Path | None, part: int) -> Records | None:
-        """None if the part is missing or damaged: playing it again gives the same games."""
-        if store is None:
-            return None
+
+def _play_task(contests: Sequence[Parts], tasks: np.ndarray, task: int) -> Records:
+    number, part = map(int, tasks[task])
+    return contests[number].play(part)
+
+
+class _Store:
+    """Parts lie under the digest of the agents' code and weights, so a changed agent's old games
+    are neither mixed with its new ones nor lost."""
+
+    def __init__(self, folder: Path, parts: Parts) -> None:
+        self.folder, self._parts = folder, parts
+        digests = " ".join(entrant.digest for entrant in parts.entrants)
+        self._kept = folder / "parts" / hashlib.sha256(digests.encode()).hexdigest()[:8]
+        if not self._kept.exists() and any(folder.glob("parts/*/*.npy")):
+            message = f"an agent has changed, so the games in {folder} are played again"
+            warnings.warn(message, stacklevel=2)
+        self.outcomes = np.zeros(parts.schedule.games, OUTCOME)
+        self.played: Bools = np.zeros(parts.schedule.games, np.bool_)
+        self.missing = [part for part in range(len(parts)) if not self._read(part)]
+
+    def add(self, part: int, outcomes: Records) -> None:
+        buffer = io.BytesIO()
+        np.save(buffer, outcomes, allow_pickle=False)
+        write_file(self._path(part), buffer.getvalue())
+        self._fill(part, outcomes)
+
+    def write_games(self) -> None:
+        if self.played.any():
+            path, parts = self.folder / "games.csv", self._parts
+            write_games(path, parts.schedule, parts.names, self.outcomes, self.played)
+
+    def _read(self, part: int) -> bool:
+        """A damaged part counts as missing: playing it again gives the same games."""
         try:
-            kept: Records = np.load(_path(store, part), allow_pickle=False)
+            kept = np.load(self._path(part), allow_pickle=False)
         except (OSError, ValueError, EOFError):
-            return None
-        return kept if kept.dtype == OUTCOME and kept.shape == (len(self.games(part)),) else None
+            return False
+        whole = bool(kept.dtype == OUTCOME and kept.shape == (len(self._parts.games(part)),))
+        if whole:
+            self._fill(part, kept)
+        return whole
 
+    def _fill(self, part: int, outcomes: Records) -> None:
+        games = self._parts.games(part)
+        self.outcomes[games.start : games.stop] = outcomes
+        self.played[games.start : games.stop] = True
 
-def _path(store: Path, part: int) -> Path:
-    return store / f"{part:06}.npy"
+    def _path(self, part: int) -> Path:
+        return self._kept / f"{part:06}.npy"

@@ -38,3 +38,7 @@ def progress_bar(title: str, total: int, unit: str, shown: bool, done: int = 0) 
 
     with bar if live else contextlib.nullcontext():
         yield report
+
+
+def say(line: str, shown: bool) -> None:
+    Console(stderr=True, quiet=not shown, markup=False, highlight=False).print(line, soft_wrap=True)

@@ -44,8 +44,8 @@ def open_run(
             )
             write_json(folder / "run.json", _record(kind, config, command))
         yield folder
-    except KeyboardInterrupt as interrupt:
-        interrupt.add_note(f"To go on, repeat the command with --resume --out {folder}")
+    except (KeyboardInterrupt, InputError) as stop:
+        stop.add_note(f"To go on, repeat the command with --resume --out {folder}")
         raise
     finally:
         lock.release()

@@ -48,8 +48,8 @@ class Schedule:
             raise InputError("a tournament needs at least two agents; one may be named twice")
         deals = math.ceil(whole_number("games", games, 1, MAX_GAMES) / (max(sides) + 1))
         schedule = cls(sides, agents, deals, check_seed(seed), pool, challenge)
-        played = schedule.lineups[:deals][:, schedule.scored]
-        if len(np.unique(played)) < (1 if challenge else agents):
+        played = schedule.lineups[:deals]
+        if len(np.unique(played if challenge else played[:, schedule.scored])) < agents:
             enough = len(schedule.lineups) * schedule.rotations
             raise InputError(f"{games} games leave an agent out; {enough} let all line-ups play")
         return schedule
@@ -88,16 +88,19 @@ class Schedule:
             [(group[0], *rest) for group in groups for rest in itertools.permutations(group[1:])]
         )
 
+    @property
+    def places_of_sides(self) -> Ints:
+        """For each rotation and side, the place in the line-up that sits there."""
+        turns = np.arange(self.rotations)
+        return np.asarray((turns - turns[:, None]) % self.rotations)
+
     def deal_of(self, games: Ints) -> Ints:
         return deal_numbers(self.pool, self.seed, games // self.rotations)
 
     def lineup_of(self, games: Ints) -> Ints:
         return games // self.rotations % len(self.lineups)
 
-    def places_of(self, games: Ints) -> Ints:
-        """For each game and seat, the place in the line-up that sits there."""
-        return np.asarray((np.array(self.sides) - games[:, None]) % self.rotations)
-
     def seating_of(self, games: Ints) -> Ints:
         """For each game and seat, the agent that sits there."""
-        return self.lineups[self.lineup_of(games)[:, None], self.places_of(games)]
+        places = self.places_of_sides[:, self.sides][games % self.rotations]
+        return self.lineups[self.lineup_of(games)[:, None], places]

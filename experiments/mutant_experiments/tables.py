@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mutant_env.arrays import Records
+from mutant_env.arrays import Bools, Records
 from mutant_env.files import atomic_file, write_file
 from mutant_experiments.matches import side_shares
 from mutant_experiments.schedule import Schedule
@@ -32,8 +32,10 @@ def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     write_file(path, "\n".join(lines) + "\n")
 
 
-def write_games(path: Path, schedule: Schedule, names: Sequence[str], outcomes: Records) -> None:
-    """One row a game. Cells that repeat are formatted once, and rows are written in blocks."""
+def write_games(
+    path: Path, schedule: Schedule, names: Sequence[str], outcomes: Records, played: Bools
+) -> None:
+    """One row a played game. Cells that repeat are formatted once."""
     seats = range(len(schedule.sides))
     header = ["game", "deal", *(f"agent_{seat}" for seat in seats)]
     header += [*(f"win_share_{seat}" for seat in seats), "finished", "rounds", "decisions"]
@@ -46,14 +48,12 @@ def write_games(path: Path, schedule: Schedule, names: Sequence[str], outcomes: 
     with atomic_file(path) as file:
         file.write(f"{_line(header)}\n".encode())
         for start in range(0, len(outcomes), _GAMES_AT_ONCE):
-            block = outcomes[start : start + _GAMES_AT_ONCE].tolist()
-            deals = schedule.deal_of(start + np.arange(len(block))).tolist()
+            games = start + np.flatnonzero(played[start : start + _GAMES_AT_ONCE])
+            columns = games.tolist(), schedule.deal_of(games).tolist(), outcomes[games].tolist()
             lines = (
                 f"{game},{deal},{seatings[game % len(cycle)]},{endings[winners]},"
                 f"{rounds},{decisions}\n"
-                for game, (deal, (winners, rounds, decisions)) in enumerate(
-                    zip(deals, block, strict=True), start
-                )
+                for game, deal, (winners, rounds, decisions) in zip(*columns, strict=True)
             )
             file.write("".join(lines).encode())
 

@@ -55,6 +55,7 @@ class Game:
     def _begin(self) -> None:
         self._start = self._states.tobytes()
         self._actions: list[int] = []
+        self._logs: dict[int | None, tuple[Game, list[LogEntry]]] = {}
         seat = int(self._states["to_act"][0])
         self._to_act = None if seat == NONE else seat
 
@@ -142,22 +143,26 @@ class Game:
     def log(self, seat: int | None = None) -> list[LogEntry]:
         """Every move so far: as everyone saw it, or with all that `seat` saw."""
         reader = None if seat is None else self._seat(seat)
-        # Replayed on request, so that play pays nothing for it.
-        replay = self._from_states(self.rules, np.frombuffer(self._start, STATE).copy())
-        entries, before = [], replay.position()
-        for action in self._actions:
+        # Replayed on request, so that play pays nothing for it, and from where it last stopped.
+        if reader not in self._logs:
+            start = np.frombuffer(self._start, STATE).copy()
+            self._logs[reader] = self._from_states(self.rules, start), []
+        replay, entries = self._logs[reader]
+        before = replay.position()
+        for action in self._actions[len(entries) :]:
             replay.play(action)
             after = replay.position()
-            seen = None if reader is None else replay.position(reader)
+            seen = None if reader is None else as_seen(after, replay.observe(reader), reader)
             entries.append(log_entry(self.rules, before, action, after, reader, seen))
             before = after
-        return entries
+        return entries.copy()
 
     def clone(self) -> Self:
         """An independent copy, with the same memories and the same draws to come."""
         twin = copy.copy(self)
         twin._states, twin._mask = self._states.copy(), self._mask.copy()
         twin._observation, twin._actions = self._observation.copy(), self._actions.copy()
+        twin._logs = {}
         return twin
 
     def render(self, seat: int | None = None) -> str:

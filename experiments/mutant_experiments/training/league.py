@@ -2,23 +2,19 @@
 
 import numpy as np
 
-import mutant_agents
 from mutant_agents.network import NetworkAgent, Weights
 from mutant_env import Agent
 from mutant_env.protocol import GameRules
+from mutant_experiments.casts import PAST, SELF
 from mutant_experiments.config import Training
-
-SELF, PAST = "self", "past"
 
 
 class League:
-    def __init__(self, rules: GameRules, settings: Training) -> None:
+    def __init__(self, rules: GameRules, settings: Training, agents: dict[str, Agent]) -> None:
         self._rules, self._settings = rules, settings
         mixtures = settings.opponents | (settings.partners or {})
         self._mirrors = {name: _Mirror(rules) for name in mixtures if name.lower() in (SELF, PAST)}
-        fixed = [name for name in mixtures if name not in self._mirrors]
-        self._agents: dict[str, Agent] = {name: mutant_agents.load(name, rules) for name in fixed}
-        self._agents |= self._mirrors
+        self._agents = agents | self._mirrors
         self.snapshots: list[Weights] = []
 
     def opponents(self) -> list[Agent]:

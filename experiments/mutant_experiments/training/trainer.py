@@ -1,7 +1,6 @@
 """One training, from its config to its checkpoint."""
 
 import contextlib
-import random
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,13 +10,14 @@ import numpy as np
 import torch
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
-import mutant_agents
 from mutant_agents.checkpoint import INDEX, open_checkpoint, save_checkpoint
 from mutant_agents.network import NetworkAgent, Weights, hidden_sizes
-from mutant_env import InputError
+from mutant_env import Agent, InputError
 from mutant_env.deals import TRAINING
 from mutant_env.sb3 import LearnerVecEnv
+from mutant_experiments.casts import Cast
 from mutant_experiments.config import Config
+from mutant_experiments.generators import borrowed_generators
 from mutant_experiments.intervals import Scores
 from mutant_experiments.matches import play_games
 from mutant_experiments.progress import progress_bar
@@ -33,32 +33,30 @@ _SECONDS_BETWEEN_SAVES = 30
 class Trainer:
     """Building one checks all that the config names, and writes nothing."""
 
-    def __init__(self, config: Config, command: str) -> None:
+    def __init__(self, config: Config, command: str, cast: Cast) -> None:
         self._config, self._settings, self._command = config, config.training, command
         self._rules = rules = config.game_rules()
         settings = config.training
         if settings.device == "cuda" and not torch.cuda.is_available():
             raise InputError("training.device is cuda, but torch finds no GPU; use auto")
-        self._league = League(rules, settings)
-        self._baselines = [mutant_agents.load(name, rules) for name in settings.baselines]
-        self._teacher = (
-            mutant_agents.load(settings.teacher, rules) if settings.imitation_steps else None
-        )
-        self._first_weights = self._weights_to_start_from()
+        agents = {name: entrant.make(0) for name, entrant in cast.items()}
+        self._league = League(rules, settings, agents)
+        self._baselines = [agents[name] for name in settings.baselines]
+        self._teacher = agents[settings.teacher] if settings.imitation_steps else None
+        self._first_weights = self._weights_to_start_from(agents)
         self._steps, self._seconds = 0, 0.0
         # One row for each evaluation and baseline.
         self._curve: list[dict[str, Any]] = []
 
-    def run(self, folder: Path, progress: bool) -> dict[str, Any]:
-        """Train, going on from the folder's checkpoint if it has one. Returns its record."""
-        with _borrowed_globals(self._settings.threads):
+    def run(self, folder: Path, progress: bool) -> None:
+        """Train, going on from the folder's checkpoint if it has one."""
+        with borrowed_generators(), _torch_threads(self._settings.threads):
             learner = self._learner(folder / "checkpoint")
             learner.set_logger(Logger(None, [TensorBoardOutputFormat(str(folder / "tensorboard"))]))
             try:
                 self._learn(learner, folder / "checkpoint", progress)
             finally:
                 learner.logger.close()
-        return self._record()
 
     def _learner(self, checkpoint: Path) -> Learner:
         saved = open_checkpoint(checkpoint) if (checkpoint / INDEX).exists() else None
@@ -163,11 +161,11 @@ class Trainer:
             "curve": self._curve,
         }
 
-    def _weights_to_start_from(self) -> Weights | None:
+    def _weights_to_start_from(self, agents: dict[str, Agent]) -> Weights | None:
         name, network = self._settings.start_from, self._settings.network
         if name is None:
             return None
-        agent = mutant_agents.load(name, self._rules)
+        agent = agents[name]
         if not isinstance(agent, NetworkAgent):
             raise InputError(
                 f"start_from needs a checkpoint; to learn from '{name}', make it the teacher"
@@ -178,15 +176,10 @@ class Trainer:
 
 
 @contextlib.contextmanager
-def _borrowed_globals(threads: int) -> Iterator[None]:
-    """SB3 seeds the global generators. A notebook that trains should get its own back."""
-    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
-    usual_threads = torch.get_num_threads()
+def _torch_threads(threads: int) -> Iterator[None]:
+    usual = torch.get_num_threads()
     torch.set_num_threads(threads)
     try:
-        with torch.random.fork_rng():
-            yield
+        yield
     finally:
-        torch.set_num_threads(usual_threads)
-        random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002
+        torch.set_num_threads(usual)

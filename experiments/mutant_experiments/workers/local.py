@@ -1,47 +1,40 @@
 """Spreading numbered tasks over this process and others on the same machine."""
 
-import multiprocessing
 import os
 import queue
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
 import cloudpickle
 import loky
 
-from mutant_env.errors import InputError, whole_number
+from mutant_experiments.workers.shipping import (
+    ATTEMPTS,
+    ONE_THREAD,
+    cannot_ship,
+    lost_worker,
+    run_shipped,
+)
 
-Result = TypeVar("Result")
-# How often a task may lose its worker before that counts as the task's own fault.
-ATTEMPTS = 3
-# Workers share the cores, so their numeric libraries must not each claim all of them.
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-def worker_count(workers: int | None) -> int:
-    return int(loky.cpu_count()) if workers is None else whole_number("workers", workers, 1, 1024)
+Answer = TypeVar("Answer")
 
 
-def in_worker() -> bool:
-    return multiprocessing.current_process().name != "MainProcess"
-
-
-def run_locally(
-    work: Callable[[int], Result], tasks: Sequence[int], workers: int
-) -> Iterator[tuple[int, Result]]:
-    """Yield each task with its result, in any order.
-
-    This process is one of the workers, and the others take tasks only once they have started. So
-    a short job never waits for them.
-    """
+def run(
+    work: Callable[[int], Answer], tasks: Sequence[int], workers: int
+) -> Generator[tuple[int, Answer], None, None]:
+    """This process is one of the workers, and the others take tasks only once they have started.
+    So a short job never waits for them."""
     waiting: queue.SimpleQueue[int] = queue.SimpleQueue()
     finished: queue.SimpleQueue[tuple[int, Any, BaseException | None]] = queue.SimpleQueue()
     for task in tasks:
         waiting.put(task)
-    helpers = [_Helper(work, waiting, finished) for _ in range(min(workers, len(tasks)) - 1)]
+    others = min(workers, len(tasks)) - 1
+    packed = _pack(work) if others > 0 else None
+    helpers = [_Helper(packed, waiting, finished) for _ in range(others)] if packed else []
     try:
         for _ in tasks:
             if finished.empty() and (own := _take(waiting)) is not None:
@@ -56,27 +49,12 @@ def run_locally(
             helper.stop()
 
 
-def ship(work: Callable[[int], Any]) -> bytes:
+def _pack(work: Callable[[int], Any]) -> bytes | None:
     try:
         return bytes(cloudpickle.dumps(work))
     except Exception as error:
-        raise InputError(
-            f"an agent cannot be sent to other processes ({error}); "
-            "give a function that builds it, or use one worker"
-        ) from error
-
-
-def run_shipped(work: bytes, task: int | None) -> Any:
-    """With no task, this only imports what the work needs."""
-    function = cloudpickle.loads(work)
-    return None if task is None else function(task)
-
-
-def lost_worker(task: int) -> InputError:
-    return InputError(
-        f"a worker died {ATTEMPTS} times on part {task}; an agent may be crashing it, or memory "
-        "may have run out. Finished parts are kept: add --resume to go on"
-    )
+        warnings.warn(f"using one core, as {cannot_ship(error)}", stacklevel=2)
+        return None
 
 
 def _take(waiting: queue.SimpleQueue[int]) -> int | None:
@@ -91,11 +69,11 @@ class _Helper:
 
     def __init__(
         self,
-        work: Callable[[int], Any],
+        work: bytes,
         waiting: queue.SimpleQueue[int],
         finished: queue.SimpleQueue[Any],
     ) -> None:
-        self._work, self._waiting, self._finished = ship(work), waiting, finished
+        self._work, self._waiting, self._finished = work, waiting, finished
         self._lock, self._stopped = threading.Lock(), False
         self._process: Any = None
         self._thread = threading.Thread(target=self._feed, daemon=True)

@@ -1,0 +1,58 @@
+"""The agents that come with the package, by versioned name."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from mutant_agents.scripted.agent import Builder, Heuristic, Raider
+from mutant_agents.search.agent import Search
+from mutant_agents.shipped import shipped_agent
+from mutant_env import Agent, InputError, RandomAgent
+from mutant_env.errors import suggest
+from mutant_env.protocol import GameRules
+
+# For each game, oldest version first. A released version never changes how it plays.
+_BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
+    "mutants": {
+        "random-v1": RandomAgent,
+        "builder-v1": Builder,
+        "raider-v1": Raider,
+        "heuristic-v1": Heuristic,
+        "search-v1": Search,
+        "ppo-v1": partial(shipped_agent, "ppo-v1"),
+    },
+}
+
+
+def names(game: str = "mutants") -> list[str]:
+    """The bare names of a game's baselines."""
+    return list(_newest(game))
+
+
+def versioned(spec: str, game: str) -> str | None:
+    """A baseline's full name, such as "search-v1:500"; None if it is no baseline."""
+    name, colon, budget = spec.strip().lower().partition(":")
+    name = _newest(game).get(name, name)
+    return name + colon + budget if name in _BASELINES[game] else None
+
+
+def baseline_maker(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
+    name, colon, budget = full_name.partition(":")
+    if colon and not (name.startswith("search-") and re.fullmatch(r"[0-9]{1,9}", budget)):
+        raise InputError(
+            f"cannot read '{full_name}': only search takes simulations, as in search:2000"
+        )
+    options = {"simulations": int(budget)} if colon else {}
+    return partial(_BASELINES[rules.game][name], rules, **options)
+
+
+def unknown_agent(spec: str, game: str) -> InputError:
+    known = _BASELINES[game] if "-v" in spec else names(game)
+    return InputError(
+        f"unknown agent '{spec}'; {suggest(spec, known)} "
+        "(a checkpoint, a Python file and module:factory work too)"
+    )
+
+
+def _newest(game: str) -> dict[str, str]:
+    return {name.rpartition("-v")[0]: name for name in _BASELINES[game]}

@@ -1,0 +1,25 @@
+"""Playing one game to its end."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mutant_agents.loading import load
+from mutant_env import InputError, Rules
+from mutant_env.players import Sitting, must_pass
+from mutant_env.protocol import PASS, GameRules
+
+
+def play_game(seats: Sequence[Any], rules: GameRules | None = None, deal: int = 0) -> Any:
+    """The finished game, with one agent a seat. It is the game that a tournament plays.
+
+    An agent's own exception is not caught, so this is also the way to debug one.
+    """
+    rules = Rules() if rules is None else rules
+    if isinstance(seats, str) or len(seats) != rules.players:
+        raise InputError(f"give a list of {rules.players} agents, one a seat, not {seats!r}")
+    agents = [load(spec, rules) for spec in seats]
+    game = rules.new_game(deal)
+    sitting = Sitting(rules, game, deal)
+    while (seat := game.to_act) is not None:
+        game.play(PASS if must_pass(game) else sitting.ask(agents[seat]))
+    return game

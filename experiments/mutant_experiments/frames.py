@@ -1,0 +1,57 @@
+"""A run's folder, read into pandas."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mutant_env import InputError
+from mutant_experiments.runs import read_run
+from mutant_experiments.tables import from_text
+
+# These hold names, which stay text even if they look like "007" or "NA".
+_TEXT = re.compile(r"name|opponent|source|setting|other|folder|tables?|agent_\d+")
+
+
+@dataclass(frozen=True)
+class Run:
+    """Each table is also an attribute, as in `run.games` and `run.summary`."""
+
+    folder: Path
+    # From run.json: the kind, command, seed, versions and config.
+    record: dict[str, Any] = field(repr=False)
+    tables: dict[str, pd.DataFrame] = field(repr=False)
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        tables: dict[str, pd.DataFrame] = vars(self).get("tables", {})
+        if name not in tables:
+            raise AttributeError(f"this run has no table '{name}'; it has {', '.join(tables)}")
+        return tables[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
+
+
+def load_run(folder: str | Path) -> Run:
+    """Games that lie in folders within it come as one table, with a column `folder`."""
+    folder = Path(folder)
+    record = read_run(folder)
+    tables = {path.stem: _read(path) for path in sorted(folder.glob("*.csv"))}
+    if inner := sorted(folder.glob("*/**/games.csv")):
+        places = [path.parent.relative_to(folder).as_posix() for path in inner]
+        games = [_read(path).assign(folder=at) for path, at in zip(inner, places, strict=True)]
+        tables["games"] = pd.concat(games, ignore_index=True)
+    return Run(folder, record, tables)
+
+
+def _read(path: Path) -> pd.DataFrame:
+    try:
+        texts = [name for name in pd.read_csv(path, nrows=0) if _TEXT.fullmatch(str(name))]
+        table = pd.read_csv(path, dtype=dict.fromkeys(texts, "category"), keep_default_na=False)
+    except ValueError as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    for column in texts:
+        table[column] = table[column].map(from_text).astype(str)
+    return table

@@ -1,0 +1,59 @@
+"""What the `mutant` command prints, and the status with which it exits."""
+
+import contextlib
+import json
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import typer
+
+if TYPE_CHECKING:
+    from mutant_experiments.results import Result
+
+
+@contextlib.contextmanager
+def reporting(as_json: bool) -> Iterator[Callable[["Result"], None]]:
+    """Yields `report(result)`, and turns a user's mistake into a message and status 2."""
+    from mutant_env.errors import InputError, MissingExtraError
+
+    results: list[Result] = []
+    try:
+        with _output_to_stderr(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+            yield results.append
+    except (InputError, MissingExtraError, OSError) as error:
+        print(f"Error: {error}", *getattr(error, "__notes__", []), sep="\n", file=sys.stderr)
+        raise typer.Exit(2) from None
+    except KeyboardInterrupt as interrupt:
+        print("Interrupted.", *getattr(interrupt, "__notes__", []), file=sys.stderr)
+        raise typer.Exit(130) from None
+    if as_json:
+        print(json.dumps(results[0].to_dict()))
+    else:
+        _show(results[0])
+
+
+def _show(result: "Result") -> None:
+    from mutant_experiments.reports.terminal import show
+
+    show(result.report())
+    print(f"\nThe report is {result.folder / 'report.html'}")
+    if any(result.folder.rglob("tensorboard")):
+        print(f"For all curves, run: tensorboard --logdir {result.folder}")
+
+
+@contextlib.contextmanager
+def _output_to_stderr() -> Iterator[None]:
+    """Whatever a user's agent prints, in any process, must stay out of the results."""
+    sys.stdout.flush()
+    real = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(real, 1)
+        os.close(real)

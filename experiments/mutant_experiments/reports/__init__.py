@@ -1,0 +1,62 @@
+"""What a result says, as plain data. `terminal` and `page` show it, and `plots` draws it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from mutant_experiments.intervals import Estimate
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column names the row."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Plot:
+    # The stem of its file.
+    name: str
+    # What the values are.
+    measure: str
+    # A value to mark, such as a fair share.
+    neutral: float | None
+
+
+@dataclass(frozen=True)
+class Intervals(Plot):
+    estimates: dict[str, Estimate]
+    percent: bool = True
+
+
+@dataclass(frozen=True)
+class Matrix(Plot):
+    rows: Sequence[str]
+    columns: Sequence[str]
+    shares: dict[tuple[str, str], float]
+
+
+@dataclass(frozen=True)
+class Curves(Plot):
+    # For each line: the steps, and the estimate there.
+    lines: Mapping[str, Sequence[tuple[float, Estimate]]]
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    table: Table | None = None
+    plots: Sequence[Plot] = ()
+    # What was found.
+    findings: Sequence[str] = ()
+    # How to read it. Only the page has room for this.
+    method: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    # The evidence, in one line: games, rules and seed.
+    subtitle: str
+    sections: Sequence[Section]

@@ -1,0 +1,38 @@
+"""A report as one HTML file, which runs no script and fetches nothing."""
+
+import base64
+import functools
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+
+from mutant_env.files import write_file
+from mutant_experiments.reports import Report, plots
+
+
+def write_report(folder: Path, report: Report, record: dict[str, Any]) -> None:
+    """`record` is the run's own, from run.json."""
+    pictures = {}
+    for plot in (plot for section in report.sections for plot in section.plots):
+        picture = plots.draw(plot).encode()
+        write_file(folder / "plots" / f"{plot.name}.svg", picture)
+        pictures[plot.name] = base64.b64encode(picture).decode()
+    config = yaml.safe_dump(record["config"], sort_keys=False, allow_unicode=True)
+    page = _template("page.html").render(
+        report=report, pictures=pictures, run=record, config=config
+    )
+    write_file(folder / "report.html", page)
+
+
+def fragment(report: Report) -> str:
+    """The tables and findings alone, for a notebook."""
+    return _template("body.html").render(report=report, pictures=None)
+
+
+@functools.cache
+def _template(name: str) -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    options: dict[str, Any] = {"trim_blocks": True, "undefined": jinja2.StrictUndefined}
+    return jinja2.Environment(loader=loader, autoescape=True, **options).get_template(name)

@@ -1,0 +1,106 @@
+"""Plots as SVG. They leave a notebook's own matplotlib settings and figures alone."""
+
+import functools
+import io
+import itertools
+import warnings
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import TwoSlopeNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from mutant_experiments.reports import Curves, Intervals, Matrix, Plot
+
+# Okabe and Ito's colours, which people with any kind of colour blindness can tell apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_MARKERS = "osD^vP"
+_LONGEST_LABEL = 36
+
+
+def draw(plot: Plot) -> str:
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()
+        # Text stays text, which the viewer's fonts can show in any script, and "$" is no formula.
+        matplotlib.rc("svg", fonttype="none", hashsalt="mutant-env")
+        matplotlib.rc("text", parse_math=False)
+        matplotlib.rc("axes.spines", top=False, right=False)
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure, text = Figure(layout="constrained"), io.StringIO()
+        figure.set_size_inches(_draw(plot, figure.subplots()))
+        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()
+
+
+@functools.singledispatch
+def _draw(plot: Plot, axes: Axes) -> tuple[float, float]:
+    """Returns the size that the figure needs, in inches."""
+    raise TypeError(f"cannot draw {type(plot).__name__}")
+
+
+@_draw.register
+def _draw_intervals(plot: Intervals, axes: Axes) -> tuple[float, float]:
+    values, lows, highs = np.array([(e.value, e.low, e.high) for e in plot.estimates.values()]).T
+    rows = np.arange(len(values))
+    errors = values - lows, highs - values
+    axes.errorbar(values, rows, xerr=errors, fmt="o", color=_COLOURS[0], capsize=4, markersize=5)
+    axes.set_yticks(rows, [_label(name) for name in plot.estimates])
+    axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"{plot.measure}, with 95% interval")
+    axes.grid(color="0.9")
+    if plot.percent:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    if plot.neutral is not None:
+        axes.axvline(plot.neutral, color="0.4", linestyle="--", linewidth=1)
+    return 7.5, 0.8 + 0.32 * len(rows)
+
+
+@_draw.register
+def _draw_matrix(plot: Matrix, axes: Axes) -> tuple[float, float]:
+    shares = np.array([[plot.shares.get((r, c), np.nan) for c in plot.columns] for r in plot.rows])
+    scale = TwoSlopeNorm(plot.neutral or 0.5, 0, 1)
+    colours = matplotlib.colormaps["RdBu"].with_extremes(bad="white")
+    axes.pcolormesh(shares, cmap=colours, norm=scale, edgecolors="white", linewidth=2)
+    for row, column in np.argwhere(~np.isnan(shares)).tolist():
+        share = shares[row, column]
+        ink = "white" if abs(scale(share) - 0.5) > 0.3 else "black"
+        axes.text(
+            column + 0.5, row + 0.5, f"{100 * share:.0f}", ha="center", va="center", color=ink
+        )
+    across, down = ([_label(name) for name in names] for names in (plot.columns, plot.rows))
+    axes.set_xticks(np.arange(len(across)) + 0.5, across, rotation=35, ha="right")
+    axes.set_yticks(np.arange(len(down)) + 0.5, down)
+    axes.set_title(f"{plot.measure}, in percent", fontsize="medium")
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.set_frame_on(False)
+    margin = 0.09 * max(map(len, across + down))
+    return max(0.6 * len(across), 4) + margin + 0.5, 0.4 * len(down) + 0.6 * margin + 0.7
+
+
+@_draw.register
+def _draw_curves(plot: Curves, axes: Axes) -> tuple[float, float]:
+    styles, drawn = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS)), []
+    for points, (colour, marker) in zip(plot.lines.values(), styles, strict=False):
+        steps, values, lows, highs = np.array([(s, e.value, e.low, e.high) for s, e in points]).T
+        drawn += axes.plot(steps, values, color=colour, marker=marker, markersize=4)
+        axes.fill_between(steps, lows, highs, color=colour, alpha=0.18, linewidth=0)
+    if plot.neutral is not None:
+        axes.axhline(plot.neutral, color="0.4", linestyle="--", linewidth=1)
+    axes.set(xlabel="Training steps", ylabel=plot.measure)
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_formatter(EngFormatter())
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(color="0.9")
+    labels = [_label(name) for name in plot.lines]
+    axes.legend(drawn, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return 6.5 + 0.08 * max(map(len, labels)), max(3.8, 0.25 * len(labels))
+
+
+def _label(name: str) -> str:
+    """Paths differ at their ends, so a long name loses its middle. XML forbids control codes."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    if len(name) <= _LONGEST_LABEL:
+        return name
+    return f"{name[: _LONGEST_LABEL // 3]}…{name[-2 * _LONGEST_LABEL // 3 :]}"

@@ -1,0 +1,34 @@
+"""Numbers as reports write them."""
+
+from collections.abc import Mapping
+
+from mutant_env.games import changes
+from mutant_env.protocol import GameRules
+from mutant_experiments.intervals import Estimate, Rate
+from mutant_experiments.reports import Table
+
+
+def rules_text(rules: GameRules) -> str:
+    switches = ", ".join(f"{name}={value}" for name, value in changes(rules).items())
+    return f"{rules.environment} ({switches})"
+
+
+def span(estimate: Estimate, form: str = "z.1%") -> str:
+    return f"{estimate.low:{form}} to {estimate.high:{form}}"
+
+
+def with_margin(rate: Rate | None) -> str:
+    """In percent, with the longer half of the interval."""
+    if rate is None:
+        return ""
+    margin = max(rate.win_rate - rate.low, rate.high - rate.win_rate)
+    return f"{100 * rate.win_rate:.1f} ±{100 * margin:.1f}"
+
+
+def rate_cells(rate: Rate) -> list[str]:
+    return [f"{rate.win_rate:.1%}", span(rate.estimate), f"{rate.games:,}"]
+
+
+def rate_table(heading: str, rates: Mapping[str, Rate]) -> Table:
+    rows = [[name, *rate_cells(rate)] for name, rate in rates.items()]
+    return Table([heading, "Win rate", "95% interval", "Games"], rows)

@@ -1,0 +1,32 @@
+"""What both kinds of worker share."""
+
+from typing import Any
+
+import cloudpickle
+
+from mutant_env.errors import InputError
+
+# How often a task may lose its worker before that counts as the task's own fault.
+ATTEMPTS = 3
+# Workers share the cores, so their numeric libraries must not each claim all of them.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def run_shipped(work: bytes, task: int | None) -> Any:
+    """With no task, this only imports what the work needs."""
+    function = cloudpickle.loads(work)
+    return None if task is None else function(task)
+
+
+def cannot_ship(error: Exception) -> str:
+    return (
+        f"an agent cannot be sent to other processes ({error}); "
+        "enter a function that builds it, with nothing but plain data outside that function"
+    )
+
+
+def lost_worker(task: int) -> InputError:
+    return InputError(
+        f"a worker died {ATTEMPTS} times on part {task}; an agent may be crashing it, or memory "
+        "may have run out"
+    )

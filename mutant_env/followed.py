@@ -1,0 +1,47 @@
+"""A batch in which a `Player` can sit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mutant_env.arrays import Ints
+from mutant_env.batch import Batch
+from mutant_env.players import PlayerAgent, Sitting, must_pass
+from mutant_env.protocol import PASS, Agent, GameRules
+
+
+def seats_a_player(agents: Sequence[Agent]) -> bool:
+    return any(isinstance(agent, PlayerAgent) for agent in agents)
+
+
+def batch_for(agents: Sequence[Agent], rules: GameRules, size: int, **options: Any) -> Batch:
+    """A batch that these agents can play, and that skips forced passes."""
+    kind = _FollowedBatch if seats_a_player(agents) else Batch
+    return kind(rules, size, skip_forced=True, **options)
+
+
+class _FollowedBatch(Batch):
+    """Plays each row's moves on a single game as well, which keeps their history."""
+
+    def __init__(self, rules: GameRules, size: int, **options: Any) -> None:
+        self._sittings: dict[int, Sitting] = {}
+        super().__init__(rules, size, **options)
+
+    def ask(self, agent: Agent, rows: Ints) -> Ints:
+        if not isinstance(agent, PlayerAgent):
+            return super().ask(agent, rows)
+        return np.array([self._sittings[row].ask(agent) for row in rows.tolist()], np.int64)
+
+    def _play(self, rows: Ints, actions: Ints) -> None:
+        super()._play(rows, actions)
+        for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
+            game = self._sittings[row].game
+            game.play(action)
+            while must_pass(game):
+                game.play(PASS)
+
+    def _deal(self, rows: Ints) -> None:
+        super()._deal(rows)
+        for row, deal in zip(rows.tolist(), self.deals[rows].tolist(), strict=True):
+            self._sittings[row] = Sitting(self.rules, self.rules.new_game(deal), deal)

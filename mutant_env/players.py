@@ -1,0 +1,89 @@
+"""The simple form of an agent: one object for one seat of one game."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mutant_env.arrays import Floats, Ints, Masks, whole_numbers
+from mutant_env.errors import InputError
+from mutant_env.protocol import PASS, Agent, GameRules, Playable
+from mutant_env.streams import decision_seed
+
+
+class View:
+    """What a seat knows when it must choose."""
+
+    def __init__(self, rules: GameRules, game: Playable, seat: int, seed: int) -> None:
+        self.rules = rules
+        self.seat = seat
+        # The same whenever this decision of this deal is played.
+        self.seed = seed
+        self.observation: Floats = game.observe(seat)
+        self.mask: Masks = game.action_mask(seat)
+        self.legal_moves: list[str] = game.legal_moves()
+        # The table as data, with "?" for each card that this seat does not know.
+        self.position: Mapping[str, Any] = game.position(seat)
+        # Spelling out the history is slow, so it waits until it is read.
+        self._log, self._moves = functools.partial(game.log, seat), game.decisions
+
+    @functools.cached_property
+    def history(self) -> Sequence[Any]:
+        """Every move so far, as this seat saw it: see `Game.log`."""
+        return self._log()[: self._moves]
+
+    @functools.cached_property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+
+class Player(ABC):
+    """Each seat of each game gets an instance of its own, so attributes are that game's memory."""
+
+    @abstractmethod
+    def choose(self, view: View) -> int | str:
+        """A legal move, as text or as an action. It is not asked when it can only pass."""
+
+
+class PlayerAgent:
+    """A `Player` in the place of an agent. `make(seed)` gives a new one for each seat and game."""
+
+    def __init__(self, make: Callable[[int], Player]) -> None:
+        self.make = make
+
+    def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
+        raise InputError(
+            "a Player needs whole games, not rows of observations; run it with "
+            "mutant_agents.play_game, in a tournament, or as an environment's opponent"
+        )
+
+
+class Sitting:
+    """One game, and the players that have sat down at it so far."""
+
+    def __init__(self, rules: GameRules, game: Playable, deal: int) -> None:
+        self._rules, self.game, self._deal = rules, game, deal
+        self._players: dict[int, Player] = {}
+
+    def ask(self, agent: Agent) -> int:
+        """The agent's action for the seat to act."""
+        game, seat = self.game, self.game.to_act or 0
+        seed = decision_seed(self._deal, seat, game.decisions)
+        if not isinstance(agent, PlayerAgent):
+            answer = agent.act(game.observe(seat)[None], game.action_mask()[None], np.array([seed]))
+            return int(whole_numbers("an agent's actions", answer, 1)[0])
+        if seat not in self._players:
+            # Most libraries take seeds of 32 bits.
+            self._players[seat] = agent.make(seed % 2**32)
+        action = game.action(self._players[seat].choose(View(self._rules, game, seat, seed)))
+        if not game.action_mask()[action]:
+            game.play(action)  # This raises with the reason, and changes nothing.
+        return action
+
+
+def must_pass(game: Playable) -> bool:
+    mask = game.action_mask()
+    return bool(mask[PASS] and np.count_nonzero(mask) == 1)
