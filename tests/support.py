@@ -12,6 +12,18 @@ TABLES = {
     "2v2": {"players": 4, "teams": [0, 1, 0, 1]},
     "8": {"players": 8},
 }
+# Training settings that take a moment.
+TINY = {
+    "steps": 4096,
+    "lanes": 64,
+    "rollout_steps": 8,
+    "minibatch": 256,
+    "network": [32, 16],
+    "baselines": ["builder"],
+    "evaluations": 2,
+    "evaluation_games": 20,
+    "device": "cpu",
+}
 
 
 def random_rules(seed, **fixed):

@@ -19,18 +19,7 @@ from mutant_env.deals import EVALUATION
 from mutant_experiments import benchmark, exploit, load_config, tournament, train
 from mutant_experiments.training import policy
 from mutant_experiments.training.league import League
-
-TINY = {
-    "steps": 4096,
-    "lanes": 64,
-    "rollout_steps": 8,
-    "minibatch": 256,
-    "network": [32, 16],
-    "baselines": ["builder"],
-    "evaluations": 2,
-    "evaluation_games": 20,
-    "device": "cpu",
-}
+from support import TINY
 
 
 def config(rules=None, seed=0, **training):

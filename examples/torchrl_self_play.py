@@ -1,0 +1,77 @@
+"""Self-play with TorchRL's PPO on the PettingZoo environment. Needs `pip install torchrl`."""
+
+import torch
+from tensordict import TensorDict
+from tensordict.nn import TensorDictModule
+from torchrl.envs import PettingZooWrapper
+from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOperator
+from torchrl.objectives import ClipPPOLoss
+
+import mutant_env
+from mutant_env.arrays import Floats, Ints, Masks
+from mutant_experiments import tournament
+from mutant_experiments.standings import Standings
+
+# A small game, which is learnt in a few minutes. Rules() is the printed one.
+RULES = mutant_env.Rules(walls_per_vat=2, mutants_to_win=1)
+SEEN = ("observation", "observation")
+
+
+class Learnt(mutant_env.CheckedAgent):
+    """The network as an agent for tournaments."""
+
+    def __init__(self, network: torch.nn.Module) -> None:
+        super().__init__(RULES)
+        self.network = network
+
+    @torch.no_grad()
+    def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        logits = self.network(torch.tensor(observations))
+        actions: Ints = MaskedCategorical(logits, mask=torch.tensor(masks) > 0).sample().numpy()
+        return actions
+
+
+def play(env: PettingZooWrapper, actor: ProbabilisticActor) -> TensorDict:
+    """One game's choices, each with the reward that its seat got in the end."""
+
+    def policy(step: TensorDict) -> TensorDict:
+        actor(step["seats"])
+        return step
+
+    game = env.rollout(10_000, policy)
+    seats = game["seats"]
+    seats["value_target"] = game["next", "seats", "reward"].sum(0).expand(*seats.shape, 1)
+    # TorchRL has a row for every seat at every step; "mask" marks the one that acted.
+    return seats[seats["mask"] & (seats["action_mask"].sum(-1) > 1)]
+
+
+def main(updates: int = 30, games: int = 16) -> Standings:
+    torch.manual_seed(0)
+    aec = mutant_env.env(rules=RULES)
+    env = PettingZooWrapper(aec, group_map={"seats": aec.possible_agents}, use_mask=True, seed=0)
+    inputs = RULES.observation_space().shape[0]
+    network = MLP(inputs, RULES.action_count, num_cells=[64])
+    actor = ProbabilisticActor(
+        TensorDictModule(network, [SEEN], ["logits"]),
+        in_keys={"logits": "logits", "mask": "action_mask"},
+        distribution_class=MaskedCategorical,
+        default_interaction_type="random",
+        return_log_prob=True,
+    )
+    critic = ValueOperator(MLP(inputs, 1, num_cells=[64]), [SEEN])
+    ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.01)
+    optimiser = torch.optim.Adam(ppo.parameters(), 0.005)
+    for _ in range(updates):
+        with torch.no_grad():
+            batch = torch.cat([play(env, actor) for _ in range(games)])
+            batch["advantage"] = batch["value_target"] - critic(batch)["state_value"]
+        for _ in range(4):
+            losses = ppo(batch)
+            optimiser.zero_grad()
+            (losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]).backward()
+            optimiser.step()
+    return tournament({"mine": Learnt(network), "random": "random"}, RULES, games=2000)
+
+
+if __name__ == "__main__":
+    print("Against random:", main().rates["mine"])

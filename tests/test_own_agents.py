@@ -1,0 +1,252 @@
+"""Every way in which a researcher's agent enters."""
+
+import json
+import subprocess
+import sys
+import zipfile
+
+import gymnasium
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import DQN, PPO
+
+import mutant_agents
+from mutant_agents import play_game
+from mutant_env import Batch, CheckedAgent, InputError, Player, Rules
+from mutant_experiments import AgentError, tournament
+
+RULES = Rules(max_rounds=15)
+FORMS = {
+    "batched class": """
+        class Mine:
+            def act(self, observations, masks, seeds=None):
+                return last(masks)
+    """,
+    "factory": """
+        class _Mine:
+            def act(self, observations, masks, seeds=None):
+                return last(masks)
+        def make_agent(rules, seed):
+            assert rules.max_rounds == 15
+            return _Mine()
+    """,
+    "player": """
+        from mutant_env import Player
+        class Mine(Player):
+            def choose(self, view):
+                return view.legal_moves[-1]
+    """,
+}
+HELPER = "def last(masks):\n    return masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)\n"
+
+
+class Last(CheckedAgent):
+    def choose(self, observations, masks, seeds):
+        return (masks * np.arange(masks.shape[1])).argmax(axis=1)
+
+
+def rows(agent, folder, **options):
+    tournament({"mine": agent, "raider": "raider"}, RULES, games=40, out=folder, **options)
+    return (folder / "games.csv").read_text()
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_plays_the_same_games_as_the_class_and_the_object(form, tmp_path):
+    code = "\n".join(line[8:] for line in FORMS[form].splitlines())
+    (tmp_path / "my agent.py").write_text(f"from helper import last\n{code}")
+    (tmp_path / "helper.py").write_text(HELPER)
+    agents = [tmp_path / "my agent.py", Last, Last(RULES), "test_own_agents:Last"]
+    assert len({rows(a, tmp_path / str(n), workers=1) for n, a in enumerate(agents)}) == 1
+
+
+def test_two_folders_may_each_have_a_helper_of_the_same_name(tmp_path):
+    for action in (3, 4):
+        (tmp_path / str(action)).mkdir()
+        (tmp_path / f"{action}/helper.py").write_text(f"ACTION = {action}")
+        (tmp_path / f"{action}/agent.py").write_text(
+            "import helper\nclass A:\n    def act(self, *rows):\n        return helper.ACTION"
+        )
+    agents = [mutant_agents.load(tmp_path / f"{action}/agent.py", RULES) for action in (3, 4)]
+    assert [agent.act() for agent in agents] == [3, 4]
+
+
+def test_a_class_from_a_notebook_reaches_the_workers(tmp_path):
+    cell = (
+        "import os, pathlib, time, mutant_env, mutant_experiments\n"
+        "class Mine(mutant_env.Player):\n"
+        "    def choose(self, view):\n"
+        "        pathlib.Path(f'pid-{os.getpid()}').touch()\n"
+        "        for _ in range(1200):\n"
+        "            if len(list(pathlib.Path().glob('pid-*'))) < 2:\n"
+        "                time.sleep(0.1)\n"
+        "        return view.legal_moves[-1]\n"
+        "mutant_experiments.tournament({'mine': Mine, 'raider': 'raider'},"
+        " mutant_env.Rules(max_rounds=15), games=40, workers=2, out='run')"
+    )
+    subprocess.run([sys.executable, "-c", cell], cwd=tmp_path, check=True)
+    assert len(list(tmp_path.glob("pid-*"))) == 2
+    assert (tmp_path / "run/games.csv").read_text() == rows(Last, tmp_path / "one", workers=1)
+
+
+def test_a_player_has_a_memory_for_each_seat_and_game_and_sees_its_history(tmp_path):
+    players = []
+
+    class Diarist(Player):
+        def __init__(self):
+            self.views, self.moves = [], []
+            players.append(self)
+
+        def choose(self, view):
+            self.views.append(view)
+            self.moves.append(str(view.random.choice(view.legal_moves)))
+            return self.moves[-1]
+
+    rules = Rules(teams="2v2", max_rounds=6)
+    tournament([Diarist, "raider"], rules, games=6, workers=1, out=tmp_path)
+    seated = [player for player in players if player.views]
+    assert len(seated) == 12
+    for player in seated:
+        last = player.views[-1]
+        assert {view.seat for view in player.views} == {last.seat}
+        own = [entry.move for entry in last.history if entry.seat == last.seat]
+        assert [m for m in own if m != "pass"] == [m for m in player.moves[:-1] if m != "pass"]
+        walls = [e.move for e in last.history if e.seat != last.seat and e.move[:4] == "wall"]
+        assert all(move.startswith("wall ?") for move in walls)
+        assert len(player.views[0].history) < len(last.history)
+        assert set(last.position["seats"][last.seat - 1]["hand"]) <= {"?"}
+
+
+def test_play_game_is_the_game_that_a_tournament_played(tmp_path):
+    class Drifter(Player):
+        def choose(self, view):
+            return view.random.choice(np.flatnonzero(view.mask))
+
+    agents = {"drifter": Drifter, "heuristic": "heuristic"}
+    tournament(agents, games=8, workers=1, out=tmp_path)
+    for row in pd.read_csv(tmp_path / "games.csv").itertuples():
+        game = play_game([agents[row.agent_0], agents[row.agent_1]], deal=row.deal)
+        assert (game.win_shares()[0], game.decisions) == (row.win_share_0, row.decisions)
+
+
+def test_a_player_can_be_an_environments_opponent():
+    class Passer(Player):
+        def choose(self, view):
+            return view.legal_moves[0]
+
+    opponent = mutant_agents.load(Passer, RULES)
+    env = gymnasium.make("mutant_env/Mutants-v0", rules=RULES, opponents=opponent)
+    builder, (observation, info), over = mutant_agents.load("builder", RULES), env.reset(seed=0), 0
+    while not over:
+        (action,) = builder.act(observation[None], info["action_mask"][None])
+        observation, reward, terminated, truncated, info = env.step(action)
+        over = terminated or truncated
+    assert reward == 1
+
+
+def test_an_agent_that_draws_on_global_generators_still_repeats(tmp_path):
+    class Careless:
+        def act(self, observations, masks, seeds=None):
+            noise = np.random.random(masks.shape) + torch.rand(masks.shape).numpy()  # noqa: NPY002
+            return ((1 + noise) * masks).argmax(axis=1)
+
+    assert rows(Careless, tmp_path / "a", workers=1) == rows(Careless, tmp_path / "b", workers=1)
+
+
+class Stumbler(Player):
+    """Fails when it holds two Ghouls at its first move."""
+
+    first = True
+
+    def choose(self, view):
+        first, self.first = self.first, False
+        if first and view.seat == 0 and view.position["seats"][0]["hand"] == "GG":
+            return self.fail()
+        return view.legal_moves[0]
+
+    def fail(self):
+        return "make"
+
+
+class Crasher(Stumbler):
+    def fail(self):
+        raise KeyError("ghouls")
+
+
+@pytest.mark.parametrize(
+    ("agent", "fault", "cause"),
+    [(Stumbler, "played illegally", InputError), (Crasher, "raised: KeyError", KeyError)],
+)
+def test_a_fault_is_reproducible_and_finished_games_are_kept(agent, fault, cause, tmp_path):
+    rules = Rules(deck=[14, 4, 14], max_rounds=3)
+    with pytest.raises(AgentError, match=f"agent '{agent.__name__}' {fault}") as caught:
+        tournament([agent, "builder"], rules, games=400, workers=1, out=tmp_path)
+    assert caught.value.seats == [agent.__name__, "builder"]
+    with pytest.raises(cause):
+        play_game([agent, "builder"], rules, caught.value.deal)
+    kept = pd.read_csv(tmp_path / "games.csv")
+    assert kept["game"].tolist() == list(range(len(kept)))
+    assert f"{len(kept)} finished games are kept." in caught.value.__notes__
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("def broken(:", "SyntaxError"),
+        ("import nowhere", "No module named 'nowhere'.*line 1"),
+        ("raise SystemExit", "SystemExit"),
+        ("x = 1", "cannot tell which agent"),
+        ("def a(): ...\ndef b(): ...", "name one of a, b"),
+        ("def make_agent(): return 5", "returned 5"),
+        ("def make_agent(a, b, c): ...", r"it takes \(a, b, c\)"),
+    ],
+)
+def test_a_file_that_holds_no_agent_is_refused(code, cause, tmp_path):
+    (tmp_path / "mine.py").write_text(code)
+    with pytest.raises(InputError, match=cause):
+        mutant_agents.load(tmp_path / "mine.py", RULES)
+
+
+def stock(algorithm, **options):
+    env = gymnasium.make("mutant_env/Mutants-v0", rules=RULES)
+    return algorithm("MlpPolicy", env, seed=0, device="cpu", **options)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [
+        (MaskablePPO, {}),
+        (MaskablePPO, {"net_arch": {"pi": [8], "vf": [4, 4]}, "activation_fn": torch.nn.ReLU}),
+        (PPO, {"net_arch": []}),
+        (DQN, {"net_arch": [16]}),
+    ],
+)
+def test_an_sb3_file_plays_like_its_model_with_no_pickle_run(algorithm, options, tmp_path):
+    model = stock(algorithm, policy_kwargs=options)
+    with torch.no_grad():
+        for weights in model.policy.parameters():
+            weights.normal_(0, 0.3)
+    model.save(tmp_path / "saved")
+    with (
+        zipfile.ZipFile(tmp_path / "saved.zip") as saved,
+        zipfile.ZipFile(tmp_path / "model.zip", "w") as stripped,
+    ):
+        data = json.loads(saved.read("data"), object_hook=lambda d: d | {":serialized:": "-"})
+        stripped.writestr("data", json.dumps(data))
+        stripped.writestr("policy.pth", saved.read("policy.pth"))
+    assert rows(tmp_path / "model.zip", tmp_path / "a", workers=1) == rows(
+        model, tmp_path / "b", workers=1
+    )
+    with pytest.raises(InputError, match="3 players need"):
+        mutant_agents.load(tmp_path / "model.zip", Rules(players=3))
+
+
+def test_an_sb3_policy_is_sampled_not_maximised():
+    model, batch = stock(MaskablePPO), Batch(RULES, 1)
+    seen = batch.observations.repeat(4000, 0), batch.masks.repeat(4000, 0)
+    actions = mutant_agents.load(model, RULES).act(*seen)
+    policy = model.policy.get_distribution(torch.tensor(seen[0][:1]), seen[1][:1] > 0)
+    expected = policy.distribution.probs[0].detach().numpy()
+    assert np.bincount(actions, minlength=64) / 4000 == pytest.approx(expected, abs=0.03)

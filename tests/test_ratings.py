@@ -1,0 +1,106 @@
+"""Ratings, cycles and statistics over seeds, against answers that are known."""
+
+import numpy as np
+import pytest
+from scipy.special import ndtr
+
+from mutant_agents.loading import Prepared
+from mutant_env import Rules
+from mutant_experiments.across_seeds import interquartile_mean, probability_of_improvement
+from mutant_experiments.intervals import Scores
+from mutant_experiments.matches import OUTCOME
+from mutant_experiments.parts import Parts
+from mutant_experiments.ratings import fit_ratings
+from mutant_experiments.schedule import Schedule
+from mutant_experiments.standings import Standings
+
+REPEATS = 2000
+
+
+def simulate(schedule, ratings, seats, generator):
+    """In half of the deals each seat has the same luck in every game, as with real cards."""
+    seating = schedule.seating_of(np.arange(schedule.games))
+    luck = generator.gumbel(size=(schedule.deals, schedule.rotations, len(seats)))
+    same = generator.random(schedule.deals) < 0.5
+    luck[same] = luck[same, :1]
+    power = (np.array(ratings)[seating] + seats) * np.log(10) / 400
+    outcomes = np.zeros(schedule.games, OUTCOME)
+    outcomes["winners"] = 1 << (power + luck.reshape(power.shape)).argmax(axis=1)
+    return outcomes
+
+
+def coverage(estimates, truth):
+    return np.mean([estimate.low <= truth <= estimate.high for estimate in estimates])
+
+
+@pytest.mark.parametrize(
+    ("ratings", "seats"),
+    [([1650, 1480, 1370], [90, -90]), ([1600, 1400], [120, 0, -120])],
+    ids=["two seats", "against tables"],
+)
+def test_intervals_cover_the_true_ratings_under_a_seat_advantage(ratings, seats):
+    schedule = Schedule.of_games(tuple(range(len(seats))), len(ratings), 1200, seed=0)
+    generator = np.random.default_rng(0)
+    games = (simulate(schedule, ratings, seats, generator) for _ in range(REPEATS))
+    fits = [fit_ratings(Scores.of(schedule, outcomes), generator) for outcomes in games]
+    for estimates, truth in [
+        ([fit.rating(0) for fit in fits], ratings[0]),
+        ([fit.seat(0) for fit in fits], seats[0]),
+        ([fit.gap(0, 1) for fit in fits], ratings[0] - ratings[1]),
+    ]:
+        assert 0.93 <= coverage(estimates, truth) <= 0.97
+
+
+def test_ratings_recover_known_strengths_at_a_table_of_four():
+    ratings, seats = [1800, 1600, 1500, 1450, 1150], [200, 50, -100, -150]
+    schedule, generator = Schedule.of_games((0, 1, 2, 3), 5, 200_000, 0), np.random.default_rng(0)
+    outcomes = simulate(schedule, ratings, seats, generator)
+    fit = fit_ratings(Scores.of(schedule, outcomes), generator)
+    assert [fit.rating(agent).value for agent in range(5)] == pytest.approx(ratings, abs=8)
+    assert [fit.seat(side).value for side in range(4)] == pytest.approx(seats, abs=8)
+
+
+def standings_of(chances, games):
+    """`chances[a][b]` is how often a beats b."""
+    schedule = Schedule.of_games((0, 1), len(chances), games, 0)
+    first, second = schedule.seating_of(np.arange(games)).T
+    outcomes = np.zeros(games, OUTCOME)
+    outcomes["winners"] = 2 - (np.random.default_rng(0).random(games) < chances[first, second])
+    entrants = [Prepared(name, name, None) for name in "abcd"[: len(chances)]]
+    return Standings.of(None, Parts(Rules(), schedule, entrants), outcomes)
+
+
+def test_a_cycle_is_pointed_out():
+    ahead = np.array([[0, 1, -1, 1], [-1, 0, 1, 1], [1, -1, 0, 1], [-1, -1, -1, 0]])
+    standings = standings_of(0.5 + 0.2 * ahead, 6000)
+    (cycle,) = standings.cycles
+    assert "".join(cycle) in "abcab"
+    assert standings.undecided == []
+    assert "A cycle: " in standings._repr_html_()
+
+
+def test_equals_cannot_be_told_apart_and_make_no_cycle():
+    standings = standings_of(np.array([[0.5, 0.5, 0.7], [0.5, 0.5, 0.7], [0.3, 0.3, 0.5]]), 3000)
+    assert [set(pair) for pair in standings.indistinct + standings.undecided] == [{"a", "b"}] * 2
+    assert standings.cycles == []
+
+
+def test_a_clean_sweep_has_a_finite_rating_with_an_interval():
+    rating = standings_of(np.array([[0, 1], [0, 0]]), 200).ratings["a"]
+    assert 1700 < rating.low < rating.value < rating.high < 3500
+
+
+def test_the_interquartile_mean_ignores_the_outer_quarters():
+    assert interquartile_mean([0, 0.1, 0.4, 0.5, 0.5, 0.6, 0.7, 1]).value == pytest.approx(0.5)
+
+
+def test_the_probability_of_improvement_counts_pairs():
+    assert probability_of_improvement([3, 2, 1], [2, 0]).value == 4.5 / 6
+
+
+@pytest.mark.parametrize("seeds", [5, 10, 30])
+def test_intervals_over_seeds_cover_the_truth(seeds):
+    runs = np.random.default_rng(0).normal(0.5, 0.03, (REPEATS, 2, seeds))
+    assert 0.93 <= coverage([interquartile_mean(first) for first, _ in runs], 0.5) <= 0.97
+    chances = [probability_of_improvement(first + 0.02, second) for first, second in runs]
+    assert 0.93 <= coverage(chances, ndtr(0.02 / 0.03 / 2**0.5)) <= 0.97

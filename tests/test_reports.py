@@ -1,0 +1,57 @@
+"""A run's page, plots and tables, and reading them back."""
+
+import base64
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from mutant_env import InputError
+from mutant_experiments import load_run, tournament
+
+NAMES = ["<script>alert(1)</script>", "=1+1", "007", "NA", "_$x$ 变种人 [red]"]
+
+
+@pytest.fixture(scope="module")
+def standings(tmp_path_factory):
+    agents = zip(NAMES, ["heuristic", "builder", "raider", "random", "builder"], strict=True)
+    return tournament(dict(agents), games=400, workers=1, out=tmp_path_factory.mktemp("run"))
+
+
+def test_the_page_holds_its_plots_and_command_and_fetches_nothing(standings):
+    page = (standings.folder / "report.html").read_text(encoding="utf-8")
+    sources = re.findall(r'(?:src|href)="([^"]*)"', page)
+    inside = {base64.b64decode(s.removeprefix("data:image/svg+xml;base64,")) for s in sources}
+    assert inside == {path.read_bytes() for path in standings.folder.glob("plots/*.svg")}
+    assert len(inside) == 2
+    assert "--games 400 --seed 0</pre>" in page
+    assert f"<td>{standings.rates['007'].win_rate:.1%}</td>" in page
+
+
+def test_names_stay_text_in_the_page_and_the_plots(standings):
+    for page in (standings.folder / "report.html").read_text("utf-8"), standings._repr_html_():
+        assert "<script" not in page
+        assert "&lt;script&gt;alert(1)" in page
+    for plot in standings.folder.glob("plots/*.svg"):
+        assert set(NAMES) <= set(ElementTree.parse(plot).getroot().itertext())
+
+
+def test_one_call_loads_the_run_into_pandas_with_its_names_whole(standings):
+    run = load_run(standings.folder)
+    assert set(run.tables) == {"games", "summary", "head_to_head", "seats"}
+    assert set(run.games["agent_0"]) == set(NAMES)
+    assert run.summary["name"].tolist() == standings.ranked
+    ratings = [standings.ratings[name].value for name in standings.ranked]
+    assert run.summary["rating"].tolist() == pytest.approx(ratings)
+    assert run.record["kind"] == "tournament"
+    with pytest.raises(AttributeError, match="it has games"):
+        _ = run.curve
+
+
+def test_what_is_no_run_or_a_newer_one_is_refused(tmp_path):
+    with pytest.raises(InputError, match="not a run's folder"):
+        load_run(tmp_path)
+    (tmp_path / "run.json").write_text(json.dumps({"format_version": 2, "config": {}}))
+    with pytest.raises(InputError, match="newer release"):
+        load_run(tmp_path)
