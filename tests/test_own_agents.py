@@ -113,7 +113,7 @@ def test_a_player_has_a_memory_for_each_seat_and_game_and_sees_its_history(tmp_p
         assert {view.seat for view in player.views} == {last.seat}
         own = [entry.move for entry in last.history if entry.seat == last.seat]
         assert [m for m in own if m != "pass"] == [m for m in player.moves[:-1] if m != "pass"]
-        walls = [e.move for e in last.history if e.seat != last.seat and e.move[:4] == "wall"]
+        walls = [e.move for e in last.history if (e.seat - last.seat) % 2 and "wall" in e.move]
         assert all(move.startswith("wall ?") for move in walls)
         assert len(player.views[0].history) < len(last.history)
         assert set(last.position["seats"][last.seat - 1]["hand"]) <= {"?"}

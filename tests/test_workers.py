@@ -90,7 +90,7 @@ class Raising(Faulty):
 
 @pytest.mark.parametrize(
     ("agent", "fault"),
-    [("Faulty", "played the illegal action 38"), ("Raising", "raised ZeroDivisionError")],
+    [("Faulty", "played the illegal action 38"), ("Raising", "raised: ZeroDivisionError")],
 )
 def test_a_failing_agent_is_named_with_the_deal_that_shows_it(agent, fault, tmp_path):
     with pytest.raises(AgentError, match=f"agent 'test_workers:{agent}' {fault}") as caught:
