@@ -42,7 +42,8 @@ def play(env: PettingZooWrapper, actor: ProbabilisticActor) -> TensorDict:
     seats = game["seats"]
     seats["value_target"] = game["next", "seats", "reward"].sum(0).expand(*seats.shape, 1)
     # TorchRL has a row for every seat at every step; "mask" marks the one that acted.
-    return seats[seats["mask"] & (seats["action_mask"].sum(-1) > 1)]
+    choices: TensorDict = seats[seats["mask"] & (seats["action_mask"].sum(-1) > 1)]
+    return choices
 
 
 def main(updates: int = 30, games: int = 16) -> Standings:
@@ -63,7 +64,7 @@ def main(updates: int = 30, games: int = 16) -> Standings:
     optimiser = torch.optim.Adam(ppo.parameters(), 0.005)
     for _ in range(updates):
         with torch.no_grad():
-            batch = torch.cat([play(env, actor) for _ in range(games)])
+            batch = TensorDict.cat([play(env, actor) for _ in range(games)])
             batch["advantage"] = batch["value_target"] - critic(batch)["state_value"]
         for _ in range(4):
             losses = ppo(batch)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mutant_env import scoring
-from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, read_only, whole_numbers
+from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, Records, read_only, whole_numbers
 from mutant_env.compiling import compiled
 from mutant_env.deals import TRAINING, check_seed, deal_numbers
 from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
@@ -32,6 +32,8 @@ class StepResult:
     decisions: Ints
     # Every seat's last view, with shape (ended, players, observation size).
     final_observations: Floats
+    # If the batch was asked for them: counts of pushes and the like.
+    tallies: Records | None = None
 
     @functools.cached_property
     def rewards(self) -> Floats:
@@ -78,6 +80,7 @@ class Batch:
         deals: ArrayLike | None = None,
         threads: int = 1,
         skip_forced: bool = False,
+        tallies: bool = False,
     ) -> None:
         if not hasattr(rules, "new_tables"):
             raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
@@ -85,7 +88,7 @@ class Batch:
         self.size = whole_number("size", size, 1, 2**24)
         self._seed = check_seed(seed)
         self._threads = whole_number("threads", threads, 1, 256)
-        self._skip_forced = bool(skip_forced)
+        self._skip_forced, self._tallied = bool(skip_forced), bool(tallies)
         self._given_deals = None if deals is None else whole_numbers("deals", deals).copy()
         if self._given_deals is not None and (self._given_deals < 0).any():
             raise InputError("deals must be numbers from 0 to 2**63 - 1")
@@ -223,6 +226,7 @@ class Batch:
             rounds=rounds,
             decisions=self._tables.decisions[ended],
             final_observations=self._tables.views(ended),
+            tallies=self._tables.tallies(ended) if self._tallied else None,
         )
         if len(ended):
             self._deal(ended)

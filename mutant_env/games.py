@@ -31,10 +31,26 @@ def changes(rules: GameRules) -> dict[str, Any]:
     return {"players": rules.players} | differences(rules, printed)
 
 
+def printed(rules: GameRules) -> GameRules:
+    """The printed rules for the same seats and sides."""
+    table = {key: value for key, value in changes(rules).items() if key in ("players", "teams")}
+    return rules_for(rules.game, table)
+
+
 def rule_flags(rules: GameRules) -> list[str]:
     """The same, as words for the `mutant` command."""
     flags = [] if rules.game == Rules.game else ["--game", rules.game]
     for name, value in changes(rules).items():
-        text = json.dumps(value, separators=(",", ":")).strip('["]')
-        flags += ["--set", f"{name}={text}"]
+        flags += ["--set", f"{name}={value_text(value).strip('[]')}"]
     return flags
+
+
+def switches_text(switches: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value_text(value)}" for name, value in switches.items())
+
+
+def value_text(value: Any) -> str:
+    """As a rule file or the command line takes it."""
+    if value is None or isinstance(value, str):
+        return value or "none"
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=str)

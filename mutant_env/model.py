@@ -22,6 +22,11 @@ def lower_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def plain_word(value: Any) -> Any:
+    """Read "Max-Rounds" and "max rounds" as "max_rounds"."""
+    return re.sub(r"[-\s]+", "_", lower_case(value)) if isinstance(value, str) else value
+
+
 Whole = Annotated[int, pydantic.BeforeValidator(_refuse_truth_values)]
 Real = Annotated[pydantic.FiniteFloat, pydantic.BeforeValidator(_refuse_truth_values)]
 
@@ -57,10 +62,9 @@ class Model(pydantic.BaseModel):
 
 
 def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
-    """Read "Max-Rounds" and "max rounds" as "max_rounds"."""
     plain = {}
     for key, value in data.items():
-        name = re.sub(r"[-\s]+", "_", str(key).strip().lower())
+        name = plain_word(str(key))
         if name in plain:
             raise InputError(f"the key '{name}' appears twice")
         plain[name] = value

@@ -1,17 +1,30 @@
 """All that the adapters and the experiments know about a game and an agent."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Protocol, runtime_checkable
+from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
+import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
-from mutant_env.arrays import Doubles, Floats, Ints, Masks
+from mutant_env.arrays import Doubles, Floats, Ints, Masks, Records
 
 # Action 0 is "pass" in every game.
 PASS = 0
 # In arrays of seats: the game is over, or the row holds no game.
 NOBODY = -1
+
+
+class Measure(NamedTuple):
+    """A figure for balance studies: one total over all games, divided by another."""
+
+    name: str
+    label: str
+    # Each is a field of the game's tally, or games, finished, unfinished, shared or rounds.
+    total: str
+    per: str = "games"
+    # Whether it lies between 0 and 1, and is shown in percent.
+    share: bool = False
 
 
 class Playable(Protocol):
@@ -63,6 +76,9 @@ class Tables(Protocol):
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
         """Win shares by seat, and the rounds played."""
 
+    def tallies(self, rows: Ints) -> Records:
+        """What was counted in each of these games."""
+
     def views(self, rows: Ints) -> Floats:
         """Every seat's observation, with shape (rows, players, observation size)."""
 
@@ -76,6 +92,9 @@ class GameRules(Protocol):
     # The versioned PettingZoo id, less its namespace.
     environment: ClassVar[str]
     observation_version: ClassVar[int]
+    # The record that is kept of each game, and what balance studies report from it.
+    tally: ClassVar[np.dtype[np.void]]
+    measures: ClassVar[tuple[Measure, ...]]
 
     @property
     def players(self) -> int: ...
@@ -97,6 +116,12 @@ class GameRules(Protocol):
     def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Playable: ...
 
     def new_tables(self, size: int) -> Tables: ...
+
+    def why_unwinnable(self) -> str | None:
+        """Valid rules may still end every game from the deal before anyone can win."""
+
+    def remedies(self) -> list[dict[str, Any]]:
+        """Changes of switches that might even the seats out. Each counts as one house rule."""
 
     def to_dict(self) -> dict[str, Any]:
         """Every field, as JSON data that the class reads back."""

@@ -48,6 +48,8 @@ def random_rules(seed, **fixed):
             "patch_stops_attacker": draw.random() < 0.4,
             "draw_on_full_hand": draw.random() < 0.4,
         }
+        if switches["finish_round"]:
+            switches["tie_break"] = draw.choice(["share", "vat", "play_on"])
         try:
             return Rules(**switches | fixed)
         except RulesError:

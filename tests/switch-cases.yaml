@@ -69,6 +69,30 @@
   position: {turn: 1, phase: make, seats: [{}, {hand: HGF, walls: GGGG, fev: 1, mutants: 2}]}
   moves: [make 1]
   legal: [discard G, discard F]
+- name: the fuller vat breaks a tie
+  switch: tie_break
+  rules: {finish_round: true, tie_break: vat}
+  position: {turn: 1, phase: make, seats: [{walls: GGGG, fev: 1, mutants: 3}, {hand: H, walls: GGGG, fev: 1, mutants: 2}]}
+  moves: [make 1]
+  expect: {phase: over, winners: [0]}
+- name: with equal FEV, more walls break a tie
+  switch: tie_break
+  rules: {finish_round: true, tie_break: vat}
+  position: {turn: 1, phase: make, seats: [{walls: GGG-, mutants: 3}, {hand: H, walls: GGGG, fev: 1, mutants: 2}]}
+  moves: [make 1]
+  expect: {phase: over, winners: [1]}
+- name: a tie can be played on
+  switch: tie_break
+  rules: {finish_round: true, tie_break: play_on}
+  position: {round: 4, turn: 1, phase: make, seats: [{mutants: 3}, {hand: H, walls: GGGG, fev: 1, mutants: 2}]}
+  moves: [make 1]
+  expect: {phase: place, round: 5, turn: 0, winners: []}
+- name: playing on ends with the round in which one side leads
+  switch: tie_break
+  rules: {finish_round: true, tie_break: play_on}
+  position: {round: 5, turn: 1, phase: make, seats: [{mutants: 3}, {hand: H, walls: GGGG, fev: 1, mutants: 3}]}
+  moves: [make 1]
+  expect: {phase: over, round: 5, winners: [1]}
 - name: a mutant can drain the vat
   switch: make_uses_all_fev
   rules: {make_uses_all_fev: true}

@@ -22,6 +22,23 @@ _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
         "ppo-v1": partial(shipped_agent, "ppo-v1"),
     },
 }
+# For each game, weakest first.
+_SCRIPTED = {"mutants": ["raider", "builder", "heuristic"]}
+
+
+def scripted(game: str) -> list[str]:
+    return list(_SCRIPTED[game])
+
+
+def ladder(game: str) -> list[str]:
+    """The baselines that are fast enough for large studies, weakest first."""
+    return ["random", *scripted(game), *(["ppo"] if "ppo" in names(game) else [])]
+
+
+def is_slow(spec: object) -> bool:
+    return (
+        isinstance(spec, str) and re.match(r"\s*search(-v\d+)?(:|\s*$)", spec.lower()) is not None
+    )
 
 
 def names(game: str = "mutants") -> list[str]:

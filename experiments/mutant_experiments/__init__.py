@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mutant_experiments.experiments import experiment as experiment
     from mutant_experiments.exploits import exploit as exploit
     from mutant_experiments.frames import load_run as load_run
+    from mutant_experiments.lab.command import balance as balance
     from mutant_experiments.matches import AgentError as AgentError
     from mutant_experiments.suites import suite as suite
     from mutant_experiments.tournaments import tournament as tournament
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "AgentError": "matches",
     "Config": "config",
+    "balance": "lab.command",
     "benchmark": "benchmarks",
     "experiment": "experiments",
     "exploit": "exploits",

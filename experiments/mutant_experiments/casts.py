@@ -1,7 +1,9 @@
 """The agents that a training's settings name."""
 
+from mutant_agents import baselines
 from mutant_agents.loading import Prepared
 from mutant_env import InputError
+from mutant_env.games import printed
 from mutant_env.players import PlayerAgent
 from mutant_experiments.config import Config
 from mutant_experiments.entrants import enter
@@ -16,11 +18,14 @@ def cast_of(config: Config, known: Cast | None = None) -> Cast:
     settings, rules, cast = config.training, config.game_rules(), dict(known or {})
     mixtures = settings.opponents | (settings.partners or {})
     names = [name for name in mixtures if name.lower() not in (SELF, PAST)] + settings.baselines
-    names += [settings.start_from] if settings.start_from else []
     names += [settings.teacher] if settings.imitation_steps else []
     for name in names:
         if name not in cast:
             (cast[name],) = enter([name], rules)
+    if (start := settings.start_from) and start not in cast:
+        # Shipped weights play only the printed rules, but they are a good start for a variant.
+        shipped = baselines.versioned(start, rules.game)
+        (cast[start],) = enter([start], printed(rules) if shipped else rules)
     if settings.imitation_steps and not can_teach(cast[settings.teacher]):
         raise InputError(
             f"the teacher '{settings.teacher}' is a Player; it must be a batched agent"

@@ -21,11 +21,11 @@ class Challenge:
 
 
 def play_challenges(
-    contests: dict[Path, Parts], workers: Workers, progress: bool
+    contests: dict[Path, Parts], workers: Workers, progress: bool, rows: bool = True
 ) -> dict[Path, Challenge]:
     """Each schedule is a `challenge` by its first entrant."""
     found = {}
-    for folder, outcomes in play_all(contests, workers, progress).items():
+    for folder, outcomes in play_all(contests, workers, progress, rows).items():
         scores, opponents = (
             Scores.of(contests[folder].schedule, outcomes),
             contests[folder].names[1:],

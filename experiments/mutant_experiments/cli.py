@@ -108,13 +108,13 @@ def experiment(
     as_json: options.Json = False,
 ) -> None:
     """Train over several seeds and a grid of settings, and compare the settings."""
-    from mutant_experiments.config import read_assignments
+    from mutant_experiments.assignments import read_choices
 
     run = _run_options(workers, backend, address, out, resume)
     with reporting(as_json) as report:
         chosen = _config(config, game, rules, switches, settings, seed, games)
         chosen = chosen.changed(experiment={} if seeds is None else {"seeds": seeds})
-        chosen = chosen.changed(experiment={"grid": read_assignments(grid)} if grid else None)
+        chosen = chosen.changed(experiment={"grid": read_choices(grid)} if grid else None)
         report(mutant_experiments.experiment(chosen, **run))
 
 
@@ -160,7 +160,7 @@ def exploit(
     as_json: options.Json = False,
 ) -> None:
     """Train best responses to an agent, for a lower bound on how exploitable it is."""
-    from mutant_experiments.config import read_assignments
+    from mutant_experiments.assignments import read_assignments
     from mutant_experiments.entrants import from_argument
 
     run = _run_options(workers, backend, address, out, resume, games=games, seed=seed)
@@ -168,6 +168,62 @@ def exploit(
         run |= {"exploiters": exploiters, "training": read_assignments(settings or [])}
         chosen = _rules(game, rules, switches)
         report(mutant_experiments.exploit(from_argument(agent), chosen, **run))
+
+
+@app.command()
+def balance(
+    agents: Annotated[
+        list[str] | None,
+        Option("--agent", help=f"A skill level. Repeatable. {_AGENT}", show_default="the ladder"),
+    ] = None,
+    game: options.Game = None,
+    rules: options.RuleFile = None,
+    switches: options.Switches = None,
+    sweep: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=A,B", help="Rules to compare, such as players=2..8. Repeatable."),
+    ] = None,
+    games: Annotated[int | None, Option(help="Games at each level.", show_default="20000")] = None,
+    precision: Annotated[
+        float | None, Option(help="Play enough games for intervals of ± this many points.")
+    ] = None,
+    search_games: Annotated[
+        int | None, Option(help="Add the slow search agent, with this many games.")
+    ] = None,
+    train: Annotated[bool, Option("--train", help="Add an agent trained for the rules.")] = False,
+    train_seeds: Annotated[int | None, Option(help="Add this many trained agents.")] = None,
+    settings: options.Settings = None,
+    fix: Annotated[bool, Option("--fix", help="Search for rules that even the seats.")] = False,
+    most_changes: Annotated[int, Option(help="With --fix: how many rules may change.")] = 2,
+    tolerance: Annotated[
+        float | None,
+        Option(
+            help="With --fix: the points that count as fair.", show_default="1, or 2 with 3+ sides"
+        ),
+    ] = None,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    backend: options.Backend = None,
+    address: options.Address = None,
+    out: options.Out = None,
+    resume: options.Resume = False,
+    as_json: options.Json = False,
+) -> None:
+    """Find out which seat has the advantage. With --fix, find the rule change that removes it."""
+    from mutant_experiments.assignments import read_assignments, read_choices
+    from mutant_experiments.entrants import from_argument
+    from mutant_experiments.plans import Plan
+
+    run = _run_options(workers, backend, address, out, resume, games=games, seed=seed)
+    run |= {"precision": precision, "search_games": search_games}
+    run |= {"fix": fix, "most_changes": most_changes, "tolerance": tolerance}
+    run |= {"train": int(train) if train_seeds is None else train_seeds}
+    with reporting(as_json) as report:
+        plan = Plan.read(rules, game)
+        plan = plan.with_more(read_assignments(switches or []), read_choices(sweep or []))
+        named = [from_argument(agent) for agent in agents or []]
+        training = read_assignments(settings or [])
+        report(mutant_experiments.balance(plan, named, training=training, **run))
 
 
 def main() -> None:
@@ -199,7 +255,8 @@ def _refuse(flags: dict[str, Any], subject: str) -> None:
 
 
 def _rules(game: str | None, file: Path | None, switches: list[str] | None) -> "GameRules":
-    from mutant_experiments.config import Config, read_switches
+    from mutant_experiments.config import Config
+    from mutant_experiments.plans import read_switches
 
     return Config().changed(game=game, rules=read_switches(file, switches or [])).game_rules()
 
@@ -213,7 +270,9 @@ def _config(
     seed: int | None,
     games: int | None = None,
 ) -> "Config":
-    from mutant_experiments.config import load_config, read_assignments, read_switches
+    from mutant_experiments.assignments import read_assignments
+    from mutant_experiments.config import load_config
+    from mutant_experiments.plans import read_switches
 
     return load_config(source).changed(
         game=game,

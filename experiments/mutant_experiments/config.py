@@ -1,9 +1,8 @@
-"""Config files and rule files. docs/training.md lists the keys."""
+"""Config files. docs/training.md lists the keys."""
 
 import itertools
-import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -12,8 +11,8 @@ from pydantic import BeforeValidator, Field
 
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, suggest
-from mutant_env.files import parse_data, read_data
-from mutant_env.games import rules_for
+from mutant_env.files import read_data
+from mutant_env.games import rules_for, switches_text
 from mutant_env.model import Model, Real, Whole, lower_case, plain_keys
 from mutant_env.protocol import GameRules
 
@@ -164,14 +163,7 @@ class Experiment(Model):
             dict(zip(self.grid, each, strict=True))
             for each in itertools.product(*self.grid.values())
         ]
-        return {_name_of(point) or "as configured": point for point in points}
-
-
-def _name_of(point: dict[str, Any]) -> str:
-    values = (
-        v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in point.values()
-    )
-    return ", ".join(f"{key}={value}" for key, value in zip(point, values, strict=True))
+        return {switches_text(point) or "as configured": point for point in points}
 
 
 class Config(Model):
@@ -242,31 +234,6 @@ def load_config(source: ConfigSource) -> Config:
         return Config.parse(data)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def read_switches(file: Path | None, assignments: Sequence[str] = ()) -> dict[str, Any]:
-    """Rule switches from a rule file or a config's `rules`, then from KEY=VALUE texts."""
-    switches: Any = {}
-    if file is not None:
-        switches = read_data(file) or {}
-        if isinstance(switches, dict):
-            switches = plain_keys(switches)
-            switches = switches.get("rules", switches) or {}
-        if not isinstance(switches, dict):
-            raise InputError(f"{file} must hold lines like 'players: 4'")
-    return plain_keys(switches) | read_assignments(assignments)
-
-
-def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        if not equals or not key.strip():
-            raise InputError(f"expected KEY=VALUE, such as players=4, not '{assignment}'")
-        if "," in text and not text.lstrip().startswith(("[", "{")):
-            text = f"[{text}]"
-        values |= plain_keys({key: parse_data(text, assignment)})
-    return values
 
 
 def packaged_configs() -> dict[str, Path]:

@@ -12,7 +12,9 @@ from mutant_experiments.runs import read_run
 from mutant_experiments.tables import from_text
 
 # These hold names, which stay text even if they look like "007" or "NA".
-_TEXT = re.compile(r"name|opponent|source|setting|other|folder|tables?|agent_\d+")
+_TEXT = re.compile(
+    r"name|opponent|source|setting|other|folder|variant|level|measure|drawbacks|tables?|agent_\d+"
+)
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,11 @@ def load_run(folder: str | Path) -> Run:
 
 def _read(path: Path) -> pd.DataFrame:
     try:
-        texts = [name for name in pd.read_csv(path, nrows=0) if _TEXT.fullmatch(str(name))]
-        table = pd.read_csv(path, dtype=dict.fromkeys(texts, "category"), keep_default_na=False)
+        columns = list(pd.read_csv(path, nrows=0).columns)
+        texts = [name for name in columns if _TEXT.fullmatch(name)]
+        blanks = {name: [""] for name in columns if name not in texts}
+        types = dict.fromkeys(texts, "category")
+        table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=blanks)
     except ValueError as error:
         raise InputError(f"cannot read {path}: {error}") from None
     for column in texts:

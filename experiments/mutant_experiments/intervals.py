@@ -24,6 +24,11 @@ class Estimate:
     low: float
     high: float
 
+    @property
+    def margin(self) -> float:
+        """The longer half of the interval."""
+        return max(self.value - self.low, self.high - self.value)
+
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
@@ -129,6 +134,14 @@ def mean_rate(rates: Sequence[Rate]) -> Rate:
     below = math.hypot(*(rate.win_rate - rate.low for rate in rates)) / len(rates)
     above = math.hypot(*(rate.high - rate.win_rate for rate in rates)) / len(rates)
     return Rate(mean, mean - below, mean + above, sum(rate.games for rate in rates))
+
+
+def difference(new: Estimate, old: Estimate) -> Estimate:
+    """Margins add in squares. For games on the same deals, that errs on the wide side."""
+    value = new.value - old.value
+    below = math.hypot(new.value - new.low, old.high - old.value)
+    above = math.hypot(new.high - new.value, old.value - old.low)
+    return Estimate(value, value - below, value + above)
 
 
 def wilson(mean: float, games: float, z: float) -> tuple[float, float]:

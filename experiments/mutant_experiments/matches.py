@@ -12,7 +12,7 @@ from mutant_env.batch import first_illegal
 from mutant_env.followed import batch_for, seats_a_player
 from mutant_env.players import PlayerAgent
 from mutant_env.protocol import GameRules
-from mutant_experiments.schedule import Schedule
+from mutant_experiments.schedule import Schedule, SelfPlay
 
 # `winners` has a flag for each winning side.
 OUTCOME = np.dtype([("winners", np.uint16), ("rounds", np.uint32), ("decisions", np.uint32)])
@@ -41,9 +41,10 @@ def play_games(
     numbers = np.arange(games.start, games.stop)
     seating = schedule.seating_of(numbers)
     size = min(len(games), BATCH_SIZE_WITH_PLAYERS if seats_a_player(agents) else BATCH_SIZE)
-    batch = batch_for(agents, rules, size, deals=schedule.deal_of(numbers))
+    outcomes = np.zeros(len(games), outcome_type(rules, schedule))
+    tallied = outcomes.dtype != OUTCOME
+    batch = batch_for(agents, rules, size, deals=schedule.deal_of(numbers), tallies=tallied)
     first_seats = np.unique(rules.sides, return_index=True)[1]
-    outcomes = np.zeros(len(games), OUTCOME)
     while not batch.done:
         rows = batch.active
         players = seating[batch.games[rows], batch.to_act[rows]]
@@ -61,7 +62,15 @@ def play_games(
             outcomes["winners"][result.games] = won @ (1 << np.arange(won.shape[1]))
             outcomes["rounds"][result.games] = result.rounds
             outcomes["decisions"][result.games] = result.decisions
+            if result.tallies is not None:
+                outcomes[list(rules.tally.names or ())][result.games] = result.tallies
     return outcomes
+
+
+def outcome_type(rules: GameRules, schedule: Schedule) -> np.dtype[np.void]:
+    """Self-play is for studying the game, so it keeps the game's tally too."""
+    tally = [(name, rules.tally[name]) for name in rules.tally.names or ()]
+    return np.dtype([*OUTCOME.descr, *tally]) if isinstance(schedule, SelfPlay) else OUTCOME
 
 
 def side_shares(winners: ArrayLike, sides: int) -> Doubles:

@@ -17,9 +17,9 @@ from mutant_env.arrays import Bools, Records
 from mutant_env.files import write_file
 from mutant_env.protocol import GameRules
 from mutant_experiments.generators import borrowed_generators, seed_generators
-from mutant_experiments.matches import OUTCOME, play_games
+from mutant_experiments.matches import outcome_type, play_games
 from mutant_experiments.progress import progress_bar
-from mutant_experiments.schedule import Schedule
+from mutant_experiments.schedule import Schedule, SelfPlay
 from mutant_experiments.tables import write_games
 from mutant_experiments.workers import Workers
 
@@ -38,7 +38,10 @@ class Parts:
 
     @property
     def size(self) -> int:
-        return min(max(self.schedule.games // 16, 8), 8192)
+        """Few games may be slow ones, and many are played faster in large batches."""
+        games = self.schedule.games
+        smallest = 1000 if games > 1000 and isinstance(self.schedule, SelfPlay) else 8
+        return min(max(games // 16, smallest), 8192)
 
     def __len__(self) -> int:
         return -(-self.schedule.games // self.size)
@@ -47,6 +50,9 @@ class Parts:
         return range(part * self.size, min((part + 1) * self.size, self.schedule.games))
 
     def play(self, part: int) -> Records:
+        return self.play_games(self.games(part), part)
+
+    def play_games(self, games: range, part: int) -> Records:
         """With fresh agents and seeded generators, even an agent that ignores its row seeds plays
         alike on every worker."""
         sequence = np.random.SeedSequence([self.schedule.seed, part])
@@ -55,11 +61,13 @@ class Parts:
             seed_generators(making)
             agents = [each.make(seed) for each, seed in zip(self.entrants, seeds, strict=True)]
             seed_generators(playing)  # Again, as making an agent may have imported torch.
-            return play_games(self.rules, self.schedule, agents, self.names, self.games(part))
+            return play_games(self.rules, self.schedule, agents, self.names, games)
 
 
-def play_all(contests: dict[Path, Parts], workers: Workers, progress: bool) -> dict[Path, Records]:
-    """Play what each folder still lacks, write its games.csv, and return its outcomes."""
+def play_all(
+    contests: dict[Path, Parts], workers: Workers, progress: bool, rows: bool = True
+) -> dict[Path, Records]:
+    """Play what each folder still lacks, and return its outcomes. `rows` writes its games.csv."""
     stores = [_Store(folder, parts) for folder, parts in contests.items()]
     tasks = [(number, part) for number, store in enumerate(stores) for part in store.missing]
     work = partial(_play_task, list(contests.values()), np.array(tasks))
@@ -76,11 +84,11 @@ def play_all(contests: dict[Path, Parts], workers: Workers, progress: bool) -> d
                 done += len(outcomes)
                 report(done, "")
     except InputError as error:
-        for store in stores:
+        for store in stores if rows else ():
             store.write_games()
         error.add_note(f"{done:,} finished games are kept.")
         raise
-    for store in stores:
+    for store in stores if rows else ():
         store.write_games()
     return {store.folder: store.outcomes for store in stores}
 
@@ -101,7 +109,7 @@ class _Store:
         if not self._kept.exists() and any(folder.glob("parts/*/*.npy")):
             message = f"an agent has changed, so the games in {folder} are played again"
             warnings.warn(message, stacklevel=2)
-        self.outcomes = np.zeros(parts.schedule.games, OUTCOME)
+        self.outcomes = np.zeros(parts.schedule.games, outcome_type(parts.rules, parts.schedule))
         self.played: Bools = np.zeros(parts.schedule.games, np.bool_)
         self.missing = [part for part in range(len(parts)) if not self._read(part)]
 
@@ -122,7 +130,9 @@ class _Store:
             kept = np.load(self._path(part), allow_pickle=False)
         except (OSError, ValueError, EOFError):
             return False
-        whole = bool(kept.dtype == OUTCOME and kept.shape == (len(self._parts.games(part)),))
+        whole = bool(
+            kept.dtype == self.outcomes.dtype and kept.shape == (len(self._parts.games(part)),)
+        )
         if whole:
             self._fill(part, kept)
         return whole

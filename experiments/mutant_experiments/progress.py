@@ -42,3 +42,10 @@ def progress_bar(title: str, total: int, unit: str, shown: bool, done: int = 0) 
 
 def say(line: str, shown: bool) -> None:
     Console(stderr=True, quiet=not shown, markup=False, highlight=False).print(line, soft_wrap=True)
+
+
+def duration_text(seconds: float) -> str:
+    for unit, length in (("hours", 3600), ("minutes", 60)):
+        if seconds >= 1.5 * length:
+            return f"about {seconds / length:.0f} {unit}"
+    return f"about {seconds:.0f} seconds" if seconds >= 2 else "a second or two"

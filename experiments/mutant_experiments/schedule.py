@@ -104,3 +104,18 @@ class Schedule:
         """For each game and seat, the agent that sits there."""
         places = self.places_of_sides[:, self.sides][games % self.rotations]
         return self.lineups[self.lineup_of(games)[:, None], places]
+
+
+class SelfPlay(Schedule):
+    """One agent in every seat, so each deal is played once."""
+
+    @property
+    def games(self) -> int:
+        return self.deals
+
+    @functools.cached_property
+    def lineups(self) -> Ints:
+        return np.zeros((1, self.rotations), np.int64)
+
+    def deal_of(self, games: Ints) -> Ints:
+        return deal_numbers(self.pool, self.seed, games)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mutant_env.arrays import Record
 from mutant_env.compiling import helper
-from mutant_env.mutants import memory
+from mutant_env.mutants import memory, tally
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.state import has_reached_goal, seat_at, total
 from mutant_env.mutants.turn import ask_from, clear_push, end_game
@@ -38,7 +38,6 @@ _ORDERS = np.array(list(np.ndindex(*range(1, SLOTS + 1))), np.int8)
 
 @helper
 def play(rules: Record, state: Record, action: int) -> None:
-
     state.decisions += 1
     kind, card = KIND_OF[action], CARD_OF[action]
     table = seat_at(rules, state.to_act, max(OFFSET_OF[action], 0))
@@ -99,6 +98,7 @@ def wall(state: Record, card: int, table: int) -> int:
 def load(state: Record, table: int) -> int:
     spend(state.seats[state.turn], FEV)
     state.seats[table].fev += 1
+    state.tally.fev_loaded += 1
     return MIX
 
 
@@ -127,6 +127,7 @@ def mix(state: Record, action: int) -> int:
 def push(rules: Record, state: Record, card: int, target: int, slot: int) -> int:
     """R8: the card is shown, and stays in the hand until the wall is turned up."""
     state.pushes += 1
+    state.tally.pushes += 1
     state.push_card, state.push_target, state.push_slot = card, target, slot
     memory.remember_card_shown(state.seats[state.turn], card)
     return ask_next_teammate(rules, state)
@@ -159,6 +160,7 @@ def turn_up_wall(state: Record, assist: int) -> int:
     set_wall(defender, slot, NONE)
     state.discards[face] += 1  # R10
     memory.remember_wall_fallen(defender, slot, face)
+    tally.count_felled_wall(state)
     if face == HUMAN and total(defender.hand) > 0:
         state.phase, state.to_act = PATCH, state.push_target
         return SETTLED
@@ -185,6 +187,7 @@ def make(rules: Record, state: Record, table: int) -> int:
     vat.fev -= used
     state.discards[FEV] += used
     player.mutants += 1  # R13
+    tally.note_who_trails(rules, state)
     if has_reached_goal(rules, state, state.turn) and not rules.finish_round:
         end_game(state)
         return SETTLED
@@ -195,6 +198,7 @@ def make(rules: Record, state: Record, table: int) -> int:
 def spill(state: Record, player: Record) -> None:
     """M4: a broken vat loses all its FEV."""
     state.discards[FEV] += player.fev
+    state.tally.fev_spilled += player.fev
     player.fev = 0
 
 

@@ -131,7 +131,7 @@ def most_pushes(players: int) -> int:
 
 def most_mutants(rules: Rules) -> int:
     """A bound on one seat's mutants: with `finish_round`, a side may pass its goal."""
-    return max(rules.goals) + rules.players
+    return max(rules.goals) + rules.players + rules.max_rounds * (rules.tie_break == "play_on")
 
 
 def observation_space(rules: Rules) -> Box:
@@ -139,7 +139,8 @@ def observation_space(rules: Rules) -> Box:
     fields = observation_fields(high)
     # A position may start at the bounds, so play needs room above them.
     fields["pushes"][...] = 2 * most_pushes(rules.players)
-    fields["mutants"][...] = most_mutants(rules) + 1
+    further_rounds = rules.max_rounds if rules.tie_break == "play_on" else 1
+    fields["mutants"][...] = most_mutants(rules) + further_rounds
     for name in ("fev", "hand_size", "hand", "shown_cards"):
         fields[name][...] = sum(rules.deck)
     return Box(np.zeros_like(high), high, dtype=np.float32)

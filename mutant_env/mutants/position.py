@@ -10,7 +10,7 @@ from mutant_env.arrays import Floats, Record, Records
 from mutant_env.compiling import compiled
 from mutant_env.errors import InputError, PositionError
 from mutant_env.model import Model, Whole, lower_case
-from mutant_env.mutants import layout, memory, turn
+from mutant_env.mutants import layout, memory, turn, winning
 from mutant_env.mutants.rules import CardCount, Rules
 from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.mutants.vat import pack_walls, unpack_walls
@@ -113,7 +113,7 @@ def write_position(rules: Rules, state: Record) -> Position:
         "push": push,
         "deck": _spell(state["deck"]),
         "discards": _spell(state["discards"]),
-        "winners": _seats_at_goal(rules, seats["mutants"].tolist()) if over else [],
+        "winners": _leading_seats(rules, state) if over else [],
         "seats": [
             {
                 "hand": _spell(seat["hand"]),
@@ -156,7 +156,6 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
     deck = _remaining_deck(rules, given, seats)
     _check_push(rules, given, seats)
     _check_vats(rules, given, seats)
-    _check_ending(rules, given, seats)
 
     states = np.zeros(1, STATE)
     _clear(rules_record(rules), states, seed)
@@ -167,6 +166,7 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
     for record, seat in zip(state["seats"], seats, strict=False):
         record["hand"], record["fev"], record["mutants"] = _count(seat.hand), seat.fev, seat.mutants
         record["walls"] = pack_walls([CARD_LETTERS.find(letter) for letter in seat.walls])
+    _check_ending(rules, given, _leading_seats(rules, state))
     if given.push:
         state["push_card"] = CARD_LETTERS.index(given.push.card)
         state["push_target"] = given.push.seat
@@ -253,13 +253,15 @@ def _check_vats(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
             raise PositionError(f"seat {number} has FEV in an unfinished vat ({seat.walls})")
 
 
-def _check_ending(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
-    at_goal = _seats_at_goal(rules, [seat.mutants for seat in seats])
+def _check_ending(rules: Rules, given: _Position, at_goal: list[int]) -> None:
     over = given.phase == "over"
     if at_goal and not over and not rules.finish_round:
         raise PositionError(f"seats {at_goal} have reached their goal, so phase must be over")
     if over and not at_goal and given.round < rules.max_rounds:
         raise PositionError("phase is over, but no side is at its goal and rounds remain")
+    tied = len({rules.sides[seat] for seat in at_goal}) > 1
+    if over and tied and rules.tie_break == "play_on" and given.round < rules.max_rounds:
+        raise PositionError(f"phase is over, but seats {at_goal} are tied and must play on")
     if over and given.to_act is not None:
         raise PositionError("to_act must be null when the game is over")
     winners = at_goal if over else []
@@ -267,10 +269,9 @@ def _check_ending(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
         raise PositionError(f"winners is {given.winners}, but phase and scores give {winners}")
 
 
-def _seats_at_goal(rules: Rules, mutants: list[int]) -> list[int]:
-    sides = np.array(rules.sides)
-    scores = np.bincount(sides, weights=mutants)[sides]
-    return [int(seat) for seat in np.flatnonzero(scores >= rules.goals)]
+def _leading_seats(rules: Rules, state: Record) -> list[int]:
+    leaders = _leading_sides(rules_record(rules), np.array([state]))
+    return [seat for seat, side in enumerate(rules.sides) if leaders >> side & 1]
 
 
 def _spell(counts: Iterable[Any]) -> str:
@@ -294,3 +295,8 @@ def _show_pushed_card(states: Records) -> None:
 @compiled
 def _is_asked(rules: Records, states: Records, phase: int) -> bool:
     return turn.is_asked(rules[0], states[0], phase)
+
+
+@compiled
+def _leading_sides(rules: Records, states: Records) -> int:
+    return winning.leading_sides(rules[0], states[0])

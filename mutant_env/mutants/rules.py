@@ -6,15 +6,18 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
+import numpy as np
 import pydantic
 from pydantic import BeforeValidator, Field
 
 from mutant_env.arrays import Floats
 from mutant_env.errors import InputError, RulesError
-from mutant_env.model import Model, Whole, explain, lower_case
-from mutant_env.mutants import layout, moves
+from mutant_env.model import Model, Whole, explain, lower_case, plain_word
+from mutant_env.mutants import layout, measures, moves
 from mutant_env.mutants.lead import lead
+from mutant_env.mutants.remedies import remedies
 from mutant_env.mutants.words import CARD_LETTERS, FEV, HUMAN, MAX_PLAYERS, SLOTS
+from mutant_env.protocol import Measure
 
 if TYPE_CHECKING:
     from gymnasium.spaces import Box
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
     from mutant_env.mutants.game import Game
     from mutant_env.mutants.tables import CardTables
 
-# The engine counts cards and mutants in 16 bits, and an observation holds the round in a float32.
+# The engine counts cards in 16 bits, and an observation holds the round in a float32.
 CardCount = Annotated[Whole, Field(ge=0, le=10_000)]
 Positive = Annotated[Whole, Field(ge=1, le=1000)]
 Rounds = Annotated[Whole, Field(ge=1, le=1_000_000)]
@@ -56,6 +59,8 @@ class Rules(Model):
     game: ClassVar[str] = "mutants"
     environment: ClassVar[str] = "mutants-v0"
     observation_version: ClassVar[int] = layout.VERSION
+    tally: ClassVar[np.dtype[np.void]] = measures.TALLY
+    measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES
     error: ClassVar[type[InputError]] = RulesError
 
     players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = 2
@@ -71,6 +76,7 @@ class Rules(Model):
     max_pushes: CardCount | None = None
     max_rounds: Rounds = 500
     finish_round: bool = False
+    tie_break: Annotated[Literal["share", "vat", "play_on"], BeforeValidator(plain_word)] = "share"
     make_uses_all_fev: bool = False
     patch_saves_fev: bool = True
     patch_stops_attacker: bool = False
@@ -113,6 +119,8 @@ class Rules(Model):
                 raise ValueError(f"{name} has {len(by_seat)} seats, but players is {self.players}")
         if max(self.sides) == 0:
             raise ValueError("teams puts every seat on one side; a game needs at least two sides")
+        if self.tie_break != "share" and not self.finish_round:
+            raise ValueError("tie_break needs finish_round: true; without it there are no ties")
         if self.deck[HUMAN] == 0 or self.deck[FEV] == 0:
             raise ValueError(
                 f"deck {list(self.deck)} can never be won: a mutant takes an H and an F"
@@ -155,6 +163,22 @@ class Rules(Model):
 
     def lead(self, observations: Floats) -> Floats:
         return lead(observations, self.mutants_to_win)
+
+    def why_unwinnable(self) -> str | None:
+        """A turn brings one card and at most one mutant, and a mutant takes two cards."""
+        rounds = []
+        for side, goal in dict(zip(self.sides, self.goals, strict=True)).items():
+            hands = [
+                n for n, its in zip(self.starting_hands, self.sides, strict=True) if its == side
+            ]
+            to_draw = self.walls_per_vat + 2 * goal - sum(hands)
+            rounds.append(max(self.mutants_to_win, -(-to_draw // len(hands))))
+        if min(rounds) <= self.max_rounds:
+            return None
+        return f"a win takes at least {min(rounds)} rounds, and max_rounds is {self.max_rounds}"
+
+    def remedies(self) -> list[dict[str, Any]]:
+        return remedies(self)
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -6,6 +6,7 @@ import numpy as np
 
 from mutant_env.arrays import Record, Records
 from mutant_env.compiling import helper
+from mutant_env.mutants.measures import TALLY
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.words import (
     FEV,
@@ -13,6 +14,7 @@ from mutant_env.mutants.words import (
     HUMAN,
     KINDS,
     MAX_PLAYERS,
+    TIE_BREAK_NAMES,
     VISIBILITY_NAMES,
 )
 
@@ -33,6 +35,7 @@ RULES = np.dtype(
         *((name, np.int64) for name in _SWITCHES),
         ("max_pushes", np.int64),
         ("visibility", np.int64),
+        ("tie_break", np.int64),
         ("deck", np.int64, KINDS),
         ("side", np.int64, MAX_PLAYERS),
         ("goal", np.int64, MAX_PLAYERS),
@@ -45,7 +48,8 @@ SEAT = np.dtype(
     [
         ("hand", np.int16, KINDS),
         ("fev", np.int16),
-        ("mutants", np.int16),
+        ("mutants", np.int32),
+        ("behind", np.int16),  # see tally.py
         ("walls", np.uint8),  # see vat.py
         # What is remembered about this seat; see memory.py.
         ("shown_cards", np.int8, KINDS),
@@ -80,6 +84,7 @@ STATE = np.dtype(
         ("move_slot", np.int16),
         ("move_actor", np.int64),
         ("move_target", np.int64),
+        ("tally", TALLY),
         ("seats", SEAT, MAX_PLAYERS),
     ],
     align=True,
@@ -94,6 +99,7 @@ def rules_record(rules: Rules) -> Records:
         record[name] = getattr(rules, name)
     record["max_pushes"] = np.iinfo(np.int64).max if rules.max_pushes is None else rules.max_pushes
     record["visibility"] = VISIBILITY_NAMES.index(rules.visibility)
+    record["tie_break"] = TIE_BREAK_NAMES.index(rules.tie_break)
     record["side"][0, : rules.players] = rules.sides
     record["goal"][0, : rules.players] = rules.goals
     record["starting_hand"][0, : rules.players] = rules.starting_hands

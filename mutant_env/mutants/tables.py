@@ -9,8 +9,9 @@ from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.legal import fill_mask, play_and_mask
 from mutant_env.mutants.observation import observe
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.state import STATE, has_reached_goal, rules_record
+from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.mutants.turn import set_up
+from mutant_env.mutants.winning import leading_sides
 from mutant_env.mutants.words import NONE
 
 
@@ -47,6 +48,13 @@ class CardTables:
         shares = np.empty((len(rows), self.rules.players))
         fill_win_shares(self._rules, self.states, rows, shares)
         return shares, self.states["round"][rows].astype(np.int64)
+
+    def tallies(self, rows: Ints) -> Records:
+        tallies: Records = self.states["tally"][rows]
+        behind = self.states["seats"]["behind"][rows, : self.rules.players]
+        winners_behind = (behind * (self.outcomes(rows)[0] > 0)).max(axis=1)
+        tallies["comeback"], tallies["long_comeback"] = winners_behind >= 1, winners_behind >= 2
+        return tallies
 
     def views(self, rows: Ints) -> Floats:
         views = np.empty((len(rows), self.rules.players, self.observations.shape[1]), np.float32)
@@ -96,17 +104,12 @@ def observe_one(
 @compiled
 def fill_win_shares(rules: Records, states: Records, rows: Ints, shares: Doubles) -> None:
     for index, row in enumerate(rows):
+        winners = leading_sides(rules[0], states[row]) if states[row].to_act == NONE else 0
         sides = 0
-        counted = 0  # One bit a side.
+        for side in range(rules[0].players):
+            sides += winners >> side & 1
         for seat in range(rules[0].players):
-            won = states[row].to_act == NONE and has_reached_goal(rules[0], states[row], seat)
-            shares[index, seat] = won
-            bit = 1 << rules[0].side[seat]
-            if won and not counted & bit:
-                counted |= bit
-                sides += 1
-        for seat in range(rules[0].players):
-            shares[index, seat] /= max(sides, 1)
+            shares[index, seat] = (winners >> rules[0].side[seat] & 1) / max(sides, 1)
 
 
 @compiled

@@ -2,8 +2,10 @@
 
 from mutant_env.arrays import Record
 from mutant_env.compiling import helper
+from mutant_env.mutants import tally
 from mutant_env.mutants.memory import forget_places
-from mutant_env.mutants.state import has_reached_goal, total
+from mutant_env.mutants.state import total
+from mutant_env.mutants.winning import round_decides
 from mutant_env.mutants.words import (
     DISCARD,
     GHOUL,
@@ -28,13 +30,14 @@ def clear_table(rules: Record, state: Record, deal: int) -> None:
     state.round = 1
     state.phase = PLACE
     clear_push(state)
+    tally.clear(state.tally)
     state.move_kind = state.move_card = state.move_slot = state.move_actor = state.move_target = 0
     for card in range(KINDS):
         state.deck[card] = rules.deck[card]
         state.discards[card] = 0
     for seat in range(rules.players):
         player = state.seats[seat]
-        player.walls = player.fev = player.mutants = player.passed = 0
+        player.walls = player.fev = player.mutants = player.passed = player.behind = 0
         for card in range(KINDS):
             player.hand[card] = player.shown_cards[card] = 0
         forget_places(player)
@@ -58,10 +61,12 @@ def set_up(rules: Record, state: Record, deal: int) -> None:
 @helper
 def draw(state: Record, player: Record) -> None:
     if total(state.deck) == 0:
+        state.tally.ran_dry = 1
         for card in range(KINDS):
             state.deck[card] = state.discards[card]
             state.discards[card] = 0
         if total(state.deck) == 0:
+            state.tally.nothing_to_draw = 1
             return  # R11
     state.deck_stream += STRIDE
     card = pick_card(state.deck, below(scramble(state.deck_stream), total(state.deck)))
@@ -119,7 +124,7 @@ def ask_from(rules: Record, state: Record, phase: int) -> None:
 
 @helper
 def end_game(state: Record) -> None:
-    """The winners are the sides at or above their goal; if there are none, R14 applies."""
+    """The winners are the `leading_sides`; if there are none, R14 applies."""
     state.phase = OVER
     state.to_act = NONE
 
@@ -129,7 +134,7 @@ def _next_turn(rules: Record, state: Record) -> bool:
     """Start the next turn, or return False if the game ends here."""
     if state.turn + 1 < rules.players:
         state.turn += 1
-    elif state.round >= rules.max_rounds or (rules.finish_round and _has_winner(rules, state)):
+    elif state.round >= rules.max_rounds or (rules.finish_round and round_decides(rules, state)):
         return False
     else:
         state.turn = 0
@@ -144,11 +149,3 @@ def _start_turn(rules: Record, state: Record) -> None:
     state.pushes = player.passed = 0
     if rules.draw_on_full_hand or total(player.hand) < rules.hand_limit:
         draw(state, player)
-
-
-@helper
-def _has_winner(rules: Record, state: Record) -> bool:
-    for seat in range(rules.players):
-        if has_reached_goal(rules, state, seat):
-            return True
-    return False

@@ -14,8 +14,9 @@ from mutant_agents.search.worlds import IN_HAND, IN_WALL
 from mutant_env.arrays import Doubles, Floats, Record
 from mutant_env.compiling import helper
 from mutant_env.mutants.observation import seat_view
-from mutant_env.mutants.state import has_reached_goal, side_score, total
+from mutant_env.mutants.state import side_score, total
 from mutant_env.mutants.vat import wall_count, walls_of_kind
+from mutant_env.mutants.winning import leading_sides
 from mutant_env.mutants.words import FEV, HUMAN, KINDS, MAKE, OVER
 
 # By a seat's stage: the share of each kind in its walls, and in its hand.
@@ -63,7 +64,7 @@ def win_share(rules: Record, state: Record, seat: int, features: Doubles) -> flo
     for first in range(rules.players):
         if rules.side[first] == sides:
             if state.phase == OVER:
-                strength = 1.0 * has_reached_goal(rules, state, first)
+                strength = float(leading_sides(rules, state) >> sides & 1)
             else:
                 needed = fill_features(rules, state, first, features)
                 exponent = -_EACH_FURTHER_MUTANT * min(max(needed - 3, 0), 500)

@@ -38,6 +38,17 @@ class Matrix(Plot):
 
 
 @dataclass(frozen=True)
+class HeatMap(Matrix):
+    """Its shares lie either side of zero, and are shown in points."""
+
+
+@dataclass(frozen=True)
+class Bars(Plot):
+    # By group, and then by bar. Every group has the same bars. They are shown in points.
+    groups: dict[str, dict[str, Estimate]]
+
+
+@dataclass(frozen=True)
 class Curves(Plot):
     # For each line: the steps, and the estimate there.
     lines: Mapping[str, Sequence[tuple[float, Estimate]]]

@@ -12,12 +12,12 @@ from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from mutant_experiments.reports import Curves, Intervals, Matrix, Plot
+from mutant_experiments.reports import Bars, Curves, HeatMap, Intervals, Matrix, Plot
 
 # Okabe and Ito's colours, which people with any kind of colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "osD^vP"
-_LONGEST_LABEL = 36
+_LONGEST_LABEL = 60
 
 
 def draw(plot: Plot) -> str:
@@ -58,20 +58,53 @@ def _draw_intervals(plot: Intervals, axes: Axes) -> tuple[float, float]:
 
 @_draw.register
 def _draw_matrix(plot: Matrix, axes: Axes) -> tuple[float, float]:
-    shares = np.array([[plot.shares.get((r, c), np.nan) for c in plot.columns] for r in plot.rows])
     scale = TwoSlopeNorm(plot.neutral or 0.5, 0, 1)
+    return _draw_cells(plot, axes, scale, ".0f", "percent")
+
+
+@_draw.register
+def _draw_heat_map(plot: HeatMap, axes: Axes) -> tuple[float, float]:
+    # With a floor, a nearly fair game looks pale.
+    reach = max([0.1, *map(abs, plot.shares.values())])
+    signed = min(plot.shares.values(), default=0) < 0
+    return _draw_cells(plot, axes, TwoSlopeNorm(0, -reach, reach), "+z.1f" if signed else ".1f", "")
+
+
+@_draw.register
+def _draw_bars(plot: Bars, axes: Axes) -> tuple[float, float]:
+    names = list(next(iter(plot.groups.values())))
+    width, places = 0.8 / len(names), np.arange(len(plot.groups))
+    # Seats have an order, so they go from dark to light.
+    colours = matplotlib.colormaps["viridis"](np.linspace(0.2, 0.9, len(names)))
+    for number, name in enumerate(names):
+        estimates = [group[name] for group in plot.groups.values()]
+        values, lows, highs = 100 * np.array([(e.value, e.low, e.high) for e in estimates]).T
+        at, errors = places + (number + 0.5) * width - 0.4, (values - lows, highs - values)
+        axes.bar(at, values, 0.9 * width, yerr=errors, color=colours[number], label=name)
+    axes.axhline(0, color="0.2", linewidth=1)
+    axes.set_xticks(places, [_label(name) for name in plot.groups], rotation=20 * (len(places) > 5))
+    axes.set(ylabel=plot.measure, axisbelow=True)
+    axes.grid(axis="y", color="0.9")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return 7.5, max(3.4, 0.27 * len(names))
+
+
+def _draw_cells(
+    plot: Matrix, axes: Axes, scale: TwoSlopeNorm, form: str, unit: str
+) -> tuple[float, float]:
+    shares = np.array([[plot.shares.get((r, c), np.nan) for c in plot.columns] for r in plot.rows])
     colours = matplotlib.colormaps["RdBu"].with_extremes(bad="white")
     axes.pcolormesh(shares, cmap=colours, norm=scale, edgecolors="white", linewidth=2)
     for row, column in np.argwhere(~np.isnan(shares)).tolist():
         share = shares[row, column]
         ink = "white" if abs(scale(share) - 0.5) > 0.3 else "black"
         axes.text(
-            column + 0.5, row + 0.5, f"{100 * share:.0f}", ha="center", va="center", color=ink
+            column + 0.5, row + 0.5, f"{100 * share:{form}}", ha="center", va="center", color=ink
         )
     across, down = ([_label(name) for name in names] for names in (plot.columns, plot.rows))
     axes.set_xticks(np.arange(len(across)) + 0.5, across, rotation=35, ha="right")
     axes.set_yticks(np.arange(len(down)) + 0.5, down)
-    axes.set_title(f"{plot.measure}, in percent", fontsize="medium")
+    axes.set_title(f"{plot.measure}, in {unit}" if unit else plot.measure, fontsize="medium")
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.set_frame_on(False)

@@ -1,16 +1,19 @@
 """Numbers as reports write them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from mutant_env.games import changes
+from mutant_env.games import changes, switches_text
 from mutant_env.protocol import GameRules
 from mutant_experiments.intervals import Estimate, Rate
 from mutant_experiments.reports import Table
 
 
 def rules_text(rules: GameRules) -> str:
-    switches = ", ".join(f"{name}={value}" for name, value in changes(rules).items())
-    return f"{rules.environment} ({switches})"
+    return f"{rules.environment} ({switches_text(changes(rules))})"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def span(estimate: Estimate, form: str = "z.1%") -> str:
@@ -21,8 +24,7 @@ def with_margin(rate: Rate | None) -> str:
     """In percent, with the longer half of the interval."""
     if rate is None:
         return ""
-    margin = max(rate.win_rate - rate.low, rate.high - rate.win_rate)
-    return f"{100 * rate.win_rate:.1f} ±{100 * margin:.1f}"
+    return f"{100 * rate.win_rate:.1f} ±{100 * rate.estimate.margin:.1f}"
 
 
 def rate_cells(rate: Rate) -> list[str]:

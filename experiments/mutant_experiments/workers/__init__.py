@@ -40,6 +40,12 @@ class Workers:
     def share_disk(self) -> bool:
         return self.backend == "local"
 
+    @property
+    def cores(self) -> int:
+        """For guessing how long work takes. A cluster may well have more."""
+        here = int(loky.cpu_count())
+        return self.count or here if self.address else min(self.count or here, here)
+
     def run(
         self, work: Callable[[int], Answer], tasks: Sequence[int]
     ) -> Generator[tuple[int, Answer], None, None]:

@@ -1,5 +1,6 @@
 """What both kinds of worker share."""
 
+import functools
 from typing import Any
 
 import cloudpickle
@@ -14,8 +15,13 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 def run_shipped(work: bytes, task: int | None) -> Any:
     """With no task, this only imports what the work needs."""
-    function = cloudpickle.loads(work)
+    function = _unpacked(work)
     return None if task is None else function(task)
+
+
+@functools.lru_cache(maxsize=1)
+def _unpacked(work: bytes) -> Any:
+    return cloudpickle.loads(work)
 
 
 def cannot_ship(error: Exception) -> str:

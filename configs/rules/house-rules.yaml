@@ -1,0 +1,37 @@
+# A rule file to start from. Copy it, change some lines, and run
+#
+#     mutant balance --rules my-rules.yaml
+#
+# A line that starts with # is ignored. As it stands, this is the printed game.
+name: My house rules
+
+players: 2                    # 2 to 16
+# teams: 2v2                  # Or 3v3, 2v1, 2v2v2. The number of players must match.
+
+mutants_to_win: 3             # For each member of a team
+walls_per_vat: 4              # 1 to 4
+starting_hand: 1              # Or one number for each seat, such as [0, 1]
+# hand_limit: 2               # Left out, it is the number of players.
+# deck: {H: 20, G: 20, F: 20} # Humans, Ghouls and FEV
+max_pushes: none              # In one turn
+max_rounds: 500               # After that, a game counts as unfinished.
+visibility: hidden            # Or team, or open
+
+finish_round: no              # Yes gives everyone the same number of turns.
+tie_break: share              # With finish_round: share, vat or play_on
+
+# Where the rulebook is silent
+make_uses_all_fev: no         # Does a mutant empty the vat?
+patch_saves_fev: yes          # Does a patch come in time to keep the FEV?
+patch_stops_attacker: no      # Does a patch end the attacker's pushing?
+draw_on_full_hand: no         # Does a full hand draw, and then discard?
+
+# To compare rules, take the # away from either of these, or from both.
+#
+# sweep:                      # Every combination of these values
+#   players: 2..4
+#   finish_round: [no, yes]
+#
+# variants:                   # Changes to the rules above, each with a name
+#   Longer game: {mutants_to_win: 4}
+#   Sudden death: {finish_round: yes, tie_break: play_on}

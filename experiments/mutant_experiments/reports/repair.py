@@ -1,0 +1,107 @@
+"""The report of `mutant balance --fix`."""
+
+from mutant_experiments.lab.repairs import Repair
+from mutant_experiments.lab.search import LEAST_SKILL_KEPT, MOST_SHARED_WINS, Change
+from mutant_experiments.reports import HeatMap, Report, Section, Table
+from mutant_experiments.reports.study import play, seats, title
+from mutant_experiments.reports.verdicts import points
+from mutant_experiments.reports.words import listed, rules_text
+
+
+def repair_report(repair: Repair) -> Report:
+    before, best = repair.before.finding, repair.best.finding
+    subtitle = f"{len(repair.screened)} changes to {rules_text(before.variant.rules)}"
+    sections = [Section("Verdict", findings=_verdict(repair)), _ranking(repair)]
+    sections.append(seats(before, "On fresh deals, as the rules are", "seats_before"))
+    if repair.best.size:
+        sections.append(seats(best, f"On fresh deals, with {best.variant.name}"))
+    sections.append(play(best, f"How the games go with {best.variant.name}"))
+    return Report(title("Balance fix", repair.name), f"{subtitle}, seed {repair.seed}", sections)
+
+
+def _verdict(repair: Repair) -> list[str]:
+    best, before, limit = repair.best, repair.before, _points_text(repair.tolerance)
+    name = best.finding.variant.name
+    if repair.fair:
+        answer = f"Play with {name}." if best.size else "These rules need no change."
+        sentences = [
+            f"{answer} On fresh deals, every seat is within {limit} of fair at every level."
+        ]
+    else:
+        faults = best.costs(before)
+        if best.unfairness > repair.tolerance:
+            faults.insert(0, f"a seat more than {limit} from fair")
+        elif repair.bound > repair.tolerance:
+            faults.insert(0, f"intervals that reach {_points_text(repair.bound)} from fair")
+        sentences = [
+            f"No change that was tried is shown to be fair to within {limit}. "
+            f"The best is {name}, but on fresh deals it has {listed(faults)}."
+        ]
+    if best.size:
+        sentences += _effects(before, best)
+    return [*sentences, f"The rule file is {repair.folder / 'best-rules.yaml'}"]
+
+
+def _effects(before: Change, best: Change) -> list[str]:
+    """Trained agents play only the new rules, so they are left out of the comparison."""
+    after = best.among(before.finding.levels)
+    old, new = before.finding.unfairness, after.finding.unfairness
+    sentences = []
+    if old is not None and new is not None:
+        sentences.append(
+            f"The largest distance of a seat from fair goes from {_points_text(old)} "
+            f"to {_points_text(new)}."
+        )
+    trained = [level for level in best.finding.judged if level.name not in before.finding.levels]
+    if trained:
+        distances = listed([f"{100 * level.fairness.unfairness:.1f}" for level in trained])
+        sentences[-1:] = [
+            " ".join([*sentences, f"With agents trained for it, that is {distances}."])
+        ]
+    costs = (
+        f"A game takes {after.rounds:.1f} rounds instead of {before.rounds:.1f}, "
+        f"and up to {best.shared_wins:.1%} of wins are shared."
+    )
+    if best.skill and before.skill:
+        costs += (
+            f" Skill is worth {_points_text(best.skill.value)} "
+            f"instead of {_points_text(before.skill.value)}."
+        )
+    return [*sentences, costs]
+
+
+def _ranking(repair: Repair) -> Section:
+    first, rows = repair.shortlist[0], []
+    for change in repair.ranked:
+        left = change.finding.unfairness
+        rows.append(
+            [
+                change.finding.variant.name,
+                str(change.size),
+                "" if left is None else f"{100 * left:.1f}",
+                f"{change.rounds:.1f}",
+                f"{change.shared_wins:.0%}",
+                points(change.skill) if change.skill else "",
+                ", ".join(change.costs(first)),
+            ]
+        )
+    edges = {
+        (change.finding.variant.name, level.name): level.fairness.distances[0].value
+        for change in repair.ranked
+        for level in change.finding.judged
+    }
+    measure, levels = "Seat 0's points above a fair share", list(first.finding.levels)
+    return Section(
+        "The best changes, fairest first",
+        Table(["Change", "Rules", "Unfair", "Rounds", "Shared", "Skill", "Drawbacks"], rows),
+        [HeatMap("changes", measure, 0.0, [row[0] for row in rows], levels, edges)],
+        method="Unfair is the largest distance of a seat from its fair share at any level, in "
+        "points. Skill is how far above a fair share the strongest scripted agent is against "
+        f"tables of the others. A change may leave {MOST_SHARED_WINS:.0%} of wins shared, and must "
+        f"keep {LEAST_SKILL_KEPT:.0%} of the reward for skill. These figures picked the best, so "
+        "they flatter it; those below do not.",
+    )
+
+
+def _points_text(share: float) -> str:
+    return f"{100 * share:.1f} points"

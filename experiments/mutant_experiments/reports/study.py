@@ -1,0 +1,65 @@
+"""The report of a balance study of one set of rules."""
+
+from mutant_experiments.intervals import Estimate
+from mutant_experiments.lab.measures import measures_of
+from mutant_experiments.lab.studies import Finding, Study
+from mutant_experiments.reports import Bars, Report, Section, Table
+from mutant_experiments.reports.verdicts import points, side_name, verdict
+from mutant_experiments.reports.words import rules_text
+
+INTERVALS = (
+    "One agent plays every seat, and only finished games count. The 95% intervals hold together, "
+    "for all seats at all levels of one set of rules."
+)
+
+
+def study_report(study: Study) -> Report:
+    (finding,) = study.findings
+    subtitle = f"{games_text(study)} of {rules_text(finding.variant.rules)}, seed {study.seed}"
+    sections = [Section("Verdict", findings=verdict(finding)), seats(finding), play(finding)]
+    return Report(title("Balance", study.name), subtitle, sections)
+
+
+def title(kind: str, name: str) -> str:
+    return f"{kind}: {name}" if name else kind
+
+
+def games_text(study: Study) -> str:
+    levels = [level for finding in study.everything for level in finding.levels.values()]
+    return f"{sum(level.fairness.games for level in levels):,} games"
+
+
+def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> Section:
+    rules, levels = finding.variant.rules, finding.levels.values()
+    names = [side_name(rules, side) for side in sorted(set(rules.sides))]
+    rows = [
+        [
+            name,
+            *(_rate(level.fairness.rates[side], bool(level.fairness.withheld)) for level in levels),
+        ]
+        for side, name in enumerate(names)
+    ]
+    edges = ["" if e.fairness.withheld else points(e.fairness.distances[0]) for e in levels]
+    rows += [[f"{names[0]} over fair", *edges]]
+    rows += [["games", *(f"{level.fairness.games:,}" for level in levels)]]
+    groups = {e.name: dict(zip(names, e.fairness.distances, strict=True)) for e in finding.judged}
+    plots = [Bars(plot, "Points above a fair share", 0.0, groups)] if groups else []
+    table = Table(["% of wins", *finding.levels], rows)
+    return Section(heading, table, plots, method=f"Seat 0 goes first. {INTERVALS}")
+
+
+def play(finding: Finding, heading: str = "How the games go") -> Section:
+    rows = []
+    for each in measures_of(finding.variant.rules):
+        values = [level.measures.get(each.name) for level in finding.levels.values()]
+        cells = [
+            "" if v is None else f"{v.value:.1%}" if each.share else f"{v.value:.1f}"
+            for v in values
+        ]
+        rows.append([each.label, *cells])
+    method = "Over all games, finished or not. measures.csv has the intervals."
+    return Section(heading, Table(["", *finding.levels], rows), method=method)
+
+
+def _rate(rate: Estimate, withheld: bool) -> str:
+    return "no verdict" if withheld else f"{100 * rate.value:.1f} ±{100 * rate.margin:.1f}"

@@ -1,0 +1,128 @@
+"""The report of a balance study of several sets of rules."""
+
+import statistics
+
+from mutant_env.games import value_text
+from mutant_experiments.lab.cells import Level
+from mutant_experiments.lab.studies import Finding, Study
+from mutant_experiments.reports import HeatMap, Report, Section, Table
+from mutant_experiments.reports.study import INTERVALS, games_text, title
+from mutant_experiments.reports.verdicts import points
+from mutant_experiments.reports.words import listed
+
+_MOST_NAMED = 6
+
+
+def sweep_report(study: Study) -> Report:
+    environment = study.findings[0].variant.rules.environment
+    subtitle = f"{games_text(study)} of {environment} in {len(study.findings)} variants"
+    levels = list(dict.fromkeys(name for finding in study.everything for name in finding.levels))
+    sections = [Section("Verdict", findings=_verdict(study)), _first_seat(study, levels)]
+    if any(study.changes(finding) for finding in study.findings):
+        sections.append(_against_printed(study, levels))
+    sections.append(_every_seat(study, levels))
+    return Report(title("Balance sweep", study.name), f"{subtitle}, seed {study.seed}", sections)
+
+
+def _verdict(study: Study) -> list[str]:
+    judged = sorted((f for f in study.findings if f.judged), key=lambda f: f.unfairness or 0)
+    unfair = [finding for finding in judged if finding.verdict == "unfair"]
+    sentences = [
+        f"The seats are shown to be uneven in {len(unfair)} of {len(study.findings)} variants."
+    ]
+    if len(judged) > 1:
+        sentences.append(
+            f"The fairest is {_at_worst(judged[0])}. The least fair is {_at_worst(judged[-1])}."
+        )
+    groups = {
+        "No advantage is shown in": [f for f in judged if f.verdict != "unfair"],
+        "The skill levels disagree in": [f for f in study.findings if f.disagreement()],
+        "Some level gives no verdict in": [
+            f for f in study.findings if len(f.judged) < len(f.levels)
+        ],
+    }
+    for opening, findings in groups.items():
+        names = [f"“{finding.variant.name}”" for finding in findings]
+        if len(names) > _MOST_NAMED:
+            names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]
+        sentences += [f"{opening} {listed(names)}."] if names else []
+    return sentences + [f"Left out, “{name}”: {why}." for name, why in study.left_out.items()]
+
+
+def _at_worst(finding: Finding) -> str:
+    worst = max(finding.judged, key=lambda level: level.fairness.unfairness)
+    return (
+        f"“{finding.variant.name}”, where a seat is up to {100 * worst.fairness.unfairness:.1f} "
+        f"points from fair (with {worst.name})"
+    )
+
+
+def _first_seat(study: Study, levels: list[str]) -> Section:
+    def cell(level: Level | None) -> str:
+        if level is None:
+            return ""
+        return "no verdict" if level.fairness.withheld else points(level.fairness.distances[0])
+
+    findings, measure = study.everything, "Seat 0's points above a fair share"
+    rows = [[f.variant.name, *(cell(f.levels.get(name)) for name in levels)] for f in findings]
+    edges = {
+        (finding.variant.name, level.name): level.fairness.distances[0].value
+        for finding in findings
+        for level in finding.judged
+    }
+    plots = [HeatMap("first_seat", measure, 0.0, [row[0] for row in rows], levels, edges)]
+    plots += _by_axes(study)
+    return Section(measure, Table(["Variant", *levels], rows), plots, method=INTERVALS)
+
+
+def _by_axes(study: Study) -> list[HeatMap]:
+    """With two or more axes: the last one across, and the others down."""
+    *down, across = study.findings[0].variant.point
+    values = {}
+    for finding in study.findings:
+        point = finding.variant.point
+        row = ", ".join(f"{key}={value_text(point[key])}" for key in down)
+        values[row, f"{across}={value_text(point[across])}"] = finding.unfairness
+    rows, columns = (list(dict.fromkeys(axis)) for axis in zip(*values, strict=True))
+    known = {place: value for place, value in values.items() if value is not None}
+    measure = "Largest distance from fair, at any level"
+    return [HeatMap("unfairness", measure, 0.0, rows, columns, known)] if down else []
+
+
+def _against_printed(study: Study, levels: list[str]) -> Section:
+    rows = []
+    for finding in study.findings:
+        if change := study.changes(finding):
+            edges = [
+                points(change[name]["first_seat"]) if name in change else "" for name in levels
+            ]
+            rounds, shared = (
+                statistics.fmean(each[name].value for each in change.values())
+                for name in ("rounds", "shared_wins")
+            )
+            rows.append([finding.variant.name, *edges, f"{rounds:+z.1f}", f"{100 * shared:+z.1f}"])
+    return Section(
+        "Change from the printed rules",
+        Table(["Seat 0's points", *levels, "Rounds", "Shared wins"], rows),
+        method="Against the printed rules for the same players and teams. Rounds and shared wins "
+        "(in points) are means over the levels; comparison.csv has each.",
+    )
+
+
+def _every_seat(study: Study, levels: list[str]) -> Section:
+    seats = [
+        f"seat {seat}" for seat in range(max(f.variant.rules.players for f in study.everything))
+    ]
+    plots = []
+    for number, name in enumerate(levels, start=1):
+        values = {
+            (finding.variant.name, seats[seat]): level.fairness.distances[side].value
+            for finding in study.everything
+            for level in finding.judged
+            for seat, side in enumerate(finding.variant.rules.sides)
+            if level.name == name
+        }
+        rows = list(dict.fromkeys(row for row, _ in values))
+        measure = f"Points above a fair share, with {name}"
+        plots += [HeatMap(f"seats_{number}", measure, 0.0, rows, seats, values)] if rows else []
+    return Section("Every seat", plots=plots, method="summary.csv has the intervals.")

@@ -1,0 +1,33 @@
+"""The rule changes that `mutant balance --fix` tries, alone and together."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mutant_env.mutants.rules import Rules
+
+_RULINGS = ("make_uses_all_fev", "patch_saves_fev", "patch_stops_attacker", "draw_on_full_hand")
+
+
+def remedies(rules: Rules) -> list[dict[str, Any]]:
+    """Each is one house rule. Some may be invalid for these rules, or change nothing."""
+    found: list[dict[str, Any]] = [{"finish_round": False, "tie_break": "share"}]
+    found += [{"finish_round": True, "tie_break": way} for way in ("share", "vat", "play_on")]
+    found += [{"starting_hand": hands} for hands in _starting_hands(rules.players)]
+    found += [{name: not getattr(rules, name)} for name in _RULINGS]
+    for name in ("hand_limit", "mutants_to_win", "walls_per_vat"):
+        found += [{name: getattr(rules, name) + step} for step in (-1, 1)]
+    return found + [{"max_pushes": most} for most in (None, 1, 2)]
+
+
+def _starting_hands(players: int) -> list[int | list[int]]:
+    """Equal hands, and hands that are larger from some seat on."""
+    seats = range(players)
+    cuts = sorted({1, (players + 1) // 2, players - 1})
+    steps = [(0, 1), (1, 2), (0, 2), (1, 0)]
+    hands = [
+        [late if seat >= cut else early for seat in seats] for early, late in steps for cut in cuts
+    ]
+    rising = [[3 * seat // players for seat in seats]] if players > 2 else []
+    return [0, 1, 2, *hands, *rising]

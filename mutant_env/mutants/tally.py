@@ -1,0 +1,36 @@
+"""Counting what happens in a game. Nothing here affects play or reaches an observation."""
+
+from mutant_env.arrays import Record
+from mutant_env.compiling import helper
+from mutant_env.mutants.state import side_score
+
+
+@helper
+def clear(tally: Record) -> None:
+    tally.pushes = tally.walls_felled = tally.fev_loaded = tally.fev_spilled = 0
+    tally.chains = tally.chains_of_2 = tally.chains_of_3 = tally.chains_of_4 = 0
+    tally.ran_dry = tally.nothing_to_draw = tally.comeback = tally.long_comeback = 0
+
+
+@helper
+def count_felled_wall(state: Record) -> None:
+    """A failure ends a turn's pushing, so the number of this push is the length of the chain."""
+    state.tally.walls_felled += 1
+    state.tally.chains += state.pushes == 1
+    state.tally.chains_of_2 += state.pushes == 2
+    state.tally.chains_of_3 += state.pushes == 3
+    state.tally.chains_of_4 += state.pushes == 4
+
+
+@helper
+def note_who_trails(rules: Record, state: Record) -> None:
+    """After a mutant: keep the most, up to two, by which each seat's side has ever trailed."""
+    needed = _needed(rules, state, state.turn)
+    for seat in range(rules.players):
+        player = state.seats[seat]
+        player.behind = max(player.behind, min(_needed(rules, state, seat) - needed, 2))
+
+
+@helper
+def _needed(rules: Record, state: Record, seat: int) -> int:
+    return int(rules.goal[seat] - side_score(rules, state, seat))

@@ -1,0 +1,43 @@
+"""Who has won (M1), and how a tie is broken when the round is played out."""
+
+from mutant_env.arrays import Record
+from mutant_env.compiling import helper
+from mutant_env.mutants.state import side_score
+from mutant_env.mutants.vat import wall_count
+from mutant_env.mutants.words import BY_VAT, MAX_PLAYERS, PLAY_ON, SLOTS
+
+_SHORT_OF_GOAL = -1
+
+
+@helper
+def leading_sides(rules: Record, state: Record) -> int:
+    """A flag for each side that would win if the game ended now."""
+    best = leaders = 0
+    for seat in range(rules.players):
+        standing = _standing(rules, state, seat)
+        if standing > best:
+            best, leaders = standing, 0
+        if standing == best:
+            leaders |= 1 << rules.side[seat]
+    return leaders
+
+
+@helper
+def round_decides(rules: Record, state: Record) -> bool:
+    """With `finish_round`: whether the game ends with the round that has just been played."""
+    leaders = leading_sides(rules, state)
+    tied = leaders & (leaders - 1) != 0
+    return bool(leaders != 0 and not (tied and rules.tie_break == PLAY_ON))
+
+
+@helper
+def _standing(rules: Record, state: Record, seat: int) -> int:
+    surplus = side_score(rules, state, seat) - rules.goal[seat]
+    if surplus < 0:
+        return _SHORT_OF_GOAL
+    vats = 0
+    for other in range(rules.players):
+        if rules.tie_break == BY_VAT and rules.side[other] == rules.side[seat]:
+            # One FEV counts for more than all walls.
+            vats += state.seats[other].fev * SLOTS * MAX_PLAYERS + wall_count(state.seats[other])
+    return int(surplus if rules.tie_break == PLAY_ON else vats)
