@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: benchmark test lint speed docs clean
+.PHONY: benchmark test lint speed findings docs clean
 
 benchmark: .venv/ready
 	$(BIN)/mutant benchmark configs/benchmark.yaml $(ARGS)
@@ -18,6 +18,10 @@ lint: .venv/ready
 
 speed: .venv-speed/ready
 	.venv-speed/bin/python benchmarks/speed.py $(ARGS)
+
+# Takes about half an hour, and goes on where it stopped.
+findings: .venv/ready
+	$(BIN)/python benchmarks/findings.py $(ARGS)
 
 # Rewrites the tables in docs/ that come from the code.
 docs: .venv/ready

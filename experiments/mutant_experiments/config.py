@@ -55,7 +55,7 @@ class Training(Model):
         default=None, description="The same for teammates; else `opponents`"
     )
     start_from: str | None = Field(
-        default=None, description="A checkpoint, or `ppo`, to start from"
+        default=None, description="A checkpoint to start from, or `ppo`, also for a variant"
     )
     teacher: str = Field(default="heuristic", description="The agent to imitate in the warm start")
     imitation_steps: Annotated[Whole, Field(ge=0)] = Field(

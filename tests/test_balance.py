@@ -1,0 +1,190 @@
+"""Balance studies of the real game."""
+
+import csv
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from mutant_agents import play_game
+from mutant_agents.checkpoint import open_checkpoint
+from mutant_env import InputError, Player, Rules
+from mutant_env.deals import EVALUATION
+from mutant_experiments import balance, load_run
+from mutant_experiments.plans import Plan
+from support import TINY
+
+
+@pytest.fixture
+def study(tmp_path):
+    return lambda *args, **options: balance(*args, **{"workers": 1, "out": tmp_path} | options)
+
+
+def test_the_ladder_shows_each_level_and_where_they_disagree(study):
+    found = study(games=1000, search_games=4)
+    result, run = found.to_dict(), load_run(found.folder)
+    names = ["random", "raider", "builder", "heuristic", "ppo", "search"]
+    assert [(level["agent"], level["games"]) for level in result["levels"]] == [
+        (name, 4 if name == "search" else 1000) for name in names
+    ]
+    assert (result["verdict"], result["agent"], result["levels_disagree"]) == (
+        "unfair",
+        "ppo",
+        True,
+    )
+    assert result["sentences"][0].startswith("Going first is an advantage")
+    assert "disagree" in result["sentences"][1]
+    page = (found.folder / "report.html").read_text(encoding="utf-8")
+    assert page.index("Going first") < page.index("<table")
+
+    games = run.games[run.games["level"] == "builder"]
+    measures = run.measures[run.measures["level"] == "builder"].set_index("measure")["value"]
+    assert result["levels"][2]["seats"][0]["win_rate"] == pytest.approx(games["win_share_0"].mean())
+    assert measures["rounds"] == pytest.approx(games["rounds"].mean())
+    success = games["walls_felled"].sum() / games["pushes"].sum()
+    assert measures["push_success"] == pytest.approx(success, abs=1e-6)
+    assert games["deal"].nunique() == 1000
+    for row in games.head(5).itertuples():
+        assert row.deal in EVALUATION
+        assert play_game(["builder"] * 2, deal=row.deal).decisions == row.decisions
+
+
+def test_an_advantage_planted_in_the_rules_is_found(study):
+    rules = Rules(players=3, starting_hand=[0, 0, 3], finish_round=True)
+    (finding,) = study(rules, "builder", games=2000).findings
+    assert [finding.top.fairness.leaning(side) for side in range(3)] == [-1, -1, 1]
+
+
+def test_ppo_sits_out_rules_that_it_has_no_weights_for(study):
+    (finding,) = study({"hand_limit": 3}, games=50).findings
+    assert list(finding.levels) == ["random", "raider", "builder", "heuristic"]
+
+
+def test_teammates_share_their_sides_rate(study):
+    result = study(Rules(teams="2v2"), "builder", games=500).to_dict()
+    seats, sides = ([row["win_rate"] for row in result[key]] for key in ("seats", "sides"))
+    assert seats == sides * 2
+    assert sum(sides) == pytest.approx(1)
+
+
+def test_uneven_teams_are_played_with_every_seat_starting(study):
+    found = study(Rules(teams=[0, 1, 0]), "builder", games=600)
+    games = load_run(found.folder).games.groupby("seating")
+    # Turned by one, the seating is 1, 0, 0; turned by two, it is 0, 0, 1.
+    larger = [games[f"win_share_{seat}"].mean()[turn] for turn, seat in enumerate([0, 1, 0])]
+    assert found.to_dict()["sides"][0]["fair_share"] == pytest.approx(sum(larger) / 3, abs=0.005)
+
+
+def test_games_that_do_not_finish_give_no_verdict(study):
+    class Passer(Player):
+        def choose(self, view):
+            return "pass"
+
+    result = study(Rules(max_rounds=10), Passer, games=40).to_dict()
+    assert (result["verdict"], result["unfinished"]) == ("none", 40)
+    json.dumps(result, allow_nan=False)
+
+
+def test_a_precision_is_announced_and_met(study, capsys):
+    result = study(Rules(players=3), ["builder", "heuristic"], precision=2).to_dict()
+    seats = [seat for level in result["levels"] for seat in level["seats"]]
+    margins = [max(s["win_rate"] - s["low"], s["high"] - s["win_rate"]) for s in seats]
+    assert 0.017 < max(margins) <= 0.02
+    games = sum(level["games"] for level in result["levels"])
+    assert capsys.readouterr().err.startswith(f"{games:,} games should take")
+
+
+def test_a_sweep_compares_each_variant_with_the_printed_rules_for_its_table(study):
+    sweep = {"players": [2, 4], "finish_round": [True]}
+    found = study(None, "builder", sweep=sweep, games=2000)
+    assert [f.variant.rules for f in found.references] == [Rules(), Rules(players=4)]
+    run = load_run(found.folder)
+    first = run.summary[run.summary["seat"] == 0]["distance"].to_numpy()
+    assert run.comparison["first_seat"].tolist() == pytest.approx(first[:2] - first[2:], abs=1e-5)
+    assert (run.comparison["first_seat_high"] < 0).all()
+    assert (run.comparison["shared_wins_low"] > 0.2).all()
+    assert run.games["win_share_3"].isna().sum() == 4000
+    assert {path.stem for path in found.folder.glob("plots/*")} >= {"first_seat", "unfairness"}
+
+
+def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tmp_path):
+    names = ["=HYPERLINK(1)", "<img src=x>"]
+    plan = {"name": "<b>Mine</b>", "variants": {names[0]: {"max_pushes": 1}, names[1]: {}}}
+    (tmp_path / "rules.json").write_text(json.dumps(plan))
+
+    def mutant(words, folder):
+        command = [sys.executable, "-m", "mutant_experiments", *words, "--workers", "1", "--json"]
+        return json.loads(subprocess.check_output(command, cwd=folder))
+
+    words = "balance --rules rules.json --agent @me=builder --games 100 --seed 3 --out a"
+    result, first = mutant(words.split(), tmp_path), tmp_path / "a"
+    assert (result["games"], result["unfinished"], len(result["seats"])) == (100, 0, 2)
+    page = (first / "report.html").read_text(encoding="utf-8")
+    assert "<b>" not in page
+    assert "<img src=x" not in page
+    for path in first.glob("*.csv"):
+        with path.open(encoding="utf-8", newline="") as file:
+            cells = {cell for row in csv.reader(file) for cell in row}
+        assert {"'=HYPERLINK(1)", "'@me"} <= cells
+        assert not any(cell.startswith(("=", "@")) for cell in cells)
+    command = shlex.split(load_run(first).record["command"])
+    mutant([*command[1:], "--out", "../b"], first)
+    assert (first / "games.csv").read_bytes() == (tmp_path / "b/games.csv").read_bytes()
+
+
+@pytest.mark.parametrize(("players", "start"), [(2, "ppo"), (5, None)])
+def test_train_adds_a_level_that_learnt_these_rules(players, start, study):
+    rules = Rules(players=players, mutants_to_win=1, max_rounds=30)
+    training = {key: value for key, value in TINY.items() if key != "network"} | {"steps": 1024}
+    found = study(rules, "builder", train=2, training=training, games=40)
+    assert list(found.findings[0].levels) == ["builder", "trained-0", "trained-1"]
+    checkpoint = open_checkpoint(found.folder / "trained-1/seed-1")
+    settings = checkpoint.training["config"]["training"]
+    assert (checkpoint.rules, settings["start_from"]) == (rules, start)
+    assert (settings["imitation_steps"] > 0) == (start is None)
+
+
+def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
+    rules = Rules(starting_hand=[2, 0], finish_round=True, tie_break="play_on")
+    found = study(rules, "builder", fix=True, most_changes=1, tolerance=4, games=4000)
+    assert found.before.unfairness > 0.04
+    assert (found.fair, found.best.size, list(found.best.switches)) == (True, 1, ["starting_hand"])
+    assert found.to_dict()["sentences"][0].startswith("Play with starting_hand=")
+    run = load_run(found.folder)
+    assert run.changes["unfairness"].is_monotonic_increasing
+    assert run.games["deal"].min() >= EVALUATION.start
+    (best,), _ = Plan.read(found.folder / "best-rules.yaml").expand()
+    assert best.rules == found.best.finding.variant.rules
+
+
+def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
+    remedies = [{"finish_round": True}, {"patch_saves_fev": False}]
+    monkeypatch.setattr(Rules, "remedies", lambda rules: remedies)
+    found = study(Rules(players=4), "builder", fix=True, games=3000)
+    assert not found.fair
+    assert found.to_dict()["sentences"][0].startswith("No change that was tried")
+    fairest = found.tables()["changes"][0]
+    assert "finish_round" in fairest["variant"]
+    assert "shared wins" in fairest["drawbacks"]
+    assert "finish_round" not in found.best.switches
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"games": 5, "precision": 1}, "not both"),
+        ({"precision": 0.005}, "percentage points"),
+        ({"games": 20_000_000}, "a study may have"),
+        ({"agents": "nobody"}, "unknown agent"),
+        ({"agents": "ppo", "rules": {"players": 5}}, "mutant train"),
+        ({"fix": True, "sweep": {"players": [2, 3]}}, "no sweep"),
+        ({"training": {"steps": 5}}, "needs --train"),
+        ({"train": 1, "training": {"stepz": 5}}, "did you mean 'steps'"),
+    ],
+)
+def test_bad_input_writes_nothing(options, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        balance(out=tmp_path / "run", **options)
+    assert not (tmp_path / "run").exists()

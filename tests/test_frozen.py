@@ -1,0 +1,68 @@
+"""Recorded playthroughs pin each version of the environment and of the baselines.
+
+If one fails, a released version has changed how it plays: put the change in a new version.
+`python tests/test_frozen.py` records what the file lacks, and leaves the rest alone.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+import mutant_agents
+from mutant_agents.shipped import shipped_checkpoints
+from mutant_env import Game, Rules
+from mutant_env.streams import decision_seed
+from mutant_experiments import tournament
+from mutant_experiments.suites import SUITES
+
+FILE = Path(__file__).with_name("playthroughs.json")
+SUITE = SUITES["suite-v1"]
+CASES = [
+    f"{agent} {table}" for agent in (*SUITE.opponents, "search-v1:100") for table in SUITE.tables
+]
+
+
+def playthrough(case):
+    """The moves of three games' openings, and a digest of all that the seats saw."""
+    name, table = case.split()
+    rules, seen, moves = SUITE.tables[table], hashlib.sha256(), []
+    agent = mutant_agents.load(name, rules)
+    for deal in range(3):
+        game, actions = Game(rules, deal), []
+        while (seat := game.to_act) is not None and game.decisions < 200:
+            view = game.observe(seat)[None], game.action_mask()[None]
+            seen.update(view[0].astype("<f4").tobytes() + view[1].tobytes())
+            actions.append(agent.act(*view, [decision_seed(deal, seat, game.decisions)])[0])
+            game.play(actions[-1])
+        moves.append(" ".join(map(str, actions)) + f" -> {game.winners}")
+    return {"actions": moves, "seen": seen.hexdigest()[:16]}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_it_plays_as_recorded(case):
+    assert playthrough(case) == json.loads(FILE.read_text())[case]
+
+
+@pytest.mark.parametrize("table", SUITE.tables)
+def test_shipped_weights_are_small_say_how_they_were_made_and_beat_the_heuristic(table, tmp_path):
+    checkpoint = shipped_checkpoints("ppo-v1")[table]
+    record = checkpoint.training
+    assert record["command"] == f"mutant train ppo-{table} --seed {record['seed']}"
+    assert record["steps"] >= record["config"]["training"]["steps"]
+    assert sum(w.nbytes for w in checkpoint.weights_for(checkpoint.rules).values()) < 2**20
+    rules = SUITE.tables[table]
+    standings = tournament(["ppo", "heuristic"], rules, games=1600, workers=1, out=tmp_path)
+    assert standings.rates["ppo"].low > standings.fair_share
+
+
+def test_other_rules_get_the_command_that_trains_for_them():
+    with pytest.raises(ValueError, match="mutant train ppo-4p --set players=5 --out"):
+        mutant_agents.load("ppo", Rules(players=5))
+
+
+if __name__ == "__main__":
+    recorded = json.loads(FILE.read_text()) if FILE.exists() else {}
+    recorded |= {case: playthrough(case) for case in CASES if case not in recorded}
+    FILE.write_text(json.dumps(recorded, indent=1) + "\n")

@@ -1,0 +1,91 @@
+"""Rule files and sweeps, as designers type them."""
+
+from pathlib import Path
+
+import pytest
+
+from mutant_env import InputError, Rules
+from mutant_experiments.assignments import read_choices
+from mutant_experiments.plans import Plan, read_switches
+
+STARTER = Path(__file__).parents[1] / "configs/rules/house-rules.yaml"
+PLAIN = "teams: 2v2\nfinish_round: yes\ntie_break: play_on\n"
+
+
+def variants(tmp_path, content):
+    path = tmp_path / "rules.yaml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Plan.read(path).expand()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN.encode("utf-8-sig"),
+        PLAIN.replace("\n", "\r\n"),
+        PLAIN.upper(),
+        "Teams: 2 vs 2\nFinish Round: On\nTie-Break: Play On",
+        '{"rules": {"teams": "2v2", "finish_round": true, "tie_break": "play_on"}}',
+        f"name: 1984\nsweep:\nvariants:\n{PLAIN}",
+    ],
+)
+def test_files_as_people_type_them(content, tmp_path):
+    ((variant,), _) = variants(tmp_path, content)
+    assert variant.rules == Rules(teams=[0, 1, 0, 1], finish_round=True, tie_break="play_on")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("finsh_round: yes", "did you mean 'finish_round'"),
+        ("sweap: {players: [2, 3]}", "did you mean 'sweep'"),
+        ("sweep: {playrs: [2, 3]}", "did you mean 'players'"),
+        ("variants: {Mine: {hand_limt: 3}}", "with Mine: .*did you mean 'hand_limit'"),
+        ("players: 2\nPlayers: 3", "appears twice"),
+        ("players: 2\nrules: {players: 3}", "appears twice"),
+        ("deck: {H: 20, G: 20, F: 0}", "can never be won"),
+        ("max_rounds: 8", "can never be won: a win takes at least 9 rounds"),
+        ("tie_break: vat", "needs finish_round"),
+        ("sweep: {players: [2, 99]}", "with players=99"),
+        ("sweep: {players: []}", "at least 1"),
+        ("sweep: {players: 2..16, max_rounds: 100..200}", "1,515 variants"),
+        ("variants: {Mine: 3}", "variants.Mine"),
+        ("- players: 3", "lines like"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_reason(content, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        variants(tmp_path, content)
+
+
+def test_the_starter_file_is_the_printed_game_and_names_every_switch(tmp_path):
+    text = STARTER.read_text(encoding="utf-8")
+    assert variants(tmp_path, text)[0][0].rules == Rules()
+    assert all(f"{name}:" in text for name in Rules.model_fields)
+    start, sweep, rest = text.partition("# sweep:")
+    opened = start + f"\n{sweep}{rest}".replace("\n# ", "\n")
+    found, left_out = variants(tmp_path, opened)
+    assert (len(found), len(left_out)) == (9, 3)
+
+
+def test_defaults_follow_the_swept_players_and_teams_bring_their_own(tmp_path):
+    found, _ = variants(tmp_path, "sweep: {players: 2-4}")
+    assert [variant.rules for variant in found] == [Rules(players=n) for n in (2, 3, 4)]
+    found, _ = variants(tmp_path, "players: 2\nsweep: {teams: [none, 2v2, 3v3]}")
+    assert [variant.rules.hand_limit for variant in found] == [2, 4, 6]
+
+
+def test_flags_take_ranges_and_lists_of_lists():
+    flags = ["players=2..4,8", "starting_hand=[0,1],1", "max_pushes=none", "Max-Pushes=1"]
+    assert read_choices(flags) == {
+        "players": [2, 3, 4, 8],
+        "starting_hand": [[0, 1], 1],
+        "max_pushes": [None, 1],
+    }
+
+
+def test_other_commands_take_a_named_file_but_no_sweep(tmp_path):
+    assert Rules(**read_switches(STARTER, ["teams=2v2"])) == Rules(teams="2v2")
+    (tmp_path / "sweep.yaml").write_text("sweep: {players: [2, 3]}")
+    with pytest.raises(InputError, match="only mutant balance"):
+        read_switches(tmp_path / "sweep.yaml")
