@@ -49,7 +49,8 @@ def random_rules(seed, **fixed):
             "draw_on_full_hand": draw.random() < 0.4,
         }
         if switches["finish_round"]:
-            switches["tie_break"] = draw.choice(["share", "vat", "play_on"])
+            switches["tie_break"] = draw.choice(["share", "play_on"])
+        switches["rotate_start"] = draw.random() < 0.3
         try:
             return Rules(**switches | fixed)
         except RulesError:

@@ -69,18 +69,18 @@
   position: {turn: 1, phase: make, seats: [{}, {hand: HGF, walls: GGGG, fev: 1, mutants: 2}]}
   moves: [make 1]
   legal: [discard G, discard F]
-- name: the fuller vat breaks a tie
-  switch: tie_break
-  rules: {finish_round: true, tie_break: vat}
-  position: {turn: 1, phase: make, seats: [{walls: GGGG, fev: 1, mutants: 3}, {hand: H, walls: GGGG, fev: 1, mutants: 2}]}
-  moves: [make 1]
-  expect: {phase: over, winners: [0]}
-- name: with equal FEV, more walls break a tie
-  switch: tie_break
-  rules: {finish_round: true, tie_break: vat}
-  position: {turn: 1, phase: make, seats: [{walls: GGG-, mutants: 3}, {hand: H, walls: GGGG, fev: 1, mutants: 2}]}
-  moves: [make 1]
-  expect: {phase: over, winners: [1]}
+- name: the next seat starts the next round
+  switch: rotate_start
+  rules: {players: 3, rotate_start: true}
+  position: {turn: 2, seats: [{}, {}, {hand: G}]}
+  moves: [pass]
+  expect: {round: 2, turn: 1}
+- name: a round that a later seat started goes on through seat 0
+  switch: rotate_start
+  rules: {players: 3, rotate_start: true}
+  position: {round: 2, turn: 2, seats: [{}, {}, {hand: G}]}
+  moves: [pass]
+  expect: {round: 2, turn: 0}
 - name: a tie can be played on
   switch: tie_break
   rules: {finish_round: true, tie_break: play_on}

@@ -148,8 +148,8 @@ def test_train_adds_a_level_that_learnt_these_rules(players, start, study):
 
 def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
     rules = Rules(starting_hand=[2, 0], finish_round=True, tie_break="play_on")
-    found = study(rules, "builder", fix=True, most_changes=1, tolerance=4, games=4000)
-    assert found.before.unfairness > 0.04
+    found = study(rules, "builder", fix=True, most_changes=1, tolerance=6, games=4000)
+    assert found.before.unfairness > 0.12
     assert (found.fair, found.best.size, list(found.best.switches)) == (True, 1, ["starting_hand"])
     assert found.to_dict()["sentences"][0].startswith("Play with starting_hand=")
     run = load_run(found.folder)

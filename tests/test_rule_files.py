@@ -45,7 +45,7 @@ def test_files_as_people_type_them(content, tmp_path):
         ("players: 2\nrules: {players: 3}", "appears twice"),
         ("deck: {H: 20, G: 20, F: 0}", "can never be won"),
         ("max_rounds: 8", "can never be won: a win takes at least 9 rounds"),
-        ("tie_break: vat", "needs finish_round"),
+        ("tie_break: play_on", "needs finish_round"),
         ("sweep: {players: [2, 99]}", "with players=99"),
         ("sweep: {players: []}", "at least 1"),
         ("sweep: {players: 2..16, max_rounds: 100..200}", "1,515 variants"),

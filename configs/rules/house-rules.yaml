@@ -17,8 +17,9 @@ max_pushes: none              # In one turn
 max_rounds: 500               # After that, a game counts as unfinished.
 visibility: hidden            # Or team, or open
 
+rotate_start: no              # Yes passes the first turn of a round on to the next seat.
 finish_round: no              # Yes gives everyone the same number of turns.
-tie_break: share              # With finish_round: share, vat or play_on
+tie_break: share              # With finish_round: share the win, or play_on
 
 # Where the rulebook is silent
 make_uses_all_fev: no         # Does a mutant empty the vat?

@@ -13,9 +13,9 @@ _RULINGS = ("make_uses_all_fev", "patch_saves_fev", "patch_stops_attacker", "dra
 def remedies(rules: Rules) -> list[dict[str, Any]]:
     """Each is one house rule. Some may be invalid for these rules, or change nothing."""
     found: list[dict[str, Any]] = [{"finish_round": False, "tie_break": "share"}]
-    found += [{"finish_round": True, "tie_break": way} for way in ("share", "vat", "play_on")]
+    found += [{"finish_round": True, "tie_break": way} for way in ("share", "play_on")]
     found += [{"starting_hand": hands} for hands in _starting_hands(rules.players)]
-    found += [{name: not getattr(rules, name)} for name in _RULINGS]
+    found += [{name: not getattr(rules, name)} for name in ("rotate_start", *_RULINGS)]
     for name in ("hand_limit", "mutants_to_win", "walls_per_vat"):
         found += [{name: getattr(rules, name) + step} for step in (-1, 1)]
     return found + [{"max_pushes": most} for most in (None, 1, 2)]

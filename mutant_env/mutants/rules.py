@@ -75,8 +75,9 @@ class Rules(Model):
     walls_per_vat: Annotated[Whole, Field(ge=1, le=SLOTS)] = SLOTS
     max_pushes: CardCount | None = None
     max_rounds: Rounds = 500
+    rotate_start: bool = False
     finish_round: bool = False
-    tie_break: Annotated[Literal["share", "vat", "play_on"], BeforeValidator(plain_word)] = "share"
+    tie_break: Annotated[Literal["share", "play_on"], BeforeValidator(plain_word)] = "share"
     make_uses_all_fev: bool = False
     patch_saves_fev: bool = True
     patch_stops_attacker: bool = False

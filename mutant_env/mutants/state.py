@@ -23,6 +23,7 @@ _SWITCHES = (
     "players",
     "hand_limit",
     "walls_per_vat",
+    "rotate_start",
     "max_rounds",
     "finish_round",
     "make_uses_all_fev",

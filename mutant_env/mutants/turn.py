@@ -4,7 +4,7 @@ from mutant_env.arrays import Record
 from mutant_env.compiling import helper
 from mutant_env.mutants import tally
 from mutant_env.mutants.memory import forget_places
-from mutant_env.mutants.state import total
+from mutant_env.mutants.state import seat_at, total
 from mutant_env.mutants.winning import round_decides
 from mutant_env.mutants.words import (
     DISCARD,
@@ -130,15 +130,22 @@ def end_game(state: Record) -> None:
 
 
 @helper
+def first_seat(rules: Record, state: Record) -> int:
+    """The seat that starts this round."""
+    return int((state.round - 1) % rules.players) if rules.rotate_start else 0
+
+
+@helper
 def _next_turn(rules: Record, state: Record) -> bool:
     """Start the next turn, or return False if the game ends here."""
-    if state.turn + 1 < rules.players:
-        state.turn += 1
+    following = seat_at(rules, state.turn, 1)
+    if following != first_seat(rules, state):
+        state.turn = following
     elif state.round >= rules.max_rounds or (rules.finish_round and round_decides(rules, state)):
         return False
     else:
-        state.turn = 0
         state.round += 1
+        state.turn = first_seat(rules, state)
     _start_turn(rules, state)
     return True
 

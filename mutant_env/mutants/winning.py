@@ -3,8 +3,7 @@
 from mutant_env.arrays import Record
 from mutant_env.compiling import helper
 from mutant_env.mutants.state import side_score
-from mutant_env.mutants.vat import wall_count
-from mutant_env.mutants.words import BY_VAT, MAX_PLAYERS, PLAY_ON, SLOTS
+from mutant_env.mutants.words import PLAY_ON
 
 _SHORT_OF_GOAL = -1
 
@@ -35,9 +34,4 @@ def _standing(rules: Record, state: Record, seat: int) -> int:
     surplus = side_score(rules, state, seat) - rules.goal[seat]
     if surplus < 0:
         return _SHORT_OF_GOAL
-    vats = 0
-    for other in range(rules.players):
-        if rules.tie_break == BY_VAT and rules.side[other] == rules.side[seat]:
-            # One FEV counts for more than all walls.
-            vats += state.seats[other].fev * SLOTS * MAX_PLAYERS + wall_count(state.seats[other])
-    return int(surplus if rules.tie_break == PLAY_ON else vats)
+    return int(surplus if rules.tie_break == PLAY_ON else 0)

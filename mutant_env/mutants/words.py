@@ -24,5 +24,5 @@ PASSABLE_PHASES = DISCARD
 HIDDEN, TEAM, OPEN = range(3)
 VISIBILITY_NAMES = ("hidden", "team", "open")
 
-SHARE, BY_VAT, PLAY_ON = range(3)
-TIE_BREAK_NAMES = ("share", "vat", "play_on")
+SHARE, PLAY_ON = range(2)
+TIE_BREAK_NAMES = ("share", "play_on")

@@ -12,6 +12,8 @@ from mutant_env.compiling import helper, spliced
 from mutant_env.mutants.legal import play_and_mask
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.observation import observe, seat_view
+from mutant_env.mutants.state import seat_at
+from mutant_env.mutants.turn import first_seat
 from mutant_env.mutants.words import KINDS, MIX, NONE, OVER, PUSH
 from mutant_env.protocol import PASS
 from mutant_env.streams import branch
@@ -107,4 +109,5 @@ def look_alike(observation: Floats, push: int, other: int) -> bool:
 
 @helper
 def _turn_number(rules: Record, state: Record) -> int:
-    return int(state.round * rules.players + state.turn)
+    place = seat_at(rules, state.turn, rules.players - first_seat(rules, state))
+    return int(state.round * rules.players + place)

@@ -58,9 +58,11 @@ def _effects(before: Change, best: Change) -> list[str]:
         sentences[-1:] = [
             " ".join([*sentences, f"With agents trained for it, that is {distances}."])
         ]
-    costs = (
-        f"A game takes {after.rounds:.1f} rounds instead of {before.rounds:.1f}, "
+    costs = f"A game takes {after.rounds:.1f} rounds instead of {before.rounds:.1f}, "
+    costs += (
         f"and up to {best.shared_wins:.1%} of wins are shared."
+        if best.shared_wins
+        else "and no win is shared."
     )
     if best.skill and before.skill:
         costs += (
@@ -76,13 +78,12 @@ def _ranking(repair: Repair) -> Section:
         left = change.finding.unfairness
         rows.append(
             [
-                change.finding.variant.name,
+                change.finding.variant.name + "".join(f" ({cost})" for cost in change.costs(first)),
                 str(change.size),
                 "" if left is None else f"{100 * left:.1f}",
                 f"{change.rounds:.1f}",
                 f"{change.shared_wins:.0%}",
                 points(change.skill) if change.skill else "",
-                ", ".join(change.costs(first)),
             ]
         )
     edges = {
@@ -93,7 +94,7 @@ def _ranking(repair: Repair) -> Section:
     measure, levels = "Seat 0's points above a fair share", list(first.finding.levels)
     return Section(
         "The best changes, fairest first",
-        Table(["Change", "Rules", "Unfair", "Rounds", "Shared", "Skill", "Drawbacks"], rows),
+        Table(["Change", "Rules", "Unfair", "Rounds", "Shared", "Skill"], rows),
         [HeatMap("changes", measure, 0.0, [row[0] for row in rows], levels, edges)],
         method="Unfair is the largest distance of a seat from its fair share at any level, in "
         "points. Skill is how far above a fair share the strongest scripted agent is against "
@@ -104,4 +105,4 @@ def _ranking(repair: Repair) -> Section:
 
 
 def _points_text(share: float) -> str:
-    return f"{100 * share:.1f} points"
+    return "1 point" if share == 0.01 else f"{100 * share:.1f} points"
