@@ -107,7 +107,7 @@ class Findings:
             f"`mutant balance --fix --most-changes 3 --train-seeds 3 --set players={players}` "
             f"screened {len(repair.screened)} changes.",
             *report.sections[0].findings[:-1],
-            f"Wins on fresh deals with it; the reward for skill is {skill and points(skill)} points:",
+            f"On fresh deals, where skill was worth {skill and points(skill)} points:",
             table_of(seats(repair.best.finding)),
             "The shortlist, on the deals that picked it. Unfair and Skill are in points:",
             table_of(report.sections[1]),

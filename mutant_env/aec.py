@@ -12,7 +12,7 @@ from mutant_env.arrays import Floats
 from mutant_env.deals import check_seed, random_deal
 from mutant_env.errors import IllegalMoveError, InputError
 from mutant_env.protocol import GameRules, Playable
-from mutant_env.rendering import RENDER_MODES, check_render_mode, show
+from mutant_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, show
 
 
 class TableEnv(AECEnv[str, dict[str, Any], Any]):
@@ -27,6 +27,7 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
         self.metadata = {
             "name": rules.environment.replace("-", "_"),
             "render_modes": RENDER_MODES.copy(),
+            "render_fps": RENDER_FPS,
             "is_parallelizable": False,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
@@ -105,9 +106,9 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
         """Everything but the order of the deck, for central critics."""
         return self.game.state()
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         """The table with all cards open."""
-        return show(self.render_mode, self.game.render())
+        return show(self.render_mode, self.game)
 
     def close(self) -> None:
         """There is nothing to release."""

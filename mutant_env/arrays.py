@@ -11,6 +11,7 @@ Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
+Pixels: TypeAlias = NDArray[np.uint8]
 Masks: TypeAlias = NDArray[np.int8]
 Records: TypeAlias = NDArray[np.void]
 # One row of a structured array. Numba gives it named attributes, which mypy cannot see.

@@ -10,7 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mutant_env import scoring
-from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, Records, read_only, whole_numbers
+from mutant_env.arrays import (
+    Bools,
+    Doubles,
+    Floats,
+    Ints,
+    Masks,
+    Pixels,
+    Records,
+    read_only,
+    whole_numbers,
+)
 from mutant_env.compiling import compiled
 from mutant_env.deals import TRAINING, check_seed, deal_numbers
 from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
@@ -181,12 +191,19 @@ class Batch:
 
     def render(self, row: int, seat: int | None = None) -> str:
         """One game as text: all cards open, or as `seat` sees it."""
+        return self._tables.render(*self._viewed(row, seat))
+
+    def picture(self, row: int, seat: int | None = None) -> Pixels:
+        """The same as an RGB image."""
+        return self._tables.picture(*self._viewed(row, seat))
+
+    def _viewed(self, row: int, seat: int | None) -> tuple[int, int | None]:
         row = whole_number("row", row, 0, self.size - 1)
         if self._tables.to_act[row] == NOBODY:
             raise InputError(f"row {row} is idle: all the given deals have been dealt")
         if seat is not None:
             seat = whole_number("seat", seat, 0, self.rules.players - 1)
-        return self._tables.render(row, seat)
+        return row, seat
 
     def _rows(self, rows: ArrayLike) -> Ints:
         chosen = whole_numbers("rows", rows)

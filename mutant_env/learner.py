@@ -13,7 +13,7 @@ from mutant_env.errors import IllegalMoveError, InputError, whole_number
 from mutant_env.lanes import MOST_UNSEEN_GAMES, OnIllegal, check_on_illegal, never_asked
 from mutant_env.players import Sitting, must_pass
 from mutant_env.protocol import PASS, GameRules, Playable
-from mutant_env.rendering import RENDER_MODES, check_render_mode, show
+from mutant_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, show
 from mutant_env.seating import LEARNER, Seating
 
 
@@ -24,7 +24,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
     first legal one and flagged in `info`; `on_illegal="raise"` refuses it instead.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         """The table as the learner sees it."""
-        return show(self.render_mode, self.game.render(self.seat))
+        return show(self.render_mode, self.game, self.seat)
 
     def _mask(self) -> Masks:
         mask = self.game.action_mask(self.seat)

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
-from mutant_env.arrays import Doubles, Floats, Ints, Masks, Records
+from mutant_env.arrays import Doubles, Floats, Ints, Masks, Pixels, Records
 
 # Action 0 is "pass" in every game.
 PASS = 0
@@ -59,6 +59,8 @@ class Playable(Protocol):
 
     def render(self, seat: int | None = None) -> str: ...
 
+    def picture(self, seat: int | None = None) -> Pixels: ...
+
 
 class Tables(Protocol):
     """Many games side by side, one a row. `Batch` checks all input and does the dealing."""
@@ -83,6 +85,8 @@ class Tables(Protocol):
         """Every seat's observation, with shape (rows, players, observation size)."""
 
     def render(self, row: int, seat: int | None) -> str: ...
+
+    def picture(self, row: int, seat: int | None) -> Pixels: ...
 
 
 class GameRules(Protocol):

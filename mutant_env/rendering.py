@@ -1,8 +1,11 @@
 """The render modes that every environment offers."""
 
+from typing import Any
+
 from mutant_env.errors import InputError, suggest
 
-RENDER_MODES = ["ansi", "human"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+RENDER_FPS = 2
 
 
 def check_render_mode(mode: str | None) -> str | None:
@@ -11,10 +14,13 @@ def check_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-def show(mode: str | None, text: str) -> str | None:
+def show(mode: str | None, table: Any, *which: int) -> Any:
+    """`table` is a game or a batch, and `which` is what its `render` and `picture` take."""
     if mode is None:
-        raise InputError("to render, make the environment with render_mode='ansi' or 'human'")
-    if mode == "ansi":
-        return text
-    print(text, end="\n\n")
-    return None
+        raise InputError(
+            f"to render, give the environment a render_mode: {', '.join(RENDER_MODES)}"
+        )
+    if mode == "human":
+        print(table.render(*which), end="\n\n")
+        return None
+    return table.render(*which) if mode == "ansi" else table.picture(*which)

@@ -11,7 +11,7 @@ from mutant_env.arrays import Bools, Floats, Masks
 from mutant_env.errors import InputError
 from mutant_env.lanes import Lanes, Transition
 from mutant_env.protocol import PASS
-from mutant_env.rendering import check_render_mode, show
+from mutant_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, show
 
 
 class LearnerVectorEnv(VectorEnv[Floats, Any, Any]):
@@ -27,7 +27,11 @@ class LearnerVectorEnv(VectorEnv[Floats, Any, Any]):
         matches = [mode for mode in modes if autoreset_mode in (mode, mode.value)]
         if not matches:
             raise InputError(f"autoreset_mode must be NextStep or SameStep, not {autoreset_mode!r}")
-        self.metadata = {"autoreset_mode": matches[0], "render_modes": ["ansi", "human"]}
+        self.metadata = {
+            "autoreset_mode": matches[0],
+            "render_modes": RENDER_MODES.copy(),
+            "render_fps": RENDER_FPS,
+        }
         self.render_mode = check_render_mode(render_mode)
         self.rules = lanes.rules
         self.num_envs = lanes.size
@@ -73,8 +77,9 @@ class LearnerVectorEnv(VectorEnv[Floats, Any, Any]):
     def render(self) -> Any:
         """Each lane's table as its learner sees it; a lane that just ended shows its next game."""
         batch = self._lanes.batch
-        texts = (batch.render(lane, batch.to_act[lane]) for lane in range(self.num_envs))
-        return tuple(show(self.render_mode, text) for text in texts)
+        return tuple(
+            show(self.render_mode, batch, *each) for each in enumerate(batch.to_act.tolist())
+        )
 
     def _masks(self) -> Masks:
         masks = self._lanes.batch.masks.copy()

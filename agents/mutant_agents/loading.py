@@ -22,6 +22,9 @@ from mutant_env.deals import check_seed
 from mutant_env.games import differences
 from mutant_env.protocol import GameRules
 
+_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
+_MODULE = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
+
 
 class OtherRulesWarning(UserWarning):
     """A checkpoint plays under rules that it was not trained for."""
@@ -55,9 +58,9 @@ def prepare(spec: Any, rules: GameRules) -> Prepared:
     text = str(spec)
     if isinstance(spec, str) and (full_name := baselines.versioned(spec, rules.game)):
         return Prepared(text, full_name, baselines.baseline_maker(full_name, rules))
-    if file := re.fullmatch(r"(.+\.py)(?::(\w+))?", text, re.IGNORECASE):
+    if file := _FILE.fullmatch(text):
         return _from_module(text, own_code.run_file(_path(file[1])), file[1], file[2], rules)
-    if named := re.fullmatch(r"(\w+(?:\.\w+)*):(\w+)", text):
+    if named := _MODULE.fullmatch(text):
         return _from_module(text, own_code.import_module(named[1]), named[1], named[2], rules)
     path = _path(text)
     # Like SB3 itself, take "model" for model.zip.
@@ -69,6 +72,12 @@ def prepare(spec: Any, rules: GameRules) -> Prepared:
     if re.search(r"[/\\.]", text):
         raise InputError(f"there is no agent at {text}: no such file or folder")
     raise baselines.unknown_agent(text, rules.game)
+
+
+def is_code(source: str, rules: GameRules) -> bool:
+    """Whether this names a user's Python, which loading would run, or an object."""
+    named = _FILE.fullmatch(source) or _MODULE.fullmatch(source) or source.startswith("<")
+    return bool(named) and not baselines.versioned(source, rules.game)
 
 
 def _path(text: str) -> Path:

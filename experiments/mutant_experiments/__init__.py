@@ -15,13 +15,19 @@ if TYPE_CHECKING:
     from mutant_experiments.frames import load_run as load_run
     from mutant_experiments.lab.command import balance as balance
     from mutant_experiments.matches import AgentError as AgentError
+    from mutant_experiments.replays.command import replay as replay
+    from mutant_experiments.replays.files import Replay as Replay
     from mutant_experiments.suites import suite as suite
+    from mutant_experiments.table.command import play as play
     from mutant_experiments.tournaments import tournament as tournament
     from mutant_experiments.trainings import train as train
 
 _MODULES = {
     "AgentError": "matches",
     "Config": "config",
+    "Replay": "replays.files",
+    "play": "table.command",
+    "replay": "replays.command",
     "balance": "lab.command",
     "benchmark": "benchmarks",
     "experiment": "experiments",

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 import mutant_experiments
 from mutant_experiments import options
-from mutant_experiments.output import reporting
+from mutant_experiments.output import explaining, reporting
 
 if TYPE_CHECKING:
     from mutant_env.protocol import GameRules
@@ -224,6 +224,61 @@ def balance(
         named = [from_argument(agent) for agent in agents or []]
         training = read_assignments(settings or [])
         report(mutant_experiments.balance(plan, named, training=training, **run))
+
+
+@app.command()
+def play(
+    agents: Annotated[
+        list[str] | None,
+        Argument(
+            help=f"One for all other seats, or one for each. {_AGENT}", show_default="heuristic"
+        ),
+    ] = None,
+    seat: Annotated[int, Option(help="Your seat. Seat 0 goes first.")] = 0,
+    hint: Annotated[
+        str | None, Option(help="The agent that gives hints.", show_default="ppo or heuristic")
+    ] = None,
+    game: options.Game = None,
+    rules: options.RuleFile = None,
+    switches: options.Switches = None,
+    seed: options.Seed = None,
+    terminal: Annotated[bool, Option("--terminal", help="Play here, not in a browser.")] = False,
+    port: Annotated[int, Option(help="The port on this machine.", show_default="any free one")] = 0,
+    browser: Annotated[bool, Option(help="Open a browser.")] = True,
+) -> None:
+    """Play against agents, at a table in your browser."""
+    from mutant_experiments.entrants import from_argument
+
+    with explaining():
+        named = [from_argument(agent) for agent in agents or []]
+        table: dict[str, Any] = {"seat": seat, "hint": hint, "seed": seed}
+        table |= {"terminal": terminal, "port": port, "browser": browser}
+        mutant_experiments.play(named, _rules(game, rules, switches), **table)
+
+
+@app.command()
+def replay(
+    source: Annotated[Path, Argument(help="A replay's JSON file, or a run's folder.")],
+    number: Annotated[
+        int | None, Option(help="For a run: which game of its games.csv.", show_default="0")
+    ] = None,
+    agents: Annotated[
+        list[str] | None,
+        Option("--agent", metavar="NAME=AGENT", help="Where a run's own agent is. Repeatable."),
+    ] = None,
+    seat: Annotated[int | None, Option(help="Show only what this seat saw.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A .html, .gif or .json file.", show_default="a page")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Replace a file that is there.")] = False,
+) -> None:
+    """Save a game of a run, or turn a saved game into a page or a GIF."""
+    from mutant_experiments.entrants import from_argument
+
+    with explaining():
+        named = [from_argument(agent) for agent in agents or []]
+        saved = mutant_experiments.replay(source, number, named, seat=seat, out=out, force=force)
+        print(*(f"Wrote {path}" for path in saved), sep="\n")
 
 
 def main() -> None:

@@ -36,8 +36,12 @@ def play_games(
     agents: Sequence[Agent],
     names: Sequence[str],
     games: range,
+    kept: dict[int, list[int]] | None = None,
 ) -> Records:
-    """The outcomes of these games of the schedule, in order."""
+    """The outcomes of these games of the schedule, in order.
+
+    For each game that is a key of `kept`, its actions are added there, without forced passes.
+    """
     numbers = np.arange(games.start, games.stop)
     seating = schedule.seating_of(numbers)
     size = min(len(games), BATCH_SIZE_WITH_PLAYERS if seats_a_player(agents) else BATCH_SIZE)
@@ -56,6 +60,8 @@ def play_games(
         except _FaultError as fault:
             seats = [names[agent] for agent in seating[batch.games[fault.row]]]
             raise _blame(batch, fault, seats, games, schedule.seed) from fault.__cause__
+        for game, chosen in (kept or {}).items():
+            chosen += actions[numbers[batch.games[rows]] == game].tolist()
         result = batch.step(actions, rows)
         if len(result.games):
             won = result.win_shares[:, first_seats] > 0

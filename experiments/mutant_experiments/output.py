@@ -16,24 +16,31 @@ if TYPE_CHECKING:
 
 @contextlib.contextmanager
 def reporting(as_json: bool) -> Iterator[Callable[["Result"], None]]:
-    """Yields `report(result)`, and turns a user's mistake into a message and status 2."""
+    """Yields `report(result)`."""
+    results: list[Result] = []
+    with explaining(), _output_to_stderr():
+        yield results.append
+    if as_json:
+        print(json.dumps(results[0].to_dict()))
+    else:
+        _show(results[0])
+
+
+@contextlib.contextmanager
+def explaining() -> Iterator[None]:
+    """Turns a user's mistake into a message and status 2."""
     from mutant_env.errors import InputError, MissingExtraError
 
-    results: list[Result] = []
     try:
-        with _output_to_stderr(), warnings.catch_warnings():
+        with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
-            yield results.append
+            yield
     except (InputError, MissingExtraError, OSError) as error:
         print(f"Error: {error}", *getattr(error, "__notes__", []), sep="\n", file=sys.stderr)
         raise typer.Exit(2) from None
     except KeyboardInterrupt as interrupt:
         print("Interrupted.", *getattr(interrupt, "__notes__", []), file=sys.stderr)
         raise typer.Exit(130) from None
-    if as_json:
-        print(json.dumps(results[0].to_dict()))
-    else:
-        _show(results[0])
 
 
 def _show(result: "Result") -> None:

@@ -16,6 +16,7 @@ from mutant_env import InputError
 from mutant_env.arrays import Bools, Records
 from mutant_env.files import write_file
 from mutant_env.protocol import GameRules
+from mutant_experiments.contests import write_contests
 from mutant_experiments.generators import borrowed_generators, seed_generators
 from mutant_experiments.matches import outcome_type, play_games
 from mutant_experiments.progress import progress_bar
@@ -52,7 +53,9 @@ class Parts:
     def play(self, part: int) -> Records:
         return self.play_games(self.games(part), part)
 
-    def play_games(self, games: range, part: int) -> Records:
+    def play_games(
+        self, games: range, part: int, kept: dict[int, list[int]] | None = None
+    ) -> Records:
         """With fresh agents and seeded generators, even an agent that ignores its row seeds plays
         alike on every worker."""
         sequence = np.random.SeedSequence([self.schedule.seed, part])
@@ -61,7 +64,7 @@ class Parts:
             seed_generators(making)
             agents = [each.make(seed) for each, seed in zip(self.entrants, seeds, strict=True)]
             seed_generators(playing)  # Again, as making an agent may have imported torch.
-            return play_games(self.rules, self.schedule, agents, self.names, games)
+            return play_games(self.rules, self.schedule, agents, self.names, games, kept)
 
 
 def play_all(
@@ -122,6 +125,7 @@ class _Store:
     def write_games(self) -> None:
         if self.played.any():
             path, parts = self.folder / "games.csv", self._parts
+            write_contests(self.folder, [parts])
             write_games(path, parts.schedule, parts.names, self.outcomes, self.played)
 
     def _read(self, part: int) -> bool:

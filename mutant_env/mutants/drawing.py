@@ -10,7 +10,7 @@ def as_text(rules: Rules, position: Position) -> str:
     slots = " ".join(SLOT_LETTERS[: rules.walls_per_vat])
     team = "team  " if rules.teams else ""
     lines = [
-        f"Round {position['round']}: {_headline(position)}",
+        f"Round {position['round']}: {headline(position)}",
         f"Deck {len(position['deck'])}, discards {discards}",
         f"  seat  {team}{slots}  FEV  mutants  hand",
     ]
@@ -23,7 +23,7 @@ def as_text(rules: Rules, position: Position) -> str:
     return "\n".join(lines)
 
 
-def _headline(position: Position) -> str:
+def headline(position: Position) -> str:
     if position["phase"] == "over":
         winners = position["winners"]
         if not winners:

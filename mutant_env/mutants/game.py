@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mutant_env.arrays import Doubles, Floats, Masks, Records
+from mutant_env.arrays import Doubles, Floats, Masks, Pixels, Records
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
 from mutant_env.mutants import drawing, moves, tables
@@ -55,7 +55,7 @@ class Game:
     def _begin(self) -> None:
         self._start = self._states.tobytes()
         self._actions: list[int] = []
-        self._logs: dict[int | None, tuple[Game, list[LogEntry]]] = {}
+        self._logs: dict[tuple[int | None, bool], tuple[Game, list[LogEntry]]] = {}
         seat = int(self._states["to_act"][0])
         self._to_act = None if seat == NONE else seat
 
@@ -140,20 +140,24 @@ class Game:
         tables.fill_win_shares(self._rules, self._states, np.zeros(1, np.int64), shares)
         return shares.ravel()
 
-    def log(self, seat: int | None = None) -> list[LogEntry]:
-        """Every move so far: as everyone saw it, or with all that `seat` saw."""
+    def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
+        """Every move so far: as everyone saw it, with all that `seat` saw, or with all cards."""
         reader = None if seat is None else self._seat(seat)
         # Replayed on request, so that play pays nothing for it, and from where it last stopped.
-        if reader not in self._logs:
+        if (reader, open_cards) not in self._logs:
             start = np.frombuffer(self._start, STATE).copy()
-            self._logs[reader] = self._from_states(self.rules, start), []
-        replay, entries = self._logs[reader]
+            self._logs[reader, open_cards] = self._from_states(self.rules, start), []
+        replay, entries = self._logs[reader, open_cards]
         before = replay.position()
         for action in self._actions[len(entries) :]:
             replay.play(action)
             after = replay.position()
             seen = None if reader is None else as_seen(after, replay.observe(reader), reader)
-            entries.append(log_entry(self.rules, before, action, after, reader, seen))
+            entry = log_entry(self.rules, before, action, after, reader, seen)
+            if open_cards:
+                move = moves.move_text(action, entry.seat, self.rules.players)
+                entry = entry._replace(move=move, seen=after)
+            entries.append(entry)
             before = after
         return entries.copy()
 
@@ -168,6 +172,21 @@ class Game:
     def render(self, seat: int | None = None) -> str:
         """The table as text: all cards open, or as `seat` sees it."""
         return drawing.as_text(self.rules, self.position(seat))
+
+    def picture(self, seat: int | None = None) -> Pixels:
+        """The same as an RGB image."""
+        from mutant_env.mutants.picture import as_picture
+
+        return as_picture(self.rules, self.position(seat))
+
+    def show(self, seat: int | None = None) -> Any:
+        """That picture as a Pillow image, which a notebook displays."""
+        from PIL import Image
+
+        return Image.fromarray(self.picture(seat))
+
+    def _repr_png_(self) -> bytes:
+        return bytes(self.show()._repr_png_())
 
     def __str__(self) -> str:
         return self.render()

@@ -40,7 +40,7 @@ def why_illegal(rules: Rules, position: Position, action: int) -> str:
         )
     card = _CARD_NEEDED.get(move.kind, move.card)
     if move.offset == NONE or CARD_LETTERS[card] not in player["hand"]:
-        return f"it holds no {CARD_NAMES[card]}"
+        return f"it holds no {CARD_NAMES[CARD_LETTERS[card]]}"
     return _why_not_that_table(rules, position, move)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mutant_env.arrays import Doubles, Floats, Ints, Masks, Records
+from mutant_env.arrays import Doubles, Floats, Ints, Masks, Pixels, Records
 from mutant_env.compiling import compiled, helper
 from mutant_env.mutants import drawing, position
 from mutant_env.mutants.layout import observation_size
@@ -62,10 +62,18 @@ class CardTables:
         return views
 
     def render(self, row: int, seat: int | None) -> str:
-        shown = position.write_position(self.rules, self.states[row])
-        if seat is not None:
-            shown = position.as_seen(shown, self.views(np.array([row]))[0, seat], seat)
-        return drawing.as_text(self.rules, shown)
+        return drawing.as_text(self.rules, self._position(row, seat))
+
+    def picture(self, row: int, seat: int | None) -> Pixels:
+        from mutant_env.mutants.picture import as_picture
+
+        return as_picture(self.rules, self._position(row, seat))
+
+    def _position(self, row: int, seat: int | None) -> position.Position:
+        whole = position.write_position(self.rules, self.states[row])
+        if seat is None:
+            return whole
+        return position.as_seen(whole, self.views(np.array([row]))[0, seat], seat)
 
 
 @helper

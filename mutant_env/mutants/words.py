@@ -4,8 +4,8 @@ MAX_PLAYERS = 16
 
 HUMAN, GHOUL, FEV = range(3)
 KINDS = 3
+CARD_NAMES = {"H": "Human", "G": "Ghoul", "F": "FEV"}
 CARD_LETTERS = "HGF"
-CARD_NAMES = ("Human", "Ghoul", "FEV")
 # No card, slot or seat.
 NONE = -1
 

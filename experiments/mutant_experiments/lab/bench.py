@@ -1,7 +1,7 @@
 """Playing a study's cells, and keeping their games."""
 
 import collections
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from mutant_env import InputError
 from mutant_env.arrays import Records
 from mutant_env.deals import EVALUATION
 from mutant_env.files import atomic_file
+from mutant_experiments.contests import write_contests
 from mutant_experiments.lab.cells import Cell, Level
 from mutant_experiments.lab.precision import try_out
 from mutant_experiments.matches import side_shares
@@ -68,18 +69,17 @@ class Bench:
         """Play on evaluation deals, and write games.csv."""
         cells = self.sized(cells, precision)
         levels, outcomes = self.play(cells)
-        seats = max(cell.variant.rules.players for cell in cells)
+        seats, first = max(cell.variant.rules.players for cell in cells), 0
+        contests = [cell.contests(self.seed, EVALUATION) for cell in cells]
+        write_contests(self.folder, [parts for seatings in contests for parts in seatings])
         with atomic_file(self.folder / "games.csv") as file:
-            for cell, played in zip(cells, outcomes, strict=True):
-                contests = cell.contests(self.seed, EVALUATION)
-                for seating, (parts, games) in enumerate(zip(contests, played, strict=True)):
-                    names = {"variant": as_text(cell.variant.name), "level": as_text(cell.level)}
-                    for start in range(0, len(games), _ROWS_AT_ONCE):
-                        rows = _rows(parts, games, start, seats)
-                        table = pd.DataFrame(names | {"seating": seating} | rows)
-                        table.to_csv(
-                            file, header=file.tell() == 0, index=False, lineterminator="\n"
-                        )
+            for cell, seatings, played in zip(cells, contests, outcomes, strict=True):
+                names = {"variant": as_text(cell.variant.name), "level": as_text(cell.level)}
+                for seating, (parts, games) in enumerate(zip(seatings, played, strict=True)):
+                    for table in _rows(parts, games, first, names | {"seating": seating}, seats):
+                        header = file.tell() == 0
+                        table.to_csv(file, header=header, index=False, lineterminator="\n")
+                    first += len(games)
         return levels
 
 
@@ -97,12 +97,17 @@ def _levels_by_variant(cells: Sequence[Cell]) -> dict[str, int]:
     return collections.Counter(cell.variant.name for cell in cells)
 
 
-def _rows(parts: Parts, outcomes: Records, start: int, seats: int) -> dict[str, object]:
-    games = np.arange(start, min(start + _ROWS_AT_ONCE, len(outcomes)))
-    block, sides = outcomes[games], parts.rules.sides
-    shares = side_shares(block["winners"], parts.schedule.rotations).round(6)
-    rows: dict[str, object] = {"game": games, "deal": parts.schedule.deal_of(games)}
-    for seat in range(seats):
-        rows[f"win_share_{seat}"] = shares[:, sides[seat]] if seat < len(sides) else None
-    rows["finished"] = (block["winners"] > 0).astype(np.int8)
-    return rows | {name: block[name] for name in block.dtype.names or () if name != "winners"}
+def _rows(
+    parts: Parts, outcomes: Records, first: int, labels: dict[str, object], seats: int
+) -> Iterator[pd.DataFrame]:
+    """Games are numbered on from `first`."""
+    for start in range(0, len(outcomes), _ROWS_AT_ONCE):
+        games = np.arange(start, min(start + _ROWS_AT_ONCE, len(outcomes)))
+        block, sides = outcomes[games], parts.rules.sides
+        shares = side_shares(block["winners"], parts.schedule.rotations).round(6)
+        rows = {"game": first + games, "deal": parts.schedule.deal_of(games), **labels}
+        for seat in range(seats):
+            rows[f"win_share_{seat}"] = shares[:, sides[seat]] if seat < len(sides) else None
+        rows["finished"] = (block["winners"] > 0).astype(np.int8)
+        counts = [name for name in block.dtype.names or () if name != "winners"]
+        yield pd.DataFrame(rows | {name: block[name] for name in counts})

@@ -1,0 +1,98 @@
+"""A saved game: its rules, its deal and its moves. docs/playing.md gives the format."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field
+
+from mutant_env import Game, InputError, Rules
+from mutant_env.deals import MAX_SEED
+from mutant_env.files import read_text, write_file
+from mutant_env.model import Model, Whole
+
+FORMAT_VERSION = 1
+MAX_BYTES, MAX_MOVES = 4 * 2**20, 200_000
+
+
+class _File(Model):
+    format_version: Whole
+    environment: str
+    rules: dict[str, Any]
+    deal: Annotated[Whole, Field(ge=0, le=MAX_SEED)]
+    agents: list[Annotated[str, Field(max_length=1000)]]
+    winners: list[Whole] | None
+    moves: Annotated[list[Any], Field(max_length=MAX_MOVES)]
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A game that was played from its deal, and who sat in each seat."""
+
+    game: Game
+    deal: int
+    agents: Sequence[str]
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Every move is played again, so a damaged file cannot pass for a game."""
+        text = read_text(Path(path), MAX_BYTES)
+        try:
+            return cls._checked(json.loads(text))
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}{_place(text, error)}: not whole JSON ({error.msg})") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def to_json(self) -> str:
+        game = self.game
+        file = _File(
+            format_version=FORMAT_VERSION,
+            environment=game.rules.environment,
+            rules=game.rules.to_dict(),
+            deal=self.deal,
+            agents=list(self.agents),
+            winners=game.winners if game.over else None,
+            moves=[entry.move for entry in game.log(open_cards=True)],
+        )
+        fields = (f'"{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in file)
+        return "{\n" + ",\n".join(fields) + "\n}\n"
+
+    def save(self, path: str | Path) -> None:
+        write_file(Path(path), self.to_json())
+
+    @classmethod
+    def _checked(cls, data: Any) -> Self:
+        version = data.get("format_version") if isinstance(data, dict) else None
+        if version != FORMAT_VERSION:
+            raise InputError(
+                f"it is no replay, or is from a newer release: its format_version is {version}, "
+                f"and this mutant-env reads {FORMAT_VERSION}"
+            )
+        file = _File.parse(data)
+        if file.environment != Rules.environment:
+            raise InputError(f"it is of {file.environment}, and replays are of {Rules.environment}")
+        game = Game(Rules.parse(file.rules), file.deal)
+        if len(file.agents) != game.rules.players:
+            raise InputError(f"it names {len(file.agents)} agents for {game.rules.players} seats")
+        for number, move in enumerate(file.moves, start=1):
+            try:
+                if not isinstance(move, str):
+                    raise InputError("a move is text, such as 'wall G 0'")
+                game.play(move)
+            except InputError as error:
+                raise InputError(f"move {number} ({move!r:.40}): {error}") from None
+        if (winners := game.winners if game.over else None) != file.winners:
+            found = "goes on" if winners is None else f"is won by seats {winners}"
+            raise InputError(
+                f"after the last move, move {len(file.moves)}, the game {found}, "
+                f"but the file's winners are {file.winners}"
+            )
+        return cls(game, file.deal, file.agents)
+
+
+def _place(text: str, error: json.JSONDecodeError) -> str:
+    _, found, moves = text[: error.pos].rpartition('"moves"')
+    return f", at move {moves.count(',') + 1}" if found else f", line {error.lineno}"

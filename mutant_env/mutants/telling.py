@@ -1,0 +1,205 @@
+"""The game in plain words, for someone who has not read the rules."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mutant_env.mutants.game import Game
+from mutant_env.mutants.log import LogEntry
+from mutant_env.mutants.position import Position
+from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.words import CARD_NAMES
+
+_COMPASS = {"n": "north", "e": "east", "s": "south", "w": "west"}
+_PREY = {"H": "Ghoul", "G": "FEV", "F": "Human"}
+
+
+def rules_card(rules: Rules) -> dict[str, str]:
+    """By heading, for these very rules."""
+    goal = f"make {_count(rules.mutants_to_win, 'mutant')}{' a member' if rules.teams else ''}"
+    ties = "Ties play on." if rules.tie_break == "play_on" else "Ties share the win."
+    card = {
+        "Goal": f"Be the first {'team ' if rules.teams else ''}to {goal}."
+        + f" The round is then played out. {ties}" * rules.finish_round,
+        "Draw": "You draw a card each turn"
+        + (", and discard down to" if rules.draw_on_full_hand else ", unless you hold")
+        + f" {rules.hand_limit}. After that, you may pass any step.",
+        "Place": f"Lay any card face down as a wall. With {_count(rules.walls_per_vat, 'wall')} "
+        "your vat is finished, and you can load an FEV card into it instead.",
+        "Mix": "Shuffle your walls in secret. You may swap them with cards from your hand.",
+        "Push": "Play a card at an opponent's wall. Human beats Ghoul, Ghoul beats FEV, and FEV "
+        "beats Human. If the wall falls, their FEV spills, you keep your card and you place "
+        "again. If it holds, you lose the card.",
+        "Patch": "If your Human wall falls, you may put a Ghoul from your hand in its place."
+        + " That saves your FEV." * rules.patch_saves_fev
+        + " The attacker must then stop." * rules.patch_stops_attacker,
+        "Make": f"Spend a Human from your hand and {'all' if rules.make_uses_all_fev else 'one'} "
+        "FEV from your vat, and score a mutant.",
+    }
+    if rules.teams:
+        card["Teams"] = (
+            "Teammates may build, load and use each other's vats, and one may add a second card "
+            "to a push. Either card can fell the wall."
+        )
+    if rules.max_pushes is not None:
+        card["Push"] += f" Pushes allowed in a turn: {rules.max_pushes}."
+    if rules.rotate_start:
+        card["Rounds"] = "Each round, the next seat starts."
+    return card
+
+
+def prompt(rules: Rules, seen: Position, reader: int | None) -> str:
+    """What is asked of the reader now, or how things stand."""
+    if seen["phase"] == "over":
+        return _ending(seen["winners"], reader)
+    if seen["to_act"] != reader:
+        return f"Seat {seen['to_act']} to play."
+    push, seat = seen["push"], seen["seats"][reader]
+    missing = seat["walls"][: rules.walls_per_vat].count("-")
+    if seen["phase"] == "assist":
+        return (
+            f"Seat {seen['turn']} pushes {CARD_NAMES[push['card']]} at {_wall(push, reader)}. "
+            "Add a card? Either can fell the wall, but if it holds, both are lost."
+        )
+    return {
+        "place": f"Place a card. Your vat needs {_count(missing, 'more wall')}, of any kind."
+        if missing
+        else "Your vat is finished. Load FEV into it: each mutant needs one.",
+        "mix": "Choose which cards are your walls. The rest are your hand. "
+        "Humans and FEV are the useful ones to hold.",
+        "push": "Push a card at a wall? If it falls, you place again. If it holds, you lose the "
+        "card, which also makes room to draw.",
+        "patch": "Your Human wall fell. Put a Ghoul in its place?",
+        "make": "Spend a Human and FEV to make a mutant?",
+        "discard": f"You hold more than {rules.hand_limit}. Discard a card.",
+    }[seen["phase"]]
+
+
+def choice(move: str, seen: Position, reader: int) -> dict[str, Any]:
+    """A legal move with its label, and the `card`, `seat`, `slot` or `cards` that it names."""
+    kind, *words = move.split()
+    fields = {
+        "wall": ("card", "seat"),
+        "push": ("card", "seat", "slot"),
+        "load": ("seat",),
+        "make": ("seat",),
+        "mix": ("cards",),
+    }.get(kind, ("card",))
+    parts: dict[str, Any] = dict(zip(fields, words, strict=False))
+    parts |= {"seat": int(parts["seat"])} if "seat" in parts else {}
+    if card := {"load": "F", "make": "H", "patch": "G"}.get(kind):
+        parts["card"] = card
+    return {"move": move, "kind": kind, "label": _label(kind, parts, seen, reader), **parts}
+
+
+def scenes(game: Game, reader: int | None, start: int = 0) -> Iterator[dict[str, Any]]:
+    """Each move from `start` on that is worth telling, as `reader` saw it. None sees all cards.
+
+    A scene has the number of `moves` played, their `text`, the `position` after them, and for a
+    push the wall that was `turned_up`.
+    """
+    entries = game.log(reader, open_cards=reader is None)
+    for number in range(start, len(entries)):
+        entry, before = entries[number], entries[number - 1].seen if number else None
+        assert entry.seen is not None
+        turned_up = _turned_up(entry, before)
+        sentences = [_did(entry, reader), *_outcome(entry, before, turned_up, reader)]
+        if text := " ".join(filter(None, sentences)):
+            yield {
+                "moves": number + 1,
+                "round": entry.round,
+                "text": text,
+                "position": entry.seen,
+                "turned_up": turned_up,
+            }
+
+
+def _label(kind: str, parts: dict[str, Any], seen: Position, reader: int) -> str:
+    card, whose = (
+        CARD_NAMES.get(parts.get("card", ""), ""),
+        _whose(parts.get("seat", reader), reader),
+    )
+    if kind == "pass":
+        return {"mix": "Leave the walls", "push": "Do not push"}.get(seen["phase"], "Pass")
+    if kind == "push":
+        return f"Push {card} at {_wall(parts, reader)}"
+    if kind == "mix":
+        return f"Mix {_names(parts['cards'])} as walls"
+    return {
+        "wall": f"Lay {card} as {whose} wall",
+        "load": f"Load FEV into {whose} vat",
+        "make": f"Make a mutant in {whose} vat",
+        "assist": f"Add {card}, which beats {_PREY.get(parts.get('card', ''))}",
+        "patch": "Patch with a Ghoul",
+        "discard": f"Discard {card}",
+    }[kind]
+
+
+def _did(entry: LogEntry, reader: int | None) -> str:
+    kind, *words = entry.move.split()
+    who = "You" if entry.seat == reader else f"Seat {entry.seat}"
+    if kind == "pass":
+        return f"{who} did not assist." if entry.turned_up else ""
+    if kind == "push":
+        target = _wall({"seat": int(words[1]), "slot": words[2]}, reader)
+        return f"{who} pushed {CARD_NAMES[words[0]]} at {target}."
+    if kind == "mix":
+        return f"{who} mixed {'the walls' if '?' in words[0] else _names(words[0]) + ' as walls'}."
+    table = int(words[-1]) if words and words[-1].isdigit() else entry.seat
+    vat = "" if table == entry.seat else f" {_whose(table, reader)} vat"
+    card = CARD_NAMES.get(words[0], "a card") if words else ""
+    deeds = {
+        "wall": f"laid {card} as a wall{vat and ' of' + vat}",
+        "load": f"loaded FEV{vat and ' into' + vat}",
+        "make": f"made a mutant{vat and ' in' + vat}",
+        "assist": f"assisted with {card}",
+        "patch": "patched the wall with a Ghoul",
+        "discard": f"discarded {card}",
+    }
+    return f"{who} {deeds[kind]}."
+
+
+def _turned_up(entry: LogEntry, before: Position | None) -> dict[str, Any] | None:
+    if entry.turned_up is None:
+        return None
+    kind, *words = entry.move.split()
+    push = {"seat": int(words[1]), "slot": words[2]} if kind == "push" else (before or {})["push"]
+    return {"seat": push["seat"], "slot": push["slot"], "wall": entry.turned_up, "fell": entry.fell}
+
+
+def _outcome(
+    entry: LogEntry, before: Position | None, turned_up: dict[str, Any] | None, reader: int | None
+) -> Iterator[str]:
+    after = entry.seen or {}
+    if turned_up:
+        fate = "fell" if entry.fell else "held"
+        yield f"The wall was {CARD_NAMES[turned_up['wall']]}, and it {fate}."
+    if before and not entry.move.startswith("make"):
+        for seat, (old, new) in enumerate(zip(before["seats"], after["seats"], strict=True)):
+            if new["fev"] < old["fev"]:
+                yield f"{old['fev']} FEV spilled from {_whose(seat, reader)} vat."
+    if after["phase"] == "over":
+        yield _ending(after["winners"], reader)
+
+
+def _ending(winners: list[int], reader: int | None) -> str:
+    if not winners:
+        return "The round limit ends the game. Nobody wins."
+    names = ["you"] * (reader in winners) + [f"seat {seat}" for seat in winners if seat != reader]
+    verb = "wins" if len(names) == 1 and reader not in winners else "win"
+    return f"{' and '.join(names).capitalize()} {verb}!"
+
+
+def _wall(place: dict[str, Any], reader: int | None) -> str:
+    return f"{_whose(place['seat'], reader)} {_COMPASS[place['slot']]} wall"
+
+
+def _whose(seat: int, reader: int | None) -> str:
+    return "your" if seat == reader else f"seat {seat}'s"
+
+
+def _names(cards: str) -> str:
+    return ", ".join(CARD_NAMES[card] for card in cards)
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"

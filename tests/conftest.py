@@ -1,0 +1,29 @@
+import os
+import shutil
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium: the one in $CHROMIUM, or else one on the PATH."""
+    from playwright.sync_api import sync_playwright
+
+    names = os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if "CHROMIUM" in os.environ else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        started = playwright.chromium.launch(executable_path=path)
+        yield started
+        started.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A page that may have no error in its scripts."""
+    opened, errors = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    opened.on("pageerror", errors.append)
+    yield opened
+    opened.close()
+    assert errors == []

@@ -1,0 +1,131 @@
+"""The table's server and its terminal form, without a browser."""
+
+import contextlib
+import http.client
+import json
+import random
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from mutant_env import InputError, Player, Rules
+from mutant_env.mutants import telling
+from mutant_experiments import play
+from mutant_experiments.table.host import Host
+from mutant_experiments.table.server import Table
+from support import random_rules, walk
+
+
+def request(address, path, body=None, **headers):
+    headers = {"Content-Type": "application/json"} | {
+        name.replace("_", "-"): value for name, value in headers.items()
+    }
+    with contextlib.closing(http.client.HTTPConnection(address.removeprefix("http://"))) as link:
+        link.request("GET" if body is None else "POST", path, body and json.dumps(body), headers)
+        response = link.getresponse()
+        return response.status, response.read().decode()
+
+
+@pytest.fixture
+def address():
+    with contextlib.closing(Table(Host([], Rules(), 0, None, 0))) as table:
+        yield table.address
+
+
+PASS = {"move": "pass", "game": 1, "moves": 0}
+NEW = {"players": 2, "teams": None, "seat": 0, "agents": ["builder"]}
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "headers", "status"),
+    [
+        ("/api/state", None, {"Host": "elsewhere.test"}, 403),
+        ("/", None, {"Host": "127.0.0.1:1"}, 403),
+        ("/api/move", PASS, {"Origin": "http://elsewhere.test"}, 403),
+        ("/api/move", PASS, {"Origin": "null"}, 403),
+        ("/api/state", None, {"Sec_Fetch_Site": "cross-site"}, 403),
+        ("/api/move", PASS, {"Content_Type": "text/plain"}, 403),
+        ("/api/move", PASS | {"moves": 7}, {}, 409),
+        ("/api/move", PASS | {"move": "make 0"}, {}, 400),
+        ("/api/move", {"move": 5}, {}, 422),
+        ("/api/new", NEW | {"agents": ["support:sample"]}, {}, 400),
+        ("/api/new", NEW | {"players": 99}, {}, 400),
+        ("/api/new", NEW | {"seat": 2}, {}, 400),
+        ("/api/replay", None, {}, 400),
+        ("/docs", None, {}, 404),
+    ],
+)
+def test_what_is_refused_changes_nothing(address, path, body, headers, status):
+    before = request(address, "/api/state")
+    assert request(address, path, body, **headers)[0] == status
+    assert request(address, "/api/state") == before
+    assert request(address, "/api/move", PASS, Origin=address)[0] == 200
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_the_command_serves_until_ctrl_c():
+    words = "play builder raider --set players=3 --seat 1 --no-browser"
+    command = [sys.executable, "-m", "mutant_experiments", *words.split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().split()[4]
+            state = json.loads(request(address, "/api/state")[1])
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert state["table"]["agents"] == ["builder", "person", "raider"]
+    assert process.returncode == 0
+
+
+def test_a_whole_game_in_the_terminal(monkeypatch, capsys):
+    answers = iter(["hint", "rules", "99", "nonsense"])
+    monkeypatch.setattr("builtins.input", lambda _: next(answers, random.choice("122")))
+    saved = play("builder", Rules(teams="2v2"), seat=2, seed=0, terminal=True)
+    printed = capsys.readouterr().out
+    assert saved.game.over
+    assert saved.agents == ["builder", "builder", "person", "builder"]
+    assert "ppo would play" in printed
+    assert "not one of the choices" in printed
+    assert "Seat 1 laid a card as a wall." in printed
+
+
+def test_leaving_the_terminal_ends_the_game_quietly(monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda _: "quit")
+    assert play(terminal=True) is None
+
+
+class Last(Player):
+    def choose(self, view):
+        return view.legal_moves[-1]
+
+
+@pytest.mark.parametrize("adviser", ["ppo", "heuristic", "random", Last])
+def test_a_hint_gives_a_chance_to_each_legal_move(adviser):
+    match = Host([], Rules(), 0, adviser, 0).match
+    chances = match.hint()
+    assert set(chances) == {choice["move"] for choice in match.state()["choices"]}
+    assert sum(chances.values()) == pytest.approx(1)
+    assert list(chances.values()) == sorted(chances.values(), reverse=True)
+
+
+def test_a_failing_agents_cards_stay_out_of_the_message():
+    class Blurter(Player):
+        def choose(self, view):
+            raise ValueError(view.position)
+
+    with pytest.raises(InputError, match="^the agent 'Blurter' failed$"):
+        Host([Blurter], Rules(), 1, None, 0)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_there_are_words_for_every_move_under_any_rules(seed):
+    rules = random_rules(seed, players=2 + seed % 4)
+    for game, _ in walk(rules, seed, limit=200):
+        seen = game.position(game.to_act)
+        labels = {telling.choice(move, seen, game.to_act)["label"] for move in game.legal_moves()}
+        assert len(labels) == len(game.legal_moves())
+        assert telling.prompt(rules, seen, game.to_act)
+    told = [scene["moves"] for scene in telling.scenes(game, 0)]
+    assert set(told) >= {n for n, entry in enumerate(game.log(), 1) if entry.move != "pass"}
+    assert str(rules.mutants_to_win) in telling.rules_card(rules)["Goal"]
