@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: benchmark test lint speed findings docs clean
+.PHONY: benchmark test lint speed findings notebooks docs clean
 
 benchmark: .venv/ready
 	$(BIN)/mutant benchmark configs/benchmark.yaml $(ARGS)
@@ -22,6 +22,10 @@ speed: .venv-speed/ready
 # Takes about half an hour, and goes on where it stopped.
 findings: .venv/ready
 	$(BIN)/python benchmarks/findings.py $(ARGS)
+
+# Runs the notebooks and keeps their output, so that they can be read without running them.
+notebooks: .venv/ready
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --inplace notebooks/*.ipynb
 
 # Rewrites the tables in docs/ that come from the code.
 docs: .venv/ready

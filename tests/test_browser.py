@@ -19,8 +19,8 @@ def sit(page):
     """Opens a table. Returns its host, and a list that fills with all that the browser gets."""
     with contextlib.ExitStack() as tables:
 
-        def sit(rules, agent="heuristic", seat=0, seed=0):
-            host, responses = Host([agent], rules, seat, None, seed), []
+        def sit(rules, agent="heuristic", seat=0, seed=0, hint=None):
+            host, responses = Host([agent], rules, seat, hint, seed), []
             table = tables.enter_context(contextlib.closing(Table(host)))
             page.on("response", responses.append)
             page.goto(table.address)
@@ -106,11 +106,12 @@ def test_a_whole_game_of_two_by_mouse(page, sit):
 
 
 def test_a_whole_team_game_by_keyboard_with_an_assist_and_a_patch(page, sit):
-    host, responses = sit(Rules(teams="2v2", mutants_to_win=2), "builder", seat=1, seed=SEED)
+    # Patches are rare. In this deal the person gets to make one.
+    host, responses = sit(Rules(teams="2v2", mutants_to_win=1), "raider", 1, 33, "builder")
     assert play_out(page, host, keyboard=True) >= {"assist", "patch"}
     expect(page.locator("#log")).to_contain_text("You patched the wall with a Ghoul.")
     expect(page.locator("#prompt")).to_contain_text("win!")
-    check_no_hidden_card(responses, host, deal=SEED)
+    check_no_hidden_card(responses, host, deal=33)
 
 
 def test_a_push_shows_the_wall_and_a_reload_keeps_the_game(page, sit):

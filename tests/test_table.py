@@ -114,7 +114,7 @@ def test_a_failing_agents_cards_stay_out_of_the_message():
         def choose(self, view):
             raise ValueError(view.position)
 
-    with pytest.raises(InputError, match="^the agent 'Blurter' failed$"):
+    with pytest.raises(InputError, match=r"^the agent 'Blurter' failed$"):
         Host([Blurter], Rules(), 1, None, 0)
 
 

@@ -1,6 +1,8 @@
 """Progress on standard error: a bar in a terminal or notebook, and a few lines in a log."""
 
 import contextlib
+import importlib.util
+import sys
 import time
 from collections.abc import Callable, Iterator
 
@@ -14,8 +16,9 @@ _SECONDS_BETWEEN_LINES = 30
 @contextlib.contextmanager
 def progress_bar(title: str, total: int, unit: str, shown: bool, done: int = 0) -> Iterator[Report]:
     """Yields `report(done, note)`."""
-    console = Console(stderr=True, quiet=not shown, markup=False, highlight=False)
-    live = shown and (console.is_terminal or console.is_jupyter)
+    # In a notebook, a bar needs ipywidgets.
+    console = _console(shown, None if importlib.util.find_spec("ipywidgets") else False)
+    live = shown and (console.is_jupyter or sys.stderr.isatty())
     bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(20),
@@ -41,7 +44,13 @@ def progress_bar(title: str, total: int, unit: str, shown: bool, done: int = 0) 
 
 
 def say(line: str, shown: bool) -> None:
-    Console(stderr=True, quiet=not shown, markup=False, highlight=False).print(line, soft_wrap=True)
+    _console(shown, jupyter=False).print(line, soft_wrap=True)
+
+
+def _console(shown: bool, jupyter: bool | None) -> Console:
+    return Console(
+        stderr=True, quiet=not shown, force_jupyter=jupyter, markup=False, highlight=False
+    )
 
 
 def duration_text(seconds: float) -> str:

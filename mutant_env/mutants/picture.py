@@ -73,9 +73,9 @@ def _seat(
             image.paste(_card(face), (x, y), _card(face))
         if pushed:
             pen.rounded_rectangle((x - 3, y - 3, box[2] + 3, box[3] + 3), 8, None, TRIM, 3)
-            pen.rectangle((x, y + 24, box[2], y + 44), TRIM)
+            pen.rectangle((x - 3, y - 16, box[2] + 3, y + 1), TRIM)
             word = "FALLS" if pushed["fell"] else "HOLDS"
-            pen.text((x + _CARD[0] / 2, y + 35), word, INK, _font(14), "mm")
+            pen.text((x + _CARD[0] / 2, y - 7), word, INK, _font(14), "mm")
     x, y = _TANK
     full = seat["fev"] > 0
     pen.ellipse((x, y + 9, x + 51, y + 60), "#5cc24a" if full else _TABLE, _LINE, 2)

@@ -28,7 +28,7 @@ def rules_card(rules: Rules) -> dict[str, str]:
         "Mix": "Shuffle your walls in secret. You may swap them with cards from your hand.",
         "Push": "Play a card at an opponent's wall. Human beats Ghoul, Ghoul beats FEV, and FEV "
         "beats Human. If the wall falls, their FEV spills, you keep your card and you place "
-        "again. If it holds, you lose the card.",
+        "again. If it holds, you lose the card, which is also how to clear a useless hand.",
         "Patch": "If your Human wall falls, you may put a Ghoul from your hand in its place."
         + " That saves your FEV." * rules.patch_saves_fev
         + " The attacker must then stop." * rules.patch_stops_attacker,
@@ -64,10 +64,8 @@ def prompt(rules: Rules, seen: Position, reader: int | None) -> str:
         "place": f"Place a card. Your vat needs {_count(missing, 'more wall')}, of any kind."
         if missing
         else "Your vat is finished. Load FEV into it: each mutant needs one.",
-        "mix": "Choose which cards are your walls. The rest are your hand. "
-        "Humans and FEV are the useful ones to hold.",
-        "push": "Push a card at a wall? If it falls, you place again. If it holds, you lose the "
-        "card, which also makes room to draw.",
+        "mix": "Choose your walls. The rest are your hand, where Humans and FEV are most useful.",
+        "push": "Push a card at a wall? If it falls, you place again. If not, you lose the card.",
         "patch": "Your Human wall fell. Put a Ghoul in its place?",
         "make": "Spend a Human and FEV to make a mutant?",
         "discard": f"You hold more than {rules.hand_limit}. Discard a card.",
