@@ -18,6 +18,7 @@ from mutant_env.errors import InputError
 MAX_TEXT_BYTES = 256 * 1024
 MAX_DEPTH = 20
 MAX_VALUES = 50_000
+_TEXT = "tag:yaml.org,2002:str"
 
 
 @contextlib.contextmanager
@@ -99,10 +100,19 @@ class _Loader(yaml.SafeLoader):
         self.depth -= 1
         return node
 
+    def construct_scalar(self, node: Any) -> Any:
+        """JSON writes an emoji as two escapes, which YAML would leave as halves."""
+        text = super().construct_scalar(node)
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if isinstance(key, yaml.ScalarNode):
+                # Keys and names are text: 1.10 is not 1.1, and No is not false.
+                key.tag = _TEXT
+                if key.value.lower() == "name" and isinstance(value, yaml.ScalarNode):
+                    value.tag = _TEXT
                 if key.value in seen:
                     raise _fault(f"the key '{key.value}' appears twice", key)
                 seen.add(key.value)

@@ -155,3 +155,8 @@ def test_a_bad_name_says_what_to_use(spec, cause):
 
 def test_a_factory_gets_the_rules():
     assert mutant_agents.load("mutant_env:RandomAgent", Rules(players=3)).rules.players == 3
+
+
+def test_heuristic_does_not_sit_on_its_only_card():
+    games = [mutant_agents.play_game(["heuristic"] * 2, Rules(hand_limit=1), n) for n in range(20)]
+    assert all(game.winners for game in games)

@@ -75,6 +75,22 @@ def test_uneven_teams_are_played_with_every_seat_starting(study):
     # Turned by one, the seating is 1, 0, 0; turned by two, it is 0, 0, 1.
     larger = [games[f"win_share_{seat}"].mean()[turn] for turn, seat in enumerate([0, 1, 0])]
     assert found.to_dict()["sides"][0]["fair_share"] == pytest.approx(sum(larger) / 3, abs=0.005)
+    assert found.to_dict()["sentences"][0].startswith(
+        "The teams are uneven: with builder, team 0+2"
+    )
+    assert found.report().subtitle.startswith("1,800 games")
+
+
+def test_a_run_does_not_resume_with_its_variants_in_another_order(study):
+    variants = {"short": {"mutants_to_win": 1}, "long": {}}
+    study({"variants": variants}, "builder", games=40)
+    with pytest.raises(InputError, match="variants had the order"):
+        study({"variants": dict(reversed(variants.items()))}, "builder", games=40, resume=True)
+
+
+def test_the_headline_names_a_level_that_gives_no_verdict(study):
+    found = study({"max_rounds": 40}, ["random", "builder"], games=100)
+    assert found.to_dict()["sentences"][0].endswith("There is no verdict with random.")
 
 
 def test_games_that_do_not_finish_give_no_verdict(study):
@@ -130,7 +146,7 @@ def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tm
         assert {"'=HYPERLINK(1)", "'@me"} <= cells
         assert not any(cell.startswith(("=", "@")) for cell in cells)
     command = shlex.split(load_run(first).record["command"])
-    mutant([*command[1:], "--out", "../b"], first)
+    mutant([*command[1:], "--out", "b"], tmp_path)
     assert (first / "games.csv").read_bytes() == (tmp_path / "b/games.csv").read_bytes()
 
 
@@ -180,6 +196,8 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
         ({"agents": "nobody"}, "unknown agent"),
         ({"agents": "ppo", "rules": {"players": 5}}, "mutant train"),
         ({"fix": True, "sweep": {"players": [2, 3]}}, "no sweep"),
+        ({"fix": True, "agents": "ppo"}, "only the printed rules"),
+        ({"fix": True, "precision": 0.05}, "a study may have"),
         ({"training": {"steps": 5}}, "needs --train"),
         ({"train": 1, "training": {"stepz": 5}}, "did you mean 'steps'"),
     ],

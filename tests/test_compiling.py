@@ -5,6 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from llvmlite.binding import get_host_cpu_features
+
+from mutant_env import Game
 
 KERNEL = """
 import numpy as np
@@ -51,3 +54,12 @@ def test_it_runs_with_nowhere_to_cache(toy):
     (toy / "toy/__pycache__").touch()
     (toy / "home").touch()
     assert run(toy, XDG_CACHE_HOME=str(toy / "home"), HOME=str(toy / "home")) == "1 0"
+
+
+@pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason="runs AVX2 code")
+def test_the_engine_compiles_for_a_processor_without_avx_512(tmp_path):
+    code = "import mutant_env; print(mutant_env.Game().observe(0).tolist())"
+    older = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
+    variables = os.environ | older | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=variables, text=True)
+    assert printed.strip() == str(Game().observe(0).tolist())

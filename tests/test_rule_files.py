@@ -51,11 +51,27 @@ def test_files_as_people_type_them(content, tmp_path):
         ("sweep: {players: 2..16, max_rounds: 100..200}", "1,515 variants"),
         ("variants: {Mine: 3}", "variants.Mine"),
         ("- players: 3", "lines like"),
+        ("seed: 7", "give it as --seed"),
+        ("", "empty"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_reason(content, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         variants(tmp_path, content)
+
+
+def test_names_stay_as_typed_and_lists_need_no_brackets(tmp_path):
+    text = "deck: 9, 8, 7\nstarting_hand: 0, 1\n"
+    text += 'variants: {1.1: {}, 1.10: {}, Off: {}, "\\ud83d\\ude00": {}}'
+    found, _ = variants(tmp_path, text)
+    assert [variant.name for variant in found] == ["1.1", "1.10", "Off", "😀"]
+    assert found[0].rules == Rules(deck=[9, 8, 7], starting_hand=[0, 1])
+    assert variants(tmp_path, "name: No")[0][0].name == "No"
+
+
+def test_set_overrides_a_sweep():
+    plan = Plan.of({"sweep": {"players": [2, 3]}}).with_more({"players": 4})
+    assert [variant.rules for variant in plan.expand()[0]] == [Rules(players=4)]
 
 
 def test_the_starter_file_is_the_printed_game_and_names_every_switch(tmp_path):

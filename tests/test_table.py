@@ -109,6 +109,17 @@ def test_a_hint_gives_a_chance_to_each_legal_move(adviser):
     assert list(chances.values()) == sorted(chances.values(), reverse=True)
 
 
+def test_a_failing_adviser_does_not_end_the_game(monkeypatch, capsys):
+    class Wrong(Player):
+        def choose(self, view):
+            return "make 0"
+
+    answers = iter(["hint", "quit"])
+    monkeypatch.setattr("builtins.input", lambda _: next(answers))
+    play(hint=Wrong, terminal=True)
+    assert "no hint from 'Wrong'" in capsys.readouterr().out
+
+
 def test_a_failing_agents_cards_stay_out_of_the_message():
     class Blurter(Player):
         def choose(self, view):

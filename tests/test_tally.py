@@ -24,8 +24,8 @@ def recount(rules, seed):
             pairs = zip(before["seats"], after["seats"], strict=True)
             counts["fev_spilled"] += sum(max(old["fev"] - new["fev"], 0) for old, new in pairs)
         scores = np.bincount(sides, [seat["mutants"] for seat in after["seats"]])[sides]
-        needed = rules.goals - scores
-        behind = np.maximum(behind, needed - needed.min()) if len(set(rules.goals)) == 1 else behind
+        pace = (np.outer(rules.goals, scores) // rules.goals).max(axis=1)
+        behind = np.maximum(behind, pace - scores)
     turn = None
     for entry in game.log():
         chain = chain if entry.move.split()[0] != "push" or turn == (entry.round, entry.seat) else 0
@@ -34,9 +34,8 @@ def recount(rules, seed):
             chain += 1
             counts["walls_felled"] += 1
             counts["chains" if chain == 1 else f"chains_of_{chain}"] += chain <= 4
-    if len(set(rules.goals)) == 1:
-        counts["comeback"] = int(behind[game.winners].max(initial=0) >= 1)
-        counts["long_comeback"] = int(behind[game.winners].max(initial=0) >= 2)
+    counts["comeback"] = int(behind[game.winners].max(initial=0) >= 1)
+    counts["long_comeback"] = int(behind[game.winners].max(initial=0) >= 2)
     return actions, {name: count for name, count in counts.items() if name in rules.tally.names}
 
 

@@ -20,7 +20,7 @@ def interquartile_mean(scores: ArrayLike) -> Estimate:
     cut = len(ranked) // 4
     middle = ranked[cut : len(ranked) - cut]
     mean, kept = float(middle.mean()), len(middle)
-    if kept < 2:
+    if middle[0] == middle[-1]:  # With no spread seen, nothing says how large it is.
         return Estimate(mean, 0.0, 1.0)
     squares = float(ranked.clip(middle[0], middle[-1]).var()) * len(ranked)
     half = float(stdtrit(kept - 1, 0.975)) * math.sqrt(squares / kept / (kept - 1))

@@ -3,6 +3,8 @@
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
 
+import io
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -282,6 +284,8 @@ def replay(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A name may not fit the terminal's encoding.
     app(prog_name="mutant")
 
 
@@ -310,10 +314,9 @@ def _refuse(flags: dict[str, Any], subject: str) -> None:
 
 
 def _rules(game: str | None, file: Path | None, switches: list[str] | None) -> "GameRules":
-    from mutant_experiments.config import Config
-    from mutant_experiments.plans import read_switches
+    from mutant_experiments.plans import Plan, changed, read_switches
 
-    return Config().changed(game=game, rules=read_switches(file, switches or [])).game_rules()
+    return changed(Plan.read(file, game).game, read_switches(file, switches or []), {})
 
 
 def _config(

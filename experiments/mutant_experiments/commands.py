@@ -3,6 +3,7 @@
 import shlex
 
 from mutant_experiments.config import Config, load_config, packaged_configs
+from mutant_experiments.runs import OWN_CONFIG
 
 
 def config_command(command: str, config: Config) -> str:
@@ -10,4 +11,4 @@ def config_command(command: str, config: Config) -> str:
     for name in packaged_configs():
         if load_config(name).changed(seed=config.seed).resolved() == config.resolved():
             return shlex.join(["mutant", command, name, "--seed", str(config.seed)])
-    return f"mutant {command} config.yaml"
+    return f"mutant {command} {OWN_CONFIG}"

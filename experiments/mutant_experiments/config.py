@@ -144,6 +144,16 @@ class Experiment(Model):
         dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(_as_grid)
     ] = Field(default={})
 
+    @pydantic.field_validator("seeds", mode="wrap")
+    @classmethod
+    def _explain_seeds(cls, value: Any, check: pydantic.ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return check(value)
+        except pydantic.ValidationError:
+            raise ValueError(
+                f"give a count from 1 to {MAX_TRAININGS}, or a list of seeds, not {value!r}"
+            ) from None
+
     @pydantic.model_validator(mode="after")
     def _check_runs(self) -> Self:
         seeds = self.seeds_from(0)

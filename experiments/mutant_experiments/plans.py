@@ -79,8 +79,10 @@ class Plan(Model):
 
     @classmethod
     def read(cls, file: str | Path | None, game: str | None = None) -> Self:
-        data = {} if file is None else read_data(Path(file)) or {}
+        data = {} if file is None else read_data(Path(file))
         try:
+            if data is None:
+                raise InputError("the file is empty")
             if not isinstance(data, Mapping):
                 raise InputError("it must hold lines like 'players: 4'")
             return cls.of(plain_keys(data) | ({"game": game} if game else {}))
@@ -89,7 +91,10 @@ class Plan(Model):
 
     @classmethod
     def of(cls, data: Mapping[str, Any]) -> Self:
-        data = {k: v for k, v in plain_keys(data).items() if k not in _OTHER_SECTIONS}
+        data = plain_keys(data)
+        if "seed" in data and not data.keys() & {"training", "tournament", "balance"}:
+            raise InputError("a seed is no rule; give it as --seed")
+        data = {key: value for key, value in data.items() if key not in _OTHER_SECTIONS}
         own = {key: data.pop(key) for key in cls.model_fields if key in data}
         plan = cls.parse({key: value for key, value in own.items() if value is not None})
         known = [*rules_for(plan.game, {}).to_dict(), *cls.model_fields]
@@ -102,7 +107,8 @@ class Plan(Model):
 
     def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
         more = {"rules": _merged(self.rules, plain_keys(rules))}
-        return self.parse(self.model_dump() | more | {"sweep": self.sweep | _as_sweep(sweep or {})})
+        swept = {key: values for key, values in self.sweep.items() if key not in plain_keys(rules)}
+        return self.parse(self.model_dump() | more | {"sweep": swept | _as_sweep(sweep or {})})
 
     @property
     def compares(self) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import platform
+import shlex
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib import metadata
@@ -16,6 +17,8 @@ from mutant_env import InputError
 from mutant_env.files import read_data, write_file, write_json
 
 FORMAT_VERSION = 1
+# In a command, this stands for the config.yaml that the run writes.
+OWN_CONFIG = "RUN/config.yaml"
 _PACKAGES = ("mutant-env", "numpy", "numba", "pettingzoo", "gymnasium", "torch", "sb3-contrib")
 
 
@@ -42,6 +45,7 @@ def open_run(
             write_file(
                 folder / "config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
             )
+            command = command.replace(OWN_CONFIG, shlex.quote((folder / "config.yaml").as_posix()))
             write_json(folder / "run.json", _record(kind, config, command))
         yield folder
     except (KeyboardInterrupt, InputError) as stop:
@@ -112,6 +116,9 @@ def _check_folder(folder: Path, kind: str, config: dict[str, Any], resume: bool)
 def _first_difference(old: Any, new: Any, place: str) -> str | None:
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return None if old == new else f"{place} was {old!r}, and is now {new!r}"
+    # Variants and settings are numbered in their order.
+    if old.keys() == new.keys() and list(old) != list(new) and not place.endswith("rules"):
+        return f"{place} had the order {list(old)}, and now has {list(new)}"
     keys = old | new
     found = (_first_difference(old.get(k), new.get(k), f"{place}.{k}".lstrip(".")) for k in keys)
     return next(filter(None, found), None)

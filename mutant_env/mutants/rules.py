@@ -31,8 +31,14 @@ Positive = Annotated[Whole, Field(ge=1, le=1000)]
 Rounds = Annotated[Whole, Field(ge=1, le=1_000_000)]
 
 
+def _split_commas(value: Any) -> Any:
+    """Read "0, 1" as [0, 1]."""
+    return value.replace(",", " ").split() if isinstance(value, str) and "," in value else value
+
+
 def _seat_teams(teams: Any) -> Any:
     """Read "2v2" as [0, 1, 0, 1]: the teams take seats in turn while they have members."""
+    teams = _split_commas(teams)
     if not isinstance(teams, str):
         return teams
     if not re.fullmatch(r"\s*[1-9]\d?(\s*vs?\s*[1-9]\d?)+\s*", teams, re.IGNORECASE):
@@ -43,6 +49,7 @@ def _seat_teams(teams: Any) -> Any:
 
 def _count_kinds(deck: Any) -> Any:
     """Read 20 as twenty of each kind, and {"H": 9, "G": 8, "F": 7} as those counts."""
+    deck = _split_commas(deck)
     if isinstance(deck, Mapping):
         counts = {str(kind).upper(): count for kind, count in deck.items()}
         if len(deck) != len(counts) or set(counts) != set(CARD_LETTERS):
@@ -96,7 +103,7 @@ class Rules(Model):
         cls, value: Any, check: pydantic.ValidatorFunctionWrapHandler
     ) -> Any:
         try:
-            return check(value)
+            return check(_split_commas(value))
         except pydantic.ValidationError:
             raise ValueError(f"give one count of cards, or one a seat, not {value!r}") from None
 

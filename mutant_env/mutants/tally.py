@@ -25,12 +25,8 @@ def count_felled_wall(state: Record) -> None:
 @helper
 def note_who_trails(rules: Record, state: Record) -> None:
     """After a mutant: keep the most, up to two, by which each seat's side has ever trailed."""
-    needed = _needed(rules, state, state.turn)
+    score = side_score(rules, state, state.turn)
     for seat in range(rules.players):
-        player = state.seats[seat]
-        player.behind = max(player.behind, min(_needed(rules, state, seat) - needed, 2))
-
-
-@helper
-def _needed(rules: Record, state: Record, seat: int) -> int:
-    return int(rules.goal[seat] - side_score(rules, state, seat))
+        # A larger team has a larger goal, and must keep pace in proportion.
+        behind = score * rules.goal[seat] // rules.goal[state.turn] - side_score(rules, state, seat)
+        state.seats[seat].behind = max(state.seats[seat].behind, min(behind, 2))

@@ -64,6 +64,8 @@ WEIGHTS = np.dtype([(name, np.float64, shape) for name, shape in _FIELDS], align
 
 def table_kind(rules: Rules) -> str:
     """Which set of weights plays under these rules."""
+    if rules.hand_limit == 1:  # Any card that is kept costs the draw, which changes everything.
+        return "one_card"
     if max(rules.sides) + 1 < rules.players:
         return "teams"
     return "duel" if rules.players == 2 else "crowd"

@@ -21,10 +21,11 @@ from mutant_experiments.lab.repairs import Repair
 from mutant_experiments.lab.search import Search
 from mutant_experiments.lab.studies import Finding, Study
 from mutant_experiments.plans import Plan, Variant
-from mutant_experiments.runs import open_run
+from mutant_experiments.runs import OWN_CONFIG, open_run
 from mutant_experiments.workers import Workers
 
 GAMES, SEARCH_GAMES = 20_000, 500
+_FINEST_CONFIRMATION = 0.002
 # Rules, their switches, or a rule file.
 RuleSource = GameRules | Plan | Mapping[str, Any] | str | Path | None
 
@@ -66,6 +67,10 @@ def balance(
     references = _references(variants) if plan.compares else []
     cells = ladder.cells(variants + references)
     count_games(cells)
+    _check_levels(cells, fix, margin)
+    studied = {cell.variant.name for cell in cells}
+    if not train:
+        left_out |= {v.name: "no agent fits its table" for v in variants if v.name not in studied}
     ladder.jobs(variants[0].rules, seed)  # Checks the settings before anything is played.
 
     named = list({cell.level: cell for cell in cells}.values()) if agents else []
@@ -80,7 +85,7 @@ def balance(
         if fix:
             search = Search(variants[0].rules, ladder, bench, most_changes)
             limit = limit or (0.01 if max(search.rules.sides) == 1 else 0.02)
-            confirming = None if games else margin or limit / 4
+            confirming = None if games else margin or max(limit / 4, _FINEST_CONFIRMATION)
             return Repair.of(search, plan.name, limit, confirming).save()
         cells += ladder.trained_cells(variants + references, seed, folder, pool, progress)
         levels = bench.study(cells, margin)
@@ -111,6 +116,14 @@ def _refuse_mixtures(plan: Plan, options: dict[str, Any], fix: bool, training: b
         raise InputError("search is too slow for --fix; study best-rules.yaml with it afterwards")
     if training and not options["train-seeds"]:
         raise InputError("--with changes the training, so it needs --train")
+
+
+def _check_levels(cells: list[Cell], fix: bool, precision: float | None) -> None:
+    """What would otherwise fail only after a long search."""
+    if fix and any(cell.agents[0].source.startswith("ppo-v") for cell in cells):
+        raise InputError("ppo plays only the printed rules, so --fix cannot use it; add --train")
+    if fix and precision:
+        count_games([cell.with_games(math.ceil(3 / precision**2)) for cell in cells])
 
 
 def _points(name: str, points: float | None) -> float | None:
@@ -170,7 +183,7 @@ def _command(
 ) -> str:
     """The run's config.yaml is a rule file too."""
     words = ["mutant", "balance"]
-    words += ["--rules", "config.yaml"] if plan.compares or plan.name else rule_flags(first.rules)
+    words += ["--rules", OWN_CONFIG] if plan.compares or plan.name else rule_flags(first.rules)
     for cell in named:
         words += ["--agent", as_argument(dataclasses.replace(cell.agents[0], name=cell.level))]
     for key, value in training.items():

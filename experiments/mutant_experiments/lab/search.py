@@ -46,8 +46,7 @@ class Change:
     @property
     def unfairness(self) -> float:
         """A level without a verdict could hide anything."""
-        whole = len(self.finding.judged) == len(self.finding.levels)
-        return (self.finding.unfairness or 0.0) if whole else 1.0
+        return (self.finding.unfairness or 0.0) if self.finding.fully_judged else 1.0
 
     @property
     def rounds(self) -> float:
@@ -66,8 +65,8 @@ class Change:
     def costs(self, before: "Change") -> list[str]:
         """The limits other than fairness that it breaks."""
         broken = []
-        if len(self.finding.judged) < len(self.finding.levels):
-            broken.append("too many unfinished games")
+        if not self.finding.fully_judged:
+            broken.append("a level with no verdict")
         if self.shared_wins > MOST_SHARED_WINS:
             broken.append("too many shared wins")
         if self.skill and before.skill and self.skill.value < LEAST_SKILL_KEPT * before.skill.value:

@@ -34,6 +34,10 @@ class Finding:
         return [level for level in self.levels.values() if not level.fairness.withheld]
 
     @property
+    def fully_judged(self) -> bool:
+        return len(self.judged) == len(self.levels)
+
+    @property
     def top(self) -> Level:
         """The last level that gives a verdict, which on the usual ladder is the strongest."""
         return (self.judged or list(self.levels.values()))[-1]

@@ -31,6 +31,7 @@ def replay(
         paths = [Path(out)]
     elif of_run:
         paths = [Path(f"game-{number or 0}{suffix}") for suffix in (".json", ".html")]
+        paths = paths if seat is None else paths[1:]
     else:
         paths = [Path("game" if isinstance(source, Replay) else source).with_suffix(".html")]
     if (suffix := paths[-1].suffix.lower()) not in (".html", ".gif", ".json"):

@@ -68,7 +68,7 @@ class Replay:
         version = data.get("format_version") if isinstance(data, dict) else None
         if version != FORMAT_VERSION:
             raise InputError(
-                f"it is no replay, or is from a newer release: its format_version is {version}, "
+                f"it is no replay, or is from a newer release: its format_version is {version!r}, "
                 f"and this mutant-env reads {FORMAT_VERSION}"
             )
         file = _File.parse(data)

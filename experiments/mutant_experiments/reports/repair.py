@@ -4,7 +4,7 @@ from mutant_experiments.lab.repairs import Repair
 from mutant_experiments.lab.search import LEAST_SKILL_KEPT, MOST_SHARED_WINS, Change
 from mutant_experiments.reports import HeatMap, Report, Section, Table
 from mutant_experiments.reports.study import play, seats, title
-from mutant_experiments.reports.verdicts import points
+from mutant_experiments.reports.verdicts import points, uneven_teams
 from mutant_experiments.reports.words import listed, rules_text
 
 
@@ -23,20 +23,21 @@ def _verdict(repair: Repair) -> list[str]:
     best, before, limit = repair.best, repair.before, _points_text(repair.tolerance)
     name = best.finding.variant.name
     if repair.fair:
-        answer = f"Play with {name}." if best.size else "These rules need no change."
+        answer = f"Play with {name}." if best.size else "The order of play needs no change."
         sentences = [
             f"{answer} On fresh deals, every seat is within {limit} of fair at every level."
         ]
     else:
         faults = best.costs(before)
-        if best.unfairness > repair.tolerance:
+        if (best.finding.unfairness or 0) > repair.tolerance:
             faults.insert(0, f"a seat more than {limit} from fair")
-        elif repair.bound > repair.tolerance:
+        elif repair.bound > repair.tolerance and best.finding.fully_judged:
             faults.insert(0, f"intervals that reach {_points_text(repair.bound)} from fair")
         sentences = [
             f"No change that was tried is shown to be fair to within {limit}. "
             f"The best is {name}, but on fresh deals it has {listed(faults)}."
         ]
+    sentences[0] = " ".join([*uneven_teams(before.finding), sentences[0]])
     if best.size:
         sentences += _effects(before, best)
     return [*sentences, f"The rule file is {repair.folder / 'best-rules.yaml'}"]

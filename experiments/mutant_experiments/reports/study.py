@@ -1,6 +1,7 @@
 """The report of a balance study of one set of rules."""
 
 from mutant_experiments.intervals import Estimate
+from mutant_experiments.lab.cells import seatings
 from mutant_experiments.lab.measures import measures_of
 from mutant_experiments.lab.studies import Finding, Study
 from mutant_experiments.reports import Bars, Report, Section, Table
@@ -25,8 +26,12 @@ def title(kind: str, name: str) -> str:
 
 
 def games_text(study: Study) -> str:
-    levels = [level for finding in study.everything for level in finding.levels.values()]
-    return f"{sum(level.fairness.games for level in levels):,} games"
+    games = sum(
+        level.fairness.games * len(seatings(finding.variant.rules))
+        for finding in study.everything
+        for level in finding.levels.values()
+    )
+    return f"{games:,} games"
 
 
 def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> Section:
@@ -57,7 +62,7 @@ def play(finding: Finding, heading: str = "How the games go") -> Section:
             for v in values
         ]
         rows.append([each.label, *cells])
-    method = "Over all games, finished or not. measures.csv has the intervals."
+    method = "Shares of wins are over finished games, the rest over all. See measures.csv."
     return Section(heading, Table(["", *finding.levels], rows), method=method)
 
 

@@ -3,7 +3,7 @@
 import statistics
 
 from mutant_env.games import value_text
-from mutant_experiments.lab.cells import Level
+from mutant_experiments.lab.cells import Level, has_uneven_teams
 from mutant_experiments.lab.studies import Finding, Study
 from mutant_experiments.reports import HeatMap, Report, Section, Table
 from mutant_experiments.reports.study import INTERVALS, games_text, title
@@ -30,16 +30,19 @@ def _verdict(study: Study) -> list[str]:
     sentences = [
         f"The seats are shown to be uneven in {len(unfair)} of {len(study.findings)} variants."
     ]
-    if len(judged) > 1:
+    # A level without a verdict could hide anything.
+    whole = [finding for finding in judged if finding.fully_judged]
+    if len(whole) > 1:
+        among = "Of those with a verdict at every level, the" if whole != judged else "The"
         sentences.append(
-            f"The fairest is {_at_worst(judged[0])}. The least fair is {_at_worst(judged[-1])}."
+            f"{among} fairest is {_at_worst(whole[0])}. The least fair is {_at_worst(whole[-1])}."
         )
+    if any(has_uneven_teams(finding.variant.rules) for finding in study.findings):
+        sentences.append("For uneven teams this judges only the order of play, not their sizes.")
     groups = {
-        "No advantage is shown in": [f for f in judged if f.verdict != "unfair"],
+        "No advantage is shown in": [f for f in whole if f.verdict != "unfair"],
         "The skill levels disagree in": [f for f in study.findings if f.disagreement()],
-        "Some level gives no verdict in": [
-            f for f in study.findings if len(f.judged) < len(f.levels)
-        ],
+        "Some level gives no verdict in": [f for f in study.findings if not f.fully_judged],
     }
     for opening, findings in groups.items():
         names = [f"“{finding.variant.name}”" for finding in findings]
@@ -51,9 +54,9 @@ def _verdict(study: Study) -> list[str]:
 
 def _at_worst(finding: Finding) -> str:
     worst = max(finding.judged, key=lambda level: level.fairness.unfairness)
+    furthest = max(worst.fairness.distances, key=lambda distance: round(abs(distance.value), 9))
     return (
-        f"“{finding.variant.name}”, where a seat is up to {100 * worst.fairness.unfairness:.1f} "
-        f"points from fair (with {worst.name})"
+        f"“{finding.variant.name}”, whose furthest seat is at {points(furthest)} with {worst.name}"
     )
 
 

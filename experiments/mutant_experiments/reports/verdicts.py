@@ -3,6 +3,7 @@
 from mutant_env.protocol import GameRules
 from mutant_experiments.intervals import Estimate
 from mutant_experiments.lab.cells import Level, has_uneven_teams
+from mutant_experiments.lab.fairness import MOST_UNFINISHED
 from mutant_experiments.lab.studies import Finding
 from mutant_experiments.reports.words import listed, span
 
@@ -20,25 +21,38 @@ def points(estimate: Estimate) -> str:
 def verdict(finding: Finding) -> list[str]:
     """The answer first, and then its grounds."""
     rules = finding.variant.rules
-    sentences = [_answer(finding), *_disagreement(finding)]
-    sentences += [_at_level(rules, level) for level in finding.levels.values()]
-    if has_uneven_teams(rules):
-        sentences.append(
-            "The teams are uneven, so a team's fair share is what it wins when every seat takes "
-            "its turn to start. That leaves out what its size is worth."
-        )
-    return sentences
+    answer = " ".join([*uneven_teams(finding), _answer(finding), *_unjudged(finding)])
+    levels = [_at_level(rules, level) for level in finding.levels.values()]
+    return [answer, *_disagreement(finding), *levels]
+
+
+def uneven_teams(finding: Finding) -> list[str]:
+    """Their fair shares already hold what their sizes are worth, so that must be said first."""
+    rules, top = finding.variant.rules, finding.top
+    if not (has_uneven_teams(rules) and finding.judged):
+        return []
+    rates = [
+        f"{side_name(rules, side)} wins {rate.value:.0%}"
+        for side, rate in enumerate(top.fairness.rates)
+    ]
+    return [
+        f"The teams are uneven: with {top.name}, {listed(rates)}. The rest judges only the order "
+        "of play, and takes as a team's fair share what it wins when each seat starts in turn."
+    ]
 
 
 def _answer(finding: Finding) -> str:
     rules, judged = finding.variant.rules, finding.judged
     if not judged:
-        return "No verdict. If games do not finish, raise max_rounds or try draw_on_full_hand."
+        fairness = finding.top.fairness
+        stalled = fairness.unfinished > MOST_UNFINISHED * fairness.games
+        cure = " Raise max_rounds, or try draw_on_full_hand." * stalled
+        return f"No verdict, as {fairness.withheld}.{cure}"
     if finding.verdict != "unfair":
         bound = max(level.fairness.bound for level in judged)
         return (
-            "No seat is shown to have an advantage. "
-            f"If one has, it is at most {100 * bound:.1f} points."
+            "The order of play is not shown to give an advantage. "
+            f"If it does, that is at most {100 * bound:.1f} points."
         )
     level = [level for level in judged if level.fairness.unfair][-1]
     side = _standing_out(level)
@@ -49,6 +63,11 @@ def _answer(finding: Finding) -> str:
         f"{side_name(rules, side)} wins {100 * abs(distance):.1f} points "
         f"{'more' if distance > 0 else 'less'} than its fair share."
     )
+
+
+def _unjudged(finding: Finding) -> list[str]:
+    names = [name for name, level in finding.levels.items() if level.fairness.withheld]
+    return [f"There is no verdict with {listed(names)}."] if names and finding.judged else []
 
 
 def _standing_out(level: Level) -> int:
@@ -78,7 +97,7 @@ def _at_level(rules: GameRules, level: Level) -> str:
     if fairness.withheld:
         return f"{level.name}: no verdict, as {fairness.withheld}."
     if not fairness.unfair:
-        return f"{level.name}: even, to within {100 * fairness.bound:.1f} points."
+        return f"{level.name}: every seat is within {100 * fairness.bound:.1f} points of fair."
     by_distance = sorted(range(len(fairness.rates)), key=lambda s: -fairness.distances[s].value)
     ends = by_distance[:1] if len(by_distance) == 2 else [by_distance[0], by_distance[-1]]
     clauses = []

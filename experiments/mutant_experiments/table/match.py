@@ -7,6 +7,7 @@ import numpy as np
 
 from mutant_agents import baselines
 from mutant_agents.loading import Prepared
+from mutant_agents.own_code import describe
 from mutant_env import Game, InputError, Rules
 from mutant_env.errors import whole_number
 from mutant_env.mutants import telling
@@ -72,27 +73,35 @@ class Match:
     def hint(self) -> dict[str, float]:
         """The adviser's chance of each move in the person's place, the likeliest first."""
         self._check_turn()
-        game, agent = self._game, self._adviser
-        seen = game.observe(self.seat)[None], game.action_mask()[None]
-        if hasattr(agent, "probabilities"):
-            chances = agent.probabilities(*seen)[0]
-        else:
-            if isinstance(agent, PlayerAgent):
-                views = [View(self.rules, game, self.seat, seed) for seed in range(_FEW_SAMPLES)]
-                actions = np.array([game.action(agent.make(v.seed).choose(v)) for v in views])
-            else:
-                count = _FEW_SAMPLES if self._slow else _SAMPLES
-                actions = agent.act(
-                    seen[0].repeat(count, 0), seen[1].repeat(count, 0), np.arange(count)
-                )
-            chances = np.bincount(actions, minlength=self.rules.action_count) / len(actions)
-        legal = sorted(np.flatnonzero(seen[1][0]).tolist(), key=lambda action: -chances[action])
-        return {game.move(action): float(chances[action]) for action in legal}
+        legal = np.flatnonzero(self._game.action_mask()).tolist()
+        try:
+            chances = self._advice()
+            if not chances[legal].sum() > 0.999:
+                raise ValueError("it advised an illegal move")
+        except Exception as error:
+            raise InputError(f"no hint from '{self.adviser}': {describe(error)}") from error
+        legal.sort(key=lambda action: -chances[action])
+        return {self._game.move(action): float(chances[action]) for action in legal}
 
     def replay(self) -> Replay:
         if not self.over:
             raise InputError("a replay shows every card, so it waits for the end of the game")
         return Replay(self._game, self._deal, self.names)
+
+    def _advice(self) -> Any:
+        game, agent = self._game, self._adviser
+        seen = game.observe(self.seat)[None], game.action_mask()[None]
+        if hasattr(agent, "probabilities"):
+            return agent.probabilities(*seen)[0]
+        if isinstance(agent, PlayerAgent):
+            views = [View(self.rules, game, self.seat, seed) for seed in range(_FEW_SAMPLES)]
+            actions = np.array([game.action(agent.make(view.seed).choose(view)) for view in views])
+        else:
+            count = _FEW_SAMPLES if self._slow else _SAMPLES
+            actions = agent.act(
+                seen[0].repeat(count, 0), seen[1].repeat(count, 0), np.arange(count)
+            )
+        return np.bincount(actions, minlength=self.rules.action_count) / len(actions)
 
     def _check_turn(self) -> None:
         if self._game.to_act != self.seat:

@@ -45,10 +45,7 @@ def _ask(match: Match, choices: list[dict[str, Any]]) -> bool:
         if answer == "rules":
             _print_rules(match)
         elif answer == "hint":
-            labels = {c["move"]: f"{n}  {c['label']}" for n, c in enumerate(choices, start=1)}
-            print(f"{match.adviser} would play:")
-            for move, chance in match.hint().items():
-                print(f"{chance:>5.0%}  {labels[move]}\n" * (chance >= 0.005), end="")
+            _print_hint(match, choices)
         else:
             try:
                 match.play(numbered.get(answer, answer))
@@ -58,6 +55,16 @@ def _ask(match: Match, choices: list[dict[str, Any]]) -> bool:
                 print(f"That is not one of the choices. {_HELP}")
             else:
                 return True
+
+
+def _print_hint(match: Match, choices: list[dict[str, Any]]) -> None:
+    labels = {each["move"]: f"{n}  {each['label']}" for n, each in enumerate(choices, start=1)}
+    try:
+        likely = [f"{p:>5.0%}  {labels[move]}" for move, p in match.hint().items() if p >= 0.005]
+    except InputError as error:
+        print(error)
+    else:
+        print(f"{match.adviser} would play:", *likely, sep="\n")
 
 
 def _print_rules(match: Match) -> None:
