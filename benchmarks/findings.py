@@ -76,7 +76,9 @@ class Findings:
             "The change in seat 0's points, in rounds a game and in shared wins when one "
             "[ruling](rules.md#rulings) is turned round, from 20,000 games a figure.",
             table_of(study.report().sections[2]),
-            f"The advantage is shown to move, at some level, with {listed(matter or ['none'])}.",
+            f"The advantage moves, at some level, with {listed(matter)}."
+            if matter
+            else "None of them is shown to move the advantage.",
         )
 
     def stall(self) -> str:

@@ -3,6 +3,8 @@
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import io
 import sys
 from pathlib import Path
@@ -286,6 +288,10 @@ def replay(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A name may not fit the terminal's encoding.
+    # Numba and matplotlib make a great many lasting objects. Walking them again and again, and
+    # once more at the exit, would take a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app(prog_name="mutant")
 
 

@@ -9,10 +9,14 @@ from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.legal import fill_mask, play_and_mask
 from mutant_env.mutants.observation import observe
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.state import STATE, rules_record
+from mutant_env.mutants.state import SEAT, STATE, rules_record
 from mutant_env.mutants.turn import set_up
 from mutant_env.mutants.winning import leading_sides
 from mutant_env.mutants.words import NONE
+from mutant_env.prefetching import prefetch_row
+
+_ROWS_AHEAD = 3
+_TABLE_BYTES, _SEAT_BYTES = STATE.itemsize - STATE["seats"].itemsize, SEAT.itemsize
 
 
 class CardTables:
@@ -143,6 +147,10 @@ def _play_rows(
     decisions: Ints,
 ) -> None:
     for index, row in enumerate(rows):
+        soon = rows[min(index + _ROWS_AHEAD, len(rows) - 1)]
+        prefetch_row(states, soon, _TABLE_BYTES + _SEAT_BYTES * rules[0].players)
+        prefetch_row(observations, soon, observations.strides[0])
+        prefetch_row(masks, soon, masks.strides[0])
         play_and_mask(rules[0], states[row], actions[index], masks[row], skip_forced)
         _observe_actor(rules, states, row, observations[row])
         to_act[row] = states[row].to_act

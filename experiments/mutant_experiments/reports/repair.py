@@ -57,7 +57,7 @@ def _effects(before: Change, best: Change) -> list[str]:
     if trained:
         distances = listed([f"{100 * level.fairness.unfairness:.1f}" for level in trained])
         sentences[-1:] = [
-            " ".join([*sentences, f"With agents trained for it, that is {distances}."])
+            " ".join([*sentences, f"With agents trained for it, that is {distances} points."])
         ]
     costs = f"A game takes {after.rounds:.1f} rounds instead of {before.rounds:.1f}, "
     costs += (
