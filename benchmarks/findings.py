@@ -17,7 +17,6 @@ from mutant_experiments.lab.repairs import Repair
 from mutant_experiments.lab.studies import Study
 from mutant_experiments.reports import Section, Table
 from mutant_experiments.reports.study import seats
-from mutant_experiments.reports.verdicts import points
 from mutant_experiments.reports.words import listed
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -103,16 +102,27 @@ class Findings:
         run = self._run(f"fix-{players}")
         repair = balance(Rules(players=players), fix=True, most_changes=3, train=3, **run)
         assert isinstance(repair, Repair)
-        report, skill = repair.report(), repair.best.skill
+        report = repair.report()
         return paragraphs(
             f"## A house rule for {players} players",
             f"`mutant balance --fix --most-changes 3 --train-seeds 3 --set players={players}` "
             f"screened {len(repair.screened)} changes.",
             *report.sections[0].findings[:-1],
-            f"On fresh deals, where skill was worth {skill and points(skill)} points:",
+            "Its wins on fresh deals:",
             table_of(seats(repair.best.finding)),
             "The shortlist, on the deals that picked it. Unfair and Skill are in points:",
             table_of(report.sections[1]),
+        )
+
+    def rotation(self) -> str:
+        rules = Rules(rotate_start=True, finish_round=True, tie_break="play_on")
+        study = balance(rules, SCRIPTED, train=3, precision=0.5, **self._run("rotation"))
+        assert isinstance(study, Study)
+        return paragraphs(
+            "The search screens with scripted agents, so it can pass over a rule that suits "
+            "trained ones. The likeliest is `rotate_start` with `finish_round` and "
+            "`tie_break=play_on`, since it lets each seat in turn attack first in a round:",
+            table_of(seats(study.findings[0])),
         )
 
     def _run(self, name: str) -> dict[str, Any]:
@@ -150,6 +160,7 @@ def main() -> None:
         findings.rulings(),
         findings.stall(),
         findings.house_rule(2),
+        findings.rotation(),
         findings.house_rule(4),
     )
     write_file(DOCS / "findings.md", page + "\n")
