@@ -102,13 +102,16 @@ class Findings:
         run = self._run(f"fix-{players}")
         repair = balance(Rules(players=players), fix=True, most_changes=3, train=3, **run)
         assert isinstance(repair, Repair)
-        report = repair.report()
+        report, before = repair.report(), repair.shortlist[0]
+        single = next(each for each in repair.ranked if each.size == 1 and not each.costs(before))
         return paragraphs(
             f"## A house rule for {players} players",
             f"`mutant balance --fix --most-changes 3 --train-seeds 3 --set players={players}` "
             f"screened {len(repair.screened)} changes.",
             *report.sections[0].findings[:-1],
-            "Its wins on fresh deals:",
+            f"If only one rule may change, take {single.finding.variant.name}, which leaves "
+            f"{100 * single.unfairness:.1f} points among the scripted agents.",
+            "The best change's wins on fresh deals:",
             table_of(seats(repair.best.finding)),
             "The shortlist, on the deals that picked it. Unfair and Skill are in points:",
             table_of(report.sections[1]),
@@ -120,7 +123,7 @@ class Findings:
         assert isinstance(study, Study)
         return paragraphs(
             "The search screens with scripted agents, so it can pass over a rule that suits "
-            "trained ones. The likeliest is `rotate_start` with `finish_round` and "
+            "trained ones. One candidate is `rotate_start` with `finish_round` and "
             "`tie_break=play_on`, since it lets each seat in turn attack first in a round:",
             table_of(seats(study.findings[0])),
         )

@@ -12,6 +12,7 @@ from mutant_env.deals import TRAINING
 from mutant_experiments.intervals import wilson
 from mutant_experiments.lab.cells import Cell
 from mutant_experiments.lab.fairness import MOST_UNFINISHED, error_rate, finished_shares
+from mutant_experiments.parts import Parts
 
 TRIAL_GAMES = 500
 _SLOW_TRIAL_GAMES = 4
@@ -28,12 +29,21 @@ def try_out(cell: Cell, seed: int, precision: float | None, levels: int) -> tupl
     games = TRIAL_GAMES if sized else _SLOW_TRIAL_GAMES if cell.fixed else TRIAL_GAMES // 2
     parts = cell.with_games(games if sized else min(games, cell.games)).contests(seed, TRAINING)
     parts[0].play_games(range(1), 0)  # Compiling and loading are not part of the pace.
-    started = time.perf_counter()
-    trials = [each.play_games(range(each.schedule.games), 0) for each in parts]
-    seconds_a_game = (time.perf_counter() - started) / len(trials[0])
+    (one,), seconds_alone = _timed(parts[:1], 1)
+    trials, seconds = _timed(parts, parts[0].schedule.games)
     if precision is not None and sized:
         cell = cell.with_games(games_needed(trials, parts[0].schedule.rotations, precision, levels))
-    return cell, seconds_a_game * cell.games
+    # A batch takes as many steps as its longest game, and each step has a cost of its own. That
+    # is most of a small trial's time, and little of a study's.
+    longest = sum(int(trial["decisions"].max()) for trial in trials)
+    a_batch = min(seconds_alone * longest / int(one["decisions"][0]), 0.8 * seconds)
+    batches = len(cell.contests(seed, TRAINING)[0])
+    return cell, a_batch * batches + (seconds - a_batch) * cell.games / len(trials[0])
+
+
+def _timed(parts: Sequence[Parts], games: int) -> tuple[list[Records], float]:
+    started = time.perf_counter()
+    return [each.play_games(range(games), 0) for each in parts], time.perf_counter() - started
 
 
 def games_needed(trials: Sequence[Records], sides: int, precision: float, levels: int) -> int:
