@@ -29,7 +29,7 @@ def prefetch_row(array: NDArray[Any], row: int, size: int) -> None:
 def _prefetch(typing_context: Any, address: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
         # For writing, into the nearest cache, as data.
         flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]
         builder.call(function, [builder.inttoptr(arguments[0], cgutils.voidptr_t), *flags])
