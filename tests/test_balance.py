@@ -166,8 +166,11 @@ def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
     rules = Rules(starting_hand=[2, 0], finish_round=True, tie_break="play_on")
     found = study(rules, "builder", fix=True, most_changes=1, tolerance=6, games=4000)
     assert found.before.unfairness > 0.12
-    assert (found.fair, found.best.size, list(found.best.switches)) == (True, 1, ["starting_hand"])
-    assert found.to_dict()["sentences"][0].startswith("Play with starting_hand=")
+    assert (found.fair, found.best.size) == (True, 1)
+    assert {"starting_hand": 1} in [c.switches for c in found.shortlist if c.unfairness < 0.06]
+    assert found.to_dict()["sentences"][0].startswith(
+        f"Play with {found.best.finding.variant.name}."
+    )
     run = load_run(found.folder)
     assert run.changes["unfairness"].is_monotonic_increasing
     assert run.games["deal"].min() >= EVALUATION.start

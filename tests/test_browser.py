@@ -96,7 +96,7 @@ def check_no_hidden_card(responses, host, deal):
 
 
 def test_a_whole_game_of_two_by_mouse(page, sit):
-    host, responses = sit(Rules(), seed=1)
+    host, responses = sit(Rules(), "random", seed=1, hint="raider")
     assert play_out(page, host, keyboard=False) >= {"wall", "mix", "push", "load", "make"}
     expect(page.locator("#prompt")).to_contain_text(re.compile("wins?!"))
     check_no_hidden_card(responses, host, deal=1)

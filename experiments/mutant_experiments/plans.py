@@ -103,7 +103,7 @@ class Plan(Model):
                 raise InputError(f"unknown key '{key}'; {suggest(key, known)}")
             if key in plan.rules:
                 raise InputError(f"the key '{key}' appears twice, also under rules")
-        return plan.with_more(data)
+        return plan.model_copy(update={"rules": plan.rules | data})
 
     def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
         more = {"rules": _merged(self.rules, plain_keys(rules))}
