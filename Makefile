@@ -19,7 +19,7 @@ lint: .venv/ready
 speed: .venv-speed/ready
 	.venv-speed/bin/python benchmarks/speed.py $(ARGS)
 
-# Takes about half an hour, and goes on where it stopped.
+# Takes under an hour, and goes on where it stopped.
 findings: .venv/ready
 	$(BIN)/python benchmarks/findings.py $(ARGS)
 

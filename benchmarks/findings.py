@@ -1,6 +1,6 @@
 """Runs the studies of docs/findings.md, and writes that page. `make findings` runs this.
 
-Each study is a run in --out. An interrupted one goes on, and a finished one is only read again.
+Each study is a run in --out. An interrupted one goes on, and finished games are not repeated.
 """
 
 import argparse
