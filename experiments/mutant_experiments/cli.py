@@ -320,9 +320,10 @@ def _refuse(flags: dict[str, Any], subject: str) -> None:
 
 
 def _rules(game: str | None, file: Path | None, switches: list[str] | None) -> "GameRules":
-    from mutant_experiments.plans import Plan, changed, read_switches
+    from mutant_experiments.plans import changed, read_plan
 
-    return changed(Plan.read(file, game).game, read_switches(file, switches or []), {})
+    plan = read_plan(file, switches or [], game)
+    return changed(plan.game, plan.rules, {})
 
 
 def _config(

@@ -29,6 +29,9 @@ class Estimate:
         """The longer half of the interval."""
         return max(self.value - self.low, self.high - self.value)
 
+    def less(self, amount: float) -> "Estimate":
+        return Estimate(self.value - amount, self.low - amount, self.high - amount)
+
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 

@@ -141,12 +141,16 @@ class Plan(Model):
         return variants, {name: reason for name, (_, reason) in refused.items()}
 
 
-def read_switches(file: Path | None, assignments: Sequence[str] = ()) -> dict[str, Any]:
-    """Rule switches from a rule file or a config's `rules`, then from KEY=VALUE texts."""
-    plan = Plan.read(file)
+def read_plan(file: Path | None, assignments: Sequence[str], game: str | None = None) -> Plan:
+    """One set of rules: from a rule file or a config's `rules`, then from KEY=VALUE texts."""
+    plan = Plan.read(file, game)
     if plan.compares:
         raise InputError(f"{file} has a sweep or variants, which only mutant balance takes")
-    return plan.with_more(read_assignments(assignments)).rules
+    return plan.with_more(read_assignments(assignments))
+
+
+def read_switches(file: Path | None, assignments: Sequence[str] = ()) -> dict[str, Any]:
+    return read_plan(file, assignments).rules
 
 
 def _distinct(values: list[Any]) -> list[Any]:

@@ -100,7 +100,7 @@ def _distance(rates: list[Estimate], sides: int) -> Estimate:
     """From 1 / sides; for uneven teams, from the side's mean over all seatings."""
     own, others = rates[0], rates[1:]
     if not others:
-        return Estimate(own.value - 1 / sides, own.low - 1 / sides, own.high - 1 / sides)
+        return own.less(1 / sides)
     distance = own.value - sum(rate.value for rate in rates) / len(rates)
     below = math.hypot(len(others) * (own.value - own.low), *(e.high - e.value for e in others))
     above = math.hypot(len(others) * (own.high - own.value), *(e.value - e.low for e in others))

@@ -125,8 +125,7 @@ class Search:
         played = play_challenges(contests, self.bench.workers, self.bench.progress, rows=False)
         measured = []
         for change, challenge in zip(found, played.values(), strict=True):
-            rate, fair = challenge.mean, challenge.fair_share
-            edge = Estimate(rate.win_rate - fair, rate.low - fair, rate.high - fair)
+            edge = challenge.mean.estimate.less(challenge.fair_share)
             measured.append(dataclasses.replace(change, skill=edge))
         return measured
 

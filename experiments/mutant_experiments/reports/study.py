@@ -6,7 +6,7 @@ from mutant_experiments.lab.measures import measures_of
 from mutant_experiments.lab.studies import Finding, Study
 from mutant_experiments.reports import Bars, Report, Section, Table
 from mutant_experiments.reports.verdicts import points, side_name, verdict
-from mutant_experiments.reports.words import rules_text
+from mutant_experiments.reports.words import percent, rules_text
 
 INTERVALS = (
     "One agent plays every seat, and only finished games count. The 95% intervals hold together, "
@@ -67,4 +67,4 @@ def play(finding: Finding, heading: str = "How the games go") -> Section:
 
 
 def _rate(rate: Estimate, withheld: bool) -> str:
-    return "no verdict" if withheld else f"{100 * rate.value:.1f} ±{100 * rate.margin:.1f}"
+    return "no verdict" if withheld else percent(rate)

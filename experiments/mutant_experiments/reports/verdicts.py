@@ -5,7 +5,7 @@ from mutant_experiments.intervals import Estimate
 from mutant_experiments.lab.cells import Level, has_uneven_teams
 from mutant_experiments.lab.fairness import MOST_UNFINISHED
 from mutant_experiments.lab.studies import Finding
-from mutant_experiments.reports.words import listed, span
+from mutant_experiments.reports.words import listed, percent, span
 
 
 def side_name(rules: GameRules, side: int) -> str:
@@ -14,8 +14,7 @@ def side_name(rules: GameRules, side: int) -> str:
 
 
 def points(estimate: Estimate) -> str:
-    """With the longer half of the interval."""
-    return f"{100 * estimate.value:+z.1f} ±{100 * estimate.margin:.1f}"
+    return percent(estimate, sign="+z")
 
 
 def verdict(finding: Finding) -> list[str]:

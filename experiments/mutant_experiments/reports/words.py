@@ -20,11 +20,13 @@ def span(estimate: Estimate, form: str = "z.1%") -> str:
     return f"{estimate.low:{form}} to {estimate.high:{form}}"
 
 
+def percent(estimate: Estimate, sign: str = "") -> str:
+    """With the longer half of the interval."""
+    return f"{100 * estimate.value:{sign}.1f} ±{100 * estimate.margin:.1f}"
+
+
 def with_margin(rate: Rate | None) -> str:
-    """In percent, with the longer half of the interval."""
-    if rate is None:
-        return ""
-    return f"{100 * rate.win_rate:.1f} ±{100 * rate.estimate.margin:.1f}"
+    return "" if rate is None else percent(rate.estimate)
 
 
 def rate_cells(rate: Rate) -> list[str]:
