@@ -24,6 +24,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _ENGINE = Path(__file__).parent
+# Folders that compiled code takes nothing from.
+_PLAIN_PYTHON = ("wasteland",)
 _config: Any = numba.config
 
 
@@ -55,11 +57,12 @@ def folder_of(package: ModuleType) -> Path:
     return Path(package.__file__ or "").parent
 
 
-def fingerprint(*packages: Path) -> str:
+def fingerprint(*packages: Path, without: tuple[str, ...] = ()) -> str:
     digest = hashlib.sha256()
     for package in packages:
         for source in sorted(package.rglob("*.py")):
-            digest.update(source.read_bytes().replace(b"\r", b""))
+            if source.parent.name not in without:
+                digest.update(source.read_bytes().replace(b"\r", b""))
     return digest.hexdigest()[:16]
 
 
@@ -68,7 +71,8 @@ def _cache_folder(package: Path) -> Path | None:
     """The first writable place, or None, in which case every process compiles for itself."""
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     places = [_config.CACHE_DIR, package / "__pycache__", Path(user_cache, "mutant-env")]
-    name = f"numba-{fingerprint(_ENGINE, package)}" + ("-checked" if _config.BOUNDSCHECK else "")
+    sources = fingerprint(_ENGINE, package, without=_PLAIN_PYTHON)
+    name = f"numba-{sources}" + ("-checked" if _config.BOUNDSCHECK else "")
     for place in filter(None, places):
         folder = Path(place, name)
         try:
