@@ -1,9 +1,10 @@
 """Making Mutants as an engine, a batch of games, and PettingZoo and Gymnasium environments.
 
+`mutant_env.wasteland` is the second game, which the same batch and environments play.
 Importing this package registers the environments. It does not import torch.
 """
 
-from mutant_env import registration
+from mutant_env import registration, wasteland
 from mutant_env.agent import CheckedAgent, RandomAgent
 from mutant_env.batch import Batch, StepResult
 from mutant_env.errors import IllegalMoveError, InputError, PositionError, RulesError
@@ -33,6 +34,7 @@ __all__ = [
     "env",
     "observation_fields",
     "observation_slices",
+    "wasteland",
 ]
 
 registration.register()

@@ -4,17 +4,29 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from mutant_env import wasteland
 from mutant_env.errors import InputError, suggest
 from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import GameRules
 
-_RULES = {Rules.game: Rules}
+GAMES: dict[str, type[Rules | wasteland.Rules]] = {
+    kind.game: kind for kind in (Rules, wasteland.Rules)
+}
+DEFAULT_GAME = Rules.game
 
 
 def rules_for(game: str, switches: Mapping[str, Any]) -> GameRules:
-    if game not in _RULES:
-        raise InputError(f"unknown game '{game}'; {suggest(game, _RULES)}")
-    return _RULES[game].parse(switches)
+    if game not in GAMES:
+        raise InputError(f"unknown game '{game}'; {suggest(str(game), GAMES)}")
+    return GAMES[game].parse(switches)
+
+
+def game_of(environment: str) -> str:
+    for game, kind in GAMES.items():
+        if kind.environment == environment:
+            return game
+    known = ", ".join(kind.environment for kind in GAMES.values())
+    raise InputError(f"it is of {environment}, and this mutant-env has {known}")
 
 
 def differences(rules: GameRules, other: GameRules) -> dict[str, Any]:
@@ -39,14 +51,26 @@ def printed(rules: GameRules) -> GameRules:
 
 def rule_flags(rules: GameRules) -> list[str]:
     """The same, as words for the `mutant` command."""
-    flags = [] if rules.game == Rules.game else ["--game", rules.game]
+    flags = [] if rules.game == DEFAULT_GAME else ["--game", rules.game]
     for name, value in changes(rules).items():
-        flags += ["--set", f"{name}={value_text(value).strip('[]')}"]
+        flat = isinstance(value, list) and not any(isinstance(each, dict) for each in value)
+        flags += [
+            "--set",
+            f"{name}={','.join(map(value_text, value)) if flat else value_text(value)}",
+        ]
     return flags
 
 
 def switches_text(switches: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={value_text(value)}" for name, value in switches.items())
+    """For people to read: in a list, what has a name goes by it."""
+
+    def short(value: Any) -> str:
+        if not isinstance(value, list):
+            return value_text(value)
+        names = (each.get("name", each) if isinstance(each, dict) else each for each in value)
+        return f"[{','.join(map(value_text, names))}]"
+
+    return ", ".join(f"{name}={short(value)}" for name, value in switches.items())
 
 
 def value_text(value: Any) -> str:

@@ -1,6 +1,6 @@
 """All that the adapters and the experiments know about a game and an agent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -25,14 +25,52 @@ class Measure(NamedTuple):
     per: str = "games"
     # Whether it lies between 0 and 1, and is shown in percent.
     share: bool = False
+    # The heading under which a report lists it.
+    topic: str = "How the games go"
+
+
+class Role(NamedTuple):
+    """Something that the deal gives each seat, such as a hero. Balance studies compare by it."""
+
+    # The tally's field `name_0` holds seat 0's place in `values`, and so on.
+    name: str
+    heading: str
+    values: tuple[str, ...]
+    caveat: str = ""
+
+
+class Guide(NamedTuple):
+    """What tournaments and balance studies must know about a game."""
+
+    # A tournament's games, unless it is told. A study plays twice as many at each level.
+    games: int
+    # What its default rules are called.
+    defaults: str
+    seats_play_in_order: bool
+    # What to try when many games are unfinished.
+    cure_for_stalls: str = ""
+
+
+class Scene(NamedTuple):
+    """One frame of a replay."""
+
+    lines: Sequence[str]
+    draw: Callable[[], Pixels]
+    seconds: float
 
 
 class Playable(Protocol):
     """One game. It starts at a decision with more choice than a pass."""
 
     @property
+    def rules(self) -> "GameRules": ...
+
+    @property
     def to_act(self) -> int | None:
         """The seat that decides now; None when the game is over."""
+
+    @property
+    def winners(self) -> list[int]: ...
 
     @property
     def decisions(self) -> int:
@@ -44,10 +82,11 @@ class Playable(Protocol):
 
     def legal_moves(self) -> list[str]: ...
 
-    def log(self, seat: int | None = None) -> Sequence[Any]:
-        """One entry a move, as everyone or as that seat saw it."""
+    def log(self, seat: int | None = None, *, open_cards: bool = False) -> Sequence[Any]:
+        """One entry a move, as everyone or as that seat saw it. Each has its `move` as text."""
 
-    def position(self, seat: int | None = None) -> Mapping[str, Any]: ...
+    def position(self, seat: int | None = None) -> Mapping[str, Any]:
+        """Plain data, with at least the `round`."""
 
     def observe(self, seat: int) -> Floats: ...
 
@@ -99,6 +138,7 @@ class GameRules(Protocol):
     # The record that is kept of each game, and what balance studies report from it.
     tally: ClassVar[np.dtype[np.void]]
     measures: ClassVar[tuple[Measure, ...]]
+    guide: ClassVar[Guide]
 
     @property
     def players(self) -> int: ...
@@ -120,6 +160,11 @@ class GameRules(Protocol):
     def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Playable: ...
 
     def new_tables(self, size: int) -> Tables: ...
+
+    def scenes(self, deal: int, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
+        """A replay of these legal moves: with everything open, or as `seat` saw it."""
+
+    def roles(self) -> tuple[Role, ...]: ...
 
     def why_unwinnable(self) -> str | None:
         """Valid rules may still end every game from the deal before anyone can win."""

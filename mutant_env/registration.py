@@ -10,21 +10,23 @@ from gymnasium.vector import AutoresetMode
 
 from mutant_env.aec import TableEnv
 from mutant_env.errors import RulesError
+from mutant_env.games import DEFAULT_GAME, GAMES, rules_for
 from mutant_env.lanes import Lanes, OnIllegal
 from mutant_env.learner import LearnerEnv
-from mutant_env.mutants.rules import Rules
-from mutant_env.protocol import Agent
+from mutant_env.protocol import Agent, GameRules
 from mutant_env.seating import Seating
 from mutant_env.vector import LearnerVectorEnv
 
 
-def env(rules: Rules | None = None, *, render_mode: str | None = None, **switches: Any) -> TableEnv:
-    """The PettingZoo environment, from `Rules` or from its fields: `env(players=4)`."""
+def env(
+    rules: GameRules | None = None, *, render_mode: str | None = None, **switches: Any
+) -> TableEnv:
+    """The PettingZoo environment, from rules or from switches: `env(game="wasteland", players=4)`."""
     return TableEnv(_rules(rules, switches), render_mode)
 
 
 def learner_env(
-    rules: Rules | None = None,
+    rules: GameRules | None = None,
     *,
     opponents: Agent | Sequence[Agent] | None = None,
     partners: Agent | Sequence[Agent] | None = None,
@@ -39,7 +41,7 @@ def learner_env(
 
 def learner_vector_env(
     num_envs: int,
-    rules: Rules | None = None,
+    rules: GameRules | None = None,
     *,
     opponents: Agent | Sequence[Agent] | None = None,
     partners: Agent | Sequence[Agent] | None = None,
@@ -56,19 +58,25 @@ def learner_vector_env(
 
 @functools.cache
 def register() -> None:
-    pettingzoo.register("aec", f"mutant_env/{Rules.environment}", f"{__name__}:env")
-    gymnasium.register(
-        f"mutant_env/{Rules.environment.capitalize()}",
-        entry_point=f"{__name__}:learner_env",
-        vector_entry_point=f"{__name__}:learner_vector_env",
-    )
+    for game, kind in GAMES.items():
+        name = f"mutant_env/{kind.environment}"
+        pettingzoo.register("aec", name, f"{__name__}:env", kwargs={"game": game})
+        gymnasium.register(
+            f"mutant_env/{kind.environment.capitalize()}",
+            entry_point=f"{__name__}:learner_env",
+            vector_entry_point=f"{__name__}:learner_vector_env",
+            kwargs={"game": game},
+        )
 
 
-def _rules(rules: Rules | None, switches: dict[str, Any]) -> Rules:
+def _rules(rules: GameRules | None, switches: dict[str, Any]) -> GameRules:
+    game = switches.pop("game", None)
     if rules is None:
-        return Rules(**switches)
-    if not isinstance(rules, Rules):
-        raise RulesError(f"rules must be mutant_env.Rules(...), not {rules!r}")
+        return rules_for(game or DEFAULT_GAME, switches)
+    if not isinstance(rules, tuple(GAMES.values())):
+        raise RulesError(f"rules must be such as mutant_env.Rules(...), not {rules!r}")
+    if game not in (None, rules.game):
+        raise RulesError(f"this environment plays {game}, but the rules are for {rules.game}")
     if switches:
         raise RulesError(f"give either rules or switches, not rules and {', '.join(switches)}")
     return rules

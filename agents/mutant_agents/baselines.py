@@ -7,9 +7,16 @@ from functools import partial
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
 from mutant_agents.shipped import shipped_agent
-from mutant_env import Agent, InputError, RandomAgent
+from mutant_env import Agent, InputError, RandomAgent, wasteland
 from mutant_env.errors import suggest
 from mutant_env.protocol import GameRules
+
+
+def _wasteland_heuristic(rules: wasteland.Rules, seed: int) -> Agent:
+    from mutant_agents.wasteland.agent import Heuristic  # Late, as it loads that whole game.
+
+    return Heuristic(rules, seed)
+
 
 # For each game, oldest version first. A released version never changes how it plays.
 _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
@@ -21,9 +28,10 @@ _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
         "search-v1": Search,
         "ppo-v1": partial(shipped_agent, "ppo-v1"),
     },
+    "wasteland": {"random-v1": RandomAgent, "heuristic-v1": _wasteland_heuristic},
 }
 # For each game, weakest first.
-_SCRIPTED = {"mutants": ["raider", "builder", "heuristic"]}
+_SCRIPTED = {"mutants": ["raider", "builder", "heuristic"], "wasteland": ["heuristic"]}
 
 
 def scripted(game: str) -> list[str]:
@@ -43,6 +51,8 @@ def is_slow(spec: object) -> bool:
 
 def names(game: str = "mutants") -> list[str]:
     """The bare names of a game's baselines."""
+    if game not in _BASELINES:
+        raise InputError(f"unknown game '{game}'; {suggest(str(game), _BASELINES)}")
     return list(_newest(game))
 
 
@@ -64,6 +74,8 @@ def baseline_maker(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
 
 
 def unknown_agent(spec: str, game: str) -> InputError:
+    if plays := [other for other in _BASELINES if versioned(spec, other)]:
+        return InputError(f"'{spec}' plays only {plays[0]}; {game} has {', '.join(names(game))}")
     known = _BASELINES[game] if "-v" in spec else names(game)
     return InputError(
         f"unknown agent '{spec}'; {suggest(spec, known)} "

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from mutant_experiments.config import Config
 
 app = typer.Typer(
-    help="Train agents for Making Mutants, and measure them.",
+    help="Train agents for Making Mutants and Wasteland, and measure them.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -68,13 +68,13 @@ def benchmark(
             )
         else:
             _refuse({"--table": tables, "--suite": suite}, "without --agent, a benchmark")
-            chosen = _config(config or "benchmark", game, rules, switches, settings, seed, games)
+            chosen = _config(config, game, rules, switches, settings, seed, games, "benchmark")
             report(mutant_experiments.benchmark(chosen, **run))
 
 
 @app.command()
 def train(
-    config: Annotated[str, Argument(help=_CONFIG)],
+    config: Annotated[str | None, Argument(help=_CONFIG, show_default="ppo-GAME")] = None,
     game: options.Game = None,
     rules: options.RuleFile = None,
     switches: options.Switches = None,
@@ -128,7 +128,7 @@ def tournament(
     game: options.Game = None,
     rules: options.RuleFile = None,
     switches: options.Switches = None,
-    games: options.Games = 10_000,
+    games: options.Games = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     backend: options.Backend = None,
@@ -187,7 +187,9 @@ def balance(
         list[str] | None,
         Option(metavar="KEY=A,B", help="Rules to compare, such as players=2..8. Repeatable."),
     ] = None,
-    games: Annotated[int | None, Option(help="Games at each level.", show_default="20000")] = None,
+    games: Annotated[
+        int | None, Option(help="Games at each level.", show_default="by game")
+    ] = None,
     precision: Annotated[
         float | None, Option(help="Play enough games for intervals of ± this many points.")
     ] = None,
@@ -213,7 +215,7 @@ def balance(
     resume: options.Resume = False,
     as_json: options.Json = False,
 ) -> None:
-    """Find out which seat has the advantage. With --fix, find the rule change that removes it."""
+    """Find out which seat or hero has the advantage. With --fix, find a rule that evens seats."""
     from mutant_experiments.assignments import read_assignments, read_choices
     from mutant_experiments.entrants import from_argument
     from mutant_experiments.plans import Plan
@@ -270,6 +272,7 @@ def replay(
         list[str] | None,
         Option("--agent", metavar="NAME=AGENT", help="Where a run's own agent is. Repeatable."),
     ] = None,
+    game: Annotated[str | None, Option(help="Check that it is of this game.")] = None,
     seat: Annotated[int | None, Option(help="Show only what this seat saw.")] = None,
     out: Annotated[
         Path | None, Option(help="A .html, .gif or .json file.", show_default="a page")
@@ -281,7 +284,9 @@ def replay(
 
     with explaining():
         named = [from_argument(agent) for agent in agents or []]
-        saved = mutant_experiments.replay(source, number, named, seat=seat, out=out, force=force)
+        saved = mutant_experiments.replay(
+            source, number, named, game=game, seat=seat, out=out, force=force
+        )
         print(*(f"Wrote {path}" for path in saved), sep="\n")
 
 
@@ -327,21 +332,23 @@ def _rules(game: str | None, file: Path | None, switches: list[str] | None) -> "
 
 
 def _config(
-    source: str,
+    source: str | None,
     game: str | None,
     file: Path | None,
     switches: list[str] | None,
     settings: list[str] | None,
     seed: int | None,
     games: int | None = None,
+    job: str = "ppo",
 ) -> "Config":
     from mutant_experiments.assignments import read_assignments
-    from mutant_experiments.config import load_config
-    from mutant_experiments.plans import read_switches
+    from mutant_experiments.config import load_config, recipe
+    from mutant_experiments.plans import read_plan
 
-    return load_config(source).changed(
-        game=game,
-        rules=read_switches(file, switches or []),
+    config = load_config(source, game) if source else None
+    plan = read_plan(file, switches or [], config.game if config else game)
+    return (config or recipe(job, plan.game)).changed(
+        rules=plan.rules,
         training=read_assignments(settings or []),
         tournament=None if games is None else {"games": games},
         seed=seed,

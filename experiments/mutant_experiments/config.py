@@ -9,10 +9,11 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import BeforeValidator, Field
 
+from mutant_agents import baselines
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, suggest
 from mutant_env.files import read_data
-from mutant_env.games import rules_for, switches_text
+from mutant_env.games import DEFAULT_GAME, rules_for, switches_text
 from mutant_env.model import Model, Real, Whole, lower_case, plain_keys
 from mutant_env.protocol import GameRules
 
@@ -26,6 +27,7 @@ def _as_mixture(agents: Any) -> Any:
 
 
 MAX_TRAININGS = 1000
+# Each game takes those of these that it has.
 BASELINES = ["random", "builder", "raider", "heuristic"]
 Count = Annotated[Whole, Field(ge=1)]
 Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
@@ -86,7 +88,7 @@ class Training(Model):
     clip_range: Share = Field(default=0.2, description="PPO's clip range")
     shaping: Annotated[Real, Field(ge=0)] = Field(
         default=0.0,
-        description="The reward for gaining a lead in walls, FEV and mutants; it falls to nothing",
+        description="The reward for gaining a lead, as in walls and mutants; it falls to nothing",
     )
     stall_penalty: Annotated[Real, Field(ge=0)] = Field(
         default=1.0, description="Taken from the reward of an unfinished game, in training only"
@@ -177,7 +179,7 @@ class Experiment(Model):
 
 
 class Config(Model):
-    game: Annotated[str, BeforeValidator(lower_case)] = "mutants"
+    game: Annotated[str, BeforeValidator(lower_case)] = DEFAULT_GAME
     rules: dict[str, Any] = Field(default={})
     seed: Seed = 0
     training: Training = Training()
@@ -187,7 +189,17 @@ class Config(Model):
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
         # A section whose lines are all commented out reads as null.
-        return {key: value for key, value in data.items() if value is not None}
+        data = {key: value for key, value in data.items() if value is not None}
+        game = str(lower_case(data.get("game", DEFAULT_GAME)))
+        usual = [name for name in BASELINES if name in baselines.names(game)]
+        defaults = {
+            "training": {"opponents": usual[1:], "baselines": usual},
+            "tournament": {"agents": usual, "games": 10 * rules_for(game, {}).guide.games},
+        }
+        for section, values in defaults.items():
+            if isinstance(given := data.get(section, {}), Mapping):
+                data[section] = values | plain_keys(given)
+        return data
 
     @pydantic.model_validator(mode="after")
     def _check_rules(self) -> Self:
@@ -230,18 +242,19 @@ class Config(Model):
 ConfigSource = Config | Mapping[str, Any] | str | Path
 
 
-def load_config(source: ConfigSource) -> Config:
-    """A config from a file, from the name of a packaged one such as "benchmark", or from data."""
-    if isinstance(source, Config):
-        return source
-    if isinstance(source, Mapping):
-        return Config.parse(source)
-    path = _find(source)
+def load_config(source: ConfigSource, game: str | None = None) -> Config:
+    """A config from a file, from the name of a packaged one such as "benchmark", or from data.
+
+    `game` is for a config that names none.
+    """
+    if isinstance(source, Config | Mapping):
+        return _for_game(source, game)
+    path = _find(source, game)
     data = read_data(path)
     try:
         if data is None:
             raise InputError("the file is empty")
-        return Config.parse(data)
+        return _for_game(data, game)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -253,12 +266,39 @@ def packaged_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def _find(source: str | Path) -> Path:
-    path, packaged = Path(source), packaged_configs()
-    if path.is_file():
+def recipe(job: str, game: str) -> Config:
+    """The packaged config for a job such as "exploit": JOB-GAME, or else JOB if it is that game's."""
+    own = _packaged_for(game)
+    if not (name := next((n for n in (f"{job}-{game}", job) if n in own), None)):
+        raise InputError(
+            f"{game} has no packaged '{job}' config; train with one of {', '.join(own)}, or with "
+            "a config of your own, and then name the run's folder as an agent"
+        )
+    return load_config(own[name])
+
+
+def _for_game(data: Any, game: str | None) -> Config:
+    if game and isinstance(data, Mapping):
+        data = {"game": game} | plain_keys(data)
+    config = data if isinstance(data, Config) else Config.parse(data)
+    if game and config.game != lower_case(game):
+        raise InputError(f"the config is for {config.game}, not for {game}")
+    return config
+
+
+def _packaged_for(game: str) -> dict[str, Path]:
+    wanted, packaged = rules_for(lower_case(game), {}).game, packaged_configs().items()
+    return {n: path for n, path in packaged if read_data(path).get("game", DEFAULT_GAME) == wanted}
+
+
+def _find(source: str | Path, game: str | None) -> Path:
+    if (path := Path(source)).is_file():
         return path
-    if path.stem in packaged and str(source) == path.stem:
-        return packaged[path.stem]
+    packaged = _packaged_for(game) if game else packaged_configs()
+    if str(source) in packaged:
+        return packaged[str(source)]
+    if str(source) in packaged_configs():
+        raise InputError(f"the config {source} is not for {game}, which has {', '.join(packaged)}")
     raise InputError(
         f"there is no config file {path}; for a packaged one, {suggest(path.stem, packaged)}"
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-Game = Annotated[str | None, Option("--game", help="Which game to play.", show_default="mutants")]
+Game = Annotated[str | None, Option("--game", help="mutants or wasteland.", show_default="mutants")]
 RuleFile = Annotated[
     Path | None, Option("--rules", metavar="FILE", help="A YAML or JSON rule file.")
 ]

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
 
-from mutant_env import InputError, Rules
+from mutant_env import InputError
 from mutant_env.errors import suggest
 from mutant_env.files import read_data
-from mutant_env.games import changes, rules_for, switches_text
+from mutant_env.games import DEFAULT_GAME, changes, rules_for, switches_text
 from mutant_env.model import Model, lower_case, plain_keys
 from mutant_env.protocol import GameRules
 from mutant_experiments.assignments import as_values, read_assignments
@@ -67,7 +67,7 @@ def _as_variants(variants: Any) -> Any:
 class Plan(Model):
     """A rule file. Its switches stand at the top, or under `rules`."""
 
-    game: Annotated[str, BeforeValidator(lower_case)] = Rules.game
+    game: Annotated[str, BeforeValidator(lower_case)] = DEFAULT_GAME
     name: Annotated[str, BeforeValidator(str), Field(max_length=200)] = ""
     rules: Annotated[dict[str, Any], BeforeValidator(_as_switches)] = Field(default={})
     sweep: Annotated[
@@ -85,7 +85,10 @@ class Plan(Model):
                 raise InputError("the file is empty")
             if not isinstance(data, Mapping):
                 raise InputError("it must hold lines like 'players: 4'")
-            return cls.of(plain_keys(data) | ({"game": game} if game else {}))
+            data = plain_keys(data)
+            if game and lower_case(data.get("game") or game) != lower_case(game):
+                raise InputError(f"its rules are for {data['game']}, not for {game}")
+            return cls.of(data | ({"game": game} if game else {}))
         except InputError as error:
             raise InputError(f"{file}: {error}" if file else str(error)) from None
 
@@ -99,7 +102,7 @@ class Plan(Model):
         plan = cls.parse({key: value for key, value in own.items() if value is not None})
         known = [*rules_for(plan.game, {}).to_dict(), *cls.model_fields]
         for key in data:
-            if key not in known:
+            if key.partition(".")[0] not in known:
                 raise InputError(f"unknown key '{key}'; {suggest(key, known)}")
             if key in plan.rules:
                 raise InputError(f"the key '{key}' appears twice, also under rules")
@@ -147,10 +150,6 @@ def read_plan(file: Path | None, assignments: Sequence[str], game: str | None = 
     if plan.compares:
         raise InputError(f"{file} has a sweep or variants, which only mutant balance takes")
     return plan.with_more(read_assignments(assignments))
-
-
-def read_switches(file: Path | None, assignments: Sequence[str] = ()) -> dict[str, Any]:
-    return read_plan(file, assignments).rules
 
 
 def _distinct(values: list[Any]) -> list[Any]:

@@ -18,7 +18,7 @@ def tournament(
     agents: Agents,
     rules: GameRules | None = None,
     *,
-    games: int = 10_000,
+    games: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     backend: str | None = None,
@@ -30,6 +30,7 @@ def tournament(
     """Play each deal once for each rotation of the agents through the seats."""
     rules = Rules() if rules is None else rules
     entrants, pool = enter(agents, rules), Workers.of(workers, backend, address)
+    games = rules.guide.games if games is None else games
     parts = Parts(rules, Schedule.of_games(rules.sides, len(entrants), games, seed), entrants)
     config = {
         "game": rules.game,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from mutant_env.mutants import layout, measures, moves
 from mutant_env.mutants.lead import lead
 from mutant_env.mutants.remedies import remedies
 from mutant_env.mutants.words import CARD_LETTERS, FEV, HUMAN, MAX_PLAYERS, SLOTS
-from mutant_env.protocol import Measure
+from mutant_env.protocol import Guide, Measure, Role, Scene
 
 if TYPE_CHECKING:
     from gymnasium.spaces import Box
@@ -68,6 +68,12 @@ class Rules(Model):
     observation_version: ClassVar[int] = layout.VERSION
     tally: ClassVar[np.dtype[np.void]] = measures.TALLY
     measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES
+    guide: ClassVar[Guide] = Guide(
+        games=10_000,
+        defaults="printed",
+        seats_play_in_order=True,
+        cure_for_stalls="Raise max_rounds, or try draw_on_full_hand.",
+    )
     error: ClassVar[type[InputError]] = RulesError
 
     players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = 2
@@ -172,6 +178,9 @@ class Rules(Model):
     def lead(self, observations: Floats) -> Floats:
         return lead(observations, self.mutants_to_win)
 
+    def roles(self) -> tuple[Role, ...]:
+        return ()
+
     def why_unwinnable(self) -> str | None:
         """A turn brings one card and at most one mutant, and a mutant takes two cards."""
         rounds = []
@@ -191,7 +200,7 @@ class Rules(Model):
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
-    # These two import late: the engine needs this module, and reading rules should not load Numba.
+    # The rest import late: the engine needs this module, and reading rules should not load Numba.
 
     def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Game:
         from mutant_env.mutants.game import Game
@@ -202,3 +211,8 @@ class Rules(Model):
         from mutant_env.mutants.tables import CardTables
 
         return CardTables(self, size)
+
+    def scenes(self, deal: int, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
+        from mutant_env.mutants.scenes import scenes
+
+        return scenes(self.new_game(deal), moves, seat)

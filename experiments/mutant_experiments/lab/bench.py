@@ -110,4 +110,10 @@ def _rows(
             rows[f"win_share_{seat}"] = shares[:, sides[seat]] if seat < len(sides) else None
         rows["finished"] = (block["winners"] > 0).astype(np.int8)
         counts = [name for name in block.dtype.names or () if name != "winners"]
-        yield pd.DataFrame(rows | {name: block[name] for name in counts})
+        rows |= {name: block[name] for name in counts}
+        for role in parts.rules.roles():
+            values = np.array([as_text(value) for value in role.values])
+            for name in [name for name in counts if name.rpartition("_")[0] == role.name]:
+                seated = int(name.rpartition("_")[2]) < len(sides)
+                rows[name] = values[block[name]] if seated else None
+        yield pd.DataFrame(rows)

@@ -13,6 +13,7 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.intervals import Estimate
 from mutant_experiments.lab.fairness import Fairness
 from mutant_experiments.lab.measures import measure
+from mutant_experiments.lab.roles import Comparison, compare_roles
 from mutant_experiments.parts import Parts
 from mutant_experiments.plans import Variant
 from mutant_experiments.schedule import SelfPlay
@@ -50,13 +51,15 @@ class Level:
     source: str
     fairness: Fairness
     measures: dict[str, Estimate]
+    roles: dict[str, Comparison]
 
     @classmethod
     def of(cls, cell: Cell, outcomes: Sequence[Records], levels: int) -> Self:
         orders = [order for _, order in seatings(cell.variant.rules)]
         fairness = Fairness.of(list(zip(orders, outcomes, strict=True)), levels)
-        measures = measure(cell.variant.rules, outcomes[0])
-        return cls(cell.level, cell.agents[0].source, fairness, measures)
+        rules, games = cell.variant.rules, outcomes[0]
+        found = measure(rules, games), compare_roles(rules, games)
+        return cls(cell.level, cell.agents[0].source, fairness, *found)
 
 
 def has_uneven_teams(rules: GameRules) -> bool:

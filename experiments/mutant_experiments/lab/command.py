@@ -24,7 +24,7 @@ from mutant_experiments.plans import Plan, Variant
 from mutant_experiments.runs import OWN_CONFIG, open_run
 from mutant_experiments.workers import Workers
 
-GAMES, SEARCH_GAMES = 20_000, 500
+SEARCH_GAMES = 500
 _FINEST_CONFIRMATION = 0.002
 # Rules, their switches, or a rule file.
 RuleSource = GameRules | Plan | Mapping[str, Any] | str | Path | None
@@ -62,8 +62,15 @@ def balance(
     options |= {"train-seeds": int(train) or None, "tolerance": tolerance, "seed": check_seed(seed)}
     options |= {"most-changes": whole_number("most_changes", most_changes, 1, 4) if fix else None}
     _refuse_mixtures(plan, options, fix, bool(training))
+    if fix and not variants[0].rules.guide.seats_play_in_order:
+        raise InputError(
+            f"--fix evens out the order of the seats, which gives no advantage in {plan.game}; "
+            "compare changes of its rules with --sweep"
+        )
     margin, limit = _points("precision", precision), _points("tolerance", tolerance)
-    ladder = _ladder(plan.game, agents, games, search_games, int(train), training or {}, fix)
+    ladder = _ladder(
+        variants[0].rules, agents, games, search_games, int(train), training or {}, fix
+    )
     references = _references(variants) if plan.compares else []
     cells = ladder.cells(variants + references)
     count_games(cells)
@@ -135,7 +142,7 @@ def _points(name: str, points: float | None) -> float | None:
 
 
 def _ladder(
-    game: str,
+    rules: GameRules,
     agents: Any,
     games: int | None,
     search_games: int | None,
@@ -143,19 +150,23 @@ def _ladder(
     training: Mapping[str, Any],
     fix: bool,
 ) -> Ladder:
-    usual = baselines.scripted(game) if fix else baselines.ladder(game)
+    usual = baselines.scripted(rules.game) if fix else baselines.ladder(rules.game)
     chosen = (
         labelled(agents if isinstance(agents, list | tuple | Mapping) else [agents])
         if agents
         else [(None, name) for name in usual]
     )
     if search_games is not None and not any(baselines.is_slow(spec) for _, spec in chosen):
+        if "search" not in baselines.names(rules.game):
+            raise InputError(f"{rules.game} has no search agent, so it takes no --search-games")
         chosen.append((None, "search"))
     slow_games = search_games if search_games is not None else games or SEARCH_GAMES
     return Ladder(
         agents=chosen,
         usual=not agents,
-        games=whole_number("games", GAMES if games is None else games, 1, MAX_GAMES),
+        games=whole_number(
+            "games", 2 * rules.guide.games if games is None else games, 1, MAX_GAMES
+        ),
         search_games=whole_number("search games", slow_games, 1, MAX_GAMES),
         train_seeds=whole_number("the number of training seeds", train, 0, 30),
         training=training,
@@ -168,7 +179,7 @@ def _references(variants: list[Variant]) -> list[Variant]:
     for variant in variants:
         rules = printed(variant.rules)
         if all(differences(other.rules, rules) for other in variants + found):
-            name = f"printed, {Variant.of(rules).name}"
+            name = f"{rules.guide.defaults}, {Variant.of(rules).name}"
             found.append(Variant(unused_name(name, [other.name for other in variants]), rules))
     return found
 

@@ -14,7 +14,7 @@ from mutant_env.deals import MAX_SEED
 from mutant_env.errors import OtherSpacesError
 from mutant_env.games import printed
 from mutant_env.protocol import GameRules
-from mutant_experiments.config import Config, load_config
+from mutant_experiments.config import Config, recipe
 from mutant_experiments.entrants import enter, unused_name
 from mutant_experiments.lab.cells import Cell, seatings
 from mutant_experiments.plans import Variant
@@ -59,11 +59,11 @@ class Ladder:
 
     def jobs(self, rules: GameRules, seed: int) -> list[Job]:
         """Checked, but not yet run."""
-        jobs = []
-        for number in range(self.train_seeds):
-            config = _training_config(rules, self.training).changed(seed=(seed + number) % MAX_SEED)
-            jobs.append(Job.of("train", config))
-            jobs[-1].trainer()
+        if not self.train_seeds:
+            return []
+        config, seeds = _training_config(rules, self.training), range(seed, seed + self.train_seeds)
+        jobs = [Job.of("train", config.changed(seed=each % MAX_SEED)) for each in seeds]
+        jobs[0].trainer()
         return jobs
 
     def trained_cells(
@@ -103,7 +103,7 @@ def _other_rules_allowed() -> Iterator[None]:
 
 def _training_config(rules: GameRules, training: Mapping[str, Any]) -> Config:
     """It starts from `ppo` if the table has such weights, and else by imitation."""
-    config = load_config("balance").changed(game=rules.game, rules=rules.to_dict())
+    config = recipe("balance", rules.game).changed(rules=rules.to_dict())
     settings = config.changed(training=training).training
     try:
         enter(["ppo"], printed(rules))

@@ -20,13 +20,19 @@ def measures_of(rules: GameRules) -> tuple[Measure, ...]:
     return COMMON + rules.measures
 
 
+def by_topic(rules: GameRules) -> dict[str, list[Measure]]:
+    """The common topic comes last."""
+    topics = dict.fromkeys(each.topic for each in rules.measures + COMMON)
+    return {topic: [m for m in measures_of(rules) if m.topic == topic] for topic in topics}
+
+
 def measure(rules: GameRules, outcomes: Records) -> dict[str, Estimate]:
     """By name, with plain 95% intervals. A share of something that never happened is left out."""
     found = {}
     for each in measures_of(rules):
         count, per = _column(outcomes, each.total), _column(outcomes, each.per)
         if per.any():
-            found[each.name] = _ratio(count, per, each.share)
+            found[each.name] = ratio(count, per, each.share)
     return found
 
 
@@ -41,11 +47,11 @@ def _column(outcomes: Records, name: str) -> Doubles:
     return np.asarray(flags[name] if name in flags else outcomes[name], np.float64)
 
 
-def _ratio(count: Doubles, per: Doubles, share: bool) -> Estimate:
+def ratio(count: Doubles, per: Doubles, share: bool, z: float = _Z) -> Estimate:
     """The game is the unit: a game's pushes are not independent of each other."""
-    ratio = float(count.sum() / per.sum())
-    error = math.sqrt(float(((count - ratio * per) ** 2).sum())) / float(per.sum())
+    value = float(count.sum() / per.sum())
+    error = math.sqrt(float(((count - value * per) ** 2).sum())) / float(per.sum())
     if not share:
-        return Estimate(ratio, max(ratio - _Z * error, 0.0), ratio + _Z * error)
-    effective = ratio * (1 - ratio) / error**2 if error > 1e-12 else np.count_nonzero(per)
-    return Estimate(ratio, *wilson(ratio, float(effective), _Z))
+        return Estimate(value, max(value - z * error, 0.0), value + z * error)
+    effective = value * (1 - value) / error**2 if error > 1e-12 else np.count_nonzero(per)
+    return Estimate(value, *wilson(value, float(effective), z))

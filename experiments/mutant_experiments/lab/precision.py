@@ -16,6 +16,8 @@ from mutant_experiments.parts import Parts
 
 TRIAL_GAMES = 500
 _SLOW_TRIAL_GAMES = 4
+# A trial for the pace alone is this many times shorter than the usual tournament.
+_PACE_TRIALS = 40
 # The trial is small, so its figures are taken this many standard errors to the safe side.
 _CAUTION = 3.0
 
@@ -26,7 +28,8 @@ def try_out(cell: Cell, seed: int, precision: float | None, levels: int) -> tupl
     The trial plays other deals, so the number of games cannot depend on the games that count.
     """
     sized = precision is not None and not cell.fixed
-    games = TRIAL_GAMES if sized else _SLOW_TRIAL_GAMES if cell.fixed else TRIAL_GAMES // 2
+    for_pace = _SLOW_TRIAL_GAMES if cell.fixed else cell.variant.rules.guide.games // _PACE_TRIALS
+    games = TRIAL_GAMES if sized else for_pace
     parts = cell.with_games(games if sized else min(games, cell.games)).contests(seed, TRAINING)
     parts[0].play_games(range(1), 0)  # Compiling and loading are not part of the pace.
     (one,), seconds_alone = _timed(parts[:1], 1)

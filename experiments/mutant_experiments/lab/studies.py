@@ -81,6 +81,14 @@ class Finding:
             for number, side in enumerate(sides if by == "seat" else sorted(set(sides)))
         ]
 
+    @staticmethod
+    def role_rows(level: Level) -> Rows:
+        return [
+            {"role": role, "name": name, **vars(rate), "fair_share": found.fair_share}
+            for role, found in level.roles.items()
+            for name, rate in found.rates.items()
+        ]
+
     def to_dict(self) -> dict[str, Any]:
         """`games`, `unfinished`, `seats` and `sides` are those of the top level."""
         levels = {
@@ -91,6 +99,7 @@ class Finding:
                 "unfinished": level.fairness.unfinished,
                 "seats": self.rows(level, "seat"),
                 "sides": self.rows(level, "side"),
+                "roles": self.role_rows(level),
                 "unfair": None if level.fairness.withheld else level.fairness.unfair,
                 "measures": {name: vars(value) for name, value in level.measures.items()},
             }
@@ -147,13 +156,16 @@ class Study(Result):
         return found
 
     def tables(self) -> dict[str, Rows]:
-        tables: dict[str, Rows] = {"summary": [], "sides": [], "measures": [], "comparison": []}
+        tables: dict[str, Rows] = {
+            name: [] for name in ("summary", "sides", "roles", "measures", "comparison")
+        }
         for finding in self.everything:
             for level in finding.levels.values():
                 names = {"variant": finding.variant.name, "level": level.name}
                 counts = {"games": level.fairness.games, "unfinished": level.fairness.unfinished}
                 tables["summary"] += [names | row | counts for row in finding.rows(level, "seat")]
                 tables["sides"] += [names | row | counts for row in finding.rows(level, "side")]
+                tables["roles"] += [names | row for row in finding.role_rows(level)]
                 tables["measures"] += [
                     names | {"measure": name} | vars(value)
                     for name, value in level.measures.items()

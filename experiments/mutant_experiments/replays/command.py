@@ -5,6 +5,7 @@ from pathlib import Path
 from mutant_env import InputError
 from mutant_env.errors import whole_number
 from mutant_env.files import write_file
+from mutant_env.games import rules_for
 from mutant_experiments.entrants import Agents, labelled
 from mutant_experiments.replays.files import Replay
 from mutant_experiments.replays.from_runs import replay_of_run
@@ -16,6 +17,7 @@ def replay(
     number: int | None = None,
     agents: Agents = (),
     *,
+    game: str | None = None,
     seat: int | None = None,
     out: str | Path | None = None,
     force: bool = False,
@@ -23,6 +25,7 @@ def replay(
     """Write a saved game, or game `number` of a run's folder, as `out`: .html, .gif or .json.
 
     Without `out`, a file becomes a page beside it, and a run's game both a file and a page here.
+    The source says which game it is of; `game` only checks that.
     """
     of_run = not isinstance(source, Replay) and Path(source).is_dir()
     if not of_run and (number is not None or agents):
@@ -48,6 +51,8 @@ def replay(
         found = replay_of_run(Path(source), number or 0, named)
     else:
         found = Replay.load(source)
+    if game is not None and rules_for(game.strip().lower(), {}).game != found.game.rules.game:
+        raise InputError(f"that is a game of {found.game.rules.game}, not of {game}")
     if seat is not None:
         whole_number("seat", seat, 0, found.game.rules.players - 1)
     contents = {path: _content(found, path.suffix.lower(), seat) for path in paths}

@@ -8,10 +8,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
-from mutant_env import Game, InputError, Rules
+from mutant_env import InputError
 from mutant_env.deals import MAX_SEED
 from mutant_env.files import read_text, write_file
+from mutant_env.games import game_of, rules_for
 from mutant_env.model import Model, Whole
+from mutant_env.protocol import Playable
 
 FORMAT_VERSION = 1
 MAX_BYTES, MAX_MOVES = 4 * 2**20, 200_000
@@ -31,7 +33,7 @@ class _File(Model):
 class Replay:
     """A game that was played from its deal, and who sat in each seat."""
 
-    game: Game
+    game: Playable
     deal: int
     agents: Sequence[str]
 
@@ -46,6 +48,10 @@ class Replay:
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}: {error}") from None
 
+    @property
+    def moves(self) -> list[str]:
+        return [entry.move for entry in self.game.log(open_cards=True)]
+
     def to_json(self) -> str:
         game = self.game
         file = _File(
@@ -54,8 +60,8 @@ class Replay:
             rules=game.rules.to_dict(),
             deal=self.deal,
             agents=list(self.agents),
-            winners=game.winners if game.over else None,
-            moves=[entry.move for entry in game.log(open_cards=True)],
+            winners=_winners(game),
+            moves=self.moves,
         )
         fields = (f'"{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in file)
         return "{\n" + ",\n".join(fields) + "\n}\n"
@@ -72,25 +78,27 @@ class Replay:
                 f"and this mutant-env reads {FORMAT_VERSION}"
             )
         file = _File.parse(data)
-        if file.environment != Rules.environment:
-            raise InputError(f"it is of {file.environment}, and replays are of {Rules.environment}")
-        game = Game(Rules.parse(file.rules), file.deal)
+        game = rules_for(game_of(file.environment), file.rules).new_game(file.deal)
         if len(file.agents) != game.rules.players:
             raise InputError(f"it names {len(file.agents)} agents for {game.rules.players} seats")
         for number, move in enumerate(file.moves, start=1):
             try:
                 if not isinstance(move, str):
-                    raise InputError("a move is text, such as 'wall G 0'")
+                    raise InputError("a move is text, as `legal_moves` gives it")
                 game.play(move)
             except InputError as error:
                 raise InputError(f"move {number} ({move!r:.40}): {error}") from None
-        if (winners := game.winners if game.over else None) != file.winners:
+        if (winners := _winners(game)) != file.winners:
             found = "goes on" if winners is None else f"is won by seats {winners}"
             raise InputError(
                 f"after the last move, move {len(file.moves)}, the game {found}, "
                 f"but the file's winners are {file.winners}"
             )
         return cls(game, file.deal, file.agents)
+
+
+def _winners(game: Playable) -> list[int] | None:
+    return game.winners if game.to_act is None else None
 
 
 def _place(text: str, error: json.JSONDecodeError) -> str:

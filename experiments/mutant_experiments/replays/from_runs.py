@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from mutant_agents.loading import Prepared, is_code
-from mutant_env import Game, InputError, Rules
+from mutant_env import InputError
 from mutant_env.errors import whole_number
 from mutant_env.players import must_pass
-from mutant_env.protocol import PASS
+from mutant_env.protocol import PASS, GameRules, Playable
 from mutant_experiments.contests import Contest, Entrant, read_contests
 from mutant_experiments.entrants import enter
 from mutant_experiments.parts import Parts
@@ -23,8 +23,6 @@ def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Repla
     """`agents` has, by name, those that are Python code or that have moved."""
     contest, game_number = _contest_of(folder, number)
     rules, schedule, row = contest.rules, contest.schedule, _row(folder, number)
-    if not isinstance(rules, Rules):
-        raise InputError(f"{rules.game} has no replays")
     seating = schedule.seating_of(np.array([game_number]))[0].tolist()
     deal, names = int(row["deal"]), [contest.entrants[agent].name for agent in seating]
     # Alone, the game needs only its own agents. But one that draws on a generator of its own
@@ -65,7 +63,7 @@ def _row(folder: Path, number: int) -> dict[str, str]:
 
 
 def _agent(
-    folder: Path, entrant: Entrant | None, rules: Rules, given: Mapping[str, Any]
+    folder: Path, entrant: Entrant | None, rules: GameRules, given: Mapping[str, Any]
 ) -> Prepared:
     if entrant is None:
         return enter(["random"], rules)[0]
@@ -78,8 +76,8 @@ def _agent(
     return dataclasses.replace(enter([given.get(entrant.name, spec)], rules)[0], name=entrant.name)
 
 
-def _played(rules: Rules, deal: int, actions: list[int]) -> Game | None:
-    game = Game(rules, deal)
+def _played(rules: GameRules, deal: int, actions: list[int]) -> Playable | None:
+    game = rules.new_game(deal)
     for action in actions:
         if not game.action_mask()[action]:
             return None
@@ -89,7 +87,7 @@ def _played(rules: Rules, deal: int, actions: list[int]) -> Game | None:
     return game
 
 
-def _matches(game: Game, row: Mapping[str, str]) -> bool:
+def _matches(game: Playable, row: Mapping[str, str]) -> bool:
     won = [row.get(f"win_share_{seat}") not in ("0", "0.0") for seat in range(game.rules.players)]
     lengths = row.get("decisions"), row.get("rounds")
     played = str(game.decisions), str(game.position()["round"])

@@ -1,44 +1,57 @@
 """A replay as a page or as a GIF."""
 
+import base64
 import io
-from typing import Any
+from pathlib import Path
 
+import jinja2
 from PIL import Image
 
-from mutant_env import Game, InputError
-from mutant_env.mutants.picture import as_picture
-from mutant_env.mutants.telling import scenes
+from mutant_env import InputError
+from mutant_env.protocol import Scene
 from mutant_experiments.replays.files import Replay
-from mutant_experiments.table.pages import replay_page, table_facts
+from mutant_experiments.table.pages import has_table, replay_page
 
 MAX_FRAMES = 1000
-# In milliseconds: for a move, for a wall that is turned up, and for the end.
-_MOVE, _PUSH, _END = 700, 1500, 4000
+_LAST_SECONDS = 4
 
 
 def as_page(replay: Replay, seat: int | None) -> str:
-    """With a seat, the page holds nothing but what that seat saw."""
-    readers = [None, *range(replay.game.rules.players)] if seat is None else [seat]
-    views = [{"seat": reader, "scenes": _all_scenes(replay, reader)} for reader in readers]
-    return replay_page({"table": table_facts(replay.game.rules, replay.agents), "views": views})
+    """With a seat, the page holds nothing but what that seat saw.
+
+    A game that has a table to play at is shown on it. Any other is shown as pictures.
+    """
+    rules = replay.game.rules
+    if has_table(rules):
+        return replay_page(rules, replay.deal, replay.moves, replay.agents, seat)
+    slides = [{"lines": scene.lines, "picture": _as_png(scene)} for scene in _scenes(replay, seat)]
+    source = Path(__file__).with_name("slides.html").read_text(encoding="utf-8")
+    page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
+    return page.render(
+        environment=rules.environment, agents=replay.agents, seat=seat, slides=slides
+    )
 
 
 def as_gif(replay: Replay, seat: int | None) -> bytes:
-    told, rules = _all_scenes(replay, seat), replay.game.rules
-    if len(told) > MAX_FRAMES:
-        raise InputError(f"a GIF takes up to {MAX_FRAMES} moves, not {len(told)}; make a page")
-    frames = [
-        Image.fromarray(as_picture(rules, s["position"], s["text"], s["turned_up"])).quantize(
-            128, Image.Quantize.FASTOCTREE
-        )
-        for s in told
-    ]
-    durations, file = [_PUSH if s["turned_up"] else _MOVE for s in told[:-1]] + [_END], io.BytesIO()
-    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    scenes = _scenes(replay, seat)
+    if len(scenes) > MAX_FRAMES:
+        raise InputError(f"a GIF takes up to {MAX_FRAMES} frames, not {len(scenes)}; make a page")
+    seconds = [scene.seconds for scene in scenes[:-1]] + [_LAST_SECONDS]
+    (first, *rest), file = map(_frame, scenes), io.BytesIO()
+    durations = [round(1000 * each) for each in seconds]
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()
 
 
-def _all_scenes(replay: Replay, reader: int | None) -> list[dict[str, Any]]:
-    start = Game(replay.game.rules, replay.deal).position(reader)
-    deal = {"moves": 0, "round": 1, "text": "The cards are dealt.", "turned_up": None}
-    return [deal | {"position": start}, *scenes(replay.game, reader)]
+def _scenes(replay: Replay, seat: int | None) -> list[Scene]:
+    return list(replay.game.rules.scenes(replay.deal, replay.moves, seat))
+
+
+def _frame(scene: Scene) -> Image.Image:
+    return Image.fromarray(scene.draw()).quantize(128, Image.Quantize.FASTOCTREE)
+
+
+def _as_png(scene: Scene) -> str:
+    file = io.BytesIO()
+    _frame(scene).save(file, "PNG")
+    return base64.b64encode(file.getvalue()).decode()

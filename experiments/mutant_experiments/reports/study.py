@@ -1,10 +1,12 @@
 """The report of a balance study of one set of rules."""
 
+from mutant_env.protocol import Measure
 from mutant_experiments.intervals import Estimate
-from mutant_experiments.lab.cells import seatings
-from mutant_experiments.lab.measures import measures_of
+from mutant_experiments.lab.cells import Level, seatings
+from mutant_experiments.lab.measures import by_topic, measures_of
 from mutant_experiments.lab.studies import Finding, Study
 from mutant_experiments.reports import Bars, Report, Section, Table
+from mutant_experiments.reports.roles import role_sections
 from mutant_experiments.reports.verdicts import points, side_name, verdict
 from mutant_experiments.reports.words import percent, rules_text
 
@@ -17,7 +19,8 @@ INTERVALS = (
 def study_report(study: Study) -> Report:
     (finding,) = study.findings
     subtitle = f"{games_text(study)} of {rules_text(finding.variant.rules)}, seed {study.seed}"
-    sections = [Section("Verdict", findings=verdict(finding)), seats(finding), play(finding)]
+    sections = [Section("Verdict", findings=verdict(finding)), *role_sections(finding)]
+    sections += [seats(finding), *(play(finding, t, t) for t in by_topic(finding.variant.rules))]
     return Report(title("Balance", study.name), subtitle, sections)
 
 
@@ -50,20 +53,25 @@ def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> S
     groups = {e.name: dict(zip(names, e.fairness.distances, strict=True)) for e in finding.judged}
     plots = [Bars(plot, "Points above a fair share", 0.0, groups)] if groups else []
     table = Table(["% of wins", *finding.levels], rows)
-    return Section(heading, table, plots, method=f"Seat 0 goes first. {INTERVALS}")
+    first = "Seat 0 goes first. " * rules.guide.seats_play_in_order
+    return Section(heading, table, plots, method=first + INTERVALS)
 
 
-def play(finding: Finding, heading: str = "How the games go") -> Section:
-    rows = []
-    for each in measures_of(finding.variant.rules):
-        values = [level.measures.get(each.name) for level in finding.levels.values()]
-        cells = [
-            "" if v is None else f"{v.value:.1%}" if each.share else f"{v.value:.1f}"
-            for v in values
-        ]
-        rows.append([each.label, *cells])
+def play(finding: Finding, heading: str, topic: str | None = None) -> Section:
+    """The measures of one topic, or all."""
+    rows = [
+        [each.label, *(measured(level, each) for level in finding.levels.values())]
+        for each in measures_of(finding.variant.rules)
+        if topic in (None, each.topic)
+    ]
     method = "Shares of wins are over finished games, the rest over all. See measures.csv."
     return Section(heading, Table(["", *finding.levels], rows), method=method)
+
+
+def measured(level: Level, measure: Measure) -> str:
+    if (found := level.measures.get(measure.name)) is None:
+        return ""
+    return f"{found.value:.1%}" if measure.share else f"{found.value:.1f}"
 
 
 def _rate(rate: Estimate, withheld: bool) -> str:

@@ -4,9 +4,11 @@ import statistics
 
 from mutant_env.games import value_text
 from mutant_experiments.lab.cells import Level, has_uneven_teams
+from mutant_experiments.lab.measures import by_topic
 from mutant_experiments.lab.studies import Finding, Study
 from mutant_experiments.reports import HeatMap, Report, Section, Table
-from mutant_experiments.reports.study import INTERVALS, games_text, title
+from mutant_experiments.reports.roles import swept_roles
+from mutant_experiments.reports.study import INTERVALS, games_text, measured, title
 from mutant_experiments.reports.verdicts import points
 from mutant_experiments.reports.words import listed
 
@@ -17,7 +19,8 @@ def sweep_report(study: Study) -> Report:
     environment = study.findings[0].variant.rules.environment
     subtitle = f"{games_text(study)} of {environment} in {len(study.findings)} variants"
     levels = list(dict.fromkeys(name for finding in study.everything for name in finding.levels))
-    sections = [Section("Verdict", findings=_verdict(study)), _first_seat(study, levels)]
+    sections = [Section("Verdict", findings=_verdict(study)), *swept_roles(study), *_topics(study)]
+    sections.append(_first_seat(study, levels))
     if any(study.changes(finding) for finding in study.findings):
         sections.append(_against_printed(study, levels))
     sections.append(_every_seat(study, levels))
@@ -27,12 +30,12 @@ def sweep_report(study: Study) -> Report:
 def _verdict(study: Study) -> list[str]:
     judged = sorted((f for f in study.findings if f.judged), key=lambda f: f.unfairness or 0)
     unfair = [finding for finding in judged if finding.verdict == "unfair"]
-    sentences = [
+    sentences = _on_roles(study) + [
         f"The seats are shown to be uneven in {len(unfair)} of {len(study.findings)} variants."
     ]
     # A level without a verdict could hide anything.
     whole = [finding for finding in judged if finding.fully_judged]
-    if len(whole) > 1:
+    if len(whole) > 1 and whole[0].variant.rules.guide.seats_play_in_order:
         among = "Of those with a verdict at every level, the" if whole != judged else "The"
         sentences.append(
             f"{among} fairest is {_at_worst(whole[0])}. The least fair is {_at_worst(whole[-1])}."
@@ -40,7 +43,7 @@ def _verdict(study: Study) -> list[str]:
     if any(has_uneven_teams(finding.variant.rules) for finding in study.findings):
         sentences.append("For uneven teams this judges only the order of play, not their sizes.")
     groups = {
-        "No advantage is shown in": [f for f in whole if f.verdict != "unfair"],
+        "No seat is shown to have an advantage in": [f for f in whole if f.verdict != "unfair"],
         "The skill levels disagree in": [f for f in study.findings if f.disagreement()],
         "Some level gives no verdict in": [f for f in study.findings if not f.fully_judged],
     }
@@ -50,6 +53,46 @@ def _verdict(study: Study) -> list[str]:
             names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]
         sentences += [f"{opening} {listed(names)}."] if names else []
     return sentences + [f"Left out, “{name}”: {why}." for name, why in study.left_out.items()]
+
+
+def _on_roles(study: Study) -> list[str]:
+    """On the game's first role."""
+    for role in study.findings[0].variant.rules.roles()[:1]:
+        found = {f.variant.name: c for f in study.findings if (c := f.top.roles.get(role.name))}
+        gaps = {
+            name: max(abs(rate.win_rate - each.fair_share) for rate in each.rates.values())
+            for name, each in found.items()
+        }
+        if gaps:
+            uneven, best = (
+                sum(each.uneven for each in found.values()),
+                min(gaps, key=gaps.__getitem__),
+            )
+            return [
+                f"{role.heading} are shown to be uneven in {uneven} of {len(found)} variants. They "
+                f"are closest in “{best}”, where the furthest is {100 * gaps[best]:.1f} points "
+                "from a fair share."
+            ]
+    return []
+
+
+def _topics(study: Study) -> list[Section]:
+    """The topics that the game adds, for each variant at its top level."""
+    *topics, _ = by_topic(study.findings[0].variant.rules).items()
+    return [
+        Section(
+            topic,
+            Table(
+                [f"With {study.findings[0].top.name}", *(each.label for each in measures)],
+                [
+                    [f.variant.name, *(measured(f.top, m) for m in measures)]
+                    for f in study.everything
+                ],
+            ),
+            method="measures.csv has the intervals, and every level.",
+        )
+        for topic, measures in topics
+    ]
 
 
 def _at_worst(finding: Finding) -> str:
@@ -104,11 +147,12 @@ def _against_printed(study: Study, levels: list[str]) -> Section:
                 for name in ("rounds", "shared_wins")
             )
             rows.append([finding.variant.name, *edges, f"{rounds:+z.1f}", f"{100 * shared:+z.1f}"])
+    defaults = study.findings[0].variant.rules.guide.defaults
     return Section(
-        "Change from the printed rules",
+        f"Change from the {defaults} rules",
         Table(["Seat 0's points", *levels, "Rounds", "Shared wins"], rows),
-        method="Against the printed rules for the same players and teams. Rounds and shared wins "
-        "(in points) are means over the levels; comparison.csv has each.",
+        method=f"Against the {defaults} rules for the same players and teams. Rounds and shared "
+        "wins (in points) are means over the levels; comparison.csv has each.",
     )
 
 

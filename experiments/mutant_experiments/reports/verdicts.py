@@ -5,6 +5,7 @@ from mutant_experiments.intervals import Estimate
 from mutant_experiments.lab.cells import Level, has_uneven_teams
 from mutant_experiments.lab.fairness import MOST_UNFINISHED
 from mutant_experiments.lab.studies import Finding
+from mutant_experiments.reports.roles import role_verdict
 from mutant_experiments.reports.words import listed, percent, span
 
 
@@ -22,7 +23,7 @@ def verdict(finding: Finding) -> list[str]:
     rules = finding.variant.rules
     answer = " ".join([*uneven_teams(finding), _answer(finding), *_unjudged(finding)])
     levels = [_at_level(rules, level) for level in finding.levels.values()]
-    return [answer, *_disagreement(finding), *levels]
+    return [*role_verdict(finding), answer, *_disagreement(finding), *levels]
 
 
 def uneven_teams(finding: Finding) -> list[str]:
@@ -45,20 +46,22 @@ def _answer(finding: Finding) -> str:
     if not judged:
         fairness = finding.top.fairness
         stalled = fairness.unfinished > MOST_UNFINISHED * fairness.games
-        cure = " Raise max_rounds, or try draw_on_full_hand." * stalled
+        cure = f" {rules.guide.cure_for_stalls}".rstrip() * stalled
         return f"No verdict, as {fairness.withheld}.{cure}"
     if finding.verdict != "unfair":
         bound = max(level.fairness.bound for level in judged)
+        cause = "The order of play" if rules.guide.seats_play_in_order else "The seat"
         return (
-            "The order of play is not shown to give an advantage. "
+            f"{cause} is not shown to give an advantage. "
             f"If it does, that is at most {100 * bound:.1f} points."
         )
     level = [level for level in judged if level.fairness.unfair][-1]
     side = _standing_out(level)
     distance = level.fairness.distances[side].value
     first = f"Going first is {'an advantage' if distance > 0 else 'a handicap'}"
+    in_order = side == 0 and rules.guide.seats_play_in_order
     return (
-        f"{first if side == 0 else 'The seats are not even'}: with {level.name} in every seat, "
+        f"{first if in_order else 'The seats are not even'}: with {level.name} in every seat, "
         f"{side_name(rules, side)} wins {100 * abs(distance):.1f} points "
         f"{'more' if distance > 0 else 'less'} than its fair share."
     )

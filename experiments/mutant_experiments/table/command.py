@@ -10,6 +10,7 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.entrants import Agents
 from mutant_experiments.replays.files import Replay
 from mutant_experiments.table.host import Host
+from mutant_experiments.table.pages import has_table
 from mutant_experiments.table.terminal import play_in_terminal
 
 
@@ -29,8 +30,11 @@ def play(
     This serves the table until it is interrupted. It returns the last game, if that was finished.
     """
     rules = Rules() if rules is None else rules
-    if not isinstance(rules, Rules):
-        raise InputError(f"only Making Mutants has a table to play at, not {rules!r}")
+    if not has_table(rules):
+        raise InputError(
+            f"only Making Mutants has a table to play at, not {getattr(rules, 'game', rules)}; "
+            "play it move by move from Python, or watch a game with mutant replay"
+        )
     agents = agents if isinstance(agents, list | tuple | Mapping) else [agents]
     host = Host(agents, rules, seat, hint, seed)
     if terminal:

@@ -3,15 +3,20 @@
 import functools
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import jinja2
 
-from mutant_env import Rules
+from mutant_env import Game, Rules
 from mutant_env.mutants.art import as_svg_symbols
+from mutant_env.mutants.scenes import told
 from mutant_env.mutants.telling import rules_card
 
 STATIC = Path(__file__).parent / "static"
+
+
+def has_table(rules: object) -> TypeGuard[Rules]:
+    return isinstance(rules, Rules)
 
 
 def table_facts(rules: Rules, agents: Sequence[str]) -> dict[str, Any]:
@@ -30,8 +35,13 @@ def play_page() -> str:
     return _templates().get_template("play.html").render(art=as_svg_symbols())
 
 
-def replay_page(data: dict[str, Any]) -> str:
-    """With its style, scripts and data inside it."""
+def replay_page(
+    rules: Rules, deal: int, moves: Sequence[str], agents: Sequence[str], seat: int | None
+) -> str:
+    """With its style, scripts and data inside it. Without a seat, it has every seat's view."""
+    readers = [None, *range(rules.players)] if seat is None else [seat]
+    views = [{"seat": each, "scenes": told(Game(rules, deal), moves, each)} for each in readers]
+    data = {"table": table_facts(rules, agents), "views": views}
     return _templates().get_template("replay.html").render(art=as_svg_symbols(), data=data)
 
 

@@ -1,0 +1,1 @@
+"""The heuristic for Wasteland. Like every agent, it reads only its observation."""

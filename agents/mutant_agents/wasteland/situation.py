@@ -1,0 +1,57 @@
+"""One decision, as the heuristic reads it from an observation."""
+
+from typing import NamedTuple
+
+from mutant_agents.wasteland.character import GOOD_AT
+from mutant_agents.wasteland.kit import Kit
+from mutant_env.arrays import Masks
+from mutant_env.wasteland import derived
+from mutant_env.wasteland.layout import Seen
+from mutant_env.wasteland.moves import ACTIONS
+from mutant_env.wasteland.records import Sighting
+from mutant_env.wasteland.world import TARGETS
+
+_NEARBY = 10
+
+
+class Target(NamedTuple):
+    number: int
+    distance: int
+    figure: Sighting
+
+
+class Situation:
+    def __init__(self, seen: Seen, mask: Masks, kit: Kit) -> None:
+        self.seen, self._mask, self.kit, self.hero = seen, mask.tobytes(), kit, kit.hero
+        self.rules, self.table, self.me = kit.hero.rules, seen.table, seen.sheet()
+        self.quest = next(iter(seen.counts("quest", 0)), "")
+        self.targets = []
+        for number in range(1, TARGETS + 1):
+            bearing = seen.bearing(f"target_{number}")
+            if not bearing.known or bearing.distance > _NEARBY:
+                break
+            self.targets.append(Target(number, bearing.distance, seen.sighting(f"target_{number}")))
+
+    def can(self, move: str) -> bool:
+        return bool(self._mask[ACTIONS[move]])
+
+    def first_legal(self, *moves: str) -> str | None:
+        return next(filter(self.can, moves), None)
+
+    def at(self, place: str) -> bool:
+        return bool(self.seen.bearing(place).here)
+
+    @property
+    def spare_rads(self) -> int:
+        if self.hero.faction in derived.MUTATIONS or "rad_proof" in self.hero.boosts:
+            return 99
+        return derived.radiation_limit(self.hero.special["endurance"]) - self.me.rads
+
+    @property
+    def leaning(self) -> int:
+        """The sign of the karma that it works towards."""
+        if self.hero.keeps_grenade or self.me.broken_chips:
+            return 1
+        if self.me.karma:
+            return 1 if self.me.karma > 0 else -1
+        return -1 if max(self.hero.skills["steal"], self.hero.skills["melee"]) >= GOOD_AT else 1

@@ -1,0 +1,86 @@
+"""W2 and W3: a hero as it is created."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from mutant_env.errors import InputError, RulesError, suggest
+from mutant_env.model import Model, Whole, explain, plain_keys, plain_word
+from mutant_env.wasteland.words import ATTRIBUTES, MAX_ATTRIBUTE, SKILLS
+
+POINTS, TAGS = 40, 3
+
+
+def one_of(what: str, choices: Iterable[str]) -> Any:
+    """For `Annotated[str, ...]`: one of these words, in any case."""
+
+    def check(word: str) -> str:
+        if (plain := plain_word(word)) not in choices:
+            raise ValueError(f"unknown {what} '{word}'; {suggest(word, choices)}")
+        return str(plain)
+
+    return AfterValidator(check)
+
+
+def _as_words(value: Any) -> Any:
+    return re.split(r"[,\s]+", value.strip()) if isinstance(value, str) else value
+
+
+def _in_special_order(values: Any) -> Any:
+    """Read {S: 5, P: 6, ...}, or the same with whole names, as [5, 6, ...]."""
+    values = _as_words(values)
+    if isinstance(values, Mapping):
+        named = plain_keys(values)
+        found = [named.get(name, named.get(name[0])) for name in ATTRIBUTES]
+        if None in found or len(named) != len(ATTRIBUTES):
+            raise ValueError(f"give one value for each of {', '.join(ATTRIBUTES)}")
+        return found
+    if isinstance(values, list | tuple) and len(values) != len(ATTRIBUTES):
+        raise ValueError(f"give seven values, for S P E C I A L, not {len(values)}")
+    return values
+
+
+Skill = Annotated[str, one_of("skill", SKILLS)]
+
+
+class Build(Model):
+    """Exactly 40 points over S P E C I A L, and three tag skills."""
+
+    error: ClassVar[type[InputError]] = RulesError
+
+    name: Annotated[str, Field(min_length=1, max_length=40)]
+    special: Annotated[
+        tuple[Annotated[Whole, Field(ge=1, le=MAX_ATTRIBUTE)], ...],
+        BeforeValidator(_in_special_order),
+    ]
+    tags: Annotated[tuple[Skill, ...], BeforeValidator(_as_words)]
+
+    def __init__(self, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except pydantic.ValidationError as error:
+            raise RulesError(explain(error)) from None
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.name.isprintable() or not self.name.strip():
+            raise ValueError(f"a hero's name must be one line of text, not {self.name!r}")
+        if sum(self.special) != POINTS:
+            raise ValueError(
+                f"{self.name} has {sum(self.special)} points in special, and needs exactly {POINTS}"
+            )
+        if len(self.tags) != TAGS or len(set(self.tags)) != TAGS:
+            raise ValueError(f"{self.name} needs three different tags, not {list(self.tags)}")
+        return self
+
+    @property
+    def attributes(self) -> dict[str, int]:
+        return dict(zip(ATTRIBUTES, self.special, strict=True))
+
+    @property
+    def skills(self) -> dict[str, int]:
+        attributes = self.attributes
+        return {skill: attributes[its] // 2 + (skill in self.tags) for skill, its in SKILLS.items()}

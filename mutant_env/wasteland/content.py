@@ -1,0 +1,193 @@
+"""The data file's items, mobs, tiles and heroes, checked, and with the rules' changes on top."""
+
+import collections
+import functools
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic import Field
+
+from mutant_env.errors import InputError, suggest
+from mutant_env.files import read_data
+from mutant_env.model import Model, Whole
+from mutant_env.wasteland.builds import Build, one_of
+from mutant_env.wasteland.words import (
+    ATTRIBUTES,
+    BOOSTS,
+    BOSSES,
+    COMBAT_SKILLS,
+    LANDS,
+    OTHER_SKILLS,
+    SITES,
+    TILES_ACROSS,
+)
+
+FILE = Path(__file__).with_name("content.yaml")
+MAX_MOBS = 64
+# Sites, terrain and tokens keep to the inner 6 × 6 squares of a tile.
+INNER = 6
+# The bounds are those of the observation.
+Small = Annotated[Whole, Field(ge=0, le=16)]
+Medium = Annotated[Whole, Field(ge=0, le=32)]
+Price = Annotated[Whole, Field(ge=0, le=10_000)]
+_NEEDS = {
+    "weapon": ("skill", "damage", "range"),
+    "mine": ("skill", "damage"),
+    "armour": ("points",),
+    "gear": ("helps",),
+    "medicine": ("effects", "price"),
+    "drug": ("effects", "price"),
+    "implant": ("raises", "price"),
+}
+# W14 places these itself.
+_FIXED_LANDS = {"start": 4, "brotherhood": 1, "enclave": 1, "horrigan": 1}
+
+
+class Effect(Model):
+    hp: Annotated[Whole, Field(ge=-20, le=20)] = 0
+    rads: Annotated[Whole, Field(ge=-30, le=30)] = 0
+    # These last three turns.
+    boosts: dict[Annotated[str, one_of("boost", BOOSTS)], Small] = Field(default={})
+
+
+class Item(Model):
+    kind: Literal["weapon", "mine", "armour", "gear", "medicine", "drug", "implant", "story"]
+    weight: Small = 0
+    # Without one, it cannot be sold or dropped.
+    price: Price | None = None
+    # Copies in the traders' stock.
+    trader: Small = 0
+    skill: Annotated[str, one_of("combat skill", COMBAT_SKILLS)] = ""
+    damage: Medium = 0
+    range: Small = 0
+    # The least that it takes to use the weapon.
+    strength: Small = 0
+    # Of armour.
+    points: Medium = 0
+    raises: dict[Annotated[str, one_of("attribute", ATTRIBUTES)], Small] = Field(default={})
+    helps: dict[Annotated[str, one_of("skill", OTHER_SKILLS)], Small] = Field(default={})
+    # With several, a die picks one.
+    effects: Annotated[tuple[Effect, ...], Field(max_length=30)] = ()
+
+    @pydantic.model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        for key in _NEEDS.get(self.kind, ()):
+            if not getattr(self, key):
+                raise ValueError(f"an item of kind {self.kind} needs its {key}")
+        if self.trader and self.price is None:
+            raise ValueError("what the trader stocks needs a price")
+        if self.kind == "story" and (self.price is not None or self.weight != 1):
+            raise ValueError("a story item weighs 1 and has no price")
+        return self
+
+
+class MobCard(Model):
+    # Copies in the enemy deck.
+    cards: Small = 0
+    perception: Small
+    hp: Annotated[Whole, Field(ge=1, le=64)]
+    armour: Medium
+    # The highest d10 that hits.
+    hits: Annotated[Whole, Field(ge=0, le=10)]
+    damage: Medium
+    range: Annotated[Whole, Field(ge=1, le=16)]
+    xp: Medium
+    loot: bool = False
+    # For killing it.
+    karma: Annotated[Whole, Field(ge=-5, le=5)] = 0
+
+
+class TileCard(Model):
+    land: Annotated[str, one_of("land", LANDS)]
+    count: Medium = 1
+    tokens: Small = 0
+    guards: Small = 0
+    boss: Annotated[str, one_of("boss", BOSSES)] | None = None
+    sites: tuple[Annotated[str, one_of("site", SITES)], ...] = ()
+    traps: Small = 0
+    water: Medium = 0
+    swamp: Medium = 0
+
+    @pydantic.model_validator(mode="after")
+    def _check_room(self) -> Self:
+        needed = len(self.sites) + self.traps + self.water + self.swamp + bool(self.boss)
+        if needed > INNER**2:
+            raise ValueError(f"it needs {needed} squares, and a tile has room for {INNER**2}")
+        return self
+
+
+class Loot(Model):
+    items: tuple[str, ...]
+    xp: tuple[Medium, ...]
+    caps: tuple[Price, ...]
+
+
+class Content(Model):
+    loot: Loot
+    doctor: dict[str, Small]
+    fists: Item
+    items: dict[str, Item]
+    mobs: dict[str, MobCard]
+    tiles: dict[str, TileCard]
+    heroes: tuple[Build, ...]
+
+    @pydantic.model_validator(mode="after")
+    def _check_cards(self) -> Self:
+        for name in (*self.loot.items, *self.doctor):
+            if name not in self.items:
+                raise ValueError(f"a deck holds '{name}', which is no item")
+        if both := [name for name in self.doctor if self.items[name].trader]:
+            raise ValueError(f"items.{both[0]}: the doctor sells it, so the trader cannot")
+        dealt = {name for name, mob in self.mobs.items() if mob.cards}
+        if not dealt or dealt & {"guard", "companion", *BOSSES}:
+            raise ValueError(
+                "mobs: the enemy deck needs cards, and none of a guard, companion or boss"
+            )
+        return self
+
+    @pydantic.model_validator(mode="after")
+    def _check_map(self) -> Self:
+        tiles = self.tile_deck()
+        if len(tiles) != TILES_ACROSS**2:
+            raise ValueError(f"tiles: the counts add up to {len(tiles)}, not {TILES_ACROSS**2}")
+        lands = collections.Counter(tile.land for tile in tiles)
+        for land, count in _FIXED_LANDS.items():
+            if lands[land] != count:
+                raise ValueError(f"tiles: the map has {count} of land {land}, not {lands[land]}")
+        singles = [tile.boss for tile in tiles if tile.boss]
+        singles += [site for tile in tiles for site in tile.sites if site == "strongroom"]
+        if len(singles) > len(set(singles)):
+            raise ValueError("tiles: each boss and the strongroom may appear only once")
+        if (mobs := sum(tile.tokens + tile.guards + bool(tile.boss) for tile in tiles)) > MAX_MOBS:
+            raise ValueError(f"tiles: they hold {mobs} mobs, and the limit is {MAX_MOBS}")
+        return self
+
+    def tile_deck(self) -> list[TileCard]:
+        return [tile for tile in self.tiles.values() for _ in range(tile.count)]
+
+
+def content_with(changes: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> Content:
+    """`changes` is like {"mobs": {"rat": {"hp": 4}}}. It adds nothing: the actions are fixed."""
+    return _changed(json.dumps({table: rows for table, rows in changes.items() if rows}))
+
+
+@functools.cache
+def _file() -> dict[str, Any]:
+    return dict(read_data(FILE))
+
+
+@functools.lru_cache(maxsize=256)
+def _changed(changes: str) -> Content:
+    data = _file().copy()
+    for table, rows in json.loads(changes).items():
+        data[table] = data[table].copy()
+        for name, values in rows.items():
+            if name not in data[table]:
+                raise InputError(f"{table} has no '{name}'; {suggest(name, data[table])}")
+            if "kind" in values:
+                raise InputError(f"{table}.{name}: an item's kind cannot change")
+            data[table][name] = data[table][name] | values
+    return Content.parse(data)

@@ -1,0 +1,72 @@
+"""W12, W13, W15 and H15: the decks. Cards come off the front, and go back under."""
+
+from collections import deque
+from typing import NamedTuple
+
+from mutant_env.wasteland.content import Content
+from mutant_env.wasteland.dice import Dice
+from mutant_env.wasteland.words import DEEDS, KEY
+
+KEYS_FOR_A_CHIP = 3
+_COMPUTER_CAPS, _QUEST_KARMA = 200, 2
+
+
+class Prize(NamedTuple):
+    """A loot card or a computer card."""
+
+    item: str = ""
+    xp: int = 0
+    caps: int = 0
+
+    def __str__(self) -> str:
+        return spoken(self.item) or (f"{self.xp} XP" if self.xp else f"{self.caps} caps")
+
+
+class Quest(NamedTuple):
+    # One of DEEDS, or "gizmo" for the only bound quest.
+    deed: str
+    karma: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.deed} ({self.karma:+} karma)" if self.karma else self.deed
+
+
+GIZMOS_QUEST = Quest("gizmo")
+
+
+class Decks:
+    def __init__(self, content: Content, dice: Dice) -> None:
+        self._content, self._dice = content, dice
+        self.loot = self._new_loot()
+        enemies = (name for name, mob in content.mobs.items() for _ in range(mob.cards))
+        self.enemies = deque(dice.shuffled(enemies))
+        computers = [Prize(KEY), Prize(caps=_COMPUTER_CAPS)] * KEYS_FOR_A_CHIP
+        self.computers = deque(dice.shuffled(computers))
+        quests = (Quest(deed, sign * _QUEST_KARMA) for deed in DEEDS for sign in (1, -1))
+        self.quests = deque(dice.shuffled(quests))
+        # Face up: the copies of each item that the traders or the doctors have.
+        self.stock = {name: content.doctor.get(name, 0) for name in content.items}
+        self.restock()
+
+    def restock(self) -> None:
+        """W7: an implant exists only once."""
+        for name, item in self._content.items.items():
+            if item.kind != "implant":
+                self.stock[name] = self._content.doctor.get(name, item.trader)
+
+    def draw_loot(self) -> Prize:
+        self.loot = self.loot or self._new_loot()
+        return self.loot.popleft()
+
+    def draw_enemy(self) -> str:
+        self.enemies.rotate(-1)
+        return self.enemies[-1]
+
+    def _new_loot(self) -> deque[Prize]:
+        loot = self._content.loot
+        cards = [*map(Prize, loot.items), *(Prize(xp=xp) for xp in loot.xp)]
+        return deque(self._dice.shuffled(cards + [Prize(caps=caps) for caps in loot.caps]))
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,0 +1,112 @@
+"""One game from decision to decision: what each move does, and what is legal next."""
+
+import numpy as np
+
+from mutant_env.arrays import Doubles, Masks
+from mutant_env.protocol import NOBODY
+from mutant_env.wasteland import (
+    chips,
+    combat,
+    drugs,
+    inventory,
+    levels,
+    movement,
+    pursuit,
+    sites,
+    skills,
+    trade,
+    traps,
+    turn,
+)
+from mutant_env.wasteland.decks import spoken
+from mutant_env.wasteland.legal import legal_actions
+from mutant_env.wasteland.moves import MOVES, Move
+from mutant_env.wasteland.rules import Rules
+from mutant_env.wasteland.words import BROKEN_CHIP
+
+
+class Engine:
+    """It takes only legal actions: `Game` and `Batch` check them."""
+
+    def __init__(self, rules: Rules, deal: int) -> None:
+        self.world = turn.set_up(rules, deal)
+        self.decisions = 0
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Work out the decision that is due."""
+        world = self.world
+        self.to_act = NOBODY if world.ending else world.hero.owner
+        self.actor = world.actor or world.hero
+        self.targets = world.targets(self.actor.at, self.actor)
+        self.legal = legal_actions(world, self.targets)
+
+    def mask(self) -> Masks:
+        flags = bytearray(len(MOVES))
+        for action in self.legal:
+            flags[action] = 1
+        return np.frombuffer(flags, np.int8)
+
+    def play(self, action: int) -> None:
+        world, move = self.world, MOVES[action]
+        world.events = []
+        self._carry_out(move)
+        chips.deliver(world, world.hero)
+        if world.actor and move.verb not in ("choose", "raise"):
+            pursuit.notice(world, world.actor)
+        if move.verb == "end":
+            world.actor = None
+        turn.go_on(world)
+        self.decisions += 1
+        self.prepare()
+
+    def win_shares(self) -> Doubles:
+        shares = np.zeros(len(self.world.heroes))
+        shares[self.world.winners] = 1 / max(len(self.world.winners), 1)
+        return shares
+
+    def _carry_out(self, move: Move) -> None:
+        world, number = self.world, move.number or 0
+        aimed = number and move.verb != "choose"
+        target = self.targets[number - 1][1] if aimed else self.actor
+        match move.verb:
+            case "move":
+                movement.move(world, self.actor, move.what)
+            case "attack":
+                combat.attack(world, self.actor, target)
+            case "site":
+                sites.use(world)
+            case "sneak":
+                skills.sneak(world)
+            case "barter":
+                trade.haggle(world)
+            case "lay":
+                traps.lay(world, move.what)
+            case "steal":
+                skills.steal(world, target)
+            case "talk":
+                skills.talk(world, target)
+            case "medicine" | "repair":
+                skills.care_for(world, move.verb, move.what, target)
+            case "use":
+                self._use(move.what)
+            case "buy":
+                trade.buy(world, move.what)
+            case "discard":
+                trade.discard(world, move.what)
+            case "choose":
+                turn.choose(world, number)
+            case "raise":
+                levels.raise_skill(world, move.what)
+
+    def _use(self, item: str) -> None:
+        world, hero = self.world, self.world.hero
+        hero.ap -= skills.CARE_AP if item == BROKEN_CHIP else inventory.USE_AP
+        if item == BROKEN_CHIP:
+            chips.try_to_mend(world, hero)
+        elif hero.items[item].kind in drugs.CONSUMABLE:
+            world.tell(f"{hero.name} takes {spoken(item)}.")
+            drugs.consume(world, hero, item)
+        else:
+            world.tell(f"{hero.name} equips {spoken(item)}.")
+            inventory.equip(hero, item)

@@ -1,0 +1,165 @@
+"""One game of Wasteland, played from Python."""
+
+import copy
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from mutant_env.arrays import Doubles, Floats, Masks, Pixels
+from mutant_env.deals import check_seed
+from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
+from mutant_env.protocol import NOBODY
+from mutant_env.wasteland import drawing
+from mutant_env.wasteland.engine import Engine
+from mutant_env.wasteland.moves import MOVES, TEXTS, parse_move
+from mutant_env.wasteland.observation import Observer
+from mutant_env.wasteland.position import HIDDEN, Position, write_position
+from mutant_env.wasteland.rules import Rules
+from mutant_env.wasteland.world import Event
+
+# Rivals learn that these were played, but not with what.
+_PRIVATE = ("lay", "discard")
+
+
+class LogEntry(NamedTuple):
+    round: int
+    seat: int
+    # As `Game.play` takes it, but with "?" for what the reader did not see.
+    move: str
+    # What came of it, the mobs' turns included.
+    events: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return " ".join([f"seat {self.seat}: {self.move}.", *self.events])
+
+
+class Game:
+    """A game from its deal to its end. The seed is the deal: it fixes heroes, map, decks and dice."""
+
+    def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
+        self.rules = Rules() if rules is None else rules
+        if not isinstance(self.rules, Rules):
+            raise RulesError(f"expected mutant_env.wasteland.Rules(...), not {rules!r}")
+        self._engine = Engine(self.rules, check_seed(seed))
+        self._observer = Observer(self._engine)
+        self._history: list[tuple[int, int, int, list[Event]]] = []
+
+    @property
+    def to_act(self) -> int | None:
+        """The seat that decides now; None when the game is over."""
+        return None if self._engine.to_act == NOBODY else self._engine.to_act
+
+    @property
+    def over(self) -> bool:
+        return self.to_act is None
+
+    @property
+    def winners(self) -> list[int]:
+        """Empty while the game runs."""
+        return self._engine.world.winners.copy()
+
+    @property
+    def decisions(self) -> int:
+        return self._engine.decisions
+
+    def play(self, move: int | str) -> None:
+        """Play a move, as text or as an action. An illegal one raises and changes nothing."""
+        engine, action = self._engine, self.action(move)
+        if action not in engine.legal:
+            raise self._refuse(
+                f"seat {self.to_act} cannot play '{TEXTS[action]}' (action {action})"
+            )
+        before = engine.world.round, engine.to_act
+        engine.play(action)
+        self._history.append((*before, action, engine.world.events))
+
+    def action(self, move: int | str) -> int:
+        """The integer action for a move, be it legal or not."""
+        if isinstance(move, str):
+            if (action := parse_move(move)) is None:
+                raise self._refuse(f"{move!r:.80} is not a move")
+            return action
+        try:
+            return whole_number("an action", move, 0, len(MOVES) - 1)
+        except InputError as error:
+            raise IllegalMoveError(str(error)) from None
+
+    def move(self, action: int) -> str:
+        """The text for an action."""
+        return TEXTS[self.action(action)]
+
+    def legal_moves(self) -> list[str]:
+        return [TEXTS[action] for action in sorted(self._engine.legal)]
+
+    def action_mask(self, seat: int | None = None) -> Masks:
+        """The legal actions of the seat to act. Any other seat gets zeros, which tell nothing."""
+        if seat is None or self._seat(seat) == self._engine.to_act:
+            return self._engine.mask()
+        return np.zeros(len(MOVES), np.int8)
+
+    def observe(self, seat: int) -> Floats:
+        """What `seat` knows, as one flat array. `Seen` reads it."""
+        return self._observer.observe(self._seat(seat))
+
+    def state(self) -> Floats:
+        """For central critics: every seat's observation, the land of every tile, and the traps."""
+        return self._observer.state()
+
+    def position(self, seat: int | None = None) -> Position:
+        """The position as plain data: all of it, or without what `seat` does not know."""
+        return write_position(self._engine.world, None if seat is None else self._seat(seat))
+
+    def win_shares(self) -> Doubles:
+        """By seat: 1 for a lone winner, split among those who share a win, else 0."""
+        return self._engine.win_shares()
+
+    def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
+        """Every move so far: as everyone saw it, with all that `seat` saw, or with everything."""
+        reader, entries = None if seat is None else self._seat(seat), []
+        for round_, actor, action, events in self._history:
+            verb = MOVES[action].verb
+            private = verb in _PRIVATE and reader != actor and not open_cards
+            heard = (
+                e.text for e in events if open_cards or not e.secret_to or reader in e.secret_to
+            )
+            move = f"{verb} {HIDDEN}" if private else TEXTS[action]
+            entries.append(LogEntry(round_, actor, move, tuple(heard)))
+        return entries
+
+    def clone(self) -> Self:
+        """An independent copy, with the same cards and dice to come."""
+        world = self._engine.world
+        shared = (world.rules, world.content, world.content.items, *self._history)
+        return copy.deepcopy(self, {id(thing): thing for thing in shared})
+
+    def render(self, seat: int | None = None) -> str:
+        """The map and the heroes as text: everything, or as `seat` sees it."""
+        return drawing.as_text(self.position(seat))
+
+    def picture(self, seat: int | None = None) -> Pixels:
+        """The same as an RGB image."""
+        from mutant_env.wasteland.picture import as_picture
+
+        return as_picture(self.position(seat))
+
+    def show(self, seat: int | None = None) -> Any:
+        """That picture as a Pillow image, which a notebook displays."""
+        from PIL import Image
+
+        return Image.fromarray(self.picture(seat))
+
+    def _repr_png_(self) -> bytes:
+        return bytes(self.show()._repr_png_())
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def _seat(self, seat: int) -> int:
+        return whole_number("seat", seat, 0, self.rules.players - 1)
+
+    def _refuse(self, fault: str) -> IllegalMoveError:
+        if self.over:
+            return IllegalMoveError("the game is over")
+        legal = self.legal_moves()
+        more = ", ..." if len(legal) > 16 else ""
+        return IllegalMoveError(f"{fault}. Legal moves: {', '.join(legal[:16])}{more}")

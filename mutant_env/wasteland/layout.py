@@ -1,0 +1,144 @@
+"""Where each fact goes in an observation, and how to read one."""
+
+import itertools
+import typing
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from mutant_env.arrays import Floats
+from mutant_env.errors import InputError
+from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
+from mutant_env.wasteland.records import Bearing, Offer, Own, Sheet, Sighting, Table
+from mutant_env.wasteland.words import (
+    ATTRIBUTES,
+    BOARD_SIZE,
+    BOOSTS,
+    BOSSES,
+    CHIP_SOURCES,
+    DEEDS,
+    FACTIONS,
+    LANDS,
+    MAX_PLAYERS,
+    OTHER_SKILLS,
+    SITES,
+    SKILLS,
+    TILES_ACROSS,
+)
+from mutant_env.wasteland.world import TARGETS
+
+PHASES = ("act", "start", "loot", "quest", "skill", "companion")
+QUESTS = (*DEEDS, "gizmo")
+FIGURES = (*(f"target_{n}" for n in range(1, TARGETS + 1)), "foe", "carrier", *BOSSES)
+PLACES = ("home", "frontier", "dropped", "hero", "old_trap", "new_trap", *SITES)
+PLANES = ("closed", "terrain", "site", "figure")
+REACH = 7
+WINDOW = 2 * REACH + 1
+
+
+class Block(NamedTuple):
+    name: str
+    # One row for each of these.
+    rows: Sequence[object]
+    # Each field of a row, with its top.
+    fields: dict[str, int]
+    meaning: str
+
+
+def _fields(record: type) -> dict[str, int]:
+    hints = typing.get_type_hints(record, include_extras=True)
+    return {name: hint.__metadata__[0] for name, hint in hints.items()}
+
+
+def _each(names: Iterable[object], top: int) -> dict[str, int]:
+    return dict.fromkeys(map(str, names), top)
+
+
+_ONE, _SEATS, _FOR_SEATS = ("",), range(MAX_PLAYERS), "The observer, and then the seats after it"
+BLOCKS = (
+    Block("table", _ONE, _fields(Table), "The round, and the figure at the centre"),
+    Block("phase", _ONE, _each(PHASES, 1), "What the player to act must decide"),
+    Block("chips_given", _ONE, _each(CHIP_SOURCES, 1), "The sources that are spent"),
+    Block("own", _ONE, _fields(Own), "Private"),
+    Block("tried", _ONE, _each(OTHER_SKILLS, 1), "The observer's skills that are used this turn"),
+    Block("sheets", _SEATS, _fields(Sheet), _FOR_SEATS),
+    Block("special", _SEATS, _each(ATTRIBUTES, 16), "The same seats' attributes, with bonuses"),
+    Block("skills", _SEATS, _each(SKILLS, 16), "Their skills"),
+    Block("boosts", _SEATS, _each(BOOSTS, 4), "The turns left of their timed effects"),
+    Block("faction", _SEATS, _each(FACTIONS, 1), "Their factions"),
+    Block("quest", _SEATS, _each(QUESTS, 1), "Their quests"),
+    Block("items", ("pack", "equipped"), _each(ITEMS, 4), "Private: copies, and 1 if in use"),
+    Block("supply", ("wear", "stock"), _each(ITEMS, 32), "Wear is private; the shops' copies"),
+    Block("offers", range(MOST_OPTIONS), _fields(Offer), "Private: the options of `choose`"),
+    Block("sightings", FIGURES, _fields(Sighting), "Figures"),
+    Block("bearings", FIGURES + PLACES, _fields(Bearing), "Where those figures and places are"),
+    Block("tiles", range(TILES_ACROSS**2), _each(LANDS, 1), "Row by row; zeros while hidden"),
+    Block("window", PLANES, _each(range(WINDOW**2), 2), "15 × 15 squares round the centre"),
+)
+TOPS: Floats = np.array([t for b in BLOCKS for _ in b.rows for t in b.fields.values()], np.float32)
+SIZE = len(TOPS)
+_ENDS = list(itertools.accumulate(len(block.rows) * len(block.fields) for block in BLOCKS))
+SLICES = {
+    b.name: slice(*ends) for b, ends in zip(BLOCKS, itertools.pairwise([0, *_ENDS]), strict=True)
+}
+# For each block, where each of its rows lies.
+ROWS = {
+    block.name: {
+        row: slice(at := SLICES[block.name].start + n * len(block.fields), at + len(block.fields))
+        for n, row in enumerate(block.rows)
+    }
+    for block in BLOCKS
+}
+_NAMES = {block.name: tuple(block.fields) for block in BLOCKS}
+
+
+def state_size(players: int) -> int:
+    """Every seat's observation, the land of every tile, and the traps."""
+    return players * SIZE + TILES_ACROSS**2 * len(LANDS) + BOARD_SIZE**2
+
+
+def space(size: int) -> Box:
+    return Box(0, 1, (size,), np.float32)
+
+
+class Seen:
+    """One observation, read back as whole numbers with names. A seat is counted from the observer."""
+
+    def __init__(self, observation: Floats) -> None:
+        if np.shape(observation) != (SIZE,):
+            raise InputError(
+                f"expected one observation of {SIZE} numbers, not {np.shape(observation)}"
+            )
+        self._numbers = (observation * TOPS).astype(np.uint8).tobytes()
+        self.table = Table._make(self.row("table"))
+        self.own = Own._make(self.row("own"))
+        self.phase = next(iter(self.counts("phase")), "over")
+
+    def sheet(self, seat: int = 0) -> Sheet:
+        return Sheet._make(self.row("sheets", seat))
+
+    def offers(self) -> list[Offer]:
+        offers = (Offer._make(self.row("offers", number)) for number in range(MOST_OPTIONS))
+        return [offer for offer in offers if offer.offered]
+
+    def sighting(self, figure: str) -> Sighting:
+        return Sighting._make(self.row("sightings", figure))
+
+    def bearing(self, thing: str) -> Bearing:
+        return Bearing._make(self.row("bearings", thing))
+
+    def counts(self, block: str, row: Any = "") -> dict[str, int]:
+        """Any row's numbers by name, without the zeros, as in `counts("items", "pack")`."""
+        numbers = self.row(block, row)
+        names = itertools.compress(_NAMES[block], numbers)
+        return dict(zip(names, numbers.replace(b"\0", b""), strict=True))
+
+    def near(self, plane: str, east: int, south: int) -> int:
+        """One square of the window."""
+        return self._numbers[ROWS["window"][plane].start + (REACH + south) * WINDOW + REACH + east]
+
+    def row(self, block: str, row: Any = "") -> bytes:
+        """A row's numbers, one a byte."""
+        return self._numbers[ROWS[block][row]]

@@ -1,0 +1,56 @@
+"""What is counted in each game, and what a balance study makes of those counts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mutant_env.protocol import Measure, Role
+from mutant_env.wasteland.words import MAX_PLAYERS
+
+ENDINGS = {
+    "horrigan": "Horrigan's chip",
+    "wesker": "Wesker's chip",
+    "mended": "The mended chip",
+    "bunker": "The bunker's chip",
+    "gizmo": "Gizmo's chip",
+    "keys": "The three keys",
+    "xp": "XP",
+    "limit": "The round limit",
+}
+COUNTS = {
+    "tiles_revealed": "Tiles revealed",
+    "mobs_killed": "Mobs killed",
+    "deaths": "Deaths of heroes",
+    "quests_done": "Quests done",
+    "companions_joined": "Companions recruited",
+    "factions_joined": "Factions joined",
+    "chips_bought": "Chips bought from a boss",
+    "chips_stolen": "Chips stolen from a boss",
+    "chips_won": "Chips from a dead boss",
+    "chips_robbed": "Chips stolen from a rival",
+}
+TALLY = np.dtype(
+    [(f"won_by_{ending}", np.uint8) for ending in ENDINGS]
+    + [(name, np.uint16) for name in COUNTS]
+    + [(f"{role}_{seat}", np.uint8) for role in ("hero", "turn") for seat in range(MAX_PLAYERS)]
+)
+MEASURES = (
+    *(
+        Measure(f"won_by_{name}", label, f"won_by_{name}", share=True, topic="How games are won")
+        for name, label in ENDINGS.items()
+    ),
+    *(Measure(name, label, name) for name, label in COUNTS.items()),
+)
+
+
+def roles(heroes: Sequence[str], players: int) -> tuple[Role, ...]:
+    return (
+        Role("hero", "Heroes", tuple(dict.fromkeys(heroes))),
+        Role(
+            "turn",
+            "Turn order",
+            ("first", "second", "third", "fourth")[:players],
+            "Perception sets the order, so this mixes in the heroes' strengths. To see the order "
+            "alone, give all seats one hero.",
+        ),
+    )

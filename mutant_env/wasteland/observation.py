@@ -1,0 +1,190 @@
+"""What a seat may know, written into an observation. layout.py says where each fact goes."""
+
+import functools
+
+import numpy as np
+
+from mutant_env.arrays import Floats
+from mutant_env.wasteland import traps, turn
+from mutant_env.wasteland.charts import Chart, version_of
+from mutant_env.wasteland.decks import Prize, Quest
+from mutant_env.wasteland.engine import Engine
+from mutant_env.wasteland.figures import Companion, Figure, Hero, Mob
+from mutant_env.wasteland.layout import FIGURES, PHASES, PLACES, REACH, TOPS, WINDOW
+from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
+from mutant_env.wasteland.portraits import Portraits
+from mutant_env.wasteland.records import Bearing, Offer, Own, Sighting, Table
+from mutant_env.wasteland.words import (
+    BOARD_SIZE,
+    CHIP_SOURCES,
+    DEEDS,
+    LANDS,
+    OTHER_SKILLS,
+    START_SQUARES,
+    Square,
+)
+from mutant_env.wasteland.world import TARGETS, World
+
+_PHASES = {now: bytes(name == now for name in PHASES) for now in (*PHASES, "over")}
+_ITEM_AT = {name: number for number, name in enumerate(ITEMS)}
+_NO_BEARING, _NO_SIGHTING, _NO_OFFER = (
+    bytes(len(Bearing._fields)),
+    bytes(Sighting()),
+    bytes(Offer()),
+)
+_LIMITS, _SCALES = TOPS.astype(np.uint8), 1 / TOPS
+_FAR, _BYTE = 2 * BOARD_SIZE, 255
+
+
+class Observer:
+    """Every number fits a byte, and joining bytes is the quickest way to many small numbers."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._chart = engine, Chart(engine.world.board)
+        self._portraits = Portraits(engine.world)
+
+    def observe(self, seat: int) -> Floats:
+        """Centred on the seat's acting figure, and outside its turn on its hero."""
+        engine, world, portraits = self._engine, self._engine.world, self._portraits
+        if self._chart.version != version_of(world.board):
+            self._chart = Chart(world.board)
+        me, acting, chart = world.heroes[seat], seat == engine.to_act, self._chart
+        centre = engine.actor if acting else me
+        x, y = centre.at
+        targets = engine.targets if acting else world.targets(me.at, me)
+        figures: list[Figure | None] = [figure for _, figure in targets]
+        notable, figure_plane = _scan_figures(world, me, centre)
+        figures += [None] * (TARGETS - len(figures)) + [*map(notable.get, FIGURES[TARGETS:])]
+        places = _places(world, me, centre)
+        places["frontier"] = chart.nearest_hidden(centre.at)
+        squares = [figure and figure.at for figure in figures] + [*map(places.get, PLACES)]
+        # In the order of layout.BLOCKS.
+        parts = [
+            _table(world, centre, acting),
+            _PHASES[world.phase],
+            _flags(CHIP_SOURCES, frozenset(world.chips_given)),
+            _own(me),
+            _flags(OTHER_SKILLS, frozenset(me.tried)),
+            *portraits.sheets(seat),
+            _items(me),
+            bytes(world.decks.stock.values()),
+            _offers(world) if acting and world.phase != "act" else _NO_OFFER * MOST_OPTIONS,
+            *[portraits.sighting(each, seat) if each else _NO_SIGHTING for each in figures],
+            *[_bearing(at[0] - x, at[1] - y) if at else _NO_BEARING for at in squares],
+            chart.tiles,
+            chart.window(centre.at),
+            figure_plane,
+        ]
+        numbers = np.minimum(np.frombuffer(b"".join(parts), np.uint8), _LIMITS)
+        observation = numbers.astype(np.float32)
+        observation *= _SCALES
+        return observation
+
+    def state(self) -> Floats:
+        world = self._engine.world
+        lands = [tile.card.land == land for tile in world.board.tiles for land in LANDS]
+        trapped = np.zeros((BOARD_SIZE, BOARD_SIZE))
+        for trap in world.board.traps:
+            trapped[trap.at[::-1]] = 1
+        views = [self.observe(seat) for seat in range(len(world.heroes))]
+        return np.concatenate([*views, lands, trapped.ravel()], dtype=np.float32)
+
+
+@functools.cache
+def _flags(names: tuple[str, ...], chosen: frozenset[str]) -> bytes:
+    return bytes(name in chosen for name in names)
+
+
+def _table(world: World, centre: Hero | Companion, acting: bool) -> bytes:
+    rules, tile = world.rules, world.board.tile_at(centre.at)
+    rounds = rules.max_rounds - world.round, -world.round % rules.restock_rounds
+    table = Table(
+        *(min(rounds[0], _BYTE), min(rounds[1], _BYTE)),
+        *(acting, type(centre) is Companion),
+        *(*centre.at, centre.ap, centre.hp),
+        *(tile.welcomes > 0, tile.welcomes < 0, tile.card.guards > 0),
+    )
+    return bytes(table)
+
+
+def _own(me: Hero) -> bytes:
+    caps = min(me.caps // 100, _BYTE), me.caps % 100
+    return bytes(Own(*caps, min(me.load, _BYTE), me.finds, sum(me.skill_points), me.haggled))
+
+
+def _items(me: Hero) -> bytearray:
+    """The pack, what is equipped, and the wear."""
+    count = len(ITEMS)
+    numbers = bytearray(3 * count)
+    for name, copies in me.pack.items():
+        at = _ITEM_AT[name]
+        numbers[at] = min(copies, _BYTE)
+        numbers[count + at] = name in (me.wielding, me.wearing)
+        numbers[2 * count + at] = me.wear.get(name, 0)
+    return numbers
+
+
+def _scan_figures(world: World, me: Hero, centre: Figure) -> tuple[dict[str, Figure], bytearray]:
+    """The bosses, the nearest hostile mob and rival with a chip; and the window's last plane."""
+    (x, y), seat, plane = centre.at, me.owner, bytearray(WINDOW**2)
+    found: dict[str, Figure] = {}
+    nearest = {"foe": (_FAR, centre.at), "carrier": (_FAR, centre.at)}
+    for square, figure in world.occupants.items():
+        east, south, role = square[0] - x, square[1] - y, ""
+        if type(figure) is Mob:
+            if seat in figure.hostile_to:
+                role = "foe"
+            if figure.is_boss:
+                found[figure.kind] = figure
+        elif type(figure) is Hero and figure is not me and figure.story and figure.chips:
+            role = "carrier"
+        if role and (rank := (abs(east) + abs(south), square)) < nearest[role]:
+            nearest[role], found[role] = rank, figure
+        if -REACH <= east <= REACH and -REACH <= south <= REACH and figure is not centre:
+            plane[(REACH + south) * WINDOW + REACH + east] = 2 if role == "foe" else 1
+    return found, plane
+
+
+def _places(world: World, me: Hero, centre: Figure) -> dict[str, Square | None]:
+    """Of each kind of site, the nearest that admits the observer and has nobody else on it."""
+    (x, y), occupants = centre.at, world.occupants
+    found: dict[str, Square | None] = {"home": START_SQUARES[2 * (x > 7) + (y > 7)]}
+    gaps: dict[str, int] = {}
+    for square, site in world.board.sites.items():
+        gap = abs(square[0] - x) + abs(square[1] - y)
+        nearer = gap < gaps.get(site.name, _FAR)
+        if nearer and site.admits(me.karma) and occupants.get(square, centre) is centre:
+            gaps[site.name], found[site.name] = gap, square
+    if dropped := world.board.dropped:
+        found["dropped"] = min(dropped, key=lambda at: (abs(at[0] - x) + abs(at[1] - y), at))
+    if me.on_board:
+        found["hero"] = me.at
+    for trap in traps.laid_by(world, me.owner):
+        found["new_trap" if "old_trap" in found else "old_trap"] = trap.at
+    return found
+
+
+@functools.cache
+def _bearing(east: int, south: int) -> bytes:
+    gap, ways = abs(east) + abs(south), (south < 0, east > 0, south > 0, east < 0)
+    return bytes(Bearing(True, gap == 0, *ways, abs(east), abs(south), gap))
+
+
+def _offers(world: World) -> bytes:
+    offers = b"".join(bytes(_offer(world, option)) for option in turn.options(world))
+    return offers.ljust(MOST_OPTIONS * len(_NO_OFFER), b"\0")
+
+
+def _offer(world: World, option: object) -> Offer:
+    match option:
+        case Prize(name, xp, caps) if not name:
+            return Offer(True, xp=xp, tens_of_caps=min(caps // 10, _BYTE))
+        case Prize(name):
+            item = world.content.items[name]
+            price = min((item.price or 0) // 10, _BYTE)
+            return Offer(True, ITEMS.index(name) + 1, price, item.damage, item.points)
+        case Quest(deed, karma):
+            return Offer(True, deed=DEEDS.index(deed) + 1, for_good=karma > 0, for_bad=karma < 0)
+        case Companion(at=(x, y)) | (int(x), int(y)):
+            return Offer(True, x=x, y=y)
+    raise TypeError(f"no offer is a {type(option).__name__}")

@@ -1,0 +1,151 @@
+"""The parts of an observation that describe one figure. Most stay the same from move to move."""
+
+import copy
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from mutant_env.protocol import NOBODY
+from mutant_env.wasteland.combat import attack_of
+from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Hero, Mob
+from mutant_env.wasteland.layout import QUESTS
+from mutant_env.wasteland.records import Sheet, Sighting
+from mutant_env.wasteland.words import (
+    ATTRIBUTES,
+    BOOSTS,
+    BROKEN_CHIP,
+    FACTIONS,
+    KEY,
+    MAX_PLAYERS,
+    SKILLS,
+)
+from mutant_env.wasteland.world import World
+
+_EMPTY_SEAT = tuple(
+    bytes(len(fields)) for fields in (Sheet._fields, ATTRIBUTES, SKILLS, BOOSTS, FACTIONS, QUESTS)
+)
+_FACTIONS = {own: bytes(name == own for name in FACTIONS) for own in ("", *FACTIONS)}
+_QUESTS = {own: bytes(name == own for name in QUESTS) for own in ("", *QUESTS)}
+_NO_BOOSTS = bytes(len(BOOSTS))
+_MUTABLE = ("special", "skills", "boosts", "wear", "story", "companions")
+
+
+class Portraits:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        # For heroes who wait for their turn: each as it was, and its rows then.
+        self._waiting: dict[Hero, tuple[dict[str, Any], tuple[bytes, ...]]] = {}
+        self._latest: dict[Hero, bytes] = {}
+        self._sightings: dict[tuple[object, ...], bytes] = {}
+
+    def sheets(self, seat: int) -> Iterator[bytes]:
+        """The rows of the blocks from `sheets` to `quest`."""
+        heroes = self._world.heroes
+        rows = [self._sheet(hero) for hero in heroes[seat:] + heroes[:seat]]
+        rows += [_EMPTY_SEAT] * (MAX_PLAYERS - len(heroes))
+        return itertools.chain(*zip(*rows, strict=True))
+
+    def _sheet(self, hero: Hero) -> tuple[bytes, ...]:
+        if hero is self._world.hero:
+            rows = _rows(self._world, hero)
+        elif (kept := self._waiting.get(hero)) and kept[0] == vars(hero):
+            rows = kept[1]
+        else:
+            rows = _rows(self._world, hero)
+            copies = {name: copy.copy(getattr(hero, name)) for name in _MUTABLE}
+            self._waiting[hero] = vars(hero) | copies, rows
+        self._latest[hero] = rows[0]
+        return rows
+
+    def sighting(self, figure: Figure, seat: int) -> bytes:
+        """Call `sheets` first."""
+        key: tuple[object, ...]
+        if type(figure) is Mob:
+            temper = seat in figure.hostile_to, figure.engaged_with, figure.has_chip, figure.robbed
+            key = seat, figure.kind, figure.hp, figure.armour, temper
+        else:
+            sheet = self._latest[figure][_FIGHTING] if type(figure) is Hero else None
+            key = seat, figure.owner, figure.hp, figure.armour, figure.perception, sheet
+        if key not in self._sightings:
+            seen = (
+                _of_mob(figure, seat) if isinstance(figure, Mob) else self._of_player(figure, seat)
+            )
+            self._sightings[key] = bytes(seen)
+        return self._sightings[key]
+
+    def _of_player(self, figure: Hero | Companion, seat: int) -> Sighting:
+        _, reach, hits, damage = attack_of(figure)
+        return Sighting(
+            *(figure.hp, figure.armour, figure.perception, reach, hits, damage),
+            has_chip=isinstance(figure, Hero) and bool(figure.chips),
+            hero=isinstance(figure, Hero),
+            companion=isinstance(figure, Companion),
+            mine=figure.owner == seat,
+            seats_after_me=(figure.owner - seat) % len(self._world.heroes),
+        )
+
+
+# The part of a sheet that holds the rest of a hero's sighting.
+_FIGHTING = slice(Sheet._fields.index("range"), Sheet._fields.index("chips") + 1)
+
+
+def _of_mob(mob: Mob, seat: int) -> Sighting:
+    card = mob.card
+    if mob.kind == TOKEN:
+        return Sighting(hostile=True, token=True)
+    return Sighting(
+        *(mob.hp, mob.armour, card.perception, card.range, card.hits, card.damage),
+        has_chip=mob.has_chip,
+        xp=card.xp,
+        has_loot=card.loot and not mob.robbed,
+        hostile=seat in mob.hostile_to,
+        engaged=mob.engaged_with == seat,
+        engaged_elsewhere=mob.engaged_with not in (seat, NOBODY),
+        guard=mob.kind == "guard",
+        horrigan=mob.kind == "horrigan",
+        wesker=mob.kind == "wesker",
+        master=mob.kind == "master",
+    )
+
+
+def _rows(world: World, hero: Hero) -> tuple[bytes, ...]:
+    quest, story, boosts = hero.quest, hero.story, hero.boosts
+    sheet = Sheet(
+        True,
+        hero is world.hero,
+        world.order.index(hero),
+        hero.on_board,
+        *hero.at,
+        hero.hp,
+        hero.max_hp,
+        hero.armour,
+        hero.max_armour,
+        hero.rads,
+        hero.addiction,
+        hero.level,
+        min(hero.xp, 255),
+        max(hero.karma, 0),
+        max(-hero.karma, 0),
+        *attack_of(hero),
+        hero.wear.get(hero.wielding, 0),
+        len(hero.chips) if story else 0,
+        BROKEN_CHIP in story,
+        story.count(KEY),
+        hero.sneaking,
+        len(hero.companions),
+        hero.joining,
+        hero.factions_joined,
+        quest is not None and quest.karma > 0,
+        quest is not None and quest.karma < 0,
+        hero.reward_raised,
+        hero.dealt_with_master,
+        hero.paid_by_gizmo,
+    )
+    return (
+        bytes(sheet),
+        bytes(hero.special.values()),
+        bytes(hero.skills.values()),
+        bytes([boosts[n].turns if n in boosts else 0 for n in BOOSTS]) if boosts else _NO_BOOSTS,
+        _FACTIONS[hero.faction],
+        _QUESTS[quest.deed if quest else ""],
+    )

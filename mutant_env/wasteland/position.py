@@ -1,0 +1,99 @@
+"""The game as plain data: all of it, or as one seat knows it. Text and pictures come from this."""
+
+from typing import Any, TypeAlias
+
+from mutant_env.protocol import NOBODY
+from mutant_env.wasteland import derived, turn
+from mutant_env.wasteland.board import Tile
+from mutant_env.wasteland.figures import TOKEN, Companion, Hero, Mob
+from mutant_env.wasteland.world import World
+
+Position: TypeAlias = dict[str, Any]
+HIDDEN = "?"
+
+
+def write_position(world: World, seat: int | None) -> Position:
+    """The order of the decks is in no view. Without a seat, hidden tiles and all traps show."""
+    board, everything = world.board, seat is None
+    to_act = None if world.ending else world.hero.owner
+    options = [_option(each) for each in turn.options(world)]
+    return {
+        "round": world.round,
+        "max_rounds": world.rules.max_rounds,
+        "phase": world.phase,
+        "to_act": to_act,
+        "acting_at": list(world.actor.at) if world.actor and not world.ending else None,
+        "options": options if everything or seat == to_act else [HIDDEN] * len(options),
+        "order": [hero.owner for hero in world.order],
+        "winners": world.winners.copy(),
+        "ending": world.ending or None,
+        "heroes": [_hero(hero, everything or seat == hero.owner) for hero in world.heroes],
+        "mobs": [_mob(mob) for mob in world.mobs],
+        "tiles": [_tile(world, tile, everything) for tile in board.tiles],
+        "traps": [
+            {"at": list(trap.at), "owner": None if trap.owner == NOBODY else trap.owner}
+            for trap in board.traps
+            if everything or trap.owner == seat
+        ],
+        "dropped": [{"at": list(at), "items": its.copy()} for at, its in board.dropped.items()],
+        "stock": {name: copies for name, copies in world.decks.stock.items() if copies},
+        "chips_given": sorted(world.chips_given),
+    }
+
+
+def _option(option: object) -> Any:
+    if isinstance(option, Companion):
+        return list(option.at)
+    return list(option) if type(option) is tuple else str(option)
+
+
+def _hero(hero: Hero, own: bool) -> dict[str, Any]:
+    endurance = hero.special["endurance"]
+    return {
+        "name": hero.build.name,
+        "at": list(hero.at) if hero.on_board else None,
+        "special": hero.special.copy(),
+        "skills": hero.skills.copy(),
+        **{key: getattr(hero, key) for key in ("ap", "hp", "max_hp", "armour", "max_armour")},
+        **{key: getattr(hero, key) for key in ("rads", "addiction", "level", "xp", "karma")},
+        "rad_limit": derived.radiation_limit(endurance),
+        "faction": hero.faction or None,
+        "implants": hero.implants.copy(),
+        "boosts": {name: boost.turns for name, boost in hero.boosts.items()},
+        "wielding": hero.wielding or None,
+        "wearing": hero.wearing or None,
+        "story": hero.story.copy(),
+        "sneaking": hero.sneaking,
+        "quest": hero.quest and str(hero.quest),
+        "companions": [
+            {"at": list(each.at), "ap": each.ap, "hp": each.hp, "armour": each.armour}
+            for each in hero.companions
+        ],
+        "caps": hero.caps if own else HIDDEN,
+        "pack": hero.pack.copy() if own else HIDDEN,
+    }
+
+
+def _mob(mob: Mob) -> dict[str, Any]:
+    drawn = mob.kind != TOKEN
+    return {
+        "kind": mob.kind,
+        "at": list(mob.at),
+        "hp": mob.hp if drawn else HIDDEN,
+        "armour": mob.armour if drawn else HIDDEN,
+        "hostile_to": sorted(mob.hostile_to),
+        "engaged_with": None if mob.engaged_with == NOBODY else mob.engaged_with,
+        "has_chip": mob.has_chip,
+    }
+
+
+def _tile(world: World, tile: Tile, everything: bool) -> dict[str, Any]:
+    shown = tile.revealed or everything
+    sites = {at: s for at, s in tile.sites.items() if at in world.board.sites or not tile.revealed}
+    return {
+        "corner": list(tile.corner),
+        "revealed": tile.revealed,
+        "land": tile.card.land if shown else HIDDEN,
+        "sites": [{"at": list(at), "name": site.name} for at, site in sites.items() if shown],
+        "terrain": [{"at": list(at), "name": t.name} for at, t in tile.terrain.items() if shown],
+    }

@@ -1,0 +1,76 @@
+"""W22, W23 and H9: initiative, and the mobs' turns."""
+
+from mutant_env.protocol import NOBODY
+from mutant_env.wasteland import traps
+from mutant_env.wasteland.combat import strike
+from mutant_env.wasteland.engagement import engage, go_idle
+from mutant_env.wasteland.figures import FIGHTER_ATTACK_AP, Companion, Hero, Mob
+from mutant_env.wasteland.words import Square, distance
+from mutant_env.wasteland.world import World
+
+MOB_AP = 8
+# R4: the gap that ends a chase.
+ESCAPE = 11
+
+
+def notice(world: World, figure: Hero | Companion) -> None:
+    """Idle hostile mobs that see the figure engage, and those with more Perception act at once."""
+    if isinstance(figure, Hero) and figure.sneaking:
+        return
+    (x, y), sight, seat = figure.at, world.rules.sight, figure.owner
+    for mob in [mob for mob in world.mobs if abs(mob.at[0] - x) + abs(mob.at[1] - y) <= sight]:
+        alive = figure.on_board and world.heroes[seat].on_board and not world.ending
+        if alive and mob.engaged_with == NOBODY and seat in mob.hostile_to:
+            engage(world, mob, seat)
+            world.tell(f"{mob.name} notices {figure.name}.")
+            if mob.perception > figure.perception:
+                mob.interrupted = True
+                _take_turn(world, mob)
+
+
+def mobs_act(world: World, hero: Hero) -> None:
+    """After the hero's last figure."""
+    for mob in [mob for mob in world.mobs if mob.engaged_with == hero.owner]:
+        interrupted, mob.interrupted = mob.interrupted, False
+        if not interrupted and mob.engaged_with == hero.owner and not world.ending:
+            _take_turn(world, mob)
+
+
+def _take_turn(world: World, mob: Mob) -> None:
+    hero = world.heroes[mob.engaged_with]
+    mob.ap, mob.activations = MOB_AP, mob.activations + 1
+    if mob.activations > 1 and distance(mob.at, _nearest(mob, hero).at) >= ESCAPE:
+        world.tell(f"{mob.name} gives up the chase.")
+        go_idle(world, mob)
+        return
+    _close_in(world, mob, _nearest(mob, hero).at)
+    while mob.on_board and mob.ap >= FIGHTER_ATTACK_AP and mob.engaged_with == hero.owner:
+        if distance(mob.at, (victim := _nearest(mob, hero)).at) > mob.card.range:
+            break
+        strike(world, mob, victim)
+
+
+def _nearest(mob: Mob, hero: Hero) -> Hero | Companion:
+    figures: list[Hero | Companion] = [hero, *hero.companions]
+    return min(figures, key=lambda figure: distance(figure.at, mob.at))
+
+
+def _close_in(world: World, mob: Mob, goal: Square) -> None:
+    last_free = mob.at
+    world.lift(mob)
+    while mob.ap and distance(mob.at, goal) > mob.card.range:
+        if not (steps := _steps_toward(world, mob.at, goal)):
+            break
+        mob.at, mob.ap = world.dice.pick(steps), mob.ap - 1
+        traps.spring(world, mob)
+        if mob.hp <= 0:
+            return
+        if mob.at not in world.occupants:
+            last_free = mob.at
+    world.place(mob, last_free)
+
+
+def _steps_toward(world: World, at: Square, goal: Square) -> list[Square]:
+    x, y = at
+    steps = (x + (goal[0] > x) - (goal[0] < x), y), (x, y + (goal[1] > y) - (goal[1] < y))
+    return [step for step in steps if step != at and step in world.board.open]

@@ -1,0 +1,64 @@
+"""W11 and H14: quests."""
+
+from mutant_env.wasteland import checks, chips, derived, karma
+from mutant_env.wasteland.decks import GIZMOS_QUEST, Quest
+from mutant_env.wasteland.figures import Hero
+from mutant_env.wasteland.levels import gain_xp
+from mutant_env.wasteland.world import World
+
+
+def draw(world: World, hero: Hero) -> None:
+    deck = world.decks.quests
+    count = min(derived.quests_drawn(hero.special["charisma"]), len(deck))
+    hero.quests_on_offer = [deck.popleft() for _ in range(count)]
+
+
+def keep(world: World, hero: Hero, number: int) -> None:
+    quest = hero.quests_on_offer.pop(number)
+    world.decks.quests.extend(hero.quests_on_offer)
+    hero.quests_on_offer = []
+    _take(world, hero, quest)
+
+
+def do_deed(world: World, doer: Hero, deed: str) -> None:
+    """An unbound quest is open to everyone. Karma and a raised reward are for its holder alone."""
+    for holder in world.order:
+        if (quest := holder.quest) and quest.deed == deed:
+            world.tell(f"{doer.name} fulfils the quest of {holder.name}.")
+            _pay(world, doer, holder, world.rules.quest_xp)
+            if doer is holder:
+                karma.change(world, doer, quest.karma)
+
+
+def has_business_with_gizmo(hero: Hero) -> bool:
+    return not hero.paid_by_gizmo and (hero.quest != GIZMOS_QUEST or hero.dealt_with_master)
+
+
+def visit_gizmo(world: World, hero: Hero) -> None:
+    if hero.quest != GIZMOS_QUEST:
+        _take(world, hero, GIZMOS_QUEST)
+        return
+    hero.paid_by_gizmo = True
+    world.tell(f"Gizmo pays {hero.name}.")
+    chips.grant(world, hero, "gizmo")
+    _pay(world, hero, hero, world.rules.gizmo_xp)
+
+
+def _take(world: World, hero: Hero, quest: Quest) -> None:
+    _give_up(world, hero)
+    hero.quest = quest
+    world.tell(f"{hero.name} takes a quest: {quest}.")
+    hero.reward_raised = "speech" not in hero.tried and checks.attempt(world, hero, "speech")
+
+
+def _pay(world: World, doer: Hero, holder: Hero, xp: int) -> None:
+    doer.caps += world.rules.quest_caps * (2 if doer is holder and holder.reward_raised else 1)
+    world.counts["quests_done"] += 1
+    _give_up(world, holder)
+    gain_xp(world, doer, xp)
+
+
+def _give_up(world: World, hero: Hero) -> None:
+    if hero.quest and hero.quest != GIZMOS_QUEST:
+        world.decks.quests.append(hero.quest)
+    hero.quest, hero.reward_raised = None, False

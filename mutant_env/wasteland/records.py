@@ -1,0 +1,150 @@
+"""The records that an observation is made of. Each field is a whole number from 0 to its top.
+
+An observation holds the number divided by the top. Tops are powers of two, so that is exact.
+"""
+
+from typing import Annotated, NamedTuple
+
+Flag = Annotated[int, 1]
+UpTo4 = Annotated[int, 4]
+UpTo8 = Annotated[int, 8]
+UpTo16 = Annotated[int, 16]
+UpTo32 = Annotated[int, 32]
+UpTo64 = Annotated[int, 64]
+UpTo128 = Annotated[int, 128]
+
+
+class Table(NamedTuple):
+    rounds_left: UpTo64
+    rounds_to_restock: UpTo16
+    my_turn: Flag
+    companion_acts: Flag
+    # Of the figure that the observation is centred on.
+    x: UpTo64
+    y: UpTo64
+    ap: UpTo16
+    hp: UpTo32
+    on_good_tile: Flag
+    on_bad_tile: Flag
+    on_guarded_tile: Flag
+
+
+class Own(NamedTuple):
+    hundreds_of_caps: UpTo128
+    odd_caps: UpTo128
+    load: UpTo32
+    finds: UpTo4
+    skill_points: UpTo8
+    haggled: Flag
+
+    @property
+    def caps(self) -> int:
+        return 100 * self.hundreds_of_caps + self.odd_caps
+
+
+class Sheet(NamedTuple):
+    playing: Flag
+    has_turn: Flag
+    place_in_order: UpTo4
+    on_board: Flag
+    x: UpTo64
+    y: UpTo64
+    hp: UpTo32
+    max_hp: UpTo32
+    armour: UpTo32
+    max_armour: UpTo32
+    rads: UpTo32
+    addiction: UpTo8
+    level: UpTo8
+    xp: UpTo128
+    good_karma: UpTo8
+    bad_karma: UpTo8
+    # The attack that the hero would make now.
+    attack_ap: UpTo8
+    range: UpTo16
+    hits: UpTo16
+    damage: UpTo64
+    weapon_wear: UpTo32
+    chips: UpTo8
+    broken_chips: Flag
+    keys: UpTo4
+    sneaking: Flag
+    companions: UpTo4
+    joining: Flag
+    factions_joined: UpTo4
+    quest_for_good: Flag
+    quest_for_bad: Flag
+    reward_raised: Flag
+    dealt_with_master: Flag
+    paid_by_gizmo: Flag
+
+    @property
+    def karma(self) -> int:
+        return self.good_karma - self.bad_karma
+
+
+class Bearing(NamedTuple):
+    """Where something is, from the centre. All zeros if there is no such thing."""
+
+    known: Flag
+    here: Flag
+    north: Flag
+    east: Flag
+    south: Flag
+    west: Flag
+    across: UpTo64
+    down: UpTo64
+    distance: UpTo128
+
+    @property
+    def offset(self) -> tuple[int, int]:
+        """Squares to the east, and to the south."""
+        return self.across * (self.east - self.west), self.down * (self.south - self.north)
+
+
+class Sighting(NamedTuple):
+    """What can be seen of a figure. A token has no numbers until its card is drawn."""
+
+    hp: UpTo64 = 0
+    armour: UpTo32 = 0
+    perception: UpTo16 = 0
+    range: UpTo16 = 0
+    hits: UpTo16 = 0
+    damage: UpTo64 = 0
+    has_chip: Flag = 0
+    # Mobs only.
+    xp: UpTo32 = 0
+    has_loot: Flag = 0
+    hostile: Flag = 0
+    engaged: Flag = 0
+    engaged_elsewhere: Flag = 0
+    token: Flag = 0
+    guard: Flag = 0
+    horrigan: Flag = 0
+    wesker: Flag = 0
+    master: Flag = 0
+    # Players' figures only.
+    hero: Flag = 0
+    companion: Flag = 0
+    mine: Flag = 0
+    seats_after_me: UpTo4 = 0
+
+
+class Offer(NamedTuple):
+    """One option of CHOOSE."""
+
+    offered: Flag = 0
+    # Its number among the items, from 1.
+    item: UpTo64 = 0
+    tens_of_price: UpTo128 = 0
+    damage: UpTo32 = 0
+    points: UpTo32 = 0
+    xp: UpTo8 = 0
+    tens_of_caps: UpTo128 = 0
+    # Its number among the deeds, from 1.
+    deed: UpTo8 = 0
+    for_good: Flag = 0
+    for_bad: Flag = 0
+    # Of a start square or a companion.
+    x: UpTo64 = 0
+    y: UpTo64 = 0

@@ -1,0 +1,228 @@
+"""Wasteland's switches: who plays, and the numbers of the house rules."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+import numpy as np
+import pydantic
+from pydantic import Field
+
+from mutant_env.arrays import Floats
+from mutant_env.errors import InputError, PositionError, RulesError, suggest
+from mutant_env.model import Model, Whole, explain, plain_keys, plain_word
+from mutant_env.protocol import Guide, Measure, Role, Scene
+from mutant_env.wasteland import measures
+from mutant_env.wasteland.builds import Build
+from mutant_env.wasteland.content import Content, Medium, Price, Small, content_with
+from mutant_env.wasteland.words import MAX_PLAYERS
+
+if TYPE_CHECKING:
+    from gymnasium.spaces import Box
+
+    from mutant_env.wasteland.game import Game
+    from mutant_env.wasteland.tables import WastelandTables
+
+MAX_HEROES = 32
+_TABLES = ("items", "mobs", "tiles")
+Changes = dict[str, dict[str, pydantic.JsonValue]]
+
+
+def _as_heroes(heroes: Any) -> Any:
+    """One hero is a list of one, and "thief, bruiser" a list of two."""
+    if isinstance(heroes, str):
+        return heroes.replace(",", " ").split()
+    return [heroes] if isinstance(heroes, Mapping | Build) else heroes
+
+
+def _as_build(hero: Any) -> Any:
+    if not isinstance(hero, str):
+        return hero
+    ready = {build.name.lower(): build for build in content_with({}).heroes}
+    if hero.strip().lower() not in ready:
+        raise ValueError(
+            f"unknown hero '{hero}'; {suggest(hero, ready)} "
+            "(a hero of your own has a name, special and tags)"
+        )
+    return ready[hero.strip().lower()]
+
+
+def _plain_changes(rows: Any) -> Any:
+    if not isinstance(rows, Mapping):
+        return {} if rows is None else rows
+    return {n: plain_keys(v) if isinstance(v, Mapping) else v for n, v in plain_keys(rows).items()}
+
+
+Table = Annotated[Changes, pydantic.BeforeValidator(_plain_changes)]
+Heroes = Annotated[
+    tuple[Annotated[Build, pydantic.BeforeValidator(_as_build)], ...],
+    Field(min_length=1, max_length=MAX_HEROES),
+    pydantic.BeforeValidator(_as_heroes),
+]
+
+
+class Rules(Model):
+    """Frozen, validated rules for Wasteland. Each description is that switch's entry in the docs."""
+
+    game: ClassVar[str] = "wasteland"
+    environment: ClassVar[str] = "wasteland-v0"
+    observation_version: ClassVar[int] = 1
+    tally: ClassVar[np.dtype[np.void]] = measures.TALLY
+    measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES
+    guide: ClassVar[Guide] = Guide(games=200, defaults="default", seats_play_in_order=False)
+    error: ClassVar[type[InputError]] = RulesError
+
+    players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = Field(
+        default=2, description="2 to 4; left out, as many as `heroes` has"
+    )
+    heroes: Heroes | None = Field(
+        default=None,
+        description="One for each seat, one for all, or more to draw from; else the ready-made",
+    )
+    max_rounds: Annotated[Whole, Field(ge=1, le=500)] = Field(default=60, description="H17")
+    starting_caps: Price = Field(default=200, description="H4")
+    hard: Small = Field(default=6, description="H3: what a hard check takes off")
+    rival_penalty: Small = Field(default=2, description="H11: what robbing a rival takes off")
+    sight: Small = Field(default=3, description="H9: how far mobs see")
+    chip_price: Price = Field(default=4000, description="H12: what Horrigan and Wesker ask")
+    mend_price: Price = Field(default=1000, description="H5: what Harris asks")
+    doctor_price: Price = Field(default=100, description="H5")
+    stake: Price = Field(default=100, description="H5: at the casino")
+    restock_rounds: Annotated[Whole, Field(ge=1, le=500)] = Field(default=10, description="H12")
+    weapon_wear: Annotated[Whole, Field(ge=1, le=32)] = Field(
+        default=12, description="H8: the attacks that a weapon lasts"
+    )
+    trap_damage: Medium = Field(default=4, description="H11")
+    joining_level: Annotated[Whole, Field(ge=0, le=5)] = Field(default=2, description="H6")
+    lock_xp: Medium = Field(default=3, description="H5")
+    strongroom_xp: Medium = Field(default=5, description="H5")
+    computer_xp: Medium = Field(default=4, description="H5")
+    trap_xp: Medium = Field(default=2, description="H11")
+    quest_xp: Medium = Field(default=5, description="H14")
+    quest_caps: Price = Field(default=200, description="H14, also from Gizmo")
+    gizmo_xp: Medium = Field(default=10, description="H14")
+    items: Table = Field(default={}, description="Changes to H13, as in `items.pistol.damage=3`")
+    mobs: Table = Field(default={}, description="Changes to H9, as in `mobs.horrigan.hp=30`")
+    tiles: Table = Field(default={}, description="Changes to H2, as in `tiles.vault.tokens=2`")
+
+    def __init__(self, **switches: Any) -> None:
+        try:
+            super().__init__(**switches)
+        except pydantic.ValidationError as error:
+            raise RulesError(explain(error)) from None
+
+    def __hash__(self) -> int:
+        return hash(json.dumps(self.to_dict(), sort_keys=True))
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _nest_dotted_keys(cls, data: Any) -> Any:
+        """Read mobs.rat.hp=4 as mobs={rat: {hp: 4}}."""
+        if not isinstance(data, Mapping):
+            return data
+        data = plain_keys(data)
+        if "teams" in data:
+            raise ValueError("Wasteland has no teams")
+        for key in [key for key in data if key.partition(".")[0] in _TABLES and "." in key]:
+            if key.count(".") != 2:
+                raise ValueError(f"write '{key}' as table.name.key, such as mobs.rat.hp")
+            table, name, field = key.split(".")
+            rows = _plain_changes(data.get(table))
+            if not (isinstance(rows, dict) and isinstance(rows.get(name, {}), dict)):
+                raise ValueError(f"{table} must hold names, each with keys and values")
+            data[table] = rows | {name: rows.get(name, {}) | {plain_word(field): data.pop(key)}}
+        return data
+
+    @classmethod
+    def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
+        heroes = _as_heroes(data.get("heroes"))
+        seats = len(heroes) if isinstance(heroes, list | tuple) else 2
+        usual = min(max(seats, 2), MAX_PLAYERS)
+        return data | {"players": usual} if data.get("players") is None else data
+
+    @pydantic.model_validator(mode="after")
+    def _refuse_unplayable(self) -> Self:
+        if 1 < len(self.builds) < self.players:
+            raise ValueError(
+                f"heroes has {len(self.builds)} for {self.players} players; "
+                "give one for each seat, one for all, or more to draw from"
+            )
+        named: dict[str, Build] = {}
+        for build in self.builds:
+            if named.setdefault(build.name.lower(), build) != build:
+                raise ValueError(f"two different heroes have the name '{build.name}'")
+        self.content()
+        return self
+
+    @pydantic.field_serializer("heroes")
+    def _name_ready_made(self, heroes: tuple[Build, ...] | None) -> list[Any] | None:
+        ready = content_with({}).heroes
+        named = [b.name.lower() if b in ready else b.model_dump(mode="json") for b in heroes or ()]
+        return named or None
+
+    def content(self) -> Content:
+        """The data file with these rules' changes."""
+        return content_with({table: getattr(self, table) for table in _TABLES})
+
+    @property
+    def builds(self) -> tuple[Build, ...]:
+        return self.heroes or content_with({}).heroes
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        return tuple(range(self.players))
+
+    def roles(self) -> tuple[Role, ...]:
+        return measures.roles([build.name for build in self.builds], self.players)
+
+    def why_unwinnable(self) -> None:
+        """Even the round limit names a winner."""
+
+    def remedies(self) -> list[dict[str, Any]]:
+        """The seats are alike, so there is nothing to even out."""
+        return []
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    # The rest import late: the engine needs this module, and reads the data file as it loads.
+
+    @property
+    def action_count(self) -> int:
+        from mutant_env.wasteland.moves import MOVES
+
+        return len(MOVES)
+
+    def observation_space(self) -> Box:
+        from mutant_env.wasteland import layout
+
+        return layout.space(layout.SIZE)
+
+    def state_space(self) -> Box:
+        from mutant_env.wasteland import layout
+
+        return layout.space(layout.state_size(self.players))
+
+    def lead(self, observations: Floats) -> Floats:
+        from mutant_env.wasteland.lead import lead
+
+        return lead(observations)
+
+    def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Game:
+        from mutant_env.wasteland.game import Game
+
+        if position is not None:
+            raise PositionError("Wasteland cannot start from a position; play moves from a deal")
+        return Game(self, seed)
+
+    def new_tables(self, size: int) -> WastelandTables:
+        from mutant_env.wasteland.tables import WastelandTables
+
+        return WastelandTables(self, size)
+
+    def scenes(self, deal: int, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
+        from mutant_env.wasteland.scenes import scenes
+
+        return scenes(self.new_game(deal), moves, seat)

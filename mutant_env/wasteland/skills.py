@@ -1,0 +1,111 @@
+"""W3 and H11: Sneak, Steal, Speech, Medicine and Repair, as actions."""
+
+from mutant_env.wasteland import checks, chips, inventory, karma
+from mutant_env.wasteland.decks import GIZMOS_QUEST, spoken
+from mutant_env.wasteland.engagement import calm, draw_card
+from mutant_env.wasteland.figures import Figure, Hero, Mob
+from mutant_env.wasteland.world import World
+
+SNEAK_AP, CARE_AP = 2, 4
+TALK_RANGE = 3
+TALK_PENALTY = 2
+HEALED_HP, HEALED_RADS, REPAIRED = 4, 5, 6
+# What Medicine and Repair can work on.
+CARES = {"medicine": ("wounds", "rads", "addiction"), "repair": ("weapon", "armour")}
+
+
+def sneak(world: World) -> None:
+    hero = world.hero
+    hero.ap -= SNEAK_AP
+    hero.sneaking = checks.attempt(world, hero, "sneak")
+    if hero.sneaking:
+        world.tell(f"{hero.name} sneaks.")
+
+
+def can_steal_from(hero: Hero, victim: Figure) -> bool:
+    """Whatever the victim holds, so that the mask tells nothing."""
+    if isinstance(victim, Mob):
+        return victim.engaged_with != hero.owner
+    return victim.owner != hero.owner
+
+
+def steal(world: World, victim: Figure) -> None:
+    hero, penalty = world.hero, world.rules.rival_penalty
+    if isinstance(victim, Mob):
+        draw_card(world, victim)
+        penalty = world.rules.hard if victim.has_chip else 0
+    if not checks.attempt(world, hero, "steal", penalty):
+        karma.commit_crime(world, hero, victim)
+        return
+    world.tell(f"{hero.name} picks the pockets of {victim.name}.")
+    if not isinstance(victim, Mob):
+        _rob(world, hero, world.heroes[victim.owner])
+    elif victim.has_chip:
+        world.counts["chips_stolen"] += 1
+        chips.take_from(world, hero, victim)
+    else:
+        hero.finds += victim.card.loot and not victim.robbed
+        victim.robbed = True
+
+
+def _rob(world: World, thief: Hero, rival: Hero) -> None:
+    pack = [name for name, copies in rival.pack.items() for _ in range(copies)]
+    if not (things := rival.chips[:1] or rival.story + pack):
+        return
+    if (thing := world.dice.pick(things)) in rival.story:
+        world.counts["chips_robbed"] += thing in rival.chips
+        rival.story.remove(thing)
+        chips.receive(world, thief, thing)
+    else:
+        inventory.remove(rival, thing)
+        inventory.add(thief, thing)
+        world.tell(f"They held: {spoken(thing)}.", thief.owner, rival.owner)
+
+
+def can_talk_to(hero: Hero, mob: Figure) -> bool:
+    if not isinstance(mob, Mob):
+        return False
+    if mob.kind == "master":
+        sent = hero.quest == GIZMOS_QUEST and not hero.dealt_with_master
+        return sent and hero.owner not in mob.hostile_to
+    return mob.engaged_with == hero.owner and not mob.is_boss
+
+
+def talk(world: World, mob: Figure) -> None:
+    assert isinstance(mob, Mob)
+    hero = world.hero
+    if checks.attempt(world, hero, "speech", world.rules.hard if mob.is_boss else TALK_PENALTY):
+        world.tell(f"{hero.name} talks {mob.name} round.")
+        hero.dealt_with_master |= mob.is_boss
+        calm(world, mob, hero.owner)
+    elif mob.is_boss:
+        karma.commit_crime(world, hero, mob)
+
+
+def needs(figure: Figure) -> list[str]:
+    """What Medicine or Repair could improve. All of it is public."""
+    found = ["wounds"] * (figure.hp < figure.max_hp)
+    found += ["armour"] * (figure.armour < figure.max_armour)
+    if isinstance(figure, Hero):
+        found += ["rads"] * (figure.rads > 0) + ["addiction"] * (figure.addiction > 0)
+        found += ["weapon"] * (figure.wear.get(figure.wielding, 0) > 0)
+    return found
+
+
+def care_for(world: World, skill: str, need: str, figure: Figure) -> None:
+    hero = world.hero
+    hero.ap -= CARE_AP
+    if not checks.attempt(world, hero, skill):
+        return
+    world.tell(f"{hero.name} sees to the {need} of {figure.name}.")
+    if need == "wounds":
+        figure.hp = min(figure.hp + HEALED_HP, figure.max_hp)
+    elif need == "armour":
+        figure.armour = min(figure.armour + REPAIRED, figure.max_armour)
+    elif isinstance(figure, Hero):
+        if need == "rads":
+            figure.rads = max(figure.rads - HEALED_RADS, 0)
+        elif need == "addiction":
+            figure.addiction -= 1
+        else:
+            figure.wear[figure.wielding] = max(figure.wear[figure.wielding] - REPAIRED, 0)

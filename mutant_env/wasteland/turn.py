@@ -1,0 +1,127 @@
+"""W17: set-up, turns, and the choices that come between actions."""
+
+from collections.abc import Sequence
+
+from mutant_env.wasteland import chips, derived, drugs, levels, loot, pursuit, quests
+from mutant_env.wasteland.companions import COMPANION_AP
+from mutant_env.wasteland.death import respawn
+from mutant_env.wasteland.figures import Hero
+from mutant_env.wasteland.rules import Rules
+from mutant_env.wasteland.spawning import look_around, reveal
+from mutant_env.wasteland.words import START_SQUARES, Square
+from mutant_env.wasteland.world import World
+
+
+def set_up(rules: Rules, deal: int) -> World:
+    world = World(rules, deal)
+    for tile in world.board.tiles:
+        if tile.card.land in ("start", "horrigan"):
+            reveal(world, tile, "south")
+    for hero in world.heroes:
+        hero.caps = rules.starting_caps
+    go_on(world)
+    return world
+
+
+def go_on(world: World) -> None:
+    """Play on to the next decision. A choice of one option is made at once."""
+    while not world.ending:
+        hero = world.hero
+        if hero.start and not hero.on_board:
+            _next_turn(world)
+            continue
+        world.phase = _next_phase(world, hero)
+        if world.phase in ("act", "skill") or len(options(world)) > 1:
+            return
+        if options(world):
+            choose(world, 0)
+        else:
+            pursuit.mobs_act(world, hero)
+            _next_turn(world)
+    world.phase = "over"
+
+
+def options(world: World) -> Sequence[object]:
+    """What CHOOSE picks from in this phase."""
+    match world.phase:
+        case "start":
+            return free_starts(world)
+        case "loot":
+            return world.hero.loot_on_offer
+        case "quest":
+            return world.hero.quests_on_offer
+        case "companion":
+            return world.waiting
+    return ()
+
+
+def free_starts(world: World) -> list[Square]:
+    taken = [hero.start for hero in world.heroes]
+    return [square for square in START_SQUARES if square not in taken]
+
+
+def choose(world: World, number: int) -> None:
+    hero = world.hero
+    match world.phase:
+        case "start":
+            hero.start = free_starts(world)[number]
+            _begin_turn(world, hero)
+        case "loot":
+            loot.keep(world, hero, number)
+        case "quest":
+            quests.keep(world, hero, number)
+        case "companion":
+            world.actor = world.waiting.pop(number)
+            world.actor.ap = COMPANION_AP
+
+
+def action_points(hero: Hero) -> int:
+    ap = derived.action_points(hero.special["agility"]) + hero.boost("ap")
+    return max(ap - derived.overload_cost(hero.special["strength"], hero.load), 0)
+
+
+def _next_phase(world: World, hero: Hero) -> str:
+    if hero.start is None:
+        return "start"
+    if hero.finds and not hero.loot_on_offer:
+        loot.draw(world, hero)
+    if hero.loot_on_offer:
+        return "loot"
+    if hero.quests_on_offer:
+        return "quest"
+    if levels.has_points_to_spend(hero):
+        return "skill"
+    if world.actor and world.actor.on_board:
+        return "act"
+    world.actor, world.waiting = None, [each for each in world.waiting if each.on_board]
+    return "companion"
+
+
+def _next_turn(world: World) -> None:
+    for figure in (world.hero, *world.hero.companions):
+        figure.ap = 0
+    world.hero.haggled, world.actor, world.waiting = False, None, []
+    place = world.order.index(world.hero) + 1
+    if place == len(world.order) and world.round == world.rules.max_rounds:
+        chips.rank_at_limit(world)
+    if world.ending:
+        return
+    if place == len(world.order):
+        if world.round % world.rules.restock_rounds == 0:
+            world.decks.restock()
+        world.round, place = world.round + 1, 0
+    world.hero = world.order[place]
+    if world.hero.start:
+        _begin_turn(world, world.hero)
+
+
+def _begin_turn(world: World, hero: Hero) -> None:
+    if not hero.on_board:
+        respawn(world, hero)
+        look_around(world, hero)
+        chips.pick_up(world, hero)
+        chips.deliver(world, hero)
+    drugs.wear_off(hero)
+    hero.tried, hero.visited, hero.sneaking = set(), set(), False
+    hero.ap = action_points(hero)
+    world.actor, world.waiting = hero, hero.companions.copy()

@@ -1,0 +1,77 @@
+"""The rulebook's names for things."""
+
+from typing import TypeAlias
+
+MAX_PLAYERS = 4
+
+ATTRIBUTES = ("strength", "perception", "endurance", "charisma", "intelligence", "agility", "luck")
+MAX_ATTRIBUTE = 10
+# W3: each skill with its attribute.
+SKILLS = {
+    "melee": "strength",
+    "traps": "perception",
+    "lockpick": "perception",
+    "speech": "charisma",
+    "barter": "charisma",
+    "hacking": "intelligence",
+    "medicine": "intelligence",
+    "repair": "intelligence",
+    "sneak": "agility",
+    "steal": "agility",
+    "firearms": "luck",
+    "energy": "luck",
+    "explosives": "luck",
+    "heavy": "luck",
+}
+MAX_SKILL = 9
+COMBAT_SKILLS = ("melee", "firearms", "energy", "explosives", "heavy")
+OTHER_SKILLS = tuple(skill for skill in SKILLS if skill not in COMBAT_SKILLS)
+# What a drug or Rad-X can change for a while.
+BOOSTS = ("strength", "luck", "ap", "damage", "checks", "rad_proof")
+
+# x runs east and y south, from the corner with the start tiles.
+Square: TypeAlias = tuple[int, int]
+DIRECTIONS = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
+TILES_ACROSS, TILE_SIZE = 5, 8
+BOARD_SIZE = TILES_ACROSS * TILE_SIZE
+START_SQUARES = ((7, 7), (7, 8), (8, 7), (8, 8))
+
+LANDS = (
+    "start",
+    "good_town",
+    "bad_town",
+    "vault",
+    "wilds",
+    "mariposa",
+    "brotherhood",
+    "enclave",
+    "horrigan",
+)
+SITES = (
+    "cache",
+    "lock",
+    "strongroom",
+    "computer",
+    "trader",
+    "doctor",
+    "casino",
+    "quest",
+    "gizmo",
+    "recruit",
+    "harris",
+    "bunker",
+    "barracks",
+    "ghoul_camp",
+    "vat",
+)
+FACTIONS = ("brotherhood", "enclave", "ghoul", "super_mutant")
+BOSSES = ("horrigan", "wesker", "master")
+DEEDS = ("kill", "cache", "lock", "hack", "disarm", "reveal")
+
+# W21. A chip goes by the name of its source, so that a study can tell how a game was won.
+CHIP_SOURCES = ("horrigan", "mended", "bunker", "gizmo", "wesker", "keys")
+CHIP, BROKEN_CHIP, KEY = "chip", "broken_chip", "key"
+
+
+def distance(one: Square, other: Square) -> int:
+    return abs(one[0] - other[0]) + abs(one[1] - other[1])

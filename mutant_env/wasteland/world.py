@@ -1,0 +1,99 @@
+"""The whole state of a game."""
+
+import collections
+import operator
+from typing import NamedTuple
+
+from mutant_env.wasteland.board import Board
+from mutant_env.wasteland.decks import Decks
+from mutant_env.wasteland.dice import Dice
+from mutant_env.wasteland.figures import Companion, Figure, Hero, Mob
+from mutant_env.wasteland.rules import Rules
+from mutant_env.wasteland.words import BOARD_SIZE, Square
+
+TARGETS = 6
+
+
+class Event(NamedTuple):
+    text: str
+    # If there are any: the only seats that learn it.
+    secret_to: tuple[int, ...]
+
+
+class World:
+    def __init__(self, rules: Rules, deal: int) -> None:
+        self.rules, self.content = rules, rules.content()
+        # Apart from the dice, so that a deal has the same heroes, map and decks whoever plays it.
+        shuffler, self.dice = Dice(2 * deal), Dice(2 * deal + 1)
+        builds = list(rules.builds)
+        if rules.heroes is None or len(builds) != rules.players:
+            builds = shuffler.shuffled(builds) * rules.players
+        self.heroes = [
+            Hero(seat, builds[seat], self.content, rules.weapon_wear)
+            for seat in range(rules.players)
+        ]
+        # W17.
+        self.order = sorted(shuffler.shuffled(self.heroes), key=lambda hero: -hero.perception)
+        self.board = Board(self.content, rules.trap_damage, shuffler)
+        self.decks = Decks(self.content, shuffler)
+        # The living mobs of revealed tiles, in the order in which they appeared.
+        self.mobs: list[Mob] = []
+        self.occupants: dict[Square, Figure] = {}
+        self.chips_given: set[str] = set()
+
+        self.round = 1
+        # Whose turn it is, which of their figures acts, and who is still to.
+        self.hero = self.order[0]
+        self.actor: Hero | Companion | None = None
+        self.waiting: list[Companion] = []
+        # One of start, act, loot, quest, skill, companion and over.
+        self.phase = "start"
+        self.winners: list[int] = []
+        # A chip's source, "xp" or "limit".
+        self.ending = ""
+
+        self.counts: collections.Counter[str] = collections.Counter()
+        # What the latest move brought about.
+        self.events: list[Event] = []
+
+    def tell(self, text: str, *secret_to: int) -> None:
+        self.events.append(Event(text, secret_to))
+
+    def place(self, figure: Figure, square: Square) -> None:
+        self.lift(figure)
+        figure.at, figure.on_board = square, True
+        self.occupants[square] = figure
+
+    def lift(self, figure: Figure) -> None:
+        if self.occupants.get(figure.at) is figure:
+            del self.occupants[figure.at]
+        figure.on_board = False
+
+    def arrive(self, figure: Figure, square: Square) -> None:
+        """H1: at the nearest free square. A mob keeps off sites, which it would block for good."""
+        self.lift(figure)
+        sites = self.board.sites if isinstance(figure, Mob) else {}
+        for reach in range(2 * BOARD_SIZE):
+            for across in range(-reach, reach + 1):
+                for down in (abs(across) - reach, reach - abs(across)):
+                    near = square[0] + across, square[1] + down
+                    if near not in self.occupants and near not in sites and near in self.board.open:
+                        return self.place(figure, near)
+        raise AssertionError("the start tiles alone have more squares than there are figures")
+
+    def targets(self, at: Square, but: Figure) -> list[tuple[int, Figure]]:
+        """The nearest other figures with their distances. Ties go to heroes, companions, mobs."""
+        figures: list[Figure] = [hero for hero in self.heroes if hero.on_board]
+        for hero in self.heroes:
+            figures += hero.companions
+        figures += self.mobs
+        x, y = at
+        near = [(abs(f.at[0] - x) + abs(f.at[1] - y), f) for f in figures if f is not but]
+        near.sort(key=operator.itemgetter(0))
+        return near[:TARGETS]
+
+    def end(self, winners: list[Hero], ending: str) -> None:
+        if not self.ending:
+            self.winners, self.ending = sorted(hero.owner for hero in winners), ending
+            names = " and ".join(hero.name for hero in winners)
+            self.tell(f"{names} {'wins' if len(winners) == 1 else 'share the win'}.")
