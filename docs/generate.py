@@ -6,8 +6,12 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
 
-from mutant_env import Rules, observation_slices
+from mutant_env import Rules, observation_slices, wasteland
+from mutant_env.model import Model
 from mutant_env.mutants import layout, moves
+from mutant_env.wasteland import derived
+from mutant_env.wasteland import layout as wasteland_layout
+from mutant_env.wasteland.moves import MOVES, TEXTS
 from mutant_experiments.config import Training
 
 
@@ -54,8 +58,8 @@ def actions() -> str:
     return table(["Action", "Moves, in order, when seat 0 acts"], rows)
 
 
-def training_keys() -> str:
-    fields = Training.model_fields.items()
+def keys(model: type[Model]) -> str:
+    fields = model.model_fields.items()
     rows = [
         (f"`{name}`", f"`{json.dumps(f.default).replace(chr(34), '')}`", f.description)
         for name, f in fields
@@ -63,12 +67,76 @@ def training_keys() -> str:
     return table(["Key", "Default", "Meaning"], rows)
 
 
+def cards(names: Iterable[str], source: dict[str, Model], columns: str) -> str:
+    """Rows of the data file, under the names that change them."""
+
+    def cell(value: object) -> str:
+        if isinstance(value, dict):
+            return ", ".join(f"{key} {cell(each)}" for key, each in value.items())
+        if isinstance(value, list):
+            return ("; " if isinstance(value[0], dict) else ", ").join(map(cell, value))
+        return "yes" if value is True else str(value)
+
+    rows = []
+    for name in names:
+        data = source[name].model_dump(mode="json", exclude_defaults=True)
+        rows.append([f"`{name}`", *(cell(data.get(column, "")) for column in columns.split())])
+    return table(["Name", *(f"`{column}`" for column in columns.split())], rows)
+
+
+def items(kinds: str, columns: str) -> str:
+    names = [name for name, item in CONTENT.items.items() if item.kind in kinds.split()]
+    return cards(names, CONTENT.items, columns)
+
+
+def heroes() -> str:
+    rows = []
+    for hero in CONTENT.heroes:
+        strength, _, endurance, charisma, _, agility, _ = hero.special
+        tags = ", ".join(f"{tag} {hero.skills[tag]}" for tag in hero.tags)
+        values = derived.health(endurance), derived.action_points(agility), derived.carry(strength)
+        special = " ".join(map(str, hero.special))
+        rows.append((hero.name, special, tags, *values, derived.companion_slots(charisma)))
+    return table(["Hero", "S P E C I A L", "Tags", "HP", "AP", "Carry", "Companions"], rows)
+
+
+def wasteland_actions() -> str:
+    rows = []
+    for _, group in groupby(range(len(MOVES)), lambda action: MOVES[action].verb):
+        first, *rest = group
+        texts = " … ".join(f"`{TEXTS[action]}`" for action in (first, *rest[-1:]))
+        rows.append((span(first, first + len(rest) + 1), texts))
+    return table(["Action", "Moves"], rows)
+
+
+def wasteland_blocks() -> str:
+    rows = []
+    for each in wasteland_layout.BLOCKS:
+        at, shape = wasteland_layout.SLICES[each.name], f"{len(each.rows)} × {len(each.fields)}"
+        rows.append((span(at.start, at.stop), f"`{each.name}`", shape, each.meaning))
+    return table(["Index", "Block", "Shape", "Holds"], rows)
+
+
+CONTENT = wasteland.Rules().content()
 TABLES: dict[str, Callable[[], str]] = {
     "sizes": sizes,
     "table-block": lambda: block(layout.TABLE_FIELDS, ""),
     "seat-block": lambda: block(layout.SEAT_FIELDS, "seat0."),
     "actions": actions,
-    "training-keys": training_keys,
+    "training-keys": lambda: keys(Training),
+    "wasteland-switches": lambda: keys(wasteland.Rules),
+    "wasteland-actions": wasteland_actions,
+    "wasteland-blocks": wasteland_blocks,
+    "heroes": heroes,
+    "tiles": lambda: cards(
+        CONTENT.tiles, CONTENT.tiles, "land count tokens guards boss traps water swamp sites"
+    ),
+    "mobs": lambda: cards(
+        CONTENT.mobs, CONTENT.mobs, "cards perception hp armour hits damage range xp loot karma"
+    ),
+    "weapons": lambda: items("weapon mine", "skill damage range strength weight price trader"),
+    "gear": lambda: items("armour gear", "points raises helps weight price trader"),
+    "supplies": lambda: items("medicine drug implant", "effects raises price"),
 }
 
 

@@ -10,25 +10,27 @@ from stable_baselines3.common.env_checker import check_env as check_sb3_env
 import mutant_env
 from support import TABLES
 
-pytestmark = pytest.mark.parametrize("switches", TABLES.values(), ids=list(TABLES))
+CASES = {name: ("mutants", switches) for name, switches in TABLES.items()}
+CASES |= {f"wasteland-{n}": ("wasteland", {"players": n, "max_rounds": 12}) for n in (2, 3, 4)}
+pytestmark = pytest.mark.parametrize(("game", "switches"), CASES.values(), ids=list(CASES))
 
 
-def test_pettingzoo_api(switches, capsys):
-    api_test(pettingzoo.make("aec", "mutant_env/mutants-v0", **switches), num_cycles=3000)
+def test_pettingzoo_api(game, switches, capsys):
+    api_test(pettingzoo.make("aec", f"mutant_env/{game}-v0", **switches), num_cycles=3000)
     assert "Passed API test" in capsys.readouterr().out
 
 
-def test_pettingzoo_seed(switches):
-    seed_test(lambda: mutant_env.env(**switches))
+def test_pettingzoo_seed(game, switches):
+    seed_test(lambda: mutant_env.env(game=game, **switches))
 
 
-def test_pettingzoo_render(switches):
-    render_test(lambda **options: mutant_env.env(**switches, **options))
+def test_pettingzoo_render(game, switches):
+    render_test(lambda **options: mutant_env.env(game=game, **switches, **options))
 
 
-def test_gymnasium(switches):
-    check_env(gymnasium.make("mutant_env/Mutants-v0", **switches).unwrapped)
+def test_gymnasium(game, switches):
+    check_env(gymnasium.make(f"mutant_env/{game.title()}-v0", **switches).unwrapped)
 
 
-def test_sb3(switches):
-    check_sb3_env(gymnasium.make("mutant_env/Mutants-v0", **switches))
+def test_sb3(game, switches):
+    check_sb3_env(gymnasium.make(f"mutant_env/{game.title()}-v0", **switches))

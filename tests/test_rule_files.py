@@ -6,7 +6,7 @@ import pytest
 
 from mutant_env import InputError, Rules
 from mutant_experiments.assignments import read_choices
-from mutant_experiments.plans import Plan, read_switches
+from mutant_experiments.plans import Plan, read_plan
 
 STARTER = Path(__file__).parents[1] / "configs/rules/house-rules.yaml"
 PLAIN = "teams: 2v2\nfinish_round: yes\ntie_break: play_on\n"
@@ -101,7 +101,7 @@ def test_flags_take_ranges_and_lists_of_lists():
 
 
 def test_other_commands_take_a_named_file_but_no_sweep(tmp_path):
-    assert Rules(**read_switches(STARTER, ["teams=2v2"])) == Rules(teams="2v2")
+    assert Rules(**read_plan(STARTER, ["teams=2v2"]).rules) == Rules(teams="2v2")
     (tmp_path / "sweep.yaml").write_text("sweep: {players: [2, 3]}")
     with pytest.raises(InputError, match="only mutant balance"):
-        read_switches(tmp_path / "sweep.yaml")
+        read_plan(tmp_path / "sweep.yaml", [])

@@ -30,7 +30,8 @@ def sweep_report(study: Study) -> Report:
 def _verdict(study: Study) -> list[str]:
     judged = sorted((f for f in study.findings if f.judged), key=lambda f: f.unfairness or 0)
     unfair = [finding for finding in judged if finding.verdict == "unfair"]
-    sentences = _on_roles(study) + [
+    sentences = _on_roles(study)
+    sentences += [
         f"The seats are shown to be uneven in {len(unfair)} of {len(study.findings)} variants."
     ]
     # A level without a verdict could hide anything.
@@ -78,21 +79,17 @@ def _on_roles(study: Study) -> list[str]:
 
 def _topics(study: Study) -> list[Section]:
     """The topics that the game adds, for each variant at its top level."""
-    *topics, _ = by_topic(study.findings[0].variant.rules).items()
-    return [
-        Section(
-            topic,
-            Table(
-                [f"With {study.findings[0].top.name}", *(each.label for each in measures)],
-                [
-                    [f.variant.name, *(measured(f.top, m) for m in measures)]
-                    for f in study.everything
-                ],
-            ),
-            method="measures.csv has the intervals, and every level.",
-        )
-        for topic, measures in topics
-    ]
+    (*topics, _), sections = by_topic(study.findings[0].variant.rules).items(), []
+    for topic, measures in topics:
+        grid = [[f"With {study.findings[0].top.name}", *(each.label for each in measures)]]
+        grid += [
+            [f.variant.name, *(measured(f.top, m) for m in measures)] for f in study.everything
+        ]
+        # The longer side goes down.
+        header, *rows = grid if len(grid) > len(grid[0]) else map(list, zip(*grid, strict=True))
+        method = "measures.csv has the intervals, and every level."
+        sections.append(Section(topic, Table(header, rows), method=method))
+    return sections
 
 
 def _at_worst(finding: Finding) -> str:

@@ -1,0 +1,178 @@
+"""The commands, with --game wasteland."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+import mutant_agents
+import mutant_experiments
+from mutant_env.wasteland import Rules
+from mutant_experiments import Replay, load_config
+from mutant_experiments.cli import app
+from mutant_experiments.lab.roles import compare_roles
+from mutant_experiments.matches import OUTCOME
+
+HEROES = Path(__file__).parents[1] / "configs/rules/wasteland-heroes.yaml"
+SHORT = "--game wasteland --set max_rounds=3"
+TINY = "--with steps=512 --with lanes=8 --with rollout_steps=32 --with minibatch=128"
+
+
+@pytest.fixture(autouse=True)
+def _in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def mutant(line, status=0):
+    result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return json.loads(result.stdout) if "--json" in line and not status else result.output
+
+
+def test_the_heuristic_beats_random_and_a_game_of_the_run_replays():
+    found = mutant(
+        "tournament heuristic random --game wasteland --games 12 --workers 1 --out t --json"
+    )
+    assert (found["games"], found["unfinished"], found["agents"][0]["win_rate"]) == (12, 0, 1)
+    mutant("replay t --number 3 --game wasteland --out game.json")
+    saved, row = Replay.load("game.json"), pd.read_csv("t/games.csv").iloc[3]
+    assert (saved.deal, saved.game.decisions) == (row.deal, row.decisions)
+    assert "of wasteland, not of mutants" in mutant("replay game.json --game mutants", 2)
+
+
+def test_a_trained_agent_plays_at_any_table():
+    mutant(f"train {SHORT} {TINY} --with evaluations=1 --with evaluation_games=2 --out ppo")
+    with pytest.warns(mutant_agents.OtherRulesWarning):
+        agent = mutant_agents.load(Path("ppo"), Rules(players=3))
+    assert mutant_agents.play_game([agent] * 3, Rules(players=3, max_rounds=2)).over
+    found = mutant(f"tournament ppo/ random {SHORT} --games 6 --workers 1 --json")
+    assert found["games"] == 6
+    assert "is for wasteland" in mutant("tournament ppo/ random", 2)
+
+
+def test_a_config_takes_the_games_own_baselines():
+    for config in (load_config({"game": "wasteland"}), load_config({}, "Wasteland")):
+        assert (config.training.opponents, config.tournament.agents) == (
+            {"heuristic": 1},
+            ["random", "heuristic"],
+        )
+
+
+def test_a_study_compares_the_heroes_of_a_file_and_says_how_games_are_won():
+    Path("heroes.yaml").write_text(HEROES.read_text().replace("name: Sniper", "name: =<b>Sniper"))
+    found = mutant(
+        "balance --rules heroes.yaml --set max_rounds=2 --agent heuristic --games 40 --workers 1 --out b --json"
+    )
+    games = pd.read_csv("b/games.csv")
+    heroes = {row["name"]: row for row in found["roles"] if row["role"] == "hero"}
+    assert set(heroes) == {"Bruiser", "Thief", "Diplomat", "Scientist", "=<b>Sniper", "Charmer"}
+    shares = pd.concat(
+        games[f"win_share_{n}"][games[f"hero_{n}"] == "'=<b>Sniper"] for n in range(4)
+    )
+    assert (heroes["=<b>Sniper"]["win_rate"], heroes["=<b>Sniper"]["games"]) == pytest.approx(
+        (shares.mean(), len(shares)), abs=1e-5
+    )
+    assert (found["measures"]["won_by_limit"]["value"], len(found["seats"])) == (1, 4)
+    assert found["sentences"][0].startswith("Heroes, with heuristic in every seat")
+    page = Path("b/report.html").read_text(encoding="utf-8")
+    assert ("How games are won" in page, "<b>Sniper" in page, "goes first" in page) == (
+        True,
+        False,
+        False,
+    )
+    assert "'=<b>Sniper" in Path("b/roles.csv").read_text(encoding="utf-8")
+
+
+def test_a_sweep_takes_numbers_of_the_tables():
+    text = mutant(
+        f"balance {SHORT} --sweep mobs.rat.hp=1,9 --agent random --games 4 --workers 1 --out s"
+    )
+    assert ("How games are won" in text, "printed" in text) == (True, False)
+    assert set(pd.read_csv("s/roles.csv").variant) == {
+        "mobs.rat.hp=1",
+        "mobs.rat.hp=9",
+        "default, players=2",
+    }
+
+
+def test_a_runs_command_gives_the_same_rules_again():
+    own = {"name": "O'Neil, Jr.", "special": [5, 10, 4, 2, 5, 6, 8], "tags": "firearms sneak traps"}
+    for number, heroes in enumerate([[own, "thief"], ["thief"], ["thief", "bruiser"]]):
+        rules = Rules(heroes=heroes, max_rounds=1, mobs={"rat": {"hp": 2}})
+        mutant_experiments.tournament(["random"] * 2, rules, games=2, workers=1, out=f"a{number}")
+        command = json.loads(Path(f"a{number}/run.json").read_text())["command"]
+        assert (
+            Rules(**mutant(f"{command.removeprefix('mutant')} --workers 1 --json")["rules"])
+            == rules
+        )
+
+
+def test_hero_intervals_cover_the_truth_together():
+    rules, generator = Rules(players=3), np.random.default_rng(0)
+    strengths, covered = np.array([1, 2, 1, 3.0]), 0
+
+    def outcomes(games):
+        heroes = generator.permuted(np.tile(np.arange(4), (games, 1)), axis=1)[:, :3]
+        rows = np.zeros(games, OUTCOME.descr + Rules.tally.descr)
+        rows["winners"] = 1 << (generator.exponential(1 / strengths[heroes])).argmin(axis=1)
+        for seat in range(3):
+            rows[f"hero_{seat}"] = heroes[:, seat]
+        return compare_roles(rules, rows)["hero"].rates
+
+    truth = outcomes(400_000)
+    for _ in range(500):
+        covered += all(r.low <= truth[name].win_rate <= r.high for name, r in outcomes(200).items())
+    assert 0.93 <= covered / 500 <= 0.985
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("play --game wasteland", "only Making Mutants has a table"),
+        ("balance --game wasteland --fix", "compare changes of its rules with --sweep"),
+        ("balance --game wasteland --train", "no packaged 'balance' config"),
+        ("balance --game wasteland --search-games 5", "no search agent"),
+        ("exploit heuristic --game wasteland", "no packaged 'exploit' config"),
+        ("benchmark --game wasteland", "ppo-wasteland"),
+        ("benchmark --game wasteland --agent random", "the suite is fixed"),
+        ("train ppo-2p --game wasteland", "is not for wasteland, which has ppo-wasteland"),
+        ("train", "ppo-2p"),
+        ("tournament ppo random --game wasteland", "'ppo' plays only mutants"),
+        ("tournament random random --game wasteland --set teams=2v2", "no teams"),
+        (f"balance --game mutants --rules {HEROES.as_posix()}", "its rules are for wasteland"),
+        ("balance --game wastland", "did you mean 'wasteland'"),
+    ],
+)
+def test_what_is_not_supported_says_so(line, message):
+    assert message in mutant(line, 2)
+    assert list(Path().iterdir()) == []
+
+
+def test_the_experiments_never_name_the_game():
+    for path in Path(mutant_experiments.__file__).parent.rglob("*.py"):
+        code = re.sub(r'help="[^"]*"', "", path.read_text(encoding="utf-8"))
+        assert "wasteland" not in code.lower(), path
+
+
+def test_a_replay_is_a_page_of_turns_and_a_gif(page):
+    game = mutant_agents.play_game(["heuristic", "random"], Rules(max_rounds=4), deal=1)
+    replay = Replay(game, 1, ["</script><i>one", "random"])
+    mutant_experiments.replay(replay, out="game.gif")
+    with Image.open("game.gif") as gif:
+        assert gif.n_frames == 9
+    mutant_experiments.replay(replay, seat=1, out="game.html")
+    page.goto(Path("game.html").resolve().as_uri())
+    assert "</script><i>one" in page.inner_text("header")
+    page.keyboard.press("End")
+    assert (page.inner_text("#count"), page.is_disabled("#forward")) == ("8 of 8", True)
+    assert "wins" in page.inner_text("#lines")
+    assert page.evaluate("document.getElementById('picture').decode().then(() => true)")
+    finds = [e for entry in game.log(0) for e in entry.events if " 0 finds" in e]
+    assert finds
+    assert not any(find in Path("game.html").read_text(encoding="utf-8") for find in finds)

@@ -1,0 +1,277 @@
+"""Wasteland as a `Game`, a `Batch` and an environment; its rules; and its heuristic."""
+
+import copy
+import json
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+
+import mutant_agents
+import mutant_env
+from mutant_env import Batch, IllegalMoveError, InputError, RandomAgent, RulesError
+from mutant_env.wasteland import Build, Game, Rules, Seen, layout
+from mutant_env.wasteland.content import Content, _file
+from mutant_env.wasteland.moves import ITEMS, MOVES, TEXTS
+from mutant_env.wasteland.observation import Observer
+from support import sample
+from wastes import Stage, walk
+
+SNIPER = {
+    "name": "Sniper",
+    "special": [5, 10, 4, 2, 5, 6, 8],
+    "tags": ["firearms", "sneak", "traps"],
+}
+
+
+def test_the_actions_are_those_of_the_specification():
+    verbs = [move.verb for move in MOVES]
+    counts = {verb: verbs.count(verb) for verb in verbs}
+    assert counts == dict(
+        **dict(end=1, site=1, sneak=1, barter=1, move=4, lay=4, attack=6, steal=6, talk=6),
+        **dict(medicine=21, repair=14, use=53, buy=53, discard=53, choose=5),
+        **{"raise": 14},
+    )
+    game = Game()
+    assert [game.action(text.upper()) for text in TEXTS] == [*range(243)]
+    assert (TEXTS[0], game.move(game.action("buy Super  Stimpak"))) == ("end", "buy super_stimpak")
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_random_games_end_without_an_error_or_an_empty_mask(players):
+    """benchmarks/wasteland.py plays a thousand."""
+    rules, ended = Rules(players=players), 0
+    batch, agent = Batch(rules, 6, deals=range(6)), RandomAgent(rules)
+    while not batch.done:
+        assert batch.masks.any(axis=1).all()
+        result = batch.step(agent.act(batch.observations, batch.masks))
+        assert result.win_shares.sum(axis=1) == pytest.approx(1)
+        assert not result.truncated.any()
+        ended += len(result.rows)
+    assert ended == 6
+
+
+@pytest.mark.parametrize("deal", range(3))
+def test_an_observation_says_what_the_position_does(deal):
+    rules = Rules(players=2 + deal, heroes=["diplomat", "thief", "scientist", "bruiser", SNIPER])
+    for game in walk(rules, deal, mutant_agents.load("heuristic", rules), limit=700):
+        seat = game.to_act if game.decisions % 3 else game.decisions % rules.players
+        observation, position = game.observe(seat), game.position(seat)
+        # Nothing that was kept from earlier moves is stale.
+        assert (observation == Observer(game._engine).observe(seat)).all()
+        seen, heroes = Seen(observation), position["heroes"]
+        assert (seen.own.caps, seen.phase) == (heroes[seat]["caps"], position["phase"])
+        assert seen.counts("items", "pack") == {
+            n: min(c, 4) for n, c in heroes[seat]["pack"].items()
+        }
+        assert seen.counts("supply", "stock") == position["stock"]
+        assert seen.table.rounds_left == 60 - position["round"]
+        for row, hero in enumerate(heroes[seat:] + heroes[:seat]):
+            sheet = seen.sheet(row)
+            for name in ("hp", "max_hp", "armour", "rads", "addiction", "level", "xp", "karma"):
+                assert getattr(sheet, name) == hero[name]
+            assert hero["at"] == ([sheet.x, sheet.y] if sheet.on_board else None)
+            assert (sheet.keys, sheet.sneaking) == (hero["story"].count("key"), hero["sneaking"])
+            assert sheet.companions == len(hero["companions"])
+            assert seen.counts("special", row) == hero["special"]
+            assert seen.counts("boosts", row) == hero["boosts"]
+        for mob in position["mobs"]:
+            east, south = mob["at"][0] - seen.table.x, mob["at"][1] - seen.table.y
+            if 0 < max(abs(east), abs(south)) <= layout.REACH:
+                assert seen.near("figure", east, south) == 1 + (seat in mob["hostile_to"])
+            if mob["kind"] == "horrigan":
+                assert seen.bearing("horrigan").offset == (east, south)
+                assert seen.sighting("horrigan").hp == mob["hp"]
+    assert json.loads(json.dumps(position)) == position
+
+
+def test_targets_are_the_nearest_six_and_bearings_skip_sites_that_are_shut():
+    stage = Stage()
+    for east in (7, -2, 5, 3, -6, 4, 8):
+        stage.mob("guard", east, hostile=False).hp = abs(east)
+    stage.site("doctor", welcomes=1)
+    stage.engine.prepare()
+    seen = Seen(stage.game.observe(0))
+    assert [seen.sighting(f"target_{n}").hp for n in range(1, 7)] == [2, 3, 4, 5, 6, 7]
+    assert (seen.bearing("target_1").offset, seen.bearing("home").offset) == ((-2, 0), (-12, -12))
+    assert (seen.bearing("doctor").known, seen.near("site", 0, 0)) == (0, 2)
+
+
+def test_a_batch_plays_the_same_game_as_a_game():
+    rules, generator = Rules(players=3, max_rounds=5), np.random.default_rng(0)
+    batch, game = Batch(rules, 1, deals=[7], tallies=True), Game(rules, 7)
+    while not game.over:
+        assert (batch.observations[0] == game.observe(game.to_act)).all()
+        assert (batch.masks[0] == game.action_mask()).all()
+        assert game.decisions % 50 or batch.render(0, 1) == game.render(1)
+        game.play(action := sample(batch.masks[0], generator))
+        result = batch.step([action])
+    assert result.win_shares[0].tolist() == game.win_shares().tolist()
+    assert (result.final_observations[0, 2] == game.observe(2)).all()
+    assert (result.tallies["won_by_limit"], result.rounds, result.decisions) == (
+        1,
+        5,
+        game.decisions,
+    )
+
+
+def test_a_deal_fixes_the_heroes_and_the_map_however_it_is_played():
+    def hidden(game):
+        position = game.position()
+        return [(t["land"], t["terrain"]) for t in position["tiles"]], position["order"]
+
+    *_, played = walk(Rules(), 3, limit=200)
+    assert hidden(played) == hidden(Game(Rules(), 3)) != hidden(Game(Rules(), 4))
+
+
+@pytest.mark.parametrize(
+    "duplicate", [Game.clone, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
+)
+def test_a_copy_plays_on_alike_and_apart(duplicate):
+    *_, game = walk(Rules(players=3), 1, limit=150)
+    twin, before, generator = duplicate(game), game.position(), np.random.default_rng(0)
+    actions = []
+    for _ in range(200):
+        twin.play(action := sample(twin.action_mask(), generator))
+        actions.append(action)
+    assert game.position() == before
+    for action in actions:
+        game.play(action)
+    assert (game.log(0), game.state().tolist()) == (twin.log(0), twin.state().tolist())
+
+
+@pytest.mark.parametrize("move", [0, 243, -1, 1.5, True, None, "dance", "", "attack 9"], ids=repr)
+def test_an_illegal_move_says_so_and_changes_nothing(move):
+    game = Game()
+    before = game.position()
+    with pytest.raises(IllegalMoveError, match=r"Legal moves: choose 0|whole number"):
+        game.play(move)
+    assert (game.position(), game.decisions) == (before, 0)
+
+
+def test_the_environments_pay_at_the_end_and_take_no_position():
+    env = gymnasium.make("mutant_env/Wasteland-v0", max_rounds=8, opponents=None)
+    observation, info = env.reset(seed=0)
+    agent, rewards, over = mutant_agents.load("heuristic", env.unwrapped.rules), [], False
+    while not over:
+        action = agent.act(observation[None], info["action_mask"][None])[0]
+        observation, reward, over, truncated, info = env.step(action)
+        rewards.append(reward)
+    assert (set(rewards[:-1]), rewards[-1], truncated) == ({0}, 1, False)
+    with pytest.raises(InputError, match="cannot start from a position"):
+        env.reset(options={"position": {}})
+    with pytest.raises(RulesError, match="plays wasteland, but the rules are for mutants"):
+        gymnasium.make("mutant_env/Wasteland-v0", rules=mutant_env.Rules())
+
+
+def test_the_text_and_the_picture_show_the_fog():
+    game = Game(Rules(heroes=["thief", "bruiser"]), 0)
+    game.play("choose 3")
+    own, everything = game.render(0).splitlines(), game.render().splitlines()
+    assert own[0] == "Round 1 of 60: Thief 0 to act"
+    assert own[9].split()[7:9] == ["=", "0"]
+    assert set(own[20].split()) == {":"} != set("".join(everything[17:25]).split())
+    assert ("caps ?" in game.render(0), "caps ?" in game.render()) == (True, False)
+    assert game.picture(0).shape == (768, 1008, 3)
+
+
+class TestRules:
+    def test_heroes_are_seated_copied_or_drawn(self):
+        def seated(deal, **switches):
+            return tuple(h["name"] for h in Game(Rules(**switches), deal).position()["heroes"])
+
+        assert {seated(n, heroes=[SNIPER, "Thief"]) for n in range(5)} == {("Sniper", "Thief")}
+        assert seated(0, heroes=Build(**SNIPER), players=3) == ("Sniper",) * 3
+        drawn = {seated(n, heroes="thief, bruiser, diplomat", players=2) for n in range(40)}
+        assert len(drawn) == 6
+        assert len({seated(n, players=4) for n in range(200)}) == 24
+
+    def test_changes_reach_the_game_and_read_back(self):
+        changes = {
+            "mobs.Horrigan.hp": 9,
+            "items": {"Pistol": {"damage": 7}},
+            "heroes": [SNIPER, "thief"],
+        }
+        rules = Rules(**changes)
+        assert Game(rules).position()["mobs"][0]["hp"] == 9
+        assert (
+            rules.content().items["pistol"].damage,
+            Rules().content().items["pistol"].damage,
+        ) == (7, 2)
+        again = Rules(**json.loads(json.dumps(rules.to_dict())))
+        assert (again, hash(again)) == (rules, hash(rules))
+
+    @pytest.mark.parametrize(
+        ("switches", "fault"),
+        [
+            ({"heroes": "theif"}, "did you mean 'thief'"),
+            ({"heroes": ["thief", "bruiser"], "players": 3}, "heroes has 2 for 3 players"),
+            ({"heroes": [SNIPER | {"name": "Thief"}, "thief"]}, "two different heroes"),
+            ({"heroes": [SNIPER | {"name": "a\nb"}]}, "one line"),
+            ({"heroes": [SNIPER | {"special": {"S": 40}}]}, "one value for each"),
+            ({"heroes": []}, "at least 1"),
+            ({"teams": "2v2"}, "no teams"),
+            ({"hand_limit": 2}, "unknown key"),
+            ({"mobs.rats.hp": 2}, "did you mean 'rat'"),
+            ({"mobs.rat.hp": 0}, "mobs.rat.hp"),
+            ({"mobs.rat": 2}, "table.name.key"),
+            ({"mobs.guard.cards": 2}, "enemy deck"),
+            ({"items.knife.kind": "drug"}, "cannot change"),
+            ({"items.knife.price": None}, "needs a price"),
+            ({"items.stimpak.trader": 1}, "the doctor sells it"),
+            ({"tiles.vault.count": 4}, "add up to 26"),
+            ({"tiles.wilds.water": 32}, "room for 36"),
+            ({"tiles.calm_wilds.tokens": 9}, "limit is 64"),
+            ({"tiles.vault.boss": "wesker"}, "only once"),
+        ],
+    )
+    def test_bad_rules_name_their_fault(self, switches, fault):
+        with pytest.raises(RulesError, match=fault):
+            Rules(**switches)
+
+    def test_the_data_file_is_checked_too(self):
+        assert len(ITEMS) == 53
+        with pytest.raises(InputError, match="no item"):
+            Content.parse(_file() | {"doctor": {"nuka_cola": 1}})
+
+
+class TestHeuristic:
+    @staticmethod
+    def move(stage):
+        stage.engine.prepare()
+        agent, game = mutant_agents.load("heuristic", stage.game.rules), stage.game
+        return game.move(agent.act(game.observe(0)[None], game.action_mask()[None])[0])
+
+    @pytest.mark.parametrize(
+        ("hero", "move"), [("thief", "steal 1"), ("diplomat", "barter"), ("bruiser", "attack 1")]
+    )
+    def test_each_hero_goes_for_a_chip_in_its_own_way(self, hero, move):
+        stage = Stage(hero, "scientist")
+        stage.mob("horrigan", 1, hostile=False)
+        stage.hero.skills |= {tag: 9 for tag in stage.hero.build.tags}
+        stage.hero.caps = 2000 * (hero == "diplomat")
+        stage.give(*["super_sledge", "combat_armour"] * (hero == "bruiser"), equip=True)
+        assert self.move(stage) == move
+
+    def test_the_scientist_prefers_a_computer_and_the_thief_a_lock(self):
+        for hero, move in (("scientist", "move east"), ("thief", "move west")):
+            stage = Stage(hero)
+            stage.site("computer")
+            stage.world.place(stage.hero, (14, 20))
+            stage.site("lock")
+            stage.world.place(stage.hero, (17, 20))
+            assert self.move(stage) == move
+
+    def test_it_carries_a_chip_straight_home(self):
+        stage = Stage()
+        stage.hero.story = ["keys"]
+        while not stage.game.over:
+            stage.play("end" if stage.game.to_act else self.move(stage))
+        assert (stage.game.winners, stage.world.round) == ([0], 4)
+
+    def test_it_refuses_a_row_that_is_no_decision(self):
+        agent = mutant_agents.load("heuristic", Rules())
+        for observation in (np.zeros(layout.SIZE), np.ones(layout.SIZE), Game().observe(0)):
+            with pytest.raises(InputError, match="row 0"):
+                agent.act(observation[None], np.eye(243)[[100]])
