@@ -21,7 +21,7 @@ from mutant_env.vector import LearnerVectorEnv
 def env(
     rules: GameRules | None = None, *, render_mode: str | None = None, **switches: Any
 ) -> TableEnv:
-    """The PettingZoo environment, from rules or from switches: `env(game="wasteland", players=4)`."""
+    """The PettingZoo environment, from rules or switches: `env(game="wasteland", players=4)`."""
     return TableEnv(_rules(rules, switches), render_mode)
 
 

@@ -67,7 +67,8 @@ def test_a_config_takes_the_games_own_baselines():
 def test_a_study_compares_the_heroes_of_a_file_and_says_how_games_are_won():
     Path("heroes.yaml").write_text(HEROES.read_text().replace("name: Sniper", "name: =<b>Sniper"))
     found = mutant(
-        "balance --rules heroes.yaml --set max_rounds=2 --agent heuristic --games 40 --workers 1 --out b --json"
+        "balance --rules heroes.yaml --set max_rounds=2 --agent heuristic --games 40 "
+        "--workers 1 --out b --json"
     )
     games = pd.read_csv("b/games.csv")
     heroes = {row["name"]: row for row in found["roles"] if row["role"] == "hero"}

@@ -28,11 +28,11 @@ SNIPER = {
 def test_the_actions_are_those_of_the_specification():
     verbs = [move.verb for move in MOVES]
     counts = {verb: verbs.count(verb) for verb in verbs}
-    assert counts == dict(
-        **dict(end=1, site=1, sneak=1, barter=1, move=4, lay=4, attack=6, steal=6, talk=6),
-        **dict(medicine=21, repair=14, use=53, buy=53, discard=53, choose=5),
-        **{"raise": 14},
-    )
+    assert counts == {
+        **{"end": 1, "site": 1, "sneak": 1, "barter": 1, "move": 4, "lay": 4},
+        **{"attack": 6, "steal": 6, "talk": 6, "medicine": 21, "repair": 14},
+        **{"use": 53, "buy": 53, "discard": 53, "choose": 5, "raise": 14},
+    }
     game = Game()
     assert [game.action(text.upper()) for text in TEXTS] == [*range(243)]
     assert (TEXTS[0], game.move(game.action("buy Super  Stimpak"))) == ("end", "buy super_stimpak")
@@ -40,7 +40,6 @@ def test_the_actions_are_those_of_the_specification():
 
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_random_games_end_without_an_error_or_an_empty_mask(players):
-    """benchmarks/wasteland.py plays a thousand."""
     rules, ended = Rules(players=players), 0
     batch, agent = Batch(rules, 6, deals=range(6)), RandomAgent(rules)
     while not batch.done:
@@ -249,7 +248,7 @@ class TestHeuristic:
     def test_each_hero_goes_for_a_chip_in_its_own_way(self, hero, move):
         stage = Stage(hero, "scientist")
         stage.mob("horrigan", 1, hostile=False)
-        stage.hero.skills |= {tag: 9 for tag in stage.hero.build.tags}
+        stage.hero.skills |= dict.fromkeys(stage.hero.build.tags, 9)
         stage.hero.caps = 2000 * (hero == "diplomat")
         stage.give(*["super_sledge", "combat_armour"] * (hero == "bruiser"), equip=True)
         assert self.move(stage) == move

@@ -183,12 +183,13 @@ def test_h11_talk_calms_a_mob_for_that_player_and_failing_with_the_master_is_a_c
     assert (master.engaged_with, stage.hero.karma) == (0, -1)
 
 
-def test_h11_a_thief_takes_a_rivals_chip_first():
+@pytest.mark.parametrize(("d10", "stolen"), [(1, ["gizmo"]), (2, [])])
+def test_h11_a_rivals_chip_is_hard_to_steal_and_goes_first(d10, stolen):
     stage = Stage("thief")
     stage.world.place(stage.rival, stage.near(1))
-    stage.rival.story = ["key", "gizmo"]
-    stage.play("steal 1", dice=[4])
-    assert (stage.hero.story, stage.rival.story) == (["gizmo"], ["key"])
+    stage.rival.story, stage.hero.skills["steal"] = ["key", "gizmo"], 9
+    stage.play("steal 1", dice=[d10])
+    assert (stage.hero.story, stage.rival.story[0]) == (stolen, "key")
 
 
 def test_h11_two_traps_a_player_and_a_mine_kills_for_its_owner():

@@ -388,7 +388,15 @@ def test_w13_the_loot_deck_has_45_different_cards():
     kinds = collections.Counter(CONTENT.items[c.item].kind if c.item else "other" for c in deck)
     assert len(set(deck)) == len(deck) == 45
     # The Holy Grenade is a weapon here, and the Mine is not.
-    assert kinds == dict(weapon=20, mine=1, armour=4, medicine=4, drug=6, gear=5, other=5)
+    assert kinds == {
+        "weapon": 20,
+        "mine": 1,
+        "armour": 4,
+        "medicine": 4,
+        "drug": 6,
+        "gear": 5,
+        "other": 5,
+    }
     assert {c for c in deck if not c.item} == {
         Prize(xp=5),
         *(Prize(caps=n) for n in (50, 100, 500, 1000)),

@@ -10,15 +10,8 @@ from mutant_env.wasteland.figures import Companion, Mob
 from mutant_env.wasteland.turn import action_points
 from mutant_env.wasteland.words import ATTRIBUTES
 
-# The numbers of the specification that tuning has changed, so that a test's arithmetic stays put.
-SPECIFIED = {
-    "chip_price": 4000,
-    "rival_penalty": 2,
-    "quest_xp": 5,
-    "computer_xp": 4,
-    "lock_xp": 3,
-    "mobs": {"wesker": {"hp": 24, "armour": 12, "damage": 4}},
-}
+# The tests' arithmetic uses these, whatever the defaults are tuned to.
+NUMBERS = {"chip_price": 4000, "computer_xp": 4}
 
 
 class LoadedDice(Dice):
@@ -49,7 +42,7 @@ class Stage:
     """An open, empty map. Seat 0 acts at (20, 20), and its rival stands far off."""
 
     def __init__(self, hero=None, rival="bruiser", **switches):
-        rules = wasteland.Rules(heroes=[hero or build(), rival], **SPECIFIED | switches)
+        rules = wasteland.Rules(heroes=[hero or build(), rival], **NUMBERS | switches)
         self.game = wasteland.Game(rules, 0)
         self.engine = self.game._engine
         self.world = world = self.engine.world

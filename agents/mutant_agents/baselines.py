@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
 from mutant_agents.shipped import shipped_agent
-from mutant_env import Agent, InputError, RandomAgent, wasteland
+from mutant_env import Agent, InputError, RandomAgent
 from mutant_env.errors import suggest
 from mutant_env.protocol import GameRules
 
 
-def _wasteland_heuristic(rules: wasteland.Rules, seed: int) -> Agent:
+def _wasteland_heuristic(rules: Any, seed: int = 0) -> Agent:
     from mutant_agents.wasteland.agent import Heuristic  # Late, as it loads that whole game.
 
     return Heuristic(rules, seed)

@@ -192,9 +192,14 @@ class Config(Model):
         data = {key: value for key, value in data.items() if value is not None}
         game = str(lower_case(data.get("game", DEFAULT_GAME)))
         usual = [name for name in BASELINES if name in baselines.names(game)]
-        defaults = {
-            "training": {"opponents": usual[1:], "baselines": usual},
-            "tournament": {"agents": usual, "games": 10 * rules_for(game, {}).guide.games},
+        games = rules_for(game, {}).guide.games
+        defaults: dict[str, dict[str, Any]] = {
+            "training": {
+                "opponents": usual[1:],
+                "baselines": usual,
+                "evaluation_games": games // 10,
+            },
+            "tournament": {"agents": usual, "games": 10 * games},
         }
         for section, values in defaults.items():
             if isinstance(given := data.get(section, {}), Mapping):
@@ -267,7 +272,7 @@ def packaged_configs() -> dict[str, Path]:
 
 
 def recipe(job: str, game: str) -> Config:
-    """The packaged config for a job such as "exploit": JOB-GAME, or else JOB if it is that game's."""
+    """The packaged config for a job such as "exploit": JOB-GAME, or JOB if it is that game's."""
     own = _packaged_for(game)
     if not (name := next((n for n in (f"{job}-{game}", job) if n in own), None)):
         raise InputError(

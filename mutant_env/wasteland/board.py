@@ -50,13 +50,12 @@ class Tile:
         self.welcomes = WELCOMES.get(self.card.land, 0)
 
     def squares(self, margin: int = 0) -> Iterator[Square]:
-        return itertools.product(
-            *(range(at + margin, at + TILE_SIZE - margin) for at in self.corner)
-        )
+        columns, rows = (range(at + margin, at + TILE_SIZE - margin) for at in self.corner)
+        return itertools.product(columns, rows)
 
 
 class Board:
-    """`open`, `terrain` and `sites` hold only what is revealed, so nothing that reads them can leak."""
+    """`open`, `terrain` and `sites` hold only what is revealed, so reading them cannot leak."""
 
     def __init__(self, content: Content, trap_damage: int, dice: Dice) -> None:
         self.tiles: list[Tile] = []  # Row by row.

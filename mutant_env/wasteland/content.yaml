@@ -94,10 +94,10 @@ mobs:
   super_mutant: {cards: 3, perception: 5, hp: 10, armour: 4, hits: 5, damage: 3, range: 4, xp: 5, loot: true}
   deathclaw: {cards: 1, perception: 8, hp: 16, armour: 4, hits: 7, damage: 4, range: 1, xp: 8, loot: true}
   guard: {perception: 6, hp: 10, armour: 4, hits: 6, damage: 2, range: 4, xp: 2}
-  wesker: {perception: 8, hp: 24, armour: 12, hits: 7, damage: 4, range: 5, xp: 10}
+  wesker: {perception: 8, hp: 36, armour: 18, hits: 7, damage: 5, range: 5, xp: 10}
   master: {perception: 9, hp: 30, armour: 10, hits: 7, damage: 4, range: 5, xp: 15, loot: true}
-  horrigan: {perception: 9, hp: 36, armour: 20, hits: 8, damage: 5, range: 5, xp: 20}
-  companion: {perception: 5, hp: 8, armour: 3, hits: 6, damage: 2, range: 4, xp: 0}
+  horrigan: {perception: 9, hp: 44, armour: 20, hits: 8, damage: 5, range: 5, xp: 20}
+  companion: {perception: 5, hp: 10, armour: 3, hits: 6, damage: 3, range: 4, xp: 0}
 
 tiles:
   start: {land: start, count: 4, sites: [cache, quest]}

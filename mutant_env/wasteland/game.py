@@ -34,7 +34,7 @@ class LogEntry(NamedTuple):
 
 
 class Game:
-    """A game from its deal to its end. The seed is the deal: it fixes heroes, map, decks and dice."""
+    """A game from its deal to its end. The seed is the deal: heroes, map, decks and dice."""
 
     def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
         self.rules = Rules() if rules is None else rules

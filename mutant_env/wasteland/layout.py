@@ -104,7 +104,7 @@ def space(size: int) -> Box:
 
 
 class Seen:
-    """One observation, read back as whole numbers with names. A seat is counted from the observer."""
+    """One observation, read back as whole numbers with names. Seats count from the observer."""
 
     def __init__(self, observation: Floats) -> None:
         if np.shape(observation) != (SIZE,):

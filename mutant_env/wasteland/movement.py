@@ -10,7 +10,7 @@ from mutant_env.wasteland.world import World
 
 
 def path(world: World, figure: Hero | Companion, direction: str) -> list[Square]:
-    """The squares of one move: straight on to the first free one. Empty if there is no such move."""
+    """The squares of one move: straight on to the first free one. Empty if it is illegal."""
     (x, y), (east, south), ap = figure.at, DIRECTIONS[direction], figure.ap
     squares = []
     while True:

@@ -59,7 +59,7 @@ class Observer:
         places["frontier"] = chart.nearest_hidden(centre.at)
         squares = [figure and figure.at for figure in figures] + [*map(places.get, PLACES)]
         # In the order of layout.BLOCKS.
-        parts = [
+        parts: list[bytes | bytearray] = [
             _table(world, centre, acting),
             _PHASES[world.phase],
             _flags(CHIP_SOURCES, frozenset(world.chips_given)),

@@ -64,7 +64,7 @@ Heroes = Annotated[
 
 
 class Rules(Model):
-    """Frozen, validated rules for Wasteland. Each description is that switch's entry in the docs."""
+    """Frozen, validated rules for Wasteland. Each description is its entry in the docs."""
 
     game: ClassVar[str] = "wasteland"
     environment: ClassVar[str] = "wasteland-v0"
@@ -86,7 +86,7 @@ class Rules(Model):
     hard: Small = Field(default=6, description="H3: what a hard check takes off")
     rival_penalty: Small = Field(default=2, description="H11: what robbing a rival takes off")
     sight: Small = Field(default=3, description="H9: how far mobs see")
-    chip_price: Price = Field(default=4000, description="H12: what Horrigan and Wesker ask")
+    chip_price: Price = Field(default=3000, description="H12: what Horrigan and Wesker ask")
     mend_price: Price = Field(default=1000, description="H5: what Harris asks")
     doctor_price: Price = Field(default=100, description="H5")
     stake: Price = Field(default=100, description="H5: at the casino")
@@ -98,7 +98,7 @@ class Rules(Model):
     joining_level: Annotated[Whole, Field(ge=0, le=5)] = Field(default=2, description="H6")
     lock_xp: Medium = Field(default=3, description="H5")
     strongroom_xp: Medium = Field(default=5, description="H5")
-    computer_xp: Medium = Field(default=4, description="H5")
+    computer_xp: Medium = Field(default=8, description="H5")
     trap_xp: Medium = Field(default=2, description="H11")
     quest_xp: Medium = Field(default=5, description="H14")
     quest_caps: Price = Field(default=200, description="H14, also from Gizmo")

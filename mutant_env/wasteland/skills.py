@@ -30,10 +30,13 @@ def can_steal_from(hero: Hero, victim: Figure) -> bool:
 
 
 def steal(world: World, victim: Figure) -> None:
-    hero, penalty = world.hero, world.rules.rival_penalty
+    hero = world.hero
     if isinstance(victim, Mob):
         draw_card(world, victim)
-        penalty = world.rules.hard if victim.has_chip else 0
+        penalty = world.rules.hard * victim.has_chip
+    else:
+        for_a_chip = world.rules.hard * bool(world.heroes[victim.owner].chips)
+        penalty = world.rules.rival_penalty + for_a_chip
     if not checks.attempt(world, hero, "steal", penalty):
         karma.commit_crime(world, hero, victim)
         return

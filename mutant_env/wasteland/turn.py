@@ -71,8 +71,8 @@ def choose(world: World, number: int) -> None:
         case "quest":
             quests.keep(world, hero, number)
         case "companion":
+            world.waiting[number].ap = COMPANION_AP
             world.actor = world.waiting.pop(number)
-            world.actor.ap = COMPANION_AP
 
 
 def action_points(hero: Hero) -> int:

@@ -3,11 +3,11 @@
 import math
 
 from mutant_agents.wasteland.situation import Situation, Target
+from mutant_env.wasteland.content import MobCard
 from mutant_env.wasteland.records import Sighting
 
 # An undrawn token is taken for this.
 TYPICAL_MOB = Sighting(hp=7, armour=2, range=2, hits=5, damage=2, xp=3, has_loot=True)
-_A_COMPANIONS_FIREPOWER = 2.4
 
 
 def risk(now: Situation, enemy: Sighting) -> float:
@@ -22,7 +22,7 @@ def risk(now: Situation, enemy: Sighting) -> float:
         firepower = min(
             firepower, kit.firepower(now.hero.content.fists) + firepower * in_store / toughness / 2
         )
-    firepower += _A_COMPANIONS_FIREPOWER * now.me.companions
+    firepower += harm(now.hero.content.mobs["companion"]) * now.me.companions
     turns = math.ceil(toughness / max(firepower, 0.1)) - 0.5
     healing = 4 * now.hero.pack.get("stimpak", 0) + now.me.max_hp / 2 * now.hero.pack.get(
         "super_stimpak", 0
@@ -30,7 +30,7 @@ def risk(now: Situation, enemy: Sighting) -> float:
     return turns * harm(enemy) / (now.me.hp + now.me.armour + healing)
 
 
-def harm(enemy: Sighting) -> float:
+def harm(enemy: Sighting | MobCard) -> float:
     """The mean damage of its two attacks a turn, criticals included."""
     return 2.3 * enemy.hits / 10 * enemy.damage
 

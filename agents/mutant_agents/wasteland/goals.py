@@ -49,7 +49,7 @@ def _chips(now: Situation) -> Iterator[Goal]:
             (x, y), START_SQUARES[-1]
         )
         if carrier.distance <= now.table.ap or head_start > 0:
-            thieving = now.hero.chance("steal", now.rules.rival_penalty) >= 0.3
+            thieving = now.hero.chance("steal", now.rules.rival_penalty + hard) >= 0.3
             tried = "steal" in now.seen.counts("tried")
             yield Goal("carrier", 2 * _A_CHIP, "steal" if thieving and not tried else "attack")
     if now.hero.keeps_grenade and now.me.level >= now.rules.joining_level:
