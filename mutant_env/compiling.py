@@ -15,14 +15,17 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import numba
 import numba.extending
 
+from mutant_env.linking import HelperCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS = _OPTIONS | {"pipeline_class": HelperCompiler}
 _ENGINE = Path(__file__).parent
 # Folders that compiled code takes nothing from.
 _PLAIN_PYTHON = ("wasteland",)
@@ -30,25 +33,42 @@ _config: Any = numba.config
 
 
 def helper(function: Function) -> Function:
-    """Mark a function that only compiled code calls."""
-    return numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function)
+    """Mark a function that only compiled code calls. Its code goes into each caller."""
+    return numba.extending.register_jitable(forceinline=True, **_HELPER_OPTIONS)(function)
 
 
-def spliced(function: Function) -> Function:
-    """A helper whose source goes into its one caller.
-
-    Numba optimises all that a function calls again at each level, so this saves much compiling
-    for the outer layers of something large.
-    """
-    return numba.extending.register_jitable(inline="always", **_OPTIONS)(function)
+def large_helper(function: Function) -> Function:
+    """A helper that stays a function of its own, since each copy would take long to compile."""
+    return numba.extending.register_jitable(forceinline=False, **_HELPER_OPTIONS)(function)
 
 
 def compiled(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and checks no bounds."""
+    return cast(Function, _dispatcher(function, nogil=True))
+
+
+class Direct(Generic[Function]):
+    """Compile a function that is so brief that choosing its version would take longer.
+
+    `call` goes straight to the code for the types of its first call, and never looks at types
+    again: pass it only arrays of your own making. It keeps the GIL.
+    """
+
+    def __init__(self, function: Function) -> None:
+        dispatcher = _dispatcher(function, nogil=False)
+
+        def first_call(*arguments: Any) -> Any:
+            self.call = dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments)))
+            return self.call(*arguments)
+
+        self.call: Function = cast(Function, first_call)
+
+
+def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:
     folder = _cache_folder(folder_of(sys.modules[function.__module__.partition(".")[0]]))
     usual, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")
     try:
-        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
+        return numba.njit(cache=bool(folder), nogil=nogil, **_OPTIONS)(function)
     finally:
         _config.CACHE_DIR = usual
 

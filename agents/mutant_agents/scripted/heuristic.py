@@ -31,7 +31,7 @@ from mutant_agents.scripted.reading import (
     without,
 )
 from mutant_env.arrays import Doubles, Floats, Masks, Record
-from mutant_env.compiling import helper, spliced
+from mutant_env.compiling import helper, large_helper
 from mutant_env.mutants import moves
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF
 from mutant_env.mutants.observation import seat_view, table_view
@@ -71,7 +71,7 @@ class Situation(NamedTuple):
     attacks: tuple[Attack, Attack, Attack]
 
 
-@helper
+@large_helper
 def choose_by_value(
     rules: Record, weights: Record, observation: Floats, mask: Masks, seed: int, scores: Doubles
 ) -> int:
@@ -92,7 +92,7 @@ def choose_by_value(
     return best
 
 
-@spliced
+@helper
 def _score(
     rules: Record,
     weights: Record,
@@ -130,7 +130,7 @@ def _score(
     return 1.0  # Always patch.
 
 
-@spliced
+@helper
 def _score_place(
     rules: Record, weights: Record, observation: Floats, now: Situation, action: int
 ) -> float:

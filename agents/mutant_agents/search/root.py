@@ -22,7 +22,7 @@ from mutant_agents.search.simulation import (
 from mutant_agents.search.tree import handicap
 from mutant_agents.search.worlds import deal_unseen, recall
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record
-from mutant_env.compiling import helper, spliced
+from mutant_env.compiling import helper
 from mutant_env.mutants.moves import KIND_OF, SLOT_OF
 from mutant_env.mutants.words import PUSH, SLOTS
 from mutant_env.streams import below, branch
@@ -42,7 +42,7 @@ class Race(NamedTuple):
     squares: Doubles
 
 
-@spliced
+@helper
 def search(
     rules: Record,
     weights: Record,
@@ -77,7 +77,7 @@ def search(
     return _any_twin(observation, mask, race.actions[leader], seed)
 
 
-@spliced
+@helper
 def _enter_moves(
     rules: Record,
     weights: Record,

@@ -8,7 +8,7 @@ from mutant_agents.scripted.heuristic import choose_by_value
 from mutant_agents.search.estimate import win_share
 from mutant_agents.search.tree import find, node_key, select
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
-from mutant_env.compiling import helper, spliced
+from mutant_env.compiling import helper
 from mutant_env.mutants.legal import play_and_mask
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.observation import observe, seat_view
@@ -37,7 +37,7 @@ class Workspace(NamedTuple):
 KNOWN, WORLD, SIMULATED = range(3)
 
 
-@spliced
+@helper
 def simulate(
     rules: Record, weights: Record, tuning: Record, space: Workspace, action: int, world: int
 ) -> float:

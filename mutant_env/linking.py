@@ -1,0 +1,48 @@
+"""Compiling helpers only as far as their callers need.
+
+Numba optimises each function together with all that it calls, and makes machine code of it. For a
+helper that work is thrown away, since its caller does it all again, and so at every level.
+
+This overrides one private method. Should Numba rename it, compiling is slower but as correct.
+"""
+
+import sys
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+NOTICE = "mutant-env: compiling for this machine, which takes a while the first time"
+# Small functions compile in a moment, and are not worth a notice.
+_HELPERS_OF_NOTE = 10
+
+_compiled: dict[tuple[Any, ...], Any] = {}
+
+
+class _HelperLibrary(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        library: Any = self
+        # Callers link a copy. The original is then left with no code to emit.
+        library._shared_module = library._final_module.clone()
+        _relink(library._shared_module, "linkonce_odr")
+        _relink(library._final_module, "available_externally")
+
+
+def _relink(module: Any, linkage: str) -> None:
+    for function in module.functions:
+        if not function.is_declaration and function.linkage.name != "internal":
+            function.linkage = linkage
+
+
+class HelperCompiler(Compiler):
+    """Numba's usual pipeline, for a function that only compiled code calls."""
+
+    def compile_extra(self, func: Any) -> Any:
+        # Numba would compile it again for each kind of caller.
+        key = (func, *self.state.args)
+        if key not in _compiled:
+            self.state.library = _HelperLibrary(self.state.targetctx.codegen(), func.__name__)  # type: ignore[no-untyped-call]
+            _compiled[key] = super().compile_extra(func)  # type: ignore[no-untyped-call]
+            if len(_compiled) == _HELPERS_OF_NOTE and sys.stderr:
+                print(NOTICE, file=sys.stderr, flush=True)
+        return _compiled[key]._replace(metadata={})
