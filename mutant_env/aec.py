@@ -44,6 +44,7 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._dealer = np.random.default_rng()
         self._game: Playable | None = None
+        self._changes = 0  # Steps and resets, by which `agent_iter` knows that it is not stuck.
 
     @property
     def game(self) -> Playable:
@@ -75,11 +76,12 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
 
     def step(self, action: int | str | None) -> None:
         """Play an action or a move as text. An illegal one raises and changes nothing."""
-        game = self.game
+        game = self._game or self.game
         if game.to_act is None:
             if not self.agents or action is not None:
                 raise IllegalMoveError("the game is over: step each agent with None, then reset()")
             self._was_dead_step(action)
+            self._changes += 1
         elif action is None:
             raise IllegalMoveError(f"{self.agent_selection} must move: None is for a finished game")
         else:
@@ -87,7 +89,7 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
             self._select(game)
 
     def observe(self, agent: str) -> dict[str, Any]:
-        game, seat = self.game, self._seats.get(agent)
+        game, seat = self._game or self.game, self._seats.get(agent)
         if seat is None:
             raise InputError(f"unknown agent {agent!r}; choose from {self.possible_agents}")
         return {"observation": game.observe(seat), "action_mask": game.action_mask(seat)}
@@ -95,7 +97,14 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
     def last(self, observe: bool = True) -> Any:
         if not self.agents:
             raise InputError("no agent is in play: call reset()")
-        return super().last(observe)
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if self._game is None:
@@ -114,18 +123,19 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
         """There is nothing to release."""
 
     def _agents_in_turn(self, limit: int) -> Iterator[str]:
-        last_seen = None
+        last_seen = -1
         while self.agents and limit > 0:
-            progress = (self._game, self.game.decisions, len(self.agents))
-            if progress == last_seen:
+            if self._changes == last_seen:
                 raise InputError("call step() or reset() in each turn of the agent_iter() loop")
-            last_seen, limit = progress, limit - 1
+            last_seen, limit = self._changes, limit - 1
             yield self.agent_selection
 
     def _select(self, game: Playable) -> None:
-        if game.to_act is None:
+        self._changes += 1
+        seat = game.to_act
+        if seat is None:
             self._pay(game)
-        self.agent_selection = self.possible_agents[game.to_act or 0]
+        self.agent_selection = self.possible_agents[seat or 0]
         if self.render_mode == "human":
             self.render()
 

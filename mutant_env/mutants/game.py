@@ -80,10 +80,11 @@ class Game:
 
     def play(self, move: int | str) -> None:
         """Play a move, as text or as an action. An illegal one raises and changes nothing."""
-        action = move if type(move) is int and 0 <= move < len(self._mask) else self.action(move)
-        if not self._mask[action]:
+        mask = self._mask
+        action = move if type(move) is int and 0 <= move < len(mask) else self.action(move)
+        seat = tables.play_one.call(self._rules, self._states, action, self._observation, mask)
+        if seat == tables.REFUSED:
             raise self._refuse(action)
-        seat = tables.play_one(self._rules, self._states, action, self._observation, self._mask)
         self._to_act = None if seat == NONE else seat
         self._actions.append(action)
 
@@ -111,16 +112,15 @@ class Game:
 
     def action_mask(self, seat: int | None = None) -> Masks:
         """The legal actions of the seat to act. Any other seat gets zeros, which tell nothing."""
-        if seat is None or self._seat(seat) == self._to_act:
+        if seat is None or seat is self._to_act or self._seat(seat) == self._to_act:
             return self._mask.copy()
         return np.zeros_like(self._mask)
 
     def observe(self, seat: int) -> Floats:
         """All that `seat` knows, as one flat array. docs/spaces.md gives its layout."""
-        seat = self._seat(seat)
-        if seat == self._to_act:
+        if seat is self._to_act and seat is not None:
             return self._observation.copy()
-        return self._observe(seat, self._visibility)
+        return self._observe(self._seat(seat), self._visibility)
 
     def state(self) -> Floats:
         """For central critics: seat 0's observation with all cards open, then the deck's cards."""
@@ -163,11 +163,14 @@ class Game:
 
     def clone(self) -> Self:
         """An independent copy, with the same memories and the same draws to come."""
-        twin = copy.copy(self)
-        twin._states, twin._mask = self._states.copy(), self._mask.copy()
-        twin._observation, twin._actions = self._observation.copy(), self._actions.copy()
-        twin._logs = {}
-        return twin
+        return copy.copy(self)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        # Compiled code writes to these unchecked, and unpickled arrays may be read-only or shared.
+        self.__dict__.update(fields)
+        self._states, self._mask = self._states.copy(), self._mask.copy()
+        self._observation, self._actions = self._observation.copy(), self._actions.copy()
+        self._logs = {}
 
     def render(self, seat: int | None = None) -> str:
         """The table as text: all cards open, or as `seat` sees it."""
@@ -193,12 +196,10 @@ class Game:
 
     def _observe(self, seat: int, visibility: int) -> Floats:
         observation = np.empty_like(self._observation)
-        tables.observe_one(self._rules, self._states, seat, visibility, observation)
+        tables.observe_one.call(self._rules, self._states, seat, visibility, observation)
         return observation
 
     def _seat(self, seat: int) -> int:
-        if seat is self._to_act and seat is not None:
-            return seat
         return whole_number("seat", seat, 0, self.rules.players - 1)
 
     def _actor(self) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Pixels, Records
-from mutant_env.compiling import compiled, helper
+from mutant_env.compiling import Direct, compiled, helper
 from mutant_env.mutants import drawing, position
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.legal import fill_mask, play_and_mask
@@ -15,6 +15,7 @@ from mutant_env.mutants.winning import leading_sides
 from mutant_env.mutants.words import NONE
 from mutant_env.prefetching import prefetch_row
 
+REFUSED = NONE - 1
 _ROWS_AHEAD = 3
 _TABLE_BYTES, _SEAT_BYTES = STATE.itemsize - STATE["seats"].itemsize, SEAT.itemsize
 
@@ -93,9 +94,11 @@ def start_one(rules: Records, states: Records, deal: int, observation: Floats, m
     _observe_actor(rules, states, 0, observation)
 
 
-@compiled
+@Direct
 def play_one(rules: Records, states: Records, action: int, observation: Floats, mask: Masks) -> int:
-    """Play a legal action, and return the next seat to act."""
+    """Play an action that is in range, and return the next seat to act, or else REFUSED."""
+    if not mask[action]:
+        return REFUSED
     play_and_mask(rules[0], states[0], action, mask, False)
     _observe_actor(rules, states, 0, observation)
     return int(states[0].to_act)
@@ -106,7 +109,7 @@ def mask_one(rules: Records, states: Records, mask: Masks) -> None:
     fill_mask(rules[0], states[0], mask)
 
 
-@compiled
+@Direct
 def observe_one(
     rules: Records, states: Records, seat: int, visibility: int, observation: Floats
 ) -> None:
