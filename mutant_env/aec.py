@@ -44,6 +44,7 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._dealer = np.random.default_rng()
         self._game: Playable | None = None
+        self._over = False
         self._changes = 0  # Steps and resets, by which `agent_iter` knows that it is not stuck.
 
     @property
@@ -72,21 +73,25 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
         self.truncations = self.terminations.copy()
         self.infos = {agent: {} for agent in self.agents}
         self._skip_agent_selection: Any = None
+        self._changes += 1
         self._select(self._game)
 
     def step(self, action: int | str | None) -> None:
         """Play an action or a move as text. An illegal one raises and changes nothing."""
         game = self._game or self.game
-        if game.to_act is None:
+        if self._over:
             if not self.agents or action is not None:
                 raise IllegalMoveError("the game is over: step each agent with None, then reset()")
             self._was_dead_step(action)
-            self._changes += 1
         elif action is None:
             raise IllegalMoveError(f"{self.agent_selection} must move: None is for a finished game")
         else:
             game.play(action)
-            self._select(game)
+            if (seat := game.to_act) is None or self.render_mode == "human":
+                self._select(game)
+            else:
+                self.agent_selection = self.possible_agents[seat]
+        self._changes += 1
 
     def observe(self, agent: str) -> dict[str, Any]:
         game, seat = self._game or self.game, self._seats.get(agent)
@@ -131,11 +136,10 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
             yield self.agent_selection
 
     def _select(self, game: Playable) -> None:
-        self._changes += 1
-        seat = game.to_act
-        if seat is None:
+        self._over = game.to_act is None
+        if self._over:
             self._pay(game)
-        self.agent_selection = self.possible_agents[seat or 0]
+        self.agent_selection = self.possible_agents[game.to_act or 0]
         if self.render_mode == "human":
             self.render()
 

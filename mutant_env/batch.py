@@ -27,6 +27,9 @@ from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_nu
 from mutant_env.protocol import NOBODY, PASS, Agent, GameRules
 from mutant_env.streams import fill_decision_seeds
 
+# An endless batch works out this many deals at a time.
+_DEALS_AHEAD = 1024
+
 
 @dataclass(frozen=True)
 class StepResult:
@@ -99,8 +102,9 @@ class Batch:
         self._seed = check_seed(seed)
         self._threads = whole_number("threads", threads, 1, 256)
         self._skip_forced, self._tallied = bool(skip_forced), bool(tallies)
-        self._given_deals = None if deals is None else whole_numbers("deals", deals).copy()
-        if self._given_deals is not None and (self._given_deals < 0).any():
+        self._endless = deals is None
+        self._coming = whole_numbers("deals", [] if deals is None else deals).copy()
+        if (self._coming < 0).any():
             raise InputError("deals must be numbers from 0 to 2**63 - 1")
         self._tables = rules.new_tables(self.size)
         self._deals = np.zeros(self.size, np.int64)
@@ -166,7 +170,7 @@ class Batch:
             if len(self._active) < self.size:
                 live = self._tables.to_act[chosen] != NOBODY
                 chosen, moves = chosen[live], moves[live]
-        if (index := first_illegal(self.masks, chosen, moves)) >= 0:
+        if (index := first_illegal(self._tables.masks, chosen, moves)) >= 0:
             raise self._refuse(int(chosen[index]), int(moves[index]))
         self._play(chosen, moves)
         return self._replace_ended(chosen)
@@ -227,37 +231,34 @@ class Batch:
             job.result()
 
     def _replace_ended(self, rows: Ints) -> StepResult:
-        to_act = self._tables.to_act
-        ended = (
-            (to_act == NOBODY).nonzero()[0]
-            if len(rows) == self.size
-            else rows[to_act[rows] == NOBODY]
-        )
-        shares, rounds = self._tables.outcomes(ended)
+        tables = self._tables
+        found = np.empty((4, len(rows)), np.int64)
+        count = _find_ended(rows, tables.to_act, self._games, self._deals, tables.decisions, found)
+        ended, games, deals, decisions = found[:, :count].copy()
+        shares, rounds = tables.outcomes(ended)
         result = StepResult(
             size=self.size,
             rows=ended,
-            games=self._games[ended],
-            deals=self._deals[ended],
+            games=games,
+            deals=deals,
             win_shares=shares,
             rounds=rounds,
-            decisions=self._tables.decisions[ended],
-            final_observations=self._tables.views(ended),
-            tallies=self._tables.tallies(ended) if self._tallied else None,
+            decisions=decisions,
+            final_observations=tables.views(ended),
+            tallies=tables.tallies(ended) if self._tallied else None,
         )
-        if len(ended):
+        if count:
             self._deal(ended)
         return result
 
     def _deal(self, rows: Ints) -> None:
-        numbers = np.arange(self._dealt, self._dealt + len(rows))
-        if self._given_deals is None:
-            deals = deal_numbers(TRAINING, self._seed, numbers)
-        else:
-            deals = self._given_deals[self._dealt : self._dealt + len(rows)]
+        if self._endless and len(self._coming) < len(rows):
+            numbers = np.arange(self._dealt, self._dealt + len(rows) + _DEALS_AHEAD)
+            self._coming = deal_numbers(TRAINING, self._seed, numbers)
+        deals, self._coming = self._coming[: len(rows)], self._coming[len(rows) :]
         rows, idle = rows[: len(deals)], rows[len(deals) :]
+        _note_deals(rows, deals, self._dealt, self._games, self._deals)
         self._dealt += len(deals)
-        self._games[rows], self._deals[rows] = numbers[: len(deals)], deals
         self._tables.start(rows, deals)
         if len(idle):
             self._tables.observations[idle] = self._tables.masks[idle] = 0
@@ -285,6 +286,26 @@ def first_illegal(masks: Masks, rows: Ints, actions: Ints) -> int:
         if action < 0 or action >= masks.shape[1] or not masks[rows[index], action]:
             return index
     return -1
+
+
+@compiled
+def _find_ended(
+    rows: Ints, to_act: Ints, games: Ints, deals: Ints, decisions: Ints, found: Ints
+) -> int:
+    """Fill a column of `found` for each game that has ended, and return how many have."""
+    count = 0
+    for row in rows:
+        if to_act[row] == NOBODY:
+            found[0, count], found[1, count] = row, games[row]
+            found[2, count], found[3, count] = deals[row], decisions[row]
+            count += 1
+    return count
+
+
+@compiled
+def _note_deals(rows: Ints, new_deals: Ints, first_game: int, games: Ints, deals: Ints) -> None:
+    for index, row in enumerate(rows):
+        games[row], deals[row] = first_game + index, new_deals[index]
 
 
 @compiled

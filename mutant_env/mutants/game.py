@@ -137,7 +137,8 @@ class Game:
     def win_shares(self) -> Doubles:
         """By seat: 1 for a side that won alone, split among sides that share a win, else 0."""
         shares = np.empty((1, self.rules.players))
-        tables.fill_win_shares(self._rules, self._states, np.zeros(1, np.int64), shares)
+        rows, rounds = np.zeros((2, 1), np.int64)
+        tables.fill_outcomes(self._rules, self._states, rows, shares, rounds)
         return shares.ravel()
 
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:

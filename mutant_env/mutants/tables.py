@@ -31,28 +31,18 @@ class CardTables:
         self.decisions = np.zeros(size, np.int64)
         self.states = np.zeros(size, STATE)
         self._rules = rules_record(rules)
+        self._outputs = self.observations, self.masks, self.to_act, self.decisions
 
     def start(self, rows: Ints, deals: Ints) -> None:
-        _start_rows(self._rules, self.states, rows, deals, self.observations, self.masks)
-        self.to_act[rows] = self.decisions[rows] = 0
+        _start_rows(self._rules, self.states, rows, deals, *self._outputs)
 
     def play(self, rows: Ints, actions: Ints, skip_forced: bool) -> None:
-        _play_rows(
-            self._rules,
-            self.states,
-            rows,
-            actions,
-            skip_forced,
-            self.observations,
-            self.masks,
-            self.to_act,
-            self.decisions,
-        )
+        _play_rows(self._rules, self.states, rows, actions, skip_forced, *self._outputs)
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
-        shares = np.empty((len(rows), self.rules.players))
-        fill_win_shares(self._rules, self.states, rows, shares)
-        return shares, self.states["round"][rows].astype(np.int64)
+        shares, rounds = np.empty((len(rows), self.rules.players)), np.empty(len(rows), np.int64)
+        fill_outcomes(self._rules, self.states, rows, shares, rounds)
+        return shares, rounds
 
     def tallies(self, rows: Ints) -> Records:
         tallies: Records = self.states["tally"][rows]
@@ -117,8 +107,11 @@ def observe_one(
 
 
 @compiled
-def fill_win_shares(rules: Records, states: Records, rows: Ints, shares: Doubles) -> None:
+def fill_outcomes(
+    rules: Records, states: Records, rows: Ints, shares: Doubles, rounds: Ints
+) -> None:
     for index, row in enumerate(rows):
+        rounds[index] = states[row].round
         winners = leading_sides(rules[0], states[row]) if states[row].to_act == NONE else 0
         sides = 0
         for side in range(rules[0].players):
@@ -129,12 +122,20 @@ def fill_win_shares(rules: Records, states: Records, rows: Ints, shares: Doubles
 
 @compiled
 def _start_rows(
-    rules: Records, states: Records, rows: Ints, deals: Ints, observations: Floats, masks: Masks
+    rules: Records,
+    states: Records,
+    rows: Ints,
+    deals: Ints,
+    observations: Floats,
+    masks: Masks,
+    to_act: Ints,
+    decisions: Ints,
 ) -> None:
     for index, row in enumerate(rows):
         set_up(rules[0], states[row], deals[index])
         fill_mask(rules[0], states[row], masks[row])
         _observe_actor(rules, states, row, observations[row])
+        to_act[row] = decisions[row] = 0
 
 
 @compiled
