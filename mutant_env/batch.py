@@ -1,9 +1,7 @@
 """Many games stepped at once."""
 
 import functools
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,9 +24,12 @@ from mutant_env.deals import TRAINING, check_seed, deal_numbers
 from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
 from mutant_env.protocol import NOBODY, PASS, Agent, GameRules
 from mutant_env.streams import fill_decision_seeds
+from mutant_env.threads import Job, run_together
 
 # An endless batch works out this many deals at a time.
 _DEALS_AHEAD = 1024
+# The calling thread plays about this many rows before another has woken up.
+_HEAD_START = 512
 
 
 @dataclass(frozen=True)
@@ -216,19 +217,20 @@ class Batch:
         return chosen
 
     def _play(self, rows: Ints, actions: Ints) -> None:
-        share = -(-len(rows) // self._threads)
-        jobs = [
-            _thread_pool(self._threads - 1, os.getpid()).submit(
-                self._tables.play,
-                rows[at : at + share],
-                actions[at : at + share],
-                self._skip_forced,
+        share = (len(rows) - _HEAD_START) // self._threads
+        if self._threads == 1 or share < 1:
+            self._tables.play(rows, actions, self._skip_forced)
+            return
+
+        def job(start: int, stop: int) -> Job:
+            part = slice(start, stop)
+            return functools.partial(
+                self._tables.play, rows[part], actions[part], self._skip_forced
             )
-            for at in range(share, len(rows), share or 1)
-        ]
-        self._tables.play(rows[:share], actions[:share], self._skip_forced)
-        for job in jobs:
-            job.result()
+
+        own = len(rows) - share * (self._threads - 1)
+        others = [job(start, start + share) for start in range(own, len(rows), share)]
+        run_together(job(0, own), others)
 
     def _replace_ended(self, rows: Ints) -> StepResult:
         tables = self._tables
@@ -271,12 +273,6 @@ class Batch:
             f"action {action} is illegal for seat {self._tables.to_act[row]} in row {row} "
             f"(deal {self._deals[row]}); its legal actions are {legal}"
         )
-
-
-@functools.cache
-def _thread_pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """Keyed on the process too, since threads do not survive a fork."""
-    return ThreadPoolExecutor(threads, thread_name_prefix="mutant-batch")
 
 
 @compiled

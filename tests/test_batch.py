@@ -1,11 +1,15 @@
+import copy
 import multiprocessing
+import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from mutant_env import Batch, Game, IllegalMoveError, InputError, RandomAgent, Rules
-from mutant_env.deals import EVALUATION, TRAINING
+from mutant_env.deals import EVALUATION, TRAINING, deal_numbers
 from mutant_env.streams import decision_seed
+from mutant_env.threads import run_together
 from support import sample
 
 RULES = Rules(walls_per_vat=1, mutants_to_win=1, max_rounds=8)
@@ -31,6 +35,18 @@ def test_given_deals_are_played_once_each_however_they_are_batched():
     assert games == play_all(deals, 7, threads=3) == play_all(deals, 100, skip_forced=True)
 
 
+@pytest.mark.parametrize(("size", "threads"), [(514, 2), (515, 3), (901, 2), (901, 4)])
+def test_threads_share_a_large_batch_and_play_alike(size, threads):
+    assert play_all(range(1000), size, threads=threads) == play_all(range(1000), size)
+
+
+def test_an_error_on_another_thread_is_raised_once_all_have_finished():
+    finished = []
+    with pytest.raises(ZeroDivisionError):
+        run_together(lambda: finished.append(0), [lambda: 1 / 0, lambda: finished.append(2)])
+    assert sorted(finished) == [0, 2]
+
+
 def test_a_game_played_alone_with_the_same_seeds_ends_alike():
     game, agent = Game(RULES, seed=9), RandomAgent(RULES)
     while not game.over:
@@ -47,6 +63,25 @@ def test_endless_batches_use_fresh_training_deals():
             deals += batch.step(sample(batch.masks, generator)).deals.tolist()
     assert len(set(deals)) == len(deals) > 100
     assert all(deal in TRAINING and deal not in EVALUATION for deal in deals)
+
+
+def test_an_endless_batch_deals_its_series_in_order():
+    batch, agent = Batch(RULES, 300, seed=4), RandomAgent(RULES)
+    while batch.games.max() < 4000:
+        batch.step(agent.act(batch.observations, batch.masks))
+        assert (batch.deals == deal_numbers(TRAINING, 4, batch.games)).all()
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_plays_on_alike_and_apart(duplicate):
+    batch, agent = Batch(RULES, 8), RandomAgent(RULES)
+    twin = duplicate(batch)
+    for each in (batch, twin):
+        assert (each.observations == Batch(RULES, 8).observations).all()
+        for _ in range(100):
+            each.step(agent.act(each.observations, each.masks, each.seeds()))
+    assert (twin.observations == batch.observations).all()
+    assert twin.games.tolist() == batch.games.tolist() != list(range(8))
 
 
 def test_stepping_some_rows_leaves_the_others():
@@ -70,6 +105,24 @@ def test_stepping_some_rows_leaves_the_others():
         ([0, 0], [1, 1], "without repeats"),
         ([0], [3], "from 0 to 2"),
         ([0], [-1], "from 0 to 2"),
+        (0, None, r"shape \(3,\)"),
+        (None, None, r"shape \(3,\)"),
+        ([0, 0, 0], [0, 1], r"shape \(2,\)"),
+        ([False] * 3, None, "integers"),
+        ([0, 0], [True, False], "integers"),
+        ([0], [[0]], "rows must have shape"),
+        ([0], [0.0], "integers"),
+        ([0, 0], [2, 1], "ascending"),
+        # Each of these would be in range if it were cut to fewer bits, or counted from the end.
+        ([0, 0, 2**32], None, "action 4294967296 is illegal"),
+        ([0, 0, -64], None, "action -64 is illegal"),
+        ([0, 0, 2**64], None, "integers"),
+        (np.array([0, 0, 2**63], np.uint64), None, "action"),
+        (np.array([0, 0, 2**64 - 64], np.uint64), None, "action"),
+        ([0], [2**32], "from 0 to 2"),
+        ([0], [2**64], "integers"),
+        ([0], np.array([2**64 - 1], np.uint64), "rows"),
+        ([0, 0], np.array([0, 2**63], np.uint64), "rows"),
     ],
 )
 def test_bad_actions_change_nothing(actions, rows, cause):
@@ -80,9 +133,43 @@ def test_bad_actions_change_nothing(actions, rows, cause):
     assert (batch.observations == before).all()
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.int32, np.uint64, ">i8", np.int64])
+def test_any_array_of_integers_will_do(dtype):
+    batch, plain = Batch(Rules(), 3), Batch(Rules(), 3)
+    actions = [int(np.flatnonzero(mask)[-1]) for mask in batch.masks]
+    batch.step(np.repeat(actions, 2).astype(dtype)[::2], np.array([2, 1, 0], dtype)[::-1])
+    plain.step(actions)
+    assert (batch.observations == plain.observations).all()
+
+
+@pytest.mark.parametrize("rows", [[3], [-1], [0.5], [[0]], np.array([2**64 - 1], np.uint64)])
+def test_every_method_checks_its_rows(rows):
+    batch, agent = Batch(Rules(), 3), RandomAgent(Rules())
+    for call in (
+        lambda: batch.seeds(rows),
+        lambda: batch.ask(agent, rows),
+        lambda: batch.play([agent], [0], rows),
+        lambda: batch.render(rows[0]),
+    ):
+        with pytest.raises(InputError, match="row"):
+            call()
+
+
+@pytest.mark.parametrize("answer", [[0, 0], [[0]], [0.0], [2**40], np.array([2**63], np.uint64)])
+def test_an_agents_answer_is_checked(answer):
+    agent = SimpleNamespace(act=lambda *view: answer)
+    with pytest.raises(InputError, match="action"):
+        Batch(Rules(), 1).play([agent], [0], [0])
+
+
 @pytest.mark.parametrize(
     "options",
-    [{"size": 0}, {"size": 2.5}, {"seed": -1}, {"threads": 0}, {"deals": [-1]}, {"deals": [0.5]}],
+    [
+        *({"size": size} for size in (0, 2.5, 2**32 + 1)),
+        *({"seed": seed} for seed in (-1, 2**63)),
+        *({"threads": threads} for threads in (0, 2**32 + 1)),
+        *({"deals": deals} for deals in ([-1], [0.5], [[1]], 1, [2**63], [2**64])),
+    ],
 )
 def test_bad_arguments_are_named(options):
     with pytest.raises(InputError, match=next(iter(options))):
@@ -100,9 +187,9 @@ def test_masks_cannot_be_edited_to_allow_an_illegal_move():
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_threads_work_after_a_fork():
-    play_all(range(8), 8, threads=2)
+    play_all(range(600), 600, threads=2)
     child = multiprocessing.get_context("fork").Process(
-        target=play_all, args=(range(8), 8), kwargs={"threads": 2}, daemon=True
+        target=play_all, args=(range(600), 600), kwargs={"threads": 2}, daemon=True
     )
     child.start()
     child.join(120)
