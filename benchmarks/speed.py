@@ -2,12 +2,16 @@
 
 Every loop plays uniformly random legal moves. A forced pass costs time but is not a step. The
 loops take turns over several rounds, so that a busy moment on the machine slows all alike.
+Start-up is timed in new processes, from their launch to their exit.
 """
 
 import argparse
 import os
 import random
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 from importlib import metadata
@@ -24,7 +28,13 @@ from mutant_env import Batch, Game, RandomAgent, Rules
 
 # Plays a little, and returns the steps made and the seconds that they took.
 Loop = Callable[[], tuple[int, float]]
+# For each thread.
 BATCH_SIZE = 4096
+ON_TWO = ", 2 threads"
+
+MUTANT = ["-m", "mutant_experiments"]
+FIRST_STEP = ["-c", "import mutant_env; e = mutant_env.env(); e.reset(); e.last(); e.step(0)"]
+BASELINES = ["ppo", "search", "heuristic", "builder", "raider", "random"]
 
 
 def aec_loop(env: Any) -> Loop:
@@ -132,17 +142,52 @@ def compare(peer: str, loops: dict[str, Loop], rounds: int, seconds: float, tabl
         rate(loop, seconds)
     rates = [{name: rate(loop, seconds) for name, loop in loops.items()} for _ in range(rounds)]
     for name in loops:
-        ratios = sorted(each[name] / each[peer] for each in rates)
-        spread = f"{statistics.median(ratios):.1f}× ({ratios[0]:.1f} to {ratios[-1]:.1f})"
         speed = statistics.median(each[name] for each in rates)
-        table.add_row(name, f"{speed:,.0f}", "" if name == peer else spread)
+        ratios = [
+            "" if other == name else spread([each[name] / each[other] for each in rates], "×")
+            for other in (peer, name.removesuffix(ON_TWO))
+        ]
+        table.add_row(name, f"{speed:,.0f}", *ratios)
     table.add_section()
+
+
+def spread(values: list[float], unit: str) -> str:
+    middle = statistics.median(values)
+    digits = 2 if middle < 2 else 1
+    span = f" ({min(values):.{digits}f} to {max(values):.{digits}f})" if len(values) > 1 else ""
+    return f"{middle:.{digits}f}{unit}{span}"
+
+
+def start_up(rounds: int) -> Table:
+    table = Table("Start-up", "Time: median (range)", box=box.SIMPLE)
+
+    def add(name: str, arguments: list[str], cache: str, times: int) -> None:
+        command, variables = [sys.executable, *arguments], os.environ | {"NUMBA_CACHE_DIR": cache}
+        seconds = []
+        for _ in range(times):
+            start = time.perf_counter()
+            done = subprocess.run(command, env=variables, capture_output=True, text=True)
+            seconds.append(time.perf_counter() - start)
+            if done.returncode:
+                sys.exit(done.stderr)
+        table.add_row(name, spread(seconds, " s"))
+
+    with tempfile.TemporaryDirectory() as folder:
+        add("First step, compiling", FIRST_STEP, f"{folder}/step", 1)
+        add("First step, warm", FIRST_STEP, f"{folder}/step", rounds)
+        add("mutant --help", [*MUTANT, "--help"], f"{folder}/step", rounds)
+        tournament = [*MUTANT, "tournament", *BASELINES, "--games", "30", "--workers", "1"]
+        for state in ("compiling", "warm"):
+            name = f"A short tournament of all baselines, {state}"
+            add(name, [*tournament, "--out", f"{folder}/{state}"], f"{folder}/tournament", 1)
+    return table
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--seconds", type=float, default=0.3, help="for each loop in each round")
+    parser.add_argument("--no-start-up", action="store_true", help="skip it, and its compiling")
     args = parser.parse_args()
     tables = {f"{players} players": Rules(players=players) for players in (2, 4, 8)}
     groups = [
@@ -152,12 +197,16 @@ def main() -> None:
         | {f"Game, {name}": game_loop(rules) for name, rules in tables.items()},
         {"Pgx Leduc": pgx_loop()}
         | {f"Batch, {name}": batch_loop(rules) for name, rules in tables.items()}
-        | {"Batch, 2 players, 2 threads": batch_loop(Rules(), threads=2)},
+        | {f"Batch, {name}{ON_TWO}": batch_loop(rules, 2) for name, rules in tables.items()},
     ]
-    table = Table("Loop", "Steps a second", "Against the peer: median (range)", box=box.SIMPLE)
+    table = Table("Loop", "Steps a second", "Against the peer", "Against 1 thread", box=box.SIMPLE)
     for loops in groups:
         compare(next(iter(loops)), loops, args.rounds, args.seconds, table)
-    Console().print(table)
+    console = Console(width=100)
+    console.print(table)
+    if not args.no_start_up:
+        console.print(start_up(args.rounds))
+    print("Ratios are medians over the rounds, with their ranges.")
     packages = ("pettingzoo", "open_spiel", "pgx", "jax", "numba")
     print(f"{os.cpu_count()} cores;", ", ".join(f"{p} {metadata.version(p)}" for p in packages))
     print("The peers play Leduc poker, which is another and smaller game.")
