@@ -54,6 +54,8 @@ class Direct(Generic[Function]):
     again: pass it only arrays of your own making. It keeps the GIL.
     """
 
+    call: Function
+
     def __init__(self, function: Function) -> None:
         dispatcher = _dispatcher(function, nogil=False)
 
@@ -61,7 +63,7 @@ class Direct(Generic[Function]):
             self.call = dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments)))
             return self.call(*arguments)
 
-        self.call: Function = cast(Function, first_call)
+        self.call = cast(Function, first_call)
 
 
 def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:

@@ -6,6 +6,7 @@ helper that work is thrown away, since its caller does it all again, and so at e
 This overrides one private method. Should Numba rename it, compiling is slower but as correct.
 """
 
+import multiprocessing
 import sys
 from typing import Any
 
@@ -34,15 +35,21 @@ def _relink(module: Any, linkage: str) -> None:
             function.linkage = linkage
 
 
+def _announce() -> None:
+    # Workers compile beside the process that started them, which speaks for all.
+    if sys.stderr and multiprocessing.parent_process() is None:
+        print(NOTICE, file=sys.stderr, flush=True)
+
+
 class HelperCompiler(Compiler):
     """Numba's usual pipeline, for a function that only compiled code calls."""
 
     def compile_extra(self, func: Any) -> Any:
-        # Numba would compile it again for each kind of caller.
+        # Numba asks again for each kind of caller, and wants metadata of its own each time.
         key = (func, *self.state.args)
         if key not in _compiled:
             self.state.library = _HelperLibrary(self.state.targetctx.codegen(), func.__name__)  # type: ignore[no-untyped-call]
             _compiled[key] = super().compile_extra(func)  # type: ignore[no-untyped-call]
-            if len(_compiled) == _HELPERS_OF_NOTE and sys.stderr:
-                print(NOTICE, file=sys.stderr, flush=True)
+            if len(_compiled) == _HELPERS_OF_NOTE:
+                _announce()
         return _compiled[key]._replace(metadata={})

@@ -8,6 +8,7 @@ import pytest
 from llvmlite.binding import get_host_cpu_features
 
 from mutant_env import Game
+from mutant_env.linking import NOTICE
 
 KERNEL = """
 import numpy as np
@@ -22,6 +23,21 @@ def run(index):
     value = read(np.zeros(4, np.int64)[:2], index)
     print(value, sum(read.stats.cache_hits.values()))
 """
+DIRECT = """
+import numpy as np
+from mutant_env.compiling import Direct, helper
+
+@helper
+def entry(array, index):
+    return array[index]
+
+@Direct
+def read(array, index):
+    return entry(array, index)
+
+for index in (1, 2):
+    print(read.call(np.arange(6, 10)[:2], index))
+"""
 HELPER = "from mutant_env.compiling import helper\n@helper\ndef offset():\n    return {}\n"
 
 
@@ -33,13 +49,20 @@ def toy(tmp_path):
     return tmp_path
 
 
-def run(folder, index=0, **variables):
+def python(folder, code, **variables):
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
-    command = [sys.executable, "-B", "-c", f"import toy; toy.run({index})"]
-    done = subprocess.run(
-        command, cwd=folder, env=inherited | variables, capture_output=True, text=True
+    return subprocess.run(
+        [sys.executable, "-B", "-c", code],
+        cwd=folder,
+        env=inherited | variables,
+        capture_output=True,
+        text=True,
     )
-    return done.stdout.strip() or done.stderr
+
+
+def run(folder, index=0, **variables):
+    done = python(folder, f"import toy; toy.run({index})", **variables)
+    return (done.stdout + done.stderr).strip()
 
 
 def test_the_cache_follows_helpers_in_other_files_and_bounds_checking(toy):
@@ -47,6 +70,19 @@ def test_the_cache_follows_helpers_in_other_files_and_bounds_checking(toy):
     (toy / "toy/other.py").write_text(HELPER.format(2))
     assert run(toy) == "2 0"
     assert "IndexError" in run(toy, 2, NUMBA_BOUNDSCHECK="1")
+
+
+def test_bounds_are_checked_inside_helpers_of_a_direct_call(toy):
+    (toy / "toy/direct.py").write_text(DIRECT)
+    done = python(toy, "import toy.direct", NUMBA_BOUNDSCHECK="1")
+    assert done.stdout == "7\n"
+    assert "IndexError" in done.stderr
+
+
+def test_compiling_the_engine_is_announced_once_on_stderr(tmp_path):
+    code = "import mutant_env; mutant_env.Game().play(0)"
+    runs = [python(tmp_path, code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
+    assert [(done.stdout, done.stderr) for done in runs] == [("", NOTICE + "\n"), ("", "")]
 
 
 def test_it_runs_with_nowhere_to_cache(toy):

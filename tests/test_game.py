@@ -1,5 +1,7 @@
 """Rules, moves, positions and the log, with their errors."""
 
+import pickle
+
 import pydantic
 import pytest
 
@@ -86,6 +88,15 @@ def test_no_move_follows_the_end():
     for move in ("pass", 0):
         with pytest.raises(IllegalMoveError, match="the game is over"):
             game.play(move)
+
+
+def test_a_game_unpickled_from_shared_memory_leaves_it_alone():
+    game, buffers = Game(), []
+    data = pickle.dumps(game, protocol=5, buffer_callback=buffers.append)
+    twin = pickle.loads(data, buffers=[buffer.raw().toreadonly() for buffer in buffers])
+    twin.play(twin.legal_moves()[-1])
+    assert game.position() == Game().position() != twin.position()
+    assert game.observe(0).tolist() == Game().observe(0).tolist()
 
 
 def test_moves_are_read_in_any_case_and_actions_count_from_the_actor():
