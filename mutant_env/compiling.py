@@ -25,7 +25,6 @@ from mutant_env.linking import HelperCompiler
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_HELPER_OPTIONS = _OPTIONS | {"pipeline_class": HelperCompiler}
 _ENGINE = Path(__file__).parent
 # Folders that compiled code takes nothing from.
 _PLAIN_PYTHON = ("wasteland",)
@@ -33,13 +32,9 @@ _config: Any = numba.config
 
 
 def helper(function: Function) -> Function:
-    """Mark a function that only compiled code calls. Its code goes into each caller."""
-    return numba.extending.register_jitable(forceinline=True, **_HELPER_OPTIONS)(function)
-
-
-def large_helper(function: Function) -> Function:
-    """A helper that stays a function of its own, since each copy would take long to compile."""
-    return numba.extending.register_jitable(forceinline=False, **_HELPER_OPTIONS)(function)
+    """Mark a function that only compiled code calls."""
+    options = _OPTIONS | {"forceinline": True, "pipeline_class": HelperCompiler}
+    return numba.extending.register_jitable(**options)(function)
 
 
 def compiled(function: Function) -> Function:

@@ -31,7 +31,7 @@ from mutant_agents.scripted.reading import (
     without,
 )
 from mutant_env.arrays import Doubles, Floats, Masks, Record
-from mutant_env.compiling import helper, large_helper
+from mutant_env.compiling import helper
 from mutant_env.mutants import moves
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF
 from mutant_env.mutants.observation import seat_view, table_view
@@ -71,7 +71,7 @@ class Situation(NamedTuple):
     attacks: tuple[Attack, Attack, Attack]
 
 
-@large_helper
+@helper
 def choose_by_value(
     rules: Record, weights: Record, observation: Floats, mask: Masks, seed: int, scores: Doubles
 ) -> int:
