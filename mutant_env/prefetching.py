@@ -1,7 +1,7 @@
 """Asking the processor for memory ahead of its use.
 
-A large batch does not fit the nearer caches, and its rows are too short for the processor to see
-the pattern by itself.
+A large batch does not fit the nearer caches, and only the start of each state is used, so the
+processor does not see the pattern by itself.
 """
 
 from typing import Any

@@ -16,7 +16,7 @@ from mutant_env.mutants.words import NONE
 from mutant_env.prefetching import prefetch_row
 
 REFUSED = NONE - 1
-_ROWS_AHEAD = 3
+_ROWS_AHEAD = 4
 _TABLE_BYTES, _SEAT_BYTES = STATE.itemsize - STATE["seats"].itemsize, SEAT.itemsize
 
 
@@ -150,11 +150,10 @@ def _play_rows(
     to_act: Ints,
     decisions: Ints,
 ) -> None:
-    for index, row in enumerate(rows):
-        soon = rows[min(index + _ROWS_AHEAD, len(rows) - 1)]
-        prefetch_row(states, soon, _TABLE_BYTES + _SEAT_BYTES * rules[0].players)
-        prefetch_row(observations, soon, observations.strides[0])
-        prefetch_row(masks, soon, masks.strides[0])
+    used = _TABLE_BYTES + _SEAT_BYTES * rules[0].players
+    for index in range(len(rows)):
+        row = rows[index]
+        prefetch_row(states, rows[min(index + _ROWS_AHEAD, len(rows) - 1)], used)
         play_and_mask(rules[0], states[row], actions[index], masks[row], skip_forced)
         _observe_actor(rules, states, row, observations[row])
         to_act[row] = states[row].to_act
