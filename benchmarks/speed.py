@@ -24,7 +24,7 @@ from rich.console import Console
 from rich.table import Table
 
 import mutant_env
-from mutant_env import Batch, Game, RandomAgent, Rules
+from mutant_env import Batch, Game, RandomAgent, Rules, wasteland
 
 # Plays a little, and returns the steps made and the seconds that they took.
 Loop = Callable[[], tuple[int, float]]
@@ -190,9 +190,14 @@ def main() -> None:
     parser.add_argument("--no-start-up", action="store_true", help="skip it, and its compiling")
     args = parser.parse_args()
     tables = {f"{players} players": Rules(players=players) for players in (2, 4, 8)}
+    wastelands = [wasteland.Rules(players=players) for players in (2, 3, 4)]
     groups = [
         {"PettingZoo Leduc": aec_loop(pettingzoo.make("aec", "classic/leduc_holdem-v4"))}
-        | {f"AEC, {name}": aec_loop(mutant_env.env(rules)) for name, rules in tables.items()},
+        | {f"AEC, {name}": aec_loop(mutant_env.env(rules)) for name, rules in tables.items()}
+        | {
+            f"AEC, Wasteland, {players} players": aec_loop(mutant_env.env(rules))
+            for players, rules in enumerate(wastelands, start=2)
+        },
         {"OpenSpiel Leduc": openspiel_loop()}
         | {f"Game, {name}": game_loop(rules) for name, rules in tables.items()},
         {"Pgx Leduc": pgx_loop()}
