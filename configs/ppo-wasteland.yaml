@@ -4,7 +4,7 @@ game: wasteland
 rules:
   players: 2
 training:
-  steps: 2_000_000
+  steps: 600_000
   max_minutes: 28
   opponents: random
   lanes: 64
@@ -17,7 +17,7 @@ training:
   gamma: 0.98
   shaping: 20
   baselines: [random]
-  evaluations: 5
+  evaluations: 3
   evaluation_games: 40
 tournament:
   agents: [random, heuristic]

@@ -5,8 +5,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
 
 from mutant_env import Rules
-from mutant_experiments import tournament
-from mutant_experiments.standings import Standings
+from mutant_experiments import Standings, tournament
 
 # A small game, which is learnt in a minute. Rules() is the printed one.
 RULES = Rules(walls_per_vat=2, mutants_to_win=1)

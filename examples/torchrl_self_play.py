@@ -8,9 +8,8 @@ from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOpe
 from torchrl.objectives import ClipPPOLoss
 
 import mutant_env
-from mutant_env.arrays import Floats, Ints, Masks
-from mutant_experiments import tournament
-from mutant_experiments.standings import Standings
+from mutant_env import Floats, Ints, Masks
+from mutant_experiments import Standings, tournament
 
 # A small game, which is learnt in a few minutes. Rules() is the printed one.
 RULES = mutant_env.Rules(walls_per_vat=2, mutants_to_win=1)

@@ -6,8 +6,15 @@ Importing this package registers the environments. It does not import torch.
 
 from mutant_env import registration, wasteland
 from mutant_env.agent import CheckedAgent, RandomAgent
+from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.batch import Batch, StepResult
-from mutant_env.errors import IllegalMoveError, InputError, PositionError, RulesError
+from mutant_env.errors import (
+    IllegalMoveError,
+    InputError,
+    MissingExtraError,
+    PositionError,
+    RulesError,
+)
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.layout import observation_fields, observation_slices
 from mutant_env.mutants.log import LogEntry
@@ -20,10 +27,14 @@ __all__ = [
     "Agent",
     "Batch",
     "CheckedAgent",
+    "Floats",
     "Game",
     "IllegalMoveError",
     "InputError",
+    "Ints",
     "LogEntry",
+    "Masks",
+    "MissingExtraError",
     "Player",
     "PositionError",
     "RandomAgent",

@@ -12,7 +12,7 @@ import pytest
 
 import mutant_agents
 from mutant_agents.shipped import shipped_checkpoints
-from mutant_env import Game, Rules
+from mutant_env import Rules, wasteland
 from mutant_env.streams import decision_seed
 from mutant_experiments import tournament
 from mutant_experiments.suites import SUITES
@@ -22,16 +22,21 @@ SUITE = SUITES["suite-v1"]
 CASES = [
     f"{agent} {table}" for agent in (*SUITE.opponents, "search-v1:100") for table in SUITE.tables
 ]
+CASES += [
+    f"{agent} wasteland-{players}p" for agent in ("random-v1", "heuristic-v1") for players in (2, 4)
+]
+TABLES = SUITE.tables | {f"wasteland-{n}p": wasteland.Rules(players=n) for n in (2, 4)}
 
 
 def playthrough(case):
     """The moves of three games' openings, and a digest of all that the seats saw."""
     name, table = case.split()
-    rules, seen, moves = SUITE.tables[table], hashlib.sha256(), []
+    rules, seen, moves = TABLES[table], hashlib.sha256(), []
+    longest = 200 if table in SUITE.tables else 1000
     agent = mutant_agents.load(name, rules)
     for deal in range(3):
-        game, actions = Game(rules, deal), []
-        while (seat := game.to_act) is not None and game.decisions < 200:
+        game, actions = rules.new_game(deal), []
+        while (seat := game.to_act) is not None and game.decisions < longest:
             view = game.observe(seat)[None], game.action_mask()[None]
             seen.update(view[0].astype("<f4").tobytes() + view[1].tobytes())
             actions.append(agent.act(*view, [decision_seed(deal, seat, game.decisions)])[0])

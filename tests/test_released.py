@@ -1,0 +1,231 @@
+"""What was released keeps working: the API of docs/api.md, and the files in tests/released.
+
+`python tests/test_released.py` adds new names to the record, and leaves the old ones alone.
+"""
+
+import ast
+import inspect
+import json
+import pkgutil
+import re
+import shutil
+from pathlib import Path
+
+import gymnasium
+import pandas as pd
+import pydantic
+import pytest
+import typer
+
+import mutant_agents
+import mutant_env
+import mutant_experiments
+from mutant_env import Rules, wasteland
+from mutant_experiments import Replay, load_config, load_run, tournament
+from mutant_experiments.cli import app
+from mutant_experiments.config import Contest, Experiment, Training
+from mutant_experiments.plans import Plan
+from mutant_experiments.table import server
+
+ROOT = Path(__file__).parents[1]
+RELEASED = Path(__file__).with_name("released")
+RECORD = RELEASED / "api.json"
+
+
+def documented():
+    """Each public name, with its members and whether users construct it."""
+    rows = re.findall(
+        r"^\| (`mutant_.*?) \|(.*?)\|(.*)", (ROOT / "docs/api.md").read_text("utf-8"), re.M
+    )
+    return {
+        name: (re.findall(r"`(\w+)`", members), "Only returned" not in note)
+        for names, members, note in rows
+        for name in re.findall(r"`([\w.]+)`", names)
+    }
+
+
+def parameters(function):
+    """Those that go by position, in order, and then the rest. Each with its default."""
+    found = {"positional": [], "keyword": []}
+    for each in inspect.signature(function).parameters.values():
+        text = str(each.replace(annotation=each.empty))
+        named = each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD)
+        found["keyword" if named else "positional"].append(text)
+    return found
+
+
+def keys(model):
+    return {
+        "keyword": [
+            f"{name}={field.default!r}"
+            for name, field in model.model_fields.items()
+            if not isinstance(field.default, pydantic.BaseModel)
+        ]
+    }
+
+
+def has_attribute(owner, member):
+    """Also one that only instances have."""
+    source = "".join(
+        inspect.getsource(each) for each in owner.__mro__ if each.__module__.startswith("mutant_")
+    )
+    return hasattr(owner, member) or re.search(rf"self\.{member}\b.*=|\n    {member}: ", source)
+
+
+def python_api():
+    api = {}
+    for name, (members, constructed) in documented().items():
+        thing = pkgutil.resolve_name(name)
+        if inspect.isclass(thing) and issubclass(thing, pydantic.BaseModel):
+            api[name] = keys(thing)
+        else:
+            own = inspect.isfunction(thing) or inspect.isfunction(getattr(thing, "__init__", None))
+            plain = inspect.isclass(thing) or inspect.isfunction(thing)
+            api[name] = parameters(thing) if own and plain and constructed else {}
+        for member in filter(lambda member: has_attribute(thing, member), members):
+            found = getattr(thing, member, None)
+            api[f"{name}.{member}"] = (
+                parameters(found) if inspect.isroutine(found) and callable(found) else {}
+            )
+    return api
+
+
+def current_api():
+    api = python_api() | {
+        f"keys of {m.__name__}": keys(m) for m in (Training, Contest, Experiment, Plan)
+    }
+    for name, command in typer.main.get_command(app).commands.items():
+        api[f"mutant {name}"] = {
+            "positional": [p.name for p in command.params if not p.opts[0].startswith("-")],
+            "keyword": [
+                o for p in command.params for o in p.opts + p.secondary_opts if o.startswith("-")
+            ],
+        }
+    for name, spec in gymnasium.registry.items():
+        if name.startswith("mutant_env/"):
+            api[name] = parameters(pkgutil.resolve_name(spec.entry_point))
+            api[f"{name}, vector"] = parameters(pkgutil.resolve_name(spec.vector_entry_point))
+    routes = re.findall(r'@app\.(get|post)\("(.*)"\)', inspect.getsource(server))
+    return api | {f"{method.upper()} {path}": {} for method, path in routes}
+
+
+def breaks(old, new):
+    """What a caller of `old` could no longer do with `new`."""
+    found = [name for name in old if name not in new]
+    for name in old.keys() & new.keys():
+        positional, keyword = (old[name].get(kind, []) for kind in ("positional", "keyword"))
+        now = new[name].get("positional", [])
+        lost = set(keyword) - {*now, *new[name].get("keyword", [])}
+        needed = [p for p in now[len(positional) :] if "=" not in p]
+        found += [name] * bool(now[: len(positional)] != positional or lost or needed)
+    return found
+
+
+def test_the_released_api_is_all_there_and_new_names_are_recorded():
+    recorded, current = json.loads(RECORD.read_text()), current_api()
+    assert breaks(recorded, current) == []
+    assert current.keys() == recorded.keys(), "run python tests/test_released.py"
+
+
+@pytest.mark.parametrize(
+    ("changed", "broken"),
+    [
+        (lambda a, b=1, d=3, *, c=2, e=4: None, False),
+        (lambda a, b=1: None, True),
+        (lambda a, b=2, *, c=2: None, True),
+        (lambda a, d=3, b=1, *, c=2: None, True),
+        (lambda z, b=1, *, c=2: None, True),
+    ],
+)
+def test_a_break_is_noticed(changed, broken):
+    old = {"f": parameters(lambda a, b=1, *, c=2: None)}
+    assert bool(breaks(old, {"f": parameters(changed)})) == broken
+    assert breaks(old, {}) == ["f"]
+
+
+def test_the_page_lists_exactly_what_the_packages_export():
+    packages = mutant_env, wasteland, mutant_agents, mutant_experiments
+    exported = {f"{package.__name__}.{name}" for package in packages for name in package.__all__}
+    assert documented().keys() ^ exported == {
+        "mutant_env.sb3.LearnerVecEnv",
+        "mutant_env.wasteland",
+    }
+    members = {f"{name}.{member}" for name, (its, _) in documented().items() for member in its}
+    assert members - python_api().keys() == set()
+
+
+def test_the_docs_notebooks_and_examples_import_only_public_names():
+    sources = [path.read_text("utf-8") for path in ROOT.glob("examples/*.py")]
+    for path in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        sources += re.findall("```python\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
+    for path in ROOT.glob("notebooks/*.ipynb"):
+        cells = json.loads(path.read_text("utf-8"))["cells"]
+        sources += ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    imported = {
+        f"{node.module}.{each.name}"
+        for source in sources
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("mutant_")
+        for each in node.names
+    }
+    assert imported - documented().keys() == {"mutant_env.wasteland"}
+
+
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    """In a copy of what version 0.1 wrote."""
+    monkeypatch.chdir(shutil.copytree(RELEASED / "0.1", tmp_path / "0.1"))
+
+
+@pytest.mark.usefixtures("stored")
+class TestFilesOfTheFirstRelease:
+    def test_the_checkpoint_gives_the_same_policy(self):
+        agent, game = mutant_agents.load("training", Rules()), mutant_env.Game(seed=0)
+        chances = agent.probabilities(game.observe(0)[None], game.action_mask()[None])[0]
+        assert chances.tolist() == pytest.approx(
+            json.loads(Path("policy.json").read_text()), abs=1e-6
+        )
+
+    def test_the_interrupted_training_goes_on(self):
+        before = json.loads(Path("training/checkpoint/checkpoint.json").read_text())["training"]
+        trained = mutant_experiments.train("training/config.yaml", out="training", resume=True)
+        assert trained.curve[: len(before["curve"])] == before["curve"] != []
+        assert before["steps"] < trained.steps == load_config("training/config.yaml").training.steps
+
+    def test_the_tournament_loads_replays_and_resumes(self):
+        run, results = (
+            load_run("tournament"),
+            json.loads(Path("tournament/results.json").read_text()),
+        )
+        assert (len(run.games), list(run.summary["name"])) == (16, ["heuristic-v1", "builder-v1"])
+        mutant_experiments.replay("tournament", 5, out="again.json")
+        assert Replay.load("again.json").moves == Replay.load("mutants.json").moves
+        next(Path("tournament/parts").rglob("*.npy")).unlink()
+        agents = ["heuristic-v1", "builder-v1"]
+        again = tournament(agents, games=16, workers=1, out="tournament", resume=True)
+        for now, then in zip(again.to_dict()["agents"], results["agents"], strict=True):
+            assert (now.keys() >= then.keys(), now["win_rate"]) == (True, then["win_rate"])
+        assert results.keys() <= again.to_dict().keys()
+        pd.testing.assert_frame_equal(load_run("tournament").games[run.games.columns], run.games)
+
+    @pytest.mark.parametrize(
+        ("name", "environment"), [("mutants", "mutants-v0"), ("wasteland", "wasteland-v0")]
+    )
+    def test_a_replay_plays_to_its_end(self, name, environment):
+        game, saved = Replay.load(f"{name}.json").game, json.loads(Path(f"{name}.json").read_text())
+        assert (game.rules.environment, game.winners) == (environment, saved["winners"])
+        assert game.decisions == len(saved["moves"]) > 50
+
+    def test_the_rule_files_read_as_they_did(self):
+        (small,), _ = Plan.read("house-rules.yaml").expand()
+        (heroes,), _ = Plan.read("heroes.yaml").expand()
+        assert small.rules == Rules(teams=[0, 1, 0, 1], finish_round=True, deck=[9, 8, 7])
+        assert [build.name for build in heroes.rules.heroes] == ["Thief", "Sniper"]
+
+
+if __name__ == "__main__":
+    recorded = json.loads(RECORD.read_text()) if RECORD.exists() else {}
+    if broken := breaks(recorded, current_api()):
+        raise SystemExit(f"these no longer work as released: {broken}")
+    lines = (f" {json.dumps(name)}: {json.dumps(its)}" for name, its in current_api().items())
+    RECORD.write_text("{\n" + ",\n".join(lines) + "\n}\n")
