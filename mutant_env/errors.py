@@ -3,12 +3,18 @@
 import contextlib
 import difflib
 import operator
+import reprlib
+import sys
 from collections.abc import Iterable, Iterator
+from importlib import metadata
 from typing import Any
 
 
 class InputError(ValueError):
     """Bad input of any kind. Nothing was changed."""
+
+    # Whether a run that this stops can go on with the same settings, once the cause is mended.
+    resumable = False
 
 
 class RulesError(InputError):
@@ -38,9 +44,24 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtraError(
-            f"this needs {error.name}, which comes with the '{extra}' extra: "
-            f'in the folder of mutant-env, run pip install ".[{extra}]"'
+            f"this needs {error.name}, which comes with the '{extra}' extra. "
+            f'In a checkout of mutant-env, run pip install ".[{extra}]"{_from_anywhere(extra)}'
         ) from error
+
+
+def _from_anywhere(extra: str) -> str:
+    """Names the extra's own packages: on an index, the name mutant-env may be a stranger's."""
+    try:
+        requirements = [line.partition(";") for line in metadata.requires("mutant-env") or ()]
+    except metadata.PackageNotFoundError:
+        return ""
+    wanted = [
+        f'"{package.strip()}"'
+        for package, _, marker in requirements
+        if f"extra == '{extra}'" in marker.replace('"', "'")
+    ]
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f"; or from anywhere:\n  {python} -m pip install {' '.join(wanted)}" if wanted else ""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
@@ -58,5 +79,5 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
         number = None
     if number is None or number < low or (high is not None and number > high):
         span = f"of at least {low}" if high is None else f"from {low} to {high}"
-        raise InputError(f"{name} must be a whole number {span}, not {value!r}")
+        raise InputError(f"{name} must be a whole number {span}, not {reprlib.repr(value)}")
     return number
