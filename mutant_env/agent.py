@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from mutant_env.arrays import Floats, Ints, Masks, as_array, rows_of, whole_numbers
 from mutant_env.compiling import compiled
 from mutant_env.deals import MAX_SEED, check_seed
-from mutant_env.errors import InputError
+from mutant_env.errors import InputError, RulesError
 from mutant_env.protocol import GameRules
 from mutant_env.streams import below, branch
 
@@ -17,6 +17,8 @@ class CheckedAgent(ABC):
     """An agent whose `choose` gets only well-formed arrays, and always a seed a row."""
 
     def __init__(self, rules: GameRules, seed: int = 0) -> None:
+        if not hasattr(rules, "observation_space"):
+            raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
         self.rules = rules
         self._generator = np.random.default_rng(check_seed(seed))
         self._action_count = rules.action_count
@@ -57,7 +59,10 @@ class RandomAgent(CheckedAgent):
         return actions
 
     def _checked_observations(self, observations: Floats) -> Floats:
-        return as_array("observations", observations)  # It never reads them.
+        rows = as_array("observations", observations)  # It only counts them.
+        if rows.ndim == 0:
+            raise InputError("observations must have one row a game, not be a single value")
+        return rows
 
 
 def checked_observations(observations: ArrayLike, highest: Floats) -> Floats:

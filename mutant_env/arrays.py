@@ -23,7 +23,7 @@ Bits: TypeAlias = Any
 def as_array(name: str, values: ArrayLike) -> NDArray[Any]:
     try:
         return np.asarray(values)
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise InputError(f"{name} must be a rectangular array: {error}") from None
 
 
@@ -35,7 +35,7 @@ def whole_numbers(name: str, values: ArrayLike, length: int | None = None) -> In
         raise InputError(f"{name} must have shape {wanted}, not {array.shape}")
     if array.size and array.dtype.kind not in "iu":
         raise InputError(f"{name} must be integers, not {array.dtype}")
-    return _for_compiled_code(array, np.int64)
+    return _for_compiled_code(name, array, np.int64)
 
 
 def rows_of(name: str, values: ArrayLike, width: int | None, dtype: type[Any]) -> NDArray[Any]:
@@ -48,7 +48,7 @@ def rows_of(name: str, values: ArrayLike, width: int | None, dtype: type[Any]) -
         )
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must be numbers, not {array.dtype}")
-    return _for_compiled_code(array, dtype)
+    return _for_compiled_code(name, array, dtype)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -57,8 +57,18 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
-def _for_compiled_code(array: NDArray[Any], dtype: type[Any]) -> NDArray[Any]:
+def _for_compiled_code(name: str, array: NDArray[Any], dtype: type[Any]) -> NDArray[Any]:
     # Numba compiles anew for each memory layout, and for read-only arrays.
     if array.dtype == dtype and array.flags.carray:
         return array
-    return np.array(array, dtype=dtype, order="C")
+    if np.can_cast(array.dtype, dtype):
+        return np.array(array, dtype=dtype, order="C")
+    with np.errstate(all="ignore"):
+        cast = np.array(array, dtype=dtype, order="C")
+    # As int8, 256 and 0.5 would both pass for 0. A float that is too large becomes inf.
+    if cast.dtype.kind == "i" and (changed := cast != array).any():
+        limits = np.iinfo(dtype)
+        raise InputError(
+            f"{name} must be whole numbers that fit {limits.dtype}, not {array[changed][0]}"
+        )
+    return cast

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from mutant_env import CheckedAgent, InputError
-from mutant_env.arrays import Floats, Ints, Masks
+from mutant_env.arrays import Floats, Ints, Masks, rows_of, whole_numbers
 from mutant_env.compiling import compiled, helper
 from mutant_env.protocol import GameRules
 from mutant_env.streams import branch, uniform
@@ -22,6 +22,8 @@ def hidden_sizes(weights: Weights) -> list[int]:
 
 
 def check_weights(weights: Weights, observation_size: int, action_count: int) -> None:
+    for name, tensor in weights.items():
+        check_tensor(name, tensor)
     try:
         sizes = [observation_size, *hidden_sizes(weights)]
     except KeyError as error:
@@ -36,13 +38,25 @@ def check_weights(weights: Weights, observation_size: int, action_count: int) ->
                 raise InputError(
                     f"the tensor '{name}' has shape {weights[name].shape}, not {shape}"
                 )
-            if not np.isfinite(weights[name]).all():
-                raise InputError(f"the tensor '{name}' holds values that are not finite")
+    if spare := weights.keys() - {f"{n}.{part}" for n in layers for part in ("weight", "bias")}:
+        raise InputError(f"the tensor '{min(spare)}' is no part of the network")
+
+
+def check_tensor(name: str, tensor: object) -> None:
+    if not isinstance(tensor, np.ndarray) or tensor.dtype.kind != "f":
+        raise InputError(f"the tensor '{name}' must be an array of floats")
+    # A larger float64 would become inf in play.
+    if not (np.abs(tensor) <= np.finfo(np.float32).max).all():
+        raise InputError(f"the tensor '{name}' holds values that are not finite")
 
 
 def sample_actions(probabilities: Floats, masks: Masks, seeds: Ints) -> Ints:
-    actions = np.empty(len(masks), np.int64)
-    _sample(probabilities, masks, seeds, actions)
+    masks = rows_of("masks", masks, None, np.int8)
+    probabilities = rows_of("probabilities", probabilities, None, np.float32)
+    if probabilities.shape != masks.shape:
+        raise InputError(f"probabilities have shape {probabilities.shape}, not {masks.shape}")
+    actions = np.zeros(len(masks), np.int64)
+    _sample(probabilities, masks, whole_numbers("seeds", seeds, len(masks)), actions)
     return actions
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from mutant_agents.scripted.heuristic import choose_by_value
 from mutant_agents.scripted.simple import choose_simply
-from mutant_agents.scripted.weights import frozen_weights
-from mutant_env import CheckedAgent, Rules
+from mutant_agents.scripted.weights import WEIGHTS, frozen_weights
+from mutant_env import CheckedAgent, InputError, Rules, RulesError
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Records
 from mutant_env.compiling import compiled
 from mutant_env.mutants.state import rules_record
@@ -17,7 +17,7 @@ class Builder(CheckedAgent):
     raids = False
 
     def __init__(self, rules: Rules, seed: int = 0) -> None:
-        super().__init__(rules, seed)
+        super().__init__(card_rules(rules), seed)
         self._rules = rules_record(rules)
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
@@ -36,9 +36,9 @@ class Heuristic(CheckedAgent):
     """Counts cards, remembers walls, bluffs with its mix and helps teammates."""
 
     def __init__(self, rules: Rules, seed: int = 0, weights: Records | None = None) -> None:
-        super().__init__(rules, seed)
+        super().__init__(card_rules(rules), seed)
         self._rules = rules_record(rules)
-        self._weights = frozen_weights(rules) if weights is None else weights
+        self._weights = frozen_weights(rules) if weights is None else _checked_weights(weights)
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
         actions = np.empty(len(masks), np.int64)
@@ -47,6 +47,22 @@ class Heuristic(CheckedAgent):
             self._rules, self._weights, observations, masks, seeds, scores, actions
         )
         return actions
+
+
+def card_rules(rules: object) -> Rules:
+    """Compiled code would read another game's observations as the card game's."""
+    if not isinstance(rules, Rules):
+        raise RulesError(f"expected mutant_env.Rules(...), not {rules!r}")
+    return rules
+
+
+def _checked_weights(weights: object) -> Records:
+    if not isinstance(weights, np.ndarray) or (weights.dtype, weights.shape) != (WEIGHTS, (1,)):
+        raise InputError("weights must be one record, as scripted.weights.as_record makes it")
+    record = weights.copy()
+    if not np.isfinite(record.view(np.float64)).all():
+        raise InputError("weights must be finite")
+    return record
 
 
 @compiled

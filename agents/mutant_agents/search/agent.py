@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mutant_agents.scripted.agent import card_rules
 from mutant_agents.scripted.weights import frozen_weights
 from mutant_agents.search.estimate import FEATURES
 from mutant_agents.search.root import Race, search
@@ -44,7 +45,7 @@ class Search(CheckedAgent):
     """
 
     def __init__(self, rules: Rules, seed: int = 0, simulations: int = DEFAULT_SIMULATIONS) -> None:
-        super().__init__(rules, seed)
+        super().__init__(card_rules(rules), seed)
         self.simulations = whole_number("search's simulations", simulations, 1, 10**7)
         self._card_rules = rules
         self._weights = frozen_weights(rules)

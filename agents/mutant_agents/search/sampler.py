@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mutant_agents.scripted.agent import card_rules
 from mutant_agents.scripted.reading import own_seat
 from mutant_agents.search.worlds import deal_unseen, recall
 from mutant_env import Game, InputError, Rules
@@ -27,7 +28,8 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
     row = as_array("the observation", observation)
     if row.ndim != 1:
         raise InputError(f"the sampler takes one observation, not an array of shape {row.shape}")
-    rows = checked_observations(row[None], rules.observation_space().high.astype(np.float32))
+    highest = card_rules(rules).observation_space().high.astype(np.float32)
+    rows = checked_observations(row[None], highest)
     check_possible(rules, rows)
     states = np.zeros(whole_number("count", count, 1, 10**6), STATE)
     seeds = np.random.default_rng(check_seed(seed)).integers(MAX_SEED, size=len(states))
