@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import json
+import math
 import os
 import re
 import uuid
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import pydantic_core
 import yaml
 
 from mutant_env.errors import InputError
@@ -18,6 +20,9 @@ from mutant_env.errors import InputError
 MAX_TEXT_BYTES = 256 * 1024
 MAX_DEPTH = 20
 MAX_VALUES = 50_000
+MAX_VALUE_LENGTH = 4096
+# For the JSON that runs write, which grows with their length.
+MAX_RECORD_BYTES = 32 * 2**20
 _TEXT = "tag:yaml.org,2002:str"
 
 
@@ -32,6 +37,10 @@ def atomic_file(path: Path) -> Iterator[IO[bytes]]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        if error.errno:
+            error.filename = str(path)  # A failed write names no file, or else the draft.
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -67,7 +76,27 @@ def read_data(path: Path) -> Any:
     return parse_data(read_text(path), str(path))
 
 
+def read_json(path: Path) -> Any:
+    """A file from `write_json`, read exactly as it was written."""
+    text = read_text(path, MAX_RECORD_BYTES)
+    try:
+        data = pydantic_core.from_json(text)
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    level = [data]
+    for _ in range(MAX_DEPTH + 5):  # A record holds a config, a few levels down.
+        if not all(math.isfinite(value) for value in level if type(value) is float):
+            raise InputError(f"{path} is damaged: it holds a number that is not finite")
+        nests = (value for value in level if type(value) in (dict, list))
+        level = [each for nest in nests for each in (nest.values() if type(nest) is dict else nest)]
+    if level:
+        raise InputError(f"{path} is damaged: it has more than {MAX_DEPTH + 5} levels")
+    return data
+
+
 def parse_data(text: str, source: str) -> Any:
+    if len(text) > MAX_TEXT_BYTES:
+        raise InputError(f"{source:.40}... is larger than the limit of 256 KiB")
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     if text.lstrip().startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs, though YAML may not.
@@ -79,7 +108,7 @@ def parse_data(text: str, source: str) -> Any:
         if "'\\t'" in problem:
             problem = "found a tab; indent with spaces"
         raise InputError(f"{source}{line}: {problem}") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"{source}: {str(error).splitlines()[0]}") from None
 
 
@@ -94,6 +123,10 @@ class _Loader(yaml.SafeLoader):
         self.values += 1
         if isinstance(event, yaml.AliasEvent):
             raise _fault("aliases (*name) are not supported; write the value out", event)
+        if event.tag not in (None, _TEXT) and event.tag in self.yaml_constructors:
+            raise _fault("tags (!!name) are not supported; write the plain value", event)
+        if len(getattr(event, "value", "")) > MAX_VALUE_LENGTH:
+            raise _fault(f"a value is longer than the limit of {MAX_VALUE_LENGTH} letters", event)
         if self.depth > MAX_DEPTH or self.values > MAX_VALUES:
             raise _fault(f"more than {MAX_DEPTH} levels or {MAX_VALUES} values", event)
         node = super().compose_node(parent, index)
@@ -128,7 +161,7 @@ _SCALARS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "null": (r"~|null|none|", lambda text: None),
     "bool": (r"true|false|yes|no|on|off", lambda text: text.lower() in ("true", "yes", "on")),
     "int": (r"[-+]?[0-9]+(_[0-9]+)*", int),
-    "float": (r"[-+]?([0-9]+(_[0-9]+)*\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", float),
+    "float": (r"[-+]?([0-9]+(_[0-9]+)*(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?", float),
 }
 
 

@@ -40,9 +40,12 @@ class Model(pydantic.BaseModel):
     @classmethod
     def parse(cls, data: Any) -> Self:
         try:
-            return cls.model_validate(data)
+            # Keys go first: a model's own `__init__` would choke on one such as "self" or 1.
+            return cls.model_validate(cls._known_keys(data) if isinstance(data, Mapping) else data)
         except pydantic.ValidationError as error:
             raise cls.error(explain(error)) from None
+        except ValueError as error:
+            raise cls.error(str(error)) from None
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
@@ -52,13 +55,15 @@ class Model(pydantic.BaseModel):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _check_keys(cls, data: Any) -> Any:
-        if not isinstance(data, Mapping):
-            return data
-        data = plain_keys(data)
-        for key in data:
+        return cls.with_defaults(cls._known_keys(data)) if isinstance(data, Mapping) else data
+
+    @classmethod
+    def _known_keys(cls, data: Mapping[Any, Any]) -> dict[str, Any]:
+        plain = plain_keys(data)
+        for key in plain:
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'; {suggest(key, cls.model_fields)}")
-        return cls.with_defaults(data)
+        return plain
 
 
 def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from pydantic import Field
 from mutant_agents.network import Weights, check_weights
 from mutant_env import InputError
 from mutant_env.errors import OtherSpacesError
-from mutant_env.files import read_data, write_file, write_json
+from mutant_env.files import read_json, write_file, write_json
 from mutant_env.games import rules_for
 from mutant_env.model import Model, Whole
 from mutant_env.protocol import GameRules
@@ -52,13 +52,16 @@ class Checkpoint:
             raise InputError(f"the checkpoint in {self.folder} has no {role} file")
         path = self.folder / self.files[role]
         try:
-            if path.stat().st_size > MAX_TENSOR_BYTES:
+            if (size := path.stat().st_size) > MAX_TENSOR_BYTES:
                 raise InputError(f"{path} is larger than the limit of 1 GiB")
-            content = path.read_bytes()
+            with path.open("rb") as file:
+                content = file.read(size)
             if _file_name(role, content) != path.name:
                 raise InputError(f"{path} is damaged: its content does not match its name")
             return safetensors.numpy.load(content)
-        except (OSError, safetensors.SafetensorError, TypeError, KeyError) as error:
+        except InputError:
+            raise
+        except (OSError, safetensors.SafetensorError, TypeError, KeyError, ValueError) as error:
             raise InputError(f"cannot read {path}: {error}") from None
 
     def weights_for(self, rules: GameRules) -> Weights:
@@ -105,7 +108,7 @@ def save_checkpoint(
 def open_checkpoint(path: str | Path) -> Checkpoint:
     """`path` is a checkpoint's folder, a file in it, or the folder of the run that made it."""
     index_path = _find_index(Path(path))
-    data = read_data(index_path)
+    data = read_json(index_path)
     try:
         version = data.get("format_version") if isinstance(data, dict) else None
         if version != FORMAT_VERSION:

@@ -14,6 +14,7 @@ from mutant_agents.network import sample_actions
 from mutant_env import CheckedAgent, InputError
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.errors import OtherSpacesError, needs_extra
+from mutant_env.files import MAX_RECORD_BYTES
 from mutant_env.protocol import GameRules
 
 with needs_extra("train"):
@@ -69,6 +70,8 @@ def read_policy(path: Path, rules: GameRules) -> Any:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise ValueError("it unpacks to more than the limit of 1 GiB")
+            if archive.getinfo("data").file_size > MAX_RECORD_BYTES:
+                raise ValueError("its settings are larger than the limit of 32 MiB")
             data = json.loads(archive.read("data"))
             tensors = io.BytesIO(archive.read("policy.pth"))
         kind, options = _POLICIES.get(data["policy_class"]["__module__"]), data["policy_kwargs"]
@@ -76,6 +79,8 @@ def read_policy(path: Path, rules: GameRules) -> Any:
             raise ValueError(f"its policy comes from {data['policy_class']['__module__']}")
         _check_spaces(rules, data["observation_space"]["_shape"], int(data["action_space"]["n"]))
         weights = torch.load(tensors, map_location="cpu", weights_only=True)
+        if not all(tensor.isfinite().all() for tensor in weights.values()):
+            raise ValueError("it holds weights that are not finite")
         with torch.random.fork_rng([]):
             spaces = rules.observation_space(), Discrete(rules.action_count)
             policy = kind(*spaces, np.abs, **_architecture(options, weights))

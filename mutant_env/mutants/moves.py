@@ -29,6 +29,8 @@ from mutant_env.mutants.words import (
     WALL,
 )
 
+MAX_MOVE_LENGTH = 200
+
 
 class Move(NamedTuple):
     kind: int
@@ -100,6 +102,8 @@ def move_texts(actor: int, players: int) -> tuple[str, ...]:
 
 def parse_move(text: str, actor: int, players: int) -> int | None:
     """The action for a move in any letter case and spacing, or None if it is no move."""
+    if len(text) > MAX_MOVE_LENGTH:
+        return None
     words = text.lower().split()
     if len(words) == 2 and words[0] == "mix":
         words[1] = "".join(sorted(words[1], key=CARD_LETTERS.lower().find))

@@ -1,5 +1,6 @@
 """Positions as plain data: written from a state, and checked and read back into one."""
 
+import reprlib
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
@@ -22,6 +23,7 @@ from mutant_env.mutants.words import (
     HUMAN,
     KINDS,
     MAKE,
+    MAX_PLAYERS,
     MIX,
     NONE,
     OVER,
@@ -34,6 +36,8 @@ from mutant_env.mutants.words import (
 )
 
 Position: TypeAlias = dict[str, Any]
+# The largest deck that rules allow.
+MAX_CARDS = 30_000
 
 _ASKED_WHEN = {
     PLACE: "its hand is not empty",
@@ -49,10 +53,12 @@ _ASKED_WHEN = {
 def _letters(alphabet: str, length: int | None = None) -> BeforeValidator:
     def check(text: Any) -> str:
         text = "" if text is None else text
+        if isinstance(text, str) and len(text) > MAX_CARDS:
+            raise ValueError(f"that is more than the limit of {MAX_CARDS:,} cards")
         if not isinstance(text, str) or set(text.upper()) - set(alphabet):
-            raise ValueError(f"write only the letters {alphabet}, not {text!r}")
+            raise ValueError(f"write only the letters {alphabet}, not {reprlib.repr(text)}")
         if length is not None and len(text) != length:
-            raise ValueError(f"write {length} of the letters {alphabet}, not {text!r}")
+            raise ValueError(f"write {length} of the letters {alphabet}, not {reprlib.repr(text)}")
         return text.upper()
 
     return BeforeValidator(check)
@@ -89,8 +95,8 @@ class _Position(Model):
     push: _Push | None = None
     deck: _Cards | None = None
     discards: _Cards = ""
-    winners: list[_Number] | None = None
-    seats: list[_Seat] | None = None
+    winners: Annotated[list[_Number], Field(max_length=MAX_PLAYERS)] | None = None
+    seats: Annotated[list[_Seat], Field(max_length=MAX_PLAYERS)] | None = None
 
 
 def write_position(rules: Rules, state: Record) -> Position:
