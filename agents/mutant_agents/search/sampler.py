@@ -3,7 +3,7 @@
 import numpy as np
 
 from mutant_agents.scripted.agent import card_rules
-from mutant_agents.scripted.reading import own_seat
+from mutant_agents.scripted.reading import own_seat, unseen_cards
 from mutant_agents.search.worlds import deal_unseen, recall
 from mutant_env import Game, InputError, Rules
 from mutant_env.agent import checked_observations
@@ -81,7 +81,9 @@ def _echo(
         recall(rules[0], observations[row], state)
         deal_unseen(rules[0], observations[row], odds, 0, state)
         observe(rules[0], state, observer, rules[0].visibility, echoes[row])
-        playable[row] = _is_at_decision(rules[0], state)
+        # An empty deck would echo truly even if the observer saw more cards than there are.
+        enough = min(unseen_cards(rules[0], observations[row])) >= 0
+        playable[row] = enough and _is_at_decision(rules[0], state)
         if state.to_act == observer:
             fill_mask(rules[0], state, masks[row])
 
