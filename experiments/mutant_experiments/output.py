@@ -20,10 +20,20 @@ def reporting(as_json: bool) -> Iterator[Callable[["Result"], None]]:
     results: list[Result] = []
     with explaining(), _output_to_stderr():
         yield results.append
-    if as_json:
-        print(json.dumps(results[0].to_dict()))
-    else:
-        _show(results[0])
+    with explaining():
+        try:
+            if as_json:
+                print(json.dumps(results[0].to_dict()))
+            else:
+                _show(results[0])
+            sys.stdout.flush()
+        except OSError as error:
+            # What is still buffered would fail again as Python exits, and change the status.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            if not isinstance(error, BrokenPipeError):
+                error.filename = "standard output"
+                error.add_note(f"The results are in {results[0].folder}")
+                raise
 
 
 @contextlib.contextmanager
@@ -36,11 +46,23 @@ def explaining() -> Iterator[None]:
             warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
             yield
     except (InputError, MissingExtraError, OSError) as error:
-        print(f"Error: {error}", *getattr(error, "__notes__", []), sep="\n", file=sys.stderr)
+        print(
+            f"Error: {_cause(error)}", *getattr(error, "__notes__", []), sep="\n", file=sys.stderr
+        )
         raise typer.Exit(2) from None
     except KeyboardInterrupt as interrupt:
         print("Interrupted.", *getattr(interrupt, "__notes__", []), file=sys.stderr)
         raise typer.Exit(130) from None
+
+
+def _cause(error: Exception) -> str:
+    from mutant_experiments.runs import is_disk_full
+
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    if is_disk_full(error):
+        return f"cannot write {error.filename or 'a file'}: {error.strerror}. Free some space."
+    return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
 
 
 def _show(result: "Result") -> None:

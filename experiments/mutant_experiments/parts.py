@@ -20,6 +20,7 @@ from mutant_experiments.contests import write_contests
 from mutant_experiments.generators import borrowed_generators, seed_generators
 from mutant_experiments.matches import outcome_type, play_games
 from mutant_experiments.progress import progress_bar
+from mutant_experiments.runs import resumable
 from mutant_experiments.schedule import Schedule, SelfPlay
 from mutant_experiments.tables import write_games
 from mutant_experiments.workers import Workers
@@ -78,6 +79,7 @@ def play_all(
     done = sum(int(store.played.sum()) for store in stores)
     try:
         with (
+            resumable(),
             progress_bar("Playing", total, "games", progress, done) as report,
             contextlib.closing(workers.run(work, range(len(tasks)))) as answers,
         ):
@@ -101,6 +103,12 @@ def _play_task(contests: Sequence[Parts], tasks: np.ndarray, task: int) -> Recor
     return contests[number].play(part)
 
 
+def _as_npy(outcomes: Records) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, outcomes, allow_pickle=False)
+    return buffer.getvalue()
+
+
 class _Store:
     """Parts lie under the digest of the agents' code and weights, so a changed agent's old games
     are neither mixed with its new ones nor lost."""
@@ -117,9 +125,7 @@ class _Store:
         self.missing = [part for part in range(len(parts)) if not self._read(part)]
 
     def add(self, part: int, outcomes: Records) -> None:
-        buffer = io.BytesIO()
-        np.save(buffer, outcomes, allow_pickle=False)
-        write_file(self._path(part), buffer.getvalue())
+        write_file(self._path(part), _as_npy(outcomes))
         self._fill(part, outcomes)
 
     def write_games(self) -> None:
@@ -130,16 +136,22 @@ class _Store:
 
     def _read(self, part: int) -> bool:
         """A damaged part counts as missing: playing it again gives the same games."""
+        blank = np.zeros(len(self._parts.games(part)), self.outcomes.dtype)
+        # The header is compared, never parsed, so it cannot ask for more memory than a part has.
+        model = _as_npy(blank)
+        header = model[: -blank.nbytes]
         try:
-            kept = np.load(self._path(part), allow_pickle=False)
-        except (OSError, ValueError, EOFError):
+            with self._path(part).open("rb") as file:
+                content = file.read(len(model) + 1)
+        except OSError:
             return False
-        whole = bool(
-            kept.dtype == self.outcomes.dtype and kept.shape == (len(self._parts.games(part)),)
-        )
-        if whole:
-            self._fill(part, kept)
-        return whole
+        if len(content) != len(model) or not content.startswith(header):
+            return False
+        kept = np.frombuffer(content, blank.dtype, offset=len(header))
+        if int(kept["winners"].max()) >> self._parts.schedule.rotations or not kept["rounds"].all():
+            return False
+        self._fill(part, kept)
+        return True
 
     def _fill(self, part: int, outcomes: Records) -> None:
         games = self._parts.games(part)

@@ -1,8 +1,10 @@
 """A run's folder. A run never overwrites another."""
 
 import contextlib
+import errno
 import itertools
 import platform
+import reprlib
 import shlex
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -14,12 +16,41 @@ import filelock
 import yaml
 
 from mutant_env import InputError
-from mutant_env.files import read_data, write_file, write_json
+from mutant_env.files import read_json, write_file, write_json
 
 FORMAT_VERSION = 1
 # In a command, this stands for the config.yaml that the run writes.
 OWN_CONFIG = "RUN/config.yaml"
 _PACKAGES = ("mutant-env", "numpy", "numba", "pettingzoo", "gymnasium", "torch", "sb3-contrib")
+_ADVICE = "To go on, repeat the command with --resume --out "
+# What a run's record holds besides its version, and the report shows.
+_RECORDED = {
+    "kind": str,
+    "command": str,
+    "started": str,
+    "seed": int,
+    "versions": dict,
+    "platform": str,
+    "config": dict,
+}
+
+
+class DamagedRunError(InputError):
+    """A run's own file cannot be used, so resuming would only meet it again."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+@contextlib.contextmanager
+def resumable() -> Iterator[None]:
+    """Around play and training: what stops those is an agent or a worker, which can be mended."""
+    try:
+        yield
+    except InputError as error:
+        error.resumable = not isinstance(error, DamagedRunError)
+        raise
 
 
 @contextlib.contextmanager
@@ -38,18 +69,24 @@ def open_run(
     except filelock.Timeout:
         raise InputError(f"another process is running in {out}") from None
     except OSError as error:
+        if is_disk_full(error):
+            raise
         raise InputError(f"cannot make a run in {out or 'runs'}: {error.strerror}") from None
     try:
         _check_folder(folder, kind, config, resume)  # Again, now that nobody else can start here.
-        if not resume:
-            write_file(
-                folder / "config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-            )
-            command = command.replace(OWN_CONFIG, shlex.quote((folder / "config.yaml").as_posix()))
+        # The record goes first, so that the folder is at every moment either empty or a run.
+        own_config = folder / "config.yaml"
+        if _is_empty(folder):
+            command = command.replace(OWN_CONFIG, shlex.quote(own_config.as_posix()))
             write_json(folder / "run.json", _record(kind, config, command))
+        if not own_config.exists():
+            write_file(own_config, yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
         yield folder
-    except (KeyboardInterrupt, InputError) as stop:
-        stop.add_note(f"To go on, repeat the command with --resume --out {folder}")
+    except (KeyboardInterrupt, OSError, InputError) as stop:
+        if not isinstance(stop, InputError) or stop.resumable:
+            # A run within this one has named its own folder, which the user did not ask for.
+            notes = [n for n in getattr(stop, "__notes__", []) if not n.startswith(_ADVICE)]
+            stop.__notes__ = [*notes, _ADVICE + shlex.quote(folder.as_posix())]
         raise
     finally:
         lock.release()
@@ -59,13 +96,17 @@ def read_run(folder: Path) -> dict[str, Any]:
     """The run's record, with its config."""
     if not (folder / "run.json").is_file():
         raise InputError(f"{folder} is not a run's folder: it has no run.json")
-    record = read_data(folder / "run.json")
+    record = read_json(folder / "run.json")
     version = record.get("format_version") if isinstance(record, dict) else None
-    if version != FORMAT_VERSION or not isinstance(record.get("config"), dict):
+    if version != FORMAT_VERSION:
         raise InputError(
             f"cannot use {folder / 'run.json'}: it is damaged, or from a newer release "
-            f"(its format_version is {version}, and this mutant-env reads {FORMAT_VERSION})"
+            f"(its format_version is {reprlib.repr(version)}, and this mutant-env reads "
+            f"{FORMAT_VERSION})"
         )
+    for key, kind in _RECORDED.items():
+        if not isinstance(record.get(key), kind):
+            raise InputError(f"{folder / 'run.json'} is damaged: its {key} is missing or changed")
     return dict(record)
 
 
@@ -101,11 +142,17 @@ def _new_folder(kind: str) -> Path:
     return folder
 
 
+def _is_empty(folder: Path) -> bool:
+    """But for what a run leaves if it is stopped before its first file is whole."""
+    return all(path.name == ".lock" or path.match(".run.json.*.tmp") for path in folder.iterdir())
+
+
 def _check_folder(folder: Path, kind: str, config: dict[str, Any], resume: bool) -> None:
-    if not resume:
-        if folder.exists() and any(path.name != ".lock" for path in folder.iterdir()):
-            raise InputError(f"{folder} is not empty; choose another --out, or add --resume")
+    if _is_empty(folder) if folder.exists() else not resume:
         return
+    if not resume:
+        more = ", or add --resume" if (folder / "run.json").exists() else ""
+        raise InputError(f"{folder} is not empty; choose another --out{more}")
     record = read_run(folder)
     if record.get("kind") != kind:
         raise InputError(f"{folder} holds a {record.get('kind')} run, not a {kind} run")

@@ -15,12 +15,13 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.casts import Cast, cast_of
 from mutant_experiments.commands import config_command
 from mutant_experiments.config import Config, ConfigSource, load_config
+from mutant_experiments.history import History
 from mutant_experiments.intervals import Rate
 from mutant_experiments.progress import say
 from mutant_experiments.reports import Curves, Report, Section
 from mutant_experiments.reports.words import rate_table, rules_text
 from mutant_experiments.results import Result, Rows
-from mutant_experiments.runs import open_run
+from mutant_experiments.runs import open_run, resumable
 from mutant_experiments.workers import Workers, in_worker
 
 if TYPE_CHECKING:
@@ -43,8 +44,7 @@ class Trained(Result):
     @classmethod
     def of(cls, folder: Path) -> Self:
         checkpoint = open_checkpoint(folder)
-        record = (checkpoint.training[key] for key in ("seed", "steps", "seconds", "curve"))
-        return cls(folder, checkpoint.rules, *record)
+        return cls(folder, checkpoint.rules, **History.of(checkpoint).model_dump())
 
     @property
     def checkpoint(self) -> Path:
@@ -69,7 +69,7 @@ class Trained(Result):
     def report(self) -> Report:
         rates = self.rates()
         lines = {n: [(s, rate.estimate) for s, rate in by.items()] for n, by in rates.items()}
-        last = {name: by_step[self.steps] for name, by_step in rates.items()}
+        last = {name: by[self.steps] for name, by in rates.items() if self.steps in by}
         fair_share = 1 / (max(self.rules.sides) + 1)
         section = Section(
             "Training",
@@ -131,7 +131,7 @@ def train_all(jobs: dict[Path, Job], workers: Workers, progress: bool) -> dict[P
         work = partial(_train_in_place, left, progress)
     else:
         work = partial(_train_elsewhere, [(_files_in(folder), job) for folder, job in left])
-    with contextlib.closing(workers.run(work, range(len(left)))) as answers:
+    with resumable(), contextlib.closing(workers.run(work, range(len(left)))) as answers:
         for done, (task, files) in enumerate(answers, start=len(jobs) - len(left) + 1):
             folder = left[task][0]
             _write_files(folder, files)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+from stable_baselines3.common.logger import Logger
 
 from mutant_agents.checkpoint import INDEX, open_checkpoint, save_checkpoint
 from mutant_agents.network import NetworkAgent, Weights, hidden_sizes
@@ -18,12 +18,14 @@ from mutant_env.sb3 import LearnerVecEnv
 from mutant_experiments.casts import Cast
 from mutant_experiments.config import Config
 from mutant_experiments.generators import borrowed_generators
+from mutant_experiments.history import History
 from mutant_experiments.intervals import Scores
 from mutant_experiments.matches import play_games
 from mutant_experiments.progress import progress_bar
-from mutant_experiments.runs import versions
+from mutant_experiments.runs import DamagedRunError, resumable, versions
 from mutant_experiments.schedule import Schedule
 from mutant_experiments.training import saving
+from mutant_experiments.training.curves import CurveWriter
 from mutant_experiments.training.league import League
 from mutant_experiments.training.ppo import Learner
 
@@ -52,21 +54,14 @@ class Trainer:
         """Train, going on from the folder's checkpoint if it has one."""
         with borrowed_generators(), _torch_threads(self._settings.threads):
             learner = self._learner(folder / "checkpoint")
-            learner.set_logger(Logger(None, [TensorBoardOutputFormat(str(folder / "tensorboard"))]))
-            try:
+            learner.set_logger(Logger(None, [CurveWriter(folder / "tensorboard")]))
+            with resumable():
                 self._learn(learner, folder / "checkpoint", progress)
-            finally:
-                learner.logger.close()
 
     def _learner(self, checkpoint: Path) -> Learner:
-        saved = open_checkpoint(checkpoint) if (checkpoint / INDEX).exists() else None
-        if saved:
-            record = saved.training
-            self._steps, self._seconds, self._curve = (
-                record["steps"],
-                record["seconds"],
-                record["curve"],
-            )
+        weights, moments = self._first_weights, None
+        if (checkpoint / INDEX).exists():
+            weights, moments = self._restore(checkpoint)
         # A resumed run deals new games, rather than the first ones again.
         self._generator = np.random.default_rng([self._config.seed, self._steps])
         league = self._league
@@ -79,11 +74,25 @@ class Trainer:
         )
         learner = Learner(env, self._settings, self._teacher, int(self._generator.integers(2**32)))
         learner.num_timesteps = self._steps
-        if weights := saved.weights_for(self._rules) if saved else self._first_weights:
+        if weights:
             learner.policy.set_weights(weights)
-        if saved:
-            league.snapshots = saving.unpack(saved.tensors("training"), learner.policy.optimizer)
+        if weights and moments is not None:
+            league.snapshots = saving.unpack(moments, learner.policy.optimizer, weights)
         return learner
+
+    def _restore(self, checkpoint: Path) -> tuple[Weights, Weights]:
+        """Take up its count of steps and its curve, and return its weights and training tensors."""
+        try:
+            saved = open_checkpoint(checkpoint)
+            weights, moments = saved.weights_for(self._rules), saved.tensors("training")
+        except InputError as error:
+            raise DamagedRunError(str(error)) from None
+        if (sizes := hidden_sizes(weights)) != self._settings.network:
+            raise DamagedRunError(f"{checkpoint} has the network {sizes}, which is not this run's")
+        history = History.of(saved)
+        self._steps, self._seconds = history.steps, history.seconds
+        self._curve = history.model_dump()["curve"]
+        return weights, moments
 
     def _learn(self, learner: Learner, checkpoint: Path, progress: bool) -> None:
         settings, note, saved_at = self._settings, "", self._seconds
