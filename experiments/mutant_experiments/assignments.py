@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mutant_env.errors import InputError
-from mutant_env.files import parse_data
+from mutant_env.files import MAX_VALUES, parse_data
 from mutant_env.model import plain_keys
 
 
@@ -38,6 +38,8 @@ def as_values(values: Any) -> list[Any]:
     for value in values if isinstance(values, list | tuple | range) else [values]:
         span = isinstance(value, str) and re.fullmatch(r"(\d{1,3}) ?(?:\.\.|-) ?(\d{1,3})", value)
         found += range(int(span[1]), int(span[2]) + 1) if span else [value]
+        if len(found) > MAX_VALUES:
+            raise InputError(f"that is more than the limit of {MAX_VALUES:,} values")
     return found
 
 

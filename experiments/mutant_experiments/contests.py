@@ -1,39 +1,54 @@
 """contests.json, beside a games.csv: all that it takes to play one of those games again."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+import pydantic
+from pydantic import Field
 
 from mutant_env import InputError
-from mutant_env.files import write_json
+from mutant_env.deals import MAX_SEED
+from mutant_env.files import MAX_VALUE_LENGTH, read_json, write_json
 from mutant_env.games import changes, rules_for
-from mutant_env.model import Model
+from mutant_env.model import Model, Whole
 from mutant_env.protocol import GameRules
-from mutant_experiments.schedule import Schedule, SelfPlay
+from mutant_experiments.entrants import MAX_AGENTS
+from mutant_experiments.schedule import MAX_GAMES, Schedule, SelfPlay
 
 if TYPE_CHECKING:
     from mutant_experiments.parts import Parts
 
 FILE = "contests.json"
+_Number = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
+_Source = Annotated[str, Field(max_length=MAX_VALUE_LENGTH, pattern=r"^[^\x00]*$")]
 
 
 class Entrant(Model):
     name: str
-    source: str
+    source: _Source
     # For a checkpoint in the same run, its path from this folder, which holds when the run moves.
-    inside: str | None = None
+    inside: _Source | None = None
 
 
 class Contest(Model):
     game: str
     switches: dict[str, Any]
-    entrants: list[Entrant]
+    # A benchmark adds the agent that it trained, and a suite its own.
+    entrants: Annotated[list[Entrant], Field(min_length=1, max_length=2 * MAX_AGENTS)]
     self_play: bool
     challenge: bool
-    deals: int
-    seed: int
-    pool: tuple[int, int]
+    deals: Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
+    seed: _Number
+    pool: tuple[_Number, _Number]
+
+    @pydantic.model_validator(mode="after")
+    def _check_schedule(self) -> Self:
+        if not self.pool[0] < self.pool[1] <= MAX_SEED // 2:
+            raise ValueError(f"the pool {list(self.pool)} is no range of deals")
+        if len(self.entrants) < 2 and not self.self_play:
+            raise ValueError("a tournament has at least two entrants")
+        return self
 
     @property
     def rules(self) -> GameRules:
@@ -54,8 +69,10 @@ def write_contests(folder: Path, contests: Sequence["Parts"]) -> None:
 
 def read_contests(folder: Path) -> list[Contest]:
     try:
-        return [Contest.parse(each) for each in json.loads((folder / FILE).read_bytes())]
-    except (OSError, ValueError, TypeError, RecursionError) as error:
+        if not isinstance(contests := read_json(folder / FILE), list) or not contests:
+            raise InputError(f"{FILE} lists no contests")
+        return [Contest.parse(each) for each in contests]
+    except InputError as error:
         inner = [str(path.parent) for path in sorted(folder.glob(f"*/**/{FILE}"))]
         if inner and not (folder / FILE).exists():
             raise InputError(

@@ -1,6 +1,7 @@
 """A run's folder, read into pandas."""
 
 import re
+import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 
 from mutant_env import InputError
 from mutant_experiments.runs import read_run
-from mutant_experiments.tables import from_text
+from mutant_experiments.tables import columns_of, from_text
 
 # These hold names, which stay text even if they look like "007" or "NA".
 _TEXT = re.compile(
@@ -49,14 +50,20 @@ def load_run(folder: str | Path) -> Run:
 
 
 def _read(path: Path) -> pd.DataFrame:
+    columns = columns_of(path)
+    texts = [name for name in columns if _TEXT.fullmatch(name)]
+    blanks = {name: [""] for name in columns if name not in texts}
+    types = dict.fromkeys(texts, "category")
     try:
-        columns = list(pd.read_csv(path, nrows=0).columns)
-        texts = [name for name in columns if _TEXT.fullmatch(name)]
-        blanks = {name: [""] for name in columns if name not in texts}
-        types = dict.fromkeys(texts, "category")
-        table = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=blanks)
-    except ValueError as error:
+        # Rows with a cell too many would otherwise shift every column, or lose that cell.
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            table = pd.read_csv(
+                path, dtype=types, keep_default_na=False, na_values=blanks, index_col=False
+            )
+    except (ValueError, OverflowError, pd.errors.ParserWarning) as error:
         raise InputError(f"cannot read {path}: {error}") from None
+    if list(table.columns) != columns:
+        raise InputError(f"cannot read {path}: each column needs a name of its own")
     for column in texts:
-        table[column] = table[column].map(from_text).astype(str)
+        table[column] = table[column].map(from_text, na_action="ignore").astype(str)
     return table

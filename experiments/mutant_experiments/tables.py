@@ -1,18 +1,24 @@
 """CSV files that a spreadsheet opens safely."""
 
+import contextlib
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mutant_env import InputError
 from mutant_env.arrays import Bools, Records
+from mutant_env.deals import MAX_SEED
 from mutant_env.files import atomic_file, write_file
 from mutant_experiments.matches import side_shares
 from mutant_experiments.schedule import Schedule
 
+# The longest tournament, with 16 seats, writes about 25 GiB.
+MAX_TABLE_BYTES = 64 * 2**30
+MAX_LINE_LENGTH, MAX_COLUMNS = 2**17, 1000
 _GAMES_AT_ONCE = 100_000
 # A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -56,6 +62,48 @@ def write_games(
                 for game, deal, (winners, rounds, decisions) in zip(*columns, strict=True)
             )
             file.write("".join(lines).encode())
+
+
+def columns_of(path: Path) -> list[str]:
+    with _reading(path) as (columns, _):
+        return columns
+
+
+def row_of_game(path: Path, number: int) -> dict[str, str]:
+    """From a games.csv. Its deal is a valid number, and its other cells are unchecked text."""
+    with _reading(path) as (columns, rows):
+        for cells in rows:
+            row = dict(zip(columns, cells, strict=False))
+            deal = row.get("deal", "") if row.get("game") == str(number) else ""
+            if deal.isdecimal() and len(deal) < 20 and int(deal) <= MAX_SEED:
+                return row
+    raise InputError(f"{path} has no row with game {number} and its deal")
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
+    try:
+        if path.stat().st_size > MAX_TABLE_BYTES:
+            raise csv.Error("it is larger than the limit of 64 GiB")
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            rows = filter(None, csv.reader(_lines(file)))
+            columns = next(rows, list[str]())
+            if not 2 <= len(columns) <= MAX_COLUMNS:
+                raise csv.Error(f"its first line must name 2 to {MAX_COLUMNS} columns, with commas")
+            yield columns, rows
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"cannot read {path}: not UTF-8 text; save it as UTF-8") from None
+    except csv.Error as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+
+
+def _lines(file: io.TextIOBase) -> Iterator[str]:
+    while line := file.readline(MAX_LINE_LENGTH + 1):
+        if len(line) > MAX_LINE_LENGTH:
+            raise csv.Error("a line is longer than the limit of 128 KiB")
+        yield line
 
 
 def _line(cells: Sequence[Any]) -> str:

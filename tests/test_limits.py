@@ -1,0 +1,91 @@
+"""The limits of docs/limits.md, and damage that once got past a reader."""
+
+import json
+import os
+
+import numpy as np
+import pytest
+
+from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
+from mutant_env import Game, InputError, Rules
+from mutant_env.files import parse_data, read_data, read_json, write_json
+from mutant_experiments import Replay
+from mutant_experiments.assignments import read_choices
+from mutant_experiments.frames import _read as read_table
+from mutant_experiments.tables import row_of_game
+
+
+def game_0(path):
+    return row_of_game(path, 0)
+
+
+@pytest.mark.parametrize(
+    ("read", "limit"),
+    [(read_data, 2**18), (read_json, 2**25), (Replay.load, 2**22)],
+)
+def test_a_file_past_its_size_is_refused(tmp_path, read, limit):
+    (path := tmp_path / "file").touch()
+    os.truncate(path, limit + 1)
+    with pytest.raises(InputError, match="larger than the limit"):
+        read(path)
+
+
+@pytest.mark.parametrize(
+    ("read", "content", "cause"),
+    [
+        (read_data, "[" * 21 + "]" * 21, "more than 20 levels"),
+        (read_data, "a: " + "1" * 4097, "limit of 4096 letters"),
+        (read_data, "a: !!timestamp x", "tags"),
+        (read_data, 'a: "\\UFFFFFFFF"', "too large"),
+        (read_json, "[" * 26 + "]" * 26, "more than 25 levels"),
+        (read_json, "[" * 100_000, "recursion limit"),
+        (read_json, '{"a": [NaN]}', "not finite"),
+        (read_json, "[1e999]", "not finite"),
+        (Replay.load, "[" * 100_000, "recursion"),
+        (read_table, "a," * 1000 + "a", "2 to 1000 columns"),
+        (read_table, "game;deal\n0;1\n", "with commas"),
+        (read_table, "game,deal\n0,1,2\n", "cannot read"),
+        (read_table, "game,game\n0,1\n", "name of its own"),
+        (game_0, "game,deal\n" + "1," * 2**17, "limit of 128 KiB"),
+        (game_0, f"game,deal\n0,{2**63}\n", "no row with game 0"),
+    ],
+    ids=lambda value: str(getattr(value, "__name__", value))[:24],
+)
+def test_a_file_past_another_limit_is_refused(tmp_path, read, content, cause):
+    (tmp_path / "file").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path / "file")
+
+
+@pytest.mark.parametrize(
+    ("read", "cause"),
+    [
+        (lambda: Game().play("pass" + " " * 200), "not a move"),
+        (lambda: Game.from_position(Rules(), {"deck": "H" * 30_001}), "limit of 30,000 cards"),
+        (lambda: Game.from_position(Rules(), {"seats": [{}] * 17}), "at most 16"),
+        (lambda: parse_data("#" * (2**18 + 1), "a word"), "limit of 256 KiB"),
+        (lambda: read_choices(["deck=" + "0..999," * 51]), "limit of 50,000 values"),
+        (lambda: Rules.parse({"self": 1}), "unknown key 'self'"),
+        (lambda: Rules.parse({1: 2}), "unknown key '1'"),
+    ],
+)
+def test_data_past_a_limit_is_refused(read, cause):
+    with pytest.raises(InputError, match=cause):
+        read()
+
+
+def test_the_largest_deck_is_within_the_limits():
+    position = Game(rules := Rules(players=16, deck=10_000)).position()
+    assert Game.from_position(rules, position).position() == position
+
+
+def test_a_checkpoint_with_a_long_curve_opens(tmp_path):
+    record = {"curve": [{"steps": steps, "win_rate": 0.5} for steps in range(20_000)]}
+    save_checkpoint(tmp_path, Rules(), record, {"weights": {"a": np.zeros(1)}})
+    assert open_checkpoint(tmp_path).training == record
+
+
+def test_a_record_reads_back_exactly(tmp_path):
+    record = {"name": None, "agents": ["a\N{NO-BREAK SPACE}b", "\x85\x7f😀"], "seed": 2**63 - 1}
+    write_json(tmp_path / "run.json", record)
+    assert json.dumps(read_json(tmp_path / "run.json")) == json.dumps(record)
