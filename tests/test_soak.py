@@ -1,0 +1,62 @@
+"""A slice of benchmarks/soak.py, and faults that it must notice."""
+
+import dataclasses
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mutant_env import Batch, Game, observation_fields, scoring
+
+SOAK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/soak.py"))
+soak, BrokenError = SOAK["soak"], SOAK["BrokenError"]
+
+
+def test_the_invariants_hold_in_every_phase():
+    counts = soak(25_000, size=16)
+    assert all(counts[phase] for phase in SOAK["PHASES"][:-1])
+    assert 0 < counts["won"] < counts["games"]
+
+
+def shown_with(field, change):
+    real = Batch.observations.fget
+
+    def observations(batch):
+        views = real(batch).copy()
+        observation_fields(views)[field][-1] += change
+        return views
+
+    return Batch, "observations", property(observations)
+
+
+def stepped_with(**changes):
+    real = Batch.step
+
+    def step(batch, actions):
+        result = real(batch, actions)
+        return dataclasses.replace(result, **{k: f(getattr(result, k)) for k, f in changes.items()})
+
+    return Batch, "step", step
+
+
+@pytest.mark.parametrize(
+    ("fault", "invariant"),
+    [
+        (shown_with("hand_size", 1), "cards are conserved"),
+        (shown_with("round", 2), "observations lie in their space"),
+        (shown_with("mutants", np.nan), "observations lie in their space"),
+        ((Batch, "masks", property(lambda b: np.zeros((b.size, 9)))), "has a legal move"),
+        ((scoring, "rewards", lambda shares: shares), "rewards sum to zero"),
+        (stepped_with(rounds=lambda rounds: rounds + 1000), "round limit"),
+        (stepped_with(win_shares=lambda shares: shares / 2), "share one win"),
+        (stepped_with(games=np.zeros_like), "each deal is played once"),
+        ((SOAK["Invariants"], "longest_game", 5), "games end"),
+        ((Game, "play", lambda game, move: None), "Batch and Game"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_fault_is_noticed(monkeypatch, fault, invariant):
+    monkeypatch.setattr(*fault)
+    with pytest.raises(BrokenError, match=f"(?s){invariant}.*To repeat: --seed"):
+        soak(10_000, size=8)
