@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: benchmark test lint speed findings notebooks docs clean
+.PHONY: benchmark test lint soak check-install speed findings notebooks docs clean
 
 benchmark: .venv/ready
 	$(BIN)/mutant benchmark configs/benchmark.yaml $(ARGS)
@@ -15,6 +15,15 @@ lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# 100 million steps, and then the tests of bad arrays, with Numba's bounds checks on.
+soak: .venv/ready
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python benchmarks/soak.py $(ARGS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/test_bad_arrays.py
+
+# Makes an environment of its own. For the rest: ARGS="--source git --train" PYTHON=python3.13
+check-install:
+	$(PYTHON) .ci/check_install.py $(ARGS)
 
 speed: .venv-speed/ready
 	.venv-speed/bin/python benchmarks/speed.py $(ARGS)
