@@ -61,6 +61,8 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
             content = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"cannot read {str(path)!r}: {error}") from None
     if len(content) > limit:
         raise InputError(f"{path} is larger than the limit of {limit // 1024} KiB")
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -107,6 +109,8 @@ def parse_data(text: str, source: str) -> Any:
         problem = error.problem or "cannot be read"
         if "'\\t'" in problem:
             problem = "found a tab; indent with spaces"
+        if "'`'" in problem:
+            problem = "found a backtick; remove any ``` lines that came with a pasted sample"
         raise InputError(f"{source}{line}: {problem}") from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"{source}: {str(error).splitlines()[0]}") from None

@@ -6,12 +6,14 @@ import os
 import numpy as np
 import pytest
 
+import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
 from mutant_env import Game, InputError, Rules
 from mutant_env.files import parse_data, read_data, read_json, write_json
-from mutant_experiments import Replay
+from mutant_experiments import Replay, load_config
 from mutant_experiments.assignments import read_choices
 from mutant_experiments.frames import _read as read_table
+from mutant_experiments.plans import Plan
 from mutant_experiments.tables import row_of_game
 
 
@@ -37,6 +39,7 @@ def test_a_file_past_its_size_is_refused(tmp_path, read, limit):
         (read_data, "a: " + "1" * 4097, "limit of 4096 letters"),
         (read_data, "a: !!timestamp x", "tags"),
         (read_data, 'a: "\\UFFFFFFFF"', "too large"),
+        (read_data, "```yaml\nseed: 1\n```", "line 1: found a backtick"),
         (read_json, "[" * 26 + "]" * 26, "more than 25 levels"),
         (read_json, "[" * 100_000, "recursion limit"),
         (read_json, '{"a": [NaN]}', "not finite"),
@@ -72,6 +75,13 @@ def test_a_file_past_another_limit_is_refused(tmp_path, read, content, cause):
 def test_data_past_a_limit_is_refused(read, cause):
     with pytest.raises(InputError, match=cause):
         read()
+
+
+@pytest.mark.parametrize("name", ["x" * 300, "x" * 300 + ".py", "a\0"], ids=["long", "py", "null"])
+def test_a_name_that_no_file_can_have_is_refused(name):
+    for read in (Plan.read, load_config, lambda spec: mutant_agents.load(spec, Rules())):
+        with pytest.raises(InputError, match=name[0]):
+            read(name)
 
 
 def test_the_largest_deck_is_within_the_limits():
