@@ -115,7 +115,8 @@ def check_training(install: Install) -> None:
 
 def address_of(source: str, install: Install, root: Path) -> str:
     if source == "git":
-        return f"git+{CHECKOUT.as_uri()}"
+        # After "name @", the pip that comes with Python 3.11 refuses a git URL without a host.
+        return CHECKOUT.as_uri().replace("file://", "git+file://localhost", 1)
     install.pip("wheel", "--no-deps", "--wheel-dir", root / "dist", CHECKOUT)
     return next((root / "dist").glob("*.whl")).as_uri()
 
