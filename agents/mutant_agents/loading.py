@@ -81,7 +81,12 @@ def is_code(source: str, rules: GameRules) -> bool:
 
 
 def _path(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # noqa: PTH111
+    path = Path(os.path.expanduser(text))  # noqa: PTH111
+    try:
+        path.exists()
+    except OSError as error:  # Such as a name that is too long.
+        raise InputError(f"cannot read {text:.200}: {error.strerror}") from None
+    return path
 
 
 def _from_object(thing: Any, rules: GameRules) -> Prepared:

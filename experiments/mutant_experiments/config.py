@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -297,7 +298,7 @@ def _packaged_for(game: str) -> dict[str, Path]:
 
 
 def _find(source: str | Path, game: str | None) -> Path:
-    if (path := Path(source)).is_file():
+    if os.path.isfile(path := Path(source)):  # noqa: PTH113 (Path.is_file raises for too long a name)
         return path
     packaged = _packaged_for(game) if game else packaged_configs()
     if str(source) in packaged:

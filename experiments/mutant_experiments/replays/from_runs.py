@@ -1,6 +1,5 @@
 """One game of a run. Runs keep no moves, so it is played again and checked against its row."""
 
-import csv
 import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,12 +16,14 @@ from mutant_experiments.contests import Contest, Entrant, read_contests
 from mutant_experiments.entrants import enter
 from mutant_experiments.parts import Parts
 from mutant_experiments.replays.files import Replay
+from mutant_experiments.tables import row_of_game
 
 
 def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Replay:
     """`agents` has, by name, those that are Python code or that have moved."""
     contest, game_number = _contest_of(folder, number)
-    rules, schedule, row = contest.rules, contest.schedule, _row(folder, number)
+    rules, schedule = contest.rules, contest.schedule
+    row = row_of_game(folder / "games.csv", number)
     seating = schedule.seating_of(np.array([game_number]))[0].tolist()
     deal, names = int(row["deal"]), [contest.entrants[agent].name for agent in seating]
     # Alone, the game needs only its own agents. But one that draws on a generator of its own
@@ -52,14 +53,6 @@ def _contest_of(folder: Path, number: int) -> tuple[Contest, int]:
             break
         left -= contest.schedule.games
     return contest, left
-
-
-def _row(folder: Path, number: int) -> dict[str, str]:
-    with (folder / "games.csv").open(encoding="utf-8-sig", newline="") as file:
-        for row in csv.DictReader(file):
-            if row.get("game") == str(number) and str(row.get("deal")).isdecimal():
-                return row
-    raise InputError(f"{folder / 'games.csv'} has no row with game {number} and its deal")
 
 
 def _agent(
