@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Self
 import pydantic
 from pydantic_core import ErrorDetails
 
-from mutant_env.errors import InputError, suggest
+from mutant_env.errors import InputError, RulesError, suggest
 
 
 def _refuse_truth_values(value: Any) -> Any:
@@ -48,6 +48,11 @@ class Model(pydantic.BaseModel):
             raise cls.error(str(error)) from None
 
     @classmethod
+    def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """A place for other ways to write keys, before those are checked."""
+        return data
+
+    @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
         """A place for defaults that depend on other keys."""
         return data
@@ -59,11 +64,23 @@ class Model(pydantic.BaseModel):
 
     @classmethod
     def _known_keys(cls, data: Mapping[Any, Any]) -> dict[str, Any]:
-        plain = plain_keys(data)
+        plain = cls.respelled(plain_keys(data))
         for key in plain:
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'; {suggest(key, cls.model_fields)}")
         return plain
+
+
+class RulesModel(Model):
+    """One that users also construct from keywords, which raises the same error as parsing."""
+
+    error: ClassVar[type[InputError]] = RulesError
+
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except pydantic.ValidationError as error:
+            raise RulesError(explain(error)) from None
 
 
 def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:

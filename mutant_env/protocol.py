@@ -13,6 +13,8 @@ from mutant_env.arrays import Doubles, Floats, Ints, Masks, Pixels, Records
 PASS = 0
 # In arrays of seats: the game is over, or the row holds no game.
 NOBODY = -1
+# Of a move as text.
+MAX_MOVE_LENGTH = 200
 
 
 class Measure(NamedTuple):

@@ -12,7 +12,7 @@ import yaml
 
 import mutant_agents
 from fuzzing import VALUES, damaged_bytes, damaged_data, damaged_file, draws, is_refused
-from mutant_env import Game, Rules
+from mutant_env import Game, Rules, wasteland
 from mutant_experiments import Replay, load_config, load_run, replay, tournament, train
 from mutant_experiments.assignments import read_assignments, read_choices
 from mutant_experiments.config import packaged_configs
@@ -26,6 +26,12 @@ PLAN = {
     "rules": Rules(teams="2v2").to_dict(),
     "sweep": {"mutants_to_win": "1..2", "starting_hand": [1, [0, 1, 1, 2]]},
     "variants": {"Short": {"deck": {"H": 9, "G": 8, "F": 7}}, "Printed": None},
+}
+WASTELAND = {
+    "game": "wasteland",
+    "items": {"pistol": {"damage": 3}, "jet": {"effects": [{"boosts": {"ap": 2}}]}},
+    "tiles": {"vault": {"sites": ["lock"], "tokens": 2}},
+    "sweep": {"mobs.rat.hp": [2, 3], "heroes": ["thief", ["thief", "bruiser"]]},
 }
 TRAINING = {"training": TINY | {"steps": 1024, "evaluations": 1, "opponents": ["self", "past"]}}
 AGENTS = ["builder", "random"]
@@ -101,11 +107,15 @@ def test_configs(tmp_path):
 def test_rule_files(tmp_path):
     def read(path):
         for variant in Plan.read(path).expand()[0]:
-            assert Game(variant.rules).legal_moves()
+            assert variant.rules.new_game(0).observe(0).any()
 
     template = Path(__file__).parents[1] / "configs/rules/house-rules.yaml"
     samples = [yaml.safe_dump(PLAN).encode(), template.read_bytes()]
-    cases = (damaged_file(draw.choice(samples), draw, yaml.safe_load) for draw in draws(250))
+    samples += [
+        yaml.safe_dump(WASTELAND).encode(),
+        template.with_name("wasteland-heroes.yaml").read_bytes(),
+    ]
+    cases = (damaged_file(draw.choice(samples), draw, yaml.safe_load) for draw in draws(400))
     fuzz(from_file(tmp_path / "rules.yaml", read), cases)
 
 
@@ -130,6 +140,15 @@ def test_replays(tmp_path):
         tmp_path / "game.json", lambda path: replay(path, out=tmp_path / "game.html", force=True)
     )
     fuzz(read, (damaged_file(sample, draw) for draw in draws(250)))
+
+
+def test_replays_of_wasteland(tmp_path):
+    game = mutant_agents.play_game(["random"] * 2, wasteland.Rules(max_rounds=2), 3)
+    sample = Replay(game, 3, ["a", "b"]).to_json().encode()
+    fuzz(
+        from_file(tmp_path / "game.json", Replay.load),
+        (damaged_file(sample, d) for d in draws(250)),
+    )
 
 
 @pytest.fixture(scope="module")

@@ -28,8 +28,7 @@ from mutant_env.mutants.words import (
     SLOTS,
     WALL,
 )
-
-MAX_MOVE_LENGTH = 200
+from mutant_env.protocol import MAX_MOVE_LENGTH
 
 
 class Move(NamedTuple):

@@ -11,8 +11,7 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from mutant_env.arrays import Floats
-from mutant_env.errors import InputError, RulesError
-from mutant_env.model import Model, Whole, explain, lower_case, plain_word
+from mutant_env.model import RulesModel, Whole, lower_case, plain_word
 from mutant_env.mutants import layout, measures, moves
 from mutant_env.mutants.lead import lead
 from mutant_env.mutants.remedies import remedies
@@ -60,7 +59,7 @@ def _count_kinds(deck: Any) -> Any:
     return [deck] * len(CARD_LETTERS) if isinstance(deck, int | str) else deck
 
 
-class Rules(Model):
+class Rules(RulesModel):
     """Frozen, validated rules for Making Mutants. The defaults are the printed game."""
 
     game: ClassVar[str] = "mutants"
@@ -74,7 +73,6 @@ class Rules(Model):
         seats_play_in_order=True,
         cure_for_stalls="Raise max_rounds, or try draw_on_full_hand.",
     )
-    error: ClassVar[type[InputError]] = RulesError
 
     players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = 2
     teams: Annotated[tuple[Whole, ...] | None, BeforeValidator(_seat_teams)] = None
@@ -96,12 +94,6 @@ class Rules(Model):
     patch_stops_attacker: bool = False
     draw_on_full_hand: bool = False
     visibility: Annotated[Literal["hidden", "team", "open"], BeforeValidator(lower_case)] = "hidden"
-
-    def __init__(self, **switches: Any) -> None:
-        try:
-            super().__init__(**switches)
-        except pydantic.ValidationError as error:
-            raise RulesError(explain(error)) from None
 
     @pydantic.field_validator("starting_hand", mode="wrap")
     @classmethod

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from mutant_env.errors import InputError, RulesError, suggest
-from mutant_env.model import Model, Whole, explain, plain_keys, plain_word
+from mutant_env.errors import suggest
+from mutant_env.model import RulesModel, Whole, plain_keys, plain_word
 from mutant_env.wasteland.words import ATTRIBUTES, MAX_ATTRIBUTE, SKILLS
 
 POINTS, TAGS = 40, 3
@@ -46,10 +46,8 @@ def _in_special_order(values: Any) -> Any:
 Skill = Annotated[str, one_of("skill", SKILLS)]
 
 
-class Build(Model):
+class Build(RulesModel):
     """Exactly 40 points over S P E C I A L, and three tag skills."""
-
-    error: ClassVar[type[InputError]] = RulesError
 
     name: Annotated[str, Field(min_length=1, max_length=40)]
     special: Annotated[
@@ -57,12 +55,6 @@ class Build(Model):
         BeforeValidator(_in_special_order),
     ]
     tags: Annotated[tuple[Skill, ...], BeforeValidator(_as_words)]
-
-    def __init__(self, **fields: Any) -> None:
-        try:
-            super().__init__(**fields)
-        except pydantic.ValidationError as error:
-            raise RulesError(explain(error)) from None
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from mutant_env.protocol import MAX_MOVE_LENGTH
 from mutant_env.wasteland.content import content_with
 from mutant_env.wasteland.skills import CARES
 from mutant_env.wasteland.words import DIRECTIONS, SKILLS
@@ -43,5 +44,7 @@ def actions_of(verb: str) -> dict[str, int]:
 
 def parse_move(text: str) -> int | None:
     """In any case, and with an item's name in one word or several."""
+    if len(text) > MAX_MOVE_LENGTH:
+        return None
     verb, *rest = text.lower().replace("-", " ").split() or [""]
     return ACTIONS.get(" ".join([verb, *rest]), ACTIONS.get(f"{verb} {'_'.join(rest)}"))

@@ -11,8 +11,8 @@ import pydantic
 from pydantic import Field
 
 from mutant_env.arrays import Floats
-from mutant_env.errors import InputError, PositionError, RulesError, suggest
-from mutant_env.model import Model, Whole, explain, plain_keys, plain_word
+from mutant_env.errors import PositionError, suggest
+from mutant_env.model import RulesModel, Whole, plain_keys, plain_word
 from mutant_env.protocol import Guide, Measure, Role, Scene
 from mutant_env.wasteland import measures
 from mutant_env.wasteland.builds import Build
@@ -63,7 +63,7 @@ Heroes = Annotated[
 ]
 
 
-class Rules(Model):
+class Rules(RulesModel):
     """Frozen, validated rules for Wasteland. Each description is its entry in the docs."""
 
     game: ClassVar[str] = "wasteland"
@@ -72,7 +72,6 @@ class Rules(Model):
     tally: ClassVar[np.dtype[np.void]] = measures.TALLY
     measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES
     guide: ClassVar[Guide] = Guide(games=200, defaults="default", seats_play_in_order=False)
-    error: ClassVar[type[InputError]] = RulesError
 
     players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = Field(
         default=2, description="2 to 4; left out, as many as `heroes` has"
@@ -107,22 +106,12 @@ class Rules(Model):
     mobs: Table = Field(default={}, description="Changes to H9, as in `mobs.horrigan.hp=30`")
     tiles: Table = Field(default={}, description="Changes to H2, as in `tiles.vault.tokens=2`")
 
-    def __init__(self, **switches: Any) -> None:
-        try:
-            super().__init__(**switches)
-        except pydantic.ValidationError as error:
-            raise RulesError(explain(error)) from None
-
     def __hash__(self) -> int:
         return hash(json.dumps(self.to_dict(), sort_keys=True))
 
-    @pydantic.model_validator(mode="before")
     @classmethod
-    def _nest_dotted_keys(cls, data: Any) -> Any:
+    def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
         """Read mobs.rat.hp=4 as mobs={rat: {hp: 4}}."""
-        if not isinstance(data, Mapping):
-            return data
-        data = plain_keys(data)
         if "teams" in data:
             raise ValueError("Wasteland has no teams")
         for key in [key for key in data if key.partition(".")[0] in _TABLES and "." in key]:
