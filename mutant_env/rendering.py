@@ -1,11 +1,35 @@
-"""The render modes that every environment offers."""
+"""The render modes that every environment offers, and how a game shows itself."""
 
+from abc import ABC, abstractmethod
 from typing import Any
 
+from mutant_env.arrays import Pixels
 from mutant_env.errors import InputError, suggest
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
+
+
+class Shown(ABC):
+    """A game that prints as text, and draws itself in a notebook."""
+
+    @abstractmethod
+    def render(self, seat: int | None = None) -> str: ...
+
+    @abstractmethod
+    def picture(self, seat: int | None = None) -> Pixels: ...
+
+    def show(self, seat: int | None = None) -> Any:
+        """The picture as a Pillow image, which a notebook displays."""
+        from PIL import Image
+
+        return Image.fromarray(self.picture(seat))
+
+    def _repr_png_(self) -> bytes:
+        return bytes(self.show()._repr_png_())
+
+    def __str__(self) -> str:
+        return self.render()
 
 
 def check_render_mode(mode: str | None) -> str | None:

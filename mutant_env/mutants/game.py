@@ -17,9 +17,10 @@ from mutant_env.mutants.refusals import why_illegal
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.mutants.words import NONE, OPEN, VISIBILITY_NAMES
+from mutant_env.rendering import Shown
 
 
-class Game:
+class Game(Shown):
     """A game from its deal to its end. The seed is the deal: it fixes every draw and mix."""
 
     def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
@@ -182,18 +183,6 @@ class Game:
         from mutant_env.mutants.picture import as_picture
 
         return as_picture(self.rules, self.position(seat))
-
-    def show(self, seat: int | None = None) -> Any:
-        """That picture as a Pillow image, which a notebook displays."""
-        from PIL import Image
-
-        return Image.fromarray(self.picture(seat))
-
-    def _repr_png_(self) -> bytes:
-        return bytes(self.show()._repr_png_())
-
-    def __str__(self) -> str:
-        return self.render()
 
     def _observe(self, seat: int, visibility: int) -> Floats:
         observation = np.empty_like(self._observation)

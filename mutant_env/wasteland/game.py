@@ -1,7 +1,7 @@
 """One game of Wasteland, played from Python."""
 
 import copy
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from mutant_env.arrays import Doubles, Floats, Masks, Pixels
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
 from mutant_env.protocol import NOBODY
+from mutant_env.rendering import Shown
 from mutant_env.wasteland import drawing
 from mutant_env.wasteland.engine import Engine
 from mutant_env.wasteland.moves import MOVES, TEXTS, parse_move
@@ -33,7 +34,7 @@ class LogEntry(NamedTuple):
         return " ".join([f"seat {self.seat}: {self.move}.", *self.events])
 
 
-class Game:
+class Game(Shown):
     """A game from its deal to its end. The seed is the deal: heroes, map, decks and dice."""
 
     def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
@@ -141,18 +142,6 @@ class Game:
         from mutant_env.wasteland.picture import as_picture
 
         return as_picture(self.position(seat))
-
-    def show(self, seat: int | None = None) -> Any:
-        """That picture as a Pillow image, which a notebook displays."""
-        from PIL import Image
-
-        return Image.fromarray(self.picture(seat))
-
-    def _repr_png_(self) -> bytes:
-        return bytes(self.show()._repr_png_())
-
-    def __str__(self) -> str:
-        return self.render()
 
     def _seat(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.rules.players - 1)
