@@ -1,8 +1,6 @@
 # PPO for Wasteland, from nothing. A game takes hundreds of moves, so the lead in XP and chips
 # gives the reward that the end is too far off to give.
 game: wasteland
-rules:
-  players: 2
 training:
   steps: 600_000
   max_minutes: 28

@@ -1,11 +1,13 @@
 """The games by name."""
 
+import functools
 import json
 from collections.abc import Mapping
 from typing import Any
 
 from mutant_env import wasteland
-from mutant_env.errors import InputError, suggest
+from mutant_env.errors import InputError, RulesError, suggest
+from mutant_env.model import plain_keys
 from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import GameRules
 
@@ -16,9 +18,34 @@ DEFAULT_GAME = Rules.game
 
 
 def rules_for(game: str, switches: Mapping[str, Any]) -> GameRules:
+    kind = _kind(game)
+    if isinstance(switches, Mapping):
+        refuse_other_games_keys(game, switches)
+    return kind.parse(switches)
+
+
+def refuse_other_games_keys(game: str, switches: Mapping[str, Any]) -> None:
+    keys = {key.partition(".")[0] for key in plain_keys(switches)}
+    for other, kind in GAMES.items():
+        if strays := keys & kind.model_fields.keys() - _kind(game).model_fields.keys():
+            raise RulesError(
+                f"{game} has no {min(strays)}; that is a switch of the game {other} "
+                f"(--game {other})"
+            )
+
+
+def layered(game: str, *layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Switches from several places, such as a file and then flags. The later ones win."""
+    try:
+        return functools.reduce(_kind(game).layered, map(plain_keys, layers))
+    except ValueError as error:
+        raise RulesError(str(error)) from None
+
+
+def _kind(game: str) -> type[Rules | wasteland.Rules]:
     if game not in GAMES:
         raise InputError(f"unknown game '{game}'; {suggest(str(game), GAMES)}")
-    return GAMES[game].parse(switches)
+    return GAMES[game]
 
 
 def game_of(environment: str) -> str:
@@ -44,8 +71,8 @@ def changes(rules: GameRules) -> dict[str, Any]:
 
 
 def printed(rules: GameRules) -> GameRules:
-    """The printed rules for the same seats and sides."""
-    table = {key: value for key, value in changes(rules).items() if key in ("players", "teams")}
+    """The printed rules for the same seats, sides and heroes."""
+    table = {key: value for key, value in changes(rules).items() if key in rules.guide.seating}
     return rules_for(rules.game, table)
 
 

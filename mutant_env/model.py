@@ -82,6 +82,11 @@ class RulesModel(Model):
         except pydantic.ValidationError as error:
             raise RulesError(explain(error)) from None
 
+    @classmethod
+    def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+        """One set of switches on top of another, as flags go on a file."""
+        return base | more
+
 
 def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
     plain = {}

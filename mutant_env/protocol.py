@@ -51,6 +51,8 @@ class Guide(NamedTuple):
     seats_play_in_order: bool
     # What to try when many games are unfinished.
     cure_for_stalls: str = ""
+    # The switches that say who plays. A sweep compares with the default rules for the same ones.
+    seating: tuple[str, ...] = ("players", "teams")
 
 
 class Scene(NamedTuple):

@@ -18,6 +18,7 @@ from mutant_experiments import Replay, load_config
 from mutant_experiments.cli import app
 from mutant_experiments.lab.roles import compare_roles
 from mutant_experiments.matches import OUTCOME
+from mutant_experiments.plans import Plan
 
 HEROES = Path(__file__).parents[1] / "configs/rules/wasteland-heroes.yaml"
 SHORT = "--game wasteland --set max_rounds=3"
@@ -102,6 +103,31 @@ def test_a_sweep_takes_numbers_of_the_tables():
     }
 
 
+@pytest.mark.parametrize("below", ["mobs.rat.hp: 7\nmobs.rat.xp: 5", "mobs: {rat: {hp: 7, xp: 5}}"])
+@pytest.mark.parametrize("above", [{"mobs.rat.hp": 9}, {"mobs": {"Rat": {"HP": 9}}}])
+def test_later_changes_to_a_table_keep_the_earlier_ones_of_other_cells(below, above):
+    Path("rules.yaml").write_text(f"game: wasteland\n{below}")
+    plan = Plan.read("rules.yaml")
+    config = load_config({"game": "wasteland", "rules": plan.rules})
+    found = [
+        plan.with_more(above).expand()[0][0].rules,
+        plan.model_copy(update={"variants": {"v": above}}).expand()[0][0].rules,
+        config.changed(rules=above).game_rules(),
+    ]
+    assert [rules.mobs for rules in found] == [{"rat": {"hp": 9, "xp": 5}}] * 3
+    assert plan.with_more({"mobs": None}).expand()[0][0].rules.mobs == {}
+
+
+def test_a_sweep_compares_with_the_same_heroes_and_names_no_closest_of_equals():
+    text = mutant(
+        "balance --game wasteland --set heroes=thief,bruiser --set max_rounds=1 "
+        "--sweep gizmo_xp=1,2 --agent random --games 6 --workers 1 --out s"
+    )
+    roles = pd.read_csv("s/roles.csv")
+    assert set(roles.name[roles.role == "hero"]) == {"Thief", "Bruiser"}
+    assert ("uneven in" in text, "closest" in text) == (True, False)
+
+
 def test_a_runs_command_gives_the_same_rules_again():
     own = {"name": "O'Neil, Jr.", "special": [5, 10, 4, 2, 5, 6, 8], "tags": "firearms sneak traps"}
     for number, heroes in enumerate([[own, "thief"], ["thief"], ["thief", "bruiser"]]):
@@ -147,6 +173,8 @@ def test_hero_intervals_cover_the_truth_together():
         ("tournament ppo random --game wasteland", "'ppo' plays only mutants"),
         ("tournament random random --game wasteland --set teams=2v2", "no teams"),
         (f"balance --game mutants --rules {HEROES.as_posix()}", "its rules are for wasteland"),
+        ("balance --set chip_price=9", "--game wasteland"),
+        ("balance --sweep mobs.rat.hp=1,2", "--game wasteland"),
         ("balance --game wastland", "did you mean 'wasteland'"),
     ],
 )

@@ -1,8 +1,10 @@
 """Wasteland as a `Game`, a `Batch` and an environment; its rules; and its heuristic."""
 
 import copy
+import itertools
 import json
 import pickle
+import random
 
 import gymnasium
 import numpy as np
@@ -12,9 +14,11 @@ import mutant_agents
 import mutant_env
 from mutant_env import Batch, IllegalMoveError, InputError, RandomAgent, RulesError
 from mutant_env.wasteland import Build, Game, Rules, Seen, layout
+from mutant_env.wasteland.board import SWAMP, WATER
 from mutant_env.wasteland.content import Content, _file
 from mutant_env.wasteland.moves import ITEMS, MOVES, TEXTS
 from mutant_env.wasteland.observation import Observer
+from mutant_env.wasteland.words import distance
 from support import sample
 from wastes import Stage, walk
 
@@ -175,7 +179,44 @@ def test_the_text_and_the_picture_show_the_fog():
     assert game.picture(0).shape == (768, 1008, 3)
 
 
+def test_the_text_names_the_targets_and_a_weapon_that_cannot_be_used():
+    stage = Stage()
+    stage.mob("raider", 3)
+    stage.hero.wear["pistol"] = stage.game.rules.weapon_wear
+    stage.engine.prepare()
+    assert stage.game.position(1)["targets"][0] == {"name": "Raider", "at": [23, 20], "distance": 3}
+    assert "target 1: Raider, 3 away" in stage.game.render(0)
+    assert "fists (pistol unusable)" in stage.game.render(1)
+
+
+@pytest.mark.parametrize(
+    ("read", "fault"),
+    [
+        (lambda seen: seen.near("site", 8, 0), "reaches 7 squares"),
+        (lambda seen: seen.counts("items"), "'pack', 'equipped'"),
+        (lambda seen: seen.counts("skill", 0), "did you mean 'skills'"),
+        (lambda seen: seen.sheet(4), "0, 1, 2, 3"),
+    ],
+)
+def test_seen_refuses_what_it_does_not_hold(read, fault):
+    with pytest.raises(InputError, match=fault):
+        read(Seen(Game().observe(0)))
+
+
 class TestRules:
+    def test_heroes_may_stand_under_their_names(self):
+        nameless = {key: SNIPER[key] for key in ("special", "tags")}
+        assert Rules(heroes={"Sniper": nameless, "thief": None}) == Rules(heroes=[SNIPER, "thief"])
+
+    def test_one_bad_hero_is_one_fault(self):
+        with pytest.raises(RulesError) as refusal:
+            Rules(heroes=SNIPER | {"tags": "sneak"})
+        assert ";" not in str(refusal.value)
+
+    def test_a_change_may_be_numpys_number_or_a_price_of_nothing(self):
+        content = Rules(mobs={"rat": {"hp": np.int64(9)}}, items={"jet": {"price": 0}}).content()
+        assert (content.mobs["rat"].hp, content.items["jet"].price) == (9, 0)
+
     def test_heroes_are_seated_copied_or_drawn(self):
         def seated(deal, **switches):
             return tuple(h["name"] for h in Game(Rules(**switches), deal).position()["heroes"])
@@ -268,6 +309,27 @@ class TestHeuristic:
         while not stage.game.over:
             stage.play("end" if stage.game.to_act else self.move(stage))
         assert (stage.game.winners, stage.world.round) == ([0], 4)
+
+    @pytest.mark.parametrize("seed", range(6))
+    def test_it_crosses_bad_ground_without_turning_back(self, seed):
+        stage, draw = Stage(), random.Random(seed)
+        stage.hero.story = ["keys"]
+        for square in itertools.product(range(9, 20), repeat=2):
+            if draw.random() < 0.33:
+                stage.world.board.terrain[square] = draw.choice([WATER, WATER, SWAMP])
+        stage.game._observer, moves = Observer(stage.engine), set()
+        while not stage.game.over:
+            moves.add(move := "end" if stage.game.to_act else self.move(stage))
+            stage.play(move)
+        assert (moves, stage.world.ending) == ({"move north", "move west", "end"}, "keys")
+
+    def test_it_flees_for_the_whole_turn(self):
+        stage = Stage("thief")
+        stage.mob("deathclaw", -2, engaged=True)
+        stage.hero.skills["speech"], stage.hero.ap = 0, 13
+        while (move := self.move(stage)).startswith("move"):
+            stage.play(move)
+        assert distance(stage.hero.at, (18, 20)) == 15
 
     def test_it_refuses_a_row_that_is_no_decision(self):
         agent = mutant_agents.load("heuristic", Rules())

@@ -14,7 +14,7 @@ from mutant_agents import baselines
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, suggest
 from mutant_env.files import read_data
-from mutant_env.games import DEFAULT_GAME, rules_for, switches_text
+from mutant_env.games import DEFAULT_GAME, layered, rules_for, switches_text
 from mutant_env.model import Model, Real, Whole, lower_case, plain_keys
 from mutant_env.protocol import GameRules
 
@@ -239,7 +239,9 @@ class Config(Model):
         """A copy with other values. A section is given as a dict of the keys to change."""
         data = self.model_dump()
         for key, value in changes.items():
-            if value is not None:
+            if key == "rules" and value is not None:
+                data[key] = layered(self.game, self.rules, value)
+            elif value is not None:
                 old = data.get(key)
                 data[key] = plain_keys(old) | plain_keys(value) if isinstance(old, dict) else value
         return self.parse(data)

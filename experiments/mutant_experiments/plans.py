@@ -12,7 +12,14 @@ from pydantic import BeforeValidator, Field
 from mutant_env import InputError
 from mutant_env.errors import suggest
 from mutant_env.files import read_data
-from mutant_env.games import DEFAULT_GAME, changes, rules_for, switches_text
+from mutant_env.games import (
+    DEFAULT_GAME,
+    changes,
+    layered,
+    refuse_other_games_keys,
+    rules_for,
+    switches_text,
+)
 from mutant_env.model import Model, lower_case, plain_keys
 from mutant_env.protocol import GameRules
 from mutant_experiments.assignments import as_values, read_assignments
@@ -35,17 +42,11 @@ class Variant:
         return cls(switches_text(changes(rules)), rules)
 
 
-def changed(game: str, base: Mapping[str, Any], switches: Mapping[str, Any]) -> GameRules:
-    rules = rules_for(game, _merged(base, switches))
+def changed(game: str, *layers: Mapping[str, Any]) -> GameRules:
+    rules = rules_for(game, layered(game, *layers))
     if reason := rules.why_unwinnable():
         raise InputError(f"these rules can never be won: {reason}")
     return rules
-
-
-def _merged(base: Mapping[str, Any], switches: Mapping[str, Any]) -> dict[str, Any]:
-    """New teams bring their own number of players."""
-    kept = {k: v for k, v in base.items() if k != "players" or not switches.get("teams")}
-    return kept | dict(switches)
 
 
 def _as_switches(switches: Any) -> Any:
@@ -101,15 +102,16 @@ class Plan(Model):
         own = {key: data.pop(key) for key in cls.model_fields if key in data}
         plan = cls.parse({key: value for key, value in own.items() if value is not None})
         known = [*rules_for(plan.game, {}).to_dict(), *cls.model_fields]
+        refuse_other_games_keys(plan.game, data)
         for key in data:
             if key.partition(".")[0] not in known:
                 raise InputError(f"unknown key '{key}'; {suggest(key, known)}")
             if key in plan.rules:
                 raise InputError(f"the key '{key}' appears twice, also under rules")
-        return plan.model_copy(update={"rules": plan.rules | data})
+        return plan.model_copy(update={"rules": layered(plan.game, plan.rules, data)})
 
     def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
-        more = {"rules": _merged(self.rules, plain_keys(rules))}
+        more = {"rules": layered(self.game, self.rules, rules)}
         swept = {key: values for key, values in self.sweep.items() if key not in plain_keys(rules)}
         return self.parse(self.model_dump() | more | {"sweep": swept | _as_sweep(sweep or {})})
 
@@ -120,7 +122,7 @@ class Plan(Model):
     def expand(self) -> tuple[list[Variant], dict[str, str]]:
         """The variants, and why each combination that cannot be played is left out."""
         if not self.compares:
-            variant = Variant.of(changed(self.game, self.rules, {}))
+            variant = Variant.of(changed(self.game, self.rules))
             return [Variant(self.name or variant.name, variant.rules)], {}
         axes = {key: _distinct(values) for key, values in self.sweep.items()}
         count = math.prod(map(len, axes.values())) * max(len(self.variants), 1)
@@ -133,7 +135,7 @@ class Plan(Model):
                 name = ", ".join(filter(None, [label, switches_text(swept)])) or "unnamed"
                 point = ({"variant": label} if self.variants else {}) | swept
                 try:
-                    rules = changed(self.game, self.rules, switches | swept)
+                    rules = changed(self.game, self.rules, switches, swept)
                     variants.append(Variant(name, rules, point))
                 except InputError as error:
                     refused[name] = point, str(error)

@@ -105,6 +105,15 @@ class Rules(RulesModel):
         except pydantic.ValidationError:
             raise ValueError(f"give one count of cards, or one a seat, not {value!r}") from None
 
+    if TYPE_CHECKING:
+        # Else a checker would refuse the other spellings that the fields take.
+        def __init__(self, /, **switches: Any) -> None: ...
+
+    @classmethod
+    def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+        """New teams bring their own number of players."""
+        return {k: v for k, v in base.items() if k != "players" or not more.get("teams")} | more
+
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
         derived = ("players", "deck", "hand_limit")

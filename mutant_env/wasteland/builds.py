@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -55,6 +55,10 @@ class Build(RulesModel):
         BeforeValidator(_in_special_order),
     ]
     tags: Annotated[tuple[Skill, ...], BeforeValidator(_as_words)]
+
+    if TYPE_CHECKING:
+        # Else a checker would refuse the other spellings that the fields take.
+        def __init__(self, /, **fields: Any) -> None: ...
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:

@@ -75,7 +75,7 @@ class Item(Model):
     @pydantic.model_validator(mode="after")
     def _check_kind(self) -> Self:
         for key in _NEEDS.get(self.kind, ()):
-            if not getattr(self, key):
+            if getattr(self, key) == Item.model_fields[key].get_default():
                 raise ValueError(f"an item of kind {self.kind} needs its {key}")
         if self.trader and self.price is None:
             raise ValueError("what the trader stocks needs a price")

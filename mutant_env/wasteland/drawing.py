@@ -31,6 +31,8 @@ _LEGEND = (
     "0-3 hero  c companion  ? token  m mob  g guard  H W M boss  * story item",
     "= Vault 13  ~ water  # swamp  ^ trap  : not yet revealed",
 )
+# No weapon reaches further.
+_NEARBY = 16
 _TO_DO = {
     "act": "to act",
     "start": "picks a start square",
@@ -49,6 +51,9 @@ def as_text(position: Position) -> str:
     for seat, hero in enumerate(position["heroes"]):
         marker = ">" if seat == position["to_act"] else " "
         lines += [f"{marker} {seat} {hero['name']}", *(f"    {line}" for line in sheet(hero))]
+    for number, target in enumerate(position["targets"], start=1):
+        if target["distance"] <= _NEARBY:
+            lines.append(f"target {number}: {target['name']}, {target['distance']} away")
     if position["options"] and HIDDEN not in position["options"]:
         lines += [f"choose {n}: {option}" for n, option in enumerate(position["options"])]
     return "\n".join(lines)
@@ -68,7 +73,9 @@ def headline(position: Position) -> str:
 
 def sheet(hero: dict[str, Any]) -> list[str]:
     story = ["WATER CHIP" if thing in CHIP_SOURCES else thing for thing in hero["story"]]
-    status = [hero["wielding"] or "fists", hero["wearing"], *story, hero["faction"]]
+    unusable = f" ({hero['wielding']} unusable)" if hero["wielding"] else ""
+    weapon = hero["wielding"] if hero["armed"] else f"fists{unusable}"
+    status = [weapon, hero["wearing"], *story, hero["faction"]]
     status += [hero["quest"] and f"quest: {hero['quest']}", hero["sneaking"] and "sneaking"]
     status += [f"{name} boost" for name in hero["boosts"]]
     lines = [

@@ -138,7 +138,7 @@ class Fighter:
 class Companion(Fighter):
     def __init__(self, card: MobCard, hero: Hero) -> None:
         super().__init__("companion", card, hero.at, hero.owner)
-        self.name = f"The companion of {hero.name}"
+        self.name = f"{hero.name}'s companion"
 
 
 class Mob(Fighter):

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from mutant_env.arrays import Floats
-from mutant_env.errors import InputError
+from mutant_env.errors import InputError, suggest
 from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
 from mutant_env.wasteland.records import Bearing, Offer, Own, Sheet, Sighting, Table
 from mutant_env.wasteland.words import (
@@ -137,8 +137,16 @@ class Seen:
 
     def near(self, plane: str, east: int, south: int) -> int:
         """One square of the window."""
-        return self._numbers[ROWS["window"][plane].start + (REACH + south) * WINDOW + REACH + east]
+        if abs(east) > REACH or abs(south) > REACH:
+            raise InputError(f"the window reaches {REACH} squares, not ({east}, {south})")
+        return self.row("window", plane)[(REACH + south) * WINDOW + REACH + east]
 
     def row(self, block: str, row: Any = "") -> bytes:
         """A row's numbers, one a byte."""
-        return self._numbers[ROWS[block][row]]
+        try:
+            return self._numbers[ROWS[block][row]]
+        except KeyError:
+            if block not in ROWS:
+                raise InputError(f"unknown block {block!r}; {suggest(str(block), ROWS)}") from None
+            rows = ", ".join(map(repr, ROWS[block]))
+            raise InputError(f"the rows of {block} are {rows}, not {row!r}") from None

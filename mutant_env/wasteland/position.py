@@ -10,6 +10,7 @@ from mutant_env.wasteland.world import World
 
 Position: TypeAlias = dict[str, Any]
 HIDDEN = "?"
+_PROGRESS = ("joining", "factions_joined", "reward_raised", "dealt_with_master", "paid_by_gizmo")
 
 
 def write_position(world: World, seat: int | None) -> Position:
@@ -24,6 +25,7 @@ def write_position(world: World, seat: int | None) -> Position:
         "to_act": to_act,
         "acting_at": list(world.actor.at) if world.actor and not world.ending else None,
         "options": options if everything or seat == to_act else [HIDDEN] * len(options),
+        "targets": _targets(world),
         "order": [hero.owner for hero in world.order],
         "winners": world.winners.copy(),
         "ending": world.ending or None,
@@ -39,6 +41,16 @@ def write_position(world: World, seat: int | None) -> Position:
         "stock": {name: copies for name, copies in world.decks.stock.items() if copies},
         "chips_given": sorted(world.chips_given),
     }
+
+
+def _targets(world: World) -> list[dict[str, Any]]:
+    """Whom `attack 1`, `steal 2` and the like mean now."""
+    if not (actor := world.actor) or world.phase != "act" or world.ending:
+        return []
+    return [
+        {"name": figure.name, "at": list(figure.at), "distance": gap}
+        for gap, figure in world.targets(actor.at, actor)
+    ]
 
 
 def _option(option: object) -> Any:
@@ -61,16 +73,23 @@ def _hero(hero: Hero, own: bool) -> dict[str, Any]:
         "implants": hero.implants.copy(),
         "boosts": {name: boost.turns for name, boost in hero.boosts.items()},
         "wielding": hero.wielding or None,
+        # False with fists, also when what is in hand is worn out or too heavy.
+        "armed": hero.is_armed,
+        "weapon_wear": hero.wear.get(hero.wielding, 0),
         "wearing": hero.wearing or None,
         "story": hero.story.copy(),
         "sneaking": hero.sneaking,
         "quest": hero.quest and str(hero.quest),
+        **{key: getattr(hero, key) for key in _PROGRESS},
         "companions": [
             {"at": list(each.at), "ap": each.ap, "hp": each.hp, "armour": each.armour}
             for each in hero.companions
         ],
         "caps": hero.caps if own else HIDDEN,
         "pack": hero.pack.copy() if own else HIDDEN,
+        "wear": hero.wear.copy() if own else HIDDEN,
+        "tried": sorted(hero.tried) if own else HIDDEN,
+        "haggled": hero.haggled if own else HIDDEN,
     }
 
 

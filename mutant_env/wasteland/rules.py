@@ -12,7 +12,7 @@ from pydantic import Field
 
 from mutant_env.arrays import Floats
 from mutant_env.errors import PositionError, suggest
-from mutant_env.model import RulesModel, Whole, plain_keys, plain_word
+from mutant_env.model import RulesModel, Whole, plain_keys
 from mutant_env.protocol import Guide, Measure, Role, Scene
 from mutant_env.wasteland import measures
 from mutant_env.wasteland.builds import Build
@@ -31,9 +31,11 @@ Changes = dict[str, dict[str, pydantic.JsonValue]]
 
 
 def _as_heroes(heroes: Any) -> Any:
-    """One hero is a list of one, and "thief, bruiser" a list of two."""
+    """As a list: one hero, "thief, bruiser", or heroes under their names."""
     if isinstance(heroes, str):
         return heroes.replace(",", " ").split()
+    if isinstance(heroes, Mapping) and not plain_keys(heroes).keys() & Build.model_fields.keys():
+        return [{"name": n, **h} if isinstance(h, Mapping) else h or n for n, h in heroes.items()]
     return [heroes] if isinstance(heroes, Mapping | Build) else heroes
 
 
@@ -52,13 +54,28 @@ def _as_build(hero: Any) -> Any:
 def _plain_changes(rows: Any) -> Any:
     if not isinstance(rows, Mapping):
         return {} if rows is None else rows
-    return {n: plain_keys(v) if isinstance(v, Mapping) else v for n, v in plain_keys(rows).items()}
+    return {name: _plain_cells(cells) for name, cells in plain_keys(rows).items()}
+
+
+def _plain_cells(cells: Any) -> Any:
+    """A loop over `np.arange` gives NumPy's numbers, which JSON does not take."""
+    if isinstance(cells, Mapping):
+        return {key: _plain_cells(value) for key, value in plain_keys(cells).items()}
+    return cells.item() if isinstance(cells, np.generic) else cells
+
+
+def _on_top(table: str, old: Any, new: Any) -> Changes:
+    old, new = _plain_changes(old), _plain_changes(new)
+    for rows in (old, new):
+        if not (isinstance(rows, dict) and all(isinstance(row, dict) for row in rows.values())):
+            raise ValueError(f"{table} must hold names, each with keys and values")
+    return {name: old.get(name, {}) | new.get(name, {}) for name in old | new}
 
 
 Table = Annotated[Changes, pydantic.BeforeValidator(_plain_changes)]
 Heroes = Annotated[
     tuple[Annotated[Build, pydantic.BeforeValidator(_as_build)], ...],
-    Field(min_length=1, max_length=MAX_HEROES),
+    Field(max_length=MAX_HEROES),
     pydantic.BeforeValidator(_as_heroes),
 ]
 
@@ -71,7 +88,9 @@ class Rules(RulesModel):
     observation_version: ClassVar[int] = 1
     tally: ClassVar[np.dtype[np.void]] = measures.TALLY
     measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES
-    guide: ClassVar[Guide] = Guide(games=200, defaults="default", seats_play_in_order=False)
+    guide: ClassVar[Guide] = Guide(
+        games=200, defaults="default", seats_play_in_order=False, seating=("players", "heroes")
+    )
 
     players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = Field(
         default=2, description="2 to 4; left out, as many as `heroes` has"
@@ -106,6 +125,10 @@ class Rules(RulesModel):
     mobs: Table = Field(default={}, description="Changes to H9, as in `mobs.horrigan.hp=30`")
     tiles: Table = Field(default={}, description="Changes to H2, as in `tiles.vault.tokens=2`")
 
+    if TYPE_CHECKING:
+        # Else a checker would refuse the other spellings that the fields take.
+        def __init__(self, /, **switches: Any) -> None: ...
+
     def __hash__(self) -> int:
         return hash(json.dumps(self.to_dict(), sort_keys=True))
 
@@ -118,11 +141,15 @@ class Rules(RulesModel):
             if key.count(".") != 2:
                 raise ValueError(f"write '{key}' as table.name.key, such as mobs.rat.hp")
             table, name, field = key.split(".")
-            rows = _plain_changes(data.get(table))
-            if not (isinstance(rows, dict) and isinstance(rows.get(name, {}), dict)):
-                raise ValueError(f"{table} must hold names, each with keys and values")
-            data[table] = rows | {name: rows.get(name, {}) | {plain_word(field): data.pop(key)}}
+            data[table] = _on_top(table, data.get(table), {name: {field: data.pop(key)}})
         return data
+
+    @classmethod
+    def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+        """Tables change cell by cell, and an empty one takes back all changes to it."""
+        base, more = cls.respelled(base), cls.respelled(more)
+        tables = {t: _on_top(t, base.get(t), more[t]) for t in _TABLES if more.get(t)}
+        return base | more | tables
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
@@ -133,6 +160,8 @@ class Rules(RulesModel):
 
     @pydantic.model_validator(mode="after")
     def _refuse_unplayable(self) -> Self:
+        if self.heroes == ():
+            raise ValueError("heroes needs at least 1; leave it out for the ready-made")
         if 1 < len(self.builds) < self.players:
             raise ValueError(
                 f"heroes has {len(self.builds)} for {self.players} players; "

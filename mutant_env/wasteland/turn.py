@@ -98,8 +98,9 @@ def _next_phase(world: World, hero: Hero) -> str:
 
 
 def _next_turn(world: World) -> None:
-    for figure in (world.hero, *world.hero.companions):
-        figure.ap = 0
+    world.hero.ap = 0
+    for companion in world.hero.companions:
+        companion.ap = 0
     world.hero.haggled, world.actor, world.waiting = False, None, []
     place = world.order.index(world.hero) + 1
     if place == len(world.order) and world.round == world.rules.max_rounds:

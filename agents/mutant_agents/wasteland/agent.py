@@ -6,7 +6,7 @@ from mutant_agents.wasteland import choices, fights, walking
 from mutant_agents.wasteland.character import Character
 from mutant_agents.wasteland.goals import BOLD_RISK, Goal, best_goal, chip_price, needs_doctor
 from mutant_agents.wasteland.kit import Kit
-from mutant_agents.wasteland.situation import Situation
+from mutant_agents.wasteland.situation import Situation, Target
 from mutant_env import CheckedAgent, InputError
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.wasteland import Rules, Seen
@@ -125,17 +125,21 @@ def _fight(now: Situation, goal: Goal) -> str | None:
             return talk
     nearest = now.seen.bearing(f"target_{threats[0].number}")
     if risk > 1.5 * BOLD_RISK and not (goal.deed == "attack" and goal.place in BOSSES):
-        return _flee(now, *nearest.offset)
+        return _flee(now, threats)
     if attack := fights.weakest(now, threats):
         return attack
     return walking.step(now, *nearest.offset) if nearest.distance > now.me.range else "end"
 
 
-def _flee(now: Situation, east: int, south: int) -> str | None:
-    """Homewards if that leads away, and else straight away."""
-    home = now.seen.bearing("home").offset
-    away = home[0] * east + home[1] * south < 0
-    return walking.step(now, *(home if away else (-9 * east, -9 * south))) or "end"
+def _flee(now: Situation, threats: list[Target]) -> str | None:
+    """Away from the middle of them, and homewards if it can."""
+    offsets = [now.seen.bearing(f"target_{threat.number}").offset for threat in threats]
+    homes, away = now.seen.bearing("home").offset, []
+    for them, home in zip(map(sum, zip(*offsets, strict=True)), homes, strict=True):
+        away.append(-them if them else home)
+    homeward = [step if step * home > 0 else 0 for step, home in zip(away, homes, strict=True)]
+    east, south = homeward if any(homeward) else away
+    return walking.step(now, 9 * east, 9 * south) or "end"
 
 
 def _do_business(now: Situation, goal: Goal) -> str | None:

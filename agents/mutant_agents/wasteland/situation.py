@@ -28,9 +28,10 @@ class Situation:
         self.targets = []
         for number in range(1, TARGETS + 1):
             bearing = seen.bearing(f"target_{number}")
-            if not bearing.known or bearing.distance > _NEARBY:
-                break
-            self.targets.append(Target(number, bearing.distance, seen.sighting(f"target_{number}")))
+            figure = seen.sighting(f"target_{number}")
+            # Forgetting a pursuer would turn a flight round.
+            if bearing.known and (bearing.distance <= _NEARBY or figure.engaged):
+                self.targets.append(Target(number, bearing.distance, figure))
 
     def can(self, move: str) -> bool:
         return bool(self._mask[ACTIONS[move]])

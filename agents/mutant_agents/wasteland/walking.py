@@ -1,34 +1,42 @@
 """One step towards somewhere, round water and swamp where that pays."""
 
+import functools
+
 from mutant_agents.wasteland.situation import Situation
 from mutant_env.wasteland.board import GROUND, SWAMP, WATER
-from mutant_env.wasteland.words import DIRECTIONS
+from mutant_env.wasteland.words import DIRECTIONS, Square, distance
 
 _TERRAINS = (GROUND, WATER, SWAMP)
-_OFF_THE_BOARD, _DEADLY = 2, 100
+_OFF_THE_BOARD, _DEADLY, _LOOK_AHEAD = 2, 100, 4
 
 
 def step(now: Situation, east: int, south: int) -> str | None:
-    """The cheapest first of two steps. None if that one is not legal now, so that it waits."""
-    costs = {(0, 0): 0.0}
+    """The first step of the cheapest direct way. None if that is not legal now, so that it waits.
 
-    def cost(x: int, y: int) -> float:
-        if (x, y) not in costs:
-            costs[x, y] = _cost(now, x, y)
-        return costs[x, y]
+    Only a deadly square is worth a detour: without a memory, a step away from the goal can make
+    another goal or way look better, and the hero paces to and fro.
+    """
+    goal = east, south
 
-    def left(x: int, y: int) -> float:
+    def nearer(x: int, y: int) -> list[Square]:
+        onward = ((x + (east > x) - (east < x), y), (x, y + (south > y) - (south < y)))
+        return [square for square in onward if square != (x, y)]
+
+    @functools.cache
+    def total(square: Square) -> float:
+        gap, rest = distance(square, (0, 0)), distance(square, goal)
+        if gap == 0:
+            return _DEADLY
+        if rest and gap < _LOOK_AHEAD:
+            return _cost(now, *square) + min(map(total, nearer(*square)))
         # A little more for the longer leg keeps two ways open for longer.
-        return abs(east - x) + abs(south - y) + 0.01 * max(abs(east - x), abs(south - y))
+        longer = max(abs(east - square[0]), abs(south - square[1]))
+        return _cost(now, *square) + rest + 0.01 * longer
 
-    def total(way: str) -> float:
-        x, y = DIRECTIONS[way]
-        onward = [(x + a, y + b) for a, b in DIRECTIONS.values() if left(x + a, y + b) < left(x, y)]
-        rest = min((cost(*at) + left(*at) for at in onward if at != (0, 0)), default=2 * left(x, y))
-        return cost(x, y) + rest
-
-    way = min(DIRECTIONS, key=total)
-    return now.first_legal(f"move {way}") if cost(*DIRECTIONS[way]) < _DEADLY else None
+    ways = {square: way for way, square in DIRECTIONS.items() if _cost(now, *square) < _DEADLY}
+    direct = [square for square in nearer(0, 0) if square in ways]
+    first = min(direct or ways, key=total, default=None) if any(goal) else None
+    return first and now.first_legal(f"move {ways[first]}")
 
 
 def _cost(now: Situation, east: int, south: int) -> float:

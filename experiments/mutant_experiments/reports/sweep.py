@@ -1,5 +1,6 @@
 """The report of a balance study of several sets of rules."""
 
+import math
 import statistics
 
 from mutant_env.games import value_text
@@ -59,21 +60,23 @@ def _verdict(study: Study) -> list[str]:
 def _on_roles(study: Study) -> list[str]:
     """On the game's first role."""
     for role in study.findings[0].variant.rules.roles()[:1]:
-        found = {f.variant.name: c for f in study.findings if (c := f.top.roles.get(role.name))}
+        judged = [f for f in study.findings if f.judged]
+        found = {f.variant.name: c for f in judged if (c := f.top.roles.get(role.name))}
+        if not found:
+            continue
         gaps = {
             name: max(abs(rate.win_rate - each.fair_share) for rate in each.rates.values())
             for name, each in found.items()
         }
-        if gaps:
-            uneven, best = (
-                sum(each.uneven for each in found.values()),
-                min(gaps, key=gaps.__getitem__),
+        uneven, least = sum(each.uneven for each in found.values()), min(gaps.values())
+        said = [f"{role.heading} are shown to be uneven in {uneven} of {len(found)} variants."]
+        closest = [name for name, gap in gaps.items() if math.isclose(gap, least)]
+        if len(closest) == 1 < len(gaps):
+            said.append(
+                f"They are closest in “{closest[0]}”, where the furthest is {100 * least:.1f} "
+                "points from a fair share."
             )
-            return [
-                f"{role.heading} are shown to be uneven in {uneven} of {len(found)} variants. They "
-                f"are closest in “{best}”, where the furthest is {100 * gaps[best]:.1f} points "
-                "from a fair share."
-            ]
+        return [" ".join(said)]
     return []
 
 
@@ -144,12 +147,12 @@ def _against_printed(study: Study, levels: list[str]) -> Section:
                 for name in ("rounds", "shared_wins")
             )
             rows.append([finding.variant.name, *edges, f"{rounds:+z.1f}", f"{100 * shared:+z.1f}"])
-    defaults = study.findings[0].variant.rules.guide.defaults
+    guide = study.findings[0].variant.rules.guide
     return Section(
-        f"Change from the {defaults} rules",
+        f"Change from the {guide.defaults} rules",
         Table(["Seat 0's points", *levels, "Rounds", "Shared wins"], rows),
-        method=f"Against the {defaults} rules for the same players and teams. Rounds and shared "
-        "wins (in points) are means over the levels; comparison.csv has each.",
+        method=f"Against the {guide.defaults} rules for the same {listed(guide.seating)}. "
+        "Rounds and shared wins (in points) are means over the levels; comparison.csv has each.",
     )
 
 
