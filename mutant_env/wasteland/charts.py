@@ -1,12 +1,28 @@
 """The parts of an observation that change only when a tile is revealed or a site is used up."""
 
+import functools
+from collections.abc import Mapping, Set
+from typing import NamedTuple
+
 import numpy as np
 
 from mutant_env.wasteland.board import Board, Tile
 from mutant_env.wasteland.layout import PLANES, REACH, WINDOW
-from mutant_env.wasteland.words import BOARD_SIZE, DIRECTIONS, LANDS, TILE_SIZE, Square
+from mutant_env.wasteland.records import Bearing
+from mutant_env.wasteland.words import BOARD_SIZE, DIRECTIONS, LANDS, SITES, TILE_SIZE, Square
 
-_LAST = TILE_SIZE - 1
+NO_BEARING = bytes(len(Bearing._fields))
+_LAST, _FAR = TILE_SIZE - 1, 2 * BOARD_SIZE
+
+
+class Outlook(NamedTuple):
+    """The map from one square."""
+
+    frontier: Square | None
+    # Of each kind of site, the nearest that admits the observer and has nobody else on it.
+    site_bearings: bytes
+    # All planes but that of the figures.
+    window: bytes
 
 
 class Chart:
@@ -27,20 +43,51 @@ class Chart:
             terrain[y, x] = kind.ap - 1
         for x, y in board.sites:
             sites[y, x] = 2
+        self._sites = {
+            karma: [(SITES.index(s.name), at) for at, s in board.sites.items() if s.admits(karma)]
+            for karma in (-1, 0, 1)
+        }
+        self._site_squares = set(board.sites)
+        self._latest: tuple[object, Outlook] | None = None
 
-    def window(self, centre: Square) -> bytes:
-        """All planes but that of the figures."""
-        x, y = centre
-        return self._planes[:, y : y + WINDOW, x : x + WINDOW].tobytes()
+    def outlook(
+        self, centre: Square, karma: int, occupants: Mapping[Square, object], me: object
+    ) -> Outlook:
+        """The latest is kept, since every other move stays on its square."""
+        sign, taken = (karma > 0) - (karma < 0), self._site_squares.intersection(occupants)
+        if occupants.get(centre) is me:
+            taken.discard(centre)
+        key = centre, sign, taken
+        if self._latest is None or self._latest[0] != key:
+            x, y = centre
+            window = self._planes[:, y : y + WINDOW, x : x + WINDOW].tobytes()
+            sites = _nearest_sites(self._sites[sign], x, y, taken)
+            self._latest = key, Outlook(self._nearest_hidden(centre), sites, window)
+        return self._latest[1]
 
-    def nearest_hidden(self, centre: Square) -> Square | None:
-        (x, y), best, least = centre, None, 2 * BOARD_SIZE
+    def _nearest_hidden(self, centre: Square) -> Square | None:
+        (x, y), best, least = centre, None, _FAR
         for left, top in self._frontier:
             near_x = left if x < left else left + _LAST if x > left + _LAST else x
             near_y = top if y < top else top + _LAST if y > top + _LAST else y
             if (gap := abs(near_x - x) + abs(near_y - y)) < least:
                 best, least = (near_x, near_y), gap
         return best
+
+
+@functools.cache
+def bearing(east: int, south: int) -> bytes:
+    gap, ways = abs(east) + abs(south), (south < 0, east > 0, south > 0, east < 0)
+    return bytes(Bearing(True, gap == 0, *ways, abs(east), abs(south), gap))
+
+
+def _nearest_sites(sites: list[tuple[int, Square]], x: int, y: int, taken: Set[Square]) -> bytes:
+    gaps, bearings = [_FAR] * len(SITES), [NO_BEARING] * len(SITES)
+    for kind, square in sites:
+        east, south = square[0] - x, square[1] - y
+        if (gap := abs(east) + abs(south)) < gaps[kind] and square not in taken:
+            gaps[kind], bearings[kind] = gap, bearing(east, south)
+    return b"".join(bearings)
 
 
 def version_of(board: Board) -> tuple[int, int, int]:

@@ -1,5 +1,6 @@
 """W5, W24 and H8: attacks and damage."""
 
+import functools
 from typing import NamedTuple
 
 from mutant_env.wasteland import derived, inventory, karma
@@ -39,9 +40,16 @@ def attack_of(figure: Figure) -> Attack:
     if not isinstance(figure, Hero):
         return Attack(FIGHTER_ATTACK_AP, figure.card.range, figure.card.hits, figure.card.damage)
     weapon = figure.weapon
-    skill = figure.skills[weapon.skill]
-    damage = damage_with(weapon.damage, skill) + figure.boost("damage")
-    return Attack(ATTACK_AP[weapon.skill], weapon.range, hit_odds(skill, figure.perception), damage)
+    numbers = figure.skills[weapon.skill], figure.perception, figure.boost("damage")
+    return _attack_with(weapon.skill, weapon.range, weapon.damage, *numbers)
+
+
+@functools.cache
+def _attack_with(
+    kind: str, reach: int, damage: int, skill: int, perception: int, boost: int
+) -> Attack:
+    hits = hit_odds(skill, perception)
+    return Attack(ATTACK_AP[kind], reach, hits, damage_with(damage, skill) + boost)
 
 
 def attack(world: World, attacker: Hero | Companion, victim: Figure) -> None:

@@ -29,6 +29,7 @@ class Hero:
         self.at, self.on_board = START_SQUARES[0], False
         # With every bonus; see `update_attributes`.
         self.special, self.skills = build.attributes, build.skills
+        self._derive()
         self.hp = self.max_hp
         self.ap = self.rads = self.addiction = self.xp = self.level = self.karma = self.caps = 0
         self.faction, self.factions_joined = "", 0
@@ -60,14 +61,6 @@ class Hero:
         self.quests_on_offer: list[Quest] = []
         self.skill_points: list[int] = []
         self.skills_raised: set[str] = set()
-
-    @property
-    def max_hp(self) -> int:
-        return derived.health(self.special["endurance"])
-
-    @property
-    def perception(self) -> int:
-        return self.special["perception"]
 
     @property
     def max_armour(self) -> int:
@@ -115,10 +108,15 @@ class Hero:
         self.special = self.build.attributes
         for name, bonus in bonuses:
             self.special[name] = min(self.special[name] + bonus, MAX_ATTRIBUTE)
+        self._derive()
         endurance = self.special["endurance"]
         self.hp = min(self.hp, self.max_hp)
         self.rads = min(self.rads, derived.radiation_limit(endurance))
         self.addiction = min(self.addiction, derived.addiction_limit(endurance))
+
+    def _derive(self) -> None:
+        self.max_hp = derived.health(self.special["endurance"])
+        self.perception = self.special["perception"]
 
 
 class Fighter:

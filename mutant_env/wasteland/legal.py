@@ -28,7 +28,9 @@ def legal_actions(world: World, targets: Targets) -> list[int]:
     legal += [action for way, action in _MOVE.items() if movement.path(world, actor, way)]
     if isinstance(actor, Hero):
         legal += [_SITE] * sites.can_use(world, actor)
-        legal += _on_figures(actor, targets) + _other_skills(world, actor) + _items(world, actor)
+        legal += _on_figures(actor, targets) + _other_skills(world, actor) + _items(actor)
+        if actor.at in world.board.sites or (targets and targets[0][0] == 1):
+            legal += [_BUY[name] for name in trade.affordable(world, actor)]
     return legal
 
 
@@ -76,8 +78,8 @@ def _other_skills(world: World, hero: Hero) -> list[int]:
     return legal
 
 
-def _items(world: World, hero: Hero) -> list[int]:
-    legal = [_BUY[name] for name in trade.affordable(world, hero)]
+def _items(hero: Hero) -> list[int]:
+    legal = []
     for name in hero.pack:
         item = hero.items[name]
         if item.price is not None:

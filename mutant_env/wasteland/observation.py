@@ -6,14 +6,14 @@ import numpy as np
 
 from mutant_env.arrays import Floats
 from mutant_env.wasteland import traps, turn
-from mutant_env.wasteland.charts import Chart, version_of
+from mutant_env.wasteland.charts import NO_BEARING, Chart, bearing, version_of
 from mutant_env.wasteland.decks import Prize, Quest
 from mutant_env.wasteland.engine import Engine
 from mutant_env.wasteland.figures import Companion, Figure, Hero, Mob
-from mutant_env.wasteland.layout import FIGURES, PHASES, PLACES, REACH, TOPS, WINDOW
+from mutant_env.wasteland.layout import FIGURES, PHASES, REACH, TOPS, WINDOW
 from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
 from mutant_env.wasteland.portraits import Portraits
-from mutant_env.wasteland.records import Bearing, Offer, Own, Sighting, Table
+from mutant_env.wasteland.records import Offer, Sighting
 from mutant_env.wasteland.words import (
     BOARD_SIZE,
     CHIP_SOURCES,
@@ -27,11 +27,7 @@ from mutant_env.wasteland.world import TARGETS, World
 
 _PHASES = {now: bytes(name == now for name in PHASES) for now in (*PHASES, "over")}
 _ITEM_AT = {name: number for number, name in enumerate(ITEMS)}
-_NO_BEARING, _NO_SIGHTING, _NO_OFFER = (
-    bytes(len(Bearing._fields)),
-    bytes(Sighting()),
-    bytes(Offer()),
-)
+_NO_SIGHTING, _NO_OFFER = bytes(Sighting()), bytes(Offer())
 _LIMITS, _SCALES = TOPS.astype(np.uint8), 1 / TOPS
 _FAR, _BYTE = 2 * BOARD_SIZE, 255
 
@@ -55,9 +51,9 @@ class Observer:
         figures: list[Figure | None] = [figure for _, figure in targets]
         notable, figure_plane = _scan_figures(world, me, centre)
         figures += [None] * (TARGETS - len(figures)) + [*map(notable.get, FIGURES[TARGETS:])]
-        places = _places(world, me, centre)
-        places["frontier"] = chart.nearest_hidden(centre.at)
-        squares = [figure and figure.at for figure in figures] + [*map(places.get, PLACES)]
+        outlook = chart.outlook(centre.at, me.karma, world.occupants, centre)
+        squares = [figure and figure.at for figure in figures]
+        squares += _places(world, me, centre, outlook.frontier)
         # In the order of layout.BLOCKS.
         parts: list[bytes | bytearray] = [
             _table(world, centre, acting),
@@ -70,9 +66,10 @@ class Observer:
             bytes(world.decks.stock.values()),
             _offers(world) if acting and world.phase != "act" else _NO_OFFER * MOST_OPTIONS,
             *[portraits.sighting(each, seat) if each else _NO_SIGHTING for each in figures],
-            *[_bearing(at[0] - x, at[1] - y) if at else _NO_BEARING for at in squares],
+            *[bearing(at[0] - x, at[1] - y) if at else NO_BEARING for at in squares],
+            outlook.site_bearings,
             chart.tiles,
-            chart.window(centre.at),
+            outlook.window,
             figure_plane,
         ]
         numbers = np.minimum(np.frombuffer(b"".join(parts), np.uint8), _LIMITS)
@@ -96,20 +93,27 @@ def _flags(names: tuple[str, ...], chosen: frozenset[str]) -> bytes:
 
 
 def _table(world: World, centre: Hero | Companion, acting: bool) -> bytes:
+    """A records.Table. Here and in portraits.py, plain tuples are for speed."""
     rules, tile = world.rules, world.board.tile_at(centre.at)
-    rounds = rules.max_rounds - world.round, -world.round % rules.restock_rounds
-    table = Table(
-        *(min(rounds[0], _BYTE), min(rounds[1], _BYTE)),
-        *(acting, type(centre) is Companion),
-        *(*centre.at, centre.ap, centre.hp),
-        *(tile.welcomes > 0, tile.welcomes < 0, tile.card.guards > 0),
+    table = (
+        min(rules.max_rounds - world.round, _BYTE),
+        min(-world.round % rules.restock_rounds, _BYTE),
+        acting,
+        type(centre) is Companion,
+        *centre.at,
+        centre.ap,
+        centre.hp,
+        tile.welcomes > 0,
+        tile.welcomes < 0,
+        tile.card.guards > 0,
     )
     return bytes(table)
 
 
 def _own(me: Hero) -> bytes:
-    caps = min(me.caps // 100, _BYTE), me.caps % 100
-    return bytes(Own(*caps, min(me.load, _BYTE), me.finds, sum(me.skill_points), me.haggled))
+    """A records.Own."""
+    hundreds, load = min(me.caps // 100, _BYTE), min(me.load, _BYTE)
+    return bytes((hundreds, me.caps % 100, load, me.finds, sum(me.skill_points), me.haggled))
 
 
 def _items(me: Hero) -> bytearray:
@@ -145,29 +149,14 @@ def _scan_figures(world: World, me: Hero, centre: Figure) -> tuple[dict[str, Fig
     return found, plane
 
 
-def _places(world: World, me: Hero, centre: Figure) -> dict[str, Square | None]:
-    """Of each kind of site, the nearest that admits the observer and has nobody else on it."""
-    (x, y), occupants = centre.at, world.occupants
-    found: dict[str, Square | None] = {"home": START_SQUARES[2 * (x > 7) + (y > 7)]}
-    gaps: dict[str, int] = {}
-    for square, site in world.board.sites.items():
-        gap = abs(square[0] - x) + abs(square[1] - y)
-        nearer = gap < gaps.get(site.name, _FAR)
-        if nearer and site.admits(me.karma) and occupants.get(square, centre) is centre:
-            gaps[site.name], found[site.name] = gap, square
-    if dropped := world.board.dropped:
-        found["dropped"] = min(dropped, key=lambda at: (abs(at[0] - x) + abs(at[1] - y), at))
-    if me.on_board:
-        found["hero"] = me.at
-    for trap in traps.laid_by(world, me.owner):
-        found["new_trap" if "old_trap" in found else "old_trap"] = trap.at
-    return found
-
-
-@functools.cache
-def _bearing(east: int, south: int) -> bytes:
-    gap, ways = abs(east) + abs(south), (south < 0, east > 0, south > 0, east < 0)
-    return bytes(Bearing(True, gap == 0, *ways, abs(east), abs(south), gap))
+def _places(world: World, me: Hero, centre: Figure, frontier: Square | None) -> list[Square | None]:
+    """Those of layout.PLACES that are no sites."""
+    (x, y), dropped = centre.at, None
+    if heaps := world.board.dropped:
+        dropped = min(heaps, key=lambda at: (abs(at[0] - x) + abs(at[1] - y), at))
+    old, new, *_ = *[trap.at for trap in traps.laid_by(world, me.owner)], None, None
+    home = START_SQUARES[2 * (x > 7) + (y > 7)]
+    return [home, frontier, dropped, me.at if me.on_board else None, old, new]
 
 
 def _offers(world: World) -> bytes:

@@ -1,9 +1,8 @@
 """The parts of an observation that describe one figure. Most stay the same from move to move."""
 
-import copy
 import itertools
+import operator
 from collections.abc import Iterator
-from typing import Any
 
 from mutant_env.protocol import NOBODY
 from mutant_env.wasteland.combat import attack_of
@@ -27,35 +26,36 @@ _EMPTY_SEAT = tuple(
 _FACTIONS = {own: bytes(name == own for name in FACTIONS) for own in ("", *FACTIONS)}
 _QUESTS = {own: bytes(name == own for name in QUESTS) for own in ("", *QUESTS)}
 _NO_BOOSTS = bytes(len(BOOSTS))
-_MUTABLE = ("special", "skills", "boosts", "wear", "story", "companions")
+# All of a hero that `_rows` depends on.
+_PLAIN = operator.attrgetter(
+    *("hp", "rads", "addiction", "level", "xp", "karma", "faction", "wielding", "wearing"),
+    *("sneaking", "joining", "factions_joined", "quest", "reward_raised"),
+    *("dealt_with_master", "paid_by_gizmo"),
+)
+_MUTABLE = operator.attrgetter("special", "skills", "boosts", "wear", "story", "companions")
 
 
 class Portraits:
     def __init__(self, world: World) -> None:
         self._world = world
-        # For heroes who wait for their turn: each as it was, and its rows then.
-        self._waiting: dict[Hero, tuple[dict[str, Any], tuple[bytes, ...]]] = {}
-        self._latest: dict[Hero, bytes] = {}
+        # Each hero as it last was, and its rows then.
+        self._kept: dict[Hero, tuple[object, object, tuple[bytes, ...]]] = {}
         self._sightings: dict[tuple[object, ...], bytes] = {}
 
     def sheets(self, seat: int) -> Iterator[bytes]:
         """The rows of the blocks from `sheets` to `quest`."""
-        heroes = self._world.heroes
-        rows = [self._sheet(hero) for hero in heroes[seat:] + heroes[:seat]]
-        rows += [_EMPTY_SEAT] * (MAX_PLAYERS - len(heroes))
-        return itertools.chain(*zip(*rows, strict=True))
-
-    def _sheet(self, hero: Hero) -> tuple[bytes, ...]:
-        if hero is self._world.hero:
-            rows = _rows(self._world, hero)
-        elif (kept := self._waiting.get(hero)) and kept[0] == vars(hero):
-            rows = kept[1]
-        else:
-            rows = _rows(self._world, hero)
-            copies = {name: copy.copy(getattr(hero, name)) for name in _MUTABLE}
-            self._waiting[hero] = vars(hero) | copies, rows
-        self._latest[hero] = rows[0]
-        return rows
+        world, whereabouts, rows = self._world, [], []
+        for hero in world.heroes[seat:] + world.heroes[:seat]:
+            kept = self._kept.get(hero)
+            if not kept or kept[0] != _PLAIN(hero) or kept[1] != _MUTABLE(hero):
+                copies = tuple([each.copy() for each in _MUTABLE(hero)])
+                kept = self._kept[hero] = _PLAIN(hero), copies, _rows(hero)
+            turn = True, hero is world.hero, world.order.index(hero), hero.on_board
+            whereabouts.append(bytes(turn + hero.at))
+            rows.append(kept[2])
+        empty = MAX_PLAYERS - len(rows)
+        sheets, *others = zip(*rows, *[_EMPTY_SEAT] * empty, strict=True)
+        return itertools.chain(map(operator.add, whereabouts, sheets), sheets[len(rows) :], *others)
 
     def sighting(self, figure: Figure, seat: int) -> bytes:
         """Call `sheets` first."""
@@ -64,14 +64,14 @@ class Portraits:
             temper = seat in figure.hostile_to, figure.engaged_with, figure.has_chip, figure.robbed
             key = seat, figure.kind, figure.hp, figure.armour, temper
         else:
-            sheet = self._latest[figure][_FIGHTING] if type(figure) is Hero else None
+            sheet = self._kept[figure][2][0] if type(figure) is Hero else None
             key = seat, figure.owner, figure.hp, figure.armour, figure.perception, sheet
-        if key not in self._sightings:
+        if not (row := self._sightings.get(key)):
             seen = (
                 _of_mob(figure, seat) if isinstance(figure, Mob) else self._of_player(figure, seat)
             )
-            self._sightings[key] = bytes(seen)
-        return self._sightings[key]
+            row = self._sightings[key] = bytes(seen)
+        return row
 
     def _of_player(self, figure: Hero | Companion, seat: int) -> Sighting:
         _, reach, hits, damage = attack_of(figure)
@@ -83,10 +83,6 @@ class Portraits:
             mine=figure.owner == seat,
             seats_after_me=(figure.owner - seat) % len(self._world.heroes),
         )
-
-
-# The part of a sheet that holds the rest of a hero's sighting.
-_FIGHTING = slice(Sheet._fields.index("range"), Sheet._fields.index("chips") + 1)
 
 
 def _of_mob(mob: Mob, seat: int) -> Sighting:
@@ -108,14 +104,10 @@ def _of_mob(mob: Mob, seat: int) -> Sighting:
     )
 
 
-def _rows(world: World, hero: Hero) -> tuple[bytes, ...]:
+def _rows(hero: Hero) -> tuple[bytes, ...]:
     quest, story, boosts = hero.quest, hero.story, hero.boosts
-    sheet = Sheet(
-        True,
-        hero is world.hero,
-        world.order.index(hero),
-        hero.on_board,
-        *hero.at,
+    # A records.Sheet, from `hp` on.
+    sheet = (
         hero.hp,
         hero.max_hp,
         hero.armour,
@@ -124,8 +116,8 @@ def _rows(world: World, hero: Hero) -> tuple[bytes, ...]:
         hero.addiction,
         hero.level,
         min(hero.xp, 255),
-        max(hero.karma, 0),
-        max(-hero.karma, 0),
+        hero.karma * (hero.karma > 0),
+        -hero.karma * (hero.karma < 0),
         *attack_of(hero),
         hero.wear.get(hero.wielding, 0),
         len(hero.chips) if story else 0,
