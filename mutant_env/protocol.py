@@ -152,6 +152,9 @@ class GameRules(Protocol):
         """Each seat's side, numbered from 0 in the order of their first seats."""
 
     @property
+    def side_count(self) -> int: ...
+
+    @property
     def action_count(self) -> int: ...
 
     def observation_space(self) -> Box: ...

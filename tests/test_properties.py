@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+import mutant_agents
 from mutant_env import Batch, Game, IllegalMoveError, Rules, observation_fields
 from support import random_move, random_rules, sample, walk
 
@@ -171,3 +172,19 @@ def test_draws_and_mixes_are_uniform():
         orders[game.position()["seats"][0]["walls"]] += 1
     assert len(orders) == 12
     assert all(count == pytest.approx(500, abs=80) for count in orders.values())
+
+
+@pytest.mark.parametrize("rotate_start", [False, True])
+def test_the_first_flag_marks_who_starts_the_round_and_agents_still_know_their_seat(rotate_start):
+    rules, starters = Rules(players=3, rotate_start=rotate_start, max_rounds=5), {}
+    game = Game(rules, 0)
+    while not game.over:
+        position = game.position()
+        starter = starters.setdefault(position["round"], position["turn"])
+        for seat in range(3):
+            flags = observation_fields(game.observe(seat))["first"]
+            assert flags.tolist() == [(seat + offset) % 3 == starter for offset in range(3)]
+        (guess,) = mutant_agents.sample_games(rules, game.observe(game.to_act), 1, seed=0)
+        assert guess.to_act == game.to_act
+        game.play(game.legal_moves()[-1])
+    assert list(starters.values()) == ([0, 1, 2, 0, 1] if rotate_start else [0] * 5)

@@ -24,7 +24,7 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
     for checkpoint in checkpoints.values():
         if not differences(rules, checkpoint.rules):
             return NetworkAgent(rules, checkpoint.weights_for(rules), seed)
-    teams = max(rules.sides) + 1 < rules.players
+    teams = rules.side_count < rules.players
     table = "2v2" if teams else f"{min(rules.players, 4)}p"
     raise InputError(
         f"ppo has weights only for the printed rules with {', '.join(checkpoints)}. "

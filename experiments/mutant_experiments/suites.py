@@ -34,10 +34,10 @@ class Suite:
 
     def schedule(self, table: str, games: int) -> Schedule:
         """Each table has deals of its own, so that their errors are independent."""
-        sides, opponents = self.tables[table].sides, len(self.opponents)
-        deals = -(-games // (max(sides) + 1)) * opponents
+        rules, opponents = self.tables[table], len(self.opponents)
+        deals = -(-games // rules.side_count) * opponents
         seed = list(self.tables).index(table)
-        return Schedule(sides, 1 + opponents, deals, seed, SUITE, challenge=True)
+        return Schedule(rules.sides, 1 + opponents, deals, seed, SUITE, challenge=True)
 
 
 # Oldest first. A released version never changes.

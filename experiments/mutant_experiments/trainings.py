@@ -70,7 +70,7 @@ class Trained(Result):
         rates = self.rates()
         lines = {n: [(s, rate.estimate) for s, rate in by.items()] for n, by in rates.items()}
         last = {name: by[self.steps] for name, by in rates.items() if self.steps in by}
-        fair_share = 1 / (max(self.rules.sides) + 1)
+        fair_share = 1 / self.rules.side_count
         section = Section(
             "Training",
             rate_table("Against", last) if last else None,

@@ -49,7 +49,7 @@ TABLE_FIELDS = (
     Field("discards", (KINDS,), "Discards of each kind, divided by the game's cards of that kind"),
 )
 SEAT_FIELDS = (
-    Field("first", (), "This is seat 0, which starts each round"),
+    Field("first", (), "This seat starts the round. It is seat 0, unless `rotate_start` is on"),
     Field("ally", (), "This seat is the observer or a teammate"),
     Field("turn", (), "It is this seat's turn"),
     Field("to_act", (), "This seat decides now"),

@@ -13,6 +13,7 @@ from mutant_env.mutants.layout import (
 )
 from mutant_env.mutants.memory import flags_of_seat
 from mutant_env.mutants.state import seat_at, total
+from mutant_env.mutants.turn import first_seat
 from mutant_env.mutants.vat import faces, filled_slots
 from mutant_env.mutants.words import KINDS, OPEN, TEAM
 from mutant_env.overlay import record_overlay
@@ -39,12 +40,13 @@ def observe(
     rules: Record, state: Record, observer: int, visibility: int, observation: Floats
 ) -> None:
     _observe_table(rules, state, observation)
+    starter = first_seat(rules, state.round)
     for offset in range(rules.players):
         seat = seat_at(rules, observer, offset)
         player = state.seats[seat]
         ally = rules.side[seat] == rules.side[observer]
         sees = (offset == 0) | (visibility == OPEN) | (visibility == TEAM) & ally
-        flags = _public_flags(state, seat) | _wall_flags(player, observer, sees)
+        flags = _public_flags(state, seat, starter) | _wall_flags(player, observer, sees)
         start = TABLE_SIZE + offset * SEAT_SIZE
         _write_seat_flags(flags | ally << SEAT_AT.ally, observation, start)
         view = seat_view(observation, offset)
@@ -74,10 +76,10 @@ def _observe_table(rules: Record, state: Record, observation: Floats) -> None:
 
 
 @helper
-def _public_flags(state: Record, seat: int) -> int:
+def _public_flags(state: Record, seat: int, starter: int) -> int:
     player = state.seats[seat]
     return int(
-        (seat == 0) << SEAT_AT.first
+        (seat == starter) << SEAT_AT.first
         | (seat == state.turn) << SEAT_AT.turn
         | (seat == state.to_act) << SEAT_AT.to_act
         | (seat == state.push_target) << SEAT_AT.push_target

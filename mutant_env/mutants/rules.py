@@ -156,6 +156,10 @@ class Rules(RulesModel):
         return tuple(order.index(team) for team in teams)
 
     @property
+    def side_count(self) -> int:
+        return max(self.sides) + 1
+
+    @property
     def goals(self) -> tuple[int, ...]:
         """For each seat, the mutants that its side needs."""
         sides = self.sides

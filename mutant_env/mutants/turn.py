@@ -130,22 +130,22 @@ def end_game(state: Record) -> None:
 
 
 @helper
-def first_seat(rules: Record, state: Record) -> int:
-    """The seat that starts this round."""
-    return int((state.round - 1) % rules.players) if rules.rotate_start else 0
+def first_seat(rules: Record, round_: int) -> int:
+    """The seat that starts that round."""
+    return int((round_ - 1) % rules.players) if rules.rotate_start else 0
 
 
 @helper
 def _next_turn(rules: Record, state: Record) -> bool:
     """Start the next turn, or return False if the game ends here."""
     following = seat_at(rules, state.turn, 1)
-    if following != first_seat(rules, state):
+    if following != first_seat(rules, state.round):
         state.turn = following
     elif state.round >= rules.max_rounds or (rules.finish_round and round_decides(rules, state)):
         return False
     else:
         state.round += 1
-        state.turn = first_seat(rules, state)
+        state.turn = first_seat(rules, state.round)
     _start_turn(rules, state)
     return True
 

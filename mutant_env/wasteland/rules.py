@@ -192,6 +192,10 @@ class Rules(RulesModel):
     def sides(self) -> tuple[int, ...]:
         return tuple(range(self.players))
 
+    @property
+    def side_count(self) -> int:
+        return self.players
+
     def roles(self) -> tuple[Role, ...]:
         return measures.roles([build.name for build in self.builds], self.players)
 

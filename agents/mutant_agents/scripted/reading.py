@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeAlias
 from mutant_env.arrays import Bits, Floats, Record
 from mutant_env.compiling import helper
 from mutant_env.mutants.observation import seat_view, table_view
+from mutant_env.mutants.state import seat_at
+from mutant_env.mutants.turn import first_seat
 from mutant_env.mutants.words import FEV, GHOUL, HUMAN, KINDS, OVER, SLOTS
 from mutant_env.streams import branch, uniform
 
@@ -31,11 +33,17 @@ def phase_of(observation: Floats) -> int:
 
 
 @helper
+def round_of(rules: Record, observation: Floats) -> int:
+    return int(float(table_view(observation).round) * rules.max_rounds + 0.5)
+
+
+@helper
 def own_seat(rules: Record, observation: Floats) -> int:
+    starter = first_seat(rules, round_of(rules, observation))
     for offset in range(1, rules.players):
         if seat_view(observation, offset).first:
-            return int(rules.players - offset)
-    return 0
+            return seat_at(rules, starter, rules.players - offset)
+    return starter
 
 
 @helper

@@ -66,7 +66,7 @@ def table_kind(rules: Rules) -> str:
     """Which set of weights plays under these rules."""
     if rules.hand_limit == 1:  # Any card that is kept costs the draw, which changes everything.
         return "one_card"
-    if max(rules.sides) + 1 < rules.players:
+    if rules.side_count < rules.players:
         return "teams"
     return "duel" if rules.players == 2 else "crowd"
 

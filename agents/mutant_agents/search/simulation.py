@@ -109,5 +109,5 @@ def look_alike(observation: Floats, push: int, other: int) -> bool:
 
 @helper
 def _turn_number(rules: Record, state: Record) -> int:
-    place = seat_at(rules, state.turn, rules.players - first_seat(rules, state))
+    place = seat_at(rules, state.turn, rules.players - first_seat(rules, state.round))
     return int(state.round * rules.players + place)

@@ -1,6 +1,13 @@
 """Whole states that agree with an observation."""
 
-from mutant_agents.scripted.reading import hand_of, own_seat, phase_of, unseen_cards, walls_of
+from mutant_agents.scripted.reading import (
+    hand_of,
+    own_seat,
+    phase_of,
+    round_of,
+    unseen_cards,
+    walls_of,
+)
 from mutant_env.arrays import Bits, Doubles, Floats, Record
 from mutant_env.compiling import helper
 from mutant_env.mutants.layout import RECENT_MOVES
@@ -22,7 +29,7 @@ def recall(rules: Record, observation: Floats, state: Record) -> None:
     clear_table(rules, state, 0)
     table, observer = table_view(observation), own_seat(rules, observation)
     state.phase = phase_of(observation)
-    state.round = int(float(table.round) * rules.max_rounds + 0.5)
+    state.round = round_of(rules, observation)
     state.pushes = int(table.pushes)
     state.push_card, state.push_slot = _index(table.push_card), _index(table.push_slot)
     state.to_act = NONE

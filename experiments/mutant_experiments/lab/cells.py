@@ -76,6 +76,6 @@ def seatings(rules: GameRules) -> list[tuple[GameRules, list[int]]]:
     turned = [tuple(sides[first:] + sides[:first]) for first in range(len(sides))]
     for teams in dict.fromkeys(turned if has_uneven_teams(rules) else turned[:1]):
         seated = rules_for(rules.game, changes(rules) | {"teams": teams}) if found else rules
-        order = [seated.sides[teams.index(side)] for side in range(max(sides) + 1)]
+        order = [seated.sides[teams.index(side)] for side in range(rules.side_count)]
         found.append((seated, order))
     return found

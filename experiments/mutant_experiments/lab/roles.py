@@ -30,7 +30,7 @@ class Comparison:
 
 def compare_roles(rules: GameRules, outcomes: Records) -> dict[str, Comparison]:
     """By the role's name, unless all seats have the same. A role's intervals hold together."""
-    finished, sides, found = outcomes[outcomes["winners"] > 0], max(rules.sides) + 1, {}
+    finished, sides, found = outcomes[outcomes["winners"] > 0], rules.side_count, {}
     shares = side_shares(finished["winners"], sides)[:, list(rules.sides)]
     for role in rules.roles():
         given = np.stack([finished[f"{role.name}_{seat}"] for seat in range(rules.players)], 1)
