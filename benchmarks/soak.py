@@ -102,7 +102,8 @@ class Invariants:
         require((masks == 0) | (masks == 1), "masks are zeros and ones")
         require(masks.any(axis=1), "the seat to act has a legal move")
         require(seen["to_act"] == (np.arange(players) == 0), "the view is the actor's")
-        require(-seen["first"].argmax(1) % players == to_act, "to_act names the actor")
+        starter = (np.rint(seen["round"] * self.rules.max_rounds) - 1) * self.rules.rotate_start
+        require((starter - seen["first"].argmax(1)) % players == to_act, "to_act names the actor")
         require(seen["phase"][:, -1] == 0, "a game that is over is replaced")
 
     def of_endings(self, result: StepResult) -> None:

@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
+import numpy as np
 import pydantic
 from pydantic_core import ErrorDetails
 
@@ -71,16 +72,18 @@ class Model(pydantic.BaseModel):
         return plain
 
 
-class RulesModel(Model):
+class KeywordModel(Model):
     """One that users also construct from keywords, which raises the same error as parsing."""
-
-    error: ClassVar[type[InputError]] = RulesError
 
     def __init__(self, /, **fields: Any) -> None:
         try:
             super().__init__(**fields)
         except pydantic.ValidationError as error:
-            raise RulesError(explain(error)) from None
+            raise self.error(explain(error)) from None
+
+
+class RulesModel(KeywordModel):
+    error: ClassVar[type[InputError]] = RulesError
 
     @classmethod
     def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
@@ -96,6 +99,17 @@ def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
             raise InputError(f"the key '{name}' appears twice")
         plain[name] = value
     return plain
+
+
+def plain_data(value: Any) -> Any:
+    """NumPy's values and models, at any depth, as what a rule file could hold."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, pydantic.BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, Mapping):
+        return {key: plain_data(each) for key, each in value.items()}
+    return [*map(plain_data, value)] if isinstance(value, list | tuple) else value
 
 
 def explain(error: pydantic.ValidationError) -> str:

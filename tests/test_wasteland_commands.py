@@ -13,8 +13,9 @@ from typer.testing import CliRunner
 
 import mutant_agents
 import mutant_experiments
-from mutant_env.wasteland import Rules
-from mutant_experiments import Replay, load_config
+from mutant_env import InputError
+from mutant_env.wasteland import Build, Rules
+from mutant_experiments import Config, Replay, load_config
 from mutant_experiments.cli import app
 from mutant_experiments.lab.roles import compare_roles
 from mutant_experiments.matches import OUTCOME
@@ -116,6 +117,29 @@ def test_later_changes_to_a_table_keep_the_earlier_ones_of_other_cells(below, ab
     ]
     assert [rules.mobs for rules in found] == [{"rat": {"hp": 9, "xp": 5}}] * 3
     assert plan.with_more({"mobs": None}).expand()[0][0].rules.mobs == {}
+    anew = plan.with_more({"mobs": None, "mobs.gecko.hp": 7})
+    assert anew.expand()[0][0].rules.mobs == {"gecko": {"hp": 7}}
+
+
+def test_a_sweep_from_python_takes_arrays_and_heroes():
+    sniper = Build(name="Sniper", special=[5, 10, 4, 2, 5, 6, 8], tags="firearms sneak traps")
+    rules = {"game": "wasteland", "max_rounds": np.int64(1)}
+    sweep = {"sight": np.arange(2, 4), "heroes": [[sniper, "thief"]]}
+    study = mutant_experiments.balance(rules, "random", sweep=sweep, games=2, workers=1)
+    assert study.findings[1].variant.name == "sight=3, heroes=[Sniper,thief]"
+    with pytest.raises(InputError, match="a sweep is like"):
+        mutant_experiments.balance(sweep="players=2,3")
+
+
+def test_a_config_takes_rules_and_refuses_like_other_input():
+    config = Config(rules=Rules(players=3))
+    assert config.changed(rules=Rules(sight=1)).game_rules() == Rules(sight=1)
+    for bad in ({"seed": -1}, {"training": 3}, {"rules": 3}, {"game": "chess"}):
+        for make in (Config, config.changed):
+            with pytest.raises(InputError):
+                make(**bad)
+    with pytest.raises(InputError, match="cannot change its game"):
+        config.changed(game="mutants")
 
 
 def test_a_sweep_compares_with_the_same_heroes_and_names_no_closest_of_equals():
@@ -175,6 +199,7 @@ def test_hero_intervals_cover_the_truth_together():
         (f"balance --game mutants --rules {HEROES.as_posix()}", "its rules are for wasteland"),
         ("balance --set chip_price=9", "--game wasteland"),
         ("balance --sweep mobs.rat.hp=1,2", "--game wasteland"),
+        ("balance --most-changes 1", "is for --fix"),
         ("balance --game wastland", "did you mean 'wasteland'"),
     ],
 )

@@ -208,6 +208,9 @@ class TestRules:
         nameless = {key: SNIPER[key] for key in ("special", "tags")}
         assert Rules(heroes={"Sniper": nameless, "thief": None}) == Rules(heroes=[SNIPER, "thief"])
 
+    def test_a_change_to_the_default_is_none(self):
+        assert Rules(mobs={"wesker": {"hp": 36}, "rat": {}}) == Rules()
+
     def test_one_bad_hero_is_one_fault(self):
         with pytest.raises(RulesError) as refusal:
             Rules(heroes=SNIPER | {"tags": "sneak"})
@@ -251,6 +254,8 @@ class TestRules:
             ({"heroes": [SNIPER | {"name": "a\nb"}]}, "one line"),
             ({"heroes": [SNIPER | {"special": {"S": 40}}]}, "one value for each"),
             ({"heroes": []}, "at least 1"),
+            ({"heroes": {"Bob": "thief"}}, "under a hero's name"),
+            ({"mobs.rat.damage": True}, "expected a number"),
             ({"teams": "2v2"}, "no teams"),
             ({"hand_limit": 2}, "unknown key"),
             ({"mobs.rats.hp": 2}, "did you mean 'rat'"),

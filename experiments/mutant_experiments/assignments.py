@@ -6,7 +6,7 @@ from typing import Any
 
 from mutant_env.errors import InputError
 from mutant_env.files import MAX_VALUES, parse_data
-from mutant_env.model import plain_keys
+from mutant_env.model import plain_data, plain_keys
 
 
 def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
@@ -35,6 +35,7 @@ def as_values(values: Any) -> list[Any]:
     if isinstance(values, str) and "," in values:
         values = parse_data(f"[{values}]", values)
     found: list[Any] = []
+    values = plain_data(values)
     for value in values if isinstance(values, list | tuple | range) else [values]:
         span = isinstance(value, str) and re.fullmatch(r"(\d{1,3}) ?(?:\.\.|-) ?(\d{1,3})", value)
         found += range(int(span[1]), int(span[2]) + 1) if span else [value]

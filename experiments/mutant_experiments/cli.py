@@ -74,7 +74,7 @@ def benchmark(
 
 @app.command()
 def train(
-    config: Annotated[str | None, Argument(help=_CONFIG, show_default="ppo-GAME")] = None,
+    config: Annotated[str | None, Argument(help=_CONFIG, show_default="ppo-GAME, if any")] = None,
     game: options.Game = None,
     rules: options.RuleFile = None,
     switches: options.Switches = None,
@@ -200,7 +200,9 @@ def balance(
     train_seeds: Annotated[int | None, Option(help="Add this many trained agents.")] = None,
     settings: options.Settings = None,
     fix: Annotated[bool, Option("--fix", help="Search for rules that even the seats.")] = False,
-    most_changes: Annotated[int, Option(help="With --fix: how many rules may change.")] = 2,
+    most_changes: Annotated[
+        int | None, Option(help="With --fix: how many rules may change.", show_default="2")
+    ] = None,
     tolerance: Annotated[
         float | None,
         Option(

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic import BeforeValidator, Field
@@ -14,8 +14,8 @@ from mutant_agents import baselines
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, suggest
 from mutant_env.files import read_data
-from mutant_env.games import DEFAULT_GAME, layered, rules_for, switches_text
-from mutant_env.model import Model, Real, Whole, lower_case, plain_keys
+from mutant_env.games import DEFAULT_GAME, changes, layered, rules_for, switches_text
+from mutant_env.model import KeywordModel, Model, Real, Whole, lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules
 
 
@@ -116,7 +116,10 @@ class Training(Model):
                 f"it must be a multiple of minibatch ({self.minibatch}) and at most {2**22}"
             )
         if self.imitation_steps > self.steps:
-            raise ValueError("imitation_steps is part of steps, and cannot be larger")
+            raise ValueError(
+                f"imitation_steps ({self.imitation_steps:,}) is part of steps ({self.steps:,}); "
+                "lower it too"
+            )
         return self
 
 
@@ -179,7 +182,7 @@ class Experiment(Model):
         return {switches_text(point) or "as configured": point for point in points}
 
 
-class Config(Model):
+class Config(KeywordModel):
     game: Annotated[str, BeforeValidator(lower_case)] = DEFAULT_GAME
     rules: dict[str, Any] = Field(default={})
     seed: Seed = 0
@@ -187,10 +190,17 @@ class Config(Model):
     tournament: Contest = Contest()
     experiment: Experiment | None = None
 
+    if TYPE_CHECKING:
+        # Else a checker would refuse a section as a dict.
+        def __init__(self, /, **keys: Any) -> None: ...
+
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
         # A section whose lines are all commented out reads as null.
         data = {key: value for key, value in data.items() if value is not None}
+        if hasattr(rules := data.get("rules", {}), "new_tables"):
+            data = {"game": rules.game} | data | {"rules": changes(rules)}
+        data = dict(plain_data(data))
         game = str(lower_case(data.get("game", DEFAULT_GAME)))
         usual = [name for name in BASELINES if name in baselines.names(game)]
         games = rules_for(game, {}).guide.games
@@ -238,12 +248,15 @@ class Config(Model):
     def changed(self, **changes: Any) -> Self:
         """A copy with other values. A section is given as a dict of the keys to change."""
         data = self.model_dump()
+        if lower_case(changes.get("game") or self.game) != self.game:
+            raise InputError(f"a config for {self.game} cannot change its game; make a new one")
         for key, value in changes.items():
-            if key == "rules" and value is not None:
+            if isinstance(value, Mapping) and key == "rules":
                 data[key] = layered(self.game, self.rules, value)
+            elif isinstance(value, Mapping) and isinstance(old := data.get(key), dict):
+                data[key] = old | plain_keys(value)
             elif value is not None:
-                old = data.get(key)
-                data[key] = plain_keys(old) | plain_keys(value) if isinstance(old, dict) else value
+                data[key] = value
         return self.parse(data)
 
 

@@ -20,7 +20,7 @@ from mutant_env.games import (
     rules_for,
     switches_text,
 )
-from mutant_env.model import Model, lower_case, plain_keys
+from mutant_env.model import Model, lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules
 from mutant_experiments.assignments import as_values, read_assignments
 from mutant_experiments.config import Config
@@ -50,7 +50,7 @@ def changed(game: str, *layers: Mapping[str, Any]) -> GameRules:
 
 
 def _as_switches(switches: Any) -> Any:
-    return plain_keys(switches) if isinstance(switches, Mapping) else switches or {}
+    return plain_keys(plain_data(switches)) if isinstance(switches, Mapping) else switches or {}
 
 
 def _as_sweep(sweep: Any) -> Any:
@@ -95,7 +95,7 @@ class Plan(Model):
 
     @classmethod
     def of(cls, data: Mapping[str, Any]) -> Self:
-        data = plain_keys(data)
+        data = plain_keys(plain_data(data))
         if "seed" in data and not data.keys() & {"training", "tournament", "balance"}:
             raise InputError("a seed is no rule; give it as --seed")
         data = {key: value for key, value in data.items() if key not in _OTHER_SECTIONS}
@@ -108,9 +108,11 @@ class Plan(Model):
                 raise InputError(f"unknown key '{key}'; {suggest(key, known)}")
             if key in plan.rules:
                 raise InputError(f"the key '{key}' appears twice, also under rules")
-        return plan.model_copy(update={"rules": layered(plan.game, plan.rules, data)})
+        return plan.model_copy(update={"rules": plan.rules | data})
 
     def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
+        if not isinstance(sweep, Mapping | None):
+            raise InputError(f"a sweep is like {{'players': [2, 3]}}, not {sweep!r}")
         more = {"rules": layered(self.game, self.rules, rules)}
         swept = {key: values for key, values in self.sweep.items() if key not in plain_keys(rules)}
         return self.parse(self.model_dump() | more | {"sweep": swept | _as_sweep(sweep or {})})

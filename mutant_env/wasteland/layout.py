@@ -116,8 +116,9 @@ class Seen:
         self.own = Own._make(self.row("own"))
         self.phase = next(iter(self.counts("phase")), "over")
 
-    def sheet(self, seat: int = 0) -> Sheet:
-        return Sheet._make(self.row("sheets", seat))
+    def sheet(self, offset: int = 0) -> Sheet:
+        """Of the hero that many seats after the observer."""
+        return Sheet._make(self.row("sheets", offset))
 
     def offers(self) -> list[Offer]:
         offers = (Offer._make(self.row("offers", number)) for number in range(MOST_OPTIONS))

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from mutant_env.arrays import Floats
 from mutant_env.errors import PositionError, suggest
-from mutant_env.model import RulesModel, Whole, plain_keys
+from mutant_env.model import RulesModel, Whole, plain_data, plain_keys
 from mutant_env.protocol import Guide, Measure, Role, Scene
 from mutant_env.wasteland import measures
 from mutant_env.wasteland.builds import Build
@@ -35,7 +35,9 @@ def _as_heroes(heroes: Any) -> Any:
     if isinstance(heroes, str):
         return heroes.replace(",", " ").split()
     if isinstance(heroes, Mapping) and not plain_keys(heroes).keys() & Build.model_fields.keys():
-        return [{"name": n, **h} if isinstance(h, Mapping) else h or n for n, h in heroes.items()]
+        if not all(isinstance(hero, Mapping | None) for hero in heroes.values()):
+            raise ValueError("under a hero's name stand its special and tags; or list the heroes")
+        return [{"name": name, **hero} if hero else name for name, hero in heroes.items()]
     return [heroes] if isinstance(heroes, Mapping | Build) else heroes
 
 
@@ -54,14 +56,8 @@ def _as_build(hero: Any) -> Any:
 def _plain_changes(rows: Any) -> Any:
     if not isinstance(rows, Mapping):
         return {} if rows is None else rows
-    return {name: _plain_cells(cells) for name, cells in plain_keys(rows).items()}
-
-
-def _plain_cells(cells: Any) -> Any:
-    """A loop over `np.arange` gives NumPy's numbers, which JSON does not take."""
-    if isinstance(cells, Mapping):
-        return {key: _plain_cells(value) for key, value in plain_keys(cells).items()}
-    return cells.item() if isinstance(cells, np.generic) else cells
+    rows = plain_keys(plain_data(rows))
+    return {name: plain_keys(row) if isinstance(row, dict) else row for name, row in rows.items()}
 
 
 def _on_top(table: str, old: Any, new: Any) -> Changes:
@@ -147,7 +143,8 @@ class Rules(RulesModel):
     @classmethod
     def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
         """Tables change cell by cell, and an empty one takes back all changes to it."""
-        base, more = cls.respelled(base), cls.respelled(more)
+        dropped: dict[str, Changes] = {t: {} for t in _TABLES if t in more and not more[t]}
+        base, more = cls.respelled(base) | dropped, cls.respelled(more)
         tables = {t: _on_top(t, base.get(t), more[t]) for t in _TABLES if more.get(t)}
         return base | more | tables
 
@@ -157,6 +154,18 @@ class Rules(RulesModel):
         seats = len(heroes) if isinstance(heroes, list | tuple) else 2
         usual = min(max(seats, 2), MAX_PLAYERS)
         return data | {"players": usual} if data.get("players") is None else data
+
+    @pydantic.field_validator(*_TABLES)
+    @classmethod
+    def _drop_idle_changes(cls, rows: Changes, field: pydantic.ValidationInfo) -> Changes:
+        """Rules that play alike are equal."""
+        usual = getattr(content_with({}), field.field_name or "")
+        kept: Changes = {}
+        for name, row in rows.items():
+            cells = plain_data(usual.get(name, {}))
+            changed = {k: v for k, v in row.items() if k not in cells or repr(cells[k]) != repr(v)}
+            kept |= {name: changed} if changed or name not in usual else {}
+        return kept
 
     @pydantic.model_validator(mode="after")
     def _refuse_unplayable(self) -> Self:

@@ -41,7 +41,7 @@ def balance(
     train: int = 0,
     training: Mapping[str, Any] | None = None,
     fix: bool = False,
-    most_changes: int = 2,
+    most_changes: int | None = None,
     tolerance: float | None = None,
     seed: int = 0,
     workers: int | None = None,
@@ -60,7 +60,8 @@ def balance(
     variants, left_out = plan.expand()
     options = {"games": games, "precision": precision, "search-games": search_games}
     options |= {"train-seeds": int(train) or None, "tolerance": tolerance, "seed": check_seed(seed)}
-    options |= {"most-changes": whole_number("most_changes", most_changes, 1, 4) if fix else None}
+    most = whole_number("most_changes", 2 if most_changes is None else most_changes, 1, 4)
+    options |= {"most-changes": most if fix else most_changes}
     _refuse_mixtures(plan, options, fix, bool(training))
     if fix and not variants[0].rules.guide.seats_play_in_order:
         raise InputError(
@@ -90,8 +91,8 @@ def balance(
     with open_run(out, "balance", record, command, resume) as folder:
         bench = Bench(folder, seed, pool, progress)
         if fix:
-            search = Search(variants[0].rules, ladder, bench, most_changes)
-            limit = limit or (0.01 if max(search.rules.sides) == 1 else 0.02)
+            search = Search(variants[0].rules, ladder, bench, most)
+            limit = limit or (0.01 if search.rules.side_count == 2 else 0.02)
             confirming = None if games else margin or max(limit / 4, _FINEST_CONFIRMATION)
             return Repair.of(search, plan.name, limit, confirming).save()
         cells += ladder.trained_cells(variants + references, seed, folder, pool, progress)
@@ -117,8 +118,9 @@ def _refuse_mixtures(plan: Plan, options: dict[str, Any], fix: bool, training: b
         raise InputError("give --games or --precision, not both: the one sets the other")
     if fix and plan.compares:
         raise InputError("--fix mends one set of rules, so it takes no sweep and no variants")
-    if options["tolerance"] is not None and not fix:
-        raise InputError("--tolerance is for --fix")
+    for name in ("tolerance", "most-changes"):
+        if options[name] is not None and not fix:
+            raise InputError(f"--{name} is for --fix")
     if fix and options["search-games"] is not None:
         raise InputError("search is too slow for --fix; study best-rules.yaml with it afterwards")
     if training and not options["train-seeds"]:

@@ -7,6 +7,9 @@ from rich.text import Text
 
 from mutant_experiments.reports import Report, Table
 
+# A row's name is not broken within a word of up to this length.
+_WIDEST_WORD = 24
+
 
 def show(report: Report) -> None:
     console = Console()
@@ -22,8 +25,11 @@ def show(report: Report) -> None:
 
 def _table(table: Table) -> rich.table.Table:
     drawn = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for number, column in enumerate(table.columns):
-        drawn.add_column(Text(column), justify="right" if number else "left", overflow="fold")
+    (first, *others), words = table.columns, [w for row in table.rows for w in row[0].split()]
+    width = min(max(map(len, words), default=1), _WIDEST_WORD)
+    drawn.add_column(Text(first), overflow="fold", min_width=width)
+    for column in others:
+        drawn.add_column(Text(column), justify="right", overflow="fold")
     for row in table.rows:
         drawn.add_row(*map(Text, row))
     return drawn
