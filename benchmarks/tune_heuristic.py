@@ -23,7 +23,7 @@ from mutant_env.deals import TRAINING, deal_numbers
 TABLES = {
     "duel": [Rules(max_rounds=80)],
     "crowd": [Rules(players=3, max_rounds=80), Rules(players=4, max_rounds=80)],
-    "teams": [Rules(teams="2v2", max_rounds=80)],
+    "teams": [Rules(teams="2v2", max_rounds=80), Rules(teams="3v3", max_rounds=80)],
     "one_card": [Rules(hand_limit=1, max_rounds=60), Rules(players=3, hand_limit=1, max_rounds=60)],
 }
 PAIRS, GAMES, SPREAD = 16, 192, 0.12
