@@ -3,7 +3,7 @@
 rules:
   teams: 2v2
 training:
-  steps: 16_000_000
+  steps: 30_000_000
   # Games against builders are short, so they need more weight to fill as many steps.
   opponents: {self: 1, past: 1, heuristic: 3, builder: 10, raider: 2}
   partners: {self: 8, past: 1, heuristic: 1}
