@@ -1,12 +1,15 @@
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
+import typer
 import yaml
 
 from mutant_env import Rules
 from mutant_experiments import load_config
+from mutant_experiments.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
@@ -28,6 +31,15 @@ def samples(language):
 def test_python_samples_run(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(code, {"__name__": "sample"})
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_shell_samples_use_real_commands_and_flags(name):
+    """Only parsed, since some train for minutes or wait for a player."""
+    commands = typer.main.get_command(app).commands
+    for line in re.findall(r"^mutant .*", text(name), re.MULTILINE):
+        _, command, *arguments = shlex.split(line, comments=True)
+        assert commands[command].make_context(command, arguments).args == []
 
 
 @pytest.mark.parametrize("code", samples("yaml"))

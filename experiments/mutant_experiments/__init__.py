@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mutant_experiments.replays.command import replay as replay
     from mutant_experiments.replays.files import Replay as Replay
     from mutant_experiments.results import Result as Result
+    from mutant_experiments.scorecards import Scorecards as Scorecards
     from mutant_experiments.standings import Standings as Standings
     from mutant_experiments.suites import suite as suite
     from mutant_experiments.table.command import play as play
@@ -34,6 +35,7 @@ _MODULES = {
     "Replay": "replays.files",
     "Result": "results",
     "Run": "frames",
+    "Scorecards": "scorecards",
     "Standings": "standings",
     "Trained": "trainings",
     "balance": "lab.command",
