@@ -9,6 +9,7 @@ import pytest
 
 from mutant_env import InputError
 from mutant_experiments import load_run, tournament
+from mutant_experiments.reports import Report, Section, Table, terminal
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "007", "NA", "_$x$ 变种人 [red]"]
 
@@ -55,3 +56,17 @@ def test_what_is_no_run_or_a_newer_one_is_refused(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps({"format_version": 2, "config": {}}))
     with pytest.raises(InputError, match="newer release"):
         load_run(tmp_path)
+
+
+@pytest.mark.parametrize("width", [40, 80, 200])
+@pytest.mark.parametrize("count", [0, 1, 6, 16])
+def test_a_terminal_shows_every_figure_whole(width, count, monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", str(width))
+    columns = [f"Scientist{number}" for number in range(count)]
+    names = ["mobs.wesker.hp=24", "mutants_to_win=4, finish_round=true, tie_break=play_on"]
+    rows = [[name, *(f"{n}.{row} ±21.4" for n in range(count))] for row, name in enumerate(names)]
+    terminal.show(Report("Title", "", [Section("Heroes", Table(["Wins", *columns], rows))]))
+    shown = capsys.readouterr().out
+    figures = [cell for row in rows for cell in row[1:]]
+    assert [text for text in (*columns, *figures, names[0]) if text not in shown] == []
+    assert max(map(len, shown.splitlines())) <= width
