@@ -35,7 +35,7 @@ def win_rates(rules: Rules, candidates: Doubles, centre: Doubles, deals: Ints) -
     agents += [Builder(rules), Raider(rules)]
     count, sides = len(candidates), np.array(rules.sides)
     candidate, game = np.divmod(np.arange(count * len(deals)), len(deals))
-    own = sides == (game // 4 % (sides.max() + 1))[:, None]
+    own = sides == (game // 4 % rules.side_count)[:, None]
     seated = np.where(own, candidate[:, None], count + np.array([0, 0, 1, 2])[game % 4, None])
     batch = Batch(rules, len(game), deals=deals[game], skip_forced=True)
     wins = np.zeros(len(game))

@@ -22,7 +22,7 @@ from mutant_env.arrays import (
 from mutant_env.compiling import compiled
 from mutant_env.deals import TRAINING, check_seed, deal_numbers
 from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
-from mutant_env.protocol import NOBODY, PASS, Agent, GameRules
+from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, is_rules
 from mutant_env.streams import fill_decision_seeds
 from mutant_env.threads import Job, run_together
 
@@ -96,7 +96,7 @@ class Batch:
         skip_forced: bool = False,
         tallies: bool = False,
     ) -> None:
-        if not hasattr(rules, "new_tables"):
+        if not is_rules(rules):
             raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
         self.rules = rules
         self.size = whole_number("size", size, 1, 2**24)

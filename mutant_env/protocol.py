@@ -1,7 +1,7 @@
 """All that the adapters and the experiments know about a game and an agent."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -189,3 +189,8 @@ class Agent(Protocol):
 
     def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
         """One legal action a row. With `seeds`, each row's action depends on that row alone."""
+
+
+def is_rules(value: object) -> TypeGuard[GameRules]:
+    """Whether it is any game's rules, rather than switches or a file's name."""
+    return hasattr(value, "new_tables")

@@ -16,7 +16,7 @@ from mutant_env.errors import InputError, suggest
 from mutant_env.files import read_data
 from mutant_env.games import DEFAULT_GAME, changes, layered, rules_for, switches_text
 from mutant_env.model import KeywordModel, Model, Real, Whole, lower_case, plain_data, plain_keys
-from mutant_env.protocol import GameRules
+from mutant_env.protocol import GameRules, is_rules
 
 
 def _as_mixture(agents: Any) -> Any:
@@ -198,7 +198,7 @@ class Config(KeywordModel):
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
         # A section whose lines are all commented out reads as null.
         data = {key: value for key, value in data.items() if value is not None}
-        if hasattr(rules := data.get("rules", {}), "new_tables"):
+        if is_rules(rules := data.get("rules")):
             data = {"game": rules.game} | data | {"rules": changes(rules)}
         data = dict(plain_data(data))
         game = str(lower_case(data.get("game", DEFAULT_GAME)))

@@ -29,6 +29,7 @@ def legal_actions(world: World, targets: Targets) -> list[int]:
     if isinstance(actor, Hero):
         legal += [_SITE] * sites.can_use(world, actor)
         legal += _on_figures(actor, targets) + _other_skills(world, actor) + _items(actor)
+        # Sellers are sites, or bosses next to the hero. Most moves can skip the search for them.
         if actor.at in world.board.sites or (targets and targets[0][0] == 1):
             legal += [_BUY[name] for name in trade.affordable(world, actor)]
     return legal

@@ -12,7 +12,7 @@ from mutant_env import InputError
 from mutant_env.deals import check_seed
 from mutant_env.errors import whole_number
 from mutant_env.games import changes, differences, printed, rule_flags, value_text
-from mutant_env.protocol import GameRules
+from mutant_env.protocol import GameRules, is_rules
 from mutant_experiments.entrants import Agents, as_argument, labelled, unused_name
 from mutant_experiments.lab.bench import MAX_GAMES, Bench, count_games
 from mutant_experiments.lab.cells import Cell
@@ -108,7 +108,7 @@ def _plan(rules: RuleSource) -> Plan:
         return Plan.read(rules)
     if isinstance(rules, Mapping):
         return Plan.of(rules)
-    if not hasattr(rules, "new_tables"):
+    if not is_rules(rules):
         raise InputError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
     return Plan.of({"game": rules.game, "rules": changes(rules)})
 

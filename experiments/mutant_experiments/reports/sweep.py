@@ -59,25 +59,25 @@ def _verdict(study: Study) -> list[str]:
 
 def _on_roles(study: Study) -> list[str]:
     """On the game's first role."""
-    for role in study.findings[0].variant.rules.roles()[:1]:
-        judged = [f for f in study.findings if f.judged]
-        found = {f.variant.name: c for f in judged if (c := f.top.roles.get(role.name))}
-        if not found:
-            continue
-        gaps = {
-            name: max(abs(rate.win_rate - each.fair_share) for rate in each.rates.values())
-            for name, each in found.items()
-        }
-        uneven, least = sum(each.uneven for each in found.values()), min(gaps.values())
-        said = [f"{role.heading} are shown to be uneven in {uneven} of {len(found)} variants."]
-        closest = [name for name, gap in gaps.items() if math.isclose(gap, least)]
-        if len(closest) == 1 < len(gaps):
-            said.append(
-                f"They are closest in “{closest[0]}”, where the furthest is {100 * least:.1f} "
-                "points from a fair share."
-            )
-        return [" ".join(said)]
-    return []
+    if not (roles := study.findings[0].variant.rules.roles()):
+        return []
+    role, judged = roles[0], [f for f in study.findings if f.judged]
+    found = {f.variant.name: c for f in judged if (c := f.top.roles.get(role.name))}
+    if not found:
+        return []
+    gaps = {
+        name: max(abs(rate.win_rate - each.fair_share) for rate in each.rates.values())
+        for name, each in found.items()
+    }
+    uneven, least = sum(each.uneven for each in found.values()), min(gaps.values())
+    said = [f"{role.heading} are shown to be uneven in {uneven} of {len(found)} variants."]
+    closest = [name for name, gap in gaps.items() if math.isclose(gap, least)]
+    if len(closest) == 1 < len(gaps):
+        said.append(
+            f"They are closest in “{closest[0]}”, where the furthest is {100 * least:.1f} "
+            "points from a fair share."
+        )
+    return [" ".join(said)]
 
 
 def _topics(study: Study) -> list[Section]:

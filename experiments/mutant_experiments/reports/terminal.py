@@ -1,6 +1,6 @@
 """A report in a terminal. Names are always shown as text, never as markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 
 import rich.table
 from rich import box
@@ -13,6 +13,8 @@ from mutant_experiments.reports import Report, Table
 # A figure, a heading or a word of a row's name is not broken up to this length.
 _WIDEST_WORD = 24
 _GAP = 3
+# Its heading, and then its cells.
+_Column = Sequence[str]
 
 
 def show(report: Report) -> None:
@@ -30,27 +32,31 @@ def show(report: Report) -> None:
             console.print(Text(finding), soft_wrap=True)
 
 
-def _parts(table: Table, room: int) -> Iterator[rich.table.Table]:
+def _parts(table: Table, room: int) -> list[rich.table.Table]:
     """Columns that do not fit go on in another table, which repeats the rows' names."""
     names, *others = zip(table.columns, *table.rows, strict=True)
     narrowest = _width(word for name in names for word in name.split())
-    while True:
-        taken, left = others[:1], room - sum(_GAP + _width(column) for column in others[:1])
-        for column in others[1:]:
-            if left - _GAP - _width(column) < narrowest:
-                break
-            taken, left = [*taken, column], left - _GAP - _width(column)
-        drawn = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-        drawn.add_column(Text(names[0]), overflow="fold", max_width=max(left, 1))
-        for column in taken:
-            drawn.add_column(
-                Text(column[0]), justify="right", overflow="fold", width=_width(column)
-            )
-        for row in list(zip(names, *taken, strict=True))[1:]:
-            drawn.add_row(*map(Text, row))
-        yield drawn
-        if not (others := others[len(taken) :]):
-            return
+    groups: list[list[_Column]] = [[]]
+    for column in others:
+        if groups[-1] and narrowest + _span([*groups[-1], column]) > room:
+            groups.append([])
+        groups[-1].append(column)
+    return [_drawn(names, group, room) for group in groups]
+
+
+def _drawn(names: _Column, others: list[_Column], room: int) -> rich.table.Table:
+    drawn = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    drawn.add_column(Text(names[0]), overflow="fold", max_width=max(room - _span(others), 1))
+    for column in others:
+        drawn.add_column(Text(column[0]), justify="right", overflow="fold", width=_width(column))
+    _, *rows = zip(names, *others, strict=True)
+    for row in rows:
+        drawn.add_row(*map(Text, row))
+    return drawn
+
+
+def _span(columns: list[_Column]) -> int:
+    return sum(_GAP + _width(column) for column in columns)
 
 
 def _width(texts: Iterable[str]) -> int:
