@@ -90,6 +90,10 @@ class RulesModel(KeywordModel):
         """One set of switches on top of another, as flags go on a file."""
         return base | more
 
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Pydantic's own checks no update, and compiled code trusts the rules."""
+        return self.parse({**dict(self), **update}) if update else super().model_copy(deep=deep)
+
 
 def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
     plain = {}

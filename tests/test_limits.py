@@ -2,13 +2,14 @@
 
 import json
 import os
+import zipfile
 
 import numpy as np
 import pytest
 
 import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
-from mutant_env import Game, InputError, Rules
+from mutant_env import Game, InputError, Rules, RulesError, wasteland
 from mutant_env.files import parse_data, read_data, read_json, write_json
 from mutant_experiments import Replay, load_config
 from mutant_experiments.assignments import read_choices
@@ -75,6 +76,34 @@ def test_a_file_past_another_limit_is_refused(tmp_path, read, content, cause):
 def test_data_past_a_limit_is_refused(read, cause):
     with pytest.raises(InputError, match=cause):
         read()
+
+
+@pytest.mark.parametrize(
+    ("member", "size", "cause"),
+    [("policy.pth", 2**30 + 1, "limit of 1 GiB"), ("data", 2**25 + 1, "limit of 32 MiB")],
+)
+def test_an_sb3_file_past_its_size_is_refused_unopened(tmp_path, member, size, cause):
+    with zipfile.ZipFile(tmp_path / "model.zip", "w") as archive:
+        archive.writestr("data", "{}")
+        archive.writestr("policy.pth", "")
+        archive.getinfo(member).file_size = size
+    with pytest.raises(InputError, match=cause):
+        mutant_agents.load(tmp_path / "model.zip", Rules())
+
+
+@pytest.mark.parametrize(
+    ("original", "good", "bad"),
+    [
+        (Rules(teams="2v2"), {"max_rounds": 9}, {"walls_per_vat": 99}),
+        (Rules(starting_hand=[1, 2]), {"hand_limit": 3}, {"players": 3}),
+        (wasteland.Rules(heroes="thief", mobs={"rat": {"hp": 9}}), {"sight": 1}, {"players": 9}),
+        (wasteland.Rules().builds[0], {"name": "Ox"}, {"tags": ["sneak"]}),
+    ],
+)
+def test_a_changed_copy_of_rules_is_checked_like_new_ones(original, good, bad):
+    assert dict(original.model_copy(update=good)) == dict(original) | good
+    with pytest.raises(RulesError, match=next(iter(bad))):
+        original.model_copy(update=bad)
 
 
 @pytest.mark.parametrize("name", ["x" * 300, "x" * 300 + ".py", "a\0"], ids=["long", "py", "null"])
