@@ -38,6 +38,13 @@ def test_names_stay_text_in_the_page_and_the_plots(standings):
         assert set(NAMES) <= set(ElementTree.parse(plot).getroot().itertext())
 
 
+@pytest.mark.parametrize("names", [("007", "1.50"), ("True", "False"), ("NA", "1e3")])
+def test_names_stay_text_when_all_look_like_other_data(names, tmp_path):
+    tournament(dict.fromkeys(names, "builder"), games=4, workers=1, out=tmp_path)
+    run = load_run(tmp_path)
+    assert set(run.games["agent_0"]) == set(run.summary["name"]) == set(names)
+
+
 def test_one_call_loads_the_run_into_pandas_with_its_names_whole(standings):
     run = load_run(standings.folder)
     assert set(run.tables) == {"games", "summary", "head_to_head", "seats"}

@@ -53,7 +53,7 @@ def _read(path: Path) -> pd.DataFrame:
     columns = columns_of(path)
     texts = [name for name in columns if _TEXT.fullmatch(name)]
     blanks = {name: [""] for name in columns if name not in texts}
-    types = dict.fromkeys(texts, "category")
+    types = dict.fromkeys(texts, str)
     try:
         # Rows with a cell too many would otherwise shift every column, or lose that cell.
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
