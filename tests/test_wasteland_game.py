@@ -179,6 +179,12 @@ def test_the_text_and_the_picture_show_the_fog():
     assert game.picture(0).shape == (768, 1008, 3)
 
 
+@pytest.mark.parametrize("names", [("Zoë", "Zoé"), ("Иван", "Юрий")])
+def test_the_picture_has_letters_beyond_ascii(names):
+    one, other = (Game(Rules(heroes=SNIPER | {"name": name}), 0).picture() for name in names)
+    assert (one != other).any()
+
+
 def test_the_text_names_the_targets_and_a_weapon_that_cannot_be_used():
     stage = Stage()
     stage.mob("raider", 3)

@@ -3,6 +3,7 @@
 import functools
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -173,11 +174,20 @@ def _write(image: Image.Image, corner: tuple[int, int], text: str, size: int, in
 @functools.lru_cache(maxsize=1024)
 def _lettering(text: str, size: int) -> Image.Image:
     """Most lines stay the same from frame to frame, and setting them is slow."""
-    mask = Image.new("L", (int(_font(size).getlength(text)) + 2, size + 6))
-    ImageDraw.Draw(mask).text((0, 0), text, 255, _font(size))
+    font = _font(size) if text.isascii() else _wide_font(size)
+    mask = Image.new("L", (int(font.getlength(text)) + 2, size + 6))
+    ImageDraw.Draw(mask).text((0, 0), text, 255, font)
     return mask
 
 
 @functools.cache
 def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
+
+
+@functools.cache
+def _wide_font(size: int) -> ImageFont.FreeTypeFont:
+    """Pillow's own has little beyond ASCII. Matplotlib ships one that has, but is slow to load."""
+    import matplotlib
+
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)
