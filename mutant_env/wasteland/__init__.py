@@ -10,12 +10,12 @@ from mutant_env.wasteland.builds import Build
 from mutant_env.wasteland.rules import Rules
 
 if TYPE_CHECKING:
-    from mutant_env.wasteland.game import Game
+    from mutant_env.wasteland.game import Game, LogEntry
     from mutant_env.wasteland.layout import Seen
 
-__all__ = ["Build", "Game", "Rules", "Seen"]
+__all__ = ["Build", "Game", "LogEntry", "Rules", "Seen"]
 # These read the data file, which a user of the card game should not wait for.
-_LATE = {"Game": "game", "Seen": "layout"}
+_LATE = {"Game": "game", "LogEntry": "game", "Seen": "layout"}
 
 
 def __getattr__(name: str) -> Any:
