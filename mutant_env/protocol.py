@@ -39,6 +39,8 @@ class Role(NamedTuple):
     heading: str
     values: tuple[str, ...]
     caveat: str = ""
+    # Whether the seats differ in it, and each has the same in every game.
+    tied_to_seats: bool = False
 
 
 class Guide(NamedTuple):

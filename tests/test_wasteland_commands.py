@@ -55,7 +55,9 @@ def test_a_trained_agent_plays_at_any_table():
     assert mutant_agents.play_game([agent] * 3, Rules(players=3, max_rounds=2)).over
     found = mutant(f"tournament ppo/ random {SHORT} --games 6 --workers 1 --json")
     assert found["games"] == 6
-    assert "is for wasteland" in mutant("tournament ppo/ random", 2)
+    refusal = " ".join(mutant("tournament ppo/ random", 2).split())
+    assert "is for wasteland" in refusal
+    assert "--game wasteland" in refusal
 
 
 def test_a_config_takes_the_games_own_baselines():
@@ -90,6 +92,25 @@ def test_a_study_compares_the_heroes_of_a_file_and_says_how_games_are_won():
         False,
     )
     assert "'=<b>Sniper" in Path("b/roles.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("sweep", ["", "--sweep hard=5,7"])
+@pytest.mark.parametrize(
+    ("heroes", "seated", "mixed"),
+    [
+        ("bruiser,thief", True, True),
+        ("bruiser,thief,diplomat", False, True),
+        ("thief", False, False),
+    ],
+)
+def test_a_study_says_when_a_seat_or_a_turn_stands_for_a_hero(heroes, seated, mixed, sweep):
+    mutant(
+        f"balance {SHORT} --set players=2 --set heroes={heroes} {sweep} --agent heuristic "
+        "--games 40 --workers 1 --out b"
+    )
+    page = Path("b/report.html").read_text(encoding="utf-8")
+    assert ("always has the same hero" in page) == seated
+    assert ("give all seats one hero" in page) == mixed
 
 
 def test_a_sweep_takes_numbers_of_the_tables():

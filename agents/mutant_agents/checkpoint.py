@@ -67,9 +67,10 @@ class Checkpoint:
     def weights_for(self, rules: GameRules) -> Weights:
         """The network's weights, if it can play under `rules`."""
         if (self.rules.game, *_spaces(self.rules)) != (rules.game, *_spaces(rules)):
+            flag = f" (--game {self.rules.game})" if self.rules.game != rules.game else ""
             raise OtherSpacesError(
                 f"the checkpoint in {self.folder} is for {_describe(self.rules)}, "
-                f"but these rules are for {_describe(rules)}; play it under its own rules"
+                f"but these rules are for {_describe(rules)}; play it under its own rules{flag}"
             )
         weights = self.tensors("weights")
         try:

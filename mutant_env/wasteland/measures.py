@@ -29,6 +29,7 @@ COUNTS = {
     "chips_won": "Chips from a dead boss",
     "chips_robbed": "Chips stolen from a rival",
 }
+_TURNS = ("first", "second", "third", "fourth")
 TALLY = np.dtype(
     [(f"won_by_{ending}", np.uint8) for ending in ENDINGS]
     + [(name, np.uint16) for name in COUNTS]
@@ -43,14 +44,15 @@ MEASURES = (
 )
 
 
-def roles(heroes: Sequence[str], players: int) -> tuple[Role, ...]:
+def roles(heroes: Sequence[str], players: int, drawn: bool) -> tuple[Role, ...]:
+    names = tuple(dict.fromkeys(heroes))
+    differ = len(names) > 1
+    seated = differ and len(heroes) == players and not drawn
+    caveat = (
+        "Perception sets the order, so this mixes in the heroes' strengths. To see the order "
+        "alone, give all seats one hero."
+    )
     return (
-        Role("hero", "Heroes", tuple(dict.fromkeys(heroes))),
-        Role(
-            "turn",
-            "Turn order",
-            ("first", "second", "third", "fourth")[:players],
-            "Perception sets the order, so this mixes in the heroes' strengths. To see the order "
-            "alone, give all seats one hero.",
-        ),
+        Role("hero", "Heroes", names, tied_to_seats=seated),
+        Role("turn", "Turn order", _TURNS[:players], caveat if differ else ""),
     )

@@ -206,7 +206,8 @@ class Rules(RulesModel):
         return self.players
 
     def roles(self) -> tuple[Role, ...]:
-        return measures.roles([build.name for build in self.builds], self.players)
+        names = [build.name for build in self.builds]
+        return measures.roles(names, self.players, drawn=self.heroes is None)
 
     def why_unwinnable(self) -> None:
         """Even the round limit names a winner."""

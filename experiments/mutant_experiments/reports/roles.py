@@ -1,5 +1,7 @@
 """The sections of a balance report that compare roles, such as heroes."""
 
+from collections.abc import Sequence
+
 from mutant_env.protocol import Role
 from mutant_experiments.lab.roles import Comparison
 from mutant_experiments.lab.studies import Finding, Study
@@ -15,6 +17,15 @@ def role_verdict(finding: Finding) -> list[str]:
         if (found := finding.top.roles.get(role.name)) and finding.judged:
             return [f"{role.heading}, with {finding.top.name} in every seat: {_judgement(found)}"]
     return []
+
+
+def tied_roles(findings: Sequence[Finding]) -> list[str]:
+    """Else a hero's strength would read as an advantage of its seat."""
+    roles = (role for finding in findings for role in finding.variant.rules.roles())
+    return [
+        f"Where a seat always has the same {name}, as here, the seat's figures are that {name}'s."
+        for name in dict.fromkeys(role.name for role in roles if role.tied_to_seats)
+    ]
 
 
 def role_sections(finding: Finding) -> list[Section]:

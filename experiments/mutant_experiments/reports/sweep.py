@@ -8,7 +8,7 @@ from mutant_experiments.lab.cells import Level, has_uneven_teams
 from mutant_experiments.lab.measures import by_topic
 from mutant_experiments.lab.studies import Finding, Study
 from mutant_experiments.reports import HeatMap, Report, Section, Table
-from mutant_experiments.reports.roles import swept_roles
+from mutant_experiments.reports.roles import swept_roles, tied_roles
 from mutant_experiments.reports.study import INTERVALS, games_text, measured, title
 from mutant_experiments.reports.verdicts import points
 from mutant_experiments.reports.words import listed
@@ -35,6 +35,7 @@ def _verdict(study: Study) -> list[str]:
     sentences += [
         f"The seats are shown to be uneven in {len(unfair)} of {len(study.findings)} variants."
     ]
+    sentences += tied_roles(study.findings)
     # A level without a verdict could hide anything.
     whole = [finding for finding in judged if finding.fully_judged]
     if len(whole) > 1 and whole[0].variant.rules.guide.seats_play_in_order:

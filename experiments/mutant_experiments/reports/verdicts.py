@@ -5,7 +5,7 @@ from mutant_experiments.intervals import Estimate
 from mutant_experiments.lab.cells import Level, has_uneven_teams
 from mutant_experiments.lab.fairness import MOST_UNFINISHED
 from mutant_experiments.lab.studies import Finding
-from mutant_experiments.reports.roles import role_verdict
+from mutant_experiments.reports.roles import role_verdict, tied_roles
 from mutant_experiments.reports.words import listed, percent, span
 
 
@@ -21,7 +21,8 @@ def points(estimate: Estimate) -> str:
 def verdict(finding: Finding) -> list[str]:
     """The answer first, and then its grounds."""
     rules = finding.variant.rules
-    answer = " ".join([*uneven_teams(finding), _answer(finding), *_unjudged(finding)])
+    notes = [*tied_roles([finding]), *_unjudged(finding)]
+    answer = " ".join([*uneven_teams(finding), _answer(finding), *notes])
     levels = [_at_level(rules, level) for level in finding.levels.values()]
     return [*role_verdict(finding), answer, *_disagreement(finding), *levels]
 
