@@ -65,5 +65,7 @@ def _read(path: Path) -> pd.DataFrame:
     if list(table.columns) != columns:
         raise InputError(f"cannot read {path}: each column needs a name of its own")
     for column in texts:
-        table[column] = table[column].map(from_text, na_action="ignore").astype(str)
+        # As categories, each name is mapped once, and not once a row.
+        names = table[column].astype("category")
+        table[column] = names.map(from_text, na_action="ignore").astype(str)
     return table
