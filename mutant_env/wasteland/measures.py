@@ -44,15 +44,14 @@ MEASURES = (
 )
 
 
-def roles(heroes: Sequence[str], players: int, drawn: bool) -> tuple[Role, ...]:
+def roles(heroes: Sequence[str], players: int, seated: bool) -> tuple[Role, ...]:
     names = tuple(dict.fromkeys(heroes))
     differ = len(names) > 1
-    seated = differ and len(heroes) == players and not drawn
     caveat = (
         "Perception sets the order, so this mixes in the heroes' strengths. To see the order "
         "alone, give all seats one hero."
     )
     return (
-        Role("hero", "Heroes", names, tied_to_seats=seated),
+        Role("hero", "Heroes", names, tied_to_seats=seated and differ),
         Role("turn", "Turn order", _TURNS[:players], caveat if differ else ""),
     )

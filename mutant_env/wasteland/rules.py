@@ -198,6 +198,11 @@ class Rules(RulesModel):
         return self.heroes or content_with({}).heroes
 
     @property
+    def heroes_are_seated(self) -> bool:
+        """Whether each seat is given its hero. Else the deal draws them."""
+        return self.heroes is not None and len(self.heroes) == self.players
+
+    @property
     def sides(self) -> tuple[int, ...]:
         return tuple(range(self.players))
 
@@ -207,7 +212,7 @@ class Rules(RulesModel):
 
     def roles(self) -> tuple[Role, ...]:
         names = [build.name for build in self.builds]
-        return measures.roles(names, self.players, drawn=self.heroes is None)
+        return measures.roles(names, self.players, self.heroes_are_seated)
 
     def why_unwinnable(self) -> None:
         """Even the round limit names a winner."""

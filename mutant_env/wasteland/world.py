@@ -26,7 +26,7 @@ class World:
         # Apart from the dice, so that a deal has the same heroes, map and decks whoever plays it.
         shuffler, self.dice = Dice(2 * deal), Dice(2 * deal + 1)
         builds = list(rules.builds)
-        if rules.heroes is None or len(builds) != rules.players:
+        if not rules.heroes_are_seated:
             builds = shuffler.shuffled(builds) * rules.players
         self.heroes = [
             Hero(seat, builds[seat], self.content, rules.weapon_wear)
