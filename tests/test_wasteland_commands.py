@@ -113,6 +113,16 @@ def test_a_study_says_when_a_seat_or_a_turn_stands_for_a_hero(heroes, seated, mi
     assert ("give all seats one hero" in page) == mixed
 
 
+@pytest.mark.parametrize(
+    "heroes", [[["bruiser", "thief"], "thief"], ["thief", ["bruiser", "thief"]]]
+)
+def test_a_sweep_keeps_the_caveat_of_any_variant(heroes):
+    rules = {"game": "wasteland", "max_rounds": 3, "sweep": {"heroes": heroes}}
+    Path("rules.yaml").write_text(json.dumps(rules))
+    mutant("balance --rules rules.yaml --agent heuristic --games 40 --workers 1 --out b")
+    assert "give all seats one hero" in Path("b/report.html").read_text(encoding="utf-8")
+
+
 def test_a_sweep_takes_numbers_of_the_tables():
     text = mutant(
         f"balance {SHORT} --sweep mobs.rat.hp=1,9 --agent random --games 4 --workers 1 --out s"

@@ -47,7 +47,11 @@ def role_sections(finding: Finding) -> list[Section]:
 
 def swept_roles(study: Study) -> list[Section]:
     """Each variant at its top level."""
-    roles = {role.name: role for f in study.everything for role in f.variant.rules.roles()}
+    roles: dict[str, Role] = {}
+    for role in (role for f in study.everything for role in f.variant.rules.roles()):
+        # The variants share one table, which needs the caveat if any of them does.
+        if role.caveat or role.name not in roles:
+            roles[role.name] = role
     return [section for role in roles.values() if (section := _swept(study, role))]
 
 
