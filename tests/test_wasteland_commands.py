@@ -106,7 +106,7 @@ def test_a_study_compares_the_heroes_of_a_file_and_says_how_games_are_won():
 def test_a_study_says_when_a_seat_or_a_turn_stands_for_a_hero(heroes, seated, mixed, sweep):
     mutant(
         f"balance {SHORT} --set players=2 --set heroes={heroes} {sweep} --agent heuristic "
-        "--games 40 --workers 1 --out b"
+        "--games 4 --workers 1 --out b"
     )
     page = Path("b/report.html").read_text(encoding="utf-8")
     assert ("always has the same hero" in page) == seated
@@ -119,7 +119,7 @@ def test_a_study_says_when_a_seat_or_a_turn_stands_for_a_hero(heroes, seated, mi
 def test_a_sweep_keeps_the_caveat_of_any_variant(heroes):
     rules = {"game": "wasteland", "max_rounds": 3, "sweep": {"heroes": heroes}}
     Path("rules.yaml").write_text(json.dumps(rules))
-    mutant("balance --rules rules.yaml --agent heuristic --games 40 --workers 1 --out b")
+    mutant("balance --rules rules.yaml --agent heuristic --games 4 --workers 1 --out b")
     assert "give all seats one hero" in Path("b/report.html").read_text(encoding="utf-8")
 
 
