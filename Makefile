@@ -19,7 +19,7 @@ lint: .venv/ready
 # 100 million steps, and then the tests of bad arrays, with Numba's bounds checks on.
 soak: .venv/ready
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python benchmarks/soak.py $(ARGS)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/test_bad_arrays.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/env/test_bad_arrays.py
 
 # Makes an environment of its own. For the rest: ARGS="--source git --train" PYTHON=python3.13
 check-install:

@@ -1,11 +1,13 @@
 """Random rules and random play, shared by the tests."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 
 from mutant_env import Game, Rules, RulesError
 
+ROOT = Path(__file__).parents[1]
 TABLES = {
     "2": {"players": 2},
     "3": {"players": 3},

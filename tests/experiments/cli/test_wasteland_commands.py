@@ -20,8 +20,9 @@ from mutant_experiments.cli import app
 from mutant_experiments.lab.roles import compare_roles
 from mutant_experiments.matches import OUTCOME
 from mutant_experiments.plans import Plan
+from support import ROOT
 
-HEROES = Path(__file__).parents[1] / "configs/rules/wasteland-heroes.yaml"
+HEROES = ROOT / "configs/rules/wasteland-heroes.yaml"
 SHORT = "--game wasteland --set max_rounds=3"
 TINY = "--with steps=512 --with lanes=8 --with rollout_steps=32 --with minibatch=128"
 

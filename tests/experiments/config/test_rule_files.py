@@ -1,14 +1,14 @@
 """Rule files and sweeps, as designers type them."""
 
-from pathlib import Path
 
 import pytest
 
 from mutant_env import InputError, Rules
 from mutant_experiments.assignments import read_choices
 from mutant_experiments.plans import Plan, read_plan
+from support import ROOT
 
-STARTER = Path(__file__).parents[1] / "configs/rules/house-rules.yaml"
+STARTER = ROOT / "configs/rules/house-rules.yaml"
 PLAIN = "teams: 2v2\nfinish_round: yes\ntie_break: play_on\n"
 
 
