@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: benchmark test lint soak check-install speed findings notebooks docs clean
+.PHONY: benchmark test quick lint soak check-install speed findings notebooks docs clean
 
 benchmark: .venv/ready
 	$(BIN)/mutant benchmark configs/benchmark.yaml $(ARGS)
@@ -11,10 +11,14 @@ benchmark: .venv/ready
 test: .venv/ready
 	$(BIN)/pytest --numprocesses 2 $(ARGS)
 
+quick: .venv/ready
+	$(BIN)/pytest --numprocesses 2 -m "not slow" $(ARGS)
+
 lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # 100 million steps, and then the tests of bad arrays, with Numba's bounds checks on.
 soak: .venv/ready
@@ -41,7 +45,7 @@ docs: .venv/ready
 	$(BIN)/python docs/generate.py
 
 clean:
-	rm -rf .venv .venv-speed .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv .venv-speed .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
 	find . -name __pycache__ -prune -exec rm -rf {} +
 
 # pip takes the CPU build of the pinned torch wherever it finds one. On Linux its default index has

@@ -138,7 +138,7 @@ def main() -> None:
             check_base(install)
             advice = {extra: advice_for(install, extra) for extra in NEEDS}
         install.pip(*advice["play"])
-        done = install.run("python", "-c", "import mutant_experiments.table.server")
+        done = install.run("python", "-c", "import mutant_experiments.ui.table.server")
         require(done.returncode == 0, "the command for [play] works", done.stderr)
         if options.train:
             install.pip("install", "--no-compile", f"mutant-env[train] @ {address}")

@@ -13,11 +13,11 @@ from mutant_env import Rules
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.files import write_file
 from mutant_experiments import balance, tournament
-from mutant_experiments.lab.repairs import Repair
-from mutant_experiments.lab.studies import Study
 from mutant_experiments.reports import Section, Table
-from mutant_experiments.reports.study import seats
 from mutant_experiments.reports.words import listed
+from mutant_experiments.studies.lab.repairs import Repair
+from mutant_experiments.studies.lab.studies import Study
+from mutant_experiments.studies.lab.study_report import seats
 
 DOCS = Path(__file__).parents[1] / "docs"
 TABLES: dict[str, dict[str, Any]] = {f"{n} players": {"players": n} for n in range(2, 9)}

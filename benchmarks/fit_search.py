@@ -1,4 +1,4 @@
-"""Measure the tables in mutant_agents/search/estimate.py, on training deals.
+"""Measure the constants in mutant_agents/search/estimate.py, on training deals.
 
 The result is for a new version of the baseline: `search-v1` never changes.
 """
@@ -34,21 +34,21 @@ def describe(
 def main() -> None:
     agents = [mutant_agents.load(name, RULES) for name in ("heuristic", "builder")]
     batch = Batch(RULES, GAMES, deals=np.arange(GAMES), skip_forced=True)
-    tables: Any = batch._tables
+    backend: Any = batch._backend
     builders = np.arange(GAMES)[:, None] % 6 == np.arange(2)  # A third of the games have one.
     won, shares = np.zeros(GAMES), np.ones((4, 2, 3))
     samples, games, last_turn = [], [], np.zeros(GAMES)
     while not batch.done:
         rows = batch.active
-        starting = rows[batch.to_act[rows] == tables.states["turn"][rows]]
+        starting = rows[batch.to_act[rows] == backend.states["turn"][rows]]
         starting = starting[batch.to_act[starting] != last_turn[starting]]
         last_turn[starting] = batch.to_act[starting]
         features = np.zeros((len(starting), 3, FEATURES))
-        describe(rules_record(RULES), tables.states, starting, features, np.empty(FEATURES))
+        describe(rules_record(RULES), backend.states, starting, features, np.empty(FEATURES))
         samples.append(features.reshape(-1, 3 * FEATURES))
         games.append(starting)
         count_cards(
-            tables.views(starting)[np.arange(len(starting)), 1 - batch.to_act[starting]], shares
+            backend.views(starting)[np.arange(len(starting)), 1 - batch.to_act[starting]], shares
         )
         result = batch.play(agents, builders[rows, batch.to_act[rows]].astype(int), rows)
         won[result.games] = result.win_shares[:, 0]

@@ -20,9 +20,9 @@ from mutant_env import Rules
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.deals import TRAINING
 from mutant_experiments import train
-from mutant_experiments.intervals import Scores
-from mutant_experiments.matches import play_games
-from mutant_experiments.schedule import Schedule
+from mutant_experiments.evaluation.matches import play_games
+from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.stats.scores import Scores
 
 RULES, GAMES = Rules(), 10_000
 Curve = list[dict[str, Any]]

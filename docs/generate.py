@@ -12,7 +12,7 @@ from mutant_env.mutants import layout, moves
 from mutant_env.wasteland import derived
 from mutant_env.wasteland import layout as wasteland_layout
 from mutant_env.wasteland.moves import MOVES, TEXTS
-from mutant_experiments.config import Training
+from mutant_experiments.config.training import Training
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:

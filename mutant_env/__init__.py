@@ -23,6 +23,7 @@ from mutant_env.players import Player, View
 from mutant_env.protocol import Agent
 from mutant_env.registration import env
 
+__version__ = "0.2.0"
 __all__ = [
     "Agent",
     "Batch",

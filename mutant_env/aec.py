@@ -11,6 +11,7 @@ from mutant_env import scoring
 from mutant_env.arrays import Floats
 from mutant_env.deals import check_seed, random_deal
 from mutant_env.errors import IllegalMoveError, InputError
+from mutant_env.games import new_game
 from mutant_env.protocol import GameRules, Playable
 from mutant_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, show
 
@@ -63,7 +64,7 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Play the deal `seed`, or the next that follows from it. `options` may hold a position."""
         deal = random_deal(self._dealer) if seed is None else check_seed(seed)
-        self._game = self.rules.new_game(deal, (options or {}).get("position"))
+        self._game = new_game(self.rules, deal, (options or {}).get("position"))
         if seed is not None:
             self._dealer = np.random.default_rng(deal)
         self.agents = self.possible_agents.copy()

@@ -39,7 +39,7 @@ def whole_numbers(name: str, values: ArrayLike, length: int | None = None) -> In
 
 
 def rows_of(name: str, values: ArrayLike, width: int | None, dtype: type[Any]) -> NDArray[Any]:
-    """`values` as a table with one row a game."""
+    """`values` as a matrix with one row a game."""
     array = as_array(name, values)
     if array.ndim != 2 or (width is not None and array.shape[1] != width):
         raise InputError(

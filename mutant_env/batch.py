@@ -1,7 +1,7 @@
 """Many games stepped at once."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,7 @@ from mutant_env.arrays import (
 from mutant_env.compiling import compiled
 from mutant_env.deals import TRAINING, check_seed, deal_numbers
 from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
+from mutant_env.games import implementation
 from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, is_rules
 from mutant_env.streams import fill_decision_seeds
 from mutant_env.threads import Job, run_together
@@ -107,7 +108,7 @@ class Batch:
         self._coming = whole_numbers("deals", [] if deals is None else deals).copy()
         if (self._coming < 0).any():
             raise InputError("deals must be numbers from 0 to 2**63 - 1")
-        self._tables = rules.new_tables(self.size)
+        self._backend = implementation(rules).new_backend(rules, self.size)
         self._deals = np.zeros(self.size, np.int64)
         self._games = np.zeros(self.size, np.int64)
         self._dealt = 0
@@ -117,17 +118,17 @@ class Batch:
     @property
     def observations(self) -> Floats:
         """One row a game, for the seat to act."""
-        return read_only(self._tables.observations)
+        return read_only(self._backend.observations)
 
     @property
     def masks(self) -> Masks:
         """One row a game, for the seat to act. An idle row offers only a pass."""
-        return read_only(self._tables.masks)
+        return read_only(self._backend.masks)
 
     @property
     def to_act(self) -> Ints:
         """Each row's seat to act, or -1 if the row is idle."""
-        return read_only(self._tables.to_act)
+        return read_only(self._backend.to_act)
 
     @property
     def deals(self) -> Ints:
@@ -152,8 +153,8 @@ class Batch:
     def seeds(self, rows: ArrayLike | None = None) -> Ints:
         """Seeds for `Agent.act`, which make a game the same however it is batched."""
         chosen = np.arange(self.size) if rows is None else self._rows(rows)
-        seeds = np.empty(len(chosen), np.int64)
-        fill_decision_seeds(chosen, self._deals, self._tables.to_act, self._tables.decisions, seeds)
+        seeds, backend = np.empty(len(chosen), np.int64), self._backend
+        fill_decision_seeds(chosen, self._deals, backend.to_act, backend.decisions, seeds)
         return seeds
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> StepResult:
@@ -169,42 +170,48 @@ class Batch:
             chosen = self._rows(rows)
             moves = whole_numbers("actions", actions, len(chosen))
             if len(self._active) < self.size:
-                live = self._tables.to_act[chosen] != NOBODY
+                live = self._backend.to_act[chosen] != NOBODY
                 chosen, moves = chosen[live], moves[live]
-        if (index := first_illegal(self._tables.masks, chosen, moves)) >= 0:
+        if (index := first_illegal(self._backend.masks, chosen, moves)) >= 0:
             raise self._refuse(int(chosen[index]), int(moves[index]))
         self._play(chosen, moves)
         return self._replace_ended(chosen)
 
-    def play(self, agents: Sequence[Agent], players: ArrayLike, rows: ArrayLike) -> StepResult:
-        """Step the ascending `rows`, letting `agents[players[i]]` choose in `rows[i]`."""
+    def play(
+        self,
+        agents: Sequence[Agent],
+        players: ArrayLike,
+        rows: ArrayLike,
+        ask: Callable[[Agent, Ints], Ints] | None = None,
+    ) -> StepResult:
+        """Step the ascending `rows`, asking `agents[players[i]]` to choose in `rows[i]`."""
         chosen = self._rows(rows)
         players = whole_numbers("players", players, len(chosen))
         actions = np.full(len(chosen), -1)
         for index, agent in enumerate(agents):
             own = (players == index).nonzero()[0]
             if len(own):
-                actions[own] = self.ask(agent, chosen[own])
+                actions[own] = (ask or self.ask)(agent, chosen[own])
         return self.step(actions, chosen)
 
     def ask(self, agent: Agent, rows: Ints) -> Ints:
         """The agent's actions for the ascending `rows`. It gets copies, and may write to them."""
         seeds = self.seeds(rows)
-        observations = self._tables.observations.take(rows, axis=0)
-        answer = agent.act(observations, self._tables.masks.take(rows, axis=0), seeds)
+        observations = self._backend.observations.take(rows, axis=0)
+        answer = agent.act(observations, self._backend.masks.take(rows, axis=0), seeds)
         return whole_numbers("an agent's actions", answer, len(rows))
 
     def render(self, row: int, seat: int | None = None) -> str:
         """One game as text: all cards open, or as `seat` sees it."""
-        return self._tables.render(*self._viewed(row, seat))
+        return self._backend.render(*self._viewed(row, seat))
 
     def picture(self, row: int, seat: int | None = None) -> Pixels:
         """The same as an RGB image."""
-        return self._tables.picture(*self._viewed(row, seat))
+        return self._backend.picture(*self._viewed(row, seat))
 
     def _viewed(self, row: int, seat: int | None) -> tuple[int, int | None]:
         row = whole_number("row", row, 0, self.size - 1)
-        if self._tables.to_act[row] == NOBODY:
+        if self._backend.to_act[row] == NOBODY:
             raise InputError(f"row {row} is idle: all the given deals have been dealt")
         if seat is not None:
             seat = whole_number("seat", seat, 0, self.rules.players - 1)
@@ -219,13 +226,13 @@ class Batch:
     def _play(self, rows: Ints, actions: Ints) -> None:
         share = (len(rows) - _HEAD_START) // self._threads
         if self._threads == 1 or share < 1:
-            self._tables.play(rows, actions, self._skip_forced)
+            self._backend.play(rows, actions, self._skip_forced)
             return
 
         def job(start: int, stop: int) -> Job:
             part = slice(start, stop)
             return functools.partial(
-                self._tables.play, rows[part], actions[part], self._skip_forced
+                self._backend.play, rows[part], actions[part], self._skip_forced
             )
 
         own = len(rows) - share * (self._threads - 1)
@@ -233,11 +240,11 @@ class Batch:
         run_together(job(0, own), others)
 
     def _replace_ended(self, rows: Ints) -> StepResult:
-        tables = self._tables
+        backend, to_act = self._backend, self._backend.to_act
         found = np.empty((4, len(rows)), np.int64)
-        count = _find_ended(rows, tables.to_act, self._games, self._deals, tables.decisions, found)
+        count = _find_ended(rows, to_act, self._games, self._deals, backend.decisions, found)
         ended, games, deals, decisions = found[:, :count].copy()
-        shares, rounds = tables.outcomes(ended)
+        shares, rounds = backend.outcomes(ended)
         result = StepResult(
             size=self.size,
             rows=ended,
@@ -246,8 +253,8 @@ class Batch:
             win_shares=shares,
             rounds=rounds,
             decisions=decisions,
-            final_observations=tables.views(ended),
-            tallies=tables.tallies(ended) if self._tallied else None,
+            final_observations=backend.views(ended),
+            tallies=backend.tallies(ended) if self._tallied else None,
         )
         if count:
             self._deal(ended)
@@ -261,16 +268,16 @@ class Batch:
         rows, idle = rows[: len(deals)], rows[len(deals) :]
         _note_deals(rows, deals, self._dealt, self._games, self._deals)
         self._dealt += len(deals)
-        self._tables.start(rows, deals)
+        self._backend.start(rows, deals)
         if len(idle):
-            self._tables.observations[idle] = self._tables.masks[idle] = 0
-            self._tables.masks[idle, PASS] = 1
-            self._active = np.flatnonzero(self._tables.to_act != NOBODY)
+            self._backend.observations[idle] = self._backend.masks[idle] = 0
+            self._backend.masks[idle, PASS] = 1
+            self._active = np.flatnonzero(self._backend.to_act != NOBODY)
 
     def _refuse(self, row: int, action: int) -> IllegalMoveError:
-        legal = np.flatnonzero(self._tables.masks[row]).tolist()
+        legal = np.flatnonzero(self._backend.masks[row]).tolist()
         return IllegalMoveError(
-            f"action {action} is illegal for seat {self._tables.to_act[row]} in row {row} "
+            f"action {action} is illegal for seat {self._backend.to_act[row]} in row {row} "
             f"(deal {self._deals[row]}); its legal actions are {legal}"
         )
 

@@ -39,12 +39,12 @@ def flag_writer(count: int) -> Callable[[int, NDArray[Any], int], None]:
         kind = signature.args[1]
         data = context.make_array(kind)(context, builder, array).data
         constant = context.make_constant_array(builder, kind, _BYTES.astype(kind.dtype.name))
-        table = context.make_array(kind)(context, builder, constant).data
+        patterns = context.make_array(kind)(context, builder, constant).data
         eight = ir.VectorType(context.get_data_type(kind.dtype), 8).as_pointer()
         # The last eight overlap those before, so that nothing is written past the end.
         for at in (*range(0, count - 8, 8), count - 8):
             byte = builder.and_(builder.lshr(flags, flags.type(at)), flags.type(255))
-            source = builder.gep(builder.bitcast(table, eight), [byte])
+            source = builder.gep(builder.bitcast(patterns, eight), [byte])
             target = builder.gep(data, [builder.add(start, start.type(at))])
             builder.store(builder.load(source, align=1), builder.bitcast(target, eight), align=1)
         return context.get_dummy_value()

@@ -54,6 +54,10 @@ def write_json(path: Path, data: Any) -> None:
     write_file(path, json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
+def as_yaml(data: Any) -> str:
+    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
+
+
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """UTF-8, or UTF-16 with a byte-order mark as Windows tools write it."""
     try:

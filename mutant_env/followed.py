@@ -7,6 +7,7 @@ import numpy as np
 
 from mutant_env.arrays import Ints
 from mutant_env.batch import Batch
+from mutant_env.games import new_game
 from mutant_env.players import PlayerAgent, Sitting, must_pass
 from mutant_env.protocol import PASS, Agent, GameRules
 
@@ -44,4 +45,4 @@ class _FollowedBatch(Batch):
     def _deal(self, rows: Ints) -> None:
         super()._deal(rows)
         for row, deal in zip(rows.tolist(), self.deals[rows].tolist(), strict=True):
-            self._sittings[row] = Sitting(self.rules, self.rules.new_game(deal), deal)
+            self._sittings[row] = Sitting(self.rules, new_game(self.rules, deal), deal)

@@ -1,20 +1,49 @@
-"""The games by name."""
+"""The games by name, and the way from rules to the game that they are for."""
 
 import functools
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mutant_env import wasteland
+from mutant_env.arrays import Floats
 from mutant_env.errors import InputError, RulesError, suggest
 from mutant_env.model import plain_keys
+from mutant_env.mutants.implementation import IMPLEMENTATION as CARD_GAME
 from mutant_env.mutants.rules import Rules
-from mutant_env.protocol import GameRules
+from mutant_env.protocol import GameRules, Implementation, Playable, Scene
 
 GAMES: dict[str, type[Rules | wasteland.Rules]] = {
     kind.game: kind for kind in (Rules, wasteland.Rules)
 }
 DEFAULT_GAME = Rules.game
+
+
+def new_game(rules: GameRules, deal: int, position: Mapping[str, Any] | None = None) -> Playable:
+    return implementation(rules).new_game(rules, deal, position)
+
+
+def lead(rules: GameRules, observations: Floats) -> Floats:
+    """For shaping: how far each row's observer is ahead, from about -1 to 1."""
+    return implementation(rules).lead(rules, observations)
+
+
+def scenes(rules: GameRules, deal: int, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
+    """A replay of these legal moves: with everything open, or as `seat` saw it."""
+    return implementation(rules).scenes(new_game(rules, deal), moves, seat)
+
+
+def remedies(rules: GameRules) -> list[dict[str, Any]]:
+    """Changes of switches that might even the seats out. Each counts as one house rule."""
+    return implementation(rules).remedies(rules)
+
+
+def implementation(rules: GameRules) -> Implementation:
+    if rules.game == DEFAULT_GAME:
+        return CARD_GAME
+    from mutant_env.wasteland.implementation import IMPLEMENTATION  # Late: it loads that game.
+
+    return IMPLEMENTATION
 
 
 def rules_for(game: str, switches: Mapping[str, Any]) -> GameRules:

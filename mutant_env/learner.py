@@ -10,6 +10,7 @@ from mutant_env import scoring
 from mutant_env.arrays import Bools, Floats, Masks
 from mutant_env.deals import random_deal
 from mutant_env.errors import IllegalMoveError, InputError, whole_number
+from mutant_env.games import new_game
 from mutant_env.lanes import MOST_UNSEEN_GAMES, OnIllegal, check_on_illegal, never_asked
 from mutant_env.players import Sitting, must_pass
 from mutant_env.protocol import PASS, GameRules, Playable
@@ -55,7 +56,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         super().reset(seed=seed)
         for _ in range(MOST_UNSEEN_GAMES):
             deal = random_deal(self.np_random)
-            self._game = self.rules.new_game(deal, (options or {}).get("position"))
+            self._game = new_game(self.rules, deal, (options or {}).get("position"))
             self._sitting = Sitting(self.rules, self._game, deal)
             self._seated = self._seating.draw(self.np_random, 1)[0]
             self.seat = int(self._seated.argmin())

@@ -8,6 +8,7 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Pixels, Records
+from mutant_env.model import RulesModel
 
 # Action 0 is "pass" in every game.
 PASS = 0
@@ -107,7 +108,7 @@ class Playable(Protocol):
     def picture(self, seat: int | None = None) -> Pixels: ...
 
 
-class Tables(Protocol):
+class Backend(Protocol):
     """Many games side by side, one a row. `Batch` checks all input and does the dealing."""
 
     observations: Floats
@@ -163,26 +164,23 @@ class GameRules(Protocol):
 
     def state_space(self) -> Box: ...
 
-    def lead(self, observations: Floats) -> Floats:
-        """For shaping: how far each row's observer is ahead, from about -1 to 1."""
-
-    def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Playable: ...
-
-    def new_tables(self, size: int) -> Tables: ...
-
-    def scenes(self, deal: int, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
-        """A replay of these legal moves: with everything open, or as `seat` saw it."""
-
     def roles(self) -> tuple[Role, ...]: ...
 
     def why_unwinnable(self) -> str | None:
         """Valid rules may still end every game from the deal before anyone can win."""
 
-    def remedies(self) -> list[dict[str, Any]]:
-        """Changes of switches that might even the seats out. Each counts as one house rule."""
-
     def to_dict(self) -> dict[str, Any]:
         """Every field, as JSON data that the class reads back."""
+
+
+class Implementation(NamedTuple):
+    """What plays a game. Each `Any` is that game's rules, or for `scenes` a game at its deal."""
+
+    new_game: Callable[[Any, int, Mapping[str, Any] | None], Playable]
+    new_backend: Callable[[Any, int], Backend]
+    lead: Callable[[Any, Floats], Floats]
+    scenes: Callable[[Any, Sequence[str], int | None], Iterator[Scene]]
+    remedies: Callable[[Any], list[dict[str, Any]]]
 
 
 @runtime_checkable
@@ -195,4 +193,4 @@ class Agent(Protocol):
 
 def is_rules(value: object) -> TypeGuard[GameRules]:
     """Whether it is any game's rules, rather than switches or a file's name."""
-    return hasattr(value, "new_tables")
+    return isinstance(value, RulesModel)

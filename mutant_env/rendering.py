@@ -21,7 +21,7 @@ class Shown(ABC):
 
     def show(self, seat: int | None = None) -> Any:
         """The picture as a Pillow image, which a notebook displays."""
-        from PIL import Image
+        from PIL import Image  # Late, since only pictures need it.
 
         return Image.fromarray(self.picture(seat))
 
@@ -38,13 +38,13 @@ def check_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-def show(mode: str | None, table: Any, *which: int) -> Any:
-    """`table` is a game or a batch, and `which` is what its `render` and `picture` take."""
+def show(mode: str | None, games: Any, *which: int) -> Any:
+    """`games` is a game or a batch, and `which` is what its `render` and `picture` take."""
     if mode is None:
         raise InputError(
             f"to render, give the environment a render_mode: {', '.join(RENDER_MODES)}"
         )
     if mode == "human":
-        print(table.render(*which), end="\n\n")
+        print(games.render(*which), end="\n\n")
         return None
-    return table.render(*which) if mode == "ansi" else table.picture(*which)
+    return games.render(*which) if mode == "ansi" else games.picture(*which)

@@ -12,20 +12,20 @@ from queue import SimpleQueue
 from typing import TypeAlias
 
 Job: TypeAlias = Callable[[], None]
-_Reports: TypeAlias = SimpleQueue[BaseException | None]
-_Orders: TypeAlias = SimpleQueue[tuple[Job, _Reports]]
+_Endings: TypeAlias = SimpleQueue[BaseException | None]
+_Orders: TypeAlias = SimpleQueue[tuple[Job, _Endings]]
 
 
 def run_together(own: Job, others: Sequence[Job]) -> None:
     """Run `own` here and each other job on a thread. Wait for all, even if one raises."""
     orders = _start_threads(len(others), os.getpid())
-    reports: _Reports = SimpleQueue()
+    endings: _Endings = SimpleQueue()
     for job in others:
-        orders.put((job, reports))
+        orders.put((job, endings))
     try:
         own()
     finally:
-        errors = [reports.get() for _ in others]
+        errors = [endings.get() for _ in others]
     for error in errors:
         if error is not None:
             raise error
@@ -45,10 +45,10 @@ def _start_threads(count: int, process: int) -> _Orders:
     return orders
 
 
-def _run(job: Job, reports: _Reports) -> None:
+def _run(job: Job, endings: _Endings) -> None:
     try:
         job()
     except BaseException as error:
-        reports.put(error)
+        endings.put(error)
     else:
-        reports.put(None)
+        endings.put(None)

@@ -13,9 +13,10 @@ import pytest
 import mutant_agents
 from mutant_agents.shipped import shipped_checkpoints
 from mutant_env import Rules, wasteland
+from mutant_env.games import new_game
 from mutant_env.streams import decision_seed
 from mutant_experiments import tournament
-from mutant_experiments.suites import SUITES
+from mutant_experiments.evaluation.suites import SUITES
 
 FILE = Path(__file__).with_name("playthroughs.json")
 SUITE = SUITES["suite-v1"]
@@ -35,7 +36,7 @@ def playthrough(case):
     longest = 200 if table in SUITE.tables else 1000
     agent = mutant_agents.load(name, rules)
     for deal in range(3):
-        game, actions = rules.new_game(deal), []
+        game, actions = new_game(rules, deal), []
         while (seat := game.to_act) is not None and game.decisions < longest:
             view = game.observe(seat)[None], game.action_mask()[None]
             seen.update(view[0].astype("<f4").tobytes() + view[1].tobytes())
@@ -56,7 +57,7 @@ def test_shipped_weights_are_small_say_how_they_were_made_and_beat_the_heuristic
     record = checkpoint.training
     assert record["command"] == f"mutant train ppo-{table} --seed {record['seed']}"
     assert record["steps"] >= record["config"]["training"]["steps"]
-    assert sum(w.nbytes for w in checkpoint.weights_for(checkpoint.rules).values()) < 2**20
+    assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
     rules = SUITE.tables[table]
     standings = tournament(["ppo", "heuristic"], rules, games=1600, workers=1, out=tmp_path)
     assert standings.rates["ppo"].low > standings.fair_share

@@ -13,10 +13,11 @@ import yaml
 import mutant_agents
 from fuzzing import VALUES, damaged_bytes, damaged_data, damaged_file, draws, is_refused
 from mutant_env import Game, Rules, wasteland
+from mutant_env.games import new_game
 from mutant_experiments import Replay, load_config, load_run, replay, tournament, train
-from mutant_experiments.assignments import read_assignments, read_choices
-from mutant_experiments.config import packaged_configs
-from mutant_experiments.plans import Plan
+from mutant_experiments.config.assignments import read_assignments, read_choices
+from mutant_experiments.config.loading import packaged_configs
+from mutant_experiments.config.plans import Plan
 from mutant_experiments.reports import plots
 from support import TINY, random_move, random_rules, walk
 
@@ -107,7 +108,7 @@ def test_configs(tmp_path):
 def test_rule_files(tmp_path):
     def read(path):
         for variant in Plan.read(path).expand()[0]:
-            assert variant.rules.new_game(0).observe(0).any()
+            assert new_game(variant.rules, 0).observe(0).any()
 
     template = Path(__file__).parents[1] / "configs/rules/house-rules.yaml"
     samples = [yaml.safe_dump(PLAN).encode(), template.read_bytes()]

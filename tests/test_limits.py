@@ -9,13 +9,14 @@ import pytest
 
 import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
+from mutant_agents.mlp import MlpAgent
 from mutant_env import Game, InputError, Rules, RulesError, wasteland
 from mutant_env.files import parse_data, read_data, read_json, write_json
 from mutant_experiments import Replay, load_config
-from mutant_experiments.assignments import read_choices
-from mutant_experiments.frames import _read as read_table
-from mutant_experiments.plans import Plan
-from mutant_experiments.tables import row_of_game
+from mutant_experiments.config.assignments import read_choices
+from mutant_experiments.config.plans import Plan
+from mutant_experiments.evaluation.games_csv import row_of_game
+from mutant_experiments.runs.frames import _read as read_table
 
 
 def game_0(path):
@@ -120,7 +121,7 @@ def test_the_largest_deck_is_within_the_limits():
 
 def test_a_checkpoint_with_a_long_curve_opens(tmp_path):
     record = {"curve": [{"steps": steps, "win_rate": 0.5} for steps in range(20_000)]}
-    save_checkpoint(tmp_path, Rules(), record, {"weights": {"a": np.zeros(1)}})
+    save_checkpoint(tmp_path, Rules(), record, {"weights": {"a": np.zeros(1)}}, MlpAgent)
     assert open_checkpoint(tmp_path).training == record
 
 

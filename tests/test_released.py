@@ -23,9 +23,11 @@ import mutant_experiments
 from mutant_env import Rules, wasteland
 from mutant_experiments import Replay, load_config, load_run, tournament
 from mutant_experiments.cli import app
-from mutant_experiments.config import Contest, Experiment, Training
-from mutant_experiments.plans import Plan
-from mutant_experiments.table import server
+from mutant_experiments.config.configs import Tournament
+from mutant_experiments.config.experiment import Experiment
+from mutant_experiments.config.plans import Plan
+from mutant_experiments.config.training import Training
+from mutant_experiments.ui.table import server
 
 ROOT = Path(__file__).parents[1]
 RELEASED = Path(__file__).with_name("released")
@@ -91,9 +93,8 @@ def python_api():
 
 
 def current_api():
-    api = python_api() | {
-        f"keys of {m.__name__}": keys(m) for m in (Training, Contest, Experiment, Plan)
-    }
+    sections = {"Training": Training, "Contest": Tournament, "Experiment": Experiment, "Plan": Plan}
+    api = python_api() | {f"keys of {name}": keys(model) for name, model in sections.items()}
     for name, command in typer.main.get_command(app).commands.items():
         api[f"mutant {name}"] = {
             "positional": [p.name for p in command.params if not p.opts[0].startswith("-")],

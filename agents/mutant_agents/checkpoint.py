@@ -5,7 +5,9 @@ in a single step, so a crash at any moment leaves a whole checkpoint. Nothing is
 """
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +15,8 @@ import safetensors
 import safetensors.numpy
 from pydantic import Field
 
-from mutant_agents.network import Weights, check_weights
+from mutant_agents.mlp import MlpAgent
+from mutant_agents.network import NetworkAgent, Weights, spaces
 from mutant_env import InputError
 from mutant_env.errors import OtherSpacesError
 from mutant_env.files import read_json, write_file, write_json
@@ -24,6 +27,7 @@ from mutant_env.protocol import GameRules
 FORMAT_VERSION = 1
 INDEX = "checkpoint.json"
 MAX_TENSOR_BYTES = 2**30
+ARCHITECTURES: dict[str, type[NetworkAgent]] = {MlpAgent.name: MlpAgent}
 
 
 class _Index(Model):
@@ -33,6 +37,7 @@ class _Index(Model):
     observation_version: Whole
     observation_size: Whole
     action_count: Whole
+    architecture: str = MlpAgent.name
     rules: dict[str, Any]
     # "weights", and in a run that can be resumed, "training".
     files: dict[str, Annotated[str, Field(pattern=r"^[a-z]+-[0-9a-f]{16}\.safetensors$")]]
@@ -46,6 +51,7 @@ class Checkpoint:
     # How it was made: the config, seed, command and steps.
     training: dict[str, Any]
     files: dict[str, str]
+    architecture: type[NetworkAgent]
 
     def tensors(self, role: str) -> Weights:
         if role not in self.files:
@@ -64,31 +70,35 @@ class Checkpoint:
         except (OSError, safetensors.SafetensorError, TypeError, KeyError, ValueError) as error:
             raise InputError(f"cannot read {path}: {error}") from None
 
-    def weights_for(self, rules: GameRules) -> Weights:
-        """The network's weights, if it can play under `rules`."""
-        if (self.rules.game, *_spaces(self.rules)) != (rules.game, *_spaces(rules)):
+    def maker(self, rules: GameRules) -> Callable[[int], NetworkAgent]:
+        """From a seed to an agent, if the network can play under `rules`."""
+        if not self.architecture.fits(self.rules, rules):
             flag = f" (--game {self.rules.game})" if self.rules.game != rules.game else ""
             raise OtherSpacesError(
                 f"the checkpoint in {self.folder} is for {_describe(self.rules)}, "
                 f"but these rules are for {_describe(rules)}; play it under its own rules{flag}"
             )
-        weights = self.tensors("weights")
+        make = partial(self.architecture, rules, self.tensors("weights"))
         try:
-            check_weights(weights, *_spaces(rules))
+            make(0)
         except InputError as error:
             raise InputError(f"the checkpoint in {self.folder} is damaged: {error}") from None
-        return weights
+        return make
 
 
 def save_checkpoint(
-    folder: Path, rules: GameRules, training: dict[str, Any], tensors: dict[str, Weights]
+    folder: Path,
+    rules: GameRules,
+    training: dict[str, Any],
+    tensors: dict[str, Weights],
+    architecture: type[NetworkAgent],
 ) -> None:
     files = {}
     for role, named in tensors.items():
         content = safetensors.numpy.save(named)
         files[role] = _file_name(role, content)
         write_file(folder / files[role], content)
-    observation_size, action_count = _spaces(rules)
+    observation_size, action_count = spaces(rules)
     index = _Index(
         format_version=FORMAT_VERSION,
         game=rules.game,
@@ -96,6 +106,7 @@ def save_checkpoint(
         observation_version=rules.observation_version,
         observation_size=observation_size,
         action_count=action_count,
+        architecture=architecture.name,
         rules=rules.to_dict(),
         files=files,
         training=training,
@@ -118,11 +129,13 @@ def open_checkpoint(path: str | Path) -> Checkpoint:
                 "if it comes from a newer release, upgrade"
             )
         index = _Index.parse(data)
+        if not (architecture := ARCHITECTURES.get(index.architecture)):
+            raise InputError(f"its architecture {index.architecture!r:.40} is unknown; upgrade")
         rules = rules_for(index.game, index.rules)
         for name, current in (
             ("environment", rules.environment),
             ("observation_version", rules.observation_version),
-            *zip(("observation_size", "action_count"), _spaces(rules), strict=True),
+            *zip(("observation_size", "action_count"), spaces(rules), strict=True),
         ):
             if getattr(index, name) != current:
                 raise InputError(
@@ -130,7 +143,7 @@ def open_checkpoint(path: str | Path) -> Checkpoint:
                 )
     except InputError as error:
         raise InputError(f"cannot use {index_path}: {error}") from None
-    return Checkpoint(index_path.parent, rules, index.training, index.files)
+    return Checkpoint(index_path.parent, rules, index.training, index.files, architecture)
 
 
 def _find_index(path: Path) -> Path:
@@ -147,10 +160,6 @@ def _file_name(role: str, content: bytes) -> str:
     return f"{role}-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
 
 
-def _spaces(rules: GameRules) -> tuple[int, int]:
-    return rules.observation_space().shape[0], rules.action_count
-
-
 def _describe(rules: GameRules) -> str:
-    size, actions = _spaces(rules)
+    size, actions = spaces(rules)
     return f"{rules.game} with {rules.players} players ({size} inputs, {actions} actions)"

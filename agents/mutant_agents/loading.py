@@ -8,7 +8,6 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,7 +15,6 @@ from typing import Any
 from mutant_agents import baselines, own_code
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.factories import maker_of, sb3_policy
-from mutant_agents.network import NetworkAgent
 from mutant_env import Agent, InputError, RulesError
 from mutant_env.deals import check_seed
 from mutant_env.games import differences
@@ -118,7 +116,7 @@ def _from_sb3_file(text: str, path: Path, rules: GameRules) -> Prepared:
 
 def _from_checkpoint(text: str, path: Path, rules: GameRules) -> Prepared:
     checkpoint = open_checkpoint(path)
-    make = partial(NetworkAgent, rules, checkpoint.weights_for(rules))
+    make = checkpoint.maker(rules)
     if other := differences(checkpoint.rules, rules):
         message = f"{path} was trained with {other}, and may play badly under these rules"
         warnings.warn(message, OtherRulesWarning, stacklevel=4)

@@ -23,7 +23,7 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
     checkpoints = shipped_checkpoints(name)
     for checkpoint in checkpoints.values():
         if not differences(rules, checkpoint.rules):
-            return NetworkAgent(rules, checkpoint.weights_for(rules), seed)
+            return checkpoint.maker(rules)(seed)
     teams = rules.side_count < rules.players
     table = "2v2" if teams else f"{min(rules.players, 4)}p"
     raise InputError(

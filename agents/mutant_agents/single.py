@@ -5,6 +5,7 @@ from typing import Any
 
 from mutant_agents.loading import load
 from mutant_env import InputError, Rules
+from mutant_env.games import new_game
 from mutant_env.players import Sitting, must_pass
 from mutant_env.protocol import PASS, GameRules
 
@@ -18,7 +19,7 @@ def play_game(seats: Sequence[Any], rules: GameRules | None = None, deal: int = 
     if isinstance(seats, str) or len(seats) != rules.players:
         raise InputError(f"give a list of {rules.players} agents, one a seat, not {seats!r}")
     agents = [load(spec, rules) for spec in seats]
-    game = rules.new_game(deal)
+    game = new_game(rules, deal)
     sitting = Sitting(rules, game, deal)
     while (seat := game.to_act) is not None:
         game.play(PASS if must_pass(game) else sitting.ask(agents[seat]))

@@ -40,24 +40,24 @@ _ORDERS = np.array(list(np.ndindex(*range(1, SLOTS + 1))), np.int8)
 def play(rules: Record, state: Record, action: int) -> None:
     state.decisions += 1
     kind, card = KIND_OF[action], CARD_OF[action]
-    table = seat_at(rules, state.to_act, max(OFFSET_OF[action], 0))
-    memory.remember_move(state, action, table)
+    target = seat_at(rules, state.to_act, max(OFFSET_OF[action], 0))
+    memory.remember_move(state, action, target)
     if kind == PASSING:
         phase = decline(rules, state)
     elif kind == WALL:
-        phase = wall(state, card, table)
+        phase = wall(state, card, target)
     elif kind == LOAD:
-        phase = load(state, table)
+        phase = load(state, target)
     elif kind == MIX:
         phase = mix(state, action)
     elif kind == PUSH:
-        phase = push(rules, state, card, table, SLOT_OF[action])
+        phase = push(rules, state, card, target, SLOT_OF[action])
     elif kind == ASSIST:
         phase = turn_up_wall(state, card)
     elif kind == PATCH:
         phase = patch(rules, state)
     elif kind == MAKE:
-        phase = make(rules, state, table)
+        phase = make(rules, state, target)
     else:
         discard(state, state.seats[state.turn], card)
         phase = DISCARD
@@ -83,21 +83,21 @@ def decline(rules: Record, state: Record) -> int:
 
 
 @helper
-def wall(state: Record, card: int, table: int) -> int:
-    owner = state.seats[table]
+def wall(state: Record, card: int, target: int) -> int:
+    owner = state.seats[target]
     slot = 0
     while wall_at(owner, slot) != NONE:  # R1
         slot += 1
     set_wall(owner, slot, card)
     state.seats[state.turn].hand[card] -= 1
-    memory.remember_wall_laid(state, state.turn, table, slot)
+    memory.remember_wall_laid(state, state.turn, target, slot)
     return MIX
 
 
 @helper
-def load(state: Record, table: int) -> int:
+def load(state: Record, target: int) -> int:
     spend(state.seats[state.turn], FEV)
-    state.seats[table].fev += 1
+    state.seats[target].fev += 1
     state.tally.fev_loaded += 1
     return MIX
 
@@ -180,8 +180,8 @@ def patch(rules: Record, state: Record) -> int:
 
 
 @helper
-def make(rules: Record, state: Record, table: int) -> int:
-    player, vat = state.seats[state.turn], state.seats[table]
+def make(rules: Record, state: Record, target: int) -> int:
+    player, vat = state.seats[state.turn], state.seats[target]
     discard(state, player, HUMAN)
     used = vat.fev if rules.make_uses_all_fev else 1  # R3
     vat.fev -= used

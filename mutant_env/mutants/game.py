@@ -9,7 +9,7 @@ import numpy as np
 from mutant_env.arrays import Doubles, Floats, Masks, Pixels, Records
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
-from mutant_env.mutants import drawing, moves, tables
+from mutant_env.mutants import backend, drawing, moves
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.log import LogEntry, log_entry
 from mutant_env.mutants.position import Position, as_seen, read_position, write_position
@@ -25,7 +25,8 @@ class Game(Shown):
 
     def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
         self._prepare(Rules() if rules is None else rules, np.zeros(1, STATE))
-        tables.start_one(self._rules, self._states, check_seed(seed), self._observation, self._mask)
+        deal = check_seed(seed)
+        backend.start_one(self._rules, self._states, deal, self._observation, self._mask)
         self._begin()
 
     @classmethod
@@ -40,7 +41,7 @@ class Game(Shown):
         game = cls.__new__(cls)
         game._prepare(rules, states)
         game._begin()
-        tables.mask_one(game._rules, states, game._mask)
+        backend.mask_one(game._rules, states, game._mask)
         game._observation = game._observe(game._to_act or 0, game._visibility)
         return game
 
@@ -83,8 +84,8 @@ class Game(Shown):
         """Play a move, as text or as an action. An illegal one raises and changes nothing."""
         mask = self._mask
         action = move if type(move) is int and 0 <= move < len(mask) else self.action(move)
-        seat = tables.play_one.call(self._rules, self._states, action, self._observation, mask)
-        if seat == tables.REFUSED:
+        seat = backend.play_one.call(self._rules, self._states, action, self._observation, mask)
+        if seat == backend.REFUSED:
             raise self._refuse(action)
         self._to_act = None if seat == NONE else seat
         self._actions.append(action)
@@ -139,7 +140,7 @@ class Game(Shown):
         """By seat: 1 for a side that won alone, split among sides that share a win, else 0."""
         shares = np.empty((1, self.rules.players))
         rows, rounds = np.zeros((2, 1), np.int64)
-        tables.fill_outcomes(self._rules, self._states, rows, shares, rounds)
+        backend.fill_outcomes(self._rules, self._states, rows, shares, rounds)
         return shares.ravel()
 
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
@@ -180,13 +181,13 @@ class Game(Shown):
 
     def picture(self, seat: int | None = None) -> Pixels:
         """The same as an RGB image."""
-        from mutant_env.mutants.picture import as_picture
+        from mutant_env.mutants.picture import as_picture  # Late, as it loads Pillow.
 
         return as_picture(self.rules, self.position(seat))
 
     def _observe(self, seat: int, visibility: int) -> Floats:
         observation = np.empty_like(self._observation)
-        tables.observe_one.call(self._rules, self._states, seat, visibility, observation)
+        backend.observe_one.call(self._rules, self._states, seat, visibility, observation)
         return observation
 
     def _seat(self, seat: int) -> int:

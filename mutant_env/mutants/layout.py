@@ -4,20 +4,14 @@ An observation is one flat float32 array: a table block, then one seat block for
 up from the observer. Both blocks have a fixed size, so compiled code reads them as records.
 """
 
-from __future__ import annotations
-
 from collections import namedtuple
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium.spaces import Box
 
 from mutant_env.arrays import Floats, as_array
 from mutant_env.errors import InputError
 from mutant_env.mutants.words import KINDS, PASSABLE_PHASES, PASSING, PHASE_NAMES, SLOTS
-
-if TYPE_CHECKING:
-    from mutant_env.mutants.rules import Rules
 
 # Checkpoints record this. Any change to the layout or to its meaning needs a new number.
 VERSION = 1
@@ -66,7 +60,7 @@ SEAT_FIELDS = (
         "cleared as its turn starts",
     ),
     Field("move_actor", (RECENT_MOVES,), "It made that one of the latest moves"),
-    Field("move_target", (RECENT_MOVES,), "That move named its table"),
+    Field("move_target", (RECENT_MOVES,), "That move named this seat"),
     Field("mutants", (), "Mutants that this seat has made"),
     Field("fev", (), "FEV in its vat"),
     Field("hand_size", (), "Cards in its hand"),
@@ -127,25 +121,3 @@ def observation_fields(observations: Floats) -> dict[str, Floats]:
 def most_pushes(players: int) -> int:
     """A bound on one turn's pushes: each wall falls once, and once more if it was patched."""
     return 2 * SLOTS * players
-
-
-def most_mutants(rules: Rules) -> int:
-    """A bound on one seat's mutants: with `finish_round`, a side may pass its goal."""
-    return max(rules.goals) + rules.players + rules.max_rounds * (rules.tie_break == "play_on")
-
-
-def observation_space(rules: Rules) -> Box:
-    high = np.ones(observation_size(rules.players), np.float32)
-    fields = observation_fields(high)
-    # A position may start at the bounds, so play needs room above them.
-    fields["pushes"][...] = 2 * most_pushes(rules.players)
-    further_rounds = rules.max_rounds if rules.tie_break == "play_on" else 1
-    fields["mutants"][...] = most_mutants(rules) + further_rounds
-    for name in ("fev", "hand_size", "hand", "shown_cards"):
-        fields[name][...] = sum(rules.deck)
-    return Box(np.zeros_like(high), high, dtype=np.float32)
-
-
-def state_space(rules: Rules) -> Box:
-    high = np.concatenate([observation_space(rules).high, np.ones(KINDS, np.float32)])
-    return Box(np.zeros_like(high), high, dtype=np.float32)

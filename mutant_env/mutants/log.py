@@ -37,24 +37,24 @@ def log_entry(
     """The entry for one move, from the whole positions on either side of it."""
     actor, move = before["to_act"], MOVES[action]
     words = move_text(action, actor, rules.players).split()
-    table = actor if move.offset == NONE else (actor + move.offset) % rules.players
-    if move.kind in (WALL, MIX) and not _saw_cards(rules, reader, actor, table):
+    target = actor if move.offset == NONE else (actor + move.offset) % rules.players
+    if move.kind in (WALL, MIX) and not _saw_cards(rules, reader, actor, target):
         words[1] = "?" * len(words[1])
 
     turned_up, fell = None, None
     pushing = move.kind == PUSH or before["phase"] == "assist"
     if pushing and after["phase"] != "assist":
-        push = before["push"] or {"seat": table, "slot": SLOT_LETTERS[move.slot]}
+        push = before["push"] or {"seat": target, "slot": SLOT_LETTERS[move.slot]}
         slot = SLOT_LETTERS.index(push["slot"])
         turned_up = before["seats"][push["seat"]]["walls"][slot]
         fell = after["seats"][push["seat"]]["walls"][slot] == "-"
     return LogEntry(before["round"], actor, " ".join(words), turned_up, fell, seen)
 
 
-def _saw_cards(rules: Rules, reader: int | None, actor: int, table: int) -> bool:
+def _saw_cards(rules: Rules, reader: int | None, actor: int, target: int) -> bool:
     if rules.visibility == "open":
         return True
     if reader is None:
         return False
     teammate = rules.sides[reader] == rules.sides[actor]
-    return reader in (actor, table) or (rules.visibility == "team" and teammate)
+    return reader in (actor, target) or (rules.visibility == "team" and teammate)

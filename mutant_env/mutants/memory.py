@@ -25,7 +25,7 @@ def flags_of_seat(flags: int, seat: int) -> int:
 
 
 @helper
-def remember_move(state: Record, action: int, table: int) -> None:
+def remember_move(state: Record, action: int, target: int) -> None:
     kind, player = KIND_OF[action], state.seats[state.to_act]
     if kind == PASSING:
         player.passed |= 1 << state.phase
@@ -36,7 +36,7 @@ def remember_move(state: Record, action: int, table: int) -> None:
     state.move_slot = _add_move(state.move_slot, SLOTS, SLOT_OF[action])
     state.move_actor = (state.move_actor << 1) & _OLDER_MOVES | 1 << FLAGS_A_SEAT * state.to_act
     named = int(OFFSET_OF[action] != NONE)
-    state.move_target = (state.move_target << 1) & _OLDER_MOVES | named << FLAGS_A_SEAT * table
+    state.move_target = (state.move_target << 1) & _OLDER_MOVES | named << FLAGS_A_SEAT * target
 
 
 @helper

@@ -1,4 +1,4 @@
-"""The table of actions, and moves as text.
+"""The actions, and moves as text.
 
 Text names absolute seats. Actions count seats from the actor (the offset), and later offsets come
 last, so an action means the same at every table size.
@@ -68,7 +68,7 @@ MIX_OF = np.array([[move.mix.count(card) for card in range(KINDS)] for move in M
 ASSIST_ACTION = MOVES.index(Move(ASSIST, 0))
 PATCH_ACTION = MOVES.index(Move(PATCH))
 DISCARD_ACTION = MOVES.index(Move(DISCARD, 0))
-# The actions on one table form a block. The actor's own comes first, and has no pushes.
+# The actions on one seat form a block. The actor's own comes first, and has no pushes.
 OWN_BLOCK = MOVES.index(Move(WALL, 0, 0))
 NEXT_BLOCK = MOVES.index(Move(WALL, 0, 1))
 BLOCK_SIZE = MOVES.index(Move(WALL, 0, 2)) - NEXT_BLOCK

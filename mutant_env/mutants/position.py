@@ -209,7 +209,7 @@ def _check_numbers(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
         ("to_act", given.to_act or 0, last_seat),
         ("pushes", given.pushes, most_pushes),
         ("push.seat", given.push.seat if given.push else 0, last_seat),
-        ("mutants", max(seat.mutants for seat in seats), layout.most_mutants(rules)),
+        ("mutants", max(seat.mutants for seat in seats), rules.most_mutants),
     ):
         if value > most:
             raise PositionError(f"{name} is {value}, but these rules allow at most {most}")

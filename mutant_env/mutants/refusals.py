@@ -41,10 +41,10 @@ def why_illegal(rules: Rules, position: Position, action: int) -> str:
     card = _CARD_NEEDED.get(move.kind, move.card)
     if move.offset == NONE or CARD_LETTERS[card] not in player["hand"]:
         return f"it holds no {CARD_NAMES[CARD_LETTERS[card]]}"
-    return _why_not_that_table(rules, position, move)
+    return _why_not_that_seat(rules, position, move)
 
 
-def _why_not_that_table(rules: Rules, position: Position, move: Move) -> str:
+def _why_not_that_seat(rules: Rules, position: Position, move: Move) -> str:
     seat = (position["to_act"] + move.offset) % rules.players
     ally = rules.sides[seat] == rules.sides[position["to_act"]]
     if move.kind == PUSH:

@@ -1,11 +1,8 @@
 """The rule changes that `mutant balance --fix` tries, alone and together."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.rules import Rules
 
 _RULINGS = ("make_uses_all_fev", "patch_saves_fev", "patch_stops_attacker", "draw_on_full_hand")
 

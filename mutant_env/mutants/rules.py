@@ -1,28 +1,18 @@
 """The card game's rule switches. docs/rules.md explains each."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pydantic
+from gymnasium.spaces import Box
 from pydantic import BeforeValidator, Field
 
-from mutant_env.arrays import Floats
 from mutant_env.model import RulesModel, Whole, lower_case, plain_word
 from mutant_env.mutants import layout, measures, moves
-from mutant_env.mutants.lead import lead
-from mutant_env.mutants.remedies import remedies
-from mutant_env.mutants.words import CARD_LETTERS, FEV, HUMAN, MAX_PLAYERS, SLOTS
-from mutant_env.protocol import Guide, Measure, Role, Scene
-
-if TYPE_CHECKING:
-    from gymnasium.spaces import Box
-
-    from mutant_env.mutants.game import Game
-    from mutant_env.mutants.tables import CardTables
+from mutant_env.mutants.words import CARD_LETTERS, FEV, HUMAN, KINDS, MAX_PLAYERS, SLOTS
+from mutant_env.protocol import Guide, Measure, Role
 
 # The engine counts cards in 16 bits, and an observation holds the round in a float32.
 CardCount = Annotated[Whole, Field(ge=0, le=10_000)]
@@ -174,14 +164,25 @@ class Rules(RulesModel):
     def action_count(self) -> int:
         return moves.action_count(self.players)
 
+    @property
+    def most_mutants(self) -> int:
+        """A bound on one seat's mutants: with `finish_round`, a side may pass its goal."""
+        return max(self.goals) + self.players + self.max_rounds * (self.tie_break == "play_on")
+
     def observation_space(self) -> Box:
-        return layout.observation_space(self)
+        high = np.ones(layout.observation_size(self.players), np.float32)
+        fields = layout.observation_fields(high)
+        # A position may start at the bounds, so play needs room above them.
+        fields["pushes"][...] = 2 * layout.most_pushes(self.players)
+        further_rounds = self.max_rounds if self.tie_break == "play_on" else 1
+        fields["mutants"][...] = self.most_mutants + further_rounds
+        for name in ("fev", "hand_size", "hand", "shown_cards"):
+            fields[name][...] = sum(self.deck)
+        return Box(np.zeros_like(high), high, dtype=np.float32)
 
     def state_space(self) -> Box:
-        return layout.state_space(self)
-
-    def lead(self, observations: Floats) -> Floats:
-        return lead(observations, self.mutants_to_win)
+        high = np.concatenate([self.observation_space().high, np.ones(KINDS, np.float32)])
+        return Box(np.zeros_like(high), high, dtype=np.float32)
 
     def roles(self) -> tuple[Role, ...]:
         return ()
@@ -199,25 +200,5 @@ class Rules(RulesModel):
             return None
         return f"a win takes at least {min(rounds)} rounds, and max_rounds is {self.max_rounds}"
 
-    def remedies(self) -> list[dict[str, Any]]:
-        return remedies(self)
-
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
-
-    # The rest import late: the engine needs this module, and reading rules should not load Numba.
-
-    def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Game:
-        from mutant_env.mutants.game import Game
-
-        return Game(self, seed) if position is None else Game.from_position(self, position, seed)
-
-    def new_tables(self, size: int) -> CardTables:
-        from mutant_env.mutants.tables import CardTables
-
-        return CardTables(self, size)
-
-    def scenes(self, deal: int, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
-        from mutant_env.mutants.scenes import scenes
-
-        return scenes(self.new_game(deal), moves, seat)

@@ -6,7 +6,6 @@ from typing import Any
 
 from mutant_env.mutants import telling
 from mutant_env.mutants.game import Game
-from mutant_env.mutants.picture import as_picture
 from mutant_env.protocol import Scene
 
 # In seconds: for a move, and for a wall that is turned up.
@@ -23,6 +22,8 @@ def told(game: Game, moves: Sequence[str], seat: int | None) -> list[dict[str, A
 
 
 def scenes(game: Game, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
+    from mutant_env.mutants.picture import as_picture  # Late, as it loads Pillow.
+
     for each in told(game, moves, seat):
         text, turned_up = each["text"], each["turned_up"]
         draw = functools.partial(as_picture, game.rules, each["position"], text, turned_up)

@@ -142,8 +142,8 @@ def _did(entry: LogEntry, reader: int | None) -> str:
         return f"{who} pushed {CARD_NAMES[words[0]]} at {target}."
     if kind == "mix":
         return f"{who} mixed {'the walls' if '?' in words[0] else _names(words[0]) + ' as walls'}."
-    table = int(words[-1]) if words and words[-1].isdigit() else entry.seat
-    vat = "" if table == entry.seat else f" {_whose(table, reader)} vat"
+    owner = int(words[-1]) if words and words[-1].isdigit() else entry.seat
+    vat = "" if owner == entry.seat else f" {_whose(owner, reader)} vat"
     card = CARD_NAMES.get(words[0], "a card") if words else ""
     deeds = {
         "wall": f"laid {card} as a wall{vat and ' of' + vat}",

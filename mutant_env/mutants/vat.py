@@ -6,7 +6,7 @@ from mutant_env.arrays import Record
 from mutant_env.compiling import helper
 from mutant_env.mutants.words import KINDS, NONE, SLOTS
 
-# Two bits a slot, holding the card plus one; so zero is an empty table.
+# Two bits a slot, holding the card plus one; so zero is a vat without walls.
 _CARDS = (np.arange(4**SLOTS)[:, None] >> 2 * np.arange(SLOTS) & 3) - 1
 _IS_KIND = _CARDS[:, :, None] == np.arange(KINDS)
 _COUNT = (_CARDS != NONE).sum(axis=1).astype(np.int8)

@@ -171,7 +171,7 @@ class Content(Model):
 
 def content_with(changes: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> Content:
     """`changes` is like {"mobs": {"rat": {"hp": 4}}}. It adds nothing: the actions are fixed."""
-    return _changed(json.dumps({table: rows for table, rows in changes.items() if rows}))
+    return _changed(json.dumps({section: rows for section, rows in changes.items() if rows}))
 
 
 @functools.cache
@@ -182,12 +182,12 @@ def _file() -> dict[str, Any]:
 @functools.lru_cache(maxsize=256)
 def _changed(changes: str) -> Content:
     data = _file().copy()
-    for table, rows in json.loads(changes).items():
-        data[table] = data[table].copy()
+    for section, rows in json.loads(changes).items():
+        data[section] = data[section].copy()
         for name, values in rows.items():
-            if name not in data[table]:
-                raise InputError(f"{table} has no '{name}'; {suggest(name, data[table])}")
+            if name not in data[section]:
+                raise InputError(f"{section} has no '{name}'; {suggest(name, data[section])}")
             if "kind" in values:
-                raise InputError(f"{table}.{name}: an item's kind cannot change")
-            data[table][name] = data[table][name] | values
+                raise InputError(f"{section}.{name}: an item's kind cannot change")
+            data[section][name] = data[section][name] | values
     return Content.parse(data)

@@ -139,7 +139,7 @@ class Game(Shown):
 
     def picture(self, seat: int | None = None) -> Pixels:
         """The same as an RGB image."""
-        from mutant_env.wasteland.picture import as_picture
+        from mutant_env.wasteland.picture import as_picture  # Late, as it loads Pillow.
 
         return as_picture(self.position(seat))
 

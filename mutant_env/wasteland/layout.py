@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium.spaces import Box
 
 from mutant_env.arrays import Floats
 from mutant_env.errors import InputError, suggest
@@ -25,9 +24,9 @@ from mutant_env.wasteland.words import (
     OTHER_SKILLS,
     SITES,
     SKILLS,
+    TARGETS,
     TILES_ACROSS,
 )
-from mutant_env.wasteland.world import TARGETS
 
 PHASES = ("act", "start", "loot", "quest", "skill", "companion")
 QUESTS = (*DEEDS, "gizmo")
@@ -97,10 +96,6 @@ _NAMES = {block.name: tuple(block.fields) for block in BLOCKS}
 def state_size(players: int) -> int:
     """Every seat's observation, the land of every tile, and the traps."""
     return players * SIZE + TILES_ACROSS**2 * len(LANDS) + BOARD_SIZE**2
-
-
-def space(size: int) -> Box:
-    return Box(0, 1, (size,), np.float32)
 
 
 class Seen:

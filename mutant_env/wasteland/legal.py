@@ -6,7 +6,7 @@ from mutant_env.wasteland.combat import attack_of
 from mutant_env.wasteland.drugs import CONSUMABLE
 from mutant_env.wasteland.figures import Companion, Figure, Hero
 from mutant_env.wasteland.moves import ACTIONS, actions_of
-from mutant_env.wasteland.words import BROKEN_CHIP
+from mutant_env.wasteland.words import BROKEN_CHIP, CARES
 from mutant_env.wasteland.world import World
 
 Targets = list[tuple[int, Figure]]
@@ -14,7 +14,7 @@ _SITE, _SNEAK, _BARTER, _CHOOSE = (ACTIONS[n] for n in ("site", "sneak", "barter
 _ATTACK, _STEAL, _TALK = (ACTIONS[f"{verb} 1"] for verb in ("attack", "steal", "talk"))
 _MOVE, _LAY, _RAISE = map(actions_of, ("move", "lay", "raise"))
 _USE, _BUY, _DISCARD = map(actions_of, ("use", "buy", "discard"))
-_CARE = {need: (verb, at) for verb in skills.CARES for need, at in actions_of(verb).items()}
+_CARE = {need: (verb, at) for verb in CARES for need, at in actions_of(verb).items()}
 
 
 def legal_actions(world: World, targets: Targets) -> list[int]:

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 from mutant_env.protocol import MAX_MOVE_LENGTH
 from mutant_env.wasteland.content import content_with
-from mutant_env.wasteland.skills import CARES
-from mutant_env.wasteland.words import DIRECTIONS, SKILLS
-from mutant_env.wasteland.world import TARGETS
+from mutant_env.wasteland.words import CARES, DIRECTIONS, SKILLS, TARGETS
 
 ITEMS = tuple(content_with({}).items)
 MOST_OPTIONS = 5

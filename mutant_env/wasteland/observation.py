@@ -21,9 +21,10 @@ from mutant_env.wasteland.words import (
     LANDS,
     OTHER_SKILLS,
     START_SQUARES,
+    TARGETS,
     Square,
 )
-from mutant_env.wasteland.world import TARGETS, World
+from mutant_env.wasteland.world import World
 
 _PHASES = {now: bytes(name == now for name in PHASES) for now in (*PHASES, "over")}
 _ITEM_AT = {name: number for number, name in enumerate(ITEMS)}

@@ -188,6 +188,6 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 @functools.cache
 def _wide_font(size: int) -> ImageFont.FreeTypeFont:
     """Pillow's own has little beyond ASCII. Matplotlib ships one that has, but is slow to load."""
-    import matplotlib
+    import matplotlib  # Late: it is slow to load, and only its font is needed.
 
     return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)

@@ -1,32 +1,24 @@
 """Wasteland's switches: who plays, and the numbers of the house rules."""
 
-from __future__ import annotations
-
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pydantic
+from gymnasium.spaces import Box
 from pydantic import Field
 
-from mutant_env.arrays import Floats
-from mutant_env.errors import PositionError, suggest
+from mutant_env.errors import suggest
 from mutant_env.model import RulesModel, Whole, plain_data, plain_keys
-from mutant_env.protocol import Guide, Measure, Role, Scene
+from mutant_env.protocol import Guide, Measure, Role
 from mutant_env.wasteland import measures
 from mutant_env.wasteland.builds import Build
 from mutant_env.wasteland.content import Content, Medium, Price, Small, content_with
 from mutant_env.wasteland.words import MAX_PLAYERS
 
-if TYPE_CHECKING:
-    from gymnasium.spaces import Box
-
-    from mutant_env.wasteland.game import Game
-    from mutant_env.wasteland.tables import WastelandTables
-
 MAX_HEROES = 32
-_TABLES = ("items", "mobs", "tiles")
+_SECTIONS = ("items", "mobs", "tiles")
 Changes = dict[str, dict[str, pydantic.JsonValue]]
 
 
@@ -60,15 +52,15 @@ def _plain_changes(rows: Any) -> Any:
     return {name: plain_keys(row) if isinstance(row, dict) else row for name, row in rows.items()}
 
 
-def _on_top(table: str, old: Any, new: Any) -> Changes:
+def _on_top(section: str, old: Any, new: Any) -> Changes:
     old, new = _plain_changes(old), _plain_changes(new)
     for rows in (old, new):
         if not (isinstance(rows, dict) and all(isinstance(row, dict) for row in rows.values())):
-            raise ValueError(f"{table} must hold names, each with keys and values")
+            raise ValueError(f"{section} must hold names, each with keys and values")
     return {name: old.get(name, {}) | new.get(name, {}) for name in old | new}
 
 
-Table = Annotated[Changes, pydantic.BeforeValidator(_plain_changes)]
+Section = Annotated[Changes, pydantic.BeforeValidator(_plain_changes)]
 Heroes = Annotated[
     tuple[Annotated[Build, pydantic.BeforeValidator(_as_build)], ...],
     Field(max_length=MAX_HEROES),
@@ -117,9 +109,9 @@ class Rules(RulesModel):
     quest_xp: Medium = Field(default=5, description="H14")
     quest_caps: Price = Field(default=200, description="H14, also from Gizmo")
     gizmo_xp: Medium = Field(default=10, description="H14")
-    items: Table = Field(default={}, description="Changes to H13, as in `items.pistol.damage=3`")
-    mobs: Table = Field(default={}, description="Changes to H9, as in `mobs.horrigan.hp=30`")
-    tiles: Table = Field(default={}, description="Changes to H2, as in `tiles.vault.tokens=2`")
+    items: Section = Field(default={}, description="Changes to H13, as in `items.pistol.damage=3`")
+    mobs: Section = Field(default={}, description="Changes to H9, as in `mobs.horrigan.hp=30`")
+    tiles: Section = Field(default={}, description="Changes to H2, as in `tiles.vault.tokens=2`")
 
     if TYPE_CHECKING:
         # Else a checker would refuse the other spellings that the fields take.
@@ -133,20 +125,20 @@ class Rules(RulesModel):
         """Read mobs.rat.hp=4 as mobs={rat: {hp: 4}}."""
         if "teams" in data:
             raise ValueError("Wasteland has no teams")
-        for key in [key for key in data if key.partition(".")[0] in _TABLES and "." in key]:
+        for key in [key for key in data if key.partition(".")[0] in _SECTIONS and "." in key]:
             if key.count(".") != 2:
-                raise ValueError(f"write '{key}' as table.name.key, such as mobs.rat.hp")
-            table, name, field = key.split(".")
-            data[table] = _on_top(table, data.get(table), {name: {field: data.pop(key)}})
+                raise ValueError(f"write '{key}' as section.name.key, such as mobs.rat.hp")
+            section, name, field = key.split(".")
+            data[section] = _on_top(section, data.get(section), {name: {field: data.pop(key)}})
         return data
 
     @classmethod
     def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
-        """Tables change cell by cell, and an empty one takes back all changes to it."""
-        dropped: dict[str, Changes] = {t: {} for t in _TABLES if t in more and not more[t]}
+        """Sections change key by key, and an empty one takes back all changes to it."""
+        dropped: dict[str, Changes] = {s: {} for s in _SECTIONS if s in more and not more[s]}
         base, more = cls.respelled(base) | dropped, cls.respelled(more)
-        tables = {t: _on_top(t, base.get(t), more[t]) for t in _TABLES if more.get(t)}
-        return base | more | tables
+        sections = {s: _on_top(s, base.get(s), more[s]) for s in _SECTIONS if more.get(s)}
+        return base | more | sections
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
@@ -155,7 +147,7 @@ class Rules(RulesModel):
         usual = min(max(seats, 2), MAX_PLAYERS)
         return data | {"players": usual} if data.get("players") is None else data
 
-    @pydantic.field_validator(*_TABLES)
+    @pydantic.field_validator(*_SECTIONS)
     @classmethod
     def _drop_idle_changes(cls, rows: Changes, field: pydantic.ValidationInfo) -> Changes:
         """Rules that play alike are equal."""
@@ -191,7 +183,7 @@ class Rules(RulesModel):
 
     def content(self) -> Content:
         """The data file with these rules' changes."""
-        return content_with({table: getattr(self, table) for table in _TABLES})
+        return content_with({section: getattr(self, section) for section in _SECTIONS})
 
     @property
     def builds(self) -> tuple[Build, ...]:
@@ -217,14 +209,10 @@ class Rules(RulesModel):
     def why_unwinnable(self) -> None:
         """Even the round limit names a winner."""
 
-    def remedies(self) -> list[dict[str, Any]]:
-        """The seats are alike, so there is nothing to even out."""
-        return []
-
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
-    # The rest import late: the engine needs this module, and reads the data file as it loads.
+    # The rest import late: the actions follow from the data file, which card games do not need.
 
     @property
     def action_count(self) -> int:
@@ -233,33 +221,11 @@ class Rules(RulesModel):
         return len(MOVES)
 
     def observation_space(self) -> Box:
-        from mutant_env.wasteland import layout
+        from mutant_env.wasteland.layout import SIZE
 
-        return layout.space(layout.SIZE)
+        return Box(0, 1, (SIZE,), np.float32)
 
     def state_space(self) -> Box:
-        from mutant_env.wasteland import layout
+        from mutant_env.wasteland.layout import state_size
 
-        return layout.space(layout.state_size(self.players))
-
-    def lead(self, observations: Floats) -> Floats:
-        from mutant_env.wasteland.lead import lead
-
-        return lead(observations)
-
-    def new_game(self, seed: int, position: Mapping[str, Any] | None = None) -> Game:
-        from mutant_env.wasteland.game import Game
-
-        if position is not None:
-            raise PositionError("Wasteland cannot start from a position; play moves from a deal")
-        return Game(self, seed)
-
-    def new_tables(self, size: int) -> WastelandTables:
-        from mutant_env.wasteland.tables import WastelandTables
-
-        return WastelandTables(self, size)
-
-    def scenes(self, deal: int, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
-        from mutant_env.wasteland.scenes import scenes
-
-        return scenes(self.new_game(deal), moves, seat)
+        return Box(0, 1, (state_size(self.players),), np.float32)

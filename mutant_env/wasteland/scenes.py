@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from mutant_env.protocol import Scene
 from mutant_env.wasteland.drawing import headline
 from mutant_env.wasteland.game import Game
-from mutant_env.wasteland.picture import as_picture
 from mutant_env.wasteland.position import Position
 
 _SECONDS = 0.5
@@ -27,4 +26,6 @@ def scenes(game: Game, moves: Sequence[str], seat: int | None) -> Iterator[Scene
 
 
 def _scene(position: Position, lines: list[str]) -> Scene:
+    from mutant_env.wasteland.picture import as_picture  # Late, as it loads Pillow.
+
     return Scene(lines, functools.partial(as_picture, position), _SECONDS)

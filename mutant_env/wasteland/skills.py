@@ -10,8 +10,6 @@ SNEAK_AP, CARE_AP = 2, 4
 TALK_RANGE = 3
 TALK_PENALTY = 2
 HEALED_HP, HEALED_RADS, REPAIRED = 4, 5, 6
-# What Medicine and Repair can work on.
-CARES = {"medicine": ("wounds", "rads", "addiction"), "repair": ("weapon", "armour")}
 
 
 def sneak(world: World) -> None:

@@ -26,8 +26,12 @@ SKILLS = {
 MAX_SKILL = 9
 COMBAT_SKILLS = ("melee", "firearms", "energy", "explosives", "heavy")
 OTHER_SKILLS = tuple(skill for skill in SKILLS if skill not in COMBAT_SKILLS)
+# What Medicine and Repair can work on.
+CARES = {"medicine": ("wounds", "rads", "addiction"), "repair": ("weapon", "armour")}
 # What a drug or Rad-X can change for a while.
 BOOSTS = ("strength", "luck", "ap", "damage", "checks", "rad_proof")
+# How many of the nearest figures a move can name.
+TARGETS = 6
 
 # x runs east and y south, from the corner with the start tiles.
 Square: TypeAlias = tuple[int, int]

@@ -9,9 +9,7 @@ from mutant_env.wasteland.decks import Decks
 from mutant_env.wasteland.dice import Dice
 from mutant_env.wasteland.figures import Companion, Figure, Hero, Mob
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.words import BOARD_SIZE, Square
-
-TARGETS = 6
+from mutant_env.wasteland.words import BOARD_SIZE, TARGETS, Square
 
 
 class Event(NamedTuple):

@@ -6,6 +6,7 @@ import pytest
 import mutant_agents
 from mutant_agents import OtherRulesWarning, checkpoint
 from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
+from mutant_agents.mlp import MlpAgent
 from mutant_env import InputError, Rules
 
 
@@ -17,7 +18,7 @@ def weights(fill=0.0):
 
 @pytest.fixture
 def folder(tmp_path):
-    save_checkpoint(tmp_path / "checkpoint", Rules(), {}, {"weights": weights(1)})
+    save_checkpoint(tmp_path / "checkpoint", Rules(), {}, {"weights": weights(1)}, MlpAgent)
     return tmp_path / "checkpoint"
 
 
@@ -73,7 +74,7 @@ def test_a_cut_or_missing_file_is_refused(folder):
     ],
 )
 def test_wrong_tensors_are_refused(folder, tensors, cause):
-    save_checkpoint(folder, Rules(), {}, {"weights": tensors})
+    save_checkpoint(folder, Rules(), {}, {"weights": tensors}, MlpAgent)
     with pytest.raises(InputError, match=cause):
         mutant_agents.load(folder, Rules())
 
@@ -85,7 +86,7 @@ def test_a_crash_while_saving_leaves_the_old_checkpoint_whole(folder, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr(checkpoint, "write_json", crash)
         with pytest.raises(KeyboardInterrupt):
-            save_checkpoint(folder, Rules(), {}, {"weights": weights(2)})
-    assert open_checkpoint(folder).weights_for(Rules())["policy.weight"].max() == 1
-    save_checkpoint(folder, Rules(), {}, {"weights": weights(3)})
+            save_checkpoint(folder, Rules(), {}, {"weights": weights(2)}, MlpAgent)
+    assert open_checkpoint(folder).tensors("weights")["policy.weight"].max() == 1
+    save_checkpoint(folder, Rules(), {}, {"weights": weights(3)}, MlpAgent)
     assert len(list(folder.iterdir())) == 2

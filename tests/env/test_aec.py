@@ -144,3 +144,14 @@ def test_rendering(capsys):
 def test_the_environments_and_agents_need_no_torch():
     code = "import sys, mutant_experiments.tournaments; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.slow
+def test_the_card_game_loads_neither_wasteland_nor_pictures():
+    code = (
+        "import sys, mutant_env; env = mutant_env.env(); env.reset(); env.step(0);"
+        "mutant_env.Batch(env.rules, 1); print(*sys.modules);"
+        "assert mutant_env.wasteland.content._file.cache_info().currsize == 0"
+    )
+    done = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True)
+    assert not {"mutant_env.wasteland.engine", "PIL", "matplotlib"} & set(done.stdout.split())

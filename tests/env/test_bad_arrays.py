@@ -5,7 +5,8 @@ import pytest
 
 import mutant_agents
 from fuzzing import draws, is_refused
-from mutant_agents.network import NetworkAgent, sample_actions
+from mutant_agents.mlp import MlpAgent
+from mutant_agents.network import sample_actions
 from mutant_agents.scripted.agent import Builder, Heuristic
 from mutant_agents.scripted.weights import frozen_weights
 from mutant_agents.search.agent import Search
@@ -177,7 +178,7 @@ def test_wrong_weights_are_refused():
     weights = mutant_agents.load("ppo", Rules()).weights
     for bad in ([0.0] * 64, np.zeros(64, complex), np.zeros(63, np.float32), np.full(64, 1e300)):
         with pytest.raises(InputError, match=r"policy\.bias"):
-            NetworkAgent(Rules(), weights | {"policy.bias": bad})
+            MlpAgent(Rules(), weights | {"policy.bias": bad})
 
 
 def test_sampling_actions_needs_matching_shapes():

@@ -8,7 +8,7 @@ from mutant_agents.search.estimate import FEATURES
 from mutant_agents.search.root import Race, search
 from mutant_agents.search.sampler import check_possible
 from mutant_agents.search.simulation import Workspace
-from mutant_agents.search.tree import ENTRY, table_size
+from mutant_agents.search.tree import ENTRY, tree_size
 from mutant_env import CheckedAgent, Rules
 from mutant_env.arrays import Floats, Ints, Masks, Records
 from mutant_env.compiling import compiled
@@ -80,7 +80,7 @@ class Search(CheckedAgent):
             scores=np.empty(actions),
             odds=np.empty((self.rules.players, 2, KINDS)),
             features=np.empty(FEATURES),
-            tree=np.empty(table_size(self.simulations), ENTRY),
+            tree=np.empty(tree_size(self.simulations), ENTRY),
             path=np.empty(_LONGEST_PATH, np.int64),
         )
         race = Race(

@@ -1,4 +1,4 @@
-"""The tree of the searcher's own information sets, as a hash table.
+"""The tree of the searcher's own information sets, as a hash map.
 
 A node stands for all that the searcher has seen since the root. So the moves chosen there cannot
 depend on the hidden cards of one sampled world.
@@ -19,7 +19,7 @@ ENTRY = np.dtype([("key", np.uint64), ("visits", np.float64), ("total", np.float
 _PROBES = 16
 
 
-def table_size(simulations: int) -> int:
+def tree_size(simulations: int) -> int:
     """A power of two, with room for the few entries that a simulation adds."""
     return 1 << min(max(8 * simulations, 64).bit_length(), 22)
 

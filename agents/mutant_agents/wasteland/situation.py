@@ -9,7 +9,7 @@ from mutant_env.wasteland import derived
 from mutant_env.wasteland.layout import Seen
 from mutant_env.wasteland.moves import ACTIONS
 from mutant_env.wasteland.records import Sighting
-from mutant_env.wasteland.world import TARGETS
+from mutant_env.wasteland.words import TARGETS
 
 _NEARBY = 10
 

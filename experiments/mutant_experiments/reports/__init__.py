@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from mutant_experiments.intervals import Estimate
+from mutant_experiments.stats.intervals import Estimate
 
 
 @dataclass(frozen=True)

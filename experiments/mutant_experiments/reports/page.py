@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import yaml
 
-from mutant_env.files import write_file
+from mutant_env.files import as_yaml, write_file
 from mutant_experiments.reports import Report, plots
 
 
@@ -19,9 +18,8 @@ def write_report(folder: Path, report: Report, record: dict[str, Any]) -> None:
         picture = plots.draw(plot).encode()
         write_file(folder / "plots" / f"{plot.name}.svg", picture)
         pictures[plot.name] = base64.b64encode(picture).decode()
-    config = yaml.safe_dump(record["config"], sort_keys=False, allow_unicode=True)
     page = _template("page.html").render(
-        report=report, pictures=pictures, run=record, config=config
+        report=report, pictures=pictures, run=record, config=as_yaml(record["config"])
     )
     write_file(folder / "report.html", page)
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from mutant_env.games import changes, switches_text
 from mutant_env.protocol import GameRules
-from mutant_experiments.intervals import Estimate, Rate
 from mutant_experiments.reports import Table
+from mutant_experiments.stats.intervals import Estimate, Rate
 
 
 def rules_text(rules: GameRules) -> str:

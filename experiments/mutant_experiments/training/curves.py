@@ -10,25 +10,21 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from stable_baselines3.common.logger import KVWriter
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from mutant_env.files import write_file
 
 
-class CurveWriter(KVWriter):
+class CurveWriter:
     def __init__(self, folder: Path) -> None:
         self._path = folder / f"events.out.tfevents.{time.time():.6f}.{uuid.uuid4().hex[:8]}"
         write_file(self._path, _record(Event(wall_time=time.time(), file_version="brain.Event:2")))
 
-    def write(
-        self, key_values: dict[str, Any], key_excluded: dict[str, tuple[str, ...]], step: int = 0
-    ) -> None:
+    def write(self, figures: dict[str, float], step: int) -> None:
         event = Event(wall_time=time.time(), step=step)
-        for name, value in sorted(key_values.items()):
-            if "tensorboard" not in (key_excluded.get(name) or ()):
-                event.summary.value.add(tag=name, simple_value=float(value))
+        for name, value in sorted(figures.items()):
+            event.summary.value.add(tag=name, simple_value=float(value))
         # Appended, since a running TensorBoard would not follow a file that is replaced.
         whole = self._path.stat().st_size
         try:
@@ -38,9 +34,6 @@ class CurveWriter(KVWriter):
             os.truncate(self._path, whole)
             error.filename = str(self._path)
             raise
-
-    def close(self) -> None:
-        """No file stays open."""
 
 
 def _record(event: Any) -> bytes:

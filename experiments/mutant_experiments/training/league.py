@@ -1,19 +1,23 @@
 """The learner's opponents and partners: fixed agents, itself, and its earlier snapshots."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mutant_agents.network import NetworkAgent, Weights
 from mutant_env import Agent
-from mutant_env.protocol import GameRules
-from mutant_experiments.casts import PAST, SELF
-from mutant_experiments.config import Training
+from mutant_experiments.config.training import Training
+from mutant_experiments.training.casts import PAST, SELF
 
 
 class League:
-    def __init__(self, rules: GameRules, settings: Training, agents: dict[str, Agent]) -> None:
-        self._rules, self._settings = rules, settings
+    def __init__(
+        self, settings: Training, agents: dict[str, Agent], mirror: Callable[[], NetworkAgent]
+    ) -> None:
+        """`mirror` makes an agent that can take the learner's weights."""
+        self._settings = settings
         mixtures = settings.opponents | (settings.partners or {})
-        self._mirrors = {name: _Mirror(rules) for name in mixtures if name.lower() in (SELF, PAST)}
+        self._mirrors = {name: mirror() for name in mixtures if name.lower() in (SELF, PAST)}
         self._agents = agents | self._mirrors
         self.snapshots: list[Weights] = []
 
@@ -39,18 +43,3 @@ class League:
 
     def _listed(self, mixture: dict[str, int]) -> list[Agent]:
         return [self._agents[name] for name, weight in mixture.items() for _ in range(weight)]
-
-
-class _Mirror(NetworkAgent):
-    """Plays at random until it is given the learner's weights."""
-
-    def __init__(self, rules: GameRules) -> None:
-        inputs = rules.observation_space().shape[0]
-        shapes = {"hidden.0": (1, inputs), "policy": (rules.action_count, 1), "value": (1, 1)}
-        blank: Weights = {
-            f"{layer}.weight": np.zeros(shape, np.float32) for layer, shape in shapes.items()
-        }
-        blank |= {
-            f"{layer}.bias": np.zeros(shape[0], np.float32) for layer, shape in shapes.items()
-        }
-        super().__init__(rules, blank)

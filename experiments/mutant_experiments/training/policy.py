@@ -1,10 +1,11 @@
-"""The network as torch trains it. `mutant_agents.network` plays the same weights."""
+"""The network as torch trains it. `mutant_agents.mlp` plays the same weights."""
 
 from itertools import pairwise
 from typing import Any
 
 import torch
 from gymnasium.spaces import Box, Discrete
+from llvmlite.binding import get_host_cpu_features
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
@@ -96,4 +97,4 @@ def _exp(log_probabilities: Tensor, masks: Tensor) -> Tensor:
     return (log_probabilities * masks).exp() * masks
 
 
-_HAS_BFLOAT16: bool = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+_HAS_BFLOAT16: bool = get_host_cpu_features().get("avx512bf16", False)

@@ -1,18 +1,26 @@
 """MaskablePPO, fed straight from the compiled lanes. Its update is sb3-contrib's own."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
+from stable_baselines3.common.logger import Logger
 
+from mutant_agents.mlp import MlpAgent
+from mutant_agents.network import Weights
 from mutant_env import Agent
 from mutant_env.arrays import Floats
+from mutant_env.games import lead
 from mutant_env.lanes import Transition
 from mutant_env.sb3 import LearnerVecEnv
-from mutant_experiments.config import Training
+from mutant_experiments.config.configs import Config
+from mutant_experiments.training import saving
+from mutant_experiments.training.league import League
+from mutant_experiments.training.learner import Learner, Start
 from mutant_experiments.training.policy import Policy
 
 # The share of the learning rate that is left at the end.
@@ -40,13 +48,24 @@ class _Buffer(MaskableRolloutBuffer):
             )
 
 
-class Learner(MaskablePPO):
-    policy: Policy
+class PPOLearner(MaskablePPO, Learner):
+    architecture = MlpAgent
+    policy: Policy  # type: ignore[assignment]
 
-    def __init__(
-        self, env: LearnerVecEnv, settings: Training, teacher: Agent | None, seed: int
-    ) -> None:
-        self._lanes, self._settings, self._teacher = env.lanes, settings, teacher
+    def __init__(self, config: Config, agents: dict[str, Agent], start: Start) -> None:
+        rules, settings = config.game_rules(), config.training
+        self._settings, self.steps, self.progress = settings, start.steps, 0.0
+        self._teacher = agents[settings.teacher] if settings.imitation_steps else None
+        # A resumed run deals new games, rather than the first ones again.
+        self._generator = np.random.default_rng([config.seed, start.steps])
+        self._league = league = League(settings, agents, partial(MlpAgent.at_random, rules))
+        env = LearnerVecEnv(
+            rules,
+            settings.lanes,
+            league.opponents(),
+            partners=league.partners(),
+            on_illegal="raise",
+        )
         super().__init__(
             Policy,
             env,
@@ -61,21 +80,27 @@ class Learner(MaskablePPO):
             clip_range=settings.clip_range,
             rollout_buffer_class=_Buffer,
             policy_kwargs={"sizes": settings.network},
-            seed=seed,
+            seed=int(self._generator.integers(2**32)),
             device=settings.device,
         )
+        self.set_logger(Logger(None, []))
         env.reset()
-        self._starts = np.ones(env.num_envs, np.bool_)
-        # The share of the run that is done, which drives the schedules.
-        self.progress = 0.0
+        self._lanes, self._starts = env.lanes, np.ones(env.num_envs, np.bool_)
+        if start.weights:
+            self.policy.set_weights(start.weights)
+        if start.weights and start.memory is not None:
+            league.snapshots = saving.unpack(start.memory, self.policy.optimizer, start.weights)
 
-    def _setup_model(self) -> None:
-        self.progress = 0.0
-        super()._setup_model()
+    def weights(self) -> Weights:
+        return self.policy.get_weights()
 
-    def improve(self) -> dict[str, float]:
-        """Play one rollout and learn from it. Returns the figures of the games that ended."""
-        imitating = self.num_timesteps < self._settings.imitation_steps
+    def memory(self) -> Weights:
+        return saving.pack(self.policy.optimizer, self._league.snapshots)
+
+    def improve(self, progress: float) -> dict[str, float]:
+        self.progress = progress
+        self._league.refresh(self.weights(), progress, self._generator)
+        imitating = self.steps < self._settings.imitation_steps
         figures = self._play_rollout(self._teacher if imitating else None)
         first, last = self._settings.entropy, self._settings.final_entropy
         self.ent_coef = first if last is None else first + (last - first) * self.progress
@@ -84,6 +109,9 @@ class Learner(MaskablePPO):
         else:
             self.train()
             figures["train/entropy"] = -float(self.logger.name_to_value["train/entropy_loss"])
+        logged, hidden = self.logger.name_to_value, self.logger.name_to_excluded
+        figures |= {key: logged[key] for key in logged if "tensorboard" not in hidden[key]}
+        self.logger.dump()
         return figures
 
     @torch.no_grad()
@@ -94,7 +122,7 @@ class Learner(MaskablePPO):
         buffer.reset()
         reward = games = unfinished = 0.0
         shaping = self._settings.shaping * max(1 - self.progress / _SHAPED_SHARE, 0)
-        lead = batch.rules.lead(batch.observations)
+        ahead = lead(batch.rules, batch.observations)
         for at in range(self.n_steps):
             buffer.observations[at], buffer.action_masks[at] = batch.observations, batch.masks
             chosen, values, log_probs = self.policy(
@@ -108,8 +136,8 @@ class Learner(MaskablePPO):
             step = self._lanes.step(actions)
             buffer.rewards[at] = step.rewards - self._settings.stall_penalty * step.truncated
             if shaping:
-                before, lead = lead, batch.rules.lead(batch.observations)
-                buffer.rewards[at] += shaping * (self._lead_at_end(step, lead) - before)
+                before, ahead = ahead, lead(batch.rules, batch.observations)
+                buffer.rewards[at] += shaping * (self._lead_at_end(step, ahead) - before)
             buffer.values[at], buffer.log_probs[at] = values.cpu().flatten(), log_probs.cpu()
             buffer.episode_starts[at], self._starts = self._starts, step.terminated | step.truncated
             reward += step.rewards.sum()
@@ -117,7 +145,7 @@ class Learner(MaskablePPO):
             unfinished += step.truncated.sum()
         values = self.policy.predict_values(self._tensor(batch.observations.copy()))
         buffer.compute_returns_and_advantage(values, self._starts)
-        self.num_timesteps += self.n_steps * self.n_envs
+        self.steps += self.n_steps * self.n_envs
         if games == 0:
             return {}
         return {
@@ -125,13 +153,13 @@ class Learner(MaskablePPO):
             "rollout/unfinished": float(unfinished / games),
         }
 
-    def _lead_at_end(self, step: Transition, lead: Floats) -> Floats:
+    def _lead_at_end(self, step: Transition, ahead: Floats) -> Floats:
         """A lane whose game ended already shows its next game, so it takes its last view."""
         if not step.final_observations:
-            return lead
-        views, lead = np.stack(list(step.final_observations.values())), lead.copy()
-        lead[list(step.final_observations)] = self._lanes.rules.lead(views)
-        return lead
+            return ahead
+        views, ahead = np.stack(list(step.final_observations.values())), ahead.copy()
+        ahead[list(step.final_observations)] = lead(self._lanes.rules, views)
+        return ahead
 
     def _imitate(self) -> None:
         self._update_learning_rate(self.policy.optimizer)

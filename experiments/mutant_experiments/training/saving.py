@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from mutant_agents.network import Weights
-from mutant_experiments.runs import DamagedRunError
+from mutant_experiments.runs.folders import DamagedRunError
 
 
 def pack(optimizer: torch.optim.Optimizer, snapshots: list[Weights]) -> Weights:

@@ -1,194 +1,155 @@
 """One training, from its config to its checkpoint."""
 
-import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import torch
-from stable_baselines3.common.logger import Logger
+from typing import Self
 
 from mutant_agents.checkpoint import INDEX, open_checkpoint, save_checkpoint
-from mutant_agents.network import NetworkAgent, Weights, hidden_sizes
+from mutant_agents.network import NetworkAgent, Weights
 from mutant_env import Agent, InputError
 from mutant_env.deals import TRAINING
-from mutant_env.sb3 import LearnerVecEnv
-from mutant_experiments.casts import Cast
-from mutant_experiments.config import Config
-from mutant_experiments.generators import borrowed_generators
-from mutant_experiments.history import History
-from mutant_experiments.intervals import Scores
-from mutant_experiments.matches import play_games
-from mutant_experiments.progress import progress_bar
-from mutant_experiments.runs import DamagedRunError, resumable, versions
-from mutant_experiments.schedule import Schedule
-from mutant_experiments.training import saving
-from mutant_experiments.training.curves import CurveWriter
-from mutant_experiments.training.league import League
-from mutant_experiments.training.ppo import Learner
+from mutant_env.errors import needs_extra
+from mutant_experiments.config.commands import config_command
+from mutant_experiments.config.configs import Config
+from mutant_experiments.evaluation.challenges import Challenge
+from mutant_experiments.evaluation.matches import play_games
+from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.runs.folders import DamagedRunError, resumable, versions
+from mutant_experiments.runs.generators import borrowed_generators
+from mutant_experiments.runs.progress import progress_bar
+from mutant_experiments.stats.intervals import Rate
+from mutant_experiments.training.casts import Cast, cast_of
+from mutant_experiments.training.learner import Learner, Start
+from mutant_experiments.training.logbook import Logbook
 
 _SECONDS_BETWEEN_SAVES = 30
 
 
+@dataclass(frozen=True)
 class Trainer:
-    """Building one checks all that the config names, and writes nothing."""
+    """It holds all that its training needs, so that any machine can run it."""
 
-    def __init__(self, config: Config, command: str, cast: Cast) -> None:
-        self._config, self._settings, self._command = config, config.training, command
-        self._rules = rules = config.game_rules()
-        settings = config.training
-        if settings.device == "cuda" and not torch.cuda.is_available():
-            raise InputError("training.device is cuda, but torch finds no GPU; use auto")
-        agents = {name: entrant.make(0) for name, entrant in cast.items()}
-        self._league = League(rules, settings, agents)
-        self._baselines = [agents[name] for name in settings.baselines]
-        self._teacher = agents[settings.teacher] if settings.imitation_steps else None
-        self._first_weights = self._weights_to_start_from(agents)
-        self._steps, self._seconds = 0, 0.0
-        # One row for each evaluation and baseline.
-        self._curve: list[dict[str, Any]] = []
+    config: Config
+    command: str
+    cast: Cast
+    learner: type[Learner]
+
+    @classmethod
+    def of(cls, command: str, config: Config, known: Cast | None = None) -> Self:
+        """Checks all that the config names, and writes nothing."""
+        if config.experiment:
+            raise InputError("this config has an experiment section; run it with mutant experiment")
+        cast = cast_of(config, known)
+        with needs_extra("train"):
+            from mutant_experiments.training import curves, devices, ppo  # noqa: F401
+
+        devices.check_device(config.training.device)
+        trainer = cls(config, config_command(command, config), cast, ppo.PPOLearner)
+        trainer._first_start()
+        return trainer
 
     def run(self, folder: Path, progress: bool) -> None:
         """Train, going on from the folder's checkpoint if it has one."""
-        with borrowed_generators(), _torch_threads(self._settings.threads):
-            learner = self._learner(folder / "checkpoint")
-            learner.set_logger(Logger(None, [CurveWriter(folder / "tensorboard")]))
+        from mutant_experiments.training import curves, devices  # They need the train extra.
+
+        with borrowed_generators(), devices.torch_threads(self.config.training.threads):
+            agents = {name: entrant.make(0) for name, entrant in self.cast.items()}
+            start, log = self._start(folder / "checkpoint")
+            learner = self.learner(self.config, agents, start)
+            write_figures = curves.CurveWriter(folder / "tensorboard").write
             with resumable():
-                self._learn(learner, folder / "checkpoint", progress)
+                self._learn(learner, log, agents, folder / "checkpoint", write_figures, progress)
 
-    def _learner(self, checkpoint: Path) -> Learner:
-        weights, moments = self._first_weights, None
-        if (checkpoint / INDEX).exists():
-            weights, moments = self._restore(checkpoint)
-        # A resumed run deals new games, rather than the first ones again.
-        self._generator = np.random.default_rng([self._config.seed, self._steps])
-        league = self._league
-        env = LearnerVecEnv(
-            self._rules,
-            self._settings.lanes,
-            league.opponents(),
-            partners=league.partners(),
-            on_illegal="raise",
-        )
-        learner = Learner(env, self._settings, self._teacher, int(self._generator.integers(2**32)))
-        learner.num_timesteps = self._steps
-        if weights:
-            learner.policy.set_weights(weights)
-        if weights and moments is not None:
-            league.snapshots = saving.unpack(moments, learner.policy.optimizer, weights)
-        return learner
-
-    def _restore(self, checkpoint: Path) -> tuple[Weights, Weights]:
-        """Take up its count of steps and its curve, and return its weights and training tensors."""
-        try:
-            saved = open_checkpoint(checkpoint)
-            weights, moments = saved.weights_for(self._rules), saved.tensors("training")
-        except InputError as error:
-            raise DamagedRunError(str(error)) from None
-        if (sizes := hidden_sizes(weights)) != self._settings.network:
-            raise DamagedRunError(f"{checkpoint} has the network {sizes}, which is not this run's")
-        history = History.of(saved)
-        self._steps, self._seconds = history.steps, history.seconds
-        self._curve = history.model_dump()["curve"]
-        return weights, moments
-
-    def _learn(self, learner: Learner, checkpoint: Path, progress: bool) -> None:
-        settings, note, saved_at = self._settings, "", self._seconds
-        with progress_bar("Training", settings.steps, "steps", progress, self._steps) as report:
-            while (before := self._progress()) < 1:
-                started, learner.progress = time.perf_counter(), before
-                self._league.refresh(learner.policy.get_weights(), before, self._generator)
-                figures = learner.improve()
+    def _learn(
+        self,
+        learner: Learner,
+        log: Logbook,
+        agents: dict[str, Agent],
+        checkpoint: Path,
+        write_figures: Callable[[dict[str, float], int], None],
+        progress: bool,
+    ) -> None:
+        settings, note, saved_at = self.config.training, "", log.seconds
+        with progress_bar("Training", settings.steps, "steps", progress, log.steps) as advance:
+            while (before := self._progress(log)) < 1:
+                started = time.perf_counter()
+                figures = learner.improve(before)
                 elapsed = time.perf_counter() - started
-                speed = (learner.num_timesteps - self._steps) / elapsed
-                self._steps, self._seconds = learner.num_timesteps, self._seconds + elapsed
-                figures["time/steps_per_second"] = speed
-                due = int(self._progress() * settings.evaluations) > int(
-                    before * settings.evaluations
-                )
-                if due:
-                    rates = self._evaluate(learner.policy.get_weights())
-                    figures |= {f"win_rate/{name}": rate for name, rate in rates.items()}
-                    note = "  ".join(f"{name} {rate:.0%}" for name, rate in rates.items())
-                for name, value in figures.items():
-                    learner.logger.record(name, value)
-                learner.logger.dump(self._steps)
-                if due or self._seconds - saved_at > _SECONDS_BETWEEN_SAVES:
-                    self._save(learner, checkpoint)
-                    saved_at = self._seconds
-                report(min(self._steps, settings.steps), f"{speed / 1000:.0f}k/s  {note}")
+                speed = figures["time/steps_per_second"] = (learner.steps - log.steps) / elapsed
+                log = log.after(learner.steps, elapsed)
+                evaluations = settings.evaluations
+                if due := int(self._progress(log) * evaluations) > int(before * evaluations):
+                    rates = self._evaluate(learner, agents)
+                    log = log.with_rates(rates)
+                    figures |= {f"win_rate/{name}": rate.win_rate for name, rate in rates.items()}
+                    note = "  ".join(f"{name} {rate.win_rate:.0%}" for name, rate in rates.items())
+                write_figures(figures, log.steps)
+                if due or log.seconds - saved_at > _SECONDS_BETWEEN_SAVES:
+                    self._save(learner, log, checkpoint)
+                    saved_at = log.seconds
+                advance(min(log.steps, settings.steps), f"{speed / 1000:.0f}k/s  {note}")
 
-    def _progress(self) -> float:
+    def _progress(self, log: Logbook) -> float:
         """The share of the run that is done, by steps or by time, whichever is further.
 
         Time counts only once half of it is gone, so that a slow start leaves a seed's result alone.
         """
-        by_steps = self._steps / self._settings.steps
-        minutes = self._settings.max_minutes
-        return min(max(by_steps, 2 * self._seconds / 60 / minutes - 1 if minutes else 0), 1.0)
+        by_steps, minutes = log.steps / self.config.training.steps, self.config.training.max_minutes
+        return min(max(by_steps, 2 * log.seconds / 60 / minutes - 1 if minutes else 0), 1.0)
 
-    def _evaluate(self, weights: Weights) -> dict[str, float]:
+    def _evaluate(self, learner: Learner, agents: dict[str, Agent]) -> dict[str, Rate]:
         """Win rates under the true reward, sampling from the policy, on training deals."""
-        names = self._settings.baselines
+        rules, names = self.config.game_rules(), self.config.training.baselines
         if not names:
             return {}
-        agents = [NetworkAgent(self._rules, weights), *self._baselines]
-        games = self._settings.evaluation_games * len(names)
-        games = max(games, len(names) * self._rules.players)
-        schedule = Schedule.of_games(
-            self._rules.sides, len(agents), games, self._config.seed, TRAINING, True
-        )
-        outcomes = play_games(
-            self._rules, schedule, agents, ["learner", *names], range(schedule.games)
-        )
-        scores, rates = Scores.of(schedule, outcomes), {}
-        for number, name in enumerate(names, start=1):
-            if rate := scores.rate(0, against=number):
-                rates[name] = rate.win_rate
-                row = {"steps": self._steps, "seconds": round(self._seconds, 2), "opponent": name}
-                self._curve.append(
-                    row | {key: round(value, 4) for key, value in vars(rate).items()}
-                )
-        return rates
+        line_up = [learner.architecture(rules, learner.weights()), *(agents[n] for n in names)]
+        games = len(names) * max(self.config.training.evaluation_games, rules.players)
+        seed = self.config.seed
+        schedule = Schedule.of_games(rules.sides, len(line_up), games, seed, TRAINING, True)
+        outcomes = play_games(rules, schedule, line_up, ["learner", *names], range(schedule.games))
+        return Challenge.of(schedule, outcomes, names).rates
 
-    def _save(self, learner: Learner, checkpoint: Path) -> None:
-        training = saving.pack(learner.policy.optimizer, self._league.snapshots)
-        tensors = {"weights": learner.policy.get_weights(), "training": training}
-        save_checkpoint(checkpoint, self._rules, self._record(), tensors)
-
-    def _record(self) -> dict[str, Any]:
-        return {
-            "command": self._command,
-            "seed": self._config.seed,
-            "steps": self._steps,
-            "seconds": round(self._seconds, 2),
-            "finished": self._progress() >= 1,
+    def _save(self, learner: Learner, log: Logbook, checkpoint: Path) -> None:
+        record = {
+            "command": self.command,
+            "finished": self._progress(log) >= 1,
             "versions": versions(),
-            "config": self._config.resolved(),
-            "curve": self._curve,
+            "config": self.config.resolved(),
+            **log.model_dump(),
+            "seconds": round(log.seconds, 2),
         }
+        tensors = {"weights": learner.weights(), "training": learner.memory()}
+        save_checkpoint(checkpoint, self.config.game_rules(), record, tensors, learner.architecture)
 
-    def _weights_to_start_from(self, agents: dict[str, Agent]) -> Weights | None:
-        name, network = self._settings.start_from, self._settings.network
-        if name is None:
-            return None
-        agent = agents[name]
-        if not isinstance(agent, NetworkAgent):
+    def _start(self, checkpoint: Path) -> tuple[Start, Logbook]:
+        if not (checkpoint / INDEX).exists():
+            return self._first_start(), Logbook(seed=self.config.seed)
+        try:
+            saved = open_checkpoint(checkpoint)
+            agent = saved.maker(self.config.game_rules())(0)
+            weights, memory = self._weights_of(agent, checkpoint), saved.tensors("training")
+        except InputError as error:
+            raise DamagedRunError(str(error)) from None
+        log = Logbook.of(saved)
+        return Start(log.steps, weights, memory), log
+
+    def _first_start(self) -> Start:
+        if (name := self.config.training.start_from) is None:
+            return Start()
+        if not isinstance(agent := self.cast[name].make(0), NetworkAgent):
             raise InputError(
                 f"start_from needs a checkpoint; to learn from '{name}', make it the teacher"
             )
-        if (sizes := hidden_sizes(agent.weights)) != network:
-            raise InputError(f"'{name}' has the network {sizes}, but training.network is {network}")
+        return Start(weights=self._weights_of(agent, name))
+
+    def _weights_of(self, agent: NetworkAgent, name: str | Path) -> Weights:
+        kind, sizes = self.learner.architecture.name, self.config.training.network
+        if agent.name != kind:
+            raise InputError(f"'{name}' has the architecture {agent.name}, and this trains {kind}")
+        if agent.sizes != sizes:
+            raise InputError(
+                f"'{name}' has the network {agent.sizes}, but training.network is {sizes}"
+            )
         return agent.weights
-
-
-@contextlib.contextmanager
-def _torch_threads(threads: int) -> Iterator[None]:
-    usual = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(usual)

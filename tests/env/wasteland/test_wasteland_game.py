@@ -266,7 +266,7 @@ class TestRules:
             ({"hand_limit": 2}, "unknown key"),
             ({"mobs.rats.hp": 2}, "did you mean 'rat'"),
             ({"mobs.rat.hp": 0}, "mobs.rat.hp"),
-            ({"mobs.rat": 2}, "table.name.key"),
+            ({"mobs.rat": 2}, "section.name.key"),
             ({"mobs.guard.cards": 2}, "enemy deck"),
             ({"items.knife.kind": "drug"}, "cannot change"),
             ({"items.knife.price": None}, "needs a price"),

@@ -6,7 +6,7 @@ import pytest
 
 import mutant_agents
 import mutant_env
-from mutant_env.wasteland import Rules, Seen
+from mutant_env.wasteland import Game, Rules, Seen
 from mutant_env.wasteland.board import WATER, Site, Trap
 from mutant_env.wasteland.decks import Prize, Quest
 from mutant_env.wasteland.dice import Dice
@@ -111,7 +111,7 @@ def test_a_token_shows_no_numbers_and_a_boss_on_a_hidden_tile_is_no_target():
     stage.engine.prepare()
     token = Seen(stage.game.observe(0)).sighting("target_1")
     assert {name for name, value in token._asdict().items() if value} == {"hostile", "token"}
-    seen = Seen(Rules().new_game(0).observe(0))
+    seen = Seen(Game().observe(0))
     assert [seen.bearing(boss).known for boss in ("horrigan", "wesker", "master")] == [1, 0, 0]
 
 

@@ -17,9 +17,9 @@ from mutant_env import InputError
 from mutant_env.wasteland import Build, Rules
 from mutant_experiments import Config, Replay, load_config
 from mutant_experiments.cli import app
-from mutant_experiments.lab.roles import compare_roles
-from mutant_experiments.matches import OUTCOME
-from mutant_experiments.plans import Plan
+from mutant_experiments.config.plans import Plan
+from mutant_experiments.evaluation.matches import OUTCOME
+from mutant_experiments.studies.lab.roles import compare_roles
 from support import ROOT
 
 HEROES = ROOT / "configs/rules/wasteland-heroes.yaml"

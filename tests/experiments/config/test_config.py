@@ -3,8 +3,8 @@ import pytest
 from mutant_env import InputError, Rules
 from mutant_env.files import atomic_file
 from mutant_experiments import load_config
-from mutant_experiments.config import packaged_configs
-from mutant_experiments.plans import read_plan
+from mutant_experiments.config.loading import packaged_configs
+from mutant_experiments.config.plans import read_plan
 
 PLAIN = (
     "rules:\n  teams: 2v2\n  finish_round: true\ntraining:\n  steps: 1000000\n  entropy: 0.001\n"

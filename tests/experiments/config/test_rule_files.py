@@ -1,11 +1,10 @@
 """Rule files and sweeps, as designers type them."""
 
-
 import pytest
 
 from mutant_env import InputError, Rules
-from mutant_experiments.assignments import read_choices
-from mutant_experiments.plans import Plan, read_plan
+from mutant_experiments.config.assignments import read_choices
+from mutant_experiments.config.plans import Plan, read_plan
 from support import ROOT
 
 STARTER = ROOT / "configs/rules/house-rules.yaml"

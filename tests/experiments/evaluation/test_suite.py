@@ -8,7 +8,7 @@ from mutant_agents.shipped import shipped_checkpoints
 from mutant_env import InputError, Rules
 from mutant_env.deals import EVALUATION, SUITE, TRAINING
 from mutant_experiments import load_run, suite
-from mutant_experiments.suites import SUITES
+from mutant_experiments.evaluation.suites import SUITES
 
 
 def test_every_agent_meets_the_same_deals_which_nothing_else_uses(tmp_path):
@@ -27,8 +27,8 @@ def test_every_agent_meets_the_same_deals_which_nothing_else_uses(tmp_path):
 
 def test_an_agent_plays_the_tables_that_it_fits(tmp_path):
     for table, shipped in shipped_checkpoints("ppo-v1").items():
-        weights = {"weights": shipped.weights_for(shipped.rules)}
-        save_checkpoint(tmp_path / table, shipped.rules, {}, weights)
+        weights = {"weights": shipped.tensors("weights")}
+        save_checkpoint(tmp_path / table, shipped.rules, {}, weights, shipped.architecture)
     agents = {"small": tmp_path / "3p", "all": tmp_path / "{table}", "ppo": "ppo"}
     cards = suite(agents, games=4, workers=1, out=tmp_path / "run")
     assert open_checkpoint(tmp_path / "3p").rules == Rules(players=3)

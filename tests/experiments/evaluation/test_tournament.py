@@ -11,7 +11,7 @@ from mutant_env import Game, InputError, Rules
 from mutant_env.deals import EVALUATION
 from mutant_env.streams import decision_seed
 from mutant_experiments import tournament
-from mutant_experiments.schedule import Schedule
+from mutant_experiments.evaluation.schedule import Schedule
 
 
 def test_the_folder_holds_the_evidence_and_any_row_replays(tmp_path):

@@ -144,7 +144,7 @@ def test_a_replay_leaves_only_whole_files_and_can_be_repeated(monkeypatch):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_standard_output_may_be_on_the_full_disk():
     code = (
-        "import types, typer; from mutant_experiments.output import reporting\n"
+        "import types, typer; from mutant_experiments.cli.output import reporting\n"
         "def main():\n"
         "    with reporting(True) as report:\n"
         "        report(types.SimpleNamespace(folder='run', to_dict=dict))\n"

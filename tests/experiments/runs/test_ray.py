@@ -14,7 +14,7 @@ from ray.cluster_utils import Cluster
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Rules
 from mutant_experiments import AgentError, experiment, tournament
-from mutant_experiments.workers.loopback import on_loopback
+from mutant_experiments.runs.workers.loopback import on_loopback
 from support import TINY
 
 pytestmark = [

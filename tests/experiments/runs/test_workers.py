@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from mutant_env import Game, RandomAgent, Rules, observation_fields
-from mutant_experiments import AgentError, parts, tournament
-from mutant_experiments.workers import in_worker, local
+from mutant_experiments import AgentError, tournament
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.runs.workers import in_worker, local
 
 AGENTS = ["heuristic", "builder", "raider"]
 
@@ -53,7 +54,7 @@ def test_a_killed_workers_task_is_done_again(tmp_path):
 
 def test_an_interrupted_run_resumes_without_losing_or_repeating_a_game(tmp_path, monkeypatch):
     tournament(AGENTS, games=640, workers=1, out=tmp_path / "whole")
-    play, played = parts.Parts.play, []
+    play, played = Contest.play, []
 
     def interrupt_once(self, part):
         played.append(part)
@@ -61,7 +62,7 @@ def test_an_interrupted_run_resumes_without_losing_or_repeating_a_game(tmp_path,
             raise KeyboardInterrupt
         return play(self, part)
 
-    monkeypatch.setattr(parts.Parts, "play", interrupt_once)
+    monkeypatch.setattr(Contest, "play", interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         tournament(AGENTS, games=640, workers=1, out=tmp_path / "cut")
     tournament(AGENTS, games=640, workers=1, out=tmp_path / "cut", resume=True)

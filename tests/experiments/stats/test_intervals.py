@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from mutant_experiments.intervals import Scores, wilson
-from mutant_experiments.matches import OUTCOME
-from mutant_experiments.schedule import Schedule
+from mutant_experiments.evaluation.matches import OUTCOME
+from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.stats.intervals import wilson
+from mutant_experiments.stats.scores import Scores
 
 
 def simulate(schedule, strengths, generator):

@@ -6,13 +6,13 @@ from scipy.special import ndtr
 
 from mutant_agents.loading import Prepared
 from mutant_env import Rules
-from mutant_experiments.across_seeds import interquartile_mean, probability_of_improvement
-from mutant_experiments.intervals import Scores
-from mutant_experiments.matches import OUTCOME
-from mutant_experiments.parts import Parts
-from mutant_experiments.ratings import fit_ratings
-from mutant_experiments.schedule import Schedule
-from mutant_experiments.standings import Standings
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.matches import OUTCOME
+from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.evaluation.standings import Standings
+from mutant_experiments.stats.across_seeds import interquartile_mean, probability_of_improvement
+from mutant_experiments.stats.ratings import fit_ratings
+from mutant_experiments.stats.scores import Scores
 
 REPEATS = 2000
 
@@ -67,7 +67,7 @@ def standings_of(chances, games):
     outcomes = np.zeros(games, OUTCOME)
     outcomes["winners"] = 2 - (np.random.default_rng(0).random(games) < chances[first, second])
     entrants = [Prepared(name, name, None) for name in "abcd"[: len(chances)]]
-    return Standings.of(None, Parts(Rules(), schedule, entrants), outcomes)
+    return Standings.of(None, Contest(Rules(), schedule, entrants), outcomes)
 
 
 def test_a_cycle_is_pointed_out():

@@ -13,7 +13,7 @@ from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Player, Rules
 from mutant_env.deals import EVALUATION
 from mutant_experiments import balance, load_run
-from mutant_experiments.plans import Plan
+from mutant_experiments.config.plans import Plan
 from support import TINY
 
 
@@ -180,7 +180,7 @@ def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
 
 def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
     remedies = [{"finish_round": True}, {"patch_saves_fev": False}]
-    monkeypatch.setattr(Rules, "remedies", lambda rules: remedies)
+    monkeypatch.setattr("mutant_experiments.studies.lab.search.remedies", lambda rules: remedies)
     found = study(Rules(players=4), "builder", fix=True, games=3000)
     assert not found.fair
     assert found.to_dict()["sentences"][0].startswith("No change that was tried")

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from mutant_experiments.lab.fairness import Fairness
-from mutant_experiments.lab.precision import TRIAL_GAMES, games_needed
-from mutant_experiments.matches import OUTCOME
+from mutant_experiments.evaluation.matches import OUTCOME
+from mutant_experiments.studies.lab.fairness import Fairness
+from mutant_experiments.studies.lab.precision import TRIAL_GAMES, games_needed
 
 REPEATS = 2000
 

@@ -14,6 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint
+from mutant_agents.mlp import MlpAgent
 from mutant_env import Batch, InputError, Rules
 from mutant_env.deals import EVALUATION
 from mutant_experiments import benchmark, exploit, load_config, tournament, train
@@ -94,7 +95,8 @@ def test_the_agent_without_torch_plays_the_policy_that_torch_trained(tmp_path, m
 
 def test_self_is_the_learner_and_past_is_drawn_from_even_snapshots():
     settings = load_config(config(opponents={"self": 2, "past": 1}, partners="self", snapshots=3))
-    league, generator = League(Rules(teams="2v2"), settings.training, {}), np.random.default_rng(0)
+    league = League(settings.training, {}, lambda: MlpAgent.at_random(Rules(teams="2v2")))
+    generator = np.random.default_rng(0)
     mirror, _, past = league.opponents()
     blank, drawn = mirror.weights, set()
     for step in range(100):

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 import mutant_agents
 from mutant_env import Game, Rules
 from mutant_experiments import Replay, replay
-from mutant_experiments.table.host import Host
-from mutant_experiments.table.server import Table
+from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.server import Server
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def sit(page):
 
         def sit(rules, agent="heuristic", seat=0, seed=0, hint=None):
             host, responses = Host([agent], rules, seat, hint, seed), []
-            table = tables.enter_context(contextlib.closing(Table(host)))
+            table = tables.enter_context(contextlib.closing(Server(host)))
             page.on("response", responses.append)
             page.goto(table.address)
             page.get_by_role("button", name="Got it").click()

@@ -13,8 +13,8 @@ import pytest
 from mutant_env import InputError, Player, Rules
 from mutant_env.mutants import telling
 from mutant_experiments import play
-from mutant_experiments.table.host import Host
-from mutant_experiments.table.server import Table
+from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.server import Server
 from support import random_rules, walk
 
 
@@ -30,7 +30,7 @@ def request(address, path, body=None, **headers):
 
 @pytest.fixture
 def address():
-    with contextlib.closing(Table(Host([], Rules(), 0, None, 0))) as table:
+    with contextlib.closing(Server(Host([], Rules(), 0, None, 0))) as table:
         yield table.address
 
 

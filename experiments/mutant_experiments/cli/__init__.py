@@ -1,0 +1,55 @@
+"""The `mutant` command: a thin layer over the functions of this package.
+
+Each command imports what it needs when it runs, so that `--help` answers at once.
+"""
+
+import atexit
+import gc
+import io
+import sys
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from mutant_experiments.cli.balance import balance
+from mutant_experiments.cli.benchmark import benchmark
+from mutant_experiments.cli.experiment import experiment
+from mutant_experiments.cli.exploit import exploit
+from mutant_experiments.cli.play import play
+from mutant_experiments.cli.replay import replay
+from mutant_experiments.cli.tournament import tournament
+from mutant_experiments.cli.train import train
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+for command in (benchmark, train, experiment, tournament, exploit, balance, play, replay):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        import mutant_env
+
+        print(f"mutant-env {mutant_env.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _flags(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Train agents for Making Mutants and Wasteland, and measure them."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A name may not fit the terminal's encoding.
+    # Numba and matplotlib make a great many lasting objects. Walking them again and again, and
+    # once more at the exit, would take a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    app(prog_name="mutant")

@@ -1,0 +1,88 @@
+"""What the `mutant` command prints, and the status with which it exits."""
+
+import contextlib
+import json
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import typer
+
+if TYPE_CHECKING:
+    from mutant_experiments.runs.results import Result
+
+
+@contextlib.contextmanager
+def reporting(as_json: bool) -> Iterator[Callable[["Result"], None]]:
+    """Yields `show(result)`."""
+    results: list[Result] = []
+    with explaining(), _output_to_stderr():
+        yield results.append
+    with explaining():
+        try:
+            if as_json:
+                print(json.dumps(results[0].to_dict()))
+            else:
+                _show(results[0])
+            sys.stdout.flush()
+        except OSError as error:
+            # What is still buffered would fail again as Python exits, and change the status.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            if not isinstance(error, BrokenPipeError):
+                error.filename = "standard output"
+                error.add_note(f"The results are in {results[0].folder}")
+                raise
+
+
+@contextlib.contextmanager
+def explaining() -> Iterator[None]:
+    """Turns a user's mistake into a message and status 2."""
+    from mutant_env.errors import InputError, MissingExtraError
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+            yield
+    except (InputError, MissingExtraError, OSError) as error:
+        print(
+            f"Error: {_cause(error)}", *getattr(error, "__notes__", []), sep="\n", file=sys.stderr
+        )
+        raise typer.Exit(2) from None
+    except KeyboardInterrupt as interrupt:
+        print("Interrupted.", *getattr(interrupt, "__notes__", []), file=sys.stderr)
+        raise typer.Exit(130) from None
+
+
+def _cause(error: Exception) -> str:
+    from mutant_experiments.runs.folders import is_disk_full
+
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    if is_disk_full(error):
+        return f"cannot write {error.filename or 'a file'}: {error.strerror}. Free some space."
+    return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+
+
+def _show(result: "Result") -> None:
+    from mutant_experiments.reports.terminal import show
+
+    show(result.report())
+    print(f"\nThe report is {result.folder / 'report.html'}")
+    if any(result.folder.rglob("tensorboard")):
+        print(f"For all curves, run: tensorboard --logdir {result.folder}")
+
+
+@contextlib.contextmanager
+def _output_to_stderr() -> Iterator[None]:
+    """Whatever a user's agent prints, in any process, must stay out of the results."""
+    sys.stdout.flush()
+    real = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(real, 1)
+        os.close(real)

@@ -1,0 +1,39 @@
+"""`mutant play`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import mutant_experiments
+from mutant_experiments.cli import options
+from mutant_experiments.cli.output import explaining
+
+
+def play(
+    agents: Annotated[
+        list[str] | None,
+        Argument(
+            help=f"One for all other seats, or one for each. {options.AGENT}",
+            show_default="heuristic",
+        ),
+    ] = None,
+    seat: Annotated[int, Option(help="Your seat. Seat 0 goes first.")] = 0,
+    hint: Annotated[
+        str | None, Option(help="The agent that gives hints.", show_default="ppo or heuristic")
+    ] = None,
+    game: options.Game = None,
+    rules: options.RuleFile = None,
+    switches: options.Switches = None,
+    seed: options.Seed = None,
+    terminal: Annotated[bool, Option("--terminal", help="Play here, not in a browser.")] = False,
+    port: Annotated[int, Option(help="The port on this machine.", show_default="any free one")] = 0,
+    browser: Annotated[bool, Option(help="Open a browser.")] = True,
+) -> None:
+    """Play against agents, at a table in your browser."""
+    from mutant_experiments.cli import reading
+
+    with explaining():
+        named = reading.agents(agents)
+        table: dict[str, Any] = {"seat": seat, "hint": hint, "seed": seed}
+        table |= {"terminal": terminal, "port": port, "browser": browser}
+        mutant_experiments.play(named, reading.rules(game, rules, switches), **table)

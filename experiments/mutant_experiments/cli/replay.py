@@ -1,0 +1,36 @@
+"""`mutant replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import mutant_experiments
+from mutant_experiments.cli.output import explaining
+
+
+def replay(
+    source: Annotated[Path, Argument(help="A replay's JSON file, or a run's folder.")],
+    number: Annotated[
+        int | None, Option(help="For a run: which game of its games.csv.", show_default="0")
+    ] = None,
+    agents: Annotated[
+        list[str] | None,
+        Option("--agent", metavar="NAME=AGENT", help="Where a run's own agent is. Repeatable."),
+    ] = None,
+    game: Annotated[str | None, Option(help="Check that it is of this game.")] = None,
+    seat: Annotated[int | None, Option(help="Show only what this seat saw.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A .html, .gif or .json file.", show_default="a page")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Replace a file that is there.")] = False,
+) -> None:
+    """Save a game of a run, or turn a saved game into a page or a GIF."""
+    from mutant_experiments.cli import reading
+
+    with explaining():
+        named = reading.agents(agents)
+        saved = mutant_experiments.replay(
+            source, number, named, game=game, seat=seat, out=out, force=force
+        )
+        print(*(f"Wrote {path}" for path in saved), sep="\n")

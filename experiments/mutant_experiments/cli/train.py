@@ -1,0 +1,30 @@
+"""`mutant train`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+import mutant_experiments
+from mutant_experiments.cli import options
+from mutant_experiments.cli.output import reporting
+
+
+def train(
+    config: Annotated[
+        str | None, Argument(help=options.CONFIG, show_default="ppo-GAME, if any")
+    ] = None,
+    game: options.Game = None,
+    rules: options.RuleFile = None,
+    switches: options.Switches = None,
+    settings: options.Settings = None,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    resume: options.Resume = False,
+    as_json: options.Json = False,
+) -> None:
+    """Train a PPO agent, and write its checkpoint and TensorBoard curves."""
+    from mutant_experiments.cli import reading
+
+    with reporting(as_json) as show:
+        chosen = reading.config(config, game, rules, switches, settings, seed)
+        show(mutant_experiments.train(chosen, out=out, resume=resume))

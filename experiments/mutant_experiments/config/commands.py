@@ -1,0 +1,22 @@
+"""The command lines that runs record, so that anyone can repeat them."""
+
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from mutant_env.games import value_text
+from mutant_experiments.config.configs import Config
+from mutant_experiments.config.loading import load_config, packaged_configs
+from mutant_experiments.runs.folders import OWN_CONFIG
+
+
+def config_command(command: str, config: Config) -> str:
+    """By name for a packaged config, and else by the run's own copy of it."""
+    for name in packaged_configs():
+        if load_config(name).changed(seed=config.seed).resolved() == config.resolved():
+            return shlex.join(["mutant", command, name, "--seed", str(config.seed)])
+    return f"mutant {command} {OWN_CONFIG}"
+
+
+def setting_flags(training: Mapping[str, Any]) -> list[str]:
+    return [word for key, v in training.items() for word in ("--with", f"{key}={value_text(v)}")]

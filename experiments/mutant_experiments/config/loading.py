@@ -1,0 +1,89 @@
+"""Finding and reading configs, a user's own or a packaged one."""
+
+import contextlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mutant_env import InputError
+from mutant_env.errors import suggest
+from mutant_env.files import read_data
+from mutant_env.games import DEFAULT_GAME, changes, rules_for
+from mutant_env.model import lower_case, plain_keys
+from mutant_experiments.config.configs import Config
+from mutant_experiments.runs.folders import read_run
+
+ConfigSource = Config | Mapping[str, Any] | str | Path
+
+
+def load_config(source: ConfigSource, game: str | None = None) -> Config:
+    """A config from a file, from the name of a packaged one such as "benchmark", or from data.
+
+    `game` is for a config that names none.
+    """
+    if isinstance(source, Config | Mapping):
+        return _for_game(source, game)
+    path = _find(source, game)
+    data = read_chosen(path)
+    try:
+        if data is None:
+            raise InputError("the file is empty")
+        return _for_game(data, game)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_chosen(path: Path) -> Any:
+    """A config or a rule file. Runs of version 0.1 wrote their whole record as config.yaml, with
+    the switches that only followed from others. Those are dropped, so that they follow again."""
+    data = read_data(path)
+    with contextlib.suppress(InputError):
+        if data == read_run(path.parent)["config"] and "tournament" in data:
+            return data | {"rules": changes(Config.parse(data).game_rules())}
+    return data
+
+
+def packaged_configs() -> dict[str, Path]:
+    # A wheel holds a copy of the repository's configs/ folder.
+    here = Path(__file__).parents[1]
+    folder = here / "configs" if (here / "configs").is_dir() else here.parents[1] / "configs"
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def recipe(purpose: str, game: str) -> Config:
+    """The packaged config for a purpose such as "exploit": exploit-GAME, or else exploit."""
+    own = _packaged_for(game)
+    if not (name := next((n for n in (f"{purpose}-{game}", purpose) if n in own), None)):
+        raise InputError(
+            f"{game} has no packaged '{purpose}' config; train with one of {', '.join(own)}, "
+            "or with a config of your own, and then name the run's folder as an agent"
+        )
+    return load_config(own[name])
+
+
+def _for_game(data: Any, game: str | None) -> Config:
+    if game and isinstance(data, Mapping):
+        data = {"game": game} | plain_keys(data)
+    config = data if isinstance(data, Config) else Config.parse(data)
+    if game and config.game != lower_case(game):
+        raise InputError(f"the config is for {config.game}, not for {game}")
+    return config
+
+
+def _packaged_for(game: str) -> dict[str, Path]:
+    wanted, packaged = rules_for(lower_case(game), {}).game, packaged_configs().items()
+    return {n: path for n, path in packaged if read_data(path).get("game", DEFAULT_GAME) == wanted}
+
+
+def _find(source: str | Path, game: str | None) -> Path:
+    if os.path.isfile(path := Path(source)):  # noqa: PTH113 (Path.is_file raises for too long a name)
+        return path
+    packaged = _packaged_for(game) if game else packaged_configs()
+    if str(source) in packaged:
+        return packaged[str(source)]
+    if str(source) in packaged_configs():
+        raise InputError(f"the config {source} is not for {game}, which has {', '.join(packaged)}")
+    raise InputError(
+        f"there is no config file {path}; for a packaged one, {suggest(path.stem, packaged)}"
+    )

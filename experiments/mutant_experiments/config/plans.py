@@ -1,0 +1,161 @@
+"""Rule files: one set of rules, and for a study a sweep over switches or named variants."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field
+
+from mutant_env import InputError
+from mutant_env.errors import suggest
+from mutant_env.games import (
+    DEFAULT_GAME,
+    changes,
+    layered,
+    refuse_other_games_keys,
+    rules_for,
+    switches_text,
+)
+from mutant_env.model import lower_case, plain_data, plain_keys
+from mutant_env.protocol import GameRules
+from mutant_experiments.config.assignments import as_values, read_assignments
+from mutant_experiments.config.configs import Config
+from mutant_experiments.config.loading import read_chosen
+from mutant_experiments.runs.settings import Settings
+
+MAX_VARIANTS = 200
+# What a run's config.yaml and a training config hold besides rules.
+_OTHER_SECTIONS = {*Config.model_fields, "balance"} - {"game", "rules"}
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    rules: GameRules
+    # Its value on each axis of a sweep.
+    point: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, rules: GameRules) -> Self:
+        return cls(switches_text(changes(rules)), rules)
+
+
+def changed(game: str, *layers: Mapping[str, Any]) -> GameRules:
+    rules = rules_for(game, layered(game, *layers))
+    if reason := rules.why_unwinnable():
+        raise InputError(f"these rules can never be won: {reason}")
+    return rules
+
+
+def _as_switches(switches: Any) -> Any:
+    return plain_keys(plain_data(switches)) if isinstance(switches, Mapping) else switches or {}
+
+
+def _as_sweep(sweep: Any) -> Any:
+    if not isinstance(sweep, Mapping):
+        return sweep
+    return {key: as_values(values) for key, values in plain_keys(sweep).items()}
+
+
+def _as_variants(variants: Any) -> Any:
+    if not isinstance(variants, Mapping):
+        return variants
+    return {str(name): _as_switches(switches) for name, switches in variants.items()}
+
+
+class Plan(Settings):
+    """A rule file. Its switches stand at the top, or under `rules`."""
+
+    game: Annotated[str, BeforeValidator(lower_case)] = DEFAULT_GAME
+    name: Annotated[str, BeforeValidator(str), Field(max_length=200)] = ""
+    rules: Annotated[dict[str, Any], BeforeValidator(_as_switches)] = Field(default={})
+    sweep: Annotated[
+        dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(_as_sweep)
+    ] = Field(default={})
+    variants: Annotated[dict[str, dict[str, Any]], BeforeValidator(_as_variants)] = Field(
+        default={}
+    )
+
+    @classmethod
+    def read(cls, file: str | Path | None, game: str | None = None) -> Self:
+        data = {} if file is None else read_chosen(Path(file))
+        try:
+            if data is None:
+                raise InputError("the file is empty")
+            if not isinstance(data, Mapping):
+                raise InputError("it must hold lines like 'players: 4'")
+            data = plain_keys(data)
+            if game and lower_case(data.get("game") or game) != lower_case(game):
+                raise InputError(f"its rules are for {data['game']}, not for {game}")
+            return cls.of(data | ({"game": game} if game else {}))
+        except InputError as error:
+            raise InputError(f"{file}: {error}" if file else str(error)) from None
+
+    @classmethod
+    def of(cls, data: Mapping[str, Any]) -> Self:
+        data = plain_keys(plain_data(data))
+        if "seed" in data and not data.keys() & {"training", "tournament", "balance"}:
+            raise InputError("a seed is no rule; give it as --seed")
+        data = {key: value for key, value in data.items() if key not in _OTHER_SECTIONS}
+        own = {key: data.pop(key) for key in cls.model_fields if key in data}
+        plan = cls.parse({key: value for key, value in own.items() if value is not None})
+        known = [*rules_for(plan.game, {}).to_dict(), *cls.model_fields]
+        refuse_other_games_keys(plan.game, data)
+        for key in data:
+            if key.partition(".")[0] not in known:
+                raise InputError(f"unknown key '{key}'; {suggest(key, known)}")
+            if key in plan.rules:
+                raise InputError(f"the key '{key}' appears twice, also under rules")
+        return plan.model_copy(update={"rules": plan.rules | data})
+
+    def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
+        if not isinstance(sweep, Mapping | None):
+            raise InputError(f"a sweep is like {{'players': [2, 3]}}, not {sweep!r}")
+        more = {"rules": layered(self.game, self.rules, rules)}
+        swept = {key: values for key, values in self.sweep.items() if key not in plain_keys(rules)}
+        return self.parse(self.model_dump() | more | {"sweep": swept | _as_sweep(sweep or {})})
+
+    @property
+    def compares(self) -> bool:
+        return bool(self.sweep or self.variants)
+
+    def expand(self) -> tuple[list[Variant], dict[str, str]]:
+        """The variants, and why each combination that cannot be played is left out."""
+        if not self.compares:
+            variant = Variant.of(changed(self.game, self.rules))
+            return [Variant(self.name or variant.name, variant.rules)], {}
+        axes = {key: _distinct(values) for key, values in self.sweep.items()}
+        count = math.prod(map(len, axes.values())) * max(len(self.variants), 1)
+        if count > MAX_VARIANTS:
+            raise InputError(f"that is {count:,} variants, and the limit is {MAX_VARIANTS}")
+        variants, refused = [], {}
+        for label, switches in (self.variants or {"": {}}).items():
+            for values in itertools.product(*axes.values()):
+                swept = dict(zip(axes, values, strict=True))
+                name = ", ".join(filter(None, [label, switches_text(swept)])) or "unnamed"
+                point = ({"variant": label} if self.variants else {}) | swept
+                try:
+                    rules = changed(self.game, self.rules, switches, swept)
+                    variants.append(Variant(name, rules, point))
+                except InputError as error:
+                    refused[name] = point, str(error)
+        for name, (point, reason) in refused.items():
+            # A value that fits no combination at all is a mistake, not a gap in the grid.
+            if any(all(v.point[key] != point[key] for v in variants) for key in point):
+                raise InputError(f"with {name}: {reason}")
+        return variants, {name: reason for name, (_, reason) in refused.items()}
+
+
+def read_plan(file: Path | None, assignments: Sequence[str], game: str | None = None) -> Plan:
+    """One set of rules: from a rule file or a config's `rules`, then from KEY=VALUE texts."""
+    plan = Plan.read(file, game)
+    if plan.compares:
+        raise InputError(f"{file} has a sweep or variants, which only mutant balance takes")
+    return plan.with_more(read_assignments(assignments))
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    return list({repr(value): value for value in values}.values())

@@ -1,0 +1,112 @@
+"""A config's `training` section."""
+
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic import BeforeValidator, Field
+
+from mutant_env.deals import MAX_SEED
+from mutant_env.model import Model, Real, Whole, lower_case
+
+
+def _as_mixture(agents: Any) -> Any:
+    """One name, or a list of names, means equal weights."""
+    names = [agents] if isinstance(agents, str) else agents
+    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        return {name: names.count(name) for name in names}
+    return agents
+
+
+# Each game takes those of these that it has.
+BASELINES = ["random", "builder", "raider", "heuristic"]
+Count = Annotated[Whole, Field(ge=1)]
+Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
+Share = Annotated[Real, Field(ge=0, le=1)]
+Mixture = Annotated[
+    dict[str, Annotated[Whole, Field(ge=1, le=1000)]],
+    BeforeValidator(_as_mixture),
+    Field(min_length=1),
+]
+Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class Training(Model):
+    """The description of each key is its entry in the docs."""
+
+    steps: Count = Field(
+        default=10_000_000, description="Decisions by the learner, without forced passes"
+    )
+    max_minutes: Annotated[Real, Field(gt=0)] | None = Field(
+        default=None, description="Stop after this long, even with steps to go"
+    )
+    opponents: Mixture = Field(
+        default={"builder": 1, "raider": 1, "heuristic": 1},
+        description="Agents with weights; `self` is the learner and `past` an earlier snapshot",
+    )
+    partners: Mixture | None = Field(
+        default=None, description="The same for teammates; else `opponents`"
+    )
+    start_from: str | None = Field(
+        default=None, description="A checkpoint to start from, or `ppo`, also for a variant"
+    )
+    teacher: str = Field(default="heuristic", description="The agent to imitate in the warm start")
+    imitation_steps: Annotated[Whole, Field(ge=0)] = Field(
+        default=0, description="How many of the steps, at the start, imitate the teacher"
+    )
+    network: Annotated[
+        list[Annotated[Count, Field(le=4096)]], Field(min_length=1, max_length=8)
+    ] = Field(default=[128, 128], description="The ReLU layers, which policy and value share")
+    lanes: Annotated[Count, Field(le=65_536)] = Field(
+        default=2048, description="Games played side by side"
+    )
+    rollout_steps: Annotated[Count, Field(le=4096)] = Field(
+        default=16, description="Steps in each lane between updates"
+    )
+    minibatch: Annotated[Whole, Field(ge=2)] = Field(
+        default=2048, description="Steps in a gradient step"
+    )
+    epochs: Count = Field(default=1, description="Passes over each rollout")
+    learning_rate: Annotated[Real, Field(gt=0, le=1)] = Field(
+        default=0.002, description="Adam's rate at the start; it falls linearly to a twentieth"
+    )
+    entropy: Share = Field(default=0.02, description="The weight of the entropy bonus at the start")
+    final_entropy: Share | None = Field(
+        default=None, description="Its weight at the end; else `entropy`"
+    )
+    gamma: Share = Field(default=1.0, description="The discount")
+    gae_lambda: Share = Field(default=0.9, description="Lower leans more on the value function")
+    clip_range: Share = Field(default=0.2, description="PPO's clip range")
+    shaping: Annotated[Real, Field(ge=0)] = Field(
+        default=0.0,
+        description="The reward for gaining a lead, as in walls and mutants; it falls to nothing",
+    )
+    stall_penalty: Annotated[Real, Field(ge=0)] = Field(
+        default=1.0, description="Taken from the reward of an unfinished game, in training only"
+    )
+    snapshots: Annotated[Count, Field(le=100)] = Field(
+        default=10, description="Snapshots kept for `past`, at even steps over the run"
+    )
+    baselines: Names = Field(default=BASELINES, description="Agents to draw curves against")
+    evaluations: Count = Field(default=10, description="Evaluations over the run; each also saves")
+    evaluation_games: Count = Field(default=1000, description="Games against each baseline in each")
+    device: Annotated[Literal["auto", "cpu", "cuda"], BeforeValidator(lower_case)] = Field(
+        default="auto", description="`auto` takes a CUDA GPU if there is one"
+    )
+    threads: Annotated[Count, Field(le=256)] = Field(
+        default=1, description="Torch's threads on the CPU"
+    )
+
+    @pydantic.model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        rollout = self.lanes * self.rollout_steps
+        if rollout % self.minibatch or rollout > 2**22:
+            raise ValueError(
+                f"lanes × rollout_steps is {rollout}; "
+                f"it must be a multiple of minibatch ({self.minibatch}) and at most {2**22}"
+            )
+        if self.imitation_steps > self.steps:
+            raise ValueError(
+                f"imitation_steps ({self.imitation_steps:,}) is part of steps ({self.steps:,}); "
+                "lower it too"
+            )
+        return self

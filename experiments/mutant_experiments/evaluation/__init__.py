@@ -1,0 +1,1 @@
+"""Line-ups, matches, tournaments and suites."""

@@ -1,0 +1,42 @@
+"""One agent alone against a table of each opponent in turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from mutant_env.arrays import Records
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.playing import play_all
+from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.runs.workers import Workers
+from mutant_experiments.stats.intervals import Rate, mean_rate
+from mutant_experiments.stats.scores import Scores
+
+
+@dataclass(frozen=True)
+class Challenge:
+    # By opponent.
+    rates: dict[str, Rate]
+    unfinished: int
+    fair_share: float
+
+    @classmethod
+    def of(cls, schedule: Schedule, outcomes: Records, opponents: Sequence[str]) -> Self:
+        scores = Scores.of(schedule, outcomes)
+        rates = {name: rate for n, name in enumerate(opponents, 1) if (rate := scores.rate(0, n))}
+        return cls(rates, int((outcomes["winners"] == 0).sum()), 1 / schedule.rotations)
+
+    @property
+    def mean(self) -> Rate:
+        return mean_rate(list(self.rates.values()))
+
+
+def play_challenges(
+    contests: dict[Path, Contest], workers: Workers, progress: bool, rows: bool = True
+) -> dict[Path, Challenge]:
+    """Each schedule is a `challenge` by its first entrant."""
+    return {
+        folder: Challenge.of(contests[folder].schedule, outcomes, contests[folder].names[1:])
+        for folder, outcomes in play_all(contests, workers, progress, rows).items()
+    }

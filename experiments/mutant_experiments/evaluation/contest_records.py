@@ -1,0 +1,97 @@
+"""contests.json, beside a games.csv: all that it takes to play one of those games again."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import pydantic
+from pydantic import Field
+
+from mutant_env import InputError
+from mutant_env.deals import MAX_SEED
+from mutant_env.files import MAX_VALUE_LENGTH, read_json, write_json
+from mutant_env.games import changes, rules_for
+from mutant_env.model import Model, Whole
+from mutant_env.protocol import GameRules
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.entrants import MAX_AGENTS
+from mutant_experiments.evaluation.schedule import MAX_GAMES, Schedule, SelfPlay
+
+FILE = "contests.json"
+_Number = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
+_Source = Annotated[str, Field(max_length=MAX_VALUE_LENGTH, pattern=r"^[^\x00]*$")]
+
+
+class EntrantRecord(Model):
+    name: str
+    source: _Source
+    # For a checkpoint in the same run, its path from this folder, which holds when the run moves.
+    inside: _Source | None = None
+
+
+class ContestRecord(Model):
+    game: str
+    switches: dict[str, Any]
+    # A benchmark adds the agent that it trained, and a suite its own.
+    entrants: Annotated[list[EntrantRecord], Field(min_length=1, max_length=2 * MAX_AGENTS)]
+    self_play: bool
+    challenge: bool
+    deals: Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
+    seed: _Number
+    pool: tuple[_Number, _Number]
+
+    @pydantic.model_validator(mode="after")
+    def _check_schedule(self) -> Self:
+        if not self.pool[0] < self.pool[1] <= MAX_SEED // 2:
+            raise ValueError(f"the pool {list(self.pool)} is no range of deals")
+        if len(self.entrants) < 2 and not self.self_play:
+            raise ValueError("a tournament has at least two entrants")
+        return self
+
+    @property
+    def rules(self) -> GameRules:
+        return rules_for(self.game, self.switches)
+
+    @property
+    def schedule(self) -> Schedule:
+        kind, agents = SelfPlay if self.self_play else Schedule, len(self.entrants)
+        return kind(
+            self.rules.sides, agents, self.deals, self.seed, range(*self.pool), self.challenge
+        )
+
+
+def write_contests(folder: Path, contests: Sequence[Contest]) -> None:
+    """In the order of their games."""
+    write_json(folder / FILE, [_describe(folder, contest).model_dump() for contest in contests])
+
+
+def read_contests(folder: Path) -> list[ContestRecord]:
+    try:
+        if not isinstance(contests := read_json(folder / FILE), list) or not contests:
+            raise InputError(f"{FILE} lists no contests")
+        return [ContestRecord.parse(each) for each in contests]
+    except InputError as error:
+        inner = [str(path.parent) for path in sorted(folder.glob(f"*/**/{FILE}"))]
+        if inner and not (folder / FILE).exists():
+            raise InputError(
+                f"name one of the folders that hold games: {', '.join(inner)}"
+            ) from None
+        raise InputError(f"cannot read the games of {folder}: {error}") from None
+
+
+def _describe(folder: Path, contest: Contest) -> ContestRecord:
+    schedule, entrants = contest.schedule, []
+    for entrant in contest.entrants:
+        path = Path(entrant.source)
+        inside = path.relative_to(folder).as_posix() if folder in path.parents else None
+        entrants.append(EntrantRecord(name=entrant.name, source=entrant.source, inside=inside))
+    return ContestRecord(
+        game=contest.rules.game,
+        switches=changes(contest.rules),
+        entrants=entrants,
+        self_play=isinstance(schedule, SelfPlay),
+        challenge=schedule.challenge,
+        deals=schedule.deals,
+        seed=schedule.seed,
+        pool=(schedule.pool.start, schedule.pool.stop),
+    )

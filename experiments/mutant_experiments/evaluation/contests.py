@@ -1,0 +1,61 @@
+"""A contest: some agents, their rules and their schedule."""
+
+import functools
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from mutant_agents.loading import Prepared
+from mutant_env.arrays import Records
+from mutant_env.protocol import GameRules
+from mutant_experiments.evaluation.matches import play_games
+from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
+from mutant_experiments.runs.generators import borrowed_generators, seed_generators
+
+
+@dataclass(frozen=True)
+class Contest:
+    rules: GameRules
+    schedule: Schedule
+    entrants: list[Prepared]
+
+    @property
+    def names(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants]
+
+    @property
+    def digest(self) -> str:
+        digests = " ".join(entrant.digest for entrant in self.entrants)
+        return hashlib.sha256(digests.encode()).hexdigest()[:8]
+
+    @functools.cached_property
+    def parts(self) -> list[range]:
+        """The cut depends on the schedule alone, so the number of workers cannot change a game.
+
+        Few games may be slow ones, and many are played faster in large batches.
+        """
+        games = self.schedule.games
+        smallest = 1000 if games > 1000 and isinstance(self.schedule, SelfPlay) else 8
+        size = min(max(games // 16, smallest), 8192)
+        return [range(start, min(start + size, games)) for start in range(0, games, size)]
+
+    def is_possible(self, outcomes: Records) -> bool:
+        known_sides = int(outcomes["winners"].max()) < 1 << self.schedule.rotations
+        return known_sides and bool(outcomes["rounds"].all())
+
+    def play(self, part: int) -> Records:
+        return self.play_games(self.parts[part], part)
+
+    def play_games(
+        self, games: range, part: int, kept: dict[int, list[int]] | None = None
+    ) -> Records:
+        """With fresh agents and seeded generators, even an agent that ignores its row seeds plays
+        alike on every worker."""
+        sequence = np.random.SeedSequence([self.schedule.seed, part])
+        making, playing, *seeds = sequence.generate_state(len(self.entrants) + 2).tolist()
+        with borrowed_generators():
+            seed_generators(making)
+            agents = [each.make(seed) for each, seed in zip(self.entrants, seeds, strict=True)]
+            seed_generators(playing)  # Again, as making an agent may have imported torch.
+            return play_games(self.rules, self.schedule, agents, self.names, games, kept)

@@ -1,0 +1,63 @@
+"""The agents of a run, under the names by which they are reported."""
+
+import dataclasses
+import itertools
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mutant_agents.loading import Prepared, prepare
+from mutant_env import InputError
+from mutant_env.protocol import GameRules
+from mutant_experiments.runs.generators import borrowed_generators
+
+MAX_AGENTS = 64
+# Anything that `mutant_agents.load` takes; as a mapping, each under a name of your choice.
+Agents = Sequence[Any] | Mapping[str, Any]
+
+
+def as_agents(agents: Agents | Any) -> Agents:
+    """For the functions that also take one agent alone."""
+    return agents if isinstance(agents, list | tuple | Mapping) else [agents]
+
+
+def labelled(agents: Agents) -> list[tuple[str | None, Any]]:
+    """Each agent with the name that the user gave it, if any. A pair is a name and an agent."""
+    if isinstance(agents, Mapping):
+        agents = list(agents.items())
+    if not isinstance(agents, list | tuple):
+        raise InputError(f"agents must be a list, such as [{agents!r}, 'random']")
+    if len(agents) > MAX_AGENTS:
+        raise InputError(f"a run takes at most {MAX_AGENTS} agents, not {len(agents)}")
+    return [
+        (str(a[0]), a[1]) if isinstance(a, tuple) and len(a) == 2 else (None, a) for a in agents
+    ]
+
+
+def enter(agents: Agents, rules: GameRules) -> list[Prepared]:
+    """Make each agent once, so that any fault shows before a game is played."""
+    entrants: list[Prepared] = []
+    with borrowed_generators():
+        for label, spec in labelled(agents):
+            entrant = prepare(spec, rules)
+            entrant.make(0)
+            name = unused_name(label or entrant.name, [other.name for other in entrants])
+            entrants.append(dataclasses.replace(entrant, name=name))
+    return entrants
+
+
+def unused_name(name: str, taken: Sequence[str]) -> str:
+    numbered = (f"{name}#{number}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if each not in taken)
+
+
+def as_argument(entrant: Prepared) -> str:
+    """What names this agent, in this version, on the command line."""
+    return entrant.source if entrant.source == entrant.name else f"{entrant.name}={entrant.source}"
+
+
+def from_argument(text: str) -> str | tuple[str, str]:
+    """Read NAME=AGENT. A path may hold "=" itself, as sweeps' folders often do."""
+    name, equals, spec = text.partition("=")
+    is_path = any(os.path.lexists(path) for path in (text, f"{text}.zip", text.rpartition(":")[0]))
+    return (name, spec) if equals and name and spec and not is_path else text

@@ -1,0 +1,86 @@
+"""games.csv: one row for each game of a tournament or a study."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mutant_env import InputError
+from mutant_env.arrays import Bools, Ints, Records
+from mutant_env.deals import MAX_SEED
+from mutant_env.files import atomic_file
+from mutant_experiments.evaluation.contest_records import write_contests
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.schedule import SelfPlay
+from mutant_experiments.runs.spreadsheets import csv_line, reading
+from mutant_experiments.stats.scores import side_shares
+
+_GAMES_AT_ONCE = 100_000
+
+
+class Played(NamedTuple):
+    contest: Contest
+    outcomes: Records
+    # Which of its games have been played; None for all.
+    done: Bools | None = None
+    # Columns that say which contest it is, where a file has several.
+    labels: Mapping[str, Any] = {}
+
+
+def write_games(folder: Path, contests: Sequence[Played]) -> None:
+    """Games are numbered on from one contest to the next."""
+    write_contests(folder, [each.contest for each in contests])
+    seats, first = max(each.contest.rules.players for each in contests), 0
+    with atomic_file(folder / "games.csv") as file:
+        for played in contests:
+            for start in range(0, len(played.outcomes), _GAMES_AT_ONCE):
+                games = np.arange(start, min(start + _GAMES_AT_ONCE, len(played.outcomes)))
+                games = games if played.done is None else games[played.done[games]]
+                columns = {"game": first + games} | _columns(played, games, seats)
+                row = ",".join(["%s"] * len(columns)) + "\n"
+                rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+                header = "" if file.tell() else ",".join(columns) + "\n"
+                file.write((header + "".join(row % cells for cells in rows)).encode())
+            first += len(played.outcomes)
+
+
+def row_of_game(path: Path, number: int) -> dict[str, str]:
+    """From a games.csv. Its deal is a valid number, and its other cells are unchecked text."""
+    with reading(path) as (columns, rows):
+        for cells in rows:
+            row = dict(zip(columns, cells, strict=False))
+            deal = row.get("deal", "") if row.get("game") == str(number) else ""
+            if deal.isdecimal() and len(deal) < 20 and int(deal) <= MAX_SEED:
+                return row
+    raise InputError(f"{path} has no row with game {number} and its deal")
+
+
+def _columns(played: Played, games: Ints, seats: int) -> dict[str, NDArray[Any]]:
+    """Text that repeats is formatted once. The columns of seats that a contest lacks are empty."""
+    contest, outcomes = played.contest, played.outcomes[games]
+    schedule, empty = contest.schedule, np.full(len(games), "")
+    self_play = isinstance(schedule, SelfPlay)
+    columns: dict[str, NDArray[Any]] = {"deal": schedule.deal_of(games)}
+    columns |= {key: _cells([label]).repeat(len(games)) for key, label in played.labels.items()}
+    if not self_play:
+        names = _cells(contest.names)[schedule.seating_of(games)]
+        columns |= {f"agent_{seat}": names[:, seat] for seat in range(seats)}
+    winners, ending = np.unique(outcomes["winners"], return_inverse=True)
+    shares = side_shares(winners, schedule.rotations)
+    columns |= {f"win_share_{seat}": empty for seat in range(seats)}
+    for seat, side in enumerate(schedule.sides):
+        cells = [share if self_play else f"{share:.6g}" for share in shares[:, side].tolist()]
+        columns[f"win_share_{seat}"] = _cells(cells)[ending]
+    columns["finished"] = (outcomes["winners"] > 0).astype(np.int8)
+    columns |= {name: outcomes[name] for name in outcomes.dtype.names or () if name != "winners"}
+    for role in contest.rules.roles():
+        for name in [name for name in columns if name.rpartition("_")[0] == role.name]:
+            seated = int(name.rpartition("_")[2]) < len(schedule.sides)
+            columns[name] = _cells(role.values)[outcomes[name]] if seated else empty
+    return columns
+
+
+def _cells(values: Sequence[Any]) -> NDArray[np.object_]:
+    return np.array([csv_line([value]) for value in values], object)

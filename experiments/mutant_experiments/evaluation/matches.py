@@ -1,0 +1,105 @@
+"""Playing scheduled games, and saying which agent is at fault when one cannot go on."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from mutant_agents.own_code import describe
+from mutant_env import Agent, Batch, InputError
+from mutant_env.arrays import Ints, Records
+from mutant_env.batch import first_illegal
+from mutant_env.followed import batch_for, seats_a_player
+from mutant_env.players import PlayerAgent
+from mutant_env.protocol import GameRules
+from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
+
+# `winners` has a flag for each winning side.
+OUTCOME = np.dtype([("winners", np.uint16), ("rounds", np.uint32), ("decisions", np.uint32)])
+BATCH_SIZE = 2048
+# Each game in play holds its own copy of a `Player`, which may be large.
+BATCH_SIZE_WITH_PLAYERS = 64
+
+
+class AgentError(InputError):
+    """An agent raised, or answered with something that is not a legal action."""
+
+    # The agent's name, and the deal and seating that `mutant_agents.play_game` takes.
+    agent: str
+    deal: int
+    seats: list[str]
+
+
+def play_games(
+    rules: GameRules,
+    schedule: Schedule,
+    agents: Sequence[Agent],
+    names: Sequence[str],
+    games: range,
+    kept: dict[int, list[int]] | None = None,
+) -> Records:
+    """The outcomes of these games of the schedule, in order.
+
+    For each game that is a key of `kept`, its actions are added there, without forced passes.
+    """
+    numbers = np.arange(games.start, games.stop)
+    seating = schedule.seating_of(numbers)
+    size = min(len(games), BATCH_SIZE_WITH_PLAYERS if seats_a_player(agents) else BATCH_SIZE)
+    outcomes = np.zeros(len(games), outcome_type(rules, schedule))
+    tallied = outcomes.dtype != OUTCOME
+    batch = batch_for(agents, rules, size, deals=schedule.deal_of(numbers), tallies=tallied)
+    first_seats = np.unique(rules.sides, return_index=True)[1]
+
+    def blame(row: int, what: str) -> AgentError:
+        seats = [names[agent] for agent in seating[batch.games[row]]]
+        seat, deal = int(batch.to_act[row]), int(batch.deals[row])
+        error = AgentError(
+            f"agent '{seats[seat]}' {what}\nIt had seat {seat} in game {games[batch.games[row]]} "
+            f"of the run with seed {schedule.seed}. "
+            f"To reproduce that game: mutant_agents.play_game({seats}, rules, deal={deal})"
+        )
+        error.agent, error.deal, error.seats = seats[seat], deal, seats
+        return error
+
+    def ask(agent: Agent, rows: Ints) -> Ints:
+        actions = _legal_actions(batch, agent, rows, blame)
+        for game, chosen in (kept or {}).items():
+            chosen += actions[numbers[batch.games[rows]] == game].tolist()
+        return actions
+
+    while not batch.done:
+        rows = batch.active
+        result = batch.play(agents, seating[batch.games[rows], batch.to_act[rows]], rows, ask)
+        if len(result.games):
+            won = result.win_shares[:, first_seats] > 0
+            outcomes["winners"][result.games] = won @ (1 << np.arange(won.shape[1]))
+            outcomes["rounds"][result.games] = result.rounds
+            outcomes["decisions"][result.games] = result.decisions
+            if result.tallies is not None:
+                outcomes[list(rules.tally.names or ())][result.games] = result.tallies
+    return outcomes
+
+
+def outcome_type(rules: GameRules, schedule: Schedule) -> np.dtype[np.void]:
+    """Self-play is for studying the game, so it keeps the game's tally too."""
+    tally = [(name, rules.tally[name]) for name in rules.tally.names or ()]
+    return np.dtype([*OUTCOME.descr, *tally]) if isinstance(schedule, SelfPlay) else OUTCOME
+
+
+def _legal_actions(
+    batch: Batch, agent: Agent, rows: Ints, blame: Callable[[int, str], AgentError]
+) -> Ints:
+    if isinstance(agent, PlayerAgent) and len(rows) > 1:
+        return np.concatenate([_legal_actions(batch, agent, row, blame) for row in rows[:, None]])
+    try:
+        actions = batch.ask(agent, rows)
+    except (Exception, SystemExit) as error:
+        if len(rows) > 1:
+            for row in rows[:, None]:  # Find a game that shows the fault by itself.
+                _legal_actions(batch, agent, row, blame)
+        what = "played illegally" if isinstance(error, InputError) else "raised"
+        company = f", in a call for {len(rows)} games" if len(rows) > 1 else ""
+        raise blame(rows[0], f"{what}{company}: {describe(error)}") from error
+    if (index := first_illegal(batch.masks, rows, actions)) >= 0:
+        legal = np.flatnonzero(batch.masks[rows[index]]).tolist()
+        raise blame(rows[index], f"played the illegal action {actions[index]} (legal: {legal})")
+    return actions

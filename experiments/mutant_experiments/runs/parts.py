@@ -1,0 +1,58 @@
+"""Parts: the units that workers play, and that an interrupted run keeps."""
+
+import io
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from mutant_env.arrays import Bools, Records
+from mutant_env.files import write_file
+
+
+class PartStore:
+    """Parts lie under the digest of the agents' code and weights, so a changed agent's old games
+    are neither mixed with its new ones nor lost."""
+
+    def __init__(self, folder: Path, digest: str, parts: list[range], kind: np.dtype[np.void]):
+        self._kept, self._parts = folder / "parts" / digest, parts
+        if not self._kept.exists() and any(folder.glob("parts/*/*.npy")):
+            message = f"an agent has changed, so the games in {folder} are played again"
+            warnings.warn(message, stacklevel=2)
+        self.records = np.zeros(parts[-1].stop, kind)
+        self.filled: Bools = np.zeros(parts[-1].stop, np.bool_)
+
+    def add(self, part: int, records: Records) -> None:
+        write_file(self._path(part), _as_npy(records))
+        self._fill(part, records)
+
+    def read(self, part: int, is_possible: Callable[[Records], bool]) -> bool:
+        """A damaged part counts as missing: playing it again gives the same games."""
+        blank = np.zeros(len(self._parts[part]), self.records.dtype)
+        # The header is compared, never parsed, so it cannot ask for more memory than a part has.
+        model = _as_npy(blank)
+        header = model[: -blank.nbytes]
+        try:
+            with self._path(part).open("rb") as file:
+                content = file.read(len(model) + 1)
+        except OSError:
+            return False
+        if len(content) != len(model) or not content.startswith(header):
+            return False
+        if whole := is_possible(kept := np.frombuffer(content, blank.dtype, offset=len(header))):
+            self._fill(part, kept)
+        return whole
+
+    def _fill(self, part: int, records: Records) -> None:
+        rows = slice(self._parts[part].start, self._parts[part].stop)
+        self.records[rows], self.filled[rows] = records, True
+
+    def _path(self, part: int) -> Path:
+        return self._kept / f"{part:06}.npy"
+
+
+def _as_npy(records: Records) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, records, allow_pickle=False)
+    return buffer.getvalue()

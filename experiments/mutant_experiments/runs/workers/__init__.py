@@ -1,0 +1,62 @@
+"""Where numbered tasks run: on this machine's cores, or on Ray."""
+
+import multiprocessing
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+import loky
+
+from mutant_env.errors import InputError, suggest, whole_number
+from mutant_experiments.runs.workers import local
+
+Answer = TypeVar("Answer")
+BACKENDS = ("local", "ray")
+
+
+@dataclass(frozen=True)
+class Workers:
+    # None means one a core, of this machine or of the cluster.
+    count: int | None = None
+    backend: str = "local"
+    address: str | None = None
+
+    @classmethod
+    def of(cls, count: int | None, backend: str | None, address: str | None) -> Self:
+        """Check a user's choice. An address alone means Ray."""
+        backend = str(backend or ("ray" if address else "local")).lower()
+        if backend not in BACKENDS:
+            raise InputError(f"unknown backend '{backend}'; {suggest(backend, BACKENDS)}")
+        if backend == "ray":
+            from mutant_experiments.runs.workers import cluster
+
+            cluster.check_address(address)
+        elif address:
+            raise InputError("an address is for a Ray cluster; use --backend ray")
+        count = None if count is None else whole_number("workers", count, 1, 1024)
+        return cls(count, backend, address)
+
+    @property
+    def share_disk(self) -> bool:
+        return self.backend == "local"
+
+    @property
+    def cores(self) -> int:
+        """For guessing how long work takes. A cluster may well have more."""
+        here = int(loky.cpu_count())
+        return self.count or here if self.address else min(self.count or here, here)
+
+    def run(
+        self, work: Callable[[int], Answer], tasks: Sequence[int]
+    ) -> Generator[tuple[int, Answer], None, None]:
+        """Yield each task with its answer, in any order. Closing this stops the workers."""
+        if self.backend == "ray":
+            from mutant_experiments.runs.workers import cluster
+
+            return cluster.run(work, tasks, self.count, self.address)
+        return local.run(work, tasks, self.count or int(loky.cpu_count()))
+
+
+def in_worker() -> bool:
+    """Whether this is one of the extra local processes."""
+    return multiprocessing.current_process().name != "MainProcess"

@@ -1,0 +1,127 @@
+"""Tasks on Ray. Code and weights travel with the work, so workers need no shared disk."""
+
+import contextlib
+import itertools
+import logging
+import socket
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import cloudpickle
+
+import mutant_agents
+import mutant_env
+from mutant_agents.own_code import own_modules
+from mutant_env.compiling import fingerprint, folder_of
+from mutant_env.errors import InputError, needs_extra
+from mutant_experiments.runs.workers.shipping import ATTEMPTS, cannot_ship, lost_worker, run_shipped
+
+with needs_extra("ray"):
+    import ray
+    from ray import exceptions
+
+    from mutant_experiments.runs.workers.loopback import on_loopback
+
+Answer = TypeVar("Answer")
+_SECONDS_TO_CONNECT = 10
+
+
+def check_address(address: str | None) -> None:
+    """Ray itself tries a wrong address for many minutes."""
+    if address in (None, "auto"):
+        return
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        if not parts.hostname or not parts.port:
+            raise ValueError("expected HOST:PORT or auto")
+        socket.create_connection((parts.hostname, parts.port), _SECONDS_TO_CONNECT).close()
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Ray cluster at {address}: {error}") from None
+
+
+def run(
+    work: Callable[[int], Answer], tasks: Sequence[int], workers: int | None, address: str | None
+) -> Generator[tuple[int, Answer], None, None]:
+    if not tasks:
+        return
+    packed, waiting = _pack(work), iter(tasks)
+    running: dict[Any, int] = {}
+    with _connected(workers, address):
+        shared, release = ray.put(packed), _release()
+        remote: Any = ray.remote(num_cpus=1, max_retries=ATTEMPTS - 1, scheduling_strategy="SPREAD")
+        start = remote(_run_task).remote
+        try:
+            while True:
+                # Spare tasks keep the cores busy, and let a cluster that scales see the demand.
+                most = workers or 2 * int(ray.cluster_resources().get("CPU", 1)) + 1
+                for task in itertools.islice(waiting, max(most - len(running), 0)):
+                    running[start(shared, task, release)] = task
+                if not running:
+                    return
+                for ready in ray.wait(list(running), timeout=1)[0]:
+                    task = running.pop(ready)
+                    yield task, _answer(ready, task)
+        finally:
+            for unfinished in running:
+                ray.cancel(unfinished, force=True)
+
+
+@contextlib.contextmanager
+def _connected(workers: int | None, address: str | None) -> Iterator[None]:
+    """A Ray that the caller has started is used, and left running."""
+    if ray.is_initialized():
+        yield
+        return
+    options: dict[str, Any] = {} if address else {"num_cpus": workers, "include_dashboard": False}
+    with contextlib.nullcontext() if address else on_loopback():
+        try:
+            ray.init(address or "local", logging_level=logging.ERROR, **options)
+        except (ConnectionError, RuntimeError, ValueError) as error:
+            raise InputError(f"cannot use Ray at {address or 'this machine'}: {error}") from error
+        try:
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _pack(work: Callable[[int], Any]) -> bytes:
+    """The user's own modules go by value, since a worker may not have their files."""
+    registered = cloudpickle.list_registry_pickle_by_value()
+    modules = [module for module in own_modules() if module.__name__ not in registered]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(work))
+    except Exception as error:
+        raise InputError(cannot_ship(error)) from error
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _release() -> str:
+    return fingerprint(folder_of(mutant_env), folder_of(mutant_agents))
+
+
+def _run_task(work: bytes, task: int, release: str) -> Any:
+    if release != _release():
+        raise InputError(
+            f"the Ray node {socket.gethostname()} has another version of mutant-env, which might "
+            "play other games; install the same one on every node"
+        )
+    return run_shipped(work, task)
+
+
+def _answer(ready: Any, task: int) -> Any:
+    try:
+        return ray.get(ready)
+    except exceptions.RayTaskError as error:
+        if isinstance(error.cause, InputError | OSError):
+            raise error.cause from None
+        if "ModuleNotFoundError" in str(error):
+            cause = str(error).strip().splitlines()[-1]
+            raise InputError(f"a Ray node lacks a package ({cause}); install it there") from None
+        raise
+    except (exceptions.WorkerCrashedError, exceptions.NodeDiedError, exceptions.OutOfMemoryError):
+        raise lost_worker(task) from None

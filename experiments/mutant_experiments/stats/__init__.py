@@ -1,0 +1,1 @@
+"""Intervals, ratings and comparisons over seeds: arrays in, numbers out."""

@@ -1,0 +1,1 @@
+"""What takes many trainings or tournaments: balance, exploiters and experiments over seeds."""

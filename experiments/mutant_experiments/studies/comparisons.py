@@ -1,0 +1,155 @@
+"""What an experiment found."""
+
+import itertools
+import statistics
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mutant_env.protocol import GameRules
+from mutant_experiments.evaluation.challenges import Challenge
+from mutant_experiments.reports import Curves, Intervals, Report, Section, Table
+from mutant_experiments.reports.words import rules_text, span
+from mutant_experiments.runs.results import Result, Rows
+from mutant_experiments.stats.across_seeds import interquartile_mean, probability_of_improvement
+from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.training.trainings import Trained
+
+_ENOUGH_SEEDS = 5
+
+
+@dataclass(frozen=True)
+class Trial:
+    trained: Trained
+    played: Challenge
+
+    def curve(self) -> list[tuple[int, float]]:
+        """The mean win rate against the training's baselines, at each evaluation."""
+        rates = list(self.trained.rates().values())
+        steps = rates[0] if rates else {}
+        return [(step, statistics.fmean(by[step].win_rate for by in rates)) for step in steps]
+
+
+@dataclass(frozen=True)
+class Comparison(Result):
+    folder: Path
+    rules: GameRules
+    seed: int
+    # For each setting, one a seed.
+    trials: dict[str, list[Trial]]
+
+    def scores(self, setting: str) -> list[float]:
+        """Each seed's mean win rate against the opponents, on fresh deals."""
+        return [trial.played.mean.win_rate for trial in self.trials[setting]]
+
+    def means(self) -> dict[str, Estimate]:
+        """Each setting's interquartile mean, best first."""
+        means = {setting: interquartile_mean(self.scores(setting)) for setting in self.trials}
+        return dict(sorted(means.items(), key=lambda item: -item[1].value))
+
+    def improvements(self) -> dict[tuple[str, str], Estimate]:
+        """For each pair, the probability that a run of the first scores above one of the second."""
+        return {
+            (setting, other): probability_of_improvement(self.scores(setting), self.scores(other))
+            for setting, other in itertools.combinations(self.means(), 2)
+        }
+
+    def curves(self) -> dict[str, list[tuple[float, Estimate]]]:
+        """Under a time limit, seeds are evaluated at different steps; then their mean stands."""
+        curves: dict[str, list[tuple[float, Estimate]]] = {}
+        for setting, trials in self.trials.items():
+            for points in zip(*(trial.curve() for trial in trials), strict=False):
+                steps, rates = zip(*points, strict=True)
+                point = statistics.fmean(steps), interquartile_mean(rates)
+                curves.setdefault(setting, []).append(point)
+        return curves
+
+    def tables(self) -> dict[str, Rows]:
+        trials = [(setting, trial) for setting, each in self.trials.items() for trial in each]
+        return {
+            "summary": [
+                {"setting": setting, **mean.columns("iqm"), "seeds": len(self.trials[setting])}
+                for setting, mean in self.means().items()
+            ],
+            "improvement": [
+                {"setting": setting, "other": other, **chance.columns("probability")}
+                for (setting, other), chance in self.improvements().items()
+            ],
+            "curve": [
+                {"setting": setting, "steps": round(steps), **mean.columns("iqm")}
+                for setting, points in self.curves().items()
+                for steps, mean in points
+            ],
+            "runs": [
+                {
+                    "setting": setting,
+                    "seed": trial.trained.seed,
+                    **vars(trial.played.mean),
+                    "unfinished": trial.played.unfinished,
+                    "steps": trial.trained.steps,
+                    "folder": trial.trained.folder.relative_to(self.folder).as_posix(),
+                }
+                for setting, trial in trials
+            ],
+            "head_to_head": [
+                {"setting": setting, "seed": trial.trained.seed, "opponent": name, **vars(rate)}
+                for setting, trial in trials
+                for name, rate in trial.played.rates.items()
+            ],
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        tables = self.tables()
+        return {
+            "settings": tables.pop("summary"),
+            **tables,
+            "rules": self.rules.to_dict(),
+            "seed": self.seed,
+            "folder": str(self.folder),
+        }
+
+    def report(self) -> Report:
+        first = next(iter(self.trials.values()))
+        seeds = ", ".join(str(trial.trained.seed) for trial in first)
+        subtitle = (
+            f"{rules_text(self.rules)}, seeds {seeds}; each run played "
+            f"{first[0].played.mean.games:,} fresh games against {', '.join(first[0].played.rates)}"
+        )
+        fair_share = first[0].played.fair_share
+        sections = [self._settings(len(first), fair_share)]
+        sections += [self._improvements()] if len(self.trials) > 1 else []
+        if curves := self.curves():
+            method = (
+                "The interquartile mean over seeds of the mean win rate against the training's "
+                "baselines, on training deals. Bands are 95% intervals."
+            )
+            plot = Curves("curve", "Mean win rate", fair_share, curves)
+            sections.append(Section("Learning curves", plots=[plot], method=method))
+        return Report("Experiment", subtitle, sections)
+
+    def _settings(self, seeds: int, fair_share: float) -> Section:
+        means, rows = self.means(), []
+        for setting, mean in means.items():
+            worst, best = min(self.scores(setting)), max(self.scores(setting))
+            rows.append([setting, f"{mean.value:.1%}", span(mean), f"{worst:.1%}", f"{best:.1%}"])
+        few = f"With fewer than {_ENOUGH_SEEDS} seeds, the intervals are wide and say little."
+        return Section(
+            "Settings",
+            Table(["Setting", "IQM", "95% interval", "Worst seed", "Best seed"], rows),
+            [Intervals("settings", "Interquartile mean of the win rate", fair_share, means)],
+            [few] if seeds < _ENOUGH_SEEDS else [],
+            "A run's score is its mean win rate against the opponents. The interquartile mean "
+            "(IQM) leaves out the best and the worst quarter of the seeds.",
+        )
+
+    def _improvements(self) -> Section:
+        rows = [
+            [setting, other, f"{chance.value:.0%}", span(chance, ".0%")]
+            for (setting, other), chance in self.improvements().items()
+        ]
+        return Section(
+            "Probability of improvement",
+            Table(["Setting", "Over", "Probability", "95% interval"], rows),
+            method="The chance that a run of one setting scores above a run of the other. "
+            "Where the interval holds 50%, these seeds cannot tell the two apart.",
+        )

@@ -1,0 +1,56 @@
+"""A balance study's result, as tables, as JSON and as a report."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any
+
+from mutant_experiments.reports import Report
+from mutant_experiments.runs.results import Result, Rows
+from mutant_experiments.studies.lab.findings import Findings
+from mutant_experiments.studies.lab.study_report import study_report
+from mutant_experiments.studies.lab.sweep_report import sweep_report
+
+
+@dataclass(frozen=True)
+class Study(Findings, Result):
+    def tables(self) -> dict[str, Rows]:
+        tables: dict[str, Rows] = {
+            name: [] for name in ("summary", "sides", "roles", "measures", "comparison")
+        }
+        for finding in self.everything:
+            for level in finding.levels.values():
+                names = {"variant": finding.variant.name, "level": level.name}
+                counts = {"games": level.fairness.games, "unfinished": level.fairness.unfinished}
+                tables["summary"] += [names | row | counts for row in finding.rows(level, "seat")]
+                tables["sides"] += [names | row | counts for row in finding.rows(level, "side")]
+                tables["roles"] += [names | row for row in finding.role_rows(level)]
+                tables["measures"] += [
+                    names | {"measure": name} | vars(value)
+                    for name, value in level.measures.items()
+                ]
+                if change := self.changes(finding).get(level.name):
+                    columns = [value.columns(name).items() for name, value in change.items()]
+                    tables["comparison"].append(names | dict(itertools.chain(*columns)))
+        return tables
+
+    def to_dict(self) -> dict[str, Any]:
+        """The first variant's figures stand at the top."""
+        sweep = {
+            "variants": [finding.to_dict() for finding in self.findings],
+            "printed": [finding.to_dict() for finding in self.references],
+            "comparison": self.tables()["comparison"],
+            "left_out": self.left_out,
+        }
+        return (
+            self.findings[0].to_dict()
+            | (sweep if self.compares else {})
+            | {
+                "sentences": list(self.report().sections[0].findings),
+                "environment": self.findings[0].variant.rules.environment,
+                "seed": self.seed,
+                "folder": str(self.folder),
+            }
+        )
+
+    def report(self) -> Report:
+        return sweep_report(self) if self.compares else study_report(self)

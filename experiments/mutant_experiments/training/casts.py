@@ -1,0 +1,38 @@
+"""The agents that a training's settings name."""
+
+from mutant_agents import baselines
+from mutant_agents.loading import Prepared
+from mutant_env import InputError
+from mutant_env.games import printed
+from mutant_env.players import PlayerAgent
+from mutant_experiments.config.configs import Config
+from mutant_experiments.evaluation.entrants import enter
+
+# In a mixture of opponents or partners: the learner, and its earlier snapshots.
+SELF, PAST = "self", "past"
+Cast = dict[str, Prepared]
+
+
+def cast_of(config: Config, known: Cast | None = None) -> Cast:
+    """With their files read, so that the training can run on any machine."""
+    settings, rules, cast = config.training, config.game_rules(), dict(known or {})
+    mixtures = settings.opponents | (settings.partners or {})
+    names = [name for name in mixtures if name.lower() not in (SELF, PAST)] + settings.baselines
+    names += [settings.teacher] if settings.imitation_steps else []
+    for name in names:
+        if name not in cast:
+            (cast[name],) = enter([name], rules)
+    if (start := settings.start_from) and start not in cast:
+        # Shipped weights play only the printed rules, but they are a good start for a variant.
+        shipped = baselines.versioned(start, rules.game)
+        (cast[start],) = enter([start], printed(rules) if shipped else rules)
+    if settings.imitation_steps and not can_teach(cast[settings.teacher]):
+        raise InputError(
+            f"the teacher '{settings.teacher}' is a Player; it must be a batched agent"
+        )
+    return cast
+
+
+def can_teach(agent: Prepared) -> bool:
+    """A Player would remember moves that it only suggested."""
+    return not isinstance(agent.make(0), PlayerAgent)

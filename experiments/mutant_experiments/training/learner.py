@@ -1,0 +1,38 @@
+"""All that a trainer knows of a way to learn."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+from mutant_agents.network import NetworkAgent, Weights
+from mutant_env import Agent
+from mutant_experiments.config.configs import Config
+
+
+class Start(NamedTuple):
+    """Where a learner begins: from nothing, from some weights, or where a stopped run was."""
+
+    steps: int = 0
+    weights: Weights | None = None
+    memory: Weights | None = None
+
+
+class Learner(ABC):
+    # The agent that plays its weights.
+    architecture: ClassVar[type[NetworkAgent]]
+    # The decisions that it has learnt from, those before its start included.
+    steps: int
+
+    @abstractmethod
+    def __init__(self, config: Config, agents: dict[str, Agent], start: Start) -> None:
+        """`agents` are those that the config names."""
+
+    @abstractmethod
+    def improve(self, progress: float) -> dict[str, float]:
+        """Play and learn a little, with this share of the run done. Returns figures to log."""
+
+    @abstractmethod
+    def weights(self) -> Weights: ...
+
+    @abstractmethod
+    def memory(self) -> Weights:
+        """What it needs to go on later, besides its weights."""

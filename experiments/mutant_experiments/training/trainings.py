@@ -1,0 +1,84 @@
+"""`mutant train`, and what it returns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from mutant_agents.checkpoint import open_checkpoint
+from mutant_env.protocol import GameRules
+from mutant_experiments.config.loading import ConfigSource, load_config
+from mutant_experiments.reports import Curves, Report, Section
+from mutant_experiments.reports.words import rate_table, rules_text
+from mutant_experiments.runs.folders import open_run
+from mutant_experiments.runs.results import Result, Rows
+from mutant_experiments.stats.intervals import Rate
+from mutant_experiments.training.logbook import Logbook
+from mutant_experiments.training.trainer import Trainer
+
+
+@dataclass(frozen=True)
+class Trained(Result):
+    folder: Path
+    rules: GameRules
+    seed: int
+    steps: int
+    seconds: float
+    # One row for each evaluation and baseline.
+    curve: Rows
+
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        checkpoint = open_checkpoint(folder)
+        return cls(folder, checkpoint.rules, **Logbook.of(checkpoint).model_dump())
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.folder / "checkpoint"
+
+    def rates(self) -> dict[str, dict[int, Rate]]:
+        """Against each baseline, by step."""
+        rates: dict[str, dict[int, Rate]] = {}
+        for row in self.curve:
+            rate = Rate(row["win_rate"], row["low"], row["high"], row["games"])
+            rates.setdefault(row["opponent"], {})[row["steps"]] = rate
+        return rates
+
+    def tables(self) -> dict[str, Rows]:
+        last = [row for row in self.curve if row["steps"] == self.steps]
+        return {"summary": last, "curve": self.curve}
+
+    def to_dict(self) -> dict[str, Any]:
+        paths = {"folder": str(self.folder), "checkpoint": str(self.checkpoint)}
+        return vars(self) | {"rules": self.rules.to_dict()} | paths
+
+    def report(self) -> Report:
+        rates = self.rates()
+        lines = {n: [(s, rate.estimate) for s, rate in by.items()] for n, by in rates.items()}
+        last = {name: by[self.steps] for name, by in rates.items() if self.steps in by}
+        fair_share = 1 / self.rules.side_count
+        section = Section(
+            "Training",
+            rate_table("Against", last) if last else None,
+            [Curves("curve", "Win rate", fair_share, lines)] if lines else [],
+            [
+                f"{self.steps:,} steps took {self.seconds:.0f} s "
+                f"({self.steps / max(self.seconds, 0.01):,.0f} a second)."
+            ],
+            "The learner plays alone against a table of each baseline, on training deals. "
+            "Bands are 95% intervals, and the dashed line is a fair share.",
+        )
+        return Report("PPO", f"{rules_text(self.rules)}, seed {self.seed}", [section])
+
+
+def train(
+    config: ConfigSource,
+    *,
+    out: str | Path | None = None,
+    resume: bool = False,
+    progress: bool = True,
+) -> Trained:
+    """Train a PPO agent. `config` is a file, a packaged config's name, a dict or a `Config`."""
+    trainer = Trainer.of("train", load_config(config))
+    with open_run(out, "train", trainer.config, trainer.command, resume) as folder:
+        trainer.run(folder, progress)
+        return Trained.of(folder).save()

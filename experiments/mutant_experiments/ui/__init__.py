@@ -1,0 +1,1 @@
+"""What a person plays and watches: the table, and replays."""

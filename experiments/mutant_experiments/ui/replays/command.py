@@ -1,0 +1,70 @@
+"""`mutant replay`."""
+
+from pathlib import Path
+
+from mutant_env import InputError
+from mutant_env.errors import whole_number
+from mutant_env.files import write_file
+from mutant_env.games import rules_for
+from mutant_experiments.evaluation.entrants import Agents, labelled
+from mutant_experiments.ui.replays.from_runs import replay_of_run
+from mutant_experiments.ui.replays.showing import as_gif, as_page
+from mutant_experiments.ui.saved_games import Replay
+
+
+def replay(
+    source: Replay | str | Path,
+    number: int | None = None,
+    agents: Agents = (),
+    *,
+    game: str | None = None,
+    seat: int | None = None,
+    out: str | Path | None = None,
+    force: bool = False,
+) -> list[Path]:
+    """Write a saved game, or game `number` of a run's folder, as `out`: .html, .gif or .json.
+
+    Without `out`, a file becomes a page beside it, and a run's game both a file and a page here.
+    The source says which game it is of; `game` only checks that.
+    """
+    of_run = not isinstance(source, Replay) and Path(source).is_dir()
+    if not of_run and (number is not None or agents):
+        raise InputError("a game's number and agents are for a run's folder, not for a saved game")
+    if out is not None:
+        paths = [Path(out)]
+    elif of_run:
+        paths = [Path(f"game-{number or 0}{suffix}") for suffix in (".json", ".html")]
+        paths = paths if seat is None else paths[1:]
+    else:
+        paths = [Path("game" if isinstance(source, Replay) else source).with_suffix(".html")]
+    if (suffix := paths[-1].suffix.lower()) not in (".html", ".gif", ".json"):
+        raise InputError(f"{paths[-1]} must end in .html, .gif or .json")
+    if suffix == ".json" and seat is not None:
+        raise InputError("a saved game holds every card, so it cannot be one seat's view")
+
+    if isinstance(source, Replay):
+        found = source
+    elif of_run:
+        named = {
+            name or getattr(spec, "__name__", str(spec)): spec for name, spec in labelled(agents)
+        }
+        found = replay_of_run(Path(source), number or 0, named)
+    else:
+        found = Replay.load(source)
+    if game is not None and rules_for(game.strip().lower(), {}).game != found.game.rules.game:
+        raise InputError(f"that is a game of {found.game.rules.game}, not of {game}")
+    if seat is not None:
+        whole_number("seat", seat, 0, found.game.rules.players - 1)
+    contents = {path: _content(found, path.suffix.lower(), seat) for path in paths}
+    for path, content in contents.items():
+        if not force and path.exists() and path.read_bytes() != content:
+            raise InputError(f"{path} is there already; choose another --out, or add --force")
+    for path, content in contents.items():
+        write_file(path, content)
+    return paths
+
+
+def _content(found: Replay, suffix: str, seat: int | None) -> bytes:
+    if suffix == ".gif":
+        return as_gif(found, seat)
+    return (found.to_json() if suffix == ".json" else as_page(found, seat)).encode()

@@ -1,0 +1,92 @@
+"""One game of a run. Runs keep no moves, so it is played again and checked against its row."""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mutant_agents.loading import Prepared, is_code
+from mutant_env import InputError
+from mutant_env.errors import whole_number
+from mutant_env.games import new_game
+from mutant_env.players import must_pass
+from mutant_env.protocol import PASS, GameRules, Playable
+from mutant_experiments.evaluation.contest_records import (
+    ContestRecord,
+    EntrantRecord,
+    read_contests,
+)
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.games_csv import row_of_game
+from mutant_experiments.ui.saved_games import Replay
+
+
+def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Replay:
+    """`agents` has, by name, those that are Python code or that have moved."""
+    record, game_number = _contest_of(folder, number)
+    rules, schedule = record.rules, record.schedule
+    row = row_of_game(folder / "games.csv", number)
+    seating = schedule.seating_of(np.array([game_number]))[0].tolist()
+    deal, names = int(row["deal"]), [record.entrants[agent].name for agent in seating]
+    # Alone, the game needs only its own agents. But one that draws on a generator of its own
+    # repeats only in the company of the games that it was played with.
+    for alone in (True, False):
+        needed = [
+            each if not alone or n in seating else None for n, each in enumerate(record.entrants)
+        ]
+        contest = Contest(rules, schedule, [_agent(folder, each, rules, agents) for each in needed])
+        part, kept = game_number // len(contest.parts[0]), {game_number: list[int]()}
+        games = range(game_number, game_number + 1) if alone else contest.parts[part]
+        contest.play_games(games, part, kept)
+        game = _played(rules, deal, kept[game_number])
+        if game and _matches(game, row):
+            return Replay(game, deal, names)
+    raise InputError(
+        f"game {number} comes out otherwise than in games.csv; "
+        f"one of {', '.join(dict.fromkeys(names))} has changed since the run"
+    )
+
+
+def _contest_of(folder: Path, number: int) -> tuple[ContestRecord, int]:
+    contests = read_contests(folder)
+    left = whole_number("the game's number", number, 0, sum(c.schedule.games for c in contests) - 1)
+    for contest in contests:
+        if left < contest.schedule.games:
+            break
+        left -= contest.schedule.games
+    return contest, left
+
+
+def _agent(
+    folder: Path, entrant: EntrantRecord | None, rules: GameRules, given: Mapping[str, Any]
+) -> Prepared:
+    if entrant is None:
+        return enter(["random"], rules)[0]
+    spec = str(folder / entrant.inside) if entrant.inside else entrant.source
+    if entrant.name not in given and is_code(spec, rules):
+        raise InputError(
+            f"the agent '{entrant.name}' is Python code ({entrant.source}), which a run's folder "
+            f"may not start by itself; add --agent '{entrant.name}={entrant.source}'"
+        )
+    return dataclasses.replace(enter([given.get(entrant.name, spec)], rules)[0], name=entrant.name)
+
+
+def _played(rules: GameRules, deal: int, actions: list[int]) -> Playable | None:
+    game = new_game(rules, deal)
+    for action in actions:
+        if not game.action_mask()[action]:
+            return None
+        game.play(action)
+        while must_pass(game):
+            game.play(PASS)
+    return game
+
+
+def _matches(game: Playable, row: Mapping[str, str]) -> bool:
+    won = [row.get(f"win_share_{seat}") not in ("0", "0.0") for seat in range(game.rules.players)]
+    lengths = row.get("decisions"), row.get("rounds")
+    played = str(game.decisions), str(game.position()["round"])
+    return lengths == played and won == (game.win_shares() > 0).tolist()

@@ -1,0 +1,48 @@
+"""`mutant play`."""
+
+import webbrowser
+from contextlib import closing, suppress
+from typing import Any
+
+from mutant_env import InputError, Rules
+from mutant_env.protocol import GameRules
+from mutant_experiments.evaluation.entrants import Agents, as_agents
+from mutant_experiments.ui.saved_games import Replay
+from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.pages import has_table
+from mutant_experiments.ui.table.terminal import play_in_terminal
+
+
+def play(
+    agents: Agents | Any = (),
+    rules: GameRules | None = None,
+    *,
+    seat: int = 0,
+    hint: Any = None,
+    seed: int | None = None,
+    terminal: bool = False,
+    port: int = 0,
+    browser: bool = True,
+) -> Replay | None:
+    """Take a seat against one agent for all other seats, or one for each.
+
+    This serves the table until it is interrupted. It returns the last game, if that was finished.
+    """
+    rules = Rules() if rules is None else rules
+    if not has_table(rules):
+        raise InputError(
+            f"only Making Mutants has a table to play at, not {getattr(rules, 'game', rules)}; "
+            "play it move by move from Python, or watch a game with mutant replay"
+        )
+    host = Host(as_agents(agents), rules, seat, hint, seed)
+    if terminal:
+        play_in_terminal(host.match)
+    else:
+        from mutant_experiments.ui.table.server import Server
+
+        with closing(Server(host, port)) as server, suppress(KeyboardInterrupt):
+            print(f"The table is at {server.address} (Ctrl-C closes it)", flush=True)
+            if browser:
+                webbrowser.open(server.address)
+            server.wait()
+    return host.match.replay() if host.match.over else None

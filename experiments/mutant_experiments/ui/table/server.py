@@ -1,0 +1,154 @@
+"""The table's web server. It listens on loopback, and answers only its own page."""
+
+import socket
+import sys
+import threading
+import traceback
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from mutant_env import InputError
+from mutant_env.errors import needs_extra, whole_number
+from mutant_env.model import Model
+from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.match import AgentFailedError
+from mutant_experiments.ui.table.pages import STATIC, play_page, table_facts
+
+with needs_extra("play"):
+    import uvicorn
+    from fastapi import FastAPI, Request, Response
+    from fastapi.responses import HTMLResponse, JSONResponse
+    from fastapi.staticfiles import StaticFiles
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+_LONGEST_BODY = 65_536
+
+
+class _Move(Model):
+    move: Annotated[str, Field(max_length=40)]
+    # The game and the number of moves that the page had seen.
+    game: int
+    moves: int
+
+
+class _NewGame(Model):
+    players: int
+    teams: list[int] | None
+    seat: int
+    agents: Annotated[list[str], Field(min_length=1, max_length=16)]
+
+
+def make_app(host: Host, port: int) -> FastAPI:
+    # FastAPI's own documentation pages would load scripts from elsewhere.
+    app, lock = FastAPI(openapi_url=None), threading.Lock()
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    def state(since: int = 0) -> dict[str, Any]:
+        match = host.match
+        facts = {"game": host.games, "seat": match.seat, "adviser": match.adviser}
+        table = table_facts(match.rules, match.names)
+        return match.state(since) | facts | {"table": table, "opponents": host.agents}
+
+    @app.middleware("http")
+    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        if reason := _refusal(request, port):
+            return JSONResponse({"error": reason}, 403)
+        response = await answer(request)
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.exception_handler(InputError)
+    def explain(request: Request, error: InputError) -> Response:
+        if isinstance(error, AgentFailedError):
+            traceback.print_exception(error.__cause__, file=sys.stderr)
+            return JSONResponse({"error": f"{error}; the terminal says how"}, 400)
+        return JSONResponse({"error": str(error)}, 400)
+
+    @app.get("/")
+    def page() -> Response:
+        return HTMLResponse(play_page())
+
+    @app.get("/api/state")
+    def read() -> dict[str, Any]:
+        with lock:
+            return state()
+
+    @app.post("/api/move")
+    def move(body: _Move) -> Any:
+        with lock:
+            if (body.game, body.moves) != (host.games, host.match.moves):
+                return JSONResponse({"error": "the game has moved on in another tab"}, 409)
+            host.match.play(body.move)
+            return state(body.moves)
+
+    @app.get("/api/hint")
+    def hint() -> dict[str, float]:
+        with lock:
+            return host.match.hint()
+
+    @app.post("/api/new")
+    def new_game(body: _NewGame) -> dict[str, Any]:
+        with lock:
+            host.new_game(body.players, body.teams, body.seat, body.agents)
+            return state()
+
+    @app.get("/api/replay")
+    def saved_game() -> Response:
+        with lock:
+            return Response(host.match.replay().to_json(), media_type="application/json")
+
+    return app
+
+
+def _refusal(request: Request, port: int) -> str | None:
+    """Any web page can send requests to loopback, also under a name of its own."""
+    headers = request.headers
+    own = [f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")]
+    if headers.get("host") not in own:
+        return f"this table answers only at http://{own[0]}"
+    if headers.get("origin", f"http://{headers['host']}") != f"http://{headers['host']}":
+        return "requests from other origins are refused"
+    # A link from elsewhere, such as a notebook, may open the page, but nothing else.
+    if request.url.path != "/" and headers.get("sec-fetch-site", "none") not in (
+        "none",
+        "same-origin",
+    ):
+        return "requests from other origins are refused"
+    if request.method == "POST":
+        length = headers.get("content-length", "")
+        is_json = headers.get("content-type", "").startswith("application/json")
+        if not (is_json and length.isdecimal() and int(length) <= _LONGEST_BODY):
+            return "send a small JSON object"
+    return None
+
+
+class Server:
+    """It works in a thread, so that a notebook's own event loop is left alone."""
+
+    def __init__(self, host: Host, port: int = 0) -> None:
+        try:
+            listener = socket.create_server(("127.0.0.1", whole_number("port", port, 0, 65_535)))
+        except OSError as error:
+            raise InputError(f"cannot use port {port}: {error.strerror}") from None
+        port = listener.getsockname()[1]
+        self.address = f"http://127.0.0.1:{port}"
+        config = uvicorn.Config(
+            make_app(host, port), log_level="warning", ws="none", log_config=None
+        )
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
+
+    def wait(self) -> None:
+        while self._thread.is_alive():
+            self._thread.join(0.2)  # Windows cannot interrupt a wait without a limit.
+
+    def close(self) -> None:
+        self._server.should_exit = True
+        self._thread.join()

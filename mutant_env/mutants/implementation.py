@@ -1,0 +1,19 @@
+"""The card game tied together for `games.py`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mutant_env.mutants.backend import CardBackend
+from mutant_env.mutants.game import Game
+from mutant_env.mutants.lead import lead
+from mutant_env.mutants.remedies import remedies
+from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.scenes import scenes
+from mutant_env.protocol import Implementation
+
+
+def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Game:
+    return Game(rules, deal) if position is None else Game.from_position(rules, position, deal)
+
+
+IMPLEMENTATION = Implementation(new_game, CardBackend, lead, scenes, remedies)

@@ -1,0 +1,22 @@
+"""Wasteland tied together for `games.py`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mutant_env.errors import PositionError
+from mutant_env.protocol import Implementation
+from mutant_env.wasteland.backend import WastelandBackend
+from mutant_env.wasteland.game import Game
+from mutant_env.wasteland.lead import lead
+from mutant_env.wasteland.rules import Rules
+from mutant_env.wasteland.scenes import scenes
+
+
+def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Game:
+    if position is not None:
+        raise PositionError("Wasteland cannot start from a position; play moves from a deal")
+    return Game(rules, deal)
+
+
+# The seats are alike, so no remedy could even them out.
+IMPLEMENTATION = Implementation(new_game, WastelandBackend, lead, scenes, remedies=lambda _: [])
