@@ -16,6 +16,7 @@ from mutant_experiments.cli.balance import balance
 from mutant_experiments.cli.benchmark import benchmark
 from mutant_experiments.cli.experiment import experiment
 from mutant_experiments.cli.exploit import exploit
+from mutant_experiments.cli.options import spread
 from mutant_experiments.cli.play import play
 from mutant_experiments.cli.replay import replay
 from mutant_experiments.cli.tournament import tournament
@@ -25,7 +26,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 
 
 for command in (benchmark, train, experiment, tournament, exploit, balance, play, replay):
-    app.command()(command)
+    app.command()(spread(command))
 
 
 def _print_version(asked: bool) -> None:

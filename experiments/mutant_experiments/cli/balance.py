@@ -16,9 +16,8 @@ def balance(
             "--agent", help=f"A skill level. Repeatable. {options.AGENT}", show_default="the ladder"
         ),
     ] = None,
-    game: options.Game = None,
-    rules: options.RuleFile = None,
-    switches: options.Switches = None,
+    *,
+    rule_flags: options.RuleFlags,
     sweep: Annotated[
         list[str] | None,
         Option(metavar="KEY=A,B", help="Rules to compare, such as players=2..8. Repeatable."),
@@ -46,11 +45,7 @@ def balance(
         ),
     ] = None,
     seed: options.Seed = 0,
-    workers: options.Workers = None,
-    backend: options.Backend = None,
-    address: options.Address = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
+    run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
     """Find out which seat or hero has the advantage. With --fix, find a rule that evens seats."""
@@ -58,13 +53,13 @@ def balance(
     from mutant_experiments.config.assignments import read_assignments, read_choices
     from mutant_experiments.config.plans import Plan
 
-    run = options.for_run(workers, backend, address, out, resume)
-    run |= {"games": games, "seed": seed, "precision": precision, "search_games": search_games}
-    run |= {"fix": fix, "most_changes": most_changes, "tolerance": tolerance}
-    run |= {"train": int(train) if train_seeds is None else train_seeds}
+    study = {"games": games, "seed": seed, "precision": precision, "search_games": search_games}
+    study |= {"fix": fix, "most_changes": most_changes, "tolerance": tolerance}
+    study |= {"train": int(train) if train_seeds is None else train_seeds}
     with reporting(as_json) as show:
-        plan = Plan.read(rules, game)
-        plan = plan.with_more(read_assignments(switches or []), read_choices(sweep or []))
+        plan = Plan.read(rule_flags.rules, rule_flags.game)
+        switches = read_assignments(rule_flags.switches or [])
+        plan = plan.with_more(switches, read_choices(sweep or []))
         named = reading.agents(agents)
         training = read_assignments(settings or [])
-        show(mutant_experiments.balance(plan, named, training=training, **run))
+        show(mutant_experiments.balance(plan, named, training=training, **vars(run) | study))

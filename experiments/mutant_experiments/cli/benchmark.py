@@ -19,34 +19,27 @@ def benchmark(
         list[str] | None, Option("--table", help="Only this table: 2p, 3p, 4p or 2v2. Repeatable.")
     ] = None,
     suite: Annotated[str | None, Option(help="The suite's version.", show_default="newest")] = None,
-    game: options.Game = None,
-    rules: options.RuleFile = None,
-    switches: options.Switches = None,
+    *,
+    rule_flags: options.RuleFlags,
     settings: options.Settings = None,
     games: options.Games = None,
     seed: options.Seed = None,
-    workers: options.Workers = None,
-    backend: options.Backend = None,
-    address: options.Address = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
+    run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
     """Train PPO and play it against the baselines. With --agent, score that on the fixed suite."""
     from mutant_experiments.cli import reading
 
-    run = options.for_run(workers, backend, address, out, resume)
     with reporting(as_json) as show:
         if agents:
-            fixed = {"a config": config, "--game": game, "--rules": rules, "--set": switches}
-            reading.refuse(
-                fixed | {"--with": settings, "--seed": seed}, "the suite is fixed, so --agent"
-            )
+            fixed: dict[str, object] = {"a config": config, "--game": rule_flags.game}
+            fixed |= {"--rules": rule_flags.rules, "--set": rule_flags.switches}
+            fixed |= {"--with": settings, "--seed": seed}
+            reading.refuse(fixed, "the suite is fixed, so --agent")
             named = reading.agents(agents)
-            show(mutant_experiments.suite(named, version=suite, tables=tables, games=games, **run))
+            scoring = {"version": suite, "tables": tables, "games": games}
+            show(mutant_experiments.suite(named, **vars(run) | scoring))
         else:
             reading.refuse({"--table": tables, "--suite": suite}, "without --agent, a benchmark")
-            chosen = reading.config(
-                config, game, rules, switches, settings, seed, games, "benchmark"
-            )
-            show(mutant_experiments.benchmark(chosen, **run))
+            chosen = reading.config(config, rule_flags, settings, seed, games, "benchmark")
+            show(mutant_experiments.benchmark(chosen, **vars(run)))

@@ -1,5 +1,9 @@
 """The command-line options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,45 +11,55 @@ from typer import Option
 
 CONFIG = "A config file, or a packaged config's name."
 AGENT = "A baseline, checkpoint, SB3 .zip, Python file or module:factory. NAME=... renames it."
+_SWITCH = "A rule, such as players=4 or teams=2v2. Repeatable."
+_SETTING = "A training setting, such as steps=1e6. Repeatable."
 
-Game = Annotated[str | None, Option("--game", help="mutants or wasteland.", show_default="mutants")]
-RuleFile = Annotated[
-    Path | None, Option("--rules", metavar="FILE", help="A YAML or JSON rule file.")
-]
-Switches = Annotated[
-    list[str] | None,
-    Option(
-        "--set", metavar="KEY=VALUE", help="A rule, such as players=4 or teams=2v2. Repeatable."
-    ),
-]
-Settings = Annotated[
-    list[str] | None,
-    Option(
-        "--with", metavar="KEY=VALUE", help="A training setting, such as steps=1e6. Repeatable."
-    ),
-]
+Settings = Annotated[list[str] | None, Option("--with", metavar="KEY=VALUE", help=_SETTING)]
 Games = Annotated[int | None, Option("--games", help="Games to play, rounded up to whole deals.")]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games.")]
-Workers = Annotated[int | None, Option("--workers", help="Processes.", show_default="one a core")]
-Backend = Annotated[
-    str | None, Option("--backend", help="Where to run: local or ray.", show_default="local")
-]
-Address = Annotated[
-    str | None, Option("--address", metavar="HOST:PORT", help="A Ray cluster to join.")
-]
 Out = Annotated[Path | None, Option("--out", help="A new folder.", show_default="under runs/")]
 Resume = Annotated[bool, Option("--resume", help="Go on with the interrupted run in --out.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 
-def for_run(
-    workers: int | None, backend: str | None, address: str | None, out: Path | None, resume: bool
-) -> dict[str, Any]:
+@dataclass
+class RuleFlags:
+    game: Annotated[str | None, Option(help="mutants or wasteland.", show_default="mutants")] = None
+    rules: Annotated[Path | None, Option(metavar="FILE", help="A YAML or JSON rule file.")] = None
+    switches: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help=_SWITCH)] = None
+
+
+@dataclass
+class RunFlags:
     """The keywords that every function takes which plays on workers."""
-    return {
-        "workers": workers,
-        "backend": backend,
-        "address": address,
-        "out": out,
-        "resume": resume,
-    }
+
+    workers: Annotated[int | None, Option(help="Processes.", show_default="one a core")] = None
+    backend: Annotated[
+        str | None, Option(help="Where to run: local or ray.", show_default="local")
+    ] = None
+    address: Annotated[str | None, Option(metavar="HOST:PORT", help="A Ray cluster to join.")] = (
+        None
+    )
+    out: Out = None
+    resume: Resume = False
+
+
+def spread(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer knows no groups of flags, so it is shown a dataclass's fields in the place of one."""
+    groups, parameters = {}, {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            parameters |= inspect.signature(parameter.annotation).parameters
+        else:
+            parameters[name] = parameter
+
+    def gather(**flags: Any) -> None:
+        for name, group in groups.items():
+            flags[name] = group(**{field.name: flags.pop(field.name) for field in fields(group)})
+        command(**flags)
+
+    by_name = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters.values()]
+    functools.update_wrapper(gather, command, assigned=("__name__", "__doc__"))
+    gather.__signature__ = inspect.Signature(by_name)  # type: ignore[attr-defined]
+    return gather

@@ -21,9 +21,8 @@ def play(
     hint: Annotated[
         str | None, Option(help="The agent that gives hints.", show_default="ppo or heuristic")
     ] = None,
-    game: options.Game = None,
-    rules: options.RuleFile = None,
-    switches: options.Switches = None,
+    *,
+    rule_flags: options.RuleFlags,
     seed: options.Seed = None,
     terminal: Annotated[bool, Option("--terminal", help="Play here, not in a browser.")] = False,
     port: Annotated[int, Option(help="The port on this machine.", show_default="any free one")] = 0,
@@ -36,4 +35,4 @@ def play(
         named = reading.agents(agents)
         table: dict[str, Any] = {"seat": seat, "hint": hint, "seed": seed}
         table |= {"terminal": terminal, "port": port, "browser": browser}
-        mutant_experiments.play(named, reading.rules(game, rules, switches), **table)
+        mutant_experiments.play(named, reading.rules(rule_flags), **table)

@@ -1,10 +1,10 @@
 """From flags to rules, configs and agents. Commands import this late, for a quick `--help`."""
 
-from pathlib import Path
 from typing import Any
 
 from mutant_env import InputError
 from mutant_env.protocol import GameRules
+from mutant_experiments.cli.options import RuleFlags
 from mutant_experiments.config.assignments import read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_config, recipe
@@ -21,23 +21,21 @@ def refuse(flags: dict[str, Any], subject: str) -> None:
         raise InputError(f"{subject} does not take {' or '.join(given)}")
 
 
-def rules(game: str | None, file: Path | None, switches: list[str] | None) -> GameRules:
-    plan = read_plan(file, switches or [], game)
+def rules(flags: RuleFlags) -> GameRules:
+    plan = read_plan(flags.rules, flags.switches or [], flags.game)
     return changed(plan.game, plan.rules, {})
 
 
 def config(
     source: str | None,
-    game: str | None,
-    file: Path | None,
-    switches: list[str] | None,
+    flags: RuleFlags,
     settings: list[str] | None,
     seed: int | None,
     games: int | None = None,
     purpose: str = "ppo",
 ) -> Config:
-    config = load_config(source, game) if source else None
-    plan = read_plan(file, switches or [], config.game if config else game)
+    config = load_config(source, flags.game) if source else None
+    plan = read_plan(flags.rules, flags.switches or [], config.game if config else flags.game)
     return (config or recipe(purpose, plan.game)).changed(
         rules=plan.rules,
         training=read_assignments(settings or []),

@@ -13,9 +13,8 @@ def train(
     config: Annotated[
         str | None, Argument(help=options.CONFIG, show_default="ppo-GAME, if any")
     ] = None,
-    game: options.Game = None,
-    rules: options.RuleFile = None,
-    switches: options.Switches = None,
+    *,
+    rule_flags: options.RuleFlags,
     settings: options.Settings = None,
     seed: options.Seed = None,
     out: options.Out = None,
@@ -26,5 +25,5 @@ def train(
     from mutant_experiments.cli import reading
 
     with reporting(as_json) as show:
-        chosen = reading.config(config, game, rules, switches, settings, seed)
+        chosen = reading.config(config, rule_flags, settings, seed)
         show(mutant_experiments.train(chosen, out=out, resume=resume))
