@@ -6,14 +6,8 @@ Each kind has an outline of its own, so none is told by colour alone.
 from typing import NamedTuple
 
 INK, PAPER, BACK, TRIM = "#20262b", "#f4ecd8", "#2f5d7c", "#e9b949"
-_SKIN, _SUIT, _ROT, _VIRUS, _GLASS, _BRUTE = (
-    "#e8b48a",
-    "#2f6fb0",
-    "#a79bb5",
-    "#5cc24a",
-    "#d5e6e6",
-    "#8fb84a",
-)
+_SKIN, _SUIT, _ROT = "#e8b48a", "#2f6fb0", "#a79bb5"
+_VIRUS, _GLASS, _BRUTE = "#5cc24a", "#d5e6e6", "#8fb84a"
 
 
 class Shape(NamedTuple):
@@ -90,9 +84,8 @@ def as_svg_symbols() -> str:
     symbols = []
     for name, shapes in ART.items():
         body = "".join(map(_as_svg, shapes))
-        symbols.append(
-            f'<symbol id="art-{name.replace("?", "back")}" viewBox="0 0 100 100">{body}</symbol>'
-        )
+        name = name.replace("?", "back")
+        symbols.append(f'<symbol id="art-{name}" viewBox="0 0 100 100">{body}</symbol>')
     return "\n".join(symbols)
 
 

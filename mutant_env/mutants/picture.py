@@ -45,9 +45,8 @@ def as_picture(
         corner = _GAP + column * steps[0], _TOP + row * steps[1]
         image.paste(_seat(rules, position, seat, shown), corner)
     lines = textwrap.wrap(caption or headline(position).capitalize(), width // 8, max_lines=2)
-    pen.multiline_text(
-        (width / 2, height - 32), "\n".join(lines), _TEXT, _font(16), "mm", align="center"
-    )
+    middle = width / 2, height - 32
+    pen.multiline_text(middle, "\n".join(lines), _TEXT, _font(16), "mm", align="center")
     return np.array(image)
 
 
@@ -114,12 +113,10 @@ def _art(name: str, size: int) -> Image.Image:
     for shape in ART[name]:
         points = [value * _SMOOTHING for value in shape.points]
         if shape.kind == "oval":
-            grown = [
-                value + side * width / 2 for value, side in zip(points, (-1, -1, 1, 1), strict=True)
-            ]
-            pen.ellipse(
-                grown if shape.outlined else points, shape.colour, INK, width * shape.outlined
-            )
+            left, top, right, bottom = points
+            edge = width / 2 if shape.outlined else 0
+            box = left - edge, top - edge, right + edge, bottom + edge
+            pen.ellipse(box, shape.colour, INK, width * shape.outlined)
         elif shape.kind == "line":
             pen.line(points, shape.colour, width, "curve")
         else:

@@ -16,21 +16,11 @@ from mutant_env.mutants.rules import CardCount, Rules
 from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.mutants.vat import pack_walls, unpack_walls
 from mutant_env.mutants.words import (
-    ASSIST,
     CARD_LETTERS,
-    DISCARD,
     FEV,
-    HUMAN,
-    KINDS,
-    MAKE,
     MAX_PLAYERS,
-    MIX,
     NONE,
-    OVER,
-    PATCH,
     PHASE_NAMES,
-    PLACE,
-    PUSH,
     SLOT_LETTERS,
     SLOTS,
 )
@@ -40,13 +30,13 @@ Position: TypeAlias = dict[str, Any]
 MAX_CARDS = 30_000
 
 _ASKED_WHEN = {
-    PLACE: "its hand is not empty",
-    MIX: "it has a wall",
-    PUSH: "its hand is not empty, an opponent has a wall and max_pushes is not used up",
-    ASSIST: "it is the attacker's teammate and its hand is not empty",
-    PATCH: "its own wall was beaten and its hand is not empty",
-    MAKE: "its hand is not empty and a vat of its side holds FEV",
-    DISCARD: "its hand is over the limit",
+    "place": "its hand is not empty",
+    "mix": "it has a wall",
+    "push": "its hand is not empty, an opponent has a wall and max_pushes is not used up",
+    "assist": "it is the attacker's teammate and its hand is not empty",
+    "patch": "its own wall was beaten and its hand is not empty",
+    "make": "its hand is not empty and a vat of its side holds FEV",
+    "discard": "its hand is over the limit",
 }
 
 
@@ -101,7 +91,7 @@ class _Position(Model):
 
 def write_position(rules: Rules, state: Record) -> Position:
     """The whole position, hidden cards included."""
-    over = state["phase"] == OVER
+    phase = PHASE_NAMES[state["phase"]]
     seats = state["seats"][: rules.players]
     push = None
     if state["push_card"] != NONE:
@@ -113,13 +103,13 @@ def write_position(rules: Rules, state: Record) -> Position:
     return {
         "round": int(state["round"]),
         "turn": int(state["turn"]),
-        "to_act": None if over else int(state["to_act"]),
-        "phase": PHASE_NAMES[state["phase"]],
+        "to_act": None if phase == "over" else int(state["to_act"]),
+        "phase": phase,
         "pushes": int(state["pushes"]),
         "push": push,
         "deck": _spell(state["deck"]),
         "discards": _spell(state["discards"]),
-        "winners": _leading_seats(rules, state) if over else [],
+        "winners": _leading_seats(rules, state) if phase == "over" else [],
         "seats": [
             {
                 "hand": _spell(seat["hand"]),
@@ -156,7 +146,7 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
     """A one-row array with this position's state, in which nothing is remembered."""
     given = _Position.parse(data)
     seats = given.seats if given.seats is not None else [_Seat()] * rules.players
-    phase = PHASE_NAMES.index(given.phase)
+    phase, over = PHASE_NAMES.index(given.phase), given.phase == "over"
     to_act = given.turn if given.to_act is None else given.to_act
     _check_numbers(rules, given, seats)
     deck = _remaining_deck(rules, given, seats)
@@ -167,7 +157,7 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
     _clear(rules_record(rules), states, seed)
     state = states[0]
     state["round"], state["turn"], state["pushes"] = given.round, given.turn, given.pushes
-    state["phase"], state["to_act"] = phase, NONE if phase == OVER else to_act
+    state["phase"], state["to_act"] = phase, NONE if over else to_act
     state["deck"], state["discards"] = deck, _count(given.discards)
     for record, seat in zip(state["seats"], seats, strict=False):
         record["hand"], record["fev"], record["mutants"] = _count(seat.hand), seat.fev, seat.mutants
@@ -178,20 +168,20 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
         state["push_target"] = given.push.seat
         state["push_slot"] = SLOT_LETTERS.index(given.push.slot)
         _show_pushed_card(states)
-    if phase != OVER and not _would_be_asked(rules, states, to_act, bool(seats[to_act].hand)):
+    if not over and not _would_be_asked(rules, states, to_act, bool(seats[to_act].hand)):
         raise PositionError(
             f"seat {to_act} would not be asked to {given.phase} in seat {given.turn}'s turn: "
             f"a seat is asked only {'' if given.push else 'in its own turn, '}"
-            f"when {_ASKED_WHEN[phase]}"
+            f"when {_ASKED_WHEN[given.phase]}"
         )
     return states
 
 
 def _would_be_asked(rules: Rules, states: Records, seat: int, has_cards: bool) -> bool:
     phase, attacker = int(states["phase"][0]), int(states["turn"][0])
-    if phase == ASSIST:
+    if PHASE_NAMES[phase] == "assist":
         return has_cards and seat != attacker and rules.sides[seat] == rules.sides[attacker]
-    if phase == PATCH:
+    if PHASE_NAMES[phase] == "patch":
         return has_cards and bool(seat == states["push_target"][0])
     return seat == attacker and _is_asked(rules_record(rules), states, phase)
 
@@ -243,7 +233,7 @@ def _check_push(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
     empty = seats[push.seat].walls[slot] == "-"
     if slot >= rules.walls_per_vat or (given.phase == "assist" and empty):
         raise PositionError(f"push aims at slot {push.slot} of seat {push.seat}, which has no wall")
-    if given.phase == "patch" and not (empty and CARD_LETTERS[HUMAN] in given.discards):
+    if given.phase == "patch" and not (empty and "H" in given.discards):
         raise PositionError("during patch the beaten slot is empty and its H is in the discards")
 
 
@@ -285,7 +275,7 @@ def _spell(counts: Iterable[Any]) -> str:
 
 
 def _count(cards: str) -> list[int]:
-    return [cards.count(CARD_LETTERS[card]) for card in range(KINDS)]
+    return [cards.count(letter) for letter in CARD_LETTERS]
 
 
 @compiled

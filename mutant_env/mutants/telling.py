@@ -112,10 +112,8 @@ def scenes(game: Game, reader: int | None, start: int = 0) -> Iterator[dict[str,
 
 
 def _label(kind: str, parts: dict[str, Any], seen: Position, reader: int) -> str:
-    card, whose = (
-        CARD_NAMES.get(parts.get("card", ""), ""),
-        _whose(parts.get("seat", reader), reader),
-    )
+    card = CARD_NAMES.get(parts.get("card", ""), "")
+    whose = _whose(parts.get("seat", reader), reader)
     if kind == "pass":
         return {"mix": "Leave the walls", "push": "Do not push"}.get(seen["phase"], "Pass")
     if kind == "push":

@@ -6,25 +6,14 @@ from mutant_env.wasteland.decks import spoken
 from mutant_env.wasteland.derived import WINNING_XP
 from mutant_env.wasteland.measures import ENDINGS
 from mutant_env.wasteland.position import HIDDEN, Position
-from mutant_env.wasteland.words import BOARD_SIZE, CHIP_SOURCES, START_SQUARES, TILE_SIZE
+from mutant_env.wasteland.words import (
+    BOARD_SIZE,
+    CHIP_SOURCES,
+    SITE_MARKS,
+    START_SQUARES,
+    TILE_SIZE,
+)
 
-SITE_MARKS = {
-    "cache": "$",
-    "lock": "L",
-    "strongroom": "S",
-    "computer": "C",
-    "trader": "T",
-    "doctor": "+",
-    "casino": "%",
-    "quest": "Q",
-    "gizmo": "Z",
-    "recruit": "R",
-    "harris": "A",
-    "bunker": "B",
-    "barracks": "E",
-    "ghoul_camp": "G",
-    "vat": "V",
-}
 MOB_MARKS = {"token": "?", "guard": "g", "horrigan": "H", "wesker": "W", "master": "M"}
 _TERRAIN_MARKS = {"water": "~", "swamp": "#"}
 _LEGEND = (

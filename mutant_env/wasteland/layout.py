@@ -76,6 +76,8 @@ BLOCKS = (
     Block("tiles", range(TILES_ACROSS**2), _each(LANDS, 1), "Row by row; zeros while hidden"),
     Block("window", PLANES, _each(range(WINDOW**2), 2), "15 × 15 squares round the centre"),
 )
+# Those with a row for each seat, from `sheets` to `quest`.
+SEAT_BLOCKS = tuple(block for block in BLOCKS if block.rows is _SEATS)
 TOPS: Floats = np.array([t for b in BLOCKS for _ in b.rows for t in b.fields.values()], np.float32)
 SIZE = len(TOPS)
 _ENDS = list(itertools.accumulate(len(block.rows) * len(block.fields) for block in BLOCKS))

@@ -11,9 +11,15 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from mutant_env.arrays import Pixels
 from mutant_env.wasteland.decks import spoken
-from mutant_env.wasteland.drawing import MOB_MARKS, SITE_MARKS, headline, sheet
+from mutant_env.wasteland.drawing import MOB_MARKS, headline, sheet
 from mutant_env.wasteland.position import HIDDEN, Position
-from mutant_env.wasteland.words import BOARD_SIZE, CHIP_SOURCES, START_SQUARES, TILE_SIZE
+from mutant_env.wasteland.words import (
+    BOARD_SIZE,
+    CHIP_SOURCES,
+    SITE_MARKS,
+    START_SQUARES,
+    TILE_SIZE,
+)
 
 _BACK, _PANEL, _TEXT, _FAINT, _INK = "#141b20", "#202b33", "#f1f0ea", "#a9b6bf", "#101418"
 _FOG, _GOLD, _HOSTILE, _NEUTRAL = "#1b242b", "#ffd84d", "#b3261e", "#59636b"
@@ -66,9 +72,8 @@ def _draw_tile(image: Image.Image, tile: dict[str, Any]) -> None:
         _stamp(image, _corner(site["at"]), _site(site["name"]))
     if not tile["revealed"]:
         box = x, y, x + side - 1, y + side - 1
-        image.paste(
-            Image.blend(image.crop(box), Image.new("RGB", (side - 1,) * 2, _FOG), 0.72), box
-        )
+        fog = Image.new("RGB", (side - 1,) * 2, _FOG)
+        image.paste(Image.blend(image.crop(box), fog, 0.72), box)
     if tile["land"] not in (HIDDEN, "start"):
         ink = _INK if tile["revealed"] else _FAINT
         _write(image, (x + 3, y + 1), spoken(tile["land"]), 11, ink)
@@ -79,10 +84,8 @@ def _marks(position: Position) -> list[tuple[Sequence[int], Image.Image]]:
     marks += [(trap["at"], _trap(trap["owner"])) for trap in position["traps"]]
     marks += [(heap["at"], _mark("*", _GOLD, _INK, "square")) for heap in position["dropped"]]
     for mob in position["mobs"]:
-        letter, colour = (
-            MOB_MARKS.get(mob["kind"], "m"),
-            _HOSTILE if mob["hostile_to"] else _NEUTRAL,
-        )
+        letter = MOB_MARKS.get(mob["kind"], "m")
+        colour = _HOSTILE if mob["hostile_to"] else _NEUTRAL
         marks.append((mob["at"], _mark(letter, colour, _TEXT, ringed=mob["has_chip"])))
     for seat, hero in enumerate(position["heroes"]):
         marks += [(each["at"], _mark("c", _SEATS[seat], _INK)) for each in hero["companions"]]
@@ -102,9 +105,8 @@ def _draw_sheet(image: Image.Image, position: Position, seat: int, top: int) -> 
     lines = [part for line in sheet(hero) for part in textwrap.wrap(line, 48)]
     lines = lines if len(lines) <= 7 else [*lines[:6], f"{lines[6][:44]} ..."]
     for number, line in enumerate(lines):
-        _write(
-            image, (left + 12, top + 35 + 16 * number), line, 13, _FAINT if number > 1 else _TEXT
-        )
+        ink = _FAINT if number > 1 else _TEXT
+        _write(image, (left + 12, top + 35 + 16 * number), line, 13, ink)
 
 
 @functools.cache
@@ -149,9 +151,8 @@ def _mark(
     image = Image.new("RGBA", (side, side), (*ImageColor.getrgb(_INK), 0))
     pen = ImageDraw.Draw(image)
     if shape == "round":
-        pen.ellipse(
-            (0, 0, side - 1, side - 1), fill, _GOLD if ringed else _INK, line * (1 + ringed)
-        )
+        outline = _GOLD if ringed else _INK
+        pen.ellipse((0, 0, side - 1, side - 1), fill, outline, line * (1 + ringed))
     elif shape == "square":
         pen.rounded_rectangle((line, line, side - line, side - line), 2 * line, fill)
     else:

@@ -7,22 +7,12 @@ from collections.abc import Iterator
 from mutant_env.protocol import NOBODY
 from mutant_env.wasteland.combat import attack_of
 from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Hero, Mob
-from mutant_env.wasteland.layout import QUESTS
-from mutant_env.wasteland.records import Sheet, Sighting
-from mutant_env.wasteland.words import (
-    ATTRIBUTES,
-    BOOSTS,
-    BROKEN_CHIP,
-    FACTIONS,
-    KEY,
-    MAX_PLAYERS,
-    SKILLS,
-)
+from mutant_env.wasteland.layout import QUESTS, SEAT_BLOCKS
+from mutant_env.wasteland.records import Sighting
+from mutant_env.wasteland.words import BOOSTS, BROKEN_CHIP, FACTIONS, KEY, MAX_PLAYERS
 from mutant_env.wasteland.world import World
 
-_EMPTY_SEAT = tuple(
-    bytes(len(fields)) for fields in (Sheet._fields, ATTRIBUTES, SKILLS, BOOSTS, FACTIONS, QUESTS)
-)
+_EMPTY_SEAT = tuple(bytes(len(block.fields)) for block in SEAT_BLOCKS)
 _FACTIONS = {own: bytes(name == own for name in FACTIONS) for own in ("", *FACTIONS)}
 _QUESTS = {own: bytes(name == own for name in QUESTS) for own in ("", *QUESTS)}
 _NO_BOOSTS = bytes(len(BOOSTS))

@@ -51,23 +51,25 @@ LANDS = (
     "enclave",
     "horrigan",
 )
-SITES = (
-    "cache",
-    "lock",
-    "strongroom",
-    "computer",
-    "trader",
-    "doctor",
-    "casino",
-    "quest",
-    "gizmo",
-    "recruit",
-    "harris",
-    "bunker",
-    "barracks",
-    "ghoul_camp",
-    "vat",
-)
+# Each kind of site, with its mark on a map.
+SITE_MARKS = {
+    "cache": "$",
+    "lock": "L",
+    "strongroom": "S",
+    "computer": "C",
+    "trader": "T",
+    "doctor": "+",
+    "casino": "%",
+    "quest": "Q",
+    "gizmo": "Z",
+    "recruit": "R",
+    "harris": "A",
+    "bunker": "B",
+    "barracks": "E",
+    "ghoul_camp": "G",
+    "vat": "V",
+}
+SITES = tuple(SITE_MARKS)
 FACTIONS = ("brotherhood", "enclave", "ghoul", "super_mutant")
 BOSSES = ("horrigan", "wesker", "master")
 DEEDS = ("kill", "cache", "lock", "hack", "disarm", "reveal")

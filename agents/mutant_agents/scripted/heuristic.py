@@ -151,13 +151,11 @@ def _score_place(
             bonus += weights.gift[card]
     cards, count, best = together(hand, walls), size(walls), -math.inf
     for humans in range(min(cards[HUMAN], count) + 1):
-        for ghouls in range(
-            max(count - humans - cards[FEV], 0), min(cards[GHOUL], count - humans) + 1
-        ):
-            mixed = humans, ghouls, count - humans - ghouls
-            best = max(
-                best, _value_after_mix(rules, weights, now, side, without(cards, mixed), mixed)
-            )
+        rest = count - humans
+        for ghouls in range(max(rest - cards[FEV], 0), min(cards[GHOUL], rest) + 1):
+            mixed = humans, ghouls, rest - ghouls
+            kept = without(cards, mixed)
+            best = max(best, _value_after_mix(rules, weights, now, side, kept, mixed))
     return best + bonus
 
 
@@ -255,9 +253,8 @@ def _score_assist(
 ) -> float:
     offset, slot = wall_under_attack(rules, observation)
     view, pushed = seat_view(observation, offset), table_view(observation).push_card
-    chances = _wall_chances(
-        view, slot, guess_wall(rules, weights, view, unseen_cards(rules, observation))
-    )
+    guess = guess_wall(rules, weights, view, unseen_cards(rules, observation))
+    chances = _wall_chances(view, slot, guess)
     theirs = 0.0
     for other in range(KINDS):
         theirs += pushed[other] * chances[prey_of(other)]

@@ -43,9 +43,8 @@ def value_at_turn_end(
         return WIN
     fev = 0 if rules.make_uses_all_fev else side.fev - 1
     after = Side(side.missing, fev, side.mutants_needed - 1)
-    return float(
-        weights.mutant + value_of(rules, weights, after, add(hand, HUMAN, -1), walls, threats)
-    )
+    value = value_of(rules, weights, after, add(hand, HUMAN, -1), walls, threats)
+    return float(weights.mutant + value)
 
 
 @helper

@@ -10,8 +10,7 @@ from mutant_agents.search.sampler import check_possible
 from mutant_agents.search.simulation import Workspace
 from mutant_agents.search.tree import ENTRY, tree_size
 from mutant_env import CheckedAgent, Rules
-from mutant_env.arrays import Floats, Ints, Masks, Records
-from mutant_env.compiling import compiled
+from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.errors import whole_number
 from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.mutants.words import KINDS
@@ -59,16 +58,8 @@ class Search(CheckedAgent):
         record, (space, race) = rules_record(rules), self._buffers()
         # One call a row, so that Ctrl-C is heard.
         for row in open_rows:
-            actions[row] = _search(
-                record,
-                self._weights,
-                self._tuning,
-                space,
-                race,
-                observations[row],
-                masks[row],
-                seeds[row],
-            )
+            decision = observations[row], masks[row], seeds[row]
+            actions[row] = search(record, self._weights, self._tuning, space, race, *decision)
         return actions
 
     def _buffers(self) -> tuple[Workspace, Race]:
@@ -92,17 +83,3 @@ class Search(CheckedAgent):
             squares=np.empty((actions, actions)),
         )
         return space, race
-
-
-@compiled
-def _search(
-    rules: Records,
-    weights: Records,
-    tuning: Records,
-    space: Workspace,
-    race: Race,
-    observation: Floats,
-    mask: Masks,
-    seed: int,
-) -> int:
-    return search(rules[0], weights[0], tuning[0], space, race, observation, mask, seed)

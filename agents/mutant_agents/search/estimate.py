@@ -81,15 +81,8 @@ def win_share(rules: Record, state: Record, seat: int, features: Doubles) -> flo
 def fill_features(rules: Record, state: Record, seat: int, features: Doubles) -> int:
     """Describe the seat's side, and return how many mutants it still needs."""
     needed = max(rules.goal[seat] - side_score(rules, state, seat), 1)
-    missing, loaded, humans, fev, fev_in_hand, cards, on_turn = (
-        rules.walls_per_vat,
-        0,
-        0,
-        0,
-        0,
-        0,
-        0,
-    )
+    missing = rules.walls_per_vat
+    loaded = humans = fev = fev_in_hand = cards = on_turn = 0
     for other in range(rules.players):
         if rules.side[other] == rules.side[seat]:
             player = state.seats[other]
@@ -102,11 +95,8 @@ def fill_features(rules: Record, state: Record, seat: int, features: Doubles) ->
             on_turn += other == state.turn
     can_make = humans > 0 and (loaded > 0 or (missing == 0 and fev_in_hand > 0))
     features[0], features[1], features[2] = 1, missing, min(cards, 2)
-    features[3], features[4], features[5] = (
-        min(loaded, needed, 3),
-        humans > 0,
-        min(humans, needed, 3),
-    )
+    features[3] = min(loaded, needed, 3)
+    features[4], features[5] = humans > 0, min(humans, needed, 3)
     features[6], features[7] = fev_in_hand > 0 and loaded < needed, min(fev + loaded, needed, 3)
     features[8], features[9], features[10] = on_turn, can_make, can_make and on_turn > 0
     return int(needed)

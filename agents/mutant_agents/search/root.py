@@ -21,8 +21,8 @@ from mutant_agents.search.simulation import (
 )
 from mutant_agents.search.tree import handicap
 from mutant_agents.search.worlds import deal_unseen, recall
-from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record
-from mutant_env.compiling import helper
+from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
+from mutant_env.compiling import compiled, helper
 from mutant_env.mutants.moves import KIND_OF, SLOT_OF
 from mutant_env.mutants.words import PUSH, SLOTS
 from mutant_env.streams import below, branch
@@ -42,18 +42,20 @@ class Race(NamedTuple):
     squares: Doubles
 
 
-@helper
+@compiled
 def search(
-    rules: Record,
-    weights: Record,
-    tuning: Record,
+    rule_rows: Records,
+    weight_rows: Records,
+    tuning_rows: Records,
     space: Workspace,
     race: Race,
     observation: Floats,
     mask: Masks,
     seed: int,
 ) -> int:
-    count = _enter_moves(rules, weights, tuning, space, race, observation, mask, seed)
+    rules, weights, tuning = rule_rows[0], weight_rows[0], tuning_rows[0]
+    habit = choose_by_value(rules, weights, observation, mask, seed, space.scores)
+    count = _enter_moves(tuning, space, race, observation, mask, habit)
     recall(rules, observation, space.states[KNOWN])
     fill_odds(rules, observation, space.odds)
     if count > 1:
@@ -67,9 +69,8 @@ def search(
         deal_unseen(rules, observation, space.odds, world, space.states[WORLD])
         for move in range(count):
             if race.running[move]:
-                race.latest[move] = simulate(
-                    rules, weights, tuning, space, race.actions[move], world
-                )
+                action = race.actions[move]
+                race.latest[move] = simulate(rules, weights, tuning, space, action, world)
         _add_results(race, count)
         worlds, budget = worlds + 1, budget - running
         if worlds % _WORLDS_BETWEEN_CUTS == 0 or running > budget:
@@ -79,17 +80,9 @@ def search(
 
 @helper
 def _enter_moves(
-    rules: Record,
-    weights: Record,
-    tuning: Record,
-    space: Workspace,
-    race: Race,
-    observation: Floats,
-    mask: Masks,
-    seed: int,
+    tuning: Record, space: Workspace, race: Race, observation: Floats, mask: Masks, habit: int
 ) -> int:
     """Enter each distinct move, the heuristic's own first, and return how many there are."""
-    habit = choose_by_value(rules, weights, observation, mask, seed, space.scores)
     for action in range(len(mask)):
         space.mask[action] = mask[action]
     habit = merge_twins(observation, space.mask, space.scores, habit)
@@ -126,9 +119,8 @@ def _cut(tuning: Record, race: Race, count: int, leader: int, worlds: int) -> tu
     for move in range(count):
         if race.running[move] and move != leader:
             lead, doubt = _lead(tuning, race, move, leader, worlds)
-            race.running[move] = lead + tuning.confidence * doubt > tuning.trifle / math.sqrt(
-                tuning.simulations
-            )
+            trifle = tuning.trifle / math.sqrt(tuning.simulations)
+            race.running[move] = lead + tuning.confidence * doubt > trifle
         running += race.running[move]
     return leader, running
 

@@ -40,10 +40,8 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
 def check_possible(rules: Rules, observations: Floats, masks: Masks | None = None) -> None:
     """Refuse rows that no game under these rules could show, or show with these masks."""
     odds, states = np.ones((rules.players, 2, KINDS)), np.zeros(len(observations), STATE)
-    echoes, their_masks = (
-        np.empty_like(observations),
-        np.zeros((len(states), rules.action_count), np.int8),
-    )
+    echoes = np.empty_like(observations)
+    their_masks = np.zeros((len(states), rules.action_count), np.int8)
     playable = np.empty(len(states), np.bool_)
     _echo(rules_record(rules), observations, odds, states, echoes, their_masks, playable)
     possible = playable & (echoes == observations).all(axis=1)

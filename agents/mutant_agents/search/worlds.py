@@ -42,9 +42,8 @@ def recall(rules: Record, observation: Floats, state: Record) -> None:
         state.deck[card] = max(unseen[card], 0)
         state.discards[card] = int(table.discards[card] * rules.deck[card] + 0.5)
     for offset in range(rules.players):
-        _recall_seat(
-            state, observer, seat_at(rules, observer, offset), seat_view(observation, offset)
-        )
+        seat = seat_at(rules, observer, offset)
+        _recall_seat(state, observer, seat, seat_view(observation, offset))
 
 
 @helper
@@ -61,20 +60,15 @@ def deal_unseen(
         for card in range(KINDS):
             for _ in range(player.shown_cards[card] - hand_of(view)[card] - walls_of(view)[card]):
                 stream += STRIDE
-                _place(
-                    state,
-                    player,
-                    card,
-                    _pick_place(player, view, odds[offset], card, scramble(stream)),
-                )
+                slot = _pick_place(player, view, odds[offset], card, scramble(stream))
+                _place(state, player, card, slot)
     for offset in range(1, rules.players):
         view, player = seat_view(observation, offset), state.seats[seat_at(rules, observer, offset)]
         for slot in range(SLOTS):
             if view.filled[slot] and wall_at(player, slot) == NONE:
                 stream += STRIDE
-                _place(
-                    state, player, _pick_card(state, odds[offset, IN_WALL], scramble(stream)), slot
-                )
+                card = _pick_card(state, odds[offset, IN_WALL], scramble(stream))
+                _place(state, player, card, slot)
         for _ in range(int(view.hand_size) - total(player.hand)):
             stream += STRIDE
             _place(state, player, _pick_card(state, odds[offset, IN_HAND], scramble(stream)), NONE)
@@ -97,10 +91,8 @@ def _recall_seat(state: Record, observer: int, seat: int, view: Record) -> None:
     if view.ally and seat != observer:
         player.laid = (_flags(view.known) & ~player.shown) << FLAGS_A_SEAT * observer
     for card in range(KINDS):
-        player.hand[card], player.shown_cards[card] = (
-            int(view.hand[card]),
-            int(view.shown_cards[card]),
-        )
+        player.hand[card] = int(view.hand[card])
+        player.shown_cards[card] = int(view.shown_cards[card])
     for slot in range(SLOTS):
         set_wall(player, slot, _index(view.face[slot]))
 

@@ -153,9 +153,8 @@ def _do_business(now: Situation, goal: Goal) -> str | None:
     free = any(map(now.at, ("cache", "lock", "strongroom", "computer", "recruit")))
     wanted = (goal.deed == "use" and now.at(goal.place)) or (now.at("doctor") and needs_doctor(now))
     if (free or wanted) and now.can("site"):
-        return now.first_legal(
-            *(_dose(now, "mentats", "checks") if now.at("strongroom") else ()), "site"
-        )
+        doses = _dose(now, "mentats", "checks") if now.at("strongroom") else []
+        return now.first_legal(*doses, "site")
     return None
 
 

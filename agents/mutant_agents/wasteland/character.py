@@ -2,10 +2,9 @@
 
 import collections
 
-from mutant_env.wasteland import Rules, derived
+from mutant_env.wasteland import Rules, Seen, derived
 from mutant_env.wasteland.checks import BEST_ODDS
 from mutant_env.wasteland.factions import HOLY_GRENADE
-from mutant_env.wasteland.layout import Seen
 
 # From this skill on, a hero counts as good at something.
 GOOD_AT = 5

@@ -13,20 +13,15 @@ TYPICAL_MOB = Sighting(hp=7, armour=2, range=2, hits=5, damage=2, xp=3, has_loot
 def risk(now: Situation, enemy: Sighting) -> float:
     """The damage that killing it would cost, as a share of what the hero can take."""
     kit, enemy = now.kit, TYPICAL_MOB if enemy.token else enemy
-    toughness, weapons = enemy.hp + enemy.armour, [now.hero.items[name] for name in kit.weapons]
-    firepower = kit.firepower(kit.weapon)
-    in_store = sum(
-        kit.blow(w) * kit.uses_left(n) for w, n in zip(weapons, kit.weapons, strict=True)
-    )
+    toughness, firepower = enemy.hp + enemy.armour, kit.firepower(kit.weapon)
+    in_store = sum(kit.blow(now.hero.items[name]) * kit.uses_left(name) for name in kit.weapons)
     if in_store < toughness:
-        firepower = min(
-            firepower, kit.firepower(now.hero.content.fists) + firepower * in_store / toughness / 2
-        )
+        fists = kit.firepower(now.hero.content.fists)
+        firepower = min(firepower, fists + firepower * in_store / toughness / 2)
     firepower += harm(now.hero.content.mobs["companion"]) * now.me.companions
     turns = math.ceil(toughness / max(firepower, 0.1)) - 0.5
-    healing = 4 * now.hero.pack.get("stimpak", 0) + now.me.max_hp / 2 * now.hero.pack.get(
-        "super_stimpak", 0
-    )
+    healing: float = 4 * now.hero.pack.get("stimpak", 0)
+    healing += now.me.max_hp / 2 * now.hero.pack.get("super_stimpak", 0)
     return turns * harm(enemy) / (now.me.hp + now.me.armour + healing)
 
 

@@ -45,9 +45,8 @@ def _chips(now: Situation) -> Iterator[Goal]:
     yield Goal("dropped", _A_CHIP / 2, "")
     if (carrier := now.seen.bearing("carrier")).known:
         (east, south), x, y = carrier.offset, now.table.x, now.table.y
-        head_start = distance((x + east, y + south), START_SQUARES[-1]) - distance(
-            (x, y), START_SQUARES[-1]
-        )
+        home = START_SQUARES[-1]
+        head_start = distance((x + east, y + south), home) - distance((x, y), home)
         if carrier.distance <= now.table.ap or head_start > 0:
             thieving = now.hero.chance("steal", now.rules.rival_penalty + hard) >= 0.3
             tried = "steal" in now.seen.counts("tried")
@@ -70,10 +69,8 @@ def _bosses(now: Situation) -> Iterator[Goal]:
         if not (boss := now.seen.sighting(name)).has_chip:
             continue
         if not boss.hostile:
-            price = chip_price(now, name)
-            affordable = now.hero.caps >= (
-                price // 2 if now.hero.chance("barter") >= 0.2 else price
-            )
+            haggles = now.hero.chance("barter") >= 0.2
+            affordable = now.hero.caps >= chip_price(now, name) // (2 if haggles else 1)
             if affordable and (name == "horrigan" or now.me.karma > 0):
                 yield Goal(name, 1.5 * _A_CHIP, "buy")
             if (chance := now.hero.chance("steal", hard)) >= 0.3:
@@ -82,11 +79,8 @@ def _bosses(now: Situation) -> Iterator[Goal]:
             yield Goal(name, _A_CHIP, "attack")
     if (master := now.seen.sighting("master")).hp and not now.me.dealt_with_master:
         chip = _A_CHIP / 2 if "gizmo" not in now.hero.spent and now.leaning < 0 else 0
-        if (
-            now.quest == "gizmo"
-            and not master.hostile
-            and (chance := now.hero.chance("speech", hard))
-        ):
+        may_talk = now.quest == "gizmo" and not master.hostile
+        if may_talk and (chance := now.hero.chance("speech", hard)):
             yield Goal("master", 2 * chip * chance, "talk")
         if risk(now, master) < (BOLD_RISK if chip else SAFE_RISK):
             yield Goal("master", master.xp + chip, "attack")
@@ -100,9 +94,8 @@ def _errands(now: Situation) -> Iterator[Goal]:
         return _A_DEED * (now.quest == deed)
 
     yield Goal("cache", find + quest("cache"))
-    yield Goal(
-        "lock", (rules.lock_xp + find + quest("lock")) * _patience(now.hero.chance("lockpick"))
-    )
+    worth = rules.lock_xp + find + quest("lock")
+    yield Goal("lock", worth * _patience(now.hero.chance("lockpick")))
     worth = rules.computer_xp + 3 + 6 * now.me.keys + quest("hack")
     yield Goal("computer", worth * _patience(now.hero.chance("hacking")))
     yield Goal("frontier", 4 + quest("reveal") + 4 * now.hero.keeps_grenade, "")

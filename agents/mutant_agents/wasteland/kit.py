@@ -80,10 +80,8 @@ class Kit:
             copies = hero.pack.get(name, 0) - held
             return 0 if copies else sum(self._worth_of_help(*pair) for pair in item.helps.items())
         worth, wanted = _SUPPLIES.get(name, (0, 0))
-        if (
-            name == "mentats"
-            and max(hero.skills[s] for s in ("steal", "lockpick", "speech")) > GOOD_AT
-        ):
+        dosed_skills = ("steal", "lockpick", "speech")
+        if name == "mentats" and max(hero.skills[s] for s in dosed_skills) > GOOD_AT:
             worth *= 3
         return worth if hero.pack.get(name, 0) - held < wanted else 0
 
@@ -134,11 +132,8 @@ class Kit:
         if self.hero.gear.get(skill, 0) > bonus:
             return 0
         good = self.hero.skills[skill] >= GOOD_AT
-        return (
-            bonus
-            * {"steal": 250, "lockpick": 150, "hacking": 80, "repair": 60}.get(skill, 0)
-            * (1 if good else 0.3)
-        )
+        a_point = {"steal": 250, "lockpick": 150, "hacking": 80, "repair": 60}.get(skill, 0)
+        return bonus * a_point * (1 if good else 0.3)
 
     def _points_left(self, name: str | None) -> int:
         return self.hero.items[name].points - self.hero.wear.get(name, 0) if name else 0

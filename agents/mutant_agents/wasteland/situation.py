@@ -5,8 +5,7 @@ from typing import NamedTuple
 from mutant_agents.wasteland.character import GOOD_AT
 from mutant_agents.wasteland.kit import Kit
 from mutant_env.arrays import Masks
-from mutant_env.wasteland import derived
-from mutant_env.wasteland.layout import Seen
+from mutant_env.wasteland import Seen, derived
 from mutant_env.wasteland.moves import ACTIONS
 from mutant_env.wasteland.records import Sighting
 from mutant_env.wasteland.words import TARGETS

@@ -43,10 +43,8 @@ def _cost(now: Situation, east: int, south: int) -> float:
     near = now.seen.near
     if near("closed", east, south) == _OFF_THE_BOARD:
         return _DEADLY
-    terrain, figure = (
-        _TERRAINS[near("terrain", east, south)],
-        0.5 * bool(near("figure", east, south)),
-    )
+    terrain = _TERRAINS[near("terrain", east, south)]
+    figure = 0.5 * bool(near("figure", east, south))
     if not terrain.rads or now.table.companion_acts:
         return terrain.ap + figure
     if terrain.rads > now.spare_rads:

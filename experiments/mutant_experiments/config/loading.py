@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mutant_env import InputError
-from mutant_env.errors import suggest
+from mutant_env.errors import InputError, suggest
 from mutant_env.files import read_data
 from mutant_env.games import DEFAULT_GAME, changes, rules_for
 from mutant_env.model import lower_case, plain_keys

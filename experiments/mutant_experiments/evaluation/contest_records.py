@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 import pydantic
 from pydantic import Field
 
-from mutant_env import InputError
 from mutant_env.deals import MAX_SEED
+from mutant_env.errors import InputError, whole_number
 from mutant_env.files import MAX_VALUE_LENGTH, read_json, write_json
 from mutant_env.games import changes, rules_for
 from mutant_env.model import Model, Whole
@@ -65,7 +65,18 @@ def write_contests(folder: Path, contests: Sequence[Contest]) -> None:
     write_json(folder / FILE, [_describe(folder, contest).model_dump() for contest in contests])
 
 
-def read_contests(folder: Path) -> list[ContestRecord]:
+def contest_of_game(folder: Path, number: int) -> tuple[ContestRecord, int]:
+    """The contest that holds a game of games.csv, and the game's number within it."""
+    contests = _read_contests(folder)
+    left = whole_number("the game's number", number, 0, sum(c.schedule.games for c in contests) - 1)
+    for contest in contests:
+        if left < contest.schedule.games:
+            break
+        left -= contest.schedule.games
+    return contest, left
+
+
+def _read_contests(folder: Path) -> list[ContestRecord]:
     try:
         if not isinstance(contests := read_json(folder / FILE), list) or not contests:
             raise InputError(f"{FILE} lists no contests")

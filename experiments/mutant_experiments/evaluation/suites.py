@@ -135,19 +135,17 @@ def _seat_all(
         by_table, refusals = {}, []
         pattern = str(spec) if isinstance(spec, str | os.PathLike) and TABLE in str(spec) else None
         for table, rules in tables.items():
+            agent = pattern.replace(TABLE, table) if pattern else spec
             try:
-                (by_table[table],) = enter(
-                    [pattern.replace(TABLE, table) if pattern else spec], rules
-                )
+                (by_table[table],) = enter([agent], rules)
             except OtherSpacesError as error:
                 refusals.append(error)
         if not by_table:
             raise refusals[0]
         first = next(iter(by_table.values()))
         name = unused_name(label or pattern or first.name, [other.name for other, _ in seated])
-        seated.append(
-            (dataclasses.replace(first, name=name, source=pattern or first.source), by_table)
-        )
+        reported = dataclasses.replace(first, name=name, source=pattern or first.source)
+        seated.append((reported, by_table))
     if not seated:
         raise InputError("name at least one agent")
     return seated

@@ -98,9 +98,8 @@ def _draw_cells(
     for row, column in np.argwhere(~np.isnan(shares)).tolist():
         share = shares[row, column]
         ink = "white" if abs(scale(share) - 0.5) > 0.3 else "black"
-        axes.text(
-            column + 0.5, row + 0.5, f"{100 * share:{form}}", ha="center", va="center", color=ink
-        )
+        text = f"{100 * share:{form}}"
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink)
     across, down = ([_label(name) for name in names] for names in (plot.columns, plot.rows))
     axes.set_xticks(np.arange(len(across)) + 0.5, across, rotation=35, ha="right")
     axes.set_yticks(np.arange(len(down)) + 0.5, down)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from mutant_env import InputError
 from mutant_experiments.runs.folders import read_run
-from mutant_experiments.runs.spreadsheets import columns_of, from_text
+from mutant_experiments.runs.spreadsheets import from_text, reading
 
 # These hold names, which stay text even if they look like "007" or "NA".
 _TEXT = re.compile(
@@ -50,8 +50,8 @@ def load_run(folder: str | Path) -> Run:
 
 
 def _read(path: Path) -> pd.DataFrame:
-    columns = columns_of(path)
-    texts = [name for name in columns if _TEXT.fullmatch(name)]
+    with reading(path) as (columns, _):
+        texts = [name for name in columns if _TEXT.fullmatch(name)]
     blanks = {name: [""] for name in columns if name not in texts}
     types = dict.fromkeys(texts, str)
     try:

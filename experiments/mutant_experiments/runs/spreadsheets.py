@@ -31,11 +31,6 @@ def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     write_file(path, "\n".join(lines) + "\n")
 
 
-def columns_of(path: Path) -> list[str]:
-    with reading(path) as (columns, _):
-        return columns
-
-
 @contextlib.contextmanager
 def reading(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
     try:

@@ -32,14 +32,11 @@ class Cell:
 
     def contests(self, seed: int, pool: range) -> list[Contest]:
         """Seatings get deals of their own, so that their errors are independent."""
-        return [
-            Contest(
-                rules, SelfPlay(rules.sides, 1, self.games, (seed + turn) % MAX_SEED, pool), [a]
-            )
-            for turn, ((rules, _), a) in enumerate(
-                zip(seatings(self.variant.rules), self.agents, strict=True)
-            )
-        ]
+        contests = []
+        for turn, (rules, _) in enumerate(seatings(self.variant.rules)):
+            schedule = SelfPlay(rules.sides, 1, self.games, (seed + turn) % MAX_SEED, pool)
+            contests.append(Contest(rules, schedule, [self.agents[turn]]))
+        return contests
 
     def with_games(self, games: int) -> Self:
         return dataclasses.replace(self, games=games)

@@ -146,10 +146,8 @@ class Findings:
         before, found = self.printed_for(finding), {}
         for old in before.judged if before else []:
             if (new := finding.levels.get(old.name)) in finding.judged and new:
-                found[old.name] = {
-                    "first_seat": difference(new.fairness.distances[0], old.fairness.distances[0])
-                } | {
-                    name: difference(new.measures[name], old.measures[name])
-                    for name in ("rounds", "shared_wins")
-                }
+                edge = difference(new.fairness.distances[0], old.fairness.distances[0])
+                found[old.name] = {"first_seat": edge}
+                for name in ("rounds", "shared_wins"):
+                    found[old.name][name] = difference(new.measures[name], old.measures[name])
         return found

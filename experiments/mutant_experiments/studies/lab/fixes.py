@@ -34,9 +34,8 @@ class Fix:
         findings = Finding.each(variants, bench.study(cells, precision))
         fresh = [dataclasses.replace(c, finding=f) for c, f in zip(chosen, findings, strict=True)]
         fresh = search.with_skill(fresh, "study", EVALUATION)
-        return cls(
-            bench.folder, name, bench.seed, tolerance, screened, shortlist, fresh[0], fresh[-1]
-        )
+        before, best = fresh[0], fresh[-1]
+        return cls(bench.folder, name, bench.seed, tolerance, screened, shortlist, before, best)
 
     @property
     def bound(self) -> float:

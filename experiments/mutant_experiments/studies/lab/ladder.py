@@ -1,17 +1,15 @@
 """The skill levels of a study, and the agents that stand for them under each set of rules."""
 
-import contextlib
 import dataclasses
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from mutant_agents import OtherRulesWarning, baselines
-from mutant_env import InputError
 from mutant_env.deals import MAX_SEED
-from mutant_env.errors import OtherSpacesError
+from mutant_env.errors import InputError, OtherSpacesError
 from mutant_env.games import changes, printed
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
@@ -83,20 +81,12 @@ class Ladder:
     def _cell(self, variant: Variant, spec: Any) -> Cell:
         (first, _), *others = seatings(variant.rules)
         agents = enter([spec], first)
-        with _other_rules_allowed():
+        # A table of uneven teams is the same game whoever starts.
+        with warnings.catch_warnings(action="ignore", category=OtherRulesWarning):
             agents += [enter([spec], rules)[0] for rules, _ in others]
         slow = baselines.is_slow(agents[0].source)
-        return Cell(
-            variant, agents[0].name, agents, self.search_games if slow else self.games, slow
-        )
-
-
-@contextlib.contextmanager
-def _other_rules_allowed() -> Iterator[None]:
-    """A table of uneven teams is the same game whoever starts."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", OtherRulesWarning)
-        yield
+        games = self.search_games if slow else self.games
+        return Cell(variant, agents[0].name, agents, games, slow)
 
 
 def _training_config(rules: GameRules, training: Mapping[str, Any]) -> Config:

@@ -37,10 +37,8 @@ def role_sections(finding: Finding) -> list[Section]:
         rows = [[value, *(_cell(each, value) for each in levels)] for value in found.rates]
         estimates = {value: rate.estimate for value, rate in found.rates.items()}
         plot = Intervals(role.name, f"Win rate with {top.name}", found.fair_share, estimates)
-        table, notes = (
-            Table(["% of wins", *finding.levels], rows),
-            [role.caveat] * bool(role.caveat),
-        )
+        table = Table(["% of wins", *finding.levels], rows)
+        notes = [role.caveat] * bool(role.caveat)
         sections.append(Section(role.heading, table, [plot], notes, _METHOD))
     return sections
 
@@ -70,8 +68,8 @@ def _swept(study: Findings, role: Role) -> Section | None:
     return Section(role.heading, table, [plot], method=method) if found else None
 
 
-def _cell(comparison: RoleRates | None, value: str) -> str:
-    return with_margin(comparison.rates.get(value) if comparison else None)
+def _cell(found: RoleRates | None, value: str) -> str:
+    return with_margin(found.rates.get(value) if found else None)
 
 
 def _judgement(found: RoleRates) -> str:

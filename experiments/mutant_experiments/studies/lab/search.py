@@ -114,10 +114,9 @@ class FixSearch:
 
     def with_skill(self, found: Sequence[Change], stage: str, pool: range) -> list[Change]:
         stronger, *weaker = reversed(baselines.scripted(self.rules.game))
-        sides, contests = self.rules.sides, {}
-        schedule = Schedule.of_games(
-            sides, 1 + len(weaker), max(self.ladder.games // 2, 100), self.bench.seed, pool, True
-        )
+        games, contests = max(self.ladder.games // 2, 100), {}
+        sides, seed = self.rules.sides, self.bench.seed
+        schedule = Schedule.of_games(sides, 1 + len(weaker), games, seed, pool, challenge=True)
         for number, change in enumerate(found):
             rules = change.finding.variant.rules
             place = self.bench.folder / "parts" / f"skill-{stage}" / str(number)

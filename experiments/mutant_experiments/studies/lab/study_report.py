@@ -3,7 +3,6 @@
 from mutant_env.protocol import Measure
 from mutant_experiments.reports import Bars, Report, Section, Table
 from mutant_experiments.reports.words import percent, rules_text
-from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.lab.cells import Level, seatings
 from mutant_experiments.studies.lab.findings import Finding, Findings
 from mutant_experiments.studies.lab.measures import by_topic, measures_of
@@ -40,13 +39,7 @@ def games_text(study: Findings) -> str:
 def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> Section:
     rules, levels = finding.variant.rules, finding.levels.values()
     names = [side_name(rules, side) for side in sorted(set(rules.sides))]
-    rows = [
-        [
-            name,
-            *(_rate(level.fairness.rates[side], bool(level.fairness.withheld)) for level in levels),
-        ]
-        for side, name in enumerate(names)
-    ]
+    rows = [[name, *(_rate(level, side) for level in levels)] for side, name in enumerate(names)]
     edges = ["" if e.fairness.withheld else points(e.fairness.distances[0]) for e in levels]
     rows += [[f"{names[0]} over fair", *edges]]
     rows += [["games", *(f"{level.fairness.games:,}" for level in levels)]]
@@ -74,5 +67,5 @@ def measured(level: Level, measure: Measure) -> str:
     return f"{found.value:.1%}" if measure.share else f"{found.value:.1f}"
 
 
-def _rate(rate: Estimate, withheld: bool) -> str:
-    return "no verdict" if withheld else percent(rate)
+def _rate(level: Level, side: int) -> str:
+    return "no verdict" if level.fairness.withheld else percent(level.fairness.rates[side])

@@ -158,9 +158,8 @@ def _against_printed(study: Findings, levels: list[str]) -> Section:
 
 
 def _every_seat(study: Findings, levels: list[str]) -> Section:
-    seats = [
-        f"seat {seat}" for seat in range(max(f.variant.rules.players for f in study.everything))
-    ]
+    players = max(finding.variant.rules.players for finding in study.everything)
+    seats = [f"seat {seat}" for seat in range(players)]
     plots = []
     for number, name in enumerate(levels, start=1):
         values = {

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from mutant_env import InputError
-from mutant_env.errors import whole_number
+from mutant_env.errors import InputError, whole_number
 from mutant_env.files import write_file
 from mutant_env.games import rules_for
 from mutant_experiments.evaluation.entrants import Agents, labelled

@@ -9,15 +9,10 @@ import numpy as np
 
 from mutant_agents.loading import Prepared, is_code
 from mutant_env import InputError
-from mutant_env.errors import whole_number
 from mutant_env.games import new_game
 from mutant_env.players import must_pass
 from mutant_env.protocol import PASS, GameRules, Playable
-from mutant_experiments.evaluation.contest_records import (
-    ContestRecord,
-    EntrantRecord,
-    read_contests,
-)
+from mutant_experiments.evaluation.contest_records import EntrantRecord, contest_of_game
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import enter
 from mutant_experiments.evaluation.games_csv import row_of_game
@@ -26,7 +21,7 @@ from mutant_experiments.ui.saved_games import Replay
 
 def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Replay:
     """`agents` has, by name, those that are Python code or that have moved."""
-    record, game_number = _contest_of(folder, number)
+    record, game_number = contest_of_game(folder, number)
     rules, schedule = record.rules, record.schedule
     row = row_of_game(folder / "games.csv", number)
     seating = schedule.seating_of(np.array([game_number]))[0].tolist()
@@ -48,16 +43,6 @@ def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Repla
         f"game {number} comes out otherwise than in games.csv; "
         f"one of {', '.join(dict.fromkeys(names))} has changed since the run"
     )
-
-
-def _contest_of(folder: Path, number: int) -> tuple[ContestRecord, int]:
-    contests = read_contests(folder)
-    left = whole_number("the game's number", number, 0, sum(c.schedule.games for c in contests) - 1)
-    for contest in contests:
-        if left < contest.schedule.games:
-            break
-        left -= contest.schedule.games
-    return contest, left
 
 
 def _agent(

@@ -9,8 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from mutant_env import InputError
-from mutant_env.errors import needs_extra, whole_number
+from mutant_env.errors import InputError, needs_extra, whole_number
 from mutant_env.model import Model
 from mutant_experiments.ui.table.host import Host
 from mutant_experiments.ui.table.match import AgentFailedError
@@ -112,13 +111,10 @@ def _refusal(request: Request, port: int) -> str | None:
     own = [f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")]
     if headers.get("host") not in own:
         return f"this table answers only at http://{own[0]}"
-    if headers.get("origin", f"http://{headers['host']}") != f"http://{headers['host']}":
-        return "requests from other origins are refused"
+    origin = f"http://{headers['host']}"
+    elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
     # A link from elsewhere, such as a notebook, may open the page, but nothing else.
-    if request.url.path != "/" and headers.get("sec-fetch-site", "none") not in (
-        "none",
-        "same-origin",
-    ):
+    if headers.get("origin", origin) != origin or (elsewhere and request.url.path != "/"):
         return "requests from other origins are refused"
     if request.method == "POST":
         length = headers.get("content-length", "")
@@ -138,9 +134,8 @@ class Server:
             raise InputError(f"cannot use port {port}: {error.strerror}") from None
         port = listener.getsockname()[1]
         self.address = f"http://127.0.0.1:{port}"
-        config = uvicorn.Config(
-            make_app(host, port), log_level="warning", ws="none", log_config=None
-        )
+        app = make_app(host, port)
+        config = uvicorn.Config(app, log_level="warning", ws="none", log_config=None)
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()

@@ -13,10 +13,8 @@ _KEY = "In the table, H is a Human, G a Ghoul and F is FEV. ? is face down, and 
 
 
 def play_in_terminal(match: Match) -> None:
-    seats = ", ".join(
-        f"seat {n} is {name}" for n, name in enumerate(match.names) if n != match.seat
-    )
-    print(f"You have seat {match.seat}; {seats}.\n")
+    others = [f"seat {n} is {name}" for n, name in enumerate(match.names) if n != match.seat]
+    print(f"You have seat {match.seat}; {', '.join(others)}.\n")
     _print_rules(match)
     seen = 0
     while True:
