@@ -99,7 +99,7 @@ def test_configs(tmp_path):
     def read(path):
         config = load_config(path)
         assert load_config(config.resolved()).resolved() == config.resolved()
-        config.trials()
+        config.replicates()
 
     cases = (damaged_file(draw.choice(samples), draw, yaml.safe_load) for draw in draws(250))
     fuzz(from_file(tmp_path / "mine.yaml", read), cases)

@@ -10,7 +10,7 @@ import numpy as np
 from mutant_env.arrays import Floats
 from mutant_env.errors import InputError, suggest
 from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
-from mutant_env.wasteland.records import Bearing, Offer, Own, Sheet, Sighting, Table
+from mutant_env.wasteland.records import Bearing, Offer, Overview, Own, Sheet, Sighting
 from mutant_env.wasteland.words import (
     ATTRIBUTES,
     BOARD_SIZE,
@@ -57,7 +57,7 @@ def _each(names: Iterable[object], top: int) -> dict[str, int]:
 
 _ONE, _SEATS, _FOR_SEATS = ("",), range(MAX_PLAYERS), "The observer, and then the seats after it"
 BLOCKS = (
-    Block("table", _ONE, _fields(Table), "The round, and the figure at the centre"),
+    Block("table", _ONE, _fields(Overview), "The round, and the figure at the centre"),
     Block("phase", _ONE, _each(PHASES, 1), "What the player to act must decide"),
     Block("chips_given", _ONE, _each(CHIP_SOURCES, 1), "The sources that are spent"),
     Block("own", _ONE, _fields(Own), "Private"),
@@ -109,7 +109,7 @@ class Seen:
                 f"expected one observation of {SIZE} numbers, not {np.shape(observation)}"
             )
         self._numbers = (observation * TOPS).astype(np.uint8).tobytes()
-        self.table = Table._make(self.row("table"))
+        self.table = Overview._make(self.row("table"))
         self.own = Own._make(self.row("own"))
         self.phase = next(iter(self.counts("phase")), "over")
 

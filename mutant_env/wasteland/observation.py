@@ -57,7 +57,7 @@ class Observer:
         squares += _places(world, me, centre, outlook.frontier)
         # In the order of layout.BLOCKS.
         parts: list[bytes | bytearray] = [
-            _table(world, centre, acting),
+            _overview(world, centre, acting),
             _PHASES[world.phase],
             _flags(CHIP_SOURCES, frozenset(world.chips_given)),
             _own(me),
@@ -93,10 +93,10 @@ def _flags(names: tuple[str, ...], chosen: frozenset[str]) -> bytes:
     return bytes(name in chosen for name in names)
 
 
-def _table(world: World, centre: Hero | Companion, acting: bool) -> bytes:
-    """A records.Table. Here and in portraits.py, plain tuples are for speed."""
+def _overview(world: World, centre: Hero | Companion, acting: bool) -> bytes:
+    """A records.Overview. Here and in portraits.py, plain tuples are for speed."""
     rules, tile = world.rules, world.board.tile_at(centre.at)
-    table = (
+    overview = (
         min(rules.max_rounds - world.round, _BYTE),
         min(-world.round % rules.restock_rounds, _BYTE),
         acting,
@@ -108,7 +108,7 @@ def _table(world: World, centre: Hero | Companion, acting: bool) -> bytes:
         tile.welcomes < 0,
         tile.card.guards > 0,
     )
-    return bytes(table)
+    return bytes(overview)
 
 
 def _own(me: Hero) -> bytes:

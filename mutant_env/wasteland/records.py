@@ -14,7 +14,7 @@ UpTo64 = Annotated[int, 64]
 UpTo128 = Annotated[int, 128]
 
 
-class Table(NamedTuple):
+class Overview(NamedTuple):
     rounds_left: UpTo64
     rounds_to_restock: UpTo16
     my_turn: Flag

@@ -1,6 +1,6 @@
 """`mutant balance`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -53,13 +53,14 @@ def balance(
     from mutant_experiments.config.assignments import read_assignments, read_choices
     from mutant_experiments.config.plans import Plan
 
-    study = {"games": games, "seed": seed, "precision": precision, "search_games": search_games}
+    study: dict[str, Any] = {"games": games, "seed": seed, "precision": precision}
     study |= {"fix": fix, "most_changes": most_changes, "tolerance": tolerance}
     study |= {"train": int(train) if train_seeds is None else train_seeds}
+    study |= {"search_games": search_games}
     with reporting(as_json) as show:
         plan = Plan.read(rule_flags.rules, rule_flags.game)
         switches = read_assignments(rule_flags.switches or [])
         plan = plan.with_more(switches, read_choices(sweep or []))
         named = reading.agents(agents)
         training = read_assignments(settings or [])
-        show(mutant_experiments.balance(plan, named, training=training, **vars(run) | study))
+        show(mutant_experiments.balance(plan, named, training=training, **study, **vars(run)))

@@ -1,6 +1,6 @@
 """`mutant benchmark`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -37,8 +37,8 @@ def benchmark(
             fixed |= {"--with": settings, "--seed": seed}
             reading.refuse(fixed, "the suite is fixed, so --agent")
             named = reading.agents(agents)
-            scoring = {"version": suite, "tables": tables, "games": games}
-            show(mutant_experiments.suite(named, **vars(run) | scoring))
+            scoring: dict[str, Any] = {"version": suite, "tables": tables, "games": games}
+            show(mutant_experiments.suite(named, **scoring, **vars(run)))
         else:
             reading.refuse({"--table": tables, "--suite": suite}, "without --agent, a benchmark")
             chosen = reading.config(config, rule_flags, settings, seed, games, "benchmark")

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -46,9 +46,10 @@ class RunFlags:
 
 def spread(command: Callable[..., None]) -> Callable[..., None]:
     """Typer knows no groups of flags, so it is shown a dataclass's fields in the place of one."""
-    groups, parameters = {}, {}
+    groups: dict[str, type] = {}
+    parameters: dict[str, inspect.Parameter] = {}
     for name, parameter in inspect.signature(command).parameters.items():
-        if is_dataclass(parameter.annotation):
+        if parameter.annotation in (RuleFlags, RunFlags):
             groups[name] = parameter.annotation
             parameters |= inspect.signature(parameter.annotation).parameters
         else:

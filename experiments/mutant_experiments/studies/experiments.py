@@ -11,7 +11,7 @@ from mutant_experiments.evaluation.entrants import enter, unused_name
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.studies.comparisons import Comparison, Trial
+from mutant_experiments.studies.experiment_results import ExperimentResult, Replicate
 from mutant_experiments.training.casts import Cast
 from mutant_experiments.training.parallel import train_all
 from mutant_experiments.training.trainer import Trainer
@@ -26,7 +26,7 @@ def experiment(
     out: str | Path | None = None,
     resume: bool = False,
     progress: bool = True,
-) -> Comparison:
+) -> ExperimentResult:
     """Train every run of the config's `experiment`, score each on fresh deals, and compare."""
     config = load_config(config).changed(experiment={})
     rules, crew = config.game_rules(), Workers.of(workers, backend, address)
@@ -36,7 +36,7 @@ def experiment(
     )
     cast: Cast = {}
     trainers, settings = {}, {}
-    for number, (setting, configs) in enumerate(config.trials().items(), start=1):
+    for number, (setting, configs) in enumerate(config.replicates().items(), start=1):
         for each in configs:
             place = Path(f"setting-{number}", f"seed-{each.seed}")
             trainers[place], settings[place] = Trainer.of("train", each, cast), setting
@@ -50,8 +50,8 @@ def experiment(
             line_up = [dataclasses.replace(learner, name=name), *opponents]
             contests[place] = Contest(rules, schedule, line_up)
         played = play_challenges(contests, crew, progress)
-        trials: dict[str, list[Trial]] = {}
+        replicates: dict[str, list[Replicate]] = {}
         for place, setting in settings.items():
-            trial = Trial(trained[folder / place], played[folder / place])
-            trials.setdefault(setting, []).append(trial)
-        return Comparison(folder, rules, config.seed, trials).save()
+            replicate = Replicate(trained[folder / place], played[folder / place])
+            replicates.setdefault(setting, []).append(replicate)
+        return ExperimentResult(folder, rules, config.seed, replicates).save()

@@ -59,8 +59,8 @@ def make_move(page, move, keyboard):
 def play_out(page, host, keyboard):
     """Follows the likeliest hint, but never turns an assist or a patch down."""
     played = []
-    while not host.match.over:
-        moves = list(host.match.hint())
+    while not host.current.over:
+        moves = list(host.current.hint())
         played.append(next((m for m in moves if m.startswith(("assist", "patch"))), moves[0]))
         make_move(page, played[-1], keyboard)
     return {move.split()[0] for move in played}
@@ -68,9 +68,9 @@ def play_out(page, host, keyboard):
 
 def check_no_hidden_card(responses, host, deal):
     """Each answer's cards and words are compared with what the seat knew at that move."""
-    rules, seat = host.match.rules, host.match.seat
+    rules, seat = host.current.rules, host.current.seat
     game = Game(rules, deal)
-    known, log = [game.position(seat)], host.match.replay().game.log(open_cards=True)
+    known, log = [game.position(seat)], host.current.replay().game.log(open_cards=True)
     for entry in log:
         game.play(entry.move)
         known.append(game.position(seat))
@@ -117,7 +117,7 @@ def test_a_whole_team_game_by_keyboard_with_an_assist_and_a_patch(page, sit):
 def test_a_push_shows_the_wall_and_a_reload_keeps_the_game(page, sit):
     host, _ = sit(Rules(), "builder", seat=1)
     while not page.locator(".target").count():
-        make_move(page, next(iter(host.match.hint())), keyboard=False)
+        make_move(page, next(iter(host.current.hint())), keyboard=False)
     page.keyboard.press("t")
     expect(page.locator("#hint")).to_contain_text(re.compile(r"ppo would play\d+%"))
     page.locator(".target").first.click()
@@ -141,8 +141,8 @@ def test_a_new_game_takes_any_seat_teams_and_agents(page, sit):
     page.locator("#opponents select").last.select_option("raider")
     page.get_by_role("button", name="Deal").click()
     expect(page.locator(".seat")).to_have_count(6)
-    assert host.match.names == [*["heuristic"] * 2, "person", *["heuristic"] * 2, "raider"]
-    assert host.match.rules.sides == (0, 1, 0, 1, 0, 1)
+    assert host.current.names == [*["heuristic"] * 2, "person", *["heuristic"] * 2, "raider"]
+    assert host.current.rules.sides == (0, 1, 0, 1, 0, 1)
 
 
 def test_a_replay_steps_both_ways_in_each_view_and_fetches_nothing(page, tmp_path):

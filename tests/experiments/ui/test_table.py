@@ -102,9 +102,9 @@ class Last(Player):
 
 @pytest.mark.parametrize("adviser", ["ppo", "heuristic", "random", Last])
 def test_a_hint_gives_a_chance_to_each_legal_move(adviser):
-    match = Host([], Rules(), 0, adviser, 0).match
-    chances = match.hint()
-    assert set(chances) == {choice["move"] for choice in match.state()["choices"]}
+    game = Host([], Rules(), 0, adviser, 0).current
+    chances = game.hint()
+    assert set(chances) == {choice["move"] for choice in game.state()["choices"]}
     assert sum(chances.values()) == pytest.approx(1)
     assert list(chances.values()) == sorted(chances.values(), reverse=True)
 

@@ -36,7 +36,7 @@ def play(
         )
     host = Host(as_agents(agents), rules, seat, hint, seed)
     if terminal:
-        play_in_terminal(host.match)
+        play_in_terminal(host.current)
     else:
         from mutant_experiments.ui.table.server import Server
 
@@ -45,4 +45,4 @@ def play(
             if browser:
                 webbrowser.open(server.address)
             server.wait()
-    return host.match.replay() if host.match.over else None
+    return host.current.replay() if host.current.over else None

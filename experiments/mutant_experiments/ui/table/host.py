@@ -11,7 +11,7 @@ from mutant_env.deals import MAX_SEED, TRAINING, check_seed
 from mutant_env.errors import suggest
 from mutant_env.games import changes
 from mutant_experiments.evaluation.entrants import Agents, enter, labelled
-from mutant_experiments.ui.table.match import Match
+from mutant_experiments.ui.table.hosted_game import HostedGame
 
 
 class Host:
@@ -28,7 +28,7 @@ class Host:
             enter([hint], rules)
         # Counts the games, so that a stale tab cannot move in a new one.
         self.games = 0
-        self.match = self._start(rules, seat, names)
+        self.current = self._start(rules, seat, names)
 
     @property
     def agents(self) -> list[str]:
@@ -39,18 +39,18 @@ class Host:
         switches = changes(self._rules) | {"players": players, "teams": teams}
         if players != self._rules.players and isinstance(self._rules.starting_hand, tuple):
             del switches["starting_hand"]
-        self.match = self._start(Rules(**switches), seat, agents)
+        self.current = self._start(Rules(**switches), seat, agents)
 
-    def _start(self, rules: Rules, seat: int, names: Sequence[str]) -> Match:
+    def _start(self, rules: Rules, seat: int, names: Sequence[str]) -> HostedGame:
         for name in names:
             if name not in self._specs:
                 raise InputError(f"unknown agent '{name}'; {suggest(name, self._specs)}")
         made = {name: enter({name: self._specs[name]}, rules)[0] for name in set(names)}
         deal = secrets.randbelow(len(TRAINING)) if self._next_deal is None else self._next_deal
-        match = Match(rules, seat, [made[name] for name in names], self._adviser(rules), deal)
+        game = HostedGame(rules, seat, [made[name] for name in names], self._adviser(rules), deal)
         self._next_deal = None if self._next_deal is None else (deal + 1) % MAX_SEED
         self.games += 1
-        return match
+        return game
 
     def _adviser(self, rules: Rules) -> Prepared:
         try:

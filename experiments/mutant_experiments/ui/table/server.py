@@ -12,7 +12,7 @@ from pydantic import Field
 from mutant_env.errors import InputError, needs_extra, whole_number
 from mutant_env.model import Model
 from mutant_experiments.ui.table.host import Host
-from mutant_experiments.ui.table.match import AgentFailedError
+from mutant_experiments.ui.table.hosted_game import AgentFailedError
 from mutant_experiments.ui.table.pages import STATIC, play_page, table_facts
 
 with needs_extra("play"):
@@ -49,10 +49,10 @@ def make_app(host: Host, port: int) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
 
     def state(since: int = 0) -> dict[str, Any]:
-        match = host.match
-        facts = {"game": host.games, "seat": match.seat, "adviser": match.adviser}
-        table = table_facts(match.rules, match.names)
-        return match.state(since) | facts | {"table": table, "opponents": host.agents}
+        game = host.current
+        facts = {"game": host.games, "seat": game.seat, "adviser": game.adviser}
+        table = table_facts(game.rules, game.names)
+        return game.state(since) | facts | {"table": table, "opponents": host.agents}
 
     @app.middleware("http")
     async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -81,15 +81,15 @@ def make_app(host: Host, port: int) -> FastAPI:
     @app.post("/api/move")
     def move(body: _Move) -> Any:
         with lock:
-            if (body.game, body.moves) != (host.games, host.match.moves):
+            if (body.game, body.moves) != (host.games, host.current.moves):
                 return JSONResponse({"error": "the game has moved on in another tab"}, 409)
-            host.match.play(body.move)
+            host.current.play(body.move)
             return state(body.moves)
 
     @app.get("/api/hint")
     def hint() -> dict[str, float]:
         with lock:
-            return host.match.hint()
+            return host.current.hint()
 
     @app.post("/api/new")
     def new_game(body: _NewGame) -> dict[str, Any]:
@@ -100,7 +100,7 @@ def make_app(host: Host, port: int) -> FastAPI:
     @app.get("/api/replay")
     def saved_game() -> Response:
         with lock:
-            return Response(host.match.replay().to_json(), media_type="application/json")
+            return Response(host.current.replay().to_json(), media_type="application/json")
 
     return app
 

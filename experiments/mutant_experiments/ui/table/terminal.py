@@ -6,31 +6,31 @@ from typing import Any
 from mutant_agents.own_code import describe
 from mutant_env import InputError
 from mutant_env.mutants.telling import rules_card
-from mutant_experiments.ui.table.match import AgentFailedError, Match
+from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
 
 _HELP = "Type a number, or hint, rules or quit."
 _KEY = "In the table, H is a Human, G a Ghoul and F is FEV. ? is face down, and - is no wall."
 
 
-def play_in_terminal(match: Match) -> None:
-    others = [f"seat {n} is {name}" for n, name in enumerate(match.names) if n != match.seat]
-    print(f"You have seat {match.seat}; {', '.join(others)}.\n")
-    _print_rules(match)
+def play_in_terminal(game: HostedGame) -> None:
+    others = [f"seat {n} is {name}" for n, name in enumerate(game.names) if n != game.seat]
+    print(f"You have seat {game.seat}; {', '.join(others)}.\n")
+    _print_rules(game)
     seen = 0
     while True:
-        state = match.state(seen)
+        state = game.state(seen)
         seen = state["moves"]
-        print("", *(scene["text"] for scene in state["scenes"]), "", match.text(), sep="\n")
-        if match.over:
+        print("", *(scene["text"] for scene in state["scenes"]), "", game.text(), sep="\n")
+        if game.over:
             return
         print(f"\n{textwrap.fill(state['prompt'], 80)}")
         for number, choice in enumerate(state["choices"], start=1):
             print(f"{number:>3}  {choice['label']}")
-        if not _ask(match, state["choices"]):
+        if not _ask(game, state["choices"]):
             return
 
 
-def _ask(match: Match, choices: list[dict[str, Any]]) -> bool:
+def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
     """Whether a move was made; else the person has left."""
     numbered = {str(number): choice["move"] for number, choice in enumerate(choices, start=1)}
     while True:
@@ -41,12 +41,12 @@ def _ask(match: Match, choices: list[dict[str, Any]]) -> bool:
         if answer in ("quit", "q", "exit"):
             return False
         if answer == "rules":
-            _print_rules(match)
+            _print_rules(game)
         elif answer == "hint":
-            _print_hint(match, choices)
+            _print_hint(game, choices)
         else:
             try:
-                match.play(numbered.get(answer, answer))
+                game.play(numbered.get(answer, answer))
             except AgentFailedError as error:
                 raise InputError(f"{error}: {describe(error.__cause__ or error)}") from error
             except InputError:
@@ -55,17 +55,17 @@ def _ask(match: Match, choices: list[dict[str, Any]]) -> bool:
                 return True
 
 
-def _print_hint(match: Match, choices: list[dict[str, Any]]) -> None:
+def _print_hint(game: HostedGame, choices: list[dict[str, Any]]) -> None:
     labels = {each["move"]: f"{n}  {each['label']}" for n, each in enumerate(choices, start=1)}
     try:
-        likely = [f"{p:>5.0%}  {labels[move]}" for move, p in match.hint().items() if p >= 0.005]
+        likely = [f"{p:>5.0%}  {labels[move]}" for move, p in game.hint().items() if p >= 0.005]
     except InputError as error:
         print(error)
     else:
-        print(f"{match.adviser} would play:", *likely, sep="\n")
+        print(f"{game.adviser} would play:", *likely, sep="\n")
 
 
-def _print_rules(match: Match) -> None:
-    for heading, text in rules_card(match.rules).items():
+def _print_rules(game: HostedGame) -> None:
+    for heading, text in rules_card(game.rules).items():
         print(textwrap.fill(f"{heading:<7}{text}", 80, subsequent_indent=" " * 7))
     print(f"\n{_KEY}\n{_HELP}")

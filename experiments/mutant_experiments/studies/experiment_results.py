@@ -19,7 +19,9 @@ _ENOUGH_SEEDS = 5
 
 
 @dataclass(frozen=True)
-class Trial:
+class Replicate:
+    """One setting, trained and scored with one seed."""
+
     trained: Trained
     played: Challenge
 
@@ -31,20 +33,20 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Comparison(Result):
+class ExperimentResult(Result):
     folder: Path
     rules: GameRules
     seed: int
     # For each setting, one a seed.
-    trials: dict[str, list[Trial]]
+    replicates: dict[str, list[Replicate]]
 
     def scores(self, setting: str) -> list[float]:
         """Each seed's mean win rate against the opponents, on fresh deals."""
-        return [trial.played.mean.win_rate for trial in self.trials[setting]]
+        return [replicate.played.mean.win_rate for replicate in self.replicates[setting]]
 
     def means(self) -> dict[str, Estimate]:
         """Each setting's interquartile mean, best first."""
-        means = {setting: interquartile_mean(self.scores(setting)) for setting in self.trials}
+        means = {setting: interquartile_mean(self.scores(setting)) for setting in self.replicates}
         return dict(sorted(means.items(), key=lambda item: -item[1].value))
 
     def improvements(self) -> dict[tuple[str, str], Estimate]:
@@ -57,18 +59,20 @@ class Comparison(Result):
     def curves(self) -> dict[str, list[tuple[float, Estimate]]]:
         """Under a time limit, seeds are evaluated at different steps; then their mean stands."""
         curves: dict[str, list[tuple[float, Estimate]]] = {}
-        for setting, trials in self.trials.items():
-            for points in zip(*(trial.curve() for trial in trials), strict=False):
+        for setting, replicates in self.replicates.items():
+            for points in zip(*(replicate.curve() for replicate in replicates), strict=False):
                 steps, rates = zip(*points, strict=True)
                 point = statistics.fmean(steps), interquartile_mean(rates)
                 curves.setdefault(setting, []).append(point)
         return curves
 
     def tables(self) -> dict[str, Rows]:
-        trials = [(setting, trial) for setting, each in self.trials.items() for trial in each]
+        replicates = [
+            (setting, replicate) for setting, each in self.replicates.items() for replicate in each
+        ]
         return {
             "summary": [
-                {"setting": setting, **mean.columns("iqm"), "seeds": len(self.trials[setting])}
+                {"setting": setting, **mean.columns("iqm"), "seeds": len(self.replicates[setting])}
                 for setting, mean in self.means().items()
             ],
             "improvement": [
@@ -83,18 +87,18 @@ class Comparison(Result):
             "runs": [
                 {
                     "setting": setting,
-                    "seed": trial.trained.seed,
-                    **vars(trial.played.mean),
-                    "unfinished": trial.played.unfinished,
-                    "steps": trial.trained.steps,
-                    "folder": trial.trained.folder.relative_to(self.folder).as_posix(),
+                    "seed": replicate.trained.seed,
+                    **vars(replicate.played.mean),
+                    "unfinished": replicate.played.unfinished,
+                    "steps": replicate.trained.steps,
+                    "folder": replicate.trained.folder.relative_to(self.folder).as_posix(),
                 }
-                for setting, trial in trials
+                for setting, replicate in replicates
             ],
             "head_to_head": [
-                {"setting": setting, "seed": trial.trained.seed, "opponent": name, **vars(rate)}
-                for setting, trial in trials
-                for name, rate in trial.played.rates.items()
+                {"setting": setting, "seed": replicate.trained.seed, "opponent": name, **vars(rate)}
+                for setting, replicate in replicates
+                for name, rate in replicate.played.rates.items()
             ],
         }
 
@@ -109,15 +113,15 @@ class Comparison(Result):
         }
 
     def report(self) -> Report:
-        first = next(iter(self.trials.values()))
-        seeds = ", ".join(str(trial.trained.seed) for trial in first)
+        first = next(iter(self.replicates.values()))
+        seeds = ", ".join(str(replicate.trained.seed) for replicate in first)
         subtitle = (
             f"{rules_text(self.rules)}, seeds {seeds}; each run played "
             f"{first[0].played.mean.games:,} fresh games against {', '.join(first[0].played.rates)}"
         )
         fair_share = first[0].played.fair_share
         sections = [self._settings(len(first), fair_share)]
-        sections += [self._improvements()] if len(self.trials) > 1 else []
+        sections += [self._improvements()] if len(self.replicates) > 1 else []
         if curves := self.curves():
             method = (
                 "The interquartile mean over seeds of the mean win rate against the training's "

@@ -20,7 +20,7 @@ PERSON = "person"
 _SAMPLES, _FEW_SAMPLES = 400, 10
 
 
-class Match:
+class HostedGame:
     def __init__(
         self, rules: Rules, seat: int, others: Sequence[Prepared], adviser: Prepared, deal: int
     ) -> None:
