@@ -12,6 +12,7 @@ from mutant_env.wasteland.records import Bearing
 from mutant_env.wasteland.words import BOARD_SIZE, DIRECTIONS, LANDS, SITES, TILE_SIZE, Square
 
 NO_BEARING = bytes(len(Bearing._fields))
+_KINDS = {name: kind for kind, name in enumerate(SITES)}
 _LAST, _FAR = TILE_SIZE - 1, 2 * BOARD_SIZE
 
 
@@ -44,7 +45,7 @@ class Chart:
         for x, y in board.sites:
             sites[y, x] = 2
         self._sites = {
-            karma: [(SITES.index(s.name), at) for at, s in board.sites.items() if s.admits(karma)]
+            karma: [(_KINDS[s.name], at) for at, s in board.sites.items() if s.admits(karma)]
             for karma in (-1, 0, 1)
         }
         self._site_squares = set(board.sites)

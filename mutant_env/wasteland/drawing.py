@@ -6,13 +6,7 @@ from mutant_env.wasteland.decks import spoken
 from mutant_env.wasteland.derived import WINNING_XP
 from mutant_env.wasteland.measures import ENDINGS
 from mutant_env.wasteland.position import HIDDEN, Position
-from mutant_env.wasteland.words import (
-    BOARD_SIZE,
-    CHIP_SOURCES,
-    SITE_MARKS,
-    START_SQUARES,
-    TILE_SIZE,
-)
+from mutant_env.wasteland.words import BOARD_SIZE, CHIP_SOURCES, SITES, START_SQUARES, TILE_SIZE
 
 MOB_MARKS = {"token": "?", "guard": "g", "horrigan": "H", "wesker": "W", "master": "M"}
 _TERRAIN_MARKS = {"water": "~", "swamp": "#"}
@@ -34,7 +28,7 @@ _TO_DO = {
 
 def as_text(position: Position) -> str:
     sites = {site["name"] for tile in position["tiles"] for site in tile["sites"]}
-    marks = [f"{mark} {spoken(name)}" for name, mark in SITE_MARKS.items() if name in sites]
+    marks = [f"{mark} {spoken(name)}" for name, mark in SITES.items() if name in sites]
     lines = [headline(position), *_map(position), *_LEGEND]
     lines += ["  ".join(marks[at : at + 7]) for at in range(0, len(marks), 7)]
     for seat, hero in enumerate(position["heroes"]):
@@ -87,7 +81,7 @@ def _map(position: Position) -> list[str]:
         for row in () if tile["revealed"] else grid[top : top + TILE_SIZE]:
             row[left : left + TILE_SIZE] = ":" * TILE_SIZE
         marks += [(each["at"], _TERRAIN_MARKS[each["name"]]) for each in tile["terrain"]]
-        marks += [(site["at"], SITE_MARKS[site["name"]]) for site in tile["sites"]]
+        marks += [(site["at"], SITES[site["name"]]) for site in tile["sites"]]
     marks += [(trap["at"], "^") for trap in position["traps"]]
     marks += [(heap["at"], "*") for heap in position["dropped"]]
     marks += [(mob["at"], MOB_MARKS.get(mob["kind"], "m")) for mob in position["mobs"]]

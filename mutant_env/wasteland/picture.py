@@ -13,13 +13,7 @@ from mutant_env.arrays import Pixels
 from mutant_env.wasteland.decks import spoken
 from mutant_env.wasteland.drawing import MOB_MARKS, headline, sheet
 from mutant_env.wasteland.position import HIDDEN, Position
-from mutant_env.wasteland.words import (
-    BOARD_SIZE,
-    CHIP_SOURCES,
-    SITE_MARKS,
-    START_SQUARES,
-    TILE_SIZE,
-)
+from mutant_env.wasteland.words import BOARD_SIZE, CHIP_SOURCES, SITES, START_SQUARES, TILE_SIZE
 
 _BACK, _PANEL, _TEXT, _FAINT, _INK = "#141b20", "#202b33", "#f1f0ea", "#a9b6bf", "#101418"
 _FOG, _GOLD, _HOSTILE, _NEUTRAL = "#1b242b", "#ffd84d", "#b3261e", "#59636b"
@@ -111,7 +105,7 @@ def _draw_sheet(image: Image.Image, position: Position, seat: int, top: int) -> 
 
 @functools.cache
 def _legend() -> Image.Image:
-    entries = [(_site(name), spoken(name)) for name in SITE_MARKS]
+    entries = [(_site(name), spoken(name)) for name in SITES]
     entries += [(_home(), "Vault 13"), (_trap(None), "trap")]
     entries += [(_mark("*", _GOLD, _INK, "square"), "story item")]
     entries += [(_mark("", colour, _INK, "square"), name) for name, colour in _TERRAIN.items()]
@@ -128,7 +122,7 @@ def _legend() -> Image.Image:
 
 
 def _site(name: str) -> Image.Image:
-    return _mark(SITE_MARKS[name], _TEXT, _INK, "square")
+    return _mark(SITES[name], _TEXT, _INK, "square")
 
 
 def _home() -> Image.Image:

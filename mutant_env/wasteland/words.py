@@ -52,7 +52,7 @@ LANDS = (
     "horrigan",
 )
 # Each kind of site, with its mark on a map.
-SITE_MARKS = {
+SITES = {
     "cache": "$",
     "lock": "L",
     "strongroom": "S",
@@ -69,7 +69,6 @@ SITE_MARKS = {
     "ghoul_camp": "G",
     "vat": "V",
 }
-SITES = tuple(SITE_MARKS)
 FACTIONS = ("brotherhood", "enclave", "ghoul", "super_mutant")
 BOSSES = ("horrigan", "wesker", "master")
 DEEDS = ("kill", "cache", "lock", "hack", "disarm", "reveal")
