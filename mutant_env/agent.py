@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from mutant_env.arrays import Floats, Ints, Masks, as_array, rows_of, whole_numbers
 from mutant_env.compiling import compiled
 from mutant_env.deals import MAX_SEED, check_seed
-from mutant_env.errors import InputError, RulesError
-from mutant_env.protocol import GameRules
+from mutant_env.errors import InputError
+from mutant_env.protocol import GameRules, check_rules
 from mutant_env.streams import below, branch
 
 
@@ -17,9 +17,7 @@ class CheckedAgent(ABC):
     """An agent whose `choose` gets only well-formed arrays, and always a seed a row."""
 
     def __init__(self, rules: GameRules, seed: int = 0) -> None:
-        if not hasattr(rules, "observation_space"):
-            raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
-        self.rules = rules
+        self.rules = check_rules(rules)
         self._generator = np.random.default_rng(check_seed(seed))
         self._action_count = rules.action_count
         self._highest = rules.observation_space().high.astype(np.float32)

@@ -21,9 +21,9 @@ from mutant_env.arrays import (
 )
 from mutant_env.compiling import compiled
 from mutant_env.deals import TRAINING, check_seed, deal_numbers
-from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
+from mutant_env.errors import IllegalMoveError, InputError, whole_number
 from mutant_env.games import implementation
-from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, is_rules
+from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, check_rules
 from mutant_env.streams import fill_decision_seeds
 from mutant_env.threads import Job, run_together
 
@@ -97,9 +97,7 @@ class Batch:
         skip_forced: bool = False,
         tallies: bool = False,
     ) -> None:
-        if not is_rules(rules):
-            raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
-        self.rules = rules
+        self.rules = check_rules(rules)
         self.size = whole_number("size", size, 1, 2**24)
         self._seed = check_seed(seed)
         self._threads = whole_number("threads", threads, 1, 256)

@@ -5,7 +5,7 @@ import difflib
 import operator
 import reprlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from importlib import metadata
 from typing import Any
 
@@ -71,13 +71,21 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
 
 
-def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+def one_of(kind: str, name: Any, choices: Collection[str]) -> str:
+    if not isinstance(name, str) or name not in choices:
+        raise InputError(f"unknown {kind} {name!r:.80}; {suggest(str(name), choices)}")
+    return name
+
+
+def whole_number(
+    name: str, value: Any, low: int, high: int, error: type[InputError] = InputError
+) -> int:
     """`value` as an int from `low` to `high`, both included."""
     try:
         number = None if isinstance(value, bool) else operator.index(value)
     except TypeError:
         number = None
-    if number is None or number < low or (high is not None and number > high):
-        span = f"of at least {low}" if high is None else f"from {low} to {high}"
-        raise InputError(f"{name} must be a whole number {span}, not {reprlib.repr(value)}")
+    if number is None or not low <= number <= high:
+        wanted = f"a whole number from {low} to {high}"
+        raise error(f"{name} must be {wanted}, not {reprlib.repr(value)}")
     return number

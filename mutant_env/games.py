@@ -7,7 +7,7 @@ from typing import Any
 
 from mutant_env import wasteland
 from mutant_env.arrays import Floats
-from mutant_env.errors import InputError, RulesError, suggest
+from mutant_env.errors import InputError, RulesError, one_of
 from mutant_env.model import plain_keys
 from mutant_env.mutants.implementation import IMPLEMENTATION as CARD_GAME
 from mutant_env.mutants.rules import Rules
@@ -72,9 +72,7 @@ def layered(game: str, *layers: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _kind(game: str) -> type[Rules | wasteland.Rules]:
-    if game not in GAMES:
-        raise InputError(f"unknown game '{game}'; {suggest(str(game), GAMES)}")
-    return GAMES[game]
+    return GAMES[one_of("game", game, GAMES)]
 
 
 def game_of(environment: str) -> str:

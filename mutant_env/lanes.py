@@ -1,6 +1,6 @@
 """A batch seen by one learner a game: the core of both vector environments."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,7 @@ from mutant_env import scoring
 from mutant_env.arrays import Bools, Doubles, Floats, Ints, whole_numbers
 from mutant_env.batch import Batch, StepResult, first_illegal
 from mutant_env.deals import MAX_SEED
-from mutant_env.errors import InputError, suggest, whole_number
+from mutant_env.errors import InputError, one_of, whole_number
 from mutant_env.followed import batch_for
 from mutant_env.protocol import GameRules
 from mutant_env.seating import LEARNER, Seating
@@ -17,14 +17,6 @@ from mutant_env.seating import LEARNER, Seating
 OnIllegal = Literal["fallback", "raise"]
 # Games in a row that may end without a decision by the learner before that counts as an error.
 MOST_UNSEEN_GAMES = 1000
-
-
-def check_on_illegal(policy: OnIllegal) -> OnIllegal:
-    if policy not in ("fallback", "raise"):
-        raise InputError(
-            f"unknown on_illegal {policy!r}; {suggest(str(policy), ['fallback', 'raise'])}"
-        )
-    return policy
 
 
 def never_asked() -> InputError:
@@ -54,7 +46,7 @@ class Lanes:
         self.rules = rules
         self.size = whole_number("num_envs", size, 1, 2**24)
         self.seating = seating
-        self._on_illegal = check_on_illegal(on_illegal)
+        self._on_illegal = one_of("on_illegal", on_illegal, get_args(OnIllegal))
         self._batch: Batch | None = None
 
     @property
@@ -124,7 +116,6 @@ class Lanes:
         return len(result.rows) - len(rows)
 
     def _blank(self) -> Transition:
-        flags = (np.zeros(self.size, np.bool_) for _ in range(3))
-        terminated, truncated, illegal = flags
+        terminated, truncated, illegal = np.zeros((3, self.size), np.bool_)
         rewards, shares = np.zeros(self.size, np.float32), np.zeros(self.size)
         return Transition(rewards, terminated, truncated, illegal, shares, {})

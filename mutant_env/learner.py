@@ -1,6 +1,6 @@
 """The Gymnasium environment: one learner, with the other seats played inside `step`."""
 
-from typing import Any
+from typing import Any, get_args
 
 import gymnasium
 import numpy as np
@@ -9,9 +9,9 @@ from gymnasium.spaces import Discrete
 from mutant_env import scoring
 from mutant_env.arrays import Bools, Floats, Masks
 from mutant_env.deals import random_deal
-from mutant_env.errors import IllegalMoveError, InputError, whole_number
+from mutant_env.errors import IllegalMoveError, InputError, one_of, whole_number
 from mutant_env.games import new_game
-from mutant_env.lanes import MOST_UNSEEN_GAMES, OnIllegal, check_on_illegal, never_asked
+from mutant_env.lanes import MOST_UNSEEN_GAMES, OnIllegal, never_asked
 from mutant_env.players import Sitting, must_pass
 from mutant_env.protocol import PASS, GameRules, Playable
 from mutant_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, show
@@ -39,7 +39,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         self.observation_space = rules.observation_space()
         self.action_space = Discrete(rules.action_count)
         self._seating = seating
-        self._on_illegal = check_on_illegal(on_illegal)
+        self._on_illegal = one_of("on_illegal", on_illegal, get_args(OnIllegal))
         self._game: Playable | None = None
 
     @property

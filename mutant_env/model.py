@@ -90,6 +90,9 @@ class RulesModel(KeywordModel):
         """One set of switches on top of another, as flags go on a file."""
         return base | more
 
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Pydantic's own checks no update, and compiled code trusts the rules."""
         return self.parse({**dict(self), **update}) if update else super().model_copy(deep=deep)

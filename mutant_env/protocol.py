@@ -8,6 +8,7 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Pixels, Records
+from mutant_env.errors import IllegalMoveError, RulesError, whole_number
 from mutant_env.model import RulesModel
 
 # Action 0 is "pass" in every game.
@@ -69,8 +70,7 @@ class Scene(NamedTuple):
 class Playable(Protocol):
     """One game. It starts at a decision with more choice than a pass."""
 
-    @property
-    def rules(self) -> "GameRules": ...
+    rules: "GameRules"
 
     @property
     def to_act(self) -> int | None:
@@ -106,6 +106,32 @@ class Playable(Protocol):
     def render(self, seat: int | None = None) -> str: ...
 
     def picture(self, seat: int | None = None) -> Pixels: ...
+
+    @property
+    def over(self) -> bool:
+        return self.to_act is None
+
+    def show(self, seat: int | None = None) -> Any:
+        """The picture as a Pillow image, which a notebook displays."""
+        from PIL import Image  # Late, since only pictures need it.
+
+        return Image.fromarray(self.picture(seat))
+
+    def _repr_png_(self) -> bytes:
+        return bytes(self.show()._repr_png_())
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def _seat(self, seat: int) -> int:
+        return whole_number("seat", seat, 0, self.rules.players - 1)
+
+    def _refuse(self, fault: str) -> IllegalMoveError:
+        if self.over:
+            return IllegalMoveError("the game is over")
+        legal = self.legal_moves()
+        more = ", ..." if len(legal) > 16 else ""
+        return IllegalMoveError(f"{fault}. Legal moves: {', '.join(legal[:16])}{more}")
 
 
 class Backend(Protocol):
@@ -194,3 +220,9 @@ class Agent(Protocol):
 def is_rules(value: object) -> TypeGuard[GameRules]:
     """Whether it is any game's rules, rather than switches or a file's name."""
     return isinstance(value, RulesModel)
+
+
+def check_rules(rules: object) -> GameRules:
+    if not is_rules(rules):
+        raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r:.80}")
+    return rules

@@ -13,7 +13,7 @@ from mutant_env.errors import RulesError
 from mutant_env.games import DEFAULT_GAME, GAMES, rules_for
 from mutant_env.lanes import Lanes, OnIllegal
 from mutant_env.learner import LearnerEnv
-from mutant_env.protocol import Agent, GameRules
+from mutant_env.protocol import Agent, GameRules, check_rules
 from mutant_env.seating import Seating
 from mutant_env.vector import LearnerVectorEnv
 
@@ -73,9 +73,7 @@ def _rules(rules: GameRules | None, switches: dict[str, Any]) -> GameRules:
     game = switches.pop("game", None)
     if rules is None:
         return rules_for(game or DEFAULT_GAME, switches)
-    if not isinstance(rules, tuple(GAMES.values())):
-        raise RulesError(f"rules must be such as mutant_env.Rules(...), not {rules!r}")
-    if game not in (None, rules.game):
+    if game not in (None, check_rules(rules).game):
         raise RulesError(f"this environment plays {game}, but the rules are for {rules.game}")
     if switches:
         raise RulesError(f"give either rules or switches, not rules and {', '.join(switches)}")

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from mutant_env.arrays import Pixels
-from mutant_env.errors import InputError, suggest
+from mutant_env.errors import InputError, one_of
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
@@ -33,9 +33,7 @@ class Shown(ABC):
 
 
 def check_render_mode(mode: str | None) -> str | None:
-    if mode is not None and mode not in RENDER_MODES:
-        raise InputError(f"unknown render_mode {mode!r}; {suggest(str(mode), RENDER_MODES)}")
-    return mode
+    return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
 
 
 def show(mode: str | None, games: Any, *which: int) -> Any:

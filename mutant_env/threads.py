@@ -48,7 +48,6 @@ def _start_threads(count: int, process: int) -> _Orders:
 def _run(job: Job, endings: _Endings) -> None:
     try:
         job()
+        endings.put(None)
     except BaseException as error:
         endings.put(error)
-    else:
-        endings.put(None)

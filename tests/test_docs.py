@@ -27,6 +27,7 @@ def samples(language):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", samples("python"))
 def test_python_samples_run(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -16,11 +16,13 @@ def one_thread_in_a_new_folder(tmp_path, monkeypatch):
     torch.set_num_threads(usual)
 
 
+@pytest.mark.slow
 def test_stock_maskable_ppo_learns():
     main = runpy.run_path(str(EXAMPLES / "maskable_ppo.py"))["main"]
     assert main(steps=10_000).rates["mine"].low > 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested using")
 def test_torchrl_learns_by_self_play():
     main = runpy.run_path(str(EXAMPLES / "torchrl_self_play.py"))["main"]

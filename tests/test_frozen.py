@@ -46,11 +46,13 @@ def playthrough(case):
     return {"actions": moves, "seen": seen.hexdigest()[:16]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_it_plays_as_recorded(case):
     assert playthrough(case) == json.loads(FILE.read_text())[case]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", SUITE.tables)
 def test_shipped_weights_are_small_say_how_they_were_made_and_beat_the_heuristic(table, tmp_path):
     checkpoint = shipped_checkpoints("ppo-v1")[table]

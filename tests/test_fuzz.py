@@ -56,6 +56,7 @@ def from_file(path, read):
     return write_and_read
 
 
+@pytest.mark.slow
 def test_moves():
     def cases():
         for draw in draws(10):
@@ -92,6 +93,7 @@ def test_positions():
     fuzz(play_on, cases())
 
 
+@pytest.mark.slow
 def test_configs(tmp_path):
     samples = [path.read_bytes() for path in packaged_configs().values()]
     samples.append(yaml.safe_dump(load_config("entropy").resolved()).encode())
@@ -105,6 +107,7 @@ def test_configs(tmp_path):
     fuzz(from_file(tmp_path / "mine.yaml", read), cases)
 
 
+@pytest.mark.slow
 def test_rule_files(tmp_path):
     def read(path):
         for variant in Plan.read(path).expand()[0]:
@@ -120,6 +123,7 @@ def test_rule_files(tmp_path):
     fuzz(from_file(tmp_path / "rules.yaml", read), cases)
 
 
+@pytest.mark.slow
 def test_words_of_the_command_line():
     def read(case):
         rule, sweep = case
@@ -201,6 +205,7 @@ def test_checkpoints(trained, tmp_path):
     fuzz(play, damaged_checkpoints(trained, tmp_path / "run", 150, ["weights"]))
 
 
+@pytest.mark.slow
 def test_resuming_a_training(trained, tmp_path):
     def resume(_):
         train(TRAINING, out=tmp_path / "run", resume=True, progress=False)
@@ -234,6 +239,7 @@ def damaged_runs(source, folder, count, pattern):
         yield path.name, content
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reader", "pattern"),
     [
@@ -249,6 +255,7 @@ def test_run_folders(played, tmp_path, reader, pattern):
     fuzz(lambda _: READERS[reader](run), damaged_runs(played, run, 40, pattern))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["parts/*/*.npy", "[cg]*.*", "results.json"])
 def test_resuming_mends_what_it_can_write_again(played, tmp_path, pattern):
     for _ in damaged_runs(played, tmp_path / "run", 10, pattern):

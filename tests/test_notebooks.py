@@ -13,6 +13,7 @@ def shown(notebook):
     return [bool(cell.get("outputs")) for cell in notebook.cells]
 
 
+@pytest.mark.slow
 @each_notebook
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_it_runs_in_a_clean_kernel_and_is_stored_with_its_output(path, tmp_path):

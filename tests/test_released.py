@@ -9,6 +9,7 @@ import json
 import pkgutil
 import re
 import shutil
+from importlib import metadata
 from pathlib import Path
 
 import gymnasium
@@ -16,6 +17,8 @@ import pandas as pd
 import pydantic
 import pytest
 import typer
+import yaml
+from typer.testing import CliRunner
 
 import mutant_agents
 import mutant_env
@@ -122,6 +125,7 @@ def breaks(old, new):
     return found
 
 
+@pytest.mark.slow
 def test_the_released_api_is_all_there_and_new_names_are_recorded():
     recorded, current = json.loads(RECORD.read_text()), current_api()
     assert breaks(recorded, current) == []
@@ -148,6 +152,7 @@ def test_the_page_lists_exactly_what_the_packages_export():
     packages = mutant_env, wasteland, mutant_agents, mutant_experiments
     exported = {f"{package.__name__}.{name}" for package in packages for name in package.__all__}
     assert documented().keys() ^ exported == {
+        "mutant_env.__version__",
         "mutant_env.sb3.LearnerVecEnv",
         "mutant_env.wasteland",
     }
@@ -170,6 +175,22 @@ def test_the_docs_notebooks_and_examples_import_only_public_names():
         for each in node.names
     }
     assert imported - documented().keys() == {"mutant_env.wasteland"}
+
+
+def test_the_version_is_one_everywhere():
+    cited = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"]
+    printed = CliRunner().invoke(app, ["--version"])
+    assert mutant_env.__version__ == cited == metadata.version("mutant-env")
+    assert (printed.exit_code, printed.output) == (0, f"mutant-env {cited}\n")
+
+
+def test_an_upper_bound_is_the_next_minor_release_after_the_tested_one():
+    pins = dict(re.findall(r"^(\S+)==(\S+)", (ROOT / "constraints.txt").read_text(), re.M))
+    bounds = re.findall(r'"([\w-]+)>=[\d.]+,<([\d.]+)"', (ROOT / "pyproject.toml").read_text())
+    assert {"numba", "ray", "sb3-contrib", "stable-baselines3"} <= dict(bounds).keys()
+    for package, bound in bounds:
+        major, minor, *_ = (pins.get(package) or pins[package.replace("-", "_")]).split(".")
+        assert bound == f"{major}.{int(minor) + 1}"
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ SOAK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/soak.py"))
 soak, BrokenError = SOAK["soak"], SOAK["BrokenError"]
 
 
+@pytest.mark.slow
 def test_the_invariants_hold_in_every_phase():
     counts = soak(25_000, size=16)
     assert all(counts[phase] for phase in SOAK["PHASES"][:-1])
@@ -40,6 +41,7 @@ def stepped_with(**changes):
     return Batch, "step", step
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "invariant"),
     [

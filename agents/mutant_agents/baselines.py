@@ -9,7 +9,7 @@ from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
 from mutant_agents.shipped import shipped_agent
 from mutant_env import Agent, InputError, RandomAgent
-from mutant_env.errors import suggest
+from mutant_env.errors import one_of, suggest
 from mutant_env.protocol import GameRules
 
 
@@ -52,9 +52,7 @@ def is_slow(spec: object) -> bool:
 
 def names(game: str = "mutants") -> list[str]:
     """The bare names of a game's baselines."""
-    if game not in _BASELINES:
-        raise InputError(f"unknown game '{game}'; {suggest(str(game), _BASELINES)}")
-    return list(_newest(game))
+    return list(_newest(one_of("game", game, _BASELINES)))
 
 
 def versioned(spec: str, game: str) -> str | None:

@@ -15,10 +15,10 @@ from typing import Any
 from mutant_agents import baselines, own_code
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.factories import maker_of, sb3_policy
-from mutant_env import Agent, InputError, RulesError
+from mutant_env import Agent, InputError
 from mutant_env.deals import check_seed
 from mutant_env.games import differences
-from mutant_env.protocol import GameRules
+from mutant_env.protocol import GameRules, check_rules
 
 _FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 _MODULE = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
@@ -47,8 +47,7 @@ def load(spec: Any, rules: GameRules, seed: int = 0) -> Agent:
 
 
 def prepare(spec: Any, rules: GameRules) -> Prepared:
-    if not hasattr(rules, "game"):
-        raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
+    check_rules(rules)
     if isinstance(spec, Prepared):
         return spec
     if not isinstance(spec, str | os.PathLike):

@@ -15,6 +15,7 @@ from mutant_env.mutants.winning import leading_sides
 from mutant_env.mutants.words import NONE
 from mutant_env.prefetching import prefetch_row
 
+_Outputs = tuple[Floats, Masks, Ints, Ints]
 REFUSED = NONE - 1
 _ROWS_AHEAD = 4
 _TABLE_BYTES, _SEAT_BYTES = STATE.itemsize - STATE["seats"].itemsize, SEAT.itemsize
@@ -34,10 +35,10 @@ class CardBackend:
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
 
     def start(self, rows: Ints, deals: Ints) -> None:
-        _start_rows(self._rules, self.states, rows, deals, *self._outputs)
+        _start_rows(self._rules, self.states, rows, deals, self._outputs)
 
     def play(self, rows: Ints, actions: Ints, skip_forced: bool) -> None:
-        _play_rows(self._rules, self.states, rows, actions, skip_forced, *self._outputs)
+        _play_rows(self._rules, self.states, rows, actions, skip_forced, self._outputs)
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
         shares, rounds = np.empty((len(rows), self.rules.players)), np.empty(len(rows), np.int64)
@@ -122,15 +123,9 @@ def fill_outcomes(
 
 @compiled
 def _start_rows(
-    rules: Records,
-    states: Records,
-    rows: Ints,
-    deals: Ints,
-    observations: Floats,
-    masks: Masks,
-    to_act: Ints,
-    decisions: Ints,
+    rules: Records, states: Records, rows: Ints, deals: Ints, outputs: _Outputs
 ) -> None:
+    observations, masks, to_act, decisions = outputs
     for index, row in enumerate(rows):
         set_up(rules[0], states[row], deals[index])
         fill_mask(rules[0], states[row], masks[row])
@@ -140,16 +135,9 @@ def _start_rows(
 
 @compiled
 def _play_rows(
-    rules: Records,
-    states: Records,
-    rows: Ints,
-    actions: Ints,
-    skip_forced: bool,
-    observations: Floats,
-    masks: Masks,
-    to_act: Ints,
-    decisions: Ints,
+    rules: Records, states: Records, rows: Ints, actions: Ints, skip_forced: bool, outputs: _Outputs
 ) -> None:
+    observations, masks, to_act, decisions = outputs
     used = _TABLE_BYTES + _SEAT_BYTES * rules[0].players
     for index in range(len(rows)):
         row = rows[index]

@@ -8,7 +8,7 @@ import numpy as np
 
 from mutant_env.arrays import Doubles, Floats, Masks, Pixels, Records
 from mutant_env.deals import check_seed
-from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
+from mutant_env.errors import IllegalMoveError, RulesError, whole_number
 from mutant_env.mutants import backend, drawing, moves
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.log import LogEntry, log_entry
@@ -17,11 +17,13 @@ from mutant_env.mutants.refusals import why_illegal
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.mutants.words import NONE, OPEN, VISIBILITY_NAMES
-from mutant_env.rendering import Shown
+from mutant_env.protocol import Playable
 
 
-class Game(Shown):
+class Game(Playable):
     """A game from its deal to its end. The seed is the deal: it fixes every draw and mix."""
+
+    rules: Rules
 
     def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
         self._prepare(Rules() if rules is None else rules, np.zeros(1, STATE))
@@ -67,10 +69,6 @@ class Game(Shown):
         return self._to_act
 
     @property
-    def over(self) -> bool:
-        return self._to_act is None
-
-    @property
     def winners(self) -> list[int]:
         """Empty while the game runs, and after the round limit."""
         return [int(seat) for seat in np.flatnonzero(self.win_shares())]
@@ -86,22 +84,17 @@ class Game(Shown):
         action = move if type(move) is int and 0 <= move < len(mask) else self.action(move)
         seat = backend.play_one.call(self._rules, self._states, action, self._observation, mask)
         if seat == backend.REFUSED:
-            raise self._refuse(action)
+            raise self._refuse(self._why_illegal(action))
         self._to_act = None if seat == NONE else seat
         self._actions.append(action)
 
     def action(self, move: int | str) -> int:
         """The integer action for a move by the seat to act, be it legal or not."""
         if not isinstance(move, str):
-            try:
-                return whole_number("an action", move, 0, len(self._mask) - 1)
-            except InputError as error:
-                raise IllegalMoveError(str(error)) from None
+            return whole_number("an action", move, 0, len(self._mask) - 1, IllegalMoveError)
         action = moves.parse_move(move, self._actor(), self.rules.players)
         if action is None:
-            raise IllegalMoveError(
-                f"{move!r} is not a move for seat {self._to_act}{self._options()}"
-            )
+            raise self._refuse(f"{move!r:.80} is not a move for seat {self._to_act}")
         return action
 
     def move(self, action: int) -> str:
@@ -190,22 +183,14 @@ class Game(Shown):
         backend.observe_one.call(self._rules, self._states, seat, visibility, observation)
         return observation
 
-    def _seat(self, seat: int) -> int:
-        return whole_number("seat", seat, 0, self.rules.players - 1)
-
     def _actor(self) -> int:
         if self._to_act is None:
             raise IllegalMoveError("the game is over")
         return self._to_act
 
-    def _refuse(self, action: int) -> IllegalMoveError:
+    def _why_illegal(self, action: int) -> str:
         attempt = f"seat {self._to_act} cannot play '{self.move(action)}' (action {action})"
-        reason = why_illegal(self.rules, self.position(self._to_act), action)
-        return IllegalMoveError(f"{attempt}: {reason}{self._options()}")
-
-    def _options(self) -> str:
-        legal = self.legal_moves()
-        return f". Legal moves: {', '.join(legal[:16])}{', ...' if len(legal) > 16 else ''}"
+        return f"{attempt}: {why_illegal(self.rules, self.position(self._to_act), action)}"
 
 
 def _check_rules(rules: Rules) -> Rules:

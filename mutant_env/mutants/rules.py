@@ -16,6 +16,7 @@ from mutant_env.protocol import Guide, Measure, Role
 
 # The engine counts cards in 16 bits, and an observation holds the round in a float32.
 CardCount = Annotated[Whole, Field(ge=0, le=10_000)]
+CountByKind = tuple[CardCount, CardCount, CardCount]
 Positive = Annotated[Whole, Field(ge=1, le=1000)]
 Rounds = Annotated[Whole, Field(ge=1, le=1_000_000)]
 
@@ -67,9 +68,7 @@ class Rules(RulesModel):
     players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = 2
     teams: Annotated[tuple[Whole, ...] | None, BeforeValidator(_seat_teams)] = None
     # Left out, `deck` and `hand_limit` follow from the number of players.
-    deck: Annotated[tuple[CardCount, CardCount, CardCount], BeforeValidator(_count_kinds)] = (
-        20,
-    ) * 3
+    deck: Annotated[CountByKind, BeforeValidator(_count_kinds)] = (20, 20, 20)
     hand_limit: Positive = 2
     starting_hand: CardCount | tuple[CardCount, ...] = 1
     mutants_to_win: Positive = 3
@@ -199,6 +198,3 @@ class Rules(RulesModel):
         if min(rounds) <= self.max_rounds:
             return None
         return f"a win takes at least {min(rounds)} rounds, and max_rounds is {self.max_rounds}"
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")

@@ -6,17 +6,9 @@ import numpy as np
 
 from mutant_env.arrays import Record, Records
 from mutant_env.compiling import helper
+from mutant_env.mutants import words
 from mutant_env.mutants.measures import TALLY
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.words import (
-    FEV,
-    GHOUL,
-    HUMAN,
-    KINDS,
-    MAX_PLAYERS,
-    TIE_BREAK_NAMES,
-    VISIBILITY_NAMES,
-)
 
 # Fields that the engine takes from `Rules` as they are.
 _SWITCHES = (
@@ -37,23 +29,23 @@ RULES = np.dtype(
         ("max_pushes", np.int64),
         ("visibility", np.int64),
         ("tie_break", np.int64),
-        ("deck", np.int64, KINDS),
-        ("side", np.int64, MAX_PLAYERS),
-        ("goal", np.int64, MAX_PLAYERS),
-        ("starting_hand", np.int64, MAX_PLAYERS),
+        ("deck", np.int64, words.KINDS),
+        ("side", np.int64, words.MAX_PLAYERS),
+        ("goal", np.int64, words.MAX_PLAYERS),
+        ("starting_hand", np.int64, words.MAX_PLAYERS),
     ],
     align=True,
 )
 
 SEAT = np.dtype(
     [
-        ("hand", np.int16, KINDS),
+        ("hand", np.int16, words.KINDS),
         ("fev", np.int16),
         ("mutants", np.int32),
         ("behind", np.int16),  # see tally.py
         ("walls", np.uint8),  # see vat.py
         # What is remembered about this seat; see memory.py.
-        ("shown_cards", np.int8, KINDS),
+        ("shown_cards", np.int8, words.KINDS),
         ("shown_hand", np.int8),  # a flag for each kind
         ("shown", np.int8),  # a flag for each slot
         ("passed", np.int8),  # a flag for each phase
@@ -69,8 +61,8 @@ STATE = np.dtype(
         ("decisions", np.int64),
         ("round", np.int32),
         # Counts only: a draw picks at random from what is left, which equals a shuffle.
-        ("deck", np.int16, KINDS),
-        ("discards", np.int16, KINDS),
+        ("deck", np.int16, words.KINDS),
+        ("discards", np.int16, words.KINDS),
         ("pushes", np.int16),
         ("turn", np.int8),
         ("to_act", np.int8),
@@ -86,7 +78,7 @@ STATE = np.dtype(
         ("move_actor", np.int64),
         ("move_target", np.int64),
         ("tally", TALLY),
-        ("seats", SEAT, MAX_PLAYERS),
+        ("seats", SEAT, words.MAX_PLAYERS),
     ],
     align=True,
 )
@@ -99,8 +91,8 @@ def rules_record(rules: Rules) -> Records:
     for name in (*_SWITCHES, "deck"):
         record[name] = getattr(rules, name)
     record["max_pushes"] = np.iinfo(np.int64).max if rules.max_pushes is None else rules.max_pushes
-    record["visibility"] = VISIBILITY_NAMES.index(rules.visibility)
-    record["tie_break"] = TIE_BREAK_NAMES.index(rules.tie_break)
+    record["visibility"] = words.VISIBILITY_NAMES.index(rules.visibility)
+    record["tie_break"] = words.TIE_BREAK_NAMES.index(rules.tie_break)
     record["side"][0, : rules.players] = rules.sides
     record["goal"][0, : rules.players] = rules.goals
     record["starting_hand"][0, : rules.players] = rules.starting_hands
@@ -109,7 +101,7 @@ def rules_record(rules: Rules) -> Records:
 
 @helper
 def total(counts: Record) -> int:
-    return int(counts[HUMAN] + counts[GHOUL] + counts[FEV])
+    return int(counts[words.HUMAN] + counts[words.GHOUL] + counts[words.FEV])
 
 
 @helper
@@ -137,6 +129,6 @@ def has_reached_goal(rules: Record, state: Record, seat: int) -> bool:
 def kinds_in_hand(player: Record) -> int:
     """A flag for each kind of card that the hand holds."""
     flags = 0
-    for card in range(KINDS):
+    for card in range(words.KINDS):
         flags |= int(player.hand[card] > 0) << card
     return flags

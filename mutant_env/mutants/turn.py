@@ -2,22 +2,10 @@
 
 from mutant_env.arrays import Record
 from mutant_env.compiling import helper
-from mutant_env.mutants import tally
+from mutant_env.mutants import tally, words
 from mutant_env.mutants.memory import forget_places
 from mutant_env.mutants.state import seat_at, total
 from mutant_env.mutants.winning import round_decides
-from mutant_env.mutants.words import (
-    DISCARD,
-    GHOUL,
-    HUMAN,
-    KINDS,
-    MAKE,
-    MIX,
-    NONE,
-    OVER,
-    PLACE,
-    PUSH,
-)
 from mutant_env.streams import STRIDE, below, branch, scramble
 
 
@@ -28,17 +16,17 @@ def clear_table(rules: Record, state: Record, deal: int) -> None:
     state.mix_stream = branch(deal, 2)
     state.decisions = state.pushes = state.turn = state.to_act = 0
     state.round = 1
-    state.phase = PLACE
+    state.phase = words.PLACE
     clear_push(state)
     tally.clear(state.tally)
     state.move_kind = state.move_card = state.move_slot = state.move_actor = state.move_target = 0
-    for card in range(KINDS):
+    for card in range(words.KINDS):
         state.deck[card] = rules.deck[card]
         state.discards[card] = 0
     for seat in range(rules.players):
         player = state.seats[seat]
         player.walls = player.fev = player.mutants = player.passed = player.behind = 0
-        for card in range(KINDS):
+        for card in range(words.KINDS):
             player.hand[card] = player.shown_cards[card] = 0
         forget_places(player)
 
@@ -55,14 +43,14 @@ def set_up(rules: Record, state: Record, deal: int) -> None:
                 draw(state, state.seats[seat])
                 dealing = True
     _start_turn(rules, state)
-    ask_from(rules, state, PLACE)
+    ask_from(rules, state, words.PLACE)
 
 
 @helper
 def draw(state: Record, player: Record) -> None:
     if total(state.deck) == 0:
         state.tally.ran_dry = 1
-        for card in range(KINDS):
+        for card in range(words.KINDS):
             state.deck[card] = state.discards[card]
             state.discards[card] = 0
         if total(state.deck) == 0:
@@ -77,12 +65,14 @@ def draw(state: Record, player: Record) -> None:
 @helper
 def pick_card(counts: Record, index: int) -> int:
     """The card at `index` in a pile that is sorted H, G, F."""
-    return int(index >= counts[HUMAN]) + int(index >= counts[HUMAN] + counts[GHOUL])
+    return int(index >= counts[words.HUMAN]) + int(
+        index >= counts[words.HUMAN] + counts[words.GHOUL]
+    )
 
 
 @helper
 def clear_push(state: Record) -> None:
-    state.push_card = state.push_target = state.push_slot = NONE
+    state.push_card = state.push_target = state.push_slot = words.NONE
 
 
 @helper
@@ -90,19 +80,19 @@ def is_asked(rules: Record, state: Record, phase: int) -> bool:
     """Whether the turn stops at this phase. That depends on public facts alone."""
     player = state.seats[state.turn]
     cards = total(player.hand)
-    if phase == MIX:
+    if phase == words.MIX:
         return bool(player.walls != 0)
-    if phase == DISCARD:
+    if phase == words.DISCARD:
         return bool(cards > rules.hand_limit)
-    if cards == 0 or (phase == PUSH and state.pushes >= rules.max_pushes):
+    if cards == 0 or (phase == words.PUSH and state.pushes >= rules.max_pushes):
         return False
-    if phase == PLACE:
+    if phase == words.PLACE:
         return True
     for seat in range(rules.players):
         ally = rules.side[seat] == rules.side[state.turn]
-        if phase == PUSH and not ally and state.seats[seat].walls != 0:
+        if phase == words.PUSH and not ally and state.seats[seat].walls != 0:
             return True
-        if phase == MAKE and ally and state.seats[seat].fev > 0:
+        if phase == words.MAKE and ally and state.seats[seat].fev > 0:
             return True
     return False
 
@@ -111,10 +101,10 @@ def is_asked(rules: Record, state: Record, phase: int) -> bool:
 def ask_from(rules: Record, state: Record, phase: int) -> None:
     """Go on to the next decision at or after `phase`, through later turns if need be."""
     while not is_asked(rules, state, phase):
-        if phase != DISCARD:
-            phase = MAKE if phase == PUSH else phase + 1
+        if phase != words.DISCARD:
+            phase = words.MAKE if phase == words.PUSH else phase + 1
         elif _next_turn(rules, state):
-            phase = PLACE
+            phase = words.PLACE
         else:
             end_game(state)
             return
@@ -125,8 +115,8 @@ def ask_from(rules: Record, state: Record, phase: int) -> None:
 @helper
 def end_game(state: Record) -> None:
     """The winners are the `leading_sides`; if there are none, R14 applies."""
-    state.phase = OVER
-    state.to_act = NONE
+    state.phase = words.OVER
+    state.to_act = words.NONE
 
 
 @helper

@@ -3,22 +3,7 @@
 Comments name them: W rules are printed, R rulings interpret those, and H rules are ours.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-from mutant_env.wasteland.builds import Build
-from mutant_env.wasteland.rules import Rules
-
-if TYPE_CHECKING:
-    from mutant_env.wasteland.game import Game, LogEntry
-    from mutant_env.wasteland.layout import Seen
-
-__all__ = ["Build", "Game", "LogEntry", "Rules", "Seen"]
-# These read the data file, which a user of the card game should not wait for.
-_LATE = {"Game": "game", "LogEntry": "game", "Seen": "layout"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _LATE:
-        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"{__name__}.{_LATE[name]}"), name)
+# Some of the names in __init__.pyi read the data file, which the card game should not wait for.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

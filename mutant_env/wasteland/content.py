@@ -13,17 +13,8 @@ from pydantic import Field
 from mutant_env.errors import InputError, suggest
 from mutant_env.files import read_data
 from mutant_env.model import Model, Whole
+from mutant_env.wasteland import words
 from mutant_env.wasteland.builds import Build, one_of
-from mutant_env.wasteland.words import (
-    ATTRIBUTES,
-    BOOSTS,
-    BOSSES,
-    COMBAT_SKILLS,
-    LANDS,
-    OTHER_SKILLS,
-    SITES,
-    TILES_ACROSS,
-)
 
 FILE = Path(__file__).with_name("content.yaml")
 MAX_MOBS = 64
@@ -50,7 +41,7 @@ class Effect(Model):
     hp: Annotated[Whole, Field(ge=-20, le=20)] = 0
     rads: Annotated[Whole, Field(ge=-30, le=30)] = 0
     # These last three turns.
-    boosts: dict[Annotated[str, one_of("boost", BOOSTS)], Small] = Field(default={})
+    boosts: dict[Annotated[str, one_of("boost", words.BOOSTS)], Small] = Field(default={})
 
 
 class Item(Model):
@@ -60,15 +51,15 @@ class Item(Model):
     price: Price | None = None
     # Copies in the traders' stock.
     trader: Small = 0
-    skill: Annotated[str, one_of("combat skill", COMBAT_SKILLS)] = ""
+    skill: Annotated[str, one_of("combat skill", words.COMBAT_SKILLS)] = ""
     damage: Medium = 0
     range: Small = 0
     # The least that it takes to use the weapon.
     strength: Small = 0
     # Of armour.
     points: Medium = 0
-    raises: dict[Annotated[str, one_of("attribute", ATTRIBUTES)], Small] = Field(default={})
-    helps: dict[Annotated[str, one_of("skill", OTHER_SKILLS)], Small] = Field(default={})
+    raises: dict[Annotated[str, one_of("attribute", words.ATTRIBUTES)], Small] = Field(default={})
+    helps: dict[Annotated[str, one_of("skill", words.OTHER_SKILLS)], Small] = Field(default={})
     # With several, a die picks one.
     effects: Annotated[tuple[Effect, ...], Field(max_length=30)] = ()
 
@@ -101,12 +92,12 @@ class MobCard(Model):
 
 
 class TileCard(Model):
-    land: Annotated[str, one_of("land", LANDS)]
+    land: Annotated[str, one_of("land", words.LANDS)]
     count: Medium = 1
     tokens: Small = 0
     guards: Small = 0
-    boss: Annotated[str, one_of("boss", BOSSES)] | None = None
-    sites: tuple[Annotated[str, one_of("site", SITES)], ...] = ()
+    boss: Annotated[str, one_of("boss", words.BOSSES)] | None = None
+    sites: tuple[Annotated[str, one_of("site", words.SITES)], ...] = ()
     traps: Small = 0
     water: Medium = 0
     swamp: Medium = 0
@@ -142,7 +133,7 @@ class Content(Model):
         if both := [name for name in self.doctor if self.items[name].trader]:
             raise ValueError(f"items.{both[0]}: the doctor sells it, so the trader cannot")
         dealt = {name for name, mob in self.mobs.items() if mob.cards}
-        if not dealt or dealt & {"guard", "companion", *BOSSES}:
+        if not dealt or dealt & {"guard", "companion", *words.BOSSES}:
             raise ValueError(
                 "mobs: the enemy deck needs cards, and none of a guard, companion or boss"
             )
@@ -151,8 +142,10 @@ class Content(Model):
     @pydantic.model_validator(mode="after")
     def _check_map(self) -> Self:
         tiles = self.tile_deck()
-        if len(tiles) != TILES_ACROSS**2:
-            raise ValueError(f"tiles: the counts add up to {len(tiles)}, not {TILES_ACROSS**2}")
+        if len(tiles) != words.TILES_ACROSS**2:
+            raise ValueError(
+                f"tiles: the counts add up to {len(tiles)}, not {words.TILES_ACROSS**2}"
+            )
         lands = collections.Counter(tile.land for tile in tiles)
         for land, count in _FIXED_LANDS.items():
             if lands[land] != count:

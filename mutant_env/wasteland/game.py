@@ -7,9 +7,8 @@ import numpy as np
 
 from mutant_env.arrays import Doubles, Floats, Masks, Pixels
 from mutant_env.deals import check_seed
-from mutant_env.errors import IllegalMoveError, InputError, RulesError, whole_number
-from mutant_env.protocol import NOBODY
-from mutant_env.rendering import Shown
+from mutant_env.errors import IllegalMoveError, RulesError, whole_number
+from mutant_env.protocol import NOBODY, Playable
 from mutant_env.wasteland import drawing
 from mutant_env.wasteland.engine import Engine
 from mutant_env.wasteland.moves import MOVES, TEXTS, parse_move
@@ -34,8 +33,10 @@ class LogEntry(NamedTuple):
         return " ".join([f"seat {self.seat}: {self.move}.", *self.events])
 
 
-class Game(Shown):
+class Game(Playable):
     """A game from its deal to its end. The seed is the deal: heroes, map, decks and dice."""
+
+    rules: Rules
 
     def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
         self.rules = Rules() if rules is None else rules
@@ -49,10 +50,6 @@ class Game(Shown):
     def to_act(self) -> int | None:
         """The seat that decides now; None when the game is over."""
         return None if self._engine.to_act == NOBODY else self._engine.to_act
-
-    @property
-    def over(self) -> bool:
-        return self.to_act is None
 
     @property
     def winners(self) -> list[int]:
@@ -80,10 +77,7 @@ class Game(Shown):
             if (action := parse_move(move)) is None:
                 raise self._refuse(f"{move!r:.80} is not a move")
             return action
-        try:
-            return whole_number("an action", move, 0, len(MOVES) - 1)
-        except InputError as error:
-            raise IllegalMoveError(str(error)) from None
+        return whole_number("an action", move, 0, len(MOVES) - 1, IllegalMoveError)
 
     def move(self, action: int) -> str:
         """The text for an action."""
@@ -142,13 +136,3 @@ class Game(Shown):
         from mutant_env.wasteland.picture import as_picture  # Late, as it loads Pillow.
 
         return as_picture(self.position(seat))
-
-    def _seat(self, seat: int) -> int:
-        return whole_number("seat", seat, 0, self.rules.players - 1)
-
-    def _refuse(self, fault: str) -> IllegalMoveError:
-        if self.over:
-            return IllegalMoveError("the game is over")
-        legal = self.legal_moves()
-        more = ", ..." if len(legal) > 16 else ""
-        return IllegalMoveError(f"{fault}. Legal moves: {', '.join(legal[:16])}{more}")

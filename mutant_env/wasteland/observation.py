@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from mutant_env.arrays import Floats
-from mutant_env.wasteland import traps, turn
+from mutant_env.wasteland import traps, turn, words
 from mutant_env.wasteland.charts import NO_BEARING, Chart, bearing, version_of
 from mutant_env.wasteland.decks import Prize, Quest
 from mutant_env.wasteland.engine import Engine
@@ -14,23 +14,13 @@ from mutant_env.wasteland.layout import FIGURES, PHASES, REACH, TOPS, WINDOW
 from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
 from mutant_env.wasteland.portraits import Portraits
 from mutant_env.wasteland.records import Offer, Sighting
-from mutant_env.wasteland.words import (
-    BOARD_SIZE,
-    CHIP_SOURCES,
-    DEEDS,
-    LANDS,
-    OTHER_SKILLS,
-    START_SQUARES,
-    TARGETS,
-    Square,
-)
 from mutant_env.wasteland.world import World
 
 _PHASES = {now: bytes(name == now for name in PHASES) for now in (*PHASES, "over")}
 _ITEM_AT = {name: number for number, name in enumerate(ITEMS)}
 _NO_SIGHTING, _NO_OFFER = bytes(Sighting()), bytes(Offer())
 _LIMITS, _SCALES = TOPS.astype(np.uint8), 1 / TOPS
-_FAR, _BYTE = 2 * BOARD_SIZE, 255
+_FAR, _BYTE = 2 * words.BOARD_SIZE, 255
 
 
 class Observer:
@@ -51,7 +41,9 @@ class Observer:
         targets = engine.targets if acting else world.targets(me.at, me)
         figures: list[Figure | None] = [figure for _, figure in targets]
         notable, figure_plane = _scan_figures(world, me, centre)
-        figures += [None] * (TARGETS - len(figures)) + [*map(notable.get, FIGURES[TARGETS:])]
+        figures += [None] * (words.TARGETS - len(figures)) + [
+            *map(notable.get, FIGURES[words.TARGETS :])
+        ]
         outlook = chart.outlook(centre.at, me.karma, world.occupants, centre)
         squares = [figure and figure.at for figure in figures]
         squares += _places(world, me, centre, outlook.frontier)
@@ -59,9 +51,9 @@ class Observer:
         parts: list[bytes | bytearray] = [
             _overview(world, centre, acting),
             _PHASES[world.phase],
-            _flags(CHIP_SOURCES, frozenset(world.chips_given)),
+            _flags(words.CHIP_SOURCES, frozenset(world.chips_given)),
             _own(me),
-            _flags(OTHER_SKILLS, frozenset(me.tried)),
+            _flags(words.OTHER_SKILLS, frozenset(me.tried)),
             *portraits.sheets(seat),
             _items(me),
             bytes(world.decks.stock.values()),
@@ -80,8 +72,8 @@ class Observer:
 
     def state(self) -> Floats:
         world = self._engine.world
-        lands = [tile.card.land == land for tile in world.board.tiles for land in LANDS]
-        trapped = np.zeros((BOARD_SIZE, BOARD_SIZE))
+        lands = [tile.card.land == land for tile in world.board.tiles for land in words.LANDS]
+        trapped = np.zeros((words.BOARD_SIZE, words.BOARD_SIZE))
         for trap in world.board.traps:
             trapped[trap.at[::-1]] = 1
         views = [self.observe(seat) for seat in range(len(world.heroes))]
@@ -150,13 +142,15 @@ def _scan_figures(world: World, me: Hero, centre: Figure) -> tuple[dict[str, Fig
     return found, plane
 
 
-def _places(world: World, me: Hero, centre: Figure, frontier: Square | None) -> list[Square | None]:
+def _places(
+    world: World, me: Hero, centre: Figure, frontier: words.Square | None
+) -> list[words.Square | None]:
     """Those of layout.PLACES that are no sites."""
     (x, y), dropped = centre.at, None
     if heaps := world.board.dropped:
         dropped = min(heaps, key=lambda at: (abs(at[0] - x) + abs(at[1] - y), at))
     old, new, *_ = *[trap.at for trap in traps.laid_by(world, me.owner)], None, None
-    home = START_SQUARES[2 * (x > 7) + (y > 7)]
+    home = words.START_SQUARES[2 * (x > 7) + (y > 7)]
     return [home, frontier, dropped, me.at if me.on_board else None, old, new]
 
 
@@ -174,7 +168,9 @@ def _offer(world: World, option: object) -> Offer:
             price = min((item.price or 0) // 10, _BYTE)
             return Offer(True, ITEMS.index(name) + 1, price, item.damage, item.points)
         case Quest(deed, karma):
-            return Offer(True, deed=DEEDS.index(deed) + 1, for_good=karma > 0, for_bad=karma < 0)
+            return Offer(
+                True, deed=words.DEEDS.index(deed) + 1, for_good=karma > 0, for_bad=karma < 0
+            )
         case Companion(at=(x, y)) | (int(x), int(y)):
             return Offer(True, x=x, y=y)
     raise TypeError(f"no offer is a {type(option).__name__}")

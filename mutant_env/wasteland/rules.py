@@ -209,9 +209,6 @@ class Rules(RulesModel):
     def why_unwinnable(self) -> None:
         """Even the round limit names a winner."""
 
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
-
     # The rest import late: the actions follow from the data file, which card games do not need.
 
     @property

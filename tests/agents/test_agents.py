@@ -19,6 +19,7 @@ def moves(name, position, rules=None, before=()):
     return {game.move(action) for action in mutant_agents.load(name, game.rules).act(*rows)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCRIPTED)
 @pytest.mark.parametrize("seed", range(25))
 def test_it_plays_legally_under_any_rules_and_each_row_alone(name, seed):
@@ -106,6 +107,7 @@ def test_heuristic_helps_a_teammate():
     assert moves("heuristic", {"phase": "make", "seats": seats}, rules) == {"make 2"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("opponent", "floor"), [("random", 0.95), ("builder", 0.5), ("raider", 0.5)]
 )

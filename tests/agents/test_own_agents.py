@@ -53,6 +53,7 @@ def rows(agent, folder, **options):
     return (folder / "games.csv").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_plays_the_same_games_as_the_class_and_the_object(form, tmp_path):
     code = "\n".join(line[8:] for line in FORMS[form].splitlines())
@@ -73,6 +74,7 @@ def test_two_folders_may_each_have_a_helper_of_the_same_name(tmp_path):
     assert [agent.act() for agent in agents] == [3, 4]
 
 
+@pytest.mark.slow
 def test_a_class_from_a_notebook_reaches_the_workers(tmp_path):
     cell = (
         "import os, pathlib, time, mutant_env, mutant_experiments\n"
@@ -176,6 +178,7 @@ class Crasher(Stumbler):
         raise KeyError("ghouls")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "fault", "cause"),
     [(Stumbler, "played illegally", InputError), (Crasher, "raised: KeyError", KeyError)],
@@ -215,6 +218,7 @@ def stock(algorithm, **options):
     return algorithm("MlpPolicy", env, seed=0, device="cpu", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("algorithm", "options"),
     [

@@ -8,6 +8,7 @@ from mutant_experiments import tournament
 from support import random_rules, walk
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_a_sample_gives_back_the_same_observation_and_mask(seed):
     rules = random_rules(seed)
@@ -65,6 +66,7 @@ def test_search_refuses_a_mask_or_an_observation_that_no_game_gives():
         agent.act(observation, mask)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_it_plays_legally_under_any_rules_and_each_row_alone(seed):
     rules = random_rules(seed)
@@ -88,6 +90,7 @@ def test_it_stops_a_win_that_only_a_push_can_stop():
     assert game.move(action[0]).startswith("push H 1")
 
 
+@pytest.mark.slow
 def test_a_small_search_already_beats_the_heuristic(tmp_path):
     standings = tournament(["search:300", "heuristic"], games=1000, workers=1, out=tmp_path)
     assert standings.rates["search:300"].low > 0.5

@@ -142,10 +142,13 @@ def test_rendering(capsys):
 
 
 def test_the_environments_and_agents_need_no_torch():
-    code = "import sys, mutant_experiments.tournaments; assert 'torch' not in sys.modules"
+    code = (
+        "import sys, mutant_experiments.evaluation.tournaments; assert 'torch' not in sys.modules"
+    )
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_the_card_game_loads_neither_wasteland_nor_pictures():
     code = (

@@ -65,6 +65,7 @@ def run(folder, index=0, **variables):
     return (done.stdout + done.stderr).strip()
 
 
+@pytest.mark.slow
 def test_the_cache_follows_helpers_in_other_files_and_bounds_checking(toy):
     assert [run(toy), run(toy)] == ["1 0", "1 1"]
     (toy / "toy/other.py").write_text(HELPER.format(2))
@@ -72,6 +73,7 @@ def test_the_cache_follows_helpers_in_other_files_and_bounds_checking(toy):
     assert "IndexError" in run(toy, 2, NUMBA_BOUNDSCHECK="1")
 
 
+@pytest.mark.slow
 def test_bounds_are_checked_inside_helpers_of_a_direct_call(toy):
     (toy / "toy/direct.py").write_text(DIRECT)
     done = python(toy, "import toy.direct", NUMBA_BOUNDSCHECK="1")
@@ -79,12 +81,14 @@ def test_bounds_are_checked_inside_helpers_of_a_direct_call(toy):
     assert "IndexError" in done.stderr
 
 
+@pytest.mark.slow
 def test_compiling_the_engine_is_announced_once_on_stderr(tmp_path):
     code = "import mutant_env; mutant_env.Game().play(0)"
     runs = [python(tmp_path, code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
     assert [(done.stdout, done.stderr) for done in runs] == [("", NOTICE + "\n"), ("", "")]
 
 
+@pytest.mark.slow
 def test_it_runs_with_nowhere_to_cache(toy):
     # Files in the way of folders stop even root.
     (toy / "toy/__pycache__").touch()
@@ -92,6 +96,7 @@ def test_it_runs_with_nowhere_to_cache(toy):
     assert run(toy, XDG_CACHE_HOME=str(toy / "home"), HOME=str(toy / "home")) == "1 0"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason="runs AVX2 code")
 def test_the_engine_compiles_for_a_processor_without_avx_512(tmp_path):
     code = "import mutant_env; print(mutant_env.Game().observe(0).tolist())"

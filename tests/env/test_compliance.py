@@ -15,11 +15,13 @@ CASES |= {f"wasteland-{n}": ("wasteland", {"players": n, "max_rounds": 12}) for 
 pytestmark = pytest.mark.parametrize(("game", "switches"), CASES.values(), ids=list(CASES))
 
 
+@pytest.mark.slow
 def test_pettingzoo_api(game, switches, capsys):
     api_test(pettingzoo.make("aec", f"mutant_env/{game}-v0", **switches), num_cycles=3000)
     assert "Passed API test" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_pettingzoo_seed(game, switches):
     seed_test(lambda: mutant_env.env(game=game, **switches))
 

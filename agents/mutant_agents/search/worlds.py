@@ -1,13 +1,6 @@
 """Whole states that agree with an observation."""
 
-from mutant_agents.scripted.reading import (
-    hand_of,
-    own_seat,
-    phase_of,
-    round_of,
-    unseen_cards,
-    walls_of,
-)
+from mutant_agents.scripted import reading
 from mutant_env.arrays import Bits, Doubles, Floats, Record
 from mutant_env.compiling import helper
 from mutant_env.mutants.layout import RECENT_MOVES
@@ -27,9 +20,9 @@ IN_WALL, IN_HAND = range(2)
 def recall(rules: Record, observation: Floats, state: Record) -> None:
     """Put all that the observer knows into `state`. Every unseen card is left in its deck."""
     clear_table(rules, state, 0)
-    table, observer = table_view(observation), own_seat(rules, observation)
-    state.phase = phase_of(observation)
-    state.round = round_of(rules, observation)
+    table, observer = table_view(observation), reading.own_seat(rules, observation)
+    state.phase = reading.phase_of(observation)
+    state.round = reading.round_of(rules, observation)
     state.pushes = int(table.pushes)
     state.push_card, state.push_slot = _index(table.push_card), _index(table.push_slot)
     state.to_act = NONE
@@ -37,7 +30,7 @@ def recall(rules: Record, observation: Floats, state: Record) -> None:
         state.move_kind |= _flags(table.move_kind[age]) << age * PASSING
         state.move_card |= _flags(table.move_card[age]) << age * KINDS
         state.move_slot |= _flags(table.move_slot[age]) << age * SLOTS
-    unseen = unseen_cards(rules, observation)
+    unseen = reading.unseen_cards(rules, observation)
     for card in range(KINDS):
         state.deck[card] = max(unseen[card], 0)
         state.discards[card] = int(table.discards[card] * rules.deck[card] + 0.5)
@@ -51,14 +44,18 @@ def deal_unseen(
     rules: Record, observation: Floats, odds: Doubles, seed: int, state: Record
 ) -> None:
     """Complete a recalled state. `odds[offset, place, card]` weighs each unseen card."""
-    observer = own_seat(rules, observation)
+    observer = reading.own_seat(rules, observation)
     state.deck_stream, state.mix_stream = branch(seed, 1), branch(seed, 2)
     stream = branch(seed, 3)
     # Cards that a seat is known to own go first, so that no other seat can use them up.
     for offset in range(1, rules.players):
         view, player = seat_view(observation, offset), state.seats[seat_at(rules, observer, offset)]
         for card in range(KINDS):
-            for _ in range(player.shown_cards[card] - hand_of(view)[card] - walls_of(view)[card]):
+            for _ in range(
+                player.shown_cards[card]
+                - reading.hand_of(view)[card]
+                - reading.walls_of(view)[card]
+            ):
                 stream += STRIDE
                 slot = _pick_place(player, view, odds[offset], card, scramble(stream))
                 _place(state, player, card, slot)

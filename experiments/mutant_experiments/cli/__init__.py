@@ -43,7 +43,7 @@ def _flags(
         bool, Option("--version", callback=_print_version, help="Print the version and exit.")
     ] = False,
 ) -> None:
-    """Train agents for Making Mutants and Wasteland, and measure them."""
+    """Train agents, and measure them."""
 
 
 def main() -> None:

@@ -34,12 +34,8 @@ class RunFlags:
     """The keywords that every function takes which plays on workers."""
 
     workers: Annotated[int | None, Option(help="Processes.", show_default="one a core")] = None
-    backend: Annotated[
-        str | None, Option(help="Where to run: local or ray.", show_default="local")
-    ] = None
-    address: Annotated[str | None, Option(metavar="HOST:PORT", help="A Ray cluster to join.")] = (
-        None
-    )
+    backend: Annotated[str | None, Option(help="Run on local or ray.", show_default="local")] = None
+    address: Annotated[str | None, Option(metavar="HOST:PORT", help="Ray cluster to join.")] = None
     out: Out = None
     resume: Resume = False
 

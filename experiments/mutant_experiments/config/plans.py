@@ -9,16 +9,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
 
-from mutant_env import InputError
+from mutant_env import InputError, games
 from mutant_env.errors import suggest
-from mutant_env.games import (
-    DEFAULT_GAME,
-    changes,
-    layered,
-    refuse_other_games_keys,
-    rules_for,
-    switches_text,
-)
 from mutant_env.model import lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.assignments import as_values, read_assignments
@@ -40,11 +32,11 @@ class Variant:
 
     @classmethod
     def of(cls, rules: GameRules) -> Self:
-        return cls(switches_text(changes(rules)), rules)
+        return cls(games.switches_text(games.changes(rules)), rules)
 
 
 def changed(game: str, *layers: Mapping[str, Any]) -> GameRules:
-    rules = rules_for(game, layered(game, *layers))
+    rules = games.rules_for(game, games.layered(game, *layers))
     if reason := rules.why_unwinnable():
         raise InputError(f"these rules can never be won: {reason}")
     return rules
@@ -69,7 +61,7 @@ def _as_variants(variants: Any) -> Any:
 class Plan(Settings):
     """A rule file. Its switches stand at the top, or under `rules`."""
 
-    game: Annotated[str, BeforeValidator(lower_case)] = DEFAULT_GAME
+    game: Annotated[str, BeforeValidator(lower_case)] = games.DEFAULT_GAME
     name: Annotated[str, BeforeValidator(str), Field(max_length=200)] = ""
     rules: Annotated[dict[str, Any], BeforeValidator(_as_switches)] = Field(default={})
     sweep: Annotated[
@@ -102,8 +94,8 @@ class Plan(Settings):
         data = {key: value for key, value in data.items() if key not in _OTHER_SECTIONS}
         own = {key: data.pop(key) for key in cls.model_fields if key in data}
         plan = cls.parse({key: value for key, value in own.items() if value is not None})
-        known = [*rules_for(plan.game, {}).to_dict(), *cls.model_fields]
-        refuse_other_games_keys(plan.game, data)
+        known = [*games.rules_for(plan.game, {}).to_dict(), *cls.model_fields]
+        games.refuse_other_games_keys(plan.game, data)
         for key in data:
             if key.partition(".")[0] not in known:
                 raise InputError(f"unknown key '{key}'; {suggest(key, known)}")
@@ -114,7 +106,7 @@ class Plan(Settings):
     def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
         if not isinstance(sweep, Mapping | None):
             raise InputError(f"a sweep is like {{'players': [2, 3]}}, not {sweep!r}")
-        more = {"rules": layered(self.game, self.rules, rules)}
+        more = {"rules": games.layered(self.game, self.rules, rules)}
         swept = {key: values for key, values in self.sweep.items() if key not in plain_keys(rules)}
         return self.parse(self.model_dump() | more | {"sweep": swept | _as_sweep(sweep or {})})
 
@@ -135,7 +127,7 @@ class Plan(Settings):
         for label, switches in (self.variants or {"": {}}).items():
             for values in itertools.product(*axes.values()):
                 swept = dict(zip(axes, values, strict=True))
-                name = ", ".join(filter(None, [label, switches_text(swept)])) or "unnamed"
+                name = ", ".join(filter(None, [label, games.switches_text(swept)])) or "unnamed"
                 point = ({"variant": label} if self.variants else {}) | swept
                 try:
                     rules = changed(self.game, self.rules, switches, swept)

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ from typing import Any
 from mutant_agents.loading import Prepared
 from mutant_env import InputError, Rules
 from mutant_env.deals import SUITE
-from mutant_env.errors import OtherSpacesError, suggest, whole_number
+from mutant_env.errors import OtherSpacesError, one_of, whole_number
+from mutant_env.model import lower_case
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.challenges import play_challenges
 from mutant_experiments.evaluation.contests import Contest
@@ -84,10 +85,10 @@ def suite(
     An agent sits out the tables that its spaces do not fit. `games` makes a quicker run whose
     figures are marked as not comparable.
     """
-    version = _known("suite", version or list(SUITES)[-1], SUITES)
+    version = one_of("suite", lower_case(version) or list(SUITES)[-1], SUITES)
     chosen, crew = SUITES[version], Workers.of(workers, backend, address)
     wanted = [tables] if isinstance(tables, str) else tables or chosen.tables
-    wanted = [_known("table", table, chosen.tables) for table in wanted]
+    wanted = [one_of("table", lower_case(table), chosen.tables) for table in wanted]
     rules = {table: each for table, each in chosen.tables.items() if table in wanted}
     games = chosen.games if games is None else whole_number("games", games, 1, 10**7)
     seated = _seat_all(as_agents(agents), rules)
@@ -118,12 +119,6 @@ def suite(
             sources={entrant.name: entrant.source for entrant in entrants},
             challenges={key: played[place] for key, place in places.items()},
         ).save()
-
-
-def _known(kind: str, name: str, choices: Mapping[str, Any]) -> str:
-    if str(name).lower() not in choices:
-        raise InputError(f"unknown {kind} '{name}'; {suggest(str(name), choices)}")
-    return name.lower()
 
 
 def _seat_all(

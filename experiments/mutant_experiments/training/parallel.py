@@ -26,11 +26,8 @@ def train_all(
         begun = (folder / "run.json").exists()
         with open_run(folder, "train", trainer.config, trainer.command, begun):
             pass
-    left = [
-        (folder, trainer)
-        for folder, trainer in trainers.items()
-        if not (folder / "report.html").exists()
-    ]
+    unfinished = (folder for folder in trainers if not (folder / "report.html").exists())
+    left = [(folder, trainers[folder]) for folder in unfinished]
     if workers.share_disk:
         work = partial(_train_in_place, left, progress)
     else:

@@ -44,6 +44,7 @@ def legal_by_the_book(rules, position):
     return moves
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_cards_are_conserved_and_positions_read_back(seed):
     rules = random_rules(seed)
@@ -56,6 +57,7 @@ def test_cards_are_conserved_and_positions_read_back(seed):
         assert (twin.position(), twin.legal_moves()) == (position, game.legal_moves())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_mask_equals_the_legal_moves(seed):
     rules, draw = random_rules(seed), random.Random(seed)
@@ -68,6 +70,7 @@ def test_the_mask_equals_the_legal_moves(seed):
         assert game.position() == position
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_observations_are_in_bounds_and_true(seed):
     rules = random_rules(seed)
@@ -89,6 +92,7 @@ def test_observations_are_in_bounds_and_true(seed):
             assert (seen["shown_cards"][offset] <= hand + faces.sum(axis=0)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_seed_replays_and_a_clone_goes_its_own_way(seed):
     rules = random_rules(seed)
@@ -160,6 +164,7 @@ def test_a_deal_draws_the_same_cards_however_the_seats_mix():
     assert decks(mixing=True) == decks(mixing=False)
 
 
+@pytest.mark.slow
 def test_draws_and_mixes_are_uniform():
     hands = Counter(
         Game(Rules(deck=[10, 20, 30]), s).position()["seats"][1]["hand"] for s in range(6000)

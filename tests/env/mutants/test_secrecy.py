@@ -107,6 +107,7 @@ def wall_under_attack(position, move):
     return push and position["seats"][push["seat"]]["walls"]["nesw".index(push["slot"])]
 
 
+@pytest.mark.slow
 def test_games_that_differ_in_secret_look_the_same():
     phases = set()
     for seed in range(40):

@@ -42,6 +42,7 @@ def test_the_actions_are_those_of_the_specification():
     assert (TEXTS[0], game.move(game.action("buy Super  Stimpak"))) == ("end", "buy super_stimpak")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_random_games_end_without_an_error_or_an_empty_mask(players):
     rules, ended = Rules(players=players), 0
@@ -55,6 +56,7 @@ def test_random_games_end_without_an_error_or_an_empty_mask(players):
     assert ended == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deal", range(3))
 def test_an_observation_says_what_the_position_does(deal):
     rules = Rules(players=2 + deal, heroes=["diplomat", "thief", "scientist", "bruiser", SNIPER])

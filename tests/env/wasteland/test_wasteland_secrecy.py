@@ -48,6 +48,7 @@ def with_other_secrets(game, seat, draw):
     return twin
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_a_seat_gets_nothing_that_depends_on_a_secret(players):
     rules, draw, phases = Rules(players=players), random.Random(0), set()

@@ -26,6 +26,7 @@ def mutant(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_json_is_all_that_reaches_standard_output(mutant, tmp_path):
     (tmp_path / "mine.py").write_text(CHATTY)
     done = mutant("tournament builder mine:Chatty --set teams=2v2 --games 20 --json")
@@ -36,6 +37,7 @@ def test_json_is_all_that_reaches_standard_output(mutant, tmp_path):
     assert "still thinking" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_recorded_command_repeats_the_run(mutant, tmp_path):
     (tmp_path / "rules.yaml").write_text("players: 3\ndeck: [9, 8, 7]\n")
     done = mutant(
@@ -48,12 +50,14 @@ def test_the_recorded_command_repeats_the_run(mutant, tmp_path):
     assert first == second
 
 
+@pytest.mark.slow
 def test_benchmark_takes_settings_from_the_command_line(mutant):
     settings = ["steps=512", "lanes=32", "minibatch=64", "evaluations=1", "evaluation_games=2"]
     done = mutant(f"benchmark --with {' --with '.join(settings)} --games 40 --json")
     assert len(json.loads(done.stdout)["agents"]) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -75,6 +79,7 @@ def test_a_mistake_exits_with_2_and_no_traceback(mutant, line, cause, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_missing_extra_names_its_install_command(tmp_path):
     code = (
         "import sys; sys.modules['sb3_contrib'] = None; sys.argv[1:] = ['benchmark'];"

@@ -38,6 +38,7 @@ def mutant(line, status=0):
     return json.loads(result.stdout) if "--json" in line and not status else result.output
 
 
+@pytest.mark.slow
 def test_the_heuristic_beats_random_and_a_game_of_the_run_replays():
     found = mutant(
         "tournament heuristic random --game wasteland --games 12 --workers 1 --out t --json"
@@ -69,6 +70,7 @@ def test_a_config_takes_the_games_own_baselines():
         )
 
 
+@pytest.mark.slow
 def test_a_study_compares_the_heroes_of_a_file_and_says_how_games_are_won():
     Path("heroes.yaml").write_text(HEROES.read_text().replace("name: Sniper", "name: =<b>Sniper"))
     found = mutant(
@@ -95,6 +97,7 @@ def test_a_study_compares_the_heroes_of_a_file_and_says_how_games_are_won():
     assert "'=<b>Sniper" in Path("b/roles.csv").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sweep", ["", "--sweep hard=5,7"])
 @pytest.mark.parametrize(
     ("heroes", "seated", "mixed"),
@@ -114,6 +117,7 @@ def test_a_study_says_when_a_seat_or_a_turn_stands_for_a_hero(heroes, seated, mi
     assert ("give all seats one hero" in page) == mixed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "heroes", [[["bruiser", "thief"], "thief"], ["thief", ["bruiser", "thief"]]]
 )
@@ -124,6 +128,7 @@ def test_a_sweep_keeps_the_caveat_of_any_variant(heroes):
     assert "give all seats one hero" in Path("b/report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_sweep_takes_numbers_of_the_tables():
     text = mutant(
         f"balance {SHORT} --sweep mobs.rat.hp=1,9 --agent random --games 4 --workers 1 --out s"
@@ -174,6 +179,7 @@ def test_a_config_takes_rules_and_refuses_like_other_input():
         config.changed(game="mutants")
 
 
+@pytest.mark.slow
 def test_a_sweep_compares_with_the_same_heroes_and_names_no_closest_of_equals():
     text = mutant(
         "balance --game wasteland --set heroes=thief,bruiser --set max_rounds=1 "
@@ -246,6 +252,7 @@ def test_the_experiments_never_name_the_game():
         assert "wasteland" not in code.lower(), path
 
 
+@pytest.mark.slow
 def test_a_replay_is_a_page_of_turns_and_a_gif(page):
     game = mutant_agents.play_game(["heuristic", "random"], Rules(max_rounds=4), deal=1)
     replay = Replay(game, 1, ["</script><i>one", "random"])

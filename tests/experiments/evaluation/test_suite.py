@@ -11,6 +11,7 @@ from mutant_experiments import load_run, suite
 from mutant_experiments.evaluation.suites import SUITES
 
 
+@pytest.mark.slow
 def test_every_agent_meets_the_same_deals_which_nothing_else_uses(tmp_path):
     cards = suite(["builder", "raider"], games=12, workers=1, out=tmp_path)
     run = load_run(tmp_path)
@@ -25,6 +26,7 @@ def test_every_agent_meets_the_same_deals_which_nothing_else_uses(tmp_path):
     assert "do not cite" in cards.report().subtitle
 
 
+@pytest.mark.slow
 def test_an_agent_plays_the_tables_that_it_fits(tmp_path):
     for table, shipped in shipped_checkpoints("ppo-v1").items():
         weights = {"weights": shipped.tensors("weights")}

@@ -113,6 +113,7 @@ def is_whole(path, content, reference):
     return content == reference[path]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", RUNS)
 def test_a_run_leaves_only_whole_files_and_resumes(kind, monkeypatch):
     assert mutant(RUNS[kind]).exit_code == 0

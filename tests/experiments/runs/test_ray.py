@@ -60,6 +60,7 @@ def rows(folder):
     return (folder / "games.csv").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="sends POSIX signals")
 def test_two_nodes_play_the_same_rows_when_a_worker_is_killed(address, tmp_path, monkeypatch):
     # The relative path means nothing to the workers, which run in another folder.
@@ -74,6 +75,7 @@ def test_two_nodes_play_the_same_rows_when_a_worker_is_killed(address, tmp_path,
     assert not ray.is_initialized()
 
 
+@pytest.mark.slow
 def test_trainings_come_back_from_the_cluster_as_they_come_out_here(address, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     config = {"training": TINY, "experiment": {"seeds": 2}, "tournament": {"games": 16}}
@@ -86,6 +88,7 @@ def test_trainings_come_back_from_the_cluster_as_they_come_out_here(address, tmp
         assert any(there.glob("tensorboard/events*"))
 
 
+@pytest.mark.slow
 def test_an_agents_fault_comes_back_with_its_deal(address, tmp_path):
     class Wrong:
         def act(self, observations, masks, seeds=None):
@@ -96,6 +99,7 @@ def test_an_agents_fault_comes_back_with_its_deal(address, tmp_path):
     assert f"deal={caught.value.deal}" in str(caught.value)
 
 
+@pytest.mark.slow
 def test_the_command_starts_a_ray_of_its_own(tmp_path):
     tournament(["builder", "raider"], games=200, workers=1, out=tmp_path / "one")
     words = [
@@ -115,6 +119,7 @@ def test_the_command_starts_a_ray_of_its_own(tmp_path):
     assert rows(tmp_path / "one") == rows(tmp_path / "ray")
 
 
+@pytest.mark.slow
 def test_an_address_with_no_cluster_is_refused_at_once(tmp_path):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -30,6 +30,7 @@ def after_a_worker(work, marker, task):
     return work(task)
 
 
+@pytest.mark.slow
 def test_two_workers_play_the_same_games_as_one(tmp_path, monkeypatch):
     def run_both(work, tasks, workers, run=local.run):
         return run(partial(after_a_worker, work, tmp_path / "worked"), tasks, workers)
@@ -41,6 +42,7 @@ def test_two_workers_play_the_same_games_as_one(tmp_path, monkeypatch):
     assert rows(tmp_path / "one") == rows(tmp_path / "two")
 
 
+@pytest.mark.slow
 def test_a_killed_workers_task_is_done_again(tmp_path):
     def die_once(task):
         if in_worker() and not (tmp_path / "died").exists():

@@ -20,6 +20,7 @@ def simulate(schedule, strengths, generator):
     return outcomes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sides", "strengths", "by_skill"),
     [

@@ -33,6 +33,7 @@ def coverage(estimates, truth):
     return np.mean([estimate.low <= truth <= estimate.high for estimate in estimates])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ratings", "seats"),
     [([1650, 1480, 1370], [90, -90]), ([1600, 1400], [120, 0, -120])],

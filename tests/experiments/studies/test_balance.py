@@ -22,6 +22,7 @@ def study(tmp_path):
     return lambda *args, **options: balance(*args, **{"workers": 1, "out": tmp_path} | options)
 
 
+@pytest.mark.slow
 def test_the_ladder_shows_each_level_and_where_they_disagree(study):
     found = study(games=1000, search_games=4)
     result, run = found.to_dict(), load_run(found.folder)
@@ -69,6 +70,7 @@ def test_teammates_share_their_sides_rate(study):
     assert sum(sides) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_uneven_teams_are_played_with_every_seat_starting(study):
     found = study(Rules(teams=[0, 1, 0]), "builder", games=600)
     games = load_run(found.folder).games.groupby("seating")
@@ -103,6 +105,7 @@ def test_games_that_do_not_finish_give_no_verdict(study):
     json.dumps(result, allow_nan=False)
 
 
+@pytest.mark.slow
 def test_a_precision_is_announced_and_met(study, capsys):
     result = study(Rules(players=3), ["builder", "heuristic"], precision=2).to_dict()
     seats = [seat for level in result["levels"] for seat in level["seats"]]
@@ -125,6 +128,7 @@ def test_a_sweep_compares_each_variant_with_the_printed_rules_for_its_table(stud
     assert {path.stem for path in found.folder.glob("plots/*")} >= {"first_seat", "unfairness"}
 
 
+@pytest.mark.slow
 def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tmp_path):
     names = ["=HYPERLINK(1)", "<img src=x>"]
     plan = {"name": "<b>Mine</b>", "variants": {names[0]: {"max_pushes": 1}, names[1]: {}}}
@@ -150,6 +154,7 @@ def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tm
     assert (first / "games.csv").read_bytes() == (tmp_path / "b/games.csv").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "start"), [(2, "ppo"), (5, None)])
 def test_train_adds_a_level_that_learnt_these_rules(players, start, study):
     rules = Rules(players=players, mutants_to_win=1, max_rounds=30)
@@ -162,6 +167,7 @@ def test_train_adds_a_level_that_learnt_these_rules(players, start, study):
     assert (settings["imitation_steps"] > 0) == (start is None)
 
 
+@pytest.mark.slow
 def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
     rules = Rules(starting_hand=[2, 0], finish_round=True, tie_break="play_on")
     found = study(rules, "builder", fix=True, most_changes=1, tolerance=6, games=4000)
@@ -178,6 +184,7 @@ def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
     assert best.rules == found.best.finding.variant.rules
 
 
+@pytest.mark.slow
 def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
     remedies = [{"finish_round": True}, {"patch_saves_fev": False}]
     monkeypatch.setattr("mutant_experiments.studies.lab.search.remedies", lambda rules: remedies)
@@ -188,6 +195,8 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
     assert "finish_round" in fairest["variant"]
     assert "shared wins" in fairest["drawbacks"]
     assert "finish_round" not in found.best.switches
+    (heat_map,) = (p for s in found.report().sections for p in s.plots if p.name == "changes")
+    assert {row for row, _ in heat_map.shares} == set(heat_map.rows)
 
 
 @pytest.mark.parametrize(

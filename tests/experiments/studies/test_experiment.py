@@ -19,6 +19,7 @@ def weights(folder):
     return open_checkpoint(folder).files["weights"]
 
 
+@pytest.mark.slow
 def test_each_seed_and_setting_is_a_run_and_an_interrupted_one_resumes(tmp_path, monkeypatch):
     run, started = Trainer.run, []
 

@@ -25,6 +25,7 @@ def judge(chances, games, generator, levels=1, **options):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sides", "levels", "shared"), [(2, 1, 0), (2, 5, 0), (4, 1, 0.6), (8, 1, 0), (3, 3, 0)]
 )
@@ -37,6 +38,7 @@ def test_a_symmetric_game_seldom_raises_a_false_alarm(sides, levels, shared):
     assert 0.025 <= np.mean(alarms) <= 0.065
 
 
+@pytest.mark.slow
 def test_a_planted_advantage_is_found_and_all_intervals_hold_together():
     generator, chances = np.random.default_rng(0), [0.24, 0.24, 0.28, 0.24]
     studies = [judge(chances, 5000, generator, unfinished=0.02) for _ in range(REPEATS)]
@@ -48,6 +50,7 @@ def test_a_planted_advantage_is_found_and_all_intervals_hold_together():
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
+@pytest.mark.slow
 def test_uneven_teams_are_judged_against_their_mean_over_all_starts():
     def study(bonus, generator):
         larger = [0.7 + bonus, 0.7, 0.7 - bonus]

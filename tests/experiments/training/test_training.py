@@ -32,6 +32,7 @@ def curves(folder):
     return {tag: [e.value for e in events.Scalars(tag)] for tag in events.Tags()["scalars"]}
 
 
+@pytest.mark.slow
 def test_a_benchmark_leaves_its_results_curves_and_checkpoint(tmp_path):
     contest = {"tournament": {"agents": ["random", "heuristic"], "games": 60}}
     standings = benchmark(config(seed=3) | contest, workers=1, out=tmp_path)
@@ -46,6 +47,7 @@ def test_a_benchmark_leaves_its_results_curves_and_checkpoint(tmp_path):
     assert load_config(tmp_path / "config.yaml").resolved() == index["training"]["config"]
 
 
+@pytest.mark.slow
 def test_ppo_learns_from_nothing(tmp_path):
     settings = {"steps": 400_000, "lanes": 512, "minibatch": 512, "network": [64], "entropy": 0.01}
     rules = {"walls_per_vat": 2, "mutants_to_win": 1}
@@ -55,6 +57,7 @@ def test_ppo_learns_from_nothing(tmp_path):
     assert standings.rates["ppo"].low > 0.8
 
 
+@pytest.mark.slow
 def test_imitation_teaches_four_players_to_beat_a_table_of_raiders(tmp_path):
     settings = {"steps": 400_000, "imitation_steps": 400_000, "lanes": 512, "network": [128]}
     evaluation = {"baselines": "raider", "evaluation_games": 400, "evaluations": 1}
@@ -62,6 +65,7 @@ def test_imitation_teaches_four_players_to_beat_a_table_of_raiders(tmp_path):
     assert trained.curve[-1]["low"] > 0.25
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_weights_and_leaves_global_generators_alone(tmp_path):
     def weights(seed, name):
         settings = config(seed=seed, opponents=["self", "past", "builder"], shaping=1)
@@ -107,6 +111,7 @@ def test_self_is_the_learner_and_past_is_drawn_from_even_snapshots():
     assert league.partners() == [mirror]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_training_resumes_with_optimiser_pool_and_steps(stop, tmp_path):
@@ -146,6 +151,7 @@ def test_a_bad_config_writes_nothing(settings, cause, tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_exploit_trains_from_each_start_and_reports_fresh_deals(tmp_path):
     target = train(config(), out=tmp_path / "target").checkpoint
     settings = {key: value for key, value in TINY.items() if key != "baselines"}

@@ -95,6 +95,7 @@ def check_no_hidden_card(responses, host, deal):
                 assert not re.search("Human|Ghoul|FEV", scene["text"])
 
 
+@pytest.mark.slow
 def test_a_whole_game_of_two_by_mouse(page, sit):
     host, responses = sit(Rules(), "random", seed=1, hint="raider")
     assert play_out(page, host, keyboard=False) >= {"wall", "mix", "push", "load", "make"}
@@ -105,6 +106,7 @@ def test_a_whole_game_of_two_by_mouse(page, sit):
     assert Replay.load(download.value.path()).game.over
 
 
+@pytest.mark.slow
 def test_a_whole_team_game_by_keyboard_with_an_assist_and_a_patch(page, sit):
     # Patches are rare. In this deal the person gets to make one.
     host, responses = sit(Rules(teams="2v2", mutants_to_win=1), "raider", 1, 33, "builder")
@@ -114,6 +116,7 @@ def test_a_whole_team_game_by_keyboard_with_an_assist_and_a_patch(page, sit):
     check_no_hidden_card(responses, host, deal=33)
 
 
+@pytest.mark.slow
 def test_a_push_shows_the_wall_and_a_reload_keeps_the_game(page, sit):
     host, _ = sit(Rules(), "builder", seat=1)
     while not page.locator(".target").count():
@@ -129,6 +132,7 @@ def test_a_push_shows_the_wall_and_a_reload_keeps_the_game(page, sit):
     assert (page.locator("main").inner_text(), page.locator("#log").inner_text()) == before
 
 
+@pytest.mark.slow
 def test_a_new_game_takes_any_seat_teams_and_agents(page, sit):
     host, _ = sit(Rules())
     page.keyboard.press("n")
@@ -145,6 +149,7 @@ def test_a_new_game_takes_any_seat_teams_and_agents(page, sit):
     assert host.current.rules.sides == (0, 1, 0, 1, 0, 1)
 
 
+@pytest.mark.slow
 def test_a_replay_steps_both_ways_in_each_view_and_fetches_nothing(page, tmp_path):
     game, name = mutant_agents.play_game(["raider", "builder"], deal=2), "</script><b>x</b>"
     (path,) = replay(Replay(game, 2, [name, "builder"]), out=tmp_path / "game.html")

@@ -28,6 +28,7 @@ def check_saved(folder, number, agents=()):
     return saved
 
 
+@pytest.mark.slow
 def test_any_game_of_a_tournament_or_a_study_can_be_saved():
     tournament(["ppo", "raider"], Rules(players=3), games=60, workers=1, out="t")
     assert sorted(check_saved("t", 41).agents) in (
@@ -104,6 +105,7 @@ def test_a_cut_file_names_the_move(saved):
         Replay.load(saved)
 
 
+@pytest.mark.slow
 def test_a_gif_has_a_frame_for_each_move_and_replaces_nothing_unasked(saved):
     replay(saved, out="game.gif")
     moves = [move for move in json.loads(saved.read_text())["moves"] if move != "pass"]

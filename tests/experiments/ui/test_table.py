@@ -38,6 +38,7 @@ PASS = {"move": "pass", "game": 1, "moves": 0}
 NEW = {"players": 2, "teams": None, "seat": 0, "agents": ["builder"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "body", "headers", "status"),
     [
@@ -64,6 +65,7 @@ def test_what_is_refused_changes_nothing(address, path, body, headers, status):
     assert request(address, "/api/move", PASS, Origin=address)[0] == 200
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_the_command_serves_until_ctrl_c():
     words = "play builder raider --set players=3 --seat 1 --no-browser"

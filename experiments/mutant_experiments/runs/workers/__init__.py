@@ -7,7 +7,8 @@ from typing import Self, TypeVar
 
 import loky
 
-from mutant_env.errors import InputError, suggest, whole_number
+from mutant_env.errors import InputError, one_of, whole_number
+from mutant_env.model import lower_case
 from mutant_experiments.runs.workers import local
 
 Answer = TypeVar("Answer")
@@ -24,9 +25,8 @@ class Workers:
     @classmethod
     def of(cls, count: int | None, backend: str | None, address: str | None) -> Self:
         """Check a user's choice. An address alone means Ray."""
-        backend = str(backend or ("ray" if address else "local")).lower()
-        if backend not in BACKENDS:
-            raise InputError(f"unknown backend '{backend}'; {suggest(backend, BACKENDS)}")
+        usual = "ray" if address else "local"
+        backend = one_of("backend", lower_case(backend or usual), BACKENDS)
         if backend == "ray":
             from mutant_experiments.runs.workers import cluster
 

@@ -12,13 +12,7 @@ from typing import Any, TypeVar
 import cloudpickle
 import loky
 
-from mutant_experiments.runs.workers.shipping import (
-    ATTEMPTS,
-    ONE_THREAD,
-    cannot_ship,
-    lost_worker,
-    run_shipped,
-)
+from mutant_experiments.runs.workers import shipping
 
 Answer = TypeVar("Answer")
 
@@ -53,7 +47,7 @@ def _pack(work: Callable[[int], Any]) -> bytes | None:
     try:
         return bytes(cloudpickle.dumps(work))
     except Exception as error:
-        warnings.warn(f"using one core, as {cannot_ship(error)}", stacklevel=2)
+        warnings.warn(f"using one core, as {shipping.cannot_ship(error)}", stacklevel=2)
         return None
 
 
@@ -98,19 +92,22 @@ class _Helper:
                 self._finished.put((task, None, error))
 
     def _run(self, task: int | None) -> Any:
-        for _ in range(ATTEMPTS):
+        for _ in range(shipping.ATTEMPTS):
             try:
                 with self._lock:
                     if self._stopped:
                         return None
                     self._process = self._process or loky.ProcessPoolExecutor(
-                        1, env=ONE_THREAD, initializer=_follow_parent, initargs=(os.getpid(),)
+                        1,
+                        env=shipping.ONE_THREAD,
+                        initializer=_follow_parent,
+                        initargs=(os.getpid(),),
                     )
-                    future = self._process.submit(run_shipped, self._work, task)
+                    future = self._process.submit(shipping.run_shipped, self._work, task)
                 return future.result()
             except loky.BrokenProcessPool:
                 self._process = None
-        raise lost_worker(task or 0)
+        raise shipping.lost_worker(task or 0)
 
 
 def _follow_parent(parent: int) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from mutant_env import InputError
 from mutant_env.games import changes, differences, printed, rule_flags
 from mutant_env.model import plain_data
-from mutant_env.protocol import GameRules, is_rules
+from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.config.plans import Plan, Variant
 from mutant_experiments.evaluation.entrants import Agents, as_argument, unused_name
 from mutant_experiments.runs.folders import OWN_CONFIG, open_run
@@ -116,9 +116,7 @@ def _plan(rules: RuleSource) -> Plan:
         return Plan.read(rules)
     if isinstance(rules, Mapping):
         return Plan.of(rules)
-    if not is_rules(rules):
-        raise InputError(f"expected rules such as mutant_env.Rules(...), not {rules!r}")
-    return Plan.of({"game": rules.game, "rules": changes(rules)})
+    return Plan.of({"game": check_rules(rules).game, "rules": changes(rules)})
 
 
 def _check_fix(cells: list[Cell], precision: float | None) -> None:

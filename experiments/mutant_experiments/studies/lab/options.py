@@ -17,8 +17,15 @@ from mutant_experiments.studies.lab.bench import MAX_GAMES
 from mutant_experiments.studies.lab.ladder import Ladder
 
 SEARCH_GAMES = 500
-# Percentage points.
-_Points = Annotated[Real, Field(ge=0.05, le=25)]
+
+
+def _check_points(points: float) -> float:
+    if not 0.05 <= points <= 25:
+        raise ValueError(f"give percentage points, from 0.05 to 25, not {points}")
+    return points
+
+
+_Points = Annotated[Real, pydantic.AfterValidator(_check_points)]
 _Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
 
 

@@ -139,8 +139,8 @@ def _ranking(fix: Fix) -> Section:
             ]
         )
     edges = {
-        (change.finding.variant.name, level.name): level.fairness.distances[0].value
-        for change in fix.ranked
+        (row[0], level.name): level.fairness.distances[0].value
+        for row, change in zip(rows, fix.ranked, strict=True)
         for level in change.finding.judged
     }
     measure, levels = "Seat 0's points above a fair share", list(first.finding.levels)

@@ -1,0 +1,5 @@
+from .builds import Build as Build
+from .game import Game as Game
+from .game import LogEntry as LogEntry
+from .layout import Seen as Seen
+from .rules import Rules as Rules

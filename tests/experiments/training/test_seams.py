@@ -1,0 +1,73 @@
+"""A second learner and a second network need no change in the trainer or the loader."""
+
+import dataclasses
+import json
+
+import numpy as np
+import pytest
+
+import mutant_agents
+from mutant_agents import checkpoint
+from mutant_agents.network import NetworkAgent
+from mutant_env import InputError, Rules
+from mutant_experiments import load_config
+from mutant_experiments.training.learner import Learner
+from mutant_experiments.training.trainer import Trainer
+from support import TINY
+
+
+class Uniform(NetworkAgent):
+    name = "uniform"
+    sizes = TINY["network"]
+
+    @classmethod
+    def fits(cls, trained_for, rules):
+        return True
+
+    def set_weights(self, weights):
+        self.weights = weights
+
+    def _probabilities(self, observations, masks):
+        return masks / masks.sum(axis=1, keepdims=True)
+
+
+class Counter(Learner):
+    architecture = Uniform
+    stop_at = None
+
+    def __init__(self, config, agents, start):
+        self.steps = start.steps
+        self.lessons = start.memory["lessons"] if start.memory else np.zeros(1)
+
+    def improve(self, progress):
+        if self.steps == self.stop_at:
+            raise KeyboardInterrupt
+        self.steps, self.lessons = self.steps + 1024, self.lessons + 1
+        return {"train/lessons": self.lessons[0]}
+
+    def weights(self):
+        return {"lessons": self.lessons}
+
+    memory = weights
+
+
+def test_another_learner_trains_resumes_and_plays(tmp_path, monkeypatch):
+    monkeypatch.setitem(checkpoint.ARCHITECTURES, Uniform.name, Uniform)
+    usual = Trainer.of("train", load_config({"training": TINY}))
+    trainer = dataclasses.replace(usual, learner=Counter)
+    monkeypatch.setattr(Counter, "stop_at", 3072)
+    with pytest.raises(KeyboardInterrupt):
+        trainer.run(tmp_path, progress=False)
+    monkeypatch.setattr(Counter, "stop_at", 0)  # Starting again from nothing would stop at once.
+    trainer.run(tmp_path, progress=False)
+
+    index = json.loads((tmp_path / "checkpoint/checkpoint.json").read_text())
+    assert (index["architecture"], index["training"]["steps"]) == ("uniform", 4096)
+    with pytest.warns(mutant_agents.OtherRulesWarning):
+        agent = mutant_agents.load(tmp_path, Rules(players=3))
+    assert (type(agent), agent.weights["lessons"]) == (Uniform, 4)
+    with pytest.raises(InputError, match="architecture uniform, and this trains mlp"):
+        usual.run(tmp_path, progress=False)
+    monkeypatch.delitem(checkpoint.ARCHITECTURES, Uniform.name)
+    with pytest.raises(InputError, match="architecture 'uniform' is unknown; upgrade"):
+        mutant_agents.load(tmp_path, Rules())
