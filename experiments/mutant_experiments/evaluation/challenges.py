@@ -10,26 +10,30 @@ from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.playing import play_all
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.stats.intervals import Rate, mean_rate
+from mutant_experiments.stats.intervals import Rate, Sample, mean_rate
 from mutant_experiments.stats.scores import Scores
 
 
 @dataclass(frozen=True)
 class Challenge:
     # By opponent.
-    rates: dict[str, Rate]
+    samples: dict[str, Sample]
     unfinished: int
     fair_share: float
 
     @classmethod
     def of(cls, schedule: Schedule, outcomes: Records, opponents: Sequence[str]) -> Self:
         scores = Scores.of(schedule, outcomes)
-        rates = {name: rate for n, name in enumerate(opponents, 1) if (rate := scores.rate(0, n))}
-        return cls(rates, int((outcomes["winners"] == 0).sum()), 1 / schedule.rotations)
+        found = {name: each for n, name in enumerate(opponents, 1) if (each := scores.sample(0, n))}
+        return cls(found, int((outcomes["winners"] == 0).sum()), 1 / schedule.rotations)
+
+    @property
+    def rates(self) -> dict[str, Rate]:
+        return {name: sample.rate for name, sample in self.samples.items()}
 
     @property
     def mean(self) -> Rate:
-        return mean_rate(list(self.rates.values()))
+        return mean_rate(list(self.samples.values()))
 
 
 def play_challenges(

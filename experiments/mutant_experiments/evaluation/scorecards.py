@@ -6,7 +6,7 @@ from typing import Any
 
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
-from mutant_experiments.reports.words import with_margin
+from mutant_experiments.reports.words import rate_text
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import Rate, mean_rate
 
@@ -31,7 +31,8 @@ class Scorecards(Result):
 
     def score(self, agent: str) -> Rate:
         """The mean win rate over all opponents, at the tables that the agent played."""
-        return mean_rate(list(self.by_table(agent).values()))
+        played = (self.challenges[agent, table] for table in self.by_table(agent))
+        return mean_rate([sample for each in played for sample in each.samples.values()])
 
     def complete(self, agent: str) -> bool:
         return len(self.by_table(agent)) == len(self.table_names)
@@ -91,7 +92,7 @@ class Scorecards(Result):
         rows = []
         for agent in self.ranked:
             rates = [scores.get(agent), *map(self.by_table(agent).get, self.table_names)]
-            rows.append([agent, *map(with_margin, rates)])
+            rows.append([agent, *map(rate_text, rates)])
         estimates = {agent: score.estimate for agent, score in scores.items()}
         return Section(
             "Leaderboard: mean win rate",
@@ -102,14 +103,14 @@ class Scorecards(Result):
                 for agent in self.ranked
                 if agent not in scores
             ],
-            "In percent, with the margin of the 95% interval. At each table, the agent plays alone "
+            "In percent, with 95% intervals. At each table, the agent plays alone "
             "against each opponent, in every seat of fixed deals. The score is the mean of all.",
         )
 
     def _at(self, table: str) -> Section:
         agents = [agent for agent in self.ranked if (agent, table) in self.challenges]
         rates = {agent: self.challenges[agent, table].rates for agent in agents}
-        rows = [[agent, *map(with_margin, rates[agent].values())] for agent in agents]
+        rows = [[agent, *map(rate_text, rates[agent].values())] for agent in agents]
         shares = {(a, other): rate.win_rate for a in agents for other, rate in rates[a].items()}
         fair_share = self.challenges[agents[0], table].fair_share
         measure = "Row's win rate against column"

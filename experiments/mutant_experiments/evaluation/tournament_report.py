@@ -2,7 +2,7 @@
 
 from mutant_experiments.evaluation.ranking import Pair, Ranking
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
-from mutant_experiments.reports.words import rate_cells, rules_text, span, with_margin
+from mutant_experiments.reports.words import rate_cells, rate_text, rules_text, span
 
 _MOST_PAIRS = 12
 
@@ -40,11 +40,11 @@ def _leaderboard(ranking: Ranking) -> Section:
 def _head_to_head(ranking: Ranking) -> Section:
     names, cells, neutral = ranking.ranked, ranking.pairs, ranking.fair_share
     measure = "Row's win rate against column"
-    method = "In percent, with the margin of the 95% interval."
+    method = "In percent, with 95% intervals."
     if len(ranking.seat_effects) > 2 and not ranking.against_tables:
         cells, neutral, measure = ranking.duels, 0.5, "Row's score against column"
         method += " A score is 50, plus half of what the row won more than the column at one table."
-    rows = [[name, *(with_margin(cells.get((name, other))) for other in names)] for name in names]
+    rows = [[name, *(rate_text(cells.get((name, other))) for other in names)] for name in names]
     findings = [
         f"A cycle: {cycle[0]} beats {', which beats '.join([*cycle[1:], cycle[0]])}. "
         "Ratings cannot express that."

@@ -7,6 +7,9 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.reports import Table
 from mutant_experiments.stats.intervals import Estimate, Rate
 
+# An interval is lopsided if its shorter half is less than this part of its longer one.
+_EVEN = 0.75
+
 
 def rules_text(rules: GameRules) -> str:
     return f"{rules.environment} ({switches_text(changes(rules))})"
@@ -21,11 +24,19 @@ def span(estimate: Estimate, form: str = "z.1%") -> str:
 
 
 def percent(estimate: Estimate, sign: str = "") -> str:
-    """With the longer half of the interval."""
-    return f"{100 * estimate.value:{sign}.1f} ±{100 * estimate.margin:.1f}"
+    """With the longer half of the interval, or with both ends if that would mislead.
+
+    A figure without a sign is a share, and its margin must not reach past 0 or 100.
+    """
+    value, margin = estimate.value, estimate.margin
+    shorter = min(value - estimate.low, estimate.high - value)
+    shown, low, high = (f"{100 * each:{sign}.1f}" for each in (value, estimate.low, estimate.high))
+    if shorter < _EVEN * margin or not (sign or margin <= value <= 1 - margin):
+        return f"{shown} ({low} to {high})"
+    return f"{shown} ±{100 * margin:.1f}"
 
 
-def with_margin(rate: Rate | None) -> str:
+def rate_text(rate: Rate | None) -> str:
     return "" if rate is None else percent(rate.estimate)
 
 

@@ -14,16 +14,20 @@ from scipy.special import ndtri, stdtrit
 from mutant_experiments.stats.intervals import Estimate
 
 
-def interquartile_mean(scores: ArrayLike) -> Estimate:
-    """The mean without the best and the worst quarter, with Tukey and McLaughlin's interval."""
+def interquartile_mean(scores: ArrayLike, games: int) -> Estimate:
+    """The mean without the best and the worst quarter, with Tukey and McLaughlin's interval.
+
+    Each score is a win rate over `games`. Scores that agree are known only to within one game.
+    """
     ranked = np.sort(scores)
     cut = len(ranked) // 4
     middle = ranked[cut : len(ranked) - cut]
     mean, kept = float(middle.mean()), len(middle)
-    if middle[0] == middle[-1]:  # With no spread seen, nothing says how large it is.
+    if kept == 1:  # One seed says nothing of the spread.
         return Estimate(mean, 0.0, 1.0)
     squares = float(ranked.clip(middle[0], middle[-1]).var()) * len(ranked)
-    half = float(stdtrit(kept - 1, 0.975)) * math.sqrt(squares / kept / (kept - 1))
+    variance = math.hypot(squares / kept / (kept - 1), 1 / games**2)
+    half = float(stdtrit(kept - 1, 0.975)) * math.sqrt(variance)
     return Estimate(mean, max(mean - half, 0.0), min(mean + half, 1.0))
 
 

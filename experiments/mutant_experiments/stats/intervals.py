@@ -6,11 +6,19 @@ The games of one deal share their cards, so they are not independent. The deal i
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
 from mutant_env.arrays import Doubles, Ints
+
+ERROR = 0.05
+# Below this, Student's t grows so fast that a further deal would narrow an interval even if lost.
+_FEWEST_DEGREES = 29
+# A deal can differ from the mean by half or more. With less than this, the room for rare results
+# would shrink so fast near a rate of 50% that a further lost deal could raise a lower bound.
+_LEAST_REACH = 0.6
 
 
 @dataclass(frozen=True)
@@ -46,34 +54,73 @@ class Rate:
         return f"{self.win_rate:.1%} ({self.low:.1%} to {self.high:.1%})"
 
 
-def rate_over_deals(means: Doubles, counts: Ints, strata: Ints, games_a_deal: int) -> Rate:
-    """Wilson's interval, for the number of independent games that would be as precise.
+@dataclass(frozen=True)
+class Sample:
+    """All that an interval needs to know of some deals."""
 
-    Line-ups get a fixed number of deals each, so differences between them are not noise: the
-    variance is taken within each, unless one has a single deal.
+    mean: float
+    # Of the mean.
+    variance: float
+    deals: int
+    games: int
+
+    @classmethod
+    def of(cls, means: Doubles, counts: Ints, strata: Ints, games_a_deal: int) -> Self:
+        """Line-ups get a fixed number of deals each, so differences between them are not noise:
+        the variance is taken within each. A line-up's only deal is compared with the mean of all.
+        """
+        deals = int(counts.sum())
+        mean = float(means @ counts / deals)
+        groups = np.unique(strata, return_inverse=True)[1]
+        sizes = np.bincount(groups, counts)
+        centres = np.where(sizes > 1, np.bincount(groups, means * counts) / sizes, mean)
+        squares = np.bincount(groups, counts * (means - centres[groups]) ** 2)
+        variance = float(squares @ (sizes / np.maximum(sizes - 1, 1))) / deals**2
+        # A single deal shows no variance, so it gets the most that a share can have.
+        return cls(mean, variance if deals > 1 else 0.25, deals, deals * games_a_deal)
+
+    @property
+    def rate(self) -> Rate:
+        found = share_interval(self.mean, self.variance, self.deals)
+        return Rate(found.value, found.low, found.high, self.games)
+
+
+def mean_rate(samples: Sequence[Sample]) -> Rate:
+    """The plain mean of rates from separate deals. A deal of the smallest sample weighs most."""
+    mean = sum(each.mean for each in samples) / len(samples)
+    variance = sum(each.variance for each in samples) / len(samples) ** 2
+    deals = min(each.deals for each in samples) * len(samples)
+    return Sample(mean, variance, deals, sum(each.games for each in samples)).rate
+
+
+def share_interval(mean: float, variance: float, deals: float, error: float = ERROR) -> Estimate:
+    """For a mean of deals that each lie between 0 and 1, given the measured variance of that mean.
+
+    It is Wilson's interval, for the number of independent games that would be as precise.
     """
-    deals = int(counts.sum())
-    mean = float(means @ counts / deals)
-    groups = np.unique(strata, return_inverse=True)[1]
-    if np.bincount(groups, counts).min() < 2:
-        groups = np.zeros_like(groups)
-    sizes = np.bincount(groups, counts)
-    centred = means - (np.bincount(groups, means * counts) / sizes)[groups]
-    squares = np.bincount(groups, counts * centred**2)
-    variance = float((squares * sizes / np.maximum(sizes - 1, 1)).sum()) / deals**2
-    # With no variance seen, as when one agent won everything, count each deal as one game.
-    effective = mean * (1 - mean) / variance if variance > 1e-18 else deals
-    z = float(stdtrit(max(deals - len(sizes), 1), 0.975))
-    low, high = wilson(mean, effective, z)
-    return Rate(mean, low, high, deals * games_a_deal)
+    mean, z = min(max(mean, 0.0), 1.0), _quantile(deals, error)
+    variance = padded(variance, max(mean, 1 - mean, _LEAST_REACH) / deals, z)
+    # At worst each deal is wholly won or lost, and then it counts as one game.
+    games = max(mean * (1 - mean) / variance, deals)
+    return Estimate(mean, _lowest(mean, games, z, error), 1 - _lowest(1 - mean, games, z, error))
 
 
-def mean_rate(rates: Sequence[Rate]) -> Rate:
-    """The plain mean of rates from separate deals. Their margins add in squares, on each side."""
-    mean = sum(rate.win_rate for rate in rates) / len(rates)
-    below = math.hypot(*(rate.win_rate - rate.low for rate in rates)) / len(rates)
-    above = math.hypot(*(rate.high - rate.win_rate for rate in rates)) / len(rates)
-    return Rate(mean, mean - below, mean + above, sum(rate.games for rate in rates))
+def count_interval(mean: float, variance: float, deals: float, error: float = ERROR) -> Estimate:
+    """For a mean of counts. They have no upper end, so an unseen deal is taken to differ by one."""
+    z = _quantile(deals, error)
+    half = z * math.sqrt(padded(variance, 1 / deals, z))
+    return Estimate(mean, max(mean - half, 0.0), mean + half)
+
+
+def padded(variance: float, reach: float, z: float) -> float:
+    """The variance, with room for results too rare to have come up. One deal can move the figure
+    by `reach`.
+
+    Tied deals get the variance that 2z², or about eight, such deals would give. That fades as the
+    measured variance grows, but slowly enough that a loss, where it lowers the variance, never
+    narrows an interval by more than it lowers the mean.
+    """
+    return math.hypot(variance, 2 * (z * reach) ** 2)
 
 
 def difference(new: Estimate, old: Estimate) -> Estimate:
@@ -84,8 +131,15 @@ def difference(new: Estimate, old: Estimate) -> Estimate:
     return Estimate(value, value - below, value + above)
 
 
-def wilson(mean: float, games: float, z: float) -> tuple[float, float]:
-    pull = z * z / games
-    centre = (mean + pull / 2) / (1 + pull)
-    half = math.sqrt(max(pull * mean * (1 - mean), 0) + pull * pull / 4) / (1 + pull)
-    return min(max(centre - half, 0.0), mean), max(min(centre + half, 1.0), mean)
+def _quantile(deals: float, error: float) -> float:
+    return float(stdtrit(max(deals - 1, _FEWEST_DEGREES), 1 - error / 2))
+
+
+def _lowest(mean: float, games: float, z: float, error: float) -> float:
+    if (wins := mean * games) == 0:
+        return 0.0
+    wilson = (wins + z * z / 2 - z * math.sqrt(wins * (1 - mean) + z * z / 4)) / (games + z * z)
+    # After few wins Wilson's bound alone would miss up to 16% of the time. The exact bound keeps
+    # this side to four fifths of the error, and after about twenty wins it is the higher one.
+    exact = float(betaincinv(wins, games - wins + 1, 0.8 * error))
+    return max(min(wilson, exact), 0.0)

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import expit, softmax
+from scipy.special import expit, ndtri, softmax
 
 from mutant_env.arrays import Doubles, Ints
-from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.stats.intervals import ERROR, Estimate, padded
 from mutant_experiments.stats.scores import Scores, side_shares
 
 MEAN_RATING = 1500
@@ -62,6 +62,8 @@ def fit_ratings(scores: Scores, generator: np.random.Generator) -> Ratings:
     # The imagined games are resampled too, or a clean sweep would have no interval.
     won, lost = generator.gamma(_PRIOR, size=(2, *pulls.shape)) - _PRIOR
     pulls += won * expit(-fitted) - lost * expit(fitted)
+    missing = _missing_variance(surprises, scores, design, wins.reshape(-1, sides), chances)
+    pulls += generator.normal(size=pulls.shape) * np.sqrt(missing)
     # One Newton step from the full fit stands for refitting each resample.
     return Ratings(schedule.agents, fitted * _ELO, (fitted + pulls @ inverse) * _ELO)
 
@@ -127,6 +129,29 @@ def _resample(surprises: sparse.csr_array, counts: Ints, generator: np.random.Ge
     sizes = np.diff([*range(0, RESAMPLES, at_once), RESAMPLES])
     draws = (generator.multinomial(deals, counts / deals, size) - counts for size in sizes)
     return np.vstack([(surprises.T @ drawn.T).T for drawn in draws])
+
+
+def _missing_variance(
+    surprises: sparse.csr_array,
+    scores: Scores,
+    design: sparse.csr_array,
+    wins: Doubles,
+    chances: Doubles,
+) -> Doubles:
+    """What to add to each agent's and seat's resamples, which can only repeat the deals seen.
+
+    It is the room that win rates leave for rare results, up to the variance of independent games.
+    """
+    agents, sides = scores.schedule.agents, scores.schedule.rotations
+    seen = surprises.power(2).T @ scores.counts
+    # A deal that is won whole gives this many more wins than a tied one.
+    reach, z = sides - 1, float(ndtri(1 - ERROR / 2))
+    wanted = np.array([padded(each, reach, z) for each in seen])
+    independent = design.T @ (wins.sum(axis=1, keepdims=True) * chances * (1 - chances)).ravel()
+    missing = np.maximum(np.minimum(wanted, independent) - seen, 0)
+    # The fit keeps only differences from the mean, which takes away one part of this noise.
+    rivals = np.repeat([agents, sides], [agents, sides])
+    return np.asarray(missing * rivals / (rivals - 1))
 
 
 def _estimate(value: float, resampled: Doubles) -> Estimate:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mutant_env.arrays import Bools, Doubles, Ints, Records
-from mutant_experiments.stats.intervals import Rate, rate_over_deals
+from mutant_experiments.stats.intervals import Rate, Sample
 
 _DEALS_AT_ONCE = 50_000
 
@@ -65,6 +65,11 @@ class Scores:
 
     def rate(self, agent: int, against: int | None = None) -> Rate | None:
         """The agent's mean win share, in all its games or in those with this opponent."""
+        sample = self.sample(agent, against)
+        return sample.rate if sample else None
+
+    def sample(self, agent: int, against: int | None = None) -> Sample | None:
+        """The deals behind `rate`."""
         own = (self.schedule.lineups == agent) & self.schedule.scored
         chosen = own.any(axis=1)
         if against is not None:
@@ -77,16 +82,17 @@ class Scores:
         ours, theirs = (self.schedule.lineups == each for each in (agent, other))
         sides = [np.maximum(places.sum(axis=1, keepdims=True), 1) for places in (ours, theirs)]
         chosen = ours.any(axis=1) & theirs.any(axis=1)
-        return self._weighted(chosen, (ours / sides[0] - theirs / sides[1]) / 2, 0.5)
+        sample = self._weighted(chosen, (ours / sides[0] - theirs / sides[1]) / 2, 0.5)
+        return sample.rate if sample else None
 
-    def _weighted(self, chosen: Bools, weights: Doubles, base: float = 0.0) -> Rate | None:
-        """The rate over the chosen line-ups, with a weight for each of their places."""
+    def _weighted(self, chosen: Bools, weights: Doubles, base: float = 0.0) -> Sample | None:
+        """The deals of the chosen line-ups, with a weight for each of their places."""
         rows = np.flatnonzero(chosen[self.lineups])
         if len(rows) == 0:
             return None
         lineups = self.lineups[rows]
         means = base + (self.shares[rows] * weights[lineups]).sum(axis=1)
-        return rate_over_deals(means, self.counts[rows], lineups, self.schedule.rotations)
+        return Sample.of(means, self.counts[rows], lineups, self.schedule.rotations)
 
 
 def side_shares(winners: ArrayLike, sides: int) -> Doubles:

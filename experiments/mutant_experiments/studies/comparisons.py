@@ -29,6 +29,11 @@ class Trial:
         steps = rates[0] if rates else {}
         return [(step, statistics.fmean(by[step].win_rate for by in rates)) for step in steps]
 
+    @property
+    def games_a_point(self) -> int:
+        """The games behind each point of the curve."""
+        return sum(next(iter(by.values())).games for by in self.trained.rates().values())
+
 
 @dataclass(frozen=True)
 class Comparison(Result):
@@ -44,7 +49,10 @@ class Comparison(Result):
 
     def means(self) -> dict[str, Estimate]:
         """Each setting's interquartile mean, best first."""
-        means = {setting: interquartile_mean(self.scores(setting)) for setting in self.trials}
+        means = {
+            setting: interquartile_mean(self.scores(setting), trials[0].played.mean.games)
+            for setting, trials in self.trials.items()
+        }
         return dict(sorted(means.items(), key=lambda item: -item[1].value))
 
     def improvements(self) -> dict[tuple[str, str], Estimate]:
@@ -60,7 +68,7 @@ class Comparison(Result):
         for setting, trials in self.trials.items():
             for points in zip(*(trial.curve() for trial in trials), strict=False):
                 steps, rates = zip(*points, strict=True)
-                point = statistics.fmean(steps), interquartile_mean(rates)
+                point = statistics.fmean(steps), interquartile_mean(rates, trials[0].games_a_point)
                 curves.setdefault(setting, []).append(point)
         return curves
 

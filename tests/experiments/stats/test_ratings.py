@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import ndtr
+from scipy.stats import binom
 
 from mutant_agents.loading import Prepared
 from mutant_env import Rules
@@ -90,8 +91,39 @@ def test_a_clean_sweep_has_a_finite_rating_with_an_interval():
     assert 1700 < rating.low < rating.value < rating.high < 3500
 
 
+def tied_but_for(won, lost, generator):
+    """The rating gap after 3,000 deals that the cards decide, but for these."""
+    schedule = Schedule.of_games((0, 1), 2, 6000, 0, challenge=True)
+    outcomes = np.zeros(6000, OUTCOME)
+    tied = np.resize([1, 1, 2, 2], 2 * (3000 - won - lost))
+    outcomes["winners"] = [*[1, 2] * won, *[2, 1] * lost, *tied]
+    return fit_ratings(Scores.of(schedule, outcomes), generator).gap(0, 1)
+
+
+def test_four_won_deals_among_tied_ones_do_not_part_the_ratings_but_ten_do():
+    generator = np.random.default_rng(0)
+    assert tied_but_for(4, 0, generator).low < 0 < tied_but_for(10, 0, generator).low
+
+
+@pytest.mark.slow
+def test_ratings_are_covered_when_few_deals_differ():
+    generator, counts = np.random.default_rng(0), np.arange(60)
+    gaps = [tied_but_for(won, 0, generator) for won in counts]
+    for expected in np.arange(0.5, 25, 0.5):
+        truth = 400 * np.log10((3000 + expected) / (3000 - expected))
+        covers = [gap.low <= truth <= gap.high for gap in gaps]
+        assert binom.pmf(counts, 3000, expected / 3000) @ covers >= 0.93, expected
+
+
 def test_the_interquartile_mean_ignores_the_outer_quarters():
-    assert interquartile_mean([0, 0.1, 0.4, 0.5, 0.5, 0.6, 0.7, 1]).value == pytest.approx(0.5)
+    scores = [0, 0.1, 0.4, 0.5, 0.5, 0.6, 0.7, 1]
+    assert interquartile_mean(scores, 1000).value == pytest.approx(0.5)
+
+
+def test_seeds_that_agree_get_the_interval_of_seeds_that_nearly_agree():
+    agree, nearly = (interquartile_mean([score, score, 1, 1, 1], 1000) for score in (1, 0.999))
+    assert 0.99 < nearly.low < agree.low < 0.999
+    assert interquartile_mean([0.6], 1000).margin == 0.6
 
 
 def test_the_probability_of_improvement_counts_pairs():
@@ -101,6 +133,6 @@ def test_the_probability_of_improvement_counts_pairs():
 @pytest.mark.parametrize("seeds", [5, 10, 30])
 def test_intervals_over_seeds_cover_the_truth(seeds):
     runs = np.random.default_rng(0).normal(0.5, 0.03, (REPEATS, 2, seeds))
-    assert 0.93 <= coverage([interquartile_mean(first) for first, _ in runs], 0.5) <= 0.97
+    assert 0.93 <= coverage([interquartile_mean(first, 1000) for first, _ in runs], 0.5) <= 0.97
     chances = [probability_of_improvement(first + 0.02, second) for first, second in runs]
     assert 0.93 <= coverage(chances, ndtr(0.02 / 0.03 / 2**0.5)) <= 0.97

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from mutant_experiments.evaluation.matches import OUTCOME
 from mutant_experiments.studies.lab.fairness import Fairness
+from mutant_experiments.studies.lab.measures import ratio
 from mutant_experiments.studies.lab.precision import TRIAL_GAMES, games_needed
 
 REPEATS = 2000
@@ -80,3 +82,41 @@ def test_a_precision_is_met_without_much_waste(chances, shared):
         fairness = judge(chances, games, generator, 3, shared=shared, unfinished=0.02)
         margins.append(max(rate.margin for rate in fairness.rates))
     assert 0.007 < min(margins) <= max(margins) <= 0.01
+
+
+def all_shared_but(won, games):
+    outcomes = np.zeros(games, OUTCOME)
+    outcomes["winners"] = [1] * won + [3] * (games - won)
+    return outcomes
+
+
+def test_a_few_outright_wins_among_shared_ones_show_no_advantage():
+    none, four, ten = (Fairness.of([([0, 1], all_shared_but(won, 3000))]) for won in (0, 4, 10))
+    assert (none.unfair, four.unfair, ten.unfair) == (False, False, True)
+    assert none.rates[0].margin == pytest.approx(four.rates[0].margin, rel=0.1)
+
+
+@pytest.mark.parametrize("precision", [0.05, 0.005, 0.001])
+def test_a_precision_is_met_when_every_win_is_shared(precision):
+    games = games_needed([all_shared_but(0, TRIAL_GAMES)], 2, precision, levels=5)
+    assert Fairness.of([([0, 1], all_shared_but(0, games))], 5).rates[0].margin <= precision
+
+
+@pytest.mark.parametrize("share", [True, False])
+def test_a_rare_event_is_covered_as_a_share_and_as_a_count(share):
+    games, counts = 1000, np.arange(60)
+    found = [ratio(1.0 * (np.arange(games) < count), np.ones(games), share) for count in counts]
+    for truth in np.arange(0.0001, 0.025, 0.0001):
+        covers = [each.low <= truth <= each.high for each in found]
+        assert binom.pmf(counts, games, truth) @ covers >= 0.93, truth
+
+
+def test_one_failure_lowers_the_bound_of_a_share_of_many_tries():
+    tries = np.resize([2.0, 4, 9], 3000)
+    failed = np.arange(3000) == 0
+    assert ratio(tries - failed, tries, True).low < ratio(tries, tries, True).low
+
+
+def test_a_count_that_never_varied_still_has_an_interval():
+    found = ratio(np.full(100, 12.0), np.ones(100), False)
+    assert 11.9 < found.low < 12 < found.high < 12.1

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import stdtrit
 
 from mutant_env.arrays import Doubles, Records
-from mutant_experiments.stats.intervals import Estimate, wilson
+from mutant_experiments.stats.intervals import ERROR, Estimate, share_interval
 from mutant_experiments.stats.scores import side_shares
 
 # With more unfinished games than this, the finished ones may not be typical.
@@ -73,7 +72,7 @@ class Fairness:
 
 def error_rate(sides: int, levels: int) -> float:
     """Bonferroni's share of 5% for one interval. Two sides' intervals mirror each other."""
-    return 0.05 / levels / (1 if sides == 2 else sides)
+    return ERROR / levels / (1 if sides == 2 else sides)
 
 
 def finished_shares(outcomes: Records, sides: int) -> tuple[Doubles, Doubles]:
@@ -83,17 +82,14 @@ def finished_shares(outcomes: Records, sides: int) -> tuple[Doubles, Doubles]:
 
 
 def _rates(outcomes: Records, sides: int, error: float) -> list[Estimate]:
-    """Wilson's intervals. Shared wins lower the variance, and so count as further games."""
+    """Shared wins lower the variance, and so count as further games."""
     shares, counts = finished_shares(outcomes, sides)
-    if (games := counts.sum()) < 2:
-        return [Estimate(float(counts @ column), 0.0, 1.0) for column in shares.T]
-    z, rates = float(stdtrit(games - 1, 1 - error / 2)), []
-    for column in shares.T:
-        mean = float(counts @ column / games)
-        variance = float(counts @ (column - mean) ** 2 / games)
-        effective = games * mean * (1 - mean) / variance if variance > 1e-12 else games
-        rates.append(Estimate(mean, *wilson(mean, float(effective), z)))
-    return rates
+    if (games := float(counts.sum())) == 0:
+        return [Estimate(0.0, 0.0, 1.0)] * sides
+    means = counts @ shares / games
+    variances = counts @ (shares - means) ** 2 / games**2
+    pairs = zip(means.tolist(), variances.tolist(), strict=True)
+    return [share_interval(mean, variance, games, error) for mean, variance in pairs]
 
 
 def _distance(rates: list[Estimate], sides: int) -> Estimate:

@@ -1,14 +1,11 @@
 """How the games go: their length, and whatever else the game counts."""
 
-import math
-
 import numpy as np
 
 from mutant_env.arrays import Doubles, Records
 from mutant_env.protocol import GameRules, Measure
-from mutant_experiments.stats.intervals import Estimate, wilson
+from mutant_experiments.stats.intervals import ERROR, Estimate, count_interval, share_interval
 
-_Z = 1.96
 COMMON = (
     Measure("rounds", "Rounds a game", "rounds"),
     Measure("unfinished", "Unfinished games", "unfinished", share=True),
@@ -47,11 +44,14 @@ def _column(outcomes: Records, name: str) -> Doubles:
     return np.asarray(flags[name] if name in flags else outcomes[name], np.float64)
 
 
-def ratio(count: Doubles, per: Doubles, share: bool, z: float = _Z) -> Estimate:
+def ratio(count: Doubles, per: Doubles, share: bool, error: float = ERROR) -> Estimate:
     """The game is the unit: a game's pushes are not independent of each other."""
     value = float(count.sum() / per.sum())
-    error = math.sqrt(float(((count - value * per) ** 2).sum())) / float(per.sum())
+    variance = float(((count - value * per) ** 2).sum() / per.sum() ** 2)
+    # Games of unequal weight tell as much as this many equal ones (Kish).
+    games = float(per.sum() ** 2 / (per @ per))
     if not share:
-        return Estimate(value, max(value - z * error, 0.0), value + z * error)
-    effective = value * (1 - value) / error**2 if error > 1e-12 else np.count_nonzero(per)
-    return Estimate(value, *wilson(value, float(effective), z))
+        return count_interval(value, variance, games, error)
+    if variance * games > value * (1 - value):  # They tell less if the heavy ones differ most.
+        games = max(value * (1 - value) / variance, 1.0)
+    return share_interval(value, variance, games, error)

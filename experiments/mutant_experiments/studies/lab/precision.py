@@ -5,12 +5,12 @@ import time
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from mutant_env.arrays import Records
 from mutant_env.deals import TRAINING
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.stats.intervals import wilson
+from mutant_experiments.stats.intervals import Estimate, share_interval
 from mutant_experiments.studies.lab.cells import Cell
 from mutant_experiments.studies.lab.fairness import MOST_UNFINISHED, error_rate, finished_shares
 
@@ -57,14 +57,19 @@ def games_needed(trials: Sequence[Records], sides: int, precision: float, levels
     z = float(ndtri(1 - error_rate(sides, levels) / 2))
     for trial in trials:
         shares, counts = finished_shares(trial, sides)
-        fewest, most = wilson(counts.sum() / len(trial), len(trial), _CAUTION)
-        if 1 - most > MOST_UNFINISHED:
+        finished = _finished(float(counts.sum()), len(trial))
+        if 1 - finished.high > MOST_UNFINISHED:
             return TRIAL_GAMES
         squares = (shares - counts @ shares / counts.sum()) ** 2
         variances = counts @ squares / counts.sum()
         errors = np.sqrt(counts @ (squares - variances) ** 2) / counts.sum()
         variance = min(float((variances + _CAUTION * errors).max()) + 2 / len(trial), 0.25)
-        # The second term pays for the lopsidedness of Wilson's interval.
+        # The second term pays for the interval's lopsidedness, and for its room for rare results.
         games = z**2 * (variance / precision**2 + 1 / precision)
-        needed = max(needed, math.ceil(games / fewest))
+        needed = max(needed, math.ceil(games / finished.low))
     return needed
+
+
+def _finished(finished: float, games: int) -> Estimate:
+    share = finished / games
+    return share_interval(share, share * (1 - share) / games, games, 2 * float(ndtr(-_CAUTION)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mutant_env.protocol import Role
 from mutant_experiments.reports import HeatMap, Intervals, Section, Table
-from mutant_experiments.reports.words import span, with_margin
+from mutant_experiments.reports.words import rate_text, span
 from mutant_experiments.studies.lab.findings import Finding, Findings
 from mutant_experiments.studies.lab.roles import RoleRates
 
@@ -71,7 +71,7 @@ def _swept(study: Findings, role: Role) -> Section | None:
 
 
 def _cell(comparison: RoleRates | None, value: str) -> str:
-    return with_margin(comparison.rates.get(value) if comparison else None)
+    return rate_text(comparison.rates.get(value) if comparison else None)
 
 
 def _judgement(found: RoleRates) -> str:

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
-from mutant_experiments.stats.intervals import Rate
+from mutant_experiments.stats.intervals import ERROR, Rate
 from mutant_experiments.stats.scores import side_shares
 from mutant_experiments.studies.lab.measures import ratio
 
@@ -34,10 +33,10 @@ def compare_roles(rules: GameRules, outcomes: Records) -> dict[str, RoleRates]:
     shares = side_shares(finished["winners"], sides)[:, list(rules.sides)]
     for role in rules.roles():
         given = np.stack([finished[f"{role.name}_{seat}"] for seat in range(rules.players)], 1)
-        z, rates = float(ndtri(1 - 0.025 / len(role.values))), {}
+        error, rates = ERROR / len(role.values), {}
         for number, value in enumerate(role.values):
             if (seats := given == number).any():
-                rate = ratio((shares * seats).sum(1), seats.sum(1, np.float64), True, z)
+                rate = ratio((shares * seats).sum(1), seats.sum(1, np.float64), True, error)
                 rates[value] = Rate(rate.value, rate.low, rate.high, int(seats.any(1).sum()))
         if len(rates) > 1:
             found[role.name] = RoleRates(rates, 1 / sides)
