@@ -33,7 +33,7 @@ def percent(estimate: Estimate, sign: str = "") -> str:
     shown, low, high = (f"{100 * each:{sign}.1f}" for each in (value, estimate.low, estimate.high))
     if shorter < _EVEN * margin or not (sign or margin <= value <= 1 - margin):
         return f"{shown} ({low} to {high})"
-    return f"{shown} ±{100 * margin:.1f}"
+    return f"{shown} ±{max(100 * margin, 0.1):.1f}"  # ±0.0 would read as exact.
 
 
 def rate_text(rate: Rate | None) -> str:
