@@ -31,6 +31,11 @@ class Replicate:
         steps = rates[0] if rates else {}
         return [(step, statistics.fmean(by[step].win_rate for by in rates)) for step in steps]
 
+    @property
+    def games_a_point(self) -> int:
+        """The games behind each point of the curve."""
+        return sum(next(iter(by.values())).games for by in self.trained.rates().values())
+
 
 @dataclass(frozen=True)
 class ExperimentResult(Result):
@@ -46,7 +51,10 @@ class ExperimentResult(Result):
 
     def means(self) -> dict[str, Estimate]:
         """Each setting's interquartile mean, best first."""
-        means = {setting: interquartile_mean(self.scores(setting)) for setting in self.replicates}
+        means = {
+            setting: interquartile_mean(self.scores(setting), replicates[0].played.mean.games)
+            for setting, replicates in self.replicates.items()
+        }
         return dict(sorted(means.items(), key=lambda item: -item[1].value))
 
     def improvements(self) -> dict[tuple[str, str], Estimate]:
@@ -62,7 +70,10 @@ class ExperimentResult(Result):
         for setting, replicates in self.replicates.items():
             for points in zip(*(replicate.curve() for replicate in replicates), strict=False):
                 steps, rates = zip(*points, strict=True)
-                point = statistics.fmean(steps), interquartile_mean(rates)
+                point = (
+                    statistics.fmean(steps),
+                    interquartile_mean(rates, replicates[0].games_a_point),
+                )
                 curves.setdefault(setting, []).append(point)
         return curves
 
