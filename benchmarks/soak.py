@@ -59,6 +59,10 @@ def random_rules(draw: random.Random) -> Rules:
             "tie_break": draw.choice(["share", "play_on"]) if switches["finish_round"] else "share",
             "visibility": draw.choice(["hidden", "hidden", "team", "open"]),
         }
+        walls = [draw.randint(0, switches["walls_per_vat"]) for _ in range(players)]
+        switches["starting_walls"] = draw.choice([0, 0, walls[0], walls])
+        switches["truce_rounds"] = draw.choice([0, 0, 0, 1, 6, 1000])
+        switches |= {name: draw.random() < 0.75 for name in ("mixing", "patching", "assisting")}
         try:
             return Rules.parse(switches)
         except RulesError:
@@ -104,6 +108,11 @@ class Invariants:
         require(seen["to_act"] == (np.arange(players) == 0), "the view is the actor's")
         starter = (np.rint(seen["round"] * self.rules.max_rounds) - 1) * self.rules.rotate_start
         require((starter - seen["first"].argmax(1)) % players == to_act, "to_act names the actor")
+        phases = dict(zip(PHASES, seen["phase"].T, strict=True))
+        for phase in ("mix", "patch", "assist"):
+            require(getattr(self.rules, f"{phase}ing") or not phases[phase].any(), "off is off")
+        in_truce = np.rint(seen["round"] * self.rules.max_rounds) <= self.rules.truce_rounds
+        require(phases["push"] * in_truce == 0, "nobody is asked to push during the truce")
         require(seen["phase"][:, -1] == 0, "a game that is over is replaced")
 
     def of_endings(self, result: StepResult) -> None:
@@ -133,6 +142,13 @@ class Invariants:
         cards += "".join(s["hand"] + s["walls"] + "F" * s["fev"] for s in position["seats"])
         require(tuple(map(cards.count, "HGF")) == self.rules.deck, "each kind is conserved")
 
+    def of_twin_extras(self, game: Game, batch: Batch, row: int, seat: int, events: int) -> None:
+        require(game.state() == batch.states()[row], "Batch and Game have the same state")
+        require(game.observe(seat) == batch.observe(seat)[row], "each seat sees the same in both")
+        if events:
+            latest = np.vstack([np.zeros((events, 8)), game.history(seat)])[-events:]
+            require(latest == batch.history(seat)[row], "each seat has seen the same in both")
+
     def of_twin_ending(self, game: Game, result: StepResult, index: int) -> None:
         require(game.over, "Batch and Game end together")
         require(game.win_shares() == result.win_shares[index], "Batch and Game crown the same")
@@ -154,11 +170,15 @@ def play(rules: Rules, draw: random.Random, size: int) -> Iterator[collections.C
     skip_forced, checks = draw.random() < 0.5, Invariants(rules)
     deals = [draw.randrange(2**63) for _ in range(2 * size)]
     options: dict[str, Any] = {"threads": draw.choice([1, 1, 2]), "tallies": draw.random() < 0.5}
-    batch = Batch(rules, size, deals=deals, skip_forced=skip_forced, **options)
+    events = draw.choice([0, 1, 7, 32])
+    batch = Batch(rules, size, deals=deals, skip_forced=skip_forced, history=events, **options)
     agents = [mutant_agents.load(name, rules) for name in AGENTS]
     generator = np.random.default_rng(draw.randrange(2**32))
     seating = generator.integers(len(agents), size=(len(deals), rules.players))
     twins = {row: Game(rules, deals[row]) for row in range(min(TWINS, size))}
+    for row, game in twins.items():
+        while skip_forced and game.legal_moves() == ["pass"] and batch.masks[row, 1:].any():
+            game.play("pass")
     ages, ended = np.zeros(len(deals), np.int64), np.zeros(len(deals), np.int64)
     while not batch.done:
         rows = batch.active
@@ -174,6 +194,8 @@ def play(rules: Rules, draw: random.Random, size: int) -> Iterator[collections.C
                 actions[own] = batch.ask(agent, own)
         for row, game in twins.items():
             checks.of_twin(game, batch.observations[row], batch.masks[row], int(batch.to_act[row]))
+            if ages[row] % 16 == 1:
+                checks.of_twin_extras(game, batch, row, draw.randrange(rules.players), events)
             game.play(int(actions[row]))
             while skip_forced and game.legal_moves() == ["pass"]:
                 game.play("pass")

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
 
-from mutant_env import Rules, observation_slices, wasteland
+from mutant_env import EVENT_KINDS, Rules, observation_slices, wasteland
 from mutant_env.model import Model
-from mutant_env.mutants import layout, moves
+from mutant_env.mutants import features, layout, moves
 from mutant_env.wasteland import derived
 from mutant_env.wasteland import layout as wasteland_layout
+from mutant_env.wasteland.history import VERBS
 from mutant_env.wasteland.moves import MOVES, TEXTS
 from mutant_experiments.config.training import Training
 
@@ -56,6 +57,18 @@ def actions() -> str:
         run = list(group)
         rows.append((span(run[0], run[-1] + 1), ", ".join(f"`{texts[action]}`" for action in run)))
     return table(["Action", "Moves, in order, when seat 0 acts"], rows)
+
+
+def rule_features() -> str:
+    rows, start = [], 0
+    for name, values in features.by_name(Rules()).items():
+        rows.append((span(start, start + len(values)), f"`{name}`"))
+        start += len(values)
+    return ", ".join(f"{name} {at}" for at, name in rows) + "."
+
+
+def numbered(names: Iterable[str]) -> str:
+    return ", ".join(f"{number} `{name}`" for number, name in enumerate(names, 1)) + "."
 
 
 def keys(model: type[Model]) -> str:
@@ -123,6 +136,9 @@ TABLES: dict[str, Callable[[], str]] = {
     "table-block": lambda: block(layout.TABLE_FIELDS, ""),
     "seat-block": lambda: block(layout.SEAT_FIELDS, "seat0."),
     "actions": actions,
+    "event-kinds": lambda: numbered(EVENT_KINDS),
+    "rule-features": rule_features,
+    "wasteland-verbs": lambda: numbered(VERBS),
     "training-keys": lambda: keys(Training),
     "wasteland-switches": lambda: keys(wasteland.Rules),
     "wasteland-actions": wasteland_actions,

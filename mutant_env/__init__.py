@@ -7,7 +7,7 @@ Importing this package registers the environments. It does not import torch.
 from mutant_env import registration, wasteland
 from mutant_env.agent import CheckedAgent, RandomAgent
 from mutant_env.arrays import Floats, Ints, Masks
-from mutant_env.batch import Batch, StepResult
+from mutant_env.batch import Batch
 from mutant_env.errors import (
     IllegalMoveError,
     InputError,
@@ -16,18 +16,24 @@ from mutant_env.errors import (
     RulesError,
 )
 from mutant_env.mutants.game import Game
+from mutant_env.mutants.history import EVENT_FIELDS, EVENT_KINDS
 from mutant_env.mutants.layout import observation_fields, observation_slices
 from mutant_env.mutants.log import LogEntry
 from mutant_env.mutants.rules import Rules
 from mutant_env.players import Player, View
 from mutant_env.protocol import Agent
+from mutant_env.recurrent import Context, RecurrentAgent
 from mutant_env.registration import env
+from mutant_env.step_result import StepResult
 
 __version__ = "0.2.0"
 __all__ = [
+    "EVENT_FIELDS",
+    "EVENT_KINDS",
     "Agent",
     "Batch",
     "CheckedAgent",
+    "Context",
     "Floats",
     "Game",
     "IllegalMoveError",
@@ -39,6 +45,7 @@ __all__ = [
     "Player",
     "PositionError",
     "RandomAgent",
+    "RecurrentAgent",
     "Rules",
     "RulesError",
     "StepResult",

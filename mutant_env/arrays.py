@@ -13,6 +13,8 @@ Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
 Masks: TypeAlias = NDArray[np.int8]
+# The last axis holds the fields of one event.
+Events: TypeAlias = NDArray[np.signedinteger]
 Records: TypeAlias = NDArray[np.void]
 # One row of a structured array. Numba gives it named attributes, which mypy cannot see.
 Record: TypeAlias = Any

@@ -2,20 +2,17 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from mutant_env import scoring
 from mutant_env.arrays import (
-    Bools,
-    Doubles,
+    Events,
     Floats,
     Ints,
     Masks,
     Pixels,
-    Records,
     read_only,
     whole_numbers,
 )
@@ -24,53 +21,14 @@ from mutant_env.deals import TRAINING, check_seed, deal_numbers
 from mutant_env.errors import IllegalMoveError, InputError, whole_number
 from mutant_env.games import implementation
 from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, check_rules
+from mutant_env.recurrent import Memories, RecurrentAgent
+from mutant_env.step_result import StepResult
 from mutant_env.streams import fill_decision_seeds
-from mutant_env.threads import Job, run_together
+from mutant_env.threads import share_rows
 
 # An endless batch works out this many deals at a time.
 _DEALS_AHEAD = 1024
-# The calling thread plays about this many rows before another has woken up.
-_HEAD_START = 512
-
-
-@dataclass(frozen=True)
-class StepResult:
-    """What one step ended. The fields have one entry for each game that ended."""
-
-    size: int
-    rows: Ints
-    # Games are numbered in the order they were dealt, so this indexes a given list of deals.
-    games: Ints
-    deals: Ints
-    win_shares: Doubles
-    rounds: Ints
-    decisions: Ints
-    # Every seat's last view, with shape (ended, players, observation size).
-    final_observations: Floats
-    # If the batch was asked for them: counts of pushes and the like.
-    tallies: Records | None = None
-
-    @functools.cached_property
-    def rewards(self) -> Floats:
-        """For every row of the batch, by seat."""
-        rewards = np.zeros((self.size, self.win_shares.shape[1]), np.float32)
-        rewards[self.rows] = scoring.rewards(self.win_shares)
-        return rewards
-
-    @functools.cached_property
-    def terminated(self) -> Bools:
-        """For every row of the batch: its game was won."""
-        return self._by_row(self.win_shares.sum(axis=1) > 0)
-
-    @functools.cached_property
-    def truncated(self) -> Bools:
-        """For every row of the batch: its game met the round limit."""
-        return self._by_row(self.win_shares.sum(axis=1) == 0)
-
-    def _by_row(self, flags: Bools) -> Bools:
-        by_row = np.zeros(self.size, np.bool_)
-        by_row[self.rows] = flags
-        return by_row
+_MOST_EVENT_BYTES = 2**34
 
 
 class Batch:
@@ -83,7 +41,9 @@ class Batch:
     With `skip_forced`, the batch passes for any seat that can do nothing else. Who is asked next
     then hints at hidden cards, so no agent may see `to_act` for other seats' decisions.
 
-    The arrays are read-only views that each step overwrites. Copy what you keep.
+    With `history`, it keeps that many of the latest events for each seat of each game.
+
+    The properties are read-only views that each step overwrites. Copy what you keep.
     """
 
     def __init__(
@@ -96,17 +56,22 @@ class Batch:
         threads: int = 1,
         skip_forced: bool = False,
         tallies: bool = False,
+        history: int = 0,
     ) -> None:
         self.rules = check_rules(rules)
         self.size = whole_number("size", size, 1, 2**24)
         self._seed = check_seed(seed)
         self._threads = whole_number("threads", threads, 1, 256)
-        self._skip_forced, self._tallied = bool(skip_forced), bool(tallies)
+        self._tallied = bool(tallies)
+        most_events = _MOST_EVENT_BYTES // (8 * self.size * rules.players)
+        self._events = whole_number("history", history, 0, most_events)
+        self._memories = Memories(self.size, rules.players)
         self._endless = deals is None
         self._coming = whole_numbers("deals", [] if deals is None else deals).copy()
         if (self._coming < 0).any():
             raise InputError("deals must be numbers from 0 to 2**63 - 1")
-        self._backend = implementation(rules).new_backend(rules, self.size)
+        new_backend = implementation(rules).new_backend
+        self._backend = new_backend(rules, self.size, bool(skip_forced), self._events)
         self._deals = np.zeros(self.size, np.int64)
         self._games = np.zeros(self.size, np.int64)
         self._dealt = 0
@@ -147,6 +112,27 @@ class Batch:
     def done(self) -> bool:
         """Whether all the given deals have been played."""
         return len(self._active) == 0
+
+    def observe(self, seat: int) -> Floats:
+        """One row a game, equal to `Game.observe(seat)`. Idle rows are zeros."""
+        seat, fill = self._seat(seat), self._backend.fill_observations
+        row = np.dtype((np.float32, self._backend.observations.shape[1:]))
+        return self._for_every_row(row, lambda rows, part: fill(rows, seat, part))
+
+    def states(self) -> Floats:
+        """For central critics: one row a game, equal to `Game.state()`. Idle rows are zeros."""
+        return self._for_every_row(self._state_row, self._backend.fill_states)
+
+    def history(self, seat: int | None = None) -> Events:
+        """For each game, the end of `Game.history(seat)`; without a seat, of the seat to act.
+
+        The shape is (size, history, fields). The newest event is last, and zeros come first.
+        """
+        if not self._events:
+            raise InputError("this batch keeps no history; make it with, say, history=32")
+        seats = self._backend.to_act if seat is None else np.full(self.size, self._seat(seat))
+        row, fill = np.dtype((self._backend.event, self._events)), self._backend.fill_histories
+        return self._for_every_row(row, lambda rows, part: fill(rows, seats[rows], part))
 
     def seeds(self, rows: ArrayLike | None = None) -> Ints:
         """Seeds for `Agent.act`, which make a game the same however it is batched."""
@@ -192,12 +178,28 @@ class Batch:
                 actions[own] = (ask or self.ask)(agent, chosen[own])
         return self.step(actions, chosen)
 
-    def ask(self, agent: Agent, rows: Ints) -> Ints:
-        """The agent's actions for the ascending `rows`. It gets copies, and may write to them."""
-        seeds = self.seeds(rows)
-        observations = self._backend.observations.take(rows, axis=0)
-        answer = agent.act(observations, self._backend.masks.take(rows, axis=0), seeds)
-        return whole_numbers("an agent's actions", answer, len(rows))
+    def ask(self, agent: Agent, rows: ArrayLike | None = None) -> Ints:
+        """The agent's actions for every row, or for the ascending `rows`, as `step` takes them.
+
+        The agent gets copies, and may write to them. A `RecurrentAgent`'s memory moves on.
+        """
+        chosen = np.arange(self.size) if rows is None else self._rows(rows)
+        if len(self._active) == self.size:
+            return self._ask(agent, chosen)
+        actions, live = np.full(len(chosen), PASS), self._backend.to_act[chosen] != NOBODY
+        if live.any():
+            actions[live] = self._ask(agent, chosen[live])
+        return actions
+
+    def restart(self, rows: Ints, deals: Ints | None = None) -> None:
+        """In an endless batch, give up these rows' games, for these deals or else the next."""
+        if deals is not None:
+            self._coming = deals
+        self._deal(rows)
+
+    def reseed(self, seed: int) -> None:
+        """Take an endless batch's further deals from another series."""
+        self._seed, self._coming = seed, self._coming[:0]
 
     def render(self, row: int, seat: int | None = None) -> str:
         """One game as text: all cards open, or as `seat` sees it."""
@@ -207,13 +209,46 @@ class Batch:
         """The same as an RGB image."""
         return self._backend.picture(*self._viewed(row, seat))
 
+    def _ask(self, agent: Agent, rows: Ints) -> Ints:
+        backend = self._backend
+        seen = backend.observations.take(rows, 0), backend.masks.take(rows, 0), self.seeds(rows)
+        if isinstance(agent, RecurrentAgent):
+            games, seats = self._games[rows], backend.to_act[rows]
+            history = self._history_for(agent, rows, seats)
+            return self._memories.ask(agent, seen, rows, games, seats, history)
+        return whole_numbers("an agent's actions", agent.act(*seen), len(rows))
+
+    def _history_for(self, agent: RecurrentAgent, rows: Ints, seats: Ints) -> Events | None:
+        if not agent.history:
+            return None
+        if agent.history > self._events:
+            raise InputError(f"this agent needs a batch that is made with history={agent.history}")
+        histories = np.empty((len(rows), self._events), self._backend.event)
+        self._backend.fill_histories(rows, seats, histories)
+        return histories[:, -agent.history :]
+
+    @functools.cached_property
+    def _state_row(self) -> np.dtype[Any]:
+        return np.dtype((np.float32, self.rules.state_space().shape))
+
+    def _for_every_row(self, row: np.dtype[Any], fill: Callable[[Ints, Any], None]) -> NDArray[Any]:
+        rows = self._active
+        found = np.empty(len(rows), row)
+        share_rows(len(rows), self._threads, lambda part: fill(rows[part], found[part]))
+        if len(rows) == self.size:
+            return found
+        with_idle_rows = np.zeros(self.size, row)
+        with_idle_rows[rows] = found
+        return with_idle_rows
+
+    def _seat(self, seat: int) -> int:
+        return whole_number("seat", seat, 0, self.rules.players - 1)
+
     def _viewed(self, row: int, seat: int | None) -> tuple[int, int | None]:
         row = whole_number("row", row, 0, self.size - 1)
         if self._backend.to_act[row] == NOBODY:
             raise InputError(f"row {row} is idle: all the given deals have been dealt")
-        if seat is not None:
-            seat = whole_number("seat", seat, 0, self.rules.players - 1)
-        return row, seat
+        return row, None if seat is None else self._seat(seat)
 
     def _rows(self, rows: ArrayLike) -> Ints:
         chosen = whole_numbers("rows", rows)
@@ -222,20 +257,8 @@ class Batch:
         return chosen
 
     def _play(self, rows: Ints, actions: Ints) -> None:
-        share = (len(rows) - _HEAD_START) // self._threads
-        if self._threads == 1 or share < 1:
-            self._backend.play(rows, actions, self._skip_forced)
-            return
-
-        def job(start: int, stop: int) -> Job:
-            part = slice(start, stop)
-            return functools.partial(
-                self._backend.play, rows[part], actions[part], self._skip_forced
-            )
-
-        own = len(rows) - share * (self._threads - 1)
-        others = [job(start, start + share) for start in range(own, len(rows), share)]
-        run_together(job(0, own), others)
+        play = self._backend.play
+        share_rows(len(rows), self._threads, lambda part: play(rows[part], actions[part]))
 
     def _replace_ended(self, rows: Ints) -> StepResult:
         backend, to_act = self._backend, self._backend.to_act

@@ -10,6 +10,7 @@ from mutant_env.batch import Batch
 from mutant_env.games import new_game
 from mutant_env.players import PlayerAgent, Sitting, must_pass
 from mutant_env.protocol import PASS, Agent, GameRules
+from mutant_env.recurrent import RecurrentAgent
 
 
 def seats_a_player(agents: Sequence[Agent]) -> bool:
@@ -19,7 +20,8 @@ def seats_a_player(agents: Sequence[Agent]) -> bool:
 def batch_for(agents: Sequence[Agent], rules: GameRules, size: int, **options: Any) -> Batch:
     """A batch that these agents can play, and that skips forced passes."""
     kind = _FollowedBatch if seats_a_player(agents) else Batch
-    return kind(rules, size, skip_forced=True, **options)
+    events = max((each.history for each in agents if isinstance(each, RecurrentAgent)), default=0)
+    return kind(rules, size, skip_forced=True, history=events, **options)
 
 
 class _FollowedBatch(Batch):
@@ -29,9 +31,9 @@ class _FollowedBatch(Batch):
         self._sittings: dict[int, Sitting] = {}
         super().__init__(rules, size, **options)
 
-    def ask(self, agent: Agent, rows: Ints) -> Ints:
+    def _ask(self, agent: Agent, rows: Ints) -> Ints:
         if not isinstance(agent, PlayerAgent):
-            return super().ask(agent, rows)
+            return super()._ask(agent, rows)
         return np.array([self._sittings[row].ask(agent) for row in rows.tolist()], np.int64)
 
     def _play(self, rows: Ints, actions: Ints) -> None:
@@ -45,4 +47,7 @@ class _FollowedBatch(Batch):
     def _deal(self, rows: Ints) -> None:
         super()._deal(rows)
         for row, deal in zip(rows.tolist(), self.deals[rows].tolist(), strict=True):
-            self._sittings[row] = Sitting(self.rules, new_game(self.rules, deal), deal)
+            game = new_game(self.rules, deal)
+            for _ in range(self._backend.decisions[row]):
+                game.play(PASS)
+            self._sittings[row] = Sitting(self.rules, game, deal)

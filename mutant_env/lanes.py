@@ -7,12 +7,13 @@ from numpy.typing import ArrayLike
 
 from mutant_env import scoring
 from mutant_env.arrays import Bools, Doubles, Floats, Ints, whole_numbers
-from mutant_env.batch import Batch, StepResult, first_illegal
+from mutant_env.batch import Batch, first_illegal
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, one_of, whole_number
 from mutant_env.followed import batch_for
 from mutant_env.protocol import GameRules
 from mutant_env.seating import LEARNER, Seating
+from mutant_env.step_result import StepResult
 
 OnIllegal = Literal["fallback", "raise"]
 # Games in a row that may end without a decision by the learner before that counts as an error.

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mutant_env.arrays import Floats, Ints, Masks, whole_numbers
+from mutant_env.arrays import Events, Floats, Ints, Masks, whole_numbers
 from mutant_env.errors import InputError
 from mutant_env.protocol import PASS, Agent, GameRules, Playable
+from mutant_env.recurrent import Memories, RecurrentAgent
 from mutant_env.streams import decision_seed
 
 
@@ -67,14 +68,20 @@ class Sitting:
     def __init__(self, rules: GameRules, game: Playable, deal: int) -> None:
         self._rules, self.game, self._deal = rules, game, deal
         self._players: dict[int, Player] = {}
+        self._memories = Memories(1, rules.players)
 
     def ask(self, agent: Agent) -> int:
         """The agent's action for the seat to act."""
         game, seat = self.game, self.game.to_act or 0
         seed = decision_seed(self._deal, seat, game.decisions)
         if not isinstance(agent, PlayerAgent):
-            answer = agent.act(game.observe(seat)[None], game.action_mask()[None], np.array([seed]))
-            return int(whole_numbers("an agent's actions", answer, 1)[0])
+            seen = game.observe(seat)[None], game.action_mask()[None], np.array([seed])
+            if isinstance(agent, RecurrentAgent):
+                history, only = _latest(game, seat, agent.history), np.zeros(1, np.int64)
+                return int(self._memories.ask(agent, seen, only, only, only + seat, history)[0])
+            return int(whole_numbers("an agent's actions", agent.act(*seen), 1)[0])
+        if must_pass(game):
+            return PASS
         if seat not in self._players:
             # Most libraries take seeds of 32 bits.
             self._players[seat] = agent.make(seed % 2**32)
@@ -87,3 +94,11 @@ class Sitting:
 def must_pass(game: Playable) -> bool:
     mask = game.action_mask()
     return bool(mask[PASS] and np.count_nonzero(mask) == 1)
+
+
+def _latest(game: Playable, seat: int, count: int) -> Events | None:
+    """As a batch of one game gives it."""
+    if not count:
+        return None
+    events = game.history(seat)[-count:]
+    return np.pad(events, ((count - len(events), 0), (0, 0)))[None]

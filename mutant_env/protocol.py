@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
-from mutant_env.arrays import Doubles, Floats, Ints, Masks, Pixels, Records
+from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Pixels, Records
 from mutant_env.errors import IllegalMoveError, RulesError, whole_number
 from mutant_env.model import RulesModel
 
@@ -68,7 +68,7 @@ class Scene(NamedTuple):
 
 
 class Playable(Protocol):
-    """One game. It starts at a decision with more choice than a pass."""
+    """One game. It starts at a decision of some seat."""
 
     rules: "GameRules"
 
@@ -100,6 +100,9 @@ class Playable(Protocol):
     def action_mask(self, seat: int | None = None) -> Masks: ...
 
     def state(self) -> Floats: ...
+
+    def history(self, seat: int) -> Events:
+        """All that the seat has seen, one event a row. No event is all zeros."""
 
     def win_shares(self) -> Doubles: ...
 
@@ -141,11 +144,21 @@ class Backend(Protocol):
     masks: Masks
     to_act: Ints
     decisions: Ints
+    # The type and the shape of one event of a history.
+    event: np.dtype[Any]
 
     def start(self, rows: Ints, deals: Ints) -> None: ...
 
-    def play(self, rows: Ints, actions: Ints, skip_forced: bool) -> None:
-        """Play one legal action a row. Threads may call this at once for different rows."""
+    # Threads may call the next four at once for different rows.
+    def play(self, rows: Ints, actions: Ints) -> None:
+        """Play one legal action a row."""
+
+    def fill_observations(self, rows: Ints, seat: int, observations: Floats) -> None: ...
+
+    def fill_states(self, rows: Ints, central: Floats) -> None: ...
+
+    def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
+        """For each of the rows, the latest events that its seat saw, after any padding."""
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
         """Win shares by seat, and the rounds played."""
@@ -203,7 +216,8 @@ class Implementation(NamedTuple):
     """What plays a game. Each `Any` is that game's rules, or for `scenes` a game at its deal."""
 
     new_game: Callable[[Any, int, Mapping[str, Any] | None], Playable]
-    new_backend: Callable[[Any, int], Backend]
+    # With the rows, whether to skip forced passes, and how many events to keep.
+    new_backend: Callable[[Any, int, bool, int], Backend]
     lead: Callable[[Any, Floats], Floats]
     scenes: Callable[[Any, Sequence[str], int | None], Iterator[Scene]]
     remedies: Callable[[Any], list[dict[str, Any]]]

@@ -11,9 +11,23 @@ from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 from typing import TypeAlias
 
+# The calling thread plays about this many rows before another has woken up.
+_HEAD_START = 512
+
 Job: TypeAlias = Callable[[], None]
 _Endings: TypeAlias = SimpleQueue[BaseException | None]
 _Orders: TypeAlias = SimpleQueue[tuple[Job, _Endings]]
+
+
+def share_rows(rows: int, threads: int, work: Callable[[slice], None]) -> None:
+    """Call `work` for slices that cover the rows, one on each thread."""
+    share = (rows - _HEAD_START) // threads
+    if threads == 1 or share < 1:
+        work(slice(rows))
+        return
+    own = rows - share * (threads - 1)
+    others = [functools.partial(work, slice(at, at + share)) for at in range(own, rows, share)]
+    run_together(functools.partial(work, slice(own)), others)
 
 
 def run_together(own: Job, others: Sequence[Job]) -> None:

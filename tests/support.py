@@ -53,6 +53,10 @@ def random_rules(seed, **fixed):
         if switches["finish_round"]:
             switches["tie_break"] = draw.choice(["share", "play_on"])
         switches["rotate_start"] = draw.random() < 0.3
+        walls = [draw.randint(0, switches["walls_per_vat"]) for _ in range(players)]
+        switches["starting_walls"] = draw.choice([0, 0, walls[0], walls])
+        switches["truce_rounds"] = draw.choice([0, 0, 0, 1, 4])
+        switches |= {name: draw.random() < 0.8 for name in ("mixing", "patching", "assisting")}
         try:
             return Rules(**switches | fixed)
         except RulesError:

@@ -11,11 +11,17 @@ players: 2                    # 2 to 16
 mutants_to_win: 3             # For each member of a team
 walls_per_vat: 4              # 1 to 4
 starting_hand: 1              # Or one number for each seat, such as [0, 1]
+starting_walls: 0             # Dealt before play. Or one number for each seat
 # hand_limit: 2               # Left out, it is the number of players.
 # deck: {H: 20, G: 20, F: 20} # Humans, Ghouls and FEV
 max_pushes: none              # In one turn
 max_rounds: 500               # After that, a game counts as unfinished.
+truce_rounds: 0               # Nobody pushes until this many rounds have ended.
 visibility: hidden            # Or team, or open
+
+mixing: yes                   # No takes that move out of the game.
+patching: yes
+assisting: yes
 
 rotate_start: no              # Yes passes the first turn of a round on to the next seat.
 finish_round: no              # Yes gives everyone the same number of turns.

@@ -2,20 +2,24 @@
 
 import numpy as np
 
-from mutant_env.arrays import Doubles, Floats, Ints, Masks, Pixels, Records
+from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Pixels, Records
 from mutant_env.compiling import Direct, compiled, helper
-from mutant_env.mutants import drawing, position
+from mutant_env.mutants import drawing, history, position
+from mutant_env.mutants.engine import play
 from mutant_env.mutants.layout import observation_size
-from mutant_env.mutants.legal import fill_mask, play_and_mask
+from mutant_env.mutants.legal import fill_mask
 from mutant_env.mutants.observation import observe
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.state import SEAT, STATE, rules_record
 from mutant_env.mutants.turn import set_up
 from mutant_env.mutants.winning import leading_sides
-from mutant_env.mutants.words import NONE
+from mutant_env.mutants.words import KINDS, NONE, OPEN
 from mutant_env.prefetching import prefetch_row
+from mutant_env.protocol import PASS
 
 _Outputs = tuple[Floats, Masks, Ints, Ints]
+# Each row's events, and their count.
+_Rings = tuple[Ints, Ints] | None
 REFUSED = NONE - 1
 _ROWS_AHEAD = 4
 _TABLE_BYTES, _SEAT_BYTES = STATE.itemsize - STATE["seats"].itemsize, SEAT.itemsize
@@ -24,8 +28,10 @@ _TABLE_BYTES, _SEAT_BYTES = STATE.itemsize - STATE["seats"].itemsize, SEAT.items
 class CardBackend:
     """The card game behind the `Backend` protocol."""
 
-    def __init__(self, rules: Rules, size: int) -> None:
-        self.rules = rules
+    event = np.dtype((np.int8, len(history.EVENT_FIELDS)))
+
+    def __init__(self, rules: Rules, size: int, skip_forced: bool, events: int) -> None:
+        self.rules, self._skip_forced = rules, skip_forced
         self.observations = np.zeros((size, observation_size(rules.players)), np.float32)
         self.masks = np.zeros((size, rules.action_count), np.int8)
         self.to_act = np.full(size, NONE, np.int64)
@@ -33,12 +39,27 @@ class CardBackend:
         self.states = np.zeros(size, STATE)
         self._rules = rules_record(rules)
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
+        rings = np.zeros((size, rules.players, events), np.int64), np.zeros((size, 1), np.int64)
+        # Numba compiles apart for None, so a batch without histories pays nothing for them.
+        self._rings = rings if events else None
 
     def start(self, rows: Ints, deals: Ints) -> None:
-        _start_rows(self._rules, self.states, rows, deals, self._outputs)
+        skip, rings = self._skip_forced, self._rings
+        _start_rows(self._rules, self.states, rows, deals, skip, self._outputs, rings)
 
-    def play(self, rows: Ints, actions: Ints, skip_forced: bool) -> None:
-        _play_rows(self._rules, self.states, rows, actions, skip_forced, self._outputs)
+    def play(self, rows: Ints, actions: Ints) -> None:
+        skip, rings = self._skip_forced, self._rings
+        _play_rows(self._rules, self.states, rows, actions, skip, self._outputs, rings)
+
+    def fill_observations(self, rows: Ints, seat: int, observations: Floats) -> None:
+        _observe_seat(self._rules, self.states, rows, seat, observations)
+
+    def fill_states(self, rows: Ints, central: Floats) -> None:
+        fill_central_states(self._rules, self.states, rows, central)
+
+    def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
+        assert self._rings is not None
+        _read_rings(*self._rings, rows, seats, histories.view(np.int64)[..., 0])
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
         shares, rounds = np.empty((len(rows), self.rules.players)), np.empty(len(rows), np.int64)
@@ -90,7 +111,8 @@ def play_one(rules: Records, states: Records, action: int, observation: Floats, 
     """Play an action that is in range, and return the next seat to act, or else REFUSED."""
     if not mask[action]:
         return REFUSED
-    play_and_mask(rules[0], states[0], action, mask, False)
+    play(rules[0], states[0], action)
+    fill_mask(rules[0], states[0], mask)
     _observe_actor(rules, states, 0, observation)
     return int(states[0].to_act)
 
@@ -122,30 +144,97 @@ def fill_outcomes(
 
 
 @compiled
+def fill_central_states(rules: Records, states: Records, rows: Ints, central: Floats) -> None:
+    for index, row in enumerate(rows):
+        observe(rules[0], states[row], 0, OPEN, central[index])
+        for card in range(KINDS):
+            central[index, card - KINDS] = states[row].deck[card] / max(rules[0].deck[card], 1)
+
+
+@compiled
+def replay_history(
+    rules: Records, states: Records, actions: Ints, events: Ints, count: Ints
+) -> None:
+    history.note_start(rules[0], states[0], events, count)
+    for action in actions:
+        history.play_and_note(rules[0], states[0], action, events, count)
+
+
+@helper
+def _start(rules: Records, states: Records, row: int, deal: int, rings: _Rings) -> None:
+    set_up(rules[0], states[row], deal)
+    if rings is not None:
+        history.note_start(rules[0], states[row], rings[0][row], rings[1][row])
+
+
+@helper
+def _play(
+    rules: Records, states: Records, row: int, action: int, mask: Masks, skip: bool, rings: _Rings
+) -> None:
+    """Play a move and fill the next mask. `skip` passes for any seat that can do nothing else."""
+    while True:
+        if rings is None:
+            play(rules[0], states[row], action)
+        else:
+            history.play_and_note(rules[0], states[row], action, rings[0][row], rings[1][row])
+        if fill_mask(rules[0], states[row], mask) or not skip or states[row].to_act == NONE:
+            return
+        action = PASS
+
+
+@compiled
 def _start_rows(
-    rules: Records, states: Records, rows: Ints, deals: Ints, outputs: _Outputs
+    rules: Records,
+    states: Records,
+    rows: Ints,
+    deals: Ints,
+    skip: bool,
+    outputs: _Outputs,
+    rings: _Rings,
 ) -> None:
     observations, masks, to_act, decisions = outputs
     for index, row in enumerate(rows):
-        set_up(rules[0], states[row], deals[index])
-        fill_mask(rules[0], states[row], masks[row])
+        # A game of nothing but forced passes is dealt again, and ends in its first step.
+        for skipping in (skip, False):
+            _start(rules, states, row, deals[index], rings)
+            if not fill_mask(rules[0], states[row], masks[row]) and skipping:
+                _play(rules, states, row, PASS, masks[row], True, rings)
+            if states[row].to_act != NONE:
+                break
         _observe_actor(rules, states, row, observations[row])
-        to_act[row] = decisions[row] = 0
+        to_act[row], decisions[row] = states[row].to_act, states[row].decisions
 
 
 @compiled
 def _play_rows(
-    rules: Records, states: Records, rows: Ints, actions: Ints, skip_forced: bool, outputs: _Outputs
+    rules: Records,
+    states: Records,
+    rows: Ints,
+    actions: Ints,
+    skip: bool,
+    outputs: _Outputs,
+    rings: _Rings,
 ) -> None:
     observations, masks, to_act, decisions = outputs
     used = _TABLE_BYTES + _SEAT_BYTES * rules[0].players
     for index in range(len(rows)):
         row = rows[index]
         prefetch_row(states, rows[min(index + _ROWS_AHEAD, len(rows) - 1)], used)
-        play_and_mask(rules[0], states[row], actions[index], masks[row], skip_forced)
+        _play(rules, states, row, actions[index], masks[row], skip, rings)
         _observe_actor(rules, states, row, observations[row])
-        to_act[row] = states[row].to_act
-        decisions[row] = states[row].decisions
+        to_act[row], decisions[row] = states[row].to_act, states[row].decisions
+
+
+@compiled
+def _observe_seat(rules: Records, states: Records, rows: Ints, seat: int, views: Floats) -> None:
+    for index, row in enumerate(rows):
+        observe(rules[0], states[row], seat, rules[0].visibility, views[index])
+
+
+@compiled
+def _read_rings(events: Ints, counts: Ints, rows: Ints, seats: Ints, histories: Ints) -> None:
+    for index, row in enumerate(rows):
+        history.read_ring(events[row, seats[index]], counts[row, 0], histories[index])
 
 
 @compiled

@@ -53,7 +53,7 @@ def play(rules: Record, state: Record, action: int) -> None:
     elif kind == PUSH:
         phase = push(rules, state, card, target, SLOT_OF[action])
     elif kind == ASSIST:
-        phase = turn_up_wall(state, card)
+        phase = turn_up_wall(rules, state, card)
     elif kind == PATCH:
         phase = patch(rules, state)
     elif kind == MAKE:
@@ -136,16 +136,16 @@ def push(rules: Record, state: Record, card: int, target: int, slot: int) -> int
 @helper
 def ask_next_teammate(rules: Record, state: Record) -> int:
     seat = seat_at(rules, state.to_act, 1)
-    while seat != state.turn:
+    while rules.assisting and seat != state.turn:
         if rules.side[seat] == rules.side[state.turn] and total(state.seats[seat].hand) > 0:
             state.phase, state.to_act = ASSIST, seat
             return SETTLED
         seat = seat_at(rules, seat, 1)
-    return turn_up_wall(state, NONE)
+    return turn_up_wall(rules, state, NONE)
 
 
 @helper
-def turn_up_wall(state: Record, assist: int) -> int:
+def turn_up_wall(rules: Record, state: Record, assist: int) -> int:
     """Resolve the push. `assist` is the card added by the seat to act, or NONE."""
     defender, slot = state.seats[state.push_target], state.push_slot
     face = wall_at(defender, slot)
@@ -161,7 +161,7 @@ def turn_up_wall(state: Record, assist: int) -> int:
     state.discards[face] += 1  # R10
     memory.remember_wall_fallen(defender, slot, face)
     tally.count_felled_wall(state)
-    if face == HUMAN and total(defender.hand) > 0:
+    if rules.patching and face == HUMAN and total(defender.hand) > 0:
         state.phase, state.to_act = PATCH, state.push_target
         return SETTLED
     spill(state, defender)

@@ -6,17 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from mutant_env.arrays import Doubles, Floats, Masks, Pixels, Records
+from mutant_env.arrays import Doubles, Events, Floats, Masks, Pixels, Records
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, RulesError, whole_number
 from mutant_env.mutants import backend, drawing, moves
+from mutant_env.mutants.history import MOST_EVENTS_A_MOVE
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.log import LogEntry, log_entry
 from mutant_env.mutants.position import Position, as_seen, read_position, write_position
 from mutant_env.mutants.refusals import why_illegal
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.state import STATE, rules_record
-from mutant_env.mutants.words import NONE, OPEN, VISIBILITY_NAMES
+from mutant_env.mutants.words import KINDS, NONE, VISIBILITY_NAMES
 from mutant_env.protocol import Playable
 
 
@@ -119,8 +120,19 @@ class Game(Playable):
 
     def state(self) -> Floats:
         """For central critics: seat 0's observation with all cards open, then the deck's cards."""
-        deck = self._states["deck"][0] / np.maximum(self.rules.deck, 1)
-        return np.concatenate([self._observe(0, OPEN), deck], dtype=np.float32)
+        central = np.empty((1, len(self._observation) + KINDS), np.float32)
+        backend.fill_central_states(self._rules, self._states, np.zeros(1, np.int64), central)
+        return central.ravel()
+
+    def history(self, seat: int) -> Events:
+        """All that `seat` has seen, one event a row. docs/spaces.md gives the fields."""
+        start = np.frombuffer(self._start, STATE).copy()
+        at_start = int(start["seats"]["hand"].sum()) + self.rules.players
+        room = at_start + MOST_EVENTS_A_MOVE * len(self._actions)
+        events, count = np.empty((self.rules.players, room), np.int64), np.zeros(1, np.int64)
+        actions = np.array(self._actions, np.int64)
+        backend.replay_history(self._rules, start, actions, events, count)
+        return events[self._seat(seat), : count[0], None].copy().view(np.int8)
 
     def position(self, seat: int | None = None) -> Position:
         """The position as plain data: all of it, or with "?" for what `seat` does not know."""

@@ -6,7 +6,6 @@ from mutant_env.arrays import Ints, Masks, Record
 from mutant_env.bitsets import flag_writer, has
 from mutant_env.compiling import helper
 from mutant_env.mutants import moves
-from mutant_env.mutants.engine import play
 from mutant_env.mutants.state import kinds_in_hand, seat_at
 from mutant_env.mutants.vat import filled_slots, vat_is_finished, wall_count, walls_of_kind
 from mutant_env.mutants.words import (
@@ -18,7 +17,6 @@ from mutant_env.mutants.words import (
     KINDS,
     MAKE,
     MIX,
-    OVER,
     PASSABLE_PHASES,
     PATCH,
     PLACE,
@@ -68,18 +66,6 @@ def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
         _write_block(block, mask, moves.NEXT_BLOCK + (offset - 1) * moves.BLOCK_SIZE)
         legal |= block
     return bool(legal != 0)
-
-
-@helper
-def play_and_mask(
-    rules: Record, state: Record, action: int, mask: Masks, skip_forced: bool
-) -> None:
-    """Play a move and fill the next mask, first passing for any seat that can do nothing else."""
-    while True:
-        play(rules, state, action)
-        if fill_mask(rules, state, mask) or not skip_forced or state.phase == OVER:
-            return
-        action = PASS
 
 
 @helper

@@ -22,8 +22,8 @@ MAX_CARDS = 30_000
 
 _ASKED_WHEN = {
     "place": "its hand is not empty",
-    "mix": "it has a wall",
-    "push": "its hand is not empty, an opponent has a wall and max_pushes is not used up",
+    "mix": "it has a wall, and mixing is allowed",
+    "push": "it has a card, an opponent has a wall, and neither a truce nor max_pushes forbids it",
     "assist": "it is the attacker's teammate and its hand is not empty",
     "patch": "its own wall was beaten and its hand is not empty",
     "make": "its hand is not empty and a vat of its side holds FEV",
@@ -216,6 +216,10 @@ def _check_push(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
         raise PositionError("push must be given during assist and patch, and only then")
     if push is None:
         return
+    if not getattr(rules, switch := f"{given.phase}ing"):
+        raise PositionError(f"there is no {given.phase} phase, as {switch} is false")
+    if given.round <= rules.truce_rounds:
+        raise PositionError(f"nobody can have pushed in round {given.round}, during the truce")
     if rules.sides[push.seat] == rules.sides[given.turn]:
         raise PositionError(f"push aims at seat {push.seat}, which is on the attacker's side")
     if push.card not in seats[given.turn].hand:

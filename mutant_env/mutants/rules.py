@@ -9,16 +9,27 @@ import pydantic
 from gymnasium.spaces import Box
 from pydantic import BeforeValidator, Field
 
+from mutant_env.arrays import Floats
 from mutant_env.model import RulesModel, Whole, lower_case, plain_word
-from mutant_env.mutants import layout, measures, moves
-from mutant_env.mutants.words import CARD_LETTERS, FEV, HUMAN, KINDS, MAX_PLAYERS, SLOTS
+from mutant_env.mutants import features, layout, measures, moves
+from mutant_env.mutants.words import (
+    CARD_LETTERS,
+    FEV,
+    HUMAN,
+    KINDS,
+    MAX_CARDS,
+    MAX_COUNT,
+    MAX_PLAYERS,
+    MAX_ROUNDS,
+    SLOTS,
+)
 from mutant_env.protocol import Guide, Measure, Role
 
-# The engine counts cards in 16 bits, and an observation holds the round in a float32.
-CardCount = Annotated[Whole, Field(ge=0, le=10_000)]
+CardCount = Annotated[Whole, Field(ge=0, le=MAX_CARDS)]
+WallCount = Annotated[Whole, Field(ge=0, le=SLOTS)]
 CountByKind = tuple[CardCount, CardCount, CardCount]
-Positive = Annotated[Whole, Field(ge=1, le=1000)]
-Rounds = Annotated[Whole, Field(ge=1, le=1_000_000)]
+Positive = Annotated[Whole, Field(ge=1, le=MAX_COUNT)]
+Rounds = Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)]
 
 
 def _split_commas(value: Any) -> Any:
@@ -71,10 +82,15 @@ class Rules(RulesModel):
     deck: Annotated[CountByKind, BeforeValidator(_count_kinds)] = (20, 20, 20)
     hand_limit: Positive = 2
     starting_hand: CardCount | tuple[CardCount, ...] = 1
+    starting_walls: WallCount | tuple[WallCount, ...] = 0
     mutants_to_win: Positive = 3
     walls_per_vat: Annotated[Whole, Field(ge=1, le=SLOTS)] = SLOTS
     max_pushes: CardCount | None = None
     max_rounds: Rounds = 500
+    truce_rounds: Annotated[Whole, Field(ge=0, le=MAX_ROUNDS)] = 0
+    mixing: bool = True
+    patching: bool = True
+    assisting: bool = True
     rotate_start: bool = False
     finish_round: bool = False
     tie_break: Annotated[Literal["share", "play_on"], BeforeValidator(plain_word)] = "share"
@@ -84,15 +100,18 @@ class Rules(RulesModel):
     draw_on_full_hand: bool = False
     visibility: Annotated[Literal["hidden", "team", "open"], BeforeValidator(lower_case)] = "hidden"
 
-    @pydantic.field_validator("starting_hand", mode="wrap")
+    @pydantic.field_validator("starting_hand", "starting_walls", mode="wrap")
     @classmethod
-    def _explain_starting_hand(
-        cls, value: Any, check: pydantic.ValidatorFunctionWrapHandler
+    def _explain_counts(
+        cls, value: Any, check: pydantic.ValidatorFunctionWrapHandler, info: pydantic.ValidationInfo
     ) -> Any:
         try:
             return check(_split_commas(value))
         except pydantic.ValidationError:
-            raise ValueError(f"give one count of cards, or one a seat, not {value!r}") from None
+            what = "cards" if info.field_name == "starting_hand" else f"0 to {SLOTS} walls"
+            raise ValueError(
+                f"give one count of {what}, or one a seat, not {value!r:.80}"
+            ) from None
 
     if TYPE_CHECKING:
         # Else a checker would refuse the other spellings that the fields take.
@@ -113,11 +132,12 @@ class Rules(RulesModel):
         except (TypeError, ValueError, OverflowError):
             return given  # The field's own check will name the fault.
         usual = min(max(players, 2), MAX_PLAYERS)
-        return {"players": players, "deck": max(20, 5 * usual), "hand_limit": usual, **given}
+        deck = max(20, 5 * usual)  # R17
+        return {"players": players, "deck": deck, "hand_limit": usual, **given}
 
     @pydantic.model_validator(mode="after")
     def _refuse_unplayable(self) -> Self:
-        for name in ("teams", "starting_hand"):
+        for name in ("teams", "starting_hand", "starting_walls"):
             by_seat = getattr(self, name)
             if isinstance(by_seat, tuple) and len(by_seat) != self.players:
                 raise ValueError(f"{name} has {len(by_seat)} seats, but players is {self.players}")
@@ -129,7 +149,12 @@ class Rules(RulesModel):
             raise ValueError(
                 f"deck {list(self.deck)} can never be won: a mutant takes an H and an F"
             )
-        dealt, mutant = sum(self.starting_hands), self.walls_per_vat + 2
+        if (walls := max(self.walls_dealt)) > self.walls_per_vat:
+            raise ValueError(
+                f"starting_walls deals {walls}, but walls_per_vat is {self.walls_per_vat}"
+            )
+        dealt = sum(self.starting_hands) + sum(self.walls_dealt)
+        mutant = self.walls_per_vat - walls + 2
         if sum(self.deck) < dealt + mutant:
             raise ValueError(
                 f"deck has {sum(self.deck)} cards, too few for the deal ({dealt}) "
@@ -156,8 +181,11 @@ class Rules(RulesModel):
 
     @property
     def starting_hands(self) -> tuple[int, ...]:
-        hand = self.starting_hand
-        return hand if isinstance(hand, tuple) else (hand,) * self.players
+        return self._by_seat(self.starting_hand)
+
+    @property
+    def walls_dealt(self) -> tuple[int, ...]:
+        return self._by_seat(self.starting_walls)
 
     @property
     def action_count(self) -> int:
@@ -190,11 +218,18 @@ class Rules(RulesModel):
         """A turn brings one card and at most one mutant, and a mutant takes two cards."""
         rounds = []
         for side, goal in dict(zip(self.sides, self.goals, strict=True)).items():
-            hands = [
-                n for n, its in zip(self.starting_hands, self.sides, strict=True) if its == side
-            ]
-            to_draw = self.walls_per_vat + 2 * goal - sum(hands)
-            rounds.append(max(self.mutants_to_win, -(-to_draw // len(hands))))
+            seats = [seat for seat, its in enumerate(self.sides) if its == side]
+            to_build = self.walls_per_vat - max(self.walls_dealt[seat] for seat in seats)
+            # Only a mix brings a dealt wall to the hand, and another card takes its place.
+            to_draw = to_build + 2 * goal - sum(self.starting_hands[seat] for seat in seats)
+            rounds.append(max(self.mutants_to_win, -(-to_draw // len(seats))))
         if min(rounds) <= self.max_rounds:
             return None
         return f"a win takes at least {min(rounds)} rounds, and max_rounds is {self.max_rounds}"
+
+    def features(self) -> Floats:
+        """These rules as input for a network. docs/spaces.md gives the layout."""
+        return features.of(self)
+
+    def _by_seat(self, counts: int | tuple[int, ...]) -> tuple[int, ...]:
+        return counts if isinstance(counts, tuple) else (counts,) * self.players

@@ -22,6 +22,10 @@ _SWITCHES = (
     "patch_saves_fev",
     "patch_stops_attacker",
     "draw_on_full_hand",
+    "truce_rounds",
+    "mixing",
+    "patching",
+    "assisting",
 )
 RULES = np.dtype(
     [
@@ -33,6 +37,7 @@ RULES = np.dtype(
         ("side", np.int64, words.MAX_PLAYERS),
         ("goal", np.int64, words.MAX_PLAYERS),
         ("starting_hand", np.int64, words.MAX_PLAYERS),
+        ("starting_walls", np.int64, words.MAX_PLAYERS),
     ],
     align=True,
 )
@@ -44,6 +49,7 @@ SEAT = np.dtype(
         ("mutants", np.int32),
         ("behind", np.int16),  # see tally.py
         ("walls", np.uint8),  # see vat.py
+        ("drawn", np.int8),  # its latest card, for history.py
         # What is remembered about this seat; see memory.py.
         ("shown_cards", np.int8, words.KINDS),
         ("shown_hand", np.int8),  # a flag for each kind
@@ -96,6 +102,7 @@ def rules_record(rules: Rules) -> Records:
     record["side"][0, : rules.players] = rules.sides
     record["goal"][0, : rules.players] = rules.goals
     record["starting_hand"][0, : rules.players] = rules.starting_hands
+    record["starting_walls"][0, : rules.players] = rules.walls_dealt
     return record
 
 

@@ -35,11 +35,18 @@ def rules_card(rules: Rules) -> dict[str, str]:
         "Make": f"Spend a Human from your hand and {'all' if rules.make_uses_all_fev else 'one'} "
         "FEV from your vat, and score a mutant.",
     }
+    if not rules.mixing:
+        del card["Mix"]
+    if not rules.patching:
+        del card["Patch"]
     if rules.teams:
-        card["Teams"] = (
-            "Teammates may build, load and use each other's vats, and one may add a second card "
-            "to a push. Either card can fell the wall."
-        )
+        card["Teams"] = "Teammates may build, load and use each other's vats."
+    if rules.teams and rules.assisting:
+        card["Teams"] += " One may add a second card to a push. Either card can fell the wall."
+    if any(rules.walls_dealt):
+        card["Place"] += f" Walls dealt to each seat: {', '.join(map(str, rules.walls_dealt))}."
+    if rules.truce_rounds:
+        card["Push"] += f" Nobody may push before round {rules.truce_rounds + 1}."
     if rules.max_pushes is not None:
         card["Push"] += f" Pushes allowed in a turn: {rules.max_pushes}."
     if rules.rotate_start:

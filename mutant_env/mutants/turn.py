@@ -5,6 +5,7 @@ from mutant_env.compiling import helper
 from mutant_env.mutants import tally, words
 from mutant_env.mutants.memory import forget_places
 from mutant_env.mutants.state import seat_at, total
+from mutant_env.mutants.vat import set_wall
 from mutant_env.mutants.winning import round_decides
 from mutant_env.streams import STRIDE, below, branch, scramble
 
@@ -42,8 +43,17 @@ def set_up(rules: Record, state: Record, deal: int) -> None:
             if total(state.seats[seat].hand) < rules.starting_hand[seat]:
                 draw(state, state.seats[seat])
                 dealing = True
+    _deal_walls(rules, state)
     _start_turn(rules, state)
     ask_from(rules, state, words.PLACE)
+
+
+@helper
+def _deal_walls(rules: Record, state: Record) -> None:
+    for slot in range(rules.walls_per_vat):
+        for seat in range(rules.players):
+            if slot < rules.starting_walls[seat]:
+                set_wall(state.seats[seat], slot, _take_top_card(state))
 
 
 @helper
@@ -56,10 +66,16 @@ def draw(state: Record, player: Record) -> None:
         if total(state.deck) == 0:
             state.tally.nothing_to_draw = 1
             return  # R11
+    player.drawn = _take_top_card(state)
+    player.hand[player.drawn] += 1
+
+
+@helper
+def _take_top_card(state: Record) -> int:
     state.deck_stream += STRIDE
     card = pick_card(state.deck, below(scramble(state.deck_stream), total(state.deck)))
     state.deck[card] -= 1
-    player.hand[card] += 1
+    return card
 
 
 @helper
@@ -81,10 +97,10 @@ def is_asked(rules: Record, state: Record, phase: int) -> bool:
     player = state.seats[state.turn]
     cards = total(player.hand)
     if phase == words.MIX:
-        return bool(player.walls != 0)
+        return bool(player.walls != 0 and rules.mixing)
     if phase == words.DISCARD:
         return bool(cards > rules.hand_limit)
-    if cards == 0 or (phase == words.PUSH and state.pushes >= rules.max_pushes):
+    if cards == 0 or (phase == words.PUSH and not may_push(rules, state.round, state.pushes)):
         return False
     if phase == words.PLACE:
         return True
@@ -95,6 +111,11 @@ def is_asked(rules: Record, state: Record, phase: int) -> bool:
         if phase == words.MAKE and ally and state.seats[seat].fev > 0:
             return True
     return False
+
+
+@helper
+def may_push(rules: Record, round_: int, pushes: int) -> bool:
+    return bool(round_ > rules.truce_rounds and pushes < rules.max_pushes)
 
 
 @helper

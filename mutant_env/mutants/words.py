@@ -1,6 +1,10 @@
 """The rulebook's words, as the small integers that the engine stores."""
 
 MAX_PLAYERS = 16
+# The engine counts cards in 16 bits, and an observation holds the round in a float32.
+MAX_CARDS, MAX_ROUNDS = 10_000, 1_000_000
+# Of a hand limit, and of the mutants that win.
+MAX_COUNT = 1000
 
 HUMAN, GHOUL, FEV = range(3)
 KINDS = 3

@@ -1,11 +1,14 @@
 """Many games of Wasteland side by side, for `Batch`."""
 
+from collections import deque
+
 import numpy as np
 
-from mutant_env.arrays import Doubles, Floats, Ints, Pixels, Records
+from mutant_env.arrays import Doubles, Events, Floats, Ints, Pixels, Records
 from mutant_env.protocol import NOBODY, PASS
 from mutant_env.wasteland import drawing, layout
 from mutant_env.wasteland.engine import Engine
+from mutant_env.wasteland.history import EVENT_FIELDS, as_events
 from mutant_env.wasteland.measures import TALLY
 from mutant_env.wasteland.observation import Observer
 from mutant_env.wasteland.position import write_position
@@ -15,28 +18,48 @@ from mutant_env.wasteland.rules import Rules
 class WastelandBackend:
     """Plain Python behind the `Backend` protocol, so threads gain nothing here."""
 
-    def __init__(self, rules: Rules, size: int) -> None:
-        self.rules = rules
+    event = np.dtype((np.int16, len(EVENT_FIELDS)))
+
+    def __init__(self, rules: Rules, size: int, skip_forced: bool, events: int) -> None:
+        self.rules, self._skip_forced, self._events = rules, skip_forced, events
         self.observations = np.zeros((size, layout.SIZE), np.float32)
         self.masks = np.zeros((size, rules.action_count), np.int8)
         self.to_act = np.full(size, NOBODY, np.int64)
         self.decisions = np.zeros(size, np.int64)
         self._engines: dict[int, Engine] = {}
         self._observers: dict[int, Observer] = {}
+        self._moves: dict[int, deque[tuple[int, int]]] = {}
 
     def start(self, rows: Ints, deals: Ints) -> None:
         for row, deal in zip(rows.tolist(), deals.tolist(), strict=True):
             self._engines[row] = Engine(self.rules, deal)
             self._observers[row] = Observer(self._engines[row])
+            self._moves[row] = deque(maxlen=self._events)
             self._publish(row)
 
-    def play(self, rows: Ints, actions: Ints, skip_forced: bool) -> None:
+    def play(self, rows: Ints, actions: Ints) -> None:
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
             engine = self._engines[row]
+            self._moves[row].append((engine.to_act, action))
             engine.play(action)
-            while skip_forced and engine.legal == [PASS]:
+            while self._skip_forced and engine.legal == [PASS]:
+                self._moves[row].append((engine.to_act, PASS))
                 engine.play(PASS)
             self._publish(row)
+
+    def fill_observations(self, rows: Ints, seat: int, observations: Floats) -> None:
+        for index, row in enumerate(rows.tolist()):
+            observations[index] = self._observers[row].observe(seat)
+
+    def fill_states(self, rows: Ints, central: Floats) -> None:
+        for index, row in enumerate(rows.tolist()):
+            central[index] = self._observers[row].state()
+
+    def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
+        for history, row, seat in zip(histories, rows.tolist(), seats.tolist(), strict=True):
+            events = as_events(self._moves[row], seat, self.rules.players)
+            history[:] = 0
+            history[len(history) - len(events) :] = events
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
         engines = [self._engines[row] for row in rows.tolist()]

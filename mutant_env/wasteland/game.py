@@ -5,20 +5,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mutant_env.arrays import Doubles, Floats, Masks, Pixels
+from mutant_env.arrays import Doubles, Events, Floats, Masks, Pixels
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, RulesError, whole_number
 from mutant_env.protocol import NOBODY, Playable
 from mutant_env.wasteland import drawing
 from mutant_env.wasteland.engine import Engine
+from mutant_env.wasteland.history import PRIVATE, as_events
 from mutant_env.wasteland.moves import MOVES, TEXTS, parse_move
 from mutant_env.wasteland.observation import Observer
 from mutant_env.wasteland.position import HIDDEN, Position, write_position
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.world import Event
-
-# Rivals learn that these were played, but not with what.
-_PRIVATE = ("lay", "discard")
 
 
 class LogEntry(NamedTuple):
@@ -100,6 +98,11 @@ class Game(Playable):
         """For central critics: every seat's observation, the land of every tile, and the traps."""
         return self._observer.state()
 
+    def history(self, seat: int) -> Events:
+        """Every move as `seat` saw it, one a row. docs/wasteland.md gives the fields."""
+        moves = ((actor, action) for _, actor, action, _ in self._history)
+        return as_events(moves, self._seat(seat), self.rules.players)
+
     def position(self, seat: int | None = None) -> Position:
         """The position as plain data: all of it, or without what `seat` does not know."""
         return write_position(self._engine.world, None if seat is None else self._seat(seat))
@@ -113,7 +116,7 @@ class Game(Playable):
         reader, entries = None if seat is None else self._seat(seat), []
         for round_, actor, action, events in self._history:
             verb = MOVES[action].verb
-            private = verb in _PRIVATE and reader != actor and not open_cards
+            private = verb in PRIVATE and reader != actor and not open_cards
             heard = (
                 e.text for e in events if open_cards or not e.secret_to or reader in e.secret_to
             )

@@ -23,6 +23,7 @@ from mutant_agents.scripted.reading import (
     phase_of,
     prey_of,
     read_side,
+    round_of,
     size,
     together,
     unseen_cards,
@@ -35,6 +36,7 @@ from mutant_env.compiling import helper
 from mutant_env.mutants import moves
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF
 from mutant_env.mutants.observation import seat_view, table_view
+from mutant_env.mutants.turn import may_push
 from mutant_env.mutants.words import (
     ASSIST,
     DISCARD,
@@ -80,7 +82,8 @@ def choose_by_value(
     side = read_side(rules, observation)
     none = Attack(PASS, 0.0, 0.0)
     attacks = (none, none, none)
-    if phase <= PUSH and table_view(observation).pushes < rules.max_pushes:
+    pushes = int(table_view(observation).pushes)
+    if phase <= PUSH and may_push(rules, round_of(rules, observation), pushes):
         attacks = _best_attacks(rules, weights, observation, side, seed)
     now = Situation(side, hand_of(me), walls_of(me), known_threats(rules, observation), attacks)
     best = NONE
@@ -149,6 +152,8 @@ def _score_place(
             walls = add(walls, card, 1)
         else:
             bonus += weights.gift[card]
+    if not rules.mixing:
+        return _value_after_mix(rules, weights, now, side, hand, walls) + bonus
     cards, count, best = together(hand, walls), size(walls), -math.inf
     for humans in range(min(cards[HUMAN], count) + 1):
         rest = count - humans
@@ -199,7 +204,7 @@ def _best_attacks(
     unseen, helped = unseen_cards(rules, observation), 0.0
     for offset in range(1, rules.players):
         view = seat_view(observation, offset)
-        if view.ally and view.hand_size > 0:
+        if rules.assisting and view.ally and view.hand_size > 0:
             helped = min(max(weights.help, 0.0), 1.0)
     human = ghoul = fev = Attack(PASS, 0.0, 0.0)
     first_slot = int(chance_of(seed, PASS) * SLOTS)

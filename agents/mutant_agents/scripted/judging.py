@@ -59,7 +59,8 @@ def value_of(
     wanted = (side.mutants_needed, SLOTS + 1, fev_to_come)
     for card in range(KINDS):
         held = min(hand[card], wanted[card])
-        stored = min(walls[card], wanted[card] - held)
+        # Only a mix can take a card back out of a wall.
+        stored = min(walls[card], wanted[card] - held) * rules.mixing
         value += (
             weights.first_in_hand[stage, card] * (held > 0)
             + weights.more_in_hand[stage, card] * max(held - 1, 0)
@@ -70,7 +71,7 @@ def value_of(
             + weights.same_walls * walls[card] * (walls[card] - 1)
             + weights.threatened_wall[card] * walls[card] * threats[card]
         )
-    value += weights.can_patch * walls[HUMAN] * (hand[GHOUL] > 0)
+    value += weights.can_patch * walls[HUMAN] * (hand[GHOUL] > 0) * rules.patching
     if size(hand) >= rules.hand_limit and not rules.draw_on_full_hand:
         value += weights.full_hand[stage]
     return float(value)

@@ -93,4 +93,6 @@ def _is_at_decision(rules: Record, state: Record) -> bool:
     if state.phase not in (ASSIST, PATCH):
         return bool(state.to_act == state.turn and is_asked(rules, state, state.phase))
     pushing = min(state.push_card, state.push_target, state.push_slot) != NONE
+    allowed = rules.assisting if state.phase == ASSIST else rules.patching
+    pushing = pushing and allowed and state.round > rules.truce_rounds
     return bool(pushing and total(state.seats[state.to_act].hand) > 0)

@@ -9,7 +9,8 @@ from mutant_agents.search.estimate import win_share
 from mutant_agents.search.tree import find, node_key, select
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
 from mutant_env.compiling import helper
-from mutant_env.mutants.legal import play_and_mask
+from mutant_env.mutants.engine import play
+from mutant_env.mutants.legal import fill_mask
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.observation import observe, seat_view
 from mutant_env.mutants.state import seat_at
@@ -51,7 +52,7 @@ def simulate(
         # then meet the same draws, and the difference between them stands out.
         luck = branch(world, _turn_number(rules, state))
         state.deck_stream, state.mix_stream = luck, ~luck
-        play_and_mask(rules, state, action, space.mask, True)
+        _play_until_a_choice(rules, state, action, space.mask)
         turn = _turn_number(rules, state)
         if state.phase == OVER or turn - first_turn >= max(tuning.horizon, 2 * rules.players):
             break
@@ -105,6 +106,15 @@ def look_alike(observation: Floats, push: int, other: int) -> bool:
         if faces[SLOT_OF[push], card] != faces[SLOT_OF[other], card]:
             return False
     return True
+
+
+@helper
+def _play_until_a_choice(rules: Record, state: Record, action: int, mask: Masks) -> None:
+    while True:
+        play(rules, state, action)
+        if fill_mask(rules, state, mask) or state.phase == OVER:
+            return
+        action = PASS
 
 
 @helper

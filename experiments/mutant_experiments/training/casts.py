@@ -2,7 +2,7 @@
 
 from mutant_agents import baselines
 from mutant_agents.loading import Prepared
-from mutant_env import InputError
+from mutant_env import InputError, RecurrentAgent
 from mutant_env.games import printed
 from mutant_env.players import PlayerAgent
 from mutant_experiments.config.configs import Config
@@ -28,11 +28,11 @@ def cast_of(config: Config, known: Cast | None = None) -> Cast:
         (cast[start],) = enter([start], printed(rules) if shipped else rules)
     if settings.imitation_steps and not can_teach(cast[settings.teacher]):
         raise InputError(
-            f"the teacher '{settings.teacher}' is a Player; it must be a batched agent"
+            f"the teacher '{settings.teacher}' has a memory; it must be a batched agent without"
         )
     return cast
 
 
 def can_teach(agent: Prepared) -> bool:
-    """A Player would remember moves that it only suggested."""
-    return not isinstance(agent.make(0), PlayerAgent)
+    """An agent with a memory would remember moves that it only suggested."""
+    return not isinstance(agent.make(0), PlayerAgent | RecurrentAgent)

@@ -124,3 +124,33 @@
   position: {phase: discard, seats: [{hand: HGF}, {}]}
   moves: [discard G, discard H]
   expect: {turn: 1, discards: HG, seats: [{hand: F}, {}]}
+- name: during a truce the turn goes from mix straight to make
+  switch: truce_rounds
+  rules: {truce_rounds: 2}
+  position: {round: 2, phase: mix, seats: [{hand: H, walls: GGGG, fev: 1}, {walls: "G---"}]}
+  moves: [pass]
+  expect: {phase: make, to_act: 0}
+- name: the round after a truce has pushes, and the last round of it has none
+  switch: truce_rounds
+  rules: {truce_rounds: 2}
+  position: {round: 2, turn: 1, phase: mix, seats: [{hand: HH, walls: "G---"}, {hand: H, walls: "G---"}]}
+  moves: [pass, pass, pass, push H 1 n]
+  expect: {round: 3, turn: 0, seats: [{}, {walls: "----"}]}
+- name: without mixing the turn goes from place straight to push
+  switch: mixing
+  rules: {mixing: false}
+  position: {seats: [{hand: HG}, {walls: "G---"}]}
+  moves: [wall G 0]
+  expect: {phase: push, to_act: 0}
+- name: without patching a fallen Human spills the vat at once
+  switch: patching
+  rules: {patching: false}
+  position: {phase: push, seats: [{hand: F}, {hand: G, walls: HFFF, fev: 2}]}
+  moves: [push F 1 n]
+  expect: {phase: place, to_act: 0, discards: HFF, seats: [{hand: F}, {hand: G, walls: "-FFF", fev: 0}]}
+- name: without assisting the wall is turned up at once
+  switch: assisting
+  rules: {teams: [0, 1, 0], assisting: false}
+  position: {phase: push, seats: [{hand: H}, {walls: "G---"}, {hand: F}]}
+  moves: [push H 1 n]
+  expect: {phase: place, to_act: 0, seats: [{hand: H}, {walls: "----"}, {hand: F}]}

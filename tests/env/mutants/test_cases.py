@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -40,9 +41,9 @@ def test_case_fails_without_its_switch(case):
 
 
 def test_every_switch_has_a_case():
-    # Positions can show neither of these two, which have the tests below.
+    # Positions can show none of these three, which have the tests below.
     tested = {param.values[0]["switch"] for param in SWITCHES} | {"starting_hand", "visibility"}
-    assert tested == set(Rules.model_fields)
+    assert tested | {"starting_walls"} == set(Rules.model_fields)
 
 
 def test_starting_hands_are_dealt_round_the_table():
@@ -74,3 +75,45 @@ def test_visibility(visibility, seen):
     position = game.position(0)
     assert [f"{seat['hand']} {seat['walls']}" for seat in position["seats"]] == seen
     assert set(position["deck"]) == {"?"}
+
+
+def test_starting_walls_come_from_the_deck_and_only_their_owner_knows_them():
+    faces = Counter()
+    for seed in range(300):
+        game = Game(Rules(players=3, deck=[10, 20, 30], starting_walls=[0, 2, 4]), seed)
+        whole = game.position()
+        assert len(whole["deck"]) == 60 - 4 - 6
+        assert [seat["walls"] for seat in game.position(0)["seats"]] == ["----", "??--", "????"]
+        assert game.position(1)["seats"][1] == whole["seats"][1]
+        faces.update(whole["seats"][2]["walls"])
+    assert [faces[card] / 1200 for card in "HGF"] == pytest.approx([1 / 6, 1 / 3, 1 / 2], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("switches", "cause"),
+    [
+        ({"starting_walls": 3, "walls_per_vat": 2}, "deals 3, but walls_per_vat is 2"),
+        ({"starting_walls": [1, 1, 1]}, "starting_walls has 3 seats"),
+        ({"starting_walls": -1}, "0 to 4 walls"),
+        ({"starting_walls": 4, "deck": [4, 3, 4]}, "too few for the deal"),
+        ({"truce_rounds": -1}, "truce_rounds"),
+    ],
+)
+def test_impossible_starts_are_refused(switches, cause):
+    with pytest.raises(InputError, match=cause):
+        Rules(**switches)
+
+
+def test_dealt_walls_shorten_the_quickest_win():
+    assert Rules(max_rounds=5).why_unwinnable()
+    assert not Rules(max_rounds=5, starting_walls=[0, 4]).why_unwinnable()
+    assert Rules(max_rounds=4, starting_walls=4).why_unwinnable()
+
+
+@pytest.mark.parametrize("switch", [{"patching": False}, {"truce_rounds": 1}])
+def test_a_position_in_a_phase_that_cannot_come_is_refused(switch):
+    position = {"phase": "patch", "to_act": 1, "push": {"card": "F", "seat": 1, "slot": "n"}}
+    position |= {"discards": "H", "seats": [{"hand": "F"}, {"hand": "G"}]}
+    assert "patch" in Game.from_position(Rules(), position).legal_moves()
+    with pytest.raises(InputError, match=r"patching is false|truce"):
+        Game.from_position(Rules(**switch), position)

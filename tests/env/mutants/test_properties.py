@@ -110,11 +110,24 @@ def test_a_seed_replays_and_a_clone_goes_its_own_way(seed):
 @pytest.mark.parametrize("skip_forced", [False, True])
 def test_batch_equals_game(seed, skip_forced):
     rules = random_rules(seed, max_rounds=1 + seed % 6)
-    batch = Batch(rules, 5, seed, threads=1 + seed % 3, skip_forced=skip_forced)
-    games = [Game(rules, deal) for deal in batch.deals]
+    batch = Batch(rules, 5, seed, threads=1 + seed % 3, skip_forced=skip_forced, history=9)
+
+    def dealt(row):
+        game = Game(rules, batch.deals[row])
+        while skip_forced and game.legal_moves() == ["pass"]:
+            game.play("pass")
+        return Game(rules, batch.deals[row]) if game.over else game
+
+    games = [dealt(row) for row in range(5)]
     generator, ended = np.random.default_rng(seed), 0
     while ended < 8:
+        reader = int(generator.integers(rules.players))
+        states, views = batch.states(), batch.observe(reader)
         for row, game in enumerate(games):
+            assert (states[row] == game.state()).all()
+            assert (views[row] == game.observe(reader)).all()
+            for seat, latest in (reader, batch.history(reader)), (game.to_act, batch.history()):
+                assert (latest[row] == np.vstack([np.zeros((9, 8)), game.history(seat)])[-9:]).all()
             assert batch.to_act[row] == game.to_act
             assert (batch.observations[row] == game.observe(game.to_act)).all()
             assert (batch.masks[row] == game.action_mask()).all()
@@ -133,7 +146,7 @@ def test_batch_equals_game(seed, skip_forced):
             assert result.decisions[index] == game.decisions
             for seat in range(rules.players):
                 assert (result.final_observations[index, seat] == game.observe(seat)).all()
-            games[row] = Game(rules, batch.deals[row])
+            games[row] = dealt(row)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -47,6 +47,7 @@ def view(env, observer):
         env.infos[agent],
         env.rewards[agent],
         env.game.render(observer),
+        env.game.history(observer).tolist(),
     )
 
 

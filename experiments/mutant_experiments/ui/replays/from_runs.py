@@ -61,13 +61,19 @@ def _agent(
 
 def _played(rules: GameRules, deal: int, actions: list[int]) -> Playable | None:
     game = new_game(rules, deal)
-    for action in actions:
+    _pass_while_forced(game)
+    # A game of nothing but forced passes is over by now.
+    for action in [] if game.over else actions:
         if not game.action_mask()[action]:
             return None
         game.play(action)
-        while must_pass(game):
-            game.play(PASS)
+        _pass_while_forced(game)
     return game
+
+
+def _pass_while_forced(game: Playable) -> None:
+    while must_pass(game):
+        game.play(PASS)
 
 
 def _matches(game: Playable, row: Mapping[str, str]) -> bool:

@@ -37,8 +37,9 @@ class Host:
     def new_game(self, players: int, teams: list[int] | None, seat: int, agents: list[str]) -> None:
         """The other switches stay as they were given. If this fails, the old game goes on."""
         switches = changes(self._rules) | {"players": players, "teams": teams}
-        if players != self._rules.players and isinstance(self._rules.starting_hand, tuple):
-            del switches["starting_hand"]
+        for name in ("starting_hand", "starting_walls"):
+            if players != self._rules.players and isinstance(switches.get(name), list):
+                del switches[name]
         self.current = self._start(Rules(**switches), seat, agents)
 
     def _start(self, rules: Rules, seat: int, names: Sequence[str]) -> HostedGame:

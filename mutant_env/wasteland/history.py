@@ -1,0 +1,24 @@
+"""Each seat's history as events. An event is a move; what came of it is in the observations."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mutant_env.arrays import Events
+from mutant_env.wasteland.moves import MOVES
+
+# Each field holds its value plus one, so that zero is padding, or an action that was not seen.
+EVENT_FIELDS = ("verb", "seat", "action")
+VERBS = tuple(dict.fromkeys(move.verb for move in MOVES))
+# Rivals learn that these were played, but not with what.
+PRIVATE = ("lay", "discard")
+
+
+def as_events(moves: Iterable[tuple[int, int]], reader: int, players: int) -> Events:
+    """From each move's seat and action."""
+    events = []
+    for seat, action in moves:
+        verb = MOVES[action].verb
+        seen = verb not in PRIVATE or seat == reader
+        events.append((VERBS.index(verb) + 1, (seat - reader) % players + 1, seen * (action + 1)))
+    return np.array(events, np.int16).reshape(-1, len(EVENT_FIELDS))

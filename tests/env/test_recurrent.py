@@ -1,0 +1,154 @@
+"""Agents with memory, and what a batch shows besides the actor's view."""
+
+import copy
+
+import gymnasium
+import numpy as np
+import pytest
+
+import mutant_agents
+from mutant_env import Batch, Game, InputError, RecurrentAgent, Rules, wasteland
+from mutant_env.games import new_game
+from mutant_experiments import load_run, replay, tournament
+from support import sample
+
+
+class Hasher(RecurrentAgent):
+    """Each move depends on all that its seat has been shown in this game."""
+
+    history = 5
+
+    def blank_memory(self):
+        return np.array([7, 0])
+
+    def choose_in(self, context, observations, masks, seeds):
+        memory = context.memory
+        assert ((memory[:, 1] == 0) == context.starts).all()
+        seen = (observations > 0).sum(axis=1) + context.history.sum(axis=(1, 2)) + context.seats
+        memory[:, 0] = (31 * memory[:, 0] + seen) % 10_007
+        memory[:, 1] += 1
+        return (masks.cumsum(axis=1) > memory[:, :1] % masks.sum(axis=1, keepdims=True)).argmax(1)
+
+
+TABLES = [
+    Rules(players=3, max_rounds=12),
+    Rules(starting_walls=4, mixing=False, truce_rounds=2, max_rounds=8),
+    wasteland.Rules(max_rounds=3),
+]
+
+
+@pytest.mark.parametrize("rules", TABLES)
+@pytest.mark.parametrize("size", [1, 5])
+def test_a_game_is_the_same_in_any_batch_and_alone(rules, size):
+    agent, lengths = Hasher(rules), {}
+    batch = Batch(rules, size, deals=range(12), skip_forced=True, history=8)
+    while not batch.done:
+        result = batch.step(batch.ask(agent))
+        for deal, views in zip(result.deals, result.final_observations, strict=True):
+            lengths[deal] = views[0].tolist()
+    for deal in range(12):
+        alone = mutant_agents.play_game([Hasher] * rules.players, rules, deal)
+        assert alone.observe(0).tolist() == lengths[deal]
+
+
+@pytest.mark.slow
+def test_a_tournament_depends_on_no_worker_and_can_be_replayed(tmp_path):
+    rules = Rules(starting_walls=4, max_rounds=15)
+    runs = [
+        tournament([Hasher, "raider"], rules, games=200, workers=n, out=tmp_path / str(n))
+        for n in (1, 2)
+    ]
+    assert load_run(runs[0].folder).games.equals(load_run(runs[1].folder).games)
+    for number in range(6):
+        (page,) = replay(runs[0].folder, number, [Hasher], out=tmp_path / f"{number}.json")
+        assert page.exists()
+
+
+def test_one_agent_keeps_two_batches_apart_and_a_copy_has_memories_of_its_own():
+    def play(batch):
+        for _ in range(10):
+            batch.step(batch.ask(agent))
+        return batch.observations.tolist()
+
+    agent, one, other = Hasher(Rules()), Batch(Rules(), 4, history=5), Batch(Rules(), 4, history=5)
+    assert play(one) == play(other)
+    twin = copy.deepcopy(one, {id(agent): agent})
+    assert play(one) == play(twin) == play(other)
+
+
+def test_it_plays_as_an_opponent():
+    options = {"opponents": Hasher(Rules()), "seat": 1}
+    envs = gymnasium.make_vec("mutant_env/Mutants-v0", 1, **options)
+    env = gymnasium.make("mutant_env/Mutants-v0", **options)
+    envs.reset(seed=[3])
+    env.reset(seed=3)
+    for _ in range(15):
+        assert (envs.step([0])[0][0] == env.step(0)[0]).all()
+
+
+def test_it_says_what_it_lacks():
+    agent, game = Hasher(Rules()), Game()
+    with pytest.raises(InputError, match=r"batch\.ask"):
+        agent.act(game.observe(0)[None], game.action_mask()[None])
+    with pytest.raises(InputError, match="history=5"):
+        Batch(Rules(), 2).ask(agent)
+
+
+@pytest.mark.parametrize("rules", [Rules(players=3, max_rounds=4), wasteland.Rules(max_rounds=2)])
+def test_states_views_and_histories_equal_the_games_and_idle_rows_are_zeros(rules):
+    batch = Batch(rules, 3, deals=[5, 6], history=6)
+    games, generator = [new_game(rules, deal) for deal in (5, 6)], np.random.default_rng(0)
+    while not batch.done:
+        arrays = batch.states(), batch.observe(1), batch.history(1)
+        for row in range(3):
+            if row not in batch.active:
+                assert not any(array[row].any() for array in arrays)
+                continue
+            assert (arrays[0][row] == games[row].state()).all()
+            assert (arrays[1][row] == games[row].observe(1)).all()
+            events = arrays[2][row]
+            assert events[events.any(axis=1)].tolist() == games[row].history(1)[-6:].tolist()
+        actions = sample(batch.masks, generator)
+        for row in batch.active:
+            games[row].play(int(actions[row]))
+        batch.step(actions)
+
+
+def test_threads_give_the_same_arrays():
+    one, two = (Batch(Rules(), 2000, threads=threads, history=4) for threads in (1, 2))
+    actions = sample(one.masks, np.random.default_rng(0))
+    one.step(actions), two.step(actions)
+    assert (one.states() == two.states()).all()
+    assert (one.observe(1) == two.observe(1)).all()
+    assert (one.history() == two.history()).all()
+
+
+def test_a_wasteland_history_hides_what_was_laid_or_discarded():
+    generator, hidden = np.random.default_rng(0), 0
+    game = wasteland.Game(wasteland.Rules(max_rounds=30))
+    while not game.over:
+        game.play(int(sample(game.action_mask(), generator)))
+    for entry, (_, seat, action) in zip(game.log(1), game.history(1).tolist(), strict=True):
+        assert seat - 1 == (entry.seat - 1) % 2
+        assert game.move(action - 1) == entry.move if action else entry.move.endswith("?")
+        assert bool(action) != entry.move.endswith("?")
+        hidden += not action
+    assert hidden
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda batch: batch.observe(2), "seat must be a whole number from 0 to 1"),
+        (lambda batch: batch.observe(None), "seat must be"),
+        (lambda batch: batch.history(), "history=32"),
+        (lambda batch: batch.ask(Hasher(Rules()), [1, 0]), "ascending"),
+        (lambda batch: Batch(Rules(), history=-1), "history must be"),
+        (lambda batch: Batch(Rules(), history=10**9), "history must be"),
+    ],
+)
+def test_bad_arguments_change_nothing(call, cause):
+    batch = Batch(Rules(), 4)
+    with pytest.raises(InputError, match=cause):
+        call(batch)
+    assert (batch.states() == Batch(Rules(), 4).states()).all()
