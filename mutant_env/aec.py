@@ -14,9 +14,10 @@ from mutant_env.errors import IllegalMoveError, InputError
 from mutant_env.games import new_game
 from mutant_env.protocol import GameRules, Playable
 from mutant_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, show
+from mutant_env.resets import CopyWatch, position_in
 
 
-class TableEnv(AECEnv[str, dict[str, Any], Any]):
+class TableEnv(AECEnv[str, Any, Any]):
     """One game at a time. It checks order and legality itself, since wrappers are slow.
 
     Forced passes are asked like any other move: skipping them would give hands away.
@@ -43,7 +44,7 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
         self.state_space = rules.state_space()
         self.agents = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._dealer = np.random.default_rng()
+        self._dealer, self._copies = np.random.default_rng(), CopyWatch()
         self._game: Playable | None = None
         self._over = False
         self._changes = 0  # Steps and resets, by which `agent_iter` knows that it is not stuck.
@@ -63,10 +64,12 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Play the deal `seed`, or the next that follows from it. `options` may hold a position."""
+        if self._copies.needs_entropy():
+            self._dealer = np.random.default_rng()
         deal = random_deal(self._dealer) if seed is None else check_seed(seed)
-        self._game = new_game(self.rules, deal, (options or {}).get("position"))
+        self._game = new_game(self.rules, deal, position_in(options))
         if seed is not None:
-            self._dealer = np.random.default_rng(deal)
+            self._dealer, self._copies.seeded = np.random.default_rng(deal), True
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
@@ -94,7 +97,7 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
                 self.agent_selection = self.possible_agents[seat]
         self._changes += 1
 
-    def observe(self, agent: str) -> dict[str, Any]:
+    def observe(self, agent: str) -> Any:
         game, seat = self._game or self.game, self._seats.get(agent)
         if seat is None:
             raise InputError(f"unknown agent {agent!r}; choose from {self.possible_agents}")
@@ -152,3 +155,29 @@ class TableEnv(AECEnv[str, dict[str, Any], Any]):
             self.rewards[agent] = self._cumulative_rewards[agent] = float(reward)
             self.terminations[agent], self.truncations[agent] = won, not won
             self.infos[agent] = {"win_share": float(share)}
+
+
+class BoxTableEnv(TableEnv):
+    """Observations are plain arrays, and masks come in `info`, as SuperSuit's wrappers need."""
+
+    def __init__(self, rules: GameRules, render_mode: str | None = None) -> None:
+        super().__init__(rules, render_mode)
+        self.observation_spaces = {agent: rules.observation_space() for agent in self._seats}
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        super().reset(seed, options)
+        self._give_masks(*self.agents)
+
+    def step(self, action: int | str | None) -> None:
+        was_over, mover = self._over, getattr(self, "agent_selection", "")
+        super().step(action)
+        if not was_over:
+            self._give_masks(*self.agents if self._over else (mover, self.agent_selection))
+
+    def observe(self, agent: str) -> Any:
+        return super().observe(agent)["observation"]
+
+    def _give_masks(self, *agents: str) -> None:
+        for agent in agents:
+            mask = self.game.action_mask(self._seats[agent])
+            self.infos[agent] = self.infos[agent] | {"action_mask": mask}

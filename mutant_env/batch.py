@@ -67,9 +67,7 @@ class Batch:
         self._events = whole_number("history", history, 0, most_events)
         self._memories = Memories(self.size, rules.players)
         self._endless = deals is None
-        self._coming = whole_numbers("deals", [] if deals is None else deals).copy()
-        if (self._coming < 0).any():
-            raise InputError("deals must be numbers from 0 to 2**63 - 1")
+        self._coming = _checked_deals([] if deals is None else deals)
         new_backend = implementation(rules).new_backend
         self._backend = new_backend(rules, self.size, bool(skip_forced), self._events)
         self._deals = np.zeros(self.size, np.int64)
@@ -191,15 +189,20 @@ class Batch:
             actions[live] = self._ask(agent, chosen[live])
         return actions
 
-    def restart(self, rows: Ints, deals: Ints | None = None) -> None:
-        """In an endless batch, give up these rows' games, for these deals or else the next."""
+    def restart(self, rows: ArrayLike, deals: ArrayLike | None = None) -> None:
+        """Give up the games in the ascending `rows`, for these deals or else for the next ones."""
+        chosen = self._rows(rows)
+        if not self._endless:
+            raise InputError("a batch that was given its deals plays each to the end")
         if deals is not None:
-            self._coming = deals
-        self._deal(rows)
+            self._coming = _checked_deals(deals, len(chosen))
+        self._deal(chosen)
 
     def reseed(self, seed: int) -> None:
-        """Take an endless batch's further deals from another series."""
-        self._seed, self._coming = seed, self._coming[:0]
+        """Take the further deals from another series. The games in play go on."""
+        if not self._endless:
+            raise InputError("a batch that was given its deals has no seed")
+        self._seed, self._coming = check_seed(seed), self._coming[:0]
 
     def render(self, row: int, seat: int | None = None) -> str:
         """One game as text: all cards open, or as `seat` sees it."""
@@ -301,6 +304,13 @@ class Batch:
             f"action {action} is illegal for seat {self._backend.to_act[row]} in row {row} "
             f"(deal {self._deals[row]}); its legal actions are {legal}"
         )
+
+
+def _checked_deals(deals: ArrayLike, count: int | None = None) -> Ints:
+    checked = whole_numbers("deals", deals, count).copy()
+    if (checked < 0).any():
+        raise InputError("deals must be numbers from 0 to 2**63 - 1")
+    return checked
 
 
 @compiled

@@ -1,6 +1,6 @@
 """A batch seen by one learner a game: the core of both vector environments."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from mutant_env import scoring
 from mutant_env.arrays import Bools, Doubles, Floats, Ints, whole_numbers
 from mutant_env.batch import Batch, first_illegal
-from mutant_env.deals import MAX_SEED
+from mutant_env.deals import MAX_SEED, random_deal
 from mutant_env.errors import InputError, one_of, whole_number
 from mutant_env.followed import batch_for
 from mutant_env.protocol import GameRules
+from mutant_env.rendering import show
 from mutant_env.seating import LEARNER, Seating
 from mutant_env.step_result import StepResult
 
@@ -49,6 +50,8 @@ class Lanes:
         self.seating = seating
         self._on_illegal = one_of("on_illegal", on_illegal, get_args(OnIllegal))
         self._batch: Batch | None = None
+        # The lanes that were seeded one by one. Each plays the games of a `LearnerEnv`.
+        self.own_generators: dict[int, np.random.Generator] = {}
 
     @property
     def batch(self) -> Batch:
@@ -58,11 +61,23 @@ class Lanes:
 
     def reset(self, generator: np.random.Generator) -> None:
         """Start all lanes anew. The deals, the seats and the opponents' moves follow from this."""
-        self._generator = generator
+        self._generator, self.own_generators = generator, {}
         seed = int(generator.integers(MAX_SEED))
         self._batch = batch_for(self.seating.agents, self.rules, self.size, seed=seed)
         self._seated = self.seating.draw(generator, self.size)
         self._play_others(np.arange(self.size), self._blank(), np.zeros(self.size, np.bool_))
+
+    def reseed(self, generator: np.random.Generator) -> None:
+        """The same for the games after those in play."""
+        if self._batch is not None:
+            self._generator = generator
+            self._batch.reseed(int(generator.integers(MAX_SEED)))
+
+    def restart(self, rows: Ints) -> None:
+        """Give up the games of these lanes."""
+        self.batch.restart(rows)
+        self._seat_anew(rows)
+        self._play_others(rows, self._blank(), np.zeros(self.size, np.bool_))
 
     def step(self, actions: ArrayLike, waiting: Bools | None = None) -> Transition:
         """Play the learners' actions, except in `waiting` lanes, and then everyone else's."""
@@ -76,6 +91,10 @@ class Lanes:
         self._settle(self.batch.step(moves, rows), transition, owed)
         self._play_others(rows, transition, owed)
         return transition
+
+    def render(self, mode: str | None) -> tuple[Any, ...]:
+        """Each lane's table as its learner sees it."""
+        return tuple(show(mode, self.batch, *at) for at in enumerate(self.batch.to_act.tolist()))
 
     def _fall_back(self, rows: Ints, moves: Ints, transition: Transition) -> None:
         """Replace illegal moves by the first legal one. Numbers that are no action still raise."""
@@ -113,8 +132,17 @@ class Lanes:
         views = result.final_observations[played, seats]
         transition.final_observations.update(zip(rows.tolist(), views, strict=True))
         owed[rows] = False
-        self._seated[result.rows] = self.seating.draw(self._generator, len(result.rows))
+        self._seat_anew(result.rows)
         return len(result.rows) - len(rows)
+
+    def _seat_anew(self, rows: Ints) -> None:
+        self._seated[rows] = self.seating.draw(self._generator, len(rows))
+        if self.own_generators:
+            deals = {}
+            for row in filter(self.own_generators.__contains__, rows.tolist()):
+                deals[row] = random_deal(self.own_generators[row])
+                self._seated[row] = self.seating.draw(self.own_generators[row], 1)[0]
+            self.batch.restart(list(deals), list(deals.values()))
 
     def _blank(self) -> Transition:
         terminated, truncated, illegal = np.zeros((3, self.size), np.bool_)

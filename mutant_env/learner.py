@@ -15,6 +15,7 @@ from mutant_env.lanes import MOST_UNSEEN_GAMES, OnIllegal, never_asked
 from mutant_env.players import Sitting, must_pass
 from mutant_env.protocol import PASS, GameRules, Playable
 from mutant_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, show
+from mutant_env.resets import CopyWatch, position_in
 from mutant_env.seating import LEARNER, Seating
 
 
@@ -41,6 +42,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         self._seating = seating
         self._on_illegal = one_of("on_illegal", on_illegal, get_args(OnIllegal))
         self._game: Playable | None = None
+        self._copies = CopyWatch()
 
     @property
     def game(self) -> Playable:
@@ -53,10 +55,13 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """The seed fixes the deal, the seats and the opponents' moves."""
+        position = position_in(options)
+        self._copies.renew(self)
         super().reset(seed=seed)
+        self._copies.seeded |= seed is not None
         for _ in range(MOST_UNSEEN_GAMES):
             deal = random_deal(self.np_random)
-            self._game = new_game(self.rules, deal, (options or {}).get("position"))
+            self._game = new_game(self.rules, deal, position)
             self._sitting = Sitting(self.rules, self._game, deal)
             self._seated = self._seating.draw(self.np_random, 1)[0]
             self.seat = int(self._seated.argmin())

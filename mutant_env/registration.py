@@ -8,7 +8,7 @@ import gymnasium
 import pettingzoo
 from gymnasium.vector import AutoresetMode
 
-from mutant_env.aec import TableEnv
+from mutant_env.aec import BoxTableEnv, TableEnv
 from mutant_env.errors import RulesError
 from mutant_env.games import DEFAULT_GAME, GAMES, rules_for
 from mutant_env.lanes import Lanes, OnIllegal
@@ -17,12 +17,22 @@ from mutant_env.protocol import Agent, GameRules, check_rules
 from mutant_env.seating import Seating
 from mutant_env.vector import LearnerVectorEnv
 
+# Arguments that users know from elsewhere. The switch that is spelt most alike is the wrong one.
+_FROM_OTHER_LIBRARIES = dict.fromkeys(
+    ("max_cycles", "max_steps", "max_turns", "max_episode_steps"),
+    "max_rounds limits a game, and in a round every seat has one turn",
+) | {"seed": "give it to reset(seed=...)"}
+
 
 def env(
-    rules: GameRules | None = None, *, render_mode: str | None = None, **switches: Any
+    rules: GameRules | None = None,
+    *,
+    render_mode: str | None = None,
+    mask_in_info: bool = False,
+    **switches: Any,
 ) -> TableEnv:
     """The PettingZoo environment, from rules or switches: `env(game="wasteland", players=4)`."""
-    return TableEnv(_rules(rules, switches), render_mode)
+    return (BoxTableEnv if mask_in_info else TableEnv)(_rules(rules, switches), render_mode)
 
 
 def learner_env(
@@ -49,11 +59,12 @@ def learner_vector_env(
     on_illegal: OnIllegal = "fallback",
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     render_mode: str | None = None,
+    max_episode_steps: int | None = None,
     **switches: Any,
 ) -> LearnerVectorEnv:
     rules = _rules(rules, switches)
     lanes = Lanes(rules, num_envs, Seating(rules, opponents, partners, seat), on_illegal)
-    return LearnerVectorEnv(lanes, autoreset_mode, render_mode)
+    return LearnerVectorEnv(lanes, autoreset_mode, render_mode, max_episode_steps)
 
 
 @functools.cache
@@ -71,6 +82,8 @@ def register() -> None:
 
 def _rules(rules: GameRules | None, switches: dict[str, Any]) -> GameRules:
     game = switches.pop("game", None)
+    for key in switches.keys() & _FROM_OTHER_LIBRARIES.keys():
+        raise RulesError(f"this environment takes no {key}; {_FROM_OTHER_LIBRARIES[key]}")
     if rules is None:
         return rules_for(game or DEFAULT_GAME, switches)
     if game not in (None, check_rules(rules).game):

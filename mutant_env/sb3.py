@@ -7,15 +7,32 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from mutant_env.arrays import Bools, Floats
+from mutant_env.arrays import Bools, Floats, Pixels
 from mutant_env.deals import check_seed
-from mutant_env.errors import needs_extra
+from mutant_env.errors import InputError, needs_extra
 from mutant_env.lanes import Lanes, OnIllegal
 from mutant_env.protocol import Agent, GameRules
+from mutant_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode
+from mutant_env.resets import CopyWatch
 from mutant_env.seating import Seating
 
 with needs_extra("train"):
     from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+
+_SEPARATE = "for separate environments, use SB3's make_vec_env"
+# Setting one of these, or a switch, would change no game.
+_FIXED = {
+    "rules",
+    "num_envs",
+    "opponents",
+    "partners",
+    "seat",
+    "on_illegal",
+    "seed",
+    "np_random",
+    "observation_space",
+    "action_space",
+}
 
 
 class LearnerVecEnv(VecEnv):
@@ -31,21 +48,33 @@ class LearnerVecEnv(VecEnv):
         seat: int | None = None,
         on_illegal: OnIllegal = "fallback",
         seed: int | None = None,
+        render_mode: str | None = None,
     ) -> None:
         self.rules = rules
-        self.render_mode = None
+        self.render_mode = check_render_mode(render_mode)
         self.lanes = Lanes(rules, num_envs, Seating(rules, opponents, partners, seat), on_illegal)
         super().__init__(num_envs, rules.observation_space(), Discrete(rules.action_count))
+        self.metadata: dict[str, Any] = {
+            "render_modes": RENDER_MODES.copy(),
+            "render_fps": RENDER_FPS,
+        }
         self._lengths = np.zeros(num_envs, np.int64)
+        self._copies = CopyWatch()
         self.seed(seed)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the next reset. All lanes share the one seed: `seed + lane` would make the runs of
         seeds 0 and 1 nearly the same."""
         self._next_generator = np.random.default_rng(None if seed is None else check_seed(seed))
+        self._copies.seeded = seed is not None
         return [seed] * self.num_envs
 
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        if any(options) if isinstance(options, list) else options:
+            raise InputError(f"lanes share one batch, and take no reset options; {_SEPARATE}")
+
     def reset(self) -> Floats:
+        self._renew_a_copy()
         self.lanes.reset(self._next_generator.spawn(1)[0])
         self._lengths[:] = 0
         return self.lanes.batch.observations.copy()
@@ -54,6 +83,7 @@ class LearnerVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[Floats, Floats, Bools, list[dict[str, Any]]]:
+        self._renew_a_copy()
         step = self.lanes.step(self._actions)
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
@@ -68,18 +98,29 @@ class LearnerVecEnv(VecEnv):
             }
         ended = step.terminated | step.truncated
         self._lengths[ended] = 0
+        if self.render_mode == "human":
+            self.render()
         return self.lanes.batch.observations.copy(), step.rewards, ended, infos
 
     def action_masks(self) -> Bools:
         return self.lanes.batch.masks.astype(np.bool_)
 
+    def get_images(self) -> Sequence[Pixels]:
+        return self.lanes.render("rgb_array")
+
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        if method_name != "action_masks":
-            raise AttributeError(f"lanes have only the method action_masks, not {method_name}")
-        masks = self.action_masks()
-        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+        results: Any
+        if method_name == "action_masks":
+            results = self.action_masks()
+        elif method_name == "render":
+            results = self.lanes.render(self.render_mode)
+        else:
+            raise AttributeError(f"lanes have no method {method_name}; {_SEPARATE}")
+        return (
+            list(results) if indices is None else [results[n] for n in self._get_indices(indices)]
+        )
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         value = getattr(self, attr_name)
@@ -88,7 +129,9 @@ class LearnerVecEnv(VecEnv):
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if indices is not None:
             raise AttributeError(f"lanes share one batch, so {attr_name} cannot differ by lane")
-        setattr(self, attr_name, value)
+        if attr_name in _FIXED or attr_name in self.rules.to_dict():
+            raise AttributeError(f"{attr_name} is fixed; make a new LearnerVecEnv to change it")
+        setattr(self, attr_name, check_render_mode(value) if attr_name == "render_mode" else value)
 
     def env_is_wrapped(
         self,
@@ -99,3 +142,8 @@ class LearnerVecEnv(VecEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    def _renew_a_copy(self) -> None:
+        if self._copies.needs_entropy():
+            self.seed()
+            self.lanes.reseed(self._next_generator.spawn(1)[0])

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+import supersuit
 
 import mutant_env
 from mutant_env import Game, IllegalMoveError, InputError, Rules
@@ -158,3 +159,39 @@ def test_the_card_game_loads_neither_wasteland_nor_pictures():
     )
     done = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True)
     assert not {"mutant_env.wasteland.engine", "PIL", "matplotlib"} & set(done.stdout.split())
+
+
+@pytest.mark.parametrize("game", ["mutants", "wasteland"])
+def test_with_the_mask_in_info_every_seat_is_told_the_same(game):
+    plain, usual = (
+        mutant_env.env(game=game, players=3, max_rounds=6, mask_in_info=flag)
+        for flag in (True, False)
+    )
+    plain.reset(seed=0)
+    usual.reset(seed=0)
+    generator = np.random.default_rng(0)
+    for agent in plain.agent_iter():
+        for seat in plain.agents:
+            seen = usual.observe(seat)
+            assert plain.observation_space(seat).contains(plain.observe(seat))
+            assert (plain.observe(seat) == seen["observation"]).all()
+            assert (plain.infos[seat]["action_mask"] == seen["action_mask"]).all()
+            assert plain.infos[seat].get("win_share") == usual.infos[seat].get("win_share")
+        legal = np.flatnonzero(plain.infos[agent]["action_mask"])
+        action = generator.choice(legal) if len(legal) else None
+        plain.step(action)
+        usual.step(action)
+    assert not usual.agents
+
+
+def test_supersuit_stacks_the_plain_observations():
+    env = supersuit.frame_stack_v2(mutant_env.env(max_rounds=5, mask_in_info=True), 3)
+    env.reset(seed=0)
+    frames = {agent: [] for agent in env.agents}
+    for agent in env.agent_iter():
+        stack, _, terminated, truncated, info = env.last()
+        frames[agent].append(env.unwrapped.observe(agent))
+        if len(frames[agent]) >= 3:
+            assert (stack == np.concatenate(frames[agent][-3:])).all()
+        env.step(None if terminated or truncated else info["action_mask"].nonzero()[0][-1])
+    assert min(map(len, frames.values())) > 5

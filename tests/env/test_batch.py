@@ -194,3 +194,20 @@ def test_threads_work_after_a_fork():
     child.start()
     child.join(120)
     assert child.exitcode == 0
+
+
+def test_a_row_can_be_restarted_and_the_series_changed():
+    batch, twin = Batch(Rules(), 4), Batch(Rules(), 4)
+    for rows, deals in ([4], None), ([1, 0], None), ([1], [5, 6]), ([1], [-1]):
+        with pytest.raises(InputError):
+            batch.restart(rows, deals)
+    with pytest.raises(InputError, match="to the end"):
+        Batch(Rules(), 4, deals=[1]).restart([0])
+    batch.restart([1, 3], [7, 9])
+    assert batch.deals.tolist() == [twin.deals[0], 7, twin.deals[2], 9]
+    assert (batch.states()[1] == Game(Rules(), 7).state()).all()
+    twin.restart([1, 3])
+    batch.reseed(1)
+    for each in (batch, twin):
+        each.restart([0])
+    assert batch.deals[0] != twin.deals[0]

@@ -21,6 +21,11 @@ def test_pettingzoo_api(game, switches, capsys):
     assert "Passed API test" in capsys.readouterr().out
 
 
+def test_pettingzoo_api_with_the_mask_in_info(game, switches, capsys):
+    api_test(mutant_env.env(game=game, mask_in_info=True, **switches), num_cycles=200)
+    assert "Passed API test" in capsys.readouterr().out
+
+
 @pytest.mark.slow
 def test_pettingzoo_seed(game, switches):
     seed_test(lambda: mutant_env.env(game=game, **switches))

@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
+from moviepy.video.io.VideoFileClip import VideoFileClip
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import VecVideoRecorder
 
 import mutant_agents
 from mutant_env import IllegalMoveError, InputError, RandomAgent, Rules, observation_fields
@@ -215,3 +217,37 @@ def test_stock_maskable_ppo_finds_the_masks(make):
         "MlpPolicy", make(on_illegal="raise"), n_steps=32, batch_size=32, n_epochs=1, device="cpu"
     )
     assert model.learn(256).num_timesteps == 256
+
+
+def test_sb3_refuses_settings_that_would_change_nothing():
+    env = sb3()
+    for options in ({"position": {}}, [{}] * 7 + [{"position": {}}]):
+        with pytest.raises(InputError, match="no reset options"):
+            env.set_options(options)
+    for name in ("opponents", "seat", "rules", "max_rounds"):
+        with pytest.raises(AttributeError, match=f"{name} is fixed"):
+            env.set_attr(name, 1)
+    env.set_options([{}] * 8)
+    env.set_attr("note", "mine")
+    assert env.get_attr("note", [0, 1]) == ["mine", "mine"]
+
+
+def test_sb3_renders_each_lane_as_its_learner_sees_it(capsys):
+    env = started(sb3, 0, render_mode="human")
+    batch = env.lanes.batch
+    assert (env.get_images()[3] == batch.picture(3, batch.to_act[3])).all()
+    env.step(np.zeros(8, int))
+    assert batch.render(3, batch.to_act[3]) in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_sb3_records_a_video(tmp_path):
+    env = LearnerVecEnv(Rules(), 2, seed=0, render_mode="rgb_array")
+    recorder = VecVideoRecorder(env, str(tmp_path), lambda step: step == 0, video_length=3)
+    recorder.reset()
+    for _ in range(4):
+        recorder.step(np.zeros(2, int))
+    recorder.close()
+    (video,) = tmp_path.glob("*.mp4")
+    with VideoFileClip(str(video)) as clip:
+        assert (clip.fps, clip.duration) == (2, 2)

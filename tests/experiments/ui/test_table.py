@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from mutant_env import InputError, Player, Rules
+from mutant_env import InputError, Player, RecurrentAgent, Rules
 from mutant_env.mutants import telling
 from mutant_experiments import play
 from mutant_experiments.ui.table.host import Host
@@ -102,7 +102,14 @@ class Last(Player):
         return view.legal_moves[-1]
 
 
-@pytest.mark.parametrize("adviser", ["ppo", "heuristic", "random", Last])
+class Mindful(RecurrentAgent):
+    history = 4
+
+    def choose_in(self, context, observations, masks, seeds):
+        return masks.argmax(axis=1)
+
+
+@pytest.mark.parametrize("adviser", ["ppo", "heuristic", "random", Last, Mindful])
 def test_a_hint_gives_a_chance_to_each_legal_move(adviser):
     game = Host([], Rules(), 0, adviser, 0).current
     chances = game.hint()

@@ -11,8 +11,9 @@ from mutant_agents.own_code import describe
 from mutant_env import Game, InputError, Rules
 from mutant_env.errors import whole_number
 from mutant_env.mutants import telling
-from mutant_env.players import PlayerAgent, Sitting, View, must_pass
+from mutant_env.players import PlayerAgent, Sitting, must_pass
 from mutant_env.protocol import PASS
+from mutant_env.recurrent import RecurrentAgent
 from mutant_experiments.ui.saved_games import Replay
 
 PERSON = "person"
@@ -93,9 +94,10 @@ class HostedGame:
         seen = game.observe(self.seat)[None], game.action_mask()[None]
         if hasattr(agent, "probabilities"):
             return agent.probabilities(*seen)[0]
-        if isinstance(agent, PlayerAgent):
-            views = [View(self.rules, game, self.seat, seed) for seed in range(_FEW_SAMPLES)]
-            actions = np.array([game.action(agent.make(view.seed).choose(view)) for view in views])
+        if isinstance(agent, PlayerAgent | RecurrentAgent):
+            # Each sample is a newcomer to the game: the adviser has not played the moves so far.
+            sittings = [Sitting(self.rules, game, deal) for deal in range(_FEW_SAMPLES)]
+            actions = np.array([sitting.ask(agent) for sitting in sittings])
         else:
             count = _FEW_SAMPLES if self._slow else _SAMPLES
             actions = agent.act(
