@@ -24,13 +24,27 @@ from rich.console import Console
 from rich.table import Table
 
 import mutant_env
-from mutant_env import Batch, Game, RandomAgent, Rules, wasteland
+from mutant_env import (
+    Batch,
+    CheckedAgent,
+    Context,
+    Floats,
+    Game,
+    Ints,
+    Masks,
+    RandomAgent,
+    RecurrentAgent,
+    Rules,
+    wasteland,
+)
+from mutant_env.protocol import GameRules
 
 # Plays a little, and returns the steps made and the seconds that they took.
 Loop = Callable[[], tuple[int, float]]
 # For each thread.
 BATCH_SIZE = 4096
-ON_TWO = ", 2 threads"
+# For the agent with memory, and for histories.
+HIDDEN, EVENTS = 64, 32
 
 MUTANT = ["-m", "mutant_experiments"]
 FIRST_STEP = ["-c", "import mutant_env; e = mutant_env.env(); e.reset(); e.last(); e.step(0)"]
@@ -69,15 +83,74 @@ def game_loop(rules: Rules) -> Loop:
     return play_game
 
 
-def batch_loop(rules: Rules, threads: int = 1) -> Loop:
-    """Times the step alone, with its observations, masks and restarts, as for Pgx."""
-    batch = Batch(rules, BATCH_SIZE * threads, threads=threads, skip_forced=True)
+def batch_loop(rules: Rules, threads: int = 1, events: int = 0) -> Loop:
+    """Times the step alone, with its observations, masks and restarts, as for Pgx.
+
+    With `events`, each step also reads every game's state and that much of its history.
+    """
+    batch = Batch(rules, BATCH_SIZE * threads, threads=threads, skip_forced=True, history=events)
     agent = RandomAgent(rules)
 
     def step() -> tuple[int, float]:
         actions = agent.act(batch.observations, batch.masks)
         start = time.perf_counter()
         batch.step(actions)
+        if events:
+            batch.states(), batch.history()
+        return batch.size, time.perf_counter() - start
+
+    return step
+
+
+def clearing_loop(rules: Rules) -> Loop:
+    """The limit that memory sets: it only writes zeros over a batch's observations and masks."""
+    batch = Batch(rules, BATCH_SIZE)
+    buffers = [array.copy().view(np.uint8) for array in (batch.observations, batch.masks)]
+
+    def clear() -> tuple[int, float]:
+        start = time.perf_counter()
+        for buffer in buffers:
+            buffer.fill(0)
+        return batch.size, time.perf_counter() - start
+
+    return clear
+
+
+class Forgetful(CheckedAgent):
+    """A network of one layer, whose hidden state is zero before each move."""
+
+    def __init__(self, rules: GameRules) -> None:
+        super().__init__(rules)
+        normal, inputs = np.random.default_rng(0).standard_normal, rules.observation_space().shape
+        self.inward = normal((*inputs, HIDDEN), np.float32)
+        self.around = normal((HIDDEN, HIDDEN), np.float32) / HIDDEN
+        self.outward = normal((HIDDEN, rules.action_count), np.float32)
+
+    def think(self, hidden: Floats, observations: Floats, masks: Masks) -> Ints:
+        hidden[:] = np.tanh(observations @ self.inward + hidden @ self.around)
+        return np.asarray(np.where(masks, hidden @ self.outward, -np.inf).argmax(axis=1))
+
+    def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        return self.think(np.zeros((len(masks), HIDDEN), np.float32), observations, masks)
+
+
+class Mindful(RecurrentAgent, Forgetful):
+    """The same network, with its hidden state kept for each seat."""
+
+    def blank_memory(self) -> Floats:
+        return np.zeros(HIDDEN, np.float32)
+
+    def choose_in(self, context: Context, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        return self.think(context.memory, observations, masks)
+
+
+def agent_loop(agent: CheckedAgent) -> Loop:
+    """Times the agent and the step together, as a tournament runs them."""
+    batch = Batch(agent.rules, BATCH_SIZE, skip_forced=True)
+
+    def step() -> tuple[int, float]:
+        start = time.perf_counter()
+        batch.step(batch.ask(agent))
         return batch.size, time.perf_counter() - start
 
     return step
@@ -145,7 +218,7 @@ def compare(peer: str, loops: dict[str, Loop], rounds: int, seconds: float, tabl
         speed = statistics.median(each[name] for each in rates)
         ratios = [
             "" if other == name else spread([each[name] / each[other] for each in rates], "×")
-            for other in (peer, name.removesuffix(ON_TWO))
+            for other in (peer, name.partition(": ")[0])
         ]
         table.add_row(name, f"{speed:,.0f}", *ratios)
     table.add_section()
@@ -202,12 +275,23 @@ def main() -> None:
         | {f"Game, {name}": game_loop(rules) for name, rules in tables.items()},
         {"Pgx Leduc": pgx_loop()}
         | {f"Batch, {name}": batch_loop(rules) for name, rules in tables.items()}
-        | {f"Batch, {name}{ON_TWO}": batch_loop(rules, 2) for name, rules in tables.items()},
+        | {f"Batch, {name}: 2 threads": batch_loop(rules, 2) for name, rules in tables.items()}
+        | {
+            f"Batch, {name}: states, histories": batch_loop(rules, events=EVENTS)
+            for name, rules in tables.items()
+        }
+        | {f"Batch, {name}: only clearing": clearing_loop(rules) for name, rules in tables.items()},
+        {
+            "An agent without memory": agent_loop(Forgetful(Rules())),
+            "The same with memory": agent_loop(Mindful(Rules())),
+        },
     ]
-    table = Table("Loop", "Steps a second", "Against the peer", "Against 1 thread", box=box.SIMPLE)
+    table = Table(
+        "Loop", "Steps a second", "Against the peer", "Against plain Batch", box=box.SIMPLE
+    )
     for loops in groups:
         compare(next(iter(loops)), loops, args.rounds, args.seconds, table)
-    console = Console(width=100)
+    console = Console(width=110)
     console.print(table)
     if not args.no_start_up:
         console.print(start_up(args.rounds))

@@ -316,8 +316,10 @@ def _checked_deals(deals: ArrayLike, count: int | None = None) -> Ints:
 @compiled
 def first_illegal(masks: Masks, rows: Ints, actions: Ints) -> int:
     """The index of the first action that its row's mask forbids, or -1."""
-    for index, action in enumerate(actions):
-        if action < 0 or action >= masks.shape[1] or not masks[rows[index], action]:
+    for index in range(len(actions)):
+        # Unsigned, a negative action is too large, and no index needs a test of its sign.
+        row, action = np.uint64(rows[index]), np.uint64(actions[index])
+        if action >= np.uint64(masks.shape[1]) or not masks[row, action]:
             return index
     return -1
 
@@ -328,7 +330,8 @@ def _find_ended(
 ) -> int:
     """Fill a column of `found` for each game that has ended, and return how many have."""
     count = 0
-    for row in rows:
+    for index in range(len(rows)):
+        row = np.uint64(rows[index])
         if to_act[row] == NOBODY:
             found[0, count], found[1, count] = row, games[row]
             found[2, count], found[3, count] = deals[row], decisions[row]

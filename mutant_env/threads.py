@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 from typing import TypeAlias
 
-# The calling thread plays about this many rows before another has woken up.
-_HEAD_START = 512
+# Fewer rows are played sooner than they are handed to another thread.
+_LEAST_ROWS = 192
 
 Job: TypeAlias = Callable[[], None]
 _Endings: TypeAlias = SimpleQueue[BaseException | None]
@@ -20,14 +20,32 @@ _Orders: TypeAlias = SimpleQueue[tuple[Job, _Endings]]
 
 
 def share_rows(rows: int, threads: int, work: Callable[[slice], None]) -> None:
-    """Call `work` for slices that cover the rows, one on each thread."""
-    share = (rows - _HEAD_START) // threads
-    if threads == 1 or share < 1:
+    """Call `work` for slices that cover the rows, on this many threads.
+
+    A thread takes the next slice when it is free, so one that wakes late or runs slowly holds up
+    no other.
+    """
+    if threads == 1 or rows < 3 * _LEAST_ROWS:
         work(slice(rows))
         return
-    own = rows - share * (threads - 1)
-    others = [functools.partial(work, slice(at, at + share)) for at in range(own, rows, share)]
-    run_together(functools.partial(work, slice(own)), others)
+    slices = iter(_slices(rows, threads))
+
+    def take_slices() -> None:
+        for part in slices:
+            work(part)
+
+    run_together(take_slices, [take_slices] * (threads - 1))
+
+
+@functools.lru_cache(maxsize=16)
+def _slices(rows: int, threads: int) -> list[slice]:
+    """Ever smaller, so that there are few, and yet the threads end together."""
+    slices, start = [], 0
+    while start < rows:
+        size = max((rows - start) // (threads + 1), _LEAST_ROWS)
+        slices.append(slice(start, start + size))
+        start += size
+    return slices
 
 
 def run_together(own: Job, others: Sequence[Job]) -> None:

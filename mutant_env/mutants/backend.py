@@ -219,7 +219,10 @@ def _play_rows(
     used = _TABLE_BYTES + _SEAT_BYTES * rules[0].players
     for index in range(len(rows)):
         row = rows[index]
-        prefetch_row(states, rows[min(index + _ROWS_AHEAD, len(rows) - 1)], used)
+        later = rows[min(index + _ROWS_AHEAD, len(rows) - 1)]
+        prefetch_row(states, later, used)
+        prefetch_row(masks, later, masks.strides[0])
+        prefetch_row(observations, later, observations.strides[0])
         _play(rules, states, row, actions[index], masks[row], skip, rings)
         _observe_actor(rules, states, row, observations[row])
         to_act[row], decisions[row] = states[row].to_act, states[row].decisions

@@ -10,6 +10,7 @@ from mutant_env.arrays import Doubles, Events, Floats, Masks, Pixels, Records
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, RulesError, whole_number
 from mutant_env.mutants import backend, drawing, moves
+from mutant_env.mutants.backend import play_one
 from mutant_env.mutants.history import MOST_EVENTS_A_MOVE
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.log import LogEntry, log_entry
@@ -52,9 +53,9 @@ class Game(Playable):
         self.rules = _check_rules(rules)
         self._rules = rules_record(rules)
         self._visibility = VISIBILITY_NAMES.index(rules.visibility)
-        self._states = states
+        self._states, self._action_count = states, rules.action_count
         # The mask and observation of the seat to act are made with each move, in the same call.
-        self._mask: Masks = np.empty(rules.action_count, np.int8)
+        self._mask: Masks = np.empty(self._action_count, np.int8)
         self._observation: Floats = np.empty(observation_size(rules.players), np.float32)
 
     def _begin(self) -> None:
@@ -81,12 +82,14 @@ class Game(Playable):
 
     def play(self, move: int | str) -> None:
         """Play a move, as text or as an action. An illegal one raises and changes nothing."""
-        mask = self._mask
-        action = move if type(move) is int and 0 <= move < len(mask) else self.action(move)
-        seat = backend.play_one.call(self._rules, self._states, action, self._observation, mask)
-        if seat == backend.REFUSED:
-            raise self._refuse(self._why_illegal(action))
-        self._to_act = None if seat == NONE else seat
+        action = move if type(move) is int and 0 <= move < self._action_count else self.action(move)
+        seat = play_one.call(self._rules, self._states, action, self._observation, self._mask)
+        if seat < 0:
+            if seat == backend.REFUSED:
+                raise self._refuse(self._why_illegal(action))
+            self._to_act = None
+        else:
+            self._to_act = seat
         self._actions.append(action)
 
     def action(self, move: int | str) -> int:

@@ -11,7 +11,7 @@ from mutant_env.compiling import helper
 from mutant_env.mutants import words
 from mutant_env.mutants.engine import play
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
-from mutant_env.mutants.state import seat_at
+from mutant_env.mutants.state import offset_of, seat_at
 from mutant_env.mutants.vat import wall_at
 from mutant_env.mutants.words import KINDS, NONE, PASSING, SLOTS
 
@@ -109,8 +109,8 @@ def _note(
     for reader in range(rules.players):
         teammate = (rules.visibility == words.TEAM) & (rules.side[reader] == rules.side[seat])
         sees = (reader == seat) | (reader == target) | (rules.visibility == words.OPEN) | teammate
-        event = _field(0, kind) | _field(_SEAT, _offset(rules, reader, seat)) | public
-        event |= (target != NONE) * _field(_TARGET, _offset(rules, reader, target))
+        event = _field(0, kind) | _field(_SEAT, offset_of(rules, seat, reader)) | public
+        event |= (target != NONE) * _field(_TARGET, offset_of(rules, target, reader))
         events[reader, at] = event | (secret if sees else hidden)
 
 
@@ -125,8 +125,3 @@ def _walls(player: Record) -> int:
     for slot in range(SLOTS):
         fields |= _field(_FIRST_SLOT + slot, wall_at(player, slot))
     return fields
-
-
-@helper
-def _offset(rules: Record, reader: int, seat: int) -> int:
-    return int(seat - reader + rules.players * (seat < reader))

@@ -57,12 +57,16 @@ def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
         | _moves_for_ally(rules, phase, kinds, player) << moves.OWN_BLOCK
     )
     _write_own_actions(legal | (phase < PASSABLE_PHASES) << PASS, mask, 0)
+    pushes_at_first_slot, own_side = (
+        (phase == PUSH) * _pushes_at_first_slot(kinds),
+        rules.side[actor],
+    )
     for offset in range(1, rules.players):
         seat = seat_at(rules, actor, offset)
-        if rules.side[seat] == rules.side[actor]:
+        if rules.side[seat] == own_side:
             block = _moves_for_ally(rules, phase, kinds, state.seats[seat])
         else:
-            block = (phase == PUSH) * _pushes(kinds, state.seats[seat])
+            block = pushes_at_first_slot * filled_slots(state.seats[seat])
         _write_block(block, mask, moves.NEXT_BLOCK + (offset - 1) * moves.BLOCK_SIZE)
         legal |= block
     return bool(legal != 0)
@@ -88,8 +92,9 @@ def _moves_for_ally(rules: Record, phase: int, kinds: int, owner: Record) -> int
 
 
 @helper
-def _pushes(kinds: int, owner: Record) -> int:
+def _pushes_at_first_slot(kinds: int) -> int:
+    """Multiplied by a set of slots, these are the pushes at those slots."""
     pushes = 0
     for card in range(KINDS):
-        pushes |= has(kinds, card) * filled_slots(owner) << card * SLOTS
+        pushes |= has(kinds, card) << card * SLOTS
     return pushes << moves.PUSH_IN_BLOCK

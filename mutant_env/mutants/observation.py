@@ -1,20 +1,24 @@
 """What a seat may know, written into an observation. layout.py says where each fact goes."""
 
+import numpy as np
+
 from mutant_env.arrays import Floats, Record
-from mutant_env.bitsets import flag_writer, has, one_hot
+from mutant_env.bitsets import flag_writer, one_hot
 from mutant_env.compiling import helper
 from mutant_env.mutants import layout
 from mutant_env.mutants.memory import flags_of_seat
-from mutant_env.mutants.state import seat_at, total
+from mutant_env.mutants.state import offset_of, seat_at, total
 from mutant_env.mutants.turn import first_seat
 from mutant_env.mutants.vat import faces, filled_slots
-from mutant_env.mutants.words import KINDS, OPEN, TEAM
+from mutant_env.mutants.words import KINDS, NONE, OPEN, TEAM
 from mutant_env.overlay import record_overlay
 
 _table_overlay = record_overlay("table", layout.TABLE_VIEW)
 _seat_overlay = record_overlay("seat", layout.SEAT_VIEW)
 _write_table_flags = flag_writer(layout.TABLE_AT.round)
 _write_seat_flags = flag_writer(layout.SEAT_AT.mutants)
+# For a flag for each kind, a hand with one card of each flagged kind.
+_CARDS_OF = (np.arange(2**KINDS)[:, None] >> np.arange(KINDS) & 1).astype(np.float32)
 
 
 @helper
@@ -33,20 +37,39 @@ def observe(
     rules: Record, state: Record, observer: int, visibility: int, observation: Floats
 ) -> None:
     _observe_table(rules, state, observation)
-    starter = first_seat(rules, state.round)
+    own_side = rules.side[observer]
     for offset in range(rules.players):
         seat = seat_at(rules, observer, offset)
         player = state.seats[seat]
-        ally = rules.side[seat] == rules.side[observer]
-        sees = (offset == 0) | (visibility == OPEN) | (visibility == TEAM) & ally
-        flags = _public_flags(state, seat, starter) | _wall_flags(player, observer, sees)
-        start = layout.TABLE_SIZE + offset * layout.SEAT_SIZE
-        _write_seat_flags(flags | ally << layout.SEAT_AT.ally, observation, start)
-        view = seat_view(observation, offset)
+        ally = rules.side[seat] == own_side
+        flags = _public_flags(state, seat) | ally << layout.SEAT_AT.ally
+        known, view = (
+            player.shown | flags_of_seat(player.laid, observer),
+            seat_view(observation, offset),
+        )
+        if offset == 0 or visibility == OPEN or (visibility == TEAM and ally):
+            known = filled_slots(player)
+            for card in range(KINDS):
+                view.hand[card] = player.hand[card]
+        else:
+            for card in range(KINDS):
+                view.hand[card] = _CARDS_OF[player.shown_hand & 2**KINDS - 1, card]
+        flags |= known << layout.SEAT_AT.known | faces(player, known) << layout.SEAT_AT.face
+        _write_seat_flags(flags, observation, layout.TABLE_SIZE + offset * layout.SEAT_SIZE)
         view.mutants, view.fev, view.hand_size = player.mutants, player.fev, total(player.hand)
         for card in range(KINDS):
-            view.hand[card] = player.hand[card] if sees else has(player.shown_hand, card)
             view.shown_cards[card] = player.shown_cards[card]
+    _view_of(rules, first_seat(rules, state.round), observer, observation).first = 1
+    _view_of(rules, state.turn, observer, observation).turn = 1
+    # If no seat has one of these parts, seat 0 is told so.
+    actor, target = state.to_act, state.push_target
+    _view_of(rules, max(actor, 0), observer, observation).to_act = actor != NONE
+    _view_of(rules, max(target, 0), observer, observation).push_target = target != NONE
+
+
+@helper
+def _view_of(rules: Record, seat: int, observer: int, observation: Floats) -> Record:
+    return seat_view(observation, offset_of(rules, seat, observer))
 
 
 @helper
@@ -69,23 +92,13 @@ def _observe_table(rules: Record, state: Record, observation: Floats) -> None:
 
 
 @helper
-def _public_flags(state: Record, seat: int, starter: int) -> int:
+def _public_flags(state: Record, seat: int) -> int:
     player = state.seats[seat]
     return int(
-        (seat == starter) << layout.SEAT_AT.first
-        | (seat == state.turn) << layout.SEAT_AT.turn
-        | (seat == state.to_act) << layout.SEAT_AT.to_act
-        | (seat == state.push_target) << layout.SEAT_AT.push_target
-        | filled_slots(player) << layout.SEAT_AT.filled
+        filled_slots(player) << layout.SEAT_AT.filled
         | player.shown << layout.SEAT_AT.shown
         | player.shown_hand << layout.SEAT_AT.shown_hand
         | player.passed << layout.SEAT_AT.passed
         | flags_of_seat(state.move_actor, seat) << layout.SEAT_AT.move_actor
         | flags_of_seat(state.move_target, seat) << layout.SEAT_AT.move_target
     )
-
-
-@helper
-def _wall_flags(player: Record, observer: int, sees: bool) -> int:
-    known = sees * filled_slots(player) | player.shown | flags_of_seat(player.laid, observer)
-    return int(known << layout.SEAT_AT.known | faces(player, known) << layout.SEAT_AT.face)

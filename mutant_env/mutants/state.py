@@ -113,9 +113,16 @@ def total(counts: Record) -> int:
 
 @helper
 def seat_at(rules: Record, seat: int, offset: int) -> int:
-    """The seat `offset` places after `seat`. This avoids a division, which is slow."""
+    """The seat `offset` places after `seat`, without a division, which is slow."""
     later = seat + offset
-    return int(later - rules.players if later >= rules.players else later)
+    # The mask changes no seat. It spares each use the test for a negative index.
+    return int(later - rules.players if later >= rules.players else later) & words.MAX_PLAYERS - 1
+
+
+@helper
+def offset_of(rules: Record, seat: int, observer: int) -> int:
+    """How many places `seat` comes after `observer`."""
+    return seat_at(rules, seat, rules.players - observer)
 
 
 @helper

@@ -35,7 +35,7 @@ def test_given_deals_are_played_once_each_however_they_are_batched():
     assert games == play_all(deals, 7, threads=3) == play_all(deals, 100, skip_forced=True)
 
 
-@pytest.mark.parametrize(("size", "threads"), [(514, 2), (515, 3), (901, 2), (901, 4)])
+@pytest.mark.parametrize(("size", "threads"), [(576, 2), (577, 3), (901, 2), (901, 4)])
 def test_threads_share_a_large_batch_and_play_alike(size, threads):
     assert play_all(range(1000), size, threads=threads) == play_all(range(1000), size)
 
