@@ -16,10 +16,12 @@ from mutant_env.errors import (
     RulesError,
 )
 from mutant_env.mutants.game import Game
+from mutant_env.mutants.held_out import is_held_out
 from mutant_env.mutants.history import EVENT_FIELDS, EVENT_KINDS
 from mutant_env.mutants.layout import observation_fields, observation_slices
 from mutant_env.mutants.log import LogEntry
 from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.varied import draw_rules
 from mutant_env.players import Player, View
 from mutant_env.protocol import Agent
 from mutant_env.recurrent import Context, RecurrentAgent
@@ -50,7 +52,9 @@ __all__ = [
     "RulesError",
     "StepResult",
     "View",
+    "draw_rules",
     "env",
+    "is_held_out",
     "observation_fields",
     "observation_slices",
     "wasteland",
