@@ -9,7 +9,7 @@ training:
   baselines: [builder, raider]
 experiment:
   seeds: 5
-  # Every combination of these training keys is one setting.
+  # Every combination is one setting. A key may also be a switch, as in `players: [2, 3]`.
   grid:
     entropy: [0.002, 0.02, 0.2]
 # Each trained agent is scored against these, on fresh deals.

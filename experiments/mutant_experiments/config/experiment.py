@@ -9,24 +9,48 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from mutant_env.errors import suggest
-from mutant_env.games import switches_text
+from mutant_env.games import GAMES, switches_text
 from mutant_env.model import Model, plain_keys
 from mutant_experiments.config.training import Count, Seed, Training
 
 MAX_TRAININGS = 1000
+UNCHANGED = "as configured"
+# By section. Whether a switch is of the config's own game shows when its rules are made.
+_KEYS = {
+    "training": list(Training.model_fields),
+    "rules": list({name: None for rules in GAMES.values() for name in rules.model_fields}),
+}
 
 
 def _as_grid(grid: Any) -> Any:
-    """Keys are those of `training`, and a single value is a list of one."""
+    """Keys are training keys or switches, and a single value is a list of one."""
     if not isinstance(grid, Mapping):
         return {} if grid is None else grid
-    named = plain_keys({str(key).lower().removeprefix("training."): v for key, v in grid.items()})
-    for key in named:
-        if key not in Training.model_fields:
-            raise ValueError(f"'{key}' is no training key; {suggest(key, Training.model_fields)}")
-    return {
-        key: value if isinstance(value, list | tuple) else [value] for key, value in named.items()
-    }
+    named = {}
+    for written, value in plain_keys(grid).items():
+        if (key := _without_section(written)) in named:
+            raise ValueError(f"the key '{key}' appears twice")
+        named[key] = value if isinstance(value, list | tuple) else [value]
+    return named
+
+
+def _without_section(written: str) -> str:
+    section, _, key = written.partition(".")
+    if section in _KEYS and key:
+        known, kind = _KEYS[section], "switch" if section == "rules" else "training key"
+    else:
+        key, known, kind = written, _KEYS["training"] + _KEYS["rules"], "training key or switch"
+    # Only a switch has parts, as in mobs.rat.hp.
+    name = key.partition(".")[0]
+    if name not in known or (name != key and name not in _KEYS["rules"]):
+        raise ValueError(f"'{key}' is no {kind}; {suggest(key, known)}")
+    return key
+
+
+def by_section(point: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A point of the grid as its switches and its training keys."""
+    training = {key: value for key, value in point.items() if key in Training.model_fields}
+    return {key: value for key, value in point.items() if key not in training}, training
 
 
 class Experiment(Model):
@@ -52,8 +76,9 @@ class Experiment(Model):
     def _check_runs(self) -> Self:
         seeds = self.seeds_from(0)
         for name, values in {"seeds": seeds, **self.grid}.items():
-            if len(set(map(repr, values))) < len(values):
-                raise ValueError(f"{name} holds a value twice")
+            # As text, since that names the setting, and a hero goes by name there.
+            if len({switches_text({name: value}) for value in values}) < len(values):
+                raise ValueError(f"{name} holds a value twice, or two of one name")
         if (runs := len(seeds) * math.prod(map(len, self.grid.values()))) > MAX_TRAININGS:
             raise ValueError(f"that is {runs:,} trainings, and the limit is {MAX_TRAININGS:,}")
         return self
@@ -62,9 +87,9 @@ class Experiment(Model):
         return self.seeds if isinstance(self.seeds, list) else [*range(first, first + self.seeds)]
 
     def settings(self) -> dict[str, dict[str, Any]]:
-        """Each point of the grid, by a name such as "entropy=0.01, epochs=2"."""
+        """Each point of the grid, by a name such as "players=3, entropy=0.01"."""
         points = [
             dict(zip(self.grid, each, strict=True))
             for each in itertools.product(*self.grid.values())
         ]
-        return {switches_text(point) or "as configured": point for point in points}
+        return {switches_text(point) or UNCHANGED: point for point in points}

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from mutant_env.protocol import GameRules
+from mutant_experiments.config.plans import Variant
 from mutant_experiments.evaluation.challenges import Challenge
-from mutant_experiments.reports import Curves, Intervals, Report, Section, Table
+from mutant_experiments.reports import Curves, Intervals, Plot, Report, Section, Table
 from mutant_experiments.reports.words import rules_text, span
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.across_seeds import interquartile_mean, probability_of_improvement
@@ -40,28 +41,43 @@ class Replicate:
 @dataclass(frozen=True)
 class ExperimentResult(Result):
     folder: Path
+    # The config's, before the grid changes them.
     rules: GameRules
     seed: int
     # For each setting, one a seed.
     replicates: dict[str, list[Replicate]]
+    # For each setting, the rules that it was trained and scored under.
+    variants: dict[str, Variant]
+
+    def groups(self) -> list[list[str]]:
+        """The settings that share their rules, and so can be compared. In the grid's order."""
+        groups: dict[str, list[str]] = {}
+        for setting, variant in self.variants.items():
+            groups.setdefault(variant.name, []).append(setting)
+        return list(groups.values())
+
+    def fair_share(self, setting: str) -> float:
+        return self.replicates[setting][0].played.fair_share
 
     def scores(self, setting: str) -> list[float]:
         """Each seed's mean win rate against the opponents, on fresh deals."""
         return [replicate.played.mean.win_rate for replicate in self.replicates[setting]]
 
     def means(self) -> dict[str, Estimate]:
-        """Each setting's interquartile mean, best first."""
+        """Each setting's interquartile mean: group by group, and best first in each."""
         means = {
             setting: interquartile_mean(self.scores(setting), replicates[0].played.mean.games)
             for setting, replicates in self.replicates.items()
         }
-        return dict(sorted(means.items(), key=lambda item: -item[1].value))
+        ranked = (sorted(group, key=lambda each: -means[each].value) for group in self.groups())
+        return {setting: means[setting] for group in ranked for setting in group}
 
     def improvements(self) -> dict[tuple[str, str], Estimate]:
-        """For each pair, the probability that a run of the first scores above one of the second."""
+        """For each pair in a group, the chance that a run of the first scores above the second."""
         return {
             (setting, other): probability_of_improvement(self.scores(setting), self.scores(other))
             for setting, other in itertools.combinations(self.means(), 2)
+            if self.variants[setting].name == self.variants[other].name
         }
 
     def curves(self) -> dict[str, list[tuple[float, Estimate]]]:
@@ -83,7 +99,13 @@ class ExperimentResult(Result):
         ]
         return {
             "summary": [
-                {"setting": setting, **mean.columns("iqm"), "seeds": len(self.replicates[setting])}
+                {
+                    "setting": setting,
+                    **mean.columns("iqm"),
+                    "seeds": len(self.replicates[setting]),
+                    "variant": self.variants[setting].name,
+                    "fair_share": self.fair_share(setting),
+                }
                 for setting, mean in self.means().items()
             ],
             "improvement": [
@@ -119,40 +141,63 @@ class ExperimentResult(Result):
             "settings": tables.pop("summary"),
             **tables,
             "rules": self.rules.to_dict(),
+            "variants": {each.name: each.rules.to_dict() for each in self.variants.values()},
             "seed": self.seed,
             "folder": str(self.folder),
         }
 
     def report(self) -> Report:
-        first = next(iter(self.replicates.values()))
+        first, groups = next(iter(self.replicates.values())), self.groups()
         seeds = ", ".join(str(replicate.trained.seed) for replicate in first)
+        games = min(each[0].played.mean.games for each in self.replicates.values())
+        if len(groups) == 1:
+            rules, count = rules_text(next(iter(self.variants.values())).rules), f"{games:,}"
+        else:
+            rules = f"{rules_text(self.rules)} changed by each setting's switches"
+            count = f"at least {games:,}"
         subtitle = (
-            f"{rules_text(self.rules)}, seeds {seeds}; each run played "
-            f"{first[0].played.mean.games:,} fresh games against {', '.join(first[0].played.rates)}"
+            f"{rules}, seeds {seeds}; each run played "
+            f"{count} fresh games against {', '.join(first[0].played.rates)}"
         )
-        fair_share = first[0].played.fair_share
-        sections = [self._settings(len(first), fair_share)]
-        sections += [self._improvements()] if len(self.replicates) > 1 else []
-        if curves := self.curves():
+        sections = [self._settings(len(first))]
+        sections += [self._improvements()] if len(self.replicates) > len(groups) else []
+        if plots := self._plots(Curves, "curve", "Mean win rate", self.curves()):
             method = (
                 "The interquartile mean over seeds of the mean win rate against the training's "
                 "baselines, on training deals. Bands are 95% intervals."
             )
-            plot = Curves("curve", "Mean win rate", fair_share, curves)
-            sections.append(Section("Learning curves", plots=[plot], method=method))
+            sections.append(Section("Learning curves", plots=plots, method=method))
         return Report("Experiment", subtitle, sections)
 
-    def _settings(self, seeds: int, fair_share: float) -> Section:
+    def _plots(
+        self, kind: type[Curves | Intervals], stem: str, measure: str, values: dict[str, Any]
+    ) -> list[Plot]:
+        """One for each set of rules, so that no axis invites a comparison across them."""
+        groups, plots = self.groups(), list[Plot]()
+        for number, settings in enumerate(groups, start=1):
+            if own := {setting: each for setting, each in values.items() if setting in settings}:
+                name = f"{stem}-{number}" if len(groups) > 1 else stem
+                plots.append(kind(name, measure, self.fair_share(settings[0]), own))
+        return plots
+
+    def _settings(self, seeds: int) -> Section:
         means, rows = self.means(), []
         for setting, mean in means.items():
-            worst, best = min(self.scores(setting)), max(self.scores(setting))
-            rows.append([setting, f"{mean.value:.1%}", span(mean), f"{worst:.1%}", f"{best:.1%}"])
+            scores = self.scores(setting)
+            shares = (min(scores), max(scores), self.fair_share(setting))
+            rows.append([setting, f"{mean.value:.1%}", span(mean), *(f"{s:.1%}" for s in shares)])
         few = f"With fewer than {_ENOUGH_SEEDS} seeds, the intervals are wide and say little."
+        apart = (
+            "Settings are ranked only within one set of rules. "
+            "Other rules change the opponents' strength, and can change a fair share."
+        )
         return Section(
             "Settings",
-            Table(["Setting", "IQM", "95% interval", "Worst seed", "Best seed"], rows),
-            [Intervals("settings", "Interquartile mean of the win rate", fair_share, means)],
-            [few] if seeds < _ENOUGH_SEEDS else [],
+            Table(
+                ["Setting", "IQM", "95% interval", "Worst seed", "Best seed", "Fair share"], rows
+            ),
+            self._plots(Intervals, "settings", "Interquartile mean of the win rate", means),
+            [apart] * (len(self.groups()) > 1) + [few] * (seeds < _ENOUGH_SEEDS),
             "A run's score is its mean win rate against the opponents. The interquartile mean "
             "(IQM) leaves out the best and the worst quarter of the seeds.",
         )

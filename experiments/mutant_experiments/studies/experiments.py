@@ -2,8 +2,14 @@
 
 import dataclasses
 from pathlib import Path
+from typing import Self
 
+from mutant_agents.loading import Prepared
+from mutant_env import InputError
+from mutant_env.protocol import GameRules
 from mutant_experiments.config.commands import config_command
+from mutant_experiments.config.configs import Config
+from mutant_experiments.config.grids import Setting, settings_of
 from mutant_experiments.config.loading import ConfigSource, load_config
 from mutant_experiments.evaluation.challenges import play_challenges
 from mutant_experiments.evaluation.contests import Contest
@@ -29,29 +35,69 @@ def experiment(
 ) -> ExperimentResult:
     """Train every run of the config's `experiment`, score each on fresh deals, and compare."""
     config = load_config(config).changed(experiment={})
-    rules, crew = config.game_rules(), Workers.of(workers, backend, address)
-    opponents = enter(config.tournament.agents, rules)
-    schedule = Schedule.of_games(
-        rules.sides, 1 + len(opponents), config.tournament.games, config.seed, challenge=True
-    )
-    cast: Cast = {}
-    trainers, settings = {}, {}
-    for number, (setting, configs) in enumerate(config.replicates().items(), start=1):
-        for each in configs:
-            place = Path(f"setting-{number}", f"seed-{each.seed}")
-            trainers[place], settings[place] = Trainer.of("train", each, cast), setting
-            cast = trainers[place].cast
+    crew, settings = Workers.of(workers, backend, address), settings_of(config)
+    runs = _prepare(config, settings)
     command = config_command("experiment", config)
     with open_run(out, "experiment", config, command, resume) as folder:
-        trained = train_all({folder / at: each for at, each in trainers.items()}, crew, progress)
-        name, contests = unused_name("learner", [each.name for each in opponents]), {}
-        for place, run in trained.items():
-            (learner,) = enter([run.checkpoint], rules)
-            line_up = [dataclasses.replace(learner, name=name), *opponents]
-            contests[place] = Contest(rules, schedule, line_up)
+        placed = {folder / run.place: run for run in runs}
+        trained = train_all({at: run.trainer for at, run in placed.items()}, crew, progress)
+        contests = {at: run.exam.contest(trained[at].checkpoint) for at, run in placed.items()}
         played = play_challenges(contests, crew, progress)
         replicates: dict[str, list[Replicate]] = {}
-        for place, setting in settings.items():
-            replicate = Replicate(trained[folder / place], played[folder / place])
-            replicates.setdefault(setting, []).append(replicate)
-        return ExperimentResult(folder, rules, config.seed, replicates).save()
+        for at, run in placed.items():
+            replicates.setdefault(run.setting, []).append(Replicate(trained[at], played[at]))
+        rules, variants = config.game_rules(), {each.name: each.variant for each in settings}
+        return ExperimentResult(folder, rules, config.seed, replicates, variants).save()
+
+
+@dataclasses.dataclass(frozen=True)
+class _Exam:
+    """The opponents and deals on which every run under one set of rules is scored."""
+
+    rules: GameRules
+    schedule: Schedule
+    opponents: list[Prepared]
+
+    @classmethod
+    def of(cls, config: Config, rules: GameRules) -> Self:
+        opponents = enter(config.tournament.agents, rules)
+        schedule = Schedule.of_games(
+            rules.sides, 1 + len(opponents), config.tournament.games, config.seed, challenge=True
+        )
+        return cls(rules, schedule, opponents)
+
+    def contest(self, checkpoint: Path) -> Contest:
+        (learner,) = enter([checkpoint], self.rules)
+        name = unused_name("learner", [each.name for each in self.opponents])
+        line_up = [dataclasses.replace(learner, name=name), *self.opponents]
+        return Contest(self.rules, self.schedule, line_up)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Run:
+    setting: str
+    # Within the experiment's folder.
+    place: Path
+    trainer: Trainer
+    exam: _Exam
+
+
+def _prepare(config: Config, settings: list[Setting]) -> list[_Run]:
+    """Make every agent, so that a fault in any setting shows before the first one trains."""
+    runs = []
+    # An agent is made for one set of rules, so only settings with the same can share it.
+    exams: dict[GameRules, _Exam] = {}
+    casts: dict[GameRules, Cast] = {}
+    for number, setting in enumerate(settings, start=1):
+        rules = setting.variant.rules
+        try:
+            exams[rules] = exams.get(rules) or _Exam.of(config, rules)
+            for each in setting.configs:
+                trainer = Trainer.of("train", each, casts.get(rules))
+                casts[rules], place = trainer.cast, Path(f"setting-{number}", f"seed-{each.seed}")
+                runs.append(_Run(setting.name, place, trainer, exams[rules]))
+        except InputError as error:
+            if setting.variant.point:
+                error.add_note(f"That is in the setting {setting.name}.")
+            raise
+    return runs
