@@ -19,20 +19,20 @@ class Config:
     rules: Rules = field(default_factory=Rules)
     seed: int = 0
     # Decisions by all seats together, without forced passes.
-    steps: int = 12_000_000
+    steps: int = 10_000_000
     # Games played side by side, and the steps in each between updates.
     lanes: int = 1024
-    rollout_steps: int = 32
-    minibatch: int = 2048
+    rollout_steps: int = 16
+    minibatch: int = 1024
     epochs: int = 1
     policy_width: int = 128
     critic_width: int = 64
     # These two fall in a straight line over the run, the first to nothing.
-    learning_rate: float = 0.003
+    learning_rate: float = 0.002
     entropy: float = 0.03
     final_entropy: float = 0.005
     gamma: float = 1.0
-    gae_lambda: float = 0.9
+    gae_lambda: float = 0.8
     clip_range: float = 0.2
     # The game pays 0 if it is cut off, which is more than a loss, so a seat would learn to stall.
     unfinished_reward: float = -1.0
@@ -73,7 +73,7 @@ def log_policy(policy: nn.Module, observations: Tensor, masks: Tensor) -> Tensor
 
 def sample(log_probabilities: Tensor, seeds: Ints) -> Tensor:
     """Each row's seed picks its action, so a game is the same however it is batched."""
-    totals = log_probabilities.exp().cumsum(-1)
+    totals = log_probabilities.softmax(-1).cumsum(-1)
     uniform = (torch.tensor(seeds % 2**24) + 1) / 2**24
     return torch.searchsorted(totals, uniform[:, None] * totals[:, -1:])[:, 0]
 
@@ -106,9 +106,10 @@ def estimate_advantages(
 def play(batch: Batch, policy: nn.Module, critic: nn.Module, config: Config) -> Rollout:
     steps = []
     for _ in range(config.rollout_steps):
-        # These are copies: the batch overwrites its own arrays at each step.
+        # Copied, since the batch overwrites its own arrays at each step.
         observations, seats = torch.tensor(batch.observations), torch.tensor(batch.to_act)
-        masks, states = torch.tensor(batch.masks, dtype=torch.bool), torch.tensor(batch.states())
+        masks = torch.tensor(batch.masks, dtype=torch.bool)
+        states = torch.from_numpy(batch.states())
         log_probabilities = log_policy(policy, observations, masks)
         actions = sample(log_probabilities, batch.seeds())
         chosen = log_probabilities.gather(-1, actions[:, None])[:, 0]
@@ -119,7 +120,7 @@ def play(batch: Batch, policy: nn.Module, critic: nn.Module, config: Config) -> 
             (observations, masks, states, actions, chosen, seats, critic(states), rewards, ended)
         )
     *decisions, seats, values, rewards, ended = map(torch.stack, zip(*steps, strict=True))
-    values = torch.cat([values, critic(torch.tensor(batch.states()))[None]])
+    values = torch.cat([values, critic(torch.from_numpy(batch.states()))[None]])
     targets = estimate_advantages(rewards, values, ended, seats, config.gamma, config.gae_lambda)
     return Rollout(*(each.flatten(0, 1) for each in (*decisions, *targets)))
 
@@ -132,7 +133,7 @@ def ppo_loss(
     ratios = (chosen - seen.log_probabilities).exp()
     advantages = (seen.advantages - seen.advantages.mean()) / (seen.advantages.std() + 1e-8)
     gain = torch.min(ratios * advantages, ratios.clamp(1 - clip_range, 1 + clip_range) * advantages)
-    entropy = -(log_probabilities.exp() * log_probabilities).sum(-1)
+    entropy = -(log_probabilities.softmax(-1) * log_probabilities).sum(-1)
     critic_loss = nn.functional.mse_loss(critic(seen.states), seen.returns)
     return critic_loss - (gain + entropy_weight * entropy).mean()
 
@@ -152,12 +153,12 @@ def train(config: Config) -> nn.Module:
         entropy = left * config.entropy + (1 - left) * config.final_entropy
         rollout = play(batch, policy, critic, config)
         for _ in range(config.epochs):
-            for rows in torch.randperm(size).split(config.minibatch):
+            for rows in torch.split(torch.randperm(size), config.minibatch):
                 seen = Rollout(*(each.index_select(0, rows) for each in rollout))
                 optimiser.zero_grad()
-                ppo_loss(policy, critic, seen, config.clip_range, entropy).backward()
+                torch.autograd.backward(ppo_loss(policy, critic, seen, config.clip_range, entropy))
                 optimiser.step()
-        if update % 25 == 0:
+        if update % 50 == 0:
             print(f"{steps + size:,} steps, {batch.games.max() + 1:,} games dealt", flush=True)
     return policy
 
