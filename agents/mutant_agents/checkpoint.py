@@ -15,6 +15,7 @@ import safetensors
 import safetensors.numpy
 from pydantic import Field
 
+from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.mlp import MlpAgent
 from mutant_agents.network import NetworkAgent, Weights, spaces
 from mutant_env import InputError
@@ -27,7 +28,7 @@ from mutant_env.protocol import GameRules
 FORMAT_VERSION = 1
 INDEX = "checkpoint.json"
 MAX_TENSOR_BYTES = 2**30
-ARCHITECTURES: dict[str, type[NetworkAgent]] = {MlpAgent.name: MlpAgent}
+ARCHITECTURES: dict[str, type[NetworkAgent]] = {each.name: each for each in (MlpAgent, ExpertAgent)}
 
 
 class _Index(Model):

@@ -23,6 +23,8 @@ class NetworkAgent(CheckedAgent):
 
     # What a checkpoint calls the architecture.
     name: ClassVar[str]
+    # Whether it reads the rules, and so can be at home in others than its checkpoint's.
+    general: ClassVar[bool] = False
     weights: Weights
     # As the training key `network` gives them.
     sizes: list[int]

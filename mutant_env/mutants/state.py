@@ -14,6 +14,7 @@ from mutant_env.mutants.rules import Rules
 _SWITCHES = (
     "players",
     "hand_limit",
+    "mutants_to_win",
     "walls_per_vat",
     "rotate_start",
     "max_rounds",

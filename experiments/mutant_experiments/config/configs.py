@@ -1,5 +1,6 @@
 """Config files. docs/training.md lists the keys."""
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -12,7 +13,7 @@ from mutant_env.games import DEFAULT_GAME, changes, layered, rules_for
 from mutant_env.model import KeywordModel, Model, lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules, is_rules
 from mutant_experiments.config.experiment import Experiment
-from mutant_experiments.config.training import BASELINES, Count, Names, Seed, Training
+from mutant_experiments.config.training import BASELINES, VARIED, Count, Names, Seed, Training
 from mutant_experiments.runs.settings import Settings
 
 
@@ -86,6 +87,14 @@ class Config(Setup, KeywordModel):
                 data[section] = values | plain_keys(given)
         return data
 
+    def named_tables(self) -> dict[str, GameRules]:
+        """The rules at each table that the training names."""
+        return {
+            name: rules_for(self.game, layered(self.game, self.rules, _seating(name)))
+            for name in self.training.tables or {}
+            if name != VARIED
+        }
+
     def replicates(self) -> dict[str, list[Self]]:
         """For each setting of the experiment, a config for each seed."""
         plan, plain = self.experiment or Experiment(), self.model_copy(update={"experiment": None})
@@ -111,3 +120,11 @@ class Config(Setup, KeywordModel):
             elif value is not None:
                 data[key] = value
         return self.parse(data)
+
+
+def _seating(table: str) -> dict[str, Any]:
+    if re.fullmatch(r"[0-9]{1,2}p", table):
+        return {"players": int(table[:-1]), "teams": None}
+    if re.fullmatch(r"[0-9](v[0-9])+", table):
+        return {"teams": table}
+    raise InputError(f"a table is written like 3p, 2v2 or {VARIED}, not {table!r:.80}")

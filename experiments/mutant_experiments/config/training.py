@@ -19,6 +19,8 @@ def _as_mixture(agents: Any) -> Any:
 
 # Each game takes those of these that it has.
 BASELINES = ["random", "builder", "raider", "heuristic"]
+# Among `tables`: rules from `draw_rules`.
+VARIED = "varied"
 Count = Annotated[Whole, Field(ge=1)]
 Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 Share = Annotated[Real, Field(ge=0, le=1)]
@@ -33,6 +35,13 @@ Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str)
 class Training(Model):
     """The description of each key is its entry in the docs."""
 
+    learner: Annotated[Literal["ppo", "self-play"], BeforeValidator(lower_case)] = Field(
+        default="ppo", description="`ppo` trains one seat at one table; `self-play` is `expert`'s"
+    )
+    tables: Mixture | None = Field(
+        default=None,
+        description="For `self-play`: tables such as `3p`, `2v2` or `varied`, with weights",
+    )
     steps: Count = Field(
         default=10_000_000, description="Decisions by the learner, without forced passes"
     )

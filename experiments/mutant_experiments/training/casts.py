@@ -1,10 +1,11 @@
 """The agents that a training's settings name."""
 
 from mutant_agents import baselines
-from mutant_agents.loading import Prepared
-from mutant_env import InputError, RecurrentAgent
+from mutant_agents.loading import Prepared, load
+from mutant_env import Agent, InputError, RecurrentAgent
 from mutant_env.games import printed
 from mutant_env.players import PlayerAgent
+from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
 from mutant_experiments.evaluation.entrants import enter
 
@@ -36,3 +37,13 @@ def cast_of(config: Config, known: Cast | None = None) -> Cast:
 def can_teach(agent: Prepared) -> bool:
     """An agent with a memory would remember moves that it only suggested."""
     return not isinstance(agent.make(0), PlayerAgent | RecurrentAgent)
+
+
+def agent_at(config: Config, agents: dict[str, Agent], name: str, rules: GameRules) -> Agent | None:
+    """One of the cast, for a table of the mixture. None if it has no weights for those rules."""
+    if rules == config.game_rules():
+        return agents[name]
+    try:
+        return load(name, rules)
+    except InputError:
+        return None

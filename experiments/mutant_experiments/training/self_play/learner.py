@@ -1,0 +1,142 @@
+"""PPO over the decisions of many tables, with weights that are averaged over the updates."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.network import Weights
+from mutant_env import Agent
+from mutant_experiments.config.configs import Config
+from mutant_experiments.training import saving
+from mutant_experiments.training.learner import Learner, Start
+from mutant_experiments.training.self_play.mixture import Mixture
+from mutant_experiments.training.self_play.network import Network, sum_by
+from mutant_experiments.training.self_play.samples import Samples
+from mutant_experiments.training.self_play.tables import SEATS_A_TABLE, Table
+
+# The share of the learning rate that is left at the end.
+_FINAL_RATE = 0.05
+# The weights of the two values' losses, beside the policy's.
+_CRITIC, _CHANCES = 3.0, 1.0
+# The agent is an average of the weights over about this share of the steps so far.
+_AVERAGED_SHARE = 0.03
+
+
+class SelfPlayLearner(Learner):
+    architecture = ExpertAgent
+
+    def __init__(self, config: Config, agents: dict[str, Agent], start: Start) -> None:
+        self._settings = settings = config.training
+        self.steps = start.steps
+        # A resumed run deals new games, rather than the first ones again.
+        generator = np.random.default_rng([config.seed, start.steps])
+        torch.manual_seed(int(generator.integers(2**32)))
+        self._mixture = Mixture(config, agents, generator)
+        self._device = "cpu"
+        self._network = Network(settings.network).to(self._device)
+        self._optimizer = torch.optim.Adam(self._network.parameters(), eps=1e-6, fused=True)
+        self._averaged = latest = start.weights or self._latest()
+        self._snapshots: list[Weights] = []
+        if start.memory is not None:
+            latest, *self._snapshots = saving.unpack(start.memory, self._optimizer, self._averaged)
+        self._network.load_state_dict({name: torch.tensor(each) for name, each in latest.items()})
+        self._tables: list[Table] = []
+
+    def weights(self) -> Weights:
+        return self._averaged
+
+    def memory(self) -> Weights:
+        return saving.pack(self._optimizer, [self._latest(), *self._snapshots])
+
+    def improve(self, progress: float) -> dict[str, float]:
+        settings, imitating = self._settings, self.steps < self._settings.imitation_steps
+        if len(self._snapshots) + 1 <= progress * (settings.snapshots + 1):
+            self._snapshots.append(self._averaged)
+        self._tables = [table for table in self._tables if table.rollouts_left]
+        while len(self._tables) < max(2 * settings.lanes // SEATS_A_TABLE, 1):
+            self._tables.append(self._mixture.draw(self._snapshots, imitating))
+        minibatches = self._gather(imitating)
+
+        self._optimizer.param_groups[0]["lr"] = settings.learning_rate * (
+            1 - (1 - _FINAL_RATE) * progress
+        )
+        first, last = settings.entropy, settings.final_entropy
+        entropy = first if last is None else first + (last - first) * progress
+        losses = [self._update(each, entropy, imitating) for each in minibatches * settings.epochs]
+
+        decisions = sum(table.decisions for table in self._tables)
+        self.steps += decisions
+        new = min(decisions / (_AVERAGED_SHARE * self.steps), 1.0)
+        self._averaged = {
+            name: (1 - new) * self._averaged[name] + new * value
+            for name, value in self._latest().items()
+        }
+        figures = {name: float(np.mean([each[name] for each in losses])) for name in losses[0]}
+        if games := sum(table.games for table in self._tables):
+            figures["rollout/unfinished"] = sum(table.unfinished for table in self._tables) / games
+        return figures
+
+    def _gather(self, imitating: bool) -> list[Samples]:
+        """Each minibatch has a part of every table."""
+        weights, settings = self._latest(), self._settings
+        with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+            lessons = list(
+                threads.map(lambda table: table.play(weights, settings, imitating), self._tables)
+            )
+            count = -(-sum(len(each.masks) for each in lessons) // settings.minibatch)
+
+            def minibatch(number: int) -> Samples:
+                parts = [
+                    Samples.of(
+                        table.rules,
+                        each.take(np.arange(number, len(each.masks), count)),
+                        not table.opponent,
+                    )
+                    for table, each in zip(self._tables, lessons, strict=True)
+                ]
+                return Samples.joined(parts)
+
+            return list(threads.map(minibatch, range(count)))
+
+    def _update(self, arrays: Samples, entropy_weight: float, imitating: bool) -> dict[str, float]:
+        samples: Any = arrays._make(torch.from_numpy(each).to(self._device) for each in arrays)
+        judged, count = self._network(samples), len(samples.own)
+        total = samples.weights.sum()
+        weights = samples.weights / total
+        deciding = weights * (samples.action_count > 0)
+        logs = judged.log_probabilities
+        chosen = sum_by(samples.choices * logs, judged.rows, count)
+        critic = binary_cross_entropy_with_logits(
+            judged.critic, samples.values[:, 2], reduction="none"
+        )
+        figures = {
+            "entropy": -deciding @ sum_by(logs.exp() * logs, judged.rows, count),
+            "critic_loss": weights @ critic,
+            "chances_loss": samples.chance_weights @ judged.surprise / total,
+        }
+        if imitating:
+            loss = figures["imitation_loss"] = -deciding @ chosen
+        else:
+            advantages = samples.advantages - deciding @ samples.advantages
+            advantages = advantages / ((deciding @ advantages.square()).sqrt() + 1e-6)
+            change, clip = chosen - samples.log_probabilities, self._settings.clip_range
+            ratios = change.clamp(max=5).exp()
+            gains = torch.minimum(
+                ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages
+            )
+            loss = -deciding @ gains - entropy_weight * figures["entropy"]
+            figures["approx_kl"] = deciding @ (ratios - 1 - change)
+        self._optimizer.zero_grad()
+        (loss + _CRITIC * figures["critic_loss"] + _CHANCES * figures["chances_loss"]).backward()
+        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
+        self._optimizer.step()
+        return {f"train/{name}": value.item() for name, value in figures.items()}
+
+    def _latest(self) -> Weights:
+        return {
+            name: each.cpu().numpy().copy() for name, each in self._network.state_dict().items()
+        }
