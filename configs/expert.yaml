@@ -7,8 +7,8 @@ training:
   teacher: ppo
   imitation_steps: 5_000_000
   network: [64, 192, 128]
-  lanes: 3072
-  minibatch: 2048
+  lanes: 4096
+  minibatch: 1024
   learning_rate: 0.0015
   entropy: 0.02
   final_entropy: 0.005

@@ -50,7 +50,7 @@ class ExpertAgent(NetworkAgent):
     def judge(
         self, observations: Floats, masks: Masks | None, valued: bool = True
     ) -> tuple[Floats, Floats]:
-        """The probabilities and values that `forward` gives, for arrays that are known to be sound."""
+        """The probabilities and values of `forward`, for arrays that are known to be sound."""
         players, actions = self.rules.players, self._action_count
         masks = np.empty((0, actions), np.int8) if masks is None else masks
         probabilities = np.empty(masks.shape, np.float32)

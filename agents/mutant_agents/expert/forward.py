@@ -1,7 +1,7 @@
 """The network's layers, and its forward pass in compiled code.
 
 Each other seat is encoded by the same layer. The trunk reads the observer's own inputs, and three
-pools of those codes: the rivals' largest, their mean, and the teammates' largest.
+pools of those codes: the rivals' mean, their largest, and the teammates' largest.
 """
 
 import math
@@ -81,7 +81,7 @@ def scratch_for(sizes: list[int], players: int, actions: int) -> Scratch:
     inputs = OWN_INPUTS + POOLS * code
     shapes = [inputs, (players - 1, SEAT_INPUTS), (players - 1, code), first, second]
     shapes += [OWN_OUTPUTS, code, code, SEAT_OUTPUTS, actions]
-    arrays = [np.empty(shape, np.float32) for shape in shapes]  # type: ignore[call-overload]
+    arrays = [np.empty(shape, np.float32) for shape in shapes]
     return Scratch._make([*arrays, np.empty(max(inputs, first, second) + 1, np.int64)])
 
 
@@ -113,7 +113,7 @@ def forward(
 def _trunk(rules: Record, blocks: Blocks, work: Scratch, observation: Floats) -> None:
     read(rules, observation, work.inputs, work.others, work.logits)  # This clears the pools too.
     width, rivals = work.codes.shape[1], 0
-    largest, mean = work.inputs[OWN_INPUTS:], work.inputs[OWN_INPUTS + width :]
+    mean, largest = work.inputs[OWN_INPUTS:], work.inputs[OWN_INPUTS + width :]
     allies = work.inputs[OWN_INPUTS + 2 * width :]
     for other in range(len(work.others)):
         code = work.codes[other]

@@ -13,7 +13,7 @@ from mutant_env.mutants import moves
 from mutant_env.mutants.observation import seat_view
 from mutant_env.mutants.words import KINDS, PUSH, SLOTS
 
-# After the trunk's logits: the critic's, and those that the observer's side wins and that none does.
+# After the actions' logits come the critic's, and those that the own side wins and that none does.
 CRITIC, OWN_SIDE, NO_SIDE = range(moves.NEXT_BLOCK, moves.NEXT_BLOCK + 3)
 OWN_OUTPUTS = NO_SIDE + 1
 SEAT_OUTPUTS = moves.PUSH_IN_BLOCK + KINDS * LOOKS

@@ -93,7 +93,7 @@ class SelfPlayLearner(Learner):
                 parts = [
                     Samples.of(
                         table.rules,
-                        each.take(np.arange(number, len(each.masks), count)),
+                        each.part(number, count),
                         not table.opponent,
                     )
                     for table, each in zip(self._tables, lessons, strict=True)
@@ -103,7 +103,7 @@ class SelfPlayLearner(Learner):
             return list(threads.map(minibatch, range(count)))
 
     def _update(self, arrays: Samples, entropy_weight: float, imitating: bool) -> dict[str, float]:
-        samples: Any = arrays._make(torch.from_numpy(each).to(self._device) for each in arrays)
+        samples: Any = Samples._make(torch.from_numpy(each).to(self._device) for each in arrays)
         judged, count = self._network(samples), len(samples.own)
         total = samples.weights.sum()
         weights = samples.weights / total

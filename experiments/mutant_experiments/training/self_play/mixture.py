@@ -29,7 +29,8 @@ class Mixture:
 
     def draw(self, snapshots: list[Weights], imitating: bool) -> Table:
         rules, generator = self._draw_rules(), self._generator
-        name, opponent = self._pick(self._settings.opponents), None
+        name = self._pick(self._settings.opponents)
+        opponent: Agent | None = None
         if name.lower() == PAST and snapshots:
             opponent = ExpertAgent(rules, snapshots[generator.integers(len(snapshots))])
         elif name.lower() not in (SELF, PAST):

@@ -35,13 +35,17 @@ class Network(nn.ModuleDict):
         ally = samples.others[:, ALLY] > 0
         codes = self["encoder"](samples.others).relu_()
 
-        def pool(seats: Tensor, mode: str) -> Tensor:
-            starts = torch.searchsorted(row_of_seat[seats], numbers)
-            return embedding_bag(seats, codes, starts, mode=mode)
-
-        rivals, allies = (~ally).nonzero()[:, 0], ally.nonzero()[:, 0]
-        pools = pool(rivals, "max"), pool(rivals, "mean"), pool(allies, "max")
-        trunk = self["first"](torch.cat([samples.own, *pools], dim=1)).relu_()
+        # Each observation has two bags: its rivals, and then its teammates.
+        bags = 2 * row_of_seat + ally
+        sizes = bags.bincount(minlength=2 * len(numbers))
+        order = bags.argsort(stable=True)
+        largest = embedding_bag(order, codes, sizes.cumsum(0) - sizes, mode="max")
+        largest = largest.view(len(numbers), 2, -1)
+        shares = (~ally / sizes[bags])[:, None]
+        mean = codes.new_zeros(len(numbers), codes.shape[1]).index_add_(
+            0, row_of_seat, codes * shares
+        )
+        trunk = self["first"](torch.cat([samples.own, mean, largest.flatten(1)], dim=1)).relu_()
         trunk = self["second"](trunk).relu_()
         own = self["own"](trunk)
 
@@ -50,7 +54,7 @@ class Network(nn.ModuleDict):
         on_others = (samples.offsets > 0).nonzero()[:, 0]
         seats = (first_seats[rows] + samples.offsets - 1)[on_others]
         seats, seat_of_action = seats.unique_consecutive(return_inverse=True)
-        asking, row_of_target = row_of_seat[seats].unique_consecutive(return_inverse=True)
+        asking, row_of_target = torch.unique_consecutive(row_of_seat[seats], return_inverse=True)
         queries = self["query"](trunk.index_select(0, asking)).index_select(0, row_of_target)
         heads = self["head"]((queries + self["key"](codes.index_select(0, seats))).relu_())
         places = rows * OWN_OUTPUTS
@@ -61,9 +65,10 @@ class Network(nn.ModuleDict):
         log_probabilities = _log_softmax(logits + samples.shifts, rows, len(numbers))
 
         copies = (samples.chance_weights > 0).nonzero()[:, 0]
-        rivals = rivals[samples.chance_weights[row_of_seat[rivals]] > 0]
+        place_of_copy = (samples.chance_weights > 0).cumsum(0) - 1
+        rivals = (~ally & (samples.chance_weights > 0)[row_of_seat]).nonzero()[:, 0]
         threats = self["threat"](trunk.index_select(0, copies))
-        threats = threats.index_select(0, torch.searchsorted(copies, row_of_seat[rivals]))
+        threats = threats.index_select(0, place_of_copy[row_of_seat[rivals]])
         threats = (threats * codes.index_select(0, rivals)).sum(dim=1)
         critic, own_side, no_side = own[:, CRITIC], own[:, OWN_SIDE], own[:, NO_SIDE]
         owners = torch.cat([numbers, numbers, row_of_seat[rivals]])

@@ -28,8 +28,11 @@ class Lessons(NamedTuple):
     # Undoes the thinning out of dull decisions.
     weights: Floats
 
-    def take(self, rows: Ints) -> Self:
-        return self._make(column[rows] for column in self)
+    def part(self, number: int, count: int) -> "Lessons":
+        """One of `count` nearly equal parts."""
+        size = len(self.masks)
+        rows = slice(size * number // count, size * (number + 1) // count)
+        return Lessons._make(column[rows] for column in self)
 
 
 class Samples(NamedTuple):

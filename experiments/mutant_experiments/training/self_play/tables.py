@@ -15,7 +15,7 @@ from mutant_experiments.config.training import Training
 from mutant_experiments.training.self_play.samples import Lessons
 
 # A larger table has fewer lanes and plays more moves, so that each seat decides as often.
-SEATS_A_TABLE = 256
+SEATS_A_TABLE = 512
 # The chances to win lean less on their own estimates than the critic does, to stay calibrated.
 _CHANCE_LAMBDA = 0.95
 # A decision is kept for sure if its advantage is this many times the mean, and else by chance.
@@ -27,8 +27,9 @@ class _Seen(NamedTuple):
     seats: Ints
     observations: Floats
     masks: Masks
-    choices: Floats
-    log_probabilities: Floats
+    actions: Ints
+    # Of each action taken.
+    probabilities: Floats
     values: Floats
 
 
@@ -61,8 +62,8 @@ class Table:
         for _ in range(settings.rollout_steps * players):
             learns, actions = self._learns[lanes, batch.to_act], np.empty(batch.size, np.int64)
             if len(rows := lanes[learns]):
-                actions[rows], decided = self._decide(agent, rows, imitating)
-                seen.append(decided)
+                seen.append(self._decide(agent, rows))
+                actions[rows] = seen[-1].actions
             if self.opponent and len(rows) < batch.size:
                 actions[~learns] = batch.ask(self.opponent, lanes[~learns])
             if len((result := batch.step(actions)).rows):
@@ -77,7 +78,7 @@ class Table:
         self.rollouts_left -= 1
         all_seen = _Seen._make(map(np.concatenate, zip(*seen, strict=True)))
         returns = self._returns(all_seen, games, shares, settings)
-        return self._lessons(all_seen, returns, learnt_from, thin=not imitating)
+        return self._lessons(all_seen, returns, learnt_from, imitating)
 
     def _draw_seats(self, games: int) -> Bools:
         """In half of the games the learner has one side alone, as in a tournament."""
@@ -90,22 +91,14 @@ class Table:
         learns[rows, (own + draw.integers(1, sides, size=games)) % sides] = False
         return np.asarray(learns[:, self._sides])
 
-    def _decide(self, agent: ExpertAgent, rows: Ints, imitating: bool) -> tuple[Ints, _Seen]:
-        batch, each = self._batch, np.arange(len(rows))
-        observations, masks, seeds = batch.observations[rows], batch.masks[rows], batch.seeds(rows)
+    def _decide(self, agent: ExpertAgent, rows: Ints) -> _Seen:
+        batch = self._batch
+        observations, masks = batch.observations.take(rows, 0), batch.masks.take(rows, 0)
         probabilities, values = agent.judge(observations, masks)
-        # It plays its own moves even while it imitates, so that it learns to mend its mistakes.
-        actions = taught = sample_actions(probabilities, masks, seeds)
-        choices = np.zeros_like(probabilities)
-        if imitating and isinstance(self._teacher, NetworkAgent):
-            choices = self._teacher.probabilities(observations, masks)
-        else:
-            if imitating and self._teacher:
-                taught = self._teacher.act(observations, masks, seeds)
-            choices[each, taught] = 1
-        logs = np.log(np.maximum(probabilities[each, actions], 1e-20))
+        actions = sample_actions(probabilities, masks, batch.seeds(rows))
         seats = batch.games[rows] * self.rules.players + batch.to_act[rows]
-        return actions, _Seen(seats, observations, masks, choices, logs, values)
+        chances = probabilities[np.arange(len(rows)), actions]
+        return _Seen(seats, observations, masks, actions, chances, values)
 
     def _look(self, agent: ExpertAgent, seat: int) -> _Seen:
         """What the seat sees wherever it is the learner's, with no decision."""
@@ -115,8 +108,8 @@ class Table:
             self._batch.games[rows] * self.rules.players + seat,
             observations,
             np.zeros(shape, np.int8),
-            np.zeros(shape, np.float32),
-            np.zeros(len(rows), np.float32),
+            np.zeros(len(rows), np.int64),
+            np.ones(len(rows), np.float32),
             agent.judge(observations, None)[1],
         )
 
@@ -141,23 +134,34 @@ class Table:
         parts = won / np.bincount(self._sides)[sides] * (sides != sides[:, :1])
         return np.column_stack([won[:, 0], parts[:, 1:], ~won.any(axis=1), won[:, 0]])
 
-    def _lessons(self, seen: _Seen, returns: Floats, count: int, thin: bool) -> Lessons:
+    def _lessons(self, seen: _Seen, returns: Floats, count: int, imitating: bool) -> Lessons:
         """Most decisions change little. Keeping few of those, with more weight, biases nothing."""
         fair = 1 / self.rules.side_count
         advantages = (returns[:count, -1] - seen.values[:count, -1]) / (fair * (1 - fair)) ** 0.5
         sizes = np.abs(advantages)
         chances = np.clip(sizes / (_SURE_TO_KEEP * sizes.mean() + 1e-9), _LEAST_CHANCE, 1)
-        chances = chances if thin else np.ones_like(chances)
+        chances = np.ones_like(chances) if imitating else chances
         kept = self._generator.permutation(np.flatnonzero(self._generator.random(count) < chances))
+        observations, masks = seen.observations[kept], seen.masks[kept]
+        choices = np.zeros(masks.shape, np.float32)
+        if imitating:
+            # It has played its own moves, so that it learns to mend its own mistakes.
+            decides = masks.any(axis=1)
+            choices[decides] = self._teachings(observations[decides], masks[decides])
+        else:
+            choices[np.arange(len(kept)), seen.actions[kept]] = 1
+        logs = np.log(np.maximum(seen.probabilities[kept], 1e-20))
         return Lessons(
-            seen.observations,
-            seen.masks,
-            seen.choices,
-            seen.log_probabilities,
-            advantages,
-            returns,
-            1 / chances,
-        ).take(kept)
+            observations, masks, choices, logs, advantages[kept], returns[kept], 1 / chances[kept]
+        )
+
+    def _teachings(self, observations: Floats, masks: Masks) -> Floats:
+        assert self._teacher
+        if isinstance(self._teacher, NetworkAgent):
+            return self._teacher.probabilities(observations, masks)
+        seeds = self._generator.integers(MAX_SEED, size=len(masks))
+        actions = self._teacher.act(observations, masks, seeds)
+        return np.asarray(np.asarray(actions)[:, None] == np.arange(masks.shape[1]), np.float32)
 
 
 @compiled
