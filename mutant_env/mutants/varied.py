@@ -66,7 +66,7 @@ def _stalls(rules: Rules) -> set[str]:
     teams, pushes = rules.side_count < rules.players, rules.max_pushes
     causes = {
         "open walls fall as fast as they are laid": (
-            rules.visibility == "open" and rules.players > 2 and pushes not in (0, 1)
+            rules.visibility == "open" and rules.players > 2 and (teams or pushes not in (0, 1))
         ),
         "only a push would free a full hand (R16)": pushes == 0 and not rules.draw_on_full_hand,
         "teammates who always draw never lay a wall": teams and rules.draw_on_full_hand,
