@@ -14,7 +14,7 @@ def experiment(
     seeds: Annotated[int | None, Option(help="How many training seeds.")] = None,
     grid: Annotated[
         list[str] | None,
-        Option(metavar="KEY=A,B", help="Training settings to compare. Repeatable."),
+        Option(metavar="KEY=A,B", help="Training keys or switches to compare. Repeatable."),
     ] = None,
     *,
     rule_flags: options.RuleFlags,

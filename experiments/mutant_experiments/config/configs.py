@@ -86,18 +86,6 @@ class Config(Setup, KeywordModel):
                 data[section] = values | plain_keys(given)
         return data
 
-    def replicates(self) -> dict[str, list[Self]]:
-        """For each setting of the experiment, a config for each seed."""
-        plan, plain = self.experiment or Experiment(), self.model_copy(update={"experiment": None})
-        replicates = {}
-        for name, point in plan.settings().items():
-            try:
-                seeds = plan.seeds_from(self.seed)
-                replicates[name] = [plain.changed(seed=seed, training=point) for seed in seeds]
-            except InputError as error:
-                raise InputError(f"with {name}: {error}") from None
-        return replicates
-
     def changed(self, **changes: Any) -> Self:
         """A copy with other values. A section is given as a dict of the keys to change."""
         data = self.model_dump()
