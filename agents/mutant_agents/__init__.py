@@ -2,7 +2,8 @@
 
 from mutant_agents.baselines import names
 from mutant_agents.loading import OtherRulesWarning, load
+from mutant_agents.normalized import with_statistics
 from mutant_agents.search.sampler import sample_games
 from mutant_agents.single import play_game
 
-__all__ = ["OtherRulesWarning", "load", "names", "play_game", "sample_games"]
+__all__ = ["OtherRulesWarning", "load", "names", "play_game", "sample_games", "with_statistics"]

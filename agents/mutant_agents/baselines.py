@@ -77,7 +77,7 @@ def unknown_agent(spec: str, game: str) -> InputError:
         return InputError(f"'{spec}' plays only {plays[0]}; {game} has {', '.join(names(game))}")
     known = _BASELINES[game] if "-v" in spec else names(game)
     return InputError(
-        f"unknown agent '{spec}'; {suggest(spec, known)} "
+        f"unknown agent '{spec:.80}'; {suggest(spec, known)} "
         "(a checkpoint, a Python file and module:factory work too)"
     )
 

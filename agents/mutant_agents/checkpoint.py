@@ -4,6 +4,7 @@ Tensor files are named after their content and written first. The JSON then repl
 in a single step, so a crash at any moment leaves a whole checkpoint. Nothing is ever unpickled.
 """
 
+import contextlib
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -114,7 +115,9 @@ def save_checkpoint(
     write_json(folder / INDEX, index.model_dump())
     for path in folder.glob(f"*-{'[0-9a-f]' * 16}.safetensors"):
         if path.name not in files.values():
-            path.unlink()
+            # Windows keeps a file that another program has open. The next save tries again.
+            with contextlib.suppress(PermissionError):
+                path.unlink()
 
 
 def open_checkpoint(path: str | Path) -> Checkpoint:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from mutant_agents.normalized import Normalized, check_model
 from mutant_agents.own_code import describe
 from mutant_env import Agent, InputError, Player
 from mutant_env.errors import OtherSpacesError
@@ -16,9 +17,10 @@ from mutant_env.protocol import GameRules
 
 def maker_of(thing: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:
     """A function from a seed to a fresh agent."""
-    if (policy := sb3_policy(thing)) is not None:
+    if (policy := thing if isinstance(thing, Normalized) else sb3_policy(thing)) is not None:
         from mutant_agents.sb3 import PolicyAgent
 
+        check_model(thing, name)
         return partial(PolicyAgent, rules, policy)
     if isinstance(thing, Player | Agent) and not isinstance(thing, type):
         _check_made_for(thing, name, rules)
@@ -41,11 +43,11 @@ def _as_agent(make: Callable[[int], Any], name: str, rules: GameRules, seed: int
     made = make(seed)
     if isinstance(made, Player):
         return PlayerAgent(make)
-    if sb3_policy(made) is not None:
+    if isinstance(made, Normalized) or sb3_policy(made) is not None:
         return maker_of(made, name, rules)(seed)
     if not isinstance(made, Agent) or isinstance(made, type):
         raise InputError(
-            f"'{name}' returned {made!r}, which is no Player and has no "
+            f"'{name}' returned {made!r:.80}, which is no Player and has no "
             "act(observations, masks, seeds)"
         )
     return made

@@ -7,7 +7,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -39,6 +39,9 @@ class Prepared:
     make: Callable[[int], Agent]
     # Of its code or weights. A baseline has its version instead.
     digest: str = ""
+    # The user's own class, function or object, and once it has entered a run, its `state_digest`.
+    own: Any = field(default=None, repr=False, compare=False)
+    state: str = ""
 
 
 def load(spec: Any, rules: GameRules, seed: int = 0) -> Agent:
@@ -94,15 +97,17 @@ def _from_object(thing: Any, rules: GameRules) -> Prepared:
     else:
         with contextlib.suppress(OSError, TypeError):
             content = inspect.getsource(definition).encode()
-    return Prepared(name, f"<{name}>", maker_of(thing, name, rules), _digest(content))
+    make, own = maker_of(thing, name, rules), thing if policy is None else None
+    return Prepared(name, f"<{name}>", make, _digest(content), own)
 
 
 def _from_module(
     text: str, module: ModuleType, title: str, name: str | None, rules: GameRules
 ) -> Prepared:
-    make = maker_of(own_code.find_in(module, title, name), text, rules)
+    thing = own_code.find_in(module, title, name)
+    make, own = maker_of(thing, text, rules), sb3_policy(thing) or thing
     file = Path(getattr(module, "__file__", None) or "")
-    return Prepared(text, text, make, _digest(file.read_bytes() if file.is_file() else b""))
+    return Prepared(text, text, make, _digest(file.read_bytes() if file.is_file() else b""), own)
 
 
 def _from_sb3_file(text: str, path: Path, rules: GameRules) -> Prepared:

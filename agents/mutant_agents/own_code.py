@@ -1,17 +1,21 @@
 """Finding users' own agents in their modules and files."""
 
+import ast
 import functools
 import importlib
+import importlib.util
+import os
 import site
 import sys
 import sysconfig
 import traceback
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from mutant_env import InputError, Player
-from mutant_env.errors import suggest
+from mutant_env.errors import brief, suggest
 
 _OURS = ("mutant_env", "mutant_agents", "mutant_experiments")
 # The names that mark a file's agent, if it is entered without one.
@@ -37,6 +41,7 @@ def run_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise InputError(f"there is no agent at {path}: no such file")
     folder, module = path.resolve().parent, ModuleType("_agent_file")
+    hidden = {name: sys.modules.pop(name) for name in _namesakes(folder)}
     module.__file__, known = str(path), set(sys.modules)
     sys.modules[module.__name__] = module
     sys.path.insert(0, str(folder))
@@ -45,14 +50,63 @@ def run_file(path: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot run {path}: {describe(error)}") from error
     finally:
-        sys.path.remove(str(folder))
         del sys.modules[module.__name__]
-        for other in own_modules():
-            if other.__name__ not in known and folder in Path(other.__file__ or "").parents:
-                del sys.modules[other.__name__]
+        neighbours = _forget_neighbours(folder, known)
+        sys.path.remove(str(folder))
+        sys.modules.update(hidden)
     if str(folder) not in sys.path:
         sys.path.append(str(folder))  # For imports inside its functions.
+    for file in (path, *neighbours):
+        _check_late_imports(file, folder)
     return module
+
+
+def _namesakes(folder: Path) -> list[str]:
+    """The user's modules from elsewhere that would be taken for this folder's."""
+    return [
+        module.__name__
+        for module in own_modules()
+        if module.__name__ != "__main__"
+        and _is_in(folder, module.__name__.partition(".")[0])
+        and not _lies_in(folder, module.__file__ or "")
+    ]
+
+
+def _forget_neighbours(folder: Path, known: set[str]) -> list[Path]:
+    """Returns their files."""
+    files = {each.__name__: Path(each.__file__ or "") for each in own_modules()}
+    new = {name: file for name, file in files.items() if name not in known}
+    neighbours = {name: file for name, file in new.items() if folder in file.parents}
+    # A folder without __init__.py has no file, but it holds on to its modules all the same.
+    packages = {name.rsplit(".", n)[0] for name in neighbours for n in range(name.count(".") + 1)}
+    for name in packages - known:
+        sys.modules.pop(name, None)
+    return list(neighbours.values())
+
+
+def _check_late_imports(file: Path, folder: Path) -> None:
+    """An import inside a function runs when other agents' folders are on the path too."""
+    tree = ast.parse(file.read_bytes())
+    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    for node in (inner for function in functions for inner in ast.walk(function)):
+        names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
+        if isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names = [node.module]
+        for name in (each.partition(".")[0] for each in names):
+            found = importlib.util.find_spec(name) if _is_in(folder, name) else None
+            if found and _is_own(other := found.origin or "") and not _lies_in(folder, other):
+                raise InputError(
+                    f"{file} imports {name} inside a function, and would get {other}; "
+                    "import it at the top of the file"
+                )
+
+
+def _is_in(folder: Path, name: str) -> bool:
+    return PathFinder.find_spec(name, [str(folder)]) is not None
+
+
+def _lies_in(folder: Path, file: str) -> bool:
+    return folder in Path(file).resolve().parents
 
 
 def find_in(module: ModuleType, title: str, name: str | None) -> Any:
@@ -97,20 +151,35 @@ def own_modules() -> list[ModuleType]:
     ]
 
 
+def is_own_module(name: str) -> bool:
+    """Also a notebook, and an agent's file that has left `sys.modules`."""
+    module = sys.modules.get(name)
+    return name == "__main__" or not module or _is_own(vars(module).get("__file__") or "")
+
+
+def is_from_own_code(error: BaseException) -> bool:
+    return bool(_own_frames(error))
+
+
 def describe(error: BaseException) -> str:
     """An exception in one line, with the place in the user's own code."""
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__) if _is_own(frame.filename)
-    ]
+    frames = _own_frames(error)
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
+    return f"{type(error).__name__}: {brief(str(error), 500)}{place}"
+
+
+def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    return [each for each in traceback.extract_tb(error.__traceback__) if _is_own(each.filename)]
 
 
 def _is_own(file: str) -> bool:
-    parts = Path(file).parts
-    return file.endswith(".py") and not file.startswith(_libraries()) and not set(parts) & {*_OURS}
+    ours = (vars(sys.modules[name])["__path__"][0] for name in _OURS if name in sys.modules)
+    return file.endswith(".py") and not file.startswith(_inside(*ours))
 
 
 @functools.cache
-def _libraries() -> tuple[str, ...]:
-    return sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()
+def _inside(*ours: str) -> tuple[str, ...]:
+    """How the paths of Python's files, of installed packages and of our own start."""
+    # On Windows, these include the environment's whole folder, which may be the user's project.
+    installed = {*site.getsitepackages(), site.getusersitepackages()} - {sys.prefix}
+    return tuple(each + os.sep for each in (sysconfig.get_path("stdlib"), *installed, *ours))

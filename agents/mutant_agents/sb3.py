@@ -11,6 +11,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from mutant_agents.network import sample_actions
+from mutant_agents.normalized import Normalized, NormalizedError, check_saved
 from mutant_env import CheckedAgent, InputError
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.errors import OtherSpacesError, needs_extra
@@ -43,6 +44,8 @@ class PolicyAgent(CheckedAgent):
 
     def __init__(self, rules: GameRules, policy: Any, seed: int = 0) -> None:
         super().__init__(rules, seed)
+        self._normalized = policy if isinstance(policy, Normalized) else None
+        policy = self._normalized.network if self._normalized else policy
         if isinstance(policy, RecurrentActorCriticPolicy):
             raise InputError("a recurrent policy needs a memory for each game; wrap it in a Player")
         _check_spaces(rules, policy.observation_space.shape, getattr(policy.action_space, "n", 0))
@@ -52,6 +55,8 @@ class PolicyAgent(CheckedAgent):
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
         policy = self._policy
         policy.set_training_mode(False)
+        if self._normalized:
+            observations = self._normalized.normalize(observations)
         if isinstance(policy, MaskableActorCriticPolicy | ActorCriticPolicy):
             found: Any = policy.get_distribution(policy.obs_to_tensor(observations)[0])
             knows_masks = isinstance(policy, MaskableActorCriticPolicy)
@@ -78,6 +83,7 @@ def read_policy(path: Path, rules: GameRules) -> Any:
         if kind is None:
             raise ValueError(f"its policy comes from {data['policy_class']['__module__']}")
         _check_spaces(rules, data["observation_space"]["_shape"], int(data["action_space"]["n"]))
+        check_saved(data, str(path))
         weights = torch.load(tensors, map_location="cpu", weights_only=True)
         if not all(tensor.isfinite().all() for tensor in weights.values()):
             raise ValueError("it holds weights that are not finite")
@@ -85,6 +91,8 @@ def read_policy(path: Path, rules: GameRules) -> Any:
             spaces = rules.observation_space(), Discrete(rules.action_count)
             policy = kind(*spaces, np.abs, **_architecture(options, weights))
         policy.load_state_dict(weights)
+    except NormalizedError:
+        raise
     except OtherSpacesError as error:
         raise OtherSpacesError(f"{path}: {error}") from None
     except Exception as error:

@@ -17,7 +17,7 @@ def play_game(seats: Sequence[Any], rules: GameRules | None = None, deal: int = 
     """
     rules = Rules() if rules is None else rules
     if isinstance(seats, str) or len(seats) != rules.players:
-        raise InputError(f"give a list of {rules.players} agents, one a seat, not {seats!r}")
+        raise InputError(f"give a list of {rules.players} agents, one a seat, not {seats!r:.200}")
     agents = [load(spec, rules) for spec in seats]
     game = new_game(rules, deal)
     sitting = Sitting(rules, game, deal)

@@ -195,6 +195,16 @@ def test_a_fault_is_reproducible_and_finished_games_are_kept(agent, fault, cause
     assert f"{len(kept)} finished games are kept." in caught.value.__notes__
 
 
+def test_an_agents_huge_fault_is_not_echoed_whole(tmp_path):
+    class Wordy(Player):
+        def choose(self, view):
+            return {}["x" * 100_000]
+
+    with pytest.raises(AgentError) as caught:
+        tournament([Wordy, "builder"], games=2, workers=1, out=tmp_path)
+    assert len(str(caught.value)) < 1000
+
+
 @pytest.mark.parametrize(
     ("code", "cause"),
     [

@@ -26,8 +26,12 @@ class Contest:
 
     @property
     def digest(self) -> str:
-        digests = " ".join(entrant.digest for entrant in self.entrants)
-        return hashlib.sha256(digests.encode()).hexdigest()[:8]
+        return _digest([entrant.digest + entrant.state for entrant in self.entrants])
+
+    @property
+    def first_digest(self) -> str:
+        """As version 0.1 named its parts: without the state of users' agents."""
+        return _digest([entrant.digest for entrant in self.entrants])
 
     @functools.cached_property
     def parts(self) -> list[range]:
@@ -59,3 +63,7 @@ class Contest:
             agents = [each.make(seed) for each, seed in zip(self.entrants, seeds, strict=True)]
             seed_generators(playing)  # Again, as making an agent may have imported torch.
             return play_games(self.rules, self.schedule, agents, self.names, games, kept)
+
+
+def _digest(digests: list[str]) -> str:
+    return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:8]

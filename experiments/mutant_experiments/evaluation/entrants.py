@@ -7,9 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mutant_agents.loading import Prepared, prepare
+from mutant_agents.state import state_digest
 from mutant_env import InputError
+from mutant_env.players import PlayerAgent
 from mutant_env.protocol import GameRules
-from mutant_experiments.runs.generators import borrowed_generators
+from mutant_experiments.runs.generators import borrowed_generators, seed_generators
 
 MAX_AGENTS = 64
 # Anything that `mutant_agents.load` takes; as a mapping, each under a name of your choice.
@@ -26,7 +28,7 @@ def labelled(agents: Agents) -> list[tuple[str | None, Any]]:
     if isinstance(agents, Mapping):
         agents = list(agents.items())
     if not isinstance(agents, list | tuple):
-        raise InputError(f"agents must be a list, such as [{agents!r}, 'random']")
+        raise InputError(f"agents must be a list, such as [{agents!r:.80}, 'random']")
     if len(agents) > MAX_AGENTS:
         raise InputError(f"a run takes at most {MAX_AGENTS} agents, not {len(agents)}")
     return [
@@ -39,11 +41,19 @@ def enter(agents: Agents, rules: GameRules) -> list[Prepared]:
     entrants: list[Prepared] = []
     with borrowed_generators():
         for label, spec in labelled(agents):
-            entrant = prepare(spec, rules)
-            entrant.make(0)
+            entrant = _with_state(prepare(spec, rules))
             name = unused_name(label or entrant.name, [other.name for other in entrants])
             entrants.append(dataclasses.replace(entrant, name=name))
     return entrants
+
+
+def _with_state(entrant: Prepared) -> Prepared:
+    seed_generators(0)  # So that weights which start at random do not pass for a change.
+    made = entrant.make(0)
+    if entrant.own is None:
+        return entrant
+    agent = made.make(0) if isinstance(made, PlayerAgent) else made
+    return dataclasses.replace(entrant, own=None, state=state_digest(entrant.own, agent))
 
 
 def unused_name(name: str, taken: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -17,11 +18,21 @@ class PartStore:
 
     def __init__(self, folder: Path, digest: str, parts: list[range], kind: np.dtype[np.void]):
         self._kept, self._parts = folder / "parts" / digest, parts
-        if not self._kept.exists() and any(folder.glob("parts/*/*.npy")):
-            message = f"an agent has changed, so the games in {folder} are played again"
-            warnings.warn(message, stacklevel=2)
         self.records = np.zeros(parts[-1].stop, kind)
         self.filled: Bools = np.zeros(parts[-1].stop, np.bool_)
+
+    @property
+    def exists(self) -> bool:
+        return self._kept.exists()
+
+    def warn_of_others(self) -> None:
+        folder = self._kept.parents[1]
+        if not self.exists and any(folder.glob("parts/*/*.npy")):
+            message = f"an agent has changed, so the games in {folder} are played again"
+            warnings.warn(message, stacklevel=2)
+
+    def take_over(self, other: Self) -> None:
+        other._kept.rename(self._kept)
 
     def add(self, part: int, records: Records) -> None:
         write_file(self._path(part), _as_npy(records))
