@@ -9,6 +9,8 @@ from collections.abc import Collection, Iterable, Iterator
 from importlib import metadata
 from typing import Any
 
+from mutant_env.slips import slip_in_line
+
 
 class InputError(ValueError):
     """Bad input of any kind. Nothing was changed."""
@@ -67,8 +69,17 @@ def _from_anywhere(extra: str) -> str:
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest choice, or else all of them."""
     known = list(choices)
-    nearest = difflib.get_close_matches(word.lower(), known, n=1)
+    nearest = difflib.get_close_matches(word[:100].lower(), known, n=1)
     return f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
+
+
+def unknown_key(key: str, choices: Iterable[str]) -> str:
+    return f"unknown key '{brief(key, 80)}'; {slip_in_line(key) or suggest(key, choices)}"
+
+
+def brief(text: str, most: int = 300) -> str:
+    """What a message quotes of a user's text, which may be of any length."""
+    return text if len(text) <= most else f"{text[: most // 2]} ... {text[-most // 2 :]}"
 
 
 def one_of(kind: str, name: Any, choices: Collection[str]) -> str:

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import re
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,8 +14,11 @@ from typing import IO, Any
 
 import pydantic_core
 import yaml
+from yaml.parser import ParserError
+from yaml.scanner import ScannerError
 
-from mutant_env.errors import InputError
+from mutant_env.errors import InputError, brief
+from mutant_env.slips import COMMENT, DOTTED, SEPARATORS, Dotted, slip_in_line
 
 # Far above real use, and low enough to refuse quickly.
 MAX_TEXT_BYTES = 256 * 1024
@@ -24,6 +28,8 @@ MAX_VALUE_LENGTH = 4096
 # For the JSON that runs write, which grows with their length.
 MAX_RECORD_BYTES = 32 * 2**20
 _TEXT = "tag:yaml.org,2002:str"
+# The seconds to wait for a virus scanner or a viewer to let go of a file.
+_PAUSES = (0.05, 0.1, 0.2, 0.4)
 
 
 @contextlib.contextmanager
@@ -36,13 +42,26 @@ def atomic_file(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(path, draft)
     except OSError as error:
         if error.errno:
             error.filename = str(path)  # A failed write names no file, or else the draft.
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(path: Path, draft: Path) -> None:
+    """Windows refuses while any other program has either file open."""
+    for pause in (*_PAUSES, None):
+        try:
+            draft.replace(path)
+            return
+        except PermissionError as error:
+            if pause is None:
+                error.strerror = f"{error.strerror}; close any program that has it open"
+                raise
+            time.sleep(pause)
 
 
 def write_file(path: Path, content: str | bytes) -> None:
@@ -103,12 +122,14 @@ def read_json(path: Path) -> Any:
 def parse_data(text: str, source: str) -> Any:
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(f"{source:.40}... is larger than the limit of 256 KiB")
-    text = text.replace("\N{NO-BREAK SPACE}", " ")
+    source, text = brief(source), text.replace("\N{NO-BREAK SPACE}", " ")
     if text.lstrip().startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs, though YAML may not.
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
+        if slip := _slip_behind(error, text):
+            raise InputError(f"{source}, {slip}") from None
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = error.problem or "cannot be read"
         if "'\\t'" in problem:
@@ -118,6 +139,19 @@ def parse_data(text: str, source: str) -> Any:
         raise InputError(f"{source}{line}: {problem}") from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"{source}: {str(error).splitlines()[0]}") from None
+
+
+def _slip_behind(error: yaml.MarkedYAMLError, text: str) -> str | None:
+    """YAML takes a mistyped line for the start of a long text, and stumbles only at the next."""
+    if not isinstance(error, ScannerError | ParserError) or not error.problem_mark:
+        return None
+    lines = enumerate(text.splitlines()[: error.problem_mark.line + 1], start=1)
+    written = [(n, kept) for n, line in lines if (kept := line.partition("#")[0].strip())]
+    for number, line in written[-2:]:
+        # A name may hold any letters.
+        if not re.match(r"""["']?name["']?: """, line, re.I) and (slip := slip_in_line(line)):
+            return f"line {number}: cannot read '{brief(line, 80)}'; {slip}"
+    return None
 
 
 class _Loader(yaml.SafeLoader):
@@ -137,6 +171,8 @@ class _Loader(yaml.SafeLoader):
             raise _fault(f"a value is longer than the limit of {MAX_VALUE_LENGTH} letters", event)
         if self.depth > MAX_DEPTH or self.values > MAX_VALUES:
             raise _fault(f"more than {MAX_DEPTH} levels or {MAX_VALUES} values", event)
+        if isinstance(event, yaml.ScalarEvent) and not event.style and not _is_name(index):
+            _refuse_misleading(event)
         node = super().compose_node(parent, index)
         self.depth -= 1
         return node
@@ -152,16 +188,38 @@ class _Loader(yaml.SafeLoader):
             if isinstance(key, yaml.ScalarNode):
                 # Keys and names are text: 1.10 is not 1.1, and No is not false.
                 key.tag = _TEXT
-                if key.value.lower() == "name" and isinstance(value, yaml.ScalarNode):
+                is_name = _is_name(key) and isinstance(value, yaml.ScalarNode)
+                if is_name and value.value.lower() not in ("null", "~", ""):
                     value.tag = _TEXT
                 if key.value in seen:
-                    raise _fault(f"the key '{key.value}' appears twice", key)
+                    raise _fault(f"the key '{brief(key.value, 80)}' appears twice", key)
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
+def _is_name(key: Any) -> bool:
+    return isinstance(key, yaml.ScalarNode) and key.value.lower() == "name"
+
+
+def _refuse_misleading(event: Any) -> None:
+    """Unquoted text that YAML would take, though for something else than was meant."""
+    text, start = event.value, event.start_mark.pointer
+    if re.match(r"//\s|/\*", text):
+        raise _fault(COMMENT, event)
+    if text.startswith("\N{IDEOGRAPHIC SPACE}"):
+        raise _fault("found a full-width space; indent with plain spaces", event)
+    # In brackets, 1,000 would be the list of 1 and 0.
+    before = event.start_mark.buffer[max(start - 2, 0) : start]
+    if re.fullmatch(r"[-+]?[0-9][0-9,.]*", text) and re.search(r"[0-9],0[0-9]", before + text):
+        raise _fault(f"found a comma in a number; {SEPARATORS}", event)
+
+
 def _fault(problem: str, place: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=place.start_mark)
+
+
+def _as_float(text: str) -> float:
+    return Dotted(text) if DOTTED.fullmatch(text) else float(text)
 
 
 # YAML 1.1 reads 010 as 8, 1:30 as 90 and 1e-3 as text, and it knows only some letter cases.
@@ -169,7 +227,7 @@ _SCALARS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "null": (r"~|null|none|", lambda text: None),
     "bool": (r"true|false|yes|no|on|off", lambda text: text.lower() in ("true", "yes", "on")),
     "int": (r"[-+]?[0-9]+(_[0-9]+)*", int),
-    "float": (r"[-+]?([0-9]+(_[0-9]+)*(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?", float),
+    "float": (r"[-+]?([0-9]+(_[0-9]+)*(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?", _as_float),
 }
 
 

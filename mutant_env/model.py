@@ -2,14 +2,15 @@
 
 import re
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pydantic
 from pydantic_core import ErrorDetails
 
-from mutant_env.errors import InputError, RulesError, suggest
+from mutant_env.errors import InputError, RulesError, brief, unknown_key
+from mutant_env.slips import DOTTED, Dotted, slip_in_line, slip_in_number, slip_in_word
 
 
 def _refuse_truth_values(value: Any) -> Any:
@@ -17,6 +18,13 @@ def _refuse_truth_values(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError(f"expected a number, not {str(value).lower()}")
     return value
+
+
+def _refuse_dotted(value: Any) -> Any:
+    text = str(value).strip() if isinstance(value, Dotted | str) else ""
+    if found := DOTTED.fullmatch(text):
+        raise ValueError(f"{text} may mean {found[1]} or {found[1]}000; write one of those")
+    return _refuse_truth_values(value)
 
 
 def lower_case(value: Any) -> Any:
@@ -28,7 +36,7 @@ def plain_word(value: Any) -> Any:
     return re.sub(r"[-\s]+", "_", lower_case(value)) if isinstance(value, str) else value
 
 
-Whole = Annotated[int, pydantic.BeforeValidator(_refuse_truth_values)]
+Whole = Annotated[int, pydantic.BeforeValidator(_refuse_dotted)]
 Real = Annotated[pydantic.FiniteFloat, pydantic.BeforeValidator(_refuse_truth_values)]
 
 
@@ -68,7 +76,7 @@ class Model(pydantic.BaseModel):
         plain = cls.respelled(plain_keys(data))
         for key in plain:
             if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'; {suggest(key, cls.model_fields)}")
+                raise ValueError(unknown_key(key, cls.model_fields))
         return plain
 
 
@@ -120,13 +128,17 @@ def plain_data(value: Any) -> Any:
 
 
 def explain(error: pydantic.ValidationError) -> str:
-    return "; ".join(_explain_one(detail) for detail in error.errors()[:5])
+    return explain_faults(error.errors())
+
+
+def explain_faults(details: Sequence[ErrorDetails]) -> str:
+    return "; ".join(_explain_one(detail) for detail in details[:5])
 
 
 def _explain_one(detail: ErrorDetails) -> str:
-    place = ".".join(str(part) for part in detail["loc"])
+    place = ".".join(brief(str(part), 80) for part in detail["loc"])
     if detail["type"] == "value_error":
-        fault = str(detail["ctx"]["error"])
+        fault = brief(str(detail["ctx"]["error"]), 600)
     elif detail["type"] == "missing":
         fault = "is missing"
     elif detail["type"] in ("model_type", "dict_type"):
@@ -134,4 +146,17 @@ def _explain_one(detail: ErrorDetails) -> str:
     else:
         wanted = detail["msg"].removeprefix("Input ")
         fault = f"{wanted[0].lower()}{wanted[1:]}, not {reprlib.repr(detail['input'])}"
+    if slip := _slip_behind(detail):
+        fault += f"; {slip}"
     return f"{place}: {fault}" if place else fault
+
+
+def _slip_behind(detail: ErrorDetails) -> str | None:
+    kind, given = detail["type"], detail["input"]
+    if kind == "int_from_float" and given > 1:
+        return slip_in_number(f"{given:.3f}")  # 2.500 has lost its zeros by now.
+    if kind.startswith(("int_", "float_")) and isinstance(given, str | list):
+        return slip_in_number(str(given))  # In a flag, 0,5 has become a list.
+    if not isinstance(given, str):
+        return None
+    return slip_in_line(given) if kind in ("model_type", "dict_type") else slip_in_word(given)

@@ -4,9 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mutant_env.errors import InputError
+from mutant_env.errors import InputError, brief
 from mutant_env.files import MAX_VALUES, parse_data
 from mutant_env.model import plain_data, plain_keys
+from mutant_env.slips import slip_in_word
+
+# Word processors turn three dots into one letter, and a hyphen into a dash.
+_RANGE = re.compile(r"(\d{1,18}) ?(?:\.{2,3}|…|-|–|—) ?(\d{1,18})")
 
 
 def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
@@ -37,15 +41,24 @@ def as_values(values: Any) -> list[Any]:
     found: list[Any] = []
     values = plain_data(values)
     for value in values if isinstance(values, list | tuple | range) else [values]:
-        span = isinstance(value, str) and re.fullmatch(r"(\d{1,3}) ?(?:\.\.|-) ?(\d{1,3})", value)
-        found += range(int(span[1]), int(span[2]) + 1) if span else [value]
-        if len(found) > MAX_VALUES:
+        more = _spanned(value)
+        if len(found) + len(more) > MAX_VALUES:
             raise InputError(f"that is more than the limit of {MAX_VALUES:,} values")
+        found += more
     return found
+
+
+def _spanned(value: Any) -> Sequence[Any]:
+    if not (isinstance(value, str) and (span := _RANGE.fullmatch(value))):
+        return [value]
+    if int(span[1]) > int(span[2]):
+        raise InputError(f"the range {value} runs backwards; write {span[2]}..{span[1]}")
+    return range(int(span[1]), int(span[2]) + 1)
 
 
 def _split(assignment: str) -> tuple[str, str]:
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
-        raise InputError(f"expected KEY=VALUE, such as players=4, not '{assignment}'")
+        fault = f"expected KEY=VALUE, such as players=4, not '{brief(assignment, 80)}'"
+        raise InputError("; ".join(filter(None, [fault, slip_in_word(assignment)])))
     return key, text

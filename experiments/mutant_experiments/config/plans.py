@@ -10,9 +10,10 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field
 
 from mutant_env import InputError, games
-from mutant_env.errors import suggest
+from mutant_env.errors import brief, unknown_key
 from mutant_env.model import lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules
+from mutant_env.slips import slip_in_line
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import read_chosen
@@ -36,10 +37,17 @@ class Variant:
 
 
 def changed(game: str, *layers: Mapping[str, Any]) -> GameRules:
-    rules = games.rules_for(game, games.layered(game, *layers))
+    return winnable(games.rules_for(game, games.layered(game, *layers)))
+
+
+def winnable(rules: GameRules) -> GameRules:
     if reason := rules.why_unwinnable():
         raise InputError(f"these rules can never be won: {reason}")
     return rules
+
+
+def _as_name(name: Any) -> Any:
+    return name if isinstance(name, Mapping | list) else str(name)
 
 
 def _as_switches(switches: Any) -> Any:
@@ -62,7 +70,7 @@ class Plan(Settings):
     """A rule file. Its switches stand at the top, or under `rules`."""
 
     game: Annotated[str, BeforeValidator(lower_case)] = games.DEFAULT_GAME
-    name: Annotated[str, BeforeValidator(str), Field(max_length=200)] = ""
+    name: Annotated[str, BeforeValidator(_as_name), Field(max_length=200)] = ""
     rules: Annotated[dict[str, Any], BeforeValidator(_as_switches)] = Field(default={})
     sweep: Annotated[
         dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(_as_sweep)
@@ -78,7 +86,8 @@ class Plan(Settings):
             if data is None:
                 raise InputError("the file is empty")
             if not isinstance(data, Mapping):
-                raise InputError("it must hold lines like 'players: 4'")
+                fault = f"it must hold lines like 'players: 4', not '{brief(str(data), 80)}'"
+                raise InputError("; ".join(filter(None, [fault, slip_in_line(str(data))])))
             data = plain_keys(data)
             if game and lower_case(data.get("game") or game) != lower_case(game):
                 raise InputError(f"its rules are for {data['game']}, not for {game}")
@@ -98,14 +107,14 @@ class Plan(Settings):
         games.refuse_other_games_keys(plan.game, data)
         for key in data:
             if key.partition(".")[0] not in known:
-                raise InputError(f"unknown key '{key}'; {suggest(key, known)}")
+                raise InputError(unknown_key(key, known))
             if key in plan.rules:
                 raise InputError(f"the key '{key}' appears twice, also under rules")
         return plan.model_copy(update={"rules": plan.rules | data})
 
     def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
         if not isinstance(sweep, Mapping | None):
-            raise InputError(f"a sweep is like {{'players': [2, 3]}}, not {sweep!r}")
+            raise InputError(f"a sweep is like {{'players': [2, 3]}}, not {sweep!r:.80}")
         more = {"rules": games.layered(self.game, self.rules, rules)}
         swept = {key: values for key, values in self.sweep.items() if key not in plain_keys(rules)}
         return self.parse(self.model_dump() | more | {"sweep": swept | _as_sweep(sweep or {})})
