@@ -5,7 +5,6 @@ Each command imports what it needs when it runs, so that `--help` answers at onc
 
 import atexit
 import gc
-import io
 import sys
 from typing import Annotated
 
@@ -16,9 +15,11 @@ from mutant_experiments.cli.balance import balance
 from mutant_experiments.cli.benchmark import benchmark
 from mutant_experiments.cli.experiment import experiment
 from mutant_experiments.cli.exploit import exploit
+from mutant_experiments.cli.guard import run_guarded
 from mutant_experiments.cli.options import spread
 from mutant_experiments.cli.play import play
 from mutant_experiments.cli.replay import replay
+from mutant_experiments.cli.streams import claim_streams
 from mutant_experiments.cli.tournament import tournament
 from mutant_experiments.cli.train import train
 
@@ -47,10 +48,16 @@ def _flags(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # A name may not fit the terminal's encoding.
+    claim_streams()
+    run_guarded(_run)
+
+
+def _run() -> None:
     # Numba and matplotlib make a great many lasting objects. Walking them again and again, and
     # once more at the exit, would take a fifth of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    app(prog_name="mutant")
+    try:
+        app(prog_name="mutant")
+    finally:
+        sys.stdout = sys.stderr  # An agent may still print as Python exits.

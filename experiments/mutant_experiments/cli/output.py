@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import typer
 
@@ -18,22 +18,22 @@ if TYPE_CHECKING:
 def reporting(as_json: bool) -> Iterator[Callable[["Result"], None]]:
     """Yields `show(result)`."""
     results: list[Result] = []
-    with explaining(), _output_to_stderr():
+    out = sys.stdout
+    # Whatever a user's agent prints must stay out of the results.
+    with explaining(), contextlib.redirect_stdout(sys.stderr):
         yield results.append
-    with explaining():
         try:
             if as_json:
-                print(json.dumps(results[0].to_dict()))
+                print(json.dumps(results[0].to_dict()), file=out)
             else:
-                _show(results[0])
-            sys.stdout.flush()
+                _show(results[0], out)
+            out.flush()
         except OSError as error:
-            # What is still buffered would fail again as Python exits, and change the status.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            if not isinstance(error, BrokenPipeError):
-                error.filename = "standard output"
-                error.add_note(f"The results are in {results[0].folder}")
-                raise
+            # What is still buffered would fail again as Python exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), out.fileno())
+            error.filename = "standard output"
+            error.add_note(f"The results are in {results[0].folder}")
+            raise
 
 
 @contextlib.contextmanager
@@ -50,6 +50,9 @@ def explaining() -> Iterator[None]:
             f"Error: {_cause(error)}", *getattr(error, "__notes__", []), sep="\n", file=sys.stderr
         )
         raise typer.Exit(2) from None
+    except SystemExit as stop:
+        print(f"Error: an agent called exit({stop.code!r:.80})", file=sys.stderr)
+        raise typer.Exit(2) from None
     except KeyboardInterrupt as interrupt:
         print("Interrupted.", *getattr(interrupt, "__notes__", []), file=sys.stderr)
         raise typer.Exit(130) from None
@@ -65,24 +68,10 @@ def _cause(error: Exception) -> str:
     return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
 
 
-def _show(result: "Result") -> None:
+def _show(result: "Result", out: TextIO) -> None:
     from mutant_experiments.reports.terminal import show
 
-    show(result.report())
-    print(f"\nThe report is {result.folder / 'report.html'}")
+    show(result.report(), out)
+    print(f"\nThe report is {result.folder / 'report.html'}", file=out)
     if any(result.folder.rglob("tensorboard")):
-        print(f"For all curves, run: tensorboard --logdir {result.folder}")
-
-
-@contextlib.contextmanager
-def _output_to_stderr() -> Iterator[None]:
-    """Whatever a user's agent prints, in any process, must stay out of the results."""
-    sys.stdout.flush()
-    real = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            yield
-    finally:
-        os.dup2(real, 1)
-        os.close(real)
+        print(f"For all curves, run: tensorboard --logdir {result.folder}", file=out)

@@ -1,6 +1,7 @@
 """A report in a terminal. Names are always shown as text, never as markup."""
 
 from collections.abc import Iterable, Sequence
+from typing import TextIO
 
 import rich.table
 from rich import box
@@ -17,8 +18,8 @@ _GAP = 3
 _Column = Sequence[str]
 
 
-def show(report: Report) -> None:
-    console = Console()
+def show(report: Report, file: TextIO | None = None) -> None:
+    console = Console(file=file)
     console.print(Text(report.title, "bold"), Text(report.subtitle), sep="\n", soft_wrap=True)
     for section in report.sections:
         if section.table or section.findings:

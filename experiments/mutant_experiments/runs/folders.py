@@ -3,7 +3,9 @@
 import contextlib
 import errno
 import itertools
+import json
 import platform
+import re
 import reprlib
 import shlex
 from collections.abc import Iterator
@@ -15,6 +17,7 @@ from typing import Any
 import filelock
 
 from mutant_env import InputError
+from mutant_env.errors import brief
 from mutant_env.files import as_yaml, read_json, write_file, write_json
 from mutant_experiments.runs.settings import Settings
 
@@ -60,6 +63,7 @@ def open_run(
     """Claim a new folder and record the settings in it, or reopen one that has the same."""
     if resume and out is None:
         raise InputError("to resume, name the run's folder with --out")
+    check_utf8(f"{out} {command} {json.dumps(settings.resolved(), ensure_ascii=False)}")
     try:
         folder = _new_folder(kind) if out is None else Path(out)
         _check_folder(folder, kind, settings, resume)
@@ -90,6 +94,13 @@ def open_run(
         raise
     finally:
         lock.release()
+
+
+def check_utf8(text: str) -> None:
+    """Python keeps such bytes of a path as half letters, which no file of ours can hold."""
+    if bad := next((word for word in text.split() if re.search("[\ud800-\udfff]", word)), None):
+        shown = brief(bad.encode(errors="replace").decode(), 200)
+        raise InputError(f"the name {shown} is not UTF-8, as can happen in unzipping; rename it")
 
 
 def read_run(folder: Path) -> dict[str, Any]:

@@ -21,7 +21,7 @@ class Settings(Model):
 
 def _first_difference(old: Any, new: Any, place: str) -> str | None:
     if not (isinstance(old, dict) and isinstance(new, dict)):
-        return None if old == new else f"{place} was {old!r}, and is now {new!r}"
+        return None if old == new else f"{place} was {old!r:.200}, and is now {new!r:.200}"
     # Variants and settings are numbered in their order.
     if old.keys() == new.keys() and list(old) != list(new) and not place.endswith("rules"):
         return f"{place} had the order {list(old)}, and now has {list(new)}"

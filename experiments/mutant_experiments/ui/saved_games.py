@@ -14,6 +14,7 @@ from mutant_env.files import read_text, write_file
 from mutant_env.games import game_of, new_game, rules_for
 from mutant_env.model import Model, Whole
 from mutant_env.protocol import Playable
+from mutant_experiments.runs.folders import check_utf8
 
 FORMAT_VERSION = 1
 MAX_BYTES, MAX_MOVES = 4 * 2**20, 200_000
@@ -54,17 +55,24 @@ class Replay:
 
     def to_json(self) -> str:
         game = self.game
-        file = _File(
-            format_version=FORMAT_VERSION,
-            environment=game.rules.environment,
-            rules=game.rules.to_dict(),
-            deal=self.deal,
-            agents=list(self.agents),
-            winners=_winners(game),
-            moves=self.moves,
+        check_length(game.decisions)
+        check_utf8(" ".join(self.agents))
+        file = _File.parse(
+            {
+                "format_version": FORMAT_VERSION,
+                "environment": game.rules.environment,
+                "rules": game.rules.to_dict(),
+                "deal": self.deal,
+                "agents": list(self.agents),
+                "winners": _winners(game),
+                "moves": self.moves,
+            }
         )
         fields = (f'"{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in file)
-        return "{\n" + ",\n".join(fields) + "\n}\n"
+        text = "{\n" + ",\n".join(fields) + "\n}\n"
+        if len(text.encode()) > MAX_BYTES:
+            raise InputError("this game would be larger than the limit of 4 MiB for a saved game")
+        return text
 
     def save(self, path: str | Path) -> None:
         write_file(Path(path), self.to_json())
@@ -74,8 +82,8 @@ class Replay:
         version = data.get("format_version") if isinstance(data, dict) else None
         if version != FORMAT_VERSION:
             raise InputError(
-                f"it is no replay, or is from a newer release: its format_version is {version!r}, "
-                f"and this mutant-env reads {FORMAT_VERSION}"
+                f"it is no replay, or is from a newer release: its format_version is "
+                f"{version!r:.40}, and this mutant-env reads {FORMAT_VERSION}"
             )
         file = _File.parse(data)
         game = new_game(rules_for(game_of(file.environment), file.rules), file.deal)
@@ -92,9 +100,14 @@ class Replay:
             found = "goes on" if winners is None else f"is won by seats {winners}"
             raise InputError(
                 f"after the last move, move {len(file.moves)}, the game {found}, "
-                f"but the file's winners are {file.winners}"
+                f"but the file's winners are {file.winners!s:.80}"
             )
         return cls(game, file.deal, file.agents)
+
+
+def check_length(moves: int) -> None:
+    if moves > MAX_MOVES:
+        raise InputError(f"this game has {moves:,} moves, and a replay's limit is {MAX_MOVES:,}")
 
 
 def _winners(game: Playable) -> list[int] | None:

@@ -12,6 +12,8 @@ import mutant_agents
 import mutant_env
 from mutant_env import Game, InputError, Rules
 from mutant_experiments import Replay, balance, benchmark, load_run, replay, suite, tournament
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.ui import saved_games
 from support import TINY
 
 
@@ -147,3 +149,22 @@ def test_gymnasiums_recorder_makes_a_video(tmp_path):
     env.close()
     (video,) = (tmp_path / "videos").glob("*.mp4")
     assert video.stat().st_size > 2000
+
+
+def test_a_game_with_too_many_moves_is_refused_before_it_is_played_again(monkeypatch):
+    tournament(["builder", "raider"], games=2, workers=1, out="run")
+    game = mutant_agents.play_game(["builder", "raider"])
+    monkeypatch.setattr(saved_games, "MAX_MOVES", 10)
+    monkeypatch.setattr(Contest, "play_games", None)
+    for source in ("run", Replay(game, 0, ["a", "b"])):
+        with pytest.raises(InputError, match=r"^this game has \d+ moves, and a replay's limit is"):
+            replay(source, out="game.json")
+
+
+def test_a_game_that_could_not_be_loaded_is_not_saved(monkeypatch):
+    game = mutant_agents.play_game(["builder", "raider"])
+    with pytest.raises(InputError, match=r"agents\.0: .* at most 1000"):
+        Replay(game, 0, ["a" * 1001, "b"]).save("game.json")
+    monkeypatch.setattr(saved_games, "MAX_BYTES", 100)
+    with pytest.raises(InputError, match="larger than the limit"):
+        Replay(game, 0, ["a", "b"]).save("game.json")

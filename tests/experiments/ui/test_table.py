@@ -66,6 +66,19 @@ def test_what_is_refused_changes_nothing(address, path, body, headers, status):
 
 
 @pytest.mark.slow
+def test_a_huge_move_is_not_echoed_whole(address):
+    huge = "x" * 50_000
+    for path, body in [
+        ("/api/move", PASS | {"move": huge}),
+        ("/api/move", PASS | {huge: 1}),
+        ("/api/move", [huge]),
+        ("/api/new", NEW | {"agents": [huge]}),
+    ]:
+        status, answer = request(address, path, body)
+        assert (status in (400, 422), len(json.loads(answer)["error"]) < 300) == (True, True)
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_the_command_serves_until_ctrl_c():
     words = "play builder raider --set players=3 --seat 1 --no-browser"

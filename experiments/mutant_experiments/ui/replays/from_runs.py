@@ -16,7 +16,7 @@ from mutant_experiments.evaluation.contest_records import EntrantRecord, contest
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import enter
 from mutant_experiments.evaluation.games_csv import row_of_game
-from mutant_experiments.ui.saved_games import Replay
+from mutant_experiments.ui.saved_games import Replay, check_length
 
 
 def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Replay:
@@ -24,6 +24,8 @@ def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Repla
     record, game_number = contest_of_game(folder, number)
     rules, schedule = record.rules, record.schedule
     row = row_of_game(folder / "games.csv", number)
+    if row.get("decisions", "").isdecimal():
+        check_length(int(row["decisions"][:18]))
     seating = schedule.seating_of(np.array([game_number]))[0].tolist()
     deal, names = int(row["deal"]), [record.entrants[agent].name for agent in seating]
     # Alone, the game needs only its own agents. But one that draws on a generator of its own

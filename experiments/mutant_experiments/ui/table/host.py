@@ -11,6 +11,7 @@ from mutant_env.deals import MAX_SEED, TRAINING, check_seed
 from mutant_env.errors import suggest
 from mutant_env.games import changes
 from mutant_experiments.evaluation.entrants import Agents, enter, labelled
+from mutant_experiments.runs.folders import check_utf8
 from mutant_experiments.ui.table.hosted_game import HostedGame
 
 
@@ -25,7 +26,8 @@ class Host:
         self._rules, self._hint = rules, hint
         self._next_deal = None if seed is None else check_seed(seed)
         if hint is not None:
-            enter([hint], rules)
+            check_utf8(enter([hint], rules)[0].name)
+        check_utf8(" ".join(names))
         # Counts the games, so that a stale tab cannot move in a new one.
         self.games = 0
         self.current = self._start(rules, seat, names)
@@ -45,7 +47,7 @@ class Host:
     def _start(self, rules: Rules, seat: int, names: Sequence[str]) -> HostedGame:
         for name in names:
             if name not in self._specs:
-                raise InputError(f"unknown agent '{name}'; {suggest(name, self._specs)}")
+                raise InputError(f"unknown agent '{name:.80}'; {suggest(name, self._specs)}")
         made = {name: enter({name: self._specs[name]}, rules)[0] for name in set(names)}
         deal = secrets.randbelow(len(TRAINING)) if self._next_deal is None else self._next_deal
         game = HostedGame(rules, seat, [made[name] for name in names], self._adviser(rules), deal)

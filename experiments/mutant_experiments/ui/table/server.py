@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from mutant_env.errors import InputError, needs_extra, whole_number
-from mutant_env.model import Model
+from mutant_env.model import Model, explain_faults
 from mutant_experiments.ui.table.host import Host
 from mutant_experiments.ui.table.hosted_game import AgentFailedError
 from mutant_experiments.ui.table.pages import STATIC, play_page, table_facts
@@ -18,6 +18,7 @@ from mutant_experiments.ui.table.pages import STATIC, play_page, table_facts
 with needs_extra("play"):
     import uvicorn
     from fastapi import FastAPI, Request, Response
+    from fastapi.exceptions import RequestValidationError
     from fastapi.responses import HTMLResponse, JSONResponse
     from fastapi.staticfiles import StaticFiles
 
@@ -68,6 +69,11 @@ def make_app(host: Host, port: int) -> FastAPI:
             traceback.print_exception(error.__cause__, file=sys.stderr)
             return JSONResponse({"error": f"{error}; the terminal says how"}, 400)
         return JSONResponse({"error": str(error)}, 400)
+
+    @app.exception_handler(RequestValidationError)
+    def explain_body(request: Request, error: RequestValidationError) -> Response:
+        # FastAPI's own answer repeats all that was sent.
+        return JSONResponse({"error": explain_faults(error.errors())}, 422)
 
     @app.get("/")
     def page() -> Response:
