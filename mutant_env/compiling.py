@@ -29,6 +29,9 @@ _ENGINE = Path(__file__).parent
 # Folders that compiled code takes nothing from.
 _PLAIN_PYTHON = ("wasteland",)
 _config: Any = numba.config
+_ON_WINDOWS = sys.platform == "win32"
+# Windows takes paths of 259 characters. Numba adds a folder, a file's name and a draft's suffix.
+_LONGEST_PATH, _ADDED_BY_NUMBA = 259, 130
 
 
 def helper(function: Function) -> Function:
@@ -85,13 +88,15 @@ def fingerprint(*packages: Path, without: tuple[str, ...] = ()) -> str:
 
 @functools.cache
 def _cache_folder(package: Path) -> Path | None:
-    """The first writable place, or None, in which case every process compiles for itself."""
+    """The first usable place, or None, in which case every process compiles for itself."""
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     places = [_config.CACHE_DIR, package / "__pycache__", Path(user_cache, "mutant-env")]
     sources = fingerprint(_ENGINE, package, without=_PLAIN_PYTHON)
     name = f"numba-{sources}" + ("-checked" if _config.BOUNDSCHECK else "")
     for place in filter(None, places):
-        folder = Path(place, name)
+        folder = Path(place, name).absolute()
+        if _ON_WINDOWS and len(str(folder)) + _ADDED_BY_NUMBA > _LONGEST_PATH:
+            continue
         try:
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()

@@ -13,6 +13,7 @@ from .studies.benchmarks import benchmark as benchmark
 from .studies.experiments import experiment as experiment
 from .studies.exploits import exploit as exploit
 from .studies.lab.command import balance as balance
+from .training.callbacks import Progress as Progress
 from .training.trainings import Trained as Trained
 from .training.trainings import train as train
 from .ui.replays.command import replay as replay

@@ -7,7 +7,9 @@ import sys
 import pytest
 from llvmlite.binding import get_host_cpu_features
 
-from mutant_env import Game
+import mutant_agents
+import mutant_env
+from mutant_env import Game, compiling
 from mutant_env.linking import NOTICE
 
 KERNEL = """
@@ -104,3 +106,20 @@ def test_the_engine_compiles_for_a_processor_without_avx_512(tmp_path):
     variables = os.environ | older | {"NUMBA_CACHE_DIR": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, "-c", code], env=variables, text=True)
     assert printed.strip() == str(Game().observe(0).tolist())
+
+
+def test_on_windows_a_place_that_is_too_deep_for_the_cache_is_passed_over(tmp_path, monkeypatch):
+    monkeypatch.setattr(compiling, "_ON_WINDOWS", True)
+    monkeypatch.setattr(compiling, "_LONGEST_PATH", 200 + len(str(tmp_path)))
+    monkeypatch.setattr(compiling._config, "CACHE_DIR", "")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    near, deep = tmp_path / "near", tmp_path / ("deep" * 20)
+    assert compiling._cache_folder(near).parent == near / "__pycache__"
+    assert compiling._cache_folder(deep).parent == tmp_path / "home/mutant-env"
+
+
+def test_the_room_for_numbas_names_is_enough():
+    mutant_agents.play_game(["heuristic", "random"])
+    folders = [compiling._cache_folder(compiling.folder_of(p)) for p in (mutant_env, mutant_agents)]
+    longest = max(len(str(f)) - len(str(at)) for at in folders for f in at.rglob("*.nbc"))
+    assert longest + len(".tmp.") + 16 <= compiling._ADDED_BY_NUMBA

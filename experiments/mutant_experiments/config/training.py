@@ -1,9 +1,10 @@
 """A config's `training` section."""
 
-from typing import Annotated, Any, Literal, Self
+import re
+from typing import Annotated, Any, Self
 
 import pydantic
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from mutant_env.deals import MAX_SEED
 from mutant_env.model import Model, Real, Whole, lower_case
@@ -15,6 +16,12 @@ def _as_mixture(agents: Any) -> Any:
     if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
         return {name: names.count(name) for name in names}
     return agents
+
+
+def _check_device(device: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]?))?", device):
+        raise ValueError(f"give auto, cpu, mps, cuda or a GPU such as cuda:1, not {device!r:.80}")
+    return device
 
 
 # Each game takes those of these that it has.
@@ -89,8 +96,9 @@ class Training(Model):
     baselines: Names = Field(default=BASELINES, description="Agents to draw curves against")
     evaluations: Count = Field(default=10, description="Evaluations over the run; each also saves")
     evaluation_games: Count = Field(default=1000, description="Games against each baseline in each")
-    device: Annotated[Literal["auto", "cpu", "cuda"], BeforeValidator(lower_case)] = Field(
-        default="auto", description="`auto` takes a CUDA GPU if there is one"
+    device: Annotated[str, AfterValidator(_check_device), BeforeValidator(lower_case)] = Field(
+        default="auto",
+        description="`cpu`, `cuda`, `cuda:1` or `mps`; `auto` takes a CUDA GPU if there is one",
     )
     threads: Annotated[Count, Field(le=256)] = Field(
         default=1, description="Torch's threads on the CPU"

@@ -10,9 +10,24 @@ with needs_extra("train"):
     import torch
 
 
-def check_device(device: str) -> None:
-    if device == "cuda" and not torch.cuda.is_available():
-        raise InputError("training.device is cuda, but torch finds no GPU; use auto")
+def find_device(device: str) -> str:
+    """What `training.device` means on this machine. SB3 would take the CPU without a word."""
+    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    here = ["cpu", *(f"cuda:{number}" for number in range(gpus))]
+    here += ["cuda"] * bool(gpus) + ["mps"] * torch.backends.mps.is_available()
+    if device == "auto":
+        return "cuda" if gpus else "cpu"
+    if device not in here:
+        raise InputError(f"training.device is {device}, but torch finds only {', '.join(here)}")
+    return device
+
+
+def check_device(device: str, on_ray: bool) -> None:
+    """A Ray node looks for its own device, which this machine need not have."""
+    if not on_ray:
+        find_device(device)
+    elif device.startswith("cuda:"):
+        raise InputError(f"Ray gives each training a GPU, so use the device cuda, not {device}")
 
 
 @contextlib.contextmanager

@@ -30,6 +30,8 @@ class Logbook(Model):
     seed: _Count
     steps: _Count = 0
     seconds: _Seconds = 0.0
+    # Where it last trained. Version 0.1 did not record that.
+    device: Annotated[str, Field(max_length=40)] | None = None
     curve: Annotated[list[Point], Field(fail_fast=True)] = Field(default=[])
 
     @classmethod

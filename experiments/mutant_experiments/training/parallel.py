@@ -32,7 +32,8 @@ def train_all(
         work = partial(_train_in_place, left, progress)
     else:
         work = partial(_train_elsewhere, [(_files_in(folder), trainer) for folder, trainer in left])
-    with resumable(), contextlib.closing(workers.run(work, range(len(left)))) as answers:
+    devices = {task: trainer.config.training.device for task, (_, trainer) in enumerate(left)}
+    with resumable(), contextlib.closing(workers.run(work, list(devices), devices)) as answers:
         for done, (task, files) in enumerate(answers, start=len(trainers) - len(left) + 1):
             folder = left[task][0]
             _write_files(folder, files)

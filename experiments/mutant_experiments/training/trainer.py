@@ -1,25 +1,31 @@
 """One training, from its config to its checkpoint."""
 
+import contextlib
 import time
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from mutant_agents.checkpoint import INDEX, open_checkpoint, save_checkpoint
 from mutant_agents.network import NetworkAgent, Weights
+from mutant_agents.own_code import describe, is_from_own_code
 from mutant_env import Agent, InputError
 from mutant_env.deals import TRAINING
 from mutant_env.errors import needs_extra
 from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
+from mutant_experiments.config.plans import winnable
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.matches import play_games
 from mutant_experiments.evaluation.schedule import Schedule
-from mutant_experiments.runs.folders import DamagedRunError, resumable, versions
+from mutant_experiments.runs.folders import DamagedRunError, is_disk_full, resumable, versions
 from mutant_experiments.runs.generators import borrowed_generators
 from mutant_experiments.runs.progress import progress_bar
+from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
+from mutant_experiments.training.callbacks import Callback, Progress, goes_on
 from mutant_experiments.training.casts import Cast, cast_of
 from mutant_experiments.training.learner import Learner, Start
 from mutant_experiments.training.logbook import Logbook
@@ -37,30 +43,36 @@ class Trainer:
     learner: type[Learner]
 
     @classmethod
-    def of(cls, command: str, config: Config, known: Cast | None = None) -> Self:
-        """Checks all that the config names, and writes nothing."""
+    def of(
+        cls, command: str, config: Config, known: Cast | None = None, workers: Workers | None = None
+    ) -> Self:
+        """Checks all that the config names, and writes nothing. Without `workers`, it runs here."""
         if config.experiment:
             raise InputError("this config has an experiment section; run it with mutant experiment")
+        winnable(config.game_rules())
         cast = cast_of(config, known)
         with needs_extra("train"):
             from mutant_experiments.training import curves, devices, ppo  # noqa: F401
 
-        devices.check_device(config.training.device)
+        devices.check_device(config.training.device, bool(workers and workers.backend == "ray"))
         trainer = cls(config, config_command(command, config), cast, ppo.PPOLearner)
         trainer._first_start()
         return trainer
 
-    def run(self, folder: Path, progress: bool) -> None:
+    def run(self, folder: Path, progress: bool, callback: Callback | None = None) -> None:
         """Train, going on from the folder's checkpoint if it has one."""
         from mutant_experiments.training import curves, devices  # They need the train extra.
 
         with borrowed_generators(), devices.torch_threads(self.config.training.threads):
             agents = {name: entrant.make(0) for name, entrant in self.cast.items()}
             start, log = self._start(folder / "checkpoint")
-            learner = self.learner(self.config, agents, start)
-            write_figures = curves.CurveWriter(folder / "tensorboard").write
+            device = devices.find_device(self.config.training.device)
+            log = log.model_copy(update={"device": device})
+            with _blaming_agents():
+                learner = self.learner(self.config, agents, start)
+            write = curves.CurveWriter(folder / "tensorboard", log.steps).write
             with resumable():
-                self._learn(learner, log, agents, folder / "checkpoint", write_figures, progress)
+                self._learn(learner, log, agents, folder / "checkpoint", write, progress, callback)
 
     def _learn(
         self,
@@ -70,12 +82,14 @@ class Trainer:
         checkpoint: Path,
         write_figures: Callable[[dict[str, float], int], None],
         progress: bool,
+        callback: Callback | None,
     ) -> None:
         settings, note, saved_at = self.config.training, "", log.seconds
         with progress_bar("Training", settings.steps, "steps", progress, log.steps) as advance:
             while (before := self._progress(log)) < 1:
                 started = time.perf_counter()
-                figures = learner.improve(before)
+                with _blaming_agents():
+                    figures = learner.improve(before)
                 elapsed = time.perf_counter() - started
                 speed = figures["time/steps_per_second"] = (learner.steps - log.steps) / elapsed
                 log = log.after(learner.steps, elapsed)
@@ -87,9 +101,29 @@ class Trainer:
                     note = "  ".join(f"{name} {rate.win_rate:.0%}" for name, rate in rates.items())
                 write_figures(figures, log.steps)
                 if due or log.seconds - saved_at > _SECONDS_BETWEEN_SAVES:
-                    self._save(learner, log, checkpoint)
+                    self._save_or_warn(learner, log, checkpoint)
                     saved_at = log.seconds
                 advance(min(log.steps, settings.steps), f"{speed / 1000:.0f}k/s  {note}")
+                if callback and not self._goes_on(callback, learner, log, figures, checkpoint):
+                    return
+
+    def _goes_on(
+        self,
+        callback: Callback,
+        learner: Learner,
+        log: Logbook,
+        figures: dict[str, float],
+        checkpoint: Path,
+    ) -> bool:
+        """If the callback stops the run, or raises, the run is saved as it stands."""
+        agent, answer = learner.architecture(self.config.game_rules(), learner.weights()), False
+        progress = Progress(log.steps, log.seconds, self._progress(log), figures, agent)
+        try:
+            answer = goes_on(callback, progress)
+        finally:
+            if not answer:
+                self._save(learner, log, checkpoint)
+        return answer
 
     def _progress(self, log: Logbook) -> float:
         """The share of the run that is done, by steps or by time, whichever is further.
@@ -110,6 +144,16 @@ class Trainer:
         schedule = Schedule.of_games(rules.sides, len(line_up), games, seed, TRAINING, True)
         outcomes = play_games(rules, schedule, line_up, ["learner", *names], range(schedule.games))
         return Challenge.of(schedule, outcomes, names).rates
+
+    def _save_or_warn(self, learner: Learner, log: Logbook, checkpoint: Path) -> None:
+        """The last save has no next, and on a full disk the next would fail too."""
+        try:
+            self._save(learner, log, checkpoint)
+        except OSError as error:
+            if self._progress(log) >= 1 or is_disk_full(error):
+                raise
+            message = f"cannot save at step {log.steps:,} ({error}); the next save tries again"
+            warnings.warn(message, stacklevel=2)
 
     def _save(self, learner: Learner, log: Logbook, checkpoint: Path) -> None:
         record = {
@@ -153,3 +197,14 @@ class Trainer:
                 f"'{name}' has the network {agent.sizes}, but training.network is {sizes}"
             )
         return agent.weights
+
+
+@contextlib.contextmanager
+def _blaming_agents() -> Iterator[None]:
+    """A user's agent that fails as an opponent or a teacher is bad input, as in a tournament."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if isinstance(error, InputError) or not is_from_own_code(error):
+            raise
+        raise InputError(f"an agent raised in training: {describe(error)}") from error

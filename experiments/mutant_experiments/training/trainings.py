@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from mutant_agents.checkpoint import open_checkpoint
+from mutant_env import InputError
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.loading import ConfigSource, load_config
 from mutant_experiments.reports import Curves, Report, Section
@@ -12,6 +13,7 @@ from mutant_experiments.reports.words import rate_table, rules_text
 from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import Rate
+from mutant_experiments.training.callbacks import Callback
 from mutant_experiments.training.logbook import Logbook
 from mutant_experiments.training.trainer import Trainer
 
@@ -25,11 +27,15 @@ class Trained(Result):
     seconds: float
     # One row for each evaluation and baseline.
     curve: Rows
+    device: str | None = None
+    # False if a callback stopped it early.
+    finished: bool = True
 
     @classmethod
     def of(cls, folder: Path) -> Self:
         checkpoint = open_checkpoint(folder)
-        return cls(folder, checkpoint.rules, **Logbook.of(checkpoint).model_dump())
+        log, finished = Logbook.of(checkpoint), checkpoint.training.get("finished") is not False
+        return cls(folder, checkpoint.rules, **log.model_dump(), finished=finished)
 
     @property
     def checkpoint(self) -> Path:
@@ -44,7 +50,7 @@ class Trained(Result):
         return rates
 
     def tables(self) -> dict[str, Rows]:
-        last = [row for row in self.curve if row["steps"] == self.steps]
+        last = [row for row in self.curve if row["steps"] == self.curve[-1]["steps"]]
         return {"summary": last, "curve": self.curve}
 
     def to_dict(self) -> dict[str, Any]:
@@ -62,7 +68,9 @@ class Trained(Result):
             [Curves("curve", "Win rate", fair_share, lines)] if lines else [],
             [
                 f"{self.steps:,} steps took {self.seconds:.0f} s "
-                f"({self.steps / max(self.seconds, 0.01):,.0f} a second)."
+                f"({self.steps / max(self.seconds, 0.01):,.0f} a second)"
+                + (f" on {self.device}." if self.device else ".")
+                + ("" if self.finished else " It was stopped early, and can be resumed.")
             ],
             "The learner plays alone against a table of each baseline, on training deals. "
             "Bands are 95% intervals, and the dashed line is a fair share.",
@@ -76,9 +84,15 @@ def train(
     out: str | Path | None = None,
     resume: bool = False,
     progress: bool = True,
+    callback: Callback | None = None,
 ) -> Trained:
-    """Train a PPO agent. `config` is a file, a packaged config's name, a dict or a `Config`."""
+    """Train a PPO agent. `config` is a file, a packaged config's name, a dict or a `Config`.
+
+    `callback` gets a `Progress` after each update. If it returns False, the run is saved and stops.
+    """
+    if callback is not None and not callable(callback):
+        raise InputError(f"callback must be a function of one Progress, not {callback!r:.80}")
     trainer = Trainer.of("train", load_config(config))
     with open_run(out, "train", trainer.config, trainer.command, resume) as folder:
-        trainer.run(folder, progress)
+        trainer.run(folder, progress, callback)
         return Trained.of(folder).save()

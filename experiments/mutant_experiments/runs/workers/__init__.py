@@ -1,7 +1,7 @@
 """Where numbered tasks run: on this machine's cores, or on Ray."""
 
 import multiprocessing
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -47,13 +47,19 @@ class Workers:
         return self.count or here if self.address else min(self.count or here, here)
 
     def run(
-        self, work: Callable[[int], Answer], tasks: Sequence[int]
+        self,
+        work: Callable[[int], Answer],
+        tasks: Sequence[int],
+        devices: Mapping[int, str] | None = None,
     ) -> Generator[tuple[int, Answer], None, None]:
-        """Yield each task with its answer, in any order. Closing this stops the workers."""
+        """Yield each task with its answer, in any order. Closing this stops the workers.
+
+        On Ray, a task whose device is "cuda" gets a GPU, and so does "auto" if there are any.
+        """
         if self.backend == "ray":
             from mutant_experiments.runs.workers import cluster
 
-            return cluster.run(work, tasks, self.count, self.address)
+            return cluster.run(work, tasks, self.count, self.address, devices or {})
         return local.run(work, tasks, self.count or int(loky.cpu_count()))
 
 

@@ -4,7 +4,8 @@ import contextlib
 import itertools
 import logging
 import socket
-from collections.abc import Callable, Generator, Iterator, Sequence
+import sys
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -41,7 +42,11 @@ def check_address(address: str | None) -> None:
 
 
 def run(
-    work: Callable[[int], Answer], tasks: Sequence[int], workers: int | None, address: str | None
+    work: Callable[[int], Answer],
+    tasks: Sequence[int],
+    workers: int | None,
+    address: str | None,
+    devices: Mapping[int, str],
 ) -> Generator[tuple[int, Answer], None, None]:
     if not tasks:
         return
@@ -49,13 +54,13 @@ def run(
     running: dict[Any, int] = {}
     with _connected(workers, address):
         shared, release = ray.put(packed), _release()
-        remote: Any = ray.remote(num_cpus=1, max_retries=ATTEMPTS - 1, scheduling_strategy="SPREAD")
-        start = remote(_run_task).remote
+        starts = {device: _starter(device) for device in {"cpu", *devices.values()}}
         try:
             while True:
                 # Spare tasks keep the cores busy, and let a cluster that scales see the demand.
                 most = workers or 2 * int(ray.cluster_resources().get("CPU", 1)) + 1
                 for task in itertools.islice(waiting, max(most - len(running), 0)):
+                    start = starts[devices.get(task, "cpu")]
                     running[start(shared, task, release)] = task
                 if not running:
                     return
@@ -67,6 +72,18 @@ def run(
                 ray.cancel(unfinished, force=True)
 
 
+def _starter(device: str) -> Any:
+    """Ray hides the GPUs from a task that asks for none, or lets all tasks crowd the first."""
+    has_gpus = ray.cluster_resources().get("GPU", 0) >= 1
+    if device == "cuda" and not has_gpus:
+        raise InputError("training.device is cuda, but the Ray cluster has no GPU; use auto")
+    gpus = int(has_gpus and device in ("cuda", "auto"))
+    remote: Any = ray.remote(
+        num_cpus=1, num_gpus=gpus, max_retries=ATTEMPTS - 1, scheduling_strategy="SPREAD"
+    )
+    return remote(_run_task).remote
+
+
 @contextlib.contextmanager
 def _connected(workers: int | None, address: str | None) -> Iterator[None]:
     """A Ray that the caller has started is used, and left running."""
@@ -74,6 +91,8 @@ def _connected(workers: int | None, address: str | None) -> Iterator[None]:
         yield
         return
     options: dict[str, Any] = {} if address else {"num_cpus": workers, "include_dashboard": False}
+    if sys.platform == "darwin" and not address:
+        options["num_gpus"] = 0  # Ray counts Apple's GPU, which `auto` does not take.
     with contextlib.nullcontext() if address else on_loopback():
         try:
             ray.init(address or "local", logging_level=logging.ERROR, **options)

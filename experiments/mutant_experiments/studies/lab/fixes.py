@@ -30,7 +30,9 @@ class Fix:
         chosen = [shortlist[0], best] if best.size else [best]
         variants = [change.finding.variant for change in chosen]
         cells = ladder.cells(variants)
-        cells += ladder.trained_cells(ladder.trainers(variants[-1:], bench.seed), bench)
+        cells += ladder.trained_cells(
+            ladder.trainers(variants[-1:], bench.seed, bench.workers), bench
+        )
         findings = Finding.each(variants, bench.study(cells, precision))
         fresh = [dataclasses.replace(c, finding=f) for c, f in zip(chosen, findings, strict=True)]
         fresh = search.with_skill(fresh, "study", EVALUATION)

@@ -16,6 +16,7 @@ from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import recipe
 from mutant_experiments.config.plans import Variant
 from mutant_experiments.evaluation.entrants import enter, unused_name
+from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.lab.bench import Bench
 from mutant_experiments.studies.lab.cells import Cell, seatings
 from mutant_experiments.training.parallel import train_all
@@ -59,13 +60,13 @@ class Ladder:
                 raise refusals[0]
         return cells
 
-    def trainers(self, variants: Sequence[Variant], seed: int) -> Trainers:
+    def trainers(self, variants: Sequence[Variant], seed: int, workers: Workers) -> Trainers:
         """Checked, but not yet run."""
         found = {}
         for number, variant in enumerate(variants if self.train_seeds else [], start=1):
             config = _training_config(variant.rules, self.training)
             for each in ((seed + offset) % MAX_SEED for offset in range(self.train_seeds)):
-                trainer = Trainer.of("train", config.changed(seed=each))
+                trainer = Trainer.of("train", config.changed(seed=each), workers=workers)
                 found[Path(f"trained-{number}", f"seed-{each}")] = variant, trainer
         return found
 

@@ -1,0 +1,144 @@
+"""A training that is stopped by its callback, by a failed save, or before it starts."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing import event_accumulator, plugin_event_accumulator
+
+from mutant_agents.checkpoint import open_checkpoint
+from mutant_env import InputError, Rules, files
+from mutant_experiments import benchmark, experiment, exploit, load_run, train
+from mutant_experiments.training import curves, ppo
+from support import TINY
+
+STEPS = list(range(512, 4097, 512))
+
+
+def config(**training):
+    return {"training": TINY | training}
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        train,
+        benchmark,
+        experiment,
+        lambda config, out: exploit("builder", Rules(max_rounds=1), out=out),
+    ],
+)
+def test_rules_that_nobody_can_win_are_refused(start, tmp_path):
+    with pytest.raises(InputError, match="can never be won: a win takes at least 9 rounds"):
+        start(config() | {"rules": {"max_rounds": 1}}, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_callback_sees_each_update_and_leaves_the_weights_alone(tmp_path):
+    seen = []
+
+    def watch(progress):
+        torch.rand(1)
+        seen.append(progress)
+
+    watched = train(config(), out=tmp_path / "a", callback=watch)
+    assert [(each.steps, each.done) for each in seen] == [(n, n / 4096) for n in STEPS]
+    assert [each.steps for each in seen if "win_rate/builder" in each.figures] == [2048, 4096]
+    saved = open_checkpoint(watched.folder)
+    first, last = (seen[n].agent.weights["policy.weight"] for n in (0, -1))
+    assert (last == saved.tensors("weights")["policy.weight"]).all()
+    assert (first != last).any()
+    assert saved.files == open_checkpoint(train(config(), out=tmp_path / "b").folder).files
+
+
+def test_a_callback_stops_a_run_that_can_be_resumed(tmp_path):
+    stopped = train(config(), out=tmp_path, callback=lambda now: np.less(now.steps, 1024))
+    assert (stopped.steps, stopped.finished) == (1024, False)
+    assert "stopped early" in (tmp_path / "report.html").read_text("utf-8")
+    with pytest.raises(ZeroDivisionError):
+        train(config(), out=tmp_path, resume=True, callback=lambda now: 1 / 0)
+    seen = []
+    done = train(config(), out=tmp_path, resume=True, callback=lambda now: seen.append(now.steps))
+    assert (seen, done.finished) == (STEPS[3:], True)
+    assert load_run(tmp_path).summary["steps"].tolist() == [4096]
+
+
+def test_a_callback_that_cannot_be_called_is_refused(tmp_path):
+    with pytest.raises(InputError, match="callback must be a function"):
+        train(config(), out=tmp_path / "run", callback=[print])
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("first_release", [False, True])
+def test_tensorboard_shows_each_step_of_a_resumed_run_once(first_release, tmp_path, monkeypatch):
+    def improve(self, progress, real=ppo.PPOLearner.improve):
+        if self.steps == 3072:
+            raise KeyboardInterrupt
+        return real(self, progress)
+
+    def record(event, real=curves._record):
+        return b"" if first_release and event.HasField("session_log") else real(event)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ppo.PPOLearner, "improve", improve)
+        patch.setattr(curves, "_record", record)
+        with pytest.raises(KeyboardInterrupt):
+            train(config(), out=tmp_path)
+    train(config(), out=tmp_path, resume=True)
+    folder, tag = str(tmp_path / "tensorboard"), "train/entropy"
+    scalars = event_accumulator.EventAccumulator(folder).Reload().Scalars(tag)
+    tensors = (
+        plugin_event_accumulator.EventAccumulator(folder, {"tensors": 0}).Reload().Tensors(tag)
+    )
+    assert [each.step for each in scalars] == [each.step for each in tensors] == STEPS
+
+
+def hold_open(monkeypatch, name, times):
+    """As on Windows, where a file that another program has open cannot be replaced."""
+    refusals, real = iter(range(times)), Path.replace
+
+    def replace(draft, path):
+        if path.name == name and next(refusals, None) is not None:
+            raise PermissionError(13, "Access is denied")
+        return real(draft, path)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    monkeypatch.setattr(files, "_PAUSES", (0, 0))
+
+
+def test_a_write_waits_for_a_file_that_is_open_for_a_moment(tmp_path, monkeypatch):
+    hold_open(monkeypatch, "result", 5)
+    (tmp_path / "result").write_text("old")
+    with pytest.raises(PermissionError, match="close any program that has it open"):
+        files.write_file(tmp_path / "result", "new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    files.write_file(tmp_path / "result", "new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_a_failed_save_warns_and_only_the_last_stops_the_training(tmp_path, monkeypatch):
+    hold_open(monkeypatch, "checkpoint.json", 3)
+    with pytest.warns(UserWarning, match="cannot save at step 2,048.*next save tries again"):
+        assert train(config(), out=tmp_path / "a").steps == 4096
+    assert len(list(tmp_path.glob("a/checkpoint/*"))) == 3
+    hold_open(monkeypatch, "checkpoint.json", 3)
+    with pytest.raises(PermissionError, match="--resume"):
+        train(config(evaluations=1), out=tmp_path / "b")
+
+
+def test_files_that_cannot_be_removed_or_added_to_do_not_stop_it(tmp_path, monkeypatch):
+    def refusing(real, refused):
+        def call(path, *arguments, **options):
+            if refused(path, *arguments):
+                raise PermissionError(13, "Access is denied")
+            return real(path, *arguments, **options)
+
+        return call
+
+    monkeypatch.setattr(Path, "unlink", refusing(Path.unlink, lambda p: p.suffix == ".safetensors"))
+    monkeypatch.setattr(Path, "open", refusing(Path.open, lambda p, mode="r", *_: mode == "ab"))
+    with pytest.warns(UserWarning, match="curves have a gap"):
+        train(config(), out=tmp_path)
+    assert json.loads((tmp_path / "results.json").read_text())["finished"]
