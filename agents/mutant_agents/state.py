@@ -25,9 +25,9 @@ _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 def state_digest(entered: Any, made: Any) -> str:
     """Of all that was entered, and of the weights that an agent made from it has loaded."""
-    reader = _Reader()
+    reader, is_copy = _Reader(), type(made) is type(entered)
     try:
-        return (reader.read(entered, True) + reader.read(made, False)).hex()
+        return (reader.read(entered, True) + reader.read(None if is_copy else made, False)).hex()
     except Exception:
         return secrets.token_hex()  # What cannot be read counts as changed.
 
@@ -45,9 +45,9 @@ class _Reader:
     def read(self, thing: Any, whole: bool) -> bytes:
         """Empty for what holds nothing that counts."""
         if type(thing) in _PLAIN:
-            return _joined([repr(thing).encode()]) if whole else b""
+            return repr(thing).encode() if whole else b""
         if isinstance(thing, float):
-            return _joined([thing.hex().encode()])
+            return thing.hex().encode()
         if (key := (id(thing), whole)) not in self._seen:
             self._seen[key] = thing, b""  # It may hold itself.
             self._seen[key] = thing, _joined(list(self._pieces(thing, whole)))
@@ -65,7 +65,7 @@ class _Reader:
             yield from sorted(self.read(each, whole) for each in thing)
         elif type(thing) is dict:
             values = ((key, self.read(value, whole)) for key, value in thing.items())
-            yield from sorted(self.read(key, True) + value for key, value in values if value)
+            yield from sorted(self.read(key, True) + b":" + value for key, value in values if value)
         elif type(thing) in (list, tuple):
             yield from (self.read(each, whole) for each in thing)
         elif isinstance(thing, CodeType):
@@ -146,5 +146,5 @@ def _steps(code: CodeType) -> Iterator[dis.Instruction]:
 
 
 def _joined(pieces: list[bytes]) -> bytes:
-    kept = [hashlib.sha256(piece).digest() for piece in pieces if piece]
+    kept = [b"%d:%b" % (len(piece), piece) for piece in pieces if piece]
     return hashlib.sha256(b"".join(kept)).digest()[:16] if kept else b""
