@@ -27,7 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENGINE = Path(__file__).parent
 # Folders that compiled code takes nothing from.
-_PLAIN_PYTHON = ("wasteland",)
+_PLAIN_PYTHON = ("wasteland", "extensive", "open_spiel")
 _config: Any = numba.config
 
 
