@@ -30,11 +30,17 @@ class View:
         self.position: Mapping[str, Any] = game.position(seat)
         # Spelling out the history is slow, so it waits until it is read.
         self._log, self._moves = functools.partial(game.log, seat), game.decisions
+        self._events = functools.partial(game.history, seat)
 
     @functools.cached_property
     def history(self) -> Sequence[Any]:
         """Every move so far, as this seat saw it: see `Game.log`."""
         return self._log()[: self._moves]
+
+    @functools.cached_property
+    def events(self) -> Events:
+        """The same as an array: see `Game.history`. Read it before the game goes on."""
+        return self._events()
 
     @functools.cached_property
     def random(self) -> np.random.Generator:
