@@ -1,0 +1,121 @@
+"""Exact exploitability, for rules whose whole tree can be written out."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+
+from mutant_agents.baselines import is_slow
+from mutant_agents.loading import prepare
+from mutant_agents.tabular import TabularAgent
+from mutant_env import Agent, Game, InputError, RandomAgent, RecurrentAgent
+from mutant_env.arrays import Doubles, Floats, Masks, whole_numbers
+from mutant_env.deals import MAX_SEED, check_seed
+from mutant_env.extensive.positions import TooLargeError, check_size
+from mutant_env.extensive.tree import Tree, whole_tree
+from mutant_env.players import PlayerAgent
+from mutant_env.protocol import GameRules
+from mutant_experiments.runs.generators import borrowed_generators
+
+# How often an agent that gives no probabilities is asked about each observation.
+SAMPLES = 256
+_ROWS_AT_ONCE = 2**14
+
+
+class NoPolicyError(InputError):
+    """An agent whose probabilities in each information state cannot be had."""
+
+
+@dataclass(frozen=True)
+class Exact:
+    # The mean over the seats of the best expected reward: with two players, wins less losses.
+    exploitability: float
+    # The mean over the seats of the best win rate. It may take another response.
+    win_rate: float
+    rewards_by_seat: list[float]
+    nodes: int
+    information_states: int
+    # Zero, unless the agent mixes its moves and its probabilities had to be sampled.
+    samples: int
+
+
+def exact_exploitability(agent: Any, rules: GameRules | Tree, seed: int = 0) -> Exact:
+    """What the best response to `agent` achieves. `seed` matters only where moves are sampled.
+
+    Raises `TooLargeError`, `NoPolicyError` or `MissingExtraError` if there is no such figure.
+    """
+    tree, rules = (rules, rules.rules) if isinstance(rules, Tree) else (None, rules)
+    target, generator = prepare(agent, rules), np.random.default_rng(check_seed(seed))
+    check_size(rules)
+    if rules.side_count < rules.players:
+        raise TooLargeError("a team's best response is no search of one seat's tree")
+    if is_slow(target.source):
+        raise NoPolicyError(f"{target.name} is too slow to be asked in every information state")
+    from mutant_env import open_spiel  # Late, as it needs an extra.
+
+    with borrowed_generators():
+        made = target.make(seed)
+        player = made.make(0) if isinstance(made, PlayerAgent) else None
+        remembers = isinstance(made, PlayerAgent | RecurrentAgent)
+        if remembers and not isinstance(player or made, open_spiel.PolicyPlayer | TabularAgent):
+            raise NoPolicyError(
+                f"{target.name} may have a memory of its own; give its policy as a TabularAgent "
+                "or a PolicyPlayer"
+            )
+        tree, samples = tree or whole_tree(rules), 0
+        if isinstance(made, TabularAgent):
+            strategy = [made.look_up(each.text, each.seat, each.actions) for each in tree.choices]
+        elif isinstance(player, open_spiel.PolicyPlayer):
+            game = open_spiel.load_game(tree.rules)
+            strategy = [player.probabilities(game.state_at(node)) for node in tree.examples()]
+        elif type(made) is RandomAgent:
+            strategy = [[1 / len(each.actions)] * len(each.actions) for each in tree.choices]
+        else:
+            strategy, samples = _by_observation(made, target.name, tree, generator)
+    rewards = open_spiel.best_rewards(tree, strategy)
+    win_rate = float(np.mean(open_spiel.best_win_rates(tree, strategy)))
+    sizes = len(tree.nodes), len(tree.choices)
+    return Exact(float(np.mean(rewards)), win_rate, rewards, *sizes, samples)
+
+
+def _by_observation(
+    agent: Agent, name: str, tree: Tree, generator: np.random.Generator
+) -> tuple[list[list[float]], int]:
+    """Many information states give one observation, and the agent is asked about it once."""
+    if not tree.choices:
+        return [], 0
+    numbers: dict[bytes, int] = {}
+    rows, seen, legal = [], [], []
+    for choice, node in zip(tree.choices, tree.examples(), strict=True):
+        game = cast(Game, node.game)
+        observation = game.observe(choice.seat)
+        rows.append(numbers.setdefault(observation.tobytes(), len(numbers)))
+        if len(numbers) > len(seen):
+            seen.append(observation)
+            legal.append(game.action_mask())
+    observations, masks, samples = np.array(seen), np.array(legal), 0
+    if hasattr(agent, "probabilities"):
+        shares = np.array(agent.probabilities(observations, masks.copy()), np.float64)
+    else:
+        shares = _sampled(agent, observations, masks, generator)
+        samples = SAMPLES * bool((shares.max(axis=1) < 1).any())
+    totals = (shares * masks).sum(axis=1, keepdims=True) if shares.shape == masks.shape else 0
+    if not (np.all(shares >= 0) and np.allclose(totals, 1, rtol=0, atol=1e-4)):
+        raise InputError(f"agent '{name}' does not give all of its probability to legal actions")
+    shares /= totals
+    chosen = zip(rows, tree.choices, strict=True)
+    return [shares[row, choice.actions].tolist() for row, choice in chosen], samples
+
+
+def _sampled(
+    agent: Agent, observations: Floats, masks: Masks, generator: np.random.Generator
+) -> Doubles:
+    shares = np.zeros(masks.shape)
+    for start in range(0, len(masks) * SAMPLES, _ROWS_AT_ONCE):
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(masks) * SAMPLES)) // SAMPLES
+        seeds = generator.integers(MAX_SEED, size=len(rows))
+        answer = agent.act(observations[rows], masks[rows], seeds)
+        actions = whole_numbers("an agent's actions", answer, len(rows))
+        known = (actions >= 0) & (actions < masks.shape[1])
+        np.add.at(shares, (rows[known], actions[known]), 1 / SAMPLES)
+    return shares

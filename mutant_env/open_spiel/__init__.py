@@ -1,0 +1,23 @@
+"""Making Mutants in OpenSpiel. Importing this registers the game `mutants`."""
+
+from mutant_env.errors import needs_extra
+from mutant_env.extensive.tree import whole_tree
+
+with needs_extra("open-spiel"):
+    from mutant_env.open_spiel.bots import AgentBot, BotPlayer, PolicyPlayer
+    from mutant_env.open_spiel.exact import Solution, best_rewards, best_win_rates, solve
+    from mutant_env.open_spiel.game import load_game, register
+
+__all__ = [
+    "AgentBot",
+    "BotPlayer",
+    "PolicyPlayer",
+    "Solution",
+    "best_rewards",
+    "best_win_rates",
+    "load_game",
+    "solve",
+    "whole_tree",
+]
+
+register()

@@ -1,0 +1,180 @@
+"""OpenSpiel's game and state, around our engine."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from mutant_env.errors import InputError, RulesError, whole_number
+from mutant_env.extensive.chance import OUTCOME_TEXTS
+from mutant_env.extensive.nodes import Node
+from mutant_env.extensive.resampling import resampler_at
+from mutant_env.mutants.layout import most_pushes, observation_size
+from mutant_env.mutants.moves import move_texts
+from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.words import MAX_PLAYERS
+from mutant_env.open_spiel.parameters import DEFAULTS, parameters_of, rules_of
+from mutant_env.scoring import rewards
+
+_TYPE = pyspiel.GameType(
+    short_name=Rules.game,
+    long_name="Making Mutants",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=MAX_PLAYERS,
+    min_num_players=2,
+    provides_information_state_string=True,
+    provides_information_state_tensor=False,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
+    parameter_specification=DEFAULTS,
+)
+# OpenSpiel adds two lengths in 32 bits.
+_LONGEST = 2**30 - 1
+_CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
+
+
+def register() -> None:
+    pyspiel.register_game(_TYPE, MutantsGame)
+
+
+def load_game(rules: Rules) -> "MutantsGame":
+    """OpenSpiel's game for these rules."""
+    if not isinstance(rules, Rules):
+        raise RulesError(f"OpenSpiel takes the card game's Rules(...), not {rules!r:.80}")
+    return MutantsGame(parameters_of(rules))
+
+
+class MutantsGame(pyspiel.Game):  # type: ignore[misc]
+    def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
+        self.rules = rules = rules_of(parameters or {})
+        self.root = Node(rules)
+        info = pyspiel.GameInfo(
+            num_distinct_actions=rules.action_count,
+            max_chance_outcomes=len(OUTCOME_TEXTS),
+            num_players=rules.players,
+            min_utility=-1.0,
+            max_utility=1.0,
+            utility_sum=0.0,
+            max_game_length=_most_moves(rules),
+        )
+        super().__init__(_TYPE, info, parameters_of(rules))
+
+    def new_initial_state(self) -> "MutantsState":
+        return MutantsState(self)
+
+    def state_at(self, node: Node) -> "MutantsState":
+        state = MutantsState(self)
+        # OpenSpiel keeps its own history, which grows only by applying actions.
+        state.ahead = node.path()[:0:-1]
+        while state.ahead:
+            state.apply_action(state.ahead[-1].action)
+        return state
+
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer":
+        if isinstance(kind, dict):  # Without a kind, C++ passes the parameters first.
+            kind, parameters = None, kind
+        if parameters:
+            raise InputError(f"an observer of mutants takes no parameters, not {parameters}")
+        own = pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if kind is not None and not (kind.public_info and kind.private_info == own):
+            raise InputError("an observer of mutants sees the table and one seat's own cards")
+        return _Observer(self.rules, kind is not None and kind.perfect_recall)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_game, (self.rules,)
+
+
+class MutantsState(pyspiel.State):  # type: ignore[misc]
+    def __init__(self, game: MutantsGame) -> None:
+        super().__init__(game)
+        self.node = game.root
+        # Nodes that the next actions are known to lead to, last first.
+        self.ahead: list[Node] = []
+
+    def current_player(self) -> int:
+        seat = self.node.to_act
+        return seat if seat is not None else _CHANCE if self.node.odds else _TERMINAL
+
+    def is_terminal(self) -> bool:
+        return self.node.over
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return list(self.node.odds.items())
+
+    def returns(self) -> list[float]:
+        if not (self.node.game and self.node.over):
+            return [0.0] * self.node.rules.players
+        paid: list[float] = rewards(self.node.game.win_shares()).clip(-1, 1).tolist()
+        return paid
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "MutantsState":
+        """A state that `player` cannot tell from this one, drawn without a look at its secrets."""
+        seat = whole_number("player", player, 0, self.node.rules.players - 1)
+        generator = np.random.default_rng(int(sampler() * 2**53))
+        state: MutantsState = self.get_game().state_at(
+            resampler_at(self.node, seat).sample(generator)
+        )
+        return state
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self.node.legal_actions()
+
+    def _apply_action(self, action: int) -> None:
+        self.node = self.ahead.pop() if self.ahead else self.node.child(action)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        players = self.node.rules.players
+        if player == _CHANCE:
+            return OUTCOME_TEXTS[whole_number("an outcome", action, 0, len(OUTCOME_TEXTS) - 1)]
+        texts = move_texts(whole_number("player", player, 0, players - 1), players)
+        return texts[whole_number("an action", action, 0, len(texts) - 1)]
+
+    def __str__(self) -> str:
+        if self.node.game is None:
+            return ", ".join(["dealing", *(OUTCOME_TEXTS[card] for card in self.history())])
+        table, node, pending = self.node.game.render(), self.node, []
+        while node.odds and node.parent:
+            player = _CHANCE if node.parent.to_act is None else node.parent.to_act
+            pending.append(self._action_to_string(player, node.action))
+            node = node.parent
+        return f"{table}\nchance follows {', '.join(reversed(pending))}" if pending else table
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _state_at, (self.node,)
+
+
+class _Observer:
+    """With `recall`, it gives information states, which have no tensor."""
+
+    def __init__(self, rules: Rules, recall: bool) -> None:
+        self._recall = recall
+        self.tensor = None if recall else np.zeros(observation_size(rules.players), np.float32)
+        self.dict = {} if recall else {"observation": self.tensor}
+
+    def set_from(self, state: MutantsState, player: int) -> None:
+        if self.tensor is not None:
+            self.tensor[:] = state.node.game.observe(player) if state.node.game else 0
+
+    def string_from(self, state: MutantsState, player: int) -> str:
+        if self._recall:
+            return state.node.information_state(player)
+        return state.node.game.render(player) if state.node.game else "dealing"
+
+
+def _state_at(node: Node) -> MutantsState:
+    return load_game(node.rules).state_at(node)
+
+
+def _most_moves(rules: Rules) -> int:
+    """A bound that also holds for chance, which acts less often apart from the deal."""
+    pushes = most_pushes(rules.players)
+    laps = 1 + min(pushes, pushes if rules.max_pushes is None else rules.max_pushes)
+    # A lap has a place, a mix, a push, the assists and a patch. Then come a make and a discard.
+    turn = laps * (rules.players + 3) + 2
+    dealt = sum(rules.starting_hands) + sum(rules.walls_dealt)
+    return min(rules.max_rounds * rules.players * turn + dealt, _LONGEST)
