@@ -9,7 +9,7 @@ from mutant_env.arrays import Ints
 from mutant_env.batch import Batch
 from mutant_env.games import new_game
 from mutant_env.players import PlayerAgent, Sitting, must_pass
-from mutant_env.protocol import PASS, Agent, GameRules
+from mutant_env.protocol import NOBODY, PASS, Agent, GameRules
 from mutant_env.recurrent import RecurrentAgent
 
 
@@ -46,6 +46,7 @@ class _FollowedBatch(Batch):
 
     def _deal(self, rows: Ints) -> None:
         super()._deal(rows)
+        rows = rows[self.to_act[rows] != NOBODY]  # An idle row still has its last game's count.
         for row, deal in zip(rows.tolist(), self.deals[rows].tolist(), strict=True):
             game = new_game(self.rules, deal)
             for _ in range(self._backend.decisions[row]):
