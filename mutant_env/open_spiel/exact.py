@@ -63,6 +63,10 @@ def best_win_rates(tree: Tree, strategy: Strategy) -> list[float]:
 def _best(tree: Tree, strategy: Strategy, payoffs: _Payoffs) -> list[float]:
     if tree.rules.side_count < tree.rules.players:
         raise InputError("a best response is that of one seat, so it takes rules without teams")
+    if [len(row) for row in strategy] != [len(choice.actions) for choice in tree.choices]:
+        raise InputError("a strategy has a row for each choice, with a number for each action")
+    if not all(min(row) >= 0 and abs(sum(row) - 1) < 1e-6 for row in strategy):
+        raise InputError("the probabilities in each row of a strategy must add up to 1")
     game = _as_game(tree, payoffs)
     table = {key: list(enumerate(row)) for key, row in zip(_keys(tree), strategy, strict=True)}
     return [

@@ -1,0 +1,171 @@
+"""Solves the miniature, and measures every figure that docs/open-spiel.md gives for it.
+
+    python benchmarks/miniature.py [solve] [secrets] [mixing] [exploit] [search]
+
+Without a part it runs them all. `solve --save FILE` writes the solution as a table.
+"""
+
+import argparse
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from open_spiel.python.algorithms import ismcts, mcts
+from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from mutant_agents.tabular import TabularAgent
+from mutant_env import Rules
+from mutant_env.extensive.nodes import Node
+from mutant_env.extensive.positions import End, Peek
+from mutant_env.extensive.tree import Lottery, Tree
+from mutant_env.open_spiel import BotPlayer, solve, whole_tree
+from mutant_experiments import exploit, tournament, train
+from mutant_experiments.config.plans import read_plan
+from mutant_experiments.reports.words import span
+from mutant_experiments.studies.exact import Exact, exact_exploitability
+
+FILE = Path(__file__).parents[1] / "configs/rules/miniature.yaml"
+RULES = Rules.parse(read_plan(FILE, []).rules)
+SEARCHED = Rules(mutants_to_win=1, walls_per_vat=2, max_rounds=12)
+
+
+def solve_it(options: argparse.Namespace) -> None:
+    tree = whole_tree(RULES)
+    found = solve(tree)
+    agent = TabularAgent.of(tree, found.strategy)
+    print(f"{len(tree.nodes):,} nodes, {len(tree.choices):,} information states")
+    print(f"{found.iterations} iterations, value {found.value:.4f}")
+    print(f"exploitability as a table: {exact_exploitability(agent, tree).exploitability:.5f}")
+    if options.save:
+        agent.save(options.save)
+
+
+def secrets(options: argparse.Namespace) -> None:
+    """The value of the game if one seat always sees the other's wall."""
+
+    def peek_by(peeker: int) -> Peek:
+        def peek(node: Node, seat: int) -> str:
+            assert node.game
+            return node.game.position()["seats"][1 - seat]["walls"] if seat == peeker else ""
+
+        return peek
+
+    for peeker in (0, 1):
+        payoffs, plans = sequence_form(whole_tree(RULES, peek=peek_by(peeker)))
+        print(f"seat {peeker} sees: value {guarantee(payoffs, plans[0], plans[1], 0):.4f}")
+
+
+def mixing(options: argparse.Namespace) -> None:
+    """The most that a seat can make sure of, with any strategy and with one that never mixes."""
+    payoffs, plans = sequence_form(whole_tree(RULES))
+    for seat, own in enumerate((payoffs, -payoffs.T)):
+        mixed, pure = (guarantee(own, plans[seat], plans[1 - seat], whole) for whole in (0, 1))
+        print(f"seat {seat}: mixed {mixed:.4f}, pure at most {pure:.4f}")
+
+
+def sequence_form(tree: Tree) -> tuple[Any, list[Any]]:
+    """Seat 0's reward for each pair of sequences of moves, and each seat's equations."""
+    counts, firsts = [1, 1], dict[int, int]()
+    plans: list[list[tuple[float, int, int]]] = [[(1, 0, 0)], [(1, 0, 0)]]
+    payoffs, waiting = [], [(1.0, [0, 0])]
+    for node in tree.nodes:
+        chance, latest = waiting.pop()
+        if isinstance(node, End):
+            payoffs.append((chance * (node.win_shares[0] - node.win_shares[1]), *latest))
+        elif isinstance(node, Lottery):
+            waiting += [(chance * its, latest) for its in reversed(node.probabilities)]
+        else:
+            seat, width = tree.choices[node].seat, len(tree.choices[node].actions)
+            if node not in firsts:
+                firsts[node], row = counts[seat], plans[seat][-1][1] + 1
+                counts[seat] += width
+                plans[seat].append((-1, row, latest[seat]))
+                plans[seat] += [(1, row, move) for move in range(firsts[node], counts[seat])]
+            for move in reversed(range(firsts[node], firsts[node] + width)):
+                waiting.append((chance, [latest[0], move] if seat else [move, latest[1]]))
+
+    def matrix(entries: list[Any], shape: Any = None) -> Any:
+        values, rows, columns = zip(*entries, strict=True)
+        return sparse.csr_array((values, (rows, columns)), shape)
+
+    return matrix(payoffs, tuple(counts)), [matrix(plan) for plan in plans]
+
+
+def guarantee(payoffs: Any, own: Any, other: Any, whole: int) -> float:
+    """The linear program of Koller, Megiddo and von Stengel. In whole numbers, a plan is pure."""
+    moves, values, scale = own.shape[1], other.shape[0], 1000
+    root = np.arange(own.shape[0]) == 0
+    constraints = [
+        LinearConstraint(sparse.hstack([-scale * payoffs.T, other.T]), ub=0),
+        LinearConstraint(sparse.hstack([own, sparse.csr_array((len(root), values))]), root, root),
+    ]
+    is_move = np.arange(moves + values) < moves
+    found = milp(
+        -1.0 * (np.arange(moves + values) == moves),
+        constraints=constraints,
+        integrality=whole * is_move,
+        bounds=Bounds(np.where(is_move, 0, -np.inf), np.where(is_move, 1, np.inf)),
+        options={"node_limit": 1},  # The bound holds wherever the search stops.
+    )
+    return -float(found.mip_dual_bound if whole else found.fun) / scale
+
+
+def folder(options: argparse.Namespace, name: str) -> dict[str, Any]:
+    """A run goes on where it stopped."""
+    return {"out": options.out / name, "resume": (options.out / name).exists(), "progress": False}
+
+
+def exploit_them(options: argparse.Namespace) -> None:
+    """Without the penalty for an unfinished game, a learner plays for the reward alone."""
+    training = {"steps": options.steps, "opponents": {"self": 3, "past": 1}, "stall_penalty": 0}
+    config = {"rules": RULES.to_dict(), "training": training | {"evaluations": 1}}
+    trained = train(config, **folder(options, "trained")).checkpoint
+    keys = {"steps": options.steps, "stall_penalty": 0}
+    for name, agent in {"random": "random", "heuristic": "heuristic", "trained": trained}.items():
+        run = folder(options, f"exploit-{name}")
+        found = exploit(agent, RULES, exploiters=2, training=keys, games=100_000, workers=1, **run)
+        assert isinstance(exact := found.exact, Exact)
+        print(f"{name}: exact {exact.exploitability:.4f}, from {exact.samples} samples")
+        for exploiter, reward in found.rewards.items():
+            picked = ", picked" if exploiter == found.best else ""
+            print(f"  {exploiter}: {reward.value:.3f} ({span(reward, '.3f')}){picked}", flush=True)
+
+
+def make_search(game: Any, seat: int, seed: int) -> Any:
+    draws = np.random.RandomState(seed)
+    rollouts = mcts.RandomRolloutEvaluator(1, draws)
+    bot = ismcts.ISMCTSBot(game, rollouts, 1.0, 30, max_world_samples=5, random_state=draws)
+    bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, draws.uniform))
+    return bot
+
+
+def search(options: argparse.Namespace) -> None:
+    """Not in the miniature, but in a game that is too large to solve."""
+    agents = {"is-mcts": BotPlayer(make_search), "random": "random"}
+    played = tournament(agents, SEARCHED, games=100, workers=1, **folder(options, "search"))
+    print(*(f"{name}: {rate}" for name, rate in played.rates.items()), sep="\n")
+
+
+PARTS = {
+    "solve": solve_it,
+    "secrets": secrets,
+    "mixing": mixing,
+    "exploit": exploit_them,
+    "search": search,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+    parser.add_argument("--save", type=Path)
+    parser.add_argument("--steps", type=int, default=2_000_000, help="of each training")
+    parser.add_argument("--out", type=Path, default=Path("runs/miniature"))
+    chosen = parser.parse_args()
+    if unknown := set(chosen.parts) - set(PARTS):
+        parser.error(f"there is no part '{min(unknown)}'; choose from {', '.join(PARTS)}")
+    for part in chosen.parts or PARTS:
+        start = time.process_time()
+        PARTS[part](chosen)
+        print(f"{part} took {time.process_time() - start:.0f} CPU seconds", flush=True)

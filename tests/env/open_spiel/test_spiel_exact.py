@@ -1,0 +1,78 @@
+import pytest
+from open_spiel.python import policy
+from open_spiel.python.algorithms import best_response
+
+from mutant_env import InputError, Rules, wasteland
+from mutant_env.extensive.positions import TooLargeError
+from mutant_env.open_spiel import best_rewards, best_win_rates, load_game, solve, whole_tree
+
+SMALL = {"walls_per_vat": 1, "starting_walls": 1, "starting_hand": 0, "mutants_to_win": 1}
+TINY = Rules(**SMALL, deck=[2, 1, 2], max_rounds=2, mixing=False, max_pushes=1, patching=False)
+
+
+@pytest.fixture(scope="module")
+def tree():
+    return whole_tree(TINY)
+
+
+def uniform(tree):
+    return [[1 / len(choice.actions)] * len(choice.actions) for choice in tree.choices]
+
+
+@pytest.mark.slow
+def test_the_short_tree_gives_what_open_spiel_finds_in_the_whole_game(tree):
+    game = load_game(TINY)
+    responses = (
+        best_response.BestResponsePolicy(game, seat, policy.UniformRandomPolicy(game))
+        for seat in (0, 1)
+    )
+    expected = [response.value(game.new_initial_state()) for response in responses]
+    assert best_rewards(tree, uniform(tree)) == pytest.approx(expected)
+
+
+def test_a_solution_holds_each_seat_to_the_value(tree):
+    found = solve(tree, target=0.002)
+    assert found.exploitability < 0.002 < sum(best_rewards(tree, uniform(tree))) / 2
+    assert best_rewards(tree, found.strategy) == pytest.approx(
+        [found.value, -found.value], abs=0.004
+    )
+    assert solve(tree, iterations=1).exploitability > 0.01
+
+
+def test_the_best_win_rate_of_a_race_is_the_chance_of_the_cards():
+    """Seat 0 has a vat and one turn, so it wins if its two cards are an H and an F."""
+    race = SMALL | {"starting_hand": [1, 0], "starting_walls": [1, 0], "players": 2}
+    tree = whole_tree(Rules(**race, deck=[2, 1, 3], max_rounds=1, mixing=False))
+    assert best_win_rates(tree, uniform(tree)) == pytest.approx([2 * 2 / 6 * 3 / 5, 0])
+
+
+def test_rules_in_which_nothing_matters_are_solved():
+    tree = whole_tree(Rules(max_rounds=1, starting_hand=0))
+    assert (len(tree.nodes), solve(tree).exploitability, best_rewards(tree, [])) == (1, 0, [0, 0])
+
+
+def test_each_example_is_a_history_of_its_choice(tree):
+    for choice, node in zip(tree.choices, tree.examples(), strict=True):
+        assert node.information_state(choice.seat) == choice.text
+        assert (node.to_act, node.legal_actions()) == (choice.seat, choice.actions)
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(players=16), wasteland.Rules()], ids=range(3))
+def test_large_rules_are_refused(rules):
+    with pytest.raises(TooLargeError):
+        whole_tree(rules)
+
+
+def test_the_limit_is_that_of_the_tree(tree):
+    assert whole_tree(TINY, limit=len(tree.nodes)).nodes == tree.nodes
+    with pytest.raises(TooLargeError, match=f"more than {len(tree.nodes) - 1:,} nodes"):
+        whole_tree(TINY, limit=len(tree.nodes) - 1)
+
+
+def test_bad_arguments_are_named(tree):
+    with pytest.raises(InputError, match="target must be"):
+        solve(tree, target=0)
+    with pytest.raises(InputError, match="a row for each"):
+        best_rewards(tree, [])
+    with pytest.raises(InputError, match="add up to 1"):
+        best_rewards(tree, [[1.0] * len(choice.actions) for choice in tree.choices])

@@ -1,0 +1,156 @@
+import copy
+import pickle
+import random
+import subprocess
+import sys
+
+import pyspiel
+import pytest
+from open_spiel.python import rl_environment
+from open_spiel.python.observation import make_observation
+
+from mutant_env import IllegalMoveError, InputError, Rules, RulesError, wasteland
+from mutant_env.open_spiel import load_game
+from support import random_rules
+
+
+def advanced(game, moves, seed=0):
+    state, draw = game.new_initial_state(), random.Random(seed)
+    while not state.is_terminal() and (state.is_chance_node() or state.move_number() < moves):
+        state.apply_action(draw.choice(state.legal_actions()))
+    return state
+
+
+@pytest.mark.parametrize("table", [{"players": 2}, {"players": 3}, {"teams": "2v2"}], ids=str)
+@pytest.mark.parametrize(
+    "more",
+    [{"max_rounds": 12}, {"max_rounds": 5, "mutants_to_win": 1, "starting_walls": 4, "deck": 9}],
+    ids=["printed", "short"],
+)
+def test_random_sim_test_passes(table, more):
+    game = pyspiel.load_game("mutants", table | more)
+    pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_rules_survive_as_a_string(seed):
+    rules = random_rules(seed)
+    game = pyspiel.load_game(str(load_game(rules)))
+    assert game.rules.to_dict() | {"teams": None} == rules.to_dict() | {"teams": None}
+    assert game.rules.sides == rules.sides
+    assert game.rules.to_dict().keys() <= game.get_type().parameter_specification.keys()
+
+
+def test_lists_are_text():
+    lists = {"deck_by_kind": "9, 8, 7", "starting_walls_by_seat": "0 1 2", "teams": "0 1 1"}
+    expected = Rules(deck=[9, 8, 7], starting_walls=[0, 1, 2], teams=[0, 1, 1])
+    assert pyspiel.load_game("mutants", lists).rules == expected
+
+
+@pytest.mark.parametrize(
+    ("parameters", "error", "words"),
+    [
+        ({"players": 1}, RulesError, "players: should be greater than or equal to 2"),
+        ({"players": 2, "teams": "2v2"}, RulesError, "teams has 4 seats, but players is 2"),
+        ({"teams": "many"}, RulesError, "write team sizes like 2v2"),
+        ({"deck": 9, "deck_by_kind": "9 9 9"}, RulesError, "deck or deck_by_kind, not both"),
+        ({"deck_by_kind": "9 9"}, RulesError, "give three counts"),
+        ({"starting_walls_by_seat": "0 x"}, RulesError, "starting_walls: give one count"),
+        ({"max_pushes": -2}, RulesError, "max_pushes"),
+        ({"player": 3}, pyspiel.SpielError, "Unknown parameter 'player'"),
+        ({"mixing": "no"}, pyspiel.SpielError, "Wrong type for parameter mixing"),
+    ],
+)
+def test_bad_parameters_are_named(parameters, error, words):
+    with pytest.raises(error, match=words):
+        pyspiel.load_game("mutants", parameters)
+
+
+def test_wasteland_is_refused():
+    with pytest.raises(RulesError, match="the card game"):
+        load_game(wasteland.Rules())
+
+
+def test_copies_go_their_own_way():
+    game = load_game(Rules(players=3))
+    state = advanced(game, 40)
+    before = str(state), state.history(), state.information_state_string(1)
+    text = pyspiel.serialize_game_and_state(game, state)
+    copies = state.clone(), copy.deepcopy(state), pickle.loads(pickle.dumps(state))
+    for other in (*copies, pyspiel.deserialize_game_and_state(text)[1]):
+        assert (str(other), other.history(), other.information_state_string(1)) == before
+        other.apply_action(0)
+        assert str(other) != before[0]
+    assert (str(state), state.history(), state.information_state_string(1)) == before
+    assert pickle.loads(pickle.dumps(game)).rules == game.rules
+
+
+def test_an_illegal_action_changes_nothing():
+    state = advanced(load_game(Rules()), 0)
+    history = state.history()
+    for action in (1, 999):
+        with pytest.raises(IllegalMoveError):
+            state.apply_action(action)
+    assert state.history() == history
+
+
+def test_no_way_to_read_a_state_tells_a_secret():
+    game = load_game(Rules(starting_walls=[0, 2]))
+
+    def readings(secret, seat):
+        state = game.new_initial_state()
+        for action in [0, 1, *secret, 0, 0]:
+            state.apply_action(action)
+        state.apply_action(secret[0])  # Seat 1 draws.
+        ways = state.information_state_string, state.observation_string, state.observation_tensor
+        return [way(seat) for way in ways]
+
+    assert readings([0, 0, 0], 0) == readings([2, 1, 2], 0)
+    assert all(a != b for a, b in zip(readings([0, 0, 0], 1), readings([2, 1, 2], 1), strict=True))
+
+
+def test_a_resampled_state_is_a_whole_game_with_the_same_information_state():
+    game = load_game(Rules(teams="2v2"))
+    state = advanced(game, 80)
+    for seat in range(4):
+        other = state.resample_from_infostate(seat, pyspiel.UniformProbabilitySampler(seat, 0, 1))
+        replayed = game.new_initial_state()
+        for action in other.history():
+            replayed.apply_action_with_legality_check(action)
+        assert str(replayed) == str(other) != str(state)
+        assert replayed.information_state_string(seat) == state.information_state_string(seat)
+
+
+def test_the_winner_is_paid():
+    game = load_game(Rules(mutants_to_win=1, starting_walls=[4, 0, 0], players=3, mixing=False))
+    state = game.new_initial_state()
+    for move in [*(f"draw {card}" for card in "HFGGGGGG"), "load 0", "make 0"]:
+        assert state.returns() == [0, 0, 0]
+        state.apply_action(state.string_to_action(move))
+    assert state.returns() == pytest.approx([1, -0.5, -0.5])
+
+
+def test_the_reinforcement_learning_loop_runs():
+    env = rl_environment.Environment("mutants", players=3, max_rounds=3)
+    step = env.reset()
+    while not step.last():
+        seat = step.observations["current_player"]
+        assert len(step.observations["info_state"][seat]) == env.observation_spec()["info_state"][0]
+        step = env.step(step.observations["legal_actions"][seat][-1:])
+    assert step.rewards == [0, 0, 0]
+
+
+def test_an_observer_of_all_cards_is_refused():
+    everyone = pyspiel.PrivateInfoType.ALL_PLAYERS
+    kind = pyspiel.IIGObservationType(perfect_recall=False, private_info=everyone)
+    with pytest.raises(InputError, match="one seat's own cards"):
+        make_observation(load_game(Rules()), kind)
+
+
+@pytest.mark.slow
+def test_without_the_extra_the_import_names_it():
+    code = "import sys; sys.modules['pyspiel'] = None; import mutant_agents.tabular; print('fine')"
+    command = [sys.executable, "-c", f"{code}; import mutant_env.open_spiel"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.stdout == "fine\n"
+    assert 'pip install ".[open-spiel]"' in done.stderr

@@ -1,0 +1,120 @@
+import sys
+
+import numpy as np
+import pytest
+from open_spiel.python import policy
+
+import mutant_env
+from mutant_agents.tabular import TabularAgent, solution
+from mutant_env import CheckedAgent, InputError, Player, RandomAgent, Rules
+from mutant_env.extensive.positions import TooLargeError
+from mutant_env.open_spiel import PolicyPlayer, load_game, solve, whole_tree
+from mutant_experiments import exploit, tournament
+from mutant_experiments.config.plans import read_plan
+from mutant_experiments.studies.exact import SAMPLES, NoPolicyError, exact_exploitability
+from support import ROOT, TINY
+
+MINIATURE = Rules.parse(read_plan(ROOT / "configs/rules/miniature.yaml", []).rules)
+RULES = MINIATURE.model_copy(update={"mixing": False})
+TRAINING = {key: value for key, value in TINY.items() if key != "baselines"}
+
+
+@pytest.fixture(scope="module")
+def tree():
+    return whole_tree(RULES)
+
+
+class Unlisted(RandomAgent):
+    """Plays as `random` does, but has to be sampled."""
+
+
+class Even(RandomAgent):
+    def probabilities(self, observations, masks):
+        return masks / masks.sum(axis=1, keepdims=True)
+
+
+class Passing(CheckedAgent):
+    def choose(self, observations, masks, seeds):
+        return np.zeros(len(masks), np.int64)
+
+
+def test_each_way_to_read_a_policy_gives_the_same_figure(tree):
+    known = exact_exploitability("random", tree)
+    spiel = PolicyPlayer(policy.UniformRandomPolicy(load_game(RULES)))
+    for agent in (Even, spiel, TabularAgent(RULES, {})):
+        found = exact_exploitability(agent, tree)
+        assert found.rewards_by_seat == pytest.approx(known.rewards_by_seat)
+        assert found.samples == 0
+    sampled = exact_exploitability(Unlisted, tree)
+    assert sampled.samples == SAMPLES
+    assert sampled.exploitability == pytest.approx(known.exploitability, abs=0.01)
+
+
+def test_an_agent_that_never_wins_loses_only_by_the_wins_of_the_other(tree):
+    found = exact_exploitability(Passing, tree)
+    assert found.exploitability == pytest.approx(found.win_rate)
+    assert (found.win_rate > 0, found.samples) == (True, 0)
+
+
+@pytest.mark.slow
+def test_a_solution_wins_its_value_in_real_games(tree, tmp_path):
+    found = solve(tree)
+    agent = TabularAgent.of(tree, found.strategy)
+    played = tournament([agent, agent], RULES, games=20_000, workers=1, out=tmp_path / "run")
+    shares = np.genfromtxt(played.folder / "games.csv", delimiter=",", names=True)
+    assert np.mean(shares["win_share_0"] - shares["win_share_1"]) == pytest.approx(
+        found.value, abs=0.02
+    )
+
+
+@pytest.mark.slow
+def test_the_shipped_solution_solves_the_miniature():
+    assert 0 <= exact_exploitability(solution, MINIATURE).exploitability < 0.01
+
+
+def test_what_has_no_figure_says_why(tree):
+    class Remembering(Player):
+        def choose(self, view):
+            return 0
+
+    class Illegal(CheckedAgent):
+        def choose(self, observations, masks, seeds):
+            return np.full(len(masks), 999)
+
+    for agent, rules, error, words in [
+        ("random", Rules(), TooLargeError, "more than 1,000,000 nodes"),
+        ("search", tree, NoPolicyError, "too slow"),
+        (Remembering, tree, NoPolicyError, "a memory of its own"),
+        (Illegal, tree, InputError, "to legal actions"),
+    ]:
+        with pytest.raises(error, match=words):
+            exact_exploitability(agent, rules)
+
+
+def exploited(out):
+    return exploit("random", RULES, exploiters=1, training=TRAINING, games=400, workers=1, out=out)
+
+
+@pytest.mark.slow
+def test_exploit_puts_the_exact_figure_beside_the_learned_one(tree, tmp_path):
+    found = exploited(tmp_path / "run")
+    data = found.to_dict()
+    assert data["exact"]["exploitability"] == exact_exploitability("random", tree).exploitability
+    assert data["reward_low"] < data["exact"]["exploitability"]
+    games = np.genfromtxt(found.folder / found.best / "games.csv", None, "#", ",", names=True)
+    lead = games["win_share_0"] - games["win_share_1"]
+    assert data["reward"] == pytest.approx(
+        np.where(games["agent_0"] == "random", -lead, lead).mean()
+    )
+    assert f"{data['exact']['exploitability']:.4f}" in (found.folder / "report.html").read_text()
+
+
+@pytest.mark.slow
+def test_without_the_extra_exploit_still_learns_and_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.delattr(mutant_env, "open_spiel")
+    for name in [name for name in sys.modules if name.startswith("mutant_env.open_spiel")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "pyspiel", None)
+    data = exploited(tmp_path / "run").to_dict()
+    assert (data["exact"], data["games"]) == (None, 400)
+    assert 'pip install ".[open-spiel]"' in data["why_not_exact"]
