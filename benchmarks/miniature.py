@@ -109,7 +109,9 @@ def guarantee(payoffs: Any, own: Any, other: Any, whole: int) -> float:
         bounds=Bounds(np.where(is_move, 0, -np.inf), np.where(is_move, 1, np.inf)),
         options={"node_limit": 1},  # The bound holds wherever the search stops.
     )
-    return -float(found.mip_dual_bound if whole else found.fun) / scale
+    bound = found.mip_dual_bound if whole else found.fun
+    assert bound is not None, found.message
+    return -float(bound) / scale
 
 
 def folder(options: argparse.Namespace, name: str) -> dict[str, Any]:
@@ -126,7 +128,8 @@ def exploit_them(options: argparse.Namespace) -> None:
     for name, agent in {"random": "random", "heuristic": "heuristic", "trained": trained}.items():
         run = folder(options, f"exploit-{name}")
         found = exploit(agent, RULES, exploiters=2, training=keys, games=100_000, workers=1, **run)
-        assert isinstance(exact := found.exact, Exact)
+        exact = found.exact
+        assert isinstance(exact, Exact), exact
         print(f"{name}: exact {exact.exploitability:.4f}, from {exact.samples} samples")
         for exploiter, reward in found.rewards.items():
             picked = ", picked" if exploiter == found.best else ""

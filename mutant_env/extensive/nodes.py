@@ -24,9 +24,9 @@ class Node:
         self._texts: dict[int, str] = {}
         self._events: Events | None = None
         # None during the deal. Its own `history` and `log` hold only the latest move.
-        self.game: Game | None = parent and parent.game
+        self.game: Game | None = parent.game if parent else None
         # The latest move, and the outcomes since it or since the start.
-        self._trial: chance.Trial | None = parent and parent._trial
+        self._trial: chance.Trial | None = parent._trial if parent else None
         self._chosen: tuple[int, ...] = ()
         if parent and parent.odds:
             if action not in parent.odds:
@@ -34,7 +34,7 @@ class Node:
             self._chosen = (*parent._chosen, action)
         elif self.game:
             self._trial = chance.try_move(self.game, action)
-        self.odds = self._settle()
+        self.odds: chance.Odds = self._settle()
 
     def _settle(self) -> chance.Odds:
         """The odds of chance's next choice. If it has none left, the game moves on."""

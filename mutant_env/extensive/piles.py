@@ -58,9 +58,11 @@ def fill(constraint: LinearConstraint, bounds: Bounds, worth: Doubles) -> Ints:
     """The counts of each pile that meet the equations and have the highest `worth`."""
     # Without whole numbers it is much faster, and the answer mostly has them anyway.
     for whole in (0, 1):
-        found = milp(-worth.ravel(), constraints=constraint, bounds=bounds, integrality=whole)
+        integrality = np.full(worth.size, whole)
+        found = milp(-worth.ravel(), constraints=constraint, bounds=bounds, integrality=integrality)
         if found.x is None:
             raise InputError("no game under these rules has this history")
-        if np.abs(found.x - found.x.round()).max() < 1e-4:
+        counts = found.x.round()
+        if np.abs(found.x - counts).max() < 1e-4:
             break
-    return np.asarray(found.x.round(), np.int64).reshape(-1, KINDS)
+    return np.asarray(counts, np.int64).reshape(-1, KINDS)

@@ -1,5 +1,6 @@
 """A small game as a graph of positions. Many histories lead to each, so the engine runs seldom."""
 
+import itertools
 import random
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, cast
@@ -12,6 +13,8 @@ from mutant_env.protocol import GameRules, check_rules
 # OpenSpiel needs about a GB for this many.
 MAX_NODES = 1_000_000
 _MAX_POSITIONS, _MAX_DEPTH = 50_000, 100
+# A game can stall in forced passes, and then is long without being wide.
+_MAX_MOVES = 1000
 _PROBES = 100
 # The estimate is rough, and counts what the tree leaves out. It is trusted this far past the limit.
 _DOUBT = 100
@@ -81,6 +84,7 @@ class _Graph:
             probability, path, seen, node = waiting.pop()
             if not node.odds:
                 seen = tuple(seen[seat] + self._news(node, seat) for seat in self._seats)
+            _check_length(len(path))
             legal = node.legal_actions()
             if not node.odds and len(legal) != 1:
                 yield probability, path, seen, node
@@ -120,14 +124,20 @@ def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
     rules, limit = cast(Rules, rules), whole_number("limit", limit, 1, 10**9)
     draw, total = random.Random(0), 0.0
     for _ in range(_PROBES):
-        node, width = Node(rules), 1.0
+        node, width, moves = Node(rules), 1.0, itertools.count()
         while actions := node.legal_actions():
+            _check_length(next(moves))
             width *= len(actions)
             total += width * (len(actions) > 1)
             if total > _PROBES * _DOUBT * limit:
                 raise _too_large(limit)
             node = node.child(draw.choice(actions))
     return rules
+
+
+def _check_length(moves: int) -> None:
+    if moves > _MAX_MOVES:
+        raise TooLargeError(f"a game under these rules can take more than {_MAX_MOVES:,} moves")
 
 
 def _too_large(limit: int) -> TooLargeError:

@@ -85,7 +85,8 @@ def _by_observation(
     if not tree.choices:
         return [], 0
     numbers: dict[bytes, int] = {}
-    rows, seen, legal = [], [], []
+    seen: list[Floats] = []
+    rows, legal = [], []
     for choice, node in zip(tree.choices, tree.examples(), strict=True):
         game = cast(Game, node.game)
         observation = game.observe(choice.seat)

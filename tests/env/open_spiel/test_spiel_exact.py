@@ -20,8 +20,9 @@ def uniform(tree):
 
 
 @pytest.mark.slow
-def test_the_short_tree_gives_what_open_spiel_finds_in_the_whole_game(tree):
-    game = load_game(TINY)
+def test_the_short_tree_gives_what_open_spiel_finds_in_the_whole_game():
+    rules = TINY.model_copy(update={"deck": [2, 0, 2]})
+    game, tree = load_game(rules), whole_tree(rules)
     responses = (
         best_response.BestResponsePolicy(game, seat, policy.UniformRandomPolicy(game))
         for seat in (0, 1)
@@ -57,7 +58,12 @@ def test_each_example_is_a_history_of_its_choice(tree):
         assert (node.to_act, node.legal_actions()) == (choice.seat, choice.actions)
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(players=16), wasteland.Rules()], ids=range(3))
+STALLING = Rules(**SMALL, hand_limit=1, mixing=False, max_pushes=0, max_rounds=10**6)
+
+
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(players=16), STALLING, wasteland.Rules()], ids=range(4)
+)
 def test_large_rules_are_refused(rules):
     with pytest.raises(TooLargeError):
         whole_tree(rules)
