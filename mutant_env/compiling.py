@@ -27,7 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENGINE = Path(__file__).parent
 # Folders that compiled code takes nothing from.
-_PLAIN_PYTHON = ("wasteland",)
+_PLAIN_PYTHON = ("wasteland", "extensive", "open_spiel")
 _config: Any = numba.config
 _ON_WINDOWS = sys.platform == "win32"
 # Windows takes paths of 259 characters. Numba adds a folder, a file's name and a draft's suffix.
