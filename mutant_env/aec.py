@@ -100,7 +100,7 @@ class TableEnv(AECEnv[str, Any, Any]):
     def observe(self, agent: str) -> Any:
         game, seat = self._game or self.game, self._seats.get(agent)
         if seat is None:
-            raise InputError(f"unknown agent {agent!r}; choose from {self.possible_agents}")
+            raise InputError(f"unknown agent {agent!r:.80}; choose from {self.possible_agents}")
         return {"observation": game.observe(seat), "action_mask": game.action_mask(seat)}
 
     def last(self, observe: bool = True) -> Any:

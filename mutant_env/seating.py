@@ -63,7 +63,7 @@ def _agents(role: str, given: Agent | Sequence[Agent]) -> list[Agent]:
     ]
     if not agents or len(checked) < len(agents):
         raise InputError(
-            f"{role} must be an agent or a list of agents, not {given!r}; "
+            f"{role} must be an agent or a list of agents, not {given!r:.80}; "
             "get one with mutant_agents.load(name, rules)"
         )
     return checked

@@ -210,5 +210,5 @@ class Game(Playable):
 
 def _check_rules(rules: Rules) -> Rules:
     if not isinstance(rules, Rules):
-        raise RulesError(f"expected mutant_env.Rules(...), not {rules!r}")
+        raise RulesError(f"expected mutant_env.Rules(...), not {rules!r:.80}")
     return rules

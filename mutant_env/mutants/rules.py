@@ -43,7 +43,7 @@ def _seat_teams(teams: Any) -> Any:
     if not isinstance(teams, str):
         return teams
     if not re.fullmatch(r"\s*[1-9]\d?(\s*vs?\s*[1-9]\d?)+\s*", teams, re.IGNORECASE):
-        raise ValueError(f"write team sizes like 2v2, or one team number a seat, not {teams!r}")
+        raise ValueError(f"write team sizes like 2v2, or one team number a seat, not {teams!r:.80}")
     sizes = [int(size) for size in re.findall(r"\d+", teams)]
     return [team for lap in range(max(sizes)) for team, size in enumerate(sizes) if lap < size]
 

@@ -63,7 +63,7 @@ class Build(RulesModel):
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
         if not self.name.isprintable() or not self.name.strip():
-            raise ValueError(f"a hero's name must be one line of text, not {self.name!r}")
+            raise ValueError(f"a hero's name must be one line of text, not {self.name!r:.80}")
         if sum(self.special) != POINTS:
             raise ValueError(
                 f"{self.name} has {sum(self.special)} points in special, and needs exactly {POINTS}"

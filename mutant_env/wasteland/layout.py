@@ -145,6 +145,8 @@ class Seen:
             return self._numbers[ROWS[block][row]]
         except KeyError:
             if block not in ROWS:
-                raise InputError(f"unknown block {block!r}; {suggest(str(block), ROWS)}") from None
+                raise InputError(
+                    f"unknown block {block!r:.80}; {suggest(str(block), ROWS)}"
+                ) from None
             rows = ", ".join(map(repr, ROWS[block]))
-            raise InputError(f"the rows of {block} are {rows}, not {row!r}") from None
+            raise InputError(f"the rows of {block} are {rows}, not {row!r:.80}") from None

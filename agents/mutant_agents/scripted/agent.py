@@ -52,7 +52,7 @@ class Heuristic(CheckedAgent):
 def card_rules(rules: object) -> Rules:
     """Compiled code would read another game's observations as the card game's."""
     if not isinstance(rules, Rules):
-        raise RulesError(f"expected mutant_env.Rules(...), not {rules!r}")
+        raise RulesError(f"expected mutant_env.Rules(...), not {rules!r:.80}")
     return rules
 
 

@@ -69,7 +69,7 @@ class Experiment(Model):
             return check(value)
         except pydantic.ValidationError:
             raise ValueError(
-                f"give a count from 1 to {MAX_TRAININGS}, or a list of seeds, not {value!r}"
+                f"give a count from 1 to {MAX_TRAININGS}, or a list of seeds, not {value!r:.80}"
             ) from None
 
     @pydantic.model_validator(mode="after")

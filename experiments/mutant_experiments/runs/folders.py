@@ -4,6 +4,7 @@ import contextlib
 import errno
 import itertools
 import json
+import os
 import platform
 import re
 import reprlib
@@ -94,6 +95,10 @@ def open_run(
         raise
     finally:
         lock.release()
+
+
+def has_begun(out: str | Path | None) -> bool:
+    return out is not None and os.path.exists(Path(out, "run.json"))  # noqa: PTH110
 
 
 def check_utf8(text: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mutant_agents.checkpoint import INDEX
 from mutant_env.files import write_file
-from mutant_experiments.runs.folders import open_run, resumable
+from mutant_experiments.runs.folders import has_begun, open_run, resumable
 from mutant_experiments.runs.progress import say
 from mutant_experiments.runs.workers import Workers, in_worker
 from mutant_experiments.training.trainer import Trainer
@@ -23,8 +23,7 @@ def train_all(
 ) -> dict[Path, Trained]:
     """Each folder becomes a run. One that has begun goes on, and a finished one stays."""
     for folder, trainer in trainers.items():
-        begun = (folder / "run.json").exists()
-        with open_run(folder, "train", trainer.config, trainer.command, begun):
+        with open_run(folder, "train", trainer.config, trainer.command, has_begun(folder)):
             pass
     unfinished = (folder for folder in trainers if not (folder / "report.html").exists())
     left = [(folder, trainers[folder]) for folder in unfinished]

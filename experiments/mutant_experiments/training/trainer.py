@@ -44,12 +44,18 @@ class Trainer:
 
     @classmethod
     def of(
-        cls, command: str, config: Config, known: Cast | None = None, workers: Workers | None = None
+        cls,
+        command: str,
+        config: Config,
+        known: Cast | None = None,
+        workers: Workers | None = None,
+        begun: bool = False,
     ) -> Self:
         """Checks all that the config names, and writes nothing. Without `workers`, it runs here."""
         if config.experiment:
             raise InputError("this config has an experiment section; run it with mutant experiment")
-        winnable(config.game_rules())
+        if not begun:  # Version 0.1 began such runs, and a stored run can always go on.
+            winnable(config.game_rules())
         cast = cast_of(config, known)
         with needs_extra("train"):
             from mutant_experiments.training import curves, devices, ppo  # noqa: F401

@@ -10,7 +10,7 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.config.loading import ConfigSource, load_config
 from mutant_experiments.reports import Curves, Report, Section
 from mutant_experiments.reports.words import rate_table, rules_text
-from mutant_experiments.runs.folders import open_run
+from mutant_experiments.runs.folders import has_begun, open_run
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import Rate
 from mutant_experiments.training.callbacks import Callback
@@ -92,7 +92,7 @@ def train(
     """
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function of one Progress, not {callback!r:.80}")
-    trainer = Trainer.of("train", load_config(config))
+    trainer = Trainer.of("train", load_config(config), begun=has_begun(out))
     with open_run(out, "train", trainer.config, trainer.command, resume) as folder:
         trainer.run(folder, progress, callback)
         return Trained.of(folder).save()

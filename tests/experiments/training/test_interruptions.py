@@ -142,3 +142,11 @@ def test_files_that_cannot_be_removed_or_added_to_do_not_stop_it(tmp_path, monke
     with pytest.warns(UserWarning, match="curves have a gap"):
         train(config(), out=tmp_path)
     assert json.loads((tmp_path / "results.json").read_text())["finished"]
+
+
+def test_such_a_run_that_has_begun_can_still_go_on(tmp_path, monkeypatch):
+    hopeless = config() | {"rules": {"max_rounds": 1}}
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("mutant_experiments.training.trainer.winnable", lambda rules: rules)
+        assert not train(hopeless, out=tmp_path, callback=lambda _: False).finished
+    assert train(hopeless, out=tmp_path, resume=True).finished
