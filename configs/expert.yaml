@@ -14,4 +14,5 @@ training:
   final_entropy: 0.005
   gamma: 0.999
   gae_lambda: 0.8
+  threads: 0
   baselines: [heuristic, ppo]

@@ -7,7 +7,7 @@ from typing import Any
 
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
-from mutant_agents.shipped import shipped_agent
+from mutant_agents.shipped import shipped_agent, shipped_expert
 from mutant_env import Agent, InputError, RandomAgent
 from mutant_env.errors import one_of, suggest
 from mutant_env.protocol import GameRules
@@ -28,9 +28,12 @@ _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
         "heuristic-v1": Heuristic,
         "search-v1": Search,
         "ppo-v1": partial(shipped_agent, "ppo-v1"),
+        "expert-v1": partial(shipped_expert, "expert-v1"),
     },
     "wasteland": {"random-v1": RandomAgent, "heuristic-v1": _wasteland_heuristic},
 }
+# What the number after a colon sets.
+_BUDGETS = {"search": "simulations", "expert": "rollouts"}
 # For each game, weakest first.
 _SCRIPTED = {"mutants": ["raider", "builder", "heuristic"], "wasteland": ["heuristic"]}
 
@@ -45,9 +48,9 @@ def ladder(game: str) -> list[str]:
 
 
 def is_slow(spec: object) -> bool:
-    return (
-        isinstance(spec, str) and re.match(r"\s*search(-v\d+)?(:|\s*$)", spec.lower()) is not None
-    )
+    """Whether it names a baseline that searches."""
+    searching = r"\s*(search(-v\d+)?(:|\s*$)|expert(-v\d+)?:)"
+    return isinstance(spec, str) and re.match(searching, spec.lower()) is not None
 
 
 def names(game: str = "mutants") -> list[str]:
@@ -64,11 +67,12 @@ def versioned(spec: str, game: str) -> str | None:
 
 def baseline_maker(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
     name, colon, budget = full_name.partition(":")
-    if colon and not (name.startswith("search-") and re.fullmatch(r"[0-9]{1,9}", budget)):
+    keyword = _BUDGETS.get(name.rpartition("-v")[0], "")
+    if colon and not (keyword and re.fullmatch(r"[0-9]{1,9}", budget)):
         raise InputError(
-            f"cannot read '{full_name}': only search takes simulations, as in search:2000"
+            f"cannot read '{full_name:.80}': only search and expert take a number: search:2000"
         )
-    options = {"simulations": int(budget)} if colon else {}
+    options = {keyword: int(budget)} if colon else {}
     return partial(_BASELINES[rules.game][name], rules, **options)
 
 
@@ -77,7 +81,7 @@ def unknown_agent(spec: str, game: str) -> InputError:
         return InputError(f"'{spec}' plays only {plays[0]}; {game} has {', '.join(names(game))}")
     known = _BASELINES[game] if "-v" in spec else names(game)
     return InputError(
-        f"unknown agent '{spec}'; {suggest(spec, known)} "
+        f"unknown agent '{spec:.80}'; {suggest(spec, known)} "
         "(a checkpoint, a Python file and module:factory work too)"
     )
 

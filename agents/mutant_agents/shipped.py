@@ -4,8 +4,10 @@ import functools
 from pathlib import Path
 
 from mutant_agents.checkpoint import Checkpoint, open_checkpoint
-from mutant_agents.network import NetworkAgent
-from mutant_env import InputError
+from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.expert.search import ExpertSearch
+from mutant_agents.network import NetworkAgent, Weights
+from mutant_env import Agent, InputError
 from mutant_env.games import differences, rule_flags
 from mutant_env.protocol import GameRules
 
@@ -32,3 +34,16 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
         f"  mutant train ppo-{table} {' '.join(rule_flags(rules))} --out runs/my-ppo\n"
         "and then name runs/my-ppo as the agent"
     )
+
+
+def shipped_expert(
+    name: str, rules: GameRules, seed: int = 0, rollouts: int | None = None
+) -> Agent:
+    """With `rollouts`, it searches."""
+    agent = ExpertAgent(rules, _expert_weights(name), seed)
+    return agent if rollouts is None else ExpertSearch(agent, rollouts, seed)
+
+
+@functools.cache
+def _expert_weights(name: str) -> Weights:
+    return open_checkpoint(_FOLDER / name).tensors("weights")

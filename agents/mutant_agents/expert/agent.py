@@ -17,7 +17,6 @@ from mutant_env.protocol import GameRules
 
 class ExpertAgent(NetworkAgent):
     name = "shared-seats"
-    general = True
     rules: Rules
 
     def __init__(self, rules: GameRules, weights: Weights, seed: int = 0) -> None:

@@ -31,10 +31,18 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
     highest = card_rules(rules).observation_space().high.astype(np.float32)
     rows = checked_observations(row[None], highest)
     check_possible(rules, rows)
-    states = np.zeros(whole_number("count", count, 1, 10**6), STATE)
-    seeds = np.random.default_rng(check_seed(seed)).integers(MAX_SEED, size=len(states))
-    _sample(rules_record(rules), rows[0], np.ones((rules.players, 2, KINDS)), seeds, states)
+    count = whole_number("count", count, 1, 10**6)
+    states = sample_states(rules, rows[0], count, np.random.default_rng(check_seed(seed)))
     return [Game._from_states(rules, states[at : at + 1].copy()) for at in range(len(states))]
+
+
+def sample_states(
+    rules: Rules, observation: Floats, count: int, generator: np.random.Generator
+) -> Records:
+    """For an observation that `check_possible` has passed."""
+    states, seeds = np.zeros(count, STATE), generator.integers(MAX_SEED, size=count)
+    _sample(rules_record(rules), observation, np.ones((rules.players, 2, KINDS)), seeds, states)
+    return states
 
 
 def check_possible(rules: Rules, observations: Floats, masks: Masks | None = None) -> None:

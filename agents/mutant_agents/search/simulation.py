@@ -45,15 +45,15 @@ def simulate(
     """Play `action` in the sampled world, and return the searcher's win share."""
     space.states[SIMULATED] = space.states[WORLD]
     state, tree = space.states[SIMULATED], space.tree
-    seat, first_turn = state.to_act, _turn_number(rules, state)
+    seat, first_turn = state.to_act, turn_number(rules, state)
     key, depth, in_tree = branch(0, action), 0, True
     while True:
         # Luck is tied to the turn, not to the moves before it. Two actions tried in one world
         # then meet the same draws, and the difference between them stands out.
-        luck = branch(world, _turn_number(rules, state))
+        luck = branch(world, turn_number(rules, state))
         state.deck_stream, state.mix_stream = luck, ~luck
-        _play_until_a_choice(rules, state, action, space.mask)
-        turn = _turn_number(rules, state)
+        play_until_a_choice(rules, state, action, space.mask)
+        turn = turn_number(rules, state)
         if state.phase == OVER or turn - first_turn >= max(tuning.horizon, 2 * rules.players):
             break
         observe(rules, state, state.to_act, rules.visibility, space.observation)
@@ -109,7 +109,7 @@ def look_alike(observation: Floats, push: int, other: int) -> bool:
 
 
 @helper
-def _play_until_a_choice(rules: Record, state: Record, action: int, mask: Masks) -> None:
+def play_until_a_choice(rules: Record, state: Record, action: int, mask: Masks) -> None:
     while True:
         play(rules, state, action)
         if fill_mask(rules, state, mask) or state.phase == OVER:
@@ -118,6 +118,6 @@ def _play_until_a_choice(rules: Record, state: Record, action: int, mask: Masks)
 
 
 @helper
-def _turn_number(rules: Record, state: Record) -> int:
+def turn_number(rules: Record, state: Record) -> int:
     place = seat_at(rules, state.turn, rules.players - first_seat(rules, state.round))
     return int(state.round * rules.players + place)

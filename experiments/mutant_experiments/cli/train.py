@@ -17,13 +17,12 @@ def train(
     rule_flags: options.RuleFlags,
     settings: options.Settings = None,
     seed: options.Seed = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
+    run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
-    """Train a PPO agent, and write its checkpoint and TensorBoard curves."""
+    """Train an agent, and write its checkpoint and TensorBoard curves."""
     from mutant_experiments.cli import reading
 
     with reporting(as_json) as show:
         chosen = reading.config(config, rule_flags, settings, seed)
-        show(mutant_experiments.train(chosen, out=out, resume=resume))
+        show(mutant_experiments.train(chosen, **vars(run)))

@@ -13,7 +13,15 @@ from mutant_env.games import DEFAULT_GAME, changes, layered, rules_for
 from mutant_env.model import KeywordModel, Model, lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules, is_rules
 from mutant_experiments.config.experiment import Experiment
-from mutant_experiments.config.training import BASELINES, VARIED, Count, Names, Seed, Training
+from mutant_experiments.config.training import (
+    ADAPTING,
+    BASELINES,
+    VARIED,
+    Count,
+    Names,
+    Seed,
+    Training,
+)
 from mutant_experiments.runs.settings import Settings
 
 
@@ -84,28 +92,18 @@ class Config(Setup, KeywordModel):
         }
         for section, values in defaults.items():
             if isinstance(given := data.get(section, {}), Mapping):
-                data[section] = values | plain_keys(given)
+                given = plain_keys(given)
+                start = baselines.versioned(str(given.get("start_from")), game) or ""
+                data[section] = values | (ADAPTING if start.startswith("expert-") else {}) | given
         return data
 
     def named_tables(self) -> dict[str, GameRules]:
         """The rules at each table that the training names."""
         return {
-            name: rules_for(self.game, layered(self.game, self.rules, _seating(name)))
+            name: rules_for(self.game, layered(self.game, self.rules, seating(name)))
             for name in self.training.tables or {}
             if name != VARIED
         }
-
-    def replicates(self) -> dict[str, list[Self]]:
-        """For each setting of the experiment, a config for each seed."""
-        plan, plain = self.experiment or Experiment(), self.model_copy(update={"experiment": None})
-        replicates = {}
-        for name, point in plan.settings().items():
-            try:
-                seeds = plan.seeds_from(self.seed)
-                replicates[name] = [plain.changed(seed=seed, training=point) for seed in seeds]
-            except InputError as error:
-                raise InputError(f"with {name}: {error}") from None
-        return replicates
 
     def changed(self, **changes: Any) -> Self:
         """A copy with other values. A section is given as a dict of the keys to change."""
@@ -122,7 +120,8 @@ class Config(Setup, KeywordModel):
         return self.parse(data)
 
 
-def _seating(table: str) -> dict[str, Any]:
+def seating(table: str) -> dict[str, Any]:
+    """The switches that a table's name stands for."""
     if re.fullmatch(r"[0-9]{1,2}p", table):
         return {"players": int(table[:-1]), "teams": None}
     if re.fullmatch(r"[0-9](v[0-9])+", table):

@@ -1,9 +1,10 @@
 """A config's `training` section."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from mutant_env.deals import MAX_SEED
 from mutant_env.model import Model, Real, Whole, lower_case
@@ -17,10 +18,25 @@ def _as_mixture(agents: Any) -> Any:
     return agents
 
 
+def _check_device(device: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]?))?", device):
+        raise ValueError(f"give auto, cpu, mps, cuda or a GPU such as cuda:1, not {device!r:.80}")
+    return device
+
+
 # Each game takes those of these that it has.
 BASELINES = ["random", "builder", "raider", "heuristic"]
 # Among `tables`: rules from `draw_rules`.
 VARIED = "varied"
+# The defaults that differ for a run that starts from `expert`.
+ADAPTING = {
+    "opponents": {"self": 6, "past": 1, "heuristic": 2, "builder": 1},
+    "minibatch": 1024,
+    "learning_rate": 0.0005,
+    "entropy": 0.01,
+    "gamma": 0.999,
+    "gae_lambda": 0.8,
+}
 Count = Annotated[Whole, Field(ge=1)]
 Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 Share = Annotated[Real, Field(ge=0, le=1)]
@@ -35,8 +51,9 @@ Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str)
 class Training(Model):
     """The description of each key is its entry in the docs."""
 
-    learner: Annotated[Literal["ppo", "self-play"], BeforeValidator(lower_case)] = Field(
-        default="ppo", description="`ppo` trains one seat at one table; `self-play` is `expert`'s"
+    learner: Annotated[Literal["auto", "ppo", "self-play"], BeforeValidator(lower_case)] = Field(
+        default="auto",
+        description="`ppo` or `self-play`; `auto` is the one that made `start_from`, else `ppo`",
     )
     tables: Mixture | None = Field(
         default=None,
@@ -56,7 +73,8 @@ class Training(Model):
         default=None, description="The same for teammates; else `opponents`"
     )
     start_from: str | None = Field(
-        default=None, description="A checkpoint to start from, or `ppo`, also for a variant"
+        default=None,
+        description="A checkpoint, `expert` or `ppo` to start from, also for a variant",
     )
     teacher: str = Field(default="heuristic", description="The agent to imitate in the warm start")
     imitation_steps: Annotated[Whole, Field(ge=0)] = Field(
@@ -98,11 +116,12 @@ class Training(Model):
     baselines: Names = Field(default=BASELINES, description="Agents to draw curves against")
     evaluations: Count = Field(default=10, description="Evaluations over the run; each also saves")
     evaluation_games: Count = Field(default=1000, description="Games against each baseline in each")
-    device: Annotated[Literal["auto", "cpu", "cuda"], BeforeValidator(lower_case)] = Field(
-        default="auto", description="`auto` takes a CUDA GPU if there is one"
+    device: Annotated[str, AfterValidator(_check_device), BeforeValidator(lower_case)] = Field(
+        default="auto",
+        description="`cpu`, `cuda`, `cuda:1` or `mps`; `auto` takes a CUDA GPU if there is one",
     )
-    threads: Annotated[Count, Field(le=256)] = Field(
-        default=1, description="Torch's threads on the CPU"
+    threads: Annotated[Whole, Field(ge=0, le=256)] = Field(
+        default=1, description="Threads on the CPU; 0 means one for each core"
     )
 
     @pydantic.model_validator(mode="after")

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 from mutant_agents.network import NetworkAgent, Weights
 from mutant_env import Agent
 from mutant_experiments.config.configs import Config
+from mutant_experiments.runs.workers import Workers
 
 
 class Start(NamedTuple):
@@ -19,6 +20,11 @@ class Start(NamedTuple):
 class Learner(ABC):
     # The agent that plays its weights.
     architecture: ClassVar[type[NetworkAgent]]
+    # Whether `training.network` must repeat the sizes of the weights that it starts from.
+    needs_sizes: ClassVar[bool] = True
+    # Whether it can have its games played by `gatherers`. Without any, it plays them itself.
+    can_delegate: ClassVar[bool] = False
+    gatherers: Workers | None = None
     # The decisions that it has learnt from, those before its start included.
     steps: int
 

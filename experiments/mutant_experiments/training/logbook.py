@@ -11,6 +11,8 @@ from mutant_env.model import Model, Real, Whole
 from mutant_experiments.runs.folders import DamagedRunError
 from mutant_experiments.stats.intervals import Rate
 
+# With many tables, an opponent is logged as "heuristic at 3p".
+AT = " at "
 _Count = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 _Seconds = Annotated[Real, Field(ge=0, le=1e10)]
 _Share = Annotated[Real, Field(ge=0, le=1)]
@@ -30,6 +32,8 @@ class Logbook(Model):
     seed: _Count
     steps: _Count = 0
     seconds: _Seconds = 0.0
+    # Where it last trained. Version 0.1 did not record that.
+    device: Annotated[str, Field(max_length=40)] | None = None
     curve: Annotated[list[Point], Field(fail_fast=True)] = Field(default=[])
 
     @classmethod

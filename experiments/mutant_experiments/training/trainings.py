@@ -1,18 +1,25 @@
 """`mutant train`, and what it returns."""
 
+import contextlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from mutant_agents.checkpoint import open_checkpoint
+from mutant_env import InputError
+from mutant_env.games import rules_for
 from mutant_env.protocol import GameRules
+from mutant_experiments.config.configs import seating
 from mutant_experiments.config.loading import ConfigSource, load_config
 from mutant_experiments.reports import Curves, Report, Section
 from mutant_experiments.reports.words import rate_table, rules_text
-from mutant_experiments.runs.folders import open_run
+from mutant_experiments.runs.folders import has_begun, open_run
 from mutant_experiments.runs.results import Result, Rows
+from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
-from mutant_experiments.training.logbook import Logbook
+from mutant_experiments.training.callbacks import Callback
+from mutant_experiments.training.logbook import AT, Logbook
 from mutant_experiments.training.trainer import Trainer
 
 
@@ -25,11 +32,15 @@ class Trained(Result):
     seconds: float
     # One row for each evaluation and baseline.
     curve: Rows
+    device: str | None = None
+    # False if a callback stopped it early.
+    finished: bool = True
 
     @classmethod
     def of(cls, folder: Path) -> Self:
         checkpoint = open_checkpoint(folder)
-        return cls(folder, checkpoint.rules, **Logbook.of(checkpoint).model_dump())
+        log, finished = Logbook.of(checkpoint), checkpoint.training.get("finished") is not False
+        return cls(folder, checkpoint.rules, **log.model_dump(), finished=finished)
 
     @property
     def checkpoint(self) -> Path:
@@ -44,7 +55,7 @@ class Trained(Result):
         return rates
 
     def tables(self) -> dict[str, Rows]:
-        last = [row for row in self.curve if row["steps"] == self.steps]
+        last = [row for row in self.curve if row["steps"] == self.curve[-1]["steps"]]
         return {"summary": last, "curve": self.curve}
 
     def to_dict(self) -> dict[str, Any]:
@@ -53,21 +64,34 @@ class Trained(Result):
 
     def report(self) -> Report:
         rates = self.rates()
-        lines = {n: [(s, rate.estimate) for s, rate in by.items()] for n, by in rates.items()}
+        lines: dict[str, dict[str, Any]] = {}
+        for name, by_step in rates.items():
+            table = "".join(re.findall(rf"{AT}([0-9][0-9pv]+)$", name))
+            lines.setdefault(table, {})[name] = [
+                (at, rate.estimate) for at, rate in by_step.items()
+            ]
         last = {name: by[self.steps] for name, by in rates.items() if self.steps in by}
-        fair_share = 1 / self.rules.side_count
         section = Section(
             "Training",
             rate_table("Against", last) if last else None,
-            [Curves("curve", "Win rate", fair_share, lines)] if lines else [],
+            [self._curves(table, its) for table, its in lines.items()],
             [
                 f"{self.steps:,} steps took {self.seconds:.0f} s "
-                f"({self.steps / max(self.seconds, 0.01):,.0f} a second)."
+                f"({self.steps / max(self.seconds, 0.01):,.0f} a second)"
+                + (f" on {self.device}." if self.device else ".")
+                + ("" if self.finished else " It was stopped early, and can be resumed.")
             ],
             "The learner plays alone against a table of each baseline, on training deals. "
             "Bands are 95% intervals, and the dashed line is a fair share.",
         )
-        return Report("PPO", f"{rules_text(self.rules)}, seed {self.seed}", [section])
+        rules = "Many tables" if any(lines) else rules_text(self.rules)
+        return Report("PPO", f"{rules}, seed {self.seed}", [section])
+
+    def _curves(self, table: str, lines: dict[str, Any]) -> Curves:
+        if not table:
+            return Curves("curve", "Win rate", 1 / self.rules.side_count, lines)
+        sides = rules_for(self.rules.game, seating(table)).side_count
+        return Curves(f"curve-{table}", f"Win rate at {table}", 1 / sides, lines)
 
 
 def train(
@@ -76,9 +100,31 @@ def train(
     out: str | Path | None = None,
     resume: bool = False,
     progress: bool = True,
+    callback: Callback | None = None,
+    workers: int | None = None,
+    backend: str | None = None,
+    address: str | None = None,
 ) -> Trained:
-    """Train a PPO agent. `config` is a file, a packaged config's name, a dict or a `Config`."""
-    trainer = Trainer.of("train", load_config(config))
-    with open_run(out, "train", trainer.config, trainer.command, resume) as folder:
-        trainer.run(folder, progress)
+    """Train an agent. `config` is a file, a packaged config's name, a dict or a `Config`.
+
+    `callback` gets a `Progress` after each update. If it returns False, the run is saved and stops.
+    With Ray, its workers play the games of the learner self-play, and the network learns here.
+    """
+    if callback is not None and not callable(callback):
+        raise InputError(f"callback must be a function of one Progress, not {callback!r:.80}")
+    trainer = Trainer.of("train", load_config(config), begun=has_begun(out))
+    crew = Workers.of(workers, backend, address)
+    on_ray = crew.backend == "ray"
+    if workers and not on_ray:
+        raise InputError("workers are for Ray; on this machine, set the training key threads")
+    if on_ray and not trainer.learner.can_delegate:
+        raise InputError(
+            "only the learner self-play gathers its games on Ray; "
+            "mutant experiment runs whole trainings there"
+        )
+    with (
+        open_run(out, "train", trainer.config, trainer.command, resume) as folder,
+        crew.connected() if on_ray else contextlib.nullcontext(),
+    ):
+        trainer.run(folder, progress, callback, crew if on_ray else None)
         return Trained.of(folder).save()

@@ -1,8 +1,10 @@
 """PPO over the decisions of many tables, with weights that are averaged over the updates."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -12,11 +14,12 @@ from mutant_agents.network import Weights
 from mutant_env import Agent
 from mutant_experiments.config.configs import Config
 from mutant_experiments.training import saving
+from mutant_experiments.training.devices import find_device
 from mutant_experiments.training.learner import Learner, Start
 from mutant_experiments.training.self_play.mixture import Mixture
 from mutant_experiments.training.self_play.network import Network, sum_by
 from mutant_experiments.training.self_play.samples import Samples
-from mutant_experiments.training.self_play.tables import SEATS_A_TABLE, Table
+from mutant_experiments.training.self_play.tables import SEATS_A_TABLE, Table, pickled, play_one_of
 
 # The share of the learning rate that is left at the end.
 _FINAL_RATE = 0.05
@@ -28,6 +31,7 @@ _AVERAGED_SHARE = 0.03
 
 class SelfPlayLearner(Learner):
     architecture = ExpertAgent
+    needs_sizes, can_delegate = False, True
 
     def __init__(self, config: Config, agents: dict[str, Agent], start: Start) -> None:
         self._settings = settings = config.training
@@ -36,8 +40,9 @@ class SelfPlayLearner(Learner):
         generator = np.random.default_rng([config.seed, start.steps])
         torch.manual_seed(int(generator.integers(2**32)))
         self._mixture = Mixture(config, agents, generator)
-        self._device = "cpu"
-        self._network = Network(settings.network).to(self._device)
+        self._device = find_device(settings.device)
+        sizes = ExpertAgent(config.game_rules(), start.weights).sizes if start.weights else None
+        self._network = Network(sizes or settings.network).to(self._device)
         self._optimizer = torch.optim.Adam(self._network.parameters(), eps=1e-6, fused=True)
         self._averaged = latest = start.weights or self._latest()
         self._snapshots: list[Weights] = []
@@ -82,11 +87,15 @@ class SelfPlayLearner(Learner):
 
     def _gather(self, imitating: bool) -> list[Samples]:
         """Each minibatch has a part of every table."""
-        weights, settings = self._latest(), self._settings
+        settings, numbers = self._settings, range(len(self._tables))
+        play = partial(play_one_of, self._tables, self._latest(), settings, imitating)
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
-            lessons = list(
-                threads.map(lambda table: table.play(weights, settings, imitating), self._tables)
-            )
+            if self.gatherers:
+                answers = dict(self.gatherers.run(partial(pickled, play), numbers))
+                played = [cloudpickle.loads(answers[number]) for number in numbers]
+            else:
+                played = list(threads.map(play, numbers))
+            self._tables, lessons = map(list, zip(*played, strict=True))
             count = -(-sum(len(each.masks) for each in lessons) // settings.minibatch)
 
             def minibatch(number: int) -> Samples:

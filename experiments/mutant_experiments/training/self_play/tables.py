@@ -1,7 +1,9 @@
 """Games under one set of rules against one opponent, and what their decisions teach."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+import cloudpickle
 import numpy as np
 
 from mutant_agents.expert.agent import ExpertAgent
@@ -122,13 +124,16 @@ class Table:
         # The last row of a game that goes on keeps its estimates, and is not learnt from.
         returns = seen.values.copy()
         returns[last[ended]] = self._final_values(shares[which], observers[ended])
+        # In rewards, 0 is a fair share and -1 a loss.
+        returns[last[ended], -1] += (
+            returns[last[ended], -2] * max(1 - settings.stall_penalty, 0) / self.rules.side_count
+        )
         lambdas = np.full(players + 2, _CHANCE_LAMBDA, np.float32)
         lambdas[-1] = settings.gae_lambda
         _look_ahead(order, seen.seats, seen.values, lambdas, settings.gamma, returns)
         return returns
 
     def _final_values(self, shares: np.ndarray, observers: Ints) -> np.ndarray:
-        """A game that nobody wins counts as lost, so stalling gains nothing."""
         seats = (observers[:, None] + np.arange(self.rules.players)) % self.rules.players
         sides, won = self._sides[seats], np.take_along_axis(shares, seats, axis=1)
         parts = won / np.bincount(self._sides)[sides] * (sides != sides[:, :1])
@@ -162,6 +167,18 @@ class Table:
         seeds = self._generator.integers(MAX_SEED, size=len(masks))
         actions = self._teacher.act(observations, masks, seeds)
         return np.asarray(np.asarray(actions)[:, None] == np.arange(masks.shape[1]), np.float32)
+
+
+def play_one_of(
+    tables: list[Table], weights: Weights, settings: Training, imitating: bool, number: int
+) -> tuple[Table, Lessons]:
+    """The table comes back too, since a worker on another machine plays on a copy."""
+    return tables[number], tables[number].play(weights, settings, imitating)
+
+
+def pickled(work: Callable[[int], object], number: int) -> bytes:
+    """Ray would hand arrays back as read-only."""
+    return bytes(cloudpickle.dumps(work(number)))
 
 
 @compiled

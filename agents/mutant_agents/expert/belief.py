@@ -1,0 +1,175 @@
+"""Worlds that are drawn in proportion to how likely they make what a seat has seen.
+
+This is a particle filter. Each world plays the moves that the seat saw, is weighted by the chance
+that the others would have made them with its cards, and is dropped if it shows anything else.
+"""
+
+import numpy as np
+
+from mutant_agents.expert.worlds import policy_of, views
+from mutant_agents.network import sample_actions
+from mutant_env import Agent, Rules
+from mutant_env.arrays import Bools, Doubles, Events, Ints, Record, Records
+from mutant_env.compiling import compiled, helper
+from mutant_env.deals import MAX_SEED
+from mutant_env.mutants import history, moves
+from mutant_env.mutants.history import EVENT_KINDS, MOST_EVENTS_A_MOVE
+from mutant_env.mutants.state import STATE, rules_record, total
+from mutant_env.mutants.turn import set_up
+from mutant_env.mutants.words import KINDS, MIX, NONE, PASSING, PUSH, WALL
+from mutant_env.streams import branch
+
+_DRAW = EVENT_KINDS.index("draw")
+# The chance that a seat moves at random, so that a stranger's move rules no world out.
+_SLIPS = 0.02
+# How often a world is dealt, or draws and mixes, until it shows the seat what it saw.
+_DEALS, _DRAWS = 2000, 100
+
+
+def dealt(
+    rules: Rules, seat: int, events: Events, count: int, generator: np.random.Generator
+) -> tuple[Records, Events]:
+    """Up to `count` deals that begin as these events do, and the events that come after."""
+    length = int(np.argmax(np.append(events[:, 0] - 1 < _DRAW, True)))
+    states, fits = np.zeros(count, STATE), np.zeros(count, np.bool_)
+    noted, seeds = np.zeros((rules.players, length + 1), np.int64), _seeds(generator, count)
+    told = np.zeros(1, np.int64)
+    _deal(rules_record(rules), seat, _packed(events[:length]), seeds, noted, told, states, fits)
+    return states[fits], events[length:]
+
+
+def follow(
+    rules: Rules,
+    seat: int,
+    events: Events,
+    states: Records,
+    model: Agent,
+    generator: np.random.Generator,
+) -> Records:
+    """As many worlds after the events, equally likely; or none, if no world could show them."""
+    starts = np.flatnonzero(events[:, 0] - 1 < _DRAW)
+    noted, told = np.zeros((rules.players, MOST_EVENTS_A_MOVE), np.int64), np.zeros(1, np.int64)
+    for move in np.split(events, starts)[1:]:
+        if len(states) == 0 or (states["to_act"] == NONE).any():
+            return states[:0]
+        observations, masks = views(rules, states, states["to_act"])
+        chances = (masks * _actions_of(rules, move[0])).astype(np.float32)
+        if states["to_act"][0] != seat:
+            policy = policy_of(model, observations, masks, generator)
+            chances *= (1 - _SLIPS) * policy + _SLIPS / masks.sum(axis=1, keepdims=True)
+        weights = chances.sum(axis=1, dtype=np.float64)
+        odds = chances / np.maximum(weights, 1e-30)[:, None]
+        actions = sample_actions(odds, (chances > 0).view(np.int8), _seeds(generator, len(odds)))
+        after, seeds = states.copy(), _seeds(generator, len(states))
+        _advance(
+            rules_record(rules),
+            seat,
+            _packed(move),
+            actions,
+            seeds,
+            noted,
+            told,
+            states,
+            after,
+            weights,
+        )
+        states = after[_resampled(weights, generator)]
+    return states
+
+
+def _actions_of(rules: Rules, event: Events) -> Bools:
+    """Those that the event may stand for. docs/spaces.md gives its fields."""
+    kind, actor, target, card, *slots = (event.astype(int) - 1).tolist()
+    fits = min(kind, PASSING) == moves.KIND_OF
+    fits &= np.isin(moves.OFFSET_OF, (NONE, (target - actor) % rules.players))
+    if kind == WALL:
+        card = max(slots)
+    if 0 <= card < KINDS and kind < PASSING:
+        fits &= card == moves.CARD_OF
+    if kind == PUSH:
+        fits &= np.argmax(slots) == moves.SLOT_OF
+    if kind == MIX and KINDS not in slots:
+        fits &= np.equal(moves.MIX_OF, [slots.count(each) for each in range(KINDS)]).all(axis=1)
+    return np.asarray(fits[: rules.action_count])
+
+
+def _resampled(weights: Doubles, generator: np.random.Generator) -> Ints:
+    """At even steps, which loses fewer worlds than separate draws would."""
+    if not weights.any():
+        return np.zeros(0, np.int64)
+    ends = np.cumsum(weights)
+    points = (np.arange(len(weights)) + 1 - generator.random()) / len(weights)
+    return np.asarray(np.searchsorted(ends, points * ends[-1]), np.int64)
+
+
+def _packed(events: Events) -> Ints:
+    return np.array(events, np.int8).view(np.int64).ravel()
+
+
+def _seeds(generator: np.random.Generator, count: int) -> Ints:
+    return generator.integers(MAX_SEED, size=count)
+
+
+@compiled
+def _deal(
+    rules: Records,
+    seat: int,
+    seen: Ints,
+    seeds: Ints,
+    noted: Ints,
+    told: Ints,
+    states: Records,
+    fits: Bools,
+) -> None:
+    for row in range(len(states)):
+        for attempt in range(_DEALS):
+            set_up(rules[0], states[row], int(np.int64(branch(seeds[row], attempt))))
+            history.note_start(rules[0], states[row], noted, told)
+            fits[row] = _shows(noted[seat], told[0], seen)
+            if fits[row]:
+                break
+
+
+@compiled
+def _advance(
+    rules: Records,
+    seat: int,
+    seen: Ints,
+    actions: Ints,
+    seeds: Ints,
+    noted: Ints,
+    told: Ints,
+    before: Records,
+    after: Records,
+    weights: Doubles,
+) -> None:
+    for row in range(len(before)):
+        state, fits = after[row], False
+        for attempt in range(_DRAWS if weights[row] else 0):
+            after[row], told[0] = before[row], 0
+            state.deck_stream = stream = branch(seeds[row], attempt)
+            state.mix_stream = ~stream
+            history.play_and_note(rules[0], state, actions[row], noted, told)
+            fits = _shows(noted[seat], told[0], seen)
+            if fits or (state.deck_stream == stream and state.mix_stream == ~stream):
+                break
+        weights[row] *= fits * _chance_of_draw(state, seen[len(seen) - 1])
+
+
+@helper
+def _chance_of_draw(state: Record, event: int) -> float:
+    """Of the card that the event shows to be drawn, which has left the deck; else 1."""
+    card = (event >> 24 & 255) - 1
+    if (event & 255) - 1 != _DRAW or not 0 <= card < KINDS:
+        return 1.0
+    return float((state.deck[card] + 1) / (total(state.deck) + 1))
+
+
+@helper
+def _shows(noted: Ints, count: int, seen: Ints) -> bool:
+    if count != len(seen):
+        return False
+    for index in range(count):
+        if noted[index] != seen[index]:
+            return False
+    return True

@@ -1,0 +1,48 @@
+"""Many sampled worlds of one game, stepped side by side by whatever policies are given."""
+
+import numpy as np
+
+from mutant_agents.network import NetworkAgent
+from mutant_env import Agent, Rules
+from mutant_env.arrays import Floats, Ints, Masks, Records
+from mutant_env.compiling import compiled
+from mutant_env.deals import MAX_SEED
+from mutant_env.mutants.layout import observation_size
+from mutant_env.mutants.legal import fill_mask
+from mutant_env.mutants.observation import observe
+from mutant_env.mutants.state import rules_record
+
+# An agent that gives no probabilities is asked with this many seeds.
+_SEEDS = 8
+
+
+def views(rules: Rules, states: Records, seats: Ints) -> tuple[Floats, Masks]:
+    """Each world as that seat sees it, and the mask of its seat to act."""
+    observations = np.empty((len(states), observation_size(rules.players)), np.float32)
+    masks = np.empty((len(states), rules.action_count), np.int8)
+    _fill_views(rules_record(rules), states, seats.astype(np.int64), observations, masks)
+    return observations, masks
+
+
+def policy_of(
+    agent: Agent, observations: Floats, masks: Masks, generator: np.random.Generator
+) -> Floats:
+    """The agent's probabilities. Worlds often look alike to it, and it is asked once for those."""
+    rows = observations.view(np.dtype((np.void, observations.strides[0]))).ravel()
+    _, first, copies = np.unique(rows, return_index=True, return_inverse=True)
+    observations, masks = observations[first], masks[first]
+    if isinstance(agent, NetworkAgent):
+        return agent.probabilities(observations, masks)[copies]
+    counts = np.zeros(masks.shape, np.float32)
+    for seeds in generator.integers(MAX_SEED, size=(_SEEDS, len(masks))):
+        counts[np.arange(len(masks)), agent.act(observations, masks, seeds)] += 1 / _SEEDS
+    return counts[copies]
+
+
+@compiled
+def _fill_views(
+    rules: Records, states: Records, seats: Ints, observations: Floats, masks: Masks
+) -> None:
+    for row in range(len(states)):
+        observe(rules[0], states[row], seats[row], rules[0].visibility, observations[row])
+        fill_mask(rules[0], states[row], masks[row])

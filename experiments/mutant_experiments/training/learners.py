@@ -1,0 +1,53 @@
+"""The choice of a learner, and what each refuses."""
+
+from mutant_agents import baselines
+from mutant_agents.expert.agent import ExpertAgent
+from mutant_env import InputError, Rules
+from mutant_env.errors import needs_extra
+from mutant_experiments.config.configs import Config
+from mutant_experiments.config.plans import winnable
+from mutant_experiments.training.casts import SELF, Cast
+from mutant_experiments.training.learner import Learner
+
+
+def learner_for(config: Config, cast: Cast) -> type[Learner]:
+    settings = config.training
+    start = settings.start_from and cast[settings.start_from].make(0)
+    if settings.learner == "ppo" or (
+        settings.learner == "auto" and not isinstance(start, ExpertAgent)
+    ):
+        if settings.tables:
+            raise InputError(
+                "only the learner self-play trains at many tables; set it, or drop tables"
+            )
+        with needs_extra("train"):
+            from mutant_experiments.training.ppo import PPOLearner
+
+        return PPOLearner
+    _check_self_play(config, cast)
+    with needs_extra("train"):
+        from mutant_experiments.training.self_play.learner import SelfPlayLearner
+
+    return SelfPlayLearner
+
+
+def _check_self_play(config: Config, cast: Cast) -> None:
+    settings = config.training
+    if config.game != Rules.game:
+        raise InputError(f"the learner self-play is for the card game, not for {config.game}")
+    if settings.shaping:
+        raise InputError("the learner self-play has no shaping; set it to 0")
+    if any(name.lower() != SELF for name in settings.partners or ()):
+        raise InputError("the learner self-play is its own partner; drop partners")
+    if not settings.start_from and len(settings.network) != 3:
+        raise InputError(
+            "for the learner self-play, network holds the widths of a seat's code and of two "
+            f"layers, such as [64, 192, 128], not {settings.network}"
+        )
+    for rules in config.named_tables().values():
+        winnable(rules)
+    for name in cast if settings.tables else ():
+        if name != settings.start_from and not baselines.versioned(name, config.game):
+            raise InputError(
+                f"with tables, the other agents must be baselines, and '{name}' is none"
+            )
