@@ -34,7 +34,7 @@ ADAPTING = {
     "minibatch": 1024,
     "learning_rate": 0.0005,
     "entropy": 0.01,
-    "gamma": 0.999,
+    "gamma": 0.997,
     "gae_lambda": 0.8,
 }
 Count = Annotated[Whole, Field(ge=1)]

@@ -23,6 +23,8 @@ from mutant_experiments.training.self_play.tables import SEATS_A_TABLE, Table, p
 
 # The share of the learning rate that is left at the end.
 _FINAL_RATE = 0.05
+# A teacher gives clearer lessons than wins do, so imitation takes larger steps.
+_IMITATION_RATE = 4
 # The weights of the two values' losses, beside the policy's.
 _CRITIC, _CHANCES = 3.0, 1.0
 # The agent is an average of the weights over about this share of the steps so far.
@@ -66,9 +68,8 @@ class SelfPlayLearner(Learner):
             self._tables.append(self._mixture.draw(self._snapshots, imitating))
         minibatches = self._gather(imitating)
 
-        self._optimizer.param_groups[0]["lr"] = settings.learning_rate * (
-            1 - (1 - _FINAL_RATE) * progress
-        )
+        share = _IMITATION_RATE if imitating else 1 - (1 - _FINAL_RATE) * progress
+        self._optimizer.param_groups[0]["lr"] = share * settings.learning_rate
         first, last = settings.entropy, settings.final_entropy
         entropy = first if last is None else first + (last - first) * progress
         losses = [self._update(each, entropy, imitating) for each in minibatches * settings.epochs]

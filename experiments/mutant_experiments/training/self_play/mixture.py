@@ -16,7 +16,10 @@ from mutant_experiments.training.casts import PAST, SELF, agent_at
 from mutant_experiments.training.self_play.tables import Table
 
 # How many of each seat's decisions a table lasts: a few games.
-_DECISIONS = range(256, 512)
+_DECISIONS = range(160, 320)
+# With two sides, self-play mends weaknesses. With more, the copies learn to hold each other down,
+# and then lose to players who race. So the learner meets itself this much more at two sides.
+_SELF_AT_TWO_SIDES = 3
 
 
 class Mixture:
@@ -29,7 +32,9 @@ class Mixture:
 
     def draw(self, snapshots: list[Weights], imitating: bool) -> Table:
         rules, generator = self._draw_rules(), self._generator
-        name = self._pick(self._settings.opponents)
+        more = _SELF_AT_TWO_SIDES if rules.side_count == 2 else 1
+        opponents = self._settings.opponents.items()
+        name = self._pick({n: w * (more if n.lower() in (SELF, PAST) else 1) for n, w in opponents})
         opponent: Agent | None = None
         if name.lower() == PAST and snapshots:
             opponent = ExpertAgent(rules, snapshots[generator.integers(len(snapshots))])

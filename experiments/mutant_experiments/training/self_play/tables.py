@@ -49,6 +49,8 @@ class Table:
         self.rules, self.opponent, self.rollouts_left = rules, opponent, rollouts
         self._teacher, self._generator = teacher, generator
         lanes, seed = SEATS_A_TABLE // rules.players, int(generator.integers(MAX_SEED))
+        if opponent:  # It takes half of the seats or more, and the learner should decide as often.
+            lanes *= min(rules.side_count, 3)
         self._batch = batch_for([opponent] if opponent else [], rules, lanes, seed=seed)
         self._sides = np.array(rules.sides)
         self._learns = self._draw_seats(lanes)
