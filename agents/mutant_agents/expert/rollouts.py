@@ -1,4 +1,4 @@
-"""What each move is worth, by playing it in sampled worlds and judging a round later."""
+"""What each move is worth, by playing it in sampled worlds and judging a little later."""
 
 import numpy as np
 
@@ -13,25 +13,32 @@ from mutant_env.mutants.state import rules_record
 from mutant_env.mutants.words import NONE
 from mutant_env.streams import branch
 
-# A rollout ends at the searcher's first choice once this many rounds have passed.
-_ROUNDS = 1
-# It ends anyway after this many moves a seat: the searcher may never have a choice again.
+# A rollout ends after this many moves a seat and round: the searcher may never choose again.
 _MOST_MOVES = 24
 
 
 def roll_out(
-    worlds: Records, luck: Ints, actions: Ints, own: Agent, others: Agent, judge: ExpertAgent
+    worlds: Records,
+    luck: Ints,
+    actions: Ints,
+    own: Agent,
+    others: Agent,
+    judge: ExpertAgent,
+    rounds: int,
 ) -> Doubles:
-    """For each world and action, each side's chance to win. `own` plays the searcher's seat."""
+    """For each world and action, each side's chance to win. `own` plays the searcher's seat.
+
+    A rollout is judged at the searcher's first choice once these rounds have passed.
+    """
     rules, seat = judge.rules, int(worlds["to_act"][0])
     states, luck = worlds.repeat(len(actions)), luck.repeat(len(actions))
     chosen, rows = np.tile(actions, len(worlds)), np.arange(len(states))
     turns, seeds = np.empty((2, len(states)), np.int64)
     mask = np.empty(rules.action_count, np.int8)
-    for _ in range(_MOST_MOVES * rules.players):
+    for _ in range(_MOST_MOVES * rounds * rules.players):
         _play(rules_record(rules), worlds[:1], states, rows, chosen, luck, mask, turns, seeds)
         to_act = states["to_act"][rows]
-        rows = rows[(to_act != NONE) & ((to_act != seat) | (turns[rows] < _ROUNDS * rules.players))]
+        rows = rows[(to_act != NONE) & ((to_act != seat) | (turns[rows] < rounds * rules.players))]
         if len(rows) == 0:
             break
         to_act = states["to_act"][rows]

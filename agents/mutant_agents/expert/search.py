@@ -39,6 +39,8 @@ class ExpertSearch(RecurrentAgent):
     step_size = 60.0
     # Moves that the policy plays less often are not tried.
     least_chance = 0.002
+    # How far a rollout looks.
+    rounds = 1
 
     def __init__(
         self,
@@ -132,7 +134,9 @@ class ExpertSearch(RecurrentAgent):
         for part in np.array_split(np.arange(count), 1 + count * len(moves) // _AT_ONCE):
             luck = generator.integers(MAX_SEED, size=len(part))
             players = self._own, self._others, self._judge
-            chances += roll_out(worlds[part % len(worlds)], luck, moves, *players).sum(axis=0)
+            chances += roll_out(worlds[part % len(worlds)], luck, moves, *players, self.rounds).sum(
+                axis=0
+            )
         return self._utility(chances / count, self.rules.sides[worlds["to_act"][0]])
 
     def _utility(self, chances: Doubles, side: int) -> Doubles:

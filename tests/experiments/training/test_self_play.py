@@ -1,0 +1,176 @@
+"""The learner behind `expert`."""
+
+import numpy as np
+import pytest
+import torch
+
+import mutant_agents
+from mutant_agents.checkpoint import open_checkpoint
+from mutant_agents.expert.agent import ExpertAgent
+from mutant_env import Batch, InputError, Rules, is_held_out
+from mutant_experiments import load_config, tournament, train
+from mutant_experiments.training.self_play.mixture import Mixture
+from mutant_experiments.training.self_play.network import Network
+from mutant_experiments.training.self_play.samples import Lessons, Samples
+from mutant_experiments.training.self_play.tables import Table
+from support import random_rules, sample
+
+SMALL = {
+    "learner": "self-play", "steps": 6000, "lanes": 512, "rollout_steps": 2, "minibatch": 256, "network": [8, 16, 8],
+    "opponents": ["self", "past", "raider"], "tables": ["2p", "2v1", "varied"], "baselines": "builder",
+    "teacher": "builder", "imitation_steps": 1, "evaluations": 1, "evaluation_games": 6, "device": "cpu",
+}  # fmt: skip
+
+
+def config(**training):
+    return {"rules": {"max_rounds": 30}, "training": SMALL | training}
+
+
+def weights(run):
+    return open_checkpoint(run.folder).files["weights"]
+
+
+def test_torch_and_compiled_code_agree_on_tables_of_all_sizes_at_once():
+    torch.manual_seed(0)
+    network, generator = Network([8, 16, 12]), np.random.default_rng(0)
+    for tensor in network.parameters():
+        torch.nn.init.normal_(tensor, std=0.25)
+    played = {name: each.detach().numpy() for name, each in network.named_parameters()}
+    parts, policies, critics, surprises = [], [], [], []
+    for seed in range(12):
+        batch = Batch(rules := random_rules(seed), 24, seed)
+        for _ in range(40):
+            batch.step(sample(batch.masks, generator))
+        observations, masks = batch.observations.copy(), batch.masks.copy()
+        policy, values = ExpertAgent(rules, played).judge(observations, masks)
+        ones, copies = np.ones(24, np.float32), seed % 3 > 0
+        parts.append(
+            Samples.of(
+                rules, Lessons(observations, masks, policy, ones, ones, values, ones), copies
+            )
+        )
+        policies.append(policy[masks > 0])
+        critics.append(values[:, -1])
+        chances = values[:, :-1]
+        surprises.append(
+            -(chances * np.log(chances + 1e-30)).sum(axis=1) if copies else ones * np.nan
+        )
+    with torch.no_grad():
+        judged = network(Samples._make(map(torch.from_numpy, Samples.joined(parts))))
+    assert judged.log_probabilities.exp() == pytest.approx(np.concatenate(policies), abs=1e-4)
+    assert judged.critic.sigmoid() == pytest.approx(np.concatenate(critics), abs=1e-4)
+    known = ~np.isnan(surprises := np.concatenate(surprises))
+    assert judged.surprise[known] == pytest.approx(surprises[known], abs=1e-3)
+
+
+@pytest.mark.parametrize("penalty", [0, 1])
+def test_every_seat_is_told_how_its_game_ended(penalty):
+    """With λ at 1, a critic's target is the end of the seat's game, whoever made the last move."""
+    rules = Rules(teams="2v1", walls_per_vat=1, mutants_to_win=1, max_rounds=3)
+    keys = {"gae_lambda": 1, "gamma": 1, "rollout_steps": 32, "stall_penalty": penalty}
+    table = Table(rules, None, mutant_agents.load("builder", rules), 1, np.random.default_rng(0))
+    expert = mutant_agents.load("expert", rules)
+    lessons = table.play(expert.weights, load_config(config(**keys)).training, imitating=True)
+    assert 0 < table.unfinished < table.games
+    targets, counts = np.unique(lessons.values[:, -1], return_counts=True)
+    assert set(targets[counts > 300]) == {0, 1, (1 - penalty) / 2}
+    assert lessons.values[:, :-1].sum(axis=1) == pytest.approx(1, abs=1e-4)
+    late = lessons.values[lessons.values[:, -1] == 1]
+    assert late[:, 0].mean() > 0.7
+
+
+def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents():
+    recipe = load_config("expert")
+    agents = {
+        name: mutant_agents.load(name, Rules())
+        for name in ("heuristic", "ppo", "builder", "raider")
+    }
+    mixture = Mixture(recipe, agents, np.random.default_rng(0))
+    tables = [
+        mixture.draw([mutant_agents.load("expert", Rules()).weights], False) for _ in range(150)
+    ]
+    assert not any(is_held_out(table.rules) for table in tables)
+    assert len({table.rules for table in tables}) > 40
+    kinds = {type(table.opponent).__name__ for table in tables}
+    assert kinds == {"NoneType", "ExpertAgent", "MlpAgent", "Heuristic", "Builder", "Raider"}
+
+
+@pytest.mark.slow
+def test_a_run_repeats_resumes_and_reports_each_table(tmp_path):
+    run = train(config(), out=tmp_path / "a")
+    assert weights(run) == weights(train(config(), out=tmp_path / "b"))
+    assert list(run.rates()) == ["builder at 2p", "builder at 2v1"]
+    assert "Win rate at 2v1" in (run.folder / "report.html").read_text()
+    stopped = train(config(), out=tmp_path / "c", callback=lambda progress: progress.done < 0.3)
+    resumed = train(config(), out=tmp_path / "c", resume=True)
+    assert (stopped.finished, resumed.finished) == (False, True)
+    assert weights(stopped) != weights(resumed)
+    mutant_agents.load(run.folder, Rules(teams="3v2v2", hand_limit=3))  # With no warning.
+
+
+@pytest.mark.slow
+def test_ray_gathers_the_same_games(tmp_path):
+    here = train(config(), out=tmp_path / "a")
+    assert weights(here) == weights(train(config(), out=tmp_path / "b", backend="ray", workers=1))
+
+
+@pytest.mark.slow
+def test_it_learns_by_self_play_alone(tmp_path):
+    rules = Rules(walls_per_vat=1, mutants_to_win=1, max_rounds=10)
+    keys = {
+        "tables": None,
+        "opponents": "self",
+        "imitation_steps": 0,
+        "steps": 150_000,
+        "rollout_steps": 8,
+        "learning_rate": 0.005,
+    }
+    run = train(config(**keys) | {"rules": rules}, out=tmp_path / "run")
+    played = tournament(
+        {"mine": run.folder, "random": "random"},
+        rules,
+        games=600,
+        workers=1,
+        out=tmp_path / "games",
+    )
+    assert played.rates["mine"].low > 0.7
+
+
+@pytest.mark.slow
+def test_start_from_expert_needs_no_other_key(tmp_path):
+    rules = Rules(players=5, mixing=False)
+    keys = {"start_from": "expert", "steps": 1, "lanes": 256, "rollout_steps": 4, "baselines": []}
+    run = train({"rules": rules, "training": keys}, out=tmp_path)
+    before, after = (
+        mutant_agents.load(each, rules).weights["first.weight"] for each in ("expert", run.folder)
+    )
+    assert 0 < np.abs(before - after).max() < 0.01
+    with pytest.warns(mutant_agents.OtherRulesWarning):
+        mutant_agents.load(run.folder, Rules())
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"learner": "ppo"}, "only the learner self-play trains at many tables"),
+        ({"shaping": 0.5}, "no shaping"),
+        ({"partners": "builder"}, "its own partner"),
+        ({"network": [64, 64]}, "widths of a seat's code"),
+        ({"tables": "three"}, "written like 3p"),
+        ({"tables": "17p"}, "players"),
+        ({"start_from": "ppo"}, "has the architecture mlp"),
+        ({"start_from": "expert"}, r"but training.network is \[8, 16, 8\]"),
+        ({"opponents": "mutant_env:RandomAgent"}, "must be baselines"),
+    ],
+)
+def test_what_it_would_ignore_is_refused(keys, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        train(config(**keys), out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_workers_are_refused_where_they_would_idle(tmp_path):
+    with pytest.raises(InputError, match="workers are for Ray"):
+        train(config(), out=tmp_path, workers=2)
+    with pytest.raises(InputError, match="only the learner self-play gathers"):
+        train({}, out=tmp_path, backend="ray")
