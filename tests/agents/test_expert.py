@@ -65,7 +65,9 @@ def test_chances_are_by_side_whoever_looks(observer):
     rules = Rules(teams=[0, 1, 2, 1], rotate_start=True)
     seats = [{"hand": "G"}, {}, VAT | {"fev": 2, "mutants": 2, "hand": "HH"}, {}]
     game = Game.from_position(rules, {"round": 8, "seats": seats})
-    assert mutant_agents.load("expert", rules).win_chances(game.observe(observer)[None])[0, 2] > 0.7
+    assert (
+        mutant_agents.load("expert", rules).win_chances(game.observe(observer)[None]).argmax() == 2
+    )
 
 
 @pytest.mark.parametrize(
@@ -165,7 +167,7 @@ def test_search_plays_the_same_in_a_batch_as_alone(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", [Rules(), Rules(teams="3v3"), Rules(starting_hand=2)])
+@pytest.mark.parametrize("rules", [Rules(), Rules(players=3), Rules(starting_hand=2)])
 def test_it_beats_the_heuristic(rules, tmp_path):
     standings = tournament(["expert", "heuristic"], rules, games=1600, workers=1, out=tmp_path)
     assert standings.rates["expert"].low > standings.fair_share

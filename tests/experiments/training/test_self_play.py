@@ -16,10 +16,21 @@ from mutant_experiments.training.self_play.tables import Table
 from support import random_rules, sample
 
 SMALL = {
-    "learner": "self-play", "steps": 6000, "lanes": 512, "rollout_steps": 2, "minibatch": 256, "network": [8, 16, 8],
-    "opponents": ["self", "past", "raider"], "tables": ["2p", "2v1", "varied"], "baselines": "builder",
-    "teacher": "builder", "imitation_steps": 1, "evaluations": 1, "evaluation_games": 6, "device": "cpu",
-}  # fmt: skip
+    "learner": "self-play",
+    "steps": 6000,
+    "lanes": 512,
+    "rollout_steps": 2,
+    "minibatch": 256,
+    "network": [8, 16, 8],
+    "opponents": ["self", "past", "raider"],
+    "tables": ["2p", "2v1", "varied"],
+    "baselines": "builder",
+    "teacher": "builder",
+    "imitation_steps": 1,
+    "evaluations": 1,
+    "evaluation_games": 6,
+    "device": "cpu",
+}
 
 
 def config(**training):
@@ -102,9 +113,9 @@ def test_a_run_repeats_resumes_and_reports_each_table(tmp_path):
     assert list(run.rates()) == ["builder at 2p", "builder at 2v1"]
     assert "Win rate at 2v1" in (run.folder / "report.html").read_text()
     stopped = train(config(), out=tmp_path / "c", callback=lambda progress: progress.done < 0.3)
-    resumed = train(config(), out=tmp_path / "c", resume=True)
+    so_far, resumed = weights(stopped), train(config(), out=tmp_path / "c", resume=True)
     assert (stopped.finished, resumed.finished) == (False, True)
-    assert weights(stopped) != weights(resumed)
+    assert so_far != weights(resumed)
     mutant_agents.load(run.folder, Rules(teams="3v2v2", hand_limit=3))  # With no warning.
 
 
