@@ -127,7 +127,9 @@ def exploit_them(options: argparse.Namespace) -> None:
     keys = {"steps": options.steps, "stall_penalty": 0}
     for name, agent in {"random": "random", "heuristic": "heuristic", "trained": trained}.items():
         run = folder(options, f"exploit-{name}")
-        found = exploit(agent, RULES, exploiters=2, training=keys, games=100_000, workers=1, **run)
+        # One of each kind. Only a network has weights to start from.
+        run["exploiters"] = 3 if agent is trained else 2
+        found = exploit(agent, RULES, training=keys, games=100_000, workers=1, **run)
         exact = found.exact
         assert isinstance(exact, Exact), exact
         print(f"{name}: exact {exact.exploitability:.4f}, from {exact.samples} samples")

@@ -124,7 +124,8 @@ def make_ismcts(game, seat, seed):
 
 @pytest.mark.slow
 def test_information_set_search_beats_random(tmp_path):
-    rules = Rules(mutants_to_win=1, walls_per_vat=1, starting_walls=1, max_rounds=4, mixing=False)
+    vat = {"walls_per_vat": 1, "starting_walls": 1, "starting_hand": 4, "hand_limit": 5}
+    rules = Rules(**vat, mutants_to_win=1, max_rounds=2, mixing=False, max_pushes=1)
     agents = {"search": BotPlayer(make_ismcts), "random": "random"}
     rates = tournament(agents, rules, games=60, workers=1, out=tmp_path / "run").rates
     assert rates["search"].low > rates["random"].high

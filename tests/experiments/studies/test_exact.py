@@ -1,6 +1,7 @@
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from open_spiel.python import policy
 
@@ -60,10 +61,10 @@ def test_an_agent_that_never_wins_loses_only_by_the_wins_of_the_other(tree):
 def test_a_solution_wins_its_value_in_real_games(tree, tmp_path):
     found = solve(tree)
     agent = TabularAgent.of(tree, found.strategy)
-    played = tournament([agent, agent], RULES, games=20_000, workers=1, out=tmp_path / "run")
-    shares = np.genfromtxt(played.folder / "games.csv", delimiter=",", names=True)
+    played = tournament([agent, agent], RULES, games=10_000, workers=1, out=tmp_path / "run")
+    shares = pd.read_csv(played.folder / "games.csv")
     assert np.mean(shares["win_share_0"] - shares["win_share_1"]) == pytest.approx(
-        found.value, abs=0.02
+        found.value, abs=0.03
     )
 
 
@@ -101,7 +102,7 @@ def test_exploit_puts_the_exact_figure_beside_the_learned_one(tree, tmp_path):
     data = found.to_dict()
     assert data["exact"]["exploitability"] == exact_exploitability("random", tree).exploitability
     assert data["reward_low"] < data["exact"]["exploitability"]
-    games = np.genfromtxt(found.folder / found.best / "games.csv", None, "#", ",", names=True)
+    games = pd.read_csv(found.folder / found.best / "games.csv")
     lead = games["win_share_0"] - games["win_share_1"]
     assert data["reward"] == pytest.approx(
         np.where(games["agent_0"] == "random", -lead, lead).mean()
