@@ -92,8 +92,17 @@ def test_what_has_no_figure_says_why(tree):
             exact_exploitability(agent, rules)
 
 
-def exploited(out):
-    return exploit("random", RULES, exploiters=1, training=TRAINING, games=400, workers=1, out=out)
+def exploited(out, search_games=0):
+    return exploit(
+        "random",
+        RULES,
+        exploiters=1,
+        training=TRAINING,
+        games=400,
+        search_games=search_games,
+        workers=1,
+        out=out,
+    )
 
 
 @pytest.mark.slow
@@ -119,3 +128,16 @@ def test_without_the_extra_exploit_still_learns_and_says_what_to_install(monkeyp
     data = exploited(tmp_path / "run").to_dict()
     assert (data["exact"], data["games"]) == (None, 400)
     assert 'pip install ".[open-spiel]"' in data["why_not_exact"]
+
+
+@pytest.mark.slow
+def test_search_finds_what_a_barely_trained_exploiter_misses(tmp_path):
+    data = exploited(tmp_path / "run", search_games=200).to_dict()
+    trained, searched = data["exploiters"]
+    assert (searched["name"], searched["best"], data["games"]) == ("by-search", True, 200)
+    assert trained["reward_high"] < data["reward_low"] < data["exact"]["exploitability"]
+
+
+def test_search_is_refused_where_it_cannot_ask_the_agent(tmp_path):
+    with pytest.raises(InputError, match="does not search"):
+        exploit("search", search_games=10, out=tmp_path / "run")

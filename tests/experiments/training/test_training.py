@@ -155,7 +155,9 @@ def test_a_bad_config_writes_nothing(settings, cause, tmp_path):
 def test_exploit_trains_from_each_start_and_reports_fresh_deals(tmp_path):
     target = train(config(), out=tmp_path / "target").checkpoint
     settings = {key: value for key, value in TINY.items() if key != "baselines"}
-    found = exploit(target, training=settings, games=200, workers=1, out=tmp_path / "run")
+    found = exploit(
+        target, training=settings, games=200, search_games=0, workers=1, out=tmp_path / "run"
+    )
     assert list(found.rates) == ["from-its-weights", "by-imitation", "from-nothing"]
     records = {name: open_checkpoint(found.folder / name).training for name in found.rates}
     assert records["from-its-weights"]["config"]["training"]["start_from"] == str(target)
