@@ -13,11 +13,10 @@ import numpy as np
 from mutant_env.arrays import Events, Records
 from mutant_env.mutants import backend
 from mutant_env.mutants.game import Game
-from mutant_env.mutants.history import MOST_EVENTS_A_MOVE
 from mutant_env.mutants.moves import MOVES
 from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.state import STATE, rules_record
+from mutant_env.mutants.state import STATE
 from mutant_env.mutants.vat import unpack_walls
 from mutant_env.mutants.words import CARD_LETTERS, KINDS, NONE, SLOTS
 
@@ -75,10 +74,7 @@ class Trial(NamedTuple):
         # A history first lists the cards that it starts from.
         seats = states["seats"][0]
         start = int(seats["hand"].sum()) + np.count_nonzero(seats["walls"])
-        events = np.empty((rules.players, start + MOST_EVENTS_A_MOVE), np.int64)
-        count = np.zeros(1, np.int64)
-        backend.replay_history(rules_record(rules), states, np.array([self.action]), events, count)
-        return events[:, start : count[0], None].copy().view(np.int8)
+        return backend.histories(rules, states, [self.action], np.arange(rules.players))[:, start:]
 
 
 def try_move(before: Game, action: int, streams: dict[str, int] | None = None) -> Trial:

@@ -39,7 +39,7 @@ class CardBackend:
         self.states = np.zeros(size, STATE)
         self._rules = rules_record(rules)
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
-        rings = np.zeros((size, rules.players, events), np.int64), np.zeros((size, 1), np.int64)
+        rings = np.zeros((size, 2 * events), np.int64), np.zeros((size, 1), np.int64)
         # Numba compiles apart for None, so a batch without histories pays nothing for them.
         self._rings = rings if events else None
 
@@ -59,7 +59,7 @@ class CardBackend:
 
     def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
         assert self._rings is not None
-        _read_rings(*self._rings, rows, seats, histories.view(np.int64)[..., 0])
+        _read_rings(self._rules, *self._rings, rows, seats, histories.view(np.int64)[..., 0])
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
         shares, rounds = np.empty((len(rows), self.rules.players)), np.empty(len(rows), np.int64)
@@ -91,6 +91,17 @@ class CardBackend:
         if seat is None:
             return whole
         return position.as_seen(whole, self.views(np.array([row]))[0, seat], seat)
+
+
+def histories(rules: Rules, start: Records, actions: list[int], seats: Ints) -> Events:
+    """All that each of these seats sees of the start and the actions. It plays on `start`."""
+    at_start = int(start["seats"]["hand"].sum()) + rules.players
+    room, record = at_start + history.MOST_EVENTS_A_MOVE * len(actions), rules_record(rules)
+    rings, counts = np.empty((1, 2 * room), np.int64), np.zeros((1, 1), np.int64)
+    _replay(record, start, np.array(actions, np.int64), rings[0], counts[0])
+    events = np.empty((len(seats), counts[0, 0]), np.int64)
+    _read_rings(record, rings, counts, np.zeros(len(seats), np.int64), seats, events)
+    return events.reshape(*events.shape, 1).view(np.int8)
 
 
 @helper
@@ -152,12 +163,10 @@ def fill_central_states(rules: Records, states: Records, rows: Ints, central: Fl
 
 
 @compiled
-def replay_history(
-    rules: Records, states: Records, actions: Ints, events: Ints, count: Ints
-) -> None:
-    history.note_start(rules[0], states[0], events, count)
+def _replay(rules: Records, states: Records, actions: Ints, ring: Ints, count: Ints) -> None:
+    history.note_start(rules[0], states[0], ring, count)
     for action in actions:
-        history.play_and_note(rules[0], states[0], action, events, count)
+        history.play_and_note(rules[0], states[0], action, ring, count)
 
 
 @helper
@@ -221,6 +230,8 @@ def _play_rows(
         row = rows[index]
         later = rows[min(index + _ROWS_AHEAD, len(rows) - 1)]
         prefetch_row(states, later, used)
+        if rings is not None:
+            prefetch_row(rings[0], later, rings[0].strides[0])
         prefetch_row(masks, later, masks.strides[0])
         prefetch_row(observations, later, observations.strides[0])
         _play(rules, states, row, actions[index], masks[row], skip, rings)
@@ -235,9 +246,11 @@ def _observe_seat(rules: Records, states: Records, rows: Ints, seat: int, views:
 
 
 @compiled
-def _read_rings(events: Ints, counts: Ints, rows: Ints, seats: Ints, histories: Ints) -> None:
+def _read_rings(
+    rules: Records, rings: Ints, counts: Ints, rows: Ints, seats: Ints, histories: Ints
+) -> None:
     for index, row in enumerate(rows):
-        history.read_ring(events[row, seats[index]], counts[row, 0], histories[index])
+        history.read(rules[0], rings[row], counts[row, 0], seats[index], histories[index])
 
 
 @compiled

@@ -11,7 +11,6 @@ from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, RulesError, whole_number
 from mutant_env.mutants import backend, drawing, moves
 from mutant_env.mutants.backend import play_one
-from mutant_env.mutants.history import MOST_EVENTS_A_MOVE
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.log import LogEntry, log_entry
 from mutant_env.mutants.position import Position, as_seen, read_position, write_position
@@ -129,13 +128,8 @@ class Game(Playable):
 
     def history(self, seat: int) -> Events:
         """All that `seat` has seen, one event a row. docs/spaces.md gives the fields."""
-        start = np.frombuffer(self._start, STATE).copy()
-        at_start = int(start["seats"]["hand"].sum()) + self.rules.players
-        room = at_start + MOST_EVENTS_A_MOVE * len(self._actions)
-        events, count = np.empty((self.rules.players, room), np.int64), np.zeros(1, np.int64)
-        actions = np.array(self._actions, np.int64)
-        backend.replay_history(self._rules, start, actions, events, count)
-        return events[self._seat(seat), : count[0], None].copy().view(np.int8)
+        start, seats = np.frombuffer(bytearray(self._start), STATE), np.array([self._seat(seat)])
+        return np.asarray(backend.histories(self.rules, start, self._actions, seats)[0])
 
     def position(self, seat: int | None = None) -> Position:
         """The position as plain data: all of it, or with "?" for what `seat` does not know."""

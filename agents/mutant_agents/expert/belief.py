@@ -32,7 +32,7 @@ def dealt(
     """Up to `count` deals that begin as these events do, and the events that come after."""
     length = int(np.argmax(np.append(events[:, 0] - 1 < _DRAW, True)))
     states, fits = np.zeros(count, STATE), np.zeros(count, np.bool_)
-    noted, seeds = np.zeros((rules.players, length + 1), np.int64), _seeds(generator, count)
+    noted, seeds = np.zeros((2, 2 * length + 2), np.int64), _seeds(generator, count)
     told = np.zeros(1, np.int64)
     _deal(rules_record(rules), seat, _packed(events[:length]), seeds, noted, told, states, fits)
     return states[fits], events[length:]
@@ -48,7 +48,7 @@ def follow(
 ) -> Records:
     """As many worlds after the events, equally likely; or none, if no world could show them."""
     starts = np.flatnonzero(events[:, 0] - 1 < _DRAW)
-    noted, told = np.zeros((rules.players, MOST_EVENTS_A_MOVE), np.int64), np.zeros(1, np.int64)
+    noted, told = np.zeros((2, 2 * MOST_EVENTS_A_MOVE), np.int64), np.zeros(1, np.int64)
     for move in np.split(events, starts)[1:]:
         if len(states) == 0 or (states["to_act"] == NONE).any():
             return states[:0]
@@ -124,8 +124,8 @@ def _deal(
     for row in range(len(states)):
         for attempt in range(_DEALS):
             set_up(rules[0], states[row], int(np.int64(branch(seeds[row], attempt))))
-            history.note_start(rules[0], states[row], noted, told)
-            fits[row] = _shows(noted[seat], told[0], seen)
+            history.note_start(rules[0], states[row], noted[0], told)
+            fits[row] = _shows(rules[0], noted, told[0], seat, seen)
             if fits[row]:
                 break
 
@@ -149,8 +149,8 @@ def _advance(
             after[row], told[0] = before[row], 0
             state.deck_stream = stream = branch(seeds[row], attempt)
             state.mix_stream = ~stream
-            history.play_and_note(rules[0], state, actions[row], noted, told)
-            fits = _shows(noted[seat], told[0], seen)
+            history.play_and_note(rules[0], state, actions[row], noted[0], told)
+            fits = _shows(rules[0], noted, told[0], seat, seen)
             if fits or (state.deck_stream == stream and state.mix_stream == ~stream):
                 break
         weights[row] *= fits * _chance_of_draw(state, seen[len(seen) - 1])
@@ -166,10 +166,12 @@ def _chance_of_draw(state: Record, event: int) -> float:
 
 
 @helper
-def _shows(noted: Ints, count: int, seen: Ints) -> bool:
+def _shows(rules: Record, noted: Ints, count: int, seat: int, seen: Ints) -> bool:
+    """The first row of `noted` is the ring of events, and the second is scratch."""
     if count != len(seen):
         return False
+    history.read(rules, noted[0], count, seat, noted[1][:count])
     for index in range(count):
-        if noted[index] != seen[index]:
+        if noted[1, index] != seen[index]:
             return False
     return True
