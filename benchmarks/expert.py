@@ -1,0 +1,142 @@
+"""Measures the figures of docs/expert.md, on tournament deals, which training never uses.
+
+    python benchmarks/expert.py [tables] [held-out] [strangers] [copies] [speed] [search]
+
+Without a part it runs them all. Each game has one side for the agent, and the rest for an opponent.
+"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from strangers import wildcard, wrecker
+
+import mutant_agents
+from mutant_agents.expert.agent import ExpertAgent
+from mutant_env import Batch, Rules, draw_rules
+from mutant_env.deals import EVALUATION
+from mutant_env.games import changes, switches_text
+from mutant_experiments.config.configs import seating
+from mutant_experiments.evaluation.challenges import Challenge
+from mutant_experiments.evaluation.matches import play_games
+from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.stats.intervals import Rate
+
+AGAINST = {
+    "ppo": ["2p", "3p", "4p", "2v2"],
+    "heuristic": ["2p", "3p", "4p", "2v2", "5p", "6p", "8p", "12p", "16p", "3v3", "3v2", "2v2v2"],
+}
+HELD_OUT = 30
+
+
+def rate(agent: Any, opponent: Any, rules: Rules, games: int) -> Rate:
+    schedule = Schedule.of_games(rules.sides, 2, games, 0, challenge=True)
+    agents = [mutant_agents.load(each, rules) for each in (agent, opponent)]
+    outcomes = play_games(rules, schedule, agents, ["it", "other"], range(schedule.games))
+    return Challenge.of(schedule, outcomes, ["other"]).mean
+
+
+def tables(agent: str, games: int) -> None:
+    for opponent, names in AGAINST.items():
+        for name in names:
+            rules = Rules(**seating(name))
+            found = rate(agent, opponent, rules, games // 4 if rules.teams else games)
+            shares = found.win_rate * rules.side_count
+            print(f"{opponent} at {name}: {found} of {found.games}, {shares:.2f} fair shares")
+
+
+def held_out(agent: str, games: int) -> None:
+    drawn = dict.fromkeys(draw_rules(seed, held_out=True) for seed in range(2 * HELD_OUT))
+    shares, errors = [], []
+    for rules in list(drawn)[:HELD_OUT]:
+        found = rate(agent, "heuristic", rules, games // 8)
+        shares.append(found.win_rate * rules.side_count)
+        errors.append((found.high - found.low) / 2 * rules.side_count)
+        print(f"{shares[-1]:.2f} ±{errors[-1]:.2f} fair shares: {switches_text(changes(rules))}")
+    margin = np.linalg.norm(errors) / len(errors)
+    print(f"mean {np.mean(shares):.2f} ±{margin:.2f}; {sum(each < 1 for each in shares)} under 1")
+
+
+def strangers(agent: str, games: int) -> None:
+    others = {"wrecker": (wrecker, games), "wildcard": (wildcard, games)}
+    for name, (other, count) in (others | {"search": ("search", games // 8)}).items():
+        rates = (f"{each} {rate(each, other, Rules(), count)}" for each in (agent, "ppo"))
+        print(f"{count} games against {name}:", "; ".join(rates))
+
+
+def copies(agent: str, games: int) -> None:
+    """How its games against itself end, and whether its chances to win come true."""
+    said, came_true = [], []
+    for players in range(2, 9):
+        rules = Rules(players=players)
+        expert = mutant_agents.load(agent, rules)
+        assert isinstance(expert, ExpertAgent)
+        deals = EVALUATION[: games // players]
+        batch = Batch(rules, 256, deals=deals, skip_forced=True)
+        shares, rounds = np.zeros((len(deals), players)), np.zeros(len(deals))
+        numbers, chances = [], []
+        while not batch.done:
+            # One decision in sixteen, since those of one game say much the same.
+            rows = batch.active[batch.seeds(batch.active) % 16 == 0]
+            numbers.append(batch.games[rows])
+            chances.append(expert.win_chances(batch.observations[rows]))
+            result = batch.step(batch.ask(expert))
+            shares[result.games], rounds[result.games] = result.win_shares, result.rounds
+        said.append(np.concatenate(chances).ravel())
+        came_true.append(shares[np.concatenate(numbers)].ravel())
+        finished = f"{shares.any(axis=1).mean():.1%} of {len(deals)} finish"
+        print(f"{players} players: {finished}, in a median of {np.median(rounds):.0f} rounds")
+    chance, won = np.concatenate(said), np.concatenate(came_true)
+    for tenth in range(10):
+        inside = np.minimum(chance * 10, 9).astype(int) == tenth
+        print(f"said {chance[inside].mean():.1%}, won {won[inside].mean():.1%} of {inside.sum()}")
+
+
+def speed(agent: str, games: int) -> None:
+    """Microseconds a decision, on the rows of a batch in play. The agents take turns."""
+
+    def timer(name: str, players: int) -> Callable[[], float]:
+        rules = Rules(players=players)
+        player, batch = mutant_agents.load(name, rules), Batch(rules, 1024, skip_forced=True)
+        for _ in range(40 * players):
+            batch.step(batch.ask(player))
+
+        def timed() -> float:
+            start = time.perf_counter()
+            actions = batch.ask(player)
+            seconds = time.perf_counter() - start
+            batch.step(actions)
+            return 1e6 * seconds / batch.size
+
+        return timed
+
+    timers = {"ppo at 2p": timer("ppo", 2)} | {f"at {n}p": timer(agent, n) for n in (2, 4, 8, 16)}
+    rounds = [{name: timed() for name, timed in timers.items()} for _ in range(100)]
+    for name in timers:
+        print(f"{name}: {statistics.median(each[name] for each in rounds):.1f} microseconds")
+
+
+def search(agent: str, games: int) -> None:
+    print(f"{agent}:256 against {agent}: {rate(f'{agent}:256', agent, Rules(), games // 8)}")
+
+
+PARTS = {
+    part.__name__.replace("_", "-"): part
+    for part in (tables, held_out, strangers, copies, speed, search)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+    parser.add_argument("--agent", default="expert", help="or a checkpoint, except for search")
+    parser.add_argument("--games", type=int, default=4000, help="the costly parts play fewer")
+    chosen = parser.parse_args()
+    if unknown := set(chosen.parts) - set(PARTS):
+        parser.error(f"there is no part '{min(unknown)}'; choose from {', '.join(PARTS)}")
+    for name in chosen.parts or PARTS:
+        start = time.process_time()
+        PARTS[name](chosen.agent, chosen.games)
+        print(f"{name} took {time.process_time() - start:.0f} CPU seconds", flush=True)
