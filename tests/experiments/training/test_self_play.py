@@ -79,7 +79,7 @@ def test_every_seat_is_told_how_its_game_ended(penalty):
     """With λ at 1, a critic's target is the end of the seat's game, whoever made the last move."""
     rules = Rules(teams="2v1", walls_per_vat=1, mutants_to_win=1, max_rounds=3)
     keys = {"gae_lambda": 1, "gamma": 1, "rollout_steps": 32, "stall_penalty": penalty}
-    table = Table(rules, None, mutant_agents.load("builder", rules), 1, np.random.default_rng(0))
+    table = Table(rules, None, mutant_agents.load("builder", rules), np.random.default_rng(0))
     expert = mutant_agents.load("expert", rules)
     lessons = table.play(expert.weights, load_config(config(**keys)).training, imitating=True)
     assert 0 < table.unfinished < table.games
@@ -97,13 +97,27 @@ def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents():
         for name in ("heuristic", "ppo", "builder", "raider")
     }
     mixture = Mixture(recipe, agents, np.random.default_rng(0))
-    tables = [
-        mixture.draw([mutant_agents.load("expert", Rules()).weights], False) for _ in range(150)
-    ]
+    past = [mutant_agents.load("expert", Rules()).weights]
+    tables = [mixture.tables[place] for place in mixture.draw(150, past)]
     assert not any(is_held_out(table.rules) for table in tables)
     assert len({table.rules for table in tables}) > 40
     kinds = {type(table.opponent).__name__ for table in tables}
     assert kinds == {"NoneType", "ExpertAgent", "MlpAgent", "Heuristic", "Builder", "Raider"}
+
+
+def test_a_table_waits_in_mid_game_and_drawn_rules_give_way_once_played():
+    keys = {"tables": ["2v2", "varied"], "opponents": "self", "imitation_steps": 0}
+    mixture = Mixture(load_config(config(**keys)), {}, np.random.default_rng(0))
+    for _ in range(150):
+        mixture.draw(1, [])
+    before = dict(mixture.tables)
+    spent = {place for place in before if place[1] in ("self", "0", "1")}
+    for place in spent:
+        before[place].games_a_lane = 1
+    for _ in range(300):
+        mixture.draw(1, [])
+    replaced = {place for place, table in before.items() if mixture.tables[place] is not table}
+    assert replaced == spent - {("2v2", "self", 0)} != set()
 
 
 @pytest.mark.slow

@@ -63,10 +63,11 @@ class SelfPlayLearner(Learner):
         settings, imitating = self._settings, self.steps < self._settings.imitation_steps
         if len(self._snapshots) + 1 <= progress * (settings.snapshots + 1):
             self._snapshots.append(self._averaged)
-        self._tables = [table for table in self._tables if table.rollouts_left]
-        while len(self._tables) < max(2 * settings.lanes // SEATS_A_TABLE, 1):
-            self._tables.append(self._mixture.draw(self._snapshots, imitating))
+        count = max(2 * settings.lanes // SEATS_A_TABLE, 1)
+        places = self._mixture.draw(count, self._snapshots or [self._averaged])
+        self._tables = [self._mixture.tables[place] for place in places]
         minibatches = self._gather(imitating)
+        self._mixture.tables.update(zip(places, self._tables, strict=True))
 
         share = _IMITATION_RATE if imitating else 1 - (1 - _FINAL_RATE) * progress
         self._optimizer.param_groups[0]["lr"] = share * settings.learning_rate

@@ -1,4 +1,8 @@
-"""Drawing the rules and the opponent of each new table."""
+"""Which tables an update plays at.
+
+Each update draws anew, and a table waits in mid-game until it is drawn again. Tables that came and
+went would teach nothing where games are long, since no game would reach its reward.
+"""
 
 import functools
 
@@ -15,11 +19,15 @@ from mutant_experiments.config.training import VARIED
 from mutant_experiments.training.casts import PAST, SELF, agent_at
 from mutant_experiments.training.self_play.tables import Table
 
-# How many of each seat's decisions a table lasts: a few games.
-_DECISIONS = range(160, 320)
+# How many sets of drawn rules are in play at a time.
+_VARIED_TABLES = 24
+# One gives way once it has ended a game in each lane, or each seat has decided this often.
+_MOST_DECISIONS = 640
 # With two sides, self-play mends weaknesses. With more, the copies learn to hold each other down,
 # and then lose to players who race. So the learner meets itself this much more at two sides.
 _SELF_AT_TWO_SIDES = 3
+
+Place = tuple[str, str, int]
 
 
 class Mixture:
@@ -29,31 +37,52 @@ class Mixture:
         self._config, self._settings, self._generator = config, config.training, generator
         self._named = config.named_tables()
         self._agent = functools.partial(agent_at, config, agents)
+        # By the name of the table, and the name of its opponent or its number among the varied.
+        self.tables: dict[Place, Table] = {}
 
-    def draw(self, snapshots: list[Weights], imitating: bool) -> Table:
-        rules, generator = self._draw_rules(), self._generator
+    def draw(self, count: int, snapshots: list[Weights]) -> list[Place]:
+        """The places of this many tables. A table that is drawn again gets a twin."""
+        places: list[Place] = []
+        for _ in range(count):
+            name = self._pick(self._settings.tables or {"": 1})
+            if name == VARIED:
+                which = str(self._generator.integers(_VARIED_TABLES))
+            else:
+                rules = card_rules(self._named.get(name) or self._config.game_rules())
+                which = self._pick_opponent(rules)
+            place = name, which, sum(each[:2] == (name, which) for each in places)
+            table = self.tables.get(place)
+            if name == VARIED and (table is None or self._is_spent(table)):
+                rules = draw_rules(int(self._generator.integers(MAX_SEED)), **self._config.rules)
+                self.tables[place] = self._table(rules, self._pick_opponent(rules), snapshots)
+            elif table is None:
+                self.tables[place] = self._table(rules, which, snapshots)
+            elif which.lower() == PAST:
+                table.opponent = self._past(rules, snapshots)
+            places.append(place)
+        return places
+
+    def _is_spent(self, table: Table) -> bool:
+        decisions = table.rollouts * self._settings.rollout_steps
+        return table.games_a_lane >= 1 or decisions >= _MOST_DECISIONS
+
+    def _pick_opponent(self, rules: Rules) -> str:
         more = _SELF_AT_TWO_SIDES if rules.side_count == 2 else 1
         opponents = self._settings.opponents.items()
-        name = self._pick({n: w * (more if n.lower() in (SELF, PAST) else 1) for n, w in opponents})
-        opponent: Agent | None = None
-        if name.lower() == PAST and snapshots:
-            opponent = ExpertAgent(rules, snapshots[generator.integers(len(snapshots))])
-        elif name.lower() not in (SELF, PAST):
-            opponent = self._agent(name, rules) or self._stand_in(rules)
-        teacher = (
-            self._agent(self._settings.teacher, rules) or self._stand_in(rules)
-            if imitating
-            else None
-        )
-        rollouts = 1 + int(generator.choice(_DECISIONS)) // self._settings.rollout_steps
-        return Table(rules, opponent, teacher, rollouts, generator.spawn(1)[0])
+        return self._pick({n: w * (more if n.lower() in (SELF, PAST) else 1) for n, w in opponents})
 
-    def _draw_rules(self) -> Rules:
-        if not self._settings.tables:
-            return card_rules(self._config.game_rules())
-        if (name := self._pick(self._settings.tables)) == VARIED:
-            return draw_rules(int(self._generator.integers(MAX_SEED)), **self._config.rules)
-        return card_rules(self._named[name])
+    def _table(self, rules: Rules, name: str, snapshots: list[Weights]) -> Table:
+        opponent = teacher = None
+        if name.lower() == PAST:
+            opponent = self._past(rules, snapshots)
+        elif name.lower() != SELF:
+            opponent = self._agent(name, rules) or self._stand_in(rules)
+        if self._settings.imitation_steps:
+            teacher = self._agent(self._settings.teacher, rules) or self._stand_in(rules)
+        return Table(rules, opponent, teacher, self._generator.spawn(1)[0])
+
+    def _past(self, rules: Rules, snapshots: list[Weights]) -> Agent:
+        return ExpertAgent(rules, snapshots[self._generator.integers(len(snapshots))])
 
     def _pick(self, mixture: dict[str, int]) -> str:
         weights = np.array(list(mixture.values()))

@@ -22,6 +22,8 @@ SEATS_A_TABLE = 512
 _CHANCE_LAMBDA = 0.95
 # A decision is kept for sure if its advantage is this many times the mean, and else by chance.
 _SURE_TO_KEEP, _LEAST_CHANCE = 2.0, 0.15
+# Advantages that spread less than this part of a fair share are taken for noise, and stay small.
+_LEAST_SPREAD = 0.05
 
 
 class _Seen(NamedTuple):
@@ -43,10 +45,10 @@ class Table:
         rules: Rules,
         opponent: Agent | None,
         teacher: Agent | None,
-        rollouts: int,
         generator: np.random.Generator,
     ) -> None:
-        self.rules, self.opponent, self.rollouts_left = rules, opponent, rollouts
+        self.rules, self.opponent = rules, opponent
+        self.rollouts, self.games_a_lane = 0, 0.0
         self._teacher, self._generator = teacher, generator
         lanes, seed = SEATS_A_TABLE // rules.players, int(generator.integers(MAX_SEED))
         if opponent:  # It takes half of the seats or more, and the learner should decide as often.
@@ -79,7 +81,8 @@ class Table:
         games = np.concatenate([np.zeros(0, np.int64), *(each.games for each in results)])
         shares = np.concatenate([np.zeros((0, players)), *(each.win_shares for each in results)])
         self.games, self.unfinished = len(games), int((shares.sum(axis=1) == 0).sum())
-        self.rollouts_left -= 1
+        self.rollouts += 1
+        self.games_a_lane += self.games / batch.size
         all_seen = _Seen._make(map(np.concatenate, zip(*seen, strict=True)))
         returns = self._returns(all_seen, games, shares, settings)
         return self._lessons(all_seen, returns, learnt_from, imitating)
@@ -143,8 +146,9 @@ class Table:
 
     def _lessons(self, seen: _Seen, returns: Floats, count: int, imitating: bool) -> Lessons:
         """Most decisions change little. Keeping few of those, with more weight, biases nothing."""
-        fair = 1 / self.rules.side_count
-        advantages = (returns[:count, -1] - seen.values[:count, -1]) / (fair * (1 - fair)) ** 0.5
+        advantages = returns[:count, -1] - seen.values[:count, -1]
+        # In a long game each move matters less, but there is as much to learn.
+        advantages /= max(advantages.std(), _LEAST_SPREAD / self.rules.side_count)
         sizes = np.abs(advantages)
         chances = np.clip(sizes / (_SURE_TO_KEEP * sizes.mean() + 1e-9), _LEAST_CHANCE, 1)
         chances = np.ones_like(chances) if imitating else chances
