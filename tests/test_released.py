@@ -23,7 +23,7 @@ from typer.testing import CliRunner
 import mutant_agents
 import mutant_env
 import mutant_experiments
-from mutant_env import Rules, wasteland
+from mutant_env import Rules, open_spiel, wasteland
 from mutant_experiments import Replay, load_config, load_run, tournament
 from mutant_experiments.cli import app
 from mutant_experiments.config.configs import Tournament
@@ -151,7 +151,11 @@ def test_a_break_is_noticed(changed, broken):
 def test_the_page_lists_exactly_what_the_packages_export():
     packages = mutant_env, wasteland, mutant_agents, mutant_experiments
     exported = {f"{package.__name__}.{name}" for package in packages for name in package.__all__}
+    exported |= {f"mutant_env.open_spiel.{name}" for name in open_spiel.__all__}
     assert documented().keys() ^ exported == {
+        "mutant_agents.tabular.TabularAgent",
+        "mutant_agents.tabular.solution",
+        "mutant_experiments.studies.exact.exact_exploitability",
         "mutant_env.__version__",
         "mutant_env.sb3.LearnerVecEnv",
         "mutant_env.wasteland",

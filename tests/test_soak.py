@@ -15,7 +15,7 @@ soak, BrokenError = SOAK["soak"], SOAK["BrokenError"]
 
 @pytest.mark.slow
 def test_the_invariants_hold_in_every_phase():
-    counts = soak(25_000, size=16)
+    counts = soak(60_000, size=16)
     assert all(counts[phase] for phase in SOAK["PHASES"][:-1])
     assert 0 < counts["won"] < counts["games"]
 

@@ -70,7 +70,8 @@ def baseline_maker(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
     keyword = _BUDGETS.get(name.rpartition("-v")[0], "")
     if colon and not (keyword and re.fullmatch(r"[0-9]{1,9}", budget)):
         raise InputError(
-            f"cannot read '{full_name:.80}': only search and expert take a number: search:2000"
+            f"cannot read '{full_name:.80}': only search takes simulations, as in search:2000, "
+            "and expert rollouts, as in expert:256"
         )
     options = {keyword: int(budget)} if colon else {}
     return partial(_BASELINES[rules.game][name], rules, **options)

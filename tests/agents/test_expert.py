@@ -74,7 +74,7 @@ def test_chances_are_by_side_whoever_looks(observer):
     ("name", "rules", "cause"),
     [
         ("expert:0", Rules(), "rollouts must be"),
-        ("expert:many", Rules(), "take a number"),
+        ("expert:many", Rules(), "expert rollouts"),
         ("expert", wasteland.Rules(), "plays only mutants"),
     ],
 )

@@ -251,4 +251,4 @@ def test_an_unchanged_agent_has_the_same_digest_in_a_new_process():
         for seed in "12"
     )
     assert first == second
-    assert len(set(first.split())) == 8
+    assert len(set(first.split())) == 2 + len(mutant_agents.names())

@@ -113,7 +113,7 @@ class ExpertSearch(RecurrentAgent):
         twins = _first_twins(observation, mask)
         chances = np.bincount(twins, policy, len(policy))
         moves = np.argsort(-chances, kind="stable")[: self.rollouts]
-        moves = moves[chances[moves] >= min(self.least_chance, chances.max())]
+        moves = moves[chances[moves] > min(self.least_chance, chances.max() / 2)]
         gains = np.zeros(len(policy))
         if len(moves) > 1:
             count = self.rollouts // len(moves)

@@ -8,6 +8,7 @@ from mutant_env.files import as_yaml
 from mutant_experiments import load_config
 from mutant_experiments.cli import app
 from mutant_experiments.config.assignments import read_choices
+from mutant_experiments.config.grids import settings_of
 from mutant_experiments.config.plans import Plan
 
 
@@ -126,7 +127,7 @@ def test_numbers_that_are_not_in_doubt_read_as_before(saved):
     config = load_config(saved(text))
     assert config.game_rules() == Rules(deck=[10, 200, 30], starting_hand=[1, 0])
     assert (config.training.gamma, config.training.steps) == (1, 10)
-    assert list(config.replicates()) == ["shaping=1.0", "shaping=1.125"]
+    assert [each.name for each in settings_of(config)] == ["shaping=1.0", "shaping=1.125"]
     assert load_config(saved(as_yaml(config.chosen()))).resolved() == config.resolved()
 
 

@@ -23,11 +23,11 @@ def weights(folder):
 def test_each_seed_and_setting_is_a_run_and_an_interrupted_one_resumes(tmp_path, monkeypatch):
     run, started = Trainer.run, []
 
-    def interrupt_once(self, folder, progress):
+    def interrupt_once(self, folder, *others):
         started.append(f"{folder.parent.name}/{folder.name}")
         if len(started) == 3:
             raise KeyboardInterrupt
-        run(self, folder, progress)
+        run(self, folder, *others)
 
     monkeypatch.setattr(Trainer, "run", interrupt_once)
     with pytest.raises(KeyboardInterrupt):
