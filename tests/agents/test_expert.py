@@ -19,6 +19,11 @@ from support import random_rules, sample, walk
 VAT = {"walls": "GGGG"}
 
 
+def blank(rules):
+    weights = mutant_agents.load("expert", rules).weights
+    return ExpertAgent(rules, {name: 0 * each for name, each in weights.items()})
+
+
 def policy(position, rules):
     game = Game.from_position(rules, position)
     seen = game.observe(game.to_act)[None], game.action_mask()[None]
@@ -60,14 +65,17 @@ def test_it_knows_who_moves_next():
     assert chances[1] > chances[2] > chances[0]
 
 
-@pytest.mark.parametrize("observer", range(4))
+@pytest.mark.parametrize("observer", range(6))
 def test_chances_are_by_side_whoever_looks(observer):
-    rules = Rules(teams=[0, 1, 2, 1], rotate_start=True)
-    seats = [{"hand": "G"}, {}, VAT | {"fev": 2, "mutants": 2, "hand": "HH"}, {}]
-    game = Game.from_position(rules, {"round": 8, "seats": seats})
-    assert (
-        mutant_agents.load("expert", rules).win_chances(game.observe(observer)[None]).argmax() == 2
+    """With weights of zero, the own side, each rival's seat and nobody are all as likely."""
+    rules = Rules(teams=[0, 1, 1, 2, 1, 2], rotate_start=True)
+    game, parts = (
+        Game.from_position(rules, {"round": 9, "seats": [{"hand": "G"}] * 6}),
+        np.bincount(rules.sides),
     )
+    parts[rules.sides[observer]] = 1
+    chances = blank(rules).win_chances(game.observe(observer)[None])[0]
+    assert chances == pytest.approx(parts / (parts.sum() + 1))
 
 
 @pytest.mark.parametrize(
@@ -144,11 +152,10 @@ def test_its_memory_carries_the_worlds_through_a_game(monkeypatch):
 
 def test_search_mends_a_policy_that_sees_nothing():
     rules = Rules()
-    blank = {name: 0 * each for name, each in mutant_agents.load("expert", rules).weights.items()}
     seats = [VAT | {"hand": "H", "fev": 1, "mutants": 2}, VAT]
     game = Game.from_position(rules, {"phase": "make", "seats": seats})
     seen = [np.tile(row, (20, 1)) for row in (game.observe(0), game.action_mask())]
-    plain = ExpertAgent(rules, blank)
+    plain = blank(rules)
     assert {game.move(action) for action in plain.act(*seen)} == {"pass", "make 0"}
     assert {game.move(action) for action in ExpertSearch(plain, 200).act(*seen)} == {"make 0"}
 
