@@ -129,7 +129,9 @@ def exploit_them(options: argparse.Namespace) -> None:
         run = folder(options, f"exploit-{name}")
         # One of each kind. Only a network has weights to start from.
         run["exploiters"] = 3 if agent is trained else 2
-        found = exploit(agent, RULES, training=keys, games=100_000, workers=1, **run)
+        found = exploit(
+            agent, RULES, training=keys, games=100_000, search_games=0, workers=1, **run
+        )
         exact = found.exact
         assert isinstance(exact, Exact), exact
         print(f"{name}: exact {exact.exploitability:.4f}, from {exact.samples} samples")

@@ -181,6 +181,8 @@ class Batch:
 
         The agent gets copies, and may write to them. A `RecurrentAgent`'s memory moves on.
         """
+        if isinstance(agent, type) or not hasattr(agent, "act"):
+            raise InputError(f"ask takes an agent, not {agent!r:.80}; see mutant_agents.load")
         chosen = np.arange(self.size) if rows is None else self._rows(rows)
         if len(self._active) == self.size:
             return self._ask(agent, chosen)
@@ -222,7 +224,7 @@ class Batch:
         return whole_numbers("an agent's actions", agent.act(*seen), len(rows))
 
     def _history_for(self, agent: RecurrentAgent, rows: Ints, seats: Ints) -> Events | None:
-        if not agent.history:
+        if not agent.events_wanted():
             return None
         if agent.history > self._events:
             raise InputError(f"this agent needs a batch that is made with history={agent.history}")

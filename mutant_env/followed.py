@@ -20,7 +20,9 @@ def seats_a_player(agents: Sequence[Agent]) -> bool:
 def batch_for(agents: Sequence[Agent], rules: GameRules, size: int, **options: Any) -> Batch:
     """A batch that these agents can play, and that skips forced passes."""
     kind = _FollowedBatch if seats_a_player(agents) else Batch
-    events = max((each.history for each in agents if isinstance(each, RecurrentAgent)), default=0)
+    events = max(
+        (each.events_wanted() for each in agents if isinstance(each, RecurrentAgent)), default=0
+    )
     return kind(rules, size, skip_forced=True, history=events, **options)
 
 

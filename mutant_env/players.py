@@ -83,7 +83,7 @@ class Sitting:
         if not isinstance(agent, PlayerAgent):
             seen = game.observe(seat)[None], game.action_mask()[None], np.array([seed])
             if isinstance(agent, RecurrentAgent):
-                history, only = _latest(game, seat, agent.history), np.zeros(1, np.int64)
+                history, only = _latest(game, seat, agent.events_wanted()), np.zeros(1, np.int64)
                 return int(self._memories.ask(agent, seen, only, only, only + seat, history)[0])
             return int(whole_numbers("an agent's actions", agent.act(*seen), 1)[0])
         if must_pass(game):

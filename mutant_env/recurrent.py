@@ -1,6 +1,7 @@
 """Batched agents that remember. Whoever runs the games keeps the memories, so one agent can sit
 in many batches, and no game depends on the others beside it."""
 
+import copy
 from abc import abstractmethod
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mutant_env.agent import CheckedAgent
 from mutant_env.arrays import Bools, Events, Floats, Ints, Masks, whole_numbers
-from mutant_env.errors import InputError
+from mutant_env.errors import InputError, whole_number
 
 
 class Context(NamedTuple):
@@ -31,6 +32,9 @@ class RecurrentAgent(CheckedAgent):
 
     # How many of a seat's latest events it wants in `Context.history`.
     history: int = 0
+
+    def events_wanted(self) -> int:
+        return whole_number("an agent's history", self.history, 0, 2**24)
 
     def blank_memory(self) -> ArrayLike:
         """What a seat remembers as a game starts. Its shape and type hold for the whole game."""
@@ -54,6 +58,14 @@ class Memories:
         self._rows, self._players = rows, players
         # An agent, its blank memory, and for each row and seat a memory and the game that it is of.
         self._kept: list[tuple[RecurrentAgent, NDArray[Any], NDArray[Any], Ints]] = []
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Memories":
+        """A copied batch is asked with the same agent, and a copied environment with its copy."""
+        twin = Memories(self._rows, self._players)
+        for agent, *arrays in self._kept:
+            for each in (agent, copy.deepcopy(agent, memo)):
+                twin._kept.append((each, *copy.deepcopy(arrays)))  # type: ignore[arg-type]
+        return twin
 
     def ask(
         self,

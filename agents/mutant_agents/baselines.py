@@ -3,8 +3,11 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
+from mutant_agents.checkpoint import INDEX
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
 from mutant_agents.shipped import shipped_agent, shipped_expert
@@ -61,6 +64,8 @@ def names(game: str = "mutants") -> list[str]:
 def versioned(spec: str, game: str) -> str | None:
     """A baseline's full name, such as "search-v1:500"; None if it is no baseline."""
     name, colon, budget = spec.strip().lower().partition(":")
+    if name == "expert" and _is_users_own(spec):
+        return None
     name = _newest(game).get(name, name)
     return name + colon + budget if name in _BASELINES[game] else None
 
@@ -89,3 +94,13 @@ def unknown_agent(spec: str, game: str) -> InputError:
 
 def _newest(game: str) -> dict[str, str]:
     return {name.rpartition("-v")[0]: name for name in _BASELINES[game]}
+
+
+def _is_users_own(spec: str) -> bool:
+    """Version 0.1 had no `expert`, so a user's agent of that name keeps it."""
+    name, _, factory = spec.partition(":")
+    if factory:
+        findable = Path(f"{name}.py").exists() or Path(name).is_dir() or find_spec(name)
+        return factory.isidentifier() and bool(findable)
+    places = f"{name}.zip", f"{name}/{INDEX}", f"{name}/checkpoint/{INDEX}"
+    return any(Path(place).is_file() for place in places)

@@ -9,8 +9,10 @@ from typing import Any
 
 from mutant_agents.normalized import Normalized, check_model
 from mutant_agents.own_code import describe
+from mutant_agents.tabular import TabularAgent
 from mutant_env import Agent, InputError, Player
 from mutant_env.errors import OtherSpacesError
+from mutant_env.games import differences
 from mutant_env.players import PlayerAgent
 from mutant_env.protocol import GameRules
 
@@ -99,3 +101,5 @@ def _check_made_for(thing: Any, name: str, rules: GameRules) -> None:
     players = getattr(getattr(thing, "rules", None), "players", rules.players)
     if players != rules.players:
         raise OtherSpacesError(f"'{name}' was made for {players} players, not {rules.players}")
+    if isinstance(thing, TabularAgent) and (other := differences(thing.rules, rules)):
+        raise OtherSpacesError(f"'{name}' is a table for other rules, with {other}")

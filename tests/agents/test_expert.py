@@ -1,5 +1,7 @@
 """The network for every table, and its search."""
 
+import shutil
+import sys
 from collections import Counter
 
 import numpy as np
@@ -14,7 +16,7 @@ from mutant_env.mutants import moves
 from mutant_env.mutants.position import write_position
 from mutant_env.mutants.words import FEV, WALL
 from mutant_experiments import tournament
-from support import random_rules, sample, walk
+from support import ROOT, random_rules, sample, walk
 
 VAT = {"walls": "GGGG"}
 
@@ -178,3 +180,26 @@ def test_search_plays_the_same_in_a_batch_as_alone(seed):
 def test_it_beats_the_heuristic(rules, tmp_path):
     standings = tournament(["expert", "heuristic"], rules, games=1600, workers=1, out=tmp_path)
     assert standings.rates["expert"].low > standings.fair_share
+
+
+def test_a_users_own_expert_keeps_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    shutil.copytree(ROOT / "agents/mutant_agents/weights/ppo-v1/2p", "expert")
+    (tmp_path / "expert.py").write_text("from mutant_env import RandomAgent as make")
+    names = ["expert", "expert:make", "expert-v1", "expert:8"]
+    kinds = [type(mutant_agents.load(name, Rules())).__name__ for name in names]
+    sys.modules.pop("expert", None)
+    assert kinds == ["MlpAgent", "RandomAgent", "ExpertAgent", "ExpertSearch"]
+
+
+def test_a_modelled_agent_cannot_feed_the_engine_an_illegal_move():
+    class Wild(CheckedAgent):
+        def choose(self, observations, masks, seeds):
+            return np.full(len(masks), 63)
+
+    game, judge = Game(Rules()), blank(Rules())
+    with pytest.raises(InputError, match="illegal action 63"):
+        ExpertSearch(judge, 16, others=Wild(Rules())).act(
+            game.observe(0)[None], game.action_mask()[None]
+        )

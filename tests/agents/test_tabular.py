@@ -50,3 +50,8 @@ def test_a_damaged_file_is_named(tmp_path, content):
 def test_the_solution_refuses_other_rules():
     with pytest.raises(InputError, match=r"miniature\.yaml"):
         mutant_agents.load("mutant_agents.tabular:solution", Rules())
+
+
+def test_a_table_is_refused_under_other_rules():
+    with pytest.raises(InputError, match="a table for other rules"):
+        mutant_agents.load(TabularAgent(Rules(mixing=False), {}), Rules())

@@ -152,3 +152,19 @@ def test_bad_arguments_change_nothing(call, cause):
     with pytest.raises(InputError, match=cause):
         call(batch)
     assert (batch.states() == Batch(Rules(), 4).states()).all()
+
+
+def test_a_copied_batch_remembers_for_the_agent_and_for_its_copy():
+    agent, batch = Hasher(Rules()), Batch(Rules(), 16, history=5)
+    for _ in range(20):
+        batch.step(batch.ask(agent))
+    alone, (twin, twin_agent) = copy.deepcopy(batch), copy.deepcopy((batch, agent))
+    assert batch.ask(agent).tolist() == alone.ask(agent).tolist() == twin.ask(twin_agent).tolist()
+
+
+def test_ask_refuses_what_is_no_agent_or_wants_no_real_history():
+    agent, batch = Hasher(Rules()), Batch(Rules(), 2, history=8)
+    agent.history = -3
+    for asked, cause in (agent, "history must be"), ("heuristic", "takes an agent"):
+        with pytest.raises(InputError, match=cause):
+            batch.ask(asked)

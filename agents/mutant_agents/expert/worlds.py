@@ -3,8 +3,9 @@
 import numpy as np
 
 from mutant_agents.network import NetworkAgent
-from mutant_env import Agent, Rules
-from mutant_env.arrays import Floats, Ints, Masks, Records
+from mutant_env import Agent, InputError, Rules
+from mutant_env.arrays import Floats, Ints, Masks, Records, whole_numbers
+from mutant_env.batch import first_illegal
 from mutant_env.compiling import compiled
 from mutant_env.deals import MAX_SEED
 from mutant_env.mutants.layout import observation_size
@@ -24,6 +25,15 @@ def views(rules: Rules, states: Records, seats: Ints) -> tuple[Floats, Masks]:
     return observations, masks
 
 
+def moves_of(agent: Agent, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+    """Checked, since the engine trusts them. The agent gets copies, which it may write to."""
+    answer = agent.act(observations.copy(), masks.copy(), seeds.copy())
+    actions = whole_numbers("an agent's actions", answer, len(masks))
+    if (row := first_illegal(masks, np.arange(len(masks)), actions)) >= 0:
+        raise InputError(f"in a sampled world, an agent chose the illegal action {actions[row]}")
+    return actions
+
+
 def policy_of(
     agent: Agent, observations: Floats, masks: Masks, generator: np.random.Generator
 ) -> Floats:
@@ -35,7 +45,7 @@ def policy_of(
         return agent.probabilities(observations, masks)[copies]
     counts = np.zeros(masks.shape, np.float32)
     for seeds in generator.integers(MAX_SEED, size=(_SEEDS, len(masks))):
-        counts[np.arange(len(masks)), agent.act(observations, masks, seeds)] += 1 / _SEEDS
+        counts[np.arange(len(masks)), moves_of(agent, observations, masks, seeds)] += 1 / _SEEDS
     return counts[copies]
 
 
