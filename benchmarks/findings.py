@@ -158,7 +158,8 @@ def main() -> None:
         "# Findings",
         "`make findings` runs these [balance studies](balance.md) of `mutants-v0` with seed 0, and "
         "writes this page. Margins are those of 95% intervals that hold for all seats and levels "
-        "of one set of rules. The players are programs; people may play otherwise.",
+        "of one set of rules. The players are programs; people may play otherwise. "
+        "Fresh [deals](glossary.md#deal) are those that had no part in picking a change.",
         findings.tables(),
         findings.rulings(),
         findings.stall(),
