@@ -14,7 +14,7 @@ from mutant_agents.search.sampler import sample_games
 from mutant_env import Batch, Game, InputError, RandomAgent, Rules, observation_slices
 from support import random_move, random_rules, walk
 
-AGENTS = ["random", "builder", "raider", "heuristic", "search:30", "ppo"]
+AGENTS = ["random", "builder", "raider", "heuristic", "search:30", "expert", "expert:4", "ppo"]
 READERS = AGENTS[1:]
 
 
