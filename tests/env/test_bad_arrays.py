@@ -5,6 +5,7 @@ import pytest
 
 import mutant_agents
 from fuzzing import draws, is_refused
+from mutant_agents.expert.search import ExpertSearch
 from mutant_agents.mlp import MlpAgent
 from mutant_agents.network import sample_actions
 from mutant_agents.scripted.agent import Builder, Heuristic
@@ -122,7 +123,7 @@ def test_impossible_observations_get_a_legal_action_or_a_refusal():
 
         for view, mask in impossible_rows(rules, draw):
             refusals |= {type(each) for each in agents if is_refused(act, (each, view, mask))}
-    assert refusals == {Search}
+    assert refusals == {Search, ExpertSearch}
 
 
 def test_the_sampler_refuses_an_observation_or_gives_games_that_show_it_and_play_on():
