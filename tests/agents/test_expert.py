@@ -60,11 +60,10 @@ def test_walls_that_look_alike_get_equal_odds_wherever_they_stand():
     assert one["push G 1 n"] == other["push G 1 s"] > one["push G 1 e"] == other["push G 1 w"]
 
 
-def test_it_knows_who_moves_next():
-    rules, ready = Rules(players=3), VAT | {"fev": 1, "mutants": 2, "hand": "HH"}
-    game = Game.from_position(rules, {"phase": "push", "seats": [{"hand": "G"}, ready, ready]})
-    chances = mutant_agents.load("expert", rules).win_chances(game.observe(0)[None])[0]
-    assert chances[1] > chances[2] > chances[0]
+def test_of_two_alike_rivals_it_rather_pushes_at_the_one_who_moves_next():
+    ready = VAT | {"fev": 1, "mutants": 2, "hand": "HH"}
+    chances = policy({"phase": "push", "seats": [{"hand": "G"}, ready, ready]}, Rules(players=3))
+    assert chances["push G 1 n"] > 1.1 * chances["push G 2 n"]
 
 
 @pytest.mark.parametrize("observer", range(6))
