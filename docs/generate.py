@@ -130,7 +130,7 @@ def wasteland_blocks() -> str:
     return table(["Index", "Block", "Shape", "Holds"], rows)
 
 
-CONTENT = wasteland.Rules().content()
+CONTENT = wasteland.RulesV1().content()
 TABLES: dict[str, Callable[[], str]] = {
     "sizes": sizes,
     "table-block": lambda: block(layout.TABLE_FIELDS, ""),
@@ -140,7 +140,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "rule-features": rule_features,
     "wasteland-verbs": lambda: numbered(VERBS),
     "training-keys": lambda: keys(Training),
-    "wasteland-switches": lambda: keys(wasteland.Rules),
+    "wasteland-switches": lambda: keys(wasteland.RulesV1),
     "wasteland-actions": wasteland_actions,
     "wasteland-blocks": wasteland_blocks,
     "heroes": heroes,
@@ -148,7 +148,9 @@ TABLES: dict[str, Callable[[], str]] = {
         CONTENT.tiles, CONTENT.tiles, "land count tokens guards boss traps water swamp sites"
     ),
     "mobs": lambda: cards(
-        CONTENT.mobs, CONTENT.mobs, "cards perception hp armour hits damage range xp loot karma"
+        CONTENT.mobs,
+        CONTENT.mobs,
+        "cards guard_cards perception hp endurance armour hits damage range xp loot karma",
     ),
     "weapons": lambda: items("weapon mine", "skill damage range strength weight price trader"),
     "gear": lambda: items("armour gear", "points raises helps weight price trader"),

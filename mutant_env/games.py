@@ -14,7 +14,7 @@ from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import GameRules, Implementation, Playable, Scene
 
 GAMES: dict[str, type[Rules | wasteland.Rules]] = {
-    kind.game: kind for kind in (Rules, wasteland.Rules)
+    kind.game: kind for kind in (Rules, wasteland.Rules, wasteland.RulesV1)
 }
 DEFAULT_GAME = Rules.game
 

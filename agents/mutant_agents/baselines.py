@@ -34,11 +34,16 @@ _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
         "expert-v1": partial(shipped_expert, "expert-v1"),
     },
     "wasteland": {"random-v1": RandomAgent, "heuristic-v1": _wasteland_heuristic},
+    "wasteland-v1": {"random-v1": RandomAgent, "heuristic-v1": _wasteland_heuristic},
 }
 # What the number after a colon sets.
 _BUDGETS = {"search": "simulations", "expert": "rollouts"}
 # For each game, weakest first.
-_SCRIPTED = {"mutants": ["raider", "builder", "heuristic"], "wasteland": ["heuristic"]}
+_SCRIPTED = {
+    "mutants": ["raider", "builder", "heuristic"],
+    "wasteland": ["heuristic"],
+    "wasteland-v1": ["heuristic"],
+}
 
 
 def scripted(game: str) -> list[str]:

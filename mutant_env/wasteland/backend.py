@@ -9,7 +9,6 @@ from mutant_env.protocol import NOBODY, PASS
 from mutant_env.wasteland import drawing, layout
 from mutant_env.wasteland.engine import Engine
 from mutant_env.wasteland.history import EVENT_FIELDS, as_events
-from mutant_env.wasteland.measures import TALLY
 from mutant_env.wasteland.observation import Observer
 from mutant_env.wasteland.position import write_position
 from mutant_env.wasteland.rules import Rules
@@ -22,7 +21,7 @@ class WastelandBackend:
 
     def __init__(self, rules: Rules, size: int, skip_forced: bool, events: int) -> None:
         self.rules, self._skip_forced, self._events = rules, skip_forced, events
-        self.observations = np.zeros((size, layout.SIZE), np.float32)
+        self.observations = np.zeros((size, layout.SIZES[rules.version]), np.float32)
         self.masks = np.zeros((size, rules.action_count), np.int8)
         self.to_act = np.full(size, NOBODY, np.int64)
         self.decisions = np.zeros(size, np.int64)
@@ -67,7 +66,7 @@ class WastelandBackend:
         return shares, np.array([each.world.round for each in engines], np.int64)
 
     def tallies(self, rows: Ints) -> Records:
-        tallies, (heroes, _) = np.zeros(len(rows), TALLY), self.rules.roles()
+        tallies, (heroes, _) = np.zeros(len(rows), self.rules.tally), self.rules.roles()
         for tally, row in zip(tallies, rows.tolist(), strict=True):
             world = self._engines[row].world
             tally[f"won_by_{world.ending}"] = 1
@@ -81,7 +80,7 @@ class WastelandBackend:
     def views(self, rows: Ints) -> Floats:
         seats = range(self.rules.players)
         views = [self._observers[row].observe(seat) for row in rows.tolist() for seat in seats]
-        return np.array(views, np.float32).reshape(-1, len(seats), layout.SIZE)
+        return np.array(views, np.float32).reshape(-1, len(seats), self.observations.shape[1])
 
     def render(self, row: int, seat: int | None) -> str:
         return drawing.as_text(write_position(self._engines[row].world, seat))

@@ -57,7 +57,8 @@ class Tile:
 class Board:
     """`open`, `terrain` and `sites` hold only what is revealed, so reading them cannot leak."""
 
-    def __init__(self, content: Content, trap_damage: int, dice: Dice) -> None:
+    def __init__(self, content: Content, trap_damage: int, dice: Dice, recruits: bool) -> None:
+        self._recruits = recruits
         self.tiles: list[Tile] = []  # Row by row.
         self.open: set[Square] = set()
         self.terrain: dict[Square, Terrain] = {}
@@ -80,7 +81,8 @@ class Board:
 
     def _furnish(self, tile: Tile, trap_damage: int, dice: Dice) -> None:
         card, free = tile.card, dice.shuffled(tile.squares(margin=1))
-        tile.sites = {free.pop(): Site(name, tile.welcomes) for name in card.sites}
+        names = [name for name in card.sites if self._recruits or name != "recruit"]
+        tile.sites = {free.pop(): Site(name, tile.welcomes) for name in names}
         tile.terrain = {free.pop(): kind for kind in [WATER] * card.water + [SWAMP] * card.swamp}
         tile.boss_at = free.pop() if card.boss else None
         self.traps += [Trap(free.pop(), trap_damage) for _ in range(card.traps)]

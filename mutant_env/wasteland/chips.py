@@ -1,4 +1,4 @@
-"""W20, W21 and H17: story items, and who wins by them."""
+"""W20, H17 and H18: story items, and who wins by them."""
 
 from mutant_env.wasteland import checks
 from mutant_env.wasteland.decks import KEYS_FOR_A_CHIP, spoken

@@ -1,4 +1,4 @@
-"""W5, W24 and H8: attacks and damage."""
+"""W5, H8 and H19: attacks and damage."""
 
 import functools
 from typing import NamedTuple

@@ -17,6 +17,7 @@ from mutant_env.wasteland import words
 from mutant_env.wasteland.builds import Build, one_of
 
 FILE = Path(__file__).with_name("content.yaml")
+FILE_V1 = FILE.with_name("content-v1.yaml")
 MAX_MOBS = 64
 # Sites, terrain and tokens keep to the inner 6 × 6 squares of a tile.
 INNER = 6
@@ -76,8 +77,9 @@ class Item(Model):
 
 
 class MobCard(Model):
-    # Copies in the enemy deck.
+    # Copies in the enemy deck, and in the guard deck.
     cards: Small = 0
+    guard_cards: Small = 0
     perception: Small
     hp: Annotated[Whole, Field(ge=1, le=64)]
     armour: Medium
@@ -89,6 +91,8 @@ class MobCard(Model):
     loot: bool = False
     # For killing it.
     karma: Annotated[Whole, Field(ge=-5, le=5)] = 0
+    # W4: its HP as a companion.
+    endurance: Annotated[Whole, Field(ge=1, le=words.MAX_ATTRIBUTE)] = 1
 
 
 class TileCard(Model):
@@ -137,6 +141,8 @@ class Content(Model):
             raise ValueError(
                 "mobs: the enemy deck needs cards, and none of a guard, companion or boss"
             )
+        if any(self.mobs[name].guard_cards for name in words.BOSSES):
+            raise ValueError("mobs: the guard deck cannot hold a boss")
         return self
 
     @pydantic.model_validator(mode="after")
@@ -162,19 +168,26 @@ class Content(Model):
         return [tile for tile in self.tiles.values() for _ in range(tile.count)]
 
 
-def content_with(changes: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> Content:
+def content_with(
+    changes: Mapping[str, Mapping[str, Mapping[str, Any]]], version: int = 0
+) -> Content:
     """`changes` is like {"mobs": {"rat": {"hp": 4}}}. It adds nothing: the actions are fixed."""
-    return _changed(json.dumps({section: rows for section, rows in changes.items() if rows}))
+    sections = {section: rows for section, rows in changes.items() if rows}
+    return _changed(json.dumps(sections), version)
 
 
 @functools.cache
-def _file() -> dict[str, Any]:
-    return dict(read_data(FILE))
+def _file(version: int = 0) -> dict[str, Any]:
+    data = dict(read_data(FILE))
+    for section, rows in read_data(FILE_V1).items() if version else ():
+        old = data[section]
+        data[section] = old | {name: old.get(name, {}) | row for name, row in rows.items()}
+    return data
 
 
 @functools.lru_cache(maxsize=256)
-def _changed(changes: str) -> Content:
-    data = _file().copy()
+def _changed(changes: str, version: int) -> Content:
+    data = _file(version).copy()
     for section, rows in json.loads(changes).items():
         data[section] = data[section].copy()
         for name, values in rows.items():

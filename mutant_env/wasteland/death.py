@@ -1,7 +1,7 @@
 """W19 and H16: what the dead lose, and what the killer gains."""
 
 from mutant_env.wasteland import chips, inventory, karma, quests
-from mutant_env.wasteland.engagement import go_idle
+from mutant_env.wasteland.engagement import disengage
 from mutant_env.wasteland.figures import Companion, Figure, Hero, Mob
 from mutant_env.wasteland.levels import gain_xp
 from mutant_env.wasteland.world import World
@@ -42,8 +42,7 @@ def _strip(world: World, hero: Hero) -> None:
     hero.sneaking = hero.haggled = False
     hero.update_attributes()
     for mob in world.mobs:
-        if mob.engaged_with == hero.owner:
-            go_idle(world, mob)
+        disengage(world, mob, hero.owner)
 
 
 def _release_chip(world: World, boss: Mob, hero: Hero | None) -> None:

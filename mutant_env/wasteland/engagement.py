@@ -1,7 +1,6 @@
-"""H9: which player a mob is fighting."""
+"""H9: which players a mob is fighting."""
 
-from mutant_env.protocol import NOBODY
-from mutant_env.wasteland.figures import TOKEN, Mob
+from mutant_env.wasteland.figures import TOKEN, Fight, Mob
 from mutant_env.wasteland.world import World
 
 
@@ -14,14 +13,17 @@ def draw_card(world: World, mob: Mob) -> None:
 
 
 def engage(world: World, mob: Mob, seat: int) -> None:
+    """Without V3 a mob has one fight, so a new one ends the old."""
     draw_card(world, mob)
-    if mob.engaged_with != seat:
-        mob.engaged_with, mob.activations, mob.interrupted = seat, 0, False
+    if seat not in mob.fights:
+        if not world.page.attack_on_sight:
+            mob.fights.clear()
+        mob.fights[seat] = Fight()
 
 
-def go_idle(world: World, mob: Mob) -> None:
-    mob.engaged_with = NOBODY
-    if mob.is_boss or mob.kind == "guard":
+def disengage(world: World, mob: Mob, seat: int) -> None:
+    """A guard or a boss whose last fight this was goes home."""
+    if mob.fights.pop(seat, None) and not mob.fights and (mob.is_boss or mob.kind == "guard"):
         mob.hp, mob.armour = mob.max_hp, mob.max_armour
         world.arrive(mob, mob.home)
 
@@ -29,5 +31,4 @@ def go_idle(world: World, mob: Mob) -> None:
 def calm(world: World, mob: Mob, seat: int) -> None:
     mob.hostile_to.discard(seat)
     mob.wronged_by.discard(seat)
-    if mob.engaged_with == seat:
-        go_idle(world, mob)
+    disengage(world, mob, seat)

@@ -1,5 +1,6 @@
 """Whoever stands on the board: heroes, companions and mobs."""
 
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from mutant_env.protocol import NOBODY
@@ -19,6 +20,15 @@ class Boost(NamedTuple):
     by: int
     # Own turns left, this one included.
     turns: int
+
+
+@dataclass
+class Fight:
+    """Of one mob against one player."""
+
+    # The turns that the mob has taken, and whether it took one early in this round.
+    turns: int = 0
+    interrupted: bool = False
 
 
 class Hero:
@@ -46,7 +56,7 @@ class Hero:
         self.companions: list[Companion] = []
         self.joining = 0
         self.quest: Quest | None = None
-        # R7: whether Speech raised the reward. That it is open to all follows from its kind.
+        # R7: whether Speech raised the reward. Whether it is open to all is on its card.
         self.reward_raised = False
         self.dealt_with_master = self.paid_by_gizmo = False
 
@@ -134,9 +144,9 @@ class Fighter:
 
 
 class Companion(Fighter):
-    def __init__(self, card: MobCard, hero: Hero) -> None:
+    def __init__(self, card: MobCard, hero: Hero, title: str = "companion") -> None:
         super().__init__("companion", card, hero.at, hero.owner)
-        self.name = f"{hero.name}'s companion"
+        self.name = f"{hero.name}'s {title}"
 
 
 class Mob(Fighter):
@@ -147,8 +157,15 @@ class Mob(Fighter):
         # By seat. A guard forgets a player's karma when it changes, but not a crime.
         self.hostile_to: set[int] = set()
         self.wronged_by: set[int] = set()
-        self.engaged_with = NOBODY
-        self.activations, self.interrupted = 0, False
+        # Those that it is engaged with, the latest last.
+        self.fights: dict[int, Fight] = {}
+        # V4: each player's steps on its joining track.
+        self.joining: dict[int, int] = {}
+
+    @property
+    def engaged_with(self) -> int:
+        """The player of its latest fight."""
+        return next(reversed(self.fights), NOBODY)
 
 
 Figure: TypeAlias = Hero | Companion | Mob

@@ -39,7 +39,7 @@ class Game(Playable):
     def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
         self.rules = Rules() if rules is None else rules
         if not isinstance(self.rules, Rules):
-            raise RulesError(f"expected mutant_env.wasteland.Rules(...), not {rules!r:.80}")
+            raise RulesError(f"expected wasteland.RulesV1(...) or Rules(...), not {rules!r:.80}")
         self._engine = Engine(self.rules, check_seed(seed))
         self._observer = Observer(self._engine)
         self._history: list[tuple[int, int, int, list[Event]]] = []

@@ -29,6 +29,7 @@ def commit_crime(world: World, hero: Hero, victim: Figure) -> None:
         if mob is victim or (mob.kind == "guard" and world.board.tile_at(mob.home) is tile):
             mob.hostile_to.add(hero.owner)
             mob.wronged_by.add(hero.owner)
+            mob.joining.pop(hero.owner, None)
     hero.sneaking = False
     world.tell(f"That is a crime by {hero.name}.")
     change(world, hero, FOR_A_CRIME)

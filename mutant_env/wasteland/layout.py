@@ -10,7 +10,16 @@ import numpy as np
 from mutant_env.arrays import Floats
 from mutant_env.errors import InputError, suggest
 from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
-from mutant_env.wasteland.records import Bearing, Offer, Overview, Own, Sheet, Sighting
+from mutant_env.wasteland.records import (
+    Bearing,
+    Follower,
+    Offer,
+    Overview,
+    Own,
+    Sheet,
+    Sighting,
+    Track,
+)
 from mutant_env.wasteland.words import (
     ATTRIBUTES,
     BOARD_SIZE,
@@ -20,6 +29,7 @@ from mutant_env.wasteland.words import (
     DEEDS,
     FACTIONS,
     LANDS,
+    MAX_COMPANIONS,
     MAX_PLAYERS,
     OTHER_SKILLS,
     SITES,
@@ -56,7 +66,7 @@ def _each(names: Iterable[object], top: int) -> dict[str, int]:
 
 
 _ONE, _SEATS, _FOR_SEATS = ("",), range(MAX_PLAYERS), "The observer, and then the seats after it"
-BLOCKS = (
+_BLOCKS_V0 = (
     Block("table", _ONE, _fields(Overview), "The round, and the figure at the centre"),
     Block("phase", _ONE, _each(PHASES, 1), "What the player to act must decide"),
     Block("chips_given", _ONE, _each(CHIP_SOURCES, 1), "The sources that are spent"),
@@ -76,11 +86,20 @@ BLOCKS = (
     Block("tiles", range(TILES_ACROSS**2), _each(LANDS, 1), "Row by row; zeros while hidden"),
     Block("window", PLANES, _each(range(WINDOW**2), 2), "15 × 15 squares round the centre"),
 )
+# Version 1 has these after the others.
+_BLOCKS_V1 = (
+    Block("tracks", FIGURES[:TARGETS], _fields(Track), "The targets' joining tracks"),
+    Block("party", range(MAX_COMPANIONS), _fields(Follower), "The observer's companions"),
+    Block("bound", _ONE, _each(_SEATS, 4), "By seat: the deeds that a bound quest still needs"),
+    Block("bound_offers", _ONE, _each(range(MOST_OPTIONS), 4), "Private: the same for offers"),
+)
+BLOCKS = _BLOCKS_V0 + _BLOCKS_V1
 # Those with a row for each seat, from `sheets` to `quest`.
 SEAT_BLOCKS = tuple(block for block in BLOCKS if block.rows is _SEATS)
 TOPS: Floats = np.array([t for b in BLOCKS for _ in b.rows for t in b.fields.values()], np.float32)
-SIZE = len(TOPS)
 _ENDS = list(itertools.accumulate(len(block.rows) * len(block.fields) for block in BLOCKS))
+# By version.
+SIZES = _ENDS[len(_BLOCKS_V0) - 1], _ENDS[-1]
 SLICES = {
     b.name: slice(*ends) for b, ends in zip(BLOCKS, itertools.pairwise([0, *_ENDS]), strict=True)
 }
@@ -92,23 +111,27 @@ ROWS = {
     }
     for block in BLOCKS
 }
+_SHAPES = [(size,) for size in SIZES]
 _NAMES = {block.name: tuple(block.fields) for block in BLOCKS}
 
 
-def state_size(players: int) -> int:
+def state_size(players: int, version: int) -> int:
     """Every seat's observation, the land of every tile, and the traps."""
-    return players * SIZE + TILES_ACROSS**2 * len(LANDS) + BOARD_SIZE**2
+    return players * SIZES[version] + TILES_ACROSS**2 * len(LANDS) + BOARD_SIZE**2
 
 
 class Seen:
     """One observation, read back as whole numbers with names. Seats count from the observer."""
 
     def __init__(self, observation: Floats) -> None:
-        if np.shape(observation) != (SIZE,):
+        if (shape := np.shape(observation)) not in _SHAPES:
             raise InputError(
-                f"expected one observation of {SIZE} numbers, not {np.shape(observation)}"
+                f"expected one observation of {SIZES[1]} numbers, or {SIZES[0]} in version 0, "
+                f"not {shape}"
             )
-        self._numbers = (observation * TOPS).astype(np.uint8).tobytes()
+        # The blocks that version 0 lacks read as zeros.
+        numbers = (observation * TOPS[: shape[0]]).astype(np.uint8)
+        self._numbers: bytes = numbers.tobytes().ljust(len(TOPS), b"\0")
         self.table = Overview._make(self.row("table"))
         self.own = Own._make(self.row("own"))
         self.phase = next(iter(self.counts("phase")), "over")
@@ -123,6 +146,13 @@ class Seen:
 
     def sighting(self, figure: str) -> Sighting:
         return Sighting._make(self.row("sightings", figure))
+
+    def track(self, target: str) -> Track:
+        return Track._make(self.row("tracks", target))
+
+    def party(self) -> list[Follower]:
+        party = (Follower._make(self.row("party", number)) for number in range(MAX_COMPANIONS))
+        return [follower for follower in party if follower.hp]
 
     def bearing(self, thing: str) -> Bearing:
         return Bearing._make(self.row("bearings", thing))

@@ -28,7 +28,7 @@ def legal_actions(world: World, targets: Targets) -> list[int]:
     legal += [action for way, action in _MOVE.items() if movement.path(world, actor, way)]
     if isinstance(actor, Hero):
         legal += [_SITE] * sites.can_use(world, actor)
-        legal += _on_figures(actor, targets) + _other_skills(world, actor) + _items(actor)
+        legal += _on_figures(world, actor, targets) + _other_skills(world, actor) + _items(actor)
         # Sellers are sites, or bosses next to the hero. Most moves can skip the search for them.
         if actor.at in world.board.sites or (targets and targets[0][0] == 1):
             legal += [_BUY[name] for name in trade.affordable(world, actor)]
@@ -46,12 +46,12 @@ def _attacks(actor: Hero | Companion, targets: Targets) -> list[int]:
     ]
 
 
-def _on_figures(hero: Hero, targets: Targets) -> list[int]:
+def _on_figures(world: World, hero: Hero, targets: Targets) -> list[int]:
     legal = _care(hero, hero, 0)
     for number, (gap, figure) in enumerate(targets):
         if gap > skills.TALK_RANGE:
             break
-        if "speech" not in hero.tried and skills.can_talk_to(hero, figure):
+        if "speech" not in hero.tried and skills.can_talk_to(world, hero, figure):
             legal.append(_TALK + number)
         if gap == 1:
             if "steal" not in hero.tried and skills.can_steal_from(hero, figure):

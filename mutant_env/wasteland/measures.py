@@ -29,6 +29,7 @@ COUNTS = {
     "chips_won": "Chips from a dead boss",
     "chips_robbed": "Chips stolen from a rival",
 }
+_COUNTS_V1 = {"bound_quests_done": "Bound quests done"}
 _TURNS = ("first", "second", "third", "fourth")
 TALLY = np.dtype(
     [(f"won_by_{ending}", np.uint8) for ending in ENDINGS]
@@ -42,6 +43,8 @@ MEASURES = (
     ),
     *(Measure(name, label, name) for name, label in COUNTS.items()),
 )
+TALLY_V1 = np.dtype(TALLY.descr + [(name, np.uint16) for name in _COUNTS_V1])
+MEASURES_V1 = (*MEASURES, *(Measure(name, label, name) for name, label in _COUNTS_V1.items()))
 
 
 def roles(heroes: Sequence[str], players: int, seated: bool) -> tuple[Role, ...]:

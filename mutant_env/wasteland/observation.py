@@ -9,17 +9,19 @@ from mutant_env.wasteland import traps, turn, words
 from mutant_env.wasteland.charts import NO_BEARING, Chart, bearing, version_of
 from mutant_env.wasteland.decks import Prize, Quest
 from mutant_env.wasteland.engine import Engine
-from mutant_env.wasteland.figures import Companion, Figure, Hero, Mob
-from mutant_env.wasteland.layout import FIGURES, PHASES, REACH, TOPS, WINDOW
+from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Hero, Mob
+from mutant_env.wasteland.layout import FIGURES, PHASES, REACH, SIZES, TOPS, WINDOW
 from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
 from mutant_env.wasteland.portraits import Portraits
-from mutant_env.wasteland.records import Offer, Sighting
+from mutant_env.wasteland.records import Follower, Offer, Sighting, Track
 from mutant_env.wasteland.world import World
 
 _PHASES = {now: bytes(name == now for name in PHASES) for now in (*PHASES, "over")}
 _ITEM_AT = {name: number for number, name in enumerate(ITEMS)}
 _NO_SIGHTING, _NO_OFFER = bytes(Sighting()), bytes(Offer())
-_LIMITS, _SCALES = TOPS.astype(np.uint8), 1 / TOPS
+_NO_TRACK, _NO_FOLLOWER = bytes(Track()), bytes(Follower())
+_LIMITS = [TOPS[:size].astype(np.uint8) for size in SIZES]
+_SCALES = [1 / TOPS[:size] for size in SIZES]
 _FAR, _BYTE = 2 * words.BOARD_SIZE, 255
 
 
@@ -65,9 +67,11 @@ class Observer:
             outlook.window,
             figure_plane,
         ]
-        numbers = np.minimum(np.frombuffer(b"".join(parts), np.uint8), _LIMITS)
+        if version := world.rules.version:
+            parts += _added_in_v1(world, me, centre, figures[: words.TARGETS], acting)
+        numbers = np.minimum(np.frombuffer(b"".join(parts), np.uint8), _LIMITS[version])
         observation = numbers.astype(np.float32)
-        observation *= _SCALES
+        observation *= _SCALES[version]
         return observation
 
     def state(self) -> Floats:
@@ -152,6 +156,31 @@ def _places(
     old, new, *_ = *[trap.at for trap in traps.laid_by(world, me.owner)], None, None
     home = words.START_SQUARES[2 * (x > 7) + (y > 7)]
     return [home, frontier, dropped, me.at if me.on_board else None, old, new]
+
+
+def _added_in_v1(
+    world: World, me: Hero, centre: Figure, targets: list[Figure | None], acting: bool
+) -> list[bytes]:
+    seat, heroes = me.owner, world.heroes
+    parts = [_track(each, seat) if type(each) is Mob else _NO_TRACK for each in targets]
+    for each in me.companions:
+        card = each.card
+        parts.append(
+            bytes((each.hp, each.armour, card.range, card.hits, card.damage, each is centre))
+        )
+    parts.append(_NO_FOLLOWER * (words.MAX_COMPANIONS - len(me.companions)))
+    held = [hero.quest.deeds_left if hero.quest else 0 for hero in heroes[seat:] + heroes[:seat]]
+    offered = me.quests_on_offer if acting and world.phase == "quest" else ()
+    parts.append(bytes(held).ljust(words.MAX_PLAYERS, b"\0"))
+    parts.append(bytes([quest.deeds_left for quest in offered]).ljust(MOST_OPTIONS, b"\0"))
+    return parts
+
+
+def _track(mob: Mob, seat: int) -> bytes:
+    if mob.kind == TOKEN or mob.is_boss:
+        return _NO_TRACK
+    rivals = [steps for player, steps in mob.joining.items() if player != seat]
+    return bytes((mob.card.endurance, mob.joining.get(seat, 0), max(rivals, default=0)))
 
 
 def _offers(world: World) -> bytes:

@@ -4,7 +4,6 @@ import itertools
 import operator
 from collections.abc import Iterator
 
-from mutant_env.protocol import NOBODY
 from mutant_env.wasteland.combat import attack_of
 from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Hero, Mob
 from mutant_env.wasteland.layout import QUESTS, SEAT_BLOCKS
@@ -51,11 +50,11 @@ class Portraits:
         """Call `sheets` first."""
         key: tuple[object, ...]
         if type(figure) is Mob:
-            temper = seat in figure.hostile_to, figure.engaged_with, figure.has_chip, figure.robbed
-            key = seat, figure.kind, figure.hp, figure.armour, temper
+            temper = seat in figure.hostile_to, *figure.fights, figure.has_chip, figure.robbed
+            key = seat, figure.kind, figure.name, figure.hp, figure.armour, temper
         else:
             sheet = self._kept[figure][2][0] if type(figure) is Hero else None
-            key = seat, figure.owner, figure.hp, figure.armour, figure.perception, sheet
+            key = seat, figure.name, figure.hp, figure.armour, figure.perception, sheet
         if not (row := self._sightings.get(key)):
             seen = (
                 _of_mob(figure, seat) if isinstance(figure, Mob) else self._of_player(figure, seat)
@@ -85,8 +84,8 @@ def _of_mob(mob: Mob, seat: int) -> Sighting:
         xp=card.xp,
         has_loot=card.loot and not mob.robbed,
         hostile=seat in mob.hostile_to,
-        engaged=mob.engaged_with == seat,
-        engaged_elsewhere=mob.engaged_with not in (seat, NOBODY),
+        engaged=seat in mob.fights,
+        engaged_elsewhere=len(mob.fights) > (seat in mob.fights),
         guard=mob.kind == "guard",
         horrigan=mob.kind == "horrigan",
         wesker=mob.kind == "wesker",

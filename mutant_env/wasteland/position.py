@@ -30,7 +30,7 @@ def write_position(world: World, seat: int | None) -> Position:
         "winners": world.winners.copy(),
         "ending": world.ending or None,
         "heroes": [_hero(hero, everything or seat == hero.owner) for hero in world.heroes],
-        "mobs": [_mob(mob) for mob in world.mobs],
+        "mobs": [_mob(mob, len(world.heroes)) for mob in world.mobs],
         "tiles": [_tile(world, tile, everything) for tile in board.tiles],
         "traps": [
             {"at": list(trap.at), "owner": None if trap.owner == NOBODY else trap.owner}
@@ -81,10 +81,7 @@ def _hero(hero: Hero, own: bool) -> dict[str, Any]:
         "sneaking": hero.sneaking,
         "quest": hero.quest and str(hero.quest),
         **{key: getattr(hero, key) for key in _PROGRESS},
-        "companions": [
-            {"at": list(each.at), "ap": each.ap, "hp": each.hp, "armour": each.armour}
-            for each in hero.companions
-        ],
+        "companions": [_companion(each) for each in hero.companions],
         "caps": hero.caps if own else HIDDEN,
         "pack": hero.pack.copy() if own else HIDDEN,
         "wear": hero.wear.copy() if own else HIDDEN,
@@ -93,15 +90,23 @@ def _hero(hero: Hero, own: bool) -> dict[str, Any]:
     }
 
 
-def _mob(mob: Mob) -> dict[str, Any]:
+def _companion(companion: Companion) -> dict[str, Any]:
+    numbers = {key: getattr(companion, key) for key in ("ap", "hp", "max_hp", "armour")}
+    return {"name": companion.name, "at": list(companion.at), **numbers}
+
+
+def _mob(mob: Mob, players: int) -> dict[str, Any]:
     drawn = mob.kind != TOKEN
     return {
         "kind": mob.kind,
+        "name": mob.name,
         "at": list(mob.at),
         "hp": mob.hp if drawn else HIDDEN,
         "armour": mob.armour if drawn else HIDDEN,
         "hostile_to": sorted(mob.hostile_to),
-        "engaged_with": None if mob.engaged_with == NOBODY else mob.engaged_with,
+        "engaged_with": mob.engaged_with if mob.fights else None,
+        "fighting": sorted(mob.fights),
+        "joining": [mob.joining.get(seat, 0) for seat in range(players)],
         "has_chip": mob.has_chip,
     }
 

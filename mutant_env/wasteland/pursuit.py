@@ -1,9 +1,8 @@
 """W22, W23 and H9: initiative, and the mobs' turns."""
 
-from mutant_env.protocol import NOBODY
 from mutant_env.wasteland import traps
 from mutant_env.wasteland.combat import strike
-from mutant_env.wasteland.engagement import engage, go_idle
+from mutant_env.wasteland.engagement import disengage, engage
 from mutant_env.wasteland.figures import FIGHTER_ATTACK_AP, Companion, Hero, Mob
 from mutant_env.wasteland.words import Square, distance
 from mutant_env.wasteland.world import World
@@ -14,37 +13,42 @@ ESCAPE = 11
 
 
 def notice(world: World, figure: Hero | Companion) -> None:
-    """Idle hostile mobs that see the figure engage, and those with more Perception act at once."""
+    """Hostile mobs that see the figure engage, and those with more Perception act at once."""
     if isinstance(figure, Hero) and figure.sneaking:
         return
-    (x, y), sight, seat = figure.at, world.rules.sight, figure.owner
+    (x, y), sight, seat, page = figure.at, world.rules.sight, figure.owner, world.page
     for mob in [mob for mob in world.mobs if abs(mob.at[0] - x) + abs(mob.at[1] - y) <= sight]:
         alive = figure.on_board and world.heroes[seat].on_board and not world.ending
-        if alive and mob.engaged_with == NOBODY and seat in mob.hostile_to:
+        if not alive or seat not in mob.hostile_to:
+            continue
+        if seat in mob.fights:
+            may_interrupt = page.always_interrupt and not mob.fights[seat].turns
+        elif may_interrupt := page.attack_on_sight or not mob.fights:
             engage(world, mob, seat)
             world.tell(f"{mob.name} notices {figure.name}.")
-            if mob.perception > figure.perception:
-                mob.interrupted = True
-                _take_turn(world, mob)
+        if may_interrupt and mob.perception > figure.perception:
+            mob.fights[seat].interrupted = True
+            _take_turn(world, mob, world.heroes[seat])
 
 
 def mobs_act(world: World, hero: Hero) -> None:
     """After the hero's last figure."""
-    for mob in [mob for mob in world.mobs if mob.engaged_with == hero.owner]:
-        interrupted, mob.interrupted = mob.interrupted, False
-        if not interrupted and mob.engaged_with == hero.owner and not world.ending:
-            _take_turn(world, mob)
+    for mob in [mob for mob in world.mobs if hero.owner in mob.fights]:
+        if (fight := mob.fights.get(hero.owner)) and not world.ending:
+            interrupted, fight.interrupted = fight.interrupted, False
+            if not interrupted:
+                _take_turn(world, mob, hero)
 
 
-def _take_turn(world: World, mob: Mob) -> None:
-    hero = world.heroes[mob.engaged_with]
-    mob.ap, mob.activations = MOB_AP, mob.activations + 1
-    if mob.activations > 1 and distance(mob.at, _nearest(mob, hero).at) >= ESCAPE:
+def _take_turn(world: World, mob: Mob, hero: Hero) -> None:
+    fight = mob.fights[hero.owner]
+    mob.ap, fight.turns = MOB_AP, fight.turns + 1
+    if fight.turns > 1 and distance(mob.at, _nearest(mob, hero).at) >= ESCAPE:
         world.tell(f"{mob.name} gives up the chase.")
-        go_idle(world, mob)
+        disengage(world, mob, hero.owner)
         return
     _close_in(world, mob, _nearest(mob, hero).at)
-    while mob.on_board and mob.ap >= FIGHTER_ATTACK_AP and mob.engaged_with == hero.owner:
+    while mob.on_board and mob.ap >= FIGHTER_ATTACK_AP and hero.owner in mob.fights:
         if distance(mob.at, (victim := _nearest(mob, hero)).at) > mob.card.range:
             break
         strike(world, mob, victim)

@@ -148,3 +148,23 @@ class Offer(NamedTuple):
     # Of a start square or a companion.
     x: UpTo64 = 0
     y: UpTo64 = 0
+
+
+class Track(NamedTuple):
+    """Version 1: what it takes to win a mob over, and what it would be as a companion."""
+
+    endurance: UpTo16 = 0
+    # On its joining track: the observer's steps, and the most that a rival has.
+    steps: UpTo4 = 0
+    rival_steps: UpTo4 = 0
+
+
+class Follower(NamedTuple):
+    """Version 1: one of the observer's companions. All zeros if there is none."""
+
+    hp: UpTo64 = 0
+    armour: UpTo32 = 0
+    range: UpTo16 = 0
+    hits: UpTo16 = 0
+    damage: UpTo32 = 0
+    acting: Flag = 0

@@ -1,8 +1,8 @@
-"""Wasteland's switches: who plays, and the numbers of the house rules."""
+"""Wasteland's switches: who plays, the numbers of the house rules, and the two versions."""
 
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pydantic
@@ -68,9 +68,21 @@ Heroes = Annotated[
 ]
 
 
-class Rules(RulesModel):
-    """Frozen, validated rules for Wasteland. Each description is its entry in the docs."""
+class Page(NamedTuple):
+    """Which of V1 to V6 follow the printed page. In version 0, none does."""
 
+    guard_deck: bool = False
+    always_interrupt: bool = False
+    attack_on_sight: bool = False
+    mobs_join: bool = False
+    bound_quests: bool = False
+    open_starts: bool = False
+
+
+class Rules(RulesModel):
+    """Frozen, validated rules for version 0. Each description is its entry in the docs."""
+
+    version: ClassVar[int] = 0
     game: ClassVar[str] = "wasteland"
     environment: ClassVar[str] = "wasteland-v0"
     observation_version: ClassVar[int] = 1
@@ -151,7 +163,7 @@ class Rules(RulesModel):
     @classmethod
     def _drop_idle_changes(cls, rows: Changes, field: pydantic.ValidationInfo) -> Changes:
         """Rules that play alike are equal."""
-        usual = getattr(content_with({}), field.field_name or "")
+        usual = getattr(content_with({}, cls.version), field.field_name or "")
         kept: Changes = {}
         for name, row in rows.items():
             cells = plain_data(usual.get(name, {}))
@@ -172,7 +184,9 @@ class Rules(RulesModel):
         for build in self.builds:
             if named.setdefault(build.name.lower(), build) != build:
                 raise ValueError(f"two different heroes have the name '{build.name}'")
-        self.content()
+        mobs = self.content().mobs.values()
+        if self.page.guard_deck and not any(mob.guard_cards for mob in mobs):
+            raise ValueError("mobs: the guard deck needs cards; or set guard_deck=false")
         return self
 
     @pydantic.field_serializer("heroes")
@@ -183,7 +197,17 @@ class Rules(RulesModel):
 
     def content(self) -> Content:
         """The data file with these rules' changes."""
-        return content_with({section: getattr(self, section) for section in _SECTIONS})
+        return content_with(
+            {section: getattr(self, section) for section in _SECTIONS}, self.version
+        )
+
+    @property
+    def page(self) -> Page:
+        return Page()
+
+    def reward(self, bound: bool) -> tuple[int, int]:
+        """The XP and the caps for a quest from a deck."""
+        return self.quest_xp, self.quest_caps
 
     @property
     def builds(self) -> tuple[Build, ...]:
@@ -218,11 +242,52 @@ class Rules(RulesModel):
         return len(MOVES)
 
     def observation_space(self) -> Box:
-        from mutant_env.wasteland.layout import SIZE
+        from mutant_env.wasteland.layout import SIZES
 
-        return Box(0, 1, (SIZE,), np.float32)
+        return Box(0, 1, (SIZES[self.version],), np.float32)
 
     def state_space(self) -> Box:
         from mutant_env.wasteland.layout import state_size
 
-        return Box(0, 1, (state_size(self.players),), np.float32)
+        return Box(0, 1, (state_size(self.players, self.version),), np.float32)
+
+
+class RulesV1(Rules):
+    """Version 1, which follows the printed page, and has house numbers that are tuned for it."""
+
+    version: ClassVar[int] = 1
+    game: ClassVar[str] = "wasteland-v1"
+    environment: ClassVar[str] = "wasteland-v1"
+    observation_version: ClassVar[int] = 2
+    tally: ClassVar[np.dtype[np.void]] = measures.TALLY_V1
+    measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES_V1
+
+    guard_deck: bool = Field(default=True, description="V1: each guard is a card from a deck")
+    always_interrupt: bool = Field(
+        default=True, description="V2: more Perception goes first, whoever began the fight"
+    )
+    attack_on_sight: bool = Field(
+        default=True, description="V3: a mob that is fighting also attacks others that it sees"
+    )
+    mobs_join: bool = Field(default=True, description="V4: companions are mobs that were won over")
+    bound_quests: bool = Field(default=True, description="V5: there is a deck of bound quests")
+    open_starts: bool = Field(
+        default=True, description="V6: a player may start on any square that nobody stands on"
+    )
+    bound_xp: Medium = Field(default=8, description="H14")
+    bound_caps: Price = Field(default=400, description="H14")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, /, **switches: Any) -> None: ...
+
+    def __hash__(self) -> int:
+        """Pydantic would put its own here, which cannot hash the sections."""
+        return super().__hash__()
+
+    @property
+    def page(self) -> Page:
+        return Page(*(getattr(self, name) for name in Page._fields))
+
+    def reward(self, bound: bool) -> tuple[int, int]:
+        return (self.bound_xp, self.bound_caps) if bound else super().reward(bound)

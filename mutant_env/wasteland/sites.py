@@ -64,7 +64,7 @@ def _use_up(world: World, hero: Hero, site: str) -> bool:
     """The sites that work once a game. A failed check leaves one as it was."""
     rules = world.rules
     if site == "recruit":
-        return companions.persuade(world, hero)
+        return companions.recruit(world, hero)
     penalty = rules.hard if site == "strongroom" else 0
     if site != "cache" and not checks.attempt(world, hero, SKILL_AT[site], penalty):
         return False

@@ -1,6 +1,6 @@
 """W3 and H11: Sneak, Steal, Speech, Medicine and Repair, as actions."""
 
-from mutant_env.wasteland import checks, chips, inventory, karma
+from mutant_env.wasteland import checks, chips, companions, inventory, karma
 from mutant_env.wasteland.decks import GIZMOS_QUEST, spoken
 from mutant_env.wasteland.engagement import calm, draw_card
 from mutant_env.wasteland.figures import Figure, Hero, Mob
@@ -23,7 +23,7 @@ def sneak(world: World) -> None:
 def can_steal_from(hero: Hero, victim: Figure) -> bool:
     """Whatever the victim holds, so that the mask tells nothing."""
     if isinstance(victim, Mob):
-        return victim.engaged_with != hero.owner
+        return hero.owner not in victim.fights
     return victim.owner != hero.owner
 
 
@@ -63,24 +63,29 @@ def _rob(world: World, thief: Hero, rival: Hero) -> None:
         world.tell(f"They held: {spoken(thing)}.", thief.owner, rival.owner)
 
 
-def can_talk_to(hero: Hero, mob: Figure) -> bool:
+def can_talk_to(world: World, hero: Hero, mob: Figure) -> bool:
     if not isinstance(mob, Mob):
         return False
     if mob.kind == "master":
         sent = hero.quest == GIZMOS_QUEST and not hero.dealt_with_master
         return sent and hero.owner not in mob.hostile_to
-    return mob.engaged_with == hero.owner and not mob.is_boss
+    fighting = hero.owner in mob.fights and not mob.is_boss
+    return fighting or companions.can_win_over(world, hero, mob)
 
 
 def talk(world: World, mob: Figure) -> None:
     assert isinstance(mob, Mob)
     hero = world.hero
-    if checks.attempt(world, hero, "speech", world.rules.hard if mob.is_boss else TALK_PENALTY):
-        world.tell(f"{hero.name} talks {mob.name} round.")
-        hero.dealt_with_master |= mob.is_boss
+    draw_card(world, mob)
+    penalty = world.rules.hard if mob.is_boss else TALK_PENALTY * (hero.owner in mob.hostile_to)
+    if not checks.attempt(world, hero, "speech", penalty):
+        if mob.is_boss:
+            karma.commit_crime(world, hero, mob)
+        return
+    world.tell(f"{hero.name} talks {mob.name} round.")
+    hero.dealt_with_master |= mob.is_boss
+    if not (companions.can_win_over(world, hero, mob) and companions.win_over(world, hero, mob)):
         calm(world, mob, hero.owner)
-    elif mob.is_boss:
-        karma.commit_crime(world, hero, mob)
 
 
 def needs(figure: Figure) -> list[str]:

@@ -41,7 +41,9 @@ def _spawn_token(world: World, square: Square) -> Mob:
 
 
 def _spawn_guard(world: World, square: Square) -> Mob:
-    guard = Mob(square, "guard", world.content.mobs["guard"])
+    card = world.decks.draw_guard()
+    guard = Mob(square, "guard", world.content.mobs[card])
+    guard.name = spoken(card).title()
     world.arrive(guard, square)
     for hero in world.heroes:
         karma.judge(world, guard, hero)

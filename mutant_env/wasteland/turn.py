@@ -56,8 +56,9 @@ def options(world: World) -> Sequence[object]:
 
 
 def free_starts(world: World) -> list[Square]:
-    taken = [hero.start for hero in world.heroes]
-    return [square for square in START_SQUARES if square not in taken]
+    """With V6, all four may be stood on. Then the hero arrives beside the one that is picked."""
+    taken = world.occupants if world.page.open_starts else [hero.start for hero in world.heroes]
+    return [square for square in START_SQUARES if square not in taken] or list(START_SQUARES)
 
 
 def choose(world: World, number: int) -> None:

@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-MAX_PLAYERS = 4
+MAX_PLAYERS, MAX_COMPANIONS = 4, 2
 
 ATTRIBUTES = ("strength", "perception", "endurance", "charisma", "intelligence", "agility", "luck")
 MAX_ATTRIBUTE = 10
@@ -73,7 +73,7 @@ FACTIONS = ("brotherhood", "enclave", "ghoul", "super_mutant")
 BOSSES = ("horrigan", "wesker", "master")
 DEEDS = ("kill", "cache", "lock", "hack", "disarm", "reveal")
 
-# W21. A chip goes by the name of its source, so that a study can tell how a game was won.
+# H18. A chip goes by the name of its source, so that a study can tell how a game was won.
 CHIP_SOURCES = ("horrigan", "mended", "bunker", "gizmo", "wesker", "keys")
 CHIP, BROKEN_CHIP, KEY = "chip", "broken_chip", "key"
 

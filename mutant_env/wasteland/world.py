@@ -20,7 +20,7 @@ class Event(NamedTuple):
 
 class World:
     def __init__(self, rules: Rules, deal: int) -> None:
-        self.rules, self.content = rules, rules.content()
+        self.rules, self.page, self.content = rules, rules.page, rules.content()
         # Apart from the dice, so that a deal has the same heroes, map and decks whoever plays it.
         shuffler, self.dice = Dice(2 * deal), Dice(2 * deal + 1)
         builds = list(rules.builds)
@@ -32,8 +32,8 @@ class World:
         ]
         # W17.
         self.order = sorted(shuffler.shuffled(self.heroes), key=lambda hero: -hero.perception)
-        self.board = Board(self.content, rules.trap_damage, shuffler)
-        self.decks = Decks(self.content, shuffler)
+        self.board = Board(self.content, rules.trap_damage, shuffler, not self.page.mobs_join)
+        self.decks = Decks(self.content, self.page, shuffler)
         # The living mobs of revealed tiles, in the order in which they appeared.
         self.mobs: list[Mob] = []
         self.occupants: dict[Square, Figure] = {}

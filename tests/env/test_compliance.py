@@ -8,16 +8,23 @@ from pettingzoo.test import api_test, render_test, seed_test
 from stable_baselines3.common.env_checker import check_env as check_sb3_env
 
 import mutant_env
+from mutant_env.games import GAMES
 from support import TABLES
 
 CASES = {name: ("mutants", switches) for name, switches in TABLES.items()}
 CASES |= {f"wasteland-{n}": ("wasteland", {"players": n, "max_rounds": 12}) for n in (2, 3, 4)}
+CASES |= {f"wasteland-v1-{n}": ("wasteland-v1", {"players": n, "max_rounds": 6}) for n in (2, 4)}
 pytestmark = pytest.mark.parametrize(("game", "switches"), CASES.values(), ids=list(CASES))
+
+
+def gymnasium_id(game):
+    return f"mutant_env/{GAMES[game].environment.capitalize()}"
 
 
 @pytest.mark.slow
 def test_pettingzoo_api(game, switches, capsys):
-    api_test(pettingzoo.make("aec", f"mutant_env/{game}-v0", **switches), num_cycles=3000)
+    env = pettingzoo.make("aec", f"mutant_env/{GAMES[game].environment}", **switches)
+    api_test(env, num_cycles=3000)
     assert "Passed API test" in capsys.readouterr().out
 
 
@@ -36,8 +43,8 @@ def test_pettingzoo_render(game, switches):
 
 
 def test_gymnasium(game, switches):
-    check_env(gymnasium.make(f"mutant_env/{game.title()}-v0", **switches).unwrapped)
+    check_env(gymnasium.make(gymnasium_id(game), **switches).unwrapped)
 
 
 def test_sb3(game, switches):
-    check_sb3_env(gymnasium.make(f"mutant_env/{game.title()}-v0", **switches))
+    check_sb3_env(gymnasium.make(gymnasium_id(game), **switches))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mutant_agents.wasteland import choices, fights, walking
+from mutant_agents.wasteland import choices, fights, recruiting, walking
 from mutant_agents.wasteland.character import Character
 from mutant_agents.wasteland.goals import BOLD_RISK, Goal, best_goal, chip_price, needs_doctor
 from mutant_agents.wasteland.kit import Kit
@@ -58,6 +58,7 @@ def _decide(now: Situation) -> str:
         _stay_alive(now)
         or _tend_pack(now)
         or _seize(now, goal)
+        or (None if goal.place == "master" else recruiting.talk(now))
         or _fight(now, goal)
         or _do_business(now, goal)
         or _recover(now, urgently=True)
@@ -74,8 +75,8 @@ def _as_companion(now: Situation) -> str | None:
         return attack
     foe, hero = now.seen.bearing("foe"), now.seen.bearing("hero")
     if now.seen.sighting("foe").engaged:
-        in_range = foe.distance <= now.hero.content.mobs["companion"].range
-        return None if in_range else walking.step(now, *foe.offset)
+        reach = max(follower.range for follower in now.party if follower.acting)
+        return None if foe.distance <= reach else walking.step(now, *foe.offset)
     if hero.distance > _AT_HEEL:
         return walking.step(now, *hero.offset)
     on_a_site = now.seen.near("site", 0, 0)

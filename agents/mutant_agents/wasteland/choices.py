@@ -1,7 +1,7 @@
 """The choices between actions: a start square, loot, a quest and a skill."""
 
 from mutant_agents.wasteland.character import GOOD_AT
-from mutant_agents.wasteland.goals import is_doable
+from mutant_agents.wasteland.goals import is_doable, worth_of_bound_deed
 from mutant_agents.wasteland.situation import Situation
 from mutant_env.wasteland.moves import ITEMS
 from mutant_env.wasteland.records import Offer
@@ -18,17 +18,20 @@ def choose(now: Situation) -> str:
     if seen.phase == "skill":
         skills = [skill for skill in SKILLS if now.can(f"raise {skill}")]
         return f"raise {max(skills, key=lambda skill: _liking_for_skill(now, skill))}"
-    likings = [_liking(now, offer) for offer in seen.offers()]
+    offers = zip(seen.offers(), seen.row("bound_offers"), strict=False)
+    likings = [_liking(now, offer, deeds) for offer, deeds in offers]
     return f"choose {likings.index(max(likings))}"
 
 
-def _liking(now: Situation, offer: Offer) -> float:
+def _liking(now: Situation, offer: Offer, bound_deeds: int) -> float:
     if offer.item:
         return max(now.kit.worth(ITEMS[offer.item - 1]), offer.tens_of_price * 10 / 4)
     if offer.deed:
         deed, right_way = DEEDS[offer.deed - 1], offer.for_good == (now.leaning > 0)
         weight = 1 if now.me.karma * now.leaning > 2 else 4
-        return _EASY[deed] + 3 * is_doable(now, deed) + weight * right_way
+        # No rival can snatch a bound quest, and it pays more.
+        bonus = worth_of_bound_deed(now, bound_deeds) / 4
+        return _EASY[deed] + 3 * is_doable(now, deed) + weight * right_way + bonus
     return 10 * offer.tens_of_caps + _CAPS_AN_XP * offer.xp + offer.x + offer.y
 
 

@@ -3,8 +3,7 @@
 import math
 
 from mutant_agents.wasteland.situation import Situation, Target
-from mutant_env.wasteland.content import MobCard
-from mutant_env.wasteland.records import Sighting
+from mutant_env.wasteland.records import Follower, Sighting
 
 # An undrawn token is taken for this.
 TYPICAL_MOB = Sighting(hp=7, armour=2, range=2, hits=5, damage=2, xp=3, has_loot=True)
@@ -18,14 +17,14 @@ def risk(now: Situation, enemy: Sighting) -> float:
     if in_store < toughness:
         fists = kit.firepower(now.hero.content.fists)
         firepower = min(firepower, fists + firepower * in_store / toughness / 2)
-    firepower += harm(now.hero.content.mobs["companion"]) * now.me.companions
+    firepower += sum(map(harm, now.party))
     turns = math.ceil(toughness / max(firepower, 0.1)) - 0.5
     healing: float = 4 * now.hero.pack.get("stimpak", 0)
     healing += now.me.max_hp / 2 * now.hero.pack.get("super_stimpak", 0)
     return turns * harm(enemy) / (now.me.hp + now.me.armour + healing)
 
 
-def harm(enemy: Sighting | MobCard) -> float:
+def harm(enemy: Sighting | Follower) -> float:
     """The mean damage of its two attacks a turn, criticals included."""
     return 2.3 * enemy.hits / 10 * enemy.damage
 

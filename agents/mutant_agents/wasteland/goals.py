@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mutant_agents.wasteland import recruiting
 from mutant_agents.wasteland.fights import TYPICAL_MOB, is_boss, risk
 from mutant_agents.wasteland.situation import Situation
 from mutant_env.wasteland import derived
@@ -91,7 +92,7 @@ def _errands(now: Situation) -> Iterator[Goal]:
     find = 3 + derived.loot_drawn(now.hero.special["luck"])
 
     def quest(deed: str) -> float:
-        return _A_DEED * (now.quest == deed)
+        return (worth_of_bound_deed(now, now.deeds_left) or _A_DEED) * (now.quest == deed)
 
     yield Goal("cache", find + quest("cache"))
     worth = rules.lock_xp + find + quest("lock")
@@ -119,6 +120,8 @@ def _services(now: Situation) -> Iterator[Goal]:
         yield Goal("doctor", 25 * (1 - me.hp / me.max_hp) + me.rads / 2)
     if me.companions < derived.companion_slots(now.hero.special["charisma"]):
         yield Goal("recruit", (14 + 8 * me.joining) * now.hero.chance("speech"))
+    for worth, target in recruiting.candidates(now)[:1]:
+        yield Goal(f"target_{target.number}", worth, "talk")
     if not now.hero.faction and me.level >= now.rules.joining_level:
         yield Goal("bunker", 6)
         yield Goal("barracks", 6)
@@ -132,6 +135,12 @@ def _services(now: Situation) -> Iterator[Goal]:
 def needs_doctor(now: Situation) -> bool:
     unwell = now.me.hp <= now.me.max_hp / 2 or now.spare_rads < 8
     return unwell and now.hero.caps >= now.rules.doctor_price
+
+
+def worth_of_bound_deed(now: Situation, deeds_left: int) -> float:
+    """Its share of the reward. Nothing for a quest that is not bound."""
+    xp, caps = now.rules.reward(bound=True)
+    return (xp + caps / 100) / deeds_left if deeds_left else 0
 
 
 def is_doable(now: Situation, deed: str) -> bool:

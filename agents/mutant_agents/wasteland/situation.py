@@ -1,5 +1,6 @@
 """One decision, as the heuristic reads it from an observation."""
 
+import functools
 from typing import NamedTuple
 
 from mutant_agents.wasteland.character import GOOD_AT
@@ -7,7 +8,7 @@ from mutant_agents.wasteland.kit import Kit
 from mutant_env.arrays import Masks
 from mutant_env.wasteland import Seen, derived
 from mutant_env.wasteland.moves import ACTIONS
-from mutant_env.wasteland.records import Sighting
+from mutant_env.wasteland.records import Follower, Sighting
 from mutant_env.wasteland.words import TARGETS
 
 _NEARBY = 10
@@ -24,6 +25,7 @@ class Situation:
         self.seen, self._mask, self.kit, self.hero = seen, mask.tobytes(), kit, kit.hero
         self.rules, self.table, self.me = kit.hero.rules, seen.table, seen.sheet()
         self.quest = next(iter(seen.counts("quest", 0)), "")
+        self.deeds_left = seen.row("bound")[0]
         self.targets = []
         for number in range(1, TARGETS + 1):
             bearing = seen.bearing(f"target_{number}")
@@ -40,6 +42,15 @@ class Situation:
 
     def at(self, place: str) -> bool:
         return bool(self.seen.bearing(place).here)
+
+    @functools.cached_property
+    def party(self) -> list[Follower]:
+        """Version 0 does not describe the companions, since they are all alike."""
+        if self.rules.version:
+            return self.seen.party()
+        card, acting = self.hero.content.mobs["companion"], self.table.companion_acts
+        stock = Follower(card.hp, card.armour, card.range, card.hits, card.damage, acting)
+        return [stock] * self.me.companions
 
     @property
     def spare_rads(self) -> int:

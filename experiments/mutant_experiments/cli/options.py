@@ -24,7 +24,9 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing 
 
 @dataclass
 class RuleFlags:
-    game: Annotated[str | None, Option(help="mutants or wasteland.", show_default="mutants")] = None
+    game: Annotated[
+        str | None, Option(help="mutants, wasteland-v1 or wasteland.", show_default="mutants")
+    ] = None
     rules: Annotated[Path | None, Option(metavar="FILE", help="A YAML or JSON rule file.")] = None
     switches: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help=_SWITCH)] = None
 

@@ -13,7 +13,7 @@ import pytest
 import mutant_agents
 import mutant_env
 from mutant_env import Batch, IllegalMoveError, InputError, RandomAgent, RulesError
-from mutant_env.wasteland import Build, Game, Rules, Seen, layout
+from mutant_env.wasteland import Build, Game, Rules, RulesV1, Seen, layout
 from mutant_env.wasteland.board import SWAMP, WATER
 from mutant_env.wasteland.content import Content, _file
 from mutant_env.wasteland.moves import ITEMS, MOVES, TEXTS
@@ -43,9 +43,9 @@ def test_the_actions_are_those_of_the_specification():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("players", [2, 3, 4])
-def test_random_games_end_without_an_error_or_an_empty_mask(players):
-    rules, ended = Rules(players=players), 0
+@pytest.mark.parametrize("rules", [Rules(), Rules(players=3), Rules(players=4), RulesV1(players=4)])
+def test_random_games_end_without_an_error_or_an_empty_mask(rules):
+    ended = 0
     batch, agent = Batch(rules, 6, deals=range(6)), RandomAgent(rules)
     while not batch.done:
         assert batch.masks.any(axis=1).all()
@@ -57,9 +57,9 @@ def test_random_games_end_without_an_error_or_an_empty_mask(players):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("deal", range(3))
-def test_an_observation_says_what_the_position_does(deal):
-    rules = Rules(players=2 + deal, heroes=["diplomat", "thief", "scientist", "bruiser", SNIPER])
+@pytest.mark.parametrize(("kind", "deal"), [(Rules, 0), (Rules, 1), (Rules, 2), (RulesV1, 2)])
+def test_an_observation_says_what_the_position_does(kind, deal):
+    rules = kind(players=2 + deal, heroes=["diplomat", "thief", "scientist", "bruiser", SNIPER])
     for game in walk(rules, deal, mutant_agents.load("heuristic", rules), limit=700):
         seat = game.to_act if game.decisions % 3 else game.decisions % rules.players
         observation, position = game.observe(seat), game.position(seat)
@@ -345,7 +345,7 @@ class TestHeuristic:
         assert distance(stage.hero.at, (18, 20)) == 15
 
     def test_it_refuses_a_row_that_is_no_decision(self):
-        agent = mutant_agents.load("heuristic", Rules())
-        for observation in (np.zeros(layout.SIZE), np.ones(layout.SIZE), Game().observe(0)):
+        agent, size = mutant_agents.load("heuristic", Rules()), layout.SIZES[0]
+        for observation in (np.zeros(size), np.ones(size), Game().observe(0)):
             with pytest.raises(InputError, match="row 0"):
                 agent.act(observation[None], np.eye(243)[[100]])

@@ -6,6 +6,7 @@ from mutant_env.wasteland import checks, karma, levels
 from mutant_env.wasteland.board import WATER, Trap
 from mutant_env.wasteland.combat import attack_of
 from mutant_env.wasteland.decks import GIZMOS_QUEST, Prize
+from mutant_env.wasteland.figures import Fight
 from mutant_env.wasteland.words import SKILLS
 from test_wasteland_printed import HIT, MISS, hidden_tile_to_the_east
 from wastes import Stage, build
@@ -131,10 +132,10 @@ def test_h8_worn_out_weapons_and_spent_explosives_leave_the_fists():
 def test_h9_an_attacker_takes_over_and_an_idle_boss_goes_home_restored():
     stage = Stage()
     boss = stage.mob("wesker", 4)
-    boss.engaged_with, boss.home = 1, (35, 35)
+    boss.fights, boss.home = {1: Fight()}, (35, 35)
     stage.play("attack 1", dice=HIT)
     assert (boss.engaged_with, boss.armour < boss.max_armour) == (0, True)
-    boss.activations = 1
+    boss.fights[0].turns = 1
     stage.world.place(stage.hero, (2, 20))
     stage.play("end")
     assert (boss.at, boss.armour, boss.hostile_to) == ((35, 35), boss.max_armour, {0, 1})
@@ -271,7 +272,7 @@ def test_h16_story_items_wait_where_their_carrier_died():
     stage.world.place(stage.rival, stage.near(1))
     stage.rival.hp, stage.rival.story = 1, ["key", "bunker"]
     chaser = stage.mob("rat", 9)
-    chaser.engaged_with = 1
+    chaser.fights[1] = Fight()
     stage.play("attack 1", "move east", dice=HIT)
     assert (stage.hero.story, stage.rival.caps, chaser.engaged_with) == (["key", "bunker"], 0, -1)
 

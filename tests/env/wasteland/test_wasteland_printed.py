@@ -66,7 +66,7 @@ class TestVectors:
         mob = stage.mob("raider", 4)
         mob.perception = perception
         stage.play("move east", dice=[MISS, MISS] * interrupts)
-        assert (mob.activations, stage.game.to_act) == (interrupts, 0)
+        assert (mob.fights[0].turns, stage.game.to_act) == (interrupts, 0)
 
     def test_6_three_placement_rolls(self):
         stage = Stage()
@@ -622,9 +622,9 @@ def test_w22_sight_starts_combat_draws_a_card_and_a_slower_mob_goes_second():
     stage.play("move east")
     assert token.kind == "token"
     stage.play("move east", "move north", "sneak", dice=[MISS])
-    assert (token.kind, token.engaged_with, token.activations) == ("raider", 0, 0)
+    assert (token.kind, token.engaged_with, token.fights[0].turns) == ("raider", 0, 0)
     stage.play("end", dice=[MISS, MISS])
-    assert token.activations == 1
+    assert token.fights[0].turns == 1
 
 
 def test_w22_after_an_interruption_the_hero_resumes_and_the_mob_does_not_act_again():
@@ -633,7 +633,7 @@ def test_w22_after_an_interruption_the_hero_resumes_and_the_mob_does_not_act_aga
     stage.play("move east", dice=[MISS, MISS])
     assert stage.can("talk 1")
     stage.play("end")
-    assert (raider.activations, stage.game.to_act, stage.can("talk 1")) == (1, 1, False)
+    assert (raider.fights[0].turns, stage.game.to_act, stage.can("talk 1")) == (1, 1, False)
 
 
 def test_w23_a_neutral_mob_answers_only_a_crime_and_guards_a_killing_in_town():

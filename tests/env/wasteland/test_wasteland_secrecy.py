@@ -6,7 +6,7 @@ import pytest
 
 import mutant_agents
 import mutant_env
-from mutant_env.wasteland import Game, Rules, Seen
+from mutant_env.wasteland import Game, Rules, RulesV1, Seen
 from mutant_env.wasteland.board import WATER, Site, Trap
 from mutant_env.wasteland.decks import Prize, Quest
 from mutant_env.wasteland.dice import Dice
@@ -26,6 +26,8 @@ def with_other_secrets(game, seat, draw):
     world.dice = Dice(draw.getrandbits(32))
     for deck in (world.decks.loot, world.decks.enemies, world.decks.computers, world.decks.quests):
         draw.shuffle(deck)
+    draw.shuffle(world.decks.guards)
+    draw.shuffle(world.decks.bound_quests)
     for tile in board.tiles:
         if not tile.revealed:
             tile.card = draw.choice(world.content.tile_deck())
@@ -42,16 +44,16 @@ def with_other_secrets(game, seat, draw):
             rival.pack = {name: 1 for name in (rival.wielding, rival.wearing) if name}
             rival.pack |= {"stealth_boy": 2, "mine": 1} if draw.random() < 0.7 else {}
             rival.loot_on_offer = [Prize("bozar") for _ in rival.loot_on_offer]
-            rival.quests_on_offer = [Quest("hack", 2) for _ in rival.quests_on_offer]
+            rival.quests_on_offer = [Quest("hack", 2, 4) for _ in rival.quests_on_offer]
     twin._engine.prepare()
     twin._observer = Observer(twin._engine)
     return twin
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("players", [2, 3, 4])
-def test_a_seat_gets_nothing_that_depends_on_a_secret(players):
-    rules, draw, phases = Rules(players=players), random.Random(0), set()
+@pytest.mark.parametrize(("kind", "players"), [(Rules, 2), (Rules, 3), (Rules, 4), (RulesV1, 4)])
+def test_a_seat_gets_nothing_that_depends_on_a_secret(kind, players):
+    rules, draw, phases = kind(players=players), random.Random(0), set()
     for game in walk(rules, players, mutant_agents.load("heuristic", rules), limit=450):
         phase = game._engine.world.phase
         if phase != "act" or game.decisions % 12 == 0:

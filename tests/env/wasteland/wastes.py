@@ -6,7 +6,7 @@ from mutant_env import wasteland
 from mutant_env.wasteland import inventory
 from mutant_env.wasteland.board import Site
 from mutant_env.wasteland.dice import Dice
-from mutant_env.wasteland.figures import Companion, Mob
+from mutant_env.wasteland.figures import Companion, Fight, Mob
 from mutant_env.wasteland.turn import action_points
 from mutant_env.wasteland.words import ATTRIBUTES
 
@@ -41,8 +41,8 @@ def build(tags=("melee", "traps", "heavy"), name="Tester", **letters):
 class Stage:
     """An open, empty map. Seat 0 acts at (20, 20), and its rival stands far off."""
 
-    def __init__(self, hero=None, rival="bruiser", **switches):
-        rules = wasteland.Rules(heroes=[hero or build(), rival], **NUMBERS | switches)
+    def __init__(self, hero=None, rival="bruiser", kind=wasteland.Rules, **switches):
+        rules = kind(heroes=[hero or build(), rival], **NUMBERS | switches)
         self.game = wasteland.Game(rules, 0)
         self.engine = self.game._engine
         self.world = world = self.engine.world
@@ -84,7 +84,7 @@ class Stage:
         at = self.near(east, south)
         mob = Mob(at) if kind == "token" else Mob(at, kind, self.world.content.mobs[kind])
         mob.hostile_to = {0, 1} if hostile else set()
-        mob.engaged_with = 0 if engaged else mob.engaged_with
+        mob.fights = {0: Fight()} if engaged else {}
         self.world.place(mob, at)
         self.world.mobs.append(mob)
         return mob
