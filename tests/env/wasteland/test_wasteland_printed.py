@@ -536,7 +536,7 @@ def test_w20_players_may_fight_each_other():
     assert (stage.rival.on_board, stage.hero.karma, stage.hero.xp) == (False, -2, 0)
 
 
-class TestW21ChipSources:
+class TestH18ChipSources:
     @pytest.mark.parametrize("boss", ["horrigan", "wesker"])
     @pytest.mark.parametrize(("barter", "price"), [(10, 4000), (1, 2000)])
     def test_a_e_buying_in_one_payment(self, boss, barter, price):
@@ -674,7 +674,7 @@ def test_w23_r4_a_mob_always_chases_once_and_then_gives_up_at_eleven(gap, chases
     ("weapon", "dice", "wear"),
     [("pistol", [MISS], 1), ("pistol", HIT, 1), ("knife", [MISS], 0), ("knife", HIT, 1)],
 )
-def test_w24_attacks_wear_a_weapon_except_for_melee_misses(weapon, dice, wear):
+def test_h19_attacks_wear_a_weapon_except_for_melee_misses(weapon, dice, wear):
     stage = Stage()
     stage.give(weapon, equip=True)
     stage.mob("deathclaw", 1, engaged=True)
