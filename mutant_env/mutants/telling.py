@@ -97,25 +97,79 @@ def choice(move: str, seen: Position, reader: int) -> dict[str, Any]:
 
 
 def scenes(game: Game, reader: int | None, start: int = 0) -> Iterator[dict[str, Any]]:
-    """Each move from `start` on that is worth telling, as `reader` saw it. None sees all cards.
+    """Each move from `start` on, as `reader` saw it. None sees all cards.
 
     A scene has the number of `moves` played, their `text`, the `position` after them, and for a
-    push the wall that was `turned_up`.
+    push the wall that was `turned_up`. A `quiet` one is a pass that is not worth a pause. The log
+    has a line for each `turn`: what was `done` in it so far, and the steps that were `passed`.
     """
     entries = game.log(reader, open_cards=reader is None)
-    for number in range(start, len(entries)):
-        entry, before = entries[number], entries[number - 1].seen if number else None
-        assert entry.seen is not None
+    first = min(start, len(entries))
+    while first and not _ends_turn(entries[first - 1], entries[first - 2] if first > 1 else None):
+        first -= 1
+    turn = _Turn(first)
+    for number in range(first, len(entries)):
+        entry, previous = entries[number], entries[number - 1] if number else None
+        before = previous.seen if previous else None
+        step, ends = before["phase"] if before else "place", _ends_turn(entry, previous)
+        who = "You" if entry.seat == reader else f"Seat {entry.seat}"
         turned_up = _turned_up(entry, before)
-        sentences = [_did(entry, reader), *_outcome(entry, before, turned_up, reader)]
-        if text := " ".join(filter(None, sentences)):
+        outcome = list(_outcome(entry, before, turned_up, reader))
+        deed, quiet = _did(entry, step, reader), False
+        if entry.move != "pass" or step in ("assist", "patch"):
+            turn.add(who, deed, step)
+        elif ends and not turn.done:
+            turn.add(who, deed := "passed the whole turn", *turn.passed)
+        else:
+            turn.passed.append(step)
+            quiet = not outcome
+        turn.add_outcome(outcome)
+        if number >= start:
             yield {
                 "moves": number + 1,
                 "round": entry.round,
-                "text": text,
+                "seat": entry.seat,
+                "text": " ".join([f"{who} {deed}.", *outcome]),
+                "quiet": quiet,
                 "position": entry.seen,
                 "turned_up": turned_up,
+                **turn.to_dict(who),
             }
+        if ends:
+            turn = _Turn(number + 1)
+
+
+class _Turn:
+    """A line of the log, as it grows."""
+
+    def __init__(self, first_move: int) -> None:
+        self.first_move, self.done, self.subject = first_move, "", ""
+        self.taken: set[str] = set()
+        self.passed: list[str] = []
+
+    def add(self, who: str, deed: str, *steps: str) -> None:
+        if who == self.subject:
+            self.done = f"{self.done[:-1]}, then {deed}."
+        else:
+            self.done = f"{self.done} {who} {deed}.".lstrip()
+        self.subject = who
+        self.taken.update(steps)
+
+    def add_outcome(self, sentences: list[str]) -> None:
+        if sentences:
+            self.done, self.subject = " ".join([self.done, *sentences]).lstrip(), ""
+
+    def to_dict(self, who: str) -> dict[str, Any]:
+        steps = [step for step in dict.fromkeys(self.passed) if step not in self.taken]
+        start = "Did not" if self.done else f"{who} did not"
+        passed = f"{start} {' or '.join(map(_step, steps))}." if steps else ""
+        return {"turn": self.first_move, "done": self.done, "passed": passed}
+
+
+def _ends_turn(entry: LogEntry, previous: LogEntry | None) -> bool:
+    after = entry.seen or {}
+    whose = (previous.seen or {})["turn"] if previous else entry.seat
+    return bool(after["phase"] == "over" or (after["round"], after["turn"]) != (entry.round, whose))
 
 
 def _label(kind: str, parts: dict[str, Any], seen: Position, reader: int) -> str:
@@ -137,16 +191,15 @@ def _label(kind: str, parts: dict[str, Any], seen: Position, reader: int) -> str
     }[kind]
 
 
-def _did(entry: LogEntry, reader: int | None) -> str:
+def _did(entry: LogEntry, step: str, reader: int | None) -> str:
     kind, *words = entry.move.split()
-    who = "You" if entry.seat == reader else f"Seat {entry.seat}"
     if kind == "pass":
-        return f"{who} did not assist." if entry.turned_up else ""
+        return f"did not {_step(step)}"
     if kind == "push":
         target = _wall({"seat": int(words[1]), "slot": words[2]}, reader)
-        return f"{who} pushed {CARD_NAMES[words[0]]} at {target}."
+        return f"pushed {CARD_NAMES[words[0]]} at {target}"
     if kind == "mix":
-        return f"{who} mixed {'the walls' if '?' in words[0] else _names(words[0]) + ' as walls'}."
+        return f"mixed {'the walls' if '?' in words[0] else _names(words[0]) + ' as walls'}"
     owner = int(words[-1]) if words and words[-1].isdigit() else entry.seat
     vat = "" if owner == entry.seat else f" {_whose(owner, reader)} vat"
     card = CARD_NAMES.get(words[0], "a card") if words else ""
@@ -158,7 +211,11 @@ def _did(entry: LogEntry, reader: int | None) -> str:
         "patch": "patched the wall with a Ghoul",
         "discard": f"discarded {card}",
     }
-    return f"{who} {deeds[kind]}."
+    return deeds[kind]
+
+
+def _step(phase: str) -> str:
+    return "make a mutant" if phase == "make" else phase
 
 
 def _turned_up(entry: LogEntry, before: Position | None) -> dict[str, Any] | None:

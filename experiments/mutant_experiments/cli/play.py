@@ -19,7 +19,7 @@ def play(
     ] = None,
     seat: Annotated[int, Option(help="Your seat. Seat 0 goes first.")] = 0,
     hint: Annotated[
-        str | None, Option(help="The agent that gives hints.", show_default="ppo or heuristic")
+        str | None, Option(help="The agent that gives hints.", show_default="expert")
     ] = None,
     *,
     rule_flags: options.RuleFlags,

@@ -24,6 +24,7 @@ def replay(
         Path | None, Option(help="A .html, .gif or .json file.", show_default="a page")
     ] = None,
     force: Annotated[bool, Option("--force", help="Replace a file that is there.")] = False,
+    review: Annotated[bool, Option(help="Have expert review a page of the card game.")] = True,
 ) -> None:
     """Save a game of a run, or turn a saved game into a page or a GIF."""
     from mutant_experiments.cli import reading
@@ -31,6 +32,6 @@ def replay(
     with explaining():
         named = reading.agents(agents)
         saved = mutant_experiments.replay(
-            source, number, named, game=game, seat=seat, out=out, force=force
+            source, number, named, game=game, seat=seat, out=out, force=force, review=review
         )
         print(*(f"Wrote {path}" for path in saved), sep="\n")

@@ -17,6 +17,8 @@ from mutant_env.protocol import Playable
 from mutant_experiments.runs.folders import check_utf8
 
 FORMAT_VERSION = 1
+# In `agents`, for a seat that no agent had.
+PERSON = "person"
 MAX_BYTES, MAX_MOVES = 4 * 2**20, 200_000
 
 

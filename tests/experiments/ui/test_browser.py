@@ -1,6 +1,5 @@
 """The table and the replay page, in headless Chromium."""
 
-import contextlib
 import json
 import re
 
@@ -8,32 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 import mutant_agents
+from browsing import settle
 from mutant_env import Game, Rules
 from mutant_experiments import Replay, replay
-from mutant_experiments.ui.table.host import Host
-from mutant_experiments.ui.table.server import Server
-
-
-@pytest.fixture
-def sit(page):
-    """Opens a table. Returns its host, and a list that fills with all that the browser gets."""
-    with contextlib.ExitStack() as tables:
-
-        def sit(rules, agent="heuristic", seat=0, seed=0, hint=None):
-            host, responses = Host([agent], rules, seat, hint, seed), []
-            table = tables.enter_context(contextlib.closing(Server(host)))
-            page.on("response", responses.append)
-            page.goto(table.address)
-            page.get_by_role("button", name="Got it").click()
-            return host, responses
-
-        yield sit
-
-
-def settle(page):
-    """Skip the animation, and wait for the person's next choice."""
-    while page.locator("body").get_attribute("data-busy") == "true":
-        page.keyboard.press("Shift")
 
 
 def make_move(page, move, keyboard):
@@ -82,7 +58,7 @@ def check_no_hidden_card(responses, host, deal):
     answers = [response.json() for response in responses if "/api/" in response.url]
     assert len(answers) > 10
     for answer in answers:
-        public = {"game", "seat", "adviser", "table", "opponents", "prompt", "moves"}
+        public = {"game", "seat", "adviser", "table", "opponents", "prompt", "moves", "failure"}
         assert set(answer) == public | {"position", "choices", "scenes"}
         for scene in [answer, *answer["scenes"]]:
             assert scene["position"] == known[scene["moves"]]
@@ -93,6 +69,9 @@ def check_no_hidden_card(responses, host, deal):
             secret = entry.move.startswith(("wall", "mix")) and entry.seat != seat
             if secret and not entry.move.endswith(f" {seat}"):
                 assert not re.search("Human|Ghoul|FEV", scene["text"])
+            assert (
+                not re.search(r"(^|\. )Seat \d+ (laid|mixed) [HGF]", scene["done"]) or rules.teams
+            )
 
 
 @pytest.mark.slow
@@ -111,7 +90,7 @@ def test_a_whole_team_game_by_keyboard_with_an_assist_and_a_patch(page, sit):
     # Patches are rare. In this deal the person gets to make one.
     host, responses = sit(Rules(teams="2v2", mutants_to_win=1), "raider", 1, 33, "builder")
     assert play_out(page, host, keyboard=True) >= {"assist", "patch"}
-    expect(page.locator("#log")).to_contain_text("You patched the wall with a Ghoul.")
+    expect(page.locator("#log")).to_contain_text("You patched the wall with a Ghoul")
     expect(page.locator("#prompt")).to_contain_text("win!")
     check_no_hidden_card(responses, host, deal=33)
 
@@ -122,7 +101,7 @@ def test_a_push_shows_the_wall_and_a_reload_keeps_the_game(page, sit):
     while not page.locator(".target").count():
         make_move(page, next(iter(host.current.hint())), keyboard=False)
     page.keyboard.press("t")
-    expect(page.locator("#hint")).to_contain_text(re.compile(r"ppo would play\d+%"))
+    expect(page.locator("#hint")).to_contain_text(re.compile(r"expert would play\d+%"))
     page.locator(".target").first.click()
     expect(page.locator(".turned-up")).to_contain_text(re.compile("(Human|Ghoul|FEV)(falls|holds)"))
     settle(page)
@@ -139,9 +118,6 @@ def test_a_new_game_takes_any_seat_teams_and_agents(page, sit):
     page.get_by_label("Players").fill("6")
     page.get_by_label("Teams").select_option(label="3 v 3")
     page.get_by_label("Your seat").select_option("2")
-    page.locator("#opponents select").last.select_option("ppo")
-    page.get_by_role("button", name="Deal").click()
-    expect(page.locator("#setup .error")).to_contain_text("ppo has weights only")
     page.locator("#opponents select").last.select_option("raider")
     page.get_by_role("button", name="Deal").click()
     expect(page.locator(".seat")).to_have_count(6)
@@ -152,7 +128,7 @@ def test_a_new_game_takes_any_seat_teams_and_agents(page, sit):
 @pytest.mark.slow
 def test_a_replay_steps_both_ways_in_each_view_and_fetches_nothing(page, tmp_path):
     game, name = mutant_agents.play_game(["raider", "builder"], deal=2), "</script><b>x</b>"
-    (path,) = replay(Replay(game, 2, [name, "builder"]), out=tmp_path / "game.html")
+    (path,) = replay(Replay(game, 2, [name, "builder"]), out=tmp_path / "game.html", review=False)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
@@ -171,7 +147,7 @@ def test_a_replay_steps_both_ways_in_each_view_and_fetches_nothing(page, tmp_pat
         assert "".join(faces) == "".join(s["walls"] + s["hand"] for s in seats).replace("-", "")
     assert requests == [path.as_uri()]
 
-    replay(Replay(game, 2, ["a", "b"]), seat=1, out=path, force=True)
+    replay(Replay(game, 2, ["a", "b"]), seat=1, out=path, force=True, review=False)
     page.goto(path.as_uri())
     (view,) = json.loads(page.locator("#data").text_content())["views"]
     assert view["scenes"][-1]["position"] == game.position(1)

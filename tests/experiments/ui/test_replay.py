@@ -11,6 +11,7 @@ from PIL import Image
 import mutant_agents
 import mutant_env
 from mutant_env import Game, InputError, Rules
+from mutant_env.mutants import telling
 from mutant_experiments import Replay, balance, benchmark, load_run, replay, suite, tournament
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.ui import saved_games
@@ -53,7 +54,10 @@ def test_a_suite_says_which_folders_hold_games():
     suite("builder", tables=["2p"], games=2, workers=1, out="s")
     with pytest.raises(InputError, match=r"folders that hold games: s.agent-1.2p"):
         replay("s")
-    assert [path.name for path in replay("s/agent-1/2p", 3)] == ["game-3.json", "game-3.html"]
+    assert [path.name for path in replay("s/agent-1/2p", 3, review=False)] == [
+        "game-3.json",
+        "game-3.html",
+    ]
 
 
 def test_a_users_code_runs_only_when_named_and_must_not_have_changed(tmp_path):
@@ -110,9 +114,9 @@ def test_a_cut_file_names_the_move(saved):
 @pytest.mark.slow
 def test_a_gif_has_a_frame_for_each_move_and_replaces_nothing_unasked(saved):
     replay(saved, out="game.gif")
-    moves = [move for move in json.loads(saved.read_text())["moves"] if move != "pass"]
+    told = [s for s in telling.scenes(Replay.load(saved).game, None) if not s["quiet"]]
     with Image.open("game.gif") as gif:
-        assert gif.n_frames == len(moves) + 1
+        assert gif.n_frames == len(told) + 1
     with pytest.raises(InputError, match="--force"):
         replay(saved, seat=0, out="game.gif")
 

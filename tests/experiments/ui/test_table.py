@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from mutant_env import InputError, Player, RecurrentAgent, Rules
+from mutant_env import Game, InputError, Player, RecurrentAgent, Rules
 from mutant_env.mutants import telling
 from mutant_experiments import play
 from mutant_experiments.ui.table.host import Host
@@ -55,6 +55,11 @@ NEW = {"players": 2, "teams": None, "seat": 0, "agents": ["builder"]}
         ("/api/new", NEW | {"players": 99}, {}, 400),
         ("/api/new", NEW | {"seat": 2}, {}, 400),
         ("/api/replay", None, {}, 400),
+        ("/api/replay?game=2", None, {}, 409),
+        ("/api/review?seat=0", None, {}, 400),
+        ("/replay", None, {}, 307),
+        ("/api/hint?game=1&moves=7", None, {}, 409),
+        ("/api/opponents", {"players": 99, "teams": None}, {}, 400),
         ("/docs", None, {}, 404),
     ],
 )
@@ -96,13 +101,15 @@ def test_the_command_serves_until_ctrl_c():
 def test_a_whole_game_in_the_terminal(monkeypatch, capsys):
     answers = iter(["hint", "rules", "99", "nonsense"])
     monkeypatch.setattr("builtins.input", lambda _: next(answers, random.choice("122")))
-    saved = play("builder", Rules(teams="2v2"), seat=2, seed=0, terminal=True)
+    saved = play("builder", Rules(teams="2v2", mutants_to_win=1), seat=2, seed=0, terminal=True)
     printed = capsys.readouterr().out
     assert saved.game.over
     assert saved.agents == ["builder", "builder", "person", "builder"]
-    assert "ppo would play" in printed
+    assert "expert would play" in printed
     assert "not one of the choices" in printed
-    assert "Seat 1 laid a card as a wall." in printed
+    assert "Seat 1 laid a card as a wall" in printed
+    assert "Did not " in printed
+    assert "expert finds" in printed
 
 
 def test_leaving_the_terminal_ends_the_game_quietly(monkeypatch):
@@ -129,6 +136,40 @@ def test_a_hint_gives_a_chance_to_each_legal_move(adviser):
     assert set(chances) == {choice["move"] for choice in game.state()["choices"]}
     assert sum(chances.values()) == pytest.approx(1)
     assert list(chances.values()) == sorted(chances.values(), reverse=True)
+
+
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(players=5), Rules(teams="3v3"), Rules(patching=False)]
+)
+def test_expert_gives_the_hints_at_every_table_and_only_able_agents_are_offered(rules):
+    host = Host([], rules, 0, None, 0)
+    assert host.current.adviser == "expert"
+    assert ("ppo" in host.opponents(rules)) == (rules == Rules())
+    assert {"expert", "heuristic", "search"} <= set(host.opponents(rules))
+
+
+def test_a_hint_agent_that_cannot_play_the_new_table_gives_way_to_expert():
+    host = Host([], Rules(), 0, "ppo", 0)
+    assert host.current.adviser == "ppo"
+    host.new_game(5, None, 0, ["builder"])
+    assert host.current.adviser == "expert"
+
+
+def test_the_log_has_a_line_for_each_turn_with_its_passes():
+    seats = [{"hand": "FG", "walls": "G---"}, {"hand": "HG", "walls": "H---"}]
+    game = Game.from_position(Rules(), {"seats": seats})
+    moves = ["wall G 0", "pass", "push F 1 n", *["pass"] * 3]
+    for move in moves + ["pass"] * 4:
+        game.play(move)
+    lines = {s["turn"]: (s["done"], s["passed"]) for s in telling.scenes(game, 1)}
+    assert list(lines.values())[:2] == [
+        (
+            "Seat 0 laid a card as a wall, then pushed FEV at your north wall. "
+            "The wall was Human, and it fell. You did not patch.",
+            "Did not mix.",
+        ),
+        ("You passed the whole turn.", ""),
+    ]
 
 
 def test_a_failing_adviser_does_not_end_the_game(monkeypatch, capsys):
@@ -159,6 +200,11 @@ def test_there_are_words_for_every_move_under_any_rules(seed):
         labels = {telling.choice(move, seen, game.to_act)["label"] for move in game.legal_moves()}
         assert len(labels) == len(game.legal_moves())
         assert telling.prompt(rules, seen, game.to_act)
-    told = [scene["moves"] for scene in telling.scenes(game, 0)]
-    assert set(told) >= {n for n, entry in enumerate(game.log(), 1) if entry.move != "pass"}
+    told = list(telling.scenes(game, 0))
+    assert [scene["moves"] for scene in told] == list(range(1, game.decisions + 1))
+    assert all(
+        entry.move == "pass" for entry, s in zip(game.log(), told, strict=True) if s["quiet"]
+    )
+    for start in (1, len(told) // 2, len(told)):
+        assert list(telling.scenes(game, 0, start)) == told[start:]
     assert str(rules.mutants_to_win) in telling.rules_card(rules)["Goal"]

@@ -20,11 +20,13 @@ def replay(
     seat: int | None = None,
     out: str | Path | None = None,
     force: bool = False,
+    review: bool = True,
 ) -> list[Path]:
     """Write a saved game, or game `number` of a run's folder, as `out`: .html, .gif or .json.
 
     Without `out`, a file becomes a page beside it, and a run's game both a file and a page here.
-    The source says which game it is of; `game` only checks that.
+    The source says which game it is of; `game` only checks that. A page of the card game has
+    a `review` of each seat that it shows.
     """
     of_run = not isinstance(source, Replay) and Path(source).is_dir()
     if not of_run and (number is not None or agents):
@@ -54,7 +56,7 @@ def replay(
         raise InputError(f"that is a game of {found.game.rules.game}, not of {game}")
     if seat is not None:
         whole_number("seat", seat, 0, found.game.rules.players - 1)
-    contents = {path: _content(found, path.suffix.lower(), seat) for path in paths}
+    contents = {path: _content(found, path.suffix.lower(), seat, review) for path in paths}
     for path, content in contents.items():
         if not force and path.exists() and path.read_bytes() != content:
             raise InputError(f"{path} is there already; choose another --out, or add --force")
@@ -63,7 +65,7 @@ def replay(
     return paths
 
 
-def _content(found: Replay, suffix: str, seat: int | None) -> bytes:
+def _content(found: Replay, suffix: str, seat: int | None, review: bool) -> bytes:
     if suffix == ".gif":
         return as_gif(found, seat)
-    return (found.to_json() if suffix == ".json" else as_page(found, seat)).encode()
+    return (found.to_json() if suffix == ".json" else as_page(found, seat, review)).encode()

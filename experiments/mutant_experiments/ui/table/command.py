@@ -1,15 +1,15 @@
 """`mutant play`."""
 
 import webbrowser
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from typing import Any
 
 from mutant_env import InputError, Rules
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.entrants import Agents, as_agents
+from mutant_experiments.ui.reviews.warming import warming_up
 from mutant_experiments.ui.saved_games import Replay
 from mutant_experiments.ui.table.host import Host
-from mutant_experiments.ui.table.pages import has_table
 from mutant_experiments.ui.table.terminal import play_in_terminal
 
 
@@ -29,20 +29,25 @@ def play(
     This serves the table until it is interrupted. It returns the last game, if that was finished.
     """
     rules = Rules() if rules is None else rules
-    if not has_table(rules):
+    if not isinstance(rules, Rules):
         raise InputError(
             f"only Making Mutants has a table to play at, not {getattr(rules, 'game', rules)}; "
             "play it move by move from Python, or watch a game with mutant replay"
         )
     host = Host(as_agents(agents), rules, seat, hint, seed)
-    if terminal:
-        play_in_terminal(host.current)
-    else:
-        from mutant_experiments.ui.table.server import Server
-
-        with closing(Server(host, port)) as server, suppress(KeyboardInterrupt):
-            print(f"The table is at {server.address} (Ctrl-C closes it)", flush=True)
-            if browser:
-                webbrowser.open(server.address)
-            server.wait()
+    with warming_up() if isinstance(rules, Rules) else nullcontext():
+        if terminal:
+            play_in_terminal(host.current)
+        else:
+            _serve(host, port, browser)
     return host.current.replay() if host.current.over else None
+
+
+def _serve(host: Host, port: int, browser: bool) -> None:
+    from mutant_experiments.ui.table.server import Server
+
+    with closing(Server(host, port)) as server, suppress(KeyboardInterrupt):
+        print(f"The table is at {server.address} (Ctrl-C closes it)", flush=True)
+        if browser:
+            webbrowser.open(server.address)
+        server.wait()

@@ -1,23 +1,26 @@
 """Setting games up. A browser can pick only among the agents that are named here."""
 
 import secrets
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from mutant_agents import baselines
 from mutant_agents.loading import Prepared
-from mutant_env import InputError, Rules
+from mutant_env import InputError
 from mutant_env.deals import MAX_SEED, TRAINING, check_seed
 from mutant_env.errors import suggest
-from mutant_env.games import changes
+from mutant_env.games import changes, rules_for
+from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.entrants import Agents, enter, labelled
 from mutant_experiments.runs.folders import check_utf8
 from mutant_experiments.ui.table.hosted_game import HostedGame
+from mutant_experiments.ui.table.narrators import narrator_of
 
 
 class Host:
     def __init__(
-        self, agents: Agents, rules: Rules, seat: int, hint: Any, seed: int | None
+        self, agents: Agents, rules: GameRules, seat: int, hint: Any, seed: int | None
     ) -> None:
         named = labelled(agents) or [(None, "heuristic")]
         names = [label or enter([spec], rules)[0].name for label, spec in named]
@@ -28,23 +31,31 @@ class Host:
         if hint is not None:
             check_utf8(enter([hint], rules)[0].name)
         check_utf8(" ".join(names))
+        self._able: dict[str, list[str]] = {}
         # Counts the games, so that a stale tab cannot move in a new one.
         self.games = 0
         self.current = self._start(rules, seat, names)
 
-    @property
-    def agents(self) -> list[str]:
-        return list(self._specs)
+    def opponents(self, rules: GameRules) -> list[str]:
+        """The agents that can play under these rules."""
+        if (key := repr(rules)) not in self._able:
+            self._able[key] = [name for name, spec in self._specs.items() if _able(spec, rules)]
+        return self._able[key]
 
-    def new_game(self, players: int, teams: list[int] | None, seat: int, agents: list[str]) -> None:
-        """The other switches stay as they were given. If this fails, the old game goes on."""
-        switches = changes(self._rules) | {"players": players, "teams": teams}
+    def rules_with(self, players: int, teams: list[int] | None) -> GameRules:
+        """The other switches stay as they were given, but for those that go by seat."""
+        switches = {name: value for name, value in changes(self._rules).items() if name != "teams"}
         for name in ("starting_hand", "starting_walls"):
             if players != self._rules.players and isinstance(switches.get(name), list):
                 del switches[name]
-        self.current = self._start(Rules(**switches), seat, agents)
+        seating = {"players": players} | ({} if teams is None else {"teams": teams})
+        return rules_for(self._rules.game, switches | seating)
 
-    def _start(self, rules: Rules, seat: int, names: Sequence[str]) -> HostedGame:
+    def new_game(self, players: int, teams: list[int] | None, seat: int, agents: list[str]) -> None:
+        """If this fails, the old game goes on."""
+        self.current = self._start(self.rules_with(players, teams), seat, agents)
+
+    def _start(self, rules: GameRules, seat: int, names: Sequence[str]) -> HostedGame:
         for name in names:
             if name not in self._specs:
                 raise InputError(f"unknown agent '{name:.80}'; {suggest(name, self._specs)}")
@@ -55,8 +66,16 @@ class Host:
         self.games += 1
         return game
 
-    def _adviser(self, rules: Rules) -> Prepared:
-        try:
-            return enter(["ppo" if self._hint is None else self._hint], rules)[0]
-        except InputError:
-            return enter(["heuristic"], rules)[0]  # It plays any table.
+    def _adviser(self, rules: GameRules) -> Prepared:
+        usual = narrator_of(rules).advisers
+        specs = usual if self._hint is None else (self._hint, *usual)
+        return enter([next((spec for spec in specs if _able(spec, rules)), "heuristic")], rules)[0]
+
+
+def _able(spec: Any, rules: GameRules) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            enter([spec], rules)
+    except InputError:
+        return False
+    return True

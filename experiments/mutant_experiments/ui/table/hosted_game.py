@@ -8,22 +8,22 @@ import numpy as np
 from mutant_agents import baselines
 from mutant_agents.loading import Prepared
 from mutant_agents.own_code import describe
-from mutant_env import Game, InputError, Rules
+from mutant_env import InputError
 from mutant_env.errors import whole_number
-from mutant_env.mutants import telling
+from mutant_env.games import new_game
 from mutant_env.players import PlayerAgent, Sitting, must_pass
-from mutant_env.protocol import PASS
+from mutant_env.protocol import PASS, GameRules
 from mutant_env.recurrent import RecurrentAgent
-from mutant_experiments.ui.saved_games import Replay
+from mutant_experiments.ui.saved_games import PERSON, Replay
+from mutant_experiments.ui.table.narrators import narrator_of
 
-PERSON = "person"
-# How often an agent that gives no probabilities is asked for a hint; a slow one, and a Player.
-_SAMPLES, _FEW_SAMPLES = 400, 10
+# How often a slow agent or a Player is asked for a hint.
+_FEW_SAMPLES = 10
 
 
 class HostedGame:
     def __init__(
-        self, rules: Rules, seat: int, others: Sequence[Prepared], adviser: Prepared, deal: int
+        self, rules: GameRules, seat: int, others: Sequence[Prepared], adviser: Prepared, deal: int
     ) -> None:
         """`others` is one agent for all other seats, or one for each."""
         self.rules, self.seat = rules, whole_number("seat", seat, 0, rules.players - 1)
@@ -38,7 +38,10 @@ class HostedGame:
         self.adviser = adviser.name
         self._agents = {other: entrant.make(other) for other, entrant in seated.items()}
         self._adviser, self._slow = adviser.make(0), baselines.is_slow(adviser.source)
-        self._deal, self._game = deal, Game(rules, deal)
+        self._deal, self._game = deal, new_game(rules, deal)
+        self.narrator = narrator_of(rules)(self._game, seat)
+        # Which agent failed, if one did. The game then stays as it is.
+        self.failure: str | None = None
         self._sitting = Sitting(rules, self._game, deal)
         self._play_others()
 
@@ -52,15 +55,8 @@ class HostedGame:
 
     def state(self, since: int = 0) -> dict[str, Any]:
         """The table now, and the scenes after the first `since` moves."""
-        game, seen = self._game, self._game.position(self.seat)
-        moves = game.legal_moves() if game.to_act == self.seat else []
-        return {
-            "moves": game.decisions,
-            "position": seen,
-            "prompt": telling.prompt(self.rules, seen, self.seat),
-            "choices": [telling.choice(move, seen, self.seat) for move in moves],
-            "scenes": list(telling.scenes(game, self.seat, max(since, 0))),
-        }
+        state = self.narrator.state(max(since, 0))
+        return state | {"moves": self.moves, "position": self._game.position(self.seat)}
 
     def text(self) -> str:
         return self._game.render(self.seat)
@@ -68,7 +64,7 @@ class HostedGame:
     def play(self, move: str) -> None:
         """The person's move, and all that follow until the person has a choice again."""
         self._check_turn()
-        self._game.play(move)
+        self._play(move)
         self._play_others()
 
     def hint(self) -> dict[str, float]:
@@ -79,10 +75,10 @@ class HostedGame:
             chances = self._advice()
             if not chances[legal].sum() > 0.999:
                 raise ValueError("it advised an illegal move")
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise InputError(f"no hint from '{self.adviser}': {describe(error)}") from error
-        legal.sort(key=lambda action: -chances[action])
-        return {self._game.move(action): float(chances[action]) for action in legal}
+        moves = zip(self._game.legal_moves(), chances[legal].tolist(), strict=True)
+        return dict(sorted(moves, key=lambda each: -each[1]))
 
     def replay(self) -> Replay:
         if not self.over:
@@ -99,7 +95,7 @@ class HostedGame:
             sittings = [Sitting(self.rules, game, deal) for deal in range(_FEW_SAMPLES)]
             actions = np.array([sitting.ask(agent) for sitting in sittings])
         else:
-            count = _FEW_SAMPLES if self._slow else _SAMPLES
+            count = _FEW_SAMPLES if self._slow else self.narrator.samples
             actions = agent.act(
                 seen[0].repeat(count, 0), seen[1].repeat(count, 0), np.arange(count)
             )
@@ -107,21 +103,26 @@ class HostedGame:
 
     def _check_turn(self) -> None:
         if self._game.to_act != self.seat:
-            raise InputError("the game is over" if self.over else "an agent failed; start anew")
+            raise InputError(self.failure or "the game is over")
+
+    def _play(self, move: int | str) -> None:
+        self._game.play(move)
+        self.narrator.note_move()
 
     def _play_others(self) -> None:
         game = self._game
         while (seat := game.to_act) is not None:
             if must_pass(game):
-                game.play(PASS)
+                self._play(PASS)
             elif seat == self.seat:
                 return
             else:
                 try:
-                    game.play(self._sitting.ask(self._agents[seat]))
-                except Exception as error:
+                    self._play(self._sitting.ask(self._agents[seat]))
+                except (Exception, SystemExit) as error:
                     # The cause may name that seat's cards, so it stays out of the message.
-                    raise AgentFailedError(f"the agent '{self.names[seat]}' failed") from error
+                    self.failure = f"the agent '{self.names[seat]}' failed"
+                    raise AgentFailedError(self.failure) from error
 
 
 class AgentFailedError(InputError):

@@ -1,48 +1,47 @@
-"""The two pages that draw a table: the one to play at, and a replay."""
+"""The pages that draw a table: the one to play at, and a replay of the card game."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any
 
 import jinja2
 
-from mutant_env import Game, Rules
+from mutant_env import Game
 from mutant_env.mutants.art import as_svg_symbols
 from mutant_env.mutants.scenes import told
-from mutant_env.mutants.telling import rules_card
+from mutant_experiments.ui.saved_games import Replay
+from mutant_experiments.ui.table.narrators import CardNarrator, Narrator, table_facts
 
 STATIC = Path(__file__).parent / "static"
 
 
-def has_table(rules: object) -> TypeGuard[Rules]:
-    return isinstance(rules, Rules)
+def play_page(narrator: Narrator) -> str:
+    return _templates().get_template(narrator.page).render(served=True)
 
 
-def table_facts(rules: Rules, agents: Sequence[str]) -> dict[str, Any]:
-    """What stays the same all game."""
-    return {
-        "agents": list(agents),
-        "sides": rules.sides,
-        "teams": rules.teams is not None,
-        "goals": rules.goals,
-        "walls": rules.walls_per_vat,
-        "rules": list(rules_card(rules).items()),
-    }
-
-
-def play_page() -> str:
-    return _templates().get_template("play.html").render(art=as_svg_symbols())
-
-
-def replay_page(
-    rules: Rules, deal: int, moves: Sequence[str], agents: Sequence[str], seat: int | None
-) -> str:
+def replay_file(replay: Replay, seat: int | None, reviews: Mapping[int, Any]) -> str:
     """With its style, scripts and data inside it. Without a seat, it has every seat's view."""
-    readers = [None, *range(rules.players)] if seat is None else [seat]
-    views = [{"seat": each, "scenes": told(Game(rules, deal), moves, each)} for each in readers]
-    data = {"table": table_facts(rules, agents), "views": views}
-    return _templates().get_template("replay.html").render(art=as_svg_symbols(), data=data)
+    data = _replay_data(replay, seat) | {"reviews": reviews, "hosted": None}
+    return _templates().get_template("cards/replay.html").render(served=False, data=data)
+
+
+def replay_page(replay: Replay, game: int, seat: int) -> str:
+    """For the server, which makes the reviews when the page asks for them."""
+    data = _replay_data(replay, None) | {"reviews": {}, "hosted": {"game": game, "seat": seat}}
+    return _templates().get_template("cards/replay.html").render(served=True, data=data)
+
+
+def _replay_data(replay: Replay, seat: int | None) -> dict[str, Any]:
+    game, moves = replay.game, replay.moves
+    assert isinstance(game, Game)
+    readers = [None, *range(game.rules.players)] if seat is None else [seat]
+    views = [
+        {"seat": each, "scenes": told(Game(game.rules, replay.deal), moves, each)}
+        for each in readers
+    ]
+    table = table_facts(CardNarrator(game, 0), game.rules, list(replay.agents))
+    return {"table": table, "views": views}
 
 
 @functools.cache
@@ -50,4 +49,5 @@ def _templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader([STATIC.parent / "templates", STATIC])
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.globals["card_art"] = as_svg_symbols
     return templates

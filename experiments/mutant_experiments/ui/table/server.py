@@ -3,23 +3,27 @@
 import socket
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from mutant_env import Rules
 from mutant_env.errors import InputError, needs_extra, whole_number
 from mutant_env.model import Model, explain_faults
+from mutant_experiments.ui.reviews.review import Review
 from mutant_experiments.ui.table.host import Host
 from mutant_experiments.ui.table.hosted_game import AgentFailedError
-from mutant_experiments.ui.table.pages import STATIC, play_page, table_facts
+from mutant_experiments.ui.table.narrators import table_facts
+from mutant_experiments.ui.table.pages import STATIC, play_page, replay_page
 
 with needs_extra("play"):
     import uvicorn
     from fastapi import FastAPI, Request, Response
     from fastapi.exceptions import RequestValidationError
-    from fastapi.responses import HTMLResponse, JSONResponse
+    from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
     from fastapi.staticfiles import StaticFiles
 
 _HEADERS = {
@@ -28,6 +32,8 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _LONGEST_BODY = 65_536
+# One request works on a review for so long, and then reports its progress.
+_REVIEW_SECONDS = 0.2
 
 
 class _Move(Model):
@@ -37,23 +43,43 @@ class _Move(Model):
     moves: int
 
 
-class _NewGame(Model):
+class _Seating(Model):
     players: int
     teams: list[int] | None
+
+
+class _NewGame(_Seating):
     seat: int
     agents: Annotated[list[str], Field(min_length=1, max_length=16)]
+
+
+class _StaleError(InputError):
+    """A page asks about a game, or a point of it, that has gone by."""
 
 
 def make_app(host: Host, port: int) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from elsewhere.
     app, lock = FastAPI(openapi_url=None), threading.Lock()
     app.mount("/static", StaticFiles(directory=STATIC))
+    # Of the current game, by seat.
+    reviews: dict[int, Review] = {}
 
     def state(since: int = 0) -> dict[str, Any]:
         game = host.current
-        facts = {"game": host.games, "seat": game.seat, "adviser": game.adviser}
-        table = table_facts(game.rules, game.names)
-        return game.state(since) | facts | {"table": table, "opponents": host.agents}
+        return game.state(since) | {
+            "game": host.games,
+            "seat": game.seat,
+            "adviser": game.adviser,
+            "table": table_facts(game.narrator, game.rules, game.names),
+            "opponents": host.opponents(game.rules),
+            "failure": game.failure and f"{game.failure}; the terminal says how",
+        }
+
+    def check_fresh(game: int | None, moves: int | None = None) -> None:
+        if game not in (None, host.games):
+            raise _StaleError("a new game has been dealt in another tab")
+        if moves not in (None, host.current.moves):
+            raise _StaleError("the game has moved on in another tab")
 
     @app.middleware("http")
     async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -68,7 +94,7 @@ def make_app(host: Host, port: int) -> FastAPI:
         if isinstance(error, AgentFailedError):
             traceback.print_exception(error.__cause__, file=sys.stderr)
             return JSONResponse({"error": f"{error}; the terminal says how"}, 400)
-        return JSONResponse({"error": str(error)}, 400)
+        return JSONResponse({"error": str(error)}, 409 if isinstance(error, _StaleError) else 400)
 
     @app.exception_handler(RequestValidationError)
     def explain_body(request: Request, error: RequestValidationError) -> Response:
@@ -77,7 +103,15 @@ def make_app(host: Host, port: int) -> FastAPI:
 
     @app.get("/")
     def page() -> Response:
-        return HTMLResponse(play_page())
+        return HTMLResponse(play_page(host.current.narrator))
+
+    @app.get("/replay")
+    def watch() -> Response:
+        with lock:
+            game = host.current
+            if not (game.over and isinstance(game.rules, Rules)):
+                return RedirectResponse("/")
+            return HTMLResponse(replay_page(game.replay(), host.games, game.seat))
 
     @app.get("/api/state")
     def read() -> dict[str, Any]:
@@ -87,26 +121,45 @@ def make_app(host: Host, port: int) -> FastAPI:
     @app.post("/api/move")
     def move(body: _Move) -> Any:
         with lock:
-            if (body.game, body.moves) != (host.games, host.current.moves):
-                return JSONResponse({"error": "the game has moved on in another tab"}, 409)
+            check_fresh(body.game, body.moves)
             host.current.play(body.move)
             return state(body.moves)
 
     @app.get("/api/hint")
-    def hint() -> dict[str, float]:
+    def hint(game: int | None = None, moves: int | None = None) -> dict[str, float]:
         with lock:
+            check_fresh(game, moves)
             return host.current.hint()
+
+    @app.post("/api/opponents")
+    def opponents(body: _Seating) -> list[str]:
+        with lock:
+            return host.opponents(host.rules_with(body.players, body.teams))
 
     @app.post("/api/new")
     def new_game(body: _NewGame) -> dict[str, Any]:
         with lock:
             host.new_game(body.players, body.teams, body.seat, body.agents)
+            reviews.clear()
             return state()
 
     @app.get("/api/replay")
-    def saved_game() -> Response:
+    def saved_game(game: int | None = None) -> Response:
         with lock:
+            check_fresh(game)
             return Response(host.current.replay().to_json(), media_type="application/json")
+
+    @app.get("/api/review")
+    def review(seat: int, game: int | None = None) -> dict[str, Any]:
+        with lock:
+            check_fresh(game)
+            if seat not in reviews:
+                reviews[seat] = Review(host.current.replay(), seat)
+            stop = time.monotonic() + _REVIEW_SECONDS
+            for done in reviews[seat].work():
+                if time.monotonic() > stop:
+                    return {"done": done, "review": None}
+            return {"done": 1, "review": reviews[seat].to_dict()}
 
     return app
 

@@ -4,12 +4,11 @@ import textwrap
 from typing import Any
 
 from mutant_agents.own_code import describe
-from mutant_env import InputError
-from mutant_env.mutants.telling import rules_card
+from mutant_env import InputError, Rules
+from mutant_experiments.ui.reviews.at_once import review_seats
 from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
 
 _HELP = "Type a number, or hint, rules or quit."
-_KEY = "In the table, H is a Human, G a Ghoul and F is FEV. ? is face down, and - is no wall."
 
 
 def play_in_terminal(game: HostedGame) -> None:
@@ -20,14 +19,30 @@ def play_in_terminal(game: HostedGame) -> None:
     while True:
         state = game.state(seen)
         seen = state["moves"]
-        print("", *(scene["text"] for scene in state["scenes"]), "", game.text(), sep="\n")
+        print("", *_log(state["scenes"]), "", game.text(), sep="\n")
         if game.over:
+            if isinstance(game.rules, Rules):
+                _print_review(review_seats(game.replay(), [game.seat])[game.seat])
             return
         print(f"\n{textwrap.fill(state['prompt'], 80)}")
         for number, choice in enumerate(state["choices"], start=1):
             print(f"{number:>3}  {choice['label']}")
         if not _ask(game, state["choices"]):
             return
+
+
+def _log(scenes: list[dict[str, Any]]) -> list[str]:
+    """A line for each turn, as it stands after that turn's last scene."""
+    lines = {scene["turn"]: f"{scene['done']} {scene['passed']}".strip() for scene in scenes}
+    return [textwrap.fill(line, 80, subsequent_indent="  ") for line in lines.values() if line]
+
+
+def _print_review(review: dict[str, Any]) -> None:
+    print(f"\n{review['verdict']}")
+    for heading, notes in (("Mistake", review["mistakes"]), ("Bad luck", review["setbacks"])):
+        for note in notes:
+            line = f"{heading} in round {note['round']}, {note['points']} points. {note['text']}"
+            print(textwrap.fill(line, 80, subsequent_indent="  "))
 
 
 def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
@@ -66,6 +81,6 @@ def _print_hint(game: HostedGame, choices: list[dict[str, Any]]) -> None:
 
 
 def _print_rules(game: HostedGame) -> None:
-    for heading, text in rules_card(game.rules).items():
+    for heading, text in game.narrator.rules_card().items():
         print(textwrap.fill(f"{heading:<7}{text}", 80, subsequent_indent=" " * 7))
-    print(f"\n{_KEY}\n{_HELP}")
+    print(f"\n{game.narrator.legend}\n{_HELP}")

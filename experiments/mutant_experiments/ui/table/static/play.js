@@ -1,97 +1,109 @@
-// Talks to the server, which keeps the game, and shows the others' moves one by one.
+// Plays a game that the server keeps, and shows the others' moves one by one.
+// A game's own scripts give `drawState`, `drawScene`, `pauseFor`, `offerChoices` and `WATCH`.
 "use strict";
 
-// In milliseconds: for a move, and for a wall that is turned up. Any key or click skips ahead.
-const PAUSES = { move: 650, push: 1700 };
 let state = null;
 let told = [];
-let hurried = false;
-let hurry = () => {};
-
-async function ask(path, body) {
-  const sending = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`/api/${path}`, body ? sending : {}).catch(() => {
-    throw new Error("The table has closed. Start it again with: mutant play");
-  });
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.error ?? "The server refused that.");
-  return answer;
-}
 
 function setBusy(busy) {
   document.body.dataset.busy = busy;
   byId("show-hint").disabled = busy || !state.choices.length;
   byId("show-setup").disabled = busy;
   for (const id of ["choices", "hint", "error"]) byId(id).replaceChildren();
+  if (busy) clickHasActed = true;
 }
 
-async function tell(scenes) {
-  hurried = false;
-  for (const [index, scene] of scenes.entries()) {
+// Shows what `request` brings about. Any key or click skips to its end, and then this is false.
+async function tell(request) {
+  let [hurried, wake] = [false, () => {}];
+  skipAhead = () => {
+    hurried = true;
+    wake();
+  };
+  state = await request;
+  for (const scene of state.scenes) {
     told.push(scene);
-    const own = index === 0 && !scene.turned_up && scene.text.startsWith("You");
-    if (hurried || own) continue;
-    drawTable(state.table, scene.position, state.seat, scene.turned_up);
+    const pause = hurried ? 0 : pauseFor(scene, state);
+    if (!pause) continue;
+    drawScene(state, scene);
     drawLog(told);
     byId("prompt").textContent = scene.text;
-    await new Promise((resolve) => {
-      hurry = resolve;
-      setTimeout(resolve, scene.turned_up ? PAUSES.push : PAUSES.move);
-    });
+    await new Promise((resolve) => setTimeout((wake = resolve), pause));
   }
+  showState();
+  return !hurried;
 }
 
 function showState() {
   setBusy(false);
-  drawTable(state.table, state.position, state.seat);
+  drawRules(state.table);
+  drawState(state);
   drawLog(told);
-  byId("prompt").textContent = state.prompt;
+  byId("prompt").textContent = state.failure ? "The game cannot go on." : state.prompt;
+  byId("error").textContent = state.failure ? sentence(state.failure) : "";
   if (state.choices.length) return offerChoices(state, play);
-  const save = Object.assign(make("a", "", "Save the replay"), { href: "/api/replay", download: "game.json" });
-  const again = button("main", "", byId("show-setup").onclick, "Play again");
-  byId("choices").append(again, state.position.phase === "over" ? save : "");
+  const again = button(state.failure ? "main" : "", "", byId("show-setup").onclick, "Play again");
+  const watch = button("main", "W", () => location.assign("/replay"), WATCH);
+  byId("choices").append(...(state.failure ? [again] : [watch, again, button("", "", save, "Save the replay")]));
 }
 
 async function load() {
   state = await ask("state");
-  told = state.scenes;
+  told = [...state.scenes];
   showState();
 }
 
+// The page may be behind, so it catches up before it says what went wrong.
+async function explain(error) {
+  await load().catch(showState);
+  byId("error").textContent = `${error.message}${error.stale ? " This tab has caught up." : ""}`;
+}
+
 async function play(move) {
-  if (document.body.dataset.busy === "true") return;
+  if (isBusy()) return;
   setBusy(true);
-  try {
-    state = await ask("move", { move, game: state.game, moves: state.moves });
-    await tell(state.scenes);
-    showState();
-  } catch (error) {
-    await load().catch(showState);
-    byId("error").textContent = error.message;
-  }
+  return tell(ask("move", { move, game: state.game, moves: state.moves })).catch(explain);
 }
 
 async function showHint() {
   const asked = state;
-  const chances = await ask("hint").catch((error) => void (byId("error").textContent = error.message));
-  if (!chances || asked !== state || document.body.dataset.busy === "true") return;
-  const likely = Object.entries(chances).filter(([, chance]) => chance >= 0.005).slice(0, 6);
-  const rows = likely.map(([move, chance]) => {
-    const choice = state.choices.find((each) => each.move === move);
+  let chances;
+  try {
+    chances = await ask(`hint?game=${state.game}&moves=${state.moves}`);
+  } catch (error) {
+    if (asked !== state || isBusy()) return;
+    await explain(error);
+    return error.stale && state !== asked && state.choices.length && showHint();
+  }
+  if (asked !== state || isBusy()) return;
+  const likely = state.choices.filter(({ move }) => chances[move] >= 0.005);
+  likely.sort((one, other) => chances[other.move] - chances[one.move]);
+  const rows = likely.slice(0, 6).map((choice) => {
     const row = moveButton({ ...choice, label: make("span", "", choice.label) }, "", play, "likely");
-    row.prepend(make("b", "", `${Math.round(100 * chance)}%`), Object.assign(make("progress"), { value: chance }));
+    const value = chances[choice.move];
+    row.prepend(make("b", "", `${Math.round(100 * value)}%`), Object.assign(make("progress"), { value }));
     return row;
   });
   byId("hint").replaceChildren(make("h3", "", `${state.adviser} would play`), ...rows);
 }
 
+async function save() {
+  try {
+    const href = URL.createObjectURL(await (await fetchAnswer(`replay?game=${state.game}`)).blob());
+    Object.assign(make("a"), { href, download: "game.json" }).click();
+  } catch (error) {
+    return explain(error);
+  }
+  const now = Object.assign(make("a", "", "Watch it now"), { href: "/replay" });
+  byId("hint").replaceChildren(make("p", "", "Saved. ", now, ", or later with: ", make("code", "", "mutant replay game.json")));
+}
+
 async function deal(setup) {
-  state = await ask("new", setup);
+  const dealt = await ask("new", setup);
   byId("setup").close();
   told = [];
   setBusy(true);
-  await tell(state.scenes);
-  showState();
+  await tell(dealt);
 }
 
 byId("show-hint").onclick = showHint;
@@ -100,17 +112,10 @@ onKeys((key) => {
   const id = { t: "show-hint", n: "show-setup" }[key];
   return id && (() => byId(id).click());
 });
-for (const kind of ["keydown", "pointerdown"]) {
-  const skip = () => {
-    hurried = true;
-    hurry();
-  };
-  document.addEventListener(kind, skip, true);
-}
 
 load().then(
   () => {
-    if (!sessionStorage.getItem("welcomed")) byId("rules").showModal();
+    if (!sessionStorage.getItem("welcomed")) openDialog(byId("rules"));
     sessionStorage.setItem("welcomed", "yes");
   },
   (error) => (byId("error").textContent = error.message),

@@ -20,38 +20,58 @@ function teamChoices(players, table) {
 
 function showSetup(state, deal) {
   const form = byId("setup").querySelector("form");
-  const { players, teams, seat, cancel } = form.elements;
+  const { players, teams, seat, submit, cancel } = form.elements;
   const usual = state.table.agents.find((_, number) => number !== state.seat);
   const agents = { ...state.table.agents };
-  function refresh(team = teams.value, own = seat.value) {
-    const seats = Array.from({ length: Math.min(Math.max(players.value, 2), 16) }, (_, n) => n);
-    fill(teams, teamChoices(seats.length, state.table), team);
-    fill(seat, Object.fromEntries(seats.map((n) => [n, n ? `Seat ${n}` : "Seat 0, first"])), own);
-    const rows = seats.filter((n) => n !== Number(seat.value)).map((n) => {
-      const select = make("select", "", ...state.opponents.map((name) => new Option(name, name)));
-      select.value = state.opponents.includes(agents[n]) ? agents[n] : usual;
+  const seating = () => ({ players: Number(players.value), teams: JSON.parse(teams.value) });
+  const seats = () => Array.from({ length: Math.min(Math.max(players.value, 2), players.max) }, (_, n) => n);
+  const say = (text) => (form.querySelector(".error").textContent = text);
+  let asked = null;
+
+  function offer(able) {
+    const rows = seats().filter((n) => n !== Number(seat.value)).map((n) => {
+      const select = make("select", "", ...able.map((name) => new Option(name, name)));
+      select.value = [agents[n], usual, "expert", "heuristic"].find((name) => able.includes(name));
       select.onchange = () => (agents[n] = select.value);
       return make("label", "", `Seat ${n}`, select);
     });
     byId("opponents").replaceChildren(...rows);
   }
+
+  function layOut(team = teams.value, own = seat.value) {
+    fill(teams, teamChoices(seats().length, state.table), team);
+    fill(seat, Object.fromEntries(seats().map((n) => [n, `Seat ${n}`])), own);
+  }
+
+  // Only the server knows who can play at such a table, so nobody is offered until it has said.
+  function refresh() {
+    layOut();
+    byId("opponents").replaceChildren();
+    say("");
+    const mine = (asked = players.validity.valid && ask("opponents", seating()).then(
+      (able) => mine === asked && offer(able),
+      (error) => mine === asked && say(error.message),
+    ));
+  }
+
   players.value = state.table.sides.length;
-  refresh(state.table.teams ? JSON.stringify(state.table.sides) : "null", state.seat);
-  players.oninput = seat.onchange = () => refresh();
-  cancel.onclick = () => byId("setup").close();
-  form.querySelector(".error").textContent = "";
+  layOut(state.table.teams ? JSON.stringify(state.table.sides) : "null", state.seat);
+  offer(state.opponents);
+  say("");
+  players.oninput = teams.onchange = seat.onchange = refresh;
+  cancel.onclick = () => {
+    clickHasActed = true;
+    byId("setup").close();
+  };
+  submit.disabled = false;
   form.onsubmit = async (event) => {
     event.preventDefault();
-    try {
-      await deal({
-        players: Number(players.value),
-        teams: JSON.parse(teams.value),
-        seat: Number(seat.value),
-        agents: [...byId("opponents").querySelectorAll("select")].map((select) => select.value),
-      });
-    } catch (error) {
-      form.querySelector(".error").textContent = error.message;
-    }
+    if (submit.disabled) return;
+    submit.disabled = true;
+    await asked;
+    const chosen = [...byId("opponents").querySelectorAll("select")].map((select) => select.value);
+    if (chosen.length) await deal({ ...seating(), seat: Number(seat.value), agents: chosen }).catch((error) => say(error.message));
+    submit.disabled = false;
   };
-  byId("setup").showModal();
+  openDialog(byId("setup"));
 }

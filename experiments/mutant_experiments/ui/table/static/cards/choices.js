@@ -1,21 +1,17 @@
-// The person's legal moves, as buttons below the table and on it.
+// The card game at the table: its pace, and the person's moves as buttons below the table and on it.
 "use strict";
 
 const PREY = { H: "Ghoul", G: "FEV", F: "Human" };
+const WATCH = "Review the game";
+// In milliseconds: for a move, and for a wall that is turned up.
+const PAUSES = { move: 650, push: 1700 };
 
-function button(className, key, action, ...children) {
-  const drawn = make("button", className, ...children, key && make("kbd", "", key));
-  drawn.dataset.key = (key || "").toLowerCase();
-  drawn.onclick = action;
-  return drawn;
-}
+const drawState = (state) => drawTable(state.table, state.position, state.seat);
+const drawScene = (state, scene) => drawTable(state.table, scene.position, state.seat, scene.turned_up);
 
-const digit = (index) => (index < 9 ? String(index + 1) : "");
-
-function moveButton(choice, key, play, className = "main") {
-  const drawn = button(className, key, () => play(choice.move), choice.label);
-  drawn.dataset.move = choice.move;
-  return drawn;
+function pauseFor(scene, state) {
+  if (scene.turned_up) return PAUSES.push;
+  return scene.quiet || scene.seat === state.seat ? 0 : PAUSES.move;
 }
 
 // A card in the hand plays itself, if there is only one thing that it can do.
@@ -96,15 +92,3 @@ function offerChoices(state, play) {
   const passing = pass ? [moveButton(pass, "P", play, "")] : [];
   byId("choices").replaceChildren(...offer(state, others, play), ...passing);
 }
-
-function moveFocus(step) {
-  const buttons = [...document.querySelectorAll("main button:enabled")];
-  const at = buttons.indexOf(document.activeElement);
-  buttons.at((Math.max(at, step < 0 ? 0 : -1) + step) % buttons.length)?.focus();
-}
-
-onKeys((key) => {
-  const step = { arrowright: 1, arrowleft: -1 }[key];
-  const keyed = [...document.querySelectorAll("main button")].find((each) => each.dataset.key === key);
-  return step ? () => moveFocus(step) : keyed && (() => keyed.click());
-});

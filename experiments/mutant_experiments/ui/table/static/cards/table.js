@@ -4,23 +4,10 @@
 const NAMES = { H: "Human", G: "Ghoul", F: "FEV", "?": "Face down" };
 const SLOTS = ["n", "e", "s", "w"];
 const COMPASS = { n: "north", e: "east", s: "south", w: "west" };
-const byId = (id) => document.getElementById(id);
+// On a small screen or at a large table, a seat's walls lie in a row.
+const SMALL_SCREEN = matchMedia("(max-width: 860px)");
 
-// Strings among the children become text, never markup.
-function make(tag, className = "", ...children) {
-  const element = Object.assign(document.createElement(tag), { className });
-  element.append(...children.filter((child) => child || child === 0));
-  return element;
-}
-
-function art(name) {
-  const namespace = "http://www.w3.org/2000/svg";
-  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS(namespace, tag));
-  use.setAttribute("href", `#art-${name}`);
-  svg.setAttribute("aria-hidden", "true");
-  svg.append(use);
-  return svg;
-}
+const art = (name) => makeSvg("svg", { "aria-hidden": true }, makeSvg("use", { href: `#art-${name}` }));
 
 function card(face) {
   const back = face === "?";
@@ -30,6 +17,17 @@ function card(face) {
   return drawn;
 }
 
+// A large hand is a stack for each kind of card, so that its cards stay large enough to read.
+function drawHand(hand) {
+  if (hand.length <= 3) return make("div", "hand", ...[...hand].map(card));
+  const stacks = [...new Set(hand)].map((face) => {
+    const [stack, count] = [card(face), hand.split(face).length - 1];
+    if (count > 1) stack.append(make("i", "", `×${count}`));
+    return stack;
+  });
+  return make("div", "hand", ...stacks);
+}
+
 function drawVat(table, seat, number, pushed, turnedUp) {
   const vat = make("div", "vat");
   SLOTS.slice(0, table.walls).forEach((slot, index) => {
@@ -37,6 +35,7 @@ function drawVat(table, seat, number, pushed, turnedUp) {
     const face = isHere(turnedUp) ? turnedUp.wall : seat.walls[index];
     const place = make("span", `slot ${slot}`, face === "-" ? slot.toUpperCase() : card(face));
     place.id = `wall-${number}-${slot}`;
+    place.dataset.slot = slot.toUpperCase();
     place.title = `${COMPASS[slot]} wall`;
     if (isHere(turnedUp)) {
       place.classList.add("turned-up");
@@ -60,7 +59,6 @@ function drawSeat(table, position, number, viewer, turnedUp) {
   const team = table.teams && `${ally ? "your teammate" : `team ${side + 1}`}`;
   const who = number === viewer && table.agents[number] === "person" ? "you" : table.agents[number];
   const score = position.seats.reduce((sum, its, n) => sum + its.mutants * (table.sides[n] === side), 0);
-  const hand = make("div", seat.hand.length > 4 ? "hand many" : "hand", ...[...seat.hand].map(card));
   const drawn = make(
     "section",
     `seat${state ? " active" : ""}${number === viewer ? " own" : ""}`,
@@ -72,7 +70,7 @@ function drawSeat(table, position, number, viewer, turnedUp) {
       make("h3", "", table.teams ? "Team's mutants" : "Mutants"),
       make("p", "score", art("mutant"), make("b", "", score), `of ${table.goals[number]}`),
       make("h3", "", `Hand: ${seat.hand.length}`),
-      hand,
+      drawHand(seat.hand),
     ),
   );
   drawn.id = `seat-${number}`;
@@ -82,35 +80,12 @@ function drawSeat(table, position, number, viewer, turnedUp) {
 function drawTable(table, position, viewer, turnedUp = null) {
   const seats = position.seats.map((_, number) => drawSeat(table, position, number, viewer, turnedUp));
   byId("seats").replaceChildren(...seats);
-  byId("seats").dataset.size = seats.length <= 2 ? "pair" : seats.length <= 4 ? "few" : "many";
+  const size = () => (seats.length > 4 || SMALL_SCREEN.matches ? "rows" : seats.length > 2 ? "few" : "pair");
+  (SMALL_SCREEN.onchange = () => (byId("seats").dataset.size = size()))();
+  const watched = turnedUp?.seat ?? position.to_act;
+  if (watched !== viewer) seats[watched]?.scrollIntoView({ block: "nearest" });
   const count = (face) => `${position.discards.split(face).length - 1} ${NAMES[face]}`;
   const piles = [`Round ${position.round}`, `Deck ${position.deck.length}`];
   piles.push(`Discards ${["H", "G", "F"].map(count).join(", ")}`);
   byId("piles").replaceChildren(...piles.map((text) => make("span", "", text)));
-  const entries = table.rules.flatMap(([term, text]) => [make("dt", "", term), make("dd", "", text)]);
-  byId("rules").querySelector("dl").replaceChildren(...entries);
 }
-
-function drawLog(scenes) {
-  const lines = scenes.flatMap((scene, index) => [
-    scene.round !== scenes[index - 1]?.round && make("li", "round", `Round ${scene.round}`),
-    make("li", "", scene.text),
-  ]);
-  byId("log").replaceChildren(...lines.filter(Boolean));
-  byId("log").scrollTop = byId("log").scrollHeight;
-}
-
-// `actions` is by lower-case key. Typing in a form, and the browser's own shortcuts, are left alone.
-function onKeys(actions) {
-  document.addEventListener("keydown", (event) => {
-    const busy = document.querySelector("dialog[open]") || event.target.matches("select, input");
-    const action = actions(event.key.toLowerCase());
-    if (action && !busy && !event.ctrlKey && !event.metaKey && !event.altKey) {
-      event.preventDefault();
-      action();
-    }
-  });
-}
-
-byId("show-rules").onclick = () => byId("rules").showModal();
-onKeys((key) => key === "r" && byId("show-rules").onclick);

@@ -1,0 +1,28 @@
+"""The review's machine code is compiled on first use, which is best done during the game."""
+
+import contextlib
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from mutant_agents import play_game
+from mutant_env import Rules
+from mutant_experiments.ui.reviews.review import Review
+from mutant_experiments.ui.saved_games import Replay
+
+
+@contextlib.contextmanager
+def warming_up() -> Iterator[None]:
+    """Fills the cache from another process, since a thread would hold the table up."""
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-m", __name__]
+    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as process:
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+if __name__ == "__main__":
+    names = ["random", "random"]
+    list(Review(Replay(play_game(names, Rules(max_rounds=2)), 0, names), 0).work())

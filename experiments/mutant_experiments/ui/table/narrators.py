@@ -1,0 +1,81 @@
+"""What the table must know of a game beyond the protocol: how to put it into words."""
+
+from typing import Any, ClassVar, Protocol
+
+from mutant_env import Game
+from mutant_env.mutants import telling
+
+
+class Narrator(Protocol):
+    """It tells one game to one seat, and says only what that seat may know."""
+
+    # The template of the page.
+    page: ClassVar[str]
+    # The agents that may give hints. The first that can play does.
+    advisers: ClassVar[tuple[str, ...]]
+    # How often an agent without probabilities is asked for a hint.
+    samples: ClassVar[int]
+    # What the marks in `render` mean, if it does not say so itself.
+    legend: ClassVar[str]
+
+    def __init__(self, game: Any, seat: int) -> None: ...
+
+    def rules_card(self) -> dict[str, str]:
+        """The rules in brief, by heading."""
+
+    def facts(self) -> dict[str, Any]:
+        """What the page needs, and stays the same all game."""
+
+    def note_move(self) -> None:
+        """Called after each move."""
+
+    def state(self, since: int) -> dict[str, Any]:
+        """The `prompt`, the `choices`, and the `scenes` after the first `since` moves.
+
+        A choice has its `move` and a `label`. A scene is as `mutants.telling.scenes` gives it.
+        """
+
+
+class CardNarrator:
+    page: ClassVar[str] = "cards/play.html"
+    advisers: ClassVar[tuple[str, ...]] = ("expert",)
+    samples: ClassVar[int] = 400
+    legend: ClassVar[str] = (
+        "In the table, H is a Human, G a Ghoul and F is FEV. ? is face down, and - is no wall."
+    )
+
+    def __init__(self, game: Game, seat: int) -> None:
+        self._game, self._seat = game, seat
+
+    def rules_card(self) -> dict[str, str]:
+        return telling.rules_card(self._game.rules)
+
+    def facts(self) -> dict[str, Any]:
+        return {"goals": self._game.rules.goals, "walls": self._game.rules.walls_per_vat}
+
+    def note_move(self) -> None:
+        """The game's log has every position already."""
+
+    def state(self, since: int) -> dict[str, Any]:
+        game, seat, seen = self._game, self._seat, self._game.position(self._seat)
+        moves = game.legal_moves() if game.to_act == seat else []
+        return {
+            "prompt": telling.prompt(game.rules, seen, seat),
+            "choices": [telling.choice(move, seen, seat) for move in moves],
+            "scenes": list(telling.scenes(game, seat, since)),
+        }
+
+
+def table_facts(narrator: Narrator, rules: Any, agents: list[str]) -> dict[str, Any]:
+    teams = getattr(rules, "teams", None) is not None
+    card = list(narrator.rules_card().items())
+    return {
+        "agents": agents,
+        "sides": rules.sides,
+        "teams": teams,
+        "rules": card,
+    } | narrator.facts()
+
+
+def narrator_of(rules: object) -> type[Narrator]:
+    return CardNarrator

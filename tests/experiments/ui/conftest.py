@@ -1,0 +1,53 @@
+"""Tables in a browser."""
+
+import contextlib
+
+import pytest
+from playwright.sync_api import expect
+
+from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.server import Server
+
+# The machine may be busy.
+expect.set_options(timeout=60_000)
+
+SCREENS = {
+    "desktop": {"viewport": {"width": 1280, "height": 720}},
+    "phone": {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True},
+}
+
+
+@pytest.fixture(params=SCREENS)
+def screen(request):
+    """A test that asks for this runs at both sizes."""
+    return request.param
+
+
+@pytest.fixture
+def page(browser, request):
+    """A page that may have no error in its scripts, nor may a second tab."""
+    screen = request.getfixturevalue("screen") if "screen" in request.fixturenames else "desktop"
+    errors = []
+    with browser.new_context(**SCREENS[screen]) as context:
+        context.set_default_timeout(120_000)
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield context.new_page()
+    assert errors == []
+
+
+@pytest.fixture
+def sit(page):
+    """Opens a table. Returns its host, and a list that fills with all that the browser gets."""
+    with contextlib.ExitStack() as tables:
+
+        def sit(rules, agent="heuristic", seat=0, seed=0, hint=None, before=None):
+            host, responses = Host([agent], rules, seat, hint, seed), []
+            if before:
+                before(host.current)
+            table = tables.enter_context(contextlib.closing(Server(host)))
+            page.on("response", responses.append)
+            page.goto(table.address)
+            page.get_by_role("button", name="Got it").click()
+            return host, responses
+
+        yield sit

@@ -1,0 +1,222 @@
+"""What once went wrong at the table, each at a desktop's and a phone's size."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import mutant_agents
+from browsing import fits_the_screen, follow_hints, in_view, settle, smallest_text
+from mutant_env import Player, Rules
+from mutant_experiments import Replay, replay
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("screen")]
+
+
+def wait_for_choices(page):
+    expect(page.locator("body")).to_have_attribute("data-busy", "false")
+
+
+def test_one_input_does_one_thing(page, sit, screen):
+    host, _ = sit(Rules(), "builder", seed=5)
+    posts = []
+    page.on("request", lambda request: posts.append(request) if request.post_data else None)
+    # The others' moves stay on show until they are skipped.
+    page.evaluate("PAUSES.move = 1e7")
+
+    def pass_until_the_others_move():
+        moves = host.current.moves
+        while not any(s["seat"] == 1 for s in host.current.state(moves)["scenes"]):
+            wait_for_choices(page)
+            with page.expect_response("**/api/move"):
+                page.keyboard.press("p")
+        expect(page.locator("#prompt")).to_contain_text(re.compile("^Seat 1"))
+        posts.clear()
+
+    def check_no_move():
+        wait_for_choices(page)
+        with page.expect_response("**/api/hint*"):  # Any move would have been sent before this.
+            page.keyboard.press("t")
+        assert posts == []
+
+    button = page.locator("#choices button").first.bounding_box()
+    spot = button["x"] + 20, button["y"] + 15
+    page.keyboard.press("1")
+    wait_for_choices(page)
+    pass_until_the_others_move()
+    page.keyboard.press("p")
+    check_no_move()
+
+    pass_until_the_others_move()
+    page.keyboard.down("p")
+    wait_for_choices(page)
+    page.keyboard.down("p")  # It repeats.
+    page.keyboard.up("p")
+    check_no_move()
+
+    pass_until_the_others_move()
+    page.touchscreen.tap(*spot) if screen == "phone" else page.mouse.click(*spot)
+    check_no_move()
+
+    first = page.locator("#choices button.main").first.bounding_box()
+    page.mouse.move(first["x"] + 20, first["y"] + 15)
+    with page.expect_response("**/api/move"):
+        page.mouse.down()
+        page.mouse.up()
+    wait_for_choices(page)
+    posts.clear()
+    page.locator('#choices [data-move="pass"]').hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    check_no_move()
+
+
+def test_an_arrow_steps_a_replay_and_keeps_the_view(page, tmp_path):
+    game = mutant_agents.play_game(["raider", "builder"], deal=2)
+    (path,) = replay(Replay(game, 2, ["a", "b"]), out=tmp_path / "game.html", review=False)
+    page.goto(path.as_uri())
+    view, step = page.get_by_label("View"), page.locator("#step")
+    view.select_option(label="Seat 0")
+    for key, way in (("ArrowRight", 1), ("ArrowDown", 1), ("ArrowLeft", -1), ("ArrowUp", -1)):
+        before = int(step.input_value())
+        view.focus()
+        page.keyboard.press(key)
+        assert (view.input_value(), way * (int(step.input_value()) - before) > 0) == (
+            "Seat 0",
+            True,
+        )
+
+
+def test_a_double_click_on_deal_starts_one_game(page, sit):
+    host, _ = sit(Rules())
+    page.keyboard.press("n")
+    page.get_by_label("Your seat").select_option("1")
+    page.get_by_role("button", name="Deal").dblclick()
+    expect(page.locator("#setup")).to_be_hidden()
+    expect(page.locator("#seat-1.own")).to_be_visible()
+    settle(page)
+    log = page.locator("#log").inner_text()
+    page.reload()
+    wait_for_choices(page)
+    assert (host.games, page.locator("#log").inner_text()) == (2, log)
+
+
+def test_a_new_game_offers_only_agents_that_can_play_it(page, sit):
+    host, _ = sit(Rules(), "ppo")
+    page.keyboard.press("n")
+    expect(page.locator("#opponents select")).to_have_value("ppo")
+    page.get_by_label("Players").fill("5")
+    expect(page.locator("#opponents select")).to_have_count(4)
+    assert "ppo" not in page.locator("#opponents option").all_inner_texts()
+    page.get_by_role("button", name="Deal").click()
+    expect(page.locator(".seat")).to_have_count(5)
+    assert host.current.names == ["person", *["expert"] * 4]
+
+
+def test_a_stale_tab_catches_up_and_gets_its_hint(page, sit):
+    host, _ = sit(Rules())
+    host.current.play(next(iter(host.current.hint())))  # As another tab would.
+    page.get_by_role("button", name="Hint").click()
+    expect(page.locator("#error")).to_contain_text(
+        "moved on in another tab. This tab has caught up"
+    )
+    expect(page.locator(".likely").first).to_have_attribute(
+        "data-move", next(iter(host.current.hint()))
+    )
+    follow_hints(host.current)
+    page.get_by_role("button", name="Hint").click()
+    expect(page.locator("#prompt")).to_contain_text(re.compile("wins?!"))
+    host.new_game(2, None, 0, ["builder"])
+    page.get_by_text("Save the replay").click()
+    expect(page.locator("#error")).to_contain_text("A new game has been dealt in another tab")
+
+
+class Quitter(Player):
+    def choose(self, view):
+        raise SystemExit("no more")
+
+
+def test_an_agents_failure_is_still_told_after_a_reload(page, sit):
+    host, _ = sit(Rules(), Quitter)
+    while not host.current.failure:
+        with page.expect_response("**/api/move"):
+            page.locator('#choices [data-move="pass"]').click()
+    for _ in range(2):
+        expect(page.locator("#error")).to_contain_text("The agent 'Quitter' failed")
+        assert in_view(page.get_by_role("button", name="Play again"))
+        page.reload()
+
+
+def test_a_saved_replay_can_be_watched_at_once_and_is_reviewed(page, sit):
+    def skip_the_winning_mutant(game):
+        def can_win(game):
+            return any(choice["kind"] == "make" for choice in game.state()["choices"])
+
+        follow_hints(game, can_win)
+        skipped.append(game.moves)
+        game.play("pass")
+        follow_hints(game)
+
+    skipped = []
+    sit(Rules(mutants_to_win=1), "random", hint="builder", before=skip_the_winning_mutant)
+    with page.expect_download() as download:
+        page.get_by_text("Save the replay").click()
+    saved = Replay.load(download.value.path())
+    expect(page.locator("#hint")).to_contain_text("mutant replay game.json")
+    held = []
+    page.route("**/api/review*", held.append, times=1)
+    page.get_by_text("Watch it now").click()
+    expect(page.locator("#count")).to_have_text(f"0 of {saved.game.decisions}")
+    expect(page.locator("#review progress")).to_be_visible()
+    held[0].continue_()
+
+    page.locator(".note.mistake").first.click()
+    expect(page.locator("#step")).to_have_value(str(skipped[0]))
+    expect(page.locator("#prompt")).to_contain_text("expert would play: Make a mutant")
+    points = page.locator("#chart polyline").get_attribute("points").split()
+    assert len(points) == saved.game.decisions + 1
+    assert in_view(page.locator("#choices button, .own .card"))
+    assert fits_the_screen(page)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#prompt")).to_have_text("You did not make a mutant.")
+    page.get_by_role("link", name="Table").click()
+    expect(page.get_by_text("Review the game")).to_be_visible()
+
+
+@pytest.mark.parametrize("phase", ["mix", "push"])
+def test_with_eight_players_the_own_hand_and_choices_are_in_view(page, sit, phase):
+    def reach_the_phase(game):
+        follow_hints(game, lambda _: game.state(game.moves)["position"]["phase"] == phase)
+
+    sit(Rules(players=8, starting_hand=7, starting_walls=4), seat=3, before=reach_the_phase)
+    assert in_view(page.locator(".own .card, #choices button"))
+    assert smallest_text(page) >= 12
+    assert fits_the_screen(page)
+
+
+def test_the_rules_open_at_the_top_every_time(page, sit):
+    sit(Rules(teams="2v2"))
+    for _ in range(2):
+        page.get_by_role("button", name="Rules").click()
+        assert in_view(page.locator("#rules-title, #rules button"))
+        page.locator("#rules").evaluate("dialog => dialog.scrollTop = 999")
+        page.get_by_role("button", name="Got it").click()
+
+
+def test_the_log_has_one_line_a_turn_and_tells_the_passes(page, sit):
+    class Idler(Player):
+        def choose(self, view):
+            return "pass"
+
+    def play_two_rounds(game):
+        follow_hints(game, lambda _: game.state()["position"]["round"] == 3)
+
+    sit(Rules(), Idler, hint=Wall, before=play_two_rounds)
+    lines = page.locator("#log li:not(.round)").all_inner_texts()
+    assert lines[1::2] == ["Seat 1 passed the whole turn."] * 2
+    assert all(re.fullmatch(r"You laid \w+ as a wall\. Did not mix\.", each) for each in lines[::2])
+
+
+class Wall(Player):
+    def choose(self, view):
+        return next((move for move in view.legal_moves if move.startswith("wall")), "pass")

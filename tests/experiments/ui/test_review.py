@@ -1,0 +1,113 @@
+"""The review of a game. No test depends on the exact moves of `expert`."""
+
+import json
+import re
+
+import pytest
+
+import mutant_agents
+from mutant_env import Game, InputError, Rules, wasteland
+from mutant_experiments import Replay, replay
+from mutant_experiments.ui.reviews import review as reviewing
+from mutant_experiments.ui.reviews.review import Review
+
+pytestmark = pytest.mark.slow
+
+
+def reviewed(game, deal, seat=0):
+    review = Review(Replay(game, deal, []), seat)
+    progress = list(review.work())
+    assert progress == sorted(progress)
+    assert progress[-1] == 1
+    return review
+
+
+def played(deal, moves, rules=None):
+    game = Game(rules, deal)
+    for move in moves:
+        game.play(move)
+    return game
+
+
+def moves_of(names, deal, rules=None):
+    return Replay(mutant_agents.play_game(names, rules, deal), deal, names).moves
+
+
+@pytest.mark.parametrize("rules", [Rules(mutants_to_win=1), Rules(teams="2v2", mutants_to_win=1)])
+def test_passing_up_the_winning_mutant_comes_first(rules):
+    *moves, last = moves_of(["builder"] * rules.players, 0, rules)
+    seat = played(0, moves, rules).to_act
+    first = reviewed(played(0, [*moves, "pass"], rules), 0, seat).to_dict()["mistakes"][0]
+    assert (first["moves"], first["better"]["kind"]) == (len(moves), last.split()[0])
+    assert first["text"].endswith("That wins at once.")
+
+
+def test_random_moves_are_faulted_and_experts_own_hardly_ever():
+    def count(agent, deals):
+        games = {deal: mutant_agents.play_game([agent, "heuristic"], deal=deal) for deal in deals}
+        reviews = [reviewed(game, deal) for deal, game in games.items()]
+        return sum(len(r.mistakes) for r in reviews) / sum(r.choices for r in reviews)
+
+    assert count("expert", range(4)) < 0.03 < 0.06 < count("random", range(2))
+
+
+def test_games_that_looked_alike_to_a_seat_are_judged_alike():
+    """So no verdict can rest on a hidden card, or on how the move turned out."""
+
+    def opening(deal):
+        game = Game(Rules(), deal)
+        while game.position()["round"] < 4:
+            game.play("pass" if game.to_act == 0 else game.legal_moves()[-1] if lays(game) else 0)
+        return game
+
+    def lays(game):
+        return game.position()["phase"] == "place"
+
+    seen = {}
+    for deal in range(1000):
+        game = opening(deal)
+        twin_deal, twin = seen.setdefault(game.history(0).tobytes(), (deal, game))
+        if twin.position()["seats"] != game.position()["seats"]:
+            break
+    one, other = reviewed(game, deal).to_dict(), reviewed(twin, twin_deal).to_dict()
+    assert deal != twin_deal
+    assert one["mistakes"]
+    assert one == other
+
+
+def test_the_curve_ends_at_the_result_and_a_fall_that_was_no_mistake_is_bad_luck():
+    setbacks = 0
+    for deal in range(3):
+        game = mutant_agents.play_game(["expert", "expert"], deal=deal)
+        review = reviewed(game, deal, 1 - game.winners[0])
+        found = review.to_dict()
+        assert (len(found["chances"]), found["chances"][-1]) == (game.decisions + 1, 0)
+        for note in found["setbacks"]:
+            before, after = found["chances"][note["moves"] - 1 : note["moves"] + 1]
+            assert note["points"] == pytest.approx(100 * (before - after), abs=0.7)
+            assert note["moves"] - 1 not in review.mistakes
+            setbacks += 1
+    assert setbacks
+
+
+def test_of_a_long_game_only_the_last_choices_are_judged(monkeypatch):
+    monkeypatch.setattr(reviewing, "MAX_CHOICES", 3)
+    review = reviewed(mutant_agents.play_game(["raider", "raider"], deal=1), 1)
+    assert "in the last 3 choices" in review.to_dict()["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("players", "seat", "seats"), [(2, None, ["0", "1"]), (2, 1, ["1"]), (5, None, ["3"])]
+)
+def test_a_page_holds_its_reviews_and_is_the_same_every_time(tmp_path, players, seat, seats):
+    game = mutant_agents.play_game(["builder"] * players, Rules(players=players, max_rounds=2))
+    saved = Replay(game, 0, ["a", "b", "c", "person", "e"][:players])
+    for _ in range(2):  # A page that differed would be refused.
+        (path,) = replay(saved, seat=seat, out=tmp_path / "game.html")
+    data = re.search(r'<script id="data".*?>(.*?)</script>', path.read_text("utf-8"))[1]
+    assert list(json.loads(data)["reviews"]) == seats
+
+
+def test_only_the_card_game_has_a_review():
+    with pytest.raises(InputError, match="only Making Mutants has a review"):
+        Review(Replay(wasteland.Game(), 0, ["a", "b"]), 0)
