@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_env.wasteland.board import Board, Tile
-from mutant_env.wasteland.layout import PLANES, REACH, WINDOW
+from mutant_env.wasteland.layout import PLANES, REACH
 from mutant_env.wasteland.records import Bearing
 from mutant_env.wasteland.words import BOARD_SIZE, DIRECTIONS, LANDS, SITES, TILE_SIZE, Square
 
@@ -22,8 +22,6 @@ class Outlook(NamedTuple):
     frontier: Square | None
     # Of each kind of site, the nearest that admits the observer and has nobody else on it.
     site_bearings: bytes
-    # All planes but that of the figures.
-    window: bytes
 
 
 class Chart:
@@ -33,10 +31,10 @@ class Chart:
             tile.revealed and tile.card.land == land for tile in board.tiles for land in LANDS
         )
         self._frontier = [t.corner for t in board.tiles if not t.revealed and _borders(board, t)]
-        # With a margin, so that any window is a slice.
-        self._planes = np.zeros((len(PLANES) - 1, *[BOARD_SIZE + 2 * REACH] * 2), np.uint8)
-        self._planes[0] = 2
-        closed, terrain, sites = self._planes[:, REACH:-REACH, REACH:-REACH]
+        # All but that of the figures. With a margin, so that any window is a slice.
+        self.planes = np.zeros((len(PLANES) - 1, *[BOARD_SIZE + 2 * REACH] * 2), np.uint8)
+        self.planes[0] = 2
+        closed, terrain, sites = self.planes[:, REACH:-REACH, REACH:-REACH]
         for tile in board.tiles:
             x, y = tile.corner
             closed[y : y + TILE_SIZE, x : x + TILE_SIZE] = not tile.revealed
@@ -48,23 +46,19 @@ class Chart:
             karma: [(_KINDS[s.name], at) for at, s in board.sites.items() if s.admits(karma)]
             for karma in (-1, 0, 1)
         }
-        self._site_squares = set(board.sites)
-        self._latest: tuple[object, Outlook] | None = None
+        self._site_squares = frozenset(board.sites)
+        self._outlooks: dict[object, Outlook] = {}
 
     def outlook(
         self, centre: Square, karma: int, occupants: Mapping[Square, object], me: object
     ) -> Outlook:
-        """The latest is kept, since every other move stays on its square."""
         sign, taken = (karma > 0) - (karma < 0), self._site_squares.intersection(occupants)
-        if occupants.get(centre) is me:
-            taken.discard(centre)
-        key = centre, sign, taken
-        if self._latest is None or self._latest[0] != key:
-            x, y = centre
-            window = self._planes[:, y : y + WINDOW, x : x + WINDOW].tobytes()
-            sites = _nearest_sites(self._sites[sign], x, y, taken)
-            self._latest = key, Outlook(self._nearest_hidden(centre), sites, window)
-        return self._latest[1]
+        if taken and occupants.get(centre) is me:
+            taken -= {centre}
+        if not (found := self._outlooks.get(key := (centre, sign, taken))):
+            sites = _nearest_sites(self._sites[sign], *centre, taken)
+            found = self._outlooks[key] = Outlook(self._nearest_hidden(centre), sites)
+        return found
 
     def _nearest_hidden(self, centre: Square) -> Square | None:
         (x, y), best, least = centre, None, _FAR

@@ -19,10 +19,14 @@ from mutant_env.wasteland import (
     turn,
 )
 from mutant_env.wasteland.decks import spoken
-from mutant_env.wasteland.legal import legal_actions
+from mutant_env.wasteland.figures import Companion, Hero
+from mutant_env.wasteland.legal import Means, legal_actions
 from mutant_env.wasteland.moves import MOVES, Move
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.words import BROKEN_CHIP
+from mutant_env.wasteland.words import BROKEN_CHIP, TARGETS
+
+# These change no sheet, unless something comes of them. The second kind tells of itself.
+_WALKING, _TRYING = ("move", "end"), ("sneak", "barter", "lay")
 
 
 class Engine:
@@ -31,15 +35,29 @@ class Engine:
     def __init__(self, rules: Rules, deal: int) -> None:
         self.world = turn.set_up(rules, deal)
         self.decisions = 0
+        self.actor: Hero | Companion = self.world.hero
         self.prepare()
 
     def prepare(self) -> None:
-        """Work out the decision that is due."""
+        """Work out the decision that is due, from nothing that is kept."""
+        self.world.changes += 1
+        self._changes = -1
+        self._prepare()
+
+    def _prepare(self) -> None:
         world = self.world
+        actor = world.actor or world.hero
         self.to_act = NOBODY if world.ending else world.hero.owner
-        self.actor = world.actor or world.hero
-        self.targets = world.targets(self.actor.at, self.actor)
-        self.legal = legal_actions(world, self.targets)
+        if self._changes != world.changes:
+            self._changes, self._shifts, self._figures = world.changes, -1, world.figures()
+            self._means: dict[Hero | Companion, Means] = {}
+        if self._shifts != world.shifts or actor is not self.actor:
+            self._shifts, self.actor = world.shifts, actor
+            self.near = world.near(actor, self._figures)
+            self.targets = self.near[:TARGETS]
+        if not (means := self._means.get(actor)):
+            means = self._means[actor] = Means.of(actor)
+        self.legal = legal_actions(world, means, self.targets)
 
     def mask(self) -> Masks:
         flags = bytearray(len(MOVES))
@@ -51,14 +69,17 @@ class Engine:
         world, move = self.world, MOVES[action]
         world.events = []
         self._carry_out(move)
+        expected = len(world.events) if move.verb in _TRYING else 0 if move.verb in _WALKING else -1
         chips.deliver(world, world.hero)
         if world.actor and move.verb not in ("choose", "raise"):
             pursuit.notice(world, world.actor)
         if move.verb == "end":
             world.actor = None
         turn.go_on(world)
+        if len(world.events) != expected or world.phase != "act":
+            world.changes += 1
         self.decisions += 1
-        self.prepare()
+        self._prepare()
 
     def win_shares(self) -> Doubles:
         shares = np.zeros(len(self.world.heroes))

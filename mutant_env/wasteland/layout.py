@@ -1,5 +1,6 @@
 """Where each fact goes in an observation, and how to read one."""
 
+import functools
 import itertools
 import typing
 from collections.abc import Iterable, Sequence
@@ -114,6 +115,10 @@ ROWS = {
 _SHAPES = [(size,) for size in SIZES]
 _NAMES = {block.name: tuple(block.fields) for block in BLOCKS}
 
+# Few rows are new, and finding one is quicker than reading it.
+_sighting = functools.lru_cache(4096)(Sighting._make)
+_bearing = functools.lru_cache(8192)(Bearing._make)
+
 
 def state_size(players: int, version: int) -> int:
     """Every seat's observation, the land of every tile, and the traps."""
@@ -145,7 +150,7 @@ class Seen:
         return [offer for offer in offers if offer.offered]
 
     def sighting(self, figure: str) -> Sighting:
-        return Sighting._make(self.row("sightings", figure))
+        return _sighting(self.row("sightings", figure))
 
     def track(self, target: str) -> Track:
         return Track._make(self.row("tracks", target))
@@ -155,7 +160,7 @@ class Seen:
         return [follower for follower in party if follower.hp]
 
     def bearing(self, thing: str) -> Bearing:
-        return Bearing._make(self.row("bearings", thing))
+        return _bearing(self.row("bearings", thing))
 
     def counts(self, block: str, row: Any = "") -> dict[str, int]:
         """Any row's numbers by name, without the zeros, as in `counts("items", "pack")`."""

@@ -1,91 +1,124 @@
 """Which actions are legal. Nothing here reads what the player to act may not know."""
 
+from typing import NamedTuple, Self
+
 from mutant_env.protocol import PASS
 from mutant_env.wasteland import inventory, levels, movement, sites, skills, trade, traps, turn
-from mutant_env.wasteland.combat import attack_of
+from mutant_env.wasteland.board import GROUND
+from mutant_env.wasteland.combat import Attack, attack_of
 from mutant_env.wasteland.drugs import CONSUMABLE
 from mutant_env.wasteland.figures import Companion, Figure, Hero
 from mutant_env.wasteland.moves import ACTIONS, actions_of
-from mutant_env.wasteland.words import BROKEN_CHIP, CARES
-from mutant_env.wasteland.world import World
+from mutant_env.wasteland.words import BROKEN_CHIP, CARES, DIRECTIONS
+from mutant_env.wasteland.world import Near, World
 
-Targets = list[tuple[int, Figure]]
 _SITE, _SNEAK, _BARTER, _CHOOSE = (ACTIONS[n] for n in ("site", "sneak", "barter", "choose 0"))
 _ATTACK, _STEAL, _TALK = (ACTIONS[f"{verb} 1"] for verb in ("attack", "steal", "talk"))
-_MOVE, _LAY, _RAISE = map(actions_of, ("move", "lay", "raise"))
-_USE, _BUY, _DISCARD = map(actions_of, ("use", "buy", "discard"))
+_RAISE, _USE, _BUY, _DISCARD = map(actions_of, ("raise", "use", "buy", "discard"))
 _CARE = {need: (verb, at) for verb in CARES for need, at in actions_of(verb).items()}
+_WAYS = [
+    (way, *to, ACTIONS[f"move {way}"], ACTIONS[f"lay {way}"]) for way, to in DIRECTIONS.items()
+]
 
 
-def legal_actions(world: World, targets: Targets) -> list[int]:
+class Means(NamedTuple):
+    """What a figure could do with its own things, given the AP. A step changes none of it."""
+
+    attack: Attack
+    uses: list[int]
+    discards: list[int]
+    # Each with its skill.
+    cares: list[tuple[str, int]]
+
+    @classmethod
+    def of(cls, actor: Hero | Companion) -> Self:
+        if not isinstance(actor, Hero):
+            return cls(attack_of(actor), [], [], [])
+        uses, discards = [], []
+        for name in actor.pack:
+            item = actor.items[name]
+            if item.price is not None:
+                discards.append(_DISCARD[name])
+            if item.kind in CONSUMABLE or inventory.can_equip(actor, name):
+                uses.append(_USE[name])
+        return cls(attack_of(actor), uses, discards, _cares(actor))
+
+
+def legal_actions(world: World, means: Means, targets: Near) -> list[int]:
     """In no particular order."""
     if world.phase == "skill":
         return [_RAISE[skill] for skill in levels.raisable(world.hero)]
-    if world.phase != "act" or world.actor is None:
+    if world.phase != "act" or (actor := world.actor) is None:
         return [_CHOOSE + number for number in range(len(turn.options(world)))]
-    actor = world.actor
-    legal = [PASS, *_attacks(actor, targets)]
-    legal += [action for way, action in _MOVE.items() if movement.path(world, actor, way)]
+    gap = targets[0][0] if targets else None
+    legal = _steps(world, actor)
+    if gap is not None and gap <= means.attack.range and actor.ap >= means.attack.ap:
+        legal += _attacks(actor, means.attack, targets)
     if isinstance(actor, Hero):
-        legal += [_SITE] * sites.can_use(world, actor)
-        legal += _on_figures(world, actor, targets) + _other_skills(world, actor) + _items(actor)
+        legal += _by_itself(actor, means)
+        if gap is not None and gap <= skills.TALK_RANGE:
+            legal += _on_figures(world, actor, targets)
         # Sellers are sites, or bosses next to the hero. Most moves can skip the search for them.
-        if actor.at in world.board.sites or (targets and targets[0][0] == 1):
+        if actor.at in world.board.sites or gap == 1:
+            legal += [_SITE] * sites.can_use(world, actor)
             legal += [_BUY[name] for name in trade.affordable(world, actor)]
     return legal
 
 
-def _attacks(actor: Hero | Companion, targets: Targets) -> list[int]:
-    attack = attack_of(actor)
+def _steps(world: World, actor: Hero | Companion) -> list[int]:
+    """Ending the turn, moving, and laying a trap."""
+    legal, (x, y), ap, board = [PASS], actor.at, actor.ap, world.board
+    can_lay = isinstance(actor, Hero) and ap >= traps.LAY_AP and "traps" not in actor.tried
+    for way, east, south, move, lay in _WAYS if ap else ():
+        if (square := (x + east, y + south)) in world.occupants:
+            legal += [move] * bool(movement.path(world, actor, way))
+        elif square in board.open:
+            if ap >= board.terrain.get(square, GROUND).ap:
+                legal.append(move)
+            if can_lay:
+                legal.append(lay)
+    return legal
+
+
+def _attacks(actor: Hero | Companion, attack: Attack, targets: Near) -> list[int]:
     return [
         _ATTACK + number
-        for number, (gap, figure) in enumerate(targets if actor.ap >= attack.ap else ())
+        for number, (gap, figure) in enumerate(targets)
         if gap <= attack.range
         and figure.owner != actor.owner
         and not (gap > 1 and isinstance(figure, Hero) and figure.sneaking)
     ]
 
 
-def _on_figures(world: World, hero: Hero, targets: Targets) -> list[int]:
-    legal = _care(hero, hero, 0)
-    for number, (gap, figure) in enumerate(targets):
-        if gap > skills.TALK_RANGE:
-            break
-        if "speech" not in hero.tried and skills.can_talk_to(world, hero, figure):
-            legal.append(_TALK + number)
-        if gap == 1:
-            if "steal" not in hero.tried and skills.can_steal_from(hero, figure):
-                legal.append(_STEAL + number)
-            legal += _care(hero, figure, number + 1)
-    return legal
-
-
-def _care(hero: Hero, figure: Figure, target: int) -> list[int]:
-    cares = map(_CARE.__getitem__, skills.needs(figure) if hero.ap >= skills.CARE_AP else ())
-    return [action + target for skill, action in cares if skill not in hero.tried]
-
-
-def _other_skills(world: World, hero: Hero) -> list[int]:
-    legal = [] if "barter" in hero.tried else [_BARTER]
-    if "sneak" not in hero.tried and hero.ap >= skills.SNEAK_AP:
+def _by_itself(hero: Hero, means: Means) -> list[int]:
+    ap, tried = hero.ap, hero.tried
+    legal = means.discards + (means.uses if ap >= inventory.USE_AP else [])
+    if "barter" not in tried:
+        legal.append(_BARTER)
+    if ap >= skills.SNEAK_AP and "sneak" not in tried:
         legal.append(_SNEAK)
-    if "traps" not in hero.tried and hero.ap >= traps.LAY_AP:
-        for direction, action in _LAY.items():
-            square = traps.beside(hero, direction)
-            if square not in world.occupants and square in world.board.open:
-                legal.append(action)
-    if BROKEN_CHIP in hero.story and "repair" not in hero.tried and hero.ap >= skills.CARE_AP:
+    if means.cares and ap >= skills.CARE_AP:
+        legal += [action for skill, action in means.cares if skill not in tried]
+    if BROKEN_CHIP in hero.story and "repair" not in tried and ap >= skills.CARE_AP:
         legal.append(_USE[BROKEN_CHIP])
     return legal
 
 
-def _items(hero: Hero) -> list[int]:
-    legal = []
-    for name in hero.pack:
-        item = hero.items[name]
-        if item.price is not None:
-            legal.append(_DISCARD[name])
-        usable = item.kind in CONSUMABLE or inventory.can_equip(hero, name)
-        if usable and hero.ap >= inventory.USE_AP:
-            legal.append(_USE[name])
+def _on_figures(world: World, hero: Hero, targets: Near) -> list[int]:
+    legal, tried = [], hero.tried
+    for number, (gap, figure) in enumerate(targets):
+        if gap > skills.TALK_RANGE:
+            break
+        if "speech" not in tried and skills.can_talk_to(world, hero, figure):
+            legal.append(_TALK + number)
+        if gap == 1:
+            if "steal" not in tried and skills.can_steal_from(hero, figure):
+                legal.append(_STEAL + number)
+            if hero.ap >= skills.CARE_AP:
+                legal += [at + number + 1 for skill, at in _cares(figure) if skill not in tried]
     return legal
+
+
+def _cares(figure: Figure) -> list[tuple[str, int]]:
+    """As actions on target 0."""
+    return [_CARE[need] for need in skills.needs(figure)]

@@ -31,7 +31,8 @@ def move(world: World, figure: Hero | Companion, direction: str) -> None:
         figure.at, figure.ap = square, figure.ap - terrain.ap
         if isinstance(figure, Hero):
             chips.pick_up(world, figure)
-            irradiate(world, figure, terrain.rads)
+            if terrain.rads:
+                irradiate(world, figure, terrain.rads)
         traps.spring(world, figure)
         if figure.hp <= 0:
             return

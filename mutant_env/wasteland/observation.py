@@ -1,81 +1,64 @@
-"""What a seat may know, written into an observation. layout.py says where each fact goes."""
+"""What a seat may know, written into an observation. layout.py says where each fact goes.
+
+Every number fits a byte, so a seat's observation is kept as bytes, and only the parts that can have
+changed are written again. Most moves are steps across the map, which change no sheet.
+"""
 
 import functools
+from typing import Any
 
 import numpy as np
 
 from mutant_env.arrays import Floats
-from mutant_env.wasteland import traps, turn, words
-from mutant_env.wasteland.charts import NO_BEARING, Chart, bearing, version_of
+from mutant_env.wasteland import turn, words
+from mutant_env.wasteland.charts import Chart, version_of
 from mutant_env.wasteland.decks import Prize, Quest
 from mutant_env.wasteland.engine import Engine
-from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Hero, Mob
-from mutant_env.wasteland.layout import FIGURES, PHASES, REACH, SIZES, TOPS, WINDOW
+from mutant_env.wasteland.figures import Companion, Hero
+from mutant_env.wasteland.layout import PHASES, ROWS, SIZES, SLICES, TOPS
 from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
 from mutant_env.wasteland.portraits import Portraits
-from mutant_env.wasteland.records import Follower, Offer, Sighting, Track
+from mutant_env.wasteland.records import Follower, Offer, Own, Sheet
+from mutant_env.wasteland.surroundings import Surroundings
 from mutant_env.wasteland.world import World
 
-_PHASES = {now: bytes(name == now for name in PHASES) for now in (*PHASES, "over")}
+_PHASES = {now: tuple(name == now for name in PHASES) for now in (*PHASES, "over")}
 _ITEM_AT = {name: number for number, name in enumerate(ITEMS)}
-_NO_SIGHTING, _NO_OFFER = bytes(Sighting()), bytes(Offer())
-_NO_TRACK, _NO_FOLLOWER = bytes(Track()), bytes(Follower())
-_LIMITS = [TOPS[:size].astype(np.uint8) for size in SIZES]
-_SCALES = [1 / TOPS[:size] for size in SIZES]
-_FAR, _BYTE = 2 * words.BOARD_SIZE, 255
+_NO_OFFER, _NO_FOLLOWER = bytes(Offer()), bytes(Follower())
+_LIMITS, _SCALES = TOPS.astype(np.uint8), 1 / TOPS
+_BYTE = 255
+
+_HEAD = slice(SLICES["table"].start, SLICES["phase"].stop)
+_SHEETS = slice(SLICES["chips_given"].start, SLICES["offers"].stop)
+_QUESTS = slice(SLICES["bound"].start, SLICES["bound_offers"].stop)
+_TRIED, _PARTY = SLICES["tried"], SLICES["party"]
+_HAGGLED = SLICES["own"].start + Own._fields.index("haggled")
+_HAS_TURN, _X, _Y, _SNEAKING = map(Sheet._fields.index, ("has_turn", "x", "y", "sneaking"))
 
 
 class Observer:
-    """Every number fits a byte, and joining bytes is the quickest way to many small numbers."""
-
     def __init__(self, engine: Engine) -> None:
-        self._engine, self._chart = engine, Chart(engine.world.board)
-        self._portraits = Portraits(engine.world)
+        self.engine, self.portraits = engine, Portraits(engine.world)
+        self._chart = Chart(engine.world.board)
+        self._seats: dict[int, _Seat] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts afresh, since its arrays would no longer share their bytes."""
+        return Observer, (self.engine,)
 
     def observe(self, seat: int) -> Floats:
         """Centred on the seat's acting figure, and outside its turn on its hero."""
-        engine, world, portraits = self._engine, self._engine.world, self._portraits
-        if self._chart.version != version_of(world.board):
-            self._chart = Chart(world.board)
-        me, acting, chart = world.heroes[seat], seat == engine.to_act, self._chart
-        centre = engine.actor if acting else me
-        x, y = centre.at
-        targets = engine.targets if acting else world.targets(me.at, me)
-        figures: list[Figure | None] = [figure for _, figure in targets]
-        notable, figure_plane = _scan_figures(world, me, centre)
-        figures += [None] * (words.TARGETS - len(figures)) + [
-            *map(notable.get, FIGURES[words.TARGETS :])
-        ]
-        outlook = chart.outlook(centre.at, me.karma, world.occupants, centre)
-        squares = [figure and figure.at for figure in figures]
-        squares += _places(world, me, centre, outlook.frontier)
-        # In the order of layout.BLOCKS.
-        parts: list[bytes | bytearray] = [
-            _overview(world, centre, acting),
-            _PHASES[world.phase],
-            _flags(words.CHIP_SOURCES, frozenset(world.chips_given)),
-            _own(me),
-            _flags(words.OTHER_SKILLS, frozenset(me.tried)),
-            *portraits.sheets(seat),
-            _items(me),
-            bytes(world.decks.stock.values()),
-            _offers(world) if acting and world.phase != "act" else _NO_OFFER * MOST_OPTIONS,
-            *[portraits.sighting(each, seat) if each else _NO_SIGHTING for each in figures],
-            *[bearing(at[0] - x, at[1] - y) if at else NO_BEARING for at in squares],
-            outlook.site_bearings,
-            chart.tiles,
-            outlook.window,
-            figure_plane,
-        ]
-        if version := world.rules.version:
-            parts += _added_in_v1(world, me, centre, figures[: words.TARGETS], acting)
-        numbers = np.minimum(np.frombuffer(b"".join(parts), np.uint8), _LIMITS[version])
-        observation = numbers.astype(np.float32)
-        observation *= _SCALES[version]
-        return observation
+        if (kept := self._seats.get(seat)) is None:
+            kept = self._seats[seat] = _Seat(self.engine.world, seat)
+        return kept.observe(self)
+
+    def chart(self) -> Chart:
+        if self._chart.version != version_of(board := self.engine.world.board):
+            self._chart = Chart(board)
+        return self._chart
 
     def state(self) -> Floats:
-        world = self._engine.world
+        world = self.engine.world
         lands = [tile.card.land == land for tile in world.board.tiles for land in words.LANDS]
         trapped = np.zeros((words.BOARD_SIZE, words.BOARD_SIZE))
         for trap in world.board.traps:
@@ -84,27 +67,88 @@ class Observer:
         return np.concatenate([*views, lands, trapped.ravel()], dtype=np.float32)
 
 
+class _Seat:
+    """One seat's latest observation, and what it was written from."""
+
+    def __init__(self, world: World, seat: int) -> None:
+        self._world, self._me, size = world, world.heroes[seat], SIZES[world.rules.version]
+        self._bytes = bytearray(len(TOPS))
+        self._numbers = np.frombuffer(self._bytes, np.uint8, size)
+        self._limits, self._scales = _LIMITS[:size], _SCALES[:size]
+        heroes = world.heroes[seat:] + world.heroes[:seat]
+        self._rows = {hero: ROWS["sheets"][row].start for row, hero in enumerate(heroes)}
+        self._rounds = world.rules.max_rounds, world.rules.restock_rounds
+        self._changes = self._shifts = self._round = -1
+        self._mover = self._me
+        self._centre: Hero | Companion = self._me
+        self._surroundings: Surroundings
+
+    def observe(self, observer: Observer) -> Floats:
+        engine, world, me, out = observer.engine, self._world, self._me, self._bytes
+        acting = me.owner == engine.to_act
+        centre = engine.actor if acting else me
+        if self._changes != world.changes:
+            self._write_sheets(observer.portraits, acting)
+            self._surroundings = Surroundings(world, me, observer.portraits, observer.chart(), out)
+            self._changes, self._shifts = world.changes, -1
+        if self._shifts != world.shifts or self._centre is not centre:
+            self._surroundings.write(centre, engine.near if acting else world.near(me))
+            self._shifts, self._centre = world.shifts, centre
+        self._write_turn(centre, acting)
+        observation: Floats = np.minimum(self._numbers, self._limits).astype(np.float32)
+        observation *= self._scales
+        return observation
+
+    def _write_sheets(self, portraits: Portraits, acting: bool) -> None:
+        """All that stays as it is while `world.changes` does, in the order of layout.BLOCKS."""
+        world, me = self._world, self._me
+        choosing = acting and world.phase != "act"
+        parts = (
+            _flags(words.CHIP_SOURCES, frozenset(world.chips_given)),
+            _own(me),
+            self._bytes[_TRIED],
+            *portraits.sheets(me.owner),
+            _items(me),
+            bytes(world.decks.stock.values()),
+            _offers(world) if choosing else _NO_OFFER * MOST_OPTIONS,
+        )
+        self._bytes[_SHEETS] = b"".join(parts)
+        held = bytes([hero.quest.deeds_left if hero.quest else 0 for hero in self._rows])
+        offered = me.quests_on_offer if choosing and world.phase == "quest" else ()
+        deeds = held.ljust(words.MAX_PLAYERS, b"\0") + bytes([each.deeds_left for each in offered])
+        self._bytes[_QUESTS] = deeds.ljust(words.MAX_PLAYERS + MOST_OPTIONS, b"\0")
+        self._bytes[_PARTY] = _party(me, None)
+
+    def _write_turn(self, centre: Hero | Companion, acting: bool) -> None:
+        """What any move may change. Plain tuples stand for the records, for speed."""
+        world, me, out, mover = self._world, self._me, self._bytes, self._world.hero
+        (last, restock), tile = self._rounds, world.board.tile_at(centre.at)
+        out[_HEAD] = (
+            min(last - world.round, _BYTE),
+            min(-world.round % restock, _BYTE),
+            acting,
+            centre is not me,
+            *centre.at,
+            centre.ap,
+            centre.hp,
+            *tile.temper,
+            *_PHASES[world.phase],
+        )
+        out[_HAGGLED], out[_TRIED] = me.haggled, _flags(words.OTHER_SKILLS, frozenset(me.tried))
+        # Within a turn, the other heroes stay where they are.
+        same_turn = mover is self._mover and world.round == self._round
+        for hero in (mover,) if same_turn else self._rows:
+            row = self._rows[hero]
+            out[row + _X], out[row + _Y] = hero.at
+            out[row + _HAS_TURN], out[row + _SNEAKING] = hero is mover, hero.sneaking
+        self._mover, self._round = mover, world.round
+        if me.companions:
+            out[_PARTY] = _party(me, centre)
+
+
 @functools.cache
 def _flags(names: tuple[str, ...], chosen: frozenset[str]) -> bytes:
     return bytes(name in chosen for name in names)
-
-
-def _overview(world: World, centre: Hero | Companion, acting: bool) -> bytes:
-    """A records.Overview. Here and in portraits.py, plain tuples are for speed."""
-    rules, tile = world.rules, world.board.tile_at(centre.at)
-    overview = (
-        min(rules.max_rounds - world.round, _BYTE),
-        min(-world.round % rules.restock_rounds, _BYTE),
-        acting,
-        type(centre) is Companion,
-        *centre.at,
-        centre.ap,
-        centre.hp,
-        tile.welcomes > 0,
-        tile.welcomes < 0,
-        tile.card.guards > 0,
-    )
-    return bytes(overview)
 
 
 def _own(me: Hero) -> bytes:
@@ -125,62 +169,13 @@ def _items(me: Hero) -> bytearray:
     return numbers
 
 
-def _scan_figures(world: World, me: Hero, centre: Figure) -> tuple[dict[str, Figure], bytearray]:
-    """The bosses, the nearest hostile mob and rival with a chip; and the window's last plane."""
-    (x, y), seat, plane = centre.at, me.owner, bytearray(WINDOW**2)
-    found: dict[str, Figure] = {}
-    nearest = {"foe": (_FAR, centre.at), "carrier": (_FAR, centre.at)}
-    for square, figure in world.occupants.items():
-        east, south, role = square[0] - x, square[1] - y, ""
-        if type(figure) is Mob:
-            if seat in figure.hostile_to:
-                role = "foe"
-            if figure.is_boss:
-                found[figure.kind] = figure
-        elif type(figure) is Hero and figure is not me and figure.story and figure.chips:
-            role = "carrier"
-        if role and (rank := (abs(east) + abs(south), square)) < nearest[role]:
-            nearest[role], found[role] = rank, figure
-        if -REACH <= east <= REACH and -REACH <= south <= REACH and figure is not centre:
-            plane[(REACH + south) * WINDOW + REACH + east] = 2 if role == "foe" else 1
-    return found, plane
-
-
-def _places(
-    world: World, me: Hero, centre: Figure, frontier: words.Square | None
-) -> list[words.Square | None]:
-    """Those of layout.PLACES that are no sites."""
-    (x, y), dropped = centre.at, None
-    if heaps := world.board.dropped:
-        dropped = min(heaps, key=lambda at: (abs(at[0] - x) + abs(at[1] - y), at))
-    old, new, *_ = *[trap.at for trap in traps.laid_by(world, me.owner)], None, None
-    home = words.START_SQUARES[2 * (x > 7) + (y > 7)]
-    return [home, frontier, dropped, me.at if me.on_board else None, old, new]
-
-
-def _added_in_v1(
-    world: World, me: Hero, centre: Figure, targets: list[Figure | None], acting: bool
-) -> list[bytes]:
-    seat, heroes = me.owner, world.heroes
-    parts = [_track(each, seat) if type(each) is Mob else _NO_TRACK for each in targets]
-    for each in me.companions:
-        card = each.card
-        parts.append(
-            bytes((each.hp, each.armour, card.range, card.hits, card.damage, each is centre))
-        )
-    parts.append(_NO_FOLLOWER * (words.MAX_COMPANIONS - len(me.companions)))
-    held = [hero.quest.deeds_left if hero.quest else 0 for hero in heroes[seat:] + heroes[:seat]]
-    offered = me.quests_on_offer if acting and world.phase == "quest" else ()
-    parts.append(bytes(held).ljust(words.MAX_PLAYERS, b"\0"))
-    parts.append(bytes([quest.deeds_left for quest in offered]).ljust(MOST_OPTIONS, b"\0"))
-    return parts
-
-
-def _track(mob: Mob, seat: int) -> bytes:
-    if mob.kind == TOKEN or mob.is_boss:
-        return _NO_TRACK
-    rivals = [steps for player, steps in mob.joining.items() if player != seat]
-    return bytes((mob.card.endurance, mob.joining.get(seat, 0), max(rivals, default=0)))
+def _party(me: Hero, acting: Hero | Companion | None) -> bytes:
+    """Rows of records.Follower."""
+    rows = [
+        bytes((its.hp, its.armour, its.card.range, its.card.hits, its.card.damage, its is acting))
+        for its in me.companions
+    ]
+    return b"".join(rows) + _NO_FOLLOWER * (words.MAX_COMPANIONS - len(rows))
 
 
 def _offers(world: World) -> bytes:

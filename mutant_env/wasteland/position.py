@@ -6,6 +6,7 @@ from mutant_env.protocol import NOBODY
 from mutant_env.wasteland import derived, turn
 from mutant_env.wasteland.board import Tile
 from mutant_env.wasteland.figures import TOKEN, Companion, Hero, Mob
+from mutant_env.wasteland.words import TARGETS
 from mutant_env.wasteland.world import World
 
 Position: TypeAlias = dict[str, Any]
@@ -49,7 +50,7 @@ def _targets(world: World) -> list[dict[str, Any]]:
         return []
     return [
         {"name": figure.name, "at": list(figure.at), "distance": gap}
-        for gap, figure in world.targets(actor.at, actor)
+        for gap, figure in world.near(actor)[:TARGETS]
     ]
 
 

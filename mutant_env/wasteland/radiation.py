@@ -10,6 +10,7 @@ def irradiate(world: World, hero: Hero, rads: int) -> None:
     """A negative dose takes rads away."""
     if rads > 0 and (hero.faction in derived.MUTATIONS or hero.boost("rad_proof")):
         return
+    world.changes += 1
     hero.rads = max(hero.rads + rads, 0)
     if hero.rads > derived.radiation_limit(hero.special["endurance"]):
         world.tell(f"{hero.name} has taken too many rads.")

@@ -5,11 +5,13 @@ from mutant_env.wasteland.board import Tile, on_board
 from mutant_env.wasteland.content import INNER
 from mutant_env.wasteland.decks import spoken
 from mutant_env.wasteland.figures import Companion, Hero, Mob
-from mutant_env.wasteland.words import DIRECTIONS, Square
+from mutant_env.wasteland.words import DIRECTIONS, TILE_SIZE, Square
 from mutant_env.wasteland.world import World
 
 
 def look_around(world: World, figure: Hero | Companion) -> None:
+    if 0 < figure.at[0] % TILE_SIZE <= INNER and 0 < figure.at[1] % TILE_SIZE <= INNER:
+        return  # It is not at the edge of its tile.
     for heading, (east, south) in DIRECTIONS.items():
         square = figure.at[0] + east, figure.at[1] + south
         if square not in world.board.open and on_board(square):

@@ -36,9 +36,11 @@ def lay(world: World, direction: str) -> None:
         mine = hero.items["mine"]
         damage = damage_with(mine.damage, hero.skills[mine.skill])
         inventory.remove(hero, "mine")
+        world.changes += 1
     if len(laid := laid_by(world, hero.owner)) == MOST_LAID:
         world.board.traps.remove(laid[0])
     world.board.traps.append(Trap(beside(hero, direction), damage, hero.owner))
+    world.shifts += 1
     world.tell(f"It lies to the {direction}, and will deal {damage}.", hero.owner)
 
 

@@ -111,6 +111,7 @@ def _next_turn(world: World) -> None:
     if place == len(world.order):
         if world.round % world.rules.restock_rounds == 0:
             world.decks.restock()
+            world.changes += 1
         world.round, place = world.round + 1, 0
     world.hero = world.order[place]
     if world.hero.start:
@@ -118,6 +119,8 @@ def _next_turn(world: World) -> None:
 
 
 def _begin_turn(world: World, hero: Hero) -> None:
+    if hero.boosts or not hero.on_board:
+        world.changes += 1
     if not hero.on_board:
         respawn(world, hero)
         look_around(world, hero)

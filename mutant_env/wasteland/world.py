@@ -2,14 +2,18 @@
 
 import collections
 import operator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from mutant_env.wasteland.board import Board
 from mutant_env.wasteland.decks import Decks
 from mutant_env.wasteland.dice import Dice
 from mutant_env.wasteland.figures import Companion, Figure, Hero, Mob
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.words import BOARD_SIZE, TARGETS, Square
+from mutant_env.wasteland.words import BOARD_SIZE, Square
+
+# Figures with their distances, the nearest first.
+Near: TypeAlias = list[tuple[int, Figure]]
+_DISTANCE = operator.itemgetter(0)
 
 
 class Event(NamedTuple):
@@ -53,6 +57,10 @@ class World:
         self.counts: collections.Counter[str] = collections.Counter()
         # What the latest move brought about.
         self.events: list[Event] = []
+        # What is worked out from the world is kept while these two stay the same. `shifts` rises
+        # when a figure moves or a trap is laid. `changes` rises for all else but the turn, AP and
+        # what the skills did in this turn: `Engine` sees to it, unless a rule tells nobody.
+        self.shifts = self.changes = 0
 
     def tell(self, text: str, *secret_to: int) -> None:
         self.events.append(Event(text, secret_to))
@@ -66,6 +74,7 @@ class World:
         if self.occupants.get(figure.at) is figure:
             del self.occupants[figure.at]
         figure.on_board = False
+        self.shifts += 1
 
     def arrive(self, figure: Figure, square: Square) -> None:
         """H1: at the nearest free square. A mob keeps off sites, which it would block for good."""
@@ -79,16 +88,19 @@ class World:
                         return self.place(figure, near)
         raise AssertionError("the start tiles alone have more squares than there are figures")
 
-    def targets(self, at: Square, but: Figure) -> list[tuple[int, Figure]]:
-        """The nearest other figures with their distances. Ties go to heroes, companions, mobs."""
+    def figures(self) -> list[Figure]:
+        """Those on the board: heroes, then companions, then mobs."""
         figures: list[Figure] = [hero for hero in self.heroes if hero.on_board]
         for hero in self.heroes:
             figures += hero.companions
-        figures += self.mobs
-        x, y = at
-        near = [(abs(f.at[0] - x) + abs(f.at[1] - y), f) for f in figures if f is not but]
-        near.sort(key=operator.itemgetter(0))
-        return near[:TARGETS]
+        return figures + self.mobs
+
+    def near(self, centre: Figure, figures: list[Figure] | None = None) -> Near:
+        """The other figures. Ties keep the order of `figures`."""
+        (x, y), figures = centre.at, figures or self.figures()
+        near = [(abs(f.at[0] - x) + abs(f.at[1] - y), f) for f in figures if f is not centre]
+        near.sort(key=_DISTANCE)
+        return near
 
     def end(self, winners: list[Hero], ending: str) -> None:
         if not self.ending:

@@ -96,7 +96,7 @@ def _stay_alive(now: Situation) -> str | None:
 def _tend_pack(now: Situation) -> str | None:
     if spare := now.kit.to_drop():
         return f"discard {spare}"
-    better = now.kit.firepower(now.kit.weapon) >= now.kit.firepower(now.hero.content.fists)
+    better = now.kit.arsenal.firepower >= now.kit.arsenal.fists
     wanted = [*now.kit.weapons[: int(better)], *filter(None, [now.kit.armour])]
     return now.first_legal(*(f"use {name}" for name in wanted))
 
@@ -148,7 +148,7 @@ def _do_business(now: Situation, goal: Goal) -> str | None:
         return None
     for shop in filter(now.at, SHOPS):
         deal = [f"discard {name}" for name in now.kit.to_sell]
-        deal += [f"buy {name}" for name in filter(None, [now.kit.to_buy[shop]])]
+        deal += [f"buy {name}" for name in filter(None, [now.kit.to_buy(shop)])]
         if deal := list(filter(now.can, deal)):
             return now.first_legal("barter", *deal)
     free = any(map(now.at, ("cache", "lock", "strongroom", "computer", "recruit")))

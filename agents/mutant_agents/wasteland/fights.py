@@ -12,10 +12,8 @@ TYPICAL_MOB = Sighting(hp=7, armour=2, range=2, hits=5, damage=2, xp=3, has_loot
 def risk(now: Situation, enemy: Sighting) -> float:
     """The damage that killing it would cost, as a share of what the hero can take."""
     kit, enemy = now.kit, TYPICAL_MOB if enemy.token else enemy
-    toughness, firepower = enemy.hp + enemy.armour, kit.firepower(kit.weapon)
-    in_store = sum(kit.blow(now.hero.items[name]) * kit.uses_left(name) for name in kit.weapons)
+    toughness, (firepower, fists, in_store) = enemy.hp + enemy.armour, kit.arsenal
     if in_store < toughness:
-        fists = kit.firepower(now.hero.content.fists)
         firepower = min(firepower, fists + firepower * in_store / toughness / 2)
     firepower += sum(map(harm, now.party))
     turns = math.ceil(toughness / max(firepower, 0.1)) - 0.5

@@ -111,10 +111,10 @@ def _errands(now: Situation) -> Iterator[Goal]:
 
 def _services(now: Situation) -> Iterator[Goal]:
     me = now.me
-    takings = sum(now.hero.items[name].price or 0 for name in now.kit.to_sell) / 3
     for shop in SHOPS:
         if now.seen.bearing(shop).known:
-            wish = now.kit.to_buy[shop]
+            takings = sum(now.hero.items[name].price or 0 for name in now.kit.to_sell) / 3
+            wish = now.kit.to_buy(shop)
             yield Goal(shop, (takings + (now.kit.worth(wish) if wish else 0)) / 60, "trade")
     if needs_doctor(now):
         yield Goal("doctor", 25 * (1 - me.hp / me.max_hp) + me.rads / 2)

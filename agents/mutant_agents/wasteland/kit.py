@@ -1,12 +1,12 @@
 """What items are worth to this hero: what to wield, keep, buy and sell."""
 
 import functools
+from typing import NamedTuple
 
 from mutant_agents.wasteland.character import GOOD_AT, Character
 from mutant_env.wasteland.combat import ATTACK_AP, damage_with, hit_odds
 from mutant_env.wasteland.content import Item
 from mutant_env.wasteland.factions import HOLY_GRENADE
-from mutant_env.wasteland.trade import SHOPS
 
 # In caps.
 _A_POINT_OF_DAMAGE, _A_POINT_OF_ARMOUR, _THE_GRENADE = 70, 45, 3000
@@ -22,10 +22,18 @@ _SUPPLIES = {
 _NEARLY_WORN_OUT = 3
 
 
+class Arsenal(NamedTuple):
+    # Of the best weapon, and of the fists.
+    firepower: float
+    fists: float
+    # The damage that all weapons will deal before they are worn out.
+    in_store: float
+
+
 class Kit:
     def __init__(self, hero: Character) -> None:
         self.hero = hero
-        self.to_buy = {shop: self._bargain(shop) for shop in SHOPS}
+        self._bargains: dict[str, str | None] = {}
 
     def blow(self, weapon: Item) -> float:
         """The mean damage of one attack."""
@@ -61,6 +69,12 @@ class Kit:
         return self.hero.items[self.weapons[0]] if self.weapons else self.hero.content.fists
 
     @functools.cached_property
+    def arsenal(self) -> Arsenal:
+        items, fists = self.hero.items, self.hero.content.fists
+        in_store = sum(self.blow(items[name]) * self.uses_left(name) for name in self.weapons)
+        return Arsenal(self.firepower(self.weapon), self.firepower(fists), in_store)
+
+    @functools.cached_property
     def armour(self) -> str | None:
         suits = [name for name in self.hero.pack if self._points_left(name) > 0]
         return max(suits, key=self._points_left, default=None)
@@ -85,6 +99,11 @@ class Kit:
             worth *= 3
         return worth if hero.pack.get(name, 0) - held < wanted else 0
 
+    def to_buy(self, shop: str) -> str | None:
+        if shop not in self._bargains:
+            self._bargains[shop] = self._bargain(shop)
+        return self._bargains[shop]
+
     def _bargain(self, shop: str) -> str | None:
         """The best bargain that it can pay for and carry."""
         hero, best, most = self.hero, None, 0.0
@@ -108,13 +127,15 @@ class Kit:
 
     def to_drop(self) -> str | None:
         """When overloaded: what is worth least for its weight."""
+        if self.hero.spare_load >= 0:
+            return None
         items = self.hero.items
         heavy = [name for name in self.hero.pack if items[name].weight and items[name].price]
 
         def density(name: str) -> float:
             return max(self.worth(name, True), (items[name].price or 0) / 3) / items[name].weight
 
-        return min(heavy, key=density, default=None) if self.hero.spare_load < 0 else None
+        return min(heavy, key=density, default=None)
 
     def _worth_of_weapon(self, name: str, held: bool) -> float:
         item = self.hero.items[name]

@@ -7,6 +7,7 @@ from mutant_agents.wasteland.character import GOOD_AT
 from mutant_agents.wasteland.kit import Kit
 from mutant_env.arrays import Masks
 from mutant_env.wasteland import Seen, derived
+from mutant_env.wasteland.layout import FIGURES
 from mutant_env.wasteland.moves import ACTIONS
 from mutant_env.wasteland.records import Follower, Sighting
 from mutant_env.wasteland.words import TARGETS
@@ -27,9 +28,8 @@ class Situation:
         self.quest = next(iter(seen.counts("quest", 0)), "")
         self.deeds_left = seen.row("bound")[0]
         self.targets = []
-        for number in range(1, TARGETS + 1):
-            bearing = seen.bearing(f"target_{number}")
-            figure = seen.sighting(f"target_{number}")
+        for number, name in enumerate(FIGURES[:TARGETS], start=1):
+            bearing, figure = seen.bearing(name), seen.sighting(name)
             # Forgetting a pursuer would turn a flight round.
             if bearing.known and (bearing.distance <= _NEARBY or figure.engaged):
                 self.targets.append(Target(number, bearing.distance, figure))

@@ -1,7 +1,5 @@
 """One step towards somewhere, round water and swamp where that pays."""
 
-import functools
-
 from mutant_agents.wasteland.situation import Situation
 from mutant_env.wasteland.board import GROUND, SWAMP, WATER
 from mutant_env.wasteland.words import DIRECTIONS, Square, distance
@@ -16,14 +14,22 @@ def step(now: Situation, east: int, south: int) -> str | None:
     Only a deadly square is worth a detour: without a memory, a step away from the goal can make
     another goal or way look better, and the hero paces to and fro.
     """
+    if not now.table.ap:
+        return None
     goal = east, south
 
     def nearer(x: int, y: int) -> list[Square]:
         onward = ((x + (east > x) - (east < x), y), (x, y + (south > y) - (south < y)))
         return [square for square in onward if square != (x, y)]
 
-    @functools.cache
+    totals: dict[Square, float] = {}
+
     def total(square: Square) -> float:
+        if square not in totals:
+            totals[square] = work_out(square)
+        return totals[square]
+
+    def work_out(square: Square) -> float:
         gap, rest = distance(square, (0, 0)), distance(square, goal)
         if gap == 0:
             return _DEADLY
@@ -35,6 +41,8 @@ def step(now: Situation, east: int, south: int) -> str | None:
 
     ways = {square: way for way, square in DIRECTIONS.items() if _cost(now, *square) < _DEADLY}
     direct = [square for square in nearer(0, 0) if square in ways]
+    if len(direct) == 1:
+        return now.first_legal(f"move {ways[direct[0]]}")
     first = min(direct or ways, key=total, default=None) if any(goal) else None
     return first and now.first_legal(f"move {ways[first]}")
 
