@@ -49,7 +49,7 @@ class Tile:
     def __post_init__(self) -> None:
         self.welcomes = WELCOMES.get(self.card.land, 0)
         # Whether it is good, bad and guarded.
-        self.temper = self.welcomes > 0, self.welcomes < 0, self.card.guards > 0
+        self.temper = bytes((self.welcomes > 0, self.welcomes < 0, self.card.guards > 0))
 
     def squares(self, margin: int = 0) -> Iterator[Square]:
         columns, rows = (range(at + margin, at + TILE_SIZE - margin) for at in self.corner)

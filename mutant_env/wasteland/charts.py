@@ -1,6 +1,5 @@
 """The parts of an observation that change only when a tile is revealed or a site is used up."""
 
-import functools
 from collections.abc import Mapping, Set
 from typing import NamedTuple
 
@@ -9,7 +8,15 @@ import numpy as np
 from mutant_env.wasteland.board import Board, Tile
 from mutant_env.wasteland.layout import PLANES, REACH
 from mutant_env.wasteland.records import Bearing
-from mutant_env.wasteland.words import BOARD_SIZE, DIRECTIONS, LANDS, SITES, TILE_SIZE, Square
+from mutant_env.wasteland.words import (
+    BOARD_SIZE,
+    DIRECTIONS,
+    LANDS,
+    SITES,
+    START_SQUARES,
+    TILE_SIZE,
+    Square,
+)
 
 NO_BEARING = bytes(len(Bearing._fields))
 _KINDS = {name: kind for kind, name in enumerate(SITES)}
@@ -19,7 +26,8 @@ _LAST, _FAR = TILE_SIZE - 1, 2 * BOARD_SIZE
 class Outlook(NamedTuple):
     """The map from one square."""
 
-    frontier: Square | None
+    # The bearings of home and of the frontier.
+    ways: bytes
     # Of each kind of site, the nearest that admits the observer and has nobody else on it.
     site_bearings: bytes
 
@@ -56,8 +64,11 @@ class Chart:
         if taken and occupants.get(centre) is me:
             taken -= {centre}
         if not (found := self._outlooks.get(key := (centre, sign, taken))):
-            sites = _nearest_sites(self._sites[sign], *centre, taken)
-            found = self._outlooks[key] = Outlook(self._nearest_hidden(centre), sites)
+            x, y = centre
+            places = START_SQUARES[2 * (x > 7) + (y > 7)], self._nearest_hidden(centre)
+            ways = b"".join([BEARINGS[to[0] - x][to[1] - y] if to else NO_BEARING for to in places])
+            sites = _nearest_sites(self._sites[sign], x, y, taken)
+            found = self._outlooks[key] = Outlook(ways, sites)
         return found
 
     def _nearest_hidden(self, centre: Square) -> Square | None:
@@ -70,10 +81,14 @@ class Chart:
         return best
 
 
-@functools.cache
-def bearing(east: int, south: int) -> bytes:
+def _bearing(east: int, south: int) -> bytes:
     gap, ways = abs(east) + abs(south), (south < 0, east > 0, south > 0, east < 0)
     return bytes(Bearing(True, gap == 0, *ways, abs(east), abs(south), gap))
+
+
+# By squares to the east and to the south. Negative ones count from the end, as Python does.
+_OFFSETS = (*range(BOARD_SIZE), *range(1 - BOARD_SIZE, 0))
+BEARINGS = [[_bearing(east, south) for south in _OFFSETS] for east in _OFFSETS]
 
 
 def _nearest_sites(sites: list[tuple[int, Square]], x: int, y: int, taken: Set[Square]) -> bytes:
@@ -81,7 +96,7 @@ def _nearest_sites(sites: list[tuple[int, Square]], x: int, y: int, taken: Set[S
     for kind, square in sites:
         east, south = square[0] - x, square[1] - y
         if (gap := abs(east) + abs(south)) < gaps[kind] and square not in taken:
-            gaps[kind], bearings[kind] = gap, bearing(east, south)
+            gaps[kind], bearings[kind] = gap, BEARINGS[east][south]
     return b"".join(bearings)
 
 

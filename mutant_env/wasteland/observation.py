@@ -18,18 +18,22 @@ from mutant_env.wasteland.figures import Companion, Hero
 from mutant_env.wasteland.layout import PHASES, ROWS, SIZES, SLICES, TOPS
 from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
 from mutant_env.wasteland.portraits import Portraits
-from mutant_env.wasteland.records import Follower, Offer, Own, Sheet
+from mutant_env.wasteland.records import Follower, Offer, Overview, Own, Sheet
 from mutant_env.wasteland.surroundings import Surroundings
 from mutant_env.wasteland.world import World
 
-_PHASES = {now: tuple(name == now for name in PHASES) for now in (*PHASES, "over")}
+_PHASES = {now: bytes(name == now for name in PHASES) for now in (*PHASES, "over")}
 _ITEM_AT = {name: number for number, name in enumerate(ITEMS)}
 _NO_OFFER, _NO_FOLLOWER = bytes(Offer()), bytes(Follower())
 _LIMITS, _SCALES = TOPS.astype(np.uint8), 1 / TOPS
 _BYTE = 255
 
-_HEAD = slice(SLICES["table"].start, SLICES["phase"].stop)
-_SHEETS = slice(SLICES["chips_given"].start, SLICES["offers"].stop)
+# For each field of the first block: its place, and its top.
+_TABLE = Overview._make(range(SLICES["table"].stop))
+_TOPS = Overview._make(_LIMITS[SLICES["table"]].tolist())
+_AP, _MOST_AP = _TABLE.ap, _TOPS.ap
+_TEMPER = slice(_TABLE.on_good_tile, _TABLE.on_guarded_tile + 1)
+_SHEETS = slice(SLICES["phase"].start, SLICES["offers"].stop)
 _QUESTS = slice(SLICES["bound"].start, SLICES["bound_offers"].stop)
 _TRIED, _PARTY = SLICES["tried"], SLICES["party"]
 _HAGGLED = SLICES["own"].start + Own._fields.index("haggled")
@@ -78,24 +82,35 @@ class _Seat:
         heroes = world.heroes[seat:] + world.heroes[:seat]
         self._rows = {hero: ROWS["sheets"][row].start for row, hero in enumerate(heroes)}
         self._rounds = world.rules.max_rounds, world.rules.restock_rounds
-        self._changes = self._shifts = self._round = -1
+        self._changes = self._shifts = self._round = self._tried = -1
         self._mover = self._me
         self._centre: Hero | Companion = self._me
         self._surroundings: Surroundings
 
     def observe(self, observer: Observer) -> Floats:
         engine, world, me, out = observer.engine, self._world, self._me, self._bytes
-        acting = me.owner == engine.to_act
+        acting, mover = me.owner == engine.to_act, world.hero
         centre = engine.actor if acting else me
         if self._changes != world.changes:
             self._write_sheets(observer.portraits, acting)
             self._surroundings = Surroundings(world, me, observer.portraits, observer.chart(), out)
-            self._changes, self._shifts = world.changes, -1
+            self._changes, self._shifts, self._round = world.changes, -1, -1
+        if self._mover is not mover or self._round != world.round:
+            self._write_turn(acting)
+            self._mover, self._round, self._tried = mover, world.round, -1
         if self._shifts != world.shifts or self._centre is not centre:
+            self._write_centre(centre)
             self._surroundings.write(centre, engine.near if acting else world.near(me))
             self._shifts, self._centre = world.shifts, centre
-        self._write_turn(centre, acting)
-        observation: Floats = np.minimum(self._numbers, self._limits).astype(np.float32)
+        if self._tried != len(me.tried):
+            out[_TRIED] = _flags(words.OTHER_SKILLS, frozenset(me.tried))
+            self._tried = len(me.tried)
+        # What any move may change.
+        row = self._rows[mover]
+        out[row + _X], out[row + _Y] = mover.at
+        out[row + _SNEAKING], out[_HAGGLED] = mover.sneaking, me.haggled
+        out[_AP] = centre.ap if centre.ap < _MOST_AP else _MOST_AP
+        observation: Floats = self._numbers.astype(np.float32)
         observation *= self._scales
         return observation
 
@@ -104,6 +119,7 @@ class _Seat:
         world, me = self._world, self._me
         choosing = acting and world.phase != "act"
         parts = (
+            _PHASES[world.phase],
             _flags(words.CHIP_SOURCES, frozenset(world.chips_given)),
             _own(me),
             self._bytes[_TRIED],
@@ -118,30 +134,25 @@ class _Seat:
         deeds = held.ljust(words.MAX_PLAYERS, b"\0") + bytes([each.deeds_left for each in offered])
         self._bytes[_QUESTS] = deeds.ljust(words.MAX_PLAYERS + MOST_OPTIONS, b"\0")
         self._bytes[_PARTY] = _party(me, None)
+        np.minimum(self._numbers, self._limits, out=self._numbers)
 
-    def _write_turn(self, centre: Hero | Companion, acting: bool) -> None:
-        """What any move may change. Plain tuples stand for the records, for speed."""
-        world, me, out, mover = self._world, self._me, self._bytes, self._world.hero
-        (last, restock), tile = self._rounds, world.board.tile_at(centre.at)
-        out[_HEAD] = (
-            min(last - world.round, _BYTE),
-            min(-world.round % restock, _BYTE),
-            acting,
-            centre is not me,
-            *centre.at,
-            centre.ap,
-            centre.hp,
-            *tile.temper,
-            *_PHASES[world.phase],
-        )
-        out[_HAGGLED], out[_TRIED] = me.haggled, _flags(words.OTHER_SKILLS, frozenset(me.tried))
-        # Within a turn, the other heroes stay where they are.
-        same_turn = mover is self._mover and world.round == self._round
-        for hero in (mover,) if same_turn else self._rows:
-            row = self._rows[hero]
+    def _write_turn(self, acting: bool) -> None:
+        """What stays as it is during a turn."""
+        world, out, rules = self._world, self._bytes, self._world.rules
+        out[_TABLE.rounds_left] = min(rules.max_rounds - world.round, _TOPS.rounds_left)
+        restock = -world.round % rules.restock_rounds
+        out[_TABLE.rounds_to_restock] = min(restock, _TOPS.rounds_to_restock)
+        out[_TABLE.my_turn] = acting
+        for hero, row in self._rows.items():
             out[row + _X], out[row + _Y] = hero.at
-            out[row + _HAS_TURN], out[row + _SNEAKING] = hero is mover, hero.sneaking
-        self._mover, self._round = mover, world.round
+            out[row + _HAS_TURN], out[row + _SNEAKING] = hero is world.hero, hero.sneaking
+
+    def _write_centre(self, centre: Hero | Companion) -> None:
+        out, me = self._bytes, self._me
+        out[_TABLE.companion_acts] = centre is not me
+        out[_TABLE.x], out[_TABLE.y] = centre.at
+        out[_TABLE.hp] = min(centre.hp, _TOPS.hp)
+        out[_TEMPER] = self._world.board.tile_at(centre.at).temper
         if me.companions:
             out[_PARTY] = _party(me, centre)
 

@@ -3,16 +3,17 @@
 import numpy as np
 
 from mutant_env.wasteland import traps
-from mutant_env.wasteland.charts import NO_BEARING, Chart, bearing
+from mutant_env.wasteland.board import Trap
+from mutant_env.wasteland.charts import BEARINGS, NO_BEARING, Chart
 from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Hero, Mob
 from mutant_env.wasteland.layout import PLANES, REACH, ROWS, SLICES, WINDOW
 from mutant_env.wasteland.portraits import Portraits
 from mutant_env.wasteland.records import Sighting, Track
-from mutant_env.wasteland.words import BOARD_SIZE, BOSSES, START_SQUARES, TARGETS, Square, distance
+from mutant_env.wasteland.words import BOARD_SIZE, BOSSES, TARGETS, Square, distance
 from mutant_env.wasteland.world import Near, World
 
 _NOBODY = bytes(Sighting()), bytes(Track())
-_FIGURES = slice(SLICES["sightings"].start, SLICES["bearings"].stop)
+_SIGHTINGS, _BEARINGS = SLICES["sightings"], SLICES["bearings"]
 _TILES, _TRACKS, _FIGURE_PLANE = SLICES["tiles"], SLICES["tracks"], ROWS["window"]["figure"]
 _MAP_PLANES = len(PLANES) - 1, WINDOW, WINDOW
 _MIDDLE, _FAR = REACH * WINDOW + REACH, 2 * BOARD_SIZE
@@ -33,26 +34,33 @@ class Surroundings:
         self._bosses = [bosses.get(name) for name in BOSSES]
         # Each figure's sighting and track.
         self._rows: dict[Figure | None, tuple[bytes, bytes]] = {None: _NOBODY}
+        # What was last written.
+        self._figures: list[Figure | None] = []
+        self._traps: list[Trap] = []
+        self._laid: list[Square | None] = [None, None]
         out[_TILES] = chart.tiles
 
     def write(self, centre: Hero | Companion, near: Near) -> None:
-        world, me, out, known = self._world, self._me, self._out, self._rows
+        world, me, out, board = self._world, self._me, self._out, self._world.board
         x, y = at = centre.at
         foe, out[_FIGURE_PLANE] = self._scan(x, y, near)
         figures: list[Figure | None] = [figure for _, figure in near[:TARGETS]]
         figures += [None] * (TARGETS - len(figures))
         figures += foe, self._carrier(at) if self._carriers else None, *self._bosses
-        sightings, tracks = zip(*[known.get(f) or self._describe(f) for f in figures], strict=True)
-        frontier, sites = self._chart.outlook(at, me.karma, world.occupants, centre)
-        old, new, *_ = *[trap.at for trap in traps.laid_by(world, me.owner)], None, None
-        # In the order of layout.PLACES.
-        home = START_SQUARES[2 * (x > 7) + (y > 7)]
-        dropped = _nearest(list(world.board.dropped), at) if world.board.dropped else None
-        places = home, frontier, dropped, me.at if me.on_board else None, old, new
-        bearings = [bearing(f.at[0] - x, f.at[1] - y) if f else NO_BEARING for f in figures]
-        bearings += [bearing(to[0] - x, to[1] - y) if to else NO_BEARING for to in places]
-        out[_FIGURES] = b"".join((*sightings, *bearings, sites))
-        out[_TRACKS] = b"".join(tracks[:TARGETS])
+        if figures != self._figures:
+            self._describe(figures)
+        ways, sites = self._chart.outlook(at, me.karma, world.occupants, centre)
+        # In the order of layout.FIGURES and layout.PLACES.
+        rows = [BEARINGS[f.at[0] - x][f.at[1] - y] if f else NO_BEARING for f in figures]
+        rows.append(ways)
+        dropped = _nearest(list(board.dropped), at) if board.dropped else None
+        if board.traps != self._traps:
+            self._traps = board.traps.copy()
+            self._laid = [*(trap.at for trap in traps.laid_by(world, me.owner)), None, None][:2]
+        for to in (dropped, me.at if me.on_board else None, *self._laid):
+            rows.append(BEARINGS[to[0] - x][to[1] - y] if to else NO_BEARING)
+        rows.append(sites)
+        out[_BEARINGS] = b"".join(rows)
         self._window[...] = self._chart.planes[:, y : y + WINDOW, x : x + WINDOW]
 
     def _scan(self, x: int, y: int, near: Near) -> tuple[Figure | None, bytearray]:
@@ -73,14 +81,21 @@ class Surroundings:
     def _carrier(self, centre: Square) -> Hero:
         return min(self._carriers, key=lambda hero: (distance(hero.at, centre), hero.at))
 
-    def _describe(self, figure: Figure | None) -> tuple[bytes, bytes]:
-        assert figure
-        seat, track = self._me.owner, _NOBODY[1]
-        if type(figure) is Mob and figure.kind != TOKEN and not figure.is_boss:
-            rivals = [steps for player, steps in figure.joining.items() if player != seat]
-            track = bytes((figure.card.endurance, figure.joining.get(seat, 0), max([0, *rivals])))
-        rows = self._rows[figure] = self._portraits.sighting(figure, seat), track
-        return rows
+    def _describe(self, figures: list[Figure | None]) -> None:
+        known, seat = self._rows, self._me.owner
+        for figure in figures:
+            if figure not in known and figure:
+                known[figure] = self._portraits.sighting(figure, seat), _track(figure, seat)
+        self._out[_SIGHTINGS] = b"".join([known[figure][0] for figure in figures])
+        self._out[_TRACKS] = b"".join([known[figure][1] for figure in figures[:TARGETS]])
+        self._figures = figures
+
+
+def _track(figure: Figure, seat: int) -> bytes:
+    if type(figure) is not Mob or figure.kind == TOKEN or figure.is_boss:
+        return _NOBODY[1]
+    rivals = [steps for player, steps in figure.joining.items() if player != seat]
+    return bytes((figure.card.endurance, figure.joining.get(seat, 0), max([0, *rivals])))
 
 
 def _nearest(squares: list[Square], centre: Square) -> Square:

@@ -46,7 +46,8 @@ def lay(world: World, direction: str) -> None:
 
 def spring(world: World, figure: Figure) -> None:
     """Each trap on the square that the figure has just entered."""
-    for trap in [trap for trap in world.board.traps if trap.at == figure.at]:
+    at = figure.at
+    for trap in [trap for trap in world.board.traps if trap.at == at]:
         if figure.hp <= 0 or trap.owner == figure.owner != NOBODY:
             continue
         world.board.traps.remove(trap)

@@ -91,6 +91,21 @@ def test_an_observation_says_what_the_position_does(kind, deal):
     assert json.loads(json.dumps(position)) == position
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("deal", "agent"), [(0, None), (1, "heuristic")])
+def test_what_is_kept_between_moves_is_never_stale(deal, agent):
+    rules, draw = RulesV1(players=3, restock_rounds=2), random.Random(0)
+    afresh = Game(rules, deal)
+    for game in walk(rules, deal, agent and mutant_agents.load(agent, rules), limit=800):
+        if game.decisions:
+            afresh.play(game._history[-1][2])
+        afresh._engine.prepare()
+        assert game.legal_moves() == afresh.legal_moves()
+        # A seat that looks seldom has more to catch up on.
+        for seat in (n for n, chance in enumerate((1, 0.3, 0.03)) if draw.random() < chance):
+            assert (game.observe(seat) == afresh.observe(seat)).all()
+
+
 def test_targets_are_the_nearest_six_and_bearings_skip_sites_that_are_shut():
     stage = Stage()
     for east in (7, -2, 5, 3, -6, 4, 8):
