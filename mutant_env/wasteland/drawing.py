@@ -1,12 +1,19 @@
 """A position as text, for terminals and logs."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from mutant_env.wasteland.decks import spoken
 from mutant_env.wasteland.derived import WINNING_XP
 from mutant_env.wasteland.measures import ENDINGS
 from mutant_env.wasteland.position import HIDDEN, Position
-from mutant_env.wasteland.words import BOARD_SIZE, CHIP_SOURCES, SITES, START_SQUARES, TILE_SIZE
+from mutant_env.wasteland.words import (
+    BOARD_SIZE,
+    CHIP_SOURCES,
+    SITES,
+    START_SQUARES,
+    TILE_SIZE,
+    Square,
+)
 
 MOB_MARKS = {"token": "?", "guard": "g", "horrigan": "H", "wesker": "W", "master": "M"}
 _TERRAIN_MARKS = {"water": "~", "swamp": "#"}
@@ -24,6 +31,22 @@ _TO_DO = {
     "skill": "raises a skill",
     "companion": "picks a companion",
 }
+
+
+class Trail(NamedTuple):
+    """Where one figure went in a turn. A mob's steps are not known, only where it stopped."""
+
+    owner: int
+    squares: list[Square]
+    died: bool
+
+
+class Turn(NamedTuple):
+    """What a replay shows of a turn, over the position at its end."""
+
+    title: str
+    seat: int
+    trails: list[Trail]
 
 
 def as_text(position: Position) -> str:

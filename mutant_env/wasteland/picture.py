@@ -10,13 +10,15 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from mutant_env.arrays import Pixels
+from mutant_env.protocol import NOBODY
 from mutant_env.wasteland.decks import spoken
-from mutant_env.wasteland.drawing import MOB_MARKS, headline, sheet
+from mutant_env.wasteland.drawing import MOB_MARKS, Trail, Turn, headline, sheet
 from mutant_env.wasteland.position import HIDDEN, Position
 from mutant_env.wasteland.words import BOARD_SIZE, CHIP_SOURCES, SITES, START_SQUARES, TILE_SIZE
 
 _BACK, _PANEL, _TEXT, _FAINT, _INK = "#141b20", "#202b33", "#f1f0ea", "#a9b6bf", "#101418"
 _FOG, _GOLD, _HOSTILE, _NEUTRAL = "#1b242b", "#ffd84d", "#b3261e", "#59636b"
+_VAULT = "#24518f"
 _LANDS = {
     "start": "#a9ab8b",
     "wilds": "#b9a479",
@@ -38,11 +40,17 @@ _SHEET_LEFT, _SHEET = 672, (320, 154)
 _SMOOTHING = 4
 
 
-def as_picture(position: Position) -> Pixels:
+def as_picture(position: Position, turn: Turn | None = None) -> Pixels:
     image = Image.new("RGB", _SIZE, _BACK)
-    _write(image, (_LEFT, 14), headline(position), 19, _TEXT)
+    title = turn.title if turn and not position["winners"] else headline(position)
+    _write(image, (_LEFT, 14), title, 19, _TEXT)
     for tile in position["tiles"]:
         _draw_tile(image, tile)
+    _draw_home(image)
+    for trail in turn.trails if turn else ():
+        _draw_trail(image, trail)
+    for at in _chips(position):
+        _draw_flag(image, at, "CHIP")
     for at, mark in _marks(position):
         _stamp(image, _corner(at), mark)
     for place, seat in enumerate(position["order"]):
@@ -73,9 +81,47 @@ def _draw_tile(image: Image.Image, tile: dict[str, Any]) -> None:
         _write(image, (x + 3, y + 1), spoken(tile["land"]), 11, ink)
 
 
+def _draw_home(image: Image.Image) -> None:
+    """Every square to which a chip may be brought."""
+    pen, (left, top), side = ImageDraw.Draw(image), _corner(START_SQUARES[0]), 2 * _SQUARE - 1
+    pen.rectangle((left - _SQUARE, top, left + side + _SQUARE, top + side), _VAULT)
+    pen.rectangle((left, top - _SQUARE, left + side, top + side + _SQUARE), _VAULT)
+    for at in START_SQUARES:
+        _stamp(image, _corner(at), _home())
+    _draw_flag(image, (START_SQUARES[0][0] + 0.5, START_SQUARES[0][1] - 1), "HOME")
+
+
+def _draw_trail(image: Image.Image, trail: Trail) -> None:
+    pen, colour = ImageDraw.Draw(image), _HOSTILE if trail.owner == NOBODY else _SEATS[trail.owner]
+    points = [(x + _SQUARE / 2, y + _SQUARE / 2) for x, y in map(_corner, trail.squares)]
+    if len(points) > 1:
+        pen.line(points, _INK, 7, "curve")
+        pen.line(points, colour, 3, "curve")
+        pen.circle(points[0], 5, _TEXT, _INK, 2)
+    if trail.died:
+        _stamp(image, _corner(trail.squares[-1]), _grave(colour))
+
+
+def _chips(position: Position) -> list[Sequence[int]]:
+    """The squares of all water chips."""
+    heaps = [(heap["at"], heap["items"]) for heap in position["dropped"]]
+    heaps += [(hero["at"], hero["story"]) for hero in position["heroes"] if hero["at"]]
+    held = [at for at, things in heaps if any(thing in CHIP_SOURCES for thing in things)]
+    return held + [mob["at"] for mob in position["mobs"] if mob["has_chip"]]
+
+
+def _draw_flag(image: Image.Image, square: Sequence[float], word: str) -> None:
+    """Above the square."""
+    letters, pen = _lettering(word, 12), ImageDraw.Draw(image)
+    x, y = round(_LEFT + (square[0] + 0.5) * _SQUARE), round(_TOP + square[1] * _SQUARE) - 2
+    left = x - letters.width // 2
+    pen.rounded_rectangle((left - 4, y - 20, left + letters.width + 2, y - 5), 4, _GOLD, _INK)
+    pen.polygon([(x - 4, y - 5), (x + 4, y - 5), (x, y)], _GOLD)
+    image.paste(_INK, (left, y - 20), letters)
+
+
 def _marks(position: Position) -> list[tuple[Sequence[int], Image.Image]]:
-    marks: list[tuple[Sequence[int], Image.Image]] = [(at, _home()) for at in START_SQUARES]
-    marks += [(trap["at"], _trap(trap["owner"])) for trap in position["traps"]]
+    marks = [(trap["at"], _trap(trap["owner"])) for trap in position["traps"]]
     marks += [(heap["at"], _mark("*", _GOLD, _INK, "square")) for heap in position["dropped"]]
     for mob in position["mobs"]:
         letter = MOB_MARKS.get(mob["kind"], "m")
@@ -112,7 +158,7 @@ def _legend() -> Image.Image:
     entries += [(_mark("?", _HOSTILE, _TEXT), "token"), (_mark("m", _HOSTILE, _TEXT), "mob")]
     entries += [(_mark("g", _NEUTRAL, _TEXT), "guard"), (_mark("c", _SEATS[0], _INK), "companion")]
     entries += [(_mark(MOB_MARKS[n], _NEUTRAL, _TEXT), n.title()) for n in list(MOB_MARKS)[2:]]
-    entries += [(_mark("", _NEUTRAL, _TEXT, ringed=True), "has a chip")]
+    entries += [(_mark("", _NEUTRAL, _TEXT, ringed=True), "has a chip"), (_grave(_HOSTILE), "died")]
     image = Image.new("RGB", (_SIZE[0] - 2 * _LEFT, 62), _BACK)
     for number, (mark, name) in enumerate(entries):
         x, y = number % 10 * 98, number // 10 * 20 + 2
@@ -126,7 +172,11 @@ def _site(name: str) -> Image.Image:
 
 
 def _home() -> Image.Image:
-    return _mark("13", "#24518f", _GOLD, "square")
+    return _mark("13", _VAULT, _GOLD, "square")
+
+
+def _grave(colour: str) -> Image.Image:
+    return _mark("X", _INK, _TEXT if colour == _HOSTILE else colour)
 
 
 def _trap(owner: int | None) -> Image.Image:

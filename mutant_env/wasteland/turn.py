@@ -103,6 +103,8 @@ def _next_turn(world: World) -> None:
     for companion in world.hero.companions:
         companion.ap = 0
     world.hero.haggled, world.actor, world.waiting = False, None, []
+    if world.on_turn_end:
+        world.on_turn_end()
     place = world.order.index(world.hero) + 1
     if place == len(world.order) and world.round == world.rules.max_rounds:
         chips.rank_at_limit(world)

@@ -2,6 +2,7 @@
 
 import collections
 import operator
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from mutant_env.wasteland.board import Board
@@ -61,6 +62,8 @@ class World:
         # when a figure moves or a trap is laid. `changes` rises for all else but the turn, AP and
         # what the skills did in this turn: `Engine` sees to it, unless a rule tells nobody.
         self.shifts = self.changes = 0
+        # For replays: called when a turn is over, and before the next begins.
+        self.on_turn_end: Callable[[], object] | None = None
 
     def tell(self, text: str, *secret_to: int) -> None:
         self.events.append(Event(text, secret_to))
