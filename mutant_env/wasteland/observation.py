@@ -118,7 +118,7 @@ class _Seat:
         """All that stays as it is while `world.changes` does, in the order of layout.BLOCKS."""
         world, me = self._world, self._me
         choosing = acting and world.phase != "act"
-        parts = (
+        parts: tuple[bytes | bytearray, ...] = (
             _PHASES[world.phase],
             _flags(words.CHIP_SOURCES, frozenset(world.chips_given)),
             _own(me),
