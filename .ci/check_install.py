@@ -87,9 +87,9 @@ class Install:
 def check_base(install: Install) -> None:
     done = install.run("python", "-I", "-c", "import torch")
     require("No module named 'torch'" in done.stderr, "the base install has no torch", done.stderr)
-    result = install.mutant("tournament ppo random --games 100 --workers 1")
+    result = install.mutant("tournament expert ppo random --games 300 --workers 1")
     rates = {agent["name"]: agent["win_rate"] for agent in result["agents"]}
-    require(rates["ppo"] > 0.8, "the shipped ppo beats random", rates)
+    require(rates["random"] < 0.1, "the shipped ppo and expert beat random", rates)
     install.mutant("tournament agents.mine:First random --games 20 --workers 2")
     require(any(install.work.glob("runs/*/report.html")), "the run has its report")
     require(any(install.cache.rglob("*.nbi")), "machine code goes to the user's cache")

@@ -1,14 +1,17 @@
 """Measures the figures of docs/expert.md, on tournament deals, which training never uses.
 
     python benchmarks/expert.py [tables] [held-out] [strangers] [copies] [speed] [search]
+                                [adapted] [exploited]
 
 Without a part it runs them all. Each game has one side for the agent, and the rest for an opponent.
+The last two parts train, in runs/expert, and go on where they stopped.
 """
 
 import argparse
 import statistics
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +22,7 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_env import Batch, Rules, draw_rules
 from mutant_env.deals import EVALUATION
 from mutant_env.games import changes, switches_text
+from mutant_experiments import exploit, train
 from mutant_experiments.config.configs import seating
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.matches import play_games
@@ -29,7 +33,9 @@ AGAINST = {
     "ppo": ["2p", "3p", "4p", "2v2"],
     "heuristic": ["2p", "3p", "4p", "2v2", "5p", "6p", "8p", "12p", "16p", "3v3", "3v2", "2v2v2"],
 }
-HELD_OUT = 30
+HELD_OUT, ADAPTED = 30, 5
+# The held-out rules of lower seeds were looked at while the recipe was chosen.
+FIRST_SEED = 60
 
 
 def rate(agent: Any, opponent: Any, rules: Rules, games: int) -> Rate:
@@ -48,10 +54,14 @@ def tables(agent: str, games: int) -> None:
             print(f"{opponent} at {name}: {found} of {found.games}, {shares:.2f} fair shares")
 
 
+def held_out_rules() -> list[Rules]:
+    drawn = [draw_rules(seed, held_out=True) for seed in range(3 * FIRST_SEED)]
+    return [rules for rules in dict.fromkeys(drawn) if rules not in drawn[:FIRST_SEED]][:HELD_OUT]
+
+
 def held_out(agent: str, games: int) -> None:
-    drawn = dict.fromkeys(draw_rules(seed, held_out=True) for seed in range(2 * HELD_OUT))
     shares, errors = [], []
-    for rules in list(drawn)[:HELD_OUT]:
+    for rules in held_out_rules():
         found = rate(agent, "heuristic", rules, games // 8)
         shares.append(found.win_rate * rules.side_count)
         errors.append((found.high - found.low) / 2 * rules.side_count)
@@ -123,9 +133,33 @@ def search(agent: str, games: int) -> None:
     print(f"{agent}:256 against {agent}: {rate(f'{agent}:256', agent, Rules(), games // 8)}")
 
 
+def folder(name: str) -> dict[str, Any]:
+    out = Path("runs/expert", name)
+    return {"out": out, "resume": out.exists(), "progress": False}
+
+
+def adapted(agent: str, games: int) -> None:
+    for number, rules in enumerate(held_out_rules()[:ADAPTED]):
+        keys = {"start_from": agent, "steps": 20_000_000, "evaluations": 1}
+        run = train({"rules": rules, "training": keys}, **folder(f"adapted-{number}"))
+        found = rate(agent, run.checkpoint, rules, games)
+        shares = f"{found.win_rate * rules.side_count:.2f} fair shares"
+        print(f"{found}, {shares}: {switches_text(changes(rules))}", flush=True)
+
+
+def exploited(agent: str, games: int) -> None:
+    """Only from the target's own weights, which is by far the best start against a network."""
+    for target in (agent, "ppo"):
+        run = folder(f"exploit-{Path(target).name}")
+        found = exploit(target, exploiters=1, search_games=games // 16, workers=1, **run)
+        for name, its in found.rates.items():
+            picked = ", picked" if name == found.best else ""
+            print(f"against {target}, {name}: {its} of {its.games}{picked}", flush=True)
+
+
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for part in (tables, held_out, strangers, copies, speed, search)
+    for part in (tables, held_out, strangers, copies, speed, search, adapted, exploited)
 }
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Solves the miniature, and measures every figure that docs/open-spiel.md gives for it.
 
-    python benchmarks/miniature.py [solve] [secrets] [mixing] [exploit] [search]
+    python benchmarks/miniature.py [solve] [secrets] [mixing] [exploit] [look-ahead] [search]
 
 Without a part it runs them all. `solve --save FILE` writes the solution as a table.
 """
@@ -140,6 +140,18 @@ def exploit_them(options: argparse.Namespace) -> None:
             print(f"  {exploiter}: {reward.value:.3f} ({span(reward, '.3f')}){picked}", flush=True)
 
 
+def look_ahead(options: argparse.Namespace) -> None:
+    """The exploiter's search, on top of a policy that has had one update of training."""
+    keys = {"steps": 1, "stall_penalty": 0, "evaluations": 1}
+    for name in ("random", "heuristic", "expert"):
+        run = folder(options, f"look-ahead-{name}") | {"exploiters": 1, "workers": 1}
+        found = exploit(name, RULES, training=keys, search_games=options.search_games, **run)
+        assert isinstance(found.exact, Exact), found.exact
+        print(f"{name}: exact {found.exact.exploitability:.4f}")
+        for exploiter, reward in found.rewards.items():
+            print(f"  {exploiter}: {reward.value:.3f} ({span(reward, '.3f')})", flush=True)
+
+
 def make_search(game: Any, seat: int, seed: int) -> Any:
     draws = np.random.RandomState(seed)
     rollouts = mcts.RandomRolloutEvaluator(1, draws)
@@ -160,6 +172,7 @@ PARTS = {
     "secrets": secrets,
     "mixing": mixing,
     "exploit": exploit_them,
+    "look-ahead": look_ahead,
     "search": search,
 }
 
@@ -168,6 +181,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
     parser.add_argument("--save", type=Path)
     parser.add_argument("--steps", type=int, default=2_000_000, help="of each training")
+    parser.add_argument("--search-games", type=int, default=4000)
     parser.add_argument("--out", type=Path, default=Path("runs/miniature"))
     chosen = parser.parse_args()
     if unknown := set(chosen.parts) - set(PARTS):

@@ -18,7 +18,7 @@ import mutant_agents
 from mutant_env import Batch, Game, Rules, RulesError, StepResult, observation_fields
 from mutant_env.arrays import Floats, Ints, Masks
 
-AGENTS = ("random", "builder", "raider", "heuristic")
+AGENTS = ("random", "builder", "raider", "heuristic", "expert")
 PHASES = ("place", "mix", "push", "assist", "patch", "make", "discard", "over")
 # The first rows of each batch are also played in a `Game`.
 TWINS = 2

@@ -2,21 +2,31 @@
 # docs/expert.md explains the choices.
 training:
   learner: self-play
-  steps: 70_000_000
+  steps: 180_000_000
+  # The first 70 million steps are mostly at small tables, where wins teach soonest.
+  opening:
+    share: 0.389
+    tables:
+      {2p: 10, 3p: 6, 4p: 6, 2v2: 4, 5p: 1, 6p: 2, 8p: 1, 12p: 1, 16p: 1, 3v3: 1, varied: 17}
+    opponents: {self: 4, past: 1, heuristic: 5, ppo: 8, builder: 1, raider: 1}
+    minibatch: 1024
+    entropy: 0.01
+    gamma: 0.997
   tables:
-    {2p: 10, 3p: 6, 4p: 6, 2v2: 4, 5p: 1, 6p: 2, 8p: 1, 12p: 1, 16p: 1, 3v3: 1, varied: 17}
+    {2p: 22, 3p: 6, 4p: 4, 2v2: 2, 5p: 2, 6p: 4, 8p: 5, 12p: 3, 16p: 3,
+     2v1: 1, 3v2: 1, 3v3: 3, 4v4: 2, 6v6: 2, 2v2v2: 1, varied: 21}
   # Where `ppo` has no weights, `heuristic` takes its place, as an opponent and as the teacher.
-  opponents: {self: 4, past: 1, heuristic: 5, ppo: 8, builder: 1, raider: 1}
+  opponents: {self: 4, past: 1, heuristic: 5, ppo: 11, builder: 1, raider: 1}
   teacher: ppo
   imitation_steps: 5_000_000
   network: [64, 192, 128]
   lanes: 4096
-  minibatch: 1024
+  minibatch: 2048
   learning_rate: 0.0008
-  entropy: 0.01
+  entropy: 0.008
   final_entropy: 0.002
-  gamma: 0.997
+  gamma: 0.996
   gae_lambda: 0.8
   baselines: [heuristic, ppo]
-  evaluations: 7
+  evaluations: 10
   threads: 0

@@ -105,6 +105,11 @@ class Config(Setup, KeywordModel):
             if name != VARIED
         }
 
+    def stages(self) -> list[Self]:
+        """The config of the opening, if there is one, and then this one."""
+        opening = self.training.opening
+        return [self.changed(training=opening.changes()), self] if opening else [self]
+
     def changed(self, **changes: Any) -> Self:
         """A copy with other values. A section is given as a dict of the keys to change."""
         data = self.model_dump()

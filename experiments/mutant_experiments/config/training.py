@@ -48,6 +48,20 @@ Mixture = Annotated[
 Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
+class Opening(Model):
+    """A first stage, with other values for some keys of `Training`."""
+
+    share: Annotated[Real, Field(gt=0, lt=1)]
+    tables: Mixture | None = None
+    opponents: Mixture | None = None
+    minibatch: Annotated[Whole, Field(ge=2)] | None = None
+    entropy: Share | None = None
+    gamma: Share | None = None
+
+    def changes(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"share"}, exclude_none=True) | {"opening": None}
+
+
 class Training(Model):
     """The description of each key is its entry in the docs."""
 
@@ -58,6 +72,11 @@ class Training(Model):
     tables: Mixture | None = Field(
         default=None,
         description="For `self-play`: tables such as `3p`, `2v2` or `varied`, with weights",
+    )
+    opening: Opening | None = Field(
+        default=None,
+        description="For `self-play`: a first stage, with its `share` of the steps and its own "
+        "`tables`, `opponents`, `minibatch`, `entropy` or `gamma`",
     )
     steps: Count = Field(
         default=10_000_000, description="Decisions by the learner, without forced passes"

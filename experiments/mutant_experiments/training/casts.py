@@ -17,7 +17,8 @@ Cast = dict[str, Prepared]
 def cast_of(config: Config, known: Cast | None = None) -> Cast:
     """With their files read, so that the training can run on any machine."""
     settings, rules, cast = config.training, config.game_rules(), dict(known or {})
-    mixtures = settings.opponents | (settings.partners or {})
+    mixtures = [name for stage in config.stages() for name in stage.training.opponents]
+    mixtures += settings.partners or {}
     names = [name for name in mixtures if name.lower() not in (SELF, PAST)] + settings.baselines
     names += [settings.teacher] if settings.imitation_steps else []
     for name in names:

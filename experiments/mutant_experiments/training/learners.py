@@ -20,11 +20,14 @@ def learner_for(config: Config, cast: Cast) -> type[Learner]:
             raise InputError(
                 "only the learner self-play trains at many tables; set it, or drop tables"
             )
+        if settings.opening:
+            raise InputError("only the learner self-play has an opening; set it, or drop opening")
         with needs_extra("train"):
             from mutant_experiments.training.ppo import PPOLearner
 
         return PPOLearner
-    _check_self_play(config, cast)
+    for stage in config.stages():
+        _check_self_play(stage, cast)
     with needs_extra("train"):
         from mutant_experiments.training.self_play.learner import SelfPlayLearner
 

@@ -85,7 +85,7 @@ class Trained(Result):
             "Bands are 95% intervals, and the dashed line is a fair share.",
         )
         rules = "Many tables" if any(lines) else rules_text(self.rules)
-        return Report("PPO", f"{rules}, seed {self.seed}", [section])
+        return Report("A training run", f"{rules}, seed {self.seed}", [section])
 
     def _curves(self, table: str, lines: dict[str, Any]) -> Curves:
         if not table:

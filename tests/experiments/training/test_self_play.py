@@ -9,6 +9,8 @@ from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_env import Batch, InputError, Rules, is_held_out
 from mutant_experiments import load_config, tournament, train
+from mutant_experiments.training.learner import Start
+from mutant_experiments.training.self_play.learner import SelfPlayLearner
 from mutant_experiments.training.self_play.mixture import Mixture
 from mutant_experiments.training.self_play.network import Network
 from mutant_experiments.training.self_play.samples import Lessons, Samples
@@ -31,6 +33,7 @@ SMALL = {
     "evaluation_games": 6,
     "device": "cpu",
 }
+STAGED_CAST = ("heuristic", "raider")
 
 
 def config(**training):
@@ -134,6 +137,28 @@ def test_a_run_repeats_resumes_and_reports_each_table(tmp_path):
 
 
 @pytest.mark.slow
+def test_an_opening_has_its_own_settings_and_schedule_and_a_run_resumes_on_either_side(tmp_path):
+    opening = {"share": 0.5, "tables": "4p", "opponents": "heuristic", "minibatch": 128}
+    staged = load_config(config(opening=opening, tables="2p", imitation_steps=0, steps=12_000))
+    agents = {name: mutant_agents.load(name, staged.game_rules()) for name in STAGED_CAST}
+    learner, players, rates = SelfPlayLearner(staged, agents, Start()), {}, {}
+    while (before := learner.steps) < 12_000:
+        optimizer, mixture = learner._optimizer, learner._mixture
+        learner.improve(before / 12_000)
+        stage = "opening" if before < 6000 else "rest"
+        rates.setdefault(stage, []).append(optimizer.param_groups[0]["lr"])
+        players.setdefault(stage, set()).update(t.rules.players for t in mixture.tables.values())
+    assert players == {"opening": {4}, "rest": {2}}
+    for falling in rates.values():
+        assert falling == sorted(falling, reverse=True)
+        assert falling[0] > 2 * falling[-1]
+
+    train(staged, out=tmp_path, callback=lambda progress: progress.done < 0.2)
+    train(staged, out=tmp_path, resume=True, callback=lambda progress: progress.done < 0.5)
+    assert train(staged, out=tmp_path, resume=True).finished
+
+
+@pytest.mark.slow
 def test_ray_gathers_the_same_games(tmp_path):
     here = train(config(), out=tmp_path / "a")
     assert weights(here) == weights(train(config(), out=tmp_path / "b", backend="ray", workers=1))
@@ -178,6 +203,10 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
     ("keys", "cause"),
     [
         ({"learner": "ppo"}, "only the learner self-play trains at many tables"),
+        ({"learner": "ppo", "tables": None, "opening": {"share": 0.5}}, "has an opening"),
+        ({"opening": {"share": 0.5, "tables": "17p"}}, "players"),
+        ({"opening": {"share": 0.5, "minibatch": 100}}, "multiple of minibatch"),
+        ({"opening": {"share": 0.5, "steps": 100}}, "steps"),
         ({"shaping": 0.5}, "no shaping"),
         ({"partners": "builder"}, "its own partner"),
         ({"network": [64, 64]}, "widths of a seat's code"),

@@ -27,7 +27,7 @@ _FINAL_RATE = 0.05
 _IMITATION_RATE = 4
 # The weights of the two values' losses, beside the policy's.
 _CRITIC, _CHANCES = 3.0, 1.0
-# The agent is an average of the weights over about this share of the steps so far.
+# The agent is an average of the weights over about this share of the stage's steps so far.
 _AVERAGED_SHARE = 0.03
 
 
@@ -36,12 +36,21 @@ class SelfPlayLearner(Learner):
     needs_sizes, can_delegate = False, True
 
     def __init__(self, config: Config, agents: dict[str, Agent], start: Start) -> None:
+        self._config, self._agents = config, agents
+        opening = config.training.opening
+        self._opening_share = opening.share if opening else 0.0
+        self._opening_steps = self._opening_share * config.training.steps
+        self._begin(start)
+
+    def _begin(self, start: Start) -> None:
+        """After the opening, learning starts anew from its weights, at the full learning rate."""
+        self.steps, self._in_opening = start.steps, start.steps < self._opening_steps
+        config = self._config.stages()[0 if self._in_opening else -1]
         self._settings = settings = config.training
-        self.steps = start.steps
         # A resumed run deals new games, rather than the first ones again.
         generator = np.random.default_rng([config.seed, start.steps])
         torch.manual_seed(int(generator.integers(2**32)))
-        self._mixture = Mixture(config, agents, generator)
+        self._mixture = Mixture(config, self._agents, generator)
         self._device = find_device(settings.device)
         sizes = ExpertAgent(config.game_rules(), start.weights).sizes if start.weights else None
         self._network = Network(sizes or settings.network).to(self._device)
@@ -60,6 +69,17 @@ class SelfPlayLearner(Learner):
         return saving.pack(self._optimizer, [self._latest(), *self._snapshots])
 
     def improve(self, progress: float) -> dict[str, float]:
+        if not self._in_opening:
+            share = self._opening_share
+            return self._improve((progress - share) / (1 - share), self._opening_steps)
+        # A run that meets its time limit in the opening still winds down.
+        figures = self._improve(max(self.steps / self._opening_steps, progress), 0)
+        if self.steps >= self._opening_steps:
+            self._begin(Start(self.steps, self._averaged))
+        return figures
+
+    def _improve(self, progress: float, earlier_steps: float) -> dict[str, float]:
+        """`progress` is that of the stage, and `earlier_steps` are those before it."""
         settings, imitating = self._settings, self.steps < self._settings.imitation_steps
         if len(self._snapshots) + 1 <= progress * (settings.snapshots + 1):
             self._snapshots.append(self._averaged)
@@ -77,7 +97,7 @@ class SelfPlayLearner(Learner):
 
         decisions = sum(table.decisions for table in self._tables)
         self.steps += decisions
-        new = min(decisions / (_AVERAGED_SHARE * self.steps), 1.0)
+        new = min(decisions / (_AVERAGED_SHARE * (self.steps - earlier_steps)), 1.0)
         self._averaged = {
             name: (1 - new) * self._averaged[name] + new * value
             for name, value in self._latest().items()
