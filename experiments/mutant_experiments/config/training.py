@@ -54,6 +54,7 @@ class Opening(Model):
     share: Annotated[Real, Field(gt=0, lt=1)]
     tables: Mixture | None = None
     opponents: Mixture | None = None
+    short_games: Share | None = None
     minibatch: Annotated[Whole, Field(ge=2)] | None = None
     entropy: Share | None = None
     gamma: Share | None = None
@@ -73,10 +74,15 @@ class Training(Model):
         default=None,
         description="For `self-play`: tables such as `3p`, `2v2` or `varied`, with weights",
     )
+    short_games: Share = Field(
+        default=0.0,
+        description="For `self-play`: the share of the tables with a team of three or more "
+        "that play for one mutant a seat",
+    )
     opening: Opening | None = Field(
         default=None,
         description="For `self-play`: a first stage, with its `share` of the steps and its own "
-        "`tables`, `opponents`, `minibatch`, `entropy` or `gamma`",
+        "`tables`, `opponents`, `short_games`, `minibatch`, `entropy` or `gamma`",
     )
     steps: Count = Field(
         default=10_000_000, description="Decisions by the learner, without forced passes"

@@ -20,8 +20,9 @@ def learner_for(config: Config, cast: Cast) -> type[Learner]:
             raise InputError(
                 "only the learner self-play trains at many tables; set it, or drop tables"
             )
-        if settings.opening:
-            raise InputError("only the learner self-play has an opening; set it, or drop opening")
+        for key in ("opening", "short_games"):
+            if getattr(settings, key):
+                raise InputError(f"only the learner self-play has {key}; set it, or drop {key}")
         with needs_extra("train"):
             from mutant_experiments.training.ppo import PPOLearner
 

@@ -120,7 +120,17 @@ def test_a_table_waits_in_mid_game_and_drawn_rules_give_way_once_played():
     for _ in range(300):
         mixture.draw(1, [])
     replaced = {place for place, table in before.items() if mixture.tables[place] is not table}
-    assert replaced == spent - {("2v2", "self", 0)} != set()
+    assert replaced == spent - {("2v2 to 3", "self", 0)} != set()
+
+
+@pytest.mark.parametrize(("share", "goals"), [(0, {3}), (0.5, {1, 3}), (1, {1})])
+def test_only_large_teams_play_short_games(share, goals):
+    keys = {"tables": ["2v2", "3v3"], "opponents": "self", "imitation_steps": 0}
+    mixture = Mixture(load_config(config(short_games=share, **keys)), {}, np.random.default_rng(0))
+    for _ in range(30):
+        mixture.draw(1, [])
+    found = {(table.rules.players, table.rules.mutants_to_win) for table in mixture.tables.values()}
+    assert found == {(4, 3)} | {(6, goal) for goal in goals}
 
 
 @pytest.mark.slow
@@ -203,7 +213,8 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
     ("keys", "cause"),
     [
         ({"learner": "ppo"}, "only the learner self-play trains at many tables"),
-        ({"learner": "ppo", "tables": None, "opening": {"share": 0.5}}, "has an opening"),
+        ({"learner": "ppo", "tables": None, "opening": {"share": 0.5}}, "drop opening"),
+        ({"learner": "ppo", "tables": None, "short_games": 0.5}, "drop short_games"),
         ({"opening": {"share": 0.5, "tables": "17p"}}, "players"),
         ({"opening": {"share": 0.5, "minibatch": 100}}, "multiple of minibatch"),
         ({"opening": {"share": 0.5, "steps": 100}}, "steps"),

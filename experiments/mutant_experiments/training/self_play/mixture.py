@@ -12,7 +12,7 @@ from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.network import Weights
 from mutant_agents.scripted.agent import card_rules
-from mutant_env import Agent, Rules, draw_rules
+from mutant_env import Agent, Rules, draw_rules, is_held_out
 from mutant_env.deals import MAX_SEED
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.training import VARIED
@@ -26,6 +26,7 @@ _MOST_DECISIONS = 640
 # With two sides, self-play mends weaknesses. With more, the copies learn to hold each other down,
 # and then lose to players who race. So the learner meets itself this much more at two sides.
 _SELF_AT_TWO_SIDES = 3
+_LARGE_TEAM = 3
 
 Place = tuple[str, str, int]
 
@@ -37,7 +38,7 @@ class Mixture:
         self._config, self._settings, self._generator = config, config.training, generator
         self._named = config.named_tables()
         self._agent = functools.partial(agent_at, config, agents)
-        # By the name of the table, and the name of its opponent or its number among the varied.
+        # By the table's name and goal, and the name of its opponent or its number among the varied.
         self.tables: dict[Place, Table] = {}
 
     def draw(self, count: int, snapshots: list[Weights]) -> list[Place]:
@@ -49,11 +50,13 @@ class Mixture:
                 which = str(self._generator.integers(_VARIED_TABLES))
             else:
                 rules = card_rules(self._named.get(name) or self._config.game_rules())
-                which = self._pick_opponent(rules)
+                rules, which = self._shortened(rules), self._pick_opponent(rules)
+                name = f"{name} to {rules.mutants_to_win}"
             place = name, which, sum(each[:2] == (name, which) for each in places)
             table = self.tables.get(place)
             if name == VARIED and (table is None or self._is_spent(table)):
                 rules = draw_rules(int(self._generator.integers(MAX_SEED)), **self._config.rules)
+                rules = self._shortened(rules)
                 self.tables[place] = self._table(rules, self._pick_opponent(rules), snapshots)
             elif table is None:
                 self.tables[place] = self._table(rules, which, snapshots)
@@ -61,6 +64,15 @@ class Mixture:
                 table.opponent = self._past(rules, snapshots)
             places.append(place)
         return places
+
+    def _shortened(self, rules: Rules) -> Rules:
+        """Large teams play so long that a win says little about any move. Short games teach the
+        same teamwork, and it carries over."""
+        share, largest = self._settings.short_games, np.bincount(rules.sides).max()
+        if not share or largest < _LARGE_TEAM or self._generator.random() >= share:
+            return rules
+        short = rules.model_copy(update={"mutants_to_win": 1})
+        return rules if is_held_out(short) else short
 
     def _is_spent(self, table: Table) -> bool:
         decisions = table.rollouts * self._settings.rollout_steps
