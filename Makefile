@@ -56,7 +56,7 @@ TORCH_INDEX ?=
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(if $(TORCH_INDEX),$(BIN)/python $(PIP) --no-deps --index-url $(TORCH_INDEX) torch)
-	$(BIN)/python $(PIP) --editable ".[train,play,ray,open-spiel,dev]"
+	$(BIN)/python $(PIP) --editable ".[train,play,ray,open-spiel,data,dev]"
 	touch $@
 
 .venv-speed/ready: pyproject.toml constraints.txt benchmarks/peers.txt

@@ -27,6 +27,7 @@ from mutant_env.protocol import Agent
 from mutant_env.recurrent import Context, RecurrentAgent
 from mutant_env.registration import env
 from mutant_env.step_result import StepResult
+from mutant_env.text import rules_text
 
 __version__ = "0.2.0"
 __all__ = [
@@ -57,6 +58,7 @@ __all__ = [
     "is_held_out",
     "observation_fields",
     "observation_slices",
+    "rules_text",
     "wasteland",
 ]
 

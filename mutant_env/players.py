@@ -10,15 +10,19 @@ from numpy.typing import ArrayLike
 
 from mutant_env.arrays import Events, Floats, Ints, Masks, whole_numbers
 from mutant_env.errors import InputError
-from mutant_env.protocol import PASS, Agent, GameRules, Playable
+from mutant_env.protocol import PASS, Agent, GameRules, Knowledge, Playable
 from mutant_env.recurrent import Memories, RecurrentAgent
+from mutant_env.replies import refusal, tidied
 from mutant_env.streams import decision_seed
+from mutant_env.text import decision_text
 
 
 class View:
     """What a seat knows when it must choose."""
 
-    def __init__(self, rules: GameRules, game: Playable, seat: int, seed: int) -> None:
+    def __init__(
+        self, rules: GameRules, game: Playable, seat: int, seed: int, since: int = 0
+    ) -> None:
         self.rules = rules
         self.seat = seat
         # The same whenever this decision of this deal is played.
@@ -31,6 +35,8 @@ class View:
         # Spelling out the history is slow, so it waits until it is read.
         self._log, self._moves = functools.partial(game.log, seat), game.decisions
         self._events = functools.partial(game.history, seat)
+        # A copy, as a player may shuffle its list, and the numbers must keep their meaning.
+        self._listed, self._since = tuple(self.legal_moves), since
 
     @functools.cached_property
     def history(self) -> Sequence[Any]:
@@ -46,13 +52,38 @@ class View:
     def random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
 
+    @functools.cached_property
+    def text(self) -> str:
+        """In words: what happened since the seat last chose, what it knows, and each legal move."""
+        known = Knowledge(
+            self.rules, self.seat, self.position, self.observation, self.history, self._since
+        )
+        return decision_text(known, self._listed)
+
+    def move(self, reply: str) -> str:
+        """The legal move that a reply in text names. Any other reply raises `IllegalMoveError`."""
+        move = self._tidied(reply)
+        if move not in self._listed:
+            raise refusal(reply, "is not a legal move", self._listed)
+        return move
+
+    def _tidied(self, reply: str) -> str:
+        if reply in self._listed:
+            return str(reply)
+        # No label needs the log, which is slow to spell out.
+        known = Knowledge(self.rules, self.seat, self.position, self.observation, (), 0)
+        return tidied(reply, known, self._listed)
+
 
 class Player(ABC):
     """Each seat of each game gets an instance of its own, so attributes are that game's memory."""
 
     @abstractmethod
     def choose(self, view: View) -> int | str:
-        """A legal move, as text or as an action. It is not asked when it can only pass."""
+        """A legal move, as an action or as text that `View.move` takes.
+
+        It is not asked when it can only pass.
+        """
 
 
 class PlayerAgent:
@@ -74,6 +105,8 @@ class Sitting:
     def __init__(self, rules: GameRules, game: Playable, deal: int) -> None:
         self._rules, self.game, self._deal = rules, game, deal
         self._players: dict[int, Player] = {}
+        # For each of their seats, how many moves came before its last choice.
+        self._last_asked: dict[int, int] = {}
         self._memories = Memories(1, rules.players)
 
     def ask(self, agent: Agent) -> int:
@@ -91,9 +124,12 @@ class Sitting:
         if seat not in self._players:
             # Most libraries take seeds of 32 bits.
             self._players[seat] = agent.make(seed % 2**32)
-        action = game.action(self._players[seat].choose(View(self._rules, game, seat, seed)))
+        view = View(self._rules, game, seat, seed, self._last_asked.get(seat, 0))
+        reply = self._players[seat].choose(view)
+        action = game.action(view._tidied(reply) if isinstance(reply, str) else reply)
         if not game.action_mask()[action]:
             game.play(action)  # This raises with the reason, and changes nothing.
+        self._last_asked[seat] = game.decisions
         return action
 
 

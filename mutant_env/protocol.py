@@ -1,6 +1,6 @@
 """All that the adapters and the experiments know about a game and an agent."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
@@ -212,6 +212,32 @@ class GameRules(Protocol):
         """Every field, as JSON data that the class reads back."""
 
 
+class Knowledge(NamedTuple):
+    """What the seat to act knows, as plain data. Text is made from this alone."""
+
+    rules: Any
+    seat: int
+    position: Any
+    observation: Floats
+    log: Sequence[Any]
+    # The place in the log of the seat's last choice, or 0 before its first.
+    since: int
+
+
+class Wording(NamedTuple):
+    """A game in words, for a reader who has only text."""
+
+    # By heading, for the given rules.
+    rules: Callable[[Any], dict[str, str]]
+    news: Callable[[Knowledge], Iterable[str]]
+    situation: Callable[[Knowledge], Iterable[str]]
+    question: Callable[[Knowledge], str]
+    # What a legal move does.
+    label: Callable[[Knowledge, str], str]
+    # With the rules and the seat: a move as `legal_moves` would spell it, or None for other text.
+    spelling: Callable[[Any, int, str], str | None]
+
+
 class Implementation(NamedTuple):
     """What plays a game. Each `Any` is that game's rules, or for `scenes` a game at its deal."""
 
@@ -221,6 +247,7 @@ class Implementation(NamedTuple):
     lead: Callable[[Any, Floats], Floats]
     scenes: Callable[[Any, Sequence[str], int | None], Iterator[Scene]]
     remedies: Callable[[Any], list[dict[str, Any]]]
+    wording: Wording
 
 
 @runtime_checkable

@@ -1,11 +1,12 @@
 import runpy
+import threading
 import types
 from pathlib import Path
 
 import pytest
 import torch
 
-from mutant_env import Batch, Rules
+from mutant_env import Batch, Rules, rules_text, wasteland
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -72,3 +73,48 @@ def test_self_play_pays_an_unfinished_game_as_a_loss(self_play):
     policy, critic = self_play.network(172, 8, 64), self_play.network(175, 8, 2)
     rollout = self_play.play(Batch(config.rules, 8, skip_forced=True), policy, critic, config)
     assert {tuple(row) for row in rollout.returns.tolist()} == {(0, 0), (-1, -1)}
+
+
+@pytest.fixture
+def language_model():
+    return types.SimpleNamespace(**runpy.run_path(str(EXAMPLES / "language_model.py")))
+
+
+def test_a_language_model_that_reads_the_list_wins(language_model):
+    def ask(prompt):
+        lines = prompt.partition("Your legal moves:")[2].splitlines()
+        wishes = (". make", ". load", ". wall", ". push G", ". push", ". pass")
+        return next(line for wish in wishes for line in lines if wish in line)
+
+    counts = language_model.evaluate(ask, Rules(walls_per_vat=1, mutants_to_win=1), games=20)
+    assert (counts["games"], counts["invalid"]) == (20, 0)
+    assert counts["wins"] > 10
+    assert f"Won {counts['wins']} of 20 games" in language_model.summary(counts)
+
+
+@pytest.mark.parametrize(
+    "rules", [Rules(max_rounds=2), wasteland.Rules(max_rounds=1)], ids=["cards", "wastes"]
+)
+def test_a_language_model_gets_one_more_try_and_its_slips_are_counted(language_model, rules):
+    def on_second_thought(prompt):
+        assert prompt.startswith(rules_text(rules))
+        return "'1'." if "refused: 'Hm' is not a legal move" in prompt else "Hm"
+
+    counts = language_model.evaluate(on_second_thought, rules, games=2)
+    assert counts["replies"] == 2 * counts["invalid"] == 2 * counts["decisions"] > 0
+    assert counts["random"] == 0
+    counts = language_model.evaluate(lambda prompt: "Hm", rules, games=2)
+    assert counts["invalid"] == 2 * counts["random"] == 2 * counts["decisions"] > 0
+
+
+def test_many_games_wait_for_a_language_model_at_once(language_model):
+    everyone, waited = threading.Barrier(6, timeout=120), threading.local()
+
+    def ask(prompt):
+        if not hasattr(waited, "once"):
+            waited.once = everyone.wait()
+        return "2"
+
+    rules = Rules(max_rounds=3)
+    alone = language_model.evaluate(lambda prompt: "2", rules, games=6, at_once=1)
+    assert language_model.evaluate(ask, rules, games=6, at_once=6) == alone

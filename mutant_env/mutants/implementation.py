@@ -9,6 +9,7 @@ from mutant_env.mutants.lead import lead
 from mutant_env.mutants.remedies import remedies
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.scenes import scenes
+from mutant_env.mutants.wording import WORDING
 from mutant_env.protocol import Implementation
 
 
@@ -16,4 +17,4 @@ def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Gam
     return Game(rules, deal) if position is None else Game.from_position(rules, position, deal)
 
 
-IMPLEMENTATION = Implementation(new_game, CardBackend, lead, scenes, remedies)
+IMPLEMENTATION = Implementation(new_game, CardBackend, lead, scenes, remedies, WORDING)

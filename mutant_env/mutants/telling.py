@@ -1,6 +1,6 @@
 """The game in plain words, for someone who has not read the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from mutant_env.mutants.game import Game
@@ -103,7 +103,12 @@ def scenes(game: Game, reader: int | None, start: int = 0) -> Iterator[dict[str,
     push the wall that was `turned_up`. A `quiet` one is a pass that is not worth a pause. The log
     has a line for each `turn`: what was `done` in it so far, and the steps that were `passed`.
     """
-    entries = game.log(reader, open_cards=reader is None)
+    return scenes_in(game.log(reader, open_cards=reader is None), reader, start)
+
+
+def scenes_in(
+    entries: Sequence[LogEntry], reader: int | None, start: int
+) -> Iterator[dict[str, Any]]:
     first = min(start, len(entries))
     while first and not _ends_turn(entries[first - 1], entries[first - 2] if first > 1 else None):
         first -= 1

@@ -10,6 +10,7 @@ from mutant_env.wasteland.game import Game
 from mutant_env.wasteland.lead import lead
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.scenes import scenes
+from mutant_env.wasteland.wording import WORDING
 
 
 def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Game:
@@ -19,4 +20,6 @@ def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Gam
 
 
 # The seats are alike, so no remedy could even them out.
-IMPLEMENTATION = Implementation(new_game, WastelandBackend, lead, scenes, remedies=lambda _: [])
+IMPLEMENTATION = Implementation(
+    new_game, WastelandBackend, lead, scenes, remedies=lambda _: [], wording=WORDING
+)

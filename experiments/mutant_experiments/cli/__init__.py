@@ -18,6 +18,7 @@ from mutant_experiments.cli.exploit import exploit
 from mutant_experiments.cli.guard import run_guarded
 from mutant_experiments.cli.options import spread
 from mutant_experiments.cli.play import play
+from mutant_experiments.cli.record import record
 from mutant_experiments.cli.replay import replay
 from mutant_experiments.cli.streams import claim_streams
 from mutant_experiments.cli.tournament import tournament
@@ -26,7 +27,7 @@ from mutant_experiments.cli.train import train
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
-for command in (benchmark, train, experiment, tournament, exploit, balance, play, replay):
+for command in (benchmark, train, experiment, tournament, exploit, balance, play, replay, record):
     app.command()(spread(command))
 
 

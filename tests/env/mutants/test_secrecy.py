@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mutant_env
-from mutant_env import Game, IllegalMoveError, Rules, observation_fields
+from mutant_env import Game, IllegalMoveError, Rules, View, observation_fields
 from support import random_move, random_rules
 
 PHASES = {"place", "mix", "push", "assist", "patch", "make", "discard", "over"}
@@ -48,6 +48,7 @@ def view(env, observer):
         env.rewards[agent],
         env.game.render(observer),
         env.game.history(observer).tolist(),
+        env.game.to_act == observer and View(env.rules, env.game, observer, 0).text,
     )
 
 

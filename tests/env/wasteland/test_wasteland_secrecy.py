@@ -16,7 +16,11 @@ from wastes import Stage, walk
 
 def given_to(game, seat):
     arrays = game.observe(seat).tobytes(), game.action_mask(seat).tobytes()
-    return *arrays, game.position(seat), game.render(seat)
+    return *arrays, game.position(seat), game.render(seat), text_for(game, seat)
+
+
+def text_for(game, seat):
+    return game.to_act == seat and mutant_env.View(game.rules, game, seat, 0).text
 
 
 def with_other_secrets(game, seat, draw):
@@ -70,7 +74,9 @@ def test_the_same_changes_do_show_to_their_owner_and_in_the_state():
     assert (twin.picture() != game.picture()).any()
     assert (twin.state() != game.state()).any()
     owner, other = given_to(twin, 1), given_to(game, 1)
-    assert [one != two for one, two in zip(owner, other, strict=True)] == [True, False, True, True]
+    changed = [one != two for one, two in zip(owner, other, strict=True)]
+    assert changed == [True, False, True, True, False]
+    assert text_for(with_other_secrets(game, 1, random.Random(0)), 0) != text_for(game, 0)
 
 
 def test_the_log_keeps_traps_loot_sales_and_bets_private():
@@ -95,6 +101,11 @@ def test_the_log_keeps_traps_loot_sales_and_bets_private():
         "discard ?",
         "site",
     ]
+    assert text_for(one, 0) != text_for(other, 0)
+    for game in (one, other):
+        game._engine.world.dice = Dice(0)
+        game.play("end")
+    assert "lay ?" in text_for(one, 1) == text_for(other, 1)
 
 
 def test_a_stolen_item_is_known_only_to_the_two():

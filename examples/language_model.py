@@ -1,0 +1,102 @@
+"""A language model at the table. Any function from a prompt to a reply can play either game.
+
+    pip install transformers torch
+    python examples/language_model.py HuggingFaceTB/SmolLM2-135M-Instruct --games 4
+
+For a model behind an API, pass your own function to `evaluate`, with as many games at once as
+the service will take.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from scipy.stats import binomtest
+
+import mutant_agents
+from mutant_env import IllegalMoveError, Player, Rules, View, rules_text, wasteland
+
+Ask = Callable[[str], str]
+
+
+class LanguagePlayer(Player):
+    """Asks once more after an invalid reply. After a second, it plays a random legal move."""
+
+    def __init__(self, ask: Ask, counts: Counter[str]) -> None:
+        self.ask, self.counts = ask, counts
+
+    def choose(self, view: View) -> str:
+        self.counts["decisions"] += 1
+        prompt = f"{rules_text(view.rules)}\n\n{view.text}"
+        for _ in range(2):
+            reply = self.ask(prompt)
+            self.counts["replies"] += 1
+            try:
+                return view.move(reply)
+            except IllegalMoveError as error:
+                self.counts["invalid"] += 1
+                prompt += f"\n\nYour reply was refused: {error}."
+        self.counts["random"] += 1
+        return str(view.random.choice(view.legal_moves))
+
+
+def evaluate(
+    ask: Ask, rules: Any, opponent: Any = "random", games: int = 20, at_once: int = 8
+) -> Counter[str]:
+    """Game n is deal n, with the model in seat n modulo the players and `opponent` in the rest.
+
+    Each game waits in a thread of its own, so `ask` is called from up to `at_once` threads.
+    """
+
+    def play(deal: int) -> Counter[str]:
+        counts, seat = Counter(games=1), deal % rules.players
+        seats = [opponent] * rules.players
+        seats[seat] = lambda: LanguagePlayer(ask, counts)
+        winners = mutant_agents.play_game(seats, rules, deal).winners
+        counts.update(wins=int(seat in winners), unfinished=int(not winners))
+        return counts
+
+    with ThreadPoolExecutor(at_once) as threads:
+        return sum(threads.map(play, range(games)), Counter[str]())
+
+
+def summary(counts: Counter[str]) -> str:
+    low, high = binomtest(counts["wins"], counts["games"]).proportion_ci()
+    return (
+        f"Won {counts['wins']} of {counts['games']} games (95% interval {low:.0%} to {high:.0%}); "
+        f"{counts['unfinished']} were unfinished.\n"
+        f"{counts['invalid']} of {counts['replies']} replies were invalid, and {counts['random']} "
+        f"of {counts['decisions']} moves were therefore made at random."
+    )
+
+
+def local_model(name: str) -> Ask:
+    """A chat model from the Hugging Face hub or from a folder, which gives its likeliest reply."""
+    from transformers import pipeline
+
+    chat = pipeline("text-generation", name)
+
+    def ask(prompt: str) -> str:
+        (answer,) = chat([{"role": "user", "content": prompt}], max_new_tokens=24, do_sample=False)
+        return str(answer["generated_text"][-1]["content"])
+
+    return ask
+
+
+def main() -> None:
+    flags = argparse.ArgumentParser(description="Let a local chat model play.")
+    flags.add_argument("model")
+    flags.add_argument("--game", choices=("mutants", "wasteland"), default="mutants")
+    flags.add_argument("--opponent", default="random")
+    flags.add_argument("--games", type=int, default=20)
+    flags.add_argument("--max-rounds", type=int, default=40, help="Weak play seldom ends a game.")
+    given = flags.parse_args()
+    rules = (Rules if given.game == "mutants" else wasteland.Rules)(max_rounds=given.max_rounds)
+    # One at a time: a local model already uses every core.
+    print(summary(evaluate(local_model(given.model), rules, given.opponent, given.games, 1)))
+
+
+if __name__ == "__main__":
+    main()

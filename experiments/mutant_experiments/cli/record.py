@@ -1,0 +1,44 @@
+"""`mutant record`."""
+
+import contextlib
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import mutant_experiments
+from mutant_experiments.cli import options
+from mutant_experiments.cli.output import explaining
+
+
+def record(
+    agents: Annotated[list[str], Argument(help=options.AGENT)],
+    *,
+    out: Annotated[Path, Option(help="A new folder, such as datasets/duels-v0.")],
+    rule_flags: options.RuleFlags,
+    games: options.Games = None,
+    seed: options.Seed = 0,
+    workers: Annotated[int | None, Option(help="Processes.", show_default="one a core")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write the agents' games as a Minari dataset, for imitation and offline learning."""
+    from mutant_experiments.cli import reading
+
+    # Whatever a user's agent prints must stay out of the results.
+    with explaining(), contextlib.redirect_stdout(sys.stderr):
+        named, rules = reading.agents(agents), reading.rules(rule_flags)
+        dataset = mutant_experiments.record(
+            named, rules, out=out, games=games, seed=seed or 0, workers=workers
+        )
+    counts = {
+        "games": dataset.storage.metadata["games"],
+        "episodes": dataset.total_episodes,
+        "steps": dataset.total_steps,
+    }
+    if as_json:
+        print(json.dumps({"folder": str(out), **counts}))
+    else:
+        print(f"Wrote {', '.join(f'{count:,} {name}' for name, count in counts.items())}.")
+        print(f"To read them: minari.MinariDataset({(out / 'data').as_posix()!r})")

@@ -1,0 +1,28 @@
+"""A game's rules, and a decision, as text for a reader such as a language model."""
+
+from collections.abc import Sequence
+
+from mutant_env.games import implementation
+from mutant_env.protocol import GameRules, Knowledge, check_rules
+
+
+def rules_text(rules: GameRules) -> str:
+    """The game in a few paragraphs, as these switches have it."""
+    paragraphs = implementation(check_rules(rules)).wording.rules(rules)
+    return "\n".join(f"{heading}: {text}" for heading, text in paragraphs.items())
+
+
+def decision_text(known: Knowledge, legal_moves: Sequence[str]) -> str:
+    wording = implementation(known.rules).wording
+    news = [f"- {line}" for line in wording.news(known)]
+    listed = [
+        f"{number}. {move} ({wording.label(known, move)})"
+        for number, move in enumerate(legal_moves, start=1)
+    ]
+    blocks = [
+        ["What just happened:", *news] if news else [],
+        list(wording.situation(known)),
+        [wording.question(known), "Your legal moves:", *listed],
+        ["Reply with one move or its number, and nothing else."],
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block)

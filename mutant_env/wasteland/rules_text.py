@@ -1,0 +1,56 @@
+"""Wasteland's rules in short. A decision's text gives the numbers of the items and mobs in it."""
+
+from mutant_env.wasteland import derived, skills, traps
+from mutant_env.wasteland.board import SWAMP, WATER
+from mutant_env.wasteland.decks import KEYS_FOR_A_CHIP, spoken
+from mutant_env.wasteland.rules import Rules
+from mutant_env.wasteland.words import BOARD_SIZE, START_SQUARES
+
+
+def rules_in_words(rules: Rules) -> dict[str, str]:
+    home = " ".join(f"{x},{y}" for x, y in START_SQUARES)
+    paragraphs = {
+        "Game": f"Wasteland is a race of {rules.players} heroes across a hidden map. Each starts "
+        f"with a pistol and {rules.starting_caps} caps. Heroes come from: "
+        f"{', '.join(build.name for build in rules.builds)}.",
+        "Goal": f"Be the first to bring a water chip within 1 of Vault 13 ({home}), or to reach "
+        f"{derived.WINNING_XP} XP. After round {rules.max_rounds}, a chip ranks first and then XP.",
+        "Chips": f"Buy Horrigan's or Wesker's for {rules.chip_price} caps from next to them, steal "
+        "it, or kill for it. Take the broken chip from the strongroom, and mend it with hard "
+        f"Repair or for {rules.mend_price} caps at Harris. Join the Brotherhood and bring the Holy "
+        "Grenade to its bunker. Take Gizmo's quest, kill or convince the Master, and go back, "
+        f"which also pays {rules.gizmo_xp} XP. Or collect {KEYS_FOR_A_CHIP} keys from computers.",
+        "Map": f"It has {BOARD_SIZE} by {BOARD_SIZE} squares, written x,y. East adds to x and "
+        "south to y, and distance is rows plus columns. Stepping next to a hidden tile reveals it.",
+        "Turn": "Spend action points (AP) on moves, and then end. A step costs 1 AP, in water "
+        f"{WATER.ap} AP and {WATER.rads} rads, and in swamp {SWAMP.ap} AP and {SWAMP.rads} rads. "
+        "Your companions act after you.",
+        "Checks": "A check passes if a d10 is at most the skill, and a 10 always fails. A hard "
+        f"check takes {rules.hard} off. Each skill but those for combat has one try a turn.",
+        "Sites": "Stand on one and play site. A cache gives loot. A lock (Lockpick) gives loot and "
+        f"{rules.lock_xp} XP, the strongroom (hard Lockpick) {rules.strongroom_xp} XP, and a "
+        f"computer (Hacking) {rules.computer_xp} XP and a key or caps. A quest pays "
+        f"{rules.quest_xp} XP and {rules.quest_caps} caps to the next player who does its deed. "
+        "Two successes at a recruit (Speech) bring a companion. The doctor cures all for "
+        f"{rules.doctor_price} caps, and the casino takes bets of {rules.stake}. Factions take "
+        f"heroes from level {rules.joining_level}.",
+        "Trade": "Buy and sell at a trader or doctor, for no AP. Barter halves your next price. "
+        f"Shops refill every {rules.restock_rounds} rounds. Good towns and the Brotherhood serve "
+        "karma above 0, and bad towns and the Enclave karma below 0. Quests and crimes change it.",
+        "Fights": f"Hostile mobs attack once you are within {rules.sight}, unless you sneak "
+        f"({skills.SNEAK_AP} AP). An attack costs 3 to 5 AP, and hits on a check of the weapon's "
+        f"skill plus half your Perception. A weapon lasts {rules.weapon_wear} attacks. Armour is "
+        "used up before HP. Kills give XP, and levels give skill points. If you die of wounds, "
+        "rads or addiction, you lose your items and caps, and start again at Vault 13.",
+        "Tricks": f"You may steal from a neighbour, at {rules.rival_penalty} off from a rival, and "
+        f"stealing a chip is also hard. A trap ({traps.LAY_AP} AP) deals {rules.trap_damage}, and "
+        f"disarming one of the map's gives {rules.trap_xp} XP. Medicine and Repair cost "
+        f"{skills.CARE_AP} AP. Rivals do not see your caps, pack or traps.",
+    }
+    changes = [
+        f"{spoken(name)} has {key} {value}"
+        for section in (rules.items, rules.mobs, rules.tiles)
+        for name, row in section.items()
+        for key, value in row.items()
+    ]
+    return paragraphs | ({"Changed cards": "; ".join(changes) + "."} if changes else {})

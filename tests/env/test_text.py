@@ -1,0 +1,194 @@
+"""Both games as text. The twin tests of each game's secrets cover `view.text` too."""
+
+import re
+
+import pytest
+
+import mutant_agents
+from mutant_env import Game, IllegalMoveError, Player, Rules, View, rules_text, wasteland
+from mutant_env.players import Sitting
+from mutant_env.wasteland.moves import MOVES
+from support import random_rules, walk
+
+PUSHING = {
+    "round": 2,
+    "phase": "push",
+    "discards": "GG",
+    "seats": [{"hand": "HG", "walls": "F---"}, {"hand": "G", "walls": "HG--", "mutants": 2}],
+}
+
+
+def view_of(game):
+    return View(game.rules, game, game.to_act, 0)
+
+
+def listed(text):
+    return re.findall(r"^(\d+)\. ([^(]+) \((.+)\)$", text, re.MULTILINE)
+
+
+def check_list(view):
+    lines = listed(view.text)
+    assert [(int(n), move) for n, move, _ in lines] == list(enumerate(view.legal_moves, start=1))
+    for number, move, label in lines:
+        for reply in (number, f"'{move.upper()}'.", label, f"{number}. {move} ({label})"):
+            assert view.move(reply) == move
+
+
+def test_it_tells_what_the_seat_knows_and_what_happened():
+    game = Game.from_position(Rules(), PUSHING)
+    game.play("push G 1 n")
+    while game.to_act != 0:
+        game.play("pass")
+    text = view_of(game).text
+    assert "You pushed Ghoul at seat 1's north wall. The wall was Human, and it held." in text
+    assert "You are seat 0. This is round 3, and your turn." in text
+    assert (
+        "Seat 1 (opponent). Mutants: 2 of 3. FEV in the vat: 0.\n"
+        "  Walls: north Human (known to all), east unknown, south empty, west empty.\n"
+        "  Hand: 2 unknown.\n"
+    ) in text
+    assert "Walls: north FEV, east empty" in text
+    assert "Deck: 50 cards. Discards: 3 Ghoul." in text
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_card_game_lists_every_legal_move_under_any_rules(seed):
+    for game, _ in walk(random_rules(seed, players=2 + seed % 3), seed, limit=40):
+        check_list(view_of(game))
+
+
+@pytest.mark.slow
+def test_wasteland_lists_every_legal_move():
+    rules, verbs = wasteland.Rules(players=4, starting_caps=3000), set()
+    agent = mutant_agents.load("heuristic", rules)
+
+    class Checking(Player):
+        def choose(self, view):
+            offered = {move.split()[0] for move in view.legal_moves}
+            if offered - verbs or view.seed % 20 == 0:
+                check_list(view)
+                verbs.update(offered)
+            return agent.act(view.observation[None], view.mask[None], [view.seed])[0]
+
+    for deal in range(3):
+        mutant_agents.play_game([Checking] * 4, rules, deal)
+    assert verbs >= {move.verb for move in MOVES}
+
+
+def test_wasteland_tells_the_sheet_the_map_and_the_way_home():
+    game = wasteland.Game(wasteland.Rules(heroes=["thief", "bruiser"]), seed=0)
+    for move in ("choose 0", "move north", "move north"):
+        game.play(move)
+    text, position = view_of(game).text, game.position(0)
+    assert "2 times move north" in text
+    assert "Your hero acts, at 7,5 with 11 AP. Vault 13 is 2 south." in text
+    assert all(f"caps {caps}" in text for caps in (200, "?"))
+    places = [site["at"] for tile in position["tiles"] for site in tile["sites"]]
+    assert all(f"{x},{y}" in text for x, y in places + [mob["at"] for mob in position["mobs"]])
+
+
+def test_a_reader_of_every_text_hears_of_each_push_once_despite_forced_passes():
+    texts = []
+
+    class Reader(Player):
+        def choose(self, view):
+            texts.append((view, len(view.history)))
+            return view.random.choice(view.legal_moves)
+
+    game = mutant_agents.play_game([Reader, "raider"], Rules(max_rounds=30), deal=1)
+    pushes = [entry for entry in game.log(0)[: texts[-1][1]] if entry.move.startswith("push")]
+    # Read only now, as a view must not move on with its game.
+    assert sum(view.text.count(" pushed ") for view, _ in texts) == len(pushes) > 10
+    assert sum(entry.seat == 0 for entry in game.log()) > len(texts) + 10
+
+
+TIDY_ENOUGH = [
+    *("push G 1 e", " PUSH  g 1 E\n", '"push G 1 e"', "'push G 1 e'.", '"Push G 1 e."'),
+    *("`push G 1 e`", "```\npush G 1 e\n```", "**push G 1 e**", "\u201cpush G 1 e\u201d"),
+    *("push\N{NO-BREAK SPACE}G\t1 e\r\n", "\u300cpush G 1 e\u300d\u3002"),
+    *("5", " 5. ", "'5'", "(5)", "[5]", "#5", "5)", "05", "\N{FULLWIDTH DIGIT FIVE}"),
+    *("5. push G 1 e", "5: 'push g 1 e'", "push ghoul at seat 1's east wall."),
+]
+UNCLEAR = [
+    *("", " . ", "push", "push G", "push G 1", "0", "6", "-5", ".5", "5.0", "2.5", "5 or 4", "5?"),
+    *("4, 5", "4. 5", "4\n5", "4. push G 1 e", "push G 1 e or pass", "pass\npush G 1 e"),
+    *("not push G 1 e", "I would play push G 1 e", "push G 1 e (Do not push)", "5. pass"),
+    *("push F 1 e", "make 0", "9" * 900, "5" + " " * 1000),
+]
+
+
+def played(reply):
+    class Fixed(Player):
+        def choose(self, view):
+            view.legal_moves.reverse()  # The numbers are still those of the text.
+            return reply
+
+    game = Game.from_position(Rules(), PUSHING)
+    return game.move(Sitting(game.rules, game, 0).ask(mutant_agents.load(Fixed, game.rules)))
+
+
+@pytest.mark.parametrize("reply", TIDY_ENOUGH, ids=ascii)
+def test_an_untidy_reply_is_understood(reply):
+    assert played(reply) == view_of(Game.from_position(Rules(), PUSHING)).move(reply)
+    assert played(reply) == "push G 1 e"
+
+
+@pytest.mark.parametrize("reply", [*UNCLEAR, None], ids=lambda reply: ascii(reply)[:30])
+def test_an_unclear_or_illegal_reply_is_refused(reply):
+    with pytest.raises(IllegalMoveError):
+        played(reply)
+    with pytest.raises(IllegalMoveError):
+        view_of(Game.from_position(Rules(), PUSHING)).move(reply)
+
+
+def test_a_refusal_names_the_cause():
+    with pytest.raises(IllegalMoveError, match="ambiguous, as number 4 is 'push G 1 n'"):
+        played("4. push G 1 e")
+    with pytest.raises(IllegalMoveError, match="it holds no FEV"):
+        played("'Push F 1 e'.")
+    with pytest.raises(IllegalMoveError, match="its number from 1 to 5"):
+        played("6")
+
+
+def test_an_integer_is_an_action_and_its_text_a_place_in_the_list():
+    assert (played(0), played("1")) == ("pass", "pass")
+    view = view_of(wasteland.Game())
+    assert (view.move("1"), view.move("Choose 1.")) == ("choose 0", "choose 1")
+
+
+CARD_GAME = {"teams": "2v2", "finish_round": True}
+OTHER_VALUES = {
+    Rules: {
+        "teams": [0, 0, 1, 1],
+        "deck": [20, 19, 20],
+        "max_pushes": 2,
+        "tie_break": "play_on",
+        "visibility": "team",
+    },
+    wasteland.Rules: {
+        "heroes": ["thief"],
+        "items": {"pistol": {"damage": 3}},
+        "mobs": {"rat": {"hp": 9}},
+        "tiles": {"vault": {"tokens": 1}},
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "switch"), [(kind, name) for kind in OTHER_VALUES for name in kind.model_fields]
+)
+def test_the_rules_text_follows_every_switch(kind, switch):
+    base = CARD_GAME if kind is Rules and switch != "players" else {}
+    rules = kind(**base)
+    if (value := OTHER_VALUES[kind].get(switch)) is None:
+        usual = getattr(rules, switch)
+        value = not usual if isinstance(usual, bool) else usual + 1
+    assert rules_text(kind(**base | {switch: value})) != rules_text(rules)
+
+
+def test_the_rules_text_gives_the_switches_values_and_leaves_out_what_is_off():
+    text = rules_text(Rules(mutants_to_win=5, mixing=False, patching=False, truce_rounds=3))
+    assert "make 5 mutants" in text
+    assert "before round 4" in text
+    assert not re.search("mix|patch|team", text, re.IGNORECASE)
+    assert "for 1234 caps" in rules_text(wasteland.Rules(chip_price=1234))
