@@ -76,7 +76,7 @@ def local_model(name: str) -> Ask:
     """A chat model from the Hugging Face hub or from a folder, which gives its likeliest reply."""
     from transformers import pipeline
 
-    chat = pipeline("text-generation", name)
+    chat = pipeline("text-generation", name, dtype="float32")  # Half precision is slow on a CPU.
 
     def ask(prompt: str) -> str:
         (answer,) = chat([{"role": "user", "content": prompt}], max_new_tokens=24, do_sample=False)

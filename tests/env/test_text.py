@@ -161,6 +161,7 @@ OTHER_VALUES = {
     Rules: {
         "teams": [0, 0, 1, 1],
         "deck": [20, 19, 20],
+        "walls_per_vat": 3,
         "max_pushes": 2,
         "tie_break": "play_on",
         "visibility": "team",

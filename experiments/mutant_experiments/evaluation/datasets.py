@@ -76,10 +76,10 @@ def _schedule(rules: GameRules, agents: int, games: int, seed: int) -> Schedule:
 def _play(contest: Contest, crew: Workers, progress: bool) -> dict[int, list[int]]:
     """Each game's actions, without the forced passes."""
     total, played = contest.schedule.games, dict[int, list[int]]()
-    firsts = range(0, total, _PLAYED_AT_ONCE)
+    play, firsts = partial(_play_from, contest, _PLAYED_AT_ONCE), range(0, total, _PLAYED_AT_ONCE)
     with (
         progress_bar("Playing", total, "games", progress) as advance,
-        contextlib.closing(crew.run(partial(_play_from, contest), firsts)) as answers,
+        contextlib.closing(crew.run(play, firsts)) as answers,
     ):
         for _, actions in answers:
             played |= actions
@@ -87,8 +87,8 @@ def _play(contest: Contest, crew: Workers, progress: bool) -> dict[int, list[int
     return played
 
 
-def _play_from(contest: Contest, first: int) -> dict[int, list[int]]:
-    games = range(first, min(first + _PLAYED_AT_ONCE, contest.schedule.games))
+def _play_from(contest: Contest, count: int, first: int) -> dict[int, list[int]]:
+    games = range(first, min(first + count, contest.schedule.games))
     actions: dict[int, list[int]] = {game: [] for game in games}
     contest.play_games(games, first, actions)
     return actions

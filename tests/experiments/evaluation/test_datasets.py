@@ -70,16 +70,16 @@ def test_minari_reads_what_each_seat_saw_and_did(agents, rules, tmp_path, monkey
 
 @pytest.mark.slow
 def test_workers_do_not_change_the_data(tmp_path, monkeypatch):
-    monkeypatch.setattr("mutant_experiments.evaluation.datasets._WRITTEN_AT_ONCE", 100)
+    monkeypatch.setattr("mutant_experiments.evaluation.datasets._PLAYED_AT_ONCE", 7)
     rules = Rules(max_rounds=1)
 
     def actions(workers):
-        dataset = record("random", rules, out=tmp_path / str(workers), games=260, workers=workers)
+        dataset = record("random", rules, out=tmp_path / str(workers), games=20, workers=workers)
         return [(its["game"], its["deal"], e.actions.tolist()) for e, its in with_facts(dataset)]
 
     alone = actions(1)
     assert alone == actions(2)
-    assert [game for game, _, _ in alone] == sorted([*range(260)] * 2)
+    assert [game for game, _, _ in alone] == sorted([*range(20)] * 2)
 
 
 def test_a_fault_leaves_nothing_behind_and_nothing_is_overwritten(tmp_path):
