@@ -227,7 +227,9 @@ def _turned_up(entry: LogEntry, before: Position | None) -> dict[str, Any] | Non
     if entry.turned_up is None:
         return None
     kind, *words = entry.move.split()
-    push = {"seat": int(words[1]), "slot": words[2]} if kind == "push" else (before or {})["push"]
+    # A game that started from a position may open with an assist, at a wall that no entry names.
+    begun = before["push"] if before else {"seat": None, "slot": None}
+    push = {"seat": int(words[1]), "slot": words[2]} if kind == "push" else begun
     return {"seat": push["seat"], "slot": push["slot"], "wall": entry.turned_up, "fell": entry.fell}
 
 

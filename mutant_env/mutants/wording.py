@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mutant_env.arrays import Floats
 from mutant_env.mutants import moves, telling
 from mutant_env.mutants.layout import observation_fields
 from mutant_env.mutants.rules import Rules
@@ -45,8 +46,9 @@ def situation(known: Knowledge) -> Iterator[str]:
     turn = "your" if position["turn"] == me else f"seat {position['turn']}'s"
     pushes = f" Pushes in it so far: {position['pushes']}." if position["pushes"] else ""
     yield f"You are seat {me}. This is round {position['round']}, and {turn} turn.{pushes}"
+    fields = observation_fields(known.observation)
     for offset in range(rules.players):
-        yield from _seat(known, offset)
+        yield from _seat(known, fields, offset)
     yield f"Deck: {len(position['deck'])} cards. Discards: {_counted(position['discards'])}."
 
 
@@ -63,7 +65,7 @@ def spelling(rules: Rules, seat: int, text: str) -> str | None:
     return None if action is None else moves.move_text(action, seat, rules.players)
 
 
-def _seat(known: Knowledge, offset: int) -> Iterator[str]:
+def _seat(known: Knowledge, fields: dict[str, Floats], offset: int) -> Iterator[str]:
     rules, seats = known.rules, known.position["seats"]
     number = (known.seat + offset) % rules.players
     seat, side = seats[number], rules.sides[number]
@@ -72,7 +74,6 @@ def _seat(known: Knowledge, offset: int) -> Iterator[str]:
     score = f"Mutants{' of the team' if rules.teams else ''}: {made} of {rules.goals[number]}."
     yield f"Seat {number} ({relation if offset else 'you'}). {score} FEV in the vat: {seat['fev']}."
 
-    fields = observation_fields(known.observation)
     walls = (
         f"{slot} {CARD_NAMES.get(card, 'unknown' if card == '?' else 'empty')}"
         + " (known to all)" * bool(shown)

@@ -8,7 +8,7 @@ import pytest
 
 import mutant_env
 from mutant_env import Game, IllegalMoveError, Rules, View, observation_fields
-from support import random_move, random_rules
+from support import random_move, random_rules, walk
 
 PHASES = {"place", "mix", "push", "assist", "patch", "make", "discard", "over"}
 
@@ -48,8 +48,11 @@ def view(env, observer):
         env.rewards[agent],
         env.game.render(observer),
         env.game.history(observer).tolist(),
-        env.game.to_act == observer and View(env.rules, env.game, observer, 0).text,
     )
+
+
+def text(env, observer):
+    return env.game.to_act == observer and View(env.rules, env.game, observer, 0).text
 
 
 def sights(game, observer):
@@ -76,7 +79,7 @@ def twin_move(move, other, observer, draw):
     return move if move in legal else None
 
 
-def follow_twins(rules, position, observer, draw, phases):
+def follow_twins(rules, position, observer, draw, phases, view=view):
     """Play two games that differ in secret, for as long as the observer sees the same events."""
     one, other = mutant_env.env(rules), mutant_env.env(rules)
     one.reset(seed=1, options={"position": position})
@@ -126,6 +129,18 @@ def test_games_that_differ_in_secret_look_the_same():
             game.play(random_move(game, draw))
     # Every phase was compared, both for the seat to act and for a bystander.
     assert phases == {(p, acts) for p in PHASES for acts in (True, False)} - {("over", True)}
+
+
+@pytest.mark.slow
+def test_games_that_differ_in_secret_read_the_same():
+    phases = set()
+    for seed in range(16):
+        rules, begun = random_rules(seed, players=2 + seed % 4, max_rounds=12), set()
+        for game, _ in walk(rules, seed, limit=200):
+            if (position := game.position())["phase"] not in begun and game.decisions > 10:
+                begun.add(position["phase"])
+                follow_twins(rules, position, game.to_act, random.Random(seed), phases, text)
+    assert {phase for phase, acts in phases if acts} == PHASES - {"over"}
 
 
 def test_only_the_seat_to_act_gets_a_mask():
