@@ -27,6 +27,7 @@ NEEDS = {
     "train": "benchmark",
     "play": "play random --no-browser",
     "ray": "tournament random random --backend ray",
+    "data": "record random --out games-v0",
 }
 # Root ignores file permissions unless it gives up that right.
 AS_USER = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]

@@ -1,7 +1,7 @@
 """A language model at the table. Any function from a prompt to a reply can play either game.
 
     pip install transformers torch
-    python examples/language_model.py HuggingFaceTB/SmolLM2-135M-Instruct --games 4
+    python examples/language_model.py HuggingFaceTB/SmolLM2-135M-Instruct --games 2 --max-rounds 4
 
 For a model behind an API, pass your own function to `evaluate`, with as many games at once as
 the service will take.
@@ -19,6 +19,7 @@ import mutant_agents
 from mutant_env import IllegalMoveError, Player, Rules, View, rules_text, wasteland
 
 Ask = Callable[[str], str]
+GAMES = {"mutants": Rules, "wasteland": wasteland.Rules, "wasteland-v1": wasteland.RulesV1}
 
 
 class LanguagePlayer(Player):
@@ -88,12 +89,12 @@ def local_model(name: str) -> Ask:
 def main() -> None:
     flags = argparse.ArgumentParser(description="Let a local chat model play.")
     flags.add_argument("model")
-    flags.add_argument("--game", choices=("mutants", "wasteland"), default="mutants")
+    flags.add_argument("--game", choices=GAMES, default="mutants")
     flags.add_argument("--opponent", default="random")
     flags.add_argument("--games", type=int, default=20)
     flags.add_argument("--max-rounds", type=int, default=40, help="Weak play seldom ends a game.")
     given = flags.parse_args()
-    rules = (Rules if given.game == "mutants" else wasteland.Rules)(max_rounds=given.max_rounds)
+    rules = GAMES[given.game](max_rounds=given.max_rounds)
     # One at a time: a local model already uses every core.
     print(summary(evaluate(local_model(given.model), rules, given.opponent, given.games, 1)))
 

@@ -8,6 +8,7 @@ from mutant_env.wasteland.words import BOARD_SIZE, START_SQUARES
 
 
 def rules_in_words(rules: Rules) -> dict[str, str]:
+    page, (bound_xp, bound_caps) = rules.page, rules.reward(bound=True)
     home = " ".join(f"{x},{y}" for x, y in START_SQUARES)
     paragraphs = {
         "Game": f"Wasteland is a race of {rules.players} heroes across a hidden map. Each starts "
@@ -21,7 +22,12 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
         "Grenade to its bunker. Take Gizmo's quest, kill or convince the Master, and go back, "
         f"which also pays {rules.gizmo_xp} XP. Or collect {KEYS_FOR_A_CHIP} keys from computers.",
         "Map": f"It has {BOARD_SIZE} by {BOARD_SIZE} squares, written x,y. East adds to x and "
-        "south to y, and distance is rows plus columns. Stepping next to a hidden tile reveals it.",
+        "south to y, and distance is rows plus columns. Stepping next to a hidden tile reveals it."
+        + (
+            " You may pick any start square that nobody stands on."
+            if page.open_starts
+            else " Each start square can be picked once."
+        ),
         "Turn": "Spend action points (AP) on moves, and then end. A step costs 1 AP, in water "
         f"{WATER.ap} AP and {WATER.rads} rads, and in swamp {SWAMP.ap} AP and {SWAMP.rads} rads. "
         "Your companions act after you.",
@@ -29,16 +35,29 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
         f"check takes {rules.hard} off. Each skill but those for combat has one try a turn.",
         "Sites": "Stand on one and play site. A cache gives loot. A lock (Lockpick) gives loot and "
         f"{rules.lock_xp} XP, the strongroom (hard Lockpick) {rules.strongroom_xp} XP, and a "
-        f"computer (Hacking) {rules.computer_xp} XP and a key or caps. A quest pays "
-        f"{rules.quest_xp} XP and {rules.quest_caps} caps to the next player who does its deed. "
-        "Two successes at a recruit (Speech) bring a companion. The doctor cures all for "
+        f"computer (Hacking) {rules.computer_xp} XP and a key or caps. The doctor cures all for "
         f"{rules.doctor_price} caps, and the casino takes bets of {rules.stake}. Factions take "
         f"heroes from level {rules.joining_level}.",
+        "Quests": f"A quest pays {rules.quest_xp} XP and {rules.quest_caps} caps to the next "
+        "player who does its deed."
+        + f" A bound one pays {bound_xp} XP and {bound_caps} caps, to its holder alone."
+        * page.bound_quests,
+        "Companions": "You may have one from Charisma 5, and two from 8. "
+        + (
+            "A mob that is no boss joins after two successful talks (Speech)."
+            if page.mobs_join
+            else "One joins after two successes at a recruit site (Speech)."
+        ),
         "Trade": "Buy and sell at a trader or doctor, for no AP. Barter halves your next price. "
         f"Shops refill every {rules.restock_rounds} rounds. Good towns and the Brotherhood serve "
         "karma above 0, and bad towns and the Enclave karma below 0. Quests and crimes change it.",
-        "Fights": f"Hostile mobs attack once you are within {rules.sight}, unless you sneak "
-        f"({skills.SNEAK_AP} AP). An attack costs 3 to 5 AP, and hits on a check of the weapon's "
+        "Mobs": f"Hostile mobs attack once you are within {rules.sight}, unless you sneak "
+        f"({skills.SNEAK_AP} AP). One with more Perception than you acts at once"
+        + (", even if you began the fight." if page.always_interrupt else ", unless you hit first.")
+        + (" It may fight several players." if page.attack_on_sight else " It fights one player.")
+        + " Guards answer crimes"
+        + (", and differ in strength." if page.guard_deck else ", and are all alike."),
+        "Fights": "An attack costs 3 to 5 AP, and hits on a check of the weapon's "
         f"skill plus half your Perception. A weapon lasts {rules.weapon_wear} attacks. Armour is "
         "used up before HP. Kills give XP, and levels give skill points. If you die of wounds, "
         "rads or addiction, you lose your items and caps, and start again at Vault 13.",

@@ -134,7 +134,8 @@ def _hero(known: Knowledge, seat: int) -> Iterator[str]:
         if hero[key] and hero[key] != HIDDEN
     ]
     lines += [
-        f"companion at {_square(each['at'])}, HP {each['hp']}, armour {each['armour']}"
+        f"{each['name']} at {_square(each['at'])}, HP {each['hp']}/{each['max_hp']}, "
+        f"armour {each['armour']}"
         for each in hero["companions"]
     ]
     yield from (f"  {line.replace('  ', ', ')}" for line in lines)
@@ -167,13 +168,14 @@ def _name(thing: Mapping[str, Any]) -> str:
 
 def _mob(known: Knowledge, mob: Mapping[str, Any]) -> str:
     facts = ["hostile" if known.seat in mob["hostile_to"] else "neutral"]
-    if mob["engaged_with"] is not None:
-        facts.append(f"fighting seat {mob['engaged_with']}")
+    facts += [f"fighting seat {seat}" for seat in mob["fighting"]]
+    facts += [f"half won over by seat {seat}" for seat, steps in enumerate(mob["joining"]) if steps]
     if mob["hp"] == HIDDEN:
         return f"unknown mob at {_square(mob['at'])}: {', '.join(facts)}"
     card = known.rules.content().mobs[mob["kind"]]
     facts += [f"HP {mob['hp']}", f"armour {mob['armour']}", f"damage {card.damage}"]
-    facts += [f"range {card.range}", f"worth {card.xp} XP", *["has a chip"] * mob["has_chip"]]
+    facts += [f"range {card.range}", f"perception {card.perception}", f"worth {card.xp} XP"]
+    facts += ["has a chip"] * mob["has_chip"]
     return f"{spoken(mob['kind'])} at {_square(mob['at'])}: {', '.join(facts)}"
 
 

@@ -59,7 +59,7 @@ def test_the_card_game_lists_every_legal_move_under_any_rules(seed):
 
 @pytest.mark.slow
 def test_wasteland_lists_every_legal_move():
-    rules, verbs = wasteland.Rules(players=4, starting_caps=3000), set()
+    rules, verbs = wasteland.RulesV1(players=4, starting_caps=3000), set()
     agent = mutant_agents.load("heuristic", rules)
 
     class Checking(Player):
@@ -70,9 +70,11 @@ def test_wasteland_lists_every_legal_move():
                 verbs.update(offered)
             return agent.act(view.observation[None], view.mask[None], [view.seed])[0]
 
-    for deal in range(3):
+    for deal in range(10):
         mutant_agents.play_game([Checking] * 4, rules, deal)
-    assert verbs >= {move.verb for move in MOVES}
+        if verbs == {move.verb for move in MOVES}:
+            return
+    pytest.fail(f"only {verbs} were offered")
 
 
 def test_wasteland_tells_the_sheet_the_map_and_the_way_home():
@@ -157,6 +159,12 @@ def test_an_integer_is_an_action_and_its_text_a_place_in_the_list():
 
 
 CARD_GAME = {"teams": "2v2", "finish_round": True}
+WASTES = {
+    "heroes": ["thief"],
+    "items": {"pistol": {"damage": 3}},
+    "mobs": {"rat": {"hp": 9}},
+    "tiles": {"vault": {"tokens": 1}},
+}
 OTHER_VALUES = {
     Rules: {
         "teams": [0, 0, 1, 1],
@@ -166,12 +174,8 @@ OTHER_VALUES = {
         "tie_break": "play_on",
         "visibility": "team",
     },
-    wasteland.Rules: {
-        "heroes": ["thief"],
-        "items": {"pistol": {"damage": 3}},
-        "mobs": {"rat": {"hp": 9}},
-        "tiles": {"vault": {"tokens": 1}},
-    },
+    wasteland.Rules: WASTES,
+    wasteland.RulesV1: WASTES,
 }
 
 

@@ -29,7 +29,7 @@ def with_facts(dataset):
     [
         (["heuristic", "builder"], Rules()),
         ([Last, "raider"], Rules(teams="2v2", max_rounds=4)),
-        (["random"], wasteland.Rules(max_rounds=2, heroes=["thief", "bruiser"])),
+        (["random"], wasteland.RulesV1(max_rounds=2, heroes=["thief", "bruiser"])),
     ],
     ids=["duel", "unfinished", "wasteland"],
 )
