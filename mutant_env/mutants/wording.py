@@ -1,5 +1,6 @@
 """The card game for a reader who has only text. It adds to what the table tells a person."""
 
+import itertools
 from collections.abc import Iterator
 
 from mutant_env.arrays import Floats
@@ -38,7 +39,10 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
 
 
 def news(known: Knowledge) -> Iterator[str]:
-    return (scene["text"] for scene in telling.scenes_in(known.log, known.seat, known.since))
+    """A line for each turn."""
+    scenes = telling.scenes_in(known.log, known.seat, known.since)
+    for _, turn in itertools.groupby(scenes, lambda scene: scene["turn"]):
+        yield " ".join(scene["text"] for scene in turn)
 
 
 def situation(known: Knowledge) -> Iterator[str]:
