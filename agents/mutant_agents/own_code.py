@@ -4,6 +4,7 @@ import ast
 import functools
 import importlib
 import importlib.util
+import inspect
 import os
 import site
 import sys
@@ -19,7 +20,7 @@ from mutant_env.errors import brief, suggest
 
 _OURS = ("mutant_env", "mutant_agents", "mutant_experiments")
 # The names that mark a file's agent, if it is entered without one.
-_USUAL_NAMES = ("make_agent", "agent")
+USUAL_NAMES = ("make_agent", "agent")
 
 
 def import_module(name: str) -> ModuleType:
@@ -121,7 +122,7 @@ def find_in(module: ModuleType, title: str, name: str | None) -> Any:
             hint = f"; {suggest(name, defined)}" if defined else ""
             raise InputError(f"'{title}' has no function or class '{name}'{hint}")
         return getattr(module, name)
-    for usual in _USUAL_NAMES:
+    for usual in USUAL_NAMES:
         if hasattr(module, usual) and not isinstance(getattr(module, usual), ModuleType):
             return getattr(module, usual)
     classes = [
@@ -129,7 +130,8 @@ def find_in(module: ModuleType, title: str, name: str | None) -> Any:
         for key, value in defined.items()
         if isinstance(value, type) and (issubclass(value, Player) or hasattr(value, "act"))
     ]
-    found = classes or list(defined)
+    found = [key for key in classes if not inspect.isabstract(defined[key])]
+    found = found or classes or list(defined)
     if len(found) != 1:
         cure = f"name one of {', '.join(found)}, as in {title}:{found[0]}" if found else None
         raise InputError(
@@ -166,6 +168,16 @@ def describe(error: BaseException) -> str:
     frames = _own_frames(error)
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {brief(str(error), 500)}{place}"
+
+
+def own_traceback(error: BaseException) -> str:
+    """The last steps through the user's own code, to the first cause of an exception."""
+    while error.__cause__ and not _own_frames(error):
+        error = error.__cause__
+    if not (frames := _own_frames(error)[-10:]) and not isinstance(error, SyntaxError):
+        return ""
+    lines = [*traceback.format_list(frames), *traceback.format_exception_only(error)]
+    return "".join(brief(line, 500) for line in lines[:20])
 
 
 def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:

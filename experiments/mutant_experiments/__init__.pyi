@@ -9,6 +9,7 @@ from .evaluation.tournaments import tournament as tournament
 from .runs.frames import Run as Run
 from .runs.frames import load_run as load_run
 from .runs.results import Result as Result
+from .runs.saved_games import Replay as Replay
 from .stats.intervals import Rate as Rate
 from .studies.benchmarks import benchmark as benchmark
 from .studies.experiments import experiment as experiment
@@ -18,5 +19,4 @@ from .training.callbacks import Progress as Progress
 from .training.trainings import Trained as Trained
 from .training.trainings import train as train
 from .ui.replays.command import replay as replay
-from .ui.saved_games import Replay as Replay
 from .ui.table.command import play as play

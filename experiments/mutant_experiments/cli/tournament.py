@@ -1,8 +1,8 @@
 """`mutant tournament`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 import mutant_experiments
 from mutant_experiments.cli import options
@@ -10,11 +10,21 @@ from mutant_experiments.cli.output import reporting
 
 
 def tournament(
-    agents: Annotated[list[str], Argument(help=options.AGENT)],
+    agents: Annotated[list[str], Argument(help=f"{options.AGENT} A folder enters all its agents.")],
     *,
     rule_flags: options.RuleFlags,
     games: options.Games = None,
     seed: options.Seed = 0,
+    on_error: Annotated[
+        str, Option(metavar="stop|forfeit", help="With forfeit, a failing agent loses that game.")
+    ] = "stop",
+    move_time: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="The limit for a move.", show_default="10 with forfeit"),
+    ] = None,
+    secret_deals: Annotated[
+        bool, Option("--secret-deals", help="Deal so that no agent can work out the cards.")
+    ] = False,
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
@@ -23,4 +33,6 @@ def tournament(
 
     with reporting(as_json) as show:
         named, chosen = reading.agents(agents), reading.rules(rule_flags)
-        show(mutant_experiments.tournament(named, chosen, games=games, seed=seed or 0, **vars(run)))
+        keywords: dict[str, Any] = {"games": games, "seed": seed or 0, "on_error": on_error}
+        keywords |= {"move_time": move_time, "secret_deals": secret_deals}
+        show(mutant_experiments.tournament(named, chosen, **keywords, **vars(run)))

@@ -21,7 +21,7 @@ from mutant_experiments.runs.settings import Settings
 
 MAX_VARIANTS = 200
 # What a run's config.yaml and a training config hold besides rules.
-_OTHER_SECTIONS = {*Config.model_fields, "balance"} - {"game", "rules"}
+_OTHER_SECTIONS = {*Config.model_fields, "balance", "referee"} - {"game", "rules"}
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class ContestRecord(Model):
     deals: Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
     seed: _Number
     pool: tuple[_Number, _Number]
+    # For refereed games, the folder in parts/ that holds their moves.
+    moves: Annotated[str, Field(pattern="^[0-9a-f]{8}$")] | None = None
 
     @pydantic.model_validator(mode="after")
     def _check_schedule(self) -> Self:
@@ -105,4 +107,5 @@ def _describe(folder: Path, contest: Contest) -> ContestRecord:
         deals=schedule.deals,
         seed=schedule.seed,
         pool=(schedule.pool.start, schedule.pool.stop),
+        moves=contest.digest if contest.refereed else None,
     )

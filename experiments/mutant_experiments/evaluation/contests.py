@@ -19,6 +19,8 @@ class Contest:
     rules: GameRules
     schedule: Schedule
     entrants: list[Prepared]
+    # Whether `referee/` plays it, and keeps its moves.
+    refereed: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -35,14 +37,7 @@ class Contest:
 
     @functools.cached_property
     def parts(self) -> list[range]:
-        """The cut depends on the schedule alone, so the number of workers cannot change a game.
-
-        Few games may be slow ones, and many are played faster in large batches.
-        """
-        games = self.schedule.games
-        smallest = 1000 if games > 1000 and isinstance(self.schedule, SelfPlay) else 8
-        size = min(max(games // 16, smallest), 8192)
-        return [range(start, min(start + size, games)) for start in range(0, games, size)]
+        return parts_of(self.schedule, self.refereed)
 
     def is_possible(self, outcomes: Records) -> bool:
         known_sides = int(outcomes["winners"].max()) < 1 << self.schedule.rotations
@@ -63,6 +58,17 @@ class Contest:
             agents = [each.make(seed) for each, seed in zip(self.entrants, seeds, strict=True)]
             seed_generators(playing)  # Again, as making an agent may have imported torch.
             return play_games(self.rules, self.schedule, agents, self.names, games, kept)
+
+
+def parts_of(schedule: Schedule, refereed: bool) -> list[range]:
+    """The cut depends on the schedule alone, so the number of workers cannot change a game.
+
+    Few games may be slow ones, and many are played faster in large batches.
+    """
+    games = schedule.games
+    smallest = 1000 if games > 1000 and isinstance(schedule, SelfPlay) else 8
+    size = min(max(games // 16, smallest), 512 if refereed else 8192)
+    return [range(start, min(start + size, games)) for start in range(0, games, size)]
 
 
 def _digest(digests: list[str]) -> str:

@@ -4,8 +4,9 @@ import dataclasses
 import itertools
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
+from mutant_agents.folders import is_folder_of_agents, list_folder
 from mutant_agents.loading import Prepared, prepare
 from mutant_agents.state import state_digest
 from mutant_env import InputError
@@ -16,6 +17,14 @@ from mutant_experiments.runs.generators import borrowed_generators, seed_generat
 MAX_AGENTS = 64
 # Anything that `mutant_agents.load` takes; as a mapping, each under a name of your choice.
 Agents = Sequence[Any] | Mapping[str, Any]
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def source(self) -> str: ...
 
 
 def as_agents(agents: Agents | Any) -> Agents:
@@ -29,11 +38,38 @@ def labelled(agents: Agents) -> list[tuple[str | None, Any]]:
         agents = list(agents.items())
     if not isinstance(agents, list | tuple):
         raise InputError(f"agents must be a list, such as [{agents!r:.80}, 'random']")
-    if len(agents) > MAX_AGENTS:
-        raise InputError(f"a run takes at most {MAX_AGENTS} agents, not {len(agents)}")
+    _check_count(len(agents))
     return [
         (str(a[0]), a[1]) if isinstance(a, tuple) and len(a) == 2 else (None, a) for a in agents
     ]
+
+
+class Field(NamedTuple):
+    # As `labelled` gives them, with each folder's agents in its place.
+    agents: list[tuple[str | None, Any]]
+    # By file, why it was not taken for an agent.
+    skipped: dict[str, str]
+    has_folder: bool
+
+
+def with_folders(agents: Agents | Any, rules: GameRules) -> Field:
+    found: list[tuple[str | None, Any]] = []
+    skipped, has_folder = dict[str, str](), False
+    given = labelled([agents] if is_folder_of_agents(agents, rules) else agents)
+    for label, spec in given:
+        if label is None and is_folder_of_agents(spec, rules):
+            listing = list_folder(spec)
+            found += listing.entries
+            skipped, has_folder = skipped | listing.skipped, True
+        else:
+            found.append((label, spec))
+    _check_count(len(found))
+    return Field(found, skipped, has_folder)
+
+
+def _check_count(agents: int) -> None:
+    if agents > MAX_AGENTS:
+        raise InputError(f"a run takes at most {MAX_AGENTS} agents, not {agents}")
 
 
 def enter(agents: Agents, rules: GameRules) -> list[Prepared]:
@@ -61,7 +97,7 @@ def unused_name(name: str, taken: Sequence[str]) -> str:
     return next(each for each in itertools.chain([name], numbered) if each not in taken)
 
 
-def as_argument(entrant: Prepared) -> str:
+def as_argument(entrant: Named) -> str:
     """What names this agent, in this version, on the command line."""
     return entrant.source if entrant.source == entrant.name else f"{entrant.name}={entrant.source}"
 

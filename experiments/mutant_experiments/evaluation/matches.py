@@ -1,8 +1,10 @@
 """Playing scheduled games, and saying which agent is at fault when one cannot go on."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mutant_agents.own_code import describe
 from mutant_env import Agent, Batch, InputError
@@ -15,6 +17,8 @@ from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
 
 # `winners` has a flag for each winning side.
 OUTCOME = np.dtype([("winners", np.uint16), ("rounds", np.uint32), ("decisions", np.uint32)])
+# An outcome with the seat that forfeited, or -1.
+FORFEITABLE = np.dtype([*OUTCOME.descr, ("forfeit", np.int8)])
 BATCH_SIZE = 2048
 # Each game in play holds its own copy of a `Player`, which may be large.
 BATCH_SIZE_WITH_PLAYERS = 64
@@ -47,18 +51,11 @@ def play_games(
     outcomes = np.zeros(len(games), outcome_type(rules, schedule))
     tallied = outcomes.dtype != OUTCOME
     batch = batch_for(agents, rules, size, deals=schedule.deal_of(numbers), tallies=tallied)
-    first_seats = np.unique(rules.sides, return_index=True)[1]
 
     def blame(row: int, what: str) -> AgentError:
         seats = [names[agent] for agent in seating[batch.games[row]]]
         seat, deal = int(batch.to_act[row]), int(batch.deals[row])
-        error = AgentError(
-            f"agent '{seats[seat]}' {what}\nIt had seat {seat} in game {games[batch.games[row]]} "
-            f"of the run with seed {schedule.seed}. "
-            f"To reproduce that game: mutant_agents.play_game({seats}, rules, deal={deal})"
-        )
-        error.agent, error.deal, error.seats = seats[seat], deal, seats
-        return error
+        return agent_error(what, seats, seat, deal, games[batch.games[row]], schedule)
 
     def ask(agent: Agent, rows: Ints) -> Ints:
         actions = _legal_actions(batch, agent, rows, blame)
@@ -70,13 +67,35 @@ def play_games(
         rows = batch.active
         result = batch.play(agents, seating[batch.games[rows], batch.to_act[rows]], rows, ask)
         if len(result.games):
-            won = result.win_shares[:, first_seats] > 0
-            outcomes["winners"][result.games] = won @ (1 << np.arange(won.shape[1]))
+            outcomes["winners"][result.games] = winning_sides(rules, result.win_shares)
             outcomes["rounds"][result.games] = result.rounds
             outcomes["decisions"][result.games] = result.decisions
             if result.tallies is not None:
                 outcomes[list(rules.tally.names or ())][result.games] = result.tallies
     return outcomes
+
+
+def agent_error(
+    what: str, seats: list[str], seat: int, deal: int, game: int, schedule: Schedule
+) -> AgentError:
+    error = AgentError(
+        f"agent '{seats[seat]}' {what}\nIt had seat {seat} in game {game} "
+        f"of the run with seed {schedule.seed}. "
+        f"To reproduce that game: mutant_agents.play_game({seats}, rules, deal={deal})"
+    )
+    error.agent, error.deal, error.seats = seats[seat], deal, seats
+    return error
+
+
+def winning_sides(rules: GameRules, win_shares: NDArray[Any]) -> Ints:
+    """For each row of win shares by seat, a flag for each side that won."""
+    return np.asarray(np.bitwise_or.reduce((win_shares > 0) << np.array(rules.sides), axis=1))
+
+
+def forfeiters(schedule: Schedule, outcomes: Records) -> Ints:
+    """For each game, the agent that forfeited it, or -1."""
+    games, seats = np.arange(len(outcomes)), outcomes["forfeit"]
+    return np.where(seats < 0, -1, schedule.seating_of(games)[games, seats])
 
 
 def outcome_type(rules: GameRules, schedule: Schedule) -> np.dtype[np.void]:

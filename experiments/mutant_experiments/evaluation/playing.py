@@ -13,7 +13,7 @@ from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.games_csv import Played, write_games
 from mutant_experiments.evaluation.matches import outcome_type
 from mutant_experiments.runs.folders import resumable
-from mutant_experiments.runs.parts import PartStore
+from mutant_experiments.runs.parts import PartStore, warn_of_others
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 
@@ -65,7 +65,7 @@ def _store(folder: Path, contest: Contest) -> PartStore:
         with resumable():
             if part is not None and np.array_equal(contest.play(part), old.records[parts[part]]):
                 store.take_over(old)
-    store.warn_of_others()
+    warn_of_others(folder, contest.digest)
     return store
 
 

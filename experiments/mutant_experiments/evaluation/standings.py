@@ -1,18 +1,42 @@
 """A tournament's result, as tables, as JSON and as a report."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any, Self
 
+from mutant_env.arrays import Records
+from mutant_experiments.config.terms import Terms
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.matches import forfeiters
 from mutant_experiments.evaluation.ranking import Pair, Ranking
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
 from mutant_experiments.reports.words import rate_cells, rate_text, rules_text, span
 from mutant_experiments.runs.results import Result, Rows
 
 _MOST_PAIRS = 12
+# With more, a table of all pairs would fill many screens.
+_MOST_AGENTS_IN_TABLE = 12
 
 
 @dataclass(frozen=True)
 class Standings(Ranking, Result):
+    _: KW_ONLY
+    terms: Terms = field(default_factory=Terms)
+    # By agent, how many games it forfeited.
+    forfeits: dict[str, int]
+    # By agent, why it was left out; and by file, why it was not taken for an agent.
+    excluded: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, folder: Path, contest: Contest, outcomes: Records, **more: Any) -> Self:
+        at_fault = Counter(
+            forfeiters(contest.schedule, outcomes).tolist() if contest.refereed else ()
+        )
+        forfeits = {name: at_fault[agent] for agent, name in enumerate(contest.names)}
+        return super().of(folder, contest, outcomes, forfeits=forfeits, **more)
+
     def leaderboard(self) -> Rows:
         """One row an agent, best first."""
         return [
@@ -21,6 +45,7 @@ class Standings(Ranking, Result):
                 **vars(self.rates[name]),
                 **self.ratings[name].columns("rating"),
                 "source": self.sources[name],
+                "forfeits": self.forfeits[name],
             }
             for name in self.ranked
         ]
@@ -52,6 +77,8 @@ class Standings(Ranking, Result):
             "games": self.games,
             "unfinished": self.unfinished,
             "agents": sorted(tables["summary"], key=lambda row: order.index(row["name"])),
+            "excluded": [{"name": name, "reason": why} for name, why in self.excluded.items()],
+            "skipped": [{"name": name, "reason": why} for name, why in self.skipped.items()],
             "head_to_head": tables["head_to_head"],
             "seat_effects": tables["seats"],
             "cycles": self.cycles,
@@ -62,37 +89,56 @@ class Standings(Ranking, Result):
             "environment": self.rules.environment,
             "rules": self.rules.to_dict(),
             "seed": self.seed,
+            **self.terms.model_dump(),
             "folder": str(self.folder),
         }
 
     def report(self) -> Report:
+        deals = "secret deals" if self.terms.secret_deals else f"seed {self.seed}"
         subtitle = (
-            f"{self.games:,} games of {rules_text(self.rules)}, seed {self.seed}; "
+            f"{self.games:,} games of {rules_text(self.rules)}, {deals}; "
             f"{self.unfinished:,} unfinished"
         )
-        sections = [_leaderboard(self), _head_to_head(self), _seats(self)]
+        if self.terms.forfeits:
+            subtitle += f"; {sum(self.forfeits.values()):,} forfeited"
+        if self.terms.move_time:
+            subtitle += f"; {self.terms.move_time:g} s a move"
+        sections = [_leaderboard(self), *_left_out(self), _head_to_head(self), _seats(self)]
         return Report("Tournament", subtitle, sections)
 
 
-def _leaderboard(ranking: Ranking) -> Section:
+def _leaderboard(ranking: Standings) -> Section:
     ratings = {name: ranking.ratings[name] for name in ranking.ranked}
     rows = [
         [name, *rate_cells(ranking.rates[name]), f"{rating.value:.0f}", span(rating, ".0f")]
         for name, rating in ratings.items()
     ]
+    columns = ["Agent", "Win rate", "95% interval", "Games", "Rating", "95% interval"]
+    if ranking.terms.forfeits:
+        columns.append("Forfeits")
+        rows = [[*row, f"{ranking.forfeits[row[0]]:,}"] for row in rows]
     findings = [f"A fair share is {ranking.fair_share:.1%}."]
     if ranking.against_tables:
         findings[0] += " Each agent played alone against a table of another."
     if pairs := ranking.indistinct:
         findings.append(f"These games cannot tell apart the ratings of {_listed(pairs)}.")
+    if ranking.terms != Terms():
+        findings.append(f"Each agent has a page for its author in {ranking.folder / 'entries'}.")
     return Section(
         "Leaderboard",
-        Table(["Agent", "Win rate", "95% interval", "Games", "Rating", "95% interval"], rows),
+        Table(columns, rows),
         [Intervals("ratings", "Rating", None, ratings, percent=False)],
         findings,
         "Ratings are on the Elo scale, with a mean of 1500. They are fitted to all finished games "
         "at once, with the effect of the seat taken out. Intervals are taken over whole deals.",
     )
+
+
+def _left_out(standings: Standings) -> list[Section]:
+    excluded = [f"{name} {why}" for name, why in standings.excluded.items()]
+    skipped = [f"{name} {why}." for name, why in standings.skipped.items()]
+    lists = {"Left out": excluded, "Not taken for agents": skipped}
+    return [Section(heading, findings=lines) for heading, lines in lists.items() if lines]
 
 
 def _head_to_head(ranking: Ranking) -> Section:
@@ -110,10 +156,12 @@ def _head_to_head(ranking: Ranking) -> Section:
     ]
     if pairs := ranking.undecided:
         findings.append(f"Neither is shown to beat the other: {_listed(pairs)}.")
+    if len(names) > _MOST_AGENTS_IN_TABLE:
+        findings.insert(0, "head_to_head.csv has the figures of all pairs.")
     shares = {pair: rate.win_rate for pair, rate in cells.items()}
     return Section(
         f"Head to head: {measure.lower()}",
-        Table(["%", *names], rows),
+        Table(["%", *names], rows) if len(names) <= _MOST_AGENTS_IN_TABLE else None,
         [Matrix("head_to_head", measure, neutral, names, names, shares)],
         findings,
         method,

@@ -63,6 +63,8 @@ class Section:
     findings: Sequence[str] = ()
     # How to read it. Only the page has room for this.
     method: str = ""
+    # Such as a traceback. A page shows it after the findings, with its lines and indents.
+    code: str = ""
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,11 @@ def write_report(folder: Path, report: Report, record: dict[str, Any]) -> None:
     write_file(folder / "report.html", page)
 
 
+def write_page(path: Path, report: Report) -> None:
+    """A report without plots, which says nothing of its run."""
+    write_file(path, _template("page.html").render(report=report, pictures={}, run=None))
+
+
 def fragment(report: Report) -> str:
     """The tables and findings alone, for a notebook."""
     return _template("body.html").render(report=report, pictures=None)

@@ -25,12 +25,6 @@ class PartStore:
     def exists(self) -> bool:
         return self._kept.exists()
 
-    def warn_of_others(self) -> None:
-        folder = self._kept.parents[1]
-        if not self.exists and any(folder.glob("parts/*/*.npy")):
-            message = f"an agent has changed, so the games in {folder} are played again"
-            warnings.warn(message, stacklevel=2)
-
     def take_over(self, other: Self) -> None:
         other._kept.rename(self._kept)
 
@@ -61,6 +55,12 @@ class PartStore:
 
     def _path(self, part: int) -> Path:
         return self._kept / f"{part:06}.npy"
+
+
+def warn_of_others(folder: Path, digest: str) -> None:
+    if not (folder / "parts" / digest).exists() and any(folder.glob("parts/*/[0-9]*")):
+        message = f"an agent has changed, so the games in {folder} are played again"
+        warnings.warn(message, stacklevel=2)
 
 
 def _as_npy(records: Records) -> bytes:

@@ -14,7 +14,7 @@ from mutant_env import Game, InputError, Rules
 from mutant_env.mutants import telling
 from mutant_experiments import Replay, balance, benchmark, load_run, replay, suite, tournament
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.ui import saved_games
+from mutant_experiments.runs import saved_games
 from support import TINY
 
 

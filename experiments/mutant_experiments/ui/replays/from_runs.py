@@ -1,4 +1,4 @@
-"""One game of a run. Runs keep no moves, so it is played again and checked against its row."""
+"""One game of a run. Unless a referee kept its moves, it is played again and checked."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -9,14 +9,13 @@ import numpy as np
 
 from mutant_agents.loading import Prepared, is_code
 from mutant_env import InputError
-from mutant_env.games import new_game
-from mutant_env.players import must_pass
-from mutant_env.protocol import PASS, GameRules, Playable
+from mutant_env.protocol import GameRules, Playable
 from mutant_experiments.evaluation.contest_records import EntrantRecord, contest_of_game
-from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.contests import Contest, parts_of
 from mutant_experiments.evaluation.entrants import enter
 from mutant_experiments.evaluation.games_csv import row_of_game
-from mutant_experiments.ui.saved_games import Replay, check_length
+from mutant_experiments.evaluation.referee.records import played, read_game
+from mutant_experiments.runs.saved_games import Replay, check_length
 
 
 def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Replay:
@@ -28,6 +27,12 @@ def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Repla
         check_length(int(row["decisions"][:18]))
     seating = schedule.seating_of(np.array([game_number]))[0].tolist()
     deal, names = int(row["deal"]), [record.entrants[agent].name for agent in seating]
+    if record.moves:
+        parts = parts_of(schedule, refereed=True)
+        game = played(rules, deal, read_game(folder, record.moves, parts, game_number).actions)
+        if not game or str(game.decisions) != row.get("decisions"):
+            raise InputError(f"the moves kept of game {number} do not fit its row in games.csv")
+        return Replay(game, deal, names)
     # Alone, the game needs only its own agents. But one that draws on a generator of its own
     # repeats only in the company of the games that it was played with.
     for alone in (True, False):
@@ -38,7 +43,7 @@ def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Repla
         part, kept = game_number // len(contest.parts[0]), {game_number: list[int]()}
         games = range(game_number, game_number + 1) if alone else contest.parts[part]
         contest.play_games(games, part, kept)
-        game = _played(rules, deal, kept[game_number])
+        game = played(rules, deal, kept[game_number])
         if game and _matches(game, row):
             return Replay(game, deal, names)
     raise InputError(
@@ -59,23 +64,6 @@ def _agent(
             f"may not start by itself; add --agent '{entrant.name}={entrant.source}'"
         )
     return dataclasses.replace(enter([given.get(entrant.name, spec)], rules)[0], name=entrant.name)
-
-
-def _played(rules: GameRules, deal: int, actions: list[int]) -> Playable | None:
-    game = new_game(rules, deal)
-    _pass_while_forced(game)
-    # A game of nothing but forced passes is over by now.
-    for action in [] if game.over else actions:
-        if not game.action_mask()[action]:
-            return None
-        game.play(action)
-        _pass_while_forced(game)
-    return game
-
-
-def _pass_while_forced(game: Playable) -> None:
-    while must_pass(game):
-        game.play(PASS)
 
 
 def _matches(game: Playable, row: Mapping[str, str]) -> bool:

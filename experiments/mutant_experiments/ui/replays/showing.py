@@ -9,8 +9,8 @@ from PIL import Image
 
 from mutant_env import InputError, Rules, games
 from mutant_env.protocol import Scene
+from mutant_experiments.runs.saved_games import PERSON, Replay
 from mutant_experiments.ui.reviews.at_once import review_seats
-from mutant_experiments.ui.saved_games import PERSON, Replay
 from mutant_experiments.ui.table.pages import replay_file
 
 MAX_FRAMES = 1000

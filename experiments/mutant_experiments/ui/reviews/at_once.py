@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from mutant_experiments.runs.progress import progress_bar
+from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.reviews.review import Review
-from mutant_experiments.ui.saved_games import Replay
 
 
 def review_seats(replay: Replay, seats: Sequence[int]) -> dict[int, dict[str, Any]]:

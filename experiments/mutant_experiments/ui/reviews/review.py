@@ -12,8 +12,8 @@ from mutant_env import Game, InputError, Rules
 from mutant_env.errors import whole_number
 from mutant_env.mutants import telling
 from mutant_env.mutants.words import CARD_NAMES
+from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.reviews.judging import Judge, Mistake
-from mutant_experiments.ui.saved_games import Replay
 
 # Of a longer game, only the last so many choices are judged.
 MAX_CHOICES = 150

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from mutant_agents import play_game
 from mutant_env import Rules
+from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.reviews.review import Review
-from mutant_experiments.ui.saved_games import Replay
 
 
 @contextlib.contextmanager

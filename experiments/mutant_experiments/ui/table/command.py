@@ -7,8 +7,8 @@ from typing import Any
 from mutant_env import InputError, Rules
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.entrants import Agents, as_agents
+from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.reviews.warming import warming_up
-from mutant_experiments.ui.saved_games import Replay
 from mutant_experiments.ui.table.host import Host
 from mutant_experiments.ui.table.terminal import play_in_terminal
 

@@ -14,7 +14,7 @@ from mutant_env.games import new_game
 from mutant_env.players import PlayerAgent, Sitting, must_pass
 from mutant_env.protocol import PASS, GameRules
 from mutant_env.recurrent import RecurrentAgent
-from mutant_experiments.ui.saved_games import PERSON, Replay
+from mutant_experiments.runs.saved_games import PERSON, Replay
 from mutant_experiments.ui.table.narrators import narrator_of
 
 # How often a slow agent or a Player is asked for a hint.

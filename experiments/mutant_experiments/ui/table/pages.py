@@ -10,7 +10,7 @@ import jinja2
 from mutant_env import Game
 from mutant_env.mutants.art import as_svg_symbols
 from mutant_env.mutants.scenes import told
-from mutant_experiments.ui.saved_games import Replay
+from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.table.narrators import CardNarrator, Narrator, table_facts
 
 STATIC = Path(__file__).parent / "static"

@@ -1,0 +1,98 @@
+"""Who may play: each entry is loaded, and with forfeits it must also finish a trial game."""
+
+import contextlib
+import dataclasses
+import warnings
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import pydantic
+
+from mutant_env import InputError, RandomAgent
+from mutant_env.files import read_text, write_file
+from mutant_experiments.evaluation.referee.games import Lodging, play_one
+from mutant_experiments.evaluation.referee.guests import Entry, Fault, Guest
+from mutant_experiments.evaluation.referee.host import Identity
+from mutant_experiments.runs.progress import progress_bar
+from mutant_experiments.runs.workers import Workers
+
+FILE = "trials.json"
+# An overrun makes everyone wait, so it uses up more of the trials than another fault does.
+TRIALS, MOST_OVERRUNS = 24, 4
+_MOST_BYTES = 2**24
+
+
+class Exclusion(NamedTuple):
+    reason: str
+    traceback: str = ""
+
+
+class Verdict(NamedTuple):
+    # Of the code and the weights that were tried.
+    digest: str
+    exclusion: Exclusion | None
+
+
+_VERDICTS = pydantic.TypeAdapter(dict[str, Verdict])
+
+
+def admit(
+    entries: Sequence[Entry], lodging: Lodging, folder: Path, workers: Workers, progress: bool
+) -> tuple[list[Entry], dict[str, Exclusion]]:
+    """Verdicts are stored, so that chance cannot give a resumed run other entrants."""
+    verdicts: dict[str, Verdict] = {}
+    with contextlib.suppress(InputError, pydantic.ValidationError):
+        verdicts = _VERDICTS.validate_json(read_text(folder / FILE, _MOST_BYTES))
+    work, identities = partial(_examine, entries, lodging, dict(verdicts)), {}
+    with (
+        progress_bar("Loading", len(entries), "agents", progress) as advance,
+        contextlib.closing(workers.run(work, range(len(entries)))) as answers,
+    ):
+        for number, (identity, verdict) in answers:
+            name = entries[number].name
+            if verdict.exclusion and not lodging.terms.forfeits:
+                raise InputError(f"agent '{name}' {verdict.exclusion.reason}")
+            identities[name], verdicts[name] = identity, verdict
+            write_file(folder / FILE, _VERDICTS.dump_json(verdicts, indent=2))
+            advance(len(identities), "")
+    excluded = {e.name: why for e in entries if (why := verdicts[e.name].exclusion)}
+    admitted = [dataclasses.replace(e, identity=identities[e.name]) for e in entries]
+    for entry in admitted:
+        for message in entry.identity.warnings if entry.identity else ():
+            warnings.warn(f"{entry.name}: {message}", stacklevel=2)
+    return [entry for entry in admitted if entry.name not in excluded], excluded
+
+
+def _examine(
+    entries: Sequence[Entry], lodging: Lodging, earlier: dict[str, Verdict], number: int
+) -> tuple[Identity | None, Verdict]:
+    entry = entries[number]
+    guest = lodging.new_guest(entry)
+    try:
+        identity = guest.load()
+        if guest.load().state != identity.state:  # It holds the time of day, or the like.
+            identity = identity._replace(state="")
+        digest, stored = identity.digest + identity.state, earlier.get(entry.name)
+        if stored and digest and stored.digest == digest:
+            return identity, stored
+        return identity, Verdict(digest, _try(guest, lodging) if lodging.terms.forfeits else None)
+    except Fault as fault:
+        return None, Verdict("", Exclusion(fault.what, fault.traceback))
+    finally:
+        guest.stop()
+
+
+def _try(guest: Guest, lodging: Lodging) -> Exclusion | None:
+    """Against `random`, on training deals, until one game goes by without a fault."""
+    rules, faults = lodging.rules, list[Fault]()
+    while len(faults) < TRIALS and sum(fault.overran for fault in faults) < MOST_OVERRUNS:
+        trial = len(faults)
+        seats = [int(side == trial % rules.side_count) for side in rules.sides]
+        makers = partial(RandomAgent, rules), partial(guest.agent, 0, trial, int)
+        if not (fault := play_one(rules, trial, seats, lambda n: makers[n]())[1]):  # noqa: B023
+            return None
+        faults.append(fault)
+    reason = f"failed in all {len(faults)} trial games; in the first, it {faults[0].what}"
+    return Exclusion(reason, faults[0].traceback)

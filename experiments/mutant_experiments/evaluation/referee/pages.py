@@ -1,0 +1,118 @@
+"""A page for each entry's author, with a lost game beside it. It shows no other entry's errors."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from mutant_env.games import rule_flags
+from mutant_experiments.evaluation.referee.admission import Exclusion
+from mutant_experiments.evaluation.referee.records import Forfeit
+from mutant_experiments.evaluation.standings import Standings
+from mutant_experiments.reports import Report, Section, Table
+from mutant_experiments.reports.page import write_page
+from mutant_experiments.reports.words import listed, rate_cells, rate_table, rules_text
+from mutant_experiments.runs.saved_games import MAX_MOVES, Replay
+
+FOLDER = "entries"
+_LAST_MOVES = 12
+
+
+@dataclass(frozen=True)
+class Example:
+    """One of an entry's games."""
+
+    number: int
+    replay: Replay
+    forfeit: Forfeit | None
+
+
+@dataclass(frozen=True)
+class Record:
+    # Of the games won, shared, lost and unfinished.
+    counts: list[int]
+    first_forfeit: Example | None
+    first_loss: Example | None
+
+
+def write_pages(
+    standings: Standings, records: Mapping[str, Record], excluded: Mapping[str, Exclusion]
+) -> None:
+    folder, stems = standings.folder / FOLDER, _stems([*records, *excluded])
+    shutil.rmtree(folder, ignore_errors=True)  # A mended entry may have no forfeit any more.
+    subtitle = f"In a tournament of {standings.games:,} games of {rules_text(standings.rules)}"
+    for name, record in records.items():
+        path = folder / stems[name]
+        rates = {o: rate for o in standings.ranked if (rate := standings.pairs.get((name, o)))}
+        sections = [
+            _rank(standings, name, record),
+            _first_error(record.first_forfeit, path),
+            _lost_game(record.first_loss, name, path),
+            Section("Against each opponent", rate_table("Opponent", rates)),
+        ]
+        write_page(folder / f"{stems[name]}.html", Report(name, subtitle, sections))
+    for name, exclusion in excluded.items():
+        words = ["mutant", "tournament", "YOUR_FILE", "random", *rule_flags(standings.rules)]
+        findings = [f"It {exclusion.reason}", f"To try it yourself, run: {shlex.join(words)}"]
+        section = Section("Left out", findings=findings, code=exclusion.traceback)
+        write_page(folder / f"{stems[name]}.html", Report(name, subtitle, [section]))
+
+
+def _rank(standings: Standings, name: str, record: Record) -> Section:
+    rate = standings.rates[name]
+    rank = 1 + sum(other.win_rate > rate.win_rate for other in standings.rates.values())
+    counts = *record.counts, standings.forfeits[name]
+    columns = ["Win rate", "95% interval", "Games", "Won", "Shared", "Lost", "Unfinished"]
+    findings = [f"A fair share is {standings.fair_share:.1%}."]
+    if near := [b if a == name else a for a, b in standings.indistinct if name in (a, b)]:
+        findings.append(f"These games cannot tell its rating from that of {listed(near)}.")
+    return Section(
+        f"Rank {rank} of {len(standings.rates)}",
+        Table([*columns, "Forfeits"], [[*rate_cells(rate), *(f"{n:,}" for n in counts)]]),
+        findings=findings,
+        method="A forfeit is also a lost game.",
+    )
+
+
+def _first_error(example: Example | None, path: Path) -> Section:
+    if not example or not example.forfeit:
+        return Section("The first error", findings=["It made none."])
+    where = f"In game {example.number}, with seat {example.forfeit.seat},"
+    findings = [f"{where} it {example.forfeit.what}", *_saved(example, path, "error")]
+    return Section("The first error", findings=findings, code=example.forfeit.traceback)
+
+
+def _lost_game(example: Example | None, name: str, path: Path) -> Section:
+    if not example:
+        return Section("A lost game", findings=["It lost no game that was played to its end."])
+    game, agents = example.replay.game, example.replay.agents
+    winners = listed(list(dict.fromkeys(agents[seat] for seat in game.winners)))
+    last = game.log(open_cards=True)[-_LAST_MOVES:]
+    rows = [[str(entry.round), f"{entry.seat}: {agents[entry.seat]}", entry.move] for entry in last]
+    story = f"It had seat {agents.index(name)} in game {example.number}, and lost to {winners}."
+    return Section(
+        "A lost game: the last moves",
+        Table(["Round", "Seat", "Move"], rows),
+        findings=[story, *_saved(example, path, "lost")],
+    )
+
+
+def _saved(example: Example, path: Path, kind: str) -> list[str]:
+    if example.replay.game.decisions > MAX_MOVES:
+        return []
+    example.replay.save(file := path.with_name(f"{path.name}.{kind}.json"))
+    return [f"To step through that game, run: mutant replay {shlex.quote(file.name)}"]
+
+
+def _stems(names: Iterable[str]) -> dict[str, str]:
+    """File names that every system takes, and that differ even where letter case does not count."""
+    stems: dict[str, str] = {}
+    for name in names:
+        plain = re.sub(r'[\x00-\x1f/\\:*?"<>|]|^[.-]', "_", name).encode()[-200:]
+        stem = plain.decode(errors="ignore")
+        while stem.casefold() in map(str.casefold, stems.values()):
+            stem += "_"
+        stems[name] = stem
+    return stems

@@ -1,0 +1,90 @@
+"""What is kept of refereed games. An overrun cannot be played again, so their moves are kept."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import pydantic
+from pydantic import Field
+
+from mutant_env import InputError
+from mutant_env.arrays import Records
+from mutant_env.files import read_text, write_file
+from mutant_env.games import new_game
+from mutant_env.players import must_pass
+from mutant_env.protocol import PASS, GameRules, Playable
+from mutant_experiments.evaluation.matches import FORFEITABLE
+
+_MOST_BYTES = 2**30
+_Count = Annotated[int, Field(ge=0, lt=2**32)]
+
+
+class Forfeit(NamedTuple):
+    seat: Annotated[int, Field(ge=0, lt=128)]
+    # It follows the agent's name in a sentence.
+    what: str
+    traceback: str
+
+
+class GameRecord(NamedTuple):
+    # A flag for each winning side.
+    winners: Annotated[int, Field(ge=0, lt=2**16)]
+    rounds: _Count
+    decisions: _Count
+    # Without forced passes.
+    actions: list[_Count]
+    forfeit: Forfeit | None = None
+
+    def fits(self, rules: GameRules) -> bool:
+        seat = self.forfeit.seat if self.forfeit else 0
+        return self.winners < 1 << rules.side_count and seat < rules.players
+
+
+_PART = pydantic.TypeAdapter(list[GameRecord])
+
+
+def as_outcomes(records: list[GameRecord]) -> Records:
+    return np.array([(*r[:3], r.forfeit.seat if r.forfeit else -1) for r in records], FORFEITABLE)
+
+
+def part_path(folder: Path, digest: str, part: int) -> Path:
+    return folder / "parts" / digest / f"{part:06}.json"
+
+
+def write_part(path: Path, records: list[GameRecord]) -> None:
+    write_file(path, _PART.dump_json(records))
+
+
+def read_part(path: Path, games: int) -> list[GameRecord] | None:
+    """None if it is missing or damaged."""
+    with contextlib.suppress(InputError, pydantic.ValidationError):
+        if len(records := _PART.validate_json(read_text(path, _MOST_BYTES))) == games:
+            return records
+    return None
+
+
+def read_game(folder: Path, digest: str, parts: Sequence[range], game: int) -> GameRecord:
+    part, place = divmod(game, len(parts[0]))
+    if not (records := read_part(path := part_path(folder, digest, part), len(parts[part]))):
+        raise InputError(f"the moves of game {game} are lost, as {path} is missing or damaged")
+    return records[place]
+
+
+def played(rules: GameRules, deal: int, actions: list[int]) -> Playable | None:
+    """The game after these actions and the passes forced between them; None if one is illegal."""
+    game = new_game(rules, deal)
+    pass_while_forced(game)
+    # A game of nothing but forced passes is over by now.
+    for action in [] if game.over else actions:
+        if action >= rules.action_count or not game.action_mask()[action]:
+            return None
+        game.play(action)
+        pass_while_forced(game)
+    return game
+
+
+def pass_while_forced(game: Playable) -> None:
+    while must_pass(game):
+        game.play(PASS)

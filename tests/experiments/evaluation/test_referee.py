@@ -1,0 +1,281 @@
+"""Forfeits, time limits and secret deals."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+import mutant_agents
+from mutant_env import InputError, Player, RecurrentAgent, Rules, wasteland
+from mutant_env.deals import EVALUATION, deal_numbers
+from mutant_env.streams import decision_seed
+from mutant_experiments import AgentError, Replay, load_run, replay, tournament
+from mutant_experiments.evaluation.referee import admission
+from mutant_experiments.evaluation.referee.games import play_one
+from mutant_experiments.evaluation.referee.guests import Fault
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the referee needs fork")
+SHORT = Rules(mutants_to_win=1, walls_per_vat=2, max_rounds=12)
+PLAYER = """import os, subprocess, sys, time
+from mutant_env import Player
+class Mine(Player):
+    def choose(self, view):
+        if {when}:
+            {mistake}
+        eager = [move for move in view.legal_moves if move.startswith(("make", "load", "wall"))]
+        return eager[0] if eager else view.random.choice(view.legal_moves)
+"""
+BATCHED = """import mutant_agents
+class Mine:
+    def __init__(self, rules):
+        self.inner = mutant_agents.load("random", rules)
+    def act(self, observations, masks, seeds=None):
+        actions = self.inner.act(observations, masks, seeds)
+        actions[seeds % 20 == 0] = -1
+        return actions
+"""
+MISTAKES = {
+    "raises": ("raise KeyError('<b>')", "raised: KeyError"),
+    "cheats": ("return 'win'", "played illegally"),
+    "forgets": ("return None", "played illegally"),
+    "asks": ("input()", "waited for input"),
+    "exits": ("os._exit(0)", "ended its process with status 0"),
+    "quits": ("sys.exit()", "raised: SystemExit"),
+    "crashes": ("os.kill(os.getpid(), 9)", "ended its process (Killed"),
+    "sleeps": ("time.sleep(600)", "took more than 2 s for a move"),
+}
+
+
+def write(folder, files):
+    folder.mkdir()
+    for name, code in files.items():
+        (folder / f"{name}.py").write_text(code, encoding="utf-8")
+    return folder
+
+
+def player(when="False", mistake="pass"):
+    return PLAYER.format(when=when, mistake=mistake)
+
+
+def launched():
+    return [p for p in psutil.Process().children(True) if "runs.processes" in str(p.cmdline())]
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    place = tmp_path_factory.mktemp("graded")
+    files = {name: player("True", mistake) for name, (mistake, _) in MISTAKES.items()}
+    files |= {"王 芳": player(), "typo": "class Mine(", "script": "print(1)"}
+    files |= {"exits early": player() + "os._exit(3)"}
+    # The first trial game has seat 0.
+    files |= {"second": player("view.seat == 1", "os._exit(0)"), "batched": BATCHED}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(admission, "MOST_OVERRUNS", 1)
+        agents, terms = [write(place / "class", files), "builder"], {"on_error": "forfeit"}
+        return tournament(
+            agents, SHORT, games=48, move_time=2, workers=1, out=place / "run", **terms
+        )
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("graded")
+class TestAGradedClass:
+    def test_what_never_plays_is_left_out_with_the_reason(self, graded):
+        causes = {name: cause for name, (_, cause) in MISTAKES.items()}
+        causes |= {"typo": "SyntaxError", "exits early": "ended its process with status 3"}
+        causes |= {"script": "defines no agent"}
+        excluded = {each["name"]: each["reason"] for each in graded.to_dict()["excluded"]}
+        assert excluded.keys() == causes.keys()
+        assert all(cause in excluded[name] for name, cause in causes.items())
+        assert set(graded.ranked) == {"王 芳", "second", "batched", "builder"}
+        assert launched() == []
+
+    def test_a_fault_loses_that_game_only(self, graded):
+        games, forfeits = load_run(graded.folder).games, graded.forfeits
+        lost = games[games["forfeit"] >= 0].to_dict("records")
+        assert all(row[f"win_share_{1 - row['forfeit']}"] == 1 for row in lost)
+        at_fault = [row[f"agent_{row['forfeit']}"] for row in lost]
+        assert forfeits == {name: at_fault.count(name) for name in forfeits}
+        assert forfeits["builder"] == forfeits["王 芳"] == 0 < forfeits["batched"] < 24
+        assert 10 <= forfeits["second"] <= 12  # Unless `batched` fails first.
+        assert [row["forfeits"] for row in graded.to_dict()["agents"]] == [*forfeits.values()]
+
+    def test_each_author_gets_a_page_and_games_to_replay(self, graded):
+        pages = {p.stem: p.read_text("utf-8") for p in graded.folder.glob("entries/*.html")}
+        assert pages.keys() == {*graded.ranked, *graded.excluded}
+        assert f"Rank {graded.ranked.index('builder') + 1} of 4" in pages["builder"]
+        assert "raises.py&#34;, line 6" in pages["raises"]
+        assert "<b>" not in pages["raises"]
+        assert "with seat 1, it ended its process" in pages["second"]
+        error = Replay.load(graded.folder / "entries/second.error.json")
+        assert (error.game.to_act, error.agents[1]) == (1, "second")
+        lost = Replay.load(graded.folder / "entries/王 芳.lost.json")
+        assert lost.game.winners == [1 - lost.agents.index("王 芳")]
+
+    def test_any_game_replays_without_its_agents(self, graded, tmp_path):
+        for row in load_run(graded.folder).games.itertuples():
+            (path,) = replay(graded.folder, row.game, out=tmp_path / f"{row.game}.json")
+            game = Replay.load(path).game
+            assert (game.decisions, game.over) == (row.decisions, row.forfeit < 0)
+
+
+class Failing:
+    def act(self, observations, masks, seeds=None):
+        raise Fault("raised")
+
+
+@pytest.mark.parametrize(
+    ("switches", "seats", "winners"),
+    [
+        ({"players": 4}, [0, 9, 1, 2], 0b1101),
+        ({"players": 3}, [9, 0, 9], 0b010),
+        ({"teams": "2v2"}, [9, 0, 9, 0], 0b10),
+    ],
+)
+def test_all_other_agents_share_a_forfeited_game(switches, seats, winners):
+    rules = Rules(**switches)
+    agent = mutant_agents.load("random", rules)
+    record, _ = play_one(rules, 0, seats, lambda n: Failing() if n == 9 else agent)
+    assert (record.winners, record.forfeit.seat) == (winners, seats.index(9))
+
+
+def thorough_agents():
+    """Made here, so that they travel by value. Each move depends on all that they are given."""
+
+    class Reader(Player):
+        last = None
+
+        def choose(self, view):
+            last, self.last = self.last, view
+            seen = [view.seed, view.observation.tolist(), view.events.tolist(), view.history[-3:]]
+            seen += [last.position, len(last.history), view.text] if last else []
+            return f" {1 + sum(repr(seen).encode()) % len(view.legal_moves)}. "
+
+    class Rememberer(RecurrentAgent):
+        history = 2
+
+        def blank_memory(self):
+            return np.zeros(1, np.int64)
+
+        def choose_in(self, context, observations, masks, seeds):
+            context.memory[:, 0] += context.history.sum(axis=(1, 2)).astype(int) + seeds % 7
+            return (masks * ((context.memory + np.arange(masks.shape[1])) % 11 + 1)).argmax(axis=1)
+
+    return [Reader, Rememberer, "random"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules", [SHORT, wasteland.Rules(players=2, max_rounds=2)], ids=["cards", "wasteland"]
+)
+def test_a_referee_changes_no_game(rules, tmp_path):
+    runs = [
+        load_run(tournament(thorough_agents(), rules, games=6, workers=1, **options).folder).games
+        for options in ({"out": tmp_path / "a"}, {"out": tmp_path / "b", "move_time": 60})
+    ]
+    assert runs[1].drop(columns="forfeit").equals(runs[0])
+    assert len(set(runs[0]["decisions"])) > 2
+
+
+@pytest.mark.slow
+def test_without_forfeits_an_overrun_stops_the_run(tmp_path):
+    folder = write(tmp_path / "class", {"slow": player("True", "time.sleep(600)")})
+    with pytest.raises(AgentError, match=r"'slow' took more than 0\.5 s") as caught:
+        tournament([folder, "random"], SHORT, games=2, move_time=0.5, out=tmp_path / "r", workers=1)
+    assert (caught.value.agent, launched()) == ("slow", [])
+
+
+SPY = """import json
+from mutant_env import Game, Player
+class Spy(Player):
+    begun = False
+    def choose(self, view):
+        if not self.begun:
+            holds = isinstance(view._log.func.__self__, Game)
+            with open({path!r}, "a") as file:
+                print(json.dumps([view.seat, len(view.history), view.seed, holds]), file=file)
+            self.begun = True
+        return view.legal_moves[0]
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("secret", "recovered"), [(False, 20), (True, 0)])
+def test_the_deal_follows_from_the_seed_unless_it_is_secret(
+    secret, recovered, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    folder = write(tmp_path / "class", {"spy": SPY.format(path=str(tmp_path / "seen"))})
+    options = {"games": 20, "workers": 1, "secret_deals": secret, "out": tmp_path / "run"}
+    games = load_run(tournament([folder, "builder"], SHORT, **options).folder).games
+    seen = [json.loads(line) for line in (tmp_path / "seen").read_text().splitlines()]
+    # Even with the true deals among its guesses, a spy could not tell which is in play.
+    guesses = [*deal_numbers(EVALUATION, 0, np.arange(1000)).tolist(), *games["deal"]]
+    hits = [any(decision_seed(d, seat, n) == seed for d in guesses) for seat, n, seed, _ in seen]
+    assert (len(seen), sum(hits), sum(holds for *_, holds in seen)) == (20, recovered, recovered)
+    assert len(set(games["deal"]) & set(guesses[:1000])) == recovered // 2
+    assert games["deal"].nunique() == (20 if secret else 10)
+
+
+@pytest.mark.slow
+def test_a_killed_run_leaves_no_process_and_resumes_with_its_secret_deals(tmp_path):
+    """Once a part is saved, one entry starts a program of its own and loops, until `go` exists."""
+    stuck, go, out = tmp_path / "stuck", tmp_path / "go", tmp_path / "run"
+    loop = f"subprocess.Popen(['sleep', '600']); open({str(stuck)!r}, 'w'); sum(range(10**15))"
+    timed = "import glob, time\nSTARTED = time.time()\n"  # That must not pass for a change.
+    parts = str(out / "parts/*/*.json")
+    when = f"STARTED and glob.glob({parts!r}) and not os.path.exists({str(go)!r})"
+    folder = write(tmp_path / "class", {"a": timed + player(when, loop), "b": player(), "c": "("})
+    line = f"tournament {folder} --on-error forfeit --move-time 600 --secret-deals --games 16 "
+    line += f"--set mutants_to_win=1 --set walls_per_vat=2 --set max_rounds=12 --out {out}"
+    command = subprocess.Popen(
+        [sys.executable, "-m", "mutant_experiments", *line.split(), "--workers=1"]
+    )
+    while not stuck.exists():
+        assert command.poll() is None
+        time.sleep(0.05)
+    family = psutil.Process(command.pid).children(True)
+    assert "sleep" in [each.name() for each in family]
+    os.kill(command.pid, signal.SIGKILL)
+    command.wait()
+    _, alive = psutil.wait_procs(family, 30)
+    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+
+    kept = {path: path.stat().st_mtime_ns for path in out.glob("parts/*/*.json")}
+    go.touch()
+    terms = {"on_error": "forfeit", "move_time": 600, "secret_deals": True}
+    options = {"games": 16, "workers": 1, "out": out, "resume": True}
+    standings = tournament(folder, SHORT, **terms, **options)
+    assert 0 < len(kept) < len(list(out.glob("parts/*/*.json"))) == 2
+    assert kept == {path: path.stat().st_mtime_ns for path in kept}
+    assert list(standings.excluded) == ["c"]
+    for row in load_run(out).games.iloc[[0, 15]].itertuples():
+        (path,) = replay(out, row.game, out=tmp_path / f"{row.game}.json")
+        saved = Replay.load(path)
+        assert (saved.deal, saved.game.over) == (row.deal, True)
+    with pytest.raises(InputError, match="secret_deals was True"):
+        tournament(folder, SHORT, **terms | {"secret_deals": False}, **options)
+    (out / "secret.key").unlink()
+    with pytest.raises(InputError, match=r"secret\.key is missing"):
+        tournament(folder, SHORT, **terms, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"on_error": "ignore"}, "'stop' or 'forfeit'"),
+        ({"move_time": 0}, "move_time: should be greater than 0"),
+        ({"move_time": float("nan")}, "move_time"),
+        ({"secret_deals": True, "backend": "ray"}, "--secret-deals plays on this machine only"),
+    ],
+)
+def test_bad_terms_write_nothing(options, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        tournament(["builder", "raider"], out=tmp_path / "run", **options)
+    assert not (tmp_path / "run").exists()
