@@ -144,8 +144,9 @@ def look_ahead(options: argparse.Namespace) -> None:
     """The exploiter's search, on top of a policy that has had one update of training."""
     keys = {"steps": 1, "stall_penalty": 0, "evaluations": 1}
     for name in ("random", "heuristic", "expert"):
-        run = folder(options, f"look-ahead-{name}") | {"exploiters": 1, "workers": 1}
-        found = exploit(name, RULES, training=keys, search_games=options.search_games, **run)
+        run = folder(options, f"look-ahead-{name}")
+        run["search_games"] = options.search_games
+        found = exploit(name, RULES, exploiters=1, training=keys, workers=1, **run)
         assert isinstance(found.exact, Exact), found.exact
         print(f"{name}: exact {found.exact.exploitability:.4f}")
         for exploiter, reward in found.rewards.items():
