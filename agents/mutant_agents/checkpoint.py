@@ -19,6 +19,7 @@ from pydantic import Field
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.mlp import MlpAgent
 from mutant_agents.network import NetworkAgent, Weights, spaces
+from mutant_agents.shared import SharedAgent
 from mutant_env import InputError
 from mutant_env.errors import OtherSpacesError
 from mutant_env.files import read_json, write_file, write_json
@@ -29,7 +30,9 @@ from mutant_env.protocol import GameRules
 FORMAT_VERSION = 1
 INDEX = "checkpoint.json"
 MAX_TENSOR_BYTES = 2**30
-ARCHITECTURES: dict[str, type[NetworkAgent]] = {each.name: each for each in (MlpAgent, ExpertAgent)}
+ARCHITECTURES: dict[str, type[NetworkAgent]] = {
+    each.name: each for each in (MlpAgent, ExpertAgent, SharedAgent)
+}
 
 
 class _Index(Model):

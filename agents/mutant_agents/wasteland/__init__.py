@@ -1,1 +1,1 @@
-"""The heuristic for Wasteland. Like every agent, it reads only its observation."""
+"""The heuristic and the shared network for Wasteland. Both read only their observation."""

@@ -66,9 +66,11 @@ class Opening(Model):
 class Training(Model):
     """The description of each key is its entry in the docs."""
 
-    learner: Annotated[Literal["auto", "ppo", "self-play"], BeforeValidator(lower_case)] = Field(
+    learner: Annotated[
+        Literal["auto", "ppo", "self-play", "shared"], BeforeValidator(lower_case)
+    ] = Field(
         default="auto",
-        description="`ppo` or `self-play`; `auto` is the one that made `start_from`, else `ppo`",
+        description="`ppo`, `self-play` or `shared`; `auto` made `start_from`, or else is `ppo`",
     )
     tables: Mixture | None = Field(
         default=None,

@@ -2,6 +2,7 @@
 
 from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.shared import SharedAgent
 from mutant_env import InputError, Rules
 from mutant_env.errors import needs_extra
 from mutant_experiments.config.configs import Config
@@ -9,13 +10,16 @@ from mutant_experiments.config.plans import winnable
 from mutant_experiments.training.casts import SELF, Cast
 from mutant_experiments.training.learner import Learner
 
+_MAKERS: dict[type, str] = {ExpertAgent: "self-play", SharedAgent: "shared"}
+
 
 def learner_for(config: Config, cast: Cast) -> type[Learner]:
     settings = config.training
     start = settings.start_from and cast[settings.start_from].make(0)
-    if settings.learner == "ppo" or (
-        settings.learner == "auto" and not isinstance(start, ExpertAgent)
-    ):
+    name: str = settings.learner
+    if name == "auto":
+        name = _MAKERS.get(type(start), "ppo")
+    if name != "self-play":
         if settings.tables:
             raise InputError(
                 "only the learner self-play trains at many tables; set it, or drop tables"
@@ -25,14 +29,27 @@ def learner_for(config: Config, cast: Cast) -> type[Learner]:
                 raise InputError(f"only the learner self-play has {key}; set it, or drop {key}")
         with needs_extra("train"):
             from mutant_experiments.training.ppo import PPOLearner
+            from mutant_experiments.training.shared import SharedLearner
 
-        return PPOLearner
+        if name == "ppo":
+            return PPOLearner
+        _check_shared(config)
+        return SharedLearner
     for stage in config.stages():
         _check_self_play(stage, cast)
     with needs_extra("train"):
         from mutant_experiments.training.self_play.learner import SelfPlayLearner
 
     return SelfPlayLearner
+
+
+def _check_shared(config: Config) -> None:
+    SharedAgent.network_for(config.game_rules())
+    if len(sizes := config.training.network) != 2:
+        raise InputError(
+            "for the learner shared, network holds the widths of a row's code and of the trunk, "
+            f"such as [32, 96], not {sizes}"
+        )
 
 
 def _check_self_play(config: Config, cast: Cast) -> None:
