@@ -1,7 +1,11 @@
 # What wasteland-v1 adds to content.yaml, or changes in it. Changing anything here changes that
 # version: to try other numbers, give `items`, `mobs` or `tiles` in the rules.
 
+items:
+  plasma_rifle: {price: 600}
+
 mobs:
+  wesker: {hp: 44}
   rat: {endurance: 2}
   gecko: {endurance: 4}
   raider: {endurance: 6}

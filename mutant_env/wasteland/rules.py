@@ -252,6 +252,10 @@ class Rules(RulesModel):
         return Box(0, 1, (state_size(self.players, self.version),), np.float32)
 
 
+def _retuned(switch: str, default: int) -> Any:
+    return Field(default=default, description=Rules.model_fields[switch].description)
+
+
 class RulesV1(Rules):
     """Version 1, which follows the printed page, and has house numbers that are tuned for it."""
 
@@ -261,6 +265,10 @@ class RulesV1(Rules):
     observation_version: ClassVar[int] = 2
     tally: ClassVar[np.dtype[np.void]] = measures.TALLY_V1
     measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES_V1
+
+    hard: Small = _retuned("hard", 7)
+    chip_price: Price = _retuned("chip_price", 2600)
+    computer_xp: Medium = _retuned("computer_xp", 10)
 
     guard_deck: bool = Field(default=True, description="V1: each guard is a card from a deck")
     always_interrupt: bool = Field(
