@@ -1,5 +1,5 @@
 # The shared network for version 1 of Wasteland. It imitates `heuristic` in games that it plays
-# itself, and then improves by PPO. docs/wasteland.md says how far a run of this length gets.
+# itself, and then improves by PPO. docs/wasteland-training.md says how far this run gets.
 game: wasteland-v1
 training:
   learner: shared

@@ -1,6 +1,6 @@
 # Two heroes of your own beside the ready-made ones. Each game draws four of the six.
 #   mutant balance --rules configs/rules/wasteland-heroes.yaml --agent heuristic
-game: wasteland
+game: wasteland-v1
 name: Six heroes
 players: 4
 heroes:
