@@ -58,6 +58,6 @@ class SharedLearner(PPOLearner):
         for kept, column in zip(self._kept, new, strict=True):
             kept[rows] = column.half()
         self._seen += count
-        for _ in range(self.n_epochs * count // self.batch_size):
-            rows = torch.randint(min(self._seen, room), (self.batch_size,))
+        for _ in range(self._settings.epochs * count // self._settings.minibatch):
+            rows = torch.randint(min(self._seen, room), (self._settings.minibatch,))
             yield MaskableRolloutBufferSamples(*(kept[rows].float() for kept in self._kept))
