@@ -19,21 +19,21 @@ from mutant_experiments import tournament
 from mutant_experiments.evaluation.suites import SUITES
 
 FILE = Path(__file__).with_name("playthroughs.json")
-SUITE = SUITES["suite-v1"]
-CASES = [
-    f"{agent} {table}" for agent in (*SUITE.opponents, "search-v1:100") for table in SUITE.tables
-]
+SUITE = {name: table.rules for name, table in SUITES["suite-v1"].tables.items()}
+OPPONENTS = SUITES["suite-v1"].tables["2p"].opponents
+CASES = [f"{agent} {table}" for agent in (*OPPONENTS, "search-v1:100") for table in SUITE]
+CASES += ["wrecker-v1 2p", "wildcard-v1 2p", "wildcard-v1 3p", "wildcard-v1 2v2", "loner-v1 2v2"]
 CASES += [
     f"{agent} wasteland-{players}p" for agent in ("random-v1", "heuristic-v1") for players in (2, 4)
 ]
-TABLES = SUITE.tables | {f"wasteland-{n}p": wasteland.Rules(players=n) for n in (2, 4)}
+TABLES = SUITE | {f"wasteland-{n}p": wasteland.Rules(players=n) for n in (2, 4)}
 
 
 def playthrough(case):
     """The moves of three games' openings, and a digest of all that the seats saw."""
     name, table = case.split()
     rules, seen, moves = TABLES[table], hashlib.sha256(), []
-    longest = 200 if table in SUITE.tables else 1000
+    longest = 200 if table in SUITE else 1000
     agent = mutant_agents.load(name, rules)
     for deal in range(3):
         game, actions = new_game(rules, deal), []
@@ -53,14 +53,14 @@ def test_it_plays_as_recorded(case):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("table", SUITE.tables)
+@pytest.mark.parametrize("table", SUITE)
 def test_shipped_weights_are_small_say_how_they_were_made_and_beat_the_heuristic(table, tmp_path):
     checkpoint = shipped_checkpoints("ppo-v1")[table]
     record = checkpoint.training
     assert record["command"] == f"mutant train ppo-{table} --seed {record['seed']}"
     assert record["steps"] >= record["config"]["training"]["steps"]
     assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
-    rules = SUITE.tables[table]
+    rules = SUITE[table]
     standings = tournament(["ppo", "heuristic"], rules, games=1600, workers=1, out=tmp_path)
     assert standings.rates["ppo"].low > standings.fair_share
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mutant_agents.checkpoint import INDEX
+from mutant_agents.scripted import strangers
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
 from mutant_agents.shipped import shipped_agent, shipped_expert
@@ -35,6 +36,12 @@ _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
     },
     "wasteland": {"random-v1": RandomAgent, "heuristic-v1": _wasteland_heuristic},
     "wasteland-v1": {"random-v1": RandomAgent, "heuristic-v1": _wasteland_heuristic},
+}
+# The suite's opponents and teammates. They have no bare names, and `names` leaves them out.
+_STRANGERS: dict[str, Callable[..., Agent]] = {
+    "wrecker-v1": strangers.wrecker,
+    "wildcard-v1": strangers.wildcard,
+    "loner-v1": strangers.loner,
 }
 # What the number after a colon sets.
 _BUDGETS = {"search": "simulations", "expert": "rollouts"}
@@ -72,7 +79,7 @@ def versioned(spec: str, game: str) -> str | None:
     if name == "expert" and _is_users_own(spec):
         return None
     name = _newest(game).get(name, name)
-    return name + colon + budget if name in _BASELINES[game] else None
+    return name + colon + budget if name in _makers(game) else None
 
 
 def baseline_maker(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
@@ -84,7 +91,7 @@ def baseline_maker(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
             "and expert rollouts, as in expert:256"
         )
     options = {keyword: int(budget)} if colon else {}
-    return partial(_BASELINES[rules.game][name], rules, **options)
+    return partial(_makers(rules.game)[name], rules, **options)
 
 
 def unknown_agent(spec: str, game: str) -> InputError:
@@ -95,6 +102,10 @@ def unknown_agent(spec: str, game: str) -> InputError:
         f"unknown agent '{spec:.80}'; {suggest(spec, known)} "
         "(a checkpoint, a Python file and module:factory work too)"
     )
+
+
+def _makers(game: str) -> dict[str, Callable[..., Agent]]:
+    return _BASELINES[game] | (_STRANGERS if game == "mutants" else {})
 
 
 def _newest(game: str) -> dict[str, str]:

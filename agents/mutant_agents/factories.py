@@ -10,7 +10,7 @@ from typing import Any
 from mutant_agents.normalized import Normalized, check_model
 from mutant_agents.own_code import describe
 from mutant_agents.tabular import TabularAgent
-from mutant_env import Agent, InputError, Player
+from mutant_env import Agent, CheckedAgent, InputError, Player
 from mutant_env.errors import OtherSpacesError
 from mutant_env.games import differences
 from mutant_env.players import PlayerAgent
@@ -95,6 +95,19 @@ def _call(factory: Callable[..., Any], name: str, rules: GameRules, seed: int) -
         raise InputError(
             f"cannot make agent '{name}' from (rules, seed): {describe(error)}"
         ) from error
+
+
+def check_willing(agent: Agent, name: str, rules: GameRules) -> None:
+    """An agent may have `sits_out(rules)`, or be made for another number of players."""
+    made = agent.make(0) if isinstance(agent, PlayerAgent) else agent
+    if isinstance(made, CheckedAgent):
+        _check_made_for(made, name, rules)
+    try:
+        declines = hasattr(made, "sits_out") and bool(made.sits_out(rules))
+    except Exception as error:
+        raise InputError(f"'{name}' failed in sits_out(rules): {describe(error)}") from error
+    if declines:
+        raise OtherSpacesError(f"'{name}' declines these rules in its sits_out")
 
 
 def _check_made_for(thing: Any, name: str, rules: GameRules) -> None:

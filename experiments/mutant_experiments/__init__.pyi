@@ -4,7 +4,6 @@ from .evaluation.datasets import record as record
 from .evaluation.matches import AgentError as AgentError
 from .evaluation.scorecards import Scorecards as Scorecards
 from .evaluation.standings import Standings as Standings
-from .evaluation.suites import suite as suite
 from .evaluation.tournaments import tournament as tournament
 from .runs.frames import Run as Run
 from .runs.frames import load_run as load_run
@@ -15,6 +14,7 @@ from .studies.benchmarks import benchmark as benchmark
 from .studies.experiments import experiment as experiment
 from .studies.exploits import exploit as exploit
 from .studies.lab.command import balance as balance
+from .studies.suite_runs import suite as suite
 from .training.callbacks import Progress as Progress
 from .training.trainings import Trained as Trained
 from .training.trainings import train as train

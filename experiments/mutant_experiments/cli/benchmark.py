@@ -16,9 +16,15 @@ def benchmark(
         Option("--agent", help=f"Score this on the suite. Repeatable. {options.AGENT}"),
     ] = None,
     tables: Annotated[
-        list[str] | None, Option("--table", help="Only this table: 2p, 3p, 4p or 2v2. Repeatable.")
+        list[str] | None,
+        Option("--table", help="Only this table, such as 2p, or this track. Repeatable."),
     ] = None,
-    suite: Annotated[str | None, Option(help="The suite's version.", show_default="newest")] = None,
+    suite: Annotated[
+        str | None, Option(help="suite-v1 or suite-v2.", show_default="suite-v1")
+    ] = None,
+    exploit: Annotated[
+        bool, Option("--exploit", help="In suite-v2, also train best responses to each agent.")
+    ] = False,
     *,
     rule_flags: options.RuleFlags,
     settings: options.Settings = None,
@@ -29,17 +35,20 @@ def benchmark(
 ) -> None:
     """Train PPO and play it against the baselines. With --agent, score that on the fixed suite."""
     from mutant_experiments.cli import reading
+    from mutant_experiments.config.assignments import read_assignments
 
     with reporting(as_json) as show:
         if agents:
             fixed: dict[str, object] = {"a config": config, "--game": rule_flags.game}
             fixed |= {"--rules": rule_flags.rules, "--set": rule_flags.switches}
-            fixed |= {"--with": settings, "--seed": seed}
+            fixed |= {"--with": None if exploit else settings, "--seed": seed}
             reading.refuse(fixed, "the suite is fixed, so --agent")
             named = reading.agents(agents)
             scoring: dict[str, Any] = {"version": suite, "tables": tables, "games": games}
+            scoring |= {"exploit": exploit, "training": read_assignments(settings or [])}
             show(mutant_experiments.suite(named, **scoring, **vars(run)))
         else:
-            reading.refuse({"--table": tables, "--suite": suite}, "without --agent, a benchmark")
+            flags = {"--table": tables, "--suite": suite, "--exploit": exploit or None}
+            reading.refuse(flags, "without --agent, a benchmark")
             chosen = reading.config(config, rule_flags, settings, seed, games, "benchmark")
             show(mutant_experiments.benchmark(chosen, **vars(run)))

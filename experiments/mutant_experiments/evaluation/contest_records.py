@@ -39,6 +39,8 @@ class ContestRecord(Model):
     deals: Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
     seed: _Number
     pool: tuple[_Number, _Number]
+    teammate: bool = False
+    least_part: Annotated[Whole, Field(ge=1, le=MAX_GAMES)] = Schedule.least_part
     # For refereed games, the folder in parts/ that holds their moves.
     moves: Annotated[str, Field(pattern="^[0-9a-f]{8}$")] | None = None
 
@@ -48,6 +50,8 @@ class ContestRecord(Model):
             raise ValueError(f"the pool {list(self.pool)} is no range of deals")
         if len(self.entrants) < 2 and not self.self_play:
             raise ValueError("a tournament has at least two entrants")
+        if self.teammate and (len(self.entrants) < 3 or not self.challenge):
+            raise ValueError("a teammate needs a challenge with three entrants")
         return self
 
     @property
@@ -56,9 +60,10 @@ class ContestRecord(Model):
 
     @property
     def schedule(self) -> Schedule:
-        kind, agents = SelfPlay if self.self_play else Schedule, len(self.entrants)
+        kind, agents = SelfPlay if self.self_play else Schedule, len(self.entrants) - self.teammate
+        dealt = self.deals, self.seed, range(*self.pool)
         return kind(
-            self.rules.sides, agents, self.deals, self.seed, range(*self.pool), self.challenge
+            self.rules.sides, agents, *dealt, self.challenge, self.teammate, self.least_part
         )
 
 
@@ -107,5 +112,7 @@ def _describe(folder: Path, contest: Contest) -> ContestRecord:
         deals=schedule.deals,
         seed=schedule.seed,
         pool=(schedule.pool.start, schedule.pool.stop),
+        teammate=schedule.teammate,
+        least_part=schedule.least_part,
         moves=contest.digest if contest.refereed else None,
     )

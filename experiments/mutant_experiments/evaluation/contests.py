@@ -66,7 +66,7 @@ def parts_of(schedule: Schedule, refereed: bool) -> list[range]:
     Few games may be slow ones, and many are played faster in large batches.
     """
     games = schedule.games
-    smallest = 1000 if games > 1000 and isinstance(schedule, SelfPlay) else 8
+    smallest = 1000 if games > 1000 and isinstance(schedule, SelfPlay) else schedule.least_part
     size = min(max(games // 16, smallest), 512 if refereed else 8192)
     return [range(start, min(start + size, games)) for start in range(0, games, size)]
 

@@ -32,6 +32,10 @@ class Schedule:
     pool: range = EVALUATION
     # Schedule agent 0 alone against a table of each other agent, however many there are.
     challenge: bool = False
+    # In a challenge, agent 0 has only one seat of its side. One more agent, the last, has the rest.
+    teammate: bool = False
+    # In games. Small parts share slow games out among workers, and large ones are played faster.
+    least_part: int = 8
 
     @classmethod
     def of_games(
@@ -103,7 +107,14 @@ class Schedule:
     def seating_of(self, games: Ints) -> Ints:
         """For each game and seat, the agent that sits there."""
         places = self.places_of_sides[:, self.sides][games % self.rotations]
-        return self.lineups[self.lineup_of(games)[:, None], places]
+        seating = self.lineups[self.lineup_of(games)[:, None], places]
+        if self.teammate:
+            # With each deal of a line-up, the agent moves on to its side's next seat.
+            own, lap = seating == 0, games // self.rotations // len(self.lineups)
+            seating[own & (own.cumsum(axis=1) - 1 != (lap % own.sum(axis=1))[:, None])] = (
+                self.agents
+            )
+        return seating
 
 
 class SelfPlay(Schedule):

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mutant_env import InputError
 from mutant_experiments.evaluation.challenges import Challenge
+from mutant_experiments.evaluation.suites import SuiteTable
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
 from mutant_experiments.reports.words import rate_text
 from mutant_experiments.runs.results import Result, Rows
-from mutant_experiments.stats.intervals import Rate, mean_rate
+from mutant_experiments.stats.intervals import Estimate, Rate, mean_rate
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,12 @@ class Scorecards(Result):
     # Whether the suite's own number of games was played.
     standard: bool
     # All of the suite's, played or not.
-    table_names: list[str]
-    opponents: list[str]
+    definitions: dict[str, SuiteTable]
     sources: dict[str, str]
     # By agent and table.
     challenges: dict[tuple[str, str], Challenge]
+    # By agent and then by table, why it did not play there.
+    sat_out: dict[str, dict[str, str]]
 
     def by_table(self, agent: str) -> dict[str, Rate]:
         return {
@@ -34,8 +37,12 @@ class Scorecards(Result):
         played = (self.challenges[agent, table] for table in self.by_table(agent))
         return mean_rate([sample for each in played for sample in each.samples.values()])
 
+    def scaled_score(self, agent: str, track: str | None = None) -> Estimate | None:
+        """In fair shares, over all tracks or one. None unless it played all of their tables."""
+        raise InputError(f"{self.suite} has no scaled score; use score, or suite-v2")
+
     def complete(self, agent: str) -> bool:
-        return len(self.by_table(agent)) == len(self.table_names)
+        return len(self.by_table(agent)) == len(self.definitions)
 
     @property
     def ranked(self) -> list[str]:
@@ -66,17 +73,35 @@ class Scorecards(Result):
             "agents": [self._summary(agent) for agent in self.sources],
             "by_table": tables["by_table"],
             "head_to_head": tables["head_to_head"],
+            "sat_out": [
+                {"name": name, "table": table, "reason": reason}
+                for name, reasons in self.sat_out.items()
+                for table, reason in reasons.items()
+            ],
             "folder": str(self.folder),
         }
 
     def report(self) -> Report:
+        played = {table for _, table in self.challenges}
+        tables = [self._at(table) for table in self.definitions if table in played]
+        return Report(f"Benchmark {self.suite}", self._subtitle(), [self._leaderboard(), *tables])
+
+    def _subtitle(self) -> str:
         totals = self.to_dict()
         subtitle = f"{totals['games']:,} games; {totals['unfinished']:,} unfinished"
         if not self.standard:
             subtitle += ". That is not the suite's number, so do not cite these as its figures"
-        played = {table for _, table in self.challenges}
-        tables = [self._at(table) for table in self.table_names if table in played]
-        return Report(f"Benchmark {self.suite}", subtitle, [self._leaderboard(), *tables])
+        return subtitle
+
+    def _absences(self) -> list[str]:
+        lines = []
+        for agent in (agent for agent in self.ranked if not self.complete(agent)):
+            lines.append(
+                f"{agent} played only {', '.join(self.by_table(agent))}, so it has no score."
+            )
+            for table, reason in list(self.sat_out[agent].items())[:1]:
+                lines[-1] += f" It sat out {table}: {reason.splitlines()[0].split('. ')[0]}"
+        return lines
 
     def _summary(self, agent: str) -> dict[str, Any]:
         return {
@@ -91,18 +116,14 @@ class Scorecards(Result):
         scores = {agent: self.score(agent) for agent in self.ranked if self.complete(agent)}
         rows = []
         for agent in self.ranked:
-            rates = [scores.get(agent), *map(self.by_table(agent).get, self.table_names)]
+            rates = [scores.get(agent), *map(self.by_table(agent).get, self.definitions)]
             rows.append([agent, *map(rate_text, rates)])
         estimates = {agent: score.estimate for agent, score in scores.items()}
         return Section(
             "Leaderboard: mean win rate",
-            Table(["%", "Score", *self.table_names], rows),
+            Table(["%", "Score", *self.definitions], rows),
             [Intervals("scores", "Score", None, estimates)] if scores else [],
-            [
-                f"{agent} played only {', '.join(self.by_table(agent))}, so it has no score."
-                for agent in self.ranked
-                if agent not in scores
-            ],
+            self._absences(),
             "In percent, with 95% intervals. At each table, the agent plays alone "
             "against each opponent, in every seat of fixed deals. The score is the mean of all.",
         )
@@ -113,9 +134,10 @@ class Scorecards(Result):
         rows = [[agent, *map(rate_text, rates[agent].values())] for agent in agents]
         shares = {(a, other): rate.win_rate for a in agents for other, rate in rates[a].items()}
         fair_share = self.challenges[agents[0], table].fair_share
+        opponents = self.definitions[table].opponents
         measure = "Row's win rate against column"
         return Section(
             f"{table}: a fair share is {fair_share:.1%}",
-            Table(["%", *self.opponents], rows),
-            [Matrix(table, measure, fair_share, agents, self.opponents, shares)],
+            Table(["%", *opponents], rows),
+            [Matrix(table, measure, fair_share, agents, opponents, shares)],
         )

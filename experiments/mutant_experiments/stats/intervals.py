@@ -35,6 +35,9 @@ class Estimate:
     def less(self, amount: float) -> "Estimate":
         return Estimate(self.value - amount, self.low - amount, self.high - amount)
 
+    def times(self, factor: float) -> "Estimate":
+        return Estimate(self.value * factor, self.low * factor, self.high * factor)
+
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
@@ -91,6 +94,14 @@ def mean_rate(samples: Sequence[Sample]) -> Rate:
     variance = sum(each.variance for each in samples) / len(samples) ** 2
     deals = min(each.deals for each in samples) * len(samples)
     return Sample(mean, variance, deals, sum(each.games for each in samples)).rate
+
+
+def mean_estimate(estimates: Sequence[Estimate]) -> Estimate:
+    """The plain mean of figures from separate deals. Margins add in squares."""
+    value = sum(each.value for each in estimates) / len(estimates)
+    below = math.hypot(*(each.value - each.low for each in estimates)) / len(estimates)
+    above = math.hypot(*(each.high - each.value for each in estimates)) / len(estimates)
+    return Estimate(value, value - below, value + above)
 
 
 def share_interval(mean: float, variance: float, deals: float, error: float = ERROR) -> Estimate:

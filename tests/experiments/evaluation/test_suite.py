@@ -1,14 +1,23 @@
 """The fixed suite."""
 
+import hashlib
+import json
+import sys
+from collections import Counter
+
 import numpy as np
 import pytest
 
+import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
 from mutant_agents.shipped import shipped_checkpoints
-from mutant_env import InputError, Rules
+from mutant_env import InputError, Player, RandomAgent, Rules, is_held_out
 from mutant_env.deals import EVALUATION, SUITE, TRAINING
-from mutant_experiments import load_run, suite
+from mutant_env.games import changes
+from mutant_experiments import Replay, load_run, replay, suite
+from mutant_experiments.config.loading import packaged_configs
 from mutant_experiments.evaluation.suites import SUITES
+from support import TINY
 
 
 @pytest.mark.slow
@@ -47,9 +56,115 @@ def test_the_first_version_never_changes():
     assert last_deals == [958355717401039, 976420210172912, 983162207269945, 933601426871842]
 
 
+def test_the_second_version_never_changes():
+    second, described = SUITES["suite-v2"], []
+    for name, table in second.tables.items():
+        schedule = second.schedule(name, second.games)
+        games = np.arange(schedule.games)
+        played = schedule.deal_of(games).tolist(), schedule.seating_of(games).tolist()
+        described.append([name, changes(table.rules), table.track, table.others, played])
+    digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
+    assert digest[:16] == "dc5150fe09e0a79b"
+
+
+def test_nothing_trains_on_what_the_second_version_sets_aside():
+    tables = SUITES["suite-v2"].tables
+    assert [is_held_out(t.rules) for t in tables.values()] == ["rules-" in name for name in tables]
+    unfamiliar = {t.teammate for t in tables.values() if t.track == "teammate"}
+    unfamiliar |= set(tables["strangers-2p"].opponents)
+    configs = "".join(path.read_text() for path in packaged_configs().values())
+    bare = [name.removesuffix("-v1") for name in unfamiliar]
+    assert len(bare) == 3
+    assert not any(name in configs or name in mutant_agents.names() for name in bare)
+
+
+@pytest.mark.parametrize("table", ["2v2-loner", "3v3-wildcard"])
+def test_with_a_teammate_the_agent_has_one_seat_and_each_in_turn(table):
+    second = SUITES["suite-v2"]
+    schedule, rules = second.schedule(table, 12), second.tables[table].rules
+    seating = schedule.seating_of(np.arange(schedule.games))
+    teammate, sides = len(second.tables[table].others), np.array(rules.sides)
+    for seats in seating:
+        (own,) = np.flatnonzero(seats == 0)
+        assert ((seats == 0) | (seats == teammate)).tolist() == (sides == sides[own]).tolist()
+    meetings = Counter((s.argmin(), s[(s > 0) & (s < teammate)][0]) for s in seating)
+    assert set(meetings.values()) == {12 // rules.players}
+
+
+@pytest.mark.slow
+def test_the_second_version_weighs_tables_and_tracks_alike(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    small = tmp_path / "small.py"
+    small.write_text("import mutant_env as m\nagent = m.RandomAgent(m.Rules())")
+    cards = suite(["raider", small], version="suite-v2", games=2, workers=1, out=tmp_path / "run")
+    run = load_run(tmp_path / "run")
+    games, tracks = run.games[run.games["folder"].str.startswith("agent-1")], {}
+    for name, table in SUITES["suite-v2"].tables.items():
+        rows = games[games["folder"] == f"agent-1/{name}"].to_dict("records")
+        seats = range(table.rules.players)
+        won = [
+            max(r[f"win_share_{s}"] * (r[f"agent_{s}"] == "raider") for s in seats) for r in rows
+        ]
+        tracks.setdefault(table.track, []).append(np.mean(won) * table.rules.side_count)
+    means = {track: np.mean(figures) for track, figures in tracks.items()}
+    raider, partial = cards.to_dict()["agents"]
+    assert {track: raider[track] for track in means} == pytest.approx(means, abs=1e-5)
+    score = cards.scaled_score("raider")
+    assert score.low < score.value == pytest.approx(np.mean([*means.values()]), abs=1e-5)
+    assert (partial["scaled_score"], cards.ranked[0]) == (None, "raider")
+    assert "6p" in {row["table"] for row in cards.to_dict()["sat_out"]}
+    (path,) = replay(tmp_path / "run/agent-1/2v2-loner", 3, out=tmp_path / "game.json")
+    assert {"raider", "loner-v1"} < set(Replay.load(path).agents)
+
+
+class Declining(Player):
+    def sits_out(self, rules):
+        return rules.players > 2
+
+    def choose(self, view):
+        return view.legal_moves[-1]
+
+
+class Raising(RandomAgent):
+    def __init__(self, rules):
+        assert rules.players == 2, "two players only"
+        super().__init__(rules)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", SUITES)
+def test_an_agent_of_any_kind_can_sit_out_a_table(version, tmp_path):
+    agents = {"class": Raising, "player": Declining, "object": Declining()}
+    agents["function"] = lambda: RandomAgent(Rules())
+    cards = suite(agents, version=version, tables=["2p", "3p"], games=2, workers=1, out=tmp_path)
+    assert [list(cards.by_table(name)) for name in agents] == [["2p"]] * 4
+    assert "two players only" in cards.report().sections[0].findings[0]
+    with pytest.raises(InputError, match="two players only"):
+        suite(Raising, version=version, tables="3p", out=tmp_path / "none")
+
+
+@pytest.mark.slow
+def test_exploitability_is_a_track_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setitem(SUITES["suite-v2"].exploiting, "exploiters", 1)
+    monkeypatch.setitem(SUITES["suite-v2"].exploiting, "search_games", 0)
+    training = {key: value for key, value in TINY.items() if key not in ("baselines", "network")}
+    options = {"version": "suite-v2", "tables": "2p", "games": 20, "workers": 1, "out": tmp_path}
+    (row,) = suite("random", exploit=True, training=training, **options).to_dict()["agents"]
+    found = json.loads((tmp_path / "agent-1/exploit/results.json").read_text())
+    assert row["exploiter_win_rate"] == found["win_rate"] > 0.5
+    assert not row["exploiter_comparable"]
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"version": "suite-v9"}, "unknown suite"), ({"tables": ["5p"]}, "unknown table")],
+    [
+        ({"version": "suite-v9"}, "unknown suite"),
+        ({"tables": ["5p"]}, "unknown table"),
+        ({"tables": ["strength"]}, "unknown table"),
+        ({"exploit": True}, "suite-v1 has no track for exploitability"),
+        ({"version": "suite-v2", "training": {"steps": 5}}, "add --exploit"),
+        ({"version": "suite-v2", "exploit": True, "tables": "3p"}, "at the table 2p"),
+    ],
 )
 def test_bad_input_writes_nothing(options, cause, tmp_path):
     with pytest.raises(InputError, match=cause):

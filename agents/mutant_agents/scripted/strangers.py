@@ -1,0 +1,24 @@
+"""Styles that are set aside for testing. No shipped config trains with them."""
+
+import numpy as np
+
+from mutant_agents.scripted.agent import Heuristic, card_rules
+from mutant_agents.scripted.weights import WEIGHTS, frozen_weights
+from mutant_env import Agent, Rules
+
+
+def wrecker(rules: Rules, seed: int = 0) -> Agent:
+    """Plays alone with the weights tuned for teams, which put knocking walls down first."""
+    return Heuristic(rules, seed, frozen_weights(Rules(teams="2v2")))
+
+
+def loner(rules: Rules, seed: int = 0) -> Agent:
+    """Plays in a team with the weights tuned for a table where all play alone."""
+    return Heuristic(rules, seed, frozen_weights(Rules(players=4)))
+
+
+def wildcard(rules: Rules, seed: int = 0) -> Agent:
+    """Plays with every weight of the heuristic moved at random, the same way each time."""
+    weights = frozen_weights(card_rules(rules)).view(np.float64)
+    moved = weights + 0.3 * np.random.default_rng(0).standard_normal(len(weights))
+    return Heuristic(rules, seed, moved.view(WEIGHTS))

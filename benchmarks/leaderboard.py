@@ -1,0 +1,54 @@
+"""Scores the baselines on suite-v2, and on other deals, and prints the tables of docs/suite.md.
+
+python benchmarks/leaderboard.py --out runs/leaderboard    # It goes on if it was interrupted.
+"""
+
+import argparse
+import dataclasses
+import time
+from pathlib import Path
+
+from mutant_experiments import Scorecards, suite
+from mutant_experiments.evaluation.suites import SUITES
+from mutant_experiments.runs.folders import has_begun
+
+AGENTS = ["expert-v1", "heuristic-v1", "builder-v1", "raider-v1", "random-v1", "ppo-v1"]
+OTHER_DEALS = "suite-v2-other-deals"
+
+
+def scaled(cards: Scorecards, agent: str, track: str | None = None) -> str:
+    score = cards.scaled_score(agent, track)
+    return f"{score.value:.2f} ±{max(score.margin, 0.01):.2f}" if score else ""
+
+
+def highest_cell(cards: Scorecards, agent: str) -> str:
+    cells = (row for row in cards.tables()["head_to_head"] if row["name"] == agent)
+    best = max(cells, key=lambda row: row["win_rate"])
+    return f"{best['win_rate']:.1%}, against `{best['opponent']}` at `{best['table']}`"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--games", type=int, help="For each cell, if not the suite's number.")
+    options = parser.parse_args()
+    SUITES[OTHER_DEALS] = dataclasses.replace(SUITES["suite-v2"], first_seed=200)
+    runs = []
+    for version in ("suite-v2", OTHER_DEALS):
+        out, start = options.out / version, time.monotonic()
+        sizes = {"games": options.games, "workers": options.workers}
+        runs.append(suite(AGENTS, version=version, out=out, resume=has_begun(out), **sizes))
+        print(f"{version}: {time.monotonic() - start:.0f} seconds; order {runs[-1].ranked}")
+    cards, other = runs
+    print("\n| Agent | Score | Strength | Unseen | Teammate | On other deals | Highest cell |")
+    print("| --- " * 7 + "|")
+    for agent in cards.ranked:
+        tracks = (scaled(cards, agent, each) for each in (None, "strength", "unseen", "teammate"))
+        cells = f"`{agent}`", *tracks, scaled(other, agent), highest_cell(cards, agent)
+        print(f"| {' | '.join(cells)} |")
+    print("\nOn other deals:", *(f"{a}: {highest_cell(other, a)}" for a in AGENTS), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

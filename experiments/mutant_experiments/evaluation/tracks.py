@@ -1,0 +1,136 @@
+"""What agents scored on a suite with tracks, in fair shares."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from mutant_env.errors import InputError, one_of
+from mutant_env.games import changes, switches_text
+from mutant_experiments.evaluation.scorecards import Scorecards
+from mutant_experiments.evaluation.suites import STRENGTH, TEAMMATE, UNSEEN
+from mutant_experiments.reports import Intervals, Report, Section, Table
+from mutant_experiments.reports.words import rate_text
+from mutant_experiments.runs.results import Rows
+from mutant_experiments.stats.intervals import Estimate, Rate, mean_estimate
+
+_HEADINGS = {
+    STRENGTH: "Strength",
+    UNSEEN: "Unseen rules and opponents",
+    TEAMMATE: "With an unfamiliar teammate",
+}
+
+
+class Exploited(NamedTuple):
+    """The best response that was found, with two players."""
+
+    rate: Rate
+    # Whether it was trained as the suite says.
+    standard: bool
+
+
+@dataclass(frozen=True)
+class TrackScorecards(Scorecards):
+    # By agent, if that track was asked for.
+    exploited: dict[str, Exploited]
+
+    def scaled_score(self, agent: str, track: str | None = None) -> Estimate | None:
+        if track is None:
+            return self._mean([self.scaled_score(agent, each) for each in _HEADINGS])
+        tables = self._tables_of(one_of("track", track, _HEADINGS))
+        return self._mean([self._scaled(agent, table) for table in tables])
+
+    @property
+    def ranked(self) -> list[str]:
+        """Those without a score come last, in the order given."""
+        scores = {agent: self.scaled_score(agent) for agent in self.sources}
+        return sorted(scores, key=lambda a: -score.value if (score := scores[a]) else 1)
+
+    def citation(self, agent: str) -> str:
+        if not (self.standard and (score := self.scaled_score(agent))):
+            raise InputError(f"{agent} has not played the whole of {self.suite}")
+        tracks = ", ".join(f"{t} {_text(self.scaled_score(agent, t))}" for t in _HEADINGS)
+        return f"{agent} scores {_text(score)} on {self.suite} of mutant-env ({tracks})."
+
+    def tables(self) -> dict[str, Rows]:
+        tables = super().tables()
+        for row in tables["by_table"]:
+            agent, table = row["name"], row["table"]
+            row["track"] = self.definitions[table].track
+            row["fair_share"] = self.challenges[agent, table].fair_share
+            row |= _columns("scaled_score", self._scaled(agent, table))
+        return tables
+
+    def report(self) -> Report:
+        played = {self.definitions[table].track for _, table in self.challenges}
+        tracks = [self._track(track) for track in _HEADINGS if track in played]
+        sections = [self._leaderboard(), *tracks, *self._exploitability()]
+        return Report(f"Benchmark {self.suite}", self._subtitle(), sections)
+
+    def _tables_of(self, track: str) -> list[str]:
+        return [name for name, table in self.definitions.items() if table.track == track]
+
+    def _scaled(self, agent: str, table: str) -> Estimate | None:
+        challenge = self.challenges.get((agent, table))
+        return challenge.mean.estimate.times(1 / challenge.fair_share) if challenge else None
+
+    @staticmethod
+    def _mean(parts: list[Estimate | None]) -> Estimate | None:
+        return None if None in parts else mean_estimate([*filter(None, parts)])
+
+    def _summary(self, agent: str) -> dict[str, Any]:
+        row = super()._summary(agent) | _columns("scaled_score", self.scaled_score(agent))
+        for track in _HEADINGS:
+            row |= _columns(track, self.scaled_score(agent, track))
+        exploited = self.exploited.get(agent)
+        row |= _columns("exploiter_win_rate", exploited.rate.estimate if exploited else None)
+        return row | {"exploiter_comparable": bool(exploited and exploited.standard)}
+
+    def _leaderboard(self) -> Section:
+        rows = [
+            [agent, *(_text(self.scaled_score(agent, track)) for track in (None, *_HEADINGS))]
+            for agent in self.ranked
+        ]
+        scores = {agent: score for agent in self.ranked if (score := self.scaled_score(agent))}
+        return Section(
+            "Leaderboard: win rate over a fair share",
+            Table(["Agent", "Score", *map(str.capitalize, _HEADINGS)], rows),
+            [Intervals("scores", "Scaled score", 1, scores, percent=False)] if scores else [],
+            [*self._absences(), *(f"To cite: {self.citation(a)}" for a in scores if self.standard)],
+            "With 95% intervals. A fair share is 1. A table's figure is the mean over its "
+            "opponents, a track's is the mean over its tables, and the score is the tracks' mean.",
+        )
+
+    def _track(self, track: str) -> Section:
+        rows, findings = [], []
+        for name in self._tables_of(track):
+            table, found = (
+                self.definitions[name],
+                [self.challenges.get((a, name)) for a in self.ranked],
+            )
+            for opponent in table.opponents if any(found) else ():
+                rates = (rate_text(each.rates[opponent] if each else None) for each in found)
+                rows.append([f"{name} {opponent}", f"{100 / table.rules.side_count:.1f}", *rates])
+            if any(found) and changes(table.rules).keys() - {"players", "teams"}:
+                findings.append(f"{name} has {switches_text(changes(table.rules))}.")
+        heading = f"{_HEADINGS[track]}: win rates in percent"
+        return Section(
+            heading, Table(["Table and opponent", "Fair", *self.ranked], rows), [], findings
+        )
+
+    def _exploitability(self) -> list[Section]:
+        rows = [[agent, str(found.rate)] for agent, found in self.exploited.items()]
+        findings = [
+            "With two players, where a fair share is 50%. Lower is better, and a better response "
+            "may exist. It is no part of the score."
+        ]
+        if not all(found.standard for found in self.exploited.values()):
+            findings.append("These exploiters are not the suite's, so do not cite their figures.")
+        table = Table(["Agent", "Win rate of the best response"], rows)
+        return [Section("Exploitability", table, findings=findings)] if rows else []
+
+
+def _text(score: Estimate | None) -> str:
+    return f"{score.value:.2f} ±{max(score.margin, 0.01):.2f}" if score else ""
+
+
+def _columns(name: str, estimate: Estimate | None) -> dict[str, Any]:
+    return estimate.columns(name) if estimate else dict.fromkeys(Estimate(0, 0, 0).columns(name))

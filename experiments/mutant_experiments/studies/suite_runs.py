@@ -1,0 +1,159 @@
+"""`mutant benchmark --agent`: scoring agents on a suite."""
+
+import dataclasses
+import importlib
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mutant_env import InputError
+from mutant_env.errors import needs_extra, one_of, whole_number
+from mutant_env.model import lower_case, plain_data, plain_keys
+from mutant_experiments.config.commands import setting_flags
+from mutant_experiments.config.loading import recipe
+from mutant_experiments.evaluation.challenges import play_challenges
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.entrants import (
+    Agents,
+    as_agents,
+    as_argument,
+    enter,
+    unused_name,
+)
+from mutant_experiments.evaluation.scorecards import Scorecards
+from mutant_experiments.evaluation.seats import Seated, seat_all
+from mutant_experiments.evaluation.suites import DEFAULT_SUITE, SUITES, Suite, SuiteTable
+from mutant_experiments.evaluation.tracks import Exploited, TrackScorecards
+from mutant_experiments.runs.folders import has_begun, open_run
+from mutant_experiments.runs.settings import Settings
+from mutant_experiments.runs.workers import Workers
+
+_EXPLOITED_TABLE = "2p"
+
+
+class _Settings(Settings):
+    suite: str
+    tables: list[str]
+    games: int
+    seed: int = 0
+    agents: list[str]
+    # What was changed in the exploiters' training, if they were asked for.
+    exploit: dict[str, Any] | None = None
+
+
+def suite(
+    agents: Agents | Any,
+    *,
+    version: str | None = None,
+    tables: Sequence[str] | None = None,
+    games: int | None = None,
+    exploit: bool = False,
+    training: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    backend: str | None = None,
+    address: str | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    progress: bool = True,
+) -> Scorecards:
+    """Score one agent, or each of several, on a suite: by default suite-v1.
+
+    An agent sits out the tables that it cannot be made for. `tables` may name tracks too. `exploit`
+    adds the track that trains best responses. `games`, and `training` for those, make a quicker
+    run whose figures are marked as not comparable.
+    """
+    version = one_of("suite", lower_case(version) or DEFAULT_SUITE, SUITES)
+    chosen, crew = SUITES[version], Workers.of(workers, backend, address)
+    wanted = _wanted(chosen, [tables] if isinstance(tables, str) else tables)
+    games = chosen.games if games is None else whole_number("games", games, 1, 10**7)
+    changes = plain_keys(plain_data(training or {}))
+    exploiting = _exploiting(version, list(wanted), games, changes) if exploit else None
+    if changes and not exploit:
+        raise InputError("training settings are for the exploiters; add --exploit")
+    seated = seat_all(as_agents(agents), wanted)
+
+    entrants = [each.entrant for each in seated]
+    words = ["mutant", "benchmark", "--suite", version]
+    words += [word for entrant in entrants for word in ("--agent", as_argument(entrant))]
+    words += [word for table in wanted if tables for word in ("--table", table)]
+    words += ["--games", str(games)] if games != chosen.games else []
+    words += ["--exploit", *setting_flags(changes)] if exploit else []
+    settings = _Settings(
+        suite=version,
+        tables=list(wanted),
+        games=games,
+        agents=[entrant.source for entrant in entrants],
+        exploit=changes if exploit else None,
+    )
+    with open_run(out, "suite", settings, shlex.join(words), resume) as folder:
+        contests, places = {}, {}
+        for number, (entrant, by_table, _) in enumerate(seated, start=1):
+            for table, agent in by_table.items():
+                at = wanted[table]
+                line_up = [dataclasses.replace(agent, name=unused_name(entrant.name, at.others))]
+                line_up += enter(at.others, at.rules)
+                place = places[entrant.name, table] = folder / f"agent-{number}" / table
+                contests[place] = Contest(at.rules, chosen.schedule(table, games), line_up)
+        played = play_challenges(contests, crew, progress)
+        found: dict[str, Any] = {
+            "folder": folder,
+            "suite": version,
+            "standard": games == chosen.games,
+            "definitions": chosen.tables,
+            "sources": {entrant.name: entrant.source for entrant in entrants},
+            "challenges": {key: played[place] for key, place in places.items()},
+            "sat_out": {each.entrant.name: each.sat_out for each in seated},
+        }
+        if not any(table.track for table in wanted.values()):
+            return Scorecards(**found).save()
+        exploited = _exploit_all(folder, seated, exploiting, chosen, crew, progress)
+        return TrackScorecards(**found, exploited=exploited).save()
+
+
+def _wanted(chosen: Suite, names: Sequence[str] | None) -> dict[str, SuiteTable]:
+    tracks = [table.track for table in chosen.tables.values() if table.track]
+    known = dict.fromkeys([*tracks, *chosen.tables])
+    named = {one_of("table", lower_case(name), known) for name in names or known}
+    return {name: table for name, table in chosen.tables.items() if {name, table.track} & named}
+
+
+def _exploiting(
+    version: str, tables: list[str], games: int, changes: dict[str, Any]
+) -> dict[str, Any]:
+    """The keywords for `exploit`. What could refuse them does so before any game."""
+    chosen = SUITES[version]
+    if chosen.exploiting is None:
+        raise InputError(f"{version} has no track for exploitability; add --suite suite-v2")
+    if _EXPLOITED_TABLE not in tables:
+        raise InputError(f"exploitability is measured at the table {_EXPLOITED_TABLE}; add that")
+    with needs_extra("train"):
+        importlib.import_module("mutant_experiments.training.ppo")
+    keywords = chosen.exploiting | {"training": chosen.exploiting["training"] | changes}
+    recipe("exploit", chosen.tables[_EXPLOITED_TABLE].rules.game).changed(training=changes)
+    return keywords if games == chosen.games else keywords | {"games": games}
+
+
+def _exploit_all(
+    folder: Path,
+    seated: list[Seated],
+    keywords: dict[str, Any] | None,
+    chosen: Suite,
+    crew: Workers,
+    progress: bool,
+) -> dict[str, Exploited]:
+    if keywords is None:
+        return {}
+    from mutant_experiments.studies.exploits import exploit  # Late, as it loads the trainers.
+
+    found, rules = {}, chosen.tables[_EXPLOITED_TABLE].rules
+    run: dict[str, Any] = {"workers": crew.count, "backend": crew.backend, "address": crew.address}
+    for number, (entrant, by_table, _) in enumerate(seated, start=1):
+        if target := by_table.get(_EXPLOITED_TABLE):
+            out = folder / f"agent-{number}" / "exploit"
+            run |= {"out": out, "resume": has_begun(out), "progress": progress}
+            result = exploit(target, rules, **keywords, **run)
+            found[entrant.name] = Exploited(
+                result.rates[result.best], keywords == chosen.exploiting
+            )
+    return found
