@@ -14,7 +14,7 @@ def odds(hero: Hero, skill: str, penalty: int = 0) -> int:
 
 
 def passes(world: World, hero: Hero, skill: str, penalty: int = 0) -> bool:
-    return world.dice.roll(10) <= odds(hero, skill, penalty)
+    return world.succeeds(skill, 10, odds(hero, skill, penalty), hero.owner)
 
 
 def attempt(world: World, hero: Hero, skill: str, penalty: int = 0) -> bool:

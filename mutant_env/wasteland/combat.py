@@ -66,7 +66,7 @@ def attack(world: World, attacker: Hero | Companion, victim: Figure) -> None:
 def strike(world: World, attacker: Figure, victim: Figure, player: Hero | None = None) -> None:
     blow = attack_of(attacker)
     attacker.ap -= blow.ap
-    hit = world.dice.roll(10) <= blow.hits
+    hit = world.succeeds("to hit", 10, blow.hits, attacker.owner, victim.owner)
     if isinstance(attacker, Hero):
         _wear_weapon(attacker, hit)
     if not hit:

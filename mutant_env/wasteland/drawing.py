@@ -17,7 +17,7 @@ from mutant_env.wasteland.words import (
 
 MOB_MARKS = {"token": "?", "guard": "g", "horrigan": "H", "wesker": "W", "master": "M"}
 _TERRAIN_MARKS = {"water": "~", "swamp": "#"}
-_LEGEND = (
+LEGEND = (
     "0-3 hero  c companion  ? token  m mob  g guard  H W M boss  * story item",
     "= Vault 13  ~ water  # swamp  ^ trap  : not yet revealed",
 )
@@ -52,7 +52,7 @@ class Turn(NamedTuple):
 def as_text(position: Position) -> str:
     sites = {site["name"] for tile in position["tiles"] for site in tile["sites"]}
     marks = [f"{mark} {spoken(name)}" for name, mark in SITES.items() if name in sites]
-    lines = [headline(position), *_map(position), *_LEGEND]
+    lines = [headline(position), *map_rows(position), *LEGEND]
     lines += ["  ".join(marks[at : at + 7]) for at in range(0, len(marks), 7)]
     for seat, hero in enumerate(position["heroes"]):
         marker = ">" if seat == position["to_act"] else " "
@@ -96,7 +96,7 @@ def sheet(hero: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _map(position: Position) -> list[str]:
+def map_rows(position: Position) -> list[str]:
     grid = [["."] * BOARD_SIZE for _ in range(BOARD_SIZE)]
     marks: list[tuple[Any, str]] = [(square, "=") for square in START_SQUARES]
     for tile in position["tiles"]:

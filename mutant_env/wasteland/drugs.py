@@ -42,7 +42,7 @@ def _apply(world: World, hero: Hero, effect: Effect) -> None:
 
 def _resist(world: World, hero: Hero) -> None:
     endurance = hero.special["endurance"]
-    if world.dice.roll(30) > derived.drug_resistance(endurance):
+    if not world.succeeds("to resist", 30, derived.drug_resistance(endurance), hero.owner):
         hero.addiction += 1
         world.tell(f"The addiction of {hero.name} rises to {hero.addiction}.")
         if hero.addiction > derived.addiction_limit(endurance):

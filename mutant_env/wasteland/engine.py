@@ -67,7 +67,7 @@ class Engine:
 
     def play(self, action: int) -> None:
         world, move = self.world, MOVES[action]
-        world.events = []
+        world.events, world.rolls = [], []
         self._carry_out(move)
         expected = len(world.events) if move.verb in _TRYING else 0 if move.verb in _WALKING else -1
         chips.deliver(world, world.hero)

@@ -124,6 +124,19 @@ class Game(Playable):
             entries.append(LogEntry(round_, actor, move, tuple(heard)))
         return entries
 
+    def last_move(self, seat: int) -> tuple[str, list[str]]:
+        """Its verb, and what `seat` learnt of it: the events, with that seat's dice among them."""
+        _, _, action, events = self._history[-1]
+        dice = [
+            (roll.after, 0, str(roll)) for roll in self._engine.world.rolls if seat in roll.known_to
+        ]
+        heard = [
+            (n, 1, e.text) for n, e in enumerate(events) if not e.secret_to or seat in e.secret_to
+        ]
+        return MOVES[action].verb, [
+            text for *_, text in sorted(dice + heard, key=lambda each: each[:2])
+        ]
+
     def clone(self) -> Self:
         """An independent copy, with the same cards and dice to come."""
         world = self._engine.world

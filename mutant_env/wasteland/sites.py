@@ -93,7 +93,7 @@ def _do_business(world: World, hero: Hero, site: str) -> None:
             hero.hp, hero.rads, hero.addiction = hero.max_hp, 0, 0
             world.tell(f"The doctor cures {hero.name}.")
         case "casino":
-            won = world.dice.roll(12) <= hero.special["luck"]
+            won = world.succeeds("luck", 12, hero.special["luck"], hero.owner)
             hero.caps += world.rules.stake if won else -world.rules.stake
             world.tell(f"{hero.name} {'wins' if won else 'loses'} at the casino.", hero.owner)
         case "harris":

@@ -23,6 +23,22 @@ class Event(NamedTuple):
     secret_to: tuple[int, ...]
 
 
+class Roll(NamedTuple):
+    what: str
+    sides: int
+    shown: int
+    # The highest that succeeds.
+    needed: int
+    # The seats that learn it: what was needed can betray a hidden item.
+    known_to: tuple[int, ...]
+    # How many of the move's events came before it.
+    after: int
+
+    def __str__(self) -> str:
+        needed = f"needing {self.needed} or less" if self.needed > 0 else "with no chance"
+        return f"{self.what.capitalize()}: {self.shown} on a d{self.sides}, {needed}."
+
+
 class World:
     def __init__(self, rules: Rules, deal: int) -> None:
         self.rules, self.page, self.content = rules, rules.page, rules.content()
@@ -58,12 +74,18 @@ class World:
         self.counts: collections.Counter[str] = collections.Counter()
         # What the latest move brought about.
         self.events: list[Event] = []
+        self.rolls: list[Roll] = []
         # What is worked out from the world is kept while these two stay the same. `shifts` rises
         # when a figure moves or a trap is laid. `changes` rises for all else but the turn, AP and
         # what the skills did in this turn: `Engine` sees to it, unless a rule tells nobody.
         self.shifts = self.changes = 0
         # For replays: called when a turn is over, and before the next begins.
         self.on_turn_end: Callable[[], object] | None = None
+
+    def succeeds(self, what: str, sides: int, needed: int, *known_to: int) -> bool:
+        shown = self.dice.roll(sides)
+        self.rolls.append(Roll(what, sides, shown, needed, known_to, len(self.events)))
+        return shown <= needed
 
     def tell(self, text: str, *secret_to: int) -> None:
         self.events.append(Event(text, secret_to))

@@ -17,9 +17,12 @@ def play(
             show_default="heuristic",
         ),
     ] = None,
-    seat: Annotated[int, Option(help="Your seat. Seat 0 goes first.")] = 0,
+    seat: Annotated[int, Option(help="Your seat. In the card game, seat 0 goes first.")] = 0,
     hint: Annotated[
-        str | None, Option(help="The agent that gives hints.", show_default="expert")
+        str | None,
+        Option(
+            help="The agent that gives hints.", show_default="expert; in Wasteland ppo or heuristic"
+        ),
     ] = None,
     *,
     rule_flags: options.RuleFlags,

@@ -4,8 +4,8 @@ import webbrowser
 from contextlib import closing, nullcontext, suppress
 from typing import Any
 
-from mutant_env import InputError, Rules
-from mutant_env.protocol import GameRules
+from mutant_env import Rules
+from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.evaluation.entrants import Agents, as_agents
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.reviews.warming import warming_up
@@ -28,12 +28,7 @@ def play(
 
     This serves the table until it is interrupted. It returns the last game, if that was finished.
     """
-    rules = Rules() if rules is None else rules
-    if not isinstance(rules, Rules):
-        raise InputError(
-            f"only Making Mutants has a table to play at, not {getattr(rules, 'game', rules)}; "
-            "play it move by move from Python, or watch a game with mutant replay"
-        )
+    rules = Rules() if rules is None else check_rules(rules)
     host = Host(as_agents(agents), rules, seat, hint, seed)
     with warming_up() if isinstance(rules, Rules) else nullcontext():
         if terminal:

@@ -2,8 +2,9 @@
 
 from typing import Any, ClassVar, Protocol
 
-from mutant_env import Game
+from mutant_env import Game, Rules
 from mutant_env.mutants import telling
+from mutant_experiments.ui.table.wasteland.narrator import WastelandNarrator
 
 
 class Narrator(Protocol):
@@ -15,7 +16,7 @@ class Narrator(Protocol):
     advisers: ClassVar[tuple[str, ...]]
     # How often an agent without probabilities is asked for a hint.
     samples: ClassVar[int]
-    # What the marks in `render` mean, if it does not say so itself.
+    # What a player in the terminal must know besides the rules.
     legend: ClassVar[str]
 
     def __init__(self, game: Any, seat: int) -> None: ...
@@ -32,8 +33,12 @@ class Narrator(Protocol):
     def state(self, since: int) -> dict[str, Any]:
         """The `prompt`, the `choices`, and the `scenes` after the first `since` moves.
 
-        A choice has its `move` and a `label`. A scene is as `mutants.telling.scenes` gives it.
+        A choice has its `move` and a `label`, and perhaps a `menu` and a `key`. A scene is as
+        `mutants.telling.scenes` gives it.
         """
+
+    def text(self) -> str:
+        """The table, for the terminal."""
 
 
 class CardNarrator:
@@ -65,6 +70,9 @@ class CardNarrator:
             "scenes": list(telling.scenes(game, seat, since)),
         }
 
+    def text(self) -> str:
+        return self._game.render(self._seat)
+
 
 def table_facts(narrator: Narrator, rules: Any, agents: list[str]) -> dict[str, Any]:
     teams = getattr(rules, "teams", None) is not None
@@ -78,4 +86,4 @@ def table_facts(narrator: Narrator, rules: Any, agents: list[str]) -> dict[str, 
 
 
 def narrator_of(rules: object) -> type[Narrator]:
-    return CardNarrator
+    return CardNarrator if isinstance(rules, Rules) else WastelandNarrator

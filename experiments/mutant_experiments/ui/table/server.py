@@ -14,6 +14,7 @@ from mutant_env import Rules
 from mutant_env.errors import InputError, needs_extra, whole_number
 from mutant_env.model import Model, explain_faults
 from mutant_experiments.ui.reviews.review import Review
+from mutant_experiments.ui.slides import slides_page
 from mutant_experiments.ui.table.host import Host
 from mutant_experiments.ui.table.hosted_game import AgentFailedError
 from mutant_experiments.ui.table.narrators import table_facts
@@ -86,7 +87,8 @@ def make_app(host: Host, port: int) -> FastAPI:
         if reason := _refusal(request, port):
             return JSONResponse({"error": reason}, 403)
         response = await answer(request)
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     @app.exception_handler(InputError)
@@ -109,9 +111,13 @@ def make_app(host: Host, port: int) -> FastAPI:
     def watch() -> Response:
         with lock:
             game = host.current
-            if not (game.over and isinstance(game.rules, Rules)):
+            if not game.over:
                 return RedirectResponse("/")
-            return HTMLResponse(replay_page(game.replay(), host.games, game.seat))
+            if isinstance(game.rules, Rules):
+                return HTMLResponse(replay_page(game.replay(), host.games, game.seat))
+            # That page holds its own script, and states the rest of its policy itself.
+            policy = {"Content-Security-Policy": "frame-ancestors 'none'"}
+            return HTMLResponse(slides_page(game.replay(), None), headers=policy)
 
     @app.get("/api/state")
     def read() -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The same game with `print` and `input`, which work in a terminal and in a notebook cell."""
 
+import re
 import textwrap
 from typing import Any
 
@@ -9,6 +10,9 @@ from mutant_experiments.ui.reviews.at_once import review_seats
 from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
 
 _HELP = "Type a number, or hint, rules or quit."
+# What a terminal sends for the arrow keys.
+_ARROWS = {"\x1b[A": "n", "\x1b[B": "s", "\x1b[C": "e", "\x1b[D": "w"}
+_STEP = re.compile(r"([0-9]{0,2}) ?([nesw]) ?")
 
 
 def play_in_terminal(game: HostedGame) -> None:
@@ -19,14 +23,13 @@ def play_in_terminal(game: HostedGame) -> None:
     while True:
         state = game.state(seen)
         seen = state["moves"]
-        print("", *_log(state["scenes"]), "", game.text(), sep="\n")
+        print("", *_log(state["scenes"]), "", game.narrator.text(), sep="\n")
         if game.over:
             if isinstance(game.rules, Rules):
                 _print_review(review_seats(game.replay(), [game.seat])[game.seat])
             return
         print(f"\n{textwrap.fill(state['prompt'], 80)}")
-        for number, choice in enumerate(state["choices"], start=1):
-            print(f"{number:>3}  {choice['label']}")
+        _print_choices(state["choices"], None)
         if not _ask(game, state["choices"]):
             return
 
@@ -45,12 +48,46 @@ def _print_review(review: dict[str, Any]) -> None:
             print(textwrap.fill(line, 80, subsequent_indent="  "))
 
 
+def _print_choices(choices: list[dict[str, Any]], menu: str | None) -> None:
+    """Those of one menu, or those of none. A choice has the same number either way."""
+    for number, choice in enumerate(choices, start=1):
+        if choice.get("menu") == menu:
+            line = f"{choice.get('key', number):>3}  {choice['label']}"
+            print(textwrap.fill(line, 80, subsequent_indent=" " * 5))
+    if menu is None and (menus := _menus(choices)):
+        print(f"For more moves, type {' or '.join(menus)}.")
+
+
+def _menus(choices: list[dict[str, Any]]) -> list[str]:
+    return sorted({choice["menu"] for choice in choices if "menu" in choice})
+
+
+def _moves_by_key(choices: list[dict[str, Any]]) -> dict[str, str]:
+    return {choice["key"]: choice["move"] for choice in choices if "key" in choice}
+
+
+def _walk(game: HostedGame, answer: str) -> None:
+    """Steps such as "2ne", until one cannot be made or something happens."""
+    start = game.moves
+    for key in "".join(key * int(count or 1) for count, key in _STEP.findall(answer)):
+        state = game.state(start)
+        moves = _moves_by_key(state["choices"])
+        calm = all(scene["quiet"] and scene["seat"] == game.seat for scene in state["scenes"])
+        if key not in moves or not calm:
+            break
+        game.play(moves[key])
+    if game.moves == start:
+        raise InputError("no step")
+
+
 def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
     """Whether a move was made; else the person has left."""
     numbered = {str(number): choice["move"] for number, choice in enumerate(choices, start=1)}
     while True:
         try:
-            answer = input("> ").strip().lower()
+            answer = (
+                re.sub(r"\x1b\[[A-D]", lambda key: _ARROWS[key[0]], input("> ")).strip().lower()
+            )
         except EOFError:
             return False
         if answer in ("quit", "q", "exit"):
@@ -59,9 +96,16 @@ def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
             _print_rules(game)
         elif answer == "hint":
             _print_hint(game, choices)
+        elif answer == "map":
+            print(game.text())
+        elif answer in _menus(choices):
+            _print_choices(choices, answer)
         else:
             try:
-                game.play(numbered.get(answer, answer))
+                if re.fullmatch(f"(?:{_STEP.pattern})+", answer):
+                    _walk(game, answer)
+                else:
+                    game.play(numbered.get(answer, answer))
             except AgentFailedError as error:
                 raise InputError(f"{error}: {describe(error.__cause__ or error)}") from error
             except InputError:
@@ -71,7 +115,10 @@ def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
 
 
 def _print_hint(game: HostedGame, choices: list[dict[str, Any]]) -> None:
-    labels = {each["move"]: f"{n}  {each['label']}" for n, each in enumerate(choices, start=1)}
+    labels = {
+        each["move"]: f"{each.get('key', n)}  {each['label']}"
+        for n, each in enumerate(choices, start=1)
+    }
     try:
         likely = [f"{p:>5.0%}  {labels[move]}" for move, p in game.hint().items() if p >= 0.005]
     except InputError as error:
@@ -83,4 +130,4 @@ def _print_hint(game: HostedGame, choices: list[dict[str, Any]]) -> None:
 def _print_rules(game: HostedGame) -> None:
     for heading, text in game.narrator.rules_card().items():
         print(textwrap.fill(f"{heading:<7}{text}", 80, subsequent_indent=" " * 7))
-    print(f"\n{game.narrator.legend}\n{_HELP}")
+    print(f"\n{textwrap.fill(game.narrator.legend, 90)}\n{_HELP}")

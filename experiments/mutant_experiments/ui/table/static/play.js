@@ -43,7 +43,7 @@ function showState() {
   byId("error").textContent = state.failure ? sentence(state.failure) : "";
   if (state.choices.length) return offerChoices(state, play);
   const again = button(state.failure ? "main" : "", "", byId("show-setup").onclick, "Play again");
-  const watch = button("main", "W", () => location.assign("/replay"), WATCH);
+  const watch = button("main", "W", openReplay, WATCH);
   byId("choices").append(...(state.failure ? [again] : [watch, again, button("", "", save, "Save the replay")]));
 }
 
@@ -87,6 +87,11 @@ async function showHint() {
   byId("hint").replaceChildren(make("h3", "", `${state.adviser} would play`), ...rows);
 }
 
+function openReplay() {
+  byId("hint").replaceChildren(make("p", "", "Opening the replay…"));
+  location.assign("/replay");
+}
+
 async function save() {
   try {
     const href = URL.createObjectURL(await (await fetchAnswer(`replay?game=${state.game}`)).blob());
@@ -112,6 +117,9 @@ onKeys((key) => {
   const id = { t: "show-hint", n: "show-setup" }[key];
   return id && (() => byId(id).click());
 });
+
+// The browser's Back button may bring back the page as it was left.
+window.onpageshow = (event) => event.persisted && load().catch(explain);
 
 load().then(
   () => {

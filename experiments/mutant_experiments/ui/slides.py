@@ -1,0 +1,34 @@
+"""A replay as a page of pictures, which any game can have."""
+
+import base64
+import io
+from pathlib import Path
+
+import jinja2
+from PIL import Image
+
+from mutant_env import games
+from mutant_env.protocol import Scene
+from mutant_experiments.runs.saved_games import Replay
+
+
+def slides_page(replay: Replay, seat: int | None) -> str:
+    slides = [{"lines": scene.lines, "picture": _as_png(scene)} for scene in scenes(replay, seat)]
+    source = Path(__file__).with_name("slides.html").read_text(encoding="utf-8")
+    page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
+    environment = replay.game.rules.environment
+    return page.render(environment=environment, agents=replay.agents, seat=seat, slides=slides)
+
+
+def scenes(replay: Replay, seat: int | None) -> list[Scene]:
+    return list(games.scenes(replay.game.rules, replay.deal, replay.moves, seat))
+
+
+def frame(scene: Scene) -> Image.Image:
+    return Image.fromarray(scene.draw()).quantize(128, Image.Quantize.FASTOCTREE)
+
+
+def _as_png(scene: Scene) -> str:
+    file = io.BytesIO()
+    frame(scene).save(file, "PNG")
+    return base64.b64encode(file.getvalue()).decode()

@@ -1,0 +1,106 @@
+// Wasteland at the table: its pace, and the person's moves as buttons and on the map.
+"use strict";
+
+const WATCH = "Watch the replay";
+// In milliseconds: for a step, and for a move of which something came.
+const PAUSES = { step: 60, event: 600 };
+const ARROWS = { north: ["arrowup", "↑"], west: ["arrowleft", "←"], south: ["arrowdown", "↓"], east: ["arrowright", "→"] };
+const MENU_KEYS = { pack: "P", skills: "S", shop: "B" };
+let openMenu = null;
+
+function drawScene(state, scene) {
+  drawMap(state.table, scene.position, state.seat);
+  drawVitals(state.table, scene.position, state.seat);
+  for (const id of ["menu", "pointed"]) byId(id).replaceChildren();
+}
+
+function drawState(state) {
+  drawScene(state, state);
+  drawSheet(state);
+  byId("goal").textContent = state.goal;
+  byId("map").onclick = byId("map").onpointermove = null;
+}
+
+function pauseFor(scene, state) {
+  if (!scene.position || (scene.seat === state.seat && scene.position.to_act === state.seat)) return 0;
+  return scene.quiet ? PAUSES.step : PAUSES.event;
+}
+
+const actorOf = ({ position, seat }) =>
+  [position.heroes[seat], ...position.heroes[seat].companions].find(({ at }) => at && same(at, position.acting_at));
+
+// It stops when something happens, when the AP run out, and at any key or click.
+async function walk(steps) {
+  for (const { direction, at } of steps) {
+    const move = `move ${direction}`;
+    if (!state.choices.some((choice) => choice.move === move)) return;
+    const undisturbed = await play(move);
+    if (!undisturbed || state.scenes.length > 1 || !state.scenes[0].quiet || !same(state.position.acting_at, at)) return;
+  }
+}
+
+// A click never commits a crime: only a mob that is hostile already is attacked by one.
+function offerOnMap(state, play) {
+  const { position, seat } = state;
+  const isHostile = (at) => position.mobs.some((mob) => same(mob.at, at) && mob.hostile_to.includes(seat));
+  const direct = state.choices.filter(({ kind, at }) => at && (kind === "choose" || (kind === "attack" && isHostile(at))));
+  byId("offers").replaceChildren(...direct.map(({ at }) => box(at, "offer")));
+  const choiceAt = (at) => direct.find((choice) => same(choice.at, at));
+  const stepsTo = (at) => (position.phase === "act" && !choiceAt(at) ? routeTo(state, at) : []);
+  let pointed = null;
+  function point(at) {
+    if (isBusy() || same(at, pointed)) return;
+    const [steps, ap] = [stepsTo((pointed = at)), actorOf(state)?.ap];
+    byId("route").replaceChildren(
+      ...steps.map((step) => makeSvg("circle", { class: step.ap > ap ? "later" : "", cx: step.at[0] + 0.5, cy: step.at[1] + 0.5, r: 0.14 })),
+    );
+    const last = steps.at(-1);
+    const way = last && `Walk: ${last.ap} AP${last.rads ? `, ${last.rads} rads` : ""}.`;
+    byId("pointed").textContent = [describeSquare(at), choiceAt(at)?.label ?? way].filter(Boolean).join(" ");
+  }
+  byId("map").onpointermove = (event) => event.pointerType === "mouse" && point(squareAt(event));
+  byId("map").onclick = async (event) => {
+    const at = squareAt(event);
+    if (choiceAt(at)) return play(choiceAt(at).move);
+    await walk(stepsTo(at));
+    // A finger cannot point without walking, so it learns what is there afterwards.
+    if (!isBusy()) byId("pointed").textContent = describeSquare(at);
+  };
+}
+
+function offerArrows(state, play) {
+  const arrows = Object.entries(ARROWS).map(([direction, [key, sign]]) => {
+    const choice = state.choices.find(({ move }) => move === `move ${direction}`);
+    const drawn = moveButton({ move: `move ${direction}`, label: sign }, "", play, direction);
+    drawn.dataset.key = key;
+    drawn.title = drawn.ariaLabel = choice?.label ?? `The way ${direction} is shut, or costs more AP than are left`;
+    drawn.disabled = !choice;
+    return drawn;
+  });
+  return make("div", "arrows", ...arrows);
+}
+
+function offerChoices(state, play) {
+  const listed = (menu) => state.choices.filter((choice) => choice.menu === menu && !["move", "end"].includes(choice.kind));
+  const menus = Object.keys(MENU_KEYS).filter((menu) => listed(menu).length);
+  if (!menus.includes(openMenu)) openMenu = null;
+  const buttons = (menu, keyed, className) => listed(menu).map((choice, index) => moveButton(choice, keyed ? digit(index) : "", play, className));
+  const openers = menus.map((menu) => {
+    const toggle = () => {
+      openMenu = openMenu === menu ? null : menu;
+      offerChoices(state, play);
+    };
+    const drawn = button("", MENU_KEYS[menu], toggle, menu[0].toUpperCase() + menu.slice(1));
+    drawn.setAttribute("aria-pressed", menu === openMenu);
+    return drawn;
+  });
+  byId("menu").replaceChildren(...(openMenu ? buttons(openMenu, true, "") : []));
+  const end = state.choices.find(({ kind }) => kind === "end");
+  const deeds = make("div", "deeds", ...buttons(undefined, !openMenu, "deed"));
+  const spent = !state.choices.some(({ kind }) => kind === "move");
+  const always = end && make("div", "always", ...openers, moveButton(end, "E", play, spent ? "main" : ""));
+  byId("choices").replaceChildren(...(end ? [offerArrows(state, play), always] : []), deeds);
+  const own = state.scenes.length && state.scenes.at(-1);
+  if (own?.seat === state.seat && !own.quiet && own.moves === state.moves) byId("pointed").textContent = own.text;
+  offerOnMap(state, play);
+}

@@ -1,0 +1,135 @@
+// Draws the map. One unit is one square.
+"use strict";
+
+// In pixels, for the near view.
+const SQUARE = 30;
+let drawnMap = null;
+
+const spoken = (name) => name.replaceAll("_", " ");
+const same = (one, other) => one?.[0] === other?.[0] && one?.[1] === other?.[1];
+const heroName = (position, seat) => `${position.heroes[seat].name} ${seat}`;
+const box = ([x, y], className, size = 1) => makeSvg("rect", { x, y, width: size, height: size, class: className });
+// Browsers misplace type of less than one unit, so it is set in pixels and scaled down.
+const words = ([x, y], text, className) =>
+  makeSvg("text", { transform: `translate(${x + 0.5} ${y + 0.5}) scale(${1 / SQUARE})`, class: className }, String(text));
+const isWhole = () => byId("zoom").getAttribute("aria-pressed") === "true";
+const boardSize = (table, position) => Math.sqrt(position.tiles.length) * table.tile_size;
+
+// All that stands or lies on a square, each with its `mark`, its `name` and what is known `about` it.
+function thingsOn(table, position, seat) {
+  const health = ({ hp, armour }) => `${hp} HP, ${armour} armour`;
+  const hasChip = (things) => things.some((thing) => table.chips.includes(thing));
+  const sites = position.tiles.flatMap((tile) =>
+    tile.sites.map(({ at, name }) => {
+      const karma = { 1: " Needs karma above 0.", "-1": " Needs karma below 0." }[table.welcomes[tile.land]] ?? "";
+      return { at, kind: "site", mark: table.sites[name].mark, name: spoken(name), about: `${table.sites[name].use}.${karma}` };
+    }),
+  );
+  const traps = position.traps.map(({ at }) => ({ at, kind: "site", mark: "^", name: "your trap", about: "Only you see it." }));
+  const heaps = position.dropped.map(({ at, items }) => {
+    const name = hasChip(items) ? "water chip" : items.map(spoken).join(", ");
+    return { at, kind: "site heap", mark: "*", name, about: "Step here to take it.", chip: hasChip(items) };
+  });
+  const mobs = position.mobs.map((mob) => {
+    const [unknown, mood] = [mob.kind === "token", mob.hostile_to.includes(seat) ? "hostile" : "neutral"];
+    const about = `${mood}, ${unknown ? "its card is drawn when it is met" : health(mob)}.`;
+    const name = unknown ? "" : mob.fighting.length ? `${mob.name}, ${mob.hp} HP` : mob.name;
+    return { at: mob.at, kind: `mob ${mood}`, mark: unknown ? "?" : mob.name[0], name, title: unknown ? "Unknown mob" : mob.name, about, chip: mob.has_chip };
+  });
+  const heroes = position.heroes.flatMap((hero, number) => [
+    ...hero.companions.map((each) => ({ at: each.at, kind: `figure seat-${number}`, mark: "c", name: "", title: each.name, about: `${health(each)}.` })),
+    ...[hero].filter(({ at }) => at).map(({ at, story }) => {
+      const name = number === seat ? (position.to_act === seat ? "" : "you") : hero.name;
+      return { at, kind: `figure hero seat-${number}`, mark: number, name, title: heroName(position, number), about: `${health(hero)}.`, chip: hasChip(story) };
+    }),
+  ]);
+  return [...sites, ...traps, ...heaps, ...mobs, ...heroes];
+}
+
+function drawThing({ at, kind, mark, chip }) {
+  const [x, y] = at;
+  const shape = kind.startsWith("site")
+    ? makeSvg("rect", { x: x + 0.1, y: y + 0.1, width: 0.8, height: 0.8, rx: 0.12 })
+    : makeSvg("circle", { cx: x + 0.5, cy: y + 0.5, r: 0.44 });
+  const halo = chip && makeSvg("circle", { class: "chip", cx: x + 0.5, cy: y + 0.5, r: 0.62 });
+  return makeSvg("g", { class: kind, "data-at": at }, halo, shape, words(at, mark, "mark"));
+}
+
+function drawTile(table, tile) {
+  const [[x, y], size] = [tile.corner, table.tile_size];
+  if (!tile.revealed) return [box(tile.corner, "tile fog", size), words([x + size / 2 - 0.5, y + size / 2 - 0.5], "unexplored", "fogged")];
+  const lines = Array.from({ length: size }, (_, n) => `M${x + n},${y}v${size}M${x},${y + n}h${size}`).join("");
+  return [
+    box(tile.corner, `tile ${tile.land}`, size),
+    ...tile.terrain.map(({ at, name }) => box(at, name)),
+    makeSvg("path", { class: "lines", d: lines }),
+    words([x - 0.35, y - 0.1], tile.land === "start" ? "" : spoken(tile.land), "land"),
+  ];
+}
+
+// Below each thing, or else above it. Where neither has room, figures go before sites.
+function drawNames(things) {
+  const taken = [];
+  return things.toReversed().flatMap(({ at: [x, y], name, chip }) => {
+    const text = chip && name !== "water chip" ? `${name} with a chip`.trim() : name;
+    const reach = text.length * 0.12;
+    const isFree = (side) =>
+      !things.some(({ at }) => at[1] === y + side && Math.abs(at[0] - x) < reach + 0.3) &&
+      !taken.some((other) => other.y === y + side / 2 && Math.abs(other.x - x) < reach + other.reach);
+    const side = text && [1, -1].find(isFree);
+    if (!side) return [];
+    taken.push({ x, y: y + side / 2, reach });
+    return [words([x, y + 0.68 * side], text, "name")];
+  });
+}
+
+function aim() {
+  if (!drawnMap) return;
+  const { table, position, centre } = drawnMap;
+  const [size, { width, height }] = [boardSize(table, position), byId("map").getBoundingClientRect()];
+  const span = [width / SQUARE, height / SQUARE];
+  const corner = span.map((squares, axis) =>
+    squares > size ? (size - squares) / 2 : Math.min(Math.max(centre[axis] + 0.5 - squares / 2, -0.5), size + 0.5 - squares),
+  );
+  byId("map").setAttribute("viewBox", (isWhole() ? [0, 0, size, size] : [...corner, ...span]).join(" "));
+  byId("map").classList.toggle("whole", isWhole());
+}
+
+function drawMap(table, position, seat) {
+  const things = thingsOn(table, position, seat);
+  const acting = position.to_act === seat && position.acting_at;
+  const [homeX, homeY] = table.home[0];
+  byId("map").replaceChildren(
+    ...position.tiles.flatMap((tile) => drawTile(table, tile)),
+    box(table.home[0], "home", 2),
+    words([homeX + 0.5, homeY - 0.8], "Vault 13 (home)", "name"),
+    makeSvg("g", { id: "route" }),
+    ...things.map(drawThing),
+    ...drawNames(things),
+    makeSvg("g", { id: "offers" }),
+    position.acting_at ? box(position.acting_at, "acting") : "",
+  );
+  drawnMap = { table, position, things, centre: acting || position.heroes[seat].at || table.home[0] };
+  aim();
+}
+
+function squareAt({ clientX, clientY }) {
+  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(byId("map").getScreenCTM().inverse());
+  return [Math.floor(x), Math.floor(y)];
+}
+
+function describeSquare(at) {
+  const here = drawnMap.things.filter((thing) => same(thing.at, at)).reverse();
+  return here.map(({ title, name, about }) => `${title ?? name}: ${about}`).join(" ");
+}
+
+function onToggle(id, changed = () => {}) {
+  byId(id).onclick = () => {
+    byId(id).setAttribute("aria-pressed", byId(id).getAttribute("aria-pressed") !== "true");
+    changed();
+  };
+}
+
+onToggle("zoom", aim);
+onToggle("show-sheet");
+new ResizeObserver(aim).observe(byId("land"));

@@ -1,0 +1,1 @@
+"""Wasteland in plain words, for someone who has not read its rules."""

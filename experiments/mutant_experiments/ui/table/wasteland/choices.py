@@ -1,0 +1,168 @@
+"""Each legal move in words, with its cost and its odds.
+
+Only the hero to act is read in full. Of the rest of the world, it reads what is public.
+"""
+
+from typing import Any
+
+from mutant_env.wasteland import checks, companions, movement, sites, skills, trade, traps, turn
+from mutant_env.wasteland.board import GROUND
+from mutant_env.wasteland.combat import attack_of
+from mutant_env.wasteland.decks import Prize, Quest, spoken
+from mutant_env.wasteland.drugs import CONSUMABLE
+from mutant_env.wasteland.engine import Engine
+from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Mob
+from mutant_env.wasteland.inventory import USE_AP
+from mutant_env.wasteland.moves import MOVES, Move
+from mutant_env.wasteland.words import BROKEN_CHIP, CHIP, START_SQUARES
+from mutant_env.wasteland.world import World
+from mutant_experiments.ui.table.wasteland.things import (
+    chance,
+    item_text,
+    quest_text,
+    site_uses,
+    skill_use,
+)
+
+Choice = dict[str, Any]
+_CORNERS = dict(
+    zip(START_SQUARES, ("north-west", "south-west", "north-east", "south-east"), strict=True)
+)
+_CARES = {
+    "wounds": f"Heal {{}} by {skills.HEALED_HP} HP",
+    "rads": f"Rid {{}} of {skills.HEALED_RADS} rads",
+    "addiction": "Rid {} of 1 addiction",
+    "weapon": "Repair the weapon of {}",
+    "armour": "Repair the armour of {}",
+}
+
+
+def choices(engine: Engine) -> list[Choice]:
+    """Each has its `move`, `kind` and `label`.
+
+    One may also have a `menu` that it belongs in, a `key` for it, and the square that it is `at`.
+    """
+    moves = (MOVES[action] for action in sorted(engine.legal))
+    return [{"move": str(move), "kind": move.verb} | _choice(engine, move) for move in moves]
+
+
+def _choice(engine: Engine, move: Move) -> Choice:
+    world, actor, hero = engine.world, engine.actor, engine.world.hero
+    aimed = move.number and move.verb != "choose"
+    target = engine.targets[(move.number or 0) - 1][1] if aimed else actor
+    match move.verb:
+        case "end":
+            return {"label": "End turn" if actor is hero else "End its turn"}
+        case "move":
+            return _walk(engine, move.what)
+        case "site":
+            return {"label": _site(world), "at": hero.at}
+        case "attack" | "steal" | "talk":
+            return {"label": _on_figure(engine, move.verb, target), "at": target.at}
+        case "choose":
+            return _option(world, turn.options(world)[move.number or 0])
+        case "raise":
+            level = hero.skills[move.what] + 1
+            return {"label": f"{move.what.title()} to {level}: {skill_use(move.what)}"}
+        case "use" | "buy" | "discard":
+            return _with_item(world, move.verb, move.what)
+        case "sneak":
+            label = f"Sneak, so that mobs miss you {_check(world, 'sneak', ap=skills.SNEAK_AP)}"
+        case "barter":
+            label = f"Barter, for a better price on your next deal {_check(world, 'barter')}"
+        case "lay":
+            label = f"Lay a trap to the {move.what} {_check(world, 'traps', ap=traps.LAY_AP)}"
+        case _:
+            care = _CARES[move.what].format("your hero" if target is hero else _name(target, hero))
+            label = f"{care} {_check(world, move.verb, ap=skills.CARE_AP)}"
+    return {"label": label, "menu": "skills"}
+
+
+def _walk(engine: Engine, direction: str) -> Choice:
+    world, actor = engine.world, engine.actor
+    squares = movement.path(world, actor, direction)
+    crossed = [world.board.terrain.get(square, GROUND) for square in squares]
+    ap, rads = sum(each.ap for each in crossed), sum(each.rads for each in crossed)
+    ground = "" if crossed[-1] is GROUND else f" into {crossed[-1].name}"
+    harm = f", {rads} rads" * (rads > 0 and actor is world.hero)
+    label = f"Walk {direction}{ground} ({ap} AP{harm})"
+    return {"label": label, "key": direction[0], "at": squares[-1]}
+
+
+def _site(world: World) -> str:
+    site = world.board.sites[world.hero.at].name
+    label = site_uses(world.rules)[site]
+    if site in sites.SKILL_AT:
+        penalty = world.rules.hard * (site == "strongroom")
+        return f"{label} {_check(world, sites.SKILL_AT[site], penalty)}"
+    odds = f"{chance(world.hero.special['luck'], 12)}, " * (site == "casino")
+    return f"{label} ({odds}{sites.SITE_AP} AP)"
+
+
+def _on_figure(engine: Engine, verb: str, target: Figure) -> str:
+    world, hero, rules = engine.world, engine.world.hero, engine.world.rules
+    mob, name = target if isinstance(target, Mob) else None, _name(target, engine.actor)
+    hostile = mob is not None and hero.owner in mob.hostile_to
+    if verb == "attack":
+        blow, crime = attack_of(engine.actor), ". A crime" * (mob is not None and not hostile)
+        return f"Attack {name} ({chance(blow.hits)}, {blow.damage} damage, {blow.ap} AP){crime}"
+    if verb == "steal":
+        chip = mob.has_chip if mob else bool(world.heroes[target.owner].chips)
+        check = _check(world, "steal", rules.hard * chip + rules.rival_penalty * (mob is None))
+        return f"Steal {'the chip ' * chip}from {name} {check}. Failing is a crime"
+    assert mob is not None
+    if mob.is_boss:
+        return f"Convince {name} {_check(world, 'speech', rules.hard)}. Failing is a crime"
+    check = _check(world, "speech", skills.TALK_PENALTY * hostile)
+    if companions.can_win_over(world, hero, mob):
+        steps = f"step {mob.joining.get(hero.owner, 0) + 1} of {companions.JOINING_TRACK}"
+        return f"Talk {name} into joining you, {steps} {check}"
+    return f"Talk {name} out of the fight {check}"
+
+
+def _with_item(world: World, verb: str, name: str) -> Choice:
+    hero = world.hero
+    if name == BROKEN_CHIP:
+        check = _check(world, "repair", world.rules.hard, skills.CARE_AP)
+        return {"label": f"Mend the broken chip {check}"}
+    if name == CHIP and (offer := trade.chip_offer(world, hero)):
+        return {"label": f"Buy the water chip from {offer[1].name}, for {offer[0]} caps"}
+    item, words = hero.items[name], spoken(name)
+    about, price = item_text(item, hero), item.price or 0
+    if verb == "buy":
+        return {"label": f"Buy {words} for {trade.cost(hero, price)} caps: {about}", "menu": "shop"}
+    if verb == "use":
+        deed = "Take" if item.kind in CONSUMABLE else "Equip"
+        return {"label": f"{deed} {words} ({USE_AP} AP): {about}", "menu": "pack"}
+    if trade.shop_at(world, hero):
+        return {"label": f"Sell {words} for {trade.proceeds(hero, price)} caps", "menu": "shop"}
+    return {"label": f"Throw away {words}", "menu": "pack"}
+
+
+def _option(world: World, option: object) -> Choice:
+    hero = world.hero
+    if isinstance(option, Companion):
+        return {"label": f"Move {_name(option, hero)}", "at": option.at}
+    if isinstance(option, Quest):
+        return {"label": quest_text(option)}
+    if isinstance(option, Prize):
+        about = option.item and item_text(hero.items[option.item], hero)
+        return {"label": f"Keep {option}{about and ': ' + about}"}
+    assert isinstance(option, tuple)
+    return {"label": f"Start on the {_CORNERS[option]} square", "at": option}
+
+
+def _check(world: World, skill: str, penalty: int = 0, ap: int = 0) -> str:
+    return f"({chance(checks.odds(world.hero, skill, penalty))}{f', {ap} AP' * (ap > 0)})"
+
+
+def _name(figure: Figure, seen_from: Figure) -> str:
+    """With where it stands, since several may have one name."""
+    unknown = isinstance(figure, Mob) and figure.kind == TOKEN
+    return f"{'the unknown mob' if unknown else figure.name} [{way(seen_from.at, figure.at)}]"
+
+
+def way(start: Any, end: Any) -> str:
+    east, south = end[0] - start[0], end[1] - start[1]
+    legs = (east, "east", "west"), (south, "south", "north")
+    return ", ".join(f"{abs(n)} {on if n > 0 else back}" for n, on, back in legs if n) or "here"
