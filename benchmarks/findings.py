@@ -102,8 +102,8 @@ class Findings:
         run = self._run(f"fix-{players}")
         repair = balance(Rules(players=players), fix=True, most_changes=3, train=3, **run)
         assert isinstance(repair, Repair)
-        report, before = repair.report(), repair.shortlist[0]
-        single = next(each for each in repair.ranked if each.size == 1 and not each.costs(before))
+        report = repair.report()
+        single = next(each for each in repair.ranked if each.size == 1 and not each.cost)
         return paragraphs(
             f"## A house rule for {players} players",
             f"`mutant balance --fix --most-changes 3 --train-seeds 3 --set players={players}` "

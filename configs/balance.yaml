@@ -1,5 +1,5 @@
-# How `mutant balance --train` trains an agent for the rules under study. The command fills in the
-# rules and the start. It plays mostly against itself, as it will in the study.
+# How `mutant balance --train` trains, if --with asks for what adapt.yaml cannot do, such as another
+# network. The command fills in the rules and the start. The agent plays mostly against itself.
 training:
   steps: 12_000_000
   opponents: {self: 12, past: 3, heuristic: 3, builder: 2}

@@ -248,6 +248,8 @@ class Implementation(NamedTuple):
     scenes: Callable[[Any, Sequence[str], int | None], Iterator[Scene]]
     remedies: Callable[[Any], list[dict[str, Any]]]
     wording: Wording
+    # For a switch: what the rules say on it, as a sentence for a rulebook.
+    amendment: Callable[[Any, str], str] | None = None
 
 
 @runtime_checkable

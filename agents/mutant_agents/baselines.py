@@ -59,7 +59,7 @@ def scripted(game: str) -> list[str]:
 
 def ladder(game: str) -> list[str]:
     """The baselines that are fast enough for large studies, weakest first."""
-    return ["random", *scripted(game), *(["ppo"] if "ppo" in names(game) else [])]
+    return ["random", *scripted(game), *(each for each in ("ppo", "expert") if each in names(game))]
 
 
 def is_slow(spec: object) -> bool:

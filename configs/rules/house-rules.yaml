@@ -33,6 +33,21 @@ patch_saves_fev: yes          # Does a patch come in time to keep the FEV?
 patch_stops_attacker: no      # Does a patch end the attacker's pushing?
 draw_on_full_hand: no         # Does a full hand draw, and then discard?
 
+# To say what you want of the game, take the # away from these. A study checks the targets, and
+# `mutant balance --fix` searches for rules that meet them.
+#
+# targets:
+#   fairness: 1               # The most points between a seat and its fair share
+#   length: 150%              # Of the baseline's. Or in rounds: 15, or 10..15
+#   shared_wins: 10%          # At most
+#   skill: 80%                # At least, of the baseline's reward for skill
+#
+# may_change:                 # What --fix may move. Left out, it tries all that it knows.
+#   starting_walls: any
+#   truce_rounds: [2, 4, 6]
+#
+# baseline: printed           # The edition to compare with. Or a rule file, or {hand_limit: 3}
+
 # To compare rules, take the # away from either of these, or from both.
 #
 # sweep:                      # Every combination of these values

@@ -12,6 +12,7 @@ from .runs.saved_games import Replay as Replay
 from .stats.intervals import Rate as Rate
 from .studies.benchmarks import benchmark as benchmark
 from .studies.experiments import experiment as experiment
+from .studies.explanation.command import explain as explain
 from .studies.exploits import exploit as exploit
 from .studies.lab.command import balance as balance
 from .studies.suite_runs import suite as suite

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from mutant_env.mutants.amendments import amendment
 from mutant_env.mutants.backend import CardBackend
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.lead import lead
@@ -17,4 +18,4 @@ def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Gam
     return Game(rules, deal) if position is None else Game.from_position(rules, position, deal)
 
 
-IMPLEMENTATION = Implementation(new_game, CardBackend, lead, scenes, remedies, WORDING)
+IMPLEMENTATION = Implementation(new_game, CardBackend, lead, scenes, remedies, WORDING, amendment)

@@ -15,16 +15,24 @@ def remedies(rules: Rules) -> list[dict[str, Any]]:
     found += [{name: not getattr(rules, name)} for name in ("rotate_start", *_RULINGS)]
     for name in ("hand_limit", "mutants_to_win", "walls_per_vat"):
         found += [{name: getattr(rules, name) + step} for step in (-1, 1)]
-    return found + [{"max_pushes": most} for most in (None, 1, 2)]
+    found += [{"max_pushes": most} for most in (None, 1, 2)]
+    found += [{"starting_walls": walls} for walls in _starting_walls(rules.players)]
+    found += [{"truce_rounds": rounds} for rounds in (0, 4, 6, 8)]
+    moves = ["mixing", "patching", *["assisting"] * (rules.side_count < rules.players)]
+    return found + [{name: not getattr(rules, name)} for name in moves]
 
 
 def _starting_hands(players: int) -> list[int | list[int]]:
     """Equal hands, and hands that are larger from some seat on."""
-    seats = range(players)
+    rising = [[3 * seat // players for seat in range(players)]] if players > 2 else []
+    return [0, 1, 2, *_stepped(players, [(0, 1), (1, 2), (0, 2), (1, 0)]), *rising]
+
+
+def _starting_walls(players: int) -> list[int | list[int]]:
+    return [0, 1, 2, *_stepped(players, [(0, 1), (1, 2)])]
+
+
+def _stepped(players: int, steps: list[tuple[int, int]]) -> list[list[int]]:
+    """One count for the early seats and another for the late ones."""
     cuts = sorted({1, (players + 1) // 2, players - 1})
-    steps = [(0, 1), (1, 2), (0, 2), (1, 0)]
-    hands = [
-        [late if seat >= cut else early for seat in seats] for early, late in steps for cut in cuts
-    ]
-    rising = [[3 * seat // players for seat in seats]] if players > 2 else []
-    return [0, 1, 2, *hands, *rising]
+    return [[early] * cut + [late] * (players - cut) for early, late in steps for cut in cuts]

@@ -14,6 +14,7 @@ from typer import Option
 from mutant_experiments.cli.balance import balance
 from mutant_experiments.cli.benchmark import benchmark
 from mutant_experiments.cli.experiment import experiment
+from mutant_experiments.cli.explain import explain
 from mutant_experiments.cli.exploit import exploit
 from mutant_experiments.cli.guard import run_guarded
 from mutant_experiments.cli.options import spread
@@ -27,7 +28,18 @@ from mutant_experiments.cli.train import train
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
-for command in (benchmark, train, experiment, tournament, exploit, balance, play, replay, record):
+for command in (
+    benchmark,
+    train,
+    experiment,
+    tournament,
+    exploit,
+    balance,
+    explain,
+    play,
+    replay,
+    record,
+):
     app.command()(spread(command))
 
 

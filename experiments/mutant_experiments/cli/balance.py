@@ -31,10 +31,12 @@ def balance(
     search_games: Annotated[
         int | None, Option(help="Add the slow search agent, with this many games.")
     ] = None,
-    train: Annotated[bool, Option("--train", help="Add an agent trained for the rules.")] = False,
-    train_seeds: Annotated[int | None, Option(help="Add this many trained agents.")] = None,
+    train: Annotated[
+        bool, Option("--train", help="Add expert, adapted to the rules from 3 seeds.")
+    ] = False,
+    train_seeds: Annotated[int | None, Option(help="Adapt it from this many seeds.")] = None,
     settings: options.Settings = None,
-    fix: Annotated[bool, Option("--fix", help="Search for rules that even the seats.")] = False,
+    fix: Annotated[bool, Option("--fix", help="Search for rules that meet targets.")] = False,
     most_changes: Annotated[
         int | None, Option(help="With --fix: how many rules may change.", show_default="2")
     ] = None,
@@ -43,6 +45,10 @@ def balance(
         Option(
             help="With --fix: the points that count as fair.", show_default="1, or 2 with 3+ sides"
         ),
+    ] = None,
+    minutes: Annotated[
+        float | None,
+        Option(help="With --fix: how long to search, on two cores.", show_default="11"),
     ] = None,
     seed: options.Seed = 0,
     run: options.RunFlags,
@@ -55,8 +61,8 @@ def balance(
 
     study: dict[str, Any] = {"games": games, "seed": seed, "precision": precision}
     study |= {"fix": fix, "most_changes": most_changes, "tolerance": tolerance}
-    study |= {"train": int(train) if train_seeds is None else train_seeds}
-    study |= {"search_games": search_games}
+    study |= {"train": train if train_seeds is None else train_seeds}
+    study |= {"search_games": search_games, "minutes": minutes}
     with reporting(as_json) as show:
         plan = Plan.read(rule_flags.rules, rule_flags.game)
         switches = read_assignments(rule_flags.switches or [])

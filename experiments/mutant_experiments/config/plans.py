@@ -17,11 +17,14 @@ from mutant_env.slips import slip_in_line
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import read_chosen
+from mutant_experiments.config.targets import Targets, as_movable
 from mutant_experiments.runs.settings import Settings
 
 MAX_VARIANTS = 200
+# As a baseline, the game's own rules.
+_UNCHANGED = ("printed", "default")
 # What a run's config.yaml and a training config hold besides rules.
-_OTHER_SECTIONS = {*Config.model_fields, "balance", "referee"} - {"game", "rules"}
+_OTHER_SECTIONS = {*Config.model_fields, "balance", "explain", "referee"} - {"game", "rules"}
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,14 @@ def _as_sweep(sweep: Any) -> Any:
     return {key: as_values(values) for key, values in plain_keys(sweep).items()}
 
 
+def _as_baseline(baseline: Any) -> Any:
+    if not isinstance(baseline, str):
+        return _as_switches(baseline)
+    if lower_case(baseline) not in _UNCHANGED:
+        raise ValueError(f"give switches, or the word printed, not '{brief(baseline, 80)}'")
+    return {}
+
+
 def _as_variants(variants: Any) -> Any:
     if not isinstance(variants, Mapping):
         return variants
@@ -78,6 +89,11 @@ class Plan(Settings):
     variants: Annotated[dict[str, dict[str, Any]], BeforeValidator(_as_variants)] = Field(
         default={}
     )
+    targets: Targets = Targets()
+    # For a fix: each switch that may move, with its values. None lets all move.
+    may_change: Annotated[dict[str, list[Any]], BeforeValidator(as_movable)] | None = None
+    # The edition to compare with, as changes to the game's own rules for the same table.
+    baseline: Annotated[dict[str, Any], BeforeValidator(_as_baseline)] | None = None
 
     @classmethod
     def read(cls, file: str | Path | None, game: str | None = None) -> Self:
@@ -91,14 +107,27 @@ class Plan(Settings):
             data = plain_keys(data)
             if game and lower_case(data.get("game") or game) != lower_case(game):
                 raise InputError(f"its rules are for {data['game']}, not for {game}")
+            edition = data.get("baseline")
+            if file and isinstance(edition, str) and lower_case(edition) not in _UNCHANGED:
+                data["baseline"] = cls._edition(Path(file).parent / edition)
             return cls.of(data | ({"game": game} if game else {}))
         except InputError as error:
             raise InputError(f"{file}: {error}" if file else str(error)) from None
 
     @classmethod
+    def _edition(cls, file: Path) -> dict[str, Any]:
+        """The switches of a baseline's file. Its own baseline is not followed."""
+        try:
+            if not isinstance(data := read_chosen(file), Mapping):
+                raise InputError(f"{file} must hold lines like 'players: 4'")
+            return cls.of(plain_keys(data) | {"baseline": None}).rules
+        except InputError as error:
+            raise InputError(f"baseline: {error}") from None
+
+    @classmethod
     def of(cls, data: Mapping[str, Any]) -> Self:
         data = plain_keys(plain_data(data))
-        if "seed" in data and not data.keys() & {"training", "tournament", "balance"}:
+        if "seed" in data and not data.keys() & {"training", "tournament", "balance", "explain"}:
             raise InputError("a seed is no rule; give it as --seed")
         data = {key: value for key, value in data.items() if key not in _OTHER_SECTIONS}
         own = {key: data.pop(key) for key in cls.model_fields if key in data}
@@ -122,6 +151,17 @@ class Plan(Settings):
     @property
     def compares(self) -> bool:
         return bool(self.sweep or self.variants)
+
+    def baseline_for(self, rules: GameRules) -> GameRules:
+        """The edition that `rules` are compared with; without one, the game's own rules."""
+        table = games.changes(games.printed(rules))
+        try:
+            found = changed(self.game, table, self.baseline or {})
+        except InputError as error:
+            raise InputError(f"baseline: {error}") from None
+        if found.sides != rules.sides:
+            raise InputError("baseline: it has other players or teams than the rules under study")
+        return found
 
     def expand(self) -> tuple[list[Variant], dict[str, str]]:
         """The variants, and why each combination that cannot be played is left out."""

@@ -9,7 +9,7 @@ import numpy as np
 from mutant_agents.loading import Prepared
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
-from mutant_experiments.evaluation.matches import play_games
+from mutant_experiments.evaluation.matches import outcome_type, play_games
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
 from mutant_experiments.runs.generators import borrowed_generators, seed_generators
 
@@ -38,6 +38,10 @@ class Contest:
     @functools.cached_property
     def parts(self) -> list[range]:
         return parts_of(self.schedule, self.refereed)
+
+    @property
+    def outcome_type(self) -> np.dtype[np.void]:
+        return outcome_type(self.rules, self.schedule)
 
     def is_possible(self, outcomes: Records) -> bool:
         known_sides = int(outcomes["winners"].max()) < 1 << self.schedule.rotations

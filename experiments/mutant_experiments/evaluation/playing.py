@@ -11,7 +11,6 @@ from mutant_env import InputError
 from mutant_env.arrays import Records
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.games_csv import Played, write_games
-from mutant_experiments.evaluation.matches import outcome_type
 from mutant_experiments.runs.folders import resumable
 from mutant_experiments.runs.parts import PartStore, warn_of_others
 from mutant_experiments.runs.progress import progress_bar
@@ -58,7 +57,7 @@ def play_all(
 
 def _store(folder: Path, contest: Contest) -> PartStore:
     """Version 0.1 recorded no agent's state, so its parts are kept if one comes out as it did."""
-    parts, kind = contest.parts, outcome_type(contest.rules, contest.schedule)
+    parts, kind = contest.parts, contest.outcome_type
     store = PartStore(folder, contest.digest, parts, kind)
     if not store.exists and (old := PartStore(folder, contest.first_digest, parts, kind)).exists:
         part = next((n for n in range(len(parts)) if old.read(n, contest.is_possible)), None)

@@ -12,6 +12,8 @@ class Table:
 
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
+    # Whether its last column holds sentences, which may wrap.
+    prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,9 @@ class Matrix(Plot):
 class HeatMap(Matrix):
     """Its shares lie either side of zero, and are shown in points."""
 
+    # The share that gets the deepest colour. Maps that are read together have the same.
+    reach: float = 0.1
+
 
 @dataclass(frozen=True)
 class Bars(Plot):
@@ -52,6 +57,23 @@ class Bars(Plot):
 class Curves(Plot):
     # For each line: the steps, and the estimate there.
     lines: Mapping[str, Sequence[tuple[float, Estimate]]]
+    along: str = "Training steps"
+
+
+@dataclass(frozen=True)
+class Histogram(Plot):
+    # The share of each whole number. The largest stands for all from there up.
+    shares: dict[int, float]
+
+
+@dataclass(frozen=True)
+class Scatter(Plot):
+    """Each named point has a plain value across, and a share upward, which is shown in points."""
+
+    across: str
+    points: dict[str, tuple[float, float]]
+    # The points to pick out.
+    marked: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -65,6 +87,8 @@ class Section:
     method: str = ""
     # Such as a traceback. A page shows it after the findings, with its lines and indents.
     code: str = ""
+    # Whether the findings stand above the table.
+    findings_first: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from mutant_experiments.reports import Bars, Curves, HeatMap, Intervals, Matrix, Plot
+from mutant_experiments.reports import (
+    Bars,
+    Curves,
+    HeatMap,
+    Histogram,
+    Intervals,
+    Matrix,
+    Plot,
+    Scatter,
+)
 
 # Okabe and Ito's colours, which people with any kind of colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -64,10 +73,37 @@ def _draw_matrix(plot: Matrix, axes: Axes) -> tuple[float, float]:
 
 @_draw.register
 def _draw_heat_map(plot: HeatMap, axes: Axes) -> tuple[float, float]:
-    # With a floor, a nearly fair game looks pale.
-    reach = max([0.1, *map(abs, plot.shares.values())])
     signed = min(plot.shares.values(), default=0) < 0
-    return _draw_cells(plot, axes, TwoSlopeNorm(0, -reach, reach), "+z.1f" if signed else ".1f", "")
+    scale = TwoSlopeNorm(0, -plot.reach, plot.reach)
+    width, height = _draw_cells(plot, axes, scale, "+z.1f" if signed else ".1f", "")
+    ticks = [-plot.reach, 0, plot.reach]
+    key = axes.figure.colorbar(axes.collections[0], ax=axes, ticks=ticks, aspect=12, label="points")
+    key.set_ticklabels([f"{100 * tick:+.0f}" if tick else "fair" for tick in ticks])
+    return width + 1, max(height, 2.2)
+
+
+@_draw.register
+def _draw_histogram(plot: Histogram, axes: Axes) -> tuple[float, float]:
+    axes.bar(list(plot.shares), list(plot.shares.values()), 0.9, color=_COLOURS[0])
+    axes.set(xlabel=plot.measure, ylabel="Games", axisbelow=True)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y", color="0.9")
+    return 7.5, 2.8
+
+
+@_draw.register
+def _draw_scatter(plot: Scatter, axes: Axes) -> tuple[float, float]:
+    for name, (across, share) in plot.points.items():
+        marked, place = name in plot.marked, (across, 100 * share)
+        axes.plot(*place, marker=_MARKERS[2 * marked], color=_COLOURS[marked])
+        axes.annotate(_label(name), place, xytext=(5, 3), textcoords="offset points")
+    if plot.neutral is not None:
+        axes.axhline(100 * plot.neutral, color="0.4", linestyle="--", linewidth=1)
+    axes.set(xlabel=plot.across, ylabel=plot.measure)
+    axes.set_ylim(bottom=0)
+    axes.grid(color="0.9")
+    return 7.5, 4
 
 
 @_draw.register
@@ -120,7 +156,7 @@ def _draw_curves(plot: Curves, axes: Axes) -> tuple[float, float]:
         axes.fill_between(steps, lows, highs, color=colour, alpha=0.18, linewidth=0)
     if plot.neutral is not None:
         axes.axhline(plot.neutral, color="0.4", linestyle="--", linewidth=1)
-    axes.set(xlabel="Training steps", ylabel=plot.measure)
+    axes.set(xlabel=plot.along, ylabel=plot.measure)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))

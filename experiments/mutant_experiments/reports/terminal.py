@@ -24,13 +24,28 @@ def show(report: Report, file: TextIO | None = None) -> None:
     for section in report.sections:
         if section.table or section.findings:
             console.print(Text(f"\n{section.heading}", "bold"))
-        if section.table:
-            for number, part in enumerate(_parts(section.table, console.width)):
-                if number:
-                    console.print()
-                console.print(part, crop=False)
+        if section.table and not section.findings_first:
+            _show_table(section.table, console)
         for finding in section.findings:
             console.print(Text(finding), soft_wrap=True)
+        if section.table and section.findings_first:
+            _show_table(section.table, console)
+
+
+def _show_table(table: Table, console: Console) -> None:
+    parts = [_wrapped(table)] if table.prose else _parts(table, console.width)
+    for number, part in enumerate(parts):
+        if number:
+            console.print()
+        console.print(part, crop=False)
+
+
+def _wrapped(table: Table) -> rich.table.Table:
+    columns = (rich.table.Column(Text(heading), overflow="fold") for heading in table.columns)
+    drawn = rich.table.Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for row in table.rows:
+        drawn.add_row(*map(Text, row))
+    return drawn
 
 
 def _parts(table: Table, room: int) -> list[rich.table.Table]:

@@ -36,6 +36,27 @@ def percent(estimate: Estimate, sign: str = "") -> str:
     return f"{shown} ±{max(100 * margin, 0.1):.1f}"  # ±0.0 would read as exact.
 
 
+def points(estimate: Estimate) -> str:
+    return percent(estimate, sign="+z")
+
+
+def about(estimate: Estimate, unit: str = "%", sign: str = "") -> str:
+    """The figure and the margin of `percent`, for a sentence."""
+    shown, margin = percent(estimate, sign).split(" ", 1)
+    if margin.startswith("±"):
+        return f"{shown.removeprefix('+')}{unit} (give or take {margin[1:]})"
+    return f"{shown.removeprefix('+')}{unit} {margin}"
+
+
+def points_text(share: float) -> str:
+    shown = f"{100 * share:.1f}".removesuffix(".0")
+    return f"{shown} point{'s' * (shown != '1')}"
+
+
+def capital(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
+
+
 def rate_text(rate: Rate | None) -> str:
     return "" if rate is None else percent(rate.estimate)
 

@@ -14,7 +14,7 @@ from mutant_experiments.runs.spreadsheets import from_text, reading
 
 # These hold names, which stay text even if they look like "007" or "NA".
 _TEXT = re.compile(
-    r"name|opponent|source|setting|other|folder|variant|level|measure|drawbacks|tables?|[a-z]+_\d+"
+    r"name|opponent|source|setting|other|folder|variant|level|measure|drawbacks|wanted|found|tables?|[a-z]+_\d+"
 )
 
 

@@ -36,7 +36,13 @@ class Estimate:
         return Estimate(self.value - amount, self.low - amount, self.high - amount)
 
     def times(self, factor: float) -> "Estimate":
-        return Estimate(self.value * factor, self.low * factor, self.high * factor)
+        low, high = sorted([factor * self.low, factor * self.high])
+        return Estimate(factor * self.value, low, high)
+
+    @property
+    def sign(self) -> int:
+        """1 if it is shown to be above zero, -1 if below, and else 0."""
+        return (self.low > 0) - (self.high < 0)
 
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
@@ -140,6 +146,20 @@ def difference(new: Estimate, old: Estimate) -> Estimate:
     below = math.hypot(new.value - new.low, old.high - old.value)
     above = math.hypot(new.high - new.value, old.value - old.low)
     return Estimate(value, value - below, value + above)
+
+
+def paired_difference(new: Doubles, old: Doubles, error: float = ERROR) -> Estimate:
+    """The mean change from one game to the other of each deal. An unseen deal changes by one."""
+    changes, z = new - old, _quantile(len(new), error)
+    mean, variance = float(changes.mean()), float(changes.var()) / max(len(new) - 1, 1)
+    half = z * math.sqrt(padded(variance, 1 / len(new), z))
+    return Estimate(mean, mean - half, mean + half)
+
+
+def envelope(estimates: Sequence[Estimate]) -> Estimate:
+    """Their mean, with an interval that holds all of theirs."""
+    mean = sum(each.value for each in estimates) / len(estimates)
+    return Estimate(mean, min(e.low for e in estimates), max(e.high for e in estimates))
 
 
 def _quantile(deals: float, error: float) -> float:

@@ -26,19 +26,18 @@ def study(tmp_path):
 def test_the_ladder_shows_each_level_and_where_they_disagree(study):
     found = study(games=1000, search_games=4)
     result, run = found.to_dict(), load_run(found.folder)
-    names = ["random", "raider", "builder", "heuristic", "ppo", "search"]
+    names = ["random", "raider", "builder", "heuristic", "search", "ppo", "expert"]
     assert [(level["agent"], level["games"]) for level in result["levels"]] == [
         (name, 4 if name == "search" else 1000) for name in names
     ]
-    assert (result["verdict"], result["agent"], result["levels_disagree"]) == (
-        "unfair",
-        "ppo",
-        True,
-    )
-    assert result["sentences"][0].startswith("Going first is an advantage")
-    assert "disagree" in result["sentences"][1]
+    assert (result["advantage"]["agent"], result["levels_disagree"]) == ("expert", True)
+    assert "with expert in every seat" in result["sentences"][0]
+    assert "against heuristic players expert wins" in result["sentences"][1]
+    assert result["sentences"][2].startswith("Weaker levels disagree")
     page = (found.folder / "report.html").read_text(encoding="utf-8")
-    assert page.index("Going first") < page.index("<table")
+    assert page.index("with expert in every seat") < page.index("<table")
+    assert ("The lead changes hands" in page, "from behind" in page) == (True, False)
+    assert all(f"<p>{name} " in page for name in names)
 
     games = run.games[run.games["level"] == "builder"]
     measures = run.measures[run.measures["level"] == "builder"].set_index("measure")["value"]
@@ -59,8 +58,11 @@ def test_an_advantage_planted_in_the_rules_is_found(study):
 
 
 def test_ppo_sits_out_rules_that_it_has_no_weights_for(study):
-    (finding,) = study({"hand_limit": 3}, games=50).findings
-    assert list(finding.levels) == ["random", "raider", "builder", "heuristic"]
+    result = study({"hand_limit": 3}, games=50).to_dict()
+    levels = [level["agent"] for level in result["levels"]]
+    assert levels == ["random", "raider", "builder", "heuristic", "expert"]
+    assert "only for the printed rules" in result["levels_left_out"]["ppo"]
+    assert result["sentences"][-1].startswith("Left out, ppo: ")
 
 
 def test_teammates_share_their_sides_rate(study):
@@ -92,7 +94,9 @@ def test_a_run_does_not_resume_with_its_variants_in_another_order(study):
 
 def test_the_headline_names_a_level_that_gives_no_verdict(study):
     found = study({"max_rounds": 40}, ["random", "builder"], games=100)
-    assert found.to_dict()["sentences"][0].endswith("There is no verdict with random.")
+    assert found.to_dict()["sentences"][-1].startswith("There is no verdict with random, as")
+    found = study({"max_rounds": 40}, ["builder", "random"], games=100, out=found.folder / "b")
+    assert "The strongest level, random, gives no verdict" in found.to_dict()["sentences"][0]
 
 
 def test_games_that_do_not_finish_give_no_verdict(study):
@@ -125,7 +129,7 @@ def test_a_sweep_compares_each_variant_with_the_printed_rules_for_its_table(stud
     assert (run.comparison["first_seat_high"] < 0).all()
     assert (run.comparison["shared_wins_low"] > 0.2).all()
     assert run.games["win_share_3"].isna().sum() == 4000
-    assert {path.stem for path in found.folder.glob("plots/*")} >= {"first_seat", "unfairness"}
+    assert {path.stem for path in found.folder.glob("plots/*")} >= {"seats_1", "unfairness"}
 
 
 @pytest.mark.slow
@@ -155,11 +159,17 @@ def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tm
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("players", "start"), [(2, "ppo"), (5, None)])
-def test_train_adds_a_level_that_learnt_these_rules(players, start, study):
+@pytest.mark.parametrize(
+    ("players", "more", "start"),
+    [(3, {}, "expert"), (2, {"partners": "self"}, "ppo"), (5, {"network": [32, 16]}, None)],
+)
+def test_train_adds_a_level_that_learnt_these_rules(players, more, start, study):
     rules = Rules(players=players, mutants_to_win=1, max_rounds=30)
     training = {key: value for key, value in TINY.items() if key != "network"} | {"steps": 1024}
+    training |= more | ({"lanes": 256, "rollout_steps": 4} if start == "expert" else {})
     found = study(rules, "builder", train=2, training=training, games=40)
+    assert found.to_dict()["advantage"]["agent"] == "trained"
+    assert [row["level"] for row in found.to_dict()["skills"]] == ["trained-0", "trained-1"]
     assert list(found.findings[0].levels) == ["builder", "trained-0", "trained-1"]
     checkpoint = open_checkpoint(found.folder / "trained-1/seed-1")
     settings = checkpoint.training["config"]["training"]
@@ -182,21 +192,24 @@ def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
     assert run.games["deal"].min() >= EVALUATION.start
     (best,), _ = Plan.read(found.folder / "best-rules.yaml").expand()
     assert best.rules == found.best.finding.variant.rules
+    assert found.report().sections[-1].table.rows[0][0] in found.best.finding.variant.name
 
 
 @pytest.mark.slow
 def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
     remedies = [{"finish_round": True}, {"patch_saves_fev": False}]
-    monkeypatch.setattr("mutant_experiments.studies.lab.search.remedies", lambda rules: remedies)
-    found = study(Rules(players=4), "builder", fix=True, games=3000)
+    monkeypatch.setattr(
+        "mutant_experiments.studies.lab.house_rules.remedies", lambda rules: remedies
+    )
+    found = study({"players": 4, "targets": {"skill": "any"}}, "builder", fix=True, games=3000)
     assert not found.fair
     assert found.to_dict()["sentences"][0].startswith("No change that was tried")
     fairest = found.tables()["changes"][0]
     assert "finish_round" in fairest["variant"]
     assert "shared wins" in fairest["drawbacks"]
     assert "finish_round" not in found.best.switches
-    (heat_map,) = (p for s in found.report().sections for p in s.plots if p.name == "changes")
-    assert {row for row, _ in heat_map.shares} == set(heat_map.rows)
+    (plot,) = (p for s in found.report().sections for p in s.plots if p.name == "changes")
+    assert (len(plot.points), len(plot.marked)) == (len(found.shortlist), 1)
 
 
 @pytest.mark.parametrize(
@@ -210,6 +223,8 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
         ({"fix": True, "sweep": {"players": [2, 3]}}, "no sweep"),
         ({"fix": True, "agents": "ppo"}, "only the printed rules"),
         ({"fix": True, "precision": 0.05}, "a study may have"),
+        ({"minutes": 5}, "is for --fix"),
+        ({"fix": True, "minutes": 5, "games": 100}, "not both"),
         ({"training": {"steps": 5}}, "needs --train"),
         ({"train": 1, "training": {"stepz": 5}}, "did you mean 'steps'"),
     ],

@@ -1,19 +1,21 @@
 """Playing a study's cells, and keeping their games."""
 
 import collections
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mutant_env import InputError
 from mutant_env.arrays import Records
-from mutant_env.deals import EVALUATION
+from mutant_env.deals import EVALUATION, TRAINING
+from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.games_csv import Played, write_games
 from mutant_experiments.evaluation.playing import play_all
 from mutant_experiments.runs.progress import duration_text, say
 from mutant_experiments.runs.workers import Workers
+from mutant_experiments.studies.lab import budgets, precision
 from mutant_experiments.studies.lab.cells import Cell, Level
-from mutant_experiments.studies.lab.precision import try_out
 
 # All of a study's games are held in memory, at about 50 bytes each.
 MAX_GAMES = 30_000_000
@@ -27,48 +29,89 @@ class Bench:
     seed: int
     workers: Workers
     progress: bool
+    # Whether intervals hold for all levels together, as in a run of version 0.1.
+    all_levels: bool = False
 
-    def sized(self, cells: Sequence[Cell], precision: float | None) -> list[Cell]:
-        """Give each cell the games that it needs, and say how long all will take."""
-        if precision is None and not self.progress:
-            return list(cells)
-        levels = _levels_by_variant(cells)
-        tried = [try_out(c, self.seed, precision, levels[c.variant.name]) for c in cells]
-        games = count_games([cell for cell, _ in tried])
-        seconds = sum(seconds for _, seconds in tried) / self.workers.cores
-        say(f"{games:,} games should take {duration_text(seconds)}.", self.progress)
-        return [cell for cell, _ in tried]
+    @contextlib.contextmanager
+    def open(self) -> Iterator[None]:
+        """A study has many stages, and Ray takes seconds to start."""
+        with (
+            self.workers.connected() if self.workers.backend == "ray" else contextlib.nullcontext()
+        ):
+            yield
 
-    def play(
-        self, cells: Sequence[Cell], stage: str = "study", pool: range = EVALUATION
-    ) -> tuple[Levels, list[list[Records]]]:
-        """What each cell showed, and its games in each seating."""
-        count_games(cells)
-        contests = [cell.contests(self.seed, pool) for cell in cells]
-        places = {
-            self.folder / "parts" / stage / f"{number}-{turn}": contest
-            for number, seatings in enumerate(contests)
-            for turn, contest in enumerate(seatings)
-        }
-        played = iter(play_all(places, self.workers, self.progress, rows=False).values())
-        outcomes = [[next(played) for _ in seatings] for seatings in contests]
-        counts = _levels_by_variant(cells)
-        levels: Levels = collections.defaultdict(dict)
-        for cell, games in zip(cells, outcomes, strict=True):
-            levels[cell.variant.name][cell.level] = Level.of(cell, games, counts[cell.variant.name])
-        return dict(levels), outcomes
+    def say(self, line: str) -> None:
+        say(line, self.progress)
 
-    def study(self, cells: Sequence[Cell], precision: float | None) -> Levels:
+    def run(self, stage: str, contests: Sequence[Contest]) -> list[Records]:
+        """A stage's name must differ from all others of the run."""
+        return self._run({f"{stage}/{number}": each for number, each in enumerate(contests)})
+
+    def sized(self, cells: Sequence[Cell], stage: str = "study") -> list[Cell]:
+        """Give each cell its games, and say how long all will take."""
+        budgeted = [cell for cell in cells if cell.seconds]
+        tried = [cell.with_games(budgets.TRIAL_GAMES) for cell in budgeted]
+        trials = iter(self._play(tried, f"trial-{stage}", TRAINING))
+        sized, seconds = [], 0.0
+        for cell in cells:
+            games, sides = cell.games, cell.variant.rules.side_count
+            if cell.seconds:
+                a_game = budgets.seconds_a_game(cell, next(trials))
+                if cell.precision:
+                    games = precision.games_at_most(sides, cell.precision)
+                games = min(games, budgets.games_within(cell.seconds, a_game))
+                seconds += games * a_game
+            elif cell.precision or self.progress:
+                games, taken = precision.try_out(cell, self.seed, self._together(cell, cells))
+                seconds += taken
+            sized.append(cell.with_games(games))
+        duration = duration_text(seconds / self.workers.cores)
+        if stage == "study":
+            self.say(f"{count_games(sized):,} games should take {duration}.")
+        return sized
+
+    def play(self, cells: Sequence[Cell], stage: str, pool: range) -> Levels:
+        return self._levels(cells, self._play(cells, stage, pool))
+
+    def study(self, cells: Sequence[Cell], sizing: bool = True) -> Levels:
         """Play on evaluation deals, and write games.csv."""
-        cells = self.sized(cells, precision)
-        levels, outcomes = self.play(cells)
-        played = []
+        cells = self.sized(cells) if sizing else cells
+        outcomes, played = self._play(cells, "study", EVALUATION), []
         for cell, by_seating in zip(cells, outcomes, strict=True):
             for seating, contest in enumerate(cell.contests(self.seed, EVALUATION)):
                 labels = {"variant": cell.variant.name, "level": cell.level, "seating": seating}
                 played.append(Played(contest, by_seating[seating], labels=labels))
         write_games(self.folder, played)
-        return levels
+        return self._levels(cells, outcomes)
+
+    def _play(self, cells: Sequence[Cell], stage: str, pool: range) -> list[list[Records]]:
+        """Each cell's games in each seating."""
+        count_games(cells)
+        contests = [cell.contests(self.seed, pool) for cell in cells]
+        places = {
+            f"{stage}/{number}-{turn}": contest
+            for number, seatings in enumerate(contests)
+            for turn, contest in enumerate(seatings)
+        }
+        played = iter(self._run(places))
+        return [[next(played) for _ in seatings] for seatings in contests]
+
+    def _run(self, contests: dict[str, Contest]) -> list[Records]:
+        if not contests:
+            return []
+        places = {self.folder / "parts" / place: each for place, each in contests.items()}
+        return list(play_all(places, self.workers, self.progress, rows=False).values())
+
+    def _levels(self, cells: Sequence[Cell], outcomes: list[list[Records]]) -> Levels:
+        levels: Levels = collections.defaultdict(dict)
+        for cell, games in zip(cells, outcomes, strict=True):
+            together = self._together(cell, cells)
+            levels[cell.variant.name][cell.level] = Level.of(cell, games, together)
+        return dict(levels)
+
+    def _together(self, cell: Cell, cells: Sequence[Cell]) -> int:
+        names = (each.variant.name for each in cells)
+        return sum(name == cell.variant.name for name in names) if self.all_levels else 1
 
 
 def count_games(cells: Sequence[Cell]) -> int:
@@ -79,7 +122,3 @@ def count_games(cells: Sequence[Cell]) -> int:
             "ask for less precision, or for fewer games, agents or variants"
         )
     return games
-
-
-def _levels_by_variant(cells: Sequence[Cell]) -> dict[str, int]:
-    return collections.Counter(cell.variant.name for cell in cells)

@@ -1,8 +1,9 @@
 """A study's unit: one agent in every seat, under one set of rules."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from mutant_agents.loading import Prepared
@@ -18,6 +19,21 @@ from mutant_experiments.studies.lab.fairness import Fairness
 from mutant_experiments.studies.lab.measures import measure
 from mutant_experiments.studies.lab.roles import RoleRates, compare_roles
 
+PARTS = 4
+
+
+class QuickContest(Contest):
+    """For agents that are quick and heed their seeds, so that the cut changes no game.
+
+    A part takes as many steps as its longest game, so there are only a few.
+    """
+
+    @functools.cached_property
+    def parts(self) -> list[range]:
+        games = self.schedule.games
+        size = min(max(-(-games // PARTS), 500), 4096)
+        return [range(start, min(start + size, games)) for start in range(0, games, size)]
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -27,38 +43,63 @@ class Cell:
     agents: list[Prepared]
     # In each seating.
     games: int
-    # Whether the number of games was set for this level alone, so that no precision changes it.
-    fixed: bool = False
+    # If set, it plays as many games as intervals of this margin need,
+    precision: float | None = None
+    # and no more than take about so long on one core.
+    seconds: float | None = None
+    # Whether its agent searches, and whether it suits a `QuickContest`.
+    slow: bool = False
+    quick: bool = False
+    # Whether targets must hold at this level, and whether it was trained for these rules.
+    judge: bool = True
+    trained: bool = False
 
     def contests(self, seed: int, pool: range) -> list[Contest]:
         """Seatings get deals of their own, so that their errors are independent."""
-        contests = []
+        contests, kind = [], QuickContest if self.quick else Contest
         for turn, (rules, _) in enumerate(seatings(self.variant.rules)):
             schedule = SelfPlay(rules.sides, 1, self.games, (seed + turn) % MAX_SEED, pool)
-            contests.append(Contest(rules, schedule, [self.agents[turn]]))
+            contests.append(kind(rules, schedule, [self.agents[turn]]))
         return contests
 
     def with_games(self, games: int) -> Self:
-        return dataclasses.replace(self, games=games)
+        return dataclasses.replace(self, games=games, precision=None, seconds=None)
+
+    def with_limits(self, precision: float | None, seconds: float | None) -> Self:
+        return dataclasses.replace(self, precision=precision, seconds=seconds)
 
 
 @dataclass(frozen=True)
 class Level:
     """What a cell's games showed."""
 
-    name: str
-    source: str
+    cell: Cell = field(repr=False)
     fairness: Fairness
     measures: dict[str, Estimate]
     roles: dict[str, RoleRates]
+    # In the seating under study.
+    outcomes: Records = field(repr=False, compare=False)
 
     @classmethod
     def of(cls, cell: Cell, outcomes: Sequence[Records], levels: int) -> Self:
         orders = [order for _, order in seatings(cell.variant.rules)]
         fairness = Fairness.of(list(zip(orders, outcomes, strict=True)), levels)
         rules, games = cell.variant.rules, outcomes[0]
-        found = measure(rules, games), compare_roles(rules, games)
-        return cls(cell.level, cell.agents[0].source, fairness, *found)
+        return cls(
+            cell, fairness, measure(rules, games), compare_roles(rules, games, levels), games
+        )
+
+    @property
+    def name(self) -> str:
+        return self.cell.level
+
+    @property
+    def source(self) -> str:
+        return self.cell.agents[0].source
+
+    def mean(self, name: str) -> float:
+        """Of a measure. A share of something that never happened is 0."""
+        return self.measures[name].value if name in self.measures else 0.0
 
 
 def has_uneven_teams(rules: GameRules) -> bool:

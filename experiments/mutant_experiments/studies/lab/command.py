@@ -7,24 +7,32 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mutant_agents import baselines
 from mutant_env import InputError
-from mutant_env.games import changes, differences, printed, rule_flags
+from mutant_env.games import changes, differences, rule_flags
 from mutant_env.model import plain_data
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.config.plans import Plan, Variant
+from mutant_experiments.config.targets import ANY, share_of
 from mutant_experiments.evaluation.entrants import Agents, as_argument, unused_name
 from mutant_experiments.runs.folders import OWN_CONFIG, open_run
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.lab.bench import Bench, count_games
 from mutant_experiments.studies.lab.cells import Cell
 from mutant_experiments.studies.lab.findings import Finding
-from mutant_experiments.studies.lab.options import Options, StudySettings
+from mutant_experiments.studies.lab.house_rules import Switches, house_rules, refuse_contradictions
+from mutant_experiments.studies.lab.jury import Jury
+from mutant_experiments.studies.lab.options import Options, StudySettings, stored_options
+from mutant_experiments.studies.lab.pace import Pace
 from mutant_experiments.studies.lab.repairs import Repair
 from mutant_experiments.studies.lab.search import FixSearch
 from mutant_experiments.studies.lab.studies import Study
+from mutant_experiments.studies.lab.watching import can_judge, watch
 
 _MOST_CHANGES = 2
-_FINEST_CONFIRMATION = 0.002
+_TRAIN_SEEDS = 3
+# The pace is taken from this much fewer games than the verdict.
+_WATCHED = 20
 # Rules, their switches, or a rule file.
 RuleSource = GameRules | Plan | Mapping[str, Any] | str | Path | None
 
@@ -42,6 +50,7 @@ def balance(
     fix: bool = False,
     most_changes: int | None = None,
     tolerance: float | None = None,
+    minutes: float | None = None,
     seed: int = 0,
     workers: int | None = None,
     backend: str | None = None,
@@ -52,64 +61,60 @@ def balance(
 ) -> Study | Repair:
     """Who has the advantage when equals play, at each skill level. With `fix`, what removes it.
 
-    `precision` and `tolerance` are in percentage points. `train` is how many agents to train for
-    the rules, and `training` changes keys of configs/balance.yaml.
+    `precision` and `tolerance` are in percentage points. `train` is how many times to adapt
+    `expert` to the rules, or True for three, and `training` changes keys of configs/adapt.yaml.
     """
-    plan, crew = _plan(rules).with_more({}, sweep), Workers.of(workers, backend, address)
+    plan, crew = plan_of(rules).with_more({}, sweep), Workers.of(workers, backend, address)
     variants, left_out = plan.expand()
+    levels: Any = [baselines.versioned(name, plan.game) for name in baselines.ladder(plan.game)]
+    if (stored := stored_options(out, resume)) is not None:
+        levels = stored.get("levels")
     options = Options(
         games=games,
         precision=precision,
         search_games=search_games,
-        train_seeds=int(train) or None,
+        train_seeds=_TRAIN_SEEDS if train is True and levels else int(train) or None,
         tolerance=tolerance,
         seed=seed,
         most_changes=_MOST_CHANGES if fix and most_changes is None else most_changes,
+        minutes=minutes,
         fix=bool(fix),
         training=plain_data(training or {}),
+        levels=levels,
     )
-    margin, first = options.precision and options.precision / 100, variants[0].rules
-    if fix and plan.compares:
-        raise InputError("--fix mends one set of rules, so it takes no sweep and no variants")
-    if fix and not first.guide.seats_play_in_order:
-        raise InputError(
-            f"--fix evens out the order of the seats, which gives no advantage in {plan.game}; "
-            "compare changes of its rules with --sweep"
-        )
-    ladder = options.ladder(first, agents)
-    references = _references(variants) if plan.compares else []
+    first, ladder = variants[0].rules, options.ladder(variants[0].rules, agents)
+    allowed = _allowed(plan, variants, options)
+    references = _references(plan, variants) if _needs_baseline(plan, fix) else []
     cells = ladder.cells(variants + references)
     count_games(cells)
     if fix:
-        _check_fix(cells, margin)
+        _check_fix(cells, ladder.precision)
     studied = {cell.variant.name for cell in cells}
     if not train:
         left_out |= {v.name: "no agent fits its table" for v in variants if v.name not in studied}
     # A fix trains for rules that are yet to be found, so this only checks its settings.
-    trainers = ladder.trainers(variants + references, seed, crew)
+    trainers = ladder.trainers(variants + references * plan.compares, seed, crew)
 
     named = list({cell.level: cell for cell in cells}.values()) if agents else []
     options = options.model_copy(update={"agents": [cell.agents[0].source for cell in named]})
     settings = StudySettings.parse(dict(plan) | {"seed": seed, "balance": options})
-    # The run's config.yaml is a rule file too.
-    words = ["--rules", OWN_CONFIG] if plan.compares or plan.name else rule_flags(first)
-    for cell in named:
-        words += ["--agent", as_argument(dataclasses.replace(cell.agents[0], name=cell.level))]
-    command = shlex.join(["mutant", "balance", *words, *options.flags()])
-    with open_run(out, "balance", settings, command, resume) as folder:
-        bench = Bench(folder, seed, crew, progress)
-        if fix:
-            search = FixSearch(first, ladder, bench, options.most_changes or _MOST_CHANGES)
-            limit = (options.tolerance or (1 if first.side_count == 2 else 2)) / 100
-            confirming = None if games else margin or max(limit / 4, _FINEST_CONFIRMATION)
-            return Repair.of(search, plan.name, limit, confirming).save()
-        cells += ladder.trained_cells(trainers, bench)
-        levels = bench.study(cells, margin)
-        findings = Finding.each(variants, levels), Finding.each(references, levels)
-        return Study(folder, plan.name, seed, *findings, left_out).save()
+    with open_run(
+        out, "balance", settings, _command(plan, first, named, options), resume
+    ) as folder:
+        bench = Bench(folder, seed, crew, progress, all_levels=ladder.first_release)
+        wants_skill = plan.targets.skill != ANY if fix else bool(share_of(plan.targets.skill))
+        jury = Jury(ladder, bench, options.own_levels(plan.game), wants_skill)
+        with bench.open():
+            if fix:
+                return _repair(plan, first, references, options, allowed, jury).save()
+            cells += ladder.trained_cells(trainers, bench)
+            found = jury.study(variants + references, cells)
+            own = [finding for finding in found if finding.variant in variants]
+            pace = None if plan.compares else _pace(own[0], bench)
+        return Study(folder, plan, seed, own, found[len(own) :], left_out, pace).save()
 
 
-def _plan(rules: RuleSource) -> Plan:
+def plan_of(rules: RuleSource) -> Plan:
     if isinstance(rules, Plan):
         return rules
     if rules is None or isinstance(rules, str | Path):
@@ -117,6 +122,22 @@ def _plan(rules: RuleSource) -> Plan:
     if isinstance(rules, Mapping):
         return Plan.of(rules)
     return Plan.of({"game": check_rules(rules).game, "rules": changes(rules)})
+
+
+def _allowed(plan: Plan, variants: list[Variant], options: Options) -> list[Switches]:
+    """The house rules that a fix may try. A plain study checks `may_change` all the same."""
+    first = variants[0].rules
+    if options.fix and plan.compares:
+        raise InputError("--fix mends one set of rules, so it takes no sweep and no variants")
+    if options.fix and not first.guide.seats_play_in_order:
+        raise InputError(
+            f"--fix evens out the order of the seats, which gives no advantage in {plan.game}; "
+            "compare changes of its rules with --sweep"
+        )
+    allowed = [] if plan.compares else house_rules(plan, first, options.levels is None)
+    if not plan.compares:
+        refuse_contradictions(plan, first, allowed)
+    return allowed
 
 
 def _check_fix(cells: list[Cell], precision: float | None) -> None:
@@ -127,12 +148,54 @@ def _check_fix(cells: list[Cell], precision: float | None) -> None:
         count_games([cell.with_games(math.ceil(3 / precision**2)) for cell in cells])
 
 
-def _references(variants: list[Variant]) -> list[Variant]:
-    """The printed rules for each table, unless a variant is just that."""
+def _needs_baseline(plan: Plan, fix: bool) -> bool:
+    """Unless it is told otherwise, a fix compares with the rules as they are."""
+    relative = any(share_of(each) for each in (plan.targets.length, plan.targets.skill))
+    return plan.baseline is not None or plan.compares or (relative and not fix)
+
+
+def _references(plan: Plan, variants: list[Variant]) -> list[Variant]:
+    """The baseline for each table, unless a variant is just that."""
     found: list[Variant] = []
     for variant in variants:
-        rules = printed(variant.rules)
+        rules = plan.baseline_for(variant.rules)
         if all(differences(other.rules, rules) for other in variants + found):
-            name = f"{rules.guide.defaults}, {Variant.of(rules).name}"
+            edition = "baseline" if plan.baseline else rules.guide.defaults
+            name = f"{edition}, {Variant.of(rules).name}"
             found.append(Variant(unused_name(name, [other.name for other in variants]), rules))
     return found
+
+
+def _command(plan: Plan, rules: GameRules, named: list[Cell], options: Options) -> str:
+    """The run's config.yaml is a rule file too."""
+    plain = plan == Plan(game=plan.game, rules=plan.rules)
+    words = rule_flags(rules) if plain else ["--rules", OWN_CONFIG]
+    for cell in named:
+        words += ["--agent", as_argument(dataclasses.replace(cell.agents[0], name=cell.level))]
+    return shlex.join(["mutant", "balance", *words, *options.flags()])
+
+
+def _repair(
+    plan: Plan,
+    rules: GameRules,
+    references: list[Variant],
+    options: Options,
+    allowed: list[Switches],
+    jury: Jury,
+) -> Repair:
+    flags: dict[str, Any] = {"fairness": options.tolerance} if options.tolerance else {}
+    if jury.ladder.first_release:
+        flags["length"] = ANY
+    targets = plan.targets.filled(rules.side_count).model_copy(update=flags)
+    baseline = references[0].rules if references else None
+    most = options.most_changes or _MOST_CHANGES
+    search = FixSearch(rules, baseline, targets, allowed, most, jury)
+    return Repair.of(search, plan, options.minutes)
+
+
+def _pace(finding: Finding, bench: Bench) -> Pace | None:
+    cell = finding.strongest.cell
+    if not (cell.quick and can_judge(cell.agents[0])):
+        return None
+    games = min(cell.games, max(cell.games // _WATCHED, 100))
+    return Pace(cell.level, watch(cell.with_games(games), bench))

@@ -52,8 +52,7 @@ class Fairness:
 
     def leaning(self, side: int) -> int:
         """1 if the side is shown to be above its fair share, -1 if below, and else 0."""
-        distance = self.distances[side]
-        return 0 if self.withheld else (distance.low > 0) - (distance.high < 0)
+        return 0 if self.withheld else self.distances[side].sign
 
     @property
     def unfair(self) -> bool:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mutant_env.games import differences, printed
-from mutant_experiments.config.plans import Variant
+from mutant_env.games import differences
+from mutant_experiments.config.plans import Plan, Variant
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, difference
+from mutant_experiments.studies.lab.advantage import Advantage, exceeds
 from mutant_experiments.studies.lab.bench import Levels
 from mutant_experiments.studies.lab.cells import Level
+from mutant_experiments.studies.lab.pace import Pace
+from mutant_experiments.studies.lab.skill import Skill
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,10 @@ class Finding:
     variant: Variant
     # Weakest first.
     levels: dict[str, Level]
+    # That of the game's strongest agent, and then those of the trained ones.
+    skills: list[Skill] = field(default_factory=list)
+    # Why each level that did not play was left out.
+    absent: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def each(cls, variants: list[Variant], levels: Levels) -> list["Finding"]:
@@ -33,36 +40,63 @@ class Finding:
         return [level for level in self.levels.values() if not level.fairness.withheld]
 
     @property
-    def fully_judged(self) -> bool:
-        return len(self.judged) == len(self.levels)
+    def judges(self) -> list[Level]:
+        """The levels at which targets must hold."""
+        return [level for level in self.levels.values() if level.cell.judge] or [self.strongest]
+
+    @property
+    def strongest(self) -> Level:
+        return list(self.levels.values())[-1]
 
     @property
     def top(self) -> Level:
-        """The last level that gives a verdict, which on the usual ladder is the strongest."""
-        return (self.judged or list(self.levels.values()))[-1]
+        """The strongest level that gives a verdict, if any does."""
+        return (self.judged or [self.strongest])[-1]
+
+    @property
+    def advantage(self) -> Advantage:
+        trained = [level for level in self.judged if level.cell.trained]
+        return Advantage(trained or [self.top])
 
     @property
     def verdict(self) -> str:
         if not self.judged:
             return "none"
-        return "unfair" if any(level.fairness.unfair for level in self.judged) else "not shown"
+        return "unfair" if self.advantage.unfair else "not shown"
 
     @property
     def unfairness(self) -> float | None:
-        """The largest distance of a side from its fair share, at any level with a verdict."""
-        return max((level.fairness.unfairness for level in self.judged), default=None)
+        """The largest distance of a side from its fair share, in the verdict."""
+        return self.advantage.unfairness if self.judged else None
 
-    def disagreement(self) -> tuple[int, Level, Level] | None:
-        """The side on which two levels are shown to differ most, with the higher and the lower."""
-        sides = range(len(self.top.fairness.rates))
-        gaps = [
-            (a.fairness.distances[side].low - b.fairness.distances[side].high, side, a, b)
-            for a, b in itertools.permutations(self.judged, 2)
-            for side in sides
+    @property
+    def skill(self) -> Estimate | None:
+        return self.skills[0].reward if self.skills else None
+
+    @property
+    def edges(self) -> dict[str, Estimate]:
+        """How far above a fair share each agent behind the verdict is against the yardstick."""
+        names = [run.name for run in self.advantage.runs]
+        return {each.agent: each.edge for each in self.skills if each.edge and each.agent in names}
+
+    @property
+    def dissenters(self) -> list[Level]:
+        """The weaker levels that are shown to differ, on some side, from all behind the verdict."""
+        runs, sides = self.advantage.runs, range(self.variant.rules.side_count)
+        return [
+            level
+            for level in self.judged
+            if any(
+                all(exceeds(level, run, side) for run in runs)
+                or all(exceeds(run, level, side) for run in runs)
+                for side in sides
+            )
         ]
-        # Rounded, so that of two sides that mirror each other the first is named.
-        widest = max(gaps, key=lambda gap: (round(gap[0], 9), -gap[1]), default=None)
-        return widest[1:] if widest and widest[0] > 0 else None
+
+    @property
+    def levels_disagree(self) -> bool:
+        pairs, sides = itertools.permutations(self.judged, 2), range(self.variant.rules.side_count)
+        return any(exceeds(one, other, side) for one, other in pairs for side in sides)
 
     def rows(self, level: Level, by: str) -> Rows:
         """By "seat" or by "side"."""
@@ -88,6 +122,14 @@ class Finding:
             for name, rate in found.rates.items()
         ]
 
+    def skill_rows(self) -> Rows:
+        return [
+            {"level": skill.agent, "opponent": name, **vars(rate)}
+            | {"fair_share": skill.challenge.fair_share}
+            for skill in self.skills
+            for name, rate in skill.challenge.rates.items()
+        ]
+
     def to_dict(self) -> dict[str, Any]:
         """`games`, `unfinished`, `seats` and `sides` are those of the top level."""
         levels = {
@@ -100,6 +142,7 @@ class Finding:
                 "sides": self.rows(level, "side"),
                 "roles": self.role_rows(level),
                 "unfair": None if level.fairness.withheld else level.fairness.unfair,
+                "advantage": None if level.fairness.withheld else Advantage([level]).to_dict(),
                 "measures": {name: vars(value) for name, value in level.measures.items()},
             }
             for name, level in self.levels.items()
@@ -108,9 +151,14 @@ class Finding:
             "name": self.variant.name,
             "verdict": self.verdict,
             "unfairness": self.unfairness,
-            "levels_disagree": self.disagreement() is not None,
+            "levels_disagree": self.levels_disagree,
             **{key: value for key, value in levels[self.top.name].items() if key != "unfair"},
+            "advantage": self.advantage.to_dict() if self.judged else None,
+            "depends_on_play": bool(self.advantage.favourites),
+            "has_edge": all(e.sign > 0 for e in self.edges.values()) if self.edges else None,
+            "skills": self.skill_rows(),
             "levels": list(levels.values()),
+            "levels_left_out": self.absent,
             "rules": self.variant.rules.to_dict(),
         }
 
@@ -118,13 +166,19 @@ class Finding:
 @dataclass(frozen=True)
 class Findings:
     folder: Path
-    name: str
+    plan: Plan = field(repr=False)
     seed: int
     findings: list[Finding]
-    # In a sweep: the printed rules for the tables that no variant stands for,
+    # The baseline for the tables that no variant stands for,
     references: list[Finding] = field(default_factory=list)
-    # and why each combination that cannot be played was left out.
+    # and in a sweep, why each combination that cannot be played was left out.
     left_out: dict[str, str] = field(default_factory=dict)
+    # Of one set of rules, where a level can say who is ahead in mid-game.
+    pace: Pace | None = None
+
+    @property
+    def name(self) -> str:
+        return self.plan.name
 
     @property
     def compares(self) -> bool:
@@ -134,18 +188,18 @@ class Findings:
     def everything(self) -> list[Finding]:
         return self.findings + self.references
 
-    def printed_for(self, finding: Finding) -> Finding | None:
-        """What the printed rules gave at the same table, unless that is the finding itself."""
-        rules = printed(finding.variant.rules)
-        if not self.compares or not differences(finding.variant.rules, rules):
-            return None
-        return next((f for f in self.everything if not differences(f.variant.rules, rules)), None)
+    def baseline_of(self, finding: Finding) -> Finding | None:
+        """What the baseline gave at the same table. That may be the finding itself."""
+        rules = self.plan.baseline_for(finding.variant.rules)
+        found = (f for f in [finding, *self.everything] if not differences(f.variant.rules, rules))
+        return next(found, None)
 
     def changes(self, finding: Finding) -> dict[str, dict[str, Estimate]]:
-        """By level: how the first seat's edge, the length and shared wins differ from printed."""
-        before, found = self.printed_for(finding), {}
-        for old in before.judged if before else []:
-            if (new := finding.levels.get(old.name)) in finding.judged and new:
+        """By level: how the first seat's edge, the length and shared wins left the baseline's."""
+        before, found = self.baseline_of(finding), {}
+        judged = {level.name: level for level in finding.judged}
+        for old in before.judged if before and before is not finding else []:
+            if new := judged.get(old.name):
                 edge = difference(new.fairness.distances[0], old.fairness.distances[0])
                 found[old.name] = {"first_seat": edge}
                 for name in ("rounds", "shared_wins"):

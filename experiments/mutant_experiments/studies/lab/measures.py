@@ -11,6 +11,10 @@ COMMON = (
     Measure("unfinished", "Unfinished games", "unfinished", share=True),
     Measure("shared_wins", "Shared wins", "shared", "finished", share=True),
 )
+# Between players who never attack, most wins are from behind too. So reports give the changes of
+# the lead instead, and these stay only in the files.
+_UNSHOWN = ("comebacks", "long_comebacks")
+_LENGTHS = {"short": 0.1, "median": 0.5, "long": 0.9, "longest": 0.99}
 
 
 def measures_of(rules: GameRules) -> tuple[Measure, ...]:
@@ -18,9 +22,16 @@ def measures_of(rules: GameRules) -> tuple[Measure, ...]:
 
 
 def by_topic(rules: GameRules) -> dict[str, list[Measure]]:
-    """The common topic comes last."""
+    """Those that reports show. The common topic comes last."""
     topics = dict.fromkeys(each.topic for each in rules.measures + COMMON)
-    return {topic: [m for m in measures_of(rules) if m.topic == topic] for topic in topics}
+    shown = [each for each in measures_of(rules) if each.name not in _UNSHOWN]
+    return {topic: [each for each in shown if each.topic == topic] for topic in topics}
+
+
+def lengths(outcomes: Records) -> dict[str, int]:
+    """The rounds within which 10%, 50%, 90% and 99% of the games ended."""
+    rounds = np.quantile(outcomes["rounds"], list(_LENGTHS.values()), method="inverted_cdf")
+    return dict(zip(_LENGTHS, map(int, rounds), strict=True))
 
 
 def measure(rules: GameRules, outcomes: Records) -> dict[str, Estimate]:

@@ -1,75 +1,97 @@
 """What a balance study is asked to do, besides its rules."""
 
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic import Field
 
 from mutant_agents import baselines
-from mutant_env import InputError
+from mutant_env import InputError, Rules
 from mutant_env.model import KeywordModel, Real, Whole
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.commands import setting_flags
 from mutant_experiments.config.plans import Plan
+from mutant_experiments.config.targets import Points
 from mutant_experiments.config.training import Seed
 from mutant_experiments.evaluation.entrants import as_agents, labelled
+from mutant_experiments.runs.folders import has_begun, read_run
 from mutant_experiments.studies.lab.bench import MAX_GAMES
 from mutant_experiments.studies.lab.ladder import Ladder
 
 SEARCH_GAMES = 500
-
-
-def _check_points(points: float) -> float:
-    if not 0.05 <= points <= 25:
-        raise ValueError(f"give percentage points, from 0.05 to 25, not {points}")
-    return points
-
-
-_Points = Annotated[Real, pydantic.AfterValidator(_check_points)]
-_Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
+Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
+_FIRST_LADDER = ["random-v1", "raider-v1", "builder-v1", "heuristic-v1", "ppo-v1"]
+# A fix needs levels that play any rules and try to win.
+_NOT_IN_A_FIX = ("random", "ppo")
+_SEARCH = (None, "search")
 
 
 class Options(KeywordModel):
     """Each is named as its flag is, and None is a flag that was left out."""
 
-    games: _Games | None = None
-    precision: _Points | None = None
-    search_games: _Games | None = Field(default=None, serialization_alias="search-games")
+    games: Games | None = None
+    precision: Points | None = None
+    search_games: Games | None = Field(default=None, serialization_alias="search-games")
     train_seeds: Whole | None = Field(default=None, ge=1, le=30, serialization_alias="train-seeds")
-    tolerance: _Points | None = None
+    tolerance: Points | None = None
     seed: Seed = 0
     most_changes: Whole | None = Field(default=None, ge=1, le=4, serialization_alias="most-changes")
+    minutes: Real | None = Field(default=None, ge=0.1, le=1440)
     agents: list[str] = Field(default=[])
     fix: bool = False
     training: dict[str, Any] = Field(default={})
+    # The game's own levels when the run began, weakest first. Version 0.1 stored none.
+    levels: list[str] | None = None
 
     @pydantic.model_validator(mode="after")
     def _refuse_mixtures(self) -> Self:
         if self.games and self.precision:
             raise ValueError("give --games or --precision, not both: the one sets the other")
-        if not self.fix and (self.tolerance or self.most_changes):
-            raise ValueError(f"--{'tolerance' if self.tolerance else 'most-changes'} is for --fix")
+        if self.games and self.minutes:
+            raise ValueError("give --games or --minutes, not both: the one sets the other")
+        for flag in ("tolerance", "most-changes", "minutes"):
+            if getattr(self, flag.replace("-", "_")) and not self.fix:
+                raise ValueError(f"--{flag} is for --fix")
         if self.fix and self.search_games:
             raise ValueError("search is too slow for --fix; study best-rules.yaml with it later")
         if self.training and not self.train_seeds:
             raise ValueError("--with changes the training, so it needs --train")
         return self
 
+    def own_levels(self, game: str) -> dict[str, str]:
+        """By their bare names."""
+        first = _FIRST_LADDER if game == Rules.game else ["random-v1", "heuristic-v1"]
+        for name in (levels := self.levels or first):
+            if baselines.versioned(name, game) != name:
+                raise InputError(f"the run has the level {name!r:.80}, which this release lacks")
+        return {name.rpartition("-v")[0]: name for name in levels}
+
     def ladder(self, rules: GameRules, agents: Any) -> Ladder:
-        usual = baselines.scripted(rules.game) if self.fix else baselines.ladder(rules.game)
+        own = self.own_levels(rules.game).items()
+        usual = {name: full for name, full in own if not (self.fix and name in _NOT_IN_A_FIX)}
         chosen = labelled(as_agents(agents or usual))
         if self.search_games and not any(baselines.is_slow(spec) for _, spec in chosen):
             if "search" not in baselines.names(rules.game):
                 raise InputError(f"{rules.game} has no search agent, so it takes no --search-games")
-            chosen.append((None, "search"))
-        games = self.games or 2 * rules.guide.games
-        search_games = self.search_games or self.games or SEARCH_GAMES
-        return Ladder(chosen, not agents, games, search_games, self.train_seeds or 0, self.training)
+            # The networks are stronger.
+            above = self.levels and not agents
+            chosen.insert(list(usual).index("heuristic") + 1 if above else len(chosen), _SEARCH)
+        return Ladder(
+            chosen,
+            usual=not agents,
+            games=self.games,
+            search_games=self.search_games or self.games or SEARCH_GAMES,
+            precision=self.precision and self.precision / 100,
+            train_seeds=self.train_seeds or 0,
+            training=self.training,
+            first_release=self.levels is None,
+        )
 
     def flags(self) -> list[str]:
         """All but the agents."""
         words = setting_flags(self.training)
-        numbers = self.model_dump(by_alias=True, exclude={"agents", "fix", "training"})
+        numbers = self.model_dump(by_alias=True, exclude={"agents", "fix", "training", "levels"})
         for name, value in numbers.items():
             words += [] if value is None else [f"--{name}", str(value)]
         return words + ["--fix"] * self.fix
@@ -78,3 +100,11 @@ class Options(KeywordModel):
 class StudySettings(Plan):
     seed: Seed
     balance: Options
+
+
+def stored_options(out: str | Path | None, resume: bool) -> dict[str, Any] | None:
+    """Those of the study that is to go on, if there is one."""
+    if not (out and resume and has_begun(out)):
+        return None
+    stored = read_run(Path(out))["config"].get("balance")
+    return stored if isinstance(stored, dict) else None

@@ -22,19 +22,19 @@ _PACE_TRIALS = 40
 _CAUTION = 3.0
 
 
-def try_out(cell: Cell, seed: int, precision: float | None, levels: int) -> tuple[Cell, float]:
-    """The cell with the games that it needs, and the seconds that they take on one core.
+def try_out(cell: Cell, seed: int, levels: int) -> tuple[int, float]:
+    """The games that the cell needs, and the seconds that they take on one core.
 
     The trial plays other deals, so the number of games cannot depend on the games that count.
     """
-    sized = precision is not None and not cell.fixed
-    for_pace = _SLOW_TRIAL_GAMES if cell.fixed else cell.variant.rules.guide.games // _PACE_TRIALS
+    precision, sized = cell.precision, cell.precision is not None
+    for_pace = _SLOW_TRIAL_GAMES if cell.slow else cell.variant.rules.guide.games // _PACE_TRIALS
     games = TRIAL_GAMES if sized else for_pace
     contests = cell.with_games(games if sized else min(games, cell.games)).contests(seed, TRAINING)
     contests[0].play_games(range(1), 0)  # Compiling and loading are not part of the pace.
     (one,), seconds_alone = _timed(contests[:1], 1)
     trials, seconds = _timed(contests, contests[0].schedule.games)
-    if precision is not None and sized:
+    if precision is not None:
         cell = cell.with_games(
             games_needed(trials, contests[0].schedule.rotations, precision, levels)
         )
@@ -43,7 +43,7 @@ def try_out(cell: Cell, seed: int, precision: float | None, levels: int) -> tupl
     longest = sum(int(trial["decisions"].max()) for trial in trials)
     a_batch = min(seconds_alone * longest / int(one["decisions"][0]), 0.8 * seconds)
     batches = len(cell.contests(seed, TRAINING)[0].parts)
-    return cell, a_batch * batches + (seconds - a_batch) * cell.games / len(trials[0])
+    return cell.games, a_batch * batches + (seconds - a_batch) * cell.games / len(trials[0])
 
 
 def _timed(contests: Sequence[Contest], games: int) -> tuple[list[Records], float]:
@@ -68,6 +68,12 @@ def games_needed(trials: Sequence[Records], sides: int, precision: float, levels
         games = z**2 * (variance / precision**2 + 1 / precision)
         needed = max(needed, math.ceil(games / finished.low))
     return needed
+
+
+def games_at_most(sides: int, precision: float) -> int:
+    """Enough for a fair table whose games all end, with no trial."""
+    z, share = float(ndtri(1 - error_rate(sides, 1) / 2)), 1 / sides + precision
+    return math.ceil(z**2 * (share * (1 - share) / precision**2 + 1 / precision))
 
 
 def _finished(finished: float, games: int) -> Estimate:

@@ -5,37 +5,51 @@ from typing import Any, Self
 
 from mutant_env.files import as_yaml, write_file
 from mutant_env.games import changes
-from mutant_experiments.reports import HeatMap, Report, Section, Table
-from mutant_experiments.reports.words import listed, rules_text
+from mutant_experiments.reports import Report, Scatter, Section, Table
+from mutant_experiments.reports.words import listed, points, points_text, rules_text
 from mutant_experiments.runs.results import Result, Rows
+from mutant_experiments.studies.lab.advantage import Advantage
+from mutant_experiments.studies.lab.checks import costs, faults, shortfall, targets_section
+from mutant_experiments.studies.lab.findings import Finding
 from mutant_experiments.studies.lab.fixes import Fix
-from mutant_experiments.studies.lab.search import LEAST_SKILL_KEPT, MOST_SHARED_WINS, Change
+from mutant_experiments.studies.lab.rulebook import amendments, rulebook_sections
+from mutant_experiments.studies.lab.search import Change
 from mutant_experiments.studies.lab.studies import Study
-from mutant_experiments.studies.lab.study_report import play, seats, title
-from mutant_experiments.studies.lab.verdicts import points, uneven_teams
+from mutant_experiments.studies.lab.study_report import furthest, level_by_level, seats, title
+from mutant_experiments.studies.lab.verdicts import standing, trust, uneven_teams
 
 
 @dataclass(frozen=True)
 class Repair(Fix, Result):
     @property
-    def confirmation(self) -> Study:
-        before = [self.before.finding] if self.best.size else []
-        return Study(self.folder, self.name, self.seed, [self.best.finding], before)
+    def confirmed(self) -> list[Finding]:
+        """All that played fresh deals, the best first."""
+        others = [self.before.finding if self.best.size else None, self.baseline]
+        return [self.best.finding, *filter(None, others)]
+
+    @property
+    def rulebook(self) -> Rows:
+        return amendments([(self.best.finding.variant.rules, self.before.finding.variant.rules)])
 
     def tables(self) -> dict[str, Rows]:
-        return self.confirmation.tables() | {
-            "changes": [self._row(change, self.shortlist[0]) for change in self.ranked],
-            "screening": [self._row(change, change) for change in self.screened],
+        study = Study(self.folder, self.plan, self.seed, self.confirmed[:1], self.confirmed[1:])
+        return study.tables() | {
+            "targets": [each.row() for each in self.best.checks],
+            "changes": [*map(_row, self.ranked)],
+            "changes_by_level": [row for change in self.ranked for row in _level_rows(change)],
+            "screening": [*map(_row, self.screened)],
         }
 
     def to_dict(self) -> dict[str, Any]:
         """At the top stand the rules as they are, on fresh deals."""
-        best = self._row(self.best, self.before) | {"switches": self.best.switches}
+        best = _row(self.best) | {"switches": self.best.switches, "bound": self.best.bound}
         return self.before.finding.to_dict() | {
             "fair": self.fair,
             "tolerance": self.tolerance,
-            "best": self.best.finding.to_dict() | best | {"bound": self.bound},
-            "changes": self.tables()["changes"],
+            "best": self.best.finding.to_dict() | best,
+            "targets": [each.row() for each in self.best.checks],
+            "rulebook": self.rulebook,
+            "changes": [*map(_row, self.ranked)],
             "screened": len(self.screened),
             "sentences": _verdict(self),
             "seed": self.seed,
@@ -48,113 +62,128 @@ class Repair(Fix, Result):
         return super().save()
 
     def report(self) -> Report:
-        before, best = self.before.finding, self.best.finding
-        subtitle = f"{len(self.screened)} changes to {rules_text(before.variant.rules)}"
-        sections = [Section("Verdict", findings=_verdict(self)), _ranking(self)]
-        sections.append(seats(before, "On fresh deals, as the rules are", "seats_before"))
-        if self.best.size:
-            sections.append(seats(best, f"On fresh deals, with {best.variant.name}"))
-        sections.append(play(best, f"How the games go with {best.variant.name}"))
-        return Report(title("Balance fix", self.name), f"{subtitle}, seed {self.seed}", sections)
+        best = self.best.finding
+        subtitle = (
+            f"{len(self.screened)} changes to {rules_text(self.before.finding.variant.rules)}"
+        )
+        sections = [
+            Section("Verdict", findings=_verdict(self)),
+            targets_section(self.best.checks, "The targets, on fresh deals"),
+            seats(best, f"Who wins with {best.variant.name}"),
+            level_by_level(self.confirmed, "Level by level, on fresh deals"),
+            _trade_offs(self),
+            *rulebook_sections(self.rulebook),
+        ]
+        return Report(
+            title("Balance fix", self.plan.name), f"{subtitle}, seed {self.seed}", sections
+        )
 
-    @staticmethod
-    def _row(change: Change, before: Change) -> dict[str, Any]:
-        return {
-            "variant": change.finding.variant.name,
-            "size": change.size,
-            "unfairness": change.finding.unfairness,
-            "rounds": change.rounds,
-            "shared_wins": change.shared_wins,
-            **(change.skill.columns("skill") if change.skill else {}),
-            "drawbacks": "; ".join(change.costs(before)),
-        }
+
+def _row(change: Change) -> dict[str, Any]:
+    """Rounds and shared wins are those of the strongest level."""
+    finding = change.finding
+    judged = all(not level.fairness.withheld for level in finding.judges)
+    return {
+        "variant": finding.variant.name,
+        "size": change.size,
+        "unfairness": change.unfairness if judged else None,
+        "rounds": finding.strongest.mean("rounds"),
+        "shared_wins": finding.strongest.mean("shared_wins"),
+        **(finding.skill.columns("skill") if finding.skill else {}),
+        "drawbacks": "; ".join(faults(costs(change.checks))),
+    }
+
+
+def _level_rows(change: Change) -> Rows:
+    return [
+        {"variant": change.finding.variant.name, "level": level.name}
+        | {"unfairness": None if level.fairness.withheld else level.fairness.unfairness}
+        | {name: level.mean(name) for name in ("rounds", "unfinished", "shared_wins")}
+        for level in change.finding.levels.values()
+    ]
 
 
 def _verdict(fix: Fix) -> list[str]:
-    best, before, limit = fix.best, fix.before, _points_text(fix.tolerance)
-    name = best.finding.variant.name
+    best, name = fix.best.finding, fix.best.finding.variant.name
+    judges = listed([level.name for level in best.judges])
     if fix.fair:
-        answer = f"Play with {name}." if best.size else "The order of play needs no change."
-        sentences = [
-            f"{answer} On fresh deals, every seat is within {limit} of fair at every level."
-        ]
+        answer = f"Play with {name}." if fix.best.size else "The rules need no change."
+        answer += (
+            f" On fresh deals with {judges}, every seat is within {points_text(fix.tolerance)} of "
+            "its fair share of wins, and every other target is met."
+        )
     else:
-        faults = best.costs(before)
-        if (best.finding.unfairness or 0) > fix.tolerance:
-            faults.insert(0, f"a seat more than {limit} from fair")
-        elif fix.bound > fix.tolerance and best.finding.fully_judged:
-            faults.insert(0, f"intervals that reach {_points_text(fix.bound)} from fair")
-        sentences = [
-            f"No change that was tried is shown to be fair to within {limit}. "
-            f"The best is {name}, but on fresh deals it has {listed(faults)}."
-        ]
-    sentences[0] = " ".join([*uneven_teams(before.finding), sentences[0]])
-    if best.size:
-        sentences += _effects(before, best)
+        answer = (
+            f"No change that was tried is shown to meet every target. The nearest is {name}, but "
+            f"on fresh deals with {judges} it has {shortfall(fix.best.checks)}."
+        )
+    sentences = [" ".join([*uneven_teams(fix.before.finding), answer])]
+    sentences += [*_effects(fix), *_other_levels(fix), *trust(best)]
+    if not fix.fair and not faults(fix.best.checks):
+        sentences.append("More games would tell: raise --minutes, or give --precision.")
     return [*sentences, f"The rule file is {fix.folder / 'best-rules.yaml'}"]
 
 
-def _effects(before: Change, best: Change) -> list[str]:
+def _effects(fix: Fix) -> list[str]:
     """Trained agents play only the new rules, so they are left out of the comparison."""
-    after = best.among(before.finding.levels)
-    old, new = before.finding.unfairness, after.finding.unfairness
-    sentences = []
-    if old is not None and new is not None:
-        sentences.append(
-            f"The largest distance of a seat from fair goes from {_points_text(old)} "
-            f"to {_points_text(new)}."
-        )
-    trained = [level for level in best.finding.judged if level.name not in before.finding.levels]
-    if trained:
-        distances = listed([f"{100 * level.fairness.unfairness:.1f}" for level in trained])
-        sentences[-1:] = [
-            " ".join([*sentences, f"With agents trained for it, that is {distances} points."])
-        ]
-    costs = f"A game takes {after.rounds:.1f} rounds instead of {before.rounds:.1f}, "
-    costs += (
-        f"and up to {best.shared_wins:.1%} of wins are shared."
-        if best.shared_wins
-        else "and no win is shared."
-    )
+    before, best = fix.before.finding, fix.best.finding
+    old = [level for level in before.levels.values() if not level.cell.trained][-1]
+    new, rules, said = best.levels[old.name], best.variant.rules, []
+    if not new.fairness.withheld:
+        said.append(f"With {new.name} in every seat, {standing(rules, Advantage([new]))}.")
+    if not fix.best.size:
+        return said
+    if not old.fairness.withheld:
+        said.append(f"Before the change, {standing(rules, Advantage([old]))}.")
+    shared = new.mean("shared_wins")
+    costs = f"A game takes {new.mean('rounds'):.1f} rounds instead of {old.mean('rounds'):.1f}, "
+    costs += f"and {shared:.1%} of wins are shared." if shared else "and no win is shared."
     if best.skill and before.skill:
         costs += (
-            f" Skill is worth {_points_text(best.skill.value)} "
-            f"instead of {_points_text(before.skill.value)}."
+            f" Skill is worth {points_text(best.skill.value)} "
+            f"instead of {points_text(before.skill.value)}."
         )
-    return [*sentences, costs]
+    return [" ".join(said), costs] if said else [costs]
 
 
-def _ranking(fix: Fix) -> Section:
-    first, rows = fix.shortlist[0], []
-    for change in fix.ranked:
-        left = change.finding.unfairness
-        rows.append(
-            [
-                change.finding.variant.name + "".join(f" ({cost})" for cost in change.costs(first)),
-                str(change.size),
-                "" if left is None else f"{100 * left:.1f}",
-                f"{change.rounds:.1f}",
-                f"{change.shared_wins:.0%}",
-                points(change.skill) if change.skill else "",
-            ]
-        )
-    edges = {
-        (row[0], level.name): level.fairness.distances[0].value
-        for row, change in zip(rows, fix.ranked, strict=True)
-        for level in change.finding.judged
+def _other_levels(fix: Fix) -> list[str]:
+    judged, said = fix.best.finding.judged, []
+    groups = {
+        "With agents trained for it": [level for level in judged if level.cell.trained],
+        "With weaker players": [level for level in judged if not level.cell.judge],
     }
-    measure, levels = "Seat 0's points above a fair share", list(first.finding.levels)
+    for opening, levels in groups.items():
+        if each := [f"{100 * level.fairness.unfairness:.1f} ({level.name})" for level in levels]:
+            said.append(f"{opening}, the furthest seat is {listed(each)} points from fair.")
+    if fix.best.finding.advantage.favourites:
+        said.append(
+            "The runs favour different seats, so what is left depends on how the table plays."
+        )
+    return said
+
+
+def _trade_offs(fix: Fix) -> Section:
+    rows, places, chosen = [], {}, []
+    for number, change in enumerate(fix.ranked, start=1):
+        finding, level = change.finding, change.finding.strongest
+        notes = "".join(f" ({fault})" for fault in faults(costs(change.checks)))
+        figures = [
+            furthest(level)[1],
+            f"{level.mean('rounds'):.1f}",
+            f"{level.mean('shared_wins'):.0%}",
+        ]
+        skill = points(finding.skill) if finding.skill else ""
+        rows.append([f"{number}. {finding.variant.name}{notes}", *figures, skill])
+        if not level.fairness.withheld:
+            places[str(number)] = level.mean("rounds"), level.fairness.unfairness
+        chosen += [str(number)] * (change.switches == fix.best.switches)
+    strongest, measure = fix.shortlist[0].finding.strongest.name, "Furthest seat's points from fair"
     return Section(
-        "The best changes, fairest first",
-        Table(["Change", "Rules", "Unfair", "Rounds", "Shared", "Skill"], rows),
-        [HeatMap("changes", measure, 0.0, [row[0] for row in rows], levels, edges)],
-        method="Unfair is the largest distance of a seat from its fair share at any level, in "
-        "points. Skill is how far above a fair share the strongest scripted agent is against "
-        f"tables of the others. A change may leave {MOST_SHARED_WINS:.0%} of wins shared, and must "
-        f"keep {LEAST_SKILL_KEPT:.0%} of the reward for skill. These figures picked the best, so "
-        "they flatter it; those below do not.",
+        "The trade-offs, fairest first",
+        Table([f"With {strongest}", "Furthest seat", "Rounds", "Shared", "Skill"], rows),
+        [Scatter("changes", measure, fix.tolerance, "Rounds a game", places, chosen)],
+        method="In the picture, numbers are rows of the table, the dashed line is the target, and "
+        "the diamond is the choice. Skill is how many points above a fair share a strong player is "
+        "against tables of weaker ones. These games picked the best, so they flatter it; the "
+        "sections above do not. changes_by_level.csv has every level.",
     )
-
-
-def _points_text(share: float) -> str:
-    return "1 point" if share == 0.01 else f"{100 * share:.1f} points"

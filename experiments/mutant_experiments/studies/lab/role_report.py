@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mutant_env.protocol import Role
 from mutant_experiments.reports import HeatMap, Intervals, Section, Table
-from mutant_experiments.reports.words import rate_text, span
+from mutant_experiments.reports.words import about, capital, rate_text
 from mutant_experiments.studies.lab.findings import Finding, Findings
 from mutant_experiments.studies.lab.roles import RoleRates
 
@@ -62,7 +62,10 @@ def _swept(study: Findings, role: Role) -> Section | None:
         for name, each in found.items()
         for value, rate in each.rates.items()
     }
-    plot = HeatMap(role.name, "Points above a fair share", 0.0, list(found), values, distances)
+    reach = max([0.1, *map(abs, distances.values())])
+    plot = HeatMap(
+        role.name, "Points above a fair share", 0.0, list(found), values, distances, reach
+    )
     table = Table([f"% of wins with {study.findings[0].top.name}", *values], rows)
     method = f"{_METHOD} {role.caveat} roles.csv has every level."
     return Section(role.heading, table, [plot], method=method) if found else None
@@ -74,8 +77,8 @@ def _cell(found: RoleRates | None, value: str) -> str:
 
 def _judgement(found: RoleRates) -> str:
     best, worst = (
-        f"{value} wins {found.rates[value].win_rate:.1%} ({span(found.rates[value].estimate)})"
+        f"{value} wins {about(found.rates[value].estimate)}"
         for value in (found.ranked[0], found.ranked[-1])
     )
     shown = "not even" if found.uneven else "not shown to be uneven"
-    return f"{shown}. {best[0].upper()}{best[1:]}, and {worst}; fair is {found.fair_share:.1%}."
+    return f"{shown}. {capital(best)}, and {worst}; fair is {found.fair_share:.1%}."

@@ -6,8 +6,9 @@ import numpy as np
 
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
-from mutant_experiments.stats.intervals import ERROR, Rate
+from mutant_experiments.stats.intervals import Rate
 from mutant_experiments.stats.scores import side_shares
+from mutant_experiments.studies.lab.fairness import error_rate
 from mutant_experiments.studies.lab.measures import ratio
 
 
@@ -27,13 +28,15 @@ class RoleRates:
         return sorted(self.rates, key=lambda value: -self.rates[value].win_rate)
 
 
-def compare_roles(rules: GameRules, outcomes: Records) -> dict[str, RoleRates]:
+def compare_roles(rules: GameRules, outcomes: Records, levels: int = 1) -> dict[str, RoleRates]:
     """By the role's name, unless all seats have the same. A role's intervals hold together."""
     finished, sides, found = outcomes[outcomes["winners"] > 0], rules.side_count, {}
     shares = side_shares(finished["winners"], sides)[:, list(rules.sides)]
     for role in rules.roles():
         given = np.stack([finished[f"{role.name}_{seat}"] for seat in range(rules.players)], 1)
-        error, rates = ERROR / len(role.values), {}
+        # A value that stands for a seat must get that seat's very interval.
+        count = sides if role.tied_to_seats else len(role.values)
+        error, rates = error_rate(count, levels), {}
         for number, value in enumerate(role.values):
             if (seats := given == number).any():
                 rate = ratio((shares * seats).sum(1), seats.sum(1, np.float64), True, error)

@@ -1,35 +1,26 @@
-"""Searching the switches for the smallest change that evens the seats out."""
+"""Searching the switches for the smallest change that meets the targets."""
 
-import dataclasses
-import statistics
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from mutant_agents import baselines
-from mutant_env import InputError
 from mutant_env.deals import TRAINING
-from mutant_env.games import changes, differences, remedies, switches_text
+from mutant_env.games import differences, switches_text
 from mutant_env.protocol import GameRules
-from mutant_experiments.config.plans import Variant, changed
-from mutant_experiments.evaluation.challenges import play_challenges
-from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.entrants import enter
-from mutant_experiments.evaluation.schedule import Schedule
-from mutant_experiments.runs.progress import say
-from mutant_experiments.stats.intervals import Estimate
-from mutant_experiments.studies.lab.bench import Bench
+from mutant_experiments.config.plans import Variant
+from mutant_experiments.config.targets import Targets
+from mutant_experiments.studies.lab.checks import Check, check, costs
 from mutant_experiments.studies.lab.findings import Finding
-from mutant_experiments.studies.lab.ladder import Ladder
+from mutant_experiments.studies.lab.house_rules import Switches, applied
+from mutant_experiments.studies.lab.jury import Jury
 
-MOST_SHARED_WINS = 0.10
-# Of the stronger agent's edge under the rules as they are.
-LEAST_SKILL_KEPT = 0.8
 AS_THEY_ARE = "the rules as they are"
-# Of each size: how many changes are extended by one more, and how many are looked at closely.
-_BEAM, _SHORTLIST = 3, 4
-# The first look has this much fewer games than the close one.
-_GLANCE = 10
+BASELINE = "the baseline"
+# Of each size: how many changes get a second look, are extended by one more, and are shortlisted.
+_SECOND_LOOK, _BEAM, _SHORTLIST = 12, 3, 4
+# The first and the second look have this much fewer games than the shortlist.
+_GLANCE, _LOOK = 10, 3
+# Of each size above one.
+_MOST_TRIED = 100
 
 
 @dataclass(frozen=True)
@@ -38,128 +29,133 @@ class Change:
 
     # How many house rules it takes.
     size: int
-    switches: dict[str, Any]
+    switches: Switches
     finding: Finding
-    # How far above a fair share the stronger agent is against tables of the weaker ones.
-    skill: Estimate | None = None
+    checks: list[Check]
 
     @property
     def unfairness(self) -> float:
-        """A level without a verdict could hide anything."""
-        return (self.finding.unfairness or 0.0) if self.finding.fully_judged else 1.0
+        """At the least fair of the judges. One without a verdict could hide anything."""
+        found = [level.fairness for level in self.finding.judges]
+        return max(1.0 if each.withheld else each.unfairness for each in found)
 
     @property
-    def rounds(self) -> float:
-        return statistics.fmean(e.measures["rounds"].value for e in self.finding.levels.values())
+    def bound(self) -> float:
+        """The largest distance from fair that the judges' intervals leave possible."""
+        return max(level.fairness.bound for level in self.finding.judges)
 
     @property
-    def shared_wins(self) -> float:
-        """At the level that has most."""
-        shares = (level.measures.get("shared_wins") for level in self.finding.levels.values())
-        return max((share.value for share in shares if share), default=0.0)
-
-    def among(self, levels: Container[str]) -> "Change":
-        kept = {name: level for name, level in self.finding.levels.items() if name in levels}
-        return dataclasses.replace(self, finding=Finding(self.finding.variant, kept))
-
-    def costs(self, before: "Change") -> list[str]:
-        """The limits other than fairness that it breaks."""
-        broken = []
-        if not self.finding.fully_judged:
-            broken.append("a level with no verdict")
-        if self.shared_wins > MOST_SHARED_WINS:
-            broken.append("too many shared wins")
-        if self.skill and before.skill and self.skill.value < LEAST_SKILL_KEPT * before.skill.value:
-            broken.append("less reward for skill")
-        return broken
+    def cost(self) -> float:
+        """How far it is from the targets other than fairness."""
+        return -sum(each.room.value for each in costs(self.checks))
 
 
 @dataclass(frozen=True)
 class FixSearch:
     rules: GameRules
-    ladder: Ladder
-    bench: Bench
+    # What length and skill are compared with, where that is not `rules`.
+    baseline: GameRules | None
+    targets: Targets
+    allowed: list[Switches]
     most_changes: int
+    jury: Jury
 
-    def shortlist(self) -> tuple[list[Change], list[Change]]:
+    @property
+    def effort(self) -> float:
+        """The search's games, in those of one shortlisted change."""
+        pairs = min(_MOST_TRIED, _BEAM * len(self.allowed))
+        glances = len(self.allowed) + pairs * (self.most_changes - 1)
+        return glances / _GLANCE + self.most_changes * (_SECOND_LOOK / _LOOK + 2 * _SHORTLIST)
+
+    def shortlist(self, games: int) -> tuple[list[Change], list[Change]]:
         """All that was screened, and a closer look at the best, after the rules as they are.
 
         Both play training deals, which leaves the evaluation deals fresh for the confirmation.
         """
-        glance = dataclasses.replace(self.ladder, games=max(self.ladder.games // _GLANCE, 50))
         screened: list[Change] = []
-        finalists: list[tuple[int, dict[str, Any]]] = [(0, {})]
-        beam: list[dict[str, Any]] = [{}]
+        finalists: list[tuple[int, Switches]] = [(0, {})]
+        beam: list[Switches] = [{}]
         for size in range(1, self.most_changes + 1):
-            tried = self._extended(beam, [change.switches for change in screened])
-            say(f"Screening {len(tried)} sets of rules with {size} changed.", self.bench.progress)
-            found = self._play([(size, each) for each in tried], glance, f"screen-{size}")
+            tried = [(size, each) for each in self._extended(beam, screened)]
+            self.jury.bench.say(f"Screening {len(tried)} sets of rules with {size} changed.")
+            found = self._screen(tried, max(games // _GLANCE, 50), f"screen-{size}", 0)
             screened += found
-            # A change that only trades the advantage for shared wins must not crowd the others out.
-            found.sort(key=lambda change: (bool(change.costs(change)), change.unfairness))
-            beam = [change.switches for change in found[:_BEAM]]
-            fairest = sorted(found, key=lambda change: change.unfairness)[:1]
-            chosen = found[:_SHORTLIST] + [c for c in fairest if c not in found[:_SHORTLIST]]
-            finalists += [(size, change.switches) for change in chosen]
-        say(f"Looking closely at the best {len(finalists) - 1}.", self.bench.progress)
-        # Other deals than at the first look, where the finalists had luck on their side.
-        bench = dataclasses.replace(self.bench, seed=self.bench.seed ^ 2**62)
-        closely = dataclasses.replace(self, bench=bench)
-        close = closely._play(finalists, self.ladder, "shortlist")
-        return screened, closely.with_skill(close, "shortlist", TRAINING)
+            if not self.jury.ladder.first_release:
+                again = [(size, change.switches) for change in self._best(found, _SECOND_LOOK)]
+                found = self._screen(again, max(games // _LOOK, 50), f"again-{size}", 2**61)
+            beam = [change.switches for change in self._best(found, _BEAM)[:_BEAM]]
+            finalists += [(size, change.switches) for change in self._best(found, _SHORTLIST)]
+        self.jury.bench.say(f"Looking closely at the best {len(finalists) - 1}.")
+        jury, variants = self.jury.reseeded(2**62), self.variants(finalists)
+        findings = jury.shortlisted(variants + self.references, games)
+        return screened, self.changes(finalists, findings)
 
-    def variant(self, switches: dict[str, Any]) -> Variant:
-        rules = changed(self.rules.game, changes(self.rules), switches)
-        return Variant(switches_text(switches) or AS_THEY_ARE, rules)
+    @property
+    def references(self) -> list[Variant]:
+        return [Variant(BASELINE, self.baseline)] if self.baseline else []
 
-    def with_skill(self, found: Sequence[Change], stage: str, pool: range) -> list[Change]:
-        stronger, *weaker = reversed(baselines.scripted(self.rules.game))
-        games, contests = max(self.ladder.games // 2, 100), {}
-        sides, seed = self.rules.sides, self.bench.seed
-        schedule = Schedule.of_games(sides, 1 + len(weaker), games, seed, pool, challenge=True)
-        for number, change in enumerate(found):
-            rules = change.finding.variant.rules
-            place = self.bench.folder / "parts" / f"skill-{stage}" / str(number)
-            contests[place] = Contest(rules, schedule, enter([stronger, *weaker], rules))
-        played = play_challenges(contests, self.bench.workers, self.bench.progress, rows=False)
-        measured = []
-        for change, challenge in zip(found, played.values(), strict=True):
-            edge = challenge.mean.estimate.less(challenge.fair_share)
-            measured.append(dataclasses.replace(change, skill=edge))
-        return measured
+    def variants(self, tried: Sequence[tuple[int, Switches]]) -> list[Variant]:
+        return [
+            Variant(
+                switches_text(switches) or AS_THEY_ARE, applied(self.rules, switches) or self.rules
+            )
+            for _, switches in tried
+        ]
 
-    def _extended(
-        self, beam: list[dict[str, Any]], known: list[dict[str, Any]]
-    ) -> list[dict[str, Any]]:
-        """Each of the beam with one more remedy, where that gives new and valid rules."""
-        seen = {self.rules, *(self.variant(switches).rules for switches in known)}
-        found = []
+    def changes(self, tried: Sequence[tuple[int, Switches]], found: list[Finding]) -> list[Change]:
+        """After the findings of `tried` may come one to compare them with."""
+        before = next(
+            (f for f in reversed(found) if f.variant.name in (BASELINE, AS_THEY_ARE)), None
+        )
+        return [
+            Change(*each, finding, check(finding, before, self.targets))
+            for each, finding in zip(tried, found, strict=False)
+        ]
+
+    def best_of(self, shortlist: Sequence[Change]) -> Change:
+        """The smallest change that seems fair at a bearable cost; else the fairest such change."""
+        # It must have room to spare, or fresh deals would seldom confirm it.
+        caution = 0 if self.jury.ladder.first_release else 0.5
+
+        def rank(change: Change) -> tuple[float, float, float]:
+            likely = change.unfairness + caution * max(change.bound - change.unfairness, 0)
+            fair = likely <= (self.targets.fairness or 0) / 100
+            return self._cost(change), change.size if fair else float("inf"), change.unfairness
+
+        return min(shortlist, key=rank)
+
+    def _cost(self, change: Change) -> float:
+        return bool(change.cost) if self.jury.ladder.first_release else change.cost
+
+    def _best(self, found: list[Change], count: int) -> list[Change]:
+        """And the fairest, whatever it costs, since a further rule may take the cost away."""
+        best = sorted(found, key=lambda change: (self._cost(change), change.unfairness))
+        fairest = sorted(best, key=lambda change: change.unfairness)[:1]
+        return best[:count] + [each for each in fairest if best.index(each) >= count]
+
+    def _extended(self, beam: list[Switches], screened: list[Change]) -> list[Switches]:
+        """Each of the beam with one more house rule, where that gives new and valid rules."""
+        seen = {self.rules, *(change.finding.variant.rules for change in screened)}
+        alone = {change.finding.variant.rules: change.unfairness for change in screened}
+        found: list[tuple[float, Switches]] = []
         for switches in beam:
-            for remedy in remedies(self.rules):
-                try:
-                    rules = self.variant(switches | remedy).rules
-                except InputError:
-                    continue
-                if not switches.keys() & remedy.keys() and rules not in seen:
+            for rule in self.allowed:
+                rules = applied(self.rules, switches | rule)
+                if rules and not switches.keys() & rule.keys() and rules not in seen:
                     seen.add(rules)
-                    found.append(differences(rules, self.rules))
-        return found
+                    promise = alone.get(applied(self.rules, rule) or self.rules, 0.0)
+                    found.append((promise, differences(rules, self.rules)))
+        if screened and not self.jury.ladder.first_release:
+            found = sorted(found, key=lambda each: each[0])[:_MOST_TRIED]
+        return [switches for _, switches in found]
 
-    def _play(
-        self, tried: list[tuple[int, dict[str, Any]]], ladder: Ladder, stage: str
+    def _screen(
+        self, tried: list[tuple[int, Switches]], games: int, stage: str, salt: int
     ) -> list[Change]:
-        variants = [self.variant(switches) for _, switches in tried]
-        levels, _ = self.bench.play(ladder.cells(variants), stage, TRAINING)
-        findings = Finding.each(variants, levels)
-        return [Change(*each, finding) for each, finding in zip(tried, findings, strict=True)]
-
-
-def best_of(shortlist: Sequence[Change], tolerance: float) -> Change:
-    """The smallest change that seems fair at a bearable cost; else the fairest such change."""
-    before = shortlist[0]
-
-    def rank(change: Change) -> tuple[bool, float, float]:
-        size = change.size if change.unfairness <= tolerance else float("inf")
-        return bool(change.costs(before)), size, change.unfairness
-
-    return min(shortlist, key=rank)
+        """Each look has deals of its own, since those that reach it had luck on their side."""
+        variants = self.variants(tried)
+        if tried and not self.jury.ladder.first_release:
+            variants += self.references or self.variants([(0, {})])
+        jury = self.jury.reseeded(salt)
+        cells = [cell.with_games(games) for cell in jury.ladder.cells(variants) if cell.judge]
+        return self.changes(tried, Finding.each(variants, jury.bench.play(cells, stage, TRAINING)))

@@ -7,17 +7,22 @@ from typing import Any
 from mutant_experiments.reports import Report
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.studies.lab.findings import Findings
-from mutant_experiments.studies.lab.study_report import study_report
+from mutant_experiments.studies.lab.study_report import rulebook, stated_checks, study_report
 from mutant_experiments.studies.lab.sweep_report import sweep_report
 
 
 @dataclass(frozen=True)
 class Study(Findings, Result):
     def tables(self) -> dict[str, Rows]:
-        tables: dict[str, Rows] = {
-            name: [] for name in ("summary", "sides", "roles", "measures", "comparison")
-        }
+        stems = "summary", "sides", "roles", "measures", "comparison", "skills", "targets"
+        tables: dict[str, Rows] = {stem: [] for stem in stems}
+        for finding in self.findings:
+            rows = (each.row() for each in stated_checks(self, finding))
+            tables["targets"] += [{"variant": finding.variant.name} | row for row in rows]
         for finding in self.everything:
+            tables["skills"] += [
+                {"variant": finding.variant.name} | r for r in finding.skill_rows()
+            ]
             for level in finding.levels.values():
                 names = {"variant": finding.variant.name, "level": level.name}
                 counts = {"games": level.fairness.games, "unfinished": level.fairness.unfinished}
@@ -35,16 +40,20 @@ class Study(Findings, Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The first variant's figures stand at the top."""
+        tables = self.tables()
         sweep = {
             "variants": [finding.to_dict() for finding in self.findings],
             "printed": [finding.to_dict() for finding in self.references],
-            "comparison": self.tables()["comparison"],
+            "comparison": tables["comparison"],
             "left_out": self.left_out,
         }
         return (
             self.findings[0].to_dict()
-            | (sweep if self.compares else {})
+            | (sweep if self.compares or self.references else {})
             | {
+                "targets": tables["targets"],
+                "pace": self.pace and self.pace.to_dict(),
+                "rulebook": rulebook(self),
                 "sentences": list(self.report().sections[0].findings),
                 "environment": self.findings[0].variant.rules.environment,
                 "seed": self.seed,

@@ -2,25 +2,49 @@
 
 from mutant_env.protocol import Measure
 from mutant_experiments.reports import Bars, Report, Section, Table
-from mutant_experiments.reports.words import percent, rules_text
+from mutant_experiments.reports.words import percent, points, rules_text
+from mutant_experiments.runs.results import Rows
+from mutant_experiments.studies.lab.advantage import Advantage
 from mutant_experiments.studies.lab.cells import Level, seatings
+from mutant_experiments.studies.lab.checks import Check, check, shortfall, targets_section
 from mutant_experiments.studies.lab.findings import Finding, Findings
-from mutant_experiments.studies.lab.measures import by_topic, measures_of
+from mutant_experiments.studies.lab.measures import by_topic, lengths
 from mutant_experiments.studies.lab.role_report import role_sections
-from mutant_experiments.studies.lab.verdicts import points, side_name, verdict
+from mutant_experiments.studies.lab.rulebook import amendments, rulebook_sections
+from mutant_experiments.studies.lab.verdicts import levels_text, side_name, verdict
 
 INTERVALS = (
-    "One agent plays every seat, and only finished games count. The 95% intervals hold together, "
-    "for all seats at all levels of one set of rules."
+    "One agent plays every seat, and only finished games count. The margin after ± is that of a "
+    "95% interval, widened to hold for all seats at once."
 )
 
 
 def study_report(study: Findings) -> Report:
     (finding,) = study.findings
     subtitle = f"{games_text(study)} of {rules_text(finding.variant.rules)}, seed {study.seed}"
-    sections = [Section("Verdict", findings=verdict(finding)), *role_sections(finding)]
-    sections += [seats(finding), *(play(finding, t, t) for t in by_topic(finding.variant.rules))]
+    sentences, checks = verdict(finding), stated_checks(study, finding)
+    if checks:
+        short = shortfall(checks)
+        said = f"Against your targets, it has {short}." if short else "It meets all your targets."
+        sentences.insert(min(2, len(sentences)), said)
+    sections = [Section("Verdict", findings=sentences), *role_sections(finding), seats(finding)]
+    sections.append(Section("How each level plays", findings=levels_text(finding)))
+    sections += [targets_section(checks)] if checks else []
+    sections += [level_by_level(study.everything, "Against the baseline")] * bool(study.references)
+    sections += [study.pace.section(finding.strongest.outcomes)] if study.pace else []
+    sections += [play(finding, topic, topic) for topic in by_topic(finding.variant.rules)]
+    sections += rulebook_sections(rulebook(study))
     return Report(title("Balance", study.name), subtitle, sections)
+
+
+def stated_checks(study: Findings, finding: Finding) -> list[Check]:
+    return check(finding, study.baseline_of(finding), study.plan.targets)
+
+
+def rulebook(study: Findings) -> Rows:
+    """What the rules under study change in their baseline."""
+    rules = (finding.variant.rules for finding in study.findings)
+    return amendments((each, study.plan.baseline_for(each)) for each in rules)
 
 
 def title(kind: str, name: str) -> str:
@@ -40,8 +64,6 @@ def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> S
     rules, levels = finding.variant.rules, finding.levels.values()
     names = [side_name(rules, side) for side in sorted(set(rules.sides))]
     rows = [[name, *(_rate(level, side) for level in levels)] for side, name in enumerate(names)]
-    edges = ["" if e.fairness.withheld else points(e.fairness.distances[0]) for e in levels]
-    rows += [[f"{names[0]} over fair", *edges]]
     rows += [["games", *(f"{level.fairness.games:,}" for level in levels)]]
     groups = {e.name: dict(zip(names, e.fairness.distances, strict=True)) for e in finding.judged}
     plots = [Bars(plot, "Points above a fair share", 0.0, groups)] if groups else []
@@ -50,13 +72,39 @@ def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> S
     return Section(heading, table, plots, method=first + INTERVALS)
 
 
-def play(finding: Finding, heading: str, topic: str | None = None) -> Section:
-    """The measures of one topic, or all."""
+def furthest(level: Level) -> list[str]:
+    """The side that is furthest from fair, and its points."""
+    if level.fairness.withheld:
+        return ["", "no verdict"]
+    found = Advantage([level])
+    name = side_name(level.cell.variant.rules, found.furthest)
+    return [name, points(found.distances[found.furthest])]
+
+
+def level_by_level(findings: list[Finding], heading: str) -> Section:
     rows = [
-        [each.label, *(measured(level, each) for level in finding.levels.values())]
-        for each in measures_of(finding.variant.rules)
-        if topic in (None, each.topic)
+        [
+            f"{name}: {finding.variant.name}",
+            *furthest(level),
+            f"{level.mean('rounds'):.1f}",
+            f"{level.mean('unfinished'):.1%}",
+            f"{level.mean('shared_wins'):.1%}",
+        ]
+        for name in dict.fromkeys(name for each in findings for name in reversed(each.levels))
+        for finding in findings
+        if (level := finding.levels.get(name))
     ]
+    columns = ["Level and rules", "Furthest", "Points", "Rounds", "Unfinished", "Shared"]
+    method = "Furthest is the seat furthest from its fair share, and Points how far above it."
+    return Section(heading, Table(columns, rows), method=method)
+
+
+def play(finding: Finding, heading: str, topic: str) -> Section:
+    levels, measures = finding.levels.values(), by_topic(finding.variant.rules)[topic]
+    rows = [[each.label, *(measured(level, each) for level in levels)] for each in measures]
+    if measures[0].name == "rounds":
+        spreads = ("{short} to {long}".format(**lengths(level.outcomes)) for level in levels)
+        rows.insert(1, ["Rounds in 8 of 10 games", *spreads])
     method = "Shares of wins are over finished games, the rest over all. See measures.csv."
     return Section(heading, Table(["", *finding.levels], rows), method=method)
 

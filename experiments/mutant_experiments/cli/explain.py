@@ -1,0 +1,30 @@
+"""`mutant explain`."""
+
+from typing import Annotated
+
+from typer import Option
+
+import mutant_experiments
+from mutant_experiments.cli import options
+from mutant_experiments.cli.output import reporting
+
+
+def explain(
+    agent: Annotated[str, Option(help="expert, or a run that adapted it.")] = "expert",
+    *,
+    rule_flags: options.RuleFlags,
+    games: Annotated[
+        int | None, Option(help="Games for each mechanic.", show_default="by their length")
+    ] = None,
+    seed: options.Seed = 0,
+    run: options.RunFlags,
+    as_json: options.Json = False,
+) -> None:
+    """Find out what makes the card game tick: its mechanics, its luck and its pace."""
+    from mutant_experiments.cli import reading
+    from mutant_experiments.config.plans import read_plan
+
+    with reporting(as_json) as show:
+        plan = read_plan(rule_flags.rules, rule_flags.switches or [], rule_flags.game)
+        (named,) = reading.agents([agent])
+        show(mutant_experiments.explain(plan, named, games=games, seed=seed or 0, **vars(run)))

@@ -1,0 +1,53 @@
+"""How the lead moves in a game, from each side's chance to win as each round begins."""
+
+import numpy as np
+
+from mutant_env.arrays import Floats, Ints, Records
+
+# A side leads once its chance is this far above every other's, and until another's is.
+CLEAR_LEAD = 0.1
+ALL_BUT_KNOWN = 0.9
+# A game is cut into this many stages of equal length.
+STAGES = 5
+DRAMA = [
+    ("lead_changes", np.uint32),
+    # The first round that began with a side all but sure to win, or 0, and whether that side won.
+    ("known_in", np.uint32),
+    ("known_rightly", np.uint8),
+    # In each stage: the rounds, and those whose favourite went on to win.
+    ("looks", np.uint32, (STAGES,)),
+    ("called", np.uint32, (STAGES,)),
+]
+_NOBODY = -1
+
+
+class Drama:
+    """Fills the fields of `DRAMA` in records that have `winners` and `rounds` by the end."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        self._leaders = np.full(len(records), _NOBODY)
+        self._known = np.zeros(len(records), np.int64)
+        self._favourites: list[tuple[Ints, Ints, Ints]] = []
+
+    def note(self, games: Ints, rounds: Ints, chances: Floats) -> None:
+        favourites, (second, best) = chances.argmax(axis=1), np.sort(chances)[:, -2:].T
+        before = self._leaders[games]
+        after = np.where(best - second >= CLEAR_LEAD, favourites, before)
+        self._records["lead_changes"][games] += (after != before) & (before != _NOBODY)
+        self._leaders[games] = after
+        known = (best >= ALL_BUT_KNOWN) & (self._records["known_in"][games] == 0)
+        self._records["known_in"][games[known]] = rounds[known]
+        self._known[games[known]] = favourites[known]
+        self._favourites.append((games, rounds, favourites))
+
+    def finish(self) -> None:
+        records, winners = self._records, self._records["winners"].astype(np.int64)
+        # A leader who does not win has lost the lead in the last round.
+        beaten = (winners >> np.maximum(self._leaders, 0)) & 1 == 0
+        records["lead_changes"] += beaten & (self._leaders != _NOBODY) & (winners > 0)
+        records["known_rightly"] = (records["known_in"] > 0) & (winners >> self._known & 1 > 0)
+        games, rounds, favourites = map(np.concatenate, zip(*self._favourites, strict=True))
+        stages = (2 * rounds - 1) * STAGES // (2 * records["rounds"][games])
+        np.add.at(records["looks"], (games, stages), 1)
+        np.add.at(records["called"], (games, stages), (winners[games] >> favourites & 1) > 0)

@@ -1,0 +1,118 @@
+"""Pace and drama, from games that were watched."""
+
+import functools
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mutant_env.arrays import Records
+from mutant_experiments.reports import Histogram, Intervals, Plot, Section
+from mutant_experiments.reports.words import about
+from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.studies.lab.decisions import OBVIOUS
+from mutant_experiments.studies.lab.drama import ALL_BUT_KNOWN, CLEAR_LEAD, STAGES
+from mutant_experiments.studies.lab.measures import lengths, ratio
+
+_STAGE_NAMES = ("first fifth", "second fifth", "middle", "fourth fifth", "last fifth")
+assert len(_STAGE_NAMES) == STAGES
+
+
+@dataclass(frozen=True)
+class Pace:
+    agent: str
+    records: Records = field(repr=False)
+
+    @functools.cached_property
+    def figures(self) -> dict[str, Estimate]:
+        """A share of something that never happened is left out."""
+        column = {
+            name: self.records[name].astype(np.float64) for name in self.records.dtype.names or ()
+        }
+        games, turns, known = (
+            np.ones(len(self.records)),
+            column["turns"],
+            1.0 * (column["known_in"] > 0),
+        )
+        shares: dict[str, tuple[Any, Any]] = {
+            "turns_without_choice": (turns - column["turns_with_choice"], turns),
+            "turns_without_card": (turns - column["turns_with_card"], turns),
+            "games_with_lead_change": (1.0 * (column["lead_changes"] > 0), games),
+            "known_early": (known, games),
+            "known_rightly": (column["known_rightly"], known),
+        }
+        found = {name: ratio(*pair, share=True) for name, pair in shares.items() if pair[1].any()}
+        return found | {"lead_changes": ratio(column["lead_changes"], games, share=False)}
+
+    @property
+    def known_by(self) -> int:
+        """The median of the first round that begins all but decided, or else the last round."""
+        known = self.records["known_in"]
+        rounds = np.where(known > 0, known, self.records["rounds"])
+        return int(np.quantile(rounds, 0.5, method="inverted_cdf"))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "agent": self.agent,
+            "games": len(self.records),
+            "rounds": lengths(self.records),
+            "known_by_round": self.known_by,
+        } | {name: vars(figure) for name, figure in self.figures.items()}
+
+    def section(self, outcomes: Records) -> Section:
+        """`outcomes` are all of the level's games, of which the first were watched."""
+        return Section(
+            "Pace and drama",
+            findings=[length_text(outcomes), *self._sentences()],
+            plots=[_histogram(outcomes), *self._favourites()],
+            method=f"With {self.agent} in every seat; all but the lengths are from "
+            f"{len(self.records):,} games. A turn has no real choice if, at each of its decisions, "
+            f"{self.agent} would make one move at least {OBVIOUS:.0%} of the time; which of a "
+            "rival's walls to push does not count. As each round begins, every seat says what "
+            "chance each side has, and we take the mean. A side takes the lead when its chance is "
+            f"{100 * CLEAR_LEAD:.0f} points above all others, or when it wins.",
+        )
+
+    def _sentences(self) -> list[str]:
+        found = self.figures
+        known = f"No round begins with one side's chance at {ALL_BUT_KNOWN:.0%} or more."
+        if rightly := found.get("known_rightly"):
+            known = (
+                f"In half of the games, the winner is all but known or the game over by round "
+                f"{self.known_by}. Some round begins with one side's chance at {ALL_BUT_KNOWN:.0%} "
+                f"or more in {about(found['known_early'])} of games, and that side then wins "
+                f"{about(rightly)}."
+            )
+        return [
+            f"A player has no real choice in {about(found['turns_without_choice'])} of turns, "
+            f"and plays no card in {about(found['turns_without_card'])}.",
+            f"The lead changes hands {found['lead_changes'].value:.1f} times a game, and at least "
+            f"once in {about(found['games_with_lead_change'])} of games.",
+            known,
+        ]
+
+    def _favourites(self) -> list[Plot]:
+        """Each game weighs the same, however long."""
+        won, estimates = self.records[self.records["winners"] > 0], {}
+        for name, looks, called in zip(_STAGE_NAMES, won["looks"].T, won["called"].T, strict=True):
+            if looks.any():
+                shares, seen = called / np.maximum(looks, 1), 1.0 * (looks > 0)
+                estimates[f"In a game's {name}"] = ratio(shares, seen, share=True)
+        measure = "How often the favourite goes on to win"
+        return [Intervals("favourite", measure, None, estimates)] if estimates else []
+
+
+def length_text(outcomes: Records) -> str:
+    found, unfinished = lengths(outcomes), float((outcomes["winners"] == 0).mean())
+    stalls = f" {unfinished:.1%} reach the round limit with no winner." * (unfinished >= 0.0005)
+    return (
+        f"A typical game takes {found['median']} rounds. Eight in ten take {found['short']} to "
+        f"{found['long']}, and one in a hundred takes {found['longest']} or more.{stalls}"
+    )
+
+
+def _histogram(outcomes: Records) -> Histogram:
+    last = lengths(outcomes)["longest"]
+    rounds, counts = np.unique(np.minimum(outcomes["rounds"], last), return_counts=True)
+    shares = dict(zip(rounds.tolist(), (counts / counts.sum()).tolist(), strict=True))
+    return Histogram("lengths", f"Rounds; the last bar is {last} or more", None, shares)

@@ -1,0 +1,66 @@
+"""The reward for skill: what a strong agent wins against tables of weaker ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from mutant_agents.loading import Prepared
+from mutant_env.protocol import GameRules
+from mutant_experiments.evaluation.challenges import Challenge
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.studies.lab.bench import Bench
+from mutant_experiments.studies.lab.cells import QuickContest
+
+YARDSTICK = "heuristic"
+_FEWEST_GAMES = 100
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One agent is to hold one side, against a table of each opponent in turn."""
+
+    rules: GameRules
+    agent: Prepared
+    # By name, strongest first.
+    opponents: Mapping[str, str]
+    games: int
+
+
+@dataclass(frozen=True)
+class Skill:
+    agent: str
+    challenge: Challenge
+
+    @property
+    def reward(self) -> Estimate:
+        """Above a fair share, over all opponents."""
+        return self.challenge.mean.estimate.less(self.challenge.fair_share)
+
+    @property
+    def edge(self) -> Estimate | None:
+        """Above a fair share, against the yardstick."""
+        rate = self.challenge.rates.get(YARDSTICK)
+        return rate.estimate.less(self.challenge.fair_share) if rate else None
+
+
+def skill_levels(levels: Mapping[str, str]) -> tuple[tuple[str, str], dict[str, str]]:
+    """Of a game's own levels: the strongest that plays any rules, and those that it meets."""
+    strongest, *weaker = [each for each in levels.items() if each[0] != "ppo"][::-1]
+    return strongest, dict(weaker[:-1] or weaker)  # Any agent beats `random`.
+
+
+def measure_skill(trials: Sequence[Trial], bench: Bench, stage: str, pool: range) -> list[Skill]:
+    contests, kind = [], Contest if bench.all_levels else QuickContest
+    for trial in trials:
+        entrants = [trial.agent, *enter(trial.opponents, trial.rules)]
+        games = max(trial.games, _FEWEST_GAMES)
+        schedule = Schedule.of_games(
+            trial.rules.sides, len(entrants), games, bench.seed, pool, True
+        )
+        contests.append(kind(trial.rules, schedule, entrants))
+    return [
+        Skill(contest.names[0], Challenge.of(contest.schedule, outcomes, contest.names[1:]))
+        for contest, outcomes in zip(contests, bench.run(f"skill-{stage}", contests), strict=True)
+    ]

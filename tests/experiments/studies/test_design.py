@@ -1,0 +1,154 @@
+"""Targets in a rule file, the search for them, and words for the rulebook."""
+
+import json
+import shutil
+
+import pytest
+
+from mutant_env import InputError, Rules
+from mutant_env.mutants.amendments import amendment
+from mutant_env.mutants.remedies import remedies
+from mutant_experiments import balance, load_run
+from mutant_experiments.config.plans import Plan
+from mutant_experiments.studies.lab import budgets, ladder
+from mutant_experiments.studies.lab.house_rules import house_rules
+from mutant_experiments.studies.lab.rulebook import amendments
+from support import ROOT, random_rules
+
+
+@pytest.fixture
+def study(tmp_path):
+    def run(text, *agents, **options):
+        (tmp_path / "rules.yaml").write_text(text, encoding="utf-8")
+        usual = {"workers": 1, "out": tmp_path / "run", "progress": False}
+        return balance(tmp_path / "rules.yaml", list(agents) or None, **usual | options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ({"Fairness": "2 points"}, {"fairness": 2}),
+        ({"Shared Wins": "5 %", "skill": "ANY"}, {"shared_wins": "5%", "skill": "any"}),
+        ({"shared_wins": 0}, {"shared_wins": "0%"}),
+        ({"length": 15}, {"length": "0..15"}),
+        ({"length": "10 – 15 rounds"}, {"length": "10..15"}),
+        ({"length": [10, 15]}, {"length": "10..15"}),
+        ({"length": "120%"}, {"length": "120%"}),
+    ],
+)
+def test_targets_as_people_write_them(written, read):
+    assert Plan.of({"targets": written}).targets.stated == read
+    assert Plan.of({"targets": read}).targets.stated == read
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("targets: {fairnes: 1}", "did you mean 'fairness'"),
+        ("targets: {fun: 100%}", "unknown key 'fun'"),
+        ("targets: {fairness: 0.01}", "percentage points"),
+        ("targets: {shared_wins: 0.1}", "a percentage such as 10%"),
+        ("targets: {shared_wins: 120%}", "at most 100%"),
+        ("targets: {length: 20..10}", "at least 20 rounds and at most 10"),
+        ("targets: {length: short}", "a range of rounds"),
+        ("targets: {length: 600..700}", "contradicts max_rounds=500"),
+        ("targets: {length: 6}\nmay_change: [finish_round]", "a win takes at least 9 rounds"),
+        ("may_change: [hand_limt]", "did you mean 'hand_limit'"),
+        ("may_change: [players]", "for one table"),
+        ("may_change: [deck]", "name the values to try"),
+        ("may_change: {walls_per_vat: [3, 7]}", "with walls_per_vat=7"),
+        ("may_change: {tie_break: play_on}", "needs finish_round"),
+        ("may_change: {hand_limit: 2}", "no change to try"),
+        ("may_change: []", "no change to try"),
+        ("baseline: {players: 3}", "other players or teams"),
+        ("baseline: {hand_limt: 3}", "baseline: .*did you mean 'hand_limit'"),
+        ("baseline: missing.yaml", "baseline: cannot read"),
+    ],
+)
+def test_bad_targets_are_refused_before_anything_is_played(text, cause, study, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        study(text, fix=True)
+    assert not (tmp_path / "run").exists()
+
+
+def test_only_the_switches_that_may_change_are_tried():
+    plan = Plan.of({"may_change": ["Rotate Start", {"truce_rounds": "2..3"}]})
+    tried = [each for each in house_rules(plan, Rules()) if Rules(**each) != Rules()]
+    assert tried == [{"rotate_start": True}, {"truce_rounds": 2}, {"truce_rounds": 3}]
+    moved = {name for each in remedies(Rules(teams="2v2")) for name in each}
+    assert moved >= {"starting_walls", "truce_rounds", "mixing", "patching", "assisting"}
+
+
+def test_a_study_checks_its_targets_against_a_baseline_in_another_file(study, tmp_path):
+    (tmp_path / "first.yaml").write_text("mutants_to_win: 1\nbaseline: first.yaml")
+    text = "hand_limit: 3\nbaseline: first.yaml\ntargets: {length: 110%, shared_wins: 0}"
+    found = study(text, "builder", games=300)
+    result = found.to_dict()
+    assert found.references[0].variant.rules == Rules(mutants_to_win=1)
+    assert [row["result"] for row in result["targets"]] == ["missed", "met"]
+    assert "Against your targets, it has games that are too long." in result["sentences"]
+    assert [row["switch"] for row in result["rulebook"]] == ["hand_limit=3", "mutants_to_win=3"]
+    assert Plan.read(found.folder / "config.yaml").model_dump() == found.plan.model_dump()
+
+
+@pytest.mark.slow
+def test_a_fix_with_expert_meets_a_stated_length_and_resumes(study):
+    text = (
+        "mutants_to_win: 2\nmax_rounds: 60\nmay_change: {walls_per_vat: [3, 1]}\n"
+        "targets: {fairness: 25, length: 70%, skill: any}"
+    )
+    found = study(text, fix=True, most_changes=1, games=300)
+    result, run = found.to_dict(), load_run(found.folder)
+    assert (result["best"]["switches"], result["best"]["agent"]) == ({"walls_per_vat": 1}, "expert")
+    assert {row["level"] for row in result["targets"]} == {"expert"}
+    assert set(run.changes_by_level["level"]) == {"raider", "builder", "heuristic", "expert"}
+    assert result["rulebook"][0]["sentence"] == "A vat is finished with 1 wall."
+    shutil.rmtree(found.folder / "parts/again-1")
+    assert study(text, fix=True, most_changes=1, games=300, resume=True).to_dict() == result
+
+
+@pytest.mark.slow
+def test_a_default_study_plays_fewer_games_where_they_are_long(study, monkeypatch):
+    monkeypatch.setattr(ladder, "_JUDGE_SECONDS", 0.1)
+    monkeypatch.setattr(ladder, "_OTHER_SECONDS", 0.2)
+    result = study("players: 4\nstarting_walls: [0, 0, 3, 0]\nmax_rounds: 60").to_dict()
+    games = {level["agent"]: level["games"] for level in result["levels"]}
+    assert games["builder"] > 3 * games["random"] >= 3 * budgets.FEWEST_GAMES
+    assert result["levels"][3]["advantage"]["seat"] == 2
+
+
+def test_a_study_of_the_first_release_resumes_with_its_own_ladder(tmp_path):
+    run = shutil.copytree(ROOT / "tests/released/0.1/balance", tmp_path / "run")
+    stored, rows = json.loads((run / "results.json").read_text()), load_run(run).games
+    shutil.rmtree(run / "parts/study/3-0")
+    found = balance({"max_rounds": 500}, games=8, workers=1, out=run, resume=True).to_dict()
+    now, then = (
+        [(e["agent"], e["seats"][0]["win_rate"]) for e in r["levels"]] for r in (found, stored)
+    )
+    assert now == then
+    assert found.keys() >= stored.keys()
+    assert load_run(run).games.equals(rows)
+
+
+def test_every_switch_has_words_for_each_of_its_values():
+    for seed in range(40):
+        rules, other = random_rules(seed), random_rules(seed + 40)
+        for switch in Rules.model_fields.keys() - {"teams", "starting_hand", "starting_walls"}:
+            if getattr(rules, switch) != getattr(other, switch):
+                assert amendment(rules, switch) != amendment(other, switch)
+            assert "_" not in amendment(rules, switch)
+
+
+def test_a_change_reads_as_a_rule():
+    rules = Rules(players=3, starting_walls=[0, 1, 1], truce_rounds=4, finish_round=True)
+    assert {r["switch"]: r["sentence"] for r in amendments([(rules, Rules(players=3))])} == {
+        "starting_walls=[0,1,1]": "After the hands, deal walls face down from the deck: none to "
+        "the first player, and 1 to each of the second and third players. You may look at your "
+        "own.",
+        "truce_rounds=4": "Nobody may push before round 5.",
+        "finish_round=true": "When someone has made enough mutants to win, finish the round, so "
+        "that everyone has had as many turns.",
+        "tie_break=share": "If several have enough mutants at the end, they share the win.",
+    }

@@ -1,0 +1,174 @@
+"""`mutant explain`."""
+
+import json
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from mutant_agents import load
+from mutant_agents.loading import prepare
+from mutant_env import Batch, Game, InputError, Rules
+from mutant_env.deals import EVALUATION
+from mutant_env.players import must_pass
+from mutant_experiments import explain, load_run
+from mutant_experiments.cli import app
+from mutant_experiments.evaluation.schedule import SelfPlay
+from mutant_experiments.stats.intervals import paired_difference
+from mutant_experiments.stats.repeats import repeated_share
+from mutant_experiments.studies.explanation import habits
+from mutant_experiments.studies.explanation.mechanics import MECHANICS, loss, without
+from mutant_experiments.studies.lab.decisions import Decisions
+from mutant_experiments.studies.lab.drama import DRAMA, Drama
+from mutant_experiments.studies.lab.watching import Watched
+
+BY_NAME = {each.name: each for each in MECHANICS}
+
+
+@pytest.mark.slow
+def test_pushing_is_worth_more_than_patching_and_a_run_resumes(tmp_path):
+    words = "explain --set mixing=no --set max_rounds=40 --games 400 --workers 1 --json --out"
+    printed = CliRunner().invoke(app, [*words.split(), str(tmp_path)])
+    result = json.loads(printed.stdout)
+    found = {row["name"]: row for row in result["mechanics"]}
+    assert list(found) == ["push", "mix", "patch", "assist", "build_for_teammate"]
+    assert found["push"]["low"] > found["patch"]["high"]
+    assert found["push"]["uses"] > 1
+    assert [found["mix"][key] for key in ("uses", "worth", "low", "high")] == [0] * 4
+    assert result["sentences"][0].startswith("Pushing matters most")
+    assert len(load_run(tmp_path).steps) == 4
+    assert len(list(tmp_path.glob("plots/*.svg"))) == 4
+    for stage in ("watched", "changed/1"):
+        shutil.rmtree(tmp_path / "parts" / stage)
+    rules = Rules(mixing=False, max_rounds=40)
+    again = explain(tmp_path / "config.yaml", games=400, workers=1, out=tmp_path, resume=True)
+    assert (again.to_dict(), again.rules) == (result, rules)
+
+
+@pytest.mark.parametrize("name", ["mix", "patch", "assist"])
+def test_forbidding_what_is_switched_off_costs_exactly_nothing(name):
+    rules = Rules(teams="2v2", mixing=False, patching=False, assisting=False, max_rounds=20)
+    contest = without(BY_NAME[name], rules, prepare("heuristic", rules), 60, 0)
+    assert BY_NAME[name].absence(rules) == "switched off"
+    assert loss(contest.play(0), 2).value == pytest.approx(0, abs=1e-12)
+
+
+def test_only_one_side_is_restricted():
+    rules = Rules(players=3, max_rounds=40)
+    contest, kept = without(BY_NAME["push"], rules, prepare("raider", rules), 3, 0), {1: []}
+    contest.play_games(range(3), 0, kept)
+    game, pushers = Game(rules, int(contest.schedule.deal_of(np.array([1]))[0])), set()
+    for action in kept[1]:
+        while must_pass(game):
+            game.play("pass")
+        pushers |= {game.to_act} if game.move(action).startswith("push") else set()
+        game.play(action)
+    assert pushers == {0, 2}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("switches", [{"teams": "2v2"}, {"players": 3, "rotate_start": True}])
+def test_the_counts_are_those_of_the_games_logs(switches):
+    rules = Rules(mutants_to_win=1, max_rounds=25, **switches)
+    schedule, agent = SelfPlay(rules.sides, 1, 12, 0, EVALUATION), load("expert", rules)
+    records = Watched(rules, schedule, [prepare("expert", rules)], count=habits.count).play(0)
+    for record, deal in zip(records, schedule.deal_of(np.arange(12)).tolist(), strict=True):
+        batch, game = Batch(rules, 1, deals=[deal]), Game(rules, deal)
+        counts, with_card = Counter(), set()
+        while not game.over:
+            position, seat = game.position(), game.to_act
+            (action,) = batch.ask(agent)
+            kind, *words = game.move(int(action)).split()
+            counts[kind] += 1
+            counts["laid_G"] += kind == "wall" and words[0] == "G"
+            counts["build_for_teammate"] += kind in ("wall", "load") and int(words[-1]) != seat
+            if kind == "mix":
+                walls = position["seats"][seat]["walls"].replace("-", "")
+                counts["mix_swaps"] += sorted(words[0]) != sorted(walls)
+            if kind not in ("pass", "mix") and seat == position["turn"]:
+                with_card.add((position["round"], seat))
+            game.play(int(action))
+            batch.step([action])
+        for name in (*BY_NAME, "laid_G", "mix_swaps"):
+            assert record[name] == counts[name], name
+        end = game.position()
+        place = (end["turn"] - (end["round"] - 1) * rules.rotate_start) % rules.players
+        assert record["turns"] == (end["round"] - 1) * rules.players + place + 1
+        assert (record["decisions"], record["turns_with_card"]) == (game.decisions, len(with_card))
+
+
+def decision(position, odds, players=2):
+    game = Game.from_position(Rules(players=players), position)
+    row = np.zeros((1, game.rules.action_count), np.float32)
+    row[0, [game.action(move) for move in odds]] = list(odds.values())
+    seen = game.observe(0)[None], game.action_mask()[None]
+    return Decisions(game.rules, np.ones(1, int), *seen, row, row.argmax(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("phase", "odds", "real"),
+    [
+        ("push", {"push H 1 n": 0.5, "push H 1 e": 0.5}, False),
+        ("push", {"push H 1 n": 0.5, "pass": 0.5}, True),
+        ("mix", {"mix GF": 0.5, "pass": 0.5}, False),
+        ("mix", {"mix HF": 0.5, "pass": 0.5}, True),
+    ],
+)
+def test_a_choice_between_moves_that_are_alike_is_no_real_choice(phase, odds, real):
+    seats = [{"hand": "H", "walls": "GF--"}, {"walls": "HH--"}]
+    assert decision({"phase": phase, "seats": seats}, odds).open.tolist() == [real]
+
+
+def test_a_push_is_counted_by_its_moment_and_its_target():
+    seats = [{"hand": "H"}, {"walls": "G---"}, {"walls": "GGGG", "fev": 1}]
+    counts = habits.count(decision({"phase": "push", "seats": seats}, {"push H 2 n": 1}, 3))
+    names = "push_when_loaded", "push_when_finished", "push_at_leader", "push_at_next"
+    assert [counts[name][0] for name in (*names, "leader_by_chance")] == [1, 0, 1, 0, 0.5]
+
+
+def test_the_lead_changes_only_when_another_side_is_clearly_ahead():
+    records = np.zeros(2, [("winners", np.uint16), ("rounds", np.uint32), *DRAMA])
+    drama, courses = Drama(records), [[0.52, 0.7, 0.48, 0.3, 0.05], [0.5, 0.48, 0.52, 0.6, 0.7]]
+    for number, chances in enumerate(np.transpose(courses), start=1):
+        drama.note(np.arange(2), np.full(2, number), np.column_stack([chances, 1 - chances]))
+    records["winners"], records["rounds"] = [2, 1], 5
+    drama.finish()
+    found = [records[name].tolist() for name in ("lead_changes", "known_in", "known_rightly")]
+    assert found == [[1, 0], [5, 0], [1, 0]]
+    assert records["called"].tolist() == [[0, 0, 1, 1, 1], [1, 0, 1, 1, 1]]
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 1])
+def test_the_share_that_the_deal_decides_is_found_whatever_the_seats_advantage(share):
+    generator, covered = np.random.default_rng(0), 0
+    for _ in range(200):
+        first, other = np.eye(3)[generator.choice(3, (2, 500), p=[0.6, 0.3, 0.1])]
+        found = repeated_share(first, np.where(generator.random((500, 1)) < share, first, other))
+        covered += found.low <= share <= found.high
+    assert covered >= 184
+    assert repeated_share(np.ones((9, 2)), np.ones((9, 2))) is None
+
+
+def test_a_paired_difference_covers_a_rare_change():
+    generator, old = np.random.default_rng(0), np.zeros(500)
+    found = [paired_difference(1.0 * (generator.random(500) < 0.004), old) for _ in range(300)]
+    assert np.mean([each.low <= 0.004 <= each.high for each in found]) >= 0.94
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"rules": {"game": "wasteland"}}, "for the card game"),
+        ({"rules": {"sweep": {"players": [2, 3]}}}, "one set of rules"),
+        ({"agent": "heuristic"}, "cannot say who is ahead"),
+        ({"agent": "expert:8"}, "cannot say who is ahead"),
+        ({"games": 3}, "from 20 to"),
+        ({"games": 10**7}, "from 20 to"),
+    ],
+)
+def test_bad_input_writes_nothing(options, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        explain(out=tmp_path / "run", **options)
+    assert not (tmp_path / "run").exists()
