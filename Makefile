@@ -36,9 +36,9 @@ speed: .venv-speed/ready
 findings: .venv/ready
 	$(BIN)/python benchmarks/findings.py $(ARGS)
 
-# Runs the notebooks and keeps their output, so that they can be read without running them.
+# Runs the solutions and keeps their output, and writes the lessons from them. For some: ARGS="3 4"
 notebooks: .venv/ready
-	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --inplace notebooks/*.ipynb
+	PATH="$(CURDIR)/$(BIN):$$PATH" python notebooks/build.py $(ARGS)
 
 # Rewrites the tables in docs/ that come from the code.
 docs: .venv/ready

@@ -19,5 +19,6 @@ from .studies.suite_runs import suite as suite
 from .training.callbacks import Progress as Progress
 from .training.trainings import Trained as Trained
 from .training.trainings import train as train
+from .ui.exercises import check as check
 from .ui.replays.command import replay as replay
 from .ui.table.command import play as play
