@@ -22,7 +22,7 @@ from mutant_experiments.runs.settings import Settings
 
 MAX_VARIANTS = 200
 # As a baseline, the game's own rules.
-_UNCHANGED = ("printed", "default")
+_UNCHANGED = ("printed", "printed rules", "default", "")
 # What a run's config.yaml and a training config hold besides rules.
 _OTHER_SECTIONS = {*Config.model_fields, "balance", "explain", "referee"} - {"game", "rules"}
 
@@ -91,7 +91,7 @@ class Plan(Settings):
     )
     targets: Targets = Targets()
     # For a fix: each switch that may move, with its values. None lets all move.
-    may_change: Annotated[dict[str, list[Any]], BeforeValidator(as_movable)] | None = None
+    may_change: Annotated[dict[str, list[Any]] | None, BeforeValidator(as_movable)] = None
     # The edition to compare with, as changes to the game's own rules for the same table.
     baseline: Annotated[dict[str, Any], BeforeValidator(_as_baseline)] | None = None
 
@@ -135,6 +135,8 @@ class Plan(Settings):
         known = [*games.rules_for(plan.game, {}).to_dict(), *cls.model_fields]
         games.refuse_other_games_keys(plan.game, data)
         for key in data:
+            if key in Targets.model_fields:
+                raise InputError(f"'{key}' is a target; indent it under a line 'targets:'")
             if key.partition(".")[0] not in known:
                 raise InputError(unknown_key(key, known))
             if key in plan.rules:

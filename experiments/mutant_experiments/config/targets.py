@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, model_serializer
 
 from mutant_env.errors import brief
 from mutant_env.model import Model, Real, plain_data, plain_keys, plain_word
@@ -16,6 +16,8 @@ ANY = "any"
 _NUMBER = r"([0-9]{1,7}(?:\.[0-9]{1,2})?)"
 _PERCENT = re.compile(rf"{_NUMBER} ?(?:%|percent)")
 _ROUNDS = re.compile(rf"(?:{_NUMBER} ?(?:\.{{2,3}}|…|-|–|—|to) ?)?{_NUMBER}(?: ?rounds)?")
+# Words before a limit that only repeat what it means.
+_AT_MOST, _AT_LEAST = r"^(at most|up to|within|<=?|≤|±) ?", r"^(at least|>=?|≥) ?"
 
 
 def _text(value: Any) -> str:
@@ -23,7 +25,9 @@ def _text(value: Any) -> str:
 
 
 def _without_unit(points: Any) -> Any:
-    return re.sub(r" ?(points?|%)$", "", _text(points)) if isinstance(points, str) else points
+    if not isinstance(points, str):
+        return points
+    return re.sub(rf"{_AT_MOST}| ?(points?|%)$", "", _text(points))
 
 
 def _check_points(points: float) -> float:
@@ -42,14 +46,19 @@ def _as_percent(value: Any) -> str:
 
 
 def _as_share(value: Any) -> str:
-    if (text := _as_percent(value)) != ANY and float(text[:-1]) > 100:
+    text = _as_percent(re.sub(_AT_MOST, "", _text(value)))
+    if text != ANY and float(text[:-1]) > 100:
         raise ValueError(f"a share is at most 100%, not {text}")
     return text
 
 
+def _as_skill(value: Any) -> str:
+    return _as_percent(re.sub(_AT_LEAST, "", _text(value)))
+
+
 def _as_length(value: Any) -> str:
     pair = isinstance(value, list) and len(value) == 2
-    text = _text("..".join(map(str, value)) if pair else value)
+    text = re.sub(_AT_MOST, "", _text("..".join(map(str, value)) if pair else value))
     if text == ANY or _PERCENT.fullmatch(text):
         return _as_percent(text)
     if not (found := _ROUNDS.fullmatch(text)):
@@ -66,6 +75,8 @@ def _as_length(value: Any) -> str:
 def as_movable(switches: Any) -> Any:
     """From names, or from names with values, to the values of each. Empty stands for `ANY`."""
     if isinstance(switches, str):
+        if _text(switches) in (ANY, "all"):
+            return None
         switches = switches.split(",")
     if isinstance(switches, list):
         named: dict[Any, Any] = {}
@@ -92,16 +103,24 @@ class Targets(Model):
     # At most.
     shared_wins: Annotated[str, BeforeValidator(_as_share)] | None = None
     # At least, of the baseline's reward for skill.
-    skill: Annotated[str, BeforeValidator(_as_percent)] | None = None
+    skill: Annotated[str, BeforeValidator(_as_skill)] | None = None
 
-    @property
+    @classmethod
+    def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """In a file, "shared_wins: none" reads as a target that is left out."""
+        for name, value in data.items():
+            if value is None and name in cls.model_fields:
+                raise ValueError(f"{name} needs a limit; 'none' may mean 0 or no limit")
+        return data
+
+    @model_serializer
     def stated(self) -> dict[str, Any]:
-        return self.model_dump(exclude_none=True)
+        return {name: value for name, value in self if value is not None}
 
     def filled(self, sides: int) -> Self:
         """With the usual targets in the place of those that were left out."""
         usual = {"fairness": min(sides - 1, 2), "length": "150%", "shared_wins": "10%"}
-        return self.parse(usual | {"skill": "80%"} | self.stated)
+        return self.parse(usual | {"skill": "80%"} | self.stated())
 
     @property
     def rounds(self) -> tuple[float, float]:

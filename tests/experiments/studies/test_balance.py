@@ -62,7 +62,7 @@ def test_ppo_sits_out_rules_that_it_has_no_weights_for(study):
     levels = [level["agent"] for level in result["levels"]]
     assert levels == ["random", "raider", "builder", "heuristic", "expert"]
     assert "only for the printed rules" in result["levels_left_out"]["ppo"]
-    assert result["sentences"][-1].startswith("Left out, ppo: ")
+    assert result["sentences"][-1].startswith("ppo is left out: ")
 
 
 def test_teammates_share_their_sides_rate(study):

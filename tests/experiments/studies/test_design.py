@@ -36,11 +36,13 @@ def study(tmp_path):
         ({"length": "10 – 15 rounds"}, {"length": "10..15"}),
         ({"length": [10, 15]}, {"length": "10..15"}),
         ({"length": "120%"}, {"length": "120%"}),
+        ({"length": "at most 15 rounds", "fairness": "±2"}, {"length": "0..15", "fairness": 2}),
+        ({"shared_wins": "<10%", "skill": ">= 80%"}, {"shared_wins": "10%", "skill": "80%"}),
     ],
 )
 def test_targets_as_people_write_them(written, read):
-    assert Plan.of({"targets": written}).targets.stated == read
-    assert Plan.of({"targets": read}).targets.stated == read
+    assert Plan.of({"targets": written}).targets.stated() == read
+    assert Plan.of({"targets": read}).targets.stated() == read
 
 
 @pytest.mark.parametrize(
@@ -52,6 +54,9 @@ def test_targets_as_people_write_them(written, read):
         ("targets: {shared_wins: 0.1}", "a percentage such as 10%"),
         ("targets: {shared_wins: 120%}", "at most 100%"),
         ("targets: {length: 20..10}", "at least 20 rounds and at most 10"),
+        ("targets: {length: at least 15}", "a range of rounds"),
+        ("targets: {shared_wins: none}", "may mean 0 or no limit"),
+        ("targets:\nfairness: 1", "indent it under"),
         ("targets: {length: short}", "a range of rounds"),
         ("targets: {length: 600..700}", "contradicts max_rounds=500"),
         ("targets: {length: 6}\nmay_change: [finish_round]", "a win takes at least 9 rounds"),
@@ -77,6 +82,7 @@ def test_only_the_switches_that_may_change_are_tried():
     plan = Plan.of({"may_change": ["Rotate Start", {"truce_rounds": "2..3"}]})
     tried = [each for each in house_rules(plan, Rules()) if Rules(**each) != Rules()]
     assert tried == [{"rotate_start": True}, {"truce_rounds": 2}, {"truce_rounds": 3}]
+    assert house_rules(Plan.of({"may_change": "All"}), Rules()) == remedies(Rules())
     moved = {name for each in remedies(Rules(teams="2v2")) for name in each}
     assert moved >= {"starting_walls", "truce_rounds", "mixing", "patching", "assisting"}
 

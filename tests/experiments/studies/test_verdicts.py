@@ -127,6 +127,17 @@ def test_a_sweep_does_not_recommend_an_even_variant_with_a_drawback(cost, fault,
     assert report.sections[1].table.rows[2][:4] == ["sound", "expert", "seat 1", "+3.0 ±1.0"]
 
 
+@pytest.mark.parametrize(("wins", "shown"), [(5150, False), (5600, True)])
+def test_a_sweep_ranks_no_variants_by_noise(wins, shown, tmp_path):
+    findings = [
+        finding({"expert": [wins, 10_000 - wins]}, "printed"),
+        finding({"expert": [4900, 5100]}, "other", switches={"hand_limit": 3}),
+    ]
+    said = " ".join(Study(tmp_path, Plan(), 0, findings).report().sections[0].findings)
+    assert ("too few to show that it is fairer than “printed”" in said) != shown
+    assert ("The least fair is “printed”" in said) == shown
+
+
 def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path):
     findings = [
         finding({"builder": [7200, 2800], "expert": [5100, 4900]}, "printed"),
@@ -143,6 +154,7 @@ def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path):
     [
         ([50_200, 49_800], {}, None),
         ([502, 498], {}, "too few games to be sure of fairness"),
+        ([5120, 4880], {}, "too few games to be sure of fairness"),
         ([52_000, 48_000], {}, "a seat more than 1 point from fair"),
         ([50_000, 50_000], {"rounds": 16}, "games that are too long"),
         ([40_000, 40_000], {"shared": 20_000}, "too many shared wins"),

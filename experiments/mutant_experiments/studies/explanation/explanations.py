@@ -127,18 +127,20 @@ class Explanation(Result):
 
 def _summary(found: Explanation) -> list[str]:
     live = [each for each in found.ranked if each not in found.idle]
+    fair = 1 / found.rules.side_count
     lead = "No mechanic is shown to decide games: a side that gives up any one wins about as often."
     if live:
-        first, fair = live[0], 1 / found.rules.side_count
+        first = live[0]
         lead = (
             f"{capital(first.mechanic.label)} matters most: a side that alone may not do it wins "
             f"{fair - first.worth.value:.0%} of its games instead of {fair:.0%}."
         )
-    rest = [f"{each.mechanic.label} is worth {points_text(each.worth.value)}" for each in live[1:]]
+    rest = [f"{fair - each.worth.value:.0%} without {each.mechanic.label}" for each in live[1:]]
+    rest = [f"it wins {listed(rest)}"] if rest else []
     if live and (dead := [each.mechanic.label for each in found.dead]):
         rest.append(f"giving up {' or '.join(dead)} costs little or nothing")
     length = lengths(found.outcomes)["median"]
-    deal = f"The deal decides about {found.luck.value:.0%} of the result" if found.luck else None
+    deal = found.luck and f"The order of the cards decides about {found.luck.value:.0%} of who wins"
     course = (
         f"{deal or 'Every game has the same result'}, and a typical game takes {length} rounds, "
         f"with {found.pace.figures['lead_changes'].value:.1f} changes of the lead on average."

@@ -43,8 +43,14 @@ class Advantage:
         return self.leader if above >= below - 1e-9 else self.last
 
     @property
+    def gap(self) -> Estimate:
+        """The furthest side's distance, without its sign."""
+        distance = self.distances[self.furthest]
+        return distance.times(-1) if distance.value < 0 else distance
+
+    @property
     def unfairness(self) -> float:
-        return abs(self.distances[self.furthest].value)
+        return self.gap.value
 
     @property
     def unfair(self) -> bool:

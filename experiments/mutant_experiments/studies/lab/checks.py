@@ -32,7 +32,7 @@ class Check:
 
     @property
     def result(self) -> str:
-        if self.room.value < 0:
+        if self.room.high < 0:
             return MISSED
         return MET if self.room.low >= 0 else UNSURE
 
@@ -52,26 +52,30 @@ def check(finding: Finding, baseline: Finding | None, targets: Targets) -> list[
 
 
 def costs(checks: Sequence[Check]) -> list[Check]:
-    """What is missed, besides an even table."""
-    missed = (each for each in checks if each.result == MISSED)
-    return [each for each in missed if each.target != "fairness" or each.room is _HOPELESS]
+    """What seems to be missed, besides an even table. A choice cannot wait for proof."""
+    short = (each for each in checks if each.room.value < 0)
+    return [each for each in short if each.target != "fairness" or each.room is _HOPELESS]
 
 
 def faults(checks: Sequence[Check]) -> list[str]:
-    return list(dict.fromkeys(each.fault for each in checks if each.result == MISSED))
+    return list(dict.fromkeys(each.fault for each in checks))
+
+
+def missed(checks: Sequence[Check]) -> list[Check]:
+    return [each for each in checks if each.result == MISSED]
 
 
 def shortfall(checks: Sequence[Check]) -> str | None:
     """What keeps the rules from meeting all targets, to follow "it has"."""
     unsure = dict.fromkeys(c.target.replace("_", " ") for c in checks if c.result == UNSURE)
-    if missed := faults(checks):
-        return listed(missed)
+    if shown := faults(missed(checks)):
+        return listed(shown)
     return f"too few games to be sure of {listed(list(unsure))}" if unsure else None
 
 
 def targets_section(checks: Sequence[Check], heading: str = "Targets") -> Section:
     rows = [[f"{c.wanted}, with {c.level}", c.found, c.result] for c in checks]
-    method = "A target counts as met only if its whole 95% interval does."
+    method = "A target is met, or missed, only if its whole 95% interval says so."
     return Section(heading, Table(["Target", "Found", "Result"], rows), method=method)
 
 
@@ -83,7 +87,8 @@ def _fairness(level: Level, targets: Targets) -> Iterator[Check]:
     if fairness.withheld:
         yield Check(*wanted, "no verdict", "a level with no verdict", _HOPELESS)
         return
-    room = Estimate(limit - fairness.unfairness, limit - fairness.bound, limit)
+    least = max(max(each.low, -each.high, 0) for each in fairness.distances)
+    room = Estimate(fairness.unfairness, least, fairness.bound).less(limit).times(-1)
     found = points(advantage.distances[advantage.furthest])
     yield Check(*wanted, found, f"a seat more than {points_text(limit)} from fair", room)
 

@@ -34,9 +34,10 @@ class Pace:
             column["turns"],
             1.0 * (column["known_in"] > 0),
         )
+        # Each game weighs the same, or the few that drag on would stand for all.
         shares: dict[str, tuple[Any, Any]] = {
-            "turns_without_choice": (turns - column["turns_with_choice"], turns),
-            "turns_without_card": (turns - column["turns_with_card"], turns),
+            "turns_without_choice": (1 - column["turns_with_choice"] / turns, games),
+            "turns_without_card": (1 - column["turns_with_card"] / turns, games),
             "games_with_lead_change": (1.0 * (column["lead_changes"] > 0), games),
             "known_early": (known, games),
             "known_rightly": (column["known_rightly"], known),
@@ -75,7 +76,10 @@ class Pace:
 
     def _sentences(self) -> list[str]:
         found = self.figures
-        known = f"No round begins with one side's chance at {ALL_BUT_KNOWN:.0%} or more."
+        known = (
+            "The result stays open until the last round: no round began with one side's chance "
+            f"at {ALL_BUT_KNOWN:.0%} or more."
+        )
         if rightly := found.get("known_rightly"):
             known = (
                 f"In half of the games, the winner is all but known or the game over by round "
@@ -84,8 +88,8 @@ class Pace:
                 f"{about(rightly)}."
             )
         return [
-            f"A player has no real choice in {about(found['turns_without_choice'])} of turns, "
-            f"and plays no card in {about(found['turns_without_card'])}.",
+            f"A player has no real choice in {about(found['turns_without_choice'])} of a game's "
+            f"turns, and plays no card in {about(found['turns_without_card'])}.",
             f"The lead changes hands {found['lead_changes'].value:.1f} times a game, and at least "
             f"once in {about(found['games_with_lead_change'])} of games.",
             known,

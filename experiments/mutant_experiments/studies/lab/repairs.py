@@ -9,7 +9,7 @@ from mutant_experiments.reports import Report, Scatter, Section, Table
 from mutant_experiments.reports.words import listed, points, points_text, rules_text
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.studies.lab.advantage import Advantage
-from mutant_experiments.studies.lab.checks import costs, faults, shortfall, targets_section
+from mutant_experiments.studies.lab.checks import costs, faults, missed, shortfall, targets_section
 from mutant_experiments.studies.lab.findings import Finding
 from mutant_experiments.studies.lab.fixes import Fix
 from mutant_experiments.studies.lab.rulebook import amendments, rulebook_sections
@@ -103,23 +103,27 @@ def _level_rows(change: Change) -> Rows:
     ]
 
 
-def _verdict(fix: Fix) -> list[str]:
+def _verdict(fix: Repair) -> list[str]:
     best, name = fix.best.finding, fix.best.finding.variant.name
     judges = listed([level.name for level in best.judges])
     if fix.fair:
         answer = f"Play with {name}." if fix.best.size else "The rules need no change."
         answer += (
             f" On fresh deals with {judges}, every seat is within {points_text(fix.tolerance)} of "
-            "its fair share of wins, and every other target is met."
+            "its fair share, a point being one win in 100 games, and every other target is met."
         )
     else:
+        levels = list(dict.fromkeys(each.level for each in missed(fix.best.checks)))
+        at_fault = levels and listed(levels)
         answer = (
             f"No change that was tried is shown to meet every target. The nearest is {name}, but "
-            f"on fresh deals with {judges} it has {shortfall(fix.best.checks)}."
+            f"on fresh deals with {at_fault or judges} it has {shortfall(fix.best.checks)}."
         )
     sentences = [" ".join([*uneven_teams(fix.before.finding), answer])]
+    if words := [row["sentence"] for row in fix.rulebook]:
+        sentences.append(f"At the table, that reads: “{' '.join(words)}”")
     sentences += [*_effects(fix), *_other_levels(fix), *trust(best)]
-    if not fix.fair and not faults(fix.best.checks):
+    if not fix.fair and not missed(fix.best.checks):
         sentences.append("More games would tell: raise --minutes, or give --precision.")
     return [*sentences, f"The rule file is {fix.folder / 'best-rules.yaml'}"]
 
@@ -149,12 +153,14 @@ def _effects(fix: Fix) -> list[str]:
 def _other_levels(fix: Fix) -> list[str]:
     judged, said = fix.best.finding.judged, []
     groups = {
-        "With agents trained for it": [level for level in judged if level.cell.trained],
-        "With weaker players": [level for level in judged if not level.cell.judge],
+        "Among agents trained for it": [level for level in judged if level.cell.trained],
+        "Among weaker players": [level for level in judged if not level.cell.judge],
     }
     for opening, levels in groups.items():
-        if each := [f"{100 * level.fairness.unfairness:.1f} ({level.name})" for level in levels]:
-            said.append(f"{opening}, the furthest seat is {listed(each)} points from fair.")
+        if each := [f"{100 * level.fairness.unfairness:.1f} with {level.name}" for level in levels]:
+            said.append(f"{opening}, the furthest seat's points from fair are {listed(each)}.")
+    if rounds := [f"{level.mean('rounds'):.1f}" for level in judged if level.cell.trained]:
+        said[0] += f" Their games take {listed(rounds)} rounds."
     if fix.best.finding.advantage.favourites:
         said.append(
             "The runs favour different seats, so what is left depends on how the table plays."

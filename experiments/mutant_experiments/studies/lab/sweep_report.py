@@ -122,5 +122,8 @@ def _every_seat(study: Findings) -> Section:
                 HeatMap(f"seats_{number}", measure, 0.0, rows, seats, values, _reach(study))
             )
     styles = [f"{name} {style(levels[name])}." for name in reversed(order)]
-    method = "All maps have one scale. A blank has no verdict. summary.csv has the intervals."
+    method = (
+        "All maps have one scale. A blank was not played, or has no verdict. summary.csv has the "
+        "intervals."
+    )
     return Section("Every seat, at every level", None, plots[::-1], styles, method)

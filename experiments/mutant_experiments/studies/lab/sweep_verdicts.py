@@ -3,6 +3,7 @@
 import math
 
 from mutant_experiments.reports.words import listed
+from mutant_experiments.stats.intervals import difference
 from mutant_experiments.studies.lab.cells import has_uneven_teams
 from mutant_experiments.studies.lab.checks import check, costs, faults, shortfall
 from mutant_experiments.studies.lab.findings import Finding, Findings
@@ -18,11 +19,12 @@ _STALLS = 0.01
 
 def sweep_verdict(study: Findings) -> list[str]:
     count, unfair = len(study.findings), sum(f.verdict == "unfair" for f in study.findings)
-    uneven = f"The seats are shown to be uneven in {unfair} of {count} variants."
+    uneven = f"The seats are shown to be uneven in {unfair} of {count} variants. "
+    uneven += "A point is one win in 100 games."
     sentences = [*_on_roles(study), *_fairest(study), uneven, *tied_roles(study.findings)]
     if any(has_uneven_teams(finding.variant.rules) for finding in study.findings):
         sentences.append("For uneven teams this judges only the order of play, not their sizes.")
-    if study.plan.targets.stated:
+    if study.plan.targets.stated():
         met = [f for f in study.findings if not shortfall(stated_checks(study, f))]
         sentences.append(f"Your targets are shown to be met in {_names(met) if met else 'none'}.")
     groups = {
@@ -36,7 +38,7 @@ def sweep_verdict(study: Findings) -> list[str]:
             sentences.append(f"{opening} in {_names(findings)}.")
     for level in dict.fromkeys(name for finding in study.findings for name in finding.absent):
         findings = [finding for finding in study.findings if level in finding.absent]
-        sentences.append(f"Left out of {_names(findings)}, {level}: {findings[0].absent[level]}.")
+        sentences.append(f"{level} is left out of {_names(findings)}: {findings[0].absent[level]}.")
     return sentences + [f"Left out, “{name}”: {why}." for name, why in study.left_out.items()]
 
 
@@ -62,12 +64,20 @@ def _fairest(study: Findings) -> list[str]:
         said = [_standing(sound[0], opening + " is {}:")]
     best = (sound or judged)[0]
     if best is not judged[0]:
-        said.append(_standing(judged[0], "More even is {}:"))
+        opening = "More even" if _more_even(judged[0], best) else "About as even"
+        said.append(_standing(judged[0], opening + " is {}:"))
     if missed := drawbacks(study, judged[0]):
         said[-1] += f" But it has {listed(missed)}."
-    if judged[-1] is not best and len(judged) > 1:
+    if alike := [f for f in sound or judged if f is not best and not _more_even(best, f)]:
+        said[0] += f" These games are too few to show that it is fairer than {_names(alike)}."
+    if _more_even(best, judged[-1]):
         said.append(_standing(judged[-1], "The least fair is {}:"))
     return said
+
+
+def _more_even(one: Finding, other: Finding) -> bool:
+    """Whether that is shown."""
+    return difference(other.advantage.gap, one.advantage.gap).sign > 0
 
 
 def _standing(finding: Finding, opening: str) -> str:

@@ -82,7 +82,10 @@ def trust(finding: Finding) -> list[str]:
             f"be stronger than {YARDSTICK}, the best scripted player, so strong people may play "
             f"otherwise: {evidence}. {cure}."
         ]
-    return [f"That is strong play under these very rules: {evidence}."]
+    players = "These are computer players, and strong ones"
+    if len(edges) == 1:
+        players = f"{next(iter(edges))} is a computer player, and a strong one"
+    return [f"{players} under these very rules: {evidence}."]
 
 
 def disagreement(finding: Finding) -> list[str]:
@@ -108,7 +111,7 @@ def unjudged(finding: Finding) -> list[str]:
 
 
 def left_out(finding: Finding) -> list[str]:
-    return [f"Left out, {name}: {why}." for name, why in finding.absent.items()]
+    return [f"{name} is left out: {why}." for name, why in finding.absent.items()]
 
 
 def levels_text(finding: Finding) -> list[str]:
@@ -147,15 +150,16 @@ def _answer(finding: Finding) -> str:
         )
     if not found.unfair:
         cause = "The order of play" if rules.guide.seats_play_in_order else "The seat"
+        within = (
+            f"No seat is more than {points_text(found.bound)} from its fair share, a point being "
+            "one win in 100 games."
+        )
         if several and any(run.fairness.unfair for run in found.runs):
             return (
-                f"{cause} gives no advantage that holds {players}, though some of them show one. "
-                f"{_spread(rules, found, found.furthest)}"
+                f"No seat has an advantage in all {len(found.runs)} runs trained for these rules, "
+                f"though some show one. {within} {_spread(rules, found, found.furthest)}"
             )
-        return (
-            f"{cause} is not shown to give an advantage {players}. "
-            f"No seat is more than {points_text(found.bound)} from its fair share of wins."
-        )
+        return f"{cause} is not shown to give an advantage {players}. {within}"
     shown = [side for side, distance in enumerate(found.distances) if distance.sign]
     side = found.furthest if found.furthest in shown else max(shown, key=lambda s: _size(found, s))
     distance, rate = found.distances[side].value, found.rates[side]
@@ -164,8 +168,8 @@ def _answer(finding: Finding) -> str:
     name = side_name(rules, side)
     if in_order and rules.sides.count(side) == 1 and side:
         name += f", the {ordinal(rules.sides.index(side))} to play,"
-    size = f"That is {points_text(abs(distance))}, or wins in 100 games, too "
-    size += "many" if distance > 0 else "few"
+    size = f"That is {points_text(abs(distance))} too {'many' if distance > 0 else 'few'}, "
+    size += "a point being one win in 100 games"
     if rules.side_count > 2:
         other, place = (found.last, "worst") if distance > 0 else (found.leader, "best")
         size += f"; {side_name(rules, other)} does {place}, with {about(found.rates[other])}"
