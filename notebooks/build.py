@@ -46,9 +46,12 @@ def run(solution: NotebookNode) -> tuple[NotebookNode, list[list[str]]]:
     with tempfile.TemporaryDirectory() as folder:
         tried = NotebookNode({**solution, "cells": cells})
         resources = {"metadata": {"path": folder}}
-        NotebookClient(tried, resources=resources, record_timing=False).execute()
+        NotebookClient(
+            tried, resources=resources, record_timing=False, coalesce_streams=True
+        ).execute()
     code = [cell for cell in solution.cells if cell.cell_type == "code"]
     for count, cell in enumerate(code, start=1):
+        cell.outputs = [_tidied(each) for each in cell.outputs if not _is_about_compiling(each)]
         for each in (cell, *cell.outputs):
             each.update({"execution_count": count} if "execution_count" in each else {})
     return solution, [[_printed(check) for check in three] for three in checks]
@@ -72,6 +75,17 @@ def lesson(solution: NotebookNode) -> NotebookNode:
             cell.update(outputs=[], execution_count=None)
     made.cells = [cell for cell in made.cells if "solution" not in cell.metadata.get("tags", ())]
     return made
+
+
+def _is_about_compiling(output: NotebookNode) -> bool:
+    return output.get("name") == "stderr" and "compiling for this machine" in output.text
+
+
+def _tidied(output: NotebookNode) -> NotebookNode:
+    """Beside its HTML, a result has a `repr` of many pages, which no reader is shown."""
+    if "text/html" in output.get("data", ()):
+        del output.data["text/plain"]
+    return output
 
 
 def _printed(cell: NotebookNode) -> str:
