@@ -52,7 +52,7 @@ def measure(rules: Rules, deals: range) -> list[str]:
     return [str(len(deals)), *cells, f"{sum(seconds) / len(seconds):.1f} ({max(seconds):.1f})"]
 
 
-def main(games: int = 16, first_deal: int = 1000) -> None:
+def main(games: int = 16, first_deal: int = 5000) -> None:
     measure(Rules(max_rounds=3), range(1))  # Loads the compiled code.
     print("| Table | Deals | `expert` | `random` | A skipped mutant | CPU seconds (most) |")
     for name, (rules, part) in TABLES.items():

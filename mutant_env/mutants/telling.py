@@ -129,6 +129,8 @@ def scenes_in(
             turn.passed.append(step)
             quiet = not outcome
         turn.add_outcome(outcome)
+        if (entry.seen or {})["phase"] == "over":
+            turn.passed.clear()  # The result has the last word.
         if number >= start:
             yield {
                 "moves": number + 1,

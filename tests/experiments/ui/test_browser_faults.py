@@ -194,6 +194,21 @@ def test_with_eight_players_the_own_hand_and_choices_are_in_view(page, sit, phas
     assert fits_the_screen(page)
 
 
+def test_a_short_screen_hides_neither_the_walls_to_push_nor_the_reviews_curve(page, sit):
+    def reach_a_push(game):
+        follow_hints(game, lambda _: game.state(game.moves)["position"]["phase"] == "push")
+
+    page.set_viewport_size({"width": max(page.viewport_size.values()), "height": 375})
+    host, _ = sit(Rules(starting_walls=4, max_rounds=3), hint=Wall, before=reach_a_push)
+    assert in_view(page.locator(".target, .own .card, #choices button"))
+    follow_hints(host.current)
+    page.reload()
+    page.get_by_text("Review the game").click()
+    expect(page.locator("#chart")).to_be_attached()
+    chart, verdict = (page.locator(f"#review > {each}").bounding_box() for each in ("svg", "p"))
+    assert chart["y"] + chart["height"] <= verdict["y"]
+
+
 def test_the_rules_open_at_the_top_every_time(page, sit):
     sit(Rules(teams="2v2"))
     for _ in range(2):

@@ -90,6 +90,17 @@ def test_the_curve_ends_at_the_result_and_a_fall_that_was_no_mistake_is_bad_luck
     assert setbacks
 
 
+def test_a_seats_own_move_is_bad_luck_only_if_it_turned_a_wall_up():
+    rules = Rules(max_rounds=12)
+    for deal in range(3):
+        game = mutant_agents.play_game(["random", "random"], rules, deal)
+        review, log = Review(Replay(game, deal, []), 0), game.log(0)
+        # Before the work is done, no fall is put down to a mistake.
+        for note in review.to_dict()["setbacks"]:
+            entry = log[note["moves"] - 1]
+            assert entry.seat == 1 or entry.turned_up, note
+
+
 def test_of_a_long_game_only_the_last_choices_are_judged(monkeypatch):
     monkeypatch.setattr(reviewing, "MAX_CHOICES", 3)
     review = reviewed(mutant_agents.play_game(["raider", "raider"], deal=1), 1)

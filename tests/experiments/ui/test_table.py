@@ -172,6 +172,15 @@ def test_the_log_has_a_line_for_each_turn_with_its_passes():
     ]
 
 
+def test_the_log_ends_with_the_result():
+    seats = [{"hand": "H", "walls": "GGGG", "fev": 1, "mutants": 2}, {"walls": "G---"}]
+    game = Game.from_position(Rules(), {"seats": seats})
+    for move in ["pass"] * 3 + ["make 0"]:
+        game.play(move)
+    *_, last = telling.scenes(game, 0)
+    assert (last["done"], last["passed"]) == ("You made a mutant. You win!", "")
+
+
 def test_a_failing_adviser_does_not_end_the_game(monkeypatch, capsys):
     class Wrong(Player):
         def choose(self, view):

@@ -26,15 +26,10 @@ _MOST_LOOKS, _BUDGET = 4, 480
 
 class Mistake(NamedTuple):
     better: int
-    # The side's chance to win after the better move, and after the one that was played.
-    with_better: float
-    with_played: float
+    # How much of the side's chance to win the played move gave away.
+    cost: float
     # Whether the better move would have won on the spot.
     missed_win: bool = False
-
-    @property
-    def cost(self) -> float:
-        return self.with_better - self.with_played
 
 
 class Judge:
@@ -54,7 +49,7 @@ class Judge:
         worlds = self._worlds(game)
         if (win := _winning_move(game, played)) is not None:
             kept = self._worth(worlds, [played], *_SECOND_LOOK).mean()
-            return Mistake(win, 1.0, float(kept), True)
+            return Mistake(win, 1 - float(kept), missed_win=True)
         if not (rivals := self._rivals(game, played)):
             return None
         first = self._worth(worlds, [played, *rivals], *_FIRST_LOOK).mean(axis=0)
@@ -62,14 +57,14 @@ class Judge:
             return None
         # The best of several looks better than it is, so it is measured again with other luck.
         better = rivals[first[1:].argmax()]
-        second = np.empty((0, 2))
+        costs = np.empty(0)
         for _ in range(self._looks):
-            second = np.vstack([second, self._worth(worlds, [better, played], *_SECOND_LOOK)])
-            costs = second[:, 0] - second[:, 1]
+            second = self._worth(worlds, [better, played], *_SECOND_LOOK)
+            costs = np.append(costs, second[:, 0] - second[:, 1])
             excess, error = costs.mean() - self._least_cost, costs.std() / len(costs) ** 0.5
             if not 0 < excess < 4 * error:
                 break
-        return Mistake(better, *second.mean(axis=0).tolist()) if excess > 2 * error else None
+        return Mistake(better, float(costs.mean())) if excess > 2 * error else None
 
     def _worlds(self, game: Game) -> Records:
         events = game.history(self._seat)[-self._search.history :]

@@ -101,19 +101,19 @@ class Review:
             telling.choice(move, seen, self._seat)
             for move in (self._moves[number], game.move(mistake.better))
         )
-        odds = f"{mistake.with_played:.0%} instead of {mistake.with_better:.0%}"
-        why = "That wins at once." if mistake.missed_win else f"The chance to win was {odds}."
+        points = max(round(100 * mistake.cost), 1)
+        gain = f"adds about {points} point{'s' * (points > 1)} to the chance to win"
+        why = f"That {'wins at once' if mistake.missed_win else gain}."
         return {
             "moves": number,
             "round": seen["round"],
-            "points": round(100 * mistake.cost),
-            "played": played,
+            "points": points,
             "better": better,
             "text": f"Played: {played['label']}. expert would play: {better['label']}. {why}",
         }
 
     def _setbacks(self) -> list[Note]:
-        """The largest falls that no mistake explains: the cards, or the others' play."""
+        """The largest falls that no mistake explains: the cards, or the rivals' play."""
         falls = -np.diff(self._chances)
         least = _LEAST_FALL / self._game.rules.side_count
         judged = set(self._choices)
@@ -124,7 +124,7 @@ class Review:
             if falls[number] >= least
             and number >= first
             and number not in self.mistakes
-            and self._scenes[number]["position"]["phase"] != "over"
+            and self._is_news(number)
         ]
         return [
             {
@@ -137,6 +137,13 @@ class Review:
             }
             for number in numbers[:_MOST_SETBACKS]
         ]
+
+    def _is_news(self, number: int) -> bool:
+        """A wall turned up, a draw, or a rival's deed. Other falls are no luck, but noise."""
+        scene, sides = self._scenes[number], self._game.rules.sides
+        by_rival = sides[scene["seat"]] != sides[self._seat] and not scene["quiet"]
+        news = scene["turned_up"] or self._draw(number) or by_rival
+        return bool(news) and scene["position"]["phase"] != "over"
 
     def _draw(self, number: int) -> str:
         """A draw comes with the last move of the turn before."""

@@ -45,7 +45,7 @@ function drawReview(review, title, scenes, jump) {
   const now = make("output");
   const noteButtons = (notes, kind, name) =>
     notes.map((note) => {
-      const heading = make("b", "", `${name} in round ${note.round}`, make("span", "", `−${note.points} points`));
+      const heading = make("b", "", `${name} in round ${note.round}`, make("span", "", `−${note.points} point${note.points === 1 ? "" : "s"}`));
       const drawn = button(`note ${kind}`, "", () => jump(note.moves), heading, note.text);
       drawn.dataset.moves = note.moves;
       return drawn;
