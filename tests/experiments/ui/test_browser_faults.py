@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import mutant_agents
 from browsing import fits_the_screen, follow_hints, in_view, settle, smallest_text
-from mutant_env import Player, Rules
+from mutant_env import Player, Rules, wasteland
 from mutant_experiments import Replay, replay
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("screen")]
@@ -69,6 +69,18 @@ def test_one_input_does_one_thing(page, sit, screen):
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     check_no_move()
+
+
+def test_quick_clicks_on_an_arrow_each_walk_a_square(page, sit):
+    host, _ = sit(wasteland.RulesV1(), seed=2, before=lambda game: game.play("choose 0"))
+    moves = host.current.moves
+    page.locator('[data-move="move north"]').hover()
+    for count in (1, 2):
+        with page.expect_response("**/api/move"):
+            page.mouse.down(click_count=count)
+            page.mouse.up(click_count=count)
+        wait_for_choices(page)
+    assert host.current.moves == moves + 2
 
 
 def test_an_arrow_steps_a_replay_and_keeps_the_view(page, tmp_path):

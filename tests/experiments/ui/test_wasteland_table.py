@@ -144,7 +144,8 @@ def test_a_whole_game_in_the_browser_shows_no_secret(page, sit, screen):
             if choice["kind"] == "move" and screen == "desktop":
                 page.keyboard.press(f"Arrow{arrows[move.split()[1]]}")
             else:
-                button.tap() if screen == "phone" else button.click()
+                # Two taps at this pace are a double tap, which counts twice only on an arrow.
+                button.tap() if choice["kind"] == "move" else button.click()
         settle(page)
     expect(page.locator("#prompt")).to_contain_text(re.compile("wins|share the win"))
 

@@ -35,7 +35,8 @@ window.addEventListener(
   (event) => {
     // A click from the keyboard or a script has a `detail` of 0, and the second of two has 2.
     const blind = event.detail > 0 && pressedWhileBusy;
-    const second = event.detail > 1 && clickHasActed;
+    // Arrows keep their place and meaning, and a walk is many quick taps on one.
+    const second = event.detail > 1 && clickHasActed && !event.target.closest(".arrows");
     if (event.detail === 1) clickHasActed = false;
     if (second || ((blind || isBusy()) && !inDialog(event) && !event.target.closest("#show-rules"))) {
       swallow(event);
