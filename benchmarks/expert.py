@@ -31,7 +31,10 @@ from mutant_experiments.stats.intervals import Rate
 
 AGAINST = {
     "ppo": ["2p", "3p", "4p", "2v2"],
-    "heuristic": ["2p", "3p", "4p", "2v2", "5p", "6p", "8p", "12p", "16p", "3v3", "3v2", "2v2v2"],
+    "heuristic": [
+        *("2p", "3p", "4p", "5p", "6p", "8p", "12p", "16p"),
+        *("2v2", "3v3", "4v4", "6v6", "2v1", "3v2", "2v2v2"),
+    ],
 }
 HELD_OUT, ADAPTED = 30, 5
 # The held-out rules of lower seeds were looked at while the recipe was chosen.
@@ -62,7 +65,7 @@ def held_out_rules() -> list[Rules]:
 def held_out(agent: str, games: int) -> None:
     shares, errors = [], []
     for rules in held_out_rules():
-        found = rate(agent, "heuristic", rules, games // 8)
+        found = rate(agent, "heuristic", rules, games)
         shares.append(found.win_rate * rules.side_count)
         errors.append((found.high - found.low) / 2 * rules.side_count)
         print(f"{shares[-1]:.2f} ±{errors[-1]:.2f} fair shares: {switches_text(changes(rules))}")
@@ -84,7 +87,7 @@ def copies(agent: str, games: int) -> None:
         rules = Rules(players=players)
         expert = mutant_agents.load(agent, rules)
         assert isinstance(expert, ExpertAgent)
-        deals = EVALUATION[: games // players]
+        deals = EVALUATION[: 10 * games // players]
         batch = Batch(rules, 256, deals=deals, skip_forced=True)
         shares, rounds = np.zeros((len(deals), players)), np.zeros(len(deals))
         numbers, chances = [], []
@@ -130,7 +133,7 @@ def speed(agent: str, games: int) -> None:
 
 
 def search(agent: str, games: int) -> None:
-    print(f"{agent}:256 against {agent}: {rate(f'{agent}:256', agent, Rules(), games // 8)}")
+    print(f"{agent}:256 against {agent}: {rate(f'{agent}:256', agent, Rules(), games // 2)}")
 
 
 def folder(name: str) -> dict[str, Any]:
@@ -151,7 +154,7 @@ def exploited(agent: str, games: int) -> None:
     """Only from the target's own weights, which is by far the best start against a network."""
     for target in (agent, "ppo"):
         run = folder(f"exploit-{Path(target).name}")
-        found = exploit(target, exploiters=1, search_games=games // 16, workers=1, **run)
+        found = exploit(target, exploiters=1, search_games=games // 20, workers=1, **run)
         for name, its in found.rates.items():
             picked = ", picked" if name == found.best else ""
             print(f"against {target}, {name}: {its} of {its.games}{picked}", flush=True)

@@ -141,12 +141,13 @@ def exploit_them(options: argparse.Namespace) -> None:
 
 
 def look_ahead(options: argparse.Namespace) -> None:
-    """The exploiter's search, on top of a policy that has had one update of training."""
-    keys = {"steps": 1, "stall_penalty": 0, "evaluations": 1}
-    for name in ("random", "heuristic", "expert"):
-        run = folder(options, f"look-ahead-{name}")
-        run["search_games"] = options.search_games
-        found = exploit(name, RULES, exploiters=1, training=keys, workers=1, **run)
+    """The exploiter's search, on top of the best trained response. With `--steps 1
+    --exploiters 1` it has next to no training to lean on."""
+    keys = {"steps": options.steps, "stall_penalty": 0, "evaluations": 1}
+    for name in options.targets:
+        run = folder(options, f"look-ahead-{name}-{options.steps}")
+        run |= {"search_games": options.search_games, "exploiters": options.exploiters}
+        found = exploit(name, RULES, training=keys, workers=1, **run)
         assert isinstance(found.exact, Exact), found.exact
         print(f"{name}: exact {found.exact.exploitability:.4f}")
         for exploiter, reward in found.rewards.items():
@@ -183,6 +184,8 @@ if __name__ == "__main__":
     parser.add_argument("--save", type=Path)
     parser.add_argument("--steps", type=int, default=2_000_000, help="of each training")
     parser.add_argument("--search-games", type=int, default=4000)
+    parser.add_argument("--exploiters", type=int, default=3, help="for look-ahead")
+    parser.add_argument("--targets", nargs="+", default=["random", "heuristic", "expert"])
     parser.add_argument("--out", type=Path, default=Path("runs/miniature"))
     chosen = parser.parse_args()
     if unknown := set(chosen.parts) - set(PARTS):

@@ -118,18 +118,19 @@ def test_a_closed_pipe_changes_neither_the_work_nor_the_status(line, status, tmp
 
 
 @pytest.mark.parametrize(
-    ("statement", "line"),
+    ("statement", "line", "message"),
     [
-        ("sys.exit(0)", "train tiny.json"),
-        ("1 / 0", "train tiny.json"),
-        ("sys.exit(0)", "play mine.py --terminal --seat 1"),
+        ("sys.exit(0)", "train tiny.json", "Error: an agent"),
+        ("1 / 0", "train tiny.json", "Error: an agent"),
+        ("sys.exit(0)", "play mine.py --terminal --seat 1", "'mine.py' failed: SystemExit"),
+        ("1 / 0", "play mine.py --no-browser --seat 1", "'mine.py' failed: ZeroDivision"),
     ],
 )
-def test_a_failing_agent_gives_status_2_outside_tournaments_too(statement, line, tmp_path):
+def test_a_failing_agent_gives_status_2_outside_tournaments_too(statement, line, message, tmp_path):
     write_agent(statement)
     (tmp_path / "tiny.json").write_text(json.dumps({"training": TINY | {"opponents": "mine.py"}}))
     done = CliRunner().invoke(app, line.split())
-    assert (done.exit_code, "Error: an agent" in done.stderr) == (2, True)
+    assert (done.exit_code, message in done.stderr) == (2, True), done.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux takes such names")

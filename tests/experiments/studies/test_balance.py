@@ -168,7 +168,8 @@ def test_train_adds_a_level_that_learnt_these_rules(players, more, start, study)
     training = {key: value for key, value in TINY.items() if key != "network"} | {"steps": 1024}
     training |= more | ({"lanes": 256, "rollout_steps": 4} if start == "expert" else {})
     found = study(rules, "builder", train=2, training=training, games=40)
-    assert found.to_dict()["advantage"]["agent"] == "trained"
+    # A new network finishes too few games to give a verdict.
+    assert found.to_dict()["advantage"]["agent"] == ("trained" if start else "builder")
     assert [row["level"] for row in found.to_dict()["skills"]] == ["trained-0", "trained-1"]
     assert list(found.findings[0].levels) == ["builder", "trained-0", "trained-1"]
     checkpoint = open_checkpoint(found.folder / "trained-1/seed-1")

@@ -4,12 +4,14 @@ import webbrowser
 from contextlib import closing, nullcontext, suppress
 from typing import Any
 
-from mutant_env import Rules
+from mutant_agents.own_code import describe
+from mutant_env import InputError, Rules
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.evaluation.entrants import Agents, as_agents
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.reviews.warming import warming_up
 from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.hosted_game import AgentFailedError
 from mutant_experiments.ui.table.terminal import play_in_terminal
 
 
@@ -29,12 +31,15 @@ def play(
     This serves the table until it is interrupted. It returns the last game, if that was finished.
     """
     rules = Rules() if rules is None else check_rules(rules)
-    host = Host(as_agents(agents), rules, seat, hint, seed)
-    with warming_up() if isinstance(rules, Rules) else nullcontext():
-        if terminal:
-            play_in_terminal(host.current)
-        else:
-            _serve(host, port, browser)
+    try:
+        host = Host(as_agents(agents), rules, seat, hint, seed)  # Others may move first.
+        with warming_up() if isinstance(rules, Rules) else nullcontext():
+            if terminal:
+                play_in_terminal(host.current)
+            else:
+                _serve(host, port, browser)
+    except AgentFailedError as error:
+        raise InputError(f"{error}: {describe(error.__cause__ or error)}") from error
     return host.current.replay() if host.current.over else None
 
 

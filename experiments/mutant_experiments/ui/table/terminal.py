@@ -4,7 +4,6 @@ import re
 import textwrap
 from typing import Any
 
-from mutant_agents.own_code import describe
 from mutant_env import InputError, Rules
 from mutant_experiments.ui.reviews.at_once import review_seats
 from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
@@ -106,8 +105,8 @@ def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
                     _walk(game, answer)
                 else:
                     game.play(numbered.get(answer, answer))
-            except AgentFailedError as error:
-                raise InputError(f"{error}: {describe(error.__cause__ or error)}") from error
+            except AgentFailedError:
+                raise
             except InputError:
                 print(f"That is not one of the choices. {_HELP}")
             else:
