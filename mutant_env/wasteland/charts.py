@@ -11,6 +11,7 @@ from mutant_env.wasteland.records import Bearing
 from mutant_env.wasteland.words import (
     BOARD_SIZE,
     DIRECTIONS,
+    GAPS,
     LANDS,
     SITES,
     START_SQUARES,
@@ -93,10 +94,10 @@ BEARINGS = [[_bearing(east, south) for south in _OFFSETS] for east in _OFFSETS]
 
 def _nearest_sites(sites: list[tuple[int, Square]], x: int, y: int, taken: Set[Square]) -> bytes:
     gaps, bearings = [_FAR] * len(SITES), [NO_BEARING] * len(SITES)
+    across, down = GAPS[x], GAPS[y]
     for kind, square in sites:
-        east, south = square[0] - x, square[1] - y
-        if (gap := abs(east) + abs(south)) < gaps[kind] and square not in taken:
-            gaps[kind], bearings[kind] = gap, BEARINGS[east][south]
+        if (gap := across[square[0]] + down[square[1]]) < gaps[kind] and square not in taken:
+            gaps[kind], bearings[kind] = gap, BEARINGS[square[0] - x][square[1] - y]
     return b"".join(bearings)
 
 

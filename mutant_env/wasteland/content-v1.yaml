@@ -3,9 +3,11 @@
 
 items:
   plasma_rifle: {price: 600}
+  stealth_boy: {price: 1000}
 
 mobs:
-  wesker: {hp: 44}
+  wesker: {hp: 48}
+  master: {hp: 40}
   rat: {endurance: 2}
   gecko: {endurance: 4}
   raider: {endurance: 6}

@@ -15,11 +15,20 @@ _CHIP, _CARRYING = 0.4, 0.4
 
 def lead(rules: Rules, observations: Floats) -> Floats:
     """The observer's XP and chip less the mean of the rivals', as a share of a win."""
+    shares = progress(observations)
+    rivals = shares[..., 1:].sum(-1) / np.maximum(_sheets(observations)["playing"].sum(-1) - 1, 1)
+    return np.asarray(shares[..., 0] - rivals, np.float32)
+
+
+def progress(observations: Floats) -> Floats:
+    """For the observer and each seat after it: its XP and chip, as a share of a win."""
+    sheets, (home_x, home_y) = _sheets(observations), START_SQUARES[-1]
+    nearness = 1 - (abs(sheets["x"] - home_x) + abs(sheets["y"] - home_y)) / (2 * BOARD_SIZE)
+    chip = (sheets["chips"] > 0) * (_CHIP + _CARRYING * nearness)
+    return np.asarray(sheets["xp"] / WINNING_XP + chip, np.float32)
+
+
+def _sheets(observations: Floats) -> dict[str, Floats]:
     numbers = observations[..., SLICES["sheets"]] * TOPS[SLICES["sheets"]]
     columns = np.moveaxis(numbers.reshape(*numbers.shape[:-1], MAX_PLAYERS, -1), -1, 0)
-    sheets = dict(zip(Sheet._fields, columns, strict=True))
-    home_x, home_y = START_SQUARES[-1]
-    nearness = 1 - (abs(sheets["x"] - home_x) + abs(sheets["y"] - home_y)) / (2 * BOARD_SIZE)
-    progress = sheets["xp"] / WINNING_XP + (sheets["chips"] > 0) * (_CHIP + _CARRYING * nearness)
-    rivals = progress[..., 1:].sum(-1) / np.maximum(sheets["playing"][..., 1:].sum(-1), 1)
-    return np.asarray(progress[..., 0] - rivals, np.float32)
+    return dict(zip(Sheet._fields, columns, strict=True))

@@ -4,7 +4,6 @@ from typing import NamedTuple, Self
 
 from mutant_env.protocol import PASS
 from mutant_env.wasteland import inventory, levels, movement, sites, skills, trade, traps, turn
-from mutant_env.wasteland.board import GROUND
 from mutant_env.wasteland.combat import Attack, attack_of
 from mutant_env.wasteland.drugs import CONSUMABLE
 from mutant_env.wasteland.figures import Companion, Figure, Hero
@@ -69,11 +68,12 @@ def _steps(world: World, actor: Hero | Companion) -> list[int]:
     """Ending the turn, moving, and laying a trap."""
     legal, (x, y), ap, board = [PASS], actor.at, actor.ap, world.board
     can_lay = isinstance(actor, Hero) and ap >= traps.LAY_AP and "traps" not in actor.tried
+    occupants, open_, terrain = world.occupants, board.open, board.terrain
     for way, east, south, move, lay in _WAYS if ap else ():
-        if (square := (x + east, y + south)) in world.occupants:
+        if (square := (x + east, y + south)) in occupants:
             legal += [move] * bool(movement.path(world, actor, way))
-        elif square in board.open:
-            if ap >= board.terrain.get(square, GROUND).ap:
+        elif square in open_:
+            if square not in terrain or ap >= terrain[square].ap:
                 legal.append(move)
             if can_lay:
                 legal.append(lay)

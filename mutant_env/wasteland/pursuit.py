@@ -4,7 +4,7 @@ from mutant_env.wasteland import traps
 from mutant_env.wasteland.combat import strike
 from mutant_env.wasteland.engagement import disengage, engage
 from mutant_env.wasteland.figures import FIGHTER_ATTACK_AP, Companion, Hero, Mob
-from mutant_env.wasteland.words import Square, distance
+from mutant_env.wasteland.words import GAPS, Square, distance
 from mutant_env.wasteland.world import World
 
 MOB_AP = 8
@@ -16,8 +16,9 @@ def notice(world: World, figure: Hero | Companion) -> None:
     """Hostile mobs that see the figure engage, and those with more Perception act at once."""
     if isinstance(figure, Hero) and figure.sneaking:
         return
-    (x, y), sight, seat, page = figure.at, world.rules.sight, figure.owner, world.page
-    for mob in [mob for mob in world.mobs if abs(mob.at[0] - x) + abs(mob.at[1] - y) <= sight]:
+    sight, seat, page = world.rules.sight, figure.owner, world.page
+    across, down = GAPS[figure.at[0]], GAPS[figure.at[1]]
+    for mob in [mob for mob in world.mobs if across[mob.at[0]] + down[mob.at[1]] <= sight]:
         alive = figure.on_board and world.heroes[seat].on_board and not world.ending
         if not alive or seat not in mob.hostile_to:
             continue

@@ -267,8 +267,9 @@ class RulesV1(Rules):
     measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES_V1
 
     hard: Small = _retuned("hard", 7)
-    chip_price: Price = _retuned("chip_price", 2600)
-    computer_xp: Medium = _retuned("computer_xp", 10)
+    chip_price: Price = _retuned("chip_price", 2400)
+    joining_level: Annotated[Whole, Field(ge=0, le=5)] = _retuned("joining_level", 3)
+    computer_xp: Medium = _retuned("computer_xp", 14)
 
     guard_deck: bool = Field(default=True, description="V1: each guard is a card from a deck")
     always_interrupt: bool = Field(

@@ -68,8 +68,11 @@ class Surroundings:
         foes, plane = self._foes, bytearray(WINDOW**2)
         foe, least = None, _FAR
         for gap, figure in near:
-            if gap > 2 * REACH and gap > least:
-                break
+            if gap > 2 * REACH:
+                if gap > least or not foes:
+                    break
+                if figure not in foes:
+                    continue
             hostile = figure in foes
             if hostile and gap <= least and (foe is None or figure.at < foe.at):
                 foe, least = figure, gap
@@ -86,14 +89,16 @@ class Surroundings:
         for figure in figures:
             if figure not in known and figure:
                 known[figure] = self._portraits.sighting(figure, seat), _track(figure, seat)
-        self._out[_SIGHTINGS] = b"".join([known[figure][0] for figure in figures])
-        self._out[_TRACKS] = b"".join([known[figure][1] for figure in figures[:TARGETS]])
+        sightings, tracks = zip(*map(known.__getitem__, figures), strict=True)
+        self._out[_SIGHTINGS], self._out[_TRACKS] = b"".join(sightings), b"".join(tracks[:TARGETS])
         self._figures = figures
 
 
 def _track(figure: Figure, seat: int) -> bytes:
     if type(figure) is not Mob or figure.kind == TOKEN or figure.is_boss:
         return _NOBODY[1]
+    if not figure.joining:
+        return bytes((figure.card.endurance, 0, 0))
     rivals = [steps for player, steps in figure.joining.items() if player != seat]
     return bytes((figure.card.endurance, figure.joining.get(seat, 0), max([0, *rivals])))
 

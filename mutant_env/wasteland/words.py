@@ -78,5 +78,9 @@ CHIP_SOURCES = ("horrigan", "mended", "bunker", "gizmo", "wesker", "keys")
 CHIP, BROKEN_CHIP, KEY = "chip", "broken_chip", "key"
 
 
+# From each row or column to each other. In the hottest loops, looking it up beats calling `abs`.
+GAPS = [tuple(abs(one - other) for other in range(BOARD_SIZE)) for one in range(BOARD_SIZE)]
+
+
 def distance(one: Square, other: Square) -> int:
     return abs(one[0] - other[0]) + abs(one[1] - other[1])

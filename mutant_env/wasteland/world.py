@@ -10,7 +10,7 @@ from mutant_env.wasteland.decks import Decks
 from mutant_env.wasteland.dice import Dice
 from mutant_env.wasteland.figures import Companion, Figure, Hero, Mob
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.words import BOARD_SIZE, Square
+from mutant_env.wasteland.words import BOARD_SIZE, GAPS, Square
 
 # Figures with their distances, the nearest first.
 Near: TypeAlias = list[tuple[int, Figure]]
@@ -122,8 +122,8 @@ class World:
 
     def near(self, centre: Figure, figures: list[Figure] | None = None) -> Near:
         """The other figures. Ties keep the order of `figures`."""
-        (x, y), figures = centre.at, figures or self.figures()
-        near = [(abs(f.at[0] - x) + abs(f.at[1] - y), f) for f in figures if f is not centre]
+        across, down, figures = GAPS[centre.at[0]], GAPS[centre.at[1]], figures or self.figures()
+        near = [(across[f.at[0]] + down[f.at[1]], f) for f in figures if f is not centre]
         near.sort(key=_DISTANCE)
         return near
 

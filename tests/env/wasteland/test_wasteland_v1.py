@@ -118,7 +118,8 @@ def test_each_of_v1_to_v6_holds_and_fails_with_version_0s_switch(switch):
 @pytest.mark.slow
 def test_with_version_0s_switches_and_numbers_it_plays_version_0():
     old, size = Rules(players=3), layout.SIZES[0]
-    cards = {"mobs.wesker.hp": 36, "items.plasma_rifle.price": 1200}
+    cards = {"mobs.wesker.hp": 36, "mobs.master.hp": 30}
+    cards |= {"items.plasma_rifle.price": 1200, "items.stealth_boy.price": 600}
     new = RulesV1(**old.to_dict() | Page()._asdict() | cards)
     twin = Game(new, 5)
     for game in walk(old, 5, mutant_agents.load("heuristic", old), limit=400):
