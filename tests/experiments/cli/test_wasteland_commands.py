@@ -223,7 +223,6 @@ def test_hero_intervals_cover_the_truth_together():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("play --game wasteland", "only Making Mutants has a table"),
         ("balance --game wasteland --fix", "compare changes of its rules with --sweep"),
         ("balance --game wasteland --train", "no packaged 'balance' config"),
         ("balance --game wasteland --search-games 5", "no search agent"),
@@ -232,7 +231,7 @@ def test_hero_intervals_cover_the_truth_together():
         ("benchmark --game wasteland --agent random", "the suite is fixed"),
         ("train ppo-2p --game wasteland", "is not for wasteland, which has ppo-wasteland"),
         ("train", "ppo-2p"),
-        ("tournament ppo random --game wasteland", "'ppo' plays only mutants"),
+        ("tournament ppo random --game wasteland", "'ppo' plays only mutants and wasteland-v1"),
         ("tournament random random --game wasteland --set teams=2v2", "no teams"),
         (f"balance --game mutants --rules {HEROES.as_posix()}", "its rules are for wasteland"),
         ("balance --set chip_price=9", "--game wasteland"),
@@ -246,10 +245,12 @@ def test_what_is_not_supported_says_so(line, message):
     assert list(Path().iterdir()) == []
 
 
-def test_the_experiments_never_name_the_game():
-    for path in Path(mutant_experiments.__file__).parent.rglob("*.py"):
-        code = re.sub(r'help="[^"]*"', "", path.read_text(encoding="utf-8"))
-        assert "wasteland" not in code.lower(), path
+def test_of_the_experiments_only_its_narrator_and_its_learner_import_the_game():
+    root, its_own = Path(mutant_experiments.__file__).parent, set()
+    for path in root.rglob("*.py"):
+        if re.search(r"^\s*(from|import) .*wasteland", path.read_text(encoding="utf-8"), re.M):
+            its_own.add(path.parent.relative_to(root).as_posix())
+    assert its_own == {"ui/table", "ui/table/wasteland", "training/shared"}
 
 
 @pytest.mark.slow

@@ -29,6 +29,8 @@ def test_every_move_has_its_own_words_and_the_odds_that_the_dice_then_use(rules,
         moves = game.moves
         labels = {each["move"]: each["label"] for each in game.state(moves)["choices"]}
         assert len(set(labels.values())) == len(labels) or "choose 0" in labels
+        crimes = ["crime" in label for label in labels.values()]
+        assert crimes == sorted(crimes)
         risky = [m for m, label in labels.items() if re.search(r"\(\d+%", label)]
         move = (
             chooser.choice(risky) if risky and chooser.random() < 0.3 else next(iter(game.hint()))
@@ -148,6 +150,7 @@ def test_a_whole_game_in_the_browser_shows_no_secret(page, sit, screen):
                 button.tap() if choice["kind"] == "move" else button.click()
         settle(page)
     expect(page.locator("#prompt")).to_contain_text(re.compile("wins|share the win"))
+    expect(page.locator("#goal")).to_have_text("The game is over.")
 
     game = wasteland.Game(host.current.rules, 2)
     known = [game.position(0)]

@@ -28,6 +28,7 @@ Choice = dict[str, Any]
 _CORNERS = dict(
     zip(START_SQUARES, ("north-west", "south-west", "north-east", "south-east"), strict=True)
 )
+_RISKY = "Failing is a crime"
 _CARES = {
     "wounds": f"Heal {{}} by {skills.HEALED_HP} HP",
     "rads": f"Rid {{}} of {skills.HEALED_RADS} rads",
@@ -41,9 +42,11 @@ def choices(engine: Engine) -> list[Choice]:
     """Each has its `move`, `kind` and `label`.
 
     One may also have a `menu` that it belongs in, a `key` for it, and the square that it is `at`.
+    Those that are or may be a `crime` come last, so that the first key is a safe one.
     """
     moves = (MOVES[action] for action in sorted(engine.legal))
-    return [{"move": str(move), "kind": move.verb} | _choice(engine, move) for move in moves]
+    found = [{"move": str(move), "kind": move.verb} | _choice(engine, move) for move in moves]
+    return sorted(found, key=lambda choice: choice.get("crime", False))
 
 
 def _choice(engine: Engine, move: Move) -> Choice:
@@ -58,7 +61,9 @@ def _choice(engine: Engine, move: Move) -> Choice:
         case "site":
             return {"label": _site(world), "at": hero.at}
         case "attack" | "steal" | "talk":
-            return {"label": _on_figure(engine, move.verb, target), "at": target.at}
+            label, crime = _on_figure(engine, move.verb, target)
+            label += crime and f". {crime}"
+            return {"label": label, "at": target.at, "crime": bool(crime)}
         case "choose":
             return _option(world, turn.options(world)[move.number or 0])
         case "raise":
@@ -99,25 +104,26 @@ def _site(world: World) -> str:
     return f"{label} ({odds}{sites.SITE_AP} AP)"
 
 
-def _on_figure(engine: Engine, verb: str, target: Figure) -> str:
+def _on_figure(engine: Engine, verb: str, target: Figure) -> tuple[str, str]:
+    """The label, and a warning if it is or may be a crime."""
     world, hero, rules = engine.world, engine.world.hero, engine.world.rules
     mob, name = target if isinstance(target, Mob) else None, _name(target, engine.actor)
     hostile = mob is not None and hero.owner in mob.hostile_to
     if verb == "attack":
-        blow, crime = attack_of(engine.actor), ". A crime" * (mob is not None and not hostile)
-        return f"Attack {name} ({chance(blow.hits)}, {blow.damage} damage, {blow.ap} AP){crime}"
+        blow, crime = attack_of(engine.actor), "A crime" * (mob is not None and not hostile)
+        return f"Attack {name} ({chance(blow.hits)}, {blow.damage} damage, {blow.ap} AP)", crime
     if verb == "steal":
         chip = mob.has_chip if mob else bool(world.heroes[target.owner].chips)
         check = _check(world, "steal", rules.hard * chip + rules.rival_penalty * (mob is None))
-        return f"Steal {'the chip ' * chip}from {name} {check}. Failing is a crime"
+        return f"Steal {'the chip ' * chip}from {name} {check}", _RISKY
     assert mob is not None
     if mob.is_boss:
-        return f"Convince {name} {_check(world, 'speech', rules.hard)}. Failing is a crime"
+        return f"Convince {name} {_check(world, 'speech', rules.hard)}", _RISKY
     check = _check(world, "speech", skills.TALK_PENALTY * hostile)
     if companions.can_win_over(world, hero, mob):
         steps = f"step {mob.joining.get(hero.owner, 0) + 1} of {companions.JOINING_TRACK}"
-        return f"Talk {name} into joining you, {steps} {check}"
-    return f"Talk {name} out of the fight {check}"
+        return f"Talk {name} into joining you, {steps} {check}", ""
+    return f"Talk {name} out of the fight {check}", ""
 
 
 def _with_item(world: World, verb: str, name: str) -> Choice:

@@ -135,6 +135,8 @@ class WastelandNarrator:
 
     def _goal(self) -> str:
         seen, here = self._seen, self._centre()
+        if self._game.over:
+            return "The game is over."
         home = way(here, min(START_SQUARES, key=lambda square: distance(square, here)))
         if self._world.heroes[self._seat].chips:
             return f"Goal: take your water chip home to Vault 13, {home}."

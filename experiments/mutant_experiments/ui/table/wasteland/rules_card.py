@@ -13,15 +13,17 @@ def rules_card(rules: Rules) -> dict[str, str]:
         "Goal": f"Be the first to bring a water chip home to Vault 13, or to reach {WINNING_XP} "
         f"XP. After round {rules.max_rounds}, a chip ranks first, and then XP.",
         "Turn": "You have action points (AP) to spend on any moves, and then you end your turn. "
-        f"A square costs 1 AP. Water costs {WATER.ap} and gives {WATER.rads} rads, and swamp "
-        f"costs {SWAMP.ap} and gives {SWAMP.rads}. Step up to a dark tile to reveal it.",
+        f"A square costs 1 AP. Water costs {WATER.ap} and gives {WATER.rads} rads (radiation), "
+        f"and swamp costs {SWAMP.ap} and gives {SWAMP.rads}. Step up to a dark tile to "
+        "reveal it.",
         "Start": "Open the caches near home, for better gear. Then explore: fights, locks, "
         "computers and quests give XP, and each level raises your skills.",
         "Chips": f"Wesker and Horrigan each hold one: buy it for {rules.chip_price} caps, steal it "
         f"or kill him. Or find {KEYS_FOR_A_CHIP} keys in computers, mend the strongroom's broken "
         "chip, do Gizmo's quest, or take the Holy Grenade to the bunker. Rivals can steal yours.",
-        "Map": "A letter on a square is a site: stand on it to use it. A ? is a mob whose card is "
-        "not drawn yet. In colour, hostile mobs are red, water is blue and swamp is dark green.",
+        "Map": "A letter on a square is a site: stand on it to use it. A mob is a fighter that no "
+        "player runs, and a ? is a token: a mob whose card is not drawn yet. In colour, hostile "
+        "mobs are red, water is blue and swamp is dark green.",
         "Dice": "A skill or an attack succeeds if a ten-sided die shows at most your odds. Each "
         "move states its chance. A skill has one try a turn.",
         "Fights": f"A hostile mob that comes within {rules.sight} squares attacks you, and chases "

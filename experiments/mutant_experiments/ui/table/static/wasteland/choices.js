@@ -84,7 +84,7 @@ function offerChoices(state, play) {
   const listed = (menu) => state.choices.filter((choice) => choice.menu === menu && !["move", "end"].includes(choice.kind));
   const menus = Object.keys(MENU_KEYS).filter((menu) => listed(menu).length);
   if (!menus.includes(openMenu)) openMenu = null;
-  const buttons = (menu, keyed, className) => listed(menu).map((choice, index) => moveButton(choice, keyed ? digit(index) : "", play, className));
+  const buttons = (menu, keyed, className) => listed(menu).map((choice, index) => moveButton(choice, keyed ? digit(index) : "", play, choice.crime ? `${className} crime` : className));
   const openers = menus.map((menu) => {
     const toggle = () => {
       openMenu = openMenu === menu ? null : menu;

@@ -34,7 +34,9 @@ function thingsOn(table, position, seat) {
     const [unknown, mood] = [mob.kind === "token", mob.hostile_to.includes(seat) ? "hostile" : "neutral"];
     const about = `${mood}, ${unknown ? "its card is drawn when it is met" : health(mob)}.`;
     const name = unknown ? "" : mob.fighting.length ? `${mob.name}, ${mob.hp} HP` : mob.name;
-    return { at: mob.at, kind: `mob ${mood}`, mark: unknown ? "?" : mob.name[0], name, title: unknown ? "Unknown mob" : mob.name, about, chip: mob.has_chip };
+    // By its initial, a watchman would look like Wesker, and a marksman like the Master.
+    const mark = { token: "?", guard: "g" }[mob.kind] ?? mob.name[0];
+    return { at: mob.at, kind: `mob ${mood}`, mark, name, title: unknown ? "Unknown mob" : mob.name, about, chip: mob.has_chip };
   });
   const heroes = position.heroes.flatMap((hero, number) => [
     ...hero.companions.map((each) => ({ at: each.at, kind: `figure seat-${number}`, mark: "c", name: "", title: each.name, about: `${health(each)}.` })),
