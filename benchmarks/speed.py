@@ -263,7 +263,7 @@ def main() -> None:
     parser.add_argument("--no-start-up", action="store_true", help="skip it, and its compiling")
     args = parser.parse_args()
     tables = {f"{players} players": Rules(players=players) for players in (2, 4, 8)}
-    wastelands = [wasteland.Rules(players=players) for players in (2, 3, 4)]
+    wastelands = [wasteland.RulesV1(players=players) for players in (2, 3, 4)]
     groups = [
         {"PettingZoo Leduc": aec_loop(pettingzoo.make("aec", "classic/leduc_holdem-v4"))}
         | {f"AEC, {name}": aec_loop(mutant_env.env(rules)) for name, rules in tables.items()}

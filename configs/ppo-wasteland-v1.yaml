@@ -1,24 +1,26 @@
-# The shared network for version 1 of Wasteland. It imitates `heuristic` in games that it plays
-# itself, and then improves by PPO. docs/wasteland-training.md says how far this run gets.
+# The recipe of the shipped `ppo` for version 1 of Wasteland. It imitates `heuristic` in games that
+# it plays itself, and then improves by PPO. See docs/wasteland-training.md.
 game: wasteland-v1
 training:
   learner: shared
-  network: [32, 96]
-  steps: 131_072
-  imitation_steps: 106_496
-  opponents: heuristic
-  lanes: 64
-  rollout_steps: 32
-  minibatch: 256
-  epochs: 4
-  learning_rate: 0.005
-  entropy: 0.001
-  gamma: 0.995
+  network: [32, 128]
+  tables: {2p: 2, 4p: 1}
+  steps: 1_300_000
+  imitation_steps: 320_000
+  opponents: self
+  lanes: 96
+  rollout_steps: 128
+  minibatch: 1024
+  epochs: 2
+  learning_rate: 0.0004
+  entropy: 0.003
+  final_entropy: 0
+  gamma: 0.95
   gae_lambda: 0.95
-  shaping: 2
+  shaping: 1
   baselines: [heuristic]
-  evaluations: 1
-  evaluation_games: 20
+  evaluations: 2
+  evaluation_games: 100
 tournament:
   agents: [random, heuristic]
   games: 200

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 import mutant_agents
-from mutant_agents.shipped import shipped_checkpoints
+from mutant_agents.shipped import shipped_checkpoint, shipped_checkpoints
 from mutant_env import Rules, wasteland
 from mutant_env.games import new_game
 from mutant_env.streams import decision_seed
-from mutant_experiments import tournament
+from mutant_experiments import load_config, tournament
 from mutant_experiments.evaluation.suites import SUITES
 
 FILE = Path(__file__).with_name("playthroughs.json")
@@ -25,9 +25,13 @@ CASES = [f"{agent} {table}" for agent in (*OPPONENTS, "search-v1:100") for table
 CASES += [f"expert-v1 {table}" for table in SUITE]
 CASES += ["wrecker-v1 2p", "wildcard-v1 2p", "wildcard-v1 3p", "wildcard-v1 2v2", "loner-v1 2v2"]
 CASES += [
-    f"{agent} wasteland-{players}p" for agent in ("random-v1", "heuristic-v1") for players in (2, 4)
+    f"{agent} {game}-{players}p"
+    for game in ("wasteland", "wasteland-v1")
+    for agent in ("random-v1", "heuristic-v1")
+    for players in (2, 4)
 ]
 TABLES = SUITE | {f"wasteland-{n}p": wasteland.Rules(players=n) for n in (2, 4)}
+TABLES |= {f"wasteland-v1-{n}p": wasteland.RulesV1(players=n) for n in (2, 4)}
 
 
 def playthrough(case):
@@ -66,9 +70,25 @@ def test_shipped_weights_are_small_say_how_they_were_made_and_beat_the_heuristic
     assert standings.rates["ppo"].low > standings.fair_share
 
 
+@pytest.mark.slow
+def test_wastelands_ppo_is_small_follows_its_recipe_and_wins_with_any_hero():
+    checkpoint = shipped_checkpoint("ppo-wasteland-v1")
+    recipe = load_config("ppo-wasteland-v1").training
+    used, curves = checkpoint.training["config"]["training"], {"evaluations", "evaluation_games"}
+    assert used | recipe.model_dump(mode="json", exclude=curves) == used
+    assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
+    own = wasteland.Build(name="Own", special=[5, 10, 4, 2, 5, 6, 8], tags="firearms sneak traps")
+    rules = wasteland.RulesV1(heroes=[own, "diplomat", "bruiser"])
+    game = mutant_agents.play_game(["ppo", "ppo", "random"], rules, deal=0)
+    assert game.winners in ([0], [1])
+    assert game.position()["round"] < rules.max_rounds
+
+
 def test_other_rules_get_the_command_that_trains_for_them():
     with pytest.raises(ValueError, match="mutant train ppo-4p --set players=5 --out"):
         mutant_agents.load("ppo", Rules(players=5))
+    with pytest.raises(ValueError, match="wasteland-v1 --set players=2 --set hard=5 --with start"):
+        mutant_agents.load("ppo", wasteland.RulesV1(hard=5))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from mutant_agents.checkpoint import INDEX
 from mutant_agents.scripted import strangers
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
-from mutant_agents.shipped import shipped_agent, shipped_expert
+from mutant_agents.shipped import shipped_agent, shipped_expert, shipped_for_any_table
 from mutant_env import Agent, InputError, RandomAgent
 from mutant_env.errors import one_of, suggest
 from mutant_env.protocol import GameRules
@@ -35,7 +35,11 @@ _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
         "expert-v1": partial(shipped_expert, "expert-v1"),
     },
     "wasteland": {"random-v1": RandomAgent, "heuristic-v1": _wasteland_heuristic},
-    "wasteland-v1": {"random-v1": RandomAgent, "heuristic-v1": _wasteland_heuristic},
+    "wasteland-v1": {
+        "random-v1": RandomAgent,
+        "heuristic-v1": _wasteland_heuristic,
+        "ppo-v1": partial(shipped_for_any_table, "ppo-wasteland-v1"),
+    },
 }
 # The suite's opponents and teammates. They have no bare names, and `names` leaves them out.
 _STRANGERS: dict[str, Callable[..., Agent]] = {
@@ -96,7 +100,8 @@ def baseline_maker(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
 
 def unknown_agent(spec: str, game: str) -> InputError:
     if plays := [other for other in _BASELINES if versioned(spec, other)]:
-        return InputError(f"'{spec}' plays only {plays[0]}; {game} has {', '.join(names(game))}")
+        games = " and ".join(plays)
+        return InputError(f"'{spec}' plays only {games}; {game} has {', '.join(names(game))}")
     known = _BASELINES[game] if "-v" in spec else names(game)
     return InputError(
         f"unknown agent '{spec:.80}'; {suggest(spec, known)} "

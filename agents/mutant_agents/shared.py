@@ -1,7 +1,6 @@
 """The agent that plays the shared network, which is for version 1 of Wasteland."""
 
 from types import ModuleType
-from typing import Self
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from mutant_env.protocol import GameRules
 
 # More at once would only take more memory.
 _ROWS_AT_ONCE = 512
+# A race has no use for bluffs, so it plays with sharper odds than it explores with.
+RESOLVE = 4
 
 
 class SharedAgent(NetworkAgent):
@@ -28,12 +29,6 @@ class SharedAgent(NetworkAgent):
 
         return network
 
-    @classmethod
-    def at_random(cls, rules: GameRules) -> Self:
-        """One whose weights are all zero."""
-        shapes = cls.network_for(rules).shapes(rules, [1, 1])
-        return cls(rules, {name: np.zeros(shape, np.float32) for name, shape in shapes.items()})
-
     def set_weights(self, weights: Weights) -> None:
         network = self.network_for(self.rules)
         sizes = [np.size(weights.get(name, 0)) for name in ("target_bias", "first_bias")]
@@ -45,8 +40,8 @@ class SharedAgent(NetworkAgent):
         result = np.empty(masks.shape, np.float32)
         for start in range(0, len(masks), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            logits, _ = self._forward(np, self.weights, self._fixed, observations[rows])
-            logits = np.where(masks[rows], np.ascontiguousarray(logits), -np.inf)
+            logits = self._forward(np, self.weights, self._fixed, observations[rows]).logits
+            logits = np.where(masks[rows], RESOLVE * np.ascontiguousarray(logits), -np.inf)
             odds = np.exp(logits - logits.max(axis=1, keepdims=True))
             result[rows] = odds / odds.sum(axis=1, keepdims=True)
         return result

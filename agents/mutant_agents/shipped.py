@@ -8,7 +8,7 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.search import ExpertSearch
 from mutant_agents.network import NetworkAgent, Weights
 from mutant_env import Agent, InputError
-from mutant_env.games import differences, rule_flags
+from mutant_env.games import differences, printed, rule_flags
 from mutant_env.protocol import GameRules
 
 _FOLDER = Path(__file__).parent / "weights"
@@ -34,6 +34,24 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
         f"  mutant train ppo-{table} {' '.join(rule_flags(rules))} --out runs/my-ppo\n"
         "and then name runs/my-ppo as the agent"
     )
+
+
+def shipped_for_any_table(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
+    """One network for any players and heroes. It, too, would misjudge a variant."""
+    if differences(rules, printed(rules)):
+        raise InputError(
+            f"ppo has weights only for the default rules of {rules.game}, with any players and "
+            "heroes. To adapt them to these rules, run:\n"
+            f"  mutant train {' '.join(rule_flags(rules))} --with start_from=ppo "
+            "--with imitation_steps=0 --out runs/my-ppo\n"
+            "and then name runs/my-ppo as the agent"
+        )
+    return shipped_checkpoint(name).maker(rules)(seed)
+
+
+@functools.cache
+def shipped_checkpoint(name: str) -> Checkpoint:
+    return open_checkpoint(_FOLDER / name)
 
 
 def shipped_expert(

@@ -32,28 +32,29 @@ class Heuristic(CheckedAgent):
         actions = np.empty(len(masks), np.int64)
         for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
             try:
-                seen = Seen(observation)
-                actions[row] = ACTIONS[_decide(Situation(seen, mask, self._kit(seen)))]
+                actions[row] = ACTIONS[decide(self.situation(observation, mask))]
             except (LookupError, ValueError, ZeroDivisionError) as error:
                 raise InputError(f"row {row} is no observation of a seat to act") from error
             if not mask[actions[row]]:
                 raise InputError(f"the mask in row {row} does not belong to its observation")
         return actions
 
-    def _kit(self, seen: Seen) -> Kit:
+    def situation(self, observation: Floats, mask: Masks) -> Situation:
+        seen = Seen(observation)
         if (key := Character.key(seen)) not in self._kits:
             if len(self._kits) >= _KITS_KEPT:
                 self._kits.clear()
             self._kits[key] = Kit(Character(self._rules, seen))
-        return self._kits[key]
+        return Situation(seen, mask, self._kits[key])
 
 
-def _decide(now: Situation) -> str:
+def decide(now: Situation, goal: Goal | None = None) -> str:
+    """The move towards this goal, or else towards the best."""
     if now.seen.phase != "act":
         return choices.choose(now)
     if now.table.companion_acts:
         return _as_companion(now) or "end"
-    goal = best_goal(now)
+    goal = goal or best_goal(now)
     return (
         _stay_alive(now)
         or _tend_pack(now)

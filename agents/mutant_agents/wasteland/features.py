@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mutant_env.wasteland import Rules
+from mutant_env.wasteland.checks import BEST_ODDS
+from mutant_env.wasteland.combat import ATTACK_AP
 from mutant_env.wasteland.layout import BLOCKS, PLANES, REACH, ROWS, SLICES, TOPS, WINDOW
-from mutant_env.wasteland.records import Bearing, Offer, Own, Sheet
+from mutant_env.wasteland.records import Bearing, Offer, Overview, Own, Sheet
 from mutant_env.wasteland.words import DEEDS, DIRECTIONS, SKILLS
 
 Array = Any
@@ -19,7 +21,7 @@ _KINDS = ("weapon", "mine", "armour", "gear", "medicine", "drug", "implant", "st
 _AHEAD = [(0, -1), (0, 1), *((ahead, aside) for ahead in (1, 2, 3) for aside in (-1, 0, 1))]
 _OF_ITSELF = (
     *(SLICES[name] for name in ("table", "phase", "chips_given", "own", "tried", "party", "bound")),
-    *(ROWS[name][0] for name in ("sheets", "special", "skills", "boosts", "faction", "quest")),
+    *(ROWS[name][0] for name in ("sheets", "boosts", "faction", "quest")),
     ROWS["items"]["pack"],
 )
 
@@ -33,10 +35,12 @@ class Features(NamedTuple):
     places: Array
     figures: Array
     tracks: Array
-    # For each place and way: whether it leads there, leads away, and its share of the distance.
-    headings: Array
+    # For each place, the squares to it in each of the four ways. Two of them are zero.
+    legs: Array
     squares: Array
     items: Array
+    # The weapons and suits that are no better than the one in use.
+    no_better: Array
     offers: Array
     # Which item each offer is.
     offered: Array
@@ -69,6 +73,11 @@ def constants(rules: Rules) -> dict[str, Array]:
         "cards": np.array(cards, np.float32),
         "needs": np.array(needs, np.float32),
         "numbers": np.arange(1, len(items) + 1, dtype=np.float32),
+        "helps": np.array([[i.helps.get(s, 0) for s in SKILLS] for i in items], np.float32),
+        "attack_ap": np.array([ATTACK_AP.get(i.skill, 1) for i in items], np.float32),
+        "weapon_wear": np.array(rules.weapon_wear, np.float32),
+        "hard": np.array(rules.hard, np.float32),
+        "chip_prices": np.array([rules.chip_price // n / 100 for n in (1, 2, 4)], np.float32),
         "tops": TOPS,
     }
 
@@ -83,23 +92,40 @@ def read(xp: Any, fixed: dict[str, Array], observations: Array) -> Features:
     # Most numbers lie far below their tops, and a root spreads them out.
     sheets = block("sheets", whole=True)
     me = dict(zip(Sheet._fields, xp.moveaxis(sheets[:, :1], -1, 0), strict=True))
-    places, headings = _places(xp, block("bearings", whole=True), me["range"])
+    places, legs = _places(xp, block("bearings", whole=True), me["range"])
     offers = block("offers", whole=True)
     deeds = _is(offers[..., Offer._fields.index("deed")], fixed["numbers"][: len(DEEDS)])
     bound = block("bound_offers").swapaxes(1, 2)
     caps = block("own", whole=True)[..., Own._fields.index("hundreds_of_caps")]
+    skills = block("skills", whole=True)[:, :1]
+    odds = skills + block("items", whole=True)[:, :1].clip(max=1) @ fixed["helps"]
+    firepower = me["hits"] * me["damage"] / me["attack_ap"].clip(min=1)
+    logs = firepower, me["hp"] + me["armour"], me["max_hp"] - me["hp"], me["rads"], caps
+    own = (
+        observations[:, None, fixed["own"]] ** 0.5,
+        # These are never near zero, and it learns faster from numbers that lie around it.
+        (block("special", whole=True)[:, :1] - 6) / 3,
+        (odds - 3) / 3,
+        (odds - fixed["hard"]).clip(min=0) / 2,
+        xp.log1p(xp.stack(logs, -1)) - 1,
+        _at_most(fixed["chip_prices"], caps[..., None]),
+        block("table", whole=True)[..., [Overview._fields.index("ap")]].clip(max=5) / 2 - 2,
+        # Which places are underfoot.
+        places[:, None, :, 2],
+    )
     return Features(
-        own=observations[:, None, fixed["own"]] ** 0.5,
+        own=xp.concatenate(own, -1),
         rivals=xp.amax(block("sheets")[:, 1:], 1)[:, None] ** 0.5,
         places=places,
-        figures=block("sightings") ** 0.5,
+        figures=xp.log1p(block("sightings", whole=True)) / 2,
         tracks=block("tracks") ** 0.5,
-        headings=headings,
+        legs=legs,
         squares=observations[:, fixed["squares"]],
         items=_items(xp, fixed, block, me, caps),
+        no_better=_no_better(fixed, block, me),
         offers=xp.concatenate([block("offers") ** 0.5, deeds, bound], -1),
         offered=_is(offers[..., Offer._fields.index("item")], fixed["numbers"]),
-        skills=block("skills")[:, 0, :, None] * 4,
+        skills=(skills.swapaxes(1, 2) - 3) / 2,
     )
 
 
@@ -108,10 +134,20 @@ def _places(xp: Any, bearings: Array, reach: Array) -> tuple[Array, Array]:
     gap = of["distance"]
     within = [_at_most(gap, limit) for limit in (1, 3, reach, 10)]
     places = xp.stack([of["known"], xp.log(gap + 7) - 3, of["here"], *within], -1)
-    leads = [of[way] for way in DIRECTIONS]
-    legs = [of["down"], of["across"]] * 2
-    shares = [lead * leg / gap.clip(min=1) for lead, leg in zip(leads, legs, strict=True)]
-    return places, xp.stack([*leads, *leads[2:], *leads[:2], *shares], -1)
+    legs = [of[way] * of["across" if east else "down"] for way, (east, _) in DIRECTIONS.items()]
+    return places, xp.stack(legs, -1)
+
+
+def headings(xp: Any, legs: Array) -> Array:
+    """From one row of `legs`, a row for each way: whether the place is ahead, aside or behind."""
+    ahead, right, behind, left = (xp.roll(legs[:, 0], -turns, 1) for turns in range(4))
+    sides = (each.clip(max=1) for each in (ahead, right, behind, left))
+    longer = (ahead - right - left).clip(-1, 1)
+    return xp.stack([*sides, longer, (ahead / 4).clip(max=1), ((right + left) / 4).clip(max=1)], -1)
+
+
+def lie_at(legs: Array, place: Array) -> Array:
+    return _at_most(abs(legs - place).sum(-1), 0)[..., None]
 
 
 def _items(
@@ -132,6 +168,22 @@ def _items(
         (caps / 20) ** 0.5 - price,
     )
     return xp.stack(columns, -1)
+
+
+def _no_better(fixed: dict[str, Array], block: Any, me: dict[str, Array]) -> Array:
+    def firepower(hits: Array, damage: Array, reach: Array, ap: Array) -> Array:
+        """In a turn of 12 AP, of which a short range loses some to walking."""
+        return hits * damage * (9 + reach.clip(max=3)) / ap.clip(min=1)
+
+    damage, points, strength, reach = fixed["cards"][:, :4].T * 8
+    weapon, _, armour = fixed["cards"][:, 6:9].T
+    special, wear = block("special", whole=True)[:, 0], block("supply", whole=True)[:, 0]
+    skill = (block("skills", whole=True)[:, :1] @ fixed["needs"])[:, 0]
+    hits = (skill + special[:, 1:2] // 2).clip(max=BEST_ODDS)
+    usable = _at_most(strength, special[:, :1]) * _at_most(wear, fixed["weapon_wear"] - 1)
+    theirs = usable * firepower(hits, damage + skill // 3, reach, fixed["attack_ap"])
+    own = firepower(me["hits"], me["damage"], me["range"], me["attack_ap"])
+    return (weapon * (theirs <= own) + armour * _at_most(points - wear, me["armour"]))[..., None]
 
 
 def _at_most(whole_numbers: Array, limit: Array) -> Array:

@@ -27,13 +27,21 @@ class Goal(NamedTuple):
 
 def best_goal(now: Situation) -> Goal:
     best, most = Goal("home", 0, ""), 0.0
-    if now.me.chips:
-        return best
-    for goal in (*_chips(now), *_bosses(now), *_errands(now), *_services(now)):
-        bearing = now.seen.bearing(goal.place)
-        if bearing.known and (urge := goal.worth / (bearing.distance + _OVERHEAD)) > most:
-            best, most = goal, urge
+    for goal in all_goals(now):
+        if (its := urge(now, goal)) > most:
+            best, most = goal, its
     return best
+
+
+def all_goals(now: Situation) -> tuple[Goal, ...]:
+    if now.me.chips:
+        return (Goal("home", _A_CHIP, ""),)
+    return *_chips(now), *_bosses(now), *_errands(now), *_services(now)
+
+
+def urge(now: Situation, goal: Goal) -> float:
+    bearing = now.seen.bearing(goal.place)
+    return bearing.known and goal.worth / (bearing.distance + _OVERHEAD)
 
 
 def chip_price(now: Situation, boss: str) -> int:

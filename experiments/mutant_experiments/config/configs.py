@@ -100,7 +100,7 @@ class Config(Setup, KeywordModel):
     def named_tables(self) -> dict[str, GameRules]:
         """The rules at each table that the training names."""
         return {
-            name: rules_for(self.game, layered(self.game, self.rules, seating(name)))
+            name: rules_for(self.game, layered(self.game, self.rules, seating(name, self.game)))
             for name in self.training.tables or {}
             if name != VARIED
         }
@@ -125,10 +125,10 @@ class Config(Setup, KeywordModel):
         return self.parse(data)
 
 
-def seating(table: str) -> dict[str, Any]:
+def seating(table: str, game: str = DEFAULT_GAME) -> dict[str, Any]:
     """The switches that a table's name stands for."""
     if re.fullmatch(r"[0-9]{1,2}p", table):
-        return {"players": int(table[:-1]), "teams": None}
+        return {"players": int(table[:-1])} | ({"teams": None} if game == DEFAULT_GAME else {})
     if re.fullmatch(r"[0-9](v[0-9])+", table):
         return {"teams": table}
     raise InputError(f"a table is written like 3p, 2v2 or {VARIED}, not {table!r:.80}")

@@ -74,7 +74,7 @@ class Training(Model):
     )
     tables: Mixture | None = Field(
         default=None,
-        description="For `self-play`: tables such as `3p`, `2v2` or `varied`, with weights",
+        description="Not for `ppo`: tables such as `3p`, `2v2` or `varied`, with weights",
     )
     short_games: Share = Field(
         default=0.0,

@@ -7,7 +7,8 @@ from mutant_env import InputError, Rules
 from mutant_env.errors import needs_extra
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.plans import winnable
-from mutant_experiments.training.casts import SELF, Cast
+from mutant_experiments.config.training import VARIED
+from mutant_experiments.training.casts import PAST, SELF, Cast
 from mutant_experiments.training.learner import Learner
 
 _MAKERS: dict[type, str] = {ExpertAgent: "self-play", SharedAgent: "shared"}
@@ -20,20 +21,24 @@ def learner_for(config: Config, cast: Cast) -> type[Learner]:
     if name == "auto":
         name = _MAKERS.get(type(start), "ppo")
     if name != "self-play":
-        if settings.tables:
+        if settings.tables and name == "ppo":
             raise InputError(
-                "only the learner self-play trains at many tables; set it, or drop tables"
+                "only the learners self-play and shared train at many tables; "
+                "set one, or drop tables"
             )
         for key in ("opening", "short_games"):
             if getattr(settings, key):
                 raise InputError(f"only the learner self-play has {key}; set it, or drop {key}")
+    if name == "ppo":
         with needs_extra("train"):
             from mutant_experiments.training.ppo import PPOLearner
-            from mutant_experiments.training.shared import SharedLearner
 
-        if name == "ppo":
-            return PPOLearner
-        _check_shared(config)
+        return PPOLearner
+    if name == "shared":
+        _check_shared(config, cast)
+        with needs_extra("train"):
+            from mutant_experiments.training.shared.learner import SharedLearner
+
         return SharedLearner
     for stage in config.stages():
         _check_self_play(stage, cast)
@@ -43,13 +48,24 @@ def learner_for(config: Config, cast: Cast) -> type[Learner]:
     return SelfPlayLearner
 
 
-def _check_shared(config: Config) -> None:
+def _check_shared(config: Config, cast: Cast) -> None:
+    settings = config.training
     SharedAgent.network_for(config.game_rules())
-    if len(sizes := config.training.network) != 2:
+    if len(sizes := settings.network) != 2:
         raise InputError(
             "for the learner shared, network holds the widths of a row's code and of the trunk, "
-            f"such as [32, 96], not {sizes}"
+            f"such as [32, 128], not {sizes}"
         )
+    teacher = baselines.versioned(settings.teacher, config.game) or ""
+    if settings.imitation_steps and not teacher.startswith("heuristic-"):
+        raise InputError(
+            "the learner shared is also taught its goals, so its teacher must be heuristic"
+        )
+    if PAST in map(str.lower, settings.opponents):
+        raise InputError("the learner shared keeps no snapshots; drop past from opponents")
+    if VARIED in (settings.tables or ()):
+        raise InputError(f"{VARIED} tables are for the card game; give 2p, 3p or 4p")
+    _check_tables(config, cast)
 
 
 def _check_self_play(config: Config, cast: Cast) -> None:
@@ -65,6 +81,11 @@ def _check_self_play(config: Config, cast: Cast) -> None:
             "for the learner self-play, network holds the widths of a seat's code and of two "
             f"layers, such as [64, 192, 128], not {settings.network}"
         )
+    _check_tables(config, cast)
+
+
+def _check_tables(config: Config, cast: Cast) -> None:
+    settings = config.training
     for rules in config.named_tables().values():
         winnable(rules)
     for name in cast if settings.tables else ():

@@ -1,6 +1,5 @@
 """The network as torch trains it. `mutant_agents.mlp` plays the same weights."""
 
-from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -49,17 +48,14 @@ class Policy(MaskableActorCriticPolicy):
     """One trunk for policy and value, and no distribution objects, which normalise three times."""
 
     def __init__(
-        self,
-        observation_space: Box,
-        action_space: Discrete[Any],
-        schedule: Any,
-        make_network: Callable[[], nn.Module],
+        self, observation_space: Box, action_space: Discrete[Any], schedule: Any, sizes: list[int]
     ) -> None:
-        self._make_network = make_network
+        self._sizes = [observation_space.shape[0], *sizes]
+        self._actions = int(action_space.n)
         super().__init__(observation_space, action_space, schedule)
 
     def _build(self, lr_schedule: Any) -> None:
-        self.network = self._make_network()
+        self.network = Network(self._sizes, self._actions)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def forward(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,19 +11,17 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableR
 from stable_baselines3.common.logger import Logger
 
 from mutant_agents.mlp import MlpAgent
-from mutant_agents.network import Weights, spaces
-from mutant_agents.shared import SharedAgent
+from mutant_agents.network import Weights
 from mutant_env import Agent
 from mutant_env.arrays import Floats
 from mutant_env.games import lead
 from mutant_env.lanes import Transition
-from mutant_env.protocol import GameRules
 from mutant_env.sb3 import LearnerVecEnv
 from mutant_experiments.config.configs import Config
 from mutant_experiments.training import saving
 from mutant_experiments.training.league import League
 from mutant_experiments.training.learner import Learner, Start
-from mutant_experiments.training.policy import Network, Policy
+from mutant_experiments.training.policy import Policy
 
 # The share of the learning rate that is left at the end.
 _FINAL_RATE = 0.05
@@ -51,19 +49,16 @@ class _Buffer(MaskableRolloutBuffer):
 
 
 class PPOLearner(MaskablePPO, Learner):
-    architecture: ClassVar[type[MlpAgent | SharedAgent]] = MlpAgent
+    architecture = MlpAgent
     policy: Policy  # type: ignore[assignment]
 
     def __init__(self, config: Config, agents: dict[str, Agent], start: Start) -> None:
         rules, settings = config.game_rules(), config.training
         self._settings, self.steps, self.progress = settings, start.steps, 0.0
-        self._imitating = start.steps < settings.imitation_steps
         self._teacher = agents[settings.teacher] if settings.imitation_steps else None
         # A resumed run deals new games, rather than the first ones again.
         self._generator = np.random.default_rng([config.seed, start.steps])
-        self._league = league = League(
-            settings, agents, partial(self.architecture.at_random, rules)
-        )
+        self._league = league = League(settings, agents, partial(MlpAgent.at_random, rules))
         env = LearnerVecEnv(
             rules,
             settings.lanes,
@@ -74,7 +69,9 @@ class PPOLearner(MaskablePPO, Learner):
         super().__init__(
             Policy,
             env,
-            learning_rate=lambda _: self._rate(),
+            learning_rate=lambda _: (
+                settings.learning_rate * (1 - (1 - _FINAL_RATE) * self.progress)
+            ),
             n_steps=settings.rollout_steps,
             batch_size=settings.minibatch,
             n_epochs=settings.epochs,
@@ -82,7 +79,7 @@ class PPOLearner(MaskablePPO, Learner):
             gae_lambda=settings.gae_lambda,
             clip_range=settings.clip_range,
             rollout_buffer_class=_Buffer,
-            policy_kwargs={"make_network": partial(self._network, rules, settings.network)},
+            policy_kwargs={"sizes": settings.network},
             seed=int(self._generator.integers(2**32)),
             device=settings.device,
         )
@@ -94,18 +91,6 @@ class PPOLearner(MaskablePPO, Learner):
         if start.weights and start.memory is not None:
             league.snapshots = saving.unpack(start.memory, self.policy.optimizer, start.weights)
 
-    @staticmethod
-    def _network(rules: GameRules, sizes: list[int]) -> torch.nn.Module:
-        inputs, actions = spaces(rules)
-        return Network([inputs, *sizes], actions)
-
-    def _rate(self) -> float:
-        return self._settings.learning_rate * (1 - (1 - _FINAL_RATE) * self.progress)
-
-    def _lessons(self) -> Iterator[MaskableRolloutBufferSamples]:
-        """The minibatches to imitate after a rollout."""
-        yield from self.rollout_buffer.get(self.batch_size)
-
     def weights(self) -> Weights:
         return self.policy.get_weights()
 
@@ -115,7 +100,7 @@ class PPOLearner(MaskablePPO, Learner):
     def improve(self, progress: float) -> dict[str, float]:
         self.progress = progress
         self._league.refresh(self.weights(), progress, self._generator)
-        imitating = self._imitating = self.steps < self._settings.imitation_steps
+        imitating = self.steps < self._settings.imitation_steps
         figures = self._play_rollout(self._teacher if imitating else None)
         first, last = self._settings.entropy, self._settings.final_entropy
         self.ent_coef = first if last is None else first + (last - first) * self.progress
@@ -178,7 +163,7 @@ class PPOLearner(MaskablePPO, Learner):
 
     def _imitate(self) -> None:
         self._update_learning_rate(self.policy.optimizer)
-        for samples in self._lessons():
+        for samples in self.rollout_buffer.get(self.batch_size):
             values, log_probs, _ = self.policy.evaluate_actions(
                 samples.observations, samples.actions.long().flatten(), samples.action_masks
             )

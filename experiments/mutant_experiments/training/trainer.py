@@ -118,7 +118,7 @@ class Trainer:
                 if due or log.seconds - saved_at > _SECONDS_BETWEEN_SAVES:
                     self._save_or_warn(learner, log, checkpoint)
                     saved_at = log.seconds
-                advance(min(log.steps, settings.steps), f"{speed / 1000:.0f}k/s  {note}")
+                advance(min(log.steps, settings.steps), f"{speed:,.0f}/s  {note}")
                 if callback and not self._goes_on(callback, learner, log, figures, checkpoint):
                     return
 

@@ -90,7 +90,7 @@ class Trained(Result):
     def _curves(self, table: str, lines: dict[str, Any]) -> Curves:
         if not table:
             return Curves("curve", "Win rate", 1 / self.rules.side_count, lines)
-        sides = rules_for(self.rules.game, seating(table)).side_count
+        sides = rules_for(self.rules.game, seating(table, self.rules.game)).side_count
         return Curves(f"curve-{table}", f"Win rate at {table}", 1 / sides, lines)
 
 

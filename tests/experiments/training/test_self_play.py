@@ -212,7 +212,7 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ({"learner": "ppo"}, "only the learner self-play trains at many tables"),
+        ({"learner": "ppo"}, "self-play and shared train at many tables"),
         ({"learner": "ppo", "tables": None, "opening": {"share": 0.5}}, "drop opening"),
         ({"learner": "ppo", "tables": None, "short_games": 0.5}, "drop short_games"),
         ({"opening": {"share": 0.5, "tables": "17p"}}, "players"),

@@ -5,22 +5,26 @@ import pytest
 import torch
 
 import mutant_agents
-from mutant_agents.shared import SharedAgent
+from mutant_agents.shared import RESOLVE, SharedAgent
 from mutant_agents.wasteland import features
+from mutant_agents.wasteland.teaching import teach
 from mutant_env import InputError
 from mutant_env.wasteland import Game, RulesV1, layout
 from mutant_env.wasteland.moves import ACTIONS
 from mutant_experiments import load_config, train
-from mutant_experiments.training.shared import SharedNetwork
+from mutant_experiments.config.training import Training
+from mutant_experiments.training.shared.network import Network
+from mutant_experiments.training.shared.tables import Table
 
 RULES = RulesV1(players=3)
+PLACES = layout.FIGURES + layout.PLACES
 SMALL = {
-    "steps": 768,
-    "imitation_steps": 512,
+    "steps": 1500,
+    "imitation_steps": 900,
     "opponents": ["random", "self"],
-    "lanes": 16,
-    "rollout_steps": 8,
-    "minibatch": 32,
+    "lanes": 9,
+    "rollout_steps": 64,
+    "minibatch": 64,
     "network": [8, 16],
     "baselines": ["random"],
     "evaluation_games": 2,
@@ -40,24 +44,32 @@ def decisions():
 @pytest.fixture(scope="module")
 def network():
     torch.manual_seed(0)
-    network = SharedNetwork(RULES, [8, 16])
+    network = Network(RULES, [8, 16]).requires_grad_(False)
     for name, weights in network.named_parameters():
-        weights.data *= 10 if "_out" in name else 1
+        weights *= 10 if "_out" in name else 1
     return network
 
 
-def agent_of(network):
-    return SharedAgent(RULES, {name: w.numpy() for name, w in network.state_dict().items()})
+def whim_for(place):
+    return 1e4 * torch.eye(len(PLACES))[PLACES.index(place)]
 
 
 def test_it_plays_as_it_trains_and_whatever_the_batch(network, decisions):
-    (observations, masks), agent = decisions, agent_of(network)
-    logits, _ = network(torch.tensor(observations))
-    trained = logits.masked_fill(torch.tensor(masks == 0), -np.inf).softmax(1).detach().numpy()
+    observations, masks = decisions
+    agent = SharedAgent(RULES, {name: w.numpy() for name, w in network.state_dict().items()})
+    logits = network(torch.tensor(observations), torch.tensor(masks), 0).logits
     played = agent.probabilities(observations, masks)
-    assert played == pytest.approx(trained, abs=1e-5)
+    assert played == pytest.approx((RESOLVE * logits).softmax(1).numpy(), abs=1e-4)
     alone = [agent.probabilities(observations[[n]], masks[[n]])[0] for n in range(0, 120, 7)]
     assert (np.stack(alone) == played[::7]).all()
+
+
+def test_a_whim_changes_the_goal_and_the_moves_but_not_the_value(network, decisions):
+    seen = [torch.tensor(each[-20:]) for each in decisions]
+    home, boss = network(*seen, whim_for("home")), network(*seen, whim_for("horrigan"))
+    assert set(home.goal.argmax(1).tolist()) == {PLACES.index("home")}
+    assert (home.logits != boss.logits).any()
+    assert (home.value == boss.value).all()
 
 
 def test_two_targets_that_change_places_swap_their_logits(network, decisions):
@@ -67,11 +79,10 @@ def test_two_targets_that_change_places_swap_their_logits(network, decisions):
         one, two = layout.ROWS[block]["target_1"], layout.ROWS[block]["target_2"]
         swapped[one], swapped[two] = observation[two], observation[one]
     weights = {name: w.clone() for name, w in network.state_dict().items()}
-    # Only the biases tell one place from another.
-    weights["place_bias"][:], weights["wish_out"][:], weights["wish_out_bias"][:] = 0, 0, 0
-    logits, _ = torch.func.functional_call(
-        network, weights, torch.tensor(np.stack([observation, swapped]))
-    )
+    # Only this bias tells one target from another.
+    weights["place_bias"][:] = 0
+    seen = torch.tensor(np.stack([observation, swapped])), torch.ones(2, len(ACTIONS))
+    logits = torch.func.functional_call(network, weights, (*seen, whim_for("home"))).logits
     attacks = logits[:, [ACTIONS["attack 1"], ACTIONS["attack 2"]]].tolist()
     assert attacks[0] == pytest.approx(attacks[1][::-1], abs=1e-5)
     assert attacks[0] != pytest.approx(attacks[1], abs=1e-3)
@@ -88,32 +99,68 @@ def test_each_way_sees_the_squares_ahead_of_it_alike():
     assert all((squares[way, way] == squares[0, 0]).all() for way in range(4))
 
 
+def test_the_lesson_for_the_likeliest_goal_is_the_heuristics_own_move(decisions):
+    teacher, home = mutant_agents.load("heuristic", RULES), np.full(120, PLACES.index("home"))
+    odds, homewards = teach(teacher, *decisions, home)
+    _, actions = teach(teacher, *decisions, odds.argmax(1))
+    assert (actions == teacher.act(*decisions)).all()
+    assert (actions != homewards).mean() > 0.3
+    # A choice of loot or the like has no goal.
+    assert set(odds.sum(1).round(4)) == {0, 1}
+
+
+def test_each_seats_rewards_reach_its_first_decision_across_rollouts(network):
+    def judge(*arrays):
+        wishes, goal, logits, value = network(*map(torch.tensor, arrays))
+        return wishes.numpy(), goal.numpy(), logits.numpy(), 0 * value.numpy()
+
+    def played(*lengths):
+        table = Table(RulesV1(max_rounds=2), 1, [None], np.random.default_rng(0))
+        plain = Training(gamma=1, gae_lambda=1, shaping=0, minibatch=2)
+        settings = (plain.model_copy(update={"rollout_steps": length}) for length in lengths)
+        return np.concatenate([table.play(judge, each, None) for each in settings])
+
+    whole, cut = played(300), played(*[10] * 30)
+    ends = whole["share"][whole["next"] < 0]
+    assert len(ends) == 2 * ends.sum() > 2
+    assert (sorted(cut["log_probability"]), cut["share"].sum()) == (
+        sorted(whole["log_probability"]),
+        ends.sum(),
+    )
+    goes_on = whole["next"] >= 0
+    assert (whole["advantage"][~goes_on] == ends).all()
+    assert set(whole["advantage"][:10]) == set(ends[:2])
+
+
 @pytest.mark.slow
 def test_the_recipe_imitates_reinforces_resumes_and_plays_other_tables(tmp_path):
-    config = load_config("ppo-wasteland-v1").changed(rules={"max_rounds": 6}, training=SMALL)
+    config = load_config("ppo-wasteland-v1").changed(rules={"max_rounds": 4}, training=SMALL)
     figures = []
 
     def watch(progress):
         figures.append(progress.figures)
-        return len(figures) != 3
+        return len(figures) != 1
 
     train(config, out=tmp_path, progress=False, callback=watch)
     trained = train(config, out=tmp_path, progress=False, callback=watch, resume=True)
-    losses = [each["train/imitation_loss"] for each in figures[:4]]
+    losses = [each["train/imitation_loss"] for each in figures if "train/imitation_loss" in each]
     assert losses[-1] < 0.8 * losses[0]
-    assert ["train/entropy" in each for each in figures] == [False] * 4 + [True] * 2
-    with pytest.warns(mutant_agents.OtherRulesWarning):
-        game = mutant_agents.play_game([trained.folder] * 4, RulesV1(players=4, max_rounds=1))
-    assert game.over
+    assert all("train/goal_entropy" in each for each in figures[len(losses) :])
+    assert 1 < len(losses) < len(figures)
+    assert mutant_agents.play_game([trained.folder] * 3, RulesV1(players=3, max_rounds=1)).over
 
 
 @pytest.mark.parametrize(
-    ("config", "fault"),
+    ("game", "training", "fault"),
     [
-        ({"game": "wasteland", "training": {"learner": "shared"}}, "is for wasteland-v1"),
-        ({"game": "wasteland-v1", "training": {"learner": "shared", "network": [8]}}, "32, 96"),
+        ("wasteland", {}, "is for wasteland-v1"),
+        ("wasteland-v1", {"network": [8]}, "32, 128"),
+        ("wasteland-v1", {"teacher": "random", "imitation_steps": 9}, "must be heuristic"),
+        ("wasteland-v1", {"opponents": "past"}, "drop past"),
+        ("wasteland-v1", {"tables": "varied"}, "give 2p, 3p or 4p"),
+        ("wasteland-v1", {"tables": "2v2"}, "no teams"),
     ],
 )
-def test_the_learner_refuses_what_it_cannot_train(config, fault, tmp_path):
+def test_the_learner_refuses_what_it_cannot_train(game, training, fault, tmp_path):
     with pytest.raises(InputError, match=fault):
-        train(config, out=tmp_path / "run")
+        train({"game": game, "training": {"learner": "shared"} | training}, out=tmp_path / "run")

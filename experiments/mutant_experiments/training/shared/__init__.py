@@ -1,0 +1,1 @@
+"""The learner of Wasteland's shared network."""
