@@ -64,4 +64,4 @@ def shipped_expert(
 
 @functools.cache
 def _expert_weights(name: str) -> Weights:
-    return open_checkpoint(_FOLDER / name).tensors("weights")
+    return shipped_checkpoint(name).tensors("weights")

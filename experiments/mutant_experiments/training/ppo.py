@@ -22,9 +22,8 @@ from mutant_experiments.training import saving
 from mutant_experiments.training.league import League
 from mutant_experiments.training.learner import Learner, Start
 from mutant_experiments.training.policy import Policy
+from mutant_experiments.training.updates import annealed, entropy_weight_at
 
-# The share of the learning rate that is left at the end.
-_FINAL_RATE = 0.05
 # The share of the run after which only the true reward is left.
 _SHAPED_SHARE = 0.9
 
@@ -69,9 +68,7 @@ class PPOLearner(MaskablePPO, Learner):
         super().__init__(
             Policy,
             env,
-            learning_rate=lambda _: (
-                settings.learning_rate * (1 - (1 - _FINAL_RATE) * self.progress)
-            ),
+            learning_rate=lambda _: annealed(settings.learning_rate, self.progress),
             n_steps=settings.rollout_steps,
             batch_size=settings.minibatch,
             n_epochs=settings.epochs,
@@ -102,8 +99,7 @@ class PPOLearner(MaskablePPO, Learner):
         self._league.refresh(self.weights(), progress, self._generator)
         imitating = self.steps < self._settings.imitation_steps
         figures = self._play_rollout(self._teacher if imitating else None)
-        first, last = self._settings.entropy, self._settings.final_entropy
-        self.ent_coef = first if last is None else first + (last - first) * self.progress
+        self.ent_coef = entropy_weight_at(self._settings, self.progress)
         if imitating:
             self._imitate()
         else:

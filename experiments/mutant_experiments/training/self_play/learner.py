@@ -20,9 +20,8 @@ from mutant_experiments.training.self_play.mixture import Mixture
 from mutant_experiments.training.self_play.network import Network, sum_by
 from mutant_experiments.training.self_play.samples import Samples
 from mutant_experiments.training.self_play.tables import SEATS_A_TABLE, Table, pickled, play_one_of
+from mutant_experiments.training.updates import annealed, clipped_gains, entropy_weight_at
 
-# The share of the learning rate that is left at the end.
-_FINAL_RATE = 0.05
 # A teacher gives clearer lessons than wins do, so imitation takes larger steps.
 _IMITATION_RATE = 4
 # The weights of the two values' losses, beside the policy's.
@@ -89,10 +88,10 @@ class SelfPlayLearner(Learner):
         minibatches = self._gather(imitating)
         self._mixture.tables.update(zip(places, self._tables, strict=True))
 
-        share = _IMITATION_RATE if imitating else 1 - (1 - _FINAL_RATE) * progress
-        self._optimizer.param_groups[0]["lr"] = share * settings.learning_rate
-        first, last = settings.entropy, settings.final_entropy
-        entropy = first if last is None else first + (last - first) * progress
+        rate = settings.learning_rate
+        rate = _IMITATION_RATE * rate if imitating else annealed(rate, progress)
+        self._optimizer.param_groups[0]["lr"] = rate
+        entropy = entropy_weight_at(settings, progress)
         losses = [self._update(each, entropy, imitating) for each in minibatches * settings.epochs]
 
         decisions = sum(table.decisions for table in self._tables)
@@ -154,13 +153,10 @@ class SelfPlayLearner(Learner):
         else:
             advantages = samples.advantages - deciding @ samples.advantages
             advantages = advantages / ((deciding @ advantages.square()).sqrt() + 1e-6)
-            change, clip = chosen - samples.log_probabilities, self._settings.clip_range
-            ratios = change.clamp(max=5).exp()
-            gains = torch.minimum(
-                ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages
-            )
+            change = chosen - samples.log_probabilities
+            gains, divergences = clipped_gains(change, advantages, self._settings.clip_range)
             loss = -deciding @ gains - entropy_weight * figures["entropy"]
-            figures["approx_kl"] = deciding @ (ratios - 1 - change)
+            figures["approx_kl"] = deciding @ divergences
         self._optimizer.zero_grad()
         (loss + _CRITIC * figures["critic_loss"] + _CHANCES * figures["chances_loss"]).backward()
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)

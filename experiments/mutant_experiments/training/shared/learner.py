@@ -21,9 +21,8 @@ from mutant_experiments.training.devices import find_device
 from mutant_experiments.training.learner import Learner, Start
 from mutant_experiments.training.shared.network import Network
 from mutant_experiments.training.shared.tables import DECISION, Table
+from mutant_experiments.training.updates import annealed, clipped_gains, entropy_weight_at
 
-# The share of the learning rate that is left at the end of each stage.
-_FINAL_RATE = 0.05
 # A teacher gives clearer lessons than wins do, so imitation has settings of its own.
 _IMITATION_RATE, _IMITATION_EPOCHS, _IMITATION_MINIBATCH = 0.004, 4, 256
 # The latest lessons, which it goes over again. They take 3 kB each.
@@ -119,21 +118,19 @@ class SharedLearner(Learner):
     def _reinforce(self, made: Records, progress: float) -> list[dict[str, float]]:
         """A goal and the move for it count as one action."""
         settings, losses = self._settings, []
-        first, last, clip = settings.entropy, settings.final_entropy, settings.clip_range
-        entropy_weight = first if last is None else first + (last - first) * progress
+        entropy_weight = entropy_weight_at(settings, progress)
         for rows in self._minibatches(len(made)):
             judged, chosen, critic = self._look_back(made, rows)
             advantages = made["advantage"][rows]
             scaled = self._tensor((advantages - advantages.mean()) / (advantages.std() + 1e-6))
             chosen = chosen + (judged.goal * judged.wishes).sum(1)
             change = chosen - self._tensor(made["log_probability"][rows])
-            ratios = change.clamp(max=5).exp()
-            gains = torch.minimum(ratios * scaled, ratios.clamp(1 - clip, 1 + clip) * scaled)
+            gains, divergences = clipped_gains(change, scaled, settings.clip_range)
             figures = {
                 "entropy": _entropy(judged.logits),
                 "goal_entropy": _entropy(judged.wishes),
                 "critic_loss": critic,
-                "approx_kl": (ratios - 1 - change).mean(),
+                "approx_kl": divergences.mean(),
             }
             bonus = entropy_weight * (figures["entropy"] + figures["goal_entropy"])
             loss = _CRITIC * critic - gains.mean() - bonus
@@ -159,7 +156,7 @@ class SharedLearner(Learner):
     def _descend(
         self, loss: Tensor, rate: float, progress: float, figures: dict[str, Tensor]
     ) -> dict[str, float]:
-        self._optimizer.param_groups[0]["lr"] = rate * (1 - (1 - _FINAL_RATE) * progress)
+        self._optimizer.param_groups[0]["lr"] = annealed(rate, progress)
         self._optimizer.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
