@@ -23,6 +23,9 @@ from mutant_experiments.training.self_play.tables import Table
 _VARIED_TABLES = 24
 # One gives way once it has ended a game in each lane, or each seat has decided this often.
 _MOST_DECISIONS = 640
+# But rules under which the learner wins less than this part of a fair share have more to teach,
+# and stay for up to this many games in each lane.
+_LOSING, _GAMES_WHILE_LOSING = 0.97, 8
 # With two sides, self-play mends weaknesses. With more, the copies learn to hold each other down,
 # and then lose to players who race. So the learner meets itself this much more at two sides.
 _SELF_AT_TWO_SIDES = 3
@@ -76,7 +79,8 @@ class Mixture:
 
     def _is_spent(self, table: Table) -> bool:
         decisions = table.rollouts * self._settings.rollout_steps
-        return table.games_a_lane >= 1 or decisions >= _MOST_DECISIONS
+        games = _GAMES_WHILE_LOSING if table.won < _LOSING * table.due else 1
+        return table.games_a_lane >= games or decisions >= _MOST_DECISIONS
 
     def _pick_opponent(self, rules: Rules) -> str:
         more = _SELF_AT_TWO_SIDES if rules.side_count == 2 else 1

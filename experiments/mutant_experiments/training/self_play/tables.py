@@ -49,6 +49,8 @@ class Table:
     ) -> None:
         self.rules, self.opponent = rules, opponent
         self.rollouts, self.games_a_lane = 0, 0.0
+        # The wins of the learner's sides so far, and what would have been their fair share.
+        self.won = self.due = 0.0
         self._teacher, self._generator = teacher, generator
         lanes, seed = SEATS_A_TABLE // rules.players, int(generator.integers(MAX_SEED))
         if opponent:  # It takes half of the seats or more, and the learner should decide as often.
@@ -74,6 +76,9 @@ class Table:
                 actions[~learns] = batch.ask(self.opponent, lanes[~learns])
             if len((result := batch.step(actions)).rows):
                 results.append(result)
+                held = self._learns[result.rows] / np.bincount(self._sides)[self._sides]
+                self.won += float((held * result.win_shares).sum())
+                self.due += float(held.sum()) / self.rules.side_count
                 self._learns[result.rows] = self._draw_seats(len(result.rows))
         learnt_from = sum(len(each.seats) for each in seen)
         self.decisions = learnt_from - len(seen[0].seats)
