@@ -106,9 +106,9 @@ class Config(Setup, KeywordModel):
         }
 
     def stages(self) -> list[Self]:
-        """The config of the opening, if there is one, and then this one."""
-        opening = self.training.opening
-        return [self.changed(training=opening.changes()), self] if opening else [self]
+        """The config of each stage of the opening, and then this one."""
+        opening = self.training.opening or []
+        return [*(self.changed(training=stage.changes()) for stage in opening), self]
 
     def changed(self, **changes: Any) -> Self:
         """A copy with other values. A section is given as a dict of the keys to change."""

@@ -40,6 +40,7 @@ ADAPTING = {
 Count = Annotated[Whole, Field(ge=1)]
 Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 Share = Annotated[Real, Field(ge=0, le=1)]
+Rate = Annotated[Real, Field(gt=0, le=1)]
 Mixture = Annotated[
     dict[str, Annotated[Whole, Field(ge=1, le=1000)]],
     BeforeValidator(_as_mixture),
@@ -48,19 +49,25 @@ Mixture = Annotated[
 Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
-class Opening(Model):
-    """A first stage, with other values for some keys of `Training`."""
+class Stage(Model):
+    """An early stage, with other values for some keys of `Training`."""
 
     share: Annotated[Real, Field(gt=0, lt=1)]
     tables: Mixture | None = None
     opponents: Mixture | None = None
     short_games: Share | None = None
     minibatch: Annotated[Whole, Field(ge=2)] | None = None
+    learning_rate: Rate | None = None
     entropy: Share | None = None
     gamma: Share | None = None
 
     def changes(self) -> dict[str, Any]:
         return self.model_dump(exclude={"share"}, exclude_none=True) | {"opening": None}
+
+
+Stages = Annotated[
+    list[Stage], BeforeValidator(lambda v: [v] if isinstance(v, dict) else v), Field(max_length=10)
+]
 
 
 class Training(Model):
@@ -81,10 +88,11 @@ class Training(Model):
         description="For `self-play`: the share of the tables with a team of three or more "
         "that play for one mutant a seat",
     )
-    opening: Opening | None = Field(
+    opening: Stages | None = Field(
         default=None,
-        description="For `self-play`: a first stage, with its `share` of the steps and its own "
-        "`tables`, `opponents`, `short_games`, `minibatch`, `entropy` or `gamma`",
+        description="For `self-play`: a list of stages that come first, each with its `share` of "
+        "the steps and its own `tables`, `opponents`, `short_games`, `minibatch`, "
+        "`learning_rate`, `entropy` or `gamma`",
     )
     steps: Count = Field(
         default=10_000_000, description="Decisions by the learner, without forced passes"
@@ -120,7 +128,7 @@ class Training(Model):
         default=2048, description="Steps in a gradient step"
     )
     epochs: Count = Field(default=1, description="Passes over each rollout")
-    learning_rate: Annotated[Real, Field(gt=0, le=1)] = Field(
+    learning_rate: Rate = Field(
         default=0.002, description="Adam's rate at the start; it falls linearly to a twentieth"
     )
     entropy: Share = Field(default=0.02, description="The weight of the entropy bonus at the start")
@@ -159,6 +167,8 @@ class Training(Model):
                 f"lanes × rollout_steps is {rollout}; "
                 f"it must be a multiple of minibatch ({self.minibatch}) and at most {2**22}"
             )
+        if (share := sum(stage.share for stage in self.opening or ())) >= 1:
+            raise ValueError(f"the opening's shares add up to {share:g}; they must stay under 1")
         if self.imitation_steps > self.steps:
             raise ValueError(
                 f"imitation_steps ({self.imitation_steps:,}) is part of steps ({self.steps:,}); "

@@ -33,6 +33,14 @@ SMALL = {
     "evaluation_games": 6,
     "device": "cpu",
 }
+STAGED = {
+    "opening": [
+        {"share": 0.3, "tables": "4p", "opponents": "heuristic", "minibatch": 128},
+        {"share": 0.3, "tables": "3p", "learning_rate": 1e-4},
+    ],
+    "tables": "2p",
+    "imitation_steps": 0,
+}
 STAGED_CAST = ("heuristic", "raider")
 
 
@@ -123,6 +131,28 @@ def test_a_table_waits_in_mid_game_and_drawn_rules_give_way_once_played():
     assert replaced == spent - {("2v2 to 3", "self", 0)} != set()
 
 
+@pytest.mark.parametrize(("won", "games", "stays"), [(50, 1, True), (50, 8, False), (99, 1, False)])
+def test_drawn_rules_stay_for_a_while_if_the_learner_loses(won, games, stays):
+    keys = {"tables": "varied", "opponents": "self", "imitation_steps": 0}
+    mixture = Mixture(load_config(config(**keys)), {}, np.random.default_rng(0))
+    (place,) = mixture.draw(1, [])
+    table = mixture.tables[place]
+    table.won, table.due, table.games_a_lane = won, 100, games
+    while mixture.draw(1, []) != [place]:
+        pass
+    assert (mixture.tables[place] is table) == stays
+
+
+@pytest.mark.parametrize(("opponent", "low", "high"), [(None, 0.999, 1.001), ("random", 1.3, 2)])
+def test_a_table_counts_the_learners_wins_against_its_fair_share(opponent, low, high):
+    rules = Rules(teams="2v2", walls_per_vat=2, mutants_to_win=1)
+    other = opponent and mutant_agents.load(opponent, rules)
+    table, settings = Table(rules, other, None, np.random.default_rng(0)), config(rollout_steps=32)
+    table.play(mutant_agents.load("expert", rules).weights, load_config(settings).training, False)
+    assert table.due == pytest.approx(table.games / (2 if opponent else 1))
+    assert low < table.won / table.due <= high
+
+
 @pytest.mark.parametrize(("share", "goals"), [(0, {3}), (0.5, {1, 3}), (1, {1})])
 def test_only_large_teams_play_short_games(share, goals):
     keys = {"tables": ["2v2", "3v3"], "opponents": "self", "imitation_steps": 0}
@@ -147,22 +177,26 @@ def test_a_run_repeats_resumes_and_reports_each_table(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_opening_has_its_own_settings_and_schedule_and_a_run_resumes_on_either_side(tmp_path):
-    opening = {"share": 0.5, "tables": "4p", "opponents": "heuristic", "minibatch": 128}
-    staged = load_config(config(opening=opening, tables="2p", imitation_steps=0, steps=12_000))
+@pytest.mark.parametrize("steps", [40_000, 10**9], ids=["by steps", "under a time limit"])
+def test_each_stage_has_its_own_settings_and_schedule(steps):
+    staged = load_config(config(steps=steps, lanes=256, **STAGED))
     agents = {name: mutant_agents.load(name, staged.game_rules()) for name in STAGED_CAST}
-    learner, players, rates = SelfPlayLearner(staged, agents, Start()), {}, {}
-    while (before := learner.steps) < 12_000:
+    learner, rates = SelfPlayLearner(staged, agents, Start()), {}
+    while learner.steps < 40_000:
         optimizer, mixture = learner._optimizer, learner._mixture
-        learner.improve(before / 12_000)
-        stage = "opening" if before < 6000 else "rest"
-        rates.setdefault(stage, []).append(optimizer.param_groups[0]["lr"])
-        players.setdefault(stage, set()).update(t.rules.players for t in mixture.tables.values())
-    assert players == {"opening": {4}, "rest": {2}}
+        learner.improve(learner.steps / 40_000)
+        (players,) = {table.rules.players for table in mixture.tables.values()}
+        rates.setdefault(players, []).append(optimizer.param_groups[0]["lr"])
+    assert list(rates) == [4, 3, 2]
+    assert [falling[0] for falling in rates.values()] == pytest.approx([2e-3, 1e-4, 2e-3], rel=0.4)
     for falling in rates.values():
         assert falling == sorted(falling, reverse=True)
         assert falling[0] > 2 * falling[-1]
 
+
+@pytest.mark.slow
+def test_a_run_resumes_in_any_stage(tmp_path):
+    staged = config(steps=18_000, **STAGED)
     train(staged, out=tmp_path, callback=lambda progress: progress.done < 0.2)
     train(staged, out=tmp_path, resume=True, callback=lambda progress: progress.done < 0.5)
     assert train(staged, out=tmp_path, resume=True).finished
@@ -218,6 +252,7 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
         ({"opening": {"share": 0.5, "tables": "17p"}}, "players"),
         ({"opening": {"share": 0.5, "minibatch": 100}}, "multiple of minibatch"),
         ({"opening": {"share": 0.5, "steps": 100}}, "steps"),
+        ({"opening": [{"share": 0.5}, {"share": 0.5}]}, "add up to 1"),
         ({"shaping": 0.5}, "no shaping"),
         ({"partners": "builder"}, "its own partner"),
         ({"network": [64, 64]}, "widths of a seat's code"),

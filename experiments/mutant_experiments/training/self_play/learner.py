@@ -1,7 +1,9 @@
 """PPO over the decisions of many tables, with weights that are averaged over the updates."""
 
+from bisect import bisect
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import cloudpickle
@@ -36,15 +38,18 @@ class SelfPlayLearner(Learner):
 
     def __init__(self, config: Config, agents: dict[str, Agent], start: Start) -> None:
         self._config, self._agents = config, agents
-        opening = config.training.opening
-        self._opening_share = opening.share if opening else 0.0
-        self._opening_steps = self._opening_share * config.training.steps
-        self._begin(start)
+        # The run's progress at which each stage starts.
+        shares = (stage.share for stage in config.training.opening or ())
+        self._starts = list(accumulate(shares, initial=0.0))
+        self._begin(start, self._stage_at(start.steps / config.training.steps))
 
-    def _begin(self, start: Start) -> None:
-        """After the opening, learning starts anew from its weights, at the full learning rate."""
-        self.steps, self._in_opening = start.steps, start.steps < self._opening_steps
-        config = self._config.stages()[0 if self._in_opening else -1]
+    def _stage_at(self, progress: float) -> int:
+        return bisect(self._starts, progress) - 1
+
+    def _begin(self, start: Start, stage: int) -> None:
+        """In each stage, learning starts anew from the last weights, at the full learning rate."""
+        self.steps, self._stage = start.steps, stage
+        config = self._config.stages()[stage]
         self._settings = settings = config.training
         # A resumed run deals new games, rather than the first ones again.
         generator = np.random.default_rng([config.seed, start.steps])
@@ -68,17 +73,17 @@ class SelfPlayLearner(Learner):
         return saving.pack(self._optimizer, [self._latest(), *self._snapshots])
 
     def improve(self, progress: float) -> dict[str, float]:
-        if not self._in_opening:
-            share = self._opening_share
-            return self._improve((progress - share) / (1 - share), self._opening_steps)
-        # A run that meets its time limit in the opening still winds down.
-        figures = self._improve(max(self.steps / self._opening_steps, progress), 0)
-        if self.steps >= self._opening_steps:
-            self._begin(Start(self.steps, self._averaged))
+        first, last = [*self._starts, 1.0][self._stage : self._stage + 2]
+        in_stage = min((progress - first) / (last - first), 1.0)
+        figures = self._improve(in_stage, 1 - first / progress if first else 1.0)
+        # Under a time limit the progress runs ahead of the steps, and each stage gets its share.
+        stage = self._stage_at(max(progress, self.steps / self._settings.steps))
+        if stage > self._stage:
+            self._begin(Start(self.steps, self._averaged), stage)
         return figures
 
-    def _improve(self, progress: float, earlier_steps: float) -> dict[str, float]:
-        """`progress` is that of the stage, and `earlier_steps` are those before it."""
+    def _improve(self, progress: float, share: float) -> dict[str, float]:
+        """`progress` is that of the stage, which has had this `share` of the steps so far."""
         settings, imitating = self._settings, self.steps < self._settings.imitation_steps
         if len(self._snapshots) + 1 <= progress * (settings.snapshots + 1):
             self._snapshots.append(self._averaged)
@@ -96,7 +101,7 @@ class SelfPlayLearner(Learner):
 
         decisions = sum(table.decisions for table in self._tables)
         self.steps += decisions
-        new = min(decisions / (_AVERAGED_SHARE * (self.steps - earlier_steps)), 1.0)
+        new = decisions / max(_AVERAGED_SHARE * share * self.steps, decisions)
         self._averaged = {
             name: (1 - new) * self._averaged[name] + new * value
             for name, value in self._latest().items()
