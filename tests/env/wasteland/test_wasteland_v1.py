@@ -113,6 +113,8 @@ def test_each_of_v1_to_v6_holds_and_fails_with_version_0s_switch(switch):
     CHECKS[switch](**{other: other == switch for other in Page._fields})
     with pytest.raises(AssertionError):
         CHECKS[switch](**{switch: False})
+    with pytest.raises(AssertionError):
+        CHECKS[switch](**Rules().page._asdict())
 
 
 @pytest.mark.slow
