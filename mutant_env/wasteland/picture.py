@@ -3,6 +3,7 @@
 import functools
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,30 @@ _SQUARE, _LEFT, _TOP, _SIZE = 16, 16, 48, (1008, 768)
 _SHEET_LEFT, _SHEET = 672, (320, 154)
 # Marks are drawn this much too large and then shrunk, which smooths their edges.
 _SMOOTHING = 4
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A replay's picture, which is drawn when it is called."""
+
+    position: Position
+    turn: Turn | None
+
+    def __call__(self) -> Pixels:
+        return as_picture(self.position, self.turn)
+
+    @property
+    def focus(self) -> tuple[int, int]:
+        """The pixel that a small screen keeps in view: the middle of the hero's way, or home."""
+        way: Sequence[Sequence[int]] = START_SQUARES
+        if self.turn:
+            at = self.position["heroes"][self.turn.seat]["at"]
+            own = [trail for trail in self.turn.trails if trail.owner == self.turn.seat]
+            # Its companions' trails have the same owner.
+            ways = [t.squares for t in own if (list(t.squares[-1]) == at if at else t.died)]
+            way = ways[0] if ways else [at] if at else way
+        xs, ys = zip(*map(_corner, way), strict=True)
+        return (min(xs) + max(xs) + _SQUARE) // 2, (min(ys) + max(ys) + _SQUARE) // 2
 
 
 def as_picture(position: Position, turn: Turn | None = None) -> Pixels:

@@ -1,6 +1,5 @@
 """A game told turn by turn, for replays."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -92,6 +91,6 @@ def _story(entries: list[LogEntry], walks: list[_Walk | None]) -> Iterator[str]:
 
 
 def _scene(position: Position, turn: Turn | None, lines: list[str]) -> Scene:
-    from mutant_env.wasteland.picture import as_picture  # Late, as it loads Pillow.
+    from mutant_env.wasteland.picture import Frame  # Late, as it loads Pillow.
 
-    return Scene(lines, functools.partial(as_picture, position, turn), _SECONDS)
+    return Scene(lines, Frame(position, turn), _SECONDS)

@@ -13,7 +13,7 @@ from mutant_experiments.runs.saved_games import Replay
 
 
 def slides_page(replay: Replay, seat: int | None) -> str:
-    slides = [{"lines": scene.lines, "picture": _as_png(scene)} for scene in scenes(replay, seat)]
+    slides = [_slide(scene) for scene in scenes(replay, seat)]
     source = Path(__file__).with_name("slides.html").read_text(encoding="utf-8")
     page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
     environment = replay.game.rules.environment
@@ -26,6 +26,12 @@ def scenes(replay: Replay, seat: int | None) -> list[Scene]:
 
 def frame(scene: Scene) -> Image.Image:
     return Image.fromarray(scene.draw()).quantize(128, Image.Quantize.FASTOCTREE)
+
+
+def _slide(scene: Scene) -> dict[str, object]:
+    """A scene's `draw` may have a `focus`: the pixel that a small screen scrolls to."""
+    focus = getattr(scene.draw, "focus", (0, 0))
+    return {"lines": scene.lines, "picture": _as_png(scene), "focus": focus}
 
 
 def _as_png(scene: Scene) -> str:

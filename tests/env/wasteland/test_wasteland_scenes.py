@@ -4,7 +4,7 @@ import numpy as np
 
 from mutant_env.wasteland import Game, RulesV1
 from mutant_env.wasteland.drawing import Trail, Turn
-from mutant_env.wasteland.picture import as_picture
+from mutant_env.wasteland.picture import Frame, as_picture
 from mutant_env.wasteland.scenes import turns
 from wastes import LoadedDice, Stage
 
@@ -28,6 +28,19 @@ def test_a_hero_who_was_killed_is_not_back_before_their_own_turn():
     (position, turn, _), (after, _, _) = turns(stage.game, ["attack 1", "end", "end"], None)
     assert (position["heroes"][1]["at"], turn.trails) == (None, [Trail(1, [(21, 20)], died=True)])
     assert after["heroes"][1]["at"] == list(stage.rival.start)
+
+
+def test_a_frames_focus_is_the_middle_of_the_heros_way_and_not_of_a_companions():
+    def focus(*trails):
+        x, y = Frame(position, Turn("", 0, list(trails))).focus
+        return (x - 16) // 16, (y - 48) // 16
+
+    position, companion = Stage().game.position(), Trail(0, [(1, 1), (3, 1)], died=False)
+    assert focus(companion) == (20, 20)
+    assert focus(companion, Trail(0, [(10, 24), (20, 24), (20, 20)], died=False)) == (15, 22)
+    position["heroes"][0]["at"] = None
+    assert focus(companion, Trail(0, [(30, 5)], died=True)) == (30, 5)
+    assert focus() == (8, 8)
 
 
 def test_the_last_scene_has_the_winner():
