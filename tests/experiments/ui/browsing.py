@@ -1,5 +1,7 @@
 """Steps that the browser tests share."""
 
+from playwright.sync_api import expect
+
 
 def settle(page):
     """Skip the animation, and wait for the person's next choice."""
@@ -37,3 +39,19 @@ def fits_the_screen(page):
         "({scrollWidth, scrollHeight} = document.documentElement, "
         "scrollWidth <= innerWidth && scrollHeight <= innerHeight)"
     )
+
+
+def spot(page, square):
+    return page.evaluate(
+        """([x, y]) => {
+            const at = new DOMPoint(x + 0.5, y + 0.5).matrixTransform(byId("map").getScreenCTM());
+            return [at.x, at.y];
+        }""",
+        square,
+    )
+
+
+def press_on_map(page, screen, square):
+    with page.expect_response("**/api/move"):
+        (page.touchscreen.tap if screen == "phone" else page.mouse.click)(*spot(page, square))
+    expect(page.locator("body")).to_have_attribute("data-busy", "false")

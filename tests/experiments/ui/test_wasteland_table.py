@@ -8,7 +8,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from browsing import fits_the_screen, follow_hints, in_view, settle, smallest_text
+from browsing import fits_the_screen, follow_hints, in_view, press_on_map, settle, smallest_text
 from mutant_env import wasteland
 from mutant_env.wasteland import inventory
 from mutant_env.wasteland.board import Trap
@@ -93,22 +93,6 @@ def test_a_whole_game_in_the_terminal(monkeypatch, capsys):
     assert saved.game.over
     for words in ("Goal: bring a water chip", "Throw away pistol", "Lay a trap", "walks 3 squares"):
         assert words in printed
-
-
-def spot(page, square):
-    return page.evaluate(
-        """([x, y]) => {
-            const at = new DOMPoint(x + 0.5, y + 0.5).matrixTransform(byId("map").getScreenCTM());
-            return [at.x, at.y];
-        }""",
-        square,
-    )
-
-
-def press_on_map(page, screen, square):
-    with page.expect_response("**/api/move"):
-        (page.touchscreen.tap if screen == "phone" else page.mouse.click)(*spot(page, square))
-    expect(page.locator("body")).to_have_attribute("data-busy", "false")
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
 _HELP = "Type a number, or hint, rules or quit."
 # What a terminal sends for the arrow keys.
 _ARROWS = {"\x1b[A": "n", "\x1b[B": "s", "\x1b[C": "e", "\x1b[D": "w"}
-_STEP = re.compile(r"([0-9]{0,2}) ?([nesw]) ?")
+_STEP = re.compile(r"([0-9]{0,2}) ?([nesw]) ?+")
 
 
 def play_in_terminal(game: HostedGame) -> None:
@@ -61,20 +61,21 @@ def _menus(choices: list[dict[str, Any]]) -> list[str]:
     return sorted({choice["menu"] for choice in choices if "menu" in choice})
 
 
-def _moves_by_key(choices: list[dict[str, Any]]) -> dict[str, str]:
-    return {choice["key"]: choice["move"] for choice in choices if "key" in choice}
-
-
 def _walk(game: HostedGame, answer: str) -> None:
     """Steps such as "2ne", until one cannot be made or something happens."""
     start = game.moves
-    for key in "".join(key * int(count or 1) for count, key in _STEP.findall(answer)):
+    keys = "".join(key * int(count or 1) for count, key in _STEP.findall(answer))
+    for taken, key in enumerate(keys):
         state = game.state(start)
-        moves = _moves_by_key(state["choices"])
-        calm = all(scene["quiet"] and scene["seat"] == game.seat for scene in state["scenes"])
-        if key not in moves or not calm:
+        step = next((each for each in state["choices"] if each.get("key") == key), None)
+        # With more moves than steps, a turn has ended by itself, and another figure acts.
+        calm = game.moves == start + taken and all(scene["quiet"] for scene in state["scenes"])
+        if not (step and calm):
             break
-        game.play(moves[key])
+        if step.get("deadly") and len(keys) > 1:
+            print(f"The next step would kill you. To take it, type {key} alone.")
+            return
+        game.play(step["move"])
     if game.moves == start:
         raise InputError("no step")
 

@@ -5,13 +5,24 @@ Only the hero to act is read in full. Of the rest of the world, it reads what is
 
 from typing import Any
 
-from mutant_env.wasteland import checks, companions, movement, sites, skills, trade, traps, turn
+from mutant_env.wasteland import (
+    checks,
+    companions,
+    derived,
+    karma,
+    movement,
+    sites,
+    skills,
+    trade,
+    traps,
+    turn,
+)
 from mutant_env.wasteland.board import GROUND
 from mutant_env.wasteland.combat import attack_of
 from mutant_env.wasteland.decks import Prize, Quest, spoken
 from mutant_env.wasteland.drugs import CONSUMABLE
 from mutant_env.wasteland.engine import Engine
-from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Mob
+from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Hero, Mob
 from mutant_env.wasteland.inventory import USE_AP
 from mutant_env.wasteland.moves import MOVES, Move
 from mutant_env.wasteland.words import BROKEN_CHIP, CHIP, START_SQUARES
@@ -42,7 +53,8 @@ def choices(engine: Engine) -> list[Choice]:
     """Each has its `move`, `kind` and `label`.
 
     One may also have a `menu` that it belongs in, a `key` for it, and the square that it is `at`.
-    Those that are or may be a `crime` come last, so that the first key is a safe one.
+    Those that are or may be a `crime` come last, so that the first key is a safe one. A step
+    that is `deadly` has to be asked for by itself: no walk takes it.
     """
     moves = (MOVES[action] for action in sorted(engine.legal))
     found = [{"move": str(move), "kind": move.verb} | _choice(engine, move) for move in moves]
@@ -63,6 +75,8 @@ def _choice(engine: Engine, move: Move) -> Choice:
         case "attack" | "steal" | "talk":
             label, crime = _on_figure(engine, move.verb, target)
             label += crime and f". {crime}"
+            if move.verb == "attack" and isinstance(target, Hero) and not crime:
+                label += f". A kill is {karma.FOR_KILLING_A_HERO} karma"
             return {"label": label, "at": target.at, "crime": bool(crime)}
         case "choose":
             return _option(world, turn.options(world)[move.number or 0])
@@ -89,9 +103,13 @@ def _walk(engine: Engine, direction: str) -> Choice:
     crossed = [world.board.terrain.get(square, GROUND) for square in squares]
     ap, rads = sum(each.ap for each in crossed), sum(each.rads for each in crossed)
     ground = "" if crossed[-1] is GROUND else f" into {crossed[-1].name}"
-    harm = f", {rads} rads" * (rads > 0 and actor is world.hero)
-    label = f"Walk {direction}{ground} ({ap} AP{harm})"
-    return {"label": label, "key": direction[0], "at": squares[-1]}
+    hero = world.hero
+    if actor is not hero or hero.faction in derived.MUTATIONS or hero.boost("rad_proof"):
+        rads = 0
+    deadly = hero.rads + rads > derived.radiation_limit(hero.special["endurance"])
+    harm = f", {rads} rads" * (rads > 0)
+    label = f"Walk {direction}{ground} ({ap} AP{harm}){'. That kills you' * deadly}"
+    return {"label": label, "key": direction[0], "at": squares[-1], "deadly": deadly}
 
 
 def _site(world: World) -> str:
@@ -110,7 +128,8 @@ def _on_figure(engine: Engine, verb: str, target: Figure) -> tuple[str, str]:
     mob, name = target if isinstance(target, Mob) else None, _name(target, engine.actor)
     hostile = mob is not None and hero.owner in mob.hostile_to
     if verb == "attack":
-        blow, crime = attack_of(engine.actor), "A crime" * (mob is not None and not hostile)
+        blow, guarded = attack_of(engine.actor), world.board.tile_at(target.at).card.guards > 0
+        crime = "A crime" if mob and not hostile else "A kill here is a crime" * guarded
         return f"Attack {name} ({chance(blow.hits)}, {blow.damage} damage, {blow.ap} AP)", crime
     if verb == "steal":
         chip = mob.has_chip if mob else bool(world.heroes[target.owner].chips)
@@ -150,7 +169,7 @@ def _option(world: World, option: object) -> Choice:
     if isinstance(option, Companion):
         return {"label": f"Move {_name(option, hero)}", "at": option.at}
     if isinstance(option, Quest):
-        return {"label": quest_text(option)}
+        return {"label": quest_text(option, world.rules)}
     if isinstance(option, Prize):
         about = option.item and item_text(hero.items[option.item], hero)
         return {"label": f"Keep {option}{about and ': ' + about}"}

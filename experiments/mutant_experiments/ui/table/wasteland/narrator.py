@@ -1,5 +1,6 @@
 """A game of Wasteland, as one seat sees it."""
 
+import textwrap
 from typing import Any, ClassVar
 
 from mutant_env.wasteland import derived, drawing
@@ -16,12 +17,13 @@ from mutant_env.wasteland.words import (
 )
 from mutant_experiments.ui.table.wasteland.choices import choices, way
 from mutant_experiments.ui.table.wasteland.rules_card import rules_card
-from mutant_experiments.ui.table.wasteland.things import (
-    item_text,
-    quest_text,
-    site_uses,
-    story_text,
+from mutant_experiments.ui.table.wasteland.sheet import (
+    figure_lines,
+    mob_cards,
+    own_sheet,
+    sheet_lines,
 )
+from mutant_experiments.ui.table.wasteland.things import site_uses
 
 # What no event speaks of, when it changes for the person's own hero.
 _GAINS = {"xp": "XP", "rads": "rads", "karma": "karma", "caps": "caps"}
@@ -62,6 +64,7 @@ class WastelandNarrator:
             "tile_size": TILE_SIZE,
             "terrain": {each.name: each._asdict() for each in (GROUND, WATER, SWAMP)},
             "sites": {name: {"mark": mark, "use": uses[name]} for name, mark in SITES.items()},
+            "mobs": mob_cards(self._game.rules),
             "welcomes": WELCOMES,
             "chips": CHIP_SOURCES,
             "winning_xp": derived.WINNING_XP,
@@ -81,12 +84,14 @@ class WastelandNarrator:
         last = self._scenes[-1] if self._scenes else None
         goes_on = walks and last is not None and last["quiet"] and self._steps > 0
         self._steps = (self._steps * goes_on + 1) * walks
-        deed = f"{name} walks {self._steps} square{'s' * (self._steps > 1)}." * walks
+        deed = f"{name} walks {_squares(self._steps)}." * walks
         if move == "end" and not lines:
             deed = f"{name} ends the turn."
         text = " ".join(filter(None, [deed, *lines]))
         scene = {"moves": self._game.decisions, "round": before["round"], "seat": actor}
-        scene |= {"text": text, "quiet": not lines, "position": after}
+        own_name = self._world.heroes[self._seat].name
+        yours = any(actor == self._seat or own_name in line for line in lines)
+        scene |= {"text": text, "quiet": not lines, "yours": yours, "position": after}
         turn = last["turn"] if last and goes_on else self._game.decisions
         self._scenes.append(scene | {"turn": turn, "done": text, "passed": ""})
 
@@ -110,7 +115,14 @@ class WastelandNarrator:
         hero = seen["heroes"][self._seat]
         you = f"You are the {hero['name']}, {self._seat} on the map."
         lines = [drawing.headline(seen), *near, *drawing.LEGEND, "  ".join(sites), "", you]
-        return "\n".join([*lines, *drawing.sheet(hero), self._goal()])
+        figures = figure_lines(seen, self._seat, (x, y), self._game.rules)
+        words = [*drawing.sheet(hero), *sheet_lines(self._sheet()), *figures, self._goal()]
+        return "\n".join(
+            lines + [textwrap.fill(line, 80, subsequent_indent="  ") for line in words]
+        )
+
+    def _sheet(self) -> dict[str, Any]:
+        return own_sheet(self._world.heroes[self._seat], self._game.rules)
 
     def _centre(self) -> tuple[int, int]:
         seen = self._seen
@@ -134,9 +146,22 @@ class WastelandNarrator:
         return f"{who} {world.actor.ap} AP left.{shut}"
 
     def _goal(self) -> str:
-        seen, here = self._seen, self._centre()
         if self._game.over:
             return "The game is over."
+        return " ".join([self._own_goal(), *self._threats()])
+
+    def _threats(self) -> list[str]:
+        """A rival's walk home is far off the screen, and ends the game."""
+        threats = []
+        for rival in self._world.heroes:
+            if rival.chips and rival.owner != self._seat:
+                # Next to a start square is home already.
+                steps = min(distance(square, rival.at) for square in START_SQUARES) - 1
+                threats.append(f"{rival.name} has a chip, and wins in {_squares(steps)}!")
+        return threats
+
+    def _own_goal(self) -> str:
+        seen, here = self._seen, self._centre()
         home = way(here, min(START_SQUARES, key=lambda square: distance(square, here)))
         if self._world.heroes[self._seat].chips:
             return f"Goal: take your water chip home to Vault 13, {home}."
@@ -152,25 +177,6 @@ class WastelandNarrator:
         holder, at = min(held, key=lambda each: distance(each[1], here))
         return f"{goal} Nearest chip: {holder}, {way(here, at)}."
 
-    def _sheet(self) -> dict[str, Any]:
-        """What the position has only as names or not at all."""
-        hero = self._world.heroes[self._seat]
-        pack = []
-        for name, copies in hero.pack.items():
-            state = ["in use"] * (name in (hero.wielding, hero.wearing))
-            if hero.items[name].kind == "weapon" and name in hero.wear:
-                state.append(f"{self._game.rules.weapon_wear - hero.wear[name]} attacks left")
-            title = ", ".join([spoken(name) + f" ×{copies}" * (copies > 1), *state])
-            pack.append([f"{title}:", item_text(hero.items[name], hero)])
-        return {
-            "pack": pack,
-            "story": [story_text(thing) for thing in hero.story],
-            "quest": hero.quest and quest_text(hero.quest),
-            "load": hero.load,
-            "carry": derived.carry(hero.special["strength"]),
-            "addiction_limit": derived.addiction_limit(hero.special["endurance"]),
-        }
-
     def _gains(self, before: Position, after: Position) -> list[str]:
         old, new = (each["heroes"][self._seat] for each in (before, after))
         gains = [f"{new[k] - old[k]:+} {name}" for k, name in _GAINS.items() if new[k] != old[k]]
@@ -180,3 +186,7 @@ class WastelandNarrator:
         hero = seen["heroes"][seen["to_act"]]
         acting = (each["name"] for each in hero["companions"] if each["at"] == seen["acting_at"])
         return str(next(acting, f"{hero['name']} {seen['to_act']}"))
+
+
+def _squares(count: int) -> str:
+    return f"{count} square{'s' * (count != 1)}"

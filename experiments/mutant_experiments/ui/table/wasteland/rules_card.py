@@ -29,7 +29,8 @@ def rules_card(rules: Rules) -> dict[str, str]:
         "Fights": f"A hostile mob that comes within {rules.sight} squares attacks you, and chases "
         "you. Armour is used up before health (HP). Weapons wear out.",
         "Karma": "Quests and deeds change it. The sites of a good town need karma above 0, and "
-        "those of a bad town below 0. A crime costs 1, and turns the guards against you.",
+        "those of a bad town below 0. A crime costs 1, and turns the guards against you. Any "
+        "kill on a tile with guards is one.",
         "Help": f"{helpers} with success twice, and it is your companion, if your Charisma "
         "allows one. It moves and attacks after your hero.",
         "Death": "At 0 HP, or past your limit of rads or addiction, you lose your items and caps, "

@@ -1,7 +1,7 @@
 """What the sites, items, quests and skills are good for."""
 
 from mutant_env.wasteland.combat import ATTACK_AP, damage_with, hit_odds
-from mutant_env.wasteland.content import Effect, Item
+from mutant_env.wasteland.content import Effect, Item, MobCard
 from mutant_env.wasteland.decks import GIZMOS_QUEST, KEYS_FOR_A_CHIP, Quest
 from mutant_env.wasteland.drugs import BOOST_TURNS
 from mutant_env.wasteland.figures import Hero
@@ -52,15 +52,20 @@ def site_uses(rules: Rules) -> dict[str, str]:
 
 
 def skill_use(skill: str) -> str:
-    return SKILL_USES.get(skill, "hits and damage with such weapons")
+    return SKILL_USES.get(skill, "hits and damage")
 
 
-def quest_text(quest: Quest) -> str:
+def quest_text(quest: Quest, rules: Rules) -> str:
     if quest == GIZMOS_QUEST:
         return "Kill or convince the Master, then see Gizmo"
     times = f", {quest.deeds_left} times" * (quest.deeds_left > 1)
     whose = "only you can do it" if quest.deeds_left else "anyone may do it first"
-    return f"{_DEEDS[quest.deed]}{times} ({quest.karma:+} karma; {whose})"
+    xp, caps = rules.reward(bound=quest.deeds_left > 0)
+    return f"{_DEEDS[quest.deed]}{times} ({xp} XP, {caps} caps, {quest.karma:+} karma; {whose})"
+
+
+def mob_text(card: MobCard) -> str:
+    return f"{card.damage} damage, {chance(card.hits)} to hit, range {card.range}, {card.xp} XP"
 
 
 def item_text(item: Item, hero: Hero) -> str:
@@ -75,7 +80,8 @@ def item_text(item: Item, hero: Hero) -> str:
             f"{ATTACK_AP[item.skill]} AP",
         ]
         facts += ["one use"] * (item.skill == "explosives")
-        facts += [f"needs strength {item.strength}"] * (item.strength > hero.special["strength"])
+        if item.strength > (strength := hero.special["strength"]):
+            facts.insert(0, f"too heavy for you (needs strength {item.strength}, not {strength})")
     elif item.kind == "mine":
         facts += ["makes your next trap stronger"]
     elif item.kind == "armour":

@@ -29,21 +29,21 @@ function pauseFor(scene, state) {
 const actorOf = ({ position, seat }) =>
   [position.heroes[seat], ...position.heroes[seat].companions].find(({ at }) => at && same(at, position.acting_at));
 
-// It stops when something happens, when the AP run out, and at any key or click.
+// It stops when something happens, when the AP run out, before a deadly step, and at any key or click.
 async function walk(steps) {
   for (const { direction, at } of steps) {
     const move = `move ${direction}`;
-    if (!state.choices.some((choice) => choice.move === move)) return;
+    if (!state.choices.some((choice) => choice.move === move && !choice.deadly)) return;
     const undisturbed = await play(move);
     if (!undisturbed || state.scenes.length > 1 || !state.scenes[0].quiet || !same(state.position.acting_at, at)) return;
   }
 }
 
-// A click never commits a crime: only a mob that is hostile already is attacked by one.
+// A click never commits a crime: it attacks only a hostile mob, and none that it is a crime to kill.
 function offerOnMap(state, play) {
   const { position, seat } = state;
   const isHostile = (at) => position.mobs.some((mob) => same(mob.at, at) && mob.hostile_to.includes(seat));
-  const direct = state.choices.filter(({ kind, at }) => at && (kind === "choose" || (kind === "attack" && isHostile(at))));
+  const direct = state.choices.filter(({ kind, at, crime }) => at && !crime && (kind === "choose" || (kind === "attack" && isHostile(at))));
   byId("offers").replaceChildren(...direct.map(({ at }) => box(at, "offer")));
   const choiceAt = (at) => direct.find((choice) => same(choice.at, at));
   const stepsTo = (at) => (position.phase === "act" && !choiceAt(at) ? routeTo(state, at) : []);
@@ -64,14 +64,24 @@ function offerOnMap(state, play) {
     if (choiceAt(at)) return play(choiceAt(at).move);
     await walk(stepsTo(at));
     // A finger cannot point without walking, so it learns what is there afterwards.
-    if (!isBusy()) byId("pointed").textContent = describeSquare(at);
+    if (!isBusy()) byId("pointed").textContent = note((hasMovedOn(state) && news()) || describeSquare(at));
   };
+}
+
+const hasMovedOn = (before) => before !== state;
+// Over the map, with a warning of each step that would kill.
+const note = (text) => [text, ...state.choices.filter(({ deadly }) => deadly).map(({ label }) => `${label}.`)].join(" ").trim();
+
+// What the person's last move brought, and what the others then did to them. A phone's log is too short to keep it in view.
+function news() {
+  const loaded = state.scenes.length === state.moves;
+  return (loaded ? state.scenes.slice(-1) : state.scenes).filter(({ yours }) => yours).map(({ text }) => text).join(" ");
 }
 
 function offerArrows(state, play) {
   const arrows = Object.entries(ARROWS).map(([direction, [key, sign]]) => {
     const choice = state.choices.find(({ move }) => move === `move ${direction}`);
-    const drawn = moveButton({ move: `move ${direction}`, label: sign }, "", play, direction);
+    const drawn = moveButton({ move: `move ${direction}`, label: sign }, "", play, choice?.deadly ? `${direction} deadly` : direction);
     drawn.dataset.key = key;
     drawn.title = drawn.ariaLabel = choice?.label ?? `The way ${direction} is shut, or costs more AP than are left`;
     drawn.disabled = !choice;
@@ -100,7 +110,7 @@ function offerChoices(state, play) {
   const spent = !state.choices.some(({ kind }) => kind === "move");
   const always = end && make("div", "always", ...openers, moveButton(end, "E", play, spent ? "main" : ""));
   byId("choices").replaceChildren(...(end ? [offerArrows(state, play), always] : []), deeds);
-  const own = state.scenes.length && state.scenes.at(-1);
-  if (own?.seat === state.seat && !own.quiet && own.moves === state.moves) byId("pointed").textContent = own.text;
+  byId("pointed").textContent = note(news());
+  byId("pointed").onclick = () => byId("pointed").replaceChildren();
   offerOnMap(state, play);
 }

@@ -32,7 +32,7 @@ function thingsOn(table, position, seat) {
   });
   const mobs = position.mobs.map((mob) => {
     const [unknown, mood] = [mob.kind === "token", mob.hostile_to.includes(seat) ? "hostile" : "neutral"];
-    const about = `${mood}, ${unknown ? "its card is drawn when it is met" : health(mob)}.`;
+    const about = `${mood}, ${unknown ? "its card is drawn when it is met" : `${health(mob)}; ${table.mobs[mob.name]}`}.`;
     const name = unknown ? "" : mob.fighting.length ? `${mob.name}, ${mob.hp} HP` : mob.name;
     // By its initial, a watchman would look like Wesker, and a marksman like the Master.
     const mark = { token: "?", guard: "g" }[mob.kind] ?? mob.name[0];
@@ -111,7 +111,8 @@ function drawMap(table, position, seat) {
     makeSvg("g", { id: "offers" }),
     position.acting_at ? box(position.acting_at, "acting") : "",
   );
-  drawnMap = { table, position, things, centre: acting || position.heroes[seat].at || table.home[0] };
+  const watched = position.winners.length === 1 ? position.winners[0] : seat;
+  drawnMap = { table, position, things, centre: acting || position.heroes[watched].at || table.home[0] };
   aim();
 }
 

@@ -38,7 +38,7 @@ function drawSheet({ table, position, seat, sheet }) {
   const rivals = position.order.filter((number) => number !== seat).map((number) => {
     const rival = position.heroes[number];
     const holds = [rival.armed && rival.wielding, ...rival.story.map((thing) => (table.chips.includes(thing) ? "WATER CHIP" : thing))];
-    const facts = [`${rival.xp} XP`, health(rival), ...holds.filter(Boolean).map(spoken)];
+    const facts = [`${rival.xp} XP`, rival.hp > 0 ? health(rival) : "dead until its next turn", ...holds.filter(Boolean).map(spoken)];
     return [`${heroName(position, number)} (${table.agents[number]})`, facts.join(", ")];
   });
   byId("sheet").replaceChildren(
