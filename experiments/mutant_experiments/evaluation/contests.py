@@ -61,7 +61,8 @@ class Contest:
             seed_generators(making)
             agents = [each.make(seed) for each, seed in zip(self.entrants, seeds, strict=True)]
             seed_generators(playing)  # Again, as making an agent may have imported torch.
-            return play_games(self.rules, self.schedule, agents, self.names, games, kept)
+            sources = [each.source for each in self.entrants]
+            return play_games(self.rules, self.schedule, agents, self.names, games, kept, sources)
 
 
 def parts_of(schedule: Schedule, refereed: bool) -> list[range]:

@@ -40,6 +40,7 @@ def play_games(
     names: Sequence[str],
     games: range,
     kept: dict[int, list[int]] | None = None,
+    sources: Sequence[str] | None = None,
 ) -> Records:
     """The outcomes of these games of the schedule, in order.
 
@@ -53,14 +54,18 @@ def play_games(
     batch = batch_for(agents, rules, size, deals=schedule.deal_of(numbers), tallies=tallied)
 
     def blame(row: int, what: str) -> AgentError:
-        seats = [names[agent] for agent in seating[batch.games[row]]]
+        table = seating[batch.games[row]]
+        seats, specs = ([each[agent] for agent in table] for each in (names, sources or names))
         seat, deal = int(batch.to_act[row]), int(batch.deals[row])
-        return agent_error(what, seats, seat, deal, games[batch.games[row]], schedule)
+        return agent_error(what, seats, specs, seat, deal, games[batch.games[row]], schedule)
 
     def ask(agent: Agent, rows: Ints) -> Ints:
         actions = _legal_actions(batch, agent, rows, blame)
-        for game, chosen in (kept or {}).items():
-            chosen += actions[numbers[batch.games[rows]] == game].tolist()
+        if kept:
+            asked = numbers[batch.games[rows]].tolist()
+            for game, action in zip(asked, actions.tolist(), strict=True):
+                if game in kept:
+                    kept[game].append(action)
         return actions
 
     while not batch.done:
@@ -76,12 +81,20 @@ def play_games(
 
 
 def agent_error(
-    what: str, seats: list[str], seat: int, deal: int, game: int, schedule: Schedule
+    what: str,
+    seats: list[str],
+    sources: list[str],
+    seat: int,
+    deal: int,
+    game: int,
+    schedule: Schedule,
 ) -> AgentError:
+    # A folder's entry cannot be loaded by its name. An object has no source, but only "<name>".
+    specs = [n if s.startswith("<") else s for n, s in zip(seats, sources, strict=True)]
     error = AgentError(
         f"agent '{seats[seat]}' {what}\nIt had seat {seat} in game {game} "
         f"of the run with seed {schedule.seed}. "
-        f"To reproduce that game: mutant_agents.play_game({seats}, rules, deal={deal})"
+        f"To reproduce that game: mutant_agents.play_game({specs}, rules, deal={deal})"
     )
     error.agent, error.deal, error.seats = seats[seat], deal, seats
     return error

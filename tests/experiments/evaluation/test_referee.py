@@ -13,7 +13,7 @@ import pytest
 
 import mutant_agents
 from mutant_env import InputError, Player, RecurrentAgent, Rules, wasteland
-from mutant_env.deals import EVALUATION, deal_numbers
+from mutant_env.deals import EVALUATION, TRAINING, deal_numbers
 from mutant_env.streams import decision_seed
 from mutant_experiments import AgentError, Replay, load_run, replay, tournament
 from mutant_experiments.evaluation.referee import admission
@@ -118,6 +118,12 @@ class TestAGradedClass:
         lost = Replay.load(graded.folder / "entries/王 芳.lost.json")
         assert lost.game.winners == [1 - lost.agents.index("王 芳")]
 
+    def test_the_author_of_a_loop_learns_where_it_was_and_how_to_try_it(self, graded):
+        pages = {p.stem: p.read_text("utf-8") for p in graded.folder.glob("entries/*.html")}
+        assert "sleeps.py&#34;, line 6, in choose\n    time.sleep(600)" in pages["sleeps"]
+        timed = {name for name, page in pages.items() if "--move-time 2" in page}
+        assert timed == {"sleeps", "asks", "exits", "exits early", "crashes"}
+
     def test_any_game_replays_without_its_agents(self, graded, tmp_path):
         for row in load_run(graded.folder).games.itertuples():
             (path,) = replay(graded.folder, row.game, out=tmp_path / f"{row.game}.json")
@@ -191,6 +197,33 @@ def test_without_forfeits_an_overrun_stops_the_run(tmp_path):
     assert (caught.value.agent, launched()) == ("slow", [])
 
 
+@pytest.mark.slow
+def test_an_entry_may_change_its_own_process(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    move = "os.chdir(os.path.dirname(os.path.abspath(__file__)))\n"
+    once = "import multiprocessing\nmultiprocessing.set_start_method('spawn')\n"
+    files = {"moves": player() + move, "once": player() + once, "bad": player() + move + "1 / 0"}
+    write(tmp_path / "class", files)
+    standings = tournament("class", SHORT, games=6, on_error="forfeit", workers=1, out="run")
+    assert standings.forfeits == {"moves": 0, "once": 0}
+    assert standings.excluded == {
+        "bad": "could not be loaded: cannot run class/bad.py: "
+        "ZeroDivisionError: division by zero (class/bad.py, line 10)"
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("terms", [{}, {"move_time": 60}], ids=["alone", "refereed"])
+def test_a_stopped_run_says_how_to_reproduce_an_entrys_fault(terms, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    folder = write(tmp_path / "class", {"Ana Díaz": player("True", "raise KeyError('mine')")})
+    with pytest.raises(AgentError) as caught:
+        tournament([folder, "random"], SHORT, games=2, workers=1, out=tmp_path / "run", **terms)
+    call = str(caught.value).partition("To reproduce that game: ")[2]
+    with pytest.raises(KeyError, match="mine"):
+        eval(call, {"mutant_agents": mutant_agents, "rules": SHORT})
+
+
 SPY = """import json
 from mutant_env import Game, Player
 class Spy(Player):
@@ -221,6 +254,23 @@ def test_the_deal_follows_from_the_seed_unless_it_is_secret(
     assert (len(seen), sum(hits), sum(holds for *_, holds in seen)) == (20, recovered, recovered)
     assert len(set(games["deal"]) & set(guesses[:1000])) == recovered // 2
     assert games["deal"].nunique() == (20 if secret else 10)
+
+
+@pytest.mark.slow
+def test_the_trial_games_are_secret_too(tmp_path, monkeypatch):
+    deals = []
+
+    def noting(rules, deal, *rest):
+        deals.append(deal)
+        return play_one(rules, deal, *rest)
+
+    monkeypatch.setattr(admission, "play_one", noting)
+    folder = write(tmp_path / "class", {"spy": SPY.format(path=str(tmp_path / "seen"))})
+    terms = {"on_error": "forfeit", "secret_deals": True}
+    tournament([folder, "builder"], SHORT, games=2, workers=1, out=tmp_path / "run", **terms)
+    seat, moves, seed, _ = json.loads((tmp_path / "seen").read_text().splitlines()[0])
+    assert deals[0] in TRAINING[admission.TRIALS :]
+    assert seed != decision_seed(deals[0], seat, moves)
 
 
 @pytest.mark.slow

@@ -11,10 +11,12 @@ from typing import NamedTuple
 import pydantic
 
 from mutant_env import InputError, RandomAgent
+from mutant_env.deals import TRAINING
 from mutant_env.files import read_text, write_file
 from mutant_experiments.evaluation.referee.games import Lodging, play_one
 from mutant_experiments.evaluation.referee.guests import Entry, Fault, Guest
 from mutant_experiments.evaluation.referee.host import Identity
+from mutant_experiments.evaluation.referee.keys import disguised, secret_deal
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 
@@ -39,13 +41,18 @@ _VERDICTS = pydantic.TypeAdapter(dict[str, Verdict])
 
 
 def admit(
-    entries: Sequence[Entry], lodging: Lodging, folder: Path, workers: Workers, progress: bool
+    entries: Sequence[Entry],
+    lodging: Lodging,
+    key: bytes,
+    folder: Path,
+    workers: Workers,
+    progress: bool,
 ) -> tuple[list[Entry], dict[str, Exclusion]]:
     """Verdicts are stored, so that chance cannot give a resumed run other entrants."""
     verdicts: dict[str, Verdict] = {}
     with contextlib.suppress(InputError, pydantic.ValidationError):
         verdicts = _VERDICTS.validate_json(read_text(folder / FILE, _MOST_BYTES))
-    work, identities = partial(_examine, entries, lodging, dict(verdicts)), {}
+    work, identities = partial(_examine, entries, lodging, key, dict(verdicts)), {}
     with (
         progress_bar("Loading", len(entries), "agents", progress) as advance,
         contextlib.closing(workers.run(work, range(len(entries)))) as answers,
@@ -66,32 +73,35 @@ def admit(
 
 
 def _examine(
-    entries: Sequence[Entry], lodging: Lodging, earlier: dict[str, Verdict], number: int
+    entries: Sequence[Entry], lodging: Lodging, key: bytes, earlier: dict[str, Verdict], number: int
 ) -> tuple[Identity | None, Verdict]:
     entry = entries[number]
     guest = lodging.new_guest(entry)
     try:
         identity = guest.load()
+        guest.stop()  # Some code can run only once in a process.
         if guest.load().state != identity.state:  # It holds the time of day, or the like.
             identity = identity._replace(state="")
         digest, stored = identity.digest + identity.state, earlier.get(entry.name)
         if stored and digest and stored.digest == digest:
             return identity, stored
-        return identity, Verdict(digest, _try(guest, lodging) if lodging.terms.forfeits else None)
+        exclusion = _try(guest, lodging, key) if lodging.terms.forfeits else None
+        return identity, Verdict(digest, exclusion)
     except Fault as fault:
         return None, Verdict("", Exclusion(fault.what, fault.traceback))
     finally:
         guest.stop()
 
 
-def _try(guest: Guest, lodging: Lodging) -> Exclusion | None:
+def _try(guest: Guest, lodging: Lodging, key: bytes) -> Exclusion | None:
     """Against `random`, on training deals, until one game goes by without a fault."""
-    rules, faults = lodging.rules, list[Fault]()
+    rules, faults, disguise = lodging.rules, list[Fault](), partial(disguised, key)
     while len(faults) < TRIALS and sum(fault.overran for fault in faults) < MOST_OVERRUNS:
         trial = len(faults)
         seats = [int(side == trial % rules.side_count) for side in rules.sides]
-        makers = partial(RandomAgent, rules), partial(guest.agent, 0, trial, int)
-        if not (fault := play_one(rules, trial, seats, lambda n: makers[n]())[1]):  # noqa: B023
+        makers = partial(RandomAgent, rules), partial(guest.agent, 0, trial, disguise)
+        deal = secret_deal(key, TRAINING, trial, b"trial") if key else trial
+        if not (fault := play_one(rules, deal, seats, lambda n: makers[n]())[1]):  # noqa: B023
             return None
         faults.append(fault)
     reason = f"failed in all {len(faults)} trial games; in the first, it {faults[0].what}"

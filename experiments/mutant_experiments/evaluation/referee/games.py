@@ -18,7 +18,7 @@ from mutant_env.streams import decision_seed
 from mutant_experiments.config.terms import Terms
 from mutant_experiments.evaluation.matches import agent_error, winning_sides
 from mutant_experiments.evaluation.referee.guests import Entry, Fault, Guest, Players
-from mutant_experiments.evaluation.referee.keys import SecretSchedule, keyed
+from mutant_experiments.evaluation.referee.keys import SecretSchedule, disguised
 from mutant_experiments.evaluation.referee.records import Forfeit, GameRecord, pass_while_forced
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.processes import Launcher
@@ -108,7 +108,9 @@ class Referee:
         record, fault = play_one(self.lodging.rules, deal, seats, agents)
         if fault and record.forfeit and not self.lodging.terms.forfeits:
             names = [self.entries[entry].name for entry in seats]
-            raise agent_error(fault.what, names, record.forfeit.seat, deal, game, self.schedule)
+            sources = [self.entries[entry].source for entry in seats]
+            where = record.forfeit.seat, deal, game, self.schedule
+            raise agent_error(fault.what, names, sources, *where)
         return record
 
     def _agent(self, entry: int, part: int, game: int) -> Agent | Players:
@@ -120,9 +122,8 @@ class Referee:
         return self._disguise(seed) % 2**32
 
     def _disguise(self, seed: int) -> int:
-        """A decision's seed follows from its deal, which a search through deals would find."""
         schedule = self.schedule
-        return keyed(schedule.key, b"seed", seed) if isinstance(schedule, SecretSchedule) else seed
+        return disguised(schedule.key, seed) if isinstance(schedule, SecretSchedule) else seed
 
 
 def play_one(

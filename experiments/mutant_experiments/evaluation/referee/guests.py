@@ -1,10 +1,12 @@
 """An agent in another process, as the referee sees it."""
 
 import contextlib
+import os
 import signal
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,16 +22,21 @@ from mutant_experiments.runs.processes import Launcher, Process
 # From a decision's seed to the one that the agent is given.
 Disguise = Callable[[int], int]
 _COMPILING_TIME = 900.0
+# For an agent that has overrun to say where it is.
+_LAST_WORDS_TIME = 0.25
 
 
 class Fault(Exception):  # noqa: N818
     """Something that loses an agent its game."""
 
     def __init__(self, what: str, traceback: str = "", overran: bool = False) -> None:
-        # Half letters, as from a badly decoded file, would fit in none of our files.
-        self.what, self.traceback = (t.encode(errors="replace").decode() for t in (what, traceback))
-        self.overran = overran
+        self.what, self.traceback, self.overran = _plain(what), _plain(traceback), overran
         super().__init__(self.what)
+
+
+def _plain(text: str) -> str:
+    """With short paths, and without half letters, which would fit in none of our files."""
+    return text.replace(f"{Path.cwd()}{os.sep}", "").encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -111,8 +118,9 @@ class Guest:
             while True:
                 start = time.monotonic()
                 if left is not None and not line.wait(_COMPILING_TIME if compiling else left):
+                    place = _where_it_is(self._process)
                     self.stop()
-                    raise Fault(f"took more than {limit:g} s {task}", overran=True)
+                    raise Fault(f"took more than {limit:g} s {task}", place, overran=True)
                 if left is not None and not compiling:
                     left = max(left - (time.monotonic() - start), 0)
                 kind, content = line.receive()
@@ -142,6 +150,16 @@ class Guest:
             status = self.stop()
             how = f"with status {status}" if status >= 0 else f"({signal.strsignal(-status)})"
             raise Fault(f"ended its process {how}") from None
+
+
+def _where_it_is(process: Process) -> str:
+    """A traceback; empty if the agent catches the error, or is in compiled code."""
+    with contextlib.suppress(EOFError, OSError):
+        os.kill(process.pid, host.TIME_IS_UP)
+        if process.line.wait(_LAST_WORDS_TIME):
+            kind, content = process.line.receive()
+            return str(content[1]) if kind == host.FAULT else ""
+    return ""
 
 
 class Players:

@@ -1,6 +1,7 @@
 """What runs in an agent's own process. Only plain data and arrays leave it."""
 
 import contextlib
+import signal
 import sys
 import threading
 import warnings
@@ -26,6 +27,8 @@ from mutant_experiments.runs.processes import Line
 
 # The kinds of message that a host sends.
 ANSWER, FAULT, QUESTION, COMPILING = range(4)
+# Windows has no referee, but imports this and has few signals.
+TIME_IS_UP = signal.SIGINT
 # Large, and safe to import before a fork.
 _SHARED_LIBRARIES = ("torch", "stable_baselines3", "sb3_contrib")
 
@@ -61,6 +64,7 @@ class Host:
 
     def serve(self) -> None:
         event.register("numba:compiler_lock", _Compiling(self._line))  # type: ignore[no-untyped-call]
+        signal.signal(TIME_IS_UP, _interrupt)
         while True:
             method, arguments = self._line.receive()
             try:
@@ -139,6 +143,10 @@ class _Compiling(event.Listener):
             before, self._depth = self._depth, self._depth + change
             if not (before and self._depth):
                 self._line.send((COMPILING, bool(self._depth)))
+
+
+def _interrupt(*_: Any) -> None:
+    raise TimeoutError("its time ran out here")
 
 
 def _what(error: BaseException, method: str) -> str:

@@ -23,11 +23,22 @@ class SecretSchedule(Schedule):
     key: bytes = b""
 
     def deal_of(self, games: Ints) -> Ints:
-        drawn = (keyed(self.key, b"deal", game) % len(self.pool) for game in games.tolist())
-        return self.pool.start + np.fromiter(drawn, np.int64, len(games))
+        return np.array([secret_deal(self.key, self.pool, n) for n in games.tolist()], np.int64)
 
 
-def keyed(key: bytes, purpose: bytes, number: int) -> int:
+def secret_deal(key: bytes, pool: range, number: int, purpose: bytes = b"deal") -> int:
+    return pool[_keyed(key, purpose, number) % len(pool)]
+
+
+def disguised(key: bytes, seed: int) -> int:
+    """A decision's seed follows from its deal, which a search through deals would find.
+
+    With no key, deals are no secret.
+    """
+    return _keyed(key, b"seed", seed) if key else seed
+
+
+def _keyed(key: bytes, purpose: bytes, number: int) -> int:
     """63 bits that tell nothing of the key or the number."""
     digest = hashlib.blake2b(number.to_bytes(8), digest_size=8, key=key, person=purpose).digest()
     return int.from_bytes(digest) >> 1

@@ -18,6 +18,7 @@ from mutant_experiments.runs.saved_games import MAX_MOVES, Replay
 
 FOLDER = "entries"
 _LAST_MOVES = 12
+_NEEDS_A_REFEREE = "took more than|ended its process|waited for input"
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ def write_pages(
         write_page(folder / f"{stems[name]}.html", Report(name, subtitle, sections))
     for name, exclusion in excluded.items():
         words = ["mutant", "tournament", "YOUR_FILE", "random", *rule_flags(standings.rules)]
+        # Without a referee, a loop would hang that command, and an exit would give no message.
+        if standings.terms.move_time and re.search(_NEEDS_A_REFEREE, exclusion.reason):
+            words += ["--move-time", f"{standings.terms.move_time:g}"]
         findings = [f"It {exclusion.reason}", f"To try it yourself, run: {shlex.join(words)}"]
         section = Section("Left out", findings=findings, code=exclusion.traceback)
         write_page(folder / f"{stems[name]}.html", Report(name, subtitle, [section]))

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,8 @@ def entries_of(agents: Sequence[tuple[str | None, Any]], rules: GameRules) -> li
         if isinstance(spec, str | os.PathLike):
             name = str(spec)
             source = (isinstance(spec, str) and baselines.versioned(spec, rules.game)) or name
+            if re.fullmatch(r".+\.py(:\w+)?", name, re.IGNORECASE):
+                spec = Path(name).expanduser().absolute()  # Its code may change directory.
         else:
             name, source = (prepared := prepare(spec, rules)).name, prepared.source
         try:
@@ -67,8 +70,8 @@ def referee(
 ) -> Standings:
     rules, terms = lodging.rules, lodging.terms
     with resumable(), contextlib.closing(lodging):
-        key = key_of_run(folder) if terms.secret_deals else None
-        admitted, excluded = admit(entries, lodging, folder, workers, progress)
+        key = key_of_run(folder) if terms.secret_deals else b""
+        admitted, excluded = admit(entries, lodging, key, folder, workers, progress)
         if terms.forfeits:
             scripts = [file for file, why in skipped.items() if why == SCRIPT]
             names = (unused_name(Path(f).stem, [e.name for e in entries]) for f in scripts)
