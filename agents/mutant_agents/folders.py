@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import unicodedata
 import warnings
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ OWN_FOLDER_FILE = "agent.py"
 # It may be a student's mistake, or the teacher's own tool, so it is not run to find out.
 SCRIPT = "is a script that defines no agent"
 _METHODS = {"choose", "choose_in", "act"}
+# Bases that make a class no agent.
+_PLAIN_BASES = r".*(Enum|Flag|Error|Exception|NamedTuple|TypedDict|TestCase)|object"
 _MOST_SOURCE_BYTES = 2**24
 
 
@@ -137,7 +140,7 @@ def _is_agent(statement: ast.stmt) -> bool:
 
 def _may_mean_agent(node: ast.AST) -> bool:
     if isinstance(node, ast.ClassDef):
-        return bool({*map(ast.unparse, node.bases)} - {"NamedTuple", "Enum", "Exception", "object"})
+        return not all(re.fullmatch(_PLAIN_BASES, ast.unparse(base)) for base in node.bases)
     if isinstance(node, ast.alias):
         return (node.asname or node.name) in USUAL_NAMES
     return isinstance(node, ast.FunctionDef) and node.name in _METHODS

@@ -52,6 +52,8 @@ def test_entries_are_told_from_all_else_without_running_anything(tmp_path):
         "base.py": (BASE, "is a helper of heir.py"),
         "tools/more.py": ("", "is a helper of Ana Di\u0301az.py"),
         "unused.py": ("def score(move): ...", "defines no agent"),
+        "cards.py": ("class A(enum.IntEnum): ...\nclass B(ValueError): ...", "defines no agent"),
+        "test_all.py": ("class Tests(unittest.TestCase): ...", "defines no agent"),
         "_draft.py": (PLAYER, "starts with an underscore"),
         "weights.zip": ("", "belongs to v1.2.py"),
         "heir.zip": ("", "belongs to heir.py"),
