@@ -50,6 +50,7 @@ def evaluate(
 
     Each game waits in a thread of its own, so `ask` is called from up to `at_once` threads.
     """
+    opponent = mutant_agents.load(opponent, rules)  # Once, as threads must not run a file together.
 
     def play(deal: int) -> Counter[str]:
         counts, seat = Counter(games=1), deal % rules.players

@@ -1,4 +1,5 @@
 import runpy
+import sys
 import threading
 import types
 from pathlib import Path
@@ -105,6 +106,16 @@ def test_a_language_model_gets_one_more_try_and_its_slips_are_counted(language_m
     assert counts["random"] == 0
     counts = language_model.evaluate(lambda prompt: "Hm", rules, games=2)
     assert counts["invalid"] == 2 * counts["random"] == 2 * counts["decisions"] > 0
+
+
+def test_a_language_models_opponent_may_be_a_file(language_model, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    code = "import mutant_env\nprint('ran')\nagent = mutant_env.RandomAgent"
+    Path("mine.py").write_text(code)
+    rules = Rules(max_rounds=2)
+    counts = language_model.evaluate(lambda prompt: "2", rules, "mine.py", games=4)
+    assert capsys.readouterr().out == "ran\n"
+    assert counts == language_model.evaluate(lambda prompt: "2", rules, "random", games=4)
 
 
 def test_many_games_wait_for_a_language_model_at_once(language_model):
