@@ -3,6 +3,7 @@
 from mutant_env.wasteland import derived, skills, traps
 from mutant_env.wasteland.board import SWAMP, WATER
 from mutant_env.wasteland.decks import KEYS_FOR_A_CHIP, spoken
+from mutant_env.wasteland.inventory import USE_AP
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.words import BOARD_SIZE, START_SQUARES
 
@@ -13,7 +14,8 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
     paragraphs = {
         "Game": f"Wasteland is a race of {rules.players} heroes across a hidden map. Each starts "
         f"with a pistol and {rules.starting_caps} caps. Heroes come from: "
-        f"{', '.join(build.name for build in rules.builds)}.",
+        f"{', '.join(build.name for build in rules.builds)}. In the news, a hero's name ends in "
+        "its seat.",
         "Goal": f"Be the first to bring a water chip within 1 of Vault 13 ({home}), or to reach "
         f"{derived.WINNING_XP} XP. After round {rules.max_rounds}, a chip ranks first and then XP.",
         "Chips": f"Buy Horrigan's or Wesker's for {rules.chip_price} caps from next to them, steal "
@@ -30,7 +32,7 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
         ),
         "Turn": "Spend action points (AP) on moves, and then end. A step costs 1 AP, in water "
         f"{WATER.ap} AP and {WATER.rads} rads, and in swamp {SWAMP.ap} AP and {SWAMP.rads} rads. "
-        "Your companions act after you.",
+        f"Using an item costs {USE_AP} AP. Your companions act after you.",
         "Checks": "A check passes if a d10 is at most the skill, and a 10 always fails. A hard "
         f"check takes {rules.hard} off. Each skill but those for combat has one try a turn.",
         "Sites": "Stand on one and play site. A cache gives loot. A lock (Lockpick) gives loot and "
@@ -38,8 +40,8 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
         f"computer (Hacking) {rules.computer_xp} XP and a key or caps. The doctor cures all for "
         f"{rules.doctor_price} caps, and the casino takes bets of {rules.stake}. Factions take "
         f"heroes from level {rules.joining_level}.",
-        "Quests": f"A quest pays {rules.quest_xp} XP and {rules.quest_caps} caps to the next "
-        "player who does its deed."
+        "Quests": f"Take one at a quest site. It pays {rules.quest_xp} XP and {rules.quest_caps} "
+        "caps to the next player who does the deed that it is named after."
         + f" A bound one pays {bound_xp} XP and {bound_caps} caps, to its holder alone."
         * page.bound_quests,
         "Companions": "You may have one from Charisma 5, and two from 8. "

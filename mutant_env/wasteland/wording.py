@@ -6,6 +6,7 @@ from typing import Any
 
 from mutant_env.protocol import Knowledge, Wording
 from mutant_env.wasteland import drawing
+from mutant_env.wasteland.combat import ATTACK_AP
 from mutant_env.wasteland.content import Item
 from mutant_env.wasteland.decks import spoken
 from mutant_env.wasteland.moves import MOVES, TEXTS, parse_move
@@ -35,6 +36,7 @@ _PLAIN_LABELS = {
     "barter": "Try for a better price in this turn",
 }
 _VERBS = {"attack": "Attack", "steal": "Steal from", "talk": "Talk to"}
+_USES = {"weapon": "Wield", "armour": "Wear"}
 # Of a hero: told when they are not empty.
 _EXTRAS = {
     "weapon_wear": "wear of that weapon",
@@ -127,7 +129,8 @@ def _hero(known: Knowledge, seat: int) -> Iterator[str]:
     yield f"Seat {seat} ({who}): {hero['name']}, level {hero['level']}, {place}."
     lines = [*drawing.sheet(hero), _listed(hero["special"]), _listed(hero["skills"])]
     if hero["armed"]:
-        lines.append(f"in hand: {_worth(known.rules.content().items[hero['wielding']])}")
+        weapon = known.rules.content().items[hero["wielding"]]
+        lines.append(f"in hand: {spoken(hero['wielding'])} ({_worth(weapon)})")
     lines += [
         name + ("" if hero[key] is True else f": {_listed(hero[key])}")
         for key, name in _EXTRAS.items()
@@ -200,7 +203,7 @@ def _item_label(known: Knowledge, verb: str, name: str) -> str:
     if verb == "discard":
         return f"Get rid of {spoken(name)}; a shop pays for it"
     if verb == "use":
-        return f"Use {spoken(name)}: {_worth(item)}"
+        return f"{_USES.get(item.kind, 'Use')} {spoken(name)}: {_worth(item)}"
     stock = f"{known.position['stock'][name]} in stock"
     return f"Buy {spoken(name)}: list price {item.price}, {stock}, {_worth(item)}"
 
@@ -218,7 +221,8 @@ def _worth(item: Item) -> str:
     effects = (_listed(effect.model_dump(exclude_defaults=True)) for effect in item.effects)
     names = {"strength": "needs strength", "points": "protects"}
     numbers = _listed({names.get(key, key): value for key, value in facts.items()})
-    return ", ".join(filter(None, [item.kind, numbers, " or ".join(effects)]))
+    cost = f"{ATTACK_AP[item.skill]} AP an attack" if item.kind == "weapon" else ""
+    return ", ".join(filter(None, [item.kind, numbers, cost, " or ".join(effects)]))
 
 
 def _listed(value: Any) -> str:

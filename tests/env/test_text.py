@@ -89,6 +89,13 @@ def test_wasteland_tells_the_sheet_the_map_and_the_way_home():
     assert all(f"{x},{y}" in text for x, y in places + [mob["at"] for mob in position["mobs"]])
 
 
+def test_wasteland_names_the_weapon_in_hand_and_what_an_attack_costs():
+    game = wasteland.Game(wasteland.Rules(heroes=["thief", "bruiser"]), seed=0)
+    game.play("choose 0")
+    facts = "weight 1, skill firearms, damage 2, range 4, needs strength 2, 4 AP an attack"
+    assert f"  in hand: pistol (weapon, {facts})\n" in view_of(game).text
+
+
 def test_a_reader_of_every_text_hears_of_each_push_once_despite_forced_passes():
     texts = []
 
