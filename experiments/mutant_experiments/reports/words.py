@@ -45,7 +45,7 @@ def about(estimate: Estimate, unit: str = "%", sign: str = "") -> str:
     shown, margin = percent(estimate, sign).split(" ", 1)
     if margin.startswith("±"):
         return f"{shown.removeprefix('+')}{unit} (give or take {margin[1:]})"
-    return f"{shown.removeprefix('+')}{unit} {margin}"
+    return f"{shown.removeprefix('+')}{unit} {margin.replace('+', '')}"
 
 
 def points_text(share: float) -> str:

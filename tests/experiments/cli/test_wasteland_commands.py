@@ -183,11 +183,11 @@ def test_a_config_takes_rules_and_refuses_like_other_input():
 def test_a_sweep_compares_with_the_same_heroes_and_names_no_closest_of_equals():
     text = mutant(
         "balance --game wasteland --set heroes=thief,bruiser --set max_rounds=1 "
-        "--sweep gizmo_xp=1,2 --agent random --games 6 --workers 1 --out s"
+        "--sweep gizmo_xp=1,2 --agent random --games 30 --workers 1 --out s"
     )
     roles = pd.read_csv("s/roles.csv")
     assert set(roles.name[roles.role == "hero"]) == {"Thief", "Bruiser"}
-    assert ("uneven in" in text, "closest" in text) == (True, False)
+    assert ("Heroes are shown to be uneven in" in text, "closest" in text) == (True, False)
 
 
 def test_a_runs_command_gives_the_same_rules_again():

@@ -1,5 +1,6 @@
 """`mutant explain`."""
 
+import dataclasses
 import json
 import shutil
 from collections import Counter
@@ -16,10 +17,10 @@ from mutant_env.players import must_pass
 from mutant_experiments import explain, load_run
 from mutant_experiments.cli import app
 from mutant_experiments.evaluation.schedule import SelfPlay
-from mutant_experiments.stats.intervals import paired_difference
+from mutant_experiments.stats.intervals import Estimate, paired_difference
 from mutant_experiments.stats.repeats import repeated_share
 from mutant_experiments.studies.explanation import habits
-from mutant_experiments.studies.explanation.mechanics import MECHANICS, loss, without
+from mutant_experiments.studies.explanation.mechanics import MECHANICS, Worth, loss, without
 from mutant_experiments.studies.lab.decisions import Decisions
 from mutant_experiments.studies.lab.drama import DRAMA, Drama
 from mutant_experiments.studies.lab.watching import Watched
@@ -45,6 +46,60 @@ def test_pushing_is_worth_more_than_patching_and_a_run_resumes(tmp_path):
     rules = Rules(mixing=False, max_rounds=40)
     again = explain(tmp_path / "config.yaml", games=400, workers=1, out=tmp_path, resume=True)
     assert (again.to_dict(), again.rules) == (result, rules)
+
+
+@pytest.fixture(scope="module")
+def explained(tmp_path_factory):
+    """Nobody pushes, so no ruling on patches can come up."""
+    rules = Rules(mutants_to_win=1, max_pushes=0, max_rounds=5)
+    return explain(rules, games=40, workers=1, out=tmp_path_factory.mktemp("run"))
+
+
+def told(explained, **worths):
+    """The sections' findings, had the mechanics been worth these points, give or take so many."""
+    none = Estimate(0, 0, 0)
+    mechanics = [
+        Worth(BY_NAME[name], None, none, None, Estimate(at, at - by, at + by).times(0.01))
+        for name, (at, by) in worths.items()
+    ]
+    sections = dataclasses.replace(explained, mechanics=mechanics).report().sections
+    return {each.heading: each.findings for each in sections}
+
+
+@pytest.mark.parametrize(
+    ("worths", "lead", "idle"),
+    [
+        ({"push": (30, 2), "mix": (0, 1)}, "Pushing matters most", "Mixing is worth at most 1 p"),
+        ({"push": (30, 5), "mix": (28, 5)}, "Pushing seems to matter most", ""),
+        ({"mix": (4, 8)}, "These games are too few", "These games are too few to say if mixing"),
+        ({"mix": (-6, 2)}, "No mechanic decides", "A side does better without mixing, by 6.0 p"),
+    ],
+)
+def test_a_mechanic_is_called_dead_or_best_only_if_that_is_shown(worths, lead, idle, explained):
+    said = told(explained, **worths)
+    assert said["In short"][0].startswith(lead)
+    assert said["Dead rules"][0].startswith(idle)
+
+
+def test_a_ruling_that_changed_no_game_is_named_however_few_the_games(explained):
+    rows = {row["name"]: row for row in explained.to_dict()["rulings"]}
+    assert [rows["patch_saves_fev"][key] for key in ("changed", "games")] == [0, 20]
+    (said,) = (each for each in told(explained)["Dead rules"] if "patch saves" in each)
+    assert said.startswith("In none of 20 games did it matter")
+
+
+def test_the_summary_says_what_uneven_teams_win(tmp_path):
+    rules = Rules(teams=[0, 1, 0], mutants_to_win=1, max_pushes=0, max_rounds=8)
+    found = explain(rules, games=20, workers=1, out=tmp_path)
+    larger = (found.outcomes["winners"] == 1).sum() / (found.outcomes["winners"] > 0).sum()
+    assert found.to_dict()["sentences"][2].startswith(
+        f"The teams are uneven: team 0+2 wins {larger:.0%} and seat 1 wins {1 - larger:.0%}."
+    )
+
+
+def test_the_summary_speaks_of_unfinished_games(explained):
+    share = (explained.outcomes["winners"] == 0).mean()
+    assert f"But {share:.0%} of games reach the round limit" in told(explained)["In short"][1]
 
 
 @pytest.mark.parametrize("name", ["mix", "patch", "assist"])

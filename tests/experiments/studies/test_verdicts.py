@@ -1,5 +1,7 @@
 """What a study says, given games with a known result."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -15,6 +17,8 @@ from mutant_experiments.stats.intervals import Estimate, Sample
 from mutant_experiments.studies.lab.cells import Cell, Level
 from mutant_experiments.studies.lab.checks import check, shortfall
 from mutant_experiments.studies.lab.findings import Finding
+from mutant_experiments.studies.lab.repairs import Repair
+from mutant_experiments.studies.lab.search import Change
 from mutant_experiments.studies.lab.skill import Skill
 from mutant_experiments.studies.lab.studies import Study
 from mutant_experiments.studies.lab.verdicts import verdict
@@ -65,6 +69,30 @@ def test_the_verdict_is_about_the_seat_furthest_from_fair(wins, seat, points):
     assert f"The seats are not even: with expert in every seat, seat {seat}," in verdict(found)[0]
 
 
+def test_too_few_games_do_not_read_as_a_fair_game():
+    found = finding({"expert": [48, 40, 62, 50]})
+    assert found.verdict == "not shown"
+    assert verdict(found)[0].startswith(
+        "These games are too few to say if the seats are even with expert in every seat. Seat 2 is "
+        "furthest from its fair share, with 31.0% (give or take 8.7) of the wins"
+    )
+
+
+def test_a_weaker_level_is_told_by_its_seat_furthest_from_fair():
+    found = finding({"heuristic": [2700, 2700, 2700, 1900], "expert": [2500] * 4})
+    assert verdict(found)[1] == "Weaker levels disagree: with heuristic, seat 3 is 6 points behind."
+
+
+def test_stated_targets_are_answered_in_the_third_sentence(tmp_path):
+    found, plan = (
+        finding({"expert": [6000, 4000]}, skills=[skill(0.6)]),
+        Plan.of({"targets": {"fairness": 1}}),
+    )
+    alone = dataclasses.replace(found, variant=Variant.of(Rules()))
+    said = Study(tmp_path, plan, 0, [alone]).report().sections[0].findings
+    assert said[1] == "Against your targets, it has a seat more than 1 point from fair."
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("sides", [2, 4])
 def test_even_rules_raise_a_false_alarm_in_about_one_study_of_twenty(sides):
@@ -101,6 +129,7 @@ def test_an_expert_without_an_edge_is_warned_of(rate, edge):
     assert found.to_dict()["has_edge"] == edge
     assert verdict(found)[1].startswith("Warning") != edge
     assert f"expert wins {rate:.1%}" in verdict(found)[1]
+    assert ("expert is weaker than heuristic" in verdict(found)[1]) == (rate == 0.4)
 
 
 @pytest.mark.parametrize(
@@ -136,6 +165,45 @@ def test_a_sweep_ranks_no_variants_by_noise(wins, shown, tmp_path):
     said = " ".join(Study(tmp_path, Plan(), 0, findings).report().sections[0].findings)
     assert ("too few to show that it is fairer than “printed”" in said) != shown
     assert ("The least fair is “printed”" in said) == shown
+
+
+def test_a_sweep_states_no_drawback_as_fact_that_may_be_chance(tmp_path):
+    findings = [
+        finding({"expert": [6000, 4000]}, "printed", [skill(0.6)]),
+        finding({"expert": [5000, 5000]}, "even", [skill(0.575)], {"hand_limit": 3}),
+    ]
+    said, _, costs, *_ = Study(tmp_path, Plan(), 0, findings).report().sections
+    assert said.findings[0].startswith("The only variant without a drawback is “printed”")
+    assert said.findings[1].endswith("But it has perhaps less reward for skill.")
+    assert (costs.table.columns[-1], costs.table.rows[1][-1]) == ("Against heuristic", "+7.5 ±1.5")
+    assert "at most 150% of the length under the game's own rules" in costs.method
+
+
+@pytest.mark.parametrize(
+    ("unfinished", "text"),
+    [
+        (0, "The seats are shown to be uneven in 0 of 2 variants, and there is no verdict in 1."),
+        (1000, "No variant gives a verdict. In “printed”, 50.0% of the games were unfinished."),
+    ],
+)
+def test_a_variant_without_a_verdict_does_not_pass_for_even(unfinished, text, tmp_path):
+    findings = [
+        finding({"expert": [500, 500]}, "printed", unfinished=1000),
+        finding({"expert": [500, 500]}, "x", (), {"hand_limit": 3}, unfinished=unfinished),
+    ]
+    assert text in " ".join(Study(tmp_path, Plan(), 0, findings).report().sections[0].findings)
+
+
+def test_a_fix_speaks_of_games_that_do_not_end_and_names_each_seat(tmp_path):
+    before = Change(0, {}, finding({"expert": [6000, 4000]}, "as they are"), [])
+    even = finding({"expert": [4750, 4950]}, "x", (), {"hand_limit": 3}, unfinished=300)
+    best = Change(1, {"hand_limit": 3}, even, [])
+    fix = Repair(tmp_path, Plan(), 0, 0.03, [], [before, best], before, best, None)
+    sections = {each.heading: each for each in fix.report().sections}
+    assert "3.0% of games reach the round limit" in " ".join(sections["Verdict"].findings)
+    assert sections["How each level plays"].findings[0].startswith("expert ")
+    rows = sections["The trade-offs on the search's own deals, fairest first"].table.rows
+    assert [row[1:3] for row in rows] == [["seat 1", "+1.0 ±1.0"], ["seat 0", "+10.0 ±1.0"]]
 
 
 def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path):
@@ -182,3 +250,4 @@ def test_a_sentence_and_a_table_give_the_same_margin():
     even, lopsided = Estimate(0.5, 0.47, 0.532), Estimate(0.02, 0.01, 0.06)
     assert (percent(even), about(even)) == ("50.0 ±3.2", "50.0% (give or take 3.2)")
     assert (percent(lopsided), about(lopsided)) == ("2.0 (1.0 to 6.0)", "2.0% (1.0 to 6.0)")
+    assert about(lopsided, " points", "+z") == "2.0 points (1.0 to 6.0)"

@@ -18,7 +18,7 @@ from mutant_experiments.reports.words import (
     rules_text,
 )
 from mutant_experiments.runs.results import Result, Rows
-from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.stats.intervals import Estimate, difference
 from mutant_experiments.studies.explanation import habits
 from mutant_experiments.studies.explanation.mechanics import Worth
 from mutant_experiments.studies.explanation.rulings import (
@@ -28,13 +28,15 @@ from mutant_experiments.studies.explanation.rulings import (
     QUESTIONS,
     Ruling,
 )
+from mutant_experiments.studies.lab.cells import has_uneven_teams
+from mutant_experiments.studies.lab.checks import STALLS
 from mutant_experiments.studies.lab.findings import Finding
 from mutant_experiments.studies.lab.measures import lengths
 from mutant_experiments.studies.lab.pace import Pace
 from mutant_experiments.studies.lab.rulebook import amendments, rulebook_sections
 from mutant_experiments.studies.lab.skill import Skill
 from mutant_experiments.studies.lab.study_report import title
-from mutant_experiments.studies.lab.verdicts import trust
+from mutant_experiments.studies.lab.verdicts import side_name, trust
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,7 @@ class Explanation(Result):
                 "How strong players play", findings=habits.sentences(self.habits), method=counted
             ),
             _luck(self),
-            self.pace.section(self.outcomes),
+            self.pace.section(self.outcomes, self.rules.side_count),
             *rulebook_sections(amendments([(self.rules, printed(self.rules))])),
         ]
         subtitle = f"{self.games:,} games of {rules_text(self.rules)}, seed {self.seed}"
@@ -126,28 +128,44 @@ class Explanation(Result):
 
 
 def _summary(found: Explanation) -> list[str]:
-    live = [each for each in found.ranked if each not in found.idle]
-    fair = 1 / found.rules.side_count
-    lead = "No mechanic is shown to decide games: a side that gives up any one wins about as often."
-    if live:
-        first = live[0]
-        lead = (
-            f"{capital(first.mechanic.label)} matters most: a side that alone may not do it wins "
-            f"{fair - first.worth.value:.0%} of its games instead of {fair:.0%}."
-        )
-    rest = [f"{fair - each.worth.value:.0%} without {each.mechanic.label}" for each in live[1:]]
-    rest = [f"it wins {listed(rest)}"] if rest else []
-    if live and (dead := [each.mechanic.label for each in found.dead]):
-        rest.append(f"giving up {' or '.join(dead)} costs little or nothing")
     length = lengths(found.outcomes)["median"]
     deal = found.luck and f"The order of the cards decides about {found.luck.value:.0%} of who wins"
     course = (
         f"{deal or 'Every game has the same result'}, and a typical game takes {length} rounds, "
         f"with {found.pace.figures['lead_changes'].value:.1f} changes of the lead on average."
     )
-    played = f"All this is with {found.pace.agent} in every seat."
-    said = [lead, f"{capital('; '.join(rest))}."] if rest else [lead]
-    return [" ".join(said), course, " ".join([played, *trust(found.finding)])]
+    if (unfinished := found.finding.strongest.mean("unfinished")) > STALLS:
+        course += f" But {unfinished:.0%} of games reach the round limit, and count as draws."
+    played = (
+        f"All this is with {found.pace.agent} in every seat. A side that had practised without a "
+        "move might miss it less."
+    )
+    if has_uneven_teams(found.rules):
+        rates = enumerate(found.finding.strongest.fairness.rates)
+        wins = listed([f"{side_name(found.rules, s)} wins {rate.value:.0%}" for s, rate in rates])
+        played = f"The teams are uneven: {wins}. Other win rates are means over them. {played}"
+    return [_what_matters(found), course, " ".join([played, *trust(found.finding)])]
+
+
+def _what_matters(found: Explanation) -> str:
+    live = [each for each in found.ranked if each not in found.idle]
+    fair = 1 / found.rules.side_count
+    if not live and found.dead != found.idle:
+        return "These games are too few to say which mechanics matter; raise --games."
+    if not live:
+        return "No mechanic decides games: a side that gives up any one loses little or nothing."
+    first, *others = live
+    clear = all(difference(first.worth, each.worth).sign for each in others)
+    lead = (
+        f"{capital(first.mechanic.label)} {'matters' if clear else 'seems to matter'} most: a side "
+        f"that alone may not do it wins {fair - first.worth.value:.0%} of its games instead of "
+        f"{fair:.0%}."
+    )
+    rest = [f"{fair - each.worth.value:.0%} without {each.mechanic.label}" for each in others]
+    rest = [f"it wins {listed(rest)}"] if rest else []
+    if dead := [each.mechanic.label for each in found.dead]:
+        rest.append(f"giving up {' or '.join(dead)} costs little or nothing")
+    return f"{lead} {capital('; '.join(rest))}." if rest else lead
 
 
 def _mechanics(found: Explanation) -> Section:
@@ -175,30 +193,52 @@ def _mechanics(found: Explanation) -> Section:
 
 
 def _dead_rules(found: Explanation) -> Section:
-    said = [
-        f"{capital(each.mechanic.label)} is worth at most {points_text(max(each.worth.high, 0))}, "
-        f"and {_how_often(each)}."
-        for each in found.idle
-    ]
+    said = [_idle(each, each in found.dead) for each in found.idle]
     if dead := [QUESTIONS[each.switch] for each in found.rulings if each.dead]:
         said.append(f"It hardly matters {', or '.join(dead)}.")
     if live := [QUESTIONS[each.switch] for each in found.rulings if each.matters]:
         said.append(f"It does matter {listed(live)}.")
-    if unsure := [QUESTIONS[r.switch] for r in found.rulings if not (r.matters or r.dead)]:
+    undecided = [each for each in found.rulings if not (each.matters or each.dead)]
+    if unseen := [QUESTIONS[each.switch] for each in undecided if not each.changed]:
+        said.append(
+            f"In none of {undecided[0].games:,} games did it matter {', or '.join(unseen)}."
+        )
+    if unsure := [QUESTIONS[each.switch] for each in undecided if each.changed]:
         said.append(f"These games are too few to say if it matters {', or '.join(unsure)}.")
     rules = found.rules
     if not rules.draw_on_full_hand and max(rules.starting_hands) <= rules.hand_limit:
         said.append("The discard phase never comes up, since a full hand draws no card.")
-    rows = [[each.variant, points(each.side), points(each.length)] for each in found.rulings]
+    rows = [
+        [
+            each.variant,
+            f"{each.changed:,} of {each.games:,}",
+            points(each.side),
+            points(each.length),
+        ]
+        for each in found.rulings
+    ]
     return Section(
         "Dead rules",
-        Table(["Ruling turned round", "Seat's points", "Length, in %"], rows),
+        Table(["Ruling turned round", "Games changed", "Seat's points", "Length, in %"], rows),
         findings=said,
         method="The same deals are played with one ruling turned round. The table has the change "
         "for the seat that it moves most, and in the length. A ruling matters if it is shown to "
         f"move a seat by {points_text(LEAST_POINTS)}, or the length by {LEAST_LENGTH:.0%}. The "
         "players are not told of the change, so it may matter less to those who are.",
         findings_first=True,
+    )
+
+
+def _idle(found: Worth, dead: bool) -> str:
+    label, most = found.mechanic.label, points_text(max(found.worth.high, 0))
+    if found.worth.sign < 0:
+        gain = about(found.worth.times(-1), " points", "+z")
+        return f"A side does better without {label}, by {gain}. It {_how_often(found)}."
+    if dead:
+        return f"{capital(label)} is worth at most {most}, and {_how_often(found)}."
+    return (
+        f"These games are too few to say if {label} matters: it may be worth up to {most}, and "
+        f"{_how_often(found)}."
     )
 
 

@@ -40,6 +40,9 @@ class Ruling:
     # The change for the side that it moves most, and in the length as a share of it.
     side: Estimate
     length: Estimate
+    # The deals that were played both ways, and those that got another winner or length.
+    games: int
+    changed: int
 
     @classmethod
     def of(cls, switch: str, variant: Variant, new: Records, old: Records) -> Self:
@@ -50,7 +53,9 @@ class Ruling:
         moves = [paired_difference(a, b, error) for a, b in zip(after, before, strict=True)]
         longer, rounds = (each["rounds"][:games].astype(np.float64) for each in (new, old))
         length = paired_difference(longer, rounds, error).times(1 / float(rounds.mean()))
-        return cls(switch, variant.name, max(moves, key=lambda e: round(abs(e.value), 9)), length)
+        side = max(moves, key=lambda each: round(abs(each.value), 9))
+        changed = int(((after != before).any(axis=0) | (longer != rounds)).sum())
+        return cls(switch, variant.name, side, length, games, changed)
 
     @property
     def matters(self) -> bool:
@@ -69,4 +74,5 @@ class Ruling:
             self.side.times(100).columns("seat"),
             self.length.times(100).columns("length"),
         )
-        return {"name": self.switch, "matters": self.matters, "dead": self.dead, **seat, **length}
+        verdict = {"name": self.switch, "matters": self.matters, "dead": self.dead}
+        return verdict | seat | length | {"games": self.games, "changed": self.changed}

@@ -14,6 +14,8 @@ from mutant_experiments.studies.lab.cells import Level
 from mutant_experiments.studies.lab.findings import Finding
 
 MET, MISSED, UNSURE = "met", "missed", "too close to tell"
+# Above this share of unfinished games, a report must speak of them.
+STALLS = 0.01
 _HOPELESS = Estimate(-1.0, -1.0, -1.0)
 
 
@@ -61,6 +63,12 @@ def faults(checks: Sequence[Check]) -> list[str]:
     return list(dict.fromkeys(each.fault for each in checks))
 
 
+def hedged(checks: Sequence[Check]) -> list[str]:
+    """Their faults, with a "perhaps" before each that may be chance."""
+    shown = faults(missed(checks))
+    return shown + [f"perhaps {fault}" for fault in faults(checks) if fault not in shown]
+
+
 def missed(checks: Sequence[Check]) -> list[Check]:
     return [each for each in checks if each.result == MISSED]
 
@@ -99,7 +107,7 @@ def _length(level: Level, old: Level | None, targets: Targets) -> Iterator[Check
     if (share := share_of(targets.length)) is not None and old:
         before = old.measures["rounds"]
         room = _above(rounds, before, share, old is level).times(-1 / before.value)
-        wanted = f"At most {share * before.value:.1f} rounds ({targets.length})"
+        wanted = f"At most {share * before.value:.1f} rounds ({targets.length} of the baseline's)"
         yield Check("length", level.name, wanted, found, "games that are too long", room)
     if most < math.inf:
         room = rounds.less(most).times(-1 / rounds.value)
@@ -125,7 +133,8 @@ def _skill(finding: Finding, baseline: Finding | None, targets: Targets) -> Iter
     share = share_of(targets.skill)
     if share is not None and finding.skill and baseline and baseline.skill:
         room = _above(finding.skill, baseline.skill, share, baseline is finding)
-        wanted = f"Skill worth {points_text(share * baseline.skill.value)} ({targets.skill})"
+        least = points_text(share * baseline.skill.value)
+        wanted = f"Skill worth at least {least} ({targets.skill} of the baseline's)"
         agent, found = finding.skills[0].agent, points(finding.skill)
         yield Check("skill", agent, wanted, found, "less reward for skill", room)
 

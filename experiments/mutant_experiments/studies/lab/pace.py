@@ -60,18 +60,19 @@ class Pace:
             "known_by_round": self.known_by,
         } | {name: vars(figure) for name, figure in self.figures.items()}
 
-    def section(self, outcomes: Records) -> Section:
+    def section(self, outcomes: Records, sides: int) -> Section:
         """`outcomes` are all of the level's games, of which the first were watched."""
         return Section(
             "Pace and drama",
             findings=[length_text(outcomes), *self._sentences()],
-            plots=[_histogram(outcomes), *self._favourites()],
+            plots=[_histogram(outcomes), *self._favourites(sides)],
             method=f"With {self.agent} in every seat; all but the lengths are from "
             f"{len(self.records):,} games. A turn has no real choice if, at each of its decisions, "
             f"{self.agent} would make one move at least {OBVIOUS:.0%} of the time; which of a "
             "rival's walls to push does not count. As each round begins, every seat says what "
             "chance each side has, and we take the mean. A side takes the lead when its chance is "
-            f"{100 * CLEAR_LEAD:.0f} points above all others, or when it wins.",
+            f"{100 * CLEAR_LEAD:.0f} points above all others, or when it wins. The dashed line is "
+            "how often a blind guess names the winner.",
         )
 
     def _sentences(self) -> list[str]:
@@ -95,7 +96,7 @@ class Pace:
             known,
         ]
 
-    def _favourites(self) -> list[Plot]:
+    def _favourites(self, sides: int) -> list[Plot]:
         """Each game weighs the same, however long."""
         won, estimates = self.records[self.records["winners"] > 0], {}
         for name, looks, called in zip(_STAGE_NAMES, won["looks"].T, won["called"].T, strict=True):
@@ -103,7 +104,7 @@ class Pace:
                 shares, seen = called / np.maximum(looks, 1), 1.0 * (looks > 0)
                 estimates[f"In a game's {name}"] = ratio(shares, seen, share=True)
         measure = "How often the favourite goes on to win"
-        return [Intervals("favourite", measure, None, estimates)] if estimates else []
+        return [Intervals("favourite", measure, 1 / sides, estimates)] if estimates else []
 
 
 def length_text(outcomes: Records) -> str:

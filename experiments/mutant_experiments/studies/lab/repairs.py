@@ -9,14 +9,27 @@ from mutant_experiments.reports import Report, Scatter, Section, Table
 from mutant_experiments.reports.words import listed, points, points_text, rules_text
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.studies.lab.advantage import Advantage
-from mutant_experiments.studies.lab.checks import costs, faults, missed, shortfall, targets_section
+from mutant_experiments.studies.lab.checks import (
+    STALLS,
+    costs,
+    faults,
+    hedged,
+    missed,
+    shortfall,
+    targets_section,
+)
 from mutant_experiments.studies.lab.findings import Finding
 from mutant_experiments.studies.lab.fixes import Fix
 from mutant_experiments.studies.lab.rulebook import amendments, rulebook_sections
 from mutant_experiments.studies.lab.search import Change
 from mutant_experiments.studies.lab.studies import Study
 from mutant_experiments.studies.lab.study_report import furthest, level_by_level, seats, title
-from mutant_experiments.studies.lab.verdicts import standing, trust, uneven_teams
+from mutant_experiments.studies.lab.verdicts import levels_text, standing, trust, uneven_teams
+
+_WHO_PLAYS = (
+    "The usual ladder of a fix leaves out random, which does not try to win, and ppo, which plays "
+    "only the printed rules."
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,7 @@ class Repair(Fix, Result):
             Section("Verdict", findings=_verdict(self)),
             targets_section(self.best.checks, "The targets, on fresh deals"),
             seats(best, f"Who wins with {best.variant.name}"),
+            Section("How each level plays", findings=levels_text(best), method=_WHO_PLAYS),
             level_by_level(self.confirmed, "Level by level, on fresh deals"),
             _trade_offs(self),
             *rulebook_sections(self.rulebook),
@@ -124,7 +138,7 @@ def _verdict(fix: Repair) -> list[str]:
         sentences.append(f"At the table, that reads: “{' '.join(words)}”")
     sentences += [*_effects(fix), *_other_levels(fix), *trust(best)]
     if not fix.fair and not missed(fix.best.checks):
-        sentences.append("More games would tell: raise --minutes, or give --precision.")
+        sentences.append("To be sure of the targets, raise --minutes or --games.")
     return [*sentences, f"The rule file is {fix.folder / 'best-rules.yaml'}"]
 
 
@@ -142,9 +156,11 @@ def _effects(fix: Fix) -> list[str]:
     shared = new.mean("shared_wins")
     costs = f"A game takes {new.mean('rounds'):.1f} rounds instead of {old.mean('rounds'):.1f}, "
     costs += f"and {shared:.1%} of wins are shared." if shared else "and no win is shared."
+    if (unfinished := new.mean("unfinished")) > STALLS:
+        costs += f" {unfinished:.1%} of games reach the round limit with no winner."
     if best.skill and before.skill:
         costs += (
-            f" Skill is worth {points_text(best.skill.value)} "
+            f" Skill is worth {points_text(best.skill.value)} against weaker players, "
             f"instead of {points_text(before.skill.value)}."
         )
     return [" ".join(said), costs] if said else [costs]
@@ -157,8 +173,8 @@ def _other_levels(fix: Fix) -> list[str]:
         "Among weaker players": [level for level in judged if not level.cell.judge],
     }
     for opening, levels in groups.items():
-        if each := [f"{100 * level.fairness.unfairness:.1f} with {level.name}" for level in levels]:
-            said.append(f"{opening}, the furthest seat's points from fair are {listed(each)}.")
+        if each := [f"{points_text(e.fairness.unfairness)} with {e.name}" for e in levels]:
+            said.append(f"{opening}, the seat furthest from fair is off by {listed(each)}.")
     if rounds := [f"{level.mean('rounds'):.1f}" for level in judged if level.cell.trained]:
         said[0] += f" Their games take {listed(rounds)} rounds."
     if fix.best.finding.advantage.favourites:
@@ -172,9 +188,9 @@ def _trade_offs(fix: Fix) -> Section:
     rows, places, chosen = [], {}, []
     for number, change in enumerate(fix.ranked, start=1):
         finding, level = change.finding, change.finding.strongest
-        notes = "".join(f" ({fault})" for fault in faults(costs(change.checks)))
+        notes = f" ({listed(found)})" if (found := hedged(costs(change.checks))) else ""
         figures = [
-            furthest(level)[1],
+            *furthest(level),
             f"{level.mean('rounds'):.1f}",
             f"{level.mean('shared_wins'):.0%}",
         ]
@@ -185,8 +201,8 @@ def _trade_offs(fix: Fix) -> Section:
         chosen += [str(number)] * (change.switches == fix.best.switches)
     strongest, measure = fix.shortlist[0].finding.strongest.name, "Furthest seat's points from fair"
     return Section(
-        "The trade-offs, fairest first",
-        Table([f"With {strongest}", "Furthest seat", "Rounds", "Shared", "Skill"], rows),
+        "The trade-offs on the search's own deals, fairest first",
+        Table([f"With {strongest}", "Furthest", "Points", "Rounds", "Shared", "Skill"], rows),
         [Scatter("changes", measure, fix.tolerance, "Rounds a game", places, chosen)],
         method="In the picture, numbers are rows of the table, the dashed line is the target, and "
         "the diamond is the choice. Skill is how many points above a fair share a strong player is "

@@ -9,7 +9,7 @@ from mutant_experiments.studies.lab.cells import Level, seatings
 from mutant_experiments.studies.lab.checks import Check, check, shortfall, targets_section
 from mutant_experiments.studies.lab.findings import Finding, Findings
 from mutant_experiments.studies.lab.measures import by_topic, lengths
-from mutant_experiments.studies.lab.role_report import role_sections
+from mutant_experiments.studies.lab.role_report import role_sections, role_verdict
 from mutant_experiments.studies.lab.rulebook import amendments, rulebook_sections
 from mutant_experiments.studies.lab.verdicts import levels_text, side_name, verdict
 
@@ -26,12 +26,15 @@ def study_report(study: Findings) -> Report:
     if checks:
         short = shortfall(checks)
         said = f"Against your targets, it has {short}." if short else "It meets all your targets."
-        sentences.insert(min(2, len(sentences)), said)
+        # Straight after the answer, since a designer who states targets asks this.
+        sentences.insert(len(role_verdict(finding)) + 1, said)
     sections = [Section("Verdict", findings=sentences), *role_sections(finding), seats(finding)]
     sections.append(Section("How each level plays", findings=levels_text(finding)))
     sections += [targets_section(checks)] if checks else []
     sections += [level_by_level(study.everything, "Against the baseline")] * bool(study.references)
-    sections += [study.pace.section(finding.strongest.outcomes)] if study.pace else []
+    if study.pace:
+        sides = finding.variant.rules.side_count
+        sections.append(study.pace.section(finding.strongest.outcomes, sides))
     sections += [play(finding, topic, topic) for topic in by_topic(finding.variant.rules)]
     sections += rulebook_sections(rulebook(study))
     return Report(title("Balance", study.name), subtitle, sections)

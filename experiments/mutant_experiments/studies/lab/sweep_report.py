@@ -3,12 +3,15 @@
 import math
 
 from mutant_env.games import value_text
+from mutant_experiments.config.targets import ANY
 from mutant_experiments.reports import HeatMap, Report, Section, Table
 from mutant_experiments.reports.words import listed, points
+from mutant_experiments.studies.lab.checks import STALLS
 from mutant_experiments.studies.lab.findings import Finding, Findings
 from mutant_experiments.studies.lab.measures import by_topic
 from mutant_experiments.studies.lab.role_report import swept_roles
 from mutant_experiments.studies.lab.rulebook import rulebook_sections
+from mutant_experiments.studies.lab.skill import YARDSTICK
 from mutant_experiments.studies.lab.study_report import (
     INTERVALS,
     games_text,
@@ -61,7 +64,8 @@ def _leaders(study: Findings) -> Section:
 
     rows = [[finding.variant.name, *cells(finding)] for finding in study.everything]
     table = Table(["Variant", "Level", "Leads", "Points", "Trails", "Points"], rows)
-    method = f"Points are above a fair share, at the strongest level with a verdict. {INTERVALS}"
+    method = "Seat 0 goes first. " * study.findings[0].variant.rules.guide.seats_play_in_order
+    method += f"Points are above a fair share, at the strongest level with a verdict. {INTERVALS}"
     return Section("Who leads", table, _by_axes(study), method=method)
 
 
@@ -70,13 +74,36 @@ def _costs(study: Findings) -> Section:
     for finding in study.everything:
         level, faults = finding.strongest, drawbacks(study, finding)
         figures = [f"{level.mean(name):.1%}" for name in ("unfinished", "shared_wins")]
-        figures += [points(finding.skill) if finding.skill else ""] * skilled
+        edge = finding.skills[0].edge if finding.skills else None
+        figures += [points(each) if each else "" for each in (finding.skill, edge)] * skilled
         name = finding.variant.name + (f" ({listed(faults)})" if faults else "")
         rows.append([name, f"{level.mean('rounds'):.1f}", *figures])
     columns = [f"With {study.findings[0].strongest.name}", "Rounds", "Unfinished", "Shared wins"]
-    method = "Skill is how many points above a fair share a strong player is against weaker ones. "
-    method = method * skilled + "comparison.csv has each level's change from the baseline."
-    return Section("What each costs", Table(columns + ["Skill"] * skilled, rows), method=method)
+    columns += ["Skill", f"Against {YARDSTICK}"] * skilled
+    method = (
+        "Skill is how many points above a fair share a strong player is against weaker ones. The "
+        "last column has that against the best of them, and says how far to trust the row. "
+    ) * skilled
+    return Section("What each costs", Table(columns, rows), method=method + _limits(study, skilled))
+
+
+def _limits(study: Findings, skilled: bool) -> str:
+    """What makes a drawback."""
+    targets = study.plan.targets.filled(2)
+    edition = "the baseline" if study.plan.baseline else "the game's own rules"
+    (least, most), skill = targets.rounds, targets.skill if skilled else ANY
+    length = f"at most {targets.length} of the length under {edition}"
+    limits = {
+        f"{least:g} to {most:g} rounds" if most < math.inf else length: targets.length,
+        f"at most {targets.shared_wins} of wins shared": targets.shared_wins,
+        f"at least {targets.skill} of the reward for skill under {edition}": skill,
+    }
+    wanted = [text for text, target in limits.items() if target != ANY]
+    wanted.insert(0, f"at most {STALLS:.0%} of games unfinished")
+    return (
+        f"A variant without a drawback has {listed(wanted)}. comparison.csv has each level's "
+        "change from the baseline."
+    )
 
 
 def _reach(study: Findings) -> float:

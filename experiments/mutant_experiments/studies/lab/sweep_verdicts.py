@@ -5,7 +5,7 @@ import math
 from mutant_experiments.reports.words import listed
 from mutant_experiments.stats.intervals import difference
 from mutant_experiments.studies.lab.cells import has_uneven_teams
-from mutant_experiments.studies.lab.checks import check, costs, faults, shortfall
+from mutant_experiments.studies.lab.checks import STALLS, check, costs, hedged, shortfall
 from mutant_experiments.studies.lab.findings import Finding, Findings
 from mutant_experiments.studies.lab.role_report import tied_roles
 from mutant_experiments.studies.lab.skill import YARDSTICK
@@ -13,20 +13,16 @@ from mutant_experiments.studies.lab.study_report import stated_checks
 from mutant_experiments.studies.lab.verdicts import standing
 
 _MOST_NAMED = 6
-# Above this share of unfinished games, a variant is not recommended.
-_STALLS = 0.01
 
 
 def sweep_verdict(study: Findings) -> list[str]:
-    count, unfair = len(study.findings), sum(f.verdict == "unfair" for f in study.findings)
-    uneven = f"The seats are shown to be uneven in {unfair} of {count} variants. "
-    uneven += "A point is one win in 100 games."
-    sentences = [*_on_roles(study), *_fairest(study), uneven, *tied_roles(study.findings)]
+    sentences = [*_on_roles(study), *_fairest(study), _uneven(study), *tied_roles(study.findings)]
     if any(has_uneven_teams(finding.variant.rules) for finding in study.findings):
         sentences.append("For uneven teams this judges only the order of play, not their sizes.")
     if study.plan.targets.stated():
         met = [f for f in study.findings if not shortfall(stated_checks(study, f))]
-        sentences.append(f"Your targets are shown to be met in {_names(met) if met else 'none'}.")
+        where = _names(met) if met else "no variant"
+        sentences.append(f"Your targets are shown to be met in {where}.")
     groups = {
         "The advantage depends on how the table plays": lambda f: f.advantage.favourites,
         f"Warning: the strongest level is not shown to beat {YARDSTICK}": _has_no_edge,
@@ -45,9 +41,23 @@ def sweep_verdict(study: Findings) -> list[str]:
 def drawbacks(study: Findings, finding: Finding) -> list[str]:
     """By the stated targets, and else by the usual ones."""
     targets = study.plan.targets.filled(finding.variant.rules.side_count)
-    stalls = any(level.mean("unfinished") > _STALLS for level in finding.judges)
-    missed = faults(costs(check(finding, study.baseline_of(finding), targets)))
-    return ["games that do not end"] * stalls + missed
+    stalls = any(level.mean("unfinished") > STALLS for level in finding.judges)
+    checks = check(finding, study.baseline_of(finding), targets)
+    return ["games that do not end"] * stalls + hedged(costs(checks))
+
+
+def _uneven(study: Findings) -> str:
+    """A variant without a verdict must not pass for an even one."""
+    count, judged = len(study.findings), [f for f in study.findings if f.judged]
+    if not judged:
+        first = study.findings[0]
+        return f"No variant gives a verdict. In {_names([first])}, {first.top.fairness.withheld}."
+    unfair, silent = sum(f.verdict == "unfair" for f in judged), count - len(judged)
+    rest = f", and there is no verdict in {silent}" * bool(silent)
+    return (
+        f"The seats are shown to be uneven in {unfair} of {count} variants{rest}. "
+        "A point is one win in 100 games."
+    )
 
 
 def _fairest(study: Findings) -> list[str]:
@@ -61,6 +71,8 @@ def _fairest(study: Findings) -> list[str]:
         said = ["Every variant has a drawback. " + _standing(judged[0], "The most even is {}:")]
     else:
         opening = "The fairest" if sound[0] is judged[0] else "The fairest without a drawback"
+        if len(sound) == 1 and sound[0] is not judged[0]:
+            opening = "The only variant without a drawback"
         said = [_standing(sound[0], opening + " is {}:")]
     best = (sound or judged)[0]
     if best is not judged[0]:

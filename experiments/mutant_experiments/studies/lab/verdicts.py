@@ -3,7 +3,7 @@
 from mutant_agents import baselines
 from mutant_env.ordinals import ordinal
 from mutant_env.protocol import GameRules
-from mutant_experiments.reports.words import about, listed, points_text
+from mutant_experiments.reports.words import about, capital, listed, points_text
 from mutant_experiments.studies.lab.advantage import Advantage
 from mutant_experiments.studies.lab.cells import Level, has_uneven_teams
 from mutant_experiments.studies.lab.fairness import MOST_UNFINISHED
@@ -18,10 +18,12 @@ _STYLES = {
     "heuristic": "follows rules of thumb, and is the best of the scripted players",
     "search": "plays each move out in many possible games before it chooses",
     "ppo": "is a network that learnt one table under the printed rules",
-    "expert": "is a network that learnt all tables and many rules, and is the strongest",
+    "expert": "is a network that learnt all tables and many rules",
 }
 # While an edge this large is still possible, the games are too few to say that there is none.
 _TELLING_EDGE = 0.05
+# While a seat may be this far from fair, "not shown" must not read as "fair".
+_TELLING_DISTANCE = 0.05
 
 
 def side_name(rules: GameRules, side: int) -> str:
@@ -77,9 +79,11 @@ def trust(finding: Finding) -> list[str]:
         cure = "Train for longer, with --with steps=N" if trained else "Add --train to adapt it"
         if all(edges[name].high > _TELLING_EDGE for name in weak):
             cure = "More games would tell"
+        lost = all(edges[name].sign < 0 for name in weak)
         return [
-            f"Warning: under these rules {listed(weak)} {'are' if weak[1:] else 'is'} not shown to "
-            f"be stronger than {YARDSTICK}, the best scripted player, so strong people may play "
+            f"Warning: under these rules {listed(weak)} {'are' if weak[1:] else 'is'} "
+            f"{'weaker' if lost else 'not shown to be stronger'} "
+            f"than {YARDSTICK}, the best scripted player, so strong people may play "
             f"otherwise: {evidence}. {cure}."
         ]
     players = "These are computer players, and strong ones"
@@ -92,9 +96,9 @@ def disagreement(finding: Finding) -> list[str]:
     rules, clauses = finding.variant.rules, {}
     for level in finding.dissenters:
         found = Advantage([level])
-        distance = found.distances[found.leader].value
-        ahead = f"{side_name(rules, found.leader)} is {points_text(distance)} ahead"
-        clauses[level.name] = ahead if found.unfair else "no seat is shown to be ahead"
+        side, way = found.furthest, "ahead" if found.furthest == found.leader else "behind"
+        off = f"{side_name(rules, side)} is {points_text(found.unfairness)} {way}"
+        clauses[level.name] = off if found.unfair else "no seat is shown to be ahead"
     said = [
         f"with {listed([name for name in clauses if clauses[name] == clause])}, {clause}"
         for clause in dict.fromkeys(clauses.values())
@@ -158,6 +162,13 @@ def _answer(finding: Finding) -> str:
             return (
                 f"No seat has an advantage in all {len(found.runs)} runs trained for these rules, "
                 f"though some show one. {within} {_spread(rules, found, found.furthest)}"
+            )
+        if found.bound > _TELLING_DISTANCE:
+            return (
+                f"These games are too few to say if the seats are even {players}. "
+                f"{capital(side_name(rules, found.furthest))} is furthest from its fair share, "
+                f"with {about(found.rates[found.furthest])} of the wins, but that may be chance. "
+                "Raise --games, or give --precision."
             )
         return f"{cause} is not shown to give an advantage {players}. {within}"
     shown = [side for side, distance in enumerate(found.distances) if distance.sign]
