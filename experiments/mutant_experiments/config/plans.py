@@ -17,7 +17,7 @@ from mutant_env.slips import slip_in_line
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import read_chosen
-from mutant_experiments.config.targets import Targets, as_movable
+from mutant_experiments.config.targets import ANY, Targets, as_movable
 from mutant_experiments.runs.settings import Settings
 
 MAX_VARIANTS = 200
@@ -107,6 +107,9 @@ class Plan(Settings):
             data = plain_keys(data)
             if game and lower_case(data.get("game") or game) != lower_case(game):
                 raise InputError(f"its rules are for {data['game']}, not for {game}")
+            # A run's own config.yaml has a null for every key that was left out.
+            if data.get("may_change", ANY) is None and not data.keys() & _OTHER_SECTIONS:
+                raise InputError(f"may_change names no switch; name some, or write '{ANY}' for all")
             edition = data.get("baseline")
             if file and isinstance(edition, str) and lower_case(edition) not in _UNCHANGED:
                 data["baseline"] = cls._edition(Path(file).parent / edition)

@@ -27,6 +27,8 @@ def _text(value: Any) -> str:
 def _without_unit(points: Any) -> Any:
     if not isinstance(points, str):
         return points
+    if _text(points) == ANY:
+        raise ValueError("give percentage points; 25 is the loosest")
     return re.sub(rf"{_AT_MOST}| ?(points?|%)$", "", _text(points))
 
 
@@ -60,7 +62,9 @@ def _as_length(value: Any) -> str:
     pair = isinstance(value, list) and len(value) == 2
     text = re.sub(_AT_MOST, "", _text("..".join(map(str, value)) if pair else value))
     if text == ANY or _PERCENT.fullmatch(text):
-        return _as_percent(text)
+        if share_of(percent := _as_percent(text)) == 0:
+            raise ValueError("no game has 0% of the baseline's length; 100% is just as long")
+        return percent
     if not (found := _ROUNDS.fullmatch(text)):
         raise ValueError(
             "give the most rounds (15), a range of rounds (10..15), a percentage of the "

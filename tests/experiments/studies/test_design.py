@@ -11,7 +11,7 @@ from mutant_env.mutants.remedies import remedies
 from mutant_experiments import balance, load_run
 from mutant_experiments.config.plans import Plan
 from mutant_experiments.studies.lab import budgets, ladder
-from mutant_experiments.studies.lab.house_rules import house_rules
+from mutant_experiments.studies.lab.house_rules import house_rules, refuse_contradictions
 from mutant_experiments.studies.lab.rulebook import amendments
 from support import ROOT, random_rules
 
@@ -60,6 +60,11 @@ def test_targets_as_people_write_them(written, read):
         ("targets: {length: short}", "a range of rounds"),
         ("targets: {length: 600..700}", "contradicts max_rounds=500"),
         ("targets: {length: 6}\nmay_change: [finish_round]", "a win takes at least 9 rounds"),
+        ("targets: {length: 3}\nmay_change: {walls_per_vat: [3]}", "at least 8 rounds, even with"),
+        ("targets: {length: 2}", "at least 3 rounds, even with"),
+        ("targets: {length: 0%}", "100% is just as long"),
+        ("targets: {fairness: any}", "25 is the loosest"),
+        ("may_change: none", "names no switch"),
         ("may_change: [hand_limt]", "did you mean 'hand_limit'"),
         ("may_change: [players]", "for one table"),
         ("may_change: [deck]", "name the values to try"),
@@ -78,6 +83,28 @@ def test_bad_targets_are_refused_before_anything_is_played(text, cause, study, t
     assert not (tmp_path / "run").exists()
 
 
+def test_a_length_that_takes_two_changes_is_no_contradiction():
+    plan = Plan.of({"targets": {"length": 5}})
+    allowed = [{"walls_per_vat": 2}, {"mutants_to_win": 2}]
+    refuse_contradictions(plan, [Rules()], allowed)
+    for each in allowed:
+        with pytest.raises(InputError, match="at least 7 rounds"):
+            refuse_contradictions(plan, [Rules()], [each])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("may_change: [hand_limt]", "did you mean 'hand_limit'"),
+        ("targets: {length: 600..700}", "contradicts max_rounds=500"),
+        ("targets: {length: 6}", "a win takes at least 7 rounds;"),
+    ],
+)
+def test_a_sweep_refuses_bad_targets_too(text, cause, study):
+    with pytest.raises(InputError, match=cause):
+        study(f"{text}\nsweep: {{mutants_to_win: [2, 3]}}")
+
+
 def test_only_the_switches_that_may_change_are_tried():
     plan = Plan.of({"may_change": ["Rotate Start", {"truce_rounds": "2..3"}]})
     tried = [each for each in house_rules(plan, Rules()) if Rules(**each) != Rules()]
@@ -94,7 +121,7 @@ def test_a_study_checks_its_targets_against_a_baseline_in_another_file(study, tm
     result = found.to_dict()
     assert found.references[0].variant.rules == Rules(mutants_to_win=1)
     assert [row["result"] for row in result["targets"]] == ["missed", "met"]
-    assert "Against your targets, it has games that are too long." in result["sentences"]
+    assert result["sentences"][1] == "Against your targets, it has games that are too long."
     assert [row["switch"] for row in result["rulebook"]] == ["hand_limit=3", "mutants_to_win=3"]
     assert Plan.read(found.folder / "config.yaml").model_dump() == found.plan.model_dump()
 

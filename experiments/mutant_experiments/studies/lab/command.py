@@ -20,7 +20,12 @@ from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.lab.bench import Bench, count_games
 from mutant_experiments.studies.lab.cells import Cell
 from mutant_experiments.studies.lab.findings import Finding
-from mutant_experiments.studies.lab.house_rules import Switches, house_rules, refuse_contradictions
+from mutant_experiments.studies.lab.house_rules import (
+    Switches,
+    house_rules,
+    refuse_contradictions,
+    refuse_unknown_switches,
+)
 from mutant_experiments.studies.lab.jury import Jury
 from mutant_experiments.studies.lab.options import Options, StudySettings, stored_options
 from mutant_experiments.studies.lab.pace import Pace
@@ -135,8 +140,8 @@ def _allowed(plan: Plan, variants: list[Variant], options: Options) -> list[Swit
             "compare changes of its rules with --sweep"
         )
     allowed = [] if plan.compares else house_rules(plan, first, options.levels is None)
-    if not plan.compares:
-        refuse_contradictions(plan, first, allowed)
+    refuse_unknown_switches(plan, first)
+    refuse_contradictions(plan, [variant.rules for variant in variants], allowed)
     return allowed
 
 

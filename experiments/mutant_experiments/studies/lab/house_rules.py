@@ -1,12 +1,12 @@
 """The house rules that a fix may try, and targets that none of them could meet."""
 
+import bisect
 import contextlib
-import math
 from typing import Any
 
 from mutant_env import InputError
 from mutant_env.errors import unknown_key
-from mutant_env.games import changes, differences, layered, remedies, rules_for, switches_text
+from mutant_env.games import changes, differences, remedies, switches_text
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.plans import MAX_VARIANTS, Plan, changed
 
@@ -21,11 +21,10 @@ def house_rules(plan: Plan, rules: GameRules, first_release: bool = False) -> li
         return [
             each for each in usual if not (first_release and each.keys() & _SINCE_FIRST_RELEASE)
         ]
+    refuse_unknown_switches(plan, rules)
     free = {name for name, values in plan.may_change.items() if not values}
     found = [each for each in usual if _moved_by(each, rules) <= free]
     for name, values in plan.may_change.items():
-        if name not in rules.to_dict():
-            raise InputError(f"may_change: {unknown_key(name, rules.to_dict())}")
         if name in rules.guide.seating:
             raise InputError(f"may_change: a fix is for one table, so compare {name} with a sweep")
         if not values and not any(name in each for each in usual):
@@ -49,25 +48,41 @@ def applied(rules: GameRules, switches: Switches) -> GameRules | None:
     return None
 
 
-def refuse_contradictions(plan: Plan, rules: GameRules, allowed: list[Switches]) -> None:
-    """A length that neither these rules nor any of the changes leaves possible."""
+def refuse_unknown_switches(plan: Plan, rules: GameRules) -> None:
+    for name in plan.may_change or {}:
+        if name not in rules.to_dict():
+            raise InputError(f"may_change: {unknown_key(name, rules.to_dict())}")
+
+
+def refuse_contradictions(plan: Plan, studied: list[GameRules], allowed: list[Switches]) -> None:
+    """A length that none of these rules leaves possible, with or without the changes."""
     least, most = plan.targets.rounds
-    reach = [rules, *filter(None, (applied(rules, each) for each in allowed))]
+    reach = [applied(rules, each) or rules for rules in studied for each in [{}, *allowed]]
     cure = "let more switches move, or change the target" if allowed else "change one of them"
     if least > (longest := max(each.to_dict()["max_rounds"] for each in reach)):
         raise InputError(
             f"the target of at least {least:g} rounds contradicts max_rounds={longest}; {cure}"
         )
-    if most < longest:
-        # The reason names the fewest rounds, so it changes with any switch that moves those.
-        limit = {"max_rounds": max(math.floor(most), 1)}
-        cut = [rules_for(rules.game, layered(rules.game, changes(each), limit)) for each in reach]
-        reasons = {each.why_unwinnable() for each in cut}
-        if len(reasons) == 1 and (reason := reasons.pop()):
-            raise InputError(
-                f"the target of at most {most:g} rounds contradicts the rules: "
-                f"{reason.partition(', and')[0]}; {cure}"
-            )
+    if most >= longest or any(_fewest_rounds(rules) <= most for rules in studied):
+        return
+    if most < (fewest := min(_fewest_rounds(_quickest(rules, allowed)) for rules in studied)):
+        raise InputError(
+            f"the target of at most {most:g} rounds contradicts the rules: a win takes at least "
+            f"{fewest} rounds{', even with the allowed changes' * bool(allowed)}; {cure}"
+        )
+
+
+def _fewest_rounds(rules: GameRules) -> int:
+    """The lowest round limit under which they can be won."""
+    limits = range(1, rules.to_dict()["max_rounds"])
+    return 1 + bisect.bisect(limits, False, key=lambda n: bool(applied(rules, {"max_rounds": n})))
+
+
+def _quickest(rules: GameRules, allowed: list[Switches]) -> GameRules:
+    """With every change that allows an earlier win, since a fix may make several."""
+    for each in allowed:
+        rules = min(rules, applied(rules, each) or rules, key=_fewest_rounds)
+    return rules
 
 
 def _check_values(plan: Plan, rules: GameRules, found: list[Switches]) -> None:
