@@ -58,16 +58,17 @@ _SMALL = {"2p": Rules(), "3p": Rules(players=3), "4p": Rules(players=4)}
 _2V2, _3V3 = Rules(teams="2v2"), Rules(teams="3v3")
 _ALL_OF_V1 = ("random-v1", "builder-v1", "raider-v1", "heuristic-v1", "ppo-v1")
 _EXPERT, _BEST_TWO = ("expert-v1",), ("expert-v1", "heuristic-v1")
-# What `draw_rules(seed, held_out=True)` gave for the seeds 1 to 8. Seed 0 has 13 players.
+# The first held-out draws from seed 1,000 on that had no part in making or measuring `expert`, with
+# up to four players and equal sides. Between unequal ones, the seat decides the game.
 _HELD_OUT = (
-    Rules(starting_walls=1, truce_rounds=2, make_uses_all_fev=True),
-    Rules(hand_limit=3, rotate_start=True, draw_on_full_hand=True),
-    Rules(players=3, mutants_to_win=5),
-    Rules(teams=[0, 1, 0], hand_limit=4, max_pushes=2),
-    Rules(teams=[0, 1, 1], patch_saves_fev=False),
-    Rules(players=4, deck=[15, 15, 15], patching=False, assisting=False),
-    Rules(players=4, max_pushes=2, visibility="team"),
-    Rules(assisting=False, patch_saves_fev=False),
+    Rules(players=4, walls_per_vat=3, truce_rounds=2, patching=False),
+    Rules(players=4, teams=[0, 1, 0, 1], patching=False, finish_round=True),
+    Rules(walls_per_vat=1, max_pushes=0, draw_on_full_hand=True),
+    Rules(walls_per_vat=3, assisting=False, visibility="open"),
+    Rules(mutants_to_win=4, max_rounds=100, draw_on_full_hand=True),
+    Rules(players=3, mutants_to_win=5, max_rounds=200),
+    Rules(players=3, mutants_to_win=2, walls_per_vat=2, finish_round=True, tie_break="play_on"),
+    Rules(players=3, mixing=False, make_uses_all_fev=True, patch_saves_fev=False),
 )
 _TABLES_OF_V2 = {
     **{name: SuiteTable(rules, (*_BEST_TWO, "ppo-v1"), STRENGTH) for name, rules in _SMALL.items()},

@@ -64,7 +64,7 @@ def test_the_second_version_never_changes():
         played = schedule.deal_of(games).tolist(), schedule.seating_of(games).tolist()
         described.append([name, changes(table.rules), table.track, table.others, played])
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
-    assert digest[:16] == "dc5150fe09e0a79b"
+    assert digest[:16] == "8ebbf77f6dbcfd66"
 
 
 def test_nothing_trains_on_what_the_second_version_sets_aside():
