@@ -175,11 +175,13 @@ def _mob(known: Knowledge, mob: Mapping[str, Any]) -> str:
     facts += [f"half won over by seat {seat}" for seat, steps in enumerate(mob["joining"]) if steps]
     if mob["hp"] == HIDDEN:
         return f"unknown mob at {_square(mob['at'])}: {', '.join(facts)}"
-    card = known.rules.content().mobs[mob["kind"]]
+    # Guards are of one kind, but have different cards.
+    kind = mob["name"].lower() if mob["kind"] == "guard" else mob["kind"]
+    card = known.rules.content().mobs[kind]
     facts += [f"HP {mob['hp']}", f"armour {mob['armour']}", f"damage {card.damage}"]
     facts += [f"range {card.range}", f"perception {card.perception}", f"worth {card.xp} XP"]
     facts += ["has a chip"] * mob["has_chip"]
-    return f"{spoken(mob['kind'])} at {_square(mob['at'])}: {', '.join(facts)}"
+    return f"{spoken(kind)} at {_square(mob['at'])}: {', '.join(facts)}"
 
 
 def _features(known: Knowledge, square: Sequence[int]) -> list[str]:

@@ -5,7 +5,7 @@ import collections
 import pytest
 
 import mutant_agents
-from mutant_env import RulesError
+from mutant_env import RulesError, View
 from mutant_env.games import rules_for
 from mutant_env.wasteland import Game, Rules, RulesV1, Seen, layout, quests
 from mutant_env.wasteland.decks import Quest
@@ -40,6 +40,15 @@ def guards_differ(**switches):
         "Sergeant": 1,
     }
     assert all(guard.card == world.content.mobs[guard.name.lower()] for guard in guards)
+
+
+def test_the_text_gives_a_guard_its_own_card():
+    stage = stage_v1(build())
+    stage.mob("marksman", 2, hostile=False).kind = "guard"
+    stage.engine.prepare()
+    text = View(stage.game.rules, stage.game, 0, 0).text
+    (line,) = (line for line in text.splitlines() if "marksman at" in line)
+    assert "range 6, perception 8, worth 3 XP" in line
 
 
 def a_keener_mob_interrupts_its_attacker(**switches):
