@@ -29,7 +29,7 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
     teams = rules.side_count < rules.players
     table = "2v2" if teams else f"{min(rules.players, 4)}p"
     raise InputError(
-        f"ppo has weights only for the printed rules with {', '.join(checkpoints)}. "
+        "ppo has weights only for the printed rules with 2, 3 or 4 players or 2v2. "
         f"To train some for these rules, run:\n"
         f"  mutant train ppo-{table} {' '.join(rule_flags(rules))} --out runs/my-ppo\n"
         "and then name runs/my-ppo as the agent"

@@ -89,10 +89,11 @@ def as_movable(switches: Any) -> Any:
         switches = named
     if not isinstance(switches, Mapping):
         return switches
-    return {
-        name: [] if values is None or _text(values) == ANY else as_values(values)
-        for name, values in plain_keys(plain_data(switches)).items()
-    }
+    named = plain_keys(plain_data(switches))
+    for name, values in named.items():
+        if values is None:
+            raise ValueError(f"{name} has no values; write '{ANY}', or [none] to try that value")
+    return {name: [] if _text(each) == ANY else as_values(each) for name, each in named.items()}
 
 
 Points = Annotated[Real, BeforeValidator(_without_unit), AfterValidator(_check_points)]

@@ -66,6 +66,7 @@ def test_targets_as_people_write_them(written, read):
         ("targets: {fairness: any}", "25 is the loosest"),
         ("may_change: none", "names no switch"),
         ("may_change: [hand_limt]", "did you mean 'hand_limit'"),
+        ("may_change: {max_pushes: none}", "max_pushes has no values"),
         ("may_change: [players]", "for one table"),
         ("may_change: [deck]", "name the values to try"),
         ("may_change: {walls_per_vat: [3, 7]}", "with walls_per_vat=7"),
