@@ -5,8 +5,8 @@ training:
   learner: shared
   network: [32, 128]
   tables: {2p: 2, 4p: 1}
-  steps: 1_300_000
-  imitation_steps: 320_000
+  steps: 3_000_000
+  imitation_steps: 400_000
   opponents: self
   lanes: 96
   rollout_steps: 128
@@ -19,7 +19,7 @@ training:
   gae_lambda: 0.95
   shaping: 1
   baselines: [heuristic]
-  evaluations: 2
+  evaluations: 5
   evaluation_games: 100
 tournament:
   agents: [random, heuristic]
