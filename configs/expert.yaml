@@ -2,29 +2,39 @@
 # docs/expert.md explains the choices.
 training:
   learner: self-play
-  steps: 140_000_000
-  # The first half is mostly at small tables, where wins teach soonest.
+  steps: 300_000_000
   opening:
-    share: 0.5
-    tables:
-      {2p: 10, 3p: 6, 4p: 6, 2v2: 4, 5p: 1, 6p: 2, 8p: 1, 12p: 1, 16p: 1, 3v3: 1, varied: 17}
-    opponents: {self: 4, past: 1, heuristic: 5, ppo: 8, builder: 1, raider: 1}
-    short_games: 0
-    minibatch: 1024
-    entropy: 0.01
-    gamma: 0.997
+    # Mostly small tables, where wins teach soonest.
+    - share: 0.2333
+      tables:
+        {2p: 10, 3p: 6, 4p: 6, 2v2: 4, 5p: 1, 6p: 2, 8p: 1, 12p: 1, 16p: 1, 3v3: 1, varied: 17}
+      opponents: {self: 4, past: 1, heuristic: 5, ppo: 8, builder: 1, raider: 1}
+      short_games: 0
+      minibatch: 1024
+      learning_rate: 0.0008
+      entropy: 0.01
+      gamma: 0.997
+    # More games of two, and large teams.
+    - share: 0.2333
+      tables:
+        {2p: 25, 3p: 7, 4p: 5, 2v2: 3, 5p: 2, 6p: 3, 8p: 2, 12p: 1, 16p: 1,
+         2v1: 1, 3v2: 2, 3v3: 2, 4v4: 2, 6v6: 2, 2v2v2: 1, varied: 24}
+      opponents: {self: 4, past: 1, heuristic: 5, ppo: 11, builder: 1, raider: 1}
+      short_games: 0.75
+      learning_rate: 0.0008
+  # The last stage has the most drawn rules.
   tables:
-    {2p: 25, 3p: 7, 4p: 5, 2v2: 3, 5p: 2, 6p: 3, 8p: 2, 12p: 1, 16p: 1,
-     2v1: 1, 3v2: 2, 3v3: 2, 4v4: 2, 6v6: 2, 2v2v2: 1, varied: 24}
-  short_games: 0.75
+    {2p: 30, 3p: 5, 4p: 4, 2v2: 2, 5p: 3, 6p: 5, 8p: 2, 12p: 1, 16p: 1,
+     2v1: 1, 3v2: 1, 3v3: 1, 4v4: 1, 6v6: 1, 2v2v2: 1, varied: 48}
+  short_games: 0.5
   # Where `ppo` has no weights, `heuristic` takes its place, as an opponent and as the teacher.
-  opponents: {self: 4, past: 1, heuristic: 5, ppo: 11, builder: 1, raider: 1}
+  opponents: {self: 4, past: 1, heuristic: 4, ppo: 14, builder: 1, raider: 1}
   teacher: ppo
   imitation_steps: 5_000_000
   network: [64, 192, 128]
   lanes: 4096
   minibatch: 2048
-  learning_rate: 0.0008
+  learning_rate: 0.0006
   entropy: 0.006
   final_entropy: 0.002
   gamma: 0.996
