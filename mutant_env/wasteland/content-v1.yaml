@@ -2,6 +2,7 @@
 # version: to try other numbers, give `items`, `mobs` or `tiles` in the rules.
 
 items:
+  laser_pistol: {damage: 5, price: 250}
   plasma_rifle: {price: 600}
   stealth_boy: {price: 1000}
 

@@ -266,10 +266,11 @@ class RulesV1(Rules):
     tally: ClassVar[np.dtype[np.void]] = measures.TALLY_V1
     measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES_V1
 
-    hard: Small = _retuned("hard", 7)
-    chip_price: Price = _retuned("chip_price", 2400)
+    hard: Small = _retuned("hard", 8)
+    chip_price: Price = _retuned("chip_price", 2000)
     joining_level: Annotated[Whole, Field(ge=0, le=5)] = _retuned("joining_level", 3)
-    computer_xp: Medium = _retuned("computer_xp", 14)
+    lock_xp: Medium = _retuned("lock_xp", 2)
+    computer_xp: Medium = _retuned("computer_xp", 16)
 
     guard_deck: bool = Field(default=True, description="V1: each guard is a card from a deck")
     always_interrupt: bool = Field(

@@ -131,6 +131,7 @@ def test_with_version_0s_switches_and_numbers_it_plays_version_0():
     old, size = Rules(players=3), layout.SIZES[0]
     cards = {"mobs.wesker.hp": 36, "mobs.master.hp": 30}
     cards |= {"items.plasma_rifle.price": 1200, "items.stealth_boy.price": 600}
+    cards |= {"items.laser_pistol.damage": 4, "items.laser_pistol.price": 400}
     new = RulesV1(**old.to_dict() | Page()._asdict() | cards)
     twin = Game(new, 5)
     for game in walk(old, 5, mutant_agents.load("heuristic", old), limit=400):
