@@ -52,7 +52,8 @@ def tables(agent: str, games: int) -> None:
     for opponent, names in AGAINST.items():
         for name in names:
             rules = Rules(**seating(name))
-            found = rate(agent, opponent, rules, games // 4 if rules.teams else games)
+            count = games // 4 if rules.teams else 10 * games if name == "2p" else games
+            found = rate(agent, opponent, rules, count)
             shares = found.win_rate * rules.side_count
             print(f"{opponent} at {name}: {found} of {found.games}, {shares:.2f} fair shares")
 
