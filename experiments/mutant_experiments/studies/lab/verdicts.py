@@ -17,7 +17,7 @@ _STYLES = {
     "builder": "races to make mutants, and seldom pushes",
     "heuristic": "follows rules of thumb, and is the best of the scripted players",
     "search": "plays each move out in many possible games before it chooses",
-    "ppo": "is a network that learnt one table under the printed rules",
+    "ppo": "is a network that learnt only the unchanged rules",
     "expert": "is a network that learnt all tables and many rules",
 }
 # While an edge this large is still possible, the games are too few to say that there is none.
