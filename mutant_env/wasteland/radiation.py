@@ -6,9 +6,13 @@ from mutant_env.wasteland.figures import Hero
 from mutant_env.wasteland.world import World
 
 
+def is_immune(hero: Hero) -> bool:
+    return hero.faction in derived.MUTATIONS or bool(hero.boost("rad_proof"))
+
+
 def irradiate(world: World, hero: Hero, rads: int) -> None:
     """A negative dose takes rads away."""
-    if rads > 0 and (hero.faction in derived.MUTATIONS or hero.boost("rad_proof")):
+    if rads > 0 and is_immune(hero):
         return
     world.changes += 1
     hero.rads = max(hero.rads + rads, 0)

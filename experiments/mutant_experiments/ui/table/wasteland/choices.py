@@ -11,6 +11,7 @@ from mutant_env.wasteland import (
     derived,
     karma,
     movement,
+    radiation,
     sites,
     skills,
     trade,
@@ -104,7 +105,7 @@ def _walk(engine: Engine, direction: str) -> Choice:
     ap, rads = sum(each.ap for each in crossed), sum(each.rads for each in crossed)
     ground = "" if crossed[-1] is GROUND else f" into {crossed[-1].name}"
     hero = world.hero
-    if actor is not hero or hero.faction in derived.MUTATIONS or hero.boost("rad_proof"):
+    if actor is not hero or radiation.is_immune(hero):
         rads = 0
     deadly = hero.rads + rads > derived.radiation_limit(hero.special["endurance"])
     harm = f", {rads} rads" * (rads > 0)
