@@ -40,7 +40,7 @@ ADAPTING = {
 Count = Annotated[Whole, Field(ge=1)]
 Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 Share = Annotated[Real, Field(ge=0, le=1)]
-Rate = Annotated[Real, Field(gt=0, le=1)]
+LearningRate = Annotated[Real, Field(gt=0, le=1)]
 Mixture = Annotated[
     dict[str, Annotated[Whole, Field(ge=1, le=1000)]],
     BeforeValidator(_as_mixture),
@@ -57,7 +57,7 @@ class Stage(Model):
     opponents: Mixture | None = None
     short_games: Share | None = None
     minibatch: Annotated[Whole, Field(ge=2)] | None = None
-    learning_rate: Rate | None = None
+    learning_rate: LearningRate | None = None
     entropy: Share | None = None
     gamma: Share | None = None
 
@@ -128,7 +128,7 @@ class Training(Model):
         default=2048, description="Steps in a gradient step"
     )
     epochs: Count = Field(default=1, description="Passes over each rollout")
-    learning_rate: Rate = Field(
+    learning_rate: LearningRate = Field(
         default=0.002, description="Adam's rate at the start; it falls linearly to a twentieth"
     )
     entropy: Share = Field(default=0.02, description="The weight of the entropy bonus at the start")
