@@ -42,6 +42,7 @@ class Mine:
 """
 MISTAKES = {
     "raises": ("raise KeyError('<b>')", "raised: KeyError"),
+    "complains": ("raise KeyError('took more than 3 cards')", "raised: KeyError"),
     "cheats": ("return 'win'", "played illegally"),
     "forgets": ("return None", "played illegally"),
     "asks": ("input()", "waited for input"),

@@ -15,7 +15,7 @@ from mutant_env.deals import TRAINING
 from mutant_env.files import read_text, write_file
 from mutant_experiments.evaluation.referee.games import Lodging, play_one
 from mutant_experiments.evaluation.referee.guests import Entry, Fault, Guest
-from mutant_experiments.evaluation.referee.host import Identity
+from mutant_experiments.evaluation.referee.host import FaultKind, Identity
 from mutant_experiments.evaluation.referee.keys import disguised, secret_deal
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
@@ -29,6 +29,7 @@ _MOST_BYTES = 2**24
 class Exclusion(NamedTuple):
     reason: str
     traceback: str = ""
+    kind: FaultKind = "error"
 
 
 class Verdict(NamedTuple):
@@ -88,7 +89,7 @@ def _examine(
         exclusion = _try(guest, lodging, key) if lodging.terms.forfeits else None
         return identity, Verdict(digest, exclusion)
     except Fault as fault:
-        return None, Verdict("", Exclusion(fault.what, fault.traceback))
+        return None, Verdict("", Exclusion(fault.what, fault.traceback, fault.kind))
     finally:
         guest.stop()
 
@@ -96,7 +97,7 @@ def _examine(
 def _try(guest: Guest, lodging: Lodging, key: bytes) -> Exclusion | None:
     """Against `random`, on training deals, until one game goes by without a fault."""
     rules, faults, disguise = lodging.rules, list[Fault](), partial(disguised, key)
-    while len(faults) < TRIALS and sum(fault.overran for fault in faults) < MOST_OVERRUNS:
+    while len(faults) < TRIALS and sum(each.kind == "overrun" for each in faults) < MOST_OVERRUNS:
         trial = len(faults)
         seats = [int(side == trial % rules.side_count) for side in rules.sides]
         makers = partial(RandomAgent, rules), partial(guest.agent, 0, trial, disguise)
@@ -105,4 +106,4 @@ def _try(guest: Guest, lodging: Lodging, key: bytes) -> Exclusion | None:
             return None
         faults.append(fault)
     reason = f"failed in all {len(faults)} trial games; in the first, it {faults[0].what}"
-    return Exclusion(reason, faults[0].traceback)
+    return Exclusion(reason, faults[0].traceback, faults[0].kind)

@@ -29,8 +29,8 @@ _LAST_WORDS_TIME = 0.25
 class Fault(Exception):  # noqa: N818
     """Something that loses an agent its game."""
 
-    def __init__(self, what: str, traceback: str = "", overran: bool = False) -> None:
-        self.what, self.traceback, self.overran = _plain(what), _plain(traceback), overran
+    def __init__(self, what: str, kind: host.FaultKind = "error", traceback: str = "") -> None:
+        self.what, self.kind, self.traceback = _plain(what), kind, _plain(traceback)
         super().__init__(self.what)
 
 
@@ -120,7 +120,7 @@ class Guest:
                 if left is not None and not line.wait(_COMPILING_TIME if compiling else left):
                     place = _where_it_is(self._process)
                     self.stop()
-                    raise Fault(f"took more than {limit:g} s {task}", place, overran=True)
+                    raise Fault(f"took more than {limit:g} s {task}", "overrun", place)
                 if left is not None and not compiling:
                     left = max(left - (time.monotonic() - start), 0)
                 kind, content = line.receive()
@@ -149,7 +149,7 @@ class Guest:
         except (EOFError, OSError):
             status = self.stop()
             how = f"with status {status}" if status >= 0 else f"({signal.strsignal(-status)})"
-            raise Fault(f"ended its process {how}") from None
+            raise Fault(f"ended its process {how}", "exit") from None
 
 
 def _where_it_is(process: Process) -> str:
@@ -158,7 +158,7 @@ def _where_it_is(process: Process) -> str:
         os.kill(process.pid, host.TIME_IS_UP)
         if process.line.wait(_LAST_WORDS_TIME):
             kind, content = process.line.receive()
-            return str(content[1]) if kind == host.FAULT else ""
+            return Fault(*content).traceback if kind == host.FAULT else ""
     return ""
 
 

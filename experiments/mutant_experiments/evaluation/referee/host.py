@@ -7,7 +7,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -27,6 +27,7 @@ from mutant_experiments.runs.processes import Line
 
 # The kinds of message that a host sends.
 ANSWER, FAULT, QUESTION, COMPILING = range(4)
+FaultKind = Literal["error", "overrun", "input", "exit"]
 # Windows has no referee, but imports this and has few signals.
 TIME_IS_UP = signal.SIGINT
 # Large, and safe to import before a fork.
@@ -70,7 +71,7 @@ class Host:
             try:
                 message = ANSWER, getattr(self, method)(*arguments)
             except BaseException as error:
-                message = FAULT, (_what(error, method), own_traceback(error))
+                message = FAULT, (*_what(error, method), own_traceback(error))
             self._line.send(message)
 
     def load(self, packed: bytes, rules: GameRules) -> Identity:
@@ -149,15 +150,15 @@ def _interrupt(*_: Any) -> None:
     raise TimeoutError("its time ran out here")
 
 
-def _what(error: BaseException, method: str) -> str:
-    """It follows the agent's name in a sentence."""
+def _what(error: BaseException, method: str) -> tuple[str, FaultKind]:
+    """The words follow the agent's name in a sentence."""
     with contextlib.suppress(Exception):  # Even its message may be at fault.
         cause = error.__cause__ if method in ("load", "make", "sit") else None
         if isinstance(cause or error, EOFError) and "EOF when reading" in str(cause or error):
-            return f"waited for input: {describe(cause or error)}"
+            return f"waited for input: {describe(cause or error)}", "input"
         if method in ("load", "make", "sit"):
             ours = isinstance(error, InputError)
-            return f"could not be loaded: {str(error)[:2000] if ours else describe(error)}"
+            return f"could not be loaded: {str(error)[:2000] if ours else describe(error)}", "error"
         verb = "played illegally" if isinstance(error, InputError) else "raised"
-        return f"{verb}: {describe(error)}"
-    return f"raised: {type(error).__name__}"
+        return f"{verb}: {describe(error)}", "error"
+    return f"raised: {type(error).__name__}", "error"

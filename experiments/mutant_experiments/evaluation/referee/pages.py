@@ -18,7 +18,6 @@ from mutant_experiments.runs.saved_games import MAX_MOVES, Replay
 
 FOLDER = "entries"
 _LAST_MOVES = 12
-_NEEDS_A_REFEREE = "took more than|ended its process|waited for input"
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def write_pages(
     for name, exclusion in excluded.items():
         words = ["mutant", "tournament", "YOUR_FILE", "random", *rule_flags(standings.rules)]
         # Without a referee, a loop would hang that command, and an exit would give no message.
-        if standings.terms.move_time and re.search(_NEEDS_A_REFEREE, exclusion.reason):
+        if standings.terms.move_time and exclusion.kind != "error":
             words += ["--move-time", f"{standings.terms.move_time:g}"]
         findings = [f"It {exclusion.reason}", f"To try it yourself, run: {shlex.join(words)}"]
         section = Section("Left out", findings=findings, code=exclusion.traceback)
