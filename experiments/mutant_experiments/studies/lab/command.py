@@ -139,8 +139,8 @@ def _allowed(plan: Plan, variants: list[Variant], options: Options) -> list[Swit
             f"--fix evens out the order of the seats, which gives no advantage in {plan.game}; "
             "compare changes of its rules with --sweep"
         )
-    allowed = [] if plan.compares else house_rules(plan, first, options.levels is None)
     refuse_unknown_switches(plan, first)
+    allowed = [] if plan.compares else house_rules(plan, first, options.levels is None)
     refuse_contradictions(plan, [variant.rules for variant in variants], allowed)
     return allowed
 

@@ -21,7 +21,6 @@ def house_rules(plan: Plan, rules: GameRules, first_release: bool = False) -> li
         return [
             each for each in usual if not (first_release and each.keys() & _SINCE_FIRST_RELEASE)
         ]
-    refuse_unknown_switches(plan, rules)
     free = {name for name, values in plan.may_change.items() if not values}
     found = [each for each in usual if _moved_by(each, rules) <= free]
     for name, values in plan.may_change.items():
