@@ -4,9 +4,10 @@ from abc import abstractmethod
 from typing import ClassVar, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mutant_env import CheckedAgent, InputError
-from mutant_env.arrays import Floats, Ints, Masks, rows_of, whole_numbers
+from mutant_env.arrays import Doubles, Floats, Ints, Masks, rows_of, whole_numbers
 from mutant_env.compiling import compiled
 from mutant_env.protocol import GameRules
 from mutant_env.streams import branch, uniform
@@ -67,6 +68,15 @@ def check_weights(weights: Weights, shapes: Shapes) -> None:
             raise InputError(f"the tensor '{name}' holds values that are not finite")
     if spare := weights.keys() - shapes.keys():
         raise InputError(f"the tensor '{min(spare)}' is no part of the network")
+
+
+def checked_policy(shares: ArrayLike, masks: Masks, whose: str) -> Doubles:
+    """The probabilities that any agent gave for these masks."""
+    shares = np.array(shares, np.float64)
+    totals = (shares * masks).sum(axis=1, keepdims=True) if shares.shape == masks.shape else 0
+    if not (np.all(shares >= 0) and np.allclose(totals, 1, rtol=0, atol=1e-4)):
+        raise InputError(f"{whose} does not give all of its probability to legal actions")
+    return np.asarray(shares / totals)
 
 
 def sample_actions(probabilities: Floats, masks: Masks, seeds: Ints) -> Ints:

@@ -41,6 +41,8 @@ class ExpertSearch(RecurrentAgent):
     least_chance = 0.002
     # How far a rollout looks.
     rounds = 1
+    # So many worlds are drawn anew for each move, since the others may play unlike its model.
+    fresh_worlds = 16
 
     def __init__(
         self,
@@ -103,6 +105,9 @@ class ExpertSearch(RecurrentAgent):
         if len(states) == 0:  # All were ruled out, or the game began at a position.
             states = sample_states(self.rules, observation, _WORLDS, generator)
         states = states[generator.permutation(_WORLDS) % len(states)]
+        if self.fresh_worlds:
+            places = generator.choice(_WORLDS, self.fresh_worlds, replace=False)
+            states[places] = sample_states(self.rules, observation, len(places), generator)
         memory["events"], memory["worlds"] = events, _bytes(states)[:, : self._used]
         return states
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mutant_agents.network import NetworkAgent
+from mutant_agents.network import checked_policy
 from mutant_env import Agent, InputError, Rules
 from mutant_env.arrays import Floats, Ints, Masks, Records, whole_numbers
 from mutant_env.batch import first_illegal
@@ -38,11 +38,12 @@ def policy_of(
     agent: Agent, observations: Floats, masks: Masks, generator: np.random.Generator
 ) -> Floats:
     """The agent's probabilities. Worlds often look alike to it, and it is asked once for those."""
-    rows = observations.view(np.dtype((np.void, observations.strides[0]))).ravel()
+    rows = observations.view(np.dtype((np.void, observations[0].nbytes))).ravel()
     _, first, copies = np.unique(rows, return_index=True, return_inverse=True)
     observations, masks = observations[first], masks[first]
-    if isinstance(agent, NetworkAgent):
-        return agent.probabilities(observations, masks)[copies]
+    if hasattr(agent, "probabilities"):
+        policy = checked_policy(agent.probabilities(observations, masks.copy()), masks, "an agent")
+        return policy.astype(np.float32)[copies]
     counts = np.zeros(masks.shape, np.float32)
     for seeds in generator.integers(MAX_SEED, size=(_SEEDS, len(masks))):
         counts[np.arange(len(masks)), moves_of(agent, observations, masks, seeds)] += 1 / _SEEDS

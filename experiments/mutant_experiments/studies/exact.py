@@ -7,6 +7,7 @@ import numpy as np
 
 from mutant_agents.baselines import is_slow
 from mutant_agents.loading import prepare
+from mutant_agents.network import checked_policy
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Agent, Game, InputError, RandomAgent, RecurrentAgent
 from mutant_env.arrays import Doubles, Floats, Masks, whole_numbers
@@ -96,14 +97,11 @@ def _by_observation(
             legal.append(game.action_mask())
     observations, masks, samples = np.array(seen), np.array(legal), 0
     if hasattr(agent, "probabilities"):
-        shares = np.array(agent.probabilities(observations, masks.copy()), np.float64)
+        shares = agent.probabilities(observations, masks.copy())
     else:
         shares = _sampled(agent, observations, masks, generator)
         samples = SAMPLES * bool((shares.max(axis=1) < 1).any())
-    totals = (shares * masks).sum(axis=1, keepdims=True) if shares.shape == masks.shape else 0
-    if not (np.all(shares >= 0) and np.allclose(totals, 1, rtol=0, atol=1e-4)):
-        raise InputError(f"agent '{name}' does not give all of its probability to legal actions")
-    shares /= totals
+    shares = checked_policy(shares, masks, f"agent '{name}'")
     chosen = zip(rows, tree.choices, strict=True)
     return [shares[row, choice.actions].tolist() for row, choice in chosen], samples
 
