@@ -1,4 +1,5 @@
 import sys
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from mutant_env.extensive.positions import TooLargeError
 from mutant_env.open_spiel import PolicyPlayer, load_game, solve, whole_tree
 from mutant_experiments import exploit, tournament
 from mutant_experiments.config.plans import read_plan
+from mutant_experiments.studies import exploits
 from mutant_experiments.studies.exact import SAMPLES, NoPolicyError, exact_exploitability
 from support import ROOT, TINY
 
@@ -136,6 +138,15 @@ def test_search_finds_what_a_barely_trained_exploiter_misses(tmp_path):
     trained, searched = data["exploiters"]
     assert (searched["name"], searched["best"], data["games"]) == ("by-search", True, 200)
     assert trained["reward_high"] < data["reward_low"] < data["exact"]["exploitability"]
+
+
+@pytest.mark.slow
+def test_the_search_starts_from_expert_where_that_beats_the_trained_exploiters(tmp_path):
+    rules = Rules(teams="2v2", mutants_to_win=1, max_rounds=40)
+    keys = {"exploiters": 1, "training": TRAINING, "games": 40, "search_games": 4, "workers": 1}
+    with mock.patch.object(exploits, "_ROLLOUTS", 1):  # So it plays as its start does.
+        rates = exploit("builder", rules, out=tmp_path / "run", **keys).rates
+    assert rates["by-imitation"].win_rate < 0.2 < 0.7 < rates["by-search"].win_rate
 
 
 def test_search_is_refused_where_it_cannot_ask_the_agent(tmp_path):
