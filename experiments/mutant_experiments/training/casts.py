@@ -15,20 +15,32 @@ Cast = dict[str, Prepared]
 
 
 def cast_of(config: Config, known: Cast | None = None) -> Cast:
-    """With their files read, so that the training can run on any machine."""
+    """With their files read, so that the training can run on any machine.
+
+    In self-play at many tables, a baseline without weights is left out: `heuristic` stands in.
+    """
     settings, rules, cast = config.training, config.game_rules(), dict(known or {})
     mixtures = [name for stage in config.stages() for name in stage.training.opponents]
     mixtures += settings.partners or {}
     names = [name for name in mixtures if name.lower() not in (SELF, PAST)] + settings.baselines
     names += [settings.teacher] if settings.imitation_steps else []
+    stands_in = settings.learner == "self-play" and settings.tables
     for name in names:
         if name not in cast:
-            (cast[name],) = enter([name], rules)
+            try:
+                (cast[name],) = enter([name], rules)
+            except InputError:
+                if not (stands_in and baselines.versioned(name, rules.game)):
+                    raise
     if (start := settings.start_from) and start not in cast:
         # Shipped weights play only the printed rules, but they are a good start for a variant.
         shipped = baselines.versioned(start, rules.game)
         (cast[start],) = enter([start], printed(rules) if shipped else rules)
-    if settings.imitation_steps and not can_teach(cast[settings.teacher]):
+    if (
+        settings.imitation_steps
+        and (teacher := cast.get(settings.teacher))
+        and not can_teach(teacher)
+    ):
         raise InputError(
             f"the teacher '{settings.teacher}' has a memory; it must be a batched agent without"
         )
@@ -43,7 +55,7 @@ def can_teach(agent: Prepared) -> bool:
 def agent_at(config: Config, agents: dict[str, Agent], name: str, rules: GameRules) -> Agent | None:
     """One of the cast, for a table of the mixture. None if it has no weights for those rules."""
     if rules == config.game_rules():
-        return agents[name]
+        return agents.get(name)
     try:
         return load(name, rules)
     except InputError:

@@ -15,6 +15,8 @@ class Start(NamedTuple):
     steps: int = 0
     weights: Weights | None = None
     memory: Weights | None = None
+    # The share of the run that is done, by steps or by time.
+    progress: float = 0.0
 
 
 class Learner(ABC):

@@ -76,6 +76,13 @@ def _check_self_play(config: Config, cast: Cast) -> None:
         raise InputError("the learner self-play has no shaping; set it to 0")
     if any(name.lower() != SELF for name in settings.partners or ()):
         raise InputError("the learner self-play is its own partner; drop partners")
+    start = baselines.versioned(settings.start_from or "", config.game) or ""
+    taught = settings.imitation_steps and baselines.versioned(settings.teacher, config.game)
+    if taught and start.startswith("expert-"):
+        raise InputError(
+            f"imitating {settings.teacher} would undo what expert has learnt; set imitation_steps "
+            "to 0, or adapt it to your rules with: mutant train adapt --set KEY=VALUE"
+        )
     if not settings.start_from and len(settings.network) != 3:
         raise InputError(
             "for the learner self-play, network holds the widths of a seat's code and of two "

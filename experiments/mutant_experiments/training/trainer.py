@@ -27,7 +27,7 @@ from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
 from mutant_experiments.training.callbacks import Callback, Progress, goes_on
-from mutant_experiments.training.casts import Cast, agent_at, cast_of
+from mutant_experiments.training.casts import Cast, agent_at, can_teach, cast_of
 from mutant_experiments.training.learner import Learner, Start
 from mutant_experiments.training.learners import learner_for
 from mutant_experiments.training.logbook import AT, Logbook
@@ -203,15 +203,14 @@ class Trainer:
         except InputError as error:
             raise DamagedRunError(str(error)) from None
         log = Logbook.of(saved)
-        return Start(log.steps, weights, memory), log
+        return Start(log.steps, weights, memory, self._progress(log)), log
 
     def _first_start(self) -> Start:
         if (name := self.config.training.start_from) is None:
             return Start()
         if not isinstance(agent := self.cast[name].make(0), NetworkAgent):
-            raise InputError(
-                f"start_from needs a checkpoint; to learn from '{name}', make it the teacher"
-            )
+            cure = "; to learn from it, make it the teacher" * can_teach(self.cast[name])
+            raise InputError(f"start_from needs a checkpoint, and '{name}' is none{cure}")
         return Start(weights=self._weights_of(agent, name))
 
     def _weights_of(self, agent: NetworkAgent, name: str | Path) -> Weights:

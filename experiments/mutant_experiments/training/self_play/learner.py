@@ -41,7 +41,7 @@ class SelfPlayLearner(Learner):
         # The run's progress at which each stage starts.
         shares = (stage.share for stage in config.training.opening or ())
         self._starts = list(accumulate(shares, initial=0.0))
-        self._begin(start, self._stage_at(start.steps / config.training.steps))
+        self._begin(start, self._stage_at(start.progress))
 
     def _stage_at(self, progress: float) -> int:
         return bisect(self._starts, progress) - 1
@@ -122,7 +122,8 @@ class SelfPlayLearner(Learner):
             else:
                 played = list(threads.map(play, numbers))
             self._tables, lessons = map(list, zip(*played, strict=True))
-            count = -(-sum(len(each.masks) for each in lessons) // settings.minibatch)
+            sizes = [len(each.masks) for each in lessons]
+            count = min(-(-sum(sizes) // settings.minibatch), max(sizes))
 
             def minibatch(number: int) -> Samples:
                 parts = [
