@@ -8,6 +8,7 @@ The last two parts train, in runs/expert, and go on where they stopped.
 """
 
 import argparse
+import hashlib
 import statistics
 import time
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from findings import Passer
 from strangers import wildcard, wrecker
 
 import mutant_agents
@@ -36,6 +38,8 @@ AGAINST = {
         *("2v2", "3v3", "4v4", "6v6", "2v1", "3v2", "2v2v2"),
     ],
 }
+# The rollouts, the opponent, and what the games are divided by.
+SEARCHES = [(256, "expert", 4), (256, "heuristic", 4), (1024, "expert", 4)]
 HELD_OUT, ADAPTED = 30, 5
 # The held-out rules of lower seeds were looked at while the recipe was chosen.
 FIRST_SEED = 60
@@ -75,8 +79,12 @@ def held_out(agent: str, games: int) -> None:
 
 
 def strangers(agent: str, games: int) -> None:
-    others = {"wrecker": (wrecker, games), "wildcard": (wildcard, games)}
-    for name, (other, count) in (others | {"search": ("search", games // 8)}).items():
+    others = [("wrecker", wrecker, games), ("wildcard", wildcard, games)]
+    for name, other, count in [
+        *others,
+        ("Passer", Passer, games),
+        ("search", "search", games // 8),
+    ]:
         rates = (f"{each} {rate(each, other, Rules(), count)}" for each in (agent, "ppo"))
         print(f"{count} games against {name}:", "; ".join(rates))
 
@@ -134,18 +142,28 @@ def speed(agent: str, games: int) -> None:
 
 
 def search(agent: str, games: int) -> None:
-    print(f"{agent}:256 against {agent}: {rate(f'{agent}:256', agent, Rules(), games // 2)}")
+    for rollouts, opponent, count in SEARCHES:
+        start = time.process_time()
+        found = rate(f"{agent}:{rollouts}", opponent, Rules(), games // count)
+        cost = f"{(time.process_time() - start) / found.games:.2f} CPU seconds a game"
+        print(
+            f"{agent}:{rollouts} against {opponent}: {found} of {found.games}, {cost}", flush=True
+        )
 
 
-def folder(name: str) -> dict[str, Any]:
-    out = Path("runs/expert", name)
+def folder(agent: str, name: str) -> dict[str, Any]:
+    """Named after the weights too, so that new ones never resume the runs of the old."""
+    expert = mutant_agents.load(agent, Rules())
+    assert isinstance(expert, ExpertAgent)
+    digest = hashlib.sha256(expert.weights["first.weight"].tobytes())
+    out = Path("runs/expert", digest.hexdigest()[:8], name)
     return {"out": out, "resume": out.exists(), "progress": False}
 
 
 def adapted(agent: str, games: int) -> None:
     for number, rules in enumerate(held_out_rules()[:ADAPTED]):
         keys = {"start_from": agent, "steps": 20_000_000, "evaluations": 1}
-        run = train({"rules": rules, "training": keys}, **folder(f"adapted-{number}"))
+        run = train({"rules": rules, "training": keys}, **folder(agent, f"adapted-{number}"))
         found = rate(agent, run.checkpoint, rules, games)
         shares = f"{found.win_rate * rules.side_count:.2f} fair shares"
         print(f"{found}, {shares}: {switches_text(changes(rules))}", flush=True)
@@ -154,7 +172,7 @@ def adapted(agent: str, games: int) -> None:
 def exploited(agent: str, games: int) -> None:
     """Only from the target's own weights, which is by far the best start against a network."""
     for target in (agent, "ppo"):
-        run = folder(f"exploit-{Path(target).name}")
+        run = folder(agent, f"exploit-{Path(target).name}")
         found = exploit(target, exploiters=1, search_games=games // 20, workers=1, **run)
         for name, its in found.rates.items():
             picked = ", picked" if name == found.best else ""

@@ -70,6 +70,18 @@ def test_shipped_weights_are_small_say_how_they_were_made_and_beat_the_heuristic
     assert standings.rates["ppo"].low > standings.fair_share
 
 
+def test_expert_is_small_and_ended_with_the_last_stage_of_its_recipe():
+    checkpoint, recipe = shipped_checkpoint("expert-v1"), load_config("expert").training
+    used = checkpoint.training["config"]["training"]
+    # That stage was a run of its own.
+    own = {"opening", "steps", "start_from", "teacher", "imitation_steps", "threads"}
+    own |= {"evaluations", "evaluation_games"}
+    assert used | recipe.model_dump(mode="json", exclude=own) == used
+    share = 1 - sum(stage.share for stage in recipe.opening)
+    assert checkpoint.training["steps"] == pytest.approx(share * recipe.steps, rel=0.01)
+    assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
+
+
 @pytest.mark.slow
 def test_wastelands_ppo_is_small_follows_its_recipe_and_wins_with_any_hero():
     checkpoint = shipped_checkpoint("ppo-wasteland-v1")

@@ -10,8 +10,11 @@ import pytest
 import mutant_agents
 from mutant_agents.expert import belief
 from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.expert.inputs import RULE_INPUTS, TABLE_INPUTS
+from mutant_agents.expert.outputs import CRITIC
 from mutant_agents.expert.search import ExpertSearch
-from mutant_env import Batch, CheckedAgent, Game, InputError, RandomAgent, Rules, wasteland
+from mutant_agents.expert.worlds import policy_of
+from mutant_env import Batch, CheckedAgent, Context, Game, InputError, RandomAgent, Rules, wasteland
 from mutant_env.mutants import moves
 from mutant_env.mutants.position import write_position
 from mutant_env.mutants.words import FEV, WALL
@@ -64,6 +67,30 @@ def test_of_two_alike_rivals_it_rather_pushes_at_the_one_who_moves_next():
     ready = VAT | {"fev": 1, "mutants": 2, "hand": "HH"}
     chances = policy({"phase": "push", "seats": [{"hand": "G"}, ready, ready]}, Rules(players=3))
     assert chances["push G 1 n"] > 1.1 * chances["push G 2 n"]
+
+
+@pytest.mark.parametrize(
+    ("round_", "discards", "style"),
+    [
+        (1, "", [0, 0, 0, 0, 0, 1 / 14, 1 / 56]),
+        (7, "HHGGFFFF", [1, 1, 8 / 9, 8 / 27, 6 / 7, 1 / 2, 1 / 8]),
+        (400, "G", [1, 1 / 3, 1 / 9, 1 / 27, 3 / 1600, 1, 1]),
+    ],
+)
+def test_it_reads_how_much_a_table_has_pushed_and_for_how_long(round_, discards, style):
+    rules = Rules(players=4, deck=[10, 20, 30])
+    position = {"round": round_, "discards": discards, "seats": [{"hand": "G"}] * 4}
+    weights = blank(rules).weights
+    # Each of these inputs in turn becomes the critic's logit.
+    read = []
+    for column in range(len(style)):
+        first = weights["first.weight"].copy()
+        first[0, RULE_INPUTS + TABLE_INPUTS - len(style) + column] = 1
+        weights["second.weight"][0, 0] = weights["own.weight"][CRITIC, 0] = 1
+        seen = Game.from_position(rules, position).observe(0)[None]
+        critic = ExpertAgent(rules, weights | {"first.weight": first}).judge(seen, None)[1][0, -1]
+        read.append(np.log(critic / (1 - critic)))
+    assert read == pytest.approx(style, abs=1e-5)
 
 
 @pytest.mark.parametrize("observer", range(6))
@@ -143,12 +170,43 @@ def test_its_memory_carries_the_worlds_through_a_game(monkeypatch):
     )  # Nothing to fall back on.
     rules = Rules(mutants_to_win=1)
     agent = mutant_agents.load("expert:1", rules)
+    agent.fresh_worlds = 0
     batch = Batch(rules, 2, deals=range(2), skip_forced=True, history=agent.history)
     steps = 0
     while not batch.done:
         batch.step(batch.ask(agent))
         steps += 1
     assert steps > 20
+
+
+def test_worlds_that_a_stranger_ruled_out_come_back():
+    """It expects an FEV to be laid whenever one is held, and so doubts that a passer has one."""
+    rules, generator = Rules(walls_per_vat=1), np.random.default_rng(0)
+    game, held = Game(rules, 0), {}
+    while game.to_act == 0:
+        game.play("pass")
+    for fresh in (0, ExpertSearch.fresh_worlds):
+        search = ExpertSearch(blank(rules), 1, others=FevLayer(rules))
+        search.fresh_worlds = fresh
+        window = np.pad(game.history(1), ((search.history - len(game.history(1)), 0), (0, 0)))
+        seats, memory = np.ones(1, np.int64), search.blank_memory()[None]
+        context = Context(0 * seats, seats, np.ones(1, bool), memory, window[None])
+        worlds = [search.worlds(context, 0, game.observe(1), generator) for _ in range(20)]
+        held[fresh] = (np.concatenate(worlds)["seats"]["hand"][:, 0, FEV] > 0).mean()
+    assert held[0] < 0.02 < 0.03 < held[ExpertSearch.fresh_worlds] < 0.2
+
+
+def test_an_agents_own_probabilities_are_read_and_checked():
+    class Leaning(FevLayer):
+        def probabilities(self, observations, masks):
+            return self.scale * masks / masks.sum(axis=1, keepdims=True)
+
+    game, agent, generator = Game(seed=0), Leaning(Rules()), np.random.default_rng(0)
+    seen, agent.scale = (game.observe(0)[None], game.action_mask()[None]), 1
+    assert policy_of(agent, *seen, generator) == pytest.approx(seen[1] / seen[1].sum())
+    agent.scale = 0.5
+    with pytest.raises(InputError, match="all of its probability"):
+        policy_of(agent, *seen, generator)
 
 
 def test_search_mends_a_policy_that_sees_nothing():
@@ -179,6 +237,19 @@ def test_search_plays_the_same_in_a_batch_as_alone(seed):
 def test_it_beats_the_heuristic(rules, tmp_path):
     standings = tournament(["expert", "heuristic"], rules, games=1600, workers=1, out=tmp_path)
     assert standings.rates["expert"].low > standings.fair_share
+
+
+@pytest.mark.slow
+def test_it_tries_harder_than_the_heuristic_against_a_player_who_stalls(tmp_path):
+    class Passer(CheckedAgent):
+        def choose(self, observations, masks, seeds):
+            return masks.argmax(axis=1)
+
+    rules, wins = Rules(max_rounds=100), {}
+    for name in ("expert", "heuristic"):
+        played = tournament([name, Passer], rules, games=2000, workers=1, out=tmp_path / name)
+        wins[name] = played.rates[name]
+    assert wins["expert"].low > wins["heuristic"].high
 
 
 def test_a_users_own_expert_keeps_its_name(tmp_path, monkeypatch):

@@ -29,7 +29,7 @@ _TABLE = _floats(
     phase=OVER + 1, push_card=KINDS, attacked=LOOKS,
     move_kind=(RECENT_MOVES, PASSING), move_card=(RECENT_MOVES, KINDS),
     pushes=2, last_push=(), early=(), late=(), truce=2, thin_deck=(), unseen=KINDS,
-    few_seats=(), few_rivals=(),
+    few_seats=(), few_rivals=(), discards=4, waste=(), drawn_out=2,
 )  # fmt: skip
 _SEAT = _floats(
     ally=(), first=(), turn=(), push_target=(), next=(), previous=(), near=(), far=(), alone=(),
@@ -113,6 +113,21 @@ def _read_table(rules: Record, observation: Floats, inputs: Record, goal: int) -
         inputs.unseen[card] = min(2 * max(unseen[card], 0) / max(size(unseen), 1), 2)
     inputs.few_seats = 3 / rules.players
     inputs.few_rivals = 1 / max(rules.players - goal / rules.mutants_to_win, 1)
+    _read_style(rules, view, round_, inputs)
+
+
+@helper
+def _read_style(rules: Record, view: Record, round_: int, inputs: Record) -> None:
+    """Whether this table races or pushes, as far as that shows without a memory."""
+    discards = 0.0
+    for card in range(KINDS):
+        discards += view.discards[card] * rules.deck[card]
+    for step in range(len(inputs.discards)):
+        inputs.discards[step] = min(discards / 3**step, 1)
+    inputs.waste = min(3 * discards / (rules.players * round_), 2)
+    # A race takes a round for each wall and for each mutant's FEV.
+    delay = round_ / (rules.walls_per_vat + rules.mutants_to_win)
+    inputs.drawn_out[0], inputs.drawn_out[1] = min(delay / 2, 1), min(delay / 8, 1)
 
 
 @helper

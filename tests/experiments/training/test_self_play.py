@@ -10,6 +10,7 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_env import Batch, InputError, Rules, is_held_out
 from mutant_experiments import load_config, tournament, train
 from mutant_experiments.training.learner import Start
+from mutant_experiments.training.logbook import Logbook
 from mutant_experiments.training.self_play.learner import SelfPlayLearner
 from mutant_experiments.training.self_play.mixture import Mixture
 from mutant_experiments.training.self_play.network import Network
@@ -101,8 +102,9 @@ def test_every_seat_is_told_how_its_game_ended(penalty):
     assert late[:, 0].mean() > 0.7
 
 
-def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents():
-    recipe = load_config("expert")
+@pytest.mark.parametrize(("stage", "scripted"), [(2, {"Builder", "Raider"}), (3, {"Builder"})])
+def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents(stage, scripted):
+    recipe = load_config("expert").stages()[stage]
     agents = {
         name: mutant_agents.load(name, Rules())
         for name in ("heuristic", "ppo", "builder", "raider")
@@ -113,19 +115,28 @@ def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents():
     assert not any(is_held_out(table.rules) for table in tables)
     assert len({table.rules for table in tables}) > 40
     kinds = {type(table.opponent).__name__ for table in tables}
-    assert kinds == {"NoneType", "ExpertAgent", "MlpAgent", "Heuristic", "Builder", "Raider"}
+    assert kinds == {"NoneType", "ExpertAgent", "MlpAgent", "Heuristic"} | scripted
+
+
+def test_drawn_rules_lean_to_large_tables():
+    """Three single draws in ten have five players or more, and so half of the pairs do."""
+    keys = {"tables": "varied", "opponents": "self", "imitation_steps": 0}
+    mixture = Mixture(load_config(config(**keys)), {}, np.random.default_rng(0))
+    players = np.array([mixture.tables[place].rules.players for place in mixture.draw(200, [])])
+    assert 0.4 < (players >= 5).mean() < 0.65
+    assert players.min() == 2
 
 
 def test_a_table_waits_in_mid_game_and_drawn_rules_give_way_once_played():
     keys = {"tables": ["2v2", "varied"], "opponents": "self", "imitation_steps": 0}
     mixture = Mixture(load_config(config(**keys)), {}, np.random.default_rng(0))
-    for _ in range(150):
+    for _ in range(400):
         mixture.draw(1, [])
     before = dict(mixture.tables)
     spent = {place for place in before if place[1] in ("self", "0", "1")}
     for place in spent:
         before[place].games_a_lane = 1
-    for _ in range(300):
+    for _ in range(1000):
         mixture.draw(1, [])
     replaced = {place for place, table in before.items() if mixture.tables[place] is not table}
     assert replaced == spent - {("2v2 to 3", "self", 0)} != set()
@@ -203,6 +214,31 @@ def test_a_run_resumes_in_any_stage(tmp_path):
 
 
 @pytest.mark.slow
+def test_under_a_time_limit_a_run_resumes_in_the_stage_that_it_had_reached(tmp_path, monkeypatch):
+    after, begin, begun = Logbook.after, SelfPlayLearner._begin, []
+    monkeypatch.setattr(Logbook, "after", lambda log, steps, _: after(log, steps, 3.0))
+    staged = config(steps=10**9, max_minutes=1, **STAGED)
+    train(staged, out=tmp_path, callback=lambda progress: progress.done < 0.85)
+    monkeypatch.setattr(SelfPlayLearner, "_begin", lambda *a: (begun.append(a[2]), begin(*a)))
+    train(staged, out=tmp_path, resume=True)
+    assert begun == [2]
+
+
+@pytest.mark.slow
+def test_the_recipe_trains_under_rules_that_ppo_cannot_play(tmp_path):
+    keys = {"steps": 2000, "imitation_steps": 1, "opening": None, "lanes": 256, "minibatch": 256}
+    keys |= {"tables": "2p", "evaluations": 1, "evaluation_games": 2, "threads": 1}
+    run = train(load_config("expert").changed(rules={"mixing": False}, training=keys), out=tmp_path)
+    assert list(run.rates()) == ["heuristic at 2p"]
+
+
+@pytest.mark.slow
+def test_a_minibatch_may_be_smaller_than_the_number_of_tables(tmp_path):
+    keys = {"steps": 1, "lanes": 1024, "rollout_steps": 1, "minibatch": 2, "tables": "2p"}
+    assert train(config(**keys, imitation_steps=0, opponents="self"), out=tmp_path).finished
+
+
+@pytest.mark.slow
 def test_ray_gathers_the_same_games(tmp_path):
     here = train(config(), out=tmp_path / "a")
     assert weights(here) == weights(train(config(), out=tmp_path / "b", backend="ray", workers=1))
@@ -259,7 +295,9 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
         ({"tables": "three"}, "written like 3p"),
         ({"tables": "17p"}, "players"),
         ({"start_from": "ppo"}, "has the architecture mlp"),
-        ({"start_from": "expert"}, r"but training.network is \[8, 16, 8\]"),
+        ({"start_from": "expert", "imitation_steps": 0}, r"but training.network is \[8, 16, 8\]"),
+        ({"start_from": "expert", "network": [64, 192, 128]}, "would undo .* mutant train adapt"),
+        ({"start_from": "expert:8", "imitation_steps": 0}, "and 'expert:8' is none$"),
         ({"opponents": "mutant_env:RandomAgent"}, "must be baselines"),
     ],
 )

@@ -20,15 +20,12 @@ from mutant_experiments.training.casts import PAST, SELF, agent_at
 from mutant_experiments.training.self_play.tables import Table
 
 # How many sets of drawn rules are in play at a time.
-_VARIED_TABLES = 24
+_VARIED_TABLES = 64
 # One gives way once it has ended a game in each lane, or each seat has decided this often.
 _MOST_DECISIONS = 640
 # But rules under which the learner wins less than this part of a fair share have more to teach,
 # and stay for up to this many games in each lane.
 _LOSING, _GAMES_WHILE_LOSING = 0.97, 8
-# With two sides, self-play mends weaknesses. With more, the copies learn to hold each other down,
-# and then lose to players who race. So the learner meets itself this much more at two sides.
-_SELF_AT_TWO_SIDES = 3
 _LARGE_TEAM = 3
 
 Place = tuple[str, str, int]
@@ -47,26 +44,32 @@ class Mixture:
     def draw(self, count: int, snapshots: list[Weights]) -> list[Place]:
         """The places of this many tables. A table that is drawn again gets a twin."""
         places: list[Place] = []
+        opponents = self._settings.opponents
         for _ in range(count):
             name = self._pick(self._settings.tables or {"": 1})
             if name == VARIED:
                 which = str(self._generator.integers(_VARIED_TABLES))
             else:
                 rules = card_rules(self._named.get(name) or self._config.game_rules())
-                rules, which = self._shortened(rules), self._pick_opponent(rules)
+                rules, which = self._shortened(rules), self._pick(opponents)
                 name = f"{name} to {rules.mutants_to_win}"
             place = name, which, sum(each[:2] == (name, which) for each in places)
             table = self.tables.get(place)
             if name == VARIED and (table is None or self._is_spent(table)):
-                rules = draw_rules(int(self._generator.integers(MAX_SEED)), **self._config.rules)
-                rules = self._shortened(rules)
-                self.tables[place] = self._table(rules, self._pick_opponent(rules), snapshots)
+                rules = self._shortened(self._drawn_rules())
+                self.tables[place] = self._table(rules, self._pick(opponents), snapshots)
             elif table is None:
                 self.tables[place] = self._table(rules, which, snapshots)
             elif which.lower() == PAST:
                 table.opponent = self._past(rules, snapshots)
             places.append(place)
         return places
+
+    def _drawn_rules(self) -> Rules:
+        """The larger table of two. Most draws are small, and those are learnt soonest."""
+        seeds = self._generator.integers(MAX_SEED, size=2).tolist()
+        drawn = (draw_rules(seed, **self._config.rules) for seed in seeds)
+        return max(drawn, key=lambda rules: rules.players)
 
     def _shortened(self, rules: Rules) -> Rules:
         """Large teams play so long that a win says little about any move. Short games teach the
@@ -81,11 +84,6 @@ class Mixture:
         decisions = table.rollouts * self._settings.rollout_steps
         games = _GAMES_WHILE_LOSING if table.won < _LOSING * table.due else 1
         return table.games_a_lane >= games or decisions >= _MOST_DECISIONS
-
-    def _pick_opponent(self, rules: Rules) -> str:
-        more = _SELF_AT_TWO_SIDES if rules.side_count == 2 else 1
-        opponents = self._settings.opponents.items()
-        return self._pick({n: w * (more if n.lower() in (SELF, PAST) else 1) for n, w in opponents})
 
     def _table(self, rules: Rules, name: str, snapshots: list[Weights]) -> Table:
         opponent = teacher = None
