@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from mutant_agents import baselines
 from mutant_agents.checkpoint import INDEX
-from mutant_agents.own_code import USUAL_NAMES
+from mutant_agents.own_code import PARSING, USUAL_NAMES
 from mutant_env import InputError
 from mutant_env.protocol import GameRules
 
@@ -82,7 +82,7 @@ class _Source:
     @classmethod
     def read(cls, path: Path) -> "_Source":
         try:
-            with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            with PARSING, path.open("rb") as file, warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(file.read(_MOST_SOURCE_BYTES))
         except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
             return cls()

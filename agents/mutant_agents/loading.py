@@ -95,7 +95,7 @@ def _from_object(thing: Any, rules: GameRules) -> Prepared:
     if (policy := sb3_policy(thing)) is not None:
         content = b"".join(w.cpu().numpy().tobytes() for w in policy.state_dict().values())
     else:
-        with contextlib.suppress(OSError, TypeError):
+        with own_code.PARSING, contextlib.suppress(OSError, TypeError):
             content = inspect.getsource(definition).encode()
     make, own = maker_of(thing, name, rules), thing if policy is None else None
     return Prepared(name, f"<{name}>", make, _digest(content), own)

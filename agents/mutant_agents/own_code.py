@@ -9,6 +9,7 @@ import os
 import site
 import sys
 import sysconfig
+import threading
 import traceback
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -21,6 +22,8 @@ from mutant_env.errors import brief, suggest
 _OURS = ("mutant_env", "mutant_agents", "mutant_experiments")
 # The names that mark a file's agent, if it is entered without one.
 USUAL_NAMES = ("make_agent", "agent")
+# Python 3.11 can raise SystemError if two threads build syntax trees at once.
+PARSING = threading.RLock()
 
 
 def import_module(name: str) -> ModuleType:
@@ -87,7 +90,8 @@ def _forget_neighbours(folder: Path, known: set[str]) -> list[Path]:
 
 def _check_late_imports(file: Path, folder: Path) -> None:
     """An import inside a function runs when other agents' folders are on the path too."""
-    tree = ast.parse(file.read_bytes())
+    with PARSING:
+        tree = ast.parse(file.read_bytes())
     functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
     for node in (inner for function in functions for inner in ast.walk(function)):
         names = [each.name for each in node.names] if isinstance(node, ast.Import) else []

@@ -1,9 +1,12 @@
 """Every way in which a researcher's agent enters."""
 
+import ast
 import json
 import subprocess
 import sys
+import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
 import numpy as np
@@ -15,7 +18,7 @@ from stable_baselines3 import DQN, PPO
 
 import mutant_agents
 from mutant_agents import play_game
-from mutant_env import Batch, CheckedAgent, InputError, Player, Rules
+from mutant_env import Batch, CheckedAgent, InputError, Player, RandomAgent, Rules
 from mutant_experiments import AgentError, tournament
 
 RULES = Rules(max_rounds=15)
@@ -265,3 +268,19 @@ def test_an_sb3_policy_is_sampled_not_maximised():
     policy = model.policy.get_distribution(torch.tensor(seen[0][:1]), seen[1][:1] > 0)
     expected = policy.distribution.probs[0].detach().numpy()
     assert np.bincount(actions, minlength=64) / 4000 == pytest.approx(expected, abs=0.03)
+
+
+def test_threads_that_load_agents_parse_one_at_a_time(monkeypatch):
+    parse, inside, seen = ast.parse, [], []
+
+    def slowly(*args, **keys):
+        inside.append(None)
+        time.sleep(0.02)
+        seen.append(len(inside))
+        inside.pop()
+        return parse(*args, **keys)
+
+    monkeypatch.setattr(ast, "parse", slowly)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda _: mutant_agents.load(RandomAgent, Rules()), range(8)))
+    assert set(seen) == {1}
