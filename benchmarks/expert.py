@@ -38,8 +38,6 @@ AGAINST = {
         *("2v2", "3v3", "4v4", "6v6", "2v1", "3v2", "2v2v2"),
     ],
 }
-# The rollouts, the opponent, and what the games are divided by.
-SEARCHES = [(256, "expert", 4), (256, "heuristic", 4), (1024, "expert", 4)]
 HELD_OUT, ADAPTED = 30, 5
 # The held-out rules of lower seeds were looked at while the recipe was chosen.
 FIRST_SEED = 60
@@ -142,13 +140,10 @@ def speed(agent: str, games: int) -> None:
 
 
 def search(agent: str, games: int) -> None:
-    for rollouts, opponent, count in SEARCHES:
-        start = time.process_time()
-        found = rate(f"{agent}:{rollouts}", opponent, Rules(), games // count)
-        cost = f"{(time.process_time() - start) / found.games:.2f} CPU seconds a game"
-        print(
-            f"{agent}:{rollouts} against {opponent}: {found} of {found.games}, {cost}", flush=True
-        )
+    start = time.process_time()
+    found = rate(f"{agent}:256", agent, Rules(), games // 4)
+    cost = f"{(time.process_time() - start) / found.games:.2f} CPU seconds a game"
+    print(f"{agent}:256 against {agent}: {found} of {found.games}, {cost}")
 
 
 def folder(agent: str, name: str) -> dict[str, Any]:
