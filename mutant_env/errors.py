@@ -3,6 +3,8 @@
 import contextlib
 import difflib
 import operator
+import os
+import re
 import reprlib
 import sys
 from collections.abc import Collection, Iterable, Iterator
@@ -10,6 +12,11 @@ from importlib import metadata
 from typing import Any
 
 from mutant_env.slips import slip_in_line
+
+# An environment variable, so that a command's worker processes inherit it.
+_UNDER_COMMAND = "MUTANT_ENV_COMMAND"
+# C0 and C1 controls except tab and newline, and the marks that reverse the direction of text.
+_CONTROL_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class InputError(ValueError):
@@ -64,6 +71,40 @@ def _from_anywhere(extra: str) -> str:
     ]
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     return f"; or from anywhere:\n  {python} -m pip install {' '.join(wanted)}" if wanted else ""
+
+
+@contextlib.contextmanager
+def under_command() -> Iterator[None]:
+    """Make messages advise command-line flags, as the `mutant` command needs."""
+    os.environ[_UNDER_COMMAND] = "1"
+    try:
+        yield
+    finally:
+        os.environ.pop(_UNDER_COMMAND, None)
+
+
+def advice(*, command: str, python: str) -> str:
+    """Choose the wording that fits the caller: the `mutant` command, or a Python program."""
+    return command if _UNDER_COMMAND in os.environ else python
+
+
+def option(keyword: str, value: str | bool | None = True) -> str:
+    """Write an option as the caller would type it.
+
+    `option("resume")` is `--resume` or `resume=True`, `option("out", "DIR")` is `--out DIR` or
+    `out=DIR`, and `option("games", None)` is `--games` or `games=`.
+    """
+    flag = keyword.replace("_", "-")
+    if value is None:
+        return advice(command=f"--{flag}", python=f"{keyword}=")
+    if isinstance(value, bool):
+        return advice(command=f"--{flag}" if value else f"--no-{flag}", python=f"{keyword}={value}")
+    return advice(command=f"--{flag} {value}", python=f"{keyword}={value}")
+
+
+def printable(text: str) -> str:
+    """Escape the control codes in a text, so that a terminal shows them and does not obey them."""
+    return _CONTROL_CODE.sub(lambda code: code[0].encode("unicode_escape").decode(), text)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -39,23 +39,28 @@ def reporting(as_json: bool) -> Iterator[Callable[["Result"], None]]:
 @contextlib.contextmanager
 def explaining() -> Iterator[None]:
     """Turns a user's mistake into a message and status 2."""
-    from mutant_env.errors import InputError, MissingExtraError
+    from mutant_env.errors import InputError, MissingExtraError, under_command
 
     try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+        with under_command(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print_text(f"Warning: {message}")
             yield
     except (InputError, MissingExtraError, OSError) as error:
-        print(
-            f"Error: {_cause(error)}", *getattr(error, "__notes__", []), sep="\n", file=sys.stderr
-        )
+        print_text("\n".join([f"Error: {_cause(error)}", *getattr(error, "__notes__", [])]))
         raise typer.Exit(2) from None
     except SystemExit as stop:
-        print(f"Error: an agent called exit({stop.code!r:.80})", file=sys.stderr)
+        print_text(f"Error: an agent called exit({stop.code!r:.80})")
         raise typer.Exit(2) from None
     except KeyboardInterrupt as interrupt:
-        print("Interrupted.", *getattr(interrupt, "__notes__", []), file=sys.stderr)
+        print_text(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", [])]))
         raise typer.Exit(130) from None
+
+
+def print_text(text: str, file: TextIO | None = None) -> None:
+    """Print a text that may quote a user's, to standard error unless `file` is given."""
+    from mutant_env.errors import printable
+
+    print(printable(text), file=file or sys.stderr)
 
 
 def _cause(error: Exception) -> str:
@@ -72,6 +77,6 @@ def _show(result: "Result", out: TextIO) -> None:
     from mutant_experiments.reports.terminal import show
 
     show(result.report(), out)
-    print(f"\nThe report is {result.folder / 'report.html'}", file=out)
+    print_text(f"\nThe report is {result.folder / 'report.html'}", out)
     if any(result.folder.rglob("tensorboard")):
-        print(f"For all curves, run: tensorboard --logdir {result.folder}", file=out)
+        print_text(f"For all curves, run: tensorboard --logdir {result.folder}", out)

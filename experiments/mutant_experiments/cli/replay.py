@@ -1,12 +1,13 @@
 """`mutant replay`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import mutant_experiments
-from mutant_experiments.cli.output import explaining
+from mutant_experiments.cli.output import explaining, print_text
 
 
 def replay(
@@ -34,4 +35,5 @@ def replay(
         saved = mutant_experiments.replay(
             source, number, named, game=game, seat=seat, out=out, force=force, review=review
         )
-        print(*(f"Wrote {path}" for path in saved), sep="\n")
+        for path in saved:
+            print_text(f"Wrote {path}", sys.stdout)

@@ -1,4 +1,4 @@
-"""A report in a terminal. Names are always shown as text, never as markup."""
+"""A report in a terminal. Names are always shown as text, never as markup or control codes."""
 
 from collections.abc import Iterable, Sequence
 from typing import TextIO
@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from mutant_env.errors import printable
 from mutant_experiments.reports import Report, Table
 
 # A figure, a heading or a word of a row's name is not broken up to this length.
@@ -20,16 +21,20 @@ _Column = Sequence[str]
 
 def show(report: Report, file: TextIO | None = None) -> None:
     console = Console(file=file)
-    console.print(Text(report.title, "bold"), Text(report.subtitle), sep="\n", soft_wrap=True)
+    console.print(_text(report.title, "bold"), _text(report.subtitle), sep="\n", soft_wrap=True)
     for section in report.sections:
         if section.table or section.findings:
-            console.print(Text(f"\n{section.heading}", "bold"))
+            console.print(_text(f"\n{section.heading}", "bold"))
         if section.table and not section.findings_first:
             _show_table(section.table, console)
         for finding in section.findings:
-            console.print(Text(finding), soft_wrap=True)
+            console.print(_text(finding), soft_wrap=True)
         if section.table and section.findings_first:
             _show_table(section.table, console)
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
 
 
 def _show_table(table: Table, console: Console) -> None:
@@ -41,10 +46,10 @@ def _show_table(table: Table, console: Console) -> None:
 
 
 def _wrapped(table: Table) -> rich.table.Table:
-    columns = (rich.table.Column(Text(heading), overflow="fold") for heading in table.columns)
+    columns = (rich.table.Column(_text(heading), overflow="fold") for heading in table.columns)
     drawn = rich.table.Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for row in table.rows:
-        drawn.add_row(*map(Text, row))
+        drawn.add_row(*map(_text, row))
     return drawn
 
 
@@ -62,12 +67,12 @@ def _parts(table: Table, room: int) -> list[rich.table.Table]:
 
 def _drawn(names: _Column, others: list[_Column], room: int) -> rich.table.Table:
     drawn = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    drawn.add_column(Text(names[0]), overflow="fold", max_width=max(room - _span(others), 1))
+    drawn.add_column(_text(names[0]), overflow="fold", max_width=max(room - _span(others), 1))
     for column in others:
-        drawn.add_column(Text(column[0]), justify="right", overflow="fold", width=_width(column))
+        drawn.add_column(_text(column[0]), justify="right", overflow="fold", width=_width(column))
     _, *rows = zip(names, *others, strict=True)
     for row in rows:
-        drawn.add_row(*map(Text, row))
+        drawn.add_row(*map(_text, row))
     return drawn
 
 
@@ -76,4 +81,4 @@ def _span(columns: list[_Column]) -> int:
 
 
 def _width(texts: Iterable[str]) -> int:
-    return min(max(map(cell_len, texts), default=1), _WIDEST_WORD)
+    return min(max((cell_len(printable(text)) for text in texts), default=1), _WIDEST_WORD)

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from rich import progress
 from rich.console import Console
 
+from mutant_env.errors import printable
+
 Advance = Callable[[int, str], None]
 _SECONDS_BETWEEN_LINES = 30
 
@@ -18,6 +20,7 @@ def progress_bar(
     title: str, total: int, unit: str, shown: bool, done: int = 0
 ) -> Iterator[Advance]:
     """Yields `advance(done, note)`."""
+    title = printable(title)
     # In a notebook, a bar needs ipywidgets.
     console = _console(shown, None if importlib.util.find_spec("ipywidgets") else False)
     live = shown and (console.is_jupyter or sys.stderr.isatty())
@@ -36,6 +39,7 @@ def progress_bar(
 
     def advance(done: int, note: str) -> None:
         nonlocal last_line
+        note = printable(note)
         bar.update(task, completed=done, note=note)
         if not live and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
@@ -46,7 +50,7 @@ def progress_bar(
 
 
 def say(line: str, shown: bool) -> None:
-    _console(shown, jupyter=False).print(line, soft_wrap=True)
+    _console(shown, jupyter=False).print(printable(line), soft_wrap=True)
 
 
 def _console(shown: bool, jupyter: bool | None) -> Console:
