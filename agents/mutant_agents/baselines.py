@@ -77,6 +77,29 @@ def names(game: str = "mutants") -> list[str]:
     return list(_newest(one_of("game", game, _BASELINES)))
 
 
+def newest(name: str, game: str) -> str:
+    """The versioned name of a baseline, such as "expert-v1" for "expert".
+
+    Our own defaults name baselines through this, because a bare name can mean a user's file.
+    """
+    return _newest(game)[name]
+
+
+def refuse_ambiguous(spec: object) -> None:
+    """Refuse a name that the user gave if it fits both a baseline and a saved agent of theirs.
+
+    `expert` is not refused, since it is documented to mean the user's.
+    """
+    if not isinstance(spec, str) or spec == "expert":
+        return
+    for game in _BASELINES:
+        if spec in _newest(game) and _is_saved_agent(spec):
+            raise InputError(
+                f"'{spec}' is both a baseline and a saved agent in this folder; "
+                f"write ./{spec} for yours, or {newest(spec, game)} for the baseline"
+            )
+
+
 def versioned(spec: str, game: str) -> str | None:
     """A baseline's full name, such as "search-v1:500"; None if it is no baseline."""
     name, colon, budget = spec.strip().lower().partition(":")
@@ -118,10 +141,14 @@ def _newest(game: str) -> dict[str, str]:
 
 
 def _is_users_own(spec: str) -> bool:
-    """Version 0.1 had no `expert`, so a user's agent of that name keeps it."""
+    """Whether `spec` names a saved agent or a module:factory in the working folder."""
     name, _, factory = spec.partition(":")
     if factory:
         findable = Path(f"{name}.py").exists() or Path(name).is_dir() or find_spec(name)
         return factory.isidentifier() and bool(findable)
+    return _is_saved_agent(name)
+
+
+def _is_saved_agent(name: str) -> bool:
     places = f"{name}.zip", f"{name}/{INDEX}", f"{name}/checkpoint/{INDEX}"
     return any(Path(place).is_file() for place in places)

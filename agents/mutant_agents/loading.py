@@ -46,6 +46,7 @@ class Prepared:
 
 def load(spec: Any, rules: GameRules, seed: int = 0) -> Agent:
     """An agent for `rules`: a name, a path, "module:factory", or an object of your own."""
+    baselines.refuse_ambiguous(spec)
     return prepare(spec, rules).make(check_seed(seed))
 
 

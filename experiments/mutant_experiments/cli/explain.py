@@ -10,7 +10,9 @@ from mutant_experiments.cli.output import reporting
 
 
 def explain(
-    agent: Annotated[str, Option(help="expert, or a run that adapted it.")] = "expert",
+    agent: Annotated[
+        str | None, Option(help="expert, or a run that adapted it.", show_default="expert")
+    ] = None,
     *,
     rule_flags: options.RuleFlags,
     games: Annotated[
@@ -26,5 +28,5 @@ def explain(
 
     with reporting(as_json) as show:
         plan = read_plan(rule_flags.rules, rule_flags.switches or [], rule_flags.game)
-        (named,) = reading.agents([agent])
+        named = None if agent is None else reading.agents([agent])[0]
         show(mutant_experiments.explain(plan, named, games=games, seed=seed or 0, **vars(run)))

@@ -9,11 +9,13 @@ from mutant_experiments.config.assignments import read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_config, recipe
 from mutant_experiments.config.plans import changed, read_plan
-from mutant_experiments.evaluation.entrants import from_argument
+from mutant_experiments.evaluation.entrants import from_argument, refuse_ambiguous_names
 
 
 def agents(arguments: list[str] | None) -> list[str | tuple[str, str]]:
-    return [from_argument(agent) for agent in arguments or []]
+    named = [from_argument(agent) for agent in arguments or []]
+    refuse_ambiguous_names(named)
+    return named
 
 
 def refuse(flags: dict[str, Any], subject: str) -> None:

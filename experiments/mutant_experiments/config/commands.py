@@ -12,8 +12,8 @@ from mutant_experiments.runs.folders import OWN_CONFIG
 
 def config_command(command: str, config: Config) -> str:
     """By name for a packaged config, and else by the run's own copy of it."""
-    for name in packaged_configs():
-        if load_config(name).changed(seed=config.seed).resolved() == config.resolved():
+    for name, path in packaged_configs().items():
+        if load_config(path).changed(seed=config.seed).resolved() == config.resolved():
             return shlex.join(["mutant", command, name, "--seed", str(config.seed)])
     return f"mutant {command} {OWN_CONFIG}"
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from mutant_agents import baselines
 from mutant_agents.folders import is_folder_of_agents, list_folder
 from mutant_agents.loading import Prepared, prepare
 from mutant_agents.state import state_digest
@@ -29,7 +30,15 @@ class Named(Protocol):
 
 def as_agents(agents: Agents | Any) -> Agents:
     """For the functions that also take one agent alone."""
-    return agents if isinstance(agents, list | tuple | Mapping) else [agents]
+    listed = agents if isinstance(agents, list | tuple | Mapping) else [agents]
+    refuse_ambiguous_names(listed)
+    return listed
+
+
+def refuse_ambiguous_names(agents: Agents) -> None:
+    """Refuse a user's list of agents if a name fits both a baseline and a saved agent."""
+    for _, spec in labelled(agents):
+        baselines.refuse_ambiguous(spec)
 
 
 def labelled(agents: Agents) -> list[tuple[str | None, Any]]:
@@ -57,6 +66,7 @@ def with_folders(agents: Agents | Any, rules: GameRules) -> Field:
     skipped, has_folder = dict[str, str](), False
     given = labelled([agents] if is_folder_of_agents(agents, rules) else agents)
     for label, spec in given:
+        baselines.refuse_ambiguous(spec)
         if label is None and is_folder_of_agents(spec, rules):
             listing = list_folder(spec)
             found += listing.entries

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mutant_experiments.config.loading import ConfigSource, load_config
+from mutant_experiments.config.loading import ConfigSource, load_config, packaged_configs
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import enter, unused_name
 from mutant_experiments.evaluation.playing import play_all
@@ -34,7 +34,7 @@ class Benchmarked(Standings):
 
 
 def benchmark(
-    config: ConfigSource = "benchmark",
+    config: ConfigSource | None = None,
     *,
     workers: int | None = None,
     backend: str | None = None,
@@ -44,7 +44,7 @@ def benchmark(
     progress: bool = True,
 ) -> Benchmarked:
     """Train an agent here, and then play it in a tournament with the config's agents."""
-    config = load_config(config)
+    config = load_config(packaged_configs()["benchmark"] if config is None else config)
     # All input is checked before the minutes of training, not after them.
     rules, trainer = config.game_rules(), Trainer.of("benchmark", config, begun=has_begun(out))
     crew = Workers.of(workers, backend, address)

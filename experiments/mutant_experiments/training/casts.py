@@ -1,7 +1,7 @@
 """The agents that a training's settings name."""
 
 from mutant_agents import baselines
-from mutant_agents.loading import Prepared, load
+from mutant_agents.loading import Prepared, prepare
 from mutant_env import Agent, InputError, RecurrentAgent
 from mutant_env.games import printed
 from mutant_env.players import PlayerAgent
@@ -57,6 +57,6 @@ def agent_at(config: Config, agents: dict[str, Agent], name: str, rules: GameRul
     if rules == config.game_rules():
         return agents.get(name)
     try:
-        return load(name, rules)
+        return prepare(name, rules).make(0)
     except InputError:
         return None

@@ -53,7 +53,7 @@ class ExplainSettings(Plan):
 
 def explain(
     rules: RuleSource = None,
-    agent: Any = "expert",
+    agent: Any = None,
     *,
     games: int | None = None,
     seed: int = 0,
@@ -66,7 +66,8 @@ def explain(
 ) -> Explanation:
     """What each mechanic is worth, how strong players play, luck against skill, and the pace.
 
-    `agent` is `expert` or a run that adapted it. `games` are those for each mechanic.
+    `agent` is the shipped `expert` by default, or a run that adapted it. `games` are those for
+    each mechanic.
     """
     plan, crew, options = (
         plan_of(rules),
@@ -96,6 +97,8 @@ def _cell(plan: Plan, agent: Any, games: int | None) -> Cell:
         raise InputError(
             f"games must be from {_FEWEST_GAMES} to {MAX_GAMES // _FIGURES:,}, not {games:,}"
         )
+    if agent is None:
+        agent = ("expert", baselines.newest("expert", plan.game))
     ladder = Ladder(labelled([agent]), usual=False, games=games, search_games=1)
     (cell,) = ladder.cells([Variant.of(plan.expand()[0][0].rules)])
     if baselines.is_slow(cell.agents[0].source) or not can_judge(cell.agents[0]):

@@ -71,7 +71,7 @@ def balance(
     """
     plan, crew = plan_of(rules).with_more({}, sweep), Workers.of(workers, backend, address)
     variants, left_out = plan.expand()
-    levels: Any = [baselines.versioned(name, plan.game) for name in baselines.ladder(plan.game)]
+    levels: Any = [baselines.newest(name, plan.game) for name in baselines.ladder(plan.game)]
     if (stored := stored_options(out, resume)) is not None:
         levels = stored.get("levels")
     options = Options(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mutant_env.errors import InputError, whole_number
+from mutant_env.errors import InputError, option, whole_number
 from mutant_env.files import write_file
 from mutant_env.games import rules_for
 from mutant_experiments.evaluation.entrants import Agents, labelled
@@ -59,7 +59,10 @@ def replay(
     contents = {path: _content(found, path.suffix.lower(), seat, review) for path in paths}
     for path, content in contents.items():
         if not force and path.exists() and path.read_bytes() != content:
-            raise InputError(f"{path} is there already; choose another --out, or add --force")
+            raise InputError(
+                f"{path} is there already; choose another {option('out', 'FILE')}, "
+                f"or add {option('force')}"
+            )
     for path, content in contents.items():
         write_file(path, content)
     return paths

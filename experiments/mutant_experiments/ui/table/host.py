@@ -22,13 +22,17 @@ class Host:
     def __init__(
         self, agents: Agents, rules: GameRules, seat: int, hint: Any, seed: int | None
     ) -> None:
-        named = labelled(agents) or [(None, "heuristic")]
+        self._baselines = {
+            name: baselines.newest(name, rules.game) for name in baselines.names(rules.game)
+        }
+        named = labelled(agents) or [("heuristic", self._baselines["heuristic"])]
         names = [label or enter([spec], rules)[0].name for label, spec in named]
-        self._specs: dict[str, Any] = {name: name for name in baselines.names(rules.game)}
+        self._specs: dict[str, Any] = dict(self._baselines)
         self._specs |= {name: spec for name, (_, spec) in zip(names, named, strict=True)}
         self._rules, self._hint = rules, hint
         self._next_deal = None if seed is None else check_seed(seed)
         if hint is not None:
+            baselines.refuse_ambiguous(hint)
             check_utf8(enter([hint], rules)[0].name)
         check_utf8(" ".join(names))
         self._able: dict[str, list[str]] = {}
@@ -67,8 +71,9 @@ class Host:
         return game
 
     def _adviser(self, rules: GameRules) -> Prepared:
-        usual = narrator_of(rules).advisers
-        specs = usual if self._hint is None else (self._hint, *usual)
+        names = [name for name in narrator_of(rules).advisers if name in self._baselines]
+        usual = [(name, self._baselines[name]) for name in names]
+        specs = usual if self._hint is None else [self._hint, *usual]
         return enter([next((spec for spec in specs if _able(spec, rules)), "heuristic")], rules)[0]
 
 

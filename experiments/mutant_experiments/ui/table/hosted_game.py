@@ -9,7 +9,7 @@ from mutant_agents import baselines
 from mutant_agents.loading import Prepared
 from mutant_agents.own_code import describe
 from mutant_env import InputError
-from mutant_env.errors import whole_number
+from mutant_env.errors import advice, whole_number
 from mutant_env.games import new_game
 from mutant_env.players import PlayerAgent, Sitting, must_pass
 from mutant_env.protocol import PASS, GameRules
@@ -28,9 +28,11 @@ class HostedGame:
         """`others` is one agent for all other seats, or one for each."""
         self.rules, self.seat = rules, whole_number("seat", seat, 0, rules.players - 1)
         if len(others) not in (1, rules.players - 1):
+            players = f"players={len(others) + 1}"
+            more = advice(command=f"add --set {players}", python=f"give rules with {players}")
             raise InputError(
                 f"name one agent, or one for each of the {rules.players - 1} other seats; "
-                f"for more seats, add --set players={len(others) + 1}"
+                f"for more seats, {more}"
             )
         seats = [other for other in range(rules.players) if other != seat]
         seated = {other: others[n % len(others)] for n, other in enumerate(seats)}

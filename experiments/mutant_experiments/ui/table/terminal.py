@@ -5,6 +5,7 @@ import textwrap
 from typing import Any
 
 from mutant_env import InputError, Rules
+from mutant_env.errors import printable
 from mutant_experiments.ui.reviews.at_once import review_seats
 from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
 
@@ -16,21 +17,26 @@ _STEP = re.compile(r"([0-9]{0,2}) ?([nesw]) ?+")
 
 def play_in_terminal(game: HostedGame) -> None:
     others = [f"seat {n} is {name}" for n, name in enumerate(game.names) if n != game.seat]
-    print(f"You have seat {game.seat}; {', '.join(others)}.\n")
+    _say(f"You have seat {game.seat}; {', '.join(others)}.\n")
     _print_rules(game)
     seen = 0
     while True:
         state = game.state(seen)
         seen = state["moves"]
-        print("", *_log(state["scenes"]), "", game.narrator.text(), sep="\n")
+        _say("", *_log(state["scenes"]), "", game.narrator.text())
         if game.over:
             if isinstance(game.rules, Rules):
                 _print_review(review_seats(game.replay(), [game.seat])[game.seat])
             return
-        print(f"\n{textwrap.fill(state['prompt'], 80)}")
+        _say(f"\n{textwrap.fill(state['prompt'], 80)}")
         _print_choices(state["choices"], None)
         if not _ask(game, state["choices"]):
             return
+
+
+def _say(*lines: str) -> None:
+    """Print lines that may hold the names of agents or heroes."""
+    print(printable("\n".join(lines)))
 
 
 def _log(scenes: list[dict[str, Any]]) -> list[str]:
@@ -40,11 +46,11 @@ def _log(scenes: list[dict[str, Any]]) -> list[str]:
 
 
 def _print_review(review: dict[str, Any]) -> None:
-    print(f"\n{review['verdict']}")
+    _say(f"\n{review['verdict']}")
     for heading, notes in (("Mistake", review["mistakes"]), ("Bad luck", review["setbacks"])):
         for note in notes:
             line = f"{heading} in round {note['round']}, {note['points']} points. {note['text']}"
-            print(textwrap.fill(line, 80, subsequent_indent="  "))
+            _say(textwrap.fill(line, 80, subsequent_indent="  "))
 
 
 def _print_choices(choices: list[dict[str, Any]], menu: str | None) -> None:
@@ -52,9 +58,9 @@ def _print_choices(choices: list[dict[str, Any]], menu: str | None) -> None:
     for number, choice in enumerate(choices, start=1):
         if choice.get("menu") == menu:
             line = f"{choice.get('key', number):>3}  {choice['label']}"
-            print(textwrap.fill(line, 80, subsequent_indent=" " * 5))
+            _say(textwrap.fill(line, 80, subsequent_indent=" " * 5))
     if menu is None and (menus := _menus(choices)):
-        print(f"For more moves, type {' or '.join(menus)}.")
+        _say(f"For more moves, type {' or '.join(menus)}.")
 
 
 def _menus(choices: list[dict[str, Any]]) -> list[str]:
@@ -73,7 +79,7 @@ def _walk(game: HostedGame, answer: str) -> None:
         if not (step and calm):
             break
         if step.get("deadly") and len(keys) > 1:
-            print(f"The next step would kill you. To take it, type {key} alone.")
+            _say(f"The next step would kill you. To take it, type {key} alone.")
             return
         game.play(step["move"])
     if game.moves == start:
@@ -97,7 +103,7 @@ def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
         elif answer == "hint":
             _print_hint(game, choices)
         elif answer == "map":
-            print(game.text())
+            _say(game.text())
         elif answer in _menus(choices):
             _print_choices(choices, answer)
         else:
@@ -109,7 +115,7 @@ def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
             except AgentFailedError:
                 raise
             except InputError:
-                print(f"That is not one of the choices. {_HELP}")
+                _say(f"That is not one of the choices. {_HELP}")
             else:
                 return True
 
@@ -122,12 +128,12 @@ def _print_hint(game: HostedGame, choices: list[dict[str, Any]]) -> None:
     try:
         likely = [f"{p:>5.0%}  {labels[move]}" for move, p in game.hint().items() if p >= 0.005]
     except InputError as error:
-        print(error)
+        _say(str(error))
     else:
-        print(f"{game.adviser} would play:", *likely, sep="\n")
+        _say(f"{game.adviser} would play:", *likely)
 
 
 def _print_rules(game: HostedGame) -> None:
     for heading, text in game.narrator.rules_card().items():
-        print(textwrap.fill(f"{heading:<7}{text}", 80, subsequent_indent=" " * 7))
-    print(f"\n{textwrap.fill(game.narrator.legend, 90)}\n{_HELP}")
+        _say(textwrap.fill(f"{heading:<7}{text}", 80, subsequent_indent=" " * 7))
+    _say(f"\n{textwrap.fill(game.narrator.legend, 90)}\n{_HELP}")
