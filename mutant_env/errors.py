@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from importlib import metadata
 from typing import Any
 
-from mutant_env.slips import slip_in_line
+from mutant_env.slips import line_hint
 
 # An environment variable, so that a command's worker processes inherit it.
 _UNDER_COMMAND = "MUTANT_ENV_COMMAND"
@@ -115,7 +115,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 
 def unknown_key(key: str, choices: Iterable[str]) -> str:
-    return f"unknown key '{brief(key, 80)}'; {slip_in_line(key) or suggest(key, choices)}"
+    return f"unknown key '{brief(key, 80)}'; {line_hint(key) or suggest(key, choices)}"
 
 
 def brief(text: str, most: int = 300) -> str:

@@ -10,7 +10,7 @@ import pydantic
 from pydantic_core import ErrorDetails
 
 from mutant_env.errors import InputError, RulesError, brief, unknown_key
-from mutant_env.slips import DOTTED, Dotted, slip_in_line, slip_in_number, slip_in_word
+from mutant_env.slips import AMBIGUOUS_NUMBER, character_hint, line_hint, number_hint
 
 
 def _refuse_truth_values(value: Any) -> Any:
@@ -21,8 +21,8 @@ def _refuse_truth_values(value: Any) -> Any:
 
 
 def _refuse_dotted(value: Any) -> Any:
-    text = str(value).strip() if isinstance(value, Dotted | str) else ""
-    if found := DOTTED.fullmatch(text):
+    text = str(value).strip() if isinstance(value, str) else ""
+    if found := AMBIGUOUS_NUMBER.fullmatch(text):
         raise ValueError(f"{text} may mean {found[1]} or {found[1]}000; write one of those")
     return _refuse_truth_values(value)
 
@@ -154,9 +154,9 @@ def _explain_one(detail: ErrorDetails) -> str:
 def _slip_behind(detail: ErrorDetails) -> str | None:
     kind, given = detail["type"], detail["input"]
     if kind == "int_from_float" and given > 1:
-        return slip_in_number(f"{given:.3f}")  # 2.500 has lost its zeros by now.
+        return number_hint(f"{given:.3f}")  # 2.500 has lost its zeros by now.
     if kind.startswith(("int_", "float_")) and isinstance(given, str | list):
-        return slip_in_number(str(given))  # In a flag, 0,5 has become a list.
+        return number_hint(str(given))  # In a flag, 0,5 has become a list.
     if not isinstance(given, str):
         return None
-    return slip_in_line(given) if kind in ("model_type", "dict_type") else slip_in_word(given)
+    return line_hint(given) if kind in ("model_type", "dict_type") else character_hint(given)

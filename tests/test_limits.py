@@ -11,7 +11,8 @@ import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
 from mutant_agents.mlp import MlpAgent
 from mutant_env import Game, InputError, Rules, RulesError, wasteland
-from mutant_env.files import parse_data, read_data, read_json, write_json
+from mutant_env.files import write_json
+from mutant_env.input_files import parse_data, read_data, read_json
 from mutant_experiments import Replay, load_config
 from mutant_experiments.config.assignments import read_choices
 from mutant_experiments.config.plans import Plan
@@ -41,7 +42,7 @@ def test_a_file_past_its_size_is_refused(tmp_path, read, limit):
         (read_data, "a: " + "1" * 4097, "limit of 4096 letters"),
         (read_data, "a: !!timestamp x", "tags"),
         (read_data, 'a: "\\UFFFFFFFF"', "too large"),
-        (read_data, "```yaml\nseed: 1\n```", "line 1: found a backtick"),
+        (read_data, "```yaml\nseed: 1\n```", "line 1: .*backtick"),
         (read_json, "[" * 26 + "]" * 26, "more than 25 levels"),
         (read_json, "[" * 100_000, "recursion limit"),
         (read_json, '{"a": [NaN]}', "not finite"),

@@ -22,8 +22,9 @@ from mutant_agents.network import NetworkAgent, Weights, spaces
 from mutant_agents.shared import SharedAgent
 from mutant_env import InputError
 from mutant_env.errors import OtherSpacesError
-from mutant_env.files import read_json, write_file, write_json
+from mutant_env.files import write_file, write_json
 from mutant_env.games import rules_for
+from mutant_env.input_files import read_json
 from mutant_env.model import Model, Whole
 from mutant_env.protocol import GameRules
 

@@ -15,7 +15,7 @@ from mutant_agents.normalized import Normalized, NormalizedError, check_saved
 from mutant_env import CheckedAgent, InputError
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.errors import OtherSpacesError, needs_extra
-from mutant_env.files import MAX_RECORD_BYTES
+from mutant_env.input_files import MAX_RECORD_BYTES
 from mutant_env.protocol import GameRules
 
 with needs_extra("train"):

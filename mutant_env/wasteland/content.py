@@ -11,7 +11,7 @@ import pydantic
 from pydantic import Field
 
 from mutant_env.errors import InputError, suggest
-from mutant_env.files import read_data
+from mutant_env.input_files import read_data
 from mutant_env.model import Model, Whole
 from mutant_env.wasteland import words
 from mutant_env.wasteland.builds import Build, one_of

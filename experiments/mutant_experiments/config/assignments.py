@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from mutant_env.errors import InputError, brief
-from mutant_env.files import MAX_VALUES, parse_data
+from mutant_env.input_files import MAX_VALUES, parse_data
 from mutant_env.model import plain_data, plain_keys
-from mutant_env.slips import slip_in_word
+from mutant_env.slips import character_hint
 
 # Word processors turn three dots into one letter, and a hyphen into a dash.
 _RANGE = re.compile(r"(\d{1,18}) ?(?:\.{2,3}|…|-|–|—) ?(\d{1,18})")
@@ -60,5 +60,5 @@ def _split(assignment: str) -> tuple[str, str]:
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
         fault = f"expected KEY=VALUE, such as players=4, not '{brief(assignment, 80)}'"
-        raise InputError("; ".join(filter(None, [fault, slip_in_word(assignment)])))
+        raise InputError("; ".join(filter(None, [fault, character_hint(assignment)])))
     return key, text

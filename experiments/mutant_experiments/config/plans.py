@@ -13,7 +13,7 @@ from mutant_env import InputError, games
 from mutant_env.errors import brief, unknown_key
 from mutant_env.model import lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules
-from mutant_env.slips import slip_in_line
+from mutant_env.slips import line_hint
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import read_chosen
@@ -103,7 +103,7 @@ class Plan(Settings):
                 raise InputError("the file is empty")
             if not isinstance(data, Mapping):
                 fault = f"it must hold lines like 'players: 4', not '{brief(str(data), 80)}'"
-                raise InputError("; ".join(filter(None, [fault, slip_in_line(str(data))])))
+                raise InputError("; ".join(filter(None, [fault, line_hint(str(data))])))
             data = plain_keys(data)
             if game and lower_case(data.get("game") or game) != lower_case(game):
                 raise InputError(f"its rules are for {data['game']}, not for {game}")

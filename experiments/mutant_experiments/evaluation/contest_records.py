@@ -9,8 +9,9 @@ from pydantic import Field
 
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, whole_number
-from mutant_env.files import MAX_VALUE_LENGTH, read_json, write_json
+from mutant_env.files import write_json
 from mutant_env.games import changes, rules_for
+from mutant_env.input_files import MAX_VALUE_LENGTH, read_json
 from mutant_env.model import Model, Whole
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.contests import Contest

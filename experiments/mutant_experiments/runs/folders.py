@@ -19,7 +19,8 @@ import filelock
 
 from mutant_env import InputError
 from mutant_env.errors import brief
-from mutant_env.files import as_yaml, read_json, write_file, write_json
+from mutant_env.files import as_yaml, write_file, write_json
+from mutant_env.input_files import read_json
 from mutant_experiments.runs.settings import Settings
 
 FORMAT_VERSION = 1

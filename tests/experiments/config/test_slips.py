@@ -53,8 +53,8 @@ def test_a_slip_in_a_config_is_named(line, cause, saved):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{\n  // our house rules\n  "players": 3\n}', "line 2: a comment starts with #"),
-        ('{\n  "players": 3, /* ours */\n  "deck": 9\n}', "line 2: a comment starts with #"),
+        ('{\n  // our house rules\n  "players": 3\n}', "line 2: .*#"),
+        ('{\n  "players": 3, /* ours */\n  "deck": 9\n}', "line 2: .*#"),
         ("//ours\nplayers: 3", "line 1: .*a comment starts with #"),
         ("teams: “2v2”", "straight quotes"),
         ("{“players”: 3}", "straight quotes"),
@@ -71,7 +71,7 @@ def test_a_slip_in_a_config_is_named(line, cause, saved):
         ("max_rounds: 100.000", "100.000 may mean"),
         ("starting_hand: 1,000", "comma in a number"),
         ("name: [a, b]", "name: should be a valid string"),
-        ("name: A – B\ndeck: [9", "expected ',' or ']'"),
+        ("name: A – B\ndeck: [9", "line 2: .*bracket"),
     ],
 )
 def test_a_slip_in_a_rule_file_is_named(text, cause, saved):
@@ -127,7 +127,7 @@ def test_numbers_that_are_not_in_doubt_read_as_before(saved):
     config = load_config(saved(text))
     assert config.game_rules() == Rules(deck=[10, 200, 30], starting_hand=[1, 0])
     assert (config.training.gamma, config.training.steps) == (1, 10)
-    assert [each.name for each in settings_of(config)] == ["shaping=1.0", "shaping=1.125"]
+    assert [each.configs[0].training.shaping for each in settings_of(config)] == [1, 1.125]
     assert load_config(saved(as_yaml(config.chosen()))).resolved() == config.resolved()
 
 

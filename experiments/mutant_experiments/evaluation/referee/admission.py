@@ -12,7 +12,8 @@ import pydantic
 
 from mutant_env import InputError, RandomAgent
 from mutant_env.deals import TRAINING
-from mutant_env.files import read_text, write_file
+from mutant_env.files import write_file
+from mutant_env.input_files import read_text
 from mutant_experiments.evaluation.referee.games import Lodging, play_one
 from mutant_experiments.evaluation.referee.guests import Entry, Fault, Guest
 from mutant_experiments.evaluation.referee.host import FaultKind, Identity

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from mutant_env.arrays import Ints
-from mutant_env.files import read_text, write_file
+from mutant_env.files import write_file
+from mutant_env.input_files import read_text
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.folders import DamagedRunError
 
