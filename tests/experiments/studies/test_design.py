@@ -1,6 +1,5 @@
 """Targets in a rule file, the search for them, and words for the rulebook."""
 
-import json
 import shutil
 
 import pytest
@@ -153,17 +152,21 @@ def test_a_default_study_plays_fewer_games_where_they_are_long(study, monkeypatc
     assert result["levels"][3]["advantage"]["seat"] == 2
 
 
-def test_a_study_of_the_first_release_resumes_with_its_own_ladder(tmp_path):
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_a_study_of_the_first_release_opens_whole_and_is_not_resumed(tmp_path):
     run = shutil.copytree(ROOT / "tests/released/0.1/balance", tmp_path / "run")
-    stored, rows = json.loads((run / "results.json").read_text()), load_run(run).games
     shutil.rmtree(run / "parts/study/3-0")
-    found = balance({"max_rounds": 500}, games=8, workers=1, out=run, resume=True).to_dict()
-    now, then = (
-        [(e["agent"], e["seats"][0]["win_rate"]) for e in r["levels"]] for r in (found, stored)
-    )
-    assert now == then
-    assert found.keys() >= stored.keys()
-    assert load_run(run).games.equals(rows)
+    before = contents(run)
+    with pytest.raises(InputError, match="method has changed"):
+        balance({"max_rounds": 500}, games=8, workers=1, out=run, resume=True)
+    assert contents(run) == before
+    rows = {name: len(table) for name, table in load_run(run).tables.items()}
+    assert rows == {path.stem: path.read_text().count("\n") - 1 for path in run.glob("*.csv")}
+    assert rows["games"] == 40
+    assert Plan.read(run / "config.yaml").expand()[0][0].rules == Rules()
 
 
 def test_every_switch_has_words_for_each_of_its_values():

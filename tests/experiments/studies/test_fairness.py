@@ -21,22 +21,15 @@ def simulate(chances, games, generator, shared=0.0, unfinished=0.0):
     return outcomes
 
 
-def judge(chances, games, generator, levels=1, **options):
-    return Fairness.of(
-        [(range(len(chances)), simulate(chances, games, generator, **options))], levels
-    )
+def judge(chances, games, generator, **options):
+    return Fairness.of([(range(len(chances)), simulate(chances, games, generator, **options))])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("sides", "levels", "shared"), [(2, 1, 0), (2, 5, 0), (4, 1, 0.6), (8, 1, 0), (3, 3, 0)]
-)
-def test_a_symmetric_game_seldom_raises_a_false_alarm(sides, levels, shared):
+@pytest.mark.parametrize(("sides", "shared"), [(2, 0), (4, 0.6), (8, 0), (3, 0)])
+def test_a_symmetric_game_seldom_raises_a_false_alarm(sides, shared):
     generator, chances = np.random.default_rng(0), [1 / sides] * sides
-    alarms = [
-        any(judge(chances, 1000, generator, levels, shared=shared).unfair for _ in range(levels))
-        for _ in range(REPEATS)
-    ]
+    alarms = [judge(chances, 1000, generator, shared=shared).unfair for _ in range(REPEATS)]
     assert 0.025 <= np.mean(alarms) <= 0.065
 
 
@@ -81,8 +74,8 @@ def test_a_precision_is_met_without_much_waste(chances, shared):
     generator, margins = np.random.default_rng(0), []
     for _ in range(100):
         trial = simulate(chances, TRIAL_GAMES, generator, shared, 0.02)
-        games = games_needed([trial], len(chances), 0.01, levels=3)
-        fairness = judge(chances, games, generator, 3, shared=shared, unfinished=0.02)
+        games = games_needed([trial], len(chances), 0.01)
+        fairness = judge(chances, games, generator, shared=shared, unfinished=0.02)
         margins.append(max(rate.margin for rate in fairness.rates))
     assert 0.007 < min(margins) <= max(margins) <= 0.01
 
@@ -101,8 +94,8 @@ def test_a_few_outright_wins_among_shared_ones_show_no_advantage():
 
 @pytest.mark.parametrize("precision", [0.05, 0.005, 0.001])
 def test_a_precision_is_met_when_every_win_is_shared(precision):
-    games = games_needed([all_shared_but(0, TRIAL_GAMES)], 2, precision, levels=5)
-    assert Fairness.of([([0, 1], all_shared_but(0, games))], 5).rates[0].margin <= precision
+    games = games_needed([all_shared_but(0, TRIAL_GAMES)], 2, precision)
+    assert Fairness.of([([0, 1], all_shared_but(0, games))]).rates[0].margin <= precision
 
 
 @pytest.mark.parametrize("share", [True, False])

@@ -40,7 +40,7 @@ def finding(levels, name="rules", skills=(), switches=None, **more):
     for level, wins in levels.items():
         roles = {"trained": level.startswith("trained"), "judge": level == list(levels)[-1]}
         cell = Cell(variant, level, [prepare("random", rules)], sum(wins), **roles)
-        found[level] = Level.of(cell, [games_of(rules, wins, **more)], 1)
+        found[level] = Level.of(cell, [games_of(rules, wins, **more)])
     return Finding(variant, found, list(skills))
 
 
@@ -240,7 +240,7 @@ def test_a_hero_that_stands_for_a_seat_has_that_seats_margin(heroes):
     outcomes = games_of(rules, [70, 50, 60][: rules.players])
     outcomes[f"hero_{rules.players - 1}"] = 1
     variant = Variant.of(rules)
-    level = Level.of(Cell(variant, "random", [prepare("random", rules)], 1), [outcomes], 1)
+    level = Level.of(Cell(variant, "random", [prepare("random", rules)], 1), [outcomes])
     hero, seat = list(level.roles["hero"].rates.values())[-1].estimate, level.fairness.rates[-1]
     assert percent(hero) == percent(seat)
     assert about(hero) in verdict(Finding(variant, {"random": level}))[0]

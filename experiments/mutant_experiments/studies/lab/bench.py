@@ -29,8 +29,6 @@ class Bench:
     seed: int
     workers: Workers
     progress: bool
-    # Whether intervals hold for all levels together, as in a run of version 0.1.
-    all_levels: bool = False
 
     @contextlib.contextmanager
     def open(self) -> Iterator[None]:
@@ -62,7 +60,7 @@ class Bench:
                 games = min(games, budgets.games_within(cell.seconds, a_game))
                 seconds += games * a_game
             elif cell.precision or self.progress:
-                games, taken = precision.try_out(cell, self.seed, self._together(cell, cells))
+                games, taken = precision.try_out(cell, self.seed)
                 seconds += taken
             sized.append(cell.with_games(games))
         duration = duration_text(seconds / self.workers.cores)
@@ -105,13 +103,8 @@ class Bench:
     def _levels(self, cells: Sequence[Cell], outcomes: list[list[Records]]) -> Levels:
         levels: Levels = collections.defaultdict(dict)
         for cell, games in zip(cells, outcomes, strict=True):
-            together = self._together(cell, cells)
-            levels[cell.variant.name][cell.level] = Level.of(cell, games, together)
+            levels[cell.variant.name][cell.level] = Level.of(cell, games)
         return dict(levels)
-
-    def _together(self, cell: Cell, cells: Sequence[Cell]) -> int:
-        names = (each.variant.name for each in cells)
-        return sum(name == cell.variant.name for name in names) if self.all_levels else 1
 
 
 def count_games(cells: Sequence[Cell]) -> int:

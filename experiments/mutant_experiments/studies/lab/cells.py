@@ -81,13 +81,11 @@ class Level:
     outcomes: Records = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, cell: Cell, outcomes: Sequence[Records], levels: int) -> Self:
+    def of(cls, cell: Cell, outcomes: Sequence[Records]) -> Self:
         orders = [order for _, order in seatings(cell.variant.rules)]
-        fairness = Fairness.of(list(zip(orders, outcomes, strict=True)), levels)
+        fairness = Fairness.of(list(zip(orders, outcomes, strict=True)))
         rules, games = cell.variant.rules, outcomes[0]
-        return cls(
-            cell, fairness, measure(rules, games), compare_roles(rules, games, levels), games
-        )
+        return cls(cell, fairness, measure(rules, games), compare_roles(rules, games), games)
 
     @property
     def name(self) -> str:

@@ -27,7 +27,7 @@ from mutant_experiments.studies.lab.house_rules import (
     refuse_unknown_switches,
 )
 from mutant_experiments.studies.lab.jury import Jury
-from mutant_experiments.studies.lab.options import Options, StudySettings, stored_options
+from mutant_experiments.studies.lab.options import Options, StudySettings, resumed_options
 from mutant_experiments.studies.lab.pace import Pace
 from mutant_experiments.studies.lab.repairs import Repair
 from mutant_experiments.studies.lab.search import FixSearch
@@ -71,21 +71,20 @@ def balance(
     """
     plan, crew = plan_of(rules).with_more({}, sweep), Workers.of(workers, backend, address)
     variants, left_out = plan.expand()
-    levels: Any = [baselines.newest(name, plan.game) for name in baselines.ladder(plan.game)]
-    if (stored := stored_options(out, resume)) is not None:
-        levels = stored.get("levels")
+    stored = resumed_options(out, resume)
+    current_levels = [baselines.newest(name, plan.game) for name in baselines.ladder(plan.game)]
     options = Options(
         games=games,
         precision=precision,
         search_games=search_games,
-        train_seeds=_TRAIN_SEEDS if train is True and levels else int(train) or None,
+        train_seeds=_TRAIN_SEEDS if train is True else int(train) or None,
         tolerance=tolerance,
         seed=seed,
         most_changes=_MOST_CHANGES if fix and most_changes is None else most_changes,
         minutes=minutes,
         fix=bool(fix),
         training=plain_data(training or {}),
-        levels=levels,
+        levels=stored["levels"] if stored else current_levels,
     )
     first, ladder = variants[0].rules, options.ladder(variants[0].rules, agents)
     allowed = _allowed(plan, variants, options)
@@ -106,7 +105,7 @@ def balance(
     with open_run(
         out, "balance", settings, _command(plan, first, named, options), resume
     ) as folder:
-        bench = Bench(folder, seed, crew, progress, all_levels=ladder.first_release)
+        bench = Bench(folder, seed, crew, progress)
         wants_skill = plan.targets.skill != ANY if fix else bool(share_of(plan.targets.skill))
         jury = Jury(ladder, bench, options.own_levels(plan.game), wants_skill)
         with bench.open():
@@ -140,7 +139,7 @@ def _allowed(plan: Plan, variants: list[Variant], options: Options) -> list[Swit
             "compare changes of its rules with --sweep"
         )
     refuse_unknown_switches(plan, first)
-    allowed = [] if plan.compares else house_rules(plan, first, options.levels is None)
+    allowed = [] if plan.compares else house_rules(plan, first)
     refuse_contradictions(plan, [variant.rules for variant in variants], allowed)
     return allowed
 
@@ -189,8 +188,6 @@ def _repair(
     jury: Jury,
 ) -> Repair:
     flags: dict[str, Any] = {"fairness": options.tolerance} if options.tolerance else {}
-    if jury.ladder.first_release:
-        flags["length"] = ANY
     targets = plan.targets.filled(rules.side_count).model_copy(update=flags)
     baseline = references[0].rules if references else None
     most = options.most_changes or _MOST_CHANGES

@@ -28,14 +28,14 @@ class Fairness:
     withheld: str | None
 
     @classmethod
-    def of(cls, seatings: Sequence[tuple[Sequence[int], Records]], levels: int = 1) -> Self:
+    def of(cls, seatings: Sequence[tuple[Sequence[int], Records]]) -> Self:
         """The first seating is the one under study. Uneven teams have others, in which another
         seat starts; each lists, for the sides of the first, their numbers in its own outcomes.
 
-        The intervals hold at once for all sides, at all of `levels` skill levels.
+        The intervals hold at once for all sides.
         """
         sides = len(seatings[0][0])
-        all_rates = [_rates(outcomes, sides, error_rate(sides, levels)) for _, outcomes in seatings]
+        all_rates = [_rates(outcomes, sides, error_rate(sides)) for _, outcomes in seatings]
         by_side = [
             [rates[order[side]] for (order, _), rates in zip(seatings, all_rates, strict=True)]
             for side in range(sides)
@@ -69,9 +69,9 @@ class Fairness:
         return max(max(-distance.low, distance.high) for distance in self.distances)
 
 
-def error_rate(sides: int, levels: int) -> float:
+def error_rate(sides: int) -> float:
     """Bonferroni's share of 5% for one interval. Two sides' intervals mirror each other."""
-    return ERROR / levels / (1 if sides == 2 else sides)
+    return ERROR / (1 if sides == 2 else sides)
 
 
 def finished_shares(outcomes: Records, sides: int) -> tuple[Doubles, Doubles]:

@@ -35,7 +35,7 @@ class Fix:
     def of(cls, search: FixSearch, plan: Plan, minutes: float | None) -> Self:
         jury, tolerance = search.jury, (search.targets.fairness or 0) / 100
         ladder, bench = jury.ladder, jury.bench
-        seconds = None if ladder.games or ladder.first_release else 120 * (minutes or MINUTES)
+        seconds = None if ladder.games else 120 * (minutes or MINUTES)
         screened, shortlist = search.shortlist(_games(search, seconds))
         best = search.best_of(shortlist)
         chosen = [(0, {}), (best.size, best.switches)] if best.size else [(0, {})]

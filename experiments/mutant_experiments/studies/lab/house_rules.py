@@ -11,16 +11,13 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.config.plans import MAX_VARIANTS, Plan, changed
 
 Switches = dict[str, Any]
-_SINCE_FIRST_RELEASE = {"starting_walls", "truce_rounds", "mixing", "patching", "assisting"}
 
 
-def house_rules(plan: Plan, rules: GameRules, first_release: bool = False) -> list[Switches]:
+def house_rules(plan: Plan, rules: GameRules) -> list[Switches]:
     """Each counts as one change."""
     usual = remedies(rules)
     if plan.may_change is None:
-        return [
-            each for each in usual if not (first_release and each.keys() & _SINCE_FIRST_RELEASE)
-        ]
+        return usual
     free = {name for name, values in plan.may_change.items() if not values}
     found = [each for each in usual if _moved_by(each, rules) <= free]
     for name, values in plan.may_change.items():

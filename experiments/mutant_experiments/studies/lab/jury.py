@@ -64,8 +64,6 @@ class Jury:
         quick = (level.fairness.games for level in levels if not level.cell.slow)
         usual = 2 * rules.guide.games
         games = min(max(quick, default=usual), max(self.ladder.games or 0, usual) // 2) // fewer
-        if self.ladder.first_release:
-            games = (self.ladder.games or usual) // 2
         playing = [level.name for level in levels if level.source == source and name != YARDSTICK]
         trials = []
         if playing or self.skill_wanted:

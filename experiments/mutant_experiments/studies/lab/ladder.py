@@ -48,8 +48,6 @@ class Ladder:
     # How many agents to train for each set of rules, and with what changes to their config.
     train_seeds: int = 0
     training: Mapping[str, Any] = field(default_factory=dict)
-    # Whether the run was begun by version 0.1, and so must play as that did.
-    first_release: bool = False
 
     def cells(self, variants: Sequence[Variant]) -> list[Cell]:
         """An agent sits out the tables that its spaces do not fit."""
@@ -86,7 +84,7 @@ class Ladder:
         names: list[str] = []
         reasons = {}
         for number, (label, spec) in enumerate(self.agents, start=1):
-            judge = number == len(self.agents) or not self.usual or self.first_release
+            judge = number == len(self.agents) or not self.usual
             own, refusals = [], []
             for variant in variants:
                 try:
@@ -115,7 +113,7 @@ class Ladder:
             return Cell(variant, name, agents, self.search_games, slow=True, judge=judge)
         games = self.games or 2 * first.guide.games
         ours = self.usual or trained or baselines.versioned(source, first.game)
-        quick = bool(ours) and first.game == Rules.game and not self.first_release
+        quick = bool(ours) and first.game == Rules.game
         cell = Cell(
             variant, name, agents, games, self.precision, quick=quick, judge=judge, trained=trained
         )
@@ -126,8 +124,7 @@ class Ladder:
 
     def _training_config(self, rules: GameRules) -> Config:
         """It adapts `expert`. A new agent starts from `ppo`'s weights, or else by imitation."""
-        adapts = rules.game == Rules.game and not self.first_release
-        if adapts and not plain_keys(self.training).keys() & _OF_A_NEW_AGENT:
+        if rules.game == Rules.game and not plain_keys(self.training).keys() & _OF_A_NEW_AGENT:
             return recipe("adapt", rules.game).changed(rules=changes(rules), training=self.training)
         config = recipe("balance", rules.game).changed(rules=changes(rules))
         settings = config.changed(training=self.training).training

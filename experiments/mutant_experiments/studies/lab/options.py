@@ -7,7 +7,8 @@ import pydantic
 from pydantic import Field
 
 from mutant_agents import baselines
-from mutant_env import InputError, Rules
+from mutant_env import InputError
+from mutant_env.errors import option
 from mutant_env.model import KeywordModel, Real, Whole
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.commands import setting_flags
@@ -21,7 +22,6 @@ from mutant_experiments.studies.lab.ladder import Ladder
 
 SEARCH_GAMES = 500
 Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
-_FIRST_LADDER = ["random-v1", "raider-v1", "builder-v1", "heuristic-v1", "ppo-v1"]
 # A fix needs levels that play any rules and try to win.
 _NOT_IN_A_FIX = ("random", "ppo")
 _SEARCH = (None, "search")
@@ -41,8 +41,8 @@ class Options(KeywordModel):
     agents: list[str] = Field(default=[])
     fix: bool = False
     training: dict[str, Any] = Field(default={})
-    # The game's own levels when the run began, weakest first. Version 0.1 stored none.
-    levels: list[str] | None = None
+    # The game's own levels when the run began, weakest first.
+    levels: list[str] = Field(min_length=1)
 
     @pydantic.model_validator(mode="after")
     def _refuse_mixtures(self) -> Self:
@@ -61,11 +61,10 @@ class Options(KeywordModel):
 
     def own_levels(self, game: str) -> dict[str, str]:
         """By their bare names."""
-        first = _FIRST_LADDER if game == Rules.game else ["random-v1", "heuristic-v1"]
-        for name in (levels := self.levels or first):
+        for name in self.levels:
             if baselines.versioned(name, game) != name:
                 raise InputError(f"the run has the level {name!r:.80}, which this release lacks")
-        return {name.rpartition("-v")[0]: name for name in levels}
+        return {name.rpartition("-v")[0]: name for name in self.levels}
 
     def ladder(self, rules: GameRules, agents: Any) -> Ladder:
         own = self.own_levels(rules.game).items()
@@ -74,9 +73,8 @@ class Options(KeywordModel):
         if self.search_games and not any(baselines.is_slow(spec) for _, spec in chosen):
             if "search" not in baselines.names(rules.game):
                 raise InputError(f"{rules.game} has no search agent, so it takes no --search-games")
-            # The networks are stronger.
-            above = self.levels and not agents
-            chosen.insert(list(usual).index("heuristic") + 1 if above else len(chosen), _SEARCH)
+            # On the usual ladder it comes before the networks, which are stronger.
+            chosen.insert(len(chosen) if agents else list(usual).index("heuristic") + 1, _SEARCH)
         return Ladder(
             chosen,
             usual=not agents,
@@ -85,7 +83,6 @@ class Options(KeywordModel):
             precision=self.precision and self.precision / 100,
             train_seeds=self.train_seeds or 0,
             training=self.training,
-            first_release=self.levels is None,
         )
 
     def flags(self) -> list[str]:
@@ -102,9 +99,24 @@ class StudySettings(Plan):
     balance: Options
 
 
-def stored_options(out: str | Path | None, resume: bool) -> dict[str, Any] | None:
-    """Those of the study that is to go on, if there is one."""
+def resumed_options(out: str | Path | None, resume: bool) -> dict[str, Any] | None:
+    """Read the stored options of the study that is being resumed. Nothing is written.
+
+    Returns:
+        The options as run.json has them, or None if no balance study is being resumed.
+
+    Raises:
+        InputError: If the study was begun by another method, so that its games cannot be reused.
+    """
     if not (out and resume and has_begun(out)):
         return None
     stored = read_run(Path(out))["config"].get("balance")
-    return stored if isinstance(stored, dict) else None
+    if not isinstance(stored, dict):
+        return None
+    if not stored.get("levels"):
+        raise InputError(
+            f"cannot resume {out}: an earlier release began this study, and its method has "
+            "changed since. The folder is untouched, and load_run still opens it. Start a new "
+            f"study with another {option('out', None)}"
+        )
+    return stored

@@ -22,7 +22,7 @@ _PACE_TRIALS = 40
 _CAUTION = 3.0
 
 
-def try_out(cell: Cell, seed: int, levels: int) -> tuple[int, float]:
+def try_out(cell: Cell, seed: int) -> tuple[int, float]:
     """The games that the cell needs, and the seconds that they take on one core.
 
     The trial plays other deals, so the number of games cannot depend on the games that count.
@@ -35,9 +35,7 @@ def try_out(cell: Cell, seed: int, levels: int) -> tuple[int, float]:
     (one,), seconds_alone = _timed(contests[:1], 1)
     trials, seconds = _timed(contests, contests[0].schedule.games)
     if precision is not None:
-        cell = cell.with_games(
-            games_needed(trials, contests[0].schedule.rotations, precision, levels)
-        )
+        cell = cell.with_games(games_needed(trials, contests[0].schedule.rotations, precision))
     # A batch takes as many steps as its longest game, and each step has a cost of its own. That
     # is most of a small trial's time, and little of a study's.
     longest = sum(int(trial["decisions"].max()) for trial in trials)
@@ -51,10 +49,10 @@ def _timed(contests: Sequence[Contest], games: int) -> tuple[list[Records], floa
     return [each.play_games(range(games), 0) for each in contests], time.perf_counter() - started
 
 
-def games_needed(trials: Sequence[Records], sides: int, precision: float, levels: int) -> int:
+def games_needed(trials: Sequence[Records], sides: int, precision: float) -> int:
     """In each seating. A level that clearly gets no verdict plays only as many as its trial."""
     needed = TRIAL_GAMES
-    z = float(ndtri(1 - error_rate(sides, levels) / 2))
+    z = float(ndtri(1 - error_rate(sides) / 2))
     for trial in trials:
         shares, counts = finished_shares(trial, sides)
         finished = _finished(float(counts.sum()), len(trial))
@@ -72,7 +70,7 @@ def games_needed(trials: Sequence[Records], sides: int, precision: float, levels
 
 def games_at_most(sides: int, precision: float) -> int:
     """Enough for a fair table whose games all end, with no trial."""
-    z, share = float(ndtri(1 - error_rate(sides, 1) / 2)), 1 / sides + precision
+    z, share = float(ndtri(1 - error_rate(sides) / 2)), 1 / sides + precision
     return math.ceil(z**2 * (share * (1 - share) / precision**2 + 1 / precision))
 
 

@@ -28,7 +28,7 @@ class RoleRates:
         return sorted(self.rates, key=lambda value: -self.rates[value].win_rate)
 
 
-def compare_roles(rules: GameRules, outcomes: Records, levels: int = 1) -> dict[str, RoleRates]:
+def compare_roles(rules: GameRules, outcomes: Records) -> dict[str, RoleRates]:
     """By the role's name, unless all seats have the same. A role's intervals hold together."""
     finished, sides, found = outcomes[outcomes["winners"] > 0], rules.side_count, {}
     shares = side_shares(finished["winners"], sides)[:, list(rules.sides)]
@@ -36,7 +36,7 @@ def compare_roles(rules: GameRules, outcomes: Records, levels: int = 1) -> dict[
         given = np.stack([finished[f"{role.name}_{seat}"] for seat in range(rules.players)], 1)
         # A value that stands for a seat must get that seat's very interval.
         count = sides if role.tied_to_seats else len(role.values)
-        error, rates = error_rate(count, levels), {}
+        error, rates = error_rate(count), {}
         for number, value in enumerate(role.values):
             if (seats := given == number).any():
                 rate = ratio((shares * seats).sum(1), seats.sum(1, np.float64), True, error)

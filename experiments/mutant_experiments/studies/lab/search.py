@@ -80,9 +80,8 @@ class FixSearch:
             self.jury.bench.say(f"Screening {len(tried)} sets of rules with {size} changed.")
             found = self._screen(tried, max(games // _GLANCE, 50), f"screen-{size}", 0)
             screened += found
-            if not self.jury.ladder.first_release:
-                again = [(size, change.switches) for change in self._best(found, _SECOND_LOOK)]
-                found = self._screen(again, max(games // _LOOK, 50), f"again-{size}", 2**61)
+            again = [(size, change.switches) for change in self._best(found, _SECOND_LOOK)]
+            found = self._screen(again, max(games // _LOOK, 50), f"again-{size}", 2**61)
             beam = [change.switches for change in self._best(found, _BEAM)[:_BEAM]]
             finalists += [(size, change.switches) for change in self._best(found, _SHORTLIST)]
         self.jury.bench.say(f"Looking closely at the best {len(finalists) - 1}.")
@@ -114,22 +113,18 @@ class FixSearch:
 
     def best_of(self, shortlist: Sequence[Change]) -> Change:
         """The smallest change that seems fair at a bearable cost; else the fairest such change."""
-        # It must have room to spare, or fresh deals would seldom confirm it.
-        caution = 0 if self.jury.ladder.first_release else 0.5
 
         def rank(change: Change) -> tuple[float, float, float]:
-            likely = change.unfairness + caution * max(change.bound - change.unfairness, 0)
+            # It must have room to spare, or fresh deals would seldom confirm it.
+            likely = change.unfairness + max(change.bound - change.unfairness, 0) / 2
             fair = likely <= (self.targets.fairness or 0) / 100
-            return self._cost(change), change.size if fair else float("inf"), change.unfairness
+            return change.cost, change.size if fair else float("inf"), change.unfairness
 
         return min(shortlist, key=rank)
 
-    def _cost(self, change: Change) -> float:
-        return bool(change.cost) if self.jury.ladder.first_release else change.cost
-
     def _best(self, found: list[Change], count: int) -> list[Change]:
         """And the fairest, whatever it costs, since a further rule may take the cost away."""
-        best = sorted(found, key=lambda change: (self._cost(change), change.unfairness))
+        best = sorted(found, key=lambda change: (change.cost, change.unfairness))
         fairest = sorted(best, key=lambda change: change.unfairness)[:1]
         return best[:count] + [each for each in fairest if best.index(each) >= count]
 
@@ -145,7 +140,7 @@ class FixSearch:
                     seen.add(rules)
                     promise = alone.get(applied(self.rules, rule) or self.rules, 0.0)
                     found.append((promise, differences(rules, self.rules)))
-        if screened and not self.jury.ladder.first_release:
+        if screened:
             found = sorted(found, key=lambda each: each[0])[:_MOST_TRIED]
         return [switches for _, switches in found]
 
@@ -154,7 +149,7 @@ class FixSearch:
     ) -> list[Change]:
         """Each look has deals of its own, since those that reach it had luck on their side."""
         variants = self.variants(tried)
-        if tried and not self.jury.ladder.first_release:
+        if tried:
             variants += self.references or self.variants([(0, {})])
         jury = self.jury.reseeded(salt)
         cells = [cell.with_games(games) for cell in jury.ladder.cells(variants) if cell.judge]

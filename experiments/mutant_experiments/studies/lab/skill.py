@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from mutant_agents.loading import Prepared
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.challenges import Challenge
-from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import enter
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Estimate
@@ -52,14 +51,14 @@ def skill_levels(levels: Mapping[str, str]) -> tuple[tuple[str, str], dict[str, 
 
 
 def measure_skill(trials: Sequence[Trial], bench: Bench, stage: str, pool: range) -> list[Skill]:
-    contests, kind = [], Contest if bench.all_levels else QuickContest
+    contests = []
     for trial in trials:
         entrants = [trial.agent, *enter(trial.opponents, trial.rules)]
         games = max(trial.games, _FEWEST_GAMES)
         schedule = Schedule.of_games(
             trial.rules.sides, len(entrants), games, bench.seed, pool, True
         )
-        contests.append(kind(trial.rules, schedule, entrants))
+        contests.append(QuickContest(trial.rules, schedule, entrants))
     return [
         Skill(contest.names[0], Challenge.of(contest.schedule, outcomes, contest.names[1:]))
         for contest, outcomes in zip(contests, bench.run(f"skill-{stage}", contests), strict=True)
