@@ -121,9 +121,9 @@ class Invariants:
         seen, won = observation_fields(views[:, 0]), shares.any(axis=1)
         require(seen["phase"][:, -1] == 1, "a last view says that the game is over")
         require(np.abs(result.rewards.sum(axis=1)) < 1e-5, "rewards sum to zero")
-        require(result.rewards[~result.terminated] == 0, "only a won game pays")
-        require(result.terminated[result.rows] == won, "a game terminates when it is won")
-        require(result.truncated[result.rows] != won, "any other ending is a truncation")
+        require(result.rewards[~result.terminated | result.truncated] == 0, "only a won game pays")
+        require(result.terminated[result.rows], "every ending is a termination")
+        require(result.truncated[result.rows] != won, "one without a winner is a truncation too")
         require(result.rounds <= rules.max_rounds, "no game passes the round limit")
         require(won | (result.rounds == rules.max_rounds), "only the round limit cuts a game")
         allies = np.equal.outer(rules.sides, rules.sides)
@@ -206,7 +206,9 @@ def play(rules: Rules, draw: random.Random, size: int) -> Iterator[collections.C
         if len(result.rows):
             checks.of_endings(result)
             ended[result.games] += 1
-            counts.update({"games": len(result.rows), "won": int(result.terminated.sum())})
+            counts.update(
+                {"games": len(result.rows), "won": int(result.win_shares.any(axis=1).sum())}
+            )
         for index, row in enumerate(result.rows.tolist()):
             if row in twins:
                 checks.of_twin_ending(twins.pop(row), result, index)

@@ -75,7 +75,7 @@ class TableEnv(AECEnv[str, Any, Any]):
         self._cumulative_rewards = self.rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = self.terminations.copy()
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos = {agent: {"win_share": 0.0} for agent in self.agents}
         self._skip_agent_selection: Any = None
         self._changes += 1
         self._select(self._game)
@@ -153,7 +153,7 @@ class TableEnv(AECEnv[str, Any, Any]):
         won = bool(shares.any())
         for agent, share, reward in zip(self.agents, shares, scoring.rewards(shares), strict=True):
             self.rewards[agent] = self._cumulative_rewards[agent] = float(reward)
-            self.terminations[agent], self.truncations[agent] = won, not won
+            self.terminations[agent], self.truncations[agent] = True, not won
             self.infos[agent] = {"win_share": float(share)}
 
 

@@ -29,7 +29,10 @@ def never_asked() -> InputError:
 
 
 class Transition(NamedTuple):
-    """One entry a lane. `final_observations` holds the last view of each lane that ended."""
+    """One entry a lane. `final_observations` holds the last view of each lane that ended.
+
+    `terminated` and `truncated` mean what they do in `StepResult`.
+    """
 
     rewards: Floats
     terminated: Bools
@@ -128,7 +131,7 @@ class Lanes:
         won = result.win_shares[played].any(axis=1)
         transition.rewards[rows] = scoring.rewards(result.win_shares)[played, seats]
         transition.win_shares[rows] = result.win_shares[played, seats]
-        transition.terminated[rows], transition.truncated[rows] = won, ~won
+        transition.terminated[rows], transition.truncated[rows] = True, ~won
         views = result.final_observations[played, seats]
         transition.final_observations.update(zip(rows.tolist(), views, strict=True))
         owed[rows] = False

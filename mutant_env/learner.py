@@ -80,13 +80,13 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         game.play(int(mask.argmax()) if illegal and self._on_illegal == "fallback" else action)
         self._play_others()
 
-        info = self._info() | {"illegal_action": illegal}
+        info = self._info(illegal)
         if game.to_act is not None:
             return game.observe(self.seat), 0.0, False, False, info
         shares = game.win_shares()
         info["win_share"] = float(shares[self.seat])
         reward, won = float(scoring.rewards(shares)[self.seat]), bool(shares.any())
-        return game.observe(self.seat), reward, won, not won, info
+        return game.observe(self.seat), reward, True, not won, info
 
     def action_masks(self) -> Bools:
         """The legal actions, under the name that MaskablePPO looks for."""
@@ -101,8 +101,14 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         mask[PASS] |= self.game.to_act is None  # A maximum over no actions would be undefined.
         return mask
 
-    def _info(self) -> dict[str, Any]:
-        return {"action_mask": self._mask(), "seat": self.seat}
+    def _info(self, illegal: bool = False) -> dict[str, Any]:
+        """Every step and reset has the same keys, since Minari and TorchRL stack them."""
+        return {
+            "action_mask": self._mask(),
+            "seat": self.seat,
+            "illegal_action": illegal,
+            "win_share": 0.0,
+        }
 
     def _play_others(self) -> None:
         game = self.game

@@ -14,8 +14,8 @@ def position_in(options: Mapping[str, Any] | None) -> Any:
         return None
     if not isinstance(options, Mapping):
         raise InputError(f"reset options must be a dict, not {options!r:.80}")
-    # PettingZoo's checker passes {"options": 1}, and must see no warning.
-    for key in sorted(map(str, options.keys() - {"position", "options"})):
+    # PettingZoo's checker passes {"options": 1}, and Minari's collector passes its own option on.
+    for key in sorted(map(str, options.keys() - {"position", "options", "minari_autoseed"})):
         hint = suggest(key, ["position"])
         warnings.warn(f"reset ignores the unknown option {key!r:.80}; {hint}", stacklevel=3)
     return options.get("position")

@@ -92,15 +92,16 @@ class LearnerVecEnv(VecEnv):
         for lane, view in step.final_observations.items():
             infos[lane] |= {
                 "terminal_observation": view,
-                "TimeLimit.truncated": bool(step.truncated[lane]),
+                # True would make SB3 bootstrap, but nothing follows the round limit.
+                "TimeLimit.truncated": False,
+                "unfinished": bool(step.truncated[lane]),
                 "win_share": float(step.win_shares[lane]),
                 "episode": {"r": float(step.rewards[lane]), "l": int(self._lengths[lane])},
             }
-        ended = step.terminated | step.truncated
-        self._lengths[ended] = 0
+        self._lengths[step.terminated] = 0
         if self.render_mode == "human":
             self.render()
-        return self.lanes.batch.observations.copy(), step.rewards, ended, infos
+        return self.lanes.batch.observations.copy(), step.rewards, step.terminated, infos
 
     def action_masks(self) -> Bools:
         return self.lanes.batch.masks.astype(np.bool_)

@@ -35,15 +35,18 @@ class StepResult:
 
     @functools.cached_property
     def terminated(self) -> Bools:
-        """For every row of the batch: its game was won."""
-        return self._by_row(self.win_shares.sum(axis=1) > 0)
+        """For every row of the batch: its game ended, by a win or at the round limit.
+
+        The limit is a rule of the game, so a learner must not bootstrap through it.
+        """
+        return self._by_row(True)
 
     @functools.cached_property
     def truncated(self) -> Bools:
-        """For every row of the batch: its game met the round limit."""
+        """For every row of the batch: its game met the round limit with no winner."""
         return self._by_row(self.win_shares.sum(axis=1) == 0)
 
-    def _by_row(self, flags: Bools) -> Bools:
+    def _by_row(self, flags: Bools | bool) -> Bools:
         by_row = np.zeros(self.size, np.bool_)
         by_row[self.rows] = flags
         return by_row

@@ -8,7 +8,7 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from mutant_env.arrays import Bools, Floats, Masks
+from mutant_env.arrays import Bools, Doubles, Floats, Masks
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, InputError, one_of, whole_number
 from mutant_env.lanes import Lanes
@@ -82,7 +82,8 @@ class LearnerVectorEnv(VectorEnv[Floats, Any, Any]):
             self._reset_one_by_one(chosen, seeds)
         self._started = True
         self._show_new_games(chosen)
-        return self._observations(), self._infos(chosen)
+        infos = self._infos(chosen, np.zeros(self.num_envs, np.bool_), np.zeros(self.num_envs))
+        return self._observations(), infos
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, dict[str, Any]]:
         if self._mode == AutoresetMode.DISABLED and self._waiting.any():
@@ -94,23 +95,18 @@ class LearnerVectorEnv(VectorEnv[Floats, Any, Any]):
         step, played = self._lanes.step(actions, self._waiting), ~self._waiting
         self._show_new_games(self._waiting.copy())
         self._steps += played
-        over, late = step.terminated | step.truncated, self._steps >= self._most_steps
-        self._keep_last_views(step.final_observations, late & ~over)
-        self._waiting = ended = over | late
+        late = self._steps >= self._most_steps
+        self._keep_last_views(step.final_observations, late & ~step.terminated)
+        self._waiting = ended = step.terminated | late
 
         everywhere = np.ones(self.num_envs, np.bool_)
-        moves = _given(played, illegal_action=step.illegal)
-        shares = _given(over, win_share=step.win_shares)
-        if self._mode != AutoresetMode.SAME_STEP:
-            infos = self._infos(everywhere) | moves | shares
+        if self._mode == AutoresetMode.SAME_STEP and ended.any():
+            last = self._infos(ended, step.illegal, step.win_shares)
+            infos = _given(ended, final_obs=self._final_views(), final_info=last)
+            self._show_new_games(ended.copy())
+            infos |= self._infos(everywhere, step.illegal & ~ended, np.zeros(self.num_envs))
         else:
-            infos = _given(~ended, illegal_action=step.illegal)
-            if ended.any():
-                last = self._infos(ended) | _given(ended, illegal_action=step.illegal) | shares
-                infos |= _given(ended, final_obs=self._final_views()) | {"final_info": last}
-                infos["_final_info"] = ended.copy()
-                self._show_new_games(ended.copy())
-            infos |= self._infos(everywhere)
+            infos = self._infos(everywhere, step.illegal, step.win_shares)
         if self.render_mode == "human":
             self.render()
         return self._observations(), step.rewards, step.terminated, step.truncated | late, infos
@@ -202,8 +198,14 @@ class LearnerVectorEnv(VectorEnv[Floats, Any, Any]):
             views[lane] = self._last_views[lane].copy()
         return views
 
-    def _infos(self, lanes: Bools) -> dict[str, Any]:
-        return _given(lanes, action_mask=self._masks(), seat=self._seats.copy())
+    def _infos(self, lanes: Bools, illegal: Bools, win_shares: Doubles) -> dict[str, Any]:
+        return _given(
+            lanes,
+            action_mask=self._masks(),
+            seat=self._seats.copy(),
+            illegal_action=illegal,
+            win_share=win_shares,
+        )
 
 
 def _given(lanes: Bools, **infos: Any) -> dict[str, Any]:

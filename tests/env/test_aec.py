@@ -68,10 +68,10 @@ def test_a_shared_win_is_split():
     assert list(env.rewards.values()) == pytest.approx([0.25, -0.5, 0.25])
 
 
-def test_the_round_limit_truncates_and_pays_nothing():
+def test_the_round_limit_sets_both_flags_and_pays_nothing():
     env = mutant_env.env(max_rounds=2)
     env.reset(seed=0)
-    assert [step[2:] for step in play_on(env)[-2:]] == [(0, False, True)] * 2
+    assert [step[2:] for step in play_on(env)[-2:]] == [(0, True, True)] * 2
 
 
 def test_resets_follow_from_the_seed_and_differ():

@@ -119,8 +119,7 @@ def test_the_learner_always_has_a_choice_and_takes_every_seat():
         while not ended:
             assert info["action_mask"][1:].any()
             assert observation_fields(observation)["to_act"][0] == 1
-            observation, _, won, stalled, info = env.step(sample(info["action_mask"], generator))
-            ended = won or stalled
+            observation, _, ended, _, info = env.step(sample(info["action_mask"], generator))
     assert seats == {0, 1, 2}
     assert single(players=3, seat=2).reset()[1]["seat"] == 2
 
@@ -201,7 +200,8 @@ def test_sb3_reports_how_each_game_ended(max_rounds, truncated):
             endings += 1
             last = observation_fields(infos[lane]["terminal_observation"])
             assert last["phase"][OVER] == 1
-            assert infos[lane]["TimeLimit.truncated"] is truncated
+            assert infos[lane]["unfinished"] is truncated
+            assert infos[lane]["TimeLimit.truncated"] is False
             assert rewards[lane] == infos[lane]["episode"]["r"] == (last["mutants"] == 3) @ [1, -1]
     assert endings > 5
 

@@ -58,7 +58,7 @@ def play(envs, steps):
         actions = sample(masks, generator)
         actions[generator.random(LANES) < 0.1] = masks.shape[1] - 1  # Mostly illegal.
         _, _, terminated, truncated, _ = both(envs, "step", actions)
-        endings += terminated.sum(), truncated.sum()
+        endings += (terminated & ~truncated).sum(), truncated.sum()
         ended = terminated | truncated
         if envs[0].metadata["autoreset_mode"] == AutoresetMode.DISABLED and ended.any():
             both(envs, "reset", options={"reset_mask": ended})

@@ -141,7 +141,7 @@ def test_batch_equals_game(seed, skip_forced):
         for index, row in enumerate(result.rows):
             game, ended = games[row], ended + 1
             assert (result.win_shares[index] == game.win_shares()).all()
-            assert result.terminated[row] == bool(game.winners) != result.truncated[row]
+            assert (result.terminated[row], result.truncated[row]) == (True, not game.winners)
             assert result.rounds[index] == game.position()["round"]
             assert result.decisions[index] == game.decisions
             for seat in range(rules.players):

@@ -143,7 +143,7 @@ def test_games_under_drawn_rules_end_with_a_winner(drawn):
         batch = Batch(rules, 4, deals=range(4), skip_forced=True)
         agent, count = mutant_agents.load("heuristic", rules), 0
         while not batch.done:
-            count += batch.step(batch.ask(agent)).terminated.sum()
+            count += batch.step(batch.ask(agent)).win_shares.any(axis=1).sum()
         won.append(count / 4)
     assert min(won) >= 0.5
     assert np.mean(won) > 0.99
