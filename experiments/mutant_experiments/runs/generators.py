@@ -1,33 +1,72 @@
-"""The global random generators of Python, NumPy and torch, which users' agents and SB3 draw on."""
+"""The global random generators of Python, NumPy and torch, which users' agents may draw on.
+
+All threads of a process share them, so runs take turns with them. Our own code never draws on them.
+"""
 
 import contextlib
 import random
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
+
+_LOCK = threading.RLock()
 
 
 @contextlib.contextmanager
 def borrowed_generators() -> Iterator[None]:
-    """Put them back afterwards, so that a notebook's own draws are not disturbed."""
-    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
-    torch = sys.modules.get("torch")
-    try:
-        with torch.random.fork_rng(_gpus_in_use()) if torch else contextlib.nullcontext():
+    """Use the global generators while other runs wait, and put their states back afterwards."""
+    with _LOCK:
+        restore = _snapshot()
+        try:
             yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002
+        finally:
+            restore()
 
 
 def seed_generators(seed: int) -> None:
+    """Seed all the global generators."""
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
     if torch := sys.modules.get("torch"):
         torch.default_generator.manual_seed(seed)
         for gpu in _gpus_in_use():
             torch.cuda.default_generators[gpu].manual_seed(seed)
+
+
+class GeneratorStates:
+    """One run's own states of the global generators, which it swaps in for each of its turns."""
+
+    def __init__(self, seed: int) -> None:
+        self._restore: Callable[[], None] = partial(seed_generators, seed)
+
+    @contextlib.contextmanager
+    def swapped_in(self) -> Iterator[None]:
+        """Make the global generators go on from where this run last left them."""
+        with borrowed_generators():
+            self._restore()
+            yield
+            self._restore = _snapshot()
+
+
+def _snapshot() -> Callable[[], None]:
+    """Return a function that sets the global generators back to their present states."""
+    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
+    generators = []
+    if torch := sys.modules.get("torch"):
+        generators = [torch.default_generator]
+        generators += [torch.cuda.default_generators[gpu] for gpu in _gpus_in_use()]
+    states = [generator.get_state() for generator in generators]
+
+    def restore() -> None:
+        random.setstate(python)
+        np.random.set_state(numpy)  # noqa: NPY002
+        for generator, state in zip(generators, states, strict=True):
+            generator.set_state(state)
+
+    return restore
 
 
 def _gpus_in_use() -> range:

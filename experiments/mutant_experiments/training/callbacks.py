@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from mutant_agents.network import NetworkAgent
-from mutant_experiments.runs.generators import borrowed_generators
 
 
 @dataclass(frozen=True)
@@ -22,9 +21,3 @@ class Progress:
 
 # Returning False stops the training.
 Callback = Callable[[Progress], bool | None]
-
-
-def goes_on(callback: Callback, progress: Progress) -> bool:
-    with borrowed_generators():  # What the callback draws must not change the weights.
-        answer = callback(progress)
-    return answer is None or bool(answer)

@@ -10,23 +10,25 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
 from mutant_agents.network import Weights
+from mutant_experiments.training.initialization import init_orthogonal, linear_layer
 
 _FORBIDDEN = -1e4
 
 
 class Network(nn.Module):
-    def __init__(self, sizes: list[int], actions: int) -> None:
+    def __init__(self, sizes: list[int], actions: int, generator: torch.Generator) -> None:
         super().__init__()
-        self.hidden = nn.ModuleList(nn.Linear(*shape) for shape in pairwise(sizes))
-        self.policy = nn.Linear(sizes[-1], actions)
-        self.value = nn.Linear(sizes[-1], 1)
+        hidden = [linear_layer(*shape, generator) for shape in pairwise(sizes)]
+        self.hidden = nn.ModuleList(hidden)
+        self.policy = linear_layer(sizes[-1], actions, generator)
+        self.value = linear_layer(sizes[-1], 1, generator)
         gains = [
-            *((layer, 2**0.5) for layer in self.hidden),
+            *((layer, 2**0.5) for layer in hidden),
             (self.policy, 0.01),
             (self.value, 0.1),
         ]
         for layer, gain in gains:
-            MaskableActorCriticPolicy.init_weights(layer, gain)
+            init_orthogonal(layer, gain, generator)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Logits and values."""
@@ -48,14 +50,20 @@ class Policy(MaskableActorCriticPolicy):
     """One trunk for policy and value, and no distribution objects, which normalise three times."""
 
     def __init__(
-        self, observation_space: Box, action_space: Discrete[Any], schedule: Any, sizes: list[int]
+        self,
+        observation_space: Box,
+        action_space: Discrete[Any],
+        schedule: Any,
+        sizes: list[int],
+        generator: torch.Generator,
     ) -> None:
+        self._generator = generator
         self._sizes = [observation_space.shape[0], *sizes]
         self._actions = int(action_space.n)
         super().__init__(observation_space, action_space, schedule)
 
     def _build(self, lr_schedule: Any) -> None:
-        self.network = Network(self._sizes, self._actions)
+        self.network = Network(self._sizes, self._actions, self._generator)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def forward(
@@ -64,7 +72,8 @@ class Policy(MaskableActorCriticPolicy):
         log_probabilities, values = self._judge(obs, action_masks)
         cumulative = _exp(log_probabilities, action_masks).cumsum(dim=1)
         # A point above zero and not above the total always falls on a legal action.
-        point = (1 - torch.rand_like(values)) * cumulative[:, -1:]
+        uniform = torch.rand(values.shape, generator=self._generator).to(values.device)
+        point = (1 - uniform) * cumulative[:, -1:]
         actions = torch.searchsorted(cumulative, point)
         return actions.squeeze(1), values, log_probabilities.gather(1, actions).squeeze(1)
 

@@ -31,6 +31,10 @@ _SHAPED_SHARE = 0.9
 class _Buffer(MaskableRolloutBuffer):
     """Reuses its arrays and flattens them as views; the stock buffer copies all of them twice."""
 
+    def __init__(self, *args: Any, generator: torch.Generator, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._generator = generator
+
     def reset(self) -> None:
         if not hasattr(self, "observations"):
             super().reset()
@@ -40,7 +44,7 @@ class _Buffer(MaskableRolloutBuffer):
         names = "observations", "actions", "values", "log_probs", "advantages", "returns"
         columns = [torch.from_numpy(getattr(self, name)) for name in (*names, "action_masks")]
         columns = [column.flatten(0, 1).to(self.device) for column in columns]
-        order = torch.randperm(len(columns[0]), device=self.device)
+        order = torch.randperm(len(columns[0]), generator=self._generator).to(self.device)
         for rows in order.split(batch_size or len(order)):  # type: ignore[no-untyped-call]
             yield MaskableRolloutBufferSamples(
                 *(column.index_select(0, rows) for column in columns)
@@ -65,6 +69,10 @@ class PPOLearner(MaskablePPO, Learner):
             partners=league.partners(),
             on_illegal="raise",
         )
+        seed = int(self._generator.integers(2**32))
+        torch_generator = torch.Generator().manual_seed(seed)
+        env.seed(seed)
+        # SB3 gets no seed, since it would seed the global generators, which threads share.
         super().__init__(
             Policy,
             env,
@@ -76,8 +84,8 @@ class PPOLearner(MaskablePPO, Learner):
             gae_lambda=settings.gae_lambda,
             clip_range=settings.clip_range,
             rollout_buffer_class=_Buffer,
-            policy_kwargs={"sizes": settings.network},
-            seed=int(self._generator.integers(2**32)),
+            rollout_buffer_kwargs={"generator": torch_generator},
+            policy_kwargs={"sizes": settings.network, "generator": torch_generator},
             device=settings.device,
         )
         self.set_logger(Logger(None, []))

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
+from mutant_agents import baselines
 from mutant_agents.checkpoint import INDEX, open_checkpoint, save_checkpoint
 from mutant_agents.network import NetworkAgent, Weights
 from mutant_agents.own_code import describe, is_from_own_code
@@ -22,17 +25,19 @@ from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.matches import play_games
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.folders import DamagedRunError, is_disk_full, resumable, versions
-from mutant_experiments.runs.generators import borrowed_generators
+from mutant_experiments.runs.generators import GeneratorStates
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
-from mutant_experiments.training.callbacks import Callback, Progress, goes_on
+from mutant_experiments.training.callbacks import Callback, Progress
 from mutant_experiments.training.casts import Cast, agent_at, can_teach, cast_of
 from mutant_experiments.training.learner import Learner, Start
 from mutant_experiments.training.learners import learner_for
 from mutant_experiments.training.logbook import AT, Logbook
 
 _SECONDS_BETWEEN_SAVES = 30
+# Makes the context in which a training's other agents are made and called.
+_AgentContext = Callable[[], contextlib.AbstractContextManager[None]]
 
 
 @dataclass(frozen=True)
@@ -77,23 +82,38 @@ class Trainer:
         """Train, going on from the folder's checkpoint if it has one."""
         from mutant_experiments.training import curves, devices  # They need the train extra.
 
-        with borrowed_generators(), devices.torch_threads(self.config.training.threads):
-            agents = {name: entrant.make(0) for name, entrant in self.cast.items()}
+        with devices.torch_threads(self.config.training.threads):
             start, log = self._start(folder / "checkpoint")
             device = devices.find_device(self.config.training.device)
             log = log.model_copy(update={"device": device})
-            with _blaming_agents():
+            agent_context = self._agent_context(start.steps)
+            with agent_context(), _blaming_agents():
+                agents = {name: entrant.make(0) for name, entrant in self.cast.items()}
                 learner = self.learner(self.config, agents, start)
             learner.gatherers = gatherers
             write = curves.CurveWriter(folder / "tensorboard", log.steps).write
             with resumable():
-                self._learn(learner, log, agents, folder / "checkpoint", write, progress, callback)
+                checkpoint = folder / "checkpoint"
+                self._learn(
+                    learner, log, agents, agent_context, checkpoint, write, progress, callback
+                )
+
+    def _agent_context(self, steps: int) -> _AgentContext:
+        """Give users' agents seeded global generators that no other run disturbs.
+
+        Such trainings take turns. Baselines draw on none, so trainings against them need not.
+        """
+        if all(baselines.versioned(each.source, self.config.game) for each in self.cast.values()):
+            return contextlib.nullcontext
+        seed = np.random.default_rng([self.config.seed, steps]).integers(2**32)
+        return GeneratorStates(int(seed)).swapped_in
 
     def _learn(
         self,
         learner: Learner,
         log: Logbook,
         agents: dict[str, Agent],
+        agent_context: _AgentContext,
         checkpoint: Path,
         write_figures: Callable[[dict[str, float], int], None],
         progress: bool,
@@ -102,15 +122,16 @@ class Trainer:
         settings, note, saved_at = self.config.training, "", log.seconds
         with progress_bar("Training", settings.steps, "steps", progress, log.steps) as advance:
             while (before := self._progress(log)) < 1:
-                started = time.perf_counter()
-                with _blaming_agents():
+                with agent_context(), _blaming_agents():
+                    started = time.perf_counter()
                     figures = learner.improve(before)
-                elapsed = time.perf_counter() - started
+                    elapsed = time.perf_counter() - started
                 speed = figures["time/steps_per_second"] = (learner.steps - log.steps) / elapsed
                 log = log.after(learner.steps, elapsed)
                 evaluations = settings.evaluations
                 if due := int(self._progress(log) * evaluations) > int(before * evaluations):
-                    rates = self._evaluate(learner, agents)
+                    with agent_context():
+                        rates = self._evaluate(learner, agents)
                     log = log.with_rates(rates)
                     figures |= {f"win_rate/{name}": rate.win_rate for name, rate in rates.items()}
                     note = "  ".join(f"{name} {rate.win_rate:.0%}" for name, rate in rates.items())
@@ -131,14 +152,15 @@ class Trainer:
         checkpoint: Path,
     ) -> bool:
         """If the callback stops the run, or raises, the run is saved as it stands."""
-        agent, answer = learner.architecture(self.config.game_rules(), learner.weights()), False
+        agent, goes_on = learner.architecture(self.config.game_rules(), learner.weights()), False
         progress = Progress(log.steps, log.seconds, self._progress(log), figures, agent)
         try:
-            answer = goes_on(callback, progress)
+            answer = callback(progress)
+            goes_on = answer is None or bool(answer)
         finally:
-            if not answer:
+            if not goes_on:
                 self._save(learner, log, checkpoint)
-        return answer
+        return goes_on
 
     def _progress(self, log: Logbook) -> float:
         """The share of the run that is done, by steps or by time, whichever is further.

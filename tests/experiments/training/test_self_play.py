@@ -55,7 +55,7 @@ def weights(run):
 
 def test_torch_and_compiled_code_agree_on_tables_of_all_sizes_at_once():
     torch.manual_seed(0)
-    network, generator = Network([8, 16, 12]), np.random.default_rng(0)
+    network, generator = Network([8, 16, 12], torch.Generator()), np.random.default_rng(0)
     for tensor in network.parameters():
         torch.nn.init.normal_(tensor, std=0.25)
     played = {name: each.detach().numpy() for name, each in network.named_parameters()}

@@ -43,8 +43,7 @@ def decisions():
 
 @pytest.fixture(scope="module")
 def network():
-    torch.manual_seed(0)
-    network = Network(RULES, [8, 16]).requires_grad_(False)
+    network = Network(RULES, [8, 16], torch.Generator().manual_seed(0)).requires_grad_(False)
     for name, weights in network.named_parameters():
         weights *= 10 if "_out" in name else 1
     return network

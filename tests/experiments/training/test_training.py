@@ -87,7 +87,7 @@ def test_the_agent_without_torch_plays_the_policy_that_torch_trained(tmp_path, m
     for _ in range(30):
         batch.step(agent.act(batch.observations, batch.masks))
     monkeypatch.setattr(policy, "_HAS_BFLOAT16", False)
-    network = policy.Network([172, 32, 16], 64)
+    network = policy.Network([172, 32, 16], 64, torch.Generator())
     network.load_state_dict({name: torch.tensor(value) for name, value in agent.weights.items()})
     logits = network(torch.tensor(batch.observations))[0].detach()
     expected = logits.masked_fill(torch.tensor(batch.masks) == 0, -np.inf).softmax(dim=1).numpy()

@@ -53,11 +53,11 @@ class SelfPlayLearner(Learner):
         self._settings = settings = config.training
         # A resumed run deals new games, rather than the first ones again.
         generator = np.random.default_rng([config.seed, start.steps])
-        torch.manual_seed(int(generator.integers(2**32)))
+        torch_generator = torch.Generator().manual_seed(int(generator.integers(2**32)))
         self._mixture = Mixture(config, self._agents, generator)
         self._device = find_device(settings.device)
         sizes = ExpertAgent(config.game_rules(), start.weights).sizes if start.weights else None
-        self._network = Network(sizes or settings.network).to(self._device)
+        self._network = Network(sizes or settings.network, torch_generator).to(self._device)
         self._optimizer = torch.optim.Adam(self._network.parameters(), eps=1e-6, fused=True)
         self._averaged = latest = start.weights or self._latest()
         self._snapshots: list[Weights] = []

@@ -9,6 +9,7 @@ from torch.nn.functional import embedding_bag
 from mutant_agents.expert.forward import layers_of
 from mutant_agents.expert.inputs import ALLY
 from mutant_agents.expert.outputs import CRITIC, NO_SIDE, OWN_OUTPUTS, OWN_SIDE, SEAT_OUTPUTS
+from mutant_experiments.training.initialization import init_orthogonal, linear_layer
 
 
 class Judgement(NamedTuple):
@@ -21,11 +22,10 @@ class Judgement(NamedTuple):
 
 
 class Network(nn.ModuleDict):
-    def __init__(self, sizes: list[int]) -> None:
-        layers = {name: nn.Linear(*shape) for name, shape in layers_of(sizes).items()}
+    def __init__(self, sizes: list[int], generator: torch.Generator) -> None:
+        layers = {name: linear_layer(*shape, generator) for name, shape in layers_of(sizes).items()}
         for name, layer in layers.items():
-            nn.init.orthogonal_(layer.weight, 0.01 if name in ("own", "head", "threat") else 1.4)
-            nn.init.zeros_(layer.bias)
+            init_orthogonal(layer, 0.01 if name in ("own", "head", "threat") else 1.4, generator)
         super().__init__(layers)
 
     def forward(self, samples: Any) -> Judgement:

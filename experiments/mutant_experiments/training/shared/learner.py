@@ -48,8 +48,8 @@ class SharedLearner(Learner):
         assert isinstance(rules, Rules)
         # A resumed run deals new games, rather than the first ones again.
         self._generator = np.random.default_rng([config.seed, start.steps])
-        torch.manual_seed(int(self._generator.integers(2**32)))
-        self._network = Network(rules, settings.network).to(self._device)
+        torch_generator = torch.Generator().manual_seed(int(self._generator.integers(2**32)))
+        self._network = Network(rules, settings.network, torch_generator).to(self._device)
         self._optimizer = torch.optim.Adam(self._network.parameters(), eps=1e-6, fused=True)
         if start.weights:
             self._network.load_state_dict({k: torch.tensor(v) for k, v in start.weights.items()})

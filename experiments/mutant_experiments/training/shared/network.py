@@ -10,12 +10,13 @@ _FORBIDDEN = -1e4
 
 
 class Network(nn.Module):
-    def __init__(self, rules: Rules, sizes: list[int]) -> None:
+    def __init__(self, rules: Rules, sizes: list[int], generator: torch.Generator) -> None:
         super().__init__()
         for name, shape in network.shapes(rules, sizes).items():
             spread = 0.1 if name.endswith("_bias") else shape[0] ** -0.5
             spread *= 0.1 if "_out" in name else 1
-            self.register_parameter(name, nn.Parameter(spread * torch.randn(shape)))
+            initial = spread * torch.randn(shape, generator=generator)
+            self.register_parameter(name, nn.Parameter(initial))
         self.fixed = nn.Module()
         for name, array in network.constants(rules).items():
             self.fixed.register_buffer(name, torch.tensor(array), persistent=False)
