@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from importlib import metadata
 from typing import Any
 
-from mutant_env.slips import line_hint
+from mutant_env.slips import character_hint, line_hint
 
 # An environment variable, so that a command's worker processes inherit it.
 _UNDER_COMMAND = "MUTANT_ENV_COMMAND"
@@ -111,10 +111,12 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest choice, or else all of them."""
     known = list(choices)
     nearest = difflib.get_close_matches(word[:100].lower(), known, n=1)
-    return f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
+    choice = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
+    return f"{choice} ({hint})" if (hint := character_hint(word)) else choice
 
 
 def unknown_key(key: str, choices: Iterable[str]) -> str:
+    """Word the refusal of a key, with the typing mistake in it or else the nearest choice."""
     return f"unknown key '{brief(key, 80)}'; {line_hint(key) or suggest(key, choices)}"
 
 

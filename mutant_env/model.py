@@ -1,16 +1,15 @@
 """The base of all validated data that people write: rules, positions and configs."""
 
 import re
-import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pydantic
-from pydantic_core import ErrorDetails
 
 from mutant_env.errors import InputError, RulesError, brief, unknown_key
-from mutant_env.slips import AMBIGUOUS_NUMBER, character_hint, line_hint, number_hint
+from mutant_env.mistakes import UnknownKey, explain_faults
+from mutant_env.slips import AMBIGUOUS_NUMBER
 
 
 def _refuse_truth_values(value: Any) -> Any:
@@ -20,14 +19,14 @@ def _refuse_truth_values(value: Any) -> Any:
     return value
 
 
-def _refuse_dotted(value: Any) -> Any:
-    text = str(value).strip() if isinstance(value, str) else ""
-    if found := AMBIGUOUS_NUMBER.fullmatch(text):
-        raise ValueError(f"{text} may mean {found[1]} or {found[1]}000; write one of those")
+def _refuse_ambiguous_count(value: Any) -> Any:
+    if isinstance(value, str) and (found := AMBIGUOUS_NUMBER.fullmatch(value.strip())):
+        raise ValueError(f"{found[0]} may mean {found[1]} or {found[1]}000; write one of those")
     return _refuse_truth_values(value)
 
 
 def lower_case(value: Any) -> Any:
+    """Strip text and put it in lower case. Any other value stays as it is."""
     return value.strip().lower() if isinstance(value, str) else value
 
 
@@ -36,88 +35,118 @@ def plain_word(value: Any) -> Any:
     return re.sub(r"[-\s]+", "_", lower_case(value)) if isinstance(value, str) else value
 
 
-Whole = Annotated[int, pydantic.BeforeValidator(_refuse_dotted)]
+Whole = Annotated[int, pydantic.BeforeValidator(_refuse_ambiguous_count)]
 Real = Annotated[pydantic.FiniteFloat, pydantic.BeforeValidator(_refuse_truth_values)]
 
 
 class Model(pydantic.BaseModel):
-    """Frozen, refuses unknown keys, and reports faults in one plain sentence each."""
+    """A frozen model that refuses unknown keys, and reports all its mistakes, one a line."""
 
     model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
     error: ClassVar[type[InputError]] = InputError
 
     @classmethod
     def parse(cls, data: Any) -> Self:
+        """Validate plain data, whose keys may be in any letter case.
+
+        Raises:
+            InputError: The class's `error`, with a line for each mistake.
+        """
         try:
-            # Keys go first: a model's own `__init__` would choke on one such as "self" or 1.
-            return cls.model_validate(cls._known_keys(data) if isinstance(data, Mapping) else data)
+            # A model's own `__init__` would choke on a key that is not text.
+            return cls.model_validate(plain_keys(data) if isinstance(data, Mapping) else data)
         except pydantic.ValidationError as error:
-            raise cls.error(explain(error)) from None
+            raise cls.error(explain_faults(error.errors())) from None
+        except ValueError as error:
+            raise cls.error(str(error)) from None
+
+    @classmethod
+    def check_key(cls, key: str, value: Any) -> None:
+        """Refuse a key or a value that is wrong whatever the other keys hold.
+
+        Raises:
+            InputError: The class's `error`, with a line for each mistake.
+        """
+        try:
+            data = cls.respelled(plain_keys({key: value}))
+            # Past a subclass's `__init__`, which would turn the details into one text.
+            pydantic.BaseModel.__init__(cls.__new__(cls), **data)
+        except pydantic.ValidationError as error:
+            # An error with no place comes from a check of several keys together.
+            if own := [each for each in error.errors() if each["loc"] and each["loc"][0] in data]:
+                raise cls.error(explain_faults(own)) from None
         except ValueError as error:
             raise cls.error(str(error)) from None
 
     @classmethod
     def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
-        """A place for other ways to write keys, before those are checked."""
+        """Rewrite other spellings of keys before they are checked. Subclasses override this."""
         return data
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
-        """A place for defaults that depend on other keys."""
+        """Add the defaults that depend on other keys. Subclasses override this."""
         return data
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _check_keys(cls, data: Any) -> Any:
-        return cls.with_defaults(cls._known_keys(data)) if isinstance(data, Mapping) else data
-
-    @classmethod
-    def _known_keys(cls, data: Mapping[Any, Any]) -> dict[str, Any]:
+    def _prepare_keys(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
         plain = cls.respelled(plain_keys(data))
         for key in plain:
             if key not in cls.model_fields:
-                raise ValueError(unknown_key(key, cls.model_fields))
-        return plain
+                plain[key] = UnknownKey(unknown_key(key, cls.model_fields))
+        return cls.with_defaults(plain)
 
 
 class KeywordModel(Model):
-    """One that users also construct from keywords, which raises the same error as parsing."""
+    """A model that users also construct from keywords, which raises the same error as `parse`."""
 
     def __init__(self, /, **fields: Any) -> None:
         try:
             super().__init__(**fields)
         except pydantic.ValidationError as error:
-            raise self.error(explain(error)) from None
+            raise self.error(explain_faults(error.errors())) from None
 
 
 class RulesModel(KeywordModel):
+    """The base of each game's rules, and of their parts."""
+
     error: ClassVar[type[InputError]] = RulesError
 
     @classmethod
     def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
-        """One set of switches on top of another, as flags go on a file."""
+        """Put one set of switches on top of another, as flags go on a file."""
         return base | more
 
     def to_dict(self) -> dict[str, Any]:
+        """Return every field as plain data, which the constructor and a rule file take."""
         return self.model_dump(mode="json")
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """Pydantic's own checks no update, and compiled code trusts the rules."""
+        """Return a copy with the fields in `update` changed, checked like new rules."""
+        # Pydantic's own checks no update, and compiled code trusts the rules.
         return self.parse({**dict(self), **update}) if update else super().model_copy(deep=deep)
 
 
 def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
+    """Respell each key with `plain_word`.
+
+    Raises:
+        InputError: If two keys are then the same.
+    """
     plain = {}
     for key, value in data.items():
         name = plain_word(str(key))
         if name in plain:
-            raise InputError(f"the key '{name}' appears twice")
+            raise InputError(f"the key '{brief(name, 80)}' appears twice")
         plain[name] = value
     return plain
 
 
 def plain_data(value: Any) -> Any:
-    """NumPy's values and models, at any depth, as what a rule file could hold."""
+    """Convert NumPy's values and models, at any depth, to what a rule file could hold."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, pydantic.BaseModel):
@@ -125,38 +154,3 @@ def plain_data(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: plain_data(each) for key, each in value.items()}
     return [*map(plain_data, value)] if isinstance(value, list | tuple) else value
-
-
-def explain(error: pydantic.ValidationError) -> str:
-    return explain_faults(error.errors())
-
-
-def explain_faults(details: Sequence[ErrorDetails]) -> str:
-    return "; ".join(_explain_one(detail) for detail in details[:5])
-
-
-def _explain_one(detail: ErrorDetails) -> str:
-    place = ".".join(brief(str(part), 80) for part in detail["loc"])
-    if detail["type"] == "value_error":
-        fault = brief(str(detail["ctx"]["error"]), 600)
-    elif detail["type"] == "missing":
-        fault = "is missing"
-    elif detail["type"] in ("model_type", "dict_type"):
-        fault = f"expected keys with values, not {reprlib.repr(detail['input'])}"
-    else:
-        wanted = detail["msg"].removeprefix("Input ")
-        fault = f"{wanted[0].lower()}{wanted[1:]}, not {reprlib.repr(detail['input'])}"
-    if slip := _slip_behind(detail):
-        fault += f"; {slip}"
-    return f"{place}: {fault}" if place else fault
-
-
-def _slip_behind(detail: ErrorDetails) -> str | None:
-    kind, given = detail["type"], detail["input"]
-    if kind == "int_from_float" and given > 1:
-        return number_hint(f"{given:.3f}")  # 2.500 has lost its zeros by now.
-    if kind.startswith(("int_", "float_")) and isinstance(given, str | list):
-        return number_hint(str(given))  # In a flag, 0,5 has become a list.
-    if not isinstance(given, str):
-        return None
-    return line_hint(given) if kind in ("model_type", "dict_type") else character_hint(given)

@@ -1,7 +1,7 @@
 """The card game's rule switches. docs/rules.md explains each."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -10,10 +10,10 @@ from gymnasium.spaces import Box
 from pydantic import BeforeValidator, Field
 
 from mutant_env.arrays import Floats
-from mutant_env.model import RulesModel, Whole, lower_case, plain_word
+from mutant_env.mistakes import Mistakes, quoted
+from mutant_env.model import Model, RulesModel, Whole, lower_case, plain_word
 from mutant_env.mutants import features, layout, measures, moves
 from mutant_env.mutants.words import (
-    CARD_LETTERS,
     FEV,
     HUMAN,
     KINDS,
@@ -30,6 +30,13 @@ WallCount = Annotated[Whole, Field(ge=0, le=SLOTS)]
 CountByKind = tuple[CardCount, CardCount, CardCount]
 Positive = Annotated[Whole, Field(ge=1, le=MAX_COUNT)]
 Rounds = Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)]
+_CARD_COUNT: pydantic.TypeAdapter[int] = pydantic.TypeAdapter(CardCount)
+# The rulebook calls a Ghoul a zombie.
+_CARD_SPELLINGS = {
+    **dict.fromkeys(["h", "humans"], "human"),
+    **dict.fromkeys(["g", "ghouls", "zombie", "zombies"], "ghoul"),
+    **dict.fromkeys(["f", "fevs", "virus", "viruses", "fev_virus"], "fev"),
+}
 
 
 def _split_commas(value: Any) -> Any:
@@ -37,28 +44,62 @@ def _split_commas(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) and "," in value else value
 
 
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+
+
 def _seat_teams(teams: Any) -> Any:
     """Read "2v2" as [0, 1, 0, 1]: the teams take seats in turn while they have members."""
     teams = _split_commas(teams)
-    if not isinstance(teams, str):
+    if teams is None or _is_list(teams):
         return teams
-    if not re.fullmatch(r"\s*[1-9]\d?(\s*vs?\s*[1-9]\d?)+\s*", teams, re.IGNORECASE):
-        raise ValueError(f"write team sizes like 2v2, or one team number a seat, not {teams!r:.80}")
+    if not re.fullmatch(r"\s*[1-9]\d?(\s*vs?\s*[1-9]\d?)+\s*", str(teams), re.IGNORECASE):
+        raise ValueError(
+            f"write team sizes like 2v2, one team number a seat, or none, not {quoted(teams)}"
+        )
     sizes = [int(size) for size in re.findall(r"\d+", teams)]
     return [team for lap in range(max(sizes)) for team, size in enumerate(sizes) if lap < size]
 
 
+def _one_or_each(count: Any) -> BeforeValidator:
+    """Validate one count or a list of them. A union would report both of its readings."""
+    one, each = pydantic.TypeAdapter(count), pydantic.TypeAdapter(tuple[count, ...])
+
+    def validate(value: Any) -> Any:
+        value = _split_commas(value)
+        return (each if _is_list(value) else one).validate_python(value)
+
+    return BeforeValidator(validate)
+
+
+class _Deck(Model):
+    """A deck that is written with the cards' names or letters."""
+
+    human: CardCount
+    ghoul: CardCount
+    fev: CardCount
+
+    @classmethod
+    def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
+        counts = {}
+        for key, count in data.items():
+            if (kind := _CARD_SPELLINGS.get(key, key)) in counts:
+                raise ValueError(f"it has two counts for {kind}")
+            counts[kind] = count
+        return counts
+
+
 def _count_kinds(deck: Any) -> Any:
-    """Read 20 as twenty of each kind, and {"H": 9, "G": 8, "F": 7} as those counts."""
+    """Read 20 as twenty of each kind, and {"H": 9, "Ghoul": 8, "FEV": 7} as those counts."""
     deck = _split_commas(deck)
     if isinstance(deck, Mapping):
-        counts = {str(kind).upper(): count for kind, count in deck.items()}
-        if len(deck) != len(counts) or set(counts) != set(CARD_LETTERS):
-            raise ValueError(f"give one count for each of H, G and F, not for {list(deck)}")
-        return [counts[letter] for letter in CARD_LETTERS]
-    if isinstance(deck, list | tuple) and len(deck) != len(CARD_LETTERS):
-        raise ValueError(f"give three counts, for H, G and F, not {len(deck)}")
-    return [deck] * len(CARD_LETTERS) if isinstance(deck, int | str) else deck
+        named = _Deck.model_validate(deck)
+        return [named.human, named.ghoul, named.fev]
+    if not _is_list(deck):
+        return [_CARD_COUNT.validate_python(deck)] * KINDS
+    if len(counts := list(deck)) != KINDS:
+        raise ValueError(f"give three counts, for Human, Ghoul and FEV, not {len(counts)}")
+    return counts
 
 
 class Rules(RulesModel):
@@ -81,8 +122,8 @@ class Rules(RulesModel):
     # Left out, `deck` and `hand_limit` follow from the number of players.
     deck: Annotated[CountByKind, BeforeValidator(_count_kinds)] = (20, 20, 20)
     hand_limit: Positive = 2
-    starting_hand: CardCount | tuple[CardCount, ...] = 1
-    starting_walls: WallCount | tuple[WallCount, ...] = 0
+    starting_hand: Annotated[int | tuple[int, ...], _one_or_each(CardCount)] = 1
+    starting_walls: Annotated[int | tuple[int, ...], _one_or_each(WallCount)] = 0
     mutants_to_win: Positive = 3
     walls_per_vat: Annotated[Whole, Field(ge=1, le=SLOTS)] = SLOTS
     max_pushes: CardCount | None = None
@@ -99,19 +140,6 @@ class Rules(RulesModel):
     patch_stops_attacker: bool = False
     draw_on_full_hand: bool = False
     visibility: Annotated[Literal["hidden", "team", "open"], BeforeValidator(lower_case)] = "hidden"
-
-    @pydantic.field_validator("starting_hand", "starting_walls", mode="wrap")
-    @classmethod
-    def _explain_counts(
-        cls, value: Any, check: pydantic.ValidatorFunctionWrapHandler, info: pydantic.ValidationInfo
-    ) -> Any:
-        try:
-            return check(_split_commas(value))
-        except pydantic.ValidationError:
-            what = "cards" if info.field_name == "starting_hand" else f"0 to {SLOTS} walls"
-            raise ValueError(
-                f"give one count of {what}, or one a seat, not {value!r:.80}"
-            ) from None
 
     if TYPE_CHECKING:
         # Else a checker would refuse the other spellings that the fields take.
@@ -137,18 +165,28 @@ class Rules(RulesModel):
 
     @pydantic.model_validator(mode="after")
     def _refuse_unplayable(self) -> Self:
+        mistakes = Mistakes()
+        if self.tie_break != "share" and not self.finish_round:
+            mistakes.add("tie_break needs finish_round: true; without it there are no ties")
+        if self.deck[HUMAN] == 0 or self.deck[FEV] == 0:
+            mistakes.add(f"deck {list(self.deck)} can never be won: a mutant takes an H and an F")
+        with mistakes.collect():
+            self._check_seats()
+            self._check_deal()
+        mistakes.raise_if_any()
+        return self
+
+    def _check_seats(self) -> None:
+        mistakes = Mistakes()
         for name in ("teams", "starting_hand", "starting_walls"):
             by_seat = getattr(self, name)
             if isinstance(by_seat, tuple) and len(by_seat) != self.players:
-                raise ValueError(f"{name} has {len(by_seat)} seats, but players is {self.players}")
-        if max(self.sides) == 0:
-            raise ValueError("teams puts every seat on one side; a game needs at least two sides")
-        if self.tie_break != "share" and not self.finish_round:
-            raise ValueError("tie_break needs finish_round: true; without it there are no ties")
-        if self.deck[HUMAN] == 0 or self.deck[FEV] == 0:
-            raise ValueError(
-                f"deck {list(self.deck)} can never be won: a mutant takes an H and an F"
-            )
+                mistakes.add(f"{name} has {len(by_seat)} seats, but players is {self.players}")
+        if self.teams and max(self.sides) == 0:
+            mistakes.add("teams puts every seat on one side; a game needs at least two sides")
+        mistakes.raise_if_any()
+
+    def _check_deal(self) -> None:
         if (walls := max(self.walls_dealt)) > self.walls_per_vat:
             raise ValueError(
                 f"starting_walls deals {walls}, but walls_per_vat is {self.walls_per_vat}"
@@ -160,7 +198,6 @@ class Rules(RulesModel):
                 f"deck has {sum(self.deck)} cards, too few for the deal ({dealt}) "
                 f"and one mutant with its vat ({mutant})"
             )
-        return self
 
     @property
     def sides(self) -> tuple[int, ...]:

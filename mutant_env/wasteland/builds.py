@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from mutant_env.errors import suggest
+from mutant_env.errors import brief, suggest
+from mutant_env.mistakes import Mistakes
 from mutant_env.model import RulesModel, Whole, plain_keys, plain_word
 from mutant_env.wasteland.words import ATTRIBUTES, MAX_ATTRIBUTE, SKILLS
 
@@ -19,7 +20,7 @@ def one_of(what: str, choices: Iterable[str]) -> Any:
 
     def check(word: str) -> str:
         if (plain := plain_word(word)) not in choices:
-            raise ValueError(f"unknown {what} '{word}'; {suggest(word, choices)}")
+            raise ValueError(f"unknown {what} '{brief(word, 80)}'; {suggest(word, choices)}")
         return str(plain)
 
     return AfterValidator(check)
@@ -62,14 +63,16 @@ class Build(RulesModel):
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
+        mistakes = Mistakes()
         if not self.name.isprintable() or not self.name.strip():
             raise ValueError(f"a hero's name must be one line of text, not {self.name!r:.80}")
         if sum(self.special) != POINTS:
-            raise ValueError(
+            mistakes.add(
                 f"{self.name} has {sum(self.special)} points in special, and needs exactly {POINTS}"
             )
         if len(self.tags) != TAGS or len(set(self.tags)) != TAGS:
-            raise ValueError(f"{self.name} needs three different tags, not {list(self.tags)}")
+            mistakes.add(f"{self.name} needs three different tags, not {list(self.tags)}")
+        mistakes.raise_if_any()
         return self
 
     @property

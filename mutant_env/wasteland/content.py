@@ -10,8 +10,9 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import Field
 
-from mutant_env.errors import InputError, suggest
+from mutant_env.errors import InputError, brief, suggest
 from mutant_env.input_files import read_data
+from mutant_env.mistakes import Mistakes
 from mutant_env.model import Model, Whole
 from mutant_env.wasteland import words
 from mutant_env.wasteland.builds import Build, one_of
@@ -168,10 +169,35 @@ class Content(Model):
         return [tile for tile in self.tiles.values() for _ in range(tile.count)]
 
 
+_ROW_MODELS: dict[str, type[Model]] = {"items": Item, "mobs": MobCard, "tiles": TileCard}
+
+
+def check_changes(section: str, rows: Mapping[str, Mapping[str, Any]], version: int) -> None:
+    """Refuse each change to a section that is wrong whatever the other changes are.
+
+    Raises:
+        InputError: With a line for each unknown name, unknown key and bad value.
+    """
+    mistakes, known = Mistakes(), _file(version)[section]
+    for name, row in rows.items():
+        if name not in known:
+            mistakes.add(f"there is no '{brief(name, 80)}'; {suggest(name, known)}", section)
+            continue
+        for key, value in row.items():
+            with mistakes.collect(f"{section}.{name}"):
+                if key == "kind":
+                    raise InputError("an item's kind cannot change")
+                _ROW_MODELS[section].check_key(key, value)
+    mistakes.raise_if_any()
+
+
 def content_with(
     changes: Mapping[str, Mapping[str, Mapping[str, Any]]], version: int = 0
 ) -> Content:
-    """`changes` is like {"mobs": {"rat": {"hp": 4}}}. It adds nothing: the actions are fixed."""
+    """Return a version's content with changes such as {"mobs": {"rat": {"hp": 4}}}.
+
+    The changes must have passed `check_changes`. They add no row, since the actions are fixed.
+    """
     sections = {section: rows for section, rows in changes.items() if rows}
     return _changed(json.dumps(sections), version)
 
@@ -191,9 +217,5 @@ def _changed(changes: str, version: int) -> Content:
     for section, rows in json.loads(changes).items():
         data[section] = data[section].copy()
         for name, values in rows.items():
-            if name not in data[section]:
-                raise InputError(f"{section} has no '{name}'; {suggest(name, data[section])}")
-            if "kind" in values:
-                raise InputError(f"{section}.{name}: an item's kind cannot change")
             data[section][name] = data[section][name] | values
     return Content.parse(data)

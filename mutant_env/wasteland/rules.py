@@ -9,12 +9,13 @@ import pydantic
 from gymnasium.spaces import Box
 from pydantic import Field
 
-from mutant_env.errors import suggest
+from mutant_env.errors import brief, suggest
+from mutant_env.mistakes import quoted
 from mutant_env.model import RulesModel, Whole, plain_data, plain_keys
 from mutant_env.protocol import Guide, Measure, Role
 from mutant_env.wasteland import measures
 from mutant_env.wasteland.builds import Build
-from mutant_env.wasteland.content import Content, Medium, Price, Small, content_with
+from mutant_env.wasteland.content import Content, Medium, Price, Small, check_changes, content_with
 from mutant_env.wasteland.words import MAX_PLAYERS
 
 MAX_HEROES = 32
@@ -26,6 +27,8 @@ def _as_heroes(heroes: Any) -> Any:
     """As a list: one hero, "thief, bruiser", or heroes under their names."""
     if isinstance(heroes, str):
         return heroes.replace(",", " ").split()
+    if isinstance(heroes, int | float):
+        raise ValueError(f"give the heroes' names, such as [thief, bruiser], not {quoted(heroes)}")
     if isinstance(heroes, Mapping) and not plain_keys(heroes).keys() & Build.model_fields.keys():
         if not all(isinstance(hero, Mapping | None) for hero in heroes.values()):
             raise ValueError("under a hero's name stand its special and tags; or list the heroes")
@@ -39,7 +42,7 @@ def _as_build(hero: Any) -> Any:
     ready = {build.name.lower(): build for build in content_with({}).heroes}
     if hero.strip().lower() not in ready:
         raise ValueError(
-            f"unknown hero '{hero}'; {suggest(hero, ready)} "
+            f"unknown hero '{brief(hero, 80)}'; {suggest(hero, ready)} "
             "(a hero of your own has a name, special and tags)"
         )
     return ready[hero.strip().lower()]
@@ -154,21 +157,27 @@ class Rules(RulesModel):
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
-        heroes = _as_heroes(data.get("heroes"))
+        try:
+            heroes = _as_heroes(data.get("heroes"))
+        except ValueError:
+            return data  # The field's own check will name the mistake.
         seats = len(heroes) if isinstance(heroes, list | tuple) else 2
         usual = min(max(seats, 2), MAX_PLAYERS)
         return data | {"players": usual} if data.get("players") is None else data
 
     @pydantic.field_validator(*_SECTIONS)
     @classmethod
-    def _drop_idle_changes(cls, rows: Changes, field: pydantic.ValidationInfo) -> Changes:
-        """Rules that play alike are equal."""
-        usual = getattr(content_with({}, cls.version), field.field_name or "")
+    def _check_section(cls, rows: Changes, field: pydantic.ValidationInfo) -> Changes:
+        """Drop the changes that change nothing, so that rules that play alike are equal."""
+        section = field.field_name or ""
+        usual = getattr(content_with({}, cls.version), section)
         kept: Changes = {}
         for name, row in rows.items():
             cells = plain_data(usual.get(name, {}))
             changed = {k: v for k, v in row.items() if k not in cells or repr(cells[k]) != repr(v)}
-            kept |= {name: changed} if changed or name not in usual else {}
+            if changed or name not in usual:
+                kept[name] = changed
+        check_changes(section, kept, cls.version)
         return kept
 
     @pydantic.model_validator(mode="after")
@@ -186,7 +195,7 @@ class Rules(RulesModel):
                 raise ValueError(f"two different heroes have the name '{build.name}'")
         mobs = self.content().mobs.values()
         if self.page.guard_deck and not any(mob.guard_cards for mob in mobs):
-            raise ValueError("mobs: the guard deck needs cards; or set guard_deck=false")
+            raise ValueError("mobs: the guard deck needs cards; or set guard_deck to false")
         return self
 
     @pydantic.field_serializer("heroes")

@@ -8,11 +8,12 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from mutant_agents import baselines
-from mutant_env.errors import InputError
-from mutant_env.games import DEFAULT_GAME, changes, layered, rules_for
+from mutant_env.errors import InputError, one_of
+from mutant_env.games import DEFAULT_GAME, GAMES, changes, layered, rules_for
 from mutant_env.model import KeywordModel, Model, lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules, is_rules
 from mutant_experiments.config.experiment import Experiment
+from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.training import (
     ADAPTING,
     BASELINES,
@@ -45,13 +46,18 @@ class Setup(Settings):
             data = {"game": rules.game} | data | {"rules": changes(rules)}
         return dict(plain_data(data))
 
-    @pydantic.model_validator(mode="after")
-    def _check_rules(self) -> Self:
-        try:
-            self.game_rules()
-        except InputError as error:
-            raise ValueError(f"rules: {error}") from None
-        return self
+    @pydantic.field_validator("game")
+    @classmethod
+    def _check_game(cls, game: str) -> str:
+        return one_of("game", game, GAMES)
+
+    @pydantic.field_validator("rules")
+    @classmethod
+    def _check_rules(cls, rules: dict[str, Any], info: pydantic.ValidationInfo) -> dict[str, Any]:
+        if game := info.data.get("game"):
+            check_switches(game, rules)
+            rules_for(game, rules)
+        return rules
 
     def game_rules(self) -> GameRules:
         return rules_for(self.game, self.rules)

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from mutant_env.errors import suggest
 from mutant_env.games import GAMES, switches_text
+from mutant_env.mistakes import Mistakes
 from mutant_env.model import Model, plain_keys
 from mutant_experiments.config.training import Count, Seed, Training
 
@@ -26,12 +27,31 @@ def _as_grid(grid: Any) -> Any:
     """Keys are training keys or switches, and a single value is a list of one."""
     if not isinstance(grid, Mapping):
         return {} if grid is None else grid
-    named = {}
-    for written, value in plain_keys(grid).items():
-        if (key := _without_section(written)) in named:
-            raise ValueError(f"the key '{key}' appears twice")
-        named[key] = value if isinstance(value, list | tuple) else [value]
+    named, mistakes = {}, Mistakes()
+    for written, values in plain_keys(grid).items():
+        with mistakes.collect():
+            if (key := _without_section(written)) in named:
+                raise ValueError(f"the key '{key}' appears twice")
+            named[key] = values if isinstance(values, list | tuple) else [values]
+            for value in named[key][:MAX_TRAININGS]:
+                with mistakes.collect():
+                    _check_value(key, value)
+    mistakes.raise_if_any()
     return named
+
+
+def _check_value(key: str, value: Any) -> None:
+    """Refuse a value that fits no setting. A switch of several games waits for the game."""
+    if key in Training.model_fields:
+        Training.check_key(key, value)
+        return
+    owners = [rules for rules in GAMES.values() if key.partition(".")[0] in rules.model_fields]
+    mistakes = Mistakes()
+    for rules in owners:
+        with mistakes.collect():
+            rules.check_key(key, value)
+    if mistakes.lines and mistakes.lines.count(mistakes.lines[0]) == len(owners):
+        mistakes.raise_if_any()
 
 
 def _without_section(written: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from mutant_env.errors import InputError, suggest
 from mutant_env.games import DEFAULT_GAME, changes, rules_for
 from mutant_env.input_files import read_data
+from mutant_env.mistakes import at_place
 from mutant_env.model import lower_case, plain_keys
 from mutant_experiments.config.configs import Config
 from mutant_experiments.runs.folders import read_run
@@ -30,7 +31,7 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
             raise InputError("the file is empty")
         return _for_game(data, game)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(at_place(str(path), str(error))) from None
 
 
 def read_chosen(path: Path) -> Any:

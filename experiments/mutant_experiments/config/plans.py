@@ -10,19 +10,22 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field
 
 from mutant_env import InputError, games
-from mutant_env.errors import brief, unknown_key
+from mutant_env.errors import brief, option, unknown_key
+from mutant_env.mistakes import Mistakes
 from mutant_env.model import lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules
 from mutant_env.slips import line_hint
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import read_chosen
+from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.targets import ANY, Targets, as_movable
 from mutant_experiments.runs.settings import Settings
 
 MAX_VARIANTS = 200
 # As a baseline, the game's own rules.
 _UNCHANGED = ("printed", "printed rules", "default", "")
+_RULE_SECTIONS = ("game", "rules", "sweep", "variants")
 # What a run's config.yaml and a training config hold besides rules.
 _OTHER_SECTIONS = {*Config.model_fields, "balance", "explain", "referee"} - {"game", "rules"}
 
@@ -97,8 +100,13 @@ class Plan(Settings):
 
     @classmethod
     def read(cls, file: str | Path | None, game: str | None = None) -> Self:
-        data = {} if file is None else read_chosen(Path(file))
-        try:
+        """Read a rule file, or give the game's own rules for None.
+
+        Raises:
+            InputError: With a line for each mistake in the file.
+        """
+        data, mistakes = {} if file is None else read_chosen(Path(file)), Mistakes()
+        with mistakes.collect(str(file or "")):
             if data is None:
                 raise InputError("the file is empty")
             if not isinstance(data, Mapping):
@@ -109,42 +117,92 @@ class Plan(Settings):
                 raise InputError(f"its rules are for {data['game']}, not for {game}")
             # A run's own config.yaml has a null for every key that was left out.
             if data.get("may_change", ANY) is None and not data.keys() & _OTHER_SECTIONS:
-                raise InputError(f"may_change names no switch; name some, or write '{ANY}' for all")
+                fault = f"may_change names no switch; name some, or write '{ANY}' for all"
+                mistakes.add(fault, str(file))
             edition = data.get("baseline")
             if file and isinstance(edition, str) and lower_case(edition) not in _UNCHANGED:
-                data["baseline"] = cls._edition(Path(file).parent / edition)
-            return cls.of(data | ({"game": game} if game else {}))
-        except InputError as error:
-            raise InputError(f"{file}: {error}" if file else str(error)) from None
+                del data["baseline"]
+                with mistakes.collect(f"{file}: baseline"):
+                    data["baseline"] = cls._edition(Path(file).parent / edition)
+            plan = cls.of(data | ({"game": game} if game else {}))
+        mistakes.raise_if_any()
+        return plan
 
     @classmethod
     def _edition(cls, file: Path) -> dict[str, Any]:
         """The switches of a baseline's file. Its own baseline is not followed."""
-        try:
-            if not isinstance(data := read_chosen(file), Mapping):
-                raise InputError(f"{file} must hold lines like 'players: 4'")
-            return cls.of(plain_keys(data) | {"baseline": None}).rules
-        except InputError as error:
-            raise InputError(f"baseline: {error}") from None
+        if not isinstance(data := read_chosen(file), Mapping):
+            raise InputError(f"{file} must hold lines like 'players: 4'")
+        return cls.of(plain_keys(data) | {"baseline": None}).rules
 
     @classmethod
     def of(cls, data: Mapping[str, Any]) -> Self:
-        data = plain_keys(plain_data(data))
+        """Validate the content of a rule file.
+
+        Raises:
+            InputError: With a line for each mistake.
+        """
+        data, mistakes = plain_keys(plain_data(data)), Mistakes()
         if "seed" in data and not data.keys() & {"training", "tournament", "balance", "explain"}:
-            raise InputError("a seed is no rule; give it as --seed")
+            mistakes.add(f"a seed is no rule; give it as {option('seed', 'N')}")
         data = {key: value for key, value in data.items() if key not in _OTHER_SECTIONS}
         own = {key: data.pop(key) for key in cls.model_fields if key in data}
-        plan = cls.parse({key: value for key, value in own.items() if value is not None})
-        known = [*games.rules_for(plan.game, {}).to_dict(), *cls.model_fields]
-        games.refuse_other_games_keys(plan.game, data)
-        for key in data:
-            if key in Targets.model_fields:
-                raise InputError(f"'{key}' is a target; indent it under a line 'targets:'")
-            if key.partition(".")[0] not in known:
-                raise InputError(unknown_key(key, known))
-            if key in plan.rules:
-                raise InputError(f"the key '{key}' appears twice, also under rules")
-        return plan.model_copy(update={"rules": plan.rules | data})
+        own = {key: value for key, value in own.items() if value is not None}
+        valid = cls._valid_part(own, mistakes)
+        with mistakes.collect():
+            plan = cls.parse(valid)
+            plan._check_switches(data)
+            plan = plan.model_copy(update={"rules": plan.rules | data})
+            # Flags may yet settle switches that conflict, so only a refused file is told of those.
+            if mistakes.lines and all(own.get(key) == valid.get(key) for key in _RULE_SECTIONS):
+                plan.expand()
+        mistakes.raise_if_any()
+        return plan
+
+    @classmethod
+    def _valid_part(cls, sections: Mapping[str, Any], mistakes: Mistakes) -> dict[str, Any]:
+        """Leave out what is malformed, so that the switches in the rest can still be checked."""
+        valid: dict[str, Any] = {}
+        for key, section in sections.items():
+            if key in ("sweep", "variants", "may_change") and isinstance(section, Mapping):
+                valid[key] = {}
+                for name, entry in section.items():
+                    with mistakes.collect():
+                        cls.check_key(key, {name: entry})
+                        valid[key][name] = entry
+            else:
+                with mistakes.collect():
+                    cls.check_key(key, section)
+                    valid[key] = section
+        return valid
+
+    def _check_switches(self, top_level: Mapping[str, Any]) -> None:
+        """Refuse each switch that is wrong by itself, wherever in the file it stands."""
+        mistakes = Mistakes()
+        known = [*games.rules_for(self.game, {}).to_dict(), *type(self).model_fields]
+        for key, value in top_level.items():
+            with mistakes.collect():
+                games.refuse_other_games_keys(self.game, {key: value})
+                if key in Targets.model_fields:
+                    raise InputError(f"'{key}' is a target; indent it under a line 'targets:'")
+                if key.partition(".")[0] not in known:
+                    raise InputError(unknown_key(key, known))
+                if key in self.rules:
+                    raise InputError(f"the key '{key}' appears twice, also under rules")
+                check_switches(self.game, {key: value})
+        places = {"rules": self.rules, "baseline": self.baseline or {}}
+        places |= {f"variants.{name}": switches for name, switches in self.variants.items()}
+        for place, switches in places.items():
+            with mistakes.collect(place):
+                check_switches(self.game, switches)
+        for place, choices in {"sweep": self.sweep, "may_change": self.may_change or {}}.items():
+            for key, values in choices.items():
+                if not values and key.partition(".")[0] not in known:
+                    mistakes.add(unknown_key(key, known), place)
+                for value in values[:MAX_VARIANTS]:
+                    with mistakes.collect(place):
+                        check_switches(self.game, {key: value})
+        mistakes.raise_if_any()
 
     def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
         if not isinstance(sweep, Mapping | None):
@@ -188,11 +246,15 @@ class Plan(Settings):
                     variants.append(Variant(name, rules, point))
                 except InputError as error:
                     refused[name] = point, str(error)
+        mistakes, reasons = Mistakes(), set()
         for name, (point, reason) in refused.items():
             # A value that fits no combination at all is a mistake, not a gap in the grid.
-            if any(all(v.point[key] != point[key] for v in variants) for key in point):
-                raise InputError(f"with {name}: {reason}")
-        return variants, {name: reason for name, (_, reason) in refused.items()}
+            fits_none = any(all(v.point[key] != point[key] for v in variants) for key in point)
+            if fits_none and reason not in reasons:
+                reasons.add(reason)
+                mistakes.add(reason, f"with {name}")
+        mistakes.raise_if_any()
+        return variants, {name: why.replace("\n", "; ") for name, (_, why) in refused.items()}
 
 
 def read_plan(file: Path | None, assignments: Sequence[str], game: str | None = None) -> Plan:

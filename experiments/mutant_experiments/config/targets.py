@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, model_serializer
+from pydantic import AfterValidator, BeforeValidator, field_validator, model_serializer
 
 from mutant_env.errors import brief
 from mutant_env.model import Model, Real, plain_data, plain_keys, plain_word
@@ -110,13 +110,13 @@ class Targets(Model):
     # At least, of the baseline's reward for skill.
     skill: Annotated[str, BeforeValidator(_as_skill)] | None = None
 
+    @field_validator("*", mode="before")
     @classmethod
-    def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
-        """In a file, "shared_wins: none" reads as a target that is left out."""
-        for name, value in data.items():
-            if value is None and name in cls.model_fields:
-                raise ValueError(f"{name} needs a limit; 'none' may mean 0 or no limit")
-        return data
+    def _refuse_none(cls, limit: Any) -> Any:
+        """In a file, "shared_wins: none" would read as a target that is left out."""
+        if limit is None:
+            raise ValueError("needs a limit; 'none' may mean 0 or no limit")
+        return limit
 
     @model_serializer
     def stated(self) -> dict[str, Any]:

@@ -33,8 +33,8 @@ def test_short_forms():
     [
         ({"players": 1}, "players: should be greater than or equal to 2, not 1"),
         ({"players": 17}, "players: should be less than or equal to 16"),
-        ({"players": "many"}, "players: should be a valid integer"),
-        ({"players": 2.5}, "players: should be a valid integer"),
+        ({"players": "many"}, "players: .*whole number"),
+        ({"players": 2.5}, "players: .*whole number"),
         ({"player": 3}, "unknown key 'player'; did you mean 'players'"),
         ({"teams": [1, 1]}, "at least two sides"),
         ({"players": 3, "teams": [0, 1]}, "teams has 2 seats, but players is 3"),
@@ -47,7 +47,7 @@ def test_short_forms():
         ({"deck": [20, 20, 0]}, "never be won"),
         ({"deck": [20, 20]}, "three counts"),
         ({"starting_hand": [1, 1, 1]}, "starting_hand has 3 seats"),
-        ({"starting_hand": -1}, "starting_hand: give one count"),
+        ({"starting_hand": -1}, "starting_hand: .*0.*-1"),
         ({"visibility": "all"}, "'hidden', 'team' or 'open'"),
     ],
 )
@@ -121,7 +121,7 @@ PUSH = {"card": "F", "seat": 1, "slot": "n"}
         ({"phase": "push", "seats": [{"hand": "H"}, {}]}, "an opponent has a wall"),
         ({"phase": "discard", "seats": [{"hand": "H"}, {}]}, "over the limit"),
         ({"seats": [{"hand": "H", "walls": "GGG-", "fev": 1}, {}]}, "FEV in an unfinished vat"),
-        ({"seats": [{"hand": "X"}, {}]}, "seats.0.hand: write only the letters HGF"),
+        ({"seats": [{"hand": "X"}, {}]}, "seats.*1st.*hand: .*HGF"),
         ({"seats": [{"walls": "GG"}, {}]}, "write 4 of the letters"),
         ({"seats": [{"hands": "H"}, {}]}, "did you mean 'hand'"),
         ({"seats": [{"hand": "H"}]}, "2 players"),

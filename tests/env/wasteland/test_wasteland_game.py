@@ -282,7 +282,7 @@ class TestRules:
             ({"teams": "2v2"}, "no teams"),
             ({"hand_limit": 2}, "unknown key"),
             ({"mobs.rats.hp": 2}, "did you mean 'rat'"),
-            ({"mobs.rat.hp": 0}, "mobs.rat.hp"),
+            ({"mobs.rat.hp": 0}, "mobs.rat.*hp"),
             ({"mobs.rat": 2}, "section.name.key"),
             ({"mobs.guard.cards": 2}, "enemy deck"),
             ({"items.knife.kind": "drug"}, "cannot change"),

@@ -70,7 +70,7 @@ def test_a_slip_in_a_config_is_named(line, cause, saved):
         ("sweep:\n  max_rounds: [100, 1.000]", "1.000 may mean"),
         ("max_rounds: 100.000", "100.000 may mean"),
         ("starting_hand: 1,000", "comma in a number"),
-        ("name: [a, b]", "name: should be a valid string"),
+        ("name: [a, b]", "name: .*text"),
         ("name: A – B\ndeck: [9", "line 2: .*bracket"),
     ],
 )

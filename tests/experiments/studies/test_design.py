@@ -68,7 +68,7 @@ def test_targets_as_people_write_them(written, read):
         ("may_change: {max_pushes: none}", "max_pushes has no values"),
         ("may_change: [players]", "for one table"),
         ("may_change: [deck]", "name the values to try"),
-        ("may_change: {walls_per_vat: [3, 7]}", "with walls_per_vat=7"),
+        ("may_change: {walls_per_vat: [3, 7]}", "walls_per_vat.*7"),
         ("may_change: {tie_break: play_on}", "needs finish_round"),
         ("may_change: {hand_limit: 2}", "no change to try"),
         ("may_change: []", "no change to try"),

@@ -53,7 +53,7 @@ def test_each_seed_and_setting_is_a_run_and_an_interrupted_one_resumes(tmp_path,
     ("plan", "cause"),
     [
         ({"grid": {"entropi": [0]}}, "did you mean 'entropy'"),
-        ({"grid": {"entropy": [0.1, 7]}}, "with entropy=7"),
+        ({"grid": {"entropy": [0.1, 7]}}, "entropy.*7"),
         ({"grid": {"entropy": []}}, "at least 1"),
         ({"grid": {"opponents": ["builder", "nobody"]}}, "unknown agent 'nobody'"),
         ({"seeds": 0}, "seeds: give a count"),

@@ -97,7 +97,7 @@ def test_a_part_of_a_switch_goes_on_top_of_the_configs():
         ({}, {"players": [2], "rules.players": [3]}, "appears twice"),
         ({}, {"sight": [2]}, "a switch of the game wasteland"),
         (WASTELAND, {"mixing": [False]}, "a switch of the game mutants"),
-        (WASTELAND, {"mobs.cat.hp": [1]}, "with mobs.cat.hp=1"),
+        (WASTELAND, {"mobs.cat.hp": [1]}, "mobs.*cat"),
         ({}, {"players": [2, 17]}, "with players=17"),
         ({}, {"max_rounds": [30, 3]}, "with max_rounds=3: these rules can never be won"),
         ({}, {"teams": ["2v2", [0, 1, 0, 1]]}, "are the same rules"),

@@ -167,7 +167,7 @@ def test_a_game_with_too_many_moves_is_refused_before_it_is_played_again(monkeyp
 
 def test_a_game_that_could_not_be_loaded_is_not_saved(monkeypatch):
     game = mutant_agents.play_game(["builder", "raider"])
-    with pytest.raises(InputError, match=r"agents\.0: .* at most 1000"):
+    with pytest.raises(InputError, match=r"agents.* at most 1000"):
         Replay(game, 0, ["a" * 1001, "b"]).save("game.json")
     monkeypatch.setattr(saved_games, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="larger than the limit"):

@@ -1,0 +1,21 @@
+"""Checking switches one at a time, before flags, a sweep or a variant complete the rules."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mutant_env import games
+from mutant_env.mistakes import Mistakes
+
+
+def check_switches(game: str, switches: Mapping[str, Any]) -> None:
+    """Refuse each switch whose name or value is wrong whatever the other switches are.
+
+    Raises:
+        InputError: With a line for each mistake.
+    """
+    mistakes = Mistakes()
+    for key, value in switches.items():
+        with mistakes.collect():
+            games.refuse_other_games_keys(game, {key: value})
+            games.GAMES[game].check_key(key, value)
+    mistakes.raise_if_any()
