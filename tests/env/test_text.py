@@ -117,12 +117,39 @@ TIDY_ENOUGH = [
     *("push\N{NO-BREAK SPACE}G\t1 e\r\n", "\u300cpush G 1 e\u300d\u3002"),
     *("5", " 5. ", "'5'", "(5)", "[5]", "#5", "5)", "05", "\N{FULLWIDTH DIGIT FIVE}"),
     *("5. push G 1 e", "5: 'push g 1 e'", "push ghoul at seat 1's east wall."),
+    *("[push G 1 e]", "[[push G 1 e]].", "(push G 1 e)", "<push G 1 e>", "**[push G 1 e]**"),
+    *("\u3010push G 1 e\u3011", "5. [push G 1 e]", "- push G 1 e", "push G 1 e!"),
+    *("<think>pass? No.</think>\n\npush G 1 e", "<think>\n\n</think>[5]", "pass?</think>5"),
+    *("<THINKING>Answer: 1</THINKING> 5", "[THINK]pass[/THINK]5", "5<think>pass</think>"),
+    "<think>" + "Or pass. " * 5000 + "</think>push G 1 e",
+    "<think>I end with </think> and pass. Or not.</think>5",
+    *("Move: push G 1 e", "**Final answer:** 5", "To pass is slow.\n\nMy move: [push G 1 e]"),
+    *("<reasoning>1</reasoning>\n<answer>\n5\n</answer>", "Not pass. <move>push G 1 e</move>"),
+    *(r"The answer is $\boxed{5}$.", r"Answer: \[\boxed{\text{push G 1 e}}\]", "Answer:\n5"),
+    *(
+        '{"why": "not pass", "move": "push G 1 e"}',
+        '```json\n{"Answer": 5}\n```',
+        "```text\n5\n```",
+    ),
+    "Move: 5\nAnswer: push G 1 e",
 ]
 UNCLEAR = [
     *("", " . ", "push", "push G", "push G 1", "0", "6", "-5", ".5", "5.0", "2.5", "5 or 4", "5?"),
     *("4, 5", "4. 5", "4\n5", "4. push G 1 e", "push G 1 e or pass", "pass\npush G 1 e"),
     *("not push G 1 e", "I would play push G 1 e", "push G 1 e (Do not push)", "5. pass"),
     *("push F 1 e", "make 0", "9" * 900, "5" + " " * 1000),
+    *("<think>push G 1 e</think>", "<think>push G 1 e", "<think>\nAnswer: 5", "push G 1 e</think>"),
+    *("<think>No.</think><think>5", "<think><reasoning>No.</reasoning>5", r"<think>\boxed{5}"),
+    *("<think><answer>5</answer></think>", "pass<think>No.</think>5", "5<think>Or rather"),
+    *("Answer: 5<think>No.</think>No.</think>", "<think>5</think>I cannot decide."),
+    *("[pass] [push G 1 e]", "[4, 5]", "not [push G 1 e]", "Bad move: 5", "Move: 4\nMove: 5"),
+    *("Move: 5\nNo, wait.", "<answer></answer>", '{"move": 4, "move": 5}', '{"move": [4, 5]}'),
+    *(
+        '{"move": true}',
+        '{"why": "push G 1 e"}',
+        "[" * 100_000,
+        "<think>" + " " * 10**6 + "</think>5",
+    ),
 ]
 
 
@@ -136,7 +163,7 @@ def played(reply):
     return game.move(Sitting(game.rules, game, 0).ask(mutant_agents.load(Fixed, game.rules)))
 
 
-@pytest.mark.parametrize("reply", TIDY_ENOUGH, ids=ascii)
+@pytest.mark.parametrize("reply", TIDY_ENOUGH, ids=lambda reply: ascii(reply)[:30])
 def test_an_untidy_reply_is_understood(reply):
     assert played(reply) == view_of(Game.from_position(Rules(), PUSHING)).move(reply)
     assert played(reply) == "push G 1 e"
@@ -151,12 +178,14 @@ def test_an_unclear_or_illegal_reply_is_refused(reply):
 
 
 def test_a_refusal_names_the_cause():
-    with pytest.raises(IllegalMoveError, match="ambiguous, as number 4 is 'push G 1 n'"):
+    with pytest.raises(IllegalMoveError, match=r"4 .*push G 1 n"):
         played("4. push G 1 e")
-    with pytest.raises(IllegalMoveError, match="it holds no FEV"):
+    with pytest.raises(IllegalMoveError, match="no FEV"):
         played("'Push F 1 e'.")
-    with pytest.raises(IllegalMoveError, match="its number from 1 to 5"):
+    with pytest.raises(IllegalMoveError, match="1 to 5"):
         played("6")
+    with pytest.raises(IllegalMoveError, match="thinking"):
+        played("<think>Perhaps push G 1 e")
 
 
 def test_an_integer_is_an_action_and_its_text_a_place_in_the_list():
