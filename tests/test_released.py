@@ -190,7 +190,9 @@ def test_the_version_is_one_everywhere():
 
 def test_an_upper_bound_is_the_next_minor_release_after_the_tested_one():
     pins = dict(re.findall(r"^(\S+)==(\S+)", (ROOT / "constraints.txt").read_text(), re.M))
-    bounds = re.findall(r'"([\w-]+)>=[\d.]+,<([\d.]+)"', (ROOT / "pyproject.toml").read_text())
+    bounds = re.findall(
+        r'"([\w-]+)(?:\[\w+])?>=[\d.]+,<([\d.]+)"', (ROOT / "pyproject.toml").read_text()
+    )
     assert {"numba", "ray", "sb3-contrib", "stable-baselines3"} <= dict(bounds).keys()
     for package, bound in bounds:
         major, minor, *_ = (pins.get(package) or pins[package.replace("-", "_")]).split(".")

@@ -26,19 +26,23 @@ def record(
     """Write the agents' games as a Minari dataset, for imitation and offline learning."""
     from mutant_experiments.cli import reading
 
+    results = sys.stdout
     # Whatever a user's agent prints must stay out of the results.
     with explaining(), contextlib.redirect_stdout(sys.stderr):
         named, rules = reading.agents(agents), reading.rules(rule_flags)
         dataset = mutant_experiments.record(
             named, rules, out=out, games=games, seed=seed or 0, workers=workers
         )
-    counts = {
-        "games": dataset.storage.metadata["games"],
-        "episodes": dataset.total_episodes,
-        "steps": dataset.total_steps,
-    }
-    if as_json:
-        print(json.dumps({"folder": str(out), **counts}))
-    else:
-        print(f"Wrote {', '.join(f'{count:,} {name}' for name, count in counts.items())}.")
-        print(f"To read them: minari.MinariDataset({(out / 'data').as_posix()!r})")
+        counts = {
+            "games": dataset.storage.metadata["games"],
+            "episodes": dataset.total_episodes,
+            "steps": dataset.total_steps,
+        }
+        if as_json:
+            text = json.dumps({"folder": str(out), **counts})
+        else:
+            text = (
+                f"Wrote {', '.join(f'{count:,} {name}' for name, count in counts.items())}.\n"
+                f"To read them: minari.MinariDataset({(out / 'data').as_posix()!r})"
+            )
+        print(text, file=results, flush=True)

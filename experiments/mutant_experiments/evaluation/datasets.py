@@ -2,12 +2,11 @@
 
 import contextlib
 import dataclasses
-import re
-import tempfile
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
@@ -16,21 +15,19 @@ import mutant_env
 from mutant_env import InputError, Rules, scoring
 from mutant_env.arrays import Floats, Masks
 from mutant_env.deals import TRAINING, check_seed
-from mutant_env.errors import needs_extra, whole_number
+from mutant_env.errors import whole_number
 from mutant_env.games import new_game
 from mutant_env.players import must_pass
 from mutant_env.protocol import PASS, GameRules
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import Agents, as_agents, enter
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
+from mutant_experiments.runs.folders import check_utf8
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 
-with needs_extra("data"):
-    import h5py  # noqa: F401  Minari would miss it only after the games were played.
+if TYPE_CHECKING:
     import minari
-    from minari.data_collector import EpisodeBuffer
-    from minari.dataset.minari_storage import MinariStorage
 
 MAX_GAMES = 10**6
 # Games for one task of a worker, and for one write.
@@ -46,26 +43,56 @@ def record(
     seed: int = 0,
     workers: int | None = None,
     progress: bool = True,
-) -> minari.MinariDataset:
-    """Play training deals, seated as in a tournament. One agent alone takes every seat."""
-    rules, folder = Rules() if rules is None else rules, Path(out).expanduser().absolute()
+) -> "minari.MinariDataset":
+    """Play games and write them as a Minari dataset, with an episode for each seat of each game.
+
+    The games use training deals, and the agents are seated as in a tournament.
+
+    Args:
+        agents: A list or dict of anything that `mutant_agents.load` takes. One agent alone takes
+            every seat.
+        rules: The rules of either game. The default is the card game for two players.
+        out: A new folder, such as `datasets/duels-v0`. It appears only when it is complete.
+        games: How many games to play. The default is 1,000, or 20 of Wasteland.
+        seed: Chooses the deals and the agents' random numbers.
+        workers: The number of processes. The default is one a core.
+        progress: Whether to show progress on standard error.
+
+    Returns:
+        The opened dataset.
+
+    Raises:
+        InputError: An argument is wrong, `out` exists, or Minari could not list it.
+        AgentError: An agent raised or played illegally.
+        MissingExtraError: The `data` extra is not installed.
+        OSError: The dataset cannot be written, as on a full disk. Nothing of it is left.
+    """
+    from mutant_experiments.evaluation.minari_writer import new_dataset, open_dataset
+
+    rules = Rules() if rules is None else rules
+    folder = Path(os.path.realpath(Path(out).expanduser()))
     if folder.exists():
         raise InputError(f"{out} is there already; name a new folder")
-    entrants, crew = enter(as_agents(agents), rules), Workers.of(workers, None, None)
+    entrants, pool = enter(as_agents(agents), rules), Workers.of(workers, None, None)
     games = whole_number("games", rules.guide.games // 10 if games is None else games, 1, MAX_GAMES)
     contest = Contest(rules, _schedule(rules, len(entrants), games, seed), entrants)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # The dataset takes its name only when it is complete.
-    with tempfile.TemporaryDirectory(".tmp", ".record.", folder.parent) as drafts:
-        draft = Path(drafts, "dataset")
-        storage = _new_storage(draft, folder.name, contest)
-        _write(storage, contest, _play(contest, crew, progress), progress)
-        draft.rename(folder)
-    return minari.MinariDataset(folder / "data")
+    check_utf8(" ".join([str(out), *contest.names]))
+
+    spec = gymnasium.spec(f"mutant_env/{rules.environment.capitalize()}")
+    spec = dataclasses.replace(spec, kwargs=spec.kwargs | rules.to_dict())
+    spaces = rules.observation_space(), gymnasium.spaces.Discrete(rules.action_count)
+    with new_dataset(folder, *spaces, spec, _metadata(contest)) as writer:
+        played = _play(contest, pool, progress)
+        with progress_bar("Writing", len(played), "games", progress) as advance:
+            for first in range(0, len(played), _WRITTEN_AT_ONCE):
+                numbers = range(first, min(first + _WRITTEN_AT_ONCE, len(played)))
+                writer.add([each for n in numbers for each in _episodes(contest, n, played[n])])
+                advance(numbers.stop, "")
+    return open_dataset(folder)
 
 
 def _schedule(rules: GameRules, agents: int, games: int, seed: int) -> Schedule:
-    """Of training deals, so that what learns from them meets other deals when it is tested."""
+    """Schedule training deals, so that a model that learns from them is tested on others."""
     if agents == 0:
         raise InputError("name at least one agent")
     if agents == 1:
@@ -73,13 +100,13 @@ def _schedule(rules: GameRules, agents: int, games: int, seed: int) -> Schedule:
     return Schedule.of_games(rules.sides, agents, games, seed, TRAINING)
 
 
-def _play(contest: Contest, crew: Workers, progress: bool) -> dict[int, list[int]]:
-    """Each game's actions, without the forced passes."""
+def _play(contest: Contest, pool: Workers, progress: bool) -> dict[int, list[int]]:
+    """Play the games, and return each one's actions, without the forced passes."""
     total, played = contest.schedule.games, dict[int, list[int]]()
     play, firsts = partial(_play_from, contest, _PLAYED_AT_ONCE), range(0, total, _PLAYED_AT_ONCE)
     with (
         progress_bar("Playing", total, "games", progress) as advance,
-        contextlib.closing(crew.run(play, firsts)) as answers,
+        contextlib.closing(pool.run(play, firsts)) as answers,
     ):
         for _, actions in answers:
             played |= actions
@@ -94,51 +121,18 @@ def _play_from(contest: Contest, count: int, first: int) -> dict[int, list[int]]
     return actions
 
 
-def _new_storage(folder: Path, name: str, contest: Contest) -> MinariStorage:
-    rules = contest.rules
-    spec = gymnasium.spec(f"mutant_env/{rules.environment.capitalize()}")
-    folder.mkdir()
-    storage = MinariStorage.new(
-        folder / "data",
-        rules.observation_space(),
-        gymnasium.spaces.Discrete(rules.action_count),
-        dataclasses.replace(spec, kwargs=spec.kwargs | rules.to_dict()),
-    )
-    # Minari's ids are of letters, digits and dashes, and end in a version.
-    name = re.sub(r"[^-\w]", "_", name)
-    storage.update_metadata(
-        {
-            "dataset_id": name if re.fullmatch(r".+-v[0-9]+", name) else f"{name}-v0",
-            "minari_version": minari.__version__,
-            "algorithm_name": ", ".join(contest.names),
-            "agents": {entrant.name: entrant.source for entrant in contest.entrants},
-            "games": contest.schedule.games,
-            "seed": contest.schedule.seed,
-            "mutant_env_version": mutant_env.__version__,
-        }
-    )
-    return storage
+def _metadata(contest: Contest) -> dict[str, Any]:
+    return {
+        "algorithm_name": ", ".join(contest.names),
+        "agents": {entrant.name: entrant.source for entrant in contest.entrants},
+        "games": contest.schedule.games,
+        "seed": contest.schedule.seed,
+        "mutant_env_version": mutant_env.__version__,
+    }
 
 
-def _write(
-    storage: MinariStorage, contest: Contest, played: dict[int, list[int]], progress: bool
-) -> None:
-    with progress_bar("Writing", len(played), "games", progress) as advance:
-        for first in range(0, len(played), _WRITTEN_AT_ONCE):
-            games = range(first, min(first + _WRITTEN_AT_ONCE, len(played)))
-            found = [each for game in games for each in _episodes(contest, game, played[game])]
-            start = storage.total_episodes
-            storage.update_episodes(episode for episode, _ in found)
-            storage.update_episode_metadata(
-                (facts for _, facts in found), range(start, start + len(found))
-            )
-            advance(games.stop, "")
-
-
-def _episodes(
-    contest: Contest, number: int, actions: list[int]
-) -> Iterator[tuple[EpisodeBuffer, dict[str, Any]]]:
-    """The game as the Gymnasium environment would give it to each seat, with whose it is."""
+def _episodes(contest: Contest, number: int, actions: list[int]) -> Iterator[dict[str, Any]]:
+    """Replay a game, and yield each seat's episode as the Gymnasium environment would give it."""
     rules, numbers = contest.rules, np.array([number])
     deal, agents = (
         int(contest.schedule.deal_of(numbers)[0]),
@@ -160,13 +154,20 @@ def _episodes(
             continue  # It never had a choice.
         observations, masks, chosen = zip(*its_steps, strict=True)
         last = np.arange(len(chosen)) == len(chosen) - 1
-        episode = EpisodeBuffer(
-            observations=np.array([*observations, game.observe(seat)]),
-            actions=np.array(chosen, np.int64),
-            rewards=np.where(last, scoring.rewards(shares)[seat], 0).astype(np.float32),
-            terminations=last & shares.any(),
-            truncations=last & ~shares.any(),
-            infos={"action_mask": np.array([*masks, only_pass])},
-        )
-        facts = {"game": number, "deal": deal, "seat": seat, "win_share": float(shares[seat])}
-        yield episode, facts | {"agent": contest.names[agents[seat]]}
+        yield {
+            "observations": np.array([*observations, game.observe(seat)]),
+            "actions": np.array(chosen, np.int64),
+            "rewards": np.where(last, scoring.rewards(shares)[seat], 0).astype(np.float32),
+            # The round limit is a rule of the game, so no learner may bootstrap through it.
+            "terminations": last,
+            "truncations": last & ~shares.any(),
+            "infos": {"action_mask": np.array([*masks, only_pass])},
+            # Of an episode's metadata, `minari.combine_datasets` copies only these and the seed.
+            "options": {
+                "agent": contest.names[agents[seat]],
+                "seat": seat,
+                "game": number,
+                "deal": deal,
+                "win_share": float(shares[seat]),
+            },
+        }

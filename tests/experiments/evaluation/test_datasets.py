@@ -1,7 +1,15 @@
 """Recorded games, read back with Minari."""
 
+import errno
 import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import weakref
 
+import h5py
 import minari
 import numpy as np
 import pytest
@@ -18,6 +26,18 @@ from mutant_experiments.cli import app
 class Last(Player):
     def choose(self, view):
         return view.legal_moves[-1]
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    """Minari's store, with one dataset."""
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "store"))
+    record_briefly(tmp_path / "store/first-v0")
+    return tmp_path / "store"
+
+
+def record_briefly(out, agents="random", games=2):
+    return record(agents, Rules(max_rounds=2), out=out, games=games, workers=1)
 
 
 def with_facts(dataset):
@@ -63,8 +83,9 @@ def test_minari_reads_what_each_seat_saw_and_did(agents, rules, tmp_path, monkey
             reward = 2 * its["win_share"] - 1 if game.winners else 0
             assert episode.rewards.tolist() == [0] * (len(episode) - 1) + [reward]
             ends = episode.terminations, episode.truncations
+            last = [len(episode) - 1]
             assert [np.flatnonzero(flags).tolist() for flags in ends] == (
-                [[len(episode) - 1], []] if game.winners else [[], [len(episode) - 1]]
+                [last, []] if game.winners else [last, last]
             )
 
 
@@ -99,7 +120,7 @@ def test_a_fault_leaves_nothing_behind_and_nothing_is_overwritten(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_command_takes_any_folder_name(tmp_path):
+def test_the_command_takes_any_folder_name_outside_a_store(tmp_path):
     out = tmp_path / "my games 游戏"
     words = ["record", "a=builder", "raider", "--games", "2", "--workers", "1", "--out", str(out)]
     result = CliRunner().invoke(app, [*words, "--json"])
@@ -109,3 +130,99 @@ def test_the_command_takes_any_folder_name(tmp_path):
     assert dataset.spec.dataset_id == "my_games_游戏-v0"
     assert dataset.storage.metadata["agents"] == {"a": "builder-v1", "raider": "raider-v1"}
     assert CliRunner().invoke(app, words).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    "path", ["games", "my games-v0", "x/games-v0", "data/games-v0", "first-v0/games-v0"]
+)
+def test_a_path_that_minari_could_not_list_is_refused(path, store):
+    with pytest.raises(InputError, match="games-v0"):
+        record_briefly(store / path)
+    assert list(minari.list_local_datasets()) == ["first-v0"]
+    assert not (store / path).exists()
+
+
+def test_a_folder_of_datasets_stays_fit_to_be_a_store(store, monkeypatch):
+    monkeypatch.delenv("MINARI_DATASETS_PATH")
+    with pytest.raises(InputError, match="games-v0"):
+        record_briefly(store / "games")
+
+
+def test_folders_within_the_store_are_namespaces(store):
+    record_briefly(store / "cards/short/games-v2")
+    assert list(minari.list_local_datasets()) == ["first-v0", "cards/short/games-v2"]
+    assert minari.namespace.list_local_namespaces() == ["cards", "cards/short"]
+    assert minari.load_dataset("cards/short/games-v2").spec.namespace == "cards/short"
+
+
+def test_a_recording_in_progress_leaves_the_store_listable(store):
+    listings = []
+
+    class Lister(Last):
+        def choose(self, view):
+            listings.append(list(minari.list_local_datasets()))
+            return super().choose(view)
+
+    record_briefly(store / "second-v0", Lister)
+    assert listings[0] == ["first-v0"]
+
+
+def test_combined_datasets_keep_whose_episodes_they_are(store):
+    parts = [minari.load_dataset("first-v0"), record_briefly(store / "b-v0", ["raider", "builder"])]
+    combined = minari.combine_datasets(parts, "both-v0")
+    keys = "agent", "seat", "deal", "game", "win_share"
+    expected = [{key: its[key] for key in keys} for part in parts for _, its in with_facts(part)]
+    assert [its["options"] for _, its in with_facts(combined)] == expected
+    assert {its["agent"] for its in expected} == {"random", "raider", "builder"}
+
+
+FILLING = """
+import gc, os, resource, sys
+from typer.testing import CliRunner
+from mutant_experiments.cli import app
+
+def run(out):
+    words = "record random --set max_rounds=10 --games 20 --workers 1 --out"
+    return CliRunner().invoke(app, [*words.split(), out])
+
+assert run("whole").exit_code == 0
+size = os.path.getsize("whole/data/main_data.hdf5")
+for room in (0, 10_000, size // 3, size * 9 // 10, size - 1):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+    done = run("cut")
+    gc.collect()
+    print(done.exit_code, done.stderr.strip())
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX resource limits")
+def test_a_write_that_fails_gives_one_message_and_leaves_nothing(tmp_path):
+    done = subprocess.run(
+        [sys.executable, "-c", FILLING], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr[-2000:]
+    lines = done.stdout.splitlines()
+    assert len(lines) == 5
+    for line in lines:
+        assert line.startswith("2 ")
+        assert str(tmp_path / "cut") in line
+        assert os.strerror(errno.EFBIG) in line
+    assert [path.name for path in tmp_path.iterdir()] == ["whole"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_ctrl_c_in_h5pys_clean_up_stops_the_recording(tmp_path, monkeypatch):
+    create, sent = h5py.Group.create_dataset, []
+
+    def create_and_interrupt(*args, **options):
+        dataset = create(*args, **options)
+        if not sent:
+            main = threading.main_thread().ident
+            sent.append(weakref.ref(dataset, lambda _: signal.pthread_kill(main, signal.SIGINT)))
+        return dataset
+
+    monkeypatch.setattr(h5py.Group, "create_dataset", create_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        record_briefly(tmp_path / "games-v0", games=40)
+    assert list(tmp_path.iterdir()) == []
