@@ -1,7 +1,13 @@
 import os
 import shutil
+import signal
 
 import pytest
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, and child processes would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="module")

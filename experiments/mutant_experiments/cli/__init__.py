@@ -3,9 +3,11 @@
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
 
+import _thread
 import atexit
 import gc
 import sys
+import threading
 from typing import Annotated
 
 import typer
@@ -16,7 +18,6 @@ from mutant_experiments.cli.benchmark import benchmark
 from mutant_experiments.cli.experiment import experiment
 from mutant_experiments.cli.explain import explain
 from mutant_experiments.cli.exploit import exploit
-from mutant_experiments.cli.guard import run_guarded
 from mutant_experiments.cli.options import spread
 from mutant_experiments.cli.play import play
 from mutant_experiments.cli.record import record
@@ -61,11 +62,9 @@ def _flags(
 
 
 def main() -> None:
+    """Run the `mutant` command."""
     claim_streams()
-    run_guarded(_run)
-
-
-def _run() -> None:
+    sys.unraisablehook = _repeat_lost_interrupt
     # Numba and matplotlib make a great many lasting objects. Walking them again and again, and
     # once more at the exit, would take a fifth of a short command's time.
     gc.set_threshold(100_000)
@@ -74,3 +73,12 @@ def _run() -> None:
         app(prog_name="mutant")
     finally:
         sys.stdout = sys.stderr  # An agent may still print as Python exits.
+
+
+def _repeat_lost_interrupt(ignored: "sys.UnraisableHookArgs") -> None:
+    """Send Ctrl-C again if it arrived in a finalizer or a callback, where Python ignores it."""
+    if ignored.exc_type is KeyboardInterrupt:
+        # After a pause, since it would be lost in this hook too.
+        threading.Timer(0.1, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(ignored)

@@ -2,9 +2,9 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -15,7 +15,7 @@ from support import TINY
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and libc")
 TOURNAMENT = "tournament mine.py random --games 2 --workers 1 --set max_rounds=9 --out run"
 AGENT = """
-import atexit, ctypes, os, signal, sys
+import atexit, ctypes, os, signal, sys, time
 class Mine:
     def act(self, observations, masks, seeds=None):
         {}
@@ -31,8 +31,7 @@ def _in_a_folder(tmp_path, monkeypatch):
 
 
 def write_agent(statement, name="mine.py"):
-    with open(name, "w") as file:  # noqa: PTH123
-        file.write(AGENT.format(statement))
+    Path(name).write_text(AGENT.format(statement))
 
 
 def mutant(line, **streams):
@@ -41,57 +40,22 @@ def mutant(line, **streams):
     return subprocess.run(command, text=True, **streams)
 
 
-def guarded(statement, prelude=""):
-    """The guard alone, which starts far sooner than a command."""
-    code = (
-        "import ctypes, os, sys, time\nfrom mutant_experiments.cli.guard import run_guarded\n"
-        f"{prelude}\ndef command():\n    {statement}\nrun_guarded(command)"
-    )
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([sys.executable, "-c", code], text=True, process_group=0, **pipes)
+@pytest.mark.slow
+def test_a_command_runs_in_the_process_that_was_started():
+    """On macOS, a forked process cannot use Metal."""
+    write_agent("open('parent', 'w').write(str(os.getppid()))")
+    assert mutant(TOURNAMENT).returncode == 0
+    assert Path("parent").read_text() == str(os.getpid())
 
 
 @pytest.mark.slow
-def test_an_agent_that_ends_the_process_gives_status_2():
-    write_agent("os._exit(0)")
-    done = mutant(TOURNAMENT + " --json")
-    assert (done.returncode, done.stdout) == (2, "")
-    assert "ended with status 0 before the work was done" in done.stderr
-
-
-@pytest.mark.parametrize(
-    ("statement", "prelude", "status"),
-    [
-        ("ctypes.CDLL(None).exit(0)", "", 2),
-        ("ctypes.string_at(0)", "import resource as r; r.setrlimit(r.RLIMIT_CORE, (0, 0))", 2),
-        ("os._exit(0)", "sys.platform = 'win32'", 2),
-        ("import atexit; atexit.register(os._exit, 0); sys.exit(130)", "", 130),
-        ("os.kill(os.getpid(), 9)", "", -9),
-        ("1 / 0", "", 1),
-    ],
-)
-def test_other_ways_to_end_cannot_pass_for_success(statement, prelude, status):
-    process = guarded(statement, prelude)
-    assert ("before the work was done" in process.communicate()[1]) == (status == 2)
-    assert process.returncode == status
-
-
-@pytest.mark.parametrize(
-    ("send", "name", "status"),
-    [
-        ("kill", "SIGINT", 130),
-        ("killpg", "SIGINT", 130),
-        ("kill", "SIGTERM", -15),
-        ("kill", "SIGKILL", -9),
-    ],
-)
-def test_a_signal_ends_the_whole_command_and_ctrl_c_counts_once(send, name, status):
-    waiting = "try: print(flush=True); time.sleep(60); print('outlived')"
-    process = guarded(f"{waiting}\n    finally: time.sleep(0.2); print('tidied')")
-    process.stdout.readline()
-    getattr(os, send)(process.pid, getattr(signal, name))
-    assert process.communicate()[0] == "tidied\n" * (name == "SIGINT")
-    assert process.returncode == status
+def test_ctrl_c_stops_a_command_even_if_it_arrives_in_a_finalizer():
+    write_agent(
+        "type('Doomed', (), {'__del__': lambda _: signal.raise_signal(signal.SIGINT)})(); "
+        "[time.sleep(0.1) for _ in range(100)]; os._exit(1)"
+    )
+    done = mutant(TOURNAMENT)
+    assert (done.returncode, "Traceback" in done.stderr) == (130, False)
 
 
 @pytest.mark.slow
