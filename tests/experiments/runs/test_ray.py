@@ -15,6 +15,7 @@ from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Rules
 from mutant_experiments import AgentError, experiment, tournament
 from mutant_experiments.runs.workers.loopback import on_loopback
+from mutant_experiments.runs.workers.shipping import lost_worker
 from support import TINY
 
 pytestmark = [
@@ -115,7 +116,9 @@ def test_the_command_starts_a_ray_of_its_own(tmp_path):
         "--out",
         "ray",
     ]
-    subprocess.run([sys.executable, "-m", "mutant_experiments", *words], cwd=tmp_path, check=True)
+    (tmp_path / "numba.py").write_text("raise SystemExit('a file in the working folder was run')")
+    command = [sys.executable, "-P", "-m", "mutant_experiments", *words]
+    subprocess.run(command, cwd=tmp_path, check=True)
     assert rows(tmp_path / "one") == rows(tmp_path / "ray")
 
 
@@ -127,3 +130,28 @@ def test_an_address_with_no_cluster_is_refused_at_once(tmp_path):
         with pytest.raises(InputError, match="cannot reach a Ray cluster"):
             tournament(["builder", "raider"], address=address, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+HUNGRY = """
+import time
+from mutant_env import InputError
+from mutant_experiments.runs.workers import Workers
+
+try:
+    list(Workers(1, "ray").run(lambda task: time.sleep(600), [7]))
+except InputError as error:
+    print(error)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Ray monitors memory only on Linux")
+def test_a_task_that_the_memory_monitor_keeps_killing_is_given_up():
+    no_room = os.environ | {"RAY_memory_usage_threshold": "0.0001"}
+    command = [sys.executable, "-c", HUNGRY]
+    with subprocess.Popen(command, env=no_room, stdout=subprocess.PIPE, text=True) as driver:
+        try:
+            printed = driver.communicate(timeout=120)[0]
+        finally:
+            driver.send_signal(signal.SIGINT)  # So that it stops its Ray.
+    assert str(lost_worker(7)) in printed

@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -52,6 +54,29 @@ def test_a_killed_workers_task_is_done_again(tmp_path):
 
     assert sorted(local.run(die_once, range(5), 2)) == [(task, task * task) for task in range(5)]
     assert (tmp_path / "died").exists()
+
+
+REPORT_THREADS = """
+import os, pathlib, time
+from mutant_experiments.runs.workers import in_worker, local
+
+def work(task):
+    if in_worker():
+        pathlib.Path("threads").write_text(os.environ.get("VECLIB_MAXIMUM_THREADS", "any"))
+    for _ in range(1200):
+        if not any(os.path.exists(name) for name in ("threads", "ran")):
+            time.sleep(0.05)
+
+list(local.run(work, range(2), 2))
+"""
+
+
+@pytest.mark.slow
+def test_a_worker_uses_one_thread_and_runs_no_file_of_the_working_folder(tmp_path):
+    (tmp_path / "random.py").write_text("open('ran', 'w')")
+    subprocess.run([sys.executable, "-P", "-c", REPORT_THREADS], cwd=tmp_path, check=True)
+    assert not (tmp_path / "ran").exists()
+    assert (tmp_path / "threads").read_text() == "1"
 
 
 def test_an_interrupted_run_resumes_without_losing_or_repeating_a_game(tmp_path, monkeypatch):

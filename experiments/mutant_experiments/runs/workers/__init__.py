@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 import loky
 
-from mutant_env.errors import InputError, one_of, whole_number
+from mutant_env.errors import InputError, one_of, option, whole_number
 from mutant_env.model import lower_case
 from mutant_experiments.runs.workers import local
 
@@ -33,7 +33,7 @@ class Workers:
 
             cluster.check_address(address)
         elif address:
-            raise InputError("an address is for a Ray cluster; use --backend ray")
+            raise InputError(f"an address is for a Ray cluster; use {option('backend', 'ray')}")
         count = None if count is None else whole_number("workers", count, 1, 1024)
         return cls(count, backend, address)
 

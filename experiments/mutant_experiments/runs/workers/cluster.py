@@ -1,11 +1,14 @@
 """Tasks on Ray. Code and weights travel with the work, so workers need no shared disk."""
 
+import collections
 import contextlib
-import itertools
+import importlib
 import logging
+import math
 import socket
 import sys
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -26,6 +29,14 @@ with needs_extra("ray"):
 
 Answer = TypeVar("Answer")
 _SECONDS_TO_CONNECT = 10
+# A task ended without an answer through no exception of its own, and may succeed if it runs again.
+_LOST = (
+    exceptions.WorkerCrashedError,
+    exceptions.NodeDiedError,
+    exceptions.LocalRayletDiedError,
+    exceptions.OutOfMemoryError,
+    exceptions.ObjectLostError,
+)
 
 
 def check_address(address: str | None) -> None:
@@ -48,10 +59,13 @@ def run(
     address: str | None,
     devices: Mapping[int, str],
 ) -> Generator[tuple[int, Answer], None, None]:
+    """Yield each task with its answer, in any order. A task whose worker dies is run again."""
     if not tasks:
         return
-    packed, waiting = _pack(work), iter(tasks)
+    packed, waiting = _pack(work), collections.deque(tasks)
     running: dict[Any, int] = {}
+    failures: collections.Counter[int] = collections.Counter()
+    fit_in_memory = math.inf
     with connected(workers, address):
         shared, release = ray.put(packed), _release()
         starts = {device: _starter(device) for device in {"cpu", *devices.values()}}
@@ -59,14 +73,25 @@ def run(
             while True:
                 # Spare tasks keep the cores busy, and let a cluster that scales see the demand.
                 most = workers or 2 * int(ray.cluster_resources().get("CPU", 1)) + 1
-                for task in itertools.islice(waiting, max(most - len(running), 0)):
+                while waiting and len(running) < min(most, fit_in_memory):
+                    task = waiting.popleft()
                     start = starts[devices.get(task, "cpu")]
                     running[start(shared, task, release)] = task
                 if not running:
                     return
                 for ready in ray.wait(list(running), timeout=1)[0]:
                     task = running.pop(ready)
-                    yield task, _answer(ready, task)
+                    try:
+                        answer = _answer(ready)
+                    except _LOST as error:
+                        failures[task] += 1
+                        if failures[task] == ATTEMPTS:
+                            raise lost_worker(task) from None
+                        if isinstance(error, exceptions.OutOfMemoryError):
+                            fit_in_memory = max(len(running), 1)
+                        waiting.appendleft(task)
+                    else:
+                        yield task, answer
         finally:
             for unfinished in running:
                 ray.cancel(unfinished, force=True)
@@ -78,10 +103,19 @@ def _starter(device: str) -> Any:
     if device == "cuda" and not has_gpus:
         raise InputError("training.device is cuda, but the Ray cluster has no GPU; use auto")
     gpus = int(has_gpus and device in ("cuda", "auto"))
-    remote: Any = ray.remote(
-        num_cpus=1, num_gpus=gpus, max_retries=ATTEMPTS - 1, scheduling_strategy="SPREAD"
-    )
-    return remote(_run_task).remote
+    folder = str(Path.cwd())
+
+    def run_task(work: bytes, task: int, release: str) -> Any:
+        # Ray puts the driver's working folder first on a worker's path, where a user's file would
+        # hide a library. This function is nested, so it travels by value and runs before imports.
+        if __name__ not in sys.modules and folder in sys.path:
+            sys.path.remove(folder)
+            sys.path.append(folder)
+        return importlib.import_module(__name__)._run_task(work, task, release)
+
+    # With any other `max_retries`, Ray retries for ever a task that its memory monitor kills.
+    remote: Any = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=0, scheduling_strategy="SPREAD")
+    return remote(run_task).remote
 
 
 @contextlib.contextmanager
@@ -132,7 +166,7 @@ def _run_task(work: bytes, task: int, release: str) -> Any:
     return run_shipped(work, task)
 
 
-def _answer(ready: Any, task: int) -> Any:
+def _answer(ready: Any) -> Any:
     try:
         return ray.get(ready)
     except exceptions.RayTaskError as error:
@@ -142,5 +176,3 @@ def _answer(ready: Any, task: int) -> Any:
             cause = str(error).strip().splitlines()[-1]
             raise InputError(f"a Ray node lacks a package ({cause}); install it there") from None
         raise
-    except (exceptions.WorkerCrashedError, exceptions.NodeDiedError, exceptions.OutOfMemoryError):
-        raise lost_worker(task) from None

@@ -7,14 +7,19 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import cloudpickle
 import loky
+from loky.backend import resource_tracker as loky_tracker
 
 from mutant_experiments.runs.workers import shipping
 
 Answer = TypeVar("Answer")
+# Without this, a Python that loky starts looks for modules in the working folder first, and would
+# run a user's random.py in place of the library's.
+_SAFE_PATH = "PYTHONSAFEPATH"
 
 
 def run(
@@ -28,6 +33,8 @@ def run(
         waiting.put(task)
     others = min(workers, len(tasks)) - 1
     packed = _pack(work) if others > 0 else None
+    if packed:
+        _start_resource_trackers()
     helpers = [_Helper(packed, waiting, finished) for _ in range(others)] if packed else []
     try:
         for _ in tasks:
@@ -41,6 +48,19 @@ def run(
     finally:
         for helper in helpers:
             helper.stop()
+
+
+def _start_resource_trackers() -> None:
+    """Start the processes that loky would start by itself, but with `_SAFE_PATH`."""
+    was_set = _SAFE_PATH in os.environ
+    os.environ.setdefault(_SAFE_PATH, "1")
+    try:
+        loky_tracker.ensure_running()
+        if os.name == "posix":
+            resource_tracker.ensure_running()
+    finally:
+        if not was_set:
+            os.environ.pop(_SAFE_PATH, None)
 
 
 def _pack(work: Callable[[int], Any]) -> bytes | None:
@@ -99,7 +119,7 @@ class _Helper:
                         return None
                     self._process = self._process or loky.ProcessPoolExecutor(
                         1,
-                        env=shipping.ONE_THREAD,
+                        env=shipping.ONE_THREAD | {_SAFE_PATH: "1"},
                         initializer=_follow_parent,
                         initargs=(os.getpid(),),
                     )
@@ -113,6 +133,7 @@ class _Helper:
 def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the main process, and end with it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.pop(_SAFE_PATH, None)  # An agent's own scripts may import their neighbours.
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -8,7 +8,12 @@ from unittest import mock
 
 from ray._private import node, ray_constants
 
-_VARIABLES = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_VARIABLES = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # Ray limits its workers' threads by OMP_NUM_THREADS, which Apple's Accelerate ignores.
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
 
 
 @contextlib.contextmanager

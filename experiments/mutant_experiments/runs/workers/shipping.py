@@ -10,7 +10,12 @@ from mutant_env.errors import InputError
 # How often a task may lose its worker before that counts as the task's own fault.
 ATTEMPTS = 3
 # Workers share the cores, so their numeric libraries must not each claim all of them.
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",  # Apple's Accelerate, which NumPy uses on macOS.
+}
 
 
 def run_shipped(work: bytes, task: int | None) -> Any:
