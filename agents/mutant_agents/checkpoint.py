@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import safetensors
 import safetensors.numpy
 from pydantic import Field
@@ -21,7 +22,7 @@ from mutant_agents.mlp import MlpAgent
 from mutant_agents.network import NetworkAgent, Weights, spaces
 from mutant_agents.shared import SharedAgent
 from mutant_env import InputError
-from mutant_env.errors import OtherSpacesError
+from mutant_env.errors import OtherSpacesError, advice
 from mutant_env.files import write_file, write_json
 from mutant_env.games import rules_for
 from mutant_env.input_files import read_json
@@ -79,7 +80,9 @@ class Checkpoint:
     def maker(self, rules: GameRules) -> Callable[[int], NetworkAgent]:
         """From a seed to an agent, if the network can play under `rules`."""
         if not self.architecture.fits(self.rules, rules):
-            flag = f" (--game {self.rules.game})" if self.rules.game != rules.game else ""
+            flag = ""
+            if self.rules.game != rules.game:
+                flag = advice(command=f" (--game {self.rules.game})", python="")
             raise OtherSpacesError(
                 f"the checkpoint in {self.folder} is for {_describe(self.rules)}, "
                 f"but these rules are for {_describe(rules)}; play it under its own rules{flag}"
@@ -101,7 +104,9 @@ def save_checkpoint(
 ) -> None:
     files = {}
     for role, named in tensors.items():
-        content = safetensors.numpy.save(named)
+        # safetensors copies an array's memory as it lies, which scrambles a transposed view.
+        contiguous = {name: np.asarray(array, order="C") for name, array in named.items()}
+        content = safetensors.numpy.save(contiguous)
         files[role] = _file_name(role, content)
         write_file(folder / files[role], content)
     observation_size, action_count = spaces(rules)

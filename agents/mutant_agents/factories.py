@@ -20,10 +20,10 @@ from mutant_env.protocol import GameRules
 def maker_of(thing: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:
     """A function from a seed to a fresh agent."""
     if (policy := thing if isinstance(thing, Normalized) else sb3_policy(thing)) is not None:
-        from mutant_agents.sb3 import PolicyAgent
+        from mutant_agents.sb3 import PolicyAgent, playing_copy
 
         check_model(thing, name)
-        return partial(PolicyAgent, rules, policy)
+        return partial(PolicyAgent, rules, playing_copy(policy))
     if isinstance(thing, Player | Agent) and not isinstance(thing, type):
         _check_made_for(thing, name, rules)
         return partial(_as_agent, partial(_copy, thing, name), name, rules)

@@ -1,5 +1,7 @@
 """Policies trained with stock Stable-Baselines3 or sb3-contrib. This module imports torch."""
 
+import copy
+import dataclasses
 import io
 import json
 import re
@@ -67,6 +69,23 @@ class PolicyAgent(CheckedAgent):
         else:
             actions = policy.predict(observations, deterministic=True)[0]
         return np.where(masks[np.arange(len(masks)), actions], actions, masks.argmax(axis=1))
+
+
+def playing_copy(policy: Any) -> Any:
+    """Copy a policy as its file would hold it: on the CPU, and with nothing left of its training.
+
+    A custom policy that cannot be copied is returned as it is.
+    """
+    if isinstance(policy, Normalized):
+        return dataclasses.replace(policy, network=playing_copy(policy.network))
+    # After an update, the action distribution holds tensors of the autograd graph, which torch
+    # refuses to copy. The memo puts None in their place.
+    distribution = getattr(getattr(policy, "action_dist", None), "distribution", None)
+    memo = {id(distribution): None, id(getattr(policy, "optimizer", None)): None}
+    try:
+        return copy.deepcopy(policy, memo).cpu()
+    except (RuntimeError, TypeError):
+        return policy
 
 
 def read_policy(path: Path, rules: GameRules) -> Any:

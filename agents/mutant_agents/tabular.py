@@ -16,6 +16,7 @@ from mutant_agents.network import sample_actions
 from mutant_agents.scripted.agent import card_rules
 from mutant_env import Context, InputError, RecurrentAgent, Rules
 from mutant_env.arrays import Floats, Ints, Masks
+from mutant_env.errors import advice
 from mutant_env.extensive.recall import information_state
 from mutant_env.extensive.tree import Tree
 from mutant_env.files import write_file
@@ -112,10 +113,9 @@ def solution(rules: Rules, seed: int = 0) -> TabularAgent:
     """The equilibrium of configs/rules/miniature.yaml."""
     agent = _solution()
     if other := differences(agent.rules, card_rules(rules)):
-        raise InputError(
-            "the solution is for --rules configs/rules/miniature.yaml, "
-            f"which has {switches_text(other)}"
-        )
+        file = "configs/rules/miniature.yaml"
+        miniature = advice(command=f"--rules {file}", python=f"the rules in {file}")
+        raise InputError(f"the solution is for {miniature}, with {switches_text(other)}")
     return agent
 
 

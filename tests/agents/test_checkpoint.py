@@ -90,3 +90,13 @@ def test_a_crash_while_saving_leaves_the_old_checkpoint_whole(folder, monkeypatc
     assert open_checkpoint(folder).tensors("weights")["policy.weight"].max() == 1
     save_checkpoint(folder, Rules(), {}, {"weights": weights(3)}, MlpAgent)
     assert len(list(folder.iterdir())) == 2
+
+
+def test_arrays_are_saved_by_value_whatever_their_layout(tmp_path):
+    table = np.arange(12, dtype=np.float32).reshape(3, 4)
+    views = {"transposed": table.T, "strided": table[:, ::2], "scalar": np.array(3.0)}
+    save_checkpoint(tmp_path, Rules(), {}, {"weights": views}, MlpAgent)
+    read = open_checkpoint(tmp_path).tensors("weights")
+    assert {name: read[name].tolist() for name in views} == {
+        name: view.tolist() for name, view in views.items()
+    }

@@ -49,7 +49,8 @@ def entries_of(agents: Sequence[tuple[str | None, Any]], rules: GameRules) -> li
             if re.fullmatch(r".+\.py(:\w+)?", name, re.IGNORECASE):
                 spec = Path(name).expanduser().absolute()  # Its code may change directory.
         else:
-            name, source = (prepared := prepare(spec, rules)).name, prepared.source
+            spec = prepare(spec, rules)  # Of an SB3 model, this keeps only the policy.
+            name, source = spec.name, spec.source
         try:
             packed = cloudpickle.dumps(spec)
         except Exception as error:
