@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from mutant_env import InputError, Player
-from mutant_env.errors import brief, suggest
+from mutant_env.errors import brief, printable, suggest
 
 _OURS = ("mutant_env", "mutant_agents", "mutant_experiments")
 # The names that mark a file's agent, if it is entered without one.
@@ -52,7 +52,7 @@ def run_file(path: Path) -> ModuleType:
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot run {path}: {describe(error)}") from error
+        raise InputError(f"cannot run {printable(str(path))}: {describe(error)}") from error
     finally:
         del sys.modules[module.__name__]
         neighbours = _forget_neighbours(folder, known)
@@ -171,7 +171,7 @@ def describe(error: BaseException) -> str:
     """An exception in one line, with the place in the user's own code."""
     frames = _own_frames(error)
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {brief(str(error), 500)}{place}"
+    return printable(f"{type(error).__name__}: {brief(str(error), 500)}{place}")
 
 
 def own_traceback(error: BaseException) -> str:

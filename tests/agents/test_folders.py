@@ -81,6 +81,7 @@ def test_a_folder_plays_as_its_files_do(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     folder = write(tmp_path / "class", {"a b.py": PLAYER, "base.py": BASE, "heir.py": HEIR})
     options = {"rules": Rules(max_rounds=3, mutants_to_win=1), "games": 6, "workers": 1}
+    options["secret_deals"] = False
     whole = tournament([folder, "builder"], out=tmp_path / "whole", **options).to_dict()
     files = {"a b": folder / "a b.py", "heir": folder / "heir.py", "builder": "builder"}
     assert whole["agents"] == tournament(files, out=tmp_path / "run", **options).to_dict()["agents"]

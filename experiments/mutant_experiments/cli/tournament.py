@@ -23,8 +23,13 @@ def tournament(
         Option(metavar="SECONDS", help="The limit for a move.", show_default="10 with forfeit"),
     ] = None,
     secret_deals: Annotated[
-        bool, Option("--secret-deals", help="Deal so that no agent can work out the cards.")
-    ] = False,
+        bool | None,
+        Option(
+            "--secret-deals/--no-secret-deals",
+            help="Deal so that no agent can work out the cards. Each run then has other deals.",
+            show_default="on with a folder, forfeits or a move time",
+        ),
+    ] = None,
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:

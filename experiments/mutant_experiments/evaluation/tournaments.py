@@ -1,10 +1,11 @@
 """`mutant tournament`."""
 
+import contextlib
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from mutant_env import InputError, Rules
+from mutant_env import Rules
 from mutant_env.games import rule_flags
 from mutant_env.model import lower_case
 from mutant_env.protocol import GameRules, check_rules
@@ -13,11 +14,12 @@ from mutant_experiments.config.terms import Terms
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import Agents, Named, as_argument, enter, with_folders
 from mutant_experiments.evaluation.playing import play_all
+from mutant_experiments.evaluation.referee.admission import load_all
 from mutant_experiments.evaluation.referee.games import Lodging
 from mutant_experiments.evaluation.referee.tournaments import entries_of, referee
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
-from mutant_experiments.runs.folders import open_run
+from mutant_experiments.runs.folders import has_begun, open_run, read_run
 from mutant_experiments.runs.workers import Workers
 
 # A class writes `Player`s, which are far slower than the baselines.
@@ -37,7 +39,7 @@ def tournament(
     seed: int = 0,
     on_error: str = "stop",
     move_time: float | None = None,
-    secret_deals: bool = False,
+    secret_deals: bool | None = None,
     workers: int | None = None,
     backend: str | None = None,
     address: str | None = None,
@@ -45,16 +47,42 @@ def tournament(
     resume: bool = False,
     progress: bool = True,
 ) -> Standings:
-    """Play each deal once for each rotation of the agents through the seats.
+    """Play agents against each other, rotating them through the seats of each deal.
 
-    A folder stands for all the agents in it. With `on_error="forfeit"`, a `move_time` in seconds
-    or `secret_deals`, each agent plays from a process of its own.
+    With forfeits, a move time or secret deals, each agent plays from a process of its own.
+
+    Args:
+        agents: A list of anything that `mutant_agents.load` takes, or a dict of them by name.
+            A folder of entries stands for all the agents in it.
+        rules: The rules; by default the printed ones of the card game.
+        games: Games in all, rounded up to whole deals.
+        seed: Picks the line-ups, and the deals unless they are secret.
+        on_error: With "stop", an agent's error ends the run. With "forfeit", it loses that game.
+        move_time: The limit for a move, in seconds; 10 by default with forfeits.
+        secret_deals: Whether to deal from a random key, so that no agent can work out the cards.
+            By default it is on with a folder of entries, forfeits or a move time, and a resumed
+            run keeps what it had.
+        workers: The number of processes; by default one a core.
+        backend: "local" or "ray".
+        address: A Ray cluster to join.
+        out: The run's folder; by default a new one under `runs/`.
+        resume: Whether to go on with the interrupted run in `out`.
+        progress: Whether to show progress on standard error.
+
+    Returns:
+        The standings, which are also saved in the run's folder.
+
+    Raises:
+        InputError: An argument is wrong, or an agent cannot be loaded.
+        AgentError: An agent failed in a game, and `on_error` is "stop".
     """
     rules = Rules() if rules is None else check_rules(rules)
-    terms = Terms.of(on_error=on_error, move_time=move_time, secret_deals=secret_deals)
-    if terms and (address or lower_case(backend) == "ray"):
-        raise InputError(f"{terms.flags[0]} plays on this machine only, and not on Ray")
     named, skipped, has_folder = with_folders(agents, rules)
+    if secret_deals is None and resume and out is not None and has_begun(out):
+        secret_deals = _had_secret_deals(Path(out))
+    terms = Terms.of(on_error, move_time, secret_deals, has_folder)
+    if terms:
+        terms.check_available(on_ray=bool(address) or lower_case(backend) == "ray")
     entrants = [] if terms else enter([(n, spec) if n else spec for n, spec in named], rules)
     entries, crew = entries_of(named, rules) if terms else [], Workers.of(workers, backend, address)
     players: Sequence[Named] = entries or entrants
@@ -65,10 +93,19 @@ def tournament(
     chosen = {"rules": rules, "seed": seed, "tournament": section, "referee": terms}
     words = ["mutant", "tournament", *map(as_argument, players), *rule_flags(rules)]
     words += ["--games", str(games), "--seed", str(seed), *(terms.flags if terms else ())]
-    with open_run(out, "tournament", _Settings.parse(chosen), shlex.join(words), resume) as folder:
-        if terms:
-            lodging = Lodging(rules, terms)
-            return referee(folder, entries, lodging, games, seed, crew, progress, skipped)
+    run = open_run(out, "tournament", _Settings.parse(chosen), shlex.join(words), resume)
+    if terms:
+        with contextlib.closing(Lodging(rules, terms)) as lodging:
+            if not terms.forfeits:  # An entry that cannot be loaded then leaves no folder behind.
+                entries = load_all(entries, lodging, crew, progress)
+            with run as folder:
+                return referee(folder, entries, lodging, games, seed, crew, progress, skipped)
+    with run as folder:
         contest = Contest(rules, schedule, entrants)
         outcomes = play_all({folder: contest}, crew, progress)[folder]
         return Standings.of(folder, contest, outcomes, skipped=skipped).save()
+
+
+def _had_secret_deals(folder: Path) -> bool:
+    stored = read_run(folder)["config"].get("referee")
+    return isinstance(stored, dict) and stored.get("secret_deals") is True

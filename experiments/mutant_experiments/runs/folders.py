@@ -18,7 +18,7 @@ from typing import Any
 import filelock
 
 from mutant_env import InputError
-from mutant_env.errors import brief
+from mutant_env.errors import advice, brief, option
 from mutant_env.files import as_yaml, write_file, write_json
 from mutant_env.input_files import read_json
 from mutant_experiments.runs.settings import Settings
@@ -27,7 +27,7 @@ FORMAT_VERSION = 1
 # In a command, this stands for the config.yaml that the run writes.
 OWN_CONFIG = "RUN/config.yaml"
 _PACKAGES = ("mutant-env", "numpy", "numba", "pettingzoo", "gymnasium", "torch", "sb3-contrib")
-_ADVICE = "To go on, repeat the command with --resume --out "
+_ADVICE = "To go on, repeat the "
 # What a run's record holds besides its version, and the report shows.
 _RECORDED = {
     "kind": str,
@@ -64,7 +64,7 @@ def open_run(
 ) -> Iterator[Path]:
     """Claim a new folder and record the settings in it, or reopen one that has the same."""
     if resume and out is None:
-        raise InputError("to resume, name the run's folder with --out")
+        raise InputError(f"to resume, name the run's folder with {option('out', 'DIR')}")
     check_utf8(f"{out} {command} {json.dumps(settings.resolved(), ensure_ascii=False)}")
     try:
         folder = _new_folder(kind) if out is None else Path(out)
@@ -92,10 +92,17 @@ def open_run(
         if not isinstance(stop, InputError) or stop.resumable:
             # A run within this one has named its own folder, which the user did not ask for.
             notes = [n for n in getattr(stop, "__notes__", []) if not n.startswith(_ADVICE)]
-            stop.__notes__ = [*notes, _ADVICE + shlex.quote(folder.as_posix())]
+            stop.__notes__ = [*notes, _how_to_resume(folder)]
         raise
     finally:
         lock.release()
+
+
+def _how_to_resume(folder: Path) -> str:
+    return _ADVICE + advice(
+        command=f"command with --resume --out {shlex.quote(folder.as_posix())}",
+        python=f"call with resume=True, out={folder.as_posix()!r}",
+    )
 
 
 def has_begun(out: str | Path | None) -> bool:
@@ -168,8 +175,8 @@ def _check_folder(folder: Path, kind: str, settings: Settings, resume: bool) -> 
     if _is_empty(folder) if folder.exists() else not resume:
         return
     if not resume:
-        more = ", or add --resume" if (folder / "run.json").exists() else ""
-        raise InputError(f"{folder} is not empty; choose another --out{more}")
+        more = f", or add {option('resume')}" if (folder / "run.json").exists() else ""
+        raise InputError(f"{folder} is not empty; choose another {option('out', 'DIR')}{more}")
     record = read_run(folder)
     if record.get("kind") != kind:
         raise InputError(f"{folder} holds a {record.get('kind')} run, not a {kind} run")

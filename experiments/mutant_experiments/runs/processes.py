@@ -1,12 +1,14 @@
 """Processes that are quick to start, safe to kill, and never outlive their owner.
 
-A launcher, which is a fresh Python, imports the slow libraries once and then forks each process
-from itself. So a process holds nothing of its owner's memory. The launcher runs no other code, and
-when its owner is gone, however that came about, it kills them all.
+A launcher, which is a fresh Python, starts each process. So a process holds nothing of its owner's
+memory. The launcher runs no other code, and when its owner is gone, however that came about, it
+kills them all. On Linux it imports the slow libraries once, and forks each process from itself.
 """
 
+import codecs
 import contextlib
 import importlib
+import io
 import os
 import pickle
 import pkgutil
@@ -14,13 +16,30 @@ import select
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from multiprocessing import Pipe, reduction
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
-from mutant_env.errors import InputError
+from mutant_env.errors import InputError, printable
 from mutant_experiments.runs.workers.shipping import ONE_THREAD
+
+# On macOS, system libraries such as Metal break in a process that was forked without exec.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+# -P keeps the user's files in the working folder from replacing Python's own modules.
+_PYTHON = [sys.executable, "-P", "-m", "mutant_experiments.runs.processes"]
+# What a pickled NumPy array or scalar calls.
+_NUMPY_BUILDERS = ("dtype", "ndarray", "_frombuffer", "_reconstruct", "scalar")
+
+
+class _DataUnpickler(pickle.Unpickler):
+    """Reads plain data and NumPy arrays. Any other pickle could run code in this process."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.partition(".")[0] == "numpy" and name in _NUMPY_BUILDERS:
+            return super().find_class(module, name)
+        raise pickle.UnpicklingError(f"{module}.{name} is not plain data")
 
 
 class Line:
@@ -38,7 +57,16 @@ class Line:
         return bool(self._poller.poll(1000 * seconds))
 
     def receive(self) -> Any:
+        """Read any message from the owner."""
         return pickle.loads(self.connection.recv_bytes())
+
+    def receive_data(self) -> Any:
+        """Read a message from a process that runs a user's code.
+
+        Raises:
+            pickle.UnpicklingError: It holds more than plain data and arrays.
+        """
+        return _DataUnpickler(io.BytesIO(self.connection.recv_bytes())).load()
 
 
 class Process(NamedTuple):
@@ -47,25 +75,36 @@ class Process(NamedTuple):
 
 
 class Launcher:
-    """`server` names a function as "module:name". The launcher calls it once, and each process
-    then runs what it returned, with its end of the line."""
+    """Starts and stops processes.
+
+    Args:
+        server: A function, as "module:name", that prepares a process. It returns the function
+            that the process then runs with its end of the line.
+        silent: Whether to drop what the processes print. Otherwise it goes to standard error,
+            with its control codes escaped.
+    """
 
     def __init__(self, server: str, silent: bool) -> None:
         self._control, theirs = Pipe()
         self._running: set[Process] = set()
         path = os.pathsep.join(each or "." for each in sys.path)
         with theirs:
+            output = "silent" if silent else "shown"
             self._launcher = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, server, str(theirs.fileno()), str(+silent)],
+                [*_PYTHON, START_METHOD, server, str(theirs.fileno()), output],
+                bufsize=0,
                 stdin=subprocess.DEVNULL,
-                stdout=2,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
                 env=os.environ | ONE_THREAD | {"PYTHONPATH": path, "PYTHONHASHSEED": "0"},
                 start_new_session=True,  # A signal for the owner's group must leave it to tidy up.
             )
+        self._relay = threading.Thread(target=_relay, args=[self._launcher.stdout], daemon=True)
+        self._relay.start()
 
     def start(self, libraries: Sequence[str] = ()) -> Process:
-        """The launcher first imports `libraries`, so that all later processes share them."""
+        """Start a process. A launcher that forks first imports `libraries`, for all to share."""
         ours, theirs = Pipe()
         with theirs:
             process = Process(self._ask(list(libraries), theirs), Line(ours))
@@ -85,6 +124,7 @@ class Launcher:
         self._running.clear()
         self._control.close()
         self._launcher.wait()
+        self._relay.join(timeout=1)  # A daemon that an agent started may hold the pipe open.
 
     def _ask(self, request: Any, handle: Connection | None = None) -> int:
         try:
@@ -98,7 +138,20 @@ class Launcher:
             ) from None
 
 
-def _launch(control: Connection, serve: Callable[[Line], None], silent: bool) -> None:
+def _relay(output: IO[bytes]) -> None:
+    """Copy what the processes print to standard error, as text that a terminal does not obey."""
+    decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+    with output:
+        while chunk := output.read(2**16):
+            # Reading must go on without a standard error, or a full pipe would block an agent.
+            with contextlib.suppress(OSError, ValueError):
+                print(printable(decoder.decode(chunk)), end="", file=sys.stderr, flush=True)
+
+
+def _launch(control: Connection, method: str, server: str, output: str) -> None:
+    """Run the launcher: start and kill processes on request, until the owner is gone."""
+    # Spawned processes gain from this too, since it fills Numba's cache before their clocks run.
+    serve = pkgutil.resolve_name(server)()
     running: set[int] = set()
     try:
         while True:
@@ -107,12 +160,11 @@ def _launch(control: Connection, serve: Callable[[Line], None], silent: bool) ->
                 control.send(_end(request))
                 continue
             with Connection(reduction.recv_handle(control)) as connection:
-                for library in request:
-                    importlib.import_module(library)
-                if (pid := os.fork()) == 0:
-                    _become(serve, connection, control, silent)
+                if method == "fork":
+                    pid = _fork(serve, connection, control, request, output)
+                else:
+                    pid = _spawn(server, connection, output)
             running.add(pid)
-            os.setpgid(pid, pid)
             control.send(pid)
     except (EOFError, ConnectionError):
         pass
@@ -121,14 +173,35 @@ def _launch(control: Connection, serve: Callable[[Line], None], silent: bool) ->
             _end(pid)
 
 
-def _become(
-    serve: Callable[[Line], None], connection: Connection, control: Connection, silent: bool
-) -> None:
-    try:
+def _fork(
+    serve: Callable[[Line], None],
+    connection: Connection,
+    control: Connection,
+    libraries: Sequence[str],
+    output: str,
+) -> int:
+    for library in libraries:
+        importlib.import_module(library)
+    if (pid := os.fork()) == 0:
         control.close()
+        _serve(serve, connection, output)
+    os.setpgid(pid, pid)
+    return pid
+
+
+def _spawn(server: str, connection: Connection, output: str) -> int:
+    os.set_inheritable(connection.fileno(), True)
+    command = [*_PYTHON, "serve", server, str(connection.fileno()), output]
+    return os.posix_spawn(sys.executable, command, os.environ, setpgroup=0)
+
+
+def _serve(serve: Callable[[Line], None], connection: Connection, output: str) -> None:
+    """Run a started process. This never returns."""
+    try:
         os.set_inheritable(connection.fileno(), False)
-        for descriptor in (1, 2) if silent else ():
-            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        if output == "silent":
+            for descriptor in (1, 2):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
         sys.stdout = sys.stderr  # It is not buffered, so a kill loses nothing.
         serve(Line(connection))
     finally:
@@ -146,7 +219,16 @@ def _kill(pid: int) -> None:
             kill(pid, signal.SIGKILL)
 
 
-if __name__ == "__main__":
-    _, _server, _descriptor, _silent = sys.argv
-    _launch(Connection(int(_descriptor)), pkgutil.resolve_name(_server)(), _silent == "1")
+def _main(role: str, server: str, descriptor: str, output: str) -> None:
+    """`role` is a launcher's start method, or "serve" for a process that a launcher spawned."""
+    connection = Connection(int(descriptor))
+    os.set_inheritable(connection.fileno(), False)
+    if role == "serve":
+        _serve(pkgutil.resolve_name(server)(), connection, output)
+    else:
+        _launch(connection, role, server, output)
     os._exit(0)  # Unloading the libraries would keep the owner waiting.
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

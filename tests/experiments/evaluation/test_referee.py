@@ -1,7 +1,10 @@
 """Forfeits, time limits and secret deals."""
 
 import json
+import multiprocessing
 import os
+import pickle
+import shlex
 import signal
 import subprocess
 import sys
@@ -10,15 +13,18 @@ import time
 import numpy as np
 import psutil
 import pytest
+from typer.testing import CliRunner
 
 import mutant_agents
 from mutant_env import InputError, Player, RecurrentAgent, Rules, wasteland
 from mutant_env.deals import EVALUATION, TRAINING, deal_numbers
 from mutant_env.streams import decision_seed
 from mutant_experiments import AgentError, Replay, load_run, replay, tournament
+from mutant_experiments.cli import app
 from mutant_experiments.evaluation.referee import admission
 from mutant_experiments.evaluation.referee.games import play_one
 from mutant_experiments.evaluation.referee.guests import Fault
+from mutant_experiments.runs import processes
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the referee needs fork")
 SHORT = Rules(mutants_to_win=1, walls_per_vat=2, max_rounds=12)
@@ -79,6 +85,7 @@ def graded(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(admission, "MOST_OVERRUNS", 1)
         agents, terms = [write(place / "class", files), "builder"], {"on_error": "forfeit"}
+        terms["secret_deals"] = False  # The counts of forfeits below depend on the deals.
         return tournament(
             agents, SHORT, games=48, move_time=2, workers=1, out=place / "run", **terms
         )
@@ -182,9 +189,10 @@ def thorough_agents():
     "rules", [SHORT, wasteland.Rules(players=2, max_rounds=2)], ids=["cards", "wasteland"]
 )
 def test_a_referee_changes_no_game(rules, tmp_path):
+    open_deals = {"move_time": 60, "secret_deals": False}
     runs = [
         load_run(tournament(thorough_agents(), rules, games=6, workers=1, **options).folder).games
-        for options in ({"out": tmp_path / "a"}, {"out": tmp_path / "b", "move_time": 60})
+        for options in ({"out": tmp_path / "a"}, {"out": tmp_path / "b", **open_deals})
     ]
     assert runs[1].drop(columns="forfeit").equals(runs[0])
     assert len(set(runs[0]["decisions"])) > 2
@@ -214,7 +222,7 @@ def test_an_entry_may_change_its_own_process(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("terms", [{}, {"move_time": 60}], ids=["alone", "refereed"])
+@pytest.mark.parametrize("terms", [{"secret_deals": False}, {}], ids=["alone", "refereed"])
 def test_a_stopped_run_says_how_to_reproduce_an_entrys_fault(terms, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     folder = write(tmp_path / "class", {"Ana Díaz": player("True", "raise KeyError('mine')")})
@@ -240,13 +248,15 @@ class Spy(Player):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("secret", "recovered"), [(False, 20), (True, 0)])
+@pytest.mark.parametrize(("secret", "recovered"), [(False, 20), (None, 0)])
 def test_the_deal_follows_from_the_seed_unless_it_is_secret(
     secret, recovered, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(sys, "path", [*sys.path])
     folder = write(tmp_path / "class", {"spy": SPY.format(path=str(tmp_path / "seen"))})
-    options = {"games": 20, "workers": 1, "secret_deals": secret, "out": tmp_path / "run"}
+    options = {"games": 20, "workers": 1, "out": tmp_path / "run"}
+    if secret is not None:
+        options["secret_deals"] = secret
     games = load_run(tournament([folder, "builder"], SHORT, **options).folder).games
     seen = [json.loads(line) for line in (tmp_path / "seen").read_text().splitlines()]
     # Even with the true deals among its guesses, a spy could not tell which is in play.
@@ -254,7 +264,7 @@ def test_the_deal_follows_from_the_seed_unless_it_is_secret(
     hits = [any(decision_seed(d, seat, n) == seed for d in guesses) for seat, n, seed, _ in seen]
     assert (len(seen), sum(hits), sum(holds for *_, holds in seen)) == (20, recovered, recovered)
     assert len(set(games["deal"]) & set(guesses[:1000])) == recovered // 2
-    assert games["deal"].nunique() == (20 if secret else 10)
+    assert games["deal"].nunique() == (10 if secret is False else 20)
 
 
 @pytest.mark.slow
@@ -267,8 +277,10 @@ def test_the_trial_games_are_secret_too(tmp_path, monkeypatch):
 
     monkeypatch.setattr(admission, "play_one", noting)
     folder = write(tmp_path / "class", {"spy": SPY.format(path=str(tmp_path / "seen"))})
-    terms = {"on_error": "forfeit", "secret_deals": True}
-    tournament([folder, "builder"], SHORT, games=2, workers=1, out=tmp_path / "run", **terms)
+    terms = {"on_error": "forfeit"}
+    tournament(
+        [folder / "spy.py", "builder"], SHORT, games=2, workers=1, out=tmp_path / "run", **terms
+    )
     seat, moves, seed, _ = json.loads((tmp_path / "seen").read_text().splitlines()[0])
     assert deals[0] in TRAINING[admission.TRIALS :]
     assert seed != decision_seed(deals[0], seat, moves)
@@ -283,7 +295,7 @@ def test_a_killed_run_leaves_no_process_and_resumes_with_its_secret_deals(tmp_pa
     parts = str(out / "parts/*/*.json")
     when = f"STARTED and glob.glob({parts!r}) and not os.path.exists({str(go)!r})"
     folder = write(tmp_path / "class", {"a": timed + player(when, loop), "b": player(), "c": "("})
-    line = f"tournament {folder} --on-error forfeit --move-time 600 --secret-deals --games 16 "
+    line = f"tournament {folder} --on-error forfeit --move-time 600 --games 16 "
     line += f"--set mutants_to_win=1 --set walls_per_vat=2 --set max_rounds=12 --out {out}"
     command = subprocess.Popen(
         [sys.executable, "-m", "mutant_experiments", *line.split(), "--workers=1"]
@@ -300,7 +312,7 @@ def test_a_killed_run_leaves_no_process_and_resumes_with_its_secret_deals(tmp_pa
 
     kept = {path: path.stat().st_mtime_ns for path in out.glob("parts/*/*.json")}
     go.touch()
-    terms = {"on_error": "forfeit", "move_time": 600, "secret_deals": True}
+    terms = {"on_error": "forfeit", "move_time": 600}
     options = {"games": 16, "workers": 1, "out": out, "resume": True}
     standings = tournament(folder, SHORT, **terms, **options)
     assert 0 < len(kept) < len(list(out.glob("parts/*/*.json"))) == 2
@@ -323,10 +335,90 @@ def test_a_killed_run_leaves_no_process_and_resumes_with_its_secret_deals(tmp_pa
         ({"on_error": "ignore"}, "'stop' or 'forfeit'"),
         ({"move_time": 0}, "move_time: should be greater than 0"),
         ({"move_time": float("nan")}, "move_time"),
-        ({"secret_deals": True, "backend": "ray"}, "--secret-deals plays on this machine only"),
+        ({"secret_deals": True, "backend": "ray"}, "Ray.*secret_deals=False"),
     ],
 )
 def test_bad_terms_write_nothing(options, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         tournament(["builder", "raider"], out=tmp_path / "run", **options)
     assert not (tmp_path / "run").exists()
+
+
+def mutant(line):
+    return subprocess.run(
+        [sys.executable, "-P", "-m", "mutant_experiments", *shlex.split(line)], capture_output=True
+    )
+
+
+FEW_GAMES = "--games 2 --set max_rounds=9 --workers 1"
+
+
+@pytest.mark.slow
+def test_open_deals_are_recorded_and_a_resumed_run_keeps_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    line = f"tournament builder raider {FEW_GAMES} --move-time 60 --out run --json"
+    first = CliRunner().invoke(app, f"{line} --no-secret-deals")
+    again = CliRunner().invoke(app, f"{line} --resume")
+    assert json.loads(first.stdout)["secret_deals"] is False
+    assert again.stdout == first.stdout
+    assert "--no-secret-deals" in load_run("run").record["command"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("flags", "status"), [("", 2), ("--on-error forfeit", 0)])
+def test_no_control_code_of_an_entry_reaches_the_terminal(flags, status, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    noise = r"print('print\x1b[2J'); os.write(2, b'write\x1b[2J'); raise OSError('error\x1b[2J')"
+    warns = "import warnings\nwarnings.warn('warning\\x1b[2J')\n"
+    files = {"name\x1b[2J": player("True", noise), "a": player() + warns, "_skip\x1b[2J": ""}
+    write(tmp_path / "class", files)
+    done = mutant(f"tournament class random {FEW_GAMES} --games 6 {flags}")
+    output = (done.stdout + done.stderr).decode()
+    assert (done.returncode, "\x1b" in output) == (status, False)
+    sources = ["name", "error", "warning", *(["print", "write"] if status else ["_skip"])]
+    assert [each for each in sources if f"{each}\\x1b[2J" not in output] == []
+
+
+def test_the_referee_reads_only_data_from_an_agents_process(tmp_path):
+    class Call:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    referee, agent = map(processes.Line, multiprocessing.Pipe())
+    agent.send(("text", np.arange(6)[::2], np.int8(3)))
+    text, array, number = referee.receive_data()
+    assert (text, array.tolist(), number) == ("text", [0, 2, 4], 3)
+    agent.send(Call())
+    with pytest.raises(pickle.UnpicklingError):
+        referee.receive_data()
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.slow
+def test_an_entry_that_ends_its_process_cannot_pass_for_success(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "class", {"mine": player("True", "os._exit(0)")})
+    (tmp_path / "random.py").write_text("open('imported', 'w')")
+    done = mutant(f"tournament class random {FEW_GAMES} --json")
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert b"agent 'mine'" in done.stderr
+    assert not (tmp_path / "imported").exists()
+
+
+@pytest.mark.slow
+def test_where_forking_is_unsafe_each_agent_gets_a_fresh_python(tmp_path, monkeypatch):
+    fresh = (
+        "import psutil\nassert psutil.Process().cmdline() != psutil.Process().parent().cmdline()"
+    )
+    folder = write(tmp_path / "class", {"a": player() + fresh})
+    options = {"rules": SHORT, "games": 2, "workers": 1, "secret_deals": False}
+    monkeypatch.setattr(processes, "START_METHOD", "spawn")
+    tournament([folder, "builder"], move_time=60, out=tmp_path / "spawned", **options)
+    tournament(
+        {"a": write(tmp_path / "b", {"a": player()}) / "a.py", "builder": "builder"},
+        out=tmp_path / "plain",
+        **options,
+    )
+    spawned, plain = (load_run(tmp_path / name).games for name in ("spawned", "plain"))
+    assert spawned.drop(columns="forfeit").equals(plain)
+    assert launched() == []

@@ -68,7 +68,7 @@ def test_a_users_code_runs_only_when_named_and_must_not_have_changed(tmp_path):
     (tmp_path / "mine.py").write_text(code)
     tournament({"me": "mine.py", "builder": "builder"}, games=40, workers=1, out="t")
     (tmp_path / "ran").unlink()
-    with pytest.raises(InputError, match=r"add --agent 'me=mine\.py'"):
+    with pytest.raises(InputError, match=r"agents=\{'me': 'mine\.py'\}"):
         replay("t", 13)
     assert not (tmp_path / "ran").exists()
     check_saved("t", 13, {"me": "mine.py"})

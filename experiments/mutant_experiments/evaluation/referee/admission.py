@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ import pydantic
 
 from mutant_env import InputError, RandomAgent
 from mutant_env.deals import TRAINING
+from mutant_env.errors import printable
 from mutant_env.files import write_file
 from mutant_env.input_files import read_text
 from mutant_experiments.evaluation.referee.games import Lodging, play_one
@@ -42,6 +43,22 @@ class Verdict(NamedTuple):
 _VERDICTS = pydantic.TypeAdapter(dict[str, Verdict])
 
 
+def load_all(
+    entries: Sequence[Entry], lodging: Lodging, workers: Workers, progress: bool
+) -> list[Entry]:
+    """Load each entry in a process of its own, and return the entries with their identities.
+
+    Raises:
+        InputError: An entry cannot be loaded.
+    """
+    identities = {}
+    for name, identity, verdict in _examine_all(entries, lodging, b"", {}, workers, progress):
+        if verdict.exclusion:
+            raise InputError(f"agent '{printable(name)}' {verdict.exclusion.reason}")
+        identities[name] = identity
+    return [dataclasses.replace(entry, identity=identities[entry.name]) for entry in entries]
+
+
 def admit(
     entries: Sequence[Entry],
     lodging: Lodging,
@@ -50,28 +67,43 @@ def admit(
     workers: Workers,
     progress: bool,
 ) -> tuple[list[Entry], dict[str, Exclusion]]:
-    """Verdicts are stored, so that chance cannot give a resumed run other entrants."""
+    """Load and try each entry, and return those that may play and why the others may not.
+
+    Verdicts are stored, so that chance cannot give a resumed run other entrants.
+    """
     verdicts: dict[str, Verdict] = {}
     with contextlib.suppress(InputError, pydantic.ValidationError):
         verdicts = _VERDICTS.validate_json(read_text(folder / FILE, _MOST_BYTES))
-    work, identities = partial(_examine, entries, lodging, key, dict(verdicts)), {}
+    identities = {}
+    examined = _examine_all(entries, lodging, key, dict(verdicts), workers, progress)
+    for name, identity, verdict in examined:
+        identities[name], verdicts[name] = identity, verdict
+        write_file(folder / FILE, _VERDICTS.dump_json(verdicts, indent=2))
+    excluded = {e.name: why for e in entries if (why := verdicts[e.name].exclusion)}
+    admitted = [entry for entry in entries if entry.name not in excluded]
+    return [dataclasses.replace(e, identity=identities[e.name]) for e in admitted], excluded
+
+
+def _examine_all(
+    entries: Sequence[Entry],
+    lodging: Lodging,
+    key: bytes,
+    earlier: dict[str, Verdict],
+    workers: Workers,
+    progress: bool,
+) -> Iterator[tuple[str, Identity | None, Verdict]]:
+    """Yield each entry's name, identity and verdict, in any order."""
+    work = partial(_examine, entries, lodging, key, earlier)
     with (
         progress_bar("Loading", len(entries), "agents", progress) as advance,
         contextlib.closing(workers.run(work, range(len(entries)))) as answers,
     ):
-        for number, (identity, verdict) in answers:
+        for done, (number, (identity, verdict)) in enumerate(answers, start=1):
             name = entries[number].name
-            if verdict.exclusion and not lodging.terms.forfeits:
-                raise InputError(f"agent '{name}' {verdict.exclusion.reason}")
-            identities[name], verdicts[name] = identity, verdict
-            write_file(folder / FILE, _VERDICTS.dump_json(verdicts, indent=2))
-            advance(len(identities), "")
-    excluded = {e.name: why for e in entries if (why := verdicts[e.name].exclusion)}
-    admitted = [dataclasses.replace(e, identity=identities[e.name]) for e in entries]
-    for entry in admitted:
-        for message in entry.identity.warnings if entry.identity else ():
-            warnings.warn(f"{entry.name}: {message}", stacklevel=2)
-    return [entry for entry in admitted if entry.name not in excluded], excluded
+            for message in identity.warnings if identity else ():
+                warnings.warn(printable(f"{name}: {message}"), stacklevel=2)
+            yield name, identity, verdict
+            advance(done, "")
 
 
 def _examine(

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pickle
 import signal
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ import numpy as np
 
 from mutant_env import Agent, Context, InputError, RecurrentAgent
 from mutant_env.arrays import Floats, Ints, Masks
+from mutant_env.errors import printable
 from mutant_env.protocol import GameRules, Playable
 from mutant_experiments.config.terms import Terms
 from mutant_experiments.evaluation.referee import host
@@ -35,8 +37,8 @@ class Fault(Exception):  # noqa: N818
 
 
 def _plain(text: str) -> str:
-    """With short paths, and without half letters, which would fit in none of our files."""
-    return text.replace(f"{Path.cwd()}{os.sep}", "").encode(errors="replace").decode()
+    """Shorten paths, escape control codes, and replace surrogates, which no file can hold."""
+    return printable(text.replace(f"{Path.cwd()}{os.sep}", "").encode(errors="replace").decode())
 
 
 @dataclass(frozen=True)
@@ -63,14 +65,15 @@ class Guest:
         known = self._identity
         self._process = self._process or self._launcher.start(known.libraries if known else ())
         try:
-            self._identity = found = self._load_call("load", self._entry.packed, self._rules)
+            found = Identity(*self._load_call("load", self._entry.packed, self._rules))
         except Fault:
             self.stop()
             raise
         if self._entry.identity and found.digest != self._entry.identity.digest:
-            raise InputError(f"{self._entry.source} has changed while the run was going on")
-        self._made_with = -1
-        return Identity(*found)
+            source = printable(self._entry.source)
+            raise InputError(f"{source} has changed while the run was going on")
+        self._identity, self._made_with = found, -1
+        return found
 
     def agent(self, making: int, playing: int, disguise: Disguise) -> "Agent | Players":
         """For one game or one batch. It is made anew whenever the seed `making` changes."""
@@ -123,7 +126,7 @@ class Guest:
                     raise Fault(f"took more than {limit:g} s {task}", "overrun", place)
                 if left is not None and not compiling:
                     left = max(left - (time.monotonic() - start), 0)
-                kind, content = line.receive()
+                kind, content = line.receive_data()
                 if kind == host.ANSWER:
                     return content
                 if kind == host.FAULT:
@@ -150,14 +153,17 @@ class Guest:
             status = self.stop()
             how = f"with status {status}" if status >= 0 else f"({signal.strsignal(-status)})"
             raise Fault(f"ended its process {how}", "exit") from None
+        except pickle.UnpicklingError as error:
+            self.stop()
+            raise Fault(f"sent the referee an object: {error}") from None
 
 
 def _where_it_is(process: Process) -> str:
     """A traceback; empty if the agent catches the error, or is in compiled code."""
-    with contextlib.suppress(EOFError, OSError):
+    with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
         os.kill(process.pid, host.TIME_IS_UP)
         if process.line.wait(_LAST_WORDS_TIME):
-            kind, content = process.line.receive()
+            kind, content = process.line.receive_data()
             return Fault(*content).traceback if kind == host.FAULT else ""
     return ""
 

@@ -74,7 +74,8 @@ class Host:
                 message = FAULT, (*_what(error, method), own_traceback(error))
             self._line.send(message)
 
-    def load(self, packed: bytes, rules: GameRules) -> Identity:
+    def load(self, packed: bytes, rules: GameRules) -> tuple[Any, ...]:
+        """Load the entry, and return the fields of its `Identity`."""
         self._rules = rules
         seed_generators(0)
         with warnings.catch_warnings(record=True) as caught:
@@ -85,13 +86,14 @@ class Host:
             memory = np.asarray(agent.blank_memory()), agent.events_wanted()
             if memory[0].dtype.hasobject:
                 raise InputError("blank_memory must give an array of numbers")
-        return Identity(
+        identity = Identity(
             *(entrant.name, entrant.source, entrant.digest, entrant.state),
             is_player=isinstance(agent, PlayerAgent),
             memory=memory,
             libraries=[name for name in _SHARED_LIBRARIES if name in sys.modules],
             warnings=[str(each.message) for each in caught if each.category is not SyntaxWarning],
         )
+        return tuple(identity)
 
     def make(self, seed: int) -> None:
         seed_generators(seed)

@@ -69,11 +69,13 @@ def referee(
     progress: bool,
     skipped: dict[str, str],
 ) -> Standings:
+    """Play the tournament, and save its results. Without forfeits, `entries` come loaded."""
     rules, terms = lodging.rules, lodging.terms
-    with resumable(), contextlib.closing(lodging):
+    with resumable():
         key = key_of_run(folder) if terms.secret_deals else b""
-        admitted, excluded = admit(entries, lodging, key, folder, workers, progress)
+        admitted, excluded = list(entries), dict[str, Exclusion]()
         if terms.forfeits:
+            admitted, excluded = admit(entries, lodging, key, folder, workers, progress)
             scripts = [file for file, why in skipped.items() if why == SCRIPT]
             names = (unused_name(Path(f).stem, [e.name for e in entries]) for f in scripts)
             excluded |= dict.fromkeys(names, Exclusion(SCRIPT))

@@ -1,6 +1,7 @@
 """One game of a run. Unless a referee kept its moves, it is played again and checked."""
 
 import dataclasses
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from mutant_agents.loading import Prepared, is_code
 from mutant_env import InputError
+from mutant_env.errors import advice
 from mutant_env.protocol import GameRules, Playable
 from mutant_experiments.evaluation.contest_records import EntrantRecord, contest_of_game
 from mutant_experiments.evaluation.contests import Contest, parts_of
@@ -59,9 +61,13 @@ def _agent(
         return enter(["random"], rules)[0]
     spec = str(folder / entrant.inside) if entrant.inside else entrant.source
     if entrant.name not in given and is_code(spec, rules):
+        naming = advice(
+            command=f"--agent {shlex.quote(f'{entrant.name}={entrant.source}')}",
+            python=f"agents={ {entrant.name: entrant.source} }",
+        )
         raise InputError(
             f"the agent '{entrant.name}' is Python code ({entrant.source}), which a run's folder "
-            f"may not start by itself; add --agent '{entrant.name}={entrant.source}'"
+            f"may not start by itself; add {naming}"
         )
     return dataclasses.replace(enter([given.get(entrant.name, spec)], rules)[0], name=entrant.name)
 
