@@ -1,6 +1,7 @@
 """Agents from whatever names them. docs/agents.md lists the forms."""
 
 import contextlib
+import difflib
 import hashlib
 import inspect
 import os
@@ -12,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from mutant_agents import baselines, own_code
+from mutant_agents import baselines, folders, own_code
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.factories import maker_of, sb3_policy
 from mutant_env import Agent, InputError
@@ -63,22 +64,54 @@ def prepare(spec: Any, rules: GameRules) -> Prepared:
         return _from_module(text, own_code.run_file(_path(file[1])), file[1], file[2], rules)
     if named := _MODULE.fullmatch(text):
         return _from_module(text, own_code.import_module(named[1]), named[1], named[2], rules)
-    path = _path(text)
-    # Like SB3 itself, take "model" for model.zip.
-    for archive in (path, _path(f"{text}.zip")):
-        if archive.suffix.lower() == ".zip" and archive.is_file() and not path.is_dir():
-            return _from_sb3_file(text, archive, rules)
-    if text and path.exists():
-        return _from_checkpoint(text, path, rules)
-    if re.search(r"[/\\.]", text):
-        raise InputError(f"there is no agent at {text}: no such file or folder")
-    raise baselines.unknown_agent(text, rules.game)
+    path = _saved_agent(text, rules)
+    if path.is_file() and path.suffix.lower() == ".py":
+        return _from_module(text, own_code.run_file(path), str(path), None, rules)
+    if path.is_file() and path.suffix.lower() == ".zip":
+        return _from_sb3_file(text, path, rules)
+    return _from_checkpoint(text, path, rules)
+
+
+def check_exists(spec: Any, rules: GameRules) -> None:
+    """Raise `InputError` for a name or a folder that leads to no agent. This runs no code."""
+    if not isinstance(spec, str | os.PathLike):
+        return
+    if not baselines.versioned(str(spec), rules.game) and not is_code(str(spec), rules):
+        _saved_agent(str(spec), rules)
 
 
 def is_code(source: str, rules: GameRules) -> bool:
     """Whether this names a user's Python, which loading would run, or an object."""
-    named = _FILE.fullmatch(source) or _MODULE.fullmatch(source) or source.startswith("<")
-    return bool(named) and not baselines.versioned(source, rules.game)
+    if baselines.versioned(source, rules.game):
+        return False
+    if _FILE.fullmatch(source) or _MODULE.fullmatch(source) or source.startswith("<"):
+        return True
+    folder = folders.named_folder(source, rules)
+    agent = folders.find_agent(folder) if folder else None
+    return agent is not None and agent.suffix.lower() == ".py"
+
+
+def _saved_agent(text: str, rules: GameRules) -> Path:
+    """Find the SB3 file, the checkpoint or the agent.py that a path leads to."""
+    path = _path(text)
+    if text and (folder := folders.named_folder(path, rules)):
+        if agent := folders.find_agent(folder):
+            return agent
+        raise InputError(f"{text} is not one agent, since it {folders.why_no_agent(folder)}")
+    # Like SB3 itself, take "model" for model.zip.
+    for archive in (path, _path(f"{text}.zip")):
+        if archive.suffix.lower() == ".zip" and archive.is_file() and not path.is_dir():
+            return archive
+    if text and path.exists():
+        return path
+    neighbours = [each.name for each in path.parent.glob("*")]
+    near = difflib.get_close_matches(path.name, neighbours, n=1, cutoff=0.75)
+    missing = "no such file or folder"
+    if near:
+        missing += f", but there is '{path.parent / near[0]}'"
+    if re.search(r"[/\\.]", text):
+        raise InputError(f"there is no agent at {text}: {missing}")
+    raise InputError(f"{baselines.unknown_agent(text, rules.game)}. There is {missing}")
 
 
 def _path(text: str) -> Path:

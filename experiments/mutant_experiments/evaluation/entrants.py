@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from mutant_agents import baselines
-from mutant_agents.folders import is_folder_of_agents, list_folder
-from mutant_agents.loading import Prepared, prepare
+from mutant_agents.folders import agent_file, list_folder, named_folder
+from mutant_agents.loading import Prepared, check_exists, prepare
 from mutant_agents.state import state_digest
 from mutant_env import InputError
+from mutant_env.errors import printable
 from mutant_env.players import PlayerAgent
 from mutant_env.protocol import GameRules
 from mutant_experiments.runs.generators import borrowed_generators, seed_generators
@@ -54,7 +55,9 @@ def labelled(agents: Agents) -> list[tuple[str | None, Any]]:
 
 
 class Field(NamedTuple):
-    # As `labelled` gives them, with each folder's agents in its place.
+    """The agents of a tournament."""
+
+    # As `labelled` gives them, with each folder's entries in its place.
     agents: list[tuple[str | None, Any]]
     # By file, why it was not taken for an agent.
     skipped: dict[str, str]
@@ -62,19 +65,45 @@ class Field(NamedTuple):
 
 
 def with_folders(agents: Agents | Any, rules: GameRules) -> Field:
+    """Replace each folder of entries by the agents in it. This runs none of their code.
+
+    Raises:
+        InputError: A name leads to no agent, or there are too few or too many agents.
+    """
     found: list[tuple[str | None, Any]] = []
     skipped, has_folder = dict[str, str](), False
-    given = labelled([agents] if is_folder_of_agents(agents, rules) else agents)
-    for label, spec in given:
+    for label, spec in labelled([agents] if isinstance(agents, str | os.PathLike) else agents):
         baselines.refuse_ambiguous(spec)
-        if label is None and is_folder_of_agents(spec, rules):
-            listing = list_folder(spec)
-            found += listing.entries
-            skipped, has_folder = skipped | listing.skipped, True
-        else:
+        folder = named_folder(spec, rules)
+        if folder and (own_file := agent_file(folder)):
             found.append((label, spec))
+            # It may be a class in which one student handed in a file called agent.py.
+            why = f"is part of {printable(str(spec))}, which is one agent as it has an agent.py"
+            others = {name: why for name, path in list_folder(folder).entries if path != own_file}
+        elif folder and label is None:
+            entries, others = list_folder(folder)
+            if not entries:
+                raise InputError(f"there is no agent in {folder}{_reasons(others)}")
+            found += entries
+            has_folder = True
+        else:
+            check_exists(spec, rules)
+            found.append((label, spec))
+            others = {}
+        for name, why in others.items():
+            skipped[unused_name(name, list(skipped))] = why
     _check_count(len(found))
+    if len(found) < 2:
+        only = f", and has only {found[0][0] or found[0][1]}" if found else ""
+        raise InputError(
+            f"a tournament needs at least two agents{only}; one may be named twice"
+            + _reasons(skipped)
+        )
     return Field(found, skipped, has_folder)
+
+
+def _reasons(skipped: Mapping[str, str]) -> str:
+    return "".join(f"\n{name} {why}" for name, why in skipped.items())
 
 
 def _check_count(agents: int) -> None:

@@ -12,7 +12,7 @@ import cloudpickle
 import numpy as np
 
 from mutant_agents import baselines
-from mutant_agents.folders import SCRIPT
+from mutant_agents.folders import SCRIPT, named_folder
 from mutant_agents.loading import Prepared, prepare
 from mutant_env import Agent, InputError
 from mutant_env.arrays import Records
@@ -46,7 +46,7 @@ def entries_of(agents: Sequence[tuple[str | None, Any]], rules: GameRules) -> li
         if isinstance(spec, str | os.PathLike):
             name = str(spec)
             source = (isinstance(spec, str) and baselines.versioned(spec, rules.game)) or name
-            if re.fullmatch(r".+\.py(:\w+)?", name, re.IGNORECASE):
+            if re.fullmatch(r".+\.py(:\w+)?", name, re.IGNORECASE) or named_folder(spec, rules):
                 spec = Path(name).expanduser().absolute()  # Its code may change directory.
         else:
             spec = prepare(spec, rules)  # Of an SB3 model, this keeps only the policy.
@@ -82,6 +82,7 @@ def referee(
             skipped = {file: why for file, why in skipped.items() if file not in scripts}
         if len(admitted) < 2:
             reasons = "".join(f"\n{name} {why.reason}" for name, why in excluded.items())
+            reasons += "".join(f"\n{name} {why}" for name, why in skipped.items())
             raise InputError(f"fewer than two agents are left to play:{reasons}")
         schedule = Schedule.of_games(rules.sides, len(admitted), games, seed)
         if key:
