@@ -25,7 +25,7 @@ from mutant_env import Batch, Rules, draw_rules
 from mutant_env.deals import EVALUATION
 from mutant_env.games import changes, switches_text
 from mutant_experiments import exploit, train
-from mutant_experiments.config.configs import seating
+from mutant_experiments.config.tables import seating
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.matches import play_games
 from mutant_experiments.evaluation.schedule import Schedule

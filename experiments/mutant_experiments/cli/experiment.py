@@ -25,11 +25,16 @@ def experiment(
     as_json: options.Json = False,
 ) -> None:
     """Train over several seeds and a grid of settings, and compare the settings."""
+    from mutant_env import InputError
     from mutant_experiments.cli import reading
-    from mutant_experiments.config.assignments import read_choices
+    from mutant_experiments.config.assignments import read_assignments, read_choices
 
     with reporting(as_json) as show:
         chosen = reading.config(config, rule_flags, settings, seed, games)
         chosen = chosen.changed(experiment={} if seeds is None else {"seeds": seeds})
         chosen = chosen.changed(experiment={"grid": read_choices(grid)} if grid else None)
+        if grid and chosen.experiment:
+            fixed = read_assignments([*(settings or []), *(rule_flags.switches or [])])
+            if both := fixed.keys() & chosen.experiment.grid.keys():
+                raise InputError(f"{min(both)} is given both one value and a --grid; drop one")
         show(mutant_experiments.experiment(chosen, **vars(run)))

@@ -1,6 +1,5 @@
 """Config files. docs/training.md lists the keys."""
 
-import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -14,6 +13,7 @@ from mutant_env.model import KeywordModel, Model, lower_case, plain_data, plain_
 from mutant_env.protocol import GameRules, is_rules
 from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.switches import check_switches
+from mutant_experiments.config.tables import fitted_tables, seating, table_fits
 from mutant_experiments.config.training import (
     ADAPTING,
     BASELINES,
@@ -84,32 +84,47 @@ class Config(Setup, KeywordModel):
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
-        data = super().with_defaults(data)
+        rules, data = data.get("rules"), super().with_defaults(data)
         game = str(lower_case(data.get("game", DEFAULT_GAME)))
         usual = [name for name in BASELINES if name in baselines.names(game)]
         games = rules_for(game, {}).guide.games
         defaults: dict[str, dict[str, Any]] = {
-            "training": {
-                "opponents": usual[1:],
-                "baselines": usual,
-                "evaluation_games": games // 10,
-            },
+            "training": {"baselines": usual, "evaluation_games": games // 10},
             "tournament": {"agents": usual, "games": 10 * games},
         }
+        if game != DEFAULT_GAME:
+            defaults["training"]["opponents"] = usual[1:]
         for section, values in defaults.items():
             if isinstance(given := data.get(section, {}), Mapping):
                 given = plain_keys(given)
                 start = baselines.versioned(str(given.get("start_from")), game) or ""
                 data[section] = values | (ADAPTING if start.startswith("expert-") else {}) | given
+        has_tables = isinstance(data["training"], Mapping) and data["training"].get("tables")
+        if has_tables and is_rules(rules) and rules.players == rules_for(game, {}).players:
+            # A `Rules` object has a number of players even if nobody chose one.
+            del data["rules"]["players"]
+        return data
+
+    def chosen(self) -> dict[str, Any]:
+        data = super().chosen()
+        if self.experiment and "start_from" in self.experiment.grid:
+            # These defaults depend on the start, so written out they would change the experiment.
+            for key in ADAPTING.keys() - self.training.model_fields_set:
+                del data["training"][key]
         return data
 
     def named_tables(self) -> dict[str, GameRules]:
         """The rules at each table that the training names."""
-        return {
-            name: rules_for(self.game, layered(self.game, self.rules, seating(name, self.game)))
-            for name in self.training.tables or {}
-            if name != VARIED
-        }
+        tables = {}
+        for name in self.training.tables or {}:
+            if name == VARIED:
+                continue
+            if plain_keys(self.rules).get("teams") and table_fits(name, self.game, self.rules):
+                tables[name] = self.game_rules()  # A name does not say in what order teams sit.
+            else:
+                switches = layered(self.game, self.rules, seating(name, self.game))
+                tables[name] = rules_for(self.game, switches)
+        return tables
 
     def stages(self) -> list[Self]:
         """The config of each stage of the opening, and then this one."""
@@ -117,10 +132,21 @@ class Config(Setup, KeywordModel):
         return [*(self.changed(training=stage.changes()) for stage in opening), self]
 
     def changed(self, **changes: Any) -> Self:
-        """A copy with other values. A section is given as a dict of the keys to change."""
-        data = self.model_dump()
+        """Return a copy with other values.
+
+        A change holds for the whole run. It replaces the value of every stage of the opening and
+        of the experiment's grid, and `players` or `teams` replaces the tables that have others.
+
+        Args:
+            **changes: By key of the config. A section is given as a dict of the keys to change.
+
+        Raises:
+            InputError: If the result is no valid config.
+        """
         if lower_case(changes.get("game") or self.game) != self.game:
             raise InputError(f"a config for {self.game} cannot change its game; make a new one")
+        # Keys that were left out stay so, since their defaults can depend on those that change.
+        data = self.model_dump() | {"training": self.training.model_dump(exclude_unset=True)}
         for key, value in changes.items():
             if isinstance(value, Mapping) and key == "rules":
                 data[key] = layered(self.game, self.rules, value)
@@ -128,13 +154,35 @@ class Config(Setup, KeywordModel):
                 data[key] = old | plain_keys(value)
             elif value is not None:
                 data[key] = value
+        return self.parse(data)._without_exceptions(
+            *(_keys_of(changes.get(section)) for section in ("rules", "training", "experiment"))
+        )
+
+    def _without_exceptions(
+        self, switches: set[str], training_keys: set[str], experiment_keys: set[str]
+    ) -> Self:
+        """Remove what would override these keys, unless it was changed together with them."""
+        training = self.training.model_dump(exclude_unset=True)
+        stages = [] if "opening" in training_keys else training.get("opening") or []
+        for stage in stages:
+            for key in training_keys:
+                stage.pop(key, None)
+        if switches & {"players", "teams"} and "tables" not in training_keys:
+            for section in [training, *stages]:
+                if tables := section.get("tables"):
+                    section["tables"] = fitted_tables(tables, self.game, self.rules)
+        if "mutants_to_win" in switches and "short_games" not in training_keys:
+            for section in [training, *stages]:
+                section.pop("short_games", None)
+        data = self.model_dump() | {"training": training}
+        if self.experiment and "grid" not in experiment_keys:
+            for key in switches | training_keys:
+                data["experiment"]["grid"].pop(key, None)
         return self.parse(data)
 
 
-def seating(table: str, game: str = DEFAULT_GAME) -> dict[str, Any]:
-    """The switches that a table's name stands for."""
-    if re.fullmatch(r"[0-9]{1,2}p", table):
-        return {"players": int(table[:-1])} | ({"teams": None} if game == DEFAULT_GAME else {})
-    if re.fullmatch(r"[0-9](v[0-9])+", table):
-        return {"teams": table}
-    raise InputError(f"a table is written like 3p, 2v2 or {VARIED}, not {table!r:.80}")
+def _keys_of(section: Any) -> set[str]:
+    """The keys that a change to a section names."""
+    if is_rules(section):
+        return set(changes(section))
+    return set(plain_keys(section)) if isinstance(section, Mapping) else set()

@@ -77,7 +77,8 @@ class Training(Model):
         Literal["auto", "ppo", "self-play", "shared"], BeforeValidator(lower_case)
     ] = Field(
         default="auto",
-        description="`ppo`, `self-play` or `shared`; `auto` made `start_from`, or else is `ppo`",
+        description="The training algorithm: `ppo`, `self-play` or `shared`. `auto` continues "
+        "with the one that produced the `start_from` checkpoint, and uses `ppo` for a new agent",
     )
     tables: Mixture | None = Field(
         default=None,

@@ -5,6 +5,7 @@ from typing import Any
 
 from mutant_env import Rules
 from mutant_env.deals import SUITE
+from mutant_experiments.config.tables import table_name
 from mutant_experiments.evaluation.schedule import Schedule
 
 DEFAULT_SUITE = "suite-v1"
@@ -28,10 +29,7 @@ class SuiteTable:
     @property
     def seating(self) -> str:
         """Such as "3p" or "2v2"."""
-        rules = self.rules
-        if rules.side_count == rules.players:
-            return f"{rules.players}p"
-        return "v".join(str(rules.sides.count(side)) for side in range(rules.side_count))
+        return table_name(self.rules.sides)
 
 
 @dataclass(frozen=True)

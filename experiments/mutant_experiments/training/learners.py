@@ -4,10 +4,13 @@ from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.shared import SharedAgent
 from mutant_env import InputError, Rules
-from mutant_env.errors import needs_extra
+from mutant_env.errors import advice, needs_extra
+from mutant_env.games import switches_text
+from mutant_env.model import plain_keys
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.plans import winnable
-from mutant_experiments.config.training import VARIED
+from mutant_experiments.config.tables import table_fits
+from mutant_experiments.config.training import VARIED, Training
 from mutant_experiments.training.casts import PAST, SELF, Cast
 from mutant_experiments.training.learner import Learner
 
@@ -15,11 +18,8 @@ _MAKERS: dict[type, str] = {ExpertAgent: "self-play", SharedAgent: "shared"}
 
 
 def learner_for(config: Config, cast: Cast) -> type[Learner]:
-    settings = config.training
-    start = settings.start_from and cast[settings.start_from].make(0)
-    name: str = settings.learner
-    if name == "auto":
-        name = _MAKERS.get(type(start), "ppo")
+    """Return the config's learner, if it can train with these settings."""
+    settings, name = config.training, _learner_name(config, cast)
     if name != "self-play":
         if settings.tables and name == "ppo":
             raise InputError(
@@ -46,6 +46,34 @@ def learner_for(config: Config, cast: Cast) -> type[Learner]:
         from mutant_experiments.training.self_play.learner import SelfPlayLearner
 
     return SelfPlayLearner
+
+
+def refuse_unused_settings(config: Config, cast: Cast) -> None:
+    """Refuse settings that would have no effect on the training, or on a part of it."""
+    settings, usual = config.training, Training()
+    for stage in config.stages():
+        for table in stage.training.tables or ():
+            if not table_fits(table, config.game, config.rules):
+                switches = plain_keys(config.rules)
+                seats = {key: switches[key] for key in ("players", "teams") if key in switches}
+                raise InputError(
+                    f"the rules have {switches_text(seats)}, but tables has {table}; drop that "
+                    "table, or leave players and teams out of the rules"
+                )
+    if settings.teacher != usual.teacher and "imitation_steps" not in settings.model_fields_set:
+        raise InputError("a teacher is imitated only during imitation_steps; set those too")
+    if _learner_name(config, cast) == "shared":
+        for key in ("partners", "snapshots", "stall_penalty"):
+            if getattr(settings, key) != getattr(usual, key):
+                raise InputError(f"the learner shared does not use {key}; drop it")
+
+
+def _learner_name(config: Config, cast: Cast) -> str:
+    settings = config.training
+    if settings.learner != "auto":
+        return settings.learner
+    start = settings.start_from and cast[settings.start_from].make(0)
+    return _MAKERS.get(type(start), "ppo")
 
 
 def _check_shared(config: Config, cast: Cast) -> None:
@@ -79,9 +107,13 @@ def _check_self_play(config: Config, cast: Cast) -> None:
     start = baselines.versioned(settings.start_from or "", config.game) or ""
     taught = settings.imitation_steps and baselines.versioned(settings.teacher, config.game)
     if taught and start.startswith("expert-"):
+        adapt = advice(
+            command="mutant train adapt --set KEY=VALUE",
+            python="train(load_config('adapt').changed(rules=...))",
+        )
         raise InputError(
             f"imitating {settings.teacher} would undo what expert has learnt; set imitation_steps "
-            "to 0, or adapt it to your rules with: mutant train adapt --set KEY=VALUE"
+            f"to 0, or adapt it to your rules with: {adapt}"
         )
     if not settings.start_from and len(settings.network) != 3:
         raise InputError(

@@ -16,10 +16,11 @@ from mutant_agents.network import NetworkAgent, Weights
 from mutant_agents.own_code import describe, is_from_own_code
 from mutant_env import Agent, InputError
 from mutant_env.deals import TRAINING
-from mutant_env.errors import needs_extra
+from mutant_env.errors import advice, needs_extra
 from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.plans import winnable
+from mutant_experiments.config.tables import table_name
 from mutant_experiments.config.training import Training
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.matches import play_games
@@ -32,7 +33,7 @@ from mutant_experiments.stats.intervals import Rate
 from mutant_experiments.training.callbacks import Callback, Progress
 from mutant_experiments.training.casts import Cast, agent_at, can_teach, cast_of
 from mutant_experiments.training.learner import Learner, Start
-from mutant_experiments.training.learners import learner_for
+from mutant_experiments.training.learners import learner_for, refuse_unused_settings
 from mutant_experiments.training.logbook import AT, Logbook
 
 _SECONDS_BETWEEN_SAVES = 30
@@ -60,7 +61,8 @@ class Trainer:
     ) -> Self:
         """Checks all that the config names, and writes nothing. Without `workers`, it runs here."""
         if config.experiment:
-            raise InputError("this config has an experiment section; run it with mutant experiment")
+            runner = advice(command="mutant experiment", python="experiment()")
+            raise InputError(f"this config has an experiment section; run it with {runner}")
         if not begun:  # Version 0.1 began such runs, and a stored run can always go on.
             winnable(config.game_rules())
         cast = cast_of(config, known)
@@ -69,6 +71,8 @@ class Trainer:
 
         devices.check_device(config.training.device, bool(workers and workers.backend == "ray"))
         trainer = cls(config, config_command(command, config), cast, learner_for(config, cast))
+        if not begun:
+            refuse_unused_settings(config, cast)
         trainer._first_start()
         return trainer
 
@@ -206,7 +210,7 @@ class Trainer:
         record = {
             "command": self.command,
             "finished": self._progress(log) >= 1,
-            **({"many_tables": True} if self.config.training.tables else {}),
+            **({"many_tables": True} if self._has_many_tables() else {}),
             "versions": versions(),
             "config": self.config.resolved(),
             **log.model_dump(),
@@ -214,6 +218,11 @@ class Trainer:
         }
         tensors = {"weights": learner.weights(), "training": learner.memory()}
         save_checkpoint(checkpoint, self.config.game_rules(), record, tensors, learner.architecture)
+
+    def _has_many_tables(self) -> bool:
+        """Whether it trains at another table than that of the config's own rules."""
+        tables = {name for stage in self.config.stages() for name in stage.training.tables or ()}
+        return bool(tables - {table_name(self.config.game_rules().sides)})
 
     def _start(self, checkpoint: Path) -> tuple[Start, Logbook]:
         if not (checkpoint / INDEX).exists():

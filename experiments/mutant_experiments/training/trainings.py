@@ -8,10 +8,11 @@ from typing import Any, Self
 
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError
+from mutant_env.errors import advice, option
 from mutant_env.games import rules_for
 from mutant_env.protocol import GameRules
-from mutant_experiments.config.configs import seating
 from mutant_experiments.config.loading import ConfigSource, load_config
+from mutant_experiments.config.tables import seating
 from mutant_experiments.reports import Curves, Report, Section
 from mutant_experiments.reports.words import rate_table, rules_text
 from mutant_experiments.runs.folders import has_begun, open_run
@@ -116,11 +117,14 @@ def train(
     crew = Workers.of(workers, backend, address)
     on_ray = crew.backend == "ray"
     if workers and not on_ray:
-        raise InputError("workers are for Ray; on this machine, set the training key threads")
+        raise InputError(
+            f"{option('workers', None)} is for Ray; on this machine, set the training key threads"
+        )
     if on_ray and not trainer.learner.can_delegate:
+        runner = advice(command="mutant experiment", python="experiment()")
         raise InputError(
             "only the learner self-play gathers its games on Ray; "
-            "mutant experiment runs whole trainings there"
+            f"{runner} runs whole trainings there"
         )
     with (
         open_run(out, "train", trainer.config, trainer.command, resume) as folder,

@@ -296,7 +296,7 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
         ({"tables": "17p"}, "players"),
         ({"start_from": "ppo"}, "has the architecture mlp"),
         ({"start_from": "expert", "imitation_steps": 0}, r"but training.network is \[8, 16, 8\]"),
-        ({"start_from": "expert", "network": [64, 192, 128]}, "would undo .* mutant train adapt"),
+        ({"start_from": "expert", "network": [64, 192, 128]}, "would undo .*adapt"),
         ({"start_from": "expert:8", "imitation_steps": 0}, "and 'expert:8' is none$"),
         ({"opponents": "mutant_env:RandomAgent"}, "must be baselines"),
     ],
@@ -308,7 +308,7 @@ def test_what_it_would_ignore_is_refused(keys, cause, tmp_path):
 
 
 def test_workers_are_refused_where_they_would_idle(tmp_path):
-    with pytest.raises(InputError, match="workers are for Ray"):
+    with pytest.raises(InputError, match="threads"):
         train(config(), out=tmp_path, workers=2)
     with pytest.raises(InputError, match="only the learner self-play gathers"):
         train({}, out=tmp_path, backend="ray")

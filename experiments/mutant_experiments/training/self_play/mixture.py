@@ -14,6 +14,7 @@ from mutant_agents.network import Weights
 from mutant_agents.scripted.agent import card_rules
 from mutant_env import Agent, Rules, draw_rules, is_held_out
 from mutant_env.deals import MAX_SEED
+from mutant_env.model import plain_keys
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.training import VARIED
 from mutant_experiments.training.casts import PAST, SELF, agent_at
@@ -68,7 +69,10 @@ class Mixture:
     def _drawn_rules(self) -> Rules:
         """The larger table of two. Most draws are small, and those are learnt soonest."""
         seeds = self._generator.integers(MAX_SEED, size=2).tolist()
-        drawn = (draw_rules(seed, **self._config.rules) for seed in seeds)
+        pinned = plain_keys(self._config.rules)
+        if pinned.get("players") is None:
+            pinned.pop("players", None)
+        drawn = (draw_rules(seed, **pinned) for seed in seeds)
         return max(drawn, key=lambda rules: rules.players)
 
     def _shortened(self, rules: Rules) -> Rules:

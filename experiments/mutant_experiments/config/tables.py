@@ -1,0 +1,52 @@
+"""The tables of a training, which go by names such as "3p" and "2v2"."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from mutant_env.errors import InputError
+from mutant_env.games import DEFAULT_GAME, rules_for
+from mutant_env.model import plain_keys
+from mutant_experiments.config.training import VARIED
+
+
+def seating(table: str, game: str = DEFAULT_GAME) -> dict[str, Any]:
+    """Return the switches that a table's name stands for."""
+    if re.fullmatch(r"[0-9]{1,2}p", table):
+        return {"players": int(table[:-1])} | ({"teams": None} if game == DEFAULT_GAME else {})
+    if re.fullmatch(r"[0-9]{1,2}(v[0-9]{1,2})+", table):
+        return {"teams": table}
+    raise InputError(f"a table is written like 3p, 2v2 or {VARIED}, not {table!r:.80}")
+
+
+def table_name(sides: tuple[int, ...]) -> str:
+    """Name the table whose seats are on these sides."""
+    sizes = Counter(sides)
+    if len(sizes) == len(sides):
+        return f"{len(sides)}p"
+    return "v".join(str(sizes[side]) for side in sorted(sizes))
+
+
+def table_fits(table: str, game: str, switches: Mapping[str, Any]) -> bool:
+    """Whether a table has the players and teams that the switches ask for, if they ask for any."""
+    if table == VARIED:
+        return True  # Drawn rules keep every switch that is given.
+    switches = plain_keys(switches)
+    asked, at_table = rules_for(game, switches), rules_for(game, seating(table, game))
+    if switches.get("teams") is not None:
+        return table_name(at_table.sides) == table_name(asked.sides)
+    if "teams" in switches and at_table.side_count < at_table.players:
+        return False
+    return switches.get("players") is None or at_table.players == asked.players
+
+
+def fitted_tables(
+    tables: Mapping[str, int], game: str, switches: Mapping[str, Any]
+) -> dict[str, int]:
+    """Give the weight of each table that does not fit the switches to the table that they set."""
+    own = table_name(rules_for(game, switches).sides)
+    weights: Counter[str] = Counter()
+    for table, weight in tables.items():
+        weights[table if table_fits(table, game, switches) else own] += weight
+    return dict(weights)
