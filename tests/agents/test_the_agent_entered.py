@@ -200,22 +200,18 @@ def play(agent, **options):
     return (options["out"] / "games.csv").read_text()
 
 
-@pytest.mark.parametrize("first_release", [False, True])
 @pytest.mark.parametrize("changed", [False, True])
 def test_resuming_keeps_only_the_games_of_an_unchanged_object(
-    changed, first_release, tmp_path, monkeypatch, recwarn
+    changed, tmp_path, monkeypatch, recwarn
 ):
     agent, played, real = Weighted(np.arange(64.0)), [], Contest.play
-    with monkeypatch.context() as patch:
-        if first_release:
-            patch.setattr(Contest, "digest", Contest.first_digest)
-        play(agent, out=tmp_path / "run")
+    play(agent, out=tmp_path / "run")
     next(tmp_path.glob("run/parts/*/000003.npy")).unlink()
     agent.weights *= -1 if changed else 1
     expected = play(agent, out=tmp_path / "fresh")
     monkeypatch.setattr(Contest, "play", lambda self, n: played.append(n) or real(self, n))
     assert play(agent, out=tmp_path / "run", resume=True) == expected
-    assert played == [0] * first_release + ([0, 1, 2, 3] if changed else [3])
+    assert played == ([0, 1, 2, 3] if changed else [3])
     assert any("an agent has changed" in str(each.message) for each in recwarn) == changed
 
 

@@ -30,11 +30,6 @@ class Contest:
     def digest(self) -> str:
         return _digest([entrant.digest + entrant.state for entrant in self.entrants])
 
-    @property
-    def first_digest(self) -> str:
-        """As version 0.1 named its parts: without the state of users' agents."""
-        return _digest([entrant.digest for entrant in self.entrants])
-
     @functools.cached_property
     def parts(self) -> list[range]:
         return parts_of(self.schedule, self.refereed)

@@ -23,7 +23,8 @@ def play_all(
     """Play what each folder still lacks, and return its outcomes. `rows` writes its games.csv."""
     stores, tasks = [], []
     for number, (folder, each) in enumerate(contests.items()):
-        store = _store(folder, each)
+        warn_of_others(folder, each.digest)
+        store = PartStore(folder, each.digest, each.parts, each.outcome_type)
         missing = (n for n in range(len(each.parts)) if not store.read(n, each.is_possible))
         tasks += [(number, part) for part in missing]
         stores.append(store)
@@ -53,19 +54,6 @@ def play_all(
         raise
     write_rows()
     return {folder: store.records for folder, store in zip(contests, stores, strict=True)}
-
-
-def _store(folder: Path, contest: Contest) -> PartStore:
-    """Version 0.1 recorded no agent's state, so its parts are kept if one comes out as it did."""
-    parts, kind = contest.parts, contest.outcome_type
-    store = PartStore(folder, contest.digest, parts, kind)
-    if not store.exists and (old := PartStore(folder, contest.first_digest, parts, kind)).exists:
-        part = next((n for n in range(len(parts)) if old.read(n, contest.is_possible)), None)
-        with resumable():
-            if part is not None and np.array_equal(contest.play(part), old.records[parts[part]]):
-                store.take_over(old)
-    warn_of_others(folder, contest.digest)
-    return store
 
 
 def _play_task(contests: Sequence[Contest], tasks: np.ndarray, task: int) -> Records:

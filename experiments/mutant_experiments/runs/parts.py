@@ -4,7 +4,6 @@ import io
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -20,13 +19,6 @@ class PartStore:
         self._kept, self._parts = folder / "parts" / digest, parts
         self.records = np.zeros(parts[-1].stop, kind)
         self.filled: Bools = np.zeros(parts[-1].stop, np.bool_)
-
-    @property
-    def exists(self) -> bool:
-        return self._kept.exists()
-
-    def take_over(self, other: Self) -> None:
-        other._kept.rename(self._kept)
 
     def add(self, part: int, records: Records) -> None:
         write_file(self._path(part), _as_npy(records))
