@@ -16,6 +16,7 @@ from typing import Any
 from mutant_agents import baselines, folders, own_code
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.factories import maker_of, sb3_policy
+from mutant_agents.file_digests import code_digest
 from mutant_env import Agent, InputError
 from mutant_env.deals import check_seed
 from mutant_env.games import differences
@@ -40,8 +41,10 @@ class Prepared:
     make: Callable[[int], Agent]
     # Of its code or weights. A baseline has its version instead.
     digest: str = ""
-    # The user's own class, function or object, and once it has entered a run, its `state_digest`.
+    # The user's own class, function or object, and the Python file in which it was found.
     own: Any = field(default=None, repr=False, compare=False)
+    file: Path | None = None
+    # Once it has entered a run, a digest of its data files and of what it holds in memory.
     state: str = ""
 
 
@@ -140,8 +143,9 @@ def _from_module(
 ) -> Prepared:
     thing = own_code.find_in(module, title, name)
     make, own = maker_of(thing, text, rules), sb3_policy(thing) or thing
-    file = Path(getattr(module, "__file__", None) or "")
-    return Prepared(text, text, make, _digest(file.read_bytes() if file.is_file() else b""), own)
+    if not (file := getattr(module, "__file__", None)):
+        return Prepared(text, text, make, own=own)
+    return Prepared(text, text, make, code_digest(Path(file)), own, Path(file).absolute())
 
 
 def _from_sb3_file(text: str, path: Path, rules: GameRules) -> Prepared:

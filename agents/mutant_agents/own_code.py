@@ -99,7 +99,7 @@ def _check_late_imports(file: Path, folder: Path) -> None:
             names = [node.module]
         for name in (each.partition(".")[0] for each in names):
             found = importlib.util.find_spec(name) if _is_in(folder, name) else None
-            if found and _is_own(other := found.origin or "") and not _lies_in(folder, other):
+            if found and is_own_file(other := found.origin or "") and not _lies_in(folder, other):
                 raise InputError(
                     f"{file} imports {name} inside a function, and would get {other}; "
                     "import it at the top of the file"
@@ -152,7 +152,7 @@ def own_modules() -> list[ModuleType]:
         for name, module in list(sys.modules.items())
         if type(module) is ModuleType
         and name == module.__name__
-        and _is_own(vars(module).get("__file__") or "")
+        and is_own_file(vars(module).get("__file__") or "")
         and Path(module.__file__ or "").is_file()
     ]
 
@@ -160,7 +160,7 @@ def own_modules() -> list[ModuleType]:
 def is_own_module(name: str) -> bool:
     """Also a notebook, and an agent's file that has left `sys.modules`."""
     module = sys.modules.get(name)
-    return name == "__main__" or not module or _is_own(vars(module).get("__file__") or "")
+    return name == "__main__" or not module or is_own_file(vars(module).get("__file__") or "")
 
 
 def is_from_own_code(error: BaseException) -> bool:
@@ -185,10 +185,13 @@ def own_traceback(error: BaseException) -> str:
 
 
 def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:
-    return [each for each in traceback.extract_tb(error.__traceback__) if _is_own(each.filename)]
+    return [
+        each for each in traceback.extract_tb(error.__traceback__) if is_own_file(each.filename)
+    ]
 
 
-def _is_own(file: str) -> bool:
+def is_own_file(file: str) -> bool:
+    """Whether it is a Python file of the user's, and not of Python or an installed package."""
     ours = (vars(sys.modules[name])["__path__"][0] for name in _OURS if name in sys.modules)
     return file.endswith(".py") and not file.startswith(_inside(*ours))
 

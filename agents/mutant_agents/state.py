@@ -1,15 +1,15 @@
-"""A digest of what a user's agent holds, which is the same in every process.
+"""A digest of what a user's agent holds in memory, which is the same in every process.
 
 A pickle would not do: it holds addresses, and lists a set in an order that changes.
 """
 
-import dis
 import hashlib
 import inspect
 import random
 import secrets
 import sys
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -17,37 +17,44 @@ import numpy as np
 import pydantic
 
 from mutant_agents.factories import sb3_policy
+from mutant_agents.file_digests import code_digest
 from mutant_agents.own_code import is_own_module
 
-_PLAIN = (bool, int, str, bytes, type(None))
+_PLAIN = (bool, int, float, str, bytes, type(None))
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
-def state_digest(entered: Any, made: Any) -> str:
-    """Of all that was entered, and of the weights that an agent made from it has loaded."""
+def state_digest(entered: Any, made: Any, has_files: bool) -> str:
+    """Hash a user's class, function or object, and the weights of an agent made from it.
+
+    Args:
+        entered: What the user entered, or what was found in their file.
+        made: An agent that was made from it.
+        has_files: Whether it came from a file. Its files are then hashed apart from this, and
+            only its weights count here, since those may have been read from anywhere.
+    """
     reader, is_copy = _Reader(), type(made) is type(entered)
     try:
-        return (reader.read(entered, True) + reader.read(None if is_copy else made, False)).hex()
+        digest = reader.read(entered, whole=not has_files)
+        return (digest + reader.read(None if is_copy else made, whole=False)).hex()
     except Exception:
         return secrets.token_hex()  # What cannot be read counts as changed.
 
 
 class _Reader:
-    """Reads a thing `whole`, or else only its weights: its arrays, fractions and code.
-
-    The second is for where agents keep counters and logs, which change without changing them.
-    """
+    """Hashes an object and all that it refers to: `whole`, or else only its arrays and tensors."""
 
     def __init__(self) -> None:
         # Each thing is kept, so that no other gets its id.
         self._seen: dict[tuple[int, bool], tuple[Any, bytes]] = {}
+        self._modules: dict[str, bytes] = {}
 
     def read(self, thing: Any, whole: bool) -> bytes:
         """Empty for what holds nothing that counts."""
         if type(thing) in _PLAIN:
             return repr(thing).encode() if whole else b""
-        if isinstance(thing, float):
-            return thing.hex().encode()
+        if isinstance(thing, _GENERATORS) and not whole:
+            return b""
         if (key := (id(thing), whole)) not in self._seen:
             self._seen[key] = thing, b""  # It may hold itself.
             self._seen[key] = thing, _joined(list(self._pieces(thing, whole)))
@@ -69,40 +76,48 @@ class _Reader:
         elif type(thing) in (list, tuple):
             yield from (self.read(each, whole) for each in thing)
         elif isinstance(thing, CodeType):
-            yield thing.co_code + self.read((thing.co_consts, thing.co_names), True)
+            yield self.read((thing.co_code, thing.co_consts, thing.co_names), whole)
         elif isinstance(thing, ModuleType):
-            yield self.read(thing.__name__, whole)
+            yield self._module(thing.__name__) if whole else b""
         elif isinstance(thing, type | FunctionType) and not _wraps(thing):
             yield from self._definition(thing, whole)
         else:
             yield self.read(_contents(thing), whole)
 
+    def _module(self, name: str) -> bytes:
+        """Its name, and for a module of the user's, the hash of its files."""
+        if name not in self._modules:
+            file = getattr(sys.modules.get(name), "__file__", None)
+            # The main script is left out, since adding `resume=True` to it changes no agent.
+            hashed = file and name != "__main__" and is_own_module(name)
+            self._modules[name] = (code_digest(Path(file)) if file and hashed else name).encode()
+        return self._modules[name]
+
     def _definition(self, thing: type | FunctionType, whole: bool) -> Iterator[bytes]:
+        """A class or a function. One from a notebook has no file, so its code is read here."""
         yield self.read(thing.__qualname__, whole)
         if not is_own_module(thing.__module__):
             return
+        if whole:
+            yield self._module(thing.__module__)
         if isinstance(thing, type):
-            methods = [each.__code__ for each in vars(thing).values() if inspect.isfunction(each)]
-            yield self.read(thing.__bases__, False)
-            yield from self._shared(vars(thing), methods)
+            yield self.read((thing.__bases__, _variables(vars(thing))), whole)
             return
-        code = thing.__code__
-        yield self.read((code, thing.__defaults__, thing.__kwdefaults__), True)
-        used = {step.argval for step in _steps(code) if step.opname == "LOAD_GLOBAL"}
-        outer = {name: thing.__globals__[name] for name in used & thing.__globals__.keys()}
-        closure = dict(zip(code.co_freevars, map(_filling, thing.__closure__ or ()), strict=True))
-        yield from self._shared(outer | closure, [code])
-        yield self.read(closure, True) if whole else b""
+        code, outer = thing.__code__, thing.__globals__
+        used = {name: outer[name] for name in _names(code) if name in outer}
+        closure = [_filling(cell) for cell in thing.__closure__ or ()]
+        defaults = thing.__defaults__, thing.__kwdefaults__
+        yield self.read((code, defaults, _variables(used), closure), whole)
 
-    def _shared(self, variables: Mapping[str, Any], codes: list[CodeType]) -> Iterator[bytes]:
-        """Variables outside the object. Those that its own code assigns are its notes."""
-        steps = (step for code in codes for step in _steps(code))
-        notes = {step.argval for step in steps if step.opname.startswith("STORE_")}
-        for name, value in sorted(variables.items()):
-            is_internal = name.startswith(("__", "_abc_")) and not inspect.isfunction(value)
-            is_note = name in notes and type(value) in (*_PLAIN, float)
-            if not (is_internal or is_note or isinstance(value, _GENERATORS)):
-                yield self.read({name: value}, type(value) in (*_PLAIN, tuple, frozenset))
+
+def _variables(namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """A class's or module's variables, without Python's own and without shared generators."""
+    return {
+        name: value
+        for name, value in namespace.items()
+        if inspect.isfunction(value) or not name.startswith(("__", "_abc_"))
+        if not isinstance(value, _GENERATORS)
+    }
 
 
 def _contents(thing: Any) -> Any:
@@ -139,10 +154,11 @@ def _filling(cell: Any) -> Any:
         return None
 
 
-def _steps(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
+def _names(code: CodeType) -> Iterator[str]:
+    """The names that a function and the functions within it use."""
+    yield from code.co_names
     for inner in filter(inspect.iscode, code.co_consts):
-        yield from _steps(inner)
+        yield from _names(inner)
 
 
 def _joined(pieces: list[bytes]) -> bytes:

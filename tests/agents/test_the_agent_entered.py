@@ -128,13 +128,10 @@ def test_an_import_inside_a_function_may_not_get_another_agents_helper(tmp_path)
 
 
 class Weighted:
-    calls = 0
-
     def __init__(self, weights, more=None):
         self.weights, self.more = weights, more
 
     def act(self, observations, masks, seeds=None):
-        Weighted.calls += 1
         return np.where(masks, self.weights, -np.inf).argmax(axis=1)
 
 
@@ -183,6 +180,7 @@ KINDS = {
     "loaded weights": loading_weights,
     "edited cell": lambda n: from_a_notebook(f"class A:{ACT}{n}"),
     "class variable": lambda n: from_a_notebook(f"class A:\n    depth = {n}{ACT}self.depth"),
+    "global setting": lambda n: from_a_notebook(f"S = {{'depth': {n}}}\nclass A:{ACT}S['depth']"),
     "global": lambda n: from_a_notebook(f"W = {{'w': np.ones({n})}}\nclass A:{ACT}W")(),
 }
 
@@ -212,7 +210,74 @@ def test_resuming_keeps_only_the_games_of_an_unchanged_object(
     monkeypatch.setattr(Contest, "play", lambda self, n: played.append(n) or real(self, n))
     assert play(agent, out=tmp_path / "run", resume=True) == expected
     assert played == ([0, 1, 2, 3] if changed else [3])
-    assert any("an agent has changed" in str(each.message) for each in recwarn) == changed
+    assert any(str(tmp_path / "run") in str(each.message) for each in recwarn) == changed
+
+
+MINE = """import json, pathlib, time
+HERE, STARTED = pathlib.Path(__file__).parent, time.time()
+{top}
+class Mine:
+    def act(self, observations, masks, seeds=None):
+        {inside}
+        return STARTED and (masks * range(masks.shape[1])).argmax(axis=1) * int(value)
+"""
+# The entry's file, the statements that give it `value`, and the file that holds the value.
+LAYOUTS = {
+    "helper": ("mine.py", "import helper", "value = helper.V", "helper.py"),
+    "helper's helper": ("mine.py", "import middle", "value = middle.helper.V", "helper.py"),
+    "late import": ("mine.py", "", "from late_one import V as value", "late_one.py"),
+    "package": ("mine.py", "from parts import helper", "value = helper.V", "parts/helper.py"),
+    "named data": ("mine.py", "", "value = (HERE / 'data' / 'v').read_text()[-1]", "data/v"),
+    "own folder": ("agent.py", "", "value = max(HERE.glob('*.cfg')).read_text()[-1]", "1.cfg"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_resuming_follows_an_entrys_files_and_no_others(layout, tmp_path, monkeypatch):
+    name, top, inside, holder = LAYOUTS[layout]
+    entry, holder = tmp_path / "entry" / name, tmp_path / "entry" / holder
+    holder.parent.mkdir(parents=True)
+    entry.write_text(MINE.format(top=top, inside=inside))
+    entry.with_name("middle.py").write_text("import helper")
+    holder.write_text("V = 0")
+    first = play(entry, out=tmp_path / "run")
+
+    (tmp_path / "notes.txt" if name == "agent.py" else entry.with_name("other.py")).touch()
+    with monkeypatch.context() as patch:
+        patch.setattr(Contest, "play", None)  # No game may be played again.
+        assert play(entry, out=tmp_path / "run", resume=True) == first
+
+    holder.write_text("V = +1")
+    sys.modules.pop("late_one", None)
+    with pytest.warns(UserWarning, match="run"):
+        resumed = play(entry, out=tmp_path / "run", resume=True)
+    assert first != resumed == play(entry, out=tmp_path / "fresh")
+
+
+def test_a_class_follows_the_helper_of_its_module(tmp_path):
+    (tmp_path / "its_module.py").write_text(f"import its_helper\nclass A:{ACT}its_helper.V")
+    (tmp_path / "its_helper.py").write_text("V = 1")
+    sys.path.insert(0, str(tmp_path))
+    forms = [__import__("its_module").A, "its_module:A"]
+    before = enter(forms, RULES)
+    (tmp_path / "its_helper.py").write_text("V = 22")
+    for old, new in zip(before, enter(forms, RULES), strict=True):
+        assert (old.digest, old.state) != (new.digest, new.state)
+    del sys.modules["its_module"], sys.modules["its_helper"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no referee")
+def test_a_resumed_class_admits_an_entry_whose_helper_was_mended(tmp_path):
+    (folder := tmp_path / "class/ana").mkdir(parents=True)
+    (folder / "agent.py").write_text(MINE.format(top="import helper", inside="value = helper.V"))
+    (folder / "helper.py").write_text("V = None")
+    options = {"games": 6, "on_error": "forfeit", "workers": 1, "out": "run"}
+    assert "ana" in tournament(["class", "builder", "raider"], RULES, **options).excluded
+    (folder / "helper.py").write_text("V = 1")
+    with pytest.warns(UserWarning, match="run"):
+        resumed = tournament(["class", "builder", "raider"], RULES, resume=True, **options)
+    assert (resumed.excluded, "ana" in resumed.rates) == ({}, True)
 
 
 ELSEWHERE = """

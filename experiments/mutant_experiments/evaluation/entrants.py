@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from mutant_agents import baselines
+from mutant_agents.file_digests import data_digest
 from mutant_agents.folders import agent_file, list_folder, named_folder
 from mutant_agents.loading import Prepared, check_exists, prepare
 from mutant_agents.state import state_digest
@@ -128,7 +129,10 @@ def _with_state(entrant: Prepared) -> Prepared:
     if entrant.own is None:
         return entrant
     agent = made.make(0) if isinstance(made, PlayerAgent) else made
-    return dataclasses.replace(entrant, own=None, state=state_digest(entrant.own, agent))
+    state = state_digest(entrant.own, agent, has_files=entrant.file is not None)
+    if entrant.file:
+        state += data_digest(entrant.file)
+    return dataclasses.replace(entrant, own=None, state=state)
 
 
 def unused_name(name: str, taken: Sequence[str]) -> str:

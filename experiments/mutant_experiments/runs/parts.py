@@ -50,8 +50,12 @@ class PartStore:
 
 
 def warn_of_others(folder: Path, digest: str) -> None:
+    """Warn if the folder holds parts, but none that these agents played."""
     if not (folder / "parts" / digest).exists() and any(folder.glob("parts/*/[0-9]*")):
-        message = f"an agent has changed, so the games in {folder} are played again"
+        message = (
+            "an agent or one of its files has changed, or an older release recorded too little "
+            f"of it to tell, so the games in {folder} are played again"
+        )
         warnings.warn(message, stacklevel=2)
 
 

@@ -113,9 +113,6 @@ def _examine(
     guest = lodging.new_guest(entry)
     try:
         identity = guest.load()
-        guest.stop()  # Some code can run only once in a process.
-        if guest.load().state != identity.state:  # It holds the time of day, or the like.
-            identity = identity._replace(state="")
         digest, stored = identity.digest + identity.state, earlier.get(entry.name)
         if stored and digest and stored.digest == digest:
             return identity, stored
