@@ -139,7 +139,8 @@ def _explain_syntax(error: yaml.MarkedYAMLError, text: str) -> str:
     last = error.problem_mark.line + 1 if error.problem_mark else 1
     lines = enumerate(text.splitlines()[:last], start=1)
     written = [(n, kept) for n, line in lines if (kept := line.partition("#")[0].rstrip(" "))]
-    for number, line in written[-2:]:
+    comments = [(n, line) for n, line in written if line.lstrip().startswith(("//", "/*"))]
+    for number, line in comments + written[-2:]:
         if hint := line_hint(line):
             return f"line {number}: cannot read '{brief(line.strip(), 80)}'; {hint}"
     start = error.context_mark.line + 1 if error.context_mark else last

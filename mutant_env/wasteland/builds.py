@@ -64,7 +64,9 @@ class Build(RulesModel):
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
         mistakes = Mistakes()
-        if not self.name.isprintable() or not self.name.strip():
+        # Emoji and some scripts need the two joiners, which Python does not call printable.
+        visible = re.sub(r"[\u200c\u200d]", "", self.name)
+        if not visible.isprintable() or not visible.strip():
             raise ValueError(f"a hero's name must be one line of text, not {self.name!r:.80}")
         if sum(self.special) != POINTS:
             mistakes.add(

@@ -13,7 +13,7 @@ from pydantic import Field
 from mutant_env.errors import InputError, brief, suggest
 from mutant_env.input_files import read_data
 from mutant_env.mistakes import Mistakes
-from mutant_env.model import Model, Whole
+from mutant_env.model import Model, Whole, plain_data
 from mutant_env.wasteland import words
 from mutant_env.wasteland.builds import Build, one_of
 
@@ -172,23 +172,42 @@ class Content(Model):
 _ROW_MODELS: dict[str, type[Model]] = {"items": Item, "mobs": MobCard, "tiles": TileCard}
 
 
-def check_changes(section: str, rows: Mapping[str, Mapping[str, Any]], version: int) -> None:
-    """Refuse each change to a section that is wrong whatever the other changes are.
+@functools.cache
+def _validator(section: str, key: str) -> pydantic.TypeAdapter[Any]:
+    return pydantic.TypeAdapter(_ROW_MODELS[section].model_fields[key].rebuild_annotation())
+
+
+def checked_changes(
+    section: str, rows: Mapping[str, Mapping[str, Any]], version: int
+) -> dict[str, dict[str, Any]]:
+    """Check each change to a section by itself, and drop those that change nothing.
+
+    Returns:
+        The changes in one spelling, so that rules that play alike are equal.
 
     Raises:
         InputError: With a line for each unknown name, unknown key and bad value.
     """
-    mistakes, known = Mistakes(), _file(version)[section]
+    mistakes, usual = Mistakes(), getattr(content_with({}, version), section)
+    kept: dict[str, dict[str, Any]] = {}
     for name, row in rows.items():
-        if name not in known:
-            mistakes.add(f"there is no '{brief(name, 80)}'; {suggest(name, known)}", section)
+        if name not in usual:
+            mistakes.add(f"there is no '{brief(name, 80)}'; {suggest(name, usual)}", section)
             continue
+        cells = plain_data(usual[name])
         for key, value in row.items():
             with mistakes.collect(f"{section}.{name}"):
-                if key == "kind":
+                if key == "kind" and value != cells.get(key):
                     raise InputError("an item's kind cannot change")
+                if key in cells and repr(value) == repr(cells[key]):
+                    continue
                 _ROW_MODELS[section].check_key(key, value)
+                is_single = not isinstance(value, list | dict)
+                checked = _validator(section, key).validate_python(value) if is_single else value
+                if checked != cells[key]:
+                    kept.setdefault(name, {})[key] = checked
     mistakes.raise_if_any()
+    return kept
 
 
 def content_with(
@@ -196,7 +215,7 @@ def content_with(
 ) -> Content:
     """Return a version's content with changes such as {"mobs": {"rat": {"hp": 4}}}.
 
-    The changes must have passed `check_changes`. They add no row, since the actions are fixed.
+    The changes must have passed `checked_changes`. They add no row, since the actions are fixed.
     """
     sections = {section: rows for section, rows in changes.items() if rows}
     return _changed(json.dumps(sections), version)

@@ -15,7 +15,14 @@ from mutant_env.model import RulesModel, Whole, plain_data, plain_keys
 from mutant_env.protocol import Guide, Measure, Role
 from mutant_env.wasteland import measures
 from mutant_env.wasteland.builds import Build
-from mutant_env.wasteland.content import Content, Medium, Price, Small, check_changes, content_with
+from mutant_env.wasteland.content import (
+    Content,
+    Medium,
+    Price,
+    Small,
+    checked_changes,
+    content_with,
+)
 from mutant_env.wasteland.words import MAX_PLAYERS
 
 MAX_HEROES = 32
@@ -168,17 +175,7 @@ class Rules(RulesModel):
     @pydantic.field_validator(*_SECTIONS)
     @classmethod
     def _check_section(cls, rows: Changes, field: pydantic.ValidationInfo) -> Changes:
-        """Drop the changes that change nothing, so that rules that play alike are equal."""
-        section = field.field_name or ""
-        usual = getattr(content_with({}, cls.version), section)
-        kept: Changes = {}
-        for name, row in rows.items():
-            cells = plain_data(usual.get(name, {}))
-            changed = {k: v for k, v in row.items() if k not in cells or repr(cells[k]) != repr(v)}
-            if changed or name not in usual:
-                kept[name] = changed
-        check_changes(section, kept, cls.version)
-        return kept
+        return checked_changes(field.field_name or "", rows, cls.version)
 
     @pydantic.model_validator(mode="after")
     def _refuse_unplayable(self) -> Self:

@@ -234,10 +234,19 @@ class TestRules:
     def test_a_change_to_the_default_is_none(self):
         assert Rules(mobs={"wesker": {"hp": 36}, "rat": {}}) == Rules()
 
+    @pytest.mark.parametrize("hp", ["9", 9.0])
+    def test_a_number_in_another_spelling_gives_the_same_rules(self, hp):
+        rules = Rules(mobs={"rat": {"hp": hp}, "wesker": {"hp": "36"}})
+        assert json.dumps(rules.to_dict()["mobs"]) == '{"rat": {"hp": 9}}'
+
+    def test_a_name_may_hold_a_joined_emoji(self):
+        name = "Ann \N{WOMAN}\N{ZERO WIDTH JOINER}\N{ARTIST PALETTE}"
+        assert Rules(heroes=SNIPER | {"name": name}).builds[0].name == name
+
     def test_one_bad_hero_is_one_fault(self):
         with pytest.raises(RulesError) as refusal:
             Rules(heroes=SNIPER | {"tags": "sneak"})
-        assert ";" not in str(refusal.value)
+        assert len(str(refusal.value).splitlines()) == 1
 
     def test_a_change_may_be_numpys_number_or_a_price_of_nothing(self):
         content = Rules(mobs={"rat": {"hp": np.int64(9)}}, items={"jet": {"price": 0}}).content()

@@ -55,6 +55,7 @@ def test_a_slip_in_a_config_is_named(line, cause, saved):
     [
         ('{\n  // our house rules\n  "players": 3\n}', "line 2: .*#"),
         ('{\n  "players": 3, /* ours */\n  "deck": 9\n}', "line 2: .*#"),
+        ('// ours\n{\n  "players": 3\n}', "line 1: .*#"),
         ("//ours\nplayers: 3", "line 1: .*a comment starts with #"),
         ("teams: “2v2”", "straight quotes"),
         ("{“players”: 3}", "straight quotes"),
