@@ -96,6 +96,17 @@ class Node:
         """As `Game.history`."""
         return np.concatenate([node._new_events(seat) for node in self.path() if not node.odds])
 
+    def latest_events(self, seat: int, count: int) -> Events:
+        """Give the end of `history(seat)`, without reading all of a long game."""
+        node: Node | None = self
+        parts, found = [], 0
+        while node and found < count:
+            if not node.odds:
+                parts.append(node._new_events(seat))
+                found += len(parts[-1])
+            node = node.parent
+        return np.concatenate(parts[::-1])[-count:]
+
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
         """As `Game.log`."""
         steps = (node.game for node in self.path() if node.game and not node.odds)

@@ -1,4 +1,4 @@
-"""Making Mutants in OpenSpiel. Importing this registers the game `mutants`."""
+"""Making Mutants in OpenSpiel. Importing this registers `mutants` and `mutants_short`."""
 
 from mutant_env.errors import needs_extra
 from mutant_env.extensive.tree import whole_tree

@@ -1,5 +1,6 @@
 """OpenSpiel's game and state, around our engine."""
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,36 +11,55 @@ from mutant_env.errors import InputError, RulesError, whole_number
 from mutant_env.extensive.chance import OUTCOME_TEXTS
 from mutant_env.extensive.nodes import Node
 from mutant_env.extensive.resampling import resampler_at
-from mutant_env.mutants.layout import most_pushes, observation_size
+from mutant_env.mutants.layout import most_pushes
 from mutant_env.mutants.moves import move_texts
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.words import MAX_PLAYERS
-from mutant_env.open_spiel.parameters import DEFAULTS, parameters_of, rules_of
+from mutant_env.open_spiel.observers import InformationStateObserver, TableObserver
+from mutant_env.open_spiel.parameters import DEFAULTS, LEFT_OUT, parameters_of, rules_of
 from mutant_env.scoring import rewards
 
-_TYPE = pyspiel.GameType(
-    short_name=Rules.game,
-    long_name="Making Mutants",
-    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=MAX_PLAYERS,
-    min_num_players=2,
-    provides_information_state_string=True,
-    provides_information_state_tensor=False,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification=DEFAULTS,
-)
+# The turns of `mutants_short`. Solvers that recurse through a whole game, and multiply its
+# probabilities, fail in a few hundred.
+_SHORT_TURNS = 40
 # OpenSpiel adds two lengths in 32 bits.
 _LONGEST = 2**30 - 1
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 
 
+def _game_type(name: str, defaults: Mapping[str, Any]) -> Any:
+    return pyspiel.GameType(
+        short_name=name,
+        long_name="Making Mutants",
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=MAX_PLAYERS,
+        min_num_players=2,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=DEFAULTS | dict(defaults),
+    )
+
+
+_TYPE = _game_type(Rules.game, {})
+
+
 def register() -> None:
+    """Register `mutants`, and `mutants_short`, which differs in the default of `max_rounds`."""
     pyspiel.register_game(_TYPE, MutantsGame)
+    pyspiel.register_game(_game_type("mutants_short", {"max_rounds": LEFT_OUT}), _short_game)
+
+
+def _short_game(parameters: Mapping[str, Any]) -> "MutantsGame":
+    if parameters["max_rounds"] != LEFT_OUT:
+        return MutantsGame(parameters)
+    players = rules_of({**parameters, "max_rounds": 1}).players
+    return MutantsGame({**parameters, "max_rounds": _SHORT_TURNS // players})
 
 
 def load_game(rules: Rules) -> "MutantsGame":
@@ -64,6 +84,22 @@ class MutantsGame(pyspiel.Game):  # type: ignore[misc]
         )
         super().__init__(_TYPE, info, parameters_of(rules))
 
+    def get_type(self) -> Any:
+        """Describe the game, under a `short_name` that `pyspiel.load_game` turns into these rules.
+
+        Shimmy loads its game again at each reset, from that name alone.
+        """
+        return self._named_type
+
+    @functools.cached_property
+    def _named_type(self) -> Any:
+        if self.rules == Rules():
+            return _TYPE
+        game_type = _game_type(str(self), parameters_of(self.rules))
+        # With parameters beside it, OpenSpiel looks a name up and does not parse it.
+        pyspiel.register_game(game_type, MutantsGame)
+        return game_type
+
     def new_initial_state(self) -> "MutantsState":
         return MutantsState(self)
 
@@ -75,15 +111,20 @@ class MutantsGame(pyspiel.Game):  # type: ignore[misc]
             state.apply_action(state.ahead[-1].action)
         return state
 
-    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> "_Observer":
+    def make_py_observer(
+        self, kind: Any = None, parameters: Any = None
+    ) -> TableObserver | InformationStateObserver | None:
+        """Make an observer of the table and one seat's cards. Any other kind gives None."""
         if isinstance(kind, dict):  # Without a kind, C++ passes the parameters first.
             kind, parameters = None, kind
         if parameters:
             raise InputError(f"an observer of mutants takes no parameters, not {parameters}")
         own = pyspiel.PrivateInfoType.SINGLE_PLAYER
         if kind is not None and not (kind.public_info and kind.private_info == own):
-            raise InputError("an observer of mutants sees the table and one seat's own cards")
-        return _Observer(self.rules, kind is not None and kind.perfect_recall)
+            return None
+        if kind is not None and kind.perfect_recall:
+            return InformationStateObserver(self.rules)
+        return TableObserver(self.rules)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_game, (self.rules,)
@@ -146,24 +187,6 @@ class MutantsState(pyspiel.State):  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _state_at, (self.node,)
-
-
-class _Observer:
-    """With `recall`, it gives information states, which have no tensor."""
-
-    def __init__(self, rules: Rules, recall: bool) -> None:
-        self._recall = recall
-        self.tensor = None if recall else np.zeros(observation_size(rules.players), np.float32)
-        self.dict = {} if recall else {"observation": self.tensor}
-
-    def set_from(self, state: MutantsState, player: int) -> None:
-        if self.tensor is not None:
-            self.tensor[:] = state.node.game.observe(player) if state.node.game else 0
-
-    def string_from(self, state: MutantsState, player: int) -> str:
-        if self._recall:
-            return state.node.information_state(player)
-        return state.node.game.render(player) if state.node.game else "dealing"
 
 
 def _state_at(node: Node) -> MutantsState:

@@ -4,13 +4,17 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import rl_environment
-from open_spiel.python.observation import make_observation
+from open_spiel.python.algorithms import generate_playthrough
+from open_spiel.python.algorithms.outcome_sampling_mccfr import OutcomeSamplingSolver
+from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
-from mutant_env import IllegalMoveError, InputError, Rules, RulesError, wasteland
+from mutant_env import EVENT_KINDS, Game, IllegalMoveError, Rules, RulesError, wasteland
 from mutant_env.open_spiel import load_game
+from mutant_env.open_spiel.observers import most_events
 from support import random_rules
 
 
@@ -103,7 +107,7 @@ def test_no_way_to_read_a_state_tells_a_secret():
             state.apply_action(action)
         state.apply_action(secret[0])  # Seat 1 draws.
         ways = state.information_state_string, state.observation_string, state.observation_tensor
-        return [way(seat) for way in ways]
+        return [way(seat) for way in (*ways, state.information_state_tensor)]
 
     assert readings([0, 0, 0], 0) == readings([2, 1, 2], 0)
     assert all(a != b for a, b in zip(readings([0, 0, 0], 1), readings([2, 1, 2], 1), strict=True))
@@ -140,11 +144,110 @@ def test_the_reinforcement_learning_loop_runs():
     assert step.rewards == [0, 0, 0]
 
 
-def test_an_observer_of_all_cards_is_refused():
-    everyone = pyspiel.PrivateInfoType.ALL_PLAYERS
-    kind = pyspiel.IIGObservationType(perfect_recall=False, private_info=everyone)
-    with pytest.raises(InputError, match="one seat's own cards"):
-        make_observation(load_game(Rules()), kind)
+@pytest.mark.parametrize("private_info", ["ALL_PLAYERS", "NONE"])
+def test_an_unsupported_observer_is_none(private_info):
+    cards = getattr(pyspiel.PrivateInfoType, private_info)
+    kind = pyspiel.IIGObservationType(perfect_recall=False, private_info=cards)
+    assert make_observation(load_game(Rules()), kind) is None
+
+
+def test_a_playthrough_is_generated():
+    text = generate_playthrough.playthrough("mutants(max_rounds=2)", None, seed=0)
+    assert "InformationStateTensor(1)" in text
+    assert "IsTerminal() = True" in text
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rules_survive_loading_by_name_as_in_shimmy(seed):
+    game = load_game(random_rules(seed))
+    name = game.get_type().short_name
+    assert str(pyspiel.load_game(name)) == str(game)
+    assert str(pyspiel.load_game(name, game.get_parameters())) == str(game)
+    changed = pyspiel.load_game(name, {"max_rounds": 7}).rules
+    assert (changed.max_rounds, changed.deck) == (7, game.rules.deck)
+
+
+def test_the_plain_name_is_the_printed_game():
+    game = pyspiel.load_game("mutants")
+    assert (game.rules, game.get_type().short_name) == (Rules(), "mutants")
+    assert pyspiel.load_game("mutants_short(max_rounds=500)").rules == Rules()
+
+
+@pytest.mark.parametrize("table", [{}, {"teams": "2v2"}, {"players": 16}], ids=str)
+def test_outcome_sampling_stays_finite_on_the_short_game(table):
+    solver = OutcomeSamplingSolver(pyspiel.load_game("mutants_short", table))
+    solver.iteration()
+    assert len(solver._infostates) > 40
+    assert all(np.isfinite(sums).all() for sums in solver._infostates.values())
+
+
+def states_of_a_random_game(game, seed):
+    state, draw = game.new_initial_state(), random.Random(seed)
+    while not state.is_terminal():
+        yield state
+        state.apply_action(draw.choice(state.legal_actions()))
+    yield state
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        Rules(deck=[2, 1, 2], walls_per_vat=1, starting_walls=1, starting_hand=0, max_rounds=2),
+        Rules(teams="2v1", starting_walls=1, max_rounds=2),
+    ],
+)
+def test_tensors_tell_apart_exactly_what_information_states_do(rules):
+    """Fewer tensors than texts would be imperfect recall, and more would be a leak."""
+    game, pairs = load_game(rules), []
+    observer = make_observation(game, INFO_STATE_OBS_TYPE)
+    for seed in range(60):
+        for state in states_of_a_random_game(game, seed):
+            for seat in range(rules.players):
+                observer.set_from(state, seat)
+                pairs.append((observer.string_from(state, seat), hash(observer.tensor.tobytes())))
+    texts, tensors = map(set, zip(*pairs, strict=True))
+    assert len(texts) == len(tensors) == len(set(pairs)) > 200
+
+
+@pytest.mark.parametrize("table", [{}, {"players": 3}, {"players": 4}, {"teams": "2v2"}], ids=str)
+def test_the_short_games_tensor_holds_every_event(table):
+    game = pyspiel.load_game("mutants_short", table)
+    *_, state = states_of_a_random_game(game, 0)
+    observer = make_observation(game, INFO_STATE_OBS_TYPE)
+    observer.set_from(state, 1)
+    kinds = observer.dict["events"][:, : len(EVENT_KINDS)].nonzero()[1] + 1
+    assert kinds[::-1].tolist() == state.node.history(1)[:, 0].tolist()
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_no_history_is_longer_than_its_bound(seed):
+    rules = Rules.parse(random_rules(seed).to_dict() | {"max_rounds": 1 + seed % 6})
+    game, draw = Game(rules, seed), random.Random(seed)
+    while not game.over:
+        moves = game.legal_moves()
+        game.play(draw.choice([move for move in moves if move.startswith("push")] or moves))
+    assert len(game.history(0)) <= most_events(rules)
+
+
+def test_a_long_games_tensor_holds_the_latest_events_and_no_secret():
+    state = advanced(load_game(Rules()), 80)
+    other = state.resample_from_infostate(0, pyspiel.UniformProbabilitySampler(0, 0, 1))
+    assert other.information_state_tensor(0) == state.information_state_tensor(0)
+    assert other.information_state_tensor(1) != state.information_state_tensor(1)
+    observer = make_observation(state.get_game(), INFO_STATE_OBS_TYPE)
+    observer.set_from(state, 0)
+    kinds = observer.dict["events"][:, : len(EVENT_KINDS)].argmax(axis=1) + 1
+    assert kinds[::-1].tolist() == state.node.history(0)[-32:, 0].tolist()
+
+
+def test_a_network_that_is_sized_as_in_deep_cfr_gets_inputs():
+    game = pyspiel.load_game("mutants")
+    width = len(game.new_initial_state().information_state_tensor(0))
+    assert game.get_type().provides_information_state_tensor
+    assert width == game.information_state_tensor_size()
+    inputs = np.array([advanced(game, moves).information_state_tensor() for moves in (5, 9, 30)])
+    assert inputs.shape == (3, width)
+    assert np.linalg.matrix_rank(inputs) == 3
 
 
 @pytest.mark.slow

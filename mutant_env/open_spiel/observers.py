@@ -1,0 +1,72 @@
+"""OpenSpiel's observers: a seat's observation and its information state, as text and tensors."""
+
+from typing import Any
+
+import numpy as np
+
+from mutant_env.mutants.history import EVENT_KINDS
+from mutant_env.mutants.layout import observation_size
+from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.words import KINDS, SLOTS
+
+# A game that can have no more events than this is short, and its tensor has room for them all.
+_MOST_EVENTS = 512
+# A longer game's tensor holds this many. Replay buffers store every tensor, so it must be small.
+_RECENT_EVENTS = 32
+
+
+class TableObserver:
+    """Gives the table as a seat sees it now."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.tensor = np.zeros(observation_size(rules.players), np.float32)
+        self.dict = {"observation": self.tensor}
+
+    def set_from(self, state: Any, player: int) -> None:
+        self.tensor[:] = state.node.game.observe(player) if state.node.game else 0
+
+    def string_from(self, state: Any, player: int) -> str:
+        return state.node.game.render(player) if state.node.game else "dealing"
+
+
+class InformationStateObserver:
+    """Gives all that a seat has seen: its number, its observation, and its events, newest first."""
+
+    def __init__(self, rules: Rules) -> None:
+        players, bound = rules.players, most_events(rules)
+        self._room = bound if bound <= _MOST_EVENTS else _RECENT_EVENTS
+        # Each field of an event is one-hot. A card is one of the kinds, or unseen.
+        widths = [len(EVENT_KINDS), players, players, *[KINDS + 1] * (1 + SLOTS)]
+        self._field_starts = np.cumsum([0, *widths[:-1]])
+        events_start = players + observation_size(players)
+        self.tensor = np.zeros(events_start + self._room * sum(widths), np.float32)
+        self.dict = {
+            "player": self.tensor[:players],
+            "observation": self.tensor[players:events_start],
+            "events": self.tensor[events_start:].reshape(self._room, -1),
+        }
+
+    def set_from(self, state: Any, player: int) -> None:
+        self.tensor[:] = 0
+        self.dict["player"][player] = 1
+        if state.node.game is None:
+            return
+        self.dict["observation"][:] = state.node.game.observe(player)
+        events = state.node.latest_events(player, self._room)[::-1]
+        rows, fields = events.nonzero()  # Zero means that a field does not apply.
+        self.dict["events"][rows, self._field_starts[fields] + events[rows, fields] - 1] = 1
+
+    def string_from(self, state: Any, player: int) -> str:
+        return str(state.node.information_state(player))
+
+
+def most_events(rules: Rules) -> int:
+    """Give a bound on the length of a seat's history."""
+    turns = rules.max_rounds * rules.players
+    cards_in_play = sum(rules.starting_hands) + sum(rules.walls_dealt) + turns
+    largest_team = max(map(rules.sides.count, rules.sides))
+    # Each push or discard takes a card out of play. A push brings at most an event for each member
+    # of the team, the wall that it turns up, a patch, and another place and mix.
+    pushes_and_discards = cards_in_play * (largest_team + 4)
+    # Besides those, a turn has a draw, a place, a mix, a pass of the push, and a make.
+    return sum(rules.starting_hands) + rules.players + 5 * turns + pushes_and_discards
