@@ -7,6 +7,7 @@ Compiled code allocates nothing: callers pass in every buffer. That lets it run 
 reference counting, which would otherwise cost more than the rules themselves.
 """
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -15,11 +16,13 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NoReturn, TypeVar, cast
 
 import numba
 import numba.extending
+from numba.core.caching import FunctionCache
 
+from mutant_env.errors import InputError
 from mutant_env.linking import HelperCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -42,6 +45,8 @@ def helper(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and checks no bounds."""
+    if _config.DISABLE_JIT:
+        return cast(Function, _refuse_without_jit)
     return cast(Function, _dispatcher(function, nogil=True))
 
 
@@ -61,14 +66,33 @@ class Direct(Generic[Function]):
             self.call = dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments)))
             return self.call(*arguments)
 
-        self.call = cast(Function, first_call)
+        self.call = cast(Function, _refuse_without_jit if _config.DISABLE_JIT else first_call)
+
+
+def _refuse_without_jit(*arguments: Any) -> NoReturn:
+    # As plain Python, the code's small integers would overflow and give other games.
+    raise InputError(
+        "NUMBA_DISABLE_JIT is set, but the engine runs only as compiled code; unset it. "
+        "To check the engine's indices, set NUMBA_BOUNDSCHECK=1"
+    )
+
+
+class _OptionalCache(FunctionCache):
+    """Numba's cache, except that a full disk does not fail the call that was compiled."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(sig, data)
 
 
 def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:
     folder = _cache_folder(folder_of(sys.modules[function.__module__.partition(".")[0]]))
     usual, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")
     try:
-        return numba.njit(cache=bool(folder), nogil=nogil, **_OPTIONS)(function)
+        dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
+        if folder:
+            dispatcher._cache = _OptionalCache(function)
+        return dispatcher
     finally:
         _config.CACHE_DIR = usual
 

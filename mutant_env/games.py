@@ -7,7 +7,7 @@ from typing import Any
 
 from mutant_env import wasteland
 from mutant_env.arrays import Floats
-from mutant_env.errors import InputError, RulesError, one_of
+from mutant_env.errors import InputError, RulesError, advice, one_of, option
 from mutant_env.model import plain_keys
 from mutant_env.mutants.implementation import IMPLEMENTATION as CARD_GAME
 from mutant_env.mutants.rules import Rules
@@ -59,7 +59,7 @@ def refuse_other_games_keys(game: str, switches: Mapping[str, Any]) -> None:
         if strays := keys & kind.model_fields.keys() - _kind(game).model_fields.keys():
             raise RulesError(
                 f"{game} has no {min(strays)}; that is a switch of the game {other} "
-                f"(--game {other})"
+                f"({option('game', advice(command=other, python=repr(other)))})"
             )
 
 

@@ -123,3 +123,22 @@ def test_the_room_for_numbas_names_is_enough():
     folders = [compiling._cache_folder(compiling.folder_of(p)) for p in (mutant_env, mutant_agents)]
     longest = max(len(str(f)) - len(str(at)) for at in folders for f in at.rglob("*.nbc"))
     assert longest + len(".tmp.") + 16 <= compiling._ADDED_BY_NUMBA
+
+
+def test_without_the_jit_the_engine_refuses_and_names_the_variable(tmp_path):
+    code = """
+import mutant_env
+for make in (mutant_env.Game, mutant_env.Batch):
+    try:
+        make(mutant_env.Rules())
+    except mutant_env.InputError as error:
+        print("NUMBA_DISABLE_JIT" in str(error))
+"""
+    assert python(tmp_path, code, NUMBA_DISABLE_JIT="1").stdout.split() == ["True", "True"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot limit a file's size")
+def test_a_cache_that_cannot_be_written_does_not_fail_the_call(toy):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
+    assert python(toy, f"{limit}; import toy; toy.run(0)").stdout.split() == ["1", "0"]
+    assert python(toy, "import toy; toy.run(0)").stdout.split() == ["1", "0"]

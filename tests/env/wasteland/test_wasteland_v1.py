@@ -225,7 +225,7 @@ def test_v6_with_every_start_square_taken_a_hero_arrives_beside_one():
 def test_the_versions_keep_their_own_switches_and_cards():
     assert rules_for("wasteland-v1", {}) == RulesV1() != Rules() == rules_for("wasteland", {})
     assert len({RulesV1(), RulesV1(), RulesV1(mobs={"sergeant": {"hp": 9}})}) == 2
-    with pytest.raises(RulesError, match="--game wasteland-v1"):
+    with pytest.raises(RulesError, match="game='wasteland-v1'"):
         rules_for("wasteland", {"mobs_join": True})
     with pytest.raises(RulesError, match="mobs has no 'sergeant'"):
         Rules(mobs={"sergeant": {"hp": 9}})
