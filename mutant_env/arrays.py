@@ -74,3 +74,14 @@ def _for_compiled_code(name: str, array: NDArray[Any], dtype: type[Any]) -> NDAr
             f"{name} must be whole numbers that fit {limits.dtype}, not {array[changed][0]}"
         )
     return cast
+
+
+class OwnsArrays:
+    """Base for classes that write to their arrays: after unpickling, they hold copies.
+
+    Ray, and any pickle with out-of-band buffers, gives arrays that are read-only or shared.
+    """
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        for name, value in fields.items():
+            vars(self)[name] = value.copy() if isinstance(value, np.ndarray) else value

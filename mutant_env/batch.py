@@ -12,6 +12,7 @@ from mutant_env.arrays import (
     Floats,
     Ints,
     Masks,
+    OwnsArrays,
     Pixels,
     read_only,
     whole_numbers,
@@ -20,8 +21,9 @@ from mutant_env.compiling import compiled
 from mutant_env.deals import TRAINING, check_seed, deal_numbers
 from mutant_env.errors import IllegalMoveError, InputError, whole_number
 from mutant_env.games import implementation
+from mutant_env.memories import Memories
 from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, check_rules
-from mutant_env.recurrent import Memories, RecurrentAgent
+from mutant_env.recurrent import RecurrentAgent
 from mutant_env.step_result import StepResult
 from mutant_env.streams import fill_decision_seeds
 from mutant_env.threads import share_rows
@@ -31,7 +33,7 @@ _DEALS_AHEAD = 1024
 _MOST_EVENT_BYTES = 2**34
 
 
-class Batch:
+class Batch(OwnsArrays):
     """`size` games, one a row. A finished game is replaced by the next deal in the same step.
 
     By default the deals never run out, and follow from `seed`. Given `deals`, the batch plays

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mutant_env import scoring
-from mutant_env.arrays import Bools, Doubles, Floats, Ints, whole_numbers
+from mutant_env.arrays import Bools, Doubles, Floats, Ints, OwnsArrays, whole_numbers
 from mutant_env.batch import Batch, first_illegal
 from mutant_env.deals import MAX_SEED, random_deal
 from mutant_env.errors import InputError, one_of, whole_number
@@ -42,7 +42,7 @@ class Transition(NamedTuple):
     final_observations: dict[int, Floats]
 
 
-class Lanes:
+class Lanes(OwnsArrays):
     """Between calls, every lane waits for its learner at a decision with a real choice."""
 
     def __init__(

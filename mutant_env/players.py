@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from mutant_env.arrays import Events, Floats, Ints, Masks, whole_numbers
 from mutant_env.errors import InputError
+from mutant_env.memories import Memories
 from mutant_env.protocol import PASS, Agent, GameRules, Knowledge, Playable
-from mutant_env.recurrent import Memories, RecurrentAgent
+from mutant_env.recurrent import RecurrentAgent
 from mutant_env.replies import refusal, tidied
 from mutant_env.streams import decision_seed
 from mutant_env.text import decision_text

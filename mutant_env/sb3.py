@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from mutant_env.arrays import Bools, Floats, Pixels
+from mutant_env.arrays import Bools, Floats, OwnsArrays, Pixels
 from mutant_env.deals import check_seed
 from mutant_env.errors import InputError, needs_extra
 from mutant_env.lanes import Lanes, OnIllegal
@@ -35,7 +35,7 @@ _FIXED = {
 }
 
 
-class LearnerVecEnv(VecEnv):
+class LearnerVecEnv(OwnsArrays, VecEnv):
     """One lane is one seat. The others play inside `step`, which also pays a loss on their turn."""
 
     def __init__(

@@ -8,7 +8,7 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from mutant_env.arrays import Bools, Doubles, Floats, Masks
+from mutant_env.arrays import Bools, Doubles, Floats, Masks, OwnsArrays
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, InputError, one_of, whole_number
 from mutant_env.lanes import Lanes
@@ -20,7 +20,7 @@ _SEPARATE = 'for separate environments, give make_vec vectorization_mode="sync"'
 _MODES = {mode.value: mode for mode in AutoresetMode}
 
 
-class LearnerVectorEnv(VectorEnv[Floats, Any, Any]):
+class LearnerVectorEnv(OwnsArrays, VectorEnv[Floats, Any, Any]):
     """Like `LearnerEnv` in every lane.
 
     A lane's next game is dealt as soon as one ends. Until it is reset, the lane waits, and shows

@@ -1,8 +1,10 @@
 """The compiled entry points: many games side by side, of which `Game` uses one row."""
 
+from typing import Any
+
 import numpy as np
 
-from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Pixels, Records
+from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, OwnsArrays, Pixels, Records
 from mutant_env.compiling import Direct, compiled, helper
 from mutant_env.mutants import drawing, history, position
 from mutant_env.mutants.engine import play
@@ -25,7 +27,7 @@ _ROWS_AHEAD = 4
 _TABLE_BYTES, _SEAT_BYTES = STATE.itemsize - STATE["seats"].itemsize, SEAT.itemsize
 
 
-class CardBackend:
+class CardBackend(OwnsArrays):
     """The card game behind the `Backend` protocol."""
 
     event = np.dtype((np.int8, len(history.EVENT_FIELDS)))
@@ -42,6 +44,12 @@ class CardBackend:
         rings = np.zeros((size, 2 * events), np.int64), np.zeros((size, 1), np.int64)
         # Numba compiles apart for None, so a batch without histories pays nothing for them.
         self._rings = rings if events else None
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        super().__setstate__(fields)
+        self._outputs = self.observations, self.masks, self.to_act, self.decisions
+        if self._rings:
+            self._rings = self._rings[0].copy(), self._rings[1].copy()
 
     def start(self, rows: Ints, deals: Ints) -> None:
         skip, rings = self._skip_forced, self._rings

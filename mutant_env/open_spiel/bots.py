@@ -36,6 +36,10 @@ class AgentBot(pyspiel.Bot):  # type: ignore[misc]
         # Each seat's information state at its latest decision.
         self._known: dict[int, str] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's base class cannot be copied or pickled, but it holds no state."""
+        return AgentBot, (self._agent,), vars(self)
+
     def restart_at(self, state: MutantsState) -> None:
         self.restart()
 

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from mutant_env.arrays import Doubles, Events, Floats, Ints, Pixels, Records
+from mutant_env.arrays import Doubles, Events, Floats, Ints, OwnsArrays, Pixels, Records
 from mutant_env.protocol import NOBODY, PASS
 from mutant_env.wasteland import drawing, layout
 from mutant_env.wasteland.engine import Engine
@@ -14,7 +14,7 @@ from mutant_env.wasteland.position import write_position
 from mutant_env.wasteland.rules import Rules
 
 
-class WastelandBackend:
+class WastelandBackend(OwnsArrays):
     """Plain Python behind the `Backend` protocol, so threads gain nothing here."""
 
     event = np.dtype((np.int16, len(EVENT_FIELDS)))

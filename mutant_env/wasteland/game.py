@@ -143,6 +143,8 @@ class Game(Playable):
         shared = (world.rules, world.content, world.content.items, *self._history)
         return copy.deepcopy(self, {id(thing): thing for thing in shared})
 
+    __copy__ = clone
+
     def render(self, seat: int | None = None) -> str:
         """The map and the heroes as text: everything, or as `seat` sees it."""
         return drawing.as_text(self.position(seat))

@@ -1,6 +1,9 @@
 """Agents with memory, and what a batch shows besides the actor's view."""
 
 import copy
+import gc
+import pickle
+import weakref
 
 import gymnasium
 import numpy as np
@@ -9,6 +12,7 @@ import pytest
 import mutant_agents
 from mutant_env import Batch, Game, InputError, RecurrentAgent, Rules, wasteland
 from mutant_env.games import new_game
+from mutant_env.sb3 import LearnerVecEnv
 from mutant_experiments import load_run, replay, tournament
 from support import sample
 
@@ -168,3 +172,106 @@ def test_ask_refuses_what_is_no_agent_or_wants_no_real_history():
     for asked, cause in (agent, "history must be"), ("heuristic", "takes an agent"):
         with pytest.raises(InputError, match=cause):
             batch.ask(asked)
+
+
+class Hoarder(Hasher):
+    """Its memories outweigh all else in a pickle."""
+
+    def blank_memory(self):
+        return np.zeros(10_000, int)
+
+
+def unpickled(thing):
+    return pickle.loads(pickle.dumps(thing))
+
+
+def as_from_ray(thing):
+    buffers = []
+    data = pickle.dumps(thing, 5, buffer_callback=buffers.append)
+    return pickle.loads(data, buffers=map(bytes, buffers))
+
+
+DUPLICATES = pytest.mark.parametrize("duplicate", [copy.deepcopy, unpickled, as_from_ray])
+
+
+def moves_of(batch, *agents, steps=10):
+    """All the agents are asked at every seat, and the first one's actions are played."""
+    asked = []
+    for _ in range(steps):
+        asked.append([batch.ask(agent).tolist() for agent in agents])
+        batch.step(asked[-1][0])
+    return asked
+
+
+@DUPLICATES
+@pytest.mark.parametrize("kind", ["single", "vector", "sb3", "wasteland"])
+def test_copies_of_copies_of_an_environment_do_not_grow_or_forget(kind, duplicate):
+    def started():
+        rules = wasteland.Rules() if kind == "wasteland" else Rules()
+        if kind == "sb3":
+            env = LearnerVecEnv(rules, 2, Hoarder(rules), seat=1, seed=0)
+            env.reset()
+            return env
+        name = f"mutant_env/{rules.environment.capitalize()}"
+        make = gymnasium.make if kind == "single" else gymnasium.make_vec
+        env = make(name, opponents=Hoarder(rules), seat=1)
+        env.reset(seed=0)
+        return env
+
+    never_copied, copies, sizes = started(), [started()], []
+    action = np.zeros(getattr(never_copied, "num_envs", ()), int)[()]
+    for _ in range(6):
+        copies.append(duplicate(copies[-1]))
+        assert (copies[-1].step(action)[0] == never_copied.step(action)[0]).all()
+        sizes.append(len(pickle.dumps(copies[-1])))
+    assert sizes[-1] < 1.2 * len(pickle.dumps(never_copied))
+
+
+@DUPLICATES
+def test_a_copied_batch_keeps_the_memories_of_two_agents_of_one_class_apart(duplicate):
+    first, second, batch = Hasher(Rules()), Hasher(Rules()), Batch(Rules(), 8, history=5)
+    moves_of(batch, first)
+    moves_of(batch, first, second)
+    alone, together = duplicate(duplicate(batch)), duplicate(duplicate((batch, second, first)))
+    expected = moves_of(batch, second, first)
+    assert moves_of(alone, second, first) == moves_of(*together) == expected
+
+
+def test_a_new_agent_takes_over_the_memories_of_a_batch_from_another_process():
+    agent, batch = Hasher(Rules()), Batch(Rules(), 8, history=5)
+    moves_of(batch, agent)
+    saved, expected = pickle.dumps(batch), moves_of(batch, agent)
+    del agent
+    assert moves_of(pickle.loads(saved), Hasher(Rules())) == expected
+
+
+def test_a_new_agent_is_refused_if_it_could_be_either_of_two():
+    agents, batch = [Hasher(Rules()), Hasher(Rules())], Batch(Rules(), 8, history=5)
+    moves_of(batch, *agents)
+    saved = pickle.dumps(batch)
+    del agents
+    with pytest.raises(InputError, match="Hasher"):
+        pickle.loads(saved).ask(Hasher(Rules()))
+
+
+def test_a_batch_frees_an_agent_and_its_memories():
+    batch, sizes = Batch(Rules(), 2, history=5), []
+    for _ in range(5):
+        agent = Hoarder(Rules())
+        moves_of(batch, agent, steps=1)
+        sizes.append(len(pickle.dumps(batch)))
+    assert sizes[-1] < 1.2 * sizes[0]
+    watched = weakref.ref(agent)
+    del agent
+    gc.collect()
+    assert watched() is None
+    assert len(pickle.dumps(batch)) < sizes[0] / 4
+
+
+@pytest.mark.parametrize("make", [Game, wasteland.Game])
+def test_a_shallow_copy_of_a_game_plays_apart(make):
+    game = make()
+    before = game.position()
+    twin = copy.copy(game)
+    twin.play(twin.legal_moves()[-1])
+    assert (game.decisions, game.position()) == (0, before)

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pyspiel
 import pytest
@@ -129,3 +132,17 @@ def test_information_set_search_beats_random(tmp_path):
     agents = {"search": BotPlayer(make_ismcts), "random": "random"}
     rates = tournament(agents, rules, games=60, workers=1, out=tmp_path / "run").rates
     assert rates["search"].low > rates["random"].high
+
+
+def test_a_copied_bot_plays_on_alike():
+    state = load_game(Rules(starting_hand=5, hand_limit=6)).new_initial_state()
+    bot = AgentBot(mutant_agents.load("random", state.get_game().rules), seed=3)
+    copies = []
+    for step in range(20):
+        while state.is_chance_node():
+            state.apply_action(state.legal_actions()[step % len(state.legal_actions())])
+        if step == 5:
+            copies = [copy.deepcopy(bot), pickle.loads(pickle.dumps(bot))]
+        action = bot.step(state)
+        assert [twin.step(state) for twin in copies] == [action] * len(copies)
+        state.apply_action(action)
