@@ -39,6 +39,9 @@ class Ranking:
     duels: dict[Pair, Rate]
     # and how far its rating is above the opponent's.
     gaps: dict[Pair, Estimate]
+    # How many of the games behind each of `rates` and of `pairs` were unfinished.
+    unfinished_by_agent: dict[str, int]
+    unfinished_by_pair: dict[Pair, int]
 
     @classmethod
     def of(cls, folder: Path, contest: Contest, outcomes: Records, **more: Any) -> Self:
@@ -48,6 +51,12 @@ class Ranking:
         pairs = {
             (names[a], names[b]): (a, b) for a, b in itertools.permutations(range(len(names)), 2)
         }
+        # For each line-up: its unfinished games, the agents in it, and those that it scores.
+        lineups = schedule.lineup_of(np.flatnonzero(outcomes["winners"] == 0))
+        unfinished = np.bincount(lineups, minlength=len(schedule.lineups))
+        places = schedule.lineups == np.arange(len(names))[:, None, None]
+        seated, scored = places.any(axis=2), (places & schedule.scored).any(axis=2)
+        by_pair = (scored * unfinished) @ seated.T
         return cls(
             folder=folder,
             rules=contest.rules,
@@ -62,6 +71,8 @@ class Ranking:
             pairs={pair: rate for pair, both in pairs.items() if (rate := scores.rate(*both))},
             duels={pair: rate for pair, both in pairs.items() if (rate := scores.duel(*both))},
             gaps={pair: ratings.gap(*both) for pair, both in pairs.items()},
+            unfinished_by_agent=dict(zip(names, (scored @ unfinished).tolist(), strict=True)),
+            unfinished_by_pair={pair: int(by_pair[both]) for pair, both in pairs.items()},
             **more,
         )
 

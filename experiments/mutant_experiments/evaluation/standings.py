@@ -46,6 +46,7 @@ class Standings(Ranking, Result):
                 **self.ratings[name].columns("rating"),
                 "source": self.sources[name],
                 "forfeits": self.forfeits[name],
+                "unfinished": self.unfinished_by_agent[name],
             }
             for name in self.ranked
         ]
@@ -58,6 +59,7 @@ class Standings(Ranking, Result):
                 **vars(rate),
                 **self.duels[pair].estimate.columns("score"),
                 **self.gaps[pair].columns("rating_gap"),
+                "unfinished": self.unfinished_by_pair[pair],
             }
             for pair, rate in self.pairs.items()
         ]
@@ -103,7 +105,9 @@ class Standings(Ranking, Result):
             subtitle += f"; {sum(self.forfeits.values()):,} forfeited"
         if self.terms.move_time:
             subtitle += f"; {self.terms.move_time:g} s a move"
-        sections = [_leaderboard(self), *_left_out(self), _head_to_head(self), _seats(self)]
+        sections = [_leaderboard(self), *_unfinished(self), *_left_out(self), _head_to_head(self)]
+        if self.unfinished < self.games:
+            sections.append(_seats(self))
         return Report("Tournament", subtitle, sections)
 
 
@@ -114,13 +118,18 @@ def _leaderboard(ranking: Standings) -> Section:
         for name, rating in ratings.items()
     ]
     columns = ["Agent", "Win rate", "95% interval", "Games", "Rating", "95% interval"]
+    if ranking.unfinished:
+        columns.append("Unfinished")
+        rows = [[*row, f"{ranking.unfinished_by_agent[row[0]]:,}"] for row in rows]
     if ranking.terms.forfeits:
         columns.append("Forfeits")
         rows = [[*row, f"{ranking.forfeits[row[0]]:,}"] for row in rows]
     findings = [f"A fair share is {ranking.fair_share:.1%}."]
     if ranking.against_tables:
         findings[0] += " Each agent played alone against a table of another."
-    if pairs := ranking.indistinct:
+    if ranking.unfinished == ranking.games:
+        findings.append("No game was finished, so these games rank nobody.")
+    elif pairs := ranking.indistinct:
         findings.append(f"These games cannot tell apart the ratings of {_listed(pairs)}.")
     if ranking.terms != Terms():
         findings.append(f"Each agent has a page for its author in {ranking.folder / 'entries'}.")
@@ -132,6 +141,38 @@ def _leaderboard(ranking: Standings) -> Section:
         "Ratings are on the Elo scale, with a mean of 1500. They are fitted to all finished games "
         "at once, with the effect of the seat taken out. Intervals are taken over whole deals.",
     )
+
+
+def _unfinished(ranking: Ranking) -> list[Section]:
+    """Explain the games that nobody won, and show who played them."""
+    if not ranking.unfinished:
+        return []
+    findings = [
+        f"{ranking.unfinished:,} of {ranking.games:,} games stalled: nobody had won when the round "
+        "limit, max_rounds, ended them. Such a game counts as 0 for every agent, so the win rates "
+        f"at a table add up to less than 100%, and equal agents win less than "
+        f"{ranking.fair_share:.1%}. Ratings use only the finished games.",
+        "Watch one with mutant replay: in games.csv, they have 0 under finished.",
+    ]
+    shares = {
+        pair: ranking.unfinished_by_pair[pair] / rate.games
+        for pair, rate in ranking.pairs.items()
+        # Unless one agent plays alone against a table, a pair's games are the same both ways.
+        if ranking.unfinished_by_pair[pair] and (ranking.against_tables or pair[0] < pair[1])
+    }
+    word = "against" if ranking.against_tables else "and"
+    rows = [
+        [
+            f"{a} {word} {b}",
+            f"{ranking.unfinished_by_pair[a, b]:,}",
+            f"{ranking.pairs[a, b].games:,}",
+        ]
+        for a, b in sorted(shares, key=lambda pair: -shares[pair])[:_MOST_PAIRS]
+    ]
+    if len(shares) > _MOST_PAIRS:
+        findings.append("These pairs stalled most often. head_to_head.csv has all of them.")
+    table = Table(["Agents", "Unfinished", "Games"], rows)
+    return [Section("Unfinished games", table, findings=findings, findings_first=True)]
 
 
 def _left_out(standings: Standings) -> list[Section]:

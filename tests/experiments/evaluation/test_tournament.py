@@ -82,6 +82,40 @@ def test_an_agent_against_itself_gets_exactly_half_with_an_honest_interval(tmp_p
     assert rate.low < rate.win_rate == 0.5 < rate.high
 
 
+class Passer:
+    def act(self, observations, masks, seeds=None):
+        return masks.argmax(axis=1)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_stalled_games_are_counted_for_each_agent_and_pair(players, tmp_path):
+    agents = {"a": Passer, "b": Passer, "builder": "builder"}
+    rules = Rules(players=players, max_rounds=16)
+    standings = tournament(agents, rules, games=120, workers=1, out=tmp_path)
+    games = pd.read_csv(tmp_path / "games.csv")
+    tables = games[games["finished"] == 0].filter(like="agent_").to_numpy().tolist()
+    assert 0 < len(tables) < 120
+    for row in standings.to_dict()["agents"]:
+        assert row["unfinished"] == sum(table.count(row["name"]) == 1 for table in tables)
+    for row in standings.to_dict()["head_to_head"]:
+        met = [table for table in tables if row["opponent"] in table]
+        assert row["unfinished"] == sum(table.count(row["name"]) == 1 for table in met)
+
+
+def test_a_report_explains_stalled_games_and_only_those(tmp_path):
+    stalled = tournament(
+        [Passer, Passer], Rules(max_rounds=9), games=14, workers=1, out=tmp_path / "a"
+    )
+    leaderboard, explanation, *_ = stalled.report().sections
+    assert [
+        row[leaderboard.table.columns.index("Unfinished")] for row in leaderboard.table.rows
+    ] == ["14"] * 2
+    assert all(fact in explanation.findings[0] for fact in ("14", "max_rounds"))
+    assert [row[1:] for row in explanation.table.rows] == [["14", "14"]]
+    played = tournament(["heuristic", "builder"], games=14, workers=1, out=tmp_path / "b")
+    assert (played.unfinished, "max_rounds" in str(played.report())) == (0, False)
+
+
 def test_names_stay_text_in_a_spreadsheet(tmp_path):
     tournament({"=1+1": "builder", 'a,"b"': "raider"}, games=20, workers=1, out=tmp_path)
     for name in ("games.csv", "summary.csv", "head_to_head.csv"):

@@ -69,6 +69,8 @@ def _rank(standings: Standings, name: str, record: Record) -> Section:
     counts = *record.counts, standings.forfeits[name]
     columns = ["Win rate", "95% interval", "Games", "Won", "Shared", "Lost", "Unfinished"]
     findings = [f"A fair share is {standings.fair_share:.1%}."]
+    if standings.unfinished_by_agent[name]:
+        findings.append("In an unfinished game, nobody had won at the round limit. It counts as 0.")
     if near := [b if a == name else a for a, b in standings.indistinct if name in (a, b)]:
         findings.append(f"These games cannot tell its rating from that of {listed(near)}.")
     return Section(
