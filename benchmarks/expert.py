@@ -29,6 +29,7 @@ from mutant_experiments.config.tables import seating
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.matches import play_games
 from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.reports.words import reward_text
 from mutant_experiments.stats.intervals import Rate
 
 AGAINST = {
@@ -169,9 +170,10 @@ def exploited(agent: str, games: int) -> None:
     for target in (agent, "ppo"):
         run = folder(agent, f"exploit-{Path(target).name}")
         found = exploit(target, exploiters=1, search_games=games // 20, workers=1, **run)
-        for name, its in found.rates.items():
+        for name, response in found.responses.items():
+            its = f"gains {reward_text(response.gain)}, wins {response.rate}"
             picked = ", picked" if name == found.best else ""
-            print(f"against {target}, {name}: {its} of {its.games}{picked}", flush=True)
+            print(f"against {target}, {name}: {its} of {response.rate.games}{picked}", flush=True)
 
 
 PARTS = {

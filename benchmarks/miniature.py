@@ -124,7 +124,7 @@ def exploit_them(options: argparse.Namespace) -> None:
     training = {"steps": options.steps, "opponents": {"self": 3, "past": 1}, "stall_penalty": 0}
     config = {"rules": RULES.to_dict(), "training": training | {"evaluations": 1}}
     trained = train(config, **folder(options, "trained")).checkpoint
-    keys = {"steps": options.steps, "stall_penalty": 0}
+    keys = {"steps": options.steps}
     for name, agent in {"random": "random", "heuristic": "heuristic", "trained": trained}.items():
         run = folder(options, f"exploit-{name}")
         # One of each kind. Only a network has weights to start from.
@@ -135,7 +135,8 @@ def exploit_them(options: argparse.Namespace) -> None:
         exact = found.exact
         assert isinstance(exact, Exact), exact
         print(f"{name}: exact {exact.exploitability:.4f}, from {exact.samples} samples")
-        for exploiter, reward in found.rewards.items():
+        for exploiter, response in found.responses.items():
+            reward = response.reward
             picked = ", picked" if exploiter == found.best else ""
             print(f"  {exploiter}: {reward.value:.3f} ({span(reward, '.3f')}){picked}", flush=True)
 
@@ -143,14 +144,15 @@ def exploit_them(options: argparse.Namespace) -> None:
 def look_ahead(options: argparse.Namespace) -> None:
     """The exploiter's search, on top of the best trained response. With `--steps 1
     --exploiters 1` it has next to no training to lean on."""
-    keys = {"steps": options.steps, "stall_penalty": 0, "evaluations": 1}
+    keys = {"steps": options.steps, "evaluations": 1}
     for name in options.targets:
         run = folder(options, f"look-ahead-{name}-{options.steps}")
         run |= {"search_games": options.search_games, "exploiters": options.exploiters}
         found = exploit(name, RULES, training=keys, workers=1, **run)
         assert isinstance(found.exact, Exact), found.exact
         print(f"{name}: exact {found.exact.exploitability:.4f}")
-        for exploiter, reward in found.rewards.items():
+        for exploiter, response in found.responses.items():
+            reward = response.reward
             print(f"  {exploiter}: {reward.value:.3f} ({span(reward, '.3f')})", flush=True)
 
 

@@ -8,7 +8,7 @@ from mutant_env.games import changes, switches_text
 from mutant_experiments.evaluation.scorecards import Scorecards
 from mutant_experiments.evaluation.suites import STRENGTH, TEAMMATE, UNSEEN
 from mutant_experiments.reports import Intervals, Report, Section, Table
-from mutant_experiments.reports.words import rate_text
+from mutant_experiments.reports.words import rate_text, reward_text
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, Rate, mean_estimate
 
@@ -22,9 +22,17 @@ _HEADINGS = {
 class Exploited(NamedTuple):
     """The best response that was found, with two players."""
 
+    gain: Estimate
     rate: Rate
+    unfinished: int
+    # Whether every trained exploiter did worse than a copy of the agent.
+    training_failed: bool
     # Whether it was trained as the suite says.
     standard: bool
+
+    @property
+    def comparable(self) -> bool:
+        return self.standard and not self.training_failed
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,10 @@ class TrackScorecards(Scorecards):
             row |= _columns(track, self.scaled_score(agent, track))
         exploited = self.exploited.get(agent)
         row |= _columns("exploiter_win_rate", exploited.rate.estimate if exploited else None)
-        return row | {"exploiter_comparable": bool(exploited and exploited.standard)}
+        row |= _columns("exploiter_gain", exploited.gain if exploited else None)
+        row["exploiter_unfinished"] = exploited.unfinished if exploited else None
+        row["exploiter_training_failed"] = exploited.training_failed if exploited else None
+        return row | {"exploiter_comparable": bool(exploited and exploited.comparable)}
 
     def _leaderboard(self) -> Section:
         rows = [
@@ -117,14 +128,29 @@ class TrackScorecards(Scorecards):
         )
 
     def _exploitability(self) -> list[Section]:
-        rows = [[agent, str(found.rate)] for agent, found in self.exploited.items()]
-        findings = [
-            "With two players, where a fair share is 50%. Lower is better, and a better response "
-            "may exist. It is no part of the score."
+        rows = [
+            [
+                agent,
+                reward_text(found.gain),
+                f"{found.rate.win_rate:.1%}",
+                f"{found.unfinished / found.rate.games:.1%}",
+            ]
+            for agent, found in self.exploited.items()
         ]
+        findings = [
+            "The gain is the best response's mean reward with two players, less what a copy of the "
+            "agent gets in its place. Lower is better, and a better response may exist. It is no "
+            "part of the score."
+        ]
+        for agent, found in self.exploited.items():
+            if found.training_failed:
+                findings.append(
+                    f"Training failed against {agent}: every trained exploiter does worse than a "
+                    "copy of it, so do not cite its gain."
+                )
         if not all(found.standard for found in self.exploited.values()):
             findings.append("These exploiters are not the suite's, so do not cite their figures.")
-        table = Table(["Agent", "Win rate of the best response"], rows)
+        table = Table(["Agent", "Best response's gain", "Its win rate", "Unfinished"], rows)
         return [Section("Exploitability", table, findings=findings)] if rows else []
 
 

@@ -23,6 +23,11 @@ def span(estimate: Estimate, form: str = "z.1%") -> str:
     return f"{estimate.low:{form}} to {estimate.high:{form}}"
 
 
+def reward_text(reward: Estimate) -> str:
+    """Write a reward, or a difference of rewards, with its interval."""
+    return f"{reward.value:z.3f} ({span(reward, 'z.3f')})"
+
+
 def percent(estimate: Estimate, sign: str = "") -> str:
     """With the longer half of the interval, or with both ends if that would mislead.
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from mutant_env import InputError
-from mutant_env.errors import needs_extra, one_of, whole_number
+from mutant_env.errors import advice, needs_extra, one_of, option, whole_number
 from mutant_env.model import lower_case, plain_data, plain_keys
 from mutant_experiments.config.commands import setting_flags
-from mutant_experiments.config.loading import recipe
+from mutant_experiments.config.exploiters import exploit_config
 from mutant_experiments.evaluation.challenges import play_challenges
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import (
@@ -70,7 +70,7 @@ def suite(
     changes = plain_keys(plain_data(training or {}))
     exploiting = _exploiting(version, list(wanted), games, changes) if exploit else None
     if changes and not exploit:
-        raise InputError("training settings are for the exploiters; add --exploit")
+        raise InputError(f"training settings are for the exploiters; add {option('exploit')}")
     seated = seat_all(as_agents(agents), wanted)
 
     entrants = [each.entrant for each in seated]
@@ -124,13 +124,14 @@ def _exploiting(
     """The keywords for `exploit`. What could refuse them does so before any game."""
     chosen = SUITES[version]
     if chosen.exploiting is None:
-        raise InputError(f"{version} has no track for exploitability; add --suite suite-v2")
+        newer = advice(command="--suite suite-v2", python="version='suite-v2'")
+        raise InputError(f"{version} has no track for exploitability; add {newer}")
     if _EXPLOITED_TABLE not in tables:
         raise InputError(f"exploitability is measured at the table {_EXPLOITED_TABLE}; add that")
     with needs_extra("train"):
         importlib.import_module("mutant_experiments.training.ppo")
     keywords = chosen.exploiting | {"training": chosen.exploiting["training"] | changes}
-    recipe("exploit", chosen.tables[_EXPLOITED_TABLE].rules.game).changed(training=changes)
+    exploit_config(chosen.tables[_EXPLOITED_TABLE].rules, 0, changes)
     return keywords if games == chosen.games else keywords | {"games": games}
 
 
@@ -153,7 +154,8 @@ def _exploit_all(
             out = folder / f"agent-{number}" / "exploit"
             run |= {"out": out, "resume": has_begun(out), "progress": progress}
             result = exploit(target, rules, **keywords, **run)
+            best, standard = result.responses[result.best], keywords == chosen.exploiting
             found[entrant.name] = Exploited(
-                result.rates[result.best], keywords == chosen.exploiting
+                result.gain, best.rate, best.unfinished, result.training_failed, standard
             )
     return found

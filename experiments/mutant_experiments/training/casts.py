@@ -26,12 +26,11 @@ def cast_of(config: Config, known: Cast | None = None) -> Cast:
     names += [settings.teacher] if settings.imitation_steps else []
     stands_in = settings.learner == "self-play" and settings.tables
     for name in names:
-        if name not in cast:
-            try:
-                (cast[name],) = enter([name], rules)
-            except InputError:
-                if not (stands_in and baselines.versioned(name, rules.game)):
-                    raise
+        if name in cast:
+            continue
+        optional = stands_in and baselines.versioned(name, rules.game)
+        if not optional or baseline_if_able(name, rules):
+            (cast[name],) = enter([name], rules)
     if (start := settings.start_from) and start not in cast:
         # Shipped weights play only the printed rules, but they are a good start for a variant.
         shipped = baselines.versioned(start, rules.game)
@@ -56,6 +55,11 @@ def agent_at(config: Config, agents: dict[str, Agent], name: str, rules: GameRul
     """One of the cast, for a table of the mixture. None if it has no weights for those rules."""
     if rules == config.game_rules():
         return agents.get(name)
+    return baseline_if_able(name, rules)
+
+
+def baseline_if_able(name: str, rules: GameRules) -> Agent | None:
+    """Make a baseline, or return None if it has no weights for these rules."""
     try:
         return prepare(name, rules).make(0)
     except InputError:

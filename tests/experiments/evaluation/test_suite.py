@@ -153,6 +153,10 @@ def test_exploitability_is_a_track_of_its_own(tmp_path, monkeypatch):
     found = json.loads((tmp_path / "agent-1/exploit/results.json").read_text())
     assert row["exploiter_win_rate"] == found["win_rate"] > 0.5
     assert not row["exploiter_comparable"]
+    for key in ("gain", "gain_low", "gain_high", "unfinished", "training_failed"):
+        assert row[f"exploiter_{key}"] == found[key]
+    assert 0 < found["gain_low"] < found["gain"]
+    assert f"{found['gain']:.3f}" in (tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -162,7 +166,8 @@ def test_exploitability_is_a_track_of_its_own(tmp_path, monkeypatch):
         ({"tables": ["5p"]}, "unknown table"),
         ({"tables": ["strength"]}, "unknown table"),
         ({"exploit": True}, "suite-v1 has no track for exploitability"),
-        ({"version": "suite-v2", "training": {"steps": 5}}, "add --exploit"),
+        ({"version": "suite-v2", "training": {"steps": 5}}, "exploit=True"),
+        ({"version": "suite-v2", "exploit": True, "training": {"opponents": "ppo"}}, "opponents"),
         ({"version": "suite-v2", "exploit": True, "tables": "3p"}, "at the table 2p"),
     ],
 )

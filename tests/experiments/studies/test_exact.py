@@ -135,7 +135,7 @@ def test_without_the_extra_exploit_still_learns_and_says_what_to_install(monkeyp
 @pytest.mark.slow
 def test_search_finds_what_a_barely_trained_exploiter_misses(tmp_path):
     data = exploited(tmp_path / "run", search_games=200).to_dict()
-    trained, searched = data["exploiters"]
+    trained, searched, _ = data["exploiters"]
     assert (searched["name"], searched["best"], data["games"]) == ("by-search", True, 200)
     assert trained["reward_high"] < data["reward_low"] < data["exact"]["exploitability"]
 

@@ -48,7 +48,8 @@ class Counter(Learner):
     def weights(self):
         return {"lessons": self.lessons}
 
-    memory = weights
+    def memory(self):
+        return self.weights() | {"transposed": np.arange(6.0).reshape(2, 3).T}
 
 
 def test_another_learner_trains_resumes_and_plays(tmp_path, monkeypatch):
@@ -63,6 +64,8 @@ def test_another_learner_trains_resumes_and_plays(tmp_path, monkeypatch):
 
     index = json.loads((tmp_path / "checkpoint/checkpoint.json").read_text())
     assert (index["architecture"], index["training"]["steps"]) == ("uniform", 4096)
+    saved = checkpoint.open_checkpoint(tmp_path).tensors("training")
+    assert saved["transposed"].tolist() == [[0, 3], [1, 4], [2, 5]]
     with pytest.warns(mutant_agents.OtherRulesWarning):
         agent = mutant_agents.load(tmp_path, Rules(players=3))
     assert (type(agent), agent.weights["lessons"]) == (Uniform, 4)

@@ -6,7 +6,6 @@ import sys
 import time
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 import yaml
@@ -16,8 +15,7 @@ import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.mlp import MlpAgent
 from mutant_env import Batch, InputError, Rules
-from mutant_env.deals import EVALUATION
-from mutant_experiments import benchmark, exploit, load_config, tournament, train
+from mutant_experiments import benchmark, load_config, tournament, train
 from mutant_experiments.training import policy
 from mutant_experiments.training.league import League
 from support import TINY
@@ -149,21 +147,3 @@ def test_a_bad_config_writes_nothing(settings, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         train(config(**settings), out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
-
-
-@pytest.mark.slow
-def test_exploit_trains_from_each_start_and_reports_fresh_deals(tmp_path):
-    target = train(config(), out=tmp_path / "target").checkpoint
-    settings = {key: value for key, value in TINY.items() if key != "baselines"}
-    found = exploit(
-        target, training=settings, games=200, search_games=0, workers=1, out=tmp_path / "run"
-    )
-    assert list(found.rates) == ["from-its-weights", "by-imitation", "from-nothing"]
-    records = {name: open_checkpoint(found.folder / name).training for name in found.rates}
-    assert records["from-its-weights"]["config"]["training"]["start_from"] == str(target)
-    assert all(r["config"]["training"]["opponents"] == {str(target): 1} for r in records.values())
-    assert found.best == max(records, key=lambda name: records[name]["curve"][-1]["win_rate"])
-    games = pd.read_csv(found.folder / found.best / "games.csv")
-    wins = sum(games[games[f"agent_{s}"] == found.best][f"win_share_{s}"].sum() for s in (0, 1))
-    assert found.to_dict()["win_rate"] == pytest.approx(wins / 200)
-    assert games["deal"].min() >= EVALUATION.start

@@ -58,3 +58,18 @@ def test_max_minutes_stops_a_training_with_steps_to_go(tmp_path, monkeypatch):
     trained = train({"training": TINY | {"steps": 20 * 512, "max_minutes": 1}}, out=tmp_path)
     assert (trained.steps, trained.seconds) == (6 * 512, 60)
     assert trained.curve[-1]["steps"] == trained.steps
+
+
+def test_ppo_does_not_bootstrap_through_the_round_limit():
+    """Nobody wins in one round, so a game's last step must return 0 whatever the critic says."""
+    config = load_config({"rules": {"max_rounds": 1}, "training": TINY | {"stall_penalty": 0}})
+    agents = {
+        name: mutant_agents.load(name, config.game_rules()) for name in config.training.opponents
+    }
+    learner = PPOLearner(config, agents, Start())
+    learner.policy.set_weights(learner.weights() | {"value.bias": np.float32([5])})
+    learner.improve(0.0)
+    buffer = learner.rollout_buffer
+    last_steps = buffer.episode_starts[1:] > 0
+    assert (last_steps.any(), buffer.values.min() > 4) == (True, True)
+    assert buffer.returns[:-1][last_steps] == pytest.approx(0, abs=1e-5)
