@@ -1,13 +1,13 @@
 """Playing one game to its end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from mutant_agents.loading import load
 from mutant_env import InputError, Rules
 from mutant_env.games import new_game
 from mutant_env.players import Sitting, must_pass
-from mutant_env.protocol import PASS, GameRules
+from mutant_env.protocol import PASS, GameRules, Playable
 
 
 def play_game(seats: Sequence[Any], rules: GameRules | None = None, deal: int = 0) -> Any:
@@ -21,6 +21,11 @@ def play_game(seats: Sequence[Any], rules: GameRules | None = None, deal: int = 
     agents = [load(spec, rules) for spec in seats]
     game = new_game(rules, deal)
     sitting = Sitting(rules, game, deal)
-    while (seat := game.to_act) is not None:
-        game.play(PASS if must_pass(game) else sitting.ask(agents[seat]))
+    play_to_end(game, lambda seat: sitting.ask(agents[seat]))
     return game
+
+
+def play_to_end(game: Playable, choose: Callable[[int], int]) -> None:
+    """Play a single game out. `choose(seat)` gives each action but the forced passes."""
+    while (seat := game.to_act) is not None:
+        game.play(PASS if must_pass(game) else choose(seat))

@@ -3,6 +3,8 @@
 import functools
 import hashlib
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.matches import outcome_type, play_games
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
 from mutant_experiments.runs.generators import borrowed_generators, seed_generators
+from mutant_experiments.runs.parts import OutcomeStore, PartStore
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,12 @@ class Contest:
         known_sides = int(outcomes["winners"].max()) < 1 << self.schedule.rotations
         return known_sides and bool(outcomes["rounds"].all())
 
-    def play(self, part: int) -> Records:
+    def open_store(self, folder: Path) -> PartStore:
+        """The store for what `play` gives."""
+        return OutcomeStore(folder, self.digest, self.parts, self.outcome_type, self.is_possible)
+
+    def play(self, part: int) -> Any:
+        """Play one part, and return a record for each of its games."""
         return self.play_games(self.parts[part], part)
 
     def play_games(

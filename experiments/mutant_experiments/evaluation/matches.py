@@ -1,10 +1,8 @@
 """Playing scheduled games, and saying which agent is at fault when one cannot go on."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mutant_agents.own_code import describe
 from mutant_env import Agent, Batch, InputError
@@ -13,10 +11,9 @@ from mutant_env.batch import first_illegal
 from mutant_env.followed import batch_for, seats_a_player
 from mutant_env.players import PlayerAgent
 from mutant_env.protocol import GameRules
+from mutant_experiments.evaluation.game_loop import OUTCOME, play_batch
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
 
-# `winners` has a flag for each winning side.
-OUTCOME = np.dtype([("winners", np.uint16), ("rounds", np.uint32), ("decisions", np.uint32)])
 # An outcome with the seat that forfeited, or -1.
 FORFEITABLE = np.dtype([*OUTCOME.descr, ("forfeit", np.int8)])
 BATCH_SIZE = 2048
@@ -68,15 +65,7 @@ def play_games(
                     kept[game].append(action)
         return actions
 
-    while not batch.done:
-        rows = batch.active
-        result = batch.play(agents, seating[batch.games[rows], batch.to_act[rows]], rows, ask)
-        if len(result.games):
-            outcomes["winners"][result.games] = winning_sides(rules, result.win_shares)
-            outcomes["rounds"][result.games] = result.rounds
-            outcomes["decisions"][result.games] = result.decisions
-            if result.tallies is not None:
-                outcomes[list(rules.tally.names or ())][result.games] = result.tallies
+    play_batch(batch, agents, seating, outcomes, ask)
     return outcomes
 
 
@@ -98,11 +87,6 @@ def agent_error(
     )
     error.agent, error.deal, error.seats = seats[seat], deal, seats
     return error
-
-
-def winning_sides(rules: GameRules, win_shares: NDArray[Any]) -> Ints:
-    """For each row of win shares by seat, a flag for each side that won."""
-    return np.asarray(np.bitwise_or.reduce((win_shares > 0) << np.array(rules.sides), axis=1))
 
 
 def forfeiters(schedule: Schedule, outcomes: Records) -> Ints:

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from mutant_env.arrays import Records
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.games_csv import Played, write_games
 from mutant_experiments.runs.folders import resumable
-from mutant_experiments.runs.parts import PartStore, warn_of_others
+from mutant_experiments.runs.parts import warn_of_others
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 
@@ -24,8 +25,8 @@ def play_all(
     stores, tasks = [], []
     for number, (folder, each) in enumerate(contests.items()):
         warn_of_others(folder, each.digest)
-        store = PartStore(folder, each.digest, each.parts, each.outcome_type)
-        missing = (n for n in range(len(each.parts)) if not store.read(n, each.is_possible))
+        store = each.open_store(folder)
+        missing = (n for n in range(len(each.parts)) if not store.read(n))
         tasks += [(number, part) for part in missing]
         stores.append(store)
 
@@ -43,10 +44,10 @@ def play_all(
             progress_bar("Playing", total, "games", progress, done) as advance,
             contextlib.closing(workers.run(work, range(len(tasks)))) as answers,
         ):
-            for task, outcomes in answers:
+            for task, played in answers:
                 number, part = tasks[task]
-                stores[number].add(part, outcomes)
-                done += len(outcomes)
+                stores[number].add(part, played)
+                done += len(played)
                 advance(done, "")
     except InputError as error:
         write_rows()
@@ -56,6 +57,6 @@ def play_all(
     return {folder: store.records for folder, store in zip(contests, stores, strict=True)}
 
 
-def _play_task(contests: Sequence[Contest], tasks: np.ndarray, task: int) -> Records:
+def _play_task(contests: Sequence[Contest], tasks: np.ndarray, task: int) -> Any:
     number, part = map(int, tasks[task])
     return contests[number].play(part)

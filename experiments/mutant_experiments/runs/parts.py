@@ -2,8 +2,10 @@
 
 import io
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,21 +13,51 @@ from mutant_env.arrays import Bools, Records
 from mutant_env.files import write_file
 
 
-class PartStore:
-    """Parts lie under the digest of the agents' code and weights, so a changed agent's old games
-    are neither mixed with its new ones nor lost."""
+class PartStore(ABC):
+    """The finished parts of one contest, on disk and in memory.
+
+    Parts lie under the digest of the agents' code and weights, so a changed agent's old games
+    are neither mixed with its new ones nor lost.
+    """
 
     def __init__(self, folder: Path, digest: str, parts: list[range], kind: np.dtype[np.void]):
         self._kept, self._parts = folder / "parts" / digest, parts
+        # An outcome for each game, and whether that game has been played.
         self.records = np.zeros(parts[-1].stop, kind)
         self.filled: Bools = np.zeros(parts[-1].stop, np.bool_)
 
-    def add(self, part: int, records: Records) -> None:
-        write_file(self._path(part), _as_npy(records))
-        self._fill(part, records)
+    @abstractmethod
+    def add(self, part: int, played: Any) -> None:
+        """Save what playing a part gave."""
 
-    def read(self, part: int, is_possible: Callable[[Records], bool]) -> bool:
-        """A damaged part counts as missing: playing it again gives the same games."""
+    @abstractmethod
+    def read(self, part: int) -> bool:
+        """Load a part, and return whether it was there. A damaged part counts as missing."""
+
+    def _fill(self, part: int, records: Records) -> None:
+        rows = slice(self._parts[part].start, self._parts[part].stop)
+        self.records[rows], self.filled[rows] = records, True
+
+
+class OutcomeStore(PartStore):
+    """Keeps only outcomes, as .npy files, since playing a part again gives the same games."""
+
+    def __init__(
+        self,
+        folder: Path,
+        digest: str,
+        parts: list[range],
+        kind: np.dtype[np.void],
+        is_possible: Callable[[Records], bool],
+    ) -> None:
+        super().__init__(folder, digest, parts, kind)
+        self._is_possible = is_possible
+
+    def add(self, part: int, played: Records) -> None:
+        write_file(self._path(part), _as_npy(played))
+        self._fill(part, played)
+
+    def read(self, part: int) -> bool:
         blank = np.zeros(len(self._parts[part]), self.records.dtype)
         # The header is compared, never parsed, so it cannot ask for more memory than a part has.
         model = _as_npy(blank)
@@ -37,13 +69,10 @@ class PartStore:
             return False
         if len(content) != len(model) or not content.startswith(header):
             return False
-        if whole := is_possible(kept := np.frombuffer(content, blank.dtype, offset=len(header))):
+        kept = np.frombuffer(content, blank.dtype, offset=len(header))
+        if whole := self._is_possible(kept):
             self._fill(part, kept)
         return whole
-
-    def _fill(self, part: int, records: Records) -> None:
-        rows = slice(self._parts[part].start, self._parts[part].stop)
-        self.records[rows], self.filled[rows] = records, True
 
     def _path(self, part: int) -> Path:
         return self._kept / f"{part:06}.npy"

@@ -18,7 +18,7 @@ from mutant_env.wasteland import Build, Rules
 from mutant_experiments import Config, Replay, load_config
 from mutant_experiments.cli import app
 from mutant_experiments.config.plans import Plan
-from mutant_experiments.evaluation.matches import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME
 from mutant_experiments.studies.lab.roles import compare_roles
 from support import ROOT
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mutant_experiments.evaluation.challenges import Challenge
-from mutant_experiments.evaluation.matches import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Sample, difference, mean_rate, share_interval
 from mutant_experiments.stats.scores import Scores

@@ -8,7 +8,7 @@ from scipy.stats import binom
 from mutant_agents.loading import Prepared
 from mutant_env import Rules
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.matches import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
 from mutant_experiments.stats.across_seeds import interquartile_mean, probability_of_improvement

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from mutant_experiments.evaluation.matches import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME
 from mutant_experiments.studies.lab.fairness import Fairness
 from mutant_experiments.studies.lab.measures import ratio
 from mutant_experiments.studies.lab.precision import TRIAL_GAMES, games_needed

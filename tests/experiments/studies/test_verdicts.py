@@ -10,7 +10,7 @@ from mutant_env import Rules, wasteland
 from mutant_experiments.config.plans import Plan, Variant
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.evaluation.challenges import Challenge
-from mutant_experiments.evaluation.matches import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME
 from mutant_experiments.reports import HeatMap, plots
 from mutant_experiments.reports.words import about, percent
 from mutant_experiments.stats.intervals import Estimate, Sample

@@ -1,12 +1,16 @@
 """Playing scheduled games between guests, and ruling on their faults."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from pathlib import Path
+from typing import Any, Self, cast
 
 import numpy as np
 
+from mutant_agents.loading import Prepared
+from mutant_agents.single import play_to_end
 from mutant_env import Agent, IllegalMoveError
 from mutant_env.arrays import Ints
 from mutant_env.batch import first_illegal
@@ -16,10 +20,12 @@ from mutant_env.players import Sitting
 from mutant_env.protocol import GameRules
 from mutant_env.streams import decision_seed
 from mutant_experiments.config.terms import Terms
-from mutant_experiments.evaluation.matches import agent_error, winning_sides
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.game_loop import OUTCOME, play_batch, winning_sides
+from mutant_experiments.evaluation.matches import agent_error
 from mutant_experiments.evaluation.referee.guests import Entry, Fault, Guest, Players
 from mutant_experiments.evaluation.referee.keys import SecretSchedule, disguised
-from mutant_experiments.evaluation.referee.records import Forfeit, GameRecord, pass_while_forced
+from mutant_experiments.evaluation.referee.records import Forfeit, GameRecord, MoveStore
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.processes import Launcher
 
@@ -53,12 +59,22 @@ class Lodging:
             self._launcher.close()
 
 
-@dataclass(frozen=True)
-class Referee:
+@dataclass(frozen=True, kw_only=True)
+class RefereedContest(Contest):
+    """A contest whose agents play from processes of their own. Its parts keep every move."""
+
+    refereed: bool = True
     lodging: Lodging
-    schedule: Schedule
     entries: Sequence[Entry]
-    parts: Sequence[range]
+
+    @classmethod
+    def of(cls, lodging: Lodging, schedule: Schedule, entries: Sequence[Entry]) -> Self:
+        """A contest between entries that have been loaded."""
+        entrants = [_as_entrant(entry) for entry in entries]
+        return cls(lodging.rules, schedule, entrants, lodging=lodging, entries=entries)
+
+    def open_store(self, folder: Path) -> MoveStore:
+        return MoveStore(folder, self.digest, self.parts, self.rules)
 
     def play(self, part: int) -> list[GameRecord]:
         """Batched agents play each other in a batch, for speed. A fault there belongs to no one
@@ -75,37 +91,41 @@ class Referee:
 
     def _play_together(self, numbers: Ints, part: int, found: dict[int, GameRecord]) -> set[int]:
         """Adds the games that end to `found`. Returns the agent that failed, if one did."""
-        rules, seating = self.lodging.rules, self.schedule.seating_of(numbers)
-        agents: dict[int, Agent] = {}
+        seating = self.schedule.seating_of(numbers)
+        entries, agents = np.unique(seating), list[Agent]()
+        for entry in entries.tolist():
+            try:
+                agents.append(cast(Agent, self._agent(entry, part, int(numbers[0]))))
+            except Fault:
+                return {entry}
+        batch = batch_for(agents, self.rules, len(numbers), deals=self.schedule.deal_of(numbers))
+        outcomes, failed = np.zeros(len(numbers), OUTCOME), set[int]()
         taken: list[list[int]] = [[] for _ in numbers]
-        try:
-            for asked in np.unique(seating).tolist():
-                agents[asked] = cast(Agent, self._agent(asked, part, int(numbers[0])))
-            deals = self.schedule.deal_of(numbers)
-            batch = batch_for(list(agents.values()), rules, len(numbers), deals=deals)
-            while not batch.done:
-                rows = batch.active
-                players, actions = seating[rows, batch.to_act[rows]], np.empty_like(rows)
-                for asked in np.unique(players).tolist():
-                    own = rows[players == asked]
-                    actions[players == asked] = chosen = batch.ask(agents[asked], own)
-                    if first_illegal(batch.masks, own, chosen) >= 0:
-                        return {asked}
-                for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
-                    taken[row].append(action)
-                result = batch.step(actions, rows)
-                ends = winning_sides(rules, result.win_shares), result.rounds, result.decisions
-                for row, won, rounds, decisions in np.column_stack([result.rows, *ends]).tolist():
-                    found[int(numbers[row])] = GameRecord(won, rounds, decisions, taken[row])
-        except Fault:
-            return {asked}
-        return set()
+
+        def ask(agent: Agent, rows: Ints) -> Ints:
+            try:
+                actions = batch.ask(agent, rows)
+                if first_illegal(batch.masks, rows, actions) >= 0:
+                    raise Fault("played illegally")
+            except Fault:
+                failed.add(int(entries[agents.index(agent)]))
+                raise
+            for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
+                taken[row].append(action)
+            return actions
+
+        with contextlib.suppress(Fault):
+            play_batch(batch, agents, np.searchsorted(entries, seating), outcomes, ask)
+        for row in np.setdiff1d(np.arange(len(numbers)), batch.active).tolist():
+            winners, rounds, decisions = outcomes[row].tolist()
+            found[int(numbers[row])] = GameRecord(winners, rounds, decisions, taken[row])
+        return failed
 
     def _play_alone(self, game: int, part: int) -> GameRecord:
         (seats,) = self.schedule.seating_of(np.array([game])).tolist()
         (deal,) = self.schedule.deal_of(np.array([game])).tolist()
         agents = functools.partial(self._agent, part=part, game=game)
-        record, fault = play_one(self.lodging.rules, deal, seats, agents)
+        record, fault = play_one(self.rules, deal, seats, agents)
         if fault and record.forfeit and not self.lodging.terms.forfeits:
             names = [self.entries[entry].name for entry in seats]
             sources = [self.entries[entry].source for entry in seats]
@@ -126,29 +146,42 @@ class Referee:
         return disguised(schedule.key, seed) if isinstance(schedule, SecretSchedule) else seed
 
 
+def _as_entrant(entry: Entry) -> Prepared:
+    def make(seed: int) -> Agent:
+        raise AssertionError("a refereed agent is made only in its own process")
+
+    assert entry.identity
+    # Entries may be alike, so the names say who is in.
+    digest = f"{entry.name} {entry.identity.digest}"
+    return Prepared(entry.name, entry.source, make, digest, state=entry.identity.state)
+
+
 def play_one(
     rules: GameRules, deal: int, seats: Sequence[int], agent_of: Callable[[int], Agent | Players]
 ) -> tuple[GameRecord, Fault | None]:
-    """`agent_of` is called when an entry in `seats` is first asked.
+    """Play one game. A fault ends it, and the sides of all other agents share the win evenly.
 
-    A fault ends the game, and the sides of all other agents share the win evenly.
+    `agent_of` is called when an entry in `seats` is first asked.
     """
     game, actions, agent_of = new_game(rules, deal), list[int](), functools.cache(agent_of)
     sitting, fault, forfeit = Sitting(rules, game, deal), None, None
-    pass_while_forced(game)
-    while (seat := game.to_act) is not None:
-        try:
-            if isinstance(agent := agent_of(seats[seat]), Players):
-                action = agent.ask(game, seat, decision_seed(deal, seat, game.decisions))
-            else:
-                action = sitting.ask(agent)
-            game.play(action)
-        except (Fault, IllegalMoveError) as error:
-            fault = error if isinstance(error, Fault) else Fault(f"played illegally: {error}")
-            forfeit = Forfeit(seat, fault.what, fault.traceback)
-            break
+
+    def choose(seat: int) -> int:
+        if isinstance(agent := agent_of(seats[seat]), Players):
+            action = agent.ask(game, seat, decision_seed(deal, seat, game.decisions))
+        else:
+            action = sitting.ask(agent)
+        if not 0 <= action < rules.action_count or not game.action_mask()[action]:
+            game.play(action)  # This raises with the reason, and changes nothing.
         actions.append(action)
-        pass_while_forced(game)
+        return action
+
+    try:
+        play_to_end(game, choose)
+    except (Fault, IllegalMoveError) as error:
+        fault = error if isinstance(error, Fault) else Fault(f"played illegally: {error}")
+        assert game.to_act is not None
+        forfeit = Forfeit(game.to_act, fault.what, fault.traceback)
     shares = np.not_equal(seats, seats[forfeit.seat]) if forfeit else game.win_shares()
     (winners,) = winning_sides(rules, shares[None]).tolist()
     return GameRecord(winners, game.position()["round"], game.decisions, actions, forfeit), fault

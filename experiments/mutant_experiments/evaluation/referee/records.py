@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -17,6 +18,7 @@ from mutant_env.input_files import read_text
 from mutant_env.players import must_pass
 from mutant_env.protocol import PASS, GameRules, Playable
 from mutant_experiments.evaluation.matches import FORFEITABLE
+from mutant_experiments.runs.parts import PartStore
 
 _MOST_BYTES = 2**30
 _Count = Annotated[int, Field(ge=0, lt=2**32)]
@@ -46,16 +48,31 @@ class GameRecord(NamedTuple):
 _PART = pydantic.TypeAdapter(list[GameRecord])
 
 
-def as_outcomes(records: list[GameRecord]) -> Records:
+class MoveStore(PartStore):
+    """The parts of a refereed contest: JSON files with each game's outcome and moves."""
+
+    def __init__(self, folder: Path, digest: str, parts: list[range], rules: GameRules) -> None:
+        super().__init__(folder, digest, parts, FORFEITABLE)
+        self._part_path, self._rules = partial(part_path, folder, digest), rules
+
+    def add(self, part: int, played: list[GameRecord]) -> None:
+        write_file(self._part_path(part), _PART.dump_json(played))
+        self._fill(part, _as_outcomes(played))
+
+    def read(self, part: int) -> bool:
+        played = read_part(self._part_path(part), len(self._parts[part]))
+        if not played or not all(record.fits(self._rules) for record in played):
+            return False
+        self._fill(part, _as_outcomes(played))
+        return True
+
+
+def _as_outcomes(records: list[GameRecord]) -> Records:
     return np.array([(*r[:3], r.forfeit.seat if r.forfeit else -1) for r in records], FORFEITABLE)
 
 
 def part_path(folder: Path, digest: str, part: int) -> Path:
     return folder / "parts" / digest / f"{part:06}.json"
-
-
-def write_part(path: Path, records: list[GameRecord]) -> None:
-    write_file(path, _PART.dump_json(records))
 
 
 def read_part(path: Path, games: int) -> list[GameRecord] | None:

@@ -1,6 +1,5 @@
 """A refereed tournament, from its entries to its results."""
 
-import contextlib
 import dataclasses
 import os
 import re
@@ -13,26 +12,23 @@ import numpy as np
 
 from mutant_agents import baselines
 from mutant_agents.folders import SCRIPT, named_folder
-from mutant_agents.loading import Prepared, prepare
-from mutant_env import Agent, InputError
+from mutant_agents.loading import prepare
+from mutant_env import InputError
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import unused_name
-from mutant_experiments.evaluation.games_csv import Played, write_games
-from mutant_experiments.evaluation.matches import FORFEITABLE, forfeiters
+from mutant_experiments.evaluation.matches import forfeiters
+from mutant_experiments.evaluation.playing import play_all
 from mutant_experiments.evaluation.referee import records
 from mutant_experiments.evaluation.referee.admission import Exclusion, admit
-from mutant_experiments.evaluation.referee.games import Lodging, Referee
+from mutant_experiments.evaluation.referee.games import Lodging, RefereedContest
 from mutant_experiments.evaluation.referee.guests import Entry
 from mutant_experiments.evaluation.referee.keys import SecretSchedule, key_of_run
 from mutant_experiments.evaluation.referee.pages import Example, Record, write_pages
-from mutant_experiments.evaluation.referee.records import GameRecord
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
 from mutant_experiments.runs.folders import resumable
-from mutant_experiments.runs.parts import warn_of_others
-from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.runs.workers.shipping import cannot_ship
@@ -87,57 +83,12 @@ def referee(
         schedule = Schedule.of_games(rules.sides, len(admitted), games, seed)
         if key:
             schedule = SecretSchedule(**dataclasses.asdict(schedule), key=key)
-        contest = Contest(rules, schedule, [*map(_as_entrant, admitted)], refereed=True)
-        judge = Referee(lodging, schedule, admitted, contest.parts)
-        outcomes = _play(folder, contest, judge, workers, progress)
+        contest = RefereedContest.of(lodging, schedule, admitted)
+        outcomes = play_all({folder: contest}, workers, progress)[folder]
     why = {name: exclusion.reason for name, exclusion in excluded.items()}
     standings = Standings.of(folder, contest, outcomes, terms=terms, excluded=why, skipped=skipped)
     write_pages(standings, _records(folder, contest, outcomes), excluded)
     return standings.save()
-
-
-def _as_entrant(entry: Entry) -> Prepared:
-    def make(seed: int) -> Agent:
-        raise AssertionError("a refereed agent is made only in its own process")
-
-    assert entry.identity
-    # Entries may be alike, so the names say who is in.
-    digest = f"{entry.name} {entry.identity.digest}"
-    return Prepared(entry.name, entry.source, make, digest, state=entry.identity.state)
-
-
-def _play(
-    folder: Path, contest: Contest, judge: Referee, workers: Workers, progress: bool
-) -> Records:
-    """Play the parts that the folder lacks, and write games.csv."""
-    total, digest = contest.schedule.games, contest.digest
-    outcomes, done = np.zeros(total, FORFEITABLE), np.zeros(total, np.bool_)
-
-    def note(games: range, found: list[GameRecord]) -> None:
-        outcomes[games], done[games] = records.as_outcomes(found), True
-
-    warn_of_others(folder, digest)
-    for part, games in enumerate(contest.parts):
-        found = records.read_part(records.part_path(folder, digest, part), len(games))
-        if found and all(each.fits(contest.rules) for each in found):
-            note(games, found)
-    missing = [part for part, games in enumerate(contest.parts) if not done[games.start]]
-    try:
-        with (
-            progress_bar("Playing", total, "games", progress, int(done.sum())) as advance,
-            contextlib.closing(workers.run(judge.play, missing)) as answers,
-        ):
-            for part, found in answers:
-                records.write_part(records.part_path(folder, digest, part), found)
-                note(contest.parts[part], found)
-                advance(int(done.sum()), "")
-    except InputError as error:
-        if done.any():
-            write_games(folder, [Played(contest, outcomes, done)])
-        error.add_note(f"{done.sum():,} finished games are kept.")
-        raise
-    write_games(folder, [Played(contest, outcomes)])
-    return outcomes
 
 
 def _records(folder: Path, contest: Contest, outcomes: Records) -> dict[str, Record]:

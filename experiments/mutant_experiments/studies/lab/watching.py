@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.loading import Prepared
 from mutant_agents.network import sample_actions
-from mutant_env import Batch
+from mutant_env import Agent, Batch
 from mutant_env.arrays import Ints, Records
 from mutant_env.deals import EVALUATION
 from mutant_env.mutants.layout import TABLE_AT, observation_fields
+from mutant_env.step_result import StepResult
+from mutant_experiments.evaluation.game_loop import OUTCOME, play_batch
 from mutant_experiments.studies.lab.bench import Bench
 from mutant_experiments.studies.lab.cells import Cell, QuickContest
 from mutant_experiments.studies.lab.decisions import Decisions
@@ -21,7 +23,6 @@ from mutant_experiments.studies.lab.drama import DRAMA, Drama
 
 # From decisions to what each adds to each count. It names the same counts for no decisions.
 Counter = Callable[[Decisions], Mapping[str, NDArray[Any]]]
-_OUTCOME = [("winners", np.uint16), ("rounds", np.uint32), ("decisions", np.uint32)]
 _TURNS = ("turns", "turns_with_choice", "turns_with_card")
 _DECISIONS_AT_ONCE = 20_000
 
@@ -48,7 +49,9 @@ class Watched(QuickContest):
     @property
     def outcome_type(self) -> np.dtype[np.void]:
         counts = self.count(Decisions.none(self.rules)) if self.count else {}
-        return np.dtype([*_OUTCOME, *DRAMA, *((name, np.float32) for name in (*_TURNS, *counts))])
+        return np.dtype(
+            [*OUTCOME.descr, *DRAMA, *((name, np.float32) for name in (*_TURNS, *counts))]
+        )
 
     def play(self, part: int) -> Records:
         deals = self.schedule.deal_of(np.array(self.parts[part]))
@@ -69,27 +72,36 @@ class _Watch:
         self._drama = Drama(self._records)
         self._judged = np.zeros(len(deals), np.int64)
         self._waiting: list[tuple[NDArray[Any], ...]] = []
+        self._uncounted = 0
         # For two of the counts, the latest turn of each game that has been counted.
         self._counted = {name: np.full(len(deals), -1) for name in _TURNS[1:]}
 
     def run(self) -> Records:
-        batch, uncounted = self._batch, 0
-        while not batch.done:
-            rows = np.array(batch.active)
-            rounds = np.rint(batch.observations[rows, TABLE_AT.round] * self._rules.max_rounds)
-            # Asking every seat costs a pass over the batch, so games wait for each other.
-            new = rounds > self._judged[rows]
-            if 3 * new.sum() >= len(rows):
-                self._judge(rows[new], rounds[new].astype(np.int64))
-            else:
-                rows = rows[~new]
-            self._step(rows)
-            uncounted += len(rows)
-            if uncounted >= _DECISIONS_AT_ONCE or batch.done:
-                self._count_waiting()
-                uncounted = 0
+        seating = np.zeros((len(self._records), self._rules.players), np.int64)
+        play_batch(
+            self._batch,
+            [self._agent],
+            seating,
+            self._records,
+            self._ask,
+            select_rows=self._select_rows,
+            on_games_end=self._count_turns,
+        )
+        self._count_waiting()
         self._drama.finish()
         return self._records
+
+    def _select_rows(self) -> Ints:
+        """Hold back the games that have begun a round, until a third of all can be judged."""
+        batch = self._batch
+        rows = np.array(batch.active)
+        rounds = np.rint(batch.observations[rows, TABLE_AT.round] * self._rules.max_rounds)
+        # Asking every seat costs a pass over the batch, so games wait for each other.
+        new = rounds > self._judged[rows]
+        if 3 * new.sum() < len(rows):
+            return np.asarray(rows[~new])
+        self._judge(rows[new], rounds[new].astype(np.int64))
+        return rows
 
     def _judge(self, rows: Ints, rounds: Ints) -> None:
         """Each seat knows its own cards, so the table's opinion is the mean of theirs."""
@@ -98,25 +110,27 @@ class _Watch:
         self._drama.note(rows, rounds, chances)
         self._judged[rows] = rounds
 
-    def _step(self, rows: Ints) -> None:
-        batch, records, players = self._batch, self._records, self._rules.players
-        seen, masks = batch.observations[rows], batch.masks[rows]
+    def _ask(self, _: Agent, rows: Ints) -> Ints:
+        """Sample the agent's actions, and keep each decision for counting."""
+        if self._uncounted >= _DECISIONS_AT_ONCE:
+            self._count_waiting()
+        seen, masks = self._batch.observations[rows], self._batch.masks[rows]
         odds = self._agent.probabilities(seen, masks)
-        actions = sample_actions(odds, masks, batch.seeds(rows))
+        actions = sample_actions(odds, masks, self._batch.seeds(rows))
         self._waiting.append((rows, self._judged[rows], seen, masks, odds, actions))
-        if len((result := batch.step(actions, rows)).rows):
-            won = result.win_shares[:, np.unique(self._rules.sides, return_index=True)[1]] > 0
-            records["winners"][result.rows] = won @ (1 << np.arange(won.shape[1]))
-            records["rounds"][result.rows] = result.rounds
-            records["decisions"][result.rows] = result.decisions
-            last = observation_fields(result.final_observations[:, 0])
-            place = (last["turn"].argmax(axis=1) - last["first"].argmax(axis=1)) % players
-            records["turns"][result.rows] = (result.rounds - 1) * players + place + 1
+        self._uncounted += len(rows)
+        return actions
+
+    def _count_turns(self, result: StepResult) -> None:
+        players = self._rules.players
+        last = observation_fields(result.final_observations[:, 0])
+        place = (last["turn"].argmax(axis=1) - last["first"].argmax(axis=1)) % players
+        self._records["turns"][result.rows] = (result.rounds - 1) * players + place + 1
 
     def _count_waiting(self) -> None:
         games, *rest = map(np.concatenate, zip(*self._waiting, strict=True))
         decisions, size = Decisions(self._rules, *rest), len(self._records)
-        self._waiting = []
+        self._waiting, self._uncounted = [], 0
         for name, amounts in (self._count(decisions) if self._count else {}).items():
             self._records[name] += np.bincount(games, amounts, size)
         marks = {"turns_with_choice": decisions.open, "turns_with_card": decisions.plays_card}
