@@ -108,7 +108,7 @@ def printable(text: str) -> str:
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the nearest choice, or else all of them."""
+    """Word the advice on an unknown word: the nearest choice, or else all of them."""
     known = list(choices)
     nearest = difflib.get_close_matches(word[:100].lower(), known, n=1)
     choice = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
@@ -121,11 +121,12 @@ def unknown_key(key: str, choices: Iterable[str]) -> str:
 
 
 def brief(text: str, most: int = 300) -> str:
-    """What a message quotes of a user's text, which may be of any length."""
+    """Shorten a user's text for a message, by leaving out its middle."""
     return text if len(text) <= most else f"{text[: most // 2]} ... {text[-most // 2 :]}"
 
 
 def one_of(kind: str, name: Any, choices: Collection[str]) -> str:
+    """Return `name` if it is among the choices, and else raise `InputError` about this `kind`."""
     if not isinstance(name, str) or name not in choices:
         raise InputError(f"unknown {kind} {name!r:.80}; {suggest(str(name), choices)}")
     return name
@@ -134,7 +135,7 @@ def one_of(kind: str, name: Any, choices: Collection[str]) -> str:
 def whole_number(
     name: str, value: Any, low: int, high: int, error: type[InputError] = InputError
 ) -> int:
-    """`value` as an int from `low` to `high`, both included."""
+    """Return `value` as an int from `low` to `high`, both included, or else raise `error`."""
     try:
         number = None if isinstance(value, bool) else operator.index(value)
     except TypeError:

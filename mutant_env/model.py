@@ -1,8 +1,10 @@
 """The base of all validated data that people write: rules, positions and configs."""
 
+import inspect
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self
+from types import FunctionType
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pydantic
@@ -10,6 +12,11 @@ import pydantic
 from mutant_env.errors import InputError, RulesError, brief, unknown_key
 from mutant_env.mistakes import UnknownKey, explain_faults
 from mutant_env.slips import AMBIGUOUS_NUMBER
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass as _ModelType
+else:
+    _ModelType = type(pydantic.BaseModel)  # Pydantic does not export its metaclass.
 
 
 def _refuse_truth_values(value: Any) -> Any:
@@ -110,10 +117,35 @@ class KeywordModel(Model):
             raise self.error(explain_faults(error.errors())) from None
 
 
-class RulesModel(KeywordModel):
+class _PlainHelp(_ModelType):
+    """Keeps pydantic's members and our parsing hooks out of `dir` and `help` of a class."""
+
+    def __dir__(self) -> list[str]:
+        return [
+            name
+            for name in set(super().__dir__()) - set(dir(pydantic.BaseModel))
+            if not name.startswith("_")
+            and isinstance(inspect.getattr_static(self, name), FunctionType | property)
+        ]
+
+
+class RulesModel(KeywordModel, metaclass=_PlainHelp):
     """The base of each game's rules, and of their parts."""
 
     error: ClassVar[type[InputError]] = RulesError
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """Show only names and defaults in the signature. The annotations hold validators."""
+        parameters = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=inspect.Parameter.empty if field.is_required() else field.default,
+            )
+            for name, field in cls.model_fields.items()
+        ]
+        cls.__signature__ = inspect.Signature(parameters)
 
     @classmethod
     def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:

@@ -103,7 +103,45 @@ def _count_kinds(deck: Any) -> Any:
 
 
 class Rules(RulesModel):
-    """Frozen, validated rules for Making Mutants. The defaults are the printed game."""
+    """The rules of Making Mutants, frozen and validated. The defaults are the printed game.
+
+    Each switch is a keyword, and then an attribute. docs/rules.md has the rules in full.
+
+    Args:
+        players: The number of seats, from 2 to 16. Left out, 2 or the size of `teams`.
+        teams: A team number for each seat, or sizes such as "2v2", which seats the teams in
+            turn. With None, everyone plays alone.
+        deck: The counts of Human, Ghoul and FEV cards: a list of three, a dict by the cards'
+            names or letters, or one count for all. Left out, max(20, 5 * players) of each.
+        hand_limit: The size of a hand that draws no card. Left out, the number of players.
+        starting_hand: The cards dealt to a seat: one count, or one for each seat.
+        starting_walls: The walls dealt to a seat: one count, or one for each seat.
+        mutants_to_win: The mutants that a side needs for each of its members.
+        walls_per_vat: The walls that finish a vat, from 1 to 4.
+        max_pushes: The most pushes in a turn, or None for no limit.
+        max_rounds: The round limit, at which the game ends without a winner.
+        truce_rounds: The rounds at the start in which nobody may push.
+        mixing: Whether a turn has a mix phase.
+        patching: Whether a Ghoul may replace a Human wall that fell.
+        assisting: Whether a teammate may add a card to a push.
+        rotate_start: Whether each round is started by the next seat.
+        finish_round: Whether the round is played out once a side reaches its goal.
+        tie_break: With `finish_round`, "share" the win or "play_on" until one side leads.
+        make_uses_all_fev: Whether making a mutant empties the vat.
+        patch_saves_fev: Whether a patch keeps the vat's FEV from spilling.
+        patch_stops_attacker: Whether a patch ends the attacker's pushing.
+        draw_on_full_hand: Whether a full hand draws too, and then discards.
+        visibility: "hidden", "team" (teammates see each other's cards) or "open".
+
+    Raises:
+        RulesError: If a switch is unknown or the rules cannot be played, with a line for each
+            mistake.
+
+    Example:
+        >>> rules = Rules(teams="2v2", deck={"Human": 20, "Ghoul": 25, "FEV": 20})
+        >>> rules.players, rules.sides, rules.deck
+        (4, (0, 1, 0, 1), (20, 25, 20))
+    """
 
     game: ClassVar[str] = "mutants"
     environment: ClassVar[str] = "mutants-v0"
@@ -147,11 +185,12 @@ class Rules(RulesModel):
 
     @classmethod
     def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
-        """New teams bring their own number of players."""
+        """Put one set of switches on another. New teams bring their own number of players."""
         return {k: v for k, v in base.items() if k != "players" or not more.get("teams")} | more
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Derive `players`, `deck` and `hand_limit` where they were left out."""
         derived = ("players", "deck", "hand_limit")
         given = {k: v for k, v in data.items() if v is not None or k not in derived}
         try:
@@ -208,6 +247,7 @@ class Rules(RulesModel):
 
     @property
     def side_count(self) -> int:
+        """The number of teams, or of players where there are no teams."""
         return max(self.sides) + 1
 
     @property
@@ -218,22 +258,27 @@ class Rules(RulesModel):
 
     @property
     def starting_hands(self) -> tuple[int, ...]:
+        """For each seat, the cards dealt to its hand."""
         return self._by_seat(self.starting_hand)
 
     @property
     def walls_dealt(self) -> tuple[int, ...]:
+        """For each seat, the walls dealt to it."""
         return self._by_seat(self.starting_walls)
 
     @property
     def action_count(self) -> int:
+        """The size of the action space."""
         return moves.action_count(self.players)
 
     @property
     def most_mutants(self) -> int:
         """A bound on one seat's mutants: with `finish_round`, a side may pass its goal."""
-        return max(self.goals) + self.players + self.max_rounds * (self.tie_break == "play_on")
+        tie_break_rounds = self.max_rounds if self.tie_break == "play_on" else 0
+        return max(self.goals) + self.players + tie_break_rounds
 
     def observation_space(self) -> Box:
+        """Return the Gymnasium space of one seat's observation."""
         high = np.ones(layout.observation_size(self.players), np.float32)
         fields = layout.observation_fields(high)
         # A position may start at the bounds, so play needs room above them.
@@ -245,14 +290,17 @@ class Rules(RulesModel):
         return Box(np.zeros_like(high), high, dtype=np.float32)
 
     def state_space(self) -> Box:
+        """Return the Gymnasium space of the whole state, which a critic may see in training."""
         high = np.concatenate([self.observation_space().high, np.ones(KINDS, np.float32)])
         return Box(np.zeros_like(high), high, dtype=np.float32)
 
     def roles(self) -> tuple[Role, ...]:
+        """Return the roles that a balance study compares. The card game has none."""
         return ()
 
     def why_unwinnable(self) -> str | None:
-        """A turn brings one card and at most one mutant, and a mutant takes two cards."""
+        """Return why no side can win within `max_rounds`, or None if one can."""
+        # A turn brings one card and at most one mutant, and a mutant takes two cards.
         rounds = []
         for side, goal in dict(zip(self.sides, self.goals, strict=True)).items():
             seats = [seat for seat, its in enumerate(self.sides) if its == side]
@@ -265,7 +313,7 @@ class Rules(RulesModel):
         return f"a win takes at least {min(rounds)} rounds, and max_rounds is {self.max_rounds}"
 
     def features(self) -> Floats:
-        """These rules as input for a network. docs/spaces.md gives the layout."""
+        """Return these rules as input for a network. docs/spaces.md gives the layout."""
         return features.of(self)
 
     def _by_seat(self, counts: int | tuple[int, ...]) -> tuple[int, ...]:

@@ -48,7 +48,22 @@ Skill = Annotated[str, one_of("skill", SKILLS)]
 
 
 class Build(RulesModel):
-    """Exactly 40 points over S P E C I A L, and three tag skills."""
+    """A Wasteland hero as it is created, for the `heroes` of the rules.
+
+    Args:
+        name: One line of up to 40 characters.
+        special: Strength, Perception, Endurance, Charisma, Intelligence, Agility and Luck, as a
+            list, or a dict by their names or initials. Each is from 1 to 10, and they add up to 40.
+        tags: Three different skills, each of which starts one higher.
+
+    Raises:
+        RulesError: If the hero breaks these rules, with a line for each mistake.
+
+    Example:
+        >>> sniper = Build(name="Sniper", special=[5, 10, 4, 2, 5, 6, 8], tags="melee sneak traps")
+        >>> sniper.attributes["perception"], sniper.skills["melee"]
+        (10, 3)
+    """
 
     name: Annotated[str, Field(min_length=1, max_length=40)]
     special: Annotated[
@@ -79,9 +94,11 @@ class Build(RulesModel):
 
     @property
     def attributes(self) -> dict[str, int]:
+        """The values of `special`, by name."""
         return dict(zip(ATTRIBUTES, self.special, strict=True))
 
     @property
     def skills(self) -> dict[str, int]:
+        """Each skill at the start: half of its attribute, and one more for a tag."""
         attributes = self.attributes
         return {skill: attributes[its] // 2 + (skill in self.tags) for skill, its in SKILLS.items()}

@@ -40,6 +40,8 @@ _FIXED_LANDS = {"start": 4, "brotherhood": 1, "enclave": 1, "horrigan": 1}
 
 
 class Effect(Model):
+    """What a medicine or a drug does when it is used."""
+
     hp: Annotated[Whole, Field(ge=-20, le=20)] = 0
     rads: Annotated[Whole, Field(ge=-30, le=30)] = 0
     # These last three turns.
@@ -47,6 +49,8 @@ class Effect(Model):
 
 
 class Item(Model):
+    """A row of the table of items. Its kind says which of the other fields count."""
+
     kind: Literal["weapon", "mine", "armour", "gear", "medicine", "drug", "implant", "story"]
     weight: Small = 0
     # Without one, it cannot be sold or dropped.
@@ -78,6 +82,8 @@ class Item(Model):
 
 
 class MobCard(Model):
+    """A row of the table of mobs."""
+
     # Copies in the enemy deck, and in the guard deck.
     cards: Small = 0
     guard_cards: Small = 0
@@ -97,6 +103,8 @@ class MobCard(Model):
 
 
 class TileCard(Model):
+    """A row of the table of tiles: a kind of tile, with its count and what stands on it."""
+
     land: Annotated[str, one_of("land", words.LANDS)]
     count: Medium = 1
     tokens: Small = 0
@@ -116,12 +124,16 @@ class TileCard(Model):
 
 
 class Loot(Model):
+    """The cards of the loot deck."""
+
     items: tuple[str, ...]
     xp: tuple[Medium, ...]
     caps: tuple[Price, ...]
 
 
 class Content(Model):
+    """All the cards, tiles and ready-made heroes of one set of rules."""
+
     loot: Loot
     doctor: dict[str, Small]
     fists: Item
@@ -166,6 +178,7 @@ class Content(Model):
         return self
 
     def tile_deck(self) -> list[TileCard]:
+        """Return each tile as often as the map has it."""
         return [tile for tile in self.tiles.values() for _ in range(tile.count)]
 
 

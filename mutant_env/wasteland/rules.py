@@ -1,8 +1,9 @@
 """Wasteland's switches: who plays, the numbers of the house rules, and the two versions."""
 
+import inspect
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pydantic
@@ -28,6 +29,7 @@ from mutant_env.wasteland.words import MAX_PLAYERS
 MAX_HEROES = 32
 _SECTIONS = ("items", "mobs", "tiles")
 Changes = dict[str, dict[str, pydantic.JsonValue]]
+RulesT = TypeVar("RulesT", bound=RulesModel)
 
 
 def _as_heroes(heroes: Any) -> Any:
@@ -89,8 +91,34 @@ class Page(NamedTuple):
     open_starts: bool = False
 
 
+def _document_switches(rules: type[RulesT]) -> type[RulesT]:
+    """Put each field's description in the place of SWITCHES in the class's docstring."""
+    if rules.__doc__:  # Python's -OO drops docstrings.
+        docstring = inspect.cleandoc(rules.__doc__)
+        lines = [f"{name}: {field.description}." for name, field in rules.model_fields.items()]
+        rules.__doc__ = docstring.replace("SWITCHES", "\n    ".join(lines))
+    return rules
+
+
+@_document_switches
 class Rules(RulesModel):
-    """Frozen, validated rules for version 0. Each description is its entry in the docs."""
+    """The rules of Wasteland's version 0, frozen and validated. `RulesV1` follows the print.
+
+    Each switch is a keyword, and then an attribute. The H and V numbers are those of
+    docs/wasteland-rules.md. A hero is the name of a ready-made one, or a `Build`.
+
+    Args:
+        SWITCHES
+
+    Raises:
+        RulesError: If a switch is unknown or the rules cannot be played, with a line for each
+            mistake.
+
+    Example:
+        >>> rules = Rules(heroes=["thief", "bruiser", "diplomat"], mobs={"rat": {"hp": 9}})
+        >>> rules.players, rules.content().mobs["rat"].hp
+        (3, 9)
+    """
 
     version: ClassVar[int] = 0
     game: ClassVar[str] = "wasteland"
@@ -109,31 +137,45 @@ class Rules(RulesModel):
         default=None,
         description="One for each seat, one for all, or more to draw from; else the ready-made",
     )
-    max_rounds: Annotated[Whole, Field(ge=1, le=500)] = Field(default=60, description="H17")
-    starting_caps: Price = Field(default=200, description="H4")
+    max_rounds: Annotated[Whole, Field(ge=1, le=500)] = Field(
+        default=60, description="H17: the round limit"
+    )
+    starting_caps: Price = Field(default=200, description="H4: the caps that a hero starts with")
     hard: Small = Field(default=6, description="H3: what a hard check takes off")
     rival_penalty: Small = Field(default=2, description="H11: what robbing a rival takes off")
     sight: Small = Field(default=3, description="H9: how far mobs see")
     chip_price: Price = Field(default=3000, description="H12: what Horrigan and Wesker ask")
     mend_price: Price = Field(default=1000, description="H5: what Harris asks")
-    doctor_price: Price = Field(default=100, description="H5")
-    stake: Price = Field(default=100, description="H5: at the casino")
-    restock_rounds: Annotated[Whole, Field(ge=1, le=500)] = Field(default=10, description="H12")
+    doctor_price: Price = Field(default=100, description="H5: what the doctor asks")
+    stake: Price = Field(default=100, description="H5: the stake at the casino")
+    restock_rounds: Annotated[Whole, Field(ge=1, le=500)] = Field(
+        default=10, description="H12: the rounds between the traders' restocks"
+    )
     weapon_wear: Annotated[Whole, Field(ge=1, le=32)] = Field(
         default=12, description="H8: the attacks that a weapon lasts"
     )
-    trap_damage: Medium = Field(default=4, description="H11")
-    joining_level: Annotated[Whole, Field(ge=0, le=5)] = Field(default=2, description="H6")
-    lock_xp: Medium = Field(default=3, description="H5")
-    strongroom_xp: Medium = Field(default=5, description="H5")
-    computer_xp: Medium = Field(default=8, description="H5")
-    trap_xp: Medium = Field(default=2, description="H11")
-    quest_xp: Medium = Field(default=5, description="H14")
-    quest_caps: Price = Field(default=200, description="H14, also from Gizmo")
-    gizmo_xp: Medium = Field(default=10, description="H14")
-    items: Section = Field(default={}, description="Changes to H13, as in `items.pistol.damage=3`")
-    mobs: Section = Field(default={}, description="Changes to H9, as in `mobs.horrigan.hp=30`")
-    tiles: Section = Field(default={}, description="Changes to H2, as in `tiles.vault.tokens=2`")
+    trap_damage: Medium = Field(default=4, description="H11: the damage of a trap")
+    joining_level: Annotated[Whole, Field(ge=0, le=5)] = Field(
+        default=2, description="H6: the level that it takes to join a faction"
+    )
+    lock_xp: Medium = Field(default=3, description="H5: the XP for a lock")
+    strongroom_xp: Medium = Field(default=5, description="H5: the XP for the strongroom")
+    computer_xp: Medium = Field(default=8, description="H5: the XP for a computer")
+    trap_xp: Medium = Field(default=2, description="H11: the XP for disarming a trap")
+    quest_xp: Medium = Field(default=5, description="H14: the XP for a quest")
+    quest_caps: Price = Field(
+        default=200, description="H14: the caps for a quest, also for Gizmo's"
+    )
+    gizmo_xp: Medium = Field(default=10, description="H14: the XP for Gizmo's quest")
+    items: Section = Field(
+        default={}, description="H13: changes to items, as in `items.pistol.damage=3`"
+    )
+    mobs: Section = Field(
+        default={}, description="H9: changes to mobs, as in `mobs.horrigan.hp=30`"
+    )
+    tiles: Section = Field(
+        default={}, description="H2: changes to tiles, as in `tiles.vault.tokens=2`"
+    )
 
     if TYPE_CHECKING:
         # Else a checker would refuse the other spellings that the fields take.
@@ -164,6 +206,7 @@ class Rules(RulesModel):
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Derive `players` from `heroes` where it was left out."""
         try:
             heroes = _as_heroes(data.get("heroes"))
         except ValueError:
@@ -202,21 +245,23 @@ class Rules(RulesModel):
         return named or None
 
     def content(self) -> Content:
-        """The data file with these rules' changes."""
+        """Return the items, mobs and tiles, with these rules' changes."""
         return content_with(
             {section: getattr(self, section) for section in _SECTIONS}, self.version
         )
 
     @property
     def page(self) -> Page:
+        """Which of the rules V1 to V6 follow the print."""
         return Page()
 
     def reward(self, bound: bool) -> tuple[int, int]:
-        """The XP and the caps for a quest from a deck."""
+        """Return the XP and the caps for a quest from a deck."""
         return self.quest_xp, self.quest_caps
 
     @property
     def builds(self) -> tuple[Build, ...]:
+        """The heroes that may play: those of `heroes`, or else the ready-made."""
         return self.heroes or content_with({}).heroes
 
     @property
@@ -226,33 +271,39 @@ class Rules(RulesModel):
 
     @property
     def sides(self) -> tuple[int, ...]:
+        """Each seat's side. Everyone plays alone."""
         return tuple(range(self.players))
 
     @property
     def side_count(self) -> int:
+        """The number of sides, which is that of the players."""
         return self.players
 
     def roles(self) -> tuple[Role, ...]:
+        """Return the roles that a balance study compares, such as the heroes."""
         names = [build.name for build in self.builds]
         return measures.roles(names, self.players, self.heroes_are_seated)
 
     def why_unwinnable(self) -> None:
-        """Even the round limit names a winner."""
+        """Return None: every game can be won, since even the round limit names a winner."""
 
     # The rest import late: the actions follow from the data file, which card games do not need.
 
     @property
     def action_count(self) -> int:
+        """The size of the action space."""
         from mutant_env.wasteland.moves import MOVES
 
         return len(MOVES)
 
     def observation_space(self) -> Box:
+        """Return the Gymnasium space of one seat's observation."""
         from mutant_env.wasteland.layout import SIZES
 
         return Box(0, 1, (SIZES[self.version],), np.float32)
 
     def state_space(self) -> Box:
+        """Return the Gymnasium space of the whole state, which a critic may see in training."""
         from mutant_env.wasteland.layout import state_size
 
         return Box(0, 1, (state_size(self.players, self.version),), np.float32)
@@ -262,8 +313,25 @@ def _retuned(switch: str, default: int) -> Any:
     return Field(default=default, description=Rules.model_fields[switch].description)
 
 
+@_document_switches
 class RulesV1(Rules):
-    """Version 1, which follows the printed page, and has house numbers that are tuned for it."""
+    """The rules of Wasteland's version 1, frozen and validated. It follows the printed page.
+
+    Each switch is a keyword, and then an attribute. The H and V numbers are those of
+    docs/wasteland-rules.md. A hero is the name of a ready-made one, or a `Build`.
+
+    Args:
+        SWITCHES
+
+    Raises:
+        RulesError: If a switch is unknown or the rules cannot be played, with a line for each
+            mistake.
+
+    Example:
+        >>> rules = RulesV1(heroes=["thief", "bruiser", "diplomat"], mobs={"rat": {"hp": 9}})
+        >>> rules.players, rules.content().mobs["rat"].hp
+        (3, 9)
+    """
 
     version: ClassVar[int] = 1
     game: ClassVar[str] = "wasteland-v1"
@@ -290,8 +358,8 @@ class RulesV1(Rules):
     open_starts: bool = Field(
         default=True, description="V6: a player may start on any square that nobody stands on"
     )
-    bound_xp: Medium = Field(default=8, description="H14")
-    bound_caps: Price = Field(default=400, description="H14")
+    bound_xp: Medium = Field(default=8, description="H14: the XP for a bound quest")
+    bound_caps: Price = Field(default=400, description="H14: the caps for a bound quest")
 
     if TYPE_CHECKING:
 
@@ -303,7 +371,9 @@ class RulesV1(Rules):
 
     @property
     def page(self) -> Page:
+        """Which of the rules V1 to V6 follow the print."""
         return Page(*(getattr(self, name) for name in Page._fields))
 
     def reward(self, bound: bool) -> tuple[int, int]:
+        """Return the XP and the caps for a quest from a deck, bound or not."""
         return (self.bound_xp, self.bound_caps) if bound else super().reward(bound)
