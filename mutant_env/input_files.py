@@ -47,7 +47,8 @@ _UNTAGGED, _TEXT_TAG = "?", "tag:yaml.org,2002:str"
 class _Loader(yaml.BaseLoader):
     """Gives no value a type. YAML 1.1 would read 010 as 8, 1:30 as 90 and 1e-3 as text."""
 
-    DEFAULT_SCALAR_TAG = DEFAULT_SEQUENCE_TAG = DEFAULT_MAPPING_TAG = _UNTAGGED
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        return _UNTAGGED
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:

@@ -11,7 +11,7 @@ from mutant_experiments.runs.folders import OWN_CONFIG
 
 
 def config_command(command: str, config: Config) -> str:
-    """By name for a packaged config, and else by the run's own copy of it."""
+    """Write the command that repeats a run, with a packaged config's name or the run's copy."""
     for name, path in packaged_configs().items():
         if load_config(path).changed(seed=config.seed).resolved() == config.resolved():
             return shlex.join(["mutant", command, name, "--seed", str(config.seed)])
@@ -19,4 +19,5 @@ def config_command(command: str, config: Config) -> str:
 
 
 def setting_flags(training: Mapping[str, Any]) -> list[str]:
+    """Write training keys as the `--with` words of a command line."""
     return [word for key, v in training.items() for word in ("--with", f"{key}={value_text(v)}")]

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from mutant_agents import baselines
 from mutant_env.errors import InputError, one_of
 from mutant_env.games import DEFAULT_GAME, GAMES, changes, layered, rules_for
+from mutant_env.mistakes import UnknownKey
 from mutant_env.model import KeywordModel, Model, lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules, is_rules
 from mutant_experiments.config.experiment import Experiment
@@ -87,7 +88,16 @@ class Config(Setup, KeywordModel):
         rules, data = data.get("rules"), super().with_defaults(data)
         game = str(lower_case(data.get("game", DEFAULT_GAME)))
         usual = [name for name in BASELINES if name in baselines.names(game)]
-        games = rules_for(game, {}).guide.games
+        printed = rules_for(game, {})
+        games = printed.guide.games
+        for section, keys in {
+            "rules": printed.to_dict(),
+            "training": Training.model_fields,
+        }.items():
+            for key in data.keys() & keys:
+                data[key] = UnknownKey(
+                    f"'{key}' belongs in a section; indent it under '{section}:'"
+                )
         defaults: dict[str, dict[str, Any]] = {
             "training": {"baselines": usual, "evaluation_games": games // 10},
             "tournament": {"agents": usual, "games": 10 * games},

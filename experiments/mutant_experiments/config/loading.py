@@ -18,9 +18,19 @@ ConfigSource = Config | Mapping[str, Any] | str | Path
 
 
 def load_config(source: ConfigSource, game: str | None = None) -> Config:
-    """A config from a file, from the name of a packaged one such as "benchmark", or from data.
+    """Load and validate a config.
 
-    `game` is for a config that names none.
+    Args:
+        source: A YAML or JSON file, the name of a packaged config such as "benchmark", the
+            config's keys as a dict, or a `Config`.
+        game: The game, for a config that names none.
+
+    Returns:
+        The config, with defaults for the keys that were left out.
+
+    Raises:
+        InputError: If there is no such config or it is for another game, or else with a line for
+            each mistake in it.
     """
     if isinstance(source, Config | Mapping):
         return _for_game(source, game)
@@ -35,8 +45,11 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
 
 
 def read_chosen(path: Path) -> Any:
-    """A config or a rule file. Runs of version 0.1 wrote their whole record as config.yaml, with
-    the switches that only followed from others. Those are dropped, so that they follow again."""
+    """Read a config or a rule file as plain data, with only the switches that were chosen.
+
+    Runs of version 0.1 wrote their whole record as config.yaml, with the switches that only
+    followed from others. Those are dropped, so that they follow again.
+    """
     data = read_data(path)
     with contextlib.suppress(InputError):
         if data == read_run(path.parent)["config"] and "tournament" in data:
@@ -45,6 +58,7 @@ def read_chosen(path: Path) -> Any:
 
 
 def packaged_configs() -> dict[str, Path]:
+    """Return the file of each config that comes with the package, by its name."""
     # A wheel holds a copy of the repository's configs/ folder.
     here = Path(__file__).parents[1]
     folder = here / "configs" if (here / "configs").is_dir() else here.parents[1] / "configs"
@@ -52,7 +66,7 @@ def packaged_configs() -> dict[str, Path]:
 
 
 def recipe(purpose: str, game: str) -> Config:
-    """The packaged config for a purpose such as "exploit": exploit-GAME, or else exploit."""
+    """Load the packaged config for a purpose such as "exploit": exploit-GAME, or else exploit."""
     own = _packaged_for(game)
     if not (name := next((n for n in (f"{purpose}-{game}", purpose) if n in own), None)):
         raise InputError(

@@ -9,6 +9,7 @@ from mutant_env.games import GAMES
 from mutant_env.mistakes import MAX_MISTAKES
 from mutant_env.wasteland.content import Item, MobCard, TileCard
 from mutant_experiments import Config, load_config
+from mutant_experiments.config.assignments import read_assignments
 from mutant_experiments.config.configs import Tournament
 from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.grids import settings_of
@@ -120,6 +121,17 @@ def test_every_section_of_a_config_is_checked_at_once(mistakes_in):
     facts = ["'seed'", "players.*four", "'mixing'", "'steps'", "lanes.*many", "'epochs'"]
     facts += ["games.*0", "seeds.*few", "'gamma'", "entropy.*2", "deck.*big"]
     assert_one_line_each(mistakes_in(text, read_config), facts)
+
+
+def test_a_key_outside_its_section_is_told_where_it_belongs(mistakes_in):
+    lines = mistakes_in("players: 3\nsteps: 1000", read_config)
+    assert_one_line_each(lines, ["players.*'rules:'", "steps.*'training:'"])
+
+
+def test_flags_that_cannot_be_read_come_together():
+    with pytest.raises(InputError) as refusal:
+        read_assignments(["players", "mixing=no", "max_rounds=1,000"])
+    assert_one_line_each(str(refusal.value).splitlines(), ["'players'", "max_rounds.*comma"])
 
 
 def test_keywords_are_checked_at_once_and_a_flood_is_cut_short():
