@@ -1,17 +1,16 @@
-"""Which things in a folder are agents. Python files are read for that, and never run."""
+"""Which things in a folder are agents, by the convention in docs/tournaments.md. Nothing is run."""
 
-import ast
+import functools
 import os
 import re
 import unicodedata
 import warnings
-from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from mutant_agents import baselines
 from mutant_agents.checkpoint import INDEX
-from mutant_agents.own_code import PARSING, USUAL_NAMES
+from mutant_agents.own_code import PARSING
 from mutant_env import InputError
 from mutant_env.errors import printable
 from mutant_env.protocol import GameRules
@@ -19,10 +18,14 @@ from mutant_env.protocol import GameRules
 # The file that makes a folder within the folder an entry.
 OWN_FOLDER_FILE = "agent.py"
 # It may be a student's mistake, or the teacher's own tool, so it is not run to find out.
-SCRIPT = "is a script that defines no agent"
-_METHODS = {"choose", "choose_in", "act"}
-# Bases that make a class no agent.
-_PLAIN_BASES = r".*(Enum|Flag|Error|Exception|NamedTuple|TypedDict|TestCase)|object"
+NO_AGENT = "defines no agent, so it was not run"
+# The lines that mark a Python file as an entry.
+_AGENT_METHOD = re.compile(r"^\s*def (choose|choose_in|act)\(", re.MULTILINE)
+_AGENT_NAME = re.compile(r"^(def |from .* import .*)?\b(make_)?agent\s*([(:=,]|$)", re.MULTILINE)
+_SUBCLASS = re.compile(r"^class \w+\(", re.MULTILINE)
+_PUBLIC_FUNCTION = re.compile(r"^def [^\W_]\w*\(\s*(\w*)", re.MULTILINE)
+_IMPORT = re.compile(r"^\s*(?:from|import) (\w[\w., ]*?)(?: import\b|[;#]|$)", re.MULTILINE)
+_LONG_STRING = re.compile(r"(\"{3}|'{3}).*?\1", re.DOTALL)
 _MOST_SOURCE_BYTES = 2**24
 # How many folders may wrap an agent.
 _DEEPEST = 4
@@ -90,7 +93,7 @@ def list_folder(folder: Path) -> Listing:
         raise InputError(f"cannot read {folder}: permission denied")
     paths = sorted(_contents(folder), key=lambda path: (_name(path).casefold(), path.name))
     python_files = (path for path in paths if _ending(path) == ".py" and _is_file(path))
-    sources = {path: _Source.read(path) for path in python_files}
+    sources = {path: _read_source(path) for path in python_files}
     listing = Listing([], {})
     for path in paths:
         if reason := _why_skipped(path, sources):
@@ -102,40 +105,8 @@ def list_folder(folder: Path) -> Listing:
     return listing
 
 
-@dataclass(frozen=True)
-class _Source:
-    """What a file's text shows."""
-
-    imports: frozenset[str] = frozenset()
-    # The parts of the paths that it may name.
-    files: frozenset[str] = frozenset()
-    has_agent: bool = False
-    # Also true of an empty or broken file, whose author should be told.
-    may_mean_agent: bool = True
-    is_script: bool = False
-
-    @classmethod
-    def read(cls, path: Path) -> "_Source":
-        try:
-            with PARSING, path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(file.read(_MOST_SOURCE_BYTES))
-        except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-            return cls()
-        nodes = list(ast.walk(tree))
-        imports = {a.name for node in nodes if isinstance(node, ast.Import) for a in node.names}
-        imports |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
-        texts = (n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
-        has_agent = any(map(_is_agent, tree.body))
-        return cls(
-            frozenset(name.partition(".")[0] for name in imports),
-            frozenset(part for text in texts for part in PurePath(text).parts),
-            has_agent,
-            has_agent or not tree.body or any(map(_may_mean_agent, nodes)) or _is_factory(tree),
-            any(map(_does_something, tree.body)),
-        )
-
-
-def _why_skipped(path: Path, sources: dict[Path, _Source]) -> str | None:
+def _why_skipped(path: Path, sources: dict[Path, str | None]) -> str | None:
+    """Say why something is no entry. None means that it is one, or a folder that may hold one."""
     is_folder = os.path.isdir(path)  # noqa: PTH112
     if path.name.startswith("."):
         return "starts with a dot"
@@ -143,19 +114,20 @@ def _why_skipped(path: Path, sources: dict[Path, _Source]) -> str | None:
         return "starts with an underscore"
     if not is_folder and not _is_file(path):
         return "is a broken link, or no ordinary file"
-    others = {other: source for other, source in sorted(sources.items()) if other != path}
-    importer = next((o.name for o, its in others.items() if path.stem in its.imports), None)
-    if source := sources.get(path):
-        if importer and not source.has_agent:
-            return f"is a helper of {importer}"
-        if source.may_mean_agent:
-            return None
-        return SCRIPT if source.is_script else "defines no agent"
+    others = {other: text or "" for other, text in sources.items() if other != path}
+    importer = next((o.name for o, text in others.items() if path.stem in _imports(text)), None)
+    if path in sources:
+        if not (text := sources[path]):
+            return None  # It is empty or broken, and its author should be told.
+        if importer:
+            return None if _is_complete_agent(text) else f"is a helper of {importer}"
+        return None if _defines_agent(text, path.parent) else NO_AGENT
     if is_folder and importer and any(path.glob("*.py")):
         return f"is a helper of {importer}"
     if is_folder and agent_file(path):
         return None
-    users = (o for o, its in others.items() if path.name in its.files or o.stem == path.stem)
+    in_a_path = re.compile(rf"[\"'/\\]{re.escape(path.name)}[\"'/\\]")
+    users = (o for o, text in others.items() if o.stem == path.stem or in_a_path.search(text))
     if user := next(users, None):
         return f"belongs to {user.name}"
     if is_folder or _ending(path) == ".zip":
@@ -163,41 +135,38 @@ def _why_skipped(path: Path, sources: dict[Path, _Source]) -> str | None:
     return "does not end in .py or .zip"
 
 
-def _is_agent(statement: ast.stmt) -> bool:
-    """A usual name, or a class that chooses and leaves nothing for a subclass to fill in."""
-    if isinstance(statement, ast.Assign | ast.AnnAssign):
-        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-        return any(isinstance(each, ast.Name) and each.id in USUAL_NAMES for each in targets)
-    if isinstance(statement, ast.FunctionDef):
-        return statement.name in USUAL_NAMES
-    if not isinstance(statement, ast.ClassDef):
-        return False
-    methods = {each.name for each in statement.body if isinstance(each, ast.FunctionDef)}
-    words = {getattr(n, "id", None) or getattr(n, "attr", None) for n in ast.walk(statement)}
-    chooses = bool(methods & _METHODS) and (bool(statement.bases) or "act" in methods)
-    return chooses and not words & {"abstractmethod", "NotImplementedError"}
+def _read_source(path: Path) -> str | None:
+    """A Python file's text, without its docstrings; None if it is not valid Python."""
+    try:
+        with PARSING, path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            compile(content := file.read(_MOST_SOURCE_BYTES), path, "exec")
+    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    text = content.decode("utf-8-sig", "replace").replace("\r", "")
+    return _LONG_STRING.sub("", text).strip()
 
 
-def _may_mean_agent(node: ast.AST) -> bool:
-    if isinstance(node, ast.ClassDef):
-        return not all(re.fullmatch(_PLAIN_BASES, ast.unparse(base)) for base in node.bases)
-    if isinstance(node, ast.alias):
-        return (node.asname or node.name) in USUAL_NAMES
-    return isinstance(node, ast.FunctionDef) and node.name in _METHODS
+@functools.lru_cache(maxsize=256)
+def _imports(text: str) -> frozenset[str]:
+    """The top-level modules that a file's import lines name."""
+    modules = (module for line in _IMPORT.findall(text) for module in line.split(","))
+    return frozenset(re.split(r"[. ]", module.strip())[0] for module in modules)
 
 
-def _does_something(statement: ast.stmt) -> bool:
-    calls = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
-    return calls or isinstance(statement, ast.While | ast.Raise)
+def _defines_agent(text: str, folder: Path) -> bool:
+    """Whether a file has an agent's method or name, or inherits or builds an agent."""
+    if _AGENT_METHOD.search(text) or _AGENT_NAME.search(text):
+        return True
+    if _PUBLIC_FUNCTION.findall(text) in (["rules"], ["seed"]):
+        return True
+    libraries = {"mutant_env", "mutant_agents", *(path.stem for path in _contents(folder))}
+    return bool(_SUBCLASS.search(text) and _imports(text) & libraries)
 
 
-def _is_factory(tree: ast.Module) -> bool:
-    """A file's only function is its agent, if it asks for nothing but the rules and a seed."""
-    functions = [n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name[0] != "_"]
-    return len(functions) == 1 and [a.arg for a in functions[0].args.args[:1]] in (
-        ["rules"],
-        ["seed"],
-    )
+def _is_complete_agent(text: str) -> bool:
+    """Whether a file that others import can also play by itself, as a base class cannot."""
+    is_abstract = "abstractmethod" in text or "NotImplementedError" in text
+    return bool(_AGENT_NAME.search(text) or (_AGENT_METHOD.search(text) and not is_abstract))
 
 
 def _contents(folder: Path) -> list[Path]:

@@ -61,6 +61,7 @@ def test_entries_are_told_from_all_else_without_running_anything(tmp_path):
         "unused.py": ("def score(move): ...", "no agent"),
         "cards.py": ("class A(enum.IntEnum): ...\nclass B(ValueError): ...", "no agent"),
         "test_all.py": ("class Tests(unittest.TestCase): ...", "no agent"),
+        "grade.py": (f'"""Each file has\n{PLAYER}"""\nimport mutant_env\nprint(1)', "no agent"),
         "_draft.py": (PLAYER, "underscore"),
         ".hal.py": (PLAYER, "dot"),
         "weights.zip": ("", "v1.2.py"),

@@ -11,7 +11,7 @@ import cloudpickle
 import numpy as np
 
 from mutant_agents import baselines
-from mutant_agents.folders import SCRIPT, named_folder
+from mutant_agents.folders import NO_AGENT, named_folder
 from mutant_agents.loading import prepare
 from mutant_env import InputError
 from mutant_env.arrays import Records
@@ -72,9 +72,9 @@ def referee(
         admitted, excluded = list(entries), dict[str, Exclusion]()
         if terms.forfeits:
             admitted, excluded = admit(entries, lodging, key, folder, workers, progress)
-            scripts = [file for file, why in skipped.items() if why == SCRIPT]
+            scripts = [file for file, why in skipped.items() if why == NO_AGENT]
             names = (unused_name(Path(f).stem, [e.name for e in entries]) for f in scripts)
-            excluded |= dict.fromkeys(names, Exclusion(SCRIPT))
+            excluded |= dict.fromkeys(names, Exclusion(NO_AGENT))
             skipped = {file: why for file, why in skipped.items() if file not in scripts}
         if len(admitted) < 2:
             reasons = "".join(f"\n{name} {why.reason}" for name, why in excluded.items())
