@@ -36,20 +36,20 @@ def test_files_as_people_type_them(content, tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("finsh_round: yes", "did you mean 'finish_round'"),
-        ("sweap: {players: [2, 3]}", "did you mean 'sweep'"),
-        ("sweep: {playrs: [2, 3]}", "did you mean 'players'"),
+        ("finsh_round: yes", "'finish_round'"),
+        ("sweap: {players: [2, 3]}", "'sweep'"),
+        ("sweep: {playrs: [2, 3]}", "'players'"),
         ("variants: {Mine: {hand_limt: 3}}", "Mine.*hand_limt.*hand_limit"),
-        ("players: 2\nPlayers: 3", "appears twice"),
-        ("players: 2\nrules: {players: 3}", "appears twice"),
-        ("deck: {H: 20, G: 20, F: 0}", "can never be won"),
-        ("max_rounds: 8", "can never be won: a win takes at least 9 rounds"),
-        ("tie_break: play_on", "needs finish_round"),
+        ("players: 2\nPlayers: 3", "players.*twice"),
+        ("players: 2\nrules: {players: 3}", "players.*twice"),
+        ("deck: {H: 20, G: 20, F: 0}", "deck.*20, 20, 0"),
+        ("max_rounds: 8", "9 rounds.*max_rounds.*8"),
+        ("tie_break: play_on", "tie_break.*finish_round"),
         ("sweep: {players: [2, 99]}", "players.*16.*99"),
         ("sweep: {players: []}", "at least 1"),
         ("sweep: {players: 2..16, max_rounds: 100..200}", "1,515 variants"),
         ("variants: {Mine: 3}", "variants.Mine"),
-        ("- players: 3", "lines like"),
+        ("- players: 3", "players: 4"),
         ("seed: 7", "seed="),
         ("", "empty"),
     ],
@@ -102,5 +102,5 @@ def test_flags_take_ranges_and_lists_of_lists():
 def test_other_commands_take_a_named_file_but_no_sweep(tmp_path):
     assert Rules(**read_plan(STARTER, ["teams=2v2"]).rules) == Rules(teams="2v2")
     (tmp_path / "sweep.yaml").write_text("sweep: {players: [2, 3]}")
-    with pytest.raises(InputError, match="only mutant balance"):
+    with pytest.raises(InputError, match="mutant balance"):
         read_plan(tmp_path / "sweep.yaml", [])

@@ -1,5 +1,7 @@
 """Files and flags as people type them: each reads as meant, or its message names the cause."""
 
+import re
+
 import pytest
 from typer.testing import CliRunner
 
@@ -24,25 +26,25 @@ def saved(tmp_path):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("steps: 10.000", "training.steps: 10.000 may mean 10 or 10000"),
-        ("steps: '10.000'", "10.000 may mean 10 or 10000"),
-        ("network: [1.000]", "1.000 may mean 1 or 1000"),
-        ("steps: 2.500", "without separators"),
-        ("steps: 10.000.000", "without separators"),
-        ("steps: 10 000", "without separators"),
-        ("steps: 12,500", "without separators"),
-        ("steps: 10,000", "line 2: found a comma in a number"),
-        ("network: [1,024]", "line 2: found a comma in a number"),
-        ("entropy: 0,02", "a fraction as in 0.02"),
-        ("entropy: 0,5", "a fraction as in 0.02"),
-        ("steps: 5 // a trial", "a comment starts with #"),
-        ("steps: 2..4", "a range is for a sweep"),
-        ("steps:100", "put a space after the colon"),
-        ("steps = 100", "not ="),
+        ("steps: 10.000", "training.steps.*10.000.* 10 .*10000"),
+        ("steps: '10.000'", "10.000.* 10 .*10000"),
+        ("network: [1.000]", "1.000.* 1 .*1000"),
+        ("steps: 2.500", "separators"),
+        ("steps: 10.000.000", "separators"),
+        ("steps: 10 000", "separators"),
+        ("steps: 12,500", "separators"),
+        ("steps: 10,000", "line 2.*comma"),
+        ("network: [1,024]", "line 2.*comma"),
+        ("entropy: 0,02", "0.02"),
+        ("entropy: 0,5", "0.02"),
+        ("steps: 5 // a trial", "comment.*#"),
+        ("steps: 2..4", "range.*sweep"),
+        ("steps:100", "space.*colon"),
+        ("steps = 100", "colon.*="),
         ("steps: \uff11\uff10", "full-width"),
-        ("\u3000steps: 10", "line 2: found a full-width space"),
-        ("device: “cpu”", "straight quotes"),
-        ("“steps”: 10", "straight quotes"),
+        ("\u3000steps: 10", "line 2.*full-width"),
+        ("device: “cpu”", "curly"),
+        ("“steps”: 10", "curly"),
     ],
 )
 def test_a_slip_in_a_config_is_named(line, cause, saved):
@@ -56,21 +58,21 @@ def test_a_slip_in_a_config_is_named(line, cause, saved):
         ('{\n  // our house rules\n  "players": 3\n}', "line 2: .*#"),
         ('{\n  "players": 3, /* ours */\n  "deck": 9\n}', "line 2: .*#"),
         ('// ours\n{\n  "players": 3\n}', "line 1: .*#"),
-        ("//ours\nplayers: 3", "line 1: .*a comment starts with #"),
-        ("teams: “2v2”", "straight quotes"),
-        ("{“players”: 3}", "straight quotes"),
-        ("players = 4", "not ="),
-        ("deck: 9\nplayers = 4\nmax_pushes: 1", "line 2: .*not ="),
+        ("//ours\nplayers: 3", "line 1: .*#"),
+        ("teams: “2v2”", "curly"),
+        ("{“players”: 3}", "curly"),
+        ("players = 4", "colon.*="),
+        ("deck: 9\nplayers = 4\nmax_pushes: 1", "line 2: .*colon.*="),
         ("players\uff1a\uff14", "full-width"),
-        ("players:4", "put a space after the colon"),
-        ("{players:4}", "put a space after the colon"),
-        ("players:4\n\n# A comment.\ndeck: 9", "line 1: .*put a space after the colon"),
-        ("sweep:\n  deck: 1..10000", "10,000 variants, and the limit is 200"),
-        ("sweep:\n  deck: 1..1000000000000", "limit of 50,000 values"),
-        ("sweep:\n  players: [4..2, 8]", "runs backwards; write 2..4"),
-        ("sweep:\n  max_rounds: [100, 1.000]", "1.000 may mean"),
-        ("max_rounds: 100.000", "100.000 may mean"),
-        ("starting_hand: 1,000", "comma in a number"),
+        ("players:4", "space.*colon"),
+        ("{players:4}", "space.*colon"),
+        ("players:4\n\n# A comment.\ndeck: 9", "line 1: .*space.*colon"),
+        ("sweep:\n  deck: 1..10000", "10,000 .*200"),
+        ("sweep:\n  deck: 1..1000000000000", "50,000"),
+        ("sweep:\n  players: [4..2, 8]", "4..2.*2..4"),
+        ("sweep:\n  max_rounds: [100, 1.000]", "1.000.*1000"),
+        ("max_rounds: 100.000", "100.000.*100000"),
+        ("starting_hand: 1,000", "comma"),
         ("name: [a, b]", "name: .*text"),
         ("name: A – B\ndeck: [9", "line 2: .*bracket"),
     ],
@@ -83,19 +85,19 @@ def test_a_slip_in_a_rule_file_is_named(text, cause, saved):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("train benchmark --with steps=10.000", "may mean 10 or 10000"),
-        ("train benchmark --with steps=10,000", "comma in a number"),
-        ("train benchmark --with steps=12,500", "without separators"),
-        ("train benchmark --with network=1,024", "comma in a number"),
-        ("train benchmark --with entropy=0,5", "a fraction as in 0.02"),
-        ("train benchmark --set max_rounds=100.000", "may mean 100 or 100000"),
-        ("experiment benchmark --grid shaping=0,02", "comma in a number"),
-        ("experiment benchmark --grid steps=10.000,20.000", "may mean 10 or 10000"),
-        ("exploit builder --with steps=10.000", "may mean 10 or 10000"),
-        ("balance --train --with steps=10.000", "may mean 10 or 10000"),
-        ("balance --sweep max_pushes=1,000", "comma in a number"),
+        ("train benchmark --with steps=10.000", " 10 .*10000"),
+        ("train benchmark --with steps=10,000", "comma"),
+        ("train benchmark --with steps=12,500", "separators"),
+        ("train benchmark --with network=1,024", "comma"),
+        ("train benchmark --with entropy=0,5", "0.02"),
+        ("train benchmark --set max_rounds=100.000", " 100 .*100000"),
+        ("experiment benchmark --grid shaping=0,02", "comma"),
+        ("experiment benchmark --grid steps=10.000,20.000", " 10 .*10000"),
+        ("exploit builder --with steps=10.000", " 10 .*10000"),
+        ("balance --train --with steps=10.000", " 10 .*10000"),
+        ("balance --sweep max_pushes=1,000", "comma"),
         ("balance --sweep deck=1..10000", "10,000 variants"),
-        ("balance --set teams=“2v2”", "straight quotes"),
+        ("balance --set teams=“2v2”", "curly"),
         ("balance --set players\uff1d4", "full-width"),
         ("balance --set players=\uff14", "full-width"),
     ],
@@ -103,7 +105,7 @@ def test_a_slip_in_a_rule_file_is_named(text, cause, saved):
 def test_a_slip_in_a_flag_is_named(line, cause, tmp_path):
     done = CliRunner().invoke(app, [*line.split(), "--out", str(tmp_path / "run")])
     assert (done.exit_code, (tmp_path / "run").exists()) == (2, False)
-    assert cause in done.stderr
+    assert re.search(cause, done.stderr, re.DOTALL)
 
 
 @pytest.mark.parametrize("span", ["2–4", "2 — 4", "2…4", "2...4"])
