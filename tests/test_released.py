@@ -4,6 +4,8 @@
 """
 
 import ast
+import csv
+import gzip
 import inspect
 import json
 import pkgutil
@@ -13,6 +15,7 @@ from importlib import metadata
 from pathlib import Path
 
 import gymnasium
+import minari
 import pandas as pd
 import pydantic
 import pytest
@@ -23,6 +26,7 @@ from typer.testing import CliRunner
 import mutant_agents
 import mutant_env
 import mutant_experiments
+from mutant_agents.tabular import TabularAgent
 from mutant_env import Rules, open_spiel, wasteland
 from mutant_experiments import Replay, load_config, load_run, tournament
 from mutant_experiments.cli import app
@@ -249,6 +253,76 @@ class TestFilesOfTheFirstRelease:
         (heroes,), _ = Plan.read("heroes.yaml").expand()
         assert small.rules == Rules(teams=[0, 1, 0, 1], finish_round=True, deck=[9, 8, 7])
         assert [build.name for build in heroes.rules.heroes] == ["Thief", "Sniper"]
+
+
+class TestFilesOfTheSecondRelease:
+    @pytest.fixture(autouse=True)
+    def _in_a_copy(self, tmp_path, monkeypatch):
+        monkeypatch.chdir(shutil.copytree(RELEASED / "0.2", tmp_path / "0.2"))
+        monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "0.2/datasets"))
+
+    def test_the_dataset_gives_its_episodes_and_its_environment(self):
+        dataset = minari.load_dataset("duels-v0")
+        metadata = list(dataset.storage.get_episode_metadata(dataset.episode_indices))
+        assert [each["agent"] for each in metadata] == ["builder", "raider", "raider", "builder"]
+        assert [len(episode) for episode in dataset] == [14, 13, 15, 15]
+        env = dataset.recover_environment()
+        assert env.unwrapped.rules == Rules(mutants_to_win=1, max_rounds=5)
+        assert env.observation_space == dataset.observation_space
+        opening = mutant_env.Game(env.unwrapped.rules, int(metadata[0]["deal"]))
+        assert dataset[0].observations[0].tolist() == opening.observe(0).tolist()
+
+    def test_the_dataset_combines_with_a_new_one(self):
+        rules = Rules(mutants_to_win=1, max_rounds=5)
+        new = mutant_experiments.record("random", rules, out="datasets/new-v0", games=1, workers=1)
+        both = minari.combine_datasets([minari.load_dataset("duels-v0"), new], "both-v0")
+        assert both.total_steps == 57 + new.total_steps
+
+    def test_the_table_is_whole_and_its_keys_name_the_same_states(self):
+        agent = TabularAgent.load("table.json.gz")
+        stored = json.loads(gzip.decompress(Path("table.json.gz").read_bytes()))
+        assert (agent.table, len(agent.table)) == (stored["table"], 30)
+        assert agent.rules == Rules.parse(stored["rules"])
+        choices = open_spiel.whole_tree(agent.rules).choices
+        known = [choice for choice in choices if choice.text in agent.table]
+        assert len(known) == 30
+        for choice in known:
+            shares = agent.look_up(choice.text, choice.seat, choice.actions)
+            expected = sorted(agent.table[choice.text].values())
+            assert sorted(filter(None, shares)) == pytest.approx(expected, abs=1e-3)
+
+    @pytest.mark.parametrize(
+        ("folder", "games"),
+        [
+            ("refereed", 4),
+            ("benchmark", 4),
+            ("experiment", 8),
+            ("exploit", 4),
+            ("suite", 20),
+            ("explain", 10),
+        ],
+    )
+    def test_a_run_loads_with_every_row_and_column(self, folder, games):
+        run = load_run(folder)
+        assert len(run.games) == games
+        assert run.record == json.loads(Path(folder, "run.json").read_text())
+        for path in Path(folder).glob("*.csv"):
+            columns, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
+            table = run.tables[path.stem]
+            assert (list(table.columns), len(table)) == (columns, len(rows))
+
+    @pytest.mark.parametrize("folder", ["refereed", "benchmark", "suite/agent-1/2p"])
+    def test_a_runs_game_replays(self, folder):
+        mutant_experiments.replay(folder, 0, out="game.json")
+        decisions = pd.read_csv(f"{folder}/games.csv")["decisions"][0]
+        assert Replay.load("game.json").game.decisions == decisions
+
+    @pytest.mark.parametrize(
+        "folder", ["benchmark", "experiment/setting-1/seed-1", "exploit/by-imitation"]
+    )
+    def test_a_runs_checkpoint_plays(self, folder):
+        rules = load_config(f"{folder}/config.yaml").game_rules()
+        assert mutant_agents.play_game([folder, "builder-v1"], rules).over
 
 
 if __name__ == "__main__":

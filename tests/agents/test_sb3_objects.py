@@ -24,15 +24,16 @@ OPTIONS = {
 }
 
 
-def trained(algorithm, folder):
-    """Its TensorBoard logger cannot be pickled."""
+@pytest.fixture
+def model(algorithm, tmp_path):
+    """Trained, and saved as model.zip. Its open TensorBoard logger cannot be pickled."""
     env = LearnerVecEnv(RULES, 2, mutant_agents.load("builder", RULES))
     model = algorithm(
-        "MlpPolicy", env, seed=0, device="cpu", tensorboard_log=str(folder), **OPTIONS[algorithm]
+        "MlpPolicy", env, seed=0, device="cpu", tensorboard_log=str(tmp_path), **OPTIONS[algorithm]
     )
-    model.learn(32).save(folder / "model.zip")
+    model.learn(32).save(tmp_path / "model.zip")
+    yield model
     model.logger.close()
-    return model
 
 
 def actions(agent):
@@ -42,8 +43,7 @@ def actions(agent):
 
 
 @pytest.mark.parametrize("algorithm", OPTIONS)
-def test_its_agent_can_be_copied_and_keeps_the_weights_that_it_was_given(algorithm, tmp_path):
-    model = trained(algorithm, tmp_path)
+def test_its_agent_can_be_copied_and_keeps_the_weights_that_it_was_given(model, tmp_path):
     agent = mutant_agents.load(model, RULES)
     copied = copy.deepcopy(agent)
     with torch.no_grad():
@@ -54,11 +54,11 @@ def test_its_agent_can_be_copied_and_keeps_the_weights_that_it_was_given(algorit
     assert actions(mutant_agents.load(model, RULES)) != expected
 
 
-def test_it_plays_under_the_referee(tmp_path):
+@pytest.mark.parametrize("algorithm", [MaskablePPO])
+def test_it_plays_under_the_referee(model, tmp_path):
     def games(agent, out, **options):
         tournament({"a": agent, "b": "raider"}, RULES, games=4, workers=1, out=out, **options)
         return pd.read_csv(out / "games.csv")[["deal", "decisions"]].to_numpy().tolist()
 
-    model = trained(MaskablePPO, tmp_path)
     refereed = games(model, tmp_path / "object", on_error="forfeit", secret_deals=False)
     assert refereed == games(tmp_path / "model.zip", tmp_path / "file")
