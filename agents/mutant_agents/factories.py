@@ -18,7 +18,16 @@ from mutant_env.protocol import GameRules
 
 
 def maker_of(thing: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:
-    """A function from a seed to a fresh agent."""
+    """Return a function from a seed to a fresh agent.
+
+    Args:
+        thing: An SB3 model or policy, an agent or `Player`, or a class or function that makes one.
+        name: What error messages call it.
+        rules: The rules that the agent will play under.
+
+    Raises:
+        InputError: `thing` is none of those, or cannot play under these rules.
+    """
     if (policy := thing if isinstance(thing, Normalized) else sb3_policy(thing)) is not None:
         from mutant_agents.sb3 import PolicyAgent, playing_copy
 
@@ -33,7 +42,7 @@ def maker_of(thing: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:
 
 
 def sb3_policy(thing: Any) -> Any:
-    """The policy of an SB3 model, or the policy itself; else None. This imports nothing."""
+    """Return the policy of an SB3 model, or the policy itself; else None. This imports nothing."""
     policies = sys.modules.get("stable_baselines3.common.policies")
     if policies is None or isinstance(thing, Player | Agent):
         return None
@@ -56,7 +65,7 @@ def _as_agent(make: Callable[[int], Any], name: str, rules: GameRules, seed: int
 
 
 def _copy(thing: Any, name: str, seed: int) -> Any:
-    """Play changes only copies, so that each worker starts from the same object."""
+    """Copy an agent for play to change, so that each worker starts from the same object."""
     try:
         return copy.deepcopy(thing)
     except Exception as error:
@@ -68,27 +77,10 @@ def _copy(thing: Any, name: str, seed: int) -> Any:
 
 
 def _call(factory: Callable[..., Any], name: str, rules: GameRules, seed: int) -> Any:
-    """Call it with as much of `(rules, seed)` as it takes."""
-    calls: list[tuple[tuple[Any, ...], dict[str, Any]]] = [
-        ((rules,), {"seed": seed}),
-        ((), {"rules": rules, "seed": seed}),
-        ((), {"seed": seed}),
-        ((rules,), {}),
-        ((rules, seed), {}),
-        ((), {}),
-    ]
+    """Call a user's class or function, and turn its failure into an `InputError`."""
     try:
-        signature = inspect.signature(factory)
-        for args, kwargs in calls:
-            try:
-                bound = signature.bind(*args, **kwargs)
-            except TypeError:
-                continue
-            # An optional parameter such as `depth=3` is not asking for the rules.
-            filled = [signature.parameters[key] for key in bound.arguments]
-            if all(p.default is p.empty or p.name in ("rules", "seed") for p in filled):
-                return factory(*args, **kwargs)
-        raise TypeError(f"it takes {signature}")
+        arguments = _arguments_for(factory, rules, seed)
+        return factory(*arguments.args, **arguments.kwargs)
     except OtherSpacesError:
         raise
     except (Exception, SystemExit) as error:
@@ -97,8 +89,36 @@ def _call(factory: Callable[..., Any], name: str, rules: GameRules, seed: int) -
         ) from error
 
 
+def _arguments_for(
+    factory: Callable[..., Any], rules: GameRules, seed: int
+) -> inspect.BoundArguments:
+    """Fill a factory's parameters by the convention of docs/agents.md.
+
+    Parameters named `rules` and `seed` get those. What is left of the two goes, in order, to the
+    required parameters with other names, and then to `**kwargs` or `*args`.
+    """
+    bound = inspect.signature(factory).bind_partial()
+    parameters = bound.signature.parameters
+    left: dict[str, Any] = {"rules": rules, "seed": seed}
+    for name in left.keys() & parameters.keys():
+        bound.arguments[name] = left.pop(name)
+
+    catch_all = {}
+    for name, parameter in parameters.items():
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            catch_all = {name: tuple(left.values())}
+        elif parameter.kind is parameter.VAR_KEYWORD:
+            catch_all = {name: left}
+        elif parameter.default is parameter.empty and name not in bound.arguments:
+            if not left or parameter.kind is parameter.KEYWORD_ONLY:
+                raise TypeError(f"its parameter '{name}' needs a default")
+            bound.arguments[name] = left.pop(next(iter(left)))
+    bound.arguments.update(catch_all)
+    return bound
+
+
 def check_willing(agent: Agent, name: str, rules: GameRules) -> None:
-    """An agent may have `sits_out(rules)`, or be made for another number of players."""
+    """Raise `OtherSpacesError` if an agent was made for other rules, or `sits_out(rules)`."""
     made = agent.make(0) if isinstance(agent, PlayerAgent) else agent
     if isinstance(made, CheckedAgent):
         _check_made_for(made, name, rules)

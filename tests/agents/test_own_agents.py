@@ -7,6 +7,7 @@ import sys
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -217,13 +218,37 @@ def test_an_agents_huge_fault_is_not_echoed_whole(tmp_path):
         ("x = 1", "cannot tell which agent"),
         ("def a(): ...\ndef b(): ...", "name one of a, b"),
         ("def make_agent(): return 5", "returned 5"),
-        ("def make_agent(a, b, c): ...", r"it takes \(a, b, c\)"),
+        ("def make_agent(a, b, c): ...", "'c'"),
     ],
 )
 def test_a_file_that_holds_no_agent_is_refused(code, cause, tmp_path):
     (tmp_path / "mine.py").write_text(code)
     with pytest.raises(InputError, match=cause):
         mutant_agents.load(tmp_path / "mine.py", RULES)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "given"),
+    [
+        ("", {}),
+        ("rules, seed", {"rules": RULES, "seed": 7}),
+        ("seed, rules=None, /", {"rules": RULES, "seed": 7}),
+        ("*, seed", {"seed": 7}),
+        ("depth=3", {"depth": 3}),
+        ("rules, depth=3, seed=0", {"rules": RULES, "depth": 3, "seed": 7}),
+        ("r", {"r": RULES}),
+        ("r, s", {"r": RULES, "s": 7}),
+        ("r, seed=0", {"r": RULES, "seed": 7}),
+        ("r, *rest", {"r": RULES, "rest": (7,)}),
+        ("r, **rest", {"r": RULES, "rest": {"seed": 7}}),
+        ("depth=3, *a, **k", {"depth": 3, "a": (), "k": {"rules": RULES, "seed": 7}}),
+    ],
+)
+def test_a_factory_gets_as_much_of_the_rules_and_the_seed_as_it_takes(parameters, given):
+    factory = eval(
+        f"lambda {parameters}: Agent(act=len, given=locals())", {"Agent": SimpleNamespace}
+    )
+    assert mutant_agents.load(factory, RULES, seed=7).given == given
 
 
 def stock(algorithm, **options):
