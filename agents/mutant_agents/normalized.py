@@ -3,7 +3,6 @@
 import base64
 import os
 import pickle
-import pickletools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,10 +28,19 @@ class Normalized:
 
 
 def with_statistics(model: Any, statistics: Any) -> Any:
-    """An SB3 model as an agent that sees what it saw under `VecNormalize`.
+    """Make an SB3 model play on observations that are normalised as they were in its training.
 
-    `statistics` is the `VecNormalize`, or the file from its `save`. That file is a pickle, which
-    this runs, so pass only one that you trust.
+    Args:
+        model: An SB3 model, such as `MaskablePPO.load("model.zip")`.
+        statistics: Its `VecNormalize`, or the file from that object's `save`. The file is a
+            pickle, which this runs, so pass only one that you trust.
+
+    Returns:
+        An object to enter wherever an agent is taken.
+
+    Raises:
+        InputError: An argument is of another kind, the file cannot be read, or the statistics
+            have another shape than the model's observations.
     """
     if not hasattr(model, "policy"):
         raise InputError(f"give a model, such as MaskablePPO.load(...), not {model!r:.80}")
@@ -57,31 +65,35 @@ class NormalizedError(InputError):
 
 
 def check_model(model: Any, name: str) -> None:
-    """A model that was loaded from a file has no environment, but still has what it last saw."""
+    """Raise `NormalizedError` if a model was trained on normalised observations.
+
+    A loaded model has no environment, but it still has its last observations.
+    """
     wrapper = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
     seen = getattr(model, "_last_obs", None)
-    if (wrapper and wrapper.norm_obs) or (isinstance(seen, np.ndarray) and _is_scaled(seen)):
+    if (wrapper and wrapper.norm_obs) or (isinstance(seen, np.ndarray) and not _is_raw(seen)):
         raise _refusal(name)
 
 
 def check_saved(data: dict[str, Any], name: str) -> None:
-    """The same from a model's file. The array's bytes are lifted out of a pickle that is not run.
+    """Do the same as `check_model` for the JSON in a model's file, without unpickling.
 
-    PPO sets `_last_original_obs` only at its first step and DQN sets it with any environment, so
-    that it differs from `_last_obs` says nothing.
+    The file records normalisation only in its last observations. They are a pickled array, whose
+    values lie whole among the pickle's bytes. So if they are raw, some offset shows raw values.
     """
-    pickled = base64.b64decode((data.get("_last_obs") or {}).get(":serialized:", ""))
-    values = [value for _, value, _ in pickletools.genops(pickled)] if pickled else []
-    array = max(
-        (each for each in values if isinstance(each, bytes | bytearray)), key=len, default=b""
-    )
-    if _is_scaled(np.frombuffer(array, np.float64 if "f8" in values else np.float32)):
+    content = base64.b64decode((data.get("_last_obs") or {}).get(":serialized:", ""))
+    space = data["observation_space"]
+    dtype, (size,) = np.dtype(space["dtype"]), space["_shape"]
+    # The rest of the pickle is shorter than one observation.
+    rows, rest = divmod(len(content), size * dtype.itemsize)
+    windows = (np.frombuffer(content, dtype, rows * size, offset) for offset in range(rest + 1))
+    if not any(map(_is_raw, windows)):
         raise _refusal(name)
 
 
-def _is_scaled(observations: np.ndarray) -> bool:
+def _is_raw(observations: np.ndarray) -> bool:
     """No game's observations go below 0, and normalised ones always do."""
-    return bool((observations < 0).any())
+    return bool((observations >= 0).all())
 
 
 def _refusal(name: str) -> NormalizedError:

@@ -15,6 +15,7 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
 import mutant_agents
+from mutant_agents.normalized import NormalizedError
 from mutant_env import Batch, InputError, Player, Rules
 from mutant_env.sb3 import LearnerVecEnv
 from mutant_experiments import tournament
@@ -53,7 +54,7 @@ def test_a_model_that_learnt_on_normalised_observations_is_refused(algorithm, mo
     forms.append(lambda: forms[0])
     monkeypatch.setattr(pickle, "loads", None)
     for form in forms:
-        with pytest.raises(InputError, match="normalised observations"):
+        with pytest.raises(NormalizedError):
             mutant_agents.load(form, RULES)
 
 
@@ -63,6 +64,22 @@ def test_a_model_that_learnt_on_normalised_observations_is_refused(algorithm, mo
 def test_a_model_that_learnt_on_raw_observations_plays(algorithm, normalizing):
     forms = trained(algorithm, **normalizing), algorithm.load("model.zip"), "model.zip"
     assert len({mutant_agents.load(form, RULES).act(*seen()).tobytes() for form in forms}) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("envs", [1, 3, 200])
+@pytest.mark.parametrize("rules", [Rules(walls_per_vat=1, hand_limit=1), Rules(players=8)])
+def test_a_file_is_judged_rightly_for_any_number_and_size_of_observations(rules, envs):
+    def save(env):
+        options = {"n_steps": 8, "batch_size": 8 * envs, "n_epochs": 1}
+        MaskablePPO("MlpPolicy", env, seed=0, device="cpu", **options).learn(8).save("model.zip")
+
+    env = LearnerVecEnv(rules, envs, mutant_agents.load("builder", rules))
+    save(VecNormalize(env, norm_obs=False))
+    assert mutant_agents.load("model.zip", rules).rules == rules
+    save(VecNormalize(env))
+    with pytest.raises(NormalizedError):
+        mutant_agents.load("model.zip", rules)
 
 
 @pytest.mark.slow
