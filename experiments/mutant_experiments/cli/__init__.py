@@ -65,6 +65,7 @@ def main() -> None:
     """Run the `mutant` command."""
     claim_streams()
     sys.unraisablehook = _repeat_lost_interrupt
+    threading.excepthook = _skip_full_disk
     # Numba and matplotlib make a great many lasting objects. Walking them again and again, and
     # once more at the exit, would take a fifth of a short command's time.
     gc.set_threshold(100_000)
@@ -73,6 +74,14 @@ def main() -> None:
         app(prog_name="mutant")
     finally:
         sys.stdout = sys.stderr  # An agent may still print as Python exits.
+
+
+def _skip_full_disk(failure: threading.ExceptHookArgs) -> None:
+    """Print no traceback from TensorBoard's thread, whose error the command itself reports."""
+    from mutant_experiments.runs.folders import is_disk_full
+
+    if not (failure.exc_value and is_disk_full(failure.exc_value)):
+        threading.__excepthook__(failure)
 
 
 def _repeat_lost_interrupt(ignored: "sys.UnraisableHookArgs") -> None:

@@ -95,9 +95,8 @@ class Trainer:
                 agents = {name: entrant.make(0) for name, entrant in self.cast.items()}
                 learner = self.learner(self.config, agents, start)
             learner.gatherers = gatherers
-            write = curves.CurveWriter(folder / "tensorboard", log.steps).write
-            with resumable():
-                checkpoint = folder / "checkpoint"
+            checkpoint = folder / "checkpoint"
+            with curves.curve_writer(folder / "tensorboard", log.steps) as write, resumable():
                 self._learn(
                     learner, log, agents, agent_context, checkpoint, write, progress, callback
                 )

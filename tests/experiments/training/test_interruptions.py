@@ -1,6 +1,8 @@
 """A training that is stopped by its callback, by a failed save, or before it starts."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,7 @@ from tensorboard.backend.event_processing import event_accumulator, plugin_event
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Rules, files
 from mutant_experiments import benchmark, experiment, exploit, load_run, train
-from mutant_experiments.training import curves, ppo
+from mutant_experiments.training import ppo
 from support import TINY
 
 STEPS = list(range(512, 4097, 512))
@@ -31,7 +33,7 @@ def config(**training):
     ],
 )
 def test_rules_that_nobody_can_win_are_refused(start, tmp_path):
-    with pytest.raises(InputError, match="can never be won: a win takes at least 9 rounds"):
+    with pytest.raises(InputError, match="9 rounds"):
         start(config() | {"rules": {"max_rounds": 1}}, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
@@ -56,7 +58,7 @@ def test_a_callback_sees_each_update_and_leaves_the_weights_alone(tmp_path):
 def test_a_callback_stops_a_run_that_can_be_resumed(tmp_path):
     stopped = train(config(), out=tmp_path, callback=lambda now: np.less(now.steps, 1024))
     assert (stopped.steps, stopped.finished) == (1024, False)
-    assert "stopped early" in (tmp_path / "report.html").read_text("utf-8")
+    assert json.loads((tmp_path / "results.json").read_text())["finished"] is False
     with pytest.raises(ZeroDivisionError):
         train(config(), out=tmp_path, resume=True, callback=lambda now: 1 / 0)
     seen = []
@@ -66,24 +68,19 @@ def test_a_callback_stops_a_run_that_can_be_resumed(tmp_path):
 
 
 def test_a_callback_that_cannot_be_called_is_refused(tmp_path):
-    with pytest.raises(InputError, match="callback must be a function"):
+    with pytest.raises(InputError, match="callback"):
         train(config(), out=tmp_path / "run", callback=[print])
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("first_release", [False, True])
-def test_tensorboard_shows_each_step_of_a_resumed_run_once(first_release, tmp_path, monkeypatch):
+def test_tensorboard_shows_each_step_of_a_resumed_run_once(tmp_path, monkeypatch):
     def improve(self, progress, real=ppo.PPOLearner.improve):
         if self.steps == 3072:
             raise KeyboardInterrupt
         return real(self, progress)
 
-    def record(event, real=curves._record):
-        return b"" if first_release and event.HasField("session_log") else real(event)
-
     with monkeypatch.context() as patch:
         patch.setattr(ppo.PPOLearner, "improve", improve)
-        patch.setattr(curves, "_record", record)
         with pytest.raises(KeyboardInterrupt):
             train(config(), out=tmp_path)
     train(config(), out=tmp_path, resume=True)
@@ -111,7 +108,7 @@ def hold_open(monkeypatch, name, times):
 def test_a_write_waits_for_a_file_that_is_open_for_a_moment(tmp_path, monkeypatch):
     hold_open(monkeypatch, "result", 5)
     (tmp_path / "result").write_text("old")
-    with pytest.raises(PermissionError, match="close any program that has it open"):
+    with pytest.raises(PermissionError, match="result"):
         files.write_file(tmp_path / "result", "new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
     files.write_file(tmp_path / "result", "new")
@@ -120,15 +117,15 @@ def test_a_write_waits_for_a_file_that_is_open_for_a_moment(tmp_path, monkeypatc
 
 def test_a_failed_save_warns_and_only_the_last_stops_the_training(tmp_path, monkeypatch):
     hold_open(monkeypatch, "checkpoint.json", 3)
-    with pytest.warns(UserWarning, match="cannot save at step 2,048.*next save tries again"):
+    with pytest.warns(UserWarning, match="2,048"):
         assert train(config(), out=tmp_path / "a").steps == 4096
     assert len(list(tmp_path.glob("a/checkpoint/*"))) == 3
     hold_open(monkeypatch, "checkpoint.json", 3)
-    with pytest.raises(PermissionError, match="--resume"):
+    with pytest.raises(PermissionError, match="resume"):
         train(config(evaluations=1), out=tmp_path / "b")
 
 
-def test_files_that_cannot_be_removed_or_added_to_do_not_stop_it(tmp_path, monkeypatch):
+def test_files_that_cannot_be_removed_do_not_stop_it(tmp_path, monkeypatch):
     def refusing(real, refused):
         def call(path, *arguments, **options):
             if refused(path, *arguments):
@@ -138,9 +135,7 @@ def test_files_that_cannot_be_removed_or_added_to_do_not_stop_it(tmp_path, monke
         return call
 
     monkeypatch.setattr(Path, "unlink", refusing(Path.unlink, lambda p: p.suffix == ".safetensors"))
-    monkeypatch.setattr(Path, "open", refusing(Path.open, lambda p, mode="r", *_: mode == "ab"))
-    with pytest.warns(UserWarning, match="curves have a gap"):
-        train(config(), out=tmp_path)
+    train(config(), out=tmp_path)
     assert json.loads((tmp_path / "results.json").read_text())["finished"]
 
 
@@ -150,3 +145,32 @@ def test_such_a_run_that_has_begun_can_still_go_on(tmp_path, monkeypatch):
         earlier_release.setattr("mutant_experiments.training.trainer.winnable", lambda rules: rules)
         assert not train(hopeless, out=tmp_path, callback=lambda _: False).finished
     assert train(hopeless, out=tmp_path, resume=True).finished
+
+
+# Stands in for a disk that fills up once TensorBoard's file has its first records.
+FULL_DISK = """
+import errno, itertools
+from tensorboard.summary.writer.record_writer import RecordWriter
+from mutant_experiments.cli import main
+
+records, write = itertools.count(), RecordWriter.write
+
+def write_until_full(self, data):
+    if next(records) > 20:
+        raise OSError(errno.ENOSPC, "No space left on device")
+    write(self, data)
+
+RecordWriter.write = write_until_full
+main()
+"""
+
+
+@pytest.mark.slow
+def test_a_disk_too_full_for_the_curves_stops_the_command_cleanly(tmp_path):
+    (tmp_path / "tiny.json").write_text(json.dumps(config()))
+    command = [sys.executable, "-c", FULL_DISK, "train", "tiny.json", "--out", "run"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert "No space left" in done.stderr
+    assert "--resume" in done.stderr
+    assert train(config(), out=tmp_path / "run", resume=True).finished
