@@ -10,7 +10,7 @@ from mutant_experiments.evaluation.playing import play_all
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
 from mutant_experiments.reports import Report
-from mutant_experiments.runs.folders import has_begun, open_run
+from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.training.trainer import Trainer
@@ -46,7 +46,7 @@ def benchmark(
     """Train an agent here, and then play it in a tournament with the config's agents."""
     config = load_config(packaged_configs()["benchmark"] if config is None else config)
     # All input is checked before the minutes of training, not after them.
-    rules, trainer = config.game_rules(), Trainer.of("benchmark", config, begun=has_begun(out))
+    rules, trainer = config.game_rules(), Trainer.of("benchmark", config)
     crew = Workers.of(workers, backend, address)
     others = enter(config.tournament.agents, rules)
     schedule = Schedule.of_games(rules.sides, 1 + len(others), config.tournament.games, config.seed)

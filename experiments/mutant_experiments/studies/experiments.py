@@ -15,7 +15,7 @@ from mutant_experiments.evaluation.challenges import play_challenges
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import enter, unused_name
 from mutant_experiments.evaluation.schedule import Schedule
-from mutant_experiments.runs.folders import has_begun, open_run
+from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.experiment_results import ExperimentResult, Replicate
 from mutant_experiments.training.casts import Cast
@@ -36,7 +36,7 @@ def experiment(
     """Train every run of the config's `experiment`, score each on fresh deals, and compare."""
     config = load_config(config).changed(experiment={})
     crew, settings = Workers.of(workers, backend, address), settings_of(config)
-    runs = _prepare(config, settings, crew, has_begun(out))
+    runs = _prepare(config, settings, crew)
     command = config_command("experiment", config)
     with open_run(out, "experiment", config, command, resume) as folder:
         placed = {folder / run.place: run for run in runs}
@@ -82,7 +82,7 @@ class _Run:
     exam: _Exam
 
 
-def _prepare(config: Config, settings: list[Setting], crew: Workers, begun: bool) -> list[_Run]:
+def _prepare(config: Config, settings: list[Setting], crew: Workers) -> list[_Run]:
     """Make every agent, so that a fault in any setting shows before the first one trains."""
     runs = []
     # An agent is made for one set of rules, so only settings with the same can share it.
@@ -93,7 +93,7 @@ def _prepare(config: Config, settings: list[Setting], crew: Workers, begun: bool
         try:
             exams[rules] = exams.get(rules) or _Exam.of(config, rules)
             for each in setting.configs:
-                trainer = Trainer.of("train", each, casts.get(rules), crew, begun)
+                trainer = Trainer.of("train", each, casts.get(rules), crew)
                 casts[rules], place = trainer.cast, Path(f"setting-{number}", f"seed-{each.seed}")
                 runs.append(_Run(setting.name, place, trainer, exams[rules]))
         except InputError as error:

@@ -57,22 +57,19 @@ class Trainer:
         config: Config,
         known: Cast | None = None,
         workers: Workers | None = None,
-        begun: bool = False,
     ) -> Self:
         """Checks all that the config names, and writes nothing. Without `workers`, it runs here."""
         if config.experiment:
             runner = advice(command="mutant experiment", python="experiment()")
             raise InputError(f"this config has an experiment section; run it with {runner}")
-        if not begun:  # Version 0.1 began such runs, and a stored run can always go on.
-            winnable(config.game_rules())
+        winnable(config.game_rules())
         cast = cast_of(config, known)
         with needs_extra("train"):
             from mutant_experiments.training import curves, devices  # noqa: F401
 
         devices.check_device(config.training.device, bool(workers and workers.backend == "ray"))
         trainer = cls(config, config_command(command, config), cast, learner_for(config, cast))
-        if not begun:
-            refuse_unused_settings(config, cast)
+        refuse_unused_settings(config, cast)
         trainer._first_start()
         return trainer
 

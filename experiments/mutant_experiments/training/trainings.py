@@ -15,7 +15,7 @@ from mutant_experiments.config.loading import ConfigSource, load_config
 from mutant_experiments.config.tables import seating
 from mutant_experiments.reports import Curves, Report, Section
 from mutant_experiments.reports.words import rate_table, rules_text
-from mutant_experiments.runs.folders import has_begun, open_run
+from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
@@ -113,7 +113,7 @@ def train(
     """
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function of one Progress, not {callback!r:.80}")
-    trainer = Trainer.of("train", load_config(config), begun=has_begun(out))
+    trainer = Trainer.of("train", load_config(config))
     crew = Workers.of(workers, backend, address)
     on_ray = crew.backend == "ray"
     if workers and not on_ray:

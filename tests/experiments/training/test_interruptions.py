@@ -139,12 +139,15 @@ def test_files_that_cannot_be_removed_do_not_stop_it(tmp_path, monkeypatch):
     assert json.loads((tmp_path / "results.json").read_text())["finished"]
 
 
-def test_such_a_run_that_has_begun_can_still_go_on(tmp_path, monkeypatch):
+def test_a_stored_run_that_nobody_can_win_is_refused_and_left_as_it_was(tmp_path, monkeypatch):
     hopeless = config() | {"rules": {"max_rounds": 1}}
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr("mutant_experiments.training.trainer.winnable", lambda rules: rules)
         assert not train(hopeless, out=tmp_path, callback=lambda _: False).finished
-    assert train(hopeless, out=tmp_path, resume=True).finished
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    with pytest.raises(InputError, match="9 rounds"):
+        train(hopeless, out=tmp_path, resume=True)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 
 # Stands in for a disk that fills up once TensorBoard's file has its first records.
