@@ -36,12 +36,17 @@ class Trained(Result):
     device: str | None = None
     # False if a callback stopped it early.
     finished: bool = True
+    # The training key `steps`. A finished run has fewer only if `max_minutes` ended it.
+    planned_steps: int = 0
 
     @classmethod
     def of(cls, folder: Path) -> Self:
         checkpoint = open_checkpoint(folder)
         log, finished = Logbook.of(checkpoint), checkpoint.training.get("finished") is not False
-        return cls(folder, checkpoint.rules, **log.model_dump(), finished=finished)
+        planned = load_config(checkpoint.training.get("config") or {}).training.steps
+        return cls(
+            folder, checkpoint.rules, **log.model_dump(), finished=finished, planned_steps=planned
+        )
 
     @property
     def checkpoint(self) -> Path:
@@ -76,17 +81,27 @@ class Trained(Result):
             "Training",
             rate_table("Against", last) if last else None,
             [self._curves(table, its) for table, its in lines.items()],
-            [
-                f"{self.steps:,} steps took {self.seconds:.0f} s "
-                f"({self.steps / max(self.seconds, 0.01):,.0f} a second)"
-                + (f" on {self.device}." if self.device else ".")
-                + ("" if self.finished else " It was stopped early, and can be resumed.")
-            ],
+            self._findings(),
             "The learner plays alone against a table of each baseline, on training deals. "
             "Bands are 95% intervals, and the dashed line is a fair share.",
         )
         rules = "Many tables" if any(lines) else rules_text(self.rules)
         return Report("A training run", f"{rules}, seed {self.seed}", [section])
+
+    def _findings(self) -> list[str]:
+        speed = self.steps / max(self.seconds, 0.01)
+        device = f" on {self.device}" if self.device else ""
+        findings = [
+            f"{self.steps:,} steps took {self.seconds:.0f} s ({speed:,.0f} a second){device}."
+        ]
+        if not self.finished:
+            findings.append("It was stopped early, and can be resumed.")
+        elif self.steps < self.planned_steps:
+            findings.append(
+                f"The time limit ended it before its {self.planned_steps:,} steps. "
+                "To train them all, set max_minutes to null."
+            )
+        return findings
 
     def _curves(self, table: str, lines: dict[str, Any]) -> Curves:
         if not table:

@@ -58,6 +58,8 @@ def test_max_minutes_stops_a_training_with_steps_to_go(tmp_path, monkeypatch):
     trained = train({"training": TINY | {"steps": 20 * 512, "max_minutes": 1}}, out=tmp_path)
     assert (trained.steps, trained.seconds) == (6 * 512, 60)
     assert trained.curve[-1]["steps"] == trained.steps
+    assert trained.to_dict()["planned_steps"] == 20 * 512
+    assert f"{20 * 512:,}" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_ppo_does_not_bootstrap_through_the_round_limit():
