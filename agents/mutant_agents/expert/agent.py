@@ -53,7 +53,7 @@ class ExpertAgent(NetworkAgent):
         players, actions = self.rules.players, self._action_count
         masks = np.empty((0, actions), np.int8) if masks is None else masks
         probabilities = np.empty(masks.shape, np.float32)
-        values = np.empty((len(observations) * valued, players + 2), np.float32)
+        values = np.empty((len(observations) if valued else 0, players + 2), np.float32)
         work = scratch_for(self.sizes, players, actions)
         forward(self._rules, self._blocks, work, observations, masks, probabilities, values)
         return probabilities, values

@@ -100,7 +100,8 @@ def _by_observation(
         shares = agent.probabilities(observations, masks.copy())
     else:
         shares = _sampled(agent, observations, masks, generator)
-        samples = SAMPLES * bool((shares.max(axis=1) < 1).any())
+        if (shares.max(axis=1) < 1).any():
+            samples = SAMPLES
     shares = checked_policy(shares, masks, f"agent '{name}'")
     chosen = zip(rows, tree.choices, strict=True)
     return [shares[row, choice.actions].tolist() for row, choice in chosen], samples

@@ -160,7 +160,8 @@ class ExperimentResult(Result):
             f"{count} fresh games against {', '.join(first[0].played.rates)}"
         )
         sections = [self._settings(len(first))]
-        sections += [self._improvements()] if len(self.replicates) > len(groups) else []
+        if len(self.replicates) > len(groups):
+            sections.append(self._improvements())
         if plots := self._plots(Curves, "curve", "Mean win rate", self.curves()):
             method = (
                 "The interquartile mean over seeds of the mean win rate against the training's "
@@ -186,18 +187,23 @@ class ExperimentResult(Result):
             scores = self.scores(setting)
             shares = (min(scores), max(scores), self.fair_share(setting))
             rows.append([setting, f"{mean.value:.1%}", span(mean), *(f"{s:.1%}" for s in shares)])
-        few = f"With fewer than {_ENOUGH_SEEDS} seeds, the intervals are wide and say little."
-        apart = (
-            "Settings are ranked only within one set of rules. "
-            "Other rules change the opponents' strength, and can change a fair share."
-        )
+        findings = []
+        if len(self.groups()) > 1:
+            findings.append(
+                "Settings are ranked only within one set of rules. "
+                "Other rules change the opponents' strength, and can change a fair share."
+            )
+        if seeds < _ENOUGH_SEEDS:
+            findings.append(
+                f"With fewer than {_ENOUGH_SEEDS} seeds, the intervals are wide and say little."
+            )
         return Section(
             "Settings",
             Table(
                 ["Setting", "IQM", "95% interval", "Worst seed", "Best seed", "Fair share"], rows
             ),
             self._plots(Intervals, "settings", "Interquartile mean of the win rate", means),
-            [apart] * (len(self.groups()) > 1) + [few] * (seeds < _ENOUGH_SEEDS),
+            findings,
             "A run's score is its mean win rate against the opponents. The interquartile mean "
             "(IQM) leaves out the best and the worst quarter of the seeds.",
         )

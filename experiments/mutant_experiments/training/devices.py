@@ -16,7 +16,10 @@ def find_device(device: str) -> str:
     """What `training.device` means on this machine. SB3 would take the CPU without a word."""
     gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
     here = ["cpu", *(f"cuda:{number}" for number in range(gpus))]
-    here += ["cuda"] * bool(gpus) + ["mps"] * torch.backends.mps.is_available()
+    if gpus:
+        here.append("cuda")
+    if torch.backends.mps.is_available():
+        here.append("mps")
     if device == "auto":
         return "cuda" if gpus else "cpu"
     if device not in here:

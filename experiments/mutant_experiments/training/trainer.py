@@ -180,7 +180,8 @@ class Trainer:
             }
             if others := {name: agent for name, agent in found.items() if agent}:
                 at_table = self._rates(learner.architecture(rules, learner.weights()), others)
-                rates |= {name + (table and AT + table): rate for name, rate in at_table.items()}
+                suffix = AT + table if table else ""
+                rates |= {name + suffix: rate for name, rate in at_table.items()}
         return rates
 
     def _rates(self, agent: NetworkAgent, others: dict[str, Agent]) -> dict[str, Rate]:
@@ -236,7 +237,7 @@ class Trainer:
         if (name := self.config.training.start_from) is None:
             return Start()
         if not isinstance(agent := self.cast[name].make(0), NetworkAgent):
-            cure = "; to learn from it, make it the teacher" * can_teach(self.cast[name])
+            cure = "; to learn from it, make it the teacher" if can_teach(self.cast[name]) else ""
             raise InputError(f"start_from needs a checkpoint, and '{name}' is none{cure}")
         return Start(weights=self._weights_of(agent, name))
 
