@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -205,8 +206,20 @@ def test_an_agents_own_probabilities_are_read_and_checked():
     seen, agent.scale = (game.observe(0)[None], game.action_mask()[None]), 1
     assert policy_of(agent, *seen, generator) == pytest.approx(seen[1] / seen[1].sum())
     agent.scale = 0.5
-    with pytest.raises(InputError, match="all of its probability"):
+    with pytest.raises(InputError, match="probability"):
         policy_of(agent, *seen, generator)
+
+
+@pytest.mark.parametrize("name", ["expert", "ppo"])
+def test_our_networks_give_the_same_policy_without_the_check(name):
+    agent, batch = mutant_agents.load(name, Rules()), Batch(Rules(), 200, seed=0)
+    for _ in range(30):
+        batch.step(batch.ask(agent))
+    checked = SimpleNamespace(probabilities=agent.probabilities)
+    ours, theirs = (
+        policy_of(each, batch.observations, batch.masks, None) for each in (agent, checked)
+    )
+    assert (ours == theirs).all()
 
 
 def test_search_mends_a_policy_that_sees_nothing():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mutant_agents.network import checked_policy
+from mutant_agents.network import NetworkAgent, checked_policy
 from mutant_env import Agent, InputError, Rules
 from mutant_env.arrays import Floats, Ints, Masks, Records, whole_numbers
 from mutant_env.batch import first_illegal
@@ -41,6 +41,11 @@ def policy_of(
     rows = observations.view(np.dtype((np.void, observations[0].nbytes))).ravel()
     _, first, copies = np.unique(rows, return_index=True, return_inverse=True)
     observations, masks = observations[first], masks[first]
+    if isinstance(agent, NetworkAgent):
+        # Our own networks need no check. Their rows are still scaled to sum to 1 in float64, since
+        # the last digit can decide which worlds a versioned baseline keeps.
+        policy = agent.probabilities(observations, masks).astype(np.float64)
+        return np.asarray(policy / policy.sum(axis=1, keepdims=True), np.float32)[copies]
     if hasattr(agent, "probabilities"):
         policy = checked_policy(agent.probabilities(observations, masks.copy()), masks, "an agent")
         return policy.astype(np.float32)[copies]
