@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from findings import Passer
-from strangers import wildcard, wrecker
+from strangers import Passer, wildcard, wrecker
 
 import mutant_agents
 from mutant_agents.expert.agent import ExpertAgent

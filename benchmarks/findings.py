@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from strangers import Passer
 
 from mutant_env import Rules
-from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.files import write_file
 from mutant_env.games import printed
 from mutant_experiments import balance, explain, tournament
@@ -42,14 +42,6 @@ HOUSE_RULES: dict[str, tuple[dict[str, Any], int]] = {
     "3 players": (_TURNS | {"mutants_to_win": 5}, 20_000),
     "4 players": (_TURNS | {"mutants_to_win": 5}, 20_000),
 }
-
-
-class Passer:
-    """Passes whenever it may."""
-
-    def act(self, observations: Floats, masks: Masks, seeds: Any = None) -> Ints:
-        actions: Ints = masks.argmax(axis=1)
-        return actions
 
 
 class Studies:

@@ -1,8 +1,19 @@
-"""The suite's strangers, as functions.
+"""Opponents that no shipped agent trained against: the suite's strangers, and one that passes.
 
-mutant tournament ppo wrecker-v1 wildcard-v1
+mutant tournament ppo wrecker-v1 wildcard-v1 benchmarks/strangers.py:Passer
 """
 
-from mutant_agents.scripted.strangers import wildcard, wrecker
+from typing import Any
 
-__all__ = ["wildcard", "wrecker"]
+from mutant_agents.scripted.strangers import wildcard, wrecker
+from mutant_env import Floats, Ints, Masks
+
+__all__ = ["Passer", "wildcard", "wrecker"]
+
+
+class Passer:
+    """Passes whenever it may."""
+
+    def act(self, observations: Floats, masks: Masks, seeds: Any = None) -> Ints:
+        actions: Ints = masks.argmax(axis=1)
+        return actions

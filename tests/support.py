@@ -28,6 +28,13 @@ TINY = {
 }
 
 
+class Passer:
+    """An agent that passes whenever it may."""
+
+    def act(self, observations, masks, seeds=None):
+        return masks.argmax(axis=1)
+
+
 def random_rules(seed, **fixed):
     """Valid rules that use every switch, leaning to small decks and short games."""
     draw = random.Random(seed)

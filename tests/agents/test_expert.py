@@ -20,7 +20,7 @@ from mutant_env.mutants import moves
 from mutant_env.mutants.position import write_position
 from mutant_env.mutants.words import FEV, WALL
 from mutant_experiments import tournament
-from support import ROOT, random_rules, sample, walk
+from support import ROOT, Passer, random_rules, sample, walk
 
 VAT = {"walls": "GGGG"}
 
@@ -254,10 +254,6 @@ def test_it_beats_the_heuristic(rules, tmp_path):
 
 @pytest.mark.slow
 def test_it_tries_harder_than_the_heuristic_against_a_player_who_stalls(tmp_path):
-    class Passer(CheckedAgent):
-        def choose(self, observations, masks, seeds):
-            return masks.argmax(axis=1)
-
     rules, wins = Rules(max_rounds=100), {}
     for name in ("expert", "heuristic"):
         played = tournament([name, Passer], rules, games=2000, workers=1, out=tmp_path / name)

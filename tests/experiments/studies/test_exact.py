@@ -15,7 +15,7 @@ from mutant_experiments import exploit, tournament
 from mutant_experiments.config.plans import read_plan
 from mutant_experiments.studies import exploits
 from mutant_experiments.studies.exact import SAMPLES, NoPolicyError, exact_exploitability
-from support import ROOT, TINY
+from support import ROOT, TINY, Passer
 
 MINIATURE = Rules.parse(read_plan(ROOT / "configs/rules/miniature.yaml", []).rules)
 RULES = MINIATURE.model_copy(update={"mixing": False})
@@ -36,11 +36,6 @@ class Even(RandomAgent):
         return masks / masks.sum(axis=1, keepdims=True)
 
 
-class Passing(CheckedAgent):
-    def choose(self, observations, masks, seeds):
-        return np.zeros(len(masks), np.int64)
-
-
 def test_each_way_to_read_a_policy_gives_the_same_figure(tree):
     known = exact_exploitability("random", tree)
     spiel = PolicyPlayer(policy.UniformRandomPolicy(load_game(RULES)))
@@ -54,7 +49,7 @@ def test_each_way_to_read_a_policy_gives_the_same_figure(tree):
 
 
 def test_an_agent_that_never_wins_loses_only_by_the_wins_of_the_other(tree):
-    found = exact_exploitability(Passing, tree)
+    found = exact_exploitability(Passer, tree)
     assert found.exploitability == pytest.approx(found.win_rate)
     assert (found.win_rate > 0, found.samples) == (True, 0)
 
