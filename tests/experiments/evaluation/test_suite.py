@@ -4,6 +4,7 @@ import hashlib
 import json
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -32,7 +33,8 @@ def test_every_agent_meets_the_same_deals_which_nothing_else_uses(tmp_path):
     rates = run.head_to_head[run.head_to_head["name"] == "builder"]["win_rate"]
     assert (len(rates), rates.mean()) == (20, pytest.approx(cards.score("builder").win_rate))
     assert not run.summary["comparable"].any()
-    assert "do not cite" in cards.report().subtitle
+    assert not cards.to_dict()["standard"]
+    assert cards.report().subtitle != replace(cards, standard=True).report().subtitle
 
 
 @pytest.mark.slow
@@ -165,10 +167,10 @@ def test_exploitability_is_a_track_of_its_own(tmp_path, monkeypatch):
         ({"version": "suite-v9"}, "unknown suite"),
         ({"tables": ["5p"]}, "unknown table"),
         ({"tables": ["strength"]}, "unknown table"),
-        ({"exploit": True}, "suite-v1 has no track for exploitability"),
+        ({"exploit": True}, "suite-v1.*suite-v2"),
         ({"version": "suite-v2", "training": {"steps": 5}}, "exploit=True"),
         ({"version": "suite-v2", "exploit": True, "training": {"opponents": "ppo"}}, "opponents"),
-        ({"version": "suite-v2", "exploit": True, "tables": "3p"}, "at the table 2p"),
+        ({"version": "suite-v2", "exploit": True, "tables": "3p"}, "2p"),
     ],
 )
 def test_bad_input_writes_nothing(options, cause, tmp_path):

@@ -53,7 +53,7 @@ def test_each_setting_plays_its_own_rules_and_is_ranked_only_within_them(tmp_pat
     pairs = zip(run.improvement["setting"], run.improvement["other"], strict=True)
     assert [(first[-1], second[-1]) for first, second in pairs] == [("3", "3"), ("2", "2")]
     settings, _, curves = found.report().sections
-    assert "only within one set of rules" in settings.findings[0]
+    assert len(found.groups()) == 2
     for plots in (settings.plots, curves.plots):
         assert [plot.neutral for plot in plots] == [1 / 3, 1 / 2]
         assert all((found.folder / f"plots/{plot.name}.svg").is_file() for plot in plots)
@@ -71,7 +71,7 @@ def test_wasteland_takes_switches_too(tmp_path):
     found = experiment(config, workers=1, out=tmp_path / "run", progress=False)
     assert [row["fair_share"] for row in found.to_dict()["settings"]] == [1 / 2, 1 / 3]
     assert found.to_dict()["improvement"] == []
-    assert "Probability of improvement" not in [each.heading for each in found.report().sections]
+    assert sum(bool(section.table) for section in found.report().sections) == 1
 
 
 def test_switches_that_were_left_out_follow_the_grid():

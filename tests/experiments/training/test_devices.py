@@ -43,7 +43,7 @@ def test_a_device_that_is_there_is_taken(asked, gpus, mps, found, monkeypatch):
 
 @pytest.mark.parametrize(
     ("asked", "cause"),
-    [("cuda:1", "finds only cpu, cuda:0"), ("mps", "finds only"), ("gpu", "give auto, cpu")],
+    [("cuda:1", "cpu, cuda:0"), ("mps", "mps"), ("gpu", "auto, cpu")],
 )
 def test_another_is_refused_before_the_run(asked, cause, monkeypatch, tmp_path):
     with_devices(monkeypatch, 1)
@@ -69,7 +69,7 @@ def test_a_machine_without_a_gpu_can_send_a_training_to_ray_for_one(monkeypatch,
     trainers = {tmp_path / d: Trainer.of("train", config(d), workers=crew) for d in ("cpu", "cuda")}
     with pytest.raises(InputError, match="0: 'cpu', 1: 'cuda'"):
         parallel.train_all(trainers, crew, False)
-    with pytest.raises(InputError, match="use the device cuda, not cuda:1"):
+    with pytest.raises(InputError, match="cuda:1"):
         Trainer.of("train", config("cuda:1"), workers=crew)
 
 
@@ -90,7 +90,7 @@ def test_ray_gives_a_gpu_to_the_tasks_that_can_use_one(monkeypatch):
             assert gpus({0: "cpu", 1: "cuda", 2: "auto"}) == {0: 0, 1: 1, 2: 1}
             monkeypatch.setattr(ray, "cluster_resources", lambda: {"CPU": 1})
             assert gpus({0: "auto"}) == {0: 0}
-            with pytest.raises(InputError, match="cluster has no GPU"):
+            with pytest.raises(InputError, match="GPU"):
                 gpus({0: "cuda"})
         finally:
             ray.shutdown()

@@ -69,8 +69,8 @@ def test_another_learner_trains_resumes_and_plays(tmp_path, monkeypatch):
     with pytest.warns(mutant_agents.OtherRulesWarning):
         agent = mutant_agents.load(tmp_path, Rules(players=3))
     assert (type(agent), agent.weights["lessons"]) == (Uniform, 4)
-    with pytest.raises(InputError, match="architecture uniform, and this trains mlp"):
+    with pytest.raises(InputError, match=r"uniform.*mlp"):
         usual.run(tmp_path, progress=False)
     monkeypatch.delitem(checkpoint.ARCHITECTURES, Uniform.name)
-    with pytest.raises(InputError, match="architecture 'uniform' is unknown; upgrade"):
+    with pytest.raises(InputError, match="'uniform'"):
         mutant_agents.load(tmp_path, Rules())

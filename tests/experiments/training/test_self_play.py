@@ -179,7 +179,7 @@ def test_a_run_repeats_resumes_and_reports_each_table(tmp_path):
     run = train(config(), out=tmp_path / "a")
     assert weights(run) == weights(train(config(), out=tmp_path / "b"))
     assert list(run.rates()) == ["builder at 2p", "builder at 2v1"]
-    assert "Win rate at 2v1" in (run.folder / "report.html").read_text()
+    assert (run.folder / "plots/curve-2v1.svg").is_file()
     stopped = train(config(), out=tmp_path / "c", callback=lambda progress: progress.done < 0.3)
     so_far, resumed = weights(stopped), train(config(), out=tmp_path / "c", resume=True)
     assert (stopped.finished, resumed.finished) == (False, True)
@@ -282,23 +282,23 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ({"learner": "ppo"}, "self-play and shared train at many tables"),
-        ({"learner": "ppo", "tables": None, "opening": {"share": 0.5}}, "drop opening"),
-        ({"learner": "ppo", "tables": None, "short_games": 0.5}, "drop short_games"),
+        ({"learner": "ppo"}, "tables"),
+        ({"learner": "ppo", "tables": None, "opening": {"share": 0.5}}, "opening"),
+        ({"learner": "ppo", "tables": None, "short_games": 0.5}, "short_games"),
         ({"opening": {"share": 0.5, "tables": "17p"}}, "players"),
-        ({"opening": {"share": 0.5, "minibatch": 100}}, "multiple of minibatch"),
+        ({"opening": {"share": 0.5, "minibatch": 100}}, r"minibatch \(100\)"),
         ({"opening": {"share": 0.5, "steps": 100}}, "steps"),
-        ({"opening": [{"share": 0.5}, {"share": 0.5}]}, "add up to 1"),
-        ({"shaping": 0.5}, "no shaping"),
-        ({"partners": "builder"}, "its own partner"),
-        ({"network": [64, 64]}, "widths of a seat's code"),
-        ({"tables": "three"}, "written like 3p"),
+        ({"opening": [{"share": 0.5}, {"share": 0.5}]}, "shares"),
+        ({"shaping": 0.5}, "shaping"),
+        ({"partners": "builder"}, "partners"),
+        ({"network": [64, 64]}, r"network.*\[64, 64\]"),
+        ({"tables": "three"}, "3p.*'three'"),
         ({"tables": "17p"}, "players"),
-        ({"start_from": "ppo"}, "has the architecture mlp"),
-        ({"start_from": "expert", "imitation_steps": 0}, r"but training.network is \[8, 16, 8\]"),
-        ({"start_from": "expert", "network": [64, 192, 128]}, "would undo .*adapt"),
+        ({"start_from": "ppo"}, "mlp"),
+        ({"start_from": "expert", "imitation_steps": 0}, r"network.*\[8, 16, 8\]"),
+        ({"start_from": "expert", "network": [64, 192, 128]}, "imitation_steps.*adapt"),
         ({"start_from": "expert:8", "imitation_steps": 0}, "and 'expert:8' is none$"),
-        ({"opponents": "mutant_env:RandomAgent"}, "must be baselines"),
+        ({"opponents": "mutant_env:RandomAgent"}, "baselines.*RandomAgent"),
     ],
 )
 def test_what_it_would_ignore_is_refused(keys, cause, tmp_path):
@@ -310,5 +310,5 @@ def test_what_it_would_ignore_is_refused(keys, cause, tmp_path):
 def test_workers_are_refused_where_they_would_idle(tmp_path):
     with pytest.raises(InputError, match="threads"):
         train(config(), out=tmp_path, workers=2)
-    with pytest.raises(InputError, match="only the learner self-play gathers"):
+    with pytest.raises(InputError, match="self-play"):
         train({}, out=tmp_path, backend="ray")

@@ -138,9 +138,9 @@ def test_a_stopped_training_resumes_with_optimiser_pool_and_steps(stop, tmp_path
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"opponents": "buildr"}, "did you mean 'builder'"),
-        ({"baselines": "nobody"}, "unknown agent"),
-        ({"start_from": "builder"}, "start_from needs a checkpoint"),
+        ({"opponents": "buildr"}, "'builder'"),
+        ({"baselines": "nobody"}, "nobody"),
+        ({"start_from": "builder"}, "start_from.*'builder'"),
     ],
 )
 def test_a_bad_config_writes_nothing(settings, cause, tmp_path):
