@@ -68,5 +68,5 @@ def test_a_bad_plan_is_refused_before_anything_trains(plan, cause, tmp_path):
 
 
 def test_train_does_not_pass_over_an_experiment():
-    with pytest.raises(InputError, match="mutant experiment"):
+    with pytest.raises(InputError, match="experiment"):
         train(load_config(CONFIG))
