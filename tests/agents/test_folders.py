@@ -122,7 +122,7 @@ def test_a_folder_with_an_agent_py_is_one_agent_wherever_it_is_named(here, monke
     played = CliRunner().invoke(app, "play class/ana --terminal --hint random", input="quit\n")
     assert (played.exit_code, "class/ana" in played.output) == (0, True)
     # A run's folder never starts code by itself.
-    with pytest.raises(InputError, match="Python code"):
+    with pytest.raises(InputError, match=r"agents=.*class/ana"):
         replay("run", 0, out="game.json")
     assert replay("run", 0, {"class/ana": "class/ana"}, out="game.json")
 
@@ -164,10 +164,10 @@ def test_a_folder_plays_as_its_files_do(tmp_path, monkeypatch):
     ("files", "cause"),
     [
         ({"ana.ipynb": ""}, "ana.ipynb"),
-        ({"ana.py": PLAYER, "ben/agent.ipynb": ""}, "(?s)only ana.*ben.*agent.ipynb"),
+        ({"ana.py": PLAYER, "ben/agent.ipynb": ""}, "(?s)ana.*ben.*agent.ipynb"),
         ({"agent.py": PLAYER, "ben.py": PLAYER}, "ben .*agent.py"),
-        ({"a.py": PLAYER, "typo.py": "class Mine("}, "typo.py: SyntaxError"),
-        ({f"{n}.py": PLAYER for n in range(65)}, "at most 64 agents, not 65"),
+        ({"a.py": PLAYER, "typo.py": "class Mine("}, "typo.py.*SyntaxError"),
+        ({f"{n}.py": PLAYER for n in range(65)}, "64.*65"),
     ],
 )
 def test_by_default_a_bad_folder_stops_the_run(files, cause, tmp_path, monkeypatch):

@@ -185,18 +185,18 @@ class Crasher(Stumbler):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "fault", "cause"),
-    [(Stumbler, "played illegally", InputError), (Crasher, "raised: KeyError", KeyError)],
+    [(Stumbler, "make", InputError), (Crasher, "KeyError", KeyError)],
 )
 def test_a_fault_is_reproducible_and_finished_games_are_kept(agent, fault, cause, tmp_path):
     rules = Rules(deck=[14, 4, 14], max_rounds=3)
-    with pytest.raises(AgentError, match=f"agent '{agent.__name__}' {fault}") as caught:
+    with pytest.raises(AgentError, match=f"{agent.__name__}.*{fault}") as caught:
         tournament([agent, "builder"], rules, games=400, workers=1, out=tmp_path)
     assert caught.value.seats == [agent.__name__, "builder"]
     with pytest.raises(cause):
         play_game([agent, "builder"], rules, caught.value.deal)
     kept = pd.read_csv(tmp_path / "games.csv")
     assert kept["game"].tolist() == list(range(len(kept)))
-    assert f"{len(kept)} finished games are kept." in caught.value.__notes__
+    assert str(len(kept)) in caught.value.__notes__[0].split()
 
 
 def test_an_agents_huge_fault_is_not_echoed_whole(tmp_path):
@@ -215,8 +215,8 @@ def test_an_agents_huge_fault_is_not_echoed_whole(tmp_path):
         ("def broken(:", "SyntaxError"),
         ("import nowhere", "No module named 'nowhere'.*line 1"),
         ("raise SystemExit", "SystemExit"),
-        ("x = 1", "cannot tell which agent"),
-        ("def a(): ...\ndef b(): ...", "name one of a, b"),
+        ("x = 1", "Player.*make_agent"),
+        ("def a(): ...\ndef b(): ...", r"a, b.*mine\.py:a"),
         ("def make_agent(): return 5", "returned 5"),
         ("def make_agent(a, b, c): ...", "'c'"),
     ],

@@ -140,7 +140,7 @@ def test_a_helper_that_the_caller_has_imported_is_neither_used_nor_lost(tmp_path
 def test_an_import_inside_a_function_may_not_get_another_agents_helper(tmp_path):
     first, second = write_agents(tmp_path, "late.py", "def load():\n    import late")
     mutant_agents.load(first, RULES)
-    with pytest.raises(InputError, match="imports late inside a function, and would get"):
+    with pytest.raises(InputError, match=r"late.*3.late\.py"):
         mutant_agents.load(second, RULES)
 
 

@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import pickle
+import re
 import shlex
 import signal
 import subprocess
@@ -46,16 +47,17 @@ class Mine:
         actions[seeds % 20 == 0] = -1
         return actions
 """
+# Each with a fact that the reason for its exclusion must give.
 MISTAKES = {
-    "raises": ("raise KeyError('<b>')", "raised: KeyError"),
-    "complains": ("raise KeyError('took more than 3 cards')", "raised: KeyError"),
-    "cheats": ("return 'win'", "played illegally"),
-    "forgets": ("return None", "played illegally"),
-    "asks": ("input()", "waited for input"),
-    "exits": ("os._exit(0)", "ended its process with status 0"),
-    "quits": ("sys.exit()", "raised: SystemExit"),
-    "crashes": ("os.kill(os.getpid(), 9)", "ended its process (Killed"),
-    "sleeps": ("time.sleep(600)", "took more than 2 s for a move"),
+    "raises": ("raise KeyError('<b>')", "KeyError"),
+    "complains": ("raise KeyError('took more than 3 cards')", "KeyError"),
+    "cheats": ("return 'win'", "'win'"),
+    "forgets": ("return None", "None"),
+    "asks": ("input()", "EOFError"),
+    "exits": ("os._exit(0)", "status 0"),
+    "quits": ("sys.exit()", "SystemExit"),
+    "crashes": ("os.kill(os.getpid(), 9)", "Killed"),
+    "sleeps": ("time.sleep(600)", "2 s"),
 }
 
 
@@ -96,8 +98,8 @@ def graded(tmp_path_factory):
 class TestAGradedClass:
     def test_what_never_plays_is_left_out_with_the_reason(self, graded):
         causes = {name: cause for name, (_, cause) in MISTAKES.items()}
-        causes |= {"typo": "SyntaxError", "exits early": "ended its process with status 3"}
-        causes |= {"script": "defines no agent"}
+        causes |= {"typo": "SyntaxError", "exits early": "status 3"}
+        causes |= {"script": "no agent"}
         excluded = {each["name"]: each["reason"] for each in graded.to_dict()["excluded"]}
         assert excluded.keys() == causes.keys()
         assert all(cause in excluded[name] for name, cause in causes.items())
@@ -117,10 +119,10 @@ class TestAGradedClass:
     def test_each_author_gets_a_page_and_games_to_replay(self, graded):
         pages = {p.stem: p.read_text("utf-8") for p in graded.folder.glob("entries/*.html")}
         assert pages.keys() == {*graded.ranked, *graded.excluded}
-        assert f"Rank {graded.ranked.index('builder') + 1} of 4" in pages["builder"]
+        assert f"{graded.ranked.index('builder') + 1} of 4" in pages["builder"]
         assert "raises.py&#34;, line 6" in pages["raises"]
         assert "<b>" not in pages["raises"]
-        assert "with seat 1, it ended its process" in pages["second"]
+        assert all(fact in pages["second"] for fact in ("seat 1", "status 0"))
         error = Replay.load(graded.folder / "entries/second.error.json")
         assert (error.game.to_act, error.agents[1]) == (1, "second")
         lost = Replay.load(graded.folder / "entries/王 芳.lost.json")
@@ -201,7 +203,7 @@ def test_a_referee_changes_no_game(rules, tmp_path):
 @pytest.mark.slow
 def test_without_forfeits_an_overrun_stops_the_run(tmp_path):
     folder = write(tmp_path / "class", {"slow": player("True", "time.sleep(600)")})
-    with pytest.raises(AgentError, match=r"'slow' took more than 0\.5 s") as caught:
+    with pytest.raises(AgentError, match=r"0\.5 s") as caught:
         tournament([folder, "random"], SHORT, games=2, move_time=0.5, out=tmp_path / "r", workers=1)
     assert (caught.value.agent, launched()) == ("slow", [])
 
@@ -215,10 +217,8 @@ def test_an_entry_may_change_its_own_process(tmp_path, monkeypatch):
     write(tmp_path / "class", files)
     standings = tournament("class", SHORT, games=6, on_error="forfeit", workers=1, out="run")
     assert standings.forfeits == {"moves": 0, "once": 0}
-    assert standings.excluded == {
-        "bad": "could not be loaded: cannot run class/bad.py: "
-        "ZeroDivisionError: division by zero (class/bad.py, line 10)"
-    }
+    assert list(standings.excluded) == ["bad"]
+    assert re.search(r"ZeroDivisionError.*\(class/bad\.py, line 10", standings.excluded["bad"])
 
 
 @pytest.mark.slow
@@ -228,7 +228,7 @@ def test_a_stopped_run_says_how_to_reproduce_an_entrys_fault(terms, tmp_path, mo
     folder = write(tmp_path / "class", {"Ana Díaz": player("True", "raise KeyError('mine')")})
     with pytest.raises(AgentError) as caught:
         tournament([folder, "random"], SHORT, games=2, workers=1, out=tmp_path / "run", **terms)
-    call = str(caught.value).partition("To reproduce that game: ")[2]
+    call = re.search(r"mutant_agents\.play_game\(.*\)", str(caught.value))[0]
     with pytest.raises(KeyError, match="mine"):
         eval(call, {"mutant_agents": mutant_agents, "rules": SHORT})
 
@@ -322,18 +322,18 @@ def test_a_killed_run_leaves_no_process_and_resumes_with_its_secret_deals(tmp_pa
         (path,) = replay(out, row.game, out=tmp_path / f"{row.game}.json")
         saved = Replay.load(path)
         assert (saved.deal, saved.game.over) == (row.deal, True)
-    with pytest.raises(InputError, match="secret_deals was True"):
+    with pytest.raises(InputError, match=r"secret_deals.*True"):
         tournament(folder, SHORT, **terms | {"secret_deals": False}, **options)
     (out / "secret.key").unlink()
-    with pytest.raises(InputError, match=r"secret\.key is missing"):
+    with pytest.raises(InputError, match=r"secret\.key"):
         tournament(folder, SHORT, **terms, **options)
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"on_error": "ignore"}, "'stop' or 'forfeit'"),
-        ({"move_time": 0}, "move_time: should be greater than 0"),
+        ({"on_error": "ignore"}, "stop.*forfeit"),
+        ({"move_time": 0}, "move_time.*0"),
         ({"move_time": float("nan")}, "move_time"),
         ({"secret_deals": True, "backend": "ray"}, "Ray.*secret_deals=False"),
     ],

@@ -130,9 +130,9 @@ def test_a_run_never_overwrites_another(tmp_path, monkeypatch):
     first, second = (tournament(["builder", "raider"], games=2, workers=1).folder for _ in range(2))
     assert first != second
     before = (first / "games.csv").read_bytes()
-    with pytest.raises(InputError, match="not empty"):
+    with pytest.raises(InputError, match=first.name):
         tournament(["builder", "random"], games=2, out=first)
-    with pytest.raises(InputError, match="seed was 0, and is now 1"):
+    with pytest.raises(InputError, match=r"seed.*0.*1"):
         tournament(["builder", "raider"], games=2, seed=1, out=first, resume=True)
     assert (first / "games.csv").read_bytes() == before
 
@@ -140,11 +140,11 @@ def test_a_run_never_overwrites_another(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("agents", "options", "cause"),
     [
-        (["builder"], {}, "at least two agents"),
-        (["builder", "nobody"], {}, "unknown agent"),
-        (["builder", "raider"], {"games": 0}, "games must be"),
-        (["builder", "raider"], {"workers": 0}, "workers must be"),
-        (["builder", "raider", "random"], {"games": 2}, "leave an agent out"),
+        (["builder"], {}, "two.*builder"),
+        (["builder", "nobody"], {}, "nobody"),
+        (["builder", "raider"], {"games": 0}, "games.*0"),
+        (["builder", "raider"], {"workers": 0}, "workers.*0"),
+        (["builder", "raider", "random"], {"games": 2}, r"2 games.* 6\b"),
     ],
 )
 def test_bad_input_writes_nothing(agents, options, cause, tmp_path):
