@@ -1,8 +1,8 @@
-"""The games by name, and the way from rules to the game that they are for."""
+"""The registry of games by name, and the way from rules to the game that they are for."""
 
 import functools
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mutant_env import wasteland
@@ -13,9 +13,21 @@ from mutant_env.mutants.implementation import IMPLEMENTATION as CARD_GAME
 from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import GameRules, Implementation, Playable, Scene
 
-GAMES: dict[str, type[Rules | wasteland.Rules]] = {
-    kind.game: kind for kind in (Rules, wasteland.Rules, wasteland.RulesV1)
+
+def _load_wasteland() -> Implementation:
+    from mutant_env.wasteland.implementation import IMPLEMENTATION  # Late, for start-up time.
+
+    return IMPLEMENTATION
+
+
+# The registry: each game's class of rules, and a function that loads the code that plays it.
+_REGISTRY: dict[type[Rules | wasteland.Rules], Callable[[], Implementation]] = {
+    Rules: lambda: CARD_GAME,
+    wasteland.Rules: _load_wasteland,
+    wasteland.RulesV1: _load_wasteland,
 }
+GAMES = {kind.game: kind for kind in _REGISTRY}
+_LOADERS = {kind.game: load for kind, load in _REGISTRY.items()}
 DEFAULT_GAME = Rules.game
 
 
@@ -39,11 +51,12 @@ def remedies(rules: GameRules) -> list[dict[str, Any]]:
 
 
 def implementation(rules: GameRules) -> Implementation:
-    if rules.game == DEFAULT_GAME:
-        return CARD_GAME
-    from mutant_env.wasteland.implementation import IMPLEMENTATION  # Late: it loads that game.
+    """Look up the code that plays these rules.
 
-    return IMPLEMENTATION
+    Raises:
+        InputError: If the rules are for a game that is not registered.
+    """
+    return _LOADERS[one_of("game", rules.game, _LOADERS)]()
 
 
 def rules_for(game: str, switches: Mapping[str, Any]) -> GameRules:

@@ -2,8 +2,9 @@
 
 from typing import Any, ClassVar, Protocol
 
-from mutant_env import Game, Rules
+from mutant_env import Game, InputError, Rules, wasteland
 from mutant_env.mutants import telling
+from mutant_env.protocol import GameRules
 from mutant_experiments.ui.table.wasteland.narrator import WastelandNarrator
 
 
@@ -85,5 +86,19 @@ def table_facts(narrator: Narrator, rules: Any, agents: list[str]) -> dict[str, 
     } | narrator.facts()
 
 
-def narrator_of(rules: object) -> type[Narrator]:
-    return CardNarrator if isinstance(rules, Rules) else WastelandNarrator
+_NARRATORS: dict[str, type[Narrator]] = {
+    Rules.game: CardNarrator,
+    wasteland.Rules.game: WastelandNarrator,
+    wasteland.RulesV1.game: WastelandNarrator,
+}
+
+
+def narrator_of(rules: GameRules) -> type[Narrator]:
+    """Look up the narrator of the game that these rules are for.
+
+    Raises:
+        InputError: If that game has none.
+    """
+    if rules.game not in _NARRATORS:
+        raise InputError(f"the table cannot show {rules.game}; it shows {', '.join(_NARRATORS)}")
+    return _NARRATORS[rules.game]
