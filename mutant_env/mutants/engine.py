@@ -11,6 +11,7 @@ from mutant_env.mutants.turn import ask_from, clear_push, end_game
 from mutant_env.mutants.vat import set_wall, wall_at, wall_count, walls_of_kind
 from mutant_env.mutants.words import (
     ASSIST,
+    BEATS,
     DISCARD,
     FEV,
     GHOUL,
@@ -34,6 +35,7 @@ SETTLED = -1
 
 # Every way to pick one of 1, one of 2, one of 3 and one of 4 cards: a shuffle from one number.
 _ORDERS = np.array(list(np.ndindex(*range(1, SLOTS + 1))), np.int8)
+_BEATS = np.array([BEATS[card] for card in range(KINDS)], np.int8)
 
 
 @helper
@@ -67,9 +69,14 @@ def play(rules: Record, state: Record, action: int) -> None:
 
 
 @helper
+def wall_beaten_by(card: int) -> int:
+    """Give the kind of wall that this card beats (M6)."""
+    return int(_BEATS[card])
+
+
+@helper
 def beats(card: int, wall: int) -> bool:
-    """M6: Human beats Ghoul, Ghoul beats FEV, FEV beats Human."""
-    return card != NONE and (wall == card + 1 or wall == card - 2)
+    return card != NONE and wall == wall_beaten_by(card)
 
 
 @helper

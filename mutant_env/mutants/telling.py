@@ -7,10 +7,19 @@ from mutant_env.mutants.game import Game
 from mutant_env.mutants.log import LogEntry
 from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.words import CARD_NAMES
+from mutant_env.mutants.words import BEATS, CARD_LETTERS, CARD_NAMES
 
 _COMPASS = {"n": "north", "e": "east", "s": "south", "w": "west"}
-_PREY = {"H": "Ghoul", "G": "FEV", "F": "Human"}
+# For each card's letter, that of the wall that it beats.
+BEATS_BY_LETTER = {CARD_LETTERS[card]: CARD_LETTERS[wall] for card, wall in BEATS.items()}
+
+
+def what_beats_what() -> str:
+    """Say which card beats which wall, as a sentence without its full stop."""
+    *clauses, last = (
+        f"{CARD_NAMES[card]} beats {CARD_NAMES[wall]}" for card, wall in BEATS_BY_LETTER.items()
+    )
+    return f"{', '.join(clauses)}, and {last}"
 
 
 def rules_card(rules: Rules) -> dict[str, str]:
@@ -26,8 +35,8 @@ def rules_card(rules: Rules) -> dict[str, str]:
         "Place": f"Lay any card face down as a wall. With {_count(rules.walls_per_vat, 'wall')} "
         "your vat is finished, and you can load an FEV card into it instead.",
         "Mix": "Shuffle your walls in secret. You may swap them with cards from your hand.",
-        "Push": "Play a card at an opponent's wall. Human beats Ghoul, Ghoul beats FEV, and FEV "
-        "beats Human. If the wall falls, their FEV spills, you keep your card and you place "
+        "Push": f"Play a card at an opponent's wall. {what_beats_what()}. "
+        "If the wall falls, their FEV spills, you keep your card and you place "
         "again. If it holds, you lose the card, which is also how to clear a useless hand.",
         "Patch": "If your Human wall falls, you may put a Ghoul from your hand in its place."
         + " That saves your FEV." * rules.patch_saves_fev
@@ -188,11 +197,12 @@ def _label(kind: str, parts: dict[str, Any], seen: Position, reader: int) -> str
         return f"Push {card} at {_wall(parts, reader)}"
     if kind == "mix":
         return f"Mix {_names(parts['cards'])} as walls"
+    if kind == "assist":
+        return f"Add {card}, which beats {CARD_NAMES[BEATS_BY_LETTER[parts['card']]]}"
     return {
         "wall": f"Lay {card} as {whose} wall",
         "load": f"Load FEV into {whose} vat",
         "make": f"Make a mutant in {whose} vat",
-        "assist": f"Add {card}, which beats {_PREY.get(parts.get('card', ''))}",
         "patch": "Patch with a Ghoul",
         "discard": f"Discard {card}",
     }[kind]

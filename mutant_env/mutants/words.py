@@ -10,6 +10,8 @@ HUMAN, GHOUL, FEV = range(3)
 KINDS = 3
 CARD_NAMES = {"H": "Human", "G": "Ghoul", "F": "FEV"}
 CARD_LETTERS = "HGF"
+# M6: for each card, the wall that it beats.
+BEATS = {HUMAN: GHOUL, GHOUL: FEV, FEV: HUMAN}
 # No card, slot or seat.
 NONE = -1
 

@@ -21,7 +21,6 @@ from mutant_agents.scripted.reading import (
     hand_of,
     missing_walls,
     phase_of,
-    prey_of,
     read_side,
     round_of,
     size,
@@ -34,6 +33,7 @@ from mutant_agents.scripted.reading import (
 from mutant_env.arrays import Doubles, Floats, Masks, Record
 from mutant_env.compiling import helper
 from mutant_env.mutants import moves
+from mutant_env.mutants.engine import wall_beaten_by
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF
 from mutant_env.mutants.observation import seat_view, table_view
 from mutant_env.mutants.turn import may_push
@@ -235,7 +235,7 @@ def _better(
     helped: float,
     damage: float,
 ) -> Attack:
-    chance = chances[prey_of(card)]
+    chance = chances[wall_beaten_by(card)]
     chance += (1 - chance) * helped
     gain = damage * max(1 + weights.damage_by_card[card], 0.0)
     # A success also saves the card, which is worth about 1.
@@ -262,8 +262,8 @@ def _score_assist(
     chances = _wall_chances(view, slot, guess)
     theirs = 0.0
     for other in range(KINDS):
-        theirs += pushed[other] * chances[prey_of(other)]
-    mine = (1 - pushed[card]) * chances[prey_of(card)]
+        theirs += pushed[other] * chances[wall_beaten_by(other)]
+    mine = (1 - pushed[card]) * chances[wall_beaten_by(card)]
     gain = damage_to(rules, weights, observation, now.side, offset) + weights.assisting
     kept = value_of(rules, weights, now.side, now.hand, now.walls, now.threats)
     lost = value_of(rules, weights, now.side, add(now.hand, card, -1), now.walls, now.threats)

@@ -10,13 +10,13 @@ from mutant_agents.scripted.reading import (
     hand_of,
     missing_walls,
     own_seat,
-    prey_of,
     size,
     walls_of,
 )
 from mutant_agents.scripted.weights import BUILDING, EMPTY, LAST_WALL, LOADED
 from mutant_env.arrays import Floats, Record
 from mutant_env.compiling import helper
+from mutant_env.mutants.engine import wall_beaten_by
 from mutant_env.mutants.observation import seat_view
 from mutant_env.mutants.state import seat_at
 from mutant_env.mutants.words import FEV, GHOUL, HUMAN, KINDS, MAKE, PLACE, SLOTS
@@ -85,8 +85,8 @@ def known_threats(rules: Record, observation: Floats) -> Cards:
         view = seat_view(observation, offset)
         for card in range(KINDS):
             owns = view.shown_cards[card] > 0 or view.hand[card] > 0
-            if owns and not view.ally and threats[prey_of(card)] == 0:
-                threats = add(threats, prey_of(card), 1)
+            if owns and not view.ally and threats[wall_beaten_by(card)] == 0:
+                threats = add(threats, wall_beaten_by(card), 1)
     return threats
 
 

@@ -7,7 +7,7 @@ from mutant_env.compiling import helper
 from mutant_env.mutants.observation import seat_view, table_view
 from mutant_env.mutants.state import seat_at
 from mutant_env.mutants.turn import first_seat
-from mutant_env.mutants.words import FEV, GHOUL, HUMAN, KINDS, OVER, SLOTS
+from mutant_env.mutants.words import FEV, GHOUL, HUMAN, OVER, SLOTS
 from mutant_env.streams import branch, uniform
 
 # Counts of H, G and F.
@@ -116,12 +116,6 @@ def wall_under_attack(rules: Record, observation: Floats) -> tuple[int, int]:
         if table_view(observation).push_slot[index]:
             slot = index
     return target, slot
-
-
-@helper
-def prey_of(card: int) -> int:
-    """The wall that this card beats."""
-    return card + 1 if card + 1 < KINDS else HUMAN
 
 
 @helper

@@ -4,6 +4,7 @@ from mutant_agents.scripted import reading
 from mutant_env.arrays import Floats, Masks, Record
 from mutant_env.compiling import helper
 from mutant_env.mutants import words
+from mutant_env.mutants.engine import wall_beaten_by
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.observation import seat_view, table_view
 
@@ -77,7 +78,7 @@ def _score_attack(
     raids: bool,
 ) -> float:
     damage = (2 * target.fev + target.mutants - reading.missing_walls(rules, target)) / 10
-    if target.face[slot, reading.prey_of(card)]:
+    if target.face[slot, wall_beaten_by(card)]:
         return float(100 + damage)
     makes_now = card == words.HUMAN and hand[words.HUMAN] == 1 and side.fev > 0
     may_pay = not target.known[slot] and not makes_now

@@ -57,7 +57,12 @@ class CardNarrator:
         return telling.rules_card(self._game.rules)
 
     def facts(self) -> dict[str, Any]:
-        return {"goals": self._game.rules.goals, "walls": self._game.rules.walls_per_vat}
+        rules = self._game.rules
+        return {
+            "goals": rules.goals,
+            "walls": rules.walls_per_vat,
+            "beats": telling.BEATS_BY_LETTER,
+        }
 
     def note_move(self) -> None:
         """The game's log has every position already."""

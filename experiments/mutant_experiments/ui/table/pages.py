@@ -10,6 +10,8 @@ import jinja2
 from mutant_env import Game
 from mutant_env.mutants.art import as_svg_symbols
 from mutant_env.mutants.scenes import told
+from mutant_env.mutants.telling import BEATS_BY_LETTER, what_beats_what
+from mutant_env.mutants.words import CARD_NAMES
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.table.narrators import CardNarrator, Narrator, table_facts
 
@@ -50,4 +52,7 @@ def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.globals["card_art"] = as_svg_symbols
+    templates.globals.update(
+        card_names=CARD_NAMES, beaten=BEATS_BY_LETTER, what_beats_what=what_beats_what
+    )
     return templates

@@ -1,7 +1,6 @@
 // The card game at the table: its pace, and the person's moves as buttons below the table and on it.
 "use strict";
 
-const PREY = { H: "Ghoul", G: "FEV", F: "Human" };
 const WATCH = "Review the game";
 // In milliseconds: for a move, and for a wall that is turned up.
 const PAUSES = { move: 650, push: 1700 };
@@ -30,9 +29,8 @@ function offerPlainMoves(state, choices, play) {
 // First a card, and then one of the walls on the table.
 function offerPushes(state, choices, play) {
   const faces = [...new Set(choices.map((choice) => choice.card))];
-  const pickers = faces.map((face) =>
-    button("pick", face, () => pick(face), card(face), make("small", "", `beats ${PREY[face]}`)),
-  );
+  const beats = (face) => make("small", "", `beats ${NAMES[state.table.beats[face]]}`);
+  const pickers = faces.map((face) => button("pick", face, () => pick(face), card(face), beats(face)));
   const advice = make("span", "advice");
   function pick(face) {
     pickers.forEach((picker, index) => picker.setAttribute("aria-pressed", faces[index] === face));
