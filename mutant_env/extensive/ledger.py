@@ -51,7 +51,7 @@ class Ledger:
     def _card(self, card: int, count: int = 1) -> int:
         if card == UNSEEN:
             return self.piles.unknown(count)
-        return self.piles.known([count * (kind == card) for kind in range(KINDS)])
+        return self.piles.known([count if kind == card else 0 for kind in range(KINDS)])
 
     def _give(self, seat: int, card: int) -> None:
         self._hands[seat] = self.piles.rest([self._hands[seat], card])

@@ -128,7 +128,8 @@ def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
         while actions := node.legal_actions():
             _check_length(next(moves))
             width *= len(actions)
-            total += width * (len(actions) > 1)
+            if len(actions) > 1:
+                total += width
             if total > _PROBES * _DOUBT * limit:
                 raise _too_large(limit)
             node = node.child(draw.choice(actions))

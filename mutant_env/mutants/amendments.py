@@ -63,6 +63,7 @@ def amendment(rules: Rules, switch: str) -> str:
         return _SENTENCES[switch][getattr(rules, switch)]
     humans, ghouls, fev = rules.deck
     teams = rules.side_count < rules.players
+    for_each = ", for each member of the team" if teams else ""
     return {
         "players": f"Play with {rules.players} players.",
         "teams": _teams(rules.sides) if teams else "Everyone plays alone.",
@@ -71,8 +72,7 @@ def amendment(rules: Rules, switch: str) -> str:
         "starting_hand": f"At the start, deal hand cards: {_dealt(rules.starting_hands)}.",
         "starting_walls": "After the hands, deal walls face down from the deck: "
         f"{_dealt(rules.walls_dealt)}. You may look at your own.",
-        "mutants_to_win": f"It takes {_some(rules.mutants_to_win, 'mutant')} to win"
-        f"{', for each member of the team' * teams}.",
+        "mutants_to_win": f"It takes {_some(rules.mutants_to_win, 'mutant')} to win{for_each}.",
         "walls_per_vat": f"A vat is finished with {_some(rules.walls_per_vat, 'wall')}.",
         "max_pushes": _pushes(rules.max_pushes),
         "max_rounds": f"If nobody has won after {_some(rules.max_rounds, 'round')}, nobody wins.",
@@ -83,7 +83,7 @@ def amendment(rules: Rules, switch: str) -> str:
 
 
 def _some(count: int, thing: str) -> str:
-    return f"{count or 'no'} {thing}{'s' * (count != 1)}"
+    return f"{count or 'no'} {thing}{'' if count == 1 else 's'}"
 
 
 def _pushes(most: int | None) -> str:
@@ -97,7 +97,7 @@ def _dealt(counts: Sequence[int]) -> str:
     if len(set(counts)) == 1:
         return f"{counts[0] or 'none'} to each player"
     return ", and ".join(
-        f"{n or 'none'} to {'each of ' * (counts.count(n) > 1)}{_players(counts, n)}"
+        f"{n or 'none'} to {'each of ' if counts.count(n) > 1 else ''}{_players(counts, n)}"
         for n in dict.fromkeys(counts)
     )
 

@@ -55,7 +55,11 @@ def _seat(
 ) -> Image.Image:
     seat, image = position["seats"][number], Image.new("RGB", _SEAT, _TABLE)
     pen = ImageDraw.Draw(image)
-    state = "wins" if number in position["winners"] else "to play" * (number == position["to_act"])
+    state = ""
+    if number in position["winners"]:
+        state = "wins"
+    elif number == position["to_act"]:
+        state = "to play"
     box = 0, 0, _SEAT[0] - 1, _SEAT[1] - 1
     pen.rounded_rectangle(box, 12, _PANEL, TRIM if state else _LINE, 3 if state else 1)
     team = f", team {rules.sides[number] + 1}" if rules.teams else ""

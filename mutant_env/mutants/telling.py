@@ -25,10 +25,8 @@ def what_beats_what() -> str:
 def rules_card(rules: Rules) -> dict[str, str]:
     """By heading, for these very rules."""
     goal = f"make {_count(rules.mutants_to_win, 'mutant')}{' a member' if rules.teams else ''}"
-    ties = "Ties play on." if rules.tie_break == "play_on" else "Ties share the win."
     card = {
-        "Goal": f"Be the first {'team ' if rules.teams else ''}to {goal}."
-        + f" The round is then played out. {ties}" * rules.finish_round,
+        "Goal": f"Be the first {'team ' if rules.teams else ''}to {goal}.",
         "Draw": "You draw a card each turn"
         + (", and discard down to" if rules.draw_on_full_hand else ", unless you hold")
         + f" {rules.hand_limit}. After that, you may pass any step.",
@@ -38,12 +36,17 @@ def rules_card(rules: Rules) -> dict[str, str]:
         "Push": f"Play a card at an opponent's wall. {what_beats_what()}. "
         "If the wall falls, their FEV spills, you keep your card and you place "
         "again. If it holds, you lose the card, which is also how to clear a useless hand.",
-        "Patch": "If your Human wall falls, you may put a Ghoul from your hand in its place."
-        + " That saves your FEV." * rules.patch_saves_fev
-        + " The attacker must then stop." * rules.patch_stops_attacker,
+        "Patch": "If your Human wall falls, you may put a Ghoul from your hand in its place.",
         "Make": f"Spend a Human from your hand and {'all' if rules.make_uses_all_fev else 'one'} "
         "FEV from your vat, and score a mutant.",
     }
+    if rules.finish_round:
+        ties = "Ties play on." if rules.tie_break == "play_on" else "Ties share the win."
+        card["Goal"] += f" The round is then played out. {ties}"
+    if rules.patch_saves_fev:
+        card["Patch"] += " That saves your FEV."
+    if rules.patch_stops_attacker:
+        card["Patch"] += " The attacker must then stop."
     if not rules.mixing:
         del card["Mix"]
     if not rules.patching:
@@ -263,7 +266,9 @@ def _outcome(
 def _ending(winners: list[int], reader: int | None) -> str:
     if not winners:
         return "The round limit ends the game. Nobody wins."
-    names = ["you"] * (reader in winners) + [f"seat {seat}" for seat in winners if seat != reader]
+    names = [f"seat {seat}" for seat in winners if seat != reader]
+    if reader in winners:
+        names.insert(0, "you")
     verb = "wins" if len(names) == 1 and reader not in winners else "win"
     return f"{' and '.join(names).capitalize()} {verb}!"
 

@@ -80,7 +80,7 @@ def _seat(known: Knowledge, fields: dict[str, Floats], offset: int) -> Iterator[
 
     walls = (
         f"{slot} {CARD_NAMES.get(card, 'unknown' if card == '?' else 'empty')}"
-        + " (known to all)" * bool(shown)
+        + (" (known to all)" if shown else "")
         for slot, card, shown in zip(_SLOTS, seat["walls"], fields["shown"][offset], strict=True)
     )
     yield f"  Walls: {', '.join(list(walls)[: rules.walls_per_vat])}."

@@ -75,7 +75,8 @@ def strike(world: World, attacker: Figure, victim: Figure, player: Hero | None =
     luck = attacker.special["luck"] if isinstance(attacker, Hero) else FIGHTER_LUCK
     critical = world.dice.roll(30) <= luck
     damage = blow.damage * (derived.CRITICAL_FACTOR if critical else 1)
-    world.tell(f"{attacker.name} hits {victim.name} for {damage}{', a critical' * critical}.")
+    remark = ", a critical" if critical else ""
+    world.tell(f"{attacker.name} hits {victim.name} for {damage}{remark}.")
     if hurt(victim, damage, past_armour=critical):
         kill(world, victim, player, in_person=attacker is player)
 

@@ -91,7 +91,9 @@ def sheet(hero: dict[str, Any]) -> list[str]:
         spoken(", ".join(filter(None, status))),
     ]
     if hero["pack"] not in (HIDDEN, {}):
-        things = [name + f" x{copies}" * (copies > 1) for name, copies in hero["pack"].items()]
+        things = [
+            f"{name} x{copies}" if copies > 1 else name for name, copies in hero["pack"].items()
+        ]
         lines.append(f"pack: {spoken(', '.join(things))}")
     return lines
 

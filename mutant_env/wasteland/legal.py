@@ -59,7 +59,8 @@ def legal_actions(world: World, means: Means, targets: Near) -> list[int]:
             legal += _on_figures(world, actor, targets)
         # Sellers are sites, or bosses next to the hero. Most moves can skip the search for them.
         if actor.at in world.board.sites or gap == 1:
-            legal += [_SITE] * sites.can_use(world, actor)
+            if sites.can_use(world, actor):
+                legal.append(_SITE)
             legal += [_BUY[name] for name in trade.affordable(world, actor)]
     return legal
 
@@ -71,7 +72,8 @@ def _steps(world: World, actor: Hero | Companion) -> list[int]:
     occupants, open_, terrain = world.occupants, board.open, board.terrain
     for way, east, south, move, lay in _WAYS if ap else ():
         if (square := (x + east, y + south)) in occupants:
-            legal += [move] * bool(movement.path(world, actor, way))
+            if movement.path(world, actor, way):
+                legal.append(move)
         elif square in open_:
             if square not in terrain or ap >= terrain[square].ap:
                 legal.append(move)

@@ -42,8 +42,11 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
         f"heroes from level {rules.joining_level}.",
         "Quests": f"Take one at a quest site. It pays {rules.quest_xp} XP and {rules.quest_caps} "
         "caps to the next player who does the deed that it is named after."
-        + f" A bound one pays {bound_xp} XP and {bound_caps} caps, to its holder alone."
-        * page.bound_quests,
+        + (
+            f" A bound one pays {bound_xp} XP and {bound_caps} caps, to its holder alone."
+            if page.bound_quests
+            else ""
+        ),
         "Companions": "You may have one from Charisma 5, and two from 8. "
         + (
             "A mob that is no boss joins after two successful talks (Speech)."

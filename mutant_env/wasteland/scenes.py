@@ -85,7 +85,8 @@ def _story(entries: list[LogEntry], walks: list[_Walk | None]) -> Iterator[str]:
         if walk:
             squares += distance(walk.start, walk.end)
             if entry.events or not then:
-                yield f"{walk.name} walks {squares} square{'s' * (squares != 1)}, to {walk.end}."
+                unit = "square" if squares == 1 else "squares"
+                yield f"{walk.name} walks {squares} {unit}, to {walk.end}."
                 squares = 0
         yield from entry.events
 

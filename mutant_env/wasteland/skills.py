@@ -31,9 +31,9 @@ def steal(world: World, victim: Figure) -> None:
     hero = world.hero
     if isinstance(victim, Mob):
         draw_card(world, victim)
-        penalty = world.rules.hard * victim.has_chip
+        penalty = world.rules.hard if victim.has_chip else 0
     else:
-        for_a_chip = world.rules.hard * bool(world.heroes[victim.owner].chips)
+        for_a_chip = world.rules.hard if world.heroes[victim.owner].chips else 0
         penalty = world.rules.rival_penalty + for_a_chip
     if not checks.attempt(world, hero, "steal", penalty):
         karma.commit_crime(world, hero, victim)
@@ -77,7 +77,11 @@ def talk(world: World, mob: Figure) -> None:
     assert isinstance(mob, Mob)
     hero = world.hero
     draw_card(world, mob)
-    penalty = world.rules.hard if mob.is_boss else TALK_PENALTY * (hero.owner in mob.hostile_to)
+    penalty = 0
+    if mob.is_boss:
+        penalty = world.rules.hard
+    elif hero.owner in mob.hostile_to:
+        penalty = TALK_PENALTY
     if not checks.attempt(world, hero, "speech", penalty):
         if mob.is_boss:
             karma.commit_crime(world, hero, mob)
@@ -90,11 +94,18 @@ def talk(world: World, mob: Figure) -> None:
 
 def needs(figure: Figure) -> list[str]:
     """What Medicine or Repair could improve. All of it is public."""
-    found = ["wounds"] * (figure.hp < figure.max_hp)
-    found += ["armour"] * (figure.armour < figure.max_armour)
+    found = []
+    if figure.hp < figure.max_hp:
+        found.append("wounds")
+    if figure.armour < figure.max_armour:
+        found.append("armour")
     if isinstance(figure, Hero):
-        found += ["rads"] * (figure.rads > 0) + ["addiction"] * (figure.addiction > 0)
-        found += ["weapon"] * (figure.wear.get(figure.wielding, 0) > 0)
+        if figure.rads > 0:
+            found.append("rads")
+        if figure.addiction > 0:
+            found.append("addiction")
+        if figure.wear.get(figure.wielding, 0) > 0:
+            found.append("weapon")
     return found
 
 

@@ -24,7 +24,7 @@ def haggle(world: World) -> None:
 
 def cost(hero: Hero, price: int, halved: bool = False) -> int:
     """Discounts multiply, and round down once."""
-    return price // ((1 + hero.haggled) * (1 + halved))
+    return price // ((2 if hero.haggled else 1) * (2 if halved else 1))
 
 
 def proceeds(hero: Hero, price: int) -> int:

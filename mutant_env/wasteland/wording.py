@@ -180,7 +180,8 @@ def _mob(known: Knowledge, mob: Mapping[str, Any]) -> str:
     card = known.rules.content().mobs[kind]
     facts += [f"HP {mob['hp']}", f"armour {mob['armour']}", f"damage {card.damage}"]
     facts += [f"range {card.range}", f"perception {card.perception}", f"worth {card.xp} XP"]
-    facts += ["has a chip"] * mob["has_chip"]
+    if mob["has_chip"]:
+        facts.append("has a chip")
     return f"{spoken(kind)} at {_square(mob['at'])}: {', '.join(facts)}"
 
 
@@ -214,8 +215,10 @@ def _option(known: Knowledge, option: Any) -> str:
     phase, items = known.position["phase"], known.rules.content().items
     if phase in ("start", "companion"):
         return f"{'Start' if phase == 'start' else 'Act with the companion'} at {_square(option)}"
+    if phase == "quest":
+        return f"Take the quest {option}"
     item = items.get(option.replace(" ", "_")) if phase == "loot" else None
-    return f"Take {'the quest ' * (phase == 'quest')}{option}{f': {_worth(item)}' if item else ''}"
+    return f"Take {option}: {_worth(item)}" if item else f"Take {option}"
 
 
 def _worth(item: Item) -> str:

@@ -88,7 +88,10 @@ def _stay_alive(now: Situation) -> str | None:
     danger = sum(fights.harm(target.figure) for target in fights.threats(now))
     wounds, moves = now.me.max_hp - now.me.hp, []
     if now.me.hp <= max(1.5 * danger - now.me.armour / 2, 4):
-        moves += ["use super_stimpak"] * (wounds > 6) + ["use stimpak"] * (wounds > 3)
+        if wounds > 6:
+            moves.append("use super_stimpak")
+        if wounds > 3:
+            moves.append("use stimpak")
     if now.spare_rads < 6:
         moves.append("use radaway")
     return now.first_legal(*moves)
@@ -104,12 +107,14 @@ def _tend_pack(now: Situation) -> str | None:
 
 def _seize(now: Situation, goal: Goal) -> str | None:
     """A chip that is within reach."""
-    hard, moves = now.rules.hard, ["buy chip"] * (not now.me.chips)
+    hard = now.rules.hard
+    moves = [] if now.me.chips else ["buy chip"]
     if now.can("use broken_chip") and now.hero.chance("repair", hard) and not now.me.chips:
         moves += [*_dose(now, "mentats", "checks"), "use broken_chip"]
     if goal.deed in _REACHES and now.seen.bearing(goal.place).distance <= _REACHES[goal.deed]:
         if goal.deed == "buy":
-            moves += ["barter"] * (now.hero.caps < chip_price(now, goal.place))
+            if now.hero.caps < chip_price(now, goal.place):
+                moves.append("barter")
         elif move := _aimed(now, goal):
             moves += [*(_dose(now, "mentats", "checks") if goal.place in BOSSES else ()), move]
     return now.first_legal(*moves)
@@ -166,11 +171,15 @@ def _recover(now: Situation, urgently: bool) -> str | None:
     if urgently and me.chips:
         return None
     if now.hero.chance("medicine") >= (0.3 if urgently else 0.1) or me.hp <= me.max_hp / 3:
-        moves += ["medicine wounds 0"] * (me.max_hp - me.hp >= (HEALED_HP if urgently else 1))
-        moves += ["medicine rads 0"] * (not urgently or now.spare_rads < 2 * HEALED_RADS)
+        if me.max_hp - me.hp >= (HEALED_HP if urgently else 1):
+            moves.append("medicine wounds 0")
+        if not urgently or now.spare_rads < 2 * HEALED_RADS:
+            moves.append("medicine rads 0")
     if now.hero.chance("repair") >= (0.3 if urgently else 0.1):
-        moves += ["repair weapon 0"] * (me.weapon_wear >= (REPAIRED if urgently else 1))
-        moves += ["repair armour 0"] * (me.max_armour - me.armour >= (REPAIRED if urgently else 1))
+        if me.weapon_wear >= (REPAIRED if urgently else 1):
+            moves.append("repair weapon 0")
+        if me.max_armour - me.armour >= (REPAIRED if urgently else 1):
+            moves.append("repair armour 0")
     return now.first_legal(*moves)
 
 
@@ -185,7 +194,7 @@ def _pursue(now: Situation, goal: Goal) -> str | None:
             return None
     wary = goal.deed != "attack" and 0 < now.seen.bearing("foe").distance <= now.rules.sight + 1
     hunted = now.me.chips and any(t.figure.hero for t in now.targets) and now.table.ap <= 3
-    moves = ["sneak"] * bool((wary or hunted) and now.hero.chance("sneak") >= 0.6)
+    moves = ["sneak"] if (wary or hunted) and now.hero.chance("sneak") >= 0.6 else []
     moves += _dose(now, "jet", "ap") if now.me.chips else []
     return now.first_legal(*moves) or walking.step(now, *bearing.offset)
 

@@ -100,7 +100,9 @@ def _errands(now: Situation) -> Iterator[Goal]:
     find = 3 + derived.loot_drawn(now.hero.special["luck"])
 
     def quest(deed: str) -> float:
-        return (worth_of_bound_deed(now, now.deeds_left) or _A_DEED) * (now.quest == deed)
+        if now.quest != deed:
+            return 0.0
+        return worth_of_bound_deed(now, now.deeds_left) or _A_DEED
 
     yield Goal("cache", find + quest("cache"))
     worth = rules.lock_xp + find + quest("lock")

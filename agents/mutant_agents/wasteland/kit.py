@@ -88,7 +88,7 @@ class Kit:
             return self._worth_of_weapon(name, held)
         if item.kind == "armour":
             if held:
-                return self._points_left(name) * _A_POINT_OF_ARMOUR * (name == self.armour)
+                return self._points_left(name) * _A_POINT_OF_ARMOUR if name == self.armour else 0.0
             return (item.points - self._points_left(self.armour)) * _A_POINT_OF_ARMOUR
         if item.kind == "gear":
             copies = hero.pack.get(name, 0) - held

@@ -52,7 +52,7 @@ def _cost(now: Situation, east: int, south: int) -> float:
     if near("closed", east, south) == _OFF_THE_BOARD:
         return _DEADLY
     terrain = _TERRAINS[near("terrain", east, south)]
-    figure = 0.5 * bool(near("figure", east, south))
+    figure = 0.5 if near("figure", east, south) else 0.0
     if not terrain.rads or now.table.companion_acts:
         return terrain.ap + figure
     if terrain.rads > now.spare_rads:
