@@ -87,8 +87,8 @@ def outcome(finding: Finding, before: Finding) -> str:
     targets = Targets(skill=ANY).filled(finding.variant.rules.side_count)
     found = checks.check(finding, before, targets)
     nearest = "is the nearest that we found"
-    if missed := checks.faults(checks.missed(found)):
-        return f"{nearest}, but it has {words.listed(missed)}"
+    if any(each.result in (checks.MISSED, checks.NO_VERDICT) for each in found):
+        return f"{nearest}, but it has {checks.shortfall(found)}"
     if close := list(dict.fromkeys(c.target for c in found if c.result == checks.UNSURE)):
         return f"{nearest}. It is at the goal's limit for {words.listed(close)}"
     return "meets the goal"

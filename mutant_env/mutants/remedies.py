@@ -18,8 +18,25 @@ def remedies(rules: Rules) -> list[dict[str, Any]]:
     found += [{"max_pushes": most} for most in (None, 1, 2)]
     found += [{"starting_walls": walls} for walls in _starting_walls(rules.players)]
     found += [{"truce_rounds": rounds} for rounds in (0, 4, 6, 8)]
-    moves = ["mixing", "patching", *["assisting"] * (rules.side_count < rules.players)]
-    return found + [{name: not getattr(rules, name)} for name in moves]
+    moves = ["mixing", "patching"]
+    if rules.side_count < rules.players:
+        moves.append("assisting")
+    found += [{name: not getattr(rules, name)} for name in moves]
+    return found + _head_starts(rules)
+
+
+def _head_starts(rules: Rules) -> list[dict[str, Any]]:
+    """List extra starting cards and walls for the smallest teams. Even teams get none."""
+    sizes = [rules.sides.count(side) for side in rules.sides]
+    if min(sizes) == max(sizes):
+        return []
+
+    def by_seat(smallest: int, others: int) -> list[int]:
+        return [smallest if size == min(sizes) else others for size in sizes]
+
+    hands = [by_seat(*cards) for cards in ((1, 0), (2, 0), (2, 1), (3, 0), (3, 1))]
+    walls = [by_seat(count, 0) for count in range(1, rules.walls_per_vat + 1)]
+    return [{"starting_hand": each} for each in hands] + [{"starting_walls": w} for w in walls]
 
 
 def _starting_hands(players: int) -> list[int | list[int]]:

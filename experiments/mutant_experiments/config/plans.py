@@ -207,6 +207,8 @@ class Plan(Settings):
     def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
         if not isinstance(sweep, Mapping | None):
             raise InputError(f"a sweep is like {{'players': [2, 3]}}, not {sweep!r:.80}")
+        if both := plain_keys(rules).keys() & plain_keys(sweep or {}).keys():
+            raise InputError(f"{min(both)} is both set and swept; give it only once")
         more = {"rules": games.layered(self.game, self.rules, rules)}
         swept = {key: values for key, values in self.sweep.items() if key not in plain_keys(rules)}
         return self.parse(self.model_dump() | more | {"sweep": swept | _as_sweep(sweep or {})})

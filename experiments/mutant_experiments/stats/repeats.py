@@ -22,6 +22,8 @@ def repeated_share(first: Doubles, second: Doubles) -> Estimate | None:
         return None
     share, z = float(common.sum() / whole.sum()), float(ndtri(1 - ERROR / 2))
     variance = float(((common - share * whole) ** 2).sum() / whole.sum() ** 2)
-    half = z * math.sqrt(padded(variance, 1 / len(whole), z))
+    # Where one side nearly always wins, a few deals hold all the variance, and each weighs much.
+    reach = float(whole.max() / whole.sum())
+    half = z * math.sqrt(padded(variance, reach, z))
     value, low, high = np.clip([share, share - half, share + half], 0, 1).tolist()
     return Estimate(value, low, high)

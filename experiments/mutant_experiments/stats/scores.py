@@ -99,3 +99,10 @@ def side_shares(winners: ArrayLike, sides: int) -> Doubles:
     """Win shares by side, on a new last axis, from the `winners` of outcomes."""
     won = np.asarray(winners)[..., None] >> np.arange(sides, dtype=np.uint16) & 1
     return np.asarray(won / np.maximum(won.sum(axis=-1, keepdims=True), 1))
+
+
+def with_draws(outcomes: Records, sides: int) -> Records:
+    """Copy the outcomes, with each unfinished game as a win that all sides share."""
+    drawn = outcomes.copy()
+    drawn["winners"][drawn["winners"] == 0] = 2**sides - 1
+    return drawn

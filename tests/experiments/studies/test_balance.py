@@ -14,7 +14,13 @@ from mutant_env import InputError, Player, Rules
 from mutant_env.deals import EVALUATION
 from mutant_experiments import balance, load_run
 from mutant_experiments.config.plans import Plan
+from mutant_experiments.studies.lab.checks import shortfall
 from support import TINY
+
+
+class Passer(Player):
+    def choose(self, view):
+        return "pass"
 
 
 @pytest.fixture
@@ -23,20 +29,23 @@ def study(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_ladder_shows_each_level_and_where_they_disagree(study):
+def test_the_ladder_shows_each_level_and_where_they_differ(study):
     found = study(games=1000, search_games=4)
     result, run = found.to_dict(), load_run(found.folder)
     names = ["random", "raider", "builder", "heuristic", "search", "ppo", "expert"]
     assert [(level["agent"], level["games"]) for level in result["levels"]] == [
         (name, 4 if name == "search" else 1000) for name in names
     ]
-    assert (result["advantage"]["agent"], result["levels_disagree"]) == ("expert", True)
-    assert "with expert in every seat" in result["sentences"][0]
-    assert "against heuristic players expert wins" in result["sentences"][1]
-    assert result["sentences"][2].startswith("Weaker levels disagree")
+    assert (result["advantage"]["agent"], result["levels_differ"]) == ("expert", True)
+    answer, trust, others, *_ = result["sentences"]
+    assert f"{result['seats'][0]['win_rate']:.1%}" in answer
+    assert f"{result['skills'][0]['win_rate']:.1%}" in trust
+    assert [name for name in names if name in others] == [
+        level.name for level in found.findings[0].differing_levels
+    ]
     page = (found.folder / "report.html").read_text(encoding="utf-8")
-    assert page.index("with expert in every seat") < page.index("<table")
-    assert ("The lead changes hands" in page, "from behind" in page) == (True, False)
+    assert page.index(answer) < page.index("<table")
+    assert result["pace"]["lead_changes"]["value"] > 0
     assert all(f"<p>{name} " in page for name in names)
 
     games = run.games[run.games["level"] == "builder"]
@@ -62,7 +71,7 @@ def test_ppo_sits_out_rules_that_it_has_no_weights_for(study):
     levels = [level["agent"] for level in result["levels"]]
     assert levels == ["random", "raider", "builder", "heuristic", "expert"]
     assert "only for the printed rules" in result["levels_left_out"]["ppo"]
-    assert result["sentences"][-1].startswith("ppo is left out: ")
+    assert result["levels_left_out"]["ppo"] in result["sentences"][-1]
 
 
 def test_teammates_share_their_sides_rate(study):
@@ -78,11 +87,43 @@ def test_uneven_teams_are_played_with_every_seat_starting(study):
     games = load_run(found.folder).games.groupby("seating")
     # Turned by one, the seating is 1, 0, 0; turned by two, it is 0, 0, 1.
     larger = [games[f"win_share_{seat}"].mean()[turn] for turn, seat in enumerate([0, 1, 0])]
-    assert found.to_dict()["sides"][0]["fair_share"] == pytest.approx(sum(larger) / 3, abs=0.005)
-    assert found.to_dict()["sentences"][0].startswith(
-        "The teams are uneven: with builder, team 0+2"
-    )
+    result = found.to_dict()
+    assert result["sides"][0]["fair_share"] == pytest.approx(0.5)
+    effect = result["turn_order"][0]["effect"]
+    assert effect == pytest.approx(larger[0] - sum(larger) / 3, abs=0.005)
+    assert load_run(found.folder).turn_order["effect"][0] == pytest.approx(effect, abs=1e-5)
     assert found.report().subtitle.startswith("1,800 games")
+
+
+def test_a_game_that_one_team_always_wins_misses_its_fairness_target(study):
+    result = study({"teams": "2v1", "targets": {"fairness": 3}}, "heuristic", games=100).to_dict()
+    assert result["sides"][0]["win_rate"] > 0.95
+    assert (result["verdict"], result["unfairness"] > 0.45) == ("unfair", True)
+    assert [row["result"] for row in result["targets"]] == ["missed"]
+
+
+def test_a_fix_does_not_keep_rules_that_one_team_always_wins(study):
+    rules = {"teams": "2v1", "targets": {"fairness": 3, "skill": "any"}}
+    rules["may_change"] = {"rotate_start": "any"}
+    result = study(rules, "heuristic", fix=True, games=1500, most_changes=1).to_dict()
+    assert (result["fair"], result["best"]["unfairness"] > 0.4) == (False, True)
+
+
+@pytest.mark.slow
+def test_the_handicap_that_evens_out_the_wins_ranks_as_the_fairer(study):
+    head_start = {"assisting": False, "starting_walls": [0, 4, 0], "starting_hand": [1, 3, 1]}
+    variants = {"No assist": {"assisting": False}, "Head start": head_start}
+    result = study({"teams": "2v1", "variants": variants}, "expert", games=600).to_dict()
+    no_assist, head_start = (each["sides"][0]["win_rate"] for each in result["variants"])
+    assert 0.5 < head_start < no_assist
+    assert result["fairest"] == ["Head start"]
+
+
+def test_stalled_games_do_not_make_a_strong_agent_look_weak(study):
+    found = study({"max_rounds": 11}, "expert", games=200)
+    (skill,) = found.findings[0].skills
+    assert skill.unfinished > 50
+    assert skill.edge.high > 0
 
 
 def test_a_run_does_not_resume_with_its_variants_in_another_order(study):
@@ -94,16 +135,13 @@ def test_a_run_does_not_resume_with_its_variants_in_another_order(study):
 
 def test_the_headline_names_a_level_that_gives_no_verdict(study):
     found = study({"max_rounds": 40}, ["random", "builder"], games=100)
-    assert found.to_dict()["sentences"][-1].startswith("There is no verdict with random, as")
+    assert found.findings[0].levels["random"].fairness.withheld in found.to_dict()["sentences"][-1]
     found = study({"max_rounds": 40}, ["builder", "random"], games=100, out=found.folder / "b")
-    assert "The strongest level, random, gives no verdict" in found.to_dict()["sentences"][0]
+    assert found.to_dict()["advantage"]["agent"] == "builder"
+    assert found.findings[0].levels["random"].fairness.withheld in found.to_dict()["sentences"][0]
 
 
 def test_games_that_do_not_finish_give_no_verdict(study):
-    class Passer(Player):
-        def choose(self, view):
-            return "pass"
-
     result = study(Rules(max_rounds=10), Passer, games=40).to_dict()
     assert (result["verdict"], result["unfinished"]) == ("none", 40)
     json.dumps(result, allow_nan=False)
@@ -185,9 +223,7 @@ def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
     assert found.before.unfairness > 0.12
     assert (found.fair, found.best.size) == (True, 1)
     assert {"starting_hand": 1} in [c.switches for c in found.shortlist if c.unfairness < 0.06]
-    assert found.to_dict()["sentences"][0].startswith(
-        f"Play with {found.best.finding.variant.name}."
-    )
+    assert found.best.finding.variant.name in found.to_dict()["sentences"][0]
     run = load_run(found.folder)
     assert run.changes["unfairness"].is_monotonic_increasing
     assert run.games["deal"].min() >= EVALUATION.start
@@ -204,7 +240,7 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
     )
     found = study({"players": 4, "targets": {"skill": "any"}}, "builder", fix=True, games=3000)
     assert not found.fair
-    assert found.to_dict()["sentences"][0].startswith("No change that was tried")
+    assert shortfall(found.best.checks) in found.to_dict()["sentences"][0]
     fairest = found.tables()["changes"][0]
     assert "finish_round" in fairest["variant"]
     assert "shared wins" in fairest["drawbacks"]
@@ -224,9 +260,10 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
         ({"fix": True, "sweep": {"players": [2, 3]}}, "no sweep"),
         ({"fix": True, "agents": "ppo"}, "only the printed rules"),
         ({"fix": True, "precision": 0.05}, "a study may have"),
-        ({"minutes": 5}, "is for --fix"),
+        ({"minutes": 5}, "minutes= is for fix=True"),
         ({"fix": True, "minutes": 5, "games": 100}, "not both"),
-        ({"training": {"steps": 5}}, "needs --train"),
+        ({"fix": True, "minutes": 5, "agents": Passer}, "speed of Passer is not known"),
+        ({"training": {"steps": 5}}, "needs train=True"),
         ({"train": 1, "training": {"stepz": 5}}, "did you mean 'steps'"),
     ],
 )

@@ -1,5 +1,6 @@
 """Targets in a rule file, the search for them, and words for the rulebook."""
 
+import json
 import shutil
 
 import pytest
@@ -8,9 +9,10 @@ from mutant_env import InputError, Rules
 from mutant_env.mutants.amendments import amendment
 from mutant_env.mutants.remedies import remedies
 from mutant_experiments import balance, load_run
-from mutant_experiments.config.plans import Plan
+from mutant_experiments.config.plans import Plan, Variant
 from mutant_experiments.studies.lab import budgets, ladder
 from mutant_experiments.studies.lab.house_rules import house_rules, refuse_contradictions
+from mutant_experiments.studies.lab.relative_targets import refuse_impossible_relative_targets
 from mutant_experiments.studies.lab.rulebook import amendments
 from support import ROOT, random_rules
 
@@ -62,6 +64,8 @@ def test_targets_as_people_write_them(written, read):
         ("targets: {length: 3}\nmay_change: {walls_per_vat: [3]}", "at least 8 rounds, even with"),
         ("targets: {length: 2}", "at least 3 rounds, even with"),
         ("targets: {length: 0%}", "100% is just as long"),
+        ("targets: {length: 10%}", "can never be met.*a win takes at least 3"),
+        ("targets: {length: 50%}\nmay_change: [finish_round]", "a win takes at least 9"),
         ("targets: {fairness: any}", "25 is the loosest"),
         ("may_change: none", "names no switch"),
         ("may_change: [hand_limt]", "did you mean 'hand_limit'"),
@@ -105,6 +109,74 @@ def test_a_sweep_refuses_bad_targets_too(text, cause, study):
         study(f"{text}\nsweep: {{mutants_to_win: [2, 3]}}")
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("targets: {length: 80%}", "their own baseline"),
+        ("targets: {skill: 120%}", "their own baseline"),
+        ("baseline: {mutants_to_win: 1}\ntargets: {length: 90%}", "a win takes at least 9"),
+        ("sweep: {hand_limit: [3, 4]}\ntargets: {length: 20%}", "a win takes at least 9"),
+    ],
+)
+def test_a_relative_target_that_can_never_be_met_is_refused(text, cause, study, tmp_path):
+    with pytest.raises(InputError, match=f"can never be met.*{cause}"):
+        study(text, "builder", games=40)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_relative_length_needs_its_agent_to_play_the_baseline():
+    plan = Plan.of({"baseline": {"hand_limit": 3}, "targets": {"length": "120%"}})
+    variants = [Variant.of(Rules()), Variant.of(Rules(hand_limit=3))]
+    levels = ladder.Ladder([(None, "builder"), (None, "ppo")], True, 40, 40)
+    with pytest.raises(InputError, match="cannot be computed, since ppo"):
+        refuse_impossible_relative_targets(plan, variants[:1], levels.cells(variants), [], 0)
+
+
+def test_a_switch_is_not_both_set_and_swept():
+    with pytest.raises(InputError, match="hand_limit is both set and swept"):
+        Plan().with_more({"hand_limit": 3}, {"Hand limit": [4, 5]})
+
+
+ONE_SWITCH = "name: One switch\nplayers: 3\nmutants_to_win: 1\nmay_change: {finish_round: any}\n"
+
+
+@pytest.mark.parametrize("most_changes", [2, 4])
+def test_a_fix_may_have_fewer_switches_than_changes(most_changes, study):
+    text = ONE_SWITCH + "targets: {fairness: 5, skill: any}"
+    found = study(text, "builder", fix=True, games=100, most_changes=most_changes)
+    assert [change.switches for change in found.screened] == [{"finish_round": True}]
+
+
+def test_the_best_rules_keep_the_rest_of_the_rule_file(study, tmp_path):
+    text = (
+        "name: Short\nmutants_to_win: 2\nmay_change: {walls_per_vat: [1]}\n"
+        "targets: {fairness: 1, length: 80%, skill: any}"
+    )
+    found = study(text, "builder", fix=True, games=300, most_changes=1, tolerance=25)
+    saved = Plan.read(found.folder / "best-rules.yaml")
+    assert (saved.name, saved.may_change) == ("Short", {"walls_per_vat": [1]})
+    assert saved.targets.stated() == {"fairness": 25, "length": "80%", "skill": "any"}
+    again = balance(saved, "builder", games=300, workers=1, out=tmp_path / "again")
+    assert again.findings[0].variant.rules == Rules(mutants_to_win=2, walls_per_vat=1)
+    assert again.references[0].variant.rules == Rules(mutants_to_win=2)
+    assert [each["wanted"] for each in again.to_dict()["targets"]] == [
+        each.wanted for each in found.best.checks if each.target != "shared_wins"
+    ]
+
+
+def test_a_fix_that_another_search_began_is_not_resumed(study):
+    text, options = ONE_SWITCH + "targets: {skill: any}", {"games": 40, "most_changes": 1}
+    run = study(text, "builder", fix=True, **options).folder
+    record = json.loads((run / "run.json").read_text())
+    record["config"]["balance"].pop("search_version", None)
+    (run / "run.json").write_text(json.dumps(record))
+    before = contents(run)
+    with pytest.raises(InputError, match="method has changed"):
+        study(text, "builder", fix=True, resume=True, **options)
+    assert contents(run) == before
+    assert len(load_run(run).changes) == 2
+
+
 def test_only_the_switches_that_may_change_are_tried():
     plan = Plan.of({"may_change": ["Rotate Start", {"truce_rounds": "2..3"}]})
     tried = [each for each in house_rules(plan, Rules()) if Rules(**each) != Rules()]
@@ -114,6 +186,12 @@ def test_only_the_switches_that_may_change_are_tried():
     assert moved >= {"starting_walls", "truce_rounds", "mixing", "patching", "assisting"}
 
 
+def test_a_fix_can_give_the_smaller_team_a_head_start():
+    tried = remedies(Rules(teams=[0, 1, 0]))
+    assert {"starting_walls": [0, 4, 0]} in tried
+    assert {"starting_hand": [1, 3, 1]} in tried
+
+
 def test_a_study_checks_its_targets_against_a_baseline_in_another_file(study, tmp_path):
     (tmp_path / "first.yaml").write_text("mutants_to_win: 1\nbaseline: first.yaml")
     text = "hand_limit: 3\nbaseline: first.yaml\ntargets: {length: 110%, shared_wins: 0}"
@@ -121,7 +199,7 @@ def test_a_study_checks_its_targets_against_a_baseline_in_another_file(study, tm
     result = found.to_dict()
     assert found.references[0].variant.rules == Rules(mutants_to_win=1)
     assert [row["result"] for row in result["targets"]] == ["missed", "met"]
-    assert result["sentences"][1] == "Against your targets, it has games that are too long."
+    assert [row["target"] for row in result["targets"]] == ["length", "shared_wins"]
     assert [row["switch"] for row in result["rulebook"]] == ["hand_limit=3", "mutants_to_win=3"]
     assert Plan.read(found.folder / "config.yaml").model_dump() == found.plan.model_dump()
 

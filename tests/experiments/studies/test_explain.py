@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import shutil
 from collections import Counter
 
@@ -17,10 +18,12 @@ from mutant_env.players import must_pass
 from mutant_experiments import explain, load_run
 from mutant_experiments.cli import app
 from mutant_experiments.evaluation.schedule import SelfPlay
+from mutant_experiments.reports.words import about
 from mutant_experiments.stats.intervals import Estimate, paired_difference
 from mutant_experiments.stats.repeats import repeated_share
 from mutant_experiments.studies.explanation import habits
 from mutant_experiments.studies.explanation.mechanics import MECHANICS, Worth, loss, without
+from mutant_experiments.studies.explanation.rulings import QUESTIONS
 from mutant_experiments.studies.lab.decisions import Decisions
 from mutant_experiments.studies.lab.drama import DRAMA, Drama
 from mutant_experiments.studies.lab.watching import Watched
@@ -38,7 +41,7 @@ def test_pushing_is_worth_more_than_patching_and_a_run_resumes(tmp_path):
     assert found["push"]["low"] > found["patch"]["high"]
     assert found["push"]["uses"] > 1
     assert [found["mix"][key] for key in ("uses", "worth", "low", "high")] == [0] * 4
-    assert result["sentences"][0].startswith("Pushing matters most")
+    assert result["most_valuable"] == ["push"]
     assert len(load_run(tmp_path).steps) == 4
     assert len(list(tmp_path.glob("plots/*.svg"))) == 4
     for stage in ("watched", "changed/1"):
@@ -55,51 +58,73 @@ def explained(tmp_path_factory):
     return explain(rules, games=40, workers=1, out=tmp_path_factory.mktemp("run"))
 
 
-def told(explained, **worths):
-    """The sections' findings, had the mechanics been worth these points, give or take so many."""
+def with_worths(explained, **worths):
+    """The explanation, had the mechanics been worth these points, give or take so many."""
     none = Estimate(0, 0, 0)
     mechanics = [
         Worth(BY_NAME[name], None, none, None, Estimate(at, at - by, at + by).times(0.01))
         for name, (at, by) in worths.items()
     ]
-    sections = dataclasses.replace(explained, mechanics=mechanics).report().sections
-    return {each.heading: each.findings for each in sections}
+    return dataclasses.replace(explained, mechanics=mechanics)
+
+
+def findings_of(explained):
+    return {each.heading: each.findings for each in explained.report().sections}
 
 
 @pytest.mark.parametrize(
-    ("worths", "lead", "idle"),
+    ("worths", "best", "dead"),
     [
-        ({"push": (30, 2), "mix": (0, 1)}, "Pushing matters most", "Mixing is worth at most 1 p"),
-        ({"push": (30, 5), "mix": (28, 5)}, "Pushing seems to matter most", ""),
-        ({"mix": (4, 8)}, "These games are too few", "These games are too few to say if mixing"),
-        ({"mix": (-6, 2)}, "No mechanic decides", "A side does better without mixing, by 6.0 p"),
+        ({"push": (30, 2), "mix": (0, 1)}, ["push"], ["mix"]),
+        ({"push": (30, 5), "mix": (28, 5)}, ["push", "mix"], []),
+        ({"push": (30, 5), "mix": (20, 25)}, ["push", "mix"], []),
+        ({"mix": (4, 8)}, [], []),
+        ({"mix": (-6, 2)}, [], ["mix"]),
     ],
 )
-def test_a_mechanic_is_called_dead_or_best_only_if_that_is_shown(worths, lead, idle, explained):
-    said = told(explained, **worths)
-    assert said["In short"][0].startswith(lead)
-    assert said["Dead rules"][0].startswith(idle)
+def test_a_mechanic_is_called_dead_or_best_only_if_that_is_shown(worths, best, dead, explained):
+    found = with_worths(explained, **worths)
+    opening = found.to_dict()["sentences"][0].split(". ")[0].lower()
+    assert [name for name in worths if name in opening] == best
+    assert [each.mechanic.name for each in found.dead] == dead
+
+
+@pytest.mark.parametrize(
+    ("luck", "figures"),
+    [(Estimate(1, 0.46, 1), ["46%", "100%"]), (Estimate(0.3, 0.26, 0.34), ["30.0%"]), (None, [])],
+)
+def test_the_share_of_the_cards_is_a_range_if_the_games_are_few(luck, figures, explained):
+    said = findings_of(dataclasses.replace(explained, luck=luck))
+    for text in (said["In short"][1], said["Luck against skill"][0]):
+        assert re.findall(r"[\d.]+%", text.split(". ")[0]) == figures
+
+
+def test_a_habit_that_few_games_show_comes_with_its_interval():
+    text = habits.sentences({"mix_swaps": Estimate(0.5, 0.2, 0.8)})[0]
+    assert re.findall(r"\d+", text) == ["50", "20", "80"]
 
 
 def test_a_ruling_that_changed_no_game_is_named_however_few_the_games(explained):
     rows = {row["name"]: row for row in explained.to_dict()["rulings"]}
     assert [rows["patch_saves_fev"][key] for key in ("changed", "games")] == [0, 20]
-    (said,) = (each for each in told(explained)["Dead rules"] if "patch saves" in each)
-    assert said.startswith("In none of 20 games did it matter")
+    assert not rows["patch_saves_fev"]["dead"]
+    question = QUESTIONS["patch_saves_fev"]
+    (said,) = (each for each in findings_of(explained)["Dead rules"] if question in each)
+    assert re.findall(r"\d+", said) == ["20"]
 
 
 def test_the_summary_says_what_uneven_teams_win(tmp_path):
     rules = Rules(teams=[0, 1, 0], mutants_to_win=1, max_pushes=0, max_rounds=8)
     found = explain(rules, games=20, workers=1, out=tmp_path)
     larger = (found.outcomes["winners"] == 1).sum() / (found.outcomes["winners"] > 0).sum()
-    assert found.to_dict()["sentences"][2].startswith(
-        f"The teams are uneven: team 0+2 wins {larger:.0%} and seat 1 wins {1 - larger:.0%}."
-    )
+    rates = re.findall(r"[\d.]+%", found.to_dict()["sentences"][2])
+    assert rates[:2] == [f"{larger:.1%}", f"{1 - larger:.1%}"]
 
 
 def test_the_summary_speaks_of_unfinished_games(explained):
-    share = (explained.outcomes["winners"] == 0).mean()
-    assert f"But {share:.0%} of games reach the round limit" in told(explained)["In short"][1]
+    share = explained.finding.strongest.measures["unfinished"]
+    assert share.value == pytest.approx((explained.outcomes["winners"] == 0).mean())
+    assert about(share) in explained.to_dict()["sentences"][1]
 
 
 @pytest.mark.parametrize("name", ["mix", "patch", "assist"])
@@ -204,6 +229,17 @@ def test_the_share_that_the_deal_decides_is_found_whatever_the_seats_advantage(s
         covered += found.low <= share <= found.high
     assert covered >= 184
     assert repeated_share(np.ones((9, 2)), np.ones((9, 2))) is None
+
+
+@pytest.mark.parametrize(("deals", "favourite"), [(10, 0.6), (30, 0.5), (300, 0.99)])
+def test_the_share_that_the_deal_decides_is_covered_when_few_results_vary(deals, favourite):
+    generator, covered = np.random.default_rng(0), []
+    for _ in range(400):
+        first, other = np.eye(2)[generator.choice(2, (2, deals), p=[favourite, 1 - favourite])]
+        second = np.where(generator.random((deals, 1)) < 0.3, first, other)
+        if found := repeated_share(first, second):
+            covered.append(found.low <= 0.3 <= found.high)
+    assert np.mean(covered) >= 0.93
 
 
 def test_a_paired_difference_covers_a_rare_change():

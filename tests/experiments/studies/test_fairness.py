@@ -46,7 +46,7 @@ def test_a_planted_advantage_is_found_and_all_intervals_hold_together():
 
 
 @pytest.mark.slow
-def test_uneven_teams_are_judged_against_their_mean_over_all_starts():
+def test_turn_order_is_measured_against_the_mean_over_all_starts():
     def study(bonus, generator):
         larger = [0.7 + bonus, 0.7, 0.7 - bonus]
         games = [simulate([p, 1 - p], 2000, generator) for p in larger[:2]]
@@ -55,9 +55,18 @@ def test_uneven_teams_are_judged_against_their_mean_over_all_starts():
         return Fairness.of([([0, 1], games[0]), ([0, 1], games[1]), ([1, 0], last)])
 
     generator = np.random.default_rng(0)
-    assert np.mean([study(0, generator).unfair for _ in range(REPEATS)]) <= 0.065
-    distance = study(0.1, generator).distances[0]
-    assert 0.05 < distance.low < 0.1 < distance.high < 0.15
+    assert np.mean([abs(study(0, generator).turn_order[0].sign) for _ in range(REPEATS)]) <= 0.065
+    effect = study(0.1, generator).turn_order[0]
+    assert 0.05 < effect.low < 0.1 < effect.high < 0.15
+
+
+@pytest.mark.parametrize("unfinished", [0, 0.5])
+def test_uneven_teams_are_judged_by_who_wins_whatever_the_other_seatings_show(unfinished):
+    generator = np.random.default_rng(0)
+    games = [simulate([0.9, 0.1], 2000, generator, unfinished=share) for share in (0, unfinished)]
+    fairness = Fairness.of([([0, 1], each) for each in games])
+    assert (fairness.unfair, fairness.unfairness) == (True, pytest.approx(0.4, abs=0.03))
+    assert (fairness.turn_order is None) == bool(unfinished)
 
 
 def test_too_many_unfinished_games_give_no_verdict():

@@ -121,7 +121,7 @@ def _explain(name: str, cell: Cell, bench: Bench) -> Explanation:
     bench.say("Playing the rules as they are, and with each ruling turned round.")
     levels = bench.study([base], sizing=False)
     # The players keep their old rules, so a game stays the same until the ruling comes up.
-    others = [dataclasses.replace(base, variant=variant) for variant in turned.values()]
+    others = [dataclasses.replace(base.without_turn_order(), variant=v) for v in turned.values()]
     levels |= bench.play(others, "rulings", EVALUATION)
     played = {variant: found[cell.level].outcomes for variant, found in levels.items()}
     first = played[cell.variant.name]

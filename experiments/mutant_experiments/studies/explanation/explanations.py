@@ -6,6 +6,7 @@ from typing import Any
 
 from mutant_env import Rules
 from mutant_env.arrays import Records
+from mutant_env.errors import advice, option
 from mutant_env.games import printed
 from mutant_experiments.reports import Intervals, Report, Section, Table
 from mutant_experiments.reports.words import (
@@ -18,7 +19,8 @@ from mutant_experiments.reports.words import (
     rules_text,
 )
 from mutant_experiments.runs.results import Result, Rows
-from mutant_experiments.stats.intervals import Estimate, difference
+from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.stats.rankings import Ranking
 from mutant_experiments.studies.explanation import habits
 from mutant_experiments.studies.explanation.mechanics import Worth
 from mutant_experiments.studies.explanation.rulings import (
@@ -31,12 +33,15 @@ from mutant_experiments.studies.explanation.rulings import (
 from mutant_experiments.studies.lab.cells import has_uneven_teams
 from mutant_experiments.studies.lab.checks import STALLS
 from mutant_experiments.studies.lab.findings import Finding
-from mutant_experiments.studies.lab.measures import lengths
+from mutant_experiments.studies.lab.measures import lengths, mean_text
 from mutant_experiments.studies.lab.pace import Pace
 from mutant_experiments.studies.lab.rulebook import amendments, rulebook_sections
 from mutant_experiments.studies.lab.skill import Skill
 from mutant_experiments.studies.lab.study_report import title
 from mutant_experiments.studies.lab.verdicts import side_name, trust
+
+# With a wider margin than this, the share that the deal decides is given only as a range.
+_TELLING_LUCK = 0.15
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,12 @@ class Explanation(Result):
         return sorted((m for m in self.mechanics if not m.absence), key=lambda m: -m.worth.value)
 
     @property
+    def most_valuable(self) -> list[Worth]:
+        """The mechanics that may be worth most, since no other is shown to be worth more."""
+        highest = Ranking({each.mechanic.name: each.worth for each in self.ranked}).highest
+        return [each for each in self.ranked if each.mechanic.name in highest]
+
+    @property
     def idle(self) -> list[Worth]:
         """Those that are not shown to be worth a point."""
         return [m for m in self.ranked if m.worth.sign <= 0 or m.worth.value < LEAST_POINTS]
@@ -100,6 +111,7 @@ class Explanation(Result):
             "agent": self.pace.agent,
             "games": self.games,
             **{stem: tables[stem] for stem in ("mechanics", "rulings", "steps")},
+            "most_valuable": [each.mechanic.name for each in self.most_valuable],
             "dead_rules": [each.mechanic.name for each in self.dead] + dead,
             "habits": {name: vars(share) for name, share in self.habits.items()},
             "luck": self.luck and vars(self.luck),
@@ -128,44 +140,70 @@ class Explanation(Result):
 
 
 def _summary(found: Explanation) -> list[str]:
-    length = lengths(found.outcomes)["median"]
-    deal = found.luck and f"The order of the cards decides about {found.luck.value:.0%} of who wins"
+    level = found.finding.strongest
     course = (
-        f"{deal or 'Every game has the same result'}, and a typical game takes {length} rounds, "
-        f"with {found.pace.figures['lead_changes'].value:.1f} changes of the lead on average."
+        f"{_luck_text(found)} A game takes {mean_text(level.measures['rounds'], ' rounds')}, and "
+        f"the lead changes hands {mean_text(found.pace.figures['lead_changes'], ' times')}."
     )
-    if (unfinished := found.finding.strongest.mean("unfinished")) > STALLS:
-        course += f" But {unfinished:.0%} of games reach the round limit, and count as draws."
+    if level.mean("unfinished") > STALLS:
+        unfinished = about(level.measures["unfinished"])
+        course += f" But {unfinished} of games reach the round limit, and count as draws."
     played = (
         f"All this is with {found.pace.agent} in every seat. A side that had practised without a "
         "move might miss it less."
     )
-    if has_uneven_teams(found.rules):
-        rates = enumerate(found.finding.strongest.fairness.rates)
-        wins = listed([f"{side_name(found.rules, s)} wins {rate.value:.0%}" for s, rate in rates])
-        played = f"The teams are uneven: {wins}. Other win rates are means over them. {played}"
-    return [_what_matters(found), course, " ".join([played, *trust(found.finding)])]
+    if has_uneven_teams(found.rules) and level.mean("unfinished") < 1:
+        rates = enumerate(level.fairness.rates)
+        wins = listed([f"{side_name(found.rules, s)} wins {about(rate)}" for s, rate in rates])
+        played = (
+            f"The teams differ in size: of the finished games, {wins}. Other win rates are means "
+            f"over the teams. {played}"
+        )
+    training = advice(command="mutant balance --train", python="balance(train=True)")
+    how_to_adapt = f"Adapt it with {training}, and name that run as {option('agent', None)}"
+    return [_what_matters(found), course, " ".join([played, *trust(found.finding, how_to_adapt)])]
+
+
+def _luck_text(found: Explanation) -> str:
+    luck = found.luck
+    if luck is None:
+        return (
+            f"All {len(found.outcomes):,} deals had the same result both times, so they cannot "
+            "show how much the order of the cards decides."
+        )
+    if luck.margin > _TELLING_LUCK:
+        return (
+            "These games are too few to say how much of who wins the order of the cards decides: "
+            f"it may be anything from {luck.low:.0%} to {luck.high:.0%}."
+        )
+    return f"The order of the cards decides {about(luck)} of who wins."
 
 
 def _what_matters(found: Explanation) -> str:
+    if not found.ranked:
+        return "These rules have none of the mechanics that can be measured."
     live = [each for each in found.ranked if each not in found.idle]
-    fair = 1 / found.rules.side_count
-    if not live and found.dead != found.idle:
-        return "These games are too few to say which mechanics matter; raise --games."
+    unsure = [each.mechanic.label for each in found.idle if each not in found.dead]
+    if not live and unsure:
+        return (
+            f"These games are too few to say which mechanics matter; raise {option('games', None)}."
+        )
     if not live:
         return "No mechanic decides games: a side that gives up any one loses little or nothing."
-    first, *others = live
-    clear = all(difference(first.worth, each.worth).sign for each in others)
-    lead = (
-        f"{capital(first.mechanic.label)} {'matters' if clear else 'seems to matter'} most: a side "
-        f"that alone may not do it wins {fair - first.worth.value:.0%} of its games instead of "
-        f"{fair:.0%}."
-    )
-    rest = [f"{fair - each.worth.value:.0%} without {each.mechanic.label}" for each in others]
-    rest = [f"it wins {listed(rest)}"] if rest else []
+    fair = 1 / found.rules.side_count
+    top = [each.mechanic.label for each in found.most_valuable]
+    if len(top) == 1:
+        said = [f"{capital(top[0])} matters most."]
+    else:
+        said = [f"These games cannot tell which of {listed(top)} matters most."]
+    rates = []
+    for each in live:
+        rate = Estimate(fair - each.worth.value, fair - each.worth.high, fair - each.worth.low)
+        rates.append(f"{about(rate)} without {each.mechanic.label}")
+    said.append(f"A side that alone gives one up wins {listed(rates)}, instead of {fair:.1%}.")
     if dead := [each.mechanic.label for each in found.dead]:
-        rest.append(f"giving up {' or '.join(dead)} costs little or nothing")
-    return f"{lead} {capital('; '.join(rest))}." if rest else lead
+        said.append(f"Giving up {' or '.join(dead)} costs little or nothing.")
+    return " ".join(said)
 
 
 def _mechanics(found: Explanation) -> Section:
@@ -223,8 +261,9 @@ def _dead_rules(found: Explanation) -> Section:
         findings=said,
         method="The same deals are played with one ruling turned round. The table has the change "
         "for the seat that it moves most, and in the length. A ruling matters if it is shown to "
-        f"move a seat by {points_text(LEAST_POINTS)}, or the length by {LEAST_LENGTH:.0%}. The "
-        "players are not told of the change, so it may matter less to those who are.",
+        f"move a seat or the length, and moved the seat by {points_text(LEAST_POINTS)} or the "
+        f"length by {LEAST_LENGTH:.0%}. It hardly matters if {DOUBT} times as much is ruled out. "
+        "The players are not told of the change, so it may matter less to those who are.",
         findings_first=True,
     )
 
@@ -246,19 +285,16 @@ def _how_often(found: Worth) -> str:
     if not (uses := found.uses.value):
         return "was never used"
     return (
-        f"is used {uses:.1f} times a game"
+        f"was used {uses:.1f} times a game"
         if uses >= 0.5
-        else f"is used once in {1 / uses:.0f} games"
+        else f"was used once in {1 / uses:.0f} games"
     )
 
 
 def _luck(found: Explanation) -> Section:
-    said, fair = [], 1 / found.rules.side_count
-    if found.luck:
-        said.append(
-            f"The order of the cards decides {about(found.luck)} of who wins. The rest comes from "
-            "the players' own choices and guesses."
-        )
+    said, fair = [_luck_text(found)], 1 / found.rules.side_count
+    if found.luck and found.luck.margin <= _TELLING_LUCK:
+        said[0] += " The rest comes from the players' own choices and guesses."
     rates = {
         f"{step.agent} against {name}": rate.estimate
         for step in found.steps
@@ -274,6 +310,7 @@ def _luck(found: Explanation) -> Section:
         [Intervals("steps", "Win rate", fair, rates)],
         said,
         "Each deal is played twice, by players who make their choices afresh. At 100% the same "
-        "side would always win again, and at 0% no more often than on another deal.",
+        "side would always win again, and at 0% no more often than on another deal. An "
+        "unfinished game counts as a draw.",
         findings_first=True,
     )

@@ -18,6 +18,8 @@ from mutant_experiments.studies.lab.measures import ratio
 
 Counts = dict[str, NDArray[Any]]
 _CARDS = {"H": "Humans", "G": "Ghouls", "F": "FEV"}
+# A share with a margin up to this is given without it.
+_PRECISE = 0.03
 # How far the most advanced rival's vat is.
 THREATS = {
     "loaded": "a rival's vat holds FEV",
@@ -55,8 +57,15 @@ def shares(records: Records) -> dict[str, Estimate]:
 
 
 def sentences(found: dict[str, Estimate]) -> list[str]:
-    shown = {name: f"{share.value:.0%}" for name, share in found.items()}
+    shown = {name: _share_text(share) for name, share in found.items()}
     return [*_on_walls(found, shown), *_on_attacks(found, shown)]
+
+
+def _share_text(share: Estimate) -> str:
+    """Write a share in whole percent, with its interval if that is wide."""
+    if share.margin <= _PRECISE:
+        return f"{share.value:.0%}"
+    return f"{share.value:.0%} ({100 * share.low:.0f} to {100 * share.high:.0f})"
 
 
 def _walls(decisions: Decisions) -> Counts:
@@ -116,7 +125,7 @@ def _targets(decisions: Decisions) -> Counts:
 
 def _by_card(found: dict[str, Estimate], stem: str) -> str:
     cards = sorted(CARD_LETTERS, key=lambda card: -found[f"{stem}_{card}"].value)
-    return listed([f"{found[f'{stem}_{card}'].value:.0%} {_CARDS[card]}" for card in cards])
+    return listed([f"{_share_text(found[f'{stem}_{card}'])} {_CARDS[card]}" for card in cards])
 
 
 def _on_walls(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str]:
@@ -128,18 +137,18 @@ def _on_walls(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str
     if said:
         yield " ".join(said)
     if "mix_swaps" in found:
-        hiding = shown.get("mix_when_exposed")
-        yield (
+        sentence = (
             f"Of their mixes, {shown['mix_swaps']} swap a wall with a hand card, and the rest only "
             "shuffle."
-            + f" Once a wall has been seen, they mix {hiding} of the time."
-            * bool(hiding)
         )
+        if hiding := shown.get("mix_when_exposed"):
+            sentence += f" Once a wall has been seen, they mix {hiding} of the time."
+        yield sentence
 
 
 def _on_attacks(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str]:
     if "push_with_H" not in found:
-        yield "They never push."
+        yield "They did not push in any of the games that were counted."
         return
     times = [
         f"{shown[f'push_when_{name}']} when {threat}"

@@ -17,7 +17,7 @@ from mutant_env.mutants.moves import KIND_OF, OFFSET_OF
 from mutant_env.mutants.words import ASSIST, LOAD, MIX, PATCH, PUSH, WALL
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Estimate, share_interval
-from mutant_experiments.stats.scores import side_shares
+from mutant_experiments.stats.scores import side_shares, with_draws
 from mutant_experiments.studies.lab.cells import QuickContest
 from mutant_experiments.studies.lab.decisions import Decisions
 
@@ -125,5 +125,4 @@ def loss(outcomes: Records, sides: int) -> Estimate:
 
 def even_shares(outcomes: Records, sides: int) -> Doubles:
     """Win shares by side, with an unfinished game as a draw."""
-    winners = outcomes["winners"]
-    return side_shares(np.where(winners > 0, winners, 2**sides - 1), sides)
+    return side_shares(with_draws(outcomes, sides)["winners"], sides)

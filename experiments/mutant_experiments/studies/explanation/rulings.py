@@ -54,6 +54,7 @@ class Ruling:
         longer, rounds = (each["rounds"][:games].astype(np.float64) for each in (new, old))
         length = paired_difference(longer, rounds, error).times(1 / float(rounds.mean()))
         side = max(moves, key=lambda each: round(abs(each.value), 9))
+        side = Estimate(side.value, max(side.low, -1.0), min(side.high, 1.0))
         changed = int(((after != before).any(axis=0) | (longer != rounds)).sum())
         return cls(switch, variant.name, side, length, games, changed)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from mutant_experiments.stats.intervals import Estimate, envelope
 from mutant_experiments.studies.lab.cells import Level
+from mutant_experiments.studies.lab.fairness import largest_distance
 from mutant_experiments.studies.lab.ladder import TRAINED
 
 
@@ -29,6 +30,19 @@ class Advantage:
         return [*map(envelope, zip(*(run.fairness.distances for run in self.runs), strict=True))]
 
     @property
+    def turn_order(self) -> list[Estimate] | None:
+        """For uneven teams, what each side wins more than its mean over all starting seats."""
+        effects = [run.fairness.turn_order for run in self.runs if run.fairness.turn_order]
+        if len(effects) < len(self.runs):
+            return None
+        return [*map(envelope, zip(*effects, strict=True))]
+
+    def shown(self, sign: int) -> int | None:
+        """Find the furthest side that is shown to be above (1) or below (-1) its fair share."""
+        sides = [side for side, distance in enumerate(self.distances) if distance.sign == sign]
+        return max(sides, key=lambda side: abs(self.distances[side].value), default=None)
+
+    @property
     def leader(self) -> int:
         return self._most([each.value for each in self.distances])
 
@@ -44,9 +58,8 @@ class Advantage:
 
     @property
     def gap(self) -> Estimate:
-        """The furthest side's distance, without its sign."""
-        distance = self.distances[self.furthest]
-        return distance.times(-1) if distance.value < 0 else distance
+        """The largest distance of a side from its fair share."""
+        return largest_distance(self.distances)
 
     @property
     def unfairness(self) -> float:
@@ -85,3 +98,14 @@ class Advantage:
 def exceeds(one: Level, other: Level, side: int) -> bool:
     """Whether the side is shown to do better with the one than with the other."""
     return one.fairness.distances[side].low > other.fairness.distances[side].high
+
+
+def favour_different_sides(one: Advantage, other: Advantage) -> bool:
+    """Say whether each is shown to favour a side that is shown to do less well in the other."""
+    first, second = one.shown(1), other.shown(1)
+    if first is None or second is None or first == second:
+        return False
+    return (
+        one.distances[first].low > other.distances[first].high
+        and other.distances[second].low > one.distances[second].high
+    )

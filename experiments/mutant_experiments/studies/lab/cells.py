@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from mutant_agents.loading import Prepared
+from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.deals import MAX_SEED
 from mutant_env.games import changes, rules_for
@@ -54,16 +55,24 @@ class Cell:
     judge: bool = True
     trained: bool = False
 
+    @property
+    def played_seatings(self) -> list[tuple[GameRules, list[int]]]:
+        return seatings(self.variant.rules)[: len(self.agents)]
+
     def contests(self, seed: int, pool: range) -> list[Contest]:
         """Seatings get deals of their own, so that their errors are independent."""
         contests, kind = [], QuickContest if self.quick else Contest
-        for turn, (rules, _) in enumerate(seatings(self.variant.rules)):
+        for turn, (rules, _) in enumerate(self.played_seatings):
             schedule = SelfPlay(rules.sides, 1, self.games, (seed + turn) % MAX_SEED, pool)
             contests.append(kind(rules, schedule, [self.agents[turn]]))
         return contests
 
     def with_games(self, games: int) -> Self:
         return dataclasses.replace(self, games=games, precision=None, seconds=None)
+
+    def without_turn_order(self) -> Self:
+        """Drop the further seatings of uneven teams, which only measure the turn order."""
+        return dataclasses.replace(self, agents=self.agents[:1])
 
     def with_limits(self, precision: float | None, seconds: float | None) -> Self:
         return dataclasses.replace(self, precision=precision, seconds=seconds)
@@ -82,7 +91,7 @@ class Level:
 
     @classmethod
     def of(cls, cell: Cell, outcomes: Sequence[Records]) -> Self:
-        orders = [order for _, order in seatings(cell.variant.rules)]
+        orders = [order for _, order in cell.played_seatings]
         fairness = Fairness.of(list(zip(orders, outcomes, strict=True)))
         rules, games = cell.variant.rules, outcomes[0]
         return cls(cell, fairness, measure(rules, games), compare_roles(rules, games), games)
@@ -102,6 +111,13 @@ class Level:
 
 def has_uneven_teams(rules: GameRules) -> bool:
     return len({rules.sides.count(side) for side in rules.sides}) > 1
+
+
+def only_turn_order_differs(rules: GameRules) -> bool:
+    """Say whether the sides start alike, so that any advantage comes from the order of play."""
+    if not isinstance(rules, Rules) or has_uneven_teams(rules):
+        return False
+    return len(set(zip(rules.starting_hands, rules.walls_dealt, strict=True))) == 1
 
 
 def seatings(rules: GameRules) -> list[tuple[GameRules, list[int]]]:

@@ -1,5 +1,6 @@
 """Whether a set of rules meets a designer's targets."""
 
+import dataclasses
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,12 +12,14 @@ from mutant_experiments.reports.words import listed, percent, points, points_tex
 from mutant_experiments.stats.intervals import Estimate, difference
 from mutant_experiments.studies.lab.advantage import Advantage
 from mutant_experiments.studies.lab.cells import Level
+from mutant_experiments.studies.lab.fairness import FEWEST_GAMES
 from mutant_experiments.studies.lab.findings import Finding
 
-MET, MISSED, UNSURE = "met", "missed", "too close to tell"
+MET, MISSED, UNSURE, NO_VERDICT = "met", "missed", "too close to tell", "no verdict"
 # Above this share of unfinished games, a report must speak of them.
 STALLS = 0.01
 _HOPELESS = Estimate(-1.0, -1.0, -1.0)
+_NO_VERDICT_FAULT = "a level with no verdict"
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,13 @@ class Check:
     fault: str
     # How far the figure is on the right side of its limit, as a share or in proportion.
     room: Estimate
+    # False if the games, or the finished games, are too few for any answer.
+    decidable: bool = True
 
     @property
     def result(self) -> str:
+        if not self.decidable:
+            return NO_VERDICT
         if self.room.high < 0:
             return MISSED
         return MET if self.room.low >= 0 else UNSURE
@@ -44,12 +51,21 @@ class Check:
 
 
 def check(finding: Finding, baseline: Finding | None, targets: Targets) -> list[Check]:
-    """A target that is relative to the baseline is passed over without one."""
+    """Check each target at each level that judges.
+
+    A target that is relative to the baseline is passed over where the baseline has no games to
+    compare with. `refuse_impossible_relative_targets` sees that this never happens to a stated one.
+    """
     checks = []
     for level in finding.judges:
-        old = baseline.levels.get(level.name, baseline.judges[-1]) if baseline else None
-        checks += [*_fairness(level, targets), *_length(level, old, targets)]
-        checks += _shared_wins(level, targets)
+        found = [
+            *_fairness(level, targets),
+            *_length(level, _baseline_level(level, baseline), targets),
+            *_shared_wins(level, targets),
+        ]
+        if level.fairness.games < FEWEST_GAMES:
+            found = [dataclasses.replace(each, decidable=False) for each in found]
+        checks += found
     return checks + list(_skill(finding, baseline, targets))
 
 
@@ -65,7 +81,7 @@ def faults(checks: Sequence[Check]) -> list[str]:
 
 def hedged(checks: Sequence[Check]) -> list[str]:
     """Their faults, with a "perhaps" before each that may be chance."""
-    shown = faults(missed(checks))
+    shown = faults([each for each in checks if each.result == MISSED or each.room is _HOPELESS])
     return shown + [f"perhaps {fault}" for fault in faults(checks) if fault not in shown]
 
 
@@ -76,7 +92,10 @@ def missed(checks: Sequence[Check]) -> list[Check]:
 def shortfall(checks: Sequence[Check]) -> str | None:
     """What keeps the rules from meeting all targets, to follow "it has"."""
     unsure = dict.fromkeys(c.target.replace("_", " ") for c in checks if c.result == UNSURE)
-    if shown := faults(missed(checks)):
+    shown = faults(missed(checks))
+    if any(each.result == NO_VERDICT for each in checks):
+        shown.append(_NO_VERDICT_FAULT)
+    if shown:
         return listed(shown)
     return f"too few games to be sure of {listed(list(unsure))}" if unsure else None
 
@@ -87,18 +106,32 @@ def targets_section(checks: Sequence[Check], heading: str = "Targets") -> Sectio
     return Section(heading, Table(["Target", "Found", "Result"], rows), method=method)
 
 
+def _baseline_level(level: Level, baseline: Finding | None) -> Level | None:
+    """Find the same agent's games under the baseline. A trained one falls back on its judge."""
+    if baseline is None:
+        return None
+    return baseline.levels.get(level.name, baseline.judges[-1] if level.cell.trained else None)
+
+
 def _fairness(level: Level, targets: Targets) -> Iterator[Check]:
+    """Check the seats, and each role that is dealt to them, such as the heroes."""
     if targets.fairness is None:
         return
-    limit, fairness, advantage = targets.fairness / 100, level.fairness, Advantage([level])
-    wanted = "fairness", level.name, f"Seats within {points_text(limit)} of fair"
-    if fairness.withheld:
-        yield Check(*wanted, "no verdict", "a level with no verdict", _HOPELESS)
+    limit, advantage = targets.fairness / 100, Advantage([level])
+    within = f"within {points_text(limit)} of fair"
+    beyond = f"more than {points_text(limit)} from fair"
+    seats = "fairness", level.name, f"Seats {within}"
+    if level.fairness.withheld:
+        yield Check(*seats, NO_VERDICT, _NO_VERDICT_FAULT, _HOPELESS, decidable=False)
         return
-    least = max(max(each.low, -each.high, 0) for each in fairness.distances)
-    room = Estimate(fairness.unfairness, least, fairness.bound).less(limit).times(-1)
     found = points(advantage.distances[advantage.furthest])
-    yield Check(*wanted, found, f"a seat more than {points_text(limit)} from fair", room)
+    yield Check(*seats, found, f"a seat {beyond}", advantage.gap.less(limit).times(-1))
+    for role in level.cell.variant.rules.roles():
+        if (rates := level.roles.get(role.name)) and not role.tied_to_seats:
+            found = points(max(rates.distances.values(), key=lambda each: abs(each.value)))
+            wanted, fault = f"{role.heading} {within}", f"a {role.name} {beyond}"
+            room = rates.gap.less(limit).times(-1)
+            yield Check("fairness", level.name, wanted, found, fault, room)
 
 
 def _length(level: Level, old: Level | None, targets: Targets) -> Iterator[Check]:
@@ -120,13 +153,16 @@ def _length(level: Level, old: Level | None, targets: Targets) -> Iterator[Check
 
 
 def _shared_wins(level: Level, targets: Targets) -> Iterator[Check]:
-    most, shared = share_of(targets.shared_wins), level.measures.get("shared_wins")
-    if most is not None and shared:
-        # No number of games could show that a share is exactly 0.
-        room = shared.less(most).times(-1) if shared.value else Estimate(most, most, most)
-        wanted = f"At most {targets.shared_wins} of wins shared"
-        found = percent(shared) if shared.value else "none"
-        yield Check("shared_wins", level.name, wanted, found, "too many shared wins", room)
+    if (most := share_of(targets.shared_wins)) is None:
+        return
+    wanted = "shared_wins", level.name, f"At most {targets.shared_wins} of wins shared"
+    fault, no_room = "too many shared wins", Estimate(0.0, 0.0, 0.0)
+    if (shared := level.measures.get("shared_wins")) is None:
+        yield Check(*wanted, "no game was won", fault, no_room, decidable=False)
+        return
+    # No number of games could show that a share is exactly 0, so there none seen is enough.
+    room = shared.less(most).times(-1) if most or shared.value else no_room
+    yield Check(*wanted, percent(shared) if shared.value else "none", fault, room)
 
 
 def _skill(finding: Finding, baseline: Finding | None, targets: Targets) -> Iterator[Check]:

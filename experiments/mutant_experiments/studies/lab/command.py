@@ -9,6 +9,7 @@ from typing import Any
 
 from mutant_agents import baselines
 from mutant_env import InputError
+from mutant_env.errors import option
 from mutant_env.games import changes, differences, rule_flags
 from mutant_env.model import plain_data
 from mutant_env.protocol import GameRules, check_rules
@@ -24,13 +25,15 @@ from mutant_experiments.studies.lab.house_rules import (
     Switches,
     house_rules,
     refuse_contradictions,
+    refuse_nothing_to_try,
     refuse_unknown_switches,
 )
 from mutant_experiments.studies.lab.jury import Jury
 from mutant_experiments.studies.lab.options import Options, StudySettings, resumed_options
 from mutant_experiments.studies.lab.pace import Pace
+from mutant_experiments.studies.lab.relative_targets import refuse_impossible_relative_targets
 from mutant_experiments.studies.lab.repairs import Repair
-from mutant_experiments.studies.lab.search import FixSearch
+from mutant_experiments.studies.lab.search import SEARCH_VERSION, FixSearch
 from mutant_experiments.studies.lab.studies import Study
 from mutant_experiments.studies.lab.watching import can_judge, watch
 
@@ -85,6 +88,7 @@ def balance(
         fix=bool(fix),
         training=plain_data(training or {}),
         levels=stored["levels"] if stored else current_levels,
+        search_version=SEARCH_VERSION if fix else None,
     )
     first, ladder = variants[0].rules, options.ladder(variants[0].rules, agents)
     allowed = _allowed(plan, variants, options)
@@ -92,7 +96,8 @@ def balance(
     cells = ladder.cells(variants + references)
     count_games(cells)
     if fix:
-        _check_fix(cells, ladder.precision)
+        _check_fix(cells, ladder.precision, options.minutes)
+    refuse_impossible_relative_targets(plan, variants, cells, allowed if fix else [], options.seed)
     studied = {cell.variant.name for cell in cells}
     if not train:
         left_out |= {v.name: "no agent fits its table" for v in variants if v.name not in studied}
@@ -132,22 +137,34 @@ def _allowed(plan: Plan, variants: list[Variant], options: Options) -> list[Swit
     """The house rules that a fix may try. A plain study checks `may_change` all the same."""
     first = variants[0].rules
     if options.fix and plan.compares:
-        raise InputError("--fix mends one set of rules, so it takes no sweep and no variants")
+        raise InputError(
+            f"{option('fix')} mends one set of rules, so it takes no sweep and no variants"
+        )
     if options.fix and not first.guide.seats_play_in_order:
         raise InputError(
-            f"--fix evens out the order of the seats, which gives no advantage in {plan.game}; "
-            "compare changes of its rules with --sweep"
+            f"{option('fix')} has no house rules to try for {plan.game}; "
+            f"compare changes of its rules with {option('sweep', None)}"
         )
     refuse_unknown_switches(plan, first)
     allowed = [] if plan.compares else house_rules(plan, first)
+    if options.fix:
+        refuse_nothing_to_try(first, allowed)
     refuse_contradictions(plan, [variant.rules for variant in variants], allowed)
     return allowed
 
 
-def _check_fix(cells: list[Cell], precision: float | None) -> None:
+def _check_fix(cells: list[Cell], precision: float | None, minutes: float | None) -> None:
     """What would otherwise fail only after a long search."""
     if any(cell.agents[0].source.startswith("ppo-v") for cell in cells):
-        raise InputError("ppo plays only the printed rules, so --fix cannot use it; add --train")
+        raise InputError(
+            f"ppo plays only the printed rules, so {option('fix')} cannot use it; "
+            f"add {option('train')}"
+        )
+    if minutes and (untimed := [cell.level for cell in cells if cell.judge and not cell.quick]):
+        raise InputError(
+            f"the speed of {untimed[0]} is not known, so {option('minutes', None)} cannot set its "
+            f"games; give {option('games', None)}"
+        )
     if precision:
         count_games([cell.with_games(math.ceil(3 / precision**2)) for cell in cells])
 
@@ -187,8 +204,10 @@ def _repair(
     allowed: list[Switches],
     jury: Jury,
 ) -> Repair:
-    flags: dict[str, Any] = {"fairness": options.tolerance} if options.tolerance else {}
-    targets = plan.targets.filled(rules.side_count).model_copy(update=flags)
+    if options.tolerance:
+        stated = plan.targets.model_copy(update={"fairness": options.tolerance})
+        plan = plan.model_copy(update={"targets": stated})
+    targets = plan.targets.filled(rules.side_count)
     baseline = references[0].rules if references else None
     most = options.most_changes or _MOST_CHANGES
     search = FixSearch(rules, baseline, targets, allowed, most, jury)

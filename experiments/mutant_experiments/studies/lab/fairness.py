@@ -13,12 +13,12 @@ from mutant_experiments.stats.scores import side_shares
 
 # With more unfinished games than this, the finished ones may not be typical.
 MOST_UNFINISHED = 0.05
-_FEWEST_GAMES = 30
+FEWEST_GAMES = 30
 
 
 @dataclass(frozen=True)
 class Fairness:
-    """By side, over finished games."""
+    """Who wins the finished games, by side. A fair share is 1 / sides, whatever their sizes."""
 
     rates: list[Estimate]
     distances: list[Estimate]
@@ -26,29 +26,36 @@ class Fairness:
     unfinished: int
     # Why there is no verdict, if there is none.
     withheld: str | None
+    # For uneven teams: what each side wins more than its mean over all starting seats. None for
+    # other tables, and where a seating gives no verdict.
+    turn_order: list[Estimate] | None
 
     @classmethod
     def of(cls, seatings: Sequence[tuple[Sequence[int], Records]]) -> Self:
-        """The first seating is the one under study. Uneven teams have others, in which another
-        seat starts; each lists, for the sides of the first, their numbers in its own outcomes.
+        """Estimate the win rates. Their intervals hold for all sides together.
 
-        The intervals hold at once for all sides.
+        Args:
+            seatings: The seating under study and, for uneven teams, those in which another seat
+                starts. Each has its numbers for the sides of the first, and its games.
         """
-        sides = len(seatings[0][0])
-        all_rates = [_rates(outcomes, sides, error_rate(sides)) for _, outcomes in seatings]
-        by_side = [
-            [rates[order[side]] for (order, _), rates in zip(seatings, all_rates, strict=True)]
-            for side in range(sides)
-        ]
-        unfinished = [int((outcomes["winners"] == 0).sum()) for _, outcomes in seatings]
-        games = [len(outcomes) for _, outcomes in seatings]
-        withheld, worst = None, float(np.divide(unfinished, games).max())
-        if worst > MOST_UNFINISHED:
-            withheld = f"{worst:.1%} of the games were unfinished"
-        elif games[0] < _FEWEST_GAMES:
-            withheld = f"fewer than {_FEWEST_GAMES} games were played"
-        distances = [_distance(rates, sides) for rates in by_side]
-        return cls(all_rates[0], distances, games[0], unfinished[0], withheld)
+        order, outcomes = seatings[0]
+        sides = len(order)
+        rates = _rates(outcomes, sides)
+        turn_order = None
+        if len(seatings) > 1 and not any(_why_no_verdict(games) for _, games in seatings):
+            by_seating = [(numbers, _rates(games, sides)) for numbers, games in seatings]
+            turn_order = [
+                _above_mean([its_rates[numbers[side]] for numbers, its_rates in by_seating])
+                for side in range(sides)
+            ]
+        return cls(
+            rates=rates,
+            distances=[rate.less(1 / sides) for rate in rates],
+            games=len(outcomes),
+            unfinished=int((outcomes["winners"] == 0).sum()),
+            withheld=_why_no_verdict(outcomes),
+            turn_order=turn_order,
+        )
 
     def leaning(self, side: int) -> int:
         """1 if the side is shown to be above its fair share, -1 if below, and else 0."""
@@ -61,12 +68,21 @@ class Fairness:
     @property
     def unfairness(self) -> float:
         """The largest distance of a side from its fair share."""
-        return max(abs(distance.value) for distance in self.distances)
+        return largest_distance(self.distances).value
 
     @property
     def bound(self) -> float:
         """The largest distance that the intervals leave possible."""
-        return max(max(-distance.low, distance.high) for distance in self.distances)
+        return largest_distance(self.distances).high
+
+
+def largest_distance(distances: Sequence[Estimate]) -> Estimate:
+    """Estimate the largest distance without its sign, from intervals that hold together."""
+    return Estimate(
+        max(abs(each.value) for each in distances),
+        max(max(each.low, -each.high, 0.0) for each in distances),
+        max(max(-each.low, each.high) for each in distances),
+    )
 
 
 def error_rate(sides: int) -> float:
@@ -80,7 +96,15 @@ def finished_shares(outcomes: Records, sides: int) -> tuple[Doubles, Doubles]:
     return side_shares(winners[winners > 0], sides), counts[winners > 0].astype(np.float64)
 
 
-def _rates(outcomes: Records, sides: int, error: float) -> list[Estimate]:
+def _why_no_verdict(outcomes: Records) -> str | None:
+    if (unfinished := float((outcomes["winners"] == 0).mean())) > MOST_UNFINISHED:
+        return f"{unfinished:.1%} of the games were unfinished"
+    if len(outcomes) < FEWEST_GAMES:
+        return f"fewer than {FEWEST_GAMES} games were played"
+    return None
+
+
+def _rates(outcomes: Records, sides: int) -> list[Estimate]:
     """Shared wins lower the variance, and so count as further games."""
     shares, counts = finished_shares(outcomes, sides)
     if (games := float(counts.sum())) == 0:
@@ -88,14 +112,12 @@ def _rates(outcomes: Records, sides: int, error: float) -> list[Estimate]:
     means = counts @ shares / games
     variances = counts @ (shares - means) ** 2 / games**2
     pairs = zip(means.tolist(), variances.tolist(), strict=True)
-    return [share_interval(mean, variance, games, error) for mean, variance in pairs]
+    return [share_interval(mean, variance, games, error_rate(sides)) for mean, variance in pairs]
 
 
-def _distance(rates: list[Estimate], sides: int) -> Estimate:
-    """From 1 / sides; for uneven teams, from the side's mean over all seatings."""
+def _above_mean(rates: list[Estimate]) -> Estimate:
+    """Estimate how far the first of these independent rates is above the mean of all."""
     own, others = rates[0], rates[1:]
-    if not others:
-        return own.less(1 / sides)
     distance = own.value - sum(rate.value for rate in rates) / len(rates)
     below = math.hypot(len(others) * (own.value - own.low), *(e.high - e.value for e in others))
     above = math.hypot(len(others) * (own.high - own.value), *(e.value - e.low for e in others))

@@ -9,7 +9,7 @@ from mutant_env.games import differences
 from mutant_experiments.config.plans import Plan, Variant
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, difference
-from mutant_experiments.studies.lab.advantage import Advantage, exceeds
+from mutant_experiments.studies.lab.advantage import Advantage, exceeds, favour_different_sides
 from mutant_experiments.studies.lab.bench import Levels
 from mutant_experiments.studies.lab.cells import Level
 from mutant_experiments.studies.lab.pace import Pace
@@ -62,7 +62,14 @@ class Finding:
     def verdict(self) -> str:
         if not self.judged:
             return "none"
-        return "unfair" if self.advantage.unfair else "not shown"
+        return "unfair" if self.advantage.unfair or self.uneven_roles else "not shown"
+
+    @property
+    def uneven_roles(self) -> list[str]:
+        """The roles, such as "hero", whose values are shown not to win equally often."""
+        if not self.judged:
+            return []
+        return [name for name, rates in self.top.roles.items() if rates.uneven]
 
     @property
     def unfairness(self) -> float | None:
@@ -80,8 +87,8 @@ class Finding:
         return {each.agent: each.edge for each in self.skills if each.edge and each.agent in names}
 
     @property
-    def dissenters(self) -> list[Level]:
-        """The weaker levels that are shown to differ, on some side, from all behind the verdict."""
+    def differing_levels(self) -> list[Level]:
+        """The other levels that are shown to differ, on some side, from all behind the verdict."""
         runs, sides = self.advantage.runs, range(self.variant.rules.side_count)
         return [
             level
@@ -94,7 +101,23 @@ class Finding:
         ]
 
     @property
+    def dissenters(self) -> list[Level]:
+        """The other levels that are shown to favour another side than the verdict does."""
+        return [
+            level
+            for level in self.differing_levels
+            if favour_different_sides(Advantage([level]), self.advantage)
+        ]
+
+    @property
     def levels_disagree(self) -> bool:
+        """Whether two levels are shown to favour different sides."""
+        pairs = itertools.combinations([Advantage([level]) for level in self.judged], 2)
+        return any(favour_different_sides(one, other) for one, other in pairs)
+
+    @property
+    def levels_differ(self) -> bool:
+        """Whether some side's win rate is shown to depend on the level."""
         pairs, sides = itertools.permutations(self.judged, 2), range(self.variant.rules.side_count)
         return any(exceeds(one, other, side) for one, other in pairs for side in sides)
 
@@ -113,6 +136,10 @@ class Finding:
             }
             for number, side in enumerate(sides if by == "seat" else sorted(set(sides)))
         ]
+
+    @staticmethod
+    def turn_order_rows(effects: list[Estimate] | None) -> Rows:
+        return [{"side": side, **each.columns("effect")} for side, each in enumerate(effects or [])]
 
     @staticmethod
     def role_rows(level: Level) -> Rows:
@@ -141,6 +168,7 @@ class Finding:
                 "seats": self.rows(level, "seat"),
                 "sides": self.rows(level, "side"),
                 "roles": self.role_rows(level),
+                "turn_order": self.turn_order_rows(level.fairness.turn_order),
                 "unfair": None if level.fairness.withheld else level.fairness.unfair,
                 "advantage": None if level.fairness.withheld else Advantage([level]).to_dict(),
                 "measures": {name: vars(value) for name, value in level.measures.items()},
@@ -151,9 +179,12 @@ class Finding:
             "name": self.variant.name,
             "verdict": self.verdict,
             "unfairness": self.unfairness,
+            "uneven_roles": self.uneven_roles,
             "levels_disagree": self.levels_disagree,
+            "levels_differ": self.levels_differ,
             **{key: value for key, value in levels[self.top.name].items() if key != "unfair"},
             "advantage": self.advantage.to_dict() if self.judged else None,
+            "turn_order": self.turn_order_rows(self.advantage.turn_order),
             "depends_on_play": bool(self.advantage.favourites),
             "has_edge": all(e.sign > 0 for e in self.edges.values()) if self.edges else None,
             "skills": self.skill_rows(),
@@ -205,3 +236,19 @@ class Findings:
                 for name in ("rounds", "shared_wins"):
                     found[old.name][name] = difference(new.measures[name], old.measures[name])
         return found
+
+
+def row_labels(findings: list[Finding], levels: list[Level]) -> tuple[str, list[str]]:
+    """Label a table that has one level for each variant.
+
+    Returns:
+        The first level's name, for the heading, and each row's name. A row names its own level
+        if that is another.
+    """
+    heading = levels[0].name
+    return heading, [
+        finding.variant.name
+        if level.name == heading
+        else f"{finding.variant.name}, with {level.name}"
+        for finding, level in zip(findings, levels, strict=True)
+    ]

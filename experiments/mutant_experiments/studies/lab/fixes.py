@@ -6,7 +6,6 @@ from typing import Self
 
 from mutant_experiments.config.plans import Plan
 from mutant_experiments.studies.lab.cells import Cell
-from mutant_experiments.studies.lab.checks import MET
 from mutant_experiments.studies.lab.findings import Finding
 from mutant_experiments.studies.lab.search import Change, FixSearch
 
@@ -67,7 +66,7 @@ class Fix:
     @property
     def fair(self) -> bool:
         """Whether the best change met every target on fresh deals."""
-        return all(each.result == MET for each in self.best.checks)
+        return self.best.meets_targets
 
     @property
     def ranked(self) -> list[Change]:
@@ -77,7 +76,7 @@ class Fix:
 def _games(search: FixSearch, seconds: float | None) -> int:
     """For each shortlisted change, at each level."""
     cells = search.jury.ladder.cells(search.variants([(0, {})]))
-    judges = [cell for cell in cells if cell.judge]
+    judges = [cell.without_turn_order() for cell in cells if cell.judge]
     if not (seconds and all(cell.quick for cell in judges)):
         return search.jury.ladder.games or 2 * search.rules.guide.games
     each = _SEARCH * seconds / search.effort / len(judges)

@@ -32,6 +32,12 @@ def house_rules(plan: Plan, rules: GameRules) -> list[Switches]:
     return found
 
 
+def refuse_nothing_to_try(rules: GameRules, allowed: list[Switches]) -> None:
+    """Refuse a fix whose allowed changes all leave the rules as they are."""
+    if not any(differences(applied(rules, each) or rules, rules) for each in allowed):
+        raise InputError("may_change leaves no change to try; name more switches or other values")
+
+
 def _moved_by(remedy: Switches, rules: GameRules) -> set[str]:
     """The switches that it would move."""
     return {name for name, value in remedy.items() if rules.to_dict()[name] != value}
@@ -61,11 +67,17 @@ def refuse_contradictions(plan: Plan, studied: list[GameRules], allowed: list[Sw
         )
     if most >= longest or any(_fewest_rounds(rules) <= most for rules in studied):
         return
-    if most < (fewest := min(_fewest_rounds(_quickest(rules, allowed)) for rules in studied)):
+    if most < (fewest := min(fewest_rounds(rules, allowed) for rules in studied)):
+        qualifier = ", even with the allowed changes" if allowed else ""
         raise InputError(
             f"the target of at most {most:g} rounds contradicts the rules: a win takes at least "
-            f"{fewest} rounds{', even with the allowed changes' * bool(allowed)}; {cure}"
+            f"{fewest} rounds{qualifier}; {cure}"
         )
+
+
+def fewest_rounds(rules: GameRules, allowed: list[Switches]) -> int:
+    """Find the earliest round in which a game can be won, with any of the allowed changes."""
+    return _fewest_rounds(_quickest(rules, allowed))
 
 
 def _fewest_rounds(rules: GameRules) -> int:
@@ -91,5 +103,3 @@ def _check_values(plan: Plan, rules: GameRules, found: list[Switches]) -> None:
                 except InputError as error:
                     text = switches_text({name: value})
                     raise InputError(f"may_change: with {text}: {error}") from None
-    if not any(differences(applied(rules, each) or rules, rules) for each in found):
-        raise InputError("may_change leaves no change to try; name more switches or other values")

@@ -39,7 +39,9 @@ class Jury:
 
     def shortlisted(self, variants: list[Variant], games: int) -> list[Finding]:
         """On training deals."""
-        cells = [cell.with_games(games) for cell in self.ladder.cells(variants)]
+        cells = [
+            cell.with_games(games).without_turn_order() for cell in self.ladder.cells(variants)
+        ]
         findings = Finding.each(variants, self.bench.play(cells, "shortlist", TRAINING))
         return self._with_skill(findings, "shortlist", TRAINING)
 

@@ -66,3 +66,8 @@ def ratio(count: Doubles, per: Doubles, share: bool, error: float = ERROR) -> Es
     if variance * games > value * (1 - value):  # They tell less if the heavy ones differ most.
         games = max(value * (1 - value) / variance, 1.0)
     return share_interval(value, variance, games, error)
+
+
+def mean_text(mean: Estimate, unit: str = "") -> str:
+    """Write a mean count with its margin, for a sentence."""
+    return f"{mean.value:.1f}{unit} (give or take {max(mean.margin, 0.1):.1f})"

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from mutant_agents import baselines
 from mutant_env import InputError
-from mutant_env.errors import option
+from mutant_env.errors import advice, option
 from mutant_env.model import KeywordModel, Real, Whole
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.commands import setting_flags
@@ -19,6 +19,7 @@ from mutant_experiments.evaluation.entrants import as_agents, labelled
 from mutant_experiments.runs.folders import has_begun, read_run
 from mutant_experiments.studies.lab.bench import MAX_GAMES
 from mutant_experiments.studies.lab.ladder import Ladder
+from mutant_experiments.studies.lab.search import SEARCH_VERSION
 
 SEARCH_GAMES = 500
 Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
@@ -43,20 +44,27 @@ class Options(KeywordModel):
     training: dict[str, Any] = Field(default={})
     # The game's own levels when the run began, weakest first.
     levels: list[str] = Field(min_length=1)
+    # For a fix, the version of the search that it began with.
+    search_version: Whole | None = None
 
     @pydantic.model_validator(mode="after")
     def _refuse_mixtures(self) -> Self:
-        if self.games and self.precision:
-            raise ValueError("give --games or --precision, not both: the one sets the other")
-        if self.games and self.minutes:
-            raise ValueError("give --games or --minutes, not both: the one sets the other")
-        for flag in ("tolerance", "most-changes", "minutes"):
-            if getattr(self, flag.replace("-", "_")) and not self.fix:
-                raise ValueError(f"--{flag} is for --fix")
+        for other in ("precision", "minutes"):
+            if self.games and getattr(self, other):
+                raise ValueError(
+                    f"give {option('games', None)} or {option(other, None)}, not both: "
+                    "the one sets the other"
+                )
+        for name in ("tolerance", "most_changes", "minutes"):
+            if getattr(self, name) and not self.fix:
+                raise ValueError(f"{option(name, None)} is for {option('fix')}")
         if self.fix and self.search_games:
-            raise ValueError("search is too slow for --fix; study best-rules.yaml with it later")
+            raise ValueError(
+                f"search is too slow for {option('fix')}; study best-rules.yaml with it later"
+            )
         if self.training and not self.train_seeds:
-            raise ValueError("--with changes the training, so it needs --train")
+            settings = advice(command="--with", python="training=")
+            raise ValueError(f"{settings} changes the training, so it needs {option('train')}")
         return self
 
     def own_levels(self, game: str) -> dict[str, str]:
@@ -72,7 +80,10 @@ class Options(KeywordModel):
         chosen = labelled(as_agents(agents or usual))
         if self.search_games and not any(baselines.is_slow(spec) for _, spec in chosen):
             if "search" not in baselines.names(rules.game):
-                raise InputError(f"{rules.game} has no search agent, so it takes no --search-games")
+                raise InputError(
+                    f"{rules.game} has no search agent, so it takes no "
+                    f"{option('search_games', None)}"
+                )
             # On the usual ladder it comes before the networks, which are stronger.
             chosen.insert(len(chosen) if agents else list(usual).index("heuristic") + 1, _SEARCH)
         return Ladder(
@@ -88,7 +99,9 @@ class Options(KeywordModel):
     def flags(self) -> list[str]:
         """All but the agents."""
         words = setting_flags(self.training)
-        numbers = self.model_dump(by_alias=True, exclude={"agents", "fix", "training", "levels"})
+        numbers = self.model_dump(
+            by_alias=True, exclude={"agents", "fix", "training", "levels", "search_version"}
+        )
         for name, value in numbers.items():
             words += [] if value is None else [f"--{name}", str(value)]
         return words + ["--fix"] * self.fix
@@ -113,10 +126,11 @@ def resumed_options(out: str | Path | None, resume: bool) -> dict[str, Any] | No
     stored = read_run(Path(out))["config"].get("balance")
     if not isinstance(stored, dict):
         return None
-    if not stored.get("levels"):
+    other_search = stored.get("fix") and stored.get("search_version") != SEARCH_VERSION
+    if other_search or not stored.get("levels"):
         raise InputError(
-            f"cannot resume {out}: an earlier release began this study, and its method has "
-            "changed since. The folder is untouched, and load_run still opens it. Start a new "
+            f"cannot resume {out}: another release began this study, and its method has "
+            "changed. The folder is untouched, and load_run still opens it. Start a new "
             f"study with another {option('out', None)}"
         )
     return stored

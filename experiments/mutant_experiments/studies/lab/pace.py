@@ -12,10 +12,12 @@ from mutant_experiments.reports.words import about
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.lab.decisions import OBVIOUS
 from mutant_experiments.studies.lab.drama import ALL_BUT_KNOWN, CLEAR_LEAD, STAGES
-from mutant_experiments.studies.lab.measures import lengths, ratio
+from mutant_experiments.studies.lab.measures import lengths, mean_text, ratio
 
 _STAGE_NAMES = ("first fifth", "second fifth", "middle", "fourth fifth", "last fifth")
 assert len(_STAGE_NAMES) == STAGES
+# A length that one game in ten, or in a hundred, reaches needs about five such games to show.
+_GAMES_FOR_TENTHS, _GAMES_FOR_HUNDREDTHS = 50, 500
 
 
 @dataclass(frozen=True)
@@ -78,21 +80,22 @@ class Pace:
     def _sentences(self) -> list[str]:
         found = self.figures
         known = (
-            "The result stays open until the last round: no round began with one side's chance "
+            f"In none of {len(self.records):,} games did a round begin with one side's chance "
             f"at {ALL_BUT_KNOWN:.0%} or more."
         )
         if rightly := found.get("known_rightly"):
             known = (
-                f"In half of the games, the winner is all but known or the game over by round "
-                f"{self.known_by}. Some round begins with one side's chance at {ALL_BUT_KNOWN:.0%} "
+                f"In half of {len(self.records):,} games, the winner was all but known or the game "
+                f"over by round {self.known_by}. "
+                f"Some round begins with one side's chance at {ALL_BUT_KNOWN:.0%} "
                 f"or more in {about(found['known_early'])} of games, and that side then wins "
                 f"{about(rightly)}."
             )
         return [
             f"A player has no real choice in {about(found['turns_without_choice'])} of a game's "
             f"turns, and plays no card in {about(found['turns_without_card'])}.",
-            f"The lead changes hands {found['lead_changes'].value:.1f} times a game, and at least "
-            f"once in {about(found['games_with_lead_change'])} of games.",
+            f"The lead changes hands {mean_text(found['lead_changes'], ' times a game')}, and at "
+            f"least once in {about(found['games_with_lead_change'])} of games.",
             known,
         ]
 
@@ -108,12 +111,24 @@ class Pace:
 
 
 def length_text(outcomes: Records) -> str:
-    found, unfinished = lengths(outcomes), float((outcomes["winners"] == 0).mean())
-    stalls = f" {unfinished:.1%} reach the round limit with no winner." * (unfinished >= 0.0005)
-    return (
-        f"A typical game takes {found['median']} rounds. Eight in ten take {found['short']} to "
-        f"{found['long']}, and one in a hundred takes {found['longest']} or more.{stalls}"
-    )
+    """Describe the lengths of the games, with the quantiles that there are games enough for."""
+    found, games = lengths(outcomes), len(outcomes)
+    if games < _GAMES_FOR_TENTHS:
+        text = (
+            f"These {games} games took {outcomes['rounds'].min()} to {outcomes['rounds'].max()} "
+            "rounds. They are too few to say what is typical."
+        )
+    else:
+        text = (
+            f"A typical game takes {found['median']} rounds. Eight in ten take {found['short']} to "
+            f"{found['long']}"
+        )
+        if games >= _GAMES_FOR_HUNDREDTHS:
+            text += f", and one in a hundred takes {found['longest']} or more"
+        text += "."
+    if (unfinished := float((outcomes["winners"] == 0).mean())) >= 0.0005:
+        text += f" {unfinished:.1%} of them reached the round limit with no winner."
+    return text
 
 
 def _histogram(outcomes: Records) -> Histogram:

@@ -53,11 +53,13 @@ def games_needed(trials: Sequence[Records], sides: int, precision: float) -> int
     """In each seating. A level that clearly gets no verdict plays only as many as its trial."""
     needed = TRIAL_GAMES
     z = float(ndtri(1 - error_rate(sides) / 2))
-    for trial in trials:
+    for seating, trial in enumerate(trials):
         shares, counts = finished_shares(trial, sides)
         finished = _finished(float(counts.sum()), len(trial))
         if 1 - finished.high > MOST_UNFINISHED:
-            return TRIAL_GAMES
+            if seating == 0:
+                return TRIAL_GAMES
+            continue  # Only the effect of turn order is lost.
         squares = (shares - counts @ shares / counts.sum()) ** 2
         variances = counts @ squares / counts.sum()
         errors = np.sqrt(counts @ (squares - variances) ** 2) / counts.sum()

@@ -3,28 +3,40 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+from mutant_env.errors import option
 from mutant_env.files import as_yaml, write_file
-from mutant_env.games import changes
+from mutant_env.games import changes, differences, printed
+from mutant_experiments.config.targets import ANY, share_of
 from mutant_experiments.reports import Report, Scatter, Section, Table
-from mutant_experiments.reports.words import listed, points, points_text, rules_text
+from mutant_experiments.reports.words import about, listed, points, points_text, rules_text
 from mutant_experiments.runs.results import Result, Rows
+from mutant_experiments.stats.intervals import difference
 from mutant_experiments.studies.lab.advantage import Advantage
+from mutant_experiments.studies.lab.cells import Level
 from mutant_experiments.studies.lab.checks import (
+    MET,
     STALLS,
+    UNSURE,
     costs,
     faults,
     hedged,
-    missed,
     shortfall,
     targets_section,
 )
 from mutant_experiments.studies.lab.findings import Finding
 from mutant_experiments.studies.lab.fixes import Fix
+from mutant_experiments.studies.lab.measures import mean_text
 from mutant_experiments.studies.lab.rulebook import amendments, rulebook_sections
 from mutant_experiments.studies.lab.search import Change
 from mutant_experiments.studies.lab.studies import Study
-from mutant_experiments.studies.lab.study_report import furthest, level_by_level, seats, title
-from mutant_experiments.studies.lab.verdicts import levels_text, standing, trust, uneven_teams
+from mutant_experiments.studies.lab.study_report import (
+    furthest,
+    level_by_level,
+    seats,
+    title,
+    turn_order_sections,
+)
+from mutant_experiments.studies.lab.verdicts import levels_text, standing, trust, turn_order
 
 _WHO_PLAYS = (
     "The usual ladder of a fix leaves out random, which does not try to win, and ppo, which plays "
@@ -69,9 +81,24 @@ class Repair(Fix, Result):
             "folder": str(self.folder),
         }
 
+    def rule_file(self) -> dict[str, Any]:
+        """Build the content of best-rules.yaml: the user's rule file, with the change made."""
+        plan, before = self.plan, self.before.finding.variant.rules
+        content: dict[str, Any] = {"name": plan.name} if plan.name else {}
+        content |= changes(self.best.finding.variant.rules)
+        if targets := plan.targets.stated():
+            content["targets"] = targets
+        if plan.may_change is not None:
+            content["may_change"] = {name: each or ANY for name, each in plan.may_change.items()}
+        if plan.baseline is not None:
+            content["baseline"] = plan.baseline or "printed"
+        elif share_of(plan.targets.length) or share_of(plan.targets.skill):
+            # The fix compared with the rules as they were. A study would take the printed ones.
+            content["baseline"] = differences(before, printed(before)) or "printed"
+        return content
+
     def save(self) -> Self:
-        switches = changes(self.best.finding.variant.rules)
-        write_file(self.folder / "best-rules.yaml", as_yaml(switches))
+        write_file(self.folder / "best-rules.yaml", as_yaml(self.rule_file()))
         return super().save()
 
     def report(self) -> Report:
@@ -83,6 +110,7 @@ class Repair(Fix, Result):
             Section("Verdict", findings=_verdict(self)),
             targets_section(self.best.checks, "The targets, on fresh deals"),
             seats(best, f"Who wins with {best.variant.name}"),
+            *turn_order_sections([best]),
             Section("How each level plays", findings=levels_text(best), method=_WHO_PLAYS),
             level_by_level(self.confirmed, "Level by level, on fresh deals"),
             _trade_offs(self),
@@ -118,70 +146,98 @@ def _level_rows(change: Change) -> Rows:
 
 
 def _verdict(fix: Repair) -> list[str]:
-    best, name = fix.best.finding, fix.best.finding.variant.name
-    judges = listed([level.name for level in best.judges])
-    if fix.fair:
-        answer = f"Play with {name}." if fix.best.size else "The rules need no change."
-        answer += (
-            f" On fresh deals with {judges}, every seat is within {points_text(fix.tolerance)} of "
-            "its fair share, a point being one win in 100 games, and every other target is met."
-        )
-    else:
-        levels = list(dict.fromkeys(each.level for each in missed(fix.best.checks)))
-        at_fault = levels and listed(levels)
-        answer = (
-            f"No change that was tried is shown to meet every target. The nearest is {name}, but "
-            f"on fresh deals with {at_fault or judges} it has {shortfall(fix.best.checks)}."
-        )
-    sentences = [" ".join([*uneven_teams(fix.before.finding), answer])]
+    best = fix.best.finding
+    sentences = [_answer(fix)]
     if words := [row["sentence"] for row in fix.rulebook]:
         sentences.append(f"At the table, that reads: “{' '.join(words)}”")
-    sentences += [*_effects(fix), *_other_levels(fix), *trust(best)]
-    if not fix.fair and not missed(fix.best.checks):
-        sentences.append("To be sure of the targets, raise --minutes or --games.")
+    sentences += [*_effect_on_seats(fix), *_side_effects(fix), *turn_order(best)]
+    sentences += _other_levels(fix)
+    if best.judged:
+        sentences += trust(best)
+    if {each.result for each in fix.best.checks} - {MET} == {UNSURE}:
+        more = f"{option('minutes', None)} or {option('games', None)}"
+        sentences.append(f"To be sure of the targets, raise {more}.")
     return [*sentences, f"The rule file is {fix.folder / 'best-rules.yaml'}"]
 
 
-def _effects(fix: Fix) -> list[str]:
-    """Trained agents play only the new rules, so they are left out of the comparison."""
-    before, best = fix.before.finding, fix.best.finding
-    old = [level for level in before.levels.values() if not level.cell.trained][-1]
-    new, rules, said = best.levels[old.name], best.variant.rules, []
-    if not new.fairness.withheld:
-        said.append(f"With {new.name} in every seat, {standing(rules, Advantage([new]))}.")
-    if not fix.best.size:
-        return said
-    if not old.fairness.withheld:
-        said.append(f"Before the change, {standing(rules, Advantage([old]))}.")
-    shared = new.mean("shared_wins")
-    costs = f"A game takes {new.mean('rounds'):.1f} rounds instead of {old.mean('rounds'):.1f}, "
-    costs += f"and {shared:.1%} of wins are shared." if shared else "and no win is shared."
-    if (unfinished := new.mean("unfinished")) > STALLS:
-        costs += f" {unfinished:.1%} of games reach the round limit with no winner."
-    if best.skill and before.skill:
-        costs += (
-            f" Skill is worth {points_text(best.skill.value)} against weaker players, "
-            f"instead of {points_text(before.skill.value)}."
+def _answer(fix: Fix) -> str:
+    best = fix.best.finding
+    if fix.fair:
+        answer = f"Play with {best.variant.name}." if fix.best.size else "The rules need no change."
+        answer += (
+            f" On fresh deals with {listed([level.name for level in best.judges])}, every seat is "
+            f"within {points_text(fix.tolerance)} of its fair share, a point being one win in 100 "
+            "games, and every other target is met."
         )
-    return [" ".join(said), costs] if said else [costs]
+    else:
+        unmet = [each for each in fix.best.checks if each.result != MET]
+        at_fault = [each for each in unmet if each.result != UNSURE] or unmet
+        levels = listed(list(dict.fromkeys(each.level for each in at_fault)))
+        choice = f"chose {best.variant.name}" if fix.best.size else "kept the game as it is"
+        answer = (
+            f"No change that was tried is shown to meet every target. The search {choice}, but "
+            f"on fresh deals with {levels} it has {shortfall(fix.best.checks)}."
+        )
+    if fix.best.size and fix.before.meets_targets:
+        answer += " The rules as they are met every target on those deals, so you may keep them."
+    return answer
+
+
+def _compared_levels(fix: Fix) -> tuple[Level, Level]:
+    """Pick the strongest level before and after the change. Trained agents play only after it."""
+    old = [level for level in fix.before.finding.levels.values() if not level.cell.trained][-1]
+    return old, fix.best.finding.levels[old.name]
+
+
+def _effect_on_seats(fix: Fix) -> list[str]:
+    old, new = _compared_levels(fix)
+    rules, before, after = fix.best.finding.variant.rules, Advantage([old]), Advantage([new])
+    if new.fairness.withheld:
+        said = [f"With {new.name} there is no verdict, as {new.fairness.withheld}."]
+    else:
+        said = [f"With {new.name} in every seat, {standing(rules, after)}."]
+    if fix.best.size and not old.fairness.withheld:
+        said.append(f"Before the change, {standing(rules, before)}.")
+        if not new.fairness.withheld and difference(before.gap, after.gap).sign <= 0:
+            said.append("These games do not show that the change makes the seats more even.")
+    return [" ".join(said)]
+
+
+def _side_effects(fix: Fix) -> list[str]:
+    if not fix.best.size:
+        return []
+    old, new = _compared_levels(fix)
+    said = [
+        f"A game takes {mean_text(new.measures['rounds'], ' rounds')}, and took "
+        f"{mean_text(old.measures['rounds'])} before."
+    ]
+    if shared := new.measures.get("shared_wins"):
+        said.append(
+            f"{about(shared)} of wins are shared." if shared.value else "No win was shared."
+        )
+    if new.mean("unfinished") > STALLS:
+        unfinished = about(new.measures["unfinished"])
+        said.append(f"{unfinished} of games reach the round limit with no winner.")
+    if (after := fix.best.finding.skill) and (before := fix.before.finding.skill):
+        said.append(
+            f"Skill is worth {about(after, ' points', '+z')} against weaker players, and was "
+            f"worth {about(before, '', '+z')}."
+        )
+    return [" ".join(said)]
 
 
 def _other_levels(fix: Fix) -> list[str]:
-    judged, said = fix.best.finding.judged, []
-    groups = {
-        "Among agents trained for it": [level for level in judged if level.cell.trained],
-        "Among weaker players": [level for level in judged if not level.cell.judge],
-    }
-    for opening, levels in groups.items():
-        if each := [f"{points_text(e.fairness.unfairness)} with {e.name}" for e in levels]:
-            said.append(f"{opening}, the seat furthest from fair is off by {listed(each)}.")
-    if rounds := [f"{level.mean('rounds'):.1f}" for level in judged if level.cell.trained]:
-        said[0] += f" Their games take {listed(rounds)} rounds."
-    if fix.best.finding.advantage.favourites:
+    best, said = fix.best.finding, []
+    for level in best.judged:
+        if level.cell.trained or not level.cell.judge:
+            said.append(f"With {level.name}, {standing(best.variant.rules, Advantage([level]))}.")
+        if level.cell.trained:
+            said.append(f"Its games take {mean_text(level.measures['rounds'], ' rounds')}.")
+    if best.advantage.favourites:
         said.append(
             "The runs favour different seats, so what is left depends on how the table plays."
         )
-    return said
+    return [" ".join(said)] if said else []
 
 
 def _trade_offs(fix: Fix) -> Section:
@@ -207,5 +263,6 @@ def _trade_offs(fix: Fix) -> Section:
         method="In the picture, numbers are rows of the table, the dashed line is the target, and "
         "the diamond is the choice. Skill is how many points above a fair share a strong player is "
         "against tables of weaker ones. These games picked the best, so they flatter it; the "
-        "sections above do not. changes_by_level.csv has every level.",
+        "sections above do not. Rows within each other's margins could be in either order. "
+        "changes_by_level.csv has every level.",
     )

@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from mutant_env.protocol import Role
 from mutant_experiments.reports import HeatMap, Intervals, Section, Table
 from mutant_experiments.reports.words import about, capital, rate_text
-from mutant_experiments.studies.lab.findings import Finding, Findings
+from mutant_experiments.studies.lab.findings import Finding, Findings, row_labels
 from mutant_experiments.studies.lab.roles import RoleRates
 
 _METHOD = "Win shares over the games in which each took part. The 95% intervals hold together."
 
 
 def role_verdict(finding: Finding) -> list[str]:
-    """On the first role that differs between seats, at the top level."""
-    for role in finding.variant.rules.roles():
-        if (found := finding.top.roles.get(role.name)) and finding.judged:
-            return [f"{role.heading}, with {finding.top.name} in every seat: {_judgement(found)}"]
-    return []
+    """Judge the first role that differs between seats, and any other that is shown uneven."""
+    sentences: list[str] = []
+    for role in finding.variant.rules.roles() if finding.judged else ():
+        found = finding.top.roles.get(role.name)
+        if found and (found.uneven or not sentences):
+            opening = f"{role.heading}, with {finding.top.name} in every seat"
+            sentences.append(f"{opening}: {_judgement(found)} {role.caveat}".rstrip())
+    return sentences
 
 
 def tied_roles(findings: Sequence[Finding]) -> list[str]:
@@ -54,7 +57,12 @@ def swept_roles(study: Findings) -> list[Section]:
 
 
 def _swept(study: Findings, role: Role) -> Section | None:
-    found = {f.variant.name: c for f in study.everything if (c := f.top.roles.get(role.name))}
+    heading, names = row_labels(study.everything, [finding.top for finding in study.everything])
+    found = {
+        name: rates
+        for name, finding in zip(names, study.everything, strict=True)
+        if (rates := finding.top.roles.get(role.name))
+    }
     values = list(dict.fromkeys(value for each in found.values() for value in each.rates))
     rows = [[name, *(_cell(each, value) for value in values)] for name, each in found.items()]
     distances = {
@@ -66,7 +74,7 @@ def _swept(study: Findings, role: Role) -> Section | None:
     plot = HeatMap(
         role.name, "Points above a fair share", 0.0, list(found), values, distances, reach
     )
-    table = Table([f"% of wins with {study.findings[0].top.name}", *values], rows)
+    table = Table([f"% of wins with {heading}", *values], rows)
     method = f"{_METHOD} {role.caveat} roles.csv has every level."
     return Section(role.heading, table, [plot], method=method) if found else None
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
-from mutant_experiments.stats.intervals import Rate
+from mutant_experiments.stats.intervals import Estimate, Rate
 from mutant_experiments.stats.scores import side_shares
-from mutant_experiments.studies.lab.fairness import error_rate
+from mutant_experiments.studies.lab.fairness import error_rate, largest_distance
 from mutant_experiments.studies.lab.measures import ratio
 
 
@@ -18,6 +18,16 @@ class RoleRates:
 
     rates: dict[str, Rate]
     fair_share: float
+
+    @property
+    def distances(self) -> dict[str, Estimate]:
+        """How far above a fair share each value wins."""
+        return {value: rate.estimate.less(self.fair_share) for value, rate in self.rates.items()}
+
+    @property
+    def gap(self) -> Estimate:
+        """The largest distance of a value from a fair share."""
+        return largest_distance(list(self.distances.values()))
 
     @property
     def uneven(self) -> bool:

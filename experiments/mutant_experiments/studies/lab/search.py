@@ -8,11 +8,14 @@ from mutant_env.games import differences, switches_text
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.plans import Variant
 from mutant_experiments.config.targets import Targets
-from mutant_experiments.studies.lab.checks import Check, check, costs
+from mutant_experiments.studies.lab.checks import MET, Check, check, costs
 from mutant_experiments.studies.lab.findings import Finding
 from mutant_experiments.studies.lab.house_rules import Switches, applied
 from mutant_experiments.studies.lab.jury import Jury
 
+# Raise this whenever a seed would lead the search to other rules. A stored search keeps its games
+# by their place in the search, so one of another version cannot be resumed.
+SEARCH_VERSION = 2
 AS_THEY_ARE = "the rules as they are"
 BASELINE = "the baseline"
 # Of each size: how many changes get a second look, are extended by one more, and are shortlisted.
@@ -43,6 +46,10 @@ class Change:
     def bound(self) -> float:
         """The largest distance from fair that the judges' intervals leave possible."""
         return max(level.fairness.bound for level in self.finding.judges)
+
+    @property
+    def meets_targets(self) -> bool:
+        return all(each.result == MET for each in self.checks)
 
     @property
     def cost(self) -> float:
@@ -77,6 +84,8 @@ class FixSearch:
         beam: list[Switches] = [{}]
         for size in range(1, self.most_changes + 1):
             tried = [(size, each) for each in self._extended(beam, screened)]
+            if not tried:
+                break  # The switches that may move allow no change of this size.
             self.jury.bench.say(f"Screening {len(tried)} sets of rules with {size} changed.")
             found = self._screen(tried, max(games // _GLANCE, 50), f"screen-{size}", 0)
             screened += found
@@ -148,9 +157,8 @@ class FixSearch:
         self, tried: list[tuple[int, Switches]], games: int, stage: str, salt: int
     ) -> list[Change]:
         """Each look has deals of its own, since those that reach it had luck on their side."""
-        variants = self.variants(tried)
-        if tried:
-            variants += self.references or self.variants([(0, {})])
+        variants = self.variants(tried) + (self.references or self.variants([(0, {})]))
         jury = self.jury.reseeded(salt)
-        cells = [cell.with_games(games) for cell in jury.ladder.cells(variants) if cell.judge]
+        judges = [cell for cell in jury.ladder.cells(variants) if cell.judge]
+        cells = [cell.with_games(games).without_turn_order() for cell in judges]
         return self.changes(tried, Finding.each(variants, jury.bench.play(cells, stage, TRAINING)))

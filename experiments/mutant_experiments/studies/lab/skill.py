@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from mutant_agents.loading import Prepared
+from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.challenges import Challenge
+from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import enter
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.stats.scores import with_draws
 from mutant_experiments.studies.lab.bench import Bench
 from mutant_experiments.studies.lab.cells import QuickContest
 
@@ -29,8 +33,20 @@ class Trial:
 
 @dataclass(frozen=True)
 class Skill:
+    """An agent's win rates against tables of others.
+
+    An unfinished game is a draw, or else stalled games would make equals look weaker.
+    """
+
     agent: str
     challenge: Challenge
+    unfinished: int = 0
+
+    @classmethod
+    def of(cls, contest: Contest, outcomes: Records) -> Self:
+        drawn = with_draws(outcomes, contest.rules.side_count)
+        challenge = Challenge.of(contest.schedule, drawn, contest.names[1:])
+        return cls(contest.names[0], challenge, int((outcomes["winners"] == 0).sum()))
 
     @property
     def reward(self) -> Estimate:
@@ -60,6 +76,6 @@ def measure_skill(trials: Sequence[Trial], bench: Bench, stage: str, pool: range
         )
         contests.append(QuickContest(trial.rules, schedule, entrants))
     return [
-        Skill(contest.names[0], Challenge.of(contest.schedule, outcomes, contest.names[1:]))
+        Skill.of(contest, outcomes)
         for contest, outcomes in zip(contests, bench.run(f"skill-{stage}", contests), strict=True)
     ]

@@ -9,13 +9,14 @@ from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.studies.lab.findings import Findings
 from mutant_experiments.studies.lab.study_report import rulebook, stated_checks, study_report
 from mutant_experiments.studies.lab.sweep_report import sweep_report
+from mutant_experiments.studies.lab.sweep_verdicts import fairest_variants
 
 
 @dataclass(frozen=True)
 class Study(Findings, Result):
     def tables(self) -> dict[str, Rows]:
         stems = "summary", "sides", "roles", "measures", "comparison", "skills", "targets"
-        tables: dict[str, Rows] = {stem: [] for stem in stems}
+        tables: dict[str, Rows] = {stem: [] for stem in (*stems, "turn_order")}
         for finding in self.findings:
             rows = (each.row() for each in stated_checks(self, finding))
             tables["targets"] += [{"variant": finding.variant.name} | row for row in rows]
@@ -29,6 +30,8 @@ class Study(Findings, Result):
                 tables["summary"] += [names | row | counts for row in finding.rows(level, "seat")]
                 tables["sides"] += [names | row | counts for row in finding.rows(level, "side")]
                 tables["roles"] += [names | row for row in finding.role_rows(level)]
+                effects = finding.turn_order_rows(level.fairness.turn_order)
+                tables["turn_order"] += [names | row for row in effects]
                 tables["measures"] += [
                     names | {"measure": name} | vars(value)
                     for name, value in level.measures.items()
@@ -46,6 +49,7 @@ class Study(Findings, Result):
             "printed": [finding.to_dict() for finding in self.references],
             "comparison": tables["comparison"],
             "left_out": self.left_out,
+            "fairest": fairest_variants(self),
         }
         return (
             self.findings[0].to_dict()

@@ -5,8 +5,8 @@ from mutant_experiments.reports import Bars, Report, Section, Table
 from mutant_experiments.reports.words import percent, points, rules_text
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.studies.lab.advantage import Advantage
-from mutant_experiments.studies.lab.cells import Level, seatings
-from mutant_experiments.studies.lab.checks import Check, check, shortfall, targets_section
+from mutant_experiments.studies.lab.cells import Level
+from mutant_experiments.studies.lab.checks import STALLS, Check, check, shortfall, targets_section
 from mutant_experiments.studies.lab.findings import Finding, Findings
 from mutant_experiments.studies.lab.measures import by_topic, lengths
 from mutant_experiments.studies.lab.role_report import role_sections, role_verdict
@@ -26,9 +26,13 @@ def study_report(study: Findings) -> Report:
     if checks:
         short = shortfall(checks)
         said = f"Against your targets, it has {short}." if short else "It meets all your targets."
+        stalled = max(finding.judges, key=lambda level: level.mean("unfinished"))
+        if (unfinished := stalled.mean("unfinished")) > STALLS:
+            said += f" With {stalled.name}, {unfinished:.1%} of the games were unfinished."
         # Straight after the answer, since a designer who states targets asks this.
         sentences.insert(len(role_verdict(finding)) + 1, said)
     sections = [Section("Verdict", findings=sentences), *role_sections(finding), seats(finding)]
+    sections += turn_order_sections([finding])
     sections.append(Section("How each level plays", findings=levels_text(finding)))
     sections += [targets_section(checks)] if checks else []
     sections += [level_by_level(study.everything, "Against the baseline")] * bool(study.references)
@@ -56,7 +60,7 @@ def title(kind: str, name: str) -> str:
 
 def games_text(study: Findings) -> str:
     games = sum(
-        level.fairness.games * len(seatings(finding.variant.rules))
+        level.fairness.games * len(level.cell.agents)
         for finding in study.everything
         for level in finding.levels.values()
     )
@@ -73,6 +77,28 @@ def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> S
     table = Table(["% of wins", *finding.levels], rows)
     first = "Seat 0 goes first. " * rules.guide.seats_play_in_order
     return Section(heading, table, plots, method=first + INTERVALS)
+
+
+def turn_order_sections(findings: list[Finding]) -> list[Section]:
+    """For uneven teams, set what turn order is worth beside what each team wins."""
+    rows = [
+        [
+            f"{side_name(finding.variant.rules, side)} in {finding.variant.name}",
+            percent(rate),
+            points(effect),
+        ]
+        for finding in findings
+        if (effects := finding.advantage.turn_order)
+        for side, (rate, effect) in enumerate(zip(finding.advantage.rates, effects, strict=True))
+    ]
+    if not rows:
+        return []
+    method = (
+        "Uneven teams also play with each other seat starting. Turn order is worth what a team "
+        "wins more than its mean over all of those. turn_order.csv has every level."
+    )
+    table = Table(["Team", "% of wins", "Points from turn order"], rows)
+    return [Section("Turn order", table, method=method)]
 
 
 def furthest(level: Level) -> list[str]:

@@ -7,7 +7,7 @@ from mutant_experiments.config.targets import ANY
 from mutant_experiments.reports import HeatMap, Report, Section, Table
 from mutant_experiments.reports.words import listed, points
 from mutant_experiments.studies.lab.checks import STALLS
-from mutant_experiments.studies.lab.findings import Finding, Findings
+from mutant_experiments.studies.lab.findings import Finding, Findings, row_labels
 from mutant_experiments.studies.lab.measures import by_topic
 from mutant_experiments.studies.lab.role_report import swept_roles
 from mutant_experiments.studies.lab.rulebook import rulebook_sections
@@ -19,6 +19,7 @@ from mutant_experiments.studies.lab.study_report import (
     measured,
     rulebook,
     title,
+    turn_order_sections,
 )
 from mutant_experiments.studies.lab.sweep_verdicts import drawbacks, sweep_verdict
 from mutant_experiments.studies.lab.verdicts import side_name, style
@@ -31,7 +32,8 @@ def sweep_report(study: Findings) -> Report:
     environment = study.findings[0].variant.rules.environment
     subtitle = f"{games_text(study)} of {environment} in {len(study.findings)} variants"
     sections = [Section("Verdict", findings=sweep_verdict(study)), *swept_roles(study)]
-    sections += [*_topics(study), _leaders(study), _costs(study), _every_seat(study)]
+    sections += [*_topics(study), _leaders(study), *turn_order_sections(study.everything)]
+    sections += [_costs(study), _every_seat(study)]
     sections.append(level_by_level(study.everything, "Level by level"))
     sections += rulebook_sections(rulebook(study))
     return Report(title("Balance sweep", study.name), f"{subtitle}, seed {study.seed}", sections)
@@ -40,10 +42,13 @@ def sweep_report(study: Findings) -> Report:
 def _topics(study: Findings) -> list[Section]:
     """The topics that the game adds, for each variant at its top level."""
     (*topics, _), sections = by_topic(study.findings[0].variant.rules).items(), []
+    levels = [finding.top for finding in study.everything]
+    heading, names = row_labels(study.everything, levels)
     for topic, measures in topics:
-        grid = [[f"With {study.findings[0].top.name}", *(each.label for each in measures)]]
+        grid = [[f"With {heading}", *(each.label for each in measures)]]
         grid += [
-            [f.variant.name, *(measured(f.top, m) for m in measures)] for f in study.everything
+            [name, *(measured(level, each) for each in measures)]
+            for name, level in zip(names, levels, strict=True)
         ]
         # The longer side goes down.
         header, *rows = grid if len(grid) > len(grid[0]) else map(list, zip(*grid, strict=True))
@@ -71,14 +76,15 @@ def _leaders(study: Findings) -> Section:
 
 def _costs(study: Findings) -> Section:
     rows, skilled = [], any(finding.skill for finding in study.everything)
-    for finding in study.everything:
+    heading, names = row_labels(study.everything, [f.strongest for f in study.everything])
+    for label, finding in zip(names, study.everything, strict=True):
         level, faults = finding.strongest, drawbacks(study, finding)
         figures = [f"{level.mean(name):.1%}" for name in ("unfinished", "shared_wins")]
         edge = finding.skills[0].edge if finding.skills else None
         figures += [points(each) if each else "" for each in (finding.skill, edge)] * skilled
-        name = finding.variant.name + (f" ({listed(faults)})" if faults else "")
+        name = label + (f" ({listed(faults)})" if faults else "")
         rows.append([name, f"{level.mean('rounds'):.1f}", *figures])
-    columns = [f"With {study.findings[0].strongest.name}", "Rounds", "Unfinished", "Shared wins"]
+    columns = [f"With {heading}", "Rounds", "Unfinished", "Shared wins"]
     columns += ["Skill", f"Against {YARDSTICK}"] * skilled
     method = (
         "Skill is how many points above a fair share a strong player is against weaker ones. The "
