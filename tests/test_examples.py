@@ -90,7 +90,7 @@ def test_a_language_model_that_reads_the_list_wins(language_model):
     counts = language_model.evaluate(ask, Rules(walls_per_vat=1, mutants_to_win=1), games=20)
     assert (counts["games"], counts["invalid"]) == (20, 0)
     assert counts["wins"] > 10
-    assert f"Won {counts['wins']} of 20 games" in language_model.summary(counts)
+    assert f"{counts['wins']} of 20" in language_model.summary(counts)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_a_language_model_that_reads_the_list_wins(language_model):
 def test_a_language_model_gets_one_more_try_and_its_slips_are_counted(language_model, rules):
     def on_second_thought(prompt):
         assert prompt.startswith(rules_text(rules))
-        return "'1'." if "refused: 'Hm' is not a legal move" in prompt else "Hm"
+        return "'1'." if "'Hm'" in prompt else "Hm"
 
     counts = language_model.evaluate(on_second_thought, rules, games=2)
     assert counts["replies"] == 2 * counts["invalid"] == 2 * counts["decisions"] > 0

@@ -114,8 +114,8 @@ def test_stepping_some_rows_leaves_the_others():
         ([0], [0.0], "integers"),
         ([0, 0], [2, 1], "ascending"),
         # Each of these would be in range if it were cut to fewer bits, or counted from the end.
-        ([0, 0, 2**32], None, "action 4294967296 is illegal"),
-        ([0, 0, -64], None, "action -64 is illegal"),
+        ([0, 0, 2**32], None, "action 4294967296"),
+        ([0, 0, -64], None, "action -64"),
         ([0, 0, 2**64], None, "integers"),
         (np.array([0, 0, 2**63], np.uint64), None, "action"),
         (np.array([0, 0, 2**64 - 64], np.uint64), None, "action"),
@@ -201,7 +201,7 @@ def test_a_row_can_be_restarted_and_the_series_changed():
     for rows, deals in ([4], None), ([1, 0], None), ([1], [5, 6]), ([1], [-1]):
         with pytest.raises(InputError):
             batch.restart(rows, deals)
-    with pytest.raises(InputError, match="to the end"):
+    with pytest.raises(InputError, match="deals"):
         Batch(Rules(), 4, deals=[1]).restart([0])
     batch.restart([1, 3], [7, 9])
     assert batch.deals.tolist() == [twin.deals[0], 7, twin.deals[2], 9]

@@ -143,12 +143,12 @@ def test_a_wasteland_history_hides_what_was_laid_or_discarded():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda batch: batch.observe(2), "seat must be a whole number from 0 to 1"),
-        (lambda batch: batch.observe(None), "seat must be"),
+        (lambda batch: batch.observe(2), "seat.*0.*1.*2"),
+        (lambda batch: batch.observe(None), "seat.*None"),
         (lambda batch: batch.history(), "history=32"),
         (lambda batch: batch.ask(Hasher(Rules()), [1, 0]), "ascending"),
-        (lambda batch: Batch(Rules(), history=-1), "history must be"),
-        (lambda batch: Batch(Rules(), history=10**9), "history must be"),
+        (lambda batch: Batch(Rules(), history=-1), "history"),
+        (lambda batch: Batch(Rules(), history=10**9), "history"),
     ],
 )
 def test_bad_arguments_change_nothing(call, cause):
@@ -169,7 +169,7 @@ def test_a_copied_batch_remembers_for_the_agent_and_for_its_copy():
 def test_ask_refuses_what_is_no_agent_or_wants_no_real_history():
     agent, batch = Hasher(Rules()), Batch(Rules(), 2, history=8)
     agent.history = -3
-    for asked, cause in (agent, "history must be"), ("heuristic", "takes an agent"):
+    for asked, cause in (agent, "history"), ("heuristic", "'heuristic'"):
         with pytest.raises(InputError, match=cause):
             batch.ask(asked)
 

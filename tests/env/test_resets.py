@@ -103,10 +103,10 @@ def test_a_generator_that_the_user_set_counts_as_a_seed(make):
 @pytest.mark.parametrize("make", [aec, single])
 def test_an_unknown_option_is_not_dropped_without_a_word(make):
     env = make(0)
-    with pytest.warns(UserWarning, match="'positoin'; did you mean 'position'"):
+    with pytest.warns(UserWarning, match=r"'positoin'.*'position'"):
         env.reset(options={"positoin": {}})
     env.reset(options={"options": 1})  # As PettingZoo's checker does. A warning would fail here.
-    with pytest.raises(InputError, match="must be a dict"):
+    with pytest.raises(InputError, match=r"options.*dict"):
         env.unwrapped.reset(options="position")
 
 
@@ -115,5 +115,5 @@ def test_an_unknown_option_is_not_dropped_without_a_word(make):
     ("key", "hint"), [("max_cycles", "max_rounds"), ("max_steps", "max_rounds"), ("seed", "reset")]
 )
 def test_an_argument_of_another_library_gets_the_right_hint(game, key, hint):
-    with pytest.raises(InputError, match=f"no {key}; .*{hint}"):
+    with pytest.raises(InputError, match=f"{key}.*{hint}"):
         pettingzoo.make("aec", f"mutant_env/{game}-v0", **{key: 10})

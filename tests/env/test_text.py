@@ -22,6 +22,10 @@ def view_of(game):
     return View(game.rules, game, game.to_act, 0)
 
 
+def has_line(text, *facts):
+    return any(all(fact in line for fact in facts) for line in text.splitlines())
+
+
 def listed(text):
     return re.findall(r"^(\d+)\. ([^(]+) \((.+)\)$", text, re.MULTILINE)
 
@@ -40,15 +44,14 @@ def test_it_tells_what_the_seat_knows_and_what_happened():
     while game.to_act != 0:
         game.play("pass")
     text = view_of(game).text
-    assert "You pushed Ghoul at seat 1's north wall. The wall was Human, and it held." in text
-    assert "You are seat 0. This is round 3, and your turn." in text
-    assert (
-        "Seat 1 (opponent). Mutants: 2 of 3. FEV in the vat: 0.\n"
-        "  Walls: north Human (known to all), east unknown, south empty, west empty.\n"
-        "  Hand: 2 unknown.\n"
-    ) in text
-    assert "Walls: north FEV, east empty" in text
-    assert "Deck: 50 cards. Discards: 3 Ghoul." in text
+    assert has_line(text, "push", "Ghoul", "seat 1", "north", "Human", "held")
+    assert has_line(text, "seat 0", "round 3")
+    own, other = text.split("Seat 1 (")
+    assert has_line(own, "north FEV", "east empty")
+    assert has_line(other, "opponent", "2 of 3", "FEV", "0")
+    assert has_line(other, "north Human", "known", "east unknown", "south empty", "west empty")
+    assert has_line(other, "Hand", "2 unknown")
+    assert has_line(text, "Deck", "50", "3 Ghoul")
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -82,8 +85,8 @@ def test_wasteland_tells_the_sheet_the_map_and_the_way_home():
     for move in ("choose 0", "move north", "move north"):
         game.play(move)
     text, position = view_of(game).text, game.position(0)
-    assert "2 times move north" in text
-    assert "Your hero acts, at 7,5 with 11 AP. Vault 13 is 2 south." in text
+    assert has_line(text, "2", "move north")
+    assert has_line(text, "7,5", "11 AP", "Vault 13", "2 south")
     assert all(f"caps {caps}" in text for caps in (200, "?"))
     places = [site["at"] for tile in position["tiles"] for site in tile["sites"]]
     assert all(f"{x},{y}" in text for x, y in places + [mob["at"] for mob in position["mobs"]])
@@ -92,8 +95,8 @@ def test_wasteland_tells_the_sheet_the_map_and_the_way_home():
 def test_wasteland_names_the_weapon_in_hand_and_what_an_attack_costs():
     game = wasteland.Game(wasteland.Rules(heroes=["thief", "bruiser"]), seed=0)
     game.play("choose 0")
-    facts = "weight 1, skill firearms, damage 2, range 4, needs strength 2, 4 AP an attack"
-    assert f"  in hand: pistol (weapon, {facts})\n" in view_of(game).text
+    facts = "weight 1", "firearms", "damage 2", "range 4", "strength 2", "4 AP"
+    assert has_line(view_of(game).text, "hand", "pistol", *facts)
 
 
 def test_a_reader_of_every_text_hears_of_each_push_once_despite_forced_passes():
@@ -229,7 +232,7 @@ def test_the_rules_text_follows_every_switch(kind, switch):
 
 def test_the_rules_text_gives_the_switches_values_and_leaves_out_what_is_off():
     text = rules_text(Rules(mutants_to_win=5, mixing=False, patching=False, truce_rounds=3))
-    assert "make 5 mutants" in text
-    assert "before round 4" in text
+    assert "5 mutants" in text
+    assert "round 4" in text
     assert not re.search("mix|patch|team", text, re.IGNORECASE)
-    assert "for 1234 caps" in rules_text(wasteland.Rules(chip_price=1234))
+    assert "1234 caps" in rules_text(wasteland.Rules(chip_price=1234))

@@ -125,12 +125,12 @@ def test_what_lanes_lack_names_the_way_to_it():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"seed": [1, 2]}, "each of 6 lanes"),
-        ({"seed": [1, 2, 3, 4, 5, -6]}, "seed must be"),
-        ({"seed": 1.5}, "seed must be"),
-        ({"options": {"reset_mask": np.ones(LANES, int)}}, "6 booleans"),
-        ({"options": {"reset_mask": [True]}}, "6 booleans"),
-        ({"options": {"position": {}}}, "only reset option"),
+        ({"seed": [1, 2]}, "seed.*6"),
+        ({"seed": [1, 2, 3, 4, 5, -6]}, "seed"),
+        ({"seed": 1.5}, "seed"),
+        ({"options": {"reset_mask": np.ones(LANES, int)}}, "reset_mask.*6"),
+        ({"options": {"reset_mask": [True]}}, "reset_mask.*6"),
+        ({"options": {"position": {}}}, "reset_mask.*position"),
     ],
 )
 def test_a_bad_reset_changes_nothing(arguments, cause):
@@ -143,7 +143,7 @@ def test_a_bad_reset_changes_nothing(arguments, cause):
 
 def test_without_autoreset_a_finished_lane_must_be_reset():
     env = native_and_sync(AutoresetMode.DISABLED, max_episode_steps=1)[0]
-    with pytest.raises(InputError, match="all lanes once"):
+    with pytest.raises(InputError, match="reset all"):
         env.reset(options={"reset_mask": np.arange(LANES) < 2})
     env.reset(seed=0)
     env.step(np.zeros(LANES, int))

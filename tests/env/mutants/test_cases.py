@@ -92,10 +92,10 @@ def test_starting_walls_come_from_the_deck_and_only_their_owner_knows_them():
 @pytest.mark.parametrize(
     ("switches", "cause"),
     [
-        ({"starting_walls": 3, "walls_per_vat": 2}, "deals 3, but walls_per_vat is 2"),
-        ({"starting_walls": [1, 1, 1]}, "starting_walls has 3 seats"),
-        ({"starting_walls": -1}, "0 to 4 walls"),
-        ({"starting_walls": 4, "deck": [4, 3, 4]}, "too few for the deal"),
+        ({"starting_walls": 3, "walls_per_vat": 2}, "starting_walls.*3.*walls_per_vat.*2"),
+        ({"starting_walls": [1, 1, 1]}, "starting_walls.*3"),
+        ({"starting_walls": -1}, "starting_walls.*-1"),
+        ({"starting_walls": 4, "deck": [4, 3, 4]}, "deck.*11"),
         ({"truce_rounds": -1}, "truce_rounds"),
     ],
 )

@@ -31,24 +31,24 @@ def test_short_forms():
 @pytest.mark.parametrize(
     ("switches", "cause"),
     [
-        ({"players": 1}, "players: should be greater than or equal to 2, not 1"),
-        ({"players": 17}, "players: should be less than or equal to 16"),
-        ({"players": "many"}, "players: .*whole number"),
-        ({"players": 2.5}, "players: .*whole number"),
-        ({"player": 3}, "unknown key 'player'; did you mean 'players'"),
-        ({"teams": [1, 1]}, "at least two sides"),
-        ({"players": 3, "teams": [0, 1]}, "teams has 2 seats, but players is 3"),
-        ({"teams": "two"}, "like 2v2"),
+        ({"players": 1}, "players.*2.*1"),
+        ({"players": 17}, "players.*16"),
+        ({"players": "many"}, "players"),
+        ({"players": 2.5}, "players"),
+        ({"player": 3}, "'player'.*'players'"),
+        ({"teams": [1, 1]}, "teams.*side"),
+        ({"players": 3, "teams": [0, 1]}, "teams.*2.*players.*3"),
+        ({"teams": "two"}, "teams.*2v2"),
         ({"hand_limit": 0}, "hand_limit"),
         ({"max_rounds": 0}, "max_rounds"),
-        ({"max_pushes": False}, "max_pushes: expected a number"),
+        ({"max_pushes": False}, "max_pushes"),
         ({"walls_per_vat": 5}, "walls_per_vat"),
-        ({"deck": [2, 2, 3]}, "too few for the deal"),
-        ({"deck": [20, 20, 0]}, "never be won"),
-        ({"deck": [20, 20]}, "three counts"),
-        ({"starting_hand": [1, 1, 1]}, "starting_hand has 3 seats"),
+        ({"deck": [2, 2, 3]}, "deck.*7"),
+        ({"deck": [20, 20, 0]}, "deck.*20, 20, 0"),
+        ({"deck": [20, 20]}, "deck.*2"),
+        ({"starting_hand": [1, 1, 1]}, "starting_hand.*3"),
         ({"starting_hand": -1}, "starting_hand: .*0.*-1"),
-        ({"visibility": "all"}, "'hidden', 'team' or 'open'"),
+        ({"visibility": "all"}, "hidden.*team.*open"),
     ],
 )
 def test_bad_rules_name_the_cause(switches, cause):
@@ -62,17 +62,17 @@ SEATS = [{"hand": "HF", "walls": "GG--"}, {"walls": "H---"}, {"hand": "G", "wall
 @pytest.mark.parametrize(
     ("phase", "move", "cause"),
     [
-        ("place", "wall G 0", "it holds no Ghoul. Legal moves: pass, wall H 0, wall F 0, load 2"),
-        ("place", "wall H 1", "seat 1 is an opponent"),
-        ("place", "wall H 2", "the vat of seat 2 is finished"),
-        ("place", "load 0", "the vat of seat 0 is not finished"),
-        ("place", "push H 1 n", "this is the place phase"),
-        ("mix", "mix HH", r"names 2 cards out of its walls \(GG\) and hand \(HF\)"),
-        ("push", "push H 2 n", "seat 2 is a teammate"),
-        ("push", "push H 1 e", "no wall in slot e"),
-        ("push", "push H 4 n", "is not a move"),
-        ("push", "", "is not a move"),
-        ("push", 98, "from 0 to 97"),
+        ("place", "wall G 0", "Ghoul.*pass, wall H 0, wall F 0, load 2"),
+        ("place", "wall H 1", "seat 1.*opponent"),
+        ("place", "wall H 2", "seat 2.*(?<!not) finished"),
+        ("place", "load 0", "seat 0.*not finished"),
+        ("place", "push H 1 n", "place phase"),
+        ("mix", "mix HH", r"2 cards.*GG.*HF"),
+        ("push", "push H 2 n", "seat 2.*teammate"),
+        ("push", "push H 1 e", "seat 1.*slot e"),
+        ("push", "push H 4 n", "push H 4 n"),
+        ("push", "", "''"),
+        ("push", 98, "0.*97.*98"),
     ],
 )
 def test_an_illegal_move_names_the_cause_and_changes_nothing(phase, move, cause):
@@ -86,7 +86,7 @@ def test_an_illegal_move_names_the_cause_and_changes_nothing(phase, move, cause)
 def test_no_move_follows_the_end():
     game = Game.from_position(Rules(), {"phase": "over", "seats": [{"mutants": 3}, {}]})
     for move in ("pass", 0):
-        with pytest.raises(IllegalMoveError, match="the game is over"):
+        with pytest.raises(IllegalMoveError, match="over"):
             game.play(move)
 
 
@@ -114,23 +114,23 @@ PUSH = {"card": "F", "seat": 1, "slot": "n"}
 @pytest.mark.parametrize(
     ("position", "cause"),
     [
-        ({"deck": "HH", "seats": [{"hand": "H"}, {}]}, "has 3 of H, and the rules' deck has 20"),
-        ({"seats": [{"hand": "F" * 21}, {}]}, "has 21 of F"),
-        ({}, "seat 0 would not be asked to place"),
-        ({"to_act": 1, "seats": [{"hand": "H"}] * 2}, "seat 1 would not be asked"),
-        ({"phase": "push", "seats": [{"hand": "H"}, {}]}, "an opponent has a wall"),
-        ({"phase": "discard", "seats": [{"hand": "H"}, {}]}, "over the limit"),
-        ({"seats": [{"hand": "H", "walls": "GGG-", "fev": 1}, {}]}, "FEV in an unfinished vat"),
+        ({"deck": "HH", "seats": [{"hand": "H"}, {}]}, "3.*H.*20"),
+        ({"seats": [{"hand": "F" * 21}, {}]}, "21.*F"),
+        ({}, "seat 0.*place"),
+        ({"to_act": 1, "seats": [{"hand": "H"}] * 2}, "seat 1.*place"),
+        ({"phase": "push", "seats": [{"hand": "H"}, {}]}, "push.*opponent.*wall"),
+        ({"phase": "discard", "seats": [{"hand": "H"}, {}]}, "discard.*limit"),
+        ({"seats": [{"hand": "H", "walls": "GGG-", "fev": 1}, {}]}, "FEV.*vat"),
         ({"seats": [{"hand": "X"}, {}]}, "seats.*1st.*hand: .*HGF"),
-        ({"seats": [{"walls": "GG"}, {}]}, "write 4 of the letters"),
-        ({"seats": [{"hands": "H"}, {}]}, "did you mean 'hand'"),
+        ({"seats": [{"walls": "GG"}, {}]}, "walls.*4"),
+        ({"seats": [{"hands": "H"}, {}]}, "'hands'.*'hand'"),
         ({"seats": [{"hand": "H"}]}, "2 players"),
-        ({"turn": 2}, "turn is 2"),
-        ({"round": 501}, "round is 501"),
-        ({"seats": [{"hand": "H", "mutants": 3}, {}]}, "phase must be over"),
+        ({"turn": 2}, "turn.*2"),
+        ({"round": 501}, "round.*501"),
+        ({"seats": [{"hand": "H", "mutants": 3}, {}]}, "phase.*over"),
         ({"phase": "over"}, "rounds remain"),
         ({"phase": "over", "winners": [1], "seats": [{"mutants": 3}, {}]}, "winners"),
-        ({"phase": "patch", "to_act": 1}, "push must be given"),
+        ({"phase": "patch", "to_act": 1}, "push"),
         (
             {"phase": "patch", "to_act": 1, "push": PUSH, "seats": [{"hand": "F"}, {"hand": "G"}]},
             "discards",

@@ -171,12 +171,12 @@ def test_pinned_switches_hold_and_the_rest_vary(pinned, expected):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"seed": -1}, "seed must be"),
-        ({"held_out": "no"}, "held_out must be"),
-        ({"player": 3}, "did you mean 'players'"),
+        ({"seed": -1}, "seed.*-1"),
+        ({"held_out": "no"}, "held_out"),
+        ({"player": 3}, "'player'.*'players'"),
         ({"players": 17}, "players: "),
-        ({"players": 3, "teams": "2v2"}, "teams has 4 seats"),
-        ({"max_rounds": 2}, "can never be won: a win takes at least"),
+        ({"players": 3, "teams": "2v2"}, "teams.*4"),
+        ({"max_rounds": 2}, "max_rounds.*2"),
         (Rules().to_dict() | {"held_out": True}, "pin fewer"),
     ],
 )

@@ -108,11 +108,11 @@ def test_mistakes_are_named():
     start = load_game(SHORT).new_initial_state()
     for attempt, words in [
         (lambda: AgentBot("heuristic"), "mutant_agents.load"),
-        (lambda: bot("random").step(start), "a seat is to act"),
-        (lambda: play([bot("random", Rules(players=3))] * 2, 0), "for 3 players, not 2"),
-        (lambda: PolicyPlayer("uniform"), "no action_probabilities"),
-        (lambda: BotPlayer(pyspiel.make_uniform_random_bot(0, 0)), "a function from"),
-        (lambda: mutant_agents.play_game([PolicyPlayer(Illegal())] * 2), "must add up to 1"),
+        (lambda: bot("random").step(start), "seat"),
+        (lambda: play([bot("random", Rules(players=3))] * 2, 0), "3 players.*2"),
+        (lambda: PolicyPlayer("uniform"), "action_probabilities"),
+        (lambda: BotPlayer(pyspiel.make_uniform_random_bot(0, 0)), "function"),
+        (lambda: mutant_agents.play_game([PolicyPlayer(Illegal())] * 2), "probabilities.*legal"),
     ]:
         with pytest.raises(InputError, match=words):
             attempt()

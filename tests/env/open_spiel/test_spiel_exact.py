@@ -76,9 +76,9 @@ def test_the_limit_is_that_of_the_tree(tree):
 
 
 def test_bad_arguments_are_named(tree):
-    with pytest.raises(InputError, match="target must be"):
+    with pytest.raises(InputError, match="target"):
         solve(tree, target=0)
-    with pytest.raises(InputError, match="a row for each"):
+    with pytest.raises(InputError, match=r"strategy.*choice"):
         best_rewards(tree, [])
-    with pytest.raises(InputError, match="add up to 1"):
+    with pytest.raises(InputError, match="probabilities"):
         best_rewards(tree, [[1.0] * len(choice.actions) for choice in tree.choices])

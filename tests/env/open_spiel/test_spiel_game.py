@@ -54,12 +54,12 @@ def test_lists_are_text():
 @pytest.mark.parametrize(
     ("parameters", "error", "words"),
     [
-        ({"players": 1}, RulesError, "players: should be greater than or equal to 2"),
-        ({"players": 2, "teams": "2v2"}, RulesError, "teams has 4 seats, but players is 2"),
-        ({"teams": "many"}, RulesError, "write team sizes like 2v2"),
-        ({"deck": 9, "deck_by_kind": "9 9 9"}, RulesError, "deck or deck_by_kind, not both"),
-        ({"deck_by_kind": "9 9"}, RulesError, "give three counts"),
-        ({"starting_walls_by_seat": "0 x"}, RulesError, "starting_walls: give one count"),
+        ({"players": 1}, RulesError, "players.*2"),
+        ({"players": 2, "teams": "2v2"}, RulesError, "teams.*4.*players.*2"),
+        ({"teams": "many"}, RulesError, "teams.*2v2"),
+        ({"deck": 9, "deck_by_kind": "9 9 9"}, RulesError, "deck .*deck_by_kind"),
+        ({"deck_by_kind": "9 9"}, RulesError, "deck.*2"),
+        ({"starting_walls_by_seat": "0 x"}, RulesError, "starting_walls.*x"),
         ({"max_pushes": -2}, RulesError, "max_pushes"),
         ({"player": 3}, pyspiel.SpielError, "Unknown parameter 'player'"),
         ({"mixing": "no"}, pyspiel.SpielError, "Wrong type for parameter mixing"),

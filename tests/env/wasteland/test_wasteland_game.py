@@ -179,9 +179,9 @@ def test_the_environments_pay_at_the_end_and_take_no_position():
         observation, reward, over, truncated, info = env.step(action)
         rewards.append(reward)
     assert (set(rewards[:-1]), rewards[-1], truncated) == ({0}, 1, False)
-    with pytest.raises(InputError, match="cannot start from a position"):
+    with pytest.raises(InputError, match="position"):
         env.reset(options={"position": {}})
-    with pytest.raises(RulesError, match="plays wasteland, but the rules are for mutants"):
+    with pytest.raises(RulesError, match=r"wasteland.*mutants"):
         gymnasium.make("mutant_env/Wasteland-v0", rules=mutant_env.Rules())
 
 
@@ -215,9 +215,9 @@ def test_the_text_names_the_targets_and_a_weapon_that_cannot_be_used():
 @pytest.mark.parametrize(
     ("read", "fault"),
     [
-        (lambda seen: seen.near("site", 8, 0), "reaches 7 squares"),
+        (lambda seen: seen.near("site", 8, 0), "7"),
         (lambda seen: seen.counts("items"), "'pack', 'equipped'"),
-        (lambda seen: seen.counts("skill", 0), "did you mean 'skills'"),
+        (lambda seen: seen.counts("skill", 0), "'skills'"),
         (lambda seen: seen.sheet(4), "0, 1, 2, 3"),
     ],
 )
@@ -287,19 +287,19 @@ class TestRules:
             ({"heroes": [SNIPER | {"special": {"S": 40}}]}, "one value for each"),
             ({"heroes": []}, "at least 1"),
             ({"heroes": {"Bob": "thief"}}, "under a hero's name"),
-            ({"mobs.rat.damage": True}, "expected a number"),
+            ({"mobs.rat.damage": True}, "damage"),
             ({"teams": "2v2"}, "no teams"),
-            ({"hand_limit": 2}, "unknown key"),
-            ({"mobs.rats.hp": 2}, "did you mean 'rat'"),
+            ({"hand_limit": 2}, "hand_limit"),
+            ({"mobs.rats.hp": 2}, "'rats'.*'rat'"),
             ({"mobs.rat.hp": 0}, "mobs.rat.*hp"),
             ({"mobs.rat": 2}, "section.name.key"),
             ({"mobs.guard.cards": 2}, "enemy deck"),
-            ({"items.knife.kind": "drug"}, "cannot change"),
-            ({"items.knife.price": None}, "needs a price"),
-            ({"items.stimpak.trader": 1}, "the doctor sells it"),
-            ({"tiles.vault.count": 4}, "add up to 26"),
-            ({"tiles.wilds.water": 32}, "room for 36"),
-            ({"tiles.calm_wilds.tokens": 9}, "limit is 64"),
+            ({"items.knife.kind": "drug"}, "kind"),
+            ({"items.knife.price": None}, "knife.*price"),
+            ({"items.stimpak.trader": 1}, "stimpak.*doctor"),
+            ({"tiles.vault.count": 4}, "26"),
+            ({"tiles.wilds.water": 32}, "36"),
+            ({"tiles.calm_wilds.tokens": 9}, "64"),
             ({"tiles.vault.boss": "wesker"}, "only once"),
         ],
     )

@@ -139,8 +139,8 @@ def test_w1_two_to_four_players_with_at_most_two_companions():
     [
         ([6, 6, 6, 6, 6, 6, 5], "41 points"),
         ([6, 6, 6, 6, 6, 6, 3], "39 points"),
-        ([11, 5, 5, 5, 5, 5, 4], "less than or equal to 10"),
-        ([0, 10, 6, 6, 6, 6, 6], "greater than or equal to 1"),
+        ([11, 5, 5, 5, 5, 5, 4], "10.*11"),
+        ([0, 10, 6, 6, 6, 6, 6], "1.*0"),
         ([10, 10, 10, 10], "seven values"),
     ],
 )

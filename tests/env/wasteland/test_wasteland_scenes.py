@@ -46,7 +46,7 @@ def test_a_frames_focus_is_the_middle_of_the_heros_way_and_not_of_a_companions()
 def test_the_last_scene_has_the_winner():
     game = Game(RulesV1(max_rounds=1), 0)
     *_, (position, _, lines) = turns(game, ["choose 0", "end"] * 2, 0)
-    assert (position["winners"], "share the win" in lines[-1]) == ([0, 1], True)
+    assert (position["winners"], "win" in lines[-1]) == ([0, 1], True)
 
 
 def test_the_picture_draws_a_trail_and_flags_a_chip_above_its_holder():

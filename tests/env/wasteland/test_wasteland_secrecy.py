@@ -129,11 +129,11 @@ def test_a_token_shows_no_numbers_and_a_boss_on_a_hidden_tile_is_no_target():
     assert [seen.bearing(boss).known for boss in ("horrigan", "wesker", "master")] == [1, 0, 0]
 
 
-def test_other_seats_get_an_empty_mask_and_no_info():
+def test_other_seats_get_an_empty_mask_and_an_info_that_tells_nothing():
     env = mutant_env.env(game="wasteland", players=3)
     env.reset(seed=0)
     for _ in range(40):
         masks = {agent: env.observe(agent)["action_mask"].any() for agent in env.agents}
         assert [agent for agent, any_ in masks.items() if any_] == [env.agent_selection]
-        assert not any(env.infos.values())
+        assert all(info == {"win_share": 0} for info in env.infos.values())
         env.step(env.game.legal_moves()[-1])

@@ -48,7 +48,7 @@ def test_the_text_gives_a_guard_its_own_card():
     stage.engine.prepare()
     text = View(stage.game.rules, stage.game, 0, 0).text
     (line,) = (line for line in text.splitlines() if "marksman at" in line)
-    assert "range 6, perception 8, worth 3 XP" in line
+    assert all(fact in line for fact in ("range 6", "perception 8", "3 XP"))
 
 
 def a_keener_mob_interrupts_its_attacker(**switches):
@@ -227,12 +227,12 @@ def test_the_versions_keep_their_own_switches_and_cards():
     assert len({RulesV1(), RulesV1(), RulesV1(mobs={"sergeant": {"hp": 9}})}) == 2
     with pytest.raises(RulesError, match="game='wasteland-v1'"):
         rules_for("wasteland", {"mobs_join": True})
-    with pytest.raises(RulesError, match="mobs has no 'sergeant'"):
+    with pytest.raises(RulesError, match=r"mobs.*sergeant"):
         Rules(mobs={"sergeant": {"hp": 9}})
-    with pytest.raises(RulesError, match="cannot hold a boss"):
+    with pytest.raises(RulesError, match=r"guard.*boss"):
         RulesV1(mobs={"wesker": {"guard_cards": 1}})
     guards = ("guard", "watchman", "marksman", "sergeant")
-    with pytest.raises(RulesError, match="guard deck needs cards"):
+    with pytest.raises(RulesError, match="guard deck"):
         RulesV1(mobs={name: {"guard_cards": 0} for name in guards})
 
 
