@@ -34,7 +34,8 @@ from mutant_experiments.config.configs import Tournament
 from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.plans import Plan
 from mutant_experiments.config.training import Training
-from mutant_experiments.ui.table import server
+from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.server import make_app
 
 ROOT = Path(__file__).parents[1]
 RELEASED = Path(__file__).with_name("released")
@@ -73,16 +74,29 @@ def keys(model):
     }
 
 
-def has_attribute(owner, member):
-    """Also one that only instances have."""
-    source = "".join(
-        inspect.getsource(each) for each in owner.__mro__ if each.__module__.startswith("mutant_")
+def sample_objects():
+    """Objects of the classes that set documented attributes in `__init__`."""
+    rules = Rules()
+    return [
+        mutant_env.Batch(rules, 1),
+        mutant_env.RandomAgent(rules),
+        TabularAgent(rules, {}),
+        mutant_env.View(rules, mutant_env.Game(rules), seat=0, seed=0),
+        wasteland.Seen(wasteland.Game().observe(0)),
+    ]
+
+
+def has_attribute(owner, member, samples):
+    """Also a field, or an attribute that only instances have."""
+    return (
+        hasattr(owner, member)
+        or any(member in inspect.get_annotations(base) for base in owner.__mro__)
+        or any(hasattr(each, member) for each in samples if owner in type(each).__mro__)
     )
-    return hasattr(owner, member) or re.search(rf"self\.{member}\b.*=|\n    {member}: ", source)
 
 
 def python_api():
-    api = {}
+    api, samples = {}, sample_objects()
     for name, (members, constructed) in documented().items():
         thing = pkgutil.resolve_name(name)
         if inspect.isclass(thing) and issubclass(thing, pydantic.BaseModel):
@@ -91,7 +105,9 @@ def python_api():
             own = inspect.isfunction(thing) or inspect.isfunction(getattr(thing, "__init__", None))
             plain = inspect.isclass(thing) or inspect.isfunction(thing)
             api[name] = parameters(thing) if own and plain and constructed else {}
-        for member in filter(lambda member: has_attribute(thing, member), members):
+        for member in members:
+            if not has_attribute(thing, member, samples):
+                continue
             found = getattr(thing, member, None)
             api[f"{name}.{member}"] = (
                 parameters(found) if inspect.isroutine(found) and callable(found) else {}
@@ -113,8 +129,10 @@ def current_api():
         if name.startswith("mutant_env/"):
             api[name] = parameters(pkgutil.resolve_name(spec.entry_point))
             api[f"{name}, vector"] = parameters(pkgutil.resolve_name(spec.vector_entry_point))
-    routes = re.findall(r'@app\.(get|post)\("(.*)"\)', inspect.getsource(server))
-    return api | {f"{method.upper()} {path}": {} for method, path in routes}
+    table = make_app(Host(["random"], Rules(), seat=0, hint=None, seed=0), port=0)
+    for path, methods in table.openapi()["paths"].items():
+        api |= {f"{method.upper()} {path}": {} for method in methods}
+    return api
 
 
 def breaks(old, new):
@@ -125,7 +143,8 @@ def breaks(old, new):
         now = new[name].get("positional", [])
         lost = set(keyword) - {*now, *new[name].get("keyword", [])}
         needed = [p for p in now[len(positional) :] if "=" not in p]
-        found += [name] * bool(now[: len(positional)] != positional or lost or needed)
+        if now[: len(positional)] != positional or lost or needed:
+            found.append(name)
     return found
 
 

@@ -7,7 +7,8 @@ import mutant_agents
 from mutant_agents import OtherRulesWarning, checkpoint
 from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
 from mutant_agents.mlp import MlpAgent
-from mutant_env import InputError, Rules
+from mutant_env import InputError, Rules, wasteland
+from mutant_env.errors import under_command
 
 
 def weights(fill=0.0):
@@ -28,8 +29,16 @@ def test_any_path_to_it_loads(folder):
 
 
 def test_other_spaces_are_refused(folder):
-    with pytest.raises(InputError, match=r"2 players \(172 inputs.*3 players \(225 inputs"):
+    with pytest.raises(InputError, match="2 players.*172.*3 players.*225"):
         mutant_agents.load(folder, Rules(players=3))
+
+
+def test_a_flag_for_the_other_game_is_advised_only_under_the_command(folder):
+    with pytest.raises(InputError) as in_python:
+        mutant_agents.load(folder, wasteland.Rules())
+    with under_command(), pytest.raises(InputError, match="--game mutants"):
+        mutant_agents.load(folder, wasteland.Rules())
+    assert "--game" not in str(in_python.value)
 
 
 def test_other_rules_with_the_same_spaces_warn(folder):
@@ -58,10 +67,10 @@ def test_a_changed_index_is_refused(folder, change, cause):
 def test_a_cut_or_missing_file_is_refused(folder):
     (path,) = folder.glob("*.safetensors")
     path.write_bytes(path.read_bytes()[:-1])
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(InputError, match=path.name):
         mutant_agents.load(folder, Rules())
     path.unlink()
-    with pytest.raises(InputError, match="cannot read"):
+    with pytest.raises(InputError, match=path.name):
         mutant_agents.load(folder, Rules())
 
 

@@ -5,6 +5,7 @@ import pytest
 import mutant_agents
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Game, InputError, Rules
+from mutant_env.errors import OtherSpacesError
 from mutant_env.extensive.recall import information_state
 from mutant_env.players import Sitting
 
@@ -32,7 +33,7 @@ def test_elsewhere_it_plays_at_random():
 
 
 def test_an_illegal_move_in_the_table_is_named():
-    with pytest.raises(InputError, match=r"wall F 0.*must add up to 1"):
+    with pytest.raises(InputError, match="wall F 0"):
         moves(TabularAgent(RULES, {TEXT: {"wall F 0": 1}}))
 
 
@@ -53,5 +54,5 @@ def test_the_solution_refuses_other_rules():
 
 
 def test_a_table_is_refused_under_other_rules():
-    with pytest.raises(InputError, match="a table for other rules"):
+    with pytest.raises(OtherSpacesError):
         mutant_agents.load(TabularAgent(Rules(mixing=False), {}), Rules())

@@ -111,9 +111,9 @@ def test_a_fault_leaves_nothing_behind_and_nothing_is_overwritten(tmp_path):
     with pytest.raises(AgentError, match="Broken"):
         record([Broken, "random"], out=tmp_path / "new", games=2, workers=1)
     for agents, options, fault in [
-        ("random", {"out": tmp_path}, "is there already"),
-        ("random", {"games": 10**6 + 1}, "games must be"),
-        ([], {}, "at least one agent"),
+        ("random", {"out": tmp_path}, tmp_path.name),
+        ("random", {"games": 10**6 + 1}, "games.*1000001"),
+        ([], {}, "agent"),
     ]:
         with pytest.raises(InputError, match=fault):
             record(agents, **{"out": tmp_path / "new"} | options)

@@ -67,8 +67,7 @@ class Disk:
                 assert (done.exit_code, room > 1) == (0, True)
                 return
             assert done.exit_code == 2, done.exception
-            assert "Error: cannot write " in done.stderr
-            assert "No space left on device" in done.stderr
+            assert os.strerror(errno.ENOSPC) in done.stderr
             assert ".tmp" not in done.stderr
             yield done
 
@@ -124,7 +123,7 @@ def test_a_run_leaves_only_whole_files_and_resumes(kind, monkeypatch):
         assert all(is_whole(*file, reference) for file in files().items())
         begun = Path("run").exists()
         assert ("--resume --out run" in done.stderr) == begun
-        assert mutant(RUNS[kind] + " --resume" * begun).exit_code == 0
+        assert mutant(f"{RUNS[kind]} --resume" if begun else RUNS[kind]).exit_code == 0
         assert lasting <= files().keys()
         assert all(is_whole(*file, reference) for file in files().items())
         shutil.rmtree("run")
@@ -153,10 +152,10 @@ def test_standard_output_may_be_on_the_full_disk():
     )
     with Path("/dev/full").open("w") as full:
         done = subprocess.run([sys.executable, "-c", code], stdout=full, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr.decode().splitlines()[1:]) == (
-        2,
-        ["The results are in run"],
-    )
+    error, note = done.stderr.decode().splitlines()
+    assert done.returncode == 2
+    assert os.strerror(errno.ENOSPC) in error
+    assert "run" in note.split()
 
 
 def test_resuming_is_advised_after_an_agent_fails():
@@ -169,7 +168,9 @@ def test_resuming_is_not_advised_where_it_would_fail_again():
     assert mutant(RUNS["train"]).exit_code == 0
     Path("run/checkpoint/checkpoint.json").write_text("{")
     done = mutant(RUNS["train"] + " --resume")
-    assert (done.exit_code, "damaged" in done.stderr, "--resume" in done.stderr) == (2, True, False)
+    assert done.exit_code == 2
+    assert "checkpoint.json" in done.stderr
+    assert "--resume" not in done.stderr
 
 
 def test_a_run_within_a_run_advises_the_outer_folder(monkeypatch):

@@ -95,8 +95,9 @@ def test_an_agents_fault_comes_back_with_its_deal(address, tmp_path):
         def act(self, observations, masks, seeds=None):
             return masks.argmin(axis=1)
 
-    with pytest.raises(AgentError, match="'Wrong' played the illegal action") as caught:
+    with pytest.raises(AgentError) as caught:
         tournament([Wrong, "builder"], Rules(), games=40, address=address, out=tmp_path)
+    assert caught.value.agent == "Wrong"
     assert f"deal={caught.value.deal}" in str(caught.value)
 
 
@@ -127,7 +128,7 @@ def test_an_address_with_no_cluster_is_refused_at_once(tmp_path):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unused.getsockname()[1]}"
-        with pytest.raises(InputError, match="cannot reach a Ray cluster"):
+        with pytest.raises(InputError, match=address):
             tournament(["builder", "raider"], address=address, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
 

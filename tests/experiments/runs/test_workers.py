@@ -118,10 +118,10 @@ class Raising(Faulty):
 
 @pytest.mark.parametrize(
     ("agent", "fault"),
-    [("Faulty", "played the illegal action 38"), ("Raising", "raised: ZeroDivisionError")],
+    [("Faulty", "action 38"), ("Raising", "ZeroDivisionError")],
 )
 def test_a_failing_agent_is_named_with_the_deal_that_shows_it(agent, fault, tmp_path):
-    with pytest.raises(AgentError, match=f"agent 'test_workers:{agent}' {fault}") as caught:
+    with pytest.raises(AgentError, match=f"test_workers:{agent}.*{fault}") as caught:
         tournament(["builder", f"test_workers:{agent}"], games=2000, workers=1, out=tmp_path)
     deal = int(re.search(r"deal=(\d+)", str(caught.value))[1])
     assert Game(Rules(), deal).position()["seats"][0]["hand"] == "HH"

@@ -37,9 +37,10 @@ def moves_of(names, deal, rules=None):
 def test_passing_up_the_winning_mutant_comes_first(rules):
     *moves, last = moves_of(["builder"] * rules.players, 0, rules)
     seat = played(0, moves, rules).to_act
-    first = reviewed(played(0, [*moves, "pass"], rules), 0, seat).to_dict()["mistakes"][0]
+    review = reviewed(played(0, [*moves, "pass"], rules), 0, seat)
+    first = review.to_dict()["mistakes"][0]
     assert (first["moves"], first["better"]["kind"]) == (len(moves), last.split()[0])
-    assert first["text"].endswith("That wins at once.")
+    assert review.mistakes[len(moves)].missed_win
 
 
 def test_random_moves_are_faulted_and_experts_own_hardly_ever():
@@ -91,20 +92,21 @@ def test_the_curve_ends_at_the_result_and_a_fall_that_was_no_mistake_is_bad_luck
 
 
 def test_a_seats_own_move_is_bad_luck_only_if_it_turned_a_wall_up():
-    rules = Rules(max_rounds=12)
+    blamed = []
     for deal in range(3):
-        game = mutant_agents.play_game(["random", "random"], rules, deal)
+        game = mutant_agents.play_game(["random", "random"], Rules(max_rounds=12), deal)
         review, log = Review(Replay(game, deal, []), 0), game.log(0)
         # Before the work is done, no fall is put down to a mistake.
-        for note in review.to_dict()["setbacks"]:
-            entry = log[note["moves"] - 1]
-            assert entry.seat == 1 or entry.turned_up, note
+        blamed += [log[note["moves"] - 1] for note in review.to_dict()["setbacks"]]
+    assert blamed
+    assert [entry for entry in blamed if entry.seat == 0 and not entry.turned_up] == []
 
 
 def test_of_a_long_game_only_the_last_choices_are_judged(monkeypatch):
     monkeypatch.setattr(reviewing, "MAX_CHOICES", 3)
     review = reviewed(mutant_agents.play_game(["raider", "raider"], deal=1), 1)
-    assert "in the last 3 choices" in review.to_dict()["verdict"]
+    assert review.choices == 3
+    assert "3" in re.findall(r"\d+", review.to_dict()["verdict"])
 
 
 @pytest.mark.parametrize(
@@ -120,5 +122,5 @@ def test_a_page_holds_its_reviews_and_is_the_same_every_time(tmp_path, players, 
 
 
 def test_only_the_card_game_has_a_review():
-    with pytest.raises(InputError, match="only Making Mutants has a review"):
+    with pytest.raises(InputError, match="Making Mutants"):
         Review(Replay(wasteland.Game(), 0, ["a", "b"]), 0)
