@@ -103,7 +103,7 @@ def _arguments_for(
     for name in left.keys() & parameters.keys():
         bound.arguments[name] = left.pop(name)
 
-    catch_all = {}
+    catch_all: dict[str, Any] = {}
     for name, parameter in parameters.items():
         if parameter.kind is parameter.VAR_POSITIONAL:
             catch_all = {name: tuple(left.values())}

@@ -29,7 +29,7 @@ def test_any_path_to_it_loads(folder):
 
 
 def test_other_spaces_are_refused(folder):
-    with pytest.raises(InputError, match="2 players.*172.*3 players.*225"):
+    with pytest.raises(InputError, match=r"2 players.*172.*3 players.*225"):
         mutant_agents.load(folder, Rules(players=3))
 
 

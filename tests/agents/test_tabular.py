@@ -44,7 +44,7 @@ def test_an_illegal_move_in_the_table_is_named():
 )
 def test_a_damaged_file_is_named(tmp_path, content):
     (tmp_path / "table").write_bytes(content)
-    with pytest.raises(InputError, match="cannot read the table"):
+    with pytest.raises(InputError, match=tmp_path.name):
         TabularAgent.load(tmp_path / "table")
 
 
