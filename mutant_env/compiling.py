@@ -82,7 +82,7 @@ class _OptionalCache(FunctionCache):
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):
-            super().save_overload(sig, data)
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
 
 def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:
@@ -91,7 +91,7 @@ def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:
     try:
         dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
         if folder:
-            dispatcher._cache = _OptionalCache(function)
+            dispatcher._cache = _OptionalCache(function)  # type: ignore[no-untyped-call]
         return dispatcher
     finally:
         _config.CACHE_DIR = usual
