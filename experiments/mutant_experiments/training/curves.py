@@ -16,7 +16,7 @@ def curve_writer(folder: Path, steps: int) -> Iterator[WriteFigures]:
 
     TensorBoard drops what a stopped run logged after that step.
     """
-    with SummaryWriter(folder, purge_step=steps + 1) as writer:  # type: ignore[no-untyped-call]
+    with SummaryWriter(folder, purge_step=steps + 1) as writer:
 
         def write(figures: dict[str, float], step: int) -> None:
             for name, value in sorted(figures.items()):

@@ -55,7 +55,7 @@ def refuse_unused_settings(config: Config, cast: Cast) -> None:
         for table in stage.training.tables or ():
             if not table_fits(table, config.game, config.rules):
                 switches = plain_keys(config.rules)
-                seats = {key: switches[key] for key in ("players", "teams") if key in switches}
+                seats = {k: value for k, value in switches.items() if k in ("players", "teams")}
                 raise InputError(
                     f"the rules have {switches_text(seats)}, but tables has {table}; drop that "
                     "table, or leave players and teams out of the rules"
