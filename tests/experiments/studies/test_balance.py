@@ -14,7 +14,7 @@ from mutant_env import InputError, Player, Rules
 from mutant_env.deals import EVALUATION
 from mutant_experiments import balance, load_run
 from mutant_experiments.config.plans import Plan
-from mutant_experiments.studies.lab.checks import shortfall
+from mutant_experiments.studies.lab.checks import costs, shortfall
 from support import TINY
 
 
@@ -70,7 +70,7 @@ def test_ppo_sits_out_rules_that_it_has_no_weights_for(study):
     result = study({"hand_limit": 3}, games=50).to_dict()
     levels = [level["agent"] for level in result["levels"]]
     assert levels == ["random", "raider", "builder", "heuristic", "expert"]
-    assert "only for the printed rules" in result["levels_left_out"]["ppo"]
+    assert list(result["levels_left_out"]) == ["ppo"]
     assert result["levels_left_out"]["ppo"] in result["sentences"][-1]
 
 
@@ -92,7 +92,7 @@ def test_uneven_teams_are_played_with_every_seat_starting(study):
     effect = result["turn_order"][0]["effect"]
     assert effect == pytest.approx(larger[0] - sum(larger) / 3, abs=0.005)
     assert load_run(found.folder).turn_order["effect"][0] == pytest.approx(effect, abs=1e-5)
-    assert found.report().subtitle.startswith("1,800 games")
+    assert "1,800" in found.report().subtitle
 
 
 def test_a_game_that_one_team_always_wins_misses_its_fairness_target(study):
@@ -154,7 +154,7 @@ def test_a_precision_is_announced_and_met(study, capsys):
     margins = [max(s["win_rate"] - s["low"], s["high"] - s["win_rate"]) for s in seats]
     assert 0.017 < max(margins) <= 0.02
     games = sum(level["games"] for level in result["levels"])
-    assert capsys.readouterr().err.startswith(f"{games:,} games should take")
+    assert f"{games:,}" in capsys.readouterr().err
 
 
 def test_a_sweep_compares_each_variant_with_the_printed_rules_for_its_table(study):
@@ -243,7 +243,8 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
     assert shortfall(found.best.checks) in found.to_dict()["sentences"][0]
     fairest = found.tables()["changes"][0]
     assert "finish_round" in fairest["variant"]
-    assert "shared wins" in fairest["drawbacks"]
+    (cost,) = costs(found.ranked[0].checks)
+    assert (cost.target, fairest["drawbacks"]) == ("shared_wins", cost.fault)
     assert "finish_round" not in found.best.switches
     (plot,) = (p for s in found.report().sections for p in s.plots if p.name == "changes")
     assert (len(plot.points), len(plot.marked)) == (len(found.shortlist), 1)

@@ -79,7 +79,9 @@ def explain(
     settings = ExplainSettings.parse(dict(plan) | {"seed": seed, "explain": options})
     words = ["--rules", OWN_CONFIG] if plan.name else rule_flags(cell.variant.rules)
     words += ["--agent", as_argument(cell.agents[0]), "--seed", str(seed)]
-    command = shlex.join(["mutant", "explain", *words, *["--games", str(games)] * bool(games)])
+    if games:
+        words += ["--games", str(games)]
+    command = shlex.join(["mutant", "explain", *words])
     with open_run(out, "explain", settings, command, resume) as folder:
         bench = Bench(folder, seed, crew, progress)
         with bench.open():

@@ -102,7 +102,7 @@ def balance(
     if not train:
         left_out |= {v.name: "no agent fits its table" for v in variants if v.name not in studied}
     # A fix trains for rules that are yet to be found, so this only checks its settings.
-    trainers = ladder.trainers(variants + references * plan.compares, seed, crew)
+    trainers = ladder.trainers(variants + references if plan.compares else variants, seed, crew)
 
     named = list({cell.level: cell for cell in cells}.values()) if agents else []
     options = options.model_copy(update={"agents": [cell.agents[0].source for cell in named]})

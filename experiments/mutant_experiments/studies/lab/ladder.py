@@ -119,7 +119,7 @@ class Ladder:
         )
         if self.games or self.precision or not (quick and (self.usual or trained)):
             return cell
-        weight = 1 + is_network(cell)
+        weight = 2 if is_network(cell) else 1
         return cell.with_limits(None, _JUDGE_SECONDS if judge else weight * _OTHER_SECONDS)
 
     def _training_config(self, rules: GameRules) -> Config:

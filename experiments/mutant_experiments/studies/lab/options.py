@@ -103,8 +103,11 @@ class Options(KeywordModel):
             by_alias=True, exclude={"agents", "fix", "training", "levels", "search_version"}
         )
         for name, value in numbers.items():
-            words += [] if value is None else [f"--{name}", str(value)]
-        return words + ["--fix"] * self.fix
+            if value is not None:
+                words += [f"--{name}", str(value)]
+        if self.fix:
+            words.append("--fix")
+        return words
 
 
 class StudySettings(Plan):

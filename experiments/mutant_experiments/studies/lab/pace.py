@@ -31,16 +31,13 @@ class Pace:
         column = {
             name: self.records[name].astype(np.float64) for name in self.records.dtype.names or ()
         }
-        games, turns, known = (
-            np.ones(len(self.records)),
-            column["turns"],
-            1.0 * (column["known_in"] > 0),
-        )
+        games, turns = np.ones(len(self.records)), column["turns"]
+        known = (column["known_in"] > 0).astype(np.float64)
         # Each game weighs the same, or the few that drag on would stand for all.
         shares: dict[str, tuple[Any, Any]] = {
             "turns_without_choice": (1 - column["turns_with_choice"] / turns, games),
             "turns_without_card": (1 - column["turns_with_card"] / turns, games),
-            "games_with_lead_change": (1.0 * (column["lead_changes"] > 0), games),
+            "games_with_lead_change": ((column["lead_changes"] > 0).astype(np.float64), games),
             "known_early": (known, games),
             "known_rightly": (column["known_rightly"], known),
         }
@@ -104,7 +101,7 @@ class Pace:
         won, estimates = self.records[self.records["winners"] > 0], {}
         for name, looks, called in zip(_STAGE_NAMES, won["looks"].T, won["called"].T, strict=True):
             if looks.any():
-                shares, seen = called / np.maximum(looks, 1), 1.0 * (looks > 0)
+                shares, seen = called / np.maximum(looks, 1), (looks > 0).astype(np.float64)
                 estimates[f"In a game's {name}"] = ratio(shares, seen, share=True)
         measure = "How often the favourite goes on to win"
         return [Intervals("favourite", measure, 1 / sides, estimates)] if estimates else []

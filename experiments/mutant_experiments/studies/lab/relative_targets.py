@@ -1,7 +1,5 @@
 """Refusing targets, given as a percentage of the baseline's, that no rules under study can meet."""
 
-import functools
-
 import numpy as np
 
 from mutant_env import InputError
@@ -51,23 +49,25 @@ def refuse_impossible_relative_targets(
             )
     if share >= 1 and not allowed:
         return  # This only asks that games get no longer, and the study says by how much they do.
-
-    @functools.cache
-    def mean_rounds_at_most(baseline: GameRules, level: str) -> float:
-        return _mean_rounds_at_most(_cells_of(baseline, cells)[level], seed)
-
+    # By the baseline's name and the level. The variants of a sweep share their baselines.
+    mean_rounds: dict[tuple[str, str], float] = {}
     faults = []
     for rules, baseline in pairs:
         fewest = fewest_rounds(rules, allowed)
         if fewest <= share * fewest_rounds(baseline, []):
             return
-        limits = {level: mean_rounds_at_most(baseline, level) for level in _judges(rules, cells)}
-        too_short = [level for level, rounds in limits.items() if share * rounds < fewest]
-        if not too_short:
+        limits = {}
+        for level in _judges(rules, cells):
+            cell = _cells_of(baseline, cells)[level]
+            if (key := (cell.variant.name, level)) not in mean_rounds:
+                mean_rounds[key] = _mean_rounds_at_most(cell, seed)
+            limits[level] = share * mean_rounds[key]
+        strictest = min(limits, key=lambda level: limits[level])
+        if limits[strictest] >= fewest:
             return
         faults.append(
-            f"with {too_short[0]}, {plan.targets.length} of the baseline's length is at most "
-            f"{share * limits[too_short[0]]:.1f} rounds, and a win takes at least {fewest}"
+            f"with {strictest}, {plan.targets.length} of the baseline's length is at most "
+            f"{limits[strictest]:.1f} rounds, and a win takes at least {fewest}"
         )
     cure = "let more switches move, or change the target" if allowed else "change the target"
     raise InputError(f"the length target can never be met: {faults[0]}; {cure}")

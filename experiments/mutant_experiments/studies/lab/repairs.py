@@ -254,7 +254,8 @@ def _trade_offs(fix: Fix) -> Section:
         rows.append([f"{number}. {finding.variant.name}{notes}", *figures, skill])
         if not level.fairness.withheld:
             places[str(number)] = level.mean("rounds"), level.fairness.unfairness
-        chosen += [str(number)] * (change.switches == fix.best.switches)
+        if change.switches == fix.best.switches:
+            chosen.append(str(number))
     strongest, measure = fix.shortlist[0].finding.strongest.name, "Furthest seat's points from fair"
     return Section(
         "The trade-offs on the search's own deals, fairest first",

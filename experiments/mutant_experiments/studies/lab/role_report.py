@@ -41,7 +41,7 @@ def role_sections(finding: Finding) -> list[Section]:
         estimates = {value: rate.estimate for value, rate in found.rates.items()}
         plot = Intervals(role.name, f"Win rate with {top.name}", found.fair_share, estimates)
         table = Table(["% of wins", *finding.levels], rows)
-        notes = [role.caveat] * bool(role.caveat)
+        notes = [role.caveat] if role.caveat else []
         sections.append(Section(role.heading, table, [plot], notes, _METHOD))
     return sections
 

@@ -1,6 +1,6 @@
 """The report of a balance study of one set of rules."""
 
-from mutant_env.protocol import Measure
+from mutant_env.protocol import GameRules, Measure
 from mutant_experiments.reports import Bars, Report, Section, Table
 from mutant_experiments.reports.words import percent, points, rules_text
 from mutant_experiments.runs.results import Rows
@@ -13,7 +13,7 @@ from mutant_experiments.studies.lab.role_report import role_sections, role_verdi
 from mutant_experiments.studies.lab.rulebook import amendments, rulebook_sections
 from mutant_experiments.studies.lab.verdicts import levels_text, side_name, verdict
 
-INTERVALS = (
+_INTERVALS = (
     "One agent plays every seat, and only finished games count. The margin after ± is that of a "
     "95% interval, widened to hold for all seats at once."
 )
@@ -34,8 +34,10 @@ def study_report(study: Findings) -> Report:
     sections = [Section("Verdict", findings=sentences), *role_sections(finding), seats(finding)]
     sections += turn_order_sections([finding])
     sections.append(Section("How each level plays", findings=levels_text(finding)))
-    sections += [targets_section(checks)] if checks else []
-    sections += [level_by_level(study.everything, "Against the baseline")] * bool(study.references)
+    if checks:
+        sections.append(targets_section(checks))
+    if study.references:
+        sections.append(level_by_level(study.everything, "Against the baseline"))
     if study.pace:
         sides = finding.variant.rules.side_count
         sections.append(study.pace.section(finding.strongest.outcomes, sides))
@@ -75,8 +77,14 @@ def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> S
     groups = {e.name: dict(zip(names, e.fairness.distances, strict=True)) for e in finding.judged}
     plots = [Bars(plot, "Points above a fair share", 0.0, groups)] if groups else []
     table = Table(["% of wins", *finding.levels], rows)
-    first = "Seat 0 goes first. " * rules.guide.seats_play_in_order
-    return Section(heading, table, plots, method=first + INTERVALS)
+    return Section(heading, table, plots, method=seats_method(rules))
+
+
+def seats_method(rules: GameRules) -> str:
+    """Explain how to read the seats' figures."""
+    if rules.guide.seats_play_in_order:
+        return f"Seat 0 goes first. {_INTERVALS}"
+    return _INTERVALS
 
 
 def turn_order_sections(findings: list[Finding]) -> list[Section]:

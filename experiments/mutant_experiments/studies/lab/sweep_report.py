@@ -13,11 +13,11 @@ from mutant_experiments.studies.lab.role_report import swept_roles
 from mutant_experiments.studies.lab.rulebook import rulebook_sections
 from mutant_experiments.studies.lab.skill import YARDSTICK
 from mutant_experiments.studies.lab.study_report import (
-    INTERVALS,
     games_text,
     level_by_level,
     measured,
     rulebook,
+    seats_method,
     title,
     turn_order_sections,
 )
@@ -69,8 +69,8 @@ def _leaders(study: Findings) -> Section:
 
     rows = [[finding.variant.name, *cells(finding)] for finding in study.everything]
     table = Table(["Variant", "Level", "Leads", "Points", "Trails", "Points"], rows)
-    method = "Seat 0 goes first. " * study.findings[0].variant.rules.guide.seats_play_in_order
-    method += f"Points are above a fair share, at the strongest level with a verdict. {INTERVALS}"
+    method = "Points are above a fair share, at the strongest level with a verdict. "
+    method += seats_method(study.findings[0].variant.rules)
     return Section("Who leads", table, _by_axes(study), method=method)
 
 
@@ -80,17 +80,21 @@ def _costs(study: Findings) -> Section:
     for label, finding in zip(names, study.everything, strict=True):
         level, faults = finding.strongest, drawbacks(study, finding)
         figures = [f"{level.mean(name):.1%}" for name in ("unfinished", "shared_wins")]
-        edge = finding.skills[0].edge if finding.skills else None
-        figures += [points(each) if each else "" for each in (finding.skill, edge)] * skilled
+        if skilled:
+            edge = finding.skills[0].edge if finding.skills else None
+            figures += [points(each) if each else "" for each in (finding.skill, edge)]
         name = label + (f" ({listed(faults)})" if faults else "")
         rows.append([name, f"{level.mean('rounds'):.1f}", *figures])
     columns = [f"With {heading}", "Rounds", "Unfinished", "Shared wins"]
-    columns += ["Skill", f"Against {YARDSTICK}"] * skilled
-    method = (
-        "Skill is how many points above a fair share a strong player is against weaker ones. The "
-        "last column has that against the best of them, and says how far to trust the row. "
-    ) * skilled
-    return Section("What each costs", Table(columns, rows), method=method + _limits(study, skilled))
+    method = _limits(study, skilled)
+    if skilled:
+        columns += ["Skill", f"Against {YARDSTICK}"]
+        method = (
+            "Skill is how many points above a fair share a strong player is against weaker ones. "
+            f"The last column has that against {YARDSTICK}, and says how far to trust the row. "
+            f"{method}"
+        )
+    return Section("What each costs", Table(columns, rows), method=method)
 
 
 def _limits(study: Findings, skilled: bool) -> str:

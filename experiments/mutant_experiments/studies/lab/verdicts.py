@@ -125,7 +125,8 @@ def _cure_for_weakness(finding: Finding, weak: list[str], how_to_adapt: str | No
 def other_levels(finding: Finding) -> list[str]:
     """Report the levels that are shown to differ: in the side that they favour, or only in size."""
     dissenters = [level.name for level in finding.dissenters]
-    disagree, differ = [], []
+    disagree: list[str] = []
+    differ: list[str] = []
     for level in finding.differing_levels:
         clause = f"with {level.name}, {standing(finding.variant.rules, Advantage([level]))}"
         (disagree if level.name in dissenters else differ).append(clause)
