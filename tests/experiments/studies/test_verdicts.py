@@ -299,6 +299,15 @@ def test_a_fix_says_when_it_is_not_shown_to_help(wins, shown, tmp_path):
     assert ("do not show" in " ".join(fix.to_dict()["sentences"])) != shown
 
 
+@pytest.mark.parametrize(("wins", "named"), [(5000, True), (8950, False)])
+def test_a_fix_names_a_fairer_change_that_it_passed_over_for_its_cost(wins, named, tmp_path):
+    before = variant_with([9500, 500], "as they are", 2)
+    fix = repair_of(before, variant_with([9000, 1000], "chosen", 3), tmp_path)
+    costly = repair_of(before, variant_with([wins, 10_000 - wins], "slow", 4, rounds=40), tmp_path)
+    fix = dataclasses.replace(fix, shortlist=[*fix.shortlist, costly.best])
+    assert ("slow" in " ".join(fix.to_dict()["sentences"])) == named
+
+
 @pytest.mark.parametrize("wins", [[0, 0], [1, 0], [100, 0]])
 @pytest.mark.parametrize("unfinished", [1, 100])
 def test_every_report_can_be_drawn_however_little_the_games_show(wins, unfinished, tmp_path):

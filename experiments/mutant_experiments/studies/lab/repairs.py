@@ -11,6 +11,7 @@ from mutant_experiments.reports import Report, Scatter, Section, Table
 from mutant_experiments.reports.words import about, listed, points, points_text, rules_text
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import difference
+from mutant_experiments.stats.rankings import Ranking
 from mutant_experiments.studies.lab.advantage import Advantage
 from mutant_experiments.studies.lab.cells import Level
 from mutant_experiments.studies.lab.checks import (
@@ -151,7 +152,7 @@ def _verdict(fix: Repair) -> list[str]:
     if words := [row["sentence"] for row in fix.rulebook]:
         sentences.append(f"At the table, that reads: “{' '.join(words)}”")
     sentences += [*_effect_on_seats(fix), *_side_effects(fix), *turn_order(best)]
-    sentences += _other_levels(fix)
+    sentences += [*_other_levels(fix), *_fairer_at_a_cost(fix)]
     if best.judged:
         sentences += trust(best)
     if {each.result for each in fix.best.checks} - {MET} == {UNSURE}:
@@ -238,6 +239,25 @@ def _other_levels(fix: Fix) -> list[str]:
             "The runs favour different seats, so what is left depends on how the table plays."
         )
     return [" ".join(said)] if said else []
+
+
+def _fairer_at_a_cost(fix: Fix) -> list[str]:
+    """Name the change that the search showed to be more even, but passed over for its costs."""
+    judged = {
+        c.finding.variant.name: c for c in fix.ranked if not c.finding.strongest.fairness.withheld
+    }
+    chosen = fix.best.finding.variant.name
+    if fix.fair or chosen not in judged:
+        return []
+    ranking = Ranking({name: Advantage([c.finding.strongest]).gap for name, c in judged.items()})
+    fairest = ranking.order[0]
+    drawbacks = hedged(costs(judged[fairest].checks))
+    if not (drawbacks and ranking.is_lower(fairest, chosen)):
+        return []
+    return [
+        f"On the search's own deals, {fairest} was more even, but had {listed(drawbacks)}. "
+        "To allow that, loosen the target."
+    ]
 
 
 def _trade_offs(fix: Fix) -> Section:
