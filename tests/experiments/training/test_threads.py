@@ -80,11 +80,19 @@ def test_a_thread_that_draws_on_torch_changes_no_weights(name, tmp_path):
             done.set()
 
 
-def test_a_callback_draws_new_numbers_from_its_own_programs_generators(tmp_path):
-    drawn, expected = [], random.Random(5)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CONFIGS)
+def test_the_programs_own_generators_go_on_undisturbed_during_a_training(name, tmp_path):
+    def draw():
+        return random.random(), float(torch.rand(()))
+
     random.seed(5)
-    weights(CONFIGS["ppo"], tmp_path, lambda progress: drawn.append(random.random()))
-    assert drawn == [expected.random() for _ in range(8)]
+    torch.manual_seed(5)
+    drawn = []
+    weights(CONFIGS[name], tmp_path, lambda progress: drawn.append(draw()))
+    random.seed(5)
+    torch.manual_seed(5)
+    assert drawn == [draw() for _ in drawn] != []
 
 
 @pytest.mark.slow
