@@ -3,6 +3,7 @@
 import csv
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -13,9 +14,12 @@ from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Player, Rules
 from mutant_env.deals import EVALUATION
 from mutant_experiments import balance, load_run
-from mutant_experiments.config.plans import Plan
+from mutant_experiments.config.plans import Plan, Variant
+from mutant_experiments.runs.workers import Workers
+from mutant_experiments.studies.explanation import luck
 from mutant_experiments.studies.lab.checks import costs, shortfall
-from support import TINY
+from mutant_experiments.studies.lab.options import Options
+from support import ROOT, TINY
 
 
 class Passer(Player):
@@ -126,6 +130,22 @@ def test_stalled_games_do_not_make_a_strong_agent_look_weak(study):
     assert skill.edge.high > 0
 
 
+def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("heuristic", "search", "ppo"):
+        shutil.copytree(ROOT / "tests/released/0.1/training", name)
+    options = Options(
+        search_games=1, train_seeds=1, training={"partners": "self"}, levels=["random-v1"]
+    )
+    ladder, variants = options.ladder(Rules(), ["builder"]), [Variant.of(Rules())]
+    builder, search = ladder.cells(variants)
+    assert (search.level, search.agents[0].source) == ("search", "search-v1")
+    ((_, trainer),) = ladder.trainers(variants, 0, Workers.of(1, None, None)).values()
+    assert trainer.config.training.start_from == "ppo-v1"
+    last_step = luck.steps(Rules(), builder.agents[0], 1)[-1]
+    assert last_step.opponents == {"heuristic": "heuristic-v1"}
+
+
 def test_a_run_does_not_resume_with_its_variants_in_another_order(study):
     variants = {"short": {"mutants_to_win": 1}, "long": {}}
     study({"variants": variants}, "builder", games=40)
@@ -199,12 +219,12 @@ def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tm
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "more", "start"),
-    [(3, {}, "expert"), (2, {"partners": "self"}, "ppo"), (5, {"network": [32, 16]}, None)],
+    [(3, {}, "expert-v1"), (2, {"partners": "self"}, "ppo-v1"), (5, {"network": [32, 16]}, None)],
 )
 def test_train_adds_a_level_that_learnt_these_rules(players, more, start, study):
     rules = Rules(players=players, mutants_to_win=1, max_rounds=30)
     training = {key: value for key, value in TINY.items() if key != "network"} | {"steps": 1024}
-    training |= more | ({"lanes": 256, "rollout_steps": 4} if start == "expert" else {})
+    training |= more | ({"lanes": 256, "rollout_steps": 4} if start == "expert-v1" else {})
     found = study(rules, "builder", train=2, training=training, games=40)
     # A new network finishes too few games to give a verdict.
     assert found.to_dict()["advantage"]["agent"] == ("trained" if start else "builder")

@@ -40,7 +40,10 @@ def second_time(cell: Cell, seed: int) -> Contest:
 def steps(rules: Rules, strongest: Prepared, games: int) -> list[Trial]:
     """Each level alone against a table of the one below."""
     names = ["random", *baselines.scripted(rules.game)]
-    agents = [*enter(names, rules), strongest]
+    agents = [
+        *enter({name: baselines.newest(name, rules.game) for name in names}, rules),
+        strongest,
+    ]
     return [
         Trial(rules, upper, {lower.name: lower.source}, games)
         for lower, upper in itertools.pairwise(agents)

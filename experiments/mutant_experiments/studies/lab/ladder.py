@@ -129,8 +129,9 @@ class Ladder:
         config = recipe("balance", rules.game).changed(rules=changes(rules))
         settings = config.changed(training=self.training).training
         try:
-            enter(["ppo"], printed(rules))
-            start: dict[str, Any] = {"start_from": "ppo"}
+            ppo = baselines.newest("ppo", rules.game)
+            enter([ppo], printed(rules))
+            start: dict[str, Any] = {"start_from": ppo}
         except InputError:
             start = {}
         if not start or settings.network != config.training.network:

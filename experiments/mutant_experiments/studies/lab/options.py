@@ -25,7 +25,6 @@ SEARCH_GAMES = 500
 Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
 # A fix needs levels that play any rules and try to win.
 _NOT_IN_A_FIX = ("random", "ppo")
-_SEARCH = (None, "search")
 
 
 class Options(KeywordModel):
@@ -85,7 +84,8 @@ class Options(KeywordModel):
                     f"{option('search_games', None)}"
                 )
             # On the usual ladder it comes before the networks, which are stronger.
-            chosen.insert(len(chosen) if agents else list(usual).index("heuristic") + 1, _SEARCH)
+            place = len(chosen) if agents else list(usual).index("heuristic") + 1
+            chosen.insert(place, ("search", baselines.newest("search", rules.game)))
         return Ladder(
             chosen,
             usual=not agents,
