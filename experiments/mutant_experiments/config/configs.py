@@ -123,6 +123,14 @@ class Config(Setup, KeywordModel):
                 del data["training"][key]
         return data
 
+    def difference_from(self, stored: dict[str, Any]) -> str | None:
+        """A start from `expert` is no other setting than one from `expert-v1`."""
+        old, new = self.parse(stored), self.training.start_from or ""
+        version = baselines.versioned(new, self.game)
+        if version and version == baselines.versioned(old.training.start_from or "", self.game):
+            stored = old.changed(training={"start_from": new}).resolved()
+        return super().difference_from(stored)
+
     def named_tables(self) -> dict[str, GameRules]:
         """The rules at each table that the training names."""
         tables = {}

@@ -43,7 +43,10 @@ class Trained(Result):
     def of(cls, folder: Path) -> Self:
         checkpoint = open_checkpoint(folder)
         log, finished = Logbook.of(checkpoint), checkpoint.training.get("finished") is not False
-        planned = load_config(checkpoint.training.get("config") or {}).training.steps
+        planned = 0
+        match checkpoint.training:
+            case {"config": {"training": {"steps": int(steps)}}}:
+                planned = steps
         return cls(
             folder, checkpoint.rules, **log.model_dump(), finished=finished, planned_steps=planned
         )

@@ -152,3 +152,10 @@ def test_a_setting_without_effect_is_refused(config, keys, named, tmp_path):
     with pytest.raises(InputError, match=named):
         train(config | {"training": TINY | keys}, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("start", "resumes"), [("expert", True), ("ppo", False)])
+def test_a_run_resumes_under_the_versioned_name_of_its_start(start, resumes):
+    adapt = load_config("adapt")
+    stored = adapt.changed(training={"start_from": start}).resolved()
+    assert (adapt.difference_from(stored) is None) == resumes
