@@ -128,7 +128,8 @@ class Config(Setup, KeywordModel):
         old, new = self.parse(stored), self.training.start_from or ""
         version = baselines.versioned(new, self.game)
         if version and version == baselines.versioned(old.training.start_from or "", self.game):
-            stored = old.changed(training={"start_from": new}).resolved()
+            stored = old.resolved()
+            stored["training"]["start_from"] = new
         return super().difference_from(stored)
 
     def named_tables(self) -> dict[str, GameRules]:
