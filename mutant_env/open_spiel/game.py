@@ -52,14 +52,7 @@ _TYPE = _game_type(Rules.game, {})
 def register() -> None:
     """Register `mutants`, and `mutants_short`, which differs in the default of `max_rounds`."""
     pyspiel.register_game(_TYPE, MutantsGame)
-    pyspiel.register_game(_game_type("mutants_short", {"max_rounds": LEFT_OUT}), _short_game)
-
-
-def _short_game(parameters: Mapping[str, Any]) -> "MutantsGame":
-    if parameters["max_rounds"] != LEFT_OUT:
-        return MutantsGame(parameters)
-    players = rules_of({**parameters, "max_rounds": 1}).players
-    return MutantsGame({**parameters, "max_rounds": _SHORT_TURNS // players})
+    pyspiel.register_game(_game_type("mutants_short", {"max_rounds": LEFT_OUT}), ShortMutantsGame)
 
 
 def load_game(rules: Rules) -> "MutantsGame":
@@ -128,6 +121,20 @@ class MutantsGame(pyspiel.Game):  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_game, (self.rules,)
+
+
+class ShortMutantsGame(MutantsGame):
+    """`mutants_short`: the same game, with a round limit of 40 turns by default.
+
+    This is a class because OpenSpiel's registry would free a function after Python has shut down,
+    which aborts the process.
+    """
+
+    def __init__(self, parameters: Mapping[str, Any]) -> None:
+        if parameters["max_rounds"] == LEFT_OUT:
+            players = rules_of({**parameters, "max_rounds": 1}).players
+            parameters = {**parameters, "max_rounds": _SHORT_TURNS // players}
+        super().__init__(parameters)
 
 
 class MutantsState(pyspiel.State):  # type: ignore[misc]

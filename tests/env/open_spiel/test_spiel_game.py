@@ -257,3 +257,8 @@ def test_without_the_extra_the_import_names_it():
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.stdout == "fine\n"
     assert 'pip install ".[open-spiel]"' in done.stderr
+
+
+def test_python_exits_cleanly_while_the_games_are_registered():
+    program = "import sys, mutant_env.open_spiel.game as game; sys.kept = game"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

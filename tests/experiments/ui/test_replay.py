@@ -117,7 +117,7 @@ def test_a_gif_has_a_frame_for_each_move_and_replaces_nothing_unasked(saved):
     told = [s for s in telling.scenes(Replay.load(saved).game, None) if not s["quiet"]]
     with Image.open("game.gif") as gif:
         assert gif.n_frames == len(told) + 1
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="force=True"):
         replay(saved, seat=0, out="game.gif")
 
 
