@@ -28,7 +28,7 @@ from mutant_experiments.config.tables import seating
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.matches import play_games
 from mutant_experiments.evaluation.schedule import Schedule
-from mutant_experiments.reports.words import reward_text
+from mutant_experiments.reports.formatting import reward_text
 from mutant_experiments.stats.intervals import Rate
 
 AGAINST = {

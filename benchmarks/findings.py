@@ -14,20 +14,20 @@ import jinja2
 from strangers import Passer
 
 from mutant_env import Rules
-from mutant_env.files import write_file
+from mutant_env.atomic_files import write_file
 from mutant_env.games import printed
 from mutant_experiments import balance, explain, tournament
 from mutant_experiments.config.targets import ANY, Targets
-from mutant_experiments.reports import words
+from mutant_experiments.reports import formatting
 from mutant_experiments.stats.intervals import Estimate
-from mutant_experiments.studies.explanation.explanations import Explanation
-from mutant_experiments.studies.lab import checks
-from mutant_experiments.studies.lab.advantage import Advantage
-from mutant_experiments.studies.lab.findings import Finding
-from mutant_experiments.studies.lab.measures import lengths
-from mutant_experiments.studies.lab.rulebook import amendments
-from mutant_experiments.studies.lab.studies import Study
-from mutant_experiments.studies.lab.verdicts import side_name
+from mutant_experiments.studies.balance.analysis import target_checks
+from mutant_experiments.studies.balance.analysis.advantage import Advantage
+from mutant_experiments.studies.balance.analysis.findings import Finding
+from mutant_experiments.studies.balance.metrics.measures import lengths
+from mutant_experiments.studies.balance.report.study import amendments
+from mutant_experiments.studies.balance.report.verdicts import side_name
+from mutant_experiments.studies.balance.results import Study
+from mutant_experiments.studies.explain.results import Explanation
 
 HERE = Path(__file__).parent
 DOCS = HERE.parent / "docs"
@@ -85,12 +85,12 @@ class Studies:
 def outcome(finding: Finding, before: Finding) -> str:
     """Against the usual targets for fairness, length and shared wins."""
     targets = Targets(skill=ANY).filled(finding.variant.rules.side_count)
-    found = checks.check(finding, before, targets)
+    found = target_checks.check(finding, before, targets)
     nearest = "is the nearest that we found"
-    if any(each.result in (checks.MISSED, checks.NO_VERDICT) for each in found):
-        return f"{nearest}, but it has {checks.shortfall(found)}"
-    if close := list(dict.fromkeys(c.target for c in found if c.result == checks.UNSURE)):
-        return f"{nearest}. It is at the goal's limit for {words.listed(close)}"
+    if any(each.result in (target_checks.MISSED, target_checks.NO_VERDICT) for each in found):
+        return f"{nearest}, but it has {target_checks.shortfall(found)}"
+    if close := list(dict.fromkeys(c.target for c in found if c.result == target_checks.UNSURE)):
+        return f"{nearest}. It is at the goal's limit for {formatting.listed(close)}"
     return "meets the goal"
 
 
@@ -111,7 +111,7 @@ def page(**results: Any) -> str:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    for each in (words.about, words.listed, words.points, words.points_text):
+    for each in (formatting.about, formatting.listed, formatting.points, formatting.points_text):
         environment.filters[each.__name__] = each
     helpers = (Advantage, lengths, require, outcome, rulebook, side_name)
     environment.globals |= {each.__name__: each for each in helpers}

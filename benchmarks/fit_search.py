@@ -1,4 +1,4 @@
-"""Measure the constants in mutant_agents/search/estimate.py, on training deals.
+"""Measure the constants in mutant_agents/search/evaluation.py, on training deals.
 
 The result is for a new version of the baseline: `search-v1` never changes.
 """
@@ -10,10 +10,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 import mutant_agents
-from mutant_agents.search.estimate import FEATURES, fill_features
+from mutant_agents.search.evaluation import FEATURES, fill_features
 from mutant_env import Batch, Rules, observation_fields
 from mutant_env.arrays import Doubles, Ints, Records
-from mutant_env.compiling import compiled
+from mutant_env.jit.compiling import compiled
 from mutant_env.mutants.state import rules_record
 
 RULES, GAMES = Rules(), 60_000

@@ -17,17 +17,17 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Rules
-from mutant_env.extensive.nodes import Node
-from mutant_env.extensive.positions import End, Peek
-from mutant_env.extensive.tree import Lottery, Tree
+from mutant_env.mutants.extensive.nodes import Node
+from mutant_env.mutants.extensive.position_graph import End, Peek
+from mutant_env.mutants.extensive.tree import Lottery, Tree
 from mutant_env.open_spiel import BotPlayer, solve, whole_tree
 from mutant_experiments import exploit, tournament, train
-from mutant_experiments.config.plans import read_plan
-from mutant_experiments.reports.words import span
+from mutant_experiments.config.rule_files import read_rule_file
+from mutant_experiments.reports.formatting import span
 from mutant_experiments.studies.exact import Exact, exact_exploitability
 
 FILE = Path(__file__).parents[1] / "configs/rules/miniature.yaml"
-RULES = Rules.parse(read_plan(FILE, []).rules)
+RULES = Rules.parse(read_rule_file(FILE, []).rules)
 SEARCHED = Rules(mutants_to_win=1, walls_per_vat=2, max_rounds=12)
 
 

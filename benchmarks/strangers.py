@@ -5,7 +5,7 @@ mutant tournament ppo wrecker-v1 wildcard-v1 benchmarks/strangers.py:Passer
 
 from typing import Any
 
-from mutant_agents.scripted.strangers import wildcard, wrecker
+from mutant_agents.scripted.held_out import wildcard, wrecker
 from mutant_env import Floats, Ints, Masks
 
 __all__ = ["Passer", "wildcard", "wrecker"]

@@ -7,12 +7,12 @@ from itertools import groupby
 from pathlib import Path
 
 from mutant_env import EVENT_KINDS, Rules, observation_slices, wasteland
-from mutant_env.model import Model
-from mutant_env.mutants import features, layout, moves
-from mutant_env.wasteland import derived
+from mutant_env.mutants import layout, moves, rule_features
+from mutant_env.parsing.model import Model
+from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland import layout as wasteland_layout
-from mutant_env.wasteland.history import VERBS
 from mutant_env.wasteland.moves import MOVES, TEXTS
+from mutant_env.wasteland.observation.history import VERBS
 from mutant_experiments.config.training import Training
 
 
@@ -59,9 +59,9 @@ def actions() -> str:
     return table(["Action", "Moves, in order, when seat 0 acts"], rows)
 
 
-def rule_features() -> str:
+def rule_features_table() -> str:
     rows, start = [], 0
-    for name, values in features.by_name(Rules()).items():
+    for name, values in rule_features.by_name(Rules()).items():
         rows.append((span(start, start + len(values)), f"`{name}`"))
         start += len(values)
     return ", ".join(f"{name} {at}" for at, name in rows) + "."
@@ -107,9 +107,13 @@ def heroes() -> str:
     for hero in CONTENT.heroes:
         strength, _, endurance, charisma, _, agility, _ = hero.special
         tags = ", ".join(f"{tag} {hero.skills[tag]}" for tag in hero.tags)
-        values = derived.health(endurance), derived.action_points(agility), derived.carry(strength)
+        values = (
+            derived_stats.health(endurance),
+            derived_stats.action_points(agility),
+            derived_stats.carry(strength),
+        )
         special = " ".join(map(str, hero.special))
-        rows.append((hero.name, special, tags, *values, derived.companion_slots(charisma)))
+        rows.append((hero.name, special, tags, *values, derived_stats.companion_slots(charisma)))
     return table(["Hero", "S P E C I A L", "Tags", "HP", "AP", "Carry", "Companions"], rows)
 
 
@@ -137,7 +141,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "seat-block": lambda: block(layout.SEAT_FIELDS, "seat0."),
     "actions": actions,
     "event-kinds": lambda: numbered(EVENT_KINDS),
-    "rule-features": rule_features,
+    "rule-features": rule_features_table,
     "wasteland-verbs": lambda: numbered(VERBS),
     "training-keys": lambda: keys(Training),
     "wasteland-switches": lambda: keys(wasteland.RulesV1),

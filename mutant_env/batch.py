@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mutant_env.agent_api.memories import Memories
+from mutant_env.agent_api.recurrent import RecurrentAgent
 from mutant_env.arrays import (
     Events,
     Floats,
@@ -17,16 +19,14 @@ from mutant_env.arrays import (
     read_only,
     whole_numbers,
 )
-from mutant_env.compiling import compiled
 from mutant_env.deals import TRAINING, check_seed, deal_numbers
 from mutant_env.errors import IllegalMoveError, InputError, whole_number
 from mutant_env.games import implementation
-from mutant_env.memories import Memories
+from mutant_env.jit.compiling import compiled
+from mutant_env.jit.rng import fill_decision_seeds
+from mutant_env.jit.threads import share_rows
 from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, check_rules
-from mutant_env.recurrent import RecurrentAgent
 from mutant_env.step_result import StepResult
-from mutant_env.streams import fill_decision_seeds
-from mutant_env.threads import share_rows
 
 # An endless batch works out this many deals at a time.
 _DEALS_AHEAD = 1024

@@ -7,16 +7,25 @@ import os
 import re
 import reprlib
 import sys
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from importlib import metadata
 from typing import Any
-
-from mutant_env.slips import character_hint, line_hint
 
 # An environment variable, so that a command's worker processes inherit it.
 _UNDER_COMMAND = "MUTANT_ENV_COMMAND"
 # C0 and C1 controls except tab and newline, and the marks that reverse the direction of text.
 _CONTROL_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+COMMENT_HINT = "a comment starts with #, not with // or /*"
+# Patterns of characters that word processors and other keyboards put in, each with its hint.
+_LOOK_ALIKES = {
+    r"(^|\s)(//\s|/\*)|^\s*//": COMMENT_HINT,
+    r"[\u2018-\u201f\u00ab\u00bb]": 'write straight quotes ("), not curly ones',
+    r"[\u2010-\u2015\u2212]": "write a plain hyphen (-), not a dash",
+    r"\u3001": "write a plain comma (,), not an ideographic one",
+    r"[\u3010\u3011]": "write plain square brackets, not full-width ones",
+    r"[\u200b-\u200d\u2060\ufeff]": "it holds an invisible character; type it again",
+}
 
 
 class InputError(ValueError):
@@ -115,9 +124,14 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return f"{choice} ({hint})" if (hint := character_hint(word)) else choice
 
 
-def unknown_key(key: str, choices: Iterable[str]) -> str:
-    """Word the refusal of a key, with the typing mistake in it or else the nearest choice."""
-    return f"unknown key '{brief(key, 80)}'; {line_hint(key) or suggest(key, choices)}"
+def character_hint(text: str) -> str | None:
+    """Name a character that only looks like the one that was needed, if the text has one."""
+    searched = brief(text)
+    if found := re.search(r"[\uff01-\uff5e]", searched):
+        name = unicodedata.name(found[0]).lower().replace("fullwidth", "full-width")
+        return f"'{found[0]}' is a {name}; write '{unicodedata.normalize('NFKC', found[0])}'"
+    hints = (hint for pattern, hint in _LOOK_ALIKES.items() if re.search(pattern, searched))
+    return next(hints, None)
 
 
 def brief(text: str, most: int = 300) -> str:

@@ -8,9 +8,9 @@ from typing import Any
 from mutant_env import wasteland
 from mutant_env.arrays import Floats
 from mutant_env.errors import InputError, RulesError, advice, one_of, option
-from mutant_env.model import plain_keys
 from mutant_env.mutants.implementation import IMPLEMENTATION as CARD_GAME
 from mutant_env.mutants.rules import Rules
+from mutant_env.parsing.model import plain_keys
 from mutant_env.protocol import GameRules, Implementation, Playable, Scene
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Pixels, Records
 from mutant_env.errors import IllegalMoveError, RulesError, whole_number
-from mutant_env.model import RulesModel
+from mutant_env.parsing.model import RulesModel
 
 # Action 0 is "pass" in every game.
 PASS = 0
@@ -269,3 +269,11 @@ def check_rules(rules: object) -> GameRules:
     if not is_rules(rules):
         raise RulesError(f"expected rules such as mutant_env.Rules(...), not {rules!r:.80}")
     return rules
+
+
+_WORDS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+
+
+def ordinal(seat: int) -> str:
+    """Seat 0 is the first. No table has more than 16."""
+    return _WORDS[seat] if seat < len(_WORDS) else f"{seat + 1}th"

@@ -8,14 +8,14 @@ import gymnasium
 import pettingzoo
 from gymnasium.vector import AutoresetMode
 
-from mutant_env.aec import BoxTableEnv, TableEnv
+from mutant_env.envs.gym_env import LearnerEnv
+from mutant_env.envs.pettingzoo_env import BoxTableEnv, TableEnv
+from mutant_env.envs.seating import Seating
+from mutant_env.envs.single_agent_batch import Lanes, OnIllegal
+from mutant_env.envs.vector_env import LearnerVectorEnv
 from mutant_env.errors import RulesError
 from mutant_env.games import DEFAULT_GAME, GAMES, rules_for
-from mutant_env.lanes import Lanes, OnIllegal
-from mutant_env.learner import LearnerEnv
 from mutant_env.protocol import Agent, GameRules, check_rules
-from mutant_env.seating import Seating
-from mutant_env.vector import LearnerVectorEnv
 
 # Arguments that users know from elsewhere. The switch that is spelt most alike is the wrong one.
 _FROM_OTHER_LIBRARIES = dict.fromkeys(

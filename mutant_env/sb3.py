@@ -9,12 +9,12 @@ from gymnasium.spaces import Discrete
 
 from mutant_env.arrays import Bools, Floats, OwnsArrays, Pixels
 from mutant_env.deals import check_seed
+from mutant_env.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode
+from mutant_env.envs.resets import CopyWatch
+from mutant_env.envs.seating import Seating
+from mutant_env.envs.single_agent_batch import Lanes, OnIllegal
 from mutant_env.errors import InputError, needs_extra
-from mutant_env.lanes import Lanes, OnIllegal
 from mutant_env.protocol import Agent, GameRules
-from mutant_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode
-from mutant_env.resets import CopyWatch
-from mutant_env.seating import Seating
 
 with needs_extra("train"):
     from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mutant_env import scoring
 from mutant_env.arrays import Bools, Doubles, Floats, Ints, Records
 
 
@@ -30,7 +29,7 @@ class StepResult:
     def rewards(self) -> Floats:
         """For every row of the batch, by seat."""
         rewards = np.zeros((self.size, self.win_shares.shape[1]), np.float32)
-        rewards[self.rows] = scoring.rewards(self.win_shares)
+        rewards[self.rows] = rewards_from_win_shares(self.win_shares)
         return rewards
 
     @functools.cached_property
@@ -50,3 +49,10 @@ class StepResult:
         by_row = np.zeros(self.size, np.bool_)
         by_row[self.rows] = flags
         return by_row
+
+
+def rewards_from_win_shares(win_shares: Doubles) -> Doubles:
+    """Rewards by seat, along the last axis. They sum to zero, and an unfinished game pays 0."""
+    players = win_shares.shape[-1]
+    mean = win_shares.sum(axis=-1, keepdims=True) / players
+    return np.asarray((win_shares - mean) * (players / (players - 1)))

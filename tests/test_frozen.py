@@ -14,7 +14,7 @@ import mutant_agents
 from mutant_agents.shipped import shipped_checkpoint, shipped_checkpoints
 from mutant_env import Rules, wasteland
 from mutant_env.games import new_game
-from mutant_env.streams import decision_seed
+from mutant_env.jit.rng import decision_seed
 from mutant_experiments import load_config, tournament
 from mutant_experiments.evaluation.suites import SUITES
 

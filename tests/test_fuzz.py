@@ -18,7 +18,7 @@ from mutant_experiments import Replay, load_config, load_run, replay, tournament
 from mutant_experiments.config.assignments import read_assignments, read_choices
 from mutant_experiments.config.grids import settings_of
 from mutant_experiments.config.loading import packaged_configs
-from mutant_experiments.config.plans import Plan
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.reports import plots
 from support import TINY, random_move, random_rules, walk
 
@@ -111,7 +111,7 @@ def test_configs(tmp_path):
 @pytest.mark.slow
 def test_rule_files(tmp_path):
     def read(path):
-        for variant in Plan.read(path).expand()[0]:
+        for variant in RuleFile.read(path).expand()[0]:
             assert new_game(variant.rules, 0).observe(0).any()
 
     template = Path(__file__).parents[1] / "configs/rules/house-rules.yaml"
@@ -128,7 +128,7 @@ def test_rule_files(tmp_path):
 def test_words_of_the_command_line():
     def read(case):
         rule, sweep = case
-        Plan().with_more(read_assignments([rule]), read_choices([sweep])).expand()
+        RuleFile().with_more(read_assignments([rule]), read_choices([sweep])).expand()
 
     def cases():
         for draw in draws(300):

@@ -9,15 +9,15 @@ import pytest
 
 import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
-from mutant_agents.mlp import MlpAgent
+from mutant_agents.networks.mlp import MlpAgent
 from mutant_env import Game, InputError, Rules, RulesError, wasteland
-from mutant_env.files import write_json
-from mutant_env.input_files import parse_data, read_data, read_json
+from mutant_env.atomic_files import write_json
+from mutant_env.parsing.input_files import parse_data, read_data, read_json
 from mutant_experiments import Replay, load_config
 from mutant_experiments.config.assignments import read_choices
-from mutant_experiments.config.plans import Plan
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.evaluation.games_csv import row_of_game
-from mutant_experiments.runs.frames import _read as read_table
+from mutant_experiments.runs.loading import _read as read_table
 
 
 def game_0(path):
@@ -110,7 +110,7 @@ def test_a_changed_copy_of_rules_is_checked_like_new_ones(original, good, bad):
 
 @pytest.mark.parametrize("name", ["x" * 300, "x" * 300 + ".py", "a\0"], ids=["long", "py", "null"])
 def test_a_name_that_no_file_can_have_is_refused(name):
-    for read in (Plan.read, load_config, lambda spec: mutant_agents.load(spec, Rules())):
+    for read in (RuleFile.read, load_config, lambda spec: mutant_agents.load(spec, Rules())):
         with pytest.raises(InputError, match=name[0]):
             read(name)
 

@@ -32,7 +32,7 @@ from mutant_experiments import Replay, load_config, load_run, tournament
 from mutant_experiments.cli import app
 from mutant_experiments.config.configs import Tournament
 from mutant_experiments.config.experiment import Experiment
-from mutant_experiments.config.plans import Plan
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.training import Training
 from mutant_experiments.ui.table.host import Host
 from mutant_experiments.ui.table.server import make_app
@@ -116,7 +116,12 @@ def python_api():
 
 
 def current_api():
-    sections = {"Training": Training, "Contest": Tournament, "Experiment": Experiment, "Plan": Plan}
+    sections = {
+        "Training": Training,
+        "Contest": Tournament,
+        "Experiment": Experiment,
+        "Plan": RuleFile,
+    }
     api = python_api() | {f"keys of {name}": keys(model) for name, model in sections.items()}
     for name, command in typer.main.get_command(app).commands.items():
         api[f"mutant {name}"] = {
@@ -268,8 +273,8 @@ class TestFilesOfTheFirstRelease:
         assert game.decisions == len(saved["moves"]) > 50
 
     def test_the_rule_files_read_as_they_did(self):
-        (small,), _ = Plan.read("house-rules.yaml").expand()
-        (heroes,), _ = Plan.read("heroes.yaml").expand()
+        (small,), _ = RuleFile.read("house-rules.yaml").expand()
+        (heroes,), _ = RuleFile.read("heroes.yaml").expand()
         assert small.rules == Rules(teams=[0, 1, 0, 1], finish_round=True, deck=[9, 8, 7])
         assert [build.name for build in heroes.rules.heroes] == ["Thief", "Sniper"]
 

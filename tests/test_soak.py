@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mutant_env import Batch, Game, observation_fields, scoring
+from mutant_env import Batch, Game, observation_fields, step_result
 
 SOAK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/soak.py"))
 soak, BrokenError = SOAK["soak"], SOAK["BrokenError"]
@@ -49,7 +49,7 @@ def stepped_with(**changes):
         (shown_with("round", 2), "observations lie in their space"),
         (shown_with("mutants", np.nan), "observations lie in their space"),
         ((Batch, "masks", property(lambda b: np.zeros((b.size, 9)))), "has a legal move"),
-        ((scoring, "rewards", lambda shares: shares), "rewards sum to zero"),
+        ((step_result, "rewards", lambda shares: shares), "rewards sum to zero"),
         (stepped_with(rounds=lambda rounds: rounds + 1000), "round limit"),
         (stepped_with(win_shares=lambda shares: shares / 2), "share one win"),
         (stepped_with(games=np.zeros_like), "each deal is played once"),

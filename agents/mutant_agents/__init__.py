@@ -1,9 +1,9 @@
 """Everything that chooses moves. No agent that comes with the package needs torch."""
 
 from mutant_agents.baselines import names
-from mutant_agents.loading import OtherRulesWarning, load
-from mutant_agents.normalized import with_statistics
+from mutant_agents.loading.sb3_normalization import with_statistics
+from mutant_agents.loading.specs import OtherRulesWarning, load
 from mutant_agents.search.sampler import sample_games
-from mutant_agents.single import play_game
+from mutant_agents.single_game import play_game
 
 __all__ = ["OtherRulesWarning", "load", "names", "play_game", "sample_games", "with_statistics"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mutant_agents.checkpoint import INDEX
-from mutant_agents.scripted import strangers
+from mutant_agents.scripted import held_out
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
 from mutant_agents.shipped import shipped_agent, shipped_expert, shipped_for_any_table
@@ -18,7 +18,7 @@ from mutant_env.protocol import GameRules
 
 
 def _wasteland_heuristic(rules: Any, seed: int = 0) -> Agent:
-    from mutant_agents.wasteland.agent import Heuristic  # Late, as it loads that whole game.
+    from mutant_agents.wasteland.heuristic import Heuristic  # Late, as it loads that whole game.
 
     return Heuristic(rules, seed)
 
@@ -43,9 +43,9 @@ _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
 }
 # The suite's opponents and teammates. They have no bare names, and `names` leaves them out.
 _STRANGERS: dict[str, Callable[..., Agent]] = {
-    "wrecker-v1": strangers.wrecker,
-    "wildcard-v1": strangers.wildcard,
-    "loner-v1": strangers.loner,
+    "wrecker-v1": held_out.wrecker,
+    "wildcard-v1": held_out.wildcard,
+    "loner-v1": held_out.loner,
 }
 # What the number after a colon sets.
 _BUDGETS = {"search": "simulations", "expert": "rollouts"}

@@ -18,15 +18,15 @@ import safetensors.numpy
 from pydantic import Field
 
 from mutant_agents.expert.agent import ExpertAgent
-from mutant_agents.mlp import MlpAgent
-from mutant_agents.network import NetworkAgent, Weights, spaces
-from mutant_agents.shared import SharedAgent
+from mutant_agents.networks.agent import NetworkAgent, Weights, spaces
+from mutant_agents.networks.mlp import MlpAgent
+from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import InputError
+from mutant_env.atomic_files import write_file, write_json
 from mutant_env.errors import OtherSpacesError, advice
-from mutant_env.files import write_file, write_json
 from mutant_env.games import rules_for
-from mutant_env.input_files import read_json
-from mutant_env.model import Model, Whole
+from mutant_env.parsing.input_files import read_json
+from mutant_env.parsing.model import Model, Whole
 from mutant_env.protocol import GameRules
 
 FORMAT_VERSION = 1

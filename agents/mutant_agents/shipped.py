@@ -6,7 +6,7 @@ from pathlib import Path
 from mutant_agents.checkpoint import Checkpoint, open_checkpoint
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.search import ExpertSearch
-from mutant_agents.network import NetworkAgent, Weights
+from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent, InputError
 from mutant_env.games import differences, printed, rule_flags
 from mutant_env.protocol import GameRules

@@ -12,17 +12,17 @@ import numpy as np
 import pydantic_core
 from pydantic import Field
 
-from mutant_agents.network import sample_actions
+from mutant_agents.networks.agent import sample_actions
 from mutant_agents.scripted.agent import card_rules
 from mutant_env import Context, InputError, RecurrentAgent, Rules
 from mutant_env.arrays import Floats, Ints, Masks
+from mutant_env.atomic_files import write_file
 from mutant_env.errors import advice
-from mutant_env.extensive.recall import information_state
-from mutant_env.extensive.tree import Tree
-from mutant_env.files import write_file
 from mutant_env.games import differences, switches_text
-from mutant_env.model import Model
+from mutant_env.mutants.extensive.information_states import information_state
+from mutant_env.mutants.extensive.tree import Tree
 from mutant_env.mutants.moves import move_texts
+from mutant_env.parsing.model import Model
 
 SOLUTION = Path(__file__).with_name("weights") / "miniature-v1.json.gz"
 MAX_TABLE_BYTES = 2**28

@@ -5,18 +5,20 @@ from typing import Any
 import numpy as np
 
 from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, OwnsArrays, Pixels, Records
-from mutant_env.compiling import Direct, compiled, helper
-from mutant_env.mutants import drawing, history, position
+from mutant_env.jit.compiling import Direct, compiled, helper
+from mutant_env.jit.intrinsics import prefetch_row
+from mutant_env.mutants import position
+from mutant_env.mutants.constants import KINDS, NONE, OPEN
+from mutant_env.mutants.display import render_text
 from mutant_env.mutants.engine import play
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.legal import fill_mask
-from mutant_env.mutants.observation import observe
+from mutant_env.mutants.observation import history
+from mutant_env.mutants.observation.encoding import observe
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.state import SEAT, STATE, rules_record
 from mutant_env.mutants.turn import set_up
 from mutant_env.mutants.winning import leading_sides
-from mutant_env.mutants.words import KINDS, NONE, OPEN
-from mutant_env.prefetching import prefetch_row
 from mutant_env.protocol import PASS
 
 _Outputs = tuple[Floats, Masks, Ints, Ints]
@@ -87,10 +89,10 @@ class CardBackend(OwnsArrays):
         return views
 
     def render(self, row: int, seat: int | None) -> str:
-        return drawing.as_text(self.rules, self._position(row, seat))
+        return render_text.as_text(self.rules, self._position(row, seat))
 
     def picture(self, row: int, seat: int | None) -> Pixels:
-        from mutant_env.mutants.picture import as_picture  # Late, as it loads Pillow.
+        from mutant_env.mutants.display.render_image import as_picture  # Late, as it loads Pillow.
 
         return as_picture(self.rules, self._position(row, seat))
 

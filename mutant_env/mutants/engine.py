@@ -3,13 +3,10 @@
 import numpy as np
 
 from mutant_env.arrays import Record
-from mutant_env.compiling import helper
-from mutant_env.mutants import memory, tally
-from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF, SLOT_OF
-from mutant_env.mutants.state import has_reached_goal, seat_at, total
-from mutant_env.mutants.turn import ask_from, clear_push, end_game
-from mutant_env.mutants.vat import set_wall, wall_at, wall_count, walls_of_kind
-from mutant_env.mutants.words import (
+from mutant_env.jit.compiling import helper
+from mutant_env.jit.rng import STRIDE, below, scramble
+from mutant_env.mutants import public_memory, tally
+from mutant_env.mutants.constants import (
     ASSIST,
     BEATS,
     DISCARD,
@@ -28,7 +25,10 @@ from mutant_env.mutants.words import (
     SLOTS,
     WALL,
 )
-from mutant_env.streams import STRIDE, below, scramble
+from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF, SLOT_OF
+from mutant_env.mutants.state import has_reached_goal, seat_at, total
+from mutant_env.mutants.turn import ask_from, clear_push, end_game
+from mutant_env.mutants.vat import set_wall, wall_at, wall_count, walls_of_kind
 
 # Each move returns the phase from which the turn goes on, or this if it has settled that itself.
 SETTLED = -1
@@ -43,7 +43,7 @@ def play(rules: Record, state: Record, action: int) -> None:
     state.decisions += 1
     kind, card = KIND_OF[action], CARD_OF[action]
     target = seat_at(rules, state.to_act, max(OFFSET_OF[action], 0))
-    memory.remember_move(state, action, target)
+    public_memory.remember_move(state, action, target)
     if kind == PASSING:
         phase = decline(rules, state)
     elif kind == WALL:
@@ -97,7 +97,7 @@ def wall(state: Record, card: int, target: int) -> int:
         slot += 1
     set_wall(owner, slot, card)
     state.seats[state.turn].hand[card] -= 1
-    memory.remember_wall_laid(state, state.turn, target, slot)
+    public_memory.remember_wall_laid(state, state.turn, target, slot)
     return MIX
 
 
@@ -126,7 +126,7 @@ def mix(state: Record, action: int) -> int:
             ghouls -= card == GHOUL
             left -= 1
             set_wall(player, slot, card)
-    memory.forget_places(player)
+    public_memory.forget_places(player)
     return PUSH
 
 
@@ -136,7 +136,7 @@ def push(rules: Record, state: Record, card: int, target: int, slot: int) -> int
     state.pushes += 1
     state.tally.pushes += 1
     state.push_card, state.push_target, state.push_slot = card, target, slot
-    memory.remember_card_shown(state.seats[state.turn], card)
+    public_memory.remember_card_shown(state.seats[state.turn], card)
     return ask_next_teammate(rules, state)
 
 
@@ -160,13 +160,13 @@ def turn_up_wall(rules: Record, state: Record, assist: int) -> int:
         discard(state, state.seats[state.turn], state.push_card)
         if assist != NONE:
             discard(state, state.seats[state.to_act], assist)
-        memory.remember_wall_shown(defender, slot)
+        public_memory.remember_wall_shown(defender, slot)
         return MAKE  # R7
     if assist != NONE:
-        memory.remember_card_shown(state.seats[state.to_act], assist)
+        public_memory.remember_card_shown(state.seats[state.to_act], assist)
     set_wall(defender, slot, NONE)
     state.discards[face] += 1  # R10
-    memory.remember_wall_fallen(defender, slot, face)
+    public_memory.remember_wall_fallen(defender, slot, face)
     tally.count_felled_wall(state)
     if rules.patching and face == HUMAN and total(defender.hand) > 0:
         state.phase, state.to_act = PATCH, state.push_target
@@ -180,7 +180,7 @@ def patch(rules: Record, state: Record) -> int:
     defender = state.seats[state.push_target]
     spend(defender, GHOUL)
     set_wall(defender, state.push_slot, GHOUL)
-    memory.remember_wall_shown(defender, state.push_slot)  # R6
+    public_memory.remember_wall_shown(defender, state.push_slot)  # R6
     if not rules.patch_saves_fev:  # R4
         spill(state, defender)
     return MAKE if rules.patch_stops_attacker else PLACE  # R5
@@ -219,4 +219,4 @@ def discard(state: Record, player: Record, card: int) -> None:
 def spend(player: Record, card: int) -> None:
     """Take a card from the hand, face up."""
     player.hand[card] -= 1
-    memory.remember_card_spent(player, card)
+    public_memory.remember_card_spent(player, card)

@@ -9,15 +9,16 @@ import numpy as np
 from mutant_env.arrays import Doubles, Events, Floats, Masks, Pixels, Records
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, RulesError, whole_number
-from mutant_env.mutants import backend, drawing, moves
+from mutant_env.mutants import backend, moves
 from mutant_env.mutants.backend import play_one
+from mutant_env.mutants.constants import KINDS, NONE, VISIBILITY_NAMES
+from mutant_env.mutants.display import render_text
+from mutant_env.mutants.display.illegal_moves import why_illegal
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.log import LogEntry, log_entry
 from mutant_env.mutants.position import Position, as_seen, read_position, write_position
-from mutant_env.mutants.refusals import why_illegal
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.state import STATE, rules_record
-from mutant_env.mutants.words import KINDS, NONE, VISIBILITY_NAMES
 from mutant_env.protocol import Playable
 
 
@@ -179,11 +180,11 @@ class Game(Playable):
 
     def render(self, seat: int | None = None) -> str:
         """The table as text: all cards open, or as `seat` sees it."""
-        return drawing.as_text(self.rules, self.position(seat))
+        return render_text.as_text(self.rules, self.position(seat))
 
     def picture(self, seat: int | None = None) -> Pixels:
         """The same as an RGB image."""
-        from mutant_env.mutants.picture import as_picture  # Late, as it loads Pillow.
+        from mutant_env.mutants.display.render_image import as_picture  # Late, as it loads Pillow.
 
         return as_picture(self.rules, self.position(seat))
 

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mutant_env.mutants.amendments import amendment
 from mutant_env.mutants.backend import CardBackend
 from mutant_env.mutants.game import Game
-from mutant_env.mutants.lead import lead
-from mutant_env.mutants.remedies import remedies
+from mutant_env.mutants.narration.llm_text import WORDING
+from mutant_env.mutants.narration.scenes import scenes
+from mutant_env.mutants.observation.shaping import lead
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.scenes import scenes
-from mutant_env.mutants.wording import WORDING
+from mutant_env.mutants.variants.candidate_fixes import remedies
+from mutant_env.mutants.variants.rulebook_text import amendment
 from mutant_env.protocol import Implementation
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from mutant_env.arrays import Floats, as_array
 from mutant_env.errors import InputError
-from mutant_env.mutants.words import KINDS, PASSABLE_PHASES, PASSING, PHASE_NAMES, SLOTS
+from mutant_env.mutants.constants import KINDS, PASSABLE_PHASES, PASSING, PHASE_NAMES, SLOTS
 
 # Checkpoints record this. Any change to the layout or to its meaning needs a new number.
 VERSION = 1

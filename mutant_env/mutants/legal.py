@@ -3,12 +3,10 @@
 import numpy as np
 
 from mutant_env.arrays import Ints, Masks, Record
-from mutant_env.bitsets import flag_writer, has
-from mutant_env.compiling import helper
+from mutant_env.jit.bitsets import flag_writer, has
+from mutant_env.jit.compiling import helper
 from mutant_env.mutants import moves
-from mutant_env.mutants.state import kinds_in_hand, seat_at
-from mutant_env.mutants.vat import filled_slots, vat_is_finished, wall_count, walls_of_kind
-from mutant_env.mutants.words import (
+from mutant_env.mutants.constants import (
     ASSIST,
     DISCARD,
     FEV,
@@ -23,6 +21,8 @@ from mutant_env.mutants.words import (
     PUSH,
     SLOTS,
 )
+from mutant_env.mutants.state import kinds_in_hand, seat_at
+from mutant_env.mutants.vat import filled_slots, vat_is_finished, wall_count, walls_of_kind
 from mutant_env.protocol import PASS
 
 

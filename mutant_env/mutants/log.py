@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from mutant_env.mutants.constants import MIX, NONE, PUSH, SLOT_LETTERS, WALL
 from mutant_env.mutants.moves import MOVES, move_text
 from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.words import MIX, NONE, PUSH, SLOT_LETTERS, WALL
 
 
 class LogEntry(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mutant_env.mutants.words import (
+from mutant_env.mutants.constants import (
     ASSIST,
     CARD_LETTERS,
     DISCARD,

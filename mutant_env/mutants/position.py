@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from mutant_env.arrays import Floats, Record, Records
-from mutant_env.compiling import compiled
 from mutant_env.errors import InputError, PositionError
-from mutant_env.model import Model, Whole, lower_case
-from mutant_env.mutants import layout, memory, turn, winning, words
+from mutant_env.jit.compiling import compiled
+from mutant_env.mutants import constants, layout, public_memory, turn, winning
 from mutant_env.mutants.rules import CardCount, Rules
 from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.mutants.vat import pack_walls, unpack_walls
+from mutant_env.parsing.model import Model, Whole, lower_case
 
 Position: TypeAlias = dict[str, Any]
 # The largest deck that rules allow.
@@ -45,19 +45,21 @@ def _letters(alphabet: str, length: int | None = None) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-_Cards = Annotated[str, _letters(words.CARD_LETTERS)]
+_Cards = Annotated[str, _letters(constants.CARD_LETTERS)]
 _Number = Annotated[Whole, Field(ge=0)]
 
 
 class _Seat(Model):
     hand: _Cards = ""
-    walls: Annotated[str, _letters(words.CARD_LETTERS + "-", words.SLOTS)] = "-" * words.SLOTS
+    walls: Annotated[str, _letters(constants.CARD_LETTERS + "-", constants.SLOTS)] = (
+        "-" * constants.SLOTS
+    )
     fev: CardCount = 0
     mutants: _Number = 0
 
 
 class _Push(Model):
-    card: Annotated[str, _letters(words.CARD_LETTERS, 1)]
+    card: Annotated[str, _letters(constants.CARD_LETTERS, 1)]
     seat: _Number
     slot: Annotated[Literal["n", "e", "s", "w"], BeforeValidator(lower_case)]
 
@@ -76,20 +78,20 @@ class _Position(Model):
     push: _Push | None = None
     deck: _Cards | None = None
     discards: _Cards = ""
-    winners: Annotated[list[_Number], Field(max_length=words.MAX_PLAYERS)] | None = None
-    seats: Annotated[list[_Seat], Field(max_length=words.MAX_PLAYERS)] | None = None
+    winners: Annotated[list[_Number], Field(max_length=constants.MAX_PLAYERS)] | None = None
+    seats: Annotated[list[_Seat], Field(max_length=constants.MAX_PLAYERS)] | None = None
 
 
 def write_position(rules: Rules, state: Record) -> Position:
     """The whole position, hidden cards included."""
-    phase = words.PHASE_NAMES[state["phase"]]
+    phase = constants.PHASE_NAMES[state["phase"]]
     seats = state["seats"][: rules.players]
     push = None
-    if state["push_card"] != words.NONE:
+    if state["push_card"] != constants.NONE:
         push = {
-            "card": words.CARD_LETTERS[state["push_card"]],
+            "card": constants.CARD_LETTERS[state["push_card"]],
             "seat": int(state["push_target"]),
-            "slot": words.SLOT_LETTERS[state["push_slot"]],
+            "slot": constants.SLOT_LETTERS[state["push_slot"]],
         }
     return {
         "round": int(state["round"]),
@@ -105,7 +107,7 @@ def write_position(rules: Rules, state: Record) -> Position:
             {
                 "hand": _spell(seat["hand"]),
                 "walls": "".join(
-                    (words.CARD_LETTERS + "-")[card] for card in unpack_walls(seat["walls"])
+                    (constants.CARD_LETTERS + "-")[card] for card in unpack_walls(seat["walls"])
                 ),
                 "fev": int(seat["fev"]),
                 "mutants": int(seat["mutants"]),
@@ -126,7 +128,7 @@ def as_seen(whole: Position, observation: Floats, seat: int) -> Position:
         offset = (other - seat) % len(whole["seats"])
         hand = _spell(fields["hand"][offset]).ljust(len(cards["hand"]), "?")
         walls = (
-            words.CARD_LETTERS[face.argmax()] if face.any() else "?" if filled else "-"
+            constants.CARD_LETTERS[face.argmax()] if face.any() else "?" if filled else "-"
             for face, filled in zip(fields["face"][offset], fields["filled"][offset], strict=True)
         )
         seats.append(cards | {"hand": hand, "walls": "".join(walls)})
@@ -137,7 +139,7 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
     """A one-row array with this position's state, in which nothing is remembered."""
     given = _Position.parse(data)
     seats = given.seats if given.seats is not None else [_Seat()] * rules.players
-    phase, over = words.PHASE_NAMES.index(given.phase), given.phase == "over"
+    phase, over = constants.PHASE_NAMES.index(given.phase), given.phase == "over"
     to_act = given.turn if given.to_act is None else given.to_act
     _check_numbers(rules, given, seats)
     deck = _remaining_deck(rules, given, seats)
@@ -148,16 +150,16 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
     _clear(rules_record(rules), states, seed)
     state = states[0]
     state["round"], state["turn"], state["pushes"] = given.round, given.turn, given.pushes
-    state["phase"], state["to_act"] = phase, words.NONE if over else to_act
+    state["phase"], state["to_act"] = phase, constants.NONE if over else to_act
     state["deck"], state["discards"] = deck, _count(given.discards)
     for record, seat in zip(state["seats"], seats, strict=False):
         record["hand"], record["fev"], record["mutants"] = _count(seat.hand), seat.fev, seat.mutants
-        record["walls"] = pack_walls([words.CARD_LETTERS.find(letter) for letter in seat.walls])
+        record["walls"] = pack_walls([constants.CARD_LETTERS.find(letter) for letter in seat.walls])
     _check_ending(rules, given, _leading_seats(rules, state))
     if given.push:
-        state["push_card"] = words.CARD_LETTERS.index(given.push.card)
+        state["push_card"] = constants.CARD_LETTERS.index(given.push.card)
         state["push_target"] = given.push.seat
-        state["push_slot"] = words.SLOT_LETTERS.index(given.push.slot)
+        state["push_slot"] = constants.SLOT_LETTERS.index(given.push.slot)
         _show_pushed_card(states)
     if not over and not _would_be_asked(rules, states, to_act, bool(seats[to_act].hand)):
         raise PositionError(
@@ -170,9 +172,9 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
 
 def _would_be_asked(rules: Rules, states: Records, seat: int, has_cards: bool) -> bool:
     phase, attacker = int(states["phase"][0]), int(states["turn"][0])
-    if words.PHASE_NAMES[phase] == "assist":
+    if constants.PHASE_NAMES[phase] == "assist":
         return has_cards and seat != attacker and rules.sides[seat] == rules.sides[attacker]
-    if words.PHASE_NAMES[phase] == "patch":
+    if constants.PHASE_NAMES[phase] == "patch":
         return has_cards and bool(seat == states["push_target"][0])
     return seat == attacker and _is_asked(rules_record(rules), states, phase)
 
@@ -198,10 +200,10 @@ def _check_numbers(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
 
 def _remaining_deck(rules: Rules, given: _Position, seats: list[_Seat]) -> list[int]:
     listed = _count(given.discards + "".join(seat.hand + seat.walls for seat in seats))
-    listed[words.FEV] += sum(seat.fev for seat in seats)
+    listed[constants.FEV] += sum(seat.fev for seat in seats)
     rest = [max(cards - used, 0) for cards, used in zip(rules.deck, listed, strict=True)]
     deck = rest if given.deck is None else _count(given.deck)
-    for card, letter in enumerate(words.CARD_LETTERS):
+    for card, letter in enumerate(constants.CARD_LETTERS):
         if listed[card] + deck[card] != rules.deck[card]:
             raise PositionError(
                 f"the cards do not add up: the position has {listed[card] + deck[card]} of "
@@ -224,7 +226,7 @@ def _check_push(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
         raise PositionError(f"push aims at seat {push.seat}, which is on the attacker's side")
     if push.card not in seats[given.turn].hand:
         raise PositionError(f"the pushed {push.card} must be in the hand of seat {given.turn}")
-    slot = words.SLOT_LETTERS.index(push.slot)
+    slot = constants.SLOT_LETTERS.index(push.slot)
     empty = seats[push.seat].walls[slot] == "-"
     if slot >= rules.walls_per_vat or (given.phase == "assist" and empty):
         raise PositionError(f"push aims at slot {push.slot} of seat {push.seat}, which has no wall")
@@ -267,12 +269,12 @@ def _leading_seats(rules: Rules, state: Record) -> list[int]:
 
 def _spell(counts: Iterable[Any]) -> str:
     return "".join(
-        letter * int(count) for letter, count in zip(words.CARD_LETTERS, counts, strict=True)
+        letter * int(count) for letter, count in zip(constants.CARD_LETTERS, counts, strict=True)
     )
 
 
 def _count(cards: str) -> list[int]:
-    return [cards.count(letter) for letter in words.CARD_LETTERS]
+    return [cards.count(letter) for letter in constants.CARD_LETTERS]
 
 
 @compiled
@@ -282,7 +284,7 @@ def _clear(rules: Records, states: Records, deal: int) -> None:
 
 @compiled
 def _show_pushed_card(states: Records) -> None:
-    memory.remember_card_shown(states[0].seats[states[0].turn], states[0].push_card)
+    public_memory.remember_card_shown(states[0].seats[states[0].turn], states[0].push_card)
 
 
 @compiled

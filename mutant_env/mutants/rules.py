@@ -10,10 +10,8 @@ from gymnasium.spaces import Box
 from pydantic import BeforeValidator, Field
 
 from mutant_env.arrays import Floats
-from mutant_env.mistakes import Mistakes, quoted
-from mutant_env.model import Model, RulesModel, Whole, lower_case, plain_word
-from mutant_env.mutants import features, layout, measures, moves
-from mutant_env.mutants.words import (
+from mutant_env.mutants import layout, measures, moves, rule_features
+from mutant_env.mutants.constants import (
     FEV,
     HUMAN,
     KINDS,
@@ -23,6 +21,8 @@ from mutant_env.mutants.words import (
     MAX_ROUNDS,
     SLOTS,
 )
+from mutant_env.parsing.error_messages import Mistakes, quoted
+from mutant_env.parsing.model import Model, RulesModel, Whole, lower_case, plain_word
 from mutant_env.protocol import Guide, Measure, Role
 
 CardCount = Annotated[Whole, Field(ge=0, le=MAX_CARDS)]
@@ -314,7 +314,7 @@ class Rules(RulesModel):
 
     def features(self) -> Floats:
         """Return these rules as input for a network. docs/spaces.md gives the layout."""
-        return features.of(self)
+        return rule_features.of(self)
 
     def _by_seat(self, counts: int | tuple[int, ...]) -> tuple[int, ...]:
         return counts if isinstance(counts, tuple) else (counts,) * self.players

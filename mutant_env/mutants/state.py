@@ -5,8 +5,8 @@ import functools
 import numpy as np
 
 from mutant_env.arrays import Record, Records
-from mutant_env.compiling import helper
-from mutant_env.mutants import words
+from mutant_env.jit.compiling import helper
+from mutant_env.mutants import constants
 from mutant_env.mutants.measures import TALLY
 from mutant_env.mutants.rules import Rules
 
@@ -34,25 +34,25 @@ RULES = np.dtype(
         ("max_pushes", np.int64),
         ("visibility", np.int64),
         ("tie_break", np.int64),
-        ("deck", np.int64, words.KINDS),
-        ("side", np.int64, words.MAX_PLAYERS),
-        ("goal", np.int64, words.MAX_PLAYERS),
-        ("starting_hand", np.int64, words.MAX_PLAYERS),
-        ("starting_walls", np.int64, words.MAX_PLAYERS),
+        ("deck", np.int64, constants.KINDS),
+        ("side", np.int64, constants.MAX_PLAYERS),
+        ("goal", np.int64, constants.MAX_PLAYERS),
+        ("starting_hand", np.int64, constants.MAX_PLAYERS),
+        ("starting_walls", np.int64, constants.MAX_PLAYERS),
     ],
     align=True,
 )
 
 SEAT = np.dtype(
     [
-        ("hand", np.int16, words.KINDS),
+        ("hand", np.int16, constants.KINDS),
         ("fev", np.int16),
         ("mutants", np.int32),
         ("behind", np.int16),  # see tally.py
         ("walls", np.uint8),  # see vat.py
         ("drawn", np.int8),  # its latest card, for history.py
         # What is remembered about this seat; see memory.py.
-        ("shown_cards", np.int8, words.KINDS),
+        ("shown_cards", np.int8, constants.KINDS),
         ("shown_hand", np.int8),  # a flag for each kind
         ("shown", np.int8),  # a flag for each slot
         ("passed", np.int8),  # a flag for each phase
@@ -68,8 +68,8 @@ STATE = np.dtype(
         ("decisions", np.int64),
         ("round", np.int32),
         # Counts only: a draw picks at random from what is left, which equals a shuffle.
-        ("deck", np.int16, words.KINDS),
-        ("discards", np.int16, words.KINDS),
+        ("deck", np.int16, constants.KINDS),
+        ("discards", np.int16, constants.KINDS),
         ("pushes", np.int16),
         ("turn", np.int8),
         ("to_act", np.int8),
@@ -85,7 +85,7 @@ STATE = np.dtype(
         ("move_actor", np.int64),
         ("move_target", np.int64),
         ("tally", TALLY),
-        ("seats", SEAT, words.MAX_PLAYERS),
+        ("seats", SEAT, constants.MAX_PLAYERS),
     ],
     align=True,
 )
@@ -98,8 +98,8 @@ def rules_record(rules: Rules) -> Records:
     for name in (*_SWITCHES, "deck"):
         record[name] = getattr(rules, name)
     record["max_pushes"] = np.iinfo(np.int64).max if rules.max_pushes is None else rules.max_pushes
-    record["visibility"] = words.VISIBILITY_NAMES.index(rules.visibility)
-    record["tie_break"] = words.TIE_BREAK_NAMES.index(rules.tie_break)
+    record["visibility"] = constants.VISIBILITY_NAMES.index(rules.visibility)
+    record["tie_break"] = constants.TIE_BREAK_NAMES.index(rules.tie_break)
     record["side"][0, : rules.players] = rules.sides
     record["goal"][0, : rules.players] = rules.goals
     record["starting_hand"][0, : rules.players] = rules.starting_hands
@@ -109,7 +109,7 @@ def rules_record(rules: Rules) -> Records:
 
 @helper
 def total(counts: Record) -> int:
-    return int(counts[words.HUMAN] + counts[words.GHOUL] + counts[words.FEV])
+    return int(counts[constants.HUMAN] + counts[constants.GHOUL] + counts[constants.FEV])
 
 
 @helper
@@ -117,7 +117,9 @@ def seat_at(rules: Record, seat: int, offset: int) -> int:
     """The seat `offset` places after `seat`, without a division, which is slow."""
     later = seat + offset
     # The mask changes no seat. It spares each use the test for a negative index.
-    return int(later - rules.players if later >= rules.players else later) & words.MAX_PLAYERS - 1
+    return (
+        int(later - rules.players if later >= rules.players else later) & constants.MAX_PLAYERS - 1
+    )
 
 
 @helper
@@ -144,6 +146,6 @@ def has_reached_goal(rules: Record, state: Record, seat: int) -> bool:
 def kinds_in_hand(player: Record) -> int:
     """A flag for each kind of card that the hand holds."""
     flags = 0
-    for card in range(words.KINDS):
+    for card in range(constants.KINDS):
         flags |= int(player.hand[card] > 0) << card
     return flags

@@ -1,7 +1,7 @@
 """Counting what happens in a game. Nothing here affects play or reaches an observation."""
 
 from mutant_env.arrays import Record
-from mutant_env.compiling import helper
+from mutant_env.jit.compiling import helper
 from mutant_env.mutants.state import side_score
 
 

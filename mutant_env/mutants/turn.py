@@ -1,13 +1,13 @@
 """The course of a game: the deal, the draw, who is asked, and the end (M1, M3, M5)."""
 
 from mutant_env.arrays import Record
-from mutant_env.compiling import helper
-from mutant_env.mutants import tally, words
-from mutant_env.mutants.memory import forget_places
+from mutant_env.jit.compiling import helper
+from mutant_env.jit.rng import STRIDE, below, branch, scramble
+from mutant_env.mutants import constants, tally
+from mutant_env.mutants.public_memory import forget_places
 from mutant_env.mutants.state import seat_at, total
 from mutant_env.mutants.vat import set_wall
 from mutant_env.mutants.winning import round_decides
-from mutant_env.streams import STRIDE, below, branch, scramble
 
 
 @helper
@@ -17,17 +17,17 @@ def clear_table(rules: Record, state: Record, deal: int) -> None:
     state.mix_stream = branch(deal, 2)
     state.decisions = state.pushes = state.turn = state.to_act = 0
     state.round = 1
-    state.phase = words.PLACE
+    state.phase = constants.PLACE
     clear_push(state)
     tally.clear(state.tally)
     state.move_kind = state.move_card = state.move_slot = state.move_actor = state.move_target = 0
-    for card in range(words.KINDS):
+    for card in range(constants.KINDS):
         state.deck[card] = rules.deck[card]
         state.discards[card] = 0
     for seat in range(rules.players):
         player = state.seats[seat]
         player.walls = player.fev = player.mutants = player.passed = player.behind = 0
-        for card in range(words.KINDS):
+        for card in range(constants.KINDS):
             player.hand[card] = player.shown_cards[card] = 0
         forget_places(player)
 
@@ -45,7 +45,7 @@ def set_up(rules: Record, state: Record, deal: int) -> None:
                 dealing = True
     _deal_walls(rules, state)
     _start_turn(rules, state)
-    ask_from(rules, state, words.PLACE)
+    ask_from(rules, state, constants.PLACE)
 
 
 @helper
@@ -60,7 +60,7 @@ def _deal_walls(rules: Record, state: Record) -> None:
 def draw(state: Record, player: Record) -> None:
     if total(state.deck) == 0:
         state.tally.ran_dry = 1
-        for card in range(words.KINDS):
+        for card in range(constants.KINDS):
             state.deck[card] = state.discards[card]
             state.discards[card] = 0
         if total(state.deck) == 0:
@@ -81,14 +81,14 @@ def _take_top_card(state: Record) -> int:
 @helper
 def pick_card(counts: Record, index: int) -> int:
     """The card at `index` in a pile that is sorted H, G, F."""
-    return int(index >= counts[words.HUMAN]) + int(
-        index >= counts[words.HUMAN] + counts[words.GHOUL]
+    return int(index >= counts[constants.HUMAN]) + int(
+        index >= counts[constants.HUMAN] + counts[constants.GHOUL]
     )
 
 
 @helper
 def clear_push(state: Record) -> None:
-    state.push_card = state.push_target = state.push_slot = words.NONE
+    state.push_card = state.push_target = state.push_slot = constants.NONE
 
 
 @helper
@@ -96,19 +96,19 @@ def is_asked(rules: Record, state: Record, phase: int) -> bool:
     """Whether the turn stops at this phase. That depends on public facts alone."""
     player = state.seats[state.turn]
     cards = total(player.hand)
-    if phase == words.MIX:
+    if phase == constants.MIX:
         return bool(player.walls != 0 and rules.mixing)
-    if phase == words.DISCARD:
+    if phase == constants.DISCARD:
         return bool(cards > rules.hand_limit)
-    if cards == 0 or (phase == words.PUSH and not may_push(rules, state.round, state.pushes)):
+    if cards == 0 or (phase == constants.PUSH and not may_push(rules, state.round, state.pushes)):
         return False
-    if phase == words.PLACE:
+    if phase == constants.PLACE:
         return True
     for seat in range(rules.players):
         ally = rules.side[seat] == rules.side[state.turn]
-        if phase == words.PUSH and not ally and state.seats[seat].walls != 0:
+        if phase == constants.PUSH and not ally and state.seats[seat].walls != 0:
             return True
-        if phase == words.MAKE and ally and state.seats[seat].fev > 0:
+        if phase == constants.MAKE and ally and state.seats[seat].fev > 0:
             return True
     return False
 
@@ -122,10 +122,10 @@ def may_push(rules: Record, round_: int, pushes: int) -> bool:
 def ask_from(rules: Record, state: Record, phase: int) -> None:
     """Go on to the next decision at or after `phase`, through later turns if need be."""
     while not is_asked(rules, state, phase):
-        if phase != words.DISCARD:
-            phase = words.MAKE if phase == words.PUSH else phase + 1
+        if phase != constants.DISCARD:
+            phase = constants.MAKE if phase == constants.PUSH else phase + 1
         elif _next_turn(rules, state):
-            phase = words.PLACE
+            phase = constants.PLACE
         else:
             end_game(state)
             return
@@ -136,8 +136,8 @@ def ask_from(rules: Record, state: Record, phase: int) -> None:
 @helper
 def end_game(state: Record) -> None:
     """The winners are the `leading_sides`; if there are none, R14 applies."""
-    state.phase = words.OVER
-    state.to_act = words.NONE
+    state.phase = constants.OVER
+    state.to_act = constants.NONE
 
 
 @helper

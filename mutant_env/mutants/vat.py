@@ -3,8 +3,8 @@
 import numpy as np
 
 from mutant_env.arrays import Record
-from mutant_env.compiling import helper
-from mutant_env.mutants.words import KINDS, NONE, SLOTS
+from mutant_env.jit.compiling import helper
+from mutant_env.mutants.constants import KINDS, NONE, SLOTS
 
 # Two bits a slot, holding the card plus one; so zero is a vat without walls.
 _CARDS = (np.arange(4**SLOTS)[:, None] >> 2 * np.arange(SLOTS) & 3) - 1

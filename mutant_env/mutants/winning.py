@@ -1,9 +1,9 @@
 """Who has won (M1), and how a tie is broken when the round is played out."""
 
 from mutant_env.arrays import Record
-from mutant_env.compiling import helper
+from mutant_env.jit.compiling import helper
+from mutant_env.mutants.constants import PLAY_ON
 from mutant_env.mutants.state import side_score
-from mutant_env.mutants.words import PLAY_ON
 
 _SHORT_OF_GOAL = -1
 

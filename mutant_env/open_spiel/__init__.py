@@ -1,7 +1,7 @@
 """Making Mutants in OpenSpiel. Importing this registers `mutants` and `mutants_short`."""
 
 from mutant_env.errors import needs_extra
-from mutant_env.extensive.tree import whole_tree
+from mutant_env.mutants.extensive.tree import whole_tree
 
 with needs_extra("open-spiel"):
     from mutant_env.open_spiel.bots import AgentBot, BotPlayer, PolicyPlayer

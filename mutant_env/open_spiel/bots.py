@@ -7,15 +7,15 @@ from typing import Any, Self
 import numpy as np
 import pyspiel
 
+from mutant_env.agent_api.player import Player, Sitting, View, must_pass
 from mutant_env.arrays import Events
 from mutant_env.deals import check_seed, random_deal
 from mutant_env.errors import InputError
-from mutant_env.extensive.nodes import Node
-from mutant_env.extensive.resampling import Resampler
+from mutant_env.mutants.extensive.nodes import Node
+from mutant_env.mutants.extensive.resampling import Resampler
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.log import LogEntry
 from mutant_env.open_spiel.game import MutantsState, load_game
-from mutant_env.players import Player, Sitting, View, must_pass
 from mutant_env.protocol import PASS, Agent
 
 

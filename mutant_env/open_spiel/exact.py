@@ -12,9 +12,9 @@ import numpy as np
 import pyspiel
 
 from mutant_env.errors import InputError, whole_number
-from mutant_env.extensive.positions import End
-from mutant_env.extensive.tree import Lottery, Tree
-from mutant_env.scoring import rewards
+from mutant_env.mutants.extensive.position_graph import End
+from mutant_env.mutants.extensive.tree import Lottery, Tree
+from mutant_env.step_result import rewards_from_win_shares
 
 # For each of a tree's choices, the probability of each of its actions.
 Strategy = Sequence[Sequence[float]]
@@ -76,7 +76,7 @@ def _best(tree: Tree, strategy: Strategy, payoffs: _Payoffs) -> list[float]:
 
 
 def _rewards(win_shares: tuple[float, ...]) -> list[float]:
-    return list(map(float, rewards(np.array(win_shares))))
+    return list(map(float, rewards_from_win_shares(np.array(win_shares))))
 
 
 def _keys(tree: Tree) -> list[str]:

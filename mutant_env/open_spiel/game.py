@@ -8,16 +8,16 @@ import numpy as np
 import pyspiel
 
 from mutant_env.errors import InputError, RulesError, whole_number
-from mutant_env.extensive.chance import OUTCOME_TEXTS
-from mutant_env.extensive.nodes import Node
-from mutant_env.extensive.resampling import resampler_at
+from mutant_env.mutants.constants import MAX_PLAYERS
+from mutant_env.mutants.extensive.chance import OUTCOME_TEXTS
+from mutant_env.mutants.extensive.nodes import Node
+from mutant_env.mutants.extensive.resampling import resampler_at
 from mutant_env.mutants.layout import most_pushes
 from mutant_env.mutants.moves import move_texts
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.words import MAX_PLAYERS
 from mutant_env.open_spiel.observers import InformationStateObserver, TableObserver
 from mutant_env.open_spiel.parameters import DEFAULTS, LEFT_OUT, parameters_of, rules_of
-from mutant_env.scoring import rewards
+from mutant_env.step_result import rewards_from_win_shares
 
 # The turns of `mutants_short`. Solvers that recurse through a whole game, and multiply its
 # probabilities, fail in a few hundred.
@@ -157,7 +157,9 @@ class MutantsState(pyspiel.State):  # type: ignore[misc]
     def returns(self) -> list[float]:
         if not (self.node.game and self.node.over):
             return [0.0] * self.node.rules.players
-        paid: list[float] = rewards(self.node.game.win_shares()).clip(-1, 1).tolist()
+        paid: list[float] = (
+            rewards_from_win_shares(self.node.game.win_shares()).clip(-1, 1).tolist()
+        )
         return paid
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "MutantsState":

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from mutant_env.mutants.history import EVENT_KINDS
+from mutant_env.mutants.constants import KINDS, SLOTS
 from mutant_env.mutants.layout import observation_size
+from mutant_env.mutants.observation.history import EVENT_KINDS
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.words import KINDS, SLOTS
 
 # A game that can have no more events than this is short, and its tensor has room for them all.
 _MOST_EVENTS = 512

@@ -6,10 +6,11 @@ import numpy as np
 
 from mutant_env.arrays import Doubles, Events, Floats, Ints, OwnsArrays, Pixels, Records
 from mutant_env.protocol import NOBODY, PASS
-from mutant_env.wasteland import drawing, layout
+from mutant_env.wasteland import layout
+from mutant_env.wasteland.display import render_text
 from mutant_env.wasteland.engine import Engine
-from mutant_env.wasteland.history import EVENT_FIELDS, as_events
-from mutant_env.wasteland.observation import Observer
+from mutant_env.wasteland.observation.encoding import Observer
+from mutant_env.wasteland.observation.history import EVENT_FIELDS, as_events
 from mutant_env.wasteland.position import write_position
 from mutant_env.wasteland.rules import Rules
 
@@ -83,10 +84,12 @@ class WastelandBackend(OwnsArrays):
         return np.array(views, np.float32).reshape(-1, len(seats), self.observations.shape[1])
 
     def render(self, row: int, seat: int | None) -> str:
-        return drawing.as_text(write_position(self._engines[row].world, seat))
+        return render_text.as_text(write_position(self._engines[row].world, seat))
 
     def picture(self, row: int, seat: int | None) -> Pixels:
-        from mutant_env.wasteland.picture import as_picture  # Late, as it loads Pillow.
+        from mutant_env.wasteland.display.render_image import (
+            as_picture,  # Late, as it loads Pillow.
+        )
 
         return as_picture(write_position(self._engines[row].world, seat))
 

@@ -8,9 +8,9 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from mutant_env.errors import brief, suggest
-from mutant_env.mistakes import Mistakes
-from mutant_env.model import RulesModel, Whole, plain_keys, plain_word
-from mutant_env.wasteland.words import ATTRIBUTES, MAX_ATTRIBUTE, SKILLS
+from mutant_env.parsing.error_messages import Mistakes
+from mutant_env.parsing.model import RulesModel, Whole, plain_keys, plain_word
+from mutant_env.wasteland.constants import ATTRIBUTES, MAX_ATTRIBUTE, SKILLS
 
 POINTS, TAGS = 40, 3
 

@@ -11,10 +11,10 @@ import pydantic
 from pydantic import Field
 
 from mutant_env.errors import InputError, brief, suggest
-from mutant_env.input_files import read_data
-from mutant_env.mistakes import Mistakes
-from mutant_env.model import Model, Whole, plain_data
-from mutant_env.wasteland import words
+from mutant_env.parsing.error_messages import Mistakes
+from mutant_env.parsing.input_files import read_data
+from mutant_env.parsing.model import Model, Whole, plain_data
+from mutant_env.wasteland import constants
 from mutant_env.wasteland.builds import Build, one_of
 
 FILE = Path(__file__).with_name("content.yaml")
@@ -45,7 +45,7 @@ class Effect(Model):
     hp: Annotated[Whole, Field(ge=-20, le=20)] = 0
     rads: Annotated[Whole, Field(ge=-30, le=30)] = 0
     # These last three turns.
-    boosts: dict[Annotated[str, one_of("boost", words.BOOSTS)], Small] = Field(default={})
+    boosts: dict[Annotated[str, one_of("boost", constants.BOOSTS)], Small] = Field(default={})
 
 
 class Item(Model):
@@ -57,15 +57,17 @@ class Item(Model):
     price: Price | None = None
     # Copies in the traders' stock.
     trader: Small = 0
-    skill: Annotated[str, one_of("combat skill", words.COMBAT_SKILLS)] = ""
+    skill: Annotated[str, one_of("combat skill", constants.COMBAT_SKILLS)] = ""
     damage: Medium = 0
     range: Small = 0
     # The least that it takes to use the weapon.
     strength: Small = 0
     # Of armour.
     points: Medium = 0
-    raises: dict[Annotated[str, one_of("attribute", words.ATTRIBUTES)], Small] = Field(default={})
-    helps: dict[Annotated[str, one_of("skill", words.OTHER_SKILLS)], Small] = Field(default={})
+    raises: dict[Annotated[str, one_of("attribute", constants.ATTRIBUTES)], Small] = Field(
+        default={}
+    )
+    helps: dict[Annotated[str, one_of("skill", constants.OTHER_SKILLS)], Small] = Field(default={})
     # With several, a die picks one.
     effects: Annotated[tuple[Effect, ...], Field(max_length=30)] = ()
 
@@ -99,18 +101,18 @@ class MobCard(Model):
     # For killing it.
     karma: Annotated[Whole, Field(ge=-5, le=5)] = 0
     # W4: its HP as a companion.
-    endurance: Annotated[Whole, Field(ge=1, le=words.MAX_ATTRIBUTE)] = 1
+    endurance: Annotated[Whole, Field(ge=1, le=constants.MAX_ATTRIBUTE)] = 1
 
 
 class TileCard(Model):
     """A row of the table of tiles: a kind of tile, with its count and what stands on it."""
 
-    land: Annotated[str, one_of("land", words.LANDS)]
+    land: Annotated[str, one_of("land", constants.LANDS)]
     count: Medium = 1
     tokens: Small = 0
     guards: Small = 0
-    boss: Annotated[str, one_of("boss", words.BOSSES)] | None = None
-    sites: tuple[Annotated[str, one_of("site", words.SITES)], ...] = ()
+    boss: Annotated[str, one_of("boss", constants.BOSSES)] | None = None
+    sites: tuple[Annotated[str, one_of("site", constants.SITES)], ...] = ()
     traps: Small = 0
     water: Medium = 0
     swamp: Medium = 0
@@ -150,20 +152,20 @@ class Content(Model):
         if both := [name for name in self.doctor if self.items[name].trader]:
             raise ValueError(f"items.{both[0]}: the doctor sells it, so the trader cannot")
         dealt = {name for name, mob in self.mobs.items() if mob.cards}
-        if not dealt or dealt & {"guard", "companion", *words.BOSSES}:
+        if not dealt or dealt & {"guard", "companion", *constants.BOSSES}:
             raise ValueError(
                 "mobs: the enemy deck needs cards, and none of a guard, companion or boss"
             )
-        if any(self.mobs[name].guard_cards for name in words.BOSSES):
+        if any(self.mobs[name].guard_cards for name in constants.BOSSES):
             raise ValueError("mobs: the guard deck cannot hold a boss")
         return self
 
     @pydantic.model_validator(mode="after")
     def _check_map(self) -> Self:
         tiles = self.tile_deck()
-        if len(tiles) != words.TILES_ACROSS**2:
+        if len(tiles) != constants.TILES_ACROSS**2:
             raise ValueError(
-                f"tiles: the counts add up to {len(tiles)}, not {words.TILES_ACROSS**2}"
+                f"tiles: the counts add up to {len(tiles)}, not {constants.TILES_ACROSS**2}"
             )
         lands = collections.Counter(tile.land for tile in tiles)
         for land, count in _FIXED_LANDS.items():

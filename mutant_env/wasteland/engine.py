@@ -4,7 +4,10 @@ import numpy as np
 
 from mutant_env.arrays import Doubles, Masks
 from mutant_env.protocol import NOBODY
-from mutant_env.wasteland import (
+from mutant_env.wasteland import turn
+from mutant_env.wasteland.constants import BROKEN_CHIP, TARGETS
+from mutant_env.wasteland.legal import Means, legal_actions
+from mutant_env.wasteland.mechanics import (
     chips,
     combat,
     drugs,
@@ -16,14 +19,11 @@ from mutant_env.wasteland import (
     skills,
     trade,
     traps,
-    turn,
 )
-from mutant_env.wasteland.decks import spoken
-from mutant_env.wasteland.figures import Companion, Hero
-from mutant_env.wasteland.legal import Means, legal_actions
 from mutant_env.wasteland.moves import MOVES, Move
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.words import BROKEN_CHIP, TARGETS
+from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.figures import Companion, Hero
 
 # These change no sheet, unless something comes of them. The second kind tells of itself.
 _WALKING, _TRYING = ("move", "end"), ("sneak", "barter", "lay")

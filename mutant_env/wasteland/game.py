@@ -9,14 +9,14 @@ from mutant_env.arrays import Doubles, Events, Floats, Masks, Pixels
 from mutant_env.deals import check_seed
 from mutant_env.errors import IllegalMoveError, RulesError, whole_number
 from mutant_env.protocol import NOBODY, Playable
-from mutant_env.wasteland import drawing
+from mutant_env.wasteland.display import render_text
 from mutant_env.wasteland.engine import Engine
-from mutant_env.wasteland.history import PRIVATE, as_events
 from mutant_env.wasteland.moves import MOVES, TEXTS, parse_move
-from mutant_env.wasteland.observation import Observer
+from mutant_env.wasteland.observation.encoding import Observer
+from mutant_env.wasteland.observation.history import PRIVATE, as_events
 from mutant_env.wasteland.position import HIDDEN, Position, write_position
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.world import Event
+from mutant_env.wasteland.state.world import Event
 
 
 class LogEntry(NamedTuple):
@@ -147,10 +147,12 @@ class Game(Playable):
 
     def render(self, seat: int | None = None) -> str:
         """The map and the heroes as text: everything, or as `seat` sees it."""
-        return drawing.as_text(self.position(seat))
+        return render_text.as_text(self.position(seat))
 
     def picture(self, seat: int | None = None) -> Pixels:
         """The same as an RGB image."""
-        from mutant_env.wasteland.picture import as_picture  # Late, as it loads Pillow.
+        from mutant_env.wasteland.display.render_image import (
+            as_picture,  # Late, as it loads Pillow.
+        )
 
         return as_picture(self.position(seat))

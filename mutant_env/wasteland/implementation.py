@@ -6,11 +6,11 @@ from typing import Any
 from mutant_env.errors import PositionError
 from mutant_env.protocol import Implementation
 from mutant_env.wasteland.backend import WastelandBackend
+from mutant_env.wasteland.display.llm_text import WORDING
 from mutant_env.wasteland.game import Game
-from mutant_env.wasteland.lead import lead
+from mutant_env.wasteland.observation.shaping import lead
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.scenes import scenes
-from mutant_env.wasteland.wording import WORDING
 
 
 def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Game:

@@ -10,18 +10,7 @@ import numpy as np
 
 from mutant_env.arrays import Floats
 from mutant_env.errors import InputError, suggest
-from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
-from mutant_env.wasteland.records import (
-    Bearing,
-    Follower,
-    Offer,
-    Overview,
-    Own,
-    Sheet,
-    Sighting,
-    Track,
-)
-from mutant_env.wasteland.words import (
+from mutant_env.wasteland.constants import (
     ATTRIBUTES,
     BOARD_SIZE,
     BOOSTS,
@@ -38,6 +27,17 @@ from mutant_env.wasteland.words import (
     TARGETS,
     TILES_ACROSS,
 )
+from mutant_env.wasteland.layout_records import (
+    Bearing,
+    Follower,
+    Offer,
+    Overview,
+    Own,
+    Sheet,
+    Sighting,
+    Track,
+)
+from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
 
 PHASES = ("act", "start", "loot", "quest", "skill", "companion")
 QUESTS = (*DEEDS, "gizmo")

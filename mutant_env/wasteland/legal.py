@@ -3,13 +3,14 @@
 from typing import NamedTuple, Self
 
 from mutant_env.protocol import PASS
-from mutant_env.wasteland import inventory, levels, movement, sites, skills, trade, traps, turn
-from mutant_env.wasteland.combat import Attack, attack_of
-from mutant_env.wasteland.drugs import CONSUMABLE
-from mutant_env.wasteland.figures import Companion, Figure, Hero
+from mutant_env.wasteland import turn
+from mutant_env.wasteland.constants import BROKEN_CHIP, CARES, DIRECTIONS
+from mutant_env.wasteland.mechanics import inventory, levels, movement, sites, skills, trade, traps
+from mutant_env.wasteland.mechanics.combat import Attack, attack_of
+from mutant_env.wasteland.mechanics.drugs import CONSUMABLE
 from mutant_env.wasteland.moves import ACTIONS, actions_of
-from mutant_env.wasteland.words import BROKEN_CHIP, CARES, DIRECTIONS
-from mutant_env.wasteland.world import Near, World
+from mutant_env.wasteland.state.figures import Companion, Figure, Hero
+from mutant_env.wasteland.state.world import Near, World
 
 _SITE, _SNEAK, _BARTER, _CHOOSE = (ACTIONS[n] for n in ("site", "sneak", "barter", "choose 0"))
 _ATTACK, _STEAL, _TALK = (ACTIONS[f"{verb} 1"] for verb in ("attack", "steal", "talk"))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mutant_env.protocol import Measure, Role
-from mutant_env.wasteland.words import MAX_PLAYERS
+from mutant_env.wasteland.constants import MAX_PLAYERS
 
 ENDINGS = {
     "horrigan": "Horrigan's chip",

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from mutant_env.protocol import MAX_MOVE_LENGTH
+from mutant_env.wasteland.constants import CARES, DIRECTIONS, SKILLS, TARGETS
 from mutant_env.wasteland.content import content_with
-from mutant_env.wasteland.words import CARES, DIRECTIONS, SKILLS, TARGETS
 
 ITEMS = tuple(content_with({}).items)
 MOST_OPTIONS = 5

@@ -3,11 +3,11 @@
 from typing import Any, TypeAlias
 
 from mutant_env.protocol import NOBODY
-from mutant_env.wasteland import derived, turn
-from mutant_env.wasteland.board import Tile
-from mutant_env.wasteland.figures import TOKEN, Companion, Hero, Mob
-from mutant_env.wasteland.words import TARGETS
-from mutant_env.wasteland.world import World
+from mutant_env.wasteland import derived_stats, turn
+from mutant_env.wasteland.constants import TARGETS
+from mutant_env.wasteland.state.board import Tile
+from mutant_env.wasteland.state.figures import TOKEN, Companion, Hero, Mob
+from mutant_env.wasteland.state.world import World
 
 Position: TypeAlias = dict[str, Any]
 HIDDEN = "?"
@@ -69,7 +69,7 @@ def _hero(hero: Hero, own: bool) -> dict[str, Any]:
         "skills": hero.skills.copy(),
         **{key: getattr(hero, key) for key in ("ap", "hp", "max_hp", "armour", "max_armour")},
         **{key: getattr(hero, key) for key in ("rads", "addiction", "level", "xp", "karma")},
-        "rad_limit": derived.radiation_limit(endurance),
+        "rad_limit": derived_stats.radiation_limit(endurance),
         "faction": hero.faction or None,
         "implants": hero.implants.copy(),
         "boosts": {name: boost.turns for name, boost in hero.boosts.items()},

@@ -11,11 +11,12 @@ from gymnasium.spaces import Box
 from pydantic import Field
 
 from mutant_env.errors import brief, suggest
-from mutant_env.mistakes import quoted
-from mutant_env.model import RulesModel, Whole, plain_data, plain_keys
+from mutant_env.parsing.error_messages import quoted
+from mutant_env.parsing.model import RulesModel, Whole, plain_data, plain_keys
 from mutant_env.protocol import Guide, Measure, Role
 from mutant_env.wasteland import measures
 from mutant_env.wasteland.builds import Build
+from mutant_env.wasteland.constants import MAX_PLAYERS
 from mutant_env.wasteland.content import (
     Content,
     Medium,
@@ -24,7 +25,6 @@ from mutant_env.wasteland.content import (
     checked_changes,
     content_with,
 )
-from mutant_env.wasteland.words import MAX_PLAYERS
 
 MAX_HEROES = 32
 _SECTIONS = ("items", "mobs", "tiles")

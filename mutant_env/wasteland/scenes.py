@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mutant_env.protocol import Scene
-from mutant_env.wasteland.drawing import Trail, Turn, headline
-from mutant_env.wasteland.figures import Figure
+from mutant_env.wasteland.constants import Square, distance
+from mutant_env.wasteland.display.render_text import Trail, Turn, headline
 from mutant_env.wasteland.game import Game, LogEntry
 from mutant_env.wasteland.position import Position
-from mutant_env.wasteland.words import Square, distance
-from mutant_env.wasteland.world import World
+from mutant_env.wasteland.state.figures import Figure
+from mutant_env.wasteland.state.world import World
 
 _SECONDS = 0.8
 
@@ -92,6 +92,6 @@ def _story(entries: list[LogEntry], walks: list[_Walk | None]) -> Iterator[str]:
 
 
 def _scene(position: Position, turn: Turn | None, lines: list[str]) -> Scene:
-    from mutant_env.wasteland.picture import Frame  # Late, as it loads Pillow.
+    from mutant_env.wasteland.display.render_image import Frame  # Late, as it loads Pillow.
 
     return Scene(lines, Frame(position, turn), _SECONDS)

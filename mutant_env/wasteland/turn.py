@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from mutant_env.wasteland import chips, derived, drugs, levels, loot, pursuit, quests
-from mutant_env.wasteland.companions import COMPANION_AP
-from mutant_env.wasteland.death import respawn
-from mutant_env.wasteland.figures import Hero
+from mutant_env.wasteland import derived_stats
+from mutant_env.wasteland.constants import START_SQUARES, Square
+from mutant_env.wasteland.mechanics import chips, drugs, levels, loot, pursuit, quests
+from mutant_env.wasteland.mechanics.companions import COMPANION_AP
+from mutant_env.wasteland.mechanics.death import respawn
+from mutant_env.wasteland.mechanics.spawning import look_around, reveal
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.spawning import look_around, reveal
-from mutant_env.wasteland.words import START_SQUARES, Square
-from mutant_env.wasteland.world import World
+from mutant_env.wasteland.state.figures import Hero
+from mutant_env.wasteland.state.world import World
 
 
 def set_up(rules: Rules, deal: int) -> World:
@@ -77,8 +78,8 @@ def choose(world: World, number: int) -> None:
 
 
 def action_points(hero: Hero) -> int:
-    ap = derived.action_points(hero.special["agility"]) + hero.boost("ap")
-    return max(ap - derived.overload_cost(hero.special["strength"], hero.load), 0)
+    ap = derived_stats.action_points(hero.special["agility"]) + hero.boost("ap")
+    return max(ap - derived_stats.overload_cost(hero.special["strength"], hero.load), 0)
 
 
 def _next_phase(world: World, hero: Hero) -> str:

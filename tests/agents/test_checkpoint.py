@@ -6,7 +6,7 @@ import pytest
 import mutant_agents
 from mutant_agents import OtherRulesWarning, checkpoint
 from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
-from mutant_agents.mlp import MlpAgent
+from mutant_agents.networks.mlp import MlpAgent
 from mutant_env import InputError, Rules, wasteland
 from mutant_env.errors import under_command
 

@@ -5,9 +5,9 @@ import pytest
 import mutant_agents
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Game, InputError, Rules
+from mutant_env.agent_api.player import Sitting
 from mutant_env.errors import OtherSpacesError
-from mutant_env.extensive.recall import information_state
-from mutant_env.players import Sitting
+from mutant_env.mutants.extensive.information_states import information_state
 
 RULES = Rules(max_rounds=2)
 GAME = Game.from_position(RULES, {"seats": [{"hand": "HG"}, {"hand": "F"}]})

@@ -6,8 +6,8 @@ import pytest
 import mutant_agents
 from fuzzing import draws, is_refused
 from mutant_agents.expert.search import ExpertSearch
-from mutant_agents.mlp import MlpAgent
-from mutant_agents.network import sample_actions
+from mutant_agents.networks.agent import sample_actions
+from mutant_agents.networks.mlp import MlpAgent
 from mutant_agents.scripted.agent import Builder, Heuristic
 from mutant_agents.scripted.weights import frozen_weights
 from mutant_agents.search.agent import Search

@@ -8,8 +8,8 @@ import pytest
 
 from mutant_env import Batch, Game, IllegalMoveError, InputError, RandomAgent, Rules
 from mutant_env.deals import EVALUATION, TRAINING, deal_numbers
-from mutant_env.streams import decision_seed
-from mutant_env.threads import run_together
+from mutant_env.jit.rng import decision_seed
+from mutant_env.jit.threads import run_together
 from support import sample
 
 RULES = Rules(walls_per_vat=1, mutants_to_win=1, max_rounds=8)

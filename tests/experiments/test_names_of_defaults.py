@@ -12,7 +12,7 @@ from mutant_env import InputError, Rules
 from mutant_experiments.cli import app
 from mutant_experiments.config.loading import recipe
 from mutant_experiments.studies import benchmarks
-from mutant_experiments.training.casts import cast_of
+from mutant_experiments.training.training_agents import load_training_agents
 from mutant_experiments.ui.table.host import Host
 from support import ROOT
 
@@ -37,7 +37,7 @@ def test_balance_uses_the_shipped_baselines():
 
 
 def test_adapt_starts_from_the_shipped_expert_and_plays_the_baselines():
-    sources = {agent.source for agent in cast_of(recipe("adapt", "mutants")).values()}
+    sources = {agent.source for agent in load_training_agents(recipe("adapt", "mutants")).values()}
     assert "expert-v1" in sources
     assert all(source.endswith("-v1") for source in sources)
 

@@ -4,13 +4,13 @@ import numpy as np
 
 from mutant_agents.expert.forward import blocks_of, forward, layers_of, scratch_for
 from mutant_agents.expert.inputs import rule_inputs
-from mutant_agents.layers import shapes_of
-from mutant_agents.network import NetworkAgent, Weights, check_weights
+from mutant_agents.networks.agent import NetworkAgent, Weights, check_weights
+from mutant_agents.networks.layers import shapes_of
 from mutant_agents.scripted.agent import card_rules
-from mutant_agents.scripted.reading import own_seat
+from mutant_agents.scripted.features import own_seat
 from mutant_env import Rules
 from mutant_env.arrays import Floats, Masks, Records
-from mutant_env.compiling import compiled
+from mutant_env.jit.compiling import compiled
 from mutant_env.mutants.state import rules_record
 from mutant_env.protocol import GameRules
 

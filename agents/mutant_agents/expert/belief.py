@@ -7,17 +7,18 @@ that the others would have made them with its cards, and is dropped if it shows 
 import numpy as np
 
 from mutant_agents.expert.worlds import policy_of, views
-from mutant_agents.network import sample_actions
+from mutant_agents.networks.agent import sample_actions
 from mutant_env import Agent, Rules
 from mutant_env.arrays import Bools, Doubles, Events, Ints, Record, Records
-from mutant_env.compiling import compiled, helper
 from mutant_env.deals import MAX_SEED
-from mutant_env.mutants import history, moves
-from mutant_env.mutants.history import EVENT_KINDS, MOST_EVENTS_A_MOVE
+from mutant_env.jit.compiling import compiled, helper
+from mutant_env.jit.rng import branch
+from mutant_env.mutants import moves
+from mutant_env.mutants.constants import KINDS, MIX, NONE, PASSING, PUSH, WALL
+from mutant_env.mutants.observation import history
+from mutant_env.mutants.observation.history import EVENT_KINDS, MOST_EVENTS_A_MOVE
 from mutant_env.mutants.state import STATE, rules_record, total
 from mutant_env.mutants.turn import set_up
-from mutant_env.mutants.words import KINDS, MIX, NONE, PASSING, PUSH, WALL
-from mutant_env.streams import branch
 
 _DRAW = EVENT_KINDS.index("draw")
 # The chance that a seat moves at random, so that a stranger's move rules no world out.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_agents.expert.inputs import ALLY, OWN_INPUTS, RULE_INPUTS, SEAT_INPUTS, read
-from mutant_agents.expert.outputs import (
+from mutant_agents.expert.logits import (
     CRITIC,
     NO_SIDE,
     OWN_OUTPUTS,
@@ -18,10 +18,10 @@ from mutant_agents.expert.outputs import (
     SEAT_OUTPUTS,
     output_of,
 )
-from mutant_agents.layers import aligned, apply_layer, block_of, softmax
-from mutant_agents.network import Weights
+from mutant_agents.networks.agent import Weights
+from mutant_agents.networks.layers import aligned, apply_layer, block_of, softmax
 from mutant_env.arrays import Floats, Ints, Masks, Record, Records
-from mutant_env.compiling import compiled, helper
+from mutant_env.jit.compiling import compiled, helper
 
 POOLS = 3
 

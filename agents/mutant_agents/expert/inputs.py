@@ -6,15 +6,15 @@ input is negative, and counts are capped, so that any rules give inputs of the u
 
 import numpy as np
 
-from mutant_agents.scripted.reading import missing_walls, own_seat, round_of, size, unseen_cards
+from mutant_agents.scripted.features import missing_walls, own_seat, round_of, size, unseen_cards
 from mutant_env import Rules
 from mutant_env.arrays import Floats, Record
-from mutant_env.compiling import helper
+from mutant_env.jit.compiling import helper
+from mutant_env.jit.intrinsics import record_overlay
+from mutant_env.mutants.constants import KINDS, MAX_PLAYERS, OVER, PASSABLE_PHASES, PASSING, SLOTS
 from mutant_env.mutants.layout import RECENT_MOVES
-from mutant_env.mutants.observation import seat_view, table_view
+from mutant_env.mutants.observation.encoding import seat_view, table_view
 from mutant_env.mutants.state import seat_at, total
-from mutant_env.mutants.words import KINDS, MAX_PLAYERS, OVER, PASSABLE_PHASES, PASSING, SLOTS
-from mutant_env.overlay import record_overlay
 
 # A wall looks like its card, or like this.
 UNKNOWN = KINDS

@@ -7,11 +7,11 @@ from mutant_agents.expert.worlds import moves_of, views
 from mutant_agents.search.simulation import play_until_a_choice, turn_number
 from mutant_env import Agent, Rules
 from mutant_env.arrays import Doubles, Ints, Masks, Records
-from mutant_env.compiling import compiled
+from mutant_env.jit.compiling import compiled
+from mutant_env.jit.rng import branch
 from mutant_env.mutants.backend import fill_outcomes
+from mutant_env.mutants.constants import NONE
 from mutant_env.mutants.state import rules_record
-from mutant_env.mutants.words import NONE
-from mutant_env.streams import branch
 
 # A rollout ends after this many moves a seat and round: the searcher may never choose again.
 _MOST_MOVES = 24

@@ -9,17 +9,17 @@ from mutant_agents.expert import belief
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.rollouts import roll_out
 from mutant_agents.expert.worlds import views
-from mutant_agents.network import NetworkAgent
+from mutant_agents.networks.agent import NetworkAgent
 from mutant_agents.search.sampler import check_possible, sample_states
 from mutant_env import Agent, Context, RecurrentAgent, Rules
 from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Records
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import whole_number
-from mutant_env.mutants.history import EVENT_FIELDS
+from mutant_env.mutants.constants import PUSH
 from mutant_env.mutants.layout import observation_fields
 from mutant_env.mutants.moves import KIND_OF, OFFSET_OF, SLOT_OF
+from mutant_env.mutants.observation.history import EVENT_FIELDS
 from mutant_env.mutants.state import SEAT, STATE
-from mutant_env.mutants.words import PUSH
 
 _WORLDS = 256
 # Enough for all that happens between two of a seat's choices, and some of what came before.

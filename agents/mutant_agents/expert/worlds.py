@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from mutant_agents.network import NetworkAgent, checked_policy
+from mutant_agents.networks.agent import NetworkAgent, checked_policy
 from mutant_env import Agent, InputError, Rules
 from mutant_env.arrays import Floats, Ints, Masks, Records, whole_numbers
 from mutant_env.batch import first_illegal
-from mutant_env.compiling import compiled
 from mutant_env.deals import MAX_SEED
+from mutant_env.jit.compiling import compiled
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.legal import fill_mask
-from mutant_env.mutants.observation import observe
+from mutant_env.mutants.observation.encoding import observe
 from mutant_env.mutants.state import rules_record
 
 # An agent that gives no probabilities is asked with this many seeds.

@@ -7,7 +7,7 @@ from mutant_agents.scripted.simple import choose_simply
 from mutant_agents.scripted.weights import WEIGHTS, frozen_weights
 from mutant_env import CheckedAgent, InputError, Rules, RulesError
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Records
-from mutant_env.compiling import compiled
+from mutant_env.jit.compiling import compiled
 from mutant_env.mutants.state import rules_record
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from mutant_agents.scripted.judging import (
+from mutant_agents.scripted.evaluation import (
     WIN,
     Chances,
     damage_to,
@@ -13,7 +13,7 @@ from mutant_agents.scripted.judging import (
     value_at_turn_end,
     value_of,
 )
-from mutant_agents.scripted.reading import (
+from mutant_agents.scripted.features import (
     Cards,
     Side,
     add,
@@ -31,13 +31,9 @@ from mutant_agents.scripted.reading import (
     without,
 )
 from mutant_env.arrays import Doubles, Floats, Masks, Record
-from mutant_env.compiling import helper
+from mutant_env.jit.compiling import helper
 from mutant_env.mutants import moves
-from mutant_env.mutants.engine import wall_beaten_by
-from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF
-from mutant_env.mutants.observation import seat_view, table_view
-from mutant_env.mutants.turn import may_push
-from mutant_env.mutants.words import (
+from mutant_env.mutants.constants import (
     ASSIST,
     DISCARD,
     FEV,
@@ -54,6 +50,10 @@ from mutant_env.mutants.words import (
     SLOTS,
     WALL,
 )
+from mutant_env.mutants.engine import wall_beaten_by
+from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF
+from mutant_env.mutants.observation.encoding import seat_view, table_view
+from mutant_env.mutants.turn import may_push
 from mutant_env.protocol import PASS
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from mutant_env.arrays import Records
+from mutant_env.mutants.constants import KINDS
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.words import KINDS
 
 # A side's stage: its best vat lacks two walls or more, lacks one, is empty, or holds FEV.
 STAGES = 4

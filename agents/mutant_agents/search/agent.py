@@ -4,7 +4,7 @@ import numpy as np
 
 from mutant_agents.scripted.agent import card_rules
 from mutant_agents.scripted.weights import frozen_weights
-from mutant_agents.search.estimate import FEATURES
+from mutant_agents.search.evaluation import FEATURES
 from mutant_agents.search.root import Race, search
 from mutant_agents.search.sampler import check_possible
 from mutant_agents.search.simulation import Workspace
@@ -12,8 +12,8 @@ from mutant_agents.search.tree import ENTRY, tree_size
 from mutant_env import CheckedAgent, Rules
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.errors import whole_number
+from mutant_env.mutants.constants import KINDS
 from mutant_env.mutants.state import STATE, rules_record
-from mutant_env.mutants.words import KINDS
 
 DEFAULT_SIMULATIONS = 2000
 _TUNING = {

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_agents.scripted.heuristic import choose_by_value
-from mutant_agents.search.estimate import fill_odds
+from mutant_agents.search.evaluation import fill_odds
 from mutant_agents.search.simulation import (
     KNOWN,
     WORLD,
@@ -22,10 +22,10 @@ from mutant_agents.search.simulation import (
 from mutant_agents.search.tree import handicap
 from mutant_agents.search.worlds import deal_unseen, recall
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
-from mutant_env.compiling import compiled, helper
+from mutant_env.jit.compiling import compiled, helper
+from mutant_env.jit.rng import below, branch
+from mutant_env.mutants.constants import PUSH, SLOTS
 from mutant_env.mutants.moves import KIND_OF, SLOT_OF
-from mutant_env.mutants.words import PUSH, SLOTS
-from mutant_env.streams import below, branch
 
 _WORLDS_BETWEEN_CUTS = 16
 

@@ -3,19 +3,19 @@
 import numpy as np
 
 from mutant_agents.scripted.agent import card_rules
-from mutant_agents.scripted.reading import own_seat, unseen_cards
+from mutant_agents.scripted.features import own_seat, unseen_cards
 from mutant_agents.search.worlds import deal_unseen, recall
 from mutant_env import Game, InputError, Rules
-from mutant_env.agent import checked_observations
+from mutant_env.agent_api.batched import checked_observations
 from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, Record, Records, as_array
-from mutant_env.compiling import compiled, helper
 from mutant_env.deals import MAX_SEED, check_seed
 from mutant_env.errors import whole_number
+from mutant_env.jit.compiling import compiled, helper
+from mutant_env.mutants.constants import ASSIST, KINDS, NONE, OVER, PATCH
 from mutant_env.mutants.legal import fill_mask
-from mutant_env.mutants.observation import observe
+from mutant_env.mutants.observation.encoding import observe
 from mutant_env.mutants.state import STATE, rules_record, total
 from mutant_env.mutants.turn import is_asked
-from mutant_env.mutants.words import ASSIST, KINDS, NONE, OVER, PATCH
 
 
 def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 0) -> list[Game]:

@@ -5,19 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_agents.scripted.heuristic import choose_by_value
-from mutant_agents.search.estimate import win_share
+from mutant_agents.search.evaluation import win_share
 from mutant_agents.search.tree import find, node_key, select
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
-from mutant_env.compiling import helper
+from mutant_env.jit.compiling import helper
+from mutant_env.jit.rng import branch
+from mutant_env.mutants.constants import KINDS, MIX, NONE, OVER, PUSH
 from mutant_env.mutants.engine import play
 from mutant_env.mutants.legal import fill_mask
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
-from mutant_env.mutants.observation import observe, seat_view
+from mutant_env.mutants.observation.encoding import observe, seat_view
 from mutant_env.mutants.state import seat_at
 from mutant_env.mutants.turn import first_seat
-from mutant_env.mutants.words import KINDS, MIX, NONE, OVER, PUSH
 from mutant_env.protocol import PASS
-from mutant_env.streams import branch
 
 
 class Workspace(NamedTuple):

@@ -9,10 +9,10 @@ import math
 import numpy as np
 
 from mutant_env.arrays import Bits, Doubles, Masks, Record, Records
-from mutant_env.compiling import helper
+from mutant_env.jit.compiling import helper
+from mutant_env.jit.rng import branch
+from mutant_env.mutants.constants import KINDS, NONE
 from mutant_env.mutants.vat import faces, filled_slots, walls_of_kind
-from mutant_env.mutants.words import KINDS, NONE
-from mutant_env.streams import branch
 
 # An entry counts the visits to a node, or to one action at a node. Key 0 marks a free entry.
 ENTRY = np.dtype([("key", np.uint64), ("visits", np.float64), ("total", np.float64)], align=True)

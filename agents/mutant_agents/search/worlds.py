@@ -1,16 +1,16 @@
 """Whole states that agree with an observation."""
 
-from mutant_agents.scripted import reading
+from mutant_agents.scripted import features
 from mutant_env.arrays import Bits, Doubles, Floats, Record
-from mutant_env.compiling import helper
+from mutant_env.jit.compiling import helper
+from mutant_env.jit.rng import STRIDE, below, branch, scramble, uniform
+from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, KINDS, NONE, PASSING, SLOTS
 from mutant_env.mutants.layout import RECENT_MOVES
-from mutant_env.mutants.memory import FLAGS_A_SEAT
-from mutant_env.mutants.observation import seat_view, table_view
+from mutant_env.mutants.observation.encoding import seat_view, table_view
+from mutant_env.mutants.public_memory import FLAGS_A_SEAT
 from mutant_env.mutants.state import seat_at, total
 from mutant_env.mutants.turn import clear_table
 from mutant_env.mutants.vat import set_wall, wall_at
-from mutant_env.mutants.words import FEV, GHOUL, HUMAN, KINDS, NONE, PASSING, SLOTS
-from mutant_env.streams import STRIDE, below, branch, scramble, uniform
 
 # The middle axis of the odds.
 IN_WALL, IN_HAND = range(2)
@@ -20,9 +20,9 @@ IN_WALL, IN_HAND = range(2)
 def recall(rules: Record, observation: Floats, state: Record) -> None:
     """Put all that the observer knows into `state`. Every unseen card is left in its deck."""
     clear_table(rules, state, 0)
-    table, observer = table_view(observation), reading.own_seat(rules, observation)
-    state.phase = reading.phase_of(observation)
-    state.round = reading.round_of(rules, observation)
+    table, observer = table_view(observation), features.own_seat(rules, observation)
+    state.phase = features.phase_of(observation)
+    state.round = features.round_of(rules, observation)
     state.pushes = int(table.pushes)
     state.push_card, state.push_slot = _index(table.push_card), _index(table.push_slot)
     state.to_act = NONE
@@ -30,7 +30,7 @@ def recall(rules: Record, observation: Floats, state: Record) -> None:
         state.move_kind |= _flags(table.move_kind[age]) << age * PASSING
         state.move_card |= _flags(table.move_card[age]) << age * KINDS
         state.move_slot |= _flags(table.move_slot[age]) << age * SLOTS
-    unseen = reading.unseen_cards(rules, observation)
+    unseen = features.unseen_cards(rules, observation)
     for card in range(KINDS):
         state.deck[card] = max(unseen[card], 0)
         state.discards[card] = int(table.discards[card] * rules.deck[card] + 0.5)
@@ -44,7 +44,7 @@ def deal_unseen(
     rules: Record, observation: Floats, odds: Doubles, seed: int, state: Record
 ) -> None:
     """Complete a recalled state. `odds[offset, place, card]` weighs each unseen card."""
-    observer = reading.own_seat(rules, observation)
+    observer = features.own_seat(rules, observation)
     state.deck_stream, state.mix_stream = branch(seed, 1), branch(seed, 2)
     stream = branch(seed, 3)
     # Cards that a seat is known to own go first, so that no other seat can use them up.
@@ -53,8 +53,8 @@ def deal_unseen(
         for card in range(KINDS):
             for _ in range(
                 player.shown_cards[card]
-                - reading.hand_of(view)[card]
-                - reading.walls_of(view)[card]
+                - features.hand_of(view)[card]
+                - features.walls_of(view)[card]
             ):
                 stream += STRIDE
                 slot = _pick_place(player, view, odds[offset], card, scramble(stream))

@@ -2,9 +2,9 @@
 
 import collections
 
-from mutant_env.wasteland import Rules, Seen, derived
-from mutant_env.wasteland.checks import BEST_ODDS
-from mutant_env.wasteland.factions import HOLY_GRENADE
+from mutant_env.wasteland import Rules, Seen, derived_stats
+from mutant_env.wasteland.mechanics.factions import HOLY_GRENADE
+from mutant_env.wasteland.mechanics.skill_checks import BEST_ODDS
 
 # From this skill on, a hero counts as good at something.
 GOOD_AT = 5
@@ -25,9 +25,11 @@ class Character:
         self.faction = next(iter(seen.counts("faction", 0)), "")
         self.spent = seen.counts("chips_given")
         self.gear = dict(sorted(pair for n in self.pack for pair in self.items[n].helps.items()))
-        self.ap_a_turn = derived.action_points(self.special["agility"])
-        self.spare_load = derived.carry(self.special["strength"]) - seen.own.load
-        self._sober = seen.sheet().addiction < derived.addiction_limit(self.special["endurance"])
+        self.ap_a_turn = derived_stats.action_points(self.special["agility"])
+        self.spare_load = derived_stats.carry(self.special["strength"]) - seen.own.load
+        self._sober = seen.sheet().addiction < derived_stats.addiction_limit(
+            self.special["endurance"]
+        )
 
     @staticmethod
     def key(seen: Seen) -> tuple[object, ...]:
@@ -47,5 +49,5 @@ class Character:
     @property
     def keeps_grenade(self) -> bool:
         """For the Brotherhood's chip."""
-        may_join = self.faction not in derived.MUTATIONS
+        may_join = self.faction not in derived_stats.MUTATIONS
         return HOLY_GRENADE in self.pack and "bunker" not in self.spent and may_join

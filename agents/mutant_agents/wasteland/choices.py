@@ -3,9 +3,9 @@
 from mutant_agents.wasteland.character import GOOD_AT
 from mutant_agents.wasteland.goals import is_doable, worth_of_bound_deed
 from mutant_agents.wasteland.situation import Situation
+from mutant_env.wasteland.constants import DEEDS, SKILLS
+from mutant_env.wasteland.layout_records import Offer
 from mutant_env.wasteland.moves import ITEMS
-from mutant_env.wasteland.records import Offer
-from mutant_env.wasteland.words import DEEDS, SKILLS
 
 _CAPS_AN_XP = 50
 # How much a skill is worth beyond its level. The first three open a chip, once they are high.

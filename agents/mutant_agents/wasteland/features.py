@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mutant_env.wasteland import Rules
-from mutant_env.wasteland.checks import BEST_ODDS
-from mutant_env.wasteland.combat import ATTACK_AP
+from mutant_env.wasteland.constants import DEEDS, DIRECTIONS, SKILLS
 from mutant_env.wasteland.layout import BLOCKS, PLANES, REACH, ROWS, SLICES, TOPS, WINDOW
-from mutant_env.wasteland.records import Bearing, Offer, Overview, Own, Sheet
-from mutant_env.wasteland.words import DEEDS, DIRECTIONS, SKILLS
+from mutant_env.wasteland.layout_records import Bearing, Offer, Overview, Own, Sheet
+from mutant_env.wasteland.mechanics.combat import ATTACK_AP
+from mutant_env.wasteland.mechanics.skill_checks import BEST_ODDS
 
 Array = Any
 _SHAPES = {block.name: (len(block.rows), len(block.fields)) for block in BLOCKS}

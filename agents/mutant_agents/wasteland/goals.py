@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mutant_agents.wasteland import recruiting
+from mutant_agents.wasteland import fights
 from mutant_agents.wasteland.fights import TYPICAL_MOB, is_boss, risk
 from mutant_agents.wasteland.situation import Situation
-from mutant_env.wasteland import derived
-from mutant_env.wasteland.trade import SHOPS
-from mutant_env.wasteland.words import START_SQUARES, distance
+from mutant_env.wasteland import derived_stats
+from mutant_env.wasteland.constants import START_SQUARES, distance
+from mutant_env.wasteland.mechanics.trade import SHOPS
 
 # Worth is counted roughly in XP.
 _A_CHIP, _A_DEED = 90, 7
@@ -97,7 +97,7 @@ def _bosses(now: Situation) -> Iterator[Goal]:
 
 def _errands(now: Situation) -> Iterator[Goal]:
     rules = now.rules
-    find = 3 + derived.loot_drawn(now.hero.special["luck"])
+    find = 3 + derived_stats.loot_drawn(now.hero.special["luck"])
 
     def quest(deed: str) -> float:
         if now.quest != deed:
@@ -128,9 +128,9 @@ def _services(now: Situation) -> Iterator[Goal]:
             yield Goal(shop, (takings + (now.kit.worth(wish) if wish else 0)) / 60, "trade")
     if needs_doctor(now):
         yield Goal("doctor", 25 * (1 - me.hp / me.max_hp) + me.rads / 2)
-    if me.companions < derived.companion_slots(now.hero.special["charisma"]):
+    if me.companions < derived_stats.companion_slots(now.hero.special["charisma"]):
         yield Goal("recruit", (14 + 8 * me.joining) * now.hero.chance("speech"))
-    for worth, target in recruiting.candidates(now)[:1]:
+    for worth, target in fights.candidates(now)[:1]:
         yield Goal(f"target_{target.number}", worth, "talk")
     if not now.hero.faction and me.level >= now.rules.joining_level:
         yield Goal("bunker", 6)

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mutant_agents.network import Shapes
+from mutant_agents.networks.agent import Shapes
 from mutant_agents.wasteland import features
 from mutant_agents.wasteland.features import Array
 from mutant_env.wasteland import Rules
+from mutant_env.wasteland.constants import CARES, DIRECTIONS, SKILLS, TARGETS
 from mutant_env.wasteland.layout import FIGURES, PLACES, SIZES
 from mutant_env.wasteland.moves import ACTIONS, ITEMS, MOST_OPTIONS
-from mutant_env.wasteland.words import CARES, DIRECTIONS, SKILLS, TARGETS
 
 _CARES = [f"{verb} {need}" for verb in CARES for need in CARES[verb]]
 _OWN = ["end", "site", "sneak", "barter", *(f"{care} 0" for care in _CARES)]

@@ -4,13 +4,13 @@ import functools
 from typing import NamedTuple
 
 from mutant_agents.wasteland.character import GOOD_AT
-from mutant_agents.wasteland.kit import Kit
+from mutant_agents.wasteland.equipment import Kit
 from mutant_env.arrays import Masks
-from mutant_env.wasteland import Seen, derived
+from mutant_env.wasteland import Seen, derived_stats
+from mutant_env.wasteland.constants import TARGETS
 from mutant_env.wasteland.layout import FIGURES
+from mutant_env.wasteland.layout_records import Follower, Sighting
 from mutant_env.wasteland.moves import ACTIONS
-from mutant_env.wasteland.records import Follower, Sighting
-from mutant_env.wasteland.words import TARGETS
 
 _NEARBY = 10
 
@@ -54,9 +54,9 @@ class Situation:
 
     @property
     def spare_rads(self) -> int:
-        if self.hero.faction in derived.MUTATIONS or "rad_proof" in self.hero.boosts:
+        if self.hero.faction in derived_stats.MUTATIONS or "rad_proof" in self.hero.boosts:
             return 99
-        return derived.radiation_limit(self.hero.special["endurance"]) - self.me.rads
+        return derived_stats.radiation_limit(self.hero.special["endurance"]) - self.me.rads
 
     @property
     def leaning(self) -> int:

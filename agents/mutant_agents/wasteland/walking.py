@@ -1,8 +1,8 @@
 """One step towards somewhere, round water and swamp where that pays."""
 
 from mutant_agents.wasteland.situation import Situation
-from mutant_env.wasteland.board import GROUND, SWAMP, WATER
-from mutant_env.wasteland.words import DIRECTIONS, Square, distance
+from mutant_env.wasteland.constants import DIRECTIONS, Square, distance
+from mutant_env.wasteland.state.board import GROUND, SWAMP, WATER
 
 _TERRAINS = (GROUND, WATER, SWAMP)
 _OFF_THE_BOARD, _DEADLY, _LOOK_AHEAD = 2, 100, 4

@@ -55,18 +55,18 @@ def balance(
     as_json: options.Json = False,
 ) -> None:
     """Find out which seat or hero has the advantage. With --fix, find a rule that evens seats."""
-    from mutant_experiments.cli import reading
+    from mutant_experiments.cli import arguments
     from mutant_experiments.config.assignments import read_assignments, read_choices
-    from mutant_experiments.config.plans import Plan
+    from mutant_experiments.config.rule_files import RuleFile
 
     study: dict[str, Any] = {"games": games, "seed": seed, "precision": precision}
     study |= {"fix": fix, "most_changes": most_changes, "tolerance": tolerance}
     study |= {"train": train if train_seeds is None else train_seeds}
     study |= {"search_games": search_games, "minutes": minutes}
     with reporting(as_json) as show:
-        plan = Plan.read(rule_flags.rules, rule_flags.game)
+        plan = RuleFile.read(rule_flags.rules, rule_flags.game)
         switches = read_assignments(rule_flags.switches or [])
         plan = plan.with_more(switches, read_choices(sweep or []))
-        named = reading.agents(agents)
+        named = arguments.agents(agents)
         training = read_assignments(settings or [])
         show(mutant_experiments.balance(plan, named, training=training, **study, **vars(run)))

@@ -34,7 +34,7 @@ def benchmark(
     as_json: options.Json = False,
 ) -> None:
     """Train PPO and play it against the baselines. With --agent, score that on the fixed suite."""
-    from mutant_experiments.cli import reading
+    from mutant_experiments.cli import arguments
     from mutant_experiments.config.assignments import read_assignments
 
     with reporting(as_json) as show:
@@ -42,13 +42,13 @@ def benchmark(
             fixed: dict[str, object] = {"a config": config, "--game": rule_flags.game}
             fixed |= {"--rules": rule_flags.rules, "--set": rule_flags.switches}
             fixed |= {"--with": None if exploit else settings, "--seed": seed}
-            reading.refuse(fixed, "the suite is fixed, so --agent")
-            named = reading.agents(agents)
+            arguments.refuse(fixed, "the suite is fixed, so --agent")
+            named = arguments.agents(agents)
             scoring: dict[str, Any] = {"version": suite, "tables": tables, "games": games}
             scoring |= {"exploit": exploit, "training": read_assignments(settings or [])}
             show(mutant_experiments.suite(named, **scoring, **vars(run)))
         else:
             flags = {"--table": tables, "--suite": suite, "--exploit": exploit or None}
-            reading.refuse(flags, "without --agent, a benchmark")
-            chosen = reading.config(config, rule_flags, settings, seed, games, "benchmark")
+            arguments.refuse(flags, "without --agent, a benchmark")
+            chosen = arguments.config(config, rule_flags, settings, seed, games, "benchmark")
             show(mutant_experiments.benchmark(chosen, **vars(run)))

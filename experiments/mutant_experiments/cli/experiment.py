@@ -26,11 +26,11 @@ def experiment(
 ) -> None:
     """Train over several seeds and a grid of settings, and compare the settings."""
     from mutant_env import InputError
-    from mutant_experiments.cli import reading
+    from mutant_experiments.cli import arguments
     from mutant_experiments.config.assignments import read_assignments, read_choices
 
     with reporting(as_json) as show:
-        chosen = reading.config(config, rule_flags, settings, seed, games)
+        chosen = arguments.config(config, rule_flags, settings, seed, games)
         chosen = chosen.changed(experiment={} if seeds is None else {"seeds": seeds})
         chosen = chosen.changed(experiment={"grid": read_choices(grid)} if grid else None)
         if grid and chosen.experiment:

@@ -23,10 +23,10 @@ def explain(
     as_json: options.Json = False,
 ) -> None:
     """Find out what makes the card game tick: its mechanics, its luck and its pace."""
-    from mutant_experiments.cli import reading
-    from mutant_experiments.config.plans import read_plan
+    from mutant_experiments.cli import arguments
+    from mutant_experiments.config.rule_files import read_rule_file
 
     with reporting(as_json) as show:
-        plan = read_plan(rule_flags.rules, rule_flags.switches or [], rule_flags.game)
-        named = None if agent is None else reading.agents([agent])[0]
+        plan = read_rule_file(rule_flags.rules, rule_flags.switches or [], rule_flags.game)
+        named = None if agent is None else arguments.agents([agent])[0]
         show(mutant_experiments.explain(plan, named, games=games, seed=seed or 0, **vars(run)))

@@ -32,10 +32,10 @@ def play(
     browser: Annotated[bool, Option(help="Open a browser.")] = True,
 ) -> None:
     """Play against agents, at a table in your browser."""
-    from mutant_experiments.cli import reading
+    from mutant_experiments.cli import arguments
 
     with explaining():
-        named = reading.agents(agents)
+        named = arguments.agents(agents)
         table: dict[str, Any] = {"seat": seat, "hint": hint, "seed": seed}
         table |= {"terminal": terminal, "port": port, "browser": browser}
-        mutant_experiments.play(named, reading.rules(rule_flags), **table)
+        mutant_experiments.play(named, arguments.rules(rule_flags), **table)

@@ -24,12 +24,12 @@ def record(
     as_json: options.Json = False,
 ) -> None:
     """Write the agents' games as a Minari dataset, for imitation and offline learning."""
-    from mutant_experiments.cli import reading
+    from mutant_experiments.cli import arguments
 
     results = sys.stdout
     # Whatever a user's agent prints must stay out of the results.
     with explaining(), contextlib.redirect_stdout(sys.stderr):
-        named, rules = reading.agents(agents), reading.rules(rule_flags)
+        named, rules = arguments.agents(agents), arguments.rules(rule_flags)
         dataset = mutant_experiments.record(
             named, rules, out=out, games=games, seed=seed or 0, workers=workers
         )

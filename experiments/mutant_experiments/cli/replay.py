@@ -28,10 +28,10 @@ def replay(
     review: Annotated[bool, Option(help="Have expert review a page of the card game.")] = True,
 ) -> None:
     """Save a game of a run, or turn a saved game into a page or a GIF."""
-    from mutant_experiments.cli import reading
+    from mutant_experiments.cli import arguments
 
     with explaining():
-        named = reading.agents(agents)
+        named = arguments.agents(agents)
         saved = mutant_experiments.replay(
             source, number, named, game=game, seat=seat, out=out, force=force, review=review
         )

@@ -34,10 +34,10 @@ def tournament(
     as_json: options.Json = False,
 ) -> None:
     """Play agents against each other, rotating them through the seats of each deal."""
-    from mutant_experiments.cli import reading
+    from mutant_experiments.cli import arguments
 
     with reporting(as_json) as show:
-        named, chosen = reading.agents(agents), reading.rules(rule_flags)
+        named, chosen = arguments.agents(agents), arguments.rules(rule_flags)
         keywords: dict[str, Any] = {"games": games, "seed": seed or 0, "on_error": on_error}
         keywords |= {"move_time": move_time, "secret_deals": secret_deals}
         show(mutant_experiments.tournament(named, chosen, **keywords, **vars(run)))

@@ -21,8 +21,8 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Train an agent, and write its checkpoint and TensorBoard curves."""
-    from mutant_experiments.cli import reading
+    from mutant_experiments.cli import arguments
 
     with reporting(as_json) as show:
-        chosen = reading.config(config, rule_flags, settings, seed)
+        chosen = arguments.config(config, rule_flags, settings, seed)
         show(mutant_experiments.train(chosen, **vars(run)))

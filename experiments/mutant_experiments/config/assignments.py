@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mutant_env.errors import InputError, brief
-from mutant_env.input_files import MAX_VALUES, parse_data
-from mutant_env.mistakes import Mistakes
-from mutant_env.model import plain_data, plain_word
-from mutant_env.slips import character_hint
+from mutant_env.errors import InputError, brief, character_hint
+from mutant_env.parsing.error_messages import Mistakes
+from mutant_env.parsing.input_files import MAX_VALUES, parse_data
+from mutant_env.parsing.model import plain_data, plain_word
 
 # Word processors turn three dots into one letter, and a hyphen into a dash.
 _RANGE = re.compile(r"(\d{1,18}) ?(?:\.{2,3}|…|-|–|—) ?(\d{1,18})")

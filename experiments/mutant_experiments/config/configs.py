@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field
 from mutant_agents import baselines
 from mutant_env.errors import InputError, one_of
 from mutant_env.games import DEFAULT_GAME, GAMES, changes, layered, rules_for
-from mutant_env.mistakes import UnknownKey
-from mutant_env.model import KeywordModel, Model, lower_case, plain_data, plain_keys
+from mutant_env.parsing.error_messages import UnknownKey
+from mutant_env.parsing.model import KeywordModel, Model, lower_case, plain_data, plain_keys
 from mutant_env.protocol import GameRules, is_rules
 from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.switches import check_switches

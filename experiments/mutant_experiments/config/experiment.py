@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, Field
 
 from mutant_env.errors import suggest
 from mutant_env.games import GAMES, switches_text
-from mutant_env.mistakes import Mistakes
-from mutant_env.model import Model, plain_keys
+from mutant_env.parsing.error_messages import Mistakes
+from mutant_env.parsing.model import Model, plain_keys
 from mutant_experiments.config.training import Count, Seed, Training
 
 MAX_TRAININGS = 1000

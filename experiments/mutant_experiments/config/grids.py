@@ -7,7 +7,7 @@ from mutant_env.games import switches_text
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.experiment import UNCHANGED, Experiment, by_section
-from mutant_experiments.config.plans import Variant, changed
+from mutant_experiments.config.rule_files import Variant, changed
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import Any
 
 from mutant_env.errors import InputError, suggest
 from mutant_env.games import DEFAULT_GAME, changes, rules_for
-from mutant_env.input_files import read_data
-from mutant_env.mistakes import at_place
-from mutant_env.model import lower_case, plain_keys
+from mutant_env.parsing.error_messages import at_place
+from mutant_env.parsing.input_files import read_data
+from mutant_env.parsing.model import lower_case, plain_keys
 from mutant_experiments.config.configs import Config
 from mutant_experiments.runs.folders import read_run
 

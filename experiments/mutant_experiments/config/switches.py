@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mutant_env import games
-from mutant_env.mistakes import Mistakes
+from mutant_env.parsing.error_messages import Mistakes
 
 
 def check_switches(game: str, switches: Mapping[str, Any]) -> None:

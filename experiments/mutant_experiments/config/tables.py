@@ -7,7 +7,7 @@ from typing import Any
 
 from mutant_env.errors import InputError
 from mutant_env.games import DEFAULT_GAME, rules_for
-from mutant_env.model import plain_keys
+from mutant_env.parsing.model import plain_keys
 from mutant_experiments.config.training import VARIED
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, field_validator, model_serializer
 
 from mutant_env.errors import brief
-from mutant_env.model import Model, Real, plain_data, plain_keys, plain_word
+from mutant_env.parsing.model import Model, Real, plain_data, plain_keys, plain_word
 from mutant_experiments.config.assignments import as_values
 
 # In place of a target, none. In place of a switch's values, those that the game suggests.

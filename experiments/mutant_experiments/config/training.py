@@ -7,7 +7,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from mutant_env.deals import MAX_SEED
-from mutant_env.model import Model, Real, Whole, lower_case
+from mutant_env.parsing.model import Model, Real, Whole, lower_case
 
 
 def _as_mixture(agents: Any) -> Any:

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Self
 import pydantic
 from pydantic import Field
 
+from mutant_env.atomic_files import write_json
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, whole_number
-from mutant_env.files import write_json
 from mutant_env.games import changes, rules_for
-from mutant_env.input_files import MAX_VALUE_LENGTH, read_json
-from mutant_env.model import Model, Whole
+from mutant_env.parsing.input_files import MAX_VALUE_LENGTH, read_json
+from mutant_env.parsing.model import Model, Whole
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import MAX_AGENTS

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mutant_agents.loading import Prepared
+from mutant_agents.loading.specs import AgentSpec
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.matches import outcome_type, play_games
@@ -21,7 +21,7 @@ from mutant_experiments.runs.parts import OutcomeStore, PartStore
 class Contest:
     rules: GameRules
     schedule: Schedule
-    entrants: list[Prepared]
+    entrants: list[AgentSpec]
     # Whether `referee/` plays it, and keeps its moves.
     refereed: bool = False
 

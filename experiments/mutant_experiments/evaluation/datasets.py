@@ -12,12 +12,12 @@ import gymnasium
 import numpy as np
 
 import mutant_env
-from mutant_env import InputError, Rules, scoring
+from mutant_env import InputError, Rules, step_result
+from mutant_env.agent_api.player import must_pass
 from mutant_env.arrays import Floats, Masks
 from mutant_env.deals import TRAINING, check_seed
 from mutant_env.errors import whole_number
 from mutant_env.games import new_game
-from mutant_env.players import must_pass
 from mutant_env.protocol import PASS, GameRules
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import Agents, as_agents, enter
@@ -157,7 +157,9 @@ def _episodes(contest: Contest, number: int, actions: list[int]) -> Iterator[dic
         yield {
             "observations": np.array([*observations, game.observe(seat)]),
             "actions": np.array(chosen, np.int64),
-            "rewards": np.where(last, scoring.rewards(shares)[seat], 0).astype(np.float32),
+            "rewards": np.where(last, step_result.rewards_from_win_shares(shares)[seat], 0).astype(
+                np.float32
+            ),
             # The round limit is a rule of the game, so no learner may bootstrap through it.
             "terminations": last,
             "truncations": last & ~shares.any(),

@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from mutant_agents import baselines
-from mutant_agents.file_digests import data_digest
-from mutant_agents.folders import agent_file, list_folder, named_folder
-from mutant_agents.loading import Prepared, check_exists, prepare
-from mutant_agents.state import state_digest
+from mutant_agents.loading.file_digests import data_digest
+from mutant_agents.loading.folders import agent_file, list_folder, named_folder
+from mutant_agents.loading.specs import AgentSpec, check_exists, resolve_agent
+from mutant_agents.loading.state_digests import state_digest
 from mutant_env import InputError
+from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.errors import printable
-from mutant_env.players import PlayerAgent
 from mutant_env.protocol import GameRules
 from mutant_experiments.runs.generators import borrowed_generators, seed_generators
 
@@ -112,18 +112,18 @@ def _check_count(agents: int) -> None:
         raise InputError(f"a run takes at most {MAX_AGENTS} agents, not {agents}")
 
 
-def enter(agents: Agents, rules: GameRules) -> list[Prepared]:
+def enter(agents: Agents, rules: GameRules) -> list[AgentSpec]:
     """Make each agent once, so that any fault shows before a game is played."""
-    entrants: list[Prepared] = []
+    entrants: list[AgentSpec] = []
     with borrowed_generators():
         for label, spec in labelled(agents):
-            entrant = _with_state(prepare(spec, rules))
+            entrant = _with_state(resolve_agent(spec, rules))
             name = unused_name(label or entrant.name, [other.name for other in entrants])
             entrants.append(dataclasses.replace(entrant, name=name))
     return entrants
 
 
-def _with_state(entrant: Prepared) -> Prepared:
+def _with_state(entrant: AgentSpec) -> AgentSpec:
     seed_generators(0)  # So that weights which start at random do not pass for a change.
     made = entrant.make(0)
     if entrant.own is None:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from mutant_env import InputError
 from mutant_env.arrays import Bools, Ints, Records
+from mutant_env.atomic_files import atomic_file
 from mutant_env.deals import MAX_SEED
-from mutant_env.files import atomic_file
 from mutant_experiments.evaluation.contest_records import write_contests
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.schedule import SelfPlay

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mutant_agents.own_code import describe
+from mutant_agents.loading.user_code import describe
 from mutant_env import Agent, Batch, InputError
+from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.arrays import Ints, Records
 from mutant_env.batch import first_illegal
-from mutant_env.followed import batch_for, seats_a_player
-from mutant_env.players import PlayerAgent
+from mutant_env.envs.player_batch import batch_for, seats_a_player
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.game_loop import OUTCOME, play_batch
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlay

@@ -10,9 +10,8 @@ import numpy as np
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.stats.cycles import shortest_cycles
 from mutant_experiments.stats.intervals import Estimate, Rate
-from mutant_experiments.stats.ratings import fit_ratings
+from mutant_experiments.stats.ratings import fit_ratings, shortest_cycles
 from mutant_experiments.stats.scores import Scores
 
 Pair = tuple[str, str]

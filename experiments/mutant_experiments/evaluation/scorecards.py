@@ -8,7 +8,7 @@ from mutant_env import InputError
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.suites import SuiteTable
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
-from mutant_experiments.reports.words import rate_text
+from mutant_experiments.reports.formatting import rate_text
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import Estimate, Rate, mean_rate
 

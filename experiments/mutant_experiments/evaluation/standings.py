@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from mutant_env.arrays import Records
-from mutant_experiments.config.terms import Terms
+from mutant_experiments.config.referee_options import RefereeOptions
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.matches import forfeiters
 from mutant_experiments.evaluation.ranking import Pair, Ranking
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
-from mutant_experiments.reports.words import rate_cells, rate_text, rules_text, span
+from mutant_experiments.reports.formatting import rate_cells, rate_text, rules_text, span
 from mutant_experiments.runs.results import Result, Rows
 
 _MOST_PAIRS = 12
@@ -22,7 +22,7 @@ _MOST_AGENTS_IN_TABLE = 12
 @dataclass(frozen=True)
 class Standings(Ranking, Result):
     _: KW_ONLY
-    terms: Terms = field(default_factory=Terms)
+    terms: RefereeOptions = field(default_factory=RefereeOptions)
     # By agent, how many games it forfeited.
     forfeits: dict[str, int]
     # By agent, why it was left out; and by file, why it was not taken for an agent.
@@ -131,7 +131,7 @@ def _leaderboard(ranking: Standings) -> Section:
         findings.append("No game was finished, so these games rank nobody.")
     elif pairs := ranking.indistinct:
         findings.append(f"These games cannot tell apart the ratings of {_listed(pairs)}.")
-    if ranking.terms != Terms():
+    if ranking.terms != RefereeOptions():
         findings.append(f"Each agent has a page for its author in {ranking.folder / 'entries'}.")
     return Section(
         "Leaderboard",

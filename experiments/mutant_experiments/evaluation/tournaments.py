@@ -7,15 +7,15 @@ from pathlib import Path
 
 from mutant_env import Rules
 from mutant_env.games import rule_flags
-from mutant_env.model import lower_case
+from mutant_env.parsing.model import lower_case
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.config.configs import Setup, Tournament
-from mutant_experiments.config.terms import Terms
+from mutant_experiments.config.referee_options import RefereeOptions
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import Agents, Named, as_argument, enter, with_folders
 from mutant_experiments.evaluation.playing import play_all
 from mutant_experiments.evaluation.referee.admission import load_all
-from mutant_experiments.evaluation.referee.games import Lodging
+from mutant_experiments.evaluation.referee.games import AgentProcessPool
 from mutant_experiments.evaluation.referee.tournaments import entries_of, referee
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
@@ -28,7 +28,7 @@ FOLDER_GAMES = 2000
 
 class _Settings(Setup):
     tournament: Tournament
-    referee: Terms | None = None
+    referee: RefereeOptions | None = None
 
 
 def tournament(
@@ -80,7 +80,7 @@ def tournament(
     named, skipped, has_folder = with_folders(agents, rules)
     if secret_deals is None and resume and out is not None and has_begun(out):
         secret_deals = _had_secret_deals(Path(out))
-    terms = Terms.of(on_error, move_time, secret_deals, has_folder)
+    terms = RefereeOptions.of(on_error, move_time, secret_deals, has_folder)
     if terms:
         terms.check_available(on_ray=bool(address) or lower_case(backend) == "ray")
     entrants = [] if terms else enter([(n, spec) if n else spec for n, spec in named], rules)
@@ -95,7 +95,7 @@ def tournament(
     words += ["--games", str(games), "--seed", str(seed), *(terms.flags if terms else ())]
     run = open_run(out, "tournament", _Settings.parse(chosen), shlex.join(words), resume)
     if terms:
-        with contextlib.closing(Lodging(rules, terms)) as lodging:
+        with contextlib.closing(AgentProcessPool(rules, terms)) as lodging:
             if not terms.forfeits:  # An entry that cannot be loaded then leaves no folder behind.
                 entries = load_all(entries, lodging, crew, progress)
             with run as folder:

@@ -8,7 +8,7 @@ from mutant_env.games import changes, switches_text
 from mutant_experiments.evaluation.scorecards import Scorecards
 from mutant_experiments.evaluation.suites import STRENGTH, TEAMMATE, UNSEEN
 from mutant_experiments.reports import Intervals, Report, Section, Table
-from mutant_experiments.reports.words import rate_text, reward_text
+from mutant_experiments.reports.formatting import rate_text, reward_text
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, Rate, mean_estimate
 

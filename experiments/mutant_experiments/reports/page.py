@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from mutant_env.files import as_yaml, write_file
+from mutant_env.atomic_files import as_yaml, write_file
 from mutant_experiments.reports import Report, plots
 
 

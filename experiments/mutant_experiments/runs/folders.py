@@ -18,9 +18,9 @@ from typing import Any
 import filelock
 
 from mutant_env import InputError
+from mutant_env.atomic_files import as_yaml, write_file, write_json
 from mutant_env.errors import advice, brief, option
-from mutant_env.files import as_yaml, write_file, write_json
-from mutant_env.input_files import read_json
+from mutant_env.parsing.input_files import read_json
 from mutant_experiments.runs.settings import Settings
 
 FORMAT_VERSION = 1

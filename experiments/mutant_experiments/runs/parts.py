@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mutant_env.arrays import Bools, Records
-from mutant_env.files import write_file
+from mutant_env.atomic_files import write_file
 
 
 class PartStore(ABC):

@@ -23,7 +23,7 @@ from multiprocessing.connection import Connection
 from typing import IO, Any, NamedTuple
 
 from mutant_env.errors import InputError, printable
-from mutant_experiments.runs.workers.shipping import ONE_THREAD
+from mutant_experiments.runs.workers.serialization import ONE_THREAD
 
 # On macOS, system libraries such as Metal break in a process that was forked without exec.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"

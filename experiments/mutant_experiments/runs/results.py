@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, Self
 
-from mutant_env.files import write_json
+from mutant_env.atomic_files import write_json
 from mutant_experiments.reports import Report
 from mutant_experiments.runs.folders import read_run
 from mutant_experiments.runs.spreadsheets import write_table

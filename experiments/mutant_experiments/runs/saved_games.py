@@ -9,11 +9,11 @@ from typing import Annotated, Any, Self
 from pydantic import Field
 
 from mutant_env import InputError
+from mutant_env.atomic_files import write_file
 from mutant_env.deals import MAX_SEED
-from mutant_env.files import write_file
 from mutant_env.games import game_of, new_game, rules_for
-from mutant_env.input_files import read_text
-from mutant_env.model import Model, Whole
+from mutant_env.parsing.input_files import read_text
+from mutant_env.parsing.model import Model, Whole
 from mutant_env.protocol import Playable
 from mutant_experiments.runs.folders import check_utf8
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mutant_env.model import Model
+from mutant_env.parsing.model import Model
 
 
 class Settings(Model):

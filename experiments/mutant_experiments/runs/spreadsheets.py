@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mutant_env import InputError
-from mutant_env.files import write_file
+from mutant_env.atomic_files import write_file
 
 # The longest tournament, with 16 seats, writes about 25 GiB.
 MAX_TABLE_BYTES = 64 * 2**30

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, ndtri, softmax
 
-from mutant_env.arrays import Doubles, Ints
+from mutant_env.arrays import Bools, Doubles, Ints
 from mutant_experiments.stats.intervals import ERROR, Estimate, padded
 from mutant_experiments.stats.scores import Scores, side_shares
 
@@ -157,3 +157,23 @@ def _missing_variance(
 def _estimate(value: float, resampled: Doubles) -> Estimate:
     low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
     return Estimate(float(value), min(low, float(value)), max(high, float(value)))
+
+
+MOST_CYCLES = 10
+
+
+def shortest_cycles(beats: Bools) -> list[list[int]]:
+    """For each win that lies on a cycle, the shortest such cycle. The shortest come first."""
+    if len(beats) < 3:
+        return []
+    from scipy.sparse import csgraph
+
+    distances, before = csgraph.shortest_path(beats, unweighted=True, return_predecessors=True)
+    found = set()
+    for winner, loser in np.argwhere(beats & np.isfinite(distances.T)).tolist():
+        cycle = [winner]
+        while cycle[0] != loser:
+            cycle.insert(0, int(before[loser, cycle[0]]))
+        first = cycle.index(min(cycle))
+        found.add((*cycle[first:], *cycle[:first]))
+    return [list(cycle) for cycle in sorted(found, key=lambda c: (len(c), c))[:MOST_CYCLES]]

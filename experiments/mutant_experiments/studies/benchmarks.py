@@ -13,8 +13,8 @@ from mutant_experiments.reports import Report
 from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.runs.workers import Workers
+from mutant_experiments.training.command import Trained
 from mutant_experiments.training.trainer import Trainer
-from mutant_experiments.training.trainings import Trained
 
 # What a benchmark calls the agent that it trained.
 TRAINED = "trained-ppo"

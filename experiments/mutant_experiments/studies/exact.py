@@ -6,15 +6,15 @@ from typing import Any, cast
 import numpy as np
 
 from mutant_agents.baselines import is_slow
-from mutant_agents.loading import prepare
-from mutant_agents.network import checked_policy
+from mutant_agents.loading.specs import resolve_agent
+from mutant_agents.networks.agent import checked_policy
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Agent, Game, InputError, RandomAgent, RecurrentAgent
+from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.arrays import Doubles, Floats, Masks, whole_numbers
 from mutant_env.deals import MAX_SEED, check_seed
-from mutant_env.extensive.positions import TooLargeError, check_size
-from mutant_env.extensive.tree import Tree, whole_tree
-from mutant_env.players import PlayerAgent
+from mutant_env.mutants.extensive.position_graph import TooLargeError, check_size
+from mutant_env.mutants.extensive.tree import Tree, whole_tree
 from mutant_env.protocol import GameRules
 from mutant_experiments.runs.generators import borrowed_generators
 
@@ -46,7 +46,7 @@ def exact_exploitability(agent: Any, rules: GameRules | Tree, seed: int = 0) -> 
     Raises `TooLargeError`, `NoPolicyError` or `MissingExtraError` if there is no such figure.
     """
     tree, rules = (rules, rules.rules) if isinstance(rules, Tree) else (None, rules)
-    target, generator = prepare(agent, rules), np.random.default_rng(check_seed(seed))
+    target, generator = resolve_agent(agent, rules), np.random.default_rng(check_seed(seed))
     check_size(rules)
     if rules.side_count < rules.players:
         raise TooLargeError("a team's best response is no search of one seat's tree")

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from mutant_env.protocol import GameRules
-from mutant_experiments.config.plans import Variant
+from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.reports import Curves, Intervals, Plot, Report, Section, Table
-from mutant_experiments.reports.words import rules_text, span
+from mutant_experiments.reports.formatting import rules_text, span
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.across_seeds import interquartile_mean, probability_of_improvement
 from mutant_experiments.stats.intervals import Estimate
-from mutant_experiments.training.trainings import Trained
+from mutant_experiments.training.command import Trained
 
 _ENOUGH_SEEDS = 5
 

@@ -4,7 +4,7 @@ import dataclasses
 from pathlib import Path
 from typing import Self
 
-from mutant_agents.loading import Prepared
+from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.commands import config_command
@@ -18,9 +18,9 @@ from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.experiment_results import ExperimentResult, Replicate
-from mutant_experiments.training.casts import Cast
 from mutant_experiments.training.parallel import train_all
 from mutant_experiments.training.trainer import Trainer
+from mutant_experiments.training.training_agents import TrainingAgents
 
 
 def experiment(
@@ -56,7 +56,7 @@ class _Exam:
 
     rules: GameRules
     schedule: Schedule
-    opponents: list[Prepared]
+    opponents: list[AgentSpec]
 
     @classmethod
     def of(cls, config: Config, rules: GameRules) -> Self:
@@ -87,7 +87,7 @@ def _prepare(config: Config, settings: list[Setting], crew: Workers) -> list[_Ru
     runs = []
     # An agent is made for one set of rules, so only settings with the same can share it.
     exams: dict[GameRules, _Exam] = {}
-    casts: dict[GameRules, Cast] = {}
+    casts: dict[GameRules, TrainingAgents] = {}
     for number, setting in enumerate(settings, start=1):
         rules = setting.variant.rules
         try:

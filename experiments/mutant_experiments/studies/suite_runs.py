@@ -9,7 +9,7 @@ from typing import Any
 
 from mutant_env import InputError
 from mutant_env.errors import advice, needs_extra, one_of, option, whole_number
-from mutant_env.model import lower_case, plain_data, plain_keys
+from mutant_env.parsing.model import lower_case, plain_data, plain_keys
 from mutant_experiments.config.commands import setting_flags
 from mutant_experiments.config.exploiters import exploit_config
 from mutant_experiments.evaluation.challenges import play_challenges
@@ -22,7 +22,7 @@ from mutant_experiments.evaluation.entrants import (
     unused_name,
 )
 from mutant_experiments.evaluation.scorecards import Scorecards
-from mutant_experiments.evaluation.seats import Seated, seat_all
+from mutant_experiments.evaluation.suite_tables import Seated, seat_all
 from mutant_experiments.evaluation.suites import DEFAULT_SUITE, SUITES, Suite, SuiteTable
 from mutant_experiments.evaluation.tracks import Exploited, TrackScorecards
 from mutant_experiments.runs.folders import has_begun, open_run

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from mutant_agents.network import NetworkAgent
+from mutant_agents.networks.agent import NetworkAgent
 
 
 @dataclass(frozen=True)

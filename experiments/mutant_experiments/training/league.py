@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mutant_agents.network import NetworkAgent, Weights
+from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent
 from mutant_experiments.config.training import Training
-from mutant_experiments.training.casts import PAST, SELF
+from mutant_experiments.training.training_agents import PAST, SELF
 
 
 class League:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
-from mutant_agents.network import NetworkAgent, Weights
+from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent
 from mutant_experiments.config.configs import Config
 from mutant_experiments.runs.workers import Workers

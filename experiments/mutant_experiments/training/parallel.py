@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from mutant_agents.checkpoint import INDEX
-from mutant_env.files import write_file
+from mutant_env.atomic_files import write_file
 from mutant_experiments.runs.folders import has_begun, open_run, resumable
 from mutant_experiments.runs.progress import say
 from mutant_experiments.runs.workers import Workers, in_worker
+from mutant_experiments.training.command import Trained
 from mutant_experiments.training.trainer import Trainer
-from mutant_experiments.training.trainings import Trained
 
 # By path within a run's folder.
 Files = dict[str, bytes]

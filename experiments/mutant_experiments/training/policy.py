@@ -1,4 +1,4 @@
-"""The network as torch trains it. `mutant_agents.mlp` plays the same weights."""
+"""The network as torch trains it. `mutant_agents.networks.mlp` plays the same weights."""
 
 from itertools import pairwise
 from typing import Any
@@ -9,7 +9,7 @@ from llvmlite.binding import get_host_cpu_features
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from mutant_agents.network import Weights
+from mutant_agents.networks.agent import Weights
 from mutant_experiments.training.initialization import init_orthogonal, linear_layer
 
 _FORBIDDEN = -1e4

@@ -10,15 +10,15 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
 from stable_baselines3.common.logger import Logger
 
-from mutant_agents.mlp import MlpAgent
-from mutant_agents.network import Weights
+from mutant_agents.networks.agent import Weights
+from mutant_agents.networks.mlp import MlpAgent
 from mutant_env import Agent
 from mutant_env.arrays import Floats
+from mutant_env.envs.single_agent_batch import Transition
 from mutant_env.games import lead
-from mutant_env.lanes import Transition
 from mutant_env.sb3 import LearnerVecEnv
 from mutant_experiments.config.configs import Config
-from mutant_experiments.training import saving
+from mutant_experiments.training import optimizer_state
 from mutant_experiments.training.league import League
 from mutant_experiments.training.learner import Learner, Start
 from mutant_experiments.training.policy import Policy
@@ -94,13 +94,15 @@ class PPOLearner(MaskablePPO, Learner):
         if start.weights:
             self.policy.set_weights(start.weights)
         if start.weights and start.memory is not None:
-            league.snapshots = saving.unpack(start.memory, self.policy.optimizer, start.weights)
+            league.snapshots = optimizer_state.unpack(
+                start.memory, self.policy.optimizer, start.weights
+            )
 
     def weights(self) -> Weights:
         return self.policy.get_weights()
 
     def memory(self) -> Weights:
-        return saving.pack(self.policy.optimizer, self._league.snapshots)
+        return optimizer_state.pack(self.policy.optimizer, self._league.snapshots)
 
     def improve(self, progress: float) -> dict[str, float]:
         self.progress = progress

@@ -12,14 +12,14 @@ import numpy as np
 
 from mutant_agents import baselines
 from mutant_agents.checkpoint import INDEX, open_checkpoint, save_checkpoint
-from mutant_agents.network import NetworkAgent, Weights
-from mutant_agents.own_code import describe, is_from_own_code
+from mutant_agents.loading.user_code import describe, is_from_own_code
+from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent, InputError
 from mutant_env.deals import TRAINING
 from mutant_env.errors import advice, needs_extra
 from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.plans import winnable
+from mutant_experiments.config.rule_files import winnable
 from mutant_experiments.config.tables import table_name
 from mutant_experiments.config.training import Training
 from mutant_experiments.evaluation.challenges import Challenge
@@ -31,10 +31,15 @@ from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
 from mutant_experiments.training.callbacks import Callback, Progress
-from mutant_experiments.training.casts import Cast, agent_at, can_teach, cast_of
 from mutant_experiments.training.learner import Learner, Start
-from mutant_experiments.training.learners import learner_for, refuse_unused_settings
-from mutant_experiments.training.logbook import AT, Logbook
+from mutant_experiments.training.learner_choice import learner_for, refuse_unused_settings
+from mutant_experiments.training.training_agents import (
+    TrainingAgents,
+    agent_at,
+    can_teach,
+    load_training_agents,
+)
+from mutant_experiments.training.training_log import AT, TrainingLog
 
 _SECONDS_BETWEEN_SAVES = 30
 # Makes the context in which a training's other agents are made and called.
@@ -47,7 +52,7 @@ class Trainer:
 
     config: Config
     command: str
-    cast: Cast
+    cast: TrainingAgents
     learner: type[Learner]
 
     @classmethod
@@ -55,7 +60,7 @@ class Trainer:
         cls,
         command: str,
         config: Config,
-        known: Cast | None = None,
+        known: TrainingAgents | None = None,
         workers: Workers | None = None,
     ) -> Self:
         """Checks all that the config names, and writes nothing. Without `workers`, it runs here."""
@@ -63,7 +68,7 @@ class Trainer:
             runner = advice(command="mutant experiment", python="experiment()")
             raise InputError(f"this config has an experiment section; run it with {runner}")
         winnable(config.game_rules())
-        cast = cast_of(config, known)
+        cast = load_training_agents(config, known)
         with needs_extra("train"):
             from mutant_experiments.training import curves, devices  # noqa: F401
 
@@ -111,7 +116,7 @@ class Trainer:
     def _learn(
         self,
         learner: Learner,
-        log: Logbook,
+        log: TrainingLog,
         agents: dict[str, Agent],
         agent_context: _AgentContext,
         checkpoint: Path,
@@ -147,7 +152,7 @@ class Trainer:
         self,
         callback: Callback,
         learner: Learner,
-        log: Logbook,
+        log: TrainingLog,
         figures: dict[str, float],
         checkpoint: Path,
     ) -> bool:
@@ -162,7 +167,7 @@ class Trainer:
                 self._save(learner, log, checkpoint)
         return goes_on
 
-    def _progress(self, log: Logbook) -> float:
+    def _progress(self, log: TrainingLog) -> float:
         """The share of the run that is done, by steps or by time, whichever is further.
 
         Time counts only once half of it is gone, so that a slow start leaves a seed's result alone.
@@ -193,7 +198,7 @@ class Trainer:
         outcomes = play_games(rules, schedule, line_up, ["learner", *names], range(schedule.games))
         return Challenge.of(schedule, outcomes, names).rates
 
-    def _save_or_warn(self, learner: Learner, log: Logbook, checkpoint: Path) -> None:
+    def _save_or_warn(self, learner: Learner, log: TrainingLog, checkpoint: Path) -> None:
         """The last save has no next, and on a full disk the next would fail too."""
         try:
             self._save(learner, log, checkpoint)
@@ -203,7 +208,7 @@ class Trainer:
             message = f"cannot save at step {log.steps:,} ({error}); the next save tries again"
             warnings.warn(message, stacklevel=2)
 
-    def _save(self, learner: Learner, log: Logbook, checkpoint: Path) -> None:
+    def _save(self, learner: Learner, log: TrainingLog, checkpoint: Path) -> None:
         record = {
             "command": self.command,
             "finished": self._progress(log) >= 1,
@@ -221,16 +226,16 @@ class Trainer:
         tables = {name for stage in self.config.stages() for name in stage.training.tables or ()}
         return bool(tables - {table_name(self.config.game_rules().sides)})
 
-    def _start(self, checkpoint: Path) -> tuple[Start, Logbook]:
+    def _start(self, checkpoint: Path) -> tuple[Start, TrainingLog]:
         if not (checkpoint / INDEX).exists():
-            return self._first_start(), Logbook(seed=self.config.seed)
+            return self._first_start(), TrainingLog(seed=self.config.seed)
         try:
             saved = open_checkpoint(checkpoint)
             agent = saved.maker(self.config.game_rules())(0)
             weights, memory = self._weights_of(agent, checkpoint), saved.tensors("training")
         except InputError as error:
             raise DamagedRunError(str(error)) from None
-        log = Logbook.of(saved)
+        log = TrainingLog.of(saved)
         return Start(log.steps, weights, memory, self._progress(log)), log
 
     def _first_start(self) -> Start:

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from mutant_env import Game, Rules, rules_text
-from mutant_env.mutants.words import CARD_NAMES
+from mutant_env.mutants.constants import CARD_NAMES
 from mutant_experiments.ui.table.narrators import CardNarrator
 from mutant_experiments.ui.table.pages import play_page
 

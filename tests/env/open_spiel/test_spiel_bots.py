@@ -9,9 +9,9 @@ from open_spiel.python.algorithms import evaluate_bots, ismcts, mcts
 
 import mutant_agents
 from mutant_env import Game, InputError, Player, RecurrentAgent, Rules
-from mutant_env.extensive.recall import information_state
+from mutant_env.agent_api.player import Sitting
+from mutant_env.mutants.extensive.information_states import information_state
 from mutant_env.open_spiel import AgentBot, BotPlayer, PolicyPlayer, load_game
-from mutant_env.players import Sitting
 from mutant_experiments import tournament
 
 SHORT = Rules(mutants_to_win=1, walls_per_vat=2, max_rounds=8)

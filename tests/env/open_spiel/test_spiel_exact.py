@@ -3,7 +3,7 @@ from open_spiel.python import policy
 from open_spiel.python.algorithms import best_response
 
 from mutant_env import InputError, Rules, wasteland
-from mutant_env.extensive.positions import TooLargeError
+from mutant_env.mutants.extensive.position_graph import TooLargeError
 from mutant_env.open_spiel import best_rewards, best_win_rates, load_game, solve, whole_tree
 
 SMALL = {"walls_per_vat": 1, "starting_walls": 1, "starting_hand": 0, "mutants_to_win": 1}

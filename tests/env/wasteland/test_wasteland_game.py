@@ -14,11 +14,11 @@ import mutant_agents
 import mutant_env
 from mutant_env import Batch, IllegalMoveError, InputError, RandomAgent, RulesError
 from mutant_env.wasteland import Build, Game, Rules, RulesV1, Seen, layout
-from mutant_env.wasteland.board import SWAMP, WATER
+from mutant_env.wasteland.constants import distance
 from mutant_env.wasteland.content import Content, _file
 from mutant_env.wasteland.moves import ITEMS, MOVES, TEXTS
-from mutant_env.wasteland.observation import Observer
-from mutant_env.wasteland.words import distance
+from mutant_env.wasteland.observation.encoding import Observer
+from mutant_env.wasteland.state.board import SWAMP, WATER
 from support import sample
 from wastes import Stage, walk
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from mutant_env.wasteland import checks, karma, levels
-from mutant_env.wasteland.board import WATER, Trap
-from mutant_env.wasteland.combat import attack_of
-from mutant_env.wasteland.decks import GIZMOS_QUEST, Prize
-from mutant_env.wasteland.figures import Fight
-from mutant_env.wasteland.words import SKILLS
+from mutant_env.wasteland.constants import SKILLS
+from mutant_env.wasteland.mechanics import karma, levels, skill_checks
+from mutant_env.wasteland.mechanics.combat import attack_of
+from mutant_env.wasteland.state.board import WATER, Trap
+from mutant_env.wasteland.state.decks import GIZMOS_QUEST, Prize
+from mutant_env.wasteland.state.figures import Fight
 from test_wasteland_printed import HIT, MISS, hidden_tile_to_the_east
 from wastes import Stage, build
 
@@ -33,9 +33,9 @@ def test_h2_a_guard_steps_off_a_site():
 def test_h3_a_ten_always_fails_and_only_the_best_gear_counts():
     stage = Stage(build(I=4))
     stage.give("repair_kit", "super_repair_kit")
-    assert [checks.odds(stage.hero, "repair", penalty) for penalty in (0, 6)] == [6, 0]
+    assert [skill_checks.odds(stage.hero, "repair", penalty) for penalty in (0, 6)] == [6, 0]
     stage.hero.skills["repair"] = 9
-    assert [checks.odds(stage.hero, "repair", penalty) for penalty in (0, 6)] == [9, 7]
+    assert [skill_checks.odds(stage.hero, "repair", penalty) for penalty in (0, 6)] == [9, 7]
 
 
 def test_h3_h5_a_skill_is_tried_once_a_turn_and_a_failure_leaves_the_site():

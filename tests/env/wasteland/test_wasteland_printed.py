@@ -6,13 +6,13 @@ import itertools
 import pytest
 
 from mutant_env import RulesError
-from mutant_env.wasteland import Build, Game, Rules, derived, drugs, karma, levels
-from mutant_env.wasteland.board import SWAMP, WATER, Trap
-from mutant_env.wasteland.combat import attack_of, hurt
-from mutant_env.wasteland.death import kill
-from mutant_env.wasteland.decks import GIZMOS_QUEST, Prize, Quest
-from mutant_env.wasteland.radiation import irradiate
-from mutant_env.wasteland.words import ATTRIBUTES, SKILLS, START_SQUARES, distance
+from mutant_env.wasteland import Build, Game, Rules, derived_stats
+from mutant_env.wasteland.constants import ATTRIBUTES, SKILLS, START_SQUARES, distance
+from mutant_env.wasteland.mechanics import drugs, karma, levels
+from mutant_env.wasteland.mechanics.combat import attack_of, hurt
+from mutant_env.wasteland.mechanics.death import irradiate, kill
+from mutant_env.wasteland.state.board import SWAMP, WATER, Trap
+from mutant_env.wasteland.state.decks import GIZMOS_QUEST, Prize, Quest
 from wastes import LoadedDice, Stage, build, walk
 
 CONTENT = Rules().content()
@@ -39,7 +39,7 @@ class TestVectors:
     def test_1_carry(self):
         stage = Stage(build(S=5, A=5))
         stage.give(*["knife"] * 9)
-        assert (derived.carry(5), stage.hero.load, stage.ap_next_turn()) == (10, 10, 11)
+        assert (derived_stats.carry(5), stage.hero.load, stage.ap_next_turn()) == (10, 10, 11)
 
     @pytest.mark.parametrize(("damage", "dead"), [(13, False), (14, True)])
     def test_2_health(self, damage, dead):
@@ -50,7 +50,7 @@ class TestVectors:
         assert stage.hero.on_board != dead
 
     def test_3_addiction_limit(self):
-        assert derived.addiction_limit(7) == 3
+        assert derived_stats.addiction_limit(7) == 3
 
     def test_4_a_find(self):
         stage = Stage(build(L=7))
@@ -121,14 +121,14 @@ class TestVectors:
         hero = Stage(name, "thief").hero
         strength, _, endurance, charisma, *_ = hero.special.values()
         assert {skill: hero.skills[skill] for skill in hero.build.tags} == tags
-        limits = derived.radiation_limit(endurance), derived.addiction_limit(endurance)
-        slots = derived.companion_slots(charisma)
-        assert (hero.hp, hero.ap, derived.carry(strength), *limits, slots) == values
+        limits = derived_stats.radiation_limit(endurance), derived_stats.addiction_limit(endurance)
+        slots = derived_stats.companion_slots(charisma)
+        assert (hero.hp, hero.ap, derived_stats.carry(strength), *limits, slots) == values
 
 
 def test_w1_two_to_four_players_with_at_most_two_companions():
     assert [len(world_of(0, players=n).heroes) for n in (2, 3, 4)] == [2, 3, 4]
-    assert (len(CONTENT.heroes), derived.companion_slots(10)) == (4, 2)
+    assert (len(CONTENT.heroes), derived_stats.companion_slots(10)) == (4, 2)
     for players in (1, 5):
         with pytest.raises(RulesError, match="players"):
             Rules(players=players)
@@ -210,13 +210,13 @@ def test_w4_derived_values():
     def table(rule):
         return [rule(value) for value in range(1, 11)]
 
-    assert table(derived.carry) == table(derived.health) == [*range(2, 21, 2)]
-    assert table(derived.radiation_limit) == [*range(12, 31, 2)]
-    assert table(derived.addiction_limit) == [0, 1, 1, 2, 2, 3, 3, 4, 4, 5]
-    assert table(derived.drug_resistance) == [*range(6, 16)]
-    assert table(derived.action_points) == [10, 10, 10, 11, 11, 11, 12, 12, 12, 13]
-    assert table(derived.companion_slots) == [0, 0, 0, 0, 1, 1, 1, 2, 2, 2]
-    for rule in (derived.quests_drawn, derived.loot_drawn, derived.skill_points):
+    assert table(derived_stats.carry) == table(derived_stats.health) == [*range(2, 21, 2)]
+    assert table(derived_stats.radiation_limit) == [*range(12, 31, 2)]
+    assert table(derived_stats.addiction_limit) == [0, 1, 1, 2, 2, 3, 3, 4, 4, 5]
+    assert table(derived_stats.drug_resistance) == [*range(6, 16)]
+    assert table(derived_stats.action_points) == [10, 10, 10, 11, 11, 11, 12, 12, 12, 13]
+    assert table(derived_stats.companion_slots) == [0, 0, 0, 0, 1, 1, 1, 2, 2, 2]
+    for rule in (derived_stats.quests_drawn, derived_stats.loot_drawn, derived_stats.skill_points):
         assert table(rule) == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5]
 
 

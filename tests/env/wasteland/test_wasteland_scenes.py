@@ -3,8 +3,8 @@
 import numpy as np
 
 from mutant_env.wasteland import Game, RulesV1
-from mutant_env.wasteland.drawing import Trail, Turn
-from mutant_env.wasteland.picture import Frame, as_picture
+from mutant_env.wasteland.display.render_image import Frame, as_picture
+from mutant_env.wasteland.display.render_text import Trail, Turn
 from mutant_env.wasteland.scenes import turns
 from wastes import LoadedDice, Stage
 

@@ -7,10 +7,10 @@ import pytest
 import mutant_agents
 import mutant_env
 from mutant_env.wasteland import Game, Rules, RulesV1, Seen
-from mutant_env.wasteland.board import WATER, Site, Trap
-from mutant_env.wasteland.decks import Prize, Quest
-from mutant_env.wasteland.dice import Dice
-from mutant_env.wasteland.observation import Observer
+from mutant_env.wasteland.observation.encoding import Observer
+from mutant_env.wasteland.state.board import WATER, Site, Trap
+from mutant_env.wasteland.state.decks import Prize, Quest
+from mutant_env.wasteland.state.dice import Dice
 from wastes import Stage, walk
 
 

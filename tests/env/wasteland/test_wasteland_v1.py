@@ -7,11 +7,12 @@ import pytest
 import mutant_agents
 from mutant_env import RulesError, View
 from mutant_env.games import rules_for
-from mutant_env.wasteland import Game, Rules, RulesV1, Seen, layout, quests
-from mutant_env.wasteland.decks import Quest
-from mutant_env.wasteland.figures import Fight
+from mutant_env.wasteland import Game, Rules, RulesV1, Seen, layout
+from mutant_env.wasteland.mechanics import quests
+from mutant_env.wasteland.mechanics.spawning import reveal
 from mutant_env.wasteland.rules import Page
-from mutant_env.wasteland.spawning import reveal
+from mutant_env.wasteland.state.decks import Quest
+from mutant_env.wasteland.state.figures import Fight
 from wastes import Stage, build, walk
 
 MISS, HIT = (10, 10), [(10, 1), (30, 30)]

@@ -3,12 +3,12 @@
 import random
 
 from mutant_env import wasteland
-from mutant_env.wasteland import inventory
-from mutant_env.wasteland.board import Site
-from mutant_env.wasteland.dice import Dice
-from mutant_env.wasteland.figures import Companion, Fight, Mob
+from mutant_env.wasteland.constants import ATTRIBUTES
+from mutant_env.wasteland.mechanics import inventory
+from mutant_env.wasteland.state.board import Site
+from mutant_env.wasteland.state.dice import Dice
+from mutant_env.wasteland.state.figures import Companion, Fight, Mob
 from mutant_env.wasteland.turn import action_points
-from mutant_env.wasteland.words import ATTRIBUTES
 
 # The tests' arithmetic uses these, whatever the defaults are tuned to.
 NUMBERS = {"chip_price": 4000, "computer_xp": 4}

@@ -17,9 +17,9 @@ from mutant_env import InputError
 from mutant_env.wasteland import Build, Rules
 from mutant_experiments import Config, Replay, load_config
 from mutant_experiments.cli import app
-from mutant_experiments.config.plans import Plan
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.evaluation.game_loop import OUTCOME
-from mutant_experiments.studies.lab.roles import compare_roles
+from mutant_experiments.studies.balance.metrics.roles import compare_roles
 from support import ROOT
 
 HEROES = ROOT / "configs/rules/wasteland-heroes.yaml"
@@ -145,7 +145,7 @@ def test_a_sweep_takes_numbers_of_the_tables():
 @pytest.mark.parametrize("above", [{"mobs.rat.hp": 9}, {"mobs": {"Rat": {"HP": 9}}}])
 def test_later_changes_to_a_table_keep_the_earlier_ones_of_other_cells(below, above):
     Path("rules.yaml").write_text(f"game: wasteland\n{below}")
-    plan = Plan.read("rules.yaml")
+    plan = RuleFile.read("rules.yaml")
     config = load_config({"game": "wasteland", "rules": plan.rules})
     found = [
         plan.with_more(above).expand()[0][0].rules,

@@ -1,10 +1,10 @@
 import pytest
 
 from mutant_env import InputError, Rules
-from mutant_env.files import atomic_file
+from mutant_env.atomic_files import atomic_file
 from mutant_experiments import load_config
 from mutant_experiments.config.loading import packaged_configs
-from mutant_experiments.config.plans import read_plan
+from mutant_experiments.config.rule_files import read_rule_file
 
 PLAIN = (
     "rules:\n  teams: 2v2\n  finish_round: true\ntraining:\n  steps: 1000000\n  entropy: 0.001\n"
@@ -68,7 +68,7 @@ def test_packaged_configs_load_and_resolve(name):
 
 def test_set_overrides_the_rule_file(tmp_path):
     (tmp_path / "rules.yaml").write_text("Players: 3\nmax_pushes: 2\n")
-    switches = read_plan(tmp_path / "rules.yaml", ["MAX_PUSHES=none", "deck=9,8,7"]).rules
+    switches = read_rule_file(tmp_path / "rules.yaml", ["MAX_PUSHES=none", "deck=9,8,7"]).rules
     assert Rules(**switches) == Rules(players=3, deck=[9, 8, 7])
 
 

@@ -6,20 +6,20 @@ import pytest
 
 from mutant_env import InputError, Rules
 from mutant_env.games import GAMES
-from mutant_env.mistakes import MAX_MISTAKES
+from mutant_env.parsing.error_messages import MAX_MISTAKES
 from mutant_env.wasteland.content import Item, MobCard, TileCard
 from mutant_experiments import Config, load_config
 from mutant_experiments.config.assignments import read_assignments
 from mutant_experiments.config.configs import Tournament
 from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.grids import settings_of
-from mutant_experiments.config.plans import Plan
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.config.training import Stage, Training
 
 
 def read_rules(path):
-    return Plan.read(path).expand()
+    return RuleFile.read(path).expand()
 
 
 def read_config(path):
@@ -197,7 +197,7 @@ def wasteland_row(section, name):
 
 
 def as_plan(data):
-    return Plan.of(data).expand()
+    return RuleFile.of(data).expand()
 
 
 @pytest.mark.parametrize(
@@ -207,7 +207,7 @@ def as_plan(data):
         *keys_of(Item, wasteland_row("items", "pistol"), as_plan),
         *keys_of(MobCard, wasteland_row("mobs", "rat"), as_plan),
         *keys_of(TileCard, wasteland_row("tiles", "vault"), as_plan),
-        *keys_of(Plan, dict, as_plan),
+        *keys_of(RuleFile, dict, as_plan),
         *keys_of(Targets, dict, Targets.parse),
         *keys_of(Config, dict, load_config),
         *keys_of(Training, dict, Training.parse),

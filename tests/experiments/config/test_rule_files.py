@@ -4,7 +4,7 @@ import pytest
 
 from mutant_env import InputError, Rules
 from mutant_experiments.config.assignments import read_choices
-from mutant_experiments.config.plans import Plan, read_plan
+from mutant_experiments.config.rule_files import RuleFile, read_rule_file
 from support import ROOT
 
 STARTER = ROOT / "configs/rules/house-rules.yaml"
@@ -14,7 +14,7 @@ PLAIN = "teams: 2v2\nfinish_round: yes\ntie_break: play_on\n"
 def variants(tmp_path, content):
     path = tmp_path / "rules.yaml"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return Plan.read(path).expand()
+    return RuleFile.read(path).expand()
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_names_stay_as_typed_and_lists_need_no_brackets(tmp_path):
 
 
 def test_set_overrides_a_sweep():
-    plan = Plan.of({"sweep": {"players": [2, 3]}}).with_more({"players": 4})
+    plan = RuleFile.of({"sweep": {"players": [2, 3]}}).with_more({"players": 4})
     assert [variant.rules for variant in plan.expand()[0]] == [Rules(players=4)]
 
 
@@ -100,7 +100,7 @@ def test_flags_take_ranges_and_lists_of_lists():
 
 
 def test_other_commands_take_a_named_file_but_no_sweep(tmp_path):
-    assert Rules(**read_plan(STARTER, ["teams=2v2"]).rules) == Rules(teams="2v2")
+    assert Rules(**read_rule_file(STARTER, ["teams=2v2"]).rules) == Rules(teams="2v2")
     (tmp_path / "sweep.yaml").write_text("sweep: {players: [2, 3]}")
     with pytest.raises(InputError, match="mutant balance"):
-        read_plan(tmp_path / "sweep.yaml", [])
+        read_rule_file(tmp_path / "sweep.yaml", [])

@@ -19,12 +19,12 @@ from typer.testing import CliRunner
 import mutant_agents
 from mutant_env import InputError, Player, RecurrentAgent, Rules, wasteland
 from mutant_env.deals import EVALUATION, TRAINING, deal_numbers
-from mutant_env.streams import decision_seed
+from mutant_env.jit.rng import decision_seed
 from mutant_experiments import AgentError, Replay, load_run, replay, tournament
 from mutant_experiments.cli import app
 from mutant_experiments.evaluation.referee import admission
 from mutant_experiments.evaluation.referee.games import play_one
-from mutant_experiments.evaluation.referee.guests import Fault
+from mutant_experiments.evaluation.referee.remote_agents import Fault
 from mutant_experiments.runs import processes
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the referee needs fork")

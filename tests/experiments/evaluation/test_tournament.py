@@ -9,7 +9,7 @@ import pytest
 import mutant_agents
 from mutant_env import Game, InputError, Rules
 from mutant_env.deals import EVALUATION
-from mutant_env.streams import decision_seed
+from mutant_env.jit.rng import decision_seed
 from mutant_experiments import tournament
 from mutant_experiments.evaluation.schedule import Schedule
 

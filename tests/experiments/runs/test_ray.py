@@ -15,7 +15,7 @@ from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Rules
 from mutant_experiments import AgentError, experiment, tournament
 from mutant_experiments.runs.workers.loopback import on_loopback
-from mutant_experiments.runs.workers.shipping import lost_worker
+from mutant_experiments.runs.workers.serialization import lost_worker
 from support import TINY
 
 pytestmark = [

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import ndtr
 from scipy.stats import binom
 
-from mutant_agents.loading import Prepared
+from mutant_agents.loading.specs import AgentSpec
 from mutant_env import Rules
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.game_loop import OUTCOME
@@ -68,7 +68,7 @@ def standings_of(chances, games):
     first, second = schedule.seating_of(np.arange(games)).T
     outcomes = np.zeros(games, OUTCOME)
     outcomes["winners"] = 2 - (np.random.default_rng(0).random(games) < chances[first, second])
-    entrants = [Prepared(name, name, None) for name in "abcd"[: len(chances)]]
+    entrants = [AgentSpec(name, name, None) for name in "abcd"[: len(chances)]]
     return Standings.of(None, Contest(Rules(), schedule, entrants), outcomes)
 
 

@@ -9,15 +9,15 @@ from open_spiel.python import policy
 import mutant_env
 from mutant_agents.tabular import TabularAgent, solution
 from mutant_env import CheckedAgent, InputError, Player, RandomAgent, Rules
-from mutant_env.extensive.positions import TooLargeError
+from mutant_env.mutants.extensive.position_graph import TooLargeError
 from mutant_env.open_spiel import PolicyPlayer, load_game, solve, whole_tree
 from mutant_experiments import exploit, tournament
-from mutant_experiments.config.plans import read_plan
+from mutant_experiments.config.rule_files import read_rule_file
 from mutant_experiments.studies import exploits
 from mutant_experiments.studies.exact import SAMPLES, NoPolicyError, exact_exploitability
 from support import ROOT, TINY, Passer
 
-MINIATURE = Rules.parse(read_plan(ROOT / "configs/rules/miniature.yaml", []).rules)
+MINIATURE = Rules.parse(read_rule_file(ROOT / "configs/rules/miniature.yaml", []).rules)
 RULES = MINIATURE.model_copy(update={"mixing": False})
 TRAINING = {key: value for key, value in TINY.items() if key != "baselines"}
 

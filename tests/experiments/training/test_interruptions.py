@@ -11,7 +11,7 @@ import torch
 from tensorboard.backend.event_processing import event_accumulator, plugin_event_accumulator
 
 from mutant_agents.checkpoint import open_checkpoint
-from mutant_env import InputError, Rules, files
+from mutant_env import InputError, Rules, atomic_files
 from mutant_experiments import benchmark, experiment, exploit, load_run, train
 from mutant_experiments.training import ppo
 from support import TINY
@@ -102,16 +102,16 @@ def hold_open(monkeypatch, name, times):
         return real(draft, path)
 
     monkeypatch.setattr(Path, "replace", replace)
-    monkeypatch.setattr(files, "_PAUSES", (0, 0))
+    monkeypatch.setattr(atomic_files, "_PAUSES", (0, 0))
 
 
 def test_a_write_waits_for_a_file_that_is_open_for_a_moment(tmp_path, monkeypatch):
     hold_open(monkeypatch, "result", 5)
     (tmp_path / "result").write_text("old")
     with pytest.raises(PermissionError, match="result"):
-        files.write_file(tmp_path / "result", "new")
+        atomic_files.write_file(tmp_path / "result", "new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-    files.write_file(tmp_path / "result", "new")
+    atomic_files.write_file(tmp_path / "result", "new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import mutant_agents
 from mutant_agents import checkpoint
-from mutant_agents.network import NetworkAgent
+from mutant_agents.networks.agent import NetworkAgent
 from mutant_env import InputError, Rules
 from mutant_experiments import load_config
 from mutant_experiments.training.learner import Learner

@@ -10,12 +10,12 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_env import Batch, InputError, Rules, is_held_out
 from mutant_experiments import load_config, tournament, train
 from mutant_experiments.training.learner import Start
-from mutant_experiments.training.logbook import Logbook
+from mutant_experiments.training.self_play.batches import Minibatch, RolloutBatch
 from mutant_experiments.training.self_play.learner import SelfPlayLearner
-from mutant_experiments.training.self_play.mixture import Mixture
+from mutant_experiments.training.self_play.match_sampler import MatchSampler
 from mutant_experiments.training.self_play.network import Network
-from mutant_experiments.training.self_play.samples import Lessons, Samples
-from mutant_experiments.training.self_play.tables import Table
+from mutant_experiments.training.self_play.rollouts import RolloutCollector
+from mutant_experiments.training.training_log import TrainingLog
 from support import random_rules, sample
 
 SMALL = {
@@ -68,8 +68,8 @@ def test_torch_and_compiled_code_agree_on_tables_of_all_sizes_at_once():
         policy, values = ExpertAgent(rules, played).judge(observations, masks)
         ones, copies = np.ones(24, np.float32), seed % 3 > 0
         parts.append(
-            Samples.of(
-                rules, Lessons(observations, masks, policy, ones, ones, values, ones), copies
+            Minibatch.of(
+                rules, RolloutBatch(observations, masks, policy, ones, ones, values, ones), copies
             )
         )
         policies.append(policy[masks > 0])
@@ -79,7 +79,7 @@ def test_torch_and_compiled_code_agree_on_tables_of_all_sizes_at_once():
             -(chances * np.log(chances + 1e-30)).sum(axis=1) if copies else ones * np.nan
         )
     with torch.no_grad():
-        judged = network(Samples._make(map(torch.from_numpy, Samples.joined(parts))))
+        judged = network(Minibatch._make(map(torch.from_numpy, Minibatch.joined(parts))))
     assert judged.log_probabilities.exp() == pytest.approx(np.concatenate(policies), abs=1e-4)
     assert judged.critic.sigmoid() == pytest.approx(np.concatenate(critics), abs=1e-4)
     known = ~np.isnan(surprises := np.concatenate(surprises))
@@ -91,7 +91,9 @@ def test_every_seat_is_told_how_its_game_ended(penalty):
     """With λ at 1, a critic's target is the end of the seat's game, whoever made the last move."""
     rules = Rules(teams="2v1", walls_per_vat=1, mutants_to_win=1, max_rounds=3)
     keys = {"gae_lambda": 1, "gamma": 1, "rollout_steps": 32, "stall_penalty": penalty}
-    table = Table(rules, None, mutant_agents.load("builder", rules), np.random.default_rng(0))
+    table = RolloutCollector(
+        rules, None, mutant_agents.load("builder", rules), np.random.default_rng(0)
+    )
     expert = mutant_agents.load("expert", rules)
     lessons = table.play(expert.weights, load_config(config(**keys)).training, imitating=True)
     assert 0 < table.unfinished < table.games
@@ -109,7 +111,7 @@ def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents(stage
         name: mutant_agents.load(name, Rules())
         for name in ("heuristic", "ppo", "builder", "raider")
     }
-    mixture = Mixture(recipe, agents, np.random.default_rng(0))
+    mixture = MatchSampler(recipe, agents, np.random.default_rng(0))
     past = [mutant_agents.load("expert", Rules()).weights]
     tables = [mixture.tables[place] for place in mixture.draw(150, past)]
     assert not any(is_held_out(table.rules) for table in tables)
@@ -121,7 +123,7 @@ def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents(stage
 def test_drawn_rules_lean_to_large_tables():
     """Three single draws in ten have five players or more, and so half of the pairs do."""
     keys = {"tables": "varied", "opponents": "self", "imitation_steps": 0}
-    mixture = Mixture(load_config(config(**keys)), {}, np.random.default_rng(0))
+    mixture = MatchSampler(load_config(config(**keys)), {}, np.random.default_rng(0))
     players = np.array([mixture.tables[place].rules.players for place in mixture.draw(200, [])])
     assert 0.4 < (players >= 5).mean() < 0.65
     assert players.min() == 2
@@ -129,7 +131,7 @@ def test_drawn_rules_lean_to_large_tables():
 
 def test_a_table_waits_in_mid_game_and_drawn_rules_give_way_once_played():
     keys = {"tables": ["2v2", "varied"], "opponents": "self", "imitation_steps": 0}
-    mixture = Mixture(load_config(config(**keys)), {}, np.random.default_rng(0))
+    mixture = MatchSampler(load_config(config(**keys)), {}, np.random.default_rng(0))
     for _ in range(400):
         mixture.draw(1, [])
     before = dict(mixture.tables)
@@ -145,7 +147,7 @@ def test_a_table_waits_in_mid_game_and_drawn_rules_give_way_once_played():
 @pytest.mark.parametrize(("won", "games", "stays"), [(50, 1, True), (50, 8, False), (99, 1, False)])
 def test_drawn_rules_stay_for_a_while_if_the_learner_loses(won, games, stays):
     keys = {"tables": "varied", "opponents": "self", "imitation_steps": 0}
-    mixture = Mixture(load_config(config(**keys)), {}, np.random.default_rng(0))
+    mixture = MatchSampler(load_config(config(**keys)), {}, np.random.default_rng(0))
     (place,) = mixture.draw(1, [])
     table = mixture.tables[place]
     table.won, table.due, table.games_a_lane = won, 100, games
@@ -158,7 +160,10 @@ def test_drawn_rules_stay_for_a_while_if_the_learner_loses(won, games, stays):
 def test_a_table_counts_the_learners_wins_against_its_fair_share(opponent, low, high):
     rules = Rules(teams="2v2", walls_per_vat=2, mutants_to_win=1)
     other = opponent and mutant_agents.load(opponent, rules)
-    table, settings = Table(rules, other, None, np.random.default_rng(0)), config(rollout_steps=32)
+    table, settings = (
+        RolloutCollector(rules, other, None, np.random.default_rng(0)),
+        config(rollout_steps=32),
+    )
     table.play(mutant_agents.load("expert", rules).weights, load_config(settings).training, False)
     assert table.due == pytest.approx(table.games / (2 if opponent else 1))
     assert low < table.won / table.due <= high
@@ -167,7 +172,9 @@ def test_a_table_counts_the_learners_wins_against_its_fair_share(opponent, low, 
 @pytest.mark.parametrize(("share", "goals"), [(0, {3}), (0.5, {1, 3}), (1, {1})])
 def test_only_large_teams_play_short_games(share, goals):
     keys = {"tables": ["2v2", "3v3"], "opponents": "self", "imitation_steps": 0}
-    mixture = Mixture(load_config(config(short_games=share, **keys)), {}, np.random.default_rng(0))
+    mixture = MatchSampler(
+        load_config(config(short_games=share, **keys)), {}, np.random.default_rng(0)
+    )
     for _ in range(30):
         mixture.draw(1, [])
     found = {(table.rules.players, table.rules.mutants_to_win) for table in mixture.tables.values()}
@@ -215,8 +222,8 @@ def test_a_run_resumes_in_any_stage(tmp_path):
 
 @pytest.mark.slow
 def test_under_a_time_limit_a_run_resumes_in_the_stage_that_it_had_reached(tmp_path, monkeypatch):
-    after, begin, begun = Logbook.after, SelfPlayLearner._begin, []
-    monkeypatch.setattr(Logbook, "after", lambda log, steps, _: after(log, steps, 3.0))
+    after, begin, begun = TrainingLog.after, SelfPlayLearner._begin, []
+    monkeypatch.setattr(TrainingLog, "after", lambda log, steps, _: after(log, steps, 3.0))
     staged = config(steps=10**9, max_minutes=1, **STAGED)
     train(staged, out=tmp_path, callback=lambda progress: progress.done < 0.85)
     monkeypatch.setattr(SelfPlayLearner, "_begin", lambda *a: (begun.append(a[2]), begin(*a)))

@@ -8,23 +8,23 @@ from typer.testing import CliRunner
 import mutant_agents
 from mutant_env import InputError, Rules
 from mutant_experiments import load_config, train
-from mutant_experiments.cli import app, reading
+from mutant_experiments.cli import app, arguments
 from mutant_experiments.cli.options import RuleFlags
 from mutant_experiments.config.grids import settings_of
-from mutant_experiments.training.self_play.mixture import Mixture
+from mutant_experiments.training.self_play.match_sampler import MatchSampler
 from mutant_experiments.training.trainer import Trainer
 from support import TINY
 
 
 def from_flags(name, switches=(), settings=()):
-    return reading.config(name, RuleFlags(switches=list(switches)), list(settings), None)
+    return arguments.config(name, RuleFlags(switches=list(switches)), list(settings), None)
 
 
 def rules_in_play(config):
     """The rules of some tables of each stage, as the learner draws them."""
     Trainer.of("train", config)
     for stage in config.stages():
-        mixture = Mixture(stage, {}, np.random.default_rng(0))
+        mixture = MatchSampler(stage, {}, np.random.default_rng(0))
         yield from (mixture.tables[place].rules for place in mixture.draw(12, []))
 
 

@@ -5,16 +5,16 @@ import pytest
 import torch
 
 import mutant_agents
-from mutant_agents.shared import RESOLVE, SharedAgent
 from mutant_agents.wasteland import features
-from mutant_agents.wasteland.teaching import teach
+from mutant_agents.wasteland.imitation_targets import teach
+from mutant_agents.wasteland.network_agent import RESOLVE, SharedAgent
 from mutant_env import InputError
 from mutant_env.wasteland import Game, RulesV1, layout
 from mutant_env.wasteland.moves import ACTIONS
 from mutant_experiments import load_config, train
 from mutant_experiments.config.training import Training
 from mutant_experiments.training.shared.network import Network
-from mutant_experiments.training.shared.tables import Table
+from mutant_experiments.training.shared.rollouts import RolloutCollector
 
 RULES = RulesV1(players=3)
 PLACES = layout.FIGURES + layout.PLACES
@@ -114,7 +114,7 @@ def test_each_seats_rewards_reach_its_first_decision_across_rollouts(network):
         return wishes.numpy(), goal.numpy(), logits.numpy(), 0 * value.numpy()
 
     def played(*lengths):
-        table = Table(RulesV1(max_rounds=2), 1, [None], np.random.default_rng(0))
+        table = RolloutCollector(RulesV1(max_rounds=2), 1, [None], np.random.default_rng(0))
         plain = Training(gamma=1, gae_lambda=1, shaping=0, minibatch=2)
         settings = (plain.model_copy(update={"rollout_steps": length}) for length in lengths)
         return np.concatenate([table.play(judge, each, None) for each in settings])

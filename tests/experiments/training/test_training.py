@@ -13,7 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint
-from mutant_agents.mlp import MlpAgent
+from mutant_agents.networks.mlp import MlpAgent
 from mutant_env import Batch, InputError, Rules
 from mutant_experiments import benchmark, load_config, tournament, train
 from mutant_experiments.training import policy

@@ -11,7 +11,7 @@ from PIL import Image
 import mutant_agents
 import mutant_env
 from mutant_env import Game, InputError, Rules
-from mutant_env.mutants import telling
+from mutant_env.mutants.narration import descriptions
 from mutant_experiments import Replay, balance, benchmark, load_run, replay, suite, tournament
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.runs import saved_games
@@ -114,7 +114,7 @@ def test_a_cut_file_names_the_move(saved):
 @pytest.mark.slow
 def test_a_gif_has_a_frame_for_each_move_and_replaces_nothing_unasked(saved):
     replay(saved, out="game.gif")
-    told = [s for s in telling.scenes(Replay.load(saved).game, None) if not s["quiet"]]
+    told = [s for s in descriptions.scenes(Replay.load(saved).game, None) if not s["quiet"]]
     with Image.open("game.gif") as gif:
         assert gif.n_frames == len(told) + 1
     with pytest.raises(InputError, match="force=True"):

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from browsing import fits_the_screen, follow_hints, in_view, press_on_map, settle, smallest_text
 from mutant_env import wasteland
-from mutant_env.wasteland import inventory
-from mutant_env.wasteland.board import Trap
+from mutant_env.wasteland.mechanics import inventory
+from mutant_env.wasteland.state.board import Trap
 from mutant_experiments import Replay, play
 from mutant_experiments.ui.table.host import Host
 from mutant_experiments.ui.table.wasteland.narrator import WastelandNarrator

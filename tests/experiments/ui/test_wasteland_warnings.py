@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from browsing import in_view, press_on_map, settle, spot
 from mutant_env import wasteland
-from mutant_env.wasteland.board import SWAMP
-from mutant_env.wasteland.decks import Prize, Quest
-from mutant_env.wasteland.figures import Companion, Fight, Mob
+from mutant_env.wasteland.state.board import SWAMP
+from mutant_env.wasteland.state.decks import Prize, Quest
+from mutant_env.wasteland.state.figures import Companion, Fight, Mob
 from mutant_experiments import Replay, replay
 from mutant_experiments.ui.table import terminal
 from mutant_experiments.ui.table.host import Host

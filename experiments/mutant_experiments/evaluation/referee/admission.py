@@ -11,14 +11,14 @@ from typing import NamedTuple
 import pydantic
 
 from mutant_env import InputError, RandomAgent
+from mutant_env.atomic_files import write_file
 from mutant_env.deals import TRAINING
 from mutant_env.errors import printable
-from mutant_env.files import write_file
-from mutant_env.input_files import read_text
-from mutant_experiments.evaluation.referee.games import Lodging, play_one
-from mutant_experiments.evaluation.referee.guests import Entry, Fault, Guest
-from mutant_experiments.evaluation.referee.host import FaultKind, Identity
-from mutant_experiments.evaluation.referee.keys import disguised, secret_deal
+from mutant_env.parsing.input_files import read_text
+from mutant_experiments.evaluation.referee.agent_process import FaultKind, Identity
+from mutant_experiments.evaluation.referee.games import AgentProcessPool, play_one
+from mutant_experiments.evaluation.referee.remote_agents import Entry, Fault, RemoteAgent
+from mutant_experiments.evaluation.referee.secret_deals import disguised, secret_deal
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 
@@ -44,7 +44,7 @@ _VERDICTS = pydantic.TypeAdapter(dict[str, Verdict])
 
 
 def load_all(
-    entries: Sequence[Entry], lodging: Lodging, workers: Workers, progress: bool
+    entries: Sequence[Entry], lodging: AgentProcessPool, workers: Workers, progress: bool
 ) -> list[Entry]:
     """Load each entry in a process of its own, and return the entries with their identities.
 
@@ -61,7 +61,7 @@ def load_all(
 
 def admit(
     entries: Sequence[Entry],
-    lodging: Lodging,
+    lodging: AgentProcessPool,
     key: bytes,
     folder: Path,
     workers: Workers,
@@ -86,7 +86,7 @@ def admit(
 
 def _examine_all(
     entries: Sequence[Entry],
-    lodging: Lodging,
+    lodging: AgentProcessPool,
     key: bytes,
     earlier: dict[str, Verdict],
     workers: Workers,
@@ -107,7 +107,11 @@ def _examine_all(
 
 
 def _examine(
-    entries: Sequence[Entry], lodging: Lodging, key: bytes, earlier: dict[str, Verdict], number: int
+    entries: Sequence[Entry],
+    lodging: AgentProcessPool,
+    key: bytes,
+    earlier: dict[str, Verdict],
+    number: int,
 ) -> tuple[Identity | None, Verdict]:
     entry = entries[number]
     guest = lodging.new_guest(entry)
@@ -124,7 +128,7 @@ def _examine(
         guest.stop()
 
 
-def _try(guest: Guest, lodging: Lodging, key: bytes) -> Exclusion | None:
+def _try(guest: RemoteAgent, lodging: AgentProcessPool, key: bytes) -> Exclusion | None:
     """Against `random`, on training deals, until one game goes by without a fault."""
     rules, faults, disguise = lodging.rules, list[Fault](), partial(disguised, key)
     while len(faults) < TRIALS and sum(each.kind == "overrun" for each in faults) < MOST_OVERRUNS:

@@ -9,47 +9,47 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from mutant_agents.loading import Prepared
-from mutant_agents.single import play_to_end
+from mutant_agents.loading.specs import AgentSpec
+from mutant_agents.single_game import play_to_end
 from mutant_env import Agent, IllegalMoveError
+from mutant_env.agent_api.player import Sitting
 from mutant_env.arrays import Ints
 from mutant_env.batch import first_illegal
-from mutant_env.followed import batch_for
+from mutant_env.envs.player_batch import batch_for
 from mutant_env.games import new_game
-from mutant_env.players import Sitting
+from mutant_env.jit.rng import decision_seed
 from mutant_env.protocol import GameRules
-from mutant_env.streams import decision_seed
-from mutant_experiments.config.terms import Terms
+from mutant_experiments.config.referee_options import RefereeOptions
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.game_loop import OUTCOME, play_batch, winning_sides
 from mutant_experiments.evaluation.matches import agent_error
-from mutant_experiments.evaluation.referee.guests import Entry, Fault, Guest, Players
-from mutant_experiments.evaluation.referee.keys import SecretSchedule, disguised
 from mutant_experiments.evaluation.referee.records import Forfeit, GameRecord, MoveStore
+from mutant_experiments.evaluation.referee.remote_agents import Entry, Fault, Players, RemoteAgent
+from mutant_experiments.evaluation.referee.secret_deals import SecretSchedule, disguised
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.processes import Launcher
 
-_SERVER = "mutant_experiments.evaluation.referee.host:server"
+_SERVER = "mutant_experiments.evaluation.referee.agent_process:server"
 
 
 @dataclass
-class Lodging:
+class AgentProcessPool:
     """One worker's guests. They stay from part to part, and end with the worker."""
 
     rules: GameRules
-    terms: Terms
+    terms: RefereeOptions
     _launcher: Launcher | None = None
-    _guests: dict[str, Guest] = field(default_factory=dict)
+    _guests: dict[str, RemoteAgent] = field(default_factory=dict)
 
     def __reduce__(self) -> Any:
-        return Lodging, (self.rules, self.terms)
+        return AgentProcessPool, (self.rules, self.terms)
 
-    def new_guest(self, entry: Entry) -> Guest:
+    def new_guest(self, entry: Entry) -> RemoteAgent:
         # With forfeits, a loop that prints would bury all else.
         self._launcher = self._launcher or Launcher(_SERVER, silent=self.terms.forfeits)
-        return Guest(entry, self.rules, self.terms, self._launcher)
+        return RemoteAgent(entry, self.rules, self.terms, self._launcher)
 
-    def guest(self, entry: Entry) -> Guest:
+    def guest(self, entry: Entry) -> RemoteAgent:
         if entry.name not in self._guests:
             self._guests[entry.name] = self.new_guest(entry)
         return self._guests[entry.name]
@@ -64,11 +64,11 @@ class RefereedContest(Contest):
     """A contest whose agents play from processes of their own. Its parts keep every move."""
 
     refereed: bool = True
-    lodging: Lodging
+    lodging: AgentProcessPool
     entries: Sequence[Entry]
 
     @classmethod
-    def of(cls, lodging: Lodging, schedule: Schedule, entries: Sequence[Entry]) -> Self:
+    def of(cls, lodging: AgentProcessPool, schedule: Schedule, entries: Sequence[Entry]) -> Self:
         """A contest between entries that have been loaded."""
         entrants = [_as_entrant(entry) for entry in entries]
         return cls(lodging.rules, schedule, entrants, lodging=lodging, entries=entries)
@@ -146,14 +146,14 @@ class RefereedContest(Contest):
         return disguised(schedule.key, seed) if isinstance(schedule, SecretSchedule) else seed
 
 
-def _as_entrant(entry: Entry) -> Prepared:
+def _as_entrant(entry: Entry) -> AgentSpec:
     def make(seed: int) -> Agent:
         raise AssertionError("a refereed agent is made only in its own process")
 
     assert entry.identity
     # Entries may be alike, so the names say who is in.
     digest = f"{entry.name} {entry.identity.digest}"
-    return Prepared(entry.name, entry.source, make, digest, state=entry.identity.state)
+    return AgentSpec(entry.name, entry.source, make, digest, state=entry.identity.state)
 
 
 def play_one(

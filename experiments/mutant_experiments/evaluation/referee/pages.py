@@ -12,8 +12,8 @@ from mutant_experiments.evaluation.referee.admission import Exclusion
 from mutant_experiments.evaluation.referee.records import Forfeit
 from mutant_experiments.evaluation.standings import Standings
 from mutant_experiments.reports import Report, Section, Table
+from mutant_experiments.reports.formatting import listed, rate_cells, rate_table, rules_text
 from mutant_experiments.reports.page import write_page
-from mutant_experiments.reports.words import listed, rate_cells, rate_table, rules_text
 from mutant_experiments.runs.saved_games import MAX_MOVES, Replay
 
 FOLDER = "entries"

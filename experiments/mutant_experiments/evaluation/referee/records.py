@@ -11,11 +11,11 @@ import pydantic
 from pydantic import Field
 
 from mutant_env import InputError
+from mutant_env.agent_api.player import must_pass
 from mutant_env.arrays import Records
-from mutant_env.files import write_file
+from mutant_env.atomic_files import write_file
 from mutant_env.games import new_game
-from mutant_env.input_files import read_text
-from mutant_env.players import must_pass
+from mutant_env.parsing.input_files import read_text
 from mutant_env.protocol import PASS, GameRules, Playable
 from mutant_experiments.evaluation.matches import FORFEITABLE
 from mutant_experiments.runs.parts import PartStore

@@ -11,8 +11,8 @@ import cloudpickle
 import numpy as np
 
 from mutant_agents import baselines
-from mutant_agents.folders import NO_AGENT, named_folder
-from mutant_agents.loading import prepare
+from mutant_agents.loading.folders import NO_AGENT, named_folder
+from mutant_agents.loading.specs import resolve_agent
 from mutant_env import InputError
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
@@ -22,16 +22,16 @@ from mutant_experiments.evaluation.matches import forfeiters
 from mutant_experiments.evaluation.playing import play_all
 from mutant_experiments.evaluation.referee import records
 from mutant_experiments.evaluation.referee.admission import Exclusion, admit
-from mutant_experiments.evaluation.referee.games import Lodging, RefereedContest
-from mutant_experiments.evaluation.referee.guests import Entry
-from mutant_experiments.evaluation.referee.keys import SecretSchedule, key_of_run
+from mutant_experiments.evaluation.referee.games import AgentProcessPool, RefereedContest
 from mutant_experiments.evaluation.referee.pages import Example, Record, write_pages
+from mutant_experiments.evaluation.referee.remote_agents import Entry
+from mutant_experiments.evaluation.referee.secret_deals import SecretSchedule, key_of_run
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
 from mutant_experiments.runs.folders import resumable
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.runs.workers.shipping import cannot_ship
+from mutant_experiments.runs.workers.serialization import cannot_ship
 from mutant_experiments.stats.scores import side_shares
 
 
@@ -45,7 +45,7 @@ def entries_of(agents: Sequence[tuple[str | None, Any]], rules: GameRules) -> li
             if re.fullmatch(r".+\.py(:\w+)?", name, re.IGNORECASE) or named_folder(spec, rules):
                 spec = Path(name).expanduser().absolute()  # Its code may change directory.
         else:
-            spec = prepare(spec, rules)  # Of an SB3 model, this keeps only the policy.
+            spec = resolve_agent(spec, rules)  # Of an SB3 model, this keeps only the policy.
             name, source = spec.name, spec.source
         try:
             packed = cloudpickle.dumps(spec)
@@ -58,7 +58,7 @@ def entries_of(agents: Sequence[tuple[str | None, Any]], rules: GameRules) -> li
 def referee(
     folder: Path,
     entries: Sequence[Entry],
-    lodging: Lodging,
+    lodging: AgentProcessPool,
     games: int,
     seed: int,
     workers: Workers,

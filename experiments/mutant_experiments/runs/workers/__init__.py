@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 import loky
 
 from mutant_env.errors import InputError, one_of, option, whole_number
-from mutant_env.model import lower_case
+from mutant_env.parsing.model import lower_case
 from mutant_experiments.runs.workers import local
 
 Answer = TypeVar("Answer")

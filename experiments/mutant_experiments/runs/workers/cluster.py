@@ -16,10 +16,15 @@ import cloudpickle
 
 import mutant_agents
 import mutant_env
-from mutant_agents.own_code import own_modules
-from mutant_env.compiling import fingerprint, folder_of
+from mutant_agents.loading.user_code import own_modules
 from mutant_env.errors import InputError, needs_extra
-from mutant_experiments.runs.workers.shipping import ATTEMPTS, cannot_ship, lost_worker, run_shipped
+from mutant_env.jit.compiling import fingerprint, folder_of
+from mutant_experiments.runs.workers.serialization import (
+    ATTEMPTS,
+    cannot_ship,
+    lost_worker,
+    run_shipped,
+)
 
 with needs_extra("ray"):
     import ray

@@ -14,7 +14,7 @@ import cloudpickle
 import loky
 from loky.backend import resource_tracker as loky_tracker
 
-from mutant_experiments.runs.workers import shipping
+from mutant_experiments.runs.workers import serialization
 
 Answer = TypeVar("Answer")
 # Without this, a Python that loky starts looks for modules in the working folder first, and would
@@ -67,7 +67,7 @@ def _pack(work: Callable[[int], Any]) -> bytes | None:
     try:
         return bytes(cloudpickle.dumps(work))
     except Exception as error:
-        warnings.warn(f"using one core, as {shipping.cannot_ship(error)}", stacklevel=2)
+        warnings.warn(f"using one core, as {serialization.cannot_ship(error)}", stacklevel=2)
         return None
 
 
@@ -112,22 +112,22 @@ class _Helper:
                 self._finished.put((task, None, error))
 
     def _run(self, task: int | None) -> Any:
-        for _ in range(shipping.ATTEMPTS):
+        for _ in range(serialization.ATTEMPTS):
             try:
                 with self._lock:
                     if self._stopped:
                         return None
                     self._process = self._process or loky.ProcessPoolExecutor(
                         1,
-                        env=shipping.ONE_THREAD | {_SAFE_PATH: "1"},
+                        env=serialization.ONE_THREAD | {_SAFE_PATH: "1"},
                         initializer=_follow_parent,
                         initargs=(os.getpid(),),
                     )
-                    future = self._process.submit(shipping.run_shipped, self._work, task)
+                    future = self._process.submit(serialization.run_shipped, self._work, task)
                 return future.result()
             except loky.BrokenProcessPool:
                 self._process = None
-        raise shipping.lost_worker(task or 0)
+        raise serialization.lost_worker(task or 0)
 
 
 def _follow_parent(parent: int) -> None:

@@ -12,16 +12,21 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from mutant_agents.expert.agent import ExpertAgent
-from mutant_agents.network import Weights
+from mutant_agents.networks.agent import Weights
 from mutant_env import Agent
 from mutant_experiments.config.configs import Config
-from mutant_experiments.training import saving
+from mutant_experiments.training import optimizer_state
 from mutant_experiments.training.devices import find_device
 from mutant_experiments.training.learner import Learner, Start
-from mutant_experiments.training.self_play.mixture import Mixture
+from mutant_experiments.training.self_play.batches import Minibatch
+from mutant_experiments.training.self_play.match_sampler import MatchSampler
 from mutant_experiments.training.self_play.network import Network, sum_by
-from mutant_experiments.training.self_play.samples import Samples
-from mutant_experiments.training.self_play.tables import SEATS_A_TABLE, Table, pickled, play_one_of
+from mutant_experiments.training.self_play.rollouts import (
+    SEATS_A_TABLE,
+    RolloutCollector,
+    pickled,
+    play_one_of,
+)
 from mutant_experiments.training.updates import annealed, clipped_gains, entropy_weight_at
 
 # A teacher gives clearer lessons than wins do, so imitation takes larger steps.
@@ -54,7 +59,7 @@ class SelfPlayLearner(Learner):
         # A resumed run deals new games, rather than the first ones again.
         generator = np.random.default_rng([config.seed, start.steps])
         torch_generator = torch.Generator().manual_seed(int(generator.integers(2**32)))
-        self._mixture = Mixture(config, self._agents, generator)
+        self._mixture = MatchSampler(config, self._agents, generator)
         self._device = find_device(settings.device)
         sizes = ExpertAgent(config.game_rules(), start.weights).sizes if start.weights else None
         self._network = Network(sizes or settings.network, torch_generator).to(self._device)
@@ -62,15 +67,17 @@ class SelfPlayLearner(Learner):
         self._averaged = latest = start.weights or self._latest()
         self._snapshots: list[Weights] = []
         if start.memory is not None:
-            latest, *self._snapshots = saving.unpack(start.memory, self._optimizer, self._averaged)
+            latest, *self._snapshots = optimizer_state.unpack(
+                start.memory, self._optimizer, self._averaged
+            )
         self._network.load_state_dict({name: torch.tensor(each) for name, each in latest.items()})
-        self._tables: list[Table] = []
+        self._tables: list[RolloutCollector] = []
 
     def weights(self) -> Weights:
         return self._averaged
 
     def memory(self) -> Weights:
-        return saving.pack(self._optimizer, [self._latest(), *self._snapshots])
+        return optimizer_state.pack(self._optimizer, [self._latest(), *self._snapshots])
 
     def improve(self, progress: float) -> dict[str, float]:
         first, last = [*self._starts, 1.0][self._stage : self._stage + 2]
@@ -111,7 +118,7 @@ class SelfPlayLearner(Learner):
             figures["rollout/unfinished"] = sum(table.unfinished for table in self._tables) / games
         return figures
 
-    def _gather(self, imitating: bool) -> list[Samples]:
+    def _gather(self, imitating: bool) -> list[Minibatch]:
         """Each minibatch has a part of every table."""
         settings, numbers = self._settings, range(len(self._tables))
         play = partial(play_one_of, self._tables, self._latest(), settings, imitating)
@@ -125,21 +132,23 @@ class SelfPlayLearner(Learner):
             sizes = [len(each.masks) for each in lessons]
             count = min(-(-sum(sizes) // settings.minibatch), max(sizes))
 
-            def minibatch(number: int) -> Samples:
+            def minibatch(number: int) -> Minibatch:
                 parts = [
-                    Samples.of(
+                    Minibatch.of(
                         table.rules,
                         each.part(number, count),
                         not table.opponent,
                     )
                     for table, each in zip(self._tables, lessons, strict=True)
                 ]
-                return Samples.joined(parts)
+                return Minibatch.joined(parts)
 
             return list(threads.map(minibatch, range(count)))
 
-    def _update(self, arrays: Samples, entropy_weight: float, imitating: bool) -> dict[str, float]:
-        samples: Any = Samples._make(torch.from_numpy(each).to(self._device) for each in arrays)
+    def _update(
+        self, arrays: Minibatch, entropy_weight: float, imitating: bool
+    ) -> dict[str, float]:
+        samples: Any = Minibatch._make(torch.from_numpy(each).to(self._device) for each in arrays)
         judged, count = self._network(samples), len(samples.own)
         total = samples.weights.sum()
         weights = samples.weights / total

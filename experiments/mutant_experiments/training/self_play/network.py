@@ -8,11 +8,11 @@ from torch.nn.functional import embedding_bag
 
 from mutant_agents.expert.forward import layers_of
 from mutant_agents.expert.inputs import ALLY
-from mutant_agents.expert.outputs import CRITIC, NO_SIDE, OWN_OUTPUTS, OWN_SIDE, SEAT_OUTPUTS
+from mutant_agents.expert.logits import CRITIC, NO_SIDE, OWN_OUTPUTS, OWN_SIDE, SEAT_OUTPUTS
 from mutant_experiments.training.initialization import init_orthogonal, linear_layer
 
 
-class Judgement(NamedTuple):
+class NetworkOutput(NamedTuple):
     # For each legal action, and the observation that it is of.
     log_probabilities: Tensor
     rows: Tensor
@@ -28,7 +28,7 @@ class Network(nn.ModuleDict):
             init_orthogonal(layer, 0.01 if name in ("own", "head", "threat") else 1.4, generator)
         super().__init__(layers)
 
-    def forward(self, samples: Any) -> Judgement:
+    def forward(self, samples: Any) -> NetworkOutput:
         """`samples` are `Samples` of tensors."""
         numbers = torch.arange(len(samples.own), device=samples.own.device)
         row_of_seat = numbers.repeat_interleave(samples.other_count)
@@ -76,7 +76,7 @@ class Network(nn.ModuleDict):
         true = torch.cat(
             [samples.values[:, 0], samples.values[:, 1], samples.other_chances[rivals]]
         )
-        return Judgement(
+        return NetworkOutput(
             log_probabilities, rows, critic, -sum_by(true * logs, owners, len(numbers))
         )
 

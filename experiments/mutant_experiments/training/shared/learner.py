@@ -6,21 +6,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mutant_agents.network import Weights
-from mutant_agents.shared import SharedAgent
-from mutant_agents.wasteland.agent import Heuristic
+from mutant_agents.networks.agent import Weights
+from mutant_agents.wasteland.heuristic import Heuristic
 from mutant_agents.wasteland.network import Judged
+from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import Agent
 from mutant_env.arrays import Floats, Ints, Masks, Records
 from mutant_env.wasteland import Rules
 from mutant_env.wasteland.layout import TOPS
 from mutant_experiments.config.configs import Config
-from mutant_experiments.training import saving
-from mutant_experiments.training.casts import SELF, agent_at
+from mutant_experiments.training import optimizer_state
 from mutant_experiments.training.devices import find_device
 from mutant_experiments.training.learner import Learner, Start
 from mutant_experiments.training.shared.network import Network
-from mutant_experiments.training.shared.tables import DECISION, Table
+from mutant_experiments.training.shared.rollouts import DECISION, RolloutCollector
+from mutant_experiments.training.training_agents import SELF, agent_at
 from mutant_experiments.training.updates import annealed, clipped_gains, entropy_weight_at
 
 # A teacher gives clearer lessons than wins do, so imitation has settings of its own.
@@ -54,11 +54,11 @@ class SharedLearner(Learner):
         if start.weights:
             self._network.load_state_dict({k: torch.tensor(v) for k, v in start.weights.items()})
         if start.weights and start.memory:
-            saving.unpack(start.memory, self._optimizer, start.weights)
+            optimizer_state.unpack(start.memory, self._optimizer, start.weights)
         self._teacher = Heuristic(rules) if start.steps < settings.imitation_steps else None
         self._lessons, self._tables = np.zeros(0, DECISION), list(self._lay_tables())
 
-    def _lay_tables(self) -> Iterator[Table]:
+    def _lay_tables(self) -> Iterator[RolloutCollector]:
         config, settings = self._config, self._settings
         shares = settings.tables or {"": 1}
         for table, rules in (config.named_tables() or {"": config.game_rules()}).items():
@@ -70,13 +70,13 @@ class SharedLearner(Learner):
                 )
                 opponents += [agent] * weight
             lanes = max(settings.lanes * shares[table] // sum(shares.values()), 1)
-            yield Table(rules, lanes, opponents, self._generator)
+            yield RolloutCollector(rules, lanes, opponents, self._generator)
 
     def weights(self) -> Weights:
         return {name: w.cpu().numpy().copy() for name, w in self._network.state_dict().items()}
 
     def memory(self) -> Weights:
-        return saving.pack(self._optimizer, [])
+        return optimizer_state.pack(self._optimizer, [])
 
     def improve(self, progress: float) -> dict[str, float]:
         settings, taught = self._settings, self._settings.imitation_steps

@@ -1,4 +1,4 @@
-"""The shared network as torch trains it. `mutant_agents.shared` plays the same code in NumPy."""
+"""Wasteland's network as torch trains it. `mutant_agents.wasteland` runs it in NumPy."""
 
 import torch
 from torch import Tensor, nn

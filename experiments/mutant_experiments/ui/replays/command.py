@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from mutant_env.atomic_files import write_file
 from mutant_env.errors import InputError, option, whole_number
-from mutant_env.files import write_file
 from mutant_env.games import rules_for
 from mutant_experiments.evaluation.entrants import Agents, labelled
 from mutant_experiments.runs.saved_games import Replay
+from mutant_experiments.ui.replays.export import as_gif, as_page
 from mutant_experiments.ui.replays.from_runs import replay_of_run
-from mutant_experiments.ui.replays.showing import as_gif, as_page
 
 
 def replay(

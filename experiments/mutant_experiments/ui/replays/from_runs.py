@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mutant_agents.loading import Prepared, is_code
+from mutant_agents.loading.specs import AgentSpec, is_code
 from mutant_env import InputError
 from mutant_env.errors import advice
 from mutant_env.protocol import GameRules, Playable
@@ -56,7 +56,7 @@ def replay_of_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Repla
 
 def _agent(
     folder: Path, entrant: EntrantRecord | None, rules: GameRules, given: Mapping[str, Any]
-) -> Prepared:
+) -> AgentSpec:
     if entrant is None:
         return enter(["random"], rules)[0]
     spec = str(folder / entrant.inside) if entrant.inside else entrant.source

@@ -1,7 +1,7 @@
 """One seat's review: its chance to win after each move, its mistakes, and its bad luck."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.shipped import shipped_expert
 from mutant_env import Game, InputError, Rules
 from mutant_env.errors import whole_number
-from mutant_env.mutants import telling
-from mutant_env.mutants.words import CARD_NAMES
+from mutant_env.mutants.constants import CARD_NAMES
+from mutant_env.mutants.narration import descriptions
+from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.saved_games import Replay
-from mutant_experiments.ui.reviews.judging import Judge, Mistake
+from mutant_experiments.ui.reviews.move_evaluation import Judge, Mistake
 
 # Of a longer game, only the last so many choices are judged.
 MAX_CHOICES = 150
@@ -45,7 +46,7 @@ class Review:
             game.play(move)
         self._chances.append(self._chance(game))
         self._all_choices, self._choices = len(choices), choices[-MAX_CHOICES:]
-        self._scenes = list(telling.scenes(game, seat))
+        self._scenes = list(descriptions.scenes(game, seat))
         # By the number of moves before each.
         self.mistakes: dict[int, Mistake] = {}
         self._notes: dict[int, Note] = {}
@@ -98,7 +99,7 @@ class Review:
         game = self._game
         seen = game.position(self._seat)
         played, better = (
-            telling.choice(move, seen, self._seat)
+            descriptions.choice(move, seen, self._seat)
             for move in (self._moves[number], game.move(mistake.better))
         )
         points = max(round(100 * mistake.cost), 1)
@@ -151,3 +152,13 @@ class Review:
         hands = [Counter(each["seats"][self._seat]["hand"]) for each in (before, after)]
         drawn = hands[1] - hands[0] if before["turn"] != after["turn"] == self._seat else {}
         return "".join(f" You drew {CARD_NAMES[card]}." for card in drawn)
+
+
+def review_seats(replay: Replay, seats: Sequence[int]) -> dict[int, dict[str, Any]]:
+    reviews = {seat: Review(replay, seat) for seat in seats}
+    total, done = sum(review.choices for review in reviews.values()), 0
+    with progress_bar("Reviewing", total, "choices", shown=True) as advance:
+        for seat, review in reviews.items():
+            for _ in review.work():
+                advance(done := done + 1, f"seat {seat}")
+    return {seat: review.to_dict() for seat, review in reviews.items()}

@@ -4,12 +4,12 @@ import webbrowser
 from contextlib import closing, nullcontext, suppress
 from typing import Any
 
-from mutant_agents.own_code import describe
+from mutant_agents.loading.user_code import describe
 from mutant_env import InputError, Rules
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.evaluation.entrants import Agents, as_agents
 from mutant_experiments.runs.saved_games import Replay
-from mutant_experiments.ui.reviews.warming import warming_up
+from mutant_experiments.ui.reviews.precompiling import warming_up
 from mutant_experiments.ui.table.host import Host
 from mutant_experiments.ui.table.hosted_game import AgentFailedError
 from mutant_experiments.ui.table.terminal import play_in_terminal

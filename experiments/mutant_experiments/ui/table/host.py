@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mutant_agents import baselines
-from mutant_agents.loading import Prepared
+from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError
 from mutant_env.deals import MAX_SEED, TRAINING, check_seed
 from mutant_env.errors import suggest
@@ -70,7 +70,7 @@ class Host:
         self.games += 1
         return game
 
-    def _adviser(self, rules: GameRules) -> Prepared:
+    def _adviser(self, rules: GameRules) -> AgentSpec:
         names = [name for name in narrator_of(rules).advisers if name in self._baselines]
         usual = [(name, self._baselines[name]) for name in names]
         specs = usual if self._hint is None else [self._hint, *usual]

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from mutant_agents import baselines
-from mutant_agents.loading import Prepared
-from mutant_agents.own_code import describe
+from mutant_agents.loading.specs import AgentSpec
+from mutant_agents.loading.user_code import describe
 from mutant_env import InputError
+from mutant_env.agent_api.player import PlayerAgent, Sitting, must_pass
+from mutant_env.agent_api.recurrent import RecurrentAgent
 from mutant_env.errors import advice, whole_number
 from mutant_env.games import new_game
-from mutant_env.players import PlayerAgent, Sitting, must_pass
 from mutant_env.protocol import PASS, GameRules
-from mutant_env.recurrent import RecurrentAgent
 from mutant_experiments.runs.saved_games import PERSON, Replay
 from mutant_experiments.ui.table.narrators import narrator_of
 
@@ -23,7 +23,12 @@ _FEW_SAMPLES = 10
 
 class HostedGame:
     def __init__(
-        self, rules: GameRules, seat: int, others: Sequence[Prepared], adviser: Prepared, deal: int
+        self,
+        rules: GameRules,
+        seat: int,
+        others: Sequence[AgentSpec],
+        adviser: AgentSpec,
+        deal: int,
     ) -> None:
         """`others` is one agent for all other seats, or one for each."""
         self.rules, self.seat = rules, whole_number("seat", seat, 0, rules.players - 1)

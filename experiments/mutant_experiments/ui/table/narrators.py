@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Protocol
 
 from mutant_env import Game, InputError, Rules, wasteland
-from mutant_env.mutants import telling
+from mutant_env.mutants.narration import descriptions
 from mutant_env.protocol import GameRules
 from mutant_experiments.ui.table.wasteland.narrator import WastelandNarrator
 
@@ -54,14 +54,14 @@ class CardNarrator:
         self._game, self._seat = game, seat
 
     def rules_card(self) -> dict[str, str]:
-        return telling.rules_card(self._game.rules)
+        return descriptions.rules_card(self._game.rules)
 
     def facts(self) -> dict[str, Any]:
         rules = self._game.rules
         return {
             "goals": rules.goals,
             "walls": rules.walls_per_vat,
-            "beats": telling.BEATS_BY_LETTER,
+            "beats": descriptions.BEATS_BY_LETTER,
         }
 
     def note_move(self) -> None:
@@ -71,9 +71,9 @@ class CardNarrator:
         game, seat, seen = self._game, self._seat, self._game.position(self._seat)
         moves = game.legal_moves() if game.to_act == seat else []
         return {
-            "prompt": telling.prompt(game.rules, seen, seat),
-            "choices": [telling.choice(move, seen, seat) for move in moves],
-            "scenes": list(telling.scenes(game, seat, since)),
+            "prompt": descriptions.prompt(game.rules, seen, seat),
+            "choices": [descriptions.choice(move, seen, seat) for move in moves],
+            "scenes": list(descriptions.scenes(game, seat, since)),
         }
 
     def text(self) -> str:

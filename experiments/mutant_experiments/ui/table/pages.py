@@ -8,10 +8,10 @@ from typing import Any
 import jinja2
 
 from mutant_env import Game
-from mutant_env.mutants.art import as_svg_symbols
-from mutant_env.mutants.scenes import told
-from mutant_env.mutants.telling import BEATS_BY_LETTER, what_beats_what
-from mutant_env.mutants.words import CARD_NAMES
+from mutant_env.mutants.constants import CARD_NAMES
+from mutant_env.mutants.display.card_art import as_svg_symbols
+from mutant_env.mutants.narration.descriptions import BEATS_BY_LETTER, what_beats_what
+from mutant_env.mutants.narration.scenes import told
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.table.narrators import CardNarrator, Narrator, table_facts
 

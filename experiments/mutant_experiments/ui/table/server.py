@@ -12,8 +12,8 @@ from pydantic import Field
 
 from mutant_env import Rules
 from mutant_env.errors import InputError, needs_extra, whole_number
-from mutant_env.mistakes import explain_faults
-from mutant_env.model import Model
+from mutant_env.parsing.error_messages import explain_faults
+from mutant_env.parsing.model import Model
 from mutant_experiments.ui.reviews.review import Review
 from mutant_experiments.ui.slides import slides_page
 from mutant_experiments.ui.table.host import Host

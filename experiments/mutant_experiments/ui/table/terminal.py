@@ -6,7 +6,7 @@ from typing import Any
 
 from mutant_env import InputError, Rules
 from mutant_env.errors import printable
-from mutant_experiments.ui.reviews.at_once import review_seats
+from mutant_experiments.ui.reviews.review import review_seats
 from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
 
 _HELP = "Type a number, or hint, rules or quit."

@@ -5,30 +5,29 @@ Only the hero to act is read in full. Of the rest of the world, it reads what is
 
 from typing import Any
 
-from mutant_env.wasteland import (
-    checks,
+from mutant_env.wasteland import derived_stats, turn
+from mutant_env.wasteland.constants import BROKEN_CHIP, CHIP, START_SQUARES
+from mutant_env.wasteland.engine import Engine
+from mutant_env.wasteland.mechanics import (
     companions,
-    derived,
+    death,
     karma,
     movement,
-    radiation,
     sites,
+    skill_checks,
     skills,
     trade,
     traps,
-    turn,
 )
-from mutant_env.wasteland.board import GROUND
-from mutant_env.wasteland.combat import attack_of
-from mutant_env.wasteland.decks import Prize, Quest, spoken
-from mutant_env.wasteland.drugs import CONSUMABLE
-from mutant_env.wasteland.engine import Engine
-from mutant_env.wasteland.figures import TOKEN, Companion, Figure, Hero, Mob
-from mutant_env.wasteland.inventory import USE_AP
+from mutant_env.wasteland.mechanics.combat import attack_of
+from mutant_env.wasteland.mechanics.drugs import CONSUMABLE
+from mutant_env.wasteland.mechanics.inventory import USE_AP
 from mutant_env.wasteland.moves import MOVES, Move
-from mutant_env.wasteland.words import BROKEN_CHIP, CHIP, START_SQUARES
-from mutant_env.wasteland.world import World
-from mutant_experiments.ui.table.wasteland.things import (
+from mutant_env.wasteland.state.board import GROUND
+from mutant_env.wasteland.state.decks import Prize, Quest, spoken
+from mutant_env.wasteland.state.figures import TOKEN, Companion, Figure, Hero, Mob
+from mutant_env.wasteland.state.world import World
+from mutant_experiments.ui.table.wasteland.descriptions import (
     chance,
     item_text,
     quest_text,
@@ -105,9 +104,9 @@ def _walk(engine: Engine, direction: str) -> Choice:
     ap, rads = sum(each.ap for each in crossed), sum(each.rads for each in crossed)
     ground = "" if crossed[-1] is GROUND else f" into {crossed[-1].name}"
     hero = world.hero
-    if actor is not hero or radiation.is_immune(hero):
+    if actor is not hero or death.is_immune(hero):
         rads = 0
-    deadly = hero.rads + rads > derived.radiation_limit(hero.special["endurance"])
+    deadly = hero.rads + rads > derived_stats.radiation_limit(hero.special["endurance"])
     harm = f", {rads} rads" * (rads > 0)
     label = f"Walk {direction}{ground} ({ap} AP{harm}){'. That kills you' * deadly}"
     return {"label": label, "key": direction[0], "at": squares[-1], "deadly": deadly}
@@ -179,7 +178,7 @@ def _option(world: World, option: object) -> Choice:
 
 
 def _check(world: World, skill: str, penalty: int = 0, ap: int = 0) -> str:
-    return f"({chance(checks.odds(world.hero, skill, penalty))}{f', {ap} AP' * (ap > 0)})"
+    return f"({chance(skill_checks.odds(world.hero, skill, penalty))}{f', {ap} AP' * (ap > 0)})"
 
 
 def _name(figure: Figure, seen_from: Figure) -> str:

@@ -3,19 +3,15 @@
 import textwrap
 from typing import Any, ClassVar
 
-from mutant_env.wasteland import derived, drawing
-from mutant_env.wasteland.board import GROUND, SWAMP, WATER, WELCOMES
-from mutant_env.wasteland.decks import spoken
+from mutant_env.wasteland import derived_stats
+from mutant_env.wasteland.constants import CHIP_SOURCES, SITES, START_SQUARES, TILE_SIZE, distance
+from mutant_env.wasteland.display import render_text
 from mutant_env.wasteland.game import Game
 from mutant_env.wasteland.position import Position
-from mutant_env.wasteland.words import (
-    CHIP_SOURCES,
-    SITES,
-    START_SQUARES,
-    TILE_SIZE,
-    distance,
-)
+from mutant_env.wasteland.state.board import GROUND, SWAMP, WATER, WELCOMES
+from mutant_env.wasteland.state.decks import spoken
 from mutant_experiments.ui.table.wasteland.choices import choices, way
+from mutant_experiments.ui.table.wasteland.descriptions import site_uses
 from mutant_experiments.ui.table.wasteland.rules_card import rules_card
 from mutant_experiments.ui.table.wasteland.sheet import (
     figure_lines,
@@ -23,7 +19,6 @@ from mutant_experiments.ui.table.wasteland.sheet import (
     own_sheet,
     sheet_lines,
 )
-from mutant_experiments.ui.table.wasteland.things import site_uses
 
 # What no event speaks of, when it changes for the person's own hero.
 _GAINS = {"xp": "XP", "rads": "rads", "karma": "karma", "caps": "caps"}
@@ -67,7 +62,7 @@ class WastelandNarrator:
             "mobs": mob_cards(self._game.rules),
             "welcomes": WELCOMES,
             "chips": CHIP_SOURCES,
-            "winning_xp": derived.WINNING_XP,
+            "winning_xp": derived_stats.WINNING_XP,
         }
 
     def note_move(self) -> None:
@@ -108,15 +103,15 @@ class WastelandNarrator:
     def text(self) -> str:
         seen = self._seen
         x, y = self._centre()
-        rows = drawing.map_rows(seen)[max(y - _REACH[1], 0) : y + _REACH[1] + 1]
+        rows = render_text.map_rows(seen)[max(y - _REACH[1], 0) : y + _REACH[1] + 1]
         near = [row[2 * max(x - _REACH[0], 0) : 2 * (x + _REACH[0]) + 1] for row in rows]
         marks = set("".join(near))
         sites = [f"{mark} {spoken(name)}" for name, mark in SITES.items() if mark in marks]
         hero = seen["heroes"][self._seat]
         you = f"You are the {hero['name']}, {self._seat} on the map."
-        lines = [drawing.headline(seen), *near, *drawing.LEGEND, "  ".join(sites), "", you]
+        lines = [render_text.headline(seen), *near, *render_text.LEGEND, "  ".join(sites), "", you]
         figures = figure_lines(seen, self._seat, (x, y), self._game.rules)
-        words = [*drawing.sheet(hero), *sheet_lines(self._sheet()), *figures, self._goal()]
+        words = [*render_text.sheet(hero), *sheet_lines(self._sheet()), *figures, self._goal()]
         return "\n".join(
             lines + [textwrap.fill(line, 80, subsequent_indent="  ") for line in words]
         )
@@ -133,7 +128,7 @@ class WastelandNarrator:
     def _prompt(self) -> str:
         seen, world = self._seen, self._world
         if seen["to_act"] != self._seat:
-            ending = drawing.headline(seen).partition(": ")[2]
+            ending = render_text.headline(seen).partition(": ")[2]
             return f"{'You win! ' * (seen['winners'] == [self._seat])}{ending}."
         if seen["phase"] != "act" or world.actor is None:
             return _PROMPTS[seen["phase"]]
@@ -171,7 +166,7 @@ class WastelandNarrator:
                 held.append((f"{hero['name']} {seat}", hero["at"]))
         for heap in seen["dropped"]:
             held += [("on the ground", heap["at"])] * bool(set(heap["items"]) & set(CHIP_SOURCES))
-        goal = f"Goal: bring a water chip home, or reach {derived.WINNING_XP} XP."
+        goal = f"Goal: bring a water chip home, or reach {derived_stats.WINNING_XP} XP."
         if not held:
             return goal
         holder, at = min(held, key=lambda each: distance(each[1], here))

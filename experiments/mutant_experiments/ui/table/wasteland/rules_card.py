@@ -1,9 +1,9 @@
 """The rules in brief."""
 
-from mutant_env.wasteland.board import SWAMP, WATER
-from mutant_env.wasteland.decks import KEYS_FOR_A_CHIP
-from mutant_env.wasteland.derived import WINNING_XP
+from mutant_env.wasteland.derived_stats import WINNING_XP
 from mutant_env.wasteland.rules import Rules
+from mutant_env.wasteland.state.board import SWAMP, WATER
+from mutant_env.wasteland.state.decks import KEYS_FOR_A_CHIP
 
 
 def rules_card(rules: Rules) -> dict[str, str]:

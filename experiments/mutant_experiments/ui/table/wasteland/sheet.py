@@ -3,15 +3,20 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mutant_env.wasteland import derived
-from mutant_env.wasteland.decks import spoken
-from mutant_env.wasteland.drawing import MOB_MARKS
-from mutant_env.wasteland.figures import TOKEN, Hero
+from mutant_env.wasteland import derived_stats
+from mutant_env.wasteland.constants import Square, distance
+from mutant_env.wasteland.display.render_text import MOB_MARKS
 from mutant_env.wasteland.position import Position
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.words import Square, distance
+from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.figures import TOKEN, Hero
 from mutant_experiments.ui.table.wasteland.choices import way
-from mutant_experiments.ui.table.wasteland.things import item_text, mob_text, quest_text, story_text
+from mutant_experiments.ui.table.wasteland.descriptions import (
+    item_text,
+    mob_text,
+    quest_text,
+    story_text,
+)
 
 # How far off a mob is still listed in the terminal.
 _NEAR = 8
@@ -31,8 +36,8 @@ def own_sheet(hero: Hero, rules: Rules) -> dict[str, Any]:
         "story": [story_text(thing) for thing in hero.story],
         "quest": hero.quest and quest_text(hero.quest, rules),
         "load": hero.load,
-        "carry": derived.carry(hero.special["strength"]),
-        "addiction_limit": derived.addiction_limit(hero.special["endurance"]),
+        "carry": derived_stats.carry(hero.special["strength"]),
+        "addiction_limit": derived_stats.addiction_limit(hero.special["endurance"]),
     }
 
 

@@ -1,0 +1,114 @@
+"""Hashes of the files that make up a user's agent, by which a resumed run notices a change."""
+
+import ast
+import contextlib
+import hashlib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from mutant_agents.loading.folders import OWN_FOLDER_FILE
+from mutant_agents.loading.user_code import PARSING, is_own_file
+
+# A larger file is known by its size and the time of its last change, as reading it would be slow.
+_MOST_HASHED_BYTES = 2**26
+# The files that mark a run's folder and a virtual environment, which are no part of an agent.
+_FOREIGN_FOLDER_FILES = {"run.json", "pyvenv.cfg"}
+
+
+def code_digest(file: Path) -> str:
+    """Hash a Python file, and the user's own modules that it imports, directly or not."""
+    return _digest(_parsed_modules(file))
+
+
+def data_digest(file: Path) -> str:
+    """Hash the other files that the agent in a Python file may read.
+
+    An agent.py has its folder to itself, so all of that counts. Other files, and an agent.py in
+    the working folder, lie among unrelated ones. Only those count that their code names.
+    """
+    folder, working = file.resolve().parent, Path.cwd().resolve()
+    nodes = (node for tree in _parsed_modules(file).values() for node in ast.walk(tree))
+    constants = (node.value for node in nodes if isinstance(node, ast.Constant))
+    names = {value for value in constants if isinstance(value, str) and 0 < len(value) < 256}
+    files = _named_files([folder, working], names)
+    if file.name.lower() == OWN_FOLDER_FILE and not working.is_relative_to(folder):
+        files.update(_files_below(folder))
+    return _digest(sorted(files))
+
+
+def _parsed_modules(file: Path) -> dict[Path, ast.Module]:
+    """The file and all that it imports of the user's own, also inside functions."""
+    folder = file.resolve().parent
+    trees: dict[Path, ast.Module] = {}
+    waiting = [file.resolve()]
+    while waiting:
+        if (path := waiting.pop()) in trees:
+            continue
+        trees[path] = ast.Module([], [])
+        if is_own_file(str(path)) or path == file.resolve():
+            with PARSING, contextlib.suppress(OSError, SyntaxError, ValueError):
+                trees[path] = ast.parse(path.read_bytes())
+            waiting += _imported_files(trees[path], path, folder)
+    return trees
+
+
+def _imported_files(tree: ast.Module, file: Path, folder: Path) -> list[Path]:
+    """The user's files that a module's import statements lead to. A package counts whole."""
+    names, packages, files = set[str](), set[Path](), list[Path]()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names.update(alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.level:
+            packages.update(file.parents[node.level - 1 : node.level])
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names.add(node.module.partition(".")[0])
+    for name in sorted(names):
+        if spec := PathFinder.find_spec(name, [str(folder), *sys.path]):
+            packages.update(map(Path, spec.submodule_search_locations or ()))
+            if spec.origin:
+                files.append(Path(spec.origin))
+    for package in sorted(packages):
+        if is_own_file(str(package / "__init__.py")):
+            files += _files_below(package)
+    return [path.resolve() for path in files if is_own_file(str(path))]
+
+
+def _named_files(roots: list[Path], names: set[str]) -> set[Path]:
+    """The files below `roots` whose paths can be joined from `names`, as data/weights.npy can."""
+    files, folders = set[Path](), list(roots)
+    for folder in folders:  # The list grows as folders are found.
+        # A module may also be imported by its name in a string.
+        for path in (folder / each for name in names for each in (name, f"{name}.py")):
+            if not os.path.exists(path) or folder not in path.resolve().parents:  # noqa: PTH110
+                continue
+            if path.is_file():
+                files.add(path.resolve())
+            elif path.resolve() not in folders:
+                folders.append(path.resolve())
+    return files
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    """Every file in and below a folder, in a fixed order, without caches and hidden files."""
+    for parent, folders, files in os.walk(folder):
+        if _FOREIGN_FOLDER_FILES.intersection(files):
+            folders[:] = [name for name in folders if name == "checkpoint"]
+            continue
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "__pycache__")
+        yield from (Path(parent, name) for name in sorted(files) if name[0] != ".")
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in filter(os.path.isfile, files):
+        digest.update(os.fsencode(file.name))
+        with contextlib.suppress(OSError):  # The agent cannot read it either.
+            status = file.stat()
+            if status.st_size > _MOST_HASHED_BYTES:
+                digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
+            else:
+                digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,149 @@
+"""How `heuristic` judges its own cards, hidden walls and the gain from a push."""
+
+import math
+
+from mutant_agents.scripted.features import (
+    Cards,
+    Side,
+    add,
+    fev_wanted,
+    hand_of,
+    missing_walls,
+    own_seat,
+    size,
+    walls_of,
+)
+from mutant_agents.scripted.weights import BUILDING, EMPTY, LAST_WALL, LOADED
+from mutant_env.arrays import Floats, Record
+from mutant_env.jit.compiling import helper
+from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, KINDS, MAKE, PLACE, SLOTS
+from mutant_env.mutants.engine import wall_beaten_by
+from mutant_env.mutants.observation.encoding import seat_view
+from mutant_env.mutants.state import seat_at
+
+WIN = 100.0
+Chances = tuple[float, float, float]
+
+
+@helper
+def stage_of(missing: int, fev: float) -> int:
+    if missing > 0:
+        return BUILDING if missing > 1 else LAST_WALL
+    return LOADED if fev > 0 else EMPTY
+
+
+@helper
+def value_at_turn_end(
+    rules: Record, weights: Record, side: Side, hand: Cards, walls: Cards, threats: Cards
+) -> float:
+    """The worth of a position after the make phase has been used, if it can be."""
+    if side.fev == 0 or hand[HUMAN] == 0:
+        return value_of(rules, weights, side, hand, walls, threats)
+    if side.mutants_needed == 1:
+        return WIN
+    fev = 0 if rules.make_uses_all_fev else side.fev - 1
+    after = Side(side.missing, fev, side.mutants_needed - 1)
+    value = value_of(rules, weights, after, add(hand, HUMAN, -1), walls, threats)
+    return float(weights.mutant + value)
+
+
+@helper
+def value_of(
+    rules: Record, weights: Record, side: Side, hand: Cards, walls: Cards, threats: Cards
+) -> float:
+    stage = stage_of(side.missing, side.fev)
+    useful_fev = min(side.fev, 1 if rules.make_uses_all_fev else side.mutants_needed)
+    value = weights.stage[stage] - weights.wall * side.missing
+    value += weights.fev * useful_fev + weights.stacked_fev * max(useful_fev - 1, 0)
+    fev_to_come = side.mutants_needed - useful_fev
+    wanted = (side.mutants_needed, SLOTS + 1, fev_to_come)
+    for card in range(KINDS):
+        held = min(hand[card], wanted[card])
+        # Only a mix can take a card back out of a wall.
+        stored = min(walls[card], wanted[card] - held) * rules.mixing
+        value += (
+            weights.first_in_hand[stage, card] * (held > 0)
+            + weights.more_in_hand[stage, card] * max(held - 1, 0)
+            + weights.spare_in_hand[card] * (hand[card] - held)
+            + weights.first_in_wall[stage, card] * (stored > 0)
+            + weights.more_in_wall[stage, card] * max(stored - 1, 0)
+            + weights.spare_in_wall[card] * (walls[card] - stored)
+            + weights.same_walls * walls[card] * (walls[card] - 1)
+            + weights.threatened_wall[card] * walls[card] * threats[card]
+        )
+    value += weights.can_patch * walls[HUMAN] * (hand[GHOUL] > 0) * rules.patching
+    if size(hand) >= rules.hand_limit and not rules.draw_on_full_hand:
+        value += weights.full_hand[stage]
+    return float(value)
+
+
+@helper
+def known_threats(rules: Record, observation: Floats) -> Cards:
+    """For each kind of wall, 1 if an opponent is known to own the card that beats it."""
+    threats = (0, 0, 0)
+    for offset in range(1, rules.players):
+        view = seat_view(observation, offset)
+        for card in range(KINDS):
+            owns = view.shown_cards[card] > 0 or view.hand[card] > 0
+            if owns and not view.ally and threats[wall_beaten_by(card)] == 0:
+                threats = add(threats, wall_beaten_by(card), 1)
+    return threats
+
+
+@helper
+def guess_wall(rules: Record, weights: Record, view: Record, unseen: Cards) -> Chances:
+    """The chance of each kind for a wall of this seat that the observer does not know."""
+    humans = _odds(rules, weights, view, unseen, HUMAN, weights.did_not_make * view.passed[MAKE])
+    ghouls = _odds(rules, weights, view, unseen, GHOUL, 0.0)
+    fev = _odds(rules, weights, view, unseen, FEV, weights.did_not_load * view.passed[PLACE])
+    total = humans + ghouls + fev + 1e-12
+    return humans / total, ghouls / total, fev / total
+
+
+@helper
+def _odds(
+    rules: Record, weights: Record, view: Record, unseen: Cards, card: int, hint: float
+) -> float:
+    if unseen[card] <= 0:
+        return 0.0
+    unplaced = max(view.shown_cards[card] - hand_of(view)[card] - walls_of(view)[card], 0)
+    return math.exp(
+        weights.wall_odds[int(missing_walls(rules, view) == 0), card]
+        + weights.counting * math.log(unseen[card])
+        + weights.remembered[card] * min(unplaced, SLOTS)
+        + hint
+    )
+
+
+@helper
+def damage_to(
+    rules: Record, weights: Record, observation: Floats, side: Side, offset: int
+) -> float:
+    """What it is worth to the observer if a wall of this opponent falls."""
+    me = own_seat(rules, observation)
+    seat, view = seat_at(rules, me, offset), seat_view(observation, offset)
+    score, sides = 0.0, 0
+    for other in range(rules.players):
+        its_side = rules.side[seat_at(rules, me, other)]
+        sides = max(sides, its_side)
+        score += seat_view(observation, other).mutants * (its_side == rules.side[seat])
+    stage = stage_of(missing_walls(rules, view), view.fev)
+    exponent = (
+        weights.damage[stage]
+        + weights.damage_a_fev * min(view.fev, 3)
+        + weights.damage_by_score * score / rules.goal[seat]
+        + weights.damage_by_own_score * (1 - side.mutants_needed / rules.goal[me])
+        + weights.damage_by_own_stage[stage_of(side.missing, side.fev)]
+        + weights.damage_by_crowd * math.log(sides)
+        + weights.damage_by_distance * (offset - 1) / rules.players
+    )
+    if score + 1 >= rules.goal[seat] and stage >= EMPTY:
+        exponent += weights.damage_at_match_point[stage - EMPTY]
+    return math.exp(exponent)
+
+
+@helper
+def extra_lap(rules: Record, weights: Record, side: Side, hand: Cards) -> float:
+    """The worth of the place phase that a success earns."""
+    can_place = side.missing > 0 or (hand[FEV] > 0 and fev_wanted(rules, side) > 0)
+    return float(weights.extra_lap[stage_of(side.missing, side.fev)] * can_place)

@@ -1,0 +1,148 @@
+"""What the scripted players read off an observation."""
+
+from typing import NamedTuple, TypeAlias
+
+from mutant_env.arrays import Bits, Floats, Record
+from mutant_env.jit.compiling import helper
+from mutant_env.jit.rng import branch, uniform
+from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, OVER, SLOTS
+from mutant_env.mutants.observation.encoding import seat_view, table_view
+from mutant_env.mutants.state import seat_at
+from mutant_env.mutants.turn import first_seat
+
+# Counts of H, G and F.
+Cards: TypeAlias = tuple[int, int, int]
+
+
+class Side(NamedTuple):
+    """How far the observer's side has come."""
+
+    # Walls that its most advanced vat still lacks.
+    missing: int
+    fev: int
+    mutants_needed: int
+
+
+@helper
+def phase_of(observation: Floats) -> int:
+    flags = table_view(observation).phase
+    for phase in range(OVER):
+        if flags[phase]:
+            return phase
+    return OVER
+
+
+@helper
+def round_of(rules: Record, observation: Floats) -> int:
+    return int(float(table_view(observation).round) * rules.max_rounds + 0.5)
+
+
+@helper
+def own_seat(rules: Record, observation: Floats) -> int:
+    starter = first_seat(rules, round_of(rules, observation))
+    for offset in range(1, rules.players):
+        if seat_view(observation, offset).first:
+            return seat_at(rules, starter, rules.players - offset)
+    return starter
+
+
+@helper
+def hand_of(view: Record) -> Cards:
+    """The cards known to be in the hand."""
+    return int(view.hand[HUMAN]), int(view.hand[GHOUL]), int(view.hand[FEV])
+
+
+@helper
+def walls_of(view: Record) -> Cards:
+    """The cards known to stand as walls."""
+    humans = ghouls = fev = 0
+    for slot in range(SLOTS):
+        humans += view.face[slot, HUMAN] > 0
+        ghouls += view.face[slot, GHOUL] > 0
+        fev += view.face[slot, FEV] > 0
+    return humans, ghouls, fev
+
+
+@helper
+def missing_walls(rules: Record, view: Record) -> int:
+    missing = rules.walls_per_vat
+    for slot in range(SLOTS):
+        missing -= view.filled[slot] > 0
+    return int(max(missing, 0))
+
+
+@helper
+def read_side(rules: Record, observation: Floats) -> Side:
+    missing, fev, needed = SLOTS, 0, rules.goal[own_seat(rules, observation)]
+    for offset in range(rules.players):
+        view = seat_view(observation, offset)
+        if view.ally:
+            missing = min(missing, missing_walls(rules, view))
+            fev += int(view.fev)
+            needed -= int(view.mutants)
+    return Side(missing, fev, max(needed, 1))
+
+
+@helper
+def fev_wanted(rules: Record, side: Side) -> int:
+    """How much more FEV is worth loading."""
+    return max((1 if rules.make_uses_all_fev else side.mutants_needed) - side.fev, 0)
+
+
+@helper
+def unseen_cards(rules: Record, observation: Floats) -> Cards:
+    """How many of each kind lie in the deck or in places that the observer cannot see."""
+    discards = table_view(observation).discards
+    unseen = (
+        rules.deck[HUMAN] - int(discards[HUMAN] * rules.deck[HUMAN] + 0.5),
+        rules.deck[GHOUL] - int(discards[GHOUL] * rules.deck[GHOUL] + 0.5),
+        rules.deck[FEV] - int(discards[FEV] * rules.deck[FEV] + 0.5),
+    )
+    for offset in range(rules.players):
+        view = seat_view(observation, offset)
+        unseen = without(without(unseen, hand_of(view)), walls_of(view))
+        unseen = add(unseen, FEV, -int(view.fev))
+    return unseen
+
+
+@helper
+def wall_under_attack(rules: Record, observation: Floats) -> tuple[int, int]:
+    """The defender's offset and the slot, during assist."""
+    target = slot = 0
+    for offset in range(rules.players):
+        if seat_view(observation, offset).push_target:
+            target = offset
+    for index in range(SLOTS):
+        if table_view(observation).push_slot[index]:
+            slot = index
+    return target, slot
+
+
+@helper
+def add(cards: Cards, card: int, count: int) -> Cards:
+    return (
+        cards[HUMAN] + count * (card == HUMAN),
+        cards[GHOUL] + count * (card == GHOUL),
+        cards[FEV] + count * (card == FEV),
+    )
+
+
+@helper
+def together(one: Cards, other: Cards) -> Cards:
+    return one[HUMAN] + other[HUMAN], one[GHOUL] + other[GHOUL], one[FEV] + other[FEV]
+
+
+@helper
+def without(one: Cards, other: Cards) -> Cards:
+    return one[HUMAN] - other[HUMAN], one[GHOUL] - other[GHOUL], one[FEV] - other[FEV]
+
+
+@helper
+def size(cards: Cards) -> int:
+    return cards[HUMAN] + cards[GHOUL] + cards[FEV]
+
+
+@helper
+def chance_of(seed: Bits, action: int) -> float:
+    """A random number between 0 and 1 for this decision and action."""
+    return uniform(branch(seed, action))

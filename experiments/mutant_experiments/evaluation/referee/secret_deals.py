@@ -1,0 +1,57 @@
+"""Deals and seeds that follow from a key, which no agent is given."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from mutant_env.arrays import Ints
+from mutant_env.atomic_files import write_file
+from mutant_env.parsing.input_files import read_text
+from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.runs.folders import DamagedRunError
+
+FILE = "secret.key"
+
+
+@dataclass(frozen=True)
+class SecretSchedule(Schedule):
+    """Each game has a deal of its own, since an agent could remember a deal from another seat."""
+
+    key: bytes = b""
+
+    def deal_of(self, games: Ints) -> Ints:
+        return np.array([secret_deal(self.key, self.pool, n) for n in games.tolist()], np.int64)
+
+
+def secret_deal(key: bytes, pool: range, number: int, purpose: bytes = b"deal") -> int:
+    return pool[_keyed(key, purpose, number) % len(pool)]
+
+
+def disguised(key: bytes, seed: int) -> int:
+    """A decision's seed follows from its deal, which a search through deals would find.
+
+    With no key, deals are no secret.
+    """
+    return _keyed(key, b"seed", seed) if key else seed
+
+
+def _keyed(key: bytes, purpose: bytes, number: int) -> int:
+    """63 bits that tell nothing of the key or the number."""
+    digest = hashlib.blake2b(number.to_bytes(8), digest_size=8, key=key, person=purpose).digest()
+    return int.from_bytes(digest) >> 1
+
+
+def key_of_run(folder: Path) -> bytes:
+    """A new run draws one, and a resumed run reads it."""
+    path = folder / FILE
+    if not path.exists() and not (folder / "parts").exists():
+        write_file(path, secrets.token_hex(32) + "\n")
+        path.chmod(0o600)
+    text = read_text(path).strip() if path.exists() else ""
+    if not re.fullmatch("[0-9a-f]{64}", text):
+        raise DamagedRunError(f"{path} is missing or damaged, so the run's deals are lost")
+    return bytes.fromhex(text)

@@ -1,0 +1,183 @@
+"""Whether a set of rules meets a designer's targets."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mutant_experiments.config.targets import Targets, share_of
+from mutant_experiments.reports import Section, Table
+from mutant_experiments.reports.formatting import listed, percent, points, points_text
+from mutant_experiments.stats.intervals import Estimate, difference
+from mutant_experiments.studies.balance.analysis.advantage import Advantage
+from mutant_experiments.studies.balance.analysis.findings import Finding
+from mutant_experiments.studies.balance.metrics.fairness import FEWEST_GAMES
+from mutant_experiments.studies.balance.running.conditions import Level
+
+MET, MISSED, UNSURE, NO_VERDICT = "met", "missed", "too close to tell", "no verdict"
+# Above this share of unfinished games, a report must speak of them.
+STALLS = 0.01
+_HOPELESS = Estimate(-1.0, -1.0, -1.0)
+_NO_VERDICT_FAULT = "a level with no verdict"
+
+
+@dataclass(frozen=True)
+class Check:
+    """One target, at one level."""
+
+    target: str
+    level: str
+    wanted: str
+    found: str
+    # What is wrong, if it is missed.
+    fault: str
+    # How far the figure is on the right side of its limit, as a share or in proportion.
+    room: Estimate
+    # False if the games, or the finished games, are too few for any answer.
+    decidable: bool = True
+
+    @property
+    def result(self) -> str:
+        if not self.decidable:
+            return NO_VERDICT
+        if self.room.high < 0:
+            return MISSED
+        return MET if self.room.low >= 0 else UNSURE
+
+    def row(self) -> dict[str, Any]:
+        texts = {"target": self.target, "level": self.level, "wanted": self.wanted}
+        return texts | {"found": self.found, "result": self.result}
+
+
+def check(finding: Finding, baseline: Finding | None, targets: Targets) -> list[Check]:
+    """Check each target at each level that judges.
+
+    A target that is relative to the baseline is passed over where the baseline has no games to
+    compare with. `refuse_impossible_relative_targets` sees that this never happens to a stated one.
+    """
+    checks = []
+    for level in finding.judges:
+        found = [
+            *_fairness(level, targets),
+            *_length(level, _baseline_level(level, baseline), targets),
+            *_shared_wins(level, targets),
+        ]
+        if level.fairness.games < FEWEST_GAMES:
+            found = [dataclasses.replace(each, decidable=False) for each in found]
+        checks += found
+    return checks + list(_skill(finding, baseline, targets))
+
+
+def costs(checks: Sequence[Check]) -> list[Check]:
+    """What seems to be missed, besides an even table. A choice cannot wait for proof."""
+    short = (each for each in checks if each.room.value < 0)
+    return [each for each in short if each.target != "fairness" or each.room is _HOPELESS]
+
+
+def faults(checks: Sequence[Check]) -> list[str]:
+    return list(dict.fromkeys(each.fault for each in checks))
+
+
+def hedged(checks: Sequence[Check]) -> list[str]:
+    """Their faults, with a "perhaps" before each that may be chance."""
+    shown = faults([each for each in checks if each.result == MISSED or each.room is _HOPELESS])
+    return shown + [f"perhaps {fault}" for fault in faults(checks) if fault not in shown]
+
+
+def missed(checks: Sequence[Check]) -> list[Check]:
+    return [each for each in checks if each.result == MISSED]
+
+
+def shortfall(checks: Sequence[Check]) -> str | None:
+    """What keeps the rules from meeting all targets, to follow "it has"."""
+    unsure = dict.fromkeys(c.target.replace("_", " ") for c in checks if c.result == UNSURE)
+    shown = faults(missed(checks))
+    if any(each.result == NO_VERDICT for each in checks):
+        shown.append(_NO_VERDICT_FAULT)
+    if shown:
+        return listed(shown)
+    return f"too few games to be sure of {listed(list(unsure))}" if unsure else None
+
+
+def targets_section(checks: Sequence[Check], heading: str = "Targets") -> Section:
+    rows = [[f"{c.wanted}, with {c.level}", c.found, c.result] for c in checks]
+    method = "A target is met, or missed, only if its whole 95% interval says so."
+    return Section(heading, Table(["Target", "Found", "Result"], rows), method=method)
+
+
+def _baseline_level(level: Level, baseline: Finding | None) -> Level | None:
+    """Find the same agent's games under the baseline. A trained one falls back on its judge."""
+    if baseline is None:
+        return None
+    return baseline.levels.get(level.name, baseline.judges[-1] if level.cell.trained else None)
+
+
+def _fairness(level: Level, targets: Targets) -> Iterator[Check]:
+    """Check the seats, and each role that is dealt to them, such as the heroes."""
+    if targets.fairness is None:
+        return
+    limit, advantage = targets.fairness / 100, Advantage([level])
+    within = f"within {points_text(limit)} of fair"
+    beyond = f"more than {points_text(limit)} from fair"
+    seats = "fairness", level.name, f"Seats {within}"
+    if level.fairness.withheld:
+        yield Check(*seats, NO_VERDICT, _NO_VERDICT_FAULT, _HOPELESS, decidable=False)
+        return
+    found = points(advantage.distances[advantage.furthest])
+    yield Check(*seats, found, f"a seat {beyond}", advantage.gap.less(limit).times(-1))
+    for role in level.cell.variant.rules.roles():
+        if (rates := level.roles.get(role.name)) and not role.tied_to_seats:
+            found = points(max(rates.distances.values(), key=lambda each: abs(each.value)))
+            wanted, fault = f"{role.heading} {within}", f"a {role.name} {beyond}"
+            room = rates.gap.less(limit).times(-1)
+            yield Check("fairness", level.name, wanted, found, fault, room)
+
+
+def _length(level: Level, old: Level | None, targets: Targets) -> Iterator[Check]:
+    rounds, (least, most) = level.measures["rounds"], targets.rounds
+    found = f"{rounds.value:.1f} ±{max(rounds.margin, 0.1):.1f}"
+    if (share := share_of(targets.length)) is not None and old:
+        before = old.measures["rounds"]
+        room = _above(rounds, before, share, old is level).times(-1 / before.value)
+        wanted = f"At most {share * before.value:.1f} rounds ({targets.length} of the baseline's)"
+        yield Check("length", level.name, wanted, found, "games that are too long", room)
+    if most < math.inf:
+        room = rounds.less(most).times(-1 / rounds.value)
+        wanted = f"At most {most:g} rounds"
+        yield Check("length", level.name, wanted, found, "games that are too long", room)
+    if least:
+        room = rounds.less(least).times(1 / least)
+        wanted = f"At least {least:g} rounds"
+        yield Check("length", level.name, wanted, found, "games that are too short", room)
+
+
+def _shared_wins(level: Level, targets: Targets) -> Iterator[Check]:
+    if (most := share_of(targets.shared_wins)) is None:
+        return
+    wanted = "shared_wins", level.name, f"At most {targets.shared_wins} of wins shared"
+    fault, no_room = "too many shared wins", Estimate(0.0, 0.0, 0.0)
+    if (shared := level.measures.get("shared_wins")) is None:
+        yield Check(*wanted, "no game was won", fault, no_room, decidable=False)
+        return
+    # No number of games could show that a share is exactly 0, so there none seen is enough.
+    room = shared.less(most).times(-1) if most or shared.value else no_room
+    yield Check(*wanted, percent(shared) if shared.value else "none", fault, room)
+
+
+def _skill(finding: Finding, baseline: Finding | None, targets: Targets) -> Iterator[Check]:
+    share = share_of(targets.skill)
+    if share is not None and finding.skill and baseline and baseline.skill:
+        room = _above(finding.skill, baseline.skill, share, baseline is finding)
+        least = points_text(share * baseline.skill.value)
+        wanted = f"Skill worth at least {least} ({targets.skill} of the baseline's)"
+        agent, found = finding.skills[0].agent, points(finding.skill)
+        yield Check("skill", agent, wanted, found, "less reward for skill", room)
+
+
+def _above(new: Estimate, old: Estimate, share: float, same: bool) -> Estimate:
+    """How far `new` is above that share of `old`. A figure does not differ from itself."""
+    if same:
+        gap = (1 - share) * abs(old.value)
+        return Estimate(gap, gap, gap)
+    return difference(new, old.times(share))

@@ -1,0 +1,1 @@
+"""The search for the smallest change of rules that meets the targets."""

@@ -1,0 +1,107 @@
+"""The house rules that a fix may try, and targets that none of them could meet."""
+
+import bisect
+import contextlib
+from typing import Any
+
+from mutant_env import InputError
+from mutant_env.games import changes, differences, remedies, switches_text
+from mutant_env.parsing.typo_hints import unknown_key
+from mutant_env.protocol import GameRules
+from mutant_experiments.config.rule_files import MAX_VARIANTS, RuleFile, changed
+
+Switches = dict[str, Any]
+
+
+def house_rules(plan: RuleFile, rules: GameRules) -> list[Switches]:
+    """Each counts as one change."""
+    usual = remedies(rules)
+    if plan.may_change is None:
+        return usual
+    free = {name for name, values in plan.may_change.items() if not values}
+    found = [each for each in usual if _moved_by(each, rules) <= free]
+    for name, values in plan.may_change.items():
+        if name in rules.guide.seating:
+            raise InputError(f"may_change: a fix is for one table, so compare {name} with a sweep")
+        if not values and not any(name in each for each in usual):
+            raise InputError(f"may_change: name the values to try, as in '{name}: [A, B]'")
+        found += [{name: value} for value in values]
+    if len(found) > MAX_VARIANTS:
+        raise InputError(f"may_change: that is {len(found):,} values; the limit is {MAX_VARIANTS}")
+    _check_values(plan, rules, found)
+    return found
+
+
+def refuse_nothing_to_try(rules: GameRules, allowed: list[Switches]) -> None:
+    """Refuse a fix whose allowed changes all leave the rules as they are."""
+    if not any(differences(applied(rules, each) or rules, rules) for each in allowed):
+        raise InputError("may_change leaves no change to try; name more switches or other values")
+
+
+def _moved_by(remedy: Switches, rules: GameRules) -> set[str]:
+    """The switches that it would move."""
+    return {name for name, value in remedy.items() if rules.to_dict()[name] != value}
+
+
+def applied(rules: GameRules, switches: Switches) -> GameRules | None:
+    """None if that cannot be played."""
+    with contextlib.suppress(InputError):
+        return changed(rules.game, changes(rules), switches)
+    return None
+
+
+def refuse_unknown_switches(plan: RuleFile, rules: GameRules) -> None:
+    for name in plan.may_change or {}:
+        if name not in rules.to_dict():
+            raise InputError(f"may_change: {unknown_key(name, rules.to_dict())}")
+
+
+def refuse_contradictions(
+    plan: RuleFile, studied: list[GameRules], allowed: list[Switches]
+) -> None:
+    """A length that none of these rules leaves possible, with or without the changes."""
+    least, most = plan.targets.rounds
+    reach = [applied(rules, each) or rules for rules in studied for each in [{}, *allowed]]
+    cure = "let more switches move, or change the target" if allowed else "change one of them"
+    if least > (longest := max(each.to_dict()["max_rounds"] for each in reach)):
+        raise InputError(
+            f"the target of at least {least:g} rounds contradicts max_rounds={longest}; {cure}"
+        )
+    if most >= longest or any(_fewest_rounds(rules) <= most for rules in studied):
+        return
+    if most < (fewest := min(fewest_rounds(rules, allowed) for rules in studied)):
+        qualifier = ", even with the allowed changes" if allowed else ""
+        raise InputError(
+            f"the target of at most {most:g} rounds contradicts the rules: a win takes at least "
+            f"{fewest} rounds{qualifier}; {cure}"
+        )
+
+
+def fewest_rounds(rules: GameRules, allowed: list[Switches]) -> int:
+    """Find the earliest round in which a game can be won, with any of the allowed changes."""
+    return _fewest_rounds(_quickest(rules, allowed))
+
+
+def _fewest_rounds(rules: GameRules) -> int:
+    """The lowest round limit under which they can be won."""
+    limits = range(1, rules.to_dict()["max_rounds"])
+    return 1 + bisect.bisect(limits, False, key=lambda n: bool(applied(rules, {"max_rounds": n})))
+
+
+def _quickest(rules: GameRules, allowed: list[Switches]) -> GameRules:
+    """With every change that allows an earlier win, since a fix may make several."""
+    for each in allowed:
+        rules = min(rules, applied(rules, each) or rules, key=_fewest_rounds)
+    return rules
+
+
+def _check_values(plan: RuleFile, rules: GameRules, found: list[Switches]) -> None:
+    """A value may need a second change, as a tie-break needs a finished round."""
+    for name, values in (plan.may_change or {}).items():
+        for value in values:
+            if not any(applied(rules, other | {name: value}) for other in found):
+                try:
+                    changed(rules.game, changes(rules), {name: value})
+                except InputError as error:
+                    text = switches_text({name: value})
+                    raise InputError(f"may_change: with {text}: {error}") from None

@@ -1,0 +1,1 @@
+"""Statistics of played games: fairness, length, roles and pace."""

@@ -1,0 +1,139 @@
+"""What a balance study is asked to do, besides its rules."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import pydantic
+from pydantic import Field
+
+from mutant_agents import baselines
+from mutant_env import InputError
+from mutant_env.errors import advice, option
+from mutant_env.parsing.model import KeywordModel, Real, Whole
+from mutant_env.protocol import GameRules
+from mutant_experiments.config.commands import setting_flags
+from mutant_experiments.config.rule_files import RuleFile
+from mutant_experiments.config.targets import Points
+from mutant_experiments.config.training import Seed
+from mutant_experiments.evaluation.entrants import as_agents, labelled
+from mutant_experiments.runs.folders import has_begun, read_run
+from mutant_experiments.studies.balance.fix.search import SEARCH_VERSION
+from mutant_experiments.studies.balance.running.runner import MAX_GAMES
+from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
+
+SEARCH_GAMES = 500
+Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
+# A fix needs levels that play any rules and try to win.
+_NOT_IN_A_FIX = ("random", "ppo")
+
+
+class Options(KeywordModel):
+    """Each is named as its flag is, and None is a flag that was left out."""
+
+    games: Games | None = None
+    precision: Points | None = None
+    search_games: Games | None = Field(default=None, serialization_alias="search-games")
+    train_seeds: Whole | None = Field(default=None, ge=1, le=30, serialization_alias="train-seeds")
+    tolerance: Points | None = None
+    seed: Seed = 0
+    most_changes: Whole | None = Field(default=None, ge=1, le=4, serialization_alias="most-changes")
+    minutes: Real | None = Field(default=None, ge=0.1, le=1440)
+    agents: list[str] = Field(default=[])
+    fix: bool = False
+    training: dict[str, Any] = Field(default={})
+    # The game's own levels when the run began, weakest first.
+    levels: list[str] = Field(min_length=1)
+    # For a fix, the version of the search that it began with.
+    search_version: Whole | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _refuse_mixtures(self) -> Self:
+        for other in ("precision", "minutes"):
+            if self.games and getattr(self, other):
+                raise ValueError(
+                    f"give {option('games', None)} or {option(other, None)}, not both: "
+                    "the one sets the other"
+                )
+        for name in ("tolerance", "most_changes", "minutes"):
+            if getattr(self, name) and not self.fix:
+                raise ValueError(f"{option(name, None)} is for {option('fix')}")
+        if self.fix and self.search_games:
+            raise ValueError(
+                f"search is too slow for {option('fix')}; study best-rules.yaml with it later"
+            )
+        if self.training and not self.train_seeds:
+            settings = advice(command="--with", python="training=")
+            raise ValueError(f"{settings} changes the training, so it needs {option('train')}")
+        return self
+
+    def own_levels(self, game: str) -> dict[str, str]:
+        """By their bare names."""
+        for name in self.levels:
+            if baselines.versioned(name, game) != name:
+                raise InputError(f"the run has the level {name!r:.80}, which this release lacks")
+        return {name.rpartition("-v")[0]: name for name in self.levels}
+
+    def ladder(self, rules: GameRules, agents: Any) -> SkillLevels:
+        own = self.own_levels(rules.game).items()
+        usual = {name: full for name, full in own if not (self.fix and name in _NOT_IN_A_FIX)}
+        chosen = labelled(as_agents(agents or usual))
+        if self.search_games and not any(baselines.is_slow(spec) for _, spec in chosen):
+            if "search" not in baselines.names(rules.game):
+                raise InputError(
+                    f"{rules.game} has no search agent, so it takes no "
+                    f"{option('search_games', None)}"
+                )
+            # On the usual ladder it comes before the networks, which are stronger.
+            place = len(chosen) if agents else list(usual).index("heuristic") + 1
+            chosen.insert(place, ("search", baselines.newest("search", rules.game)))
+        return SkillLevels(
+            chosen,
+            usual=not agents,
+            games=self.games,
+            search_games=self.search_games or self.games or SEARCH_GAMES,
+            precision=self.precision and self.precision / 100,
+            train_seeds=self.train_seeds or 0,
+            training=self.training,
+        )
+
+    def flags(self) -> list[str]:
+        """All but the agents."""
+        words = setting_flags(self.training)
+        numbers = self.model_dump(
+            by_alias=True, exclude={"agents", "fix", "training", "levels", "search_version"}
+        )
+        for name, value in numbers.items():
+            if value is not None:
+                words += [f"--{name}", str(value)]
+        if self.fix:
+            words.append("--fix")
+        return words
+
+
+class StudySettings(RuleFile):
+    seed: Seed
+    balance: Options
+
+
+def resumed_options(out: str | Path | None, resume: bool) -> dict[str, Any] | None:
+    """Read the stored options of the study that is being resumed. Nothing is written.
+
+    Returns:
+        The options as run.json has them, or None if no balance study is being resumed.
+
+    Raises:
+        InputError: If the study was begun by another method, so that its games cannot be reused.
+    """
+    if not (out and resume and has_begun(out)):
+        return None
+    stored = read_run(Path(out))["config"].get("balance")
+    if not isinstance(stored, dict):
+        return None
+    other_search = stored.get("fix") and stored.get("search_version") != SEARCH_VERSION
+    if other_search or not stored.get("levels"):
+        raise InputError(
+            f"cannot resume {out}: another release began this study, and its method has "
+            "changed. The folder is untouched, and load_run still opens it. Start a new "
+            f"study with another {option('out', None)}"
+        )
+    return stored

@@ -1,0 +1,92 @@
+"""The sections of a balance report that compare roles, such as heroes."""
+
+from collections.abc import Sequence
+
+from mutant_env.protocol import Role
+from mutant_experiments.reports import HeatMap, Intervals, Section, Table
+from mutant_experiments.reports.formatting import about, capital, rate_text
+from mutant_experiments.studies.balance.analysis.findings import Finding, Findings, row_labels
+from mutant_experiments.studies.balance.metrics.roles import RoleRates
+
+_METHOD = "Win shares over the games in which each took part. The 95% intervals hold together."
+
+
+def role_verdict(finding: Finding) -> list[str]:
+    """Judge the first role that differs between seats, and any other that is shown uneven."""
+    sentences: list[str] = []
+    for role in finding.variant.rules.roles() if finding.judged else ():
+        found = finding.top.roles.get(role.name)
+        if found and (found.uneven or not sentences):
+            opening = f"{role.heading}, with {finding.top.name} in every seat"
+            sentences.append(f"{opening}: {_judgement(found)} {role.caveat}".rstrip())
+    return sentences
+
+
+def tied_roles(findings: Sequence[Finding]) -> list[str]:
+    """Else a hero's strength would read as an advantage of its seat."""
+    roles = (role for finding in findings for role in finding.variant.rules.roles())
+    return [
+        f"Where a seat always has the same {name}, as here, the seat's figures are that {name}'s."
+        for name in dict.fromkeys(role.name for role in roles if role.tied_to_seats)
+    ]
+
+
+def role_sections(finding: Finding) -> list[Section]:
+    sections, top = [], finding.top
+    for role in finding.variant.rules.roles():
+        if not (found := top.roles.get(role.name)):
+            continue
+        levels = [level.roles.get(role.name) for level in finding.levels.values()]
+        rows = [[value, *(_cell(each, value) for each in levels)] for value in found.rates]
+        estimates = {value: rate.estimate for value, rate in found.rates.items()}
+        plot = Intervals(role.name, f"Win rate with {top.name}", found.fair_share, estimates)
+        table = Table(["% of wins", *finding.levels], rows)
+        notes = [role.caveat] if role.caveat else []
+        sections.append(Section(role.heading, table, [plot], notes, _METHOD))
+    return sections
+
+
+def swept_roles(study: Findings) -> list[Section]:
+    """Each variant at its top level."""
+    roles: dict[str, Role] = {}
+    for role in (role for f in study.everything for role in f.variant.rules.roles()):
+        # The variants share one table, which needs the caveat if any of them does.
+        if role.caveat or role.name not in roles:
+            roles[role.name] = role
+    return [section for role in roles.values() if (section := _swept(study, role))]
+
+
+def _swept(study: Findings, role: Role) -> Section | None:
+    heading, names = row_labels(study.everything, [finding.top for finding in study.everything])
+    found = {
+        name: rates
+        for name, finding in zip(names, study.everything, strict=True)
+        if (rates := finding.top.roles.get(role.name))
+    }
+    values = list(dict.fromkeys(value for each in found.values() for value in each.rates))
+    rows = [[name, *(_cell(each, value) for value in values)] for name, each in found.items()]
+    distances = {
+        (name, value): rate.win_rate - each.fair_share
+        for name, each in found.items()
+        for value, rate in each.rates.items()
+    }
+    reach = max([0.1, *map(abs, distances.values())])
+    plot = HeatMap(
+        role.name, "Points above a fair share", 0.0, list(found), values, distances, reach
+    )
+    table = Table([f"% of wins with {heading}", *values], rows)
+    method = f"{_METHOD} {role.caveat} roles.csv has every level."
+    return Section(role.heading, table, [plot], method=method) if found else None
+
+
+def _cell(found: RoleRates | None, value: str) -> str:
+    return rate_text(found.rates.get(value) if found else None)
+
+
+def _judgement(found: RoleRates) -> str:
+    best, worst = (
+        f"{value} wins {about(found.rates[value].estimate)}"
+        for value in (found.ranked[0], found.ranked[-1])
+    )
+    shown = "not even" if found.uneven else "not shown to be uneven"
+    return f"{shown}. {capital(best)}, and {worst}; fair is {found.fair_share:.1%}."

@@ -1,0 +1,257 @@
+"""A balance study's findings in plain sentences."""
+
+from mutant_agents import baselines
+from mutant_env.errors import advice, option
+from mutant_env.protocol import GameRules, ordinal
+from mutant_experiments.reports.formatting import about, capital, listed, points_text
+from mutant_experiments.studies.balance.analysis.advantage import Advantage
+from mutant_experiments.studies.balance.analysis.findings import Finding
+from mutant_experiments.studies.balance.metrics.fairness import MOST_UNFINISHED, largest_distance
+from mutant_experiments.studies.balance.report.roles import role_verdict, tied_roles
+from mutant_experiments.studies.balance.running.conditions import (
+    Level,
+    has_uneven_teams,
+    only_turn_order_differs,
+)
+from mutant_experiments.studies.balance.running.skill_gaps import YARDSTICK
+
+_STYLES = {
+    "random": "plays any legal move",
+    "raider": "builds, and pushes whenever a push may succeed",
+    "builder": "races to make mutants, and seldom pushes",
+    "heuristic": "follows rules of thumb for building, pushing and defending",
+    "search": "plays each move out in many possible games before it chooses",
+    "ppo": "is a network that learnt only the unchanged rules",
+    "expert": "is a network that learnt all tables and many rules",
+}
+# While an edge this large is still possible, the games are too few to say that there is none.
+_TELLING_EDGE = 0.05
+# While a seat may be this far from fair, "not shown" must not read as "fair".
+_TELLING_DISTANCE = 0.05
+# Where one side wins this often among equals, a stronger player can hardly win more.
+_FOREGONE = 0.9
+
+
+def side_name(rules: GameRules, side: int) -> str:
+    seats = [str(seat) for seat, its in enumerate(rules.sides) if its == side]
+    return f"seat {seats[0]}" if len(seats) == 1 else f"team {'+'.join(seats)}"
+
+
+def verdict(finding: Finding) -> list[str]:
+    """The answer first, then how far to trust it, and then what the other levels say."""
+    notes = [*_passed_over(finding), *tied_roles([finding])]
+    answer = " ".join([_answer(finding), *turn_order(finding), *notes])
+    strength = trust(finding) if finding.judged else []
+    others = [*other_levels(finding), *unjudged(finding), *left_out(finding)]
+    return [*role_verdict(finding), answer, *strength, *others]
+
+
+def turn_order(finding: Finding) -> list[str]:
+    """For uneven teams, say how much of the result comes from the order of play."""
+    rules = finding.variant.rules
+    if not (has_uneven_teams(rules) and finding.judged):
+        return []
+    opening = "The teams differ in size."
+    if (effects := finding.advantage.turn_order) is None:
+        return [
+            f"{opening} The effect of turn order is not known, since too many games are "
+            "unfinished when another seat starts."
+        ]
+    shown = [side for side, effect in enumerate(effects) if effect.sign]
+    if not shown:
+        most = points_text(largest_distance(effects).high)
+        return [f"{opening} Turn order is not shown to matter, and is worth at most {most}."]
+    side = max(shown, key=lambda side: (round(abs(effects[side].value), 9), effects[side].sign))
+    size = about(effects[side].times(effects[side].sign), " points", "+z")
+    return [
+        f"{opening} Turn order {'gives' if effects[side].sign > 0 else 'costs'} "
+        f"{side_name(rules, side)} {size}, against its mean over all starting seats."
+    ]
+
+
+def standing(rules: GameRules, advantage: Advantage) -> str:
+    """Write a clause on the sides that are shown to be furthest above and below a fair share."""
+    if not advantage.unfair:
+        return f"no seat is shown to be ahead, and all are within {points_text(advantage.bound)}"
+    clauses = []
+    for sign, word in ((1, "above"), (-1, "below")):
+        if (side := advantage.shown(sign)) is not None:
+            size = about(advantage.distances[side].times(sign), " points", "+z")
+            clauses.append(f"{side_name(rules, side)} is {size} {word}")
+    first = f"{clauses[0]} a fair share"
+    # With two sides, the second clause would only mirror the first.
+    return f"{first}, and {clauses[1]}" if len(clauses) > 1 and rules.side_count > 2 else first
+
+
+def trust(finding: Finding, how_to_adapt: str | None = None) -> list[str]:
+    """Say how the agents behind the verdict do against the yardstick.
+
+    Args:
+        finding: The games of one set of rules.
+        how_to_adapt: The advice for a weak agent, if it is not that of a balance study.
+    """
+    if not (edges := finding.edges):
+        return []
+    fair = 1 / finding.variant.rules.side_count
+    rates = listed([about(edge.less(-fair)) for edge in edges.values()])
+    who = f"the {len(edges)} runs win" if len(edges) > 1 else f"{next(iter(edges))} wins"
+    evidence = f"against {YARDSTICK} players {who} {rates}, where equals would win {fair:.1%}"
+    if any(skill.unfinished for skill in finding.skills if skill.agent in edges):
+        evidence += " and an unfinished game is a draw"
+    if weak := [name for name, edge in edges.items() if edge.sign <= 0]:
+        lost = all(edges[name].sign < 0 for name in weak)
+        return [
+            f"Warning: under these rules {listed(weak)} {'are' if weak[1:] else 'is'} "
+            f"{'weaker' if lost else 'not shown to be stronger'} "
+            f"than {YARDSTICK}, a scripted player, so strong people may play "
+            f"otherwise: {evidence}. {_cure_for_weakness(finding, weak, how_to_adapt)}."
+        ]
+    players = "These are computer players that beat"
+    if len(edges) == 1:
+        players = f"{next(iter(edges))} is a computer player that beats"
+    return [f"{players} a scripted one under these very rules: {evidence}."]
+
+
+def _cure_for_weakness(finding: Finding, weak: list[str], how_to_adapt: str | None) -> str:
+    edges = [finding.edges[name] for name in weak]
+    foregone = any(rate.low > _FOREGONE for rate in finding.advantage.rates)
+    if foregone and not any(edge.sign for edge in edges):
+        return "One side wins nearly every game, which leaves skill little room to show"
+    if all(edge.high > _TELLING_EDGE for edge in edges):
+        return "More games would tell"
+    if any(level.cell.trained for level in finding.levels.values()):
+        longer = advice(command="--with steps=N", python="training={'steps': N}")
+        return f"Train for longer, with {longer}"
+    return how_to_adapt or f"Add {option('train')} to adapt it"
+
+
+def other_levels(finding: Finding) -> list[str]:
+    """Report the levels that are shown to differ: in the side that they favour, or only in size."""
+    dissenters = [level.name for level in finding.dissenters]
+    disagree: list[str] = []
+    differ: list[str] = []
+    for level in finding.differing_levels:
+        clause = f"with {level.name}, {standing(finding.variant.rules, Advantage([level]))}"
+        (disagree if level.name in dissenters else differ).append(clause)
+    sentences = []
+    if disagree:
+        sentences.append(f"Other levels disagree on who is ahead: {'; '.join(disagree)}.")
+    if differ:
+        sentences.append(f"The size of the advantage depends on the level: {'; '.join(differ)}.")
+    return sentences
+
+
+def unjudged(finding: Finding) -> list[str]:
+    return [
+        f"There is no verdict with {name}, as {level.fairness.withheld}."
+        for name, level in finding.levels.items()
+        if level.fairness.withheld and finding.judged and level is not finding.strongest
+    ]
+
+
+def left_out(finding: Finding) -> list[str]:
+    return [f"{name} is left out: {why}." for name, why in finding.absent.items()]
+
+
+def levels_text(finding: Finding) -> list[str]:
+    """A line for each level."""
+    rules, lines = finding.variant.rules, []
+    for level in finding.levels.values():
+        found = f"there is no verdict, as {level.fairness.withheld}"
+        if not level.fairness.withheld:
+            found = standing(rules, Advantage([level]))
+        lines.append(f"{level.name} {style(level)}. With it, {found}.")
+    return lines
+
+
+def style(level: Level) -> str:
+    if level.cell.trained:
+        return "is a network that was trained for these very rules"
+    own = baselines.versioned(level.source, level.cell.variant.rules.game)
+    return _STYLES.get(own.rpartition("-v")[0], "is a baseline") if own else "is your own agent"
+
+
+def _answer(finding: Finding) -> str:
+    rules, found = finding.variant.rules, finding.advantage
+    if not finding.judged:
+        fairness = finding.top.fairness
+        cure = f"Raise {option('games', None)}."
+        if fairness.unfinished > MOST_UNFINISHED * fairness.games:
+            cure = rules.guide.cure_for_stalls
+        return f"No verdict, as {fairness.withheld}. {cure}".rstrip()
+    players = f"with {found.agent} in every seat"
+    if len(found.runs) > 1:
+        players = f"in {len(found.runs)} runs trained for these rules"
+    if favourites := found.favourites:
+        runs = [f"{name} favours {side_name(rules, side)}" for name, side in favourites.items()]
+        return (
+            f"The advantage depends on how the table plays: {players}, {listed(runs)}. "
+            f"{_spread(rules, found, found.furthest)}"
+        )
+    if found.unfair:
+        return _advantage_shown(rules, found, players)
+    return _no_advantage_shown(rules, found, players)
+
+
+def _no_advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
+    within = (
+        f"No seat is more than {points_text(found.bound)} from its fair share, a point being "
+        "one win in 100 games."
+    )
+    if any(run.fairness.unfair for run in found.runs):
+        return (
+            f"No seat is shown to have an advantage in all {len(found.runs)} runs trained for "
+            f"these rules, though some show one. {within} {_spread(rules, found, found.furthest)}"
+        )
+    if found.bound > _TELLING_DISTANCE:
+        return (
+            f"These games are too few to say if the seats are even {players}. "
+            f"{capital(side_name(rules, found.furthest))} is furthest from its fair share, "
+            f"with {about(found.rates[found.furthest])} of the wins, but that may be chance. "
+            f"Raise {option('games', None)}, or give {option('precision', None)}."
+        )
+    cause = "The order of play" if only_turn_order_differs(rules) else "The seat"
+    return f"{cause} is not shown to give an advantage {players}. {within}"
+
+
+def _advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
+    shown = [side for side, distance in enumerate(found.distances) if distance.sign]
+    side = max(shown, key=lambda side: abs(found.distances[side].value))
+    if found.furthest in shown:
+        side = found.furthest
+    distance = found.distances[side]
+    opening = "The teams are not even" if has_uneven_teams(rules) else "The seats are not even"
+    if side == 0 and only_turn_order_differs(rules):
+        opening = f"Going first is {'an advantage' if distance.sign > 0 else 'a handicap'}"
+    name = side_name(rules, side)
+    if rules.guide.seats_play_in_order and rules.sides.count(side) == 1 and side:
+        name += f", the {ordinal(rules.sides.index(side))} to play,"
+    answer = (
+        f"{opening}: {players}, {name} wins {about(found.rates[side])} of games, where "
+        f"{1 / rules.side_count:.1%} would be fair."
+    )
+    if len(found.runs) > 1:
+        return f"{answer} {_spread(rules, found, side)}"
+    excess = "many" if distance.sign > 0 else "few"
+    size = f"That is {points_text(abs(distance.value))} too {excess}, "
+    size += "a point being one win in 100 games"
+    if rules.side_count > 2 and (other := found.shown(-distance.sign)) is not None:
+        place = "behind" if distance.sign > 0 else "ahead"
+        size += f"; {side_name(rules, other)} is {place}, with {about(found.rates[other])}"
+    return f"{answer} {size}."
+
+
+def _spread(rules: GameRules, found: Advantage, side: int) -> str:
+    each = [f"{100 * run.fairness.distances[side].value:+z.1f}" for run in found.runs]
+    return f"From run to run, {side_name(rules, side)} is {listed(each)} points from fair."
+
+
+def _passed_over(finding: Finding) -> list[str]:
+    """Else a weaker level's result would pass for that of strong play."""
+    strongest = finding.strongest
+    if not (finding.judged and strongest.fairness.withheld):
+        return []
+    return [
+        f"The strongest level, {strongest.name}, gives no verdict, as "
+        f"{strongest.fairness.withheld}."
+    ]

@@ -1,0 +1,1 @@
+"""Playing a study's games: its conditions, its skill levels and its sample sizes."""

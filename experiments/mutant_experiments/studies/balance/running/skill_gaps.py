@@ -1,0 +1,83 @@
+"""The reward for skill: what a strong agent wins against tables of weaker ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from mutant_agents.loading.specs import AgentSpec
+from mutant_env.arrays import Records
+from mutant_env.protocol import GameRules
+from mutant_experiments.evaluation.challenges import Challenge
+from mutant_experiments.evaluation.contests import Contest
+from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.schedule import Schedule
+from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.stats.scores import with_draws
+from mutant_experiments.studies.balance.running.conditions import QuickContest
+from mutant_experiments.studies.balance.running.runner import StudyRunner
+
+YARDSTICK = "heuristic"
+_FEWEST_GAMES = 100
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One agent is to hold one side, against a table of each opponent in turn."""
+
+    rules: GameRules
+    agent: AgentSpec
+    # By name, strongest first.
+    opponents: Mapping[str, str]
+    games: int
+
+
+@dataclass(frozen=True)
+class Skill:
+    """An agent's win rates against tables of others.
+
+    An unfinished game is a draw, or else stalled games would make equals look weaker.
+    """
+
+    agent: str
+    challenge: Challenge
+    unfinished: int = 0
+
+    @classmethod
+    def of(cls, contest: Contest, outcomes: Records) -> Self:
+        drawn = with_draws(outcomes, contest.rules.side_count)
+        challenge = Challenge.of(contest.schedule, drawn, contest.names[1:])
+        return cls(contest.names[0], challenge, int((outcomes["winners"] == 0).sum()))
+
+    @property
+    def reward(self) -> Estimate:
+        """Above a fair share, over all opponents."""
+        return self.challenge.mean.estimate.less(self.challenge.fair_share)
+
+    @property
+    def edge(self) -> Estimate | None:
+        """Above a fair share, against the yardstick."""
+        rate = self.challenge.rates.get(YARDSTICK)
+        return rate.estimate.less(self.challenge.fair_share) if rate else None
+
+
+def skill_levels(levels: Mapping[str, str]) -> tuple[tuple[str, str], dict[str, str]]:
+    """Of a game's own levels: the strongest that plays any rules, and those that it meets."""
+    strongest, *weaker = [each for each in levels.items() if each[0] != "ppo"][::-1]
+    return strongest, dict(weaker[:-1] or weaker)  # Any agent beats `random`.
+
+
+def measure_skill(
+    trials: Sequence[Trial], bench: StudyRunner, stage: str, pool: range
+) -> list[Skill]:
+    contests = []
+    for trial in trials:
+        entrants = [trial.agent, *enter(trial.opponents, trial.rules)]
+        games = max(trial.games, _FEWEST_GAMES)
+        schedule = Schedule.of_games(
+            trial.rules.sides, len(entrants), games, bench.seed, pool, True
+        )
+        contests.append(QuickContest(trial.rules, schedule, entrants))
+    return [
+        Skill.of(contest, outcomes)
+        for contest, outcomes in zip(contests, bench.run(f"skill-{stage}", contests), strict=True)
+    ]

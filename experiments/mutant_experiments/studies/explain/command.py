@@ -1,0 +1,170 @@
+"""`mutant explain`."""
+
+import dataclasses
+import shlex
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mutant_agents import baselines
+from mutant_env import InputError, Rules
+from mutant_env.arrays import Records
+from mutant_env.deals import EVALUATION
+from mutant_env.games import rule_flags
+from mutant_env.parsing.model import KeywordModel
+from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.training import Seed
+from mutant_experiments.evaluation.entrants import as_argument, labelled
+from mutant_experiments.runs.folders import OWN_CONFIG, open_run
+from mutant_experiments.runs.workers import Workers
+from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.stats.repeats import repeated_share
+from mutant_experiments.studies.balance.analysis.findings import Finding
+from mutant_experiments.studies.balance.command import RuleSource, as_rule_file
+from mutant_experiments.studies.balance.metrics.measures import ratio
+from mutant_experiments.studies.balance.metrics.pace import Pace
+from mutant_experiments.studies.balance.options import Games
+from mutant_experiments.studies.balance.running.conditions import Condition
+from mutant_experiments.studies.balance.running.game_traces import can_judge, watch
+from mutant_experiments.studies.balance.running.runner import MAX_GAMES, StudyRunner
+from mutant_experiments.studies.balance.running.skill_gaps import measure_skill
+from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
+from mutant_experiments.studies.explain import habits, luck, mechanics, rulings
+from mutant_experiments.studies.explain.results import Explanation
+
+# On one core, for the games of one mechanic. All the rest takes five times as long.
+_SECONDS = 22
+# No more than this many times the games of one mechanic are played in all.
+_FIGURES = 15
+_FEWEST_GAMES = 20
+
+
+class Options(KeywordModel):
+    games: Games | None = None
+    seed: Seed = 0
+    agent: str = ""
+
+
+class ExplainSettings(RuleFile):
+    seed: Seed
+    explain: Options
+
+
+def explain(
+    rules: RuleSource = None,
+    agent: Any = None,
+    *,
+    games: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    backend: str | None = None,
+    address: str | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    progress: bool = True,
+) -> Explanation:
+    """What each mechanic is worth, how strong players play, luck against skill, and the pace.
+
+    `agent` is the shipped `expert` by default, or a run that adapted it. `games` are those for
+    each mechanic.
+    """
+    plan, crew, options = (
+        as_rule_file(rules),
+        Workers.of(workers, backend, address),
+        Options(games=games, seed=seed),
+    )
+    cell = _cell(plan, agent, options.games)
+    options = options.model_copy(update={"agent": cell.agents[0].source})
+    settings = ExplainSettings.parse(dict(plan) | {"seed": seed, "explain": options})
+    words = ["--rules", OWN_CONFIG] if plan.name else rule_flags(cell.variant.rules)
+    words += ["--agent", as_argument(cell.agents[0]), "--seed", str(seed)]
+    if games:
+        words += ["--games", str(games)]
+    command = shlex.join(["mutant", "explain", *words])
+    with open_run(out, "explain", settings, command, resume) as folder:
+        bench = StudyRunner(folder, seed, crew, progress)
+        with bench.open():
+            return _explain(plan.name, cell, bench).save()
+
+
+def _cell(plan: RuleFile, agent: Any, games: int | None) -> Condition:
+    if plan.game != Rules.game:
+        raise InputError(
+            f"mutant explain is for the card game; study {plan.game} with mutant balance"
+        )
+    if plan.compares:
+        raise InputError("mutant explain takes one set of rules; a sweep is for mutant balance")
+    if games and not _FEWEST_GAMES <= games <= MAX_GAMES // _FIGURES:
+        raise InputError(
+            f"games must be from {_FEWEST_GAMES} to {MAX_GAMES // _FIGURES:,}, not {games:,}"
+        )
+    if agent is None:
+        agent = ("expert", baselines.newest("expert", plan.game))
+    ladder = SkillLevels(labelled([agent]), usual=False, games=games, search_games=1)
+    (cell,) = ladder.cells([Variant.of(plan.expand()[0][0].rules)])
+    if baselines.is_slow(cell.agents[0].source) or not can_judge(cell.agents[0]):
+        raise InputError(
+            f"{cell.level} cannot say who is ahead in a game; name expert, or a run that adapted it"
+        )
+    cell = dataclasses.replace(
+        cell,
+        quick=True,
+        agents=[dataclasses.replace(each, name=cell.level) for each in cell.agents],
+    )
+    return cell.with_limits(None, None if games else _SECONDS)
+
+
+def _explain(name: str, cell: Condition, bench: StudyRunner) -> Explanation:
+    (cell,) = bench.sized([cell], "explain") if cell.seconds else [cell]
+    rules, player, games = cell.variant.rules, cell.agents[0], cell.games
+    assert isinstance(rules, Rules)
+    base, turned = cell.with_games(games // 2), rulings.turned(rules)
+    bench.say("Playing the rules as they are, and with each ruling turned round.")
+    levels = bench.study([base], sizing=False)
+    # The players keep their old rules, so a game stays the same until the ruling comes up.
+    others = [dataclasses.replace(base.without_turn_order(), variant=v) for v in turned.values()]
+    levels |= bench.play(others, "rulings", EVALUATION)
+    played = {variant: found[cell.level].outcomes for variant, found in levels.items()}
+    first = played[cell.variant.name]
+    watched = watch(cell.with_games(games // 4), bench, habits.count)
+
+    bench.say("Playing each deal again, and with one side denied each mechanic.")
+    present = [each for each in mechanics.MECHANICS if not each.absence(rules)]
+    contests = [mechanics.without(each, rules, player, games, bench.seed) for each in present]
+    again, *denied = bench.run("changed", [luck.second_time(base, bench.seed), *contests])
+    losses = {
+        m.name: mechanics.loss(o, rules.side_count) for m, o in zip(present, denied, strict=True)
+    }
+
+    bench.say("Playing each level against the one below.")
+    steps = measure_skill(luck.steps(rules, player, games // 2), bench, "steps", EVALUATION)
+    total = sum(map(len, [*played.values(), again, *denied]))
+    return Explanation(
+        bench.folder,
+        name,
+        bench.seed,
+        total + sum(step.challenge.mean.games for step in steps),
+        Finding(cell.variant, levels[cell.variant.name], steps[-1:]),
+        [_worth(each, rules, watched, losses) for each in mechanics.MECHANICS],
+        [rulings.Ruling.of(s, v, played[v.name], first) for s, v in turned.items()],
+        habits.shares(watched),
+        repeated_share(*(mechanics.even_shares(o, rules.side_count) for o in (first, again))),
+        steps,
+        Pace(cell.level, watched),
+    )
+
+
+def _worth(
+    mechanic: mechanics.Mechanic, rules: Rules, watched: Records, losses: dict[str, Estimate]
+) -> mechanics.Worth:
+    """Forbidding a move that is never legal changes no game, so none is played."""
+    uses, chances = (
+        watched[f"{stem}{mechanic.name}"].astype(np.float64) for stem in ("", "could_")
+    )
+    taken = ratio(uses, chances, share=True) if chances.any() else None
+    a_game, worth = (
+        ratio(uses, np.ones(len(uses)), False),
+        losses.get(mechanic.name, Estimate(0.0, 0.0, 0.0)),
+    )
+    return mechanics.Worth(mechanic, mechanic.absence(rules), a_game, taken, worth)

@@ -1,0 +1,152 @@
+"""`mutant train`, and what it returns."""
+
+import contextlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from mutant_agents.checkpoint import open_checkpoint
+from mutant_env import InputError
+from mutant_env.errors import advice, option
+from mutant_env.games import rules_for
+from mutant_env.protocol import GameRules
+from mutant_experiments.config.loading import ConfigSource, load_config
+from mutant_experiments.config.tables import seating
+from mutant_experiments.reports import Curves, Report, Section
+from mutant_experiments.reports.formatting import rate_table, rules_text
+from mutant_experiments.runs.folders import open_run
+from mutant_experiments.runs.results import Result, Rows
+from mutant_experiments.runs.workers import Workers
+from mutant_experiments.stats.intervals import Rate
+from mutant_experiments.training.callbacks import Callback
+from mutant_experiments.training.trainer import Trainer
+from mutant_experiments.training.training_log import AT, TrainingLog
+
+
+@dataclass(frozen=True)
+class Trained(Result):
+    folder: Path
+    rules: GameRules
+    seed: int
+    steps: int
+    seconds: float
+    # One row for each evaluation and baseline.
+    curve: Rows
+    device: str | None = None
+    # False if a callback stopped it early.
+    finished: bool = True
+    # The training key `steps`. A finished run has fewer only if `max_minutes` ended it.
+    planned_steps: int = 0
+
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        checkpoint = open_checkpoint(folder)
+        log, finished = TrainingLog.of(checkpoint), checkpoint.training.get("finished") is not False
+        planned = 0
+        match checkpoint.training:
+            case {"config": {"training": {"steps": int(steps)}}}:
+                planned = steps
+        return cls(
+            folder, checkpoint.rules, **log.model_dump(), finished=finished, planned_steps=planned
+        )
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.folder / "checkpoint"
+
+    def rates(self) -> dict[str, dict[int, Rate]]:
+        """Against each baseline, by step."""
+        rates: dict[str, dict[int, Rate]] = {}
+        for row in self.curve:
+            rate = Rate(row["win_rate"], row["low"], row["high"], row["games"])
+            rates.setdefault(row["opponent"], {})[row["steps"]] = rate
+        return rates
+
+    def tables(self) -> dict[str, Rows]:
+        last = [row for row in self.curve if row["steps"] == self.curve[-1]["steps"]]
+        return {"summary": last, "curve": self.curve}
+
+    def to_dict(self) -> dict[str, Any]:
+        paths = {"folder": str(self.folder), "checkpoint": str(self.checkpoint)}
+        return vars(self) | {"rules": self.rules.to_dict()} | paths
+
+    def report(self) -> Report:
+        rates = self.rates()
+        lines: dict[str, dict[str, Any]] = {}
+        for name, by_step in rates.items():
+            table = "".join(re.findall(rf"{AT}([0-9][0-9pv]+)$", name))
+            lines.setdefault(table, {})[name] = [
+                (at, rate.estimate) for at, rate in by_step.items()
+            ]
+        last = {name: by[self.steps] for name, by in rates.items() if self.steps in by}
+        section = Section(
+            "Training",
+            rate_table("Against", last) if last else None,
+            [self._curves(table, its) for table, its in lines.items()],
+            self._findings(),
+            "The learner plays alone against a table of each baseline, on training deals. "
+            "Bands are 95% intervals, and the dashed line is a fair share.",
+        )
+        rules = "Many tables" if any(lines) else rules_text(self.rules)
+        return Report("A training run", f"{rules}, seed {self.seed}", [section])
+
+    def _findings(self) -> list[str]:
+        speed = self.steps / max(self.seconds, 0.01)
+        device = f" on {self.device}" if self.device else ""
+        findings = [
+            f"{self.steps:,} steps took {self.seconds:.0f} s ({speed:,.0f} a second){device}."
+        ]
+        if not self.finished:
+            findings.append("It was stopped early, and can be resumed.")
+        elif self.steps < self.planned_steps:
+            findings.append(
+                f"The time limit ended it before its {self.planned_steps:,} steps. "
+                "To train them all, set max_minutes to null."
+            )
+        return findings
+
+    def _curves(self, table: str, lines: dict[str, Any]) -> Curves:
+        if not table:
+            return Curves("curve", "Win rate", 1 / self.rules.side_count, lines)
+        sides = rules_for(self.rules.game, seating(table, self.rules.game)).side_count
+        return Curves(f"curve-{table}", f"Win rate at {table}", 1 / sides, lines)
+
+
+def train(
+    config: ConfigSource,
+    *,
+    out: str | Path | None = None,
+    resume: bool = False,
+    progress: bool = True,
+    callback: Callback | None = None,
+    workers: int | None = None,
+    backend: str | None = None,
+    address: str | None = None,
+) -> Trained:
+    """Train an agent. `config` is a file, a packaged config's name, a dict or a `Config`.
+
+    `callback` gets a `Progress` after each update. If it returns False, the run is saved and stops.
+    With Ray, its workers play the games of the learner self-play, and the network learns here.
+    """
+    if callback is not None and not callable(callback):
+        raise InputError(f"callback must be a function of one Progress, not {callback!r:.80}")
+    trainer = Trainer.of("train", load_config(config))
+    crew = Workers.of(workers, backend, address)
+    on_ray = crew.backend == "ray"
+    if workers and not on_ray:
+        raise InputError(
+            f"{option('workers', None)} is for Ray; on this machine, set the training key threads"
+        )
+    if on_ray and not trainer.learner.can_delegate:
+        runner = advice(command="mutant experiment", python="experiment()")
+        raise InputError(
+            "only the learner self-play gathers its games on Ray; "
+            f"{runner} runs whole trainings there"
+        )
+    with (
+        open_run(out, "train", trainer.config, trainer.command, resume) as folder,
+        crew.connected() if on_ray else contextlib.nullcontext(),
+    ):
+        trainer.run(folder, progress, callback, crew if on_ray else None)
+        return Trained.of(folder).save()

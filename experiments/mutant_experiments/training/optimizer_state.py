@@ -1,0 +1,54 @@
+"""What a training needs to go on later, as named arrays: Adam's moments and the snapshots."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import torch
+
+from mutant_agents.networks.agent import Weights
+from mutant_experiments.runs.folders import DamagedRunError
+
+
+def pack(optimizer: torch.optim.Optimizer, snapshots: list[Weights]) -> Weights:
+    groups = {f"snapshot.{number}": weights for number, weights in enumerate(snapshots)}
+    for number, moments in optimizer.state_dict()["state"].items():
+        groups[f"optimizer.{number}"] = {
+            name: value.cpu().numpy() for name, value in moments.items()
+        }
+    return {
+        f"{group}.{name}": value for group, named in groups.items() for name, value in named.items()
+    }
+
+
+def unpack(tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights) -> list[Weights]:
+    """Restore the optimiser, and return the snapshots, each of which is shaped like `weights`."""
+    _check(tensors, optimizer, weights)
+    groups: dict[str, dict[int, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
+    for key, value in tensors.items():
+        kind, number, name = key.split(".", 2)
+        groups[kind][int(number)][name] = torch.tensor(value) if kind == "optimizer" else value
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(groups["optimizer"])})
+    return [snapshot for _, snapshot in sorted(groups["snapshot"].items())]
+
+
+def _check(tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights) -> None:
+    """Fused Adam checks no shapes, and would write past the end of a moment that is too short."""
+    shapes: dict[str, tuple[int, ...]] = {}
+    parameters = [each for group in optimizer.param_groups for each in group["params"]]
+    for number, parameter in enumerate(parameters):
+        moments = dict.fromkeys(("exp_avg", "exp_avg_sq"), tuple(parameter.shape)) | {"step": ()}
+        if any(f"optimizer.{number}.{name}" in tensors for name in moments):
+            shapes |= {f"optimizer.{number}.{name}": shape for name, shape in moments.items()}
+    for number in range(sum(key.startswith("snapshot.") for key in tensors) // len(weights)):
+        shapes |= {f"snapshot.{number}.{name}": value.shape for name, value in weights.items()}
+    for key in sorted(shapes.keys() | tensors.keys()):
+        value = tensors.get(key)
+        if (
+            value is None
+            or value.shape != shapes.get(key)
+            or value.dtype != np.float32
+            or not np.isfinite(value).all()
+            or (key.endswith(("step", "exp_avg_sq")) and (value < 0).any())
+        ):
+            raise DamagedRunError(f"the checkpoint's training file is damaged, at '{key}'")

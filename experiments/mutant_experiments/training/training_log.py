@@ -1,0 +1,55 @@
+"""What a checkpoint records of its training, checked before a run goes on from it."""
+
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from mutant_agents.checkpoint import INDEX, Checkpoint
+from mutant_env import InputError
+from mutant_env.deals import MAX_SEED
+from mutant_env.parsing.model import Model, Real, Whole
+from mutant_experiments.runs.folders import DamagedRunError
+from mutant_experiments.stats.intervals import Rate
+
+# With many tables, an opponent is logged as "heuristic at 3p".
+AT = " at "
+_Count = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
+_Seconds = Annotated[Real, Field(ge=0, le=1e10)]
+_Share = Annotated[Real, Field(ge=0, le=1)]
+
+
+class Point(Model):
+    steps: _Count
+    seconds: _Seconds
+    opponent: str
+    win_rate: _Share
+    low: _Share
+    high: _Share
+    games: _Count
+
+
+class TrainingLog(Model):
+    seed: _Count
+    steps: _Count = 0
+    seconds: _Seconds = 0.0
+    # Where it last trained. Version 0.1 did not record that.
+    device: Annotated[str, Field(max_length=40)] | None = None
+    curve: Annotated[list[Point], Field(fail_fast=True)] = Field(default=[])
+
+    @classmethod
+    def of(cls, checkpoint: Checkpoint) -> Self:
+        try:
+            return cls.parse({key: checkpoint.training.get(key) for key in cls.model_fields})
+        except InputError as error:
+            raise DamagedRunError(f"{checkpoint.folder / INDEX} is damaged: {error}") from None
+
+    def after(self, steps: int, seconds: float) -> Self:
+        return self.model_copy(update={"steps": steps, "seconds": self.seconds + seconds})
+
+    def with_rates(self, rates: dict[str, Rate]) -> Self:
+        now = {"steps": self.steps, "seconds": round(self.seconds, 2)}
+        points = [
+            Point.parse(now | {"opponent": name} | {k: round(v, 4) for k, v in vars(rate).items()})
+            for name, rate in rates.items()
+        ]
+        return self.model_copy(update={"curve": self.curve + points})

@@ -1,0 +1,43 @@
+"""A replay as a page or as a GIF."""
+
+import io
+
+from mutant_env import InputError, Rules
+from mutant_experiments.runs.saved_games import PERSON, Replay
+from mutant_experiments.ui import slides
+from mutant_experiments.ui.reviews.review import review_seats
+from mutant_experiments.ui.table.pages import replay_file
+
+MAX_FRAMES = 1000
+_LAST_SECONDS = 4
+_MOST_REVIEWS = 4
+
+
+def as_page(replay: Replay, seat: int | None, review: bool) -> str:
+    """With a seat, the page holds nothing but what that seat saw.
+
+    The card game is shown on its table. Any other is shown as pictures.
+    """
+    rules = replay.game.rules
+    if isinstance(rules, Rules):
+        seats = _reviewed_seats(replay) if seat is None else [seat]
+        return replay_file(replay, seat, review_seats(replay, seats) if review else {})
+    return slides.slides_page(replay, seat)
+
+
+def as_gif(replay: Replay, seat: int | None) -> bytes:
+    scenes = slides.scenes(replay, seat)
+    if len(scenes) > MAX_FRAMES:
+        raise InputError(f"a GIF takes up to {MAX_FRAMES} frames, not {len(scenes)}; make a page")
+    seconds = [scene.seconds for scene in scenes[:-1]] + [_LAST_SECONDS]
+    (first, *rest), file = map(slides.frame, scenes), io.BytesIO()
+    durations = [round(1000 * each) for each in seconds]
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    return file.getvalue()
+
+
+def _reviewed_seats(replay: Replay) -> list[int]:
+    """Each takes seconds, so a large table has only the person's, or else the first."""
+    if (players := replay.game.rules.players) <= _MOST_REVIEWS:
+        return list(range(players))
+    return [replay.agents.index(PERSON) if PERSON in replay.agents else 0]

@@ -1,0 +1,1 @@
+"""The PettingZoo, Gymnasium and vector environments, which play any registered game."""

@@ -1,0 +1,130 @@
+"""The decorators for Numba code, and a cache on disk that cannot go stale.
+
+Numba's own cache watches only a function's file, so it misses changes to helpers and constants
+elsewhere, and it ignores NUMBA_BOUNDSCHECK. Here the cache folder is named after all of those.
+
+Compiled code allocates nothing: callers pass in every buffer. That lets it run without Numba's
+reference counting, which would otherwise cost more than the rules themselves.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Generic, NoReturn, TypeVar, cast
+
+import numba
+import numba.extending
+from numba.core.caching import FunctionCache
+
+from mutant_env.errors import InputError
+from mutant_env.jit.linking import HelperCompiler
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_ENGINE = Path(__file__).parents[1]
+# Folders that compiled code takes nothing from.
+_PLAIN_PYTHON = ("wasteland", "extensive", "open_spiel")
+_config: Any = numba.config
+_ON_WINDOWS = sys.platform == "win32"
+# Windows takes paths of 259 characters. Numba adds a folder, a file's name and a draft's suffix.
+_LONGEST_PATH, _ADDED_BY_NUMBA = 259, 130
+
+
+def helper(function: Function) -> Function:
+    """Mark a function that only compiled code calls."""
+    options = _OPTIONS | {"forceinline": True, "pipeline_class": HelperCompiler}
+    return numba.extending.register_jitable(**options)(function)
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and checks no bounds."""
+    if _config.DISABLE_JIT:
+        return cast(Function, _refuse_without_jit)
+    return cast(Function, _dispatcher(function, nogil=True))
+
+
+class Direct(Generic[Function]):
+    """Compile a function that is so brief that choosing its version would take longer.
+
+    `call` goes straight to the code for the types of its first call, and never looks at types
+    again: pass it only arrays of your own making. It keeps the GIL.
+    """
+
+    call: Function
+
+    def __init__(self, function: Function) -> None:
+        dispatcher = _dispatcher(function, nogil=False)
+
+        def first_call(*arguments: Any) -> Any:
+            self.call = dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments)))
+            return self.call(*arguments)
+
+        self.call = cast(Function, _refuse_without_jit if _config.DISABLE_JIT else first_call)
+
+
+def _refuse_without_jit(*arguments: Any) -> NoReturn:
+    # As plain Python, the code's small integers would overflow and give other games.
+    raise InputError(
+        "NUMBA_DISABLE_JIT is set, but the engine runs only as compiled code; unset it. "
+        "To check the engine's indices, set NUMBA_BOUNDSCHECK=1"
+    )
+
+
+class _OptionalCache(FunctionCache):
+    """Numba's cache, except that a full disk does not fail the call that was compiled."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+
+
+def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:
+    folder = _cache_folder(folder_of(sys.modules[function.__module__.partition(".")[0]]))
+    usual, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")
+    try:
+        dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
+        if folder:
+            dispatcher._cache = _OptionalCache(function)  # type: ignore[no-untyped-call]
+        return dispatcher
+    finally:
+        _config.CACHE_DIR = usual
+
+
+def folder_of(package: ModuleType) -> Path:
+    return Path(package.__file__ or "").parent
+
+
+def fingerprint(*packages: Path, without: tuple[str, ...] = ()) -> str:
+    digest = hashlib.sha256()
+    for package in packages:
+        for source in sorted(package.rglob("*.py")):
+            if set(without).isdisjoint(source.relative_to(package).parts):
+                digest.update(source.read_bytes().replace(b"\r", b""))
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def _cache_folder(package: Path) -> Path | None:
+    """The first usable place, or None, in which case every process compiles for itself."""
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    places = [_config.CACHE_DIR, package / "__pycache__", Path(user_cache, "mutant-env")]
+    sources = fingerprint(_ENGINE, package, without=_PLAIN_PYTHON)
+    name = f"numba-{sources}" + ("-checked" if _config.BOUNDSCHECK else "")
+    for place in filter(None, places):
+        folder = Path(place, name).absolute()
+        if _ON_WINDOWS and len(str(folder)) + _ADDED_BY_NUMBA > _LONGEST_PATH:
+            continue
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            continue
+        return folder
+    return None

@@ -1,0 +1,1 @@
+"""Showing a position as text or as an image, and saying why a move is illegal."""

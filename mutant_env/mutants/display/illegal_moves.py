@@ -1,0 +1,51 @@
+"""Why a move is illegal, in words. These use only what the seat to act knows."""
+
+from mutant_env.mutants import constants
+from mutant_env.mutants.moves import MOVES, Move
+from mutant_env.mutants.position import Position
+from mutant_env.mutants.rules import Rules
+
+_CARD_NEEDED = {
+    constants.LOAD: constants.FEV,
+    constants.PATCH: constants.GHOUL,
+    constants.MAKE: constants.HUMAN,
+}
+
+
+def why_illegal(rules: Rules, position: Position, action: int) -> str:
+    move = MOVES[action]
+    player = position["seats"][position["to_act"]]
+    if move.kind == constants.PASSING:
+        return "the discard phase has no pass"
+    if (
+        constants.PHASE_NAMES[constants.PLACE if move.kind == constants.LOAD else move.kind]
+        != position["phase"]
+    ):
+        return f"this is the {position['phase']} phase"
+    if move.kind == constants.MIX:
+        walls = player["walls"].replace("-", "")
+        return (
+            f"a mix names {len(walls)} cards out of its walls ({walls}) "
+            f"and hand ({player['hand'] or 'empty'})"
+        )
+    card = _CARD_NEEDED.get(move.kind, move.card)
+    if move.offset == constants.NONE or constants.CARD_LETTERS[card] not in player["hand"]:
+        return f"it holds no {constants.CARD_NAMES[constants.CARD_LETTERS[card]]}"
+    return _why_not_that_seat(rules, position, move)
+
+
+def _why_not_that_seat(rules: Rules, position: Position, move: Move) -> str:
+    seat = (position["to_act"] + move.offset) % rules.players
+    ally = rules.sides[seat] == rules.sides[position["to_act"]]
+    if move.kind == constants.PUSH:
+        if ally:
+            return f"seat {seat} is a teammate"
+        return f"seat {seat} has no wall in slot {constants.SLOT_LETTERS[move.slot]}"
+    if not ally:
+        return f"seat {seat} is an opponent"
+    fault = {
+        constants.WALL: "is finished",
+        constants.LOAD: "is not finished",
+        constants.MAKE: "holds no FEV",
+    }[move.kind]
+    return f"the vat of seat {seat} {fault}"

@@ -1,0 +1,39 @@
+"""A position as text, for terminals and logs."""
+
+from mutant_env.mutants.constants import CARD_LETTERS, SLOT_LETTERS
+from mutant_env.mutants.position import Position
+from mutant_env.mutants.rules import Rules
+
+
+def as_text(rules: Rules, position: Position) -> str:
+    discards = ", ".join(f"{position['discards'].count(card)} {card}" for card in CARD_LETTERS)
+    slots = " ".join(SLOT_LETTERS[: rules.walls_per_vat])
+    team = "team  " if rules.teams else ""
+    lines = [
+        f"Round {position['round']}: {headline(position)}",
+        f"Deck {len(position['deck'])}, discards {discards}",
+        f"  seat  {team}{slots}  FEV  mutants  hand",
+    ]
+    for number, seat in enumerate(position["seats"]):
+        marker = ">" if number == position["to_act"] else " "
+        team = f"{rules.teams[number]:>4}  " if rules.teams else ""
+        walls = " ".join(seat["walls"][: rules.walls_per_vat])
+        row = f"{marker} {number:>4}  {team}{walls}  {seat['fev']:>3}  {seat['mutants']:>7}"
+        lines.append(f"{row}  {seat['hand'] or '-'}")
+    return "\n".join(lines)
+
+
+def headline(position: Position) -> str:
+    if position["phase"] == "over":
+        winners = position["winners"]
+        if not winners:
+            return "the round limit ends the game with no winner"
+        names = ", ".join(map(str, winners))
+        return f"seat {names} wins" if len(winners) == 1 else f"seats {names} win"
+    headline = f"seat {position['to_act']} to {position['phase']}"
+    if push := position["push"]:
+        headline += (
+            f" (seat {position['turn']} pushes {push['card']} "
+            f"at wall {push['slot']} of seat {push['seat']})"
+        )
+    return headline

@@ -1,0 +1,1 @@
+"""Describing a game in words, for people, for language models and for replays."""

@@ -1,0 +1,57 @@
+"""Rules as an array of one length, with every entry between 0 and 1.
+
+A later switch adds its entries at the end, and they are zero at its default.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mutant_env.arrays import Floats
+from mutant_env.mutants import constants
+
+_FLAGS = (
+    "rotate_start",
+    "finish_round",
+    "make_uses_all_fev",
+    "patch_saves_fev",
+    "patch_stops_attacker",
+    "draw_on_full_hand",
+    "mixing",
+    "patching",
+    "assisting",
+)
+
+
+def of(rules: Any) -> Floats:
+    return np.array([value for values in by_name(rules).values() for value in values], np.float32)
+
+
+def by_name(rules: Any) -> dict[str, list[float]]:
+    empty_seats = [0.0] * (constants.MAX_PLAYERS - rules.players)
+    hands = [_scaled(cards, constants.MAX_CARDS) for cards in rules.starting_hands]
+    return {
+        "players": [1.0] * rules.players + empty_seats,
+        "teams": [side / constants.MAX_PLAYERS for side in rules.sides] + empty_seats,
+        "starting_hand": hands + empty_seats,
+        "starting_walls": [walls / constants.SLOTS for walls in rules.walls_dealt] + empty_seats,
+        "deck": [_scaled(cards, constants.MAX_CARDS) for cards in rules.deck],
+        "hand_limit": [_scaled(rules.hand_limit, constants.MAX_COUNT)],
+        "mutants_to_win": [_scaled(rules.mutants_to_win, constants.MAX_COUNT)],
+        "walls_per_vat": [rules.walls_per_vat / constants.SLOTS],
+        "max_pushes": [
+            rules.max_pushes is not None,
+            _scaled(rules.max_pushes or 0, constants.MAX_CARDS),
+        ],
+        "max_rounds": [_scaled(rules.max_rounds, constants.MAX_ROUNDS)],
+        "truce_rounds": [_scaled(rules.truce_rounds, constants.MAX_ROUNDS)],
+        "tie_break": [rules.tie_break == "play_on"],
+        "visibility": [rules.visibility == name for name in constants.VISIBILITY_NAMES],
+        **{name: [getattr(rules, name)] for name in _FLAGS},
+    }
+
+
+def _scaled(count: int, most: int) -> float:
+    """By its logarithm, so that the small counts of real games lie well apart."""
+    return math.log1p(count) / math.log1p(most)

@@ -1,0 +1,1 @@
+"""Rules other than the printed ones: sampling them, holding some out, and describing changes."""

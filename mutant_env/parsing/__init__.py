@@ -1,0 +1,1 @@
+"""Reading and validating what people write: files, models, and hints for typing mistakes."""

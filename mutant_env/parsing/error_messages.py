@@ -1,0 +1,154 @@
+"""Reporting all the mistakes in an input at once, one a line, in the user's terms."""
+
+import contextlib
+import reprlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import ErrorDetails
+
+from mutant_env.errors import InputError, brief, character_hint
+from mutant_env.parsing.typo_hints import line_hint, number_hint
+
+MAX_MISTAKES = 20
+# By the start of pydantic's error type. Its own messages name Python's types.
+_EXPECTED = {
+    "int_": "a whole number",
+    "float_": "a number",
+    "finite_number": "a number",
+    "bool_": "true or false",
+    "string_type": "text",
+    "string_unicode": "text",
+    "list_type": "a list in square brackets",
+    "tuple_type": "a list in square brackets",
+    "dict_type": "keys with values",
+    "model_": "keys with values",
+    "invalid-json-value": "a number, text or a list",
+}
+
+
+@dataclass(frozen=True)
+class UnknownKey:
+    """Stands in for the value of an unknown key, so that pydantic's error carries the advice."""
+
+    message: str
+
+
+class Mistakes:
+    """Collects the mistakes of several checks, to raise them as one error."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def add(self, message: str, place: str = "") -> None:
+        """Add each line of a message, as a mistake at `place`."""
+        self.lines += at_place(place, message).splitlines()
+
+    @contextlib.contextmanager
+    def collect(self, place: str = "") -> Iterator[None]:
+        """Catch a block's `ValueError`, such as an `InputError`, and add it."""
+        try:
+            yield
+        except ValueError as error:
+            self.add(str(error), place)
+
+    def raise_if_any(self, error: type[InputError] = InputError) -> None:
+        """Raise `error` with every mistake so far, unless there is none."""
+        if self.lines:
+            raise error(_one_a_line(self.lines))
+
+
+def at_place(place: str, message: str) -> str:
+    """Start each line of a message with the file or the key that it is about."""
+    if not place:
+        return message
+    return "\n".join(f"{place}: {line}" for line in message.splitlines())
+
+
+def explain_faults(details: Sequence[ErrorDetails]) -> str:
+    """Put pydantic's errors into the user's terms, one a line."""
+    return _one_a_line(line for detail in details for line in _explain(detail).splitlines())
+
+
+def _one_a_line(mistakes: Iterable[str]) -> str:
+    lines = list(dict.fromkeys(mistakes))
+    if len(lines) > MAX_MISTAKES + 1:
+        lines[MAX_MISTAKES:] = ["and more mistakes"]
+    return "\n".join(lines)
+
+
+def _explain(detail: ErrorDetails) -> str:
+    given, path = detail["input"], detail["loc"]
+    if isinstance(given, UnknownKey):
+        return at_place(_place(path[:-1]), given.message)
+    if path[-1:] == ("[key]",):
+        path = path[:-2]
+    place, problem = _place(path), _problem(detail)
+    if (hint := _hint(detail)) and hint not in problem:
+        problem += f"; {hint}"
+    # A validator may already name a place within its own key, as in mobs.rat.hp.
+    named = problem.startswith((f"{place}.", f"{place}:"))
+    return problem if named else at_place(place, problem)
+
+
+def _place(path: Sequence[int | str]) -> str:
+    """Write ("heroes", 1, "tags") as "heroes (2nd entry).tags"."""
+    place = ""
+    for part in path:
+        if isinstance(part, int):
+            place += f" ({_ordinal(part + 1)} entry)"
+        else:
+            place += f".{brief(part, 80)}"
+    return place.removeprefix(".").strip()
+
+
+def _ordinal(number: int) -> str:
+    if number % 100 in (11, 12, 13):
+        return f"{number}th"
+    return f"{number}{({1: 'st', 2: 'nd', 3: 'rd'}).get(number % 10, 'th')}"
+
+
+def _problem(detail: ErrorDetails) -> str:
+    kind, context, given = detail["type"], detail.get("ctx", {}), detail["input"]
+    if kind == "value_error":
+        return "\n".join(brief(line, 600) for line in str(context["error"]).splitlines())
+    if kind == "missing":
+        return "is missing"
+    if kind in ("too_short", "string_too_short") and context["min_length"] == 1:
+        return f"needs at least 1 {'value' if kind == 'too_short' else 'character'}"
+    if kind == "too_short":
+        return f"needs at least {context['min_length']} values"
+    if kind in ("too_long", "string_too_long"):
+        unit = "values" if kind == "too_long" else "characters"
+        return f"takes at most {context['max_length']} {unit}"
+    expected = next((what for start, what in _EXPECTED.items() if kind.startswith(start)), None)
+    if kind == "int_parsing_size":
+        wanted = "expected a smaller number"
+    elif expected:
+        wanted = f"expected {expected}"
+    else:
+        message = detail["msg"].removeprefix("Input ")
+        wanted = message[0].lower() + message[1:]
+    return f"{wanted}, but it has no value" if given is None else f"{wanted}, not {quoted(given)}"
+
+
+def quoted(value: Any) -> str:
+    """Show a value briefly in a message, with truth values as a file has them."""
+    return str(value).lower() if isinstance(value, bool) else reprlib.repr(value)
+
+
+def _hint(detail: ErrorDetails) -> str | None:
+    kind, given = detail["type"], detail["input"]
+    if kind == "int_from_float" and given > 1:
+        return number_hint(f"{given:.3f}")  # 2.500 has lost its zeros by now.
+    if isinstance(given, list) and all(isinstance(each, str | int) for each in given):
+        # In a flag, 0,5 has become a list.
+        text = str(given)
+    elif isinstance(given, str):
+        text = given
+    else:
+        return None
+    if kind.startswith(("int_", "float_")):
+        return number_hint(text)
+    return line_hint(text) if kind in ("model_type", "dict_type") else character_hint(text)

@@ -1,0 +1,188 @@
+"""The base of all validated data that people write: rules, positions and configs."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from types import FunctionType
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+import numpy as np
+import pydantic
+
+from mutant_env.errors import InputError, RulesError, brief
+from mutant_env.parsing.error_messages import UnknownKey, explain_faults
+from mutant_env.parsing.typo_hints import AMBIGUOUS_NUMBER, unknown_key
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass as _ModelType
+else:
+    _ModelType = type(pydantic.BaseModel)  # Pydantic does not export its metaclass.
+
+
+def _refuse_truth_values(value: Any) -> Any:
+    # YAML reads "no" and "off" as False, which pydantic would take for the number 0.
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, not {str(value).lower()}")
+    return value
+
+
+def _refuse_ambiguous_count(value: Any) -> Any:
+    if isinstance(value, str) and (found := AMBIGUOUS_NUMBER.fullmatch(value.strip())):
+        raise ValueError(f"{found[0]} may mean {found[1]} or {found[1]}000; write one of those")
+    return _refuse_truth_values(value)
+
+
+def lower_case(value: Any) -> Any:
+    """Strip text and put it in lower case. Any other value stays as it is."""
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def plain_word(value: Any) -> Any:
+    """Read "Max-Rounds" and "max rounds" as "max_rounds"."""
+    return re.sub(r"[-\s]+", "_", lower_case(value)) if isinstance(value, str) else value
+
+
+Whole = Annotated[int, pydantic.BeforeValidator(_refuse_ambiguous_count)]
+Real = Annotated[pydantic.FiniteFloat, pydantic.BeforeValidator(_refuse_truth_values)]
+
+
+class Model(pydantic.BaseModel):
+    """A frozen model that refuses unknown keys, and reports all its mistakes, one a line."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
+    error: ClassVar[type[InputError]] = InputError
+
+    @classmethod
+    def parse(cls, data: Any) -> Self:
+        """Validate plain data, whose keys may be in any letter case.
+
+        Raises:
+            InputError: The class's `error`, with a line for each mistake.
+        """
+        try:
+            # A model's own `__init__` would choke on a key that is not text.
+            return cls.model_validate(plain_keys(data) if isinstance(data, Mapping) else data)
+        except pydantic.ValidationError as error:
+            raise cls.error(explain_faults(error.errors())) from None
+        except ValueError as error:
+            raise cls.error(str(error)) from None
+
+    @classmethod
+    def check_key(cls, key: str, value: Any) -> None:
+        """Refuse a key or a value that is wrong whatever the other keys hold.
+
+        Raises:
+            InputError: The class's `error`, with a line for each mistake.
+        """
+        try:
+            data = cls.respelled(plain_keys({key: value}))
+            # Past a subclass's `__init__`, which would turn the details into one text.
+            pydantic.BaseModel.__init__(cls.__new__(cls), **data)
+        except pydantic.ValidationError as error:
+            # An error with no place comes from a check of several keys together.
+            if own := [each for each in error.errors() if each["loc"] and each["loc"][0] in data]:
+                raise cls.error(explain_faults(own)) from None
+        except ValueError as error:
+            raise cls.error(str(error)) from None
+
+    @classmethod
+    def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Rewrite other spellings of keys before they are checked. Subclasses override this."""
+        return data
+
+    @classmethod
+    def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Add the defaults that depend on other keys. Subclasses override this."""
+        return data
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _prepare_keys(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        plain = cls.respelled(plain_keys(data))
+        for key in plain:
+            if key not in cls.model_fields:
+                plain[key] = UnknownKey(unknown_key(key, cls.model_fields))
+        return cls.with_defaults(plain)
+
+
+class KeywordModel(Model):
+    """A model that users also construct from keywords, which raises the same error as `parse`."""
+
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except pydantic.ValidationError as error:
+            raise self.error(explain_faults(error.errors())) from None
+
+
+class _PlainHelp(_ModelType):
+    """Keeps pydantic's members and our parsing hooks out of `dir` and `help` of a class."""
+
+    def __dir__(self) -> list[str]:
+        return [
+            name
+            for name in set(super().__dir__()) - set(dir(pydantic.BaseModel))
+            if not name.startswith("_")
+            and isinstance(inspect.getattr_static(self, name), FunctionType | property)
+        ]
+
+
+class RulesModel(KeywordModel, metaclass=_PlainHelp):
+    """The base of each game's rules, and of their parts."""
+
+    error: ClassVar[type[InputError]] = RulesError
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """Show only names and defaults in the signature. The annotations hold validators."""
+        parameters = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=inspect.Parameter.empty if field.is_required() else field.default,
+            )
+            for name, field in cls.model_fields.items()
+        ]
+        cls.__signature__ = inspect.Signature(parameters)
+
+    @classmethod
+    def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+        """Put one set of switches on top of another, as flags go on a file."""
+        return base | more
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every field as plain data, which the constructor and a rule file take."""
+        return self.model_dump(mode="json")
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Return a copy with the fields in `update` changed, checked like new rules."""
+        # Pydantic's own checks no update, and compiled code trusts the rules.
+        return self.parse({**dict(self), **update}) if update else super().model_copy(deep=deep)
+
+
+def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
+    """Respell each key with `plain_word`.
+
+    Raises:
+        InputError: If two keys are then the same.
+    """
+    plain = {}
+    for key, value in data.items():
+        name = plain_word(str(key))
+        if name in plain:
+            raise InputError(f"the key '{brief(name, 80)}' appears twice")
+        plain[name] = value
+    return plain
+
+
+def plain_data(value: Any) -> Any:
+    """Convert NumPy's values and models, at any depth, to what a rule file could hold."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, pydantic.BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, Mapping):
+        return {key: plain_data(each) for key, each in value.items()}
+    return [*map(plain_data, value)] if isinstance(value, list | tuple) else value

@@ -1,0 +1,118 @@
+"""A position as text, for terminals and logs."""
+
+from typing import Any, NamedTuple
+
+from mutant_env.wasteland.constants import (
+    BOARD_SIZE,
+    CHIP_SOURCES,
+    SITES,
+    START_SQUARES,
+    TILE_SIZE,
+    Square,
+)
+from mutant_env.wasteland.derived_stats import WINNING_XP
+from mutant_env.wasteland.measures import ENDINGS
+from mutant_env.wasteland.position import HIDDEN, Position
+from mutant_env.wasteland.state.decks import spoken
+
+MOB_MARKS = {"token": "?", "guard": "g", "horrigan": "H", "wesker": "W", "master": "M"}
+_TERRAIN_MARKS = {"water": "~", "swamp": "#"}
+LEGEND = (
+    "0-3 hero  c companion  ? token  m mob  g guard  H W M boss  * story item",
+    "= Vault 13  ~ water  # swamp  ^ trap  : not yet revealed",
+)
+# No weapon reaches further.
+_NEARBY = 16
+_TO_DO = {
+    "act": "to act",
+    "start": "picks a start square",
+    "loot": "picks loot",
+    "quest": "picks a quest",
+    "skill": "raises a skill",
+    "companion": "picks a companion",
+}
+
+
+class Trail(NamedTuple):
+    """Where one figure went in a turn. A mob's steps are not known, only where it stopped."""
+
+    owner: int
+    squares: list[Square]
+    died: bool
+
+
+class Turn(NamedTuple):
+    """What a replay shows of a turn, over the position at its end."""
+
+    title: str
+    seat: int
+    trails: list[Trail]
+
+
+def as_text(position: Position) -> str:
+    sites = {site["name"] for tile in position["tiles"] for site in tile["sites"]}
+    marks = [f"{mark} {spoken(name)}" for name, mark in SITES.items() if name in sites]
+    lines = [headline(position), *map_rows(position), *LEGEND]
+    lines += ["  ".join(marks[at : at + 7]) for at in range(0, len(marks), 7)]
+    for seat, hero in enumerate(position["heroes"]):
+        marker = ">" if seat == position["to_act"] else " "
+        lines += [f"{marker} {seat} {hero['name']}", *(f"    {line}" for line in sheet(hero))]
+    for number, target in enumerate(position["targets"], start=1):
+        if target["distance"] <= _NEARBY:
+            lines.append(f"target {number}: {target['name']}, {target['distance']} away")
+    if position["options"] and HIDDEN not in position["options"]:
+        lines += [f"choose {n}: {option}" for n, option in enumerate(position["options"])]
+    return "\n".join(lines)
+
+
+def headline(position: Position) -> str:
+    def name(seat: int) -> str:
+        return f"{position['heroes'][seat]['name']} {seat}"
+
+    if winners := position["winners"]:
+        verb = "wins" if len(winners) == 1 else "share the win"
+        state = f"{' and '.join(map(name, winners))} {verb} ({ENDINGS[position['ending']]})"
+    else:
+        state = f"{name(position['to_act'])} {_TO_DO[position['phase']]}"
+    return f"Round {position['round']} of {position['max_rounds']}: {state}"
+
+
+def sheet(hero: dict[str, Any]) -> list[str]:
+    story = ["WATER CHIP" if thing in CHIP_SOURCES else thing for thing in hero["story"]]
+    unusable = f" ({hero['wielding']} unusable)" if hero["wielding"] else ""
+    weapon = hero["wielding"] if hero["armed"] else f"fists{unusable}"
+    status = [weapon, hero["wearing"], *story, hero["faction"]]
+    status += [hero["quest"] and f"quest: {hero['quest']}", hero["sneaking"] and "sneaking"]
+    status += [f"{name} boost" for name in hero["boosts"]]
+    lines = [
+        f"HP {hero['hp']}/{hero['max_hp']}  armour {hero['armour']}  "
+        f"rads {hero['rads']}/{hero['rad_limit']}  AP {hero['ap']}",
+        f"XP {hero['xp']}/{WINNING_XP}  karma {hero['karma']}  caps {hero['caps']}",
+        spoken(", ".join(filter(None, status))),
+    ]
+    if hero["pack"] not in (HIDDEN, {}):
+        things = [
+            f"{name} x{copies}" if copies > 1 else name for name, copies in hero["pack"].items()
+        ]
+        lines.append(f"pack: {spoken(', '.join(things))}")
+    return lines
+
+
+def map_rows(position: Position) -> list[str]:
+    grid = [["."] * BOARD_SIZE for _ in range(BOARD_SIZE)]
+    marks: list[tuple[Any, str]] = [(square, "=") for square in START_SQUARES]
+    for tile in position["tiles"]:
+        left, top = tile["corner"]
+        for row in () if tile["revealed"] else grid[top : top + TILE_SIZE]:
+            row[left : left + TILE_SIZE] = ":" * TILE_SIZE
+        marks += [(each["at"], _TERRAIN_MARKS[each["name"]]) for each in tile["terrain"]]
+        marks += [(site["at"], SITES[site["name"]]) for site in tile["sites"]]
+    marks += [(trap["at"], "^") for trap in position["traps"]]
+    marks += [(heap["at"], "*") for heap in position["dropped"]]
+    marks += [(mob["at"], MOB_MARKS.get(mob["kind"], "m")) for mob in position["mobs"]]
+    for seat, hero in enumerate(position["heroes"]):
+        marks += [(companion["at"], "c") for companion in hero["companions"]]
+        marks += [(hero["at"], str(seat))] if hero["at"] else []
+    for (x, y), mark in marks:
+        grid[y][x] = mark
+    return [" ".join(row) for row in grid]

@@ -1,0 +1,99 @@
+"""W5, H8 and H19: attacks and damage."""
+
+import functools
+from typing import NamedTuple
+
+from mutant_env.wasteland import derived_stats
+from mutant_env.wasteland.mechanics import inventory, karma
+from mutant_env.wasteland.mechanics.death import kill
+from mutant_env.wasteland.mechanics.engagement import engage
+from mutant_env.wasteland.mechanics.skill_checks import BEST_ODDS
+from mutant_env.wasteland.state.figures import (
+    FIGHTER_ATTACK_AP,
+    FIGHTER_LUCK,
+    Companion,
+    Figure,
+    Hero,
+    Mob,
+)
+from mutant_env.wasteland.state.world import World
+
+ATTACK_AP = {"melee": 3, "firearms": 4, "energy": 4, "explosives": 4, "heavy": 5}
+
+
+class Attack(NamedTuple):
+    ap: int
+    range: int
+    # The highest d10 that hits.
+    hits: int
+    damage: int
+
+
+def hit_odds(skill: int, perception: int) -> int:
+    return min(skill + perception // 2, BEST_ODDS)
+
+
+def damage_with(weapon_damage: int, skill: int) -> int:
+    return weapon_damage + skill // 3
+
+
+def attack_of(figure: Figure) -> Attack:
+    if not isinstance(figure, Hero):
+        return Attack(FIGHTER_ATTACK_AP, figure.card.range, figure.card.hits, figure.card.damage)
+    weapon = figure.weapon
+    numbers = figure.skills[weapon.skill], figure.perception, figure.boost("damage")
+    return _attack_with(weapon.skill, weapon.range, weapon.damage, *numbers)
+
+
+@functools.cache
+def _attack_with(
+    kind: str, reach: int, damage: int, skill: int, perception: int, boost: int
+) -> Attack:
+    hits = hit_odds(skill, perception)
+    return Attack(ATTACK_AP[kind], reach, hits, damage_with(damage, skill) + boost)
+
+
+def attack(world: World, attacker: Hero | Companion, victim: Figure) -> None:
+    """By a player's figure. H10: a companion's deeds count as its owner's."""
+    hero = world.heroes[attacker.owner]
+    hero.sneaking = False
+    if isinstance(victim, Mob):
+        engage(world, victim, hero.owner)
+        if hero.owner not in victim.hostile_to:
+            karma.commit_crime(world, hero, victim)
+    strike(world, attacker, victim, hero)
+
+
+def strike(world: World, attacker: Figure, victim: Figure, player: Hero | None = None) -> None:
+    blow = attack_of(attacker)
+    attacker.ap -= blow.ap
+    hit = world.succeeds("to hit", 10, blow.hits, attacker.owner, victim.owner)
+    if isinstance(attacker, Hero):
+        _wear_weapon(attacker, hit)
+    if not hit:
+        world.tell(f"{attacker.name} misses {victim.name}.")
+        return
+    luck = attacker.special["luck"] if isinstance(attacker, Hero) else FIGHTER_LUCK
+    critical = world.dice.roll(30) <= luck
+    damage = blow.damage * (derived_stats.CRITICAL_FACTOR if critical else 1)
+    remark = ", a critical" if critical else ""
+    world.tell(f"{attacker.name} hits {victim.name} for {damage}{remark}.")
+    if hurt(victim, damage, past_armour=critical):
+        kill(world, victim, player, in_person=attacker is player)
+
+
+def hurt(victim: Figure, damage: int, past_armour: bool = False) -> bool:
+    """Whether that was deadly."""
+    absorbed = 0 if past_armour else min(damage, victim.armour)
+    victim.armour -= absorbed
+    victim.hp -= damage - absorbed
+    return victim.hp <= 0
+
+
+def _wear_weapon(hero: Hero, hit: bool) -> None:
+    if not hero.is_armed:
+        return
+    if hero.weapon.skill == "explosives":
+        inventory.remove(hero, hero.wielding)
+    elif hit or hero.weapon.skill != "melee":
+        hero.wear[hero.wielding] = hero.wear.get(hero.wielding, 0) + 1

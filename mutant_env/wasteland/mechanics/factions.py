@@ -1,0 +1,36 @@
+"""W7 and H6: factions."""
+
+from mutant_env.wasteland import derived_stats
+from mutant_env.wasteland.mechanics import chips, inventory
+from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.figures import Hero
+from mutant_env.wasteland.state.world import World
+
+MOST_JOINS = 2
+HOLY_GRENADE = "holy_grenade"
+
+
+def can_join(world: World, hero: Hero, faction: str) -> bool:
+    return (
+        hero.level >= world.rules.joining_level
+        and hero.factions_joined < MOST_JOINS
+        and hero.faction not in (faction, *derived_stats.MUTATIONS)
+    )
+
+
+def join(world: World, hero: Hero, faction: str) -> None:
+    hero.faction = faction
+    hero.factions_joined += 1
+    hero.update_attributes()
+    world.counts["factions_joined"] += 1
+    world.tell(f"{hero.name} joins a faction: {spoken(faction)}.")
+
+
+def can_swap_grenade(world: World, hero: Hero) -> bool:
+    member = hero.faction == "brotherhood"
+    return member and HOLY_GRENADE in hero.pack and "bunker" not in world.chips_given
+
+
+def swap_grenade(world: World, hero: Hero) -> None:
+    inventory.remove(hero, HOLY_GRENADE)
+    chips.grant(world, hero, "bunker")

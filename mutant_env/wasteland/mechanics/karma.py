@@ -1,0 +1,35 @@
+"""W9 and H7: karma, crimes and the guards' temper."""
+
+from mutant_env.wasteland.mechanics.engagement import calm
+from mutant_env.wasteland.state.figures import Figure, Hero, Mob
+from mutant_env.wasteland.state.world import World
+
+MAX_KARMA = 5
+FOR_A_CRIME, FOR_KILLING_A_HERO = -1, -2
+
+
+def change(world: World, hero: Hero, by: int) -> None:
+    before, hero.karma = hero.karma, max(-MAX_KARMA, min(hero.karma + by, MAX_KARMA))
+    if before * hero.karma <= 0 and before != hero.karma:
+        for mob in world.mobs:
+            if mob.kind == "guard":
+                judge(world, mob, hero)
+
+
+def judge(world: World, guard: Mob, hero: Hero) -> None:
+    if world.board.tile_at(guard.home).welcomes * hero.karma < 0:
+        guard.hostile_to.add(hero.owner)
+    elif hero.owner not in guard.wronged_by:
+        calm(world, guard, hero.owner)
+
+
+def commit_crime(world: World, hero: Hero, victim: Figure) -> None:
+    tile = world.board.tile_at(victim.at)
+    for mob in world.mobs:
+        if mob is victim or (mob.kind == "guard" and world.board.tile_at(mob.home) is tile):
+            mob.hostile_to.add(hero.owner)
+            mob.wronged_by.add(hero.owner)
+            mob.joining.pop(hero.owner, None)
+    hero.sneaking = False
+    world.tell(f"That is a crime by {hero.name}.")
+    change(world, hero, FOR_A_CRIME)

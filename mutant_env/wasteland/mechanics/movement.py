@@ -1,0 +1,41 @@
+"""W18 and H1: moving a hero or a companion."""
+
+from mutant_env.wasteland.constants import DIRECTIONS, Square
+from mutant_env.wasteland.mechanics import chips, traps
+from mutant_env.wasteland.mechanics.death import irradiate
+from mutant_env.wasteland.mechanics.spawning import look_around
+from mutant_env.wasteland.state.board import GROUND
+from mutant_env.wasteland.state.figures import Companion, Hero
+from mutant_env.wasteland.state.world import World
+
+
+def path(world: World, figure: Hero | Companion, direction: str) -> list[Square]:
+    """The squares of one move: straight on to the first free one. Empty if it is illegal."""
+    (x, y), (east, south), ap = figure.at, DIRECTIONS[direction], figure.ap
+    squares = []
+    while True:
+        x, y = square = x + east, y + south
+        ap -= world.board.terrain.get(square, GROUND).ap
+        if ap < 0 or square not in world.board.open:
+            return []
+        squares.append(square)
+        if square not in world.occupants:
+            return squares
+
+
+def move(world: World, figure: Hero | Companion, direction: str) -> None:
+    squares = path(world, figure, direction)
+    world.lift(figure)
+    for square in squares:
+        terrain = world.board.terrain.get(square, GROUND)
+        figure.at, figure.ap = square, figure.ap - terrain.ap
+        if isinstance(figure, Hero):
+            chips.pick_up(world, figure)
+            if terrain.rads:
+                irradiate(world, figure, terrain.rads)
+        traps.spring(world, figure)
+        if figure.hp <= 0:
+            return
+        look_around(world, figure)
+    # On the way, a calmed guard may have gone home to the last square.
+    (world.arrive if figure.at in world.occupants else world.place)(figure, figure.at)

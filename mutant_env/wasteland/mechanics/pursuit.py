@@ -1,0 +1,81 @@
+"""W22, W23 and H9: initiative, and the mobs' turns."""
+
+from mutant_env.wasteland.constants import GAPS, Square, distance
+from mutant_env.wasteland.mechanics import traps
+from mutant_env.wasteland.mechanics.combat import strike
+from mutant_env.wasteland.mechanics.engagement import disengage, engage
+from mutant_env.wasteland.state.figures import FIGHTER_ATTACK_AP, Companion, Hero, Mob
+from mutant_env.wasteland.state.world import World
+
+MOB_AP = 8
+# R4: the gap that ends a chase.
+ESCAPE = 11
+
+
+def notice(world: World, figure: Hero | Companion) -> None:
+    """Hostile mobs that see the figure engage, and those with more Perception act at once."""
+    if isinstance(figure, Hero) and figure.sneaking:
+        return
+    sight, seat, page = world.rules.sight, figure.owner, world.page
+    across, down = GAPS[figure.at[0]], GAPS[figure.at[1]]
+    for mob in [mob for mob in world.mobs if across[mob.at[0]] + down[mob.at[1]] <= sight]:
+        alive = figure.on_board and world.heroes[seat].on_board and not world.ending
+        if not alive or seat not in mob.hostile_to:
+            continue
+        if seat in mob.fights:
+            may_interrupt = page.always_interrupt and not mob.fights[seat].turns
+        elif may_interrupt := page.attack_on_sight or not mob.fights:
+            engage(world, mob, seat)
+            world.tell(f"{mob.name} notices {figure.name}.")
+        if may_interrupt and mob.perception > figure.perception:
+            mob.fights[seat].interrupted = True
+            _take_turn(world, mob, world.heroes[seat])
+
+
+def mobs_act(world: World, hero: Hero) -> None:
+    """After the hero's last figure."""
+    for mob in [mob for mob in world.mobs if hero.owner in mob.fights]:
+        if (fight := mob.fights.get(hero.owner)) and not world.ending:
+            interrupted, fight.interrupted = fight.interrupted, False
+            if not interrupted:
+                _take_turn(world, mob, hero)
+
+
+def _take_turn(world: World, mob: Mob, hero: Hero) -> None:
+    fight = mob.fights[hero.owner]
+    mob.ap, fight.turns = MOB_AP, fight.turns + 1
+    if fight.turns > 1 and distance(mob.at, _nearest(mob, hero).at) >= ESCAPE:
+        world.tell(f"{mob.name} gives up the chase.")
+        disengage(world, mob, hero.owner)
+        return
+    _close_in(world, mob, _nearest(mob, hero).at)
+    while mob.on_board and mob.ap >= FIGHTER_ATTACK_AP and hero.owner in mob.fights:
+        if distance(mob.at, (victim := _nearest(mob, hero)).at) > mob.card.range:
+            break
+        strike(world, mob, victim)
+
+
+def _nearest(mob: Mob, hero: Hero) -> Hero | Companion:
+    figures: list[Hero | Companion] = [hero, *hero.companions]
+    return min(figures, key=lambda figure: distance(figure.at, mob.at))
+
+
+def _close_in(world: World, mob: Mob, goal: Square) -> None:
+    last_free = mob.at
+    world.lift(mob)
+    while mob.ap and distance(mob.at, goal) > mob.card.range:
+        if not (steps := _steps_toward(world, mob.at, goal)):
+            break
+        mob.at, mob.ap = world.dice.pick(steps), mob.ap - 1
+        traps.spring(world, mob)
+        if mob.hp <= 0:
+            return
+        if mob.at not in world.occupants:
+            last_free = mob.at
+    world.place(mob, last_free)
+
+
+def _steps_toward(world: World, at: Square, goal: Square) -> list[Square]:
+    x, y = at
+    steps = (x + (goal[0] > x) - (goal[0] < x), y), (x, y + (goal[1] > y) - (goal[1] < y))
+    return [step for step in steps if step != at and step in world.board.open]

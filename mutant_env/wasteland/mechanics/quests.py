@@ -1,0 +1,73 @@
+"""W11 and H14: quests."""
+
+from mutant_env.wasteland import derived_stats
+from mutant_env.wasteland.mechanics import chips, karma, skill_checks
+from mutant_env.wasteland.mechanics.levels import gain_xp
+from mutant_env.wasteland.state.decks import GIZMOS_QUEST, Quest
+from mutant_env.wasteland.state.figures import Hero
+from mutant_env.wasteland.state.world import World
+
+
+def draw(world: World, hero: Hero) -> None:
+    count = derived_stats.quests_drawn(hero.special["charisma"])
+    hero.quests_on_offer = [world.decks.draw_quest() for _ in range(count)]
+
+
+def keep(world: World, hero: Hero, number: int) -> None:
+    quest = hero.quests_on_offer.pop(number)
+    for rejected in hero.quests_on_offer:
+        world.decks.put_back(rejected)
+    hero.quests_on_offer = []
+    _take(world, hero, quest)
+
+
+def do_deed(world: World, doer: Hero, deed: str) -> None:
+    """An unbound quest is open to everyone. Karma and a raised reward are for its holder alone."""
+    for holder in world.order:
+        quest = holder.quest
+        if not quest or quest.deed != deed or (quest.deeds_left and doer is not holder):
+            continue
+        if quest.deeds_left > 1:
+            holder.quest = quest._replace(deeds_left=quest.deeds_left - 1)
+            world.tell(f"{doer.name} gets on with a quest: {holder.quest}.")
+            continue
+        world.tell(f"{doer.name} fulfils the quest of {holder.name}.")
+        if quest.deeds_left:
+            world.counts["bound_quests_done"] += 1
+        _pay(world, doer, holder, *world.rules.reward(bound=quest.deeds_left > 0))
+        if doer is holder:
+            karma.change(world, doer, quest.karma)
+
+
+def has_business_with_gizmo(hero: Hero) -> bool:
+    return not hero.paid_by_gizmo and (hero.quest != GIZMOS_QUEST or hero.dealt_with_master)
+
+
+def visit_gizmo(world: World, hero: Hero) -> None:
+    if hero.quest != GIZMOS_QUEST:
+        _take(world, hero, GIZMOS_QUEST)
+        return
+    hero.paid_by_gizmo = True
+    world.tell(f"Gizmo pays {hero.name}.")
+    chips.grant(world, hero, "gizmo")
+    _pay(world, hero, hero, world.rules.gizmo_xp, world.rules.quest_caps)
+
+
+def _take(world: World, hero: Hero, quest: Quest) -> None:
+    _give_up(world, hero)
+    hero.quest = quest
+    world.tell(f"{hero.name} takes a quest: {quest}.")
+    hero.reward_raised = "speech" not in hero.tried and skill_checks.attempt(world, hero, "speech")
+
+
+def _pay(world: World, doer: Hero, holder: Hero, xp: int, caps: int) -> None:
+    doer.caps += caps * (2 if doer is holder and holder.reward_raised else 1)
+    world.counts["quests_done"] += 1
+    _give_up(world, holder)
+    gain_xp(world, doer, xp)
+
+
+def _give_up(world: World, hero: Hero) -> None:
+    if hero.quest:
+        world.decks.put_back(hero.quest)
+    hero.quest, hero.reward_raised = None, False

@@ -1,0 +1,62 @@
+"""H11: traps, from the map and from players."""
+
+from mutant_env.protocol import NOBODY
+from mutant_env.wasteland.constants import DIRECTIONS, Square
+from mutant_env.wasteland.mechanics import inventory, quests, skill_checks
+from mutant_env.wasteland.mechanics.combat import damage_with, hurt
+from mutant_env.wasteland.mechanics.death import kill
+from mutant_env.wasteland.mechanics.levels import gain_xp
+from mutant_env.wasteland.state.board import Trap
+from mutant_env.wasteland.state.figures import Figure, Hero
+from mutant_env.wasteland.state.world import World
+
+LAY_AP, MOST_LAID = 3, 2
+
+
+def laid_by(world: World, seat: int) -> list[Trap]:
+    return [trap for trap in world.board.traps if trap.owner == seat]
+
+
+def beside(hero: Hero, direction: str) -> Square:
+    east, south = DIRECTIONS[direction]
+    return hero.at[0] + east, hero.at[1] + south
+
+
+def lay(world: World, direction: str) -> None:
+    """Rivals learn neither where nor whether it worked."""
+    hero = world.hero
+    hero.ap -= LAY_AP
+    hero.tried.add("traps")
+    world.tell(f"{hero.name} works on a trap.")
+    if not skill_checks.passes(world, hero, "traps"):
+        world.tell("It comes to nothing.", hero.owner)
+        return
+    damage = world.rules.trap_damage
+    if "mine" in hero.pack:
+        mine = hero.items["mine"]
+        damage = damage_with(mine.damage, hero.skills[mine.skill])
+        inventory.remove(hero, "mine")
+        world.changes += 1
+    if len(laid := laid_by(world, hero.owner)) == MOST_LAID:
+        world.board.traps.remove(laid[0])
+    world.board.traps.append(Trap(beside(hero, direction), damage, hero.owner))
+    world.shifts += 1
+    world.tell(f"It lies to the {direction}, and will deal {damage}.", hero.owner)
+
+
+def spring(world: World, figure: Figure) -> None:
+    """Each trap on the square that the figure has just entered."""
+    at = figure.at
+    for trap in [trap for trap in world.board.traps if trap.at == at]:
+        if figure.hp <= 0 or trap.owner == figure.owner != NOBODY:
+            continue
+        world.board.traps.remove(trap)
+        if isinstance(figure, Hero) and skill_checks.passes(world, figure, "traps"):
+            world.tell(f"{figure.name} disarms a trap.")
+            if trap.owner == NOBODY:
+                gain_xp(world, figure, world.rules.trap_xp)
+                quests.do_deed(world, figure, "disarm")
+            continue
+        world.tell(f"A trap hits {figure.name} for {trap.damage}.")
+        if hurt(figure, trap.damage):
+            kill(world, figure, None if trap.owner == NOBODY else world.heroes[trap.owner])

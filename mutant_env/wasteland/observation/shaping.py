@@ -1,0 +1,34 @@
+"""A rough measure of who is ahead, for reward shaping. It uses only public facts."""
+
+import numpy as np
+
+from mutant_env.arrays import Floats
+from mutant_env.wasteland.constants import BOARD_SIZE, MAX_PLAYERS, START_SQUARES
+from mutant_env.wasteland.derived_stats import WINNING_XP
+from mutant_env.wasteland.layout import SLICES, TOPS
+from mutant_env.wasteland.layout_records import Sheet
+from mutant_env.wasteland.rules import Rules
+
+# As shares of a win: a chip anywhere, and bringing it all the way home.
+_CHIP, _CARRYING = 0.4, 0.4
+
+
+def lead(rules: Rules, observations: Floats) -> Floats:
+    """The observer's XP and chip less the mean of the rivals', as a share of a win."""
+    shares = progress(observations)
+    rivals = shares[..., 1:].sum(-1) / np.maximum(_sheets(observations)["playing"].sum(-1) - 1, 1)
+    return np.asarray(shares[..., 0] - rivals, np.float32)
+
+
+def progress(observations: Floats) -> Floats:
+    """For the observer and each seat after it: its XP and chip, as a share of a win."""
+    sheets, (home_x, home_y) = _sheets(observations), START_SQUARES[-1]
+    nearness = 1 - (abs(sheets["x"] - home_x) + abs(sheets["y"] - home_y)) / (2 * BOARD_SIZE)
+    chip = (sheets["chips"] > 0) * (_CHIP + _CARRYING * nearness)
+    return np.asarray(sheets["xp"] / WINNING_XP + chip, np.float32)
+
+
+def _sheets(observations: Floats) -> dict[str, Floats]:
+    numbers = observations[..., SLICES["sheets"]] * TOPS[SLICES["sheets"]]
+    columns = np.moveaxis(numbers.reshape(*numbers.shape[:-1], MAX_PLAYERS, -1), -1, 0)
+    return dict(zip(Sheet._fields, columns, strict=True))

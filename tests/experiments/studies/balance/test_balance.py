@@ -1,0 +1,294 @@
+"""Balance studies of the real game."""
+
+import csv
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from mutant_agents import play_game
+from mutant_agents.checkpoint import open_checkpoint
+from mutant_env import InputError, Player, Rules
+from mutant_env.deals import EVALUATION
+from mutant_experiments import balance, load_run
+from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.runs.workers import Workers
+from mutant_experiments.studies.balance.analysis.target_checks import costs, shortfall
+from mutant_experiments.studies.balance.options import Options
+from mutant_experiments.studies.explain import luck
+from support import ROOT, TINY
+
+
+class Passer(Player):
+    def choose(self, view):
+        return "pass"
+
+
+@pytest.fixture
+def study(tmp_path):
+    return lambda *args, **options: balance(*args, **{"workers": 1, "out": tmp_path} | options)
+
+
+@pytest.mark.slow
+def test_the_ladder_shows_each_level_and_where_they_differ(study):
+    found = study(games=1000, search_games=4)
+    result, run = found.to_dict(), load_run(found.folder)
+    names = ["random", "raider", "builder", "heuristic", "search", "ppo", "expert"]
+    assert [(level["agent"], level["games"]) for level in result["levels"]] == [
+        (name, 4 if name == "search" else 1000) for name in names
+    ]
+    assert (result["advantage"]["agent"], result["levels_differ"]) == ("expert", True)
+    answer, trust, others, *_ = result["sentences"]
+    assert f"{result['seats'][0]['win_rate']:.1%}" in answer
+    assert f"{result['skills'][0]['win_rate']:.1%}" in trust
+    assert [name for name in names if name in others] == [
+        level.name for level in found.findings[0].differing_levels
+    ]
+    page = (found.folder / "report.html").read_text(encoding="utf-8")
+    assert page.index(answer) < page.index("<table")
+    assert result["pace"]["lead_changes"]["value"] > 0
+    assert all(f"<p>{name} " in page for name in names)
+
+    games = run.games[run.games["level"] == "builder"]
+    measures = run.measures[run.measures["level"] == "builder"].set_index("measure")["value"]
+    assert result["levels"][2]["seats"][0]["win_rate"] == pytest.approx(games["win_share_0"].mean())
+    assert measures["rounds"] == pytest.approx(games["rounds"].mean())
+    success = games["walls_felled"].sum() / games["pushes"].sum()
+    assert measures["push_success"] == pytest.approx(success, abs=1e-6)
+    assert games["deal"].nunique() == 1000
+    for row in games.head(5).itertuples():
+        assert row.deal in EVALUATION
+        assert play_game(["builder"] * 2, deal=row.deal).decisions == row.decisions
+
+
+def test_an_advantage_planted_in_the_rules_is_found(study):
+    rules = Rules(players=3, starting_hand=[0, 0, 3], finish_round=True)
+    (finding,) = study(rules, "builder", games=2000).findings
+    assert [finding.top.fairness.leaning(side) for side in range(3)] == [-1, -1, 1]
+
+
+def test_ppo_sits_out_rules_that_it_has_no_weights_for(study):
+    result = study({"hand_limit": 3}, games=50).to_dict()
+    levels = [level["agent"] for level in result["levels"]]
+    assert levels == ["random", "raider", "builder", "heuristic", "expert"]
+    assert list(result["levels_left_out"]) == ["ppo"]
+    assert result["levels_left_out"]["ppo"] in result["sentences"][-1]
+
+
+def test_teammates_share_their_sides_rate(study):
+    result = study(Rules(teams="2v2"), "builder", games=500).to_dict()
+    seats, sides = ([row["win_rate"] for row in result[key]] for key in ("seats", "sides"))
+    assert seats == sides * 2
+    assert sum(sides) == pytest.approx(1)
+
+
+@pytest.mark.slow
+def test_uneven_teams_are_played_with_every_seat_starting(study):
+    found = study(Rules(teams=[0, 1, 0]), "builder", games=600)
+    games = load_run(found.folder).games.groupby("seating")
+    # Turned by one, the seating is 1, 0, 0; turned by two, it is 0, 0, 1.
+    larger = [games[f"win_share_{seat}"].mean()[turn] for turn, seat in enumerate([0, 1, 0])]
+    result = found.to_dict()
+    assert result["sides"][0]["fair_share"] == pytest.approx(0.5)
+    effect = result["turn_order"][0]["effect"]
+    assert effect == pytest.approx(larger[0] - sum(larger) / 3, abs=0.005)
+    assert load_run(found.folder).turn_order["effect"][0] == pytest.approx(effect, abs=1e-5)
+    assert "1,800" in found.report().subtitle
+
+
+def test_a_game_that_one_team_always_wins_misses_its_fairness_target(study):
+    result = study({"teams": "2v1", "targets": {"fairness": 3}}, "heuristic", games=100).to_dict()
+    assert result["sides"][0]["win_rate"] > 0.95
+    assert (result["verdict"], result["unfairness"] > 0.45) == ("unfair", True)
+    assert [row["result"] for row in result["targets"]] == ["missed"]
+
+
+def test_a_fix_does_not_keep_rules_that_one_team_always_wins(study):
+    rules = {"teams": "2v1", "targets": {"fairness": 3, "skill": "any"}}
+    rules["may_change"] = {"rotate_start": "any"}
+    result = study(rules, "heuristic", fix=True, games=1500, most_changes=1).to_dict()
+    assert (result["fair"], result["best"]["unfairness"] > 0.4) == (False, True)
+
+
+@pytest.mark.slow
+def test_the_handicap_that_evens_out_the_wins_ranks_as_the_fairer(study):
+    head_start = {"assisting": False, "starting_walls": [0, 4, 0], "starting_hand": [1, 3, 1]}
+    variants = {"No assist": {"assisting": False}, "Head start": head_start}
+    result = study({"teams": "2v1", "variants": variants}, "expert", games=600).to_dict()
+    no_assist, head_start = (each["sides"][0]["win_rate"] for each in result["variants"])
+    assert 0.5 < head_start < no_assist
+    assert result["fairest"] == ["Head start"]
+
+
+def test_stalled_games_do_not_make_a_strong_agent_look_weak(study):
+    found = study({"max_rounds": 11}, "expert", games=200)
+    (skill,) = found.findings[0].skills
+    assert skill.unfinished > 50
+    assert skill.edge.high > 0
+
+
+def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("heuristic", "search", "ppo"):
+        shutil.copytree(ROOT / "tests/released/0.1/training", name)
+    options = Options(
+        search_games=1, train_seeds=1, training={"partners": "self"}, levels=["random-v1"]
+    )
+    ladder, variants = options.ladder(Rules(), ["builder"]), [Variant.of(Rules())]
+    builder, search = ladder.cells(variants)
+    assert (search.level, search.agents[0].source) == ("search", "search-v1")
+    ((_, trainer),) = ladder.trainers(variants, 0, Workers.of(1, None, None)).values()
+    assert trainer.config.training.start_from == "ppo-v1"
+    last_step = luck.steps(Rules(), builder.agents[0], 1)[-1]
+    assert last_step.opponents == {"heuristic": "heuristic-v1"}
+
+
+def test_a_run_does_not_resume_with_its_variants_in_another_order(study):
+    variants = {"short": {"mutants_to_win": 1}, "long": {}}
+    study({"variants": variants}, "builder", games=40)
+    with pytest.raises(InputError, match="variants had the order"):
+        study({"variants": dict(reversed(variants.items()))}, "builder", games=40, resume=True)
+
+
+def test_the_headline_names_a_level_that_gives_no_verdict(study):
+    found = study({"max_rounds": 40}, ["random", "builder"], games=100)
+    assert found.findings[0].levels["random"].fairness.withheld in found.to_dict()["sentences"][-1]
+    found = study({"max_rounds": 40}, ["builder", "random"], games=100, out=found.folder / "b")
+    assert found.to_dict()["advantage"]["agent"] == "builder"
+    assert found.findings[0].levels["random"].fairness.withheld in found.to_dict()["sentences"][0]
+
+
+def test_games_that_do_not_finish_give_no_verdict(study):
+    result = study(Rules(max_rounds=10), Passer, games=40).to_dict()
+    assert (result["verdict"], result["unfinished"]) == ("none", 40)
+    json.dumps(result, allow_nan=False)
+
+
+@pytest.mark.slow
+def test_a_precision_is_announced_and_met(study, capsys):
+    result = study(Rules(players=3), ["builder", "heuristic"], precision=2).to_dict()
+    seats = [seat for level in result["levels"] for seat in level["seats"]]
+    margins = [max(s["win_rate"] - s["low"], s["high"] - s["win_rate"]) for s in seats]
+    assert 0.017 < max(margins) <= 0.02
+    games = sum(level["games"] for level in result["levels"])
+    assert f"{games:,}" in capsys.readouterr().err
+
+
+def test_a_sweep_compares_each_variant_with_the_printed_rules_for_its_table(study):
+    sweep = {"players": [2, 4], "finish_round": [True]}
+    found = study(None, "builder", sweep=sweep, games=2000)
+    assert [f.variant.rules for f in found.references] == [Rules(), Rules(players=4)]
+    run = load_run(found.folder)
+    first = run.summary[run.summary["seat"] == 0]["distance"].to_numpy()
+    assert run.comparison["first_seat"].tolist() == pytest.approx(first[:2] - first[2:], abs=1e-5)
+    assert (run.comparison["first_seat_high"] < 0).all()
+    assert (run.comparison["shared_wins_low"] > 0.2).all()
+    assert run.games["win_share_3"].isna().sum() == 4000
+    assert {path.stem for path in found.folder.glob("plots/*")} >= {"seats_1", "unfairness"}
+
+
+@pytest.mark.slow
+def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tmp_path):
+    names = ["=HYPERLINK(1)", "<img src=x>"]
+    plan = {"name": "<b>Mine</b>", "variants": {names[0]: {"max_pushes": 1}, names[1]: {}}}
+    (tmp_path / "rules.json").write_text(json.dumps(plan))
+
+    def mutant(words, folder):
+        command = [sys.executable, "-m", "mutant_experiments", *words, "--workers", "1", "--json"]
+        return json.loads(subprocess.check_output(command, cwd=folder))
+
+    words = "balance --rules rules.json --agent @me=builder --games 100 --seed 3 --out a"
+    result, first = mutant(words.split(), tmp_path), tmp_path / "a"
+    assert (result["games"], result["unfinished"], len(result["seats"])) == (100, 0, 2)
+    page = (first / "report.html").read_text(encoding="utf-8")
+    assert "<b>" not in page
+    assert "<img src=x" not in page
+    for path in first.glob("*.csv"):
+        with path.open(encoding="utf-8", newline="") as file:
+            cells = {cell for row in csv.reader(file) for cell in row}
+        assert {"'=HYPERLINK(1)", "'@me"} <= cells
+        assert not any(cell.startswith(("=", "@")) for cell in cells)
+    command = shlex.split(load_run(first).record["command"])
+    mutant([*command[1:], "--out", "b"], tmp_path)
+    assert (first / "games.csv").read_bytes() == (tmp_path / "b/games.csv").read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("players", "more", "start"),
+    [(3, {}, "expert-v1"), (2, {"partners": "self"}, "ppo-v1"), (5, {"network": [32, 16]}, None)],
+)
+def test_train_adds_a_level_that_learnt_these_rules(players, more, start, study):
+    rules = Rules(players=players, mutants_to_win=1, max_rounds=30)
+    training = {key: value for key, value in TINY.items() if key != "network"} | {"steps": 1024}
+    training |= more | ({"lanes": 256, "rollout_steps": 4} if start == "expert-v1" else {})
+    found = study(rules, "builder", train=2, training=training, games=40)
+    # A new network finishes too few games to give a verdict.
+    assert found.to_dict()["advantage"]["agent"] == ("trained" if start else "builder")
+    assert [row["level"] for row in found.to_dict()["skills"]] == ["trained-0", "trained-1"]
+    assert list(found.findings[0].levels) == ["builder", "trained-0", "trained-1"]
+    checkpoint = open_checkpoint(found.folder / "trained-1/seed-1")
+    settings = checkpoint.training["config"]["training"]
+    assert (checkpoint.rules, settings["start_from"]) == (rules, start)
+    assert (settings["imitation_steps"] > 0) == (start is None)
+
+
+@pytest.mark.slow
+def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
+    rules = Rules(starting_hand=[2, 0], finish_round=True, tie_break="play_on")
+    found = study(rules, "builder", fix=True, most_changes=1, tolerance=6, games=4000)
+    assert found.before.unfairness > 0.12
+    assert (found.fair, found.best.size) == (True, 1)
+    assert {"starting_hand": 1} in [c.switches for c in found.shortlist if c.unfairness < 0.06]
+    assert found.best.finding.variant.name in found.to_dict()["sentences"][0]
+    run = load_run(found.folder)
+    assert run.changes["unfairness"].is_monotonic_increasing
+    assert run.games["deal"].min() >= EVALUATION.start
+    (best,), _ = RuleFile.read(found.folder / "best-rules.yaml").expand()
+    assert best.rules == found.best.finding.variant.rules
+    assert found.report().sections[-1].table.rows[0][0] in found.best.finding.variant.name
+
+
+@pytest.mark.slow
+def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
+    remedies = [{"finish_round": True}, {"patch_saves_fev": False}]
+    monkeypatch.setattr(
+        "mutant_experiments.studies.balance.fix.house_rules.remedies", lambda rules: remedies
+    )
+    found = study({"players": 4, "targets": {"skill": "any"}}, "builder", fix=True, games=3000)
+    assert not found.fair
+    assert shortfall(found.best.checks) in found.to_dict()["sentences"][0]
+    fairest = found.tables()["changes"][0]
+    assert "finish_round" in fairest["variant"]
+    (cost,) = costs(found.ranked[0].checks)
+    assert (cost.target, fairest["drawbacks"]) == ("shared_wins", cost.fault)
+    assert "finish_round" not in found.best.switches
+    (plot,) = (p for s in found.report().sections for p in s.plots if p.name == "changes")
+    assert (len(plot.points), len(plot.marked)) == (len(found.shortlist), 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"games": 5, "precision": 1}, "not both"),
+        ({"precision": 0.005}, "percentage points"),
+        ({"games": 20_000_000}, "a study may have"),
+        ({"agents": "nobody"}, "unknown agent"),
+        ({"agents": "ppo", "rules": {"players": 5}}, "mutant train"),
+        ({"fix": True, "sweep": {"players": [2, 3]}}, "no sweep"),
+        ({"fix": True, "agents": "ppo"}, "only the printed rules"),
+        ({"fix": True, "precision": 0.05}, "a study may have"),
+        ({"minutes": 5}, "minutes= is for fix=True"),
+        ({"fix": True, "minutes": 5, "games": 100}, "not both"),
+        ({"fix": True, "minutes": 5, "agents": Passer}, "speed of Passer is not known"),
+        ({"training": {"steps": 5}}, "needs train=True"),
+        ({"train": 1, "training": {"stepz": 5}}, "did you mean 'steps'"),
+    ],
+)
+def test_bad_input_writes_nothing(options, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        balance(out=tmp_path / "run", **options)
+    assert not (tmp_path / "run").exists()
