@@ -63,7 +63,7 @@ class Studies:
         rules, run = Rules(draw_on_full_hand=draws), self._run(f"stall {draws}")
         rates = tournament(["heuristic", Passer], rules, games=2000, **run).rates
         assert rates["Passer"].win_rate == 0
-        return rates["heuristic"].estimate.less(1).times(-1)
+        return rates["heuristic"].estimate.minus(1).times(-1)
 
     def house_rule(self, table: str) -> Finding:
         switches, games = HOUSE_RULES[table]

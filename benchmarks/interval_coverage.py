@@ -88,7 +88,7 @@ def simulated(lineups: Sequence[Doubles], deals: int, repeats: int, separate: bo
         if separate:
             parts = zip(means[repeat].tolist(), variances[repeat].tolist(), strict=True)
             return mean_rate([Sample(*part, deals, deals) for part in parts])
-        return Sample.of(tiled, counts[repeat].ravel(), strata, 1).rate
+        return Sample.from_deals(tiled, counts[repeat].ravel(), strata, 1).rate
 
     return float(np.mean([each.low <= truth <= each.high for each in map(rate, range(repeats))]))
 

@@ -61,7 +61,7 @@ def stock(seed: int, minutes: float) -> Curve:
         outcomes = play_games(
             RULES, schedule, [StockAgent(model), builder], ["stock", "builder"], range(GAMES)
         )
-        rate = Scores.of(schedule, outcomes).rate(0)
+        rate = Scores.from_outcomes(schedule, outcomes).rate(0)
         curve.append({"steps": model.num_timesteps, "seconds": seconds, **vars(rate)})
     return curve
 

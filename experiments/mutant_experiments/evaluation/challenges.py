@@ -23,7 +23,7 @@ class Challenge:
 
     @classmethod
     def of(cls, schedule: Schedule, outcomes: Records, opponents: Sequence[str]) -> Self:
-        scores = Scores.of(schedule, outcomes)
+        scores = Scores.from_outcomes(schedule, outcomes)
         found = {name: each for n, name in enumerate(opponents, 1) if (each := scores.sample(0, n))}
         return cls(found, int((outcomes["winners"] == 0).sum()), 1 / schedule.rotations)
 

@@ -45,7 +45,7 @@ class Ranking:
     @classmethod
     def of(cls, folder: Path, contest: Contest, outcomes: Records, **more: Any) -> Self:
         schedule, names = contest.schedule, contest.names
-        scores = Scores.of(schedule, outcomes)
+        scores = Scores.from_outcomes(schedule, outcomes)
         ratings = fit_ratings(scores, np.random.default_rng(schedule.seed))
         pairs = {
             (names[a], names[b]): (a, b) for a, b in itertools.permutations(range(len(names)), 2)
@@ -68,7 +68,9 @@ class Ranking:
             ratings={name: ratings.rating(agent) for agent, name in enumerate(names)},
             seat_effects=[ratings.seat(side) for side in range(schedule.rotations)],
             pairs={pair: rate for pair, both in pairs.items() if (rate := scores.rate(*both))},
-            duels={pair: rate for pair, both in pairs.items() if (rate := scores.duel(*both))},
+            duels={
+                pair: rate for pair, both in pairs.items() if (rate := scores.head_to_head(*both))
+            },
             gaps={pair: ratings.gap(*both) for pair, both in pairs.items()},
             unfinished_by_agent=dict(zip(names, (scored @ unfinished).tolist(), strict=True)),
             unfinished_by_pair={pair: int(by_pair[both]) for pair, both in pairs.items()},

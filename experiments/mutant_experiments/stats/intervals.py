@@ -32,7 +32,7 @@ class Estimate:
         """The longer half of the interval."""
         return max(self.value - self.low, self.high - self.value)
 
-    def less(self, amount: float) -> "Estimate":
+    def minus(self, amount: float) -> "Estimate":
         return Estimate(self.value - amount, self.low - amount, self.high - amount)
 
     def times(self, factor: float) -> "Estimate":
@@ -74,7 +74,7 @@ class Sample:
     games: int
 
     @classmethod
-    def of(cls, means: Doubles, counts: Ints, strata: Ints, games_a_deal: int) -> Self:
+    def from_deals(cls, means: Doubles, counts: Ints, strata: Ints, games_a_deal: int) -> Self:
         """Line-ups get a fixed number of deals each, so differences between them are not noise:
         the variance is taken within each. A line-up's only deal is compared with the mean of all.
         """

@@ -45,7 +45,7 @@ class Scores:
     counts: Ints
 
     @classmethod
-    def of(cls, schedule: Rotation, outcomes: Records) -> "Scores":
+    def from_outcomes(cls, schedule: Rotation, outcomes: Records) -> "Scores":
         sides = schedule.rotations
         winners = outcomes["winners"].reshape(-1, sides)
         distinct, counts = np.empty((0, sides + 1), np.uint16), np.empty(0, np.int64)
@@ -76,7 +76,7 @@ class Scores:
             chosen &= (self.schedule.lineups == against).any(axis=1)
         return self._weighted(chosen, own.astype(np.float64))
 
-    def duel(self, agent: int, other: int) -> Rate | None:
+    def head_to_head(self, agent: int, other: int) -> Rate | None:
         """Half, plus half of what a side of `agent` wins more than a side of `other` where both
         sit. With two sides, that is a win rate in which an unfinished game is a draw."""
         ours, theirs = (self.schedule.lineups == each for each in (agent, other))
@@ -92,7 +92,7 @@ class Scores:
             return None
         lineups = self.lineups[rows]
         means = base + (self.shares[rows] * weights[lineups]).sum(axis=1)
-        return Sample.of(means, self.counts[rows], lineups, self.schedule.rotations)
+        return Sample.from_deals(means, self.counts[rows], lineups, self.schedule.rotations)
 
 
 def side_shares(winners: ArrayLike, sides: int) -> Doubles:

@@ -39,7 +39,8 @@ def test_intervals_cover_the_truth_95_times_in_100(sides, strengths, by_skill):
     schedule = Schedule.of_games(sides, len(strengths), 1200, seed=0)
     truth, generator = (by_skill + 1 / len(sides)) / 2, np.random.default_rng(0)
     rates = [
-        Scores.of(schedule, simulate(schedule, strengths, generator)).rate(0) for _ in range(2000)
+        Scores.from_outcomes(schedule, simulate(schedule, strengths, generator)).rate(0)
+        for _ in range(2000)
     ]
     assert 0.93 <= np.mean([rate.low <= truth <= rate.high for rate in rates]) <= 0.97
 
@@ -48,7 +49,7 @@ def test_a_clean_sweep_still_has_an_interval():
     schedule = Schedule.of_games((0, 1), 2, 200, seed=0)
     outcomes = np.zeros(200, OUTCOME)
     outcomes["winners"] = [1, 2] * 100
-    rate = Scores.of(schedule, outcomes).rate(0)
+    rate = Scores.from_outcomes(schedule, outcomes).rate(0)
     assert (rate.win_rate, rate.high) == (1, 1)
     assert rate.low == pytest.approx(0.962, abs=0.001)
 
@@ -68,7 +69,7 @@ def played(sides, wins, agents=2):
 
 
 def rate_of(sides, wins, agents=2):
-    return Scores.of(*played(sides, wins, agents)).rate(0)
+    return Scores.from_outcomes(*played(sides, wins, agents)).rate(0)
 
 
 def test_copies_of_an_agent_get_like_margins_whether_or_not_a_few_deals_differ():
@@ -83,8 +84,8 @@ def test_one_lost_game_lowers_the_bound_of_a_clean_sweep():
 
 def test_four_won_deals_among_3000_tied_ones_do_not_beat_but_ten_do():
     for won, beats in (4, False), (10, True):
-        scores = Scores.of(*played(2, [1] * 3000 + [2] * won))
-        assert (scores.rate(0).low > 0.5) == (scores.duel(0, 1).low > 0.5) == beats
+        scores = Scores.from_outcomes(*played(2, [1] * 3000 + [2] * won))
+        assert (scores.rate(0).low > 0.5) == (scores.head_to_head(0, 1).low > 0.5) == beats
 
 
 def test_a_mean_of_rates_does_not_jump_at_a_clean_sweep():
@@ -126,7 +127,7 @@ def hardly_differing(generator):
 @pytest.mark.parametrize("samples", [300, pytest.param(5000, marks=pytest.mark.slow)])
 def test_a_loss_never_raises_a_bound_and_a_win_never_lowers_one(samples):
     def sample(means, strata):
-        return Sample.of(means, np.ones(len(means), np.int64), strata, 1)
+        return Sample.from_deals(means, np.ones(len(means), np.int64), strata, 1)
 
     generator = np.random.default_rng(samples)
     for _ in range(samples):

@@ -44,7 +44,7 @@ def test_intervals_cover_the_true_ratings_under_a_seat_advantage(ratings, seats)
     schedule = Schedule.of_games(tuple(range(len(seats))), len(ratings), 1200, seed=0)
     generator = np.random.default_rng(0)
     games = (simulate(schedule, ratings, seats, generator) for _ in range(REPEATS))
-    fits = [fit_ratings(Scores.of(schedule, outcomes), generator) for outcomes in games]
+    fits = [fit_ratings(Scores.from_outcomes(schedule, outcomes), generator) for outcomes in games]
     for estimates, truth in [
         ([fit.rating(0) for fit in fits], ratings[0]),
         ([fit.seat(0) for fit in fits], seats[0]),
@@ -57,7 +57,7 @@ def test_ratings_recover_known_strengths_at_a_table_of_four():
     ratings, seats = [1800, 1600, 1500, 1450, 1150], [200, 50, -100, -150]
     schedule, generator = Schedule.of_games((0, 1, 2, 3), 5, 200_000, 0), np.random.default_rng(0)
     outcomes = simulate(schedule, ratings, seats, generator)
-    fit = fit_ratings(Scores.of(schedule, outcomes), generator)
+    fit = fit_ratings(Scores.from_outcomes(schedule, outcomes), generator)
     assert [fit.rating(agent).value for agent in range(5)] == pytest.approx(ratings, abs=8)
     assert [fit.seat(side).value for side in range(4)] == pytest.approx(seats, abs=8)
 
@@ -98,7 +98,7 @@ def tied_but_for(won, lost, generator):
     outcomes = np.zeros(6000, OUTCOME)
     tied = np.resize([1, 1, 2, 2], 2 * (3000 - won - lost))
     outcomes["winners"] = [*[1, 2] * won, *[2, 1] * lost, *tied]
-    return fit_ratings(Scores.of(schedule, outcomes), generator).gap(0, 1)
+    return fit_ratings(Scores.from_outcomes(schedule, outcomes), generator).gap(0, 1)
 
 
 def test_four_won_deals_among_tied_ones_do_not_part_the_ratings_but_ten_do():

@@ -56,7 +56,7 @@ def test_a_callback_sees_each_update_and_leaves_the_weights_alone(tmp_path):
 
 
 def test_a_callback_stops_a_run_that_can_be_resumed(tmp_path):
-    stopped = train(config(), out=tmp_path, callback=lambda now: np.less(now.steps, 1024))
+    stopped = train(config(), out=tmp_path, callback=lambda now: np.minus(now.steps, 1024))
     assert (stopped.steps, stopped.finished) == (1024, False)
     assert json.loads((tmp_path / "results.json").read_text())["finished"] is False
     with pytest.raises(ZeroDivisionError):

@@ -120,7 +120,7 @@ def loss(outcomes: Records, sides: int) -> Estimate:
     shares = even_shares(outcomes, sides).reshape(-1, sides, sides)
     deals = shares.diagonal(axis1=1, axis2=2).mean(axis=1)
     variance = float(deals.var()) / (len(deals) - 1) if len(deals) > 1 else 0.25
-    return share_interval(float(deals.mean()), variance, len(deals)).less(1 / sides).times(-1)
+    return share_interval(float(deals.mean()), variance, len(deals)).minus(1 / sides).times(-1)
 
 
 def even_shares(outcomes: Records, sides: int) -> Doubles:

@@ -125,12 +125,12 @@ def _fairness(level: Level, targets: Targets) -> Iterator[Check]:
         yield Check(*seats, NO_VERDICT, _NO_VERDICT_FAULT, _HOPELESS, decidable=False)
         return
     found = points(advantage.distances[advantage.furthest])
-    yield Check(*seats, found, f"a seat {beyond}", advantage.gap.less(limit).times(-1))
+    yield Check(*seats, found, f"a seat {beyond}", advantage.gap.minus(limit).times(-1))
     for role in level.cell.variant.rules.roles():
         if (rates := level.roles.get(role.name)) and not role.tied_to_seats:
             found = points(max(rates.distances.values(), key=lambda each: abs(each.value)))
             wanted, fault = f"{role.heading} {within}", f"a {role.name} {beyond}"
-            room = rates.gap.less(limit).times(-1)
+            room = rates.gap.minus(limit).times(-1)
             yield Check("fairness", level.name, wanted, found, fault, room)
 
 
@@ -143,11 +143,11 @@ def _length(level: Level, old: Level | None, targets: Targets) -> Iterator[Check
         wanted = f"At most {share * before.value:.1f} rounds ({targets.length} of the baseline's)"
         yield Check("length", level.name, wanted, found, "games that are too long", room)
     if most < math.inf:
-        room = rounds.less(most).times(-1 / rounds.value)
+        room = rounds.minus(most).times(-1 / rounds.value)
         wanted = f"At most {most:g} rounds"
         yield Check("length", level.name, wanted, found, "games that are too long", room)
     if least:
-        room = rounds.less(least).times(1 / least)
+        room = rounds.minus(least).times(1 / least)
         wanted = f"At least {least:g} rounds"
         yield Check("length", level.name, wanted, found, "games that are too short", room)
 
@@ -161,7 +161,7 @@ def _shared_wins(level: Level, targets: Targets) -> Iterator[Check]:
         yield Check(*wanted, "no game was won", fault, no_room, decidable=False)
         return
     # No number of games could show that a share is exactly 0, so there none seen is enough.
-    room = shared.less(most).times(-1) if most or shared.value else no_room
+    room = shared.minus(most).times(-1) if most or shared.value else no_room
     yield Check(*wanted, percent(shared) if shared.value else "none", fault, room)
 
 

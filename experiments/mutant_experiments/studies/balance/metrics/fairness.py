@@ -50,7 +50,7 @@ class Fairness:
             ]
         return cls(
             rates=rates,
-            distances=[rate.less(1 / sides) for rate in rates],
+            distances=[rate.minus(1 / sides) for rate in rates],
             games=len(outcomes),
             unfinished=int((outcomes["winners"] == 0).sum()),
             withheld=_why_no_verdict(outcomes),

@@ -22,7 +22,7 @@ class RoleRates:
     @property
     def distances(self) -> dict[str, Estimate]:
         """How far above a fair share each value wins."""
-        return {value: rate.estimate.less(self.fair_share) for value, rate in self.rates.items()}
+        return {value: rate.estimate.minus(self.fair_share) for value, rate in self.rates.items()}
 
     @property
     def gap(self) -> Estimate:

@@ -93,7 +93,7 @@ def trust(finding: Finding, how_to_adapt: str | None = None) -> list[str]:
     if not (edges := finding.edges):
         return []
     fair = 1 / finding.variant.rules.side_count
-    rates = listed([about(edge.less(-fair)) for edge in edges.values()])
+    rates = listed([about(edge.minus(-fair)) for edge in edges.values()])
     who = f"the {len(edges)} runs win" if len(edges) > 1 else f"{next(iter(edges))} wins"
     evidence = f"against {YARDSTICK} players {who} {rates}, where equals would win {fair:.1%}"
     if any(skill.unfinished for skill in finding.skills if skill.agent in edges):

@@ -51,13 +51,13 @@ class Skill:
     @property
     def reward(self) -> Estimate:
         """Above a fair share, over all opponents."""
-        return self.challenge.mean.estimate.less(self.challenge.fair_share)
+        return self.challenge.mean.estimate.minus(self.challenge.fair_share)
 
     @property
     def edge(self) -> Estimate | None:
         """Above a fair share, against the yardstick."""
         rate = self.challenge.rates.get(YARDSTICK)
-        return rate.estimate.less(self.challenge.fair_share) if rate else None
+        return rate.estimate.minus(self.challenge.fair_share) if rate else None
 
 
 def skill_levels(levels: Mapping[str, str]) -> tuple[tuple[str, str], dict[str, str]]:
