@@ -44,10 +44,10 @@ FIRST_SEED = 60
 
 
 def rate(agent: Any, opponent: Any, rules: Rules, games: int) -> Rate:
-    schedule = Schedule.of_games(rules.sides, 2, games, 0, challenge=True)
+    schedule = Schedule.for_games(rules.sides, 2, games, 0, challenge=True)
     agents = [mutant_agents.load(each, rules) for each in (agent, opponent)]
     outcomes = play_games(rules, schedule, agents, ["it", "other"], range(schedule.games))
-    return Challenge.of(schedule, outcomes, ["other"]).mean
+    return Challenge.from_outcomes(schedule, outcomes, ["other"]).mean
 
 
 def tables(agent: str, games: int) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mutant_experiments import Scorecards, suite
 from mutant_experiments.evaluation.suites import SUITES
-from mutant_experiments.runs.folders import has_begun
+from mutant_experiments.runs.folders import run_exists
 
 AGENTS = ["expert-v1", "heuristic-v1", "builder-v1", "raider-v1", "random-v1", "ppo-v1"]
 OTHER_DEALS = "suite-v2-other-deals"
@@ -38,7 +38,7 @@ def main() -> None:
     for version in ("suite-v2", OTHER_DEALS):
         out, start = options.out / version, time.monotonic()
         sizes = {"games": options.games, "workers": options.workers}
-        runs.append(suite(AGENTS, version=version, out=out, resume=has_begun(out), **sizes))
+        runs.append(suite(AGENTS, version=version, out=out, resume=run_exists(out), **sizes))
         print(f"{version}: {time.monotonic() - start:.0f} seconds; order {runs[-1].ranked}")
     cards, other = runs
     print("\n| Agent | Score | Strength | Unseen | Teammate | On other deals | Highest cell |")

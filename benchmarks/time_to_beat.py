@@ -51,7 +51,7 @@ def stock(seed: int, minutes: float) -> Curve:
     env.reset()
     env.step(0)
     model = MaskablePPO("MlpPolicy", env, seed=seed, device="cpu")
-    schedule = Schedule.of_games(RULES.sides, 2, GAMES, seed, TRAINING, challenge=True)
+    schedule = Schedule.for_games(RULES.sides, 2, GAMES, seed, TRAINING, challenge=True)
     curve: Curve = []
     seconds = 0.0
     while seconds < 60 * minutes and not first_win(curve):

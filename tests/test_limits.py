@@ -16,12 +16,12 @@ from mutant_env.parsing.input_files import parse_data, read_data, read_json
 from mutant_experiments import Replay, load_config
 from mutant_experiments.config.assignments import read_choices
 from mutant_experiments.config.rule_files import RuleFile
-from mutant_experiments.evaluation.games_csv import row_of_game
+from mutant_experiments.evaluation.games_csv import read_game_row
 from mutant_experiments.runs.loading import _read as read_table
 
 
 def game_0(path):
-    return row_of_game(path, 0)
+    return read_game_row(path, 0)
 
 
 @pytest.mark.parametrize(

@@ -57,16 +57,20 @@ _SCRIPTED = {
 }
 
 
-def scripted(game: str) -> list[str]:
+def scripted_names(game: str) -> list[str]:
     return list(_SCRIPTED[game])
 
 
-def ladder(game: str) -> list[str]:
+def skill_levels(game: str) -> list[str]:
     """The baselines that are fast enough for large studies, weakest first."""
-    return ["random", *scripted(game), *(each for each in ("ppo", "expert") if each in names(game))]
+    return [
+        "random",
+        *scripted_names(game),
+        *(each for each in ("ppo", "expert") if each in names(game)),
+    ]
 
 
-def is_slow(spec: object) -> bool:
+def uses_search(spec: object) -> bool:
     """Whether it names a baseline that searches."""
     searching = r"\s*(search(-v\d+)?(:|\s*$)|expert(-v\d+)?:)"
     return isinstance(spec, str) and re.match(searching, spec.lower()) is not None
@@ -77,7 +81,7 @@ def names(game: str = "mutants") -> list[str]:
     return list(_newest(one_of("game", game, _BASELINES)))
 
 
-def newest(name: str, game: str) -> str:
+def newest_version(name: str, game: str) -> str:
     """The versioned name of a baseline, such as "expert-v1" for "expert".
 
     Our own defaults name baselines through this, because a bare name can mean a user's file.
@@ -96,11 +100,11 @@ def refuse_ambiguous(spec: object) -> None:
         if spec in _newest(game) and _is_saved_agent(spec):
             raise InputError(
                 f"'{spec}' is both a baseline and a saved agent in this folder; "
-                f"write ./{spec} for yours, or {newest(spec, game)} for the baseline"
+                f"write ./{spec} for yours, or {newest_version(spec, game)} for the baseline"
             )
 
 
-def versioned(spec: str, game: str) -> str | None:
+def versioned_name(spec: str, game: str) -> str | None:
     """A baseline's full name, such as "search-v1:500"; None if it is no baseline."""
     name, colon, budget = spec.strip().lower().partition(":")
     if name == "expert" and _is_users_own(spec):
@@ -109,7 +113,7 @@ def versioned(spec: str, game: str) -> str | None:
     return name + colon + budget if name in _makers(game) else None
 
 
-def baseline_maker(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
+def baseline_factory(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
     name, colon, budget = full_name.partition(":")
     keyword = _BUDGETS.get(name.rpartition("-v")[0], "")
     if colon and not (keyword and re.fullmatch(r"[0-9]{1,9}", budget)):
@@ -122,7 +126,7 @@ def baseline_maker(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
 
 
 def unknown_agent(spec: str, game: str) -> InputError:
-    if plays := [other for other in _BASELINES if versioned(spec, other)]:
+    if plays := [other for other in _BASELINES if versioned_name(spec, other)]:
         games = " and ".join(plays)
         return InputError(f"'{spec}' plays only {games}; {game} has {', '.join(names(game))}")
     known = _BASELINES[game] if "-v" in spec else names(game)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from mutant_agents.loading.sb3_normalization import Normalized, check_model
-from mutant_agents.loading.user_code import describe
+from mutant_agents.loading.user_code import describe_error
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Agent, CheckedAgent, InputError, Player
 from mutant_env.agent_api.player import PlayerAgent
@@ -85,7 +85,7 @@ def _call(factory: Callable[..., Any], name: str, rules: GameRules, seed: int) -
         raise
     except (Exception, SystemExit) as error:
         raise InputError(
-            f"cannot make agent '{name}' from (rules, seed): {describe(error)}"
+            f"cannot make agent '{name}' from (rules, seed): {describe_error(error)}"
         ) from error
 
 
@@ -125,7 +125,7 @@ def check_willing(agent: Agent, name: str, rules: GameRules) -> None:
     try:
         declines = hasattr(made, "sits_out") and bool(made.sits_out(rules))
     except Exception as error:
-        raise InputError(f"'{name}' failed in sits_out(rules): {describe(error)}") from error
+        raise InputError(f"'{name}' failed in sits_out(rules): {describe_error(error)}") from error
     if declines:
         raise OtherSpacesError(f"'{name}' declines these rules in its sits_out")
 

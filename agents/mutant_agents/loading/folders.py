@@ -46,7 +46,7 @@ def named_folder(spec: Any, rules: GameRules) -> Path | None:
     """The folder that `spec` names, unless it is a checkpoint, a run or the name of a baseline."""
     if not isinstance(spec, str | os.PathLike) or not str(spec):
         return None
-    if isinstance(spec, str) and baselines.versioned(spec, rules.game):
+    if isinstance(spec, str) and baselines.versioned_name(spec, rules.game):
         return None
     folder = Path(os.path.expanduser(spec))  # noqa: PTH111
     is_folder = os.path.isdir(folder)  # noqa: PTH112 (Path.is_dir raises for too long a name)

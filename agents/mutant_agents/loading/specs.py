@@ -62,8 +62,8 @@ def resolve_agent(spec: Any, rules: GameRules) -> AgentSpec:
     if not isinstance(spec, str | os.PathLike):
         return _from_object(spec, rules)
     text = str(spec)
-    if isinstance(spec, str) and (full_name := baselines.versioned(spec, rules.game)):
-        return AgentSpec(text, full_name, baselines.baseline_maker(full_name, rules))
+    if isinstance(spec, str) and (full_name := baselines.versioned_name(spec, rules.game)):
+        return AgentSpec(text, full_name, baselines.baseline_factory(full_name, rules))
     if file := _FILE.fullmatch(text):
         return _from_module(text, user_code.run_file(_path(file[1])), file[1], file[2], rules)
     if named := _MODULE.fullmatch(text):
@@ -80,13 +80,13 @@ def check_exists(spec: Any, rules: GameRules) -> None:
     """Raise `InputError` for a name or a folder that leads to no agent. This runs no code."""
     if not isinstance(spec, str | os.PathLike):
         return
-    if not baselines.versioned(str(spec), rules.game) and not is_code(str(spec), rules):
+    if not baselines.versioned_name(str(spec), rules.game) and not is_code(str(spec), rules):
         _saved_agent(str(spec), rules)
 
 
 def is_code(source: str, rules: GameRules) -> bool:
     """Whether this names a user's Python, which loading would run, or an object."""
-    if baselines.versioned(source, rules.game):
+    if baselines.versioned_name(source, rules.game):
         return False
     if _FILE.fullmatch(source) or _MODULE.fullmatch(source) or source.startswith("<"):
         return True

@@ -33,7 +33,7 @@ def import_module(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot import '{name}': {describe(error)}") from error
+        raise InputError(f"cannot import '{name}': {describe_error(error)}") from error
 
 
 def run_file(path: Path) -> ModuleType:
@@ -52,7 +52,7 @@ def run_file(path: Path) -> ModuleType:
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot run {printable(str(path))}: {describe(error)}") from error
+        raise InputError(f"cannot run {printable(str(path))}: {describe_error(error)}") from error
     finally:
         del sys.modules[module.__name__]
         neighbours = _forget_neighbours(folder, known)
@@ -163,11 +163,11 @@ def is_own_module(name: str) -> bool:
     return name == "__main__" or not module or is_own_file(vars(module).get("__file__") or "")
 
 
-def is_from_own_code(error: BaseException) -> bool:
+def is_from_user_code(error: BaseException) -> bool:
     return bool(_own_frames(error))
 
 
-def describe(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """An exception in one line, with the place in the user's own code."""
     frames = _own_frames(error)
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""

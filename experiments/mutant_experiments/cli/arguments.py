@@ -9,11 +9,11 @@ from mutant_experiments.config.assignments import read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_config, recipe
 from mutant_experiments.config.rule_files import changed, read_rule_file
-from mutant_experiments.evaluation.entrants import from_argument, refuse_ambiguous_names
+from mutant_experiments.evaluation.entrants import parse_cli_argument, refuse_ambiguous_names
 
 
 def agents(arguments: list[str] | None) -> list[str | tuple[str, str]]:
-    named = [from_argument(agent) for agent in arguments or []]
+    named = [parse_cli_argument(agent) for agent in arguments or []]
     refuse_ambiguous_names(named)
     return named
 

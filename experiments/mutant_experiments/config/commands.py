@@ -7,7 +7,7 @@ from typing import Any
 from mutant_env.games import value_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_config, packaged_configs
-from mutant_experiments.runs.folders import OWN_CONFIG
+from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER
 
 
 def config_command(command: str, config: Config) -> str:
@@ -15,7 +15,7 @@ def config_command(command: str, config: Config) -> str:
     for name, path in packaged_configs().items():
         if load_config(path).changed(seed=config.seed).resolved() == config.resolved():
             return shlex.join(["mutant", command, name, "--seed", str(config.seed)])
-    return f"mutant {command} {OWN_CONFIG}"
+    return f"mutant {command} {CONFIG_PLACEHOLDER}"
 
 
 def setting_flags(training: Mapping[str, Any]) -> list[str]:

@@ -68,7 +68,7 @@ class Setup(Settings):
         data = self.model_dump(mode="json", exclude={k for k, value in self if value is None})
         return data | {"rules": self.game_rules().to_dict()}
 
-    def chosen(self) -> dict[str, Any]:
+    def editable(self) -> dict[str, Any]:
         data, given = self.resolved(), plain_keys(self.rules).items()
         names = {key.partition(".")[0] for key, value in given if value is not None}
         return data | {"rules": {k: value for k, value in data["rules"].items() if k in names}}
@@ -107,7 +107,7 @@ class Config(Setup, KeywordModel):
         for section, values in defaults.items():
             if isinstance(given := data.get(section, {}), Mapping):
                 given = plain_keys(given)
-                start = baselines.versioned(str(given.get("start_from")), game) or ""
+                start = baselines.versioned_name(str(given.get("start_from")), game) or ""
                 data[section] = values | (ADAPTING if start.startswith("expert-") else {}) | given
         has_tables = isinstance(data["training"], Mapping) and data["training"].get("tables")
         if has_tables and is_rules(rules) and rules.players == rules_for(game, {}).players:
@@ -115,8 +115,8 @@ class Config(Setup, KeywordModel):
             del data["rules"]["players"]
         return data
 
-    def chosen(self) -> dict[str, Any]:
-        data = super().chosen()
+    def editable(self) -> dict[str, Any]:
+        data = super().editable()
         if self.experiment and "start_from" in self.experiment.grid:
             # These defaults depend on the start, so written out they would change the experiment.
             for key in ADAPTING.keys() - self.training.model_fields_set:
@@ -126,8 +126,10 @@ class Config(Setup, KeywordModel):
     def difference_from(self, stored: dict[str, Any]) -> str | None:
         """A start from `expert` is no other setting than one from `expert-v1`."""
         old, new = self.parse(stored), self.training.start_from or ""
-        version = baselines.versioned(new, self.game)
-        if version and version == baselines.versioned(old.training.start_from or "", self.game):
+        version = baselines.versioned_name(new, self.game)
+        if version and version == baselines.versioned_name(
+            old.training.start_from or "", self.game
+        ):
             stored = old.resolved()
             stored["training"]["start_from"] = new
         return super().difference_from(stored)

@@ -12,7 +12,7 @@ from mutant_env.parsing.error_messages import at_place
 from mutant_env.parsing.input_files import read_data
 from mutant_env.parsing.model import lower_case, plain_keys
 from mutant_experiments.config.configs import Config
-from mutant_experiments.runs.folders import read_run
+from mutant_experiments.runs.folders import read_run_record
 
 ConfigSource = Config | Mapping[str, Any] | str | Path
 
@@ -52,7 +52,7 @@ def read_chosen(path: Path) -> Any:
     """
     data = read_data(path)
     with contextlib.suppress(InputError):
-        if data == read_run(path.parent)["config"] and "tournament" in data:
+        if data == read_run_record(path.parent)["config"] and "tournament" in data:
             return data | {"rules": changes(Config.parse(data).game_rules())}
     return data
 

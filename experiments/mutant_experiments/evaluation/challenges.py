@@ -7,7 +7,7 @@ from typing import Self
 
 from mutant_env.arrays import Records
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.playing import play_all
+from mutant_experiments.evaluation.playing import play_contests
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate, Sample, mean_rate
@@ -22,7 +22,7 @@ class Challenge:
     fair_share: float
 
     @classmethod
-    def of(cls, schedule: Schedule, outcomes: Records, opponents: Sequence[str]) -> Self:
+    def from_outcomes(cls, schedule: Schedule, outcomes: Records, opponents: Sequence[str]) -> Self:
         scores = Scores.from_outcomes(schedule, outcomes)
         found = {name: each for n, name in enumerate(opponents, 1) if (each := scores.sample(0, n))}
         return cls(found, int((outcomes["winners"] == 0).sum()), 1 / schedule.rotations)
@@ -41,6 +41,8 @@ def play_challenges(
 ) -> dict[Path, Challenge]:
     """Each schedule is a `challenge` by its first entrant."""
     return {
-        folder: Challenge.of(contests[folder].schedule, outcomes, contests[folder].names[1:])
-        for folder, outcomes in play_all(contests, workers, progress, rows).items()
+        folder: Challenge.from_outcomes(
+            contests[folder].schedule, outcomes, contests[folder].names[1:]
+        )
+        for folder, outcomes in play_contests(contests, workers, progress, rows).items()
     }

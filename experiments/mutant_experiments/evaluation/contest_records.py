@@ -16,7 +16,7 @@ from mutant_env.parsing.model import Model, Whole
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import MAX_AGENTS
-from mutant_experiments.evaluation.schedule import MAX_GAMES, Schedule, SelfPlay
+from mutant_experiments.evaluation.schedule import MAX_GAMES, Schedule, SelfPlaySchedule
 
 FILE = "contests.json"
 _Number = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
@@ -61,7 +61,10 @@ class ContestRecord(Model):
 
     @property
     def schedule(self) -> Schedule:
-        kind, agents = SelfPlay if self.self_play else Schedule, len(self.entrants) - self.teammate
+        kind, agents = (
+            SelfPlaySchedule if self.self_play else Schedule,
+            len(self.entrants) - self.teammate,
+        )
         dealt = self.deals, self.seed, range(*self.pool)
         return kind(
             self.rules.sides, agents, *dealt, self.challenge, self.teammate, self.least_part
@@ -73,7 +76,7 @@ def write_contests(folder: Path, contests: Sequence[Contest]) -> None:
     write_json(folder / FILE, [_describe(folder, contest).model_dump() for contest in contests])
 
 
-def contest_of_game(folder: Path, number: int) -> tuple[ContestRecord, int]:
+def find_contest(folder: Path, number: int) -> tuple[ContestRecord, int]:
     """The contest that holds a game of games.csv, and the game's number within it."""
     contests = _read_contests(folder)
     left = whole_number("the game's number", number, 0, sum(c.schedule.games for c in contests) - 1)
@@ -108,7 +111,7 @@ def _describe(folder: Path, contest: Contest) -> ContestRecord:
         game=contest.rules.game,
         switches=changes(contest.rules),
         entrants=entrants,
-        self_play=isinstance(schedule, SelfPlay),
+        self_play=isinstance(schedule, SelfPlaySchedule),
         challenge=schedule.challenge,
         deals=schedule.deals,
         seed=schedule.seed,

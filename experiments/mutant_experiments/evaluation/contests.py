@@ -12,8 +12,8 @@ from mutant_agents.loading.specs import AgentSpec
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.matches import outcome_type, play_games
-from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
-from mutant_experiments.runs.generators import borrowed_generators, seed_generators
+from mutant_experiments.evaluation.schedule import Schedule, SelfPlaySchedule
+from mutant_experiments.runs.global_rngs import borrow_global_rngs, seed_global_rngs
 from mutant_experiments.runs.parts import OutcomeStore, PartStore
 
 
@@ -35,7 +35,7 @@ class Contest:
 
     @functools.cached_property
     def parts(self) -> list[range]:
-        return parts_of(self.schedule, self.refereed)
+        return split_into_parts(self.schedule, self.refereed)
 
     @property
     def outcome_type(self) -> np.dtype[np.void]:
@@ -60,21 +60,23 @@ class Contest:
         alike on every worker."""
         sequence = np.random.SeedSequence([self.schedule.seed, part])
         making, playing, *seeds = sequence.generate_state(len(self.entrants) + 2).tolist()
-        with borrowed_generators():
-            seed_generators(making)
+        with borrow_global_rngs():
+            seed_global_rngs(making)
             agents = [each.make(seed) for each, seed in zip(self.entrants, seeds, strict=True)]
-            seed_generators(playing)  # Again, as making an agent may have imported torch.
+            seed_global_rngs(playing)  # Again, as making an agent may have imported torch.
             sources = [each.source for each in self.entrants]
             return play_games(self.rules, self.schedule, agents, self.names, games, kept, sources)
 
 
-def parts_of(schedule: Schedule, refereed: bool) -> list[range]:
+def split_into_parts(schedule: Schedule, refereed: bool) -> list[range]:
     """The cut depends on the schedule alone, so the number of workers cannot change a game.
 
     Few games may be slow ones, and many are played faster in large batches.
     """
     games = schedule.games
-    smallest = 1000 if games > 1000 and isinstance(schedule, SelfPlay) else schedule.least_part
+    smallest = (
+        1000 if games > 1000 and isinstance(schedule, SelfPlaySchedule) else schedule.least_part
+    )
     size = min(max(games // 16, smallest), 512 if refereed else 8192)
     return [range(start, min(start + size, games)) for start in range(0, games, size)]
 

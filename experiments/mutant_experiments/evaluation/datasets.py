@@ -20,8 +20,8 @@ from mutant_env.errors import whole_number
 from mutant_env.games import new_game
 from mutant_env.protocol import PASS, GameRules
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.entrants import Agents, as_agents, enter
-from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
+from mutant_experiments.evaluation.entrants import Agents, as_agent_list, load_entrants
+from mutant_experiments.evaluation.schedule import Schedule, SelfPlaySchedule
 from mutant_experiments.runs.folders import check_utf8
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
@@ -73,7 +73,10 @@ def record(
     folder = Path(os.path.realpath(Path(out).expanduser()))
     if folder.exists():
         raise InputError(f"{out} is there already; name a new folder")
-    entrants, pool = enter(as_agents(agents), rules), Workers.of(workers, None, None)
+    entrants, pool = (
+        load_entrants(as_agent_list(agents), rules),
+        Workers.from_options(workers, None, None),
+    )
     games = whole_number("games", rules.guide.games // 10 if games is None else games, 1, MAX_GAMES)
     contest = Contest(rules, _schedule(rules, len(entrants), games, seed), entrants)
     check_utf8(" ".join([str(out), *contest.names]))
@@ -96,8 +99,8 @@ def _schedule(rules: GameRules, agents: int, games: int, seed: int) -> Schedule:
     if agents == 0:
         raise InputError("name at least one agent")
     if agents == 1:
-        return SelfPlay(rules.sides, 1, games, check_seed(seed), TRAINING)
-    return Schedule.of_games(rules.sides, agents, games, seed, TRAINING)
+        return SelfPlaySchedule(rules.sides, 1, games, check_seed(seed), TRAINING)
+    return Schedule.for_games(rules.sides, agents, games, seed, TRAINING)
 
 
 def _play(contest: Contest, pool: Workers, progress: bool) -> dict[int, list[int]]:
@@ -135,8 +138,8 @@ def _episodes(contest: Contest, number: int, actions: list[int]) -> Iterator[dic
     """Replay a game, and yield each seat's episode as the Gymnasium environment would give it."""
     rules, numbers = contest.rules, np.array([number])
     deal, agents = (
-        int(contest.schedule.deal_of(numbers)[0]),
-        contest.schedule.seating_of(numbers)[0],
+        int(contest.schedule.deal_numbers(numbers)[0]),
+        contest.schedule.seating(numbers)[0],
     )
     game, choices = new_game(rules, deal), iter(actions)
     steps: list[list[tuple[Floats, Masks, int]]] = [[] for _ in range(rules.players)]

@@ -15,7 +15,7 @@ from mutant_env import InputError
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.errors import printable
 from mutant_env.protocol import GameRules
-from mutant_experiments.runs.generators import borrowed_generators, seed_generators
+from mutant_experiments.runs.global_rngs import borrow_global_rngs, seed_global_rngs
 
 MAX_AGENTS = 64
 # Anything that `mutant_agents.load` takes; as a mapping, each under a name of your choice.
@@ -30,7 +30,7 @@ class Named(Protocol):
     def source(self) -> str: ...
 
 
-def as_agents(agents: Agents | Any) -> Agents:
+def as_agent_list(agents: Agents | Any) -> Agents:
     """For the functions that also take one agent alone."""
     listed = agents if isinstance(agents, list | tuple | Mapping) else [agents]
     refuse_ambiguous_names(listed)
@@ -39,11 +39,11 @@ def as_agents(agents: Agents | Any) -> Agents:
 
 def refuse_ambiguous_names(agents: Agents) -> None:
     """Refuse a user's list of agents if a name fits both a baseline and a saved agent."""
-    for _, spec in labelled(agents):
+    for _, spec in labelled_agents(agents):
         baselines.refuse_ambiguous(spec)
 
 
-def labelled(agents: Agents) -> list[tuple[str | None, Any]]:
+def labelled_agents(agents: Agents) -> list[tuple[str | None, Any]]:
     """Each agent with the name that the user gave it, if any. A pair is a name and an agent."""
     if isinstance(agents, Mapping):
         agents = list(agents.items())
@@ -58,7 +58,7 @@ def labelled(agents: Agents) -> list[tuple[str | None, Any]]:
 class Field(NamedTuple):
     """The agents of a tournament."""
 
-    # As `labelled` gives them, with each folder's entries in its place.
+    # As `labelled_agents` gives them, with each folder's entries in its place.
     agents: list[tuple[str | None, Any]]
     # By file, why it was not taken for an agent.
     skipped: dict[str, str]
@@ -73,7 +73,9 @@ def with_folders(agents: Agents | Any, rules: GameRules) -> Field:
     """
     found: list[tuple[str | None, Any]] = []
     skipped, has_folder = dict[str, str](), False
-    for label, spec in labelled([agents] if isinstance(agents, str | os.PathLike) else agents):
+    for label, spec in labelled_agents(
+        [agents] if isinstance(agents, str | os.PathLike) else agents
+    ):
         baselines.refuse_ambiguous(spec)
         folder = named_folder(spec, rules)
         if folder and (own_file := agent_file(folder)):
@@ -92,7 +94,7 @@ def with_folders(agents: Agents | Any, rules: GameRules) -> Field:
             found.append((label, spec))
             others = {}
         for name, why in others.items():
-            skipped[unused_name(name, list(skipped))] = why
+            skipped[unique_name(name, list(skipped))] = why
     _check_count(len(found))
     if len(found) < 2:
         only = f", and has only {found[0][0] or found[0][1]}" if found else ""
@@ -112,19 +114,19 @@ def _check_count(agents: int) -> None:
         raise InputError(f"a run takes at most {MAX_AGENTS} agents, not {agents}")
 
 
-def enter(agents: Agents, rules: GameRules) -> list[AgentSpec]:
+def load_entrants(agents: Agents, rules: GameRules) -> list[AgentSpec]:
     """Make each agent once, so that any fault shows before a game is played."""
     entrants: list[AgentSpec] = []
-    with borrowed_generators():
-        for label, spec in labelled(agents):
+    with borrow_global_rngs():
+        for label, spec in labelled_agents(agents):
             entrant = _with_state(resolve_agent(spec, rules))
-            name = unused_name(label or entrant.name, [other.name for other in entrants])
+            name = unique_name(label or entrant.name, [other.name for other in entrants])
             entrants.append(dataclasses.replace(entrant, name=name))
     return entrants
 
 
 def _with_state(entrant: AgentSpec) -> AgentSpec:
-    seed_generators(0)  # So that weights which start at random do not pass for a change.
+    seed_global_rngs(0)  # So that weights which start at random do not pass for a change.
     made = entrant.make(0)
     if entrant.own is None:
         return entrant
@@ -135,17 +137,17 @@ def _with_state(entrant: AgentSpec) -> AgentSpec:
     return dataclasses.replace(entrant, own=None, state=state)
 
 
-def unused_name(name: str, taken: Sequence[str]) -> str:
+def unique_name(name: str, taken: Sequence[str]) -> str:
     numbered = (f"{name}#{number}" for number in itertools.count(2))
     return next(each for each in itertools.chain([name], numbered) if each not in taken)
 
 
-def as_argument(entrant: Named) -> str:
+def to_cli_argument(entrant: Named) -> str:
     """What names this agent, in this version, on the command line."""
     return entrant.source if entrant.source == entrant.name else f"{entrant.name}={entrant.source}"
 
 
-def from_argument(text: str) -> str | tuple[str, str]:
+def parse_cli_argument(text: str) -> str | tuple[str, str]:
     """Read NAME=AGENT. A path may hold "=" itself, as sweeps' folders often do."""
     name, equals, spec = text.partition("=")
     is_path = any(os.path.lexists(path) for path in (text, f"{text}.zip", text.rpartition(":")[0]))

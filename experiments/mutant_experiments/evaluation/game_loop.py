@@ -12,7 +12,7 @@ from mutant_env.protocol import GameRules
 from mutant_env.step_result import StepResult
 
 # `winners` has a flag for each winning side.
-OUTCOME = np.dtype([("winners", np.uint16), ("rounds", np.uint32), ("decisions", np.uint32)])
+OUTCOME_DTYPE = np.dtype([("winners", np.uint16), ("rounds", np.uint32), ("decisions", np.uint32)])
 
 
 def play_batch(
@@ -31,7 +31,7 @@ def play_batch(
         batch: A batch that was given its deals.
         agents: The agents that `seating` refers to.
         seating: For each game and seat, the index of the agent that sits there.
-        outcomes: One record a game, with at least the fields of `OUTCOME`, and those of the
+        outcomes: One record a game, with at least the fields of `OUTCOME_DTYPE`, and those of the
             game's tally if the batch keeps one. Each is filled in as its game ends, so the
             finished games survive an error.
         ask: Gives an agent's actions for some rows of the batch. It may raise to stop the games.

@@ -13,14 +13,14 @@ from mutant_env.atomic_files import atomic_file
 from mutant_env.deals import MAX_SEED
 from mutant_experiments.evaluation.contest_records import write_contests
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.schedule import SelfPlay
-from mutant_experiments.runs.spreadsheets import csv_line, reading
+from mutant_experiments.evaluation.schedule import SelfPlaySchedule
+from mutant_experiments.runs.csv_files import csv_line, reading
 from mutant_experiments.stats.scores import side_shares
 
 _GAMES_AT_ONCE = 100_000
 
 
-class Played(NamedTuple):
+class PlayedContest(NamedTuple):
     contest: Contest
     outcomes: Records
     # Which of its games have been played; None for all.
@@ -29,7 +29,7 @@ class Played(NamedTuple):
     labels: Mapping[str, Any] = {}
 
 
-def write_games(folder: Path, contests: Sequence[Played]) -> None:
+def write_games(folder: Path, contests: Sequence[PlayedContest]) -> None:
     """Games are numbered on from one contest to the next."""
     write_contests(folder, [each.contest for each in contests])
     seats, first = max(each.contest.rules.players for each in contests), 0
@@ -46,7 +46,7 @@ def write_games(folder: Path, contests: Sequence[Played]) -> None:
             first += len(played.outcomes)
 
 
-def row_of_game(path: Path, number: int) -> dict[str, str]:
+def read_game_row(path: Path, number: int) -> dict[str, str]:
     """From a games.csv. Its deal is a valid number, and its other cells are unchecked text."""
     with reading(path) as (columns, rows):
         for cells in rows:
@@ -57,15 +57,15 @@ def row_of_game(path: Path, number: int) -> dict[str, str]:
     raise InputError(f"{path} has no row with game {number} and its deal")
 
 
-def _columns(played: Played, games: Ints, seats: int) -> dict[str, NDArray[Any]]:
+def _columns(played: PlayedContest, games: Ints, seats: int) -> dict[str, NDArray[Any]]:
     """Text that repeats is formatted once. The columns of seats that a contest lacks are empty."""
     contest, outcomes = played.contest, played.outcomes[games]
     schedule, empty = contest.schedule, np.full(len(games), "")
-    self_play = isinstance(schedule, SelfPlay)
-    columns: dict[str, NDArray[Any]] = {"deal": schedule.deal_of(games)}
+    self_play = isinstance(schedule, SelfPlaySchedule)
+    columns: dict[str, NDArray[Any]] = {"deal": schedule.deal_numbers(games)}
     columns |= {key: _cells([label]).repeat(len(games)) for key, label in played.labels.items()}
     if not self_play:
-        names = _cells(contest.names)[schedule.seating_of(games)]
+        names = _cells(contest.names)[schedule.seating(games)]
         columns |= {f"agent_{seat}": names[:, seat] for seat in range(seats)}
     winners, ending = np.unique(outcomes["winners"], return_inverse=True)
     shares = side_shares(winners, schedule.rotations)

@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mutant_agents.loading.user_code import describe
+from mutant_agents.loading.user_code import describe_error
 from mutant_env import Agent, Batch, InputError
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.arrays import Ints, Records
 from mutant_env.batch import first_illegal
 from mutant_env.envs.player_batch import batch_for, seats_a_player
 from mutant_env.protocol import GameRules
-from mutant_experiments.evaluation.game_loop import OUTCOME, play_batch
-from mutant_experiments.evaluation.schedule import Schedule, SelfPlay
+from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
+from mutant_experiments.evaluation.schedule import Schedule, SelfPlaySchedule
 
 # An outcome with the seat that forfeited, or -1.
-FORFEITABLE = np.dtype([*OUTCOME.descr, ("forfeit", np.int8)])
+FORFEITABLE = np.dtype([*OUTCOME_DTYPE.descr, ("forfeit", np.int8)])
 BATCH_SIZE = 2048
 # Each game in play holds its own copy of a `Player`, which may be large.
 BATCH_SIZE_WITH_PLAYERS = 64
@@ -44,11 +44,11 @@ def play_games(
     For each game that is a key of `kept`, its actions are added there, without forced passes.
     """
     numbers = np.arange(games.start, games.stop)
-    seating = schedule.seating_of(numbers)
+    seating = schedule.seating(numbers)
     size = min(len(games), BATCH_SIZE_WITH_PLAYERS if seats_a_player(agents) else BATCH_SIZE)
     outcomes = np.zeros(len(games), outcome_type(rules, schedule))
-    tallied = outcomes.dtype != OUTCOME
-    batch = batch_for(agents, rules, size, deals=schedule.deal_of(numbers), tallies=tallied)
+    tallied = outcomes.dtype != OUTCOME_DTYPE
+    batch = batch_for(agents, rules, size, deals=schedule.deal_numbers(numbers), tallies=tallied)
 
     def blame(row: int, what: str) -> AgentError:
         table = seating[batch.games[row]]
@@ -92,13 +92,17 @@ def agent_error(
 def forfeiters(schedule: Schedule, outcomes: Records) -> Ints:
     """For each game, the agent that forfeited it, or -1."""
     games, seats = np.arange(len(outcomes)), outcomes["forfeit"]
-    return np.where(seats < 0, -1, schedule.seating_of(games)[games, seats])
+    return np.where(seats < 0, -1, schedule.seating(games)[games, seats])
 
 
 def outcome_type(rules: GameRules, schedule: Schedule) -> np.dtype[np.void]:
     """Self-play is for studying the game, so it keeps the game's tally too."""
     tally = [(name, rules.tally[name]) for name in rules.tally.names or ()]
-    return np.dtype([*OUTCOME.descr, *tally]) if isinstance(schedule, SelfPlay) else OUTCOME
+    return (
+        np.dtype([*OUTCOME_DTYPE.descr, *tally])
+        if isinstance(schedule, SelfPlaySchedule)
+        else OUTCOME_DTYPE
+    )
 
 
 def _legal_actions(
@@ -114,7 +118,7 @@ def _legal_actions(
                 _legal_actions(batch, agent, row, blame)
         what = "played illegally" if isinstance(error, InputError) else "raised"
         company = f", in a call for {len(rows)} games" if len(rows) > 1 else ""
-        raise blame(rows[0], f"{what}{company}: {describe(error)}") from error
+        raise blame(rows[0], f"{what}{company}: {describe_error(error)}") from error
     if (index := first_illegal(batch.masks, rows, actions)) >= 0:
         legal = np.flatnonzero(batch.masks[rows[index]]).tolist()
         raise blame(rows[index], f"played the illegal action {actions[index]} (legal: {legal})")

@@ -11,14 +11,14 @@ import numpy as np
 from mutant_env import InputError
 from mutant_env.arrays import Records
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.games_csv import Played, write_games
+from mutant_experiments.evaluation.games_csv import PlayedContest, write_games
 from mutant_experiments.runs.folders import resumable
 from mutant_experiments.runs.parts import warn_of_others
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 
 
-def play_all(
+def play_contests(
     contests: dict[Path, Contest], workers: Workers, progress: bool, rows: bool = True
 ) -> dict[Path, Records]:
     """Play what each folder still lacks, and return its outcomes. `rows` writes its games.csv."""
@@ -33,7 +33,7 @@ def play_all(
     def write_rows() -> None:
         for (folder, contest), store in zip(contests.items(), stores, strict=True):
             if rows and store.filled.any():
-                write_games(folder, [Played(contest, store.records, store.filled)])
+                write_games(folder, [PlayedContest(contest, store.records, store.filled)])
 
     work = partial(_play_task, list(contests.values()), np.array(tasks))
     total = sum(len(store.records) for store in stores)

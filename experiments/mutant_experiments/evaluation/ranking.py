@@ -43,7 +43,7 @@ class Ranking:
     unfinished_by_pair: dict[Pair, int]
 
     @classmethod
-    def of(cls, folder: Path, contest: Contest, outcomes: Records, **more: Any) -> Self:
+    def from_outcomes(cls, folder: Path, contest: Contest, outcomes: Records, **more: Any) -> Self:
         schedule, names = contest.schedule, contest.names
         scores = Scores.from_outcomes(schedule, outcomes)
         ratings = fit_ratings(scores, np.random.default_rng(schedule.seed))
@@ -51,7 +51,7 @@ class Ranking:
             (names[a], names[b]): (a, b) for a, b in itertools.permutations(range(len(names)), 2)
         }
         # For each line-up: its unfinished games, the agents in it, and those that it scores.
-        lineups = schedule.lineup_of(np.flatnonzero(outcomes["winners"] == 0))
+        lineups = schedule.lineup_indices(np.flatnonzero(outcomes["winners"] == 0))
         unfinished = np.bincount(lineups, minlength=len(schedule.lineups))
         places = schedule.lineups == np.arange(len(names))[:, None, None]
         seated, scored = places.any(axis=2), (places & schedule.scored).any(axis=2)

@@ -38,7 +38,7 @@ class Schedule:
     least_part: int = 8
 
     @classmethod
-    def of_games(
+    def for_games(
         cls,
         sides: tuple[int, ...],
         agents: int,
@@ -98,16 +98,16 @@ class Schedule:
         turns = np.arange(self.rotations)
         return np.asarray((turns - turns[:, None]) % self.rotations)
 
-    def deal_of(self, games: Ints) -> Ints:
+    def deal_numbers(self, games: Ints) -> Ints:
         return deal_numbers(self.pool, self.seed, games // self.rotations)
 
-    def lineup_of(self, games: Ints) -> Ints:
+    def lineup_indices(self, games: Ints) -> Ints:
         return games // self.rotations % len(self.lineups)
 
-    def seating_of(self, games: Ints) -> Ints:
+    def seating(self, games: Ints) -> Ints:
         """For each game and seat, the agent that sits there."""
         places = self.places_of_sides[:, self.sides][games % self.rotations]
-        seating = self.lineups[self.lineup_of(games)[:, None], places]
+        seating = self.lineups[self.lineup_indices(games)[:, None], places]
         if self.teammate:
             # With each deal of a line-up, the agent moves on to its side's next seat.
             own, lap = seating == 0, games // self.rotations // len(self.lineups)
@@ -117,7 +117,7 @@ class Schedule:
         return seating
 
 
-class SelfPlay(Schedule):
+class SelfPlaySchedule(Schedule):
     """One agent in every seat, so each deal is played once."""
 
     @property
@@ -128,5 +128,5 @@ class SelfPlay(Schedule):
     def lineups(self) -> Ints:
         return np.zeros((1, self.rotations), np.int64)
 
-    def deal_of(self, games: Ints) -> Ints:
+    def deal_numbers(self, games: Ints) -> Ints:
         return deal_numbers(self.pool, self.seed, games)

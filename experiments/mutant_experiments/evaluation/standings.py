@@ -30,12 +30,12 @@ class Standings(Ranking, Result):
     skipped: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, folder: Path, contest: Contest, outcomes: Records, **more: Any) -> Self:
+    def from_outcomes(cls, folder: Path, contest: Contest, outcomes: Records, **more: Any) -> Self:
         at_fault = Counter(
             forfeiters(contest.schedule, outcomes).tolist() if contest.refereed else ()
         )
         forfeits = {name: at_fault[agent] for agent, name in enumerate(contest.names)}
-        return super().of(folder, contest, outcomes, forfeits=forfeits, **more)
+        return super().from_outcomes(folder, contest, outcomes, forfeits=forfeits, **more)
 
     def leaderboard(self) -> Rows:
         """One row an agent, best first."""

@@ -11,15 +11,20 @@ from mutant_agents.loading.factories import check_willing
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError
 from mutant_env.games import differences, printed
-from mutant_experiments.evaluation.entrants import Agents, enter, labelled, unused_name
+from mutant_experiments.evaluation.entrants import (
+    Agents,
+    labelled_agents,
+    load_entrants,
+    unique_name,
+)
 from mutant_experiments.evaluation.suites import SuiteTable
-from mutant_experiments.runs.generators import borrowed_generators
+from mutant_experiments.runs.global_rngs import borrow_global_rngs
 
 # In an agent's path or name, this stands for each table's seating, such as 3p.
 TABLE = "{table}"
 
 
-class Seated(NamedTuple):
+class SuiteEntrant(NamedTuple):
     # As it is reported.
     entrant: AgentSpec
     by_table: dict[str, AgentSpec]
@@ -27,10 +32,10 @@ class Seated(NamedTuple):
     sat_out: dict[str, str]
 
 
-def seat_all(agents: Agents, tables: Mapping[str, SuiteTable]) -> list[Seated]:
+def load_suite_entrants(agents: Agents, tables: Mapping[str, SuiteTable]) -> list[SuiteEntrant]:
     """An agent sits out a table for which it cannot be made. With no table left, that is raised."""
-    seated: list[Seated] = []
-    for label, spec in labelled(agents):
+    seated: list[SuiteEntrant] = []
+    for label, spec in labelled_agents(agents):
         by_table, refusals = {}, {}
         pattern = str(spec) if isinstance(spec, str | os.PathLike) and TABLE in str(spec) else None
         for name, table in tables.items():
@@ -43,18 +48,20 @@ def seat_all(agents: Agents, tables: Mapping[str, SuiteTable]) -> list[Seated]:
         if not by_table:
             raise next(iter(refusals.values()))
         first = next(iter(by_table.values()))
-        name = unused_name(label or pattern or first.name, [each.entrant.name for each in seated])
+        name = unique_name(label or pattern or first.name, [each.entrant.name for each in seated])
         reported = dataclasses.replace(first, name=name, source=pattern or first.source)
-        seated.append(Seated(reported, by_table, {at: str(why) for at, why in refusals.items()}))
+        seated.append(
+            SuiteEntrant(reported, by_table, {at: str(why) for at, why in refusals.items()})
+        )
     if not seated:
         raise InputError("name at least one agent")
     return seated
 
 
 def _seat(spec: Any, table: SuiteTable) -> AgentSpec:
-    with warnings.catch_warnings(), borrowed_generators():
+    with warnings.catch_warnings(), borrow_global_rngs():
         if differences(table.rules, printed(table.rules)):  # Other rules are this table's point.
             warnings.simplefilter("ignore", OtherRulesWarning)
-        (entrant,) = enter([spec], table.rules)
+        (entrant,) = load_entrants([spec], table.rules)
         check_willing(entrant.make(0), entrant.name, table.rules)
     return entrant

@@ -41,7 +41,7 @@ class Suite:
     first_seed: int = 0
     least_part: int = Schedule.least_part
     # The keywords of `exploit`, if the suite has that track.
-    exploiting: dict[str, Any] | None = None
+    exploit_options: dict[str, Any] | None = None
 
     def schedule(self, table: str, games: int) -> Schedule:
         """Each table has deals of its own, so that their errors are independent."""
@@ -95,6 +95,6 @@ SUITES = {
         games=1200,
         first_seed=100,
         least_part=600,
-        exploiting={"exploiters": 3, "games": 10_000, "training": {"steps": 20_000_000}},
+        exploit_options={"exploiters": 3, "games": 10_000, "training": {"steps": 20_000_000}},
     ),
 }

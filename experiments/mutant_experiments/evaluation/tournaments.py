@@ -12,14 +12,20 @@ from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.config.configs import Setup, Tournament
 from mutant_experiments.config.referee_options import RefereeOptions
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.entrants import Agents, Named, as_argument, enter, with_folders
-from mutant_experiments.evaluation.playing import play_all
+from mutant_experiments.evaluation.entrants import (
+    Agents,
+    Named,
+    load_entrants,
+    to_cli_argument,
+    with_folders,
+)
+from mutant_experiments.evaluation.playing import play_contests
 from mutant_experiments.evaluation.referee.admission import load_all
 from mutant_experiments.evaluation.referee.games import AgentProcessPool
 from mutant_experiments.evaluation.referee.tournaments import entries_of, referee
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
-from mutant_experiments.runs.folders import has_begun, open_run, read_run
+from mutant_experiments.runs.folders import open_run, read_run_record, run_exists
 from mutant_experiments.runs.workers import Workers
 
 # A class writes `Player`s, which are far slower than the baselines.
@@ -78,20 +84,25 @@ def tournament(
     """
     rules = Rules() if rules is None else check_rules(rules)
     named, skipped, has_folder = with_folders(agents, rules)
-    if secret_deals is None and resume and out is not None and has_begun(out):
+    if secret_deals is None and resume and out is not None and run_exists(out):
         secret_deals = _had_secret_deals(Path(out))
     terms = RefereeOptions.of(on_error, move_time, secret_deals, has_folder)
     if terms:
         terms.check_available(on_ray=bool(address) or lower_case(backend) == "ray")
-    entrants = [] if terms else enter([(n, spec) if n else spec for n, spec in named], rules)
-    entries, crew = entries_of(named, rules) if terms else [], Workers.of(workers, backend, address)
+    entrants = (
+        [] if terms else load_entrants([(n, spec) if n else spec for n, spec in named], rules)
+    )
+    entries, crew = (
+        entries_of(named, rules) if terms else [],
+        Workers.from_options(workers, backend, address),
+    )
     players: Sequence[Named] = entries or entrants
     if games is None:
         games = min(rules.guide.games, FOLDER_GAMES) if has_folder else rules.guide.games
-    schedule = Schedule.of_games(rules.sides, len(players), games, seed)
+    schedule = Schedule.for_games(rules.sides, len(players), games, seed)
     section = {"agents": [each.source for each in players], "games": schedule.games}
     chosen = {"rules": rules, "seed": seed, "tournament": section, "referee": terms}
-    words = ["mutant", "tournament", *map(as_argument, players), *rule_flags(rules)]
+    words = ["mutant", "tournament", *map(to_cli_argument, players), *rule_flags(rules)]
     words += ["--games", str(games), "--seed", str(seed), *(terms.flags if terms else ())]
     run = open_run(out, "tournament", _Settings.parse(chosen), shlex.join(words), resume)
     if terms:
@@ -102,10 +113,10 @@ def tournament(
                 return referee(folder, entries, lodging, games, seed, crew, progress, skipped)
     with run as folder:
         contest = Contest(rules, schedule, entrants)
-        outcomes = play_all({folder: contest}, crew, progress)[folder]
-        return Standings.of(folder, contest, outcomes, skipped=skipped).save()
+        outcomes = play_contests({folder: contest}, crew, progress)[folder]
+        return Standings.from_outcomes(folder, contest, outcomes, skipped=skipped).save()
 
 
 def _had_secret_deals(folder: Path) -> bool:
-    stored = read_run(folder)["config"].get("referee")
+    stored = read_run_record(folder)["config"].get("referee")
     return isinstance(stored, dict) and stored.get("secret_deals") is True

@@ -19,7 +19,7 @@ _HEADINGS = {
 }
 
 
-class Exploited(NamedTuple):
+class ExploiterResult(NamedTuple):
     """The best response that was found, with two players."""
 
     gain: Estimate
@@ -38,7 +38,7 @@ class Exploited(NamedTuple):
 @dataclass(frozen=True)
 class TrackScorecards(Scorecards):
     # By agent, if that track was asked for.
-    exploited: dict[str, Exploited]
+    exploited: dict[str, ExploiterResult]
 
     def scaled_score(self, agent: str, track: str | None = None) -> Estimate | None:
         if track is None:

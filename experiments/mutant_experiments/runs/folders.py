@@ -25,7 +25,7 @@ from mutant_experiments.runs.settings import Settings
 
 FORMAT_VERSION = 1
 # In a command, this stands for the config.yaml that the run writes.
-OWN_CONFIG = "RUN/config.yaml"
+CONFIG_PLACEHOLDER = "RUN/config.yaml"
 _PACKAGES = ("mutant-env", "numpy", "numba", "pettingzoo", "gymnasium", "torch", "sb3-contrib")
 _ADVICE = "To go on, repeat the "
 # What a run's record holds besides its version, and the report shows.
@@ -83,10 +83,10 @@ def open_run(
         # The record goes first, so that the folder is at every moment either empty or a run.
         own_config = folder / "config.yaml"
         if _is_empty(folder):
-            command = command.replace(OWN_CONFIG, shlex.quote(own_config.as_posix()))
+            command = command.replace(CONFIG_PLACEHOLDER, shlex.quote(own_config.as_posix()))
             write_json(folder / "run.json", _record(kind, settings.resolved(), command))
         if not own_config.exists():
-            write_file(own_config, as_yaml(settings.chosen()))
+            write_file(own_config, as_yaml(settings.editable()))
         yield folder
     except (KeyboardInterrupt, OSError, InputError) as stop:
         if not isinstance(stop, InputError) or stop.resumable:
@@ -105,7 +105,7 @@ def _how_to_resume(folder: Path) -> str:
     )
 
 
-def has_begun(out: str | Path | None) -> bool:
+def run_exists(out: str | Path | None) -> bool:
     return out is not None and os.path.exists(Path(out, "run.json"))  # noqa: PTH110
 
 
@@ -116,7 +116,7 @@ def check_utf8(text: str) -> None:
         raise InputError(f"the name {shown} is not UTF-8, as can happen in unzipping; rename it")
 
 
-def read_run(folder: Path) -> dict[str, Any]:
+def read_run_record(folder: Path) -> dict[str, Any]:
     """The run's record, with its config."""
     if not (folder / "run.json").is_file():
         raise InputError(f"{folder} is not a run's folder: it has no run.json")
@@ -134,7 +134,7 @@ def read_run(folder: Path) -> dict[str, Any]:
     return dict(record)
 
 
-def versions() -> dict[str, str]:
+def package_versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     for package in _PACKAGES:
         with contextlib.suppress(metadata.PackageNotFoundError):
@@ -149,7 +149,7 @@ def _record(kind: str, config: dict[str, Any], command: str) -> dict[str, Any]:
         "command": command,
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "seed": config["seed"],
-        "versions": versions(),
+        "versions": package_versions(),
         "platform": f"{platform.system()} {platform.machine()}",
         "config": config,
     }
@@ -177,7 +177,7 @@ def _check_folder(folder: Path, kind: str, settings: Settings, resume: bool) -> 
     if not resume:
         more = f", or add {option('resume')}" if (folder / "run.json").exists() else ""
         raise InputError(f"{folder} is not empty; choose another {option('out', 'DIR')}{more}")
-    record = read_run(folder)
+    record = read_run_record(folder)
     if record.get("kind") != kind:
         raise InputError(f"{folder} holds a {record.get('kind')} run, not a {kind} run")
     try:

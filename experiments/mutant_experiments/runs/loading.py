@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from mutant_env import InputError
-from mutant_experiments.runs.folders import read_run
-from mutant_experiments.runs.spreadsheets import from_text, reading
+from mutant_experiments.runs.csv_files import from_text, reading
+from mutant_experiments.runs.folders import read_run_record
 
 # These hold names, which stay text even if they look like "007" or "NA".
 _TEXT = re.compile(
@@ -40,7 +40,7 @@ class Run:
 def load_run(folder: str | Path) -> Run:
     """Games that lie in folders within it come as one table, with a column `folder`."""
     folder = Path(folder)
-    record = read_run(folder)
+    record = read_run_record(folder)
     tables = {path.stem: _read(path) for path in sorted(folder.glob("*.csv"))}
     if inner := sorted(folder.glob("*/**/games.csv")):
         places = [path.parent.relative_to(folder).as_posix() for path in inner]

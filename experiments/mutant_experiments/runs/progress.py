@@ -49,7 +49,7 @@ def progress_bar(
         yield advance
 
 
-def say(line: str, shown: bool) -> None:
+def print_status(line: str, shown: bool) -> None:
     _console(shown, jupyter=False).print(printable(line), soft_wrap=True)
 
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from mutant_env.atomic_files import write_json
 from mutant_experiments.reports import Report
-from mutant_experiments.runs.folders import read_run
-from mutant_experiments.runs.spreadsheets import write_table
+from mutant_experiments.runs.csv_files import write_table
+from mutant_experiments.runs.folders import read_run_record
 
 Rows = list[dict[str, Any]]
 
@@ -34,7 +34,7 @@ class Result(ABC):
             if rows:
                 write_table(self.folder / f"{name}.csv", rows)
         write_json(self.folder / "results.json", self.to_dict())
-        write_report(self.folder, self.report(), read_run(self.folder))
+        write_report(self.folder, self.report(), read_run_record(self.folder))
         return self
 
     def _repr_html_(self) -> str:

@@ -10,7 +10,7 @@ class Settings(Model):
         """Every key with its value, defaults included, for run.json."""
         return self.model_dump(mode="json", by_alias=True)
 
-    def chosen(self) -> dict[str, Any]:
+    def editable(self) -> dict[str, Any]:
         """For config.yaml: without what only follows from other keys, so that it can be edited."""
         return self.resolved()
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from mutant_experiments.config.loading import ConfigSource, load_config, packaged_configs
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.entrants import enter, unused_name
-from mutant_experiments.evaluation.playing import play_all
+from mutant_experiments.evaluation.entrants import load_entrants, unique_name
+from mutant_experiments.evaluation.playing import play_contests
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
 from mutant_experiments.reports import Report
@@ -47,12 +47,16 @@ def benchmark(
     config = load_config(packaged_configs()["benchmark"] if config is None else config)
     # All input is checked before the minutes of training, not after them.
     rules, trainer = config.game_rules(), Trainer.of("benchmark", config)
-    crew = Workers.of(workers, backend, address)
-    others = enter(config.tournament.agents, rules)
-    schedule = Schedule.of_games(rules.sides, 1 + len(others), config.tournament.games, config.seed)
+    crew = Workers.from_options(workers, backend, address)
+    others = load_entrants(config.tournament.agents, rules)
+    schedule = Schedule.for_games(
+        rules.sides, 1 + len(others), config.tournament.games, config.seed
+    )
     with open_run(out, "benchmark", config, trainer.command, resume) as folder:
         trainer.run(folder, progress)
-        trained, name = Trained.of(folder), unused_name(TRAINED, [each.name for each in others])
-        contest = Contest(rules, schedule, enter({name: trained.checkpoint}, rules) + others)
-        outcomes = play_all({folder: contest}, crew, progress)[folder]
+        trained, name = Trained.of(folder), unique_name(TRAINED, [each.name for each in others])
+        contest = Contest(
+            rules, schedule, load_entrants({name: trained.checkpoint}, rules) + others
+        )
+        outcomes = play_contests({folder: contest}, crew, progress)[folder]
         return Benchmarked.of(folder, contest, outcomes, trained=trained).save()

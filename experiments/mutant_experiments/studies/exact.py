@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from mutant_agents.baselines import is_slow
+from mutant_agents.baselines import uses_search
 from mutant_agents.loading.specs import resolve_agent
 from mutant_agents.networks.agent import checked_policy
 from mutant_agents.tabular import TabularAgent
@@ -16,7 +16,7 @@ from mutant_env.deals import MAX_SEED, check_seed
 from mutant_env.mutants.extensive.position_graph import TooLargeError, check_size
 from mutant_env.mutants.extensive.tree import Tree, whole_tree
 from mutant_env.protocol import GameRules
-from mutant_experiments.runs.generators import borrowed_generators
+from mutant_experiments.runs.global_rngs import borrow_global_rngs
 
 # How often an agent that gives no probabilities is asked about each observation.
 SAMPLES = 256
@@ -50,11 +50,11 @@ def exact_exploitability(agent: Any, rules: GameRules | Tree, seed: int = 0) -> 
     check_size(rules)
     if rules.side_count < rules.players:
         raise TooLargeError("a team's best response is no search of one seat's tree")
-    if is_slow(target.source):
+    if uses_search(target.source):
         raise NoPolicyError(f"{target.name} is too slow to be asked in every information state")
     from mutant_env import open_spiel  # Late, as it needs an extra.
 
-    with borrowed_generators():
+    with borrow_global_rngs():
         made = target.make(seed)
         player = made.make(0) if isinstance(made, PlayerAgent) else None
         remembers = isinstance(made, PlayerAgent | RecurrentAgent)

@@ -13,7 +13,7 @@ from mutant_experiments.config.grids import Setting, settings_of
 from mutant_experiments.config.loading import ConfigSource, load_config
 from mutant_experiments.evaluation.challenges import play_challenges
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.entrants import enter, unused_name
+from mutant_experiments.evaluation.entrants import load_entrants, unique_name
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.workers import Workers
@@ -35,7 +35,7 @@ def experiment(
 ) -> ExperimentResult:
     """Train every run of the config's `experiment`, score each on fresh deals, and compare."""
     config = load_config(config).changed(experiment={})
-    crew, settings = Workers.of(workers, backend, address), settings_of(config)
+    crew, settings = Workers.from_options(workers, backend, address), settings_of(config)
     runs = _prepare(config, settings, crew)
     command = config_command("experiment", config)
     with open_run(out, "experiment", config, command, resume) as folder:
@@ -60,15 +60,15 @@ class _Exam:
 
     @classmethod
     def of(cls, config: Config, rules: GameRules) -> Self:
-        opponents = enter(config.tournament.agents, rules)
-        schedule = Schedule.of_games(
+        opponents = load_entrants(config.tournament.agents, rules)
+        schedule = Schedule.for_games(
             rules.sides, 1 + len(opponents), config.tournament.games, config.seed, challenge=True
         )
         return cls(rules, schedule, opponents)
 
     def contest(self, checkpoint: Path) -> Contest:
-        (learner,) = enter([checkpoint], self.rules)
-        name = unused_name("learner", [each.name for each in self.opponents])
+        (learner,) = load_entrants([checkpoint], self.rules)
+        name = unique_name("learner", [each.name for each in self.opponents])
         line_up = [dataclasses.replace(learner, name=name), *self.opponents]
         return Contest(self.rules, self.schedule, line_up)
 

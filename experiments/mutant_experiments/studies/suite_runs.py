@@ -16,16 +16,16 @@ from mutant_experiments.evaluation.challenges import play_challenges
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import (
     Agents,
-    as_agents,
-    as_argument,
-    enter,
-    unused_name,
+    as_agent_list,
+    load_entrants,
+    to_cli_argument,
+    unique_name,
 )
 from mutant_experiments.evaluation.scorecards import Scorecards
-from mutant_experiments.evaluation.suite_tables import Seated, seat_all
+from mutant_experiments.evaluation.suite_tables import SuiteEntrant, load_suite_entrants
 from mutant_experiments.evaluation.suites import DEFAULT_SUITE, SUITES, Suite, SuiteTable
-from mutant_experiments.evaluation.tracks import Exploited, TrackScorecards
-from mutant_experiments.runs.folders import has_begun, open_run
+from mutant_experiments.evaluation.tracks import ExploiterResult, TrackScorecards
+from mutant_experiments.runs.folders import open_run, run_exists
 from mutant_experiments.runs.settings import Settings
 from mutant_experiments.runs.workers import Workers
 
@@ -64,18 +64,18 @@ def suite(
     run whose figures are marked as not comparable.
     """
     version = one_of("suite", lower_case(version) or DEFAULT_SUITE, SUITES)
-    chosen, crew = SUITES[version], Workers.of(workers, backend, address)
+    chosen, crew = SUITES[version], Workers.from_options(workers, backend, address)
     wanted = _wanted(chosen, [tables] if isinstance(tables, str) else tables)
     games = chosen.games if games is None else whole_number("games", games, 1, 10**7)
     changes = plain_keys(plain_data(training or {}))
     exploiting = _exploiting(version, list(wanted), games, changes) if exploit else None
     if changes and not exploit:
         raise InputError(f"training settings are for the exploiters; add {option('exploit')}")
-    seated = seat_all(as_agents(agents), wanted)
+    seated = load_suite_entrants(as_agent_list(agents), wanted)
 
     entrants = [each.entrant for each in seated]
     words = ["mutant", "benchmark", "--suite", version]
-    words += [word for entrant in entrants for word in ("--agent", as_argument(entrant))]
+    words += [word for entrant in entrants for word in ("--agent", to_cli_argument(entrant))]
     words += [word for table in wanted if tables for word in ("--table", table)]
     words += ["--games", str(games)] if games != chosen.games else []
     words += ["--exploit", *setting_flags(changes)] if exploit else []
@@ -91,8 +91,8 @@ def suite(
         for number, (entrant, by_table, _) in enumerate(seated, start=1):
             for table, agent in by_table.items():
                 at = wanted[table]
-                line_up = [dataclasses.replace(agent, name=unused_name(entrant.name, at.others))]
-                line_up += enter(at.others, at.rules)
+                line_up = [dataclasses.replace(agent, name=unique_name(entrant.name, at.others))]
+                line_up += load_entrants(at.others, at.rules)
                 place = places[entrant.name, table] = folder / f"agent-{number}" / table
                 contests[place] = Contest(at.rules, chosen.schedule(table, games), line_up)
         played = play_challenges(contests, crew, progress)
@@ -123,26 +123,26 @@ def _exploiting(
 ) -> dict[str, Any]:
     """The keywords for `exploit`. What could refuse them does so before any game."""
     chosen = SUITES[version]
-    if chosen.exploiting is None:
+    if chosen.exploit_options is None:
         newer = advice(command="--suite suite-v2", python="version='suite-v2'")
         raise InputError(f"{version} has no track for exploitability; add {newer}")
     if _EXPLOITED_TABLE not in tables:
         raise InputError(f"exploitability is measured at the table {_EXPLOITED_TABLE}; add that")
     with needs_extra("train"):
         importlib.import_module("mutant_experiments.training.ppo")
-    keywords = chosen.exploiting | {"training": chosen.exploiting["training"] | changes}
+    keywords = chosen.exploit_options | {"training": chosen.exploit_options["training"] | changes}
     exploit_config(chosen.tables[_EXPLOITED_TABLE].rules, 0, changes)
     return keywords if games == chosen.games else keywords | {"games": games}
 
 
 def _exploit_all(
     folder: Path,
-    seated: list[Seated],
+    seated: list[SuiteEntrant],
     keywords: dict[str, Any] | None,
     chosen: Suite,
     crew: Workers,
     progress: bool,
-) -> dict[str, Exploited]:
+) -> dict[str, ExploiterResult]:
     if keywords is None:
         return {}
     from mutant_experiments.studies.exploits import exploit  # Late, as it loads the trainers.
@@ -152,10 +152,10 @@ def _exploit_all(
     for number, (entrant, by_table, _) in enumerate(seated, start=1):
         if target := by_table.get(_EXPLOITED_TABLE):
             out = folder / f"agent-{number}" / "exploit"
-            run |= {"out": out, "resume": has_begun(out), "progress": progress}
+            run |= {"out": out, "resume": run_exists(out), "progress": progress}
             result = exploit(target, rules, **keywords, **run)
-            best, standard = result.responses[result.best], keywords == chosen.exploiting
-            found[entrant.name] = Exploited(
+            best, standard = result.responses[result.best], keywords == chosen.exploit_options
+            found[entrant.name] = ExploiterResult(
                 result.gain, best.rate, best.unfinished, result.training_failed, standard
             )
     return found

@@ -132,7 +132,7 @@ def train(
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function of one Progress, not {callback!r:.80}")
     trainer = Trainer.of("train", load_config(config))
-    crew = Workers.of(workers, backend, address)
+    crew = Workers.from_options(workers, backend, address)
     on_ray = crew.backend == "ray"
     if workers and not on_ray:
         raise InputError(

@@ -84,7 +84,7 @@ def _check_shared(config: Config, cast: TrainingAgents) -> None:
             "for the learner shared, network holds the widths of a row's code and of the trunk, "
             f"such as [32, 128], not {sizes}"
         )
-    teacher = baselines.versioned(settings.teacher, config.game) or ""
+    teacher = baselines.versioned_name(settings.teacher, config.game) or ""
     if settings.imitation_steps and not teacher.startswith("heuristic-"):
         raise InputError(
             "the learner shared is also taught its goals, so its teacher must be heuristic"
@@ -104,8 +104,8 @@ def _check_self_play(config: Config, cast: TrainingAgents) -> None:
         raise InputError("the learner self-play has no shaping; set it to 0")
     if any(name.lower() != SELF for name in settings.partners or ()):
         raise InputError("the learner self-play is its own partner; drop partners")
-    start = baselines.versioned(settings.start_from or "", config.game) or ""
-    taught = settings.imitation_steps and baselines.versioned(settings.teacher, config.game)
+    start = baselines.versioned_name(settings.start_from or "", config.game) or ""
+    taught = settings.imitation_steps and baselines.versioned_name(settings.teacher, config.game)
     if taught and start.startswith("expert-"):
         adapt = advice(
             command="mutant train adapt --set KEY=VALUE",
@@ -128,7 +128,7 @@ def _check_tables(config: Config, cast: TrainingAgents) -> None:
     for rules in config.named_tables().values():
         winnable(rules)
     for name in cast if settings.tables else ():
-        if name != settings.start_from and not baselines.versioned(name, config.game):
+        if name != settings.start_from and not baselines.versioned_name(name, config.game):
             raise InputError(
                 f"with tables, the other agents must be baselines, and '{name}' is none"
             )

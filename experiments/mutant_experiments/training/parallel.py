@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mutant_agents.checkpoint import INDEX
 from mutant_env.atomic_files import write_file
-from mutant_experiments.runs.folders import has_begun, open_run, resumable
-from mutant_experiments.runs.progress import say
+from mutant_experiments.runs.folders import open_run, resumable, run_exists
+from mutant_experiments.runs.progress import print_status
 from mutant_experiments.runs.workers import Workers, in_worker
 from mutant_experiments.training.command import Trained
 from mutant_experiments.training.trainer import Trainer
@@ -23,11 +23,11 @@ def train_all(
 ) -> dict[Path, Trained]:
     """Each folder becomes a run. One that has begun goes on, and a finished one stays."""
     for folder, trainer in trainers.items():
-        with open_run(folder, "train", trainer.config, trainer.command, has_begun(folder)):
+        with open_run(folder, "train", trainer.config, trainer.command, run_exists(folder)):
             pass
     unfinished = (folder for folder in trainers if not (folder / "report.html").exists())
     left = [(folder, trainers[folder]) for folder in unfinished]
-    if workers.share_disk:
+    if workers.shares_disk:
         work = partial(_train_in_place, left, progress)
     else:
         work = partial(_train_elsewhere, [(_files_in(folder), trainer) for folder, trainer in left])
@@ -37,7 +37,7 @@ def train_all(
             folder = left[task][0]
             _write_files(folder, files)
             Trained.of(folder).save()
-            say(f"Trained {done} of {len(trainers)}: {folder}", progress)
+            print_status(f"Trained {done} of {len(trainers)}: {folder}", progress)
     return {folder: Trained.of(folder) for folder in trainers}
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from mutant_agents import baselines
 from mutant_agents.checkpoint import INDEX, open_checkpoint, save_checkpoint
-from mutant_agents.loading.user_code import describe, is_from_own_code
+from mutant_agents.loading.user_code import describe_error, is_from_user_code
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent, InputError
 from mutant_env.deals import TRAINING
@@ -25,8 +25,13 @@ from mutant_experiments.config.training import Training
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.matches import play_games
 from mutant_experiments.evaluation.schedule import Schedule
-from mutant_experiments.runs.folders import DamagedRunError, is_disk_full, resumable, versions
-from mutant_experiments.runs.generators import GeneratorStates
+from mutant_experiments.runs.folders import (
+    DamagedRunError,
+    is_disk_full,
+    package_versions,
+    resumable,
+)
+from mutant_experiments.runs.global_rngs import GlobalRngStates
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
@@ -108,10 +113,12 @@ class Trainer:
 
         Such trainings take turns. Baselines draw on none, so trainings against them need not.
         """
-        if all(baselines.versioned(each.source, self.config.game) for each in self.cast.values()):
+        if all(
+            baselines.versioned_name(each.source, self.config.game) for each in self.cast.values()
+        ):
             return contextlib.nullcontext
         seed = np.random.default_rng([self.config.seed, steps]).integers(2**32)
-        return GeneratorStates(int(seed)).swapped_in
+        return GlobalRngStates(int(seed)).swapped_in
 
     def _learn(
         self,
@@ -192,11 +199,11 @@ class Trainer:
     def _rates(self, agent: NetworkAgent, others: dict[str, Agent]) -> dict[str, Rate]:
         rules, names, line_up = agent.rules, list(others), [agent, *others.values()]
         games = len(names) * max(self.config.training.evaluation_games, rules.players)
-        schedule = Schedule.of_games(
+        schedule = Schedule.for_games(
             rules.sides, len(line_up), games, self.config.seed, TRAINING, True
         )
         outcomes = play_games(rules, schedule, line_up, ["learner", *names], range(schedule.games))
-        return Challenge.of(schedule, outcomes, names).rates
+        return Challenge.from_outcomes(schedule, outcomes, names).rates
 
     def _save_or_warn(self, learner: Learner, log: TrainingLog, checkpoint: Path) -> None:
         """The last save has no next, and on a full disk the next would fail too."""
@@ -213,7 +220,7 @@ class Trainer:
             "command": self.command,
             "finished": self._progress(log) >= 1,
             **({"many_tables": True} if self._has_many_tables() else {}),
-            "versions": versions(),
+            "versions": package_versions(),
             "config": self.config.resolved(),
             **log.model_dump(),
             "seconds": round(log.seconds, 2),
@@ -264,6 +271,6 @@ def _blaming_agents() -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        if isinstance(error, InputError) or not is_from_own_code(error):
+        if isinstance(error, InputError) or not is_from_user_code(error):
             raise
-        raise InputError(f"an agent raised in training: {describe(error)}") from error
+        raise InputError(f"an agent raised in training: {describe_error(error)}") from error

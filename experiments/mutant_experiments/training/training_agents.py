@@ -7,7 +7,7 @@ from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.games import printed
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
-from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.entrants import load_entrants
 
 # In a mixture of opponents or partners: the learner, and its earlier snapshots.
 SELF, PAST = "self", "past"
@@ -28,13 +28,13 @@ def load_training_agents(config: Config, known: TrainingAgents | None = None) ->
     for name in names:
         if name in cast:
             continue
-        optional = stands_in and baselines.versioned(name, rules.game)
+        optional = stands_in and baselines.versioned_name(name, rules.game)
         if not optional or baseline_if_able(name, rules):
-            (cast[name],) = enter([name], rules)
+            (cast[name],) = load_entrants([name], rules)
     if (start := settings.start_from) and start not in cast:
         # Shipped weights play only the printed rules, but they are a good start for a variant.
-        shipped = baselines.versioned(start, rules.game)
-        (cast[start],) = enter([start], printed(rules) if shipped else rules)
+        shipped = baselines.versioned_name(start, rules.game)
+        (cast[start],) = load_entrants([start], printed(rules) if shipped else rules)
     if (
         settings.imitation_steps
         and (teacher := cast.get(settings.teacher))

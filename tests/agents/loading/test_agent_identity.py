@@ -20,7 +20,7 @@ from mutant_env import Batch, InputError, Player, Rules
 from mutant_env.sb3 import LearnerVecEnv
 from mutant_experiments import tournament
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.entrants import load_entrants
 
 RULES = Rules(max_rounds=15)
 
@@ -205,7 +205,7 @@ KINDS = {
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_agents_digest_follows_its_state(kind):
-    first, same, other = (enter([KINDS[kind](n)], RULES)[0] for n in (1, 1, 2))
+    first, same, other = (load_entrants([KINDS[kind](n)], RULES)[0] for n in (1, 1, 2))
     assert (first.digest, first.state) == (same.digest, same.state)
     assert first.state != other.state
 
@@ -276,9 +276,9 @@ def test_a_class_follows_the_helper_of_its_module(tmp_path):
     (tmp_path / "its_helper.py").write_text("V = 1")
     sys.path.insert(0, str(tmp_path))
     forms = [__import__("its_module").A, "its_module:A"]
-    before = enter(forms, RULES)
+    before = load_entrants(forms, RULES)
     (tmp_path / "its_helper.py").write_text("V = 22")
-    for old, new in zip(before, enter(forms, RULES), strict=True):
+    for old, new in zip(before, load_entrants(forms, RULES), strict=True):
         assert (old.digest, old.state) != (new.digest, new.state)
     del sys.modules["its_module"], sys.modules["its_helper"]
 

@@ -10,7 +10,7 @@ from mutant_experiments import play
 from mutant_experiments.cli import app
 from mutant_experiments.reports import Report, Section, Table
 from mutant_experiments.reports.terminal import show
-from mutant_experiments.runs.progress import say
+from mutant_experiments.runs.progress import print_status
 
 CODES = ["\x1b[2J", "\x9b2J", "\x1b]0;title\x07", "\r", "\u202e"]
 
@@ -31,7 +31,7 @@ def test_every_part_of_a_report_is_escaped(code):
 @pytest.mark.parametrize("code", CODES)
 def test_errors_and_progress_are_escaped(code, capsys):
     result = CliRunner().invoke(app, ["replay", f"ana{code}x.json"])
-    say(f"ana{code}x", shown=True)
+    print_status(f"ana{code}x", shown=True)
     assert result.exit_code == 2
     for printed in (result.stderr, capsys.readouterr().err):
         assert is_plain(printed)

@@ -18,7 +18,7 @@ from mutant_env.wasteland import Build, Rules
 from mutant_experiments import Config, Replay, load_config
 from mutant_experiments.cli import app
 from mutant_experiments.config.rule_files import RuleFile
-from mutant_experiments.evaluation.game_loop import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.studies.balance.metrics.roles import compare_roles
 from support import ROOT
 
@@ -208,7 +208,7 @@ def test_hero_intervals_cover_the_truth_together():
 
     def outcomes(games):
         heroes = generator.permuted(np.tile(np.arange(4), (games, 1)), axis=1)[:, :3]
-        rows = np.zeros(games, OUTCOME.descr + Rules.tally.descr)
+        rows = np.zeros(games, OUTCOME_DTYPE.descr + Rules.tally.descr)
         rows["winners"] = 1 << (generator.exponential(1 / strengths[heroes])).argmin(axis=1)
         for seat in range(3):
             rows[f"hero_{seat}"] = heroes[:, seat]

@@ -131,7 +131,7 @@ def test_numbers_that_are_not_in_doubt_read_as_before(saved):
     assert config.game_rules() == Rules(deck=[10, 200, 30], starting_hand=[1, 0])
     assert (config.training.gamma, config.training.steps) == (1, 10)
     assert [each.configs[0].training.shaping for each in settings_of(config)] == [1, 1.125]
-    assert load_config(saved(as_yaml(config.chosen()))).resolved() == config.resolved()
+    assert load_config(saved(as_yaml(config.editable()))).resolved() == config.resolved()
 
 
 def test_a_huge_key_or_value_is_not_echoed_whole():

@@ -54,7 +54,7 @@ def test_the_first_version_never_changes():
     first = SUITES["suite-v1"]
     schedules = [first.schedule(table, first.games) for table in first.tables]
     assert [schedule.games for schedule in schedules] == [30_000] * 4
-    last_deals = [each.deal_of(np.arange(each.games))[-1] for each in schedules]
+    last_deals = [each.deal_numbers(np.arange(each.games))[-1] for each in schedules]
     assert last_deals == [958355717401039, 976420210172912, 983162207269945, 933601426871842]
 
 
@@ -63,7 +63,7 @@ def test_the_second_version_never_changes():
     for name, table in second.tables.items():
         schedule = second.schedule(name, second.games)
         games = np.arange(schedule.games)
-        played = schedule.deal_of(games).tolist(), schedule.seating_of(games).tolist()
+        played = schedule.deal_numbers(games).tolist(), schedule.seating(games).tolist()
         described.append([name, changes(table.rules), table.track, table.others, played])
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
     assert digest[:16] == "8ebbf77f6dbcfd66"
@@ -84,7 +84,7 @@ def test_nothing_trains_on_what_the_second_version_sets_aside():
 def test_with_a_teammate_the_agent_has_one_seat_and_each_in_turn(table):
     second = SUITES["suite-v2"]
     schedule, rules = second.schedule(table, 12), second.tables[table].rules
-    seating = schedule.seating_of(np.arange(schedule.games))
+    seating = schedule.seating(np.arange(schedule.games))
     teammate, sides = len(second.tables[table].others), np.array(rules.sides)
     for seats in seating:
         (own,) = np.flatnonzero(seats == 0)
@@ -147,8 +147,8 @@ def test_an_agent_of_any_kind_can_sit_out_a_table(version, tmp_path):
 
 @pytest.mark.slow
 def test_exploitability_is_a_track_of_its_own(tmp_path, monkeypatch):
-    monkeypatch.setitem(SUITES["suite-v2"].exploiting, "exploiters", 1)
-    monkeypatch.setitem(SUITES["suite-v2"].exploiting, "search_games", 0)
+    monkeypatch.setitem(SUITES["suite-v2"].exploit_options, "exploiters", 1)
+    monkeypatch.setitem(SUITES["suite-v2"].exploit_options, "search_games", 0)
     training = {key: value for key, value in TINY.items() if key not in ("baselines", "network")}
     options = {"version": "suite-v2", "tables": "2p", "games": 20, "workers": 1, "out": tmp_path}
     (row,) = suite("random", exploit=True, training=training, **options).to_dict()["agents"]

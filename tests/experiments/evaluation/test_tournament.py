@@ -48,10 +48,10 @@ def test_the_folder_holds_the_evidence_and_any_row_replays(tmp_path):
 @pytest.mark.parametrize("agents", [2, 3, 5, 12])
 def test_each_deal_rotates_one_lineup_through_all_sides(sides, agents):
     count = max(sides) + 1
-    schedule = Schedule.of_games(sides, agents, 440 * count, seed=0)
+    schedule = Schedule.for_games(sides, agents, 440 * count, seed=0)
     games = np.arange(schedule.games)
-    seating = schedule.seating_of(games).reshape(-1, count, len(sides))
-    assert set(Counter(schedule.deal_of(games).tolist()).values()) == {count}
+    seating = schedule.seating(games).reshape(-1, count, len(sides))
+    assert set(Counter(schedule.deal_numbers(games).tolist()).values()) == {count}
     # Every seat meets the same agents over a deal, and teammates always share theirs.
     assert (np.sort(seating, axis=1) == np.sort(seating[:, :, :1], axis=1)).all()
     assert (seating == seating[:, :, [sides.index(side) for side in sides]]).all()
@@ -60,7 +60,10 @@ def test_each_deal_rotates_one_lineup_through_all_sides(sides, agents):
 
 
 def test_the_order_round_the_table_varies():
-    assert sorted(Schedule.of_games((0, 1, 2), 3, 60, 0).lineups.tolist()) == [[0, 1, 2], [0, 2, 1]]
+    assert sorted(Schedule.for_games((0, 1, 2), 3, 60, 0).lineups.tolist()) == [
+        [0, 1, 2],
+        [0, 2, 1],
+    ]
 
 
 def test_with_few_agents_each_is_scored_alone_against_a_table_of_the_other(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mutant_experiments.evaluation.challenges import Challenge
-from mutant_experiments.evaluation.game_loop import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Sample, difference, mean_rate, share_interval
 from mutant_experiments.stats.scores import Scores
@@ -18,10 +18,10 @@ GRID = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/interval_cover
 def simulate(schedule, strengths, generator):
     """In half of the deals the cards pick the winning seat; in the rest, strength decides."""
     games, sides = np.arange(schedule.games), schedule.rotations
-    power = np.log(strengths)[schedule.seating_of(games)]
+    power = np.log(strengths)[schedule.seating(games)]
     by_skill = (power + generator.gumbel(size=power.shape)).argmax(axis=1)
     by_cards = generator.integers(-sides, sides, schedule.deals).repeat(sides)
-    outcomes = np.zeros(schedule.games, OUTCOME)
+    outcomes = np.zeros(schedule.games, OUTCOME_DTYPE)
     outcomes["winners"] = 1 << np.where(by_cards >= 0, by_cards, by_skill)
     return outcomes
 
@@ -36,7 +36,7 @@ def simulate(schedule, strengths, generator):
     ],
 )
 def test_intervals_cover_the_truth_95_times_in_100(sides, strengths, by_skill):
-    schedule = Schedule.of_games(sides, len(strengths), 1200, seed=0)
+    schedule = Schedule.for_games(sides, len(strengths), 1200, seed=0)
     truth, generator = (by_skill + 1 / len(sides)) / 2, np.random.default_rng(0)
     rates = [
         Scores.from_outcomes(schedule, simulate(schedule, strengths, generator)).rate(0)
@@ -46,8 +46,8 @@ def test_intervals_cover_the_truth_95_times_in_100(sides, strengths, by_skill):
 
 
 def test_a_clean_sweep_still_has_an_interval():
-    schedule = Schedule.of_games((0, 1), 2, 200, seed=0)
-    outcomes = np.zeros(200, OUTCOME)
+    schedule = Schedule.for_games((0, 1), 2, 200, seed=0)
+    outcomes = np.zeros(200, OUTCOME_DTYPE)
     outcomes["winners"] = [1, 2] * 100
     rate = Scores.from_outcomes(schedule, outcomes).rate(0)
     assert (rate.win_rate, rate.high) == (1, 1)
@@ -61,8 +61,8 @@ def test_independent_games_get_wilsons_interval_from_the_textbook():
 
 def played(sides, wins, agents=2):
     """Agent 0 against tables of the others. In each deal it wins the first `wins` rotations."""
-    schedule = Schedule.of_games(tuple(range(sides)), agents, len(wins) * sides, 0, challenge=True)
-    outcomes, turns = np.zeros(schedule.games, OUTCOME), np.arange(sides)
+    schedule = Schedule.for_games(tuple(range(sides)), agents, len(wins) * sides, 0, challenge=True)
+    outcomes, turns = np.zeros(schedule.games, OUTCOME_DTYPE), np.arange(sides)
     winners = np.where(turns < np.array(wins)[:, None], turns, (turns + 1) % sides)
     outcomes["winners"] = 1 << winners.ravel()
     return schedule, outcomes
@@ -90,13 +90,16 @@ def test_four_won_deals_among_3000_tied_ones_do_not_beat_but_ten_do():
 
 def test_a_mean_of_rates_does_not_jump_at_a_clean_sweep():
     swept, one_lost = (
-        Challenge.of(*played(4, [4] * 2999 + [last], agents=6), "abcde").mean for last in (4, 3)
+        Challenge.from_outcomes(*played(4, [4] * 2999 + [last], agents=6), "abcde").mean
+        for last in (4, 3)
     )
     assert swept.low - 0.0002 < one_lost.low < swept.low
 
 
 def test_a_mean_of_single_deals_is_as_uncertain_as_so_many_games():
-    found = Challenge.of(*played(2, [0, 2] * 10, agents=21), [str(n) for n in range(20)]).mean
+    found = Challenge.from_outcomes(
+        *played(2, [0, 2] * 10, agents=21), [str(n) for n in range(20)]
+    ).mean
     assert (found.low, found.high) == pytest.approx((0.29, 0.71), abs=0.01)
 
 

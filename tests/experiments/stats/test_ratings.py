@@ -8,7 +8,7 @@ from scipy.stats import binom
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import Rules
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.game_loop import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
 from mutant_experiments.stats.across_seeds import interquartile_mean, probability_of_improvement
@@ -20,12 +20,12 @@ REPEATS = 2000
 
 def simulate(schedule, ratings, seats, generator):
     """In half of the deals each seat has the same luck in every game, as with real cards."""
-    seating = schedule.seating_of(np.arange(schedule.games))
+    seating = schedule.seating(np.arange(schedule.games))
     luck = generator.gumbel(size=(schedule.deals, schedule.rotations, len(seats)))
     same = generator.random(schedule.deals) < 0.5
     luck[same] = luck[same, :1]
     power = (np.array(ratings)[seating] + seats) * np.log(10) / 400
-    outcomes = np.zeros(schedule.games, OUTCOME)
+    outcomes = np.zeros(schedule.games, OUTCOME_DTYPE)
     outcomes["winners"] = 1 << (power + luck.reshape(power.shape)).argmax(axis=1)
     return outcomes
 
@@ -41,7 +41,7 @@ def coverage(estimates, truth):
     ids=["two seats", "against tables"],
 )
 def test_intervals_cover_the_true_ratings_under_a_seat_advantage(ratings, seats):
-    schedule = Schedule.of_games(tuple(range(len(seats))), len(ratings), 1200, seed=0)
+    schedule = Schedule.for_games(tuple(range(len(seats))), len(ratings), 1200, seed=0)
     generator = np.random.default_rng(0)
     games = (simulate(schedule, ratings, seats, generator) for _ in range(REPEATS))
     fits = [fit_ratings(Scores.from_outcomes(schedule, outcomes), generator) for outcomes in games]
@@ -55,7 +55,7 @@ def test_intervals_cover_the_true_ratings_under_a_seat_advantage(ratings, seats)
 
 def test_ratings_recover_known_strengths_at_a_table_of_four():
     ratings, seats = [1800, 1600, 1500, 1450, 1150], [200, 50, -100, -150]
-    schedule, generator = Schedule.of_games((0, 1, 2, 3), 5, 200_000, 0), np.random.default_rng(0)
+    schedule, generator = Schedule.for_games((0, 1, 2, 3), 5, 200_000, 0), np.random.default_rng(0)
     outcomes = simulate(schedule, ratings, seats, generator)
     fit = fit_ratings(Scores.from_outcomes(schedule, outcomes), generator)
     assert [fit.rating(agent).value for agent in range(5)] == pytest.approx(ratings, abs=8)
@@ -64,12 +64,12 @@ def test_ratings_recover_known_strengths_at_a_table_of_four():
 
 def standings_of(chances, games):
     """`chances[a][b]` is how often a beats b."""
-    schedule = Schedule.of_games((0, 1), len(chances), games, 0)
-    first, second = schedule.seating_of(np.arange(games)).T
-    outcomes = np.zeros(games, OUTCOME)
+    schedule = Schedule.for_games((0, 1), len(chances), games, 0)
+    first, second = schedule.seating(np.arange(games)).T
+    outcomes = np.zeros(games, OUTCOME_DTYPE)
     outcomes["winners"] = 2 - (np.random.default_rng(0).random(games) < chances[first, second])
     entrants = [AgentSpec(name, name, None) for name in "abcd"[: len(chances)]]
-    return Standings.of(None, Contest(Rules(), schedule, entrants), outcomes)
+    return Standings.from_outcomes(None, Contest(Rules(), schedule, entrants), outcomes)
 
 
 def test_a_cycle_is_pointed_out():
@@ -94,8 +94,8 @@ def test_a_clean_sweep_has_a_finite_rating_with_an_interval():
 
 def tied_but_for(won, lost, generator):
     """The rating gap after 3,000 deals that the cards decide, but for these."""
-    schedule = Schedule.of_games((0, 1), 2, 6000, 0, challenge=True)
-    outcomes = np.zeros(6000, OUTCOME)
+    schedule = Schedule.for_games((0, 1), 2, 6000, 0, challenge=True)
+    outcomes = np.zeros(6000, OUTCOME_DTYPE)
     tied = np.resize([1, 1, 2, 2], 2 * (3000 - won - lost))
     outcomes["winners"] = [*[1, 2] * won, *[2, 1] * lost, *tied]
     return fit_ratings(Scores.from_outcomes(schedule, outcomes), generator).gap(0, 1)

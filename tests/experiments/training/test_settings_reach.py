@@ -102,7 +102,7 @@ def test_starting_from_expert_brings_its_defaults_however_it_is_given():
 
 def test_a_grid_over_starts_repeats_from_its_stored_config():
     config = load_config({"experiment": {"seeds": 1, "grid": {"start_from": ["expert", "ppo"]}}})
-    for each in (config, load_config(config.chosen())):
+    for each in (config, load_config(config.editable())):
         rates = [setting.configs[0].training.learning_rate for setting in settings_of(each)]
         assert rates == [load_config("adapt").training.learning_rate, 0.002]
 

@@ -15,14 +15,14 @@ from numba.core import event
 
 from mutant_agents import play_game
 from mutant_agents.loading.specs import AgentSpec
-from mutant_agents.loading.user_code import describe, own_traceback
+from mutant_agents.loading.user_code import describe_error, own_traceback
 from mutant_env import Agent, Context, InputError, Player, RecurrentAgent, Rules
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.arrays import Floats, Ints, Masks, whole_numbers
 from mutant_env.protocol import GameRules
-from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.evaluation.referee.views import Decision, SeatsGame
-from mutant_experiments.runs.generators import seed_generators
+from mutant_experiments.runs.global_rngs import seed_global_rngs
 from mutant_experiments.runs.processes import Line
 
 # The kinds of message that a host sends.
@@ -77,9 +77,9 @@ class Host:
     def load(self, packed: bytes, rules: GameRules) -> tuple[Any, ...]:
         """Load the entry, and return the fields of its `Identity`."""
         self._rules = rules
-        seed_generators(0)
+        seed_global_rngs(0)
         with warnings.catch_warnings(record=True) as caught:
-            self._entrant = entrant = enter([cloudpickle.loads(packed)], rules)[0]
+            self._entrant = entrant = load_entrants([cloudpickle.loads(packed)], rules)[0]
         self.make(0)
         agent, memory = self._agent, None
         if isinstance(agent, RecurrentAgent):
@@ -96,13 +96,13 @@ class Host:
         return tuple(identity)
 
     def make(self, seed: int) -> None:
-        seed_generators(seed)
+        seed_global_rngs(seed)
         self._agent = self._entrant.make(seed)
 
     def begin(self, seed: int) -> None:
         """A game, or a batch of games."""
         self._players = {}
-        seed_generators(seed)
+        seed_global_rngs(seed)
 
     def sit(self, player: int, seed: int) -> None:
         assert isinstance(self._agent, PlayerAgent)
@@ -157,10 +157,13 @@ def _what(error: BaseException, method: str) -> tuple[str, FaultKind]:
     with contextlib.suppress(Exception):  # Even its message may be at fault.
         cause = error.__cause__ if method in ("load", "make", "sit") else None
         if isinstance(cause or error, EOFError) and "EOF when reading" in str(cause or error):
-            return f"waited for input: {describe(cause or error)}", "input"
+            return f"waited for input: {describe_error(cause or error)}", "input"
         if method in ("load", "make", "sit"):
             ours = isinstance(error, InputError)
-            return f"could not be loaded: {str(error)[:2000] if ours else describe(error)}", "error"
+            return (
+                f"could not be loaded: {str(error)[:2000] if ours else describe_error(error)}",
+                "error",
+            )
         verb = "played illegally" if isinstance(error, InputError) else "raised"
-        return f"{verb}: {describe(error)}", "error"
+        return f"{verb}: {describe_error(error)}", "error"
     return f"raised: {type(error).__name__}", "error"

@@ -21,7 +21,7 @@ from mutant_env.jit.rng import decision_seed
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.referee_options import RefereeOptions
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.game_loop import OUTCOME, play_batch, winning_sides
+from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch, winning_sides
 from mutant_experiments.evaluation.matches import agent_error
 from mutant_experiments.evaluation.referee.records import Forfeit, GameRecord, MoveStore
 from mutant_experiments.evaluation.referee.remote_agents import Entry, Fault, Players, RemoteAgent
@@ -80,7 +80,7 @@ class RefereedContest(Contest):
         """Batched agents play each other in a batch, for speed. A fault there belongs to no one
         game, so that agent's games are then played singly, as those with a `Player` always are."""
         numbers = np.array(self.parts[part])
-        seating, found = self.schedule.seating_of(numbers), dict[int, GameRecord]()
+        seating, found = self.schedule.seating(numbers), dict[int, GameRecord]()
         singly = {n for n, e in enumerate(self.entries) if not e.identity or e.identity.is_player}
         while True:
             left = ~np.isin(numbers, list(found)) & ~np.isin(seating, list(singly)).any(axis=1)
@@ -91,15 +91,17 @@ class RefereedContest(Contest):
 
     def _play_together(self, numbers: Ints, part: int, found: dict[int, GameRecord]) -> set[int]:
         """Adds the games that end to `found`. Returns the agent that failed, if one did."""
-        seating = self.schedule.seating_of(numbers)
+        seating = self.schedule.seating(numbers)
         entries, agents = np.unique(seating), list[Agent]()
         for entry in entries.tolist():
             try:
                 agents.append(cast(Agent, self._agent(entry, part, int(numbers[0]))))
             except Fault:
                 return {entry}
-        batch = batch_for(agents, self.rules, len(numbers), deals=self.schedule.deal_of(numbers))
-        outcomes, failed = np.zeros(len(numbers), OUTCOME), set[int]()
+        batch = batch_for(
+            agents, self.rules, len(numbers), deals=self.schedule.deal_numbers(numbers)
+        )
+        outcomes, failed = np.zeros(len(numbers), OUTCOME_DTYPE), set[int]()
         taken: list[list[int]] = [[] for _ in numbers]
 
         def ask(agent: Agent, rows: Ints) -> Ints:
@@ -122,8 +124,8 @@ class RefereedContest(Contest):
         return failed
 
     def _play_alone(self, game: int, part: int) -> GameRecord:
-        (seats,) = self.schedule.seating_of(np.array([game])).tolist()
-        (deal,) = self.schedule.deal_of(np.array([game])).tolist()
+        (seats,) = self.schedule.seating(np.array([game])).tolist()
+        (deal,) = self.schedule.deal_numbers(np.array([game])).tolist()
         agents = functools.partial(self._agent, part=part, game=game)
         record, fault = play_one(self.rules, deal, seats, agents)
         if fault and record.forfeit and not self.lodging.terms.forfeits:

@@ -90,7 +90,7 @@ def read_game(folder: Path, digest: str, parts: Sequence[range], game: int) -> G
     return records[place]
 
 
-def played(rules: GameRules, deal: int, actions: list[int]) -> Playable | None:
+def replay_actions(rules: GameRules, deal: int, actions: list[int]) -> Playable | None:
     """The game after these actions and the passes forced between them; None if one is illegal."""
     game = new_game(rules, deal)
     pass_while_forced(game)

@@ -23,7 +23,7 @@ class SecretSchedule(Schedule):
 
     key: bytes = b""
 
-    def deal_of(self, games: Ints) -> Ints:
+    def deal_numbers(self, games: Ints) -> Ints:
         return np.array([secret_deal(self.key, self.pool, n) for n in games.tolist()], np.int64)
 
 

@@ -17,9 +17,9 @@ from mutant_env import InputError
 from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.entrants import unused_name
+from mutant_experiments.evaluation.entrants import unique_name
 from mutant_experiments.evaluation.matches import forfeiters
-from mutant_experiments.evaluation.playing import play_all
+from mutant_experiments.evaluation.playing import play_contests
 from mutant_experiments.evaluation.referee import records
 from mutant_experiments.evaluation.referee.admission import Exclusion, admit
 from mutant_experiments.evaluation.referee.games import AgentProcessPool, RefereedContest
@@ -41,7 +41,7 @@ def entries_of(agents: Sequence[tuple[str | None, Any]], rules: GameRules) -> li
     for label, spec in agents:
         if isinstance(spec, str | os.PathLike):
             name = str(spec)
-            source = (isinstance(spec, str) and baselines.versioned(spec, rules.game)) or name
+            source = (isinstance(spec, str) and baselines.versioned_name(spec, rules.game)) or name
             if re.fullmatch(r".+\.py(:\w+)?", name, re.IGNORECASE) or named_folder(spec, rules):
                 spec = Path(name).expanduser().absolute()  # Its code may change directory.
         else:
@@ -51,7 +51,7 @@ def entries_of(agents: Sequence[tuple[str | None, Any]], rules: GameRules) -> li
             packed = cloudpickle.dumps(spec)
         except Exception as error:
             raise InputError(f"'{label or name}': {cannot_ship(error)}") from error
-        entries.append(Entry(unused_name(label or name, [e.name for e in entries]), source, packed))
+        entries.append(Entry(unique_name(label or name, [e.name for e in entries]), source, packed))
     return entries
 
 
@@ -73,38 +73,40 @@ def referee(
         if terms.forfeits:
             admitted, excluded = admit(entries, lodging, key, folder, workers, progress)
             scripts = [file for file, why in skipped.items() if why == NO_AGENT]
-            names = (unused_name(Path(f).stem, [e.name for e in entries]) for f in scripts)
+            names = (unique_name(Path(f).stem, [e.name for e in entries]) for f in scripts)
             excluded |= dict.fromkeys(names, Exclusion(NO_AGENT))
             skipped = {file: why for file, why in skipped.items() if file not in scripts}
         if len(admitted) < 2:
             reasons = "".join(f"\n{name} {why.reason}" for name, why in excluded.items())
             reasons += "".join(f"\n{name} {why}" for name, why in skipped.items())
             raise InputError(f"fewer than two agents are left to play:{reasons}")
-        schedule = Schedule.of_games(rules.sides, len(admitted), games, seed)
+        schedule = Schedule.for_games(rules.sides, len(admitted), games, seed)
         if key:
             schedule = SecretSchedule(**dataclasses.asdict(schedule), key=key)
         contest = RefereedContest.of(lodging, schedule, admitted)
-        outcomes = play_all({folder: contest}, workers, progress)[folder]
+        outcomes = play_contests({folder: contest}, workers, progress)[folder]
     why = {name: exclusion.reason for name, exclusion in excluded.items()}
-    standings = Standings.of(folder, contest, outcomes, terms=terms, excluded=why, skipped=skipped)
+    standings = Standings.from_outcomes(
+        folder, contest, outcomes, terms=terms, excluded=why, skipped=skipped
+    )
     write_pages(standings, _records(folder, contest, outcomes), excluded)
     return standings.save()
 
 
 def _records(folder: Path, contest: Contest, outcomes: Records) -> dict[str, Record]:
     schedule, numbers = contest.schedule, np.arange(len(outcomes))
-    seating, finished = schedule.seating_of(numbers), outcomes["winners"] > 0
+    seating, finished = schedule.seating(numbers), outcomes["winners"] > 0
     shares = side_shares(outcomes["winners"], schedule.rotations)[:, schedule.sides]
     at_fault = forfeiters(schedule, outcomes)
-    scored = schedule.lineups[schedule.lineup_of(numbers)][:, schedule.scored]
+    scored = schedule.lineups[schedule.lineup_indices(numbers)][:, schedule.scored]
 
     def first(games: Any) -> Example | None:
         if not games.any():
             return None
         number = int(games.argmax())
         record = records.read_game(folder, contest.digest, contest.parts, number)
-        (deal,) = schedule.deal_of(np.array([number])).tolist()
-        game = records.played(contest.rules, deal, record.actions)
+        (deal,) = schedule.deal_numbers(np.array([number])).tolist()
+        game = records.replay_actions(contest.rules, deal, record.actions)
         agents = [contest.names[agent] for agent in seating[number]]
         return Example(number, Replay(game, deal, agents), record.forfeit) if game else None
 

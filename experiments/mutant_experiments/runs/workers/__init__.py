@@ -24,7 +24,7 @@ class Workers:
     address: str | None = None
 
     @classmethod
-    def of(cls, count: int | None, backend: str | None, address: str | None) -> Self:
+    def from_options(cls, count: int | None, backend: str | None, address: str | None) -> Self:
         """Check a user's choice. An address alone means Ray."""
         usual = "ray" if address else "local"
         backend = one_of("backend", lower_case(backend or usual), BACKENDS)
@@ -38,7 +38,7 @@ class Workers:
         return cls(count, backend, address)
 
     @property
-    def share_disk(self) -> bool:
+    def shares_disk(self) -> bool:
         return self.backend == "local"
 
     @property

@@ -15,8 +15,8 @@ from mutant_env.parsing.model import plain_data
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import ANY, share_of
-from mutant_experiments.evaluation.entrants import Agents, as_argument, unused_name
-from mutant_experiments.runs.folders import OWN_CONFIG, open_run
+from mutant_experiments.evaluation.entrants import Agents, to_cli_argument, unique_name
+from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER, open_run
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.analysis.variant_evaluator import VariantEvaluator
@@ -74,10 +74,15 @@ def balance(
     `precision` and `tolerance` are in percentage points. `train` is how many times to adapt
     `expert` to the rules, or True for three, and `training` changes keys of configs/adapt.yaml.
     """
-    plan, crew = as_rule_file(rules).with_more({}, sweep), Workers.of(workers, backend, address)
+    plan, crew = (
+        as_rule_file(rules).with_more({}, sweep),
+        Workers.from_options(workers, backend, address),
+    )
     variants, left_out = plan.expand()
     stored = resumed_options(out, resume)
-    current_levels = [baselines.newest(name, plan.game) for name in baselines.ladder(plan.game)]
+    current_levels = [
+        baselines.newest_version(name, plan.game) for name in baselines.skill_levels(plan.game)
+    ]
     options = Options(
         games=games,
         precision=precision,
@@ -185,16 +190,16 @@ def _references(plan: RuleFile, variants: list[Variant]) -> list[Variant]:
         if all(differences(other.rules, rules) for other in variants + found):
             edition = "baseline" if plan.baseline else rules.guide.defaults
             name = f"{edition}, {Variant.of(rules).name}"
-            found.append(Variant(unused_name(name, [other.name for other in variants]), rules))
+            found.append(Variant(unique_name(name, [other.name for other in variants]), rules))
     return found
 
 
 def _command(plan: RuleFile, rules: GameRules, named: list[Condition], options: Options) -> str:
     """The run's config.yaml is a rule file too."""
     plain = plan == RuleFile(game=plan.game, rules=plan.rules)
-    words = rule_flags(rules) if plain else ["--rules", OWN_CONFIG]
+    words = rule_flags(rules) if plain else ["--rules", CONFIG_PLACEHOLDER]
     for cell in named:
-        words += ["--agent", as_argument(dataclasses.replace(cell.agents[0], name=cell.level))]
+        words += ["--agent", to_cli_argument(dataclasses.replace(cell.agents[0], name=cell.level))]
     return shlex.join(["mutant", "balance", *words, *options.flags()])
 
 

@@ -15,8 +15,8 @@ from mutant_experiments.config.commands import setting_flags
 from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Points
 from mutant_experiments.config.training import Seed
-from mutant_experiments.evaluation.entrants import as_agents, labelled
-from mutant_experiments.runs.folders import has_begun, read_run
+from mutant_experiments.evaluation.entrants import as_agent_list, labelled_agents
+from mutant_experiments.runs.folders import read_run_record, run_exists
 from mutant_experiments.studies.balance.fix.search import SEARCH_VERSION
 from mutant_experiments.studies.balance.running.runner import MAX_GAMES
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
@@ -69,15 +69,15 @@ class Options(KeywordModel):
     def own_levels(self, game: str) -> dict[str, str]:
         """By their bare names."""
         for name in self.levels:
-            if baselines.versioned(name, game) != name:
+            if baselines.versioned_name(name, game) != name:
                 raise InputError(f"the run has the level {name!r:.80}, which this release lacks")
         return {name.rpartition("-v")[0]: name for name in self.levels}
 
     def ladder(self, rules: GameRules, agents: Any) -> SkillLevels:
         own = self.own_levels(rules.game).items()
         usual = {name: full for name, full in own if not (self.fix and name in _NOT_IN_A_FIX)}
-        chosen = labelled(as_agents(agents or usual))
-        if self.search_games and not any(baselines.is_slow(spec) for _, spec in chosen):
+        chosen = labelled_agents(as_agent_list(agents or usual))
+        if self.search_games and not any(baselines.uses_search(spec) for _, spec in chosen):
             if "search" not in baselines.names(rules.game):
                 raise InputError(
                     f"{rules.game} has no search agent, so it takes no "
@@ -85,7 +85,7 @@ class Options(KeywordModel):
                 )
             # On the usual ladder it comes before the networks, which are stronger.
             place = len(chosen) if agents else list(usual).index("heuristic") + 1
-            chosen.insert(place, ("search", baselines.newest("search", rules.game)))
+            chosen.insert(place, ("search", baselines.newest_version("search", rules.game)))
         return SkillLevels(
             chosen,
             usual=not agents,
@@ -124,9 +124,9 @@ def resumed_options(out: str | Path | None, resume: bool) -> dict[str, Any] | No
     Raises:
         InputError: If the study was begun by another method, so that its games cannot be reused.
     """
-    if not (out and resume and has_begun(out)):
+    if not (out and resume and run_exists(out)):
         return None
-    stored = read_run(Path(out))["config"].get("balance")
+    stored = read_run_record(Path(out))["config"].get("balance")
     if not isinstance(stored, dict):
         return None
     other_search = stored.get("fix") and stored.get("search_version") != SEARCH_VERSION

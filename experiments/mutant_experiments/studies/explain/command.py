@@ -15,8 +15,8 @@ from mutant_env.games import rule_flags
 from mutant_env.parsing.model import KeywordModel
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.training import Seed
-from mutant_experiments.evaluation.entrants import as_argument, labelled
-from mutant_experiments.runs.folders import OWN_CONFIG, open_run
+from mutant_experiments.evaluation.entrants import labelled_agents, to_cli_argument
+from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER, open_run
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.stats.repeats import repeated_share
@@ -71,14 +71,14 @@ def explain(
     """
     plan, crew, options = (
         as_rule_file(rules),
-        Workers.of(workers, backend, address),
+        Workers.from_options(workers, backend, address),
         Options(games=games, seed=seed),
     )
     cell = _cell(plan, agent, options.games)
     options = options.model_copy(update={"agent": cell.agents[0].source})
     settings = ExplainSettings.parse(dict(plan) | {"seed": seed, "explain": options})
-    words = ["--rules", OWN_CONFIG] if plan.name else rule_flags(cell.variant.rules)
-    words += ["--agent", as_argument(cell.agents[0]), "--seed", str(seed)]
+    words = ["--rules", CONFIG_PLACEHOLDER] if plan.name else rule_flags(cell.variant.rules)
+    words += ["--agent", to_cli_argument(cell.agents[0]), "--seed", str(seed)]
     if games:
         words += ["--games", str(games)]
     command = shlex.join(["mutant", "explain", *words])
@@ -100,10 +100,10 @@ def _cell(plan: RuleFile, agent: Any, games: int | None) -> Condition:
             f"games must be from {_FEWEST_GAMES} to {MAX_GAMES // _FIGURES:,}, not {games:,}"
         )
     if agent is None:
-        agent = ("expert", baselines.newest("expert", plan.game))
-    ladder = SkillLevels(labelled([agent]), usual=False, games=games, search_games=1)
+        agent = ("expert", baselines.newest_version("expert", plan.game))
+    ladder = SkillLevels(labelled_agents([agent]), usual=False, games=games, search_games=1)
     (cell,) = ladder.cells([Variant.of(plan.expand()[0][0].rules)])
-    if baselines.is_slow(cell.agents[0].source) or not can_judge(cell.agents[0]):
+    if baselines.uses_search(cell.agents[0].source) or not can_judge(cell.agents[0]):
         raise InputError(
             f"{cell.level} cannot say who is ahead in a game; name expert, or a run that adapted it"
         )

@@ -14,7 +14,7 @@ from mutant_env import Agent, Rules
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.deals import EVALUATION
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.studies.balance.running.conditions import Condition
 from mutant_experiments.studies.balance.running.skill_gaps import Trial
 
@@ -39,9 +39,9 @@ def second_time(cell: Condition, seed: int) -> Contest:
 
 def steps(rules: Rules, strongest: AgentSpec, games: int) -> list[Trial]:
     """Each level alone against a table of the one below."""
-    names = ["random", *baselines.scripted(rules.game)]
+    names = ["random", *baselines.scripted_names(rules.game)]
     agents = [
-        *enter({name: baselines.newest(name, rules.game) for name in names}, rules),
+        *load_entrants({name: baselines.newest_version(name, rules.game) for name in names}, rules),
         strongest,
     ]
     return [

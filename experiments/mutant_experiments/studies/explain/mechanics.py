@@ -111,7 +111,7 @@ def without(
     """Each deal is played once with each side as the one that may not."""
     make = functools.partial(Restricted, agent.make, mechanic.actions)
     restricted = dataclasses.replace(agent, name=f"no {mechanic.name}", make=make)
-    schedule = Schedule.of_games(rules.sides, 2, games, seed, EVALUATION, challenge=True)
+    schedule = Schedule.for_games(rules.sides, 2, games, seed, EVALUATION, challenge=True)
     return QuickContest(rules, schedule, [restricted, agent])
 
 

@@ -108,4 +108,4 @@ class MatchSampler:
 
     def _stand_in(self, rules: Rules) -> Agent:
         """For an agent that cannot play these rules."""
-        return baselines.baseline_maker("heuristic-v1", rules)(0)
+        return baselines.baseline_factory("heuristic-v1", rules)(0)

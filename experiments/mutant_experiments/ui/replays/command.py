@@ -5,7 +5,7 @@ from pathlib import Path
 from mutant_env.atomic_files import write_file
 from mutant_env.errors import InputError, option, whole_number
 from mutant_env.games import rules_for
-from mutant_experiments.evaluation.entrants import Agents, labelled
+from mutant_experiments.evaluation.entrants import Agents, labelled_agents
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.replays.export import as_gif, as_page
 from mutant_experiments.ui.replays.from_runs import replay_of_run
@@ -47,7 +47,8 @@ def replay(
         found = source
     elif of_run:
         named = {
-            name or getattr(spec, "__name__", str(spec)): spec for name, spec in labelled(agents)
+            name or getattr(spec, "__name__", str(spec)): spec
+            for name, spec in labelled_agents(agents)
         }
         found = replay_of_run(Path(source), number or 0, named)
     else:

@@ -4,10 +4,10 @@ import webbrowser
 from contextlib import closing, nullcontext, suppress
 from typing import Any
 
-from mutant_agents.loading.user_code import describe
+from mutant_agents.loading.user_code import describe_error
 from mutant_env import InputError, Rules
 from mutant_env.protocol import GameRules, check_rules
-from mutant_experiments.evaluation.entrants import Agents, as_agents
+from mutant_experiments.evaluation.entrants import Agents, as_agent_list
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.reviews.precompiling import warming_up
 from mutant_experiments.ui.table.host import Host
@@ -32,14 +32,14 @@ def play(
     """
     rules = Rules() if rules is None else check_rules(rules)
     try:
-        host = Host(as_agents(agents), rules, seat, hint, seed)  # Others may move first.
+        host = Host(as_agent_list(agents), rules, seat, hint, seed)  # Others may move first.
         with warming_up() if isinstance(rules, Rules) else nullcontext():
             if terminal:
                 play_in_terminal(host.current)
             else:
                 _serve(host, port, browser)
     except AgentFailedError as error:
-        raise InputError(f"{error}: {describe(error.__cause__ or error)}") from error
+        raise InputError(f"{error}: {describe_error(error.__cause__ or error)}") from error
     return host.current.replay() if host.current.over else None
 
 

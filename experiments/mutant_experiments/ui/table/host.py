@@ -12,7 +12,7 @@ from mutant_env.deals import MAX_SEED, TRAINING, check_seed
 from mutant_env.errors import suggest
 from mutant_env.games import changes, rules_for
 from mutant_env.protocol import GameRules
-from mutant_experiments.evaluation.entrants import Agents, enter, labelled
+from mutant_experiments.evaluation.entrants import Agents, labelled_agents, load_entrants
 from mutant_experiments.runs.folders import check_utf8
 from mutant_experiments.ui.table.hosted_game import HostedGame
 from mutant_experiments.ui.table.narrators import narrator_of
@@ -23,17 +23,17 @@ class Host:
         self, agents: Agents, rules: GameRules, seat: int, hint: Any, seed: int | None
     ) -> None:
         self._baselines = {
-            name: baselines.newest(name, rules.game) for name in baselines.names(rules.game)
+            name: baselines.newest_version(name, rules.game) for name in baselines.names(rules.game)
         }
-        named = labelled(agents) or [("heuristic", self._baselines["heuristic"])]
-        names = [label or enter([spec], rules)[0].name for label, spec in named]
+        named = labelled_agents(agents) or [("heuristic", self._baselines["heuristic"])]
+        names = [label or load_entrants([spec], rules)[0].name for label, spec in named]
         self._specs: dict[str, Any] = dict(self._baselines)
         self._specs |= {name: spec for name, (_, spec) in zip(names, named, strict=True)}
         self._rules, self._hint = rules, hint
         self._next_deal = None if seed is None else check_seed(seed)
         if hint is not None:
             baselines.refuse_ambiguous(hint)
-            check_utf8(enter([hint], rules)[0].name)
+            check_utf8(load_entrants([hint], rules)[0].name)
         check_utf8(" ".join(names))
         self._able: dict[str, list[str]] = {}
         # Counts the games, so that a stale tab cannot move in a new one.
@@ -63,7 +63,7 @@ class Host:
         for name in names:
             if name not in self._specs:
                 raise InputError(f"unknown agent '{name:.80}'; {suggest(name, self._specs)}")
-        made = {name: enter({name: self._specs[name]}, rules)[0] for name in set(names)}
+        made = {name: load_entrants({name: self._specs[name]}, rules)[0] for name in set(names)}
         deal = secrets.randbelow(len(TRAINING)) if self._next_deal is None else self._next_deal
         game = HostedGame(rules, seat, [made[name] for name in names], self._adviser(rules), deal)
         self._next_deal = None if self._next_deal is None else (deal + 1) % MAX_SEED
@@ -74,13 +74,15 @@ class Host:
         names = [name for name in narrator_of(rules).advisers if name in self._baselines]
         usual = [(name, self._baselines[name]) for name in names]
         specs = usual if self._hint is None else [self._hint, *usual]
-        return enter([next((spec for spec in specs if _able(spec, rules)), "heuristic")], rules)[0]
+        return load_entrants(
+            [next((spec for spec in specs if _able(spec, rules)), "heuristic")], rules
+        )[0]
 
 
 def _able(spec: Any, rules: GameRules) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
-            enter([spec], rules)
+            load_entrants([spec], rules)
     except InputError:
         return False
     return True

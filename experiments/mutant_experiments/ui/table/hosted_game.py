@@ -7,7 +7,7 @@ import numpy as np
 
 from mutant_agents import baselines
 from mutant_agents.loading.specs import AgentSpec
-from mutant_agents.loading.user_code import describe
+from mutant_agents.loading.user_code import describe_error
 from mutant_env import InputError
 from mutant_env.agent_api.player import PlayerAgent, Sitting, must_pass
 from mutant_env.agent_api.recurrent import RecurrentAgent
@@ -44,7 +44,7 @@ class HostedGame:
         self.names = [seated[n].name if n in seated else PERSON for n in range(rules.players)]
         self.adviser = adviser.name
         self._agents = {other: entrant.make(other) for other, entrant in seated.items()}
-        self._adviser, self._slow = adviser.make(0), baselines.is_slow(adviser.source)
+        self._adviser, self._slow = adviser.make(0), baselines.uses_search(adviser.source)
         self._deal, self._game = deal, new_game(rules, deal)
         self.narrator = narrator_of(rules)(self._game, seat)
         # Which agent failed, if one did. The game then stays as it is.
@@ -83,7 +83,7 @@ class HostedGame:
             if not chances[legal].sum() > 0.999:
                 raise ValueError("it advised an illegal move")
         except (Exception, SystemExit) as error:
-            raise InputError(f"no hint from '{self.adviser}': {describe(error)}") from error
+            raise InputError(f"no hint from '{self.adviser}': {describe_error(error)}") from error
         moves = zip(self._game.legal_moves(), chances[legal].tolist(), strict=True)
         return dict(sorted(moves, key=lambda each: -each[1]))
 

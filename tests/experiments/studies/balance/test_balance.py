@@ -140,7 +140,7 @@ def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, mo
     ladder, variants = options.ladder(Rules(), ["builder"]), [Variant.of(Rules())]
     builder, search = ladder.cells(variants)
     assert (search.level, search.agents[0].source) == ("search", "search-v1")
-    ((_, trainer),) = ladder.trainers(variants, 0, Workers.of(1, None, None)).values()
+    ((_, trainer),) = ladder.trainers(variants, 0, Workers.from_options(1, None, None)).values()
     assert trainer.config.training.start_from == "ppo-v1"
     last_step = luck.steps(Rules(), builder.agents[0], 1)[-1]
     assert last_step.opponents == {"heuristic": "heuristic-v1"}

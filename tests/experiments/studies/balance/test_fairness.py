@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from mutant_experiments.evaluation.game_loop import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.studies.balance.metrics.fairness import Fairness
 from mutant_experiments.studies.balance.metrics.measures import ratio
 from mutant_experiments.studies.balance.running.precision import TRIAL_GAMES, games_needed
@@ -15,7 +15,7 @@ REPEATS = 2000
 def simulate(chances, games, generator, shared=0.0, unfinished=0.0):
     """A shared win goes to two sides, each drawn by its chance."""
     first, second = 1 << generator.choice(len(chances), (2, games), p=chances)
-    outcomes = np.zeros(games, OUTCOME)
+    outcomes = np.zeros(games, OUTCOME_DTYPE)
     outcomes["winners"] = np.where(generator.random(games) < shared, first | second, first)
     outcomes["winners"] *= generator.random(games) >= unfinished
     return outcomes
@@ -90,7 +90,7 @@ def test_a_precision_is_met_without_much_waste(chances, shared):
 
 
 def all_shared_but(won, games):
-    outcomes = np.zeros(games, OUTCOME)
+    outcomes = np.zeros(games, OUTCOME_DTYPE)
     outcomes["winners"] = [1] * won + [3] * (games - won)
     return outcomes
 

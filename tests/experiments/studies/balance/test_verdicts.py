@@ -12,7 +12,7 @@ from mutant_env import Rules, wasteland
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.evaluation.challenges import Challenge
-from mutant_experiments.evaluation.game_loop import OUTCOME
+from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.reports import HeatMap, plots
 from mutant_experiments.reports.formatting import about, percent
 from mutant_experiments.stats.intervals import Estimate, Sample
@@ -41,7 +41,7 @@ def games_of(rules, wins, rounds=10, shared=0, unfinished=0):
     flags = [1 << side for side in range(len(wins))]
     winners = np.repeat([*flags, 3, 0], [*wins, shared, unfinished])
     fields = [(name, rules.tally[name]) for name in rules.tally.names]
-    outcomes = np.zeros(len(winners), OUTCOME.descr + fields)
+    outcomes = np.zeros(len(winners), OUTCOME_DTYPE.descr + fields)
     outcomes["winners"], outcomes["rounds"] = winners, rounds
     return outcomes
 

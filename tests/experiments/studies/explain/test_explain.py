@@ -17,7 +17,7 @@ from mutant_env.agent_api.player import must_pass
 from mutant_env.deals import EVALUATION
 from mutant_experiments import explain, load_run
 from mutant_experiments.cli import app
-from mutant_experiments.evaluation.schedule import SelfPlay
+from mutant_experiments.evaluation.schedule import SelfPlaySchedule
 from mutant_experiments.reports.formatting import about
 from mutant_experiments.stats.intervals import Estimate, paired_difference
 from mutant_experiments.stats.repeats import repeated_share
@@ -139,7 +139,7 @@ def test_only_one_side_is_restricted():
     rules = Rules(players=3, max_rounds=40)
     contest, kept = without(BY_NAME["push"], rules, resolve_agent("raider", rules), 3, 0), {1: []}
     contest.play_games(range(3), 0, kept)
-    game, pushers = Game(rules, int(contest.schedule.deal_of(np.array([1]))[0])), set()
+    game, pushers = Game(rules, int(contest.schedule.deal_numbers(np.array([1]))[0])), set()
     for action in kept[1]:
         while must_pass(game):
             game.play("pass")
@@ -152,9 +152,9 @@ def test_only_one_side_is_restricted():
 @pytest.mark.parametrize("switches", [{"teams": "2v2"}, {"players": 3, "rotate_start": True}])
 def test_the_counts_are_those_of_the_games_logs(switches):
     rules = Rules(mutants_to_win=1, max_rounds=25, **switches)
-    schedule, agent = SelfPlay(rules.sides, 1, 12, 0, EVALUATION), load("expert", rules)
+    schedule, agent = SelfPlaySchedule(rules.sides, 1, 12, 0, EVALUATION), load("expert", rules)
     records = Watched(rules, schedule, [resolve_agent("expert", rules)], count=habits.count).play(0)
-    for record, deal in zip(records, schedule.deal_of(np.arange(12)).tolist(), strict=True):
+    for record, deal in zip(records, schedule.deal_numbers(np.arange(12)).tolist(), strict=True):
         batch, game = Batch(rules, 1, deals=[deal]), Game(rules, deal)
         counts, with_card = Counter(), set()
         while not game.over:

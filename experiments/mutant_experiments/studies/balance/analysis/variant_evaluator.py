@@ -7,7 +7,7 @@ from typing import Self
 
 from mutant_env.deals import EVALUATION, TRAINING
 from mutant_experiments.config.rule_files import Variant
-from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.running.conditions import Condition
 from mutant_experiments.studies.balance.running.runner import StudyRunner
@@ -74,7 +74,7 @@ class VariantEvaluator:
         playing = [level.name for level in levels if level.source == source and name != YARDSTICK]
         trials = []
         if playing or self.skill_wanted:
-            (strongest,) = enter({[*playing, name][0]: source}, rules)
+            (strongest,) = load_entrants({[*playing, name][0]: source}, rules)
             trials.append(Trial(rules, strongest, opponents, games))
         for level in levels:
             if level.cell.trained:

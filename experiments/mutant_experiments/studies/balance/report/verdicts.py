@@ -167,7 +167,7 @@ def levels_text(finding: Finding) -> list[str]:
 def style(level: Level) -> str:
     if level.cell.trained:
         return "is a network that was trained for these very rules"
-    own = baselines.versioned(level.source, level.cell.variant.rules.game)
+    own = baselines.versioned_name(level.source, level.cell.variant.rules.game)
     return _STYLES.get(own.rpartition("-v")[0], "is a baseline") if own else "is your own agent"
 
 

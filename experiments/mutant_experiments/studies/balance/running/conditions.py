@@ -14,7 +14,7 @@ from mutant_env.games import changes, rules_for
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.schedule import SelfPlay
+from mutant_experiments.evaluation.schedule import SelfPlaySchedule
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.metrics.fairness import Fairness
 from mutant_experiments.studies.balance.metrics.measures import measure
@@ -63,7 +63,7 @@ class Condition:
         """Seatings get deals of their own, so that their errors are independent."""
         contests, kind = [], QuickContest if self.quick else Contest
         for turn, (rules, _) in enumerate(self.played_seatings):
-            schedule = SelfPlay(rules.sides, 1, self.games, (seed + turn) % MAX_SEED, pool)
+            schedule = SelfPlaySchedule(rules.sides, 1, self.games, (seed + turn) % MAX_SEED, pool)
             contests.append(kind(rules, schedule, [self.agents[turn]]))
         return contests
 

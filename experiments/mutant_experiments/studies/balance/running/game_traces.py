@@ -15,7 +15,7 @@ from mutant_env.arrays import Ints, Records
 from mutant_env.deals import EVALUATION
 from mutant_env.mutants.layout import TABLE_AT, observation_fields
 from mutant_env.step_result import StepResult
-from mutant_experiments.evaluation.game_loop import OUTCOME, play_batch
+from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
 from mutant_experiments.studies.balance.metrics.drama import DRAMA, Drama
 from mutant_experiments.studies.balance.running.conditions import Condition, QuickContest
@@ -50,11 +50,11 @@ class Watched(QuickContest):
     def outcome_type(self) -> np.dtype[np.void]:
         counts = self.count(Decisions.none(self.rules)) if self.count else {}
         return np.dtype(
-            [*OUTCOME.descr, *DRAMA, *((name, np.float32) for name in (*_TURNS, *counts))]
+            [*OUTCOME_DTYPE.descr, *DRAMA, *((name, np.float32) for name in (*_TURNS, *counts))]
         )
 
     def play(self, part: int) -> Records:
-        deals = self.schedule.deal_of(np.array(self.parts[part]))
+        deals = self.schedule.deal_numbers(np.array(self.parts[part]))
         agent = self.entrants[0].make(0)
         assert isinstance(agent, ExpertAgent)
         return _Watch(agent, deals, self.outcome_type, self.count).run()

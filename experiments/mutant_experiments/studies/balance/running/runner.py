@@ -10,9 +10,9 @@ from mutant_env import InputError
 from mutant_env.arrays import Records
 from mutant_env.deals import EVALUATION, TRAINING
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.games_csv import Played, write_games
-from mutant_experiments.evaluation.playing import play_all
-from mutant_experiments.runs.progress import duration_text, say
+from mutant_experiments.evaluation.games_csv import PlayedContest, write_games
+from mutant_experiments.evaluation.playing import play_contests
+from mutant_experiments.runs.progress import duration_text, print_status
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.balance.running import precision, time_budgets
 from mutant_experiments.studies.balance.running.conditions import Condition, Level
@@ -39,7 +39,7 @@ class StudyRunner:
             yield
 
     def say(self, line: str) -> None:
-        say(line, self.progress)
+        print_status(line, self.progress)
 
     def run(self, stage: str, contests: Sequence[Contest]) -> list[Records]:
         """A stage's name must differ from all others of the run."""
@@ -78,7 +78,7 @@ class StudyRunner:
         for cell, by_seating in zip(cells, outcomes, strict=True):
             for seating, contest in enumerate(cell.contests(self.seed, EVALUATION)):
                 labels = {"variant": cell.variant.name, "level": cell.level, "seating": seating}
-                played.append(Played(contest, by_seating[seating], labels=labels))
+                played.append(PlayedContest(contest, by_seating[seating], labels=labels))
         write_games(self.folder, played)
         return self._levels(cells, outcomes)
 
@@ -98,7 +98,7 @@ class StudyRunner:
         if not contests:
             return []
         places = {self.folder / "parts" / place: each for place, each in contests.items()}
-        return list(play_all(places, self.workers, self.progress, rows=False).values())
+        return list(play_contests(places, self.workers, self.progress, rows=False).values())
 
     def _levels(self, cells: Sequence[Condition], outcomes: list[list[Records]]) -> Levels:
         levels: Levels = collections.defaultdict(dict)

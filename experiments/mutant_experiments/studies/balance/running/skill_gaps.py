@@ -9,7 +9,7 @@ from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.stats.scores import with_draws
@@ -45,7 +45,7 @@ class Skill:
     @classmethod
     def of(cls, contest: Contest, outcomes: Records) -> Self:
         drawn = with_draws(outcomes, contest.rules.side_count)
-        challenge = Challenge.of(contest.schedule, drawn, contest.names[1:])
+        challenge = Challenge.from_outcomes(contest.schedule, drawn, contest.names[1:])
         return cls(contest.names[0], challenge, int((outcomes["winners"] == 0).sum()))
 
     @property
@@ -71,9 +71,9 @@ def measure_skill(
 ) -> list[Skill]:
     contests = []
     for trial in trials:
-        entrants = [trial.agent, *enter(trial.opponents, trial.rules)]
+        entrants = [trial.agent, *load_entrants(trial.opponents, trial.rules)]
         games = max(trial.games, _FEWEST_GAMES)
-        schedule = Schedule.of_games(
+        schedule = Schedule.for_games(
             trial.rules.sides, len(entrants), games, bench.seed, pool, True
         )
         contests.append(QuickContest(trial.rules, schedule, entrants))

@@ -17,7 +17,7 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import recipe
 from mutant_experiments.config.rule_files import Variant
-from mutant_experiments.evaluation.entrants import enter, unused_name
+from mutant_experiments.evaluation.entrants import load_entrants, unique_name
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.balance.running.conditions import Condition, seatings
 from mutant_experiments.studies.balance.running.runner import StudyRunner
@@ -72,7 +72,7 @@ class SkillLevels:
         trained, cells = train_all(places, bench.workers, bench.progress).values(), []
         for (variant, _), run in zip(trainers.values(), trained, strict=True):
             name = f"{TRAINED}-{run.seed}" if self.train_seeds > 1 else TRAINED
-            level = unused_name(name, [label or str(spec) for label, spec in self.agents])
+            level = unique_name(name, [label or str(spec) for label, spec in self.agents])
             cell = self._cell(variant, run.checkpoint, judge=True, trained=True)
             cells.append(dataclasses.replace(cell, level=level))
         return cells
@@ -94,7 +94,7 @@ class SkillLevels:
                         raise
                     refusals.append(error)
             if own:
-                names.append(unused_name(label or own[0].level, names))
+                names.append(unique_name(label or own[0].level, names))
                 cells += [dataclasses.replace(cell, level=names[-1]) for cell in own]
             elif strict and not self.usual:
                 raise refusals[0]
@@ -104,15 +104,15 @@ class SkillLevels:
 
     def _cell(self, variant: Variant, spec: Any, judge: bool, trained: bool = False) -> Condition:
         (first, _), *others = seatings(variant.rules)
-        agents = enter([spec], first)
+        agents = load_entrants([spec], first)
         # A table of uneven teams is the same game whoever starts.
         with warnings.catch_warnings(action="ignore", category=OtherRulesWarning):
-            agents += [enter([spec], rules)[0] for rules, _ in others]
+            agents += [load_entrants([spec], rules)[0] for rules, _ in others]
         name, source = agents[0].name, agents[0].source
-        if baselines.is_slow(source):
+        if baselines.uses_search(source):
             return Condition(variant, name, agents, self.search_games, slow=True, judge=judge)
         games = self.games or 2 * first.guide.games
-        ours = self.usual or trained or baselines.versioned(source, first.game)
+        ours = self.usual or trained or baselines.versioned_name(source, first.game)
         quick = bool(ours) and first.game == Rules.game
         cell = Condition(
             variant, name, agents, games, self.precision, quick=quick, judge=judge, trained=trained
@@ -129,8 +129,8 @@ class SkillLevels:
         config = recipe("balance", rules.game).changed(rules=changes(rules))
         settings = config.changed(training=self.training).training
         try:
-            ppo = baselines.newest("ppo", rules.game)
-            enter([ppo], printed(rules))
+            ppo = baselines.newest_version("ppo", rules.game)
+            load_entrants([ppo], printed(rules))
             start: dict[str, Any] = {"start_from": ppo}
         except InputError:
             start = {}

@@ -17,7 +17,7 @@ _SCRIPTED, _NETWORK, _NETWORK_A_SEAT = 2e-6, 7e-6, 1.2e-6
 
 
 def is_network(cell: Condition) -> bool:
-    simple = ["random", *baselines.scripted(cell.variant.rules.game)]
+    simple = ["random", *baselines.scripted_names(cell.variant.rules.game)]
     return cell.agents[0].source.rpartition("-v")[0] not in simple
 
 

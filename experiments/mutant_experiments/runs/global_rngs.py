@@ -16,7 +16,7 @@ _LOCK = threading.RLock()
 
 
 @contextlib.contextmanager
-def borrowed_generators() -> Iterator[None]:
+def borrow_global_rngs() -> Iterator[None]:
     """Use the global generators while other runs wait, and put their states back afterwards."""
     with _LOCK:
         restore = _snapshot()
@@ -26,7 +26,7 @@ def borrowed_generators() -> Iterator[None]:
             restore()
 
 
-def seed_generators(seed: int) -> None:
+def seed_global_rngs(seed: int) -> None:
     """Seed all the global generators."""
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
@@ -36,16 +36,16 @@ def seed_generators(seed: int) -> None:
             torch.cuda.default_generators[gpu].manual_seed(seed)
 
 
-class GeneratorStates:
+class GlobalRngStates:
     """One run's own states of the global generators, which it swaps in for each of its turns."""
 
     def __init__(self, seed: int) -> None:
-        self._restore: Callable[[], None] = partial(seed_generators, seed)
+        self._restore: Callable[[], None] = partial(seed_global_rngs, seed)
 
     @contextlib.contextmanager
     def swapped_in(self) -> Iterator[None]:
         """Make the global generators go on from where this run last left them."""
-        with borrowed_generators():
+        with borrow_global_rngs():
             self._restore()
             yield
             self._restore = _snapshot()
