@@ -11,7 +11,7 @@ from mutant_env.mutants import layout, moves, rule_features
 from mutant_env.parsing.model import Model
 from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland import layout as wasteland_layout
-from mutant_env.wasteland.moves import MOVES, TEXTS
+from mutant_env.wasteland.moves import MOVE_TEXTS, MOVES
 from mutant_env.wasteland.observation.history import VERBS
 from mutant_experiments.config.training import Training
 
@@ -108,9 +108,9 @@ def heroes() -> str:
         strength, _, endurance, charisma, _, agility, _ = hero.special
         tags = ", ".join(f"{tag} {hero.skills[tag]}" for tag in hero.tags)
         values = (
-            derived_stats.health(endurance),
+            derived_stats.max_hp(endurance),
             derived_stats.action_points(agility),
-            derived_stats.carry(strength),
+            derived_stats.carry_limit(strength),
         )
         special = " ".join(map(str, hero.special))
         rows.append((hero.name, special, tags, *values, derived_stats.companion_slots(charisma)))
@@ -121,7 +121,7 @@ def wasteland_actions() -> str:
     rows = []
     for _, group in groupby(range(len(MOVES)), lambda action: MOVES[action].verb):
         first, *rest = group
-        texts = " … ".join(f"`{TEXTS[action]}`" for action in (first, *rest[-1:]))
+        texts = " … ".join(f"`{MOVE_TEXTS[action]}`" for action in (first, *rest[-1:]))
         rows.append((span(first, first + len(rest) + 1), texts))
     return table(["Action", "Moves"], rows)
 

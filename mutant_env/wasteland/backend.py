@@ -9,8 +9,8 @@ from mutant_env.protocol import NOBODY, PASS
 from mutant_env.wasteland import layout
 from mutant_env.wasteland.display import render_text
 from mutant_env.wasteland.engine import Engine
-from mutant_env.wasteland.observation.encoding import Observer
-from mutant_env.wasteland.observation.history import EVENT_FIELDS, as_events
+from mutant_env.wasteland.observation.encoding import ObservationEncoder
+from mutant_env.wasteland.observation.history import EVENT_FIELDS, encode_history
 from mutant_env.wasteland.position import write_position
 from mutant_env.wasteland.rules import Rules
 
@@ -27,13 +27,13 @@ class WastelandBackend(OwnsArrays):
         self.to_act = np.full(size, NOBODY, np.int64)
         self.decisions = np.zeros(size, np.int64)
         self._engines: dict[int, Engine] = {}
-        self._observers: dict[int, Observer] = {}
+        self._observers: dict[int, ObservationEncoder] = {}
         self._moves: dict[int, deque[tuple[int, int]]] = {}
 
     def start(self, rows: Ints, deals: Ints) -> None:
         for row, deal in zip(rows.tolist(), deals.tolist(), strict=True):
             self._engines[row] = Engine(self.rules, deal)
-            self._observers[row] = Observer(self._engines[row])
+            self._observers[row] = ObservationEncoder(self._engines[row])
             self._moves[row] = deque(maxlen=self._events)
             self._publish(row)
 
@@ -57,7 +57,7 @@ class WastelandBackend(OwnsArrays):
 
     def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
         for history, row, seat in zip(histories, rows.tolist(), seats.tolist(), strict=True):
-            events = as_events(self._moves[row], seat, self.rules.players)
+            events = encode_history(self._moves[row], seat, self.rules.players)
             history[:] = 0
             history[len(history) - len(events) :] = events
 
@@ -84,14 +84,12 @@ class WastelandBackend(OwnsArrays):
         return np.array(views, np.float32).reshape(-1, len(seats), self.observations.shape[1])
 
     def render(self, row: int, seat: int | None) -> str:
-        return render_text.as_text(write_position(self._engines[row].world, seat))
+        return render_text.render_position(write_position(self._engines[row].world, seat))
 
     def picture(self, row: int, seat: int | None) -> Pixels:
-        from mutant_env.wasteland.display.render_image import (
-            as_picture,  # Late, as it loads Pillow.
-        )
+        from mutant_env.wasteland.display.render_image import draw_position
 
-        return as_picture(write_position(self._engines[row].world, seat))
+        return draw_position(write_position(self._engines[row].world, seat))
 
     def _publish(self, row: int) -> None:
         engine = self._engines[row]

@@ -27,7 +27,7 @@ MAX_SKILL = 9
 COMBAT_SKILLS = ("melee", "firearms", "energy", "explosives", "heavy")
 OTHER_SKILLS = tuple(skill for skill in SKILLS if skill not in COMBAT_SKILLS)
 # What Medicine and Repair can work on.
-CARES = {"medicine": ("wounds", "rads", "addiction"), "repair": ("weapon", "armour")}
+TREATMENTS = {"medicine": ("wounds", "rads", "addiction"), "repair": ("weapon", "armour")}
 # What a drug or Rad-X can change for a while.
 BOOSTS = ("strength", "luck", "ap", "damage", "checks", "rad_proof")
 # How many of the nearest figures a move can name.
@@ -79,7 +79,9 @@ CHIP, BROKEN_CHIP, KEY = "chip", "broken_chip", "key"
 
 
 # From each row or column to each other. In the hottest loops, looking it up beats calling `abs`.
-GAPS = [tuple(abs(one - other) for other in range(BOARD_SIZE)) for one in range(BOARD_SIZE)]
+AXIS_DISTANCES = [
+    tuple(abs(one - other) for other in range(BOARD_SIZE)) for one in range(BOARD_SIZE)
+]
 
 
 def distance(one: Square, other: Square) -> int:

@@ -192,7 +192,7 @@ def _validator(section: str, key: str) -> pydantic.TypeAdapter[Any]:
     return pydantic.TypeAdapter(_ROW_MODELS[section].model_fields[key].rebuild_annotation())
 
 
-def checked_changes(
+def validate_changes(
     section: str, rows: Mapping[str, Mapping[str, Any]], version: int
 ) -> dict[str, dict[str, Any]]:
     """Check each change to a section by itself, and drop those that change nothing.
@@ -203,7 +203,7 @@ def checked_changes(
     Raises:
         InputError: With a line for each unknown name, unknown key and bad value.
     """
-    mistakes, usual = Mistakes(), getattr(content_with({}, version), section)
+    mistakes, usual = Mistakes(), getattr(load_content({}, version), section)
     kept: dict[str, dict[str, Any]] = {}
     for name, row in rows.items():
         if name not in usual:
@@ -225,12 +225,12 @@ def checked_changes(
     return kept
 
 
-def content_with(
+def load_content(
     changes: Mapping[str, Mapping[str, Mapping[str, Any]]], version: int = 0
 ) -> Content:
     """Return a version's content with changes such as {"mobs": {"rat": {"hp": 4}}}.
 
-    The changes must have passed `checked_changes`. They add no row, since the actions are fixed.
+    The changes must have passed `validate_changes`. They add no row, since the actions are fixed.
     """
     sections = {section: rows for section, rows in changes.items() if rows}
     return _changed(json.dumps(sections), version)

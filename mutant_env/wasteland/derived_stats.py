@@ -13,16 +13,16 @@ CRITICAL_FACTOR = 3
 LEVEL_XP, WINNING_XP = (10, 25, 45, 65, 85), 105
 
 
-def carry(strength: int) -> int:
+def carry_limit(strength: int) -> int:
     return 2 * strength
 
 
 def overload_cost(strength: int, load: int) -> int:
     """In AP a turn."""
-    return 2 * max(load - carry(strength), 0)
+    return 2 * max(load - carry_limit(strength), 0)
 
 
-def health(endurance: int) -> int:
+def max_hp(endurance: int) -> int:
     return 2 * endurance
 
 

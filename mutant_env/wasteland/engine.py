@@ -6,7 +6,7 @@ from mutant_env.arrays import Doubles, Masks
 from mutant_env.protocol import NOBODY
 from mutant_env.wasteland import turn
 from mutant_env.wasteland.constants import BROKEN_CHIP, TARGETS
-from mutant_env.wasteland.legal import Means, legal_actions
+from mutant_env.wasteland.legal import Capabilities, legal_actions
 from mutant_env.wasteland.mechanics import (
     chips,
     combat,
@@ -22,7 +22,7 @@ from mutant_env.wasteland.mechanics import (
 )
 from mutant_env.wasteland.moves import MOVES, Move
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.decks import display_name
 from mutant_env.wasteland.state.figures import Companion, Hero
 
 # These change no sheet, unless something comes of them. The second kind tells of itself.
@@ -50,13 +50,13 @@ class Engine:
         self.to_act = NOBODY if world.ending else world.hero.owner
         if self._changes != world.changes:
             self._changes, self._shifts, self._figures = world.changes, -1, world.figures()
-            self._means: dict[Hero | Companion, Means] = {}
+            self._means: dict[Hero | Companion, Capabilities] = {}
         if self._shifts != world.shifts or actor is not self.actor:
             self._shifts, self.actor = world.shifts, actor
             self.near = world.near(actor, self._figures)
             self.targets = self.near[:TARGETS]
         if not (means := self._means.get(actor)):
-            means = self._means[actor] = Means.of(actor)
+            means = self._means[actor] = Capabilities.of(actor)
         self.legal = legal_actions(world, means, self.targets)
 
     def mask(self) -> Masks:
@@ -75,7 +75,7 @@ class Engine:
             pursuit.notice(world, world.actor)
         if move.verb == "end":
             world.actor = None
-        turn.go_on(world)
+        turn.advance(world)
         if len(world.events) != expected or world.phase != "act":
             world.changes += 1
         self.decisions += 1
@@ -92,7 +92,7 @@ class Engine:
         target = self.targets[number - 1][1] if aimed else self.actor
         match move.verb:
             case "move":
-                movement.move(world, self.actor, move.what)
+                movement.move(world, self.actor, move.argument)
             case "attack":
                 combat.attack(world, self.actor, target)
             case "site":
@@ -102,32 +102,32 @@ class Engine:
             case "barter":
                 trade.haggle(world)
             case "lay":
-                traps.lay(world, move.what)
+                traps.lay(world, move.argument)
             case "steal":
                 skills.steal(world, target)
             case "talk":
                 skills.talk(world, target)
             case "medicine" | "repair":
-                skills.care_for(world, move.verb, move.what, target)
+                skills.treat(world, move.verb, move.argument, target)
             case "use":
-                self._use(move.what)
+                self._use(move.argument)
             case "buy":
-                trade.buy(world, move.what)
+                trade.buy(world, move.argument)
             case "discard":
-                trade.discard(world, move.what)
+                trade.discard(world, move.argument)
             case "choose":
                 turn.choose(world, number)
             case "raise":
-                levels.raise_skill(world, move.what)
+                levels.raise_skill(world, move.argument)
 
     def _use(self, item: str) -> None:
         world, hero = self.world, self.world.hero
-        hero.ap -= skills.CARE_AP if item == BROKEN_CHIP else inventory.USE_AP
+        hero.ap -= skills.TREATMENT_AP if item == BROKEN_CHIP else inventory.USE_AP
         if item == BROKEN_CHIP:
             chips.try_to_mend(world, hero)
         elif hero.items[item].kind in drugs.CONSUMABLE:
-            world.tell(f"{hero.name} takes {spoken(item)}.")
+            world.tell(f"{hero.name} takes {display_name(item)}.")
             drugs.consume(world, hero, item)
         else:
-            world.tell(f"{hero.name} equips {spoken(item)}.")
+            world.tell(f"{hero.name} equips {display_name(item)}.")
             inventory.equip(hero, item)

@@ -11,9 +11,9 @@ from mutant_env.errors import IllegalMoveError, RulesError, whole_number
 from mutant_env.protocol import NOBODY, Playable
 from mutant_env.wasteland.display import render_text
 from mutant_env.wasteland.engine import Engine
-from mutant_env.wasteland.moves import MOVES, TEXTS, parse_move
-from mutant_env.wasteland.observation.encoding import Observer
-from mutant_env.wasteland.observation.history import PRIVATE, as_events
+from mutant_env.wasteland.moves import MOVE_TEXTS, MOVES, parse_move
+from mutant_env.wasteland.observation.encoding import ObservationEncoder
+from mutant_env.wasteland.observation.history import PRIVATE_VERBS, encode_history
 from mutant_env.wasteland.position import HIDDEN, Position, write_position
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.state.world import Event
@@ -41,7 +41,7 @@ class Game(Playable):
         if not isinstance(self.rules, Rules):
             raise RulesError(f"expected wasteland.RulesV1(...) or Rules(...), not {rules!r:.80}")
         self._engine = Engine(self.rules, check_seed(seed))
-        self._observer = Observer(self._engine)
+        self._observer = ObservationEncoder(self._engine)
         self._history: list[tuple[int, int, int, list[Event]]] = []
 
     @property
@@ -63,7 +63,7 @@ class Game(Playable):
         engine, action = self._engine, self.action(move)
         if action not in engine.legal:
             raise self._refuse(
-                f"seat {self.to_act} cannot play '{TEXTS[action]}' (action {action})"
+                f"seat {self.to_act} cannot play '{MOVE_TEXTS[action]}' (action {action})"
             )
         before = engine.world.round, engine.to_act
         engine.play(action)
@@ -79,10 +79,10 @@ class Game(Playable):
 
     def move(self, action: int) -> str:
         """The text for an action."""
-        return TEXTS[self.action(action)]
+        return MOVE_TEXTS[self.action(action)]
 
     def legal_moves(self) -> list[str]:
-        return [TEXTS[action] for action in sorted(self._engine.legal)]
+        return [MOVE_TEXTS[action] for action in sorted(self._engine.legal)]
 
     def action_mask(self, seat: int | None = None) -> Masks:
         """The legal actions of the seat to act. Any other seat gets zeros, which tell nothing."""
@@ -101,7 +101,7 @@ class Game(Playable):
     def history(self, seat: int) -> Events:
         """Every move as `seat` saw it, one a row. docs/wasteland.md gives the fields."""
         moves = ((actor, action) for _, actor, action, _ in self._history)
-        return as_events(moves, self._seat(seat), self.rules.players)
+        return encode_history(moves, self._seat(seat), self.rules.players)
 
     def position(self, seat: int | None = None) -> Position:
         """The position as plain data: all of it, or without what `seat` does not know."""
@@ -116,11 +116,11 @@ class Game(Playable):
         reader, entries = None if seat is None else self._seat(seat), []
         for round_, actor, action, events in self._history:
             verb = MOVES[action].verb
-            private = verb in PRIVATE and reader != actor and not open_cards
+            private = verb in PRIVATE_VERBS and reader != actor and not open_cards
             heard = (
                 e.text for e in events if open_cards or not e.secret_to or reader in e.secret_to
             )
-            move = f"{verb} {HIDDEN}" if private else TEXTS[action]
+            move = f"{verb} {HIDDEN}" if private else MOVE_TEXTS[action]
             entries.append(LogEntry(round_, actor, move, tuple(heard)))
         return entries
 
@@ -147,12 +147,10 @@ class Game(Playable):
 
     def render(self, seat: int | None = None) -> str:
         """The map and the heroes as text: everything, or as `seat` sees it."""
-        return render_text.as_text(self.position(seat))
+        return render_text.render_position(self.position(seat))
 
     def picture(self, seat: int | None = None) -> Pixels:
         """The same as an RGB image."""
-        from mutant_env.wasteland.display.render_image import (
-            as_picture,  # Late, as it loads Pillow.
-        )
+        from mutant_env.wasteland.display.render_image import draw_position
 
-        return as_picture(self.position(seat))
+        return draw_position(self.position(seat))

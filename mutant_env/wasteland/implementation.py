@@ -8,9 +8,9 @@ from mutant_env.protocol import Implementation
 from mutant_env.wasteland.backend import WastelandBackend
 from mutant_env.wasteland.display.llm_text import WORDING
 from mutant_env.wasteland.game import Game
-from mutant_env.wasteland.observation.shaping import lead
+from mutant_env.wasteland.observation.shaping import shaping_potential
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.scenes import scenes
+from mutant_env.wasteland.scenes import replay_scenes
 
 
 def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Game:
@@ -21,5 +21,10 @@ def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Gam
 
 # The seats are alike, so no remedy could even them out.
 IMPLEMENTATION = Implementation(
-    new_game, WastelandBackend, lead, scenes, remedies=lambda _: [], wording=WORDING
+    new_game,
+    WastelandBackend,
+    shaping_potential,
+    replay_scenes,
+    remedies=lambda _: [],
+    wording=WORDING,
 )

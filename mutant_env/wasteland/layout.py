@@ -37,15 +37,15 @@ from mutant_env.wasteland.layout_records import (
     Sighting,
     Track,
 )
-from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
+from mutant_env.wasteland.moves import ITEMS, MAX_OPTIONS
 
 PHASES = ("act", "start", "loot", "quest", "skill", "companion")
 QUESTS = (*DEEDS, "gizmo")
 FIGURES = (*(f"target_{n}" for n in range(1, TARGETS + 1)), "foe", "carrier", *BOSSES)
 PLACES = ("home", "frontier", "dropped", "hero", "old_trap", "new_trap", *SITES)
 PLANES = ("closed", "terrain", "site", "figure")
-REACH = 7
-WINDOW = 2 * REACH + 1
+WINDOW_RADIUS = 7
+WINDOW_SIZE = 2 * WINDOW_RADIUS + 1
 
 
 class Block(NamedTuple):
@@ -81,23 +81,25 @@ _BLOCKS_V0 = (
     Block("quest", _SEATS, _each(QUESTS, 1), "Their quests"),
     Block("items", ("pack", "equipped"), _each(ITEMS, 4), "Private: copies, and 1 if in use"),
     Block("supply", ("wear", "stock"), _each(ITEMS, 32), "Wear is private; the shops' copies"),
-    Block("offers", range(MOST_OPTIONS), _fields(Offer), "Private: the options of `choose`"),
+    Block("offers", range(MAX_OPTIONS), _fields(Offer), "Private: the options of `choose`"),
     Block("sightings", FIGURES, _fields(Sighting), "Figures"),
     Block("bearings", FIGURES + PLACES, _fields(Bearing), "Where those figures and places are"),
     Block("tiles", range(TILES_ACROSS**2), _each(LANDS, 1), "Row by row; zeros while hidden"),
-    Block("window", PLANES, _each(range(WINDOW**2), 2), "15 × 15 squares round the centre"),
+    Block("window", PLANES, _each(range(WINDOW_SIZE**2), 2), "15 × 15 squares round the centre"),
 )
 # Version 1 has these after the others.
 _BLOCKS_V1 = (
     Block("tracks", FIGURES[:TARGETS], _fields(Track), "The targets' joining tracks"),
     Block("party", range(MAX_COMPANIONS), _fields(Follower), "The observer's companions"),
     Block("bound", _ONE, _each(_SEATS, 4), "By seat: the deeds that a bound quest still needs"),
-    Block("bound_offers", _ONE, _each(range(MOST_OPTIONS), 4), "Private: the same for offers"),
+    Block("bound_offers", _ONE, _each(range(MAX_OPTIONS), 4), "Private: the same for offers"),
 )
 BLOCKS = _BLOCKS_V0 + _BLOCKS_V1
 # Those with a row for each seat, from `sheets` to `quest`.
 SEAT_BLOCKS = tuple(block for block in BLOCKS if block.rows is _SEATS)
-TOPS: Floats = np.array([t for b in BLOCKS for _ in b.rows for t in b.fields.values()], np.float32)
+MAX_VALUES: Floats = np.array(
+    [t for b in BLOCKS for _ in b.rows for t in b.fields.values()], np.float32
+)
 _ENDS = list(itertools.accumulate(len(block.rows) * len(block.fields) for block in BLOCKS))
 # By version.
 SIZES = _ENDS[len(_BLOCKS_V0) - 1], _ENDS[-1]
@@ -135,8 +137,8 @@ class Seen:
                 f"not {shape}"
             )
         # The blocks that version 0 lacks read as zeros.
-        numbers = (observation * TOPS[: shape[0]]).astype(np.uint8)
-        self._numbers: bytes = numbers.tobytes().ljust(len(TOPS), b"\0")
+        numbers = (observation * MAX_VALUES[: shape[0]]).astype(np.uint8)
+        self._numbers: bytes = numbers.tobytes().ljust(len(MAX_VALUES), b"\0")
         self.table = Overview._make(self.row("table"))
         self.own = Own._make(self.row("own"))
         self.phase = next(iter(self.counts("phase")), "over")
@@ -146,7 +148,7 @@ class Seen:
         return Sheet._make(self.row("sheets", offset))
 
     def offers(self) -> list[Offer]:
-        offers = (Offer._make(self.row("offers", number)) for number in range(MOST_OPTIONS))
+        offers = (Offer._make(self.row("offers", number)) for number in range(MAX_OPTIONS))
         return [offer for offer in offers if offer.offered]
 
     def sighting(self, figure: str) -> Sighting:
@@ -170,9 +172,11 @@ class Seen:
 
     def near(self, plane: str, east: int, south: int) -> int:
         """One square of the window."""
-        if abs(east) > REACH or abs(south) > REACH:
-            raise InputError(f"the window reaches {REACH} squares, not ({east}, {south})")
-        return self.row("window", plane)[(REACH + south) * WINDOW + REACH + east]
+        if abs(east) > WINDOW_RADIUS or abs(south) > WINDOW_RADIUS:
+            raise InputError(f"the window reaches {WINDOW_RADIUS} squares, not ({east}, {south})")
+        return self.row("window", plane)[
+            (WINDOW_RADIUS + south) * WINDOW_SIZE + WINDOW_RADIUS + east
+        ]
 
     def row(self, block: str, row: Any = "") -> bytes:
         """A row's numbers, one a byte."""

@@ -4,24 +4,24 @@ from typing import NamedTuple, Self
 
 from mutant_env.protocol import PASS
 from mutant_env.wasteland import turn
-from mutant_env.wasteland.constants import BROKEN_CHIP, CARES, DIRECTIONS
+from mutant_env.wasteland.constants import BROKEN_CHIP, DIRECTIONS, TREATMENTS
 from mutant_env.wasteland.mechanics import inventory, levels, movement, sites, skills, trade, traps
-from mutant_env.wasteland.mechanics.combat import Attack, attack_of
+from mutant_env.wasteland.mechanics.combat import Attack, current_attack
 from mutant_env.wasteland.mechanics.drugs import CONSUMABLE
-from mutant_env.wasteland.moves import ACTIONS, actions_of
+from mutant_env.wasteland.moves import ACTIONS, actions_for_verb
 from mutant_env.wasteland.state.figures import Companion, Figure, Hero
-from mutant_env.wasteland.state.world import Near, World
+from mutant_env.wasteland.state.world import FiguresByDistance, World
 
 _SITE, _SNEAK, _BARTER, _CHOOSE = (ACTIONS[n] for n in ("site", "sneak", "barter", "choose 0"))
 _ATTACK, _STEAL, _TALK = (ACTIONS[f"{verb} 1"] for verb in ("attack", "steal", "talk"))
-_RAISE, _USE, _BUY, _DISCARD = map(actions_of, ("raise", "use", "buy", "discard"))
-_CARE = {need: (verb, at) for verb in CARES for need, at in actions_of(verb).items()}
+_RAISE, _USE, _BUY, _DISCARD = map(actions_for_verb, ("raise", "use", "buy", "discard"))
+_CARE = {need: (verb, at) for verb in TREATMENTS for need, at in actions_for_verb(verb).items()}
 _WAYS = [
     (way, *to, ACTIONS[f"move {way}"], ACTIONS[f"lay {way}"]) for way, to in DIRECTIONS.items()
 ]
 
 
-class Means(NamedTuple):
+class Capabilities(NamedTuple):
     """What a figure could do with its own things, given the AP. A step changes none of it."""
 
     attack: Attack
@@ -33,7 +33,7 @@ class Means(NamedTuple):
     @classmethod
     def of(cls, actor: Hero | Companion) -> Self:
         if not isinstance(actor, Hero):
-            return cls(attack_of(actor), [], [], [])
+            return cls(current_attack(actor), [], [], [])
         uses, discards = [], []
         for name in actor.pack:
             item = actor.items[name]
@@ -41,13 +41,13 @@ class Means(NamedTuple):
                 discards.append(_DISCARD[name])
             if item.kind in CONSUMABLE or inventory.can_equip(actor, name):
                 uses.append(_USE[name])
-        return cls(attack_of(actor), uses, discards, _cares(actor))
+        return cls(current_attack(actor), uses, discards, _cares(actor))
 
 
-def legal_actions(world: World, means: Means, targets: Near) -> list[int]:
+def legal_actions(world: World, means: Capabilities, targets: FiguresByDistance) -> list[int]:
     """In no particular order."""
     if world.phase == "skill":
-        return [_RAISE[skill] for skill in levels.raisable(world.hero)]
+        return [_RAISE[skill] for skill in levels.raisable_skills(world.hero)]
     if world.phase != "act" or (actor := world.actor) is None:
         return [_CHOOSE + number for number in range(len(turn.options(world)))]
     gap = targets[0][0] if targets else None
@@ -62,7 +62,7 @@ def legal_actions(world: World, means: Means, targets: Near) -> list[int]:
         if actor.at in world.board.sites or gap == 1:
             if sites.can_use(world, actor):
                 legal.append(_SITE)
-            legal += [_BUY[name] for name in trade.affordable(world, actor)]
+            legal += [_BUY[name] for name in trade.affordable_items(world, actor)]
     return legal
 
 
@@ -83,7 +83,7 @@ def _steps(world: World, actor: Hero | Companion) -> list[int]:
     return legal
 
 
-def _attacks(actor: Hero | Companion, attack: Attack, targets: Near) -> list[int]:
+def _attacks(actor: Hero | Companion, attack: Attack, targets: FiguresByDistance) -> list[int]:
     return [
         _ATTACK + number
         for number, (gap, figure) in enumerate(targets)
@@ -93,21 +93,21 @@ def _attacks(actor: Hero | Companion, attack: Attack, targets: Near) -> list[int
     ]
 
 
-def _by_itself(hero: Hero, means: Means) -> list[int]:
+def _by_itself(hero: Hero, means: Capabilities) -> list[int]:
     ap, tried = hero.ap, hero.tried
     legal = means.discards + (means.uses if ap >= inventory.USE_AP else [])
     if "barter" not in tried:
         legal.append(_BARTER)
     if ap >= skills.SNEAK_AP and "sneak" not in tried:
         legal.append(_SNEAK)
-    if means.cares and ap >= skills.CARE_AP:
+    if means.cares and ap >= skills.TREATMENT_AP:
         legal += [action for skill, action in means.cares if skill not in tried]
-    if BROKEN_CHIP in hero.story and "repair" not in tried and ap >= skills.CARE_AP:
+    if BROKEN_CHIP in hero.story and "repair" not in tried and ap >= skills.TREATMENT_AP:
         legal.append(_USE[BROKEN_CHIP])
     return legal
 
 
-def _on_figures(world: World, hero: Hero, targets: Near) -> list[int]:
+def _on_figures(world: World, hero: Hero, targets: FiguresByDistance) -> list[int]:
     legal, tried = [], hero.tried
     for number, (gap, figure) in enumerate(targets):
         if gap > skills.TALK_RANGE:
@@ -117,11 +117,11 @@ def _on_figures(world: World, hero: Hero, targets: Near) -> list[int]:
         if gap == 1:
             if "steal" not in tried and skills.can_steal_from(hero, figure):
                 legal.append(_STEAL + number)
-            if hero.ap >= skills.CARE_AP:
+            if hero.ap >= skills.TREATMENT_AP:
                 legal += [at + number + 1 for skill, at in _cares(figure) if skill not in tried]
     return legal
 
 
 def _cares(figure: Figure) -> list[tuple[str, int]]:
     """As actions on target 0."""
-    return [_CARE[need] for need in skills.needs(figure)]
+    return [_CARE[need] for need in skills.treatable_conditions(figure)]

@@ -3,17 +3,17 @@
 from typing import NamedTuple
 
 from mutant_env.protocol import MAX_MOVE_LENGTH
-from mutant_env.wasteland.constants import CARES, DIRECTIONS, SKILLS, TARGETS
-from mutant_env.wasteland.content import content_with
+from mutant_env.wasteland.constants import DIRECTIONS, SKILLS, TARGETS, TREATMENTS
+from mutant_env.wasteland.content import load_content
 
-ITEMS = tuple(content_with({}).items)
-MOST_OPTIONS = 5
+ITEMS = tuple(load_content({}).items)
+MAX_OPTIONS = 5
 
 
 class Move(NamedTuple):
     verb: str
     # A direction, an item, a skill, or what to treat.
-    what: str = ""
+    argument: str = ""
     # A target or an option.
     number: int | None = None
 
@@ -26,18 +26,23 @@ MOVES = (
     *map(Move, ("end", "site", "sneak", "barter")),
     *(Move(verb, direction) for verb in ("move", "lay") for direction in DIRECTIONS),
     *(Move(verb, "", target) for verb in ("attack", "steal", "talk") for target in _OTHERS),
-    *(Move(verb, need, n) for verb in CARES for need in CARES[verb] for n in (0, *_OTHERS)),
+    *(
+        Move(verb, need, n)
+        for verb in TREATMENTS
+        for need in TREATMENTS[verb]
+        for n in (0, *_OTHERS)
+    ),
     *(Move(verb, item) for verb in ("use", "buy", "discard") for item in ITEMS),
-    *(Move("choose", "", option) for option in range(MOST_OPTIONS)),
+    *(Move("choose", "", option) for option in range(MAX_OPTIONS)),
     *(Move("raise", skill) for skill in SKILLS),
 )
-TEXTS = tuple(map(str, MOVES))
-ACTIONS = {text: action for action, text in enumerate(TEXTS)}
+MOVE_TEXTS = tuple(map(str, MOVES))
+ACTIONS = {text: action for action, text in enumerate(MOVE_TEXTS)}
 
 
-def actions_of(verb: str) -> dict[str, int]:
+def actions_for_verb(verb: str) -> dict[str, int]:
     """By `what`. For moves with a number, the action of the lowest."""
-    return {move.what: n for n, move in reversed(list(enumerate(MOVES))) if move.verb == verb}
+    return {move.argument: n for n, move in reversed(list(enumerate(MOVES))) if move.verb == verb}
 
 
 def parse_move(text: str) -> int | None:

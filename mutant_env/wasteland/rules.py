@@ -22,8 +22,8 @@ from mutant_env.wasteland.content import (
     Medium,
     Price,
     Small,
-    checked_changes,
-    content_with,
+    load_content,
+    validate_changes,
 )
 
 MAX_HEROES = 32
@@ -48,7 +48,7 @@ def _as_heroes(heroes: Any) -> Any:
 def _as_build(hero: Any) -> Any:
     if not isinstance(hero, str):
         return hero
-    ready = {build.name.lower(): build for build in content_with({}).heroes}
+    ready = {build.name.lower(): build for build in load_content({}).heroes}
     if hero.strip().lower() not in ready:
         raise ValueError(
             f"unknown hero '{brief(hero, 80)}'; {suggest(hero, ready)} "
@@ -80,7 +80,7 @@ Heroes = Annotated[
 ]
 
 
-class Page(NamedTuple):
+class PrintedRules(NamedTuple):
     """Which of V1 to V6 follow the printed page. In version 0, none does."""
 
     guard_deck: bool = False
@@ -218,7 +218,7 @@ class Rules(RulesModel):
     @pydantic.field_validator(*_SECTIONS)
     @classmethod
     def _check_section(cls, rows: Changes, field: pydantic.ValidationInfo) -> Changes:
-        return checked_changes(field.field_name or "", rows, cls.version)
+        return validate_changes(field.field_name or "", rows, cls.version)
 
     @pydantic.model_validator(mode="after")
     def _refuse_unplayable(self) -> Self:
@@ -234,26 +234,26 @@ class Rules(RulesModel):
             if named.setdefault(build.name.lower(), build) != build:
                 raise ValueError(f"two different heroes have the name '{build.name}'")
         mobs = self.content().mobs.values()
-        if self.page.guard_deck and not any(mob.guard_cards for mob in mobs):
+        if self.printed.guard_deck and not any(mob.guard_cards for mob in mobs):
             raise ValueError("mobs: the guard deck needs cards; or set guard_deck to false")
         return self
 
     @pydantic.field_serializer("heroes")
     def _name_ready_made(self, heroes: tuple[Build, ...] | None) -> list[Any] | None:
-        ready = content_with({}).heroes
+        ready = load_content({}).heroes
         named = [b.name.lower() if b in ready else b.model_dump(mode="json") for b in heroes or ()]
         return named or None
 
     def content(self) -> Content:
         """Return the items, mobs and tiles, with these rules' changes."""
-        return content_with(
+        return load_content(
             {section: getattr(self, section) for section in _SECTIONS}, self.version
         )
 
     @property
-    def page(self) -> Page:
+    def printed(self) -> PrintedRules:
         """Which of the rules V1 to V6 follow the print."""
-        return Page()
+        return PrintedRules()
 
     def reward(self, bound: bool) -> tuple[int, int]:
         """Return the XP and the caps for a quest from a deck."""
@@ -262,7 +262,7 @@ class Rules(RulesModel):
     @property
     def builds(self) -> tuple[Build, ...]:
         """The heroes that may play: those of `heroes`, or else the ready-made."""
-        return self.heroes or content_with({}).heroes
+        return self.heroes or load_content({}).heroes
 
     @property
     def heroes_are_seated(self) -> bool:
@@ -370,9 +370,9 @@ class RulesV1(Rules):
         return super().__hash__()
 
     @property
-    def page(self) -> Page:
+    def printed(self) -> PrintedRules:
         """Which of the rules V1 to V6 follow the print."""
-        return Page(*(getattr(self, name) for name in Page._fields))
+        return PrintedRules(*(getattr(self, name) for name in PrintedRules._fields))
 
     def reward(self, bound: bool) -> tuple[int, int]:
         """Return the XP and the caps for a quest from a deck, bound or not."""

@@ -20,15 +20,15 @@ class _Walk(NamedTuple):
     end: Square
 
 
-def scenes(game: Game, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
+def replay_scenes(game: Game, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
     """`game` is at its start. A turn has a dozen moves, which would be too many pictures."""
     start = game.position(seat)
     yield _scene(start, None, [headline(start)])
-    for position, turn, lines in turns(game, moves, seat):
+    for position, turn, lines in replay_turns(game, moves, seat):
         yield _scene(position, turn, lines)
 
 
-def turns(
+def replay_turns(
     game: Game, moves: Sequence[str], seat: int | None
 ) -> Iterator[tuple[Position, Turn, list[str]]]:
     """Each turn: the position at its end, who went where, and what happened."""

@@ -7,7 +7,7 @@ from mutant_env.wasteland.constants import START_SQUARES, Square
 from mutant_env.wasteland.mechanics import chips, drugs, levels, loot, pursuit, quests
 from mutant_env.wasteland.mechanics.companions import COMPANION_AP
 from mutant_env.wasteland.mechanics.death import respawn
-from mutant_env.wasteland.mechanics.spawning import look_around, reveal
+from mutant_env.wasteland.mechanics.spawning import reveal, reveal_adjacent_tiles
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.state.figures import Hero
 from mutant_env.wasteland.state.world import World
@@ -20,11 +20,11 @@ def set_up(rules: Rules, deal: int) -> World:
             reveal(world, tile, "south")
     for hero in world.heroes:
         hero.caps = rules.starting_caps
-    go_on(world)
+    advance(world)
     return world
 
 
-def go_on(world: World) -> None:
+def advance(world: World) -> None:
     """Play on to the next decision. A choice of one option is made at once."""
     while not world.ending:
         hero = world.hero
@@ -37,7 +37,7 @@ def go_on(world: World) -> None:
         if options(world):
             choose(world, 0)
         else:
-            pursuit.mobs_act(world, hero)
+            pursuit.run_mob_turns(world, hero)
             _next_turn(world)
     world.phase = "over"
 
@@ -58,7 +58,7 @@ def options(world: World) -> Sequence[object]:
 
 def free_starts(world: World) -> list[Square]:
     """With V6, all four may be stood on. Then the hero arrives beside the one that is picked."""
-    taken = world.occupants if world.page.open_starts else [hero.start for hero in world.heroes]
+    taken = world.occupants if world.printed.open_starts else [hero.start for hero in world.heroes]
     return [square for square in START_SQUARES if square not in taken] or list(START_SQUARES)
 
 
@@ -126,7 +126,7 @@ def _begin_turn(world: World, hero: Hero) -> None:
         world.changes += 1
     if not hero.on_board:
         respawn(world, hero)
-        look_around(world, hero)
+        reveal_adjacent_tiles(world, hero)
         chips.pick_up(world, hero)
         chips.deliver(world, hero)
     drugs.wear_off(hero)

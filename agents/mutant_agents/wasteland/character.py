@@ -4,10 +4,10 @@ import collections
 
 from mutant_env.wasteland import Rules, Seen, derived_stats
 from mutant_env.wasteland.mechanics.factions import HOLY_GRENADE
-from mutant_env.wasteland.mechanics.skill_checks import BEST_ODDS
+from mutant_env.wasteland.mechanics.skill_checks import MAX_THRESHOLD
 
 # From this skill on, a hero counts as good at something.
-GOOD_AT = 5
+SKILLED_LEVEL = 5
 _ROWS = (
     *(("own", ""), ("chips_given", ""), ("items", "pack"), ("supply", "wear"), ("supply", "stock")),
     *((block, 0) for block in ("special", "skills", "boosts", "faction")),
@@ -26,7 +26,7 @@ class Character:
         self.spent = seen.counts("chips_given")
         self.gear = dict(sorted(pair for n in self.pack for pair in self.items[n].helps.items()))
         self.ap_a_turn = derived_stats.action_points(self.special["agility"])
-        self.spare_load = derived_stats.carry(self.special["strength"]) - seen.own.load
+        self.spare_load = derived_stats.carry_limit(self.special["strength"]) - seen.own.load
         self._sober = seen.sheet().addiction < derived_stats.addiction_limit(
             self.special["endurance"]
         )
@@ -41,7 +41,7 @@ class Character:
         dosed = "checks" in self.boosts or (penalty >= self.rules.hard and self.may_take("mentats"))
         mentats = self.items["mentats"].effects[0].boosts.get("checks", 0) if dosed else 0
         odds = self.skills[skill] + self.gear.get(skill, 0) + mentats - penalty
-        return max(min(odds, BEST_ODDS), 0) / 10
+        return max(min(odds, MAX_THRESHOLD), 0) / 10
 
     def may_take(self, drug: str) -> bool:
         return drug in self.pack and self._sober

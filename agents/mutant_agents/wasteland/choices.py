@@ -1,7 +1,7 @@
 """The choices between actions: a start square, loot, a quest and a skill."""
 
-from mutant_agents.wasteland.character import GOOD_AT
-from mutant_agents.wasteland.goals import is_doable, worth_of_bound_deed
+from mutant_agents.wasteland.character import SKILLED_LEVEL
+from mutant_agents.wasteland.goals import bound_deed_value, is_doable
 from mutant_agents.wasteland.situation import Situation
 from mutant_env.wasteland.constants import DEEDS, SKILLS
 from mutant_env.wasteland.layout_records import Offer
@@ -30,7 +30,7 @@ def _liking(now: Situation, offer: Offer, bound_deeds: int) -> float:
         deed, right_way = DEEDS[offer.deed - 1], offer.for_good == (now.leaning > 0)
         weight = 1 if now.me.karma * now.leaning > 2 else 4
         # No rival can snatch a bound quest, and it pays more.
-        bonus = worth_of_bound_deed(now, bound_deeds) / 4
+        bonus = bound_deed_value(now, bound_deeds) / 4
         return _EASY[deed] + 3 * is_doable(now, deed) + weight * right_way + bonus
     return 10 * offer.tens_of_caps + _CAPS_AN_XP * offer.xp + offer.x + offer.y
 
@@ -39,5 +39,5 @@ def _liking_for_skill(now: Situation, skill: str) -> float:
     level = now.hero.skills[skill]
     if skill == now.kit.weapon.skill:
         return level + 4
-    needed = skill == "repair" and (now.me.broken_chips or level >= GOOD_AT)
+    needed = skill == "repair" and (now.me.broken_chips or level >= SKILLED_LEVEL)
     return level + (2 if needed else _USEFUL.get(skill, -3))

@@ -3,9 +3,9 @@
 import functools
 from typing import NamedTuple
 
-from mutant_agents.wasteland.character import GOOD_AT, Character
+from mutant_agents.wasteland.character import SKILLED_LEVEL, Character
 from mutant_env.wasteland.content import Item
-from mutant_env.wasteland.mechanics.combat import ATTACK_AP, damage_with, hit_odds
+from mutant_env.wasteland.mechanics.combat import ATTACK_AP, attack_damage, hit_threshold
 from mutant_env.wasteland.mechanics.factions import HOLY_GRENADE
 
 # In caps.
@@ -30,7 +30,7 @@ class Arsenal(NamedTuple):
     in_store: float
 
 
-class Kit:
+class Equipment:
     def __init__(self, hero: Character) -> None:
         self.hero = hero
         self._bargains: dict[str, str | None] = {}
@@ -41,8 +41,8 @@ class Kit:
         if weapon.strength > hero.special["strength"]:
             return 0
         criticals = 1 + 2 * hero.special["luck"] / 30
-        hits = hit_odds(skill, hero.special["perception"]) / 10
-        return hits * damage_with(weapon.damage, skill) * criticals
+        hits = hit_threshold(skill, hero.special["perception"]) / 10
+        return hits * attack_damage(weapon.damage, skill) * criticals
 
     def firepower(self, weapon: Item) -> float:
         """The mean damage of a turn, less the AP that a short range loses to walking."""
@@ -95,7 +95,7 @@ class Kit:
             return 0 if copies else sum(self._worth_of_help(*pair) for pair in item.helps.items())
         worth, wanted = _SUPPLIES.get(name, (0, 0))
         dosed_skills = ("steal", "lockpick", "speech")
-        if name == "mentats" and max(hero.skills[s] for s in dosed_skills) > GOOD_AT:
+        if name == "mentats" and max(hero.skills[s] for s in dosed_skills) > SKILLED_LEVEL:
             worth *= 3
         return worth if hero.pack.get(name, 0) - held < wanted else 0
 
@@ -108,7 +108,7 @@ class Kit:
         """The best bargain that it can pay for and carry."""
         hero, best, most = self.hero, None, 0.0
         # One who barters well is saving up for a chip.
-        thrift = 1.6 if hero.chance("barter") * 10 >= GOOD_AT else 1
+        thrift = 1.6 if hero.chance("barter") * 10 >= SKILLED_LEVEL else 1
         for name in hero.stock:
             item = hero.items[name]
             price = (item.price or 0) // (1 + hero.haggled)
@@ -152,7 +152,7 @@ class Kit:
     def _worth_of_help(self, skill: str, bonus: int) -> float:
         if self.hero.gear.get(skill, 0) > bonus:
             return 0
-        good = self.hero.skills[skill] >= GOOD_AT
+        good = self.hero.skills[skill] >= SKILLED_LEVEL
         a_point = {"steal": 250, "lockpick": 150, "hacking": 80, "repair": 60}.get(skill, 0)
         return bonus * a_point * (1 if good else 0.3)
 

@@ -9,10 +9,18 @@ import numpy as np
 
 from mutant_env.wasteland import Rules
 from mutant_env.wasteland.constants import DEEDS, DIRECTIONS, SKILLS
-from mutant_env.wasteland.layout import BLOCKS, PLANES, REACH, ROWS, SLICES, TOPS, WINDOW
+from mutant_env.wasteland.layout import (
+    BLOCKS,
+    MAX_VALUES,
+    PLANES,
+    ROWS,
+    SLICES,
+    WINDOW_RADIUS,
+    WINDOW_SIZE,
+)
 from mutant_env.wasteland.layout_records import Bearing, Offer, Overview, Own, Sheet
 from mutant_env.wasteland.mechanics.combat import ATTACK_AP
-from mutant_env.wasteland.mechanics.skill_checks import BEST_ODDS
+from mutant_env.wasteland.mechanics.skill_checks import MAX_THRESHOLD
 
 Array = Any
 _SHAPES = {block.name: (len(block.rows), len(block.fields)) for block in BLOCKS}
@@ -48,7 +56,7 @@ class Features(NamedTuple):
 
 
 def constants(rules: Rules) -> dict[str, Array]:
-    """The arrays that `read` needs. The item cards follow the rules."""
+    """The arrays that `extract_features` needs. The item cards follow the rules."""
     items = rules.content().items.values()
     cards = [
         [
@@ -61,7 +69,11 @@ def constants(rules: Rules) -> dict[str, Array]:
     needs = [[skill == i.skill or skill in i.helps for i in items] for skill in SKILLS]
     squares = [
         [
-            ROWS["window"][plane].start + (REACH + y * n + x * s) * WINDOW + REACH + x * n - y * s
+            ROWS["window"][plane].start
+            + (WINDOW_RADIUS + y * n + x * s) * WINDOW_SIZE
+            + WINDOW_RADIUS
+            + x * n
+            - y * s
             for plane in PLANES
             for n, s in _AHEAD
         ]
@@ -78,11 +90,11 @@ def constants(rules: Rules) -> dict[str, Array]:
         "weapon_wear": np.array(rules.weapon_wear, np.float32),
         "hard": np.array(rules.hard, np.float32),
         "chip_prices": np.array([rules.chip_price // n / 100 for n in (1, 2, 4)], np.float32),
-        "tops": TOPS,
+        "tops": MAX_VALUES,
     }
 
 
-def read(xp: Any, fixed: dict[str, Array], observations: Array) -> Features:
+def extract_features(xp: Any, fixed: dict[str, Array], observations: Array) -> Features:
     def block(name: str, whole: bool = False) -> Array:
         values = observations[:, SLICES[name]]
         return (values * fixed["tops"][SLICES[name]] if whole else values).reshape(
@@ -146,7 +158,7 @@ def headings(xp: Any, legs: Array) -> Array:
     return xp.stack([*sides, longer, (ahead / 4).clip(max=1), ((right + left) / 4).clip(max=1)], -1)
 
 
-def lie_at(legs: Array, place: Array) -> Array:
+def is_at_place(legs: Array, place: Array) -> Array:
     return _at_most(abs(legs - place).sum(-1), 0)[..., None]
 
 
@@ -179,7 +191,7 @@ def _no_better(fixed: dict[str, Array], block: Any, me: dict[str, Array]) -> Arr
     weapon, _, armour = fixed["cards"][:, 6:9].T
     special, wear = block("special", whole=True)[:, 0], block("supply", whole=True)[:, 0]
     skill = (block("skills", whole=True)[:, :1] @ fixed["needs"])[:, 0]
-    hits = (skill + special[:, 1:2] // 2).clip(max=BEST_ODDS)
+    hits = (skill + special[:, 1:2] // 2).clip(max=MAX_THRESHOLD)
     usable = _at_most(strength, special[:, :1]) * _at_most(wear, fixed["weapon_wear"] - 1)
     theirs = usable * firepower(hits, damage + skill // 3, reach, fixed["attack_ap"])
     own = firepower(me["hits"], me["damage"], me["range"], me["attack_ap"])

@@ -17,14 +17,14 @@ def risk(now: Situation, enemy: Sighting) -> float:
     toughness, (firepower, fists, in_store) = enemy.hp + enemy.armour, kit.arsenal
     if in_store < toughness:
         firepower = min(firepower, fists + firepower * in_store / toughness / 2)
-    firepower += sum(map(harm, now.party))
+    firepower += sum(map(expected_damage, now.party))
     turns = math.ceil(toughness / max(firepower, 0.1)) - 0.5
     healing: float = 4 * now.hero.pack.get("stimpak", 0)
     healing += now.me.max_hp / 2 * now.hero.pack.get("super_stimpak", 0)
-    return turns * harm(enemy) / (now.me.hp + now.me.armour + healing)
+    return turns * expected_damage(enemy) / (now.me.hp + now.me.armour + healing)
 
 
-def harm(enemy: Sighting | Follower) -> float:
+def expected_damage(enemy: Sighting | Follower) -> float:
     """The mean damage of its two attacks a turn, criticals included."""
     return 2.3 * enemy.hits / 10 * enemy.damage
 
@@ -33,12 +33,12 @@ def threats(now: Situation) -> list[Target]:
     return [target for target in now.targets if target.figure.engaged]
 
 
-def weakest(now: Situation, targets: list[Target]) -> str | None:
+def attack_easiest(now: Situation, targets: list[Target]) -> str | None:
     """An attack on the one that is quickest to kill for the harm that it does."""
 
     def effort(target: Target) -> float:
         figure = TYPICAL_MOB if target.figure.token else target.figure
-        return (figure.hp + figure.armour) / (1 + harm(figure))
+        return (figure.hp + figure.armour) / (1 + expected_damage(figure))
 
     return now.first_legal(*(f"attack {t.number}" for t in sorted(targets, key=effort)))
 
@@ -51,22 +51,24 @@ def is_boss(figure: Sighting) -> bool:
 _WORTH_A_SLOT = 10
 
 
-def candidates(now: Situation) -> list[tuple[float, Target]]:
+def companion_candidates(now: Situation) -> list[tuple[float, Target]]:
     """Each with the worth of talking to it, roughly in XP. The best comes first."""
     slots = derived_stats.companion_slots(now.hero.special["charisma"])
-    if not now.rules.page.mobs_join or now.me.companions >= slots:
+    if not now.rules.printed.mobs_join or now.me.companions >= slots:
         return []
     found = []
     for target in now.targets:
         figure, track = target.figure, now.seen.track(f"target_{target.number}")
         toughness = min(figure.hp, track.endurance) + figure.armour
-        worth = min(harm(figure) * toughness * (0.7 if figure.range > 1 else 0.5), 30)
+        worth = min(expected_damage(figure) * toughness * (0.7 if figure.range > 1 else 0.5), 30)
         if track.endurance and worth >= _WORTH_A_SLOT:
             chance = now.hero.chance("speech", TALK_PENALTY * figure.hostile)
             found.append((worth * chance * (1 + track.steps / 2), target))
     return sorted(found, key=lambda pair: -pair[0])
 
 
-def talk(now: Situation) -> str | None:
+def recruit_move(now: Situation) -> str | None:
     """Talk costs no AP, so it tries whenever such a mob is within earshot."""
-    return now.first_legal(*(f"talk {its.number}" for worth, its in candidates(now) if worth))
+    return now.first_legal(
+        *(f"talk {its.number}" for worth, its in companion_candidates(now) if worth)
+    )

@@ -28,7 +28,7 @@ class Goal(NamedTuple):
 def best_goal(now: Situation) -> Goal:
     best, most = Goal("home", 0, ""), 0.0
     for goal in all_goals(now):
-        if (its := urge(now, goal)) > most:
+        if (its := goal_priority(now, goal)) > most:
             best, most = goal, its
     return best
 
@@ -39,7 +39,7 @@ def all_goals(now: Situation) -> tuple[Goal, ...]:
     return *_chips(now), *_bosses(now), *_errands(now), *_services(now)
 
 
-def urge(now: Situation, goal: Goal) -> float:
+def goal_priority(now: Situation, goal: Goal) -> float:
     bearing = now.seen.bearing(goal.place)
     return bearing.known and goal.worth / (bearing.distance + _OVERHEAD)
 
@@ -102,7 +102,7 @@ def _errands(now: Situation) -> Iterator[Goal]:
     def quest(deed: str) -> float:
         if now.quest != deed:
             return 0.0
-        return worth_of_bound_deed(now, now.deeds_left) or _A_DEED
+        return bound_deed_value(now, now.deeds_left) or _A_DEED
 
     yield Goal("cache", find + quest("cache"))
     worth = rules.lock_xp + find + quest("lock")
@@ -130,7 +130,7 @@ def _services(now: Situation) -> Iterator[Goal]:
         yield Goal("doctor", 25 * (1 - me.hp / me.max_hp) + me.rads / 2)
     if me.companions < derived_stats.companion_slots(now.hero.special["charisma"]):
         yield Goal("recruit", (14 + 8 * me.joining) * now.hero.chance("speech"))
-    for worth, target in fights.candidates(now)[:1]:
+    for worth, target in fights.companion_candidates(now)[:1]:
         yield Goal(f"target_{target.number}", worth, "talk")
     if not now.hero.faction and me.level >= now.rules.joining_level:
         yield Goal("bunker", 6)
@@ -147,7 +147,7 @@ def needs_doctor(now: Situation) -> bool:
     return unwell and now.hero.caps >= now.rules.doctor_price
 
 
-def worth_of_bound_deed(now: Situation, deeds_left: int) -> float:
+def bound_deed_value(now: Situation, deeds_left: int) -> float:
     """Its share of the reward. Nothing for a quest that is not bound."""
     xp, caps = now.rules.reward(bound=True)
     return (xp + caps / 100) / deeds_left if deeds_left else 0

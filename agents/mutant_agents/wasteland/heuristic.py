@@ -4,7 +4,7 @@ import numpy as np
 
 from mutant_agents.wasteland import choices, fights, walking
 from mutant_agents.wasteland.character import Character
-from mutant_agents.wasteland.equipment import Kit
+from mutant_agents.wasteland.equipment import Equipment
 from mutant_agents.wasteland.goals import BOLD_RISK, Goal, best_goal, chip_price, needs_doctor
 from mutant_agents.wasteland.situation import Situation, Target
 from mutant_env import CheckedAgent, InputError
@@ -26,7 +26,7 @@ class Heuristic(CheckedAgent):
         super().__init__(rules, seed)
         self._rules = rules
         # Weighing up the pack is most of the work, and it seldom changes.
-        self._kits: dict[object, Kit] = {}
+        self._kits: dict[object, Equipment] = {}
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
         actions = np.empty(len(masks), np.int64)
@@ -44,7 +44,7 @@ class Heuristic(CheckedAgent):
         if (key := Character.key(seen)) not in self._kits:
             if len(self._kits) >= _KITS_KEPT:
                 self._kits.clear()
-            self._kits[key] = Kit(Character(self._rules, seen))
+            self._kits[key] = Equipment(Character(self._rules, seen))
         return Situation(seen, mask, self._kits[key])
 
 
@@ -59,7 +59,7 @@ def decide(now: Situation, goal: Goal | None = None) -> str:
         _stay_alive(now)
         or _tend_pack(now)
         or _seize(now, goal)
-        or (None if goal.place == "master" else fights.talk(now))
+        or (None if goal.place == "master" else fights.recruit_move(now))
         or _fight(now, goal)
         or _do_business(now, goal)
         or _recover(now, urgently=True)
@@ -72,20 +72,20 @@ def decide(now: Situation, goal: Goal | None = None) -> str:
 def _as_companion(now: Situation) -> str | None:
     enemies = fights.threats(now) + [t for t in now.targets if t.figure.hero and t.figure.has_chip]
     prey = [t for t in now.targets if t.figure.hostile and not fights.is_boss(t.figure)]
-    if attack := fights.weakest(now, enemies) or fights.weakest(now, prey):
+    if attack := fights.attack_easiest(now, enemies) or fights.attack_easiest(now, prey):
         return attack
     foe, hero = now.seen.bearing("foe"), now.seen.bearing("hero")
     if now.seen.sighting("foe").engaged:
         reach = max(follower.range for follower in now.party if follower.acting)
-        return None if foe.distance <= reach else walking.step(now, *foe.offset)
+        return None if foe.distance <= reach else walking.step_towards(now, *foe.offset)
     if hero.distance > _AT_HEEL:
-        return walking.step(now, *hero.offset)
+        return walking.step_towards(now, *hero.offset)
     on_a_site = now.seen.near("site", 0, 0)
     return now.first_legal(*(f"move {way}" for way in DIRECTIONS)) if on_a_site else None
 
 
 def _stay_alive(now: Situation) -> str | None:
-    danger = sum(fights.harm(target.figure) for target in fights.threats(now))
+    danger = sum(fights.expected_damage(target.figure) for target in fights.threats(now))
     wounds, moves = now.me.max_hp - now.me.hp, []
     if now.me.hp <= max(1.5 * danger - now.me.armour / 2, 4):
         if wounds > 6:
@@ -127,15 +127,15 @@ def _fight(now: Situation, goal: Goal) -> str | None:
         return None
     risk = sum(fights.risk(now, target.figure) for target in threats)
     if risk > BOLD_RISK / 2 and now.hero.chance("speech", TALK_PENALTY):
-        worst = sorted(threats, key=lambda target: -fights.harm(target.figure))
+        worst = sorted(threats, key=lambda target: -fights.expected_damage(target.figure))
         if talk := now.first_legal(*(f"talk {target.number}" for target in worst)):
             return talk
     nearest = now.seen.bearing(f"target_{threats[0].number}")
     if risk > 1.5 * BOLD_RISK and not (goal.deed == "attack" and goal.place in BOSSES):
         return _flee(now, threats)
-    if attack := fights.weakest(now, threats):
+    if attack := fights.attack_easiest(now, threats):
         return attack
-    return walking.step(now, *nearest.offset) if nearest.distance > now.me.range else "end"
+    return walking.step_towards(now, *nearest.offset) if nearest.distance > now.me.range else "end"
 
 
 def _flee(now: Situation, threats: list[Target]) -> str | None:
@@ -146,7 +146,7 @@ def _flee(now: Situation, threats: list[Target]) -> str | None:
         away.append(-them if them else home)
     homeward = [step if step * home > 0 else 0 for step, home in zip(away, homes, strict=True)]
     east, south = homeward if any(homeward) else away
-    return walking.step(now, 9 * east, 9 * south) or "end"
+    return walking.step_towards(now, 9 * east, 9 * south) or "end"
 
 
 def _do_business(now: Situation, goal: Goal) -> str | None:
@@ -196,7 +196,7 @@ def _pursue(now: Situation, goal: Goal) -> str | None:
     hunted = now.me.chips and any(t.figure.hero for t in now.targets) and now.table.ap <= 3
     moves = ["sneak"] if (wary or hunted) and now.hero.chance("sneak") >= 0.6 else []
     moves += _dose(now, "jet", "ap") if now.me.chips else []
-    return now.first_legal(*moves) or walking.step(now, *bearing.offset)
+    return now.first_legal(*moves) or walking.step_towards(now, *bearing.offset)
 
 
 def _aimed(now: Situation, goal: Goal) -> str | None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mutant_agents.wasteland.goals import Goal, all_goals, urge
+from mutant_agents.wasteland.goals import Goal, all_goals, goal_priority
 from mutant_agents.wasteland.heuristic import Heuristic, decide
 from mutant_agents.wasteland.situation import Situation
 from mutant_env.arrays import Floats, Ints, Masks
@@ -23,7 +23,7 @@ _IDLE_GOALS = (
 )
 
 
-def teach(
+def imitation_targets(
     teacher: Heuristic, observations: Floats, masks: Masks, places: Ints
 ) -> tuple[Floats, Ints]:
     """For each row: the odds of each place as a goal, and the action if `places` has the goal."""
@@ -32,7 +32,7 @@ def teach(
     for row, place in enumerate(places.tolist()):
         now = teacher.situation(observations[row], masks[row])
         goals = {_ROWS[goal.place]: goal for goal in sorted(_goals(now), key=lambda g: g.worth)}
-        urges[row, list(goals)] = [urge(now, goal) for goal in goals.values()]
+        urges[row, list(goals)] = [goal_priority(now, goal) for goal in goals.values()]
         goal = goals.get(place) or Goal((FIGURES + PLACES)[place], 0, "")
         actions[row] = ACTIONS[decide(now, goal)]
     odds = urges**_SHARPNESS

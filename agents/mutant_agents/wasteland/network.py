@@ -13,11 +13,11 @@ from mutant_agents.networks.agent import Shapes
 from mutant_agents.wasteland import features
 from mutant_agents.wasteland.features import Array
 from mutant_env.wasteland import Rules
-from mutant_env.wasteland.constants import CARES, DIRECTIONS, SKILLS, TARGETS
+from mutant_env.wasteland.constants import DIRECTIONS, SKILLS, TARGETS, TREATMENTS
 from mutant_env.wasteland.layout import FIGURES, PLACES, SIZES
-from mutant_env.wasteland.moves import ACTIONS, ITEMS, MOST_OPTIONS
+from mutant_env.wasteland.moves import ACTIONS, ITEMS, MAX_OPTIONS
 
-_CARES = [f"{verb} {need}" for verb in CARES for need in CARES[verb]]
+_CARES = [f"{verb} {need}" for verb in TREATMENTS for need in TREATMENTS[verb]]
 _OWN = ["end", "site", "sneak", "barter", *(f"{care} 0" for care in _CARES)]
 _AT_TARGETS, _BY_WAY, _WITH_ITEMS = (
     ["attack", "steal", "talk", *_CARES],
@@ -30,7 +30,7 @@ _MOVES = [
     *(f"{verb} {way}" for way in DIRECTIONS for verb in _BY_WAY),
     *(f"{verb} {number}" for number in range(1, TARGETS + 1) for verb in _AT_TARGETS),
     *(f"{verb} {item}" for item in ITEMS for verb in _WITH_ITEMS),
-    *(f"choose {number}" for number in range(MOST_OPTIONS)),
+    *(f"choose {number}" for number in range(MAX_OPTIONS)),
     *(f"raise {skill}" for skill in SKILLS),
 ]
 # Before it has learnt anything, it prefers near places, and steps towards its goal.
@@ -39,9 +39,9 @@ _NEARNESS, _PULL, _UNKNOWN = 4, 3, 100
 _SHUNNED = 8
 
 
-class Judged(NamedTuple):
+class NetworkOutput(NamedTuple):
     # For each place: its logit as a goal, and 1 if it was picked.
-    wishes: Array
+    goal_logits: Array
     goal: Array
     # For each action, given that goal.
     logits: Array
@@ -59,7 +59,7 @@ def constants(rules: Rules) -> dict[str, Array]:
 def shapes(rules: Rules, sizes: list[int]) -> Shapes:
     """`sizes` are the widths of a row's code and of the trunk."""
     (code, trunk), fixed = sizes, features.constants(rules)
-    seen = features.read(np, fixed, np.zeros((1, SIZES[1]), np.float32))
+    seen = features.extract_features(np, fixed, np.zeros((1, SIZES[1]), np.float32))
     width = {name: array.shape[2] for name, array in seen._asdict().items()}
     places, heading = seen.places.shape[1], features.headings(np, seen.legs).shape[2]
     # Inputs, outputs, and the rows that have a bias of their own.
@@ -99,8 +99,8 @@ def forward(
     weights: dict[str, Array],
     fixed: dict[str, Array],
     observations: Array,
-    whims: Array = 0,
-) -> Judged:
+    gumbel_noise: Array = 0,
+) -> NetworkOutput:
     """Its goal is the place whose wish and whim are highest together. Only a learner has whims."""
 
     def layer(name: str, inputs: Array) -> Array:
@@ -119,7 +119,7 @@ def forward(
         return (odds / odds.sum(1)[:, None])[:, None]
 
     relu = getattr(xp, "relu", lambda values: values.clip(min=0))
-    seen, count = features.read(xp, fixed, observations), len(observations)
+    seen, count = features.extract_features(xp, fixed, observations), len(observations)
     trunk = relu(layer("first", join(seen.own, seen.rivals)))
     trunk = trunk + relu(layer("deeper", trunk))
 
@@ -129,24 +129,24 @@ def forward(
     known, farness = seen.places[..., :1], seen.places[..., 1:2]
     places = relu(places) * known
     scores = layer("place_out", places) - _NEARNESS * farness - _UNKNOWN * (1 - known)
-    wishes = scores[..., 0] + layer("wish_out", trunk)[:, 0]
+    goal_logits = scores[..., 0] + layer("wish_out", trunk)[:, 0]
     threat = attention(scores[:, :TARGETS, 1])
     targets = places[:, :TARGETS]
     nearby = xp.amax(targets, 1)
-    prospects = join(trunk, attention(wishes) @ places, nearby, known * (1.2 - farness))
+    prospects = join(trunk, attention(goal_logits) @ places, nearby, known * (1.2 - farness))
     value = layer("critic_out", relu(layer("critic", prospects)))
 
-    goal = fixed["one_place"][(wishes + whims).argmax(1)][:, None]
+    goal = fixed["one_place"][(goal_logits + gumbel_noise).argmax(1)][:, None]
     aims = goal, goal @ places, goal @ seen.places, threat @ targets
     trunk = relu(layer("second", join(trunk, nearby, *aims)))
     legs, target_legs = goal @ seen.legs, seen.legs[:, :TARGETS]
     headings = features.headings(xp, legs), features.headings(xp, threat @ target_legs)
     ways = head("way", xp.concatenate([seen.squares, *headings], -1))
     ways[..., 0] += _PULL * headings[0][..., 0]
-    aimed = head("target", xp.concatenate([targets, features.lie_at(target_legs, legs)], -1))
+    aimed = head("target", xp.concatenate([targets, features.is_at_place(target_legs, legs)], -1))
     items = head("item", seen.items, layer("card", fixed["cards"]))
     items[..., :1] -= _SHUNNED * seen.no_better
     offers = head("offer", seen.offers) + seen.offered @ items[..., -1:]
     skills = head("skill", seen.skills)
     logits = join(layer("own_out", trunk), ways, aimed, items[..., :-1], offers, skills)
-    return Judged(wishes, goal[:, 0], logits[:, 0, fixed["order"]], value[:, 0, 0])
+    return NetworkOutput(goal_logits, goal[:, 0], logits[:, 0, fixed["order"]], value[:, 0, 0])

@@ -12,7 +12,7 @@ from mutant_env.protocol import GameRules
 # More at once would only take more memory.
 _ROWS_AT_ONCE = 512
 # A race has no use for bluffs, so it plays with sharper odds than it explores with.
-RESOLVE = 4
+INVERSE_TEMPERATURE = 4
 
 
 class SharedAgent(NetworkAgent):
@@ -41,7 +41,9 @@ class SharedAgent(NetworkAgent):
         for start in range(0, len(masks), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
             logits = self._forward(np, self.weights, self._fixed, observations[rows]).logits
-            logits = np.where(masks[rows], RESOLVE * np.ascontiguousarray(logits), -np.inf)
+            logits = np.where(
+                masks[rows], INVERSE_TEMPERATURE * np.ascontiguousarray(logits), -np.inf
+            )
             odds = np.exp(logits - logits.max(axis=1, keepdims=True))
             result[rows] = odds / odds.sum(axis=1, keepdims=True)
         return result

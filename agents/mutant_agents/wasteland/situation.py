@@ -3,8 +3,8 @@
 import functools
 from typing import NamedTuple
 
-from mutant_agents.wasteland.character import GOOD_AT
-from mutant_agents.wasteland.equipment import Kit
+from mutant_agents.wasteland.character import SKILLED_LEVEL
+from mutant_agents.wasteland.equipment import Equipment
 from mutant_env.arrays import Masks
 from mutant_env.wasteland import Seen, derived_stats
 from mutant_env.wasteland.constants import TARGETS
@@ -22,7 +22,7 @@ class Target(NamedTuple):
 
 
 class Situation:
-    def __init__(self, seen: Seen, mask: Masks, kit: Kit) -> None:
+    def __init__(self, seen: Seen, mask: Masks, kit: Equipment) -> None:
         self.seen, self._mask, self.kit, self.hero = seen, mask.tobytes(), kit, kit.hero
         self.rules, self.table, self.me = kit.hero.rules, seen.table, seen.sheet()
         self.quest = next(iter(seen.counts("quest", 0)), "")
@@ -65,4 +65,6 @@ class Situation:
             return 1
         if self.me.karma:
             return 1 if self.me.karma > 0 else -1
-        return -1 if max(self.hero.skills["steal"], self.hero.skills["melee"]) >= GOOD_AT else 1
+        return (
+            -1 if max(self.hero.skills["steal"], self.hero.skills["melee"]) >= SKILLED_LEVEL else 1
+        )

@@ -8,7 +8,7 @@ _TERRAINS = (GROUND, WATER, SWAMP)
 _OFF_THE_BOARD, _DEADLY, _LOOK_AHEAD = 2, 100, 4
 
 
-def step(now: Situation, east: int, south: int) -> str | None:
+def step_towards(now: Situation, east: int, south: int) -> str | None:
     """The first step of the cheapest direct way. None if that is not legal now, so that it waits.
 
     Only a deadly square is worth a detour: without a memory, a step away from the goal can make

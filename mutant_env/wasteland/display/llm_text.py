@@ -16,12 +16,12 @@ from mutant_env.wasteland.constants import (
 )
 from mutant_env.wasteland.content import Item
 from mutant_env.wasteland.display import render_text
-from mutant_env.wasteland.display.rules_text import rules_in_words
+from mutant_env.wasteland.display.rules_text import describe_rules
 from mutant_env.wasteland.mechanics.combat import ATTACK_AP
-from mutant_env.wasteland.moves import MOVES, TEXTS, parse_move
+from mutant_env.wasteland.moves import MOVE_TEXTS, MOVES, parse_move
 from mutant_env.wasteland.position import HIDDEN
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.decks import display_name
 
 _QUESTIONS = {
     "start": "Pick your start square.",
@@ -93,11 +93,11 @@ def question(known: Knowledge) -> str:
 
 
 def label(known: Knowledge, text: str) -> str:
-    position, move = known.position, MOVES[TEXTS.index(text)]
+    position, move = known.position, MOVES[MOVE_TEXTS.index(text)]
     hero, here = position["heroes"][known.seat], position["acting_at"]
     match move.verb:
         case "move" | "lay":
-            east, south = DIRECTIONS[move.what]
+            east, south = DIRECTIONS[move.argument]
             there = [here[0] + east, here[1] + south]
             verb = "Step to" if move.verb == "move" else "Lay a trap on"
             return ", ".join([f"{verb} {_square(there)}", *_features(known, there)])
@@ -107,19 +107,19 @@ def label(known: Knowledge, text: str) -> str:
             return f"{_VERBS[move.verb]} {_target(known, move.number)}"
         case "medicine" | "repair":
             verb = "Treat" if move.verb == "medicine" else "Repair"
-            return f"{verb} the {move.what} of {_target(known, move.number)}"
+            return f"{verb} the {move.argument} of {_target(known, move.number)}"
         case "use" | "buy" | "discard":
-            return _item_label(known, move.verb, move.what)
+            return _item_label(known, move.verb, move.argument)
         case "choose":
             return _option(known, position["options"][move.number])
         case "raise":
-            return f"Raise {move.what} to {hero['skills'][move.what] + 1}"
+            return f"Raise {move.argument} to {hero['skills'][move.argument] + 1}"
     return _PLAIN_LABELS[move.verb]
 
 
 def spelling(rules: Rules, seat: int, text: str) -> str | None:
     action = parse_move(text)
-    return None if action is None else TEXTS[action]
+    return None if action is None else MOVE_TEXTS[action]
 
 
 def _hero(known: Knowledge, seat: int) -> Iterator[str]:
@@ -127,10 +127,10 @@ def _hero(known: Knowledge, seat: int) -> Iterator[str]:
     place = f"at {_square(hero['at'])}" if hero["at"] else "off the board"
     who = "you" if seat == known.seat else "rival"
     yield f"Seat {seat} ({who}): {hero['name']}, level {hero['level']}, {place}."
-    lines = [*render_text.sheet(hero), _listed(hero["special"]), _listed(hero["skills"])]
+    lines = [*render_text.sheet_lines(hero), _listed(hero["special"]), _listed(hero["skills"])]
     if hero["armed"]:
         weapon = known.rules.content().items[hero["wielding"]]
-        lines.append(f"in hand: {spoken(hero['wielding'])} ({_worth(weapon)})")
+        lines.append(f"in hand: {display_name(hero['wielding'])} ({_worth(weapon)})")
     lines += [
         name + ("" if hero[key] is True else f": {_listed(hero[key])}")
         for key, name in _EXTRAS.items()
@@ -151,13 +151,13 @@ def _map(known: Knowledge) -> Iterator[str]:
             corner = tile["corner"]
             far = [each + TILE_SIZE - 1 for each in corner]
             things = "; ".join(_grouped(tile["sites"] + tile["terrain"])) or "empty"
-            yield f"{_square(corner)} to {_square(far)}, {spoken(tile['land'])}: {things}."
+            yield f"{_square(corner)} to {_square(far)}, {display_name(tile['land'])}: {things}."
     if not all(tile["revealed"] for tile in position["tiles"]):
         yield "All other tiles are hidden."
     yield from (f"Your trap is at {_square(trap['at'])}." for trap in position["traps"])
     for heap in position["dropped"]:
         things = ", ".join("water chip" if it in CHIP_SOURCES else it for it in heap["items"])
-        yield f"Dropped at {_square(heap['at'])}: {spoken(things)}."
+        yield f"Dropped at {_square(heap['at'])}: {display_name(things)}."
 
 
 def _grouped(things: Iterable[Mapping[str, Any]]) -> Iterator[str]:
@@ -166,7 +166,7 @@ def _grouped(things: Iterable[Mapping[str, Any]]) -> Iterator[str]:
 
 
 def _name(thing: Mapping[str, Any]) -> str:
-    return spoken(thing["name"])
+    return display_name(thing["name"])
 
 
 def _mob(known: Knowledge, mob: Mapping[str, Any]) -> str:
@@ -182,7 +182,7 @@ def _mob(known: Knowledge, mob: Mapping[str, Any]) -> str:
     facts += [f"range {card.range}", f"perception {card.perception}", f"worth {card.xp} XP"]
     if mob["has_chip"]:
         facts.append("has a chip")
-    return f"{spoken(kind)} at {_square(mob['at'])}: {', '.join(facts)}"
+    return f"{display_name(kind)} at {_square(mob['at'])}: {', '.join(facts)}"
 
 
 def _features(known: Knowledge, square: Sequence[int]) -> list[str]:
@@ -204,11 +204,11 @@ def _item_label(known: Knowledge, verb: str, name: str) -> str:
     if name == CHIP:
         return f"Buy a water chip for {known.rules.chip_price} caps, less any discount"
     if verb == "discard":
-        return f"Get rid of {spoken(name)}; a shop pays for it"
+        return f"Get rid of {display_name(name)}; a shop pays for it"
     if verb == "use":
-        return f"{_USES.get(item.kind, 'Use')} {spoken(name)}: {_worth(item)}"
+        return f"{_USES.get(item.kind, 'Use')} {display_name(name)}: {_worth(item)}"
     stock = f"{known.position['stock'][name]} in stock"
-    return f"Buy {spoken(name)}: list price {item.price}, {stock}, {_worth(item)}"
+    return f"Buy {display_name(name)}: list price {item.price}, {stock}, {_worth(item)}"
 
 
 def _option(known: Knowledge, option: Any) -> str:
@@ -232,8 +232,8 @@ def _worth(item: Item) -> str:
 
 def _listed(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{spoken(key)} {_listed(each)}" for key, each in value.items())
-    return ", ".join(map(_listed, value)) if isinstance(value, list) else spoken(str(value))
+        return ", ".join(f"{display_name(key)} {_listed(each)}" for key, each in value.items())
+    return ", ".join(map(_listed, value)) if isinstance(value, list) else display_name(str(value))
 
 
 def _square(at: Sequence[int]) -> str:
@@ -246,4 +246,4 @@ def _way(start: Sequence[int], goal: Sequence[int]) -> str:
     return " and ".join(f"{steps} {way}" for way, steps in legs.items() if steps > 0) or "here"
 
 
-WORDING = Wording(rules_in_words, news, situation, question, label, spelling)
+WORDING = Wording(describe_rules, news, situation, question, label, spelling)

@@ -13,9 +13,9 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from mutant_env.arrays import Pixels
 from mutant_env.protocol import NOBODY
 from mutant_env.wasteland.constants import BOARD_SIZE, CHIP_SOURCES, SITES, START_SQUARES, TILE_SIZE
-from mutant_env.wasteland.display.render_text import MOB_MARKS, Trail, Turn, headline, sheet
+from mutant_env.wasteland.display.render_text import MOB_MARKS, Trail, Turn, headline, sheet_lines
 from mutant_env.wasteland.position import HIDDEN, Position
-from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.decks import display_name
 
 _BACK, _PANEL, _TEXT, _FAINT, _INK = "#141b20", "#202b33", "#f1f0ea", "#a9b6bf", "#101418"
 _FOG, _GOLD, _HOSTILE, _NEUTRAL = "#1b242b", "#ffd84d", "#b3261e", "#59636b"
@@ -49,7 +49,7 @@ class Frame:
     turn: Turn | None
 
     def __call__(self) -> Pixels:
-        return as_picture(self.position, self.turn)
+        return draw_position(self.position, self.turn)
 
     @property
     def focus(self) -> tuple[int, int]:
@@ -65,7 +65,7 @@ class Frame:
         return (min(xs) + max(xs) + _SQUARE) // 2, (min(ys) + max(ys) + _SQUARE) // 2
 
 
-def as_picture(position: Position, turn: Turn | None = None) -> Pixels:
+def draw_position(position: Position, turn: Turn | None = None) -> Pixels:
     image = Image.new("RGB", _SIZE, _BACK)
     title = turn.title if turn and not position["winners"] else headline(position)
     _write(image, (_LEFT, 14), title, 19, _TEXT)
@@ -103,7 +103,7 @@ def _draw_tile(image: Image.Image, tile: dict[str, Any]) -> None:
         image.paste(Image.blend(image.crop(box), fog, 0.72), box)
     if tile["land"] not in (HIDDEN, "start"):
         ink = _INK if tile["revealed"] else _FAINT
-        _write(image, (x + 3, y + 1), spoken(tile["land"]), 11, ink)
+        _write(image, (x + 3, y + 1), display_name(tile["land"]), 11, ink)
 
 
 def _draw_home(image: Image.Image) -> None:
@@ -167,7 +167,7 @@ def _draw_sheet(image: Image.Image, position: Position, seat: int, top: int) -> 
     _stamp(image, (left + 12, top + 12), _hero(seat, False))
     name = hero["name"][:24] + ("" if hero["at"] else " (off the board)")
     _write(image, (left + 38, top + 9), name, 16, _TEXT)
-    lines = [part for line in sheet(hero) for part in textwrap.wrap(line, 48)]
+    lines = [part for line in sheet_lines(hero) for part in textwrap.wrap(line, 48)]
     lines = lines if len(lines) <= 7 else [*lines[:6], f"{lines[6][:44]} ..."]
     for number, line in enumerate(lines):
         ink = _FAINT if number > 1 else _TEXT
@@ -176,7 +176,7 @@ def _draw_sheet(image: Image.Image, position: Position, seat: int, top: int) -> 
 
 @functools.cache
 def _legend() -> Image.Image:
-    entries = [(_site(name), spoken(name)) for name in SITES]
+    entries = [(_site(name), display_name(name)) for name in SITES]
     entries += [(_home(), "Vault 13"), (_trap(None), "trap")]
     entries += [(_mark("*", _GOLD, _INK, "square"), "story item")]
     entries += [(_mark("", colour, _INK, "square"), name) for name, colour in _TERRAIN.items()]

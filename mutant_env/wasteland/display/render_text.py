@@ -13,7 +13,7 @@ from mutant_env.wasteland.constants import (
 from mutant_env.wasteland.derived_stats import WINNING_XP
 from mutant_env.wasteland.measures import ENDINGS
 from mutant_env.wasteland.position import HIDDEN, Position
-from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.decks import display_name
 
 MOB_MARKS = {"token": "?", "guard": "g", "horrigan": "H", "wesker": "W", "master": "M"}
 _TERRAIN_MARKS = {"water": "~", "swamp": "#"}
@@ -49,14 +49,14 @@ class Turn(NamedTuple):
     trails: list[Trail]
 
 
-def as_text(position: Position) -> str:
+def render_position(position: Position) -> str:
     sites = {site["name"] for tile in position["tiles"] for site in tile["sites"]}
-    marks = [f"{mark} {spoken(name)}" for name, mark in SITES.items() if name in sites]
+    marks = [f"{mark} {display_name(name)}" for name, mark in SITES.items() if name in sites]
     lines = [headline(position), *map_rows(position), *LEGEND]
     lines += ["  ".join(marks[at : at + 7]) for at in range(0, len(marks), 7)]
     for seat, hero in enumerate(position["heroes"]):
         marker = ">" if seat == position["to_act"] else " "
-        lines += [f"{marker} {seat} {hero['name']}", *(f"    {line}" for line in sheet(hero))]
+        lines += [f"{marker} {seat} {hero['name']}", *(f"    {line}" for line in sheet_lines(hero))]
     for number, target in enumerate(position["targets"], start=1):
         if target["distance"] <= _NEARBY:
             lines.append(f"target {number}: {target['name']}, {target['distance']} away")
@@ -77,7 +77,7 @@ def headline(position: Position) -> str:
     return f"Round {position['round']} of {position['max_rounds']}: {state}"
 
 
-def sheet(hero: dict[str, Any]) -> list[str]:
+def sheet_lines(hero: dict[str, Any]) -> list[str]:
     story = ["WATER CHIP" if thing in CHIP_SOURCES else thing for thing in hero["story"]]
     unusable = f" ({hero['wielding']} unusable)" if hero["wielding"] else ""
     weapon = hero["wielding"] if hero["armed"] else f"fists{unusable}"
@@ -88,13 +88,13 @@ def sheet(hero: dict[str, Any]) -> list[str]:
         f"HP {hero['hp']}/{hero['max_hp']}  armour {hero['armour']}  "
         f"rads {hero['rads']}/{hero['rad_limit']}  AP {hero['ap']}",
         f"XP {hero['xp']}/{WINNING_XP}  karma {hero['karma']}  caps {hero['caps']}",
-        spoken(", ".join(filter(None, status))),
+        display_name(", ".join(filter(None, status))),
     ]
     if hero["pack"] not in (HIDDEN, {}):
         things = [
             f"{name} x{copies}" if copies > 1 else name for name, copies in hero["pack"].items()
         ]
-        lines.append(f"pack: {spoken(', '.join(things))}")
+        lines.append(f"pack: {display_name(', '.join(things))}")
     return lines
 
 

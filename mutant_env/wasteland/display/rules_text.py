@@ -6,11 +6,11 @@ from mutant_env.wasteland.mechanics import skills, traps
 from mutant_env.wasteland.mechanics.inventory import USE_AP
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.state.board import SWAMP, WATER
-from mutant_env.wasteland.state.decks import KEYS_FOR_A_CHIP, spoken
+from mutant_env.wasteland.state.decks import KEYS_FOR_A_CHIP, display_name
 
 
-def rules_in_words(rules: Rules) -> dict[str, str]:
-    page, (bound_xp, bound_caps) = rules.page, rules.reward(bound=True)
+def describe_rules(rules: Rules) -> dict[str, str]:
+    page, (bound_xp, bound_caps) = rules.printed, rules.reward(bound=True)
     home = " ".join(f"{x},{y}" for x, y in START_SQUARES)
     paragraphs = {
         "Game": f"Wasteland is a race of {rules.players} heroes across a hidden map. Each starts "
@@ -71,10 +71,10 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
         "Tricks": f"You may steal from a neighbour, at {rules.rival_penalty} off from a rival, and "
         f"stealing a chip is also hard. A trap ({traps.LAY_AP} AP) deals {rules.trap_damage}, and "
         f"disarming one of the map's gives {rules.trap_xp} XP. Medicine and Repair cost "
-        f"{skills.CARE_AP} AP. Rivals do not see your caps, pack or traps.",
+        f"{skills.TREATMENT_AP} AP. Rivals do not see your caps, pack or traps.",
     }
     changes = [
-        f"{spoken(name)} has {key} {value}"
+        f"{display_name(name)} has {key} {value}"
         for section in (rules.items, rules.mobs, rules.tiles)
         for name, row in section.items()
         for key, value in row.items()

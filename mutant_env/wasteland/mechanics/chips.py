@@ -2,7 +2,7 @@
 
 from mutant_env.wasteland.constants import BROKEN_CHIP, CHIP_SOURCES, KEY, START_SQUARES, distance
 from mutant_env.wasteland.mechanics import skill_checks
-from mutant_env.wasteland.state.decks import KEYS_FOR_A_CHIP, spoken
+from mutant_env.wasteland.state.decks import KEYS_FOR_A_CHIP, display_name
 from mutant_env.wasteland.state.figures import Hero, Mob
 from mutant_env.wasteland.state.world import World
 
@@ -10,7 +10,9 @@ from mutant_env.wasteland.state.world import World
 def receive(world: World, hero: Hero, thing: str) -> None:
     """A story item, from wherever it comes."""
     hero.story.append(thing)
-    world.tell(f"{hero.name} has a {'water chip' if thing in CHIP_SOURCES else spoken(thing)}.")
+    world.tell(
+        f"{hero.name} has a {'water chip' if thing in CHIP_SOURCES else display_name(thing)}."
+    )
     if hero.story.count(KEY) == KEYS_FOR_A_CHIP:
         hero.story = [other for other in hero.story if other != KEY]
         grant(world, hero, "keys")
@@ -28,7 +30,7 @@ def take_from(world: World, hero: Hero, boss: Mob) -> None:
     grant(world, hero, boss.kind)
 
 
-def let_fall(world: World, boss: Mob) -> None:
+def drop_from(world: World, boss: Mob) -> None:
     boss.has_chip = False
     world.chips_given.add(boss.kind)
     world.board.dropped.setdefault(boss.at, []).append(boss.kind)

@@ -7,7 +7,7 @@ from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland.mechanics import inventory, karma
 from mutant_env.wasteland.mechanics.death import kill
 from mutant_env.wasteland.mechanics.engagement import engage
-from mutant_env.wasteland.mechanics.skill_checks import BEST_ODDS
+from mutant_env.wasteland.mechanics.skill_checks import MAX_THRESHOLD
 from mutant_env.wasteland.state.figures import (
     FIGHTER_ATTACK_AP,
     FIGHTER_LUCK,
@@ -29,15 +29,15 @@ class Attack(NamedTuple):
     damage: int
 
 
-def hit_odds(skill: int, perception: int) -> int:
-    return min(skill + perception // 2, BEST_ODDS)
+def hit_threshold(skill: int, perception: int) -> int:
+    return min(skill + perception // 2, MAX_THRESHOLD)
 
 
-def damage_with(weapon_damage: int, skill: int) -> int:
+def attack_damage(weapon_damage: int, skill: int) -> int:
     return weapon_damage + skill // 3
 
 
-def attack_of(figure: Figure) -> Attack:
+def current_attack(figure: Figure) -> Attack:
     if not isinstance(figure, Hero):
         return Attack(FIGHTER_ATTACK_AP, figure.card.range, figure.card.hits, figure.card.damage)
     weapon = figure.weapon
@@ -49,8 +49,8 @@ def attack_of(figure: Figure) -> Attack:
 def _attack_with(
     kind: str, reach: int, damage: int, skill: int, perception: int, boost: int
 ) -> Attack:
-    hits = hit_odds(skill, perception)
-    return Attack(ATTACK_AP[kind], reach, hits, damage_with(damage, skill) + boost)
+    hits = hit_threshold(skill, perception)
+    return Attack(ATTACK_AP[kind], reach, hits, attack_damage(damage, skill) + boost)
 
 
 def attack(world: World, attacker: Hero | Companion, victim: Figure) -> None:
@@ -65,7 +65,7 @@ def attack(world: World, attacker: Hero | Companion, victim: Figure) -> None:
 
 
 def strike(world: World, attacker: Figure, victim: Figure, player: Hero | None = None) -> None:
-    blow = attack_of(attacker)
+    blow = current_attack(attacker)
     attacker.ap -= blow.ap
     hit = world.succeeds("to hit", 10, blow.hits, attacker.owner, victim.owner)
     if isinstance(attacker, Hero):
@@ -78,11 +78,11 @@ def strike(world: World, attacker: Figure, victim: Figure, player: Hero | None =
     damage = blow.damage * (derived_stats.CRITICAL_FACTOR if critical else 1)
     remark = ", a critical" if critical else ""
     world.tell(f"{attacker.name} hits {victim.name} for {damage}{remark}.")
-    if hurt(victim, damage, past_armour=critical):
+    if apply_damage(victim, damage, past_armour=critical):
         kill(world, victim, player, in_person=attacker is player)
 
 
-def hurt(victim: Figure, damage: int, past_armour: bool = False) -> bool:
+def apply_damage(victim: Figure, damage: int, past_armour: bool = False) -> bool:
     """Whether that was deadly."""
     absorbed = 0 if past_armour else min(damage, victim.armour)
     victim.armour -= absorbed

@@ -3,7 +3,7 @@
 from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland.constants import Square
 from mutant_env.wasteland.mechanics import skill_checks
-from mutant_env.wasteland.mechanics.spawning import look_around
+from mutant_env.wasteland.mechanics.spawning import reveal_adjacent_tiles
 from mutant_env.wasteland.state.figures import Companion, Hero, Mob
 from mutant_env.wasteland.state.world import World
 
@@ -16,7 +16,7 @@ def has_free_slot(hero: Hero) -> bool:
 
 
 def can_win_over(world: World, hero: Hero, mob: Mob) -> bool:
-    return world.page.mobs_join and not mob.is_boss and has_free_slot(hero)
+    return world.printed.mobs_join and not mob.is_boss and has_free_slot(hero)
 
 
 def win_over(world: World, hero: Hero, mob: Mob) -> bool:
@@ -54,4 +54,4 @@ def _enlist(world: World, hero: Hero, companion: Companion, square: Square) -> N
     world.waiting.append(companion)
     world.arrive(companion, square)
     world.counts["companions_joined"] += 1
-    look_around(world, companion)
+    reveal_adjacent_tiles(world, companion)

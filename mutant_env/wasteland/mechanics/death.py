@@ -29,7 +29,7 @@ def kill(world: World, victim: Figure, killer: Hero | None = None, in_person: bo
 def respawn(world: World, hero: Hero) -> None:
     """R10: at the hero's own start square. The first arrival is the same."""
     hero.hp = hero.max_hp
-    inventory.arm(hero)
+    inventory.give_first_weapon(hero)
     world.arrive(hero, hero.start or hero.at)
 
 
@@ -52,12 +52,12 @@ def _release_chip(world: World, boss: Mob, hero: Hero | None) -> None:
     if hero:
         chips.take_from(world, hero, boss)
     else:
-        chips.let_fall(world, boss)
+        chips.drop_from(world, boss)
 
 
 def _credit(world: World, killer: Hero, victim: Figure) -> None:
     if isinstance(victim, Hero):
-        karma.change(world, killer, karma.FOR_KILLING_A_HERO)
+        karma.change(world, killer, karma.HERO_KILL_PENALTY)
     elif isinstance(victim, Mob):
         killer.finds += victim.card.loot and not victim.robbed
         killer.dealt_with_master |= victim.kind == "master"

@@ -16,7 +16,7 @@ def engage(world: World, mob: Mob, seat: int) -> None:
     """Without V3 a mob has one fight, so a new one ends the old."""
     draw_card(world, mob)
     if seat not in mob.fights:
-        if not world.page.attack_on_sight:
+        if not world.printed.attack_on_sight:
             mob.fights.clear()
         mob.fights[seat] = Fight()
 

@@ -2,18 +2,18 @@
 
 from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland.mechanics import chips, inventory
-from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.decks import display_name
 from mutant_env.wasteland.state.figures import Hero
 from mutant_env.wasteland.state.world import World
 
-MOST_JOINS = 2
+MAX_JOINS = 2
 HOLY_GRENADE = "holy_grenade"
 
 
 def can_join(world: World, hero: Hero, faction: str) -> bool:
     return (
         hero.level >= world.rules.joining_level
-        and hero.factions_joined < MOST_JOINS
+        and hero.factions_joined < MAX_JOINS
         and hero.faction not in (faction, *derived_stats.MUTATIONS)
     )
 
@@ -23,7 +23,7 @@ def join(world: World, hero: Hero, faction: str) -> None:
     hero.factions_joined += 1
     hero.update_attributes()
     world.counts["factions_joined"] += 1
-    world.tell(f"{hero.name} joins a faction: {spoken(faction)}.")
+    world.tell(f"{hero.name} joins a faction: {display_name(faction)}.")
 
 
 def can_swap_grenade(world: World, hero: Hero) -> bool:

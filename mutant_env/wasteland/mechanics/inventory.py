@@ -37,7 +37,7 @@ def equip(hero: Hero, item: str) -> None:
         hero.update_attributes()
 
 
-def arm(hero: Hero) -> None:
+def give_first_weapon(hero: Hero) -> None:
     """H4 and H16: at the start, and after each death."""
     add(hero, FIRST_WEAPON)
     equip(hero, FIRST_WEAPON)

@@ -5,7 +5,7 @@ from mutant_env.wasteland.state.figures import Figure, Hero, Mob
 from mutant_env.wasteland.state.world import World
 
 MAX_KARMA = 5
-FOR_A_CRIME, FOR_KILLING_A_HERO = -1, -2
+CRIME_PENALTY, HERO_KILL_PENALTY = -1, -2
 
 
 def change(world: World, hero: Hero, by: int) -> None:
@@ -13,10 +13,10 @@ def change(world: World, hero: Hero, by: int) -> None:
     if before * hero.karma <= 0 and before != hero.karma:
         for mob in world.mobs:
             if mob.kind == "guard":
-                judge(world, mob, hero)
+                update_hostility(world, mob, hero)
 
 
-def judge(world: World, guard: Mob, hero: Hero) -> None:
+def update_hostility(world: World, guard: Mob, hero: Hero) -> None:
     if world.board.tile_at(guard.home).welcomes * hero.karma < 0:
         guard.hostile_to.add(hero.owner)
     elif hero.owner not in guard.wronged_by:
@@ -32,4 +32,4 @@ def commit_crime(world: World, hero: Hero, victim: Figure) -> None:
             mob.joining.pop(hero.owner, None)
     hero.sneaking = False
     world.tell(f"That is a crime by {hero.name}.")
-    change(world, hero, FOR_A_CRIME)
+    change(world, hero, CRIME_PENALTY)

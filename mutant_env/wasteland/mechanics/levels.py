@@ -16,7 +16,7 @@ def gain_xp(world: World, hero: Hero, xp: int) -> None:
         world.end([hero], "xp")
 
 
-def raisable(hero: Hero) -> list[str]:
+def raisable_skills(hero: Hero) -> list[str]:
     """At most one point a skill for each level."""
     skills = hero.skills.items()
     return [name for name, value in skills if value < MAX_SKILL and name not in hero.skills_raised]
@@ -24,7 +24,7 @@ def raisable(hero: Hero) -> list[str]:
 
 def has_points_to_spend(hero: Hero) -> bool:
     """A level's points that no skill can take lapse here."""
-    while hero.skill_points and not (hero.skill_points[0] and raisable(hero)):
+    while hero.skill_points and not (hero.skill_points[0] and raisable_skills(hero)):
         del hero.skill_points[0]
         hero.skills_raised.clear()
     return bool(hero.skill_points)

@@ -3,7 +3,7 @@
 from mutant_env.wasteland.constants import DIRECTIONS, Square
 from mutant_env.wasteland.mechanics import chips, traps
 from mutant_env.wasteland.mechanics.death import irradiate
-from mutant_env.wasteland.mechanics.spawning import look_around
+from mutant_env.wasteland.mechanics.spawning import reveal_adjacent_tiles
 from mutant_env.wasteland.state.board import GROUND
 from mutant_env.wasteland.state.figures import Companion, Hero
 from mutant_env.wasteland.state.world import World
@@ -33,9 +33,9 @@ def move(world: World, figure: Hero | Companion, direction: str) -> None:
             chips.pick_up(world, figure)
             if terrain.rads:
                 irradiate(world, figure, terrain.rads)
-        traps.spring(world, figure)
+        traps.trigger(world, figure)
         if figure.hp <= 0:
             return
-        look_around(world, figure)
+        reveal_adjacent_tiles(world, figure)
     # On the way, a calmed guard may have gone home to the last square.
     (world.arrive if figure.at in world.occupants else world.place)(figure, figure.at)

@@ -1,6 +1,6 @@
 """W22, W23 and H9: initiative, and the mobs' turns."""
 
-from mutant_env.wasteland.constants import GAPS, Square, distance
+from mutant_env.wasteland.constants import AXIS_DISTANCES, Square, distance
 from mutant_env.wasteland.mechanics import traps
 from mutant_env.wasteland.mechanics.combat import strike
 from mutant_env.wasteland.mechanics.engagement import disengage, engage
@@ -16,8 +16,8 @@ def notice(world: World, figure: Hero | Companion) -> None:
     """Hostile mobs that see the figure engage, and those with more Perception act at once."""
     if isinstance(figure, Hero) and figure.sneaking:
         return
-    sight, seat, page = world.rules.sight, figure.owner, world.page
-    across, down = GAPS[figure.at[0]], GAPS[figure.at[1]]
+    sight, seat, page = world.rules.sight, figure.owner, world.printed
+    across, down = AXIS_DISTANCES[figure.at[0]], AXIS_DISTANCES[figure.at[1]]
     for mob in [mob for mob in world.mobs if across[mob.at[0]] + down[mob.at[1]] <= sight]:
         alive = figure.on_board and world.heroes[seat].on_board and not world.ending
         if not alive or seat not in mob.hostile_to:
@@ -32,7 +32,7 @@ def notice(world: World, figure: Hero | Companion) -> None:
             _take_turn(world, mob, world.heroes[seat])
 
 
-def mobs_act(world: World, hero: Hero) -> None:
+def run_mob_turns(world: World, hero: Hero) -> None:
     """After the hero's last figure."""
     for mob in [mob for mob in world.mobs if hero.owner in mob.fights]:
         if (fight := mob.fights.get(hero.owner)) and not world.ending:
@@ -67,7 +67,7 @@ def _close_in(world: World, mob: Mob, goal: Square) -> None:
         if not (steps := _steps_toward(world, mob.at, goal)):
             break
         mob.at, mob.ap = world.dice.pick(steps), mob.ap - 1
-        traps.spring(world, mob)
+        traps.trigger(world, mob)
         if mob.hp <= 0:
             return
         if mob.at not in world.occupants:

@@ -2,11 +2,11 @@
 
 from mutant_env.wasteland.mechanics import chips, companions, inventory, karma, skill_checks
 from mutant_env.wasteland.mechanics.engagement import calm, draw_card
-from mutant_env.wasteland.state.decks import GIZMOS_QUEST, spoken
+from mutant_env.wasteland.state.decks import GIZMOS_QUEST, display_name
 from mutant_env.wasteland.state.figures import Figure, Hero, Mob
 from mutant_env.wasteland.state.world import World
 
-SNEAK_AP, CARE_AP = 2, 4
+SNEAK_AP, TREATMENT_AP = 2, 4
 TALK_RANGE = 3
 TALK_PENALTY = 2
 HEALED_HP, HEALED_RADS, REPAIRED = 4, 5, 6
@@ -60,7 +60,7 @@ def _rob(world: World, thief: Hero, rival: Hero) -> None:
     else:
         inventory.remove(rival, thing)
         inventory.add(thief, thing)
-        world.tell(f"They held: {spoken(thing)}.", thief.owner, rival.owner)
+        world.tell(f"They held: {display_name(thing)}.", thief.owner, rival.owner)
 
 
 def can_talk_to(world: World, hero: Hero, mob: Figure) -> bool:
@@ -92,7 +92,7 @@ def talk(world: World, mob: Figure) -> None:
         calm(world, mob, hero.owner)
 
 
-def needs(figure: Figure) -> list[str]:
+def treatable_conditions(figure: Figure) -> list[str]:
     """What Medicine or Repair could improve. All of it is public."""
     found = []
     if figure.hp < figure.max_hp:
@@ -109,9 +109,9 @@ def needs(figure: Figure) -> list[str]:
     return found
 
 
-def care_for(world: World, skill: str, need: str, figure: Figure) -> None:
+def treat(world: World, skill: str, need: str, figure: Figure) -> None:
     hero = world.hero
-    hero.ap -= CARE_AP
+    hero.ap -= TREATMENT_AP
     if not skill_checks.attempt(world, hero, skill):
         return
     world.tell(f"{hero.name} sees to the {need} of {figure.name}.")

@@ -4,19 +4,19 @@ from mutant_env.wasteland.constants import DIRECTIONS, TILE_SIZE, Square
 from mutant_env.wasteland.content import INNER
 from mutant_env.wasteland.mechanics import karma, quests
 from mutant_env.wasteland.state.board import Tile, on_board
-from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.decks import display_name
 from mutant_env.wasteland.state.figures import Companion, Hero, Mob
 from mutant_env.wasteland.state.world import World
 
 
-def look_around(world: World, figure: Hero | Companion) -> None:
+def reveal_adjacent_tiles(world: World, figure: Hero | Companion) -> None:
     if 0 < figure.at[0] % TILE_SIZE <= INNER and 0 < figure.at[1] % TILE_SIZE <= INNER:
         return  # It is not at the edge of its tile.
     for heading, (east, south) in DIRECTIONS.items():
         square = figure.at[0] + east, figure.at[1] + south
         if square not in world.board.open and on_board(square):
             tile = world.board.tile_at(square)
-            world.tell(f"{figure.name} reveals a tile: {spoken(tile.card.land)}.")
+            world.tell(f"{figure.name} reveals a tile: {display_name(tile.card.land)}.")
             world.counts["tiles_revealed"] += 1
             reveal(world, tile, heading)
             quests.do_deed(world, world.heroes[figure.owner], "reveal")
@@ -45,10 +45,10 @@ def _spawn_token(world: World, square: Square) -> Mob:
 def _spawn_guard(world: World, square: Square) -> Mob:
     card = world.decks.draw_guard()
     guard = Mob(square, "guard", world.content.mobs[card])
-    guard.name = spoken(card).title()
+    guard.name = display_name(card).title()
     world.arrive(guard, square)
     for hero in world.heroes:
-        karma.judge(world, guard, hero)
+        karma.update_hostility(world, guard, hero)
     return guard
 
 

@@ -3,21 +3,21 @@
 from mutant_env.protocol import NOBODY
 from mutant_env.wasteland.constants import DIRECTIONS, Square
 from mutant_env.wasteland.mechanics import inventory, quests, skill_checks
-from mutant_env.wasteland.mechanics.combat import damage_with, hurt
+from mutant_env.wasteland.mechanics.combat import apply_damage, attack_damage
 from mutant_env.wasteland.mechanics.death import kill
 from mutant_env.wasteland.mechanics.levels import gain_xp
 from mutant_env.wasteland.state.board import Trap
 from mutant_env.wasteland.state.figures import Figure, Hero
 from mutant_env.wasteland.state.world import World
 
-LAY_AP, MOST_LAID = 3, 2
+LAY_AP, MAX_TRAPS_LAID = 3, 2
 
 
 def laid_by(world: World, seat: int) -> list[Trap]:
     return [trap for trap in world.board.traps if trap.owner == seat]
 
 
-def beside(hero: Hero, direction: str) -> Square:
+def adjacent_square(hero: Hero, direction: str) -> Square:
     east, south = DIRECTIONS[direction]
     return hero.at[0] + east, hero.at[1] + south
 
@@ -34,17 +34,17 @@ def lay(world: World, direction: str) -> None:
     damage = world.rules.trap_damage
     if "mine" in hero.pack:
         mine = hero.items["mine"]
-        damage = damage_with(mine.damage, hero.skills[mine.skill])
+        damage = attack_damage(mine.damage, hero.skills[mine.skill])
         inventory.remove(hero, "mine")
         world.changes += 1
-    if len(laid := laid_by(world, hero.owner)) == MOST_LAID:
+    if len(laid := laid_by(world, hero.owner)) == MAX_TRAPS_LAID:
         world.board.traps.remove(laid[0])
-    world.board.traps.append(Trap(beside(hero, direction), damage, hero.owner))
+    world.board.traps.append(Trap(adjacent_square(hero, direction), damage, hero.owner))
     world.shifts += 1
     world.tell(f"It lies to the {direction}, and will deal {damage}.", hero.owner)
 
 
-def spring(world: World, figure: Figure) -> None:
+def trigger(world: World, figure: Figure) -> None:
     """Each trap on the square that the figure has just entered."""
     at = figure.at
     for trap in [trap for trap in world.board.traps if trap.at == at]:
@@ -58,5 +58,5 @@ def spring(world: World, figure: Figure) -> None:
                 quests.do_deed(world, figure, "disarm")
             continue
         world.tell(f"A trap hits {figure.name} for {trap.damage}.")
-        if hurt(figure, trap.damage):
+        if apply_damage(figure, trap.damage):
             kill(world, figure, None if trap.owner == NOBODY else world.heroes[trap.owner])

@@ -12,12 +12,12 @@ import numpy as np
 from mutant_env.arrays import Floats
 from mutant_env.wasteland import constants, turn
 from mutant_env.wasteland.engine import Engine
-from mutant_env.wasteland.layout import PHASES, ROWS, SIZES, SLICES, TOPS
+from mutant_env.wasteland.layout import MAX_VALUES, PHASES, ROWS, SIZES, SLICES
 from mutant_env.wasteland.layout_records import Follower, Offer, Overview, Own, Sheet
-from mutant_env.wasteland.moves import ITEMS, MOST_OPTIONS
-from mutant_env.wasteland.observation.obs_figures import Portraits
-from mutant_env.wasteland.observation.obs_map import Chart, version_of
-from mutant_env.wasteland.observation.obs_surroundings import Surroundings
+from mutant_env.wasteland.moves import ITEMS, MAX_OPTIONS
+from mutant_env.wasteland.observation.obs_figures import FigureEncoder
+from mutant_env.wasteland.observation.obs_map import MapEncoder, board_version
+from mutant_env.wasteland.observation.obs_surroundings import SurroundingsEncoder
 from mutant_env.wasteland.state.decks import Prize, Quest
 from mutant_env.wasteland.state.figures import Companion, Hero
 from mutant_env.wasteland.state.world import World
@@ -25,7 +25,7 @@ from mutant_env.wasteland.state.world import World
 _PHASES = {now: bytes(name == now for name in PHASES) for now in (*PHASES, "over")}
 _ITEM_AT = {name: number for number, name in enumerate(ITEMS)}
 _NO_OFFER, _NO_FOLLOWER = bytes(Offer()), bytes(Follower())
-_LIMITS, _SCALES = TOPS.astype(np.uint8), 1 / TOPS
+_LIMITS, _SCALES = MAX_VALUES.astype(np.uint8), 1 / MAX_VALUES
 _BYTE = 255
 
 # For each field of the first block: its place, and its top.
@@ -40,15 +40,15 @@ _HAGGLED = SLICES["own"].start + Own._fields.index("haggled")
 _HAS_TURN, _X, _Y, _SNEAKING = map(Sheet._fields.index, ("has_turn", "x", "y", "sneaking"))
 
 
-class Observer:
+class ObservationEncoder:
     def __init__(self, engine: Engine) -> None:
-        self.engine, self.portraits = engine, Portraits(engine.world)
-        self._chart = Chart(engine.world.board)
+        self.engine, self.portraits = engine, FigureEncoder(engine.world)
+        self._chart = MapEncoder(engine.world.board)
         self._seats: dict[int, _Seat] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy starts afresh, since its arrays would no longer share their bytes."""
-        return Observer, (self.engine,)
+        return ObservationEncoder, (self.engine,)
 
     def observe(self, seat: int) -> Floats:
         """Centred on the seat's acting figure, and outside its turn on its hero."""
@@ -56,9 +56,9 @@ class Observer:
             kept = self._seats[seat] = _Seat(self.engine.world, seat)
         return kept.observe(self)
 
-    def chart(self) -> Chart:
-        if self._chart.version != version_of(board := self.engine.world.board):
-            self._chart = Chart(board)
+    def chart(self) -> MapEncoder:
+        if self._chart.version != board_version(board := self.engine.world.board):
+            self._chart = MapEncoder(board)
         return self._chart
 
     def state(self) -> Floats:
@@ -76,7 +76,7 @@ class _Seat:
 
     def __init__(self, world: World, seat: int) -> None:
         self._world, self._me, size = world, world.heroes[seat], SIZES[world.rules.version]
-        self._bytes = bytearray(len(TOPS))
+        self._bytes = bytearray(len(MAX_VALUES))
         self._numbers = np.frombuffer(self._bytes, np.uint8, size)
         self._limits, self._scales = _LIMITS[:size], _SCALES[:size]
         heroes = world.heroes[seat:] + world.heroes[:seat]
@@ -85,15 +85,17 @@ class _Seat:
         self._changes = self._shifts = self._round = self._tried = -1
         self._mover = self._me
         self._centre: Hero | Companion = self._me
-        self._surroundings: Surroundings
+        self._surroundings: SurroundingsEncoder
 
-    def observe(self, observer: Observer) -> Floats:
+    def observe(self, observer: ObservationEncoder) -> Floats:
         engine, world, me, out = observer.engine, self._world, self._me, self._bytes
         acting, mover = me.owner == engine.to_act, world.hero
         centre = engine.actor if acting else me
         if self._changes != world.changes:
             self._write_sheets(observer.portraits, acting)
-            self._surroundings = Surroundings(world, me, observer.portraits, observer.chart(), out)
+            self._surroundings = SurroundingsEncoder(
+                world, me, observer.portraits, observer.chart(), out
+            )
             self._changes, self._shifts, self._round = world.changes, -1, -1
         if self._mover is not mover or self._round != world.round:
             self._write_turn(acting)
@@ -114,7 +116,7 @@ class _Seat:
         observation *= self._scales
         return observation
 
-    def _write_sheets(self, portraits: Portraits, acting: bool) -> None:
+    def _write_sheets(self, portraits: FigureEncoder, acting: bool) -> None:
         """All that stays as it is while `world.changes` does, in the order of layout.BLOCKS."""
         world, me = self._world, self._me
         choosing = acting and world.phase != "act"
@@ -126,7 +128,7 @@ class _Seat:
             *portraits.sheets(me.owner),
             _items(me),
             bytes(world.decks.stock.values()),
-            _offers(world) if choosing else _NO_OFFER * MOST_OPTIONS,
+            _offers(world) if choosing else _NO_OFFER * MAX_OPTIONS,
         )
         self._bytes[_SHEETS] = b"".join(parts)
         held = bytes([hero.quest.deeds_left if hero.quest else 0 for hero in self._rows])
@@ -134,7 +136,7 @@ class _Seat:
         deeds = held.ljust(constants.MAX_PLAYERS, b"\0") + bytes(
             [each.deeds_left for each in offered]
         )
-        self._bytes[_QUESTS] = deeds.ljust(constants.MAX_PLAYERS + MOST_OPTIONS, b"\0")
+        self._bytes[_QUESTS] = deeds.ljust(constants.MAX_PLAYERS + MAX_OPTIONS, b"\0")
         self._bytes[_PARTY] = _party(me, None)
         np.minimum(self._numbers, self._limits, out=self._numbers)
 
@@ -193,7 +195,7 @@ def _party(me: Hero, acting: Hero | Companion | None) -> bytes:
 
 def _offers(world: World) -> bytes:
     offers = b"".join(bytes(_offer(world, option)) for option in turn.options(world))
-    return offers.ljust(MOST_OPTIONS * len(_NO_OFFER), b"\0")
+    return offers.ljust(MAX_OPTIONS * len(_NO_OFFER), b"\0")
 
 
 def _offer(world: World, option: object) -> Offer:

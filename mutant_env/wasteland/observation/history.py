@@ -11,14 +11,14 @@ from mutant_env.wasteland.moves import MOVES
 EVENT_FIELDS = ("verb", "seat", "action")
 VERBS = tuple(dict.fromkeys(move.verb for move in MOVES))
 # Rivals learn that these were played, but not with what.
-PRIVATE = ("lay", "discard")
+PRIVATE_VERBS = ("lay", "discard")
 
 
-def as_events(moves: Iterable[tuple[int, int]], reader: int, players: int) -> Events:
+def encode_history(moves: Iterable[tuple[int, int]], reader: int, players: int) -> Events:
     """From each move's seat and action."""
     events = []
     for seat, action in moves:
         verb = MOVES[action].verb
-        seen = verb not in PRIVATE or seat == reader
+        seen = verb not in PRIVATE_VERBS or seat == reader
         events.append((VERBS.index(verb) + 1, (seat - reader) % players + 1, seen * (action + 1)))
     return np.array(events, np.int16).reshape(-1, len(EVENT_FIELDS))

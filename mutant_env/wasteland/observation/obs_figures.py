@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from mutant_env.wasteland.constants import BOOSTS, BROKEN_CHIP, FACTIONS, KEY, MAX_PLAYERS
 from mutant_env.wasteland.layout import QUESTS, SEAT_BLOCKS
 from mutant_env.wasteland.layout_records import Sighting
-from mutant_env.wasteland.mechanics.combat import attack_of
+from mutant_env.wasteland.mechanics.combat import current_attack
 from mutant_env.wasteland.state.figures import TOKEN, Companion, Figure, Hero, Mob
 from mutant_env.wasteland.state.world import World
 
@@ -24,7 +24,7 @@ _PLAIN = operator.attrgetter(
 _MUTABLE = operator.attrgetter("special", "skills", "boosts", "wear", "story", "companions")
 
 
-class Portraits:
+class FigureEncoder:
     def __init__(self, world: World) -> None:
         self._world = world
         # Each hero as it last was, and its rows then.
@@ -63,7 +63,7 @@ class Portraits:
         return row
 
     def _of_player(self, figure: Hero | Companion, seat: int) -> Sighting:
-        _, reach, hits, damage = attack_of(figure)
+        _, reach, hits, damage = current_attack(figure)
         return Sighting(
             *(figure.hp, figure.armour, figure.perception, reach, hits, damage),
             has_chip=isinstance(figure, Hero) and bool(figure.chips),
@@ -107,7 +107,7 @@ def _rows(hero: Hero) -> tuple[bytes, ...]:
         min(hero.xp, 255),
         max(hero.karma, 0),
         max(-hero.karma, 0),
-        *attack_of(hero),
+        *current_attack(hero),
         hero.wear.get(hero.wielding, 0),
         len(hero.chips) if story else 0,
         BROKEN_CHIP in story,

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_env.wasteland.constants import (
+    AXIS_DISTANCES,
     BOARD_SIZE,
     DIRECTIONS,
-    GAPS,
     LANDS,
     SITES,
     START_SQUARES,
     TILE_SIZE,
     Square,
 )
-from mutant_env.wasteland.layout import PLANES, REACH
+from mutant_env.wasteland.layout import PLANES, WINDOW_RADIUS
 from mutant_env.wasteland.layout_records import Bearing
 from mutant_env.wasteland.state.board import Board, Tile
 
@@ -24,7 +24,7 @@ _KINDS = {name: kind for kind, name in enumerate(SITES)}
 _LAST, _FAR = TILE_SIZE - 1, 2 * BOARD_SIZE
 
 
-class Outlook(NamedTuple):
+class MapBearings(NamedTuple):
     """The map from one square."""
 
     # The bearings of home and of the frontier.
@@ -33,17 +33,19 @@ class Outlook(NamedTuple):
     site_bearings: bytes
 
 
-class Chart:
+class MapEncoder:
     def __init__(self, board: Board) -> None:
-        self.version = version_of(board)
+        self.version = board_version(board)
         self.tiles = bytes(
             tile.revealed and tile.card.land == land for tile in board.tiles for land in LANDS
         )
         self._frontier = [t.corner for t in board.tiles if not t.revealed and _borders(board, t)]
         # All but that of the figures. With a margin, so that any window is a slice.
-        self.planes = np.zeros((len(PLANES) - 1, *[BOARD_SIZE + 2 * REACH] * 2), np.uint8)
+        self.planes = np.zeros((len(PLANES) - 1, *[BOARD_SIZE + 2 * WINDOW_RADIUS] * 2), np.uint8)
         self.planes[0] = 2
-        closed, terrain, sites = self.planes[:, REACH:-REACH, REACH:-REACH]
+        closed, terrain, sites = self.planes[
+            :, WINDOW_RADIUS:-WINDOW_RADIUS, WINDOW_RADIUS:-WINDOW_RADIUS
+        ]
         for tile in board.tiles:
             x, y = tile.corner
             closed[y : y + TILE_SIZE, x : x + TILE_SIZE] = not tile.revealed
@@ -56,11 +58,11 @@ class Chart:
             for karma in (-1, 0, 1)
         }
         self._site_squares = frozenset(board.sites)
-        self._outlooks: dict[object, Outlook] = {}
+        self._outlooks: dict[object, MapBearings] = {}
 
     def outlook(
         self, centre: Square, karma: int, occupants: Mapping[Square, object], me: object
-    ) -> Outlook:
+    ) -> MapBearings:
         sign, taken = (karma > 0) - (karma < 0), self._site_squares.intersection(occupants)
         if taken and occupants.get(centre) is me:
             taken -= {centre}
@@ -69,7 +71,7 @@ class Chart:
             places = START_SQUARES[2 * (x > 7) + (y > 7)], self._nearest_hidden(centre)
             ways = b"".join([BEARINGS[to[0] - x][to[1] - y] if to else NO_BEARING for to in places])
             sites = _nearest_sites(self._sites[sign], x, y, taken)
-            found = self._outlooks[key] = Outlook(ways, sites)
+            found = self._outlooks[key] = MapBearings(ways, sites)
         return found
 
     def _nearest_hidden(self, centre: Square) -> Square | None:
@@ -94,14 +96,14 @@ BEARINGS = [[_bearing(east, south) for south in _OFFSETS] for east in _OFFSETS]
 
 def _nearest_sites(sites: list[tuple[int, Square]], x: int, y: int, taken: Set[Square]) -> bytes:
     gaps, bearings = [_FAR] * len(SITES), [NO_BEARING] * len(SITES)
-    across, down = GAPS[x], GAPS[y]
+    across, down = AXIS_DISTANCES[x], AXIS_DISTANCES[y]
     for kind, square in sites:
         if (gap := across[square[0]] + down[square[1]]) < gaps[kind] and square not in taken:
             gaps[kind], bearings[kind] = gap, BEARINGS[square[0] - x][square[1] - y]
     return b"".join(bearings)
 
 
-def version_of(board: Board) -> tuple[int, int, int]:
+def board_version(board: Board) -> tuple[int, int, int]:
     return len(board.open), len(board.sites), len(board.terrain)
 
 

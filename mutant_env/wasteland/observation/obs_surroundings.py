@@ -3,27 +3,27 @@
 import numpy as np
 
 from mutant_env.wasteland.constants import BOARD_SIZE, BOSSES, TARGETS, Square, distance
-from mutant_env.wasteland.layout import PLANES, REACH, ROWS, SLICES, WINDOW
+from mutant_env.wasteland.layout import PLANES, ROWS, SLICES, WINDOW_RADIUS, WINDOW_SIZE
 from mutant_env.wasteland.layout_records import Sighting, Track
 from mutant_env.wasteland.mechanics import traps
-from mutant_env.wasteland.observation.obs_figures import Portraits
-from mutant_env.wasteland.observation.obs_map import BEARINGS, NO_BEARING, Chart
+from mutant_env.wasteland.observation.obs_figures import FigureEncoder
+from mutant_env.wasteland.observation.obs_map import BEARINGS, NO_BEARING, MapEncoder
 from mutant_env.wasteland.state.board import Trap
 from mutant_env.wasteland.state.figures import TOKEN, Companion, Figure, Hero, Mob
-from mutant_env.wasteland.state.world import Near, World
+from mutant_env.wasteland.state.world import FiguresByDistance, World
 
 _NOBODY = bytes(Sighting()), bytes(Track())
 _SIGHTINGS, _BEARINGS = SLICES["sightings"], SLICES["bearings"]
 _TILES, _TRACKS, _FIGURE_PLANE = SLICES["tiles"], SLICES["tracks"], ROWS["window"]["figure"]
-_MAP_PLANES = len(PLANES) - 1, WINDOW, WINDOW
-_MIDDLE, _FAR = REACH * WINDOW + REACH, 2 * BOARD_SIZE
+_MAP_PLANES = len(PLANES) - 1, WINDOW_SIZE, WINDOW_SIZE
+_MIDDLE, _FAR = WINDOW_RADIUS * WINDOW_SIZE + WINDOW_RADIUS, 2 * BOARD_SIZE
 
 
-class Surroundings:
+class SurroundingsEncoder:
     """For one seat, for as long as `world.changes` stays the same. It writes into `out`."""
 
     def __init__(
-        self, world: World, me: Hero, portraits: Portraits, chart: Chart, out: bytearray
+        self, world: World, me: Hero, portraits: FigureEncoder, chart: MapEncoder, out: bytearray
     ) -> None:
         self._world, self._me, self._portraits, self._chart = world, me, portraits, chart
         self._out = out
@@ -40,7 +40,7 @@ class Surroundings:
         self._laid: list[Square | None] = [None, None]
         out[_TILES] = chart.tiles
 
-    def write(self, centre: Hero | Companion, near: Near) -> None:
+    def write(self, centre: Hero | Companion, near: FiguresByDistance) -> None:
         world, me, out, board = self._world, self._me, self._out, self._world.board
         x, y = at = centre.at
         foe, out[_FIGURE_PLANE] = self._scan(x, y, near)
@@ -61,14 +61,14 @@ class Surroundings:
             rows.append(BEARINGS[to[0] - x][to[1] - y] if to else NO_BEARING)
         rows.append(sites)
         out[_BEARINGS] = b"".join(rows)
-        self._window[...] = self._chart.planes[:, y : y + WINDOW, x : x + WINDOW]
+        self._window[...] = self._chart.planes[:, y : y + WINDOW_SIZE, x : x + WINDOW_SIZE]
 
-    def _scan(self, x: int, y: int, near: Near) -> tuple[Figure | None, bytearray]:
+    def _scan(self, x: int, y: int, near: FiguresByDistance) -> tuple[Figure | None, bytearray]:
         """The nearest hostile mob, and the window's plane of figures."""
-        foes, plane = self._foes, bytearray(WINDOW**2)
+        foes, plane = self._foes, bytearray(WINDOW_SIZE**2)
         foe, least = None, _FAR
         for gap, figure in near:
-            if gap > 2 * REACH:
+            if gap > 2 * WINDOW_RADIUS:
                 if gap > least or not foes:
                     break
                 if figure not in foes:
@@ -77,8 +77,8 @@ class Surroundings:
             if hostile and gap <= least and (foe is None or figure.at < foe.at):
                 foe, least = figure, gap
             east, south = figure.at[0] - x, figure.at[1] - y
-            if -REACH <= east <= REACH and -REACH <= south <= REACH:
-                plane[_MIDDLE + south * WINDOW + east] = 1 + hostile
+            if -WINDOW_RADIUS <= east <= WINDOW_RADIUS and -WINDOW_RADIUS <= south <= WINDOW_RADIUS:
+                plane[_MIDDLE + south * WINDOW_SIZE + east] = 1 + hostile
         return foe, plane
 
     def _carrier(self, centre: Square) -> Hero:

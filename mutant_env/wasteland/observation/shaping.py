@@ -5,7 +5,7 @@ import numpy as np
 from mutant_env.arrays import Floats
 from mutant_env.wasteland.constants import BOARD_SIZE, MAX_PLAYERS, START_SQUARES
 from mutant_env.wasteland.derived_stats import WINNING_XP
-from mutant_env.wasteland.layout import SLICES, TOPS
+from mutant_env.wasteland.layout import MAX_VALUES, SLICES
 from mutant_env.wasteland.layout_records import Sheet
 from mutant_env.wasteland.rules import Rules
 
@@ -13,7 +13,7 @@ from mutant_env.wasteland.rules import Rules
 _CHIP, _CARRYING = 0.4, 0.4
 
 
-def lead(rules: Rules, observations: Floats) -> Floats:
+def shaping_potential(rules: Rules, observations: Floats) -> Floats:
     """The observer's XP and chip less the mean of the rivals', as a share of a win."""
     shares = progress(observations)
     rivals = shares[..., 1:].sum(-1) / np.maximum(_sheets(observations)["playing"].sum(-1) - 1, 1)
@@ -29,6 +29,6 @@ def progress(observations: Floats) -> Floats:
 
 
 def _sheets(observations: Floats) -> dict[str, Floats]:
-    numbers = observations[..., SLICES["sheets"]] * TOPS[SLICES["sheets"]]
+    numbers = observations[..., SLICES["sheets"]] * MAX_VALUES[SLICES["sheets"]]
     columns = np.moveaxis(numbers.reshape(*numbers.shape[:-1], MAX_PLAYERS, -1), -1, 0)
     return dict(zip(Sheet._fields, columns, strict=True))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mutant_env.wasteland.constants import DEEDS, KEY
 from mutant_env.wasteland.content import Content
-from mutant_env.wasteland.rules import Page
+from mutant_env.wasteland.rules import PrintedRules
 from mutant_env.wasteland.state.dice import Dice
 
 KEYS_FOR_A_CHIP = 3
@@ -22,7 +22,7 @@ class Prize(NamedTuple):
     caps: int = 0
 
     def __str__(self) -> str:
-        return spoken(self.item) or (f"{self.xp} XP" if self.xp else f"{self.caps} caps")
+        return display_name(self.item) or (f"{self.xp} XP" if self.xp else f"{self.caps} caps")
 
 
 class Quest(NamedTuple):
@@ -41,7 +41,7 @@ GIZMOS_QUEST = Quest("gizmo")
 
 
 class Decks:
-    def __init__(self, content: Content, page: Page, dice: Dice) -> None:
+    def __init__(self, content: Content, page: PrintedRules, dice: Dice) -> None:
         self._content, self._dice = content, dice
         self.loot = self._new_loot()
         enemies = (name for name, mob in content.mobs.items() for _ in range(mob.cards))
@@ -95,5 +95,5 @@ class Decks:
         return deque(self._dice.shuffled(cards + [Prize(caps=caps) for caps in loot.caps]))
 
 
-def spoken(name: str) -> str:
+def display_name(name: str) -> str:
     return name.replace("_", " ")

@@ -14,7 +14,7 @@ from mutant_env.wasteland.constants import (
     Square,
 )
 from mutant_env.wasteland.content import Content, Item, MobCard
-from mutant_env.wasteland.state.decks import Prize, Quest, spoken
+from mutant_env.wasteland.state.decks import Prize, Quest, display_name
 
 # H9 and H10: the same for every mob and companion.
 FIGHTER_LUCK, FIGHTER_ATTACK_AP = 2, 4
@@ -131,7 +131,7 @@ class Hero:
         self.addiction = min(self.addiction, derived_stats.addiction_limit(endurance))
 
     def _derive(self) -> None:
-        self.max_hp = derived_stats.health(self.special["endurance"])
+        self.max_hp = derived_stats.max_hp(self.special["endurance"])
         self.perception = self.special["perception"]
 
 
@@ -143,7 +143,7 @@ class Fighter:
         self.take_card(kind, card)
 
     def take_card(self, kind: str, card: MobCard) -> None:
-        self.kind, self.card, self.name = kind, card, spoken(kind).title()
+        self.kind, self.card, self.name = kind, card, display_name(kind).title()
         self.hp = self.max_hp = card.hp
         self.armour = self.max_armour = card.armour
         self.perception = card.perception

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from mutant_env.wasteland.constants import BOARD_SIZE, GAPS, Square
+from mutant_env.wasteland.constants import AXIS_DISTANCES, BOARD_SIZE, Square
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.state.board import Board
 from mutant_env.wasteland.state.decks import Decks
@@ -13,7 +13,7 @@ from mutant_env.wasteland.state.dice import Dice
 from mutant_env.wasteland.state.figures import Companion, Figure, Hero, Mob
 
 # Figures with their distances, the nearest first.
-Near: TypeAlias = list[tuple[int, Figure]]
+FiguresByDistance: TypeAlias = list[tuple[int, Figure]]
 _DISTANCE = operator.itemgetter(0)
 
 
@@ -41,7 +41,7 @@ class Roll(NamedTuple):
 
 class World:
     def __init__(self, rules: Rules, deal: int) -> None:
-        self.rules, self.page, self.content = rules, rules.page, rules.content()
+        self.rules, self.printed, self.content = rules, rules.printed, rules.content()
         # Apart from the dice, so that a deal has the same heroes, map and decks whoever plays it.
         shuffler, self.dice = Dice(2 * deal), Dice(2 * deal + 1)
         builds = list(rules.builds)
@@ -53,8 +53,8 @@ class World:
         ]
         # W17.
         self.order = sorted(shuffler.shuffled(self.heroes), key=lambda hero: -hero.perception)
-        self.board = Board(self.content, rules.trap_damage, shuffler, not self.page.mobs_join)
-        self.decks = Decks(self.content, self.page, shuffler)
+        self.board = Board(self.content, rules.trap_damage, shuffler, not self.printed.mobs_join)
+        self.decks = Decks(self.content, self.printed, shuffler)
         # The living mobs of revealed tiles, in the order in which they appeared.
         self.mobs: list[Mob] = []
         self.occupants: dict[Square, Figure] = {}
@@ -120,9 +120,13 @@ class World:
             figures += hero.companions
         return figures + self.mobs
 
-    def near(self, centre: Figure, figures: list[Figure] | None = None) -> Near:
+    def near(self, centre: Figure, figures: list[Figure] | None = None) -> FiguresByDistance:
         """The other figures. Ties keep the order of `figures`."""
-        across, down, figures = GAPS[centre.at[0]], GAPS[centre.at[1]], figures or self.figures()
+        across, down, figures = (
+            AXIS_DISTANCES[centre.at[0]],
+            AXIS_DISTANCES[centre.at[1]],
+            figures or self.figures(),
+        )
         near = [(across[f.at[0]] + down[f.at[1]], f) for f in figures if f is not centre]
         near.sort(key=_DISTANCE)
         return near

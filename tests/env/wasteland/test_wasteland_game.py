@@ -16,8 +16,8 @@ from mutant_env import Batch, IllegalMoveError, InputError, RandomAgent, RulesEr
 from mutant_env.wasteland import Build, Game, Rules, RulesV1, Seen, layout
 from mutant_env.wasteland.constants import distance
 from mutant_env.wasteland.content import Content, _file
-from mutant_env.wasteland.moves import ITEMS, MOVES, TEXTS
-from mutant_env.wasteland.observation.encoding import Observer
+from mutant_env.wasteland.moves import ITEMS, MOVE_TEXTS, MOVES
+from mutant_env.wasteland.observation.encoding import ObservationEncoder
 from mutant_env.wasteland.state.board import SWAMP, WATER
 from support import sample
 from wastes import Stage, walk
@@ -38,8 +38,11 @@ def test_the_actions_are_those_of_the_specification():
         **{"use": 53, "buy": 53, "discard": 53, "choose": 5, "raise": 14},
     }
     game = Game()
-    assert [game.action(text.upper()) for text in TEXTS] == [*range(243)]
-    assert (TEXTS[0], game.move(game.action("buy Super  Stimpak"))) == ("end", "buy super_stimpak")
+    assert [game.action(text.upper()) for text in MOVE_TEXTS] == [*range(243)]
+    assert (MOVE_TEXTS[0], game.move(game.action("buy Super  Stimpak"))) == (
+        "end",
+        "buy super_stimpak",
+    )
 
 
 @pytest.mark.slow
@@ -64,7 +67,7 @@ def test_an_observation_says_what_the_position_does(kind, deal):
         seat = game.to_act if game.decisions % 3 else game.decisions % rules.players
         observation, position = game.observe(seat), game.position(seat)
         # Nothing that was kept from earlier moves is stale.
-        assert (observation == Observer(game._engine).observe(seat)).all()
+        assert (observation == ObservationEncoder(game._engine).observe(seat)).all()
         seen, heroes = Seen(observation), position["heroes"]
         assert (seen.own.caps, seen.phase) == (heroes[seat]["caps"], position["phase"])
         assert seen.counts("items", "pack") == {
@@ -83,7 +86,7 @@ def test_an_observation_says_what_the_position_does(kind, deal):
             assert seen.counts("boosts", row) == hero["boosts"]
         for mob in position["mobs"]:
             east, south = mob["at"][0] - seen.table.x, mob["at"][1] - seen.table.y
-            if 0 < max(abs(east), abs(south)) <= layout.REACH:
+            if 0 < max(abs(east), abs(south)) <= layout.WINDOW_RADIUS:
                 assert seen.near("figure", east, south) == 1 + (seat in mob["hostile_to"])
             if mob["kind"] == "horrigan":
                 assert seen.bearing("horrigan").offset == (east, south)
@@ -354,7 +357,7 @@ class TestHeuristic:
         for square in itertools.product(range(9, 20), repeat=2):
             if draw.random() < 0.33:
                 stage.world.board.terrain[square] = draw.choice([WATER, WATER, SWAMP])
-        stage.game._observer, moves = Observer(stage.engine), set()
+        stage.game._observer, moves = ObservationEncoder(stage.engine), set()
         while not stage.game.over:
             moves.add(move := "end" if stage.game.to_act else self.move(stage))
             stage.play(move)

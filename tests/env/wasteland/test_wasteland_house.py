@@ -4,7 +4,7 @@ import pytest
 
 from mutant_env.wasteland.constants import SKILLS
 from mutant_env.wasteland.mechanics import karma, levels, skill_checks
-from mutant_env.wasteland.mechanics.combat import attack_of
+from mutant_env.wasteland.mechanics.combat import current_attack
 from mutant_env.wasteland.state.board import WATER, Trap
 from mutant_env.wasteland.state.decks import GIZMOS_QUEST, Prize
 from mutant_env.wasteland.state.figures import Fight
@@ -33,9 +33,13 @@ def test_h2_a_guard_steps_off_a_site():
 def test_h3_a_ten_always_fails_and_only_the_best_gear_counts():
     stage = Stage(build(I=4))
     stage.give("repair_kit", "super_repair_kit")
-    assert [skill_checks.odds(stage.hero, "repair", penalty) for penalty in (0, 6)] == [6, 0]
+    assert [
+        skill_checks.success_threshold(stage.hero, "repair", penalty) for penalty in (0, 6)
+    ] == [6, 0]
     stage.hero.skills["repair"] = 9
-    assert [skill_checks.odds(stage.hero, "repair", penalty) for penalty in (0, 6)] == [9, 7]
+    assert [
+        skill_checks.success_threshold(stage.hero, "repair", penalty) for penalty in (0, 6)
+    ] == [9, 7]
 
 
 def test_h3_h5_a_skill_is_tried_once_a_turn_and_a_failure_leaves_the_site():
@@ -119,7 +123,7 @@ def test_h8_worn_out_weapons_and_spent_explosives_leave_the_fists():
     stage.mob("horrigan", 1, engaged=True)
     stage.hero.wear["pistol"] = 11
     stage.play("attack 1", dice=[MISS])
-    assert attack_of(stage.hero)[:2] == (3, 1)
+    assert current_attack(stage.hero)[:2] == (3, 1)
     stage.give("grenade")
     stage.play("use grenade", "attack 1", dice=[MISS])
     assert (stage.hero.pack, stage.hero.wielding, stage.can("use pistol")) == (

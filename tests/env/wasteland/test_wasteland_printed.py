@@ -9,7 +9,7 @@ from mutant_env import RulesError
 from mutant_env.wasteland import Build, Game, Rules, derived_stats
 from mutant_env.wasteland.constants import ATTRIBUTES, SKILLS, START_SQUARES, distance
 from mutant_env.wasteland.mechanics import drugs, karma, levels
-from mutant_env.wasteland.mechanics.combat import attack_of, hurt
+from mutant_env.wasteland.mechanics.combat import apply_damage, current_attack
 from mutant_env.wasteland.mechanics.death import irradiate, kill
 from mutant_env.wasteland.state.board import SWAMP, WATER, Trap
 from mutant_env.wasteland.state.decks import GIZMOS_QUEST, Prize, Quest
@@ -39,7 +39,7 @@ class TestVectors:
     def test_1_carry(self):
         stage = Stage(build(S=5, A=5))
         stage.give(*["knife"] * 9)
-        assert (derived_stats.carry(5), stage.hero.load, stage.ap_next_turn()) == (10, 10, 11)
+        assert (derived_stats.carry_limit(5), stage.hero.load, stage.ap_next_turn()) == (10, 10, 11)
 
     @pytest.mark.parametrize(("damage", "dead"), [(13, False), (14, True)])
     def test_2_health(self, damage, dead):
@@ -123,7 +123,7 @@ class TestVectors:
         assert {skill: hero.skills[skill] for skill in hero.build.tags} == tags
         limits = derived_stats.radiation_limit(endurance), derived_stats.addiction_limit(endurance)
         slots = derived_stats.companion_slots(charisma)
-        assert (hero.hp, hero.ap, derived_stats.carry(strength), *limits, slots) == values
+        assert (hero.hp, hero.ap, derived_stats.carry_limit(strength), *limits, slots) == values
 
 
 def test_w1_two_to_four_players_with_at_most_two_companions():
@@ -154,7 +154,7 @@ def test_w2_weapons_need_strength_and_perception_helps_to_hit():
         stage = Stage(build(S=strength))
         stage.give("rifle")
         assert stage.can("use rifle") == usable
-    assert [attack_of(Stage(build(P=p, L=4)).hero).hits for p in (2, 6, 10)] == [3, 5, 7]
+    assert [current_attack(Stage(build(P=p, L=4)).hero).hits for p in (2, 6, 10)] == [3, 5, 7]
 
 
 def test_w3_skills_start_at_half_their_attribute_and_tags_add_one():
@@ -173,7 +173,7 @@ def test_w3_combat_skills_raise_the_hit_chance_and_the_damage():
     hero = Stage(build(P=2)).hero
     for skill, hits, damage in ((2, 3, 2), (3, 4, 3), (9, 9, 5)):
         hero.skills["firearms"] = skill
-        assert attack_of(hero)[2:] == (hits, damage)
+        assert current_attack(hero)[2:] == (hits, damage)
 
 
 def test_w3_barter_buys_at_half_or_sells_at_one_and_a_half():
@@ -210,7 +210,7 @@ def test_w4_derived_values():
     def table(rule):
         return [rule(value) for value in range(1, 11)]
 
-    assert table(derived_stats.carry) == table(derived_stats.health) == [*range(2, 21, 2)]
+    assert table(derived_stats.carry_limit) == table(derived_stats.max_hp) == [*range(2, 21, 2)]
     assert table(derived_stats.radiation_limit) == [*range(12, 31, 2)]
     assert table(derived_stats.addiction_limit) == [0, 1, 1, 2, 2, 3, 3, 4, 4, 5]
     assert table(derived_stats.drug_resistance) == [*range(6, 16)]
@@ -240,7 +240,7 @@ def test_w5_armour_is_a_pool_that_goes_first():
     stage = Stage(build(E=5))
     stage.give("leather_armour", equip=True)
     for armour, hp in ((1, 10), (0, 8), (0, 5)):
-        hurt(stage.hero, 3)
+        apply_damage(stage.hero, 3)
         assert (stage.hero.armour, stage.hero.hp) == (armour, hp)
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mutant_env.wasteland import Game, RulesV1
-from mutant_env.wasteland.display.render_image import Frame, as_picture
+from mutant_env.wasteland.display.render_image import Frame, draw_position
 from mutant_env.wasteland.display.render_text import Trail, Turn
-from mutant_env.wasteland.scenes import turns
+from mutant_env.wasteland.scenes import replay_turns
 from wastes import LoadedDice, Stage
 
 OPENING = ["choose 3", "move east", "move east", "move south", "end", "choose 0", "move west"]
@@ -13,7 +13,7 @@ OPENING = ["choose 3", "move east", "move east", "move south", "end", "choose 0"
 
 def test_a_scene_shows_the_turn_that_its_caption_tells():
     game = Game(RulesV1(heroes=["thief", "bruiser"]), 0)
-    (position, turn, lines), (_, second, _) = turns(game, OPENING, None)
+    (position, turn, lines), (_, second, _) = replay_turns(game, OPENING, None)
     assert lines == ["Round 1, the turn of Thief 0.", "Thief 0 walks 3 squares, to (10, 9)."]
     assert (position["to_act"], position["heroes"][0]["at"]) == (0, [10, 9])
     assert turn.trails == [Trail(0, [(8, 8), (9, 8), (10, 8), (10, 9)], died=False)]
@@ -25,7 +25,7 @@ def test_a_hero_who_was_killed_is_not_back_before_their_own_turn():
     stage.world.place(stage.rival, stage.near(1))
     stage.rival.hp, stage.world.dice = 1, LoadedDice(1, 30)
     stage.engine.prepare()
-    (position, turn, _), (after, _, _) = turns(stage.game, ["attack 1", "end", "end"], None)
+    (position, turn, _), (after, _, _) = replay_turns(stage.game, ["attack 1", "end", "end"], None)
     assert (position["heroes"][1]["at"], turn.trails) == (None, [Trail(1, [(21, 20)], died=True)])
     assert after["heroes"][1]["at"] == list(stage.rival.start)
 
@@ -45,7 +45,7 @@ def test_a_frames_focus_is_the_middle_of_the_heros_way_and_not_of_a_companions()
 
 def test_the_last_scene_has_the_winner():
     game = Game(RulesV1(max_rounds=1), 0)
-    *_, (position, _, lines) = turns(game, ["choose 0", "end"] * 2, 0)
+    *_, (position, _, lines) = replay_turns(game, ["choose 0", "end"] * 2, 0)
     assert (position["winners"], "win" in lines[-1]) == ([0, 1], True)
 
 
@@ -55,8 +55,8 @@ def test_the_picture_draws_a_trail_and_flags_a_chip_above_its_holder():
         return set(zip((xs // 16).tolist(), (ys // 16).tolist(), strict=True))
 
     stage = Stage()
-    plain = as_picture(position := stage.game.position())
-    walked = as_picture(position, Turn("", 0, [Trail(0, [(17, 20), (20, 20)], died=False)]))
+    plain = draw_position(position := stage.game.position())
+    walked = draw_position(position, Turn("", 0, [Trail(0, [(17, 20), (20, 20)], died=False)]))
     assert changed_squares(plain, walked) == {(17, 20), (18, 20), (19, 20)}
     stage.hero.story = ["keys"]
     assert {(19, 19), (21, 19)} <= changed_squares(plain, stage.game.picture())

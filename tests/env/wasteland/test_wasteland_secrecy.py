@@ -7,7 +7,7 @@ import pytest
 import mutant_agents
 import mutant_env
 from mutant_env.wasteland import Game, Rules, RulesV1, Seen
-from mutant_env.wasteland.observation.encoding import Observer
+from mutant_env.wasteland.observation.encoding import ObservationEncoder
 from mutant_env.wasteland.state.board import WATER, Site, Trap
 from mutant_env.wasteland.state.decks import Prize, Quest
 from mutant_env.wasteland.state.dice import Dice
@@ -50,7 +50,7 @@ def with_other_secrets(game, seat, draw):
             rival.loot_on_offer = [Prize("bozar") for _ in rival.loot_on_offer]
             rival.quests_on_offer = [Quest("hack", 2, 4) for _ in rival.quests_on_offer]
     twin._engine.prepare()
-    twin._observer = Observer(twin._engine)
+    twin._observer = ObservationEncoder(twin._engine)
     return twin
 
 

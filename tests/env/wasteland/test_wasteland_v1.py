@@ -10,7 +10,7 @@ from mutant_env.games import rules_for
 from mutant_env.wasteland import Game, Rules, RulesV1, Seen, layout
 from mutant_env.wasteland.mechanics import quests
 from mutant_env.wasteland.mechanics.spawning import reveal
-from mutant_env.wasteland.rules import Page
+from mutant_env.wasteland.rules import PrintedRules
 from mutant_env.wasteland.state.decks import Quest
 from mutant_env.wasteland.state.figures import Fight
 from wastes import Stage, build, walk
@@ -117,10 +117,10 @@ CHECKS = {
 }
 
 
-@pytest.mark.parametrize("switch", Page._fields)
+@pytest.mark.parametrize("switch", PrintedRules._fields)
 def test_each_of_v1_to_v6_holds_and_fails_with_version_0s_switch(switch):
     CHECKS[switch]()
-    CHECKS[switch](**{other: other == switch for other in Page._fields})
+    CHECKS[switch](**{other: other == switch for other in PrintedRules._fields})
     with pytest.raises(AssertionError):
         CHECKS[switch](**{switch: False})
     with pytest.raises(AssertionError):
@@ -133,7 +133,7 @@ def test_with_version_0s_switches_and_numbers_it_plays_version_0():
     cards = {"mobs.wesker.hp": 36, "mobs.master.hp": 30}
     cards |= {"items.plasma_rifle.price": 1200, "items.stealth_boy.price": 600}
     cards |= {"items.laser_pistol.damage": 4, "items.laser_pistol.price": 400}
-    new = RulesV1(**old.to_dict() | Page()._asdict() | cards)
+    new = RulesV1(**old.to_dict() | PrintedRules()._asdict() | cards)
     twin = Game(new, 5)
     for game in walk(old, 5, mutant_agents.load("heuristic", old), limit=400):
         if game.decisions:

@@ -6,8 +6,8 @@ import torch
 
 import mutant_agents
 from mutant_agents.wasteland import features
-from mutant_agents.wasteland.imitation_targets import teach
-from mutant_agents.wasteland.network_agent import RESOLVE, SharedAgent
+from mutant_agents.wasteland.imitation_targets import imitation_targets
+from mutant_agents.wasteland.network_agent import INVERSE_TEMPERATURE, SharedAgent
 from mutant_env import InputError
 from mutant_env.wasteland import Game, RulesV1, layout
 from mutant_env.wasteland.moves import ACTIONS
@@ -58,7 +58,7 @@ def test_it_plays_as_it_trains_and_whatever_the_batch(network, decisions):
     agent = SharedAgent(RULES, {name: w.numpy() for name, w in network.state_dict().items()})
     logits = network(torch.tensor(observations), torch.tensor(masks), 0).logits
     played = agent.probabilities(observations, masks)
-    assert played == pytest.approx((RESOLVE * logits).softmax(1).numpy(), abs=1e-4)
+    assert played == pytest.approx((INVERSE_TEMPERATURE * logits).softmax(1).numpy(), abs=1e-4)
     alone = [agent.probabilities(observations[[n]], masks[[n]])[0] for n in range(0, 120, 7)]
     assert (np.stack(alone) == played[::7]).all()
 
@@ -91,17 +91,17 @@ def test_each_way_sees_the_squares_ahead_of_it_alike():
     observations = np.zeros((4, layout.SIZES[1]), np.float32)
     # Two ahead and one to the right, for north, east, south and west.
     for row, (east, south) in enumerate([(1, -2), (2, 1), (-1, 2), (-2, -1)]):
-        at = (layout.REACH + south) * layout.WINDOW + layout.REACH + east
+        at = (layout.WINDOW_RADIUS + south) * layout.WINDOW_SIZE + layout.WINDOW_RADIUS + east
         observations[row, layout.ROWS["window"]["terrain"].start + at] = 1
-    squares = features.read(np, features.constants(RULES), observations).squares
+    squares = features.extract_features(np, features.constants(RULES), observations).squares
     assert squares[0, 0].sum() == 1
     assert all((squares[way, way] == squares[0, 0]).all() for way in range(4))
 
 
 def test_the_lesson_for_the_likeliest_goal_is_the_heuristics_own_move(decisions):
     teacher, home = mutant_agents.load("heuristic", RULES), np.full(120, PLACES.index("home"))
-    odds, homewards = teach(teacher, *decisions, home)
-    _, actions = teach(teacher, *decisions, odds.argmax(1))
+    odds, homewards = imitation_targets(teacher, *decisions, home)
+    _, actions = imitation_targets(teacher, *decisions, odds.argmax(1))
     assert (actions == teacher.act(*decisions)).all()
     assert (actions != homewards).mean() > 0.3
     # A choice of loot or the like has no goal.
@@ -110,8 +110,8 @@ def test_the_lesson_for_the_likeliest_goal_is_the_heuristics_own_move(decisions)
 
 def test_each_seats_rewards_reach_its_first_decision_across_rollouts(network):
     def judge(*arrays):
-        wishes, goal, logits, value = network(*map(torch.tensor, arrays))
-        return wishes.numpy(), goal.numpy(), logits.numpy(), 0 * value.numpy()
+        goal_logits, goal, logits, value = network(*map(torch.tensor, arrays))
+        return goal_logits.numpy(), goal.numpy(), logits.numpy(), 0 * value.numpy()
 
     def played(*lengths):
         table = RolloutCollector(RulesV1(max_rounds=2), 1, [None], np.random.default_rng(0))

@@ -8,12 +8,12 @@ from torch import Tensor
 
 from mutant_agents.networks.agent import Weights
 from mutant_agents.wasteland.heuristic import Heuristic
-from mutant_agents.wasteland.network import Judged
+from mutant_agents.wasteland.network import NetworkOutput
 from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import Agent
 from mutant_env.arrays import Floats, Ints, Masks, Records
 from mutant_env.wasteland import Rules
-from mutant_env.wasteland.layout import TOPS
+from mutant_env.wasteland.layout import MAX_VALUES
 from mutant_experiments.config.configs import Config
 from mutant_experiments.training import optimizer_state
 from mutant_experiments.training.devices import find_device
@@ -98,9 +98,11 @@ class SharedLearner(Learner):
         return figures
 
     @torch.no_grad()
-    def _judge(self, observations: Floats, masks: Masks, whims: Floats) -> Judged:
-        judged = self._network(self._tensor(observations), self._tensor(masks), self._tensor(whims))
-        return Judged._make(each.cpu().numpy() for each in judged)
+    def _judge(self, observations: Floats, masks: Masks, gumbel_noise: Floats) -> NetworkOutput:
+        judged = self._network(
+            self._tensor(observations), self._tensor(masks), self._tensor(gumbel_noise)
+        )
+        return NetworkOutput._make(each.cpu().numpy() for each in judged)
 
     def _imitate(self, made: Records, progress: float) -> list[dict[str, float]]:
         self._lessons = lessons = np.concatenate([self._lessons[-_LESSONS_KEPT:], made])
@@ -109,7 +111,7 @@ class SharedLearner(Learner):
             rows = self._generator.integers(len(lessons), size=_IMITATION_MINIBATCH)
             judged, chosen, critic = self._look_back(lessons, rows)
             taught = self._tensor(lessons["taught_goals"][rows])
-            goals = (torch.xlogy(taught, taught) - taught * judged.wishes).sum(1).mean()
+            goals = (torch.xlogy(taught, taught) - taught * judged.goal_logits).sum(1).mean()
             figures = {"imitation_loss": -chosen.mean(), "goal_loss": goals, "critic_loss": critic}
             loss = goals - chosen.mean() + critic
             losses.append(self._descend(loss, _IMITATION_RATE, progress, figures))
@@ -123,12 +125,12 @@ class SharedLearner(Learner):
             judged, chosen, critic = self._look_back(made, rows)
             advantages = made["advantage"][rows]
             scaled = self._tensor((advantages - advantages.mean()) / (advantages.std() + 1e-6))
-            chosen = chosen + (judged.goal * judged.wishes).sum(1)
+            chosen = chosen + (judged.goal * judged.goal_logits).sum(1)
             change = chosen - self._tensor(made["log_probability"][rows])
             gains, divergences = clipped_gains(change, scaled, settings.clip_range)
             figures = {
                 "entropy": _entropy(judged.logits),
-                "goal_entropy": _entropy(judged.wishes),
+                "goal_entropy": _entropy(judged.goal_logits),
                 "critic_loss": critic,
                 "approx_kl": divergences.mean(),
             }
@@ -142,14 +144,16 @@ class SharedLearner(Learner):
             order = self._generator.permutation(count)
             yield from np.array_split(order, -(-count // self._settings.minibatch))
 
-    def _look_back(self, made: Records, rows: Ints) -> tuple[Judged, Tensor, Tensor]:
+    def _look_back(self, made: Records, rows: Ints) -> tuple[NetworkOutput, Tensor, Tensor]:
         """Under the goals that it had: also the actions' log-probabilities and the value's loss."""
         numbers, masks, goals, actions, values, advantages = (
             self._tensor(made[name][rows])
             for name in ("numbers", "mask", "goal", "action", "value", "advantage")
         )
-        whims = _SETTLED * torch.nn.functional.one_hot(goals, DECISION["taught_goals"].shape[0])
-        judged = self._network(numbers / self._tensor(TOPS), masks, whims)
+        gumbel_noise = _SETTLED * torch.nn.functional.one_hot(
+            goals, DECISION["taught_goals"].shape[0]
+        )
+        judged = self._network(numbers / self._tensor(MAX_VALUES), masks, gumbel_noise)
         critic = (judged.value - values - advantages).square().mean()
         return judged, judged.logits.gather(1, actions[:, None])[:, 0], critic
 

@@ -21,9 +21,13 @@ class Network(nn.Module):
         for name, array in network.constants(rules).items():
             self.fixed.register_buffer(name, torch.tensor(array), persistent=False)
 
-    def forward(self, observations: Tensor, masks: Tensor, whims: Tensor) -> network.Judged:
+    def forward(
+        self, observations: Tensor, masks: Tensor, gumbel_noise: Tensor
+    ) -> network.NetworkOutput:
         """Its wishes and logits are log-probabilities."""
         weights, fixed = dict(self.named_parameters()), dict(self.fixed.named_buffers())
-        wishes, goal, logits, value = network.forward(torch, weights, fixed, observations, whims)
+        goal_logits, goal, logits, value = network.forward(
+            torch, weights, fixed, observations, gumbel_noise
+        )
         logits = logits.masked_fill(masks == 0, _FORBIDDEN)
-        return network.Judged(wishes.log_softmax(1), goal, logits.log_softmax(1), value)
+        return network.NetworkOutput(goal_logits.log_softmax(1), goal, logits.log_softmax(1), value)

@@ -6,15 +6,15 @@ import numpy as np
 
 from mutant_agents.networks.agent import sample_actions
 from mutant_agents.wasteland.heuristic import Heuristic
-from mutant_agents.wasteland.imitation_targets import teach
-from mutant_agents.wasteland.network import Judged
+from mutant_agents.wasteland.imitation_targets import imitation_targets
+from mutant_agents.wasteland.network import NetworkOutput
 from mutant_env import Agent
 from mutant_env.arrays import Floats, Ints, Masks, Records
 from mutant_env.deals import MAX_SEED
 from mutant_env.envs.player_batch import batch_for
 from mutant_env.step_result import StepResult
 from mutant_env.wasteland import Rules
-from mutant_env.wasteland.layout import FIGURES, PLACES, SIZES, TOPS
+from mutant_env.wasteland.layout import FIGURES, MAX_VALUES, PLACES, SIZES
 from mutant_env.wasteland.layout_records import Overview
 from mutant_env.wasteland.moves import MOVES
 from mutant_env.wasteland.observation.shaping import progress
@@ -42,7 +42,7 @@ _OVER, _OPEN, _LEARNER = -1, -2, -1
 # dither between goals, and never find out what the second best is worth.
 _DECISIONS_A_WHIM = 25
 _MOST_AP = 13
-Judge = Callable[[Floats, Masks, Floats], Judged]
+Judge = Callable[[Floats, Masks, Floats], NetworkOutput]
 
 
 class RolloutCollector:
@@ -96,16 +96,18 @@ class RolloutCollector:
         observations, masks, seats = batch.observations[rows], batch.masks[rows], batch.to_act[rows]
         new = generator.random(len(rows)) < 1 / _DECISIONS_A_WHIM
         self._whims[rows[new], seats[new]] = generator.gumbel(size=(new.sum(), _PLACES))
-        wishes, goal, logits, value = judge(observations, masks, self._whims[rows, seats])
+        goal_logits, goal, logits, value = judge(observations, masks, self._whims[rows, seats])
         goals, actions = goal.argmax(1), sample_actions(np.exp(logits), masks, batch.seeds(rows))
-        each, numbers = np.arange(len(rows)), observations * TOPS
+        each, numbers = np.arange(len(rows)), observations * MAX_VALUES
         now = Overview._make(numbers[:, : len(Overview._fields)].T)
         out["numbers"], out["mask"], out["goal"], out["action"] = numbers, masks, goals, actions
-        out["log_probability"] = wishes[each, goals] + logits[each, actions]
+        out["log_probability"] = goal_logits[each, goals] + logits[each, actions]
         out["value"], out["progress"], out["next"] = value, progress(observations)[:, 0], _OPEN
         out["clock"] = -now.rounds_left - now.ap / _MOST_AP * (1 - now.companion_acts)
         if teacher:
-            out["taught_goals"], out["action"] = teach(teacher, observations, masks, goals)
+            out["taught_goals"], out["action"] = imitation_targets(
+                teacher, observations, masks, goals
+            )
         return actions
 
     def _settle(self, result: StepResult, made: Records, reached: Floats) -> None:

@@ -19,12 +19,12 @@ from mutant_env.wasteland.mechanics import (
     trade,
     traps,
 )
-from mutant_env.wasteland.mechanics.combat import attack_of
+from mutant_env.wasteland.mechanics.combat import current_attack
 from mutant_env.wasteland.mechanics.drugs import CONSUMABLE
 from mutant_env.wasteland.mechanics.inventory import USE_AP
 from mutant_env.wasteland.moves import MOVES, Move
 from mutant_env.wasteland.state.board import GROUND
-from mutant_env.wasteland.state.decks import Prize, Quest, spoken
+from mutant_env.wasteland.state.decks import Prize, Quest, display_name
 from mutant_env.wasteland.state.figures import TOKEN, Companion, Figure, Hero, Mob
 from mutant_env.wasteland.state.world import World
 from mutant_experiments.ui.table.wasteland.descriptions import (
@@ -69,31 +69,33 @@ def _choice(engine: Engine, move: Move) -> Choice:
         case "end":
             return {"label": "End turn" if actor is hero else "End its turn"}
         case "move":
-            return _walk(engine, move.what)
+            return _walk(engine, move.argument)
         case "site":
             return {"label": _site(world), "at": hero.at}
         case "attack" | "steal" | "talk":
             label, crime = _on_figure(engine, move.verb, target)
             label += crime and f". {crime}"
             if move.verb == "attack" and isinstance(target, Hero) and not crime:
-                label += f". A kill is {karma.FOR_KILLING_A_HERO} karma"
+                label += f". A kill is {karma.HERO_KILL_PENALTY} karma"
             return {"label": label, "at": target.at, "crime": bool(crime)}
         case "choose":
             return _option(world, turn.options(world)[move.number or 0])
         case "raise":
-            level = hero.skills[move.what] + 1
-            return {"label": f"{move.what.title()} to {level}: {skill_use(move.what)}"}
+            level = hero.skills[move.argument] + 1
+            return {"label": f"{move.argument.title()} to {level}: {skill_use(move.argument)}"}
         case "use" | "buy" | "discard":
-            return _with_item(world, move.verb, move.what)
+            return _with_item(world, move.verb, move.argument)
         case "sneak":
             label = f"Sneak, so that mobs miss you {_check(world, 'sneak', ap=skills.SNEAK_AP)}"
         case "barter":
             label = f"Barter, for a better price on your next deal {_check(world, 'barter')}"
         case "lay":
-            label = f"Lay a trap to the {move.what} {_check(world, 'traps', ap=traps.LAY_AP)}"
+            label = f"Lay a trap to the {move.argument} {_check(world, 'traps', ap=traps.LAY_AP)}"
         case _:
-            care = _CARES[move.what].format("your hero" if target is hero else _name(target, hero))
-            label = f"{care} {_check(world, move.verb, ap=skills.CARE_AP)}"
+            care = _CARES[move.argument].format(
+                "your hero" if target is hero else _name(target, hero)
+            )
+            label = f"{care} {_check(world, move.verb, ap=skills.TREATMENT_AP)}"
     return {"label": label, "menu": "skills"}
 
 
@@ -128,7 +130,7 @@ def _on_figure(engine: Engine, verb: str, target: Figure) -> tuple[str, str]:
     mob, name = target if isinstance(target, Mob) else None, _name(target, engine.actor)
     hostile = mob is not None and hero.owner in mob.hostile_to
     if verb == "attack":
-        blow, guarded = attack_of(engine.actor), world.board.tile_at(target.at).card.guards > 0
+        blow, guarded = current_attack(engine.actor), world.board.tile_at(target.at).card.guards > 0
         crime = "A crime" if mob and not hostile else "A kill here is a crime" * guarded
         return f"Attack {name} ({chance(blow.hits)}, {blow.damage} damage, {blow.ap} AP)", crime
     if verb == "steal":
@@ -148,19 +150,25 @@ def _on_figure(engine: Engine, verb: str, target: Figure) -> tuple[str, str]:
 def _with_item(world: World, verb: str, name: str) -> Choice:
     hero = world.hero
     if name == BROKEN_CHIP:
-        check = _check(world, "repair", world.rules.hard, skills.CARE_AP)
+        check = _check(world, "repair", world.rules.hard, skills.TREATMENT_AP)
         return {"label": f"Mend the broken chip {check}"}
     if name == CHIP and (offer := trade.chip_offer(world, hero)):
         return {"label": f"Buy the water chip from {offer[1].name}, for {offer[0]} caps"}
-    item, words = hero.items[name], spoken(name)
+    item, words = hero.items[name], display_name(name)
     about, price = item_text(item, hero), item.price or 0
     if verb == "buy":
-        return {"label": f"Buy {words} for {trade.cost(hero, price)} caps: {about}", "menu": "shop"}
+        return {
+            "label": f"Buy {words} for {trade.buying_price(hero, price)} caps: {about}",
+            "menu": "shop",
+        }
     if verb == "use":
         deed = "Take" if item.kind in CONSUMABLE else "Equip"
         return {"label": f"{deed} {words} ({USE_AP} AP): {about}", "menu": "pack"}
     if trade.shop_at(world, hero):
-        return {"label": f"Sell {words} for {trade.proceeds(hero, price)} caps", "menu": "shop"}
+        return {
+            "label": f"Sell {words} for {trade.selling_price(hero, price)} caps",
+            "menu": "shop",
+        }
     return {"label": f"Throw away {words}", "menu": "pack"}
 
 
@@ -178,7 +186,8 @@ def _option(world: World, option: object) -> Choice:
 
 
 def _check(world: World, skill: str, penalty: int = 0, ap: int = 0) -> str:
-    return f"({chance(skill_checks.odds(world.hero, skill, penalty))}{f', {ap} AP' * (ap > 0)})"
+    threshold = skill_checks.success_threshold(world.hero, skill, penalty)
+    return f"({chance(threshold)}{f', {ap} AP' * (ap > 0)})"
 
 
 def _name(figure: Figure, seen_from: Figure) -> str:

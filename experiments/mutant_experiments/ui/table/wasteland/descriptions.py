@@ -1,7 +1,7 @@
 """What the sites, items, quests and skills are good for."""
 
 from mutant_env.wasteland.content import Effect, Item, MobCard
-from mutant_env.wasteland.mechanics.combat import ATTACK_AP, damage_with, hit_odds
+from mutant_env.wasteland.mechanics.combat import ATTACK_AP, attack_damage, hit_threshold
 from mutant_env.wasteland.mechanics.drugs import BOOST_TURNS
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.state.decks import GIZMOS_QUEST, KEYS_FOR_A_CHIP, Quest
@@ -74,8 +74,8 @@ def item_text(item: Item, hero: Hero) -> str:
     if item.kind == "weapon":
         skill = hero.skills[item.skill]
         facts += [
-            f"{damage_with(item.damage, skill)} damage",
-            f"{chance(hit_odds(skill, hero.perception))} to hit",
+            f"{attack_damage(item.damage, skill)} damage",
+            f"{chance(hit_threshold(skill, hero.perception))} to hit",
             f"range {item.range}",
             f"{ATTACK_AP[item.skill]} AP",
         ]

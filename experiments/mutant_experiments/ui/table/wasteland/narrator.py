@@ -9,7 +9,7 @@ from mutant_env.wasteland.display import render_text
 from mutant_env.wasteland.game import Game
 from mutant_env.wasteland.position import Position
 from mutant_env.wasteland.state.board import GROUND, SWAMP, WATER, WELCOMES
-from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.decks import display_name
 from mutant_experiments.ui.table.wasteland.choices import choices, way
 from mutant_experiments.ui.table.wasteland.descriptions import site_uses
 from mutant_experiments.ui.table.wasteland.rules_card import rules_card
@@ -106,12 +106,17 @@ class WastelandNarrator:
         rows = render_text.map_rows(seen)[max(y - _REACH[1], 0) : y + _REACH[1] + 1]
         near = [row[2 * max(x - _REACH[0], 0) : 2 * (x + _REACH[0]) + 1] for row in rows]
         marks = set("".join(near))
-        sites = [f"{mark} {spoken(name)}" for name, mark in SITES.items() if mark in marks]
+        sites = [f"{mark} {display_name(name)}" for name, mark in SITES.items() if mark in marks]
         hero = seen["heroes"][self._seat]
         you = f"You are the {hero['name']}, {self._seat} on the map."
         lines = [render_text.headline(seen), *near, *render_text.LEGEND, "  ".join(sites), "", you]
         figures = figure_lines(seen, self._seat, (x, y), self._game.rules)
-        words = [*render_text.sheet(hero), *sheet_lines(self._sheet()), *figures, self._goal()]
+        words = [
+            *render_text.sheet_lines(hero),
+            *sheet_lines(self._sheet()),
+            *figures,
+            self._goal(),
+        ]
         return "\n".join(
             lines + [textwrap.fill(line, 80, subsequent_indent="  ") for line in words]
         )
@@ -137,7 +142,7 @@ class WastelandNarrator:
         shut = ""
         if site and not site.admits(world.hero.karma):
             side = "above" if site.welcomes > 0 else "below"
-            shut = f" The {spoken(site.name)} admits only karma {side} 0."
+            shut = f" The {display_name(site.name)} admits only karma {side} 0."
         return f"{who} {world.actor.ap} AP left.{shut}"
 
     def _goal(self) -> str:

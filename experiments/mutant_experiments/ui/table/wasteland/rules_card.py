@@ -8,7 +8,7 @@ from mutant_env.wasteland.state.decks import KEYS_FOR_A_CHIP
 
 def rules_card(rules: Rules) -> dict[str, str]:
     """By heading, for these very rules."""
-    helpers = "Talk to a mob" if rules.page.mobs_join else "Persuade a town's recruit"
+    helpers = "Talk to a mob" if rules.printed.mobs_join else "Persuade a town's recruit"
     return {
         "Goal": f"Be the first to bring a water chip home to Vault 13, or to reach {WINNING_XP} "
         f"XP. After round {rules.max_rounds}, a chip ranks first, and then XP.",

@@ -8,7 +8,7 @@ from mutant_env.wasteland.constants import Square, distance
 from mutant_env.wasteland.display.render_text import MOB_MARKS
 from mutant_env.wasteland.position import Position
 from mutant_env.wasteland.rules import Rules
-from mutant_env.wasteland.state.decks import spoken
+from mutant_env.wasteland.state.decks import display_name
 from mutant_env.wasteland.state.figures import TOKEN, Hero
 from mutant_experiments.ui.table.wasteland.choices import way
 from mutant_experiments.ui.table.wasteland.descriptions import (
@@ -29,14 +29,14 @@ def own_sheet(hero: Hero, rules: Rules) -> dict[str, Any]:
         state = ["in use"] * (name in (hero.wielding, hero.wearing))
         if hero.items[name].kind == "weapon" and name in hero.wear:
             state.append(f"{rules.weapon_wear - hero.wear[name]} attacks left")
-        title = ", ".join([spoken(name) + f" ×{copies}" * (copies > 1), *state])
+        title = ", ".join([display_name(name) + f" ×{copies}" * (copies > 1), *state])
         pack.append([f"{title}:", item_text(hero.items[name], hero)])
     return {
         "pack": pack,
         "story": [story_text(thing) for thing in hero.story],
         "quest": hero.quest and quest_text(hero.quest, rules),
         "load": hero.load,
-        "carry": derived_stats.carry(hero.special["strength"]),
+        "carry": derived_stats.carry_limit(hero.special["strength"]),
         "addiction_limit": derived_stats.addiction_limit(hero.special["endurance"]),
     }
 
@@ -51,7 +51,9 @@ def sheet_lines(sheet: dict[str, Any]) -> Iterator[str]:
 
 def mob_cards(rules: Rules) -> dict[str, str]:
     """By a mob's name, since all guards are of one kind."""
-    return {spoken(name).title(): mob_text(card) for name, card in rules.content().mobs.items()}
+    return {
+        display_name(name).title(): mob_text(card) for name, card in rules.content().mobs.items()
+    }
 
 
 def figure_lines(seen: Position, seat: int, here: Square, rules: Rules) -> Iterator[str]:
