@@ -23,7 +23,7 @@ from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.analysis import target_checks
 from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding
-from mutant_experiments.studies.balance.metrics.measures import lengths
+from mutant_experiments.studies.balance.metrics.measures import length_quantiles
 from mutant_experiments.studies.balance.report.study import amendments
 from mutant_experiments.studies.balance.report.verdicts import side_name
 from mutant_experiments.studies.balance.results import Study
@@ -36,11 +36,11 @@ TABLES |= {teams: {"teams": teams} for teams in ("2v2", "3v3")}
 # The games for each mechanic. Larger tables play longer.
 EXPLAINED = {"2 players": 4000, "4 players": 1600, "2v2": 800}
 # The house rules to put to the test, with their games. Other deals picked them.
-_TURNS = {"rotate_start": True, "finish_round": True, "tie_break": "play_on"}
+_TURN_RULES = {"rotate_start": True, "finish_round": True, "tie_break": "play_on"}
 HOUSE_RULES: dict[str, tuple[dict[str, Any], int]] = {
-    "2 players": (_TURNS | {"max_pushes": 1, "starting_walls": 1}, 100_000),
-    "3 players": (_TURNS | {"mutants_to_win": 5}, 20_000),
-    "4 players": (_TURNS | {"mutants_to_win": 5}, 20_000),
+    "2 players": (_TURN_RULES | {"max_pushes": 1, "starting_walls": 1}, 100_000),
+    "3 players": (_TURN_RULES | {"mutants_to_win": 5}, 20_000),
+    "4 players": (_TURN_RULES | {"mutants_to_win": 5}, 20_000),
 }
 
 
@@ -85,10 +85,10 @@ class Studies:
 def outcome(finding: Finding, before: Finding) -> str:
     """Against the usual targets for fairness, length and shared wins."""
     targets = Targets(skill=ANY).filled(finding.variant.rules.side_count)
-    found = target_checks.check(finding, before, targets)
+    found = target_checks.check_targets(finding, before, targets)
     nearest = "is the nearest that we found"
     if any(each.result in (target_checks.MISSED, target_checks.NO_VERDICT) for each in found):
-        return f"{nearest}, but it has {target_checks.shortfall(found)}"
+        return f"{nearest}, but it has {target_checks.shortfall_text(found)}"
     if close := list(dict.fromkeys(c.target for c in found if c.result == target_checks.UNSURE)):
         return f"{nearest}. It is at the goal's limit for {formatting.listed(close)}"
     return "meets the goal"
@@ -113,7 +113,7 @@ def page(**results: Any) -> str:
     )
     for each in (formatting.about, formatting.listed, formatting.points, formatting.points_text):
         environment.filters[each.__name__] = each
-    helpers = (Advantage, lengths, require, outcome, rulebook, side_name)
+    helpers = (Advantage, length_quantiles, require, outcome, rulebook, side_name)
     environment.globals |= {each.__name__: each for each in helpers}
     return environment.get_template("findings.jinja").render(results)
 
@@ -129,7 +129,10 @@ def main() -> None:
         printed={finding.variant.name: finding for finding in seats.findings},
         house={table: studies.house_rule(table) for table in HOUSE_RULES},
         explained={table: studies.mechanics(table) for table in EXPLAINED},
-        ppo={finding.variant.name: finding.top for finding in studies.specialists().findings},
+        ppo={
+            finding.variant.name: finding.verdict_level
+            for finding in studies.specialists().findings
+        },
         stalls={draws: studies.stalls(draws) for draws in (False, True)},
     )
     plots = (plot for section in seats.report().sections for plot in section.plots)

@@ -27,7 +27,7 @@ Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
 _NOT_IN_A_FIX = ("random", "ppo")
 
 
-class Options(KeywordModel):
+class BalanceOptions(KeywordModel):
     """Each is named as its flag is, and None is a flag that was left out."""
 
     games: Games | None = None
@@ -66,15 +66,15 @@ class Options(KeywordModel):
             raise ValueError(f"{settings} changes the training, so it needs {option('train')}")
         return self
 
-    def own_levels(self, game: str) -> dict[str, str]:
+    def builtin_levels(self, game: str) -> dict[str, str]:
         """By their bare names."""
         for name in self.levels:
             if baselines.versioned_name(name, game) != name:
                 raise InputError(f"the run has the level {name!r:.80}, which this release lacks")
         return {name.rpartition("-v")[0]: name for name in self.levels}
 
-    def ladder(self, rules: GameRules, agents: Any) -> SkillLevels:
-        own = self.own_levels(rules.game).items()
+    def skill_levels(self, rules: GameRules, agents: Any) -> SkillLevels:
+        own = self.builtin_levels(rules.game).items()
         usual = {name: full for name, full in own if not (self.fix and name in _NOT_IN_A_FIX)}
         chosen = labelled_agents(as_agent_list(agents or usual))
         if self.search_games and not any(baselines.uses_search(spec) for _, spec in chosen):
@@ -88,7 +88,7 @@ class Options(KeywordModel):
             chosen.insert(place, ("search", baselines.newest_version("search", rules.game)))
         return SkillLevels(
             chosen,
-            usual=not agents,
+            is_default=not agents,
             games=self.games,
             search_games=self.search_games or self.games or SEARCH_GAMES,
             precision=self.precision and self.precision / 100,
@@ -112,7 +112,7 @@ class Options(KeywordModel):
 
 class StudySettings(RuleFile):
     seed: Seed
-    balance: Options
+    balance: BalanceOptions
 
 
 def resumed_options(out: str | Path | None, resume: bool) -> dict[str, Any] | None:

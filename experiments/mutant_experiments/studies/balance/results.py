@@ -6,21 +6,21 @@ from typing import Any
 
 from mutant_experiments.reports import Report
 from mutant_experiments.runs.results import Result, Rows
-from mutant_experiments.studies.balance.analysis.findings import Findings
+from mutant_experiments.studies.balance.analysis.findings import StudyFindings
 from mutant_experiments.studies.balance.report.study import rulebook, stated_checks, study_report
 from mutant_experiments.studies.balance.report.sweep import sweep_report
 from mutant_experiments.studies.balance.report.sweep_verdicts import fairest_variants
 
 
 @dataclass(frozen=True)
-class Study(Findings, Result):
+class Study(StudyFindings, Result):
     def tables(self) -> dict[str, Rows]:
         stems = "summary", "sides", "roles", "measures", "comparison", "skills", "targets"
         tables: dict[str, Rows] = {stem: [] for stem in (*stems, "turn_order")}
         for finding in self.findings:
             rows = (each.row() for each in stated_checks(self, finding))
             tables["targets"] += [{"variant": finding.variant.name} | row for row in rows]
-        for finding in self.everything:
+        for finding in self.all_findings:
             tables["skills"] += [
                 {"variant": finding.variant.name} | r for r in finding.skill_rows()
             ]

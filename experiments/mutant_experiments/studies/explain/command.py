@@ -22,11 +22,11 @@ from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.stats.repeats import repeated_share
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.command import RuleSource, as_rule_file
-from mutant_experiments.studies.balance.metrics.measures import ratio
+from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.options import Games
 from mutant_experiments.studies.balance.running.conditions import Condition
-from mutant_experiments.studies.balance.running.game_traces import can_judge, watch
+from mutant_experiments.studies.balance.running.game_traces import predicts_winner, trace_games
 from mutant_experiments.studies.balance.running.runner import MAX_GAMES, StudyRunner
 from mutant_experiments.studies.balance.running.skill_gaps import measure_skill
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
@@ -40,7 +40,7 @@ _FIGURES = 15
 _FEWEST_GAMES = 20
 
 
-class Options(KeywordModel):
+class ExplainOptions(KeywordModel):
     games: Games | None = None
     seed: Seed = 0
     agent: str = ""
@@ -48,7 +48,7 @@ class Options(KeywordModel):
 
 class ExplainSettings(RuleFile):
     seed: Seed
-    explain: Options
+    explain: ExplainOptions
 
 
 def explain(
@@ -69,102 +69,114 @@ def explain(
     `agent` is the shipped `expert` by default, or a run that adapted it. `games` are those for
     each mechanic.
     """
-    plan, crew, options = (
+    rule_file, worker_pool, options = (
         as_rule_file(rules),
         Workers.from_options(workers, backend, address),
-        Options(games=games, seed=seed),
+        ExplainOptions(games=games, seed=seed),
     )
-    cell = _cell(plan, agent, options.games)
-    options = options.model_copy(update={"agent": cell.agents[0].source})
-    settings = ExplainSettings.parse(dict(plan) | {"seed": seed, "explain": options})
-    words = ["--rules", CONFIG_PLACEHOLDER] if plan.name else rule_flags(cell.variant.rules)
-    words += ["--agent", to_cli_argument(cell.agents[0]), "--seed", str(seed)]
+    condition = _cell(rule_file, agent, options.games)
+    options = options.model_copy(update={"agent": condition.agents[0].source})
+    settings = ExplainSettings.parse(dict(rule_file) | {"seed": seed, "explain": options})
+    words = (
+        ["--rules", CONFIG_PLACEHOLDER] if rule_file.name else rule_flags(condition.variant.rules)
+    )
+    words += ["--agent", to_cli_argument(condition.agents[0]), "--seed", str(seed)]
     if games:
         words += ["--games", str(games)]
     command = shlex.join(["mutant", "explain", *words])
     with open_run(out, "explain", settings, command, resume) as folder:
-        bench = StudyRunner(folder, seed, crew, progress)
-        with bench.open():
-            return _explain(plan.name, cell, bench).save()
+        runner = StudyRunner(folder, seed, worker_pool, progress)
+        with runner.open():
+            return _explain(rule_file.name, condition, runner).save()
 
 
-def _cell(plan: RuleFile, agent: Any, games: int | None) -> Condition:
-    if plan.game != Rules.game:
+def _cell(rule_file: RuleFile, agent: Any, games: int | None) -> Condition:
+    if rule_file.game != Rules.game:
         raise InputError(
-            f"mutant explain is for the card game; study {plan.game} with mutant balance"
+            f"mutant explain is for the card game; study {rule_file.game} with mutant balance"
         )
-    if plan.compares:
+    if rule_file.compares:
         raise InputError("mutant explain takes one set of rules; a sweep is for mutant balance")
     if games and not _FEWEST_GAMES <= games <= MAX_GAMES // _FIGURES:
         raise InputError(
             f"games must be from {_FEWEST_GAMES} to {MAX_GAMES // _FIGURES:,}, not {games:,}"
         )
     if agent is None:
-        agent = ("expert", baselines.newest_version("expert", plan.game))
-    ladder = SkillLevels(labelled_agents([agent]), usual=False, games=games, search_games=1)
-    (cell,) = ladder.cells([Variant.of(plan.expand()[0][0].rules)])
-    if baselines.uses_search(cell.agents[0].source) or not can_judge(cell.agents[0]):
-        raise InputError(
-            f"{cell.level} cannot say who is ahead in a game; name expert, or a run that adapted it"
-        )
-    cell = dataclasses.replace(
-        cell,
-        quick=True,
-        agents=[dataclasses.replace(each, name=cell.level) for each in cell.agents],
+        agent = ("expert", baselines.newest_version("expert", rule_file.game))
+    skill_levels = SkillLevels(
+        labelled_agents([agent]), is_default=False, games=games, search_games=1
     )
-    return cell.with_limits(None, None if games else _SECONDS)
+    (condition,) = skill_levels.conditions([Variant.of(rule_file.expand()[0][0].rules)])
+    if baselines.uses_search(condition.agents[0].source) or not predicts_winner(
+        condition.agents[0]
+    ):
+        raise InputError(
+            f"{condition.level} cannot say who is ahead in a game; name expert, or a run that "
+            "adapted it"
+        )
+    condition = dataclasses.replace(
+        condition,
+        large_batches=True,
+        agents=[dataclasses.replace(each, name=condition.level) for each in condition.agents],
+    )
+    return condition.with_limits(None, None if games else _SECONDS)
 
 
-def _explain(name: str, cell: Condition, bench: StudyRunner) -> Explanation:
-    (cell,) = bench.sized([cell], "explain") if cell.seconds else [cell]
-    rules, player, games = cell.variant.rules, cell.agents[0], cell.games
+def _explain(name: str, condition: Condition, runner: StudyRunner) -> Explanation:
+    (condition,) = (
+        runner.with_sample_sizes([condition], "explain") if condition.seconds else [condition]
+    )
+    rules, player, games = condition.variant.rules, condition.agents[0], condition.games
     assert isinstance(rules, Rules)
-    base, turned = cell.with_games(games // 2), rulings.turned(rules)
-    bench.say("Playing the rules as they are, and with each ruling turned round.")
-    levels = bench.study([base], sizing=False)
+    base, turned = condition.with_games(games // 2), rulings.turned(rules)
+    runner.say("Playing the rules as they are, and with each ruling turned round.")
+    levels = runner.study([base], sizing=False)
     # The players keep their old rules, so a game stays the same until the ruling comes up.
     others = [dataclasses.replace(base.without_turn_order(), variant=v) for v in turned.values()]
-    levels |= bench.play(others, "rulings", EVALUATION)
-    played = {variant: found[cell.level].outcomes for variant, found in levels.items()}
-    first = played[cell.variant.name]
-    watched = watch(cell.with_games(games // 4), bench, habits.count)
+    levels |= runner.play(others, "rulings", EVALUATION)
+    played = {variant: found[condition.level].outcomes for variant, found in levels.items()}
+    first = played[condition.variant.name]
+    watched = trace_games(condition.with_games(games // 4), runner, habits.count)
 
-    bench.say("Playing each deal again, and with one side denied each mechanic.")
-    present = [each for each in mechanics.MECHANICS if not each.absence(rules)]
-    contests = [mechanics.without(each, rules, player, games, bench.seed) for each in present]
-    again, *denied = bench.run("changed", [luck.second_time(base, bench.seed), *contests])
+    runner.say("Playing each deal again, and with one side denied each mechanic.")
+    present = [each for each in mechanics.MECHANICS if not each.why_absent(rules)]
+    contests = [
+        mechanics.restricted_contest(each, rules, player, games, runner.seed) for each in present
+    ]
+    again, *denied = runner.run("changed", [luck.replay_contest(base, runner.seed), *contests])
     losses = {
-        m.name: mechanics.loss(o, rules.side_count) for m, o in zip(present, denied, strict=True)
+        m.name: mechanics.win_rate_loss(o, rules.side_count)
+        for m, o in zip(present, denied, strict=True)
     }
 
-    bench.say("Playing each level against the one below.")
-    steps = measure_skill(luck.steps(rules, player, games // 2), bench, "steps", EVALUATION)
+    runner.say("Playing each level against the one below.")
+    steps = measure_skill(luck.steps(rules, player, games // 2), runner, "steps", EVALUATION)
     total = sum(map(len, [*played.values(), again, *denied]))
     return Explanation(
-        bench.folder,
+        runner.folder,
         name,
-        bench.seed,
+        runner.seed,
         total + sum(step.challenge.mean.games for step in steps),
-        Finding(cell.variant, levels[cell.variant.name], steps[-1:]),
+        Finding(condition.variant, levels[condition.variant.name], steps[-1:]),
         [_worth(each, rules, watched, losses) for each in mechanics.MECHANICS],
-        [rulings.Ruling.of(s, v, played[v.name], first) for s, v in turned.items()],
+        [rulings.RulingEffect.of(s, v, played[v.name], first) for s, v in turned.items()],
         habits.shares(watched),
-        repeated_share(*(mechanics.even_shares(o, rules.side_count) for o in (first, again))),
+        repeated_share(*(mechanics.shares_with_draws(o, rules.side_count) for o in (first, again))),
         steps,
-        Pace(cell.level, watched),
+        Pace(condition.level, watched),
     )
 
 
 def _worth(
     mechanic: mechanics.Mechanic, rules: Rules, watched: Records, losses: dict[str, Estimate]
-) -> mechanics.Worth:
+) -> mechanics.MechanicWorth:
     """Forbidding a move that is never legal changes no game, so none is played."""
     uses, chances = (
         watched[f"{stem}{mechanic.name}"].astype(np.float64) for stem in ("", "could_")
     )
-    taken = ratio(uses, chances, share=True) if chances.any() else None
-    a_game, worth = (
-        ratio(uses, np.ones(len(uses)), False),
+    taken = ratio_estimate(uses, chances, share=True) if chances.any() else None
+    per_game, worth = (
+        ratio_estimate(uses, np.ones(len(uses)), False),
         losses.get(mechanic.name, Estimate(0.0, 0.0, 0.0)),
     )
-    return mechanics.Worth(mechanic, mechanic.absence(rules), a_game, taken, worth)
+    return mechanics.MechanicWorth(mechanic, mechanic.why_absent(rules), per_game, taken, worth)

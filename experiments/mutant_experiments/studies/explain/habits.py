@@ -13,13 +13,13 @@ from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
 from mutant_experiments.reports.formatting import listed
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
-from mutant_experiments.studies.balance.metrics.measures import ratio
+from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 from mutant_experiments.studies.explain.mechanics import count_uses
 
 Counts = dict[str, NDArray[Any]]
 _CARDS = {"H": "Humans", "G": "Ghouls", "F": "FEV"}
 # A share with a margin up to this is given without it.
-_PRECISE = 0.03
+_NEGLIGIBLE_MARGIN = 0.03
 # How far the most advanced rival's vat is.
 THREATS = {
     "loaded": "a rival's vat holds FEV",
@@ -50,7 +50,9 @@ def count(decisions: Decisions) -> Counts:
 def shares(records: Records) -> dict[str, Estimate]:
     """A share of something that never happened is left out."""
     return {
-        name: ratio(records[above].astype(np.float64), records[below].astype(np.float64), True)
+        name: ratio_estimate(
+            records[above].astype(np.float64), records[below].astype(np.float64), True
+        )
         for name, (above, below) in _SHARES.items()
         if records[below].any()
     }
@@ -58,12 +60,12 @@ def shares(records: Records) -> dict[str, Estimate]:
 
 def sentences(found: dict[str, Estimate]) -> list[str]:
     shown = {name: _share_text(share) for name, share in found.items()}
-    return [*_on_walls(found, shown), *_on_attacks(found, shown)]
+    return [*_wall_sentences(found, shown), *_push_sentences(found, shown)]
 
 
 def _share_text(share: Estimate) -> str:
     """Write a share in whole percent, with its interval if that is wide."""
-    if share.margin <= _PRECISE:
+    if share.margin <= _NEGLIGIBLE_MARGIN:
         return f"{share.value:.0%}"
     return f"{share.value:.0%} ({100 * share.low:.0f} to {100 * share.high:.0f})"
 
@@ -128,7 +130,7 @@ def _by_card(found: dict[str, Estimate], stem: str) -> str:
     return listed([f"{_share_text(found[f'{stem}_{card}'])} {_CARDS[card]}" for card in cards])
 
 
-def _on_walls(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str]:
+def _wall_sentences(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str]:
     said = []
     if "laid_H" in found:
         said.append(f"The walls that they lay are {_by_card(found, 'laid')}.")
@@ -146,7 +148,7 @@ def _on_walls(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str
         yield sentence
 
 
-def _on_attacks(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str]:
+def _push_sentences(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str]:
     if "push_with_H" not in found:
         yield "They did not push in any of the games that were counted."
         return

@@ -16,12 +16,12 @@ from mutant_env.deals import EVALUATION
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.studies.balance.running.conditions import Condition
-from mutant_experiments.studies.balance.running.skill_gaps import Trial
+from mutant_experiments.studies.balance.running.skill_gaps import SkillTest
 
-_OTHER_DICE = 0x5DEECE66D
+_SEED_SALT = 0x5DEECE66D
 
 
-class Afresh:
+class ReseededAgent:
     """The same agent with other dice. A decision's seed follows from the deal, so a deal alone
     would otherwise repeat the whole game."""
 
@@ -29,15 +29,18 @@ class Afresh:
         self._agent = make(seed)
 
     def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
-        return self._agent.act(observations, masks, np.asarray(seeds) ^ _OTHER_DICE)
+        return self._agent.act(observations, masks, np.asarray(seeds) ^ _SEED_SALT)
 
 
-def second_time(cell: Condition, seed: int) -> Contest:
-    agents = [dataclasses.replace(a, make=functools.partial(Afresh, a.make)) for a in cell.agents]
-    return dataclasses.replace(cell, agents=agents).contests(seed, EVALUATION)[0]
+def replay_contest(condition: Condition, seed: int) -> Contest:
+    agents = [
+        dataclasses.replace(a, make=functools.partial(ReseededAgent, a.make))
+        for a in condition.agents
+    ]
+    return dataclasses.replace(condition, agents=agents).contests(seed, EVALUATION)[0]
 
 
-def steps(rules: Rules, strongest: AgentSpec, games: int) -> list[Trial]:
+def steps(rules: Rules, strongest: AgentSpec, games: int) -> list[SkillTest]:
     """Each level alone against a table of the one below."""
     names = ["random", *baselines.scripted_names(rules.game)]
     agents = [
@@ -45,6 +48,6 @@ def steps(rules: Rules, strongest: AgentSpec, games: int) -> list[Trial]:
         strongest,
     ]
     return [
-        Trial(rules, upper, {lower.name: lower.source}, games)
+        SkillTest(rules, upper, {lower.name: lower.source}, games)
         for lower, upper in itertools.pairwise(agents)
     ]

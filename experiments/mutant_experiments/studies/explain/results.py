@@ -22,25 +22,25 @@ from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.stats.rankings import Ranking
 from mutant_experiments.studies.balance.analysis.findings import Finding
-from mutant_experiments.studies.balance.analysis.target_checks import STALLS
-from mutant_experiments.studies.balance.metrics.measures import lengths, mean_text
+from mutant_experiments.studies.balance.analysis.target_checks import NOTABLE_UNFINISHED
+from mutant_experiments.studies.balance.metrics.measures import length_quantiles, mean_text
 from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.report.study import amendments, rulebook_sections, title
-from mutant_experiments.studies.balance.report.verdicts import side_name, trust
+from mutant_experiments.studies.balance.report.verdicts import side_name, strength_sentences
 from mutant_experiments.studies.balance.running.conditions import has_uneven_teams
-from mutant_experiments.studies.balance.running.skill_gaps import Skill
+from mutant_experiments.studies.balance.running.skill_gaps import SkillResult
 from mutant_experiments.studies.explain import habits
-from mutant_experiments.studies.explain.mechanics import Worth
+from mutant_experiments.studies.explain.mechanics import MechanicWorth
 from mutant_experiments.studies.explain.rulings import (
-    DOUBT,
-    LEAST_LENGTH,
-    LEAST_POINTS,
+    DEAD_FACTOR,
+    MIN_LENGTH_EFFECT,
+    MIN_WIN_RATE_EFFECT,
     QUESTIONS,
-    Ruling,
+    RulingEffect,
 )
 
 # With a wider margin than this, the share that the deal decides is given only as a range.
-_TELLING_LUCK = 0.15
+_MAX_LUCK_MARGIN = 0.15
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,13 @@ class Explanation(Result):
     games: int
     # The rules as they are, with the one agent.
     finding: Finding = field(repr=False)
-    mechanics: list[Worth]
-    rulings: list[Ruling]
+    mechanics: list[MechanicWorth]
+    rulings: list[RulingEffect]
     habits: dict[str, Estimate]
     # The share of the result that the deal decides. None if no result varied.
     luck: Estimate | None
     # Up the ladder.
-    steps: list[Skill]
+    steps: list[SkillResult]
     pace: Pace
 
     @property
@@ -71,24 +71,24 @@ class Explanation(Result):
         return self.finding.strongest.outcomes
 
     @property
-    def ranked(self) -> list[Worth]:
+    def ranked(self) -> list[MechanicWorth]:
         """The mechanics that these rules have, the most valuable first."""
-        return sorted((m for m in self.mechanics if not m.absence), key=lambda m: -m.worth.value)
+        return sorted((m for m in self.mechanics if not m.why_absent), key=lambda m: -m.worth.value)
 
     @property
-    def most_valuable(self) -> list[Worth]:
+    def most_valuable(self) -> list[MechanicWorth]:
         """The mechanics that may be worth most, since no other is shown to be worth more."""
         highest = Ranking({each.mechanic.name: each.worth for each in self.ranked}).highest
         return [each for each in self.ranked if each.mechanic.name in highest]
 
     @property
-    def idle(self) -> list[Worth]:
+    def idle(self) -> list[MechanicWorth]:
         """Those that are not shown to be worth a point."""
-        return [m for m in self.ranked if m.worth.sign <= 0 or m.worth.value < LEAST_POINTS]
+        return [m for m in self.ranked if m.worth.sign <= 0 or m.worth.value < MIN_WIN_RATE_EFFECT]
 
     @property
-    def dead(self) -> list[Worth]:
-        return [each for each in self.idle if each.worth.high < DOUBT * LEAST_POINTS]
+    def dead(self) -> list[MechanicWorth]:
+        return [each for each in self.idle if each.worth.high < DEAD_FACTOR * MIN_WIN_RATE_EFFECT]
 
     def tables(self) -> dict[str, Rows]:
         return {
@@ -114,7 +114,7 @@ class Explanation(Result):
             "dead_rules": [each.mechanic.name for each in self.dead] + dead,
             "habits": {name: vars(share) for name, share in self.habits.items()},
             "luck": self.luck and vars(self.luck),
-            "pace": self.pace.to_dict() | {"rounds": lengths(self.outcomes)},
+            "pace": self.pace.to_dict() | {"rounds": length_quantiles(self.outcomes)},
             "sentences": _summary(self),
             "rules": self.rules.to_dict(),
             "seed": self.seed,
@@ -144,7 +144,7 @@ def _summary(found: Explanation) -> list[str]:
         f"{_luck_text(found)} A game takes {mean_text(level.measures['rounds'], ' rounds')}, and "
         f"the lead changes hands {mean_text(found.pace.figures['lead_changes'], ' times')}."
     )
-    if level.mean("unfinished") > STALLS:
+    if level.mean("unfinished") > NOTABLE_UNFINISHED:
         unfinished = about(level.measures["unfinished"])
         course += f" But {unfinished} of games reach the round limit, and count as draws."
     played = (
@@ -160,7 +160,11 @@ def _summary(found: Explanation) -> list[str]:
         )
     training = advice(command="mutant balance --train", python="balance(train=True)")
     how_to_adapt = f"Adapt it with {training}, and name that run as {option('agent', None)}"
-    return [_what_matters(found), course, " ".join([played, *trust(found.finding, how_to_adapt)])]
+    return [
+        _what_matters(found),
+        course,
+        " ".join([played, *strength_sentences(found.finding, how_to_adapt)]),
+    ]
 
 
 def _luck_text(found: Explanation) -> str:
@@ -170,7 +174,7 @@ def _luck_text(found: Explanation) -> str:
             f"All {len(found.outcomes):,} deals had the same result both times, so they cannot "
             "show how much the order of the cards decides."
         )
-    if luck.margin > _TELLING_LUCK:
+    if luck.margin > _MAX_LUCK_MARGIN:
         return (
             "These games are too few to say how much of who wins the order of the cards decides: "
             f"it may be anything from {luck.low:.0%} to {luck.high:.0%}."
@@ -215,7 +219,7 @@ def _mechanics(found: Explanation) -> Section:
         ]
         for m in found.ranked
     ]
-    rows += [[m.mechanic.label, "0", "", m.absence] for m in found.mechanics if m.absence]
+    rows += [[m.mechanic.label, "0", "", m.why_absent] for m in found.mechanics if m.why_absent]
     worths = {each.mechanic.label: each.worth.times(100) for each in found.ranked}
     plots = [Intervals("mechanics", "Points lost without it", 0.0, worths, False)] if worths else []
     return Section(
@@ -260,14 +264,16 @@ def _dead_rules(found: Explanation) -> Section:
         findings=said,
         method="The same deals are played with one ruling turned round. The table has the change "
         "for the seat that it moves most, and in the length. A ruling matters if it is shown to "
-        f"move a seat or the length, and moved the seat by {points_text(LEAST_POINTS)} or the "
-        f"length by {LEAST_LENGTH:.0%}. It hardly matters if {DOUBT} times as much is ruled out. "
+        f"move a seat or the length, and moved the seat by {points_text(MIN_WIN_RATE_EFFECT)} or "
+        "the "
+        f"length by {MIN_LENGTH_EFFECT:.0%}. It hardly matters if {DEAD_FACTOR} times as much is "
+        "ruled out. "
         "The players are not told of the change, so it may matter less to those who are.",
         findings_first=True,
     )
 
 
-def _idle(found: Worth, dead: bool) -> str:
+def _idle(found: MechanicWorth, dead: bool) -> str:
     label, most = found.mechanic.label, points_text(max(found.worth.high, 0))
     if found.worth.sign < 0:
         gain = about(found.worth.times(-1), " points", "+z")
@@ -280,7 +286,7 @@ def _idle(found: Worth, dead: bool) -> str:
     )
 
 
-def _how_often(found: Worth) -> str:
+def _how_often(found: MechanicWorth) -> str:
     if not (uses := found.uses.value):
         return "was never used"
     return (
@@ -292,7 +298,7 @@ def _how_often(found: Worth) -> str:
 
 def _luck(found: Explanation) -> Section:
     said, fair = [_luck_text(found)], 1 / found.rules.side_count
-    if found.luck and found.luck.margin <= _TELLING_LUCK:
+    if found.luck and found.luck.margin <= _MAX_LUCK_MARGIN:
         said[0] += " The rest comes from the players' own choices and guesses."
     rates = {
         f"{step.agent} against {name}": rate.estimate

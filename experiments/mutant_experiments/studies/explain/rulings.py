@@ -10,7 +10,7 @@ from mutant_env.arrays import Records
 from mutant_env.games import changes, switches_text
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.stats.intervals import ERROR, Estimate, paired_difference
-from mutant_experiments.studies.explain.mechanics import even_shares
+from mutant_experiments.studies.explain.mechanics import shares_with_draws
 
 QUESTIONS = {
     "make_uses_all_fev": "whether a mutant empties the vat",
@@ -19,9 +19,9 @@ QUESTIONS = {
     "draw_on_full_hand": "whether a full hand draws",
 }
 # A player would not notice less: of a seat's wins, and of a game's length.
-LEAST_POINTS, LEAST_LENGTH = 0.01, 0.03
+MIN_WIN_RATE_EFFECT, MIN_LENGTH_EFFECT = 0.01, 0.03
 # A rule is called dead only if its intervals leave less than this many times as much possible.
-DOUBT = 3
+DEAD_FACTOR = 3
 
 
 def turned(rules: Rules) -> dict[str, Variant]:
@@ -34,7 +34,7 @@ def turned(rules: Rules) -> dict[str, Variant]:
 
 
 @dataclass(frozen=True)
-class Ruling:
+class RulingEffect:
     switch: str
     variant: str
     # The change for the side that it moves most, and in the length as a share of it.
@@ -49,7 +49,7 @@ class Ruling:
         """The intervals hold together for all sides, the length, and all rulings."""
         sides, games = variant.rules.side_count, min(len(new), len(old))
         error = ERROR / (sides + 1) / len(QUESTIONS)
-        after, before = (even_shares(each[:games], sides).T for each in (new, old))
+        after, before = (shares_with_draws(each[:games], sides).T for each in (new, old))
         moves = [paired_difference(a, b, error) for a, b in zip(after, before, strict=True)]
         longer, rounds = (each["rounds"][:games].astype(np.float64) for each in (new, old))
         length = paired_difference(longer, rounds, error).times(1 / float(rounds.mean()))
@@ -60,13 +60,13 @@ class Ruling:
 
     @property
     def matters(self) -> bool:
-        figures = (self.side, LEAST_POINTS), (self.length, LEAST_LENGTH)
+        figures = (self.side, MIN_WIN_RATE_EFFECT), (self.length, MIN_LENGTH_EFFECT)
         return any(each.sign and abs(each.value) >= least for each, least in figures)
 
     @property
     def dead(self) -> bool:
-        figures = (self.side, LEAST_POINTS), (self.length, LEAST_LENGTH)
-        small = all(max(-each.low, each.high) < DOUBT * least for each, least in figures)
+        figures = (self.side, MIN_WIN_RATE_EFFECT), (self.length, MIN_LENGTH_EFFECT)
+        small = all(max(-each.low, each.high) < DEAD_FACTOR * least for each, least in figures)
         return small and not self.matters
 
     def row(self) -> dict[str, Any]:

@@ -16,8 +16,11 @@ from mutant_env.deals import EVALUATION
 from mutant_experiments import balance, load_run
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.studies.balance.analysis.target_checks import costs, shortfall
-from mutant_experiments.studies.balance.options import Options
+from mutant_experiments.studies.balance.analysis.target_checks import (
+    shortfall_text,
+    unmet_secondary_targets,
+)
+from mutant_experiments.studies.balance.options import BalanceOptions
 from mutant_experiments.studies.explain import luck
 from support import ROOT, TINY
 
@@ -41,9 +44,9 @@ def test_the_ladder_shows_each_level_and_where_they_differ(study):
         (name, 4 if name == "search" else 1000) for name in names
     ]
     assert (result["advantage"]["agent"], result["levels_differ"]) == ("expert", True)
-    answer, trust, others, *_ = result["sentences"]
+    answer, strength_sentences, others, *_ = result["sentences"]
     assert f"{result['seats'][0]['win_rate']:.1%}" in answer
-    assert f"{result['skills'][0]['win_rate']:.1%}" in trust
+    assert f"{result['skills'][0]['win_rate']:.1%}" in strength_sentences
     assert [name for name in names if name in others] == [
         level.name for level in found.findings[0].differing_levels
     ]
@@ -67,7 +70,7 @@ def test_the_ladder_shows_each_level_and_where_they_differ(study):
 def test_an_advantage_planted_in_the_rules_is_found(study):
     rules = Rules(players=3, starting_hand=[0, 0, 3], finish_round=True)
     (finding,) = study(rules, "builder", games=2000).findings
-    assert [finding.top.fairness.leaning(side) for side in range(3)] == [-1, -1, 1]
+    assert [finding.verdict_level.fairness.advantage_sign(side) for side in range(3)] == [-1, -1, 1]
 
 
 def test_ppo_sits_out_rules_that_it_has_no_weights_for(study):
@@ -134,13 +137,15 @@ def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, mo
     monkeypatch.chdir(tmp_path)
     for name in ("heuristic", "search", "ppo"):
         shutil.copytree(ROOT / "tests/released/0.1/training", name)
-    options = Options(
+    options = BalanceOptions(
         search_games=1, train_seeds=1, training={"partners": "self"}, levels=["random-v1"]
     )
-    ladder, variants = options.ladder(Rules(), ["builder"]), [Variant.of(Rules())]
-    builder, search = ladder.cells(variants)
+    skill_levels, variants = options.skill_levels(Rules(), ["builder"]), [Variant.of(Rules())]
+    builder, search = skill_levels.conditions(variants)
     assert (search.level, search.agents[0].source) == ("search", "search-v1")
-    ((_, trainer),) = ladder.trainers(variants, 0, Workers.from_options(1, None, None)).values()
+    ((_, trainer),) = skill_levels.trainers(
+        variants, 0, Workers.from_options(1, None, None)
+    ).values()
     assert trainer.config.training.start_from == "ppo-v1"
     last_step = luck.steps(Rules(), builder.agents[0], 1)[-1]
     assert last_step.opponents == {"heuristic": "heuristic-v1"}
@@ -155,10 +160,16 @@ def test_a_run_does_not_resume_with_its_variants_in_another_order(study):
 
 def test_the_headline_names_a_level_that_gives_no_verdict(study):
     found = study({"max_rounds": 40}, ["random", "builder"], games=100)
-    assert found.findings[0].levels["random"].fairness.withheld in found.to_dict()["sentences"][-1]
+    assert (
+        found.findings[0].levels["random"].fairness.no_verdict_reason
+        in found.to_dict()["sentences"][-1]
+    )
     found = study({"max_rounds": 40}, ["builder", "random"], games=100, out=found.folder / "b")
     assert found.to_dict()["advantage"]["agent"] == "builder"
-    assert found.findings[0].levels["random"].fairness.withheld in found.to_dict()["sentences"][0]
+    assert (
+        found.findings[0].levels["random"].fairness.no_verdict_reason
+        in found.to_dict()["sentences"][0]
+    )
 
 
 def test_games_that_do_not_finish_give_no_verdict(study):
@@ -193,8 +204,8 @@ def test_a_sweep_compares_each_variant_with_the_printed_rules_for_its_table(stud
 @pytest.mark.slow
 def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tmp_path):
     names = ["=HYPERLINK(1)", "<img src=x>"]
-    plan = {"name": "<b>Mine</b>", "variants": {names[0]: {"max_pushes": 1}, names[1]: {}}}
-    (tmp_path / "rules.json").write_text(json.dumps(plan))
+    rule_file = {"name": "<b>Mine</b>", "variants": {names[0]: {"max_pushes": 1}, names[1]: {}}}
+    (tmp_path / "rules.json").write_text(json.dumps(rule_file))
 
     def mutant(words, folder):
         command = [sys.executable, "-m", "mutant_experiments", *words, "--workers", "1", "--json"]
@@ -208,9 +219,9 @@ def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tm
     assert "<img src=x" not in page
     for path in first.glob("*.csv"):
         with path.open(encoding="utf-8", newline="") as file:
-            cells = {cell for row in csv.reader(file) for cell in row}
-        assert {"'=HYPERLINK(1)", "'@me"} <= cells
-        assert not any(cell.startswith(("=", "@")) for cell in cells)
+            values = {value for row in csv.reader(file) for value in row}
+        assert {"'=HYPERLINK(1)", "'@me"} <= values
+        assert not any(value.startswith(("=", "@")) for value in values)
     command = shlex.split(load_run(first).record["command"])
     mutant([*command[1:], "--out", "b"], tmp_path)
     assert (first / "games.csv").read_bytes() == (tmp_path / "b/games.csv").read_bytes()
@@ -260,10 +271,10 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
     )
     found = study({"players": 4, "targets": {"skill": "any"}}, "builder", fix=True, games=3000)
     assert not found.fair
-    assert shortfall(found.best.checks) in found.to_dict()["sentences"][0]
+    assert shortfall_text(found.best.checks) in found.to_dict()["sentences"][0]
     fairest = found.tables()["changes"][0]
     assert "finish_round" in fairest["variant"]
-    (cost,) = costs(found.ranked[0].checks)
+    (cost,) = unmet_secondary_targets(found.ranked[0].checks)
     assert (cost.target, fairest["drawbacks"]) == ("shared_wins", cost.fault)
     assert "finish_round" not in found.best.switches
     (plot,) = (p for s in found.report().sections for p in s.plots if p.name == "changes")

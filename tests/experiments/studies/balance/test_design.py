@@ -91,12 +91,12 @@ def test_bad_targets_are_refused_before_anything_is_played(text, cause, study, t
 
 
 def test_a_length_that_takes_two_changes_is_no_contradiction():
-    plan = RuleFile.of({"targets": {"length": 5}})
+    rule_file = RuleFile.of({"targets": {"length": 5}})
     allowed = [{"walls_per_vat": 2}, {"mutants_to_win": 2}]
-    refuse_contradictions(plan, [Rules()], allowed)
+    refuse_contradictions(rule_file, [Rules()], allowed)
     for each in allowed:
         with pytest.raises(InputError, match="at least 7 rounds"):
-            refuse_contradictions(plan, [Rules()], [each])
+            refuse_contradictions(rule_file, [Rules()], [each])
 
 
 @pytest.mark.parametrize(
@@ -128,11 +128,13 @@ def test_a_relative_target_that_can_never_be_met_is_refused(text, cause, study, 
 
 
 def test_a_relative_length_needs_its_agent_to_play_the_baseline():
-    plan = RuleFile.of({"baseline": {"hand_limit": 3}, "targets": {"length": "120%"}})
+    rule_file = RuleFile.of({"baseline": {"hand_limit": 3}, "targets": {"length": "120%"}})
     variants = [Variant.of(Rules()), Variant.of(Rules(hand_limit=3))]
     levels = skill_levels.SkillLevels([(None, "builder"), (None, "ppo")], True, 40, 40)
     with pytest.raises(InputError, match="cannot be computed, since ppo"):
-        refuse_impossible_relative_targets(plan, variants[:1], levels.cells(variants), [], 0)
+        refuse_impossible_relative_targets(
+            rule_file, variants[:1], levels.conditions(variants), [], 0
+        )
 
 
 def test_a_switch_is_not_both_set_and_swept():
@@ -163,7 +165,7 @@ def test_the_best_rules_keep_the_rest_of_the_rule_file(study, tmp_path):
     assert again.findings[0].variant.rules == Rules(mutants_to_win=2, walls_per_vat=1)
     assert again.references[0].variant.rules == Rules(mutants_to_win=2)
     assert [each["wanted"] for each in again.to_dict()["targets"]] == [
-        each.wanted for each in found.best.checks if each.target != "shared_wins"
+        each.requirement for each in found.best.checks if each.target != "shared_wins"
     ]
 
 
@@ -181,8 +183,8 @@ def test_a_fix_that_another_search_began_is_not_resumed(study):
 
 
 def test_only_the_switches_that_may_change_are_tried():
-    plan = RuleFile.of({"may_change": ["Rotate Start", {"truce_rounds": "2..3"}]})
-    tried = [each for each in house_rules(plan, Rules()) if Rules(**each) != Rules()]
+    rule_file = RuleFile.of({"may_change": ["Rotate Start", {"truce_rounds": "2..3"}]})
+    tried = [each for each in house_rules(rule_file, Rules()) if Rules(**each) != Rules()]
     assert tried == [{"rotate_start": True}, {"truce_rounds": 2}, {"truce_rounds": 3}]
     assert house_rules(RuleFile.of({"may_change": "All"}), Rules()) == remedies(Rules())
     moved = {name for each in remedies(Rules(teams="2v2")) for name in each}
@@ -204,7 +206,7 @@ def test_a_study_checks_its_targets_against_a_baseline_in_another_file(study, tm
     assert [row["result"] for row in result["targets"]] == ["missed", "met"]
     assert [row["target"] for row in result["targets"]] == ["length", "shared_wins"]
     assert [row["switch"] for row in result["rulebook"]] == ["hand_limit=3", "mutants_to_win=3"]
-    assert RuleFile.read(found.folder / "config.yaml").model_dump() == found.plan.model_dump()
+    assert RuleFile.read(found.folder / "config.yaml").model_dump() == found.rule_file.model_dump()
 
 
 @pytest.mark.slow
@@ -225,8 +227,8 @@ def test_a_fix_with_expert_meets_a_stated_length_and_resumes(study):
 
 @pytest.mark.slow
 def test_a_default_study_plays_fewer_games_where_they_are_long(study, monkeypatch):
-    monkeypatch.setattr(skill_levels, "_JUDGE_SECONDS", 0.1)
-    monkeypatch.setattr(skill_levels, "_OTHER_SECONDS", 0.2)
+    monkeypatch.setattr(skill_levels, "_TARGET_LEVEL_SECONDS", 0.1)
+    monkeypatch.setattr(skill_levels, "_OTHER_LEVEL_SECONDS", 0.2)
     result = study("players: 4\nstarting_walls: [0, 0, 3, 0]\nmax_rounds: 60").to_dict()
     games = {level["agent"]: level["games"] for level in result["levels"]}
     assert games["builder"] > 3 * games["random"] >= 3 * time_budgets.FEWEST_GAMES

@@ -6,38 +6,38 @@ from scipy.stats import binom
 
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.studies.balance.metrics.fairness import Fairness
-from mutant_experiments.studies.balance.metrics.measures import ratio
+from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 from mutant_experiments.studies.balance.running.precision import TRIAL_GAMES, games_needed
 
 REPEATS = 2000
 
 
-def simulate(chances, games, generator, shared=0.0, unfinished=0.0):
+def simulate(chances, games, rng, shared=0.0, unfinished=0.0):
     """A shared win goes to two sides, each drawn by its chance."""
-    first, second = 1 << generator.choice(len(chances), (2, games), p=chances)
+    first, second = 1 << rng.choice(len(chances), (2, games), p=chances)
     outcomes = np.zeros(games, OUTCOME_DTYPE)
-    outcomes["winners"] = np.where(generator.random(games) < shared, first | second, first)
-    outcomes["winners"] *= generator.random(games) >= unfinished
+    outcomes["winners"] = np.where(rng.random(games) < shared, first | second, first)
+    outcomes["winners"] *= rng.random(games) >= unfinished
     return outcomes
 
 
-def judge(chances, games, generator, **options):
-    return Fairness.of([(range(len(chances)), simulate(chances, games, generator, **options))])
+def judge(chances, games, rng, **options):
+    return Fairness.of([(range(len(chances)), simulate(chances, games, rng, **options))])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("sides", "shared"), [(2, 0), (4, 0.6), (8, 0), (3, 0)])
 def test_a_symmetric_game_seldom_raises_a_false_alarm(sides, shared):
-    generator, chances = np.random.default_rng(0), [1 / sides] * sides
-    alarms = [judge(chances, 1000, generator, shared=shared).unfair for _ in range(REPEATS)]
+    rng, chances = np.random.default_rng(0), [1 / sides] * sides
+    alarms = [judge(chances, 1000, rng, shared=shared).unfair for _ in range(REPEATS)]
     assert 0.025 <= np.mean(alarms) <= 0.065
 
 
 @pytest.mark.slow
 def test_a_planted_advantage_is_found_and_all_intervals_hold_together():
-    generator, chances = np.random.default_rng(0), [0.24, 0.24, 0.28, 0.24]
-    studies = [judge(chances, 5000, generator, unfinished=0.02) for _ in range(REPEATS)]
-    assert np.mean([study.leaning(2) == 1 for study in studies]) > 0.95
+    rng, chances = np.random.default_rng(0), [0.24, 0.24, 0.28, 0.24]
+    studies = [judge(chances, 5000, rng, unfinished=0.02) for _ in range(REPEATS)]
+    assert np.mean([study.advantage_sign(2) == 1 for study in studies]) > 0.95
     covered = [
         all(rate.low <= true <= rate.high for rate, true in zip(s.rates, chances, strict=True))
         for s in studies
@@ -47,23 +47,23 @@ def test_a_planted_advantage_is_found_and_all_intervals_hold_together():
 
 @pytest.mark.slow
 def test_turn_order_is_measured_against_the_mean_over_all_starts():
-    def study(bonus, generator):
+    def study(bonus, rng):
         larger = [0.7 + bonus, 0.7, 0.7 - bonus]
-        games = [simulate([p, 1 - p], 2000, generator) for p in larger[:2]]
+        games = [simulate([p, 1 - p], 2000, rng) for p in larger[:2]]
         # In the last seating the smaller team starts, and so is numbered first.
-        last = simulate([1 - larger[2], larger[2]], 2000, generator)
+        last = simulate([1 - larger[2], larger[2]], 2000, rng)
         return Fairness.of([([0, 1], games[0]), ([0, 1], games[1]), ([1, 0], last)])
 
-    generator = np.random.default_rng(0)
-    assert np.mean([abs(study(0, generator).turn_order[0].sign) for _ in range(REPEATS)]) <= 0.065
-    effect = study(0.1, generator).turn_order[0]
+    rng = np.random.default_rng(0)
+    assert np.mean([abs(study(0, rng).turn_order[0].sign) for _ in range(REPEATS)]) <= 0.065
+    effect = study(0.1, rng).turn_order[0]
     assert 0.05 < effect.low < 0.1 < effect.high < 0.15
 
 
 @pytest.mark.parametrize("unfinished", [0, 0.5])
 def test_uneven_teams_are_judged_by_who_wins_whatever_the_other_seatings_show(unfinished):
-    generator = np.random.default_rng(0)
-    games = [simulate([0.9, 0.1], 2000, generator, unfinished=share) for share in (0, unfinished)]
+    rng = np.random.default_rng(0)
+    games = [simulate([0.9, 0.1], 2000, rng, unfinished=share) for share in (0, unfinished)]
     fairness = Fairness.of([([0, 1], each) for each in games])
     assert (fairness.unfair, fairness.unfairness) == (True, pytest.approx(0.4, abs=0.03))
     assert (fairness.turn_order is None) == bool(unfinished)
@@ -71,7 +71,7 @@ def test_uneven_teams_are_judged_by_who_wins_whatever_the_other_seatings_show(un
 
 def test_too_many_unfinished_games_give_no_verdict():
     fairness = judge([0.9, 0.1], 5000, np.random.default_rng(0), unfinished=0.07)
-    assert "unfinished" in fairness.withheld
+    assert "unfinished" in fairness.no_verdict_reason
     assert not fairness.unfair
     assert sum(rate.value for rate in fairness.rates) == pytest.approx(1)
 
@@ -80,11 +80,11 @@ def test_too_many_unfinished_games_give_no_verdict():
     ("chances", "shared"), [([0.5, 0.5], 0), ([0.45, 0.27, 0.17, 0.11], 0), ([0.125] * 8, 0.5)]
 )
 def test_a_precision_is_met_without_much_waste(chances, shared):
-    generator, margins = np.random.default_rng(0), []
+    rng, margins = np.random.default_rng(0), []
     for _ in range(100):
-        trial = simulate(chances, TRIAL_GAMES, generator, shared, 0.02)
+        trial = simulate(chances, TRIAL_GAMES, rng, shared, 0.02)
         games = games_needed([trial], len(chances), 0.01)
-        fairness = judge(chances, games, generator, shared=shared, unfinished=0.02)
+        fairness = judge(chances, games, rng, shared=shared, unfinished=0.02)
         margins.append(max(rate.margin for rate in fairness.rates))
     assert 0.007 < min(margins) <= max(margins) <= 0.01
 
@@ -110,7 +110,9 @@ def test_a_precision_is_met_when_every_win_is_shared(precision):
 @pytest.mark.parametrize("share", [True, False])
 def test_a_rare_event_is_covered_as_a_share_and_as_a_count(share):
     games, counts = 1000, np.arange(60)
-    found = [ratio(1.0 * (np.arange(games) < count), np.ones(games), share) for count in counts]
+    found = [
+        ratio_estimate(1.0 * (np.arange(games) < count), np.ones(games), share) for count in counts
+    ]
     for truth in np.arange(0.0001, 0.025, 0.0001):
         covers = [each.low <= truth <= each.high for each in found]
         assert binom.pmf(counts, games, truth) @ covers >= 0.93, truth
@@ -119,9 +121,9 @@ def test_a_rare_event_is_covered_as_a_share_and_as_a_count(share):
 def test_one_failure_lowers_the_bound_of_a_share_of_many_tries():
     tries = np.resize([2.0, 4, 9], 3000)
     failed = np.arange(3000) == 0
-    assert ratio(tries - failed, tries, True).low < ratio(tries, tries, True).low
+    assert ratio_estimate(tries - failed, tries, True).low < ratio_estimate(tries, tries, True).low
 
 
 def test_a_count_that_never_varied_still_has_an_interval():
-    found = ratio(np.full(100, 12.0), np.ones(100), False)
+    found = ratio_estimate(np.full(100, 12.0), np.ones(100), False)
     assert 11.9 < found.low < 12 < found.high < 12.1

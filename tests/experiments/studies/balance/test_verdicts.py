@@ -22,22 +22,22 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     MISSED,
     NO_VERDICT,
     UNSURE,
-    check,
-    costs,
-    shortfall,
+    check_targets,
+    shortfall_text,
+    unmet_secondary_targets,
 )
-from mutant_experiments.studies.balance.fix.results import Repair
-from mutant_experiments.studies.balance.fix.search import Change
+from mutant_experiments.studies.balance.fix.results import FixResult
+from mutant_experiments.studies.balance.fix.search import Candidate
 from mutant_experiments.studies.balance.metrics.pace import length_text
 from mutant_experiments.studies.balance.report.study import study_report
 from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, fairest_variants
 from mutant_experiments.studies.balance.report.verdicts import verdict
 from mutant_experiments.studies.balance.results import Study
-from mutant_experiments.studies.balance.running.conditions import Condition, Level
-from mutant_experiments.studies.balance.running.skill_gaps import Skill
+from mutant_experiments.studies.balance.running.conditions import Condition, LevelResult
+from mutant_experiments.studies.balance.running.skill_gaps import SkillResult
 
 
-def games_of(rules, wins, rounds=10, shared=0, unfinished=0):
+def make_outcomes(rules, wins, rounds=10, shared=0, unfinished=0):
     flags = [1 << side for side in range(len(wins))]
     winners = np.repeat([*flags, 3, 0], [*wins, shared, unfinished])
     fields = [(name, rules.tally[name]) for name in rules.tally.names]
@@ -51,22 +51,25 @@ def finding(levels, name="rules", skills=(), switches=None, **more):
     rules = Rules(players=len(next(iter(levels.values()))), **switches or {})
     variant, found = Variant(name, rules, {"variant": name}), {}
     for level, wins in levels.items():
-        roles = {"trained": level.startswith("trained"), "judge": level == list(levels)[-1]}
-        cell = Condition(variant, level, [resolve_agent("random", rules)], sum(wins), **roles)
-        found[level] = Level.of(cell, [games_of(rules, wins, **more)])
+        roles = {
+            "trained": level.startswith("trained"),
+            "is_target_level": level == list(levels)[-1],
+        }
+        condition = Condition(variant, level, [resolve_agent("random", rules)], sum(wins), **roles)
+        found[level] = LevelResult.of(condition, [make_outcomes(rules, wins, **more)])
     return Finding(variant, found, list(skills))
 
 
 def skill(rate, games=4000):
     sample = Sample(rate, rate * (1 - rate) / games, games, games)
-    return Skill("expert", Challenge({"heuristic": sample}, 0, 0.5))
+    return SkillResult("expert", Challenge({"heuristic": sample}, 0, 0.5))
 
 
 def seats_in(sentence):
     return [int(seat) for seat in re.findall(r"[Ss]eat (\d)", sentence)]
 
 
-def sweep_of(*findings):
+def make_study(*findings):
     return Study(Path("run"), RuleFile(game=findings[0].variant.rules.game), 0, list(findings))
 
 
@@ -89,7 +92,7 @@ def test_a_weaker_levels_advantage_is_not_the_verdict():
 def test_levels_disagree_only_if_they_favour_different_seats(weaker, disagree):
     found = finding({"heuristic": weaker, "expert": [6000, 4000]})
     assert found.to_dict()["levels_disagree"] == disagree
-    for sentences in (verdict(found), sweep_of(found).to_dict()["sentences"]):
+    for sentences in (verdict(found), make_study(found).to_dict()["sentences"]):
         assert ("disagree" in " ".join(sentences)) == disagree
     assert "heuristic" in verdict(found)[1]
 
@@ -108,9 +111,9 @@ def test_the_verdict_is_about_the_seat_furthest_from_fair(wins, seat, points):
 
 def test_only_seats_that_are_shown_to_be_off_their_share_are_named():
     found = finding({"heuristic": [270, 270, 270, 190], "expert": [310, 230, 230, 230]})
-    assert [found.top.fairness.leaning(side) for side in range(4)] == [1, 0, 0, 0]
+    assert [found.verdict_level.fairness.advantage_sign(side) for side in range(4)] == [1, 0, 0, 0]
     assert seats_in(verdict(found)[0]) == [0]
-    sections = {each.heading: each for each in study_report(sweep_of(found)).sections}
+    sections = {each.heading: each for each in study_report(make_study(found)).sections}
     assert [seats_in(line) for line in sections["How each level plays"].findings] == [[3], [0]]
 
 
@@ -124,18 +127,18 @@ def test_too_few_games_do_not_read_as_a_fair_game():
     found = finding({"expert": [48, 40, 62, 50]})
     (answer,) = verdict(found)
     assert found.verdict == "not shown"
-    assert (seats_in(answer), about(found.top.fairness.rates[2]) in answer) == ([2], True)
+    assert (seats_in(answer), about(found.verdict_level.fairness.rates[2]) in answer) == ([2], True)
     assert "games=" in answer
 
 
 def test_stated_targets_are_answered_straight_after_the_seats(tmp_path):
-    found, plan = (
+    found, rule_file = (
         finding({"expert": [6000, 4000]}, skills=[skill(0.6)]),
         RuleFile.of({"targets": {"fairness": 1}}),
     )
     alone = dataclasses.replace(found, variant=Variant.of(Rules()))
-    said = Study(tmp_path, plan, 0, [alone]).report().sections[0].findings
-    assert shortfall(check(alone, None, plan.targets)) in said[1]
+    said = Study(tmp_path, rule_file, 0, [alone]).report().sections[0].findings
+    assert shortfall_text(check_targets(alone, None, rule_file.targets)) in said[1]
 
 
 def test_targets_that_are_met_do_not_hide_unfinished_games(tmp_path):
@@ -149,17 +152,17 @@ def test_targets_that_are_met_do_not_hide_unfinished_games(tmp_path):
     ("games", "figures"), [(10, [10, 1, 10]), (100, [5, 1, 9]), (1000, [5, 1, 9, 10])]
 )
 def test_a_quantile_of_the_length_is_given_only_with_games_enough(games, figures):
-    outcomes = games_of(Rules(), [games, 0], rounds=np.arange(games) % 10 + 1)
+    outcomes = make_outcomes(Rules(), [games, 0], rounds=np.arange(games) % 10 + 1)
     assert [*map(int, re.findall(r"\d+", length_text(outcomes)))] == figures
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("sides", [2, 4])
 def test_even_rules_raise_a_false_alarm_in_about_one_study_of_twenty(sides):
-    generator = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
 
     def study():
-        wins = generator.multinomial(400, [1 / sides] * sides, 2).tolist()
+        wins = rng.multinomial(400, [1 / sides] * sides, 2).tolist()
         return finding({"heuristic": wins[0], "expert": wins[1]})
 
     assert 0.03 <= np.mean([study().verdict == "unfair" for _ in range(600)]) <= 0.07
@@ -207,7 +210,7 @@ def test_a_sweep_names_the_fairest_variants_drawback_and_the_best_without_one(co
         finding({"expert": [5000, 5000]}, "even", switches={"hand_limit": 1}, **cost),
         finding({"expert": [4700, 5300]}, "sound", [skill(0.6)], {"hand_limit": 3}),
     ]
-    study = sweep_of(*findings)
+    study = make_study(*findings)
     assert [drawbacks(study, each) for each in findings] == [[], [fault], []]
     report = study.report()
     even, sound, *_ = report.sections[0].findings
@@ -221,7 +224,7 @@ def test_a_sweep_names_the_fairest_variants_drawback_and_the_best_without_one(co
 @pytest.mark.parametrize(("wins", "shown"), [(5110, False), (5600, True)])
 def test_a_sweep_says_which_variant_is_fairer_or_that_it_cannot_tell(wins, shown, shared):
     printed = variant_with([wins, 10_000 - wins], "printed", 2)
-    result = sweep_of(printed, variant_with([4900, 5100], "other", 3, shared=shared)).to_dict()
+    result = make_study(printed, variant_with([4900, 5100], "other", 3, shared=shared)).to_dict()
     fairest = ["other"] if shown else ["other", "printed"]
     assert re.findall("“(.*?)”", result["sentences"][0]) == fairest
     assert ("fairest" in " ".join(result["sentences"])) == shown
@@ -229,12 +232,12 @@ def test_a_sweep_says_which_variant_is_fairer_or_that_it_cannot_tell(wins, shown
 
 
 def test_a_sweep_of_many_equal_variants_seldom_ranks_them():
-    generator = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
 
     def ranks_any():
-        wins = generator.binomial(400, 0.65, 12).tolist()
+        wins = rng.binomial(400, 0.65, 12).tolist()
         variants = [variant_with([w, 400 - w], str(n), n + 1) for n, w in enumerate(wins)]
-        return len(fairest_variants(sweep_of(*variants))) < len(variants)
+        return len(fairest_variants(make_study(*variants))) < len(variants)
 
     assert np.mean([ranks_any() for _ in range(60)]) <= 0.1
 
@@ -243,7 +246,7 @@ def test_a_sweep_ranks_only_verdicts_of_one_level():
     stalled = variant_with([50, 50], "stalled", 3, unfinished=100)
     weak = finding({"random": [5000, 5000]}, "stalled", (), {"hand_limit": 3})
     mixed = dataclasses.replace(stalled, levels=weak.levels | stalled.levels)
-    result = sweep_of(variant_with([6000, 4000], "printed", 2), mixed).to_dict()
+    result = make_study(variant_with([6000, 4000], "printed", 2), mixed).to_dict()
     assert re.findall("“(.*?)”", result["sentences"][0]) == ["printed"]
     assert result["fairest"] == ["printed"]
 
@@ -251,15 +254,15 @@ def test_a_sweep_ranks_only_verdicts_of_one_level():
 def test_a_sweep_over_tables_says_that_the_fairest_takes_longer():
     two = finding({"expert": [6000, 4000]}, "two", rounds=12)
     four = finding({"expert": [2500] * 4}, "four", rounds=36)
-    sentences = sweep_of(two, four).to_dict()["sentences"]
+    sentences = make_study(two, four).to_dict()["sentences"]
     assert any(all(each in text for each in ("“four”", "36.0", "12.0")) for text in sentences)
 
 
 def test_a_sweep_states_no_drawback_as_fact_that_may_be_chance():
     printed = variant_with([6000, 4000], "printed", 2, [skill(0.6)])
     even = variant_with([5000, 5000], "even", 3, [skill(0.575)])
-    study = sweep_of(printed, even)
-    (cost,) = costs(check(even, printed, Targets().filled(2)))
+    study = make_study(printed, even)
+    (cost,) = unmet_secondary_targets(check_targets(even, printed, Targets().filled(2)))
     assert (cost.target, cost.result) == ("skill", UNSURE)
     assert drawbacks(study, even) == [f"perhaps {cost.fault}"]
     said, _, table, *_ = study.report().sections
@@ -270,21 +273,21 @@ def test_a_sweep_states_no_drawback_as_fact_that_may_be_chance():
 @pytest.mark.parametrize(("unfinished", "fairest"), [(0, ["x"]), (1000, [])])
 def test_a_variant_without_a_verdict_does_not_pass_for_even(unfinished, fairest):
     printed = variant_with([500, 500], "printed", 2, unfinished=1000)
-    result = sweep_of(printed, variant_with([500, 500], "x", 3, unfinished=unfinished)).to_dict()
+    result = make_study(printed, variant_with([500, 500], "x", 3, unfinished=unfinished)).to_dict()
     assert (result["variants"][0]["verdict"], result["fairest"]) == ("none", fairest)
     assert any("“printed”" in text and "no verdict" in text for text in result["sentences"])
 
 
-def repair_of(before, after, folder):
+def fix_result(before, after, folder):
     targets = Targets().filled(2)
-    old = Change(0, {}, before, check(before, before, targets))
-    new = Change(1, {"hand_limit": 3}, after, check(after, before, targets))
-    return Repair(folder, RuleFile(), 0, 0.01, [], [old, new], old, new, None)
+    old = Candidate(0, {}, before, check_targets(before, before, targets))
+    new = Candidate(1, {"hand_limit": 3}, after, check_targets(after, before, targets))
+    return FixResult(folder, RuleFile(), 0, 0.01, [], [old, new], old, new, None)
 
 
 def test_a_fix_speaks_of_games_that_do_not_end_and_names_each_seat(tmp_path):
     before = variant_with([6000, 4000], "as they are", 2)
-    fix = repair_of(before, variant_with([4750, 4950], "x", 3, unfinished=300), tmp_path)
+    fix = fix_result(before, variant_with([4750, 4950], "x", 3, unfinished=300), tmp_path)
     sections = {each.heading: each for each in fix.report().sections}
     assert "3.0%" in " ".join(sections["Verdict"].findings)
     assert sections["How each level plays"].findings[0].startswith("expert ")
@@ -295,15 +298,15 @@ def test_a_fix_speaks_of_games_that_do_not_end_and_names_each_seat(tmp_path):
 @pytest.mark.parametrize(("wins", "shown"), [(5950, False), (5500, True)])
 def test_a_fix_says_when_it_is_not_shown_to_help(wins, shown, tmp_path):
     before = variant_with([6000, 4000], "as they are", 2)
-    fix = repair_of(before, variant_with([wins, 10_000 - wins], "x", 3), tmp_path)
+    fix = fix_result(before, variant_with([wins, 10_000 - wins], "x", 3), tmp_path)
     assert ("do not show" in " ".join(fix.to_dict()["sentences"])) != shown
 
 
 @pytest.mark.parametrize(("wins", "named"), [(5000, True), (8950, False)])
 def test_a_fix_names_a_fairer_change_that_it_passed_over_for_its_cost(wins, named, tmp_path):
     before = variant_with([9500, 500], "as they are", 2)
-    fix = repair_of(before, variant_with([9000, 1000], "chosen", 3), tmp_path)
-    costly = repair_of(before, variant_with([wins, 10_000 - wins], "slow", 4, rounds=40), tmp_path)
+    fix = fix_result(before, variant_with([9000, 1000], "chosen", 3), tmp_path)
+    costly = fix_result(before, variant_with([wins, 10_000 - wins], "slow", 4, rounds=40), tmp_path)
     fix = dataclasses.replace(fix, shortlist=[*fix.shortlist, costly.best])
     assert ("slow" in " ".join(fix.to_dict()["sentences"])) == named
 
@@ -313,7 +316,7 @@ def test_a_fix_names_a_fairer_change_that_it_passed_over_for_its_cost(wins, name
 def test_every_report_can_be_drawn_however_little_the_games_show(wins, unfinished, tmp_path):
     one, other = (variant_with(wins, str(n), n, unfinished=unfinished) for n in (2, 3))
     alone = dataclasses.replace(one, variant=Variant.of(Rules()))
-    for result in (sweep_of(alone), sweep_of(one, other), repair_of(one, other, tmp_path)):
+    for result in (make_study(alone), make_study(one, other), fix_result(one, other, tmp_path)):
         sections = result.report().sections
         assert all("<svg" in plots.draw(plot) for each in sections for plot in each.plots)
         assert result.to_dict()["verdict"] == ("unfair" if wins[0] > 20 * unfinished else "none")
@@ -347,45 +350,47 @@ def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path):
 )
 def test_a_target_is_met_only_if_its_whole_interval_is(wins, more, unmet):
     baseline, targets = finding({"expert": [600, 400]}), Targets().filled(2)
-    checks = check(finding({"expert": wins}, **more), baseline, targets)
+    checks = check_targets(finding({"expert": wins}, **more), baseline, targets)
     assert {each.target: each.result for each in checks if each.result != MET} == unmet
-    assert (shortfall(checks) is None) == (not unmet)
+    assert (shortfall_text(checks) is None) == (not unmet)
 
 
 def dealt_heroes(thief_wins, name="rules", **switches):
     """Even seats and turns, with a thief who wins so many of each 1,000 games in either seat."""
     rules = wasteland.Rules(players=2, heroes=["bruiser", "thief", "diplomat"], **switches)
-    halves = [games_of(rules, [thief_wins, 1000 - thief_wins][::way]) for way in (1, -1)]
+    halves = [make_outcomes(rules, [thief_wins, 1000 - thief_wins][::way]) for way in (1, -1)]
     for seat, half in enumerate(halves):
         half[f"hero_{seat}"] = 1
         half["turn_0"] = np.arange(1000) % 2
         half["turn_1"] = 1 - half["turn_0"]
     variant = Variant(name, rules, {"variant": name})
-    cell = Condition(variant, "random", [resolve_agent("random", rules)], 1)
-    return Finding(variant, {"random": Level.of(cell, [np.concatenate(halves)])})
+    condition = Condition(variant, "random", [resolve_agent("random", rules)], 1)
+    return Finding(variant, {"random": LevelResult.of(condition, [np.concatenate(halves)])})
 
 
 @pytest.mark.parametrize(("thief_wins", "fair"), [(500, True), (900, False)])
 def test_a_hero_who_wins_too_often_is_unfair_although_the_seats_are_even(thief_wins, fair):
     found = dealt_heroes(thief_wins)
     assert not found.advantage.unfair
-    assert (shortfall(check(found, None, Targets(fairness=5))) is None) == fair
+    assert (shortfall_text(check_targets(found, None, Targets(fairness=5))) is None) == fair
     assert found.verdict == ("not shown" if fair else "unfair")
 
 
 @pytest.mark.parametrize(("thief_wins", "named"), [(695, ["b", "a"]), (550, ["b"])])
 def test_a_sweep_names_the_most_even_heroes_only_if_that_is_shown(thief_wins, named):
-    study = sweep_of(dealt_heroes(700, "a"), dealt_heroes(thief_wins, "b", sight=2))
+    study = make_study(dealt_heroes(700, "a"), dealt_heroes(thief_wins, "b", sight=2))
     assert re.findall("“(.*?)”", study.to_dict()["sentences"][0]) == named
 
 
 @pytest.mark.parametrize("heroes", ["bruiser,thief", "thief,thief,bruiser"])
 def test_a_hero_that_stands_for_a_seat_has_that_seats_margin(heroes):
     rules = wasteland.Rules(heroes=heroes.split(","))
-    outcomes = games_of(rules, [70, 50, 60][: rules.players])
+    outcomes = make_outcomes(rules, [70, 50, 60][: rules.players])
     outcomes[f"hero_{rules.players - 1}"] = 1
     variant = Variant.of(rules)
-    level = Level.of(Condition(variant, "random", [resolve_agent("random", rules)], 1), [outcomes])
+    level = LevelResult.of(
+        Condition(variant, "random", [resolve_agent("random", rules)], 1), [outcomes]
+    )
     hero, seat = list(level.roles["hero"].rates.values())[-1].estimate, level.fairness.rates[-1]
     assert percent(hero) == percent(seat)
     assert about(hero) in verdict(Finding(variant, {"random": level}))[0]

@@ -22,10 +22,15 @@ from mutant_experiments.reports.formatting import about
 from mutant_experiments.stats.intervals import Estimate, paired_difference
 from mutant_experiments.stats.repeats import repeated_share
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
-from mutant_experiments.studies.balance.metrics.drama import DRAMA, Drama
-from mutant_experiments.studies.balance.running.game_traces import Watched
+from mutant_experiments.studies.balance.metrics.drama import LEAD_FIELDS, LeadTracker
+from mutant_experiments.studies.balance.running.game_traces import TracedContest
 from mutant_experiments.studies.explain import habits
-from mutant_experiments.studies.explain.mechanics import MECHANICS, Worth, loss, without
+from mutant_experiments.studies.explain.mechanics import (
+    MECHANICS,
+    MechanicWorth,
+    restricted_contest,
+    win_rate_loss,
+)
 from mutant_experiments.studies.explain.rulings import QUESTIONS
 
 BY_NAME = {each.name: each for each in MECHANICS}
@@ -62,13 +67,13 @@ def with_worths(explained, **worths):
     """The explanation, had the mechanics been worth these points, give or take so many."""
     none = Estimate(0, 0, 0)
     mechanics = [
-        Worth(BY_NAME[name], None, none, None, Estimate(at, at - by, at + by).times(0.01))
+        MechanicWorth(BY_NAME[name], None, none, None, Estimate(at, at - by, at + by).times(0.01))
         for name, (at, by) in worths.items()
     ]
     return dataclasses.replace(explained, mechanics=mechanics)
 
 
-def findings_of(explained):
+def sentences_by_heading(explained):
     return {each.heading: each.findings for each in explained.report().sections}
 
 
@@ -94,7 +99,7 @@ def test_a_mechanic_is_called_dead_or_best_only_if_that_is_shown(worths, best, d
     [(Estimate(1, 0.46, 1), ["46%", "100%"]), (Estimate(0.3, 0.26, 0.34), ["30.0%"]), (None, [])],
 )
 def test_the_share_of_the_cards_is_a_range_if_the_games_are_few(luck, figures, explained):
-    said = findings_of(dataclasses.replace(explained, luck=luck))
+    said = sentences_by_heading(dataclasses.replace(explained, luck=luck))
     for text in (said["In short"][1], said["Luck against skill"][0]):
         assert re.findall(r"[\d.]+%", text.split(". ")[0]) == figures
 
@@ -109,7 +114,7 @@ def test_a_ruling_that_changed_no_game_is_named_however_few_the_games(explained)
     assert [rows["patch_saves_fev"][key] for key in ("changed", "games")] == [0, 20]
     assert not rows["patch_saves_fev"]["dead"]
     question = QUESTIONS["patch_saves_fev"]
-    (said,) = (each for each in findings_of(explained)["Dead rules"] if question in each)
+    (said,) = (each for each in sentences_by_heading(explained)["Dead rules"] if question in each)
     assert re.findall(r"\d+", said) == ["20"]
 
 
@@ -130,14 +135,17 @@ def test_the_summary_speaks_of_unfinished_games(explained):
 @pytest.mark.parametrize("name", ["mix", "patch", "assist"])
 def test_forbidding_what_is_switched_off_costs_exactly_nothing(name):
     rules = Rules(teams="2v2", mixing=False, patching=False, assisting=False, max_rounds=20)
-    contest = without(BY_NAME[name], rules, resolve_agent("heuristic", rules), 60, 0)
-    assert BY_NAME[name].absence(rules) == "switched off"
-    assert loss(contest.play(0), 2).value == pytest.approx(0, abs=1e-12)
+    contest = restricted_contest(BY_NAME[name], rules, resolve_agent("heuristic", rules), 60, 0)
+    assert BY_NAME[name].why_absent(rules) == "switched off"
+    assert win_rate_loss(contest.play(0), 2).value == pytest.approx(0, abs=1e-12)
 
 
 def test_only_one_side_is_restricted():
     rules = Rules(players=3, max_rounds=40)
-    contest, kept = without(BY_NAME["push"], rules, resolve_agent("raider", rules), 3, 0), {1: []}
+    contest, kept = (
+        restricted_contest(BY_NAME["push"], rules, resolve_agent("raider", rules), 3, 0),
+        {1: []},
+    )
     contest.play_games(range(3), 0, kept)
     game, pushers = Game(rules, int(contest.schedule.deal_numbers(np.array([1]))[0])), set()
     for action in kept[1]:
@@ -153,7 +161,9 @@ def test_only_one_side_is_restricted():
 def test_the_counts_are_those_of_the_games_logs(switches):
     rules = Rules(mutants_to_win=1, max_rounds=25, **switches)
     schedule, agent = SelfPlaySchedule(rules.sides, 1, 12, 0, EVALUATION), load("expert", rules)
-    records = Watched(rules, schedule, [resolve_agent("expert", rules)], count=habits.count).play(0)
+    records = TracedContest(
+        rules, schedule, [resolve_agent("expert", rules)], count=habits.count
+    ).play(0)
     for record, deal in zip(records, schedule.deal_numbers(np.arange(12)).tolist(), strict=True):
         batch, game = Batch(rules, 1, deals=[deal]), Game(rules, deal)
         counts, with_card = Counter(), set()
@@ -179,16 +189,16 @@ def test_the_counts_are_those_of_the_games_logs(switches):
         assert (record["decisions"], record["turns_with_card"]) == (game.decisions, len(with_card))
 
 
-def decision(position, odds, players=2):
+def decision(position, probabilities, players=2):
     game = Game.from_position(Rules(players=players), position)
     row = np.zeros((1, game.rules.action_count), np.float32)
-    row[0, [game.action(move) for move in odds]] = list(odds.values())
+    row[0, [game.action(move) for move in probabilities]] = list(probabilities.values())
     seen = game.observe(0)[None], game.action_mask()[None]
     return Decisions(game.rules, np.ones(1, int), *seen, row, row.argmax(axis=1))
 
 
 @pytest.mark.parametrize(
-    ("phase", "odds", "real"),
+    ("phase", "probabilities", "real"),
     [
         ("push", {"push H 1 n": 0.5, "push H 1 e": 0.5}, False),
         ("push", {"push H 1 n": 0.5, "pass": 0.5}, True),
@@ -196,9 +206,9 @@ def decision(position, odds, players=2):
         ("mix", {"mix HF": 0.5, "pass": 0.5}, True),
     ],
 )
-def test_a_choice_between_moves_that_are_alike_is_no_real_choice(phase, odds, real):
+def test_a_choice_between_moves_that_are_alike_is_no_real_choice(phase, probabilities, real):
     seats = [{"hand": "H", "walls": "GF--"}, {"walls": "HH--"}]
-    assert decision({"phase": phase, "seats": seats}, odds).open.tolist() == [real]
+    assert decision({"phase": phase, "seats": seats}, probabilities).open.tolist() == [real]
 
 
 def test_a_push_is_counted_by_its_moment_and_its_target():
@@ -209,8 +219,11 @@ def test_a_push_is_counted_by_its_moment_and_its_target():
 
 
 def test_the_lead_changes_only_when_another_side_is_clearly_ahead():
-    records = np.zeros(2, [("winners", np.uint16), ("rounds", np.uint32), *DRAMA])
-    drama, courses = Drama(records), [[0.52, 0.7, 0.48, 0.3, 0.05], [0.5, 0.48, 0.52, 0.6, 0.7]]
+    records = np.zeros(2, [("winners", np.uint16), ("rounds", np.uint32), *LEAD_FIELDS])
+    drama, courses = (
+        LeadTracker(records),
+        [[0.52, 0.7, 0.48, 0.3, 0.05], [0.5, 0.48, 0.52, 0.6, 0.7]],
+    )
     for number, chances in enumerate(np.transpose(courses), start=1):
         drama.note(np.arange(2), np.full(2, number), np.column_stack([chances, 1 - chances]))
     records["winners"], records["rounds"] = [2, 1], 5
@@ -222,10 +235,10 @@ def test_the_lead_changes_only_when_another_side_is_clearly_ahead():
 
 @pytest.mark.parametrize("share", [0, 0.3, 1])
 def test_the_share_that_the_deal_decides_is_found_whatever_the_seats_advantage(share):
-    generator, covered = np.random.default_rng(0), 0
+    rng, covered = np.random.default_rng(0), 0
     for _ in range(200):
-        first, other = np.eye(3)[generator.choice(3, (2, 500), p=[0.6, 0.3, 0.1])]
-        found = repeated_share(first, np.where(generator.random((500, 1)) < share, first, other))
+        first, other = np.eye(3)[rng.choice(3, (2, 500), p=[0.6, 0.3, 0.1])]
+        found = repeated_share(first, np.where(rng.random((500, 1)) < share, first, other))
         covered += found.low <= share <= found.high
     assert covered >= 184
     assert repeated_share(np.ones((9, 2)), np.ones((9, 2))) is None
@@ -233,18 +246,18 @@ def test_the_share_that_the_deal_decides_is_found_whatever_the_seats_advantage(s
 
 @pytest.mark.parametrize(("deals", "favourite"), [(10, 0.6), (30, 0.5), (300, 0.99)])
 def test_the_share_that_the_deal_decides_is_covered_when_few_results_vary(deals, favourite):
-    generator, covered = np.random.default_rng(0), []
+    rng, covered = np.random.default_rng(0), []
     for _ in range(400):
-        first, other = np.eye(2)[generator.choice(2, (2, deals), p=[favourite, 1 - favourite])]
-        second = np.where(generator.random((deals, 1)) < 0.3, first, other)
+        first, other = np.eye(2)[rng.choice(2, (2, deals), p=[favourite, 1 - favourite])]
+        second = np.where(rng.random((deals, 1)) < 0.3, first, other)
         if found := repeated_share(first, second):
             covered.append(found.low <= 0.3 <= found.high)
     assert np.mean(covered) >= 0.93
 
 
 def test_a_paired_difference_covers_a_rare_change():
-    generator, old = np.random.default_rng(0), np.zeros(500)
-    found = [paired_difference(1.0 * (generator.random(500) < 0.004), old) for _ in range(300)]
+    rng, old = np.random.default_rng(0), np.zeros(500)
+    found = [paired_difference(1.0 * (rng.random(500) < 0.004), old) for _ in range(300)]
     assert np.mean([each.low <= 0.004 <= each.high for each in found]) >= 0.94
 
 

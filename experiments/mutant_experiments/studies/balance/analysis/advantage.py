@@ -7,7 +7,7 @@ from typing import Any
 
 from mutant_experiments.stats.intervals import Estimate, envelope
 from mutant_experiments.studies.balance.metrics.fairness import largest_distance
-from mutant_experiments.studies.balance.running.conditions import Level
+from mutant_experiments.studies.balance.running.conditions import LevelResult
 from mutant_experiments.studies.balance.running.skill_levels import TRAINED
 
 
@@ -15,7 +15,7 @@ from mutant_experiments.studies.balance.running.skill_levels import TRAINED
 class Advantage:
     """By side. With several runs, a figure is their mean, and its interval holds all of theirs."""
 
-    runs: Sequence[Level]
+    runs: Sequence[LevelResult]
 
     @property
     def agent(self) -> str:
@@ -70,14 +70,14 @@ class Advantage:
         return any(distance.sign for distance in self.distances)
 
     @property
-    def bound(self) -> float:
-        return max(run.fairness.bound for run in self.runs)
+    def unfairness_bound(self) -> float:
+        return max(run.fairness.unfairness_bound for run in self.runs)
 
     @property
     def favourites(self) -> dict[str, int]:
         """Each run's leader, if two runs are shown to favour different sides."""
         tops = [(run, Advantage([run]).leader) for run in self.runs]
-        leaders = [(run, side) for run, side in tops if run.fairness.leaning(side) > 0]
+        leaders = [(run, side) for run, side in tops if run.fairness.advantage_sign(side) > 0]
         pairs = itertools.permutations(leaders, 2)
         if any(side != its and exceeds(one, other, side) for (one, side), (other, its) in pairs):
             return {run.name: side for run, side in leaders}
@@ -86,7 +86,7 @@ class Advantage:
     def to_dict(self) -> dict[str, Any]:
         """In percentage points. A team goes by its first seat."""
         points = self.distances[self.furthest].times(100)
-        seat = self.runs[0].cell.variant.rules.sides.index(self.furthest)
+        seat = self.runs[0].condition.variant.rules.sides.index(self.furthest)
         figures = {"points": points.value, "low": points.low, "high": points.high}
         return {"agent": self.agent, "seat": seat, **figures}
 
@@ -95,7 +95,7 @@ class Advantage:
         return values.index(max(values))
 
 
-def exceeds(one: Level, other: Level, side: int) -> bool:
+def exceeds(one: LevelResult, other: LevelResult, side: int) -> bool:
     """Whether the side is shown to do better with the one than with the other."""
     return one.fairness.distances[side].low > other.fairness.distances[side].high
 

@@ -15,9 +15,9 @@ from mutant_experiments.studies.balance.analysis.advantage import (
     favour_different_sides,
 )
 from mutant_experiments.studies.balance.metrics.pace import Pace
-from mutant_experiments.studies.balance.running.conditions import Level
-from mutant_experiments.studies.balance.running.runner import Levels
-from mutant_experiments.studies.balance.running.skill_gaps import Skill
+from mutant_experiments.studies.balance.running.conditions import LevelResult
+from mutant_experiments.studies.balance.running.runner import LevelResults
+from mutant_experiments.studies.balance.running.skill_gaps import SkillResult
 
 
 @dataclass(frozen=True)
@@ -26,77 +26,79 @@ class Finding:
 
     variant: Variant
     # Weakest first.
-    levels: dict[str, Level]
+    levels: dict[str, LevelResult]
     # That of the game's strongest agent, and then those of the trained ones.
-    skills: list[Skill] = field(default_factory=list)
+    skills: list[SkillResult] = field(default_factory=list)
     # Why each level that did not play was left out.
-    absent: dict[str, str] = field(default_factory=dict)
+    levels_left_out: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def each(cls, variants: list[Variant], levels: Levels) -> list["Finding"]:
+    def each(cls, variants: list[Variant], levels: LevelResults) -> list["Finding"]:
         return [
             cls(variant, levels[variant.name]) for variant in variants if variant.name in levels
         ]
 
     @property
-    def judged(self) -> list[Level]:
+    def levels_with_verdict(self) -> list[LevelResult]:
         """The levels that give a verdict."""
-        return [level for level in self.levels.values() if not level.fairness.withheld]
+        return [level for level in self.levels.values() if not level.fairness.no_verdict_reason]
 
     @property
-    def judges(self) -> list[Level]:
+    def target_levels(self) -> list[LevelResult]:
         """The levels at which targets must hold."""
-        return [level for level in self.levels.values() if level.cell.judge] or [self.strongest]
+        return [level for level in self.levels.values() if level.condition.is_target_level] or [
+            self.strongest
+        ]
 
     @property
-    def strongest(self) -> Level:
+    def strongest(self) -> LevelResult:
         return list(self.levels.values())[-1]
 
     @property
-    def top(self) -> Level:
+    def verdict_level(self) -> LevelResult:
         """The strongest level that gives a verdict, if any does."""
-        return (self.judged or [self.strongest])[-1]
+        return (self.levels_with_verdict or [self.strongest])[-1]
 
     @property
     def advantage(self) -> Advantage:
-        trained = [level for level in self.judged if level.cell.trained]
-        return Advantage(trained or [self.top])
+        trained = [level for level in self.levels_with_verdict if level.condition.trained]
+        return Advantage(trained or [self.verdict_level])
 
     @property
     def verdict(self) -> str:
-        if not self.judged:
+        if not self.levels_with_verdict:
             return "none"
         return "unfair" if self.advantage.unfair or self.uneven_roles else "not shown"
 
     @property
     def uneven_roles(self) -> list[str]:
         """The roles, such as "hero", whose values are shown not to win equally often."""
-        if not self.judged:
+        if not self.levels_with_verdict:
             return []
-        return [name for name, rates in self.top.roles.items() if rates.uneven]
+        return [name for name, rates in self.verdict_level.roles.items() if rates.uneven]
 
     @property
     def unfairness(self) -> float | None:
         """The largest distance of a side from its fair share, in the verdict."""
-        return self.advantage.unfairness if self.judged else None
+        return self.advantage.unfairness if self.levels_with_verdict else None
 
     @property
     def skill(self) -> Estimate | None:
         return self.skills[0].reward if self.skills else None
 
     @property
-    def edges(self) -> dict[str, Estimate]:
+    def reference_edges(self) -> dict[str, Estimate]:
         """How far above a fair share each agent behind the verdict is against the yardstick."""
         names = [run.name for run in self.advantage.runs]
         return {each.agent: each.edge for each in self.skills if each.edge and each.agent in names}
 
     @property
-    def differing_levels(self) -> list[Level]:
+    def differing_levels(self) -> list[LevelResult]:
         """The other levels that are shown to differ, on some side, from all behind the verdict."""
         runs, sides = self.advantage.runs, range(self.variant.rules.side_count)
         return [
             level
-            for level in self.judged
+            for level in self.levels_with_verdict
             if any(
                 all(exceeds(level, run, side) for run in runs)
                 or all(exceeds(run, level, side) for run in runs)
@@ -105,7 +107,7 @@ class Finding:
         ]
 
     @property
-    def dissenters(self) -> list[Level]:
+    def disagreeing_levels(self) -> list[LevelResult]:
         """The other levels that are shown to favour another side than the verdict does."""
         return [
             level
@@ -116,16 +118,21 @@ class Finding:
     @property
     def levels_disagree(self) -> bool:
         """Whether two levels are shown to favour different sides."""
-        pairs = itertools.combinations([Advantage([level]) for level in self.judged], 2)
+        pairs = itertools.combinations(
+            [Advantage([level]) for level in self.levels_with_verdict], 2
+        )
         return any(favour_different_sides(one, other) for one, other in pairs)
 
     @property
     def levels_differ(self) -> bool:
         """Whether some side's win rate is shown to depend on the level."""
-        pairs, sides = itertools.permutations(self.judged, 2), range(self.variant.rules.side_count)
+        pairs, sides = (
+            itertools.permutations(self.levels_with_verdict, 2),
+            range(self.variant.rules.side_count),
+        )
         return any(exceeds(one, other, side) for one, other in pairs for side in sides)
 
-    def rows(self, level: Level, by: str) -> Rows:
+    def rows(self, level: LevelResult, by: str) -> Rows:
         """By "seat" or by "side"."""
         sides, fairness = self.variant.rules.sides, level.fairness
         return [
@@ -146,7 +153,7 @@ class Finding:
         return [{"side": side, **each.columns("effect")} for side, each in enumerate(effects or [])]
 
     @staticmethod
-    def role_rows(level: Level) -> Rows:
+    def role_rows(level: LevelResult) -> Rows:
         return [
             {"role": role, "name": name, **vars(rate), "fair_share": found.fair_share}
             for role, found in level.roles.items()
@@ -173,8 +180,10 @@ class Finding:
                 "sides": self.rows(level, "side"),
                 "roles": self.role_rows(level),
                 "turn_order": self.turn_order_rows(level.fairness.turn_order),
-                "unfair": None if level.fairness.withheld else level.fairness.unfair,
-                "advantage": None if level.fairness.withheld else Advantage([level]).to_dict(),
+                "unfair": None if level.fairness.no_verdict_reason else level.fairness.unfair,
+                "advantage": None
+                if level.fairness.no_verdict_reason
+                else Advantage([level]).to_dict(),
                 "measures": {name: vars(value) for name, value in level.measures.items()},
             }
             for name, level in self.levels.items()
@@ -186,22 +195,28 @@ class Finding:
             "uneven_roles": self.uneven_roles,
             "levels_disagree": self.levels_disagree,
             "levels_differ": self.levels_differ,
-            **{key: value for key, value in levels[self.top.name].items() if key != "unfair"},
-            "advantage": self.advantage.to_dict() if self.judged else None,
+            **{
+                key: value
+                for key, value in levels[self.verdict_level.name].items()
+                if key != "unfair"
+            },
+            "advantage": self.advantage.to_dict() if self.levels_with_verdict else None,
             "turn_order": self.turn_order_rows(self.advantage.turn_order),
             "depends_on_play": bool(self.advantage.favourites),
-            "has_edge": all(e.sign > 0 for e in self.edges.values()) if self.edges else None,
+            "has_edge": all(e.sign > 0 for e in self.reference_edges.values())
+            if self.reference_edges
+            else None,
             "skills": self.skill_rows(),
             "levels": list(levels.values()),
-            "levels_left_out": self.absent,
+            "levels_left_out": self.levels_left_out,
             "rules": self.variant.rules.to_dict(),
         }
 
 
 @dataclass(frozen=True)
-class Findings:
+class StudyFindings:
     folder: Path
-    plan: RuleFile = field(repr=False)
+    rule_file: RuleFile = field(repr=False)
     seed: int
     findings: list[Finding]
     # The baseline for the tables that no variant stands for,
@@ -213,28 +228,30 @@ class Findings:
 
     @property
     def name(self) -> str:
-        return self.plan.name
+        return self.rule_file.name
 
     @property
     def compares(self) -> bool:
         return bool(self.findings[0].variant.point)
 
     @property
-    def everything(self) -> list[Finding]:
+    def all_findings(self) -> list[Finding]:
         return self.findings + self.references
 
-    def baseline_of(self, finding: Finding) -> Finding | None:
+    def baseline_finding(self, finding: Finding) -> Finding | None:
         """What the baseline gave at the same table. That may be the finding itself."""
-        rules = self.plan.baseline_for(finding.variant.rules)
-        found = (f for f in [finding, *self.everything] if not differences(f.variant.rules, rules))
+        rules = self.rule_file.baseline_for(finding.variant.rules)
+        found = (
+            f for f in [finding, *self.all_findings] if not differences(f.variant.rules, rules)
+        )
         return next(found, None)
 
     def changes(self, finding: Finding) -> dict[str, dict[str, Estimate]]:
         """By level: how the first seat's edge, the length and shared wins left the baseline's."""
-        before, found = self.baseline_of(finding), {}
-        judged = {level.name: level for level in finding.judged}
-        for old in before.judged if before and before is not finding else []:
-            if new := judged.get(old.name):
+        before, found = self.baseline_finding(finding), {}
+        levels_with_verdict = {level.name: level for level in finding.levels_with_verdict}
+        for old in before.levels_with_verdict if before and before is not finding else []:
+            if new := levels_with_verdict.get(old.name):
                 edge = difference(new.fairness.distances[0], old.fairness.distances[0])
                 found[old.name] = {"first_seat": edge}
                 for name in ("rounds", "shared_wins"):
@@ -242,7 +259,7 @@ class Findings:
         return found
 
 
-def row_labels(findings: list[Finding], levels: list[Level]) -> tuple[str, list[str]]:
+def row_labels(findings: list[Finding], levels: list[LevelResult]) -> tuple[str, list[str]]:
     """Label a table that has one level for each variant.
 
     Returns:

@@ -13,27 +13,27 @@ from mutant_experiments.stats.intervals import Estimate, difference
 from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.metrics.fairness import FEWEST_GAMES
-from mutant_experiments.studies.balance.running.conditions import Level
+from mutant_experiments.studies.balance.running.conditions import LevelResult
 
 MET, MISSED, UNSURE, NO_VERDICT = "met", "missed", "too close to tell", "no verdict"
 # Above this share of unfinished games, a report must speak of them.
-STALLS = 0.01
-_HOPELESS = Estimate(-1.0, -1.0, -1.0)
+NOTABLE_UNFINISHED = 0.01
+_WORST_SLACK = Estimate(-1.0, -1.0, -1.0)
 _NO_VERDICT_FAULT = "a level with no verdict"
 
 
 @dataclass(frozen=True)
-class Check:
+class TargetCheck:
     """One target, at one level."""
 
     target: str
     level: str
-    wanted: str
-    found: str
+    requirement: str
+    measured: str
     # What is wrong, if it is missed.
     fault: str
     # How far the figure is on the right side of its limit, as a share or in proportion.
-    room: Estimate
+    slack: Estimate
     # False if the games, or the finished games, are too few for any answer.
     decidable: bool = True
 
@@ -41,23 +41,25 @@ class Check:
     def result(self) -> str:
         if not self.decidable:
             return NO_VERDICT
-        if self.room.high < 0:
+        if self.slack.high < 0:
             return MISSED
-        return MET if self.room.low >= 0 else UNSURE
+        return MET if self.slack.low >= 0 else UNSURE
 
     def row(self) -> dict[str, Any]:
-        texts = {"target": self.target, "level": self.level, "wanted": self.wanted}
-        return texts | {"found": self.found, "result": self.result}
+        texts = {"target": self.target, "level": self.level, "wanted": self.requirement}
+        return texts | {"found": self.measured, "result": self.result}
 
 
-def check(finding: Finding, baseline: Finding | None, targets: Targets) -> list[Check]:
+def check_targets(
+    finding: Finding, baseline: Finding | None, targets: Targets
+) -> list[TargetCheck]:
     """Check each target at each level that judges.
 
     A target that is relative to the baseline is passed over where the baseline has no games to
     compare with. `refuse_impossible_relative_targets` sees that this never happens to a stated one.
     """
     checks = []
-    for level in finding.judges:
+    for level in finding.target_levels:
         found = [
             *_fairness(level, targets),
             *_length(level, _baseline_level(level, baseline), targets),
@@ -69,27 +71,27 @@ def check(finding: Finding, baseline: Finding | None, targets: Targets) -> list[
     return checks + list(_skill(finding, baseline, targets))
 
 
-def costs(checks: Sequence[Check]) -> list[Check]:
+def unmet_secondary_targets(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
     """What seems to be missed, besides an even table. A choice cannot wait for proof."""
-    short = (each for each in checks if each.room.value < 0)
-    return [each for each in short if each.target != "fairness" or each.room is _HOPELESS]
+    short = (each for each in checks if each.slack.value < 0)
+    return [each for each in short if each.target != "fairness" or each.slack is _WORST_SLACK]
 
 
-def faults(checks: Sequence[Check]) -> list[str]:
+def faults(checks: Sequence[TargetCheck]) -> list[str]:
     return list(dict.fromkeys(each.fault for each in checks))
 
 
-def hedged(checks: Sequence[Check]) -> list[str]:
+def hedged_faults(checks: Sequence[TargetCheck]) -> list[str]:
     """Their faults, with a "perhaps" before each that may be chance."""
-    shown = faults([each for each in checks if each.result == MISSED or each.room is _HOPELESS])
+    shown = faults([each for each in checks if each.result == MISSED or each.slack is _WORST_SLACK])
     return shown + [f"perhaps {fault}" for fault in faults(checks) if fault not in shown]
 
 
-def missed(checks: Sequence[Check]) -> list[Check]:
+def missed(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
     return [each for each in checks if each.result == MISSED]
 
 
-def shortfall(checks: Sequence[Check]) -> str | None:
+def shortfall_text(checks: Sequence[TargetCheck]) -> str | None:
     """What keeps the rules from meeting all targets, to follow "it has"."""
     unsure = dict.fromkeys(c.target.replace("_", " ") for c in checks if c.result == UNSURE)
     shown = faults(missed(checks))
@@ -100,20 +102,22 @@ def shortfall(checks: Sequence[Check]) -> str | None:
     return f"too few games to be sure of {listed(list(unsure))}" if unsure else None
 
 
-def targets_section(checks: Sequence[Check], heading: str = "Targets") -> Section:
-    rows = [[f"{c.wanted}, with {c.level}", c.found, c.result] for c in checks]
+def targets_section(checks: Sequence[TargetCheck], heading: str = "Targets") -> Section:
+    rows = [[f"{c.requirement}, with {c.level}", c.measured, c.result] for c in checks]
     method = "A target is met, or missed, only if its whole 95% interval says so."
     return Section(heading, Table(["Target", "Found", "Result"], rows), method=method)
 
 
-def _baseline_level(level: Level, baseline: Finding | None) -> Level | None:
+def _baseline_level(level: LevelResult, baseline: Finding | None) -> LevelResult | None:
     """Find the same agent's games under the baseline. A trained one falls back on its judge."""
     if baseline is None:
         return None
-    return baseline.levels.get(level.name, baseline.judges[-1] if level.cell.trained else None)
+    return baseline.levels.get(
+        level.name, baseline.target_levels[-1] if level.condition.trained else None
+    )
 
 
-def _fairness(level: Level, targets: Targets) -> Iterator[Check]:
+def _fairness(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
     """Check the seats, and each role that is dealt to them, such as the heroes."""
     if targets.fairness is None:
         return
@@ -121,61 +125,61 @@ def _fairness(level: Level, targets: Targets) -> Iterator[Check]:
     within = f"within {points_text(limit)} of fair"
     beyond = f"more than {points_text(limit)} from fair"
     seats = "fairness", level.name, f"Seats {within}"
-    if level.fairness.withheld:
-        yield Check(*seats, NO_VERDICT, _NO_VERDICT_FAULT, _HOPELESS, decidable=False)
+    if level.fairness.no_verdict_reason:
+        yield TargetCheck(*seats, NO_VERDICT, _NO_VERDICT_FAULT, _WORST_SLACK, decidable=False)
         return
     found = points(advantage.distances[advantage.furthest])
-    yield Check(*seats, found, f"a seat {beyond}", advantage.gap.minus(limit).times(-1))
-    for role in level.cell.variant.rules.roles():
+    yield TargetCheck(*seats, found, f"a seat {beyond}", advantage.gap.minus(limit).times(-1))
+    for role in level.condition.variant.rules.roles():
         if (rates := level.roles.get(role.name)) and not role.tied_to_seats:
             found = points(max(rates.distances.values(), key=lambda each: abs(each.value)))
             wanted, fault = f"{role.heading} {within}", f"a {role.name} {beyond}"
-            room = rates.gap.minus(limit).times(-1)
-            yield Check("fairness", level.name, wanted, found, fault, room)
+            slack = rates.gap.minus(limit).times(-1)
+            yield TargetCheck("fairness", level.name, wanted, found, fault, slack)
 
 
-def _length(level: Level, old: Level | None, targets: Targets) -> Iterator[Check]:
+def _length(level: LevelResult, old: LevelResult | None, targets: Targets) -> Iterator[TargetCheck]:
     rounds, (least, most) = level.measures["rounds"], targets.rounds
     found = f"{rounds.value:.1f} ±{max(rounds.margin, 0.1):.1f}"
     if (share := share_of(targets.length)) is not None and old:
         before = old.measures["rounds"]
-        room = _above(rounds, before, share, old is level).times(-1 / before.value)
+        slack = _excess_over(rounds, before, share, old is level).times(-1 / before.value)
         wanted = f"At most {share * before.value:.1f} rounds ({targets.length} of the baseline's)"
-        yield Check("length", level.name, wanted, found, "games that are too long", room)
+        yield TargetCheck("length", level.name, wanted, found, "games that are too long", slack)
     if most < math.inf:
-        room = rounds.minus(most).times(-1 / rounds.value)
+        slack = rounds.minus(most).times(-1 / rounds.value)
         wanted = f"At most {most:g} rounds"
-        yield Check("length", level.name, wanted, found, "games that are too long", room)
+        yield TargetCheck("length", level.name, wanted, found, "games that are too long", slack)
     if least:
-        room = rounds.minus(least).times(1 / least)
+        slack = rounds.minus(least).times(1 / least)
         wanted = f"At least {least:g} rounds"
-        yield Check("length", level.name, wanted, found, "games that are too short", room)
+        yield TargetCheck("length", level.name, wanted, found, "games that are too short", slack)
 
 
-def _shared_wins(level: Level, targets: Targets) -> Iterator[Check]:
+def _shared_wins(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
     if (most := share_of(targets.shared_wins)) is None:
         return
     wanted = "shared_wins", level.name, f"At most {targets.shared_wins} of wins shared"
-    fault, no_room = "too many shared wins", Estimate(0.0, 0.0, 0.0)
+    fault, no_slack = "too many shared wins", Estimate(0.0, 0.0, 0.0)
     if (shared := level.measures.get("shared_wins")) is None:
-        yield Check(*wanted, "no game was won", fault, no_room, decidable=False)
+        yield TargetCheck(*wanted, "no game was won", fault, no_slack, decidable=False)
         return
     # No number of games could show that a share is exactly 0, so there none seen is enough.
-    room = shared.minus(most).times(-1) if most or shared.value else no_room
-    yield Check(*wanted, percent(shared) if shared.value else "none", fault, room)
+    slack = shared.minus(most).times(-1) if most or shared.value else no_slack
+    yield TargetCheck(*wanted, percent(shared) if shared.value else "none", fault, slack)
 
 
-def _skill(finding: Finding, baseline: Finding | None, targets: Targets) -> Iterator[Check]:
+def _skill(finding: Finding, baseline: Finding | None, targets: Targets) -> Iterator[TargetCheck]:
     share = share_of(targets.skill)
     if share is not None and finding.skill and baseline and baseline.skill:
-        room = _above(finding.skill, baseline.skill, share, baseline is finding)
+        slack = _excess_over(finding.skill, baseline.skill, share, baseline is finding)
         least = points_text(share * baseline.skill.value)
         wanted = f"Skill worth at least {least} ({targets.skill} of the baseline's)"
         agent, found = finding.skills[0].agent, points(finding.skill)
-        yield Check("skill", agent, wanted, found, "less reward for skill", room)
+        yield TargetCheck("skill", agent, wanted, found, "less reward for skill", slack)
 
 
-def _above(new: Estimate, old: Estimate, share: float, same: bool) -> Estimate:
+def _excess_over(new: Estimate, old: Estimate, share: float, same: bool) -> Estimate:
     """How far `new` is above that share of `old`. A figure does not differ from itself."""
     if same:
         gap = (1 - share) * abs(old.value)

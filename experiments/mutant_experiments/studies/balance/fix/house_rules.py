@@ -13,14 +13,14 @@ from mutant_experiments.config.rule_files import MAX_VARIANTS, RuleFile, changed
 Switches = dict[str, Any]
 
 
-def house_rules(plan: RuleFile, rules: GameRules) -> list[Switches]:
+def house_rules(rule_file: RuleFile, rules: GameRules) -> list[Switches]:
     """Each counts as one change."""
     usual = remedies(rules)
-    if plan.may_change is None:
+    if rule_file.may_change is None:
         return usual
-    free = {name for name, values in plan.may_change.items() if not values}
-    found = [each for each in usual if _moved_by(each, rules) <= free]
-    for name, values in plan.may_change.items():
+    free = {name for name, values in rule_file.may_change.items() if not values}
+    found = [each for each in usual if _changed_switches(each, rules) <= free]
+    for name, values in rule_file.may_change.items():
         if name in rules.guide.seating:
             raise InputError(f"may_change: a fix is for one table, so compare {name} with a sweep")
         if not values and not any(name in each for each in usual):
@@ -28,40 +28,40 @@ def house_rules(plan: RuleFile, rules: GameRules) -> list[Switches]:
         found += [{name: value} for value in values]
     if len(found) > MAX_VARIANTS:
         raise InputError(f"may_change: that is {len(found):,} values; the limit is {MAX_VARIANTS}")
-    _check_values(plan, rules, found)
+    _check_values(rule_file, rules, found)
     return found
 
 
 def refuse_nothing_to_try(rules: GameRules, allowed: list[Switches]) -> None:
     """Refuse a fix whose allowed changes all leave the rules as they are."""
-    if not any(differences(applied(rules, each) or rules, rules) for each in allowed):
+    if not any(differences(apply_switches(rules, each) or rules, rules) for each in allowed):
         raise InputError("may_change leaves no change to try; name more switches or other values")
 
 
-def _moved_by(remedy: Switches, rules: GameRules) -> set[str]:
+def _changed_switches(remedy: Switches, rules: GameRules) -> set[str]:
     """The switches that it would move."""
     return {name for name, value in remedy.items() if rules.to_dict()[name] != value}
 
 
-def applied(rules: GameRules, switches: Switches) -> GameRules | None:
+def apply_switches(rules: GameRules, switches: Switches) -> GameRules | None:
     """None if that cannot be played."""
     with contextlib.suppress(InputError):
         return changed(rules.game, changes(rules), switches)
     return None
 
 
-def refuse_unknown_switches(plan: RuleFile, rules: GameRules) -> None:
-    for name in plan.may_change or {}:
+def refuse_unknown_switches(rule_file: RuleFile, rules: GameRules) -> None:
+    for name in rule_file.may_change or {}:
         if name not in rules.to_dict():
             raise InputError(f"may_change: {unknown_key(name, rules.to_dict())}")
 
 
 def refuse_contradictions(
-    plan: RuleFile, studied: list[GameRules], allowed: list[Switches]
+    rule_file: RuleFile, studied: list[GameRules], allowed: list[Switches]
 ) -> None:
     """A length that none of these rules leaves possible, with or without the changes."""
-    least, most = plan.targets.rounds
-    reach = [applied(rules, each) or rules for rules in studied for each in [{}, *allowed]]
+    least, most = rule_file.targets.rounds
+    reach = [apply_switches(rules, each) or rules for rules in studied for each in [{}, *allowed]]
     cure = "let more switches move, or change the target" if allowed else "change one of them"
     if least > (longest := max(each.to_dict()["max_rounds"] for each in reach)):
         raise InputError(
@@ -85,21 +85,23 @@ def fewest_rounds(rules: GameRules, allowed: list[Switches]) -> int:
 def _fewest_rounds(rules: GameRules) -> int:
     """The lowest round limit under which they can be won."""
     limits = range(1, rules.to_dict()["max_rounds"])
-    return 1 + bisect.bisect(limits, False, key=lambda n: bool(applied(rules, {"max_rounds": n})))
+    return 1 + bisect.bisect(
+        limits, False, key=lambda n: bool(apply_switches(rules, {"max_rounds": n}))
+    )
 
 
 def _quickest(rules: GameRules, allowed: list[Switches]) -> GameRules:
     """With every change that allows an earlier win, since a fix may make several."""
     for each in allowed:
-        rules = min(rules, applied(rules, each) or rules, key=_fewest_rounds)
+        rules = min(rules, apply_switches(rules, each) or rules, key=_fewest_rounds)
     return rules
 
 
-def _check_values(plan: RuleFile, rules: GameRules, found: list[Switches]) -> None:
+def _check_values(rule_file: RuleFile, rules: GameRules, found: list[Switches]) -> None:
     """A value may need a second change, as a tie-break needs a finished round."""
-    for name, values in (plan.may_change or {}).items():
+    for name, values in (rule_file.may_change or {}).items():
         for value in values:
-            if not any(applied(rules, other | {name: value}) for other in found):
+            if not any(apply_switches(rules, other | {name: value}) for other in found):
                 try:
                     changed(rules.game, changes(rules), {name: value})
                 except InputError as error:

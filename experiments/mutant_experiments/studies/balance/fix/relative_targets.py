@@ -10,7 +10,7 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import share_of
 from mutant_experiments.studies.balance.fix.house_rules import Switches, fewest_rounds
-from mutant_experiments.studies.balance.metrics.measures import ratio
+from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 from mutant_experiments.studies.balance.running.conditions import Condition
 from mutant_experiments.studies.balance.running.time_budgets import TRIAL_GAMES
 
@@ -19,9 +19,9 @@ _TRIAL_ERROR = 1e-4
 
 
 def refuse_impossible_relative_targets(
-    plan: RuleFile,
+    rule_file: RuleFile,
     variants: list[Variant],
-    cells: list[Condition],
+    conditions: list[Condition],
     allowed: list[Switches],
     seed: int,
 ) -> None:
@@ -38,16 +38,23 @@ def refuse_impossible_relative_targets(
         InputError: If a target cannot be computed, or none of the variants could meet it.
     """
     # Unless it is told otherwise, a fix compares with the rules as they are.
-    own_baseline = bool(allowed) and plan.baseline is None
-    pairs = [(v.rules, v.rules if own_baseline else plan.baseline_for(v.rules)) for v in variants]
+    own_baseline = bool(allowed) and rule_file.baseline is None
+    pairs = [
+        (v.rules, v.rules if own_baseline else rule_file.baseline_for(v.rules)) for v in variants
+    ]
     if not allowed and not any(differences(rules, baseline) for rules, baseline in pairs):
-        _refuse_beating_itself(plan)
-    if (share := share_of(plan.targets.length)) is None:
+        _refuse_beating_itself(rule_file)
+    if (share := share_of(rule_file.targets.length)) is None:
         return
     for rules, baseline in pairs:
-        if absent := [e for e in _judges(rules, cells) if e not in _cells_of(baseline, cells)]:
+        if absent := [
+            e
+            for e in _target_levels(rules, conditions)
+            if e not in _conditions_by_level(baseline, conditions)
+        ]:
             raise InputError(
-                f"the length target of {plan.targets.length} cannot be computed, since {absent[0]} "
+                f"the length target of {rule_file.targets.length} cannot be computed, since "
+                f"{absent[0]} "
                 "does not play the baseline; give the length in rounds, or name an agent that "
                 "plays both"
             )
@@ -61,29 +68,29 @@ def refuse_impossible_relative_targets(
         if fewest <= share * fewest_rounds(baseline, []):
             return
         limits = {}
-        for level in _judges(rules, cells):
-            cell = _cells_of(baseline, cells)[level]
-            if (key := (cell.variant.name, level)) not in mean_rounds:
-                mean_rounds[key] = _mean_rounds_at_most(cell, seed)
+        for level in _target_levels(rules, conditions):
+            condition = _conditions_by_level(baseline, conditions)[level]
+            if (key := (condition.variant.name, level)) not in mean_rounds:
+                mean_rounds[key] = _mean_rounds_at_most(condition, seed)
             limits[level] = share * mean_rounds[key]
         strictest = min(limits, key=lambda level: limits[level])
         if limits[strictest] >= fewest:
             return
         faults.append(
-            f"with {strictest}, {plan.targets.length} of the baseline's length is at most "
+            f"with {strictest}, {rule_file.targets.length} of the baseline's length is at most "
             f"{limits[strictest]:.1f} rounds, and a win takes at least {fewest}"
         )
     cure = "let more switches move, or change the target" if allowed else "change the target"
     raise InputError(f"the length target can never be met: {faults[0]}; {cure}")
 
 
-def _refuse_beating_itself(plan: RuleFile) -> None:
+def _refuse_beating_itself(rule_file: RuleFile) -> None:
     """Refuse to ask of the baseline itself that it be shorter, or reward skill more."""
-    length, skill = share_of(plan.targets.length), share_of(plan.targets.skill)
+    length, skill = share_of(rule_file.targets.length), share_of(rule_file.targets.skill)
     if length is not None and length < 1:
-        target = f"length target of {plan.targets.length}"
+        target = f"length target of {rule_file.targets.length}"
     elif skill is not None and skill > 1:
-        target = f"skill target of {plan.targets.skill}"
+        target = f"skill target of {rule_file.targets.skill}"
     else:
         return
     raise InputError(
@@ -92,24 +99,28 @@ def _refuse_beating_itself(plan: RuleFile) -> None:
     )
 
 
-def _cells_of(rules: GameRules, cells: list[Condition]) -> dict[str, Condition]:
+def _conditions_by_level(rules: GameRules, conditions: list[Condition]) -> dict[str, Condition]:
     """Find the cells that play these rules, by their level."""
-    variants = {cell.variant.name: cell.variant for cell in cells}
+    variants = {condition.variant.name: condition.variant for condition in conditions}
     same = {name for name, variant in variants.items() if not differences(variant.rules, rules)}
-    return {cell.level: cell for cell in cells if cell.variant.name in same}
+    return {
+        condition.level: condition for condition in conditions if condition.variant.name in same
+    }
 
 
-def _judges(rules: GameRules, cells: list[Condition]) -> list[str]:
-    """Name the levels at which targets must hold, as `Finding.judges` will."""
-    own = _cells_of(rules, cells)
-    return [level for level, cell in own.items() if cell.judge] or list(own)[-1:]
+def _target_levels(rules: GameRules, conditions: list[Condition]) -> list[str]:
+    """Name the levels at which targets must hold, as `Finding.target_levels` will."""
+    own = _conditions_by_level(rules, conditions)
+    return [level for level, condition in own.items() if condition.is_target_level] or list(own)[
+        -1:
+    ]
 
 
-def _mean_rounds_at_most(cell: Condition, seed: int) -> float:
+def _mean_rounds_at_most(condition: Condition, seed: int) -> float:
     """Bound the mean length of the cell's games. A slow agent is not tried."""
-    round_limit = float(cell.variant.rules.to_dict()["max_rounds"])
-    if cell.slow:
+    round_limit = float(condition.variant.rules.to_dict()["max_rounds"])
+    if condition.uses_search:
         return round_limit
-    contest = cell.with_games(TRIAL_GAMES).contests(seed, TRAINING)[0]
+    contest = condition.with_games(TRIAL_GAMES).contests(seed, TRAINING)[0]
     rounds = contest.play_games(range(TRIAL_GAMES), 0)["rounds"].astype(np.float64)
-    return min(ratio(rounds, np.ones(len(rounds)), False, _TRIAL_ERROR).high, round_limit)
+    return min(ratio_estimate(rounds, np.ones(len(rounds)), False, _TRIAL_ERROR).high, round_limit)

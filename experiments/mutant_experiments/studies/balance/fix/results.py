@@ -16,21 +16,21 @@ from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.analysis.target_checks import (
     MET,
-    STALLS,
+    NOTABLE_UNFINISHED,
     UNSURE,
-    costs,
     faults,
-    hedged,
-    shortfall,
+    hedged_faults,
+    shortfall_text,
     targets_section,
+    unmet_secondary_targets,
 )
-from mutant_experiments.studies.balance.fix.confirmation import Fix
-from mutant_experiments.studies.balance.fix.search import Change
+from mutant_experiments.studies.balance.fix.confirmation import ConfirmedFix
+from mutant_experiments.studies.balance.fix.search import Candidate
 from mutant_experiments.studies.balance.metrics.measures import mean_text
 from mutant_experiments.studies.balance.report.study import (
     amendments,
     furthest,
-    level_by_level,
+    levels_section,
     rulebook_sections,
     seats,
     title,
@@ -38,12 +38,12 @@ from mutant_experiments.studies.balance.report.study import (
 )
 from mutant_experiments.studies.balance.report.verdicts import (
     levels_text,
-    standing,
-    trust,
+    standing_text,
+    strength_sentences,
     turn_order,
 )
 from mutant_experiments.studies.balance.results import Study
-from mutant_experiments.studies.balance.running.conditions import Level
+from mutant_experiments.studies.balance.running.conditions import LevelResult
 
 _WHO_PLAYS = (
     "The usual ladder of a fix leaves out random, which does not try to win, and ppo, which plays "
@@ -52,7 +52,7 @@ _WHO_PLAYS = (
 
 
 @dataclass(frozen=True)
-class Repair(Fix, Result):
+class FixResult(ConfirmedFix, Result):
     @property
     def confirmed(self) -> list[Finding]:
         """All that played fresh deals, the best first."""
@@ -64,7 +64,9 @@ class Repair(Fix, Result):
         return amendments([(self.best.finding.variant.rules, self.before.finding.variant.rules)])
 
     def tables(self) -> dict[str, Rows]:
-        study = Study(self.folder, self.plan, self.seed, self.confirmed[:1], self.confirmed[1:])
+        study = Study(
+            self.folder, self.rule_file, self.seed, self.confirmed[:1], self.confirmed[1:]
+        )
         return study.tables() | {
             "targets": [each.row() for each in self.best.checks],
             "changes": [*map(_row, self.ranked)],
@@ -74,7 +76,10 @@ class Repair(Fix, Result):
 
     def to_dict(self) -> dict[str, Any]:
         """At the top stand the rules as they are, on fresh deals."""
-        best = _row(self.best) | {"switches": self.best.switches, "bound": self.best.bound}
+        best = _row(self.best) | {
+            "switches": self.best.switches,
+            "bound": self.best.unfairness_bound,
+        }
         return self.before.finding.to_dict() | {
             "fair": self.fair,
             "tolerance": self.tolerance,
@@ -88,24 +93,26 @@ class Repair(Fix, Result):
             "folder": str(self.folder),
         }
 
-    def rule_file(self) -> dict[str, Any]:
+    def best_rule_file(self) -> dict[str, Any]:
         """Build the content of best-rules.yaml: the user's rule file, with the change made."""
-        plan, before = self.plan, self.before.finding.variant.rules
-        content: dict[str, Any] = {"name": plan.name} if plan.name else {}
+        rule_file, before = self.rule_file, self.before.finding.variant.rules
+        content: dict[str, Any] = {"name": rule_file.name} if rule_file.name else {}
         content |= changes(self.best.finding.variant.rules)
-        if targets := plan.targets.stated():
+        if targets := rule_file.targets.stated():
             content["targets"] = targets
-        if plan.may_change is not None:
-            content["may_change"] = {name: each or ANY for name, each in plan.may_change.items()}
-        if plan.baseline is not None:
-            content["baseline"] = plan.baseline or "printed"
-        elif share_of(plan.targets.length) or share_of(plan.targets.skill):
+        if rule_file.may_change is not None:
+            content["may_change"] = {
+                name: each or ANY for name, each in rule_file.may_change.items()
+            }
+        if rule_file.baseline is not None:
+            content["baseline"] = rule_file.baseline or "printed"
+        elif share_of(rule_file.targets.length) or share_of(rule_file.targets.skill):
             # The fix compared with the rules as they were. A study would take the printed ones.
             content["baseline"] = differences(before, printed(before)) or "printed"
         return content
 
     def save(self) -> Self:
-        write_file(self.folder / "best-rules.yaml", as_yaml(self.rule_file()))
+        write_file(self.folder / "best-rules.yaml", as_yaml(self.best_rule_file()))
         return super().save()
 
     def report(self) -> Report:
@@ -119,60 +126,63 @@ class Repair(Fix, Result):
             seats(best, f"Who wins with {best.variant.name}"),
             *turn_order_sections([best]),
             Section("How each level plays", findings=levels_text(best), method=_WHO_PLAYS),
-            level_by_level(self.confirmed, "Level by level, on fresh deals"),
-            _trade_offs(self),
+            levels_section(self.confirmed, "Level by level, on fresh deals"),
+            _trade_offs_section(self),
             *rulebook_sections(self.rulebook),
         ]
         return Report(
-            title("Balance fix", self.plan.name), f"{subtitle}, seed {self.seed}", sections
+            title("Balance fix", self.rule_file.name), f"{subtitle}, seed {self.seed}", sections
         )
 
 
-def _row(change: Change) -> dict[str, Any]:
+def _row(change: Candidate) -> dict[str, Any]:
     """Rounds and shared wins are those of the strongest level."""
     finding = change.finding
-    judged = all(not level.fairness.withheld for level in finding.judges)
+    levels_with_verdict = all(
+        not level.fairness.no_verdict_reason for level in finding.target_levels
+    )
     return {
         "variant": finding.variant.name,
         "size": change.size,
-        "unfairness": change.unfairness if judged else None,
+        "unfairness": change.unfairness if levels_with_verdict else None,
         "rounds": finding.strongest.mean("rounds"),
         "shared_wins": finding.strongest.mean("shared_wins"),
         **(finding.skill.columns("skill") if finding.skill else {}),
-        "drawbacks": "; ".join(faults(costs(change.checks))),
+        "drawbacks": "; ".join(faults(unmet_secondary_targets(change.checks))),
     }
 
 
-def _level_rows(change: Change) -> Rows:
+def _level_rows(change: Candidate) -> Rows:
     return [
         {"variant": change.finding.variant.name, "level": level.name}
-        | {"unfairness": None if level.fairness.withheld else level.fairness.unfairness}
+        | {"unfairness": None if level.fairness.no_verdict_reason else level.fairness.unfairness}
         | {name: level.mean(name) for name in ("rounds", "unfinished", "shared_wins")}
         for level in change.finding.levels.values()
     ]
 
 
-def _verdict(fix: Repair) -> list[str]:
+def _verdict(fix: FixResult) -> list[str]:
     best = fix.best.finding
     sentences = [_answer(fix)]
     if words := [row["sentence"] for row in fix.rulebook]:
         sentences.append(f"At the table, that reads: “{' '.join(words)}”")
     sentences += [*_effect_on_seats(fix), *_side_effects(fix), *turn_order(best)]
     sentences += [*_other_levels(fix), *_fairer_at_a_cost(fix)]
-    if best.judged:
-        sentences += trust(best)
+    if best.levels_with_verdict:
+        sentences += strength_sentences(best)
     if {each.result for each in fix.best.checks} - {MET} == {UNSURE}:
         more = f"{option('minutes', None)} or {option('games', None)}"
         sentences.append(f"To be sure of the targets, raise {more}.")
     return [*sentences, f"The rule file is {fix.folder / 'best-rules.yaml'}"]
 
 
-def _answer(fix: Fix) -> str:
+def _answer(fix: ConfirmedFix) -> str:
     best = fix.best.finding
     if fix.fair:
         answer = f"Play with {best.variant.name}." if fix.best.size else "The rules need no change."
         answer += (
-            f" On fresh deals with {listed([level.name for level in best.judges])}, every seat is "
+            f" On fresh deals with {listed([level.name for level in best.target_levels])}, every "
+            "seat is "
             f"within {points_text(fix.tolerance)} of its fair share, a point being one win in 100 "
             "games, and every other target is met."
         )
@@ -183,34 +193,34 @@ def _answer(fix: Fix) -> str:
         choice = f"chose {best.variant.name}" if fix.best.size else "kept the game as it is"
         answer = (
             f"No change that was tried is shown to meet every target. The search {choice}, but "
-            f"on fresh deals with {levels} it has {shortfall(fix.best.checks)}."
+            f"on fresh deals with {levels} it has {shortfall_text(fix.best.checks)}."
         )
     if fix.best.size and fix.before.meets_targets:
         answer += " The rules as they are met every target on those deals, so you may keep them."
     return answer
 
 
-def _compared_levels(fix: Fix) -> tuple[Level, Level]:
+def _compared_levels(fix: ConfirmedFix) -> tuple[LevelResult, LevelResult]:
     """Pick the strongest level before and after the change. Trained agents play only after it."""
-    old = [level for level in fix.before.finding.levels.values() if not level.cell.trained][-1]
+    old = [level for level in fix.before.finding.levels.values() if not level.condition.trained][-1]
     return old, fix.best.finding.levels[old.name]
 
 
-def _effect_on_seats(fix: Fix) -> list[str]:
+def _effect_on_seats(fix: ConfirmedFix) -> list[str]:
     old, new = _compared_levels(fix)
     rules, before, after = fix.best.finding.variant.rules, Advantage([old]), Advantage([new])
-    if new.fairness.withheld:
-        said = [f"With {new.name} there is no verdict, as {new.fairness.withheld}."]
+    if new.fairness.no_verdict_reason:
+        said = [f"With {new.name} there is no verdict, as {new.fairness.no_verdict_reason}."]
     else:
-        said = [f"With {new.name} in every seat, {standing(rules, after)}."]
-    if fix.best.size and not old.fairness.withheld:
-        said.append(f"Before the change, {standing(rules, before)}.")
-        if not new.fairness.withheld and difference(before.gap, after.gap).sign <= 0:
+        said = [f"With {new.name} in every seat, {standing_text(rules, after)}."]
+    if fix.best.size and not old.fairness.no_verdict_reason:
+        said.append(f"Before the change, {standing_text(rules, before)}.")
+        if not new.fairness.no_verdict_reason and difference(before.gap, after.gap).sign <= 0:
             said.append("These games do not show that the change makes the seats more even.")
     return [" ".join(said)]
 
 
-def _side_effects(fix: Fix) -> list[str]:
+def _side_effects(fix: ConfirmedFix) -> list[str]:
     if not fix.best.size:
         return []
     old, new = _compared_levels(fix)
@@ -222,7 +232,7 @@ def _side_effects(fix: Fix) -> list[str]:
         said.append(
             f"{about(shared)} of wins are shared." if shared.value else "No win was shared."
         )
-    if new.mean("unfinished") > STALLS:
+    if new.mean("unfinished") > NOTABLE_UNFINISHED:
         unfinished = about(new.measures["unfinished"])
         said.append(f"{unfinished} of games reach the round limit with no winner.")
     if (after := fix.best.finding.skill) and (before := fix.before.finding.skill):
@@ -233,12 +243,14 @@ def _side_effects(fix: Fix) -> list[str]:
     return [" ".join(said)]
 
 
-def _other_levels(fix: Fix) -> list[str]:
+def _other_levels(fix: ConfirmedFix) -> list[str]:
     best, said = fix.best.finding, []
-    for level in best.judged:
-        if level.cell.trained or not level.cell.judge:
-            said.append(f"With {level.name}, {standing(best.variant.rules, Advantage([level]))}.")
-        if level.cell.trained:
+    for level in best.levels_with_verdict:
+        if level.condition.trained or not level.condition.is_target_level:
+            said.append(
+                f"With {level.name}, {standing_text(best.variant.rules, Advantage([level]))}."
+            )
+        if level.condition.trained:
             said.append(f"Its games take {mean_text(level.measures['rounds'], ' rounds')}.")
     if best.advantage.favourites:
         said.append(
@@ -247,17 +259,21 @@ def _other_levels(fix: Fix) -> list[str]:
     return [" ".join(said)] if said else []
 
 
-def _fairer_at_a_cost(fix: Fix) -> list[str]:
+def _fairer_at_a_cost(fix: ConfirmedFix) -> list[str]:
     """Name the change that the search showed to be more even, but passed over for its costs."""
-    judged = {
-        c.finding.variant.name: c for c in fix.ranked if not c.finding.strongest.fairness.withheld
+    levels_with_verdict = {
+        c.finding.variant.name: c
+        for c in fix.ranked
+        if not c.finding.strongest.fairness.no_verdict_reason
     }
     chosen = fix.best.finding.variant.name
-    if fix.fair or chosen not in judged:
+    if fix.fair or chosen not in levels_with_verdict:
         return []
-    ranking = Ranking({name: Advantage([c.finding.strongest]).gap for name, c in judged.items()})
+    ranking = Ranking(
+        {name: Advantage([c.finding.strongest]).gap for name, c in levels_with_verdict.items()}
+    )
     fairest = ranking.order[0]
-    drawbacks = hedged(costs(judged[fairest].checks))
+    drawbacks = hedged_faults(unmet_secondary_targets(levels_with_verdict[fairest].checks))
     if not (drawbacks and ranking.is_lower(fairest, chosen)):
         return []
     return [
@@ -266,11 +282,15 @@ def _fairer_at_a_cost(fix: Fix) -> list[str]:
     ]
 
 
-def _trade_offs(fix: Fix) -> Section:
+def _trade_offs_section(fix: ConfirmedFix) -> Section:
     rows, places, chosen = [], {}, []
     for number, change in enumerate(fix.ranked, start=1):
         finding, level = change.finding, change.finding.strongest
-        notes = f" ({listed(found)})" if (found := hedged(costs(change.checks))) else ""
+        notes = (
+            f" ({listed(found)})"
+            if (found := hedged_faults(unmet_secondary_targets(change.checks)))
+            else ""
+        )
         figures = [
             *furthest(level),
             f"{level.mean('rounds'):.1f}",
@@ -278,7 +298,7 @@ def _trade_offs(fix: Fix) -> Section:
         ]
         skill = points(finding.skill) if finding.skill else ""
         rows.append([f"{number}. {finding.variant.name}{notes}", *figures, skill])
-        if not level.fairness.withheld:
+        if not level.fairness.no_verdict_reason:
             places[str(number)] = level.mean("rounds"), level.fairness.unfairness
         if change.switches == fix.best.switches:
             chosen.append(str(number))

@@ -9,43 +9,48 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.studies.balance.analysis.findings import Finding
-from mutant_experiments.studies.balance.analysis.target_checks import MET, Check, check, costs
+from mutant_experiments.studies.balance.analysis.target_checks import (
+    MET,
+    TargetCheck,
+    check_targets,
+    unmet_secondary_targets,
+)
 from mutant_experiments.studies.balance.analysis.variant_evaluator import VariantEvaluator
-from mutant_experiments.studies.balance.fix.house_rules import Switches, applied
+from mutant_experiments.studies.balance.fix.house_rules import Switches, apply_switches
 
 # Raise this whenever a seed would lead the search to other rules. A stored search keeps its games
 # by their place in the search, so one of another version cannot be resumed.
 SEARCH_VERSION = 2
-AS_THEY_ARE = "the rules as they are"
+UNCHANGED_RULES = "the rules as they are"
 BASELINE = "the baseline"
 # Of each size: how many changes get a second look, are extended by one more, and are shortlisted.
-_SECOND_LOOK, _BEAM, _SHORTLIST = 12, 3, 4
+_RESCREENED, _BEAM_WIDTH, _SHORTLISTED = 12, 3, 4
 # The first and the second look have this much fewer games than the shortlist.
-_GLANCE, _LOOK = 10, 3
+_FIRST_SCREEN_DIVISOR, _SECOND_SCREEN_DIVISOR = 10, 3
 # Of each size above one.
-_MOST_TRIED = 100
+_MAX_EXTENSIONS = 100
 
 
 @dataclass(frozen=True)
-class Change:
+class Candidate:
     """Some house rules, and what they did."""
 
     # How many house rules it takes.
     size: int
     switches: Switches
     finding: Finding
-    checks: list[Check]
+    checks: list[TargetCheck]
 
     @property
     def unfairness(self) -> float:
         """At the least fair of the judges. One without a verdict could hide anything."""
-        found = [level.fairness for level in self.finding.judges]
-        return max(1.0 if each.withheld else each.unfairness for each in found)
+        found = [level.fairness for level in self.finding.target_levels]
+        return max(1.0 if each.no_verdict_reason else each.unfairness for each in found)
 
     @property
-    def bound(self) -> float:
+    def unfairness_bound(self) -> float:
         """The largest distance from fair that the judges' intervals leave possible."""
-        return max(level.fairness.bound for level in self.finding.judges)
+        return max(level.fairness.unfairness_bound for level in self.finding.target_levels)
 
     @property
     def meets_targets(self) -> bool:
@@ -54,7 +59,7 @@ class Change:
     @property
     def cost(self) -> float:
         """How far it is from the targets other than fairness."""
-        return -sum(each.room.value for each in costs(self.checks))
+        return -sum(each.slack.value for each in unmet_secondary_targets(self.checks))
 
 
 @dataclass(frozen=True)
@@ -65,37 +70,43 @@ class FixSearch:
     targets: Targets
     allowed: list[Switches]
     most_changes: int
-    jury: VariantEvaluator
+    evaluator: VariantEvaluator
 
     @property
     def effort(self) -> float:
         """The search's games, in those of one shortlisted change."""
-        pairs = min(_MOST_TRIED, _BEAM * len(self.allowed))
+        pairs = min(_MAX_EXTENSIONS, _BEAM_WIDTH * len(self.allowed))
         glances = len(self.allowed) + pairs * (self.most_changes - 1)
-        return glances / _GLANCE + self.most_changes * (_SECOND_LOOK / _LOOK + 2 * _SHORTLIST)
+        return glances / _FIRST_SCREEN_DIVISOR + self.most_changes * (
+            _RESCREENED / _SECOND_SCREEN_DIVISOR + 2 * _SHORTLISTED
+        )
 
-    def shortlist(self, games: int) -> tuple[list[Change], list[Change]]:
+    def shortlist(self, games: int) -> tuple[list[Candidate], list[Candidate]]:
         """All that was screened, and a closer look at the best, after the rules as they are.
 
         Both play training deals, which leaves the evaluation deals fresh for the confirmation.
         """
-        screened: list[Change] = []
+        screened: list[Candidate] = []
         finalists: list[tuple[int, Switches]] = [(0, {})]
         beam: list[Switches] = [{}]
         for size in range(1, self.most_changes + 1):
             tried = [(size, each) for each in self._extended(beam, screened)]
             if not tried:
                 break  # The switches that may move allow no change of this size.
-            self.jury.bench.say(f"Screening {len(tried)} sets of rules with {size} changed.")
-            found = self._screen(tried, max(games // _GLANCE, 50), f"screen-{size}", 0)
+            self.evaluator.runner.say(f"Screening {len(tried)} sets of rules with {size} changed.")
+            found = self._screen(
+                tried, max(games // _FIRST_SCREEN_DIVISOR, 50), f"screen-{size}", 0
+            )
             screened += found
-            again = [(size, change.switches) for change in self._best(found, _SECOND_LOOK)]
-            found = self._screen(again, max(games // _LOOK, 50), f"again-{size}", 2**61)
-            beam = [change.switches for change in self._best(found, _BEAM)[:_BEAM]]
-            finalists += [(size, change.switches) for change in self._best(found, _SHORTLIST)]
-        self.jury.bench.say(f"Looking closely at the best {len(finalists) - 1}.")
-        jury, variants = self.jury.reseeded(2**62), self.variants(finalists)
-        findings = jury.shortlisted(variants + self.references, games)
+            again = [(size, change.switches) for change in self._best(found, _RESCREENED)]
+            found = self._screen(
+                again, max(games // _SECOND_SCREEN_DIVISOR, 50), f"again-{size}", 2**61
+            )
+            beam = [change.switches for change in self._best(found, _BEAM_WIDTH)[:_BEAM_WIDTH]]
+            finalists += [(size, change.switches) for change in self._best(found, _SHORTLISTED)]
+        self.evaluator.runner.say(f"Looking closely at the best {len(finalists) - 1}.")
+        evaluator, variants = self.evaluator.with_seed_salt(2**62), self.variants(finalists)
+        findings = evaluator.evaluate_shortlist(variants + self.references, games)
         return screened, self.changes(finalists, findings)
 
     @property
@@ -105,60 +116,71 @@ class FixSearch:
     def variants(self, tried: Sequence[tuple[int, Switches]]) -> list[Variant]:
         return [
             Variant(
-                switches_text(switches) or AS_THEY_ARE, applied(self.rules, switches) or self.rules
+                switches_text(switches) or UNCHANGED_RULES,
+                apply_switches(self.rules, switches) or self.rules,
             )
             for _, switches in tried
         ]
 
-    def changes(self, tried: Sequence[tuple[int, Switches]], found: list[Finding]) -> list[Change]:
+    def changes(
+        self, tried: Sequence[tuple[int, Switches]], found: list[Finding]
+    ) -> list[Candidate]:
         """After the findings of `tried` may come one to compare them with."""
         before = next(
-            (f for f in reversed(found) if f.variant.name in (BASELINE, AS_THEY_ARE)), None
+            (f for f in reversed(found) if f.variant.name in (BASELINE, UNCHANGED_RULES)), None
         )
         return [
-            Change(*each, finding, check(finding, before, self.targets))
+            Candidate(*each, finding, check_targets(finding, before, self.targets))
             for each, finding in zip(tried, found, strict=False)
         ]
 
-    def best_of(self, shortlist: Sequence[Change]) -> Change:
+    def choose_best(self, shortlist: Sequence[Candidate]) -> Candidate:
         """The smallest change that seems fair at a bearable cost; else the fairest such change."""
 
-        def rank(change: Change) -> tuple[float, float, float]:
+        def rank(change: Candidate) -> tuple[float, float, float]:
             # It must have room to spare, or fresh deals would seldom confirm it.
-            likely = change.unfairness + max(change.bound - change.unfairness, 0) / 2
+            likely = change.unfairness + max(change.unfairness_bound - change.unfairness, 0) / 2
             fair = likely <= (self.targets.fairness or 0) / 100
             return change.cost, change.size if fair else float("inf"), change.unfairness
 
         return min(shortlist, key=rank)
 
-    def _best(self, found: list[Change], count: int) -> list[Change]:
+    def _best(self, found: list[Candidate], count: int) -> list[Candidate]:
         """And the fairest, whatever it costs, since a further rule may take the cost away."""
         best = sorted(found, key=lambda change: (change.cost, change.unfairness))
         fairest = sorted(best, key=lambda change: change.unfairness)[:1]
         return best[:count] + [each for each in fairest if best.index(each) >= count]
 
-    def _extended(self, beam: list[Switches], screened: list[Change]) -> list[Switches]:
+    def _extended(self, beam: list[Switches], screened: list[Candidate]) -> list[Switches]:
         """Each of the beam with one more house rule, where that gives new and valid rules."""
         seen = {self.rules, *(change.finding.variant.rules for change in screened)}
         alone = {change.finding.variant.rules: change.unfairness for change in screened}
         found: list[tuple[float, Switches]] = []
         for switches in beam:
             for rule in self.allowed:
-                rules = applied(self.rules, switches | rule)
+                rules = apply_switches(self.rules, switches | rule)
                 if rules and not switches.keys() & rule.keys() and rules not in seen:
                     seen.add(rules)
-                    promise = alone.get(applied(self.rules, rule) or self.rules, 0.0)
+                    promise = alone.get(apply_switches(self.rules, rule) or self.rules, 0.0)
                     found.append((promise, differences(rules, self.rules)))
         if screened:
-            found = sorted(found, key=lambda each: each[0])[:_MOST_TRIED]
+            found = sorted(found, key=lambda each: each[0])[:_MAX_EXTENSIONS]
         return [switches for _, switches in found]
 
     def _screen(
         self, tried: list[tuple[int, Switches]], games: int, stage: str, salt: int
-    ) -> list[Change]:
+    ) -> list[Candidate]:
         """Each look has deals of its own, since those that reach it had luck on their side."""
         variants = self.variants(tried) + (self.references or self.variants([(0, {})]))
-        jury = self.jury.reseeded(salt)
-        judges = [cell for cell in jury.ladder.cells(variants) if cell.judge]
-        cells = [cell.with_games(games).without_turn_order() for cell in judges]
-        return self.changes(tried, Finding.each(variants, jury.bench.play(cells, stage, TRAINING)))
+        evaluator = self.evaluator.with_seed_salt(salt)
+        target_levels = [
+            condition
+            for condition in evaluator.skill_levels.conditions(variants)
+            if condition.is_target_level
+        ]
+        conditions = [
+            condition.with_games(games).without_turn_order() for condition in target_levels
+        ]
+        return self.changes(
+            tried, Finding.each(variants, evaluator.runner.play(conditions, stage, TRAINING))
+        )

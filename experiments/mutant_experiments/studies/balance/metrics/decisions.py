@@ -13,7 +13,7 @@ from mutant_env.mutants.layout import observation_fields, observation_size
 from mutant_env.protocol import PASS, GameRules
 
 # A decision is obvious if the player makes one move at least this often.
-OBVIOUS = 0.9
+OBVIOUS_PROBABILITY = 0.9
 # For each count of Humans, Ghouls and FEV, the mix that names those. No walls give the pass.
 _MIX_ACTIONS = np.full((SLOTS + 1,) * KINDS, PASS)
 _MIX_ACTIONS[tuple(moves.MIX_OF[moves.KIND_OF == MIX].T)] = np.flatnonzero(moves.KIND_OF == MIX)
@@ -26,15 +26,15 @@ class Decisions:
     observations: Floats
     masks: Masks
     # The probability of each action, and the one that was played.
-    odds: Floats
+    probabilities: Floats
     actions: Ints
 
     @classmethod
     def none(cls, rules: GameRules) -> Self:
         numbers, by_action = np.zeros(0, np.int64), (0, rules.action_count)
         seen = np.zeros((0, observation_size(rules.players)), np.float32)
-        masks, odds = np.zeros(by_action, np.int8), np.zeros(by_action, np.float32)
-        return cls(rules, numbers, seen, masks, odds, numbers)
+        masks, probabilities = np.zeros(by_action, np.int8), np.zeros(by_action, np.float32)
+        return cls(rules, numbers, seen, masks, probabilities, numbers)
 
     @functools.cached_property
     def seen(self) -> dict[str, Floats]:
@@ -77,9 +77,13 @@ class Decisions:
     @property
     def open(self) -> Bools:
         """Whether it is not obvious. A seat's walls count as one, and an idle shuffle as a pass."""
-        odds, rows = self.odds.copy(), np.flatnonzero(~self.exposed & (self.shuffles != PASS))
-        odds[rows, PASS] += odds[rows, self.shuffles[rows]]
-        alike = moves.SLOT_OF[: odds.shape[1]] <= 0
+        probabilities, rows = (
+            self.probabilities.copy(),
+            np.flatnonzero(~self.exposed & (self.shuffles != PASS)),
+        )
+        probabilities[rows, PASS] += probabilities[rows, self.shuffles[rows]]
+        alike = moves.SLOT_OF[: probabilities.shape[1]] <= 0
         return np.asarray(
-            np.add.reduceat(odds, np.flatnonzero(alike), axis=1).max(axis=1) < OBVIOUS
+            np.add.reduceat(probabilities, np.flatnonzero(alike), axis=1).max(axis=1)
+            < OBVIOUS_PROBABILITY
         )

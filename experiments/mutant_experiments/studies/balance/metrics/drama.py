@@ -6,10 +6,10 @@ from mutant_env.arrays import Floats, Ints, Records
 
 # A side leads once its chance is this far above every other's, and until another's is.
 CLEAR_LEAD = 0.1
-ALL_BUT_KNOWN = 0.9
+DECIDED_PROBABILITY = 0.9
 # A game is cut into this many stages of equal length.
 STAGES = 5
-DRAMA = [
+LEAD_FIELDS = [
     ("lead_changes", np.uint32),
     # The first round that began with a side all but sure to win, or 0, and whether that side won.
     ("known_in", np.uint32),
@@ -21,8 +21,8 @@ DRAMA = [
 _NOBODY = -1
 
 
-class Drama:
-    """Fills the fields of `DRAMA` in records that have `winners` and `rounds` by the end."""
+class LeadTracker:
+    """Fills the fields of `LEAD_FIELDS` in records that have `winners` and `rounds` by the end."""
 
     def __init__(self, records: Records) -> None:
         self._records = records
@@ -36,7 +36,7 @@ class Drama:
         after = np.where(best - second >= CLEAR_LEAD, favourites, before)
         self._records["lead_changes"][games] += (after != before) & (before != _NOBODY)
         self._leaders[games] = after
-        known = (best >= ALL_BUT_KNOWN) & (self._records["known_in"][games] == 0)
+        known = (best >= DECIDED_PROBABILITY) & (self._records["known_in"][games] == 0)
         self._records["known_in"][games[known]] = rounds[known]
         self._known[games[known]] = favourites[known]
         self._favourites.append((games, rounds, favourites))

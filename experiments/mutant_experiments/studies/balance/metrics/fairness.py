@@ -12,7 +12,7 @@ from mutant_experiments.stats.intervals import ERROR, Estimate, share_interval
 from mutant_experiments.stats.scores import side_shares
 
 # With more unfinished games than this, the finished ones may not be typical.
-MOST_UNFINISHED = 0.05
+MAX_UNFINISHED_SHARE = 0.05
 FEWEST_GAMES = 30
 
 
@@ -25,7 +25,7 @@ class Fairness:
     games: int
     unfinished: int
     # Why there is no verdict, if there is none.
-    withheld: str | None
+    no_verdict_reason: str | None
     # For uneven teams: what each side wins more than its mean over all starting seats. None for
     # other tables, and where a seating gives no verdict.
     turn_order: list[Estimate] | None
@@ -53,17 +53,17 @@ class Fairness:
             distances=[rate.minus(1 / sides) for rate in rates],
             games=len(outcomes),
             unfinished=int((outcomes["winners"] == 0).sum()),
-            withheld=_why_no_verdict(outcomes),
+            no_verdict_reason=_why_no_verdict(outcomes),
             turn_order=turn_order,
         )
 
-    def leaning(self, side: int) -> int:
+    def advantage_sign(self, side: int) -> int:
         """1 if the side is shown to be above its fair share, -1 if below, and else 0."""
-        return 0 if self.withheld else self.distances[side].sign
+        return 0 if self.no_verdict_reason else self.distances[side].sign
 
     @property
     def unfair(self) -> bool:
-        return any(self.leaning(side) for side in range(len(self.rates)))
+        return any(self.advantage_sign(side) for side in range(len(self.rates)))
 
     @property
     def unfairness(self) -> float:
@@ -71,7 +71,7 @@ class Fairness:
         return largest_distance(self.distances).value
 
     @property
-    def bound(self) -> float:
+    def unfairness_bound(self) -> float:
         """The largest distance that the intervals leave possible."""
         return largest_distance(self.distances).high
 
@@ -85,7 +85,7 @@ def largest_distance(distances: Sequence[Estimate]) -> Estimate:
     )
 
 
-def error_rate(sides: int) -> float:
+def bonferroni_alpha(sides: int) -> float:
     """Bonferroni's share of 5% for one interval. Two sides' intervals mirror each other."""
     return ERROR / (1 if sides == 2 else sides)
 
@@ -97,7 +97,7 @@ def finished_shares(outcomes: Records, sides: int) -> tuple[Doubles, Doubles]:
 
 
 def _why_no_verdict(outcomes: Records) -> str | None:
-    if (unfinished := float((outcomes["winners"] == 0).mean())) > MOST_UNFINISHED:
+    if (unfinished := float((outcomes["winners"] == 0).mean())) > MAX_UNFINISHED_SHARE:
         return f"{unfinished:.1%} of the games were unfinished"
     if len(outcomes) < FEWEST_GAMES:
         return f"fewer than {FEWEST_GAMES} games were played"
@@ -112,7 +112,9 @@ def _rates(outcomes: Records, sides: int) -> list[Estimate]:
     means = counts @ shares / games
     variances = counts @ (shares - means) ** 2 / games**2
     pairs = zip(means.tolist(), variances.tolist(), strict=True)
-    return [share_interval(mean, variance, games, error_rate(sides)) for mean, variance in pairs]
+    return [
+        share_interval(mean, variance, games, bonferroni_alpha(sides)) for mean, variance in pairs
+    ]
 
 
 def _above_mean(rates: list[Estimate]) -> Estimate:

@@ -6,41 +6,43 @@ from mutant_env.arrays import Doubles, Records
 from mutant_env.protocol import GameRules, Measure
 from mutant_experiments.stats.intervals import ERROR, Estimate, count_interval, share_interval
 
-COMMON = (
+COMMON_MEASURES = (
     Measure("rounds", "Rounds a game", "rounds"),
     Measure("unfinished", "Unfinished games", "unfinished", share=True),
     Measure("shared_wins", "Shared wins", "shared", "finished", share=True),
 )
 # Between players who never attack, most wins are from behind too. So reports give the changes of
 # the lead instead, and these stay only in the files.
-_UNSHOWN = ("comebacks", "long_comebacks")
-_LENGTHS = {"short": 0.1, "median": 0.5, "long": 0.9, "longest": 0.99}
+_HIDDEN_MEASURES = ("comebacks", "long_comebacks")
+_LENGTH_QUANTILES = {"short": 0.1, "median": 0.5, "long": 0.9, "longest": 0.99}
 
 
-def measures_of(rules: GameRules) -> tuple[Measure, ...]:
-    return COMMON + rules.measures
+def all_measures(rules: GameRules) -> tuple[Measure, ...]:
+    return COMMON_MEASURES + rules.measures
 
 
-def by_topic(rules: GameRules) -> dict[str, list[Measure]]:
+def measures_by_topic(rules: GameRules) -> dict[str, list[Measure]]:
     """Those that reports show. The common topic comes last."""
-    topics = dict.fromkeys(each.topic for each in rules.measures + COMMON)
-    shown = [each for each in measures_of(rules) if each.name not in _UNSHOWN]
+    topics = dict.fromkeys(each.topic for each in rules.measures + COMMON_MEASURES)
+    shown = [each for each in all_measures(rules) if each.name not in _HIDDEN_MEASURES]
     return {topic: [each for each in shown if each.topic == topic] for topic in topics}
 
 
-def lengths(outcomes: Records) -> dict[str, int]:
+def length_quantiles(outcomes: Records) -> dict[str, int]:
     """The rounds within which 10%, 50%, 90% and 99% of the games ended."""
-    rounds = np.quantile(outcomes["rounds"], list(_LENGTHS.values()), method="inverted_cdf")
-    return dict(zip(_LENGTHS, map(int, rounds), strict=True))
+    rounds = np.quantile(
+        outcomes["rounds"], list(_LENGTH_QUANTILES.values()), method="inverted_cdf"
+    )
+    return dict(zip(_LENGTH_QUANTILES, map(int, rounds), strict=True))
 
 
 def measure(rules: GameRules, outcomes: Records) -> dict[str, Estimate]:
     """By name, with plain 95% intervals. A share of something that never happened is left out."""
     found = {}
-    for each in measures_of(rules):
+    for each in all_measures(rules):
         count, per = _column(outcomes, each.total), _column(outcomes, each.per)
         if per.any():
-            found[each.name] = ratio(count, per, each.share)
+            found[each.name] = ratio_estimate(count, per, each.share)
     return found
 
 
@@ -55,7 +57,7 @@ def _column(outcomes: Records, name: str) -> Doubles:
     return np.asarray(flags[name] if name in flags else outcomes[name], np.float64)
 
 
-def ratio(count: Doubles, per: Doubles, share: bool, error: float = ERROR) -> Estimate:
+def ratio_estimate(count: Doubles, per: Doubles, share: bool, error: float = ERROR) -> Estimate:
     """The game is the unit: a game's pushes are not independent of each other."""
     value = float(count.sum() / per.sum())
     variance = float(((count - value * per) ** 2).sum() / per.sum() ** 2)

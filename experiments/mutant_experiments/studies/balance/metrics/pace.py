@@ -10,9 +10,13 @@ from mutant_env.arrays import Records
 from mutant_experiments.reports import Histogram, Intervals, Plot, Section
 from mutant_experiments.reports.formatting import about
 from mutant_experiments.stats.intervals import Estimate
-from mutant_experiments.studies.balance.metrics.decisions import OBVIOUS
-from mutant_experiments.studies.balance.metrics.drama import ALL_BUT_KNOWN, CLEAR_LEAD, STAGES
-from mutant_experiments.studies.balance.metrics.measures import lengths, mean_text, ratio
+from mutant_experiments.studies.balance.metrics.decisions import OBVIOUS_PROBABILITY
+from mutant_experiments.studies.balance.metrics.drama import CLEAR_LEAD, DECIDED_PROBABILITY, STAGES
+from mutant_experiments.studies.balance.metrics.measures import (
+    length_quantiles,
+    mean_text,
+    ratio_estimate,
+)
 
 _STAGE_NAMES = ("first fifth", "second fifth", "middle", "fourth fifth", "last fifth")
 assert len(_STAGE_NAMES) == STAGES
@@ -41,8 +45,12 @@ class Pace:
             "known_early": (known, games),
             "known_rightly": (column["known_rightly"], known),
         }
-        found = {name: ratio(*pair, share=True) for name, pair in shares.items() if pair[1].any()}
-        return found | {"lead_changes": ratio(column["lead_changes"], games, share=False)}
+        found = {
+            name: ratio_estimate(*pair, share=True)
+            for name, pair in shares.items()
+            if pair[1].any()
+        }
+        return found | {"lead_changes": ratio_estimate(column["lead_changes"], games, share=False)}
 
     @property
     def known_by(self) -> int:
@@ -55,7 +63,7 @@ class Pace:
         return {
             "agent": self.agent,
             "games": len(self.records),
-            "rounds": lengths(self.records),
+            "rounds": length_quantiles(self.records),
             "known_by_round": self.known_by,
         } | {name: vars(figure) for name, figure in self.figures.items()}
 
@@ -67,7 +75,8 @@ class Pace:
             plots=[_histogram(outcomes), *self._favourites(sides)],
             method=f"With {self.agent} in every seat; all but the lengths are from "
             f"{len(self.records):,} games. A turn has no real choice if, at each of its decisions, "
-            f"{self.agent} would make one move at least {OBVIOUS:.0%} of the time; which of a "
+            f"{self.agent} would make one move at least {OBVIOUS_PROBABILITY:.0%} of the time; "
+            "which of a "
             "rival's walls to push does not count. As each round begins, every seat says what "
             "chance each side has, and we take the mean. A side takes the lead when its chance is "
             f"{100 * CLEAR_LEAD:.0f} points above all others, or when it wins. The dashed line is "
@@ -78,13 +87,13 @@ class Pace:
         found = self.figures
         known = (
             f"In none of {len(self.records):,} games did a round begin with one side's chance "
-            f"at {ALL_BUT_KNOWN:.0%} or more."
+            f"at {DECIDED_PROBABILITY:.0%} or more."
         )
         if rightly := found.get("known_rightly"):
             known = (
                 f"In half of {len(self.records):,} games, the winner was all but known or the game "
                 f"over by round {self.known_by}. "
-                f"Some round begins with one side's chance at {ALL_BUT_KNOWN:.0%} "
+                f"Some round begins with one side's chance at {DECIDED_PROBABILITY:.0%} "
                 f"or more in {about(found['known_early'])} of games, and that side then wins "
                 f"{about(rightly)}."
             )
@@ -102,14 +111,14 @@ class Pace:
         for name, looks, called in zip(_STAGE_NAMES, won["looks"].T, won["called"].T, strict=True):
             if looks.any():
                 shares, seen = called / np.maximum(looks, 1), (looks > 0).astype(np.float64)
-                estimates[f"In a game's {name}"] = ratio(shares, seen, share=True)
+                estimates[f"In a game's {name}"] = ratio_estimate(shares, seen, share=True)
         measure = "How often the favourite goes on to win"
         return [Intervals("favourite", measure, 1 / sides, estimates)] if estimates else []
 
 
 def length_text(outcomes: Records) -> str:
     """Describe the lengths of the games, with the quantiles that there are games enough for."""
-    found, games = lengths(outcomes), len(outcomes)
+    found, games = length_quantiles(outcomes), len(outcomes)
     if games < _GAMES_FOR_TENTHS:
         text = (
             f"These {games} games took {outcomes['rounds'].min()} to {outcomes['rounds'].max()} "
@@ -129,7 +138,7 @@ def length_text(outcomes: Records) -> str:
 
 
 def _histogram(outcomes: Records) -> Histogram:
-    last = lengths(outcomes)["longest"]
+    last = length_quantiles(outcomes)["longest"]
     rounds, counts = np.unique(np.minimum(outcomes["rounds"], last), return_counts=True)
     shares = dict(zip(rounds.tolist(), (counts / counts.sum()).tolist(), strict=True))
     return Histogram("lengths", f"Rounds; the last bar is {last} or more", None, shares)

@@ -8,8 +8,8 @@ from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
 from mutant_experiments.stats.intervals import Estimate, Rate
 from mutant_experiments.stats.scores import side_shares
-from mutant_experiments.studies.balance.metrics.fairness import error_rate, largest_distance
-from mutant_experiments.studies.balance.metrics.measures import ratio
+from mutant_experiments.studies.balance.metrics.fairness import bonferroni_alpha, largest_distance
+from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,12 @@ def compare_roles(rules: GameRules, outcomes: Records) -> dict[str, RoleRates]:
         given = np.stack([finished[f"{role.name}_{seat}"] for seat in range(rules.players)], 1)
         # A value that stands for a seat must get that seat's very interval.
         count = sides if role.tied_to_seats else len(role.values)
-        error, rates = error_rate(count), {}
+        error, rates = bonferroni_alpha(count), {}
         for number, value in enumerate(role.values):
             if (seats := given == number).any():
-                rate = ratio((shares * seats).sum(1), seats.sum(1, np.float64), True, error)
+                rate = ratio_estimate(
+                    (shares * seats).sum(1), seats.sum(1, np.float64), True, error
+                )
                 rates[value] = Rate(rate.value, rate.low, rate.high, int(seats.any(1).sum()))
         if len(rates) > 1:
             found[role.name] = RoleRates(rates, 1 / sides)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mutant_env.protocol import Role
 from mutant_experiments.reports import HeatMap, Intervals, Section, Table
 from mutant_experiments.reports.formatting import about, capital, rate_text
-from mutant_experiments.studies.balance.analysis.findings import Finding, Findings, row_labels
+from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings, row_labels
 from mutant_experiments.studies.balance.metrics.roles import RoleRates
 
 _METHOD = "Win shares over the games in which each took part. The 95% intervals hold together."
@@ -14,15 +14,15 @@ _METHOD = "Win shares over the games in which each took part. The 95% intervals 
 def role_verdict(finding: Finding) -> list[str]:
     """Judge the first role that differs between seats, and any other that is shown uneven."""
     sentences: list[str] = []
-    for role in finding.variant.rules.roles() if finding.judged else ():
-        found = finding.top.roles.get(role.name)
+    for role in finding.variant.rules.roles() if finding.levels_with_verdict else ():
+        found = finding.verdict_level.roles.get(role.name)
         if found and (found.uneven or not sentences):
-            opening = f"{role.heading}, with {finding.top.name} in every seat"
-            sentences.append(f"{opening}: {_judgement(found)} {role.caveat}".rstrip())
+            opening = f"{role.heading}, with {finding.verdict_level.name} in every seat"
+            sentences.append(f"{opening}: {_role_rates_text(found)} {role.caveat}".rstrip())
     return sentences
 
 
-def tied_roles(findings: Sequence[Finding]) -> list[str]:
+def tied_role_sentences(findings: Sequence[Finding]) -> list[str]:
     """Else a hero's strength would read as an advantage of its seat."""
     roles = (role for finding in findings for role in finding.variant.rules.roles())
     return [
@@ -32,12 +32,12 @@ def tied_roles(findings: Sequence[Finding]) -> list[str]:
 
 
 def role_sections(finding: Finding) -> list[Section]:
-    sections, top = [], finding.top
+    sections, top = [], finding.verdict_level
     for role in finding.variant.rules.roles():
         if not (found := top.roles.get(role.name)):
             continue
         levels = [level.roles.get(role.name) for level in finding.levels.values()]
-        rows = [[value, *(_cell(each, value) for each in levels)] for value in found.rates]
+        rows = [[value, *(_rate_cell(each, value) for each in levels)] for value in found.rates]
         estimates = {value: rate.estimate for value, rate in found.rates.items()}
         plot = Intervals(role.name, f"Win rate with {top.name}", found.fair_share, estimates)
         table = Table(["% of wins", *finding.levels], rows)
@@ -46,25 +46,27 @@ def role_sections(finding: Finding) -> list[Section]:
     return sections
 
 
-def swept_roles(study: Findings) -> list[Section]:
+def sweep_role_sections(study: StudyFindings) -> list[Section]:
     """Each variant at its top level."""
     roles: dict[str, Role] = {}
-    for role in (role for f in study.everything for role in f.variant.rules.roles()):
+    for role in (role for f in study.all_findings for role in f.variant.rules.roles()):
         # The variants share one table, which needs the caveat if any of them does.
         if role.caveat or role.name not in roles:
             roles[role.name] = role
-    return [section for role in roles.values() if (section := _swept(study, role))]
+    return [section for role in roles.values() if (section := _sweep_role_section(study, role))]
 
 
-def _swept(study: Findings, role: Role) -> Section | None:
-    heading, names = row_labels(study.everything, [finding.top for finding in study.everything])
+def _sweep_role_section(study: StudyFindings, role: Role) -> Section | None:
+    heading, names = row_labels(
+        study.all_findings, [finding.verdict_level for finding in study.all_findings]
+    )
     found = {
         name: rates
-        for name, finding in zip(names, study.everything, strict=True)
-        if (rates := finding.top.roles.get(role.name))
+        for name, finding in zip(names, study.all_findings, strict=True)
+        if (rates := finding.verdict_level.roles.get(role.name))
     }
     values = list(dict.fromkeys(value for each in found.values() for value in each.rates))
-    rows = [[name, *(_cell(each, value) for value in values)] for name, each in found.items()]
+    rows = [[name, *(_rate_cell(each, value) for value in values)] for name, each in found.items()]
     distances = {
         (name, value): rate.win_rate - each.fair_share
         for name, each in found.items()
@@ -79,11 +81,11 @@ def _swept(study: Findings, role: Role) -> Section | None:
     return Section(role.heading, table, [plot], method=method) if found else None
 
 
-def _cell(found: RoleRates | None, value: str) -> str:
+def _rate_cell(found: RoleRates | None, value: str) -> str:
     return rate_text(found.rates.get(value) if found else None)
 
 
-def _judgement(found: RoleRates) -> str:
+def _role_rates_text(found: RoleRates) -> str:
     best, worst = (
         f"{value} wins {about(found.rates[value].estimate)}"
         for value in (found.ranked[0], found.ranked[-1])

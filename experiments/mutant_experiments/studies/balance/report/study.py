@@ -8,18 +8,18 @@ from mutant_experiments.reports import Bars, Report, Section, Table
 from mutant_experiments.reports.formatting import percent, points, rules_text
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.studies.balance.analysis.advantage import Advantage
-from mutant_experiments.studies.balance.analysis.findings import Finding, Findings
+from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
 from mutant_experiments.studies.balance.analysis.target_checks import (
-    STALLS,
-    Check,
-    check,
-    shortfall,
+    NOTABLE_UNFINISHED,
+    TargetCheck,
+    check_targets,
+    shortfall_text,
     targets_section,
 )
-from mutant_experiments.studies.balance.metrics.measures import by_topic, lengths
+from mutant_experiments.studies.balance.metrics.measures import length_quantiles, measures_by_topic
 from mutant_experiments.studies.balance.report.roles import role_sections, role_verdict
 from mutant_experiments.studies.balance.report.verdicts import levels_text, side_name, verdict
-from mutant_experiments.studies.balance.running.conditions import Level
+from mutant_experiments.studies.balance.running.conditions import LevelResult
 
 _INTERVALS = (
     "One agent plays every seat, and only finished games count. The margin after ± is that of a "
@@ -27,15 +27,15 @@ _INTERVALS = (
 )
 
 
-def study_report(study: Findings) -> Report:
+def study_report(study: StudyFindings) -> Report:
     (finding,) = study.findings
     subtitle = f"{games_text(study)} of {rules_text(finding.variant.rules)}, seed {study.seed}"
     sentences, checks = verdict(finding), stated_checks(study, finding)
     if checks:
-        short = shortfall(checks)
+        short = shortfall_text(checks)
         said = f"Against your targets, it has {short}." if short else "It meets all your targets."
-        stalled = max(finding.judges, key=lambda level: level.mean("unfinished"))
-        if (unfinished := stalled.mean("unfinished")) > STALLS:
+        stalled = max(finding.target_levels, key=lambda level: level.mean("unfinished"))
+        if (unfinished := stalled.mean("unfinished")) > NOTABLE_UNFINISHED:
             said += f" With {stalled.name}, {unfinished:.1%} of the games were unfinished."
         # Straight after the answer, since a designer who states targets asks this.
         sentences.insert(len(role_verdict(finding)) + 1, said)
@@ -45,33 +45,33 @@ def study_report(study: Findings) -> Report:
     if checks:
         sections.append(targets_section(checks))
     if study.references:
-        sections.append(level_by_level(study.everything, "Against the baseline"))
+        sections.append(levels_section(study.all_findings, "Against the baseline"))
     if study.pace:
         sides = finding.variant.rules.side_count
         sections.append(study.pace.section(finding.strongest.outcomes, sides))
-    sections += [play(finding, topic, topic) for topic in by_topic(finding.variant.rules)]
+    sections += [play(finding, topic, topic) for topic in measures_by_topic(finding.variant.rules)]
     sections += rulebook_sections(rulebook(study))
     return Report(title("Balance", study.name), subtitle, sections)
 
 
-def stated_checks(study: Findings, finding: Finding) -> list[Check]:
-    return check(finding, study.baseline_of(finding), study.plan.targets)
+def stated_checks(study: StudyFindings, finding: Finding) -> list[TargetCheck]:
+    return check_targets(finding, study.baseline_finding(finding), study.rule_file.targets)
 
 
-def rulebook(study: Findings) -> Rows:
+def rulebook(study: StudyFindings) -> Rows:
     """What the rules under study change in their baseline."""
     rules = (finding.variant.rules for finding in study.findings)
-    return amendments((each, study.plan.baseline_for(each)) for each in rules)
+    return amendments((each, study.rule_file.baseline_for(each)) for each in rules)
 
 
 def title(kind: str, name: str) -> str:
     return f"{kind}: {name}" if name else kind
 
 
-def games_text(study: Findings) -> str:
+def games_text(study: StudyFindings) -> str:
     games = sum(
-        level.fairness.games * len(level.cell.agents)
-        for finding in study.everything
+        level.fairness.games * len(level.condition.agents)
+        for finding in study.all_findings
         for level in finding.levels.values()
     )
     return f"{games:,} games"
@@ -82,7 +82,10 @@ def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> S
     names = [side_name(rules, side) for side in sorted(set(rules.sides))]
     rows = [[name, *(_rate(level, side) for level in levels)] for side, name in enumerate(names)]
     rows += [["games", *(f"{level.fairness.games:,}" for level in levels)]]
-    groups = {e.name: dict(zip(names, e.fairness.distances, strict=True)) for e in finding.judged}
+    groups = {
+        e.name: dict(zip(names, e.fairness.distances, strict=True))
+        for e in finding.levels_with_verdict
+    }
     plots = [Bars(plot, "Points above a fair share", 0.0, groups)] if groups else []
     table = Table(["% of wins", *finding.levels], rows)
     return Section(heading, table, plots, method=seats_method(rules))
@@ -117,16 +120,16 @@ def turn_order_sections(findings: list[Finding]) -> list[Section]:
     return [Section("Turn order", table, method=method)]
 
 
-def furthest(level: Level) -> list[str]:
+def furthest(level: LevelResult) -> list[str]:
     """The side that is furthest from fair, and its points."""
-    if level.fairness.withheld:
+    if level.fairness.no_verdict_reason:
         return ["", "no verdict"]
     found = Advantage([level])
-    name = side_name(level.cell.variant.rules, found.furthest)
+    name = side_name(level.condition.variant.rules, found.furthest)
     return [name, points(found.distances[found.furthest])]
 
 
-def level_by_level(findings: list[Finding], heading: str) -> Section:
+def levels_section(findings: list[Finding], heading: str) -> Section:
     rows = [
         [
             f"{name}: {finding.variant.name}",
@@ -145,23 +148,25 @@ def level_by_level(findings: list[Finding], heading: str) -> Section:
 
 
 def play(finding: Finding, heading: str, topic: str) -> Section:
-    levels, measures = finding.levels.values(), by_topic(finding.variant.rules)[topic]
-    rows = [[each.label, *(measured(level, each) for level in levels)] for each in measures]
+    levels, measures = finding.levels.values(), measures_by_topic(finding.variant.rules)[topic]
+    rows = [[each.label, *(measure_text(level, each) for level in levels)] for each in measures]
     if measures[0].name == "rounds":
-        spreads = ("{short} to {long}".format(**lengths(level.outcomes)) for level in levels)
+        spreads = (
+            "{short} to {long}".format(**length_quantiles(level.outcomes)) for level in levels
+        )
         rows.insert(1, ["Rounds in 8 of 10 games", *spreads])
     method = "Shares of wins are over finished games, the rest over all. See measures.csv."
     return Section(heading, Table(["", *finding.levels], rows), method=method)
 
 
-def measured(level: Level, measure: Measure) -> str:
+def measure_text(level: LevelResult, measure: Measure) -> str:
     if (found := level.measures.get(measure.name)) is None:
         return ""
     return f"{found.value:.1%}" if measure.share else f"{found.value:.1f}"
 
 
-def _rate(level: Level, side: int) -> str:
-    return "no verdict" if level.fairness.withheld else percent(level.fairness.rates[side])
+def _rate(level: LevelResult, side: int) -> str:
+    return "no verdict" if level.fairness.no_verdict_reason else percent(level.fairness.rates[side])
 
 
 def amendments(pairs: Iterable[tuple[GameRules, GameRules]]) -> Rows:
@@ -180,5 +185,5 @@ def amendments(pairs: Iterable[tuple[GameRules, GameRules]]) -> Rows:
 
 
 def rulebook_sections(rows: Rows, heading: str = "Words for the rulebook") -> list[Section]:
-    cells = [[row["switch"], row["sentence"]] for row in rows]
-    return [Section(heading, Table(["Switch", "Rule"], cells, prose=True))] if rows else []
+    table_rows = [[row["switch"], row["sentence"]] for row in rows]
+    return [Section(heading, Table(["Switch", "Rule"], table_rows, prose=True))] if rows else []

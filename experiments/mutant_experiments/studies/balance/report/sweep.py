@@ -6,14 +6,14 @@ from mutant_env.games import value_text
 from mutant_experiments.config.targets import ANY
 from mutant_experiments.reports import HeatMap, Report, Section, Table
 from mutant_experiments.reports.formatting import listed, points
-from mutant_experiments.studies.balance.analysis.findings import Finding, Findings, row_labels
-from mutant_experiments.studies.balance.analysis.target_checks import STALLS
-from mutant_experiments.studies.balance.metrics.measures import by_topic
-from mutant_experiments.studies.balance.report.roles import swept_roles
+from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings, row_labels
+from mutant_experiments.studies.balance.analysis.target_checks import NOTABLE_UNFINISHED
+from mutant_experiments.studies.balance.metrics.measures import measures_by_topic
+from mutant_experiments.studies.balance.report.roles import sweep_role_sections
 from mutant_experiments.studies.balance.report.study import (
     games_text,
-    level_by_level,
-    measured,
+    levels_section,
+    measure_text,
     rulebook,
     rulebook_sections,
     seats_method,
@@ -21,33 +21,37 @@ from mutant_experiments.studies.balance.report.study import (
     turn_order_sections,
 )
 from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, sweep_verdict
-from mutant_experiments.studies.balance.report.verdicts import side_name, style
-from mutant_experiments.studies.balance.running.skill_gaps import YARDSTICK
+from mutant_experiments.studies.balance.report.verdicts import side_name, style_text
+from mutant_experiments.studies.balance.running.skill_gaps import REFERENCE_AGENT
 
 # With a floor, a nearly fair game looks pale.
-_LEAST_REACH = 0.1
+_MIN_COLOUR_RANGE = 0.1
 
 
-def sweep_report(study: Findings) -> Report:
+def sweep_report(study: StudyFindings) -> Report:
     environment = study.findings[0].variant.rules.environment
     subtitle = f"{games_text(study)} of {environment} in {len(study.findings)} variants"
-    sections = [Section("Verdict", findings=sweep_verdict(study)), *swept_roles(study)]
-    sections += [*_topics(study), _leaders(study), *turn_order_sections(study.everything)]
-    sections += [_costs(study), _every_seat(study)]
-    sections.append(level_by_level(study.everything, "Level by level"))
+    sections = [Section("Verdict", findings=sweep_verdict(study)), *sweep_role_sections(study)]
+    sections += [
+        *_topic_sections(study),
+        _leaders_section(study),
+        *turn_order_sections(study.all_findings),
+    ]
+    sections += [_costs_section(study), _seat_maps_section(study)]
+    sections.append(levels_section(study.all_findings, "Level by level"))
     sections += rulebook_sections(rulebook(study))
     return Report(title("Balance sweep", study.name), f"{subtitle}, seed {study.seed}", sections)
 
 
-def _topics(study: Findings) -> list[Section]:
+def _topic_sections(study: StudyFindings) -> list[Section]:
     """The topics that the game adds, for each variant at its top level."""
-    (*topics, _), sections = by_topic(study.findings[0].variant.rules).items(), []
-    levels = [finding.top for finding in study.everything]
-    heading, names = row_labels(study.everything, levels)
+    (*topics, _), sections = measures_by_topic(study.findings[0].variant.rules).items(), []
+    levels = [finding.verdict_level for finding in study.all_findings]
+    heading, names = row_labels(study.all_findings, levels)
     for topic, measures in topics:
         grid = [[f"With {heading}", *(each.label for each in measures)]]
         grid += [
-            [name, *(measured(level, each) for each in measures)]
+            [name, *(measure_text(level, each) for each in measures)]
             for name, level in zip(names, levels, strict=True)
         ]
         # The longer side goes down.
@@ -57,27 +61,27 @@ def _topics(study: Findings) -> list[Section]:
     return sections
 
 
-def _leaders(study: Findings) -> Section:
-    def cells(finding: Finding) -> list[str]:
+def _leaders_section(study: StudyFindings) -> Section:
+    def leader_cells(finding: Finding) -> list[str]:
         found, rules = finding.advantage, finding.variant.rules
-        if not finding.judged:
+        if not finding.levels_with_verdict:
             return ["no verdict", "", "", "", ""]
         ends = (
             [side_name(rules, s), points(found.distances[s])] for s in (found.leader, found.last)
         )
         return [found.agent, *(cell for end in ends for cell in end)]
 
-    rows = [[finding.variant.name, *cells(finding)] for finding in study.everything]
+    rows = [[finding.variant.name, *leader_cells(finding)] for finding in study.all_findings]
     table = Table(["Variant", "Level", "Leads", "Points", "Trails", "Points"], rows)
     method = "Points are above a fair share, at the strongest level with a verdict. "
     method += seats_method(study.findings[0].variant.rules)
-    return Section("Who leads", table, _by_axes(study), method=method)
+    return Section("Who leads", table, _unfairness_maps(study), method=method)
 
 
-def _costs(study: Findings) -> Section:
-    rows, skilled = [], any(finding.skill for finding in study.everything)
-    heading, names = row_labels(study.everything, [f.strongest for f in study.everything])
-    for label, finding in zip(names, study.everything, strict=True):
+def _costs_section(study: StudyFindings) -> Section:
+    rows, skilled = [], any(finding.skill for finding in study.all_findings)
+    heading, names = row_labels(study.all_findings, [f.strongest for f in study.all_findings])
+    for label, finding in zip(names, study.all_findings, strict=True):
         level, faults = finding.strongest, drawbacks(study, finding)
         figures = [f"{level.mean(name):.1%}" for name in ("unfinished", "shared_wins")]
         if skilled:
@@ -86,21 +90,22 @@ def _costs(study: Findings) -> Section:
         name = label + (f" ({listed(faults)})" if faults else "")
         rows.append([name, f"{level.mean('rounds'):.1f}", *figures])
     columns = [f"With {heading}", "Rounds", "Unfinished", "Shared wins"]
-    method = _limits(study, skilled)
+    method = _drawback_limits_text(study, skilled)
     if skilled:
-        columns += ["Skill", f"Against {YARDSTICK}"]
+        columns += ["Skill", f"Against {REFERENCE_AGENT}"]
         method = (
             "Skill is how many points above a fair share a strong player is against weaker ones. "
-            f"The last column has that against {YARDSTICK}, and says how far to trust the row. "
+            f"The last column has that against {REFERENCE_AGENT}, and says how far to trust the "
+            "row. "
             f"{method}"
         )
     return Section("What each costs", Table(columns, rows), method=method)
 
 
-def _limits(study: Findings, skilled: bool) -> str:
+def _drawback_limits_text(study: StudyFindings, skilled: bool) -> str:
     """What makes a drawback."""
-    targets = study.plan.targets.filled(2)
-    edition = "the baseline" if study.plan.baseline else "the game's own rules"
+    targets = study.rule_file.targets.filled(2)
+    edition = "the baseline" if study.rule_file.baseline else "the game's own rules"
     (least, most), skill = targets.rounds, targets.skill if skilled else ANY
     length = f"at most {targets.length} of the length under {edition}"
     limits = {
@@ -109,20 +114,24 @@ def _limits(study: Findings, skilled: bool) -> str:
         f"at least {targets.skill} of the reward for skill under {edition}": skill,
     }
     wanted = [text for text, target in limits.items() if target != ANY]
-    wanted.insert(0, f"at most {STALLS:.0%} of games unfinished")
+    wanted.insert(0, f"at most {NOTABLE_UNFINISHED:.0%} of games unfinished")
     return (
         f"A variant without a drawback has {listed(wanted)}. comparison.csv has each level's "
         "change from the baseline."
     )
 
 
-def _reach(study: Findings) -> float:
+def _colour_range(study: StudyFindings) -> float:
     """One scale for all of a report's maps, in steps of five points."""
-    found = (level.fairness.unfairness for each in study.everything for level in each.judged)
-    return max(math.ceil(20 * max(found, default=0)) / 20, _LEAST_REACH)
+    found = (
+        level.fairness.unfairness
+        for each in study.all_findings
+        for level in each.levels_with_verdict
+    )
+    return max(math.ceil(20 * max(found, default=0)) / 20, _MIN_COLOUR_RANGE)
 
 
-def _by_axes(study: Findings) -> list[HeatMap]:
+def _unfairness_maps(study: StudyFindings) -> list[HeatMap]:
     """With two or more axes: the last one across, and the others down."""
     *down, across = study.findings[0].variant.point
     values = {}
@@ -134,31 +143,35 @@ def _by_axes(study: Findings) -> list[HeatMap]:
     known = {place: value for place, value in values.items() if value is not None}
     measure = "Largest distance of a seat from fair"
     return (
-        [HeatMap("unfairness", measure, 0.0, rows, columns, known, _reach(study))] if down else []
+        [HeatMap("unfairness", measure, 0.0, rows, columns, known, _colour_range(study))]
+        if down
+        else []
     )
 
 
-def _every_seat(study: Findings) -> Section:
+def _seat_maps_section(study: StudyFindings) -> Section:
     """The strongest level comes first."""
-    players = max(finding.variant.rules.players for finding in study.everything)
+    players = max(finding.variant.rules.players for finding in study.all_findings)
     seats = [f"seat {seat}" for seat in range(players)]
-    levels = {name: level for each in study.everything for name, level in each.levels.items()}
-    order = sorted(levels, key=lambda name: (levels[name].cell.trained, levels[name].cell.judge))
-    rows, plots = [finding.variant.name for finding in study.everything], []
+    levels = {name: level for each in study.all_findings for name, level in each.levels.items()}
+    order = sorted(
+        levels, key=lambda name: (levels[name].cell.trained, levels[name].cell.is_target_level)
+    )
+    rows, plots = [finding.variant.name for finding in study.all_findings], []
     for number, name in enumerate(order, start=1):
         values = {
             (finding.variant.name, seats[seat]): level.fairness.distances[side].value
-            for finding in study.everything
-            for level in finding.judged
+            for finding in study.all_findings
+            for level in finding.levels_with_verdict
             for seat, side in enumerate(finding.variant.rules.sides)
             if level.name == name
         }
         measure = f"Points above a fair share, with {name}"
         if values:
             plots.append(
-                HeatMap(f"seats_{number}", measure, 0.0, rows, seats, values, _reach(study))
+                HeatMap(f"seats_{number}", measure, 0.0, rows, seats, values, _colour_range(study))
             )
-    styles = [f"{name} {style(levels[name])}." for name in reversed(order)]
+    styles = [f"{name} {style_text(levels[name])}." for name in reversed(order)]
     method = (
         "All maps have one scale. A blank was not played, or has no verdict. summary.csv has the "
         "intervals."

@@ -6,14 +6,17 @@ from mutant_env.protocol import GameRules, ordinal
 from mutant_experiments.reports.formatting import about, capital, listed, points_text
 from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding
-from mutant_experiments.studies.balance.metrics.fairness import MOST_UNFINISHED, largest_distance
-from mutant_experiments.studies.balance.report.roles import role_verdict, tied_roles
+from mutant_experiments.studies.balance.metrics.fairness import (
+    MAX_UNFINISHED_SHARE,
+    largest_distance,
+)
+from mutant_experiments.studies.balance.report.roles import role_verdict, tied_role_sentences
 from mutant_experiments.studies.balance.running.conditions import (
-    Level,
+    LevelResult,
     has_uneven_teams,
     only_turn_order_differs,
 )
-from mutant_experiments.studies.balance.running.skill_gaps import YARDSTICK
+from mutant_experiments.studies.balance.running.skill_gaps import REFERENCE_AGENT
 
 _STYLES = {
     "random": "plays any legal move",
@@ -25,11 +28,11 @@ _STYLES = {
     "expert": "is a network that learnt all tables and many rules",
 }
 # While an edge this large is still possible, the games are too few to say that there is none.
-_TELLING_EDGE = 0.05
+_RELEVANT_EDGE = 0.05
 # While a seat may be this far from fair, "not shown" must not read as "fair".
-_TELLING_DISTANCE = 0.05
+_RELEVANT_DISTANCE = 0.05
 # Where one side wins this often among equals, a stronger player can hardly win more.
-_FOREGONE = 0.9
+_ONE_SIDED_WIN_RATE = 0.9
 
 
 def side_name(rules: GameRules, side: int) -> str:
@@ -39,17 +42,17 @@ def side_name(rules: GameRules, side: int) -> str:
 
 def verdict(finding: Finding) -> list[str]:
     """The answer first, then how far to trust it, and then what the other levels say."""
-    notes = [*_passed_over(finding), *tied_roles([finding])]
+    notes = [*_strongest_without_verdict(finding), *tied_role_sentences([finding])]
     answer = " ".join([_answer(finding), *turn_order(finding), *notes])
-    strength = trust(finding) if finding.judged else []
-    others = [*other_levels(finding), *unjudged(finding), *left_out(finding)]
+    strength = strength_sentences(finding) if finding.levels_with_verdict else []
+    others = [*other_level_sentences(finding), *no_verdict_sentences(finding), *left_out(finding)]
     return [*role_verdict(finding), answer, *strength, *others]
 
 
 def turn_order(finding: Finding) -> list[str]:
     """For uneven teams, say how much of the result comes from the order of play."""
     rules = finding.variant.rules
-    if not (has_uneven_teams(rules) and finding.judged):
+    if not (has_uneven_teams(rules) and finding.levels_with_verdict):
         return []
     opening = "The teams differ in size."
     if (effects := finding.advantage.turn_order) is None:
@@ -69,10 +72,11 @@ def turn_order(finding: Finding) -> list[str]:
     ]
 
 
-def standing(rules: GameRules, advantage: Advantage) -> str:
+def standing_text(rules: GameRules, advantage: Advantage) -> str:
     """Write a clause on the sides that are shown to be furthest above and below a fair share."""
     if not advantage.unfair:
-        return f"no seat is shown to be ahead, and all are within {points_text(advantage.bound)}"
+        bound = points_text(advantage.unfairness_bound)
+        return f"no seat is shown to be ahead, and all are within {bound}"
     clauses = []
     for sign, word in ((1, "above"), (-1, "below")):
         if (side := advantage.shown(sign)) is not None:
@@ -83,19 +87,19 @@ def standing(rules: GameRules, advantage: Advantage) -> str:
     return f"{first}, and {clauses[1]}" if len(clauses) > 1 and rules.side_count > 2 else first
 
 
-def trust(finding: Finding, how_to_adapt: str | None = None) -> list[str]:
+def strength_sentences(finding: Finding, how_to_adapt: str | None = None) -> list[str]:
     """Say how the agents behind the verdict do against the yardstick.
 
     Args:
         finding: The games of one set of rules.
         how_to_adapt: The advice for a weak agent, if it is not that of a balance study.
     """
-    if not (edges := finding.edges):
+    if not (edges := finding.reference_edges):
         return []
     fair = 1 / finding.variant.rules.side_count
     rates = listed([about(edge.minus(-fair)) for edge in edges.values()])
     who = f"the {len(edges)} runs win" if len(edges) > 1 else f"{next(iter(edges))} wins"
-    evidence = f"against {YARDSTICK} players {who} {rates}, where equals would win {fair:.1%}"
+    evidence = f"against {REFERENCE_AGENT} players {who} {rates}, where equals would win {fair:.1%}"
     if any(skill.unfinished for skill in finding.skills if skill.agent in edges):
         evidence += " and an unfinished game is a draw"
     if weak := [name for name, edge in edges.items() if edge.sign <= 0]:
@@ -103,8 +107,8 @@ def trust(finding: Finding, how_to_adapt: str | None = None) -> list[str]:
         return [
             f"Warning: under these rules {listed(weak)} {'are' if weak[1:] else 'is'} "
             f"{'weaker' if lost else 'not shown to be stronger'} "
-            f"than {YARDSTICK}, a scripted player, so strong people may play "
-            f"otherwise: {evidence}. {_cure_for_weakness(finding, weak, how_to_adapt)}."
+            f"than {REFERENCE_AGENT}, a scripted player, so strong people may play "
+            f"otherwise: {evidence}. {_weak_agent_advice(finding, weak, how_to_adapt)}."
         ]
     players = "These are computer players that beat"
     if len(edges) == 1:
@@ -112,27 +116,27 @@ def trust(finding: Finding, how_to_adapt: str | None = None) -> list[str]:
     return [f"{players} a scripted one under these very rules: {evidence}."]
 
 
-def _cure_for_weakness(finding: Finding, weak: list[str], how_to_adapt: str | None) -> str:
-    edges = [finding.edges[name] for name in weak]
-    foregone = any(rate.low > _FOREGONE for rate in finding.advantage.rates)
+def _weak_agent_advice(finding: Finding, weak: list[str], how_to_adapt: str | None) -> str:
+    edges = [finding.reference_edges[name] for name in weak]
+    foregone = any(rate.low > _ONE_SIDED_WIN_RATE for rate in finding.advantage.rates)
     if foregone and not any(edge.sign for edge in edges):
         return "One side wins nearly every game, which leaves skill little room to show"
-    if all(edge.high > _TELLING_EDGE for edge in edges):
+    if all(edge.high > _RELEVANT_EDGE for edge in edges):
         return "More games would tell"
-    if any(level.cell.trained for level in finding.levels.values()):
+    if any(level.condition.trained for level in finding.levels.values()):
         longer = advice(command="--with steps=N", python="training={'steps': N}")
         return f"Train for longer, with {longer}"
     return how_to_adapt or f"Add {option('train')} to adapt it"
 
 
-def other_levels(finding: Finding) -> list[str]:
+def other_level_sentences(finding: Finding) -> list[str]:
     """Report the levels that are shown to differ: in the side that they favour, or only in size."""
-    dissenters = [level.name for level in finding.dissenters]
+    disagreeing_levels = [level.name for level in finding.disagreeing_levels]
     disagree: list[str] = []
     differ: list[str] = []
     for level in finding.differing_levels:
-        clause = f"with {level.name}, {standing(finding.variant.rules, Advantage([level]))}"
-        (disagree if level.name in dissenters else differ).append(clause)
+        clause = f"with {level.name}, {standing_text(finding.variant.rules, Advantage([level]))}"
+        (disagree if level.name in disagreeing_levels else differ).append(clause)
     sentences = []
     if disagree:
         sentences.append(f"Other levels disagree on who is ahead: {'; '.join(disagree)}.")
@@ -141,44 +145,46 @@ def other_levels(finding: Finding) -> list[str]:
     return sentences
 
 
-def unjudged(finding: Finding) -> list[str]:
+def no_verdict_sentences(finding: Finding) -> list[str]:
     return [
-        f"There is no verdict with {name}, as {level.fairness.withheld}."
+        f"There is no verdict with {name}, as {level.fairness.no_verdict_reason}."
         for name, level in finding.levels.items()
-        if level.fairness.withheld and finding.judged and level is not finding.strongest
+        if level.fairness.no_verdict_reason
+        and finding.levels_with_verdict
+        and level is not finding.strongest
     ]
 
 
 def left_out(finding: Finding) -> list[str]:
-    return [f"{name} is left out: {why}." for name, why in finding.absent.items()]
+    return [f"{name} is left out: {why}." for name, why in finding.levels_left_out.items()]
 
 
 def levels_text(finding: Finding) -> list[str]:
     """A line for each level."""
     rules, lines = finding.variant.rules, []
     for level in finding.levels.values():
-        found = f"there is no verdict, as {level.fairness.withheld}"
-        if not level.fairness.withheld:
-            found = standing(rules, Advantage([level]))
-        lines.append(f"{level.name} {style(level)}. With it, {found}.")
+        found = f"there is no verdict, as {level.fairness.no_verdict_reason}"
+        if not level.fairness.no_verdict_reason:
+            found = standing_text(rules, Advantage([level]))
+        lines.append(f"{level.name} {style_text(level)}. With it, {found}.")
     return lines
 
 
-def style(level: Level) -> str:
-    if level.cell.trained:
+def style_text(level: LevelResult) -> str:
+    if level.condition.trained:
         return "is a network that was trained for these very rules"
-    own = baselines.versioned_name(level.source, level.cell.variant.rules.game)
+    own = baselines.versioned_name(level.source, level.condition.variant.rules.game)
     return _STYLES.get(own.rpartition("-v")[0], "is a baseline") if own else "is your own agent"
 
 
 def _answer(finding: Finding) -> str:
     rules, found = finding.variant.rules, finding.advantage
-    if not finding.judged:
-        fairness = finding.top.fairness
+    if not finding.levels_with_verdict:
+        fairness = finding.verdict_level.fairness
         cure = f"Raise {option('games', None)}."
-        if fairness.unfinished > MOST_UNFINISHED * fairness.games:
+        if fairness.unfinished > MAX_UNFINISHED_SHARE * fairness.games:
             cure = rules.guide.cure_for_stalls
-        return f"No verdict, as {fairness.withheld}. {cure}".rstrip()
+        return f"No verdict, as {fairness.no_verdict_reason}. {cure}".rstrip()
     players = f"with {found.agent} in every seat"
     if len(found.runs) > 1:
         players = f"in {len(found.runs)} runs trained for these rules"
@@ -186,7 +192,7 @@ def _answer(finding: Finding) -> str:
         runs = [f"{name} favours {side_name(rules, side)}" for name, side in favourites.items()]
         return (
             f"The advantage depends on how the table plays: {players}, {listed(runs)}. "
-            f"{_spread(rules, found, found.furthest)}"
+            f"{_run_spread_text(rules, found, found.furthest)}"
         )
     if found.unfair:
         return _advantage_shown(rules, found, players)
@@ -195,15 +201,17 @@ def _answer(finding: Finding) -> str:
 
 def _no_advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
     within = (
-        f"No seat is more than {points_text(found.bound)} from its fair share, a point being "
+        f"No seat is more than {points_text(found.unfairness_bound)} from its fair share, a point "
+        "being "
         "one win in 100 games."
     )
     if any(run.fairness.unfair for run in found.runs):
         return (
             f"No seat is shown to have an advantage in all {len(found.runs)} runs trained for "
-            f"these rules, though some show one. {within} {_spread(rules, found, found.furthest)}"
+            f"these rules, though some show one. {within} "
+            f"{_run_spread_text(rules, found, found.furthest)}"
         )
-    if found.bound > _TELLING_DISTANCE:
+    if found.unfairness_bound > _RELEVANT_DISTANCE:
         return (
             f"These games are too few to say if the seats are even {players}. "
             f"{capital(side_name(rules, found.furthest))} is furthest from its fair share, "
@@ -231,7 +239,7 @@ def _advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
         f"{1 / rules.side_count:.1%} would be fair."
     )
     if len(found.runs) > 1:
-        return f"{answer} {_spread(rules, found, side)}"
+        return f"{answer} {_run_spread_text(rules, found, side)}"
     excess = "many" if distance.sign > 0 else "few"
     size = f"That is {points_text(abs(distance.value))} too {excess}, "
     size += "a point being one win in 100 games"
@@ -241,17 +249,17 @@ def _advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
     return f"{answer} {size}."
 
 
-def _spread(rules: GameRules, found: Advantage, side: int) -> str:
+def _run_spread_text(rules: GameRules, found: Advantage, side: int) -> str:
     each = [f"{100 * run.fairness.distances[side].value:+z.1f}" for run in found.runs]
     return f"From run to run, {side_name(rules, side)} is {listed(each)} points from fair."
 
 
-def _passed_over(finding: Finding) -> list[str]:
+def _strongest_without_verdict(finding: Finding) -> list[str]:
     """Else a weaker level's result would pass for that of strong play."""
     strongest = finding.strongest
-    if not (finding.judged and strongest.fairness.withheld):
+    if not (finding.levels_with_verdict and strongest.fairness.no_verdict_reason):
         return []
     return [
         f"The strongest level, {strongest.name}, gives no verdict, as "
-        f"{strongest.fairness.withheld}."
+        f"{strongest.fairness.no_verdict_reason}."
     ]

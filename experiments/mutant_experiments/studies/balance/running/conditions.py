@@ -23,7 +23,7 @@ from mutant_experiments.studies.balance.metrics.roles import RoleRates, compare_
 PARTS = 4
 
 
-class QuickContest(Contest):
+class LargeBatchContest(Contest):
     """For agents that are quick and heed their seeds, so that the cut changes no game.
 
     A part takes as many steps as its longest game, so there are only a few.
@@ -48,11 +48,11 @@ class Condition:
     precision: float | None = None
     # and no more than take about so long on one core.
     seconds: float | None = None
-    # Whether its agent searches, and whether it suits a `QuickContest`.
-    slow: bool = False
-    quick: bool = False
+    # Whether its agent searches, and whether it suits a `LargeBatchContest`.
+    uses_search: bool = False
+    large_batches: bool = False
     # Whether targets must hold at this level, and whether it was trained for these rules.
-    judge: bool = True
+    is_target_level: bool = True
     trained: bool = False
 
     @property
@@ -61,7 +61,7 @@ class Condition:
 
     def contests(self, seed: int, pool: range) -> list[Contest]:
         """Seatings get deals of their own, so that their errors are independent."""
-        contests, kind = [], QuickContest if self.quick else Contest
+        contests, kind = [], LargeBatchContest if self.large_batches else Contest
         for turn, (rules, _) in enumerate(self.played_seatings):
             schedule = SelfPlaySchedule(rules.sides, 1, self.games, (seed + turn) % MAX_SEED, pool)
             contests.append(kind(rules, schedule, [self.agents[turn]]))
@@ -79,10 +79,10 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Level:
+class LevelResult:
     """What a cell's games showed."""
 
-    cell: Condition = field(repr=False)
+    condition: Condition = field(repr=False)
     fairness: Fairness
     measures: dict[str, Estimate]
     roles: dict[str, RoleRates]
@@ -90,19 +90,19 @@ class Level:
     outcomes: Records = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, cell: Condition, outcomes: Sequence[Records]) -> Self:
-        orders = [order for _, order in cell.played_seatings]
+    def of(cls, condition: Condition, outcomes: Sequence[Records]) -> Self:
+        orders = [order for _, order in condition.played_seatings]
         fairness = Fairness.of(list(zip(orders, outcomes, strict=True)))
-        rules, games = cell.variant.rules, outcomes[0]
-        return cls(cell, fairness, measure(rules, games), compare_roles(rules, games), games)
+        rules, games = condition.variant.rules, outcomes[0]
+        return cls(condition, fairness, measure(rules, games), compare_roles(rules, games), games)
 
     @property
     def name(self) -> str:
-        return self.cell.level
+        return self.condition.level
 
     @property
     def source(self) -> str:
-        return self.cell.agents[0].source
+        return self.condition.agents[0].source
 
     def mean(self, name: str) -> float:
         """Of a measure. A share of something that never happened is 0."""

@@ -17,50 +17,54 @@ from mutant_env.mutants.layout import TABLE_AT, observation_fields
 from mutant_env.step_result import StepResult
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
-from mutant_experiments.studies.balance.metrics.drama import DRAMA, Drama
-from mutant_experiments.studies.balance.running.conditions import Condition, QuickContest
+from mutant_experiments.studies.balance.metrics.drama import LEAD_FIELDS, LeadTracker
+from mutant_experiments.studies.balance.running.conditions import Condition, LargeBatchContest
 from mutant_experiments.studies.balance.running.runner import StudyRunner
 
 # From decisions to what each adds to each count. It names the same counts for no decisions.
 Counter = Callable[[Decisions], Mapping[str, NDArray[Any]]]
-_TURNS = ("turns", "turns_with_choice", "turns_with_card")
+_TURN_FIELDS = ("turns", "turns_with_choice", "turns_with_card")
 _DECISIONS_AT_ONCE = 20_000
 
 
-def can_judge(entrant: AgentSpec) -> bool:
+def predicts_winner(entrant: AgentSpec) -> bool:
     """Whether it can say who is ahead."""
     return isinstance(entrant.make(0), ExpertAgent)
 
 
-def watch(cell: Condition, bench: StudyRunner, count: Counter | None = None) -> Records:
+def trace_games(condition: Condition, runner: StudyRunner, count: Counter | None = None) -> Records:
     """The first games of the cell, as the study plays them."""
-    plain = cell.contests(bench.seed, EVALUATION)[0]
-    bench.say(f"Watching {cell.games:,} games move by move.")
-    (records,) = bench.run(
-        "watched", [Watched(plain.rules, plain.schedule, plain.entrants, count=count)]
+    plain = condition.contests(runner.seed, EVALUATION)[0]
+    runner.say(f"Watching {condition.games:,} games move by move.")
+    (records,) = runner.run(
+        "watched", [TracedContest(plain.rules, plain.schedule, plain.entrants, count=count)]
     )
     return records
 
 
 @dataclass(frozen=True, kw_only=True)
-class Watched(QuickContest):
+class TracedContest(LargeBatchContest):
     count: Counter | None = None
 
     @property
     def outcome_type(self) -> np.dtype[np.void]:
         counts = self.count(Decisions.none(self.rules)) if self.count else {}
         return np.dtype(
-            [*OUTCOME_DTYPE.descr, *DRAMA, *((name, np.float32) for name in (*_TURNS, *counts))]
+            [
+                *OUTCOME_DTYPE.descr,
+                *LEAD_FIELDS,
+                *((name, np.float32) for name in (*_TURN_FIELDS, *counts)),
+            ]
         )
 
     def play(self, part: int) -> Records:
         deals = self.schedule.deal_numbers(np.array(self.parts[part]))
         agent = self.entrants[0].make(0)
         assert isinstance(agent, ExpertAgent)
-        return _Watch(agent, deals, self.outcome_type, self.count).run()
+        return _GameTracer(agent, deals, self.outcome_type, self.count).run()
 
 
-class _Watch:
+class _GameTracer:
     """Each game keeps its row of the batch."""
 
     def __init__(
@@ -69,12 +73,12 @@ class _Watch:
         self._agent, self._rules, self._count = agent, agent.rules, count
         self._batch = Batch(agent.rules, len(deals), deals=deals, skip_forced=True)
         self._records = np.zeros(len(deals), kind)
-        self._drama = Drama(self._records)
+        self._drama = LeadTracker(self._records)
         self._judged = np.zeros(len(deals), np.int64)
         self._waiting: list[tuple[NDArray[Any], ...]] = []
         self._uncounted = 0
         # For two of the counts, the latest turn of each game that has been counted.
-        self._counted = {name: np.full(len(deals), -1) for name in _TURNS[1:]}
+        self._counted = {name: np.full(len(deals), -1) for name in _TURN_FIELDS[1:]}
 
     def run(self) -> Records:
         seating = np.zeros((len(self._records), self._rules.players), np.int64)
@@ -115,9 +119,9 @@ class _Watch:
         if self._uncounted >= _DECISIONS_AT_ONCE:
             self._count_waiting()
         seen, masks = self._batch.observations[rows], self._batch.masks[rows]
-        odds = self._agent.probabilities(seen, masks)
-        actions = sample_actions(odds, masks, self._batch.seeds(rows))
-        self._waiting.append((rows, self._judged[rows], seen, masks, odds, actions))
+        probabilities = self._agent.probabilities(seen, masks)
+        actions = sample_actions(probabilities, masks, self._batch.seeds(rows))
+        self._waiting.append((rows, self._judged[rows], seen, masks, probabilities, actions))
         self._uncounted += len(rows)
         return actions
 

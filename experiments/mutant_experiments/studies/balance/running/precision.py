@@ -12,8 +12,8 @@ from mutant_env.deals import TRAINING
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.stats.intervals import Estimate, share_interval
 from mutant_experiments.studies.balance.metrics.fairness import (
-    MOST_UNFINISHED,
-    error_rate,
+    MAX_UNFINISHED_SHARE,
+    bonferroni_alpha,
     finished_shares,
 )
 from mutant_experiments.studies.balance.running.conditions import Condition
@@ -21,31 +21,41 @@ from mutant_experiments.studies.balance.running.conditions import Condition
 TRIAL_GAMES = 500
 _SLOW_TRIAL_GAMES = 4
 # A trial for the pace alone is this many times shorter than the usual tournament.
-_PACE_TRIALS = 40
+_TIMING_TRIAL_DIVISOR = 40
 # The trial is small, so its figures are taken this many standard errors to the safe side.
-_CAUTION = 3.0
+_SAFETY_STANDARD_ERRORS = 3.0
 
 
-def try_out(cell: Condition, seed: int) -> tuple[int, float]:
+def estimate_games_and_seconds(condition: Condition, seed: int) -> tuple[int, float]:
     """The games that the cell needs, and the seconds that they take on one core.
 
     The trial plays other deals, so the number of games cannot depend on the games that count.
     """
-    precision, sized = cell.precision, cell.precision is not None
-    for_pace = _SLOW_TRIAL_GAMES if cell.slow else cell.variant.rules.guide.games // _PACE_TRIALS
-    games = TRIAL_GAMES if sized else for_pace
-    contests = cell.with_games(games if sized else min(games, cell.games)).contests(seed, TRAINING)
+    precision, with_sample_sizes = condition.precision, condition.precision is not None
+    for_pace = (
+        _SLOW_TRIAL_GAMES
+        if condition.uses_search
+        else condition.variant.rules.guide.games // _TIMING_TRIAL_DIVISOR
+    )
+    games = TRIAL_GAMES if with_sample_sizes else for_pace
+    contests = condition.with_games(
+        games if with_sample_sizes else min(games, condition.games)
+    ).contests(seed, TRAINING)
     contests[0].play_games(range(1), 0)  # Compiling and loading are not part of the pace.
     (one,), seconds_alone = _timed(contests[:1], 1)
     trials, seconds = _timed(contests, contests[0].schedule.games)
     if precision is not None:
-        cell = cell.with_games(games_needed(trials, contests[0].schedule.rotations, precision))
+        condition = condition.with_games(
+            games_needed(trials, contests[0].schedule.rotations, precision)
+        )
     # A batch takes as many steps as its longest game, and each step has a cost of its own. That
     # is most of a small trial's time, and little of a study's.
     longest = sum(int(trial["decisions"].max()) for trial in trials)
     a_batch = min(seconds_alone * longest / int(one["decisions"][0]), 0.8 * seconds)
-    batches = len(cell.contests(seed, TRAINING)[0].parts)
-    return cell.games, a_batch * batches + (seconds - a_batch) * cell.games / len(trials[0])
+    batches = len(condition.contests(seed, TRAINING)[0].parts)
+    return condition.games, a_batch * batches + (seconds - a_batch) * condition.games / len(
+        trials[0]
+    )
 
 
 def _timed(contests: Sequence[Contest], games: int) -> tuple[list[Records], float]:
@@ -56,18 +66,20 @@ def _timed(contests: Sequence[Contest], games: int) -> tuple[list[Records], floa
 def games_needed(trials: Sequence[Records], sides: int, precision: float) -> int:
     """In each seating. A level that clearly gets no verdict plays only as many as its trial."""
     needed = TRIAL_GAMES
-    z = float(ndtri(1 - error_rate(sides) / 2))
+    z = float(ndtri(1 - bonferroni_alpha(sides) / 2))
     for seating, trial in enumerate(trials):
         shares, counts = finished_shares(trial, sides)
         finished = _finished(float(counts.sum()), len(trial))
-        if 1 - finished.high > MOST_UNFINISHED:
+        if 1 - finished.high > MAX_UNFINISHED_SHARE:
             if seating == 0:
                 return TRIAL_GAMES
             continue  # Only the effect of turn order is lost.
         squares = (shares - counts @ shares / counts.sum()) ** 2
         variances = counts @ squares / counts.sum()
         errors = np.sqrt(counts @ (squares - variances) ** 2) / counts.sum()
-        variance = min(float((variances + _CAUTION * errors).max()) + 2 / len(trial), 0.25)
+        variance = min(
+            float((variances + _SAFETY_STANDARD_ERRORS * errors).max()) + 2 / len(trial), 0.25
+        )
         # The second term pays for the interval's lopsidedness, and for its room for rare results.
         games = z**2 * (variance / precision**2 + 1 / precision)
         needed = max(needed, math.ceil(games / finished.low))
@@ -76,10 +88,12 @@ def games_needed(trials: Sequence[Records], sides: int, precision: float) -> int
 
 def games_at_most(sides: int, precision: float) -> int:
     """Enough for a fair table whose games all end, with no trial."""
-    z, share = float(ndtri(1 - error_rate(sides) / 2)), 1 / sides + precision
+    z, share = float(ndtri(1 - bonferroni_alpha(sides) / 2)), 1 / sides + precision
     return math.ceil(z**2 * (share * (1 - share) / precision**2 + 1 / precision))
 
 
 def _finished(finished: float, games: int) -> Estimate:
     share = finished / games
-    return share_interval(share, share * (1 - share) / games, games, 2 * float(ndtr(-_CAUTION)))
+    return share_interval(
+        share, share * (1 - share) / games, games, 2 * float(ndtr(-_SAFETY_STANDARD_ERRORS))
+    )

@@ -15,12 +15,12 @@ from mutant_experiments.evaluation.playing import play_contests
 from mutant_experiments.runs.progress import duration_text, print_status
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.balance.running import precision, time_budgets
-from mutant_experiments.studies.balance.running.conditions import Condition, Level
+from mutant_experiments.studies.balance.running.conditions import Condition, LevelResult
 
 # All of a study's games are held in memory, at about 50 bytes each.
 MAX_GAMES = 30_000_000
 # By the variant's name, and then the level's.
-Levels = dict[str, dict[str, Level]]
+LevelResults = dict[str, dict[str, LevelResult]]
 
 
 @dataclass(frozen=True)
@@ -45,47 +45,55 @@ class StudyRunner:
         """A stage's name must differ from all others of the run."""
         return self._run({f"{stage}/{number}": each for number, each in enumerate(contests)})
 
-    def sized(self, cells: Sequence[Condition], stage: str = "study") -> list[Condition]:
+    def with_sample_sizes(
+        self, conditions: Sequence[Condition], stage: str = "study"
+    ) -> list[Condition]:
         """Give each cell its games, and say how long all will take."""
-        budgeted = [cell for cell in cells if cell.seconds]
-        tried = [cell.with_games(time_budgets.TRIAL_GAMES) for cell in budgeted]
+        budgeted = [condition for condition in conditions if condition.seconds]
+        tried = [condition.with_games(time_budgets.TRIAL_GAMES) for condition in budgeted]
         trials = iter(self._play(tried, f"trial-{stage}", TRAINING))
-        sized, seconds = [], 0.0
-        for cell in cells:
-            games, sides = cell.games, cell.variant.rules.side_count
-            if cell.seconds:
-                a_game = time_budgets.seconds_a_game(cell, next(trials))
-                if cell.precision:
-                    games = precision.games_at_most(sides, cell.precision)
-                games = min(games, time_budgets.games_within(cell.seconds, a_game))
-                seconds += games * a_game
-            elif cell.precision or self.progress:
-                games, taken = precision.try_out(cell, self.seed)
+        with_sample_sizes, seconds = [], 0.0
+        for condition in conditions:
+            games, sides = condition.games, condition.variant.rules.side_count
+            if condition.seconds:
+                per_game = time_budgets.seconds_per_game(condition, next(trials))
+                if condition.precision:
+                    games = precision.games_at_most(sides, condition.precision)
+                games = min(games, time_budgets.games_within(condition.seconds, per_game))
+                seconds += games * per_game
+            elif condition.precision or self.progress:
+                games, taken = precision.estimate_games_and_seconds(condition, self.seed)
                 seconds += taken
-            sized.append(cell.with_games(games))
+            with_sample_sizes.append(condition.with_games(games))
         duration = duration_text(seconds / self.workers.cores)
         if stage == "study":
-            self.say(f"{count_games(sized):,} games should take {duration}.")
-        return sized
+            self.say(f"{count_games(with_sample_sizes):,} games should take {duration}.")
+        return with_sample_sizes
 
-    def play(self, cells: Sequence[Condition], stage: str, pool: range) -> Levels:
-        return self._levels(cells, self._play(cells, stage, pool))
+    def play(self, conditions: Sequence[Condition], stage: str, pool: range) -> LevelResults:
+        return self._levels(conditions, self._play(conditions, stage, pool))
 
-    def study(self, cells: Sequence[Condition], sizing: bool = True) -> Levels:
+    def study(self, conditions: Sequence[Condition], sizing: bool = True) -> LevelResults:
         """Play on evaluation deals, and write games.csv."""
-        cells = self.sized(cells) if sizing else cells
-        outcomes, played = self._play(cells, "study", EVALUATION), []
-        for cell, by_seating in zip(cells, outcomes, strict=True):
-            for seating, contest in enumerate(cell.contests(self.seed, EVALUATION)):
-                labels = {"variant": cell.variant.name, "level": cell.level, "seating": seating}
+        conditions = self.with_sample_sizes(conditions) if sizing else conditions
+        outcomes, played = self._play(conditions, "study", EVALUATION), []
+        for condition, by_seating in zip(conditions, outcomes, strict=True):
+            for seating, contest in enumerate(condition.contests(self.seed, EVALUATION)):
+                labels = {
+                    "variant": condition.variant.name,
+                    "level": condition.level,
+                    "seating": seating,
+                }
                 played.append(PlayedContest(contest, by_seating[seating], labels=labels))
         write_games(self.folder, played)
-        return self._levels(cells, outcomes)
+        return self._levels(conditions, outcomes)
 
-    def _play(self, cells: Sequence[Condition], stage: str, pool: range) -> list[list[Records]]:
+    def _play(
+        self, conditions: Sequence[Condition], stage: str, pool: range
+    ) -> list[list[Records]]:
         """Each cell's games in each seating."""
-        count_games(cells)
-        contests = [cell.contests(self.seed, pool) for cell in cells]
+        count_games(conditions)
+        contests = [condition.contests(self.seed, pool) for condition in conditions]
         places = {
             f"{stage}/{number}-{turn}": contest
             for number, seatings in enumerate(contests)
@@ -100,15 +108,17 @@ class StudyRunner:
         places = {self.folder / "parts" / place: each for place, each in contests.items()}
         return list(play_contests(places, self.workers, self.progress, rows=False).values())
 
-    def _levels(self, cells: Sequence[Condition], outcomes: list[list[Records]]) -> Levels:
-        levels: Levels = collections.defaultdict(dict)
-        for cell, games in zip(cells, outcomes, strict=True):
-            levels[cell.variant.name][cell.level] = Level.of(cell, games)
+    def _levels(
+        self, conditions: Sequence[Condition], outcomes: list[list[Records]]
+    ) -> LevelResults:
+        levels: LevelResults = collections.defaultdict(dict)
+        for condition, games in zip(conditions, outcomes, strict=True):
+            levels[condition.variant.name][condition.level] = LevelResult.of(condition, games)
         return dict(levels)
 
 
-def count_games(cells: Sequence[Condition]) -> int:
-    games = sum(cell.games * len(cell.agents) for cell in cells)
+def count_games(conditions: Sequence[Condition]) -> int:
+    games = sum(condition.games * len(condition.agents) for condition in conditions)
     if games > MAX_GAMES:
         raise InputError(
             f"that takes {games:,} games, and a study may have {MAX_GAMES:,}; "

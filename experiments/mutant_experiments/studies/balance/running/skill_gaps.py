@@ -13,15 +13,15 @@ from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.stats.scores import with_draws
-from mutant_experiments.studies.balance.running.conditions import QuickContest
+from mutant_experiments.studies.balance.running.conditions import LargeBatchContest
 from mutant_experiments.studies.balance.running.runner import StudyRunner
 
-YARDSTICK = "heuristic"
+REFERENCE_AGENT = "heuristic"
 _FEWEST_GAMES = 100
 
 
 @dataclass(frozen=True)
-class Trial:
+class SkillTest:
     """One agent is to hold one side, against a table of each opponent in turn."""
 
     rules: GameRules
@@ -32,7 +32,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Skill:
+class SkillResult:
     """An agent's win rates against tables of others.
 
     An unfinished game is a draw, or else stalled games would make equals look weaker.
@@ -56,28 +56,28 @@ class Skill:
     @property
     def edge(self) -> Estimate | None:
         """Above a fair share, against the yardstick."""
-        rate = self.challenge.rates.get(YARDSTICK)
+        rate = self.challenge.rates.get(REFERENCE_AGENT)
         return rate.estimate.minus(self.challenge.fair_share) if rate else None
 
 
-def skill_levels(levels: Mapping[str, str]) -> tuple[tuple[str, str], dict[str, str]]:
+def skill_test_agents(levels: Mapping[str, str]) -> tuple[tuple[str, str], dict[str, str]]:
     """Of a game's own levels: the strongest that plays any rules, and those that it meets."""
     strongest, *weaker = [each for each in levels.items() if each[0] != "ppo"][::-1]
     return strongest, dict(weaker[:-1] or weaker)  # Any agent beats `random`.
 
 
 def measure_skill(
-    trials: Sequence[Trial], bench: StudyRunner, stage: str, pool: range
-) -> list[Skill]:
+    trials: Sequence[SkillTest], runner: StudyRunner, stage: str, pool: range
+) -> list[SkillResult]:
     contests = []
     for trial in trials:
         entrants = [trial.agent, *load_entrants(trial.opponents, trial.rules)]
         games = max(trial.games, _FEWEST_GAMES)
         schedule = Schedule.for_games(
-            trial.rules.sides, len(entrants), games, bench.seed, pool, True
+            trial.rules.sides, len(entrants), games, runner.seed, pool, True
         )
-        contests.append(QuickContest(trial.rules, schedule, entrants))
+        contests.append(LargeBatchContest(trial.rules, schedule, entrants))
     return [
-        Skill.of(contest, outcomes)
-        for contest, outcomes in zip(contests, bench.run(f"skill-{stage}", contests), strict=True)
+        SkillResult.of(contest, outcomes)
+        for contest, outcomes in zip(contests, runner.run(f"skill-{stage}", contests), strict=True)
     ]

@@ -28,9 +28,9 @@ from mutant_experiments.training.trainer import Trainer
 TRAINED = "trained"
 _IMITATED_SHARE = 0.2
 # Training keys that ask for something other than an adapted `expert`.
-_OF_A_NEW_AGENT = {"network", "start_from", "learner", "shaping", "partners", "imitation_steps"}
+_NEW_AGENT_KEYS = {"network", "start_from", "learner", "shaping", "partners", "imitation_steps"}
 # On one core, for a level that is told no number of games.
-_JUDGE_SECONDS, _OTHER_SECONDS = 30, 4
+_TARGET_LEVEL_SECONDS, _OTHER_LEVEL_SECONDS = 30, 4
 # By their places in a study's folder.
 Trainers = dict[Path, tuple[Variant, Trainer]]
 
@@ -40,7 +40,7 @@ class SkillLevels:
     # Each is a name, if the user gave one, and an agent; weakest first.
     agents: Sequence[tuple[str | None, Any]]
     # Whether these are the game's own, of which any that does not fit is passed over.
-    usual: bool
+    is_default: bool
     # At each level. None is as many as there is time for.
     games: int | None
     search_games: int
@@ -49,13 +49,13 @@ class SkillLevels:
     train_seeds: int = 0
     training: Mapping[str, Any] = field(default_factory=dict)
 
-    def cells(self, variants: Sequence[Variant]) -> list[Condition]:
+    def conditions(self, variants: Sequence[Variant]) -> list[Condition]:
         """An agent sits out the tables that its spaces do not fit."""
-        return self._seated(variants)[0]
+        return self._load_conditions(variants)[0]
 
     def left_out(self, variant: Variant) -> dict[str, str]:
         """Why each level that sits out does."""
-        return self._seated([variant], strict=False)[1]
+        return self._load_conditions([variant], strict=False)[1]
 
     def trainers(self, variants: Sequence[Variant], seed: int, workers: Workers) -> Trainers:
         """Checked, but not yet run."""
@@ -67,42 +67,44 @@ class SkillLevels:
                 found[Path(f"trained-{number}", f"seed-{each}")] = variant, trainer
         return found
 
-    def trained_cells(self, trainers: Trainers, bench: StudyRunner) -> list[Condition]:
-        places = {bench.folder / place: trainer for place, (_, trainer) in trainers.items()}
-        trained, cells = train_all(places, bench.workers, bench.progress).values(), []
+    def trained_conditions(self, trainers: Trainers, runner: StudyRunner) -> list[Condition]:
+        places = {runner.folder / place: trainer for place, (_, trainer) in trainers.items()}
+        trained, conditions = train_all(places, runner.workers, runner.progress).values(), []
         for (variant, _), run in zip(trainers.values(), trained, strict=True):
             name = f"{TRAINED}-{run.seed}" if self.train_seeds > 1 else TRAINED
             level = unique_name(name, [label or str(spec) for label, spec in self.agents])
-            cell = self._cell(variant, run.checkpoint, judge=True, trained=True)
-            cells.append(dataclasses.replace(cell, level=level))
-        return cells
+            condition = self._condition(variant, run.checkpoint, is_target_level=True, trained=True)
+            conditions.append(dataclasses.replace(condition, level=level))
+        return conditions
 
-    def _seated(
+    def _load_conditions(
         self, variants: Sequence[Variant], strict: bool = True
     ) -> tuple[list[Condition], dict[str, str]]:
-        cells: list[Condition] = []
+        conditions: list[Condition] = []
         names: list[str] = []
         reasons = {}
         for number, (label, spec) in enumerate(self.agents, start=1):
-            judge = number == len(self.agents) or not self.usual
+            is_target_level = number == len(self.agents) or not self.is_default
             own, refusals = [], []
             for variant in variants:
                 try:
-                    own.append(self._cell(variant, spec, judge))
+                    own.append(self._condition(variant, spec, is_target_level))
                 except InputError as error:
-                    if not (self.usual or isinstance(error, OtherSpacesError)):
+                    if not (self.is_default or isinstance(error, OtherSpacesError)):
                         raise
                     refusals.append(error)
             if own:
                 names.append(unique_name(label or own[0].level, names))
-                cells += [dataclasses.replace(cell, level=names[-1]) for cell in own]
-            elif strict and not self.usual:
+                conditions += [dataclasses.replace(condition, level=names[-1]) for condition in own]
+            elif strict and not self.is_default:
                 raise refusals[0]
             else:
                 reasons[label or str(spec)] = str(refusals[0]).partition(". ")[0]
-        return cells, reasons
+        return conditions, reasons
 
-    def _cell(self, variant: Variant, spec: Any, judge: bool, trained: bool = False) -> Condition:
+    def _condition(
+        self, variant: Variant, spec: Any, is_target_level: bool, trained: bool = False
+    ) -> Condition:
         (first, _), *others = seatings(variant.rules)
         agents = load_entrants([spec], first)
         # A table of uneven teams is the same game whoever starts.
@@ -110,21 +112,37 @@ class SkillLevels:
             agents += [load_entrants([spec], rules)[0] for rules, _ in others]
         name, source = agents[0].name, agents[0].source
         if baselines.uses_search(source):
-            return Condition(variant, name, agents, self.search_games, slow=True, judge=judge)
+            return Condition(
+                variant,
+                name,
+                agents,
+                self.search_games,
+                uses_search=True,
+                is_target_level=is_target_level,
+            )
         games = self.games or 2 * first.guide.games
-        ours = self.usual or trained or baselines.versioned_name(source, first.game)
-        quick = bool(ours) and first.game == Rules.game
-        cell = Condition(
-            variant, name, agents, games, self.precision, quick=quick, judge=judge, trained=trained
+        ours = self.is_default or trained or baselines.versioned_name(source, first.game)
+        large_batches = bool(ours) and first.game == Rules.game
+        condition = Condition(
+            variant,
+            name,
+            agents,
+            games,
+            self.precision,
+            large_batches=large_batches,
+            is_target_level=is_target_level,
+            trained=trained,
         )
-        if self.games or self.precision or not (quick and (self.usual or trained)):
-            return cell
-        weight = 2 if is_network(cell) else 1
-        return cell.with_limits(None, _JUDGE_SECONDS if judge else weight * _OTHER_SECONDS)
+        if self.games or self.precision or not (large_batches and (self.is_default or trained)):
+            return condition
+        weight = 2 if is_network(condition) else 1
+        return condition.with_limits(
+            None, _TARGET_LEVEL_SECONDS if is_target_level else weight * _OTHER_LEVEL_SECONDS
+        )
 
     def _training_config(self, rules: GameRules) -> Config:
         """It adapts `expert`. A new agent starts from `ppo`'s weights, or else by imitation."""
-        if rules.game == Rules.game and not plain_keys(self.training).keys() & _OF_A_NEW_AGENT:
+        if rules.game == Rules.game and not plain_keys(self.training).keys() & _NEW_AGENT_KEYS:
             return recipe("adapt", rules.game).changed(rules=changes(rules), training=self.training)
         config = recipe("balance", rules.game).changed(rules=changes(rules))
         settings = config.changed(training=self.training).training

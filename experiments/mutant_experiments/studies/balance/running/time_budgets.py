@@ -13,21 +13,21 @@ from mutant_experiments.studies.balance.running.conditions import Condition
 TRIAL_GAMES = 60
 FEWEST_GAMES = 100
 # In seconds on one slow core, for a decision or a forced pass.
-_SCRIPTED, _NETWORK, _NETWORK_A_SEAT = 2e-6, 7e-6, 1.2e-6
+_SCRIPTED_SECONDS, _NETWORK_SECONDS, _NETWORK_SECONDS_PER_SEAT = 2e-6, 7e-6, 1.2e-6
 
 
-def is_network(cell: Condition) -> bool:
-    simple = ["random", *baselines.scripted_names(cell.variant.rules.game)]
-    return cell.agents[0].source.rpartition("-v")[0] not in simple
+def is_network(condition: Condition) -> bool:
+    simple = ["random", *baselines.scripted_names(condition.variant.rules.game)]
+    return condition.agents[0].source.rpartition("-v")[0] not in simple
 
 
-def seconds_a_game(cell: Condition, trials: Sequence[Records]) -> float:
+def seconds_per_game(condition: Condition, trials: Sequence[Records]) -> float:
     """For one game in each seating."""
-    each = _NETWORK + _NETWORK_A_SEAT * cell.variant.rules.players
+    each = _NETWORK_SECONDS + _NETWORK_SECONDS_PER_SEAT * condition.variant.rules.players
     decisions = sum(float(trial["decisions"].mean()) for trial in trials)
-    return decisions * (each if is_network(cell) else _SCRIPTED)
+    return decisions * (each if is_network(condition) else _SCRIPTED_SECONDS)
 
 
-def games_within(seconds: float, a_game: float) -> int:
+def games_within(seconds: float, per_game: float) -> int:
     """Rounded to two figures."""
-    return max(int(float(f"{seconds / a_game:.2g}")), FEWEST_GAMES)
+    return max(int(float(f"{seconds / per_game:.2g}")), FEWEST_GAMES)
