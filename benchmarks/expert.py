@@ -16,10 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from strangers import Passer, wildcard, wrecker
+from passer import Passer
 
 import mutant_agents
 from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.scripted.held_out import wildcard, wrecker
 from mutant_env import Batch, Rules, draw_rules
 from mutant_env.deals import EVALUATION
 from mutant_env.games import changes, switches_text

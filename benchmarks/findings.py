@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from strangers import Passer
+from passer import Passer
 
 from mutant_env import Rules
 from mutant_env.atomic_files import write_file

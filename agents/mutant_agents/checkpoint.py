@@ -77,7 +77,7 @@ class Checkpoint:
         except (OSError, safetensors.SafetensorError, TypeError, KeyError, ValueError) as error:
             raise InputError(f"cannot read {path}: {error}") from None
 
-    def maker(self, rules: GameRules) -> Callable[[int], NetworkAgent]:
+    def agent_factory(self, rules: GameRules) -> Callable[[int], NetworkAgent]:
         """From a seed to an agent, if the network can play under `rules`."""
         if not self.architecture.fits(self.rules, rules):
             flag = ""

@@ -25,7 +25,7 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
     checkpoints = shipped_checkpoints(name)
     for checkpoint in checkpoints.values():
         if not differences(rules, checkpoint.rules):
-            return checkpoint.maker(rules)(seed)
+            return checkpoint.agent_factory(rules)(seed)
     teams = rules.side_count < rules.players
     table = "2v2" if teams else f"{min(rules.players, 4)}p"
     raise InputError(
@@ -46,7 +46,7 @@ def shipped_for_any_table(name: str, rules: GameRules, seed: int = 0) -> Network
             "--with imitation_steps=0 --out runs/my-ppo\n"
             "and then name runs/my-ppo as the agent"
         )
-    return shipped_checkpoint(name).maker(rules)(seed)
+    return shipped_checkpoint(name).agent_factory(rules)(seed)
 
 
 @functools.cache

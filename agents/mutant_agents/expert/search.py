@@ -115,7 +115,7 @@ class ExpertSearch(RecurrentAgent):
         self, worlds: Records, observation: Floats, mask: Masks, generator: np.random.Generator
     ) -> int:
         policy = self._prior(observation, mask).astype(np.float64)
-        twins = first_twins(observation, mask)
+        twins = canonical_actions(observation, mask)
         chances = np.bincount(twins, policy, len(policy))
         moves = np.argsort(-chances, kind="stable")[: self.rollouts]
         moves = moves[chances[moves] > min(self.least_chance, chances.max() / 2)]
@@ -156,7 +156,7 @@ def _since(before: Events, now: Events) -> Events:
     return now
 
 
-def first_twins(observation: Floats, mask: Masks) -> Ints:
+def canonical_actions(observation: Floats, mask: Masks) -> Ints:
     """For each action, the first that pushes the same card at a wall of the same seat and look."""
     twins = np.arange(len(mask))
     for push in np.flatnonzero(mask & (KIND_OF[: len(mask)] == PUSH)):

@@ -159,7 +159,7 @@ def _from_sb3_file(text: str, path: Path, rules: GameRules) -> AgentSpec:
 
 def _from_checkpoint(text: str, path: Path, rules: GameRules) -> AgentSpec:
     checkpoint = open_checkpoint(path)
-    make = checkpoint.maker(rules)
+    make = checkpoint.agent_factory(rules)
     if not checkpoint.training.get("many_tables") and (
         other := differences(checkpoint.rules, rules)
     ):

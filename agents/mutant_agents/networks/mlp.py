@@ -16,7 +16,7 @@ class MlpAgent(NetworkAgent):
     name = "mlp"
 
     @classmethod
-    def at_random(cls, rules: GameRules) -> Self:
+    def with_zero_weights(cls, rules: GameRules) -> Self:
         """One whose weights are all zero."""
         shapes = _shapes([rules.observation_space().shape[0], 1], rules.action_count)
         return cls(rules, {name: np.zeros(shape, np.float32) for name, shape in shapes.items()})

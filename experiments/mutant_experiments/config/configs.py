@@ -16,8 +16,8 @@ from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.tables import fitted_tables, seating, table_fits
 from mutant_experiments.config.training import (
-    ADAPTING,
     BASELINES,
+    EXPERT_FINE_TUNING_DEFAULTS,
     VARIED,
     Count,
     Names,
@@ -108,7 +108,11 @@ class Config(Setup, KeywordModel):
             if isinstance(given := data.get(section, {}), Mapping):
                 given = plain_keys(given)
                 start = baselines.versioned_name(str(given.get("start_from")), game) or ""
-                data[section] = values | (ADAPTING if start.startswith("expert-") else {}) | given
+                data[section] = (
+                    values
+                    | (EXPERT_FINE_TUNING_DEFAULTS if start.startswith("expert-") else {})
+                    | given
+                )
         has_tables = isinstance(data["training"], Mapping) and data["training"].get("tables")
         if has_tables and is_rules(rules) and rules.players == rules_for(game, {}).players:
             # A `Rules` object has a number of players even if nobody chose one.
@@ -119,7 +123,7 @@ class Config(Setup, KeywordModel):
         data = super().editable()
         if self.experiment and "start_from" in self.experiment.grid:
             # These defaults depend on the start, so written out they would change the experiment.
-            for key in ADAPTING.keys() - self.training.model_fields_set:
+            for key in EXPERT_FINE_TUNING_DEFAULTS.keys() - self.training.model_fields_set:
                 del data["training"][key]
         return data
 

@@ -29,7 +29,7 @@ BASELINES = ["random", "builder", "raider", "heuristic"]
 # Among `tables`: rules from `draw_rules`.
 VARIED = "varied"
 # The defaults that differ for a run that starts from `expert`.
-ADAPTING = {
+EXPERT_FINE_TUNING_DEFAULTS = {
     "opponents": {"self": 6, "past": 1, "heuristic": 2, "builder": 1},
     "minibatch": 1024,
     "learning_rate": 0.0005,

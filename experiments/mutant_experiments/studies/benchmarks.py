@@ -46,7 +46,7 @@ def benchmark(
     """Train an agent here, and then play it in a tournament with the config's agents."""
     config = load_config(packaged_configs()["benchmark"] if config is None else config)
     # All input is checked before the minutes of training, not after them.
-    rules, trainer = config.game_rules(), Trainer.of("benchmark", config)
+    rules, trainer = config.game_rules(), Trainer.from_config("benchmark", config)
     crew = Workers.from_options(workers, backend, address)
     others = load_entrants(config.tournament.agents, rules)
     schedule = Schedule.for_games(
@@ -54,7 +54,10 @@ def benchmark(
     )
     with open_run(out, "benchmark", config, trainer.command, resume) as folder:
         trainer.run(folder, progress)
-        trained, name = Trained.of(folder), unique_name(TRAINED, [each.name for each in others])
+        trained, name = (
+            Trained.from_folder(folder),
+            unique_name(TRAINED, [each.name for each in others]),
+        )
         contest = Contest(
             rules, schedule, load_entrants({name: trained.checkpoint}, rules) + others
         )

@@ -93,8 +93,11 @@ def _prepare(config: Config, settings: list[Setting], crew: Workers) -> list[_Ru
         try:
             exams[rules] = exams.get(rules) or _Exam.of(config, rules)
             for each in setting.configs:
-                trainer = Trainer.of("train", each, casts.get(rules), crew)
-                casts[rules], place = trainer.cast, Path(f"setting-{number}", f"seed-{each.seed}")
+                trainer = Trainer.from_config("train", each, casts.get(rules), crew)
+                casts[rules], place = (
+                    trainer.training_agents,
+                    Path(f"setting-{number}", f"seed-{each.seed}"),
+                )
                 runs.append(_Run(setting.name, place, trainer, exams[rules]))
         except InputError as error:
             if setting.variant.point:

@@ -40,9 +40,12 @@ class Trained(Result):
     planned_steps: int = 0
 
     @classmethod
-    def of(cls, folder: Path) -> Self:
+    def from_folder(cls, folder: Path) -> Self:
         checkpoint = open_checkpoint(folder)
-        log, finished = TrainingLog.of(checkpoint), checkpoint.training.get("finished") is not False
+        log, finished = (
+            TrainingLog.from_checkpoint(checkpoint),
+            checkpoint.training.get("finished") is not False,
+        )
         planned = 0
         match checkpoint.training:
             case {"config": {"training": {"steps": int(steps)}}}:
@@ -131,7 +134,7 @@ def train(
     """
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function of one Progress, not {callback!r:.80}")
-    trainer = Trainer.of("train", load_config(config))
+    trainer = Trainer.from_config("train", load_config(config))
     crew = Workers.from_options(workers, backend, address)
     on_ray = crew.backend == "ray"
     if workers and not on_ray:
@@ -149,4 +152,4 @@ def train(
         crew.connected() if on_ray else contextlib.nullcontext(),
     ):
         trainer.run(folder, progress, callback, crew if on_ray else None)
-        return Trained.of(folder).save()
+        return Trained.from_folder(folder).save()

@@ -36,9 +36,9 @@ def train_all(
         for done, (task, files) in enumerate(answers, start=len(trainers) - len(left) + 1):
             folder = left[task][0]
             _write_files(folder, files)
-            Trained.of(folder).save()
+            Trained.from_folder(folder).save()
             print_status(f"Trained {done} of {len(trainers)}: {folder}", progress)
-    return {folder: Trained.of(folder) for folder in trainers}
+    return {folder: Trained.from_folder(folder) for folder in trainers}
 
 
 def _train_in_place(trainers: Sequence[tuple[Path, Trainer]], progress: bool, task: int) -> Files:

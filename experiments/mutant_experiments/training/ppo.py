@@ -61,7 +61,7 @@ class PPOLearner(MaskablePPO, Learner):
         self._teacher = agents[settings.teacher] if settings.imitation_steps else None
         # A resumed run deals new games, rather than the first ones again.
         self._generator = np.random.default_rng([config.seed, start.steps])
-        self._league = league = League(settings, agents, partial(MlpAgent.at_random, rules))
+        self._league = league = League(settings, agents, partial(MlpAgent.with_zero_weights, rules))
         env = LearnerVecEnv(
             rules,
             settings.lanes,

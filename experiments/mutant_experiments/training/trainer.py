@@ -57,11 +57,11 @@ class Trainer:
 
     config: Config
     command: str
-    cast: TrainingAgents
+    training_agents: TrainingAgents
     learner: type[Learner]
 
     @classmethod
-    def of(
+    def from_config(
         cls,
         command: str,
         config: Config,
@@ -99,7 +99,7 @@ class Trainer:
             log = log.model_copy(update={"device": device})
             agent_context = self._agent_context(start.steps)
             with agent_context(), _blaming_agents():
-                agents = {name: entrant.make(0) for name, entrant in self.cast.items()}
+                agents = {name: entrant.make(0) for name, entrant in self.training_agents.items()}
                 learner = self.learner(self.config, agents, start)
             learner.gatherers = gatherers
             checkpoint = folder / "checkpoint"
@@ -114,7 +114,8 @@ class Trainer:
         Such trainings take turns. Baselines draw on none, so trainings against them need not.
         """
         if all(
-            baselines.versioned_name(each.source, self.config.game) for each in self.cast.values()
+            baselines.versioned_name(each.source, self.config.game)
+            for each in self.training_agents.values()
         ):
             return contextlib.nullcontext
         seed = np.random.default_rng([self.config.seed, steps]).integers(2**32)
@@ -238,18 +239,22 @@ class Trainer:
             return self._first_start(), TrainingLog(seed=self.config.seed)
         try:
             saved = open_checkpoint(checkpoint)
-            agent = saved.maker(self.config.game_rules())(0)
+            agent = saved.agent_factory(self.config.game_rules())(0)
             weights, memory = self._weights_of(agent, checkpoint), saved.tensors("training")
         except InputError as error:
             raise DamagedRunError(str(error)) from None
-        log = TrainingLog.of(saved)
+        log = TrainingLog.from_checkpoint(saved)
         return Start(log.steps, weights, memory, self._progress(log)), log
 
     def _first_start(self) -> Start:
         if (name := self.config.training.start_from) is None:
             return Start()
-        if not isinstance(agent := self.cast[name].make(0), NetworkAgent):
-            cure = "; to learn from it, make it the teacher" if can_teach(self.cast[name]) else ""
+        if not isinstance(agent := self.training_agents[name].make(0), NetworkAgent):
+            cure = (
+                "; to learn from it, make it the teacher"
+                if can_teach(self.training_agents[name])
+                else ""
+            )
             raise InputError(f"start_from needs a checkpoint, and '{name}' is none{cure}")
         return Start(weights=self._weights_of(agent, name))
 

@@ -29,7 +29,7 @@ def load_training_agents(config: Config, known: TrainingAgents | None = None) ->
         if name in cast:
             continue
         optional = stands_in and baselines.versioned_name(name, rules.game)
-        if not optional or baseline_if_able(name, rules):
+        if not optional or try_make_baseline(name, rules):
             (cast[name],) = load_entrants([name], rules)
     if (start := settings.start_from) and start not in cast:
         # Shipped weights play only the printed rules, but they are a good start for a variant.
@@ -55,10 +55,10 @@ def agent_at(config: Config, agents: dict[str, Agent], name: str, rules: GameRul
     """One of the cast, for a table of the mixture. None if it has no weights for those rules."""
     if rules == config.game_rules():
         return agents.get(name)
-    return baseline_if_able(name, rules)
+    return try_make_baseline(name, rules)
 
 
-def baseline_if_able(name: str, rules: GameRules) -> Agent | None:
+def try_make_baseline(name: str, rules: GameRules) -> Agent | None:
     """Make a baseline, or return None if it has no weights for these rules."""
     try:
         return resolve_agent(name, rules).make(0)

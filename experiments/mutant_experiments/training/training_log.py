@@ -37,7 +37,7 @@ class TrainingLog(Model):
     curve: Annotated[list[Point], Field(fail_fast=True)] = Field(default=[])
 
     @classmethod
-    def of(cls, checkpoint: Checkpoint) -> Self:
+    def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
         try:
             return cls.parse({key: checkpoint.training.get(key) for key in cls.model_fields})
         except InputError as error:

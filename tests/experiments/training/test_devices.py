@@ -38,7 +38,7 @@ def with_devices(monkeypatch, gpus, mps=False):
 )
 def test_a_device_that_is_there_is_taken(asked, gpus, mps, found, monkeypatch):
     with_devices(monkeypatch, gpus, mps)
-    assert find_device(Trainer.of("train", config(asked)).config.training.device) == found
+    assert find_device(Trainer.from_config("train", config(asked)).config.training.device) == found
 
 
 @pytest.mark.parametrize(
@@ -66,11 +66,13 @@ def test_a_machine_without_a_gpu_can_send_a_training_to_ray_for_one(monkeypatch,
     with_devices(monkeypatch, 0)
     monkeypatch.setattr(Workers, "run", run)
     crew = Workers(backend="ray")
-    trainers = {tmp_path / d: Trainer.of("train", config(d), workers=crew) for d in ("cpu", "cuda")}
+    trainers = {
+        tmp_path / d: Trainer.from_config("train", config(d), workers=crew) for d in ("cpu", "cuda")
+    }
     with pytest.raises(InputError, match="0: 'cpu', 1: 'cuda'"):
         parallel.train_all(trainers, crew, False)
     with pytest.raises(InputError, match="cuda:1"):
-        Trainer.of("train", config("cuda:1"), workers=crew)
+        Trainer.from_config("train", config("cuda:1"), workers=crew)
 
 
 @pytest.mark.slow

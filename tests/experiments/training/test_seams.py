@@ -54,7 +54,7 @@ class Counter(Learner):
 
 def test_another_learner_trains_resumes_and_plays(tmp_path, monkeypatch):
     monkeypatch.setitem(checkpoint.ARCHITECTURES, Uniform.name, Uniform)
-    usual = Trainer.of("train", load_config({"training": TINY}))
+    usual = Trainer.from_config("train", load_config({"training": TINY}))
     trainer = dataclasses.replace(usual, learner=Counter)
     monkeypatch.setattr(Counter, "stop_at", 3072)
     with pytest.raises(KeyboardInterrupt):

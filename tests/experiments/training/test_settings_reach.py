@@ -22,7 +22,7 @@ def from_flags(name, switches=(), settings=()):
 
 def rules_in_play(config):
     """The rules of some tables of each stage, as the learner draws them."""
-    Trainer.of("train", config)
+    Trainer.from_config("train", config)
     for stage in config.stages():
         mixture = MatchSampler(stage, {}, np.random.default_rng(0))
         yield from (mixture.tables[place].rules for place in mixture.draw(12, []))

@@ -97,7 +97,7 @@ def test_the_agent_without_torch_plays_the_policy_that_torch_trained(tmp_path, m
 
 def test_self_is_the_learner_and_past_is_drawn_from_even_snapshots():
     settings = load_config(config(opponents={"self": 2, "past": 1}, partners="self", snapshots=3))
-    league = League(settings.training, {}, lambda: MlpAgent.at_random(Rules(teams="2v2")))
+    league = League(settings.training, {}, lambda: MlpAgent.with_zero_weights(Rules(teams="2v2")))
     generator = np.random.default_rng(0)
     mirror, _, past = league.opponents()
     blank, drawn = mirror.weights, set()

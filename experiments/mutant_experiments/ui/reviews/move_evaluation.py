@@ -6,7 +6,7 @@ import numpy as np
 
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.rollouts import roll_out
-from mutant_agents.expert.search import ExpertSearch, first_twins
+from mutant_agents.expert.search import ExpertSearch, canonical_actions
 from mutant_env import Context, Game
 from mutant_env.arrays import Doubles, Records
 from mutant_env.deals import MAX_SEED
@@ -78,7 +78,7 @@ class Judge:
         """None for a sound move. Pushes at walls that look alike count as one move."""
         observation, mask = game.observe(self._seat), game.action_mask()
         policy = self._expert.probabilities(observation[None], mask[None])[0]
-        twins = first_twins(observation, mask)
+        twins = canonical_actions(observation, mask)
         chances = np.bincount(twins, policy, len(policy))
         if chances[twins[played]] >= _SOUND:
             return []

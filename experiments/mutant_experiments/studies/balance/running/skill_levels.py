@@ -63,7 +63,7 @@ class SkillLevels:
         for number, variant in enumerate(variants if self.train_seeds else [], start=1):
             config = self._training_config(variant.rules)
             for each in ((seed + offset) % MAX_SEED for offset in range(self.train_seeds)):
-                trainer = Trainer.of("train", config.changed(seed=each), workers=workers)
+                trainer = Trainer.from_config("train", config.changed(seed=each), workers=workers)
                 found[Path(f"trained-{number}", f"seed-{each}")] = variant, trainer
         return found
 
