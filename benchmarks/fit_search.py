@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 import mutant_agents
-from mutant_agents.search.evaluation import FEATURES, fill_features
+from mutant_agents.search.evaluation import FEATURE_COUNT, fill_features
 from mutant_env import Batch, Rules, observation_fields
 from mutant_env.arrays import Doubles, Ints, Records
 from mutant_env.jit.compiling import compiled
@@ -27,7 +27,7 @@ def describe(
     for index, row in enumerate(rows):
         for seat in range(2):
             needed = fill_features(rules[0], states[row], seat, scratch)
-            for feature in range(FEATURES):
+            for feature in range(FEATURE_COUNT):
                 features[index, needed - 1, feature] += (1 - 2 * seat) * scratch[feature]
 
 
@@ -43,9 +43,9 @@ def main() -> None:
         starting = rows[batch.to_act[rows] == backend.states["turn"][rows]]
         starting = starting[batch.to_act[starting] != last_turn[starting]]
         last_turn[starting] = batch.to_act[starting]
-        features = np.zeros((len(starting), 3, FEATURES))
-        describe(rules_record(RULES), backend.states, starting, features, np.empty(FEATURES))
-        samples.append(features.reshape(-1, 3 * FEATURES))
+        features = np.zeros((len(starting), 3, FEATURE_COUNT))
+        describe(rules_record(RULES), backend.states, starting, features, np.empty(FEATURE_COUNT))
+        samples.append(features.reshape(-1, 3 * FEATURE_COUNT))
         games.append(starting)
         count_cards(
             backend.views(starting)[np.arange(len(starting)), 1 - batch.to_act[starting]], shares
@@ -81,7 +81,7 @@ def fit(features: Doubles, won: Doubles) -> Doubles:
         return error, features.T @ (expit(logits) - won) / len(won) + 2e-5 * weights
 
     best = minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B")
-    return np.asarray(best.x).reshape(3, FEATURES)
+    return np.asarray(best.x).reshape(3, FEATURE_COUNT)
 
 
 if __name__ == "__main__":

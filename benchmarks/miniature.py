@@ -18,8 +18,8 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Rules
 from mutant_env.mutants.extensive.nodes import Node
-from mutant_env.mutants.extensive.position_graph import End, Peek
-from mutant_env.mutants.extensive.tree import Lottery, Tree
+from mutant_env.mutants.extensive.position_graph import Peek, TerminalNode
+from mutant_env.mutants.extensive.tree import ChanceNode, Tree
 from mutant_env.open_spiel import BotPlayer, solve, whole_tree
 from mutant_experiments import exploit, tournament, train
 from mutant_experiments.config.rule_files import read_rule_file
@@ -35,7 +35,7 @@ def solve_it(options: argparse.Namespace) -> None:
     tree = whole_tree(RULES)
     found = solve(tree)
     agent = TabularAgent.of(tree, found.strategy)
-    print(f"{len(tree.nodes):,} nodes, {len(tree.choices):,} information states")
+    print(f"{len(tree.nodes):,} nodes, {len(tree.info_sets):,} information states")
     print(f"{found.iterations} iterations, value {found.value:.4f}")
     print(f"exploitability as a table: {exact_exploitability(agent, tree).exploitability:.5f}")
     if options.save:
@@ -72,12 +72,12 @@ def sequence_form(tree: Tree) -> tuple[Any, list[Any]]:
     payoffs, waiting = [], [(1.0, [0, 0])]
     for node in tree.nodes:
         chance, latest = waiting.pop()
-        if isinstance(node, End):
+        if isinstance(node, TerminalNode):
             payoffs.append((chance * (node.win_shares[0] - node.win_shares[1]), *latest))
-        elif isinstance(node, Lottery):
+        elif isinstance(node, ChanceNode):
             waiting += [(chance * its, latest) for its in reversed(node.probabilities)]
         else:
-            seat, width = tree.choices[node].seat, len(tree.choices[node].actions)
+            seat, width = tree.info_sets[node].seat, len(tree.info_sets[node].actions)
             if node not in firsts:
                 firsts[node], row = counts[seat], plans[seat][-1][1] + 1
                 counts[seat] += width

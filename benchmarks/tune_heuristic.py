@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
-from mutant_agents.scripted.weights import WEIGHTS, as_record, frozen_weights
+from mutant_agents.scripted.weights import WEIGHTS, frozen_weights, weights_record
 from mutant_env import Agent, Batch, Rules
 from mutant_env.arrays import Doubles, Ints
 from mutant_env.deals import TRAINING, deal_numbers
@@ -73,7 +73,7 @@ def main() -> None:
     args = parser.parse_args()
     start = frozen_weights(TABLES[args.kind][0])
     if args.start:
-        start = as_record(json.loads(args.start.read_text(encoding="utf-8")))
+        start = weights_record(json.loads(args.start.read_text(encoding="utf-8")))
     tuned = tune(args.kind, start.view(np.float64), args.minutes, args.rate, args.seed)
     record = tuned.round(2).view(WEIGHTS)[0]
     text = json.dumps({name: record[name].tolist() for name in WEIGHTS.names or ()})

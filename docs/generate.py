@@ -61,7 +61,7 @@ def actions() -> str:
 
 def rule_features_table() -> str:
     rows, start = [], 0
-    for name, values in rule_features.by_name(Rules()).items():
+    for name, values in rule_features.features_by_switch(Rules()).items():
         rows.append((span(start, start + len(values)), f"`{name}`"))
         start += len(values)
     return ", ".join(f"{name} {at}" for at, name in rows) + "."

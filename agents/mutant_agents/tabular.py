@@ -13,7 +13,7 @@ import pydantic_core
 from pydantic import Field
 
 from mutant_agents.networks.agent import sample_actions
-from mutant_agents.scripted.agent import card_rules
+from mutant_agents.scripted.agent import check_card_rules
 from mutant_env import Context, InputError, RecurrentAgent, Rules
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.atomic_files import write_file
@@ -44,7 +44,7 @@ class TabularAgent(RecurrentAgent):
     rules: Rules
 
     def __init__(self, rules: Rules, table: Table, seed: int = 0) -> None:
-        super().__init__(card_rules(rules), seed)
+        super().__init__(check_card_rules(rules), seed)
         self.table = table
         # One more than any key has, so that the end of a longer history matches none.
         self.history = 1 + max((text.count(";") for text in table), default=0)
@@ -53,7 +53,7 @@ class TabularAgent(RecurrentAgent):
     def of(cls, tree: Tree, strategy: Sequence[Sequence[float]]) -> Self:
         """From a solver's probabilities for each of the tree's choices."""
         table = {}
-        for choice, row in zip(tree.choices, strategy, strict=True):
+        for choice, row in zip(tree.info_sets, strategy, strict=True):
             texts = move_texts(choice.seat, tree.rules.players)
             shares = zip(choice.actions, (round(share, _DIGITS) for share in row), strict=True)
             table[choice.text] = {texts[action]: share for action, share in shares if share}
@@ -112,7 +112,7 @@ class TabularAgent(RecurrentAgent):
 def solution(rules: Rules, seed: int = 0) -> TabularAgent:
     """The equilibrium of configs/rules/miniature.yaml."""
     agent = _solution()
-    if other := differences(agent.rules, card_rules(rules)):
+    if other := differences(agent.rules, check_card_rules(rules)):
         file = "configs/rules/miniature.yaml"
         miniature = advice(command=f"--rules {file}", python=f"the rules in {file}")
         raise InputError(f"the solution is for {miniature}, with {switches_text(other)}")

@@ -89,24 +89,26 @@ class CardBackend(OwnsArrays):
         return views
 
     def render(self, row: int, seat: int | None) -> str:
-        return render_text.as_text(self.rules, self._position(row, seat))
+        return render_text.position_text(self.rules, self._position(row, seat))
 
     def picture(self, row: int, seat: int | None) -> Pixels:
-        from mutant_env.mutants.display.render_image import as_picture  # Late, as it loads Pillow.
+        from mutant_env.mutants.display.render_image import (
+            position_image,  # Late, as it loads Pillow.
+        )
 
-        return as_picture(self.rules, self._position(row, seat))
+        return position_image(self.rules, self._position(row, seat))
 
     def _position(self, row: int, seat: int | None) -> position.Position:
         whole = position.write_position(self.rules, self.states[row])
         if seat is None:
             return whole
-        return position.as_seen(whole, self.views(np.array([row]))[0, seat], seat)
+        return position.mask_hidden_cards(whole, self.views(np.array([row]))[0, seat], seat)
 
 
 def histories(rules: Rules, start: Records, actions: list[int], seats: Ints) -> Events:
     """All that each of these seats sees of the start and the actions. It plays on `start`."""
     at_start = int(start["seats"]["hand"].sum()) + rules.players
-    room, record = at_start + history.MOST_EVENTS_A_MOVE * len(actions), rules_record(rules)
+    room, record = at_start + history.MAX_EVENTS_PER_MOVE * len(actions), rules_record(rules)
     rings, counts = np.empty((1, 2 * room), np.int64), np.zeros((1, 1), np.int64)
     _replay(record, start, np.array(actions, np.int64), rings[0], counts[0])
     events = np.empty((len(seats), counts[0, 0]), np.int64)
@@ -174,16 +176,16 @@ def fill_central_states(rules: Records, states: Records, rows: Ints, central: Fl
 
 @compiled
 def _replay(rules: Records, states: Records, actions: Ints, ring: Ints, count: Ints) -> None:
-    history.note_start(rules[0], states[0], ring, count)
+    history.record_start(rules[0], states[0], ring, count)
     for action in actions:
-        history.play_and_note(rules[0], states[0], action, ring, count)
+        history.play_and_record(rules[0], states[0], action, ring, count)
 
 
 @helper
 def _start(rules: Records, states: Records, row: int, deal: int, rings: _Rings) -> None:
     set_up(rules[0], states[row], deal)
     if rings is not None:
-        history.note_start(rules[0], states[row], rings[0][row], rings[1][row])
+        history.record_start(rules[0], states[row], rings[0][row], rings[1][row])
 
 
 @helper
@@ -195,7 +197,7 @@ def _play(
         if rings is None:
             play(rules[0], states[row], action)
         else:
-            history.play_and_note(rules[0], states[row], action, rings[0][row], rings[1][row])
+            history.play_and_record(rules[0], states[row], action, rings[0][row], rings[1][row])
         if fill_mask(rules[0], states[row], mask) or not skip or states[row].to_act == NONE:
             return
         action = PASS
@@ -260,7 +262,7 @@ def _read_rings(
     rules: Records, rings: Ints, counts: Ints, rows: Ints, seats: Ints, histories: Ints
 ) -> None:
     for index, row in enumerate(rows):
-        history.read(rules[0], rings[row], counts[row, 0], seats[index], histories[index])
+        history.read_latest(rules[0], rings[row], counts[row, 0], seats[index], histories[index])
 
 
 @compiled

@@ -22,7 +22,7 @@ SLOT_LETTERS = "nesw"
 # moves are wall and load.
 PLACE, MIX, PUSH, ASSIST, PATCH, MAKE, DISCARD, OVER = range(8)
 PHASE_NAMES = ("place", "mix", "push", "assist", "patch", "make", "discard", "over")
-WALL, LOAD, PASSING = PLACE, 7, 8
+WALL, LOAD, PASS_KIND = PLACE, 7, 8
 MOVE_NAMES = ("wall", "mix", "push", "assist", "patch", "make", "discard", "load", "pass")
 # Every phase before discard may be passed.
 PASSABLE_PHASES = DISCARD

@@ -18,7 +18,7 @@ from mutant_env.mutants.constants import (
     MAKE,
     MIX,
     NONE,
-    PASSING,
+    PASS_KIND,
     PATCH,
     PLACE,
     PUSH,
@@ -26,7 +26,7 @@ from mutant_env.mutants.constants import (
     WALL,
 )
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF, SLOT_OF
-from mutant_env.mutants.state import has_reached_goal, seat_at, total
+from mutant_env.mutants.state import has_reached_goal, seat_at, total_cards
 from mutant_env.mutants.turn import ask_from, clear_push, end_game
 from mutant_env.mutants.vat import set_wall, wall_at, wall_count, walls_of_kind
 
@@ -44,7 +44,7 @@ def play(rules: Record, state: Record, action: int) -> None:
     kind, card = KIND_OF[action], CARD_OF[action]
     target = seat_at(rules, state.to_act, max(OFFSET_OF[action], 0))
     public_memory.remember_move(state, action, target)
-    if kind == PASSING:
+    if kind == PASS_KIND:
         phase = decline(rules, state)
     elif kind == WALL:
         phase = wall(state, card, target)
@@ -116,8 +116,8 @@ def mix(state: Record, action: int) -> int:
     for card in range(KINDS):
         player.hand[card] += walls_of_kind(player, card) - MIX_OF[action, card]
     humans, ghouls, left = MIX_OF[action, HUMAN], MIX_OF[action, GHOUL], wall_count(player)
-    state.mix_stream += STRIDE
-    order = below(scramble(state.mix_stream), len(_ORDERS))
+    state.mix_rng += STRIDE
+    order = below(scramble(state.mix_rng), len(_ORDERS))
     for slot in range(SLOTS):
         if wall_at(player, slot) != NONE:
             index = _ORDERS[order, left - 1]
@@ -126,7 +126,7 @@ def mix(state: Record, action: int) -> int:
             ghouls -= card == GHOUL
             left -= 1
             set_wall(player, slot, card)
-    public_memory.forget_places(player)
+    public_memory.forget_card_locations(player)
     return PUSH
 
 
@@ -144,7 +144,7 @@ def push(rules: Record, state: Record, card: int, target: int, slot: int) -> int
 def ask_next_teammate(rules: Record, state: Record) -> int:
     seat = seat_at(rules, state.to_act, 1)
     while rules.assisting and seat != state.turn:
-        if rules.side[seat] == rules.side[state.turn] and total(state.seats[seat].hand) > 0:
+        if rules.side[seat] == rules.side[state.turn] and total_cards(state.seats[seat].hand) > 0:
             state.phase, state.to_act = ASSIST, seat
             return SETTLED
         seat = seat_at(rules, seat, 1)
@@ -168,7 +168,7 @@ def turn_up_wall(rules: Record, state: Record, assist: int) -> int:
     state.discards[face] += 1  # R10
     public_memory.remember_wall_fallen(defender, slot, face)
     tally.count_felled_wall(state)
-    if rules.patching and face == HUMAN and total(defender.hand) > 0:
+    if rules.patching and face == HUMAN and total_cards(defender.hand) > 0:
         state.phase, state.to_act = PATCH, state.push_target
         return SETTLED
     spill(state, defender)

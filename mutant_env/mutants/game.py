@@ -16,7 +16,7 @@ from mutant_env.mutants.display import render_text
 from mutant_env.mutants.display.illegal_moves import why_illegal
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.log import LogEntry, log_entry
-from mutant_env.mutants.position import Position, as_seen, read_position, write_position
+from mutant_env.mutants.position import Position, mask_hidden_cards, read_position, write_position
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.protocol import Playable
@@ -137,7 +137,7 @@ class Game(Playable):
         whole = write_position(self.rules, self._states[0])
         if seat is None:
             return whole
-        return as_seen(whole, self.observe(seat), self._seat(seat))
+        return mask_hidden_cards(whole, self.observe(seat), self._seat(seat))
 
     def win_shares(self) -> Doubles:
         """By seat: 1 for a side that won alone, split among sides that share a win, else 0."""
@@ -158,7 +158,9 @@ class Game(Playable):
         for action in self._actions[len(entries) :]:
             replay.play(action)
             after = replay.position()
-            seen = None if reader is None else as_seen(after, replay.observe(reader), reader)
+            seen = (
+                None if reader is None else mask_hidden_cards(after, replay.observe(reader), reader)
+            )
             entry = log_entry(self.rules, before, action, after, reader, seen)
             if open_cards:
                 move = moves.move_text(action, entry.seat, self.rules.players)
@@ -180,13 +182,15 @@ class Game(Playable):
 
     def render(self, seat: int | None = None) -> str:
         """The table as text: all cards open, or as `seat` sees it."""
-        return render_text.as_text(self.rules, self.position(seat))
+        return render_text.position_text(self.rules, self.position(seat))
 
     def picture(self, seat: int | None = None) -> Pixels:
         """The same as an RGB image."""
-        from mutant_env.mutants.display.render_image import as_picture  # Late, as it loads Pillow.
+        from mutant_env.mutants.display.render_image import (
+            position_image,  # Late, as it loads Pillow.
+        )
 
-        return as_picture(self.rules, self.position(seat))
+        return position_image(self.rules, self.position(seat))
 
     def _observe(self, seat: int, visibility: int) -> Floats:
         observation = np.empty_like(self._observation)

@@ -7,10 +7,10 @@ from mutant_env.mutants.backend import CardBackend
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.narration.llm_text import WORDING
 from mutant_env.mutants.narration.scenes import scenes
-from mutant_env.mutants.observation.shaping import lead
+from mutant_env.mutants.observation.shaping import shaping_potential
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.variants.candidate_fixes import remedies
-from mutant_env.mutants.variants.rulebook_text import amendment
+from mutant_env.mutants.variants.candidate_fixes import candidate_fixes
+from mutant_env.mutants.variants.rulebook_text import rulebook_sentence
 from mutant_env.protocol import Implementation
 
 
@@ -18,4 +18,6 @@ def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Gam
     return Game(rules, deal) if position is None else Game.from_position(rules, position, deal)
 
 
-IMPLEMENTATION = Implementation(new_game, CardBackend, lead, scenes, remedies, WORDING, amendment)
+IMPLEMENTATION = Implementation(
+    new_game, CardBackend, shaping_potential, scenes, candidate_fixes, WORDING, rulebook_sentence
+)

@@ -11,7 +11,7 @@ import numpy as np
 
 from mutant_env.arrays import Floats, as_array
 from mutant_env.errors import InputError
-from mutant_env.mutants.constants import KINDS, PASSABLE_PHASES, PASSING, PHASE_NAMES, SLOTS
+from mutant_env.mutants.constants import KINDS, PASS_KIND, PASSABLE_PHASES, PHASE_NAMES, SLOTS
 
 # Checkpoints record this. Any change to the layout or to its meaning needs a new number.
 VERSION = 1
@@ -31,7 +31,7 @@ TABLE_FIELDS = (
     Field("push_slot", (SLOTS,), "During assist and patch, the slot under attack"),
     Field(
         "move_kind",
-        (RECENT_MOVES, PASSING),
+        (RECENT_MOVES, PASS_KIND),
         "The latest moves other than passes, newest first: "
         "wall, mix, push, assist, patch, make, discard or load",
     ),
@@ -78,15 +78,15 @@ TABLE_SIZE = TABLE_VIEW.itemsize // 4
 SEAT_SIZE = SEAT_VIEW.itemsize // 4
 
 
-def _starts(name: str, view: np.dtype[np.void]) -> Any:
+def _field_indices(name: str, view: np.dtype[np.void]) -> Any:
     """Each field's first index in its block, in a form that Numba reads as constants."""
     fields: Any = view.fields
     starts: Any = namedtuple(name, fields)  # type: ignore[misc]
     return starts(*(place[1] // 4 for place in fields.values()))
 
 
-TABLE_AT = _starts("TableAt", TABLE_VIEW)
-SEAT_AT = _starts("SeatAt", SEAT_VIEW)
+TABLE_INDEX = _field_indices("TableAt", TABLE_VIEW)
+SEAT_INDEX = _field_indices("SeatAt", SEAT_VIEW)
 
 
 def observation_size(players: int) -> int:
@@ -118,6 +118,6 @@ def observation_fields(observations: Floats) -> dict[str, Floats]:
     }
 
 
-def most_pushes(players: int) -> int:
+def pushes_upper_bound(players: int) -> int:
     """A bound on one turn's pushes: each wall falls once, and once more if it was patched."""
     return 2 * SLOTS * players

@@ -21,7 +21,7 @@ from mutant_env.mutants.constants import (
     MIX,
     MOVE_NAMES,
     NONE,
-    PASSING,
+    PASS_KIND,
     PATCH,
     PUSH,
     SLOT_LETTERS,
@@ -41,7 +41,7 @@ class Move(NamedTuple):
 
 def _all_moves() -> list[Move]:
     cards = range(KINDS)
-    moves = [Move(PASSING)]
+    moves = [Move(PASS_KIND)]
     for walls in range(1, SLOTS + 1):
         moves += [Move(MIX, mix=mix) for mix in combinations_with_replacement(cards, walls)]
     moves += [Move(ASSIST, card) for card in cards]

@@ -117,7 +117,7 @@ def write_position(rules: Rules, state: Record) -> Position:
     }
 
 
-def as_seen(whole: Position, observation: Floats, seat: int) -> Position:
+def mask_hidden_cards(whole: Position, observation: Floats, seat: int) -> Position:
     """The position with "?" for each card that `seat` does not know.
 
     The cards come from the seat's observation, so this can tell no more than that does.
@@ -183,7 +183,7 @@ def _check_numbers(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
     if len(seats) != rules.players:
         raise PositionError(f"seats lists {len(seats)}, but the rules have {rules.players} players")
     last_seat = rules.players - 1
-    most_pushes = layout.most_pushes(rules.players)
+    most_pushes = layout.pushes_upper_bound(rules.players)
     if rules.max_pushes is not None:
         most_pushes = min(most_pushes, rules.max_pushes)
     for name, value, most in (

@@ -8,35 +8,35 @@ from public moves alone.
 from mutant_env.arrays import Record
 from mutant_env.jit.bitsets import has, one_hot
 from mutant_env.jit.compiling import helper
-from mutant_env.mutants.constants import KINDS, MAX_PLAYERS, NONE, PASSING, SLOTS, WALL
+from mutant_env.mutants.constants import KINDS, MAX_PLAYERS, NONE, PASS_KIND, SLOTS, WALL
 from mutant_env.mutants.layout import RECENT_MOVES
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.vat import shown_walls_of_kind, wall_at
 
 # Some fields hold this many flags for each seat.
-FLAGS_A_SEAT = 4
-_EVERY_SEAT = sum(1 << FLAGS_A_SEAT * seat for seat in range(MAX_PLAYERS))
+FLAGS_PER_SEAT = 4
+_EVERY_SEAT = sum(1 << FLAGS_PER_SEAT * seat for seat in range(MAX_PLAYERS))
 _OLDER_MOVES = _EVERY_SEAT * (2**RECENT_MOVES - 2)
 
 
 @helper
-def flags_of_seat(flags: int, seat: int) -> int:
-    return (flags >> FLAGS_A_SEAT * seat) & ((1 << FLAGS_A_SEAT) - 1)
+def seat_flags(flags: int, seat: int) -> int:
+    return (flags >> FLAGS_PER_SEAT * seat) & ((1 << FLAGS_PER_SEAT) - 1)
 
 
 @helper
 def remember_move(state: Record, action: int, target: int) -> None:
     kind, player = KIND_OF[action], state.seats[state.to_act]
-    if kind == PASSING:
+    if kind == PASS_KIND:
         player.passed |= 1 << state.phase
         return
     player.passed &= ~(1 << state.phase)
-    state.move_kind = _add_move(state.move_kind, PASSING, kind)
+    state.move_kind = _add_move(state.move_kind, PASS_KIND, kind)
     state.move_card = _add_move(state.move_card, KINDS, NONE if kind == WALL else CARD_OF[action])
     state.move_slot = _add_move(state.move_slot, SLOTS, SLOT_OF[action])
-    state.move_actor = (state.move_actor << 1) & _OLDER_MOVES | 1 << FLAGS_A_SEAT * state.to_act
+    state.move_actor = (state.move_actor << 1) & _OLDER_MOVES | 1 << FLAGS_PER_SEAT * state.to_act
     named = int(OFFSET_OF[action] != NONE)
-    state.move_target = (state.move_target << 1) & _OLDER_MOVES | named << FLAGS_A_SEAT * target
+    state.move_target = (state.move_target << 1) & _OLDER_MOVES | named << FLAGS_PER_SEAT * target
 
 
 @helper
@@ -57,7 +57,7 @@ def remember_wall_laid(state: Record, layer: int, owner: int, slot: int) -> None
     player = state.seats[layer]
     player.shown_hand = 0
     if owner != layer:
-        state.seats[owner].laid |= 1 << FLAGS_A_SEAT * layer + slot
+        state.seats[owner].laid |= 1 << FLAGS_PER_SEAT * layer + slot
         for card in range(KINDS):
             _recount(player, card, 1)
 
@@ -76,7 +76,7 @@ def remember_wall_fallen(player: Record, slot: int, card: int) -> None:
 
 
 @helper
-def forget_places(player: Record) -> None:
+def forget_card_locations(player: Record) -> None:
     """After a mix the seat has the same cards, but any of them may be anywhere."""
     player.shown = player.laid = player.shown_hand = 0
 

@@ -24,34 +24,36 @@ _FLAGS = (
 )
 
 
-def of(rules: Any) -> Floats:
-    return np.array([value for values in by_name(rules).values() for value in values], np.float32)
+def encode(rules: Any) -> Floats:
+    return np.array(
+        [value for values in features_by_switch(rules).values() for value in values], np.float32
+    )
 
 
-def by_name(rules: Any) -> dict[str, list[float]]:
+def features_by_switch(rules: Any) -> dict[str, list[float]]:
     empty_seats = [0.0] * (constants.MAX_PLAYERS - rules.players)
-    hands = [_scaled(cards, constants.MAX_CARDS) for cards in rules.starting_hands]
+    hands = [_log_scaled(cards, constants.MAX_CARDS) for cards in rules.starting_hands]
     return {
         "players": [1.0] * rules.players + empty_seats,
         "teams": [side / constants.MAX_PLAYERS for side in rules.sides] + empty_seats,
         "starting_hand": hands + empty_seats,
         "starting_walls": [walls / constants.SLOTS for walls in rules.walls_dealt] + empty_seats,
-        "deck": [_scaled(cards, constants.MAX_CARDS) for cards in rules.deck],
-        "hand_limit": [_scaled(rules.hand_limit, constants.MAX_COUNT)],
-        "mutants_to_win": [_scaled(rules.mutants_to_win, constants.MAX_COUNT)],
+        "deck": [_log_scaled(cards, constants.MAX_CARDS) for cards in rules.deck],
+        "hand_limit": [_log_scaled(rules.hand_limit, constants.MAX_COUNT)],
+        "mutants_to_win": [_log_scaled(rules.mutants_to_win, constants.MAX_COUNT)],
         "walls_per_vat": [rules.walls_per_vat / constants.SLOTS],
         "max_pushes": [
             rules.max_pushes is not None,
-            _scaled(rules.max_pushes or 0, constants.MAX_CARDS),
+            _log_scaled(rules.max_pushes or 0, constants.MAX_CARDS),
         ],
-        "max_rounds": [_scaled(rules.max_rounds, constants.MAX_ROUNDS)],
-        "truce_rounds": [_scaled(rules.truce_rounds, constants.MAX_ROUNDS)],
+        "max_rounds": [_log_scaled(rules.max_rounds, constants.MAX_ROUNDS)],
+        "truce_rounds": [_log_scaled(rules.truce_rounds, constants.MAX_ROUNDS)],
         "tie_break": [rules.tie_break == "play_on"],
         "visibility": [rules.visibility == name for name in constants.VISIBILITY_NAMES],
         **{name: [getattr(rules, name)] for name in _FLAGS},
     }
 
 
-def _scaled(count: int, most: int) -> float:
+def _log_scaled(count: int, most: int) -> float:
     """By its logarithm, so that the small counts of real games lie well apart."""
     return math.log1p(count) / math.log1p(most)

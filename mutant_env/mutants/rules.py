@@ -282,7 +282,7 @@ class Rules(RulesModel):
         high = np.ones(layout.observation_size(self.players), np.float32)
         fields = layout.observation_fields(high)
         # A position may start at the bounds, so play needs room above them.
-        fields["pushes"][...] = 2 * layout.most_pushes(self.players)
+        fields["pushes"][...] = 2 * layout.pushes_upper_bound(self.players)
         further_rounds = self.max_rounds if self.tie_break == "play_on" else 1
         fields["mutants"][...] = self.most_mutants + further_rounds
         for name in ("fev", "hand_size", "hand", "shown_cards"):
@@ -314,7 +314,7 @@ class Rules(RulesModel):
 
     def features(self) -> Floats:
         """Return these rules as input for a network. docs/spaces.md gives the layout."""
-        return rule_features.of(self)
+        return rule_features.encode(self)
 
     def _by_seat(self, counts: int | tuple[int, ...]) -> tuple[int, ...]:
         return counts if isinstance(counts, tuple) else (counts,) * self.players

@@ -63,8 +63,8 @@ SEAT = np.dtype(
 
 STATE = np.dtype(
     [
-        ("deck_stream", np.uint64),
-        ("mix_stream", np.uint64),
+        ("deck_rng", np.uint64),
+        ("mix_rng", np.uint64),
         ("decisions", np.int64),
         ("round", np.int32),
         # Counts only: a draw picks at random from what is left, which equals a shuffle.
@@ -108,7 +108,7 @@ def rules_record(rules: Rules) -> Records:
 
 
 @helper
-def total(counts: Record) -> int:
+def total_cards(counts: Record) -> int:
     return int(counts[constants.HUMAN] + counts[constants.GHOUL] + counts[constants.FEV])
 
 
@@ -123,7 +123,7 @@ def seat_at(rules: Record, seat: int, offset: int) -> int:
 
 
 @helper
-def offset_of(rules: Record, seat: int, observer: int) -> int:
+def seat_offset(rules: Record, seat: int, observer: int) -> int:
     """How many places `seat` comes after `observer`."""
     return seat_at(rules, seat, rules.players - observer)
 

@@ -4,8 +4,8 @@ from mutant_env.arrays import Record
 from mutant_env.jit.compiling import helper
 from mutant_env.jit.rng import STRIDE, below, branch, scramble
 from mutant_env.mutants import constants, tally
-from mutant_env.mutants.public_memory import forget_places
-from mutant_env.mutants.state import seat_at, total
+from mutant_env.mutants.public_memory import forget_card_locations
+from mutant_env.mutants.state import seat_at, total_cards
 from mutant_env.mutants.vat import set_wall
 from mutant_env.mutants.winning import round_decides
 
@@ -13,8 +13,8 @@ from mutant_env.mutants.winning import round_decides
 @helper
 def clear_table(rules: Record, state: Record, deal: int) -> None:
     """Put every card in the deck, forget everything, and seed the streams."""
-    state.deck_stream = branch(deal, 1)
-    state.mix_stream = branch(deal, 2)
+    state.deck_rng = branch(deal, 1)
+    state.mix_rng = branch(deal, 2)
     state.decisions = state.pushes = state.turn = state.to_act = 0
     state.round = 1
     state.phase = constants.PLACE
@@ -29,7 +29,7 @@ def clear_table(rules: Record, state: Record, deal: int) -> None:
         player.walls = player.fev = player.mutants = player.passed = player.behind = 0
         for card in range(constants.KINDS):
             player.hand[card] = player.shown_cards[card] = 0
-        forget_places(player)
+        forget_card_locations(player)
 
 
 @helper
@@ -40,7 +40,7 @@ def set_up(rules: Record, state: Record, deal: int) -> None:
     while dealing:
         dealing = False
         for seat in range(rules.players):
-            if total(state.seats[seat].hand) < rules.starting_hand[seat]:
+            if total_cards(state.seats[seat].hand) < rules.starting_hand[seat]:
                 draw(state, state.seats[seat])
                 dealing = True
     _deal_walls(rules, state)
@@ -58,12 +58,12 @@ def _deal_walls(rules: Record, state: Record) -> None:
 
 @helper
 def draw(state: Record, player: Record) -> None:
-    if total(state.deck) == 0:
+    if total_cards(state.deck) == 0:
         state.tally.ran_dry = 1
         for card in range(constants.KINDS):
             state.deck[card] = state.discards[card]
             state.discards[card] = 0
-        if total(state.deck) == 0:
+        if total_cards(state.deck) == 0:
             state.tally.nothing_to_draw = 1
             return  # R11
     player.drawn = _take_top_card(state)
@@ -72,8 +72,8 @@ def draw(state: Record, player: Record) -> None:
 
 @helper
 def _take_top_card(state: Record) -> int:
-    state.deck_stream += STRIDE
-    card = pick_card(state.deck, below(scramble(state.deck_stream), total(state.deck)))
+    state.deck_rng += STRIDE
+    card = pick_card(state.deck, below(scramble(state.deck_rng), total_cards(state.deck)))
     state.deck[card] -= 1
     return card
 
@@ -95,7 +95,7 @@ def clear_push(state: Record) -> None:
 def is_asked(rules: Record, state: Record, phase: int) -> bool:
     """Whether the turn stops at this phase. That depends on public facts alone."""
     player = state.seats[state.turn]
-    cards = total(player.hand)
+    cards = total_cards(player.hand)
     if phase == constants.MIX:
         return bool(player.walls != 0 and rules.mixing)
     if phase == constants.DISCARD:
@@ -165,5 +165,5 @@ def _next_turn(rules: Record, state: Record) -> bool:
 def _start_turn(rules: Record, state: Record) -> None:
     player = state.seats[state.turn]
     state.pushes = player.passed = 0
-    if rules.draw_on_full_hand or total(player.hand) < rules.hand_limit:
+    if rules.draw_on_full_hand or total_cards(player.hand) < rules.hand_limit:
         draw(state, player)

@@ -12,8 +12,8 @@ import numpy as np
 import pyspiel
 
 from mutant_env.errors import InputError, whole_number
-from mutant_env.mutants.extensive.position_graph import End
-from mutant_env.mutants.extensive.tree import Lottery, Tree
+from mutant_env.mutants.extensive.position_graph import TerminalNode
+from mutant_env.mutants.extensive.tree import ChanceNode, Tree
 from mutant_env.step_result import rewards_from_win_shares
 
 # For each of a tree's choices, the probability of each of its actions.
@@ -63,7 +63,7 @@ def best_win_rates(tree: Tree, strategy: Strategy) -> list[float]:
 def _best(tree: Tree, strategy: Strategy, payoffs: _Payoffs) -> list[float]:
     if tree.rules.side_count < tree.rules.players:
         raise InputError("a best response is that of one seat, so it takes rules without teams")
-    if [len(row) for row in strategy] != [len(choice.actions) for choice in tree.choices]:
+    if [len(row) for row in strategy] != [len(choice.actions) for choice in tree.info_sets]:
         raise InputError("a strategy has a row for each choice, with a number for each action")
     if not all(min(row) >= 0 and abs(sum(row) - 1) < 1e-6 for row in strategy):
         raise InputError("the probabilities in each row of a strategy must add up to 1")
@@ -81,14 +81,14 @@ def _rewards(win_shares: tuple[float, ...]) -> list[float]:
 
 def _keys(tree: Tree) -> list[str]:
     """What OpenSpiel calls each choice of the copy."""
-    numbered = zip(tree.choices, _numbers(tree), strict=True)
+    numbered = zip(tree.info_sets, _numbers(tree), strict=True)
     return [f"{each.seat}-{each.seat}-{number}-" for each, number in numbered]
 
 
 def _numbers(tree: Tree) -> list[int]:
     """The format counts each seat's choices apart."""
     counters = [itertools.count(1) for _ in range(tree.rules.players)]
-    return [next(counters[choice.seat]) for choice in tree.choices]
+    return [next(counters[choice.seat]) for choice in tree.info_sets]
 
 
 def _as_game(tree: Tree, payoffs: _Payoffs) -> Any:
@@ -96,13 +96,13 @@ def _as_game(tree: Tree, payoffs: _Payoffs) -> Any:
 
     # OpenSpiel numbers actions by name, and expects them in that order. So a name is a place.
     @functools.lru_cache(maxsize=None, typed=True)
-    def line(node: int | Lottery | End) -> str:
-        if isinstance(node, End):
+    def line(node: int | ChanceNode | TerminalNode) -> str:
+        if isinstance(node, TerminalNode):
             return f't "" 1 "" {{ {" ".join(map(repr, payoffs(node.win_shares)))} }}'
-        if isinstance(node, Lottery):
+        if isinstance(node, ChanceNode):
             odds = " ".join(f'"{at}" {each!r}' for at, each in enumerate(node.probabilities))
             return f'c "" 1 "" {{ {odds} }} 0'
-        choice = tree.choices[node]
+        choice = tree.info_sets[node]
         actions = " ".join(f'"{at}"' for at in range(len(choice.actions)))
         return f'p "" {choice.seat + 1} {numbers[node]} "" {{ {actions} }} 0'
 

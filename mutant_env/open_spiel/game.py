@@ -12,7 +12,7 @@ from mutant_env.mutants.constants import MAX_PLAYERS
 from mutant_env.mutants.extensive.chance import OUTCOME_TEXTS
 from mutant_env.mutants.extensive.nodes import Node
 from mutant_env.mutants.extensive.resampling import resampler_at
-from mutant_env.mutants.layout import most_pushes
+from mutant_env.mutants.layout import pushes_upper_bound
 from mutant_env.mutants.moves import move_texts
 from mutant_env.mutants.rules import Rules
 from mutant_env.open_spiel.observers import InformationStateObserver, TableObserver
@@ -146,13 +146,13 @@ class MutantsState(pyspiel.State):  # type: ignore[misc]
 
     def current_player(self) -> int:
         seat = self.node.to_act
-        return seat if seat is not None else _CHANCE if self.node.odds else _TERMINAL
+        return seat if seat is not None else _CHANCE if self.node.chance_probs else _TERMINAL
 
     def is_terminal(self) -> bool:
         return self.node.over
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        return list(self.node.odds.items())
+        return list(self.node.chance_probs.items())
 
     def returns(self) -> list[float]:
         if not (self.node.game and self.node.over):
@@ -188,7 +188,7 @@ class MutantsState(pyspiel.State):  # type: ignore[misc]
         if self.node.game is None:
             return ", ".join(["dealing", *(OUTCOME_TEXTS[card] for card in self.history())])
         table, node, pending = self.node.game.render(), self.node, []
-        while node.odds and node.parent:
+        while node.chance_probs and node.parent:
             player = _CHANCE if node.parent.to_act is None else node.parent.to_act
             pending.append(self._action_to_string(player, node.action))
             node = node.parent
@@ -204,7 +204,7 @@ def _state_at(node: Node) -> MutantsState:
 
 def _most_moves(rules: Rules) -> int:
     """A bound that also holds for chance, which acts less often apart from the deal."""
-    pushes = most_pushes(rules.players)
+    pushes = pushes_upper_bound(rules.players)
     laps = 1 + min(pushes, pushes if rules.max_pushes is None else rules.max_pushes)
     # A lap has a place, a mix, a push, the assists and a patch. Then come a make and a discard.
     turn = laps * (rules.players + 3) + 2

@@ -6,8 +6,8 @@ from mutant_agents.expert.forward import blocks_of, forward, layers_of, scratch_
 from mutant_agents.expert.inputs import rule_inputs
 from mutant_agents.networks.agent import NetworkAgent, Weights, check_weights
 from mutant_agents.networks.layers import shapes_of
-from mutant_agents.scripted.agent import card_rules
-from mutant_agents.scripted.features import own_seat
+from mutant_agents.scripted.agent import check_card_rules
+from mutant_agents.scripted.features import observer_seat
 from mutant_env import Rules
 from mutant_env.arrays import Floats, Masks, Records
 from mutant_env.jit.compiling import compiled
@@ -21,8 +21,8 @@ class ExpertAgent(NetworkAgent):
 
     def __init__(self, rules: GameRules, weights: Weights, seed: int = 0) -> None:
         self._rules, self._rule_inputs = (
-            rules_record(card_rules(rules)),
-            rule_inputs(card_rules(rules)),
+            rules_record(check_card_rules(rules)),
+            rule_inputs(check_card_rules(rules)),
         )
         super().__init__(rules, weights, seed)
 
@@ -66,6 +66,6 @@ class ExpertAgent(NetworkAgent):
 def _add_by_side(rules: Records, observations: Floats, values: Floats, chances: Floats) -> None:
     players = rules[0].players
     for row in range(len(observations)):
-        observer = own_seat(rules[0], observations[row])
+        observer = observer_seat(rules[0], observations[row])
         for offset in range(players):
             chances[row, rules[0].side[(observer + offset) % players]] += values[row, offset]

@@ -14,10 +14,10 @@ from mutant_env.deals import MAX_SEED
 from mutant_env.jit.compiling import compiled, helper
 from mutant_env.jit.rng import branch
 from mutant_env.mutants import moves
-from mutant_env.mutants.constants import KINDS, MIX, NONE, PASSING, PUSH, WALL
+from mutant_env.mutants.constants import KINDS, MIX, NONE, PASS_KIND, PUSH, WALL
 from mutant_env.mutants.observation import history
-from mutant_env.mutants.observation.history import EVENT_KINDS, MOST_EVENTS_A_MOVE
-from mutant_env.mutants.state import STATE, rules_record, total
+from mutant_env.mutants.observation.history import EVENT_KINDS, MAX_EVENTS_PER_MOVE
+from mutant_env.mutants.state import STATE, rules_record, total_cards
 from mutant_env.mutants.turn import set_up
 
 _DRAW = EVENT_KINDS.index("draw")
@@ -49,7 +49,7 @@ def follow(
 ) -> Records:
     """As many worlds after the events, equally likely; or none, if no world could show them."""
     starts = np.flatnonzero(events[:, 0] - 1 < _DRAW)
-    noted, told = np.zeros((2, 2 * MOST_EVENTS_A_MOVE), np.int64), np.zeros(1, np.int64)
+    noted, told = np.zeros((2, 2 * MAX_EVENTS_PER_MOVE), np.int64), np.zeros(1, np.int64)
     for move in np.split(events, starts)[1:]:
         if len(states) == 0 or (states["to_act"] == NONE).any():
             return states[:0]
@@ -81,11 +81,11 @@ def follow(
 def _actions_of(rules: Rules, event: Events) -> Bools:
     """Those that the event may stand for. docs/spaces.md gives its fields."""
     kind, actor, target, card, *slots = (event.astype(int) - 1).tolist()
-    fits = min(kind, PASSING) == moves.KIND_OF
+    fits = min(kind, PASS_KIND) == moves.KIND_OF
     fits &= np.isin(moves.OFFSET_OF, (NONE, (target - actor) % rules.players))
     if kind == WALL:
         card = max(slots)
-    if 0 <= card < KINDS and kind < PASSING:
+    if 0 <= card < KINDS and kind < PASS_KIND:
         fits &= card == moves.CARD_OF
     if kind == PUSH:
         fits &= np.argmax(slots) == moves.SLOT_OF
@@ -125,7 +125,7 @@ def _deal(
     for row in range(len(states)):
         for attempt in range(_DEALS):
             set_up(rules[0], states[row], int(np.int64(branch(seeds[row], attempt))))
-            history.note_start(rules[0], states[row], noted[0], told)
+            history.record_start(rules[0], states[row], noted[0], told)
             fits[row] = _shows(rules[0], noted, told[0], seat, seen)
             if fits[row]:
                 break
@@ -148,11 +148,11 @@ def _advance(
         state, fits = after[row], False
         for attempt in range(_DRAWS if weights[row] else 0):
             after[row], told[0] = before[row], 0
-            state.deck_stream = stream = branch(seeds[row], attempt)
-            state.mix_stream = ~stream
-            history.play_and_note(rules[0], state, actions[row], noted[0], told)
+            state.deck_rng = stream = branch(seeds[row], attempt)
+            state.mix_rng = ~stream
+            history.play_and_record(rules[0], state, actions[row], noted[0], told)
             fits = _shows(rules[0], noted, told[0], seat, seen)
-            if fits or (state.deck_stream == stream and state.mix_stream == ~stream):
+            if fits or (state.deck_rng == stream and state.mix_rng == ~stream):
                 break
         weights[row] *= fits * _chance_of_draw(state, seen[len(seen) - 1])
 
@@ -163,7 +163,7 @@ def _chance_of_draw(state: Record, event: int) -> float:
     card = (event >> 24 & 255) - 1
     if (event & 255) - 1 != _DRAW or not 0 <= card < KINDS:
         return 1.0
-    return float((state.deck[card] + 1) / (total(state.deck) + 1))
+    return float((state.deck[card] + 1) / (total_cards(state.deck) + 1))
 
 
 @helper
@@ -171,7 +171,7 @@ def _shows(rules: Record, noted: Ints, count: int, seat: int, seen: Ints) -> boo
     """The first row of `noted` is the ring of events, and the second is scratch."""
     if count != len(seen):
         return False
-    history.read(rules, noted[0], count, seat, noted[1][:count])
+    history.read_latest(rules, noted[0], count, seat, noted[1][:count])
     for index in range(count):
         if noted[1, index] != seen[index]:
             return False

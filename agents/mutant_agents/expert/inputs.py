@@ -6,15 +6,21 @@ input is negative, and counts are capped, so that any rules give inputs of the u
 
 import numpy as np
 
-from mutant_agents.scripted.features import missing_walls, own_seat, round_of, size, unseen_cards
+from mutant_agents.scripted.features import (
+    card_count,
+    missing_walls,
+    observer_seat,
+    read_round,
+    unseen_cards,
+)
 from mutant_env import Rules
 from mutant_env.arrays import Floats, Record
 from mutant_env.jit.compiling import helper
 from mutant_env.jit.intrinsics import record_overlay
-from mutant_env.mutants.constants import KINDS, MAX_PLAYERS, OVER, PASSABLE_PHASES, PASSING, SLOTS
+from mutant_env.mutants.constants import KINDS, MAX_PLAYERS, OVER, PASS_KIND, PASSABLE_PHASES, SLOTS
 from mutant_env.mutants.layout import RECENT_MOVES
 from mutant_env.mutants.observation.encoding import seat_view, table_view
-from mutant_env.mutants.state import seat_at, total
+from mutant_env.mutants.state import seat_at, total_cards
 
 # A wall looks like its card, or like this.
 UNKNOWN = KINDS
@@ -27,7 +33,7 @@ def _floats(**shapes: int | tuple[int, ...]) -> np.dtype[np.void]:
 
 _TABLE = _floats(
     phase=OVER + 1, push_card=KINDS, attacked=LOOKS,
-    move_kind=(RECENT_MOVES, PASSING), move_card=(RECENT_MOVES, KINDS),
+    move_kind=(RECENT_MOVES, PASS_KIND), move_card=(RECENT_MOVES, KINDS),
     pushes=2, last_push=(), early=(), late=(), truce=2, thin_deck=(), unseen=KINDS,
     few_seats=(), few_rivals=(), discards=4, waste=(), drawn_out=2,
 )  # fmt: skip
@@ -58,7 +64,7 @@ def rule_inputs(rules: Rules) -> Floats:
 @helper
 def read(rules: Record, observation: Floats, own: Floats, others: Floats, scores: Floats) -> None:
     """`others` gets a row for each later seat. `scores` is scratch, an entry for each seat."""
-    observer = own_seat(rules, observation)
+    observer = observer_seat(rules, observation)
     for side in range(rules.players):
         scores[side] = 0
     for offset in range(rules.players):
@@ -89,7 +95,7 @@ def look_of(view: Record, slot: int) -> int:
 
 @helper
 def _read_table(rules: Record, observation: Floats, inputs: Record, goal: int) -> None:
-    view, round_ = table_view(observation), round_of(rules, observation)
+    view, round_ = table_view(observation), read_round(rules, observation)
     _copy(view.phase, inputs.phase)
     _copy(view.push_card, inputs.push_card)
     for move in range(RECENT_MOVES):
@@ -107,10 +113,10 @@ def _read_table(rules: Record, observation: Floats, inputs: Record, goal: int) -
     inputs.late = max(1 - (rules.max_rounds - round_) / 24, 0)
     truce = rules.truce_rounds - round_ + 1
     inputs.truce[0], inputs.truce[1] = truce > 0, min(max(truce, 0) / 4, 2)
-    inputs.thin_deck = max(1 - view.deck_size * total(rules.deck) / 16, 0)
+    inputs.thin_deck = max(1 - view.deck_size * total_cards(rules.deck) / 16, 0)
     unseen = unseen_cards(rules, observation)
     for card in range(KINDS):
-        inputs.unseen[card] = min(2 * max(unseen[card], 0) / max(size(unseen), 1), 2)
+        inputs.unseen[card] = min(2 * max(unseen[card], 0) / max(card_count(unseen), 1), 2)
     inputs.few_seats = 3 / rules.players
     inputs.few_rivals = 1 / max(rules.players - goal / rules.mutants_to_win, 1)
     _read_style(rules, view, round_, inputs)

@@ -75,8 +75,8 @@ def _play(
     """Luck is tied to the turn, so the actions that are tried in one world meet the same draws."""
     for row in rows:
         state = states[row]
-        state.deck_stream = branch(luck[row], turn_number(rules[0], state))
-        state.mix_stream = ~state.deck_stream
+        state.deck_rng = branch(luck[row], turn_number(rules[0], state))
+        state.mix_rng = ~state.deck_rng
         play_until_a_choice(rules[0], state, actions[row], mask)
         turns[row] = turn_number(rules[0], state) - turn_number(rules[0], root[0])
         moment = (turns[row] * 8 + state.phase) * 64 + state.pushes

@@ -17,7 +17,7 @@ class Builder(CheckedAgent):
     raids = False
 
     def __init__(self, rules: Rules, seed: int = 0) -> None:
-        super().__init__(card_rules(rules), seed)
+        super().__init__(check_card_rules(rules), seed)
         self._rules = rules_record(rules)
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
@@ -36,7 +36,7 @@ class Heuristic(CheckedAgent):
     """Counts cards, remembers walls, bluffs with its mix and helps teammates."""
 
     def __init__(self, rules: Rules, seed: int = 0, weights: Records | None = None) -> None:
-        super().__init__(card_rules(rules), seed)
+        super().__init__(check_card_rules(rules), seed)
         self._rules = rules_record(rules)
         self._weights = frozen_weights(rules) if weights is None else _checked_weights(weights)
 
@@ -49,7 +49,7 @@ class Heuristic(CheckedAgent):
         return actions
 
 
-def card_rules(rules: object) -> Rules:
+def check_card_rules(rules: object) -> Rules:
     """Compiled code would read another game's observations as the card game's."""
     if not isinstance(rules, Rules):
         raise RulesError(f"expected mutant_env.Rules(...), not {rules!r:.80}")

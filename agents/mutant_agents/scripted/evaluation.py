@@ -4,14 +4,14 @@ import math
 
 from mutant_agents.scripted.features import (
     Cards,
-    Side,
-    add,
-    fev_wanted,
-    hand_of,
+    SideProgress,
+    add_card,
+    card_count,
+    fev_needed,
+    known_hand,
+    known_walls,
     missing_walls,
-    own_seat,
-    size,
-    walls_of,
+    observer_seat,
 )
 from mutant_agents.scripted.weights import BUILDING, EMPTY, LAST_WALL, LOADED
 from mutant_env.arrays import Floats, Record
@@ -21,12 +21,12 @@ from mutant_env.mutants.engine import wall_beaten_by
 from mutant_env.mutants.observation.encoding import seat_view
 from mutant_env.mutants.state import seat_at
 
-WIN = 100.0
-Chances = tuple[float, float, float]
+WIN_VALUE = 100.0
+Probabilities = tuple[float, float, float]
 
 
 @helper
-def stage_of(missing: int, fev: float) -> int:
+def side_stage(missing: int, fev: float) -> int:
     if missing > 0:
         return BUILDING if missing > 1 else LAST_WALL
     return LOADED if fev > 0 else EMPTY
@@ -34,24 +34,24 @@ def stage_of(missing: int, fev: float) -> int:
 
 @helper
 def value_at_turn_end(
-    rules: Record, weights: Record, side: Side, hand: Cards, walls: Cards, threats: Cards
+    rules: Record, weights: Record, side: SideProgress, hand: Cards, walls: Cards, threats: Cards
 ) -> float:
     """The worth of a position after the make phase has been used, if it can be."""
     if side.fev == 0 or hand[HUMAN] == 0:
-        return value_of(rules, weights, side, hand, walls, threats)
+        return position_value(rules, weights, side, hand, walls, threats)
     if side.mutants_needed == 1:
-        return WIN
+        return WIN_VALUE
     fev = 0 if rules.make_uses_all_fev else side.fev - 1
-    after = Side(side.missing, fev, side.mutants_needed - 1)
-    value = value_of(rules, weights, after, add(hand, HUMAN, -1), walls, threats)
+    after = SideProgress(side.missing, fev, side.mutants_needed - 1)
+    value = position_value(rules, weights, after, add_card(hand, HUMAN, -1), walls, threats)
     return float(weights.mutant + value)
 
 
 @helper
-def value_of(
-    rules: Record, weights: Record, side: Side, hand: Cards, walls: Cards, threats: Cards
+def position_value(
+    rules: Record, weights: Record, side: SideProgress, hand: Cards, walls: Cards, threats: Cards
 ) -> float:
-    stage = stage_of(side.missing, side.fev)
+    stage = side_stage(side.missing, side.fev)
     useful_fev = min(side.fev, 1 if rules.make_uses_all_fev else side.mutants_needed)
     value = weights.stage[stage] - weights.wall * side.missing
     value += weights.fev * useful_fev + weights.stacked_fev * max(useful_fev - 1, 0)
@@ -72,7 +72,7 @@ def value_of(
             + weights.threatened_wall[card] * walls[card] * threats[card]
         )
     value += weights.can_patch * walls[HUMAN] * (hand[GHOUL] > 0) * rules.patching
-    if size(hand) >= rules.hand_limit and not rules.draw_on_full_hand:
+    if card_count(hand) >= rules.hand_limit and not rules.draw_on_full_hand:
         value += weights.full_hand[stage]
     return float(value)
 
@@ -86,12 +86,14 @@ def known_threats(rules: Record, observation: Floats) -> Cards:
         for card in range(KINDS):
             owns = view.shown_cards[card] > 0 or view.hand[card] > 0
             if owns and not view.ally and threats[wall_beaten_by(card)] == 0:
-                threats = add(threats, wall_beaten_by(card), 1)
+                threats = add_card(threats, wall_beaten_by(card), 1)
     return threats
 
 
 @helper
-def guess_wall(rules: Record, weights: Record, view: Record, unseen: Cards) -> Chances:
+def hidden_wall_probabilities(
+    rules: Record, weights: Record, view: Record, unseen: Cards
+) -> Probabilities:
     """The chance of each kind for a wall of this seat that the observer does not know."""
     humans = _odds(rules, weights, view, unseen, HUMAN, weights.did_not_make * view.passed[MAKE])
     ghouls = _odds(rules, weights, view, unseen, GHOUL, 0.0)
@@ -106,7 +108,7 @@ def _odds(
 ) -> float:
     if unseen[card] <= 0:
         return 0.0
-    unplaced = max(view.shown_cards[card] - hand_of(view)[card] - walls_of(view)[card], 0)
+    unplaced = max(view.shown_cards[card] - known_hand(view)[card] - known_walls(view)[card], 0)
     return math.exp(
         weights.wall_odds[int(missing_walls(rules, view) == 0), card]
         + weights.counting * math.log(unseen[card])
@@ -116,24 +118,24 @@ def _odds(
 
 
 @helper
-def damage_to(
-    rules: Record, weights: Record, observation: Floats, side: Side, offset: int
+def damage_value(
+    rules: Record, weights: Record, observation: Floats, side: SideProgress, offset: int
 ) -> float:
     """What it is worth to the observer if a wall of this opponent falls."""
-    me = own_seat(rules, observation)
+    me = observer_seat(rules, observation)
     seat, view = seat_at(rules, me, offset), seat_view(observation, offset)
     score, sides = 0.0, 0
     for other in range(rules.players):
         its_side = rules.side[seat_at(rules, me, other)]
         sides = max(sides, its_side)
         score += seat_view(observation, other).mutants * (its_side == rules.side[seat])
-    stage = stage_of(missing_walls(rules, view), view.fev)
+    stage = side_stage(missing_walls(rules, view), view.fev)
     exponent = (
         weights.damage[stage]
         + weights.damage_a_fev * min(view.fev, 3)
         + weights.damage_by_score * score / rules.goal[seat]
         + weights.damage_by_own_score * (1 - side.mutants_needed / rules.goal[me])
-        + weights.damage_by_own_stage[stage_of(side.missing, side.fev)]
+        + weights.damage_by_own_stage[side_stage(side.missing, side.fev)]
         + weights.damage_by_crowd * math.log(sides)
         + weights.damage_by_distance * (offset - 1) / rules.players
     )
@@ -143,7 +145,7 @@ def damage_to(
 
 
 @helper
-def extra_lap(rules: Record, weights: Record, side: Side, hand: Cards) -> float:
+def extra_place_value(rules: Record, weights: Record, side: SideProgress, hand: Cards) -> float:
     """The worth of the place phase that a success earns."""
-    can_place = side.missing > 0 or (hand[FEV] > 0 and fev_wanted(rules, side) > 0)
-    return float(weights.extra_lap[stage_of(side.missing, side.fev)] * can_place)
+    can_place = side.missing > 0 or (hand[FEV] > 0 and fev_needed(rules, side) > 0)
+    return float(weights.extra_lap[side_stage(side.missing, side.fev)] * can_place)

@@ -14,7 +14,7 @@ from mutant_env.mutants.turn import first_seat
 Cards: TypeAlias = tuple[int, int, int]
 
 
-class Side(NamedTuple):
+class SideProgress(NamedTuple):
     """How far the observer's side has come."""
 
     # Walls that its most advanced vat still lacks.
@@ -24,7 +24,7 @@ class Side(NamedTuple):
 
 
 @helper
-def phase_of(observation: Floats) -> int:
+def read_phase(observation: Floats) -> int:
     flags = table_view(observation).phase
     for phase in range(OVER):
         if flags[phase]:
@@ -33,13 +33,13 @@ def phase_of(observation: Floats) -> int:
 
 
 @helper
-def round_of(rules: Record, observation: Floats) -> int:
+def read_round(rules: Record, observation: Floats) -> int:
     return int(float(table_view(observation).round) * rules.max_rounds + 0.5)
 
 
 @helper
-def own_seat(rules: Record, observation: Floats) -> int:
-    starter = first_seat(rules, round_of(rules, observation))
+def observer_seat(rules: Record, observation: Floats) -> int:
+    starter = first_seat(rules, read_round(rules, observation))
     for offset in range(1, rules.players):
         if seat_view(observation, offset).first:
             return seat_at(rules, starter, rules.players - offset)
@@ -47,13 +47,13 @@ def own_seat(rules: Record, observation: Floats) -> int:
 
 
 @helper
-def hand_of(view: Record) -> Cards:
+def known_hand(view: Record) -> Cards:
     """The cards known to be in the hand."""
     return int(view.hand[HUMAN]), int(view.hand[GHOUL]), int(view.hand[FEV])
 
 
 @helper
-def walls_of(view: Record) -> Cards:
+def known_walls(view: Record) -> Cards:
     """The cards known to stand as walls."""
     humans = ghouls = fev = 0
     for slot in range(SLOTS):
@@ -72,19 +72,19 @@ def missing_walls(rules: Record, view: Record) -> int:
 
 
 @helper
-def read_side(rules: Record, observation: Floats) -> Side:
-    missing, fev, needed = SLOTS, 0, rules.goal[own_seat(rules, observation)]
+def read_side(rules: Record, observation: Floats) -> SideProgress:
+    missing, fev, needed = SLOTS, 0, rules.goal[observer_seat(rules, observation)]
     for offset in range(rules.players):
         view = seat_view(observation, offset)
         if view.ally:
             missing = min(missing, missing_walls(rules, view))
             fev += int(view.fev)
             needed -= int(view.mutants)
-    return Side(missing, fev, max(needed, 1))
+    return SideProgress(missing, fev, max(needed, 1))
 
 
 @helper
-def fev_wanted(rules: Record, side: Side) -> int:
+def fev_needed(rules: Record, side: SideProgress) -> int:
     """How much more FEV is worth loading."""
     return max((1 if rules.make_uses_all_fev else side.mutants_needed) - side.fev, 0)
 
@@ -100,8 +100,8 @@ def unseen_cards(rules: Record, observation: Floats) -> Cards:
     )
     for offset in range(rules.players):
         view = seat_view(observation, offset)
-        unseen = without(without(unseen, hand_of(view)), walls_of(view))
-        unseen = add(unseen, FEV, -int(view.fev))
+        unseen = subtract_cards(subtract_cards(unseen, known_hand(view)), known_walls(view))
+        unseen = add_card(unseen, FEV, -int(view.fev))
     return unseen
 
 
@@ -119,7 +119,7 @@ def wall_under_attack(rules: Record, observation: Floats) -> tuple[int, int]:
 
 
 @helper
-def add(cards: Cards, card: int, count: int) -> Cards:
+def add_card(cards: Cards, card: int, count: int) -> Cards:
     return (
         cards[HUMAN] + count * (card == HUMAN),
         cards[GHOUL] + count * (card == GHOUL),
@@ -128,21 +128,21 @@ def add(cards: Cards, card: int, count: int) -> Cards:
 
 
 @helper
-def together(one: Cards, other: Cards) -> Cards:
+def sum_cards(one: Cards, other: Cards) -> Cards:
     return one[HUMAN] + other[HUMAN], one[GHOUL] + other[GHOUL], one[FEV] + other[FEV]
 
 
 @helper
-def without(one: Cards, other: Cards) -> Cards:
+def subtract_cards(one: Cards, other: Cards) -> Cards:
     return one[HUMAN] - other[HUMAN], one[GHOUL] - other[GHOUL], one[FEV] - other[FEV]
 
 
 @helper
-def size(cards: Cards) -> int:
+def card_count(cards: Cards) -> int:
     return cards[HUMAN] + cards[GHOUL] + cards[FEV]
 
 
 @helper
-def chance_of(seed: Bits, action: int) -> float:
+def action_noise(seed: Bits, action: int) -> float:
     """A random number between 0 and 1 for this decision and action."""
     return uniform(branch(seed, action))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mutant_agents.scripted.agent import Heuristic, card_rules
+from mutant_agents.scripted.agent import Heuristic, check_card_rules
 from mutant_agents.scripted.weights import WEIGHTS, frozen_weights
 from mutant_env import Agent, Rules
 
@@ -19,6 +19,6 @@ def loner(rules: Rules, seed: int = 0) -> Agent:
 
 def wildcard(rules: Rules, seed: int = 0) -> Agent:
     """Plays with every weight of the heuristic moved at random, the same way each time."""
-    weights = frozen_weights(card_rules(rules)).view(np.float64)
+    weights = frozen_weights(check_card_rules(rules)).view(np.float64)
     moved = weights + 0.3 * np.random.default_rng(0).standard_normal(len(weights))
     return Heuristic(rules, seed, moved.view(WEIGHTS))

@@ -4,31 +4,31 @@ import math
 from typing import NamedTuple
 
 from mutant_agents.scripted.evaluation import (
-    WIN,
-    Chances,
-    damage_to,
-    extra_lap,
-    guess_wall,
+    WIN_VALUE,
+    Probabilities,
+    damage_value,
+    extra_place_value,
+    hidden_wall_probabilities,
     known_threats,
+    position_value,
     value_at_turn_end,
-    value_of,
 )
 from mutant_agents.scripted.features import (
     Cards,
-    Side,
-    add,
-    chance_of,
-    hand_of,
+    SideProgress,
+    action_noise,
+    add_card,
+    card_count,
+    known_hand,
+    known_walls,
     missing_walls,
-    phase_of,
+    read_phase,
+    read_round,
     read_side,
-    round_of,
-    size,
-    together,
+    subtract_cards,
+    sum_cards,
     unseen_cards,
     wall_under_attack,
-    walls_of,
-    without,
 )
 from mutant_env.arrays import Doubles, Floats, Masks, Record
 from mutant_env.jit.compiling import helper
@@ -44,7 +44,7 @@ from mutant_env.mutants.constants import (
     MAKE,
     MIX,
     NONE,
-    PASSING,
+    PASS_KIND,
     PLACE,
     PUSH,
     SLOTS,
@@ -66,7 +66,7 @@ class Attack(NamedTuple):
 
 
 class Situation(NamedTuple):
-    side: Side
+    side: SideProgress
     hand: Cards
     walls: Cards
     threats: Cards
@@ -78,14 +78,16 @@ def choose_by_value(
     rules: Record, weights: Record, observation: Floats, mask: Masks, seed: int, scores: Doubles
 ) -> int:
     """The best legal action. Each legal action's score is left in `scores`."""
-    phase, me = phase_of(observation), seat_view(observation, 0)
+    phase, me = read_phase(observation), seat_view(observation, 0)
     side = read_side(rules, observation)
     none = Attack(PASS, 0.0, 0.0)
     attacks = (none, none, none)
     pushes = int(table_view(observation).pushes)
-    if phase <= PUSH and may_push(rules, round_of(rules, observation), pushes):
+    if phase <= PUSH and may_push(rules, read_round(rules, observation), pushes):
         attacks = _best_attacks(rules, weights, observation, side, seed)
-    now = Situation(side, hand_of(me), walls_of(me), known_threats(rules, observation), attacks)
+    now = Situation(
+        side, known_hand(me), known_walls(me), known_threats(rules, observation), attacks
+    )
     best = NONE
     for action in range(len(mask)):
         if mask[action]:
@@ -107,25 +109,27 @@ def _score(
 ) -> float:
     if phase == PLACE:
         return _score_place(rules, weights, observation, now, action)
-    if KIND_OF[action] == PASSING:
-        return -WIN if phase == MIX else 0.0  # A mix costs nothing, and makes the others forget.
+    if KIND_OF[action] == PASS_KIND:
+        return (
+            -WIN_VALUE if phase == MIX else 0.0
+        )  # A mix costs nothing, and makes the others forget.
     if phase == MIX:
         walls = MIX_OF[action, HUMAN], MIX_OF[action, GHOUL], MIX_OF[action, FEV]
-        hand = without(together(now.hand, now.walls), walls)
-        gumbel = -math.log(-math.log(chance_of(seed, action)))
+        hand = subtract_cards(sum_cards(now.hand, now.walls), walls)
+        gumbel = -math.log(-math.log(action_noise(seed, action)))
         value = _value_after_mix(rules, weights, now, now.side, hand, walls)
         return float(value + abs(weights.bluff) * gumbel)
     if phase == PUSH:
         card = CARD_OF[action]
         if action != now.attacks[card].action:
-            return -WIN
+            return -WIN_VALUE
         resting = value_at_turn_end(rules, weights, now.side, now.hand, now.walls, now.threats)
         return _push_gain(rules, weights, now, now.side, now.hand, now.walls, resting, card)
     if phase == ASSIST:
         return _score_assist(rules, weights, observation, now, CARD_OF[action])
     if phase == DISCARD:
-        hand = add(now.hand, CARD_OF[action], -1)
-        return value_of(rules, weights, now.side, hand, now.walls, now.threats)
+        hand = add_card(now.hand, CARD_OF[action], -1)
+        return position_value(rules, weights, now.side, hand, now.walls, now.threats)
     if phase == MAKE:
         # Draw on the vat with most to lose, unless a mutant drains it.
         fev = float(seat_view(observation, max(OFFSET_OF[action], 0)).fev)
@@ -140,33 +144,39 @@ def _score_place(
     side, hand, walls, bonus = now.side, now.hand, now.walls, 0.0
     card, offset = CARD_OF[action], OFFSET_OF[action]
     if KIND_OF[action] == LOAD:
-        side, hand = Side(side.missing, side.fev + 1, side.mutants_needed), add(hand, FEV, -1)
+        side, hand = (
+            SideProgress(side.missing, side.fev + 1, side.mutants_needed),
+            add_card(hand, FEV, -1),
+        )
         bonus = -1e-3 * seat_view(observation, offset).fev  # Spread the risk of a spill.
     elif KIND_OF[action] == WALL:
-        hand, missing = add(hand, card, -1), missing_walls(rules, seat_view(observation, offset))
+        hand, missing = (
+            add_card(hand, card, -1),
+            missing_walls(rules, seat_view(observation, offset)),
+        )
         if missing == side.missing:
-            side = Side(missing - 1, side.fev, side.mutants_needed)
+            side = SideProgress(missing - 1, side.fev, side.mutants_needed)
         else:
             bonus = weights.side_wall - 1e-3 * missing
         if offset == 0:
-            walls = add(walls, card, 1)
+            walls = add_card(walls, card, 1)
         else:
             bonus += weights.gift[card]
     if not rules.mixing:
         return _value_after_mix(rules, weights, now, side, hand, walls) + bonus
-    cards, count, best = together(hand, walls), size(walls), -math.inf
+    cards, count, best = sum_cards(hand, walls), card_count(walls), -math.inf
     for humans in range(min(cards[HUMAN], count) + 1):
         rest = count - humans
         for ghouls in range(max(rest - cards[FEV], 0), min(cards[GHOUL], rest) + 1):
             mixed = humans, ghouls, rest - ghouls
-            kept = without(cards, mixed)
+            kept = subtract_cards(cards, mixed)
             best = max(best, _value_after_mix(rules, weights, now, side, kept, mixed))
     return best + bonus
 
 
 @helper
 def _value_after_mix(
-    rules: Record, weights: Record, now: Situation, side: Side, hand: Cards, walls: Cards
+    rules: Record, weights: Record, now: Situation, side: SideProgress, hand: Cards, walls: Cards
 ) -> float:
     resting = value_at_turn_end(rules, weights, side, hand, walls, now.threats)
     gain = 0.0
@@ -181,25 +191,25 @@ def _push_gain(
     rules: Record,
     weights: Record,
     now: Situation,
-    side: Side,
+    side: SideProgress,
     hand: Cards,
     walls: Cards,
     resting: float,
     card: int,
 ) -> float:
     """What the best push with this card gains over a pass, which is worth `resting`."""
-    if resting == WIN:
-        return -WIN
+    if resting == WIN_VALUE:
+        return -WIN_VALUE
     attack = now.attacks[card]
-    failed = value_at_turn_end(rules, weights, side, add(hand, card, -1), walls, now.threats)
-    success = attack.gain + extra_lap(rules, weights, side, hand)
+    failed = value_at_turn_end(rules, weights, side, add_card(hand, card, -1), walls, now.threats)
+    success = attack.gain + extra_place_value(rules, weights, side, hand)
     failure = failed - resting + weights.looking
     return float(attack.chance * success + (1 - attack.chance) * failure)
 
 
 @helper
 def _best_attacks(
-    rules: Record, weights: Record, observation: Floats, side: Side, seed: int
+    rules: Record, weights: Record, observation: Floats, side: SideProgress, seed: int
 ) -> tuple[Attack, Attack, Attack]:
     unseen, helped = unseen_cards(rules, observation), 0.0
     for offset in range(1, rules.players):
@@ -207,13 +217,13 @@ def _best_attacks(
         if rules.assisting and view.ally and view.hand_size > 0:
             helped = min(max(weights.help, 0.0), 1.0)
     human = ghoul = fev = Attack(PASS, 0.0, 0.0)
-    first_slot = int(chance_of(seed, PASS) * SLOTS)
+    first_slot = int(action_noise(seed, PASS) * SLOTS)
     for offset in range(1, rules.players):
         view = seat_view(observation, offset)
         if view.ally or missing_walls(rules, view) == rules.walls_per_vat:
             continue
-        guess = guess_wall(rules, weights, view, unseen)
-        damage = damage_to(rules, weights, observation, side, offset)
+        guess = hidden_wall_probabilities(rules, weights, view, unseen)
+        damage = damage_value(rules, weights, observation, side, offset)
         pushes = moves.NEXT_BLOCK + (offset - 1) * moves.BLOCK_SIZE + moves.PUSH_IN_BLOCK
         for step in range(SLOTS):
             slot = (first_slot + step) % SLOTS
@@ -231,7 +241,7 @@ def _better(
     best: Attack,
     card: int,
     first_action: int,
-    chances: Chances,
+    chances: Probabilities,
     helped: float,
     damage: float,
 ) -> Attack:
@@ -245,7 +255,7 @@ def _better(
 
 
 @helper
-def _wall_chances(view: Record, slot: int, guess: Chances) -> Chances:
+def _wall_chances(view: Record, slot: int, guess: Probabilities) -> Probabilities:
     if view.known[slot]:
         face = view.face[slot]
         return 1.0 * (face[HUMAN] > 0), 1.0 * (face[GHOUL] > 0), 1.0 * (face[FEV] > 0)
@@ -258,13 +268,15 @@ def _score_assist(
 ) -> float:
     offset, slot = wall_under_attack(rules, observation)
     view, pushed = seat_view(observation, offset), table_view(observation).push_card
-    guess = guess_wall(rules, weights, view, unseen_cards(rules, observation))
+    guess = hidden_wall_probabilities(rules, weights, view, unseen_cards(rules, observation))
     chances = _wall_chances(view, slot, guess)
     theirs = 0.0
     for other in range(KINDS):
         theirs += pushed[other] * chances[wall_beaten_by(other)]
     mine = (1 - pushed[card]) * chances[wall_beaten_by(card)]
-    gain = damage_to(rules, weights, observation, now.side, offset) + weights.assisting
-    kept = value_of(rules, weights, now.side, now.hand, now.walls, now.threats)
-    lost = value_of(rules, weights, now.side, add(now.hand, card, -1), now.walls, now.threats)
+    gain = damage_value(rules, weights, observation, now.side, offset) + weights.assisting
+    kept = position_value(rules, weights, now.side, now.hand, now.walls, now.threats)
+    lost = position_value(
+        rules, weights, now.side, add_card(now.hand, card, -1), now.walls, now.threats
+    )
     return float(mine * gain + (1 - mine - theirs) * (lost - kept) - 1e-6)

@@ -15,12 +15,12 @@ NEVER = -1.0
 @helper
 def choose_simply(rules: Record, observation: Floats, mask: Masks, seed: int, raids: bool) -> int:
     side = features.read_side(rules, observation)
-    hand = features.hand_of(seat_view(observation, 0))
+    hand = features.known_hand(seat_view(observation, 0))
     best, best_score = 0, -1e9
     for action in range(len(mask)):
         if mask[action]:
             score = _score(rules, observation, side, hand, action, raids)
-            score += 1e-3 * features.chance_of(seed, action)
+            score += 1e-3 * features.action_noise(seed, action)
             if score > best_score:
                 best, best_score = action, score
     return best
@@ -30,13 +30,13 @@ def choose_simply(rules: Record, observation: Floats, mask: Masks, seed: int, ra
 def _score(
     rules: Record,
     observation: Floats,
-    side: features.Side,
+    side: features.SideProgress,
     hand: features.Cards,
     action: int,
     raids: bool,
 ) -> float:
     kind, card = KIND_OF[action], CARD_OF[action]
-    if kind == constants.PASSING:
+    if kind == constants.PASS_KIND:
         return 0.0
     if kind == constants.MIX:
         chosen = (
@@ -44,17 +44,17 @@ def _score(
             MIX_OF[action, constants.GHOUL],
             MIX_OF[action, constants.FEV],
         )
-        cards = features.together(hand, features.walls_of(seat_view(observation, 0)))
-        return 1 + _worth(rules, side, features.without(cards, chosen))
+        cards = features.sum_cards(hand, features.known_walls(seat_view(observation, 0)))
+        return 1 + _worth(rules, side, features.subtract_cards(cards, chosen))
     if kind == constants.LOAD:
         return (
             20.0
-            if features.fev_wanted(rules, side) > 0 or features.size(hand) >= rules.hand_limit
+            if features.fev_needed(rules, side) > 0 or features.card_count(hand) >= rules.hand_limit
             else NEVER
         )
     if kind not in (constants.WALL, constants.PUSH, constants.ASSIST, constants.DISCARD):
         return 1.0  # Always make, and always patch.
-    cost = _worth(rules, side, hand) - _worth(rules, side, features.add(hand, card, -1))
+    cost = _worth(rules, side, hand) - _worth(rules, side, features.add_card(hand, card, -1))
     if kind == constants.DISCARD:
         return -cost
     if kind == constants.WALL:
@@ -75,7 +75,7 @@ def _score(
 @helper
 def _score_attack(
     rules: Record,
-    side: features.Side,
+    side: features.SideProgress,
     hand: features.Cards,
     card: int,
     cost: float,
@@ -94,10 +94,10 @@ def _score_attack(
 
 
 @helper
-def _worth(rules: Record, side: features.Side, hand: features.Cards) -> float:
+def _worth(rules: Record, side: features.SideProgress, hand: features.Cards) -> float:
     """A hand is good if it can make now, and load next."""
     makes = side.fev > 0 and hand[constants.HUMAN] > 0
-    loads = features.fev_wanted(rules, side) > 0 and hand[constants.FEV] > 0
+    loads = features.fev_needed(rules, side) > 0 and hand[constants.FEV] > 0
     return (
         4 * makes
         + 2 * loads
@@ -107,9 +107,9 @@ def _worth(rules: Record, side: features.Side, hand: features.Cards) -> float:
 
 
 @helper
-def _is_useless(rules: Record, side: features.Side, hand: features.Cards) -> bool:
+def _is_useless(rules: Record, side: features.SideProgress, hand: features.Cards) -> bool:
     """Full, so that it draws nothing, and with no card that brings a mutant nearer."""
     playable = (
         side.missing > 0 or hand[constants.FEV] > 0 or (hand[constants.HUMAN] > 0 and side.fev > 0)
     )
-    return bool(features.size(hand) >= rules.hand_limit and not playable)
+    return bool(features.card_count(hand) >= rules.hand_limit and not playable)

@@ -71,7 +71,7 @@ def table_kind(rules: Rules) -> str:
     return "duel" if rules.players == 2 else "crowd"
 
 
-def as_record(weights: dict[str, Any]) -> Records:
+def weights_record(weights: dict[str, Any]) -> Records:
     record = np.zeros(1, WEIGHTS)
     for name, _ in _FIELDS:
         record[name] = weights[name]
@@ -80,4 +80,4 @@ def as_record(weights: dict[str, Any]) -> Records:
 
 def frozen_weights(rules: Rules) -> Records:
     text = files("mutant_agents.scripted").joinpath("heuristic-v1.json").read_text("utf-8")
-    return as_record(json.loads(text)[table_kind(rules)])
+    return weights_record(json.loads(text)[table_kind(rules)])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mutant_agents.scripted.agent import card_rules
+from mutant_agents.scripted.agent import check_card_rules
 from mutant_agents.scripted.weights import frozen_weights
-from mutant_agents.search.evaluation import FEATURES
+from mutant_agents.search.evaluation import FEATURE_COUNT
 from mutant_agents.search.root import Race, search
 from mutant_agents.search.sampler import check_possible
 from mutant_agents.search.simulation import Workspace
@@ -44,7 +44,7 @@ class Search(CheckedAgent):
     """
 
     def __init__(self, rules: Rules, seed: int = 0, simulations: int = DEFAULT_SIMULATIONS) -> None:
-        super().__init__(card_rules(rules), seed)
+        super().__init__(check_card_rules(rules), seed)
         self.simulations = whole_number("search's simulations", simulations, 1, 10**7)
         self._card_rules = rules
         self._weights = frozen_weights(rules)
@@ -70,7 +70,7 @@ class Search(CheckedAgent):
             mask=np.empty(actions, np.int8),
             scores=np.empty(actions),
             odds=np.empty((self.rules.players, 2, KINDS)),
-            features=np.empty(FEATURES),
+            features=np.empty(FEATURE_COUNT),
             tree=np.empty(tree_size(self.simulations), ENTRY),
             path=np.empty(_LONGEST_PATH, np.int64),
         )

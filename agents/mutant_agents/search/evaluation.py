@@ -8,19 +8,19 @@ import math
 
 import numpy as np
 
-from mutant_agents.scripted.evaluation import stage_of
+from mutant_agents.scripted.evaluation import side_stage
 from mutant_agents.scripted.features import missing_walls
 from mutant_agents.search.worlds import IN_HAND, IN_WALL
 from mutant_env.arrays import Doubles, Floats, Record
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants.constants import FEV, HUMAN, KINDS, MAKE, OVER
 from mutant_env.mutants.observation.encoding import seat_view
-from mutant_env.mutants.state import side_score, total
+from mutant_env.mutants.state import side_score, total_cards
 from mutant_env.mutants.vat import wall_count, walls_of_kind
 from mutant_env.mutants.winning import leading_sides
 
 # By a seat's stage: the share of each kind in its walls, and in its hand.
-_SHARES = np.array(
+_CARD_PRIORS = np.array(
     [
         [[0.19, 0.47, 0.34], [0.59, 0.06, 0.35]],
         [[0.3, 0.43, 0.27], [0.41, 0.02, 0.57]],
@@ -31,9 +31,9 @@ _SHARES = np.array(
 # A seat that could have made a mutant and did not is very unlikely to own a Human.
 _HUMAN_AFTER_NOT_MAKING = 0.05
 
-FEATURES = 11
+FEATURE_COUNT = 11
 # By the mutants that a side still needs (1, 2, more): the weight of each of `fill_features`.
-_STRENGTH = np.array(
+_STRENGTH_WEIGHTS = np.array(
     [
         [2.0, -0.59, 1.23, -0.29, 0.58, 0.58, -0.26, 0.83, -1.06, 0.71, 1.15],
         [-0.26, -0.24, 0.37, 0.02, 0.02, 0.8, -0.05, 0.68, -0.41, 0.2, 0.18],
@@ -45,19 +45,19 @@ _EACH_FURTHER_MUTANT = 0.9
 
 
 @helper
-def fill_odds(rules: Record, observation: Floats, odds: Doubles) -> None:
+def fill_card_priors(rules: Record, observation: Floats, odds: Doubles) -> None:
     for offset in range(rules.players):
         view = seat_view(observation, offset)
-        stage = stage_of(missing_walls(rules, view), view.fev)
+        stage = side_stage(missing_walls(rules, view), view.fev)
         for place in (IN_WALL, IN_HAND):
             for card in range(KINDS):
-                odds[offset, place, card] = _SHARES[stage, place, card]
+                odds[offset, place, card] = _CARD_PRIORS[stage, place, card]
             if view.passed[MAKE]:
                 odds[offset, place, HUMAN] *= _HUMAN_AFTER_NOT_MAKING
 
 
 @helper
-def win_share(rules: Record, state: Record, seat: int, features: Doubles) -> float:
+def estimate_win_share(rules: Record, state: Record, seat: int, features: Doubles) -> float:
     """The seat's win share if the game is over, and else an estimate of it."""
     own = everyone = 0.0
     sides = 0
@@ -68,8 +68,8 @@ def win_share(rules: Record, state: Record, seat: int, features: Doubles) -> flo
             else:
                 needed = fill_features(rules, state, first, features)
                 exponent = -_EACH_FURTHER_MUTANT * min(max(needed - 3, 0), 500)
-                for index in range(FEATURES):
-                    exponent += _STRENGTH[min(needed, 3) - 1, index] * features[index]
+                for index in range(FEATURE_COUNT):
+                    exponent += _STRENGTH_WEIGHTS[min(needed, 3) - 1, index] * features[index]
                 strength = math.exp(exponent)
             everyone += strength
             own += strength * (sides == rules.side[seat])
@@ -91,7 +91,7 @@ def fill_features(rules: Record, state: Record, seat: int, features: Doubles) ->
             humans += player.hand[HUMAN] + walls_of_kind(player, HUMAN)
             fev += player.hand[FEV] + walls_of_kind(player, FEV)
             fev_in_hand += player.hand[FEV]
-            cards += total(player.hand)
+            cards += total_cards(player.hand)
             on_turn += other == state.turn
     can_make = humans > 0 and (loaded > 0 or (missing == 0 and fev_in_hand > 0))
     features[0], features[1], features[2] = 1, missing, min(cards, 2)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_agents.scripted.heuristic import choose_by_value
-from mutant_agents.search.evaluation import fill_odds
+from mutant_agents.search.evaluation import fill_card_priors
 from mutant_agents.search.simulation import (
     KNOWN,
     WORLD,
@@ -20,7 +20,7 @@ from mutant_agents.search.simulation import (
     simulate,
 )
 from mutant_agents.search.tree import handicap
-from mutant_agents.search.worlds import deal_unseen, recall
+from mutant_agents.search.worlds import deal_unseen, restore_known_state
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
 from mutant_env.jit.compiling import compiled, helper
 from mutant_env.jit.rng import below, branch
@@ -56,8 +56,8 @@ def search(
     rules, weights, tuning = rule_rows[0], weight_rows[0], tuning_rows[0]
     habit = choose_by_value(rules, weights, observation, mask, seed, space.scores)
     count = _enter_moves(tuning, space, race, observation, mask, habit)
-    recall(rules, observation, space.states[KNOWN])
-    fill_odds(rules, observation, space.odds)
+    restore_known_state(rules, observation, space.states[KNOWN])
+    fill_card_priors(rules, observation, space.odds)
     if count > 1:
         for entry in range(len(space.tree)):
             space.tree[entry].key = 0

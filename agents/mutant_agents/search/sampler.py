@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mutant_agents.scripted.agent import card_rules
-from mutant_agents.scripted.features import own_seat, unseen_cards
-from mutant_agents.search.worlds import deal_unseen, recall
+from mutant_agents.scripted.agent import check_card_rules
+from mutant_agents.scripted.features import observer_seat, unseen_cards
+from mutant_agents.search.worlds import deal_unseen, restore_known_state
 from mutant_env import Game, InputError, Rules
 from mutant_env.agent_api.batched import checked_observations
 from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, Record, Records, as_array
@@ -14,7 +14,7 @@ from mutant_env.jit.compiling import compiled, helper
 from mutant_env.mutants.constants import ASSIST, KINDS, NONE, OVER, PATCH
 from mutant_env.mutants.legal import fill_mask
 from mutant_env.mutants.observation.encoding import observe
-from mutant_env.mutants.state import STATE, rules_record, total
+from mutant_env.mutants.state import STATE, rules_record, total_cards
 from mutant_env.mutants.turn import is_asked
 
 
@@ -28,7 +28,7 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
     row = as_array("the observation", observation)
     if row.ndim != 1:
         raise InputError(f"the sampler takes one observation, not an array of shape {row.shape}")
-    highest = card_rules(rules).observation_space().high.astype(np.float32)
+    highest = check_card_rules(rules).observation_space().high.astype(np.float32)
     rows = checked_observations(row[None], highest)
     check_possible(rules, rows)
     count = whole_number("count", count, 1, 10**6)
@@ -67,7 +67,7 @@ def _sample(
     rules: Records, observation: Floats, odds: Doubles, seeds: Ints, states: Records
 ) -> None:
     for index, seed in enumerate(seeds):
-        recall(rules[0], observation, states[index])
+        restore_known_state(rules[0], observation, states[index])
         deal_unseen(rules[0], observation, odds, seed, states[index])
 
 
@@ -83,8 +83,8 @@ def _echo(
 ) -> None:
     """Sample a state for each row, and write what its observer would be shown."""
     for row, state in enumerate(states):
-        observer = own_seat(rules[0], observations[row])
-        recall(rules[0], observations[row], state)
+        observer = observer_seat(rules[0], observations[row])
+        restore_known_state(rules[0], observations[row], state)
         deal_unseen(rules[0], observations[row], odds, 0, state)
         observe(rules[0], state, observer, rules[0].visibility, echoes[row])
         # An empty deck would echo truly even if the observer saw more cards than there are.
@@ -103,4 +103,4 @@ def _is_at_decision(rules: Record, state: Record) -> bool:
     pushing = min(state.push_card, state.push_target, state.push_slot) != NONE
     allowed = rules.assisting if state.phase == ASSIST else rules.patching
     pushing = pushing and allowed and state.round > rules.truce_rounds
-    return bool(pushing and total(state.seats[state.to_act].hand) > 0)
+    return bool(pushing and total_cards(state.seats[state.to_act].hand) > 0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_agents.scripted.heuristic import choose_by_value
-from mutant_agents.search.evaluation import win_share
+from mutant_agents.search.evaluation import estimate_win_share
 from mutant_agents.search.tree import find, node_key, select
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
 from mutant_env.jit.compiling import helper
@@ -51,7 +51,7 @@ def simulate(
         # Luck is tied to the turn, not to the moves before it. Two actions tried in one world
         # then meet the same draws, and the difference between them stands out.
         luck = branch(world, turn_number(rules, state))
-        state.deck_stream, state.mix_stream = luck, ~luck
+        state.deck_rng, state.mix_rng = luck, ~luck
         play_until_a_choice(rules, state, action, space.mask)
         turn = turn_number(rules, state)
         if state.phase == OVER or turn - first_turn >= max(tuning.horizon, 2 * rules.players):
@@ -71,7 +71,7 @@ def simulate(
                 key = branch(key, action)
                 space.path[depth], space.path[depth + 1] = node, find(tree, key)
                 depth += 2
-    share = win_share(rules, state, seat, space.features)
+    share = estimate_win_share(rules, state, seat, space.features)
     for index in space.path[:depth]:
         if index != NONE:
             tree[index].visits += 1

@@ -4,11 +4,11 @@ from mutant_agents.scripted import features
 from mutant_env.arrays import Bits, Doubles, Floats, Record
 from mutant_env.jit.compiling import helper
 from mutant_env.jit.rng import STRIDE, below, branch, scramble, uniform
-from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, KINDS, NONE, PASSING, SLOTS
+from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, KINDS, NONE, PASS_KIND, SLOTS
 from mutant_env.mutants.layout import RECENT_MOVES
 from mutant_env.mutants.observation.encoding import seat_view, table_view
-from mutant_env.mutants.public_memory import FLAGS_A_SEAT
-from mutant_env.mutants.state import seat_at, total
+from mutant_env.mutants.public_memory import FLAGS_PER_SEAT
+from mutant_env.mutants.state import seat_at, total_cards
 from mutant_env.mutants.turn import clear_table
 from mutant_env.mutants.vat import set_wall, wall_at
 
@@ -17,17 +17,17 @@ IN_WALL, IN_HAND = range(2)
 
 
 @helper
-def recall(rules: Record, observation: Floats, state: Record) -> None:
+def restore_known_state(rules: Record, observation: Floats, state: Record) -> None:
     """Put all that the observer knows into `state`. Every unseen card is left in its deck."""
     clear_table(rules, state, 0)
-    table, observer = table_view(observation), features.own_seat(rules, observation)
-    state.phase = features.phase_of(observation)
-    state.round = features.round_of(rules, observation)
+    table, observer = table_view(observation), features.observer_seat(rules, observation)
+    state.phase = features.read_phase(observation)
+    state.round = features.read_round(rules, observation)
     state.pushes = int(table.pushes)
     state.push_card, state.push_slot = _index(table.push_card), _index(table.push_slot)
     state.to_act = NONE
     for age in range(RECENT_MOVES):
-        state.move_kind |= _flags(table.move_kind[age]) << age * PASSING
+        state.move_kind |= _flags(table.move_kind[age]) << age * PASS_KIND
         state.move_card |= _flags(table.move_card[age]) << age * KINDS
         state.move_slot |= _flags(table.move_slot[age]) << age * SLOTS
     unseen = features.unseen_cards(rules, observation)
@@ -44,8 +44,8 @@ def deal_unseen(
     rules: Record, observation: Floats, odds: Doubles, seed: int, state: Record
 ) -> None:
     """Complete a recalled state. `odds[offset, place, card]` weighs each unseen card."""
-    observer = features.own_seat(rules, observation)
-    state.deck_stream, state.mix_stream = branch(seed, 1), branch(seed, 2)
+    observer = features.observer_seat(rules, observation)
+    state.deck_rng, state.mix_rng = branch(seed, 1), branch(seed, 2)
     stream = branch(seed, 3)
     # Cards that a seat is known to own go first, so that no other seat can use them up.
     for offset in range(1, rules.players):
@@ -53,8 +53,8 @@ def deal_unseen(
         for card in range(KINDS):
             for _ in range(
                 player.shown_cards[card]
-                - features.hand_of(view)[card]
-                - features.walls_of(view)[card]
+                - features.known_hand(view)[card]
+                - features.known_walls(view)[card]
             ):
                 stream += STRIDE
                 slot = _pick_place(player, view, odds[offset], card, scramble(stream))
@@ -66,7 +66,7 @@ def deal_unseen(
                 stream += STRIDE
                 card = _pick_card(state, odds[offset, IN_WALL], scramble(stream))
                 _place(state, player, card, slot)
-        for _ in range(int(view.hand_size) - total(player.hand)):
+        for _ in range(int(view.hand_size) - total_cards(player.hand)):
             stream += STRIDE
             _place(state, player, _pick_card(state, odds[offset, IN_HAND], scramble(stream)), NONE)
 
@@ -80,13 +80,13 @@ def _recall_seat(state: Record, observer: int, seat: int, view: Record) -> None:
         state.to_act = seat
     if view.push_target:
         state.push_target = seat
-    state.move_actor |= _flags(view.move_actor) << FLAGS_A_SEAT * seat
-    state.move_target |= _flags(view.move_target) << FLAGS_A_SEAT * seat
+    state.move_actor |= _flags(view.move_actor) << FLAGS_PER_SEAT * seat
+    state.move_target |= _flags(view.move_target) << FLAGS_PER_SEAT * seat
     player.fev, player.mutants = int(view.fev), int(view.mutants)
     player.shown, player.passed = _flags(view.shown), _flags(view.passed)
     player.shown_hand = _flags(view.shown_hand)
     if view.ally and seat != observer:
-        player.laid = (_flags(view.known) & ~player.shown) << FLAGS_A_SEAT * observer
+        player.laid = (_flags(view.known) & ~player.shown) << FLAGS_PER_SEAT * observer
     for card in range(KINDS):
         player.hand[card] = int(view.hand[card])
         player.shown_cards[card] = int(view.shown_cards[card])
@@ -111,7 +111,7 @@ def _pick_place(player: Record, view: Record, odds: Doubles, card: int, bits: Bi
     for slot in range(SLOTS):
         open_slots += view.filled[slot] > 0 and wall_at(player, slot) == NONE
     in_wall = open_slots * odds[IN_WALL, card]
-    in_hand = (view.hand_size - total(player.hand)) * odds[IN_HAND, card]
+    in_hand = (view.hand_size - total_cards(player.hand)) * odds[IN_HAND, card]
     if uniform(bits) * (in_wall + in_hand) < in_wall:
         to_skip = below(scramble(bits), open_slots)
         for slot in range(SLOTS):

@@ -65,17 +65,17 @@ def exact_exploitability(agent: Any, rules: GameRules | Tree, seed: int = 0) -> 
             )
         tree, samples = tree or whole_tree(rules), 0
         if isinstance(made, TabularAgent):
-            strategy = [made.look_up(each.text, each.seat, each.actions) for each in tree.choices]
+            strategy = [made.look_up(each.text, each.seat, each.actions) for each in tree.info_sets]
         elif isinstance(player, open_spiel.PolicyPlayer):
             game = open_spiel.load_game(tree.rules)
             strategy = [player.probabilities(game.state_at(node)) for node in tree.examples()]
         elif type(made) is RandomAgent:
-            strategy = [[1 / len(each.actions)] * len(each.actions) for each in tree.choices]
+            strategy = [[1 / len(each.actions)] * len(each.actions) for each in tree.info_sets]
         else:
             strategy, samples = _by_observation(made, target.name, tree, generator)
     rewards = open_spiel.best_rewards(tree, strategy)
     win_rate = float(np.mean(open_spiel.best_win_rates(tree, strategy)))
-    sizes = len(tree.nodes), len(tree.choices)
+    sizes = len(tree.nodes), len(tree.info_sets)
     return Exact(float(np.mean(rewards)), win_rate, rewards, *sizes, samples)
 
 
@@ -83,12 +83,12 @@ def _by_observation(
     agent: Agent, name: str, tree: Tree, generator: np.random.Generator
 ) -> tuple[list[list[float]], int]:
     """Many information states give one observation, and the agent is asked about it once."""
-    if not tree.choices:
+    if not tree.info_sets:
         return [], 0
     numbers: dict[bytes, int] = {}
     seen: list[Floats] = []
     rows, legal = [], []
-    for choice, node in zip(tree.choices, tree.examples(), strict=True):
+    for choice, node in zip(tree.info_sets, tree.examples(), strict=True):
         game = cast(Game, node.game)
         observation = game.observe(choice.seat)
         rows.append(numbers.setdefault(observation.tobytes(), len(numbers)))
@@ -103,7 +103,7 @@ def _by_observation(
         if (shares.max(axis=1) < 1).any():
             samples = SAMPLES
     shares = checked_policy(shares, masks, f"agent '{name}'")
-    chosen = zip(rows, tree.choices, strict=True)
+    chosen = zip(rows, tree.info_sets, strict=True)
     return [shares[row, choice.actions].tolist() for row, choice in chosen], samples
 
 

@@ -15,7 +15,7 @@ _CARD_NEEDED = {
 def why_illegal(rules: Rules, position: Position, action: int) -> str:
     move = MOVES[action]
     player = position["seats"][position["to_act"]]
-    if move.kind == constants.PASSING:
+    if move.kind == constants.PASS_KIND:
         return "the discard phase has no pass"
     if (
         constants.PHASE_NAMES[constants.PLACE if move.kind == constants.LOAD else move.kind]

@@ -25,7 +25,7 @@ _SLOTS, _TANK = ((72, 50), (130, 126), (72, 202), (14, 126)), (72, 126)
 _SMOOTHING = 4
 
 
-def as_picture(
+def position_image(
     rules: Rules, position: Position, caption: str = "", turned_up: dict[str, Any] | None = None
 ) -> Pixels:
     """`turned_up` shows a pushed wall: its `seat`, `slot` and `wall`, and whether it `fell`."""

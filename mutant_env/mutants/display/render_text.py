@@ -5,7 +5,7 @@ from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
 
 
-def as_text(rules: Rules, position: Position) -> str:
+def position_text(rules: Rules, position: Position) -> str:
     discards = ", ".join(f"{position['discards'].count(card)} {card}" for card in CARD_LETTERS)
     slots = " ".join(SLOT_LETTERS[: rules.walls_per_vat])
     team = "team  " if rules.teams else ""

@@ -48,11 +48,11 @@ class Trial(NamedTuple):
     def odds(self) -> tuple[Odds, ...]:
         """Of each of `outcomes`. They are independent."""
         found = []
-        if "mix_stream" in self.outcomes:
+        if "mix_rng" in self.outcomes:
             found.append(_order_odds(MOVES[self.action].mix))
-        if "deck_stream" in self.outcomes:
+        if "deck_rng" in self.outcomes:
             deck = self.after._states["deck"][0].tolist()
-            deck[self.outcomes["deck_stream"]] += 1
+            deck[self.outcomes["deck_rng"]] += 1
             found.append(_card_odds(deck))
         return tuple(found)
 
@@ -78,16 +78,16 @@ class Trial(NamedTuple):
 
 
 def try_move(before: Game, action: int, streams: dict[str, int] | None = None) -> Trial:
-    streams = streams or {"mix_stream": 0, "deck_stream": 0}
+    streams = streams or {"mix_rng": 0, "deck_rng": 0}
     after = Game._from_states(before.rules, _with_streams(before, streams))
     after.play(action)
     state = after._states[0]
     outcomes = {}
-    if state["mix_stream"] != streams["mix_stream"]:
+    if state["mix_rng"] != streams["mix_rng"]:
         walls = unpack_walls(state["seats"]["walls"][before.to_act])
-        outcomes["mix_stream"] = ORDER_OUTCOMES[tuple(card for card in walls if card != NONE)]
-    if state["deck_stream"] != streams["deck_stream"]:
-        outcomes["deck_stream"] = int(state["seats"]["drawn"][state["turn"]])
+        outcomes["mix_rng"] = ORDER_OUTCOMES[tuple(card for card in walls if card != NONE)]
+    if state["deck_rng"] != streams["deck_rng"]:
+        outcomes["deck_rng"] = int(state["seats"]["drawn"][state["turn"]])
     return Trial(before, action, streams, after, outcomes)
 
 

@@ -28,13 +28,15 @@ class Node:
         # The latest move, and the outcomes since it or since the start.
         self._trial: chance.Trial | None = parent._trial if parent else None
         self._chosen: tuple[int, ...] = ()
-        if parent and parent.odds:
-            if action not in parent.odds:
-                raise IllegalMoveError(f"chance has the outcomes {[*parent.odds]}, not {action}")
+        if parent and parent.chance_probs:
+            if action not in parent.chance_probs:
+                raise IllegalMoveError(
+                    f"chance has the outcomes {[*parent.chance_probs]}, not {action}"
+                )
             self._chosen = (*parent._chosen, action)
         elif self.game:
             self._trial = chance.try_move(self.game, action)
-        self.odds: chance.Odds = self._settle()
+        self.chance_probs: chance.Odds = self._settle()
 
     def _settle(self) -> chance.Odds:
         """The odds of chance's next choice. If it has none left, the game moves on."""
@@ -62,15 +64,15 @@ class Node:
     @property
     def to_act(self) -> int | None:
         """None for chance, and at the end."""
-        return None if self.odds or self.game is None else self.game.to_act
+        return None if self.chance_probs or self.game is None else self.game.to_act
 
     @property
     def over(self) -> bool:
-        return not self.odds and self.to_act is None
+        return not self.chance_probs and self.to_act is None
 
     def legal_actions(self) -> list[int]:
-        if self.odds or self.game is None:
-            return list(self.odds)
+        if self.chance_probs or self.game is None:
+            return list(self.chance_probs)
         actions: list[int] = self.game.action_mask().nonzero()[0].tolist()
         return actions
 
@@ -92,20 +94,22 @@ class Node:
         """What this node adds to the seat's information state."""
         return (
             ""
-            if self.odds
+            if self.chance_probs
             else information_states.spell(self._new_events(seat), seat, self.rules.players)
         )
 
     def history(self, seat: int) -> Events:
         """As `Game.history`."""
-        return np.concatenate([node._new_events(seat) for node in self.path() if not node.odds])
+        return np.concatenate(
+            [node._new_events(seat) for node in self.path() if not node.chance_probs]
+        )
 
     def latest_events(self, seat: int, count: int) -> Events:
         """Give the end of `history(seat)`, without reading all of a long game."""
         node: Node | None = self
         parts, found = [], 0
         while node and found < count:
-            if not node.odds:
+            if not node.chance_probs:
                 parts.append(node._new_events(seat))
                 found += len(parts[-1])
             node = node.parent
@@ -113,7 +117,7 @@ class Node:
 
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
         """As `Game.log`."""
-        steps = (node.game for node in self.path() if node.game and not node.odds)
+        steps = (node.game for node in self.path() if node.game and not node.chance_probs)
         return [entry for step in steps for entry in step.log(seat, open_cards=open_cards)]
 
     def path(self) -> list["Node"]:

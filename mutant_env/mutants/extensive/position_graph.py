@@ -17,7 +17,7 @@ _MAX_POSITIONS, _MAX_DEPTH = 50_000, 100
 _MAX_MOVES = 1000
 _PROBES = 100
 # The estimate is rough, and counts what the tree leaves out. It is trusted this far past the limit.
-_DOUBT = 100
+_ESTIMATE_MARGIN = 100
 
 # What a seat learns at a node beyond what the rules show. It may depend only on the position.
 Peek = Callable[[Node, int], str]
@@ -27,31 +27,31 @@ class TooLargeError(InputError):
     """Rules whose tree cannot be written out."""
 
 
-class End(NamedTuple):
+class TerminalNode(NamedTuple):
     """The game is over, or nothing can change its result."""
 
     win_shares: tuple[float, ...]
 
 
-class Fork(NamedTuple):
+class DecisionNode(NamedTuple):
     """A position with more than one legal action."""
 
     seat: int
     # For each action, the ways on which chance and forced moves may go on.
-    ways: dict[int, list["Way"]]
+    ways: dict[int, list["Edge"]]
     # The nodes of the tree from here on.
     size: int
 
 
-class Way(NamedTuple):
+class Edge(NamedTuple):
     probability: float
     actions: tuple[int, ...]
     # What it adds to each seat's information state.
     seen: tuple[str, ...]
-    goal: Fork | End
+    goal: DecisionNode | TerminalNode
 
 
-def deals(rules: GameRules, limit: int = MAX_NODES, peek: Peek | None = None) -> list[Way]:
+def root_edges(rules: GameRules, limit: int = MAX_NODES, peek: Peek | None = None) -> list[Edge]:
     """The ways from the start, through which the whole graph is reached."""
     rules = check_size(rules, limit)
     return _Graph(rules, limit, peek).ways(Node(rules), (), 0)
@@ -60,18 +60,18 @@ def deals(rules: GameRules, limit: int = MAX_NODES, peek: Peek | None = None) ->
 class _Graph:
     def __init__(self, rules: Rules, limit: int, peek: Peek | None) -> None:
         self._seats, self._limit, self._peek = range(rules.players), limit, peek
-        self._known: dict[str, Fork | End] = {}
+        self._known: dict[str, DecisionNode | TerminalNode] = {}
 
-    def ways(self, start: Node, actions: tuple[int, ...], depth: int) -> list[Way]:
+    def ways(self, start: Node, actions: tuple[int, ...], depth: int) -> list[Edge]:
         # Nobody knows in which order a hand was dealt, so ways that look alike to all are one.
-        merged: dict[tuple[str, ...], Way] = {}
+        merged: dict[tuple[str, ...], Edge] = {}
         for probability, path, seen, node in self._follow(start, actions):
-            way = merged.get(seen) or Way(0.0, path, seen, self._at(node, depth))
+            way = merged.get(seen) or Edge(0.0, path, seen, self._at(node, depth))
             merged[seen] = way._replace(probability=way.probability + probability)
         ways = list(merged.values())
-        if len({id(way.goal) for way in ways}) == 1 and isinstance(ways[0].goal, End):
+        if len({id(way.goal) for way in ways}) == 1 and isinstance(ways[0].goal, TerminalNode):
             return [ways[0]._replace(probability=1.0)]
-        if _size(ways) > self._limit:
+        if _subtree_size(ways) > self._limit:
             raise _too_large(self._limit)
         return ways
 
@@ -82,24 +82,24 @@ class _Graph:
         waiting = [(1.0, actions, ("",) * len(self._seats), start)]
         while waiting:
             probability, path, seen, node = waiting.pop()
-            if not node.odds:
+            if not node.chance_probs:
                 seen = tuple(seen[seat] + self._news(node, seat) for seat in self._seats)
             _check_length(len(path))
             legal = node.legal_actions()
-            if not node.odds and len(legal) != 1:
+            if not node.chance_probs and len(legal) != 1:
                 yield probability, path, seen, node
                 continue
             for action in reversed(legal):
-                its = probability * node.odds.get(action, 1.0)
+                its = probability * node.chance_probs.get(action, 1.0)
                 waiting.append((its, (*path, action), seen, node.child(action)))
 
     def _news(self, node: Node, seat: int) -> str:
         return node.news(seat) + (self._peek(node, seat) if self._peek else "")
 
-    def _at(self, node: Node, depth: int) -> Fork | End:
+    def _at(self, node: Node, depth: int) -> DecisionNode | TerminalNode:
         assert node.game
         if (seat := node.to_act) is None:
-            end = End(tuple(node.game.win_shares().tolist()))
+            end = TerminalNode(tuple(node.game.win_shares().tolist()))
             return self._known.setdefault(repr(end), end)
         # What the table remembers is no part of a position, and changes nothing that follows.
         if (key := repr(node.game.position())) not in self._known:
@@ -107,14 +107,16 @@ class _Graph:
                 raise TooLargeError("these rules have too many positions to write out their tree")
             ways = {a: self.ways(node.child(a), (a,), depth + 1) for a in node.legal_actions()}
             first, *rest = (way.goal for each in ways.values() for way in each)
-            settled = isinstance(first, End) and all(goal is first for goal in rest)
-            size = 1 + sum(map(_size, ways.values()))
-            self._known[key] = first if settled else Fork(seat, ways, size)
+            settled = isinstance(first, TerminalNode) and all(goal is first for goal in rest)
+            size = 1 + sum(map(_subtree_size, ways.values()))
+            self._known[key] = first if settled else DecisionNode(seat, ways, size)
         return self._known[key]
 
 
-def _size(ways: list[Way]) -> int:
-    return (len(ways) > 1) + sum(1 if isinstance(w.goal, End) else w.goal.size for w in ways)
+def _subtree_size(ways: list[Edge]) -> int:
+    return (len(ways) > 1) + sum(
+        1 if isinstance(w.goal, TerminalNode) else w.goal.size for w in ways
+    )
 
 
 def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
@@ -130,7 +132,7 @@ def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
             width *= len(actions)
             if len(actions) > 1:
                 total += width
-            if total > _PROBES * _DOUBT * limit:
+            if total > _PROBES * _ESTIMATE_MARGIN * limit:
                 raise _too_large(limit)
             node = node.child(draw.choice(actions))
     return rules

@@ -10,7 +10,7 @@ import numpy as np
 
 from mutant_env.arrays import Events, Floats, Ints
 from mutant_env.errors import InputError
-from mutant_env.mutants.constants import FEV, KINDS, MOVE_NAMES, NONE, PASSING
+from mutant_env.mutants.constants import FEV, KINDS, MOVE_NAMES, NONE, PASS_KIND
 from mutant_env.mutants.extensive.card_constraints import Ledger
 from mutant_env.mutants.extensive.chance import ORDER_OUTCOMES
 from mutant_env.mutants.extensive.information_states import Event, read_events
@@ -89,7 +89,7 @@ class Resampler:
 
     def _action(self, event: Event, cards: list[int]) -> int:
         if event.kind.startswith("pass"):
-            return _ACTIONS[Move(PASSING)]
+            return _ACTIONS[Move(PASS_KIND)]
         offset = NONE if event.target == NONE else (event.target - event.seat) % self._rules.players
         card = cards[0] if event.kind == "wall" else event.card
         slot = event.slot if event.kind == "push" else NONE
@@ -99,7 +99,7 @@ class Resampler:
 @functools.lru_cache(maxsize=4)
 def resampler_at(node: Node, seat: int) -> Resampler:
     """Kept, since a search asks for many samples at one node."""
-    if node.odds or node.game is None:
+    if node.chance_probs or node.game is None:
         raise InputError("a chance node cannot be resampled; apply one of its outcomes first")
     return Resampler(node.rules, seat, node.history(seat), node.game.observe(seat))
 

@@ -5,12 +5,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
 from mutant_env.mutants.extensive.nodes import Node
-from mutant_env.mutants.extensive.position_graph import MAX_NODES, End, Peek, Way, deals
+from mutant_env.mutants.extensive.position_graph import (
+    MAX_NODES,
+    Edge,
+    Peek,
+    TerminalNode,
+    root_edges,
+)
 from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import GameRules
 
 
-class Choice(NamedTuple):
+class InfoSet(NamedTuple):
     """An information state with more than one legal action."""
 
     seat: int
@@ -20,7 +26,7 @@ class Choice(NamedTuple):
     example: tuple[int, ...]
 
 
-class Lottery(NamedTuple):
+class ChanceNode(NamedTuple):
     probabilities: tuple[float, ...]
 
 
@@ -30,13 +36,13 @@ class Tree:
 
     rules: Rules
     # Depth first. A number stands for that one of the `choices`.
-    nodes: list[int | Lottery | End] = field(default_factory=list)
-    choices: list[Choice] = field(default_factory=list)
+    nodes: list[int | ChanceNode | TerminalNode] = field(default_factory=list)
+    info_sets: list[InfoSet] = field(default_factory=list)
 
     def examples(self) -> Iterator[Node]:
         """A node for each choice. Neighbours share most of their way, which is played once."""
         path = [Node(self.rules)]
-        for choice in self.choices:
+        for choice in self.info_sets:
             for depth, action in enumerate(choice.example, 1):
                 if depth == len(path) or path[depth].action != action:
                     path[depth:] = [path[depth - 1].child(action)]
@@ -45,22 +51,22 @@ class Tree:
 
 def whole_tree(rules: GameRules, limit: int = MAX_NODES, peek: Peek | None = None) -> Tree:
     """Raises `TooLargeError` if it would have more than `limit` nodes."""
-    start = deals(rules, limit, peek)
+    start = root_edges(rules, limit, peek)
     tree = Tree(cast(Rules, rules))
     numbers: dict[str, int] = {}
 
-    def write(ways: list[Way], before: list[str], path: tuple[int, ...]) -> None:
+    def write(ways: list[Edge], before: list[str], path: tuple[int, ...]) -> None:
         if len(ways) > 1:
-            tree.nodes.append(Lottery(tuple(way.probability for way in ways)))
+            tree.nodes.append(ChanceNode(tuple(way.probability for way in ways)))
         for _, actions, seen, goal in ways:
-            if isinstance(goal, End):
+            if isinstance(goal, TerminalNode):
                 tree.nodes.append(goal)
                 continue
             texts = [old + new for old, new in zip(before, seen, strict=True)]
             here, text = path + actions, texts[goal.seat]
             if text not in numbers:
-                numbers[text] = len(tree.choices)
-                tree.choices.append(Choice(goal.seat, text, list(goal.ways), here))
+                numbers[text] = len(tree.info_sets)
+                tree.info_sets.append(InfoSet(goal.seat, text, list(goal.ways), here))
             tree.nodes.append(numbers[text])
             for onward in goal.ways.values():
                 write(onward, texts, here)

@@ -91,7 +91,7 @@ def prompt(rules: Rules, seen: Position, reader: int | None) -> str:
     }[seen["phase"]]
 
 
-def choice(move: str, seen: Position, reader: int) -> dict[str, Any]:
+def describe_move(move: str, seen: Position, reader: int) -> dict[str, Any]:
     """A legal move with its label, and the `card`, `seat`, `slot` or `cards` that it names."""
     kind, *words = move.split()
     fields = {
@@ -108,17 +108,17 @@ def choice(move: str, seen: Position, reader: int) -> dict[str, Any]:
     return {"move": move, "kind": kind, "label": _label(kind, parts, seen, reader), **parts}
 
 
-def scenes(game: Game, reader: int | None, start: int = 0) -> Iterator[dict[str, Any]]:
+def narrate_game(game: Game, reader: int | None, start: int = 0) -> Iterator[dict[str, Any]]:
     """Each move from `start` on, as `reader` saw it. None sees all cards.
 
     A scene has the number of `moves` played, their `text`, the `position` after them, and for a
     push the wall that was `turned_up`. A `quiet` one is a pass that is not worth a pause. The log
     has a line for each `turn`: what was `done` in it so far, and the steps that were `passed`.
     """
-    return scenes_in(game.log(reader, open_cards=reader is None), reader, start)
+    return narrate_log(game.log(reader, open_cards=reader is None), reader, start)
 
 
-def scenes_in(
+def narrate_log(
     entries: Sequence[LogEntry], reader: int | None, start: int
 ) -> Iterator[dict[str, Any]]:
     first = min(start, len(entries))

@@ -41,7 +41,7 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
 
 def news(known: Knowledge) -> Iterator[str]:
     """A line for each turn."""
-    scenes = descriptions.scenes_in(known.log, known.seat, known.since)
+    scenes = descriptions.narrate_log(known.log, known.seat, known.since)
     for _, turn in itertools.groupby(scenes, lambda scene: scene["turn"]):
         yield " ".join(scene["text"] for scene in turn)
 
@@ -62,7 +62,7 @@ def question(known: Knowledge) -> str:
 
 
 def label(known: Knowledge, move: str) -> str:
-    return str(descriptions.choice(move, known.position, known.seat)["label"])
+    return str(descriptions.describe_move(move, known.position, known.seat)["label"])
 
 
 def spelling(rules: Rules, seat: int, text: str) -> str | None:

@@ -8,15 +8,15 @@ from mutant_env.jit.compiling import helper
 from mutant_env.jit.intrinsics import record_overlay
 from mutant_env.mutants import layout
 from mutant_env.mutants.constants import KINDS, NONE, OPEN, TEAM
-from mutant_env.mutants.public_memory import flags_of_seat
-from mutant_env.mutants.state import offset_of, seat_at, total
+from mutant_env.mutants.public_memory import seat_flags
+from mutant_env.mutants.state import seat_at, seat_offset, total_cards
 from mutant_env.mutants.turn import first_seat
 from mutant_env.mutants.vat import faces, filled_slots
 
 _table_overlay = record_overlay("table", layout.TABLE_VIEW)
 _seat_overlay = record_overlay("seat", layout.SEAT_VIEW)
-_write_table_flags = flag_writer(layout.TABLE_AT.round)
-_write_seat_flags = flag_writer(layout.SEAT_AT.mutants)
+_write_table_flags = flag_writer(layout.TABLE_INDEX.round)
+_write_seat_flags = flag_writer(layout.SEAT_INDEX.mutants)
 # For a flag for each kind, a hand with one card of each flagged kind.
 _CARDS_OF = (np.arange(2**KINDS)[:, None] >> np.arange(KINDS) & 1).astype(np.float32)
 
@@ -42,9 +42,9 @@ def observe(
         seat = seat_at(rules, observer, offset)
         player = state.seats[seat]
         ally = rules.side[seat] == own_side
-        flags = _public_flags(state, seat) | ally << layout.SEAT_AT.ally
+        flags = _public_flags(state, seat) | ally << layout.SEAT_INDEX.ally
         known, view = (
-            player.shown | flags_of_seat(player.laid, observer),
+            player.shown | seat_flags(player.laid, observer),
             seat_view(observation, offset),
         )
         if offset == 0 or visibility == OPEN or (visibility == TEAM and ally):
@@ -54,9 +54,13 @@ def observe(
         else:
             for card in range(KINDS):
                 view.hand[card] = _CARDS_OF[player.shown_hand & 2**KINDS - 1, card]
-        flags |= known << layout.SEAT_AT.known | faces(player, known) << layout.SEAT_AT.face
+        flags |= known << layout.SEAT_INDEX.known | faces(player, known) << layout.SEAT_INDEX.face
         _write_seat_flags(flags, observation, layout.TABLE_SIZE + offset * layout.SEAT_SIZE)
-        view.mutants, view.fev, view.hand_size = player.mutants, player.fev, total(player.hand)
+        view.mutants, view.fev, view.hand_size = (
+            player.mutants,
+            player.fev,
+            total_cards(player.hand),
+        )
         for card in range(KINDS):
             view.shown_cards[card] = player.shown_cards[card]
     _view_of(rules, first_seat(rules, state.round), observer, observation).first = 1
@@ -69,24 +73,24 @@ def observe(
 
 @helper
 def _view_of(rules: Record, seat: int, observer: int, observation: Floats) -> Record:
-    return seat_view(observation, offset_of(rules, seat, observer))
+    return seat_view(observation, seat_offset(rules, seat, observer))
 
 
 @helper
 def _observe_table(rules: Record, state: Record, observation: Floats) -> None:
     flags = (
-        one_hot(state.phase) << layout.TABLE_AT.phase
-        | one_hot(state.push_card) << layout.TABLE_AT.push_card
-        | one_hot(state.push_slot) << layout.TABLE_AT.push_slot
-        | state.move_kind << layout.TABLE_AT.move_kind
-        | state.move_card << layout.TABLE_AT.move_card
-        | state.move_slot << layout.TABLE_AT.move_slot
+        one_hot(state.phase) << layout.TABLE_INDEX.phase
+        | one_hot(state.push_card) << layout.TABLE_INDEX.push_card
+        | one_hot(state.push_slot) << layout.TABLE_INDEX.push_slot
+        | state.move_kind << layout.TABLE_INDEX.move_kind
+        | state.move_card << layout.TABLE_INDEX.move_card
+        | state.move_slot << layout.TABLE_INDEX.move_slot
     )
     _write_table_flags(flags, observation, 0)
     view = table_view(observation)
     view.round = state.round / rules.max_rounds
     view.pushes = state.pushes
-    view.deck_size = total(state.deck) / total(rules.deck)
+    view.deck_size = total_cards(state.deck) / total_cards(rules.deck)
     for card in range(KINDS):
         view.discards[card] = state.discards[card] / max(rules.deck[card], 1)
 
@@ -95,10 +99,10 @@ def _observe_table(rules: Record, state: Record, observation: Floats) -> None:
 def _public_flags(state: Record, seat: int) -> int:
     player = state.seats[seat]
     return int(
-        filled_slots(player) << layout.SEAT_AT.filled
-        | player.shown << layout.SEAT_AT.shown
-        | player.shown_hand << layout.SEAT_AT.shown_hand
-        | player.passed << layout.SEAT_AT.passed
-        | flags_of_seat(state.move_actor, seat) << layout.SEAT_AT.move_actor
-        | flags_of_seat(state.move_target, seat) << layout.SEAT_AT.move_target
+        filled_slots(player) << layout.SEAT_INDEX.filled
+        | player.shown << layout.SEAT_INDEX.shown
+        | player.shown_hand << layout.SEAT_INDEX.shown_hand
+        | player.passed << layout.SEAT_INDEX.passed
+        | seat_flags(state.move_actor, seat) << layout.SEAT_INDEX.move_actor
+        | seat_flags(state.move_target, seat) << layout.SEAT_INDEX.move_target
     )

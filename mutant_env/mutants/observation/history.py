@@ -2,7 +2,7 @@
 
 An event is eight small numbers, which docs/spaces.md explains. They are packed in one integer here.
 The engine knows nothing of this: events are read off the state on either side of a move. A game
-notes each once, with absolute seats and all its cards, and `read` hides what a seat did not see.
+notes each once, with absolute seats and all its cards, and `read_latest` hides what a seat did not see.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from mutant_env.arrays import Ints, Record
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants import constants
-from mutant_env.mutants.constants import KINDS, NONE, PASSING, SLOTS
+from mutant_env.mutants.constants import KINDS, NONE, PASS_KIND, SLOTS
 from mutant_env.mutants.engine import play
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.state import seat_at
@@ -19,7 +19,7 @@ from mutant_env.mutants.vat import unpack_walls
 EVENT_FIELDS = ("kind", "seat", "target", "card", *constants.SLOT_LETTERS)
 # Each field holds its value plus one, so that zero is padding, or "does not apply".
 EVENT_KINDS = (
-    *constants.MOVE_NAMES[:PASSING],
+    *constants.MOVE_NAMES[:PASS_KIND],
     *(f"pass {phase}" for phase in constants.PHASE_NAMES[: constants.PASSABLE_PHASES]),
     *("draw", "walls", "holds", "falls"),
 )
@@ -28,7 +28,7 @@ _DRAW, _WALLS, _HOLDS, _FALLS = range(len(EVENT_KINDS) - 4, len(EVENT_KINDS))
 _UNSEEN = KINDS
 _SEAT, _TARGET, _CARD, _FIRST_SLOT = 1, 2, 3, 4
 # The move, the wall that it turns up, and the next turn's draw.
-MOST_EVENTS_A_MOVE = 3
+MAX_EVENTS_PER_MOVE = 3
 
 # Marks a noted event whose cards only its seat and its target see.
 _SECRET = 128
@@ -44,7 +44,7 @@ _WALL_FIELDS = np.array(
 
 
 @helper
-def note_start(rules: Record, state: Record, ring: Ints, count: Ints) -> None:
+def record_start(rules: Record, state: Record, ring: Ints, count: Ints) -> None:
     count[0] = 0
     for at in range(len(ring)):
         ring[at] = 0
@@ -52,42 +52,42 @@ def note_start(rules: Record, state: Record, ring: Ints, count: Ints) -> None:
         player = state.seats[seat]
         for card in range(KINDS):
             for _ in range(player.hand[card]):
-                _note(ring, count, _DRAW, seat, NONE, _SECRET | _field(_CARD, card))
+                _record_event(ring, count, _DRAW, seat, NONE, _SECRET | _pack_field(_CARD, card))
         if player.walls:
-            _note(ring, count, _WALLS, seat, NONE, _SECRET | _WALL_FIELDS[player.walls])
+            _record_event(ring, count, _WALLS, seat, NONE, _SECRET | _WALL_FIELDS[player.walls])
 
 
 @helper
-def play_and_note(rules: Record, state: Record, action: int, ring: Ints, count: Ints) -> None:
+def play_and_record(rules: Record, state: Record, action: int, ring: Ints, count: Ints) -> None:
     actor, phase, kind = state.to_act, state.phase, KIND_OF[action]
     target = NONE if OFFSET_OF[action] == NONE else seat_at(rules, actor, OFFSET_OF[action])
     # The seat whose vat may change, and the slot under attack, if there is one.
     answering = phase == constants.ASSIST or phase == constants.PATCH
     owner = state.push_target if answering else actor if target == NONE else target
     slot = state.push_slot if answering else SLOT_OF[action]
-    before, deck_stream = _WALL_FIELDS[state.seats[owner].walls], state.deck_stream
+    before, deck_rng = _WALL_FIELDS[state.seats[owner].walls], state.deck_rng
     play(rules, state, action)
     after = _WALL_FIELDS[state.seats[owner].walls]
 
     # Conditions multiply rather than branch: across a batch, the kind cannot be predicted.
     cards = (
-        (kind != constants.WALL) * _field(_CARD, CARD_OF[action])
+        (kind != constants.WALL) * _pack_field(_CARD, CARD_OF[action])
         | (kind == constants.WALL) * (_SECRET | after - before)
         | (kind == constants.MIX) * (_SECRET | after)
-        | (kind == constants.PUSH) * _field(_FIRST_SLOT + slot, _UNSEEN)
+        | (kind == constants.PUSH) * _pack_field(_FIRST_SLOT + slot, _UNSEEN)
         | (kind == constants.PATCH) * (after - before)
     )
-    _note(ring, count, kind + (kind == PASSING) * phase, actor, target, cards)
+    _record_event(ring, count, kind + (kind == PASS_KIND) * phase, actor, target, cards)
     if (kind == constants.PUSH or phase == constants.ASSIST) and state.phase != constants.ASSIST:
         face = before & 255 << 8 * (_FIRST_SLOT + slot)
-        _note(ring, count, _HOLDS if after == before else _FALLS, owner, NONE, face)
-    if state.deck_stream != deck_stream:
-        drawn = _field(_CARD, state.seats[state.turn].drawn)
-        _note(ring, count, _DRAW, state.turn, NONE, _SECRET | drawn)
+        _record_event(ring, count, _HOLDS if after == before else _FALLS, owner, NONE, face)
+    if state.deck_rng != deck_rng:
+        drawn = _pack_field(_CARD, state.seats[state.turn].drawn)
+        _record_event(ring, count, _DRAW, state.turn, NONE, _SECRET | drawn)
 
 
 @helper
-def read(rules: Record, ring: Ints, count: int, reader: int, latest: Ints) -> None:
+def read_latest(rules: Record, ring: Ints, count: int, reader: int, latest: Ints) -> None:
     """As many of the latest events as fit, as `reader` saw them. Any padding comes first."""
     # A flag for each seat whose secrets it sees, at the seat's place in a field.
     players, open_to_it = rules.players, 0
@@ -106,27 +106,27 @@ def read(rules: Record, ring: Ints, count: int, reader: int, latest: Ints) -> No
             # A card's field holds 1 to 3, so one of its two lowest bits is set.
             cards = ((cards | cards >> 1) & 0x0101010101010101) * (_UNSEEN + 1)
         places = (
-            _from(reader, seat, players) << 8 * _SEAT
-            | _from(reader, target, players) << 8 * _TARGET
+            _relative_seat(reader, seat, players) << 8 * _SEAT
+            | _relative_seat(reader, target, players) << 8 * _TARGET
         )
         latest[np.uint64(at)] = event & _SECRET - 1 | places | cards
 
 
 @helper
-def _from(reader: int, field: int, players: int) -> int:
+def _relative_seat(reader: int, field: int, players: int) -> int:
     """A seat's field, counted from the reader. An empty one stays so."""
     return int((field != 0) * (field - reader + players * (field <= reader)))
 
 
 @helper
-def _note(ring: Ints, count: Ints, kind: int, seat: int, target: int, cards: int) -> None:
+def _record_event(ring: Ints, count: Ints, kind: int, seat: int, target: int, cards: int) -> None:
     half = len(ring) // 2
     at = np.uint64(count[0]) % np.uint64(half)
-    event = _field(0, kind) | _field(_SEAT, seat) | _field(_TARGET, target) | cards
+    event = _pack_field(0, kind) | _pack_field(_SEAT, seat) | _pack_field(_TARGET, target) | cards
     ring[at] = ring[at + np.uint64(half)] = event
     count[0] += 1
 
 
 @helper
-def _field(place: int, value: int) -> int:
+def _pack_field(place: int, value: int) -> int:
     return int(np.int64(value) + 1 << 8 * place)

@@ -7,7 +7,7 @@ from mutant_env.mutants.rules import Rules
 _RULINGS = ("make_uses_all_fev", "patch_saves_fev", "patch_stops_attacker", "draw_on_full_hand")
 
 
-def remedies(rules: Rules) -> list[dict[str, Any]]:
+def candidate_fixes(rules: Rules) -> list[dict[str, Any]]:
     """Each is one house rule. Some may be invalid for these rules, or change nothing."""
     found: list[dict[str, Any]] = [{"finish_round": False, "tie_break": "share"}]
     found += [{"finish_round": True, "tie_break": way} for way in ("share", "play_on")]

@@ -9,7 +9,7 @@ import json
 from typing import Any
 
 from mutant_env.errors import RulesError
-from mutant_env.mutants.layout import most_pushes
+from mutant_env.mutants.layout import pushes_upper_bound
 from mutant_env.mutants.rules import Rules
 
 _ONE_IN = 10
@@ -48,7 +48,7 @@ def _spelled_out(rules: Rules) -> dict[str, Any]:
 def _push_limit(rules: Rules) -> int | None:
     if rules.truce_rounds >= rules.max_rounds:
         return 0
-    beyond_reach = (rules.max_pushes or 0) >= most_pushes(rules.players)
+    beyond_reach = (rules.max_pushes or 0) >= pushes_upper_bound(rules.players)
     return None if beyond_reach else rules.max_pushes
 
 

@@ -57,7 +57,7 @@ _SENTENCES: dict[str, dict[object, str]] = {
 }
 
 
-def amendment(rules: Rules, switch: str) -> str:
+def rulebook_sentence(rules: Rules, switch: str) -> str:
     """What `rules` say on that switch."""
     if switch in _SENTENCES:
         return _SENTENCES[switch][getattr(rules, switch)]

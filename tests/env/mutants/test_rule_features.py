@@ -10,7 +10,7 @@ from support import random_rules
 
 
 def test_every_switch_is_in_them():
-    assert set(rule_features.by_name(Rules())) == set(Rules.model_fields)
+    assert set(rule_features.features_by_switch(Rules())) == set(Rules.model_fields)
 
 
 def test_they_are_equal_just_when_the_engine_gets_the_same_rules():

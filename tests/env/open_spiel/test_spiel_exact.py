@@ -16,7 +16,7 @@ def tree():
 
 
 def uniform(tree):
-    return [[1 / len(choice.actions)] * len(choice.actions) for choice in tree.choices]
+    return [[1 / len(choice.actions)] * len(choice.actions) for choice in tree.info_sets]
 
 
 @pytest.mark.slow
@@ -53,7 +53,7 @@ def test_rules_in_which_nothing_matters_are_solved():
 
 
 def test_each_example_is_a_history_of_its_choice(tree):
-    for choice, node in zip(tree.choices, tree.examples(), strict=True):
+    for choice, node in zip(tree.info_sets, tree.examples(), strict=True):
         assert node.information_state(choice.seat) == choice.text
         assert (node.to_act, node.legal_actions()) == (choice.seat, choice.actions)
 
@@ -81,4 +81,4 @@ def test_bad_arguments_are_named(tree):
     with pytest.raises(InputError, match=r"strategy.*choice"):
         best_rewards(tree, [])
     with pytest.raises(InputError, match="probabilities"):
-        best_rewards(tree, [[1.0] * len(choice.actions) for choice in tree.choices])
+        best_rewards(tree, [[1.0] * len(choice.actions) for choice in tree.info_sets])

@@ -114,7 +114,7 @@ def test_a_cut_file_names_the_move(saved):
 @pytest.mark.slow
 def test_a_gif_has_a_frame_for_each_move_and_replaces_nothing_unasked(saved):
     replay(saved, out="game.gif")
-    told = [s for s in descriptions.scenes(Replay.load(saved).game, None) if not s["quiet"]]
+    told = [s for s in descriptions.narrate_game(Replay.load(saved).game, None) if not s["quiet"]]
     with Image.open("game.gif") as gif:
         assert gif.n_frames == len(told) + 1
     with pytest.raises(InputError, match="force=True"):

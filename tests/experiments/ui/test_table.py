@@ -161,7 +161,7 @@ def test_the_log_has_a_line_for_each_turn_with_its_passes():
     moves = ["wall G 0", "pass", "push F 1 n", *["pass"] * 3]
     for move in moves + ["pass"] * 4:
         game.play(move)
-    lines = {s["turn"]: (s["done"], s["passed"]) for s in descriptions.scenes(game, 1)}
+    lines = {s["turn"]: (s["done"], s["passed"]) for s in descriptions.narrate_game(game, 1)}
     assert list(lines.values())[:2] == [
         (
             "Seat 0 laid a card as a wall, then pushed FEV at your north wall. "
@@ -177,7 +177,7 @@ def test_the_log_ends_with_the_result():
     game = Game.from_position(Rules(), {"seats": seats})
     for move in ["pass"] * 3 + ["make 0"]:
         game.play(move)
-    *_, last = descriptions.scenes(game, 0)
+    *_, last = descriptions.narrate_game(game, 0)
     assert (last["done"], last["passed"]) == ("You made a mutant. You win!", "")
 
 
@@ -207,15 +207,16 @@ def test_there_are_words_for_every_move_under_any_rules(seed):
     for game, _ in walk(rules, seed, limit=200):
         seen = game.position(game.to_act)
         labels = {
-            descriptions.choice(move, seen, game.to_act)["label"] for move in game.legal_moves()
+            descriptions.describe_move(move, seen, game.to_act)["label"]
+            for move in game.legal_moves()
         }
         assert len(labels) == len(game.legal_moves())
         assert descriptions.prompt(rules, seen, game.to_act)
-    told = list(descriptions.scenes(game, 0))
+    told = list(descriptions.narrate_game(game, 0))
     assert [scene["moves"] for scene in told] == list(range(1, game.decisions + 1))
     assert all(
         entry.move == "pass" for entry, s in zip(game.log(), told, strict=True) if s["quiet"]
     )
     for start in (1, len(told) // 2, len(told)):
-        assert list(descriptions.scenes(game, 0, start)) == told[start:]
+        assert list(descriptions.narrate_game(game, 0, start)) == told[start:]
     assert str(rules.mutants_to_win) in descriptions.rules_card(rules)["Goal"]

@@ -11,7 +11,7 @@ import numpy as np
 from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.networks.agent import Weights
-from mutant_agents.scripted.agent import card_rules
+from mutant_agents.scripted.agent import check_card_rules
 from mutant_env import Agent, Rules, draw_rules, is_held_out
 from mutant_env.deals import MAX_SEED
 from mutant_env.parsing.model import plain_keys
@@ -51,7 +51,7 @@ class MatchSampler:
             if name == VARIED:
                 which = str(self._generator.integers(_VARIED_TABLES))
             else:
-                rules = card_rules(self._named.get(name) or self._config.game_rules())
+                rules = check_card_rules(self._named.get(name) or self._config.game_rules())
                 rules, which = self._shortened(rules), self._pick(opponents)
                 name = f"{name} to {rules.mutants_to_win}"
             place = name, which, sum(each[:2] == (name, which) for each in places)

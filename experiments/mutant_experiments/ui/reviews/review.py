@@ -46,7 +46,7 @@ class Review:
             game.play(move)
         self._chances.append(self._chance(game))
         self._all_choices, self._choices = len(choices), choices[-MAX_CHOICES:]
-        self._scenes = list(descriptions.scenes(game, seat))
+        self._scenes = list(descriptions.narrate_game(game, seat))
         # By the number of moves before each.
         self.mistakes: dict[int, Mistake] = {}
         self._notes: dict[int, Note] = {}
@@ -99,7 +99,7 @@ class Review:
         game = self._game
         seen = game.position(self._seat)
         played, better = (
-            descriptions.choice(move, seen, self._seat)
+            descriptions.describe_move(move, seen, self._seat)
             for move in (self._moves[number], game.move(mistake.better))
         )
         points = max(round(100 * mistake.cost), 1)

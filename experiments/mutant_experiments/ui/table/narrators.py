@@ -72,8 +72,8 @@ class CardNarrator:
         moves = game.legal_moves() if game.to_act == seat else []
         return {
             "prompt": descriptions.prompt(game.rules, seen, seat),
-            "choices": [descriptions.choice(move, seen, seat) for move in moves],
-            "scenes": list(descriptions.scenes(game, seat, since)),
+            "choices": [descriptions.describe_move(move, seen, seat) for move in moves],
+            "scenes": list(descriptions.narrate_game(game, seat, since)),
         }
 
     def text(self) -> str:

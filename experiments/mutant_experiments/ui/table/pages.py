@@ -11,7 +11,7 @@ from mutant_env import Game
 from mutant_env.mutants.constants import CARD_NAMES
 from mutant_env.mutants.display.card_art import as_svg_symbols
 from mutant_env.mutants.narration.descriptions import BEATS_BY_LETTER, what_beats_what
-from mutant_env.mutants.narration.scenes import told
+from mutant_env.mutants.narration.scenes import replay_scenes
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.table.narrators import CardNarrator, Narrator, table_facts
 
@@ -39,7 +39,7 @@ def _replay_data(replay: Replay, seat: int | None) -> dict[str, Any]:
     assert isinstance(game, Game)
     readers = [None, *range(game.rules.players)] if seat is None else [seat]
     views = [
-        {"seat": each, "scenes": told(Game(game.rules, replay.deal), moves, each)}
+        {"seat": each, "scenes": replay_scenes(Game(game.rules, replay.deal), moves, each)}
         for each in readers
     ]
     table = table_facts(CardNarrator(game, 0), game.rules, list(replay.agents))

@@ -56,11 +56,11 @@ def test_nodes_follow_a_real_game(seed):
 
 def lotteries(node):
     """The probability of each run of outcomes that follows."""
-    if not node.odds:
+    if not node.chance_probs:
         return {(): 1.0}
     return {
         (outcome, *rest): its * theirs
-        for outcome, its in node.odds.items()
+        for outcome, its in node.chance_probs.items()
         for rest, theirs in lotteries(node.child(outcome)).items()
     }
 
@@ -93,8 +93,8 @@ def test_an_empty_deck_draws_from_the_discards():
     rules = Rules(**cards, hand_limit=3, walls_per_vat=1, mixing=False)
     node = Node.after(rules, outcomes(*(f"draw {card}" for card in "HHGF")))
     for move in ["pass", "push H 1 n", "draw F", "pass"]:
-        node = node.child(outcomes(move)[0] if node.odds else node.game.action(move))
-    assert node.odds == {outcomes("draw H")[0]: 1.0}
+        node = node.child(outcomes(move)[0] if node.chance_probs else node.game.action(move))
+    assert node.chance_probs == {outcomes("draw H")[0]: 1.0}
 
 
 def test_an_impossible_outcome_is_refused():
@@ -103,8 +103,8 @@ def test_an_impossible_outcome_is_refused():
 
 
 def settle(node, draw):
-    while node.odds:
-        node = node.child(draw.choices(list(node.odds), node.odds.values())[0])
+    while node.chance_probs:
+        node = node.child(draw.choices(list(node.chance_probs), node.chance_probs.values())[0])
     return node
 
 

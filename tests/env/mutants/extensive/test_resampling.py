@@ -63,7 +63,7 @@ def test_a_sample_heeds_what_the_observation_has_forgotten():
     node = Node.after(rules, [0, 2, 2, 2, 1])
     for move in ["pass", "push H 1 n", "wall F 0"]:
         node = node.child(node.game.action(move))
-    while node.odds:
+    while node.chance_probs:
         node = node.child(2)
     seats = [each.game.position()["seats"][0] for each in samples(node, 1, 30)]
     assert {(seat["hand"] + seat["walls"]).index("H") for seat in seats} == {0, 2}

@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from mutant_env import InputError, Rules
-from mutant_env.mutants.variants.candidate_fixes import remedies
-from mutant_env.mutants.variants.rulebook_text import amendment
+from mutant_env.mutants.variants.candidate_fixes import candidate_fixes
+from mutant_env.mutants.variants.rulebook_text import rulebook_sentence
 from mutant_experiments import balance, load_run
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.studies.balance.fix.house_rules import house_rules, refuse_contradictions
@@ -186,13 +186,13 @@ def test_only_the_switches_that_may_change_are_tried():
     rule_file = RuleFile.of({"may_change": ["Rotate Start", {"truce_rounds": "2..3"}]})
     tried = [each for each in house_rules(rule_file, Rules()) if Rules(**each) != Rules()]
     assert tried == [{"rotate_start": True}, {"truce_rounds": 2}, {"truce_rounds": 3}]
-    assert house_rules(RuleFile.of({"may_change": "All"}), Rules()) == remedies(Rules())
-    moved = {name for each in remedies(Rules(teams="2v2")) for name in each}
+    assert house_rules(RuleFile.of({"may_change": "All"}), Rules()) == candidate_fixes(Rules())
+    moved = {name for each in candidate_fixes(Rules(teams="2v2")) for name in each}
     assert moved >= {"starting_walls", "truce_rounds", "mixing", "patching", "assisting"}
 
 
 def test_a_fix_can_give_the_smaller_team_a_head_start():
-    tried = remedies(Rules(teams=[0, 1, 0]))
+    tried = candidate_fixes(Rules(teams=[0, 1, 0]))
     assert {"starting_walls": [0, 4, 0]} in tried
     assert {"starting_hand": [1, 3, 1]} in tried
 
@@ -257,15 +257,17 @@ def test_every_switch_has_words_for_each_of_its_values():
         rules, other = random_rules(seed), random_rules(seed + 40)
         for switch in Rules.model_fields.keys() - {"teams", "starting_hand", "starting_walls"}:
             if getattr(rules, switch) != getattr(other, switch):
-                assert amendment(rules, switch) != amendment(other, switch)
-            assert "_" not in amendment(rules, switch)
+                assert rulebook_sentence(rules, switch) != rulebook_sentence(other, switch)
+            assert "_" not in rulebook_sentence(rules, switch)
 
 
 def test_a_change_reads_as_a_rule():
     rules = Rules(players=3, starting_walls=[0, 1, 1], truce_rounds=4, finish_round=True)
     words = {r["switch"]: r["sentence"] for r in amendments([(rules, Rules(players=3))])}
     switches = ["starting_walls=[0,1,1]", "truce_rounds=4", "finish_round=true", "tie_break=share"]
-    assert words == {switch: amendment(rules, switch.partition("=")[0]) for switch in switches}
+    assert words == {
+        switch: rulebook_sentence(rules, switch.partition("=")[0]) for switch in switches
+    }
     assert re.findall(r"\d+", words["truce_rounds=4"]) == ["5"]
     dealt = re.findall(r"none|\d|first|second|third", words["starting_walls=[0,1,1]"])
     assert dealt == ["none", "first", "1", "second", "third"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from mutant_env.arrays import Bools, Floats, Ints, Masks
 from mutant_env.mutants import moves
-from mutant_env.mutants.constants import KINDS, MIX, PASSING, SLOTS
+from mutant_env.mutants.constants import KINDS, MIX, PASS_KIND, SLOTS
 from mutant_env.mutants.layout import observation_fields, observation_size
 from mutant_env.protocol import PASS, GameRules
 
@@ -72,7 +72,7 @@ class Decisions:
 
     @property
     def plays_card(self) -> Bools:
-        return np.asarray((self.kinds != PASSING) & (self.kinds != MIX))
+        return np.asarray((self.kinds != PASS_KIND) & (self.kinds != MIX))
 
     @property
     def open(self) -> Bools:

@@ -13,7 +13,7 @@ from mutant_agents.networks.agent import sample_actions
 from mutant_env import Agent, Batch
 from mutant_env.arrays import Ints, Records
 from mutant_env.deals import EVALUATION
-from mutant_env.mutants.layout import TABLE_AT, observation_fields
+from mutant_env.mutants.layout import TABLE_INDEX, observation_fields
 from mutant_env.step_result import StepResult
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
@@ -99,7 +99,7 @@ class _GameTracer:
         """Hold back the games that have begun a round, until a third of all can be judged."""
         batch = self._batch
         rows = np.array(batch.active)
-        rounds = np.rint(batch.observations[rows, TABLE_AT.round] * self._rules.max_rounds)
+        rounds = np.rint(batch.observations[rows, TABLE_INDEX.round] * self._rules.max_rounds)
         # Asking every seat costs a pass over the batch, so games wait for each other.
         new = rounds > self._judged[rows]
         if 3 * new.sum() < len(rows):
