@@ -23,7 +23,7 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.scripted.held_out import wildcard, wrecker
 from mutant_env import Batch, Rules, draw_rules
 from mutant_env.deals import EVALUATION
-from mutant_env.games import changes, switches_text
+from mutant_env.games import changed_switches, switches_text
 from mutant_experiments import exploit, train
 from mutant_experiments.config.tables import seating
 from mutant_experiments.evaluation.challenges import Challenge
@@ -72,7 +72,9 @@ def held_out(agent: str, games: int) -> None:
         found = rate(agent, "heuristic", rules, games)
         shares.append(found.win_rate * rules.side_count)
         errors.append((found.high - found.low) / 2 * rules.side_count)
-        print(f"{shares[-1]:.2f} ±{errors[-1]:.2f} fair shares: {switches_text(changes(rules))}")
+        print(
+            f"{shares[-1]:.2f} ±{errors[-1]:.2f} fair shares: {switches_text(changed_switches(rules))}"
+        )
     margin = np.linalg.norm(errors) / len(errors)
     print(f"mean {np.mean(shares):.2f} ±{margin:.2f}; {sum(each < 1 for each in shares)} under 1")
 
@@ -162,7 +164,7 @@ def adapted(agent: str, games: int) -> None:
         run = train({"rules": rules, "training": keys}, **folder(agent, f"adapted-{number}"))
         found = rate(agent, run.checkpoint, rules, games)
         shares = f"{found.win_rate * rules.side_count:.2f} fair shares"
-        print(f"{found}, {shares}: {switches_text(changes(rules))}", flush=True)
+        print(f"{found}, {shares}: {switches_text(changed_switches(rules))}", flush=True)
 
 
 def exploited(agent: str, games: int) -> None:

@@ -15,7 +15,7 @@ from passer import Passer
 
 from mutant_env import Rules
 from mutant_env.atomic_files import write_file
-from mutant_env.games import printed
+from mutant_env.games import printed_rules
 from mutant_experiments import balance, explain, tournament
 from mutant_experiments.config.targets import ANY, Targets
 from mutant_experiments.reports import formatting
@@ -95,7 +95,7 @@ def outcome(finding: Finding, before: Finding) -> str:
 
 
 def rulebook(rules: Rules) -> list[dict[str, str]]:
-    return amendments([(rules, printed(rules))])
+    return amendments([(rules, printed_rules(rules))])
 
 
 def require(*facts: object) -> str:

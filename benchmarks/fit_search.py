@@ -48,7 +48,10 @@ def main() -> None:
         samples.append(features.reshape(-1, 3 * FEATURE_COUNT))
         games.append(starting)
         count_cards(
-            backend.views(starting)[np.arange(len(starting)), 1 - batch.to_act[starting]], shares
+            backend.observe_all_seats(starting)[
+                np.arange(len(starting)), 1 - batch.to_act[starting]
+            ],
+            shares,
         )
         result = batch.play(agents, builders[rows, batch.to_act[rows]].astype(int), rows)
         won[result.games] = result.win_shares[:, 0]

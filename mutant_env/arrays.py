@@ -29,7 +29,7 @@ def as_array(name: str, values: ArrayLike) -> NDArray[Any]:
         raise InputError(f"{name} must be a rectangular array: {error}") from None
 
 
-def whole_numbers(name: str, values: ArrayLike, length: int | None = None) -> Ints:
+def as_int_vector(name: str, values: ArrayLike, length: int | None = None) -> Ints:
     """`values` as a flat int64 array, of the given length if there is one."""
     array = as_array(name, values)
     if array.ndim != 1 or (length is not None and len(array) != length):
@@ -40,7 +40,7 @@ def whole_numbers(name: str, values: ArrayLike, length: int | None = None) -> In
     return _for_compiled_code(name, array, np.int64)
 
 
-def rows_of(name: str, values: ArrayLike, width: int | None, dtype: type[Any]) -> NDArray[Any]:
+def as_matrix(name: str, values: ArrayLike, width: int | None, dtype: type[Any]) -> NDArray[Any]:
     """`values` as a matrix with one row a game."""
     array = as_array(name, values)
     if array.ndim != 2 or (width is not None and array.shape[1] != width):

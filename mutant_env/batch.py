@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mutant_env.agent_api.memories import Memories
+from mutant_env.agent_api.memories import MemoryStore
 from mutant_env.agent_api.recurrent import RecurrentAgent
 from mutant_env.arrays import (
     Events,
@@ -16,15 +16,15 @@ from mutant_env.arrays import (
     Masks,
     OwnsArrays,
     Pixels,
+    as_int_vector,
     read_only,
-    whole_numbers,
 )
 from mutant_env.deals import TRAINING, check_seed, deal_numbers
-from mutant_env.errors import IllegalMoveError, InputError, whole_number
+from mutant_env.errors import IllegalMoveError, InputError, check_integer
 from mutant_env.games import implementation
 from mutant_env.jit.compiling import compiled
 from mutant_env.jit.rng import fill_decision_seeds
-from mutant_env.jit.threads import share_rows
+from mutant_env.jit.threads import run_in_slices
 from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, check_rules
 from mutant_env.step_result import StepResult
 
@@ -61,13 +61,13 @@ class Batch(OwnsArrays):
         history: int = 0,
     ) -> None:
         self.rules = check_rules(rules)
-        self.size = whole_number("size", size, 1, 2**24)
+        self.size = check_integer("size", size, 1, 2**24)
         self._seed = check_seed(seed)
-        self._threads = whole_number("threads", threads, 1, 256)
+        self._threads = check_integer("threads", threads, 1, 256)
         self._tallied = bool(tallies)
         most_events = _MOST_EVENT_BYTES // (8 * self.size * rules.players)
-        self._events = whole_number("history", history, 0, most_events)
-        self._memories = Memories(self.size, rules.players)
+        self._events = check_integer("history", history, 0, most_events)
+        self._memories = MemoryStore(self.size, rules.players)
         self._endless = deals is None
         self._coming = _checked_deals([] if deals is None else deals)
         new_backend = implementation(rules).new_backend
@@ -115,7 +115,7 @@ class Batch(OwnsArrays):
 
     def observe(self, seat: int) -> Floats:
         """One row a game, equal to `Game.observe(seat)`. Idle rows are zeros."""
-        seat, fill = self._seat(seat), self._backend.fill_observations
+        seat, fill = self._check_seat(seat), self._backend.fill_observations
         row = np.dtype((np.float32, self._backend.observations.shape[1:]))
         return self._for_every_row(row, lambda rows, part: fill(rows, seat, part))
 
@@ -130,7 +130,7 @@ class Batch(OwnsArrays):
         """
         if not self._events:
             raise InputError("this batch keeps no history; make it with, say, history=32")
-        seats = self._backend.to_act if seat is None else np.full(self.size, self._seat(seat))
+        seats = self._backend.to_act if seat is None else np.full(self.size, self._check_seat(seat))
         row, fill = np.dtype((self._backend.event, self._events)), self._backend.fill_histories
         return self._for_every_row(row, lambda rows, part: fill(rows, seats[rows], part))
 
@@ -147,17 +147,17 @@ class Batch(OwnsArrays):
         If any action is illegal, this raises and no game changes.
         """
         if rows is None:
-            chosen, moves = self._active, whole_numbers("actions", actions, self.size)
+            chosen, moves = self._active, as_int_vector("actions", actions, self.size)
             if len(chosen) < self.size:
                 moves = moves[chosen]
         else:
             chosen = self._rows(rows)
-            moves = whole_numbers("actions", actions, len(chosen))
+            moves = as_int_vector("actions", actions, len(chosen))
             if len(self._active) < self.size:
                 live = self._backend.to_act[chosen] != NOBODY
                 chosen, moves = chosen[live], moves[live]
         if (index := first_illegal(self._backend.masks, chosen, moves)) >= 0:
-            raise self._refuse(int(chosen[index]), int(moves[index]))
+            raise self._illegal_move_error(int(chosen[index]), int(moves[index]))
         self._play(chosen, moves)
         return self._replace_ended(chosen)
 
@@ -170,7 +170,7 @@ class Batch(OwnsArrays):
     ) -> StepResult:
         """Step the ascending `rows`, asking `agents[players[i]]` to choose in `rows[i]`."""
         chosen = self._rows(rows)
-        players = whole_numbers("players", players, len(chosen))
+        players = as_int_vector("players", players, len(chosen))
         actions = np.full(len(chosen), -1)
         for index, agent in enumerate(agents):
             own = (players == index).nonzero()[0]
@@ -223,10 +223,10 @@ class Batch(OwnsArrays):
             games, seats = self._games[rows], backend.to_act[rows]
             history = self._history_for(agent, rows, seats)
             return self._memories.ask(agent, seen, rows, games, seats, history)
-        return whole_numbers("an agent's actions", agent.act(*seen), len(rows))
+        return as_int_vector("an agent's actions", agent.act(*seen), len(rows))
 
     def _history_for(self, agent: RecurrentAgent, rows: Ints, seats: Ints) -> Events | None:
-        if not agent.events_wanted():
+        if not agent.history_length():
             return None
         if agent.history > self._events:
             raise InputError(f"this agent needs a batch that is made with history={agent.history}")
@@ -241,31 +241,31 @@ class Batch(OwnsArrays):
     def _for_every_row(self, row: np.dtype[Any], fill: Callable[[Ints, Any], None]) -> NDArray[Any]:
         rows = self._active
         found = np.empty(len(rows), row)
-        share_rows(len(rows), self._threads, lambda part: fill(rows[part], found[part]))
+        run_in_slices(len(rows), self._threads, lambda part: fill(rows[part], found[part]))
         if len(rows) == self.size:
             return found
         with_idle_rows = np.zeros(self.size, row)
         with_idle_rows[rows] = found
         return with_idle_rows
 
-    def _seat(self, seat: int) -> int:
-        return whole_number("seat", seat, 0, self.rules.players - 1)
+    def _check_seat(self, seat: int) -> int:
+        return check_integer("seat", seat, 0, self.rules.players - 1)
 
     def _viewed(self, row: int, seat: int | None) -> tuple[int, int | None]:
-        row = whole_number("row", row, 0, self.size - 1)
+        row = check_integer("row", row, 0, self.size - 1)
         if self._backend.to_act[row] == NOBODY:
             raise InputError(f"row {row} is idle: all the given deals have been dealt")
-        return row, None if seat is None else self._seat(seat)
+        return row, None if seat is None else self._check_seat(seat)
 
     def _rows(self, rows: ArrayLike) -> Ints:
-        chosen = whole_numbers("rows", rows)
+        chosen = as_int_vector("rows", rows)
         if not _ascend_below(chosen, self.size):
             raise InputError(f"rows must be ascending, without repeats, from 0 to {self.size - 1}")
         return chosen
 
     def _play(self, rows: Ints, actions: Ints) -> None:
         play = self._backend.play
-        share_rows(len(rows), self._threads, lambda part: play(rows[part], actions[part]))
+        run_in_slices(len(rows), self._threads, lambda part: play(rows[part], actions[part]))
 
     def _replace_ended(self, rows: Ints) -> StepResult:
         backend, to_act = self._backend, self._backend.to_act
@@ -281,7 +281,7 @@ class Batch(OwnsArrays):
             win_shares=shares,
             rounds=rounds,
             decisions=decisions,
-            final_observations=backend.views(ended),
+            final_observations=backend.observe_all_seats(ended),
             tallies=backend.tallies(ended) if self._tallied else None,
         )
         if count:
@@ -302,7 +302,7 @@ class Batch(OwnsArrays):
             self._backend.masks[idle, PASS] = 1
             self._active = np.flatnonzero(self._backend.to_act != NOBODY)
 
-    def _refuse(self, row: int, action: int) -> IllegalMoveError:
+    def _illegal_move_error(self, row: int, action: int) -> IllegalMoveError:
         legal = np.flatnonzero(self._backend.masks[row]).tolist()
         return IllegalMoveError(
             f"action {action} is illegal for seat {self._backend.to_act[row]} in row {row} "
@@ -311,7 +311,7 @@ class Batch(OwnsArrays):
 
 
 def _checked_deals(deals: ArrayLike, count: int | None = None) -> Ints:
-    checked = whole_numbers("deals", deals, count).copy()
+    checked = as_int_vector("deals", deals, count).copy()
     if (checked < 0).any():
         raise InputError("deals must be numbers from 0 to 2**63 - 1")
     return checked

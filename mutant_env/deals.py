@@ -9,7 +9,7 @@ import hashlib
 import numpy as np
 
 from mutant_env.arrays import Ints
-from mutant_env.errors import whole_number
+from mutant_env.errors import check_integer
 
 MAX_SEED = 2**63 - 1
 
@@ -19,7 +19,7 @@ SUITE = range(9 * 10**14, 10**15)
 
 
 def check_seed(seed: int) -> int:
-    return whole_number("seed", seed, 0, MAX_SEED)
+    return check_integer("seed", seed, 0, MAX_SEED)
 
 
 def deal_numbers(pool: range, seed: int, numbers: Ints) -> Ints:

@@ -47,7 +47,7 @@ class IllegalMoveError(InputError):
     """A move that the seat to act cannot make now."""
 
 
-class OtherSpacesError(InputError):
+class SpaceMismatchError(InputError):
     """An agent that was made for another number of players."""
 
 
@@ -126,7 +126,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 def character_hint(text: str) -> str | None:
     """Name a character that only looks like the one that was needed, if the text has one."""
-    searched = brief(text)
+    searched = shorten(text)
     if found := re.search(r"[\uff01-\uff5e]", searched):
         name = unicodedata.name(found[0]).lower().replace("fullwidth", "full-width")
         return f"'{found[0]}' is a {name}; write '{unicodedata.normalize('NFKC', found[0])}'"
@@ -134,19 +134,19 @@ def character_hint(text: str) -> str | None:
     return next(hints, None)
 
 
-def brief(text: str, most: int = 300) -> str:
+def shorten(text: str, most: int = 300) -> str:
     """Shorten a user's text for a message, by leaving out its middle."""
     return text if len(text) <= most else f"{text[: most // 2]} ... {text[-most // 2 :]}"
 
 
-def one_of(kind: str, name: Any, choices: Collection[str]) -> str:
+def check_choice(kind: str, name: Any, choices: Collection[str]) -> str:
     """Return `name` if it is among the choices, and else raise `InputError` about this `kind`."""
     if not isinstance(name, str) or name not in choices:
         raise InputError(f"unknown {kind} {name!r:.80}; {suggest(str(name), choices)}")
     return name
 
 
-def whole_number(
+def check_integer(
     name: str, value: Any, low: int, high: int, error: type[InputError] = InputError
 ) -> int:
     """Return `value` as an int from `low` to `high`, both included, or else raise `error`."""

@@ -7,10 +7,10 @@ from typing import Any
 
 from mutant_env import wasteland
 from mutant_env.arrays import Floats
-from mutant_env.errors import InputError, RulesError, advice, one_of, option
+from mutant_env.errors import InputError, RulesError, advice, check_choice, option
 from mutant_env.mutants.implementation import IMPLEMENTATION as CARD_GAME
 from mutant_env.mutants.rules import Rules
-from mutant_env.parsing.model import plain_keys
+from mutant_env.parsing.model import normalize_keys
 from mutant_env.protocol import GameRules, Implementation, Playable, Scene
 
 
@@ -35,19 +35,21 @@ def new_game(rules: GameRules, deal: int, position: Mapping[str, Any] | None = N
     return implementation(rules).new_game(rules, deal, position)
 
 
-def lead(rules: GameRules, observations: Floats) -> Floats:
+def shaping_potential(rules: GameRules, observations: Floats) -> Floats:
     """For shaping: how far each row's observer is ahead, from about -1 to 1."""
-    return implementation(rules).lead(rules, observations)
+    return implementation(rules).shaping_potential(rules, observations)
 
 
-def scenes(rules: GameRules, deal: int, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
+def replay_scenes(
+    rules: GameRules, deal: int, moves: Sequence[str], seat: int | None
+) -> Iterator[Scene]:
     """A replay of these legal moves: with everything open, or as `seat` saw it."""
     return implementation(rules).scenes(new_game(rules, deal), moves, seat)
 
 
-def remedies(rules: GameRules) -> list[dict[str, Any]]:
+def candidate_fixes(rules: GameRules) -> list[dict[str, Any]]:
     """Changes of switches that might even the seats out. Each counts as one house rule."""
-    return implementation(rules).remedies(rules)
+    return implementation(rules).candidate_fixes(rules)
 
 
 def implementation(rules: GameRules) -> Implementation:
@@ -56,10 +58,10 @@ def implementation(rules: GameRules) -> Implementation:
     Raises:
         InputError: If the rules are for a game that is not registered.
     """
-    return _LOADERS[one_of("game", rules.game, _LOADERS)]()
+    return _LOADERS[check_choice("game", rules.game, _LOADERS)]()
 
 
-def rules_for(game: str, switches: Mapping[str, Any]) -> GameRules:
+def parse_rules(game: str, switches: Mapping[str, Any]) -> GameRules:
     kind = _kind(game)
     if isinstance(switches, Mapping):
         refuse_other_games_keys(game, switches)
@@ -67,7 +69,7 @@ def rules_for(game: str, switches: Mapping[str, Any]) -> GameRules:
 
 
 def refuse_other_games_keys(game: str, switches: Mapping[str, Any]) -> None:
-    keys = {key.partition(".")[0] for key in plain_keys(switches)}
+    keys = {key.partition(".")[0] for key in normalize_keys(switches)}
     for other, kind in GAMES.items():
         if strays := keys & kind.model_fields.keys() - _kind(game).model_fields.keys():
             raise RulesError(
@@ -76,19 +78,19 @@ def refuse_other_games_keys(game: str, switches: Mapping[str, Any]) -> None:
             )
 
 
-def layered(game: str, *layers: Mapping[str, Any]) -> dict[str, Any]:
+def merge_switches(game: str, *layers: Mapping[str, Any]) -> dict[str, Any]:
     """Switches from several places, such as a file and then flags. The later ones win."""
     try:
-        return functools.reduce(_kind(game).layered, map(plain_keys, layers))
+        return functools.reduce(_kind(game).merge_switches, map(normalize_keys, layers))
     except ValueError as error:
         raise RulesError(str(error)) from None
 
 
 def _kind(game: str) -> type[Rules | wasteland.Rules]:
-    return GAMES[one_of("game", game, GAMES)]
+    return GAMES[check_choice("game", game, GAMES)]
 
 
-def game_of(environment: str) -> str:
+def game_for_environment(environment: str) -> str:
     for game, kind in GAMES.items():
         if kind.environment == environment:
             return game
@@ -96,7 +98,7 @@ def game_of(environment: str) -> str:
     raise InputError(f"it is of {environment}, and this mutant-env has {known}")
 
 
-def differences(rules: GameRules, other: GameRules) -> dict[str, Any]:
+def differing_switches(rules: GameRules, other: GameRules) -> dict[str, Any]:
     """The fields of `rules` that make it play differently from `other`."""
     ours, theirs = rules.to_dict(), other.to_dict()
     if rules.sides == other.sides:
@@ -104,22 +106,26 @@ def differences(rules: GameRules, other: GameRules) -> dict[str, Any]:
     return {name: value for name, value in ours.items() if value != theirs.get(name)}
 
 
-def changes(rules: GameRules) -> dict[str, Any]:
+def changed_switches(rules: GameRules) -> dict[str, Any]:
     """The fewest switches that give these rules."""
-    printed = rules_for(rules.game, {"players": rules.players})
-    return {"players": rules.players} | differences(rules, printed)
+    printed = parse_rules(rules.game, {"players": rules.players})
+    return {"players": rules.players} | differing_switches(rules, printed)
 
 
-def printed(rules: GameRules) -> GameRules:
+def printed_rules(rules: GameRules) -> GameRules:
     """The printed rules for the same seats, sides and heroes."""
-    table = {key: value for key, value in changes(rules).items() if key in rules.guide.seating}
-    return rules_for(rules.game, table)
+    table = {
+        key: value
+        for key, value in changed_switches(rules).items()
+        if key in rules.metadata.seating_switches
+    }
+    return parse_rules(rules.game, table)
 
 
 def rule_flags(rules: GameRules) -> list[str]:
     """The same, as words for the `mutant` command."""
     flags = [] if rules.game == DEFAULT_GAME else ["--game", rules.game]
-    for name, value in changes(rules).items():
+    for name, value in changed_switches(rules).items():
         flat = isinstance(value, list) and not any(isinstance(each, dict) for each in value)
         flags += [
             "--set",

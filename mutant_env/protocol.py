@@ -8,7 +8,7 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
 from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Pixels, Records
-from mutant_env.errors import IllegalMoveError, RulesError, whole_number
+from mutant_env.errors import IllegalMoveError, RulesError, check_integer
 from mutant_env.parsing.model import RulesModel
 
 # Action 0 is "pass" in every game.
@@ -45,18 +45,18 @@ class Role(NamedTuple):
     tied_to_seats: bool = False
 
 
-class Guide(NamedTuple):
+class GameMetadata(NamedTuple):
     """What tournaments and balance studies must know about a game."""
 
     # A tournament's games, unless it is told. A study plays twice as many at each level.
-    games: int
+    default_games: int
     # What its default rules are called.
-    defaults: str
+    default_rules_name: str
     seats_play_in_order: bool
     # What to try when many games are unfinished.
-    cure_for_stalls: str = ""
+    stall_advice: str = ""
     # The switches that say who plays. A sweep compares with the default rules for the same ones.
-    seating: tuple[str, ...] = ("players", "teams")
+    seating_switches: tuple[str, ...] = ("players", "teams")
 
 
 class Scene(NamedTuple):
@@ -126,10 +126,10 @@ class Playable(Protocol):
     def __str__(self) -> str:
         return self.render()
 
-    def _seat(self, seat: int) -> int:
-        return whole_number("seat", seat, 0, self.rules.players - 1)
+    def _check_seat(self, seat: int) -> int:
+        return check_integer("seat", seat, 0, self.rules.players - 1)
 
-    def _refuse(self, fault: str) -> IllegalMoveError:
+    def _illegal_move_error(self, fault: str) -> IllegalMoveError:
         if self.over:
             return IllegalMoveError("the game is over")
         legal = self.legal_moves()
@@ -166,7 +166,7 @@ class Backend(Protocol):
     def tallies(self, rows: Ints) -> Records:
         """What was counted in each of these games."""
 
-    def views(self, rows: Ints) -> Floats:
+    def observe_all_seats(self, rows: Ints) -> Floats:
         """Every seat's observation, with shape (rows, players, observation size)."""
 
     def render(self, row: int, seat: int | None) -> str: ...
@@ -184,7 +184,7 @@ class GameRules(Protocol):
     # The record that is kept of each game, and what balance studies report from it.
     tally: ClassVar[np.dtype[np.void]]
     measures: ClassVar[tuple[Measure, ...]]
-    guide: ClassVar[Guide]
+    metadata: ClassVar[GameMetadata]
 
     @property
     def players(self) -> int: ...
@@ -212,7 +212,7 @@ class GameRules(Protocol):
         """Every field, as JSON data that the class reads back."""
 
 
-class Knowledge(NamedTuple):
+class SeatKnowledge(NamedTuple):
     """What the seat to act knows, as plain data. Text is made from this alone."""
 
     rules: Any
@@ -221,19 +221,19 @@ class Knowledge(NamedTuple):
     observation: Floats
     log: Sequence[Any]
     # The place in the log of the seat's last choice, or 0 before its first.
-    since: int
+    last_decision: int
 
 
-class Wording(NamedTuple):
+class TextInterface(NamedTuple):
     """A game in words, for a reader who has only text."""
 
     # By heading, for the given rules.
     rules: Callable[[Any], dict[str, str]]
-    news: Callable[[Knowledge], Iterable[str]]
-    situation: Callable[[Knowledge], Iterable[str]]
-    question: Callable[[Knowledge], str]
+    news: Callable[[SeatKnowledge], Iterable[str]]
+    situation: Callable[[SeatKnowledge], Iterable[str]]
+    question: Callable[[SeatKnowledge], str]
     # What a legal move does.
-    label: Callable[[Knowledge, str], str]
+    label: Callable[[SeatKnowledge, str], str]
     # With the rules and the seat: a move as `legal_moves` would spell it, or None for other text.
     spelling: Callable[[Any, int, str], str | None]
 
@@ -244,12 +244,12 @@ class Implementation(NamedTuple):
     new_game: Callable[[Any, int, Mapping[str, Any] | None], Playable]
     # With the rows, whether to skip forced passes, and how many events to keep.
     new_backend: Callable[[Any, int, bool, int], Backend]
-    lead: Callable[[Any, Floats], Floats]
+    shaping_potential: Callable[[Any, Floats], Floats]
     scenes: Callable[[Any, Sequence[str], int | None], Iterator[Scene]]
-    remedies: Callable[[Any], list[dict[str, Any]]]
-    wording: Wording
+    candidate_fixes: Callable[[Any], list[dict[str, Any]]]
+    text_interface: TextInterface
     # For a switch: what the rules say on it, as a sentence for a rulebook.
-    amendment: Callable[[Any, str], str] | None = None
+    rulebook_sentence: Callable[[Any, str], str] | None = None
 
 
 @runtime_checkable

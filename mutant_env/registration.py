@@ -9,12 +9,12 @@ import pettingzoo
 from gymnasium.vector import AutoresetMode
 
 from mutant_env.envs.gym_env import LearnerEnv
-from mutant_env.envs.pettingzoo_env import BoxTableEnv, TableEnv
-from mutant_env.envs.seating import Seating
-from mutant_env.envs.single_agent_batch import Lanes, OnIllegal
+from mutant_env.envs.pettingzoo_env import MaskInInfoEnv, PettingZooEnv
+from mutant_env.envs.seating import SeatingSampler
+from mutant_env.envs.single_agent_batch import OnIllegal, SingleAgentBatch
 from mutant_env.envs.vector_env import LearnerVectorEnv
 from mutant_env.errors import RulesError
-from mutant_env.games import DEFAULT_GAME, GAMES, rules_for
+from mutant_env.games import DEFAULT_GAME, GAMES, parse_rules
 from mutant_env.protocol import Agent, GameRules, check_rules
 
 # Arguments that users know from elsewhere. The switch that is spelt most alike is the wrong one.
@@ -30,9 +30,9 @@ def env(
     render_mode: str | None = None,
     mask_in_info: bool = False,
     **switches: Any,
-) -> TableEnv:
+) -> PettingZooEnv:
     """The PettingZoo environment, from rules or switches: `env(game="wasteland", players=4)`."""
-    return (BoxTableEnv if mask_in_info else TableEnv)(_rules(rules, switches), render_mode)
+    return (MaskInInfoEnv if mask_in_info else PettingZooEnv)(_rules(rules, switches), render_mode)
 
 
 def learner_env(
@@ -46,7 +46,9 @@ def learner_env(
     **switches: Any,
 ) -> LearnerEnv:
     rules = _rules(rules, switches)
-    return LearnerEnv(rules, Seating(rules, opponents, partners, seat), on_illegal, render_mode)
+    return LearnerEnv(
+        rules, SeatingSampler(rules, opponents, partners, seat), on_illegal, render_mode
+    )
 
 
 def learner_vector_env(
@@ -63,7 +65,9 @@ def learner_vector_env(
     **switches: Any,
 ) -> LearnerVectorEnv:
     rules = _rules(rules, switches)
-    lanes = Lanes(rules, num_envs, Seating(rules, opponents, partners, seat), on_illegal)
+    lanes = SingleAgentBatch(
+        rules, num_envs, SeatingSampler(rules, opponents, partners, seat), on_illegal
+    )
     return LearnerVectorEnv(lanes, autoreset_mode, render_mode, max_episode_steps)
 
 
@@ -85,7 +89,7 @@ def _rules(rules: GameRules | None, switches: dict[str, Any]) -> GameRules:
     for key in switches.keys() & _FROM_OTHER_LIBRARIES.keys():
         raise RulesError(f"this environment takes no {key}; {_FROM_OTHER_LIBRARIES[key]}")
     if rules is None:
-        return rules_for(game or DEFAULT_GAME, switches)
+        return parse_rules(game or DEFAULT_GAME, switches)
     if game not in (None, check_rules(rules).game):
         raise RulesError(f"this environment plays {game}, but the rules are for {rules.game}")
     if switches:

@@ -10,9 +10,9 @@ from gymnasium.spaces import Discrete
 from mutant_env.arrays import Bools, Floats, OwnsArrays, Pixels
 from mutant_env.deals import check_seed
 from mutant_env.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode
-from mutant_env.envs.resets import CopyWatch
-from mutant_env.envs.seating import Seating
-from mutant_env.envs.single_agent_batch import Lanes, OnIllegal
+from mutant_env.envs.resets import CopyDetector
+from mutant_env.envs.seating import SeatingSampler
+from mutant_env.envs.single_agent_batch import OnIllegal, SingleAgentBatch
 from mutant_env.errors import InputError, needs_extra
 from mutant_env.protocol import Agent, GameRules
 
@@ -52,14 +52,16 @@ class LearnerVecEnv(OwnsArrays, VecEnv):
     ) -> None:
         self.rules = rules
         self.render_mode = check_render_mode(render_mode)
-        self.lanes = Lanes(rules, num_envs, Seating(rules, opponents, partners, seat), on_illegal)
+        self.lanes = SingleAgentBatch(
+            rules, num_envs, SeatingSampler(rules, opponents, partners, seat), on_illegal
+        )
         super().__init__(num_envs, rules.observation_space(), Discrete(rules.action_count))
         self.metadata: dict[str, Any] = {
             "render_modes": RENDER_MODES.copy(),
             "render_fps": RENDER_FPS,
         }
         self._lengths = np.zeros(num_envs, np.int64)
-        self._copies = CopyWatch()
+        self._copies = CopyDetector()
         self.seed(seed)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:

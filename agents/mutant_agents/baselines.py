@@ -13,7 +13,7 @@ from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
 from mutant_agents.shipped import shipped_agent, shipped_expert, shipped_for_any_table
 from mutant_env import Agent, InputError, RandomAgent
-from mutant_env.errors import one_of, suggest
+from mutant_env.errors import check_choice, suggest
 from mutant_env.protocol import GameRules
 
 
@@ -78,7 +78,7 @@ def uses_search(spec: object) -> bool:
 
 def names(game: str = "mutants") -> list[str]:
     """The bare names of a game's baselines."""
-    return list(_newest(one_of("game", game, _BASELINES)))
+    return list(_newest(check_choice("game", game, _BASELINES)))
 
 
 def newest_version(name: str, game: str) -> str:

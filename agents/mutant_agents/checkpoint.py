@@ -23,10 +23,10 @@ from mutant_agents.networks.mlp import MlpAgent
 from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import InputError
 from mutant_env.atomic_files import write_file, write_json
-from mutant_env.errors import OtherSpacesError, advice
-from mutant_env.games import rules_for
+from mutant_env.errors import SpaceMismatchError, advice
+from mutant_env.games import parse_rules
 from mutant_env.parsing.input_files import read_json
-from mutant_env.parsing.model import Model, Whole
+from mutant_env.parsing.model import Integer, Model
 from mutant_env.protocol import GameRules
 
 FORMAT_VERSION = 1
@@ -38,12 +38,12 @@ ARCHITECTURES: dict[str, type[NetworkAgent]] = {
 
 
 class _Index(Model):
-    format_version: Whole
+    format_version: Integer
     game: str
     environment: str
-    observation_version: Whole
-    observation_size: Whole
-    action_count: Whole
+    observation_version: Integer
+    observation_size: Integer
+    action_count: Integer
     architecture: str = MlpAgent.name
     rules: dict[str, Any]
     # "weights", and in a run that can be resumed, "training".
@@ -83,7 +83,7 @@ class Checkpoint:
             flag = ""
             if self.rules.game != rules.game:
                 flag = advice(command=f" (--game {self.rules.game})", python="")
-            raise OtherSpacesError(
+            raise SpaceMismatchError(
                 f"the checkpoint in {self.folder} is for {_describe(self.rules)}, "
                 f"but these rules are for {_describe(rules)}; play it under its own rules{flag}"
             )
@@ -144,7 +144,7 @@ def open_checkpoint(path: str | Path) -> Checkpoint:
         index = _Index.parse(data)
         if not (architecture := ARCHITECTURES.get(index.architecture)):
             raise InputError(f"its architecture {index.architecture!r:.40} is unknown; upgrade")
-        rules = rules_for(index.game, index.rules)
+        rules = parse_rules(index.game, index.rules)
         for name, current in (
             ("environment", rules.environment),
             ("observation_version", rules.observation_version),

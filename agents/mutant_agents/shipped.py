@@ -8,7 +8,7 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.search import ExpertSearch
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent, InputError
-from mutant_env.games import differences, printed, rule_flags
+from mutant_env.games import differing_switches, printed_rules, rule_flags
 from mutant_env.protocol import GameRules
 
 _FOLDER = Path(__file__).parent / "weights"
@@ -24,7 +24,7 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
     """Only for the very rules that it was trained under: it would misjudge a variant."""
     checkpoints = shipped_checkpoints(name)
     for checkpoint in checkpoints.values():
-        if not differences(rules, checkpoint.rules):
+        if not differing_switches(rules, checkpoint.rules):
             return checkpoint.agent_factory(rules)(seed)
     teams = rules.side_count < rules.players
     table = "2v2" if teams else f"{min(rules.players, 4)}p"
@@ -38,7 +38,7 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
 
 def shipped_for_any_table(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
     """One network for any players and heroes. It, too, would misjudge a variant."""
-    if differences(rules, printed(rules)):
+    if differing_switches(rules, printed_rules(rules)):
         raise InputError(
             f"ppo has weights only for the default rules of {rules.game}, with any players and "
             "heroes. To adapt them to these rules, run:\n"

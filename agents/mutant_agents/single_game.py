@@ -5,7 +5,7 @@ from typing import Any
 
 from mutant_agents.loading.specs import load
 from mutant_env import InputError, Rules
-from mutant_env.agent_api.player import Sitting, must_pass
+from mutant_env.agent_api.player import GameSession, must_pass
 from mutant_env.games import new_game
 from mutant_env.protocol import PASS, GameRules, Playable
 
@@ -20,7 +20,7 @@ def play_game(seats: Sequence[Any], rules: GameRules | None = None, deal: int = 
         raise InputError(f"give a list of {rules.players} agents, one a seat, not {seats!r:.200}")
     agents = [load(spec, rules) for spec in seats]
     game = new_game(rules, deal)
-    sitting = Sitting(rules, game, deal)
+    sitting = GameSession(rules, game, deal)
     play_to_end(game, lambda seat: sitting.ask(agents[seat]))
     return game
 

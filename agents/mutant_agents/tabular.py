@@ -18,7 +18,7 @@ from mutant_env import Context, InputError, RecurrentAgent, Rules
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.atomic_files import write_file
 from mutant_env.errors import advice
-from mutant_env.games import differences, switches_text
+from mutant_env.games import differing_switches, switches_text
 from mutant_env.mutants.extensive.information_states import information_state
 from mutant_env.mutants.extensive.tree import Tree
 from mutant_env.mutants.moves import move_texts
@@ -112,7 +112,7 @@ class TabularAgent(RecurrentAgent):
 def solution(rules: Rules, seed: int = 0) -> TabularAgent:
     """The equilibrium of configs/rules/miniature.yaml."""
     agent = _solution()
-    if other := differences(agent.rules, check_card_rules(rules)):
+    if other := differing_switches(agent.rules, check_card_rules(rules)):
         file = "configs/rules/miniature.yaml"
         miniature = advice(command=f"--rules {file}", python=f"the rules in {file}")
         raise InputError(f"the solution is for {miniature}, with {switches_text(other)}")

@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mutant_env.arrays import Floats, Ints, Masks, as_array, rows_of, whole_numbers
+from mutant_env.arrays import Floats, Ints, Masks, as_array, as_int_vector, as_matrix
 from mutant_env.deals import MAX_SEED, check_seed
 from mutant_env.errors import InputError
 from mutant_env.jit.compiling import compiled
-from mutant_env.jit.rng import below, branch
+from mutant_env.jit.rng import fold_in, random_below
 from mutant_env.protocol import GameRules, check_rules
 
 
@@ -20,21 +20,21 @@ class CheckedAgent(ABC):
         self.rules = check_rules(rules)
         self._generator = np.random.default_rng(check_seed(seed))
         self._action_count = rules.action_count
-        self._highest = rules.observation_space().high.astype(np.float32)
+        self._observation_high = rules.observation_space().high.astype(np.float32)
 
     def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
         """One legal action a row. Without `seeds`, the agent draws them from its own seed."""
-        observations, masks = self._checked(observations, masks)
+        observations, masks = self._check_inputs(observations, masks)
         if seeds is None:
             seeds = self._generator.integers(MAX_SEED, size=len(masks))
-        return self.choose(observations, masks, whole_numbers("seeds", seeds, len(masks)))
+        return self.choose(observations, masks, as_int_vector("seeds", seeds, len(masks)))
 
     @abstractmethod
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints: ...
 
-    def _checked(self, observations: Floats, masks: Masks) -> tuple[Floats, Masks]:
-        observations = self._checked_observations(observations)
-        masks = rows_of("masks", masks, self._action_count, np.int8)
+    def _check_inputs(self, observations: Floats, masks: Masks) -> tuple[Floats, Masks]:
+        observations = self._check_observations(observations)
+        masks = as_matrix("masks", masks, self._action_count, np.int8)
         if len(masks) != len(observations):
             raise InputError(f"got {len(observations)} observations but {len(masks)} masks")
         if (row := _first_bad_mask(masks)) >= 0:
@@ -44,8 +44,8 @@ class CheckedAgent(ABC):
             )
         return observations, masks
 
-    def _checked_observations(self, observations: Floats) -> Floats:
-        return checked_observations(observations, self._highest)
+    def _check_observations(self, observations: Floats) -> Floats:
+        return check_observations(observations, self._observation_high)
 
 
 class RandomAgent(CheckedAgent):
@@ -56,16 +56,16 @@ class RandomAgent(CheckedAgent):
         _choose_at_random(masks, seeds, actions)
         return actions
 
-    def _checked_observations(self, observations: Floats) -> Floats:
+    def _check_observations(self, observations: Floats) -> Floats:
         rows = as_array("observations", observations)  # It only counts them.
         if rows.ndim == 0:
             raise InputError("observations must have one row a game, not be a single value")
         return rows
 
 
-def checked_observations(observations: ArrayLike, highest: Floats) -> Floats:
+def check_observations(observations: ArrayLike, highest: Floats) -> Floats:
     """Rows of observations that lie between 0 and `highest`."""
-    rows: Floats = rows_of("observations", observations, len(highest), np.float32)
+    rows: Floats = as_matrix("observations", observations, len(highest), np.float32)
     if (row := _first_out_of_range(rows, highest)) >= 0:
         index = int(np.argmin((rows[row] >= 0) & (rows[row] <= highest)))
         raise InputError(
@@ -105,7 +105,7 @@ def _choose_at_random(masks: Masks, seeds: Ints, actions: Ints) -> None:
         for action in range(masks.shape[1]):
             legal = np.int32(legal + masks[row, action])
         # Counts without branching, since no processor can predict a random choice.
-        to_skip = below(branch(seeds[row], 0), int(legal))
+        to_skip = random_below(fold_in(seeds[row], 0), int(legal))
         seen = chosen = 0
         for action in range(masks.shape[1]):
             seen += masks[row, action]

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mutant_env.agent_api.recurrent import Context, RecurrentAgent
-from mutant_env.arrays import Events, Floats, Ints, Masks, OwnsArrays, whole_numbers
+from mutant_env.arrays import Events, Floats, Ints, Masks, OwnsArrays, as_int_vector
 from mutant_env.errors import InputError
 
 # An agent's token stands for it in a pickle. It is kept here, so that play changes no agent.
@@ -50,7 +50,7 @@ class _AgentMemory(OwnsArrays):
         return {token: agent for token, agent in agents.items() if agent is not None}
 
 
-class Memories:
+class MemoryStore:
     """What each recurrent agent remembers at each seat of some games."""
 
     def __init__(self, rows: int, players: int) -> None:
@@ -76,8 +76,8 @@ class Memories:
         memory, starts = kept.values.take(slots, axis=0), kept.games[slots] != games
         memory[starts] = kept.blank
         context = Context(games.copy(), seats, starts, memory, history)
-        answer = agent.choose_in(context, *agent._checked(*seen[:2]), seen[2])
-        actions = whole_numbers("an agent's actions", answer, len(rows))
+        answer = agent.choose_in(context, *agent._check_inputs(*seen[:2]), seen[2])
+        actions = as_int_vector("an agent's actions", answer, len(rows))
         kept.values[slots], kept.games[slots] = memory, games
         return actions
 

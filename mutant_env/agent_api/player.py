@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mutant_env.agent_api.memories import Memories
+from mutant_env.agent_api.memories import MemoryStore
 from mutant_env.agent_api.recurrent import RecurrentAgent
-from mutant_env.agent_api.replies import refusal, tidied
+from mutant_env.agent_api.replies import parse_reply, reply_error
 from mutant_env.agent_api.text import decision_text
-from mutant_env.arrays import Events, Floats, Ints, Masks, whole_numbers
+from mutant_env.arrays import Events, Floats, Ints, Masks, as_int_vector
 from mutant_env.errors import InputError
 from mutant_env.jit.rng import decision_seed
-from mutant_env.protocol import PASS, Agent, GameRules, Knowledge, Playable
+from mutant_env.protocol import PASS, Agent, GameRules, Playable, SeatKnowledge
 
 
 class View:
@@ -56,24 +56,24 @@ class View:
     @functools.cached_property
     def text(self) -> str:
         """In words: what happened since the seat last chose, what it knows, and each legal move."""
-        known = Knowledge(
+        known = SeatKnowledge(
             self.rules, self.seat, self.position, self.observation, self.history, self._since
         )
         return decision_text(known, self._listed)
 
     def move(self, reply: str) -> str:
         """The legal move that a reply in text names. Any other reply raises `IllegalMoveError`."""
-        move = self._tidied(reply)
+        move = self._parse_reply(reply)
         if move not in self._listed:
-            raise refusal(reply, "is not a legal move", self._listed)
+            raise reply_error(reply, "is not a legal move", self._listed)
         return move
 
-    def _tidied(self, reply: str) -> str:
+    def _parse_reply(self, reply: str) -> str:
         if reply in self._listed:
             return str(reply)
         # No label needs the log, which is slow to spell out.
-        known = Knowledge(self.rules, self.seat, self.position, self.observation, (), 0)
-        return tidied(reply, known, self._listed)
+        known = SeatKnowledge(self.rules, self.seat, self.position, self.observation, (), 0)
+        return parse_reply(reply, known, self._listed)
 
 
 class Player(ABC):
@@ -100,7 +100,7 @@ class PlayerAgent:
         )
 
 
-class Sitting:
+class GameSession:
     """One game, and the players that have sat down at it so far."""
 
     def __init__(self, rules: GameRules, game: Playable, deal: int) -> None:
@@ -108,7 +108,7 @@ class Sitting:
         self._players: dict[int, Player] = {}
         # For each of their seats, how many moves came before its last choice.
         self._last_asked: dict[int, int] = {}
-        self._memories = Memories(1, rules.players)
+        self._memories = MemoryStore(1, rules.players)
 
     def ask(self, agent: Agent) -> int:
         """The agent's action for the seat to act."""
@@ -117,9 +117,9 @@ class Sitting:
         if not isinstance(agent, PlayerAgent):
             seen = game.observe(seat)[None], game.action_mask()[None], np.array([seed])
             if isinstance(agent, RecurrentAgent):
-                history, only = _latest(game, seat, agent.events_wanted()), np.zeros(1, np.int64)
+                history, only = _latest(game, seat, agent.history_length()), np.zeros(1, np.int64)
                 return int(self._memories.ask(agent, seen, only, only, only + seat, history)[0])
-            return int(whole_numbers("an agent's actions", agent.act(*seen), 1)[0])
+            return int(as_int_vector("an agent's actions", agent.act(*seen), 1)[0])
         if must_pass(game):
             return PASS
         if seat not in self._players:
@@ -127,7 +127,7 @@ class Sitting:
             self._players[seat] = agent.make(seed % 2**32)
         view = View(self._rules, game, seat, seed, self._last_asked.get(seat, 0))
         reply = self._players[seat].choose(view)
-        action = game.action(view._tidied(reply) if isinstance(reply, str) else reply)
+        action = game.action(view._parse_reply(reply) if isinstance(reply, str) else reply)
         if not game.action_mask()[action]:
             game.play(action)  # This raises with the reason, and changes nothing.
         self._last_asked[seat] = game.decisions

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mutant_env.agent_api.batched import CheckedAgent
 from mutant_env.arrays import Bools, Events, Floats, Ints, Masks
-from mutant_env.errors import InputError, whole_number
+from mutant_env.errors import InputError, check_integer
 
 
 class Context(NamedTuple):
@@ -32,8 +32,8 @@ class RecurrentAgent(CheckedAgent):
     # How many of a seat's latest events it wants in `Context.history`.
     history: int = 0
 
-    def events_wanted(self) -> int:
-        return whole_number("an agent's history", self.history, 0, 2**24)
+    def history_length(self) -> int:
+        return check_integer("an agent's history", self.history, 0, 2**24)
 
     def blank_memory(self) -> ArrayLike:
         """What a seat remembers as a game starts. Its shape and type hold for the whole game."""

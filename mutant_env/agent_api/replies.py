@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from mutant_env.errors import IllegalMoveError
 from mutant_env.games import implementation
-from mutant_env.protocol import Knowledge
+from mutant_env.protocol import SeatKnowledge
 
 MAX_REPLY_LENGTH = 1_000_000
 # Of the reply without its thinking, or of its marked answer.
@@ -36,7 +36,7 @@ _NUMBERED = re.compile(r"[#(\[]?([0-9]+)(?:[.:)\]] ?([^0-9].*)?)?")
 _LABELLED = re.compile(r"([^(]+) \((.*)\)")
 
 
-def tidied(reply: str, known: Knowledge, legal_moves: Sequence[str]) -> str:
+def parse_reply(reply: str, known: SeatKnowledge, legal_moves: Sequence[str]) -> str:
     """Find the move that a reply names: by its number, as a move, by its label, or by its line.
 
     Args:
@@ -53,15 +53,19 @@ def tidied(reply: str, known: Knowledge, legal_moves: Sequence[str]) -> str:
     if not isinstance(reply, str):
         raise IllegalMoveError(f"a reply must be text, not {reply!r:.80}")
     if len(reply) > MAX_REPLY_LENGTH:
-        raise refusal(reply, f"is past the limit of {MAX_REPLY_LENGTH:,} characters", legal_moves)
+        raise reply_error(
+            reply, f"is past the limit of {MAX_REPLY_LENGTH:,} characters", legal_moves
+        )
     if not (said := _without_thinking(reply)).strip() and reply.strip():
-        raise refusal(reply, "has no move after the end of its thinking", legal_moves)
+        raise reply_error(reply, "has no move after the end of its thinking", legal_moves)
     answers = _marked_answers(said) or [said]
     if any(len(answer) > MAX_ANSWER_LENGTH for answer in answers):
-        raise refusal(said, f"is past the limit of {MAX_ANSWER_LENGTH:,} characters", legal_moves)
+        raise reply_error(
+            said, f"is past the limit of {MAX_ANSWER_LENGTH:,} characters", legal_moves
+        )
     moves = {_move_in(answer, known, legal_moves) for answer in set(answers)}
     if len(moves) > 1:
-        raise refusal(said, "marks more than one answer", legal_moves)
+        raise reply_error(said, "marks more than one answer", legal_moves)
     return moves.pop()
 
 
@@ -101,19 +105,19 @@ def _json_answers(text: str) -> list[str]:
     return [str(value) for key, value in pairs if key.lower() in _ANSWER_KEYS]
 
 
-def _move_in(reply: str, known: Knowledge, legal_moves: Sequence[str]) -> str:
+def _move_in(reply: str, known: SeatKnowledge, legal_moves: Sequence[str]) -> str:
     text = _bare(reply)
     if not (numbered := _NUMBERED.fullmatch(text)):
         return _named(text, known, legal_moves)
     if not 1 <= (number := int(numbered[1])) <= len(legal_moves):
-        raise refusal(reply, "is not a number of the list", legal_moves)
+        raise reply_error(reply, "is not a number of the list", legal_moves)
     move = legal_moves[number - 1]
     if numbered[2] and _named(_bare(numbered[2]), known, legal_moves) != move:
-        raise refusal(reply, f"is ambiguous, as number {number} is '{move}'", legal_moves)
+        raise reply_error(reply, f"is ambiguous, as number {number} is '{move}'", legal_moves)
     return move
 
 
-def refusal(reply: str, fault: str, legal_moves: Sequence[str]) -> IllegalMoveError:
+def reply_error(reply: str, fault: str, legal_moves: Sequence[str]) -> IllegalMoveError:
     """Make the error for a reply, with what a valid one looks like."""
     return IllegalMoveError(
         f"{reply!r:.80} {fault}. Give one move, such as '{legal_moves[0]}', "
@@ -121,8 +125,8 @@ def refusal(reply: str, fault: str, legal_moves: Sequence[str]) -> IllegalMoveEr
     )
 
 
-def _named(text: str, known: Knowledge, legal_moves: Sequence[str]) -> str:
-    wording = implementation(known.rules).wording
+def _named(text: str, known: SeatKnowledge, legal_moves: Sequence[str]) -> str:
+    wording = implementation(known.rules).text_interface
     if move := wording.spelling(known.rules, known.seat, text):
         return move
     labels = {move: _bare(wording.label(known, move)).lower() for move in legal_moves}

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from mutant_env.games import implementation
-from mutant_env.protocol import GameRules, Knowledge, check_rules
+from mutant_env.protocol import GameRules, SeatKnowledge, check_rules
 
 
 def rules_text(rules: GameRules) -> str:
     """The game in a few paragraphs, as these switches have it."""
-    paragraphs = implementation(check_rules(rules)).wording.rules(rules)
+    paragraphs = implementation(check_rules(rules)).text_interface.rules(rules)
     return "\n".join(f"{heading}: {text}" for heading, text in paragraphs.items())
 
 
-def decision_text(known: Knowledge, legal_moves: Sequence[str]) -> str:
-    wording = implementation(known.rules).wording
+def decision_text(known: SeatKnowledge, legal_moves: Sequence[str]) -> str:
+    wording = implementation(known.rules).text_interface
     news = [f"- {line}" for line in wording.news(known)]
     listed = [
         f"{number}. {move} ({wording.label(known, move)})"

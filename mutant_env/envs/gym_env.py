@@ -7,14 +7,18 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from mutant_env import step_result
-from mutant_env.agent_api.player import Sitting, must_pass
+from mutant_env.agent_api.player import GameSession, must_pass
 from mutant_env.arrays import Bools, Floats, Masks
 from mutant_env.deals import random_deal
-from mutant_env.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, show
-from mutant_env.envs.resets import CopyWatch, position_in
-from mutant_env.envs.seating import LEARNER, Seating
-from mutant_env.envs.single_agent_batch import MOST_UNSEEN_GAMES, OnIllegal, never_asked
-from mutant_env.errors import IllegalMoveError, InputError, one_of, whole_number
+from mutant_env.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_in_mode
+from mutant_env.envs.resets import CopyDetector, start_position
+from mutant_env.envs.seating import LEARNER, SeatingSampler
+from mutant_env.envs.single_agent_batch import (
+    MAX_GAMES_WITHOUT_DECISION,
+    OnIllegal,
+    no_decision_error,
+)
+from mutant_env.errors import IllegalMoveError, InputError, check_choice, check_integer
 from mutant_env.games import new_game
 from mutant_env.protocol import PASS, GameRules, Playable
 
@@ -31,7 +35,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
     def __init__(
         self,
         rules: GameRules,
-        seating: Seating,
+        seating: SeatingSampler,
         on_illegal: OnIllegal = "fallback",
         render_mode: str | None = None,
     ) -> None:
@@ -40,9 +44,9 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         self.observation_space = rules.observation_space()
         self.action_space = Discrete(rules.action_count)
         self._seating = seating
-        self._on_illegal = one_of("on_illegal", on_illegal, get_args(OnIllegal))
+        self._on_illegal = check_choice("on_illegal", on_illegal, get_args(OnIllegal))
         self._game: Playable | None = None
-        self._copies = CopyWatch()
+        self._copies = CopyDetector()
 
     @property
     def game(self) -> Playable:
@@ -55,27 +59,27 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """The seed fixes the deal, the seats and the opponents' moves."""
-        position = position_in(options)
+        position = start_position(options)
         self._copies.renew(self)
         super().reset(seed=seed)
         self._copies.seeded |= seed is not None
-        for _ in range(MOST_UNSEEN_GAMES):
+        for _ in range(MAX_GAMES_WITHOUT_DECISION):
             deal = random_deal(self.np_random)
             self._game = new_game(self.rules, deal, position)
-            self._sitting = Sitting(self.rules, self._game, deal)
+            self._sitting = GameSession(self.rules, self._game, deal)
             self._seated = self._seating.draw(self.np_random, 1)[0]
             self.seat = int(self._seated.argmin())
             self._play_others()
             if self._game.to_act is not None:
                 return self._game.observe(self.seat), self._info()
-        raise never_asked()
+        raise no_decision_error()
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         game = self.game
         if game.to_act is None:
             raise IllegalMoveError("the game is over: call reset()")
         mask = game.action_mask()
-        action = whole_number("an action", action, 0, len(mask) - 1)
+        action = check_integer("an action", action, 0, len(mask) - 1)
         illegal = not mask[action]
         game.play(int(mask.argmax()) if illegal and self._on_illegal == "fallback" else action)
         self._play_others()
@@ -97,7 +101,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         """The table as the learner sees it."""
-        return show(self.render_mode, self.game, self.seat)
+        return render_in_mode(self.render_mode, self.game, self.seat)
 
     def _mask(self) -> Masks:
         mask = self.game.action_mask(self.seat)

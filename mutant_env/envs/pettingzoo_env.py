@@ -10,14 +10,14 @@ from pettingzoo import AECEnv
 from mutant_env import step_result
 from mutant_env.arrays import Floats
 from mutant_env.deals import check_seed, random_deal
-from mutant_env.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, show
-from mutant_env.envs.resets import CopyWatch, position_in
+from mutant_env.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_in_mode
+from mutant_env.envs.resets import CopyDetector, start_position
 from mutant_env.errors import IllegalMoveError, InputError
 from mutant_env.games import new_game
 from mutant_env.protocol import GameRules, Playable
 
 
-class TableEnv(AECEnv[str, Any, Any]):
+class PettingZooEnv(AECEnv[str, Any, Any]):
     """One game at a time. It checks order and legality itself, since wrappers are slow.
 
     Forced passes are asked like any other move: skipping them would give hands away.
@@ -44,7 +44,7 @@ class TableEnv(AECEnv[str, Any, Any]):
         self.state_space = rules.state_space()
         self.agents = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._dealer, self._copies = np.random.default_rng(), CopyWatch()
+        self._dealer, self._copies = np.random.default_rng(), CopyDetector()
         self._game: Playable | None = None
         self._over = False
         self._changes = 0  # Steps and resets, by which `agent_iter` knows that it is not stuck.
@@ -67,7 +67,7 @@ class TableEnv(AECEnv[str, Any, Any]):
         if self._copies.needs_entropy():
             self._dealer = np.random.default_rng()
         deal = random_deal(self._dealer) if seed is None else check_seed(seed)
-        self._game = new_game(self.rules, deal, position_in(options))
+        self._game = new_game(self.rules, deal, start_position(options))
         if seed is not None:
             self._dealer, self._copies.seeded = np.random.default_rng(deal), True
         self.agents = self.possible_agents.copy()
@@ -126,7 +126,7 @@ class TableEnv(AECEnv[str, Any, Any]):
 
     def render(self) -> Any:
         """The table with all cards open."""
-        return show(self.render_mode, self.game)
+        return render_in_mode(self.render_mode, self.game)
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -159,7 +159,7 @@ class TableEnv(AECEnv[str, Any, Any]):
             self.infos[agent] = {"win_share": float(share)}
 
 
-class BoxTableEnv(TableEnv):
+class MaskInInfoEnv(PettingZooEnv):
     """Observations are plain arrays, and masks come in `info`, as SuperSuit's wrappers need."""
 
     def __init__(self, rules: GameRules, render_mode: str | None = None) -> None:

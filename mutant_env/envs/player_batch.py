@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mutant_env.agent_api.player import PlayerAgent, Sitting, must_pass
+from mutant_env.agent_api.player import GameSession, PlayerAgent, must_pass
 from mutant_env.agent_api.recurrent import RecurrentAgent
 from mutant_env.arrays import Ints
 from mutant_env.batch import Batch
@@ -13,15 +13,15 @@ from mutant_env.games import new_game
 from mutant_env.protocol import NOBODY, PASS, Agent, GameRules
 
 
-def seats_a_player(agents: Sequence[Agent]) -> bool:
+def has_player_agent(agents: Sequence[Agent]) -> bool:
     return any(isinstance(agent, PlayerAgent) for agent in agents)
 
 
-def batch_for(agents: Sequence[Agent], rules: GameRules, size: int, **options: Any) -> Batch:
+def make_batch(agents: Sequence[Agent], rules: GameRules, size: int, **options: Any) -> Batch:
     """A batch that these agents can play, and that skips forced passes."""
-    kind = _FollowedBatch if seats_a_player(agents) else Batch
+    kind = _FollowedBatch if has_player_agent(agents) else Batch
     events = max(
-        (each.events_wanted() for each in agents if isinstance(each, RecurrentAgent)), default=0
+        (each.history_length() for each in agents if isinstance(each, RecurrentAgent)), default=0
     )
     return kind(rules, size, skip_forced=True, history=events, **options)
 
@@ -30,7 +30,7 @@ class _FollowedBatch(Batch):
     """Plays each row's moves on a single game as well, which keeps their history."""
 
     def __init__(self, rules: GameRules, size: int, **options: Any) -> None:
-        self._sittings: dict[int, Sitting] = {}
+        self._sittings: dict[int, GameSession] = {}
         super().__init__(rules, size, **options)
 
     def _ask(self, agent: Agent, rows: Ints) -> Ints:
@@ -53,4 +53,4 @@ class _FollowedBatch(Batch):
             game = new_game(self.rules, deal)
             for _ in range(self._backend.decisions[row]):
                 game.play(PASS)
-            self._sittings[row] = Sitting(self.rules, game, deal)
+            self._sittings[row] = GameSession(self.rules, game, deal)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from mutant_env.arrays import Pixels
-from mutant_env.errors import InputError, one_of
+from mutant_env.errors import InputError, check_choice
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
@@ -33,10 +33,10 @@ class Shown(ABC):
 
 
 def check_render_mode(mode: str | None) -> str | None:
-    return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+    return None if mode is None else check_choice("render_mode", mode, RENDER_MODES)
 
 
-def show(mode: str | None, games: Any, *which: int) -> Any:
+def render_in_mode(mode: str | None, games: Any, *which: int) -> Any:
     """`games` is a game or a batch, and `which` is what its `render` and `picture` take."""
     if mode is None:
         raise InputError(

@@ -8,7 +8,7 @@ from typing import Any
 from mutant_env.errors import InputError, suggest
 
 
-def position_in(options: Mapping[str, Any] | None) -> Any:
+def start_position(options: Mapping[str, Any] | None) -> Any:
     """The position to start from, or None."""
     if not options:
         return None
@@ -21,7 +21,7 @@ def position_in(options: Mapping[str, Any] | None) -> Any:
     return options.get("position")
 
 
-class CopyWatch:
+class CopyDetector:
     """Notices that an environment without a seed was copied, unpickled or forked.
 
     Its random numbers came along, so each copy would deal the same cards as the others.

@@ -6,14 +6,14 @@ import numpy as np
 
 from mutant_env.agent_api.batched import RandomAgent
 from mutant_env.arrays import Doubles, Ints
-from mutant_env.errors import InputError, whole_number
+from mutant_env.errors import InputError, check_integer
 from mutant_env.protocol import Agent, GameRules
 
 # In a seating: the seat that the caller plays.
 LEARNER = -1
 
 
-class Seating:
+class SeatingSampler:
     """Draws a seat for the learner and an agent for every other seat, anew for each game.
 
     One agent plays all of a side's seats. In half of the games, one agent plays all the opposing
@@ -28,7 +28,7 @@ class Seating:
         seat: int | None = None,
     ) -> None:
         self._sides = np.array(rules.sides)
-        self._seat = None if seat is None else whole_number("seat", seat, 0, rules.players - 1)
+        self._seat = None if seat is None else check_integer("seat", seat, 0, rules.players - 1)
         opposing = _agents("opponents", RandomAgent(rules) if opponents is None else opponents)
         helping = opposing if partners is None else _agents("partners", partners)
         # An agent that is listed twice is drawn twice as often, but is asked in one call.

@@ -6,24 +6,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mutant_env import step_result
-from mutant_env.arrays import Bools, Doubles, Floats, Ints, OwnsArrays, whole_numbers
+from mutant_env.arrays import Bools, Doubles, Floats, Ints, OwnsArrays, as_int_vector
 from mutant_env.batch import Batch, first_illegal
 from mutant_env.deals import MAX_SEED, random_deal
-from mutant_env.envs.player_batch import batch_for
-from mutant_env.envs.rendering import show
-from mutant_env.envs.seating import LEARNER, Seating
-from mutant_env.errors import InputError, one_of, whole_number
+from mutant_env.envs.player_batch import make_batch
+from mutant_env.envs.rendering import render_in_mode
+from mutant_env.envs.seating import LEARNER, SeatingSampler
+from mutant_env.errors import InputError, check_choice, check_integer
 from mutant_env.protocol import GameRules
 from mutant_env.step_result import StepResult
 
 OnIllegal = Literal["fallback", "raise"]
 # Games in a row that may end without a decision by the learner before that counts as an error.
-MOST_UNSEEN_GAMES = 1000
+MAX_GAMES_WITHOUT_DECISION = 1000
 
 
-def never_asked() -> InputError:
+def no_decision_error() -> InputError:
     return InputError(
-        f"{MOST_UNSEEN_GAMES} games in a row ended before the learner had a choice; "
+        f"{MAX_GAMES_WITHOUT_DECISION} games in a row ended before the learner had a choice; "
         "under these rules, give it an earlier seat or more rounds"
     )
 
@@ -42,19 +42,19 @@ class Transition(NamedTuple):
     final_observations: dict[int, Floats]
 
 
-class Lanes(OwnsArrays):
+class SingleAgentBatch(OwnsArrays):
     """Between calls, every lane waits for its learner at a decision with a real choice."""
 
     def __init__(
-        self, rules: GameRules, size: int, seating: Seating, on_illegal: OnIllegal
+        self, rules: GameRules, size: int, seating: SeatingSampler, on_illegal: OnIllegal
     ) -> None:
         self.rules = rules
-        self.size = whole_number("num_envs", size, 1, 2**24)
+        self.size = check_integer("num_envs", size, 1, 2**24)
         self.seating = seating
-        self._on_illegal = one_of("on_illegal", on_illegal, get_args(OnIllegal))
+        self._on_illegal = check_choice("on_illegal", on_illegal, get_args(OnIllegal))
         self._batch: Batch | None = None
         # The lanes that were seeded one by one. Each plays the games of a `LearnerEnv`.
-        self.own_generators: dict[int, np.random.Generator] = {}
+        self.lane_rngs: dict[int, np.random.Generator] = {}
 
     @property
     def batch(self) -> Batch:
@@ -64,9 +64,9 @@ class Lanes(OwnsArrays):
 
     def reset(self, generator: np.random.Generator) -> None:
         """Start all lanes anew. The deals, the seats and the opponents' moves follow from this."""
-        self._generator, self.own_generators = generator, {}
+        self._generator, self.lane_rngs = generator, {}
         seed = int(generator.integers(MAX_SEED))
-        self._batch = batch_for(self.seating.agents, self.rules, self.size, seed=seed)
+        self._batch = make_batch(self.seating.agents, self.rules, self.size, seed=seed)
         self._seated = self.seating.draw(generator, self.size)
         self._play_others(np.arange(self.size), self._blank(), np.zeros(self.size, np.bool_))
 
@@ -85,7 +85,7 @@ class Lanes(OwnsArrays):
     def step(self, actions: ArrayLike, waiting: Bools | None = None) -> Transition:
         """Play the learners' actions, except in `waiting` lanes, and then everyone else's."""
         rows = np.arange(self.size) if waiting is None else np.flatnonzero(~waiting)
-        moves = whole_numbers("actions", actions, self.size)[rows]
+        moves = as_int_vector("actions", actions, self.size)[rows]
         transition = self._blank()
         if self._on_illegal == "fallback":
             self._fall_back(rows, moves, transition)
@@ -97,7 +97,9 @@ class Lanes(OwnsArrays):
 
     def render(self, mode: str | None) -> tuple[Any, ...]:
         """Each lane's table as its learner sees it."""
-        return tuple(show(mode, self.batch, *at) for at in enumerate(self.batch.to_act.tolist()))
+        return tuple(
+            render_in_mode(mode, self.batch, *at) for at in enumerate(self.batch.to_act.tolist())
+        )
 
     def _fall_back(self, rows: Ints, moves: Ints, transition: Transition) -> None:
         """Replace illegal moves by the first legal one. Numbers that are no action still raise."""
@@ -118,8 +120,8 @@ class Lanes(OwnsArrays):
                 return
             result = batch.play(self.seating.agents, players, rows)
             unseen += self._settle(result, transition, owed)
-            if unseen > MOST_UNSEEN_GAMES * self.size:
-                raise never_asked()
+            if unseen > MAX_GAMES_WITHOUT_DECISION * self.size:
+                raise no_decision_error()
 
     def _settle(self, result: StepResult, transition: Transition, owed: Bools) -> int:
         """Pay the learners whose games ended, and count the games that no learner played in."""
@@ -142,11 +144,11 @@ class Lanes(OwnsArrays):
 
     def _seat_anew(self, rows: Ints) -> None:
         self._seated[rows] = self.seating.draw(self._generator, len(rows))
-        if self.own_generators:
+        if self.lane_rngs:
             deals = {}
-            for row in filter(self.own_generators.__contains__, rows.tolist()):
-                deals[row] = random_deal(self.own_generators[row])
-                self._seated[row] = self.seating.draw(self.own_generators[row], 1)[0]
+            for row in filter(self.lane_rngs.__contains__, rows.tolist()):
+                deals[row] = random_deal(self.lane_rngs[row])
+                self._seated[row] = self.seating.draw(self.lane_rngs[row], 1)[0]
             self.batch.restart(list(deals), list(deals.values()))
 
     def _blank(self) -> Transition:

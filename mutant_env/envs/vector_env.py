@@ -11,9 +11,9 @@ from gymnasium.vector.utils import batch_space
 from mutant_env.arrays import Bools, Doubles, Floats, Masks, OwnsArrays
 from mutant_env.deals import check_seed
 from mutant_env.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode
-from mutant_env.envs.resets import CopyWatch
-from mutant_env.envs.single_agent_batch import Lanes
-from mutant_env.errors import IllegalMoveError, InputError, one_of, whole_number
+from mutant_env.envs.resets import CopyDetector
+from mutant_env.envs.single_agent_batch import SingleAgentBatch
+from mutant_env.errors import IllegalMoveError, InputError, check_choice, check_integer
 from mutant_env.protocol import PASS
 
 _SEPARATE = 'for separate environments, give make_vec vectorization_mode="sync"'
@@ -29,13 +29,13 @@ class LearnerVectorEnv(OwnsArrays, VectorEnv[Floats, Any, Any]):
 
     def __init__(
         self,
-        lanes: Lanes,
+        lanes: SingleAgentBatch,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
     ) -> None:
         name = getattr(autoreset_mode, "value", autoreset_mode)
-        self._mode = _MODES[one_of("autoreset_mode", name, _MODES)]
+        self._mode = _MODES[check_choice("autoreset_mode", name, _MODES)]
         self.metadata = {
             "autoreset_mode": self._mode,
             "render_modes": RENDER_MODES.copy(),
@@ -50,8 +50,8 @@ class LearnerVectorEnv(OwnsArrays, VectorEnv[Floats, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._most_steps = np.inf
         if max_episode_steps not in (None, -1):  # To Gymnasium, -1 means no limit.
-            self._most_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
-        self._lanes, self._copies, self._started = lanes, CopyWatch(), False
+            self._most_steps = check_integer("max_episode_steps", max_episode_steps, 1, 2**62)
+        self._lanes, self._copies, self._started = lanes, CopyDetector(), False
         self._waiting = np.zeros(self.num_envs, np.bool_)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._seats = np.zeros(self.num_envs, np.int64)
@@ -70,12 +70,12 @@ class LearnerVectorEnv(OwnsArrays, VectorEnv[Floats, Any, Any]):
         chosen = np.ones(self.num_envs, np.bool_) if mask is None else mask
         self._renew_a_copy()
         listed = seed is None or isinstance(seed, Sized)
-        one_seed = None if listed else whole_number("seed", seed, 0, 2**128)
+        one_seed = None if listed else check_integer("seed", seed, 0, 2**128)
         if mask is None and one_seed is not None:
             super().reset(seed=one_seed)
             self._copies.seeded = True
             self._lanes.reset(self.np_random)
-        elif mask is None and seed is None and not self._lanes.own_generators:
+        elif mask is None and seed is None and not self._lanes.lane_rngs:
             self._lanes.reset(self.np_random)
         else:
             seeds = seed if one_seed is None else range(one_seed, one_seed + self.num_envs)
@@ -159,7 +159,7 @@ class LearnerVectorEnv(OwnsArrays, VectorEnv[Floats, Any, Any]):
         }
         if not self._started:
             self._lanes.reset(self.np_random)
-        self._lanes.own_generators |= generators
+        self._lanes.lane_rngs |= generators
         anew = chosen & ~self._waiting
         anew[list(generators)] = True
         self._lanes.restart(np.flatnonzero(anew))

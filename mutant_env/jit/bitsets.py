@@ -27,7 +27,7 @@ def one_hot(index: int) -> int:
 
 
 @helper
-def has(flags: int, index: int) -> int:
+def has_flag(flags: int, index: int) -> int:
     return (flags >> index) & 1
 
 

@@ -50,7 +50,7 @@ def compiled(function: Function) -> Function:
     return cast(Function, _dispatcher(function, nogil=True))
 
 
-class Direct(Generic[Function]):
+class DirectCall(Generic[Function]):
     """Compile a function that is so brief that choosing its version would take longer.
 
     `call` goes straight to the code for the types of its first call, and never looks at types
@@ -86,7 +86,7 @@ class _OptionalCache(FunctionCache):
 
 
 def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:
-    folder = _cache_folder(folder_of(sys.modules[function.__module__.partition(".")[0]]))
+    folder = _cache_folder(package_folder(sys.modules[function.__module__.partition(".")[0]]))
     usual, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")
     try:
         dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
@@ -97,7 +97,7 @@ def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:
         _config.CACHE_DIR = usual
 
 
-def folder_of(package: ModuleType) -> Path:
+def package_folder(package: ModuleType) -> Path:
     return Path(package.__file__ or "").parent
 
 

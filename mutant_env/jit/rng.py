@@ -6,24 +6,24 @@ from mutant_env.arrays import Bits, Ints
 from mutant_env.jit.compiling import compiled, helper
 
 # A stream moves on by adding this.
-STRIDE = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper
-def scramble(bits: Bits) -> Bits:
+def mix64(bits: Bits) -> Bits:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
 
 
 @helper
-def branch(seed: Bits, label: int) -> Bits:
+def fold_in(seed: Bits, label: int) -> Bits:
     """Random bits that depend on both arguments; each label gives unrelated bits."""
-    return scramble(scramble(np.uint64(seed) + STRIDE) + np.uint64(label) * STRIDE)
+    return mix64(mix64(np.uint64(seed) + GOLDEN_GAMMA) + np.uint64(label) * GOLDEN_GAMMA)
 
 
 @helper
-def below(bits: Bits, count: int) -> int:
+def random_below(bits: Bits, count: int) -> int:
     """A number from 0 to count - 1."""
     return int(np.int64(((bits >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32)))
 
@@ -38,8 +38,8 @@ def uniform(bits: Bits) -> float:
 def decision_seed(deal: int, seat: int, decision: int) -> int:
     """The seed that a runner gives to the agent that makes this decision."""
     # Each half can be run backwards to the deal, and so to the deck. Their mixture cannot.
-    one = branch(branch(deal, -1 - seat), decision)
-    other = branch(branch(deal, -101 - seat), decision)
+    one = fold_in(fold_in(deal, -1 - seat), decision)
+    other = fold_in(fold_in(deal, -101 - seat), decision)
     return int(np.int64((one ^ other) >> np.uint64(1)))
 
 

@@ -19,7 +19,7 @@ _Endings: TypeAlias = SimpleQueue[BaseException | None]
 _Orders: TypeAlias = SimpleQueue[tuple[Job, _Endings]]
 
 
-def share_rows(rows: int, threads: int, work: Callable[[slice], None]) -> None:
+def run_in_slices(rows: int, threads: int, work: Callable[[slice], None]) -> None:
     """Call `work` for slices that cover the rows, on this many threads.
 
     A thread takes the next slice when it is free, so one that wakes late or runs slowly holds up
@@ -34,7 +34,7 @@ def share_rows(rows: int, threads: int, work: Callable[[slice], None]) -> None:
         for part in slices:
             work(part)
 
-    run_together(take_slices, [take_slices] * (threads - 1))
+    run_in_parallel(take_slices, [take_slices] * (threads - 1))
 
 
 @functools.lru_cache(maxsize=16)
@@ -48,7 +48,7 @@ def _slices(rows: int, threads: int) -> list[slice]:
     return slices
 
 
-def run_together(own: Job, others: Sequence[Job]) -> None:
+def run_in_parallel(own: Job, others: Sequence[Job]) -> None:
     """Run `own` here and each other job on a thread. Wait for all, even if one raises."""
     orders = _start_threads(len(others), os.getpid())
     endings: _Endings = SimpleQueue()

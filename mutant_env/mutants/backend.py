@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, OwnsArrays, Pixels, Records
-from mutant_env.jit.compiling import Direct, compiled, helper
+from mutant_env.jit.compiling import DirectCall, compiled, helper
 from mutant_env.jit.intrinsics import prefetch_row
 from mutant_env.mutants import position
 from mutant_env.mutants.constants import KINDS, NONE, OPEN
@@ -83,7 +83,7 @@ class CardBackend(OwnsArrays):
         tallies["comeback"], tallies["long_comeback"] = winners_behind >= 1, winners_behind >= 2
         return tallies
 
-    def views(self, rows: Ints) -> Floats:
+    def observe_all_seats(self, rows: Ints) -> Floats:
         views = np.empty((len(rows), self.rules.players, self.observations.shape[1]), np.float32)
         _observe_rows(self._rules, self.states, rows, views)
         return views
@@ -102,7 +102,9 @@ class CardBackend(OwnsArrays):
         whole = position.write_position(self.rules, self.states[row])
         if seat is None:
             return whole
-        return position.mask_hidden_cards(whole, self.views(np.array([row]))[0, seat], seat)
+        return position.mask_hidden_cards(
+            whole, self.observe_all_seats(np.array([row]))[0, seat], seat
+        )
 
 
 def histories(rules: Rules, start: Records, actions: list[int], seats: Ints) -> Events:
@@ -129,7 +131,7 @@ def start_one(rules: Records, states: Records, deal: int, observation: Floats, m
     _observe_actor(rules, states, 0, observation)
 
 
-@Direct
+@DirectCall
 def play_one(rules: Records, states: Records, action: int, observation: Floats, mask: Masks) -> int:
     """Play an action that is in range, and return the next seat to act, or else REFUSED."""
     if not mask[action]:
@@ -145,7 +147,7 @@ def mask_one(rules: Records, states: Records, mask: Masks) -> None:
     fill_mask(rules[0], states[0], mask)
 
 
-@Direct
+@DirectCall
 def observe_one(
     rules: Records, states: Records, seat: int, visibility: int, observation: Floats
 ) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from mutant_env.arrays import Record
 from mutant_env.jit.compiling import helper
-from mutant_env.jit.rng import STRIDE, below, scramble
+from mutant_env.jit.rng import GOLDEN_GAMMA, mix64, random_below
 from mutant_env.mutants import public_memory, tally
 from mutant_env.mutants.constants import (
     ASSIST,
@@ -116,8 +116,8 @@ def mix(state: Record, action: int) -> int:
     for card in range(KINDS):
         player.hand[card] += walls_of_kind(player, card) - MIX_OF[action, card]
     humans, ghouls, left = MIX_OF[action, HUMAN], MIX_OF[action, GHOUL], wall_count(player)
-    state.mix_rng += STRIDE
-    order = below(scramble(state.mix_rng), len(_ORDERS))
+    state.mix_rng += GOLDEN_GAMMA
+    order = random_below(mix64(state.mix_rng), len(_ORDERS))
     for slot in range(SLOTS):
         if wall_at(player, slot) != NONE:
             index = _ORDERS[order, left - 1]

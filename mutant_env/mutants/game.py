@@ -8,7 +8,7 @@ import numpy as np
 
 from mutant_env.arrays import Doubles, Events, Floats, Masks, Pixels, Records
 from mutant_env.deals import check_seed
-from mutant_env.errors import IllegalMoveError, RulesError, whole_number
+from mutant_env.errors import IllegalMoveError, RulesError, check_integer
 from mutant_env.mutants import backend, moves
 from mutant_env.mutants.backend import play_one
 from mutant_env.mutants.constants import KINDS, NONE, VISIBILITY_NAMES
@@ -86,7 +86,7 @@ class Game(Playable):
         seat = play_one.call(self._rules, self._states, action, self._observation, self._mask)
         if seat < 0:
             if seat == backend.REFUSED:
-                raise self._refuse(self._why_illegal(action))
+                raise self._illegal_move_error(self._why_illegal(action))
             self._to_act = None
         else:
             self._to_act = seat
@@ -95,10 +95,10 @@ class Game(Playable):
     def action(self, move: int | str) -> int:
         """The integer action for a move by the seat to act, be it legal or not."""
         if not isinstance(move, str):
-            return whole_number("an action", move, 0, len(self._mask) - 1, IllegalMoveError)
+            return check_integer("an action", move, 0, len(self._mask) - 1, IllegalMoveError)
         action = moves.parse_move(move, self._actor(), self.rules.players)
         if action is None:
-            raise self._refuse(f"{move!r:.80} is not a move for seat {self._to_act}")
+            raise self._illegal_move_error(f"{move!r:.80} is not a move for seat {self._to_act}")
         return action
 
     def move(self, action: int) -> str:
@@ -111,7 +111,7 @@ class Game(Playable):
 
     def action_mask(self, seat: int | None = None) -> Masks:
         """The legal actions of the seat to act. Any other seat gets zeros, which tell nothing."""
-        if seat is None or seat is self._to_act or self._seat(seat) == self._to_act:
+        if seat is None or seat is self._to_act or self._check_seat(seat) == self._to_act:
             return self._mask.copy()
         return np.zeros_like(self._mask)
 
@@ -119,7 +119,7 @@ class Game(Playable):
         """All that `seat` knows, as one flat array. docs/spaces.md gives its layout."""
         if seat is self._to_act and seat is not None:
             return self._observation.copy()
-        return self._observe(self._seat(seat), self._visibility)
+        return self._observe(self._check_seat(seat), self._visibility)
 
     def state(self) -> Floats:
         """For central critics: seat 0's observation with all cards open, then the deck's cards."""
@@ -129,7 +129,10 @@ class Game(Playable):
 
     def history(self, seat: int) -> Events:
         """All that `seat` has seen, one event a row. docs/spaces.md gives the fields."""
-        start, seats = np.frombuffer(bytearray(self._start), STATE), np.array([self._seat(seat)])
+        start, seats = (
+            np.frombuffer(bytearray(self._start), STATE),
+            np.array([self._check_seat(seat)]),
+        )
         return np.asarray(backend.histories(self.rules, start, self._actions, seats)[0])
 
     def position(self, seat: int | None = None) -> Position:
@@ -137,7 +140,7 @@ class Game(Playable):
         whole = write_position(self.rules, self._states[0])
         if seat is None:
             return whole
-        return mask_hidden_cards(whole, self.observe(seat), self._seat(seat))
+        return mask_hidden_cards(whole, self.observe(seat), self._check_seat(seat))
 
     def win_shares(self) -> Doubles:
         """By seat: 1 for a side that won alone, split among sides that share a win, else 0."""
@@ -148,7 +151,7 @@ class Game(Playable):
 
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
         """Every move so far: as everyone saw it, with all that `seat` saw, or with all cards."""
-        reader = None if seat is None else self._seat(seat)
+        reader = None if seat is None else self._check_seat(seat)
         # Replayed on request, so that play pays nothing for it, and from where it last stopped.
         if (reader, open_cards) not in self._logs:
             start = np.frombuffer(self._start, STATE).copy()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mutant_env.arrays import Ints, Masks, Record
-from mutant_env.jit.bitsets import flag_writer, has
+from mutant_env.jit.bitsets import flag_writer, has_flag
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants import moves
 from mutant_env.mutants.constants import (
@@ -52,7 +52,7 @@ def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
     legal = (
         (phase == MIX) * _mixes(player)
         | (phase == ASSIST) * kinds << moves.ASSIST_ACTION
-        | (phase == PATCH) * has(kinds, GHOUL) << moves.PATCH_ACTION
+        | (phase == PATCH) * has_flag(kinds, GHOUL) << moves.PATCH_ACTION
         | (phase == DISCARD) * kinds << moves.DISCARD_ACTION
         | _moves_for_ally(rules, phase, kinds, player) << moves.OWN_BLOCK
     )
@@ -86,8 +86,8 @@ def _moves_for_ally(rules: Record, phase: int, kinds: int, owner: Record) -> int
     finished = vat_is_finished(rules, owner)
     return int(
         ((phase == PLACE) & (not finished)) * kinds << moves.WALL_IN_BLOCK
-        | ((phase == PLACE) & finished) * has(kinds, FEV) << moves.LOAD_IN_BLOCK
-        | ((phase == MAKE) & (owner.fev > 0)) * has(kinds, HUMAN) << moves.MAKE_IN_BLOCK
+        | ((phase == PLACE) & finished) * has_flag(kinds, FEV) << moves.LOAD_IN_BLOCK
+        | ((phase == MAKE) & (owner.fev > 0)) * has_flag(kinds, HUMAN) << moves.MAKE_IN_BLOCK
     )
 
 
@@ -96,5 +96,5 @@ def _pushes_at_first_slot(kinds: int) -> int:
     """Multiplied by a set of slots, these are the pushes at those slots."""
     pushes = 0
     for card in range(KINDS):
-        pushes |= has(kinds, card) << card * SLOTS
+        pushes |= has_flag(kinds, card) << card * SLOTS
     return pushes << moves.PUSH_IN_BLOCK

@@ -14,7 +14,7 @@ from mutant_env.mutants import constants, layout, public_memory, turn, winning
 from mutant_env.mutants.rules import CardCount, Rules
 from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.mutants.vat import pack_walls, unpack_walls
-from mutant_env.parsing.model import Model, Whole, lower_case
+from mutant_env.parsing.model import Integer, Model, lower_case
 
 Position: TypeAlias = dict[str, Any]
 # The largest deck that rules allow.
@@ -46,7 +46,7 @@ def _letters(alphabet: str, length: int | None = None) -> BeforeValidator:
 
 
 _Cards = Annotated[str, _letters(constants.CARD_LETTERS)]
-_Number = Annotated[Whole, Field(ge=0)]
+_Number = Annotated[Integer, Field(ge=0)]
 
 
 class _Seat(Model):
@@ -67,7 +67,7 @@ class _Push(Model):
 class _Position(Model):
     error: ClassVar[type[InputError]] = PositionError
 
-    round: Annotated[Whole, Field(ge=1)] = 1
+    round: Annotated[Integer, Field(ge=1)] = 1
     turn: _Number = 0
     to_act: _Number | None = None
     phase: Annotated[

@@ -6,7 +6,7 @@ from public moves alone.
 """
 
 from mutant_env.arrays import Record
-from mutant_env.jit.bitsets import has, one_hot
+from mutant_env.jit.bitsets import has_flag, one_hot
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants.constants import KINDS, MAX_PLAYERS, NONE, PASS_KIND, SLOTS, WALL
 from mutant_env.mutants.layout import RECENT_MOVES
@@ -89,5 +89,5 @@ def _add_move(flags: int, width: int, index: int) -> int:
 @helper
 def _recount(player: Record, card: int, lost: int) -> None:
     """Lower `shown_cards` by what was lost, but never below the cards whose place is known."""
-    placed = has(player.shown_hand, card) + shown_walls_of_kind(player, card)
+    placed = has_flag(player.shown_hand, card) + shown_walls_of_kind(player, card)
     player.shown_cards[card] = max(player.shown_cards[card] - lost, placed)

@@ -21,15 +21,15 @@ from mutant_env.mutants.constants import (
     MAX_ROUNDS,
     SLOTS,
 )
-from mutant_env.parsing.error_messages import Mistakes, quoted
-from mutant_env.parsing.model import Model, RulesModel, Whole, lower_case, plain_word
-from mutant_env.protocol import Guide, Measure, Role
+from mutant_env.parsing.error_messages import ErrorCollector, quote_value
+from mutant_env.parsing.model import Integer, Model, RulesModel, lower_case, normalize_word
+from mutant_env.protocol import GameMetadata, Measure, Role
 
-CardCount = Annotated[Whole, Field(ge=0, le=MAX_CARDS)]
-WallCount = Annotated[Whole, Field(ge=0, le=SLOTS)]
+CardCount = Annotated[Integer, Field(ge=0, le=MAX_CARDS)]
+WallCount = Annotated[Integer, Field(ge=0, le=SLOTS)]
 CountByKind = tuple[CardCount, CardCount, CardCount]
-Positive = Annotated[Whole, Field(ge=1, le=MAX_COUNT)]
-Rounds = Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)]
+Positive = Annotated[Integer, Field(ge=1, le=MAX_COUNT)]
+Rounds = Annotated[Integer, Field(ge=1, le=MAX_ROUNDS)]
 _CARD_COUNT: pydantic.TypeAdapter[int] = pydantic.TypeAdapter(CardCount)
 # The rulebook calls a Ghoul a zombie.
 _CARD_SPELLINGS = {
@@ -55,7 +55,7 @@ def _seat_teams(teams: Any) -> Any:
         return teams
     if not re.fullmatch(r"\s*[1-9]\d?(\s*vs?\s*[1-9]\d?)+\s*", str(teams), re.IGNORECASE):
         raise ValueError(
-            f"write team sizes like 2v2, one team number a seat, or none, not {quoted(teams)}"
+            f"write team sizes like 2v2, one team number a seat, or none, not {quote_value(teams)}"
         )
     sizes = [int(size) for size in re.findall(r"\d+", teams)]
     return [team for lap in range(max(sizes)) for team, size in enumerate(sizes) if lap < size]
@@ -80,7 +80,7 @@ class _Deck(Model):
     fev: CardCount
 
     @classmethod
-    def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
+    def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:
         counts = {}
         for key, count in data.items():
             if (kind := _CARD_SPELLINGS.get(key, key)) in counts:
@@ -148,31 +148,31 @@ class Rules(RulesModel):
     observation_version: ClassVar[int] = layout.VERSION
     tally: ClassVar[np.dtype[np.void]] = measures.TALLY
     measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES
-    guide: ClassVar[Guide] = Guide(
-        games=10_000,
-        defaults="printed",
+    metadata: ClassVar[GameMetadata] = GameMetadata(
+        default_games=10_000,
+        default_rules_name="printed",
         seats_play_in_order=True,
-        cure_for_stalls="Raise max_rounds, or try draw_on_full_hand.",
+        stall_advice="Raise max_rounds, or try draw_on_full_hand.",
     )
 
-    players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = 2
-    teams: Annotated[tuple[Whole, ...] | None, BeforeValidator(_seat_teams)] = None
+    players: Annotated[Integer, Field(ge=2, le=MAX_PLAYERS)] = 2
+    teams: Annotated[tuple[Integer, ...] | None, BeforeValidator(_seat_teams)] = None
     # Left out, `deck` and `hand_limit` follow from the number of players.
     deck: Annotated[CountByKind, BeforeValidator(_count_kinds)] = (20, 20, 20)
     hand_limit: Positive = 2
     starting_hand: Annotated[int | tuple[int, ...], _one_or_each(CardCount)] = 1
     starting_walls: Annotated[int | tuple[int, ...], _one_or_each(WallCount)] = 0
     mutants_to_win: Positive = 3
-    walls_per_vat: Annotated[Whole, Field(ge=1, le=SLOTS)] = SLOTS
+    walls_per_vat: Annotated[Integer, Field(ge=1, le=SLOTS)] = SLOTS
     max_pushes: CardCount | None = None
     max_rounds: Rounds = 500
-    truce_rounds: Annotated[Whole, Field(ge=0, le=MAX_ROUNDS)] = 0
+    truce_rounds: Annotated[Integer, Field(ge=0, le=MAX_ROUNDS)] = 0
     mixing: bool = True
     patching: bool = True
     assisting: bool = True
     rotate_start: bool = False
     finish_round: bool = False
-    tie_break: Annotated[Literal["share", "play_on"], BeforeValidator(plain_word)] = "share"
+    tie_break: Annotated[Literal["share", "play_on"], BeforeValidator(normalize_word)] = "share"
     make_uses_all_fev: bool = False
     patch_saves_fev: bool = True
     patch_stops_attacker: bool = False
@@ -184,7 +184,7 @@ class Rules(RulesModel):
         def __init__(self, /, **switches: Any) -> None: ...
 
     @classmethod
-    def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+    def merge_switches(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
         """Put one set of switches on another. New teams bring their own number of players."""
         return {k: v for k, v in base.items() if k != "players" or not more.get("teams")} | more
 
@@ -204,7 +204,7 @@ class Rules(RulesModel):
 
     @pydantic.model_validator(mode="after")
     def _refuse_unplayable(self) -> Self:
-        mistakes = Mistakes()
+        mistakes = ErrorCollector()
         if self.tie_break != "share" and not self.finish_round:
             mistakes.add("tie_break needs finish_round: true; without it there are no ties")
         if self.deck[HUMAN] == 0 or self.deck[FEV] == 0:
@@ -216,7 +216,7 @@ class Rules(RulesModel):
         return self
 
     def _check_seats(self) -> None:
-        mistakes = Mistakes()
+        mistakes = ErrorCollector()
         for name in ("teams", "starting_hand", "starting_walls"):
             by_seat = getattr(self, name)
             if isinstance(by_seat, tuple) and len(by_seat) != self.players:

@@ -2,7 +2,7 @@
 
 from mutant_env.arrays import Record
 from mutant_env.jit.compiling import helper
-from mutant_env.jit.rng import STRIDE, below, branch, scramble
+from mutant_env.jit.rng import GOLDEN_GAMMA, fold_in, mix64, random_below
 from mutant_env.mutants import constants, tally
 from mutant_env.mutants.public_memory import forget_card_locations
 from mutant_env.mutants.state import seat_at, total_cards
@@ -13,8 +13,8 @@ from mutant_env.mutants.winning import round_decides
 @helper
 def clear_table(rules: Record, state: Record, deal: int) -> None:
     """Put every card in the deck, forget everything, and seed the streams."""
-    state.deck_rng = branch(deal, 1)
-    state.mix_rng = branch(deal, 2)
+    state.deck_rng = fold_in(deal, 1)
+    state.mix_rng = fold_in(deal, 2)
     state.decisions = state.pushes = state.turn = state.to_act = 0
     state.round = 1
     state.phase = constants.PLACE
@@ -72,8 +72,8 @@ def draw(state: Record, player: Record) -> None:
 
 @helper
 def _take_top_card(state: Record) -> int:
-    state.deck_rng += STRIDE
-    card = pick_card(state.deck, below(scramble(state.deck_rng), total_cards(state.deck)))
+    state.deck_rng += GOLDEN_GAMMA
+    card = pick_card(state.deck, random_below(mix64(state.deck_rng), total_cards(state.deck)))
     state.deck[card] -= 1
     return card
 

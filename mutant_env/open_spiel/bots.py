@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pyspiel
 
-from mutant_env.agent_api.player import Player, Sitting, View, must_pass
+from mutant_env.agent_api.player import GameSession, Player, View, must_pass
 from mutant_env.arrays import Events
 from mutant_env.deals import check_seed, random_deal
 from mutant_env.errors import InputError
@@ -32,7 +32,7 @@ class AgentBot(pyspiel.Bot):  # type: ignore[misc]
         self.restart()
 
     def restart(self) -> None:
-        self._sitting: Sitting | None = None
+        self._sitting: GameSession | None = None
         # Each seat's information state at its latest decision.
         self._known: dict[int, str] = {}
 
@@ -53,7 +53,7 @@ class AgentBot(pyspiel.Bot):  # type: ignore[misc]
         text = state.node.information_state(seat)
         if seat in self._known and not text.startswith(self._known[seat] + ";"):
             self.restart()
-        self._sitting = self._sitting or Sitting(rules, game, random_deal(self._generator))
+        self._sitting = self._sitting or GameSession(rules, game, random_deal(self._generator))
         self._sitting.game, self._known[seat] = game, text
         return PASS if must_pass(game) else self._sitting.ask(self._agent)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyspiel
 
-from mutant_env.errors import InputError, whole_number
+from mutant_env.errors import InputError, check_integer
 from mutant_env.mutants.extensive.position_graph import TerminalNode
 from mutant_env.mutants.extensive.tree import ChanceNode, Tree
 from mutant_env.step_result import rewards_from_win_shares
@@ -38,7 +38,7 @@ def solve(tree: Tree, target: float = 0.001, iterations: int = 10_000) -> Soluti
         raise InputError(f"target must be a number above 0, not {target!r:.80}")
     game = _as_game(tree, _rewards)
     solver = pyspiel.CFRPlusSolver(game)
-    for done in range(1, whole_number("iterations", iterations, 1, 10**9) + 1):
+    for done in range(1, check_integer("iterations", iterations, 1, 10**9) + 1):
         solver.evaluate_and_update_policy()
         if done % _CHECK_EVERY == 0 or done == iterations:
             policy = solver.tabular_average_policy()

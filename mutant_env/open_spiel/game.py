@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from mutant_env.errors import InputError, RulesError, whole_number
+from mutant_env.errors import InputError, RulesError, check_integer
 from mutant_env.mutants.constants import MAX_PLAYERS
 from mutant_env.mutants.extensive.chance import OUTCOME_TEXTS
 from mutant_env.mutants.extensive.nodes import Node
@@ -16,7 +16,12 @@ from mutant_env.mutants.layout import pushes_upper_bound
 from mutant_env.mutants.moves import move_texts
 from mutant_env.mutants.rules import Rules
 from mutant_env.open_spiel.observers import InformationStateObserver, TableObserver
-from mutant_env.open_spiel.parameters import DEFAULTS, LEFT_OUT, parameters_of, rules_of
+from mutant_env.open_spiel.parameters import (
+    DEFAULTS,
+    UNSET,
+    parameters_from_rules,
+    rules_from_parameters,
+)
 from mutant_env.step_result import rewards_from_win_shares
 
 # The turns of `mutants_short`. Solvers that recurse through a whole game, and multiply its
@@ -52,19 +57,19 @@ _TYPE = _game_type(Rules.game, {})
 def register() -> None:
     """Register `mutants`, and `mutants_short`, which differs in the default of `max_rounds`."""
     pyspiel.register_game(_TYPE, MutantsGame)
-    pyspiel.register_game(_game_type("mutants_short", {"max_rounds": LEFT_OUT}), ShortMutantsGame)
+    pyspiel.register_game(_game_type("mutants_short", {"max_rounds": UNSET}), ShortMutantsGame)
 
 
 def load_game(rules: Rules) -> "MutantsGame":
     """OpenSpiel's game for these rules."""
     if not isinstance(rules, Rules):
         raise RulesError(f"OpenSpiel takes the card game's Rules(...), not {rules!r:.80}")
-    return MutantsGame(parameters_of(rules))
+    return MutantsGame(parameters_from_rules(rules))
 
 
 class MutantsGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
-        self.rules = rules = rules_of(parameters or {})
+        self.rules = rules = rules_from_parameters(parameters or {})
         self.root = Node(rules)
         info = pyspiel.GameInfo(
             num_distinct_actions=rules.action_count,
@@ -75,7 +80,7 @@ class MutantsGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=_most_moves(rules),
         )
-        super().__init__(_TYPE, info, parameters_of(rules))
+        super().__init__(_TYPE, info, parameters_from_rules(rules))
 
     def get_type(self) -> Any:
         """Describe the game, under a `short_name` that `pyspiel.load_game` turns into these rules.
@@ -88,7 +93,7 @@ class MutantsGame(pyspiel.Game):  # type: ignore[misc]
     def _named_type(self) -> Any:
         if self.rules == Rules():
             return _TYPE
-        game_type = _game_type(str(self), parameters_of(self.rules))
+        game_type = _game_type(str(self), parameters_from_rules(self.rules))
         # With parameters beside it, OpenSpiel looks a name up and does not parse it.
         pyspiel.register_game(game_type, MutantsGame)
         return game_type
@@ -131,8 +136,8 @@ class ShortMutantsGame(MutantsGame):
     """
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
-        if parameters["max_rounds"] == LEFT_OUT:
-            players = rules_of({**parameters, "max_rounds": 1}).players
+        if parameters["max_rounds"] == UNSET:
+            players = rules_from_parameters({**parameters, "max_rounds": 1}).players
             parameters = {**parameters, "max_rounds": _SHORT_TURNS // players}
         super().__init__(parameters)
 
@@ -164,7 +169,7 @@ class MutantsState(pyspiel.State):  # type: ignore[misc]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "MutantsState":
         """A state that `player` cannot tell from this one, drawn without a look at its secrets."""
-        seat = whole_number("player", player, 0, self.node.rules.players - 1)
+        seat = check_integer("player", player, 0, self.node.rules.players - 1)
         generator = np.random.default_rng(int(sampler() * 2**53))
         state: MutantsState = self.get_game().state_at(
             resampler_at(self.node, seat).sample(generator)
@@ -180,9 +185,9 @@ class MutantsState(pyspiel.State):  # type: ignore[misc]
     def _action_to_string(self, player: int, action: int) -> str:
         players = self.node.rules.players
         if player == _CHANCE:
-            return OUTCOME_TEXTS[whole_number("an outcome", action, 0, len(OUTCOME_TEXTS) - 1)]
-        texts = move_texts(whole_number("player", player, 0, players - 1), players)
-        return texts[whole_number("an action", action, 0, len(texts) - 1)]
+            return OUTCOME_TEXTS[check_integer("an outcome", action, 0, len(OUTCOME_TEXTS) - 1)]
+        texts = move_texts(check_integer("player", player, 0, players - 1), players)
+        return texts[check_integer("an action", action, 0, len(texts) - 1)]
 
     def __str__(self) -> str:
         if self.node.game is None:

@@ -33,7 +33,7 @@ class InformationStateObserver:
     """Gives all that a seat has seen: its number, its observation, and its events, newest first."""
 
     def __init__(self, rules: Rules) -> None:
-        players, bound = rules.players, most_events(rules)
+        players, bound = rules.players, max_history_length(rules)
         self._room = bound if bound <= _MOST_EVENTS else _RECENT_EVENTS
         # Each field of an event is one-hot. A card is one of the kinds, or unseen.
         widths = [len(EVENT_KINDS), players, players, *[KINDS + 1] * (1 + SLOTS)]
@@ -60,7 +60,7 @@ class InformationStateObserver:
         return str(state.node.information_state(player))
 
 
-def most_events(rules: Rules) -> int:
+def max_history_length(rules: Rules) -> int:
     """Give a bound on the length of a seat's history."""
     turns = rules.max_rounds * rules.players
     cards_in_play = sum(rules.starting_hands) + sum(rules.walls_dealt) + turns

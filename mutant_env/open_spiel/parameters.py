@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from mutant_env.errors import RulesError
-from mutant_env.games import changes
+from mutant_env.games import changed_switches
 from mutant_env.mutants.rules import Rules
 
-LEFT_OUT = -1
+UNSET = -1
 # A switch that takes one number or a list has a second parameter for the list.
 _LISTS = {
     "deck": "deck_by_kind",
@@ -16,12 +16,12 @@ _LISTS = {
 }
 DEFAULTS: dict[str, Any] = (
     Rules().to_dict()
-    | dict.fromkeys(("players", "deck", "hand_limit", "max_pushes"), LEFT_OUT)
+    | dict.fromkeys(("players", "deck", "hand_limit", "max_pushes"), UNSET)
     | dict.fromkeys(("teams", *_LISTS.values()), "")
 )
 
 
-def rules_of(parameters: Mapping[str, Any]) -> Rules:
+def rules_from_parameters(parameters: Mapping[str, Any]) -> Rules:
     switches = {key: value for key, value in parameters.items() if value != DEFAULTS.get(key)}
     for switch, listed in _LISTS.items():
         if listed in switches:
@@ -33,10 +33,10 @@ def rules_of(parameters: Mapping[str, Any]) -> Rules:
     return Rules.parse(switches)
 
 
-def parameters_of(rules: Rules) -> dict[str, Any]:
+def parameters_from_rules(rules: Rules) -> dict[str, Any]:
     """Lists are written with spaces, since commas divide the parameters in a game's string."""
     parameters = {}
-    for switch, value in changes(rules).items():
+    for switch, value in changed_switches(rules).items():
         if isinstance(value, list):
             switch, value = _LISTS.get(switch, switch), " ".join(map(str, value))
         parameters[switch] = value

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import ErrorDetails
 
-from mutant_env.errors import InputError, brief, character_hint
+from mutant_env.errors import InputError, character_hint, shorten
 from mutant_env.parsing.typo_hints import line_hint, number_hint
 
 MAX_MISTAKES = 20
@@ -35,7 +35,7 @@ class UnknownKey:
     message: str
 
 
-class Mistakes:
+class ErrorCollector:
     """Collects the mistakes of several checks, to raise them as one error."""
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ class Mistakes:
 
     def add(self, message: str, place: str = "") -> None:
         """Add each line of a message, as a mistake at `place`."""
-        self.lines += at_place(place, message).splitlines()
+        self.lines += with_location(place, message).splitlines()
 
     @contextlib.contextmanager
     def collect(self, place: str = "") -> Iterator[None]:
@@ -59,14 +59,14 @@ class Mistakes:
             raise error(_one_a_line(self.lines))
 
 
-def at_place(place: str, message: str) -> str:
+def with_location(place: str, message: str) -> str:
     """Start each line of a message with the file or the key that it is about."""
     if not place:
         return message
     return "\n".join(f"{place}: {line}" for line in message.splitlines())
 
 
-def explain_faults(details: Sequence[ErrorDetails]) -> str:
+def format_validation_errors(details: Sequence[ErrorDetails]) -> str:
     """Put pydantic's errors into the user's terms, one a line."""
     return _one_a_line(line for detail in details for line in _explain(detail).splitlines())
 
@@ -81,7 +81,7 @@ def _one_a_line(mistakes: Iterable[str]) -> str:
 def _explain(detail: ErrorDetails) -> str:
     given, path = detail["input"], detail["loc"]
     if isinstance(given, UnknownKey):
-        return at_place(_place(path[:-1]), given.message)
+        return with_location(_place(path[:-1]), given.message)
     if path[-1:] == ("[key]",):
         path = path[:-2]
     place, problem = _place(path), _problem(detail)
@@ -89,7 +89,7 @@ def _explain(detail: ErrorDetails) -> str:
         problem += f"; {hint}"
     # A validator may already name a place within its own key, as in mobs.rat.hp.
     named = problem.startswith((f"{place}.", f"{place}:"))
-    return problem if named else at_place(place, problem)
+    return problem if named else with_location(place, problem)
 
 
 def _place(path: Sequence[int | str]) -> str:
@@ -99,7 +99,7 @@ def _place(path: Sequence[int | str]) -> str:
         if isinstance(part, int):
             place += f" ({_ordinal(part + 1)} entry)"
         else:
-            place += f".{brief(part, 80)}"
+            place += f".{shorten(part, 80)}"
     return place.removeprefix(".").strip()
 
 
@@ -112,7 +112,7 @@ def _ordinal(number: int) -> str:
 def _problem(detail: ErrorDetails) -> str:
     kind, context, given = detail["type"], detail.get("ctx", {}), detail["input"]
     if kind == "value_error":
-        return "\n".join(brief(line, 600) for line in str(context["error"]).splitlines())
+        return "\n".join(shorten(line, 600) for line in str(context["error"]).splitlines())
     if kind == "missing":
         return "is missing"
     if kind in ("too_short", "string_too_short") and context["min_length"] == 1:
@@ -130,10 +130,12 @@ def _problem(detail: ErrorDetails) -> str:
     else:
         message = detail["msg"].removeprefix("Input ")
         wanted = message[0].lower() + message[1:]
-    return f"{wanted}, but it has no value" if given is None else f"{wanted}, not {quoted(given)}"
+    return (
+        f"{wanted}, but it has no value" if given is None else f"{wanted}, not {quote_value(given)}"
+    )
 
 
-def quoted(value: Any) -> str:
+def quote_value(value: Any) -> str:
     """Show a value briefly in a message, with truth values as a file has them."""
     return str(value).lower() if isinstance(value, bool) else reprlib.repr(value)
 

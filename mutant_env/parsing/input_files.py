@@ -16,7 +16,7 @@ from typing import Any
 import pydantic_core
 import yaml
 
-from mutant_env.errors import COMMENT_HINT, InputError, brief
+from mutant_env.errors import COMMENT_HINT, InputError, shorten
 from mutant_env.parsing.typo_hints import AMBIGUOUS_NUMBER, SEPARATORS_HINT, line_hint
 
 # Far above real use, and low enough to refuse quickly.
@@ -118,7 +118,7 @@ def parse_data(text: str, source: str) -> Any:
     """
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(f"{source:.40}... is larger than the limit of 256 KiB")
-    source, text = brief(source), text.replace("\N{NO-BREAK SPACE}", " ")
+    source, text = shorten(source), text.replace("\N{NO-BREAK SPACE}", " ")
     if text.lstrip().startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs, though YAML may not.
     try:
@@ -143,7 +143,7 @@ def _explain_syntax(error: yaml.MarkedYAMLError, text: str) -> str:
     comments = [(n, line) for n, line in written if line.lstrip().startswith(("//", "/*"))]
     for number, line in comments + written[-2:]:
         if hint := line_hint(line):
-            return f"line {number}: cannot read '{brief(line.strip(), 80)}'; {hint}"
+            return f"line {number}: cannot read '{shorten(line.strip(), 80)}'; {hint}"
     start = error.context_mark.line + 1 if error.context_mark else last
     place = f"line {last}" if start == last else f"lines {start} to {last}"
     return (
@@ -165,7 +165,7 @@ def _to_data(node: yaml.Node, depth: int, counter: Iterator[int]) -> Any:
     mapping = {}
     for key_node, value in node.value:
         if (key := _key(key_node)) in mapping:
-            raise _error(key_node, f"the key '{brief(key, 80)}' appears twice")
+            raise _error(key_node, f"the key '{shorten(key, 80)}' appears twice")
         is_name = key.lower() == "name" and isinstance(value, yaml.ScalarNode)
         if is_name and value.value.lower() not in ("null", "~", ""):
             mapping[key] = _text(value)

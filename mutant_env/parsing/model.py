@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 import numpy as np
 import pydantic
 
-from mutant_env.errors import InputError, RulesError, brief
-from mutant_env.parsing.error_messages import UnknownKey, explain_faults
-from mutant_env.parsing.typo_hints import AMBIGUOUS_NUMBER, unknown_key
+from mutant_env.errors import InputError, RulesError, shorten
+from mutant_env.parsing.error_messages import UnknownKey, format_validation_errors
+from mutant_env.parsing.typo_hints import AMBIGUOUS_NUMBER, unknown_key_message
 
 if TYPE_CHECKING:
     from pydantic._internal._model_construction import ModelMetaclass as _ModelType
@@ -37,12 +37,12 @@ def lower_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def plain_word(value: Any) -> Any:
+def normalize_word(value: Any) -> Any:
     """Read "Max-Rounds" and "max rounds" as "max_rounds"."""
     return re.sub(r"[-\s]+", "_", lower_case(value)) if isinstance(value, str) else value
 
 
-Whole = Annotated[int, pydantic.BeforeValidator(_refuse_ambiguous_count)]
+Integer = Annotated[int, pydantic.BeforeValidator(_refuse_ambiguous_count)]
 Real = Annotated[pydantic.FiniteFloat, pydantic.BeforeValidator(_refuse_truth_values)]
 
 
@@ -61,9 +61,9 @@ class Model(pydantic.BaseModel):
         """
         try:
             # A model's own `__init__` would choke on a key that is not text.
-            return cls.model_validate(plain_keys(data) if isinstance(data, Mapping) else data)
+            return cls.model_validate(normalize_keys(data) if isinstance(data, Mapping) else data)
         except pydantic.ValidationError as error:
-            raise cls.error(explain_faults(error.errors())) from None
+            raise cls.error(format_validation_errors(error.errors())) from None
         except ValueError as error:
             raise cls.error(str(error)) from None
 
@@ -75,18 +75,18 @@ class Model(pydantic.BaseModel):
             InputError: The class's `error`, with a line for each mistake.
         """
         try:
-            data = cls.respelled(plain_keys({key: value}))
+            data = cls.resolve_aliases(normalize_keys({key: value}))
             # Past a subclass's `__init__`, which would turn the details into one text.
             pydantic.BaseModel.__init__(cls.__new__(cls), **data)
         except pydantic.ValidationError as error:
             # An error with no place comes from a check of several keys together.
             if own := [each for each in error.errors() if each["loc"] and each["loc"][0] in data]:
-                raise cls.error(explain_faults(own)) from None
+                raise cls.error(format_validation_errors(own)) from None
         except ValueError as error:
             raise cls.error(str(error)) from None
 
     @classmethod
-    def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
+    def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:
         """Rewrite other spellings of keys before they are checked. Subclasses override this."""
         return data
 
@@ -100,10 +100,10 @@ class Model(pydantic.BaseModel):
     def _prepare_keys(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
-        plain = cls.respelled(plain_keys(data))
+        plain = cls.resolve_aliases(normalize_keys(data))
         for key in plain:
             if key not in cls.model_fields:
-                plain[key] = UnknownKey(unknown_key(key, cls.model_fields))
+                plain[key] = UnknownKey(unknown_key_message(key, cls.model_fields))
         return cls.with_defaults(plain)
 
 
@@ -114,7 +114,7 @@ class KeywordModel(Model):
         try:
             super().__init__(**fields)
         except pydantic.ValidationError as error:
-            raise self.error(explain_faults(error.errors())) from None
+            raise self.error(format_validation_errors(error.errors())) from None
 
 
 class _PlainHelp(_ModelType):
@@ -148,7 +148,7 @@ class RulesModel(KeywordModel, metaclass=_PlainHelp):
         cls.__signature__ = inspect.Signature(parameters)
 
     @classmethod
-    def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+    def merge_switches(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
         """Put one set of switches on top of another, as flags go on a file."""
         return base | more
 
@@ -162,27 +162,27 @@ class RulesModel(KeywordModel, metaclass=_PlainHelp):
         return self.parse({**dict(self), **update}) if update else super().model_copy(deep=deep)
 
 
-def plain_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
-    """Respell each key with `plain_word`.
+def normalize_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
+    """Respell each key with `normalize_word`.
 
     Raises:
         InputError: If two keys are then the same.
     """
     plain = {}
     for key, value in data.items():
-        name = plain_word(str(key))
+        name = normalize_word(str(key))
         if name in plain:
-            raise InputError(f"the key '{brief(name, 80)}' appears twice")
+            raise InputError(f"the key '{shorten(name, 80)}' appears twice")
         plain[name] = value
     return plain
 
 
-def plain_data(value: Any) -> Any:
+def to_plain_data(value: Any) -> Any:
     """Convert NumPy's values and models, at any depth, to what a rule file could hold."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, pydantic.BaseModel):
         return value.model_dump(mode="json")
     if isinstance(value, Mapping):
-        return {key: plain_data(each) for key, each in value.items()}
-    return [*map(plain_data, value)] if isinstance(value, list | tuple) else value
+        return {key: to_plain_data(each) for key, each in value.items()}
+    return [*map(to_plain_data, value)] if isinstance(value, list | tuple) else value

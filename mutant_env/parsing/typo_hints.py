@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from mutant_env.errors import brief, character_hint, suggest
+from mutant_env.errors import character_hint, shorten, suggest
 
 SEPARATORS_HINT = "write a number without separators, as in 10000, and a fraction as in 0.02"
 # As a count, 10.000 is ten thousand in much of Europe.
@@ -40,6 +40,6 @@ def _first_match(hints: dict[str, str], text: str) -> str | None:
     return next((hint for pattern, hint in hints.items() if re.search(pattern, searched)), None)
 
 
-def unknown_key(key: str, choices: Iterable[str]) -> str:
+def unknown_key_message(key: str, choices: Iterable[str]) -> str:
     """Word the refusal of a key, with the typing mistake in it or else the nearest choice."""
-    return f"unknown key '{brief(key, 80)}'; {line_hint(key) or suggest(key, choices)}"
+    return f"unknown key '{shorten(key, 80)}'; {line_hint(key) or suggest(key, choices)}"

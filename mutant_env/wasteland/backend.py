@@ -78,7 +78,7 @@ class WastelandBackend(OwnsArrays):
                 tally[f"turn_{seat}"] = world.order.index(hero)
         return tallies
 
-    def views(self, rows: Ints) -> Floats:
+    def observe_all_seats(self, rows: Ints) -> Floats:
         seats = range(self.rules.players)
         views = [self._observers[row].observe(seat) for row in rows.tolist() for seat in seats]
         return np.array(views, np.float32).reshape(-1, len(seats), self.observations.shape[1])

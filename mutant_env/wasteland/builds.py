@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from mutant_env.errors import brief, suggest
-from mutant_env.parsing.error_messages import Mistakes
-from mutant_env.parsing.model import RulesModel, Whole, plain_keys, plain_word
+from mutant_env.errors import shorten, suggest
+from mutant_env.parsing.error_messages import ErrorCollector
+from mutant_env.parsing.model import Integer, RulesModel, normalize_keys, normalize_word
 from mutant_env.wasteland.constants import ATTRIBUTES, MAX_ATTRIBUTE, SKILLS
 
 POINTS, TAGS = 40, 3
@@ -19,8 +19,8 @@ def one_of(what: str, choices: Iterable[str]) -> Any:
     """For `Annotated[str, ...]`: one of these words, in any case."""
 
     def check(word: str) -> str:
-        if (plain := plain_word(word)) not in choices:
-            raise ValueError(f"unknown {what} '{brief(word, 80)}'; {suggest(word, choices)}")
+        if (plain := normalize_word(word)) not in choices:
+            raise ValueError(f"unknown {what} '{shorten(word, 80)}'; {suggest(word, choices)}")
         return str(plain)
 
     return AfterValidator(check)
@@ -34,7 +34,7 @@ def _in_special_order(values: Any) -> Any:
     """Read {S: 5, P: 6, ...}, or the same with whole names, as [5, 6, ...]."""
     values = _as_words(values)
     if isinstance(values, Mapping):
-        named = plain_keys(values)
+        named = normalize_keys(values)
         found = [named.get(name, named.get(name[0])) for name in ATTRIBUTES]
         if None in found or len(named) != len(ATTRIBUTES):
             raise ValueError(f"give one value for each of {', '.join(ATTRIBUTES)}")
@@ -67,7 +67,7 @@ class Build(RulesModel):
 
     name: Annotated[str, Field(min_length=1, max_length=40)]
     special: Annotated[
-        tuple[Annotated[Whole, Field(ge=1, le=MAX_ATTRIBUTE)], ...],
+        tuple[Annotated[Integer, Field(ge=1, le=MAX_ATTRIBUTE)], ...],
         BeforeValidator(_in_special_order),
     ]
     tags: Annotated[tuple[Skill, ...], BeforeValidator(_as_words)]
@@ -78,7 +78,7 @@ class Build(RulesModel):
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
-        mistakes = Mistakes()
+        mistakes = ErrorCollector()
         # Emoji and some scripts need the two joiners, which Python does not call printable.
         visible = re.sub(r"[\u200c\u200d]", "", self.name)
         if not visible.isprintable() or not visible.strip():

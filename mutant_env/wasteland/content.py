@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import Field
 
-from mutant_env.errors import InputError, brief, suggest
-from mutant_env.parsing.error_messages import Mistakes
+from mutant_env.errors import InputError, shorten, suggest
+from mutant_env.parsing.error_messages import ErrorCollector
 from mutant_env.parsing.input_files import read_data
-from mutant_env.parsing.model import Model, Whole, plain_data
+from mutant_env.parsing.model import Integer, Model, to_plain_data
 from mutant_env.wasteland import constants
 from mutant_env.wasteland.builds import Build, one_of
 
@@ -23,9 +23,9 @@ MAX_MOBS = 64
 # Sites, terrain and tokens keep to the inner 6 × 6 squares of a tile.
 INNER = 6
 # The bounds are those of the observation.
-Small = Annotated[Whole, Field(ge=0, le=16)]
-Medium = Annotated[Whole, Field(ge=0, le=32)]
-Price = Annotated[Whole, Field(ge=0, le=10_000)]
+Small = Annotated[Integer, Field(ge=0, le=16)]
+Medium = Annotated[Integer, Field(ge=0, le=32)]
+Price = Annotated[Integer, Field(ge=0, le=10_000)]
 _NEEDS = {
     "weapon": ("skill", "damage", "range"),
     "mine": ("skill", "damage"),
@@ -42,8 +42,8 @@ _FIXED_LANDS = {"start": 4, "brotherhood": 1, "enclave": 1, "horrigan": 1}
 class Effect(Model):
     """What a medicine or a drug does when it is used."""
 
-    hp: Annotated[Whole, Field(ge=-20, le=20)] = 0
-    rads: Annotated[Whole, Field(ge=-30, le=30)] = 0
+    hp: Annotated[Integer, Field(ge=-20, le=20)] = 0
+    rads: Annotated[Integer, Field(ge=-30, le=30)] = 0
     # These last three turns.
     boosts: dict[Annotated[str, one_of("boost", constants.BOOSTS)], Small] = Field(default={})
 
@@ -90,18 +90,18 @@ class MobCard(Model):
     cards: Small = 0
     guard_cards: Small = 0
     perception: Small
-    hp: Annotated[Whole, Field(ge=1, le=64)]
+    hp: Annotated[Integer, Field(ge=1, le=64)]
     armour: Medium
     # The highest d10 that hits.
-    hits: Annotated[Whole, Field(ge=0, le=10)]
+    hits: Annotated[Integer, Field(ge=0, le=10)]
     damage: Medium
-    range: Annotated[Whole, Field(ge=1, le=16)]
+    range: Annotated[Integer, Field(ge=1, le=16)]
     xp: Medium
     loot: bool = False
     # For killing it.
-    karma: Annotated[Whole, Field(ge=-5, le=5)] = 0
+    karma: Annotated[Integer, Field(ge=-5, le=5)] = 0
     # W4: its HP as a companion.
-    endurance: Annotated[Whole, Field(ge=1, le=constants.MAX_ATTRIBUTE)] = 1
+    endurance: Annotated[Integer, Field(ge=1, le=constants.MAX_ATTRIBUTE)] = 1
 
 
 class TileCard(Model):
@@ -203,13 +203,13 @@ def validate_changes(
     Raises:
         InputError: With a line for each unknown name, unknown key and bad value.
     """
-    mistakes, usual = Mistakes(), getattr(load_content({}, version), section)
+    mistakes, usual = ErrorCollector(), getattr(load_content({}, version), section)
     kept: dict[str, dict[str, Any]] = {}
     for name, row in rows.items():
         if name not in usual:
-            mistakes.add(f"there is no '{brief(name, 80)}'; {suggest(name, usual)}", section)
+            mistakes.add(f"there is no '{shorten(name, 80)}'; {suggest(name, usual)}", section)
             continue
-        cells = plain_data(usual[name])
+        cells = to_plain_data(usual[name])
         for key, value in row.items():
             with mistakes.collect(f"{section}.{name}"):
                 if key == "kind" and value != cells.get(key):

@@ -7,7 +7,7 @@ import numpy as np
 
 from mutant_env.arrays import Doubles, Events, Floats, Masks, Pixels
 from mutant_env.deals import check_seed
-from mutant_env.errors import IllegalMoveError, RulesError, whole_number
+from mutant_env.errors import IllegalMoveError, RulesError, check_integer
 from mutant_env.protocol import NOBODY, Playable
 from mutant_env.wasteland.display import render_text
 from mutant_env.wasteland.engine import Engine
@@ -62,7 +62,7 @@ class Game(Playable):
         """Play a move, as text or as an action. An illegal one raises and changes nothing."""
         engine, action = self._engine, self.action(move)
         if action not in engine.legal:
-            raise self._refuse(
+            raise self._illegal_move_error(
                 f"seat {self.to_act} cannot play '{MOVE_TEXTS[action]}' (action {action})"
             )
         before = engine.world.round, engine.to_act
@@ -73,9 +73,9 @@ class Game(Playable):
         """The integer action for a move, be it legal or not."""
         if isinstance(move, str):
             if (action := parse_move(move)) is None:
-                raise self._refuse(f"{move!r:.80} is not a move")
+                raise self._illegal_move_error(f"{move!r:.80} is not a move")
             return action
-        return whole_number("an action", move, 0, len(MOVES) - 1, IllegalMoveError)
+        return check_integer("an action", move, 0, len(MOVES) - 1, IllegalMoveError)
 
     def move(self, action: int) -> str:
         """The text for an action."""
@@ -86,13 +86,13 @@ class Game(Playable):
 
     def action_mask(self, seat: int | None = None) -> Masks:
         """The legal actions of the seat to act. Any other seat gets zeros, which tell nothing."""
-        if seat is None or self._seat(seat) == self._engine.to_act:
+        if seat is None or self._check_seat(seat) == self._engine.to_act:
             return self._engine.mask()
         return np.zeros(len(MOVES), np.int8)
 
     def observe(self, seat: int) -> Floats:
         """What `seat` knows, as one flat array. `Seen` reads it."""
-        return self._observer.observe(self._seat(seat))
+        return self._observer.observe(self._check_seat(seat))
 
     def state(self) -> Floats:
         """For central critics: every seat's observation, the land of every tile, and the traps."""
@@ -101,11 +101,11 @@ class Game(Playable):
     def history(self, seat: int) -> Events:
         """Every move as `seat` saw it, one a row. docs/wasteland.md gives the fields."""
         moves = ((actor, action) for _, actor, action, _ in self._history)
-        return encode_history(moves, self._seat(seat), self.rules.players)
+        return encode_history(moves, self._check_seat(seat), self.rules.players)
 
     def position(self, seat: int | None = None) -> Position:
         """The position as plain data: all of it, or without what `seat` does not know."""
-        return write_position(self._engine.world, None if seat is None else self._seat(seat))
+        return write_position(self._engine.world, None if seat is None else self._check_seat(seat))
 
     def win_shares(self) -> Doubles:
         """By seat: 1 for a lone winner, split among those who share a win, else 0."""
@@ -113,7 +113,7 @@ class Game(Playable):
 
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
         """Every move so far: as everyone saw it, with all that `seat` saw, or with everything."""
-        reader, entries = None if seat is None else self._seat(seat), []
+        reader, entries = None if seat is None else self._check_seat(seat), []
         for round_, actor, action, events in self._history:
             verb = MOVES[action].verb
             private = verb in PRIVATE_VERBS and reader != actor and not open_cards

@@ -25,6 +25,6 @@ IMPLEMENTATION = Implementation(
     WastelandBackend,
     shaping_potential,
     replay_scenes,
-    remedies=lambda _: [],
-    wording=WORDING,
+    candidate_fixes=lambda _: [],
+    text_interface=WORDING,
 )

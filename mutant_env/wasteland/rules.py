@@ -10,10 +10,10 @@ import pydantic
 from gymnasium.spaces import Box
 from pydantic import Field
 
-from mutant_env.errors import brief, suggest
-from mutant_env.parsing.error_messages import quoted
-from mutant_env.parsing.model import RulesModel, Whole, plain_data, plain_keys
-from mutant_env.protocol import Guide, Measure, Role
+from mutant_env.errors import shorten, suggest
+from mutant_env.parsing.error_messages import quote_value
+from mutant_env.parsing.model import Integer, RulesModel, normalize_keys, to_plain_data
+from mutant_env.protocol import GameMetadata, Measure, Role
 from mutant_env.wasteland import measures
 from mutant_env.wasteland.builds import Build
 from mutant_env.wasteland.constants import MAX_PLAYERS
@@ -37,8 +37,13 @@ def _as_heroes(heroes: Any) -> Any:
     if isinstance(heroes, str):
         return heroes.replace(",", " ").split()
     if isinstance(heroes, int | float):
-        raise ValueError(f"give the heroes' names, such as [thief, bruiser], not {quoted(heroes)}")
-    if isinstance(heroes, Mapping) and not plain_keys(heroes).keys() & Build.model_fields.keys():
+        raise ValueError(
+            f"give the heroes' names, such as [thief, bruiser], not {quote_value(heroes)}"
+        )
+    if (
+        isinstance(heroes, Mapping)
+        and not normalize_keys(heroes).keys() & Build.model_fields.keys()
+    ):
         if not all(isinstance(hero, Mapping | None) for hero in heroes.values()):
             raise ValueError("under a hero's name stand its special and tags; or list the heroes")
         return [{"name": name, **hero} if hero else name for name, hero in heroes.items()]
@@ -51,7 +56,7 @@ def _as_build(hero: Any) -> Any:
     ready = {build.name.lower(): build for build in load_content({}).heroes}
     if hero.strip().lower() not in ready:
         raise ValueError(
-            f"unknown hero '{brief(hero, 80)}'; {suggest(hero, ready)} "
+            f"unknown hero '{shorten(hero, 80)}'; {suggest(hero, ready)} "
             "(a hero of your own has a name, special and tags)"
         )
     return ready[hero.strip().lower()]
@@ -60,8 +65,10 @@ def _as_build(hero: Any) -> Any:
 def _plain_changes(rows: Any) -> Any:
     if not isinstance(rows, Mapping):
         return {} if rows is None else rows
-    rows = plain_keys(plain_data(rows))
-    return {name: plain_keys(row) if isinstance(row, dict) else row for name, row in rows.items()}
+    rows = normalize_keys(to_plain_data(rows))
+    return {
+        name: normalize_keys(row) if isinstance(row, dict) else row for name, row in rows.items()
+    }
 
 
 def _on_top(section: str, old: Any, new: Any) -> Changes:
@@ -126,18 +133,21 @@ class Rules(RulesModel):
     observation_version: ClassVar[int] = 1
     tally: ClassVar[np.dtype[np.void]] = measures.TALLY
     measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES
-    guide: ClassVar[Guide] = Guide(
-        games=200, defaults="default", seats_play_in_order=False, seating=("players", "heroes")
+    metadata: ClassVar[GameMetadata] = GameMetadata(
+        default_games=200,
+        default_rules_name="default",
+        seats_play_in_order=False,
+        seating_switches=("players", "heroes"),
     )
 
-    players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)] = Field(
+    players: Annotated[Integer, Field(ge=2, le=MAX_PLAYERS)] = Field(
         default=2, description="2 to 4; left out, as many as `heroes` has"
     )
     heroes: Heroes | None = Field(
         default=None,
         description="One for each seat, one for all, or more to draw from; else the ready-made",
     )
-    max_rounds: Annotated[Whole, Field(ge=1, le=500)] = Field(
+    max_rounds: Annotated[Integer, Field(ge=1, le=500)] = Field(
         default=60, description="H17: the round limit"
     )
     starting_caps: Price = Field(default=200, description="H4: the caps that a hero starts with")
@@ -148,14 +158,14 @@ class Rules(RulesModel):
     mend_price: Price = Field(default=1000, description="H5: what Harris asks")
     doctor_price: Price = Field(default=100, description="H5: what the doctor asks")
     stake: Price = Field(default=100, description="H5: the stake at the casino")
-    restock_rounds: Annotated[Whole, Field(ge=1, le=500)] = Field(
+    restock_rounds: Annotated[Integer, Field(ge=1, le=500)] = Field(
         default=10, description="H12: the rounds between the traders' restocks"
     )
-    weapon_wear: Annotated[Whole, Field(ge=1, le=32)] = Field(
+    weapon_wear: Annotated[Integer, Field(ge=1, le=32)] = Field(
         default=12, description="H8: the attacks that a weapon lasts"
     )
     trap_damage: Medium = Field(default=4, description="H11: the damage of a trap")
-    joining_level: Annotated[Whole, Field(ge=0, le=5)] = Field(
+    joining_level: Annotated[Integer, Field(ge=0, le=5)] = Field(
         default=2, description="H6: the level that it takes to join a faction"
     )
     lock_xp: Medium = Field(default=3, description="H5: the XP for a lock")
@@ -185,7 +195,7 @@ class Rules(RulesModel):
         return hash(json.dumps(self.to_dict(), sort_keys=True))
 
     @classmethod
-    def respelled(cls, data: dict[str, Any]) -> dict[str, Any]:
+    def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:
         """Read mobs.rat.hp=4 as mobs={rat: {hp: 4}}."""
         if "teams" in data:
             raise ValueError("Wasteland has no teams")
@@ -197,10 +207,10 @@ class Rules(RulesModel):
         return data
 
     @classmethod
-    def layered(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+    def merge_switches(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
         """Sections change key by key, and an empty one takes back all changes to it."""
         dropped: dict[str, Changes] = {s: {} for s in _SECTIONS if s in more and not more[s]}
-        base, more = cls.respelled(base) | dropped, cls.respelled(more)
+        base, more = cls.resolve_aliases(base) | dropped, cls.resolve_aliases(more)
         sections = {s: _on_top(s, base.get(s), more[s]) for s in _SECTIONS if more.get(s)}
         return base | more | sections
 
@@ -342,7 +352,7 @@ class RulesV1(Rules):
 
     hard: Small = _retuned("hard", 8)
     chip_price: Price = _retuned("chip_price", 2000)
-    joining_level: Annotated[Whole, Field(ge=0, le=5)] = _retuned("joining_level", 3)
+    joining_level: Annotated[Integer, Field(ge=0, le=5)] = _retuned("joining_level", 3)
     lock_xp: Medium = _retuned("lock_xp", 2)
     computer_xp: Medium = _retuned("computer_xp", 16)
 

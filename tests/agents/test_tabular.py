@@ -5,8 +5,8 @@ import pytest
 import mutant_agents
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Game, InputError, Rules
-from mutant_env.agent_api.player import Sitting
-from mutant_env.errors import OtherSpacesError
+from mutant_env.agent_api.player import GameSession
+from mutant_env.errors import SpaceMismatchError
 from mutant_env.mutants.extensive.information_states import information_state
 
 RULES = Rules(max_rounds=2)
@@ -15,7 +15,7 @@ TEXT = "seat 0; 0 draw H; 0 draw G; 1 draw ?"
 
 
 def moves(agent):
-    return [GAME.move(Sitting(RULES, GAME, deal).ask(agent)) for deal in range(200)]
+    return [GAME.move(GameSession(RULES, GAME, deal).ask(agent)) for deal in range(200)]
 
 
 def test_it_plays_its_table_also_from_a_file(tmp_path):
@@ -54,5 +54,5 @@ def test_the_solution_refuses_other_rules():
 
 
 def test_a_table_is_refused_under_other_rules():
-    with pytest.raises(OtherSpacesError):
+    with pytest.raises(SpaceMismatchError):
         mutant_agents.load(TabularAgent(Rules(mixing=False), {}), Rules())

@@ -9,7 +9,7 @@ import pytest
 from mutant_env import Batch, Game, IllegalMoveError, InputError, RandomAgent, Rules
 from mutant_env.deals import EVALUATION, TRAINING, deal_numbers
 from mutant_env.jit.rng import decision_seed
-from mutant_env.jit.threads import run_together
+from mutant_env.jit.threads import run_in_parallel
 from support import sample
 
 RULES = Rules(walls_per_vat=1, mutants_to_win=1, max_rounds=8)
@@ -43,7 +43,7 @@ def test_threads_share_a_large_batch_and_play_alike(size, threads):
 def test_an_error_on_another_thread_is_raised_once_all_have_finished():
     finished = []
     with pytest.raises(ZeroDivisionError):
-        run_together(lambda: finished.append(0), [lambda: 1 / 0, lambda: finished.append(2)])
+        run_in_parallel(lambda: finished.append(0), [lambda: 1 / 0, lambda: finished.append(2)])
     assert sorted(finished) == [0, 2]
 
 

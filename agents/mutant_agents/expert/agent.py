@@ -41,7 +41,7 @@ class ExpertAgent(NetworkAgent):
 
         The sides are numbered as in `rules.sides`. What is left is the chance that none wins.
         """
-        observations = self._checked_observations(observations)
+        observations = self._check_observations(observations)
         chances = np.zeros((len(observations), self.rules.side_count), np.float32)
         _add_by_side(self._rules, observations, self.judge(observations, None)[1], chances)
         return chances

@@ -12,7 +12,7 @@ from mutant_env import Agent, Rules
 from mutant_env.arrays import Bools, Doubles, Events, Ints, Record, Records
 from mutant_env.deals import MAX_SEED
 from mutant_env.jit.compiling import compiled, helper
-from mutant_env.jit.rng import branch
+from mutant_env.jit.rng import fold_in
 from mutant_env.mutants import moves
 from mutant_env.mutants.constants import KINDS, MIX, NONE, PASS_KIND, PUSH, WALL
 from mutant_env.mutants.observation import history
@@ -124,7 +124,7 @@ def _deal(
 ) -> None:
     for row in range(len(states)):
         for attempt in range(_DEALS):
-            set_up(rules[0], states[row], int(np.int64(branch(seeds[row], attempt))))
+            set_up(rules[0], states[row], int(np.int64(fold_in(seeds[row], attempt))))
             history.record_start(rules[0], states[row], noted[0], told)
             fits[row] = _shows(rules[0], noted, told[0], seat, seen)
             if fits[row]:
@@ -148,7 +148,7 @@ def _advance(
         state, fits = after[row], False
         for attempt in range(_DRAWS if weights[row] else 0):
             after[row], told[0] = before[row], 0
-            state.deck_rng = stream = branch(seeds[row], attempt)
+            state.deck_rng = stream = fold_in(seeds[row], attempt)
             state.mix_rng = ~stream
             history.play_and_record(rules[0], state, actions[row], noted[0], told)
             fits = _shows(rules[0], noted, told[0], seat, seen)

@@ -8,7 +8,7 @@ from mutant_agents.search.simulation import play_until_a_choice, turn_number
 from mutant_env import Agent, Rules
 from mutant_env.arrays import Doubles, Ints, Masks, Records
 from mutant_env.jit.compiling import compiled
-from mutant_env.jit.rng import branch
+from mutant_env.jit.rng import fold_in
 from mutant_env.mutants.backend import fill_outcomes
 from mutant_env.mutants.constants import NONE
 from mutant_env.mutants.state import rules_record
@@ -75,9 +75,9 @@ def _play(
     """Luck is tied to the turn, so the actions that are tried in one world meet the same draws."""
     for row in rows:
         state = states[row]
-        state.deck_rng = branch(luck[row], turn_number(rules[0], state))
+        state.deck_rng = fold_in(luck[row], turn_number(rules[0], state))
         state.mix_rng = ~state.deck_rng
         play_until_a_choice(rules[0], state, actions[row], mask)
         turns[row] = turn_number(rules[0], state) - turn_number(rules[0], root[0])
         moment = (turns[row] * 8 + state.phase) * 64 + state.pushes
-        seeds[row] = np.int64(branch(luck[row], -1 - moment) >> np.uint64(1))
+        seeds[row] = np.int64(fold_in(luck[row], -1 - moment) >> np.uint64(1))

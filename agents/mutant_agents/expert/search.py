@@ -14,7 +14,7 @@ from mutant_agents.search.sampler import check_possible, sample_states
 from mutant_env import Agent, Context, RecurrentAgent, Rules
 from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Records
 from mutant_env.deals import MAX_SEED
-from mutant_env.errors import whole_number
+from mutant_env.errors import check_integer
 from mutant_env.mutants.constants import PUSH
 from mutant_env.mutants.layout import observation_fields
 from mutant_env.mutants.moves import KIND_OF, OFFSET_OF, SLOT_OF
@@ -53,7 +53,7 @@ class ExpertSearch(RecurrentAgent):
         others: Agent | None = None,
     ) -> None:
         super().__init__(judge.rules, seed)
-        self.rollouts = whole_number("the rollouts", rollouts, 1, 10**7)
+        self.rollouts = check_integer("the rollouts", rollouts, 1, 10**7)
         self._judge, self._own, self._others = judge, own or judge, others or judge
         players = self.rules.players
         self.history = _EVENTS_A_SEAT * players

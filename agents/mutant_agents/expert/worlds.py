@@ -4,7 +4,7 @@ import numpy as np
 
 from mutant_agents.networks.agent import NetworkAgent, checked_policy
 from mutant_env import Agent, InputError, Rules
-from mutant_env.arrays import Floats, Ints, Masks, Records, whole_numbers
+from mutant_env.arrays import Floats, Ints, Masks, Records, as_int_vector
 from mutant_env.batch import first_illegal
 from mutant_env.deals import MAX_SEED
 from mutant_env.jit.compiling import compiled
@@ -17,7 +17,7 @@ from mutant_env.mutants.state import rules_record
 _SEEDS = 8
 
 
-def views(rules: Rules, states: Records, seats: Ints) -> tuple[Floats, Masks]:
+def observe_all_seats(rules: Rules, states: Records, seats: Ints) -> tuple[Floats, Masks]:
     """Each world as that seat sees it, and the mask of its seat to act."""
     observations = np.empty((len(states), observation_size(rules.players)), np.float32)
     masks = np.empty((len(states), rules.action_count), np.int8)
@@ -28,7 +28,7 @@ def views(rules: Rules, states: Records, seats: Ints) -> tuple[Floats, Masks]:
 def moves_of(agent: Agent, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
     """Checked, since the engine trusts them. The agent gets copies, which it may write to."""
     answer = agent.act(observations.copy(), masks.copy(), seeds.copy())
-    actions = whole_numbers("an agent's actions", answer, len(masks))
+    actions = as_int_vector("an agent's actions", answer, len(masks))
     if (row := first_illegal(masks, np.arange(len(masks)), actions)) >= 0:
         raise InputError(f"in a sampled world, an agent chose the illegal action {actions[row]}")
     return actions

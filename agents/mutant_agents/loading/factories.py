@@ -12,8 +12,8 @@ from mutant_agents.loading.user_code import describe_error
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Agent, CheckedAgent, InputError, Player
 from mutant_env.agent_api.player import PlayerAgent
-from mutant_env.errors import OtherSpacesError
-from mutant_env.games import differences
+from mutant_env.errors import SpaceMismatchError
+from mutant_env.games import differing_switches
 from mutant_env.protocol import GameRules
 
 
@@ -81,7 +81,7 @@ def _call(factory: Callable[..., Any], name: str, rules: GameRules, seed: int) -
     try:
         arguments = _arguments_for(factory, rules, seed)
         return factory(*arguments.args, **arguments.kwargs)
-    except OtherSpacesError:
+    except SpaceMismatchError:
         raise
     except (Exception, SystemExit) as error:
         raise InputError(
@@ -118,7 +118,7 @@ def _arguments_for(
 
 
 def check_willing(agent: Agent, name: str, rules: GameRules) -> None:
-    """Raise `OtherSpacesError` if an agent was made for other rules, or `sits_out(rules)`."""
+    """Raise `SpaceMismatchError` if an agent was made for other rules, or `sits_out(rules)`."""
     made = agent.make(0) if isinstance(agent, PlayerAgent) else agent
     if isinstance(made, CheckedAgent):
         _check_made_for(made, name, rules)
@@ -127,12 +127,12 @@ def check_willing(agent: Agent, name: str, rules: GameRules) -> None:
     except Exception as error:
         raise InputError(f"'{name}' failed in sits_out(rules): {describe_error(error)}") from error
     if declines:
-        raise OtherSpacesError(f"'{name}' declines these rules in its sits_out")
+        raise SpaceMismatchError(f"'{name}' declines these rules in its sits_out")
 
 
 def _check_made_for(thing: Any, name: str, rules: GameRules) -> None:
     players = getattr(getattr(thing, "rules", None), "players", rules.players)
     if players != rules.players:
-        raise OtherSpacesError(f"'{name}' was made for {players} players, not {rules.players}")
-    if isinstance(thing, TabularAgent) and (other := differences(thing.rules, rules)):
-        raise OtherSpacesError(f"'{name}' is a table for other rules, with {other}")
+        raise SpaceMismatchError(f"'{name}' was made for {players} players, not {rules.players}")
+    if isinstance(thing, TabularAgent) and (other := differing_switches(thing.rules, rules)):
+        raise SpaceMismatchError(f"'{name}' is a table for other rules, with {other}")

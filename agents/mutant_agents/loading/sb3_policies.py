@@ -16,7 +16,7 @@ from mutant_agents.loading.sb3_normalization import Normalized, NormalizedError,
 from mutant_agents.networks.agent import sample_actions
 from mutant_env import CheckedAgent, InputError
 from mutant_env.arrays import Floats, Ints, Masks
-from mutant_env.errors import OtherSpacesError, needs_extra
+from mutant_env.errors import SpaceMismatchError, needs_extra
 from mutant_env.parsing.input_files import MAX_RECORD_BYTES
 from mutant_env.protocol import GameRules
 
@@ -112,8 +112,8 @@ def read_policy(path: Path, rules: GameRules) -> Any:
         policy.load_state_dict(weights)
     except NormalizedError:
         raise
-    except OtherSpacesError as error:
-        raise OtherSpacesError(f"{path}: {error}") from None
+    except SpaceMismatchError as error:
+        raise SpaceMismatchError(f"{path}: {error}") from None
     except Exception as error:
         raise InputError(
             f"cannot read {path} as a stock MlpPolicy of PPO, A2C, DQN or MaskablePPO "
@@ -153,7 +153,7 @@ def _architecture(options: dict[str, Any], weights: dict[str, Any]) -> dict[str,
 def _check_spaces(rules: GameRules, shape: Any, actions: int) -> None:
     wanted = rules.observation_space().shape, rules.action_count
     if (found := (tuple(shape or ()), int(actions))) != wanted:
-        raise OtherSpacesError(
+        raise SpaceMismatchError(
             f"the policy has observations of shape {found[0]} and {found[1]} actions, "
             f"but {rules.players} players need {wanted[0]} and {wanted[1]}"
         )

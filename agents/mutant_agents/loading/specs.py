@@ -20,7 +20,7 @@ from mutant_agents.loading.factories import maker_of, sb3_policy
 from mutant_agents.loading.file_digests import code_digest
 from mutant_env import Agent, InputError
 from mutant_env.deals import check_seed
-from mutant_env.games import differences
+from mutant_env.games import differing_switches
 from mutant_env.protocol import GameRules, check_rules
 
 _FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
@@ -161,7 +161,7 @@ def _from_checkpoint(text: str, path: Path, rules: GameRules) -> AgentSpec:
     checkpoint = open_checkpoint(path)
     make = checkpoint.agent_factory(rules)
     if not checkpoint.training.get("many_tables") and (
-        other := differences(checkpoint.rules, rules)
+        other := differing_switches(checkpoint.rules, rules)
     ):
         message = f"{path} was trained with {other}, and may play badly under these rules"
         warnings.warn(message, OtherRulesWarning, stacklevel=4)

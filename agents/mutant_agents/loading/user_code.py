@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from mutant_env import InputError, Player
-from mutant_env.errors import brief, printable, suggest
+from mutant_env.errors import printable, shorten, suggest
 
 _OURS = ("mutant_env", "mutant_agents", "mutant_experiments")
 # The names that mark a file's agent, if it is entered without one.
@@ -171,7 +171,7 @@ def describe_error(error: BaseException) -> str:
     """An exception in one line, with the place in the user's own code."""
     frames = _own_frames(error)
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-    return printable(f"{type(error).__name__}: {brief(str(error), 500)}{place}")
+    return printable(f"{type(error).__name__}: {shorten(str(error), 500)}{place}")
 
 
 def own_traceback(error: BaseException) -> str:
@@ -181,7 +181,7 @@ def own_traceback(error: BaseException) -> str:
     if not (frames := _own_frames(error)[-10:]) and not isinstance(error, SyntaxError):
         return ""
     lines = [*traceback.format_list(frames), *traceback.format_exception_only(error)]
-    return "".join(brief(line, 500) for line in lines[:20])
+    return "".join(shorten(line, 500) for line in lines[:20])
 
 
 def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mutant_env import CheckedAgent, InputError
-from mutant_env.arrays import Doubles, Floats, Ints, Masks, rows_of, whole_numbers
+from mutant_env.arrays import Doubles, Floats, Ints, Masks, as_int_vector, as_matrix
 from mutant_env.jit.compiling import compiled
-from mutant_env.jit.rng import branch, uniform
+from mutant_env.jit.rng import fold_in, uniform
 from mutant_env.protocol import GameRules
 
 Weights: TypeAlias = dict[str, Floats]
@@ -42,7 +42,7 @@ class NetworkAgent(CheckedAgent):
 
     def probabilities(self, observations: Floats, masks: Masks) -> Floats:
         """For each row, the probability of each action."""
-        return self._probabilities(*self._checked(observations, masks))
+        return self._probabilities(*self._check_inputs(observations, masks))
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
         return sample_actions(self._probabilities(observations, masks), masks, seeds)
@@ -80,19 +80,19 @@ def checked_policy(shares: ArrayLike, masks: Masks, whose: str) -> Doubles:
 
 
 def sample_actions(probabilities: Floats, masks: Masks, seeds: Ints) -> Ints:
-    masks = rows_of("masks", masks, None, np.int8)
-    probabilities = rows_of("probabilities", probabilities, None, np.float32)
+    masks = as_matrix("masks", masks, None, np.int8)
+    probabilities = as_matrix("probabilities", probabilities, None, np.float32)
     if probabilities.shape != masks.shape:
         raise InputError(f"probabilities have shape {probabilities.shape}, not {masks.shape}")
     actions = np.zeros(len(masks), np.int64)
-    _sample(probabilities, masks, whole_numbers("seeds", seeds, len(masks)), actions)
+    _sample(probabilities, masks, as_int_vector("seeds", seeds, len(masks)), actions)
     return actions
 
 
 @compiled
 def _sample(probabilities: Floats, masks: Masks, seeds: Ints, actions: Ints) -> None:
     for row in range(len(masks)):
-        left = uniform(branch(seeds[row], 0))
+        left = uniform(fold_in(seeds[row], 0))
         for action in range(masks.shape[1]):
             if masks[row, action]:
                 actions[row] = action

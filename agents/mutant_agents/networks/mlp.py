@@ -25,9 +25,9 @@ class MlpAgent(NetworkAgent):
         biases = [name for name in weights if name.startswith("hidden.") and name.endswith(".bias")]
         layers = [f"hidden.{layer}" for layer in range(len(biases))] + ["policy"]
         sizes = [np.size(weights.get(f"{layer}.bias", 0)) for layer in layers[:-1]]
-        check_weights(weights, _shapes([len(self._highest), *sizes], self._action_count))
+        check_weights(weights, _shapes([len(self._observation_high), *sizes], self._action_count))
         self.weights, self.sizes = weights, sizes
-        self._widths = np.array([len(self._highest), *sizes, self._action_count])
+        self._widths = np.array([len(self._observation_high), *sizes, self._action_count])
         self._packed = aligned(np.concatenate([block_of(weights, layer) for layer in layers]))
 
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats:

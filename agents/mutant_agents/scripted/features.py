@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeAlias
 
 from mutant_env.arrays import Bits, Floats, Record
 from mutant_env.jit.compiling import helper
-from mutant_env.jit.rng import branch, uniform
+from mutant_env.jit.rng import fold_in, uniform
 from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, OVER, SLOTS
 from mutant_env.mutants.observation.encoding import seat_view, table_view
 from mutant_env.mutants.state import seat_at
@@ -145,4 +145,4 @@ def card_count(cards: Cards) -> int:
 @helper
 def action_noise(seed: Bits, action: int) -> float:
     """A random number between 0 and 1 for this decision and action."""
-    return uniform(branch(seed, action))
+    return uniform(fold_in(seed, action))

@@ -11,7 +11,7 @@ from mutant_agents.search.simulation import Workspace
 from mutant_agents.search.tree import ENTRY, tree_size
 from mutant_env import CheckedAgent, Rules
 from mutant_env.arrays import Floats, Ints, Masks
-from mutant_env.errors import whole_number
+from mutant_env.errors import check_integer
 from mutant_env.mutants.constants import KINDS
 from mutant_env.mutants.state import STATE, rules_record
 
@@ -45,7 +45,7 @@ class Search(CheckedAgent):
 
     def __init__(self, rules: Rules, seed: int = 0, simulations: int = DEFAULT_SIMULATIONS) -> None:
         super().__init__(check_card_rules(rules), seed)
-        self.simulations = whole_number("search's simulations", simulations, 1, 10**7)
+        self.simulations = check_integer("search's simulations", simulations, 1, 10**7)
         self._card_rules = rules
         self._weights = frozen_weights(rules)
         self._tuning = np.array([(self.simulations, *_TUNING.values())], _TUNING_RECORD)
@@ -66,7 +66,7 @@ class Search(CheckedAgent):
         actions = self._action_count
         space = Workspace(
             states=np.zeros(3, STATE),
-            observation=np.empty_like(self._highest),
+            observation=np.empty_like(self._observation_high),
             mask=np.empty(actions, np.int8),
             scores=np.empty(actions),
             odds=np.empty((self.rules.players, 2, KINDS)),

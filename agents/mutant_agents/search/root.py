@@ -23,7 +23,7 @@ from mutant_agents.search.tree import handicap
 from mutant_agents.search.worlds import deal_unseen, restore_known_state
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
 from mutant_env.jit.compiling import compiled, helper
-from mutant_env.jit.rng import below, branch
+from mutant_env.jit.rng import fold_in, random_below
 from mutant_env.mutants.constants import PUSH, SLOTS
 from mutant_env.mutants.moves import KIND_OF, SLOT_OF
 
@@ -64,7 +64,7 @@ def search(
             space.tree[entry].visits = space.tree[entry].total = 0
     leader, running, worlds, budget = 0, count, 0, tuning.simulations
     while 1 < running <= budget:
-        world = int(np.int64(branch(seed, worlds)))
+        world = int(np.int64(fold_in(seed, worlds)))
         space.states[WORLD] = space.states[KNOWN]
         deal_unseen(rules, observation, space.odds, world, space.states[WORLD])
         for move in range(count):
@@ -144,5 +144,5 @@ def _any_twin(observation: Floats, mask: Masks, action: int, seed: int) -> int:
         for twin in range(action + 1, action - SLOT_OF[action] + SLOTS):
             if mask[twin] and look_alike(observation, action, twin):
                 twins += 1
-                chosen = twin if below(branch(seed, -twin), twins) == 0 else chosen
+                chosen = twin if random_below(fold_in(seed, -twin), twins) == 0 else chosen
     return chosen

@@ -6,10 +6,10 @@ from mutant_agents.scripted.agent import check_card_rules
 from mutant_agents.scripted.features import observer_seat, unseen_cards
 from mutant_agents.search.worlds import deal_unseen, restore_known_state
 from mutant_env import Game, InputError, Rules
-from mutant_env.agent_api.batched import checked_observations
+from mutant_env.agent_api.batched import check_observations
 from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, Record, Records, as_array
 from mutant_env.deals import MAX_SEED, check_seed
-from mutant_env.errors import whole_number
+from mutant_env.errors import check_integer
 from mutant_env.jit.compiling import compiled, helper
 from mutant_env.mutants.constants import ASSIST, KINDS, NONE, OVER, PATCH
 from mutant_env.mutants.legal import fill_mask
@@ -29,9 +29,9 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
     if row.ndim != 1:
         raise InputError(f"the sampler takes one observation, not an array of shape {row.shape}")
     highest = check_card_rules(rules).observation_space().high.astype(np.float32)
-    rows = checked_observations(row[None], highest)
+    rows = check_observations(row[None], highest)
     check_possible(rules, rows)
-    count = whole_number("count", count, 1, 10**6)
+    count = check_integer("count", count, 1, 10**6)
     states = sample_states(rules, rows[0], count, np.random.default_rng(check_seed(seed)))
     return [Game._from_states(rules, states[at : at + 1].copy()) for at in range(len(states))]
 

@@ -9,7 +9,7 @@ from mutant_agents.search.evaluation import estimate_win_share
 from mutant_agents.search.tree import find, node_key, select
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
 from mutant_env.jit.compiling import helper
-from mutant_env.jit.rng import branch
+from mutant_env.jit.rng import fold_in
 from mutant_env.mutants.constants import KINDS, MIX, NONE, OVER, PUSH
 from mutant_env.mutants.engine import play
 from mutant_env.mutants.legal import fill_mask
@@ -46,18 +46,18 @@ def simulate(
     space.states[SIMULATED] = space.states[WORLD]
     state, tree = space.states[SIMULATED], space.tree
     seat, first_turn = state.to_act, turn_number(rules, state)
-    key, depth, in_tree = branch(0, action), 0, True
+    key, depth, in_tree = fold_in(0, action), 0, True
     while True:
         # Luck is tied to the turn, not to the moves before it. Two actions tried in one world
         # then meet the same draws, and the difference between them stands out.
-        luck = branch(world, turn_number(rules, state))
+        luck = fold_in(world, turn_number(rules, state))
         state.deck_rng, state.mix_rng = luck, ~luck
         play_until_a_choice(rules, state, action, space.mask)
         turn = turn_number(rules, state)
         if state.phase == OVER or turn - first_turn >= max(tuning.horizon, 2 * rules.players):
             break
         observe(rules, state, state.to_act, rules.visibility, space.observation)
-        seed = int(np.int64(branch(world, -1 - (turn * 8 + state.phase) * 64 - state.pushes)))
+        seed = int(np.int64(fold_in(world, -1 - (turn * 8 + state.phase) * 64 - state.pushes)))
         action = choose_by_value(rules, weights, space.observation, space.mask, seed, space.scores)
         if in_tree and state.to_act == seat:
             key = node_key(rules, state, seat, key)
@@ -68,7 +68,7 @@ def simulate(
                 in_tree = tree[node].visits >= tuning.patience
                 if in_tree:
                     action = select(tree, node, space.mask, space.scores, action, tuning)
-                key = branch(key, action)
+                key = fold_in(key, action)
                 space.path[depth], space.path[depth + 1] = node, find(tree, key)
                 depth += 2
     share = estimate_win_share(rules, state, seat, space.features)

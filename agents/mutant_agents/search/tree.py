@@ -10,7 +10,7 @@ import numpy as np
 
 from mutant_env.arrays import Bits, Doubles, Masks, Record, Records
 from mutant_env.jit.compiling import helper
-from mutant_env.jit.rng import branch
+from mutant_env.jit.rng import fold_in
 from mutant_env.mutants.constants import KINDS, NONE
 from mutant_env.mutants.vat import faces, filled_slots, walls_of_kind
 
@@ -37,7 +37,7 @@ def node_key(rules: Record, state: Record, seat: int, parent: Bits) -> Bits:
         seen = seen * 131 + player.fev * 8 + player.mutants
         if other != seat:
             seen = seen * 65537 + faces(player, player.shown) * 16 + filled_slots(player)
-    return branch(parent, seen)
+    return fold_in(parent, seen)
 
 
 @helper
@@ -68,7 +68,7 @@ def select(
     for action in range(len(choices)):
         if not choices[action]:
             continue
-        edge = find(tree, branch(tree[node].key, action))
+        edge = find(tree, fold_in(tree[node].key, action))
         if edge != NONE:
             prior = usual - handicap(tuning, scores, action, habit)
             tries = tree[edge].visits + tuning.prior_visits

@@ -3,7 +3,7 @@
 from mutant_agents.scripted import features
 from mutant_env.arrays import Bits, Doubles, Floats, Record
 from mutant_env.jit.compiling import helper
-from mutant_env.jit.rng import STRIDE, below, branch, scramble, uniform
+from mutant_env.jit.rng import GOLDEN_GAMMA, fold_in, mix64, random_below, uniform
 from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, KINDS, NONE, PASS_KIND, SLOTS
 from mutant_env.mutants.layout import RECENT_MOVES
 from mutant_env.mutants.observation.encoding import seat_view, table_view
@@ -45,8 +45,8 @@ def deal_unseen(
 ) -> None:
     """Complete a recalled state. `odds[offset, place, card]` weighs each unseen card."""
     observer = features.observer_seat(rules, observation)
-    state.deck_rng, state.mix_rng = branch(seed, 1), branch(seed, 2)
-    stream = branch(seed, 3)
+    state.deck_rng, state.mix_rng = fold_in(seed, 1), fold_in(seed, 2)
+    stream = fold_in(seed, 3)
     # Cards that a seat is known to own go first, so that no other seat can use them up.
     for offset in range(1, rules.players):
         view, player = seat_view(observation, offset), state.seats[seat_at(rules, observer, offset)]
@@ -56,19 +56,19 @@ def deal_unseen(
                 - features.known_hand(view)[card]
                 - features.known_walls(view)[card]
             ):
-                stream += STRIDE
-                slot = _pick_place(player, view, odds[offset], card, scramble(stream))
+                stream += GOLDEN_GAMMA
+                slot = _pick_place(player, view, odds[offset], card, mix64(stream))
                 _place(state, player, card, slot)
     for offset in range(1, rules.players):
         view, player = seat_view(observation, offset), state.seats[seat_at(rules, observer, offset)]
         for slot in range(SLOTS):
             if view.filled[slot] and wall_at(player, slot) == NONE:
-                stream += STRIDE
-                card = _pick_card(state, odds[offset, IN_WALL], scramble(stream))
+                stream += GOLDEN_GAMMA
+                card = _pick_card(state, odds[offset, IN_WALL], mix64(stream))
                 _place(state, player, card, slot)
         for _ in range(int(view.hand_size) - total_cards(player.hand)):
-            stream += STRIDE
-            _place(state, player, _pick_card(state, odds[offset, IN_HAND], scramble(stream)), NONE)
+            stream += GOLDEN_GAMMA
+            _place(state, player, _pick_card(state, odds[offset, IN_HAND], mix64(stream)), NONE)
 
 
 @helper
@@ -113,7 +113,7 @@ def _pick_place(player: Record, view: Record, odds: Doubles, card: int, bits: Bi
     in_wall = open_slots * odds[IN_WALL, card]
     in_hand = (view.hand_size - total_cards(player.hand)) * odds[IN_HAND, card]
     if uniform(bits) * (in_wall + in_hand) < in_wall:
-        to_skip = below(scramble(bits), open_slots)
+        to_skip = random_below(mix64(bits), open_slots)
         for slot in range(SLOTS):
             if view.filled[slot] and wall_at(player, slot) == NONE:
                 if to_skip == 0:

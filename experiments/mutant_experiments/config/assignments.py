@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mutant_env.errors import InputError, brief, character_hint
-from mutant_env.parsing.error_messages import Mistakes
+from mutant_env.errors import InputError, character_hint, shorten
+from mutant_env.parsing.error_messages import ErrorCollector
 from mutant_env.parsing.input_files import MAX_VALUES, parse_data
-from mutant_env.parsing.model import plain_data, plain_word
+from mutant_env.parsing.model import normalize_word, to_plain_data
 
 # Word processors turn three dots into one letter, and a hyphen into a dash.
 _RANGE = re.compile(r"(\d{1,18}) ?(?:\.{2,3}|…|-|–|—) ?(\d{1,18})")
@@ -20,7 +20,7 @@ def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
         InputError: With a line for each word that cannot be read.
     """
     values: dict[str, Any] = {}
-    mistakes = Mistakes()
+    mistakes = ErrorCollector()
     for assignment in assignments:
         with mistakes.collect():
             key, text = _split(assignment)
@@ -38,7 +38,7 @@ def read_choices(assignments: Sequence[str]) -> dict[str, list[Any]]:
         InputError: With a line for each word that cannot be read.
     """
     choices: dict[str, list[Any]] = {}
-    mistakes = Mistakes()
+    mistakes = ErrorCollector()
     for assignment in assignments:
         with mistakes.collect():
             key, text = _split(assignment)
@@ -52,7 +52,7 @@ def as_values(values: Any) -> list[Any]:
     if isinstance(values, str) and "," in values:
         values = parse_data(f"[{values}]", values)
     found: list[Any] = []
-    values = plain_data(values)
+    values = to_plain_data(values)
     for value in values if isinstance(values, list | tuple | range) else [values]:
         more = _expand_range(value)
         if len(found) + len(more) > MAX_VALUES:
@@ -72,6 +72,6 @@ def _expand_range(value: Any) -> Sequence[Any]:
 def _split(assignment: str) -> tuple[str, str]:
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
-        fault = f"expected KEY=VALUE, such as players=4, not '{brief(assignment, 80)}'"
+        fault = f"expected KEY=VALUE, such as players=4, not '{shorten(assignment, 80)}'"
         raise InputError("; ".join(filter(None, [fault, character_hint(assignment)])))
-    return plain_word(key), text
+    return normalize_word(key), text

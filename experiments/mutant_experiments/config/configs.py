@@ -7,10 +7,10 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from mutant_agents import baselines
-from mutant_env.errors import InputError, one_of
-from mutant_env.games import DEFAULT_GAME, GAMES, changes, layered, rules_for
+from mutant_env.errors import InputError, check_choice
+from mutant_env.games import DEFAULT_GAME, GAMES, changed_switches, merge_switches, parse_rules
 from mutant_env.parsing.error_messages import UnknownKey
-from mutant_env.parsing.model import KeywordModel, Model, lower_case, plain_data, plain_keys
+from mutant_env.parsing.model import KeywordModel, Model, lower_case, normalize_keys, to_plain_data
 from mutant_env.protocol import GameRules, is_rules
 from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.switches import check_switches
@@ -44,24 +44,24 @@ class Setup(Settings):
         # A section whose lines are all commented out reads as null.
         data = {key: value for key, value in data.items() if value is not None}
         if is_rules(rules := data.get("rules")):
-            data = {"game": rules.game} | data | {"rules": changes(rules)}
-        return dict(plain_data(data))
+            data = {"game": rules.game} | data | {"rules": changed_switches(rules)}
+        return dict(to_plain_data(data))
 
     @pydantic.field_validator("game")
     @classmethod
     def _check_game(cls, game: str) -> str:
-        return one_of("game", game, GAMES)
+        return check_choice("game", game, GAMES)
 
     @pydantic.field_validator("rules")
     @classmethod
     def _check_rules(cls, rules: dict[str, Any], info: pydantic.ValidationInfo) -> dict[str, Any]:
         if game := info.data.get("game"):
             check_switches(game, rules)
-            rules_for(game, rules)
+            parse_rules(game, rules)
         return rules
 
     def game_rules(self) -> GameRules:
-        return rules_for(self.game, self.rules)
+        return parse_rules(self.game, self.rules)
 
     def resolved(self) -> dict[str, Any]:
         """Every key with its value, defaults included."""
@@ -69,7 +69,7 @@ class Setup(Settings):
         return data | {"rules": self.game_rules().to_dict()}
 
     def editable(self) -> dict[str, Any]:
-        data, given = self.resolved(), plain_keys(self.rules).items()
+        data, given = self.resolved(), normalize_keys(self.rules).items()
         names = {key.partition(".")[0] for key, value in given if value is not None}
         return data | {"rules": {k: value for k, value in data["rules"].items() if k in names}}
 
@@ -88,8 +88,8 @@ class Config(Setup, KeywordModel):
         rules, data = data.get("rules"), super().with_defaults(data)
         game = str(lower_case(data.get("game", DEFAULT_GAME)))
         usual = [name for name in BASELINES if name in baselines.names(game)]
-        printed = rules_for(game, {})
-        games = printed.guide.games
+        printed = parse_rules(game, {})
+        games = printed.metadata.default_games
         for section, keys in {
             "rules": printed.to_dict(),
             "training": Training.model_fields,
@@ -106,7 +106,7 @@ class Config(Setup, KeywordModel):
             defaults["training"]["opponents"] = usual[1:]
         for section, values in defaults.items():
             if isinstance(given := data.get(section, {}), Mapping):
-                given = plain_keys(given)
+                given = normalize_keys(given)
                 start = baselines.versioned_name(str(given.get("start_from")), game) or ""
                 data[section] = (
                     values
@@ -114,7 +114,7 @@ class Config(Setup, KeywordModel):
                     | given
                 )
         has_tables = isinstance(data["training"], Mapping) and data["training"].get("tables")
-        if has_tables and is_rules(rules) and rules.players == rules_for(game, {}).players:
+        if has_tables and is_rules(rules) and rules.players == parse_rules(game, {}).players:
             # A `Rules` object has a number of players even if nobody chose one.
             del data["rules"]["players"]
         return data
@@ -144,11 +144,11 @@ class Config(Setup, KeywordModel):
         for name in self.training.tables or {}:
             if name == VARIED:
                 continue
-            if plain_keys(self.rules).get("teams") and table_fits(name, self.game, self.rules):
+            if normalize_keys(self.rules).get("teams") and table_fits(name, self.game, self.rules):
                 tables[name] = self.game_rules()  # A name does not say in what order teams sit.
             else:
-                switches = layered(self.game, self.rules, seating(name, self.game))
-                tables[name] = rules_for(self.game, switches)
+                switches = merge_switches(self.game, self.rules, seating(name, self.game))
+                tables[name] = parse_rules(self.game, switches)
         return tables
 
     def stages(self) -> list[Self]:
@@ -174,9 +174,9 @@ class Config(Setup, KeywordModel):
         data = self.model_dump() | {"training": self.training.model_dump(exclude_unset=True)}
         for key, value in changes.items():
             if isinstance(value, Mapping) and key == "rules":
-                data[key] = layered(self.game, self.rules, value)
+                data[key] = merge_switches(self.game, self.rules, value)
             elif isinstance(value, Mapping) and isinstance(old := data.get(key), dict):
-                data[key] = old | plain_keys(value)
+                data[key] = old | normalize_keys(value)
             elif value is not None:
                 data[key] = value
         return self.parse(data)._without_exceptions(
@@ -209,5 +209,5 @@ class Config(Setup, KeywordModel):
 def _keys_of(section: Any) -> set[str]:
     """The keys that a change to a section names."""
     if is_rules(section):
-        return set(changes(section))
-    return set(plain_keys(section)) if isinstance(section, Mapping) else set()
+        return set(changed_switches(section))
+    return set(normalize_keys(section)) if isinstance(section, Mapping) else set()

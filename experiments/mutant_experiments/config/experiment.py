@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, Field
 
 from mutant_env.errors import suggest
 from mutant_env.games import GAMES, switches_text
-from mutant_env.parsing.error_messages import Mistakes
-from mutant_env.parsing.model import Model, plain_keys
+from mutant_env.parsing.error_messages import ErrorCollector
+from mutant_env.parsing.model import Model, normalize_keys
 from mutant_experiments.config.training import Count, Seed, Training
 
 MAX_TRAININGS = 1000
@@ -27,8 +27,8 @@ def _as_grid(grid: Any) -> Any:
     """Keys are training keys or switches, and a single value is a list of one."""
     if not isinstance(grid, Mapping):
         return {} if grid is None else grid
-    named, mistakes = {}, Mistakes()
-    for written, values in plain_keys(grid).items():
+    named, mistakes = {}, ErrorCollector()
+    for written, values in normalize_keys(grid).items():
         with mistakes.collect():
             if (key := _without_section(written)) in named:
                 raise ValueError(f"the key '{key}' appears twice")
@@ -46,7 +46,7 @@ def _check_value(key: str, value: Any) -> None:
         Training.check_key(key, value)
         return
     owners = [rules for rules in GAMES.values() if key.partition(".")[0] in rules.model_fields]
-    mistakes = Mistakes()
+    mistakes = ErrorCollector()
     for rules in owners:
         with mistakes.collect():
             rules.check_key(key, value)

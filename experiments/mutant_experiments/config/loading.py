@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from mutant_env.errors import InputError, suggest
-from mutant_env.games import DEFAULT_GAME, changes, rules_for
-from mutant_env.parsing.error_messages import at_place
+from mutant_env.games import DEFAULT_GAME, changed_switches, parse_rules
+from mutant_env.parsing.error_messages import with_location
 from mutant_env.parsing.input_files import read_data
-from mutant_env.parsing.model import lower_case, plain_keys
+from mutant_env.parsing.model import lower_case, normalize_keys
 from mutant_experiments.config.configs import Config
 from mutant_experiments.runs.folders import read_run_record
 
@@ -41,7 +41,7 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
             raise InputError("the file is empty")
         return _for_game(data, game)
     except InputError as error:
-        raise InputError(at_place(str(path), str(error))) from None
+        raise InputError(with_location(str(path), str(error))) from None
 
 
 def read_chosen(path: Path) -> Any:
@@ -53,7 +53,7 @@ def read_chosen(path: Path) -> Any:
     data = read_data(path)
     with contextlib.suppress(InputError):
         if data == read_run_record(path.parent)["config"] and "tournament" in data:
-            return data | {"rules": changes(Config.parse(data).game_rules())}
+            return data | {"rules": changed_switches(Config.parse(data).game_rules())}
     return data
 
 
@@ -78,7 +78,7 @@ def recipe(purpose: str, game: str) -> Config:
 
 def _for_game(data: Any, game: str | None) -> Config:
     if game and isinstance(data, Mapping):
-        data = {"game": game} | plain_keys(data)
+        data = {"game": game} | normalize_keys(data)
     config = data if isinstance(data, Config) else Config.parse(data)
     if game and config.game != lower_case(game):
         raise InputError(f"the config is for {config.game}, not for {game}")
@@ -86,7 +86,7 @@ def _for_game(data: Any, game: str | None) -> Config:
 
 
 def _packaged_for(game: str) -> dict[str, Path]:
-    wanted, packaged = rules_for(lower_case(game), {}).game, packaged_configs().items()
+    wanted, packaged = parse_rules(lower_case(game), {}).game, packaged_configs().items()
     return {n: path for n, path in packaged if read_data(path).get("game", DEFAULT_GAME) == wanted}
 
 

@@ -10,10 +10,10 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field
 
 from mutant_env import InputError, games
-from mutant_env.errors import brief, option
-from mutant_env.parsing.error_messages import Mistakes
-from mutant_env.parsing.model import lower_case, plain_data, plain_keys
-from mutant_env.parsing.typo_hints import line_hint, unknown_key
+from mutant_env.errors import option, shorten
+from mutant_env.parsing.error_messages import ErrorCollector
+from mutant_env.parsing.model import lower_case, normalize_keys, to_plain_data
+from mutant_env.parsing.typo_hints import line_hint, unknown_key_message
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
@@ -39,11 +39,11 @@ class Variant:
 
     @classmethod
     def of(cls, rules: GameRules) -> Self:
-        return cls(games.switches_text(games.changes(rules)), rules)
+        return cls(games.switches_text(games.changed_switches(rules)), rules)
 
 
 def changed(game: str, *layers: Mapping[str, Any]) -> GameRules:
-    return winnable(games.rules_for(game, games.layered(game, *layers)))
+    return winnable(games.parse_rules(game, games.merge_switches(game, *layers)))
 
 
 def winnable(rules: GameRules) -> GameRules:
@@ -57,20 +57,22 @@ def _as_name(name: Any) -> Any:
 
 
 def _as_switches(switches: Any) -> Any:
-    return plain_keys(plain_data(switches)) if isinstance(switches, Mapping) else switches or {}
+    return (
+        normalize_keys(to_plain_data(switches)) if isinstance(switches, Mapping) else switches or {}
+    )
 
 
 def _as_sweep(sweep: Any) -> Any:
     if not isinstance(sweep, Mapping):
         return sweep
-    return {key: as_values(values) for key, values in plain_keys(sweep).items()}
+    return {key: as_values(values) for key, values in normalize_keys(sweep).items()}
 
 
 def _as_baseline(baseline: Any) -> Any:
     if not isinstance(baseline, str):
         return _as_switches(baseline)
     if lower_case(baseline) not in _UNCHANGED:
-        raise ValueError(f"give switches, or the word printed, not '{brief(baseline, 80)}'")
+        raise ValueError(f"give switches, or the word printed, not '{shorten(baseline, 80)}'")
     return {}
 
 
@@ -105,14 +107,14 @@ class RuleFile(Settings):
         Raises:
             InputError: With a line for each mistake in the file.
         """
-        data, mistakes = {} if file is None else read_chosen(Path(file)), Mistakes()
+        data, mistakes = {} if file is None else read_chosen(Path(file)), ErrorCollector()
         with mistakes.collect(str(file or "")):
             if data is None:
                 raise InputError("the file is empty")
             if not isinstance(data, Mapping):
-                fault = f"it must hold lines like 'players: 4', not '{brief(str(data), 80)}'"
+                fault = f"it must hold lines like 'players: 4', not '{shorten(str(data), 80)}'"
                 raise InputError("; ".join(filter(None, [fault, line_hint(str(data))])))
-            data = plain_keys(data)
+            data = normalize_keys(data)
             if game and lower_case(data.get("game") or game) != lower_case(game):
                 raise InputError(f"its rules are for {data['game']}, not for {game}")
             # A run's own config.yaml has a null for every key that was left out.
@@ -133,7 +135,7 @@ class RuleFile(Settings):
         """The switches of a baseline's file. Its own baseline is not followed."""
         if not isinstance(data := read_chosen(file), Mapping):
             raise InputError(f"{file} must hold lines like 'players: 4'")
-        return cls.of(plain_keys(data) | {"baseline": None}).rules
+        return cls.of(normalize_keys(data) | {"baseline": None}).rules
 
     @classmethod
     def of(cls, data: Mapping[str, Any]) -> Self:
@@ -142,7 +144,7 @@ class RuleFile(Settings):
         Raises:
             InputError: With a line for each mistake.
         """
-        data, mistakes = plain_keys(plain_data(data)), Mistakes()
+        data, mistakes = normalize_keys(to_plain_data(data)), ErrorCollector()
         if "seed" in data and not data.keys() & {"training", "tournament", "balance", "explain"}:
             mistakes.add(f"a seed is no rule; give it as {option('seed', 'N')}")
         data = {key: value for key, value in data.items() if key not in _OTHER_SECTIONS}
@@ -160,7 +162,7 @@ class RuleFile(Settings):
         return plan
 
     @classmethod
-    def _valid_part(cls, sections: Mapping[str, Any], mistakes: Mistakes) -> dict[str, Any]:
+    def _valid_part(cls, sections: Mapping[str, Any], mistakes: ErrorCollector) -> dict[str, Any]:
         """Leave out what is malformed, so that the switches in the rest can still be checked."""
         valid: dict[str, Any] = {}
         for key, section in sections.items():
@@ -178,15 +180,15 @@ class RuleFile(Settings):
 
     def _check_switches(self, top_level: Mapping[str, Any]) -> None:
         """Refuse each switch that is wrong by itself, wherever in the file it stands."""
-        mistakes = Mistakes()
-        known = [*games.rules_for(self.game, {}).to_dict(), *type(self).model_fields]
+        mistakes = ErrorCollector()
+        known = [*games.parse_rules(self.game, {}).to_dict(), *type(self).model_fields]
         for key, value in top_level.items():
             with mistakes.collect():
                 games.refuse_other_games_keys(self.game, {key: value})
                 if key in Targets.model_fields:
                     raise InputError(f"'{key}' is a target; indent it under a line 'targets:'")
                 if key.partition(".")[0] not in known:
-                    raise InputError(unknown_key(key, known))
+                    raise InputError(unknown_key_message(key, known))
                 if key in self.rules:
                     raise InputError(f"the key '{key}' appears twice, also under rules")
                 check_switches(self.game, {key: value})
@@ -198,7 +200,7 @@ class RuleFile(Settings):
         for place, choices in {"sweep": self.sweep, "may_change": self.may_change or {}}.items():
             for key, values in choices.items():
                 if not values and key.partition(".")[0] not in known:
-                    mistakes.add(unknown_key(key, known), place)
+                    mistakes.add(unknown_key_message(key, known), place)
                 for value in values[:MAX_VARIANTS]:
                     with mistakes.collect(place):
                         check_switches(self.game, {key: value})
@@ -207,10 +209,12 @@ class RuleFile(Settings):
     def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
         if not isinstance(sweep, Mapping | None):
             raise InputError(f"a sweep is like {{'players': [2, 3]}}, not {sweep!r:.80}")
-        if both := plain_keys(rules).keys() & plain_keys(sweep or {}).keys():
+        if both := normalize_keys(rules).keys() & normalize_keys(sweep or {}).keys():
             raise InputError(f"{min(both)} is both set and swept; give it only once")
-        more = {"rules": games.layered(self.game, self.rules, rules)}
-        swept = {key: values for key, values in self.sweep.items() if key not in plain_keys(rules)}
+        more = {"rules": games.merge_switches(self.game, self.rules, rules)}
+        swept = {
+            key: values for key, values in self.sweep.items() if key not in normalize_keys(rules)
+        }
         return self.parse(self.model_dump() | more | {"sweep": swept | _as_sweep(sweep or {})})
 
     @property
@@ -219,7 +223,7 @@ class RuleFile(Settings):
 
     def baseline_for(self, rules: GameRules) -> GameRules:
         """The edition that `rules` are compared with; without one, the game's own rules."""
-        table = games.changes(games.printed(rules))
+        table = games.changed_switches(games.printed_rules(rules))
         try:
             found = changed(self.game, table, self.baseline or {})
         except InputError as error:
@@ -248,7 +252,7 @@ class RuleFile(Settings):
                     variants.append(Variant(name, rules, point))
                 except InputError as error:
                     refused[name] = point, str(error)
-        mistakes, reasons = Mistakes(), set()
+        mistakes, reasons = ErrorCollector(), set()
         for name, (point, reason) in refused.items():
             # A value that fits no combination at all is a mistake, not a gap in the grid.
             fits_none = any(all(v.point[key] != point[key] for v in variants) for key in point)

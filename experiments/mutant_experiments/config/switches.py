@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mutant_env import games
-from mutant_env.parsing.error_messages import Mistakes
+from mutant_env.parsing.error_messages import ErrorCollector
 
 
 def check_switches(game: str, switches: Mapping[str, Any]) -> None:
@@ -13,7 +13,7 @@ def check_switches(game: str, switches: Mapping[str, Any]) -> None:
     Raises:
         InputError: With a line for each mistake.
     """
-    mistakes = Mistakes()
+    mistakes = ErrorCollector()
     for key, value in switches.items():
         with mistakes.collect():
             games.refuse_other_games_keys(game, {key: value})

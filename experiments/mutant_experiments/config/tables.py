@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from mutant_env.errors import InputError
-from mutant_env.games import DEFAULT_GAME, rules_for
-from mutant_env.parsing.model import plain_keys
+from mutant_env.games import DEFAULT_GAME, parse_rules
+from mutant_env.parsing.model import normalize_keys
 from mutant_experiments.config.training import VARIED
 
 
@@ -32,8 +32,8 @@ def table_fits(table: str, game: str, switches: Mapping[str, Any]) -> bool:
     """Whether a table has the players and teams that the switches ask for, if they ask for any."""
     if table == VARIED:
         return True  # Drawn rules keep every switch that is given.
-    switches = plain_keys(switches)
-    asked, at_table = rules_for(game, switches), rules_for(game, seating(table, game))
+    switches = normalize_keys(switches)
+    asked, at_table = parse_rules(game, switches), parse_rules(game, seating(table, game))
     if switches.get("teams") is not None:
         return table_name(at_table.sides) == table_name(asked.sides)
     if "teams" in switches and at_table.side_count < at_table.players:
@@ -45,7 +45,7 @@ def fitted_tables(
     tables: Mapping[str, int], game: str, switches: Mapping[str, Any]
 ) -> dict[str, int]:
     """Give the weight of each table that does not fit the switches to the table that they set."""
-    own = table_name(rules_for(game, switches).sides)
+    own = table_name(parse_rules(game, switches).sides)
     weights: Counter[str] = Counter()
     for table, weight in tables.items():
         weights[table if table_fits(table, game, switches) else own] += weight

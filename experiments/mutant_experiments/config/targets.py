@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, field_validator, model_serializer
 
-from mutant_env.errors import brief
-from mutant_env.parsing.model import Model, Real, plain_data, plain_keys, plain_word
+from mutant_env.errors import shorten
+from mutant_env.parsing.model import Model, Real, normalize_keys, normalize_word, to_plain_data
 from mutant_experiments.config.assignments import as_values
 
 # In place of a target, none. In place of a switch's values, those that the game suggests.
@@ -43,7 +43,7 @@ def _as_percent(value: Any) -> str:
     if (text := _text(value)) in (ANY, "0"):
         return ANY if text == ANY else "0%"
     if not (found := _PERCENT.fullmatch(text)):
-        raise ValueError(f"give a percentage such as 10%, or {ANY}, not '{brief(text, 80)}'")
+        raise ValueError(f"give a percentage such as 10%, or {ANY}, not '{shorten(text, 80)}'")
     return f"{found[1]}%"
 
 
@@ -68,7 +68,7 @@ def _as_length(value: Any) -> str:
     if not (found := _ROUNDS.fullmatch(text)):
         raise ValueError(
             "give the most rounds (15), a range of rounds (10..15), a percentage of the "
-            f"baseline's length (150%) or {ANY}, not '{brief(text, 80)}'"
+            f"baseline's length (150%) or {ANY}, not '{shorten(text, 80)}'"
         )
     least, most = found[1] or "0", found[2]
     if float(least) > float(most):
@@ -85,11 +85,11 @@ def as_movable(switches: Any) -> Any:
     if isinstance(switches, list):
         named: dict[Any, Any] = {}
         for each in switches:
-            named |= each if isinstance(each, Mapping) else {plain_word(str(each)): ANY}
+            named |= each if isinstance(each, Mapping) else {normalize_word(str(each)): ANY}
         switches = named
     if not isinstance(switches, Mapping):
         return switches
-    named = plain_keys(plain_data(switches))
+    named = normalize_keys(to_plain_data(switches))
     for name, values in named.items():
         if values is None:
             raise ValueError(f"{name} has no values; write '{ANY}', or [none] to try that value")

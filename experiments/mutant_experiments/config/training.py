@@ -7,7 +7,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from mutant_env.deals import MAX_SEED
-from mutant_env.parsing.model import Model, Real, Whole, lower_case
+from mutant_env.parsing.model import Integer, Model, Real, lower_case
 
 
 def _as_mixture(agents: Any) -> Any:
@@ -37,12 +37,12 @@ EXPERT_FINE_TUNING_DEFAULTS = {
     "gamma": 0.997,
     "gae_lambda": 0.8,
 }
-Count = Annotated[Whole, Field(ge=1)]
-Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
+Count = Annotated[Integer, Field(ge=1)]
+Seed = Annotated[Integer, Field(ge=0, le=MAX_SEED)]
 Share = Annotated[Real, Field(ge=0, le=1)]
 LearningRate = Annotated[Real, Field(gt=0, le=1)]
 Mixture = Annotated[
-    dict[str, Annotated[Whole, Field(ge=1, le=1000)]],
+    dict[str, Annotated[Integer, Field(ge=1, le=1000)]],
     BeforeValidator(_as_mixture),
     Field(min_length=1),
 ]
@@ -56,7 +56,7 @@ class Stage(Model):
     tables: Mixture | None = None
     opponents: Mixture | None = None
     short_games: Share | None = None
-    minibatch: Annotated[Whole, Field(ge=2)] | None = None
+    minibatch: Annotated[Integer, Field(ge=2)] | None = None
     learning_rate: LearningRate | None = None
     entropy: Share | None = None
     gamma: Share | None = None
@@ -113,7 +113,7 @@ class Training(Model):
         description="A checkpoint, `expert` or `ppo` to start from, also for a variant",
     )
     teacher: str = Field(default="heuristic", description="The agent to imitate in the warm start")
-    imitation_steps: Annotated[Whole, Field(ge=0)] = Field(
+    imitation_steps: Annotated[Integer, Field(ge=0)] = Field(
         default=0, description="How many of the steps, at the start, imitate the teacher"
     )
     network: Annotated[
@@ -125,7 +125,7 @@ class Training(Model):
     rollout_steps: Annotated[Count, Field(le=4096)] = Field(
         default=16, description="Steps in each lane between updates"
     )
-    minibatch: Annotated[Whole, Field(ge=2)] = Field(
+    minibatch: Annotated[Integer, Field(ge=2)] = Field(
         default=2048, description="Steps in a gradient step"
     )
     epochs: Count = Field(default=1, description="Passes over each rollout")
@@ -156,7 +156,7 @@ class Training(Model):
         default="auto",
         description="`cpu`, `cuda`, `cuda:1` or `mps`; `auto` takes a CUDA GPU if there is one",
     )
-    threads: Annotated[Whole, Field(ge=0, le=256)] = Field(
+    threads: Annotated[Integer, Field(ge=0, le=256)] = Field(
         default=1, description="Threads on the CPU; 0 means one for each core"
     )
 

@@ -9,17 +9,17 @@ from pydantic import Field
 
 from mutant_env.atomic_files import write_json
 from mutant_env.deals import MAX_SEED
-from mutant_env.errors import InputError, whole_number
-from mutant_env.games import changes, rules_for
+from mutant_env.errors import InputError, check_integer
+from mutant_env.games import changed_switches, parse_rules
 from mutant_env.parsing.input_files import MAX_VALUE_LENGTH, read_json
-from mutant_env.parsing.model import Model, Whole
+from mutant_env.parsing.model import Integer, Model
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import MAX_AGENTS
 from mutant_experiments.evaluation.schedule import MAX_GAMES, Schedule, SelfPlaySchedule
 
 FILE = "contests.json"
-_Number = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
+_Number = Annotated[Integer, Field(ge=0, le=MAX_SEED)]
 _Source = Annotated[str, Field(max_length=MAX_VALUE_LENGTH, pattern=r"^[^\x00]*$")]
 
 
@@ -37,11 +37,11 @@ class ContestRecord(Model):
     entrants: Annotated[list[EntrantRecord], Field(min_length=1, max_length=2 * MAX_AGENTS)]
     self_play: bool
     challenge: bool
-    deals: Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
+    deals: Annotated[Integer, Field(ge=1, le=MAX_GAMES)]
     seed: _Number
     pool: tuple[_Number, _Number]
     teammate: bool = False
-    least_part: Annotated[Whole, Field(ge=1, le=MAX_GAMES)] = Schedule.least_part
+    least_part: Annotated[Integer, Field(ge=1, le=MAX_GAMES)] = Schedule.least_part
     # For refereed games, the folder in parts/ that holds their moves.
     moves: Annotated[str, Field(pattern="^[0-9a-f]{8}$")] | None = None
 
@@ -57,7 +57,7 @@ class ContestRecord(Model):
 
     @property
     def rules(self) -> GameRules:
-        return rules_for(self.game, self.switches)
+        return parse_rules(self.game, self.switches)
 
     @property
     def schedule(self) -> Schedule:
@@ -79,7 +79,9 @@ def write_contests(folder: Path, contests: Sequence[Contest]) -> None:
 def find_contest(folder: Path, number: int) -> tuple[ContestRecord, int]:
     """The contest that holds a game of games.csv, and the game's number within it."""
     contests = _read_contests(folder)
-    left = whole_number("the game's number", number, 0, sum(c.schedule.games for c in contests) - 1)
+    left = check_integer(
+        "the game's number", number, 0, sum(c.schedule.games for c in contests) - 1
+    )
     for contest in contests:
         if left < contest.schedule.games:
             break
@@ -109,7 +111,7 @@ def _describe(folder: Path, contest: Contest) -> ContestRecord:
         entrants.append(EntrantRecord(name=entrant.name, source=entrant.source, inside=inside))
     return ContestRecord(
         game=contest.rules.game,
-        switches=changes(contest.rules),
+        switches=changed_switches(contest.rules),
         entrants=entrants,
         self_play=isinstance(schedule, SelfPlaySchedule),
         challenge=schedule.challenge,

@@ -16,7 +16,7 @@ from mutant_env import InputError, Rules, step_result
 from mutant_env.agent_api.player import must_pass
 from mutant_env.arrays import Floats, Masks
 from mutant_env.deals import TRAINING, check_seed
-from mutant_env.errors import whole_number
+from mutant_env.errors import check_integer
 from mutant_env.games import new_game
 from mutant_env.protocol import PASS, GameRules
 from mutant_experiments.evaluation.contests import Contest
@@ -77,7 +77,9 @@ def record(
         load_entrants(as_agent_list(agents), rules),
         Workers.from_options(workers, None, None),
     )
-    games = whole_number("games", rules.guide.games // 10 if games is None else games, 1, MAX_GAMES)
+    games = check_integer(
+        "games", rules.metadata.default_games // 10 if games is None else games, 1, MAX_GAMES
+    )
     contest = Contest(rules, _schedule(rules, len(entrants), games, seed), entrants)
     check_utf8(" ".join([str(out), *contest.names]))
 

@@ -9,7 +9,7 @@ from mutant_env import Agent, Batch, InputError
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.arrays import Ints, Records
 from mutant_env.batch import first_illegal
-from mutant_env.envs.player_batch import batch_for, seats_a_player
+from mutant_env.envs.player_batch import has_player_agent, make_batch
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlaySchedule
@@ -45,10 +45,10 @@ def play_games(
     """
     numbers = np.arange(games.start, games.stop)
     seating = schedule.seating(numbers)
-    size = min(len(games), BATCH_SIZE_WITH_PLAYERS if seats_a_player(agents) else BATCH_SIZE)
+    size = min(len(games), BATCH_SIZE_WITH_PLAYERS if has_player_agent(agents) else BATCH_SIZE)
     outcomes = np.zeros(len(games), outcome_type(rules, schedule))
     tallied = outcomes.dtype != OUTCOME_DTYPE
-    batch = batch_for(agents, rules, size, deals=schedule.deal_numbers(numbers), tallies=tallied)
+    batch = make_batch(agents, rules, size, deals=schedule.deal_numbers(numbers), tallies=tallied)
 
     def blame(row: int, what: str) -> AgentError:
         table = seating[batch.games[row]]

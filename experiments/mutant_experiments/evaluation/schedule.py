@@ -9,7 +9,7 @@ import numpy as np
 
 from mutant_env.arrays import Bools, Ints
 from mutant_env.deals import EVALUATION, check_seed, deal_numbers
-from mutant_env.errors import InputError, whole_number
+from mutant_env.errors import InputError, check_integer
 
 MAX_GAMES = 10**8
 # With more possible line-ups than this, a sample of this many stands for them.
@@ -50,7 +50,7 @@ class Schedule:
         """At least `games` games: the last deal is played in full."""
         if agents < 2:
             raise InputError("a tournament needs at least two agents; one may be named twice")
-        deals = math.ceil(whole_number("games", games, 1, MAX_GAMES) / (max(sides) + 1))
+        deals = math.ceil(check_integer("games", games, 1, MAX_GAMES) / (max(sides) + 1))
         schedule = cls(sides, agents, deals, check_seed(seed), pool, challenge)
         played = schedule.lineups[:deals]
         if len(np.unique(played if challenge else played[:, schedule.scored])) < agents:

@@ -10,7 +10,7 @@ from mutant_agents import OtherRulesWarning
 from mutant_agents.loading.factories import check_willing
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError
-from mutant_env.games import differences, printed
+from mutant_env.games import differing_switches, printed_rules
 from mutant_experiments.evaluation.entrants import (
     Agents,
     labelled_agents,
@@ -60,7 +60,9 @@ def load_suite_entrants(agents: Agents, tables: Mapping[str, SuiteTable]) -> lis
 
 def _seat(spec: Any, table: SuiteTable) -> AgentSpec:
     with warnings.catch_warnings(), borrow_global_rngs():
-        if differences(table.rules, printed(table.rules)):  # Other rules are this table's point.
+        if differing_switches(
+            table.rules, printed_rules(table.rules)
+        ):  # Other rules are this table's point.
             warnings.simplefilter("ignore", OtherRulesWarning)
         (entrant,) = load_entrants([spec], table.rules)
         check_willing(entrant.make(0), entrant.name, table.rules)

@@ -98,7 +98,11 @@ def tournament(
     )
     players: Sequence[Named] = entries or entrants
     if games is None:
-        games = min(rules.guide.games, FOLDER_GAMES) if has_folder else rules.guide.games
+        games = (
+            min(rules.metadata.default_games, FOLDER_GAMES)
+            if has_folder
+            else rules.metadata.default_games
+        )
     schedule = Schedule.for_games(rules.sides, len(players), games, seed)
     section = {"agents": [each.source for each in players], "games": schedule.games}
     chosen = {"rules": rules, "seed": seed, "tournament": section, "referee": terms}

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from mutant_env.errors import InputError, one_of
-from mutant_env.games import changes, switches_text
+from mutant_env.errors import InputError, check_choice
+from mutant_env.games import changed_switches, switches_text
 from mutant_experiments.evaluation.scorecards import Scorecards
 from mutant_experiments.evaluation.suites import STRENGTH, TEAMMATE, UNSEEN
 from mutant_experiments.reports import Intervals, Report, Section, Table
@@ -43,7 +43,7 @@ class TrackScorecards(Scorecards):
     def scaled_score(self, agent: str, track: str | None = None) -> Estimate | None:
         if track is None:
             return self._mean([self.scaled_score(agent, each) for each in _HEADINGS])
-        tables = self._tables_of(one_of("track", track, _HEADINGS))
+        tables = self._tables_of(check_choice("track", track, _HEADINGS))
         return self._mean([self._scaled(agent, table) for table in tables])
 
     @property
@@ -120,8 +120,8 @@ class TrackScorecards(Scorecards):
             for opponent in table.opponents if any(found) else ():
                 rates = (rate_text(each.rates[opponent] if each else None) for each in found)
                 rows.append([f"{name} {opponent}", f"{100 / table.rules.side_count:.1f}", *rates])
-            if any(found) and changes(table.rules).keys() - {"players", "teams"}:
-                findings.append(f"{name} has {switches_text(changes(table.rules))}.")
+            if any(found) and changed_switches(table.rules).keys() - {"players", "teams"}:
+                findings.append(f"{name} has {switches_text(changed_switches(table.rules))}.")
         heading = f"{_HEADINGS[track]}: win rates in percent"
         return Section(
             heading, Table(["Table and opponent", "Fair", *self.ranked], rows), [], findings

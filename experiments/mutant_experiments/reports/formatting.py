@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mutant_env.games import changes, switches_text
+from mutant_env.games import changed_switches, switches_text
 from mutant_env.protocol import GameRules
 from mutant_experiments.reports import Table
 from mutant_experiments.stats.intervals import Estimate, Rate
@@ -12,7 +12,7 @@ _EVEN = 0.75
 
 
 def rules_text(rules: GameRules) -> str:
-    return f"{rules.environment} ({switches_text(changes(rules))})"
+    return f"{rules.environment} ({switches_text(changed_switches(rules))})"
 
 
 def listed(items: Sequence[str]) -> str:

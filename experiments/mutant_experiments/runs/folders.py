@@ -19,7 +19,7 @@ import filelock
 
 from mutant_env import InputError
 from mutant_env.atomic_files import as_yaml, write_file, write_json
-from mutant_env.errors import advice, brief, option
+from mutant_env.errors import advice, option, shorten
 from mutant_env.parsing.input_files import read_json
 from mutant_experiments.runs.settings import Settings
 
@@ -112,7 +112,7 @@ def run_exists(out: str | Path | None) -> bool:
 def check_utf8(text: str) -> None:
     """Python keeps such bytes of a path as half letters, which no file of ours can hold."""
     if bad := next((word for word in text.split() if re.search("[\ud800-\udfff]", word)), None):
-        shown = brief(bad.encode(errors="replace").decode(), 200)
+        shown = shorten(bad.encode(errors="replace").decode(), 200)
         raise InputError(f"the name {shown} is not UTF-8, as can happen in unzipping; rename it")
 
 

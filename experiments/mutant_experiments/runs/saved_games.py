@@ -11,9 +11,9 @@ from pydantic import Field
 from mutant_env import InputError
 from mutant_env.atomic_files import write_file
 from mutant_env.deals import MAX_SEED
-from mutant_env.games import game_of, new_game, rules_for
+from mutant_env.games import game_for_environment, new_game, parse_rules
 from mutant_env.parsing.input_files import read_text
-from mutant_env.parsing.model import Model, Whole
+from mutant_env.parsing.model import Integer, Model
 from mutant_env.protocol import Playable
 from mutant_experiments.runs.folders import check_utf8
 
@@ -24,12 +24,12 @@ MAX_BYTES, MAX_MOVES = 4 * 2**20, 200_000
 
 
 class _File(Model):
-    format_version: Whole
+    format_version: Integer
     environment: str
     rules: dict[str, Any]
-    deal: Annotated[Whole, Field(ge=0, le=MAX_SEED)]
+    deal: Annotated[Integer, Field(ge=0, le=MAX_SEED)]
     agents: list[Annotated[str, Field(max_length=1000)]]
-    winners: list[Whole] | None
+    winners: list[Integer] | None
     moves: Annotated[list[Any], Field(max_length=MAX_MOVES)]
 
 
@@ -89,7 +89,7 @@ class Replay:
                 f"{version!r:.40}, and this mutant-env reads {FORMAT_VERSION}"
             )
         file = _File.parse(data)
-        game = new_game(rules_for(game_of(file.environment), file.rules), file.deal)
+        game = new_game(parse_rules(game_for_environment(file.environment), file.rules), file.deal)
         if len(file.agents) != game.rules.players:
             raise InputError(f"it names {len(file.agents)} agents for {game.rules.players} seats")
         for number, move in enumerate(file.moves, start=1):

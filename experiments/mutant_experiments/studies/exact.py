@@ -11,7 +11,7 @@ from mutant_agents.networks.agent import checked_policy
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Agent, Game, InputError, RandomAgent, RecurrentAgent
 from mutant_env.agent_api.player import PlayerAgent
-from mutant_env.arrays import Doubles, Floats, Masks, whole_numbers
+from mutant_env.arrays import Doubles, Floats, Masks, as_int_vector
 from mutant_env.deals import MAX_SEED, check_seed
 from mutant_env.mutants.extensive.position_graph import TooLargeError, check_size
 from mutant_env.mutants.extensive.tree import Tree, whole_tree
@@ -115,7 +115,7 @@ def _sampled(
         rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(masks) * SAMPLES)) // SAMPLES
         seeds = generator.integers(MAX_SEED, size=len(rows))
         answer = agent.act(observations[rows], masks[rows], seeds)
-        actions = whole_numbers("an agent's actions", answer, len(rows))
+        actions = as_int_vector("an agent's actions", answer, len(rows))
         known = (actions >= 0) & (actions < masks.shape[1])
         np.add.at(shares, (rows[known], actions[known]), 1 / SAMPLES)
     return shares

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from mutant_env import InputError
-from mutant_env.errors import advice, needs_extra, one_of, option, whole_number
-from mutant_env.parsing.model import lower_case, plain_data, plain_keys
+from mutant_env.errors import advice, check_choice, check_integer, needs_extra, option
+from mutant_env.parsing.model import lower_case, normalize_keys, to_plain_data
 from mutant_experiments.config.commands import setting_flags
 from mutant_experiments.config.exploiters import exploit_config
 from mutant_experiments.evaluation.challenges import play_challenges
@@ -63,11 +63,11 @@ def suite(
     adds the track that trains best responses. `games`, and `training` for those, make a quicker
     run whose figures are marked as not comparable.
     """
-    version = one_of("suite", lower_case(version) or DEFAULT_SUITE, SUITES)
+    version = check_choice("suite", lower_case(version) or DEFAULT_SUITE, SUITES)
     chosen, crew = SUITES[version], Workers.from_options(workers, backend, address)
     wanted = _wanted(chosen, [tables] if isinstance(tables, str) else tables)
-    games = chosen.games if games is None else whole_number("games", games, 1, 10**7)
-    changes = plain_keys(plain_data(training or {}))
+    games = chosen.games if games is None else check_integer("games", games, 1, 10**7)
+    changes = normalize_keys(to_plain_data(training or {}))
     exploiting = _exploiting(version, list(wanted), games, changes) if exploit else None
     if changes and not exploit:
         raise InputError(f"training settings are for the exploiters; add {option('exploit')}")
@@ -114,7 +114,7 @@ def suite(
 def _wanted(chosen: Suite, names: Sequence[str] | None) -> dict[str, SuiteTable]:
     tracks = [table.track for table in chosen.tables.values() if table.track]
     known = dict.fromkeys([*tracks, *chosen.tables])
-    named = {one_of("table", lower_case(name), known) for name in names or known}
+    named = {check_choice("table", lower_case(name), known) for name in names or known}
     return {name: table for name, table in chosen.tables.items() if {name, table.track} & named}
 
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError
 from mutant_env.errors import advice, option
-from mutant_env.games import rules_for
+from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.loading import ConfigSource, load_config
 from mutant_experiments.config.tables import seating
@@ -112,7 +112,7 @@ class Trained(Result):
     def _curves(self, table: str, lines: dict[str, Any]) -> Curves:
         if not table:
             return Curves("curve", "Win rate", 1 / self.rules.side_count, lines)
-        sides = rules_for(self.rules.game, seating(table, self.rules.game)).side_count
+        sides = parse_rules(self.rules.game, seating(table, self.rules.game)).side_count
         return Curves(f"curve-{table}", f"Win rate at {table}", 1 / sides, lines)
 
 

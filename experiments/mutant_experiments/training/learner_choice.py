@@ -6,7 +6,7 @@ from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import InputError, Rules
 from mutant_env.errors import advice, needs_extra
 from mutant_env.games import switches_text
-from mutant_env.parsing.model import plain_keys
+from mutant_env.parsing.model import normalize_keys
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.rule_files import winnable
 from mutant_experiments.config.tables import table_fits
@@ -54,7 +54,7 @@ def refuse_unused_settings(config: Config, cast: TrainingAgents) -> None:
     for stage in config.stages():
         for table in stage.training.tables or ():
             if not table_fits(table, config.game, config.rules):
-                switches = plain_keys(config.rules)
+                switches = normalize_keys(config.rules)
                 seats = {k: value for k, value in switches.items() if k in ("players", "teams")}
                 raise InputError(
                     f"the rules have {switches_text(seats)}, but tables has {table}; drop that "

@@ -15,7 +15,7 @@ from mutant_agents.networks.mlp import MlpAgent
 from mutant_env import Agent
 from mutant_env.arrays import Floats
 from mutant_env.envs.single_agent_batch import Transition
-from mutant_env.games import lead
+from mutant_env.games import shaping_potential
 from mutant_env.sb3 import LearnerVecEnv
 from mutant_experiments.config.configs import Config
 from mutant_experiments.training import optimizer_state
@@ -128,7 +128,7 @@ class PPOLearner(MaskablePPO, Learner):
         buffer.reset()
         reward = games = unfinished = 0.0
         shaping = self._settings.shaping * max(1 - self.progress / _SHAPED_SHARE, 0)
-        ahead = lead(batch.rules, batch.observations)
+        ahead = shaping_potential(batch.rules, batch.observations)
         for at in range(self.n_steps):
             buffer.observations[at], buffer.action_masks[at] = batch.observations, batch.masks
             chosen, values, log_probs = self.policy(
@@ -142,7 +142,7 @@ class PPOLearner(MaskablePPO, Learner):
             step = self._lanes.step(actions)
             buffer.rewards[at] = step.rewards - self._settings.stall_penalty * step.truncated
             if shaping:
-                before, ahead = ahead, lead(batch.rules, batch.observations)
+                before, ahead = ahead, shaping_potential(batch.rules, batch.observations)
                 buffer.rewards[at] += shaping * (self._lead_at_end(step, ahead) - before)
             buffer.values[at], buffer.log_probs[at] = values.cpu().flatten(), log_probs.cpu()
             buffer.episode_starts[at], self._starts = self._starts, step.terminated | step.truncated
@@ -164,7 +164,7 @@ class PPOLearner(MaskablePPO, Learner):
         if not step.final_observations:
             return ahead
         views, ahead = np.stack(list(step.final_observations.values())), ahead.copy()
-        ahead[list(step.final_observations)] = lead(self._lanes.rules, views)
+        ahead[list(step.final_observations)] = shaping_potential(self._lanes.rules, views)
         return ahead
 
     def _imitate(self) -> None:

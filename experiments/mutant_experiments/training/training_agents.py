@@ -4,7 +4,7 @@ from mutant_agents import baselines
 from mutant_agents.loading.specs import AgentSpec, resolve_agent
 from mutant_env import Agent, InputError, RecurrentAgent
 from mutant_env.agent_api.player import PlayerAgent
-from mutant_env.games import printed
+from mutant_env.games import printed_rules
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
 from mutant_experiments.evaluation.entrants import load_entrants
@@ -34,7 +34,7 @@ def load_training_agents(config: Config, known: TrainingAgents | None = None) ->
     if (start := settings.start_from) and start not in cast:
         # Shipped weights play only the printed rules, but they are a good start for a variant.
         shipped = baselines.versioned_name(start, rules.game)
-        (cast[start],) = load_entrants([start], printed(rules) if shipped else rules)
+        (cast[start],) = load_entrants([start], printed_rules(rules) if shipped else rules)
     if (
         settings.imitation_steps
         and (teacher := cast.get(settings.teacher))

@@ -7,13 +7,13 @@ from pydantic import Field
 from mutant_agents.checkpoint import INDEX, Checkpoint
 from mutant_env import InputError
 from mutant_env.deals import MAX_SEED
-from mutant_env.parsing.model import Model, Real, Whole
+from mutant_env.parsing.model import Integer, Model, Real
 from mutant_experiments.runs.folders import DamagedRunError
 from mutant_experiments.stats.intervals import Rate
 
 # With many tables, an opponent is logged as "heuristic at 3p".
 AT = " at "
-_Count = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
+_Count = Annotated[Integer, Field(ge=0, le=MAX_SEED)]
 _Seconds = Annotated[Real, Field(ge=0, le=1e10)]
 _Share = Annotated[Real, Field(ge=0, le=1)]
 

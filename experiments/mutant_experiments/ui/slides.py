@@ -21,7 +21,7 @@ def slides_page(replay: Replay, seat: int | None) -> str:
 
 
 def scenes(replay: Replay, seat: int | None) -> list[Scene]:
-    return list(games.scenes(replay.game.rules, replay.deal, replay.moves, seat))
+    return list(games.replay_scenes(replay.game.rules, replay.deal, replay.moves, seat))
 
 
 def frame(scene: Scene) -> Image.Image:

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, cast
 
-from mutant_env.errors import InputError, whole_number
+from mutant_env.errors import InputError, check_integer
 from mutant_env.mutants.extensive.nodes import Node
 from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import GameRules, check_rules
@@ -123,7 +123,7 @@ def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
     """Refuses most rules at once, by Knuth's estimate of a tree's size from random paths."""
     if not isinstance(check_rules(rules), Rules):
         raise TooLargeError("only the card game has rules that are small enough")
-    rules, limit = cast(Rules, rules), whole_number("limit", limit, 1, 10**9)
+    rules, limit = cast(Rules, rules), check_integer("limit", limit, 1, 10**9)
     draw, total = random.Random(0), 0.0
     for _ in range(_PROBES):
         node, width, moves = Node(rules), 1.0, itertools.count()

@@ -9,7 +9,7 @@ from mutant_env.mutants.constants import CARD_LETTERS, CARD_NAMES
 from mutant_env.mutants.layout import observation_fields
 from mutant_env.mutants.narration import descriptions
 from mutant_env.mutants.rules import Rules
-from mutant_env.protocol import Knowledge, Wording
+from mutant_env.protocol import SeatKnowledge, TextInterface
 
 _SLOTS = ("north", "east", "south", "west")
 _SECRETS = {
@@ -39,14 +39,14 @@ def rules_in_words(rules: Rules) -> dict[str, str]:
     }
 
 
-def news(known: Knowledge) -> Iterator[str]:
+def news(known: SeatKnowledge) -> Iterator[str]:
     """A line for each turn."""
-    scenes = descriptions.narrate_log(known.log, known.seat, known.since)
+    scenes = descriptions.narrate_log(known.log, known.seat, known.last_decision)
     for _, turn in itertools.groupby(scenes, lambda scene: scene["turn"]):
         yield " ".join(scene["text"] for scene in turn)
 
 
-def situation(known: Knowledge) -> Iterator[str]:
+def situation(known: SeatKnowledge) -> Iterator[str]:
     rules, position, me = known.rules, known.position, known.seat
     turn = "your" if position["turn"] == me else f"seat {position['turn']}'s"
     pushes = f" Pushes in it so far: {position['pushes']}." if position["pushes"] else ""
@@ -57,11 +57,11 @@ def situation(known: Knowledge) -> Iterator[str]:
     yield f"Deck: {len(position['deck'])} cards. Discards: {_counted(position['discards'])}."
 
 
-def question(known: Knowledge) -> str:
+def question(known: SeatKnowledge) -> str:
     return descriptions.prompt(known.rules, known.position, known.seat)
 
 
-def label(known: Knowledge, move: str) -> str:
+def label(known: SeatKnowledge, move: str) -> str:
     return str(descriptions.describe_move(move, known.position, known.seat)["label"])
 
 
@@ -70,7 +70,7 @@ def spelling(rules: Rules, seat: int, text: str) -> str | None:
     return None if action is None else moves.move_text(action, seat, rules.players)
 
 
-def _seat(known: Knowledge, fields: dict[str, Floats], offset: int) -> Iterator[str]:
+def _seat(known: SeatKnowledge, fields: dict[str, Floats], offset: int) -> Iterator[str]:
     rules, seats = known.rules, known.position["seats"]
     number = (known.seat + offset) % rules.players
     seat, side = seats[number], rules.sides[number]
@@ -97,4 +97,4 @@ def _counted(cards: str) -> str:
     return ", ".join(counts) or "none"
 
 
-WORDING = Wording(rules_in_words, news, situation, question, label, spelling)
+WORDING = TextInterface(rules_in_words, news, situation, question, label, spelling)

@@ -10,7 +10,7 @@ from mutant_env.errors import RulesError
 from mutant_env.mutants.constants import MAX_PLAYERS, SLOTS
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.variants.held_out import is_held_out
-from mutant_env.parsing.model import plain_keys
+from mutant_env.parsing.model import normalize_keys
 
 # In percent: the number of players, and how many switches are changed from the printed game.
 _PLAYERS = dict.fromkeys(range(2, MAX_PLAYERS + 1), 1)
@@ -28,7 +28,7 @@ def draw_rules(seed: int = 0, *, held_out: bool = False, **pinned: Any) -> Rules
     They come from the held-out part if `held_out`, and else never. Any switch can be pinned, as in
     `draw_rules(7, players=3, mixing=True)`.
     """
-    draw, pinned = random.Random(check_seed(seed)), plain_keys(pinned)
+    draw, pinned = random.Random(check_seed(seed)), normalize_keys(pinned)
     if not isinstance(held_out, bool):
         raise RulesError(f"held_out must be True or False, not {held_out!r:.80}")
     tables = _tables_for(pinned)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from mutant_env.protocol import Knowledge, Wording
+from mutant_env.protocol import SeatKnowledge, TextInterface
 from mutant_env.wasteland.constants import (
     BROKEN_CHIP,
     CHIP,
@@ -53,15 +53,17 @@ _EXTRAS = {
 }
 
 
-def news(known: Knowledge) -> Iterator[str]:
-    for seat, entries in itertools.groupby(known.log[known.since :], lambda entry: entry.seat):
+def news(known: SeatKnowledge) -> Iterator[str]:
+    for seat, entries in itertools.groupby(
+        known.log[known.last_decision :], lambda entry: entry.seat
+    ):
         told = [" ".join([f"{entry.move}.", *entry.events]) for entry in entries]
         runs = [(text, len(list(same))) for text, same in itertools.groupby(told)]
         moves = (text if count == 1 else f"{count} times {text}" for text, count in runs)
         yield f"{'You' if seat == known.seat else f'Seat {seat}'}: {' '.join(moves)}"
 
 
-def situation(known: Knowledge) -> Iterator[str]:
+def situation(known: SeatKnowledge) -> Iterator[str]:
     position = known.position
     order = ", ".join(map(str, position["order"]))
     yield (
@@ -79,7 +81,7 @@ def situation(known: Knowledge) -> Iterator[str]:
         yield f"Sources that have given their chip: {', '.join(position['chips_given'])}."
 
 
-def question(known: Knowledge) -> str:
+def question(known: SeatKnowledge) -> str:
     position = known.position
     if position["phase"] != "act":
         return _QUESTIONS[position["phase"]]
@@ -92,7 +94,7 @@ def question(known: Knowledge) -> str:
     )
 
 
-def label(known: Knowledge, text: str) -> str:
+def label(known: SeatKnowledge, text: str) -> str:
     position, move = known.position, MOVES[MOVE_TEXTS.index(text)]
     hero, here = position["heroes"][known.seat], position["acting_at"]
     match move.verb:
@@ -122,7 +124,7 @@ def spelling(rules: Rules, seat: int, text: str) -> str | None:
     return None if action is None else MOVE_TEXTS[action]
 
 
-def _hero(known: Knowledge, seat: int) -> Iterator[str]:
+def _hero(known: SeatKnowledge, seat: int) -> Iterator[str]:
     hero = known.position["heroes"][seat]
     place = f"at {_square(hero['at'])}" if hero["at"] else "off the board"
     who = "you" if seat == known.seat else "rival"
@@ -144,7 +146,7 @@ def _hero(known: Knowledge, seat: int) -> Iterator[str]:
     yield from (f"  {line.replace('  ', ', ')}" for line in lines)
 
 
-def _map(known: Knowledge) -> Iterator[str]:
+def _map(known: SeatKnowledge) -> Iterator[str]:
     position = known.position
     for tile in position["tiles"]:
         if tile["revealed"]:
@@ -169,7 +171,7 @@ def _name(thing: Mapping[str, Any]) -> str:
     return display_name(thing["name"])
 
 
-def _mob(known: Knowledge, mob: Mapping[str, Any]) -> str:
+def _mob(known: SeatKnowledge, mob: Mapping[str, Any]) -> str:
     facts = ["hostile" if known.seat in mob["hostile_to"] else "neutral"]
     facts += [f"fighting seat {seat}" for seat in mob["fighting"]]
     facts += [f"half won over by seat {seat}" for seat, steps in enumerate(mob["joining"]) if steps]
@@ -185,19 +187,19 @@ def _mob(known: Knowledge, mob: Mapping[str, Any]) -> str:
     return f"{display_name(kind)} at {_square(mob['at'])}: {', '.join(facts)}"
 
 
-def _features(known: Knowledge, square: Sequence[int]) -> list[str]:
+def _features(known: SeatKnowledge, square: Sequence[int]) -> list[str]:
     things = (each for tile in known.position["tiles"] for each in tile["sites"] + tile["terrain"])
     return [_name(each) for each in things if each["at"] == square]
 
 
-def _target(known: Knowledge, number: int | None) -> str:
+def _target(known: SeatKnowledge, number: int | None) -> str:
     if not number:
         return "your hero"
     target = known.position["targets"][number - 1]
     return f"{target['name']} at {_square(target['at'])}"
 
 
-def _item_label(known: Knowledge, verb: str, name: str) -> str:
+def _item_label(known: SeatKnowledge, verb: str, name: str) -> str:
     item = known.rules.content().items[name]
     if name == BROKEN_CHIP:
         return "Try to mend the broken chip"
@@ -211,7 +213,7 @@ def _item_label(known: Knowledge, verb: str, name: str) -> str:
     return f"Buy {display_name(name)}: list price {item.price}, {stock}, {_worth(item)}"
 
 
-def _option(known: Knowledge, option: Any) -> str:
+def _option(known: SeatKnowledge, option: Any) -> str:
     phase, items = known.position["phase"], known.rules.content().items
     if phase in ("start", "companion"):
         return f"{'Start' if phase == 'start' else 'Act with the companion'} at {_square(option)}"
@@ -246,4 +248,4 @@ def _way(start: Sequence[int], goal: Sequence[int]) -> str:
     return " and ".join(f"{steps} {way}" for way, steps in legs.items() if steps > 0) or "here"
 
 
-WORDING = Wording(describe_rules, news, situation, question, label, spelling)
+WORDING = TextInterface(describe_rules, news, situation, question, label, spelling)

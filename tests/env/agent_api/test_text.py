@@ -6,7 +6,7 @@ import pytest
 
 import mutant_agents
 from mutant_env import Game, IllegalMoveError, Player, Rules, View, rules_text, wasteland
-from mutant_env.agent_api.player import Sitting
+from mutant_env.agent_api.player import GameSession
 from mutant_env.wasteland.moves import MOVES
 from support import random_rules, walk
 
@@ -163,7 +163,7 @@ def played(reply):
             return reply
 
     game = Game.from_position(Rules(), PUSHING)
-    return game.move(Sitting(game.rules, game, 0).ask(mutant_agents.load(Fixed, game.rules)))
+    return game.move(GameSession(game.rules, game, 0).ask(mutant_agents.load(Fixed, game.rules)))
 
 
 @pytest.mark.parametrize("reply", TIDY_ENOUGH, ids=lambda reply: ascii(reply)[:30])

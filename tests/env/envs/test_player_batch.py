@@ -1,6 +1,6 @@
 from mutant_env import Player, Rules
 from mutant_env.agent_api.player import PlayerAgent
-from mutant_env.envs.player_batch import batch_for
+from mutant_env.envs.player_batch import make_batch
 
 
 class Eager(Player):
@@ -10,7 +10,7 @@ class Eager(Player):
 
 def test_a_row_falls_idle_after_a_game_with_more_moves_than_passes_can_have():
     rules, agents = Rules(max_rounds=2), [PlayerAgent(lambda seed: Eager())]
-    batch, ended = batch_for(agents, rules, 2, deals=[0, 1, 2]), 0
+    batch, ended = make_batch(agents, rules, 2, deals=[0, 1, 2]), 0
     while not batch.done:
         rows = batch.active
         ended += len(batch.step(batch.ask(agents[0], rows), rows).games)

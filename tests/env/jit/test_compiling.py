@@ -121,7 +121,9 @@ def test_on_windows_a_place_that_is_too_deep_for_the_cache_is_passed_over(tmp_pa
 
 def test_the_room_for_numbas_names_is_enough():
     mutant_agents.play_game(["heuristic", "random"])
-    folders = [compiling._cache_folder(compiling.folder_of(p)) for p in (mutant_env, mutant_agents)]
+    folders = [
+        compiling._cache_folder(compiling.package_folder(p)) for p in (mutant_env, mutant_agents)
+    ]
     longest = max(len(str(f)) - len(str(at)) for at in folders for f in at.rglob("*.nbc"))
     assert longest + len(".tmp.") + 16 <= compiling._ADDED_BY_NUMBA
 

@@ -9,7 +9,7 @@ from open_spiel.python.algorithms import evaluate_bots, ismcts, mcts
 
 import mutant_agents
 from mutant_env import Game, InputError, Player, RecurrentAgent, Rules
-from mutant_env.agent_api.player import Sitting
+from mutant_env.agent_api.player import GameSession
 from mutant_env.mutants.extensive.information_states import information_state
 from mutant_env.open_spiel import AgentBot, BotPlayer, PolicyPlayer, load_game
 from mutant_experiments import tournament
@@ -83,7 +83,7 @@ def test_a_policy_is_not_handed_the_true_state():
     agent = mutant_agents.load(PolicyPlayer(Peeking(load_game(rules))), rules)
     for secret in ({"hand": "H"}, {"hand": "F"}):
         game = Game.from_position(rules, {"seats": [{"hand": "HG"}, secret]})
-        Sitting(rules, game, deal=0).ask(agent)
+        GameSession(rules, game, deal=0).ask(agent)
     assert handed[0] == handed[1]
     assert handed[0][0] == information_state(game.history(0), 0, 2)
 

@@ -14,7 +14,7 @@ from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
 from mutant_env import EVENT_KINDS, Game, IllegalMoveError, Rules, RulesError, wasteland
 from mutant_env.open_spiel import load_game
-from mutant_env.open_spiel.observers import most_events
+from mutant_env.open_spiel.observers import max_history_length
 from support import random_rules
 
 
@@ -226,7 +226,7 @@ def test_no_history_is_longer_than_its_bound(seed):
     while not game.over:
         moves = game.legal_moves()
         game.play(draw.choice([move for move in moves if move.startswith("push")] or moves))
-    assert len(game.history(0)) <= most_events(rules)
+    assert len(game.history(0)) <= max_history_length(rules)
 
 
 def test_a_long_games_tensor_holds_the_latest_events_and_no_secret():

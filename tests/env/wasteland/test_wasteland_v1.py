@@ -6,7 +6,7 @@ import pytest
 
 import mutant_agents
 from mutant_env import RulesError, View
-from mutant_env.games import rules_for
+from mutant_env.games import parse_rules
 from mutant_env.wasteland import Game, Rules, RulesV1, Seen, layout
 from mutant_env.wasteland.mechanics import quests
 from mutant_env.wasteland.mechanics.spawning import reveal
@@ -224,10 +224,10 @@ def test_v6_with_every_start_square_taken_a_hero_arrives_beside_one():
 
 
 def test_the_versions_keep_their_own_switches_and_cards():
-    assert rules_for("wasteland-v1", {}) == RulesV1() != Rules() == rules_for("wasteland", {})
+    assert parse_rules("wasteland-v1", {}) == RulesV1() != Rules() == parse_rules("wasteland", {})
     assert len({RulesV1(), RulesV1(), RulesV1(mobs={"sergeant": {"hp": 9}})}) == 2
     with pytest.raises(RulesError, match="game='wasteland-v1'"):
-        rules_for("wasteland", {"mobs_join": True})
+        parse_rules("wasteland", {"mobs_join": True})
     with pytest.raises(RulesError, match=r"mobs.*sergeant"):
         Rules(mobs={"sergeant": {"hp": 9}})
     with pytest.raises(RulesError, match=r"guard.*boss"):

@@ -14,7 +14,7 @@ from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
 from mutant_agents.shipped import shipped_checkpoints
 from mutant_env import InputError, Player, RandomAgent, Rules, is_held_out
 from mutant_env.deals import EVALUATION, SUITE, TRAINING
-from mutant_env.games import changes
+from mutant_env.games import changed_switches
 from mutant_experiments import Replay, load_run, replay, suite
 from mutant_experiments.config.loading import packaged_configs
 from mutant_experiments.evaluation.suites import SUITES
@@ -64,7 +64,7 @@ def test_the_second_version_never_changes():
         schedule = second.schedule(name, second.games)
         games = np.arange(schedule.games)
         played = schedule.deal_numbers(games).tolist(), schedule.seating(games).tolist()
-        described.append([name, changes(table.rules), table.track, table.others, played])
+        described.append([name, changed_switches(table.rules), table.track, table.others, played])
     digest = hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
     assert digest[:16] == "8ebbf77f6dbcfd66"
 

@@ -82,7 +82,7 @@ def test_a_thread_that_draws_on_torch_changes_no_weights(name, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CONFIGS)
-def test_the_programs_own_generators_go_on_undisturbed_during_a_training(name, tmp_path):
+def test_the_programs_lane_rngs_go_on_undisturbed_during_a_training(name, tmp_path):
     def draw():
         return random.random(), float(torch.rand(()))
 

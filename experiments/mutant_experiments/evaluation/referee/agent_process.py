@@ -18,7 +18,7 @@ from mutant_agents.loading.specs import AgentSpec
 from mutant_agents.loading.user_code import describe_error, own_traceback
 from mutant_env import Agent, Context, InputError, Player, RecurrentAgent, Rules
 from mutant_env.agent_api.player import PlayerAgent
-from mutant_env.arrays import Floats, Ints, Masks, whole_numbers
+from mutant_env.arrays import Floats, Ints, Masks, as_int_vector
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.evaluation.referee.views import Decision, SeatsGame
@@ -83,7 +83,7 @@ class Host:
         self.make(0)
         agent, memory = self._agent, None
         if isinstance(agent, RecurrentAgent):
-            memory = np.asarray(agent.blank_memory()), agent.events_wanted()
+            memory = np.asarray(agent.blank_memory()), agent.history_length()
             if memory[0].dtype.hasobject:
                 raise InputError("blank_memory must give an array of numbers")
         identity = Identity(
@@ -114,12 +114,12 @@ class Host:
 
     def act(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
         actions = self._agent.act(observations, masks, seeds)
-        return whole_numbers("an agent's actions", actions, len(masks))
+        return as_int_vector("an agent's actions", actions, len(masks))
 
     def choose_in(self, context: Context, *seen: Any) -> tuple[Ints, Any]:
         assert isinstance(self._agent, RecurrentAgent)
         actions = self._agent.choose_in(context, *seen)
-        return whole_numbers("an agent's actions", actions, len(context.games)), context.memory
+        return as_int_vector("an agent's actions", actions, len(context.games)), context.memory
 
     def _ask(self, *question: Any) -> Any:
         with self._asking:

@@ -12,10 +12,10 @@ import numpy as np
 from mutant_agents.loading.specs import AgentSpec
 from mutant_agents.single_game import play_to_end
 from mutant_env import Agent, IllegalMoveError
-from mutant_env.agent_api.player import Sitting
+from mutant_env.agent_api.player import GameSession
 from mutant_env.arrays import Ints
 from mutant_env.batch import first_illegal
-from mutant_env.envs.player_batch import batch_for
+from mutant_env.envs.player_batch import make_batch
 from mutant_env.games import new_game
 from mutant_env.jit.rng import decision_seed
 from mutant_env.protocol import GameRules
@@ -98,7 +98,7 @@ class RefereedContest(Contest):
                 agents.append(cast(Agent, self._agent(entry, part, int(numbers[0]))))
             except Fault:
                 return {entry}
-        batch = batch_for(
+        batch = make_batch(
             agents, self.rules, len(numbers), deals=self.schedule.deal_numbers(numbers)
         )
         outcomes, failed = np.zeros(len(numbers), OUTCOME_DTYPE), set[int]()
@@ -166,7 +166,7 @@ def play_one(
     `agent_of` is called when an entry in `seats` is first asked.
     """
     game, actions, agent_of = new_game(rules, deal), list[int](), functools.cache(agent_of)
-    sitting, fault, forfeit = Sitting(rules, game, deal), None, None
+    sitting, fault, forfeit = GameSession(rules, game, deal), None, None
 
     def choose(seat: int) -> int:
         if isinstance(agent := agent_of(seats[seat]), Players):

@@ -9,7 +9,7 @@ import numpy as np
 
 from mutant_env import IllegalMoveError, Player, View
 from mutant_env.arrays import Events, Floats, Masks
-from mutant_env.errors import whole_number
+from mutant_env.errors import check_integer
 from mutant_env.protocol import GameRules, Playable
 
 
@@ -39,9 +39,11 @@ class SeatsGame:
             view._question = self.question
             del view.position
         if isinstance(reply := player.choose(view), str):
-            reply = "".join(view._tidied(reply))  # A subclass of str is unknown to the referee.
+            reply = "".join(
+                view._parse_reply(reply)
+            )  # A subclass of str is unknown to the referee.
         else:
-            reply = whole_number("an action", reply, 0, rules.action_count - 1, IllegalMoveError)
+            reply = check_integer("an action", reply, 0, rules.action_count - 1, IllegalMoveError)
         kept = weakref.ref(view)
         del view
         getattr(kept(), "position", None)  # A player that keeps its view may read it later.

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 import loky
 
-from mutant_env.errors import InputError, one_of, option, whole_number
+from mutant_env.errors import InputError, check_choice, check_integer, option
 from mutant_env.parsing.model import lower_case
 from mutant_experiments.runs.workers import local
 
@@ -27,14 +27,14 @@ class Workers:
     def from_options(cls, count: int | None, backend: str | None, address: str | None) -> Self:
         """Check a user's choice. An address alone means Ray."""
         usual = "ray" if address else "local"
-        backend = one_of("backend", lower_case(backend or usual), BACKENDS)
+        backend = check_choice("backend", lower_case(backend or usual), BACKENDS)
         if backend == "ray":
             from mutant_experiments.runs.workers import cluster
 
             cluster.check_address(address)
         elif address:
             raise InputError(f"an address is for a Ray cluster; use {option('backend', 'ray')}")
-        count = None if count is None else whole_number("workers", count, 1, 1024)
+        count = None if count is None else check_integer("workers", count, 1, 1024)
         return cls(count, backend, address)
 
     @property

@@ -18,7 +18,7 @@ import mutant_agents
 import mutant_env
 from mutant_agents.loading.user_code import own_modules
 from mutant_env.errors import InputError, needs_extra
-from mutant_env.jit.compiling import fingerprint, folder_of
+from mutant_env.jit.compiling import fingerprint, package_folder
 from mutant_experiments.runs.workers.serialization import (
     ATTEMPTS,
     cannot_ship,
@@ -159,7 +159,7 @@ def _pack(work: Callable[[int], Any]) -> bytes:
 
 
 def _release() -> str:
-    return fingerprint(folder_of(mutant_env), folder_of(mutant_agents))
+    return fingerprint(package_folder(mutant_env), package_folder(mutant_agents))
 
 
 def _run_task(work: bytes, task: int, release: str) -> Any:

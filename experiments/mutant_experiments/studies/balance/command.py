@@ -10,8 +10,8 @@ from typing import Any
 from mutant_agents import baselines
 from mutant_env import InputError
 from mutant_env.errors import option
-from mutant_env.games import changes, differences, rule_flags
-from mutant_env.parsing.model import plain_data
+from mutant_env.games import changed_switches, differing_switches, rule_flags
+from mutant_env.parsing.model import to_plain_data
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import ANY, share_of
@@ -98,7 +98,7 @@ def balance(
         most_changes=_DEFAULT_MOST_CHANGES if fix and most_changes is None else most_changes,
         minutes=minutes,
         fix=bool(fix),
-        training=plain_data(training or {}),
+        training=to_plain_data(training or {}),
         levels=stored["levels"] if stored else current_levels,
         search_version=SEARCH_VERSION if fix else None,
     )
@@ -154,7 +154,7 @@ def as_rule_file(rules: RuleSource) -> RuleFile:
         return RuleFile.read(rules)
     if isinstance(rules, Mapping):
         return RuleFile.of(rules)
-    return RuleFile.of({"game": check_rules(rules).game, "rules": changes(rules)})
+    return RuleFile.of({"game": check_rules(rules).game, "rules": changed_switches(rules)})
 
 
 def _allowed(
@@ -166,7 +166,7 @@ def _allowed(
         raise InputError(
             f"{option('fix')} mends one set of rules, so it takes no sweep and no variants"
         )
-    if options.fix and not first.guide.seats_play_in_order:
+    if options.fix and not first.metadata.seats_play_in_order:
         raise InputError(
             f"{option('fix')} has no house rules to try for {rule_file.game}; "
             f"compare changes of its rules with {option('sweep', None)}"
@@ -212,8 +212,8 @@ def _references(rule_file: RuleFile, variants: list[Variant]) -> list[Variant]:
     found: list[Variant] = []
     for variant in variants:
         rules = rule_file.baseline_for(variant.rules)
-        if all(differences(other.rules, rules) for other in variants + found):
-            edition = "baseline" if rule_file.baseline else rules.guide.defaults
+        if all(differing_switches(other.rules, rules) for other in variants + found):
+            edition = "baseline" if rule_file.baseline else rules.metadata.default_rules_name
             name = f"{edition}, {Variant.of(rules).name}"
             found.append(Variant(unique_name(name, [other.name for other in variants]), rules))
     return found

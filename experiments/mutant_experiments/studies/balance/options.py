@@ -9,7 +9,7 @@ from pydantic import Field
 from mutant_agents import baselines
 from mutant_env import InputError
 from mutant_env.errors import advice, option
-from mutant_env.parsing.model import KeywordModel, Real, Whole
+from mutant_env.parsing.model import Integer, KeywordModel, Real
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.commands import setting_flags
 from mutant_experiments.config.rule_files import RuleFile
@@ -22,7 +22,7 @@ from mutant_experiments.studies.balance.running.runner import MAX_GAMES
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 
 SEARCH_GAMES = 500
-Games = Annotated[Whole, Field(ge=1, le=MAX_GAMES)]
+Games = Annotated[Integer, Field(ge=1, le=MAX_GAMES)]
 # A fix needs levels that play any rules and try to win.
 _NOT_IN_A_FIX = ("random", "ppo")
 
@@ -33,10 +33,14 @@ class BalanceOptions(KeywordModel):
     games: Games | None = None
     precision: Points | None = None
     search_games: Games | None = Field(default=None, serialization_alias="search-games")
-    train_seeds: Whole | None = Field(default=None, ge=1, le=30, serialization_alias="train-seeds")
+    train_seeds: Integer | None = Field(
+        default=None, ge=1, le=30, serialization_alias="train-seeds"
+    )
     tolerance: Points | None = None
     seed: Seed = 0
-    most_changes: Whole | None = Field(default=None, ge=1, le=4, serialization_alias="most-changes")
+    most_changes: Integer | None = Field(
+        default=None, ge=1, le=4, serialization_alias="most-changes"
+    )
     minutes: Real | None = Field(default=None, ge=0.1, le=1440)
     agents: list[str] = Field(default=[])
     fix: bool = False
@@ -44,7 +48,7 @@ class BalanceOptions(KeywordModel):
     # The game's own levels when the run began, weakest first.
     levels: list[str] = Field(min_length=1)
     # For a fix, the version of the search that it began with.
-    search_version: Whole | None = None
+    search_version: Integer | None = None
 
     @pydantic.model_validator(mode="after")
     def _refuse_mixtures(self) -> Self:

@@ -7,7 +7,7 @@ from typing import Any
 from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.errors import advice, option
-from mutant_env.games import printed
+from mutant_env.games import printed_rules
 from mutant_experiments.reports import Intervals, Report, Section, Table
 from mutant_experiments.reports.formatting import (
     about,
@@ -132,7 +132,7 @@ class Explanation(Result):
             ),
             _luck(self),
             self.pace.section(self.outcomes, self.rules.side_count),
-            *rulebook_sections(amendments([(self.rules, printed(self.rules))])),
+            *rulebook_sections(amendments([(self.rules, printed_rules(self.rules))])),
         ]
         subtitle = f"{self.games:,} games of {rules_text(self.rules)}, seed {self.seed}"
         return Report(title("What makes this game tick", self.name), subtitle, sections)

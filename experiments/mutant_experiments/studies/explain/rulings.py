@@ -7,7 +7,7 @@ import numpy as np
 
 from mutant_env import Rules
 from mutant_env.arrays import Records
-from mutant_env.games import changes, switches_text
+from mutant_env.games import changed_switches, switches_text
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.stats.intervals import ERROR, Estimate, paired_difference
 from mutant_experiments.studies.explain.mechanics import shares_with_draws
@@ -29,7 +29,7 @@ def turned(rules: Rules) -> dict[str, Variant]:
     found = {}
     for switch in QUESTIONS:
         other = {switch: not getattr(rules, switch)}
-        found[switch] = Variant(switches_text(other), Rules(**changes(rules) | other))
+        found[switch] = Variant(switches_text(other), Rules(**changed_switches(rules) | other))
     return found
 
 

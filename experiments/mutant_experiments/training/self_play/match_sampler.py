@@ -14,7 +14,7 @@ from mutant_agents.networks.agent import Weights
 from mutant_agents.scripted.agent import check_card_rules
 from mutant_env import Agent, Rules, draw_rules, is_held_out
 from mutant_env.deals import MAX_SEED
-from mutant_env.parsing.model import plain_keys
+from mutant_env.parsing.model import normalize_keys
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.training import VARIED
 from mutant_experiments.training.self_play.rollouts import RolloutCollector
@@ -69,7 +69,7 @@ class MatchSampler:
     def _drawn_rules(self) -> Rules:
         """The larger table of two. Most draws are small, and those are learnt soonest."""
         seeds = self._generator.integers(MAX_SEED, size=2).tolist()
-        pinned = plain_keys(self._config.rules)
+        pinned = normalize_keys(self._config.rules)
         if pinned.get("players") is None:
             pinned.pop("players", None)
         drawn = (draw_rules(seed, **pinned) for seed in seeds)

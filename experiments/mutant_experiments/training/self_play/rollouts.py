@@ -11,7 +11,7 @@ from mutant_agents.networks.agent import NetworkAgent, Weights, sample_actions
 from mutant_env import Agent, Rules
 from mutant_env.arrays import Bools, Floats, Ints, Masks
 from mutant_env.deals import MAX_SEED
-from mutant_env.envs.player_batch import batch_for
+from mutant_env.envs.player_batch import make_batch
 from mutant_env.jit.compiling import compiled
 from mutant_experiments.config.training import Training
 from mutant_experiments.training.self_play.batches import RolloutBatch
@@ -55,7 +55,7 @@ class RolloutCollector:
         lanes, seed = SEATS_A_TABLE // rules.players, int(generator.integers(MAX_SEED))
         if opponent:  # It takes half of the seats or more, and the learner should decide as often.
             lanes *= min(rules.side_count, 3)
-        self._batch = batch_for([opponent] if opponent else [], rules, lanes, seed=seed)
+        self._batch = make_batch([opponent] if opponent else [], rules, lanes, seed=seed)
         self._sides = np.array(rules.sides)
         self._learns = self._draw_seats(lanes)
         # Of the last rollout: the games that ended, and those of them that nobody won.

@@ -11,7 +11,7 @@ from mutant_agents.wasteland.network import NetworkOutput
 from mutant_env import Agent
 from mutant_env.arrays import Floats, Ints, Masks, Records
 from mutant_env.deals import MAX_SEED
-from mutant_env.envs.player_batch import batch_for
+from mutant_env.envs.player_batch import make_batch
 from mutant_env.step_result import StepResult
 from mutant_env.wasteland import Rules
 from mutant_env.wasteland.layout import FIGURES, MAX_VALUES, PLACES, SIZES
@@ -57,7 +57,7 @@ class RolloutCollector:
         self._generator = generator
         self._agents = list(dict.fromkeys(each for each in opponents if each))
         self._draws = [self._agents.index(each) if each else _LEARNER for each in opponents]
-        self._batch = batch_for(self._agents, rules, lanes, seed=int(generator.integers(MAX_SEED)))
+        self._batch = make_batch(self._agents, rules, lanes, seed=int(generator.integers(MAX_SEED)))
         self._seated = self._draw_seats(lanes)
         self._whims = generator.gumbel(size=(lanes, rules.players, _PLACES)).astype(np.float32)
         # The decisions whose outcome is still open, and for each seat its latest among them.

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from mutant_env.atomic_files import write_file
-from mutant_env.errors import InputError, option, whole_number
-from mutant_env.games import rules_for
+from mutant_env.errors import InputError, check_integer, option
+from mutant_env.games import parse_rules
 from mutant_experiments.evaluation.entrants import Agents, labelled_agents
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.replays.export import as_gif, as_page
@@ -53,10 +53,10 @@ def replay(
         found = replay_of_run(Path(source), number or 0, named)
     else:
         found = Replay.load(source)
-    if game is not None and rules_for(game.strip().lower(), {}).game != found.game.rules.game:
+    if game is not None and parse_rules(game.strip().lower(), {}).game != found.game.rules.game:
         raise InputError(f"that is a game of {found.game.rules.game}, not of {game}")
     if seat is not None:
-        whole_number("seat", seat, 0, found.game.rules.players - 1)
+        check_integer("seat", seat, 0, found.game.rules.players - 1)
     contents = {path: _content(found, path.suffix.lower(), seat, review) for path in paths}
     for path, content in contents.items():
         if not force and path.exists() and path.read_bytes() != content:

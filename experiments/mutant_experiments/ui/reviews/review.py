@@ -9,7 +9,7 @@ import numpy as np
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.shipped import shipped_expert
 from mutant_env import Game, InputError, Rules
-from mutant_env.errors import whole_number
+from mutant_env.errors import check_integer
 from mutant_env.mutants.constants import CARD_NAMES
 from mutant_env.mutants.narration import descriptions
 from mutant_experiments.runs.progress import progress_bar
@@ -32,7 +32,7 @@ class Review:
         rules, deal, moves = replay.game.rules, replay.deal, replay.moves
         if not isinstance(rules, Rules):
             raise InputError(f"only Making Mutants has a review, not {rules.game}")
-        whole_number("seat", seat, 0, rules.players - 1)
+        check_integer("seat", seat, 0, rules.players - 1)
         expert = shipped_expert("expert-v1", rules)
         assert isinstance(expert, ExpertAgent)
         self._expert, self._moves, self._seat = expert, moves, seat

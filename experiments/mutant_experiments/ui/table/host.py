@@ -10,7 +10,7 @@ from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError
 from mutant_env.deals import MAX_SEED, TRAINING, check_seed
 from mutant_env.errors import suggest
-from mutant_env.games import changes, rules_for
+from mutant_env.games import changed_switches, parse_rules
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.entrants import Agents, labelled_agents, load_entrants
 from mutant_experiments.runs.folders import check_utf8
@@ -48,12 +48,14 @@ class Host:
 
     def rules_with(self, players: int, teams: list[int] | None) -> GameRules:
         """The other switches stay as they were given, but for those that go by seat."""
-        switches = {name: value for name, value in changes(self._rules).items() if name != "teams"}
+        switches = {
+            name: value for name, value in changed_switches(self._rules).items() if name != "teams"
+        }
         for name in ("starting_hand", "starting_walls"):
             if players != self._rules.players and isinstance(switches.get(name), list):
                 del switches[name]
         seating = {"players": players} | ({} if teams is None else {"teams": teams})
-        return rules_for(self._rules.game, switches | seating)
+        return parse_rules(self._rules.game, switches | seating)
 
     def new_game(self, players: int, teams: list[int] | None, seat: int, agents: list[str]) -> None:
         """If this fails, the old game goes on."""

@@ -9,9 +9,9 @@ from mutant_agents import baselines
 from mutant_agents.loading.specs import AgentSpec
 from mutant_agents.loading.user_code import describe_error
 from mutant_env import InputError
-from mutant_env.agent_api.player import PlayerAgent, Sitting, must_pass
+from mutant_env.agent_api.player import GameSession, PlayerAgent, must_pass
 from mutant_env.agent_api.recurrent import RecurrentAgent
-from mutant_env.errors import advice, whole_number
+from mutant_env.errors import advice, check_integer
 from mutant_env.games import new_game
 from mutant_env.protocol import PASS, GameRules
 from mutant_experiments.runs.saved_games import PERSON, Replay
@@ -31,7 +31,7 @@ class HostedGame:
         deal: int,
     ) -> None:
         """`others` is one agent for all other seats, or one for each."""
-        self.rules, self.seat = rules, whole_number("seat", seat, 0, rules.players - 1)
+        self.rules, self.seat = rules, check_integer("seat", seat, 0, rules.players - 1)
         if len(others) not in (1, rules.players - 1):
             players = f"players={len(others) + 1}"
             more = advice(command=f"add --set {players}", python=f"give rules with {players}")
@@ -49,7 +49,7 @@ class HostedGame:
         self.narrator = narrator_of(rules)(self._game, seat)
         # Which agent failed, if one did. The game then stays as it is.
         self.failure: str | None = None
-        self._sitting = Sitting(rules, self._game, deal)
+        self._sitting = GameSession(rules, self._game, deal)
         self._play_others()
 
     @property
@@ -99,7 +99,7 @@ class HostedGame:
             return agent.probabilities(*seen)[0]
         if isinstance(agent, PlayerAgent | RecurrentAgent):
             # Each sample is a newcomer to the game: the adviser has not played the moves so far.
-            sittings = [Sitting(self.rules, game, deal) for deal in range(_FEW_SAMPLES)]
+            sittings = [GameSession(self.rules, game, deal) for deal in range(_FEW_SAMPLES)]
             actions = np.array([sitting.ask(agent) for sitting in sittings])
         else:
             count = _FEW_SAMPLES if self._slow else self.narrator.samples

@@ -11,8 +11,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from mutant_env import Rules
-from mutant_env.errors import InputError, needs_extra, whole_number
-from mutant_env.parsing.error_messages import explain_faults
+from mutant_env.errors import InputError, check_integer, needs_extra
+from mutant_env.parsing.error_messages import format_validation_errors
 from mutant_env.parsing.model import Model
 from mutant_experiments.ui.reviews.review import Review
 from mutant_experiments.ui.slides import slides_page
@@ -102,7 +102,7 @@ def make_app(host: Host, port: int) -> FastAPI:
     @app.exception_handler(RequestValidationError)
     def explain_body(request: Request, error: RequestValidationError) -> Response:
         # FastAPI's own answer repeats all that was sent.
-        return JSONResponse({"error": explain_faults(error.errors())}, 422)
+        return JSONResponse({"error": format_validation_errors(error.errors())}, 422)
 
     @app.get("/")
     def page() -> Response:
@@ -195,7 +195,7 @@ class Server:
 
     def __init__(self, host: Host, port: int = 0) -> None:
         try:
-            listener = socket.create_server(("127.0.0.1", whole_number("port", port, 0, 65_535)))
+            listener = socket.create_server(("127.0.0.1", check_integer("port", port, 0, 65_535)))
         except OSError as error:
             raise InputError(f"cannot use port {port}: {error.strerror}") from None
         port = listener.getsockname()[1]

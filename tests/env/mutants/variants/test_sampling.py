@@ -11,7 +11,7 @@ import pytest
 
 import mutant_agents
 from mutant_env import Batch, InputError, Rules, draw_rules, is_held_out, wasteland
-from mutant_env.games import differences
+from mutant_env.games import differing_switches
 
 TABLES = [{"players": 2}, {"players": 3}, {"teams": "2v2"}, {"teams": "3v2"}, {"players": 16}]
 # A value for each switch of the release that made the split. Do not add later ones.
@@ -127,7 +127,7 @@ def test_each_part_is_drawn_only_when_asked_for(drawn):
 
 @pytest.mark.slow
 def test_draws_reach_every_table_and_switch_but_are_mostly_small_and_near_the_printed(drawn):
-    changed = [differences(rules, Rules(players=rules.players)) for rules in drawn]
+    changed = [differing_switches(rules, Rules(players=rules.players)) for rules in drawn]
     assert {name for each in changed for name in each} == set(Rules.model_fields) - {"players"}
     assert {rules.players for rules in drawn} == set(range(2, 17))
     assert np.mean([rules.players <= 4 for rules in drawn]) > 0.6

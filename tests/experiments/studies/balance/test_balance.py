@@ -267,7 +267,7 @@ def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
 def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
     remedies = [{"finish_round": True}, {"patch_saves_fev": False}]
     monkeypatch.setattr(
-        "mutant_experiments.studies.balance.fix.house_rules.remedies", lambda rules: remedies
+        "mutant_experiments.studies.balance.fix.house_rules.candidate_fixes", lambda rules: remedies
     )
     found = study({"players": 4, "targets": {"skill": "any"}}, "builder", fix=True, games=3000)
     assert not found.fair

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mutant_env.games import differences
+from mutant_env.games import differing_switches
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, difference
@@ -242,7 +242,9 @@ class StudyFindings:
         """What the baseline gave at the same table. That may be the finding itself."""
         rules = self.rule_file.baseline_for(finding.variant.rules)
         found = (
-            f for f in [finding, *self.all_findings] if not differences(f.variant.rules, rules)
+            f
+            for f in [finding, *self.all_findings]
+            if not differing_switches(f.variant.rules, rules)
         )
         return next(found, None)
 

@@ -74,7 +74,7 @@ class VariantEvaluator:
         (name, source), opponents = skill_test_agents(self.builtin_levels)
         rules, levels = finding.variant.rules, finding.levels.values()
         quick = (level.fairness.games for level in levels if not level.condition.uses_search)
-        usual = 2 * rules.guide.games
+        usual = 2 * rules.metadata.default_games
         games = (
             min(max(quick, default=usual), max(self.skill_levels.games or 0, usual) // 2) // fewer
         )

@@ -86,7 +86,7 @@ def _games(search: FixSearch, seconds: float | None) -> int:
         condition.without_turn_order() for condition in conditions if condition.is_target_level
     ]
     if not (seconds and all(condition.large_batches for condition in target_levels)):
-        return search.evaluator.skill_levels.games or 2 * search.rules.guide.games
+        return search.evaluator.skill_levels.games or 2 * search.rules.metadata.default_games
     each = _SEARCH_SHARE * seconds / search.effort / len(target_levels)
     timed = [
         condition.with_games(2 * condition.games).with_limits(None, each)

@@ -5,8 +5,8 @@ import contextlib
 from typing import Any
 
 from mutant_env import InputError
-from mutant_env.games import changes, differences, remedies, switches_text
-from mutant_env.parsing.typo_hints import unknown_key
+from mutant_env.games import candidate_fixes, changed_switches, differing_switches, switches_text
+from mutant_env.parsing.typo_hints import unknown_key_message
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import MAX_VARIANTS, RuleFile, changed
 
@@ -15,13 +15,13 @@ Switches = dict[str, Any]
 
 def house_rules(rule_file: RuleFile, rules: GameRules) -> list[Switches]:
     """Each counts as one change."""
-    usual = remedies(rules)
+    usual = candidate_fixes(rules)
     if rule_file.may_change is None:
         return usual
     free = {name for name, values in rule_file.may_change.items() if not values}
     found = [each for each in usual if _changed_switches(each, rules) <= free]
     for name, values in rule_file.may_change.items():
-        if name in rules.guide.seating:
+        if name in rules.metadata.seating_switches:
             raise InputError(f"may_change: a fix is for one table, so compare {name} with a sweep")
         if not values and not any(name in each for each in usual):
             raise InputError(f"may_change: name the values to try, as in '{name}: [A, B]'")
@@ -34,7 +34,7 @@ def house_rules(rule_file: RuleFile, rules: GameRules) -> list[Switches]:
 
 def refuse_nothing_to_try(rules: GameRules, allowed: list[Switches]) -> None:
     """Refuse a fix whose allowed changes all leave the rules as they are."""
-    if not any(differences(apply_switches(rules, each) or rules, rules) for each in allowed):
+    if not any(differing_switches(apply_switches(rules, each) or rules, rules) for each in allowed):
         raise InputError("may_change leaves no change to try; name more switches or other values")
 
 
@@ -46,14 +46,14 @@ def _changed_switches(remedy: Switches, rules: GameRules) -> set[str]:
 def apply_switches(rules: GameRules, switches: Switches) -> GameRules | None:
     """None if that cannot be played."""
     with contextlib.suppress(InputError):
-        return changed(rules.game, changes(rules), switches)
+        return changed(rules.game, changed_switches(rules), switches)
     return None
 
 
 def refuse_unknown_switches(rule_file: RuleFile, rules: GameRules) -> None:
     for name in rule_file.may_change or {}:
         if name not in rules.to_dict():
-            raise InputError(f"may_change: {unknown_key(name, rules.to_dict())}")
+            raise InputError(f"may_change: {unknown_key_message(name, rules.to_dict())}")
 
 
 def refuse_contradictions(
@@ -103,7 +103,7 @@ def _check_values(rule_file: RuleFile, rules: GameRules, found: list[Switches]) 
         for value in values:
             if not any(apply_switches(rules, other | {name: value}) for other in found):
                 try:
-                    changed(rules.game, changes(rules), {name: value})
+                    changed(rules.game, changed_switches(rules), {name: value})
                 except InputError as error:
                     text = switches_text({name: value})
                     raise InputError(f"may_change: with {text}: {error}") from None

@@ -5,7 +5,7 @@ import numpy as np
 from mutant_env import InputError
 from mutant_env.deals import TRAINING
 from mutant_env.errors import option
-from mutant_env.games import differences
+from mutant_env.games import differing_switches
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import share_of
@@ -42,7 +42,7 @@ def refuse_impossible_relative_targets(
     pairs = [
         (v.rules, v.rules if own_baseline else rule_file.baseline_for(v.rules)) for v in variants
     ]
-    if not allowed and not any(differences(rules, baseline) for rules, baseline in pairs):
+    if not allowed and not any(differing_switches(rules, baseline) for rules, baseline in pairs):
         _refuse_beating_itself(rule_file)
     if (share := share_of(rule_file.targets.length)) is None:
         return
@@ -102,7 +102,9 @@ def _refuse_beating_itself(rule_file: RuleFile) -> None:
 def _conditions_by_level(rules: GameRules, conditions: list[Condition]) -> dict[str, Condition]:
     """Find the cells that play these rules, by their level."""
     variants = {condition.variant.name: condition.variant for condition in conditions}
-    same = {name for name, variant in variants.items() if not differences(variant.rules, rules)}
+    same = {
+        name for name, variant in variants.items() if not differing_switches(variant.rules, rules)
+    }
     return {
         condition.level: condition for condition in conditions if condition.variant.name in same
     }

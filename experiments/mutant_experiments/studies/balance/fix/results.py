@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from mutant_env.atomic_files import as_yaml, write_file
 from mutant_env.errors import option
-from mutant_env.games import changes, differences, printed
+from mutant_env.games import changed_switches, differing_switches, printed_rules
 from mutant_experiments.config.targets import ANY, share_of
 from mutant_experiments.reports import Report, Scatter, Section, Table
 from mutant_experiments.reports.formatting import about, listed, points, points_text, rules_text
@@ -97,7 +97,7 @@ class FixResult(ConfirmedFix, Result):
         """Build the content of best-rules.yaml: the user's rule file, with the change made."""
         rule_file, before = self.rule_file, self.before.finding.variant.rules
         content: dict[str, Any] = {"name": rule_file.name} if rule_file.name else {}
-        content |= changes(self.best.finding.variant.rules)
+        content |= changed_switches(self.best.finding.variant.rules)
         if targets := rule_file.targets.stated():
             content["targets"] = targets
         if rule_file.may_change is not None:
@@ -108,7 +108,7 @@ class FixResult(ConfirmedFix, Result):
             content["baseline"] = rule_file.baseline or "printed"
         elif share_of(rule_file.targets.length) or share_of(rule_file.targets.skill):
             # The fix compared with the rules as they were. A study would take the printed ones.
-            content["baseline"] = differences(before, printed(before)) or "printed"
+            content["baseline"] = differing_switches(before, printed_rules(before)) or "printed"
         return content
 
     def save(self) -> Self:

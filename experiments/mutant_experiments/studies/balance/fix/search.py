@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mutant_env.deals import TRAINING
-from mutant_env.games import differences, switches_text
+from mutant_env.games import differing_switches, switches_text
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.config.targets import Targets
@@ -162,7 +162,7 @@ class FixSearch:
                 if rules and not switches.keys() & rule.keys() and rules not in seen:
                     seen.add(rules)
                     promise = alone.get(apply_switches(self.rules, rule) or self.rules, 0.0)
-                    found.append((promise, differences(rules, self.rules)))
+                    found.append((promise, differing_switches(rules, self.rules)))
         if screened:
             found = sorted(found, key=lambda each: each[0])[:_MAX_EXTENSIONS]
         return [switches for _, switches in found]

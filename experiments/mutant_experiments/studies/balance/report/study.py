@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mutant_env.games import changes, differences, implementation, switches_text
+from mutant_env.games import changed_switches, differing_switches, implementation, switches_text
 from mutant_env.protocol import GameRules, Measure
 from mutant_experiments.reports import Bars, Report, Section, Table
 from mutant_experiments.reports.formatting import percent, points, rules_text
@@ -93,7 +93,7 @@ def seats(finding: Finding, heading: str = "Who wins", plot: str = "seats") -> S
 
 def seats_method(rules: GameRules) -> str:
     """Explain how to read the seats' figures."""
-    if rules.guide.seats_play_in_order:
+    if rules.metadata.seats_play_in_order:
         return f"Seat 0 goes first. {_INTERVALS}"
     return _INTERVALS
 
@@ -173,10 +173,10 @@ def amendments(pairs: Iterable[tuple[GameRules, GameRules]]) -> Rows:
     """For each pair, what the first rules change in the second. None comes twice."""
     found: dict[tuple[str, str], None] = {}
     for rules, before in pairs:
-        if amendment := implementation(rules).amendment:
-            moved = differences(rules, before)
+        if amendment := implementation(rules).rulebook_sentence:
+            moved = differing_switches(rules, before)
             if moved.get("finish_round"):  # A finished round needs its rule for a tie.
-                moved["tie_break"] = changes(rules).get("tie_break", "share")
+                moved["tie_break"] = changed_switches(rules).get("tie_break", "share")
             elif "finish_round" in moved:
                 moved.pop("tie_break", None)
             for name, value in moved.items():

@@ -106,7 +106,7 @@ def _rank_by_unfairness(findings: Sequence[Finding]) -> Ranking:
 
 def _seat_sentences(study: StudyFindings) -> list[str]:
     findings = {finding.variant.name: finding for finding in _comparable_findings(study)}
-    if not (findings and study.findings[0].variant.rules.guide.seats_play_in_order):
+    if not (findings and study.findings[0].variant.rules.metadata.seats_play_in_order):
         return []
     ranking = _rank_by_unfairness(list(findings.values()))
     fairest = [findings[name] for name in ranking.lowest]

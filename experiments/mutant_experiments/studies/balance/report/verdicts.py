@@ -183,7 +183,7 @@ def _answer(finding: Finding) -> str:
         fairness = finding.verdict_level.fairness
         cure = f"Raise {option('games', None)}."
         if fairness.unfinished > MAX_UNFINISHED_SHARE * fairness.games:
-            cure = rules.guide.cure_for_stalls
+            cure = rules.metadata.stall_advice
         return f"No verdict, as {fairness.no_verdict_reason}. {cure}".rstrip()
     players = f"with {found.agent} in every seat"
     if len(found.runs) > 1:
@@ -232,7 +232,7 @@ def _advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
     if side == 0 and only_turn_order_differs(rules):
         opening = f"Going first is {'an advantage' if distance.sign > 0 else 'a handicap'}"
     name = side_name(rules, side)
-    if rules.guide.seats_play_in_order and rules.sides.count(side) == 1 and side:
+    if rules.metadata.seats_play_in_order and rules.sides.count(side) == 1 and side:
         name += f", the {ordinal(rules.sides.index(side))} to play,"
     answer = (
         f"{opening}: {players}, {name} wins {about(found.rates[side])} of games, where "

@@ -10,7 +10,7 @@ from mutant_agents.loading.specs import AgentSpec
 from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.deals import MAX_SEED
-from mutant_env.games import changes, rules_for
+from mutant_env.games import changed_switches, parse_rules
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.contests import Contest
@@ -129,7 +129,9 @@ def seatings(rules: GameRules) -> list[tuple[GameRules, list[int]]]:
     found: list[tuple[GameRules, list[int]]] = []
     turned = [tuple(sides[first:] + sides[:first]) for first in range(len(sides))]
     for teams in dict.fromkeys(turned if has_uneven_teams(rules) else turned[:1]):
-        seated = rules_for(rules.game, changes(rules) | {"teams": teams}) if found else rules
+        seated = (
+            parse_rules(rules.game, changed_switches(rules) | {"teams": teams}) if found else rules
+        )
         order = [seated.sides[teams.index(side)] for side in range(rules.side_count)]
         found.append((seated, order))
     return found

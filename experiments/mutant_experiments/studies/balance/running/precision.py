@@ -35,7 +35,7 @@ def estimate_games_and_seconds(condition: Condition, seed: int) -> tuple[int, fl
     for_pace = (
         _SLOW_TRIAL_GAMES
         if condition.uses_search
-        else condition.variant.rules.guide.games // _TIMING_TRIAL_DIVISOR
+        else condition.variant.rules.metadata.default_games // _TIMING_TRIAL_DIVISOR
     )
     games = TRIAL_GAMES if with_sample_sizes else for_pace
     contests = condition.with_games(

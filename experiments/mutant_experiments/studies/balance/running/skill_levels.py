@@ -10,9 +10,9 @@ from typing import Any
 from mutant_agents import OtherRulesWarning, baselines
 from mutant_env import Rules
 from mutant_env.deals import MAX_SEED
-from mutant_env.errors import InputError, OtherSpacesError
-from mutant_env.games import changes, printed
-from mutant_env.parsing.model import plain_keys
+from mutant_env.errors import InputError, SpaceMismatchError
+from mutant_env.games import changed_switches, printed_rules
+from mutant_env.parsing.model import normalize_keys
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import recipe
@@ -90,7 +90,7 @@ class SkillLevels:
                 try:
                     own.append(self._condition(variant, spec, is_target_level))
                 except InputError as error:
-                    if not (self.is_default or isinstance(error, OtherSpacesError)):
+                    if not (self.is_default or isinstance(error, SpaceMismatchError)):
                         raise
                     refusals.append(error)
             if own:
@@ -120,7 +120,7 @@ class SkillLevels:
                 uses_search=True,
                 is_target_level=is_target_level,
             )
-        games = self.games or 2 * first.guide.games
+        games = self.games or 2 * first.metadata.default_games
         ours = self.is_default or trained or baselines.versioned_name(source, first.game)
         large_batches = bool(ours) and first.game == Rules.game
         condition = Condition(
@@ -142,13 +142,15 @@ class SkillLevels:
 
     def _training_config(self, rules: GameRules) -> Config:
         """It adapts `expert`. A new agent starts from `ppo`'s weights, or else by imitation."""
-        if rules.game == Rules.game and not plain_keys(self.training).keys() & _NEW_AGENT_KEYS:
-            return recipe("adapt", rules.game).changed(rules=changes(rules), training=self.training)
-        config = recipe("balance", rules.game).changed(rules=changes(rules))
+        if rules.game == Rules.game and not normalize_keys(self.training).keys() & _NEW_AGENT_KEYS:
+            return recipe("adapt", rules.game).changed(
+                rules=changed_switches(rules), training=self.training
+            )
+        config = recipe("balance", rules.game).changed(rules=changed_switches(rules))
         settings = config.changed(training=self.training).training
         try:
             ppo = baselines.newest_version("ppo", rules.game)
-            load_entrants([ppo], printed(rules))
+            load_entrants([ppo], printed_rules(rules))
             start: dict[str, Any] = {"start_from": ppo}
         except InputError:
             start = {}
