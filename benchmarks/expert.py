@@ -25,7 +25,7 @@ from mutant_env import Batch, Rules, draw_rules
 from mutant_env.deals import EVALUATION
 from mutant_env.games import changed_switches, switches_text
 from mutant_experiments import exploit, train
-from mutant_experiments.config.tables import seating
+from mutant_experiments.config.tables import table_switches
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.matches import play_games
 from mutant_experiments.evaluation.schedule import Schedule
@@ -54,7 +54,7 @@ def rate(agent: Any, opponent: Any, rules: Rules, games: int) -> Rate:
 def tables(agent: str, games: int) -> None:
     for opponent, names in AGAINST.items():
         for name in names:
-            rules = Rules(**seating(name))
+            rules = Rules(**table_switches(name))
             count = games // 4 if rules.teams else 10 * games if name == "2p" else games
             found = rate(agent, opponent, rules, count)
             shares = found.win_rate * rules.side_count

@@ -84,13 +84,13 @@ class Studies:
 
 def outcome(finding: Finding, before: Finding) -> str:
     """Against the usual targets for fairness, length and shared wins."""
-    targets = Targets(skill=ANY).filled(finding.variant.rules.side_count)
+    targets = Targets(skill=ANY).fill_defaults(finding.variant.rules.side_count)
     found = target_checks.check_targets(finding, before, targets)
     nearest = "is the nearest that we found"
     if any(each.result in (target_checks.MISSED, target_checks.NO_VERDICT) for each in found):
         return f"{nearest}, but it has {target_checks.shortfall_text(found)}"
     if close := list(dict.fromkeys(c.target for c in found if c.result == target_checks.UNSURE)):
-        return f"{nearest}. It is at the goal's limit for {formatting.listed(close)}"
+        return f"{nearest}. It is at the goal's limit for {formatting.join_with_and(close)}"
     return "meets the goal"
 
 
@@ -111,7 +111,12 @@ def page(**results: Any) -> str:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    for each in (formatting.about, formatting.listed, formatting.points, formatting.points_text):
+    for each in (
+        formatting.estimate_phrase,
+        formatting.join_with_and,
+        formatting.signed_points_text,
+        formatting.points_text,
+    ):
         environment.filters[each.__name__] = each
     helpers = (Advantage, length_quantiles, require, outcome, rulebook, side_name)
     environment.globals |= {each.__name__: each for each in helpers}

@@ -23,8 +23,8 @@ from mutant_env.mutants.extensive.tree import ChanceNode, Tree
 from mutant_env.open_spiel import BotPlayer, solve, whole_tree
 from mutant_experiments import exploit, tournament, train
 from mutant_experiments.config.rule_files import read_rule_file
-from mutant_experiments.reports.formatting import span
-from mutant_experiments.studies.exact import Exact, exact_exploitability
+from mutant_experiments.reports.formatting import interval_text
+from mutant_experiments.studies.exact import ExactExploitability, exact_exploitability
 
 FILE = Path(__file__).parents[1] / "configs/rules/miniature.yaml"
 RULES = Rules.parse(read_rule_file(FILE, []).rules)
@@ -133,12 +133,15 @@ def exploit_them(options: argparse.Namespace) -> None:
             agent, RULES, training=keys, games=100_000, search_games=0, workers=1, **run
         )
         exact = found.exact
-        assert isinstance(exact, Exact), exact
+        assert isinstance(exact, ExactExploitability), exact
         print(f"{name}: exact {exact.exploitability:.4f}, from {exact.samples} samples")
         for exploiter, response in found.responses.items():
             reward = response.reward
             picked = ", picked" if exploiter == found.best else ""
-            print(f"  {exploiter}: {reward.value:.3f} ({span(reward, '.3f')}){picked}", flush=True)
+            print(
+                f"  {exploiter}: {reward.value:.3f} ({interval_text(reward, '.3f')}){picked}",
+                flush=True,
+            )
 
 
 def look_ahead(options: argparse.Namespace) -> None:
@@ -149,11 +152,11 @@ def look_ahead(options: argparse.Namespace) -> None:
         run = folder(options, f"look-ahead-{name}-{options.steps}")
         run |= {"search_games": options.search_games, "exploiters": options.exploiters}
         found = exploit(name, RULES, training=keys, workers=1, **run)
-        assert isinstance(found.exact, Exact), found.exact
+        assert isinstance(found.exact, ExactExploitability), found.exact
         print(f"{name}: exact {found.exact.exploitability:.4f}")
         for exploiter, response in found.responses.items():
             reward = response.reward
-            print(f"  {exploiter}: {reward.value:.3f} ({span(reward, '.3f')})", flush=True)
+            print(f"  {exploiter}: {reward.value:.3f} ({interval_text(reward, '.3f')})", flush=True)
 
 
 def make_search(game: Any, seat: int, seed: int) -> Any:

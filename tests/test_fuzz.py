@@ -16,7 +16,7 @@ from mutant_env import Game, Rules, wasteland
 from mutant_env.games import new_game
 from mutant_experiments import Replay, load_config, load_run, replay, tournament, train
 from mutant_experiments.config.assignments import read_assignments, read_choices
-from mutant_experiments.config.grids import settings_of
+from mutant_experiments.config.grids import grid_settings
 from mutant_experiments.config.loading import packaged_configs
 from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.reports import plots
@@ -102,7 +102,7 @@ def test_configs(tmp_path):
     def read(path):
         config = load_config(path)
         assert load_config(config.resolved()).resolved() == config.resolved()
-        settings_of(config)
+        grid_settings(config)
 
     cases = (damaged_file(draw.choice(samples), draw, yaml.safe_load) for draw in draws(250))
     fuzz(from_file(tmp_path / "mine.yaml", read), cases)
@@ -128,7 +128,7 @@ def test_rule_files(tmp_path):
 def test_words_of_the_command_line():
     def read(case):
         rule, sweep = case
-        RuleFile().with_more(read_assignments([rule]), read_choices([sweep])).expand()
+        RuleFile().with_overrides(read_assignments([rule]), read_choices([sweep])).expand()
 
     def cases():
         for draw in draws(300):

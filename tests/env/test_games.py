@@ -8,14 +8,14 @@ import pytest
 
 from mutant_env import Batch, InputError, Rules, wasteland
 from mutant_env.games import GAMES, new_game
-from mutant_experiments.ui.table.narrators import narrator_of
+from mutant_experiments.ui.table.narrators import narrator_class
 
 
 class Chess(wasteland.Rules):
     game: ClassVar[str] = "chess"
 
 
-@pytest.mark.parametrize("use", [lambda rules: new_game(rules, 0), Batch, narrator_of])
+@pytest.mark.parametrize("use", [lambda rules: new_game(rules, 0), Batch, narrator_class])
 def test_a_game_that_is_not_registered_is_refused_by_name(use):
     with pytest.raises(InputError, match="chess") as refusal:
         use(Chess())
@@ -26,7 +26,7 @@ def test_a_game_that_is_not_registered_is_refused_by_name(use):
 def test_every_registered_game_can_be_played_and_narrated(kind):
     game = new_game(kind(), 0)
     assert type(game.rules) is kind
-    choices = narrator_of(game.rules)(game, game.to_act).state(0)["choices"]
+    choices = narrator_class(game.rules)(game, game.to_act).state(0)["choices"]
     assert {choice["move"] for choice in choices} == set(game.legal_moves())
 
 

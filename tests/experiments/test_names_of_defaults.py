@@ -10,7 +10,7 @@ import mutant_agents
 import mutant_experiments
 from mutant_env import InputError, Rules
 from mutant_experiments.cli import app
-from mutant_experiments.config.loading import recipe
+from mutant_experiments.config.loading import load_packaged_config
 from mutant_experiments.studies import benchmarks
 from mutant_experiments.training.training_agents import load_training_agents
 from mutant_experiments.ui.table.host import Host
@@ -37,7 +37,10 @@ def test_balance_uses_the_shipped_baselines():
 
 
 def test_adapt_starts_from_the_shipped_expert_and_plays_the_baselines():
-    sources = {agent.source for agent in load_training_agents(recipe("adapt", "mutants")).values()}
+    sources = {
+        agent.source
+        for agent in load_training_agents(load_packaged_config("adapt", "mutants")).values()
+    }
     assert "expert-v1" in sources
     assert all(source.endswith("-v1") for source in sources)
 
@@ -57,7 +60,7 @@ def test_a_file_called_benchmark_is_not_the_default_config(monkeypatch):
     monkeypatch.setattr(benchmarks.Trainer, "of", stop)
     with pytest.raises(InterruptedError) as stopped:
         mutant_experiments.benchmark()
-    assert stopped.value.args == (recipe("benchmark", "mutants"),)
+    assert stopped.value.args == (load_packaged_config("benchmark", "mutants"),)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.cli.options import RuleFlags
 from mutant_experiments.config.assignments import read_assignments
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.loading import load_config, recipe
-from mutant_experiments.config.rule_files import changed, read_rule_file
+from mutant_experiments.config.loading import load_config, load_packaged_config
+from mutant_experiments.config.rule_files import layered_rules, read_rule_file
 from mutant_experiments.evaluation.entrants import parse_cli_argument, refuse_ambiguous_names
 
 
@@ -25,7 +25,7 @@ def refuse(flags: dict[str, Any], subject: str) -> None:
 
 def rules(flags: RuleFlags) -> GameRules:
     plan = read_rule_file(flags.rules, flags.switches or [], flags.game)
-    return changed(plan.game, plan.rules, {})
+    return layered_rules(plan.game, plan.rules, {})
 
 
 def config(
@@ -38,7 +38,7 @@ def config(
 ) -> Config:
     config = load_config(source, flags.game) if source else None
     plan = read_rule_file(flags.rules, flags.switches or [], config.game if config else flags.game)
-    return (config or recipe(purpose, plan.game)).changed(
+    return (config or load_packaged_config(purpose, plan.game)).changed(
         rules=plan.rules,
         training=read_assignments(settings or []),
         tournament=None if games is None else {"games": games},

@@ -66,7 +66,7 @@ def balance(
     with reporting(as_json) as show:
         plan = RuleFile.read(rule_flags.rules, rule_flags.game)
         switches = read_assignments(rule_flags.switches or [])
-        plan = plan.with_more(switches, read_choices(sweep or []))
+        plan = plan.with_overrides(switches, read_choices(sweep or []))
         named = arguments.agents(agents)
         training = read_assignments(settings or [])
         show(mutant_experiments.balance(plan, named, training=training, **study, **vars(run)))

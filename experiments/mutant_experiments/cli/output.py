@@ -74,9 +74,9 @@ def _cause(error: Exception) -> str:
 
 
 def _show(result: "Result", out: TextIO) -> None:
-    from mutant_experiments.reports.terminal import show
+    from mutant_experiments.reports.terminal import print_report
 
-    show(result.report(), out)
+    print_report(result.report(), out)
     print_text(f"\nThe report is {result.folder / 'report.html'}", out)
     if any(result.folder.rglob("tensorboard")):
         print_text(f"For all curves, run: tensorboard --logdir {result.folder}", out)

@@ -14,7 +14,7 @@ from mutant_env.parsing.model import KeywordModel, Model, lower_case, normalize_
 from mutant_env.protocol import GameRules, is_rules
 from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.switches import check_switches
-from mutant_experiments.config.tables import fitted_tables, seating, table_fits
+from mutant_experiments.config.tables import fitted_tables, table_fits, table_switches
 from mutant_experiments.config.training import (
     BASELINES,
     EXPERT_FINE_TUNING_DEFAULTS,
@@ -147,7 +147,7 @@ class Config(Setup, KeywordModel):
             if normalize_keys(self.rules).get("teams") and table_fits(name, self.game, self.rules):
                 tables[name] = self.game_rules()  # A name does not say in what order teams sit.
             else:
-                switches = merge_switches(self.game, self.rules, seating(name, self.game))
+                switches = merge_switches(self.game, self.rules, table_switches(name, self.game))
                 tables[name] = parse_rules(self.game, switches)
         return tables
 

@@ -7,7 +7,7 @@ from mutant_env.games import switches_text
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.experiment import UNCHANGED, Experiment, by_section
-from mutant_experiments.config.rule_files import Variant, changed
+from mutant_experiments.config.rule_files import Variant, layered_rules
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Setting:
     configs: list[Config]
 
 
-def settings_of(config: Config) -> list[Setting]:
+def grid_settings(config: Config) -> list[Setting]:
     plan, plain = config.experiment or Experiment(), config.model_copy(update={"experiment": None})
     settings = []
     variants: dict[GameRules, Variant] = {}
@@ -28,7 +28,7 @@ def settings_of(config: Config) -> list[Setting]:
         switches, training = by_section(point)
         try:
             # On top of the switches as written, so that those left out follow the grid's.
-            rules = changed(config.game, config.rules, switches)
+            rules = layered_rules(config.game, config.rules, switches)
             own = plain.changed(rules=switches or None, training=training)
             configs = [own.changed(seed=seed) for seed in plan.seeds_from(config.seed)]
         except InputError as error:

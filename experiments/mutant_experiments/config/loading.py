@@ -35,7 +35,7 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
     if isinstance(source, Config | Mapping):
         return _for_game(source, game)
     path = _find(source, game)
-    data = read_chosen(path)
+    data = read_config_data(path)
     try:
         if data is None:
             raise InputError("the file is empty")
@@ -44,7 +44,7 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
         raise InputError(with_location(str(path), str(error))) from None
 
 
-def read_chosen(path: Path) -> Any:
+def read_config_data(path: Path) -> Any:
     """Read a config or a rule file as plain data, with only the switches that were chosen.
 
     Runs of version 0.1 wrote their whole record as config.yaml, with the switches that only
@@ -65,7 +65,7 @@ def packaged_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def recipe(purpose: str, game: str) -> Config:
+def load_packaged_config(purpose: str, game: str) -> Config:
     """Load the packaged config for a purpose such as "exploit": exploit-GAME, or else exploit."""
     own = _packaged_for(game)
     if not (name := next((n for n in (f"{purpose}-{game}", purpose) if n in own), None)):

@@ -9,7 +9,7 @@ from mutant_env.errors import InputError, option
 from mutant_env.parsing.model import Model, Real, lower_case
 
 # With forfeits there is always a limit, or an endless loop would still hang the run.
-USUAL_MOVE_TIME = 10.0
+DEFAULT_MOVE_TIME = 10.0
 # For running an agent's file, and for making an agent.
 LOAD_TIME = 30.0
 
@@ -22,7 +22,7 @@ class RefereeOptions(Model):
     secret_deals: StrictBool = False
 
     @classmethod
-    def of(
+    def from_choices(
         cls, on_error: str, move_time: float | None, secret_deals: bool | None, has_folder: bool
     ) -> Self | None:
         """Check a user's choices, and fill in the defaults.
@@ -43,7 +43,7 @@ class RefereeOptions(Model):
         if terms == cls():
             return None
         if terms.forfeits and terms.move_time is None:
-            return terms.model_copy(update={"move_time": USUAL_MOVE_TIME})
+            return terms.model_copy(update={"move_time": DEFAULT_MOVE_TIME})
         return terms
 
     @property

@@ -17,7 +17,7 @@ from mutant_env.parsing.typo_hints import line_hint, unknown_key_message
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.loading import read_chosen
+from mutant_experiments.config.loading import read_config_data
 from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.targets import ANY, Targets, as_movable
 from mutant_experiments.runs.settings import Settings
@@ -38,15 +38,15 @@ class Variant:
     point: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, rules: GameRules) -> Self:
+    def from_rules(cls, rules: GameRules) -> Self:
         return cls(games.switches_text(games.changed_switches(rules)), rules)
 
 
-def changed(game: str, *layers: Mapping[str, Any]) -> GameRules:
-    return winnable(games.parse_rules(game, games.merge_switches(game, *layers)))
+def layered_rules(game: str, *layers: Mapping[str, Any]) -> GameRules:
+    return check_winnable(games.parse_rules(game, games.merge_switches(game, *layers)))
 
 
-def winnable(rules: GameRules) -> GameRules:
+def check_winnable(rules: GameRules) -> GameRules:
     if reason := rules.why_unwinnable():
         raise InputError(f"these rules can never be won: {reason}")
     return rules
@@ -107,7 +107,7 @@ class RuleFile(Settings):
         Raises:
             InputError: With a line for each mistake in the file.
         """
-        data, mistakes = {} if file is None else read_chosen(Path(file)), ErrorCollector()
+        data, mistakes = {} if file is None else read_config_data(Path(file)), ErrorCollector()
         with mistakes.collect(str(file or "")):
             if data is None:
                 raise InputError("the file is empty")
@@ -126,19 +126,19 @@ class RuleFile(Settings):
                 del data["baseline"]
                 with mistakes.collect(f"{file}: baseline"):
                     data["baseline"] = cls._edition(Path(file).parent / edition)
-            plan = cls.of(data | ({"game": game} if game else {}))
+            plan = cls.from_dict(data | ({"game": game} if game else {}))
         mistakes.raise_if_any()
         return plan
 
     @classmethod
     def _edition(cls, file: Path) -> dict[str, Any]:
         """The switches of a baseline's file. Its own baseline is not followed."""
-        if not isinstance(data := read_chosen(file), Mapping):
+        if not isinstance(data := read_config_data(file), Mapping):
             raise InputError(f"{file} must hold lines like 'players: 4'")
         return cls.of(normalize_keys(data) | {"baseline": None}).rules
 
     @classmethod
-    def of(cls, data: Mapping[str, Any]) -> Self:
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """Validate the content of a rule file.
 
         Raises:
@@ -206,7 +206,9 @@ class RuleFile(Settings):
                         check_switches(self.game, {key: value})
         mistakes.raise_if_any()
 
-    def with_more(self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None) -> Self:
+    def with_overrides(
+        self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None
+    ) -> Self:
         if not isinstance(sweep, Mapping | None):
             raise InputError(f"a sweep is like {{'players': [2, 3]}}, not {sweep!r:.80}")
         if both := normalize_keys(rules).keys() & normalize_keys(sweep or {}).keys():
@@ -218,14 +220,14 @@ class RuleFile(Settings):
         return self.parse(self.model_dump() | more | {"sweep": swept | _as_sweep(sweep or {})})
 
     @property
-    def compares(self) -> bool:
+    def has_variants(self) -> bool:
         return bool(self.sweep or self.variants)
 
     def baseline_for(self, rules: GameRules) -> GameRules:
         """The edition that `rules` are compared with; without one, the game's own rules."""
         table = games.changed_switches(games.printed_rules(rules))
         try:
-            found = changed(self.game, table, self.baseline or {})
+            found = layered_rules(self.game, table, self.baseline or {})
         except InputError as error:
             raise InputError(f"baseline: {error}") from None
         if found.sides != rules.sides:
@@ -234,8 +236,8 @@ class RuleFile(Settings):
 
     def expand(self) -> tuple[list[Variant], dict[str, str]]:
         """The variants, and why each combination that cannot be played is left out."""
-        if not self.compares:
-            variant = Variant.of(changed(self.game, self.rules))
+        if not self.has_variants:
+            variant = Variant.from_rules(layered_rules(self.game, self.rules))
             return [Variant(self.name or variant.name, variant.rules)], {}
         axes = {key: _distinct(values) for key, values in self.sweep.items()}
         count = math.prod(map(len, axes.values())) * max(len(self.variants), 1)
@@ -248,7 +250,7 @@ class RuleFile(Settings):
                 name = ", ".join(filter(None, [label, games.switches_text(swept)])) or "unnamed"
                 point = ({"variant": label} if self.variants else {}) | swept
                 try:
-                    rules = changed(self.game, self.rules, switches, swept)
+                    rules = layered_rules(self.game, self.rules, switches, swept)
                     variants.append(Variant(name, rules, point))
                 except InputError as error:
                     refused[name] = point, str(error)
@@ -268,9 +270,9 @@ def read_rule_file(
 ) -> RuleFile:
     """One set of rules: from a rule file or a config's `rules`, then from KEY=VALUE texts."""
     plan = RuleFile.read(file, game)
-    if plan.compares:
+    if plan.has_variants:
         raise InputError(f"{file} has a sweep or variants, which only mutant balance takes")
-    return plan.with_more(read_assignments(assignments))
+    return plan.with_overrides(read_assignments(assignments))
 
 
 def _distinct(values: list[Any]) -> list[Any]:

@@ -11,7 +11,7 @@ from mutant_env.parsing.model import normalize_keys
 from mutant_experiments.config.training import VARIED
 
 
-def seating(table: str, game: str = DEFAULT_GAME) -> dict[str, Any]:
+def table_switches(table: str, game: str = DEFAULT_GAME) -> dict[str, Any]:
     """Return the switches that a table's name stands for."""
     if re.fullmatch(r"[0-9]{1,2}p", table):
         return {"players": int(table[:-1])} | ({"teams": None} if game == DEFAULT_GAME else {})
@@ -33,7 +33,7 @@ def table_fits(table: str, game: str, switches: Mapping[str, Any]) -> bool:
     if table == VARIED:
         return True  # Drawn rules keep every switch that is given.
     switches = normalize_keys(switches)
-    asked, at_table = parse_rules(game, switches), parse_rules(game, seating(table, game))
+    asked, at_table = parse_rules(game, switches), parse_rules(game, table_switches(table, game))
     if switches.get("teams") is not None:
         return table_name(at_table.sides) == table_name(asked.sides)
     if "teams" in switches and at_table.side_count < at_table.players:

@@ -62,7 +62,7 @@ def _as_length(value: Any) -> str:
     pair = isinstance(value, list) and len(value) == 2
     text = re.sub(_AT_MOST, "", _text("..".join(map(str, value)) if pair else value))
     if text == ANY or _PERCENT.fullmatch(text):
-        if share_of(percent := _as_percent(text)) == 0:
+        if percent_to_fraction(percent := _as_percent(text)) == 0:
             raise ValueError("no game has 0% of the baseline's length; 100% is just as long")
         return percent
     if not (found := _ROUNDS.fullmatch(text)):
@@ -119,13 +119,13 @@ class Targets(Model):
         return limit
 
     @model_serializer
-    def stated(self) -> dict[str, Any]:
+    def explicit_limits(self) -> dict[str, Any]:
         return {name: value for name, value in self if value is not None}
 
-    def filled(self, sides: int) -> Self:
+    def fill_defaults(self, sides: int) -> Self:
         """With the usual targets in the place of those that were left out."""
         usual = {"fairness": min(sides - 1, 2), "length": "150%", "shared_wins": "10%"}
-        return self.parse(usual | {"skill": "80%"} | self.stated())
+        return self.parse(usual | {"skill": "80%"} | self.explicit_limits())
 
     @property
     def rounds(self) -> tuple[float, float]:
@@ -134,6 +134,6 @@ class Targets(Model):
         return (float(least), float(most)) if dots else (0.0, math.inf)
 
 
-def share_of(target: str | None) -> float | None:
+def percent_to_fraction(target: str | None) -> float | None:
     """If it is a percentage."""
     return float(target[:-1]) / 100 if target and target.endswith("%") else None

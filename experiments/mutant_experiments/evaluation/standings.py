@@ -11,7 +11,7 @@ from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.matches import forfeiters
 from mutant_experiments.evaluation.ranking import Pair, Ranking
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
-from mutant_experiments.reports.formatting import rate_cells, rate_text, rules_text, span
+from mutant_experiments.reports.formatting import interval_text, rate_cells, rate_text, rules_text
 from mutant_experiments.runs.results import Result, Rows
 
 _MOST_PAIRS = 12
@@ -114,7 +114,12 @@ class Standings(Ranking, Result):
 def _leaderboard(ranking: Standings) -> Section:
     ratings = {name: ranking.ratings[name] for name in ranking.ranked}
     rows = [
-        [name, *rate_cells(ranking.rates[name]), f"{rating.value:.0f}", span(rating, ".0f")]
+        [
+            name,
+            *rate_cells(ranking.rates[name]),
+            f"{rating.value:.0f}",
+            interval_text(rating, ".0f"),
+        ]
         for name, rating in ratings.items()
     ]
     columns = ["Agent", "Win rate", "95% interval", "Games", "Rating", "95% interval"]
@@ -213,7 +218,7 @@ def _seats(ranking: Ranking) -> Section:
     sides, rows = ranking.rules.sides, []
     for side, effect in enumerate(ranking.seat_effects):
         seats = " and ".join(str(seat) for seat, its in enumerate(sides) if its == side)
-        rows.append([seats, f"{effect.value:+z.0f}", span(effect, "+z.0f")])
+        rows.append([seats, f"{effect.value:+z.0f}", interval_text(effect, "+z.0f")])
     return Section(
         "Seat effects",
         Table(["Seat", "Rating points", "95% interval"], rows),

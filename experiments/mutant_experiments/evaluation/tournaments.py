@@ -86,7 +86,7 @@ def tournament(
     named, skipped, has_folder = with_folders(agents, rules)
     if secret_deals is None and resume and out is not None and run_exists(out):
         secret_deals = _had_secret_deals(Path(out))
-    terms = RefereeOptions.of(on_error, move_time, secret_deals, has_folder)
+    terms = RefereeOptions.from_choices(on_error, move_time, secret_deals, has_folder)
     if terms:
         terms.check_available(on_ray=bool(address) or lower_case(backend) == "ray")
     entrants = (

@@ -44,7 +44,7 @@ class HeatMap(Matrix):
     """Its shares lie either side of zero, and are shown in points."""
 
     # The share that gets the deepest colour. Maps that are read together have the same.
-    reach: float = 0.1
+    colour_limit: float = 0.1
 
 
 @dataclass(frozen=True)

@@ -15,20 +15,20 @@ def rules_text(rules: GameRules) -> str:
     return f"{rules.environment} ({switches_text(changed_switches(rules))})"
 
 
-def listed(items: Sequence[str]) -> str:
+def join_with_and(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
-def span(estimate: Estimate, form: str = "z.1%") -> str:
+def interval_text(estimate: Estimate, form: str = "z.1%") -> str:
     return f"{estimate.low:{form}} to {estimate.high:{form}}"
 
 
 def reward_text(reward: Estimate) -> str:
     """Write a reward, or a difference of rewards, with its interval."""
-    return f"{reward.value:z.3f} ({span(reward, 'z.3f')})"
+    return f"{reward.value:z.3f} ({interval_text(reward, 'z.3f')})"
 
 
-def percent(estimate: Estimate, sign: str = "") -> str:
+def percent_text(estimate: Estimate, sign: str = "") -> str:
     """With the longer half of the interval, or with both ends if that would mislead.
 
     A figure without a sign is a share, and its margin must not reach past 0 or 100.
@@ -41,13 +41,13 @@ def percent(estimate: Estimate, sign: str = "") -> str:
     return f"{shown} ±{max(100 * margin, 0.1):.1f}"  # ±0.0 would read as exact.
 
 
-def points(estimate: Estimate) -> str:
-    return percent(estimate, sign="+z")
+def signed_points_text(estimate: Estimate) -> str:
+    return percent_text(estimate, sign="+z")
 
 
-def about(estimate: Estimate, unit: str = "%", sign: str = "") -> str:
-    """The figure and the margin of `percent`, for a sentence."""
-    shown, margin = percent(estimate, sign).split(" ", 1)
+def estimate_phrase(estimate: Estimate, unit: str = "%", sign: str = "") -> str:
+    """The figure and the margin of `percent_text`, for a sentence."""
+    shown, margin = percent_text(estimate, sign).split(" ", 1)
     if margin.startswith("±"):
         return f"{shown.removeprefix('+')}{unit} (give or take {margin[1:]})"
     return f"{shown.removeprefix('+')}{unit} {margin.replace('+', '')}"
@@ -58,16 +58,16 @@ def points_text(share: float) -> str:
     return f"{shown} point{'s' * (shown != '1')}"
 
 
-def capital(sentence: str) -> str:
+def capitalize_first(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
 def rate_text(rate: Rate | None) -> str:
-    return "" if rate is None else percent(rate.estimate)
+    return "" if rate is None else percent_text(rate.estimate)
 
 
 def rate_cells(rate: Rate) -> list[str]:
-    return [f"{rate.win_rate:.1%}", span(rate.estimate), f"{rate.games:,}"]
+    return [f"{rate.win_rate:.1%}", interval_text(rate.estimate), f"{rate.games:,}"]
 
 
 def rate_table(heading: str, rates: Mapping[str, Rate]) -> Table:

@@ -29,7 +29,7 @@ def write_page(path: Path, report: Report) -> None:
     write_file(path, _template("page.html").render(report=report, pictures={}, run=None))
 
 
-def fragment(report: Report) -> str:
+def html_fragment(report: Report) -> str:
     """The tables and findings alone, for a notebook."""
     return _template("body.html").render(report=report, pictures=None)
 

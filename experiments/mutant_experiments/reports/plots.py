@@ -74,9 +74,9 @@ def _draw_matrix(plot: Matrix, axes: Axes) -> tuple[float, float]:
 @_draw.register
 def _draw_heat_map(plot: HeatMap, axes: Axes) -> tuple[float, float]:
     signed = min(plot.shares.values(), default=0) < 0
-    scale = TwoSlopeNorm(0, -plot.reach, plot.reach)
+    scale = TwoSlopeNorm(0, -plot.colour_limit, plot.colour_limit)
     width, height = _draw_cells(plot, axes, scale, "+z.1f" if signed else ".1f", "")
-    ticks = [-plot.reach, 0, plot.reach]
+    ticks = [-plot.colour_limit, 0, plot.colour_limit]
     key = axes.figure.colorbar(axes.collections[0], ax=axes, ticks=ticks, aspect=12, label="points")
     key.set_ticklabels([f"{100 * tick:+.0f}" if tick else "fair" for tick in ticks])
     return width + 1, max(height, 2.2)

@@ -19,7 +19,7 @@ _GAP = 3
 _Column = Sequence[str]
 
 
-def show(report: Report, file: TextIO | None = None) -> None:
+def print_report(report: Report, file: TextIO | None = None) -> None:
     console = Console(file=file)
     console.print(_text(report.title, "bold"), _text(report.subtitle), sep="\n", soft_wrap=True)
     for section in report.sections:

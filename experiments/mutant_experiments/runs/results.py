@@ -38,6 +38,6 @@ class Result(ABC):
         return self
 
     def _repr_html_(self) -> str:
-        from mutant_experiments.reports.page import fragment
+        from mutant_experiments.reports.page import html_fragment
 
-        return fragment(self.report())
+        return html_fragment(self.report())

@@ -28,7 +28,7 @@ class NoPolicyError(InputError):
 
 
 @dataclass(frozen=True)
-class Exact:
+class ExactExploitability:
     # The mean over the seats of the best expected reward: with two players, wins less losses.
     exploitability: float
     # The mean over the seats of the best win rate. It may take another response.
@@ -40,7 +40,7 @@ class Exact:
     samples: int
 
 
-def exact_exploitability(agent: Any, rules: GameRules | Tree, seed: int = 0) -> Exact:
+def exact_exploitability(agent: Any, rules: GameRules | Tree, seed: int = 0) -> ExactExploitability:
     """What the best response to `agent` achieves. `seed` matters only where moves are sampled.
 
     Raises `TooLargeError`, `NoPolicyError` or `MissingExtraError` if there is no such figure.
@@ -76,7 +76,7 @@ def exact_exploitability(agent: Any, rules: GameRules | Tree, seed: int = 0) -> 
     rewards = open_spiel.best_rewards(tree, strategy)
     win_rate = float(np.mean(open_spiel.best_win_rates(tree, strategy)))
     sizes = len(tree.nodes), len(tree.info_sets)
-    return Exact(float(np.mean(rewards)), win_rate, rewards, *sizes, samples)
+    return ExactExploitability(float(np.mean(rewards)), win_rate, rewards, *sizes, samples)
 
 
 def _by_observation(

@@ -10,7 +10,7 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.reports import Curves, Intervals, Plot, Report, Section, Table
-from mutant_experiments.reports.formatting import rules_text, span
+from mutant_experiments.reports.formatting import interval_text, rules_text
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.across_seeds import interquartile_mean, probability_of_improvement
 from mutant_experiments.stats.intervals import Estimate
@@ -186,7 +186,9 @@ class ExperimentResult(Result):
         for setting, mean in means.items():
             scores = self.scores(setting)
             shares = (min(scores), max(scores), self.fair_share(setting))
-            rows.append([setting, f"{mean.value:.1%}", span(mean), *(f"{s:.1%}" for s in shares)])
+            rows.append(
+                [setting, f"{mean.value:.1%}", interval_text(mean), *(f"{s:.1%}" for s in shares)]
+            )
         findings = []
         if len(self.groups()) > 1:
             findings.append(
@@ -210,7 +212,7 @@ class ExperimentResult(Result):
 
     def _improvements(self) -> Section:
         rows = [
-            [setting, other, f"{chance.value:.0%}", span(chance, ".0%")]
+            [setting, other, f"{chance.value:.0%}", interval_text(chance, ".0%")]
             for (setting, other), chance in self.improvements().items()
         ]
         return Section(

@@ -9,7 +9,7 @@ from mutant_env import InputError
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.grids import Setting, settings_of
+from mutant_experiments.config.grids import Setting, grid_settings
 from mutant_experiments.config.loading import ConfigSource, load_config
 from mutant_experiments.evaluation.challenges import play_challenges
 from mutant_experiments.evaluation.contests import Contest
@@ -35,7 +35,7 @@ def experiment(
 ) -> ExperimentResult:
     """Train every run of the config's `experiment`, score each on fresh deals, and compare."""
     config = load_config(config).changed(experiment={})
-    crew, settings = Workers.from_options(workers, backend, address), settings_of(config)
+    crew, settings = Workers.from_options(workers, backend, address), grid_settings(config)
     runs = _prepare(config, settings, crew)
     command = config_command("experiment", config)
     with open_run(out, "experiment", config, command, resume) as folder:

@@ -12,7 +12,7 @@ from mutant_env.errors import advice, option
 from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.loading import ConfigSource, load_config
-from mutant_experiments.config.tables import seating
+from mutant_experiments.config.tables import table_switches
 from mutant_experiments.reports import Curves, Report, Section
 from mutant_experiments.reports.formatting import rate_table, rules_text
 from mutant_experiments.runs.folders import open_run
@@ -112,7 +112,7 @@ class Trained(Result):
     def _curves(self, table: str, lines: dict[str, Any]) -> Curves:
         if not table:
             return Curves("curve", "Win rate", 1 / self.rules.side_count, lines)
-        sides = parse_rules(self.rules.game, seating(table, self.rules.game)).side_count
+        sides = parse_rules(self.rules.game, table_switches(table, self.rules.game)).side_count
         return Curves(f"curve-{table}", f"Win rate at {table}", 1 / sides, lines)
 
 

@@ -8,7 +8,7 @@ from mutant_env.errors import advice, needs_extra
 from mutant_env.games import switches_text
 from mutant_env.parsing.model import normalize_keys
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.rule_files import winnable
+from mutant_experiments.config.rule_files import check_winnable
 from mutant_experiments.config.tables import table_fits
 from mutant_experiments.config.training import VARIED, Training
 from mutant_experiments.training.learner import Learner
@@ -126,7 +126,7 @@ def _check_self_play(config: Config, cast: TrainingAgents) -> None:
 def _check_tables(config: Config, cast: TrainingAgents) -> None:
     settings = config.training
     for rules in config.named_tables().values():
-        winnable(rules)
+        check_winnable(rules)
     for name in cast if settings.tables else ():
         if name != settings.start_from and not baselines.versioned_name(name, config.game):
             raise InputError(

@@ -19,7 +19,7 @@ from mutant_env.deals import TRAINING
 from mutant_env.errors import advice, needs_extra
 from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.rule_files import winnable
+from mutant_experiments.config.rule_files import check_winnable
 from mutant_experiments.config.tables import table_name
 from mutant_experiments.config.training import Training
 from mutant_experiments.evaluation.challenges import Challenge
@@ -72,7 +72,7 @@ class Trainer:
         if config.experiment:
             runner = advice(command="mutant experiment", python="experiment()")
             raise InputError(f"this config has an experiment section; run it with {runner}")
-        winnable(config.game_rules())
+        check_winnable(config.game_rules())
         cast = load_training_agents(config, known)
         with needs_extra("train"):
             from mutant_experiments.training import curves, devices  # noqa: F401

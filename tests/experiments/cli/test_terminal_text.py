@@ -9,7 +9,7 @@ from mutant_env import InputError
 from mutant_experiments import play
 from mutant_experiments.cli import app
 from mutant_experiments.reports import Report, Section, Table
-from mutant_experiments.reports.terminal import show
+from mutant_experiments.reports.terminal import print_report
 from mutant_experiments.runs.progress import print_status
 
 CODES = ["\x1b[2J", "\x9b2J", "\x1b]0;title\x07", "\r", "\u202e"]
@@ -23,7 +23,9 @@ def is_plain(text):
 def test_every_part_of_a_report_is_escaped(code):
     text, out = f"ana{code}x", io.StringIO()
     tables = [Table([text, text], [[text, text]], prose) for prose in (False, True)]
-    show(Report(text, text, [Section(text, table, findings=[text]) for table in tables]), out)
+    print_report(
+        Report(text, text, [Section(text, table, findings=[text]) for table in tables]), out
+    )
     assert is_plain(out.getvalue())
     assert out.getvalue().count("ana\\") == 14
 

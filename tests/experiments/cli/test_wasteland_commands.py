@@ -148,13 +148,13 @@ def test_later_changes_to_a_table_keep_the_earlier_ones_of_other_cells(below, ab
     plan = RuleFile.read("rules.yaml")
     config = load_config({"game": "wasteland", "rules": plan.rules})
     found = [
-        plan.with_more(above).expand()[0][0].rules,
+        plan.with_overrides(above).expand()[0][0].rules,
         plan.model_copy(update={"variants": {"v": above}}).expand()[0][0].rules,
         config.changed(rules=above).game_rules(),
     ]
     assert [rules.mobs for rules in found] == [{"rat": {"hp": 9, "xp": 5}}] * 3
-    assert plan.with_more({"mobs": None}).expand()[0][0].rules.mobs == {}
-    anew = plan.with_more({"mobs": None, "mobs.gecko.hp": 7})
+    assert plan.with_overrides({"mobs": None}).expand()[0][0].rules.mobs == {}
+    anew = plan.with_overrides({"mobs": None, "mobs.gecko.hp": 7})
     assert anew.expand()[0][0].rules.mobs == {"gecko": {"hp": 7}}
 
 

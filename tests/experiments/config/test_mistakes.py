@@ -12,7 +12,7 @@ from mutant_experiments import Config, load_config
 from mutant_experiments.config.assignments import read_assignments
 from mutant_experiments.config.configs import Tournament
 from mutant_experiments.config.experiment import Experiment
-from mutant_experiments.config.grids import settings_of
+from mutant_experiments.config.grids import grid_settings
 from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.config.training import Stage, Training
@@ -23,7 +23,7 @@ def read_rules(path):
 
 
 def read_config(path):
-    return settings_of(load_config(path))
+    return grid_settings(load_config(path))
 
 
 @pytest.fixture
@@ -197,7 +197,7 @@ def wasteland_row(section, name):
 
 
 def as_plan(data):
-    return RuleFile.of(data).expand()
+    return RuleFile.from_dict(data).expand()
 
 
 @pytest.mark.parametrize(

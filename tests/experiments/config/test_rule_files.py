@@ -69,7 +69,7 @@ def test_names_stay_as_typed_and_lists_need_no_brackets(tmp_path):
 
 
 def test_set_overrides_a_sweep():
-    plan = RuleFile.of({"sweep": {"players": [2, 3]}}).with_more({"players": 4})
+    plan = RuleFile.from_dict({"sweep": {"players": [2, 3]}}).with_overrides({"players": 4})
     assert [variant.rules for variant in plan.expand()[0]] == [Rules(players=4)]
 
 

@@ -10,7 +10,7 @@ from mutant_env.atomic_files import as_yaml
 from mutant_experiments import load_config
 from mutant_experiments.cli import app
 from mutant_experiments.config.assignments import read_choices
-from mutant_experiments.config.grids import settings_of
+from mutant_experiments.config.grids import grid_settings
 from mutant_experiments.config.rule_files import RuleFile
 
 
@@ -79,7 +79,7 @@ def test_a_slip_in_a_config_is_named(line, cause, saved):
 )
 def test_a_slip_in_a_rule_file_is_named(text, cause, saved):
     with pytest.raises(InputError, match=cause):
-        RuleFile.read(saved(text)).with_more({}).expand()
+        RuleFile.read(saved(text)).with_overrides({}).expand()
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_numbers_that_are_not_in_doubt_read_as_before(saved):
     config = load_config(saved(text))
     assert config.game_rules() == Rules(deck=[10, 200, 30], starting_hand=[1, 0])
     assert (config.training.gamma, config.training.steps) == (1, 10)
-    assert [each.configs[0].training.shaping for each in settings_of(config)] == [1, 1.125]
+    assert [each.configs[0].training.shaping for each in grid_settings(config)] == [1, 1.125]
     assert load_config(saved(as_yaml(config.editable()))).resolved() == config.resolved()
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mutant_experiments.reports.formatting import percent
+from mutant_experiments.reports.formatting import percent_text
 from mutant_experiments.stats.intervals import Estimate
 
 
@@ -19,4 +19,4 @@ from mutant_experiments.stats.intervals import Estimate
     ],
 )
 def test_a_margin_is_shown_only_where_it_describes_both_ends(figures, sign, text):
-    assert percent(Estimate(*figures), sign) == text
+    assert percent_text(Estimate(*figures), sign) == text

@@ -72,7 +72,7 @@ def test_a_terminal_shows_every_figure_whole(width, count, monkeypatch, capsys):
     columns = [f"Scientist{number}" for number in range(count)]
     names = ["mobs.wesker.hp=24", "mutants_to_win=4, finish_round=true, tie_break=play_on"]
     rows = [[name, *(f"{n}.{row} ±21.4" for n in range(count))] for row, name in enumerate(names)]
-    terminal.show(Report("Title", "", [Section("Heroes", Table(["Wins", *columns], rows))]))
+    terminal.print_report(Report("Title", "", [Section("Heroes", Table(["Wins", *columns], rows))]))
     shown = capsys.readouterr().out
     figures = [cell for row in rows for cell in row[1:]]
     assert [text for text in (*columns, *figures, names[0]) if text not in shown] == []

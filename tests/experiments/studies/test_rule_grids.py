@@ -7,7 +7,7 @@ import pytest
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Rules, wasteland
 from mutant_experiments import experiment, load_config, load_run
-from mutant_experiments.config.grids import settings_of
+from mutant_experiments.config.grids import grid_settings
 from support import TINY
 
 CONFIG = {
@@ -29,7 +29,7 @@ def with_grid(config, **grid):
 
 
 def rules_of(config, **grid):
-    return [each.configs[0].game_rules() for each in settings_of(with_grid(config, **grid))]
+    return [each.configs[0].game_rules() for each in grid_settings(with_grid(config, **grid))]
 
 
 def read(path):

@@ -10,7 +10,7 @@ from mutant_env import InputError, Rules
 from mutant_experiments import load_config, train
 from mutant_experiments.cli import app, arguments
 from mutant_experiments.cli.options import RuleFlags
-from mutant_experiments.config.grids import settings_of
+from mutant_experiments.config.grids import grid_settings
 from mutant_experiments.training.self_play.match_sampler import MatchSampler
 from mutant_experiments.training.trainer import Trainer
 from support import TINY
@@ -103,13 +103,13 @@ def test_starting_from_expert_brings_its_defaults_however_it_is_given():
 def test_a_grid_over_starts_repeats_from_its_stored_config():
     config = load_config({"experiment": {"seeds": 1, "grid": {"start_from": ["expert", "ppo"]}}})
     for each in (config, load_config(config.editable())):
-        rates = [setting.configs[0].training.learning_rate for setting in settings_of(each)]
+        rates = [setting.configs[0].training.learning_rate for setting in grid_settings(each)]
         assert rates == [load_config("adapt").training.learning_rate, 0.002]
 
 
 def test_a_grid_reaches_every_stage_and_table():
     grid = {"seeds": 1, "grid": {"players": [3], "entropy": [0.3]}}
-    (setting,) = settings_of(load_config("expert").changed(experiment=grid))
+    (setting,) = grid_settings(load_config("expert").changed(experiment=grid))
     for stage in setting.configs[0].stages():
         assert stage.training.entropy == 0.3
         assert {rules.players for rules in stage.named_tables().values()} == {3}
@@ -119,7 +119,7 @@ def test_a_flag_replaces_the_values_of_a_configs_grid(tmp_path):
     grid = {"entropy": [0.1, 0.2], "players": [2, 3], "gamma": [0.9, 1]}
     (tmp_path / "grid.yaml").write_text(yaml.safe_dump({"experiment": {"grid": grid}}))
     config = from_flags(str(tmp_path / "grid.yaml"), ["players=4"], ["entropy=0.5"])
-    found = [setting.configs[0] for setting in settings_of(config)]
+    found = [setting.configs[0] for setting in grid_settings(config)]
     assert [(c.game_rules().players, c.training.entropy, c.training.gamma) for c in found] == [
         (4, 0.5, 0.9),
         (4, 0.5, 1),

@@ -12,7 +12,7 @@ from mutant_experiments.evaluation.referee.admission import Exclusion
 from mutant_experiments.evaluation.referee.records import Forfeit
 from mutant_experiments.evaluation.standings import Standings
 from mutant_experiments.reports import Report, Section, Table
-from mutant_experiments.reports.formatting import listed, rate_cells, rate_table, rules_text
+from mutant_experiments.reports.formatting import join_with_and, rate_cells, rate_table, rules_text
 from mutant_experiments.reports.page import write_page
 from mutant_experiments.runs.saved_games import MAX_MOVES, Replay
 
@@ -72,7 +72,7 @@ def _rank(standings: Standings, name: str, record: Record) -> Section:
     if standings.unfinished_by_agent[name]:
         findings.append("In an unfinished game, nobody had won at the round limit. It counts as 0.")
     if near := [b if a == name else a for a, b in standings.indistinct if name in (a, b)]:
-        findings.append(f"These games cannot tell its rating from that of {listed(near)}.")
+        findings.append(f"These games cannot tell its rating from that of {join_with_and(near)}.")
     return Section(
         f"Rank {rank} of {len(standings.rates)}",
         Table([*columns, "Forfeits"], [[*rate_cells(rate), *(f"{n:,}" for n in counts)]]),
@@ -93,7 +93,7 @@ def _lost_game(example: Example | None, name: str, path: Path) -> Section:
     if not example:
         return Section("A lost game", findings=["It lost no game that was played to its end."])
     game, agents = example.replay.game, example.replay.agents
-    winners = listed(list(dict.fromkeys(agents[seat] for seat in game.winners)))
+    winners = join_with_and(list(dict.fromkeys(agents[seat] for seat in game.winners)))
     last = game.log(open_cards=True)[-_LAST_MOVES:]
     rows = [[str(entry.round), f"{entry.seat}: {agents[entry.seat]}", entry.move] for entry in last]
     story = f"It had seat {agents.index(name)} in game {example.number}, and lost to {winners}."

@@ -14,7 +14,7 @@ from mutant_env.games import changed_switches, differing_switches, rule_flags
 from mutant_env.parsing.model import to_plain_data
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.config.rule_files import RuleFile, Variant
-from mutant_experiments.config.targets import ANY, share_of
+from mutant_experiments.config.targets import ANY, percent_to_fraction
 from mutant_experiments.evaluation.entrants import Agents, to_cli_argument, unique_name
 from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER, open_run
 from mutant_experiments.runs.workers import Workers
@@ -79,7 +79,7 @@ def balance(
     `expert` to the rules, or True for three, and `training` changes keys of configs/adapt.yaml.
     """
     rule_file, worker_pool = (
-        as_rule_file(rules).with_more({}, sweep),
+        as_rule_file(rules).with_overrides({}, sweep),
         Workers.from_options(workers, backend, address),
     )
     variants, left_out = rule_file.expand()
@@ -117,7 +117,7 @@ def balance(
         left_out |= {v.name: "no agent fits its table" for v in variants if v.name not in studied}
     # A fix trains for rules that are yet to be found, so this only checks its settings.
     trainers = skill_levels.trainers(
-        variants + references if rule_file.compares else variants, seed, worker_pool
+        variants + references if rule_file.has_variants else variants, seed, worker_pool
     )
 
     named = (
@@ -132,7 +132,9 @@ def balance(
     ) as folder:
         runner = StudyRunner(folder, seed, worker_pool, progress)
         wants_skill = (
-            rule_file.targets.skill != ANY if fix else bool(share_of(rule_file.targets.skill))
+            rule_file.targets.skill != ANY
+            if fix
+            else bool(percent_to_fraction(rule_file.targets.skill))
         )
         evaluator = VariantEvaluator(
             skill_levels, runner, options.builtin_levels(rule_file.game), wants_skill
@@ -143,7 +145,7 @@ def balance(
             conditions += skill_levels.trained_conditions(trainers, runner)
             found = evaluator.study(variants + references, conditions)
             own = [finding for finding in found if finding.variant in variants]
-            pace = None if rule_file.compares else _pace(own[0], runner)
+            pace = None if rule_file.has_variants else _pace(own[0], runner)
         return Study(folder, rule_file, seed, own, found[len(own) :], left_out, pace).save()
 
 
@@ -153,8 +155,8 @@ def as_rule_file(rules: RuleSource) -> RuleFile:
     if rules is None or isinstance(rules, str | Path):
         return RuleFile.read(rules)
     if isinstance(rules, Mapping):
-        return RuleFile.of(rules)
-    return RuleFile.of({"game": check_rules(rules).game, "rules": changed_switches(rules)})
+        return RuleFile.from_dict(rules)
+    return RuleFile.from_dict({"game": check_rules(rules).game, "rules": changed_switches(rules)})
 
 
 def _allowed(
@@ -162,7 +164,7 @@ def _allowed(
 ) -> list[Switches]:
     """The house rules that a fix may try. A plain study checks `may_change` all the same."""
     first = variants[0].rules
-    if options.fix and rule_file.compares:
+    if options.fix and rule_file.has_variants:
         raise InputError(
             f"{option('fix')} mends one set of rules, so it takes no sweep and no variants"
         )
@@ -172,7 +174,7 @@ def _allowed(
             f"compare changes of its rules with {option('sweep', None)}"
         )
     refuse_unknown_switches(rule_file, first)
-    allowed = [] if rule_file.compares else house_rules(rule_file, first)
+    allowed = [] if rule_file.has_variants else house_rules(rule_file, first)
     if options.fix:
         refuse_nothing_to_try(first, allowed)
     refuse_contradictions(rule_file, [variant.rules for variant in variants], allowed)
@@ -203,8 +205,10 @@ def _check_fix(conditions: list[Condition], precision: float | None, minutes: fl
 
 def _needs_baseline(rule_file: RuleFile, fix: bool) -> bool:
     """Unless it is told otherwise, a fix compares with the rules as they are."""
-    relative = any(share_of(each) for each in (rule_file.targets.length, rule_file.targets.skill))
-    return rule_file.baseline is not None or rule_file.compares or (relative and not fix)
+    relative = any(
+        percent_to_fraction(each) for each in (rule_file.targets.length, rule_file.targets.skill)
+    )
+    return rule_file.baseline is not None or rule_file.has_variants or (relative and not fix)
 
 
 def _references(rule_file: RuleFile, variants: list[Variant]) -> list[Variant]:
@@ -214,7 +218,7 @@ def _references(rule_file: RuleFile, variants: list[Variant]) -> list[Variant]:
         rules = rule_file.baseline_for(variant.rules)
         if all(differing_switches(other.rules, rules) for other in variants + found):
             edition = "baseline" if rule_file.baseline else rules.metadata.default_rules_name
-            name = f"{edition}, {Variant.of(rules).name}"
+            name = f"{edition}, {Variant.from_rules(rules).name}"
             found.append(Variant(unique_name(name, [other.name for other in variants]), rules))
     return found
 
@@ -244,7 +248,7 @@ def _repair(
     if options.tolerance:
         stated = rule_file.targets.model_copy(update={"fairness": options.tolerance})
         rule_file = rule_file.model_copy(update={"targets": stated})
-    targets = rule_file.targets.filled(rules.side_count)
+    targets = rule_file.targets.fill_defaults(rules.side_count)
     baseline = references[0].rules if references else None
     most = options.most_changes or _DEFAULT_MOST_CHANGES
     search = FixSearch(rules, baseline, targets, allowed, most, evaluator)

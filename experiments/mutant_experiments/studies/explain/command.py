@@ -95,7 +95,7 @@ def _cell(rule_file: RuleFile, agent: Any, games: int | None) -> Condition:
         raise InputError(
             f"mutant explain is for the card game; study {rule_file.game} with mutant balance"
         )
-    if rule_file.compares:
+    if rule_file.has_variants:
         raise InputError("mutant explain takes one set of rules; a sweep is for mutant balance")
     if games and not _FEWEST_GAMES <= games <= MAX_GAMES // _FIGURES:
         raise InputError(
@@ -106,7 +106,7 @@ def _cell(rule_file: RuleFile, agent: Any, games: int | None) -> Condition:
     skill_levels = SkillLevels(
         labelled_agents([agent]), is_default=False, games=games, search_games=1
     )
-    (condition,) = skill_levels.conditions([Variant.of(rule_file.expand()[0][0].rules)])
+    (condition,) = skill_levels.conditions([Variant.from_rules(rule_file.expand()[0][0].rules)])
     if baselines.uses_search(condition.agents[0].source) or not predicts_winner(
         condition.agents[0]
     ):

@@ -10,7 +10,7 @@ from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.mutants.constants import CARD_LETTERS, LOAD, MIX, PUSH, WALL
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
-from mutant_experiments.reports.formatting import listed
+from mutant_experiments.reports.formatting import join_with_and
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
@@ -127,7 +127,9 @@ def _targets(decisions: Decisions) -> Counts:
 
 def _by_card(found: dict[str, Estimate], stem: str) -> str:
     cards = sorted(CARD_LETTERS, key=lambda card: -found[f"{stem}_{card}"].value)
-    return listed([f"{_share_text(found[f'{stem}_{card}'])} {_CARDS[card]}" for card in cards])
+    return join_with_and(
+        [f"{_share_text(found[f'{stem}_{card}'])} {_CARDS[card]}" for card in cards]
+    )
 
 
 def _wall_sentences(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str]:
@@ -157,7 +159,7 @@ def _push_sentences(found: dict[str, Estimate], shown: dict[str, str]) -> Iterat
         for name, threat in THREATS.items()
         if f"push_when_{name}" in found
     ]
-    yield f"Of the turns in which they could push, they do in {listed(times)}."
+    yield f"Of the turns in which they could push, they do in {join_with_and(times)}."
     yield (
         f"The cards that they push with are {_by_card(found, 'push_with')}, and "
         f"{shown['push_at_known_wall']} of pushes are at a wall that they know."

@@ -10,13 +10,13 @@ from mutant_env.errors import advice, option
 from mutant_env.games import printed_rules
 from mutant_experiments.reports import Intervals, Report, Section, Table
 from mutant_experiments.reports.formatting import (
-    about,
-    capital,
-    listed,
-    percent,
-    points,
+    capitalize_first,
+    estimate_phrase,
+    join_with_and,
+    percent_text,
     points_text,
     rules_text,
+    signed_points_text,
 )
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import Estimate
@@ -145,7 +145,7 @@ def _summary(found: Explanation) -> list[str]:
         f"the lead changes hands {mean_text(found.pace.figures['lead_changes'], ' times')}."
     )
     if level.mean("unfinished") > NOTABLE_UNFINISHED:
-        unfinished = about(level.measures["unfinished"])
+        unfinished = estimate_phrase(level.measures["unfinished"])
         course += f" But {unfinished} of games reach the round limit, and count as draws."
     played = (
         f"All this is with {found.pace.agent} in every seat. A side that had practised without a "
@@ -153,7 +153,9 @@ def _summary(found: Explanation) -> list[str]:
     )
     if has_uneven_teams(found.rules) and level.mean("unfinished") < 1:
         rates = enumerate(level.fairness.rates)
-        wins = listed([f"{side_name(found.rules, s)} wins {about(rate)}" for s, rate in rates])
+        wins = join_with_and(
+            [f"{side_name(found.rules, s)} wins {estimate_phrase(rate)}" for s, rate in rates]
+        )
         played = (
             f"The teams differ in size: of the finished games, {wins}. Other win rates are means "
             f"over the teams. {played}"
@@ -179,7 +181,7 @@ def _luck_text(found: Explanation) -> str:
             "These games are too few to say how much of who wins the order of the cards decides: "
             f"it may be anything from {luck.low:.0%} to {luck.high:.0%}."
         )
-    return f"The order of the cards decides {about(luck)} of who wins."
+    return f"The order of the cards decides {estimate_phrase(luck)} of who wins."
 
 
 def _what_matters(found: Explanation) -> str:
@@ -196,14 +198,16 @@ def _what_matters(found: Explanation) -> str:
     fair = 1 / found.rules.side_count
     top = [each.mechanic.label for each in found.most_valuable]
     if len(top) == 1:
-        said = [f"{capital(top[0])} matters most."]
+        said = [f"{capitalize_first(top[0])} matters most."]
     else:
-        said = [f"These games cannot tell which of {listed(top)} matters most."]
+        said = [f"These games cannot tell which of {join_with_and(top)} matters most."]
     rates = []
     for each in live:
         rate = Estimate(fair - each.worth.value, fair - each.worth.high, fair - each.worth.low)
-        rates.append(f"{about(rate)} without {each.mechanic.label}")
-    said.append(f"A side that alone gives one up wins {listed(rates)}, instead of {fair:.1%}.")
+        rates.append(f"{estimate_phrase(rate)} without {each.mechanic.label}")
+    said.append(
+        f"A side that alone gives one up wins {join_with_and(rates)}, instead of {fair:.1%}."
+    )
     if dead := [each.mechanic.label for each in found.dead]:
         said.append(f"Giving up {' or '.join(dead)} costs little or nothing.")
     return " ".join(said)
@@ -214,8 +218,8 @@ def _mechanics(found: Explanation) -> Section:
         [
             m.mechanic.label,
             f"{m.uses.value:.2f}",
-            percent(m.taken) if m.taken else "",
-            points(m.worth),
+            percent_text(m.taken) if m.taken else "",
+            signed_points_text(m.worth),
         ]
         for m in found.ranked
     ]
@@ -238,7 +242,7 @@ def _dead_rules(found: Explanation) -> Section:
     if dead := [QUESTIONS[each.switch] for each in found.rulings if each.dead]:
         said.append(f"It hardly matters {', or '.join(dead)}.")
     if live := [QUESTIONS[each.switch] for each in found.rulings if each.matters]:
-        said.append(f"It does matter {listed(live)}.")
+        said.append(f"It does matter {join_with_and(live)}.")
     undecided = [each for each in found.rulings if not (each.matters or each.dead)]
     if unseen := [QUESTIONS[each.switch] for each in undecided if not each.changed]:
         said.append(
@@ -253,8 +257,8 @@ def _dead_rules(found: Explanation) -> Section:
         [
             each.variant,
             f"{each.changed:,} of {each.games:,}",
-            points(each.side),
-            points(each.length),
+            signed_points_text(each.side),
+            signed_points_text(each.length),
         ]
         for each in found.rulings
     ]
@@ -276,10 +280,10 @@ def _dead_rules(found: Explanation) -> Section:
 def _idle(found: MechanicWorth, dead: bool) -> str:
     label, most = found.mechanic.label, points_text(max(found.worth.high, 0))
     if found.worth.sign < 0:
-        gain = about(found.worth.times(-1), " points", "+z")
+        gain = estimate_phrase(found.worth.times(-1), " points", "+z")
         return f"A side does better without {label}, by {gain}. It {_how_often(found)}."
     if dead:
-        return f"{capital(label)} is worth at most {most}, and {_how_often(found)}."
+        return f"{capitalize_first(label)} is worth at most {most}, and {_how_often(found)}."
     return (
         f"These games are too few to say if {label} matters: it may be worth up to {most}, and "
         f"{_how_often(found)}."
@@ -311,7 +315,9 @@ def _luck(found: Explanation) -> Section:
     )
     return Section(
         "Luck against skill",
-        Table(["Step up", "% of wins"], [[name, percent(rate)] for name, rate in rates.items()]),
+        Table(
+            ["Step up", "% of wins"], [[name, percent_text(rate)] for name, rate in rates.items()]
+        ),
         [Intervals("steps", "Win rate", fair, rates)],
         said,
         "Each deal is played twice, by players who make their choices afresh. At 100% the same "

@@ -15,7 +15,7 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.entrants import Agents, labelled_agents, load_entrants
 from mutant_experiments.runs.folders import check_utf8
 from mutant_experiments.ui.table.hosted_game import HostedGame
-from mutant_experiments.ui.table.narrators import narrator_of
+from mutant_experiments.ui.table.narrators import narrator_class
 
 
 class Host:
@@ -73,7 +73,7 @@ class Host:
         return game
 
     def _adviser(self, rules: GameRules) -> AgentSpec:
-        names = [name for name in narrator_of(rules).advisers if name in self._baselines]
+        names = [name for name in narrator_class(rules).advisers if name in self._baselines]
         usual = [(name, self._baselines[name]) for name in names]
         specs = usual if self._hint is None else [self._hint, *usual]
         return load_entrants(

@@ -15,7 +15,7 @@ from mutant_env.errors import advice, check_integer
 from mutant_env.games import new_game
 from mutant_env.protocol import PASS, GameRules
 from mutant_experiments.runs.saved_games import PERSON, Replay
-from mutant_experiments.ui.table.narrators import narrator_of
+from mutant_experiments.ui.table.narrators import narrator_class
 
 # How often a slow agent or a Player is asked for a hint.
 _FEW_SAMPLES = 10
@@ -46,7 +46,7 @@ class HostedGame:
         self._agents = {other: entrant.make(other) for other, entrant in seated.items()}
         self._adviser, self._slow = adviser.make(0), baselines.uses_search(adviser.source)
         self._deal, self._game = deal, new_game(rules, deal)
-        self.narrator = narrator_of(rules)(self._game, seat)
+        self.narrator = narrator_class(rules)(self._game, seat)
         # Which agent failed, if one did. The game then stays as it is.
         self.failure: str | None = None
         self._sitting = GameSession(rules, self._game, deal)

@@ -98,7 +98,7 @@ _NARRATORS: dict[str, type[Narrator]] = {
 }
 
 
-def narrator_of(rules: GameRules) -> type[Narrator]:
+def narrator_class(rules: GameRules) -> type[Narrator]:
     """Look up the narrator of the game that these rules are for.
 
     Raises:

@@ -140,7 +140,10 @@ def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, mo
     options = BalanceOptions(
         search_games=1, train_seeds=1, training={"partners": "self"}, levels=["random-v1"]
     )
-    skill_levels, variants = options.skill_levels(Rules(), ["builder"]), [Variant.of(Rules())]
+    skill_levels, variants = (
+        options.skill_levels(Rules(), ["builder"]),
+        [Variant.from_rules(Rules())],
+    )
     builder, search = skill_levels.conditions(variants)
     assert (search.level, search.agents[0].source) == ("search", "search-v1")
     ((_, trainer),) = skill_levels.trainers(

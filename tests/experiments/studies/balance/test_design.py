@@ -45,8 +45,8 @@ def study(tmp_path):
     ],
 )
 def test_targets_as_people_write_them(written, read):
-    assert RuleFile.of({"targets": written}).targets.stated() == read
-    assert RuleFile.of({"targets": read}).targets.stated() == read
+    assert RuleFile.from_dict({"targets": written}).targets.explicit_limits() == read
+    assert RuleFile.from_dict({"targets": read}).targets.explicit_limits() == read
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_bad_targets_are_refused_before_anything_is_played(text, cause, study, t
 
 
 def test_a_length_that_takes_two_changes_is_no_contradiction():
-    rule_file = RuleFile.of({"targets": {"length": 5}})
+    rule_file = RuleFile.from_dict({"targets": {"length": 5}})
     allowed = [{"walls_per_vat": 2}, {"mutants_to_win": 2}]
     refuse_contradictions(rule_file, [Rules()], allowed)
     for each in allowed:
@@ -128,8 +128,8 @@ def test_a_relative_target_that_can_never_be_met_is_refused(text, cause, study, 
 
 
 def test_a_relative_length_needs_its_agent_to_play_the_baseline():
-    rule_file = RuleFile.of({"baseline": {"hand_limit": 3}, "targets": {"length": "120%"}})
-    variants = [Variant.of(Rules()), Variant.of(Rules(hand_limit=3))]
+    rule_file = RuleFile.from_dict({"baseline": {"hand_limit": 3}, "targets": {"length": "120%"}})
+    variants = [Variant.from_rules(Rules()), Variant.from_rules(Rules(hand_limit=3))]
     levels = skill_levels.SkillLevels([(None, "builder"), (None, "ppo")], True, 40, 40)
     with pytest.raises(InputError, match="cannot be computed, since ppo"):
         refuse_impossible_relative_targets(
@@ -139,7 +139,7 @@ def test_a_relative_length_needs_its_agent_to_play_the_baseline():
 
 def test_a_switch_is_not_both_set_and_swept():
     with pytest.raises(InputError, match="hand_limit is both set and swept"):
-        RuleFile().with_more({"hand_limit": 3}, {"Hand limit": [4, 5]})
+        RuleFile().with_overrides({"hand_limit": 3}, {"Hand limit": [4, 5]})
 
 
 ONE_SWITCH = "name: One switch\nplayers: 3\nmutants_to_win: 1\nmay_change: {finish_round: any}\n"
@@ -160,7 +160,7 @@ def test_the_best_rules_keep_the_rest_of_the_rule_file(study, tmp_path):
     found = study(text, "builder", fix=True, games=300, most_changes=1, tolerance=25)
     saved = RuleFile.read(found.folder / "best-rules.yaml")
     assert (saved.name, saved.may_change) == ("Short", {"walls_per_vat": [1]})
-    assert saved.targets.stated() == {"fairness": 25, "length": "80%", "skill": "any"}
+    assert saved.targets.explicit_limits() == {"fairness": 25, "length": "80%", "skill": "any"}
     again = balance(saved, "builder", games=300, workers=1, out=tmp_path / "again")
     assert again.findings[0].variant.rules == Rules(mutants_to_win=2, walls_per_vat=1)
     assert again.references[0].variant.rules == Rules(mutants_to_win=2)
@@ -183,10 +183,12 @@ def test_a_fix_that_another_search_began_is_not_resumed(study):
 
 
 def test_only_the_switches_that_may_change_are_tried():
-    rule_file = RuleFile.of({"may_change": ["Rotate Start", {"truce_rounds": "2..3"}]})
+    rule_file = RuleFile.from_dict({"may_change": ["Rotate Start", {"truce_rounds": "2..3"}]})
     tried = [each for each in house_rules(rule_file, Rules()) if Rules(**each) != Rules()]
     assert tried == [{"rotate_start": True}, {"truce_rounds": 2}, {"truce_rounds": 3}]
-    assert house_rules(RuleFile.of({"may_change": "All"}), Rules()) == candidate_fixes(Rules())
+    assert house_rules(RuleFile.from_dict({"may_change": "All"}), Rules()) == candidate_fixes(
+        Rules()
+    )
     moved = {name for each in candidate_fixes(Rules(teams="2v2")) for name in each}
     assert moved >= {"starting_walls", "truce_rounds", "mixing", "patching", "assisting"}
 

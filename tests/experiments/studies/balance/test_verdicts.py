@@ -14,7 +14,7 @@ from mutant_experiments.config.targets import Targets
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.reports import HeatMap, plots
-from mutant_experiments.reports.formatting import about, percent
+from mutant_experiments.reports.formatting import estimate_phrase, percent_text
 from mutant_experiments.stats.intervals import Estimate, Sample
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.analysis.target_checks import (
@@ -127,24 +127,27 @@ def test_too_few_games_do_not_read_as_a_fair_game():
     found = finding({"expert": [48, 40, 62, 50]})
     (answer,) = verdict(found)
     assert found.verdict == "not shown"
-    assert (seats_in(answer), about(found.verdict_level.fairness.rates[2]) in answer) == ([2], True)
+    assert (seats_in(answer), estimate_phrase(found.verdict_level.fairness.rates[2]) in answer) == (
+        [2],
+        True,
+    )
     assert "games=" in answer
 
 
 def test_stated_targets_are_answered_straight_after_the_seats(tmp_path):
     found, rule_file = (
         finding({"expert": [6000, 4000]}, skills=[skill(0.6)]),
-        RuleFile.of({"targets": {"fairness": 1}}),
+        RuleFile.from_dict({"targets": {"fairness": 1}}),
     )
-    alone = dataclasses.replace(found, variant=Variant.of(Rules()))
+    alone = dataclasses.replace(found, variant=Variant.from_rules(Rules()))
     said = Study(tmp_path, rule_file, 0, [alone]).report().sections[0].findings
     assert shortfall_text(check_targets(alone, None, rule_file.targets)) in said[1]
 
 
 def test_targets_that_are_met_do_not_hide_unfinished_games(tmp_path):
     found = finding({"expert": [480, 480]}, unfinished=40)
-    alone = dataclasses.replace(found, variant=Variant.of(Rules()))
-    result = Study(tmp_path, RuleFile.of({"targets": {"length": 20}}), 0, [alone]).to_dict()
+    alone = dataclasses.replace(found, variant=Variant.from_rules(Rules()))
+    result = Study(tmp_path, RuleFile.from_dict({"targets": {"length": 20}}), 0, [alone]).to_dict()
     assert (result["targets"][0]["result"], "4.0%" in result["sentences"][1]) == (MET, True)
 
 
@@ -262,7 +265,7 @@ def test_a_sweep_states_no_drawback_as_fact_that_may_be_chance():
     printed = variant_with([6000, 4000], "printed", 2, [skill(0.6)])
     even = variant_with([5000, 5000], "even", 3, [skill(0.575)])
     study = make_study(printed, even)
-    (cost,) = unmet_secondary_targets(check_targets(even, printed, Targets().filled(2)))
+    (cost,) = unmet_secondary_targets(check_targets(even, printed, Targets().fill_defaults(2)))
     assert (cost.target, cost.result) == ("skill", UNSURE)
     assert drawbacks(study, even) == [f"perhaps {cost.fault}"]
     said, _, table, *_ = study.report().sections
@@ -279,7 +282,7 @@ def test_a_variant_without_a_verdict_does_not_pass_for_even(unfinished, fairest)
 
 
 def fix_result(before, after, folder):
-    targets = Targets().filled(2)
+    targets = Targets().fill_defaults(2)
     old = Candidate(0, {}, before, check_targets(before, before, targets))
     new = Candidate(1, {"hand_limit": 3}, after, check_targets(after, before, targets))
     return FixResult(folder, RuleFile(), 0, 0.01, [], [old, new], old, new, None)
@@ -315,7 +318,7 @@ def test_a_fix_names_a_fairer_change_that_it_passed_over_for_its_cost(wins, name
 @pytest.mark.parametrize("unfinished", [1, 100])
 def test_every_report_can_be_drawn_however_little_the_games_show(wins, unfinished, tmp_path):
     one, other = (variant_with(wins, str(n), n, unfinished=unfinished) for n in (2, 3))
-    alone = dataclasses.replace(one, variant=Variant.of(Rules()))
+    alone = dataclasses.replace(one, variant=Variant.from_rules(Rules()))
     for result in (make_study(alone), make_study(one, other), fix_result(one, other, tmp_path)):
         sections = result.report().sections
         assert all("<svg" in plots.draw(plot) for each in sections for plot in each.plots)
@@ -329,7 +332,7 @@ def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path):
     ]
     sections = Study(tmp_path, RuleFile(), 0, findings).report().sections
     maps = [plot for each in sections for plot in each.plots if isinstance(plot, HeatMap)]
-    assert [plot.reach for plot in maps] == [0.25, 0.25]
+    assert [plot.colour_limit for plot in maps] == [0.25, 0.25]
     assert all(">+25<" in picture and ">fair<" in picture for picture in map(plots.draw, maps))
 
 
@@ -349,7 +352,7 @@ def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path):
     ],
 )
 def test_a_target_is_met_only_if_its_whole_interval_is(wins, more, unmet):
-    baseline, targets = finding({"expert": [600, 400]}), Targets().filled(2)
+    baseline, targets = finding({"expert": [600, 400]}), Targets().fill_defaults(2)
     checks = check_targets(finding({"expert": wins}, **more), baseline, targets)
     assert {each.target: each.result for each in checks if each.result != MET} == unmet
     assert (shortfall_text(checks) is None) == (not unmet)
@@ -387,17 +390,20 @@ def test_a_hero_that_stands_for_a_seat_has_that_seats_margin(heroes):
     rules = wasteland.Rules(heroes=heroes.split(","))
     outcomes = make_outcomes(rules, [70, 50, 60][: rules.players])
     outcomes[f"hero_{rules.players - 1}"] = 1
-    variant = Variant.of(rules)
+    variant = Variant.from_rules(rules)
     level = LevelResult.of(
         Condition(variant, "random", [resolve_agent("random", rules)], 1), [outcomes]
     )
     hero, seat = list(level.roles["hero"].rates.values())[-1].estimate, level.fairness.rates[-1]
-    assert percent(hero) == percent(seat)
-    assert about(hero) in verdict(Finding(variant, {"random": level}))[0]
+    assert percent_text(hero) == percent_text(seat)
+    assert estimate_phrase(hero) in verdict(Finding(variant, {"random": level}))[0]
 
 
 def test_a_sentence_and_a_table_give_the_same_margin():
     even, lopsided = Estimate(0.5, 0.47, 0.532), Estimate(0.02, 0.01, 0.06)
-    assert (percent(even), about(even)) == ("50.0 ±3.2", "50.0% (give or take 3.2)")
-    assert (percent(lopsided), about(lopsided)) == ("2.0 (1.0 to 6.0)", "2.0% (1.0 to 6.0)")
-    assert about(lopsided, " points", "+z") == "2.0 points (1.0 to 6.0)"
+    assert (percent_text(even), estimate_phrase(even)) == ("50.0 ±3.2", "50.0% (give or take 3.2)")
+    assert (percent_text(lopsided), estimate_phrase(lopsided)) == (
+        "2.0 (1.0 to 6.0)",
+        "2.0% (1.0 to 6.0)",
+    )
+    assert estimate_phrase(lopsided, " points", "+z") == "2.0 points (1.0 to 6.0)"

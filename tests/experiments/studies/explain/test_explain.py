@@ -18,7 +18,7 @@ from mutant_env.deals import EVALUATION
 from mutant_experiments import explain, load_run
 from mutant_experiments.cli import app
 from mutant_experiments.evaluation.schedule import SelfPlaySchedule
-from mutant_experiments.reports.formatting import about
+from mutant_experiments.reports.formatting import estimate_phrase
 from mutant_experiments.stats.intervals import Estimate, paired_difference
 from mutant_experiments.stats.repeats import repeated_share
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
@@ -129,7 +129,7 @@ def test_the_summary_says_what_uneven_teams_win(tmp_path):
 def test_the_summary_speaks_of_unfinished_games(explained):
     share = explained.finding.strongest.measures["unfinished"]
     assert share.value == pytest.approx((explained.outcomes["winners"] == 0).mean())
-    assert about(share) in explained.to_dict()["sentences"][1]
+    assert estimate_phrase(share) in explained.to_dict()["sentences"][1]
 
 
 @pytest.mark.parametrize("name", ["mix", "patch", "assist"])

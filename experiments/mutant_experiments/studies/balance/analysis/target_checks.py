@@ -6,9 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mutant_experiments.config.targets import Targets, share_of
+from mutant_experiments.config.targets import Targets, percent_to_fraction
 from mutant_experiments.reports import Section, Table
-from mutant_experiments.reports.formatting import listed, percent, points, points_text
+from mutant_experiments.reports.formatting import (
+    join_with_and,
+    percent_text,
+    points_text,
+    signed_points_text,
+)
 from mutant_experiments.stats.intervals import Estimate, difference
 from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding
@@ -98,8 +103,8 @@ def shortfall_text(checks: Sequence[TargetCheck]) -> str | None:
     if any(each.result == NO_VERDICT for each in checks):
         shown.append(_NO_VERDICT_FAULT)
     if shown:
-        return listed(shown)
-    return f"too few games to be sure of {listed(list(unsure))}" if unsure else None
+        return join_with_and(shown)
+    return f"too few games to be sure of {join_with_and(list(unsure))}" if unsure else None
 
 
 def targets_section(checks: Sequence[TargetCheck], heading: str = "Targets") -> Section:
@@ -128,11 +133,13 @@ def _fairness(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
     if level.fairness.no_verdict_reason:
         yield TargetCheck(*seats, NO_VERDICT, _NO_VERDICT_FAULT, _WORST_SLACK, decidable=False)
         return
-    found = points(advantage.distances[advantage.furthest])
+    found = signed_points_text(advantage.distances[advantage.furthest])
     yield TargetCheck(*seats, found, f"a seat {beyond}", advantage.gap.minus(limit).times(-1))
     for role in level.condition.variant.rules.roles():
         if (rates := level.roles.get(role.name)) and not role.tied_to_seats:
-            found = points(max(rates.distances.values(), key=lambda each: abs(each.value)))
+            found = signed_points_text(
+                max(rates.distances.values(), key=lambda each: abs(each.value))
+            )
             wanted, fault = f"{role.heading} {within}", f"a {role.name} {beyond}"
             slack = rates.gap.minus(limit).times(-1)
             yield TargetCheck("fairness", level.name, wanted, found, fault, slack)
@@ -141,7 +148,7 @@ def _fairness(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
 def _length(level: LevelResult, old: LevelResult | None, targets: Targets) -> Iterator[TargetCheck]:
     rounds, (least, most) = level.measures["rounds"], targets.rounds
     found = f"{rounds.value:.1f} ±{max(rounds.margin, 0.1):.1f}"
-    if (share := share_of(targets.length)) is not None and old:
+    if (share := percent_to_fraction(targets.length)) is not None and old:
         before = old.measures["rounds"]
         slack = _excess_over(rounds, before, share, old is level).times(-1 / before.value)
         wanted = f"At most {share * before.value:.1f} rounds ({targets.length} of the baseline's)"
@@ -157,7 +164,7 @@ def _length(level: LevelResult, old: LevelResult | None, targets: Targets) -> It
 
 
 def _shared_wins(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
-    if (most := share_of(targets.shared_wins)) is None:
+    if (most := percent_to_fraction(targets.shared_wins)) is None:
         return
     wanted = "shared_wins", level.name, f"At most {targets.shared_wins} of wins shared"
     fault, no_slack = "too many shared wins", Estimate(0.0, 0.0, 0.0)
@@ -166,16 +173,16 @@ def _shared_wins(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
         return
     # No number of games could show that a share is exactly 0, so there none seen is enough.
     slack = shared.minus(most).times(-1) if most or shared.value else no_slack
-    yield TargetCheck(*wanted, percent(shared) if shared.value else "none", fault, slack)
+    yield TargetCheck(*wanted, percent_text(shared) if shared.value else "none", fault, slack)
 
 
 def _skill(finding: Finding, baseline: Finding | None, targets: Targets) -> Iterator[TargetCheck]:
-    share = share_of(targets.skill)
+    share = percent_to_fraction(targets.skill)
     if share is not None and finding.skill and baseline and baseline.skill:
         slack = _excess_over(finding.skill, baseline.skill, share, baseline is finding)
         least = points_text(share * baseline.skill.value)
         wanted = f"Skill worth at least {least} ({targets.skill} of the baseline's)"
-        agent, found = finding.skills[0].agent, points(finding.skill)
+        agent, found = finding.skills[0].agent, signed_points_text(finding.skill)
         yield TargetCheck("skill", agent, wanted, found, "less reward for skill", slack)
 
 

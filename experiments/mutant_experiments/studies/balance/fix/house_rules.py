@@ -8,7 +8,7 @@ from mutant_env import InputError
 from mutant_env.games import candidate_fixes, changed_switches, differing_switches, switches_text
 from mutant_env.parsing.typo_hints import unknown_key_message
 from mutant_env.protocol import GameRules
-from mutant_experiments.config.rule_files import MAX_VARIANTS, RuleFile, changed
+from mutant_experiments.config.rule_files import MAX_VARIANTS, RuleFile, layered_rules
 
 Switches = dict[str, Any]
 
@@ -46,7 +46,7 @@ def _changed_switches(remedy: Switches, rules: GameRules) -> set[str]:
 def apply_switches(rules: GameRules, switches: Switches) -> GameRules | None:
     """None if that cannot be played."""
     with contextlib.suppress(InputError):
-        return changed(rules.game, changed_switches(rules), switches)
+        return layered_rules(rules.game, changed_switches(rules), switches)
     return None
 
 
@@ -103,7 +103,7 @@ def _check_values(rule_file: RuleFile, rules: GameRules, found: list[Switches]) 
         for value in values:
             if not any(apply_switches(rules, other | {name: value}) for other in found):
                 try:
-                    changed(rules.game, changed_switches(rules), {name: value})
+                    layered_rules(rules.game, changed_switches(rules), {name: value})
                 except InputError as error:
                     text = switches_text({name: value})
                     raise InputError(f"may_change: with {text}: {error}") from None

@@ -8,7 +8,7 @@ from mutant_env.errors import option
 from mutant_env.games import differing_switches
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import RuleFile, Variant
-from mutant_experiments.config.targets import share_of
+from mutant_experiments.config.targets import percent_to_fraction
 from mutant_experiments.studies.balance.fix.house_rules import Switches, fewest_rounds
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 from mutant_experiments.studies.balance.running.conditions import Condition
@@ -44,7 +44,7 @@ def refuse_impossible_relative_targets(
     ]
     if not allowed and not any(differing_switches(rules, baseline) for rules, baseline in pairs):
         _refuse_beating_itself(rule_file)
-    if (share := share_of(rule_file.targets.length)) is None:
+    if (share := percent_to_fraction(rule_file.targets.length)) is None:
         return
     for rules, baseline in pairs:
         if absent := [
@@ -86,7 +86,10 @@ def refuse_impossible_relative_targets(
 
 def _refuse_beating_itself(rule_file: RuleFile) -> None:
     """Refuse to ask of the baseline itself that it be shorter, or reward skill more."""
-    length, skill = share_of(rule_file.targets.length), share_of(rule_file.targets.skill)
+    length, skill = (
+        percent_to_fraction(rule_file.targets.length),
+        percent_to_fraction(rule_file.targets.skill),
+    )
     if length is not None and length < 1:
         target = f"length target of {rule_file.targets.length}"
     elif skill is not None and skill > 1:

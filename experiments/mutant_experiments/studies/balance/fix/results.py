@@ -6,9 +6,15 @@ from typing import Any, Self
 from mutant_env.atomic_files import as_yaml, write_file
 from mutant_env.errors import option
 from mutant_env.games import changed_switches, differing_switches, printed_rules
-from mutant_experiments.config.targets import ANY, share_of
+from mutant_experiments.config.targets import ANY, percent_to_fraction
 from mutant_experiments.reports import Report, Scatter, Section, Table
-from mutant_experiments.reports.formatting import about, listed, points, points_text, rules_text
+from mutant_experiments.reports.formatting import (
+    estimate_phrase,
+    join_with_and,
+    points_text,
+    rules_text,
+    signed_points_text,
+)
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import difference
 from mutant_experiments.stats.rankings import Ranking
@@ -98,7 +104,7 @@ class FixResult(ConfirmedFix, Result):
         rule_file, before = self.rule_file, self.before.finding.variant.rules
         content: dict[str, Any] = {"name": rule_file.name} if rule_file.name else {}
         content |= changed_switches(self.best.finding.variant.rules)
-        if targets := rule_file.targets.stated():
+        if targets := rule_file.targets.explicit_limits():
             content["targets"] = targets
         if rule_file.may_change is not None:
             content["may_change"] = {
@@ -106,7 +112,9 @@ class FixResult(ConfirmedFix, Result):
             }
         if rule_file.baseline is not None:
             content["baseline"] = rule_file.baseline or "printed"
-        elif share_of(rule_file.targets.length) or share_of(rule_file.targets.skill):
+        elif percent_to_fraction(rule_file.targets.length) or percent_to_fraction(
+            rule_file.targets.skill
+        ):
             # The fix compared with the rules as they were. A study would take the printed ones.
             content["baseline"] = differing_switches(before, printed_rules(before)) or "printed"
         return content
@@ -181,7 +189,7 @@ def _answer(fix: ConfirmedFix) -> str:
     if fix.fair:
         answer = f"Play with {best.variant.name}." if fix.best.size else "The rules need no change."
         answer += (
-            f" On fresh deals with {listed([level.name for level in best.target_levels])}, every "
+            f" On fresh deals with {join_with_and([level.name for level in best.target_levels])}, every "
             "seat is "
             f"within {points_text(fix.tolerance)} of its fair share, a point being one win in 100 "
             "games, and every other target is met."
@@ -189,7 +197,7 @@ def _answer(fix: ConfirmedFix) -> str:
     else:
         unmet = [each for each in fix.best.checks if each.result != MET]
         at_fault = [each for each in unmet if each.result != UNSURE] or unmet
-        levels = listed(list(dict.fromkeys(each.level for each in at_fault)))
+        levels = join_with_and(list(dict.fromkeys(each.level for each in at_fault)))
         choice = f"chose {best.variant.name}" if fix.best.size else "kept the game as it is"
         answer = (
             f"No change that was tried is shown to meet every target. The search {choice}, but "
@@ -230,15 +238,17 @@ def _side_effects(fix: ConfirmedFix) -> list[str]:
     ]
     if shared := new.measures.get("shared_wins"):
         said.append(
-            f"{about(shared)} of wins are shared." if shared.value else "No win was shared."
+            f"{estimate_phrase(shared)} of wins are shared."
+            if shared.value
+            else "No win was shared."
         )
     if new.mean("unfinished") > NOTABLE_UNFINISHED:
-        unfinished = about(new.measures["unfinished"])
+        unfinished = estimate_phrase(new.measures["unfinished"])
         said.append(f"{unfinished} of games reach the round limit with no winner.")
     if (after := fix.best.finding.skill) and (before := fix.before.finding.skill):
         said.append(
-            f"Skill is worth {about(after, ' points', '+z')} against weaker players, and was "
-            f"worth {about(before, '', '+z')}."
+            f"Skill is worth {estimate_phrase(after, ' points', '+z')} against weaker players, and was "
+            f"worth {estimate_phrase(before, '', '+z')}."
         )
     return [" ".join(said)]
 
@@ -277,7 +287,7 @@ def _fairer_at_a_cost(fix: ConfirmedFix) -> list[str]:
     if not (drawbacks and ranking.is_lower(fairest, chosen)):
         return []
     return [
-        f"On the search's own deals, {fairest} was more even, but had {listed(drawbacks)}. "
+        f"On the search's own deals, {fairest} was more even, but had {join_with_and(drawbacks)}. "
         "To allow that, loosen the target."
     ]
 
@@ -287,7 +297,7 @@ def _trade_offs_section(fix: ConfirmedFix) -> Section:
     for number, change in enumerate(fix.ranked, start=1):
         finding, level = change.finding, change.finding.strongest
         notes = (
-            f" ({listed(found)})"
+            f" ({join_with_and(found)})"
             if (found := hedged_faults(unmet_secondary_targets(change.checks)))
             else ""
         )
@@ -296,7 +306,7 @@ def _trade_offs_section(fix: ConfirmedFix) -> Section:
             f"{level.mean('rounds'):.1f}",
             f"{level.mean('shared_wins'):.0%}",
         ]
-        skill = points(finding.skill) if finding.skill else ""
+        skill = signed_points_text(finding.skill) if finding.skill else ""
         rows.append([f"{number}. {finding.variant.name}{notes}", *figures, skill])
         if not level.fairness.no_verdict_reason:
             places[str(number)] = level.mean("rounds"), level.fairness.unfairness

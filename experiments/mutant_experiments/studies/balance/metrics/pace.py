@@ -8,7 +8,7 @@ import numpy as np
 
 from mutant_env.arrays import Records
 from mutant_experiments.reports import Histogram, Intervals, Plot, Section
-from mutant_experiments.reports.formatting import about
+from mutant_experiments.reports.formatting import estimate_phrase
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.metrics.decisions import OBVIOUS_PROBABILITY
 from mutant_experiments.studies.balance.metrics.drama import CLEAR_LEAD, DECIDED_PROBABILITY, STAGES
@@ -94,14 +94,14 @@ class Pace:
                 f"In half of {len(self.records):,} games, the winner was all but known or the game "
                 f"over by round {self.known_by}. "
                 f"Some round begins with one side's chance at {DECIDED_PROBABILITY:.0%} "
-                f"or more in {about(found['known_early'])} of games, and that side then wins "
-                f"{about(rightly)}."
+                f"or more in {estimate_phrase(found['known_early'])} of games, and that side then wins "
+                f"{estimate_phrase(rightly)}."
             )
         return [
-            f"A player has no real choice in {about(found['turns_without_choice'])} of a game's "
-            f"turns, and plays no card in {about(found['turns_without_card'])}.",
+            f"A player has no real choice in {estimate_phrase(found['turns_without_choice'])} of a game's "
+            f"turns, and plays no card in {estimate_phrase(found['turns_without_card'])}.",
             f"The lead changes hands {mean_text(found['lead_changes'], ' times a game')}, and at "
-            f"least once in {about(found['games_with_lead_change'])} of games.",
+            f"least once in {estimate_phrase(found['games_with_lead_change'])} of games.",
             known,
         ]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mutant_env.protocol import Role
 from mutant_experiments.reports import HeatMap, Intervals, Section, Table
-from mutant_experiments.reports.formatting import about, capital, rate_text
+from mutant_experiments.reports.formatting import capitalize_first, estimate_phrase, rate_text
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings, row_labels
 from mutant_experiments.studies.balance.metrics.roles import RoleRates
 
@@ -87,8 +87,8 @@ def _rate_cell(found: RoleRates | None, value: str) -> str:
 
 def _role_rates_text(found: RoleRates) -> str:
     best, worst = (
-        f"{value} wins {about(found.rates[value].estimate)}"
+        f"{value} wins {estimate_phrase(found.rates[value].estimate)}"
         for value in (found.ranked[0], found.ranked[-1])
     )
     shown = "not even" if found.uneven else "not shown to be uneven"
-    return f"{shown}. {capital(best)}, and {worst}; fair is {found.fair_share:.1%}."
+    return f"{shown}. {capitalize_first(best)}, and {worst}; fair is {found.fair_share:.1%}."

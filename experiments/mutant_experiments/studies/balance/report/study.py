@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mutant_env.games import changed_switches, differing_switches, implementation, switches_text
 from mutant_env.protocol import GameRules, Measure
 from mutant_experiments.reports import Bars, Report, Section, Table
-from mutant_experiments.reports.formatting import percent, points, rules_text
+from mutant_experiments.reports.formatting import percent_text, rules_text, signed_points_text
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
@@ -103,8 +103,8 @@ def turn_order_sections(findings: list[Finding]) -> list[Section]:
     rows = [
         [
             f"{side_name(finding.variant.rules, side)} in {finding.variant.name}",
-            percent(rate),
-            points(effect),
+            percent_text(rate),
+            signed_points_text(effect),
         ]
         for finding in findings
         if (effects := finding.advantage.turn_order)
@@ -126,7 +126,7 @@ def furthest(level: LevelResult) -> list[str]:
         return ["", "no verdict"]
     found = Advantage([level])
     name = side_name(level.condition.variant.rules, found.furthest)
-    return [name, points(found.distances[found.furthest])]
+    return [name, signed_points_text(found.distances[found.furthest])]
 
 
 def levels_section(findings: list[Finding], heading: str) -> Section:
@@ -166,7 +166,11 @@ def measure_text(level: LevelResult, measure: Measure) -> str:
 
 
 def _rate(level: LevelResult, side: int) -> str:
-    return "no verdict" if level.fairness.no_verdict_reason else percent(level.fairness.rates[side])
+    return (
+        "no verdict"
+        if level.fairness.no_verdict_reason
+        else percent_text(level.fairness.rates[side])
+    )
 
 
 def amendments(pairs: Iterable[tuple[GameRules, GameRules]]) -> Rows:

@@ -5,7 +5,7 @@ import math
 from mutant_env.games import value_text
 from mutant_experiments.config.targets import ANY
 from mutant_experiments.reports import HeatMap, Report, Section, Table
-from mutant_experiments.reports.formatting import listed, points
+from mutant_experiments.reports.formatting import join_with_and, signed_points_text
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings, row_labels
 from mutant_experiments.studies.balance.analysis.target_checks import NOTABLE_UNFINISHED
 from mutant_experiments.studies.balance.metrics.measures import measures_by_topic
@@ -67,7 +67,8 @@ def _leaders_section(study: StudyFindings) -> Section:
         if not finding.levels_with_verdict:
             return ["no verdict", "", "", "", ""]
         ends = (
-            [side_name(rules, s), points(found.distances[s])] for s in (found.leader, found.last)
+            [side_name(rules, s), signed_points_text(found.distances[s])]
+            for s in (found.leader, found.last)
         )
         return [found.agent, *(cell for end in ends for cell in end)]
 
@@ -86,8 +87,8 @@ def _costs_section(study: StudyFindings) -> Section:
         figures = [f"{level.mean(name):.1%}" for name in ("unfinished", "shared_wins")]
         if skilled:
             edge = finding.skills[0].edge if finding.skills else None
-            figures += [points(each) if each else "" for each in (finding.skill, edge)]
-        name = label + (f" ({listed(faults)})" if faults else "")
+            figures += [signed_points_text(each) if each else "" for each in (finding.skill, edge)]
+        name = label + (f" ({join_with_and(faults)})" if faults else "")
         rows.append([name, f"{level.mean('rounds'):.1f}", *figures])
     columns = [f"With {heading}", "Rounds", "Unfinished", "Shared wins"]
     method = _drawback_limits_text(study, skilled)
@@ -104,7 +105,7 @@ def _costs_section(study: StudyFindings) -> Section:
 
 def _drawback_limits_text(study: StudyFindings, skilled: bool) -> str:
     """What makes a drawback."""
-    targets = study.rule_file.targets.filled(2)
+    targets = study.rule_file.targets.fill_defaults(2)
     edition = "the baseline" if study.rule_file.baseline else "the game's own rules"
     (least, most), skill = targets.rounds, targets.skill if skilled else ANY
     length = f"at most {targets.length} of the length under {edition}"
@@ -116,7 +117,7 @@ def _drawback_limits_text(study: StudyFindings, skilled: bool) -> str:
     wanted = [text for text, target in limits.items() if target != ANY]
     wanted.insert(0, f"at most {NOTABLE_UNFINISHED:.0%} of games unfinished")
     return (
-        f"A variant without a drawback has {listed(wanted)}. comparison.csv has each level's "
+        f"A variant without a drawback has {join_with_and(wanted)}. comparison.csv has each level's "
         "change from the baseline."
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mutant_env.errors import option
-from mutant_experiments.reports.formatting import about, listed
+from mutant_experiments.reports.formatting import estimate_phrase, join_with_and
 from mutant_experiments.stats.intervals import difference
 from mutant_experiments.stats.rankings import Ranking
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
@@ -37,7 +37,7 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
     sentences += tied_role_sentences(study.findings)
     if any(has_uneven_teams(finding.variant.rules) for finding in study.findings):
         sentences.append("Teams of different sizes are fair if each wins equally often.")
-    if study.rule_file.targets.stated():
+    if study.rule_file.targets.explicit_limits():
         met = [f for f in study.findings if not shortfall_text(stated_checks(study, f))]
         where = _quoted_names(met) if met else "no variant"
         sentences.append(f"Your targets are shown to be met in {where}.")
@@ -71,7 +71,7 @@ def fairest_variants(study: StudyFindings) -> list[str]:
 
 def drawbacks(study: StudyFindings, finding: Finding) -> list[str]:
     """List what a variant costs, by the stated targets and else by the usual ones."""
-    targets = study.rule_file.targets.filled(finding.variant.rules.side_count)
+    targets = study.rule_file.targets.fill_defaults(finding.variant.rules.side_count)
     found = hedged_faults(
         unmet_secondary_targets(check_targets(finding, study.baseline_finding(finding), targets))
     )
@@ -171,7 +171,7 @@ def _variant_standing_text(study: StudyFindings, finding: Finding, opening: str)
         f"{opening.format(_quoted_names([finding]))} with {found.agent} in every seat, {clause}."
     )
     if faults := drawbacks(study, finding):
-        sentence += f" It has {listed(faults)}."
+        sentence += f" It has {join_with_and(faults)}."
     return sentence
 
 
@@ -230,7 +230,7 @@ def _quoted_names(findings: Sequence[Finding]) -> str:
     names = [f"“{finding.variant.name}”" for finding in findings]
     if len(names) > _MOST_NAMED:
         names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} more"]
-    return listed(names)
+    return join_with_and(names)
 
 
 def _role_sentences(study: StudyFindings) -> list[str]:
@@ -257,7 +257,7 @@ def _role_sentences(study: StudyFindings) -> list[str]:
     if len(most_even) > 1:
         names = _quoted_names(most_even)
         return [f"{sentence} These games cannot tell in which of {names} they are most even."]
-    gap = about(ranking.estimates[ranking.lowest[0]], " points", "+z")
+    gap = estimate_phrase(ranking.estimates[ranking.lowest[0]], " points", "+z")
     return [
         f"{sentence} They are closest in {_quoted_names(most_even)}, where the furthest is {gap} "
         "from a "

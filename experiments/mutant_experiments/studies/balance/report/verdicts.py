@@ -3,7 +3,12 @@
 from mutant_agents import baselines
 from mutant_env.errors import advice, option
 from mutant_env.protocol import GameRules, ordinal
-from mutant_experiments.reports.formatting import about, capital, listed, points_text
+from mutant_experiments.reports.formatting import (
+    capitalize_first,
+    estimate_phrase,
+    join_with_and,
+    points_text,
+)
 from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.metrics.fairness import (
@@ -65,7 +70,7 @@ def turn_order(finding: Finding) -> list[str]:
         most = points_text(largest_distance(effects).high)
         return [f"{opening} Turn order is not shown to matter, and is worth at most {most}."]
     side = max(shown, key=lambda side: (round(abs(effects[side].value), 9), effects[side].sign))
-    size = about(effects[side].times(effects[side].sign), " points", "+z")
+    size = estimate_phrase(effects[side].times(effects[side].sign), " points", "+z")
     return [
         f"{opening} Turn order {'gives' if effects[side].sign > 0 else 'costs'} "
         f"{side_name(rules, side)} {size}, against its mean over all starting seats."
@@ -80,7 +85,7 @@ def standing_text(rules: GameRules, advantage: Advantage) -> str:
     clauses = []
     for sign, word in ((1, "above"), (-1, "below")):
         if (side := advantage.shown(sign)) is not None:
-            size = about(advantage.distances[side].times(sign), " points", "+z")
+            size = estimate_phrase(advantage.distances[side].times(sign), " points", "+z")
             clauses.append(f"{side_name(rules, side)} is {size} {word}")
     first = f"{clauses[0]} a fair share"
     # With two sides, the second clause would only mirror the first.
@@ -97,7 +102,7 @@ def strength_sentences(finding: Finding, how_to_adapt: str | None = None) -> lis
     if not (edges := finding.reference_edges):
         return []
     fair = 1 / finding.variant.rules.side_count
-    rates = listed([about(edge.minus(-fair)) for edge in edges.values()])
+    rates = join_with_and([estimate_phrase(edge.minus(-fair)) for edge in edges.values()])
     who = f"the {len(edges)} runs win" if len(edges) > 1 else f"{next(iter(edges))} wins"
     evidence = f"against {REFERENCE_AGENT} players {who} {rates}, where equals would win {fair:.1%}"
     if any(skill.unfinished for skill in finding.skills if skill.agent in edges):
@@ -105,7 +110,7 @@ def strength_sentences(finding: Finding, how_to_adapt: str | None = None) -> lis
     if weak := [name for name, edge in edges.items() if edge.sign <= 0]:
         lost = all(edges[name].sign < 0 for name in weak)
         return [
-            f"Warning: under these rules {listed(weak)} {'are' if weak[1:] else 'is'} "
+            f"Warning: under these rules {join_with_and(weak)} {'are' if weak[1:] else 'is'} "
             f"{'weaker' if lost else 'not shown to be stronger'} "
             f"than {REFERENCE_AGENT}, a scripted player, so strong people may play "
             f"otherwise: {evidence}. {_weak_agent_advice(finding, weak, how_to_adapt)}."
@@ -191,7 +196,7 @@ def _answer(finding: Finding) -> str:
     if favourites := found.favourites:
         runs = [f"{name} favours {side_name(rules, side)}" for name, side in favourites.items()]
         return (
-            f"The advantage depends on how the table plays: {players}, {listed(runs)}. "
+            f"The advantage depends on how the table plays: {players}, {join_with_and(runs)}. "
             f"{_run_spread_text(rules, found, found.furthest)}"
         )
     if found.unfair:
@@ -214,8 +219,8 @@ def _no_advantage_shown(rules: GameRules, found: Advantage, players: str) -> str
     if found.unfairness_bound > _RELEVANT_DISTANCE:
         return (
             f"These games are too few to say if the seats are even {players}. "
-            f"{capital(side_name(rules, found.furthest))} is furthest from its fair share, "
-            f"with {about(found.rates[found.furthest])} of the wins, but that may be chance. "
+            f"{capitalize_first(side_name(rules, found.furthest))} is furthest from its fair share, "
+            f"with {estimate_phrase(found.rates[found.furthest])} of the wins, but that may be chance. "
             f"Raise {option('games', None)}, or give {option('precision', None)}."
         )
     cause = "The order of play" if only_turn_order_differs(rules) else "The seat"
@@ -235,7 +240,7 @@ def _advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
     if rules.metadata.seats_play_in_order and rules.sides.count(side) == 1 and side:
         name += f", the {ordinal(rules.sides.index(side))} to play,"
     answer = (
-        f"{opening}: {players}, {name} wins {about(found.rates[side])} of games, where "
+        f"{opening}: {players}, {name} wins {estimate_phrase(found.rates[side])} of games, where "
         f"{1 / rules.side_count:.1%} would be fair."
     )
     if len(found.runs) > 1:
@@ -245,13 +250,15 @@ def _advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
     size += "a point being one win in 100 games"
     if rules.side_count > 2 and (other := found.shown(-distance.sign)) is not None:
         place = "behind" if distance.sign > 0 else "ahead"
-        size += f"; {side_name(rules, other)} is {place}, with {about(found.rates[other])}"
+        size += (
+            f"; {side_name(rules, other)} is {place}, with {estimate_phrase(found.rates[other])}"
+        )
     return f"{answer} {size}."
 
 
 def _run_spread_text(rules: GameRules, found: Advantage, side: int) -> str:
     each = [f"{100 * run.fairness.distances[side].value:+z.1f}" for run in found.runs]
-    return f"From run to run, {side_name(rules, side)} is {listed(each)} points from fair."
+    return f"From run to run, {side_name(rules, side)} is {join_with_and(each)} points from fair."
 
 
 def _strongest_without_verdict(finding: Finding) -> list[str]:

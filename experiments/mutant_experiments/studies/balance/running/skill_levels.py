@@ -15,7 +15,7 @@ from mutant_env.games import changed_switches, printed_rules
 from mutant_env.parsing.model import normalize_keys
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.loading import recipe
+from mutant_experiments.config.loading import load_packaged_config
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.entrants import load_entrants, unique_name
 from mutant_experiments.runs.workers import Workers
@@ -143,10 +143,10 @@ class SkillLevels:
     def _training_config(self, rules: GameRules) -> Config:
         """It adapts `expert`. A new agent starts from `ppo`'s weights, or else by imitation."""
         if rules.game == Rules.game and not normalize_keys(self.training).keys() & _NEW_AGENT_KEYS:
-            return recipe("adapt", rules.game).changed(
+            return load_packaged_config("adapt", rules.game).changed(
                 rules=changed_switches(rules), training=self.training
             )
-        config = recipe("balance", rules.game).changed(rules=changed_switches(rules))
+        config = load_packaged_config("balance", rules.game).changed(rules=changed_switches(rules))
         settings = config.changed(training=self.training).training
         try:
             ppo = baselines.newest_version("ppo", rules.game)
