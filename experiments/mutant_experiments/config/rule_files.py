@@ -135,7 +135,7 @@ class RuleFile(Settings):
         """The switches of a baseline's file. Its own baseline is not followed."""
         if not isinstance(data := read_config_data(file), Mapping):
             raise InputError(f"{file} must hold lines like 'players: 4'")
-        return cls.of(normalize_keys(data) | {"baseline": None}).rules
+        return cls.from_dict(normalize_keys(data) | {"baseline": None}).rules
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
