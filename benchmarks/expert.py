@@ -23,7 +23,7 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.scripted.held_out import wildcard, wrecker
 from mutant_env import Batch, Rules, draw_rules
 from mutant_env.deals import EVALUATION
-from mutant_env.games import changed_switches, switches_text
+from mutant_env.switches import changed_switches, switches_text
 from mutant_experiments import exploit, train
 from mutant_experiments.config.tables import table_switches
 from mutant_experiments.evaluation.challenges import Challenge
@@ -72,9 +72,8 @@ def held_out(agent: str, games: int) -> None:
         found = rate(agent, "heuristic", rules, games)
         shares.append(found.win_rate * rules.side_count)
         errors.append((found.high - found.low) / 2 * rules.side_count)
-        print(
-            f"{shares[-1]:.2f} ±{errors[-1]:.2f} fair shares: {switches_text(changed_switches(rules))}"
-        )
+        switches = switches_text(changed_switches(rules))
+        print(f"{shares[-1]:.2f} ±{errors[-1]:.2f} fair shares: {switches}")
     margin = np.linalg.norm(errors) / len(errors)
     print(f"mean {np.mean(shares):.2f} ±{margin:.2f}; {sum(each < 1 for each in shares)} under 1")
 

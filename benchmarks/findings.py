@@ -15,7 +15,7 @@ from passer import Passer
 
 from mutant_env import Rules
 from mutant_env.atomic_files import write_file
-from mutant_env.games import printed_rules
+from mutant_env.switches import printed_rules
 from mutant_experiments import balance, explain, tournament
 from mutant_experiments.config.targets import ANY, Targets
 from mutant_experiments.reports import formatting

@@ -1,9 +1,14 @@
-"""The registry of games by name, and the way from rules to the game that they are for."""
+"""The registry of games: from a game's name to its rules, and from rules to the code that runs.
+
+The package has two games, Making Mutants (the card game) and Wasteland, which has two versions.
+Code that works with any game looks it up here, and uses it through the interfaces in
+`protocol.py`. To add a game, give it a class of rules and an `Implementation`, and list them in
+`_REGISTRY`. It then has Gymnasium and PettingZoo ids too.
+"""
 
 import functools
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from mutant_env import wasteland
 from mutant_env.arrays import Floats
@@ -13,43 +18,26 @@ from mutant_env.mutants.rules import Rules
 from mutant_env.parsing.model import normalize_keys
 from mutant_env.protocol import GameRules, Implementation, Playable, Scene
 
+_RulesClass: TypeAlias = type[Rules | wasteland.Rules]
+
 
 def _load_wasteland() -> Implementation:
-    from mutant_env.wasteland.implementation import IMPLEMENTATION  # Late, for start-up time.
+    # Imported on first use, so that programs that play only the card game start sooner.
+    from mutant_env.wasteland.implementation import IMPLEMENTATION
 
     return IMPLEMENTATION
 
 
-# The registry: each game's class of rules, and a function that loads the code that plays it.
-_REGISTRY: dict[type[Rules | wasteland.Rules], Callable[[], Implementation]] = {
+# Each game's class of rules, and a function that loads the code that plays it.
+_REGISTRY: dict[_RulesClass, Callable[[], Implementation]] = {
     Rules: lambda: CARD_GAME,
     wasteland.Rules: _load_wasteland,
     wasteland.RulesV1: _load_wasteland,
 }
-GAMES = {kind.game: kind for kind in _REGISTRY}
-_LOADERS = {kind.game: load for kind, load in _REGISTRY.items()}
+# Each game's class of rules, by the name that `--game` takes.
+GAMES = {rules_class.game: rules_class for rules_class in _REGISTRY}
 DEFAULT_GAME = Rules.game
-
-
-def new_game(rules: GameRules, deal: int, position: Mapping[str, Any] | None = None) -> Playable:
-    return implementation(rules).new_game(rules, deal, position)
-
-
-def shaping_potential(rules: GameRules, observations: Floats) -> Floats:
-    """For shaping: how far each row's observer is ahead, from about -1 to 1."""
-    return implementation(rules).shaping_potential(rules, observations)
-
-
-def replay_scenes(
-    rules: GameRules, deal: int, moves: Sequence[str], seat: int | None
-) -> Iterator[Scene]:
-    """A replay of these legal moves: with everything open, or as `seat` saw it."""
-    return implementation(rules).scenes(new_game(rules, deal), moves, seat)
-
-
-def candidate_fixes(rules: GameRules) -> list[dict[str, Any]]:
-    """Changes of switches that might even the seats out. Each counts as one house rule."""
-    return implementation(rules).candidate_fixes(rules)
+_LOADERS = {rules_class.game: load for rules_class, load in _REGISTRY.items()}
 
 
 def implementation(rules: GameRules) -> Implementation:
@@ -58,96 +46,113 @@ def implementation(rules: GameRules) -> Implementation:
     Raises:
         InputError: If the rules are for a game that is not registered.
     """
-    return _LOADERS[check_choice("game", rules.game, _LOADERS)]()
+    load = _LOADERS[check_choice("game", rules.game, _LOADERS)]
+    return load()
+
+
+def new_game(rules: GameRules, deal: int, position: Mapping[str, Any] | None = None) -> Playable:
+    """Start a single game.
+
+    Args:
+        rules: The rules, whose class says which game is meant.
+        deal: The seed of all chance events in the game; see `deals.py`.
+        position: A state to start from, as `Playable.position` gives it. None starts at the deal.
+
+    Raises:
+        PositionError: If the position cannot occur, or the game cannot start from one.
+    """
+    return implementation(rules).new_game(rules, deal, position)
+
+
+def shaping_potential(rules: GameRules, observations: Floats) -> Floats:
+    """Compute the potential for reward shaping: how far each observer is ahead of its opponents.
+
+    See Ng, Harada and Russell (1999), "Policy invariance under reward transformations".
+
+    Args:
+        rules: The rules under which the observations were made.
+        observations: An array of shape (rows, observation size).
+
+    Returns:
+        One value for each row, from about -1 to 1.
+    """
+    return implementation(rules).shaping_potential(rules, observations)
+
+
+def replay_scenes(
+    rules: GameRules, deal: int, moves: Sequence[str], seat: int | None
+) -> Iterator[Scene]:
+    """Play legal moves from a deal, and yield the frames of their replay.
+
+    The frames show what `seat` saw, or everything if it is None.
+    """
+    return implementation(rules).replay_scenes(new_game(rules, deal), moves, seat)
+
+
+def candidate_fixes(rules: GameRules) -> list[dict[str, Any]]:
+    """List the changes of switches that a balance study tries, to even out the seats' win rates.
+
+    A change may set several switches, and still counts as one house rule.
+    """
+    return implementation(rules).candidate_fixes(rules)
+
+
+def game_for_environment(environment: str) -> str:
+    """Return the name of the game with this versioned id, such as "mutants-v0".
+
+    Raises:
+        InputError: If no game has that id, as when a later release wrote it into a file.
+    """
+    for game, rules_class in GAMES.items():
+        if rules_class.environment == environment:
+            return game
+    known = ", ".join(rules_class.environment for rules_class in GAMES.values())
+    raise InputError(f"it is of {environment}, and this mutant-env has {known}")
 
 
 def parse_rules(game: str, switches: Mapping[str, Any]) -> GameRules:
-    kind = _kind(game)
-    if isinstance(switches, Mapping):
+    """Build validated rules from a game's name and its switches, the settings of its rules.
+
+    Raises:
+        InputError: If the game is unknown.
+        RulesError: If a switch is unknown or invalid. The message has a line for each mistake.
+    """
+    rules_class = _rules_class(game)
+    if isinstance(switches, Mapping):  # `parse` refuses anything else.
         refuse_other_games_keys(game, switches)
-    return kind.parse(switches)
-
-
-def refuse_other_games_keys(game: str, switches: Mapping[str, Any]) -> None:
-    keys = {key.partition(".")[0] for key in normalize_keys(switches)}
-    for other, kind in GAMES.items():
-        if strays := keys & kind.model_fields.keys() - _kind(game).model_fields.keys():
-            raise RulesError(
-                f"{game} has no {min(strays)}; that is a switch of the game {other} "
-                f"({option('game', advice(command=other, python=repr(other)))})"
-            )
+    return rules_class.parse(switches)
 
 
 def merge_switches(game: str, *layers: Mapping[str, Any]) -> dict[str, Any]:
-    """Switches from several places, such as a file and then flags. The later ones win."""
+    """Merge switches from several sources, such as a file and then flags. Later sources win.
+
+    Raises:
+        RulesError: If the game is unknown, or one source gives a switch twice.
+    """
     try:
-        return functools.reduce(_kind(game).merge_switches, map(normalize_keys, layers))
+        return functools.reduce(_rules_class(game).merge_switches, map(normalize_keys, layers))
     except ValueError as error:
         raise RulesError(str(error)) from None
 
 
-def _kind(game: str) -> type[Rules | wasteland.Rules]:
+def refuse_other_games_keys(game: str, switches: Mapping[str, Any]) -> None:
+    """Catch a switch that belongs to another game, whose user probably forgot to choose that game.
+
+    Raises:
+        RulesError: If there is such a switch. The message names the other game.
+    """
+    # A dotted key, such as "mobs.rat.hp", sets a value within the switch "mobs".
+    names = {key.partition(".")[0] for key in normalize_keys(switches)}
+    unknown_names = names - _rules_class(game).model_fields.keys()
+    for other_game, other_class in GAMES.items():
+        misplaced = unknown_names & other_class.model_fields.keys()
+        if misplaced:
+            game_option = option("game", advice(command=other_game, python=repr(other_game)))
+            raise RulesError(
+                f"{game} has no {min(misplaced)}; that is a switch of the game {other_game} "
+                f"({game_option})"
+            )
+
+
+def _rules_class(game: str) -> _RulesClass:
     return GAMES[check_choice("game", game, GAMES)]
-
-
-def game_for_environment(environment: str) -> str:
-    for game, kind in GAMES.items():
-        if kind.environment == environment:
-            return game
-    known = ", ".join(kind.environment for kind in GAMES.values())
-    raise InputError(f"it is of {environment}, and this mutant-env has {known}")
-
-
-def differing_switches(rules: GameRules, other: GameRules) -> dict[str, Any]:
-    """The fields of `rules` that make it play differently from `other`."""
-    ours, theirs = rules.to_dict(), other.to_dict()
-    if rules.sides == other.sides:
-        ours.pop("teams", None)  # What the teams are called does not matter.
-    return {name: value for name, value in ours.items() if value != theirs.get(name)}
-
-
-def changed_switches(rules: GameRules) -> dict[str, Any]:
-    """The fewest switches that give these rules."""
-    printed = parse_rules(rules.game, {"players": rules.players})
-    return {"players": rules.players} | differing_switches(rules, printed)
-
-
-def printed_rules(rules: GameRules) -> GameRules:
-    """The printed rules for the same seats, sides and heroes."""
-    table = {
-        key: value
-        for key, value in changed_switches(rules).items()
-        if key in rules.metadata.seating_switches
-    }
-    return parse_rules(rules.game, table)
-
-
-def rule_flags(rules: GameRules) -> list[str]:
-    """The same, as words for the `mutant` command."""
-    flags = [] if rules.game == DEFAULT_GAME else ["--game", rules.game]
-    for name, value in changed_switches(rules).items():
-        flat = isinstance(value, list) and not any(isinstance(each, dict) for each in value)
-        flags += [
-            "--set",
-            f"{name}={','.join(map(value_text, value)) if flat else value_text(value)}",
-        ]
-    return flags
-
-
-def switches_text(switches: Mapping[str, Any]) -> str:
-    """For people to read: in a list, what has a name goes by it."""
-
-    def short(value: Any) -> str:
-        if not isinstance(value, list):
-            return value_text(value)
-        names = (each.get("name", each) if isinstance(each, dict) else each for each in value)
-        return f"[{','.join(map(value_text, names))}]"
-
-    return ", ".join(f"{name}={short(value)}" for name, value in switches.items())
-
-
-def value_text(value: Any) -> str:
-    """As a rule file or the command line takes it."""
-    if value is None or isinstance(value, str):
-        return value or "none"
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=str)

@@ -245,7 +245,7 @@ class Implementation(NamedTuple):
     # With the rows, whether to skip forced passes, and how many events to keep.
     new_backend: Callable[[Any, int, bool, int], Backend]
     shaping_potential: Callable[[Any, Floats], Floats]
-    scenes: Callable[[Any, Sequence[str], int | None], Iterator[Scene]]
+    replay_scenes: Callable[[Any, Sequence[str], int | None], Iterator[Scene]]
     candidate_fixes: Callable[[Any], list[dict[str, Any]]]
     text_interface: TextInterface
     # For a switch: what the rules say on it, as a sentence for a rulebook.

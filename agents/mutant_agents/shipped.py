@@ -8,8 +8,8 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.search import ExpertSearch
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent, InputError
-from mutant_env.games import differing_switches, printed_rules, rule_flags
 from mutant_env.protocol import GameRules
+from mutant_env.switches import differing_switches, printed_rules, rule_flags
 
 _FOLDER = Path(__file__).parent / "weights"
 

@@ -18,11 +18,11 @@ from mutant_env import Context, InputError, RecurrentAgent, Rules
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.atomic_files import write_file
 from mutant_env.errors import advice
-from mutant_env.games import differing_switches, switches_text
 from mutant_env.mutants.extensive.information_states import information_state
 from mutant_env.mutants.extensive.tree import Tree
 from mutant_env.mutants.moves import move_texts
 from mutant_env.parsing.model import Model
+from mutant_env.switches import differing_switches, switches_text
 
 SOLUTION = Path(__file__).with_name("weights") / "miniature-v1.json.gz"
 MAX_TABLE_BYTES = 2**28

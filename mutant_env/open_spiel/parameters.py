@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from mutant_env.errors import RulesError
-from mutant_env.games import changed_switches
 from mutant_env.mutants.rules import Rules
+from mutant_env.switches import changed_switches
 
 UNSET = -1
 # A switch that takes one number or a list has a second parameter for the list.

@@ -13,8 +13,8 @@ from mutant_agents.tabular import TabularAgent
 from mutant_env import Agent, CheckedAgent, InputError, Player
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.errors import SpaceMismatchError
-from mutant_env.games import differing_switches
 from mutant_env.protocol import GameRules
+from mutant_env.switches import differing_switches
 
 
 def maker_of(thing: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:

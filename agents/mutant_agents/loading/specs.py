@@ -20,8 +20,8 @@ from mutant_agents.loading.factories import maker_of, sb3_policy
 from mutant_agents.loading.file_digests import code_digest
 from mutant_env import Agent, InputError
 from mutant_env.deals import check_seed
-from mutant_env.games import differing_switches
 from mutant_env.protocol import GameRules, check_rules
+from mutant_env.switches import differing_switches
 
 _FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 _MODULE = re.compile(r"(\w+(?:\.\w+)*):(\w+)")

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from mutant_env.games import value_text
+from mutant_env.switches import value_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_config, packaged_configs
 from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER

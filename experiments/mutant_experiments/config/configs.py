@@ -8,10 +8,11 @@ from pydantic import BeforeValidator, Field
 
 from mutant_agents import baselines
 from mutant_env.errors import InputError, check_choice
-from mutant_env.games import DEFAULT_GAME, GAMES, changed_switches, merge_switches, parse_rules
+from mutant_env.games import DEFAULT_GAME, GAMES, merge_switches, parse_rules
 from mutant_env.parsing.error_messages import UnknownKey
 from mutant_env.parsing.model import KeywordModel, Model, lower_case, normalize_keys, to_plain_data
 from mutant_env.protocol import GameRules, is_rules
+from mutant_env.switches import changed_switches
 from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.tables import fitted_tables, table_fits, table_switches

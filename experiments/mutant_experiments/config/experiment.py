@@ -9,9 +9,10 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from mutant_env.errors import suggest
-from mutant_env.games import GAMES, switches_text
+from mutant_env.games import GAMES
 from mutant_env.parsing.error_messages import ErrorCollector
 from mutant_env.parsing.model import Model, normalize_keys
+from mutant_env.switches import switches_text
 from mutant_experiments.config.training import Count, Seed, Training
 
 MAX_TRAININGS = 1000

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from mutant_env.errors import InputError
-from mutant_env.games import switches_text
 from mutant_env.protocol import GameRules
+from mutant_env.switches import switches_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.experiment import UNCHANGED, Experiment, by_section
 from mutant_experiments.config.rule_files import Variant, layered_rules

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from mutant_env.errors import InputError, suggest
-from mutant_env.games import DEFAULT_GAME, changed_switches, parse_rules
+from mutant_env.games import DEFAULT_GAME, parse_rules
 from mutant_env.parsing.error_messages import with_location
 from mutant_env.parsing.input_files import read_data
 from mutant_env.parsing.model import lower_case, normalize_keys
+from mutant_env.switches import changed_switches
 from mutant_experiments.config.configs import Config
 from mutant_experiments.runs.folders import read_run_record
 

@@ -15,6 +15,7 @@ from mutant_env.parsing.error_messages import ErrorCollector
 from mutant_env.parsing.model import lower_case, normalize_keys, to_plain_data
 from mutant_env.parsing.typo_hints import line_hint, unknown_key_message
 from mutant_env.protocol import GameRules
+from mutant_env.switches import changed_switches, printed_rules, switches_text
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import read_config_data
@@ -39,7 +40,7 @@ class Variant:
 
     @classmethod
     def from_rules(cls, rules: GameRules) -> Self:
-        return cls(games.switches_text(games.changed_switches(rules)), rules)
+        return cls(switches_text(changed_switches(rules)), rules)
 
 
 def layered_rules(game: str, *layers: Mapping[str, Any]) -> GameRules:
@@ -225,7 +226,7 @@ class RuleFile(Settings):
 
     def baseline_for(self, rules: GameRules) -> GameRules:
         """The edition that `rules` are compared with; without one, the game's own rules."""
-        table = games.changed_switches(games.printed_rules(rules))
+        table = changed_switches(printed_rules(rules))
         try:
             found = layered_rules(self.game, table, self.baseline or {})
         except InputError as error:
@@ -247,7 +248,7 @@ class RuleFile(Settings):
         for label, switches in (self.variants or {"": {}}).items():
             for values in itertools.product(*axes.values()):
                 swept = dict(zip(axes, values, strict=True))
-                name = ", ".join(filter(None, [label, games.switches_text(swept)])) or "unnamed"
+                name = ", ".join(filter(None, [label, switches_text(swept)])) or "unnamed"
                 point = ({"variant": label} if self.variants else {}) | swept
                 try:
                     rules = layered_rules(self.game, self.rules, switches, swept)

@@ -10,10 +10,11 @@ from pydantic import Field
 from mutant_env.atomic_files import write_json
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, check_integer
-from mutant_env.games import changed_switches, parse_rules
+from mutant_env.games import parse_rules
 from mutant_env.parsing.input_files import MAX_VALUE_LENGTH, read_json
 from mutant_env.parsing.model import Integer, Model
 from mutant_env.protocol import GameRules
+from mutant_env.switches import changed_switches
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import MAX_AGENTS
 from mutant_experiments.evaluation.schedule import MAX_GAMES, Schedule, SelfPlaySchedule

@@ -10,7 +10,7 @@ from mutant_agents import OtherRulesWarning
 from mutant_agents.loading.factories import check_willing
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError
-from mutant_env.games import differing_switches, printed_rules
+from mutant_env.switches import differing_switches, printed_rules
 from mutant_experiments.evaluation.entrants import (
     Agents,
     labelled_agents,

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mutant_env import Rules
-from mutant_env.games import rule_flags
 from mutant_env.parsing.model import lower_case
 from mutant_env.protocol import GameRules, check_rules
+from mutant_env.switches import rule_flags
 from mutant_experiments.config.configs import Setup, Tournament
 from mutant_experiments.config.referee_options import RefereeOptions
 from mutant_experiments.evaluation.contests import Contest

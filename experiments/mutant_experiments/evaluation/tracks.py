@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mutant_env.errors import InputError, check_choice
-from mutant_env.games import changed_switches, switches_text
+from mutant_env.switches import changed_switches, switches_text
 from mutant_experiments.evaluation.scorecards import Scorecards
 from mutant_experiments.evaluation.suites import STRENGTH, TEAMMATE, UNSEEN
 from mutant_experiments.reports import Intervals, Report, Section, Table

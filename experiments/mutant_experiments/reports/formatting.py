@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from mutant_env.games import changed_switches, switches_text
 from mutant_env.protocol import GameRules
+from mutant_env.switches import changed_switches, switches_text
 from mutant_experiments.reports import Table
 from mutant_experiments.stats.intervals import Estimate, Rate
 

@@ -5,8 +5,8 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import InputError, Rules
 from mutant_env.errors import advice, needs_extra
-from mutant_env.games import switches_text
 from mutant_env.parsing.model import normalize_keys
+from mutant_env.switches import switches_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.rule_files import check_winnable
 from mutant_experiments.config.tables import table_fits

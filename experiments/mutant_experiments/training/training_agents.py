@@ -4,8 +4,8 @@ from mutant_agents import baselines
 from mutant_agents.loading.specs import AgentSpec, resolve_agent
 from mutant_env import Agent, InputError, RecurrentAgent
 from mutant_env.agent_api.player import PlayerAgent
-from mutant_env.games import printed_rules
 from mutant_env.protocol import GameRules
+from mutant_env.switches import printed_rules
 from mutant_experiments.config.configs import Config
 from mutant_experiments.evaluation.entrants import load_entrants
 

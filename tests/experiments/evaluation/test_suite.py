@@ -14,7 +14,7 @@ from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
 from mutant_agents.shipped import shipped_checkpoints
 from mutant_env import InputError, Player, RandomAgent, Rules, is_held_out
 from mutant_env.deals import EVALUATION, SUITE, TRAINING
-from mutant_env.games import changed_switches
+from mutant_env.switches import changed_switches
 from mutant_experiments import Replay, load_run, replay, suite
 from mutant_experiments.config.loading import packaged_configs
 from mutant_experiments.evaluation.suites import SUITES

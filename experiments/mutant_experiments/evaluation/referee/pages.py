@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from mutant_env.games import rule_flags
+from mutant_env.switches import rule_flags
 from mutant_experiments.evaluation.referee.admission import Exclusion
 from mutant_experiments.evaluation.referee.records import Forfeit
 from mutant_experiments.evaluation.standings import Standings

@@ -10,9 +10,9 @@ from typing import Any
 from mutant_agents import baselines
 from mutant_env import InputError
 from mutant_env.errors import option
-from mutant_env.games import changed_switches, differing_switches, rule_flags
 from mutant_env.parsing.model import to_plain_data
 from mutant_env.protocol import GameRules, check_rules
+from mutant_env.switches import changed_switches, differing_switches, rule_flags
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import ANY, percent_to_fraction
 from mutant_experiments.evaluation.entrants import Agents, to_cli_argument, unique_name

@@ -11,8 +11,8 @@ from mutant_agents import baselines
 from mutant_env import InputError, Rules
 from mutant_env.arrays import Records
 from mutant_env.deals import EVALUATION
-from mutant_env.games import rule_flags
 from mutant_env.parsing.model import KeywordModel
+from mutant_env.switches import rule_flags
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.training import Seed
 from mutant_experiments.evaluation.entrants import labelled_agents, to_cli_argument

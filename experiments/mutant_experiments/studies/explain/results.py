@@ -7,7 +7,7 @@ from typing import Any
 from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.errors import advice, option
-from mutant_env.games import printed_rules
+from mutant_env.switches import printed_rules
 from mutant_experiments.reports import Intervals, Report, Section, Table
 from mutant_experiments.reports.formatting import (
     capitalize_first,

@@ -7,7 +7,7 @@ import numpy as np
 
 from mutant_env import Rules
 from mutant_env.arrays import Records
-from mutant_env.games import changed_switches, switches_text
+from mutant_env.switches import changed_switches, switches_text
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.stats.intervals import ERROR, Estimate, paired_difference
 from mutant_experiments.studies.explain.mechanics import shares_with_draws

@@ -10,8 +10,9 @@ from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError
 from mutant_env.deals import MAX_SEED, TRAINING, check_seed
 from mutant_env.errors import suggest
-from mutant_env.games import changed_switches, parse_rules
+from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules
+from mutant_env.switches import changed_switches
 from mutant_experiments.evaluation.entrants import Agents, labelled_agents, load_entrants
 from mutant_experiments.runs.folders import check_utf8
 from mutant_experiments.ui.table.hosted_game import HostedGame

@@ -11,7 +11,7 @@ import pytest
 
 import mutant_agents
 from mutant_env import Batch, InputError, Rules, draw_rules, is_held_out, wasteland
-from mutant_env.games import differing_switches
+from mutant_env.switches import differing_switches
 
 TABLES = [{"players": 2}, {"players": 3}, {"teams": "2v2"}, {"teams": "3v2"}, {"players": 16}]
 # A value for each switch of the release that made the split. Do not add later ones.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mutant_env.games import differing_switches
+from mutant_env.switches import differing_switches
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, difference

@@ -5,9 +5,10 @@ import contextlib
 from typing import Any
 
 from mutant_env import InputError
-from mutant_env.games import candidate_fixes, changed_switches, differing_switches, switches_text
+from mutant_env.games import candidate_fixes
 from mutant_env.parsing.typo_hints import unknown_key_message
 from mutant_env.protocol import GameRules
+from mutant_env.switches import changed_switches, differing_switches, switches_text
 from mutant_experiments.config.rule_files import MAX_VARIANTS, RuleFile, layered_rules
 
 Switches = dict[str, Any]

@@ -5,8 +5,8 @@ import numpy as np
 from mutant_env import InputError
 from mutant_env.deals import TRAINING
 from mutant_env.errors import option
-from mutant_env.games import differing_switches
 from mutant_env.protocol import GameRules
+from mutant_env.switches import differing_switches
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import percent_to_fraction
 from mutant_experiments.studies.balance.fix.house_rules import Switches, fewest_rounds

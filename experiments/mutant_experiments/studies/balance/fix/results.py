@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from mutant_env.atomic_files import as_yaml, write_file
 from mutant_env.errors import option
-from mutant_env.games import changed_switches, differing_switches, printed_rules
+from mutant_env.switches import changed_switches, differing_switches, printed_rules
 from mutant_experiments.config.targets import ANY, percent_to_fraction
 from mutant_experiments.reports import Report, Scatter, Section, Table
 from mutant_experiments.reports.formatting import (

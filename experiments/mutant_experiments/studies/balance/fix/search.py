@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mutant_env.deals import TRAINING
-from mutant_env.games import differing_switches, switches_text
 from mutant_env.protocol import GameRules
+from mutant_env.switches import differing_switches, switches_text
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.studies.balance.analysis.findings import Finding

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from mutant_env.games import changed_switches, differing_switches, implementation, switches_text
+from mutant_env.games import implementation
 from mutant_env.protocol import GameRules, Measure
+from mutant_env.switches import changed_switches, differing_switches, switches_text
 from mutant_experiments.reports import Bars, Report, Section, Table
 from mutant_experiments.reports.formatting import percent_text, rules_text, signed_points_text
 from mutant_experiments.runs.results import Rows

@@ -2,7 +2,7 @@
 
 import math
 
-from mutant_env.games import value_text
+from mutant_env.switches import value_text
 from mutant_experiments.config.targets import ANY
 from mutant_experiments.reports import HeatMap, Report, Section, Table
 from mutant_experiments.reports.formatting import join_with_and, signed_points_text

@@ -10,8 +10,9 @@ from mutant_agents.loading.specs import AgentSpec
 from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.deals import MAX_SEED
-from mutant_env.games import changed_switches, parse_rules
+from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules
+from mutant_env.switches import changed_switches
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.schedule import SelfPlaySchedule

@@ -11,9 +11,9 @@ from mutant_agents import OtherRulesWarning, baselines
 from mutant_env import Rules
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, SpaceMismatchError
-from mutant_env.games import changed_switches, printed_rules
 from mutant_env.parsing.model import normalize_keys
 from mutant_env.protocol import GameRules
+from mutant_env.switches import changed_switches, printed_rules
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_packaged_config
 from mutant_experiments.config.rule_files import Variant

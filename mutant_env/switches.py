@@ -1,0 +1,65 @@
+"""Comparing rules by their switches, and writing switches as text. A switch is a field of rules."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from mutant_env.games import DEFAULT_GAME, parse_rules
+from mutant_env.protocol import GameRules
+
+
+def differing_switches(rules: GameRules, other: GameRules) -> dict[str, Any]:
+    """Return the switches of `rules` that make it play differently from `other`."""
+    switches = rules.to_dict()
+    other_switches = other.to_dict()
+    if rules.sides == other.sides:
+        switches.pop("teams", None)  # What the teams are called does not matter.
+    return {name: value for name, value in switches.items() if value != other_switches.get(name)}
+
+
+def changed_switches(rules: GameRules) -> dict[str, Any]:
+    """Return `players` and each switch that is not at its default: enough to rebuild the rules."""
+    defaults = parse_rules(rules.game, {"players": rules.players})
+    return {"players": rules.players} | differing_switches(rules, defaults)
+
+
+def printed_rules(rules: GameRules) -> GameRules:
+    """Return the default rules, as the rulebook prints them, for the same seats, teams, heroes."""
+    seating = {
+        name: value
+        for name, value in changed_switches(rules).items()
+        if name in rules.metadata.seating_switches
+    }
+    return parse_rules(rules.game, seating)
+
+
+def rule_flags(rules: GameRules) -> list[str]:
+    """Return the arguments that give these rules to the `mutant` command."""
+    flags = [] if rules.game == DEFAULT_GAME else ["--game", rules.game]
+    for name, value in changed_switches(rules).items():
+        if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
+            text = ",".join(map(value_text, value))
+        else:
+            text = value_text(value)
+        flags += ["--set", f"{name}={text}"]
+    return flags
+
+
+def switches_text(switches: Mapping[str, Any]) -> str:
+    """Format switches for people to read, as in "players=3, deck=[10,10,10]"."""
+    return ", ".join(f"{name}={_short_text(value)}" for name, value in switches.items())
+
+
+def value_text(value: Any) -> str:
+    """Format a switch's value as a rule file or the command line takes it."""
+    if value is None or isinstance(value, str):
+        return value or "none"
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=str)
+
+
+def _short_text(value: Any) -> str:
+    """Format a value, with only the name of each list item that has one, such as a hero."""
+    if not isinstance(value, list):
+        return value_text(value)
+    items = (item.get("name", item) if isinstance(item, dict) else item for item in value)
+    return f"[{','.join(map(value_text, items))}]"
