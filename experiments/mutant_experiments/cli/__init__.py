@@ -18,11 +18,11 @@ from mutant_experiments.cli.benchmark import benchmark
 from mutant_experiments.cli.experiment import experiment
 from mutant_experiments.cli.explain import explain
 from mutant_experiments.cli.exploit import exploit
-from mutant_experiments.cli.options import spread
+from mutant_experiments.cli.options import expand_flag_groups
 from mutant_experiments.cli.play import play
 from mutant_experiments.cli.record import record
 from mutant_experiments.cli.replay import replay
-from mutant_experiments.cli.streams import claim_streams
+from mutant_experiments.cli.streams import redirect_standard_streams
 from mutant_experiments.cli.tournament import tournament
 from mutant_experiments.cli.train import train
 
@@ -41,11 +41,11 @@ for command in (
     replay,
     record,
 ):
-    app.command()(spread(command))
+    app.command()(expand_flag_groups(command))
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
+def _print_version(requested: bool) -> None:
+    if requested:
         import mutant_env
 
         print(f"mutant-env {mutant_env.__version__}")
@@ -53,7 +53,7 @@ def _print_version(asked: bool) -> None:
 
 
 @app.callback()
-def _flags(
+def _global_flags(
     version: Annotated[
         bool, Option("--version", callback=_print_version, help="Print the version and exit.")
     ] = False,
@@ -63,11 +63,11 @@ def _flags(
 
 def main() -> None:
     """Run the `mutant` command."""
-    claim_streams()
+    redirect_standard_streams()
     sys.unraisablehook = _repeat_lost_interrupt
     threading.excepthook = _skip_full_disk
-    # Numba and matplotlib make a great many lasting objects. Walking them again and again, and
-    # once more at the exit, would take a fifth of a short command's time.
+    # Numba and matplotlib create many long-lived objects. Scanning them at each garbage collection,
+    # and once more at the exit, would take a fifth of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
@@ -84,10 +84,10 @@ def _skip_full_disk(failure: threading.ExceptHookArgs) -> None:
         threading.__excepthook__(failure)
 
 
-def _repeat_lost_interrupt(ignored: "sys.UnraisableHookArgs") -> None:
+def _repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
     """Send Ctrl-C again if it arrived in a finalizer or a callback, where Python ignores it."""
-    if ignored.exc_type is KeyboardInterrupt:
+    if unraisable.exc_type is KeyboardInterrupt:
         # After a pause, since it would be lost in this hook too.
         threading.Timer(0.1, _thread.interrupt_main).start()
     else:
-        sys.__unraisablehook__(ignored)
+        sys.__unraisablehook__(unraisable)

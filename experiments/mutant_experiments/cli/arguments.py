@@ -1,4 +1,7 @@
-"""From flags to rules, configs and agents. Commands import this late, for a quick `--help`."""
+"""Convert command-line flags into rules, configs and agents.
+
+Commands import this module only when they run, so that `mutant --help` stays quick.
+"""
 
 from typing import Any
 
@@ -12,23 +15,26 @@ from mutant_experiments.config.rule_files import layered_rules, read_rule_file
 from mutant_experiments.evaluation.entrants import parse_cli_argument, refuse_ambiguous_names
 
 
-def agents(arguments: list[str] | None) -> list[str | tuple[str, str]]:
-    named = [parse_cli_argument(agent) for agent in arguments or []]
-    refuse_ambiguous_names(named)
-    return named
+def parse_agents(arguments: list[str] | None) -> list[str | tuple[str, str]]:
+    """Parse agent arguments, where NAME=AGENT becomes a (name, agent) pair."""
+    parsed = [parse_cli_argument(agent) for agent in arguments or []]
+    refuse_ambiguous_names(parsed)
+    return parsed
 
 
-def refuse(flags: dict[str, Any], subject: str) -> None:
-    if given := [flag for flag, value in flags.items() if value is not None]:
-        raise InputError(f"{subject} does not take {' or '.join(given)}")
+def reject_flags(flags: dict[str, Any], subject: str) -> None:
+    """Raise `InputError` if any of these flags has a value, saying that `subject` takes none."""
+    if used := [flag for flag, value in flags.items() if value is not None]:
+        raise InputError(f"{subject} does not take {' or '.join(used)}")
 
 
-def rules(flags: RuleFlags) -> GameRules:
-    plan = read_rule_file(flags.rules, flags.switches or [], flags.game)
-    return layered_rules(plan.game, plan.rules, {})
+def load_rules(flags: RuleFlags) -> GameRules:
+    """Build the rules that `--game`, `--rules` and `--set` describe."""
+    rule_file = read_rule_file(flags.rules, flags.switches or [], flags.game)
+    return layered_rules(rule_file.game, rule_file.rules, {})
 
 
-def config(
+def build_config(
     source: str | None,
     flags: RuleFlags,
     settings: list[str] | None,
@@ -36,10 +42,22 @@ def config(
     games: int | None = None,
     purpose: str = "ppo",
 ) -> Config:
+    """Load a config, and apply the command line's overrides to it.
+
+    Args:
+        source: A config file or a packaged config's name. None takes the one for `purpose`.
+        flags: The values of `--game`, `--rules` and `--set`.
+        settings: The KEY=VALUE arguments of `--with`.
+        seed: The value of `--seed`.
+        games: The value of `--games`, for the config's tournament.
+        purpose: Which of the game's packaged configs is the default.
+    """
     config = load_config(source, flags.game) if source else None
-    plan = read_rule_file(flags.rules, flags.switches or [], config.game if config else flags.game)
-    return (config or load_packaged_config(purpose, plan.game)).changed(
-        rules=plan.rules,
+    rule_file = read_rule_file(
+        flags.rules, flags.switches or [], config.game if config else flags.game
+    )
+    return (config or load_packaged_config(purpose, rule_file.game)).changed(
+        rules=rule_file.rules,
         training=read_assignments(settings or []),
         tournament=None if games is None else {"games": games},
         seed=seed,

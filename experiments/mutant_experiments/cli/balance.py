@@ -1,4 +1,4 @@
-"""`mutant balance`."""
+"""The `mutant balance` command."""
 
 from typing import Annotated, Any
 
@@ -13,7 +13,7 @@ def balance(
     agents: Annotated[
         list[str] | None,
         Option(
-            "--agent", help=f"A skill level. Repeatable. {options.AGENT}", show_default="the ladder"
+            "--agent", help=f"A skill level. Repeatable. {options.AGENT_HELP}", show_default="the ladder"
         ),
     ] = None,
     *,
@@ -59,14 +59,18 @@ def balance(
     from mutant_experiments.config.assignments import read_assignments, read_choices
     from mutant_experiments.config.rule_files import RuleFile
 
-    study: dict[str, Any] = {"games": games, "seed": seed, "precision": precision}
-    study |= {"fix": fix, "most_changes": most_changes, "tolerance": tolerance}
-    study |= {"train": train if train_seeds is None else train_seeds}
-    study |= {"search_games": search_games, "minutes": minutes}
+    keywords: dict[str, Any] = {"games": games, "seed": seed, "precision": precision}
+    keywords |= {"fix": fix, "most_changes": most_changes, "tolerance": tolerance}
+    keywords |= {"train": train if train_seeds is None else train_seeds}
+    keywords |= {"search_games": search_games, "minutes": minutes}
     with reporting(as_json) as show:
-        plan = RuleFile.read(rule_flags.rules, rule_flags.game)
+        rule_file = RuleFile.read(rule_flags.rules, rule_flags.game)
         switches = read_assignments(rule_flags.switches or [])
-        plan = plan.with_overrides(switches, read_choices(sweep or []))
-        named = arguments.agents(agents)
+        rule_file = rule_file.with_overrides(switches, read_choices(sweep or []))
+        agent_args = arguments.parse_agents(agents)
         training = read_assignments(settings or [])
-        show(mutant_experiments.balance(plan, named, training=training, **study, **vars(run)))
+        show(
+            mutant_experiments.balance(
+                rule_file, agent_args, training=training, **keywords, **vars(run)
+            )
+        )

@@ -1,4 +1,4 @@
-"""`mutant benchmark`."""
+"""The `mutant benchmark` command."""
 
 from typing import Annotated, Any
 
@@ -10,10 +10,10 @@ from mutant_experiments.cli.output import reporting
 
 
 def benchmark(
-    config: Annotated[str | None, Argument(help=options.CONFIG, show_default="benchmark")] = None,
+    config: Annotated[str | None, Argument(help=options.CONFIG_HELP, show_default="benchmark")] = None,
     agents: Annotated[
         list[str] | None,
-        Option("--agent", help=f"Score this on the suite. Repeatable. {options.AGENT}"),
+        Option("--agent", help=f"Score this on the suite. Repeatable. {options.AGENT_HELP}"),
     ] = None,
     tables: Annotated[
         list[str] | None,
@@ -39,16 +39,18 @@ def benchmark(
 
     with reporting(as_json) as show:
         if agents:
-            fixed: dict[str, object] = {"a config": config, "--game": rule_flags.game}
-            fixed |= {"--rules": rule_flags.rules, "--set": rule_flags.switches}
-            fixed |= {"--with": None if exploit else settings, "--seed": seed}
-            arguments.refuse(fixed, "the suite is fixed, so --agent")
-            named = arguments.agents(agents)
-            scoring: dict[str, Any] = {"version": suite, "tables": tables, "games": games}
-            scoring |= {"exploit": exploit, "training": read_assignments(settings or [])}
-            show(mutant_experiments.suite(named, **scoring, **vars(run)))
+            fixed_flags: dict[str, object] = {"a config": config, "--game": rule_flags.game}
+            fixed_flags |= {"--rules": rule_flags.rules, "--set": rule_flags.switches}
+            fixed_flags |= {"--with": None if exploit else settings, "--seed": seed}
+            arguments.reject_flags(fixed_flags, "the suite is fixed, so --agent")
+            agent_args = arguments.parse_agents(agents)
+            keywords: dict[str, Any] = {"version": suite, "tables": tables, "games": games}
+            keywords |= {"exploit": exploit, "training": read_assignments(settings or [])}
+            show(mutant_experiments.suite(agent_args, **keywords, **vars(run)))
         else:
-            flags = {"--table": tables, "--suite": suite, "--exploit": exploit or None}
-            arguments.refuse(flags, "without --agent, a benchmark")
-            chosen = arguments.config(config, rule_flags, settings, seed, games, "benchmark")
-            show(mutant_experiments.benchmark(chosen, **vars(run)))
+            suite_flags = {"--table": tables, "--suite": suite, "--exploit": exploit or None}
+            arguments.reject_flags(suite_flags, "without --agent, a benchmark")
+            run_config = arguments.build_config(
+                config, rule_flags, settings, seed, games, "benchmark"
+            )
+            show(mutant_experiments.benchmark(run_config, **vars(run)))

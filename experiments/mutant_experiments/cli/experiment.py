@@ -1,4 +1,4 @@
-"""`mutant experiment`."""
+"""The `mutant experiment` command."""
 
 from typing import Annotated
 
@@ -10,7 +10,7 @@ from mutant_experiments.cli.output import reporting
 
 
 def experiment(
-    config: Annotated[str, Argument(help=options.CONFIG)],
+    config: Annotated[str, Argument(help=options.CONFIG_HELP)],
     seeds: Annotated[int | None, Option(help="How many training seeds.")] = None,
     grid: Annotated[
         list[str] | None,
@@ -30,11 +30,11 @@ def experiment(
     from mutant_experiments.config.assignments import read_assignments, read_choices
 
     with reporting(as_json) as show:
-        chosen = arguments.config(config, rule_flags, settings, seed, games)
-        chosen = chosen.changed(experiment={} if seeds is None else {"seeds": seeds})
-        chosen = chosen.changed(experiment={"grid": read_choices(grid)} if grid else None)
-        if grid and chosen.experiment:
-            fixed = read_assignments([*(settings or []), *(rule_flags.switches or [])])
-            if both := fixed.keys() & chosen.experiment.grid.keys():
-                raise InputError(f"{min(both)} is given both one value and a --grid; drop one")
-        show(mutant_experiments.experiment(chosen, **vars(run)))
+        run_config = arguments.build_config(config, rule_flags, settings, seed, games)
+        run_config = run_config.changed(experiment={} if seeds is None else {"seeds": seeds})
+        run_config = run_config.changed(experiment={"grid": read_choices(grid)} if grid else None)
+        if grid and run_config.experiment:
+            fixed_values = read_assignments([*(settings or []), *(rule_flags.switches or [])])
+            if conflicts := fixed_values.keys() & run_config.experiment.grid.keys():
+                raise InputError(f"{min(conflicts)} is given both one value and a --grid; drop one")
+        show(mutant_experiments.experiment(run_config, **vars(run)))

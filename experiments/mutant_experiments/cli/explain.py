@@ -1,4 +1,4 @@
-"""`mutant explain`."""
+"""The `mutant explain` command."""
 
 from typing import Annotated
 
@@ -27,6 +27,10 @@ def explain(
     from mutant_experiments.config.rule_files import read_rule_file
 
     with reporting(as_json) as show:
-        plan = read_rule_file(rule_flags.rules, rule_flags.switches or [], rule_flags.game)
-        named = None if agent is None else arguments.agents([agent])[0]
-        show(mutant_experiments.explain(plan, named, games=games, seed=seed or 0, **vars(run)))
+        rule_file = read_rule_file(rule_flags.rules, rule_flags.switches or [], rule_flags.game)
+        agent_arg = None if agent is None else arguments.parse_agents([agent])[0]
+        show(
+            mutant_experiments.explain(
+                rule_file, agent_arg, games=games, seed=seed or 0, **vars(run)
+            )
+        )

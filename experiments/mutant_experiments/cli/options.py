@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
-CONFIG = "A config file, or a packaged config's name."
-AGENT = "A baseline, checkpoint, SB3 .zip, Python file or module:factory. NAME=... renames it."
-_SWITCH = "A rule, such as players=4 or teams=2v2. Repeatable."
-_SETTING = "A training setting, such as steps=1e6. Repeatable."
+CONFIG_HELP = "A config file, or a packaged config's name."
+AGENT_HELP = "A baseline, checkpoint, SB3 .zip, Python file or module:factory. NAME=... renames it."
+_SWITCH_HELP = "A rule, such as players=4 or teams=2v2. Repeatable."
+_SETTING_HELP = "A training setting, such as steps=1e6. Repeatable."
 
-Settings = Annotated[list[str] | None, Option("--with", metavar="KEY=VALUE", help=_SETTING)]
+Settings = Annotated[list[str] | None, Option("--with", metavar="KEY=VALUE", help=_SETTING_HELP)]
 Games = Annotated[int | None, Option("--games", help="Games to play, rounded up to whole deals.")]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games.")]
 Out = Annotated[Path | None, Option("--out", help="A new folder.", show_default="under runs/")]
@@ -24,16 +24,23 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing 
 
 @dataclass
 class RuleFlags:
+    """The flags that choose the game and its rules."""
+
     game: Annotated[
         str | None, Option(help="mutants, wasteland-v1 or wasteland.", show_default="mutants")
     ] = None
     rules: Annotated[Path | None, Option(metavar="FILE", help="A YAML or JSON rule file.")] = None
-    switches: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help=_SWITCH)] = None
+    switches: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help=_SWITCH_HELP)
+    ] = None
 
 
 @dataclass
 class RunFlags:
-    """The keywords that every function takes which plays on workers."""
+    """The flags that say where a run's work is done and where it is stored.
+
+    The fields are named like the keyword arguments of the functions behind the commands.
+    """
 
     workers: Annotated[int | None, Option(help="Processes.", show_default="one a core")] = None
     backend: Annotated[str | None, Option(help="Run on local or ray.", show_default="local")] = None
@@ -42,8 +49,12 @@ class RunFlags:
     resume: Resume = False
 
 
-def spread(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer knows no groups of flags, so it is shown a dataclass's fields in the place of one."""
+def expand_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Wrap a command so that Typer sees each field of `RuleFlags` and `RunFlags` as a flag.
+
+    Typer has no groups of flags. The wrapper takes the single flags, and passes them to `command`
+    as the dataclasses that its signature names.
+    """
     groups: dict[str, type] = {}
     parameters: dict[str, inspect.Parameter] = {}
     for name, parameter in inspect.signature(command).parameters.items():
@@ -53,12 +64,14 @@ def spread(command: Callable[..., None]) -> Callable[..., None]:
         else:
             parameters[name] = parameter
 
-    def gather(**flags: Any) -> None:
+    def wrapper(**flags: Any) -> None:
         for name, group in groups.items():
             flags[name] = group(**{field.name: flags.pop(field.name) for field in fields(group)})
         command(**flags)
 
-    by_name = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters.values()]
-    functools.update_wrapper(gather, command, assigned=("__name__", "__doc__"))
-    gather.__signature__ = inspect.Signature(by_name)  # type: ignore[attr-defined]
-    return gather
+    keyword_only = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters.values()
+    ]
+    functools.update_wrapper(wrapper, command, assigned=("__name__", "__doc__"))
+    wrapper.__signature__ = inspect.Signature(keyword_only)  # type: ignore[attr-defined]
+    return wrapper

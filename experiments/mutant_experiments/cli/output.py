@@ -16,17 +16,21 @@ if TYPE_CHECKING:
 
 @contextlib.contextmanager
 def reporting(as_json: bool) -> Iterator[Callable[["Result"], None]]:
-    """Yields `show(result)`."""
+    """Run a command under `exit_on_error`, and print its result as a report or as JSON.
+
+    Yields:
+        A function that the command calls with its result, which is printed when the block ends.
+    """
     results: list[Result] = []
     out = sys.stdout
     # Whatever a user's agent prints must stay out of the results.
-    with explaining(), contextlib.redirect_stdout(sys.stderr):
+    with exit_on_error(), contextlib.redirect_stdout(sys.stderr):
         yield results.append
         try:
             if as_json:
                 print(json.dumps(results[0].to_dict()), file=out)
             else:
-                _show(results[0], out)
+                _print_result(results[0], out)
             out.flush()
         except OSError as error:
             # What is still buffered would fail again as Python exits.
@@ -37,8 +41,8 @@ def reporting(as_json: bool) -> Iterator[Callable[["Result"], None]]:
 
 
 @contextlib.contextmanager
-def explaining() -> Iterator[None]:
-    """Turns a user's mistake into a message and status 2."""
+def exit_on_error() -> Iterator[None]:
+    """Turn a user's mistake into a message and exit status 2, and Ctrl-C into status 130."""
     from mutant_env.errors import InputError, MissingExtraError, under_command
 
     try:
@@ -46,7 +50,7 @@ def explaining() -> Iterator[None]:
             warnings.showwarning = lambda message, *_: print_text(f"Warning: {message}")
             yield
     except (InputError, MissingExtraError, OSError) as error:
-        print_text("\n".join([f"Error: {_cause(error)}", *getattr(error, "__notes__", [])]))
+        print_text("\n".join([f"Error: {_error_message(error)}", *getattr(error, "__notes__", [])]))
         raise typer.Exit(2) from None
     except SystemExit as stop:
         print_text(f"Error: an agent called exit({stop.code!r:.80})")
@@ -63,7 +67,8 @@ def print_text(text: str, file: TextIO | None = None) -> None:
     print(printable(text), file=file or sys.stderr)
 
 
-def _cause(error: Exception) -> str:
+def _error_message(error: Exception) -> str:
+    """Describe an error in one line, without Python's "[Errno N]"."""
     from mutant_experiments.runs.folders import is_disk_full
 
     if not isinstance(error, OSError) or not error.strerror:
@@ -73,7 +78,7 @@ def _cause(error: Exception) -> str:
     return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
 
 
-def _show(result: "Result", out: TextIO) -> None:
+def _print_result(result: "Result", out: TextIO) -> None:
     from mutant_experiments.reports.terminal import print_report
 
     print_report(result.report(), out)

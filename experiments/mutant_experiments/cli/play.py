@@ -1,4 +1,4 @@
-"""`mutant play`."""
+"""The `mutant play` command."""
 
 from typing import Annotated, Any
 
@@ -6,14 +6,14 @@ from typer import Argument, Option
 
 import mutant_experiments
 from mutant_experiments.cli import options
-from mutant_experiments.cli.output import explaining
+from mutant_experiments.cli.output import exit_on_error
 
 
 def play(
     agents: Annotated[
         list[str] | None,
         Argument(
-            help=f"One for all other seats, or one for each. {options.AGENT}",
+            help=f"One for all other seats, or one for each. {options.AGENT_HELP}",
             show_default="heuristic",
         ),
     ] = None,
@@ -34,8 +34,8 @@ def play(
     """Play against agents, at a table in your browser."""
     from mutant_experiments.cli import arguments
 
-    with explaining():
-        named = arguments.agents(agents)
-        table: dict[str, Any] = {"seat": seat, "hint": hint, "seed": seed}
-        table |= {"terminal": terminal, "port": port, "browser": browser}
-        mutant_experiments.play(named, arguments.rules(rule_flags), **table)
+    with exit_on_error():
+        agent_args = arguments.parse_agents(agents)
+        keywords: dict[str, Any] = {"seat": seat, "hint": hint, "seed": seed}
+        keywords |= {"terminal": terminal, "port": port, "browser": browser}
+        mutant_experiments.play(agent_args, arguments.load_rules(rule_flags), **keywords)

@@ -1,4 +1,4 @@
-"""`mutant record`."""
+"""The `mutant record` command."""
 
 import contextlib
 import json
@@ -10,11 +10,11 @@ from typer import Argument, Option
 
 import mutant_experiments
 from mutant_experiments.cli import options
-from mutant_experiments.cli.output import explaining
+from mutant_experiments.cli.output import exit_on_error
 
 
 def record(
-    agents: Annotated[list[str], Argument(help=options.AGENT)],
+    agents: Annotated[list[str], Argument(help=options.AGENT_HELP)],
     *,
     out: Annotated[Path, Option(help="A new folder, such as datasets/duels-v0.")],
     rule_flags: options.RuleFlags,
@@ -26,12 +26,13 @@ def record(
     """Write the agents' games as a Minari dataset, for imitation and offline learning."""
     from mutant_experiments.cli import arguments
 
-    results = sys.stdout
+    stdout = sys.stdout
     # Whatever a user's agent prints must stay out of the results.
-    with explaining(), contextlib.redirect_stdout(sys.stderr):
-        named, rules = arguments.agents(agents), arguments.rules(rule_flags)
+    with exit_on_error(), contextlib.redirect_stdout(sys.stderr):
+        agent_args = arguments.parse_agents(agents)
+        rules = arguments.load_rules(rule_flags)
         dataset = mutant_experiments.record(
-            named, rules, out=out, games=games, seed=seed or 0, workers=workers
+            agent_args, rules, out=out, games=games, seed=seed or 0, workers=workers
         )
         counts = {
             "games": dataset.storage.metadata["games"],
@@ -45,4 +46,4 @@ def record(
                 f"Wrote {', '.join(f'{count:,} {name}' for name, count in counts.items())}.\n"
                 f"To read them: minari.MinariDataset({(out / 'data').as_posix()!r})"
             )
-        print(text, file=results, flush=True)
+        print(text, file=stdout, flush=True)

@@ -1,4 +1,4 @@
-"""`mutant replay`."""
+"""The `mutant replay` command."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import mutant_experiments
-from mutant_experiments.cli.output import explaining, print_text
+from mutant_experiments.cli.output import exit_on_error, print_text
 
 
 def replay(
@@ -30,10 +30,10 @@ def replay(
     """Save a game of a run, or turn a saved game into a page or a GIF."""
     from mutant_experiments.cli import arguments
 
-    with explaining():
-        named = arguments.agents(agents)
-        saved = mutant_experiments.replay(
-            source, number, named, game=game, seat=seat, out=out, force=force, review=review
+    with exit_on_error():
+        agent_args = arguments.parse_agents(agents)
+        paths = mutant_experiments.replay(
+            source, number, agent_args, game=game, seat=seat, out=out, force=force, review=review
         )
-        for path in saved:
+        for path in paths:
             print_text(f"Wrote {path}", sys.stdout)

@@ -1,4 +1,4 @@
-"""`mutant tournament`."""
+"""The `mutant tournament` command."""
 
 from typing import Annotated, Any
 
@@ -10,7 +10,7 @@ from mutant_experiments.cli.output import reporting
 
 
 def tournament(
-    agents: Annotated[list[str], Argument(help=f"{options.AGENT} A folder enters all its agents.")],
+    agents: Annotated[list[str], Argument(help=f"{options.AGENT_HELP} A folder enters all its agents.")],
     *,
     rule_flags: options.RuleFlags,
     games: options.Games = None,
@@ -37,7 +37,8 @@ def tournament(
     from mutant_experiments.cli import arguments
 
     with reporting(as_json) as show:
-        named, chosen = arguments.agents(agents), arguments.rules(rule_flags)
+        agent_args = arguments.parse_agents(agents)
+        rules = arguments.load_rules(rule_flags)
         keywords: dict[str, Any] = {"games": games, "seed": seed or 0, "on_error": on_error}
         keywords |= {"move_time": move_time, "secret_deals": secret_deals}
-        show(mutant_experiments.tournament(named, chosen, **keywords, **vars(run)))
+        show(mutant_experiments.tournament(agent_args, rules, **keywords, **vars(run)))

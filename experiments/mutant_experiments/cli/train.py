@@ -1,4 +1,4 @@
-"""`mutant train`."""
+"""The `mutant train` command."""
 
 from typing import Annotated
 
@@ -11,7 +11,7 @@ from mutant_experiments.cli.output import reporting
 
 def train(
     config: Annotated[
-        str | None, Argument(help=options.CONFIG, show_default="ppo-GAME, if any")
+        str | None, Argument(help=options.CONFIG_HELP, show_default="ppo-GAME, if any")
     ] = None,
     *,
     rule_flags: options.RuleFlags,
@@ -24,5 +24,5 @@ def train(
     from mutant_experiments.cli import arguments
 
     with reporting(as_json) as show:
-        chosen = arguments.config(config, rule_flags, settings, seed)
-        show(mutant_experiments.train(chosen, **vars(run)))
+        run_config = arguments.build_config(config, rule_flags, settings, seed)
+        show(mutant_experiments.train(run_config, **vars(run)))

@@ -1,1 +1,1 @@
-"""Reading and layering what users write: configs, rule files and KEY=VALUE words."""
+"""Read and merge what users write: configs, rule files and KEY=VALUE arguments."""

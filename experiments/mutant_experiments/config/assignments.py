@@ -1,4 +1,4 @@
-"""KEY=VALUE words from the command line."""
+"""Parse the KEY=VALUE arguments of flags such as `--set`, `--with` and `--sweep`."""
 
 import re
 from collections.abc import Sequence
@@ -14,36 +14,36 @@ _RANGE = re.compile(r"(\d{1,18}) ?(?:\.{2,3}|…|-|–|—) ?(\d{1,18})")
 
 
 def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
-    """Read words such as players=4 as one value for each key. Commas make that value a list.
+    """Parse arguments such as players=4 into one value for each key. Commas make a list.
 
     Raises:
-        InputError: With a line for each word that cannot be read.
+        InputError: With a line for each argument that cannot be parsed.
     """
     values: dict[str, Any] = {}
-    mistakes = ErrorCollector()
+    errors = ErrorCollector()
     for assignment in assignments:
-        with mistakes.collect():
-            key, text = _split(assignment)
+        with errors.collect():
+            key, text = _split_assignment(assignment)
             if "," in text and not text.lstrip().startswith(("[", "{")):
                 text = f"[{text}]"
             values[key] = parse_data(text, assignment)
-    mistakes.raise_if_any()
+    errors.raise_if_any()
     return values
 
 
 def read_choices(assignments: Sequence[str]) -> dict[str, list[Any]]:
-    """Read words such as players=2,4 or starting_hand=[0,1],[1,2] as each key's values to try.
+    """Parse arguments such as players=2,4 or starting_hand=[0,1],[1,2] into values to try.
 
     Raises:
-        InputError: With a line for each word that cannot be read.
+        InputError: With a line for each argument that cannot be parsed.
     """
     choices: dict[str, list[Any]] = {}
-    mistakes = ErrorCollector()
+    errors = ErrorCollector()
     for assignment in assignments:
-        with mistakes.collect():
-            key, text = _split(assignment)
+        with errors.collect():
+            key, text = _split_assignment(assignment)
             choices[key] = choices.get(key, []) + as_values(parse_data(f"[{text}]", assignment))
-    mistakes.raise_if_any()
+    errors.raise_if_any()
     return choices
 
 
@@ -51,27 +51,27 @@ def as_values(values: Any) -> list[Any]:
     """List the values to try. A single one is a list of one, and "2..5" or "2-5" is a range."""
     if isinstance(values, str) and "," in values:
         values = parse_data(f"[{values}]", values)
-    found: list[Any] = []
+    expanded: list[Any] = []
     values = to_plain_data(values)
     for value in values if isinstance(values, list | tuple | range) else [values]:
-        more = _expand_range(value)
-        if len(found) + len(more) > MAX_VALUES:
+        new_values = _expand_range(value)
+        if len(expanded) + len(new_values) > MAX_VALUES:
             raise InputError(f"that is more than the limit of {MAX_VALUES:,} values")
-        found += more
-    return found
+        expanded += new_values
+    return expanded
 
 
 def _expand_range(value: Any) -> Sequence[Any]:
-    if not (isinstance(value, str) and (span := _RANGE.fullmatch(value))):
+    if not (isinstance(value, str) and (match := _RANGE.fullmatch(value))):
         return [value]
-    if int(span[1]) > int(span[2]):
-        raise InputError(f"the range {value} runs backwards; write {span[2]}..{span[1]}")
-    return range(int(span[1]), int(span[2]) + 1)
+    if int(match[1]) > int(match[2]):
+        raise InputError(f"the range {value} runs backwards; write {match[2]}..{match[1]}")
+    return range(int(match[1]), int(match[2]) + 1)
 
 
-def _split(assignment: str) -> tuple[str, str]:
+def _split_assignment(assignment: str) -> tuple[str, str]:
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
-        fault = f"expected KEY=VALUE, such as players=4, not '{shorten(assignment, 80)}'"
-        raise InputError("; ".join(filter(None, [fault, character_hint(assignment)])))
+        message = f"expected KEY=VALUE, such as players=4, not '{shorten(assignment, 80)}'"
+        raise InputError("; ".join(filter(None, [message, character_hint(assignment)])))
     return normalize_word(key), text

@@ -19,5 +19,8 @@ def config_command(command: str, config: Config) -> str:
 
 
 def setting_flags(training: Mapping[str, Any]) -> list[str]:
-    """Write training keys as the `--with` words of a command line."""
-    return [word for key, v in training.items() for word in ("--with", f"{key}={value_text(v)}")]
+    """Write training keys as the `--with` arguments of a command line."""
+    flags = []
+    for key, value in training.items():
+        flags += ["--with", f"{key}={value_text(value)}"]
+    return flags

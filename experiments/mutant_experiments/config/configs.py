@@ -1,4 +1,4 @@
-"""Config files. docs/training.md lists the keys."""
+"""The `Config` model of a training, benchmark or experiment. docs/training.md lists the keys."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -29,12 +29,14 @@ from mutant_experiments.runs.settings import Settings
 
 
 class Tournament(Model):
+    """A config's `tournament` section: the opponents of the trained agent, and how many games."""
+
     agents: Annotated[Names, Field(min_length=1)] = Field(default=BASELINES)
     games: Count = 100_000
 
 
 class Setup(Settings):
-    """The rules and the seed of a run."""
+    """The game, the rules and the seed of a run."""
 
     game: Annotated[str, BeforeValidator(lower_case)] = DEFAULT_GAME
     rules: dict[str, Any] = Field(default={})
@@ -42,6 +44,7 @@ class Setup(Settings):
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Drop empty sections, and turn a `Rules` object into its game and its switches."""
         # A section whose lines are all commented out reads as null.
         data = {key: value for key, value in data.items() if value is not None}
         if is_rules(rules := data.get("rules")):
@@ -62,58 +65,92 @@ class Setup(Settings):
         return rules
 
     def game_rules(self) -> GameRules:
+        """Build the game's rules object from the config's switches."""
         return parse_rules(self.game, self.rules)
 
     def resolved(self) -> dict[str, Any]:
-        """Every key with its value, defaults included."""
-        data = self.model_dump(mode="json", exclude={k for k, value in self if value is None})
+        """Return every key with its value, defaults included.
+
+        Returns:
+            Plain data that can be written as JSON or YAML, and that `load_config` reads back.
+            `rules` holds every switch, also those whose defaults follow from others.
+
+        Example:
+            >>> Config(rules={"players": 3}).resolved()["rules"]["players"]
+            3
+        """
+        absent_sections = {key for key, value in self if value is None}
+        data = self.model_dump(mode="json", exclude=absent_sections)
         return data | {"rules": self.game_rules().to_dict()}
 
     def editable(self) -> dict[str, Any]:
-        data, given = self.resolved(), normalize_keys(self.rules).items()
-        names = {key.partition(".")[0] for key, value in given if value is not None}
-        return data | {"rules": {k: value for k, value in data["rules"].items() if k in names}}
+        """Return the resolved config with only the switches that the user set."""
+        data = self.resolved()
+        switches = normalize_keys(self.rules)
+        explicit = {key.partition(".")[0] for key, value in switches.items() if value is not None}
+        rules = {key: value for key, value in data["rules"].items() if key in explicit}
+        return data | {"rules": rules}
 
 
 class Config(Setup, KeywordModel):
+    """The validated, immutable settings of a training, a benchmark or an experiment.
+
+    Pass the keys of a config file as keyword arguments, with each section as a dict. Keys that are
+    left out get their defaults. docs/training.md describes every key.
+
+    Attributes:
+        game: The game's name, such as "mutants" or "wasteland-v1".
+        rules: The switches that differ from the game's defaults. The constructor also takes a
+            `Rules` object.
+        seed: The seed of the training and of the deals.
+        training: The learner, its hyperparameters and its opponents.
+        tournament: The agents that the trained agent is measured against, and how many games.
+        experiment: The seeds and the grid of settings for `experiment`, or None.
+
+    Raises:
+        InputError: With a line for each key that is unknown or has an invalid value.
+
+    Example:
+        >>> config = Config(rules={"players": 3}, training={"steps": 100_000})
+        >>> config.training.steps
+        100000
+    """
+
     training: Training = Training()
     tournament: Tournament = Tournament()
     experiment: Experiment | None = None
 
     if TYPE_CHECKING:
-        # Else a checker would refuse a section as a dict.
+        # Without this, a type checker would refuse a section that is passed as a dict.
         def __init__(self, /, **keys: Any) -> None: ...
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
-        rules, data = data.get("rules"), super().with_defaults(data)
+        """Fill in the defaults that depend on the game and on `training.start_from`."""
+        rules = data.get("rules")
+        data = super().with_defaults(data)
         game = str(lower_case(data.get("game", DEFAULT_GAME)))
-        usual = [name for name in BASELINES if name in baselines.names(game)]
-        printed = parse_rules(game, {})
-        games = printed.metadata.default_games
-        for section, keys in {
-            "rules": printed.to_dict(),
-            "training": Training.model_fields,
-        }.items():
+        default_agents = [name for name in BASELINES if name in baselines.names(game)]
+        default_rules = parse_rules(game, {})
+        games = default_rules.metadata.default_games
+        section_keys = {"rules": default_rules.to_dict(), "training": Training.model_fields}
+        for section, keys in section_keys.items():
             for key in data.keys() & keys:
                 data[key] = UnknownKey(
                     f"'{key}' belongs in a section; indent it under '{section}:'"
                 )
         defaults: dict[str, dict[str, Any]] = {
-            "training": {"baselines": usual, "evaluation_games": games // 10},
-            "tournament": {"agents": usual, "games": 10 * games},
+            "training": {"baselines": default_agents, "evaluation_games": games // 10},
+            "tournament": {"agents": default_agents, "games": 10 * games},
         }
         if game != DEFAULT_GAME:
-            defaults["training"]["opponents"] = usual[1:]
-        for section, values in defaults.items():
-            if isinstance(given := data.get(section, {}), Mapping):
-                given = normalize_keys(given)
-                start = baselines.versioned_name(str(given.get("start_from")), game) or ""
-                data[section] = (
-                    values
-                    | (EXPERT_FINE_TUNING_DEFAULTS if start.startswith("expert-") else {})
-                    | given
-                )
+            defaults["training"]["opponents"] = default_agents[1:]
+        for section, default_values in defaults.items():
+            if isinstance(user_values := data.get(section, {}), Mapping):
+                user_values = normalize_keys(user_values)
+                start = baselines.versioned_name(str(user_values.get("start_from")), game) or ""
+                fine_tuning = EXPERT_FINE_TUNING_DEFAULTS if start.startswith("expert-") else {}
+                data[section] = default_values | fine_tuning | user_values
         has_tables = isinstance(data["training"], Mapping) and data["training"].get("tables")
         if has_tables and is_rules(rules) and rules.players == parse_rules(game, {}).players:
             # A `Rules` object has a number of players even if nobody chose one.
@@ -121,6 +158,7 @@ class Config(Setup, KeywordModel):
         return data
 
     def editable(self) -> dict[str, Any]:
+        """Return the config for config.yaml, without defaults that follow from other keys."""
         data = super().editable()
         if self.experiment and "start_from" in self.experiment.grid:
             # These defaults depend on the start, so written out they would change the experiment.
@@ -129,18 +167,21 @@ class Config(Setup, KeywordModel):
         return data
 
     def difference_from(self, stored: dict[str, Any]) -> str | None:
-        """A start from `expert` is no other setting than one from `expert-v1`."""
-        old, new = self.parse(stored), self.training.start_from or ""
-        version = baselines.versioned_name(new, self.game)
-        if version and version == baselines.versioned_name(
-            old.training.start_from or "", self.game
-        ):
-            stored = old.resolved()
-            stored["training"]["start_from"] = new
+        """Describe the first difference from a stored run's config, or return None.
+
+        A `start_from` of `expert` counts as equal to `expert-v1`, the version that it stands for.
+        """
+        stored_config = self.parse(stored)
+        start = self.training.start_from or ""
+        stored_start = stored_config.training.start_from or ""
+        version = baselines.versioned_name(start, self.game)
+        if version and version == baselines.versioned_name(stored_start, self.game):
+            stored = stored_config.resolved()
+            stored["training"]["start_from"] = start
         return super().difference_from(stored)
 
     def named_tables(self) -> dict[str, GameRules]:
-        """The rules at each table that the training names."""
+        """Return the rules of each table in `training.tables`, except the varied one."""
         tables = {}
         for name in self.training.tables or {}:
             if name == VARIED:
@@ -153,21 +194,30 @@ class Config(Setup, KeywordModel):
         return tables
 
     def stages(self) -> list[Self]:
-        """The config of each stage of the opening, and then this one."""
+        """Return the config of each stage of `training.opening`, followed by this config."""
         opening = self.training.opening or []
         return [*(self.changed(training=stage.changes()) for stage in opening), self]
 
     def changed(self, **changes: Any) -> Self:
         """Return a copy with other values.
 
-        A change holds for the whole run. It replaces the value of every stage of the opening and
-        of the experiment's grid, and `players` or `teams` replaces the tables that have others.
+        A change holds for the whole run. It replaces the value of every stage of the opening and of
+        the experiment's grid, and `players` or `teams` replaces the tables that have others.
 
         Args:
-            **changes: By key of the config. A section is given as a dict of the keys to change.
+            **changes: New values by key of the config. A section is given as a dict of the keys to
+                change, and None leaves a key as it is.
+
+        Returns:
+            A new, validated config.
 
         Raises:
-            InputError: If the result is no valid config.
+            InputError: If the result is no valid config, or is for another game.
+
+        Example:
+            >>> config = Config().changed(seed=3, training={"entropy": 0.02})
+            >>> config.seed, config.training.entropy
+            (3, 0.02)
         """
         if lower_case(changes.get("game") or self.game) != self.game:
             raise InputError(f"a config for {self.game} cannot change its game; make a new one")
@@ -176,15 +226,17 @@ class Config(Setup, KeywordModel):
         for key, value in changes.items():
             if isinstance(value, Mapping) and key == "rules":
                 data[key] = merge_switches(self.game, self.rules, value)
-            elif isinstance(value, Mapping) and isinstance(old := data.get(key), dict):
-                data[key] = old | normalize_keys(value)
+            elif isinstance(value, Mapping) and isinstance(section := data.get(key), dict):
+                data[key] = section | normalize_keys(value)
             elif value is not None:
                 data[key] = value
-        return self.parse(data)._without_exceptions(
-            *(_keys_of(changes.get(section)) for section in ("rules", "training", "experiment"))
+        return self.parse(data)._without_overrides(
+            switches=_changed_keys(changes.get("rules")),
+            training_keys=_changed_keys(changes.get("training")),
+            experiment_keys=_changed_keys(changes.get("experiment")),
         )
 
-    def _without_exceptions(
+    def _without_overrides(
         self, switches: set[str], training_keys: set[str], experiment_keys: set[str]
     ) -> Self:
         """Remove what would override these keys, unless it was changed together with them."""
@@ -207,8 +259,8 @@ class Config(Setup, KeywordModel):
         return self.parse(data)
 
 
-def _keys_of(section: Any) -> set[str]:
-    """The keys that a change to a section names."""
+def _changed_keys(section: Any) -> set[str]:
+    """Return the keys that a change to a section sets."""
     if is_rules(section):
         return set(changed_switches(section))
     return set(normalize_keys(section)) if isinstance(section, Mapping) else set()

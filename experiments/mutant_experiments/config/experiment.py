@@ -17,65 +17,79 @@ from mutant_experiments.config.training import Count, Seed, Training
 
 MAX_TRAININGS = 1000
 UNCHANGED = "as configured"
-# By section. Whether a switch is of the config's own game shows when its rules are made.
-_KEYS = {
+# The known keys by section. Building the rules checks that a switch is of the config's game.
+_SECTION_KEYS = {
     "training": list(Training.model_fields),
     "rules": list({name: None for rules in GAMES.values() for name in rules.model_fields}),
 }
 
 
 def _as_grid(grid: Any) -> Any:
-    """Keys are training keys or switches, and a single value is a list of one."""
+    """Normalize a grid, whose keys are training keys or switches, into lists of values."""
     if not isinstance(grid, Mapping):
         return {} if grid is None else grid
-    named, mistakes = {}, ErrorCollector()
-    for written, values in normalize_keys(grid).items():
-        with mistakes.collect():
-            if (key := _without_section(written)) in named:
+    axes = {}
+    errors = ErrorCollector()
+    for raw_key, values in normalize_keys(grid).items():
+        with errors.collect():
+            if (key := _without_section(raw_key)) in axes:
                 raise ValueError(f"the key '{key}' appears twice")
-            named[key] = values if isinstance(values, list | tuple) else [values]
-            for value in named[key][:MAX_TRAININGS]:
-                with mistakes.collect():
+            axes[key] = values if isinstance(values, list | tuple) else [values]
+            for value in axes[key][:MAX_TRAININGS]:
+                with errors.collect():
                     _check_value(key, value)
-    mistakes.raise_if_any()
-    return named
+    errors.raise_if_any()
+    return axes
 
 
 def _check_value(key: str, value: Any) -> None:
-    """Refuse a value that fits no setting. A switch of several games waits for the game."""
+    """Reject an invalid value. For a switch of several games, all must reject it alike."""
     if key in Training.model_fields:
         Training.check_key(key, value)
         return
-    owners = [rules for rules in GAMES.values() if key.partition(".")[0] in rules.model_fields]
-    mistakes = ErrorCollector()
-    for rules in owners:
-        with mistakes.collect():
+    rules_classes = [
+        rules for rules in GAMES.values() if key.partition(".")[0] in rules.model_fields
+    ]
+    errors = ErrorCollector()
+    for rules in rules_classes:
+        with errors.collect():
             rules.check_key(key, value)
-    if mistakes.lines and mistakes.lines.count(mistakes.lines[0]) == len(owners):
-        mistakes.raise_if_any()
+    if errors.lines and errors.lines.count(errors.lines[0]) == len(rules_classes):
+        errors.raise_if_any()
 
 
-def _without_section(written: str) -> str:
-    section, _, key = written.partition(".")
-    if section in _KEYS and key:
-        known, kind = _KEYS[section], "switch" if section == "rules" else "training key"
+def _without_section(raw_key: str) -> str:
+    """Check a grid key, and strip its optional prefix, "rules." or "training."."""
+    section, _, key = raw_key.partition(".")
+    if section in _SECTION_KEYS and key:
+        known = _SECTION_KEYS[section]
+        kind = "switch" if section == "rules" else "training key"
     else:
-        key, known, kind = written, _KEYS["training"] + _KEYS["rules"], "training key or switch"
+        key = raw_key
+        known = _SECTION_KEYS["training"] + _SECTION_KEYS["rules"]
+        kind = "training key or switch"
     # Only a switch has parts, as in mobs.rat.hp.
     name = key.partition(".")[0]
-    if name not in known or (name != key and name not in _KEYS["rules"]):
+    if name not in known or (name != key and name not in _SECTION_KEYS["rules"]):
         raise ValueError(f"'{key}' is no {kind}; {suggest(key, known)}")
     return key
 
 
-def by_section(point: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A point of the grid as its switches and its training keys."""
+def split_by_section(point: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Split a point of the grid into its switches and its training keys."""
     training = {key: value for key, value in point.items() if key in Training.model_fields}
-    return {key: value for key, value in point.items() if key not in training}, training
+    switches = {key: value for key, value in point.items() if key not in training}
+    return switches, training
 
 
 class Experiment(Model):
-    # How many, counted up from the config's `seed`, or which.
+    """A config's `experiment` section.
+
+    Attributes:
+        seeds: A list of seeds, or how many to count up from the config's `seed`.
+        grid: The values to try for each training key or switch. Every combination is trained.
+    """
+
     seeds: (
         Annotated[Count, Field(le=MAX_TRAININGS)] | Annotated[list[Seed], Field(min_length=1)]
     ) = 5
@@ -85,7 +99,7 @@ class Experiment(Model):
 
     @pydantic.field_validator("seeds", mode="wrap")
     @classmethod
-    def _explain_seeds(cls, value: Any, check: pydantic.ValidatorFunctionWrapHandler) -> Any:
+    def _check_seeds(cls, value: Any, check: pydantic.ValidatorFunctionWrapHandler) -> Any:
         try:
             return check(value)
         except pydantic.ValidationError:
@@ -97,7 +111,7 @@ class Experiment(Model):
     def _check_runs(self) -> Self:
         seeds = self.seeds_from(0)
         for name, values in {"seeds": seeds, **self.grid}.items():
-            # As text, since that names the setting, and a hero goes by name there.
+            # Values are compared as text, which names the setting. A hero is only a name there.
             if len({switches_text({name: value}) for value in values}) < len(values):
                 raise ValueError(f"{name} holds a value twice, or two of one name")
         if (runs := len(seeds) * math.prod(map(len, self.grid.values()))) > MAX_TRAININGS:
@@ -105,12 +119,13 @@ class Experiment(Model):
         return self
 
     def seeds_from(self, first: int) -> list[int]:
+        """Return the training seeds, counting up from `first` unless they are listed."""
         return self.seeds if isinstance(self.seeds, list) else [*range(first, first + self.seeds)]
 
     def settings(self) -> dict[str, dict[str, Any]]:
-        """Each point of the grid, by a name such as "players=3, entropy=0.01"."""
+        """Return each point of the grid, by a name such as "players=3, entropy=0.01"."""
         points = [
-            dict(zip(self.grid, each, strict=True))
-            for each in itertools.product(*self.grid.values())
+            dict(zip(self.grid, values, strict=True))
+            for values in itertools.product(*self.grid.values())
         ]
         return {switches_text(point) or UNCHANGED: point for point in points}

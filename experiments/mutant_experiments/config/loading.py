@@ -22,8 +22,8 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
     """Load and validate a config.
 
     Args:
-        source: A YAML or JSON file, the name of a packaged config such as "benchmark", the
-            config's keys as a dict, or a `Config`.
+        source: A YAML or JSON file, the name of a packaged config such as "benchmark", the config's
+            keys as a dict, or a `Config`.
         game: The game, for a config that names none.
 
     Returns:
@@ -32,15 +32,21 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
     Raises:
         InputError: If there is no such config or it is for another game, or else with a line for
             each mistake in it.
+
+    Example:
+        >>> load_config("benchmark").game
+        'mutants'
+        >>> load_config({"training": {"steps": 50_000}}).training.steps
+        50000
     """
     if isinstance(source, Config | Mapping):
-        return _for_game(source, game)
-    path = _find(source, game)
+        return _parse_for_game(source, game)
+    path = _find_config_file(source, game)
     data = read_config_data(path)
     try:
         if data is None:
             raise InputError("the file is empty")
-        return _for_game(data, game)
+        return _parse_for_game(data, game)
     except InputError as error:
         raise InputError(with_location(str(path), str(error))) from None
 
@@ -61,23 +67,27 @@ def read_config_data(path: Path) -> Any:
 def packaged_configs() -> dict[str, Path]:
     """Return the file of each config that comes with the package, by its name."""
     # A wheel holds a copy of the repository's configs/ folder.
-    here = Path(__file__).parents[1]
-    folder = here / "configs" if (here / "configs").is_dir() else here.parents[1] / "configs"
+    package = Path(__file__).parents[1]
+    folder = (
+        package / "configs" if (package / "configs").is_dir() else package.parents[1] / "configs"
+    )
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
 def load_packaged_config(purpose: str, game: str) -> Config:
     """Load the packaged config for a purpose such as "exploit": exploit-GAME, or else exploit."""
-    own = _packaged_for(game)
-    if not (name := next((n for n in (f"{purpose}-{game}", purpose) if n in own), None)):
-        raise InputError(
-            f"{game} has no packaged '{purpose}' config; train with one of {', '.join(own)}, "
-            "or with a config of your own, and then name the run's folder as an agent"
-        )
-    return load_config(own[name])
+    paths = _packaged_configs_for(game)
+    for name in (f"{purpose}-{game}", purpose):
+        if name in paths:
+            return load_config(paths[name])
+    raise InputError(
+        f"{game} has no packaged '{purpose}' config; train with one of {', '.join(paths)}, "
+        "or with a config of your own, and then name the run's folder as an agent"
+    )
 
 
-def _for_game(data: Any, game: str | None) -> Config:
+def _parse_for_game(data: Any, game: str | None) -> Config:
+    """Validate a config, with `game` as its default game and as the only one allowed."""
     if game and isinstance(data, Mapping):
         data = {"game": game} | normalize_keys(data)
     config = data if isinstance(data, Config) else Config.parse(data)
@@ -86,15 +96,19 @@ def _for_game(data: Any, game: str | None) -> Config:
     return config
 
 
-def _packaged_for(game: str) -> dict[str, Path]:
-    wanted, packaged = parse_rules(lower_case(game), {}).game, packaged_configs().items()
-    return {n: path for n, path in packaged if read_data(path).get("game", DEFAULT_GAME) == wanted}
+def _packaged_configs_for(game: str) -> dict[str, Path]:
+    game_name = parse_rules(lower_case(game), {}).game
+    return {
+        name: path
+        for name, path in packaged_configs().items()
+        if read_data(path).get("game", DEFAULT_GAME) == game_name
+    }
 
 
-def _find(source: str | Path, game: str | None) -> Path:
+def _find_config_file(source: str | Path, game: str | None) -> Path:
     if os.path.isfile(path := Path(source)):  # noqa: PTH113 (Path.is_file raises for too long a name)
         return path
-    packaged = _packaged_for(game) if game else packaged_configs()
+    packaged = _packaged_configs_for(game) if game else packaged_configs()
     if str(source) in packaged:
         return packaged[str(source)]
     if str(source) in packaged_configs():

@@ -10,7 +10,7 @@ from mutant_env.parsing.model import Model, Real, lower_case
 
 # With forfeits there is always a limit, or an endless loop would still hang the run.
 DEFAULT_MOVE_TIME = 10.0
-# For running an agent's file, and for making an agent.
+# The least time limit, in seconds, for importing an agent's file and for constructing the agent.
 LOAD_TIME = 30.0
 
 
@@ -39,28 +39,30 @@ class RefereeOptions(Model):
         choices: dict[str, Any] = {"on_error": on_error, "move_time": move_time}
         if secret_deals is None:
             secret_deals = has_folder or cls.parse(choices) != cls()
-        terms = cls.parse(choices | {"secret_deals": secret_deals})
-        if terms == cls():
+        options = cls.parse(choices | {"secret_deals": secret_deals})
+        if options == cls():
             return None
-        if terms.forfeits and terms.move_time is None:
-            return terms.model_copy(update={"move_time": DEFAULT_MOVE_TIME})
-        return terms
+        if options.forfeits and options.move_time is None:
+            return options.model_copy(update={"move_time": DEFAULT_MOVE_TIME})
+        return options
 
     @property
     def forfeits(self) -> bool:
+        """Whether a failing agent loses the game, instead of stopping the tournament."""
         return self.on_error == "forfeit"
 
     @property
     def load_time(self) -> float | None:
+        """The seconds that loading an agent may take, or None if moves have no limit."""
         return self.move_time and max(self.move_time, LOAD_TIME)
 
     @property
     def flags(self) -> list[str]:
         """The command-line flags that choose these options."""
-        words = ["--on-error", "forfeit"] if self.forfeits else []
+        flags = ["--on-error", "forfeit"] if self.forfeits else []
         if self.move_time:
-            words += ["--move-time", f"{self.move_time:.15g}"]
-        return [*words, "--secret-deals" if self.secret_deals else "--no-secret-deals"]
+            flags += ["--move-time", f"{self.move_time:.15g}"]
+        return [*flags, "--secret-deals" if self.secret_deals else "--no-secret-deals"]
 
     def check_available(self, on_ray: bool) -> None:
         """Raise `InputError` where no referee can run, naming the option that needs one."""

@@ -13,9 +13,9 @@ def check_switches(game: str, switches: Mapping[str, Any]) -> None:
     Raises:
         InputError: With a line for each mistake.
     """
-    mistakes = ErrorCollector()
+    errors = ErrorCollector()
     for key, value in switches.items():
-        with mistakes.collect():
+        with errors.collect():
             games.refuse_other_games_keys(game, {key: value})
             games.GAMES[game].check_key(key, value)
-    mistakes.raise_if_any()
+    errors.raise_if_any()

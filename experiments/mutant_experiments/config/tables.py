@@ -29,24 +29,25 @@ def table_name(sides: tuple[int, ...]) -> str:
 
 
 def table_fits(table: str, game: str, switches: Mapping[str, Any]) -> bool:
-    """Whether a table has the players and teams that the switches ask for, if they ask for any."""
+    """Return whether a table has the players and teams that the switches set, if they set any."""
     if table == VARIED:
         return True  # Drawn rules keep every switch that is given.
     switches = normalize_keys(switches)
-    asked, at_table = parse_rules(game, switches), parse_rules(game, table_switches(table, game))
+    requested = parse_rules(game, switches)
+    table_rules = parse_rules(game, table_switches(table, game))
     if switches.get("teams") is not None:
-        return table_name(at_table.sides) == table_name(asked.sides)
-    if "teams" in switches and at_table.side_count < at_table.players:
+        return table_name(table_rules.sides) == table_name(requested.sides)
+    if "teams" in switches and table_rules.side_count < table_rules.players:
         return False
-    return switches.get("players") is None or at_table.players == asked.players
+    return switches.get("players") is None or table_rules.players == requested.players
 
 
 def fitted_tables(
     tables: Mapping[str, int], game: str, switches: Mapping[str, Any]
 ) -> dict[str, int]:
     """Give the weight of each table that does not fit the switches to the table that they set."""
-    own = table_name(parse_rules(game, switches).sides)
+    requested_table = table_name(parse_rules(game, switches).sides)
     weights: Counter[str] = Counter()
     for table, weight in tables.items():
-        weights[table if table_fits(table, game, switches) else own] += weight
+        weights[table if table_fits(table, game, switches) else requested_table] += weight
     return dict(weights)

@@ -1,4 +1,4 @@
-"""What a result says, as plain data. `terminal` and `page` show it, and `plots` draws it."""
+"""A report as plain data. `terminal` and `page` render it, and `plots` draws its plots."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,32 +8,46 @@ from mutant_experiments.stats.intervals import Estimate
 
 @dataclass(frozen=True)
 class Table:
-    """The first column names the row."""
+    """A table of text, whose first column names the row.
+
+    Attributes:
+        columns: The headings.
+        rows: The cells of each row.
+        prose: Whether the last column holds sentences, which may wrap.
+    """
 
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
-    # Whether its last column holds sentences, which may wrap.
     prose: bool = False
 
 
 @dataclass(frozen=True)
 class Plot:
-    # The stem of its file.
+    """The base class of the plots.
+
+    Attributes:
+        name: The stem of its file.
+        measure: What the values are, for an axis label or the title.
+        neutral: A reference value to mark, such as a fair share.
+    """
+
     name: str
-    # What the values are.
     measure: str
-    # A value to mark, such as a fair share.
     neutral: float | None
 
 
 @dataclass(frozen=True)
 class Intervals(Plot):
+    """A forest plot: one row for each named estimate, with its 95% interval."""
+
     estimates: dict[str, Estimate]
     percent: bool = True
 
 
 @dataclass(frozen=True)
 class Matrix(Plot):
+    """A grid of shares by (row, column), shown in percent and coloured around `neutral`."""
+
     rows: Sequence[str]
     columns: Sequence[str]
     shares: dict[tuple[str, str], float]
@@ -41,7 +55,7 @@ class Matrix(Plot):
 
 @dataclass(frozen=True)
 class HeatMap(Matrix):
-    """Its shares lie either side of zero, and are shown in points."""
+    """A matrix of differences either side of zero, shown in percentage points."""
 
     # The share that gets the deepest colour. Maps that are read together have the same.
     colour_limit: float = 0.1
@@ -49,50 +63,66 @@ class HeatMap(Matrix):
 
 @dataclass(frozen=True)
 class Bars(Plot):
-    # By group, and then by bar. Every group has the same bars. They are shown in points.
+    """A grouped bar chart with error bars, in percentage points."""
+
+    # By group, and then by bar. Every group has the same bars.
     groups: dict[str, dict[str, Estimate]]
 
 
 @dataclass(frozen=True)
 class Curves(Plot):
-    # For each line: the steps, and the estimate there.
+    """Learning curves with confidence bands."""
+
+    # Each line's (x, estimate) points, by its label.
     lines: Mapping[str, Sequence[tuple[float, Estimate]]]
-    along: str = "Training steps"
+    x_label: str = "Training steps"
 
 
 @dataclass(frozen=True)
 class Histogram(Plot):
+    """The distribution of a count over games."""
+
     # The share of each whole number. The largest stands for all from there up.
     shares: dict[int, float]
 
 
 @dataclass(frozen=True)
 class Scatter(Plot):
-    """Each named point has a plain value across, and a share upward, which is shown in points."""
+    """A scatter plot of named (x, share) points. The share is shown in percentage points."""
 
-    across: str
+    x_label: str
     points: dict[str, tuple[float, float]]
-    # The points to pick out.
+    # The names of the points to highlight.
     marked: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Section:
+    """One section of a report.
+
+    Attributes:
+        heading: Its title.
+        table: Its figures.
+        plots: Its plots, which only the HTML page shows.
+        findings: What was found, a paragraph each.
+        method: How to read the section, which only the HTML page shows.
+        code: Preformatted text, such as a traceback, which the page shows after the findings.
+        findings_first: Whether the findings stand above the table.
+    """
+
     heading: str
     table: Table | None = None
     plots: Sequence[Plot] = ()
-    # What was found.
     findings: Sequence[str] = ()
-    # How to read it. Only the page has room for this.
     method: str = ""
-    # Such as a traceback. A page shows it after the findings, with its lines and indents.
     code: str = ""
-    # Whether the findings stand above the table.
     findings_first: bool = False
 
 
 @dataclass(frozen=True)
 class Report:
+    """What a result has to say, independent of where it is shown."""
+
     title: str
     # The evidence, in one line: games, rules and seed.
     subtitle: str

@@ -1,4 +1,4 @@
-"""Numbers as reports write them."""
+"""Format numbers, estimates and rules as text for reports."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,19 +8,22 @@ from mutant_experiments.reports import Table
 from mutant_experiments.stats.intervals import Estimate, Rate
 
 # An interval is lopsided if its shorter half is less than this part of its longer one.
-_EVEN = 0.75
+_MIN_SYMMETRY = 0.75
 
 
 def rules_text(rules: GameRules) -> str:
+    """Write rules as the environment's id and the switches that differ from the defaults."""
     return f"{rules.environment} ({switches_text(changed_switches(rules))})"
 
 
 def join_with_and(items: Sequence[str]) -> str:
+    """Join one or more items as in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
-def interval_text(estimate: Estimate, form: str = "z.1%") -> str:
-    return f"{estimate.low:{form}} to {estimate.high:{form}}"
+def interval_text(estimate: Estimate, format_spec: str = "z.1%") -> str:
+    """Write an estimate's interval, such as "48.2% to 51.8%"."""
+    return f"{estimate.low:{format_spec}} to {estimate.high:{format_spec}}"
 
 
 def reward_text(reward: Estimate) -> str:
@@ -29,47 +32,58 @@ def reward_text(reward: Estimate) -> str:
 
 
 def percent_text(estimate: Estimate, sign: str = "") -> str:
-    """With the longer half of the interval, or with both ends if that would mislead.
+    """Write an estimate in percent, as "61.7 ±0.7" or as "2.5 (1.1 to 5.7)".
 
-    A figure without a sign is a share, and its margin must not reach past 0 or 100.
+    The margin is the longer half of the interval. Both ends are written instead where a margin
+    would mislead: if the interval is lopsided, or if a share's margin would reach past 0 or 100.
+
+    Args:
+        estimate: A share, or a difference of shares.
+        sign: The sign option of a format spec. It is "+z" for a difference, and empty for a share.
     """
     value, margin = estimate.value, estimate.margin
     shorter = min(value - estimate.low, estimate.high - value)
-    shown, low, high = (f"{100 * each:{sign}.1f}" for each in (value, estimate.low, estimate.high))
-    if shorter < _EVEN * margin or not (sign or margin <= value <= 1 - margin):
-        return f"{shown} ({low} to {high})"
-    return f"{shown} ±{max(100 * margin, 0.1):.1f}"  # ±0.0 would read as exact.
+    text, low, high = (f"{100 * bound:{sign}.1f}" for bound in (value, estimate.low, estimate.high))
+    if shorter < _MIN_SYMMETRY * margin or not (sign or margin <= value <= 1 - margin):
+        return f"{text} ({low} to {high})"
+    return f"{text} ±{max(100 * margin, 0.1):.1f}"  # ±0.0 would read as exact.
 
 
 def signed_points_text(estimate: Estimate) -> str:
+    """Write a difference of shares in percentage points, such as "+3.1 ±0.7"."""
     return percent_text(estimate, sign="+z")
 
 
 def estimate_phrase(estimate: Estimate, unit: str = "%", sign: str = "") -> str:
-    """The figure and the margin of `percent_text`, for a sentence."""
-    shown, margin = percent_text(estimate, sign).split(" ", 1)
+    """Write an estimate for use in a sentence, such as "61.7% (give or take 0.7)"."""
+    text, margin = percent_text(estimate, sign).split(" ", 1)
     if margin.startswith("±"):
-        return f"{shown.removeprefix('+')}{unit} (give or take {margin[1:]})"
-    return f"{shown.removeprefix('+')}{unit} {margin.replace('+', '')}"
+        return f"{text.removeprefix('+')}{unit} (give or take {margin[1:]})"
+    return f"{text.removeprefix('+')}{unit} {margin.replace('+', '')}"
 
 
 def points_text(share: float) -> str:
-    shown = f"{100 * share:.1f}".removesuffix(".0")
-    return f"{shown} point{'s' * (shown != '1')}"
+    """Write a difference of shares as "1 point" or "2.5 points"."""
+    number = f"{100 * share:.1f}".removesuffix(".0")
+    return "1 point" if number == "1" else f"{number} points"
 
 
 def capitalize_first(sentence: str) -> str:
+    """Capitalize the first letter, and leave the others as they are."""
     return sentence[:1].upper() + sentence[1:]
 
 
 def rate_text(rate: Rate | None) -> str:
+    """Write a win rate in percent with its margin, or nothing for None."""
     return "" if rate is None else percent_text(rate.estimate)
 
 
 def rate_cells(rate: Rate) -> list[str]:
+    """Return a win rate's table cells: the rate, its interval and the number of games."""
     return [f"{rate.win_rate:.1%}", interval_text(rate.estimate), f"{rate.games:,}"]
 
 
 def rate_table(heading: str, rates: Mapping[str, Rate]) -> Table:
+    """Build a table with a row for each win rate. `heading` titles the column of names."""
     rows = [[name, *rate_cells(rate)] for name, rate in rates.items()]
     return Table([heading, "Win rate", "95% interval", "Games"], rows)

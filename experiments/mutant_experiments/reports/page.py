@@ -1,4 +1,4 @@
-"""A report as one HTML file, which runs no script and fetches nothing."""
+"""Render a report as one HTML file, which runs no script and fetches nothing."""
 
 import base64
 import functools
@@ -12,7 +12,7 @@ from mutant_experiments.reports import Report, plots
 
 
 def write_report(folder: Path, report: Report, record: dict[str, Any]) -> None:
-    """`record` is the run's own, from run.json."""
+    """Write a run's report.html and its plots. `record` is the content of its run.json."""
     pictures = {}
     for plot in (plot for section in report.sections for plot in section.plots):
         picture = plots.draw(plot).encode()
@@ -25,12 +25,12 @@ def write_report(folder: Path, report: Report, record: dict[str, Any]) -> None:
 
 
 def write_page(path: Path, report: Report) -> None:
-    """A report without plots, which says nothing of its run."""
+    """Write a report as an HTML page without plots and without details of its run."""
     write_file(path, _template("page.html").render(report=report, pictures={}, run=None))
 
 
 def html_fragment(report: Report) -> str:
-    """The tables and findings alone, for a notebook."""
+    """Render only the tables and findings as HTML, for a notebook."""
     return _template("body.html").render(report=report, pictures=None)
 
 

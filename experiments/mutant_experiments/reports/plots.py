@@ -1,4 +1,4 @@
-"""Plots as SVG. They leave a notebook's own matplotlib settings and figures alone."""
+"""Draw plots as SVG, leaving a notebook's own matplotlib settings and figures alone."""
 
 import functools
 import io
@@ -26,10 +26,11 @@ from mutant_experiments.reports import (
 # Okabe and Ito's colours, which people with any kind of colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "osD^vP"
-_LONGEST_LABEL = 60
+_MAX_LABEL_LENGTH = 60
 
 
 def draw(plot: Plot) -> str:
+    """Draw a plot, and return it as SVG text."""
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         # Text stays text, which the viewer's fonts can show in any script, and "$" is no formula.
@@ -37,7 +38,8 @@ def draw(plot: Plot) -> str:
         matplotlib.rc("text", parse_math=False)
         matplotlib.rc("axes.spines", top=False, right=False)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure, text = Figure(layout="constrained"), io.StringIO()
+        figure = Figure(layout="constrained")
+        text = io.StringIO()
         figure.set_size_inches(_draw(plot, figure.subplots()))
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()
@@ -45,7 +47,7 @@ def draw(plot: Plot) -> str:
 
 @functools.singledispatch
 def _draw(plot: Plot, axes: Axes) -> tuple[float, float]:
-    """Returns the size that the figure needs, in inches."""
+    """Draw a plot on the axes, and return the size that the figure needs, in inches."""
     raise TypeError(f"cannot draw {type(plot).__name__}")
 
 
@@ -67,18 +69,20 @@ def _draw_intervals(plot: Intervals, axes: Axes) -> tuple[float, float]:
 
 @_draw.register
 def _draw_matrix(plot: Matrix, axes: Axes) -> tuple[float, float]:
-    scale = TwoSlopeNorm(plot.neutral or 0.5, 0, 1)
-    return _draw_cells(plot, axes, scale, ".0f", "percent")
+    norm = TwoSlopeNorm(plot.neutral or 0.5, 0, 1)
+    return _draw_cells(plot, axes, norm, ".0f", "percent")
 
 
 @_draw.register
 def _draw_heat_map(plot: HeatMap, axes: Axes) -> tuple[float, float]:
     signed = min(plot.shares.values(), default=0) < 0
-    scale = TwoSlopeNorm(0, -plot.colour_limit, plot.colour_limit)
-    width, height = _draw_cells(plot, axes, scale, "+z.1f" if signed else ".1f", "")
+    norm = TwoSlopeNorm(0, -plot.colour_limit, plot.colour_limit)
+    width, height = _draw_cells(plot, axes, norm, "+z.1f" if signed else ".1f", "")
     ticks = [-plot.colour_limit, 0, plot.colour_limit]
-    key = axes.figure.colorbar(axes.collections[0], ax=axes, ticks=ticks, aspect=12, label="points")
-    key.set_ticklabels([f"{100 * tick:+.0f}" if tick else "fair" for tick in ticks])
+    colour_bar = axes.figure.colorbar(
+        axes.collections[0], ax=axes, ticks=ticks, aspect=12, label="points"
+    )
+    colour_bar.set_ticklabels([f"{100 * tick:+.0f}" if tick else "fair" for tick in ticks])
     return width + 1, max(height, 2.2)
 
 
@@ -94,13 +98,16 @@ def _draw_histogram(plot: Histogram, axes: Axes) -> tuple[float, float]:
 
 @_draw.register
 def _draw_scatter(plot: Scatter, axes: Axes) -> tuple[float, float]:
-    for name, (across, share) in plot.points.items():
-        marked, place = name in plot.marked, (across, 100 * share)
-        axes.plot(*place, marker=_MARKERS[2 * marked], color=_COLOURS[marked])
-        axes.annotate(_label(name), place, xytext=(5, 3), textcoords="offset points")
+    for name, (x, share) in plot.points.items():
+        xy = (x, 100 * share)
+        if name in plot.marked:
+            axes.plot(*xy, marker=_MARKERS[2], color=_COLOURS[1])
+        else:
+            axes.plot(*xy, marker=_MARKERS[0], color=_COLOURS[0])
+        axes.annotate(_label(name), xy, xytext=(5, 3), textcoords="offset points")
     if plot.neutral is not None:
         axes.axhline(100 * plot.neutral, color="0.4", linestyle="--", linewidth=1)
-    axes.set(xlabel=plot.across, ylabel=plot.measure)
+    axes.set(xlabel=plot.x_label, ylabel=plot.measure)
     axes.set_ylim(bottom=0)
     axes.grid(color="0.9")
     return 7.5, 4
@@ -109,16 +116,19 @@ def _draw_scatter(plot: Scatter, axes: Axes) -> tuple[float, float]:
 @_draw.register
 def _draw_bars(plot: Bars, axes: Axes) -> tuple[float, float]:
     names = list(next(iter(plot.groups.values())))
-    width, places = 0.8 / len(names), np.arange(len(plot.groups))
+    width = 0.8 / len(names)
+    positions = np.arange(len(plot.groups))
     # Seats have an order, so they go from dark to light.
     colours = matplotlib.colormaps["viridis"](np.linspace(0.2, 0.9, len(names)))
     for number, name in enumerate(names):
         estimates = [group[name] for group in plot.groups.values()]
         values, lows, highs = 100 * np.array([(e.value, e.low, e.high) for e in estimates]).T
-        at, errors = places + (number + 0.5) * width - 0.4, (values - lows, highs - values)
-        axes.bar(at, values, 0.9 * width, yerr=errors, color=colours[number], label=name)
+        centres = positions + (number + 0.5) * width - 0.4
+        errors = (values - lows, highs - values)
+        axes.bar(centres, values, 0.9 * width, yerr=errors, color=colours[number], label=name)
     axes.axhline(0, color="0.2", linewidth=1)
-    axes.set_xticks(places, [_label(name) for name in plot.groups], rotation=20 * (len(places) > 5))
+    rotation = 20 if len(positions) > 5 else 0
+    axes.set_xticks(positions, [_label(name) for name in plot.groups], rotation=rotation)
     axes.set(ylabel=plot.measure, axisbelow=True)
     axes.grid(axis="y", color="0.9")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -126,49 +136,55 @@ def _draw_bars(plot: Bars, axes: Axes) -> tuple[float, float]:
 
 
 def _draw_cells(
-    plot: Matrix, axes: Axes, scale: TwoSlopeNorm, form: str, unit: str
+    plot: Matrix, axes: Axes, norm: TwoSlopeNorm, format_spec: str, unit: str
 ) -> tuple[float, float]:
     shares = np.array([[plot.shares.get((r, c), np.nan) for c in plot.columns] for r in plot.rows])
     colours = matplotlib.colormaps["RdBu"].with_extremes(bad="white")
-    axes.pcolormesh(shares, cmap=colours, norm=scale, edgecolors="white", linewidth=2)
+    axes.pcolormesh(shares, cmap=colours, norm=norm, edgecolors="white", linewidth=2)
     for row, column in np.argwhere(~np.isnan(shares)).tolist():
         share = shares[row, column]
-        ink = "white" if abs(scale(share) - 0.5) > 0.3 else "black"
-        text = f"{100 * share:{form}}"
-        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink)
-    across, down = ([_label(name) for name in names] for names in (plot.columns, plot.rows))
-    axes.set_xticks(np.arange(len(across)) + 0.5, across, rotation=35, ha="right")
-    axes.set_yticks(np.arange(len(down)) + 0.5, down)
+        text_colour = "white" if abs(norm(share) - 0.5) > 0.3 else "black"
+        text = f"{100 * share:{format_spec}}"
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=text_colour)
+    x_labels = [_label(name) for name in plot.columns]
+    y_labels = [_label(name) for name in plot.rows]
+    axes.set_xticks(np.arange(len(x_labels)) + 0.5, x_labels, rotation=35, ha="right")
+    axes.set_yticks(np.arange(len(y_labels)) + 0.5, y_labels)
     axes.set_title(f"{plot.measure}, in {unit}" if unit else plot.measure, fontsize="medium")
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.set_frame_on(False)
-    margin = 0.09 * max(map(len, across + down))
-    return max(0.6 * len(across), 4) + margin + 0.5, 0.4 * len(down) + 0.6 * margin + 0.7
+    margin = 0.09 * max(map(len, x_labels + y_labels))
+    return max(0.6 * len(x_labels), 4) + margin + 0.5, 0.4 * len(y_labels) + 0.6 * margin + 0.7
 
 
 @_draw.register
 def _draw_curves(plot: Curves, axes: Axes) -> tuple[float, float]:
-    styles, drawn = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS)), []
+    styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
+    handles = []
     for points, (colour, marker) in zip(plot.lines.values(), styles, strict=False):
         steps, values, lows, highs = np.array([(s, e.value, e.low, e.high) for s, e in points]).T
-        drawn += axes.plot(steps, values, color=colour, marker=marker, markersize=4)
+        handles += axes.plot(steps, values, color=colour, marker=marker, markersize=4)
         axes.fill_between(steps, lows, highs, color=colour, alpha=0.18, linewidth=0)
     if plot.neutral is not None:
         axes.axhline(plot.neutral, color="0.4", linestyle="--", linewidth=1)
-    axes.set(xlabel=plot.along, ylabel=plot.measure)
+    axes.set(xlabel=plot.x_label, ylabel=plot.measure)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(color="0.9")
     labels = [_label(name) for name in plot.lines]
-    axes.legend(drawn, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return 6.5 + 0.08 * max(map(len, labels)), max(3.8, 0.25 * len(labels))
 
 
 def _label(name: str) -> str:
-    """Paths differ at their ends, so a long name loses its middle. XML forbids control codes."""
+    """Make a name fit to be a label.
+
+    XML forbids control codes, so they become spaces. A long name loses its middle, because paths
+    differ at their ends.
+    """
     name = "".join(letter if letter.isprintable() else " " for letter in name)
-    if len(name) <= _LONGEST_LABEL:
+    if len(name) <= _MAX_LABEL_LENGTH:
         return name
-    return f"{name[: _LONGEST_LABEL // 3]}…{name[-2 * _LONGEST_LABEL // 3 :]}"
+    return f"{name[: _MAX_LABEL_LENGTH // 3]}…{name[-2 * _MAX_LABEL_LENGTH // 3 :]}"

@@ -17,7 +17,7 @@ from support import TINY
 
 
 def from_flags(name, switches=(), settings=()):
-    return arguments.config(name, RuleFlags(switches=list(switches)), list(settings), None)
+    return arguments.build_config(name, RuleFlags(switches=list(switches)), list(settings), None)
 
 
 def rules_in_play(config):
