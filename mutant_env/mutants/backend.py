@@ -1,4 +1,8 @@
-"""The compiled entry points: many games side by side, of which `Game` uses one row."""
+"""The card game's compiled entry points.
+
+`CardBackend` steps many games, one in each row of its arrays. `Game` calls the `*_one` functions on
+an array of one row.
+"""
 
 from typing import Any
 
@@ -22,10 +26,11 @@ from mutant_env.mutants.winning import leading_sides
 from mutant_env.protocol import PASS
 
 _Outputs = tuple[Floats, Masks, Ints, Ints]
-# Each row's events, and their count.
-_Rings = tuple[Ints, Ints] | None
+# Each row's ring buffer of events, and the number of events written to it.
+_EventBuffers = tuple[Ints, Ints] | None
+# What `play_one` returns for an illegal action.
 REFUSED = NONE - 1
-_ROWS_AHEAD = 4
+_PREFETCH_DISTANCE = 4
 _TABLE_BYTES, _SEAT_BYTES = STATE.itemsize - STATE["seats"].itemsize, SEAT.itemsize
 
 
@@ -43,40 +48,49 @@ class CardBackend(OwnsArrays):
         self.states = np.zeros(size, STATE)
         self._rules = rules_record(rules)
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
-        rings = np.zeros((size, 2 * events), np.int64), np.zeros((size, 1), np.int64)
+        buffers = np.zeros((size, 2 * events), np.int64), np.zeros((size, 1), np.int64)
         # Numba compiles apart for None, so a batch without histories pays nothing for them.
-        self._rings = rings if events else None
+        self._event_buffers = buffers if events else None
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         super().__setstate__(fields)
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
-        if self._rings:
-            self._rings = self._rings[0].copy(), self._rings[1].copy()
+        if self._event_buffers:
+            self._event_buffers = self._event_buffers[0].copy(), self._event_buffers[1].copy()
 
     def start(self, rows: Ints, deals: Ints) -> None:
-        skip, rings = self._skip_forced, self._rings
-        _start_rows(self._rules, self.states, rows, deals, skip, self._outputs, rings)
+        """Start a new game in each of the rows, from its deal."""
+        skip_forced, buffers = self._skip_forced, self._event_buffers
+        _start_rows(self._rules, self.states, rows, deals, skip_forced, self._outputs, buffers)
 
     def play(self, rows: Ints, actions: Ints) -> None:
-        skip, rings = self._skip_forced, self._rings
-        _play_rows(self._rules, self.states, rows, actions, skip, self._outputs, rings)
+        """Play one legal action in each of the rows."""
+        skip_forced, buffers = self._skip_forced, self._event_buffers
+        _play_rows(self._rules, self.states, rows, actions, skip_forced, self._outputs, buffers)
 
     def fill_observations(self, rows: Ints, seat: int, observations: Floats) -> None:
+        """Write this seat's observation of each row into `observations`."""
         _observe_seat(self._rules, self.states, rows, seat, observations)
 
     def fill_states(self, rows: Ints, central: Floats) -> None:
+        """Write each row's central state, with all cards open, into `central`."""
         fill_central_states(self._rules, self.states, rows, central)
 
     def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
-        assert self._rings is not None
-        _read_rings(self._rules, *self._rings, rows, seats, histories.view(np.int64)[..., 0])
+        """Write the latest events that each row's seat saw into `histories`, after any padding."""
+        assert self._event_buffers is not None
+        _read_histories(
+            self._rules, *self._event_buffers, rows, seats, histories.view(np.int64)[..., 0]
+        )
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
+        """Return the win shares, of shape (rows, players), and the rounds played."""
         shares, rounds = np.empty((len(rows), self.rules.players)), np.empty(len(rows), np.int64)
         fill_outcomes(self._rules, self.states, rows, shares, rounds)
         return shares, rounds
 
     def tallies(self, rows: Ints) -> Records:
+        """Return each row's `TALLY` record of pushes, spills and comebacks."""
         tallies: Records = self.states["tally"][rows]
         behind = self.states["seats"]["behind"][rows, : self.rules.players]
         winners_behind = (behind * (self.outcomes(rows)[0] > 0)).max(axis=1)
@@ -84,14 +98,17 @@ class CardBackend(OwnsArrays):
         return tallies
 
     def observe_all_seats(self, rows: Ints) -> Floats:
+        """Return every seat's observation, with shape (rows, players, observation size)."""
         views = np.empty((len(rows), self.rules.players, self.observations.shape[1]), np.float32)
         _observe_rows(self._rules, self.states, rows, views)
         return views
 
     def render(self, row: int, seat: int | None) -> str:
+        """Return a row's table as text, as `seat` sees it or, for None, with all cards open."""
         return render_text.position_text(self.rules, self._position(row, seat))
 
     def picture(self, row: int, seat: int | None) -> Pixels:
+        """Return a row's table as an RGB image, as `seat` sees it or with all cards open."""
         from mutant_env.mutants.display.render_image import (
             position_image,  # Late, as it loads Pillow.
         )
@@ -99,22 +116,35 @@ class CardBackend(OwnsArrays):
         return position_image(self.rules, self._position(row, seat))
 
     def _position(self, row: int, seat: int | None) -> position.Position:
-        whole = position.write_position(self.rules, self.states[row])
+        full_position = position.write_position(self.rules, self.states[row])
         if seat is None:
-            return whole
+            return full_position
         return position.mask_hidden_cards(
-            whole, self.observe_all_seats(np.array([row]))[0, seat], seat
+            full_position, self.observe_all_seats(np.array([row]))[0, seat], seat
         )
 
 
 def histories(rules: Rules, start: Records, actions: list[int], seats: Ints) -> Events:
-    """All that each of these seats sees of the start and the actions. It plays on `start`."""
-    at_start = int(start["seats"]["hand"].sum()) + rules.players
-    room, record = at_start + history.MAX_EVENTS_PER_MOVE * len(actions), rules_record(rules)
-    rings, counts = np.empty((1, 2 * room), np.int64), np.zeros((1, 1), np.int64)
-    _replay(record, start, np.array(actions, np.int64), rings[0], counts[0])
+    """Replay the actions, and return the events that each of these seats sees.
+
+    Args:
+        rules: The game's rules.
+        start: A one-row array with the first state. The replay overwrites it.
+        actions: The legal actions to play.
+        seats: The seats whose histories are wanted.
+
+    Returns:
+        An int8 array of shape (seats, events, event fields).
+    """
+    start_events = int(start["seats"]["hand"].sum()) + rules.players
+    capacity, record = (
+        start_events + history.MAX_EVENTS_PER_MOVE * len(actions),
+        rules_record(rules),
+    )
+    buffers, counts = np.empty((1, 2 * capacity), np.int64), np.zeros((1, 1), np.int64)
+    _replay(record, start, np.array(actions, np.int64), buffers[0], counts[0])
     events = np.empty((len(seats), counts[0, 0]), np.int64)
-    _read_rings(record, rings, counts, np.zeros(len(seats), np.int64), seats, events)
+    _read_histories(record, buffers, counts, np.zeros(len(seats), np.int64), seats, events)
     return events.reshape(*events.shape, 1).view(np.int8)
 
 
@@ -126,6 +156,7 @@ def _observe_actor(rules: Records, states: Records, row: int, observation: Float
 
 @compiled
 def start_one(rules: Records, states: Records, deal: int, observation: Floats, mask: Masks) -> None:
+    """Deal a single game, and write the first seat's observation and mask."""
     set_up(rules[0], states[0], deal)
     fill_mask(rules[0], states[0], mask)
     _observe_actor(rules, states, 0, observation)
@@ -144,6 +175,7 @@ def play_one(rules: Records, states: Records, action: int, observation: Floats, 
 
 @compiled
 def mask_one(rules: Records, states: Records, mask: Masks) -> None:
+    """Write the action mask of the seat to act in a single game."""
     fill_mask(rules[0], states[0], mask)
 
 
@@ -151,6 +183,7 @@ def mask_one(rules: Records, states: Records, mask: Masks) -> None:
 def observe_one(
     rules: Records, states: Records, seat: int, visibility: int, observation: Floats
 ) -> None:
+    """Write a seat's observation of a single game."""
     observe(rules[0], states[0], seat, visibility, observation)
 
 
@@ -158,18 +191,20 @@ def observe_one(
 def fill_outcomes(
     rules: Records, states: Records, rows: Ints, shares: Doubles, rounds: Ints
 ) -> None:
+    """Write each row's win shares, which are zero while it runs, and its current round."""
     for index, row in enumerate(rows):
         rounds[index] = states[row].round
         winners = leading_sides(rules[0], states[row]) if states[row].to_act == NONE else 0
-        sides = 0
+        winner_count = 0
         for side in range(rules[0].players):
-            sides += winners >> side & 1
+            winner_count += winners >> side & 1
         for seat in range(rules[0].players):
-            shares[index, seat] = (winners >> rules[0].side[seat] & 1) / max(sides, 1)
+            shares[index, seat] = (winners >> rules[0].side[seat] & 1) / max(winner_count, 1)
 
 
 @compiled
 def fill_central_states(rules: Records, states: Records, rows: Ints, central: Floats) -> None:
+    """Write for each row seat 0's observation with all cards open, then the deck's cards."""
     for index, row in enumerate(rows):
         observe(rules[0], states[row], 0, OPEN, central[index])
         for card in range(KINDS):
@@ -177,30 +212,36 @@ def fill_central_states(rules: Records, states: Records, rows: Ints, central: Fl
 
 
 @compiled
-def _replay(rules: Records, states: Records, actions: Ints, ring: Ints, count: Ints) -> None:
-    history.record_start(rules[0], states[0], ring, count)
+def _replay(rules: Records, states: Records, actions: Ints, buffer: Ints, count: Ints) -> None:
+    history.record_start(rules[0], states[0], buffer, count)
     for action in actions:
-        history.play_and_record(rules[0], states[0], action, ring, count)
+        history.play_and_record(rules[0], states[0], action, buffer, count)
 
 
 @helper
-def _start(rules: Records, states: Records, row: int, deal: int, rings: _Rings) -> None:
+def _start(rules: Records, states: Records, row: int, deal: int, buffers: _EventBuffers) -> None:
     set_up(rules[0], states[row], deal)
-    if rings is not None:
-        history.record_start(rules[0], states[row], rings[0][row], rings[1][row])
+    if buffers is not None:
+        history.record_start(rules[0], states[row], buffers[0][row], buffers[1][row])
 
 
 @helper
 def _play(
-    rules: Records, states: Records, row: int, action: int, mask: Masks, skip: bool, rings: _Rings
+    rules: Records,
+    states: Records,
+    row: int,
+    action: int,
+    mask: Masks,
+    skip_forced: bool,
+    buffers: _EventBuffers,
 ) -> None:
-    """Play a move and fill the next mask. `skip` passes for any seat that can do nothing else."""
+    """Play a move and fill the next mask. `skip_forced` passes for any seat that can only pass."""
     while True:
-        if rings is None:
+        if buffers is None:
             play(rules[0], states[row], action)
         else:
-            history.play_and_record(rules[0], states[row], action, rings[0][row], rings[1][row])
-        if fill_mask(rules[0], states[row], mask) or not skip or states[row].to_act == NONE:
+            history.play_and_record(rules[0], states[row], action, buffers[0][row], buffers[1][row])
+        if fill_mask(rules[0], states[row], mask) or not skip_forced or states[row].to_act == NONE:
             return
         action = PASS
 
@@ -211,17 +252,17 @@ def _start_rows(
     states: Records,
     rows: Ints,
     deals: Ints,
-    skip: bool,
+    skip_forced: bool,
     outputs: _Outputs,
-    rings: _Rings,
+    buffers: _EventBuffers,
 ) -> None:
     observations, masks, to_act, decisions = outputs
     for index, row in enumerate(rows):
         # A game of nothing but forced passes is dealt again, and ends in its first step.
-        for skipping in (skip, False):
-            _start(rules, states, row, deals[index], rings)
+        for skipping in (skip_forced, False):
+            _start(rules, states, row, deals[index], buffers)
             if not fill_mask(rules[0], states[row], masks[row]) and skipping:
-                _play(rules, states, row, PASS, masks[row], True, rings)
+                _play(rules, states, row, PASS, masks[row], True, buffers)
             if states[row].to_act != NONE:
                 break
         _observe_actor(rules, states, row, observations[row])
@@ -234,21 +275,21 @@ def _play_rows(
     states: Records,
     rows: Ints,
     actions: Ints,
-    skip: bool,
+    skip_forced: bool,
     outputs: _Outputs,
-    rings: _Rings,
+    buffers: _EventBuffers,
 ) -> None:
     observations, masks, to_act, decisions = outputs
-    used = _TABLE_BYTES + _SEAT_BYTES * rules[0].players
+    state_bytes = _TABLE_BYTES + _SEAT_BYTES * rules[0].players
     for index in range(len(rows)):
         row = rows[index]
-        later = rows[min(index + _ROWS_AHEAD, len(rows) - 1)]
-        prefetch_row(states, later, used)
-        if rings is not None:
-            prefetch_row(rings[0], later, rings[0].strides[0])
-        prefetch_row(masks, later, masks.strides[0])
-        prefetch_row(observations, later, observations.strides[0])
-        _play(rules, states, row, actions[index], masks[row], skip, rings)
+        upcoming_row = rows[min(index + _PREFETCH_DISTANCE, len(rows) - 1)]
+        prefetch_row(states, upcoming_row, state_bytes)
+        if buffers is not None:
+            prefetch_row(buffers[0], upcoming_row, buffers[0].strides[0])
+        prefetch_row(masks, upcoming_row, masks.strides[0])
+        prefetch_row(observations, upcoming_row, observations.strides[0])
+        _play(rules, states, row, actions[index], masks[row], skip_forced, buffers)
         _observe_actor(rules, states, row, observations[row])
         to_act[row], decisions[row] = states[row].to_act, states[row].decisions
 
@@ -260,11 +301,11 @@ def _observe_seat(rules: Records, states: Records, rows: Ints, seat: int, views:
 
 
 @compiled
-def _read_rings(
-    rules: Records, rings: Ints, counts: Ints, rows: Ints, seats: Ints, histories: Ints
+def _read_histories(
+    rules: Records, buffers: Ints, counts: Ints, rows: Ints, seats: Ints, histories: Ints
 ) -> None:
     for index, row in enumerate(rows):
-        history.read_latest(rules[0], rings[row], counts[row, 0], seats[index], histories[index])
+        history.read_latest(rules[0], buffers[row], counts[row, 0], seats[index], histories[index])
 
 
 @compiled

@@ -1,9 +1,12 @@
-"""The rulebook's words, as the small integers that the engine stores."""
+"""The rulebook's terms, as the small integers that the engine stores.
+
+Here and in the engine, marks such as M6 and R9 cite the sections and rulings of docs/rules.md.
+"""
 
 MAX_PLAYERS = 16
 # The engine counts cards in 16 bits, and an observation holds the round in a float32.
 MAX_CARDS, MAX_ROUNDS = 10_000, 1_000_000
-# Of a hand limit, and of the mutants that win.
+# The upper limit of `hand_limit` and of `mutants_to_win`.
 MAX_COUNT = 1000
 
 HUMAN, GHOUL, FEV = range(3)
@@ -19,7 +22,7 @@ SLOTS = 4
 SLOT_LETTERS = "nesw"
 
 # The phases, and the kinds of move. Each phase has a move of its own name, except place, whose
-# moves are wall and load.
+# moves are wall and load. PASS_KIND comes last, so it is also the number of other kinds of move.
 PLACE, MIX, PUSH, ASSIST, PATCH, MAKE, DISCARD, OVER = range(8)
 PHASE_NAMES = ("place", "mix", "push", "assist", "patch", "make", "discard", "over")
 WALL, LOAD, PASS_KIND = PLACE, 7, 8

@@ -1,4 +1,4 @@
-"""What each move does (M4 to M7). `play` trusts that its action is legal."""
+"""The effect of each move (M4 to M7). `play` trusts that its action is legal."""
 
 import numpy as np
 
@@ -30,16 +30,17 @@ from mutant_env.mutants.state import has_reached_goal, seat_at, total_cards
 from mutant_env.mutants.turn import ask_from, clear_push, end_game
 from mutant_env.mutants.vat import set_wall, wall_at, wall_count, walls_of_kind
 
-# Each move returns the phase from which the turn goes on, or this if it has settled that itself.
-SETTLED = -1
+# Each move returns the phase from which the turn goes on, or this if it has set the phase itself.
+PHASE_ALREADY_SET = -1
 
 # Every way to pick one of 1, one of 2, one of 3 and one of 4 cards: a shuffle from one number.
-_ORDERS = np.array(list(np.ndindex(*range(1, SLOTS + 1))), np.int8)
+_SHUFFLES = np.array(list(np.ndindex(*range(1, SLOTS + 1))), np.int8)
 _BEATS = np.array([BEATS[card] for card in range(KINDS)], np.int8)
 
 
 @helper
 def play(rules: Record, state: Record, action: int) -> None:
+    """Apply a legal action to `state`, and advance to the next decision or the end of the game."""
     state.decisions += 1
     kind, card = KIND_OF[action], CARD_OF[action]
     target = seat_at(rules, state.to_act, max(OFFSET_OF[action], 0))
@@ -63,24 +64,26 @@ def play(rules: Record, state: Record, action: int) -> None:
     else:
         discard(state, state.seats[state.turn], card)
         phase = DISCARD
-    if phase != SETTLED:
+    if phase != PHASE_ALREADY_SET:
         clear_push(state)
         ask_from(rules, state, phase)
 
 
 @helper
 def wall_beaten_by(card: int) -> int:
-    """Give the kind of wall that this card beats (M6)."""
+    """Return the kind of wall that this card beats (M6)."""
     return int(_BEATS[card])
 
 
 @helper
 def beats(card: int, wall: int) -> bool:
+    """Return whether the card, which may be NONE, beats the wall."""
     return card != NONE and wall == wall_beaten_by(card)
 
 
 @helper
 def decline(rules: Record, state: Record) -> int:
+    """Pass in the current phase."""
     if state.phase == ASSIST:
         return ask_next_teammate(rules, state)
     if state.phase == PATCH:
@@ -91,6 +94,7 @@ def decline(rules: Record, state: Record) -> int:
 
 @helper
 def wall(state: Record, card: int, target: int) -> int:
+    """Lay a card from the hand as a wall, in the first empty slot of the target's vat."""
     owner = state.seats[target]
     slot = 0
     while wall_at(owner, slot) != NONE:  # R1
@@ -103,6 +107,7 @@ def wall(state: Record, card: int, target: int) -> int:
 
 @helper
 def load(state: Record, target: int) -> int:
+    """Load an FEV card from the hand into the target's vat."""
     spend(state.seats[state.turn], FEV)
     state.seats[target].fev += 1
     state.tally.fev_loaded += 1
@@ -111,20 +116,20 @@ def load(state: Record, target: int) -> int:
 
 @helper
 def mix(state: Record, action: int) -> int:
-    """R9: the named cards are dealt at random into the occupied slots."""
+    """Shuffle the cards that the action names into the occupied slots (R9)."""
     player = state.seats[state.turn]
     for card in range(KINDS):
         player.hand[card] += walls_of_kind(player, card) - MIX_OF[action, card]
-    humans, ghouls, left = MIX_OF[action, HUMAN], MIX_OF[action, GHOUL], wall_count(player)
+    humans, ghouls, remaining = MIX_OF[action, HUMAN], MIX_OF[action, GHOUL], wall_count(player)
     state.mix_rng += GOLDEN_GAMMA
-    order = random_below(mix64(state.mix_rng), len(_ORDERS))
+    shuffle = random_below(mix64(state.mix_rng), len(_SHUFFLES))
     for slot in range(SLOTS):
         if wall_at(player, slot) != NONE:
-            index = _ORDERS[order, left - 1]
+            index = _SHUFFLES[shuffle, remaining - 1]
             card = int(index >= humans) + int(index >= humans + ghouls)
             humans -= card == HUMAN
             ghouls -= card == GHOUL
-            left -= 1
+            remaining -= 1
             set_wall(player, slot, card)
     public_memory.forget_card_locations(player)
     return PUSH
@@ -132,7 +137,7 @@ def mix(state: Record, action: int) -> int:
 
 @helper
 def push(rules: Record, state: Record, card: int, target: int, slot: int) -> int:
-    """R8: the card is shown, and stays in the hand until the wall is turned up."""
+    """Declare a push. The card is shown, and stays in the hand until the wall is turned up (R8)."""
     state.pushes += 1
     state.tally.pushes += 1
     state.push_card, state.push_target, state.push_slot = card, target, slot
@@ -142,11 +147,12 @@ def push(rules: Record, state: Record, card: int, target: int, slot: int) -> int
 
 @helper
 def ask_next_teammate(rules: Record, state: Record) -> int:
+    """Offer the assist to the next teammate with a card, or resolve the push if none is left."""
     seat = seat_at(rules, state.to_act, 1)
     while rules.assisting and seat != state.turn:
         if rules.side[seat] == rules.side[state.turn] and total_cards(state.seats[seat].hand) > 0:
             state.phase, state.to_act = ASSIST, seat
-            return SETTLED
+            return PHASE_ALREADY_SET
         seat = seat_at(rules, seat, 1)
     return turn_up_wall(rules, state, NONE)
 
@@ -170,13 +176,14 @@ def turn_up_wall(rules: Record, state: Record, assist: int) -> int:
     tally.count_felled_wall(state)
     if rules.patching and face == HUMAN and total_cards(defender.hand) > 0:
         state.phase, state.to_act = PATCH, state.push_target
-        return SETTLED
+        return PHASE_ALREADY_SET
     spill(state, defender)
     return PLACE
 
 
 @helper
 def patch(rules: Record, state: Record) -> int:
+    """Replace the fallen Human wall with a Ghoul from the defender's hand."""
     defender = state.seats[state.push_target]
     spend(defender, GHOUL)
     set_wall(defender, state.push_slot, GHOUL)
@@ -188,22 +195,23 @@ def patch(rules: Record, state: Record) -> int:
 
 @helper
 def make(rules: Record, state: Record, target: int) -> int:
+    """Make a mutant from a Human in the hand and FEV in the target's vat."""
     player, vat = state.seats[state.turn], state.seats[target]
     discard(state, player, HUMAN)
-    used = vat.fev if rules.make_uses_all_fev else 1  # R3
-    vat.fev -= used
-    state.discards[FEV] += used
+    fev_used = vat.fev if rules.make_uses_all_fev else 1  # R3
+    vat.fev -= fev_used
+    state.discards[FEV] += fev_used
     player.mutants += 1  # R13
     tally.note_who_trails(rules, state)
     if has_reached_goal(rules, state, state.turn) and not rules.finish_round:
         end_game(state)
-        return SETTLED
+        return PHASE_ALREADY_SET
     return DISCARD
 
 
 @helper
 def spill(state: Record, player: Record) -> None:
-    """M4: a broken vat loses all its FEV."""
+    """Discard all the FEV in a broken vat (M4)."""
     state.discards[FEV] += player.fev
     state.tally.fev_spilled += player.fev
     player.fev = 0
@@ -211,6 +219,7 @@ def spill(state: Record, player: Record) -> None:
 
 @helper
 def discard(state: Record, player: Record, card: int) -> None:
+    """Move a card from the player's hand to the discards."""
     spend(player, card)
     state.discards[card] += 1
 

@@ -23,19 +23,55 @@ from mutant_env.protocol import Playable
 
 
 class Game(Playable):
-    """A game from its deal to its end. The seed is the deal: it fixes every draw and mix."""
+    """One game of Making Mutants, from its deal to its end.
+
+    Args:
+        rules: The rules to play by. The default is the printed game.
+        seed: The deal, which fixes every draw and mix.
+
+    Attributes:
+        rules: The rules that the game is played by.
+
+    Raises:
+        RulesError: If `rules` is not a `Rules`.
+        InputError: If `seed` is not a valid seed.
+
+    Example:
+        >>> game = Game(Rules(players=3), seed=0)
+        >>> while not game.over:
+        ...     game.play(game.legal_moves()[-1])
+        >>> game.to_act is None
+        True
+    """
 
     rules: Rules
 
     def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
-        self._prepare(Rules() if rules is None else rules, np.zeros(1, STATE))
+        self._allocate_buffers(Rules() if rules is None else rules, np.zeros(1, STATE))
         deal = check_seed(seed)
         backend.start_one(self._rules, self._states, deal, self._observation, self._mask)
-        self._begin()
+        self._reset_history()
 
     @classmethod
     def from_position(cls, rules: Rules, position: Mapping[str, Any], seed: int = 0) -> Self:
-        """Start at a position, with nothing remembered. docs/rules.md gives the format."""
+        """Start a game at a position, with no earlier moves remembered.
+
+        Args:
+            rules: The rules to play by.
+            position: Plain data in the format of docs/rules.md, such as `position()` returns.
+            seed: Fixes the draws and mixes from here on.
+
+        Returns:
+            The game, at the position's decision.
+
+        Raises:
+            PositionError: If the position is malformed, or impossible under these rules.
+
+        Example:
+            >>> game = Game.from_position(Rules(), {"seats": [{"hand": "H"}, {}]})
+            >>> game.legal_moves()
+            ['pass', 'wall H 0']
+        """
         return cls._from_states(
             rules, read_position(_check_rules(rules), position, check_seed(seed))
         )
@@ -43,13 +79,13 @@ class Game(Playable):
     @classmethod
     def _from_states(cls, rules: Rules, states: Records) -> Self:
         game = cls.__new__(cls)
-        game._prepare(rules, states)
-        game._begin()
+        game._allocate_buffers(rules, states)
+        game._reset_history()
         backend.mask_one(game._rules, states, game._mask)
         game._observation = game._observe(game._to_act or 0, game._visibility)
         return game
 
-    def _prepare(self, rules: Rules, states: Records) -> None:
+    def _allocate_buffers(self, rules: Rules, states: Records) -> None:
         self.rules = _check_rules(rules)
         self._rules = rules_record(rules)
         self._visibility = VISIBILITY_NAMES.index(rules.visibility)
@@ -58,7 +94,7 @@ class Game(Playable):
         self._mask: Masks = np.empty(self._action_count, np.int8)
         self._observation: Floats = np.empty(observation_size(rules.players), np.float32)
 
-    def _begin(self) -> None:
+    def _reset_history(self) -> None:
         self._start = self._states.tobytes()
         self._actions: list[int] = []
         self._logs: dict[tuple[int | None, bool], tuple[Game, list[LogEntry]]] = {}
@@ -72,7 +108,7 @@ class Game(Playable):
 
     @property
     def winners(self) -> list[int]:
-        """Empty while the game runs, and after the round limit."""
+        """The seats that won. It is empty while the game runs, and if nobody won in time."""
         return [int(seat) for seat in np.flatnonzero(self.win_shares())]
 
     @property
@@ -81,7 +117,14 @@ class Game(Playable):
         return len(self._actions)
 
     def play(self, move: int | str) -> None:
-        """Play a move, as text or as an action. An illegal one raises and changes nothing."""
+        """Play a move for the seat to act.
+
+        Args:
+            move: An integer action, or a move as text, such as "push H 1 n".
+
+        Raises:
+            IllegalMoveError: If the move is illegal or the game is over. The game is unchanged.
+        """
         action = move if type(move) is int and 0 <= move < self._action_count else self.action(move)
         seat = play_one.call(self._rules, self._states, action, self._observation, self._mask)
         if seat < 0:
@@ -93,7 +136,17 @@ class Game(Playable):
         self._actions.append(action)
 
     def action(self, move: int | str) -> int:
-        """The integer action for a move by the seat to act, be it legal or not."""
+        """Convert a move by the seat to act into its integer action, be it legal or not.
+
+        Args:
+            move: A move as text, in any letter case. An action is checked and returned.
+
+        Returns:
+            The index of the move in the action mask.
+
+        Raises:
+            IllegalMoveError: If it is no move at this table, or is text and the game is over.
+        """
         if not isinstance(move, str):
             return check_integer("an action", move, 0, len(self._mask) - 1, IllegalMoveError)
         action = moves.parse_move(move, self._actor(), self.rules.players)
@@ -102,55 +155,131 @@ class Game(Playable):
         return action
 
     def move(self, action: int) -> str:
-        """The text for an action by the seat to act."""
+        """Convert an integer action by the seat to act into a move as text.
+
+        Args:
+            action: An index into the action mask, be it legal or not.
+
+        Returns:
+            The move, such as "wall H 0", with absolute seat numbers.
+
+        Raises:
+            IllegalMoveError: If the action is out of range, or the game is over.
+        """
         return moves.move_texts(self._actor(), self.rules.players)[self.action(action)]
 
     def legal_moves(self) -> list[str]:
+        """List the legal moves of the seat to act.
+
+        Returns:
+            The moves as text, in the order of their actions. A finished game has none.
+        """
         texts = moves.move_texts(self._to_act or 0, self.rules.players)
         return [texts[action] for action in self._mask.nonzero()[0]]
 
     def action_mask(self, seat: int | None = None) -> Masks:
-        """The legal actions of the seat to act. Any other seat gets zeros, which tell nothing."""
+        """Return a seat's mask of legal actions.
+
+        Args:
+            seat: The seat. The default is the seat to act.
+
+        Returns:
+            An int8 array of shape (action_count,), with 1 for each legal action. A seat that is not
+            to act gets zeros, which reveal nothing.
+
+        Raises:
+            InputError: If there is no such seat.
+        """
         if seat is None or seat is self._to_act or self._check_seat(seat) == self._to_act:
             return self._mask.copy()
         return np.zeros_like(self._mask)
 
     def observe(self, seat: int) -> Floats:
-        """All that `seat` knows, as one flat array. docs/spaces.md gives its layout."""
+        """Return a seat's observation, which holds only what that seat may know.
+
+        Args:
+            seat: The observer.
+
+        Returns:
+            A flat float32 array. docs/spaces.md gives its layout.
+
+        Raises:
+            InputError: If there is no such seat.
+        """
         if seat is self._to_act and seat is not None:
             return self._observation.copy()
         return self._observe(self._check_seat(seat), self._visibility)
 
     def state(self) -> Floats:
-        """For central critics: seat 0's observation with all cards open, then the deck's cards."""
+        """Return the global state, for a centralised critic.
+
+        Returns:
+            A flat float32 array: seat 0's observation with all cards open, then for each kind the
+            fraction of its cards that is in the deck.
+        """
         central = np.empty((1, len(self._observation) + KINDS), np.float32)
         backend.fill_central_states(self._rules, self._states, np.zeros(1, np.int64), central)
         return central.ravel()
 
     def history(self, seat: int) -> Events:
-        """All that `seat` has seen, one event a row. docs/spaces.md gives the fields."""
-        start, seats = (
-            np.frombuffer(bytearray(self._start), STATE),
-            np.array([self._check_seat(seat)]),
-        )
+        """Return every event that a seat has seen, which gives it perfect recall.
+
+        Args:
+            seat: The observer.
+
+        Returns:
+            An int8 array with one event a row, oldest first. docs/spaces.md gives the fields.
+
+        Raises:
+            InputError: If there is no such seat.
+        """
+        start = np.frombuffer(bytearray(self._start), STATE)
+        seats = np.array([self._check_seat(seat)])
         return np.asarray(backend.histories(self.rules, start, self._actions, seats)[0])
 
     def position(self, seat: int | None = None) -> Position:
-        """The position as plain data: all of it, or with "?" for what `seat` does not know."""
-        whole = write_position(self.rules, self._states[0])
+        """Return the current position as plain data.
+
+        Args:
+            seat: The observer, who gets "?" for each card that it does not know. With None, all
+                cards are open.
+
+        Returns:
+            A dict in the format of docs/rules.md.
+
+        Raises:
+            InputError: If there is no such seat.
+        """
+        full_position = write_position(self.rules, self._states[0])
         if seat is None:
-            return whole
-        return mask_hidden_cards(whole, self.observe(seat), self._check_seat(seat))
+            return full_position
+        return mask_hidden_cards(full_position, self.observe(seat), self._check_seat(seat))
 
     def win_shares(self) -> Doubles:
-        """By seat: 1 for a side that won alone, split among sides that share a win, else 0."""
+        """Return each seat's share of the win.
+
+        Returns:
+            An array of shape (players,). Each seat of a winning side gets 1 divided by the number
+            of winning sides. Other seats get 0, as all do while the game runs.
+        """
         shares = np.empty((1, self.rules.players))
         rows, rounds = np.zeros((2, 1), np.int64)
         backend.fill_outcomes(self._rules, self._states, rows, shares, rounds)
         return shares.ravel()
 
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
-        """Every move so far: as everyone saw it, with all that `seat` saw, or with all cards."""
+        """List the moves played so far.
+
+        Args:
+            seat: The seat whose view is given. With None, the log shows what everyone saw.
+            open_cards: Whether to show all cards, in each move and in the position after it.
+
+        Returns:
+            One entry for each move, passes included.
+
+        Raises:
+            InputError: If there is no such seat.
+        """
         reader = None if seat is None else self._check_seat(seat)
         # Replayed on request, so that play pays nothing for it, and from where it last stopped.
         if (reader, open_cards) not in self._logs:
@@ -173,7 +302,11 @@ class Game(Playable):
         return entries.copy()
 
     def clone(self) -> Self:
-        """An independent copy, with the same memories and the same draws to come."""
+        """Copy the game.
+
+        Returns:
+            An independent game with the same history and the same draws to come.
+        """
         return copy.copy(self)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
@@ -184,11 +317,31 @@ class Game(Playable):
         self._logs = {}
 
     def render(self, seat: int | None = None) -> str:
-        """The table as text: all cards open, or as `seat` sees it."""
+        """Draw the table as text.
+
+        Args:
+            seat: The seat whose view is drawn. With None, all cards are open.
+
+        Returns:
+            A few lines for a terminal.
+
+        Raises:
+            InputError: If there is no such seat.
+        """
         return render_text.position_text(self.rules, self.position(seat))
 
     def picture(self, seat: int | None = None) -> Pixels:
-        """The same as an RGB image."""
+        """Draw the table as an image.
+
+        Args:
+            seat: The seat whose view is drawn. With None, all cards are open.
+
+        Returns:
+            An RGB array of shape (height, width, 3). Its size depends on the rules alone.
+
+        Raises:
+            InputError: If there is no such seat.
+        """
         from mutant_env.mutants.display.render_image import (
             position_image,  # Late, as it loads Pillow.
         )

@@ -1,4 +1,4 @@
-"""The card game tied together for `games.py`."""
+"""The card game's entry in the registry of games."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,6 +15,7 @@ from mutant_env.protocol import Implementation
 
 
 def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Game:
+    """Start a game from its deal, or from `position` if there is one."""
     return Game(rules, deal) if position is None else Game.from_position(rules, position, deal)
 
 

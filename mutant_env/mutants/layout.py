@@ -1,7 +1,7 @@
-"""Where each fact lies in an observation.
+"""The layout of an observation: the index, shape and meaning of each field.
 
-An observation is one flat float32 array: a table block, then one seat block for each seat, going
-up from the observer. Both blocks have a fixed size, so compiled code reads them as records.
+An observation is one flat float32 array: a table block, then one seat block for each seat, going up
+from the observer. Both blocks have a fixed size, so compiled code reads them as records.
 """
 
 from collections import namedtuple
@@ -19,6 +19,8 @@ RECENT_MOVES = 3
 
 
 class Field(NamedTuple):
+    """One field of an observation. `meaning` is its description in docs/spaces.md."""
+
     name: str
     shape: tuple[int, ...]
     meaning: str
@@ -79,10 +81,10 @@ SEAT_SIZE = SEAT_VIEW.itemsize // 4
 
 
 def _field_indices(name: str, view: np.dtype[np.void]) -> Any:
-    """Each field's first index in its block, in a form that Numba reads as constants."""
+    """Return each field's first index in its block, in a form that Numba reads as constants."""
     fields: Any = view.fields
-    starts: Any = namedtuple(name, fields)  # type: ignore[misc]
-    return starts(*(place[1] // 4 for place in fields.values()))
+    indices: Any = namedtuple(name, fields)  # type: ignore[misc]
+    return indices(*(field[1] // 4 for field in fields.values()))
 
 
 TABLE_INDEX = _field_indices("TableAt", TABLE_VIEW)
@@ -90,11 +92,24 @@ SEAT_INDEX = _field_indices("SeatAt", SEAT_VIEW)
 
 
 def observation_size(players: int) -> int:
+    """Return the length of one observation for this number of players."""
     return TABLE_SIZE + players * SEAT_SIZE
 
 
 def observation_slices(players: int) -> dict[str, slice]:
-    """The named slices, in order. Seat fields are named like "seat1.known", by offset."""
+    """Return the slice of the flat observation that each field occupies.
+
+    Args:
+        players: The number of seats.
+
+    Returns:
+        The slices by field name, in the observation's order. A seat's fields are named by its
+        offset from the observer, as in "seat1.known".
+
+    Example:
+        >>> observation_slices(players=2)["phase"]
+        slice(0, 8, None)
+    """
     blocks = [("", TABLE_FIELDS), *((f"seat{offset}.", SEAT_FIELDS) for offset in range(players))]
     slices, start = {}, 0
     for prefix, fields in blocks:
@@ -106,10 +121,27 @@ def observation_slices(players: int) -> dict[str, slice]:
 
 
 def observation_fields(observations: Floats) -> dict[str, Floats]:
-    """Named views of one observation or of many. Seat fields get an axis for the seat's offset."""
+    """Split one observation, or a batch of them, into named fields.
+
+    Args:
+        observations: An array of shape (..., observation size).
+
+    Returns:
+        An array for each field in docs/spaces.md. Table fields have the shape (..., *field shape),
+        and seat fields (..., players, *field shape), by the seat's offset from the observer. They
+        are views of `observations` if that is a contiguous float32 array.
+
+    Raises:
+        InputError: If the last axis is not the size of an observation for any number of players.
+
+    Example:
+        >>> from mutant_env import Game
+        >>> observation_fields(Game().observe(0))["hand_size"].tolist()
+        [2.0, 1.0]
+    """
     array = np.ascontiguousarray(as_array("observations", observations), np.float32)
-    players, rest = divmod(array.shape[-1] - TABLE_SIZE, SEAT_SIZE)
-    if rest or players < 2:
+    players, remainder = divmod(array.shape[-1] - TABLE_SIZE, SEAT_SIZE)
+    if remainder or players < 2:
         raise InputError(f"an array of shape {array.shape} does not hold observations")
     table: Any = array[..., :TABLE_SIZE].view(TABLE_VIEW)[..., 0]
     seats: Any = array[..., TABLE_SIZE:].view(SEAT_VIEW)
@@ -119,5 +151,5 @@ def observation_fields(observations: Floats) -> dict[str, Floats]:
 
 
 def pushes_upper_bound(players: int) -> int:
-    """A bound on one turn's pushes: each wall falls once, and once more if it was patched."""
+    """Bound the pushes in one turn: each wall falls once, and once more if it was patched."""
     return 2 * SLOTS * players

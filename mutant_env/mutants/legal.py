@@ -26,23 +26,23 @@ from mutant_env.mutants.vat import filled_slots, vat_is_finished, wall_count, wa
 from mutant_env.protocol import PASS
 
 
-def _mixes_where(allowed: np.ndarray) -> int:
+def _mix_bitmask(allowed: np.ndarray) -> int:
     return sum(1 << int(action) for action in np.flatnonzero(allowed & (moves.KIND_OF == MIX)))
 
 
 _COUNTS = range(SLOTS + 1)
-_MIXES_OF_SIZE: Ints = np.array([_mixes_where(moves.MIX_OF.sum(1) == size) for size in _COUNTS])
+_MIXES_OF_SIZE: Ints = np.array([_mix_bitmask(moves.MIX_OF.sum(1) == size) for size in _COUNTS])
 _MIXES_WITH_AT_MOST: Ints = np.array(
-    [[_mixes_where(moves.MIX_OF[:, card] <= most) for most in _COUNTS] for card in range(KINDS)]
+    [[_mix_bitmask(moves.MIX_OF[:, card] <= limit) for limit in _COUNTS] for card in range(KINDS)]
 )
 
-_write_own_actions = flag_writer(moves.NEXT_BLOCK)
+_write_actor_actions = flag_writer(moves.NEXT_BLOCK)
 _write_block = flag_writer(moves.BLOCK_SIZE)
 
 
 @helper
 def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
-    """Fill the mask of the seat to act, and say whether it can do more than pass.
+    """Fill the mask of the seat to act, and return whether it can do more than pass.
 
     Conditions multiply rather than branch: across a batch, the phase cannot be predicted.
     """
@@ -50,20 +50,18 @@ def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
     player = state.seats[actor]
     kinds = kinds_in_hand(player)
     legal = (
-        (phase == MIX) * _mixes(player)
+        (phase == MIX) * _legal_mixes(player)
         | (phase == ASSIST) * kinds << moves.ASSIST_ACTION
         | (phase == PATCH) * has_flag(kinds, GHOUL) << moves.PATCH_ACTION
         | (phase == DISCARD) * kinds << moves.DISCARD_ACTION
         | _moves_for_ally(rules, phase, kinds, player) << moves.OWN_BLOCK
     )
-    _write_own_actions(legal | (phase < PASSABLE_PHASES) << PASS, mask, 0)
-    pushes_at_first_slot, own_side = (
-        (phase == PUSH) * _pushes_at_first_slot(kinds),
-        rules.side[actor],
-    )
+    _write_actor_actions(legal | (phase < PASSABLE_PHASES) << PASS, mask, 0)
+    pushes_at_first_slot = (phase == PUSH) * _pushes_at_first_slot(kinds)
+    actor_side = rules.side[actor]
     for offset in range(1, rules.players):
         seat = seat_at(rules, actor, offset)
-        if rules.side[seat] == own_side:
+        if rules.side[seat] == actor_side:
             block = _moves_for_ally(rules, phase, kinds, state.seats[seat])
         else:
             block = pushes_at_first_slot * filled_slots(state.seats[seat])
@@ -73,7 +71,8 @@ def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
 
 
 @helper
-def _mixes(player: Record) -> int:
+def _legal_mixes(player: Record) -> int:
+    """Return the bitmask of the mixes that the player's hand and walls can supply."""
     mixes = _MIXES_OF_SIZE[wall_count(player)]
     for card in range(KINDS):
         owned = player.hand[card] + walls_of_kind(player, card)
@@ -83,6 +82,7 @@ def _mixes(player: Record) -> int:
 
 @helper
 def _moves_for_ally(rules: Record, phase: int, kinds: int, owner: Record) -> int:
+    """Return the bitmask of the legal wall, load and make actions in the block of `owner`."""
     finished = vat_is_finished(rules, owner)
     return int(
         ((phase == PLACE) & (not finished)) * kinds << moves.WALL_IN_BLOCK
@@ -93,7 +93,7 @@ def _moves_for_ally(rules: Record, phase: int, kinds: int, owner: Record) -> int
 
 @helper
 def _pushes_at_first_slot(kinds: int) -> int:
-    """Multiplied by a set of slots, these are the pushes at those slots."""
+    """Return the bitmask of the pushes at slot 0. Times a set of slots, it gives those at each."""
     pushes = 0
     for card in range(KINDS):
         pushes |= has_flag(kinds, card) << card * SLOTS

@@ -9,14 +9,24 @@ from mutant_env.mutants.rules import Rules
 
 
 class LogEntry(NamedTuple):
+    """One move in a game's log.
+
+    Attributes:
+        round: The round in which the move was played.
+        seat: The seat that played it.
+        move: The move as `Game.play` takes it, but with "?" for each card that the reader did not
+            see.
+        turned_up: The card of the wall that this move turned up, or None if it turned up none.
+        fell: Whether that wall fell, or None.
+        seen: The position after the move: as that seat saw it in a seat's log, and in full with
+            `open_cards`. Otherwise None.
+    """
+
     round: int
     seat: int
-    # As `Game.play` takes it, but with "?" for each card that the reader did not see.
     move: str
-    # The wall that this move turned up, and whether it fell. Both are None for other moves.
     turned_up: str | None = None
     fell: bool | None = None
-    # In a seat's own log: the position after the move, as that seat saw it.
     seen: Position | None = None
 
     def __str__(self) -> str:
@@ -34,14 +44,23 @@ def log_entry(
     reader: int | None,
     seen: Position | None,
 ) -> LogEntry:
-    """The entry for one move, from the whole positions on either side of it."""
+    """Build the log entry for one move.
+
+    Args:
+        rules: The game's rules.
+        before: The position before the move, with all cards open.
+        action: The move.
+        after: The position after it, with all cards open.
+        reader: The seat that reads the log, or None for what everyone saw.
+        seen: The position after the move as the reader saw it, which the entry keeps.
+    """
     actor, move = before["to_act"], MOVES[action]
     words = move_text(action, actor, rules.players).split()
     target = actor if move.offset == NONE else (actor + move.offset) % rules.players
     if move.kind in (WALL, MIX) and not _saw_cards(rules, reader, actor, target):
         words[1] = "?" * len(words[1])
 
-    turned_up, fell = None, None
+    turned_up = fell = None
     pushing = move.kind == PUSH or before["phase"] == "assist"
     if pushing and after["phase"] != "assist":
         push = before["push"] or {"seat": target, "slot": SLOT_LETTERS[move.slot]}

@@ -1,4 +1,4 @@
-"""What is counted in each game, and what a balance study makes of those counts."""
+"""The counters that are kept for each game, and the statistics that balance studies report."""
 
 import numpy as np
 

@@ -32,6 +32,16 @@ from mutant_env.protocol import MAX_MOVE_LENGTH
 
 
 class Move(NamedTuple):
+    """An action split into its parts, with NONE for a part that it lacks.
+
+    Attributes:
+        kind: The kind of move, such as WALL or PUSH.
+        card: The card that it names.
+        offset: The seat that it names, counted from the actor.
+        slot: The slot that a push aims at.
+        mix: The cards that a mix makes walls.
+    """
+
     kind: int
     card: int = NONE
     offset: int = NONE
@@ -77,10 +87,12 @@ WALL_IN_BLOCK, LOAD_IN_BLOCK, MAKE_IN_BLOCK, PUSH_IN_BLOCK = 0, KINDS, KINDS + 1
 
 @functools.cache
 def action_count(players: int) -> int:
+    """Return the size of the action space for this number of players."""
     return sum(move.offset < players for move in MOVES)
 
 
 def move_text(action: int, actor: int, players: int) -> str:
+    """Return the text of an action by `actor`, such as "push H 1 n"."""
     move = MOVES[action]
     words = [MOVE_NAMES[move.kind]]
     if move.card != NONE:
@@ -96,11 +108,12 @@ def move_text(action: int, actor: int, players: int) -> str:
 
 @functools.cache
 def move_texts(actor: int, players: int) -> tuple[str, ...]:
+    """Return the text of every action by `actor`, in the order of the actions."""
     return tuple(move_text(action, actor, players) for action in range(action_count(players)))
 
 
 def parse_move(text: str, actor: int, players: int) -> int | None:
-    """The action for a move in any letter case and spacing, or None if it is no move."""
+    """Return the action for a move in any letter case and spacing, or None if it is no move."""
     if len(text) > MAX_MOVE_LENGTH:
         return None
     words = text.lower().split()

@@ -18,7 +18,7 @@ from mutant_env.parsing.model import Integer, Model, lower_case
 
 Position: TypeAlias = dict[str, Any]
 # The largest deck that rules allow.
-MAX_CARDS = 30_000
+_MAX_DECK_SIZE = 30_000
 
 _ASKED_WHEN = {
     "place": "its hand is not empty",
@@ -31,11 +31,11 @@ _ASKED_WHEN = {
 }
 
 
-def _letters(alphabet: str, length: int | None = None) -> BeforeValidator:
+def _letters_validator(alphabet: str, length: int | None = None) -> BeforeValidator:
     def check(text: Any) -> str:
         text = "" if text is None else text
-        if isinstance(text, str) and len(text) > MAX_CARDS:
-            raise ValueError(f"that is more than the limit of {MAX_CARDS:,} cards")
+        if isinstance(text, str) and len(text) > _MAX_DECK_SIZE:
+            raise ValueError(f"that is more than the limit of {_MAX_DECK_SIZE:,} cards")
         if not isinstance(text, str) or set(text.upper()) - set(alphabet):
             raise ValueError(f"write only the letters {alphabet}, not {reprlib.repr(text)}")
         if length is not None and len(text) != length:
@@ -45,26 +45,26 @@ def _letters(alphabet: str, length: int | None = None) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-_Cards = Annotated[str, _letters(constants.CARD_LETTERS)]
+_Cards = Annotated[str, _letters_validator(constants.CARD_LETTERS)]
 _Number = Annotated[Integer, Field(ge=0)]
 
 
-class _Seat(Model):
+class _SeatModel(Model):
     hand: _Cards = ""
-    walls: Annotated[str, _letters(constants.CARD_LETTERS + "-", constants.SLOTS)] = (
+    walls: Annotated[str, _letters_validator(constants.CARD_LETTERS + "-", constants.SLOTS)] = (
         "-" * constants.SLOTS
     )
     fev: CardCount = 0
     mutants: _Number = 0
 
 
-class _Push(Model):
-    card: Annotated[str, _letters(constants.CARD_LETTERS, 1)]
+class _PushModel(Model):
+    card: Annotated[str, _letters_validator(constants.CARD_LETTERS, 1)]
     seat: _Number
     slot: Annotated[Literal["n", "e", "s", "w"], BeforeValidator(lower_case)]
 
 
-class _Position(Model):
+class _PositionModel(Model):
     error: ClassVar[type[InputError]] = PositionError
 
     round: Annotated[Integer, Field(ge=1)] = 1
@@ -75,15 +75,15 @@ class _Position(Model):
         BeforeValidator(lower_case),
     ] = "place"
     pushes: _Number = 0
-    push: _Push | None = None
+    push: _PushModel | None = None
     deck: _Cards | None = None
     discards: _Cards = ""
     winners: Annotated[list[_Number], Field(max_length=constants.MAX_PLAYERS)] | None = None
-    seats: Annotated[list[_Seat], Field(max_length=constants.MAX_PLAYERS)] | None = None
+    seats: Annotated[list[_SeatModel], Field(max_length=constants.MAX_PLAYERS)] | None = None
 
 
 def write_position(rules: Rules, state: Record) -> Position:
-    """The whole position, hidden cards included."""
+    """Convert a state into a position, hidden cards included."""
     phase = constants.PHASE_NAMES[state["phase"]]
     seats = state["seats"][: rules.players]
     push = None
@@ -100,12 +100,12 @@ def write_position(rules: Rules, state: Record) -> Position:
         "phase": phase,
         "pushes": int(state["pushes"]),
         "push": push,
-        "deck": _spell(state["deck"]),
-        "discards": _spell(state["discards"]),
+        "deck": _card_letters(state["deck"]),
+        "discards": _card_letters(state["discards"]),
         "winners": _leading_seats(rules, state) if phase == "over" else [],
         "seats": [
             {
-                "hand": _spell(seat["hand"]),
+                "hand": _card_letters(seat["hand"]),
                 "walls": "".join(
                     (constants.CARD_LETTERS + "-")[card] for card in unpack_walls(seat["walls"])
                 ),
@@ -117,55 +117,69 @@ def write_position(rules: Rules, state: Record) -> Position:
     }
 
 
-def mask_hidden_cards(whole: Position, observation: Floats, seat: int) -> Position:
-    """The position with "?" for each card that `seat` does not know.
+def mask_hidden_cards(full_position: Position, observation: Floats, seat: int) -> Position:
+    """Return the position with "?" for each card that `seat` does not know.
 
-    The cards come from the seat's observation, so this can tell no more than that does.
+    The cards come from the seat's observation, so this can reveal no more than that does.
     """
     fields = layout.observation_fields(observation)
     seats = []
-    for other, cards in enumerate(whole["seats"]):
-        offset = (other - seat) % len(whole["seats"])
-        hand = _spell(fields["hand"][offset]).ljust(len(cards["hand"]), "?")
-        walls = (
-            constants.CARD_LETTERS[face.argmax()] if face.any() else "?" if filled else "-"
-            for face, filled in zip(fields["face"][offset], fields["filled"][offset], strict=True)
-        )
-        seats.append(cards | {"hand": hand, "walls": "".join(walls)})
-    return whole | {"deck": "?" * len(whole["deck"]), "seats": seats}
+    for other, cards in enumerate(full_position["seats"]):
+        offset = (other - seat) % len(full_position["seats"])
+        hand = _card_letters(fields["hand"][offset]).ljust(len(cards["hand"]), "?")
+        walls = ""
+        for face, filled in zip(fields["face"][offset], fields["filled"][offset], strict=True):
+            if face.any():
+                walls += constants.CARD_LETTERS[face.argmax()]
+            else:
+                walls += "?" if filled else "-"
+        seats.append(cards | {"hand": hand, "walls": walls})
+    return full_position | {"deck": "?" * len(full_position["deck"]), "seats": seats}
 
 
 def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
-    """A one-row array with this position's state, in which nothing is remembered."""
-    given = _Position.parse(data)
-    seats = given.seats if given.seats is not None else [_Seat()] * rules.players
-    phase, over = constants.PHASE_NAMES.index(given.phase), given.phase == "over"
-    to_act = given.turn if given.to_act is None else given.to_act
-    _check_numbers(rules, given, seats)
-    deck = _remaining_deck(rules, given, seats)
-    _check_push(rules, given, seats)
-    _check_vats(rules, given, seats)
+    """Validate a position, and convert it into a one-row array of states.
+
+    The public memory starts empty, but for the card of a pending push. `seed` fixes later draws and
+    mixes.
+
+    Raises:
+        PositionError: If the position is malformed, or impossible under these rules.
+    """
+    parsed = _PositionModel.parse(data)
+    seats = parsed.seats if parsed.seats is not None else [_SeatModel()] * rules.players
+    phase = constants.PHASE_NAMES.index(parsed.phase)
+    over = parsed.phase == "over"
+    to_act = parsed.turn if parsed.to_act is None else parsed.to_act
+    _check_numbers(rules, parsed, seats)
+    deck = _remaining_deck(rules, parsed, seats)
+    _check_push(rules, parsed, seats)
+    _check_vats(rules, parsed, seats)
 
     states = np.zeros(1, STATE)
     _clear(rules_record(rules), states, seed)
     state = states[0]
-    state["round"], state["turn"], state["pushes"] = given.round, given.turn, given.pushes
+    state["round"], state["turn"], state["pushes"] = parsed.round, parsed.turn, parsed.pushes
     state["phase"], state["to_act"] = phase, constants.NONE if over else to_act
-    state["deck"], state["discards"] = deck, _count(given.discards)
+    state["deck"], state["discards"] = deck, _card_counts(parsed.discards)
     for record, seat in zip(state["seats"], seats, strict=False):
-        record["hand"], record["fev"], record["mutants"] = _count(seat.hand), seat.fev, seat.mutants
+        record["hand"], record["fev"], record["mutants"] = (
+            _card_counts(seat.hand),
+            seat.fev,
+            seat.mutants,
+        )
         record["walls"] = pack_walls([constants.CARD_LETTERS.find(letter) for letter in seat.walls])
-    _check_ending(rules, given, _leading_seats(rules, state))
-    if given.push:
-        state["push_card"] = constants.CARD_LETTERS.index(given.push.card)
-        state["push_target"] = given.push.seat
-        state["push_slot"] = constants.SLOT_LETTERS.index(given.push.slot)
+    _check_ending(rules, parsed, _leading_seats(rules, state))
+    if parsed.push:
+        state["push_card"] = constants.CARD_LETTERS.index(parsed.push.card)
+        state["push_target"] = parsed.push.seat
+        state["push_slot"] = constants.SLOT_LETTERS.index(parsed.push.slot)
         _show_pushed_card(states)
     if not over and not _would_be_asked(rules, states, to_act, bool(seats[to_act].hand)):
         raise PositionError(
-            f"seat {to_act} would not be asked to {given.phase} in seat {given.turn}'s turn: "
-            f"a seat is asked only {'' if given.push else 'in its own turn, '}"
-            f"when {_ASKED_WHEN[given.phase]}"
+            f"seat {to_act} would not be asked to {parsed.phase} in seat {parsed.turn}'s turn: "
+            f"a seat is asked only {'' if parsed.push else 'in its own turn, '}"
+            f"when {_ASKED_WHEN[parsed.phase]}"
         )
     return states
 
@@ -179,30 +193,31 @@ def _would_be_asked(rules: Rules, states: Records, seat: int, has_cards: bool) -
     return seat == attacker and _is_asked(rules_record(rules), states, phase)
 
 
-def _check_numbers(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
+def _check_numbers(rules: Rules, parsed: _PositionModel, seats: list[_SeatModel]) -> None:
     if len(seats) != rules.players:
         raise PositionError(f"seats lists {len(seats)}, but the rules have {rules.players} players")
     last_seat = rules.players - 1
-    most_pushes = layout.pushes_upper_bound(rules.players)
+    push_limit = layout.pushes_upper_bound(rules.players)
     if rules.max_pushes is not None:
-        most_pushes = min(most_pushes, rules.max_pushes)
-    for name, value, most in (
-        ("round", given.round, rules.max_rounds),
-        ("turn", given.turn, last_seat),
-        ("to_act", given.to_act or 0, last_seat),
-        ("pushes", given.pushes, most_pushes),
-        ("push.seat", given.push.seat if given.push else 0, last_seat),
-        ("mutants", max(seat.mutants for seat in seats), rules.most_mutants),
+        push_limit = min(push_limit, rules.max_pushes)
+    for name, value, limit in (
+        ("round", parsed.round, rules.max_rounds),
+        ("turn", parsed.turn, last_seat),
+        ("to_act", parsed.to_act or 0, last_seat),
+        ("pushes", parsed.pushes, push_limit),
+        ("push.seat", parsed.push.seat if parsed.push else 0, last_seat),
+        ("mutants", max(seat.mutants for seat in seats), rules.mutants_upper_bound),
     ):
-        if value > most:
-            raise PositionError(f"{name} is {value}, but these rules allow at most {most}")
+        if value > limit:
+            raise PositionError(f"{name} is {value}, but these rules allow at most {limit}")
 
 
-def _remaining_deck(rules: Rules, given: _Position, seats: list[_Seat]) -> list[int]:
-    listed = _count(given.discards + "".join(seat.hand + seat.walls for seat in seats))
+def _remaining_deck(rules: Rules, parsed: _PositionModel, seats: list[_SeatModel]) -> list[int]:
+    """Return the deck's counts. If the position gives no deck, it holds all the unlisted cards."""
+    listed = _card_counts(parsed.discards + "".join(seat.hand + seat.walls for seat in seats))
     listed[constants.FEV] += sum(seat.fev for seat in seats)
-    rest = [max(cards - used, 0) for cards, used in zip(rules.deck, listed, strict=True)]
-    deck = rest if given.deck is None else _count(given.deck)
+    unlisted = [max(cards - used, 0) for cards, used in zip(rules.deck, listed, strict=True)]
+    deck = unlisted if parsed.deck is None else _card_counts(parsed.deck)
     for card, letter in enumerate(constants.CARD_LETTERS):
         if listed[card] + deck[card] != rules.deck[card]:
             raise PositionError(
@@ -212,54 +227,59 @@ def _remaining_deck(rules: Rules, given: _Position, seats: list[_Seat]) -> list[
     return deck
 
 
-def _check_push(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
-    push = given.push
-    if (push is not None) != (given.phase in ("assist", "patch")):
+def _check_push(rules: Rules, parsed: _PositionModel, seats: list[_SeatModel]) -> None:
+    push = parsed.push
+    if (push is not None) != (parsed.phase in ("assist", "patch")):
         raise PositionError("push must be given during assist and patch, and only then")
     if push is None:
         return
-    if not getattr(rules, switch := f"{given.phase}ing"):
-        raise PositionError(f"there is no {given.phase} phase, as {switch} is false")
-    if given.round <= rules.truce_rounds:
-        raise PositionError(f"nobody can have pushed in round {given.round}, during the truce")
-    if rules.sides[push.seat] == rules.sides[given.turn]:
+    switch = "assisting" if parsed.phase == "assist" else "patching"
+    if not getattr(rules, switch):
+        raise PositionError(f"there is no {parsed.phase} phase, as {switch} is false")
+    if parsed.round <= rules.truce_rounds:
+        raise PositionError(f"nobody can have pushed in round {parsed.round}, during the truce")
+    if rules.sides[push.seat] == rules.sides[parsed.turn]:
         raise PositionError(f"push aims at seat {push.seat}, which is on the attacker's side")
-    if push.card not in seats[given.turn].hand:
-        raise PositionError(f"the pushed {push.card} must be in the hand of seat {given.turn}")
+    if push.card not in seats[parsed.turn].hand:
+        raise PositionError(f"the pushed {push.card} must be in the hand of seat {parsed.turn}")
     slot = constants.SLOT_LETTERS.index(push.slot)
     empty = seats[push.seat].walls[slot] == "-"
-    if slot >= rules.walls_per_vat or (given.phase == "assist" and empty):
+    if slot >= rules.walls_per_vat or (parsed.phase == "assist" and empty):
         raise PositionError(f"push aims at slot {push.slot} of seat {push.seat}, which has no wall")
-    if given.phase == "patch" and not (empty and "H" in given.discards):
+    if parsed.phase == "patch" and not (empty and "H" in parsed.discards):
         raise PositionError("during patch the beaten slot is empty and its H is in the discards")
 
 
-def _check_vats(rules: Rules, given: _Position, seats: list[_Seat]) -> None:
-    for number, seat in enumerate(seats):
+def _check_vats(rules: Rules, parsed: _PositionModel, seats: list[_SeatModel]) -> None:
+    for seat_index, seat in enumerate(seats):
         if seat.walls[rules.walls_per_vat :].strip("-"):
             raise PositionError(
-                f"seat {number} has walls {seat.walls}, "
+                f"seat {seat_index} has walls {seat.walls}, "
                 f"but a vat uses only the first {rules.walls_per_vat} slots"
             )
-        patching = given.phase == "patch" and given.push is not None and given.push.seat == number
-        if seat.fev and seat.walls[: rules.walls_per_vat].count("-") > patching:
-            raise PositionError(f"seat {number} has FEV in an unfinished vat ({seat.walls})")
+        patching = (
+            parsed.phase == "patch" and parsed.push is not None and parsed.push.seat == seat_index
+        )
+        # FEV stays in a vat with one gap while its owner decides whether to patch.
+        allowed_gaps = 1 if patching else 0
+        if seat.fev and seat.walls[: rules.walls_per_vat].count("-") > allowed_gaps:
+            raise PositionError(f"seat {seat_index} has FEV in an unfinished vat ({seat.walls})")
 
 
-def _check_ending(rules: Rules, given: _Position, at_goal: list[int]) -> None:
-    over = given.phase == "over"
+def _check_ending(rules: Rules, parsed: _PositionModel, at_goal: list[int]) -> None:
+    over = parsed.phase == "over"
     if at_goal and not over and not rules.finish_round:
         raise PositionError(f"seats {at_goal} have reached their goal, so phase must be over")
-    if over and not at_goal and given.round < rules.max_rounds:
+    if over and not at_goal and parsed.round < rules.max_rounds:
         raise PositionError("phase is over, but no side is at its goal and rounds remain")
     tied = len({rules.sides[seat] for seat in at_goal}) > 1
-    if over and tied and rules.tie_break == "play_on" and given.round < rules.max_rounds:
+    if over and tied and rules.tie_break == "play_on" and parsed.round < rules.max_rounds:
         raise PositionError(f"phase is over, but seats {at_goal} are tied and must play on")
-    if over and given.to_act is not None:
+    if over and parsed.to_act is not None:
         raise PositionError("to_act must be null when the game is over")
     winners = at_goal if over else []
-    if given.winners is not None and sorted(given.winners) != winners:
-        raise PositionError(f"winners is {given.winners}, but phase and scores give {winners}")
+    if parsed.winners is not None and sorted(parsed.winners) != winners:
+        raise PositionError(f"winners is {parsed.winners}, but phase and scores give {winners}")
 
 
 def _leading_seats(rules: Rules, state: Record) -> list[int]:
@@ -267,13 +287,13 @@ def _leading_seats(rules: Rules, state: Record) -> list[int]:
     return [seat for seat, side in enumerate(rules.sides) if leaders >> side & 1]
 
 
-def _spell(counts: Iterable[Any]) -> str:
+def _card_letters(counts: Iterable[Any]) -> str:
     return "".join(
         letter * int(count) for letter, count in zip(constants.CARD_LETTERS, counts, strict=True)
     )
 
 
-def _count(cards: str) -> list[int]:
+def _card_counts(cards: str) -> list[int]:
     return [cards.count(letter) for letter in constants.CARD_LETTERS]
 
 

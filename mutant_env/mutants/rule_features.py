@@ -25,12 +25,14 @@ _FLAGS = (
 
 
 def encode(rules: Any) -> Floats:
+    """Return the rules as a flat float32 feature vector."""
     return np.array(
         [value for values in features_by_switch(rules).values() for value in values], np.float32
     )
 
 
 def features_by_switch(rules: Any) -> dict[str, list[float]]:
+    """Return each switch's entries of the feature vector, in the vector's order."""
     empty_seats = [0.0] * (constants.MAX_PLAYERS - rules.players)
     hands = [_log_scaled(cards, constants.MAX_CARDS) for cards in rules.starting_hands]
     return {
@@ -54,6 +56,6 @@ def features_by_switch(rules: Any) -> dict[str, list[float]]:
     }
 
 
-def _log_scaled(count: int, most: int) -> float:
-    """By its logarithm, so that the small counts of real games lie well apart."""
-    return math.log1p(count) / math.log1p(most)
+def _log_scaled(count: int, maximum: int) -> float:
+    """Scale a count to between 0 and 1 by its logarithm, which keeps small counts well apart."""
+    return math.log1p(count) / math.log1p(maximum)

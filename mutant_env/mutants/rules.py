@@ -48,7 +48,7 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | Mapping)
 
 
-def _seat_teams(teams: Any) -> Any:
+def _parse_teams(teams: Any) -> Any:
     """Read "2v2" as [0, 1, 0, 1]: the teams take seats in turn while they have members."""
     teams = _split_commas(teams)
     if teams is None or _is_list(teams):
@@ -58,16 +58,21 @@ def _seat_teams(teams: Any) -> Any:
             f"write team sizes like 2v2, one team number a seat, or none, not {quote_value(teams)}"
         )
     sizes = [int(size) for size in re.findall(r"\d+", teams)]
-    return [team for lap in range(max(sizes)) for team, size in enumerate(sizes) if lap < size]
+    return [
+        team for member in range(max(sizes)) for team, size in enumerate(sizes) if member < size
+    ]
 
 
-def _one_or_each(count: Any) -> BeforeValidator:
+def _count_or_per_seat_validator(count_type: Any) -> BeforeValidator:
     """Validate one count or a list of them. A union would report both of its readings."""
-    one, each = pydantic.TypeAdapter(count), pydantic.TypeAdapter(tuple[count, ...])
+    single, per_seat = (
+        pydantic.TypeAdapter(count_type),
+        pydantic.TypeAdapter(tuple[count_type, ...]),
+    )
 
     def validate(value: Any) -> Any:
         value = _split_commas(value)
-        return (each if _is_list(value) else one).validate_python(value)
+        return (per_seat if _is_list(value) else single).validate_python(value)
 
     return BeforeValidator(validate)
 
@@ -83,13 +88,14 @@ class _Deck(Model):
     def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:
         counts = {}
         for key, count in data.items():
-            if (kind := _CARD_SPELLINGS.get(key, key)) in counts:
+            kind = _CARD_SPELLINGS.get(key, key)
+            if kind in counts:
                 raise ValueError(f"it has two counts for {kind}")
             counts[kind] = count
         return counts
 
 
-def _count_kinds(deck: Any) -> Any:
+def _parse_deck(deck: Any) -> Any:
     """Read 20 as twenty of each kind, and {"H": 9, "Ghoul": 8, "FEV": 7} as those counts."""
     deck = _split_commas(deck)
     if isinstance(deck, Mapping):
@@ -97,7 +103,8 @@ def _count_kinds(deck: Any) -> Any:
         return [named.human, named.ghoul, named.fev]
     if not _is_list(deck):
         return [_CARD_COUNT.validate_python(deck)] * KINDS
-    if len(counts := list(deck)) != KINDS:
+    counts = list(deck)
+    if len(counts) != KINDS:
         raise ValueError(f"give three counts, for Human, Ghoul and FEV, not {len(counts)}")
     return counts
 
@@ -156,12 +163,12 @@ class Rules(RulesModel):
     )
 
     players: Annotated[Integer, Field(ge=2, le=MAX_PLAYERS)] = 2
-    teams: Annotated[tuple[Integer, ...] | None, BeforeValidator(_seat_teams)] = None
+    teams: Annotated[tuple[Integer, ...] | None, BeforeValidator(_parse_teams)] = None
     # Left out, `deck` and `hand_limit` follow from the number of players.
-    deck: Annotated[CountByKind, BeforeValidator(_count_kinds)] = (20, 20, 20)
+    deck: Annotated[CountByKind, BeforeValidator(_parse_deck)] = (20, 20, 20)
     hand_limit: Positive = 2
-    starting_hand: Annotated[int | tuple[int, ...], _one_or_each(CardCount)] = 1
-    starting_walls: Annotated[int | tuple[int, ...], _one_or_each(WallCount)] = 0
+    starting_hand: Annotated[int | tuple[int, ...], _count_or_per_seat_validator(CardCount)] = 1
+    starting_walls: Annotated[int | tuple[int, ...], _count_or_per_seat_validator(WallCount)] = 0
     mutants_to_win: Positive = 3
     walls_per_vat: Annotated[Integer, Field(ge=1, le=SLOTS)] = SLOTS
     max_pushes: CardCount | None = None
@@ -186,21 +193,25 @@ class Rules(RulesModel):
     @classmethod
     def merge_switches(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
         """Put one set of switches on another. New teams bring their own number of players."""
-        return {k: v for k, v in base.items() if k != "players" or not more.get("teams")} | more
+        if more.get("teams"):
+            base = {name: value for name, value in base.items() if name != "players"}
+        return base | more
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
         """Derive `players`, `deck` and `hand_limit` where they were left out."""
         derived = ("players", "deck", "hand_limit")
-        given = {k: v for k, v in data.items() if v is not None or k not in derived}
+        switches = {
+            name: value for name, value in data.items() if value is not None or name not in derived
+        }
         try:
-            teams = _seat_teams(given.get("teams"))
-            players = int(given.get("players", 2 if teams is None else len(teams)))
+            teams = _parse_teams(switches.get("teams"))
+            players = int(switches.get("players", 2 if teams is None else len(teams)))
         except (TypeError, ValueError, OverflowError):
-            return given  # The field's own check will name the fault.
-        usual = min(max(players, 2), MAX_PLAYERS)
-        deck = max(20, 5 * usual)  # R17
-        return {"players": players, "deck": deck, "hand_limit": usual, **given}
+            return switches  # The field's own check will name the fault.
+        clamped_players = min(max(players, 2), MAX_PLAYERS)
+        deck = max(20, 5 * clamped_players)  # R17
+        return {"players": players, "deck": deck, "hand_limit": clamped_players, **switches}
 
     @pydantic.model_validator(mode="after")
     def _refuse_unplayable(self) -> Self:
@@ -226,16 +237,17 @@ class Rules(RulesModel):
         mistakes.raise_if_any()
 
     def _check_deal(self) -> None:
-        if (walls := max(self.walls_dealt)) > self.walls_per_vat:
+        walls = max(self.walls_dealt)
+        if walls > self.walls_per_vat:
             raise ValueError(
                 f"starting_walls deals {walls}, but walls_per_vat is {self.walls_per_vat}"
             )
         dealt = sum(self.starting_hands) + sum(self.walls_dealt)
-        mutant = self.walls_per_vat - walls + 2
-        if sum(self.deck) < dealt + mutant:
+        mutant_cost = self.walls_per_vat - walls + 2
+        if sum(self.deck) < dealt + mutant_cost:
             raise ValueError(
                 f"deck has {sum(self.deck)} cards, too few for the deal ({dealt}) "
-                f"and one mutant with its vat ({mutant})"
+                f"and one mutant with its vat ({mutant_cost})"
             )
 
     @property
@@ -272,25 +284,33 @@ class Rules(RulesModel):
         return moves.action_count(self.players)
 
     @property
-    def most_mutants(self) -> int:
+    def mutants_upper_bound(self) -> int:
         """A bound on one seat's mutants: with `finish_round`, a side may pass its goal."""
         tie_break_rounds = self.max_rounds if self.tie_break == "play_on" else 0
         return max(self.goals) + self.players + tie_break_rounds
 
     def observation_space(self) -> Box:
-        """Return the Gymnasium space of one seat's observation."""
+        """Return the Gymnasium space of one seat's observation.
+
+        Returns:
+            A flat float32 `Box`. docs/spaces.md gives its layout.
+        """
         high = np.ones(layout.observation_size(self.players), np.float32)
         fields = layout.observation_fields(high)
         # A position may start at the bounds, so play needs room above them.
         fields["pushes"][...] = 2 * layout.pushes_upper_bound(self.players)
         further_rounds = self.max_rounds if self.tie_break == "play_on" else 1
-        fields["mutants"][...] = self.most_mutants + further_rounds
+        fields["mutants"][...] = self.mutants_upper_bound + further_rounds
         for name in ("fev", "hand_size", "hand", "shown_cards"):
             fields[name][...] = sum(self.deck)
         return Box(np.zeros_like(high), high, dtype=np.float32)
 
     def state_space(self) -> Box:
-        """Return the Gymnasium space of the whole state, which a critic may see in training."""
+        """Return the Gymnasium space of the global state, which a critic may see in training.
+
+        Returns:
+            A flat float32 `Box`, three entries longer than an observation.
+        """
         high = np.concatenate([self.observation_space().high, np.ones(KINDS, np.float32)])
         return Box(np.zeros_like(high), high, dtype=np.float32)
 
@@ -303,7 +323,7 @@ class Rules(RulesModel):
         # A turn brings one card and at most one mutant, and a mutant takes two cards.
         rounds = []
         for side, goal in dict(zip(self.sides, self.goals, strict=True)).items():
-            seats = [seat for seat, its in enumerate(self.sides) if its == side]
+            seats = [seat for seat, seat_side in enumerate(self.sides) if seat_side == side]
             to_build = self.walls_per_vat - max(self.walls_dealt[seat] for seat in seats)
             # Only a mix brings a dealt wall to the hand, and another card takes its place.
             to_draw = to_build + 2 * goal - sum(self.starting_hands[seat] for seat in seats)
@@ -313,7 +333,16 @@ class Rules(RulesModel):
         return f"a win takes at least {min(rounds)} rounds, and max_rounds is {self.max_rounds}"
 
     def features(self) -> Floats:
-        """Return these rules as input for a network. docs/spaces.md gives the layout."""
+        """Encode these rules as input for a network.
+
+        Returns:
+            A float32 array with entries from 0 to 1, of the same length for all rules.
+            docs/spaces.md gives its layout.
+
+        Example:
+            >>> Rules().features().shape
+            (87,)
+        """
         return rule_features.encode(self)
 
     def _by_seat(self, counts: int | tuple[int, ...]) -> tuple[int, ...]:

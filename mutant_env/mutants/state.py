@@ -1,4 +1,4 @@
-"""The records that the engine works on, and the simplest questions about them."""
+"""The NumPy records that hold a game's rules and state, and basic queries on them."""
 
 import functools
 
@@ -48,10 +48,10 @@ SEAT = np.dtype(
         ("hand", np.int16, constants.KINDS),
         ("fev", np.int16),
         ("mutants", np.int32),
-        ("behind", np.int16),  # see tally.py
-        ("walls", np.uint8),  # see vat.py
+        ("behind", np.int16),  # the most mutants by which its side has trailed; see tally.py
+        ("walls", np.uint8),  # packed into one byte; see vat.py
         ("drawn", np.int8),  # its latest card, for history.py
-        # What is remembered about this seat; see memory.py.
+        # What is remembered about this seat; see public_memory.py.
         ("shown_cards", np.int8, constants.KINDS),
         ("shown_hand", np.int8),  # a flag for each kind
         ("shown", np.int8),  # a flag for each slot
@@ -63,6 +63,7 @@ SEAT = np.dtype(
 
 STATE = np.dtype(
     [
+        # Draws and mixes have separate RNG states, so that mixing never changes the cards drawn.
         ("deck_rng", np.uint64),
         ("mix_rng", np.uint64),
         ("decisions", np.int64),
@@ -93,7 +94,7 @@ STATE = np.dtype(
 
 @functools.lru_cache(maxsize=256)
 def rules_record(rules: Rules) -> Records:
-    """`rules` as a one-row array for compiled code. It is shared: never write to it."""
+    """Return `rules` as a one-row array for compiled code. It is shared: never write to it."""
     record = np.zeros(1, RULES)
     for name in (*_SWITCHES, "deck"):
         record[name] = getattr(rules, name)
@@ -109,27 +110,30 @@ def rules_record(rules: Rules) -> Records:
 
 @helper
 def total_cards(counts: Record) -> int:
+    """Return the number of cards in a pile, given its count of each kind."""
     return int(counts[constants.HUMAN] + counts[constants.GHOUL] + counts[constants.FEV])
 
 
 @helper
 def seat_at(rules: Record, seat: int, offset: int) -> int:
-    """The seat `offset` places after `seat`, without a division, which is slow."""
-    later = seat + offset
+    """Return the seat `offset` places after `seat`, without a division, which is slow."""
+    unwrapped = seat + offset
     # The mask changes no seat. It spares each use the test for a negative index.
     return (
-        int(later - rules.players if later >= rules.players else later) & constants.MAX_PLAYERS - 1
+        int(unwrapped - rules.players if unwrapped >= rules.players else unwrapped)
+        & constants.MAX_PLAYERS - 1
     )
 
 
 @helper
 def seat_offset(rules: Record, seat: int, observer: int) -> int:
-    """How many places `seat` comes after `observer`."""
+    """Return how many places `seat` comes after `observer`."""
     return seat_at(rules, seat, rules.players - observer)
 
 
 @helper
 def side_score(rules: Record, state: Record, seat: int) -> int:
+    """Return the number of mutants that this seat's side has made."""
     score = 0
     for other in range(rules.players):
         if rules.side[other] == rules.side[seat]:
@@ -139,12 +143,13 @@ def side_score(rules: Record, state: Record, seat: int) -> int:
 
 @helper
 def has_reached_goal(rules: Record, state: Record, seat: int) -> bool:
+    """Return whether this seat's side has made enough mutants to win."""
     return bool(side_score(rules, state, seat) >= rules.goal[seat])
 
 
 @helper
 def kinds_in_hand(player: Record) -> int:
-    """A flag for each kind of card that the hand holds."""
+    """Return the bitmask of the kinds of card that the hand holds."""
     flags = 0
     for card in range(constants.KINDS):
         flags |= int(player.hand[card] > 0) << card

@@ -7,6 +7,7 @@ from mutant_env.mutants.state import side_score
 
 @helper
 def clear(tally: Record) -> None:
+    """Set every counter to zero."""
     tally.pushes = tally.walls_felled = tally.fev_loaded = tally.fev_spilled = 0
     tally.chains = tally.chains_of_2 = tally.chains_of_3 = tally.chains_of_4 = 0
     tally.ran_dry = tally.nothing_to_draw = tally.comeback = tally.long_comeback = 0
@@ -14,7 +15,10 @@ def clear(tally: Record) -> None:
 
 @helper
 def count_felled_wall(state: Record) -> None:
-    """A failure ends a turn's pushing, so the number of this push is the length of the chain."""
+    """Count a wall that fell, and the chain of successful pushes that it extends.
+
+    A failure ends a turn's pushing, so the number of this push is the length of the chain.
+    """
     state.tally.walls_felled += 1
     state.tally.chains += state.pushes == 1
     state.tally.chains_of_2 += state.pushes == 2
@@ -24,7 +28,7 @@ def count_felled_wall(state: Record) -> None:
 
 @helper
 def note_who_trails(rules: Record, state: Record) -> None:
-    """After a mutant: keep the most, up to two, by which each seat's side has ever trailed."""
+    """After a mutant, update the most, up to two, by which each seat's side has ever trailed."""
     score = side_score(rules, state, state.turn)
     for seat in range(rules.players):
         # A larger team has a larger goal, and must keep pace in proportion.

@@ -12,7 +12,7 @@ from mutant_env.mutants.winning import round_decides
 
 @helper
 def clear_table(rules: Record, state: Record, deal: int) -> None:
-    """Put every card in the deck, forget everything, and seed the streams."""
+    """Put every card in the deck, clear the public memory, and seed the two RNGs from the deal."""
     state.deck_rng = fold_in(deal, 1)
     state.mix_rng = fold_in(deal, 2)
     state.decisions = state.pushes = state.turn = state.to_act = 0
@@ -34,7 +34,7 @@ def clear_table(rules: Record, state: Record, deal: int) -> None:
 
 @helper
 def set_up(rules: Record, state: Record, deal: int) -> None:
-    """M3: deal round the table, then start seat 0's turn (R15)."""
+    """Deal round the table (M3), then start seat 0's turn (R15)."""
     clear_table(rules, state, deal)
     dealing = True
     while dealing:
@@ -58,6 +58,7 @@ def _deal_walls(rules: Record, state: Record) -> None:
 
 @helper
 def draw(state: Record, player: Record) -> None:
+    """Draw a card into the player's hand. An empty deck is first refilled from the discards."""
     if total_cards(state.deck) == 0:
         state.tally.ran_dry = 1
         for card in range(constants.KINDS):
@@ -80,7 +81,7 @@ def _take_top_card(state: Record) -> int:
 
 @helper
 def pick_card(counts: Record, index: int) -> int:
-    """The card at `index` in a pile that is sorted H, G, F."""
+    """Return the card at `index` in a pile with these counts that is sorted H, G, F."""
     return int(index >= counts[constants.HUMAN]) + int(
         index >= counts[constants.HUMAN] + counts[constants.GHOUL]
     )
@@ -88,12 +89,13 @@ def pick_card(counts: Record, index: int) -> int:
 
 @helper
 def clear_push(state: Record) -> None:
+    """Record that no push is waiting for an assist or a patch."""
     state.push_card = state.push_target = state.push_slot = constants.NONE
 
 
 @helper
 def is_asked(rules: Record, state: Record, phase: int) -> bool:
-    """Whether the turn stops at this phase. That depends on public facts alone."""
+    """Return whether the turn stops for a decision at this phase. Only public facts decide that."""
     player = state.seats[state.turn]
     cards = total_cards(player.hand)
     if phase == constants.MIX:
@@ -115,12 +117,13 @@ def is_asked(rules: Record, state: Record, phase: int) -> bool:
 
 @helper
 def may_push(rules: Record, round_: int, pushes: int) -> bool:
+    """Return whether the truce and `max_pushes` allow another push in this turn."""
     return bool(round_ > rules.truce_rounds and pushes < rules.max_pushes)
 
 
 @helper
 def ask_from(rules: Record, state: Record, phase: int) -> None:
-    """Go on to the next decision at or after `phase`, through later turns if need be."""
+    """Advance to the next decision at or after `phase`, through later turns if need be."""
     while not is_asked(rules, state, phase):
         if phase != constants.DISCARD:
             phase = constants.MAKE if phase == constants.PUSH else phase + 1
@@ -135,23 +138,23 @@ def ask_from(rules: Record, state: Record, phase: int) -> None:
 
 @helper
 def end_game(state: Record) -> None:
-    """The winners are the `leading_sides`; if there are none, R14 applies."""
+    """Mark the game as over. The winners are the `leading_sides`; with none, R14 applies."""
     state.phase = constants.OVER
     state.to_act = constants.NONE
 
 
 @helper
 def first_seat(rules: Record, round_: int) -> int:
-    """The seat that starts that round."""
+    """Return the seat that starts this round."""
     return int((round_ - 1) % rules.players) if rules.rotate_start else 0
 
 
 @helper
 def _next_turn(rules: Record, state: Record) -> bool:
     """Start the next turn, or return False if the game ends here."""
-    following = seat_at(rules, state.turn, 1)
-    if following != first_seat(rules, state.round):
-        state.turn = following
+    next_seat = seat_at(rules, state.turn, 1)
+    if next_seat != first_seat(rules, state.round):
+        state.turn = next_seat
     elif state.round >= rules.max_rounds or (rules.finish_round and round_decides(rules, state)):
         return False
     else:

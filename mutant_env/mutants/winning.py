@@ -10,27 +10,28 @@ _SHORT_OF_GOAL = -1
 
 @helper
 def leading_sides(rules: Record, state: Record) -> int:
-    """A flag for each side that would win if the game ended now."""
+    """Return the bitmask of the sides that would win if the game ended now."""
     best = leaders = 0
     for seat in range(rules.players):
-        standing = _standing(rules, state, seat)
-        if standing > best:
-            best, leaders = standing, 0
-        if standing == best:
+        score = _rank_score(rules, state, seat)
+        if score > best:
+            best, leaders = score, 0
+        if score == best:
             leaders |= 1 << rules.side[seat]
     return leaders
 
 
 @helper
 def round_decides(rules: Record, state: Record) -> bool:
-    """With `finish_round`: whether the game ends with the round that has just been played."""
+    """Return whether, under `finish_round`, the round that was just played ends the game."""
     leaders = leading_sides(rules, state)
     tied = leaders & (leaders - 1) != 0
     return bool(leaders != 0 and not (tied and rules.tie_break == PLAY_ON))
 
 
 @helper
-def _standing(rules: Record, state: Record, seat: int) -> int:
+def _rank_score(rules: Record, state: Record, seat: int) -> int:
+    """Return the score by which sides are ranked. A surplus counts only when ties play on."""
     surplus = side_score(rules, state, seat) - rules.goal[seat]
     if surplus < 0:
         return _SHORT_OF_GOAL

@@ -1,4 +1,4 @@
-"""What a seat may know, written into an observation. layout.py says where each fact goes."""
+"""Encoding what a seat may know as an observation. layout.py says where each fact goes."""
 
 import numpy as np
 
@@ -17,18 +17,19 @@ _table_overlay = record_overlay("table", layout.TABLE_VIEW)
 _seat_overlay = record_overlay("seat", layout.SEAT_VIEW)
 _write_table_flags = flag_writer(layout.TABLE_INDEX.round)
 _write_seat_flags = flag_writer(layout.SEAT_INDEX.mutants)
-# For a flag for each kind, a hand with one card of each flagged kind.
-_CARDS_OF = (np.arange(2**KINDS)[:, None] >> np.arange(KINDS) & 1).astype(np.float32)
+# For each bitmask of kinds, a hand with one card of each of them.
+_HAND_FROM_FLAGS = (np.arange(2**KINDS)[:, None] >> np.arange(KINDS) & 1).astype(np.float32)
 
 
 @helper
 def table_view(observation: Floats) -> Record:
+    """Return the observation's table block as a record that shares its memory."""
     return _table_overlay(observation, 0)
 
 
 @helper
 def seat_view(observation: Floats, offset: int) -> Record:
-    """The block of the seat `offset` places after the observer."""
+    """Return the block of the seat `offset` places after the observer, as a shared record."""
     return _seat_overlay(observation, layout.TABLE_SIZE + offset * layout.SEAT_SIZE)
 
 
@@ -36,24 +37,27 @@ def seat_view(observation: Floats, offset: int) -> Record:
 def observe(
     rules: Record, state: Record, observer: int, visibility: int, observation: Floats
 ) -> None:
+    """Overwrite `observation` with what `observer` knows of `state`.
+
+    `visibility` is HIDDEN, TEAM or OPEN. It is passed apart from the rules so that the central
+    state can be encoded with all cards open.
+    """
     _observe_table(rules, state, observation)
-    own_side = rules.side[observer]
+    observer_side = rules.side[observer]
     for offset in range(rules.players):
         seat = seat_at(rules, observer, offset)
         player = state.seats[seat]
-        ally = rules.side[seat] == own_side
+        ally = rules.side[seat] == observer_side
         flags = _public_flags(state, seat) | ally << layout.SEAT_INDEX.ally
-        known, view = (
-            player.shown | seat_flags(player.laid, observer),
-            seat_view(observation, offset),
-        )
+        known = player.shown | seat_flags(player.laid, observer)
+        view = seat_view(observation, offset)
         if offset == 0 or visibility == OPEN or (visibility == TEAM and ally):
             known = filled_slots(player)
             for card in range(KINDS):
                 view.hand[card] = player.hand[card]
         else:
             for card in range(KINDS):
-                view.hand[card] = _CARDS_OF[player.shown_hand & 2**KINDS - 1, card]
+                view.hand[card] = _HAND_FROM_FLAGS[player.shown_hand & 2**KINDS - 1, card]
         flags |= known << layout.SEAT_INDEX.known | faces(player, known) << layout.SEAT_INDEX.face
         _write_seat_flags(flags, observation, layout.TABLE_SIZE + offset * layout.SEAT_SIZE)
         view.mutants, view.fev, view.hand_size = (
@@ -63,16 +67,16 @@ def observe(
         )
         for card in range(KINDS):
             view.shown_cards[card] = player.shown_cards[card]
-    _view_of(rules, first_seat(rules, state.round), observer, observation).first = 1
-    _view_of(rules, state.turn, observer, observation).turn = 1
-    # If no seat has one of these parts, seat 0 is told so.
+    _absolute_seat_view(rules, first_seat(rules, state.round), observer, observation).first = 1
+    _absolute_seat_view(rules, state.turn, observer, observation).turn = 1
+    # With no actor or no target, this writes a harmless zero to seat 0's flag.
     actor, target = state.to_act, state.push_target
-    _view_of(rules, max(actor, 0), observer, observation).to_act = actor != NONE
-    _view_of(rules, max(target, 0), observer, observation).push_target = target != NONE
+    _absolute_seat_view(rules, max(actor, 0), observer, observation).to_act = actor != NONE
+    _absolute_seat_view(rules, max(target, 0), observer, observation).push_target = target != NONE
 
 
 @helper
-def _view_of(rules: Record, seat: int, observer: int, observation: Floats) -> Record:
+def _absolute_seat_view(rules: Record, seat: int, observer: int, observation: Floats) -> Record:
     return seat_view(observation, seat_offset(rules, seat, observer))
 
 

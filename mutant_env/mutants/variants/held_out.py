@@ -12,32 +12,56 @@ from mutant_env.errors import RulesError
 from mutant_env.mutants.layout import pushes_upper_bound
 from mutant_env.mutants.rules import Rules
 
-_ONE_IN = 10
-_OF_PATCHES = ("patch_saves_fev", "patch_stops_attacker")
-_OF_PUSHES = ("truce_rounds", "assisting", "patching", *_OF_PATCHES)
+_HELD_OUT_ONE_IN = 10
+_PATCH_SWITCHES = ("patch_saves_fev", "patch_stops_attacker")
+_PUSH_SWITCHES = ("truce_rounds", "assisting", "patching", *_PATCH_SWITCHES)
 
 
 def is_held_out(rules: Rules) -> bool:
-    """Whether these rules are in the tenth that `draw_rules` gives only when asked to.
+    """Return whether these rules are in the tenth that is kept out of training.
 
-    The printed game never is, at any table.
+    `draw_rules` gives such rules only when asked to. The printed game is never held out, at any
+    table.
+
+    Args:
+        rules: Rules of the card game.
+
+    Returns:
+        True if the rules are for testing only.
+
+    Raises:
+        RulesError: If `rules` are not the card game's.
+
+    Example:
+        >>> is_held_out(Rules()), is_held_out(Rules(deck=55))
+        (False, True)
     """
     if not isinstance(rules, Rules):
         raise RulesError(f"only the card game's Rules have a held-out part, not {rules!r:.80}")
-    if not (changed := _changes_in_play(rules)):
+    changed = _effective_changes(rules)
+    if not changed:
         return False
     text = json.dumps([rules.sides, changed], sort_keys=True)
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()) % _ONE_IN == 0
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()) % _HELD_OUT_ONE_IN == 0
 
 
-def _changes_in_play(rules: Rules) -> dict[str, Any]:
-    ours, printed = _spelled_out(rules), _spelled_out(type(rules)(players=rules.players))
+def _effective_changes(rules: Rules) -> dict[str, Any]:
+    """Return the switches that differ from the printed game in a way that affects play."""
+    switches, printed = (
+        _canonical_switches(rules),
+        _canonical_switches(type(rules)(players=rules.players)),
+    )
     # `sides` stands for the teams. Another round limit makes no new game: it only cuts one off.
-    ignored = {"teams", "max_rounds", *_idle_switches(rules)}
-    return {name: v for name, v in ours.items() if v != printed[name] and name not in ignored}
+    ignored = {"teams", "max_rounds", *_ineffective_switches(rules)}
+    return {
+        name: value
+        for name, value in switches.items()
+        if value != printed[name] and name not in ignored
+    }
 
 
-def _spelled_out(rules: Rules) -> dict[str, Any]:
+def _canonical_switches(rules: Rules) -> dict[str, Any]:
+    """Return the switches, with one spelling for values that play the same."""
     return rules.to_dict() | {
         "starting_hand": rules.starting_hands,
         "starting_walls": rules.walls_dealt,
@@ -52,15 +76,15 @@ def _push_limit(rules: Rules) -> int | None:
     return None if beyond_reach else rules.max_pushes
 
 
-def _idle_switches(rules: Rules) -> list[str]:
-    """Those that the other switches leave without effect."""
-    idle: list[str] = []
+def _ineffective_switches(rules: Rules) -> list[str]:
+    """List the switches that the other switches leave without effect."""
+    names: list[str] = []
     if rules.side_count == rules.players:
-        idle += ["assisting", "visibility"] if rules.visibility == "team" else ["assisting"]
+        names += ["assisting", "visibility"] if rules.visibility == "team" else ["assisting"]
     if _push_limit(rules) == 0:
-        idle += _OF_PUSHES
+        names += _PUSH_SWITCHES
     if not rules.patching:
-        idle += _OF_PATCHES
+        names += _PATCH_SWITCHES
     if max(rules.goals) == 1 and not rules.finish_round:
-        idle += ["make_uses_all_fev"]
-    return idle
+        names += ["make_uses_all_fev"]
+    return names

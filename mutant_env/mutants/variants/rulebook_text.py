@@ -58,54 +58,60 @@ _SENTENCES: dict[str, dict[object, str]] = {
 
 
 def rulebook_sentence(rules: Rules, switch: str) -> str:
-    """What `rules` say on that switch."""
+    """Return what `rules` say on this switch, as a sentence for a rulebook."""
     if switch in _SENTENCES:
         return _SENTENCES[switch][getattr(rules, switch)]
     humans, ghouls, fev = rules.deck
     teams = rules.side_count < rules.players
     for_each = ", for each member of the team" if teams else ""
+    cards = f"{_plural(humans, 'Human')}, {_plural(ghouls, 'Ghoul')} and {fev} FEV"
     return {
         "players": f"Play with {rules.players} players.",
-        "teams": _teams(rules.sides) if teams else "Everyone plays alone.",
-        "deck": f"Play with {_some(humans, 'Human')}, {_some(ghouls, 'Ghoul')} and {fev} FEV.",
-        "hand_limit": f"A full hand is {_some(rules.hand_limit, 'card')}.",
-        "starting_hand": f"At the start, deal hand cards: {_dealt(rules.starting_hands)}.",
+        "teams": _teams_sentence(rules.sides) if teams else "Everyone plays alone.",
+        "deck": f"Play with {cards}.",
+        "hand_limit": f"A full hand is {_plural(rules.hand_limit, 'card')}.",
+        "starting_hand": f"At the start, deal hand cards: {_describe_deal(rules.starting_hands)}.",
         "starting_walls": "After the hands, deal walls face down from the deck: "
-        f"{_dealt(rules.walls_dealt)}. You may look at your own.",
-        "mutants_to_win": f"It takes {_some(rules.mutants_to_win, 'mutant')} to win{for_each}.",
-        "walls_per_vat": f"A vat is finished with {_some(rules.walls_per_vat, 'wall')}.",
-        "max_pushes": _pushes(rules.max_pushes),
-        "max_rounds": f"If nobody has won after {_some(rules.max_rounds, 'round')}, nobody wins.",
+        f"{_describe_deal(rules.walls_dealt)}. You may look at your own.",
+        "mutants_to_win": f"It takes {_plural(rules.mutants_to_win, 'mutant')} to win{for_each}.",
+        "walls_per_vat": f"A vat is finished with {_plural(rules.walls_per_vat, 'wall')}.",
+        "max_pushes": _push_limit_sentence(rules.max_pushes),
+        "max_rounds": f"If nobody has won after {_plural(rules.max_rounds, 'round')}, nobody wins.",
         "truce_rounds": f"Nobody may push before round {rules.truce_rounds + 1}."
         if rules.truce_rounds
         else "You may push from the first round on.",
     }[switch]
 
 
-def _some(count: int, thing: str) -> str:
-    return f"{count or 'no'} {thing}{'' if count == 1 else 's'}"
+def _plural(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'' if count == 1 else 's'}"
 
 
-def _pushes(most: int | None) -> str:
-    if most is None:
+def _push_limit_sentence(limit: int | None) -> str:
+    if limit is None:
         return "You may push again after every wall that you fell."
-    times = {1: "once", 2: "twice"}.get(most, f"{most} times")
-    return f"You may push at most {times} in a turn." if most else "Nobody may push."
+    times = {1: "once", 2: "twice"}.get(limit, f"{limit} times")
+    return f"You may push at most {times} in a turn." if limit else "Nobody may push."
 
 
-def _dealt(counts: Sequence[int]) -> str:
+def _describe_deal(counts: Sequence[int]) -> str:
     if len(set(counts)) == 1:
         return f"{counts[0] or 'none'} to each player"
     return ", and ".join(
-        f"{n or 'none'} to {'each of ' if counts.count(n) > 1 else ''}{_players(counts, n)}"
+        f"{n or 'none'} to {'each of ' if counts.count(n) > 1 else ''}{_name_players(counts, n)}"
         for n in dict.fromkeys(counts)
     )
 
 
-def _teams(sides: Sequence[int]) -> str:
-    return f"Play in teams: {' against '.join(_players(sides, n) for n in dict.fromkeys(sides))}."
+def _teams_sentence(sides: Sequence[int]) -> str:
+    return (
+        f"Play in teams: {' against '.join(_name_players(sides, n) for n in dict.fromkeys(sides))}."
+    )
 
 
-def _players(by_seat: Sequence[int], wanted: int) -> str:
-    *others, last = [ordinal(seat) for seat, its in enumerate(by_seat) if its == wanted]
+def _name_players(by_seat: Sequence[int], value: int) -> str:
+    """Name the seats that have this value, as in "the first and third players"."""
+    *others, last = [
+        ordinal(seat) for seat, seat_value in enumerate(by_seat) if seat_value == value
+    ]
     return f"the {', '.join(others)} and {last} players" if others else f"the {last} player"

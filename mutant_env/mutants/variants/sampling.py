@@ -12,57 +12,79 @@ from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.variants.held_out import is_held_out
 from mutant_env.parsing.model import normalize_keys
 
-# In percent: the number of players, and how many switches are changed from the printed game.
-_PLAYERS = dict.fromkeys(range(2, MAX_PLAYERS + 1), 1)
-_PLAYERS |= {2: 30, 3: 20, 4: 20, 5: 8, 6: 8, 7: 2, 8: 4}
-_CHANGES = {0: 10, 1: 30, 2: 25, 3: 15, 4: 10, 6: 6, 10: 4}
+# Weights, in percent, for the number of players and for how many switches are changed.
+_PLAYER_COUNT_WEIGHTS = dict.fromkeys(range(2, MAX_PLAYERS + 1), 1)
+_PLAYER_COUNT_WEIGHTS |= {2: 30, 3: 20, 4: 20, 5: 8, 6: 8, 7: 2, 8: 4}
+_CHANGE_COUNT_WEIGHTS = {0: 10, 1: 30, 2: 25, 3: 15, 4: 10, 6: 6, 10: 4}
 _CHANCE_OF_TEAMS = 0.4
 # Two large teams take about eight rounds a mutant, and their longest games three times that.
-_ROUNDS_A_MUTANT = 25
-_TRIES = 1000
+_ROUNDS_PER_MUTANT = 25
+_MAX_ATTEMPTS = 1000
 
 
 def draw_rules(seed: int = 0, *, held_out: bool = False, **pinned: Any) -> Rules:
-    """Rules that can be won, mostly at a small table and a few switches from the printed game.
+    """Draw random rules that can be won.
 
-    They come from the held-out part if `held_out`, and else never. Any switch can be pinned, as in
-    `draw_rules(7, players=3, mixing=True)`.
+    Most draws have a small table and differ from the printed game in a few switches.
+
+    Args:
+        seed: Fixes the draw.
+        held_out: Whether to draw from the rules that are kept for testing. If False, those are
+            never drawn.
+        **pinned: Switches that keep the given values, such as `players=3`.
+
+    Returns:
+        The rules.
+
+    Raises:
+        RulesError: If the pinned switches are invalid, can never be won, or leave no rules on the
+            requested side of the split.
+        InputError: If `seed` is not a valid seed.
+
+    Example:
+        >>> rules = draw_rules(7, players=3)
+        >>> rules.players, is_held_out(rules)
+        (3, False)
     """
-    draw, pinned = random.Random(check_seed(seed)), normalize_keys(pinned)
+    rng = random.Random(check_seed(seed))
+    pinned = normalize_keys(pinned)
     if not isinstance(held_out, bool):
         raise RulesError(f"held_out must be True or False, not {held_out!r:.80}")
-    tables = _tables_for(pinned)
-    for _ in range(_TRIES):
-        (table,) = draw.choices(tables, [_PLAYERS[each.players] for each in tables])
+    candidates = _base_rules_by_table(pinned)
+    for _ in range(_MAX_ATTEMPTS):
+        (base_rules,) = rng.choices(
+            candidates, [_PLAYER_COUNT_WEIGHTS[candidate.players] for candidate in candidates]
+        )
         try:
-            rules = Rules.parse(_draw_switches(draw, table, pinned) | pinned)
+            rules = Rules.parse(_draw_switches(rng, base_rules, pinned) | pinned)
         except RulesError:
             continue  # Switches can clash, as three starting walls do with a vat of two.
         # Only a stall that the caller has pinned is let through.
-        playable = not rules.why_unwinnable() and _stalls(rules) <= _stalls(table)
+        playable = not rules.why_unwinnable() and _stall_causes(rules) <= _stall_causes(base_rules)
         if playable and is_held_out(rules) == held_out:
             return rules
-    part = "are held out" if held_out else "are not held out"
-    raise RulesError(f"found no rules with these switches that {part}; pin fewer of them")
+    split = "are held out" if held_out else "are not held out"
+    raise RulesError(f"found no rules with these switches that {split}; pin fewer of them")
 
 
-def _tables_for(pinned: dict[str, Any]) -> list[Rules]:
-    """The printed game with the pinned switches, for each number of players that they allow.
+def _base_rules_by_table(pinned: dict[str, Any]) -> list[Rules]:
+    """List the printed game with the pinned switches, for each number of players they allow.
 
     Tables that stall are left out, unless all do.
     """
-    tables = []
-    for players in [pinned["players"]] if "players" in pinned else _PLAYERS:
+    candidates = []
+    for players in [pinned["players"]] if "players" in pinned else _PLAYER_COUNT_WEIGHTS:
         with contextlib.suppress(RulesError):
-            tables.append(Rules.parse(pinned | {"players": players}))
-    tables = tables or [Rules.parse(pinned)]  # This raises, and names the fault.
-    if winnable := [rules for rules in tables if not rules.why_unwinnable()]:
-        return [rules for rules in winnable if not _stalls(rules)] or winnable
-    raise RulesError(f"the pinned switches can never be won: {tables[0].why_unwinnable()}")
+            candidates.append(Rules.parse(pinned | {"players": players}))
+    candidates = candidates or [Rules.parse(pinned)]  # This raises, and names the fault.
+    winnable = [rules for rules in candidates if not rules.why_unwinnable()]
+    if winnable:
+        return [rules for rules in winnable if not _stall_causes(rules)] or winnable
+    raise RulesError(f"the pinned switches can never be won: {candidates[0].why_unwinnable()}")
 
 
-def _stalls(rules: Rules) -> set[str]:
-    """Why games between copies of `heuristic` would meet the round limit, as found by playing."""
+def _stall_causes(rules: Rules) -> set[str]:
+    """Return the causes, found by playing, for which `heuristic` would meet the round limit."""
     teams, pushes = rules.side_count < rules.players, rules.max_pushes
     causes = {
         "open walls fall as fast as they are laid": (
@@ -73,66 +95,71 @@ def _stalls(rules: Rules) -> set[str]:
         "the hands soak up the deck": (
             teams and sum(rules.deck) < rules.players * (rules.hand_limit + 2)
         ),
-        "too few rounds": rules.max_rounds < _ROUNDS_A_MUTANT * min(rules.goals),
+        "too few rounds": rules.max_rounds < _ROUNDS_PER_MUTANT * min(rules.goals),
     }
     return {cause for cause, holds in causes.items() if holds}
 
 
-def _draw_switches(draw: random.Random, table: Rules, pinned: dict[str, Any]) -> dict[str, Any]:
-    switches: dict[str, Any] = {"players": table.players}
-    if table.players > 2 and draw.random() < _CHANCE_OF_TEAMS:
-        switches["teams"] = _draw_teams(draw, table.players)
-    free = [name for name in _OTHER_VALUES if name not in pinned]
-    (count,) = draw.choices(list(_CHANGES), list(_CHANGES.values()))
-    for name in draw.sample(free, min(count, len(free))):
-        switches[name] = _OTHER_VALUES[name](draw, table)
+def _draw_switches(rng: random.Random, base_rules: Rules, pinned: dict[str, Any]) -> dict[str, Any]:
+    switches: dict[str, Any] = {"players": base_rules.players}
+    if base_rules.players > 2 and rng.random() < _CHANCE_OF_TEAMS:
+        switches["teams"] = _draw_teams(rng, base_rules.players)
+    unpinned = [name for name in _SWITCH_SAMPLERS if name not in pinned]
+    (count,) = rng.choices(list(_CHANGE_COUNT_WEIGHTS), list(_CHANGE_COUNT_WEIGHTS.values()))
+    for name in rng.sample(unpinned, min(count, len(unpinned))):
+        switches[name] = _SWITCH_SAMPLERS[name](rng, base_rules)
     # These values would seldom be let through without the switch that they need.
     if "tie_break" in switches:
         switches["finish_round"] = True
     if switches.get("max_pushes") == 0:
         switches["draw_on_full_hand"] = True
-    if switches.get("visibility") == "open" and table.players > 2:
+    if switches.get("visibility") == "open" and base_rules.players > 2:
         switches.setdefault("max_pushes", 1)
     return switches
 
 
-def _draw_teams(draw: random.Random, players: int) -> list[int]:
-    """Mostly two or three teams, as even as can be and seated in turn."""
+def _draw_teams(rng: random.Random, players: int) -> list[int]:
+    """Draw a team for each seat: mostly two or three teams, as even as can be, seated in turn."""
     counts = range(2, players)
-    (count,) = draw.choices(counts, [1 / teams**2 for teams in counts])
+    (count,) = rng.choices(counts, [1 / teams**2 for teams in counts])
     teams = [seat % count for seat in range(players)]
-    if draw.random() < 0.2:
-        teams[count:] = draw.choices(range(count), k=players - count)
-    if draw.random() < 0.2:
-        draw.shuffle(teams)
+    if rng.random() < 0.2:
+        teams[count:] = rng.choices(range(count), k=players - count)
+    if rng.random() < 0.2:
+        rng.shuffle(teams)
     return teams
 
 
-def _draw_deck(draw: random.Random, table: Rules) -> list[int]:
-    scale, uneven = draw.choice([0.5, 0.75, 1.5, 2]), draw.random() < 0.5
-    scales = [draw.uniform(0.6, 1.5) if uneven else scale for _ in table.deck]
-    return [round(cards * each) for cards, each in zip(table.deck, scales, strict=True)]
+def _draw_deck(rng: random.Random, base_rules: Rules) -> list[int]:
+    scale, uneven = rng.choice([0.5, 0.75, 1.5, 2]), rng.random() < 0.5
+    scales = [rng.uniform(0.6, 1.5) if uneven else scale for _ in base_rules.deck]
+    return [round(cards * factor) for cards, factor in zip(base_rules.deck, scales, strict=True)]
 
 
-def _draw_hand_limit(draw: random.Random, table: Rules) -> int:
-    return draw.choice([cards for cards in range(2, 7) if cards != table.hand_limit])
+def _draw_hand_limit(rng: random.Random, base_rules: Rules) -> int:
+    return rng.choice([cards for cards in range(2, 7) if cards != base_rules.hand_limit])
 
 
-def _draw_by_seat(draw: random.Random, table: Rules, usual: int, most: int) -> int | list[int]:
-    if draw.random() < 0.5:
-        return draw.choice([count for count in range(most + 1) if count != usual])
-    return draw.choices(range(most + 1), k=table.players)
+def _draw_by_seat(
+    rng: random.Random, base_rules: Rules, default: int, maximum: int
+) -> int | list[int]:
+    if rng.random() < 0.5:
+        return rng.choice([count for count in range(maximum + 1) if count != default])
+    return rng.choices(range(maximum + 1), k=base_rules.players)
 
 
 def _one_of(*values: Any) -> Callable[[random.Random, Rules], Any]:
-    return lambda draw, _: draw.choice(values)
+    return lambda rng, _: rng.choice(values)
 
 
-_OTHER_VALUES: dict[str, Callable[[random.Random, Rules], Any]] = {
+# For each switch, a function that draws a value other than the printed one.
+_SWITCH_SAMPLERS: dict[str, Callable[[random.Random, Rules], Any]] = {
     "deck": _draw_deck,
     "hand_limit": _draw_hand_limit,
-    "starting_hand": lambda draw, table: _draw_by_seat(draw, table, 1, 3),
-    "starting_walls": lambda draw, table: _draw_by_seat(draw, table, 0, table.walls_per_vat),
+    "starting_hand": lambda rng, base_rules: _draw_by_seat(rng, base_rules, 1, 3),
+    "starting_walls": lambda rng, base_rules: _draw_by_seat(
+        rng, base_rules, 0, base_rules.walls_per_vat
+    ),
     "mutants_to_win": _one_of(1, 2, 2, 4, 5),
     "walls_per_vat": _one_of(*range(1, SLOTS)),
     "max_pushes": _one_of(0, 1, 1, 2, 3),
