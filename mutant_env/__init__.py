@@ -1,7 +1,13 @@
-"""Making Mutants as an engine, a batch of games, and PettingZoo and Gymnasium environments.
+"""Making Mutants, a card game with hidden information, as an environment for RL.
 
-`mutant_env.wasteland` is the second game, which the same batch and environments play.
-Importing this package registers the environments. It does not import torch.
+- `Rules` holds the settings of a game, and `Game` plays one game a move at a time.
+- `env` makes the PettingZoo environment. Importing this package also registers the Gymnasium ids,
+  such as "mutant_env/Mutants-v0", and `mutant_env.sb3` has a VecEnv for Stable-Baselines3.
+- `Batch` steps thousands of games at once.
+- `Agent`, `CheckedAgent`, `RecurrentAgent` and `Player` are the ways to write an agent.
+
+`mutant_env.wasteland` is a second game, which the same batch and environments play. Importing
+this package does not import torch. To read the source, start with `protocol.py`.
 """
 
 from mutant_env import registration, wasteland
@@ -61,5 +67,11 @@ __all__ = [
     "rules_text",
     "wasteland",
 ]
+
+
+def __dir__() -> list[str]:
+    """List only the public names, and not the private modules that importing them has loaded."""
+    return [*__all__, "__version__"]
+
 
 registration.register()

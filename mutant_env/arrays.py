@@ -1,4 +1,7 @@
-"""Names for the array types, and the checks that keep bad arrays out of compiled code."""
+"""Names for the array types, and the checks that keep bad arrays out of compiled code.
+
+In each check, `name` is what an error message calls the array.
+"""
 
 from typing import Any, TypeAlias
 
@@ -7,14 +10,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from mutant_env.errors import InputError
 
+# Observations, states and rewards.
 Floats: TypeAlias = NDArray[np.float32]
+# Win shares, probabilities and statistics.
 Doubles: TypeAlias = NDArray[np.float64]
+# Actions, seats, row indices, deals and seeds.
 Ints: TypeAlias = NDArray[np.int64]
+# Flags, such as `terminated`.
 Bools: TypeAlias = NDArray[np.bool_]
+# An RGB image, with shape (height, width, 3).
 Pixels: TypeAlias = NDArray[np.uint8]
+# Action masks: 1 for a legal action, and 0 for an illegal one.
 Masks: TypeAlias = NDArray[np.int8]
-# The last axis holds the fields of one event.
+# A history of events. The last axis holds the fields of one event.
 Events: TypeAlias = NDArray[np.signedinteger]
+# A structured array, whose rows have named fields.
 Records: TypeAlias = NDArray[np.void]
 # One row of a structured array. Numba gives it named attributes, which mypy cannot see.
 Record: TypeAlias = Any
@@ -23,6 +33,7 @@ Bits: TypeAlias = Any
 
 
 def as_array(name: str, values: ArrayLike) -> NDArray[Any]:
+    """Convert values to an array, or raise `InputError` if they are ragged."""
     try:
         return np.asarray(values)
     except (ValueError, TypeError) as error:
@@ -30,36 +41,48 @@ def as_array(name: str, values: ArrayLike) -> NDArray[Any]:
 
 
 def as_int_vector(name: str, values: ArrayLike, length: int | None = None) -> Ints:
-    """`values` as a flat int64 array, of the given length if there is one."""
+    """Convert values to a one-dimensional int64 array that compiled code can take.
+
+    Raises:
+        InputError: If they are not integers, not one-dimensional, or not of the given `length`.
+    """
     array = as_array(name, values)
     if array.ndim != 1 or (length is not None and len(array) != length):
-        wanted = "(any,)" if length is None else f"({length},)"
-        raise InputError(f"{name} must have shape {wanted}, not {array.shape}")
+        expected_shape = "(any,)" if length is None else f"({length},)"
+        raise InputError(f"{name} must have shape {expected_shape}, not {array.shape}")
     if array.size and array.dtype.kind not in "iu":
         raise InputError(f"{name} must be integers, not {array.dtype}")
-    return _for_compiled_code(name, array, np.int64)
+    return _cast_for_numba(name, array, np.int64)
 
 
 def as_matrix(name: str, values: ArrayLike, width: int | None, dtype: type[Any]) -> NDArray[Any]:
-    """`values` as a matrix with one row a game."""
+    """Convert values to a two-dimensional array of `dtype` that compiled code can take.
+
+    Raises:
+        InputError: If they are not numbers, do not fit `dtype`, or are not rows of that `width`.
+    """
     array = as_array(name, values)
     if array.ndim != 2 or (width is not None and array.shape[1] != width):
-        raise InputError(
+        message = (
             f"{name} must have shape (rows, {width or 'any'}) under these rules, not {array.shape}"
-            + ("; for a single game, pass array[None]" if array.ndim == 1 else "")
         )
+        if array.ndim == 1:
+            message += "; for a single game, pass array[None]"
+        raise InputError(message)
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must be numbers, not {array.dtype}")
-    return _for_compiled_code(name, array, dtype)
+    return _cast_for_numba(name, array, dtype)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a view of the array that cannot be written to."""
     view = array.view()
     view.flags.writeable = False
     return view
 
 
-def _for_compiled_code(name: str, array: NDArray[Any], dtype: type[Any]) -> NDArray[Any]:
+def _cast_for_numba(name: str, array: NDArray[Any], dtype: type[Any]) -> NDArray[Any]:
+    """Return a writable, C-contiguous array of `dtype`, copying only if need be."""
     # Numba compiles anew for each memory layout, and for read-only arrays.
     if array.dtype == dtype and array.flags.carray:
         return array
@@ -77,11 +100,11 @@ def _for_compiled_code(name: str, array: NDArray[Any], dtype: type[Any]) -> NDAr
 
 
 class OwnsArrays:
-    """Base for classes that write to their arrays: after unpickling, they hold copies.
+    """A base for classes that write to their arrays. It copies each array when unpickling.
 
-    Ray, and any pickle with out-of-band buffers, gives arrays that are read-only or shared.
+    Ray, and any pickle with out-of-band buffers, would give arrays that are read-only or shared.
     """
 
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        for name, value in fields.items():
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
             vars(self)[name] = value.copy() if isinstance(value, np.ndarray) else value

@@ -12,39 +12,39 @@ from typing import IO, Any
 import yaml
 
 # The seconds to wait for a virus scanner or a viewer to let go of a file.
-_PAUSES = (0.05, 0.1, 0.2, 0.4)
+_RETRY_DELAYS = (0.05, 0.1, 0.2, 0.4)
 
 
 @contextlib.contextmanager
 def atomic_file(path: Path) -> Iterator[IO[bytes]]:
-    """Write to a neighbour of `path`, which takes its place only when it is complete."""
+    """Open a temporary file beside `path`, which replaces `path` only when it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
-        with draft.open("wb") as file:
+        with temporary.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _replace(path, draft)
+        _replace_with_retries(path, temporary)
     except OSError as error:
         if error.errno:
-            error.filename = str(path)  # A failed write names no file, or else the draft.
+            error.filename = str(path)  # A failed write names no file, or the temporary one.
         raise
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
-def _replace(path: Path, draft: Path) -> None:
-    """Windows refuses while any other program has either file open."""
-    for pause in (*_PAUSES, None):
+def _replace_with_retries(path: Path, temporary: Path) -> None:
+    """Move the temporary file to `path`. Windows refuses while a program has either one open."""
+    for delay in (*_RETRY_DELAYS, None):
         try:
-            draft.replace(path)
+            temporary.replace(path)
             return
         except PermissionError as error:
-            if pause is None:
+            if delay is None:
                 error.strerror = f"{error.strerror}; close any program that has it open"
                 raise
-            time.sleep(pause)
+            time.sleep(delay)
 
 
 def write_file(path: Path, content: str | bytes) -> None:

@@ -1,4 +1,8 @@
-"""Many games stepped at once."""
+"""`Batch`, the vectorized interface: many games that are stepped at once.
+
+A `Batch` checks all input, chooses the deals and replaces finished games. The games themselves
+are played by the `Backend` of whichever game the rules are for.
+"""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -28,24 +32,51 @@ from mutant_env.jit.threads import run_in_slices
 from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, check_rules
 from mutant_env.step_result import StepResult
 
-# An endless batch works out this many deals at a time.
+# An endless batch computes this many deals in advance, so that few steps have to compute any.
 _DEALS_AHEAD = 1024
-_MOST_EVENT_BYTES = 2**34
+# `history` is refused if all seats' events together would need more memory than this.
+_MAX_HISTORY_BYTES = 2**34
+_BYTES_PER_EVENT = 8
 
 
 class Batch(OwnsArrays):
-    """`size` games, one a row. A finished game is replaced by the next deal in the same step.
+    """Many games of the same rules, one in each row, that are stepped together.
 
-    By default the deals never run out, and follow from `seed`. Given `deals`, the batch plays
-    each once, and then its rows go idle. Evaluate that way: stopping after the first N games to
-    finish would favour short games.
+    Each row waits for one seat, and `step` plays that seat's action. So the caller plays all the
+    seats, as in self-play. A game that ends is replaced by the next deal in the same step.
 
-    With `skip_forced`, the batch passes for any seat that can do nothing else. Who is asked next
-    then hints at hidden cards, so no agent may see `to_act` for other seats' decisions.
+    The array properties are read-only views that each step overwrites. Copy what you keep.
 
-    With `history`, it keeps that many of the latest events for each seat of each game.
+    Args:
+        rules: The rules of any registered game.
+        size: The number of rows.
+        seed: Picks an endless series of training deals. It is not used if `deals` is given.
+        deals: Play each of these deals once. When none is left, a row whose game ends goes idle.
+            Evaluate this way: stopping after the first N games to finish would favour short games.
+        threads: How many threads share the rows. More than one helps only with thousands of rows.
+        skip_forced: Pass automatically for a seat that can do nothing else. Who is asked next then
+            hints at hidden cards, so no agent may see `to_act` for other seats' decisions.
+        tallies: Put each finished game's counters into `StepResult.tallies`.
+        history: How many of the latest events to keep for each seat of each game.
 
-    The properties are read-only views that each step overwrites. Copy what you keep.
+    Attributes:
+        rules: The rules that all rows play.
+        size: The number of rows.
+
+    Raises:
+        RulesError: If `rules` is not a game's rules.
+        InputError: If another argument is out of range.
+
+    Example:
+        >>> from mutant_env import Batch, RandomAgent, Rules
+        >>> batch = Batch(Rules(), size=16, deals=range(100))
+        >>> agent = RandomAgent(Rules())
+        >>> games_played = 0
+        >>> while not batch.done:
+        ...     result = batch.step(batch.ask(agent))
+        ...     games_played += len(result.rows)
+        >>> games_played
+        100
     """
 
     def __init__(
@@ -64,28 +95,30 @@ class Batch(OwnsArrays):
         self.size = check_integer("size", size, 1, 2**24)
         self._seed = check_seed(seed)
         self._threads = check_integer("threads", threads, 1, 256)
-        self._tallied = bool(tallies)
-        most_events = _MOST_EVENT_BYTES // (8 * self.size * rules.players)
-        self._events = check_integer("history", history, 0, most_events)
+        self._with_tallies = bool(tallies)
+        max_history = _MAX_HISTORY_BYTES // (_BYTES_PER_EVENT * self.size * rules.players)
+        self._history_length = check_integer("history", history, 0, max_history)
         self._memories = MemoryStore(self.size, rules.players)
+
         self._endless = deals is None
-        self._coming = _checked_deals([] if deals is None else deals)
+        self._deal_queue = _check_deals([] if deals is None else deals)
+        self._games_started = 0
+
         new_backend = implementation(rules).new_backend
-        self._backend = new_backend(rules, self.size, bool(skip_forced), self._events)
+        self._backend = new_backend(rules, self.size, bool(skip_forced), self._history_length)
         self._deals = np.zeros(self.size, np.int64)
         self._games = np.zeros(self.size, np.int64)
-        self._dealt = 0
         self._active = np.arange(self.size)
-        self._deal(self._active)
+        self._start_games(self._active)
 
     @property
     def observations(self) -> Floats:
-        """One row a game, for the seat to act."""
+        """The observation of each row's seat to act, with shape (size, observation size)."""
         return read_only(self._backend.observations)
 
     @property
     def masks(self) -> Masks:
-        """One row a game, for the seat to act. An idle row offers only a pass."""
+        """Each row's action mask, with shape (size, actions). An idle row offers only a pass."""
         return read_only(self._backend.masks)
 
     @property
@@ -100,228 +133,356 @@ class Batch(OwnsArrays):
 
     @property
     def games(self) -> Ints:
-        """Each row's game, numbered in the order they were dealt."""
+        """The number of each row's game, counted from 0 in the order that they were dealt."""
         return read_only(self._games)
 
     @property
     def active(self) -> Ints:
-        """The rows that hold a game."""
+        """The indices of the rows that are not idle."""
         return read_only(self._active)
 
     @property
     def done(self) -> bool:
-        """Whether all the given deals have been played."""
+        """Whether all the given `deals` have been played. An endless batch is never done."""
         return len(self._active) == 0
 
-    def observe(self, seat: int) -> Floats:
-        """One row a game, equal to `Game.observe(seat)`. Idle rows are zeros."""
-        seat, fill = self._check_seat(seat), self._backend.fill_observations
-        row = np.dtype((np.float32, self._backend.observations.shape[1:]))
-        return self._for_every_row(row, lambda rows, part: fill(rows, seat, part))
-
-    def states(self) -> Floats:
-        """For central critics: one row a game, equal to `Game.state()`. Idle rows are zeros."""
-        return self._for_every_row(self._state_row, self._backend.fill_states)
-
-    def history(self, seat: int | None = None) -> Events:
-        """For each game, the end of `Game.history(seat)`; without a seat, of the seat to act.
-
-        The shape is (size, history, fields). The newest event is last, and zeros come first.
-        """
-        if not self._events:
-            raise InputError("this batch keeps no history; make it with, say, history=32")
-        seats = self._backend.to_act if seat is None else np.full(self.size, self._check_seat(seat))
-        row, fill = np.dtype((self._backend.event, self._events)), self._backend.fill_histories
-        return self._for_every_row(row, lambda rows, part: fill(rows, seats[rows], part))
-
-    def seeds(self, rows: ArrayLike | None = None) -> Ints:
-        """Seeds for `Agent.act`, which make a game the same however it is batched."""
-        chosen = np.arange(self.size) if rows is None else self._rows(rows)
-        seeds, backend = np.empty(len(chosen), np.int64), self._backend
-        fill_decision_seeds(chosen, self._deals, backend.to_act, backend.decisions, seeds)
-        return seeds
-
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> StepResult:
-        """Play one action in every row, or in the ascending `rows` only. Idle rows ignore theirs.
+        """Play one action in each row, and replace the games that end.
 
-        If any action is illegal, this raises and no game changes.
+        Args:
+            actions: An action for each row that is stepped. An idle row ignores its action.
+            rows: Step only these rows, given in ascending order. None steps all of them.
+
+        Returns:
+            The rewards, and the results of the games that ended. Their rows already hold new games.
+
+        Raises:
+            IllegalMoveError: If any action is illegal. No game is changed then.
+            InputError: If `actions` or `rows` is malformed.
         """
         if rows is None:
-            chosen, moves = self._active, as_int_vector("actions", actions, self.size)
-            if len(chosen) < self.size:
-                moves = moves[chosen]
+            rows = self._active
+            actions = as_int_vector("actions", actions, self.size)
+            if len(rows) < self.size:
+                actions = actions[rows]
         else:
-            chosen = self._rows(rows)
-            moves = as_int_vector("actions", actions, len(chosen))
+            rows = self._check_rows(rows)
+            actions = as_int_vector("actions", actions, len(rows))
             if len(self._active) < self.size:
-                live = self._backend.to_act[chosen] != NOBODY
-                chosen, moves = chosen[live], moves[live]
-        if (index := first_illegal(self._backend.masks, chosen, moves)) >= 0:
-            raise self._illegal_move_error(int(chosen[index]), int(moves[index]))
-        self._play(chosen, moves)
-        return self._replace_ended(chosen)
+                is_active = self._backend.to_act[rows] != NOBODY
+                rows, actions = rows[is_active], actions[is_active]
+        index = first_illegal(self._backend.masks, rows, actions)
+        if index >= 0:
+            raise self._illegal_action_error(int(rows[index]), int(actions[index]))
+        self._apply_actions(rows, actions)
+        return self._replace_ended_games(rows)
+
+    def ask(self, agent: Agent, rows: ArrayLike | None = None) -> Ints:
+        """Get an agent's actions for the seats to act, without playing them.
+
+        The agent gets `seeds()`, and copies of the observations and masks, which it may write to.
+        A `RecurrentAgent`'s memory is updated, so ask it only once for each decision.
+
+        Args:
+            agent: The agent that chooses.
+            rows: Ask only for these rows, given in ascending order. None asks for all of them.
+
+        Returns:
+            An action for each of those rows, as `step` takes them. An idle row gets a pass.
+
+        Raises:
+            InputError: If `agent` is no agent, needs a longer `history` or gives a malformed
+                answer, or if `rows` is malformed.
+        """
+        if isinstance(agent, type) or not hasattr(agent, "act"):
+            raise InputError(f"ask takes an agent, not {agent!r:.80}; see mutant_agents.load")
+        rows = np.arange(self.size) if rows is None else self._check_rows(rows)
+        if len(self._active) == self.size:
+            return self._ask_active_rows(agent, rows)
+        actions = np.full(len(rows), PASS)
+        is_active = self._backend.to_act[rows] != NOBODY
+        if is_active.any():
+            actions[is_active] = self._ask_active_rows(agent, rows[is_active])
+        return actions
 
     def play(
         self,
         agents: Sequence[Agent],
-        players: ArrayLike,
+        agent_indices: ArrayLike,
         rows: ArrayLike,
         ask: Callable[[Agent, Ints], Ints] | None = None,
     ) -> StepResult:
-        """Step the ascending `rows`, asking `agents[players[i]]` to choose in `rows[i]`."""
-        chosen = self._rows(rows)
-        players = as_int_vector("players", players, len(chosen))
-        actions = np.full(len(chosen), -1)
-        for index, agent in enumerate(agents):
-            own = (players == index).nonzero()[0]
-            if len(own):
-                actions[own] = (ask or self.ask)(agent, chosen[own])
-        return self.step(actions, chosen)
+        """Ask several agents for their actions, each in one call, and then `step`.
 
-    def ask(self, agent: Agent, rows: ArrayLike | None = None) -> Ints:
-        """The agent's actions for every row, or for the ascending `rows`, as `step` takes them.
-
-        The agent gets copies, and may write to them. A `RecurrentAgent`'s memory moves on.
+        Args:
+            agents: The agents that take part.
+            agent_indices: For each of `rows`, the index in `agents` of the one that chooses there.
+            rows: The rows to step, in ascending order.
+            ask: A function to call in place of `self.ask`, such as one that catches errors.
         """
-        if isinstance(agent, type) or not hasattr(agent, "act"):
-            raise InputError(f"ask takes an agent, not {agent!r:.80}; see mutant_agents.load")
-        chosen = np.arange(self.size) if rows is None else self._rows(rows)
-        if len(self._active) == self.size:
-            return self._ask(agent, chosen)
-        actions, live = np.full(len(chosen), PASS), self._backend.to_act[chosen] != NOBODY
-        if live.any():
-            actions[live] = self._ask(agent, chosen[live])
-        return actions
+        rows = self._check_rows(rows)
+        agent_indices = as_int_vector("agent_indices", agent_indices, len(rows))
+        ask = ask or self.ask
+        actions = np.full(len(rows), -1)  # `step` refuses any that no agent has filled in.
+        for index, agent in enumerate(agents):
+            selected = (agent_indices == index).nonzero()[0]
+            if len(selected):
+                actions[selected] = ask(agent, rows[selected])
+        return self.step(actions, rows)
+
+    def seeds(self, rows: ArrayLike | None = None) -> Ints:
+        """Compute the seeds that `Agent.act` takes, which make a game the same in any batch.
+
+        Args:
+            rows: The rows to give seeds for, in ascending order. None means all of them.
+
+        Returns:
+            A seed for each of those rows. It depends only on the deal, the seat to act and the
+            number of moves so far.
+
+        Raises:
+            InputError: If `rows` is malformed.
+        """
+        rows = np.arange(self.size) if rows is None else self._check_rows(rows)
+        seeds = np.empty(len(rows), np.int64)
+        fill_decision_seeds(rows, self._deals, self._backend.to_act, self._backend.decisions, seeds)
+        return seeds
+
+    def observe(self, seat: int) -> Floats:
+        """Compute one seat's observation of every game, whether or not it is to act.
+
+        Args:
+            seat: The seat that observes.
+
+        Returns:
+            A new array with `Game.observe(seat)` in each row. Idle rows are zeros.
+
+        Raises:
+            InputError: If there is no such seat.
+        """
+        seat = self._check_seat(seat)
+        row_dtype = np.dtype((np.float32, self._backend.observations.shape[1:]))
+        fill = self._backend.fill_observations
+        return self._gather(row_dtype, lambda rows, out: fill(rows, seat, out))
+
+    def states(self) -> Floats:
+        """Compute every game's global state, hidden cards included, for a centralized critic.
+
+        Returns:
+            A new array with `Game.state()` in each row. Idle rows are zeros.
+        """
+        return self._gather(self._state_dtype, self._backend.fill_states)
+
+    def history(self, seat: int | None = None) -> Events:
+        """Read the latest events that a seat has seen in every game: the end of `Game.history`.
+
+        Args:
+            seat: The seat whose events to give. None means each row's seat to act.
+
+        Returns:
+            A new array of shape (size, history, fields). The newest event is last, and a short
+            history is padded in front with zeros.
+
+        Raises:
+            InputError: If the batch was made without `history`, or there is no such seat.
+        """
+        if not self._history_length:
+            raise InputError("this batch keeps no history; make it with, say, history=32")
+        seats = self._backend.to_act if seat is None else np.full(self.size, self._check_seat(seat))
+        row_dtype = np.dtype((self._backend.event, self._history_length))
+        fill = self._backend.fill_histories
+        return self._gather(row_dtype, lambda rows, out: fill(rows, seats[rows], out))
 
     def restart(self, rows: ArrayLike, deals: ArrayLike | None = None) -> None:
-        """Give up the games in the ascending `rows`, for these deals or else for the next ones."""
-        chosen = self._rows(rows)
+        """Abandon some games, and start new ones in their rows.
+
+        Args:
+            rows: The rows to restart, in ascending order.
+            deals: A deal for each of those rows. None takes the next deals of the series.
+
+        Raises:
+            InputError: If the batch was made with `deals`, or an argument is malformed.
+        """
+        rows = self._check_rows(rows)
         if not self._endless:
             raise InputError("a batch that was given its deals plays each to the end")
         if deals is not None:
-            self._coming = _checked_deals(deals, len(chosen))
-        self._deal(chosen)
+            self._deal_queue = _check_deals(deals, len(rows))
+        self._start_games(rows)
 
     def reseed(self, seed: int) -> None:
-        """Take the further deals from another series. The games in play go on."""
+        """Take all further deals from another series. The games in play go on.
+
+        Args:
+            seed: The seed of the new series.
+
+        Raises:
+            InputError: If the batch was made with `deals`, or the seed is out of range.
+        """
         if not self._endless:
             raise InputError("a batch that was given its deals has no seed")
-        self._seed, self._coming = check_seed(seed), self._coming[:0]
+        self._seed = check_seed(seed)
+        self._deal_queue = self._deal_queue[:0]
 
     def render(self, row: int, seat: int | None = None) -> str:
-        """One game as text: all cards open, or as `seat` sees it."""
-        return self._backend.render(*self._viewed(row, seat))
+        """Draw one game as text.
+
+        Args:
+            row: The game's row.
+            seat: Draw what this seat sees. With None, nothing is hidden.
+
+        Returns:
+            The same text as `Game.render`.
+
+        Raises:
+            InputError: If the row is idle, or there is no such row or seat.
+        """
+        return self._backend.render(*self._check_row_and_seat(row, seat))
 
     def picture(self, row: int, seat: int | None = None) -> Pixels:
-        """The same as an RGB image."""
-        return self._backend.picture(*self._viewed(row, seat))
+        """Draw one game as an image.
 
-    def _ask(self, agent: Agent, rows: Ints) -> Ints:
+        Args:
+            row: The game's row.
+            seat: Draw what this seat sees. With None, nothing is hidden.
+
+        Returns:
+            An RGB array of shape (height, width, 3).
+
+        Raises:
+            InputError: If the row is idle, or there is no such row or seat.
+        """
+        return self._backend.picture(*self._check_row_and_seat(row, seat))
+
+    # A subclass in envs/player_batch.py extends the next three methods.
+
+    def _ask_active_rows(self, agent: Agent, rows: Ints) -> Ints:
         backend = self._backend
-        seen = backend.observations.take(rows, 0), backend.masks.take(rows, 0), self.seeds(rows)
+        observations = backend.observations.take(rows, axis=0)
+        masks = backend.masks.take(rows, axis=0)
+        inputs = observations, masks, self.seeds(rows)
         if isinstance(agent, RecurrentAgent):
-            games, seats = self._games[rows], backend.to_act[rows]
-            history = self._history_for(agent, rows, seats)
-            return self._memories.ask(agent, seen, rows, games, seats, history)
-        return as_int_vector("an agent's actions", agent.act(*seen), len(rows))
+            seats = backend.to_act[rows]
+            history = self._history_for_agent(agent, rows, seats)
+            return self._memories.ask(agent, inputs, rows, self._games[rows], seats, history)
+        return as_int_vector("an agent's actions", agent.act(*inputs), len(rows))
 
-    def _history_for(self, agent: RecurrentAgent, rows: Ints, seats: Ints) -> Events | None:
+    def _apply_actions(self, rows: Ints, actions: Ints) -> None:
+        play = self._backend.play
+        run_in_slices(len(rows), self._threads, lambda span: play(rows[span], actions[span]))
+
+    def _start_games(self, rows: Ints) -> None:
+        """Start the next deals in these rows. The rows for which no deal is left go idle."""
+        if self._endless and len(self._deal_queue) < len(rows):
+            stop = self._games_started + len(rows) + _DEALS_AHEAD
+            game_numbers = np.arange(self._games_started, stop)
+            self._deal_queue = deal_numbers(TRAINING, self._seed, game_numbers)
+        deals = self._deal_queue[: len(rows)]
+        self._deal_queue = self._deal_queue[len(rows) :]
+        rows, idle_rows = rows[: len(deals)], rows[len(deals) :]
+
+        _record_new_games(rows, deals, self._games_started, self._games, self._deals)
+        self._games_started += len(deals)
+        self._backend.start(rows, deals)
+        if len(idle_rows):
+            self._backend.observations[idle_rows] = 0
+            self._backend.masks[idle_rows] = 0
+            self._backend.masks[idle_rows, PASS] = 1
+            self._active = np.flatnonzero(self._backend.to_act != NOBODY)
+
+    def _replace_ended_games(self, rows: Ints) -> StepResult:
+        """Collect the results of the games that have ended in these rows, and start new ones."""
+        backend = self._backend
+        out = np.empty((4, len(rows)), np.int64)
+        count = _find_ended(rows, backend.to_act, self._games, self._deals, backend.decisions, out)
+        ended_rows, games, deals, decisions = out[:, :count].copy()
+        win_shares, rounds = backend.outcomes(ended_rows)
+        result = StepResult(
+            size=self.size,
+            rows=ended_rows,
+            games=games,
+            deals=deals,
+            win_shares=win_shares,
+            rounds=rounds,
+            decisions=decisions,
+            final_observations=backend.observe_all_seats(ended_rows),
+            tallies=backend.tallies(ended_rows) if self._with_tallies else None,
+        )
+        if count:
+            self._start_games(ended_rows)
+        return result
+
+    def _history_for_agent(self, agent: RecurrentAgent, rows: Ints, seats: Ints) -> Events | None:
+        """Read as many of each seat's latest events as the agent wants, if it wants any."""
         if not agent.history_length():
             return None
-        if agent.history > self._events:
+        if agent.history > self._history_length:
             raise InputError(f"this agent needs a batch that is made with history={agent.history}")
-        histories = np.empty((len(rows), self._events), self._backend.event)
+        histories = np.empty((len(rows), self._history_length), self._backend.event)
         self._backend.fill_histories(rows, seats, histories)
         return histories[:, -agent.history :]
 
     @functools.cached_property
-    def _state_row(self) -> np.dtype[Any]:
+    def _state_dtype(self) -> np.dtype[Any]:
         return np.dtype((np.float32, self.rules.state_space().shape))
 
-    def _for_every_row(self, row: np.dtype[Any], fill: Callable[[Ints, Any], None]) -> NDArray[Any]:
+    def _gather(self, row_dtype: np.dtype[Any], fill: Callable[[Ints, Any], None]) -> NDArray[Any]:
+        """Build an array with an entry for every row, which is zeros for an idle row.
+
+        Args:
+            row_dtype: The dtype of one entry, with its shape.
+            fill: `fill(rows, out)` writes `out[i]` for `rows[i]`. It is called for active rows.
+        """
         rows = self._active
-        found = np.empty(len(rows), row)
-        run_in_slices(len(rows), self._threads, lambda part: fill(rows[part], found[part]))
+        values = np.empty(len(rows), row_dtype)
+        run_in_slices(len(rows), self._threads, lambda span: fill(rows[span], values[span]))
         if len(rows) == self.size:
-            return found
-        with_idle_rows = np.zeros(self.size, row)
-        with_idle_rows[rows] = found
+            return values
+        with_idle_rows = np.zeros(self.size, row_dtype)
+        with_idle_rows[rows] = values
         return with_idle_rows
 
     def _check_seat(self, seat: int) -> int:
         return check_integer("seat", seat, 0, self.rules.players - 1)
 
-    def _viewed(self, row: int, seat: int | None) -> tuple[int, int | None]:
+    def _check_row_and_seat(self, row: int, seat: int | None) -> tuple[int, int | None]:
         row = check_integer("row", row, 0, self.size - 1)
         if self._backend.to_act[row] == NOBODY:
             raise InputError(f"row {row} is idle: all the given deals have been dealt")
         return row, None if seat is None else self._check_seat(seat)
 
-    def _rows(self, rows: ArrayLike) -> Ints:
-        chosen = as_int_vector("rows", rows)
-        if not _ascend_below(chosen, self.size):
+    def _check_rows(self, rows: ArrayLike) -> Ints:
+        # Compiled code checks no bounds, and two threads must never get the same row.
+        rows = as_int_vector("rows", rows)
+        if not _is_ascending_in_range(rows, self.size):
             raise InputError(f"rows must be ascending, without repeats, from 0 to {self.size - 1}")
-        return chosen
+        return rows
 
-    def _play(self, rows: Ints, actions: Ints) -> None:
-        play = self._backend.play
-        run_in_slices(len(rows), self._threads, lambda part: play(rows[part], actions[part]))
-
-    def _replace_ended(self, rows: Ints) -> StepResult:
-        backend, to_act = self._backend, self._backend.to_act
-        found = np.empty((4, len(rows)), np.int64)
-        count = _find_ended(rows, to_act, self._games, self._deals, backend.decisions, found)
-        ended, games, deals, decisions = found[:, :count].copy()
-        shares, rounds = backend.outcomes(ended)
-        result = StepResult(
-            size=self.size,
-            rows=ended,
-            games=games,
-            deals=deals,
-            win_shares=shares,
-            rounds=rounds,
-            decisions=decisions,
-            final_observations=backend.observe_all_seats(ended),
-            tallies=backend.tallies(ended) if self._tallied else None,
-        )
-        if count:
-            self._deal(ended)
-        return result
-
-    def _deal(self, rows: Ints) -> None:
-        if self._endless and len(self._coming) < len(rows):
-            numbers = np.arange(self._dealt, self._dealt + len(rows) + _DEALS_AHEAD)
-            self._coming = deal_numbers(TRAINING, self._seed, numbers)
-        deals, self._coming = self._coming[: len(rows)], self._coming[len(rows) :]
-        rows, idle = rows[: len(deals)], rows[len(deals) :]
-        _note_deals(rows, deals, self._dealt, self._games, self._deals)
-        self._dealt += len(deals)
-        self._backend.start(rows, deals)
-        if len(idle):
-            self._backend.observations[idle] = self._backend.masks[idle] = 0
-            self._backend.masks[idle, PASS] = 1
-            self._active = np.flatnonzero(self._backend.to_act != NOBODY)
-
-    def _illegal_move_error(self, row: int, action: int) -> IllegalMoveError:
-        legal = np.flatnonzero(self._backend.masks[row]).tolist()
+    def _illegal_action_error(self, row: int, action: int) -> IllegalMoveError:
+        legal_actions = np.flatnonzero(self._backend.masks[row]).tolist()
         return IllegalMoveError(
             f"action {action} is illegal for seat {self._backend.to_act[row]} in row {row} "
-            f"(deal {self._deals[row]}); its legal actions are {legal}"
+            f"(deal {self._deals[row]}); its legal actions are {legal_actions}"
         )
 
 
-def _checked_deals(deals: ArrayLike, count: int | None = None) -> Ints:
-    checked = as_int_vector("deals", deals, count).copy()
-    if (checked < 0).any():
+def _check_deals(deals: ArrayLike, length: int | None = None) -> Ints:
+    """Return a checked copy of the deals, which the caller cannot change afterwards."""
+    deals = as_int_vector("deals", deals, length).copy()
+    if (deals < 0).any():
         raise InputError("deals must be numbers from 0 to 2**63 - 1")
-    return checked
+    return deals
+
+
+# The loops below run in every step. They are compiled, to save the overhead of NumPy's calls.
 
 
 @compiled
 def first_illegal(masks: Masks, rows: Ints, actions: Ints) -> int:
-    """The index of the first action that its row's mask forbids, or -1."""
+    """Return the first i for which `masks[rows[i]]` forbids `actions[i]`, or else -1."""
     for index in range(len(actions)):
-        # Unsigned, a negative action is too large, and no index needs a test of its sign.
+        # As an unsigned number, a negative action is too large, so one comparison catches both.
+        # Unsigned indices also spare Numba its test for negative ones.
         row, action = np.uint64(rows[index]), np.uint64(actions[index])
         if action >= np.uint64(masks.shape[1]) or not masks[row, action]:
             return index
@@ -330,30 +491,37 @@ def first_illegal(masks: Masks, rows: Ints, actions: Ints) -> int:
 
 @compiled
 def _find_ended(
-    rows: Ints, to_act: Ints, games: Ints, deals: Ints, decisions: Ints, found: Ints
+    rows: Ints, to_act: Ints, games: Ints, deals: Ints, decisions: Ints, out: Ints
 ) -> int:
-    """Fill a column of `found` for each game that has ended, and return how many have."""
+    """Write a column (row, game, deal, decisions) of `out` for each ended game, and count them."""
     count = 0
     for index in range(len(rows)):
         row = np.uint64(rows[index])
         if to_act[row] == NOBODY:
-            found[0, count], found[1, count] = row, games[row]
-            found[2, count], found[3, count] = deals[row], decisions[row]
+            out[0, count] = row
+            out[1, count] = games[row]
+            out[2, count] = deals[row]
+            out[3, count] = decisions[row]
             count += 1
     return count
 
 
 @compiled
-def _note_deals(rows: Ints, new_deals: Ints, first_game: int, games: Ints, deals: Ints) -> None:
+def _record_new_games(
+    rows: Ints, new_deals: Ints, first_game: int, games: Ints, deals: Ints
+) -> None:
+    """Store the number and the deal of each row's new game in `games` and `deals`."""
     for index, row in enumerate(rows):
-        games[row], deals[row] = first_game + index, new_deals[index]
+        games[row] = first_game + index
+        deals[row] = new_deals[index]
 
 
 @compiled
-def _ascend_below(rows: Ints, size: int) -> bool:
-    last = -1
+def _is_ascending_in_range(rows: Ints, size: int) -> bool:
+    """Tell whether the rows are strictly ascending, and all from 0 to size - 1."""
+    previous = -1
     for row in rows:
-        if row <= last:
+        if row <= previous:
             return False
-        last = row
-    return last < size
+        previous = row
+    return previous < size

@@ -1,7 +1,8 @@
-"""Deal numbers. A deal fixes the deck and the mixes: `Game(rules, seed=deal)` plays it.
+"""Deals: the seeds of games. `Game(rules, seed=deal)` always has the same chance events.
 
-Training, tournaments and the suite draw from ranges that do not meet. All stay below 10^15, so
-that spreadsheets and JavaScript keep every digit.
+Training, evaluation and the benchmark suite take their deals from disjoint ranges, so that no
+agent is tested on a deal that it trained on. All stay below 10^15, so that spreadsheets and
+JavaScript keep every digit.
 """
 
 import hashlib
@@ -19,16 +20,27 @@ SUITE = range(9 * 10**14, 10**15)
 
 
 def check_seed(seed: int) -> int:
+    """Return the seed as an int from 0 to `MAX_SEED`, or else raise `InputError`."""
     return check_integer("seed", seed, 0, MAX_SEED)
 
 
-def deal_numbers(pool: range, seed: int, numbers: Ints) -> Ints:
-    """The deals with these ordinal numbers in the series that `seed` picks from `pool`."""
+def deal_numbers(deal_range: range, seed: int, game_numbers: Ints) -> Ints:
+    """Look up games' deals in the endless series that a seed picks from a range.
+
+    Args:
+        deal_range: `TRAINING`, `EVALUATION` or `SUITE`.
+        seed: Sets where in the range the series starts. From there it counts up, and wraps round.
+        game_numbers: The places in the series, from 0.
+
+    Returns:
+        A deal for each game number.
+    """
     # Hashed, so that seeds 0 and 1 share no deals.
     digest = hashlib.sha256(str(check_seed(seed)).encode()).digest()
-    first = int.from_bytes(digest[:8]) % len(pool)
-    return np.asarray(pool.start + (first + numbers) % len(pool), dtype=np.int64)
+    offset = int.from_bytes(digest[:8]) % len(deal_range)
+    return np.asarray(deal_range.start + (offset + game_numbers) % len(deal_range), dtype=np.int64)
 
 
-def random_deal(generator: np.random.Generator) -> int:
-    return int(generator.integers(TRAINING.start, TRAINING.stop))
+def random_deal(rng: np.random.Generator) -> int:
+    """Draw a training deal."""
+    return int(rng.integers(TRAINING.start, TRAINING.stop))

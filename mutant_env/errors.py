@@ -1,4 +1,4 @@
-"""Errors for mistakes that the caller can mend. Each message names the cause."""
+"""The errors for mistakes that the caller can mend, and helpers that word their messages."""
 
 import contextlib
 import difflib
@@ -13,7 +13,7 @@ from importlib import metadata
 from typing import Any
 
 # An environment variable, so that a command's worker processes inherit it.
-_UNDER_COMMAND = "MUTANT_ENV_COMMAND"
+_COMMAND_VARIABLE = "MUTANT_ENV_COMMAND"
 # C0 and C1 controls except tab and newline, and the marks that reverse the direction of text.
 _CONTROL_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 COMMENT_HINT = "a comment starts with #, not with // or /*"
@@ -29,72 +29,80 @@ _LOOK_ALIKES = {
 
 
 class InputError(ValueError):
-    """Bad input of any kind. Nothing was changed."""
+    """Raised for bad input of any kind. The message names the cause, and nothing was changed.
+
+    It is the base of `RulesError`, `PositionError` and `IllegalMoveError`.
+    """
 
     # Whether a run that this stops can go on with the same settings, once the cause is mended.
     resumable = False
 
 
 class RulesError(InputError):
-    """Rules that cannot be played."""
+    """Raised for rules that cannot be played, such as an unknown switch or too small a deck."""
 
 
 class PositionError(InputError):
-    """A position that cannot occur."""
+    """Raised when a game is asked to start from a position that cannot occur."""
 
 
 class IllegalMoveError(InputError):
-    """A move that the seat to act cannot make now."""
+    """Raised for a move that the seat to act cannot make now. The game is unchanged."""
 
 
 class SpaceMismatchError(InputError):
-    """An agent that was made for another number of players."""
+    """Raised for an agent whose spaces differ, as it was made for another number of players."""
 
 
 class MissingExtraError(ImportError):
-    """An optional dependency is not installed."""
+    """Raised when an optional dependency is missing. The message says how to install it."""
 
 
 @contextlib.contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
-    """Wrap the imports of an optional extra, so that their absence names the cure."""
+    """Wrap the imports of an optional extra, to raise `MissingExtraError` if one is missing."""
     try:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtraError(
             f"this needs {error.name}, which comes with the '{extra}' extra. "
-            f'In a checkout of mutant-env, run pip install ".[{extra}]"{_from_anywhere(extra)}'
+            f'In a checkout of mutant-env, run pip install ".[{extra}]"{_install_command_hint(extra)}'
         ) from error
 
 
-def _from_anywhere(extra: str) -> str:
-    """Names the extra's own packages: on an index, the name mutant-env may be a stranger's."""
+def _install_command_hint(extra: str) -> str:
+    """Word a pip command for the extra's packages, which works outside a checkout.
+
+    It does not say "mutant-env[extra]", since that name on an index may be someone else's.
+    """
     try:
         requirements = [line.partition(";") for line in metadata.requires("mutant-env") or ()]
     except metadata.PackageNotFoundError:
         return ""
-    wanted = [
+    packages = [
         f'"{package.strip()}"'
         for package, _, marker in requirements
         if f"extra == '{extra}'" in marker.replace('"', "'")
     ]
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    return f"; or from anywhere:\n  {python} -m pip install {' '.join(wanted)}" if wanted else ""
+    return (
+        f"; or from anywhere:\n  {python} -m pip install {' '.join(packages)}" if packages else ""
+    )
 
 
 @contextlib.contextmanager
 def under_command() -> Iterator[None]:
     """Make messages advise command-line flags, as the `mutant` command needs."""
-    os.environ[_UNDER_COMMAND] = "1"
+    os.environ[_COMMAND_VARIABLE] = "1"
     try:
         yield
     finally:
-        os.environ.pop(_UNDER_COMMAND, None)
+        os.environ.pop(_COMMAND_VARIABLE, None)
 
 
 def advice(*, command: str, python: str) -> str:
     """Choose the wording that fits the caller: the `mutant` command, or a Python program."""
-    return command if _UNDER_COMMAND in os.environ else python
+    return command if _COMMAND_VARIABLE in os.environ else python
 
 
 def option(keyword: str, value: str | bool | None = True) -> str:
@@ -121,26 +129,31 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     known = list(choices)
     nearest = difflib.get_close_matches(word[:100].lower(), known, n=1)
     choice = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
-    return f"{choice} ({hint})" if (hint := character_hint(word)) else choice
+    hint = character_hint(word)
+    return f"{choice} ({hint})" if hint else choice
 
 
 def character_hint(text: str) -> str | None:
     """Name a character that only looks like the one that was needed, if the text has one."""
     searched = shorten(text)
-    if found := re.search(r"[\uff01-\uff5e]", searched):
-        name = unicodedata.name(found[0]).lower().replace("fullwidth", "full-width")
-        return f"'{found[0]}' is a {name}; write '{unicodedata.normalize('NFKC', found[0])}'"
+    if match := re.search(r"[\uff01-\uff5e]", searched):
+        name = unicodedata.name(match[0]).lower().replace("fullwidth", "full-width")
+        return f"'{match[0]}' is a {name}; write '{unicodedata.normalize('NFKC', match[0])}'"
     hints = (hint for pattern, hint in _LOOK_ALIKES.items() if re.search(pattern, searched))
     return next(hints, None)
 
 
-def shorten(text: str, most: int = 300) -> str:
+def shorten(text: str, max_length: int = 300) -> str:
     """Shorten a user's text for a message, by leaving out its middle."""
-    return text if len(text) <= most else f"{text[: most // 2]} ... {text[-most // 2 :]}"
+    return (
+        text
+        if len(text) <= max_length
+        else f"{text[: max_length // 2]} ... {text[-max_length // 2 :]}"
+    )
 
 
 def check_choice(kind: str, name: Any, choices: Collection[str]) -> str:
-    """Return `name` if it is among the choices, and else raise `InputError` about this `kind`."""
+    """Return `name` if it is among the choices, or else raise `InputError` about this `kind`."""
     if not isinstance(name, str) or name not in choices:
         raise InputError(f"unknown {kind} {name!r:.80}; {suggest(str(name), choices)}")
     return name
@@ -155,6 +168,6 @@ def check_integer(
     except TypeError:
         number = None
     if number is None or not low <= number <= high:
-        wanted = f"a whole number from {low} to {high}"
-        raise error(f"{name} must be {wanted}, not {reprlib.repr(value)}")
+        expected = f"a whole number from {low} to {high}"
+        raise error(f"{name} must be {expected}, not {reprlib.repr(value)}")
     return number

@@ -7,3 +7,8 @@ from mutant_agents.search.sampler import sample_games
 from mutant_agents.single_game import play_game
 
 __all__ = ["OtherRulesWarning", "load", "names", "play_game", "sample_games", "with_statistics"]
+
+
+def __dir__() -> list[str]:
+    """List only the public names, and not the private modules that importing them has loaded."""
+    return list(__all__)

@@ -33,21 +33,21 @@ class _FollowedBatch(Batch):
         self._sittings: dict[int, GameSession] = {}
         super().__init__(rules, size, **options)
 
-    def _ask(self, agent: Agent, rows: Ints) -> Ints:
+    def _ask_active_rows(self, agent: Agent, rows: Ints) -> Ints:
         if not isinstance(agent, PlayerAgent):
-            return super()._ask(agent, rows)
+            return super()._ask_active_rows(agent, rows)
         return np.array([self._sittings[row].ask(agent) for row in rows.tolist()], np.int64)
 
-    def _play(self, rows: Ints, actions: Ints) -> None:
-        super()._play(rows, actions)
+    def _apply_actions(self, rows: Ints, actions: Ints) -> None:
+        super()._apply_actions(rows, actions)
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
             game = self._sittings[row].game
             game.play(action)
             while must_pass(game):
                 game.play(PASS)
 
-    def _deal(self, rows: Ints) -> None:
-        super()._deal(rows)
+    def _start_games(self, rows: Ints) -> None:
+        super()._start_games(rows)
         rows = rows[self.to_act[rows] != NOBODY]  # An idle row still has its last game's count.
         for row, deal in zip(rows.tolist(), self.deals[rows].tolist(), strict=True):
             game = new_game(self.rules, deal)

@@ -20,4 +20,10 @@ __all__ = [
     "whole_tree",
 ]
 
+
+def __dir__() -> list[str]:
+    """List only the public names, and not the private modules that importing them has loaded."""
+    return list(__all__)
+
+
 register()
