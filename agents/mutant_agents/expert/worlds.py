@@ -17,7 +17,7 @@ from mutant_env.mutants.state import rules_record
 _SEEDS = 8
 
 
-def observe_all_seats(rules: Rules, states: Records, seats: Ints) -> tuple[Floats, Masks]:
+def views(rules: Rules, states: Records, seats: Ints) -> tuple[Floats, Masks]:
     """Each world as that seat sees it, and the mask of its seat to act."""
     observations = np.empty((len(states), observation_size(rules.players)), np.float32)
     masks = np.empty((len(states), rules.action_count), np.int8)

@@ -102,7 +102,7 @@ def hold_open(monkeypatch, name, times):
         return real(draft, path)
 
     monkeypatch.setattr(Path, "replace", replace)
-    monkeypatch.setattr(atomic_files, "_PAUSES", (0, 0))
+    monkeypatch.setattr(atomic_files, "_RETRY_DELAYS", (0, 0))
 
 
 def test_a_write_waits_for_a_file_that_is_open_for_a_moment(tmp_path, monkeypatch):
