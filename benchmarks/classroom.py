@@ -25,7 +25,7 @@ class Mine(Player):
     def choose(self, view):
         {mistake}
         eager = first_of(view.legal_moves, {verbs})
-        if eager and view.random.random() < {zeal}:
+        if eager and view.random.random() < {eagerness}:
             return eager
         return view.random.choice(view.legal_moves)
 """
@@ -50,39 +50,40 @@ VERBS = (
 
 
 def write_class(folder: Path) -> None:
-    """30 entries: six never finish a game, and five fail once in a few thousand moves."""
+    """Write 30 entries: six never finish a game, and five fail once in a few thousand moves."""
     files = {"helpers": HELPER, "typo": "class Mine(Player)\n    pass\n"}
     for name, mistake in MISTAKES.items():
-        files[name] = PLAYER.format(mistake=mistake, verbs=VERBS[0], zeal=1)
-        seldom = f"if view.seed % 3000 == 0:\n            {mistake}"
-        files[f"seldom {name}"] = PLAYER.format(mistake=seldom, verbs=VERBS[0], zeal=1)
+        files[name] = PLAYER.format(mistake=mistake, verbs=VERBS[0], eagerness=1)
+        rare_mistake = f"if view.seed % 3000 == 0:\n            {mistake}"
+        files[f"seldom {name}"] = PLAYER.format(mistake=rare_mistake, verbs=VERBS[0], eagerness=1)
     for name in ("heuristic", "builder", "raider", "ppo"):
         files[f"like-{name}"] = BASELINE.format(name)
     for number, name in enumerate(["Ana Díaz", "王芳", *(f"student-{n}" for n in range(13))]):
-        files[name] = PLAYER.format(mistake="", verbs=VERBS[number % 3], zeal=1 - number / 50)
+        files[name] = PLAYER.format(mistake="", verbs=VERBS[number % 3], eagerness=1 - number / 50)
     folder.mkdir()
     for name, code in files.items():
         (folder / f"{name}.py").write_text(code, encoding="utf-8")
 
 
 def main() -> None:
+    """Write the folder, and time a tournament of it."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", type=Path)
     options, flags = parser.parse_known_args()
     if options.write:
         write_class(options.write)
         return
-    with tempfile.TemporaryDirectory() as place:
-        write_class(Path(place, "class"))
+    with tempfile.TemporaryDirectory() as folder:
+        write_class(Path(folder, "class"))
         command = [sys.executable, "-m", "mutant_experiments", "tournament", "class", "--json"]
         command += ["--on-error", "forfeit", "--move-time", "1", *flags]
         start = time.monotonic()
-        found = json.loads(subprocess.check_output(command, cwd=place))
+        results = json.loads(subprocess.check_output(command, cwd=folder))
         seconds = time.monotonic() - start
-    forfeits = sum(agent["forfeits"] for agent in found["agents"])
+    forfeits = sum(agent["forfeits"] for agent in results["agents"])
     print(
-        f"{len(found['agents'])} entries ranked and {len(found['excluded'])} left out, after "
-        f"{found['games']:,} games with {forfeits} forfeits, in {seconds:.0f} seconds"
+        f"{len(results['agents'])} entries ranked and {len(results['excluded'])} left out, after "
+        f"{results['games']:,} games with {forfeits} forfeits, in {seconds:.0f} seconds"
     )
 
 

@@ -16,18 +16,21 @@ AGENTS = ["expert-v1", "heuristic-v1", "builder-v1", "raider-v1", "random-v1", "
 OTHER_DEALS = "suite-v2-other-deals"
 
 
-def scaled(cards: Scorecards, agent: str, track: str | None = None) -> str:
-    score = cards.scaled_score(agent, track)
+def scaled_score_text(scorecards: Scorecards, agent: str, track: str | None = None) -> str:
+    """Format an agent's scaled score with its margin."""
+    score = scorecards.scaled_score(agent, track)
     return f"{score.value:.2f} ±{max(score.margin, 0.01):.2f}" if score else ""
 
 
-def highest_cell(cards: Scorecards, agent: str) -> str:
-    cells = (row for row in cards.tables()["head_to_head"] if row["name"] == agent)
-    best = max(cells, key=lambda row: row["win_rate"])
+def best_matchup_text(scorecards: Scorecards, agent: str) -> str:
+    """Say against which opponent and at which table an agent won most."""
+    rows = (row for row in scorecards.tables()["head_to_head"] if row["name"] == agent)
+    best = max(rows, key=lambda row: row["win_rate"])
     return f"{best['win_rate']:.1%}, against `{best['opponent']}` at `{best['table']}`"
 
 
 def main() -> None:
+    """Run the suite on both sets of deals, and print the Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--workers", type=int)
@@ -40,14 +43,22 @@ def main() -> None:
         sizes = {"games": options.games, "workers": options.workers}
         runs.append(suite(AGENTS, version=version, out=out, resume=run_exists(out), **sizes))
         print(f"{version}: {time.monotonic() - start:.0f} seconds; order {runs[-1].ranked}")
-    cards, other = runs
+    scorecards, other = runs
     print("\n| Agent | Score | Strength | Unseen | Teammate | On other deals | Highest cell |")
     print("| --- " * 7 + "|")
-    for agent in cards.ranked:
-        tracks = (scaled(cards, agent, each) for each in (None, "strength", "unseen", "teammate"))
-        cells = f"`{agent}`", *tracks, scaled(other, agent), highest_cell(cards, agent)
+    for agent in scorecards.ranked:
+        tracks = (
+            scaled_score_text(scorecards, agent, track)
+            for track in (None, "strength", "unseen", "teammate")
+        )
+        cells = (
+            f"`{agent}`",
+            *tracks,
+            scaled_score_text(other, agent),
+            best_matchup_text(scorecards, agent),
+        )
         print(f"| {' | '.join(cells)} |")
-    print("\nOn other deals:", *(f"{a}: {highest_cell(other, a)}" for a in AGENTS), sep="\n")
+    print("\nOn other deals:", *(f"{a}: {best_matchup_text(other, a)}" for a in AGENTS), sep="\n")
 
 
 if __name__ == "__main__":

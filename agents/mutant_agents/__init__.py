@@ -1,4 +1,7 @@
-"""Everything that chooses moves. No agent that comes with the package needs torch."""
+"""Agents for mutant-env: the baselines, and loading agents of your own.
+
+No agent that comes with the package needs torch.
+"""
 
 from mutant_agents.baselines import names
 from mutant_agents.loading.sb3_normalization import with_statistics

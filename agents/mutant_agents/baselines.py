@@ -18,7 +18,7 @@ from mutant_env.protocol import GameRules
 
 
 def _wasteland_heuristic(rules: Any, seed: int = 0) -> Agent:
-    from mutant_agents.wasteland.heuristic import Heuristic  # Late, as it loads that whole game.
+    from mutant_agents.wasteland.heuristic import Heuristic  # Importing it loads Wasteland.
 
     return Heuristic(rules, seed)
 
@@ -42,13 +42,13 @@ _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
     },
 }
 # The suite's opponents and teammates. They have no bare names, and `names` leaves them out.
-_STRANGERS: dict[str, Callable[..., Agent]] = {
+_HELD_OUT: dict[str, Callable[..., Agent]] = {
     "wrecker-v1": held_out.wrecker,
     "wildcard-v1": held_out.wildcard,
     "loner-v1": held_out.loner,
 }
-# What the number after a colon sets.
-_BUDGETS = {"search": "simulations", "expert": "rollouts"}
+# The argument that the number after a colon sets, as in search:2000.
+_BUDGET_KEYWORDS = {"search": "simulations", "expert": "rollouts"}
 # For each game, weakest first.
 _SCRIPTED = {
     "mutants": ["raider", "builder", "heuristic"],
@@ -58,35 +58,47 @@ _SCRIPTED = {
 
 
 def scripted_names(game: str) -> list[str]:
+    """Return the bare names of a game's scripted baselines, weakest first."""
     return list(_SCRIPTED[game])
 
 
 def skill_levels(game: str) -> list[str]:
-    """The baselines that are fast enough for large studies, weakest first."""
-    return [
-        "random",
-        *scripted_names(game),
-        *(each for each in ("ppo", "expert") if each in names(game)),
-    ]
+    """Return the names of the baselines that are fast enough for large studies, weakest first."""
+    trained = [name for name in ("ppo", "expert") if name in names(game)]
+    return ["random", *scripted_names(game), *trained]
 
 
 def uses_search(spec: object) -> bool:
-    """Whether it names a baseline that searches."""
-    searching = r"\s*(search(-v\d+)?(:|\s*$)|expert(-v\d+)?:)"
-    return isinstance(spec, str) and re.match(searching, spec.lower()) is not None
+    """Return whether `spec` names a baseline that searches, and so is slow."""
+    pattern = r"\s*(search(-v\d+)?(:|\s*$)|expert(-v\d+)?:)"
+    return isinstance(spec, str) and re.match(pattern, spec.lower()) is not None
 
 
 def names(game: str = "mutants") -> list[str]:
-    """The bare names of a game's baselines."""
-    return list(_newest(check_choice("game", game, _BASELINES)))
+    """List a game's baselines.
+
+    Args:
+        game: "mutants", "wasteland" or "wasteland-v1", as `rules.game` gives it.
+
+    Returns:
+        Their names without versions. Each stands for its newest version.
+
+    Raises:
+        InputError: The game is unknown.
+
+    Example:
+        >>> names("wasteland")
+        ['random', 'heuristic']
+    """
+    return list(_newest_versions(check_choice("game", game, _BASELINES)))
 
 
 def newest_version(name: str, game: str) -> str:
-    """The versioned name of a baseline, such as "expert-v1" for "expert".
+    """Return the versioned name of a baseline, such as "expert-v1" for "expert".
 
     Our own defaults name baselines through this, because a bare name can mean a user's file.
     """
-    return _newest(game)[name]
+    return _newest_versions(game)[name]
 
 
 def refuse_ambiguous(spec: object) -> None:
@@ -97,7 +109,7 @@ def refuse_ambiguous(spec: object) -> None:
     if not isinstance(spec, str) or spec == "expert":
         return
     for game in _BASELINES:
-        if spec in _newest(game) and _is_saved_agent(spec):
+        if spec in _newest_versions(game) and _is_saved_agent(spec):
             raise InputError(
                 f"'{spec}' is both a baseline and a saved agent in this folder; "
                 f"write ./{spec} for yours, or {newest_version(spec, game)} for the baseline"
@@ -105,46 +117,48 @@ def refuse_ambiguous(spec: object) -> None:
 
 
 def versioned_name(spec: str, game: str) -> str | None:
-    """A baseline's full name, such as "search-v1:500"; None if it is no baseline."""
+    """Return a baseline's full name, such as "search-v1:500", or None if `spec` is no baseline."""
     name, colon, budget = spec.strip().lower().partition(":")
-    if name == "expert" and _is_users_own(spec):
+    if name == "expert" and _names_user_agent(spec):
         return None
-    name = _newest(game).get(name, name)
-    return name + colon + budget if name in _makers(game) else None
+    name = _newest_versions(game).get(name, name)
+    return name + colon + budget if name in _factories(game) else None
 
 
 def baseline_factory(full_name: str, rules: GameRules) -> Callable[[int], Agent]:
+    """Return a function from a seed to the baseline with this versioned name."""
     name, colon, budget = full_name.partition(":")
-    keyword = _BUDGETS.get(name.rpartition("-v")[0], "")
+    keyword = _BUDGET_KEYWORDS.get(name.rpartition("-v")[0], "")
     if colon and not (keyword and re.fullmatch(r"[0-9]{1,9}", budget)):
         raise InputError(
             f"cannot read '{full_name:.80}': only search takes simulations, as in search:2000, "
             "and expert rollouts, as in expert:256"
         )
     options = {keyword: int(budget)} if colon else {}
-    return partial(_makers(rules.game)[name], rules, **options)
+    return partial(_factories(rules.game)[name], rules, **options)
 
 
 def unknown_agent(spec: str, game: str) -> InputError:
-    if plays := [other for other in _BASELINES if versioned_name(spec, other)]:
-        games = " and ".join(plays)
+    """Return the error for a name that is no baseline of this game, with a suggestion."""
+    if other_games := [other for other in _BASELINES if versioned_name(spec, other)]:
+        games = " and ".join(other_games)
         return InputError(f"'{spec}' plays only {games}; {game} has {', '.join(names(game))}")
-    known = _BASELINES[game] if "-v" in spec else names(game)
+    candidates = _BASELINES[game] if "-v" in spec else names(game)
     return InputError(
-        f"unknown agent '{spec:.80}'; {suggest(spec, known)} "
+        f"unknown agent '{spec:.80}'; {suggest(spec, candidates)} "
         "(a checkpoint, a Python file and module:factory work too)"
     )
 
 
-def _makers(game: str) -> dict[str, Callable[..., Agent]]:
-    return _BASELINES[game] | (_STRANGERS if game == "mutants" else {})
+def _factories(game: str) -> dict[str, Callable[..., Agent]]:
+    return _BASELINES[game] | (_HELD_OUT if game == "mutants" else {})
 
 
-def _newest(game: str) -> dict[str, str]:
+def _newest_versions(game: str) -> dict[str, str]:
     return {name.rpartition("-v")[0]: name for name in _BASELINES[game]}
 
 
-def _is_users_own(spec: str) -> bool:
+def _names_user_agent(spec: str) -> bool:
     """Whether `spec` names a saved agent or a module:factory in the working folder."""
     name, _, factory = spec.partition(":")
     if factory:
@@ -154,5 +168,5 @@ def _is_users_own(spec: str) -> bool:
 
 
 def _is_saved_agent(name: str) -> bool:
-    places = f"{name}.zip", f"{name}/{INDEX}", f"{name}/checkpoint/{INDEX}"
-    return any(Path(place).is_file() for place in places)
+    paths = f"{name}.zip", f"{name}/{INDEX}", f"{name}/checkpoint/{INDEX}"
+    return any(Path(path).is_file() for path in paths)

@@ -11,17 +11,34 @@ from mutant_env.protocol import PASS, GameRules, Playable
 
 
 def play_game(seats: Sequence[Any], rules: GameRules | None = None, deal: int = 0) -> Any:
-    """The finished game, with one agent a seat. It is the game that a tournament plays.
+    """Play one game to its end, exactly as a tournament would play it.
 
     An agent's own exception is not caught, so this is also the way to debug one.
+
+    Args:
+        seats: An agent for each seat, as anything that `load` takes.
+        rules: The rules of either game. The default is the card game for two players.
+        deal: The number of the deal.
+
+    Returns:
+        The finished `Game`.
+
+    Raises:
+        InputError: The number of agents is wrong, or one cannot be loaded.
+        IllegalMoveError: An agent played illegally.
+
+    Example:
+        >>> game = play_game(["heuristic", "random"], deal=7)
+        >>> game.over
+        True
     """
     rules = Rules() if rules is None else rules
     if isinstance(seats, str) or len(seats) != rules.players:
         raise InputError(f"give a list of {rules.players} agents, one a seat, not {seats!r:.200}")
     agents = [load(spec, rules) for spec in seats]
     game = new_game(rules, deal)
-    sitting = GameSession(rules, game, deal)
-    play_to_end(game, lambda seat: sitting.ask(agents[seat]))
+    session = GameSession(rules, game, deal)
+    play_to_end(game, lambda seat: session.ask(agents[seat]))
     return game
 
 

@@ -1,1 +1,1 @@
-"""Every way to name an agent: a baseline, a checkpoint, an SB3 model, or a user's own code."""
+"""Loading agents: baselines, checkpoints, SB3 models, and users' own code."""

@@ -1,4 +1,4 @@
-"""Turning a user's class, function, object or SB3 model into a maker of agents."""
+"""Turning a user's class, function, object or SB3 model into a factory of agents."""
 
 import copy
 import inspect
@@ -17,7 +17,7 @@ from mutant_env.protocol import GameRules
 from mutant_env.switches import differing_switches
 
 
-def maker_of(thing: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:
+def agent_factory(user_object: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:
     """Return a function from a seed to a fresh agent.
 
     Args:
@@ -26,54 +26,57 @@ def maker_of(thing: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:
         rules: The rules that the agent will play under.
 
     Raises:
-        InputError: `thing` is none of those, or cannot play under these rules.
+        InputError: `user_object` is none of those, or cannot play under these rules.
     """
-    if (policy := thing if isinstance(thing, Normalized) else sb3_policy(thing)) is not None:
-        from mutant_agents.loading.sb3_policies import PolicyAgent, playing_copy
+    if (
+        policy := user_object if isinstance(user_object, Normalized) else sb3_policy(user_object)
+    ) is not None:
+        from mutant_agents.loading.sb3_policies import PolicyAgent, inference_copy
 
-        check_model(thing, name)
-        return partial(PolicyAgent, rules, playing_copy(policy))
-    if isinstance(thing, Player | Agent) and not isinstance(thing, type):
-        _check_made_for(thing, name, rules)
-        return partial(_as_agent, partial(_copy, thing, name), name, rules)
-    if callable(thing):
-        return partial(_as_agent, partial(_call, thing, name, rules), name, rules)
+        check_model(user_object, name)
+        return partial(PolicyAgent, rules, inference_copy(policy))
+    if isinstance(user_object, Player | Agent) and not isinstance(user_object, type):
+        _check_made_for(user_object, name, rules)
+        return partial(_as_agent, partial(_copy, user_object, name), name, rules)
+    if callable(user_object):
+        return partial(_as_agent, partial(_call, user_object, name, rules), name, rules)
     raise InputError(f"'{name}' is not an agent: it has no act(observations, masks, seeds)")
 
 
-def sb3_policy(thing: Any) -> Any:
+def sb3_policy(user_object: Any) -> Any:
     """Return the policy of an SB3 model, or the policy itself; else None. This imports nothing."""
     policies = sys.modules.get("stable_baselines3.common.policies")
-    if policies is None or isinstance(thing, Player | Agent):
+    if policies is None or isinstance(user_object, Player | Agent):
         return None
-    found = (thing, getattr(thing, "policy", None))
-    return next((policy for policy in found if isinstance(policy, policies.BasePolicy)), None)
+    candidates = (user_object, getattr(user_object, "policy", None))
+    return next((policy for policy in candidates if isinstance(policy, policies.BasePolicy)), None)
 
 
 def _as_agent(make: Callable[[int], Any], name: str, rules: GameRules, seed: int) -> Agent:
-    made = make(seed)
-    if isinstance(made, Player):
+    """Call `make`, and wrap what it returns so that it has the batched `act` method."""
+    instance = make(seed)
+    if isinstance(instance, Player):
         return PlayerAgent(make)
-    if isinstance(made, Normalized) or sb3_policy(made) is not None:
-        return maker_of(made, name, rules)(seed)
-    if not isinstance(made, Agent) or isinstance(made, type):
+    if isinstance(instance, Normalized) or sb3_policy(instance) is not None:
+        return agent_factory(instance, name, rules)(seed)
+    if not isinstance(instance, Agent) or isinstance(instance, type):
         raise InputError(
-            f"'{name}' returned {made!r:.80}, which is no Player and has no "
+            f"'{name}' returned {instance!r:.80}, which is no Player and has no "
             "act(observations, masks, seeds)"
         )
-    return made
+    return instance
 
 
-def _copy(thing: Any, name: str, seed: int) -> Any:
+def _copy(user_object: Any, name: str, seed: int) -> Any:
     """Copy an agent for play to change, so that each worker starts from the same object."""
     try:
-        return copy.deepcopy(thing)
+        return copy.deepcopy(user_object)
     except Exception as error:
-        if isinstance(thing, Player):
+        if isinstance(user_object, Player):
             raise InputError(
                 f"'{name}' cannot be copied for each game ({error}); enter its class instead"
             ) from error
-        return thing
+        return user_object
 
 
 def _call(factory: Callable[..., Any], name: str, rules: GameRules, seed: int) -> Any:
@@ -99,40 +102,42 @@ def _arguments_for(
     """
     bound = inspect.signature(factory).bind_partial()
     parameters = bound.signature.parameters
-    left: dict[str, Any] = {"rules": rules, "seed": seed}
-    for name in left.keys() & parameters.keys():
-        bound.arguments[name] = left.pop(name)
+    unassigned: dict[str, Any] = {"rules": rules, "seed": seed}
+    for name in unassigned.keys() & parameters.keys():
+        bound.arguments[name] = unassigned.pop(name)
 
     catch_all: dict[str, Any] = {}
     for name, parameter in parameters.items():
         if parameter.kind is parameter.VAR_POSITIONAL:
-            catch_all = {name: tuple(left.values())}
+            catch_all = {name: tuple(unassigned.values())}
         elif parameter.kind is parameter.VAR_KEYWORD:
-            catch_all = {name: left}
+            catch_all = {name: unassigned}
         elif parameter.default is parameter.empty and name not in bound.arguments:
-            if not left or parameter.kind is parameter.KEYWORD_ONLY:
+            if not unassigned or parameter.kind is parameter.KEYWORD_ONLY:
                 raise TypeError(f"its parameter '{name}' needs a default")
-            bound.arguments[name] = left.pop(next(iter(left)))
+            bound.arguments[name] = unassigned.pop(next(iter(unassigned)))
     bound.arguments.update(catch_all)
     return bound
 
 
-def check_willing(agent: Agent, name: str, rules: GameRules) -> None:
+def check_accepts_rules(agent: Agent, name: str, rules: GameRules) -> None:
     """Raise `SpaceMismatchError` if an agent was made for other rules, or `sits_out(rules)`."""
-    made = agent.make(0) if isinstance(agent, PlayerAgent) else agent
-    if isinstance(made, CheckedAgent):
-        _check_made_for(made, name, rules)
+    instance = agent.make(0) if isinstance(agent, PlayerAgent) else agent
+    if isinstance(instance, CheckedAgent):
+        _check_made_for(instance, name, rules)
     try:
-        declines = hasattr(made, "sits_out") and bool(made.sits_out(rules))
+        declines = hasattr(instance, "sits_out") and bool(instance.sits_out(rules))
     except Exception as error:
         raise InputError(f"'{name}' failed in sits_out(rules): {describe_error(error)}") from error
     if declines:
         raise SpaceMismatchError(f"'{name}' declines these rules in its sits_out")
 
 
-def _check_made_for(thing: Any, name: str, rules: GameRules) -> None:
-    players = getattr(getattr(thing, "rules", None), "players", rules.players)
+def _check_made_for(user_object: Any, name: str, rules: GameRules) -> None:
+    players = getattr(getattr(user_object, "rules", None), "players", rules.players)
     if players != rules.players:
         raise SpaceMismatchError(f"'{name}' was made for {players} players, not {rules.players}")
-    if isinstance(thing, TabularAgent) and (other := differing_switches(thing.rules, rules)):
-        raise SpaceMismatchError(f"'{name}' is a table for other rules, with {other}")
+    if isinstance(user_object, TabularAgent) and (
+        changed_rules := differing_switches(user_object.rules, rules)
+    ):
+        raise SpaceMismatchError(f"'{name}' is a table for other rules, with {changed_rules}")

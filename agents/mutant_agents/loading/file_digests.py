@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from mutant_agents.loading.folders import OWN_FOLDER_FILE
-from mutant_agents.loading.user_code import PARSING, is_own_file
+from mutant_agents.loading.folders import AGENT_FILE_NAME
+from mutant_agents.loading.user_code import AST_LOCK, is_user_file
 
 # A larger file is known by its size and the time of its last change, as reading it would be slow.
-_MOST_HASHED_BYTES = 2**26
+_MAX_HASHED_BYTES = 2**26
 # The files that mark a run's folder and a virtual environment, which are no part of an agent.
 _FOREIGN_FOLDER_FILES = {"run.json", "pyvenv.cfg"}
 
@@ -29,29 +29,30 @@ def data_digest(file: Path) -> str:
     An agent.py has its folder to itself, so all of that counts. Other files, and an agent.py in
     the working folder, lie among unrelated ones. Only those count that their code names.
     """
-    folder, working = file.resolve().parent, Path.cwd().resolve()
+    folder = file.resolve().parent
+    working_folder = Path.cwd().resolve()
     nodes = (node for tree in _parsed_modules(file).values() for node in ast.walk(tree))
     constants = (node.value for node in nodes if isinstance(node, ast.Constant))
     names = {value for value in constants if isinstance(value, str) and 0 < len(value) < 256}
-    files = _named_files([folder, working], names)
-    if file.name.lower() == OWN_FOLDER_FILE and not working.is_relative_to(folder):
+    files = _named_files([folder, working_folder], names)
+    if file.name.lower() == AGENT_FILE_NAME and not working_folder.is_relative_to(folder):
         files.update(_files_below(folder))
     return _digest(sorted(files))
 
 
 def _parsed_modules(file: Path) -> dict[Path, ast.Module]:
-    """The file and all that it imports of the user's own, also inside functions."""
+    """Parse a file and all the user's modules that it imports, also inside functions."""
     folder = file.resolve().parent
     trees: dict[Path, ast.Module] = {}
-    waiting = [file.resolve()]
-    while waiting:
-        if (path := waiting.pop()) in trees:
+    to_visit = [file.resolve()]
+    while to_visit:
+        if (path := to_visit.pop()) in trees:
             continue
         trees[path] = ast.Module([], [])
-        if is_own_file(str(path)) or path == file.resolve():
-            with PARSING, contextlib.suppress(OSError, SyntaxError, ValueError):
+        if is_user_file(str(path)) or path == file.resolve():
+            with AST_LOCK, contextlib.suppress(OSError, SyntaxError, ValueError):
                 trees[path] = ast.parse(path.read_bytes())
-            waiting += _imported_files(trees[path], path, folder)
+            to_visit += _imported_files(trees[path], path, folder)
     return trees
 
 
@@ -71,9 +72,9 @@ def _imported_files(tree: ast.Module, file: Path, folder: Path) -> list[Path]:
             if spec.origin:
                 files.append(Path(spec.origin))
     for package in sorted(packages):
-        if is_own_file(str(package / "__init__.py")):
+        if is_user_file(str(package / "__init__.py")):
             files += _files_below(package)
-    return [path.resolve() for path in files if is_own_file(str(path))]
+    return [path.resolve() for path in files if is_user_file(str(path))]
 
 
 def _named_files(roots: list[Path], names: set[str]) -> set[Path]:
@@ -81,7 +82,7 @@ def _named_files(roots: list[Path], names: set[str]) -> set[Path]:
     files, folders = set[Path](), list(roots)
     for folder in folders:  # The list grows as folders are found.
         # A module may also be imported by its name in a string.
-        for path in (folder / each for name in names for each in (name, f"{name}.py")):
+        for path in (folder / file_name for name in names for file_name in (name, f"{name}.py")):
             if not os.path.exists(path) or folder not in path.resolve().parents:  # noqa: PTH110
                 continue
             if path.is_file():
@@ -107,7 +108,7 @@ def _digest(files: Iterable[Path]) -> str:
         digest.update(os.fsencode(file.name))
         with contextlib.suppress(OSError):  # The agent cannot read it either.
             status = file.stat()
-            if status.st_size > _MOST_HASHED_BYTES:
+            if status.st_size > _MAX_HASHED_BYTES:
                 digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
             else:
                 digest.update(hashlib.sha256(file.read_bytes()).digest())

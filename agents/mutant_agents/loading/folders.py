@@ -1,4 +1,4 @@
-"""Which things in a folder are agents, by the convention in docs/tournaments.md. Nothing is run."""
+"""Finding the agents in a folder without running them, by the convention in docs/tournaments.md."""
 
 import functools
 import os
@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from mutant_agents import baselines
 from mutant_agents.checkpoint import INDEX
-from mutant_agents.loading.user_code import PARSING
+from mutant_agents.loading.user_code import AST_LOCK
 from mutant_env import InputError
 from mutant_env.errors import printable
 from mutant_env.protocol import GameRules
 
 # The file that makes a folder within the folder an entry.
-OWN_FOLDER_FILE = "agent.py"
+AGENT_FILE_NAME = "agent.py"
 # It may be a student's mistake, or the teacher's own tool, so it is not run to find out.
 NO_AGENT = "defines no agent, so it was not run"
 # The lines that mark a Python file as an entry.
@@ -26,9 +26,9 @@ _SUBCLASS = re.compile(r"^class \w+\(", re.MULTILINE)
 _PUBLIC_FUNCTION = re.compile(r"^def [^\W_]\w*\(\s*(\w*)", re.MULTILINE)
 _IMPORT = re.compile(r"^\s*(?:from|import) (\w[\w., ]*?)(?: import\b|[;#]|$)", re.MULTILINE)
 _LONG_STRING = re.compile(r"(\"{3}|'{3}).*?\1", re.DOTALL)
-_MOST_SOURCE_BYTES = 2**24
+_MAX_SOURCE_BYTES = 2**24
 # How many folders may wrap an agent.
-_DEEPEST = 4
+_MAX_DEPTH = 4
 # What Python, macOS, Windows and Jupyter leave in a folder by themselves.
 _SYSTEM_FILE = re.compile(r"__pycache__|__MACOSX|\.DS_Store|\._.*|Thumbs\.db|\.ipynb_checkpoints")
 
@@ -43,7 +43,7 @@ class Listing(NamedTuple):
 
 
 def named_folder(spec: Any, rules: GameRules) -> Path | None:
-    """The folder that `spec` names, unless it is a checkpoint, a run or the name of a baseline."""
+    """Return the folder that `spec` names, unless it is a checkpoint, a run or a baseline."""
     if not isinstance(spec, str | os.PathLike) or not str(spec):
         return None
     if isinstance(spec, str) and baselines.versioned_name(spec, rules.game):
@@ -54,12 +54,12 @@ def named_folder(spec: Any, rules: GameRules) -> Path | None:
 
 
 def agent_file(folder: Path) -> Path | None:
-    """The folder's own agent.py, which makes it one agent."""
-    found = (path for path in _contents(folder) if path.name.lower() == OWN_FOLDER_FILE)
-    return next(filter(_is_file, found), None)
+    """Return the folder's agent.py, which makes the folder one agent, or None."""
+    candidates = (path for path in _contents(folder) if path.name.lower() == AGENT_FILE_NAME)
+    return next(filter(_is_file, candidates), None)
 
 
-def find_agent(folder: Path, depth: int = _DEEPEST) -> Path | None:
+def find_agent(folder: Path, depth: int = _MAX_DEPTH) -> Path | None:
     """Find the one agent in a folder: a checkpoint, or else an agent.py.
 
     A folder with no Python file may instead wrap one SB3 .zip or one such folder, as unpacking
@@ -70,11 +70,13 @@ def find_agent(folder: Path, depth: int = _DEEPEST) -> Path | None:
     if file := agent_file(folder):
         return file
     paths = [path for path in _contents(folder) if not path.name.startswith((".", "_"))]
-    if not depth or _is_run(folder) or any(_ending(path) == ".py" for path in paths):
+    if not depth or _is_run(folder) or any(_suffix(path) == ".py" for path in paths):
         return None
-    found = [path for path in paths if _ending(path) == ".zip"]
-    found += filter(None, (find_agent(path, depth - 1) for path in filter(os.path.isdir, paths)))
-    return found[0] if len(found) == 1 else None
+    candidates = [path for path in paths if _suffix(path) == ".zip"]
+    candidates += filter(
+        None, (find_agent(path, depth - 1) for path in filter(os.path.isdir, paths))
+    )
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def why_no_agent(folder: Path) -> str:
@@ -83,25 +85,27 @@ def why_no_agent(folder: Path) -> str:
         return "cannot be read"
     if not (names := [path.name for path in _contents(folder)]):
         return "is an empty folder"
-    held = ", ".join(names[:5]) + (" and more" if len(names) > 5 else "")
-    return f"has no {OWN_FOLDER_FILE}, and is not just one checkpoint or SB3 .zip: it holds {held}"
+    contents = ", ".join(names[:5]) + (" and more" if len(names) > 5 else "")
+    return (
+        f"has no {AGENT_FILE_NAME}, and is not just one checkpoint or SB3 .zip: it holds {contents}"
+    )
 
 
 def list_folder(folder: Path) -> Listing:
     """Sort everything in a folder into entries, and things that are skipped for a reason."""
     if not os.access(folder, os.R_OK | os.X_OK):
         raise InputError(f"cannot read {folder}: permission denied")
-    paths = sorted(_contents(folder), key=lambda path: (_name(path).casefold(), path.name))
-    python_files = (path for path in paths if _ending(path) == ".py" and _is_file(path))
+    paths = sorted(_contents(folder), key=lambda path: (_entry_name(path).casefold(), path.name))
+    python_files = (path for path in paths if _suffix(path) == ".py" and _is_file(path))
     sources = {path: _read_source(path) for path in python_files}
     listing = Listing([], {})
     for path in paths:
         if reason := _why_skipped(path, sources):
-            listing.skipped[_shown(path.name)] = _shown(reason)
+            listing.skipped[_display_name(path.name)] = _display_name(reason)
         elif agent := path if _is_file(path) else find_agent(path):
-            listing.entries.append((_name(path), agent))
+            listing.entries.append((_entry_name(path), agent))
         else:
-            listing.skipped[_shown(path.name)] = _shown(why_no_agent(path))
+            listing.skipped[_display_name(path.name)] = _display_name(why_no_agent(path))
     return listing
 
 
@@ -115,7 +119,9 @@ def _why_skipped(path: Path, sources: dict[Path, str | None]) -> str | None:
     if not is_folder and not _is_file(path):
         return "is a broken link, or no ordinary file"
     others = {other: text or "" for other, text in sources.items() if other != path}
-    importer = next((o.name for o, text in others.items() if path.stem in _imports(text)), None)
+    importer = next(
+        (other.name for other, text in others.items() if path.stem in _imports(text)), None
+    )
     if path in sources:
         if not (text := sources[path]):
             return None  # It is empty or broken, and its author should be told.
@@ -127,10 +133,12 @@ def _why_skipped(path: Path, sources: dict[Path, str | None]) -> str | None:
     if is_folder and agent_file(path):
         return None
     in_a_path = re.compile(rf"[\"'/\\]{re.escape(path.name)}[\"'/\\]")
-    users = (o for o, text in others.items() if o.stem == path.stem or in_a_path.search(text))
-    if user := next(users, None):
-        return f"belongs to {user.name}"
-    if is_folder or _ending(path) == ".zip":
+    owners = (
+        other for other, text in others.items() if other.stem == path.stem or in_a_path.search(text)
+    )
+    if owner := next(owners, None):
+        return f"belongs to {owner.name}"
+    if is_folder or _suffix(path) == ".zip":
         return None
     return "does not end in .py or .zip"
 
@@ -138,8 +146,8 @@ def _why_skipped(path: Path, sources: dict[Path, str | None]) -> str | None:
 def _read_source(path: Path) -> str | None:
     """A Python file's text, without its docstrings; None if it is not valid Python."""
     try:
-        with PARSING, path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            compile(content := file.read(_MOST_SOURCE_BYTES), path, "exec")
+        with AST_LOCK, path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            compile(content := file.read(_MAX_SOURCE_BYTES), path, "exec")
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     text = content.decode("utf-8-sig", "replace").replace("\r", "")
@@ -189,15 +197,15 @@ def _is_run(path: Path) -> bool:
     return _is_file(path / "run.json")
 
 
-def _ending(path: Path) -> str:
+def _suffix(path: Path) -> str:
     return "" if os.path.isdir(path) else path.suffix.lower()  # noqa: PTH112
 
 
-def _name(path: Path) -> str:
+def _entry_name(path: Path) -> str:
     """The name of an entry. macOS writes an accent apart from its letter, so they are joined."""
-    return _shown(unicodedata.normalize("NFC", path.stem if _ending(path) else path.name))
+    return _display_name(unicodedata.normalize("NFC", path.stem if _suffix(path) else path.name))
 
 
-def _shown(name: str) -> str:
+def _display_name(name: str) -> str:
     """A file's name as one line of text that any file and terminal can take."""
     return printable(name).replace("\n", "\\n").encode(errors="backslashreplace").decode()

@@ -23,6 +23,7 @@ class Normalized:
     clip: float
 
     def normalize(self, observations: Floats) -> Floats:
+        """Standardise and clip observations, as `VecNormalize` did in training."""
         scaled = (observations - self.mean) / self.deviation
         return np.clip(scaled, -self.clip, self.clip).astype(np.float32)
 
@@ -41,6 +42,10 @@ def with_statistics(model: Any, statistics: Any) -> Any:
     Raises:
         InputError: An argument is of another kind, the file cannot be read, or the statistics
             have another shape than the model's observations.
+
+    Example:
+        >>> model = MaskablePPO.load("model.zip")  # doctest: +SKIP
+        >>> agent = with_statistics(model, "vecnormalize.pkl")  # doctest: +SKIP
     """
     if not hasattr(model, "policy"):
         raise InputError(f"give a model, such as MaskablePPO.load(...), not {model!r:.80}")
@@ -70,9 +75,11 @@ def check_model(model: Any, name: str) -> None:
     A loaded model has no environment, but it still has its last observations.
     """
     wrapper = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
-    seen = getattr(model, "_last_obs", None)
-    if (wrapper and wrapper.norm_obs) or (isinstance(seen, np.ndarray) and not _is_raw(seen)):
-        raise _refusal(name)
+    last_observations = getattr(model, "_last_obs", None)
+    if (wrapper and wrapper.norm_obs) or (
+        isinstance(last_observations, np.ndarray) and not _is_raw(last_observations)
+    ):
+        raise _normalized_error(name)
 
 
 def check_saved(data: dict[str, Any], name: str) -> None:
@@ -88,7 +95,7 @@ def check_saved(data: dict[str, Any], name: str) -> None:
     rows, rest = divmod(len(content), size * dtype.itemsize)
     windows = (np.frombuffer(content, dtype, rows * size, offset) for offset in range(rest + 1))
     if not any(map(_is_raw, windows)):
-        raise _refusal(name)
+        raise _normalized_error(name)
 
 
 def _is_raw(observations: np.ndarray) -> bool:
@@ -96,7 +103,7 @@ def _is_raw(observations: np.ndarray) -> bool:
     return bool((observations >= 0).all())
 
 
-def _refusal(name: str) -> NormalizedError:
+def _normalized_error(name: str) -> NormalizedError:
     return NormalizedError(
         f"'{name}' was trained on normalised observations, as under VecNormalize, and would play "
         "badly on raw ones. Enter a Python file like this, with your own algorithm and paths:\n"

@@ -38,7 +38,7 @@ _TRAINING_KEYS = {"optimizer_class", "optimizer_kwargs", "ortho_init", "log_std_
 
 
 class PolicyAgent(CheckedAgent):
-    """Plays as the policy did in training: it samples, where `predict` is often told not to.
+    """An agent that plays an SB3 policy as it played in training, by sampling its actions.
 
     A policy that knows no masks learnt that an illegal action plays the first legal one, so the
     same happens here.
@@ -55,29 +55,32 @@ class PolicyAgent(CheckedAgent):
 
     @torch.no_grad()
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Return an action for each row. A DQN policy takes its greedy one."""
         policy = self._policy
         policy.set_training_mode(False)
         if self._normalized:
             observations = self._normalized.normalize(observations)
         if isinstance(policy, MaskableActorCriticPolicy | ActorCriticPolicy):
-            found: Any = policy.get_distribution(policy.obs_to_tensor(observations)[0])
-            knows_masks = isinstance(policy, MaskableActorCriticPolicy)
-            choices = masks if knows_masks else np.ones_like(masks)
-            logits = found.distribution.logits.float().cpu()
-            chances = logits.masked_fill(torch.from_numpy(choices == 0), -np.inf).softmax(dim=1)
-            actions = sample_actions(chances.numpy(), choices, seeds)
+            distribution: Any = policy.get_distribution(policy.obs_to_tensor(observations)[0])
+            is_maskable = isinstance(policy, MaskableActorCriticPolicy)
+            allowed = masks if is_maskable else np.ones_like(masks)
+            logits = distribution.distribution.logits.float().cpu()
+            probabilities = logits.masked_fill(torch.from_numpy(allowed == 0), -np.inf).softmax(
+                dim=1
+            )
+            actions = sample_actions(probabilities.numpy(), allowed, seeds)
         else:
             actions = policy.predict(observations, deterministic=True)[0]
         return np.where(masks[np.arange(len(masks)), actions], actions, masks.argmax(axis=1))
 
 
-def playing_copy(policy: Any) -> Any:
+def inference_copy(policy: Any) -> Any:
     """Copy a policy as its file would hold it: on the CPU, and with nothing left of its training.
 
     A custom policy that cannot be copied is returned as it is.
     """
     if isinstance(policy, Normalized):
-        return dataclasses.replace(policy, network=playing_copy(policy.network))
+        return dataclasses.replace(policy, network=inference_copy(policy.network))
     # After an update, the action distribution holds tensors of the autograd graph, which torch
     # refuses to copy. The memo puts None in their place.
     distribution = getattr(getattr(policy, "action_dist", None), "distribution", None)
@@ -89,7 +92,12 @@ def playing_copy(policy: Any) -> Any:
 
 
 def read_policy(path: Path, rules: GameRules) -> Any:
-    """The MLP policy in a file from `model.save`, rebuilt without running the pickles in it."""
+    """Rebuild the MLP policy in a file from `model.save`, without running the pickles in it.
+
+    Raises:
+        InputError: The file is damaged or too large, holds another kind of policy, was trained on
+            normalised observations, or has other spaces than the rules.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -98,8 +106,11 @@ def read_policy(path: Path, rules: GameRules) -> Any:
                 raise ValueError("its settings are larger than the limit of 32 MiB")
             data = json.loads(archive.read("data"))
             tensors = io.BytesIO(archive.read("policy.pth"))
-        kind, options = _POLICIES.get(data["policy_class"]["__module__"]), data["policy_kwargs"]
-        if kind is None:
+        policy_class, policy_kwargs = (
+            _POLICIES.get(data["policy_class"]["__module__"]),
+            data["policy_kwargs"],
+        )
+        if policy_class is None:
             raise ValueError(f"its policy comes from {data['policy_class']['__module__']}")
         _check_spaces(rules, data["observation_space"]["_shape"], int(data["action_space"]["n"]))
         check_saved(data, str(path))
@@ -108,7 +119,7 @@ def read_policy(path: Path, rules: GameRules) -> Any:
             raise ValueError("it holds weights that are not finite")
         with torch.random.fork_rng([]):
             spaces = rules.observation_space(), Discrete(rules.action_count)
-            policy = kind(*spaces, np.abs, **_architecture(options, weights))
+            policy = policy_class(*spaces, np.abs, **_architecture(policy_kwargs, weights))
         policy.load_state_dict(weights)
     except NormalizedError:
         raise
@@ -125,35 +136,38 @@ def read_policy(path: Path, rules: GameRules) -> Any:
 
 
 def _architecture(options: dict[str, Any], weights: dict[str, Any]) -> dict[str, Any]:
-    """SB3 writes a readable copy of each option beside its pickle."""
+    """Return the arguments that rebuild a policy's network, from its options and weights.
+
+    SB3 writes a readable copy of each option beside its pickle, and the layers' widths follow from
+    the weights.
+    """
 
     def widths(network: str) -> list[int]:
         return [
-            len(w) for name, w in weights.items() if re.fullmatch(network + r"\.\d+\.bias", name)
+            len(bias)
+            for name, bias in weights.items()
+            if re.fullmatch(network + r"\.\d+\.bias", name)
         ]
 
-    if (
-        other := {key for key in options if key[0] != ":"}
-        - _TRAINING_KEYS
-        - {"net_arch", "activation_fn"}
-    ):
-        raise ValueError(f"it sets {', '.join(sorted(other))}")
+    options_set = {key for key in options if key[0] != ":"}
+    if unsupported := options_set - _TRAINING_KEYS - {"net_arch", "activation_fn"}:
+        raise ValueError(f"it sets {', '.join(sorted(unsupported))}")
     layers = {"pi": widths("mlp_extractor.policy_net"), "vf": widths("mlp_extractor.value_net")}
-    found: dict[str, Any] = {
+    arguments: dict[str, Any] = {
         "net_arch": layers if "action_net.bias" in weights else widths("q_net.q_net")[:-1]
     }
     if activation := options.get("activation_fn"):
         name = re.fullmatch(r"<class 'torch\.nn\.modules\.activation\.([A-Z]\w+)'>", activation)
         if name is None:
             raise ValueError(f"its activation is {activation}")
-        found["activation_fn"] = getattr(torch.nn.modules.activation, name[1])
-    return found
+        arguments["activation_fn"] = getattr(torch.nn.modules.activation, name[1])
+    return arguments
 
 
 def _check_spaces(rules: GameRules, shape: Any, actions: int) -> None:
-    wanted = rules.observation_space().shape, rules.action_count
-    if (found := (tuple(shape or ()), int(actions))) != wanted:
+    expected = rules.observation_space().shape, rules.action_count
+    if (actual := (tuple(shape or ()), int(actions))) != expected:
         raise SpaceMismatchError(
-            f"the policy has observations of shape {found[0]} and {found[1]} actions, "
-            f"but {rules.players} players need {wanted[0]} and {wanted[1]}"
+            f"the policy has observations of shape {actual[0]} and {actual[1]} actions, "
+            f"but {rules.players} players need {expected[0]} and {expected[1]}"
         )

@@ -1,4 +1,4 @@
-"""Agents from whatever names them. docs/agents.md lists the forms."""
+"""Resolving a name, a path or an object to an agent. docs/agents.md lists the forms."""
 
 import contextlib
 import difflib
@@ -16,46 +16,80 @@ from typing import Any
 from mutant_agents import baselines
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.loading import folders, user_code
-from mutant_agents.loading.factories import maker_of, sb3_policy
+from mutant_agents.loading.factories import agent_factory, sb3_policy
 from mutant_agents.loading.file_digests import code_digest
 from mutant_env import Agent, InputError
 from mutant_env.deals import check_seed
 from mutant_env.protocol import GameRules, check_rules
 from mutant_env.switches import differing_switches
 
-_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
-_MODULE = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
+_PYTHON_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
+_MODULE_AND_NAME = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 
 class OtherRulesWarning(UserWarning):
-    """A checkpoint plays under rules that it was not trained for."""
+    """A checkpoint is loaded for rules other than those that it was trained under.
+
+    It still plays, but perhaps badly. `warnings.simplefilter("ignore", OtherRulesWarning)` silences
+    this.
+    """
 
 
 @dataclass(frozen=True)
 class AgentSpec:
-    """An agent whose files have been read, so that a worker on any machine can make it."""
+    """An agent whose files have been read, so that a worker on any machine can make it.
+
+    Attributes:
+        name: The name under which it is reported.
+        source: What to load to get it again, such as "heuristic-v1". An object has "<its name>".
+        make: A function from a seed to a fresh agent.
+        digest: A hash of its code or weights. A baseline has its version instead.
+        user_object: The user's class, function or object, if it came from one.
+        file: The Python file in which that was found.
+        state: Once it has entered a run, a hash of its data files and of what it holds in memory.
+    """
 
     name: str
-    # What to load to get it again, such as "heuristic-v1". An object has "<its name>".
     source: str
-    # From a seed to a fresh agent.
     make: Callable[[int], Agent]
-    # Of its code or weights. A baseline has its version instead.
     digest: str = ""
-    # The user's own class, function or object, and the Python file in which it was found.
-    own: Any = field(default=None, repr=False, compare=False)
+    user_object: Any = field(default=None, repr=False, compare=False)
     file: Path | None = None
-    # Once it has entered a run, a digest of its data files and of what it holds in memory.
     state: str = ""
 
 
 def load(spec: Any, rules: GameRules, seed: int = 0) -> Agent:
-    """An agent for `rules`: a name, a path, "module:factory", or an object of your own."""
+    """Load an agent that plays under the given rules.
+
+    A Python file or a module is run, so load only those that you trust.
+
+    Args:
+        spec: A baseline's name, such as "heuristic" or "search:500"; the path of a checkpoint, a
+            training run, an SB3 .zip, a Python file or a folder with an agent.py; "module:factory";
+            or an agent, `Player`, class, function or SB3 model of your own.
+        rules: The rules of the games that it will play.
+        seed: The seed that the agent is made with.
+
+    Returns:
+        An agent with the method `act(observations, masks, seeds)`.
+
+    Raises:
+        InputError: `spec` leads to no agent, its code fails, or it cannot play under these rules.
+        MissingExtraError: An SB3 model is named, and the `train` extra is not installed.
+
+    Example:
+        >>> from mutant_env import Batch, Rules
+        >>> agent = load("heuristic", Rules())
+        >>> batch = Batch(Rules(), 4)
+        >>> agent.act(batch.observations, batch.masks).shape
+        (4,)
+    """
     baselines.refuse_ambiguous(spec)
     return resolve_agent(spec, rules).make(check_seed(seed))
 
 
 def resolve_agent(spec: Any, rules: GameRules) -> AgentSpec:
+    """Read the files of anything that `load` takes, and return a spec that can make the agent."""
     check_rules(rules)
     if isinstance(spec, AgentSpec):
         return spec
@@ -64,11 +98,13 @@ def resolve_agent(spec: Any, rules: GameRules) -> AgentSpec:
     text = str(spec)
     if isinstance(spec, str) and (full_name := baselines.versioned_name(spec, rules.game)):
         return AgentSpec(text, full_name, baselines.baseline_factory(full_name, rules))
-    if file := _FILE.fullmatch(text):
+    if file := _PYTHON_FILE.fullmatch(text):
         return _from_module(text, user_code.run_file(_path(file[1])), file[1], file[2], rules)
-    if named := _MODULE.fullmatch(text):
-        return _from_module(text, user_code.import_module(named[1]), named[1], named[2], rules)
-    path = _saved_agent(text, rules)
+    if module_match := _MODULE_AND_NAME.fullmatch(text):
+        return _from_module(
+            text, user_code.import_module(module_match[1]), module_match[1], module_match[2], rules
+        )
+    path = _find_saved_agent(text, rules)
     if path.is_file() and path.suffix.lower() == ".py":
         return _from_module(text, user_code.run_file(path), str(path), None, rules)
     if path.is_file() and path.suffix.lower() == ".zip":
@@ -81,21 +117,25 @@ def check_exists(spec: Any, rules: GameRules) -> None:
     if not isinstance(spec, str | os.PathLike):
         return
     if not baselines.versioned_name(str(spec), rules.game) and not is_code(str(spec), rules):
-        _saved_agent(str(spec), rules)
+        _find_saved_agent(str(spec), rules)
 
 
 def is_code(source: str, rules: GameRules) -> bool:
-    """Whether this names a user's Python, which loading would run, or an object."""
+    """Return whether `source` names an object, or a user's Python, which loading would run."""
     if baselines.versioned_name(source, rules.game):
         return False
-    if _FILE.fullmatch(source) or _MODULE.fullmatch(source) or source.startswith("<"):
+    if (
+        _PYTHON_FILE.fullmatch(source)
+        or _MODULE_AND_NAME.fullmatch(source)
+        or source.startswith("<")
+    ):
         return True
     folder = folders.named_folder(source, rules)
     agent = folders.find_agent(folder) if folder else None
     return agent is not None and agent.suffix.lower() == ".py"
 
 
-def _saved_agent(text: str, rules: GameRules) -> Path:
+def _find_saved_agent(text: str, rules: GameRules) -> Path:
     """Find the SB3 file, the checkpoint or the agent.py that a path leads to."""
     path = _path(text)
     if text and (folder := folders.named_folder(path, rules)):
@@ -108,11 +148,11 @@ def _saved_agent(text: str, rules: GameRules) -> Path:
             return archive
     if text and path.exists():
         return path
-    neighbours = [each.name for each in path.parent.glob("*")]
-    near = difflib.get_close_matches(path.name, neighbours, n=1, cutoff=0.75)
+    neighbours = [neighbour.name for neighbour in path.parent.glob("*")]
+    close_matches = difflib.get_close_matches(path.name, neighbours, n=1, cutoff=0.75)
     missing = "no such file or folder"
-    if near:
-        missing += f", but there is '{path.parent / near[0]}'"
+    if close_matches:
+        missing += f", but there is '{path.parent / close_matches[0]}'"
     if re.search(r"[/\\.]", text):
         raise InputError(f"there is no agent at {text}: {missing}")
     raise InputError(f"{baselines.unknown_agent(text, rules.game)}. There is {missing}")
@@ -127,33 +167,35 @@ def _path(text: str) -> Path:
     return path
 
 
-def _from_object(thing: Any, rules: GameRules) -> AgentSpec:
-    definition = thing if hasattr(thing, "__qualname__") else type(thing)
+def _from_object(entered: Any, rules: GameRules) -> AgentSpec:
+    definition = entered if hasattr(entered, "__qualname__") else type(entered)
     name, content = definition.__name__, b""
-    if (policy := sb3_policy(thing)) is not None:
-        content = b"".join(w.cpu().numpy().tobytes() for w in policy.state_dict().values())
+    if (policy := sb3_policy(entered)) is not None:
+        content = b"".join(
+            tensor.cpu().numpy().tobytes() for tensor in policy.state_dict().values()
+        )
     else:
-        with user_code.PARSING, contextlib.suppress(OSError, TypeError):
+        with user_code.AST_LOCK, contextlib.suppress(OSError, TypeError):
             content = inspect.getsource(definition).encode()
-    make, own = maker_of(thing, name, rules), thing if policy is None else None
-    return AgentSpec(name, f"<{name}>", make, _digest(content), own)
+    make, user_object = agent_factory(entered, name, rules), entered if policy is None else None
+    return AgentSpec(name, f"<{name}>", make, _digest(content), user_object)
 
 
 def _from_module(
     text: str, module: ModuleType, title: str, name: str | None, rules: GameRules
 ) -> AgentSpec:
-    thing = user_code.find_in(module, title, name)
-    make, own = maker_of(thing, text, rules), sb3_policy(thing) or thing
+    entered = user_code.find_agent_in_module(module, title, name)
+    make, user_object = agent_factory(entered, text, rules), sb3_policy(entered) or entered
     if not (file := getattr(module, "__file__", None)):
-        return AgentSpec(text, text, make, own=own)
-    return AgentSpec(text, text, make, code_digest(Path(file)), own, Path(file).absolute())
+        return AgentSpec(text, text, make, user_object=user_object)
+    return AgentSpec(text, text, make, code_digest(Path(file)), user_object, Path(file).absolute())
 
 
 def _from_sb3_file(text: str, path: Path, rules: GameRules) -> AgentSpec:
     from mutant_agents.loading.sb3_policies import read_policy
 
     return AgentSpec(
-        text, text, maker_of(read_policy(path, rules), text, rules), _digest(path.read_bytes())
+        text, text, agent_factory(read_policy(path, rules), text, rules), _digest(path.read_bytes())
     )
 
 
@@ -161,9 +203,9 @@ def _from_checkpoint(text: str, path: Path, rules: GameRules) -> AgentSpec:
     checkpoint = open_checkpoint(path)
     make = checkpoint.agent_factory(rules)
     if not checkpoint.training.get("many_tables") and (
-        other := differing_switches(checkpoint.rules, rules)
+        changed_rules := differing_switches(checkpoint.rules, rules)
     ):
-        message = f"{path} was trained with {other}, and may play badly under these rules"
+        message = f"{path} was trained with {changed_rules}, and may play badly under these rules"
         warnings.warn(message, OtherRulesWarning, stacklevel=4)
     return AgentSpec(
         text, text, make, Path(checkpoint.files["weights"]).stem.removeprefix("weights-")

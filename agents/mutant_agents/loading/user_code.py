@@ -1,4 +1,4 @@
-"""Finding users' own agents in their modules and files."""
+"""Running users' modules and files, finding the agents in them, and describing their errors."""
 
 import ast
 import functools
@@ -19,14 +19,15 @@ from typing import Any
 from mutant_env import InputError, Player
 from mutant_env.errors import printable, shorten, suggest
 
-_OURS = ("mutant_env", "mutant_agents", "mutant_experiments")
+_OUR_PACKAGES = ("mutant_env", "mutant_agents", "mutant_experiments")
 # The names that mark a file's agent, if it is entered without one.
-USUAL_NAMES = ("make_agent", "agent")
+DEFAULT_AGENT_NAMES = ("make_agent", "agent")
 # Python 3.11 can raise SystemError if two threads build syntax trees at once.
-PARSING = threading.RLock()
+AST_LOCK = threading.RLock()
 
 
 def import_module(name: str) -> ModuleType:
+    """Import a user's module, also from the working folder, or raise `InputError`."""
     # Unlike `python`, a console script does not look in the current folder.
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
@@ -45,8 +46,8 @@ def run_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise InputError(f"there is no agent at {path}: no such file")
     folder, module = path.resolve().parent, ModuleType("_agent_file")
-    hidden = {name: sys.modules.pop(name) for name in _namesakes(folder)}
-    module.__file__, known = str(path), set(sys.modules)
+    hidden = {name: sys.modules.pop(name) for name in _conflicting_modules(folder)}
+    module.__file__, already_imported = str(path), set(sys.modules)
     sys.modules[module.__name__] = module
     sys.path.insert(0, str(folder))
     try:
@@ -55,7 +56,7 @@ def run_file(path: Path) -> ModuleType:
         raise InputError(f"cannot run {printable(str(path))}: {describe_error(error)}") from error
     finally:
         del sys.modules[module.__name__]
-        neighbours = _forget_neighbours(folder, known)
+        neighbours = _forget_neighbours(folder, already_imported)
         sys.path.remove(str(folder))
         sys.modules.update(hidden)
     if str(folder) not in sys.path:
@@ -65,57 +66,67 @@ def run_file(path: Path) -> ModuleType:
     return module
 
 
-def _namesakes(folder: Path) -> list[str]:
+def _conflicting_modules(folder: Path) -> list[str]:
     """The user's modules from elsewhere that would be taken for this folder's."""
     return [
         module.__name__
-        for module in own_modules()
+        for module in user_modules()
         if module.__name__ != "__main__"
-        and _is_in(folder, module.__name__.partition(".")[0])
-        and not _lies_in(folder, module.__file__ or "")
+        and _has_module(folder, module.__name__.partition(".")[0])
+        and not _contains_file(folder, module.__file__ or "")
     ]
 
 
-def _forget_neighbours(folder: Path, known: set[str]) -> list[Path]:
-    """Returns their files."""
-    files = {each.__name__: Path(each.__file__ or "") for each in own_modules()}
-    new = {name: file for name, file in files.items() if name not in known}
+def _forget_neighbours(folder: Path, already_imported: set[str]) -> list[Path]:
+    """Remove the modules newly imported from `folder` from `sys.modules`, and return their files."""
+    files = {module.__name__: Path(module.__file__ or "") for module in user_modules()}
+    new = {name: file for name, file in files.items() if name not in already_imported}
     neighbours = {name: file for name, file in new.items() if folder in file.parents}
     # A folder without __init__.py has no file, but it holds on to its modules all the same.
     packages = {name.rsplit(".", n)[0] for name in neighbours for n in range(name.count(".") + 1)}
-    for name in packages - known:
+    for name in packages - already_imported:
         sys.modules.pop(name, None)
     return list(neighbours.values())
 
 
 def _check_late_imports(file: Path, folder: Path) -> None:
-    """An import inside a function runs when other agents' folders are on the path too."""
-    with PARSING:
+    """Raise `InputError` if an import inside a function would get another agent's module.
+
+    Such an import runs when other agents' folders are on the path too.
+    """
+    with AST_LOCK:
         tree = ast.parse(file.read_bytes())
     functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
     for node in (inner for function in functions for inner in ast.walk(function)):
-        names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
         if isinstance(node, ast.ImportFrom) and node.module and not node.level:
             names = [node.module]
-        for name in (each.partition(".")[0] for each in names):
-            found = importlib.util.find_spec(name) if _is_in(folder, name) else None
-            if found and is_own_file(other := found.origin or "") and not _lies_in(folder, other):
+        for name in (dotted.partition(".")[0] for dotted in names):
+            spec = importlib.util.find_spec(name) if _has_module(folder, name) else None
+            if (
+                spec
+                and is_user_file(origin := spec.origin or "")
+                and not _contains_file(folder, origin)
+            ):
                 raise InputError(
-                    f"{file} imports {name} inside a function, and would get {other}; "
+                    f"{file} imports {name} inside a function, and would get {origin}; "
                     "import it at the top of the file"
                 )
 
 
-def _is_in(folder: Path, name: str) -> bool:
+def _has_module(folder: Path, name: str) -> bool:
     return PathFinder.find_spec(name, [str(folder)]) is not None
 
 
-def _lies_in(folder: Path, file: str) -> bool:
+def _contains_file(folder: Path, file: str) -> bool:
     return folder in Path(file).resolve().parents
 
 
-def find_in(module: ModuleType, title: str, name: str | None) -> Any:
-    """What has that name; with none, the one thing in the module that looks like an agent."""
+def find_agent_in_module(module: ModuleType, title: str, name: str | None) -> Any:
+    """Return a module's attribute `name`, or with no name, the one agent that it defines.
+
+    `title` is what error messages call the module.
+    """
     defined = {
         key: value
         for key, value in vars(module).items()
@@ -126,79 +137,90 @@ def find_in(module: ModuleType, title: str, name: str | None) -> Any:
             hint = f"; {suggest(name, defined)}" if defined else ""
             raise InputError(f"'{title}' has no function or class '{name}'{hint}")
         return getattr(module, name)
-    for usual in USUAL_NAMES:
-        if hasattr(module, usual) and not isinstance(getattr(module, usual), ModuleType):
-            return getattr(module, usual)
+    for default_name in DEFAULT_AGENT_NAMES:
+        if hasattr(module, default_name) and not isinstance(
+            getattr(module, default_name), ModuleType
+        ):
+            return getattr(module, default_name)
     classes = [
         key
         for key, value in defined.items()
         if isinstance(value, type) and (issubclass(value, Player) or hasattr(value, "act"))
     ]
-    found = [key for key in classes if not inspect.isabstract(defined[key])]
-    found = found or classes or list(defined)
-    if len(found) != 1:
-        cure = f"name one of {', '.join(found)}, as in {title}:{found[0]}" if found else None
+    candidates = [key for key in classes if not inspect.isabstract(defined[key])]
+    candidates = candidates or classes or list(defined)
+    if len(candidates) != 1:
+        advice = (
+            f"name one of {', '.join(candidates)}, as in {title}:{candidates[0]}"
+            if candidates
+            else None
+        )
         raise InputError(
             f"cannot tell which agent {title} means; "
-            + (cure or "define a Player, a class with act(), or make_agent(rules, seed)")
+            + (advice or "define a Player, a class with act(), or make_agent(rules, seed)")
         )
-    return defined[found[0]]
+    return defined[candidates[0]]
 
 
-def own_modules() -> list[ModuleType]:
-    """The imported Python files that belong neither to Python nor to an installed package."""
+def user_modules() -> list[ModuleType]:
+    """Return the imported modules that belong neither to Python nor to an installed package."""
     return [
         module
         for name, module in list(sys.modules.items())
         if type(module) is ModuleType
         and name == module.__name__
-        and is_own_file(vars(module).get("__file__") or "")
+        and is_user_file(vars(module).get("__file__") or "")
         and Path(module.__file__ or "").is_file()
     ]
 
 
-def is_own_module(name: str) -> bool:
-    """Also a notebook, and an agent's file that has left `sys.modules`."""
+def is_user_module(name: str) -> bool:
+    """Return whether a module is the user's. A notebook and a forgotten agent file count too."""
     module = sys.modules.get(name)
-    return name == "__main__" or not module or is_own_file(vars(module).get("__file__") or "")
+    return name == "__main__" or not module or is_user_file(vars(module).get("__file__") or "")
 
 
 def is_from_user_code(error: BaseException) -> bool:
-    return bool(_own_frames(error))
+    """Return whether an exception passed through the user's code."""
+    return bool(_user_frames(error))
 
 
 def describe_error(error: BaseException) -> str:
-    """An exception in one line, with the place in the user's own code."""
-    frames = _own_frames(error)
+    """Describe an exception in one line, with the place in the user's code."""
+    frames = _user_frames(error)
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
     return printable(f"{type(error).__name__}: {shorten(str(error), 500)}{place}")
 
 
-def own_traceback(error: BaseException) -> str:
-    """The last steps through the user's own code, to the first cause of an exception."""
-    while error.__cause__ and not _own_frames(error):
+def user_traceback(error: BaseException) -> str:
+    """Format the last frames in the user's code, of an exception or else of its cause."""
+    while error.__cause__ and not _user_frames(error):
         error = error.__cause__
-    if not (frames := _own_frames(error)[-10:]) and not isinstance(error, SyntaxError):
+    if not (frames := _user_frames(error)[-10:]) and not isinstance(error, SyntaxError):
         return ""
     lines = [*traceback.format_list(frames), *traceback.format_exception_only(error)]
     return "".join(shorten(line, 500) for line in lines[:20])
 
 
-def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:
+def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:
     return [
-        each for each in traceback.extract_tb(error.__traceback__) if is_own_file(each.filename)
+        frame for frame in traceback.extract_tb(error.__traceback__) if is_user_file(frame.filename)
     ]
 
 
-def is_own_file(file: str) -> bool:
-    """Whether it is a Python file of the user's, and not of Python or an installed package."""
-    ours = (vars(sys.modules[name])["__path__"][0] for name in _OURS if name in sys.modules)
-    return file.endswith(".py") and not file.startswith(_inside(*ours))
+def is_user_file(file: str) -> bool:
+    """Return whether a file is the user's Python, and not Python's own or a package's."""
+    our_folders = (
+        vars(sys.modules[name])["__path__"][0] for name in _OUR_PACKAGES if name in sys.modules
+    )
+    return file.endswith(".py") and not file.startswith(_library_prefixes(*our_folders))
 
 
 @functools.cache
-def _inside(*ours: str) -> tuple[str, ...]:
+def _library_prefixes(*our_folders: str) -> tuple[str, ...]:
     """How the paths of Python's files, of installed packages and of our own start."""
     # On Windows, these include the environment's whole folder, which may be the user's project.
     installed = {*site.getsitepackages(), site.getusersitepackages()} - {sys.prefix}
-    return tuple(each + os.sep for each in (sysconfig.get_path("stdlib"), *installed, *ours))
+    return tuple(
+        folder + os.sep for folder in (sysconfig.get_path("stdlib"), *installed, *our_folders)
+    )

@@ -1,1 +1,1 @@
-"""Line-ups, matches, tournaments and suites."""
+"""Evaluating agents: schedules of games, tournaments, the benchmark suites and datasets."""

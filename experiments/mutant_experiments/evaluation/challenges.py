@@ -1,4 +1,4 @@
-"""One agent alone against a table of each opponent in turn."""
+"""Challenges, in which one agent plays alone against a table of each opponent in turn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,30 +16,46 @@ from mutant_experiments.stats.scores import Scores
 
 @dataclass(frozen=True)
 class Challenge:
-    # By opponent.
+    """The results of one agent against a table of each of its opponents.
+
+    Attributes:
+        samples: The agent's scores, by opponent.
+        unfinished: How many games nobody won.
+        fair_share: The win rate that equal agents would each have.
+    """
+
     samples: dict[str, Sample]
     unfinished: int
     fair_share: float
 
     @classmethod
     def from_outcomes(cls, schedule: Schedule, outcomes: Records, opponents: Sequence[str]) -> Self:
+        """Score agent 0 of a challenge schedule. `opponents` names the agents from 1 on."""
         scores = Scores.from_outcomes(schedule, outcomes)
-        found = {name: each for n, name in enumerate(opponents, 1) if (each := scores.sample(0, n))}
-        return cls(found, int((outcomes["winners"] == 0).sum()), 1 / schedule.rotations)
+        samples = {}
+        for index, name in enumerate(opponents, start=1):
+            if sample := scores.sample(0, index):
+                samples[name] = sample
+        return cls(samples, int((outcomes["winners"] == 0).sum()), 1 / schedule.rotations)
 
     @property
     def rates(self) -> dict[str, Rate]:
+        """The win rate against each opponent."""
         return {name: sample.rate for name, sample in self.samples.items()}
 
     @property
     def mean(self) -> Rate:
+        """The mean of the win rates against all opponents."""
         return mean_rate(list(self.samples.values()))
 
 
 def play_challenges(
     contests: dict[Path, Contest], workers: Workers, progress: bool, rows: bool = True
 ) -> dict[Path, Challenge]:
-    """Each schedule is a `challenge` by its first entrant."""
+    """Play contests whose schedules are challenges, and score the first entrant of each.
+
+    The arguments are those of `play_contests`.
+    """
     return {
         folder: Challenge.from_outcomes(
             contests[folder].schedule, outcomes, contests[folder].names[1:]

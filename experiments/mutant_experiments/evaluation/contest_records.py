@@ -1,4 +1,4 @@
-"""contests.json, beside a games.csv: all that it takes to play one of those games again."""
+"""Reading and writing contests.json, which holds all that it takes to replay a run's games."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,11 +20,13 @@ from mutant_experiments.evaluation.entrants import MAX_AGENTS
 from mutant_experiments.evaluation.schedule import MAX_GAMES, Schedule, SelfPlaySchedule
 
 FILE = "contests.json"
-_Number = Annotated[Integer, Field(ge=0, le=MAX_SEED)]
+_Seed = Annotated[Integer, Field(ge=0, le=MAX_SEED)]
 _Source = Annotated[str, Field(max_length=MAX_VALUE_LENGTH, pattern=r"^[^\x00]*$")]
 
 
 class EntrantRecord(Model):
+    """An agent's name, and what to load to get it again."""
+
     name: str
     source: _Source
     # For a checkpoint in the same run, its path from this folder, which holds when the run moves.
@@ -32,6 +34,8 @@ class EntrantRecord(Model):
 
 
 class ContestRecord(Model):
+    """A stored contest: its rules, its entrants and the fields of its `Schedule`."""
+
     game: str
     switches: dict[str, Any]
     # A benchmark adds the agent that it trained, and a suite its own.
@@ -39,10 +43,10 @@ class ContestRecord(Model):
     self_play: bool
     challenge: bool
     deals: Annotated[Integer, Field(ge=1, le=MAX_GAMES)]
-    seed: _Number
-    pool: tuple[_Number, _Number]
+    seed: _Seed
+    pool: tuple[_Seed, _Seed]
     teammate: bool = False
-    least_part: Annotated[Integer, Field(ge=1, le=MAX_GAMES)] = Schedule.least_part
+    least_part: Annotated[Integer, Field(ge=1, le=MAX_GAMES)] = Schedule.min_part_size
     # For refereed games, the folder in parts/ that holds their moves.
     moves: Annotated[str, Field(pattern="^[0-9a-f]{8}$")] | None = None
 
@@ -58,54 +62,60 @@ class ContestRecord(Model):
 
     @property
     def rules(self) -> GameRules:
+        """The rules under which the games were played."""
         return parse_rules(self.game, self.switches)
 
     @property
     def schedule(self) -> Schedule:
-        kind, agents = (
-            SelfPlaySchedule if self.self_play else Schedule,
-            len(self.entrants) - self.teammate,
-        )
-        dealt = self.deals, self.seed, range(*self.pool)
-        return kind(
-            self.rules.sides, agents, *dealt, self.challenge, self.teammate, self.least_part
+        """The schedule by which the games were played."""
+        schedule_class = SelfPlaySchedule if self.self_play else Schedule
+        agents = len(self.entrants) - 1 if self.teammate else len(self.entrants)
+        return schedule_class(
+            sides=self.rules.sides,
+            agents=agents,
+            deals=self.deals,
+            seed=self.seed,
+            pool=range(*self.pool),
+            challenge=self.challenge,
+            teammate=self.teammate,
+            min_part_size=self.least_part,
         )
 
 
 def write_contests(folder: Path, contests: Sequence[Contest]) -> None:
-    """In the order of their games."""
-    write_json(folder / FILE, [_describe(folder, contest).model_dump() for contest in contests])
+    """Write the folder's contests.json. The contests come in the order of their games."""
+    write_json(folder / FILE, [_to_record(folder, contest).model_dump() for contest in contests])
 
 
 def find_contest(folder: Path, number: int) -> tuple[ContestRecord, int]:
-    """The contest that holds a game of games.csv, and the game's number within it."""
+    """Return the contest that holds a game of games.csv, and the game's number within it."""
     contests = _read_contests(folder)
-    left = check_integer(
-        "the game's number", number, 0, sum(c.schedule.games for c in contests) - 1
-    )
+    total = sum(contest.schedule.games for contest in contests)
+    offset = check_integer("the game's number", number, 0, total - 1)
     for contest in contests:
-        if left < contest.schedule.games:
+        if offset < contest.schedule.games:
             break
-        left -= contest.schedule.games
-    return contest, left
+        offset -= contest.schedule.games
+    return contest, offset
 
 
 def _read_contests(folder: Path) -> list[ContestRecord]:
     try:
         if not isinstance(contests := read_json(folder / FILE), list) or not contests:
             raise InputError(f"{FILE} lists no contests")
-        return [ContestRecord.parse(each) for each in contests]
+        return [ContestRecord.parse(contest) for contest in contests]
     except InputError as error:
-        inner = [str(path.parent) for path in sorted(folder.glob(f"*/**/{FILE}"))]
-        if inner and not (folder / FILE).exists():
+        subfolders = [str(path.parent) for path in sorted(folder.glob(f"*/**/{FILE}"))]
+        if subfolders and not (folder / FILE).exists():
             raise InputError(
-                f"name one of the folders that hold games: {', '.join(inner)}"
+                f"name one of the folders that hold games: {', '.join(subfolders)}"
             ) from None
         raise InputError(f"cannot read the games of {folder}: {error}") from None
 
 
-def _describe(folder: Path, contest: Contest) -> ContestRecord:
-    schedule, entrants = contest.schedule, []
+def _to_record(folder: Path, contest: Contest) -> ContestRecord:
+    schedule = contest.schedule
+    entrants = []
     for entrant in contest.entrants:
         path = Path(entrant.source)
         inside = path.relative_to(folder).as_posix() if folder in path.parents else None
@@ -120,6 +130,6 @@ def _describe(folder: Path, contest: Contest) -> ContestRecord:
         seed=schedule.seed,
         pool=(schedule.pool.start, schedule.pool.stop),
         teammate=schedule.teammate,
-        least_part=schedule.least_part,
+        least_part=schedule.min_part_size,
         moves=contest.digest if contest.refereed else None,
     )

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     import minari
 
 MAX_GAMES = 10**6
-# Games for one task of a worker, and for one write.
-_PLAYED_AT_ONCE, _WRITTEN_AT_ONCE = 256, 16
+_GAMES_PER_TASK = 256
+_GAMES_PER_WRITE = 16
 
 
 def record(
@@ -66,6 +66,11 @@ def record(
         AgentError: An agent raised or played illegally.
         MissingExtraError: The `data` extra is not installed.
         OSError: The dataset cannot be written, as on a full disk. Nothing of it is left.
+
+    Example:
+        >>> dataset = record(["heuristic", "random"], out="duels-v0", games=100)  # doctest: +SKIP
+        >>> dataset.total_episodes  # doctest: +SKIP
+        200
     """
     from mutant_experiments.evaluation.minari_writer import new_dataset, open_dataset
 
@@ -73,13 +78,11 @@ def record(
     folder = Path(os.path.realpath(Path(out).expanduser()))
     if folder.exists():
         raise InputError(f"{out} is there already; name a new folder")
-    entrants, pool = (
-        load_entrants(as_agent_list(agents), rules),
-        Workers.from_options(workers, None, None),
-    )
-    games = check_integer(
-        "games", rules.metadata.default_games // 10 if games is None else games, 1, MAX_GAMES
-    )
+    entrants = load_entrants(as_agent_list(agents), rules)
+    worker_pool = Workers.from_options(workers, None, None)
+    if games is None:
+        games = rules.metadata.default_games // 10
+    games = check_integer("games", games, 1, MAX_GAMES)
     contest = Contest(rules, _schedule(rules, len(entrants), games, seed), entrants)
     check_utf8(" ".join([str(out), *contest.names]))
 
@@ -87,11 +90,13 @@ def record(
     spec = dataclasses.replace(spec, kwargs=spec.kwargs | rules.to_dict())
     spaces = rules.observation_space(), gymnasium.spaces.Discrete(rules.action_count)
     with new_dataset(folder, *spaces, spec, _metadata(contest)) as writer:
-        played = _play(contest, pool, progress)
-        with progress_bar("Writing", len(played), "games", progress) as advance:
-            for first in range(0, len(played), _WRITTEN_AT_ONCE):
-                numbers = range(first, min(first + _WRITTEN_AT_ONCE, len(played)))
-                writer.add([each for n in numbers for each in _episodes(contest, n, played[n])])
+        actions = _play(contest, worker_pool, progress)
+        with progress_bar("Writing", len(actions), "games", progress) as advance:
+            for first in range(0, len(actions), _GAMES_PER_WRITE):
+                numbers = range(first, min(first + _GAMES_PER_WRITE, len(actions)))
+                writer.add(
+                    [episode for n in numbers for episode in _episodes(contest, n, actions[n])]
+                )
                 advance(numbers.stop, "")
     return open_dataset(folder)
 
@@ -105,21 +110,23 @@ def _schedule(rules: GameRules, agents: int, games: int, seed: int) -> Schedule:
     return Schedule.for_games(rules.sides, agents, games, seed, TRAINING)
 
 
-def _play(contest: Contest, pool: Workers, progress: bool) -> dict[int, list[int]]:
+def _play(contest: Contest, worker_pool: Workers, progress: bool) -> dict[int, list[int]]:
     """Play the games, and return each one's actions, without the forced passes."""
-    total, played = contest.schedule.games, dict[int, list[int]]()
-    play, firsts = partial(_play_from, contest, _PLAYED_AT_ONCE), range(0, total, _PLAYED_AT_ONCE)
+    total = contest.schedule.games
+    play_chunk = partial(_play_chunk, contest, _GAMES_PER_TASK)
+    first_games = range(0, total, _GAMES_PER_TASK)
+    actions: dict[int, list[int]] = {}
     with (
         progress_bar("Playing", total, "games", progress) as advance,
-        contextlib.closing(pool.run(play, firsts)) as answers,
+        contextlib.closing(worker_pool.run(play_chunk, first_games)) as results,
     ):
-        for _, actions in answers:
-            played |= actions
-            advance(len(played), "")
-    return played
+        for _, chunk_actions in results:
+            actions |= chunk_actions
+            advance(len(actions), "")
+    return actions
 
 
-def _play_from(contest: Contest, count: int, first: int) -> dict[int, list[int]]:
+def _play_chunk(contest: Contest, count: int, first: int) -> dict[int, list[int]]:
     games = range(first, min(first + count, contest.schedule.games))
     actions: dict[int, list[int]] = {game: [] for game in games}
     contest.play_games(games, first, actions)
@@ -138,36 +145,37 @@ def _metadata(contest: Contest) -> dict[str, Any]:
 
 def _episodes(contest: Contest, number: int, actions: list[int]) -> Iterator[dict[str, Any]]:
     """Replay a game, and yield each seat's episode as the Gymnasium environment would give it."""
-    rules, numbers = contest.rules, np.array([number])
-    deal, agents = (
-        int(contest.schedule.deal_numbers(numbers)[0]),
-        contest.schedule.seating(numbers)[0],
-    )
-    game, choices = new_game(rules, deal), iter(actions)
+    rules = contest.rules
+    numbers = np.array([number])
+    deal = int(contest.schedule.deal_numbers(numbers)[0])
+    agents = contest.schedule.seating(numbers)[0]
+    game = new_game(rules, deal)
+    choices = iter(actions)
     steps: list[list[tuple[Floats, Masks, int]]] = [[] for _ in range(rules.players)]
     while (seat := game.to_act) is not None:
         if must_pass(game):
             game.play(PASS)
         else:
-            steps[seat].append((game.observe(seat), game.action_mask(), action := next(choices)))
+            action = next(choices)
+            steps[seat].append((game.observe(seat), game.action_mask(), action))
             game.play(action)
 
     shares = game.win_shares()
     only_pass = (np.arange(rules.action_count) == PASS).astype(np.int8)
-    for seat, its_steps in enumerate(steps):
-        if not its_steps:
+    for seat, seat_steps in enumerate(steps):
+        if not seat_steps:
             continue  # It never had a choice.
-        observations, masks, chosen = zip(*its_steps, strict=True)
-        last = np.arange(len(chosen)) == len(chosen) - 1
+        observations, masks, seat_actions = zip(*seat_steps, strict=True)
+        is_last = np.arange(len(seat_actions)) == len(seat_actions) - 1
         yield {
             "observations": np.array([*observations, game.observe(seat)]),
-            "actions": np.array(chosen, np.int64),
-            "rewards": np.where(last, step_result.rewards_from_win_shares(shares)[seat], 0).astype(
-                np.float32
-            ),
+            "actions": np.array(seat_actions, np.int64),
+            "rewards": np.where(
+                is_last, step_result.rewards_from_win_shares(shares)[seat], 0
+            ).astype(np.float32),
             # The round limit is a rule of the game, so no learner may bootstrap through it.
-            "terminations": last,
-            "truncations": last & ~shares.any(),
+            "terminations": is_last,
+            "truncations": is_last & ~shares.any(),
             "infos": {"action_mask": np.array([*masks, only_pass])},
             # Of an episode's metadata, `minari.combine_datasets` copies only these and the seed.
             "options": {

@@ -11,7 +11,7 @@ from mutant_env.arrays import Ints, Records
 from mutant_env.protocol import GameRules
 from mutant_env.step_result import StepResult
 
-# `winners` has a flag for each winning side.
+# `winners` has a bit for each winning side.
 OUTCOME_DTYPE = np.dtype([("winners", np.uint16), ("rounds", np.uint32), ("decisions", np.uint32)])
 
 
@@ -53,5 +53,5 @@ def play_batch(
 
 
 def winning_sides(rules: GameRules, win_shares: NDArray[Any]) -> Ints:
-    """For each row of win shares by seat, a flag for each side that won."""
+    """Turn win shares of shape (games, seats) into a bit mask of winning sides for each game."""
     return np.asarray(np.bitwise_or.reduce((win_shares > 0) << np.array(rules.sides), axis=1))

@@ -14,13 +14,15 @@ from mutant_env.deals import MAX_SEED
 from mutant_experiments.evaluation.contest_records import write_contests
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.schedule import SelfPlaySchedule
-from mutant_experiments.runs.csv_files import csv_line, reading
+from mutant_experiments.runs.csv_files import csv_line, open_csv
 from mutant_experiments.stats.scores import side_shares
 
-_GAMES_AT_ONCE = 100_000
+_GAMES_PER_WRITE = 100_000
 
 
 class PlayedContest(NamedTuple):
+    """A contest, with an outcome record for each of its games."""
+
     contest: Contest
     outcomes: Records
     # Which of its games have been played; None for all.
@@ -30,25 +32,27 @@ class PlayedContest(NamedTuple):
 
 
 def write_games(folder: Path, contests: Sequence[PlayedContest]) -> None:
-    """Games are numbered on from one contest to the next."""
-    write_contests(folder, [each.contest for each in contests])
-    seats, first = max(each.contest.rules.players for each in contests), 0
+    """Write the folder's games.csv and contests.json. Games are numbered across contests."""
+    write_contests(folder, [played.contest for played in contests])
+    seats = max(played.contest.rules.players for played in contests)
+    first_game = 0
     with atomic_file(folder / "games.csv") as file:
         for played in contests:
-            for start in range(0, len(played.outcomes), _GAMES_AT_ONCE):
-                games = np.arange(start, min(start + _GAMES_AT_ONCE, len(played.outcomes)))
-                games = games if played.done is None else games[played.done[games]]
-                columns = {"game": first + games} | _columns(played, games, seats)
-                row = ",".join(["%s"] * len(columns)) + "\n"
+            for start in range(0, len(played.outcomes), _GAMES_PER_WRITE):
+                games = np.arange(start, min(start + _GAMES_PER_WRITE, len(played.outcomes)))
+                if played.done is not None:
+                    games = games[played.done[games]]
+                columns = {"game": first_game + games} | _columns(played, games, seats)
+                row_format = ",".join(["%s"] * len(columns)) + "\n"
                 rows = zip(*(column.tolist() for column in columns.values()), strict=True)
                 header = "" if file.tell() else ",".join(columns) + "\n"
-                file.write((header + "".join(row % cells for cells in rows)).encode())
-            first += len(played.outcomes)
+                file.write((header + "".join(row_format % cells for cells in rows)).encode())
+            first_game += len(played.outcomes)
 
 
 def read_game_row(path: Path, number: int) -> dict[str, str]:
-    """From a games.csv. Its deal is a valid number, and its other cells are unchecked text."""
-    with reading(path) as (columns, rows):
+    """Return a game's row of a games.csv. Its deal is checked, and its other cells are not."""
+    with open_csv(path) as (columns, rows):
         for cells in rows:
             row = dict(zip(columns, cells, strict=False))
             deal = row.get("deal", "") if row.get("game") == str(number) else ""
@@ -58,21 +62,26 @@ def read_game_row(path: Path, number: int) -> dict[str, str]:
 
 
 def _columns(played: PlayedContest, games: Ints, seats: int) -> dict[str, NDArray[Any]]:
-    """Text that repeats is formatted once. The columns of seats that a contest lacks are empty."""
-    contest, outcomes = played.contest, played.outcomes[games]
-    schedule, empty = contest.schedule, np.full(len(games), "")
+    """Return the CSV columns of some games, with empty ones for seats that the contest lacks.
+
+    Text that repeats is formatted only once, for speed.
+    """
+    contest = played.contest
+    schedule = contest.schedule
+    outcomes = played.outcomes[games]
+    empty = np.full(len(games), "")
     self_play = isinstance(schedule, SelfPlaySchedule)
     columns: dict[str, NDArray[Any]] = {"deal": schedule.deal_numbers(games)}
     columns |= {key: _cells([label]).repeat(len(games)) for key, label in played.labels.items()}
     if not self_play:
         names = _cells(contest.names)[schedule.seating(games)]
         columns |= {f"agent_{seat}": names[:, seat] for seat in range(seats)}
-    winners, ending = np.unique(outcomes["winners"], return_inverse=True)
+    winners, winners_index = np.unique(outcomes["winners"], return_inverse=True)
     shares = side_shares(winners, schedule.rotations)
     columns |= {f"win_share_{seat}": empty for seat in range(seats)}
     for seat, side in enumerate(schedule.sides):
         cells = [share if self_play else f"{share:.6g}" for share in shares[:, side].tolist()]
-        columns[f"win_share_{seat}"] = _cells(cells)[ending]
+        columns[f"win_share_{seat}"] = _cells(cells)[winners_index]
     columns["finished"] = (outcomes["winners"] > 0).astype(np.int8)
     columns |= {name: outcomes[name] for name in outcomes.dtype.names or () if name != "winners"}
     for role in contest.rules.roles():

@@ -15,16 +15,24 @@ from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlaySchedule
 
 # An outcome with the seat that forfeited, or -1.
-FORFEITABLE = np.dtype([*OUTCOME_DTYPE.descr, ("forfeit", np.int8)])
+REFEREED_OUTCOME_DTYPE = np.dtype([*OUTCOME_DTYPE.descr, ("forfeit", np.int8)])
 BATCH_SIZE = 2048
 # Each game in play holds its own copy of a `Player`, which may be large.
 BATCH_SIZE_WITH_PLAYERS = 64
 
 
 class AgentError(InputError):
-    """An agent raised, or answered with something that is not a legal action."""
+    """An agent raised an exception, or answered with something that is not a legal action.
 
-    # The agent's name, and the deal and seating that `mutant_agents.play_game` takes.
+    `mutant_agents.play_game(error.seats, rules, deal=error.deal)` plays the game again, if the
+    agents' names are also what loads them. The message has the exact call.
+
+    Attributes:
+        agent: The name of the agent that failed.
+        deal: The number of the game's deal.
+        seats: The name of the agent in each seat.
+    """
+
     agent: str
     deal: int
     seats: list[str]
@@ -36,33 +44,50 @@ def play_games(
     agents: Sequence[Agent],
     names: Sequence[str],
     games: range,
-    kept: dict[int, list[int]] | None = None,
+    action_log: dict[int, list[int]] | None = None,
     sources: Sequence[str] | None = None,
 ) -> Records:
-    """The outcomes of these games of the schedule, in order.
+    """Play some of a schedule's games in a batch.
 
-    For each game that is a key of `kept`, its actions are added there, without forced passes.
+    Args:
+        rules: The rules of the games.
+        schedule: Gives each game's deal and seating.
+        agents: The agents, in the order in which the schedule numbers them.
+        names: Their names, for error messages.
+        games: The numbers of the games.
+        action_log: If given, each game that is a key here has its actions appended, without the
+            forced passes.
+        sources: What loads each agent, for error messages. The default is `names`.
+
+    Returns:
+        An outcome record for each game, in order.
+
+    Raises:
+        AgentError: An agent raised or played illegally.
     """
     numbers = np.arange(games.start, games.stop)
     seating = schedule.seating(numbers)
     size = min(len(games), BATCH_SIZE_WITH_PLAYERS if has_player_agent(agents) else BATCH_SIZE)
-    outcomes = np.zeros(len(games), outcome_type(rules, schedule))
-    tallied = outcomes.dtype != OUTCOME_DTYPE
-    batch = make_batch(agents, rules, size, deals=schedule.deal_numbers(numbers), tallies=tallied)
+    outcomes = np.zeros(len(games), outcome_dtype(rules, schedule))
+    with_tallies = outcomes.dtype != OUTCOME_DTYPE
+    batch = make_batch(
+        agents, rules, size, deals=schedule.deal_numbers(numbers), tallies=with_tallies
+    )
 
-    def blame(row: int, what: str) -> AgentError:
+    def make_error(row: int, problem: str) -> AgentError:
         table = seating[batch.games[row]]
-        seats, specs = ([each[agent] for agent in table] for each in (names, sources or names))
+        seats = [names[agent] for agent in table]
+        specs = [(sources or names)[agent] for agent in table]
         seat, deal = int(batch.to_act[row]), int(batch.deals[row])
-        return agent_error(what, seats, specs, seat, deal, games[batch.games[row]], schedule)
+        return agent_error(problem, seats, specs, seat, deal, games[batch.games[row]], schedule)
 
     def ask(agent: Agent, rows: Ints) -> Ints:
-        actions = _legal_actions(batch, agent, rows, blame)
-        if kept:
-            asked = numbers[batch.games[rows]].tolist()
-            for game, action in zip(asked, actions.tolist(), strict=True):
-                if game in kept:
-                    kept[game].append(action)
+        actions = _legal_actions(batch, agent, rows, make_error)
+        if action_log:
+            game_numbers = numbers[batch.games[rows]].tolist()
+            for game, action in zip(game_numbers, actions.tolist(), strict=True):
+                if game in action_log:
+                    action_log[game].append(action)
         return actions
 
     play_batch(batch, agents, seating, outcomes, ask)
@@ -70,7 +95,7 @@ def play_games(
 
 
 def agent_error(
-    what: str,
+    problem: str,
     seats: list[str],
     sources: list[str],
     seat: int,
@@ -78,10 +103,24 @@ def agent_error(
     game: int,
     schedule: Schedule,
 ) -> AgentError:
+    """Build the error for a failed agent, with the call that reproduces its game.
+
+    Args:
+        problem: What the agent did, in words that follow its name.
+        seats: The name of the agent in each seat.
+        sources: What loads each of them.
+        seat: The seat of the agent that failed.
+        deal: The number of the game's deal.
+        game: The game's number in the schedule.
+        schedule: The run's schedule.
+    """
     # A folder's entry cannot be loaded by its name. An object has no source, but only "<name>".
-    specs = [n if s.startswith("<") else s for n, s in zip(seats, sources, strict=True)]
+    specs = [
+        name if source.startswith("<") else source
+        for name, source in zip(seats, sources, strict=True)
+    ]
     error = AgentError(
-        f"agent '{seats[seat]}' {what}\nIt had seat {seat} in game {game} "
+        f"agent '{seats[seat]}' {problem}\nIt had seat {seat} in game {game} "
         f"of the run with seed {schedule.seed}. "
         f"To reproduce that game: mutant_agents.play_game({specs}, rules, deal={deal})"
     )
@@ -89,14 +128,14 @@ def agent_error(
     return error
 
 
-def forfeiters(schedule: Schedule, outcomes: Records) -> Ints:
-    """For each game, the agent that forfeited it, or -1."""
+def forfeiting_agents(schedule: Schedule, outcomes: Records) -> Ints:
+    """Return for each game the index of the agent that forfeited it, or -1."""
     games, seats = np.arange(len(outcomes)), outcomes["forfeit"]
     return np.where(seats < 0, -1, schedule.seating(games)[games, seats])
 
 
-def outcome_type(rules: GameRules, schedule: Schedule) -> np.dtype[np.void]:
-    """Self-play is for studying the game, so it keeps the game's tally too."""
+def outcome_dtype(rules: GameRules, schedule: Schedule) -> np.dtype[np.void]:
+    """Return the type of a game's outcome. Self-play is for studies, so it adds the tally."""
     tally = [(name, rules.tally[name]) for name in rules.tally.names or ()]
     return (
         np.dtype([*OUTCOME_DTYPE.descr, *tally])
@@ -106,20 +145,25 @@ def outcome_type(rules: GameRules, schedule: Schedule) -> np.dtype[np.void]:
 
 
 def _legal_actions(
-    batch: Batch, agent: Agent, rows: Ints, blame: Callable[[int, str], AgentError]
+    batch: Batch, agent: Agent, rows: Ints, make_error: Callable[[int, str], AgentError]
 ) -> Ints:
+    """Ask an agent for its actions in some rows, and raise `AgentError` if it fails."""
     if isinstance(agent, PlayerAgent) and len(rows) > 1:
-        return np.concatenate([_legal_actions(batch, agent, row, blame) for row in rows[:, None]])
+        return np.concatenate(
+            [_legal_actions(batch, agent, row, make_error) for row in rows[:, None]]
+        )
     try:
         actions = batch.ask(agent, rows)
     except (Exception, SystemExit) as error:
         if len(rows) > 1:
             for row in rows[:, None]:  # Find a game that shows the fault by itself.
-                _legal_actions(batch, agent, row, blame)
-        what = "played illegally" if isinstance(error, InputError) else "raised"
-        company = f", in a call for {len(rows)} games" if len(rows) > 1 else ""
-        raise blame(rows[0], f"{what}{company}: {describe_error(error)}") from error
+                _legal_actions(batch, agent, row, make_error)
+        problem = "played illegally" if isinstance(error, InputError) else "raised"
+        batch_note = f", in a call for {len(rows)} games" if len(rows) > 1 else ""
+        raise make_error(rows[0], f"{problem}{batch_note}: {describe_error(error)}") from error
     if (index := first_illegal(batch.masks, rows, actions)) >= 0:
         legal = np.flatnonzero(batch.masks[rows[index]]).tolist()
-        raise blame(rows[index], f"played the illegal action {actions[index]} (legal: {legal})")
+        raise make_error(
+            rows[index], f"played the illegal action {actions[index]} (legal: {legal})"
+        )
     return actions

@@ -1,4 +1,4 @@
-"""Playing contests on the workers, and keeping their games."""
+"""Playing contests on the workers, and storing their games so that a run can be resumed."""
 
 import contextlib
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from mutant_env.arrays import Records
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.games_csv import PlayedContest, write_games
 from mutant_experiments.runs.folders import resumable
-from mutant_experiments.runs.parts import warn_of_others
+from mutant_experiments.runs.parts import warn_if_agents_changed
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 
@@ -21,13 +21,26 @@ from mutant_experiments.runs.workers import Workers
 def play_contests(
     contests: dict[Path, Contest], workers: Workers, progress: bool, rows: bool = True
 ) -> dict[Path, Records]:
-    """Play what each folder still lacks, and return its outcomes. `rows` writes its games.csv."""
+    """Play the parts of each contest that are not yet stored in its folder.
+
+    Args:
+        contests: Each contest, by the folder for its games.
+        workers: The pool that plays the parts.
+        progress: Whether to show progress on standard error.
+        rows: Whether to write each folder's games.csv.
+
+    Returns:
+        By folder, an outcome record for each game.
+
+    Raises:
+        InputError: An agent or a worker failed. The finished games are kept.
+    """
     stores, tasks = [], []
-    for number, (folder, each) in enumerate(contests.items()):
-        warn_of_others(folder, each.digest)
-        store = each.open_store(folder)
-        missing = (n for n in range(len(each.parts)) if not store.read(n))
-        tasks += [(number, part) for part in missing]
+    for contest_index, (folder, contest) in enumerate(contests.items()):
+        warn_if_agents_changed(folder, contest.digest)
+        store = contest.open_store(folder)
+        missing = (part for part in range(len(contest.parts)) if not store.read(part))
+        tasks += [(contest_index, part) for part in missing]
         stores.append(store)
 
     def write_rows() -> None:
@@ -42,12 +55,12 @@ def play_contests(
         with (
             resumable(),
             progress_bar("Playing", total, "games", progress, done) as advance,
-            contextlib.closing(workers.run(work, range(len(tasks)))) as answers,
+            contextlib.closing(workers.run(work, range(len(tasks)))) as results,
         ):
-            for task, played in answers:
-                number, part = tasks[task]
-                stores[number].add(part, played)
-                done += len(played)
+            for task, result in results:
+                contest_index, part = tasks[task]
+                stores[contest_index].add(part, result)
+                done += len(result)
                 advance(done, "")
     except InputError as error:
         write_rows()
@@ -58,5 +71,6 @@ def play_contests(
 
 
 def _play_task(contests: Sequence[Contest], tasks: np.ndarray, task: int) -> Any:
-    number, part = map(int, tasks[task])
-    return contests[number].play(part)
+    """Play one task. Each row of `tasks` holds a contest's index and one of its parts."""
+    contest_index, part = map(int, tasks[task])
+    return contests[contest_index].play(part)

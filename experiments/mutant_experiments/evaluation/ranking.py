@@ -1,4 +1,4 @@
-"""What a tournament found."""
+"""The statistics of a tournament: win rates, ratings and head-to-head results."""
 
 import itertools
 from dataclasses import dataclass
@@ -19,31 +19,47 @@ Pair = tuple[str, str]
 
 @dataclass(frozen=True)
 class Ranking:
+    """The win rates and ratings of a tournament's agents.
+
+    Attributes:
+        folder: The run's folder.
+        rules: The rules of the games.
+        seed: The schedule's seed.
+        games: How many games were played.
+        unfinished: How many of them nobody won.
+        against_tables: Whether each agent played alone against a table of another.
+        sources: What loads each agent, in the order in which they were given.
+        rates: Each agent's win rate.
+        ratings: Each agent's rating, on the Elo scale.
+        seat_effects: What each side adds to a rating.
+        pairs: For (agent, opponent), the agent's win rate in the games that both played.
+        duels: The agent's score in those games, which is a half if both won equally often.
+        gaps: How far the agent's rating is above the opponent's.
+        unfinished_by_agent: How many of the games behind each of `rates` were unfinished.
+        unfinished_by_pair: The same for each of `pairs`.
+    """
+
     folder: Path
     rules: GameRules
     seed: int
     games: int
     unfinished: int
-    # Whether each agent played alone against a table of another.
     against_tables: bool
-    # In the order in which the agents were given.
     sources: dict[str, str]
     rates: dict[str, Rate]
     ratings: dict[str, Estimate]
-    # In rating points, for each side.
     seat_effects: list[Estimate]
-    # For (agent, opponent): the agent's rate in the games where that opponent sat at the table,
     pairs: dict[Pair, Rate]
-    # its score there, which is a half if both won equally often,
     duels: dict[Pair, Rate]
-    # and how far its rating is above the opponent's.
     gaps: dict[Pair, Estimate]
-    # How many of the games behind each of `rates` and of `pairs` were unfinished.
     unfinished_by_agent: dict[str, int]
     unfinished_by_pair: dict[Pair, int]
 
     @classmethod
-    def from_outcomes(cls, folder: Path, contest: Contest, outcomes: Records, **more: Any) -> Self:
+    def from_outcomes(
+        cls, folder: Path, contest: Contest, outcomes: Records, **extra_fields: Any
+    ) -> Self:
+        """Score a contest's outcomes and fit its ratings. `extra_fields` are a subclass's."""
         schedule, names = contest.schedule, contest.names
         scores = Scores.from_outcomes(schedule, outcomes)
         ratings = fit_ratings(scores, np.random.default_rng(schedule.seed))
@@ -54,7 +70,8 @@ class Ranking:
         lineups = schedule.lineup_indices(np.flatnonzero(outcomes["winners"] == 0))
         unfinished = np.bincount(lineups, minlength=len(schedule.lineups))
         places = schedule.lineups == np.arange(len(names))[:, None, None]
-        seated, scored = places.any(axis=2), (places & schedule.scored).any(axis=2)
+        seated = places.any(axis=2)
+        scored = (places & schedule.scored).any(axis=2)
         by_pair = (scored * unfinished) @ seated.T
         return cls(
             folder=folder,
@@ -67,28 +84,33 @@ class Ranking:
             rates={name: rate for agent, name in enumerate(names) if (rate := scores.rate(agent))},
             ratings={name: ratings.rating(agent) for agent, name in enumerate(names)},
             seat_effects=[ratings.seat(side) for side in range(schedule.rotations)],
-            pairs={pair: rate for pair, both in pairs.items() if (rate := scores.rate(*both))},
-            duels={
-                pair: rate for pair, both in pairs.items() if (rate := scores.head_to_head(*both))
+            pairs={
+                pair: rate for pair, indices in pairs.items() if (rate := scores.rate(*indices))
             },
-            gaps={pair: ratings.gap(*both) for pair, both in pairs.items()},
+            duels={
+                pair: rate
+                for pair, indices in pairs.items()
+                if (rate := scores.head_to_head(*indices))
+            },
+            gaps={pair: ratings.gap(*indices) for pair, indices in pairs.items()},
             unfinished_by_agent=dict(zip(names, (scored @ unfinished).tolist(), strict=True)),
-            unfinished_by_pair={pair: int(by_pair[both]) for pair, both in pairs.items()},
-            **more,
+            unfinished_by_pair={pair: int(by_pair[indices]) for pair, indices in pairs.items()},
+            **extra_fields,
         )
 
     @property
     def fair_share(self) -> float:
+        """The win rate that equal agents would each have: one over the number of sides."""
         return 1 / len(self.seat_effects)
 
     @property
     def ranked(self) -> list[str]:
-        """The agents, best first."""
+        """The agents' names, from the highest win rate to the lowest."""
         return sorted(self.rates, key=lambda name: -self.rates[name].win_rate)
 
     @property
     def cycles(self) -> list[list[str]]:
-        """Each agent of a cycle beats the next one head to head, and the last beats the first."""
+        """Lists of agents in which each beats the next head to head, and the last the first."""
         names = self.ranked
         beats = np.array([[self._beats(a, b) for b in names] for a in names])
         return [[names[agent] for agent in cycle] for cycle in shortest_cycles(beats)]

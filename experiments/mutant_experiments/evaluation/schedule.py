@@ -18,11 +18,25 @@ MAX_LINEUPS = 5000
 
 @dataclass(frozen=True)
 class Schedule:
-    """Each deal goes to one line-up, which plays it once in each rotation through the sides.
+    """The deal and the seating of every game of a contest.
 
-    With at least as many agents as sides, a line-up holds different agents and scores them all.
-    With fewer, it is one agent against a table of another, and scores only the lone agent.
-    Games are numbered deal by deal.
+    Each deal goes to one line-up, which plays it once in each rotation through the sides. With at
+    least as many agents as sides, a line-up holds different agents and scores them all. With fewer,
+    it is one agent against a table of another, and scores only the lone agent. Games are numbered
+    deal by deal.
+
+    Attributes:
+        sides: The side of each seat.
+        agents: The number of agents, not counting a teammate.
+        deals: The number of deals.
+        seed: Picks the deals and the order of the line-ups.
+        pool: The range of deal numbers to pick from.
+        challenge: Whether agent 0 plays alone against a table of each other agent, however many
+            there are.
+        teammate: Whether, in a challenge, agent 0 has only one seat of its side. One more agent,
+            the last, has the rest.
+        min_part_size: The fewest games in a part. Small parts share slow games out among workers,
+            and large ones are played faster.
     """
 
     sides: tuple[int, ...]
@@ -30,12 +44,9 @@ class Schedule:
     deals: int
     seed: int
     pool: range = EVALUATION
-    # Schedule agent 0 alone against a table of each other agent, however many there are.
     challenge: bool = False
-    # In a challenge, agent 0 has only one seat of its side. One more agent, the last, has the rest.
     teammate: bool = False
-    # In games. Small parts share slow games out among workers, and large ones are played faster.
-    least_part: int = 8
+    min_part_size: int = 8
 
     @classmethod
     def for_games(
@@ -47,27 +58,36 @@ class Schedule:
         pool: range = EVALUATION,
         challenge: bool = False,
     ) -> "Schedule":
-        """At least `games` games: the last deal is played in full."""
+        """Return a schedule of at least `games` games, since the last deal is played in full.
+
+        Raises:
+            InputError: There are fewer than two agents, or too few games for all of them to play.
+        """
         if agents < 2:
             raise InputError("a tournament needs at least two agents; one may be named twice")
         deals = math.ceil(check_integer("games", games, 1, MAX_GAMES) / (max(sides) + 1))
         schedule = cls(sides, agents, deals, check_seed(seed), pool, challenge)
-        played = schedule.lineups[:deals]
-        if len(np.unique(played if challenge else played[:, schedule.scored])) < agents:
-            enough = len(schedule.lineups) * schedule.rotations
-            raise InputError(f"{games} games leave an agent out; {enough} let all line-ups play")
+        used_lineups = schedule.lineups[:deals]
+        if len(np.unique(used_lineups if challenge else used_lineups[:, schedule.scored])) < agents:
+            games_needed = len(schedule.lineups) * schedule.rotations
+            raise InputError(
+                f"{games} games leave an agent out; {games_needed} let all line-ups play"
+            )
         return schedule
 
     @property
     def rotations(self) -> int:
+        """How many times each deal is played, which is the number of sides."""
         return max(self.sides) + 1
 
     @property
     def games(self) -> int:
+        """The number of games."""
         return self.deals * self.rotations
 
     @property
     def against_tables(self) -> bool:
+        """Whether each line-up is one agent against a table of another."""
         return self.challenge or self.agents < self.rotations
 
     @property
@@ -77,18 +97,19 @@ class Schedule:
 
     @functools.cached_property
     def lineups(self) -> Ints:
-        """One row a line-up, one agent a place. Deals go to the rows in turn."""
-        places, generator = self.rotations, np.random.default_rng(self.seed)
+        """The agent in each place, of shape (line-ups, sides). Deals go to the rows in turn."""
+        places = self.rotations
+        rng = np.random.default_rng(self.seed)
         if self.against_tables:
             pairs = itertools.permutations(range(self.agents), 2)
             rows = [(a, *[b] * (places - 1)) for a, b in pairs if a == 0 or not self.challenge]
-            return np.array(rows) if self.challenge else generator.permutation(rows)
+            return np.array(rows) if self.challenge else rng.permutation(rows)
         if math.perm(self.agents, places) // places > MAX_LINEUPS:
             everyone = np.tile(np.arange(self.agents), (MAX_LINEUPS, 1))
-            return generator.permuted(everyone, axis=1)[:, :places]
+            return rng.permuted(everyone, axis=1)[:, :places]
         # Rotation moves the first agent round the table, so only the others' order must vary.
         groups = itertools.combinations(range(self.agents), places)
-        return generator.permutation(
+        return rng.permutation(
             [(group[0], *rest) for group in groups for rest in itertools.permutations(group[1:])]
         )
 
@@ -99,34 +120,40 @@ class Schedule:
         return np.asarray((turns - turns[:, None]) % self.rotations)
 
     def deal_numbers(self, games: Ints) -> Ints:
+        """Return the deal of each of these games."""
         return deal_numbers(self.pool, self.seed, games // self.rotations)
 
     def lineup_indices(self, games: Ints) -> Ints:
+        """Return the row of `lineups` that plays each of these games."""
         return games // self.rotations % len(self.lineups)
 
     def seating(self, games: Ints) -> Ints:
-        """For each game and seat, the agent that sits there."""
+        """Return the index of the agent in each seat, with shape (games, seats)."""
         places = self.places_of_sides[:, self.sides][games % self.rotations]
         seating = self.lineups[self.lineup_indices(games)[:, None], places]
         if self.teammate:
             # With each deal of a line-up, the agent moves on to its side's next seat.
-            own, lap = seating == 0, games // self.rotations // len(self.lineups)
-            seating[own & (own.cumsum(axis=1) - 1 != (lap % own.sum(axis=1))[:, None])] = (
-                self.agents
-            )
+            on_side = seating == 0
+            times_played = games // self.rotations // len(self.lineups)
+            agent_position = times_played % on_side.sum(axis=1)
+            position_on_side = on_side.cumsum(axis=1) - 1
+            seating[on_side & (position_on_side != agent_position[:, None])] = self.agents
         return seating
 
 
 class SelfPlaySchedule(Schedule):
-    """One agent in every seat, so each deal is played once."""
+    """A schedule with one agent in every seat, so that each deal is played once."""
 
     @property
     def games(self) -> int:
+        """The number of games, which is one a deal."""
         return self.deals
 
     @functools.cached_property
     def lineups(self) -> Ints:
+        """The only line-up, with agent 0 in every place."""
         return np.zeros((1, self.rotations), np.int64)
 
     def deal_numbers(self, games: Ints) -> Ints:
+        """Return the deal of each of these games."""
         return deal_numbers(self.pool, self.seed, games)

@@ -8,37 +8,58 @@ from typing import Any, Self
 from mutant_env.arrays import Records
 from mutant_experiments.config.referee_options import RefereeOptions
 from mutant_experiments.evaluation.contests import Contest
-from mutant_experiments.evaluation.matches import forfeiters
+from mutant_experiments.evaluation.matches import forfeiting_agents
 from mutant_experiments.evaluation.ranking import Pair, Ranking
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
 from mutant_experiments.reports.formatting import interval_text, rate_cells, rate_text, rules_text
 from mutant_experiments.runs.results import Result, Rows
 
-_MOST_PAIRS = 12
+_MAX_PAIRS_SHOWN = 12
 # With more, a table of all pairs would fill many screens.
-_MOST_AGENTS_IN_TABLE = 12
+_MAX_AGENTS_IN_TABLE = 12
 
 
 @dataclass(frozen=True)
 class Standings(Ranking, Result):
+    """The results of a tournament, as `tournament` and `benchmark` return them.
+
+    Attributes:
+        folder: The run's folder.
+        games: How many games were played.
+        unfinished: How many of them nobody had won at the round limit.
+        rates: Each agent's win rate with its 95% interval, by name.
+        fair_share: The win rate that equal agents would each have.
+        ranked: The agents' names, best first.
+        forfeits: How many games each agent forfeited.
+        excluded: For each agent that was left out, the reason.
+        skipped: For each file that was not taken for an agent, the reason.
+        referee_options: What the referee enforced.
+
+    Example:
+        >>> standings = tournament(["heuristic", "random"], games=200)  # doctest: +SKIP
+        >>> standings.ranked  # doctest: +SKIP
+        ['heuristic', 'random']
+    """
+
     _: KW_ONLY
-    terms: RefereeOptions = field(default_factory=RefereeOptions)
-    # By agent, how many games it forfeited.
+    referee_options: RefereeOptions = field(default_factory=RefereeOptions)
     forfeits: dict[str, int]
-    # By agent, why it was left out; and by file, why it was not taken for an agent.
     excluded: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def from_outcomes(cls, folder: Path, contest: Contest, outcomes: Records, **more: Any) -> Self:
-        at_fault = Counter(
-            forfeiters(contest.schedule, outcomes).tolist() if contest.refereed else ()
+    def from_outcomes(
+        cls, folder: Path, contest: Contest, outcomes: Records, **extra_fields: Any
+    ) -> Self:
+        """Rank a contest's agents, and count the games that each forfeited."""
+        forfeit_counts = Counter(
+            forfeiting_agents(contest.schedule, outcomes).tolist() if contest.refereed else ()
         )
-        forfeits = {name: at_fault[agent] for agent, name in enumerate(contest.names)}
-        return super().from_outcomes(folder, contest, outcomes, forfeits=forfeits, **more)
+        forfeits = {name: forfeit_counts[agent] for agent, name in enumerate(contest.names)}
+        return super().from_outcomes(folder, contest, outcomes, forfeits=forfeits, **extra_fields)
 
     def leaderboard(self) -> Rows:
-        """One row an agent, best first."""
+        """Return a row for each agent, best first."""
         return [
             {
                 "name": name,
@@ -52,6 +73,7 @@ class Standings(Ranking, Result):
         ]
 
     def head_to_head(self) -> Rows:
+        """Return a row for each agent and opponent that met."""
         return [
             {
                 "name": pair[0],
@@ -65,6 +87,7 @@ class Standings(Ranking, Result):
         ]
 
     def tables(self) -> dict[str, Rows]:
+        """Return the rows of `summary`, `head_to_head` and `seats`."""
         effects = enumerate(self.seat_effects)
         return {
             "summary": self.leaderboard(),
@@ -73,14 +96,17 @@ class Standings(Ranking, Result):
         }
 
     def to_dict(self) -> dict[str, Any]:
-        """Agents stand in the order in which they were given."""
-        tables, order = self.tables(), list(self.sources)
+        """Return the standings as plain data, with the agents in the order given."""
+        tables = self.tables()
+        order = list(self.sources)
         return {
             "games": self.games,
             "unfinished": self.unfinished,
             "agents": sorted(tables["summary"], key=lambda row: order.index(row["name"])),
-            "excluded": [{"name": name, "reason": why} for name, why in self.excluded.items()],
-            "skipped": [{"name": name, "reason": why} for name, why in self.skipped.items()],
+            "excluded": [
+                {"name": name, "reason": reason} for name, reason in self.excluded.items()
+            ],
+            "skipped": [{"name": name, "reason": reason} for name, reason in self.skipped.items()],
             "head_to_head": tables["head_to_head"],
             "seat_effects": tables["seats"],
             "cycles": self.cycles,
@@ -91,53 +117,59 @@ class Standings(Ranking, Result):
             "environment": self.rules.environment,
             "rules": self.rules.to_dict(),
             "seed": self.seed,
-            **self.terms.model_dump(),
+            **self.referee_options.model_dump(),
             "folder": str(self.folder),
         }
 
     def report(self) -> Report:
-        deals = "secret deals" if self.terms.secret_deals else f"seed {self.seed}"
+        """Return the leaderboard, the head-to-head results and the seat effects."""
+        deals = "secret deals" if self.referee_options.secret_deals else f"seed {self.seed}"
         subtitle = (
             f"{self.games:,} games of {rules_text(self.rules)}, {deals}; "
             f"{self.unfinished:,} unfinished"
         )
-        if self.terms.forfeits:
+        if self.referee_options.forfeits:
             subtitle += f"; {sum(self.forfeits.values()):,} forfeited"
-        if self.terms.move_time:
-            subtitle += f"; {self.terms.move_time:g} s a move"
-        sections = [_leaderboard(self), *_unfinished(self), *_left_out(self), _head_to_head(self)]
+        if self.referee_options.move_time:
+            subtitle += f"; {self.referee_options.move_time:g} s a move"
+        sections = [
+            _leaderboard_section(self),
+            *_unfinished_sections(self),
+            *_left_out_sections(self),
+            _head_to_head_section(self),
+        ]
         if self.unfinished < self.games:
-            sections.append(_seats(self))
+            sections.append(_seats_section(self))
         return Report("Tournament", subtitle, sections)
 
 
-def _leaderboard(ranking: Standings) -> Section:
-    ratings = {name: ranking.ratings[name] for name in ranking.ranked}
+def _leaderboard_section(standings: Standings) -> Section:
+    ratings = {name: standings.ratings[name] for name in standings.ranked}
     rows = [
         [
             name,
-            *rate_cells(ranking.rates[name]),
+            *rate_cells(standings.rates[name]),
             f"{rating.value:.0f}",
             interval_text(rating, ".0f"),
         ]
         for name, rating in ratings.items()
     ]
     columns = ["Agent", "Win rate", "95% interval", "Games", "Rating", "95% interval"]
-    if ranking.unfinished:
+    if standings.unfinished:
         columns.append("Unfinished")
-        rows = [[*row, f"{ranking.unfinished_by_agent[row[0]]:,}"] for row in rows]
-    if ranking.terms.forfeits:
+        rows = [[*row, f"{standings.unfinished_by_agent[row[0]]:,}"] for row in rows]
+    if standings.referee_options.forfeits:
         columns.append("Forfeits")
-        rows = [[*row, f"{ranking.forfeits[row[0]]:,}"] for row in rows]
-    findings = [f"A fair share is {ranking.fair_share:.1%}."]
-    if ranking.against_tables:
+        rows = [[*row, f"{standings.forfeits[row[0]]:,}"] for row in rows]
+    findings = [f"A fair share is {standings.fair_share:.1%}."]
+    if standings.against_tables:
         findings[0] += " Each agent played alone against a table of another."
-    if ranking.unfinished == ranking.games:
+    if standings.unfinished == standings.games:
         findings.append("No game was finished, so these games rank nobody.")
-    elif pairs := ranking.indistinct:
-        findings.append(f"These games cannot tell apart the ratings of {_listed(pairs)}.")
-    if ranking.terms != RefereeOptions():
-        findings.append(f"Each agent has a page for its author in {ranking.folder / 'entries'}.")
+    elif pairs := standings.indistinct:
+        findings.append(f"These games cannot tell apart the ratings of {_pairs_text(pairs)}.")
+    if standings.referee_options != RefereeOptions():
+        findings.append(f"Each agent has a page for its author in {standings.folder / 'entries'}.")
     return Section(
         "Leaderboard",
         Table(columns, rows),
@@ -148,7 +180,7 @@ def _leaderboard(ranking: Standings) -> Section:
     )
 
 
-def _unfinished(ranking: Ranking) -> list[Section]:
+def _unfinished_sections(ranking: Ranking) -> list[Section]:
     """Explain the games that nobody won, and show who played them."""
     if not ranking.unfinished:
         return []
@@ -165,34 +197,38 @@ def _unfinished(ranking: Ranking) -> list[Section]:
         # Unless one agent plays alone against a table, a pair's games are the same both ways.
         if ranking.unfinished_by_pair[pair] and (ranking.against_tables or pair[0] < pair[1])
     }
-    word = "against" if ranking.against_tables else "and"
+    conjunction = "against" if ranking.against_tables else "and"
     rows = [
         [
-            f"{a} {word} {b}",
+            f"{a} {conjunction} {b}",
             f"{ranking.unfinished_by_pair[a, b]:,}",
             f"{ranking.pairs[a, b].games:,}",
         ]
-        for a, b in sorted(shares, key=lambda pair: -shares[pair])[:_MOST_PAIRS]
+        for a, b in sorted(shares, key=lambda pair: -shares[pair])[:_MAX_PAIRS_SHOWN]
     ]
-    if len(shares) > _MOST_PAIRS:
+    if len(shares) > _MAX_PAIRS_SHOWN:
         findings.append("These pairs stalled most often. head_to_head.csv has all of them.")
     table = Table(["Agents", "Unfinished", "Games"], rows)
     return [Section("Unfinished games", table, findings=findings, findings_first=True)]
 
 
-def _left_out(standings: Standings) -> list[Section]:
-    excluded = [f"{name} {why}" for name, why in standings.excluded.items()]
-    skipped = [f"{name} {why}." for name, why in standings.skipped.items()]
+def _left_out_sections(standings: Standings) -> list[Section]:
+    excluded = [f"{name} {reason}" for name, reason in standings.excluded.items()]
+    skipped = [f"{name} {reason}." for name, reason in standings.skipped.items()]
     lists = {"Left out": excluded, "Not taken for agents": skipped}
     return [Section(heading, findings=lines) for heading, lines in lists.items() if lines]
 
 
-def _head_to_head(ranking: Ranking) -> Section:
-    names, cells, neutral = ranking.ranked, ranking.pairs, ranking.fair_share
+def _head_to_head_section(ranking: Ranking) -> Section:
+    names = ranking.ranked
+    cells = ranking.pairs
+    neutral = ranking.fair_share
     measure = "Row's win rate against column"
     method = "In percent, with 95% intervals."
     if len(ranking.seat_effects) > 2 and not ranking.against_tables:
-        cells, neutral, measure = ranking.duels, 0.5, "Row's score against column"
+        cells = ranking.duels
+        neutral = 0.5
+        measure = "Row's score against column"
         method += " A score is 50, plus half of what the row won more than the column at one table."
     rows = [[name, *(rate_text(cells.get((name, other))) for other in names)] for name in names]
     findings = [
@@ -201,23 +237,24 @@ def _head_to_head(ranking: Ranking) -> Section:
         for cycle in ranking.cycles
     ]
     if pairs := ranking.undecided:
-        findings.append(f"Neither is shown to beat the other: {_listed(pairs)}.")
-    if len(names) > _MOST_AGENTS_IN_TABLE:
+        findings.append(f"Neither is shown to beat the other: {_pairs_text(pairs)}.")
+    if len(names) > _MAX_AGENTS_IN_TABLE:
         findings.insert(0, "head_to_head.csv has the figures of all pairs.")
     shares = {pair: rate.win_rate for pair, rate in cells.items()}
     return Section(
         f"Head to head: {measure.lower()}",
-        Table(["%", *names], rows) if len(names) <= _MOST_AGENTS_IN_TABLE else None,
+        Table(["%", *names], rows) if len(names) <= _MAX_AGENTS_IN_TABLE else None,
         [Matrix("head_to_head", measure, neutral, names, names, shares)],
         findings,
         method,
     )
 
 
-def _seats(ranking: Ranking) -> Section:
-    sides, rows = ranking.rules.sides, []
+def _seats_section(ranking: Ranking) -> Section:
+    sides = ranking.rules.sides
+    rows = []
     for side, effect in enumerate(ranking.seat_effects):
-        seats = " and ".join(str(seat) for seat, its in enumerate(sides) if its == side)
+        seats = " and ".join(str(seat) for seat, seat_side in enumerate(sides) if seat_side == side)
         rows.append([seats, f"{effect.value:+z.0f}", interval_text(effect, "+z.0f")])
     return Section(
         "Seat effects",
@@ -226,6 +263,8 @@ def _seats(ranking: Ranking) -> Section:
     )
 
 
-def _listed(pairs: list[Pair]) -> str:
-    more = f"; and {len(pairs) - _MOST_PAIRS} more pairs" if len(pairs) > _MOST_PAIRS else ""
-    return "; ".join(f"{a} and {b}" for a, b in pairs[:_MOST_PAIRS]) + more
+def _pairs_text(pairs: list[Pair]) -> str:
+    remainder = (
+        f"; and {len(pairs) - _MAX_PAIRS_SHOWN} more pairs" if len(pairs) > _MAX_PAIRS_SHOWN else ""
+    )
+    return "; ".join(f"{a} and {b}" for a, b in pairs[:_MAX_PAIRS_SHOWN]) + remainder

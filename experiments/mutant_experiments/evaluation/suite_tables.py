@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mutant_agents import OtherRulesWarning
-from mutant_agents.loading.factories import check_willing
+from mutant_agents.loading.factories import check_accepts_rules
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError
 from mutant_env.switches import differing_switches, printed_rules
@@ -21,11 +21,13 @@ from mutant_experiments.evaluation.suites import SuiteTable
 from mutant_experiments.runs.global_rngs import borrow_global_rngs
 
 # In an agent's path or name, this stands for each table's seating, such as 3p.
-TABLE = "{table}"
+TABLE_PLACEHOLDER = "{table}"
 
 
 class SuiteEntrant(NamedTuple):
-    # As it is reported.
+    """An agent in a suite, which is loaded separately for each table."""
+
+    # It has the name and the source under which the agent is reported.
     entrant: AgentSpec
     by_table: dict[str, AgentSpec]
     # By table, why it does not play there.
@@ -33,37 +35,51 @@ class SuiteEntrant(NamedTuple):
 
 
 def load_suite_entrants(agents: Agents, tables: Mapping[str, SuiteTable]) -> list[SuiteEntrant]:
-    """An agent sits out a table for which it cannot be made. With no table left, that is raised."""
-    seated: list[SuiteEntrant] = []
+    """Load each agent for each table. An agent sits out a table for which it cannot be made.
+
+    Raises:
+        InputError: No agent is given, or one cannot play at any table.
+    """
+    entrants: list[SuiteEntrant] = []
     for label, spec in labelled_agents(agents):
         by_table, refusals = {}, {}
-        pattern = str(spec) if isinstance(spec, str | os.PathLike) and TABLE in str(spec) else None
+        pattern = (
+            str(spec)
+            if isinstance(spec, str | os.PathLike) and TABLE_PLACEHOLDER in str(spec)
+            else None
+        )
         for name, table in tables.items():
             try:
-                by_table[name] = _seat(
-                    pattern.replace(TABLE, table.seating) if pattern else spec, table
+                by_table[name] = _load_for_table(
+                    pattern.replace(TABLE_PLACEHOLDER, table.seating) if pattern else spec, table
                 )
             except InputError as error:
                 refusals[name] = error
         if not by_table:
             raise next(iter(refusals.values()))
         first = next(iter(by_table.values()))
-        name = unique_name(label or pattern or first.name, [each.entrant.name for each in seated])
-        reported = dataclasses.replace(first, name=name, source=pattern or first.source)
-        seated.append(
-            SuiteEntrant(reported, by_table, {at: str(why) for at, why in refusals.items()})
+        name = unique_name(
+            label or pattern or first.name, [other.entrant.name for other in entrants]
         )
-    if not seated:
+        reported = dataclasses.replace(first, name=name, source=pattern or first.source)
+        entrants.append(
+            SuiteEntrant(
+                reported,
+                by_table,
+                {table_name: str(error) for table_name, error in refusals.items()},
+            )
+        )
+    if not entrants:
         raise InputError("name at least one agent")
-    return seated
+    return entrants
 
 
-def _seat(spec: Any, table: SuiteTable) -> AgentSpec:
+def _load_for_table(spec: Any, table: SuiteTable) -> AgentSpec:
     with warnings.catch_warnings(), borrow_global_rngs():
         if differing_switches(
             table.rules, printed_rules(table.rules)
         ):  # Other rules are this table's point.
             warnings.simplefilter("ignore", OtherRulesWarning)
         (entrant,) = load_entrants([spec], table.rules)
-        check_willing(entrant.make(0), entrant.name, table.rules)
+        check_accepts_rules(entrant.make(0), entrant.name, table.rules)
     return entrant

@@ -1,10 +1,11 @@
-"""`mutant tournament`."""
+"""Running a tournament, with or without a referee: the function behind `mutant tournament`."""
 
 import contextlib
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from mutant_agents.loading.specs import AgentSpec
 from mutant_env import Rules
 from mutant_env.parsing.model import lower_case
 from mutant_env.protocol import GameRules, check_rules
@@ -15,20 +16,24 @@ from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import (
     Agents,
     Named,
+    expand_folders,
     load_entrants,
     to_cli_argument,
-    with_folders,
 )
 from mutant_experiments.evaluation.playing import play_contests
-from mutant_experiments.evaluation.referee.admission import load_all
+from mutant_experiments.evaluation.referee.admission import load_entries
 from mutant_experiments.evaluation.referee.games import AgentProcessPool
-from mutant_experiments.evaluation.referee.tournaments import entries_of, referee
+from mutant_experiments.evaluation.referee.remote_agents import Entry
+from mutant_experiments.evaluation.referee.tournaments import (
+    pickle_entries,
+    run_refereed_tournament,
+)
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.evaluation.standings import Standings
 from mutant_experiments.runs.folders import open_run, read_run_record, run_exists
 from mutant_experiments.runs.workers import Workers
 
-# A class writes `Player`s, which are far slower than the baselines.
+# The default number of games for a folder. Students write `Player`s, which are slow.
 FOLDER_GAMES = 2000
 
 
@@ -81,46 +86,60 @@ def tournament(
     Raises:
         InputError: An argument is wrong, or an agent cannot be loaded.
         AgentError: An agent failed in a game, and `on_error` is "stop".
+
+    Example:
+        >>> standings = tournament(["heuristic", "random"], games=200)  # doctest: +SKIP
+        >>> standings.ranked  # doctest: +SKIP
+        ['heuristic', 'random']
     """
     rules = Rules() if rules is None else check_rules(rules)
-    named, skipped, has_folder = with_folders(agents, rules)
+    labelled, skipped, has_folder = expand_folders(agents, rules)
     if secret_deals is None and resume and out is not None and run_exists(out):
         secret_deals = _had_secret_deals(Path(out))
-    terms = RefereeOptions.from_choices(on_error, move_time, secret_deals, has_folder)
-    if terms:
-        terms.check_available(on_ray=bool(address) or lower_case(backend) == "ray")
-    entrants = (
-        [] if terms else load_entrants([(n, spec) if n else spec for n, spec in named], rules)
-    )
-    entries, crew = (
-        entries_of(named, rules) if terms else [],
-        Workers.from_options(workers, backend, address),
-    )
-    players: Sequence[Named] = entries or entrants
+    referee_options = RefereeOptions.from_choices(on_error, move_time, secret_deals, has_folder)
+    if referee_options:
+        referee_options.check_available(on_ray=bool(address) or lower_case(backend) == "ray")
+    entrants: list[AgentSpec] = []
+    entries: list[Entry] = []
+    if referee_options:
+        entries = pickle_entries(labelled, rules)
+    else:
+        specs = [(label, spec) if label else spec for label, spec in labelled]
+        entrants = load_entrants(specs, rules)
+    worker_pool = Workers.from_options(workers, backend, address)
+    participants: Sequence[Named] = entries or entrants
     if games is None:
-        games = (
-            min(rules.metadata.default_games, FOLDER_GAMES)
-            if has_folder
-            else rules.metadata.default_games
-        )
-    schedule = Schedule.for_games(rules.sides, len(players), games, seed)
-    section = {"agents": [each.source for each in players], "games": schedule.games}
-    chosen = {"rules": rules, "seed": seed, "tournament": section, "referee": terms}
-    words = ["mutant", "tournament", *map(to_cli_argument, players), *rule_flags(rules)]
-    words += ["--games", str(games), "--seed", str(seed), *(terms.flags if terms else ())]
-    run = open_run(out, "tournament", _Settings.parse(chosen), shlex.join(words), resume)
-    if terms:
-        with contextlib.closing(AgentProcessPool(rules, terms)) as lodging:
-            if not terms.forfeits:  # An entry that cannot be loaded then leaves no folder behind.
-                entries = load_all(entries, lodging, crew, progress)
+        games = rules.metadata.default_games
+        if has_folder:
+            games = min(games, FOLDER_GAMES)
+    schedule = Schedule.for_games(rules.sides, len(participants), games, seed)
+    section = {"agents": [agent.source for agent in participants], "games": schedule.games}
+    settings = {"rules": rules, "seed": seed, "tournament": section, "referee": referee_options}
+    command = ["mutant", "tournament", *map(to_cli_argument, participants), *rule_flags(rules)]
+    command += [
+        "--games",
+        str(games),
+        "--seed",
+        str(seed),
+        *(referee_options.flags if referee_options else ()),
+    ]
+    run = open_run(out, "tournament", _Settings.parse(settings), shlex.join(command), resume)
+    if referee_options:
+        with contextlib.closing(AgentProcessPool(rules, referee_options)) as process_pool:
+            if (
+                not referee_options.forfeits
+            ):  # An entry that cannot be loaded then leaves no folder behind.
+                entries = load_entries(entries, process_pool, worker_pool, progress)
             with run as folder:
-                return referee(folder, entries, lodging, games, seed, crew, progress, skipped)
+                return run_refereed_tournament(
+                    folder, entries, process_pool, games, seed, worker_pool, progress, skipped
+                )
     with run as folder:
         contest = Contest(rules, schedule, entrants)
-        outcomes = play_contests({folder: contest}, crew, progress)[folder]
+        outcomes = play_contests({folder: contest}, worker_pool, progress)[folder]
         return Standings.from_outcomes(folder, contest, outcomes, skipped=skipped).save()
 
 
 def _had_secret_deals(folder: Path) -> bool:
-    stored = read_run_record(folder)["config"].get("referee")
-    return isinstance(stored, dict) and stored.get("secret_deals") is True
+    stored_options = read_run_record(folder)["config"].get("referee")
+    return isinstance(stored_options, dict) and stored_options.get("secret_deals") is True

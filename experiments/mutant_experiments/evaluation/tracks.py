@@ -20,8 +20,9 @@ _HEADINGS = {
 
 
 class ExploiterResult(NamedTuple):
-    """The best response that was found, with two players."""
+    """The best response to an agent that was found, with two players."""
 
+    # Its mean reward, less that of a copy of the agent in its place.
     gain: Estimate
     rate: Rate
     unfinished: int
@@ -32,60 +33,68 @@ class ExploiterResult(NamedTuple):
 
     @property
     def comparable(self) -> bool:
+        """Whether the gain may be cited as the suite's figure."""
         return self.standard and not self.training_failed
 
 
 @dataclass(frozen=True)
 class TrackScorecards(Scorecards):
+    """Scores on a suite whose tables are grouped into tracks, such as `suite-v2`."""
+
     # By agent, if that track was asked for.
     exploited: dict[str, ExploiterResult]
 
     def scaled_score(self, agent: str, track: str | None = None) -> Estimate | None:
+        """Return an agent's score in fair shares, as `Scorecards.scaled_score` describes."""
         if track is None:
-            return self._mean([self.scaled_score(agent, each) for each in _HEADINGS])
-        tables = self._tables_of(check_choice("track", track, _HEADINGS))
-        return self._mean([self._scaled(agent, table) for table in tables])
+            return self._mean([self.scaled_score(agent, name) for name in _HEADINGS])
+        tables = self._track_tables(check_choice("track", track, _HEADINGS))
+        return self._mean([self._table_score(agent, table) for table in tables])
 
     @property
     def ranked(self) -> list[str]:
-        """Those without a score come last, in the order given."""
+        """The agents' names, best first. Those without a score come last, in the order given."""
         scores = {agent: self.scaled_score(agent) for agent in self.sources}
         return sorted(scores, key=lambda a: -score.value if (score := scores[a]) else 1)
 
     def citation(self, agent: str) -> str:
+        """Return a sentence that reports an agent's scores on the whole, standard suite."""
         if not (self.standard and (score := self.scaled_score(agent))):
             raise InputError(f"{agent} has not played the whole of {self.suite}")
-        tracks = ", ".join(f"{t} {_text(self.scaled_score(agent, t))}" for t in _HEADINGS)
-        return f"{agent} scores {_text(score)} on {self.suite} of mutant-env ({tracks})."
+        tracks = ", ".join(f"{t} {_score_text(self.scaled_score(agent, t))}" for t in _HEADINGS)
+        return f"{agent} scores {_score_text(score)} on {self.suite} of mutant-env ({tracks})."
 
     def tables(self) -> dict[str, Rows]:
+        """Return the tables, with each row of `by_table` also given in fair shares."""
         tables = super().tables()
         for row in tables["by_table"]:
             agent, table = row["name"], row["table"]
             row["track"] = self.definitions[table].track
             row["fair_share"] = self.challenges[agent, table].fair_share
-            row |= _columns("scaled_score", self._scaled(agent, table))
+            row |= _columns("scaled_score", self._table_score(agent, table))
         return tables
 
     def report(self) -> Report:
+        """Return the leaderboard, a section for each track, and any exploitability."""
         played = {self.definitions[table].track for _, table in self.challenges}
-        tracks = [self._track(track) for track in _HEADINGS if track in played]
-        sections = [self._leaderboard(), *tracks, *self._exploitability()]
+        tracks = [self._track_section(track) for track in _HEADINGS if track in played]
+        sections = [self._leaderboard(), *tracks, *self._exploitability_sections()]
         return Report(f"Benchmark {self.suite}", self._subtitle(), sections)
 
-    def _tables_of(self, track: str) -> list[str]:
+    def _track_tables(self, track: str) -> list[str]:
         return [name for name, table in self.definitions.items() if table.track == track]
 
-    def _scaled(self, agent: str, table: str) -> Estimate | None:
+    def _table_score(self, agent: str, table: str) -> Estimate | None:
         challenge = self.challenges.get((agent, table))
         return challenge.mean.estimate.times(1 / challenge.fair_share) if challenge else None
 
     @staticmethod
-    def _mean(parts: list[Estimate | None]) -> Estimate | None:
-        return None if None in parts else mean_estimate([*filter(None, parts)])
+    def _mean(estimates: list[Estimate | None]) -> Estimate | None:
+        """Return the mean of the estimates, or None if one is missing."""
+        return None if None in estimates else mean_estimate([*filter(None, estimates)])
 
-    def _summary(self, agent: str) -> dict[str, Any]:
-        row = super()._summary(agent) | _columns("scaled_score", self.scaled_score(agent))
+    def _summary_row(self, agent: str) -> dict[str, Any]:
+        row = super()._summary_row(agent) | _columns("scaled_score", self.scaled_score(agent))
         for track in _HEADINGS:
             row |= _columns(track, self.scaled_score(agent, track))
         exploited = self.exploited.get(agent)
@@ -97,7 +106,7 @@ class TrackScorecards(Scorecards):
 
     def _leaderboard(self) -> Section:
         rows = [
-            [agent, *(_text(self.scaled_score(agent, track)) for track in (None, *_HEADINGS))]
+            [agent, *(_score_text(self.scaled_score(agent, track)) for track in (None, *_HEADINGS))]
             for agent in self.ranked
         ]
         scores = {agent: score for agent in self.ranked if (score := self.scaled_score(agent))}
@@ -105,56 +114,60 @@ class TrackScorecards(Scorecards):
             "Leaderboard: win rate over a fair share",
             Table(["Agent", "Score", *map(str.capitalize, _HEADINGS)], rows),
             [Intervals("scores", "Scaled score", 1, scores, percent=False)] if scores else [],
-            [*self._absences(), *(f"To cite: {self.citation(a)}" for a in scores if self.standard)],
+            [
+                *self._absence_notes(),
+                *(f"To cite: {self.citation(a)}" for a in scores if self.standard),
+            ],
             "With 95% intervals. A fair share is 1. A table's figure is the mean over its "
             "opponents, a track's is the mean over its tables, and the score is the tracks' mean.",
         )
 
-    def _track(self, track: str) -> Section:
+    def _track_section(self, track: str) -> Section:
         rows, findings = [], []
-        for name in self._tables_of(track):
-            table, found = (
-                self.definitions[name],
-                [self.challenges.get((a, name)) for a in self.ranked],
-            )
-            for opponent in table.opponents if any(found) else ():
-                rates = (rate_text(each.rates[opponent] if each else None) for each in found)
+        for name in self._track_tables(track):
+            table = self.definitions[name]
+            challenges = [self.challenges.get((agent, name)) for agent in self.ranked]
+            for opponent in table.opponents if any(challenges) else ():
+                rates = (
+                    rate_text(challenge.rates[opponent] if challenge else None)
+                    for challenge in challenges
+                )
                 rows.append([f"{name} {opponent}", f"{100 / table.rules.side_count:.1f}", *rates])
-            if any(found) and changed_switches(table.rules).keys() - {"players", "teams"}:
+            if any(challenges) and changed_switches(table.rules).keys() - {"players", "teams"}:
                 findings.append(f"{name} has {switches_text(changed_switches(table.rules))}.")
         heading = f"{_HEADINGS[track]}: win rates in percent"
         return Section(
             heading, Table(["Table and opponent", "Fair", *self.ranked], rows), [], findings
         )
 
-    def _exploitability(self) -> list[Section]:
+    def _exploitability_sections(self) -> list[Section]:
         rows = [
             [
                 agent,
-                reward_text(found.gain),
-                f"{found.rate.win_rate:.1%}",
-                f"{found.unfinished / found.rate.games:.1%}",
+                reward_text(exploiter.gain),
+                f"{exploiter.rate.win_rate:.1%}",
+                f"{exploiter.unfinished / exploiter.rate.games:.1%}",
             ]
-            for agent, found in self.exploited.items()
+            for agent, exploiter in self.exploited.items()
         ]
         findings = [
             "The gain is the best response's mean reward with two players, less what a copy of the "
             "agent gets in its place. Lower is better, and a better response may exist. It is no "
             "part of the score."
         ]
-        for agent, found in self.exploited.items():
-            if found.training_failed:
+        for agent, exploiter in self.exploited.items():
+            if exploiter.training_failed:
                 findings.append(
                     f"Training failed against {agent}: every trained exploiter does worse than a "
                     "copy of it, so do not cite its gain."
                 )
-        if not all(found.standard for found in self.exploited.values()):
+        if not all(exploiter.standard for exploiter in self.exploited.values()):
             findings.append("These exploiters are not the suite's, so do not cite their figures.")
         table = Table(["Agent", "Best response's gain", "Its win rate", "Unfinished"], rows)
         return [Section("Exploitability", table, findings=findings)] if rows else []
 
 
-def _text(score: Estimate | None) -> str:
+def _score_text(score: Estimate | None) -> str:
     return f"{score.value:.2f} ±{max(score.margin, 0.01):.2f}" if score else ""
 
 

@@ -1,1 +1,1 @@
-"""A run's folder, its parts and its workers. Nothing here knows one kind of run from another."""
+"""Run folders, stored parts and workers, which every kind of run shares."""

@@ -1,4 +1,4 @@
-"""CSV files that a spreadsheet opens safely."""
+"""Reading CSV files within size limits, and writing ones that a spreadsheet opens safely."""
 
 import contextlib
 import csv
@@ -12,32 +12,42 @@ from mutant_env.atomic_files import write_file
 
 # The longest tournament, with 16 seats, writes about 25 GiB.
 MAX_TABLE_BYTES = 64 * 2**30
-MAX_LINE_LENGTH, MAX_COLUMNS = 2**17, 1000
+MAX_LINE_LENGTH = 2**17
+MAX_COLUMNS = 1000
 # A spreadsheet runs a cell that starts with one of these as a formula.
-_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
+_FORMULA_PREFIXES = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
-def as_text(cell: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run. `from_text` takes it off."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA) else cell
+def escape_formula(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_PREFIXES):
+        return f"'{cell}"
+    return cell
 
 
-def from_text(cell: str) -> str:
+def unescape_formula(cell: str) -> str:
+    """Remove the apostrophe that `escape_formula` added."""
     return cell.removeprefix("'")
 
 
 def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Write rows to a CSV file. The first row's keys name the columns."""
     lines = [csv_line(list(rows[0])), *(csv_line(list(row.values())) for row in rows)]
     write_file(path, "\n".join(lines) + "\n")
 
 
 @contextlib.contextmanager
-def reading(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
+def open_csv(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
+    """Open a CSV file, and yield its column names and an iterator over its rows.
+
+    Raises:
+        InputError: The file cannot be read, is not UTF-8, or exceeds a limit.
+    """
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise csv.Error("it is larger than the limit of 64 GiB")
         with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = filter(None, csv.reader(_lines(file)))
+            rows = filter(None, csv.reader(_limited_lines(file)))
             columns = next(rows, list[str]())
             if not 2 <= len(columns) <= MAX_COLUMNS:
                 raise csv.Error(f"its first line must name 2 to {MAX_COLUMNS} columns, with commas")
@@ -50,7 +60,7 @@ def reading(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
         raise InputError(f"cannot read {path}: {error}") from None
 
 
-def _lines(file: io.TextIOBase) -> Iterator[str]:
+def _limited_lines(file: io.TextIOBase) -> Iterator[str]:
     while line := file.readline(MAX_LINE_LENGTH + 1):
         if len(line) > MAX_LINE_LENGTH:
             raise csv.Error("a line is longer than the limit of 128 KiB")
@@ -58,6 +68,9 @@ def _lines(file: io.TextIOBase) -> Iterator[str]:
 
 
 def csv_line(cells: Sequence[Any]) -> str:
+    """Format one row without its line end. Floats are rounded to six decimals."""
     text = io.StringIO()
-    csv.writer(text).writerow(round(c, 6) if isinstance(c, float) else as_text(c) for c in cells)
+    csv.writer(text).writerow(
+        round(cell, 6) if isinstance(cell, float) else escape_formula(cell) for cell in cells
+    )
     return text.getvalue().removesuffix("\r\n")

@@ -1,4 +1,4 @@
-"""A run's folder. A run never overwrites another."""
+"""Creating, locking and reopening a run's folder. A run never overwrites another."""
 
 import contextlib
 import errno
@@ -26,10 +26,18 @@ from mutant_experiments.runs.settings import Settings
 FORMAT_VERSION = 1
 # In a command, this stands for the config.yaml that the run writes.
 CONFIG_PLACEHOLDER = "RUN/config.yaml"
-_PACKAGES = ("mutant-env", "numpy", "numba", "pettingzoo", "gymnasium", "torch", "sb3-contrib")
-_ADVICE = "To go on, repeat the "
-# What a run's record holds besides its version, and the report shows.
-_RECORDED = {
+_RECORDED_PACKAGES = (
+    "mutant-env",
+    "numpy",
+    "numba",
+    "pettingzoo",
+    "gymnasium",
+    "torch",
+    "sb3-contrib",
+)
+_RESUME_HINT_PREFIX = "To go on, repeat the "
+# The keys of run.json that the report shows, with the type that each must have.
+_RECORD_TYPES = {
     "kind": str,
     "command": str,
     "started": str,
@@ -41,16 +49,20 @@ _RECORDED = {
 
 
 class DamagedRunError(InputError):
-    """A run's own file cannot be used, so resuming would only meet it again."""
+    """One of a run's files cannot be used, so resuming would fail in the same way."""
 
 
 def is_disk_full(error: BaseException) -> bool:
+    """Return whether an error comes from a full disk or an exceeded quota."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 @contextlib.contextmanager
 def resumable() -> Iterator[None]:
-    """Around play and training: what stops those is an agent or a worker, which can be mended."""
+    """Mark an `InputError` from the block as one after which the run can be resumed.
+
+    Use it around play and training. What stops those is an agent or a worker, which can be fixed.
+    """
     try:
         yield
     except InputError as error:
@@ -62,7 +74,23 @@ def resumable() -> Iterator[None]:
 def open_run(
     out: str | Path | None, kind: str, settings: Settings, command: str, resume: bool = False
 ) -> Iterator[Path]:
-    """Claim a new folder and record the settings in it, or reopen one that has the same."""
+    """Create and lock a run's folder, or reopen one that has the same settings.
+
+    If the block is interrupted, the error gets a note on how to resume.
+
+    Args:
+        out: The folder. With None, a new one is made under `runs/`.
+        kind: The command's name, such as "tournament".
+        settings: What the run is asked to do. They go into run.json and config.yaml.
+        command: A command line that repeats the run. It may hold `CONFIG_PLACEHOLDER`.
+        resume: Whether `out` must already hold a run of this kind with these settings.
+
+    Yields:
+        The folder, which stays locked until the block ends.
+
+    Raises:
+        InputError: The folder is in use, cannot be made, or holds something else.
+    """
     if resume and out is None:
         raise InputError(f"to resume, name the run's folder with {option('out', 'DIR')}")
     check_utf8(f"{out} {command} {json.dumps(settings.resolved(), ensure_ascii=False)}")
@@ -81,43 +109,52 @@ def open_run(
     try:
         _check_folder(folder, kind, settings, resume)  # Again, now that nobody else can start here.
         # The record goes first, so that the folder is at every moment either empty or a run.
-        own_config = folder / "config.yaml"
+        config_file = folder / "config.yaml"
         if _is_empty(folder):
-            command = command.replace(CONFIG_PLACEHOLDER, shlex.quote(own_config.as_posix()))
-            write_json(folder / "run.json", _record(kind, settings.resolved(), command))
-        if not own_config.exists():
-            write_file(own_config, as_yaml(settings.editable()))
+            command = command.replace(CONFIG_PLACEHOLDER, shlex.quote(config_file.as_posix()))
+            write_json(folder / "run.json", _new_record(kind, settings.resolved(), command))
+        if not config_file.exists():
+            write_file(config_file, as_yaml(settings.editable()))
         yield folder
-    except (KeyboardInterrupt, OSError, InputError) as stop:
-        if not isinstance(stop, InputError) or stop.resumable:
+    except (KeyboardInterrupt, OSError, InputError) as error:
+        if not isinstance(error, InputError) or error.resumable:
             # A run within this one has named its own folder, which the user did not ask for.
-            notes = [n for n in getattr(stop, "__notes__", []) if not n.startswith(_ADVICE)]
-            stop.__notes__ = [*notes, _how_to_resume(folder)]
+            notes = [
+                note
+                for note in getattr(error, "__notes__", [])
+                if not note.startswith(_RESUME_HINT_PREFIX)
+            ]
+            error.__notes__ = [*notes, _resume_hint(folder)]
         raise
     finally:
         lock.release()
 
 
-def _how_to_resume(folder: Path) -> str:
-    return _ADVICE + advice(
+def _resume_hint(folder: Path) -> str:
+    return _RESUME_HINT_PREFIX + advice(
         command=f"command with --resume --out {shlex.quote(folder.as_posix())}",
         python=f"call with resume=True, out={folder.as_posix()!r}",
     )
 
 
 def run_exists(out: str | Path | None) -> bool:
+    """Return whether a run has been started in the folder `out`."""
     return out is not None and os.path.exists(Path(out, "run.json"))  # noqa: PTH110
 
 
 def check_utf8(text: str) -> None:
-    """Python keeps such bytes of a path as half letters, which no file of ours can hold."""
-    if bad := next((word for word in text.split() if re.search("[\ud800-\udfff]", word)), None):
-        shown = shorten(bad.encode(errors="replace").decode(), 200)
-        raise InputError(f"the name {shown} is not UTF-8, as can happen in unzipping; rename it")
+    """Raise `InputError` if the text holds a file name that is not valid UTF-8.
+
+    Python decodes such bytes to lone surrogates, which cannot be written to a UTF-8 file.
+    """
+    for word in text.split():
+        if re.search("[\ud800-\udfff]", word):
+            name = shorten(word.encode(errors="replace").decode(), 200)
+            raise InputError(f"the name {name} is not UTF-8, as can happen in unzipping; rename it")
 
 
 def read_run_record(folder: Path) -> dict[str, Any]:
-    """The run's record, with its config."""
+    """Read and check a run's run.json, which includes its config."""
     if not (folder / "run.json").is_file():
         raise InputError(f"{folder} is not a run's folder: it has no run.json")
     record = read_json(folder / "run.json")
@@ -128,21 +165,22 @@ def read_run_record(folder: Path) -> dict[str, Any]:
             f"(its format_version is {reprlib.repr(version)}, and this mutant-env reads "
             f"{FORMAT_VERSION})"
         )
-    for key, kind in _RECORDED.items():
-        if not isinstance(record.get(key), kind):
+    for key, expected_type in _RECORD_TYPES.items():
+        if not isinstance(record.get(key), expected_type):
             raise InputError(f"{folder / 'run.json'} is damaged: its {key} is missing or changed")
     return dict(record)
 
 
 def package_versions() -> dict[str, str]:
-    found = {"python": platform.python_version()}
-    for package in _PACKAGES:
+    """Return the versions of Python and of the installed packages that affect results."""
+    versions = {"python": platform.python_version()}
+    for package in _RECORDED_PACKAGES:
         with contextlib.suppress(metadata.PackageNotFoundError):
-            found[package] = metadata.version(package)
-    return found
+            versions[package] = metadata.version(package)
+    return versions
 
 
-def _record(kind: str, config: dict[str, Any], command: str) -> dict[str, Any]:
+def _new_record(kind: str, config: dict[str, Any], command: str) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "kind": kind,
@@ -156,6 +194,7 @@ def _record(kind: str, config: dict[str, Any], command: str) -> dict[str, Any]:
 
 
 def _new_folder(kind: str) -> Path:
+    """Create a folder under `runs/`, named for the time and the kind of run."""
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{kind}"
     Path("runs").mkdir(exist_ok=True)
     for attempt in itertools.count(1):
@@ -167,16 +206,22 @@ def _new_folder(kind: str) -> Path:
 
 
 def _is_empty(folder: Path) -> bool:
-    """But for what a run leaves if it is stopped before its first file is whole."""
+    """Return whether a folder is empty, apart from what a run leaves before its first file."""
     return all(path.name == ".lock" or path.match(".run.json.*.tmp") for path in folder.iterdir())
 
 
 def _check_folder(folder: Path, kind: str, settings: Settings, resume: bool) -> None:
-    if _is_empty(folder) if folder.exists() else not resume:
+    """Raise `InputError` unless a run may start in the folder, or resume there."""
+    if folder.exists():
+        if _is_empty(folder):
+            return
+    elif not resume:
         return
     if not resume:
-        more = f", or add {option('resume')}" if (folder / "run.json").exists() else ""
-        raise InputError(f"{folder} is not empty; choose another {option('out', 'DIR')}{more}")
+        resume_hint = f", or add {option('resume')}" if (folder / "run.json").exists() else ""
+        raise InputError(
+            f"{folder} is not empty; choose another {option('out', 'DIR')}{resume_hint}"
+        )
     record = read_run_record(folder)
     if record.get("kind") != kind:
         raise InputError(f"{folder} holds a {record.get('kind')} run, not a {kind} run")

@@ -17,7 +17,7 @@ _LOCK = threading.RLock()
 
 @contextlib.contextmanager
 def borrow_global_rngs() -> Iterator[None]:
-    """Use the global generators while other runs wait, and put their states back afterwards."""
+    """Lock the global generators for the block, and restore their states afterwards."""
     with _LOCK:
         restore = _snapshot()
         try:
@@ -37,7 +37,7 @@ def seed_global_rngs(seed: int) -> None:
 
 
 class GlobalRngStates:
-    """One run's own states of the global generators, which it swaps in for each of its turns."""
+    """One run's private states of the global generators, which it swaps in while it works."""
 
     def __init__(self, seed: int) -> None:
         self._restore: Callable[[], None] = partial(seed_global_rngs, seed)
@@ -53,7 +53,8 @@ class GlobalRngStates:
 
 def _snapshot() -> Callable[[], None]:
     """Return a function that sets the global generators back to their present states."""
-    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()  # noqa: NPY002
     generators = []
     if torch := sys.modules.get("torch"):
         generators = [torch.default_generator]
@@ -61,8 +62,8 @@ def _snapshot() -> Callable[[], None]:
     states = [generator.get_state() for generator in generators]
 
     def restore() -> None:
-        random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002
         for generator, state in zip(generators, states, strict=True):
             generator.set_state(state)
 

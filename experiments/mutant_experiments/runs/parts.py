@@ -1,4 +1,4 @@
-"""Parts: the units that workers play, and that an interrupted run keeps."""
+"""Storing parts: the chunks of games that workers play, and that an interrupted run keeps."""
 
 import io
 import warnings
@@ -20,15 +20,16 @@ class PartStore(ABC):
     are neither mixed with its new ones nor lost.
     """
 
-    def __init__(self, folder: Path, digest: str, parts: list[range], kind: np.dtype[np.void]):
-        self._kept, self._parts = folder / "parts" / digest, parts
+    def __init__(self, folder: Path, digest: str, parts: list[range], dtype: np.dtype[np.void]):
+        self._parts_folder = folder / "parts" / digest
+        self._parts = parts
         # An outcome for each game, and whether that game has been played.
-        self.records = np.zeros(parts[-1].stop, kind)
+        self.records = np.zeros(parts[-1].stop, dtype)
         self.filled: Bools = np.zeros(parts[-1].stop, np.bool_)
 
     @abstractmethod
-    def add(self, part: int, played: Any) -> None:
-        """Save what playing a part gave."""
+    def add(self, part: int, result: Any) -> None:
+        """Save the result of playing a part."""
 
     @abstractmethod
     def read(self, part: int) -> bool:
@@ -36,7 +37,8 @@ class PartStore(ABC):
 
     def _fill(self, part: int, records: Records) -> None:
         rows = slice(self._parts[part].start, self._parts[part].stop)
-        self.records[rows], self.filled[rows] = records, True
+        self.records[rows] = records
+        self.filled[rows] = True
 
 
 class OutcomeStore(PartStore):
@@ -47,38 +49,41 @@ class OutcomeStore(PartStore):
         folder: Path,
         digest: str,
         parts: list[range],
-        kind: np.dtype[np.void],
-        is_possible: Callable[[Records], bool],
+        dtype: np.dtype[np.void],
+        is_valid: Callable[[Records], bool],
     ) -> None:
-        super().__init__(folder, digest, parts, kind)
-        self._is_possible = is_possible
+        super().__init__(folder, digest, parts, dtype)
+        self._is_valid = is_valid
 
-    def add(self, part: int, played: Records) -> None:
-        write_file(self._path(part), _as_npy(played))
-        self._fill(part, played)
+    def add(self, part: int, result: Records) -> None:
+        """Save a part's outcomes."""
+        write_file(self._path(part), _as_npy(result))
+        self._fill(part, result)
 
     def read(self, part: int) -> bool:
-        blank = np.zeros(len(self._parts[part]), self.records.dtype)
+        """Load a part's outcomes, and return whether they were there and valid."""
+        zeros = np.zeros(len(self._parts[part]), self.records.dtype)
         # The header is compared, never parsed, so it cannot ask for more memory than a part has.
-        model = _as_npy(blank)
-        header = model[: -blank.nbytes]
+        expected_file = _as_npy(zeros)
+        header = expected_file[: -zeros.nbytes]
         try:
             with self._path(part).open("rb") as file:
-                content = file.read(len(model) + 1)
+                content = file.read(len(expected_file) + 1)
         except OSError:
             return False
-        if len(content) != len(model) or not content.startswith(header):
+        if len(content) != len(expected_file) or not content.startswith(header):
             return False
-        kept = np.frombuffer(content, blank.dtype, offset=len(header))
-        if whole := self._is_possible(kept):
-            self._fill(part, kept)
-        return whole
+        outcomes = np.frombuffer(content, zeros.dtype, offset=len(header))
+        if not self._is_valid(outcomes):
+            return False
+        self._fill(part, outcomes)
+        return True
 
     def _path(self, part: int) -> Path:
-        return self._kept / f"{part:06}.npy"
+        return self._parts_folder / f"{part:06}.npy"
 
 
-def warn_of_others(folder: Path, digest: str) -> None:
+def warn_if_agents_changed(folder: Path, digest: str) -> None:
     """Warn if the folder holds parts, but none that these agents played."""
     if not (folder / "parts" / digest).exists() and any(folder.glob("parts/*/[0-9]*")):
         message = (

@@ -19,7 +19,18 @@ _SECONDS_BETWEEN_LINES = 30
 def progress_bar(
     title: str, total: int, unit: str, shown: bool, done: int = 0
 ) -> Iterator[Advance]:
-    """Yields `advance(done, note)`."""
+    """Show progress for the length of the block.
+
+    Args:
+        title: The text before the bar.
+        total: How many units the whole job has.
+        unit: What is counted, such as "games".
+        shown: Whether to show anything.
+        done: How many units are finished at the start.
+
+    Yields:
+        A function `advance(done, note)`, to call with the number of units finished so far.
+    """
     title = printable(title)
     # In a notebook, a bar needs ipywidgets.
     console = _console(shown, None if importlib.util.find_spec("ipywidgets") else False)
@@ -35,14 +46,14 @@ def progress_bar(
         redirect_stdout=False,
     )
     task = bar.add_task(title, total=total, completed=done, note="")
-    last_line = time.monotonic()
+    last_printed_at = time.monotonic()
 
     def advance(done: int, note: str) -> None:
-        nonlocal last_line
+        nonlocal last_printed_at
         note = printable(note)
         bar.update(task, completed=done, note=note)
-        if not live and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
-            last_line = time.monotonic()
+        if not live and time.monotonic() - last_printed_at > _SECONDS_BETWEEN_LINES:
+            last_printed_at = time.monotonic()
             console.print(f"{title}: {done:,} of {total:,} {unit}  {note}", soft_wrap=True)
 
     with bar if live else contextlib.nullcontext():
@@ -50,6 +61,7 @@ def progress_bar(
 
 
 def print_status(line: str, shown: bool) -> None:
+    """Print one line to standard error, with control codes escaped, if `shown` is true."""
     _console(shown, jupyter=False).print(printable(line), soft_wrap=True)
 
 
@@ -60,6 +72,7 @@ def _console(shown: bool, jupyter: bool | None) -> Console:
 
 
 def duration_text(seconds: float) -> str:
+    """Return a rough duration in words, such as "about 3 minutes"."""
     for unit, length in (("hours", 3600), ("minutes", 60)):
         if seconds >= 1.5 * length:
             return f"about {seconds / length:.0f} {unit}"

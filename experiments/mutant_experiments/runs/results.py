@@ -1,4 +1,4 @@
-"""What every command returns, and how it is written to its run's folder."""
+"""The base class of what every command returns, and how it is saved in its run's folder."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -13,18 +13,35 @@ Rows = list[dict[str, Any]]
 
 
 class Result(ABC):
+    """What a command that writes a run returns.
+
+    In a notebook, a result displays as its report.
+
+    Attributes:
+        folder: The run's folder, in which the result is saved.
+    """
+
     folder: Path
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints, and results.json holds."""
+        """Return the result as plain data.
+
+        Returns:
+            What `--json` prints and results.json holds.
+        """
 
     @abstractmethod
     def tables(self) -> dict[str, Rows]:
-        """By the stem of their CSV files."""
+        """Return the result's tables.
+
+        Returns:
+            For each CSV file's name without its ending, the rows as dicts from column to value.
+        """
 
     @abstractmethod
-    def report(self) -> Report: ...
+    def report(self) -> Report:
+        """Return the report that is printed and saved as a page."""
 
     def save(self) -> Self:
         """Write the tables, the JSON and, last of all, the report."""

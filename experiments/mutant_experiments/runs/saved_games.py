@@ -20,10 +20,13 @@ from mutant_experiments.runs.folders import check_utf8
 FORMAT_VERSION = 1
 # In `agents`, for a seat that no agent had.
 PERSON = "person"
-MAX_BYTES, MAX_MOVES = 4 * 2**20, 200_000
+MAX_BYTES = 4 * 2**20
+MAX_MOVES = 200_000
 
 
-class _File(Model):
+class _ReplayFile(Model):
+    """The JSON of a saved game."""
+
     format_version: Integer
     environment: str
     rules: dict[str, Any]
@@ -35,7 +38,20 @@ class _File(Model):
 
 @dataclass(frozen=True)
 class Replay:
-    """A game that was played from its deal, and who sat in each seat."""
+    """A game that was played from its deal, and who sat in each seat.
+
+    Attributes:
+        game: The game after its last move, which need not have ended it.
+        deal: The number of the deal from which it started.
+        agents: The name of the agent in each seat, or "person".
+
+    Example:
+        >>> from mutant_agents import play_game
+        >>> game = play_game(["random", "random"], deal=7)
+        >>> replay = Replay(game, 7, ["random", "random"])
+        >>> len(replay.moves) == game.decisions
+        True
+    """
 
     game: Playable
     deal: int
@@ -43,24 +59,41 @@ class Replay:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Every move is played again, so a damaged file cannot pass for a game."""
+        """Load a saved game.
+
+        Every move is played again, so a damaged file cannot pass for a game.
+
+        Args:
+            path: A file that `save` wrote.
+
+        Returns:
+            The replay, with its game after the last move.
+
+        Raises:
+            InputError: The file cannot be read, is too large, holds an illegal move, or names other
+                winners than its moves lead to.
+        """
         text = read_text(Path(path), MAX_BYTES)
         try:
-            return cls._checked(json.loads(text))
+            return cls._from_data(json.loads(text))
         except json.JSONDecodeError as error:
-            raise InputError(f"{path}{_place(text, error)}: not whole JSON ({error.msg})") from None
+            raise InputError(
+                f"{path}{_error_location(text, error)}: not whole JSON ({error.msg})"
+            ) from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}: {error}") from None
 
     @property
     def moves(self) -> list[str]:
+        """The game's moves in order, as text, with hidden cards shown."""
         return [entry.move for entry in self.game.log(open_cards=True)]
 
     def to_json(self) -> str:
+        """Return the text of the saved game, with one key on each line."""
         game = self.game
         check_length(game.decisions)
         check_utf8(" ".join(self.agents))
-        file = _File.parse(
+        file = _ReplayFile.parse(
             {
                 "format_version": FORMAT_VERSION,
                 "environment": game.rules.environment,
@@ -78,17 +111,27 @@ class Replay:
         return text
 
     def save(self, path: str | Path) -> None:
+        """Write the game to a JSON file.
+
+        Args:
+            path: The file to write. An existing one is replaced.
+
+        Raises:
+            InputError: The game has more than 200,000 moves, or would take more than 4 MiB.
+            OSError: The file cannot be written.
+        """
         write_file(Path(path), self.to_json())
 
     @classmethod
-    def _checked(cls, data: Any) -> Self:
+    def _from_data(cls, data: Any) -> Self:
+        """Check a file's parsed JSON, and play its moves."""
         version = data.get("format_version") if isinstance(data, dict) else None
         if version != FORMAT_VERSION:
             raise InputError(
                 f"it is no replay, or is from a newer release: its format_version is "
                 f"{version!r:.40}, and this mutant-env reads {FORMAT_VERSION}"
             )
-        file = _File.parse(data)
+        file = _ReplayFile.parse(data)
         game = new_game(parse_rules(game_for_environment(file.environment), file.rules), file.deal)
         if len(file.agents) != game.rules.players:
             raise InputError(f"it names {len(file.agents)} agents for {game.rules.players} seats")
@@ -100,15 +143,16 @@ class Replay:
             except InputError as error:
                 raise InputError(f"move {number} ({move!r:.40}): {error}") from None
         if (winners := _winners(game)) != file.winners:
-            found = "goes on" if winners is None else f"is won by seats {winners}"
+            outcome = "goes on" if winners is None else f"is won by seats {winners}"
             raise InputError(
-                f"after the last move, move {len(file.moves)}, the game {found}, "
+                f"after the last move, move {len(file.moves)}, the game {outcome}, "
                 f"but the file's winners are {file.winners!s:.80}"
             )
         return cls(game, file.deal, file.agents)
 
 
 def check_length(moves: int) -> None:
+    """Raise `InputError` if a game has too many moves to be saved."""
     if moves > MAX_MOVES:
         raise InputError(f"this game has {moves:,} moves, and a replay's limit is {MAX_MOVES:,}")
 
@@ -117,6 +161,7 @@ def _winners(game: Playable) -> list[int] | None:
     return game.winners if game.to_act is None else None
 
 
-def _place(text: str, error: json.JSONDecodeError) -> str:
-    _, found, moves = text[: error.pos].rpartition('"moves"')
-    return f", at move {moves.count(',') + 1}" if found else f", line {error.lineno}"
+def _error_location(text: str, error: json.JSONDecodeError) -> str:
+    """Say where the JSON is broken: at which move, or else on which line."""
+    _, moves_key, moves = text[: error.pos].rpartition('"moves"')
+    return f", at move {moves.count(',') + 1}" if moves_key else f", line {error.lineno}"

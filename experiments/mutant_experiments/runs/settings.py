@@ -6,25 +6,36 @@ from mutant_env.parsing.model import Model
 
 
 class Settings(Model):
+    """The base class of a run's settings, which are stored and compared on resuming."""
+
     def resolved(self) -> dict[str, Any]:
-        """Every key with its value, defaults included, for run.json."""
+        """Return every key with its value, defaults included, as run.json holds them.
+
+        Returns:
+            Nested dicts of plain data.
+        """
         return self.model_dump(mode="json", by_alias=True)
 
     def editable(self) -> dict[str, Any]:
-        """For config.yaml: without what only follows from other keys, so that it can be edited."""
+        """Return the settings for config.yaml, without values that follow from other keys."""
         return self.resolved()
 
     def difference_from(self, stored: dict[str, Any]) -> str | None:
-        """Parsing fills in the defaults of keys that are newer than the stored run."""
+        """Describe the first difference from a stored run's settings, or return None.
+
+        The stored settings are parsed first, which fills in the defaults of newer keys.
+        """
         return _first_difference(self.parse(stored).resolved(), self.resolved(), "")
 
 
-def _first_difference(old: Any, new: Any, place: str) -> str | None:
+def _first_difference(old: Any, new: Any, key_path: str) -> str | None:
     if not (isinstance(old, dict) and isinstance(new, dict)):
-        return None if old == new else f"{place} was {old!r:.200}, and is now {new!r:.200}"
+        return None if old == new else f"{key_path} was {old!r:.200}, and is now {new!r:.200}"
     # Variants and settings are numbered in their order.
-    if old.keys() == new.keys() and list(old) != list(new) and not place.endswith("rules"):
-        return f"{place} had the order {list(old)}, and now has {list(new)}"
-    keys = old | new
-    found = (_first_difference(old.get(k), new.get(k), f"{place}.{k}".lstrip(".")) for k in keys)
-    return next(filter(None, found), None)
+    if old.keys() == new.keys() and list(old) != list(new) and not key_path.endswith("rules"):
+        return f"{key_path} had the order {list(old)}, and now has {list(new)}"
+    for key in old | new:
+        difference = _first_difference(old.get(key), new.get(key), f"{key_path}.{key}".lstrip("."))
+        if difference:
+            return difference
+    return None

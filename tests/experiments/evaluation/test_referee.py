@@ -384,7 +384,7 @@ def test_the_referee_reads_only_data_from_an_agents_process(tmp_path):
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "ran"),)
 
-    referee, agent = map(processes.Line, multiprocessing.Pipe())
+    referee, agent = map(processes.Channel, multiprocessing.Pipe())
     agent.send(("text", np.arange(6)[::2], np.int8(3)))
     text, array, number = referee.receive_data()
     assert (text, array.tolist(), number) == ("text", [0, 2, 4], 3)

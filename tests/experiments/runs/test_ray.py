@@ -15,7 +15,7 @@ from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Rules
 from mutant_experiments import AgentError, experiment, tournament
 from mutant_experiments.runs.workers.loopback import on_loopback
-from mutant_experiments.runs.workers.serialization import lost_worker
+from mutant_experiments.runs.workers.serialization import lost_worker_error
 from support import TINY
 
 pytestmark = [
@@ -155,4 +155,4 @@ def test_a_task_that_the_memory_monitor_keeps_killing_is_given_up():
             printed = driver.communicate(timeout=120)[0]
         finally:
             driver.send_signal(signal.SIGINT)  # So that it stops its Ray.
-    assert str(lost_worker(7)) in printed
+    assert str(lost_worker_error(7)) in printed

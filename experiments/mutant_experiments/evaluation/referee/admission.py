@@ -1,4 +1,4 @@
-"""Who may play: each entry is loaded, and with forfeits it must also finish a trial game."""
+"""Admitting entries: each is loaded, and with forfeits it must also finish a trial game."""
 
 import contextlib
 import dataclasses
@@ -16,35 +16,40 @@ from mutant_env.deals import TRAINING
 from mutant_env.errors import printable
 from mutant_env.parsing.input_files import read_text
 from mutant_experiments.evaluation.referee.agent_process import FaultKind, Identity
-from mutant_experiments.evaluation.referee.games import AgentProcessPool, play_one
+from mutant_experiments.evaluation.referee.games import AgentProcessPool, play_refereed_game
 from mutant_experiments.evaluation.referee.remote_agents import Entry, Fault, RemoteAgent
-from mutant_experiments.evaluation.referee.secret_deals import disguised, secret_deal
+from mutant_experiments.evaluation.referee.secret_deals import mask_seed, secret_deal
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 
-FILE = "trials.json"
+TRIALS_FILE = "trials.json"
 # An overrun makes everyone wait, so it uses up more of the trials than another fault does.
-TRIALS, MOST_OVERRUNS = 24, 4
-_MOST_BYTES = 2**24
+MAX_TRIALS = 24
+MAX_OVERRUNS = 4
+_MAX_FILE_BYTES = 2**24
 
 
 class Exclusion(NamedTuple):
+    """Why an entry may not play. The reason follows its name in a sentence."""
+
     reason: str
     traceback: str = ""
     kind: FaultKind = "error"
 
 
-class Verdict(NamedTuple):
-    # Of the code and the weights that were tried.
+class TrialResult(NamedTuple):
+    """Whether an entry was admitted: it was if there is no exclusion."""
+
+    # A hash of the code and the weights that were tried.
     digest: str
     exclusion: Exclusion | None
 
 
-_VERDICTS = pydantic.TypeAdapter(dict[str, Verdict])
+_TRIAL_RESULTS = pydantic.TypeAdapter(dict[str, TrialResult])
 
 
-def load_all(
-    entries: Sequence[Entry], lodging: AgentProcessPool, workers: Workers, progress: bool
+def load_entries(
+    entries: Sequence[Entry], process_pool: AgentProcessPool, workers: Workers, progress: bool
 ) -> list[Entry]:
     """Load each entry in a process of its own, and return the entries with their identities.
 
@@ -52,16 +57,18 @@ def load_all(
         InputError: An entry cannot be loaded.
     """
     identities = {}
-    for name, identity, verdict in _examine_all(entries, lodging, b"", {}, workers, progress):
-        if verdict.exclusion:
-            raise InputError(f"agent '{printable(name)}' {verdict.exclusion.reason}")
+    for name, identity, trial_result in _check_entries(
+        entries, process_pool, b"", {}, workers, progress
+    ):
+        if trial_result.exclusion:
+            raise InputError(f"agent '{printable(name)}' {trial_result.exclusion.reason}")
         identities[name] = identity
     return [dataclasses.replace(entry, identity=identities[entry.name]) for entry in entries]
 
 
 def admit(
     entries: Sequence[Entry],
-    lodging: AgentProcessPool,
+    process_pool: AgentProcessPool,
     key: bytes,
     folder: Path,
     workers: Workers,
@@ -69,75 +76,94 @@ def admit(
 ) -> tuple[list[Entry], dict[str, Exclusion]]:
     """Load and try each entry, and return those that may play and why the others may not.
 
-    Verdicts are stored, so that chance cannot give a resumed run other entrants.
+    The trials' results are stored, so that chance cannot give a resumed run other entrants.
     """
-    verdicts: dict[str, Verdict] = {}
+    trial_results: dict[str, TrialResult] = {}
     with contextlib.suppress(InputError, pydantic.ValidationError):
-        verdicts = _VERDICTS.validate_json(read_text(folder / FILE, _MOST_BYTES))
+        trial_results = _TRIAL_RESULTS.validate_json(
+            read_text(folder / TRIALS_FILE, _MAX_FILE_BYTES)
+        )
     identities = {}
-    examined = _examine_all(entries, lodging, key, dict(verdicts), workers, progress)
-    for name, identity, verdict in examined:
-        identities[name], verdicts[name] = identity, verdict
-        write_file(folder / FILE, _VERDICTS.dump_json(verdicts, indent=2))
-    excluded = {e.name: why for e in entries if (why := verdicts[e.name].exclusion)}
-    admitted = [entry for entry in entries if entry.name not in excluded]
-    return [dataclasses.replace(e, identity=identities[e.name]) for e in admitted], excluded
+    checked = _check_entries(entries, process_pool, key, dict(trial_results), workers, progress)
+    for name, identity, trial_result in checked:
+        identities[name], trial_results[name] = identity, trial_result
+        write_file(folder / TRIALS_FILE, _TRIAL_RESULTS.dump_json(trial_results, indent=2))
+    admitted, excluded = [], {}
+    for entry in entries:
+        if exclusion := trial_results[entry.name].exclusion:
+            excluded[entry.name] = exclusion
+        else:
+            admitted.append(dataclasses.replace(entry, identity=identities[entry.name]))
+    return admitted, excluded
 
 
-def _examine_all(
+def _check_entries(
     entries: Sequence[Entry],
-    lodging: AgentProcessPool,
+    process_pool: AgentProcessPool,
     key: bytes,
-    earlier: dict[str, Verdict],
+    stored_results: dict[str, TrialResult],
     workers: Workers,
     progress: bool,
-) -> Iterator[tuple[str, Identity | None, Verdict]]:
-    """Yield each entry's name, identity and verdict, in any order."""
-    work = partial(_examine, entries, lodging, key, earlier)
+) -> Iterator[tuple[str, Identity | None, TrialResult]]:
+    """Yield each entry's name, identity and trial result, in any order."""
+    work = partial(_check_entry, entries, process_pool, key, stored_results)
     with (
         progress_bar("Loading", len(entries), "agents", progress) as advance,
-        contextlib.closing(workers.run(work, range(len(entries)))) as answers,
+        contextlib.closing(workers.run(work, range(len(entries)))) as results,
     ):
-        for done, (number, (identity, verdict)) in enumerate(answers, start=1):
-            name = entries[number].name
+        for done, (index, (identity, trial_result)) in enumerate(results, start=1):
+            name = entries[index].name
             for message in identity.warnings if identity else ():
                 warnings.warn(printable(f"{name}: {message}"), stacklevel=2)
-            yield name, identity, verdict
+            yield name, identity, trial_result
             advance(done, "")
 
 
-def _examine(
+def _check_entry(
     entries: Sequence[Entry],
-    lodging: AgentProcessPool,
+    process_pool: AgentProcessPool,
     key: bytes,
-    earlier: dict[str, Verdict],
-    number: int,
-) -> tuple[Identity | None, Verdict]:
-    entry = entries[number]
-    guest = lodging.new_guest(entry)
+    stored_results: dict[str, TrialResult],
+    index: int,
+) -> tuple[Identity | None, TrialResult]:
+    """Load one entry and try it, unless it is unchanged since its stored trial."""
+    entry = entries[index]
+    remote_agent = process_pool.new_remote_agent(entry)
     try:
-        identity = guest.load()
-        digest, stored = identity.digest + identity.state, earlier.get(entry.name)
+        identity = remote_agent.load()
+        digest = identity.digest + identity.state
+        stored = stored_results.get(entry.name)
         if stored and digest and stored.digest == digest:
             return identity, stored
-        exclusion = _try(guest, lodging, key) if lodging.terms.forfeits else None
-        return identity, Verdict(digest, exclusion)
+        exclusion = (
+            _play_trials(remote_agent, process_pool, key)
+            if process_pool.referee_options.forfeits
+            else None
+        )
+        return identity, TrialResult(digest, exclusion)
     except Fault as fault:
-        return None, Verdict("", Exclusion(fault.what, fault.traceback, fault.kind))
+        return None, TrialResult("", Exclusion(fault.problem, fault.traceback, fault.kind))
     finally:
-        guest.stop()
+        remote_agent.stop()
 
 
-def _try(guest: RemoteAgent, lodging: AgentProcessPool, key: bytes) -> Exclusion | None:
-    """Against `random`, on training deals, until one game goes by without a fault."""
-    rules, faults, disguise = lodging.rules, list[Fault](), partial(disguised, key)
-    while len(faults) < TRIALS and sum(each.kind == "overrun" for each in faults) < MOST_OVERRUNS:
+def _play_trials(
+    remote_agent: RemoteAgent, process_pool: AgentProcessPool, key: bytes
+) -> Exclusion | None:
+    """Play an entry against `random` on training deals, until a game goes by without a fault."""
+    rules = process_pool.rules
+    seed_mask = partial(mask_seed, key)
+    faults: list[Fault] = []
+    while (
+        len(faults) < MAX_TRIALS and sum(fault.kind == "overrun" for fault in faults) < MAX_OVERRUNS
+    ):
         trial = len(faults)
         seats = [int(side == trial % rules.side_count) for side in rules.sides]
-        makers = partial(RandomAgent, rules), partial(guest.agent, 0, trial, disguise)
+        factories = partial(RandomAgent, rules), partial(remote_agent.agent, 0, trial, seed_mask)
         deal = secret_deal(key, TRAINING, trial, b"trial") if key else trial
-        if not (fault := play_one(rules, deal, seats, lambda n: makers[n]())[1]):  # noqa: B023
+        _, fault = play_refereed_game(rules, deal, seats, lambda n: factories[n]())  # noqa: B023
+        if not fault:
             return None
         faults.append(fault)
-    reason = f"failed in all {len(faults)} trial games; in the first, it {faults[0].what}"
+    reason = f"failed in all {len(faults)} trial games; in the first, it {faults[0].problem}"
     return Exclusion(reason, faults[0].traceback, faults[0].kind)

@@ -1,4 +1,4 @@
-"""Playing scheduled games between guests, and ruling on their faults."""
+"""Playing scheduled games between remote agents, and ruling on their faults."""
 
 import contextlib
 import functools
@@ -24,37 +24,47 @@ from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch, winning_sides
 from mutant_experiments.evaluation.matches import agent_error
 from mutant_experiments.evaluation.referee.records import Forfeit, GameRecord, MoveStore
-from mutant_experiments.evaluation.referee.remote_agents import Entry, Fault, Players, RemoteAgent
-from mutant_experiments.evaluation.referee.secret_deals import SecretSchedule, disguised
+from mutant_experiments.evaluation.referee.remote_agents import (
+    Entry,
+    Fault,
+    RemoteAgent,
+    RemotePlayers,
+)
+from mutant_experiments.evaluation.referee.secret_deals import SecretSchedule, mask_seed
 from mutant_experiments.evaluation.schedule import Schedule
-from mutant_experiments.runs.processes import Launcher
+from mutant_experiments.runs.processes import ProcessLauncher
 
 _SERVER = "mutant_experiments.evaluation.referee.agent_process:server"
 
 
 @dataclass
 class AgentProcessPool:
-    """One worker's guests. They stay from part to part, and end with the worker."""
+    """One worker's remote agents. They stay from part to part, and end with the worker."""
 
     rules: GameRules
-    terms: RefereeOptions
-    _launcher: Launcher | None = None
-    _guests: dict[str, RemoteAgent] = field(default_factory=dict)
+    referee_options: RefereeOptions
+    _launcher: ProcessLauncher | None = None
+    _remote_agents: dict[str, RemoteAgent] = field(default_factory=dict)
 
     def __reduce__(self) -> Any:
-        return AgentProcessPool, (self.rules, self.terms)
+        return AgentProcessPool, (self.rules, self.referee_options)
 
-    def new_guest(self, entry: Entry) -> RemoteAgent:
+    def new_remote_agent(self, entry: Entry) -> RemoteAgent:
+        """Return a remote agent that the pool does not keep, and the caller must stop."""
         # With forfeits, a loop that prints would bury all else.
-        self._launcher = self._launcher or Launcher(_SERVER, silent=self.terms.forfeits)
-        return RemoteAgent(entry, self.rules, self.terms, self._launcher)
+        self._launcher = self._launcher or ProcessLauncher(
+            _SERVER, silent=self.referee_options.forfeits
+        )
+        return RemoteAgent(entry, self.rules, self.referee_options, self._launcher)
 
-    def guest(self, entry: Entry) -> RemoteAgent:
-        if entry.name not in self._guests:
-            self._guests[entry.name] = self.new_guest(entry)
-        return self._guests[entry.name]
+    def remote_agent(self, entry: Entry) -> RemoteAgent:
+        """Return the pool's remote agent for an entry, which is created on first use."""
+        if entry.name not in self._remote_agents:
+            self._remote_agents[entry.name] = self.new_remote_agent(entry)
+        return self._remote_agents[entry.name]
 
     def close(self) -> None:
+        """Kill all the agents' processes."""
         if self._launcher:
             self._launcher.close()
 
@@ -64,35 +74,54 @@ class RefereedContest(Contest):
     """A contest whose agents play from processes of their own. Its parts keep every move."""
 
     refereed: bool = True
-    lodging: AgentProcessPool
+    process_pool: AgentProcessPool
     entries: Sequence[Entry]
 
     @classmethod
-    def of(cls, lodging: AgentProcessPool, schedule: Schedule, entries: Sequence[Entry]) -> Self:
-        """A contest between entries that have been loaded."""
+    def from_entries(
+        cls, process_pool: AgentProcessPool, schedule: Schedule, entries: Sequence[Entry]
+    ) -> Self:
+        """Return a contest between entries that have been loaded."""
         entrants = [_as_entrant(entry) for entry in entries]
-        return cls(lodging.rules, schedule, entrants, lodging=lodging, entries=entries)
+        return cls(
+            process_pool.rules, schedule, entrants, process_pool=process_pool, entries=entries
+        )
 
     def open_store(self, folder: Path) -> MoveStore:
+        """Return the store, in a run's folder, for the parts that `play` returns."""
         return MoveStore(folder, self.digest, self.parts, self.rules)
 
     def play(self, part: int) -> list[GameRecord]:
-        """Batched agents play each other in a batch, for speed. A fault there belongs to no one
-        game, so that agent's games are then played singly, as those with a `Player` always are."""
-        numbers = np.array(self.parts[part])
-        seating, found = self.schedule.seating(numbers), dict[int, GameRecord]()
-        singly = {n for n, e in enumerate(self.entries) if not e.identity or e.identity.is_player}
-        while True:
-            left = ~np.isin(numbers, list(found)) & ~np.isin(seating, list(singly)).any(axis=1)
-            if not left.any():
-                break
-            singly |= self._play_together(numbers[left], part, found)
-        return [found.get(game) or self._play_alone(game, part) for game in numbers.tolist()]
+        """Play one part, and return a record of each of its games.
 
-    def _play_together(self, numbers: Ints, part: int, found: dict[int, GameRecord]) -> set[int]:
-        """Adds the games that end to `found`. Returns the agent that failed, if one did."""
+        Batched agents play each other in a batch, for speed. A fault there belongs to no one
+        game, so that agent's games are then played singly, as those with a `Player` always are.
+        """
+        numbers = np.array(self.parts[part])
         seating = self.schedule.seating(numbers)
-        entries, agents = np.unique(seating), list[Agent]()
+        records: dict[int, GameRecord] = {}
+        unbatched = {
+            index
+            for index, entry in enumerate(self.entries)
+            if not entry.identity or entry.identity.is_player
+        }
+        while True:
+            unplayed = ~np.isin(numbers, list(records))
+            batchable = unplayed & ~np.isin(seating, list(unbatched)).any(axis=1)
+            if not batchable.any():
+                break
+            unbatched |= self._play_batched(numbers[batchable], part, records)
+        return [records.get(game) or self._play_single(game, part) for game in numbers.tolist()]
+
+    def _play_batched(self, numbers: Ints, part: int, records: dict[int, GameRecord]) -> set[int]:
+        """Play games in a batch, and add those that end to `records`.
+
+        Returns:
+            The index of the entry that failed, if one did.
+        """
+        seating = self.schedule.seating(numbers)
+        entries = np.unique(seating)
+        agents: list[Agent] = []
         for entry in entries.tolist():
             try:
                 agents.append(cast(Agent, self._agent(entry, part, int(numbers[0]))))
@@ -101,8 +130,9 @@ class RefereedContest(Contest):
         batch = make_batch(
             agents, self.rules, len(numbers), deals=self.schedule.deal_numbers(numbers)
         )
-        outcomes, failed = np.zeros(len(numbers), OUTCOME_DTYPE), set[int]()
-        taken: list[list[int]] = [[] for _ in numbers]
+        outcomes = np.zeros(len(numbers), OUTCOME_DTYPE)
+        failed: set[int] = set()
+        action_log: list[list[int]] = [[] for _ in numbers]
 
         def ask(agent: Agent, rows: Ints) -> Ints:
             try:
@@ -113,42 +143,49 @@ class RefereedContest(Contest):
                 failed.add(int(entries[agents.index(agent)]))
                 raise
             for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
-                taken[row].append(action)
+                action_log[row].append(action)
             return actions
 
         with contextlib.suppress(Fault):
             play_batch(batch, agents, np.searchsorted(entries, seating), outcomes, ask)
         for row in np.setdiff1d(np.arange(len(numbers)), batch.active).tolist():
             winners, rounds, decisions = outcomes[row].tolist()
-            found[int(numbers[row])] = GameRecord(winners, rounds, decisions, taken[row])
+            records[int(numbers[row])] = GameRecord(winners, rounds, decisions, action_log[row])
         return failed
 
-    def _play_alone(self, game: int, part: int) -> GameRecord:
+    def _play_single(self, game: int, part: int) -> GameRecord:
         (seats,) = self.schedule.seating(np.array([game])).tolist()
         (deal,) = self.schedule.deal_numbers(np.array([game])).tolist()
         agents = functools.partial(self._agent, part=part, game=game)
-        record, fault = play_one(self.rules, deal, seats, agents)
-        if fault and record.forfeit and not self.lodging.terms.forfeits:
+        record, fault = play_refereed_game(self.rules, deal, seats, agents)
+        if fault and record.forfeit and not self.process_pool.referee_options.forfeits:
             names = [self.entries[entry].name for entry in seats]
             sources = [self.entries[entry].source for entry in seats]
-            where = record.forfeit.seat, deal, game, self.schedule
-            raise agent_error(fault.what, names, sources, *where)
+            seat = record.forfeit.seat
+            raise agent_error(fault.problem, names, sources, seat, deal, game, self.schedule)
         return record
 
-    def _agent(self, entry: int, part: int, game: int) -> Agent | Players:
-        making, playing = self._seed(entry, part, 0), self._seed(entry, game, 1)
-        return self.lodging.guest(self.entries[entry]).agent(making, playing, self._disguise)
+    def _agent(self, entry: int, part: int, game: int) -> Agent | RemotePlayers:
+        creation_seed = self._seed(entry, part, 0)
+        play_seed = self._seed(entry, game, 1)
+        return self.process_pool.remote_agent(self.entries[entry]).agent(
+            creation_seed, play_seed, self._mask_seed
+        )
 
-    def _seed(self, *place: int) -> int:
-        (seed,) = np.random.SeedSequence([self.schedule.seed, *place]).generate_state(1).tolist()
-        return self._disguise(seed) % 2**32
+    def _seed(self, *coordinates: int) -> int:
+        (seed,) = (
+            np.random.SeedSequence([self.schedule.seed, *coordinates]).generate_state(1).tolist()
+        )
+        return self._mask_seed(seed) % 2**32
 
-    def _disguise(self, seed: int) -> int:
+    def _mask_seed(self, seed: int) -> int:
         schedule = self.schedule
-        return disguised(schedule.key, seed) if isinstance(schedule, SecretSchedule) else seed
+        return mask_seed(schedule.key, seed) if isinstance(schedule, SecretSchedule) else seed
 
 
 def _as_entrant(entry: Entry) -> AgentSpec:
+    """Return a spec that carries an entry's name and digests, and cannot make the agent."""
+
     def make(seed: int) -> Agent:
         raise AssertionError("a refereed agent is made only in its own process")
 
@@ -158,21 +195,27 @@ def _as_entrant(entry: Entry) -> AgentSpec:
     return AgentSpec(entry.name, entry.source, make, digest, state=entry.identity.state)
 
 
-def play_one(
-    rules: GameRules, deal: int, seats: Sequence[int], agent_of: Callable[[int], Agent | Players]
+def play_refereed_game(
+    rules: GameRules,
+    deal: int,
+    seats: Sequence[int],
+    get_agent: Callable[[int], Agent | RemotePlayers],
 ) -> tuple[GameRecord, Fault | None]:
     """Play one game. A fault ends it, and the sides of all other agents share the win evenly.
 
-    `agent_of` is called when an entry in `seats` is first asked.
+    `get_agent` is called when an entry in `seats` is first asked.
     """
-    game, actions, agent_of = new_game(rules, deal), list[int](), functools.cache(agent_of)
-    sitting, fault, forfeit = GameSession(rules, game, deal), None, None
+    game = new_game(rules, deal)
+    get_agent = functools.cache(get_agent)
+    actions: list[int] = []
+    session = GameSession(rules, game, deal)
+    fault = forfeit = None
 
     def choose(seat: int) -> int:
-        if isinstance(agent := agent_of(seats[seat]), Players):
+        if isinstance(agent := get_agent(seats[seat]), RemotePlayers):
             action = agent.ask(game, seat, decision_seed(deal, seat, game.decisions))
         else:
-            action = sitting.ask(agent)
+            action = session.ask(agent)
         if not 0 <= action < rules.action_count or not game.action_mask()[action]:
             game.play(action)  # This raises with the reason, and changes nothing.
         actions.append(action)
@@ -183,7 +226,7 @@ def play_one(
     except (Fault, IllegalMoveError) as error:
         fault = error if isinstance(error, Fault) else Fault(f"played illegally: {error}")
         assert game.to_act is not None
-        forfeit = Forfeit(game.to_act, fault.what, fault.traceback)
+        forfeit = Forfeit(game.to_act, fault.problem, fault.traceback)
     shares = np.not_equal(seats, seats[forfeit.seat]) if forfeit else game.win_shares()
     (winners,) = winning_sides(rules, shares[None]).tolist()
     return GameRecord(winners, game.position()["round"], game.decisions, actions, forfeit), fault

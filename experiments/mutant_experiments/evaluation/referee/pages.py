@@ -17,11 +17,11 @@ from mutant_experiments.reports.page import write_page
 from mutant_experiments.runs.saved_games import MAX_MOVES, Replay
 
 FOLDER = "entries"
-_LAST_MOVES = 12
+_LAST_MOVES_SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Example:
+class ExampleGame:
     """One of an entry's games."""
 
     number: int
@@ -30,49 +30,59 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Record:
-    # Of the games won, shared, lost and unfinished.
+class EntrySummary:
+    """What an entry's page shows of its games."""
+
+    # The numbers of games won, shared, lost and unfinished.
     counts: list[int]
-    first_forfeit: Example | None
-    first_loss: Example | None
+    first_forfeit: ExampleGame | None
+    first_loss: ExampleGame | None
 
 
 def write_pages(
-    standings: Standings, records: Mapping[str, Record], excluded: Mapping[str, Exclusion]
+    standings: Standings, summaries: Mapping[str, EntrySummary], excluded: Mapping[str, Exclusion]
 ) -> None:
-    folder, stems = standings.folder / FOLDER, _stems([*records, *excluded])
-    shutil.rmtree(folder, ignore_errors=True)  # A mended entry may have no forfeit any more.
+    """Write an HTML page for each entry that played or was left out, in place of older pages."""
+    folder = standings.folder / FOLDER
+    stems = _file_stems([*summaries, *excluded])
+    shutil.rmtree(folder, ignore_errors=True)  # A fixed entry may have no forfeit any more.
     subtitle = f"In a tournament of {standings.games:,} games of {rules_text(standings.rules)}"
-    for name, record in records.items():
+    for name, summary in summaries.items():
         path = folder / stems[name]
-        rates = {o: rate for o in standings.ranked if (rate := standings.pairs.get((name, o)))}
+        rates = {
+            other: rate
+            for other in standings.ranked
+            if (rate := standings.pairs.get((name, other)))
+        }
         sections = [
-            _rank(standings, name, record),
-            _first_error(record.first_forfeit, path),
-            _lost_game(record.first_loss, name, path),
+            _rank_section(standings, name, summary),
+            _first_error_section(summary.first_forfeit, path),
+            _lost_game_section(summary.first_loss, name, path),
             Section("Against each opponent", rate_table("Opponent", rates)),
         ]
         write_page(folder / f"{stems[name]}.html", Report(name, subtitle, sections))
     for name, exclusion in excluded.items():
-        words = ["mutant", "tournament", "YOUR_FILE", "random", *rule_flags(standings.rules)]
+        command = ["mutant", "tournament", "YOUR_FILE", "random", *rule_flags(standings.rules)]
         # Without a referee, a loop would hang that command, and an exit would give no message.
-        if standings.terms.move_time and exclusion.kind != "error":
-            words += ["--move-time", f"{standings.terms.move_time:g}"]
-        findings = [f"It {exclusion.reason}", f"To try it yourself, run: {shlex.join(words)}"]
+        if standings.referee_options.move_time and exclusion.kind != "error":
+            command += ["--move-time", f"{standings.referee_options.move_time:g}"]
+        findings = [f"It {exclusion.reason}", f"To try it yourself, run: {shlex.join(command)}"]
         section = Section("Left out", findings=findings, code=exclusion.traceback)
         write_page(folder / f"{stems[name]}.html", Report(name, subtitle, [section]))
 
 
-def _rank(standings: Standings, name: str, record: Record) -> Section:
+def _rank_section(standings: Standings, name: str, summary: EntrySummary) -> Section:
     rate = standings.rates[name]
     rank = 1 + sum(other.win_rate > rate.win_rate for other in standings.rates.values())
-    counts = *record.counts, standings.forfeits[name]
+    counts = *summary.counts, standings.forfeits[name]
     columns = ["Win rate", "95% interval", "Games", "Won", "Shared", "Lost", "Unfinished"]
     findings = [f"A fair share is {standings.fair_share:.1%}."]
     if standings.unfinished_by_agent[name]:
         findings.append("In an unfinished game, nobody had won at the round limit. It counts as 0.")
-    if near := [b if a == name else a for a, b in standings.indistinct if name in (a, b)]:
-        findings.append(f"These games cannot tell its rating from that of {join_with_and(near)}.")
+    if similar := [b if a == name else a for a, b in standings.indistinct if name in (a, b)]:
+        findings.append(
+            f"These games cannot tell its rating from that of {join_with_and(similar)}."
+        )
     return Section(
         f"Rank {rank} of {len(standings.rates)}",
         Table([*columns, "Forfeits"], [[*rate_cells(rate), *(f"{n:,}" for n in counts)]]),
@@ -81,38 +91,39 @@ def _rank(standings: Standings, name: str, record: Record) -> Section:
     )
 
 
-def _first_error(example: Example | None, path: Path) -> Section:
+def _first_error_section(example: ExampleGame | None, path: Path) -> Section:
     if not example or not example.forfeit:
         return Section("The first error", findings=["It made none."])
     where = f"In game {example.number}, with seat {example.forfeit.seat},"
-    findings = [f"{where} it {example.forfeit.what}", *_saved(example, path, "error")]
+    findings = [f"{where} it {example.forfeit.problem}", *_save_replay(example, path, "error")]
     return Section("The first error", findings=findings, code=example.forfeit.traceback)
 
 
-def _lost_game(example: Example | None, name: str, path: Path) -> Section:
+def _lost_game_section(example: ExampleGame | None, name: str, path: Path) -> Section:
     if not example:
         return Section("A lost game", findings=["It lost no game that was played to its end."])
     game, agents = example.replay.game, example.replay.agents
     winners = join_with_and(list(dict.fromkeys(agents[seat] for seat in game.winners)))
-    last = game.log(open_cards=True)[-_LAST_MOVES:]
+    last = game.log(open_cards=True)[-_LAST_MOVES_SHOWN:]
     rows = [[str(entry.round), f"{entry.seat}: {agents[entry.seat]}", entry.move] for entry in last]
-    story = f"It had seat {agents.index(name)} in game {example.number}, and lost to {winners}."
+    sentence = f"It had seat {agents.index(name)} in game {example.number}, and lost to {winners}."
     return Section(
         "A lost game: the last moves",
         Table(["Round", "Seat", "Move"], rows),
-        findings=[story, *_saved(example, path, "lost")],
+        findings=[sentence, *_save_replay(example, path, "lost")],
     )
 
 
-def _saved(example: Example, path: Path, kind: str) -> list[str]:
+def _save_replay(example: ExampleGame, path: Path, kind: str) -> list[str]:
+    """Save a game beside its page, unless it is too long, and return the sentence about it."""
     if example.replay.game.decisions > MAX_MOVES:
         return []
     example.replay.save(file := path.with_name(f"{path.name}.{kind}.json"))
     return [f"To step through that game, run: mutant replay {shlex.quote(file.name)}"]
 
 
-def _stems(names: Iterable[str]) -> dict[str, str]:
-    """File names that every system takes, and that differ even where letter case does not count."""
+def _file_stems(names: Iterable[str]) -> dict[str, str]:
+    """Return file names that every system takes, and that differ by more than letter case."""
     stems: dict[str, str] = {}
     for name in names:
         plain = re.sub(r'[\x00-\x1f/\\:*?"<>|]|^[.-]', "_", name).encode()[-200:]

@@ -14,40 +14,49 @@ from mutant_env.parsing.input_files import read_text
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.folders import DamagedRunError
 
-FILE = "secret.key"
+KEY_FILE = "secret.key"
 
 
 @dataclass(frozen=True)
 class SecretSchedule(Schedule):
-    """Each game has a deal of its own, since an agent could remember a deal from another seat."""
+    """A schedule whose deals follow from a secret key.
+
+    Each game has a deal of its own, since an agent could remember a deal from another seat.
+    """
 
     key: bytes = b""
 
     def deal_numbers(self, games: Ints) -> Ints:
+        """Return the deal of each of these games."""
         return np.array([secret_deal(self.key, self.pool, n) for n in games.tolist()], np.int64)
 
 
 def secret_deal(key: bytes, pool: range, number: int, purpose: bytes = b"deal") -> int:
-    return pool[_keyed(key, purpose, number) % len(pool)]
+    """Pick a deal from `pool` by the key and a game's number. Each `purpose` has other deals."""
+    return pool[_keyed_hash(key, purpose, number) % len(pool)]
 
 
-def disguised(key: bytes, seed: int) -> int:
-    """A decision's seed follows from its deal, which a search through deals would find.
+def mask_seed(key: bytes, seed: int) -> int:
+    """Hash a seed with the key, or return it as it is if there is no key.
 
-    With no key, deals are no secret.
+    A decision's seed follows from its deal, which an agent could find by a search through deals.
     """
-    return _keyed(key, b"seed", seed) if key else seed
+    return _keyed_hash(key, b"seed", seed) if key else seed
 
 
-def _keyed(key: bytes, purpose: bytes, number: int) -> int:
-    """63 bits that tell nothing of the key or the number."""
+def _keyed_hash(key: bytes, purpose: bytes, number: int) -> int:
+    """Return 63 bits that tell nothing of the key or the number."""
     digest = hashlib.blake2b(number.to_bytes(8), digest_size=8, key=key, person=purpose).digest()
     return int.from_bytes(digest) >> 1
 
 
-def key_of_run(folder: Path) -> bytes:
-    """A new run draws one, and a resumed run reads it."""
-    path = folder / FILE
+def load_or_create_key(folder: Path) -> bytes:
+    """Return a run's secret key. A new run draws one, and a resumed run reads it.
+
+    Raises:
+        DamagedRunError: The run has begun, and its key is missing or damaged.
+    """
+    path = folder / KEY_FILE
     if not path.exists() and not (folder / "parts").exists():
         write_file(path, secrets.token_hex(32) + "\n")
         path.chmod(0o600)

@@ -1,4 +1,4 @@
-"""A `View` in an agent's process, where there is no game behind it, but only the referee."""
+"""A `View` in an agent's process, which reads its game through the referee."""
 
 import functools
 import weakref
@@ -14,6 +14,8 @@ from mutant_env.protocol import GameRules, Playable
 
 
 class Decision(NamedTuple):
+    """What the referee sends a `Player` for one decision."""
+
     seat: int
     seed: int
     decisions: int
@@ -25,18 +27,22 @@ class Decision(NamedTuple):
     position: Mapping[str, Any] | None
 
 
-class SeatsGame:
-    """As much of a game as one seat's views read. `question` puts a question to the referee."""
+class RemoteGame:
+    """As much of a game as one seat's views read. It asks the referee for what was not sent."""
 
-    def __init__(self, question: Callable[..., Any]) -> None:
-        self.question, self.decisions = question, 0
+    def __init__(self, ask_referee: Callable[..., Any]) -> None:
+        self.ask_referee = ask_referee
+        self.decisions = 0
         self._log: list[Any] = []
 
     def ask(self, player: Player, rules: GameRules, decision: Decision) -> int | str:
-        since, self.decisions, self._decision = self.decisions, decision.decisions, decision
-        view = _View(rules, cast(Playable, self), decision.seat, decision.seed, since)
+        """Show a player its view of a decision, and return its action or move."""
+        since = self.decisions
+        self.decisions = decision.decisions
+        self._decision = decision
+        view = _RemoteView(rules, cast(Playable, self), decision.seat, decision.seed, since)
         if decision.position is None:
-            view._question = self.question
+            view._ask_referee = self.ask_referee
             del view.position
         if isinstance(reply := player.choose(view), str):
             reply = "".join(
@@ -44,34 +50,42 @@ class SeatsGame:
             )  # A subclass of str is unknown to the referee.
         else:
             reply = check_integer("an action", reply, 0, rules.action_count - 1, IllegalMoveError)
-        kept = weakref.ref(view)
+        view_ref = weakref.ref(view)
         del view
-        getattr(kept(), "position", None)  # A player that keeps its view may read it later.
+        getattr(view_ref(), "position", None)  # A player that keeps its view may read it later.
         return reply
 
     def observe(self, seat: int) -> Floats:
+        """Return the observation that came with the decision."""
         return np.frombuffer(bytearray(self._decision.observation), np.float32)
 
     def action_mask(self, seat: int) -> Masks:
+        """Return the mask that came with the decision."""
         return np.frombuffer(bytearray(self._decision.mask), np.int8)
 
     def legal_moves(self) -> list[str]:
+        """Return the legal moves that came with the decision."""
         return self._decision.legal_moves
 
     def position(self, seat: int) -> Mapping[str, Any] | None:
+        """Return the position that came with the decision, if one did."""
         return self._decision.position
 
     def log(self, seat: int) -> list[Any]:
-        self._log += self.question("log", len(self._log))
+        """Fetch the log's new entries from the referee, and return the whole log."""
+        self._log += self.ask_referee("log", len(self._log))
         return self._log
 
     def history(self, seat: int) -> Events:
-        return cast(Events, self.question("history"))
+        """Fetch the seat's events from the referee."""
+        return cast(Events, self.ask_referee("history"))
 
 
-class _View(View):
-    _question: Callable[..., Any]
+class _RemoteView(View):
+    """A view that fetches its position from the referee when it is first read."""
+
+    _ask_referee: Callable[..., Any]
 
     @functools.cached_property
     def position(self) -> Mapping[str, Any]:  # type: ignore[override]
-        return cast(Mapping[str, Any], self._question("position"))
+        return cast(Mapping[str, Any], self._ask_referee("position"))

@@ -1,4 +1,4 @@
-"""Where numbered tasks run: on this machine's cores, or on Ray."""
+"""Running numbered tasks in parallel, on this machine's cores or on Ray."""
 
 import contextlib
 import multiprocessing
@@ -12,22 +12,29 @@ from mutant_env.errors import InputError, check_choice, check_integer, option
 from mutant_env.parsing.model import lower_case
 from mutant_experiments.runs.workers import local
 
-Answer = TypeVar("Answer")
+TaskResult = TypeVar("Answer")
 BACKENDS = ("local", "ray")
 
 
 @dataclass(frozen=True)
 class Workers:
-    # None means one a core, of this machine or of the cluster.
+    """A pool of worker processes, which are started only while tasks run.
+
+    Attributes:
+        count: The number of workers. None means one a core, of this machine or of the cluster.
+        backend: "local" or "ray".
+        address: The Ray cluster to join. With None, Ray starts on this machine.
+    """
+
     count: int | None = None
     backend: str = "local"
     address: str | None = None
 
     @classmethod
     def from_options(cls, count: int | None, backend: str | None, address: str | None) -> Self:
-        """Check a user's choice. An address alone means Ray."""
-        usual = "ray" if address else "local"
-        backend = check_choice("backend", lower_case(backend or usual), BACKENDS)
+        """Check a user's options, and return their pool. An address alone means Ray."""
+        default_backend = "ray" if address else "local"
+        backend = check_choice("backend", lower_case(backend or default_backend), BACKENDS)
         if backend == "ray":
             from mutant_experiments.runs.workers import cluster
 
@@ -39,29 +46,38 @@ class Workers:
 
     @property
     def shares_disk(self) -> bool:
+        """Whether the workers are sure to see this process's files."""
         return self.backend == "local"
 
     @property
     def cores(self) -> int:
-        """For guessing how long work takes. A cluster may well have more."""
-        here = int(loky.cpu_count())
-        return self.count or here if self.address else min(self.count or here, here)
+        """The number of cores to assume in estimates of time. A cluster may well have more."""
+        local_cores = int(loky.cpu_count())
+        requested = self.count or local_cores
+        return requested if self.address else min(requested, local_cores)
 
     def connected(self) -> contextlib.AbstractContextManager[None]:
-        """Keeps Ray running between calls of `run`."""
+        """Return a context manager that keeps Ray running between calls of `run`."""
         from mutant_experiments.runs.workers import cluster
 
         return cluster.connected(self.count, self.address)
 
     def run(
         self,
-        work: Callable[[int], Answer],
+        work: Callable[[int], TaskResult],
         tasks: Sequence[int],
         devices: Mapping[int, str] | None = None,
-    ) -> Generator[tuple[int, Answer], None, None]:
-        """Yield each task with its answer, in any order. Closing this stops the workers.
+    ) -> Generator[tuple[int, TaskResult], None, None]:
+        """Run `work` on each task. Closing the generator stops the workers.
 
-        On Ray, a task whose device is "cuda" gets a GPU, and so does "auto" if there are any.
+        Args:
+            work: A function from a task's number to its result. It is pickled for other processes.
+            tasks: The numbers of the tasks.
+            devices: The torch device of each task that is not for the CPU. On Ray, "cuda" gets a
+                GPU, and so does "auto" if there are any.
+
+        Yields:
+            Each task with its result, in any order.
         """
         if self.backend == "ray":
             from mutant_experiments.runs.workers import cluster
@@ -71,5 +87,5 @@ class Workers:
 
 
 def in_worker() -> bool:
-    """Whether this is one of the extra local processes."""
+    """Return whether this is a local worker process, and not the main one."""
     return multiprocessing.current_process().name != "MainProcess"

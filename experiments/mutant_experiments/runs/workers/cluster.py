@@ -1,4 +1,4 @@
-"""Tasks on Ray. Code and weights travel with the work, so workers need no shared disk."""
+"""Running tasks on Ray. Code and weights are sent with the work, so no disk need be shared."""
 
 import collections
 import contextlib
@@ -16,14 +16,14 @@ import cloudpickle
 
 import mutant_agents
 import mutant_env
-from mutant_agents.loading.user_code import own_modules
+from mutant_agents.loading.user_code import user_modules
 from mutant_env.errors import InputError, needs_extra
 from mutant_env.jit.compiling import fingerprint, package_folder
 from mutant_experiments.runs.workers.serialization import (
     ATTEMPTS,
-    cannot_ship,
-    lost_worker,
-    run_shipped,
+    lost_worker_error,
+    pickling_error_message,
+    run_pickled,
 )
 
 with needs_extra("ray"):
@@ -32,10 +32,10 @@ with needs_extra("ray"):
 
     from mutant_experiments.runs.workers.loopback import on_loopback
 
-Answer = TypeVar("Answer")
+TaskResult = TypeVar("Answer")
 _SECONDS_TO_CONNECT = 10
-# A task ended without an answer through no exception of its own, and may succeed if it runs again.
-_LOST = (
+# A task ended without a result through no exception of its own, and may succeed if it runs again.
+_WORKER_LOST_ERRORS = (
     exceptions.WorkerCrashedError,
     exceptions.NodeDiedError,
     exceptions.LocalRayletDiedError,
@@ -45,7 +45,7 @@ _LOST = (
 
 
 def check_address(address: str | None) -> None:
-    """Ray itself tries a wrong address for many minutes."""
+    """Raise `InputError` if nothing listens at the address, which Ray would try for minutes."""
     if address in (None, "auto"):
         return
     try:
@@ -58,65 +58,70 @@ def check_address(address: str | None) -> None:
 
 
 def run(
-    work: Callable[[int], Answer],
+    work: Callable[[int], TaskResult],
     tasks: Sequence[int],
     workers: int | None,
     address: str | None,
     devices: Mapping[int, str],
-) -> Generator[tuple[int, Answer], None, None]:
-    """Yield each task with its answer, in any order. A task whose worker dies is run again."""
+) -> Generator[tuple[int, TaskResult], None, None]:
+    """Yield each task with its result, in any order. A task whose worker dies is run again."""
     if not tasks:
         return
-    packed, waiting = _pack(work), collections.deque(tasks)
+    pickled_work = _pickle_work(work)
+    waiting = collections.deque(tasks)
     running: dict[Any, int] = {}
     failures: collections.Counter[int] = collections.Counter()
-    fit_in_memory = math.inf
+    max_in_memory = math.inf
     with connected(workers, address):
-        shared, release = ray.put(packed), _release()
-        starts = {device: _starter(device) for device in {"cpu", *devices.values()}}
+        work_ref = ray.put(pickled_work)
+        driver_fingerprint = _source_fingerprint()
+        submitters = {device: _task_submitter(device) for device in {"cpu", *devices.values()}}
         try:
             while True:
                 # Spare tasks keep the cores busy, and let a cluster that scales see the demand.
-                most = workers or 2 * int(ray.cluster_resources().get("CPU", 1)) + 1
-                while waiting and len(running) < min(most, fit_in_memory):
+                max_running = workers or 2 * int(ray.cluster_resources().get("CPU", 1)) + 1
+                while waiting and len(running) < min(max_running, max_in_memory):
                     task = waiting.popleft()
-                    start = starts[devices.get(task, "cpu")]
-                    running[start(shared, task, release)] = task
+                    submit = submitters[devices.get(task, "cpu")]
+                    running[submit(work_ref, task, driver_fingerprint)] = task
                 if not running:
                     return
-                for ready in ray.wait(list(running), timeout=1)[0]:
-                    task = running.pop(ready)
+                for result_ref in ray.wait(list(running), timeout=1)[0]:
+                    task = running.pop(result_ref)
                     try:
-                        answer = _answer(ready)
-                    except _LOST as error:
+                        result = _task_result(result_ref)
+                    except _WORKER_LOST_ERRORS as error:
                         failures[task] += 1
                         if failures[task] == ATTEMPTS:
-                            raise lost_worker(task) from None
+                            raise lost_worker_error(task) from None
                         if isinstance(error, exceptions.OutOfMemoryError):
-                            fit_in_memory = max(len(running), 1)
+                            max_in_memory = max(len(running), 1)
                         waiting.appendleft(task)
                     else:
-                        yield task, answer
+                        yield task, result
         finally:
             for unfinished in running:
                 ray.cancel(unfinished, force=True)
 
 
-def _starter(device: str) -> Any:
-    """Ray hides the GPUs from a task that asks for none, or lets all tasks crowd the first."""
+def _task_submitter(device: str) -> Any:
+    """Return a function that submits a task to Ray, with a GPU if `device` calls for one.
+
+    Ray hides the GPUs from a task that asks for none, or lets all tasks crowd the first.
+    """
     has_gpus = ray.cluster_resources().get("GPU", 0) >= 1
     if device == "cuda" and not has_gpus:
         raise InputError("training.device is cuda, but the Ray cluster has no GPU; use auto")
     gpus = int(has_gpus and device in ("cuda", "auto"))
     folder = str(Path.cwd())
 
-    def run_task(work: bytes, task: int, release: str) -> Any:
+    def run_task(work: bytes, task: int, driver_fingerprint: str) -> Any:
         # Ray puts the driver's working folder first on a worker's path, where a user's file would
         # hide a library. This function is nested, so it travels by value and runs before imports.
         if __name__ not in sys.modules and folder in sys.path:
             sys.path.remove(folder)
             sys.path.append(folder)
-        return importlib.import_module(__name__)._run_task(work, task, release)
+        return importlib.import_module(__name__)._run_task(work, task, driver_fingerprint)
 
     # With any other `max_retries`, Ray retries for ever a task that its memory monitor kills.
     remote: Any = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=0, scheduling_strategy="SPREAD")
@@ -125,7 +130,7 @@ def _starter(device: str) -> Any:
 
 @contextlib.contextmanager
 def connected(workers: int | None, address: str | None) -> Iterator[None]:
-    """A Ray that the caller has started is used, and left running."""
+    """Start or join Ray for the block. A Ray that is already running is used and left running."""
     if ray.is_initialized():
         yield
         return
@@ -143,37 +148,38 @@ def connected(workers: int | None, address: str | None) -> Iterator[None]:
             ray.shutdown()
 
 
-def _pack(work: Callable[[int], Any]) -> bytes:
-    """The user's own modules go by value, since a worker may not have their files."""
+def _pickle_work(work: Callable[[int], Any]) -> bytes:
+    """Pickle the work, with the user's modules by value, since a worker may lack their files."""
     registered = cloudpickle.list_registry_pickle_by_value()
-    modules = [module for module in own_modules() if module.__name__ not in registered]
+    modules = [module for module in user_modules() if module.__name__ not in registered]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
         return bytes(cloudpickle.dumps(work))
     except Exception as error:
-        raise InputError(cannot_ship(error)) from error
+        raise InputError(pickling_error_message(error)) from error
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def _release() -> str:
+def _source_fingerprint() -> str:
     return fingerprint(package_folder(mutant_env), package_folder(mutant_agents))
 
 
-def _run_task(work: bytes, task: int, release: str) -> Any:
-    if release != _release():
+def _run_task(work: bytes, task: int, driver_fingerprint: str) -> Any:
+    if driver_fingerprint != _source_fingerprint():
         raise InputError(
             f"the Ray node {socket.gethostname()} has another version of mutant-env, which might "
             "play other games; install the same one on every node"
         )
-    return run_shipped(work, task)
+    return run_pickled(work, task)
 
 
-def _answer(ready: Any) -> Any:
+def _task_result(result_ref: Any) -> Any:
+    """Fetch a task's result, and unwrap the errors that a user can act on."""
     try:
-        return ray.get(ready)
+        return ray.get(result_ref)
     except exceptions.RayTaskError as error:
         if isinstance(error.cause, InputError | OSError):
             raise error.cause from None

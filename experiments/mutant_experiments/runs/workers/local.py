@@ -16,38 +16,42 @@ from loky.backend import resource_tracker as loky_tracker
 
 from mutant_experiments.runs.workers import serialization
 
-Answer = TypeVar("Answer")
+TaskResult = TypeVar("Answer")
 # Without this, a Python that loky starts looks for modules in the working folder first, and would
 # run a user's random.py in place of the library's.
 _SAFE_PATH = "PYTHONSAFEPATH"
 
 
 def run(
-    work: Callable[[int], Answer], tasks: Sequence[int], workers: int
-) -> Generator[tuple[int, Answer], None, None]:
-    """This process is one of the workers, and the others take tasks only once they have started.
-    So a short job never waits for them."""
+    work: Callable[[int], TaskResult], tasks: Sequence[int], workers: int
+) -> Generator[tuple[int, TaskResult], None, None]:
+    """Yield each task with its result, in any order.
+
+    This process is one of the workers, and the others take tasks only once they have started. So a
+    short job never waits for them.
+    """
     waiting: queue.SimpleQueue[int] = queue.SimpleQueue()
     finished: queue.SimpleQueue[tuple[int, Any, BaseException | None]] = queue.SimpleQueue()
     for task in tasks:
         waiting.put(task)
-    others = min(workers, len(tasks)) - 1
-    packed = _pack(work) if others > 0 else None
-    if packed:
+    extra_workers = min(workers, len(tasks)) - 1
+    pickled_work = _pickle_work(work) if extra_workers > 0 else None
+    processes = []
+    if pickled_work:
         _start_resource_trackers()
-    helpers = [_Helper(packed, waiting, finished) for _ in range(others)] if packed else []
+        processes = [_WorkerProcess(pickled_work, waiting, finished) for _ in range(extra_workers)]
     try:
         for _ in tasks:
-            if finished.empty() and (own := _take(waiting)) is not None:
-                yield own, work(own)
+            if finished.empty() and (task := _next_task(waiting)) is not None:
+                yield task, work(task)
                 continue
             task, result, error = finished.get()
             if error is not None:
                 raise error
             yield task, result
     finally:
-        for helper in helpers:
-            helper.stop()
+        for process in processes:
+            process.stop()
 
 
 def _start_resource_trackers() -> None:
@@ -63,22 +67,25 @@ def _start_resource_trackers() -> None:
             os.environ.pop(_SAFE_PATH, None)
 
 
-def _pack(work: Callable[[int], Any]) -> bytes | None:
+def _pickle_work(work: Callable[[int], Any]) -> bytes | None:
+    """Pickle the work. If that fails, warn and return None, so that it runs in this process."""
     try:
         return bytes(cloudpickle.dumps(work))
     except Exception as error:
-        warnings.warn(f"using one core, as {serialization.cannot_ship(error)}", stacklevel=2)
+        warnings.warn(
+            f"using one core, as {serialization.pickling_error_message(error)}", stacklevel=2
+        )
         return None
 
 
-def _take(waiting: queue.SimpleQueue[int]) -> int | None:
+def _next_task(waiting: queue.SimpleQueue[int]) -> int | None:
     try:
         return waiting.get_nowait()
     except queue.Empty:
         return None
 
 
-class _Helper:
+class _WorkerProcess:
     """One spawned process, fed by a thread, and replaced if it dies."""
 
     def __init__(
@@ -88,49 +95,52 @@ class _Helper:
         finished: queue.SimpleQueue[Any],
     ) -> None:
         self._work, self._waiting, self._finished = work, waiting, finished
-        self._lock, self._stopped = threading.Lock(), False
-        self._process: Any = None
+        self._lock = threading.Lock()
+        self._stopped = False
+        self._executor: Any = None
         self._thread = threading.Thread(target=self._feed, daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
         with self._lock:
             self._stopped = True
-            if self._process:
-                self._process.shutdown(kill_workers=True)
+            if self._executor:
+                self._executor.shutdown(kill_workers=True)
         self._thread.join()
 
     def _feed(self) -> None:
+        """Start the process, and hand it waiting tasks until there are none."""
         try:
             self._run(None)
         except BaseException:
             return  # The main process does the work, and meets any real fault itself.
-        while not self._stopped and (task := _take(self._waiting)) is not None:
+        while not self._stopped and (task := _next_task(self._waiting)) is not None:
             try:
                 self._finished.put((task, self._run(task), None))
             except BaseException as error:
                 self._finished.put((task, None, error))
 
     def _run(self, task: int | None) -> Any:
+        """Run a task in the process, which is restarted if it dies. None only starts it."""
         for _ in range(serialization.ATTEMPTS):
             try:
                 with self._lock:
                     if self._stopped:
                         return None
-                    self._process = self._process or loky.ProcessPoolExecutor(
+                    self._executor = self._executor or loky.ProcessPoolExecutor(
                         1,
                         env=serialization.ONE_THREAD | {_SAFE_PATH: "1"},
-                        initializer=_follow_parent,
+                        initializer=_init_worker,
                         initargs=(os.getpid(),),
                     )
-                    future = self._process.submit(serialization.run_shipped, self._work, task)
+                    future = self._executor.submit(serialization.run_pickled, self._work, task)
                 return future.result()
             except loky.BrokenProcessPool:
-                self._process = None
-        raise serialization.lost_worker(task or 0)
+                self._executor = None
+        raise serialization.lost_worker_error(task or 0)
 
 
-def _follow_parent(parent: int) -> None:
+def _init_worker(parent: int) -> None:
     """Leave Ctrl-C to the main process, and end with it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.pop(_SAFE_PATH, None)  # An agent's own scripts may import their neighbours.

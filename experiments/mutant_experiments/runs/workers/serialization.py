@@ -1,4 +1,4 @@
-"""What both kinds of worker share."""
+"""Running pickled work, and the limits and errors that local and Ray workers share."""
 
 import functools
 from typing import Any
@@ -18,25 +18,27 @@ ONE_THREAD = {
 }
 
 
-def run_shipped(work: bytes, task: int | None) -> Any:
-    """With no task, this only imports what the work needs."""
-    function = _unpacked(work)
+def run_pickled(work: bytes, task: int | None) -> Any:
+    """Unpickle a function, and run it on a task. With no task, only import what it needs."""
+    function = _unpickle(work)
     return None if task is None else function(task)
 
 
 @functools.lru_cache(maxsize=1)
-def _unpacked(work: bytes) -> Any:
+def _unpickle(work: bytes) -> Any:
     return cloudpickle.loads(work)
 
 
-def cannot_ship(error: Exception) -> str:
+def pickling_error_message(error: Exception) -> str:
+    """Explain that an agent could not be pickled, and how to fix that."""
     return (
         f"an agent cannot be sent to other processes ({error}); "
         "enter a function that builds it, with nothing but plain data outside that function"
     )
 
 
-def lost_worker(task: int) -> InputError:
+def lost_worker_error(task: int) -> InputError:
+    """Return the error for a task whose worker died on every attempt."""
     return InputError(
         f"a worker died {ATTEMPTS} times on part {task}; an agent may be crashing it, or memory "
         "may have run out"
