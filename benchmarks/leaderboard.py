@@ -34,7 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--workers", type=int)
-    parser.add_argument("--games", type=int, help="For each cell, if not the suite's number.")
+    parser.add_argument("--games", type=int, help="For each matchup, if not the suite's number.")
     options = parser.parse_args()
     SUITES[OTHER_DEALS] = dataclasses.replace(SUITES["suite-v2"], first_seed=200)
     runs = []
@@ -44,7 +44,7 @@ def main() -> None:
         runs.append(suite(AGENTS, version=version, out=out, resume=run_exists(out), **sizes))
         print(f"{version}: {time.monotonic() - start:.0f} seconds; order {runs[-1].ranked}")
     scorecards, other = runs
-    print("\n| Agent | Score | Strength | Unseen | Teammate | On other deals | Highest cell |")
+    print("\n| Agent | Score | Strength | Unseen | Teammate | On other deals | Best matchup |")
     print("| --- " * 7 + "|")
     for agent in scorecards.ranked:
         tracks = (

@@ -21,7 +21,8 @@ def agent_factory(user_object: Any, name: str, rules: GameRules) -> Callable[[in
     """Return a function from a seed to a fresh agent.
 
     Args:
-        thing: An SB3 model or policy, an agent or `Player`, or a class or function that makes one.
+        user_object: An SB3 model or policy, an agent or `Player`, or a class or function that
+            makes one.
         name: What error messages call it.
         rules: The rules that the agent will play under.
 

@@ -28,8 +28,8 @@ def state_digest(user_object: Any, instance: Any, has_files: bool) -> str:
     """Hash a user's class, function or object, and the weights of an agent made from it.
 
     Args:
-        entered: What the user entered, or what was found in their file.
-        made: An agent that was made from it.
+        user_object: What the user entered, or what was found in their file.
+        instance: An agent that was made from it.
         has_files: Whether it came from a file. Its files are then hashed apart from this, and
             only its weights count here, since those may have been read from anywhere.
     """

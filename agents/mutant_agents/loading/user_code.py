@@ -78,7 +78,7 @@ def _conflicting_modules(folder: Path) -> list[str]:
 
 
 def _forget_neighbours(folder: Path, already_imported: set[str]) -> list[Path]:
-    """Remove the modules newly imported from `folder` from `sys.modules`, and return their files."""
+    """Drop the modules newly imported from `folder` from `sys.modules`, and return their files."""
     files = {module.__name__: Path(module.__file__ or "") for module in user_modules()}
     new = {name: file for name, file in files.items() if name not in already_imported}
     neighbours = {name: file for name, file in new.items() if folder in file.parents}

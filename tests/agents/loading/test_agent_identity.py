@@ -31,7 +31,7 @@ def _in_a_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
 
 
-def trained(algorithm, **normalizing):
+def train_model(algorithm, **normalizing):
     env = LearnerVecEnv(RULES, 2, mutant_agents.load("builder", RULES))
     env = VecNormalize(env, **normalizing) if normalizing else env
     options = {"buffer_size": 64} if algorithm is DQN else {"n_steps": 16, "batch_size": 32}
@@ -40,7 +40,7 @@ def trained(algorithm, **normalizing):
     return model
 
 
-def seen():
+def agent_inputs():
     batch, agent = Batch(RULES, 200), mutant_agents.load("builder", RULES)
     for _ in range(20):
         batch.step(agent.act(batch.observations, batch.masks))
@@ -50,7 +50,7 @@ def seen():
 @pytest.mark.slow
 @pytest.mark.parametrize("algorithm", [MaskablePPO, PPO, DQN])
 def test_a_model_that_learnt_on_normalised_observations_is_refused(algorithm, monkeypatch):
-    forms = [trained(algorithm, norm_obs=True), algorithm.load("model.zip"), "model.zip"]
+    forms = [train_model(algorithm, norm_obs=True), algorithm.load("model.zip"), "model.zip"]
     forms.append(lambda: forms[0])
     monkeypatch.setattr(pickle, "loads", None)
     for form in forms:
@@ -62,14 +62,16 @@ def test_a_model_that_learnt_on_normalised_observations_is_refused(algorithm, mo
 @pytest.mark.parametrize("algorithm", [MaskablePPO, DQN])
 @pytest.mark.parametrize("normalizing", [{}, {"norm_obs": False}])
 def test_a_model_that_learnt_on_raw_observations_plays(algorithm, normalizing):
-    forms = trained(algorithm, **normalizing), algorithm.load("model.zip"), "model.zip"
-    assert len({mutant_agents.load(form, RULES).act(*seen()).tobytes() for form in forms}) == 1
+    forms = train_model(algorithm, **normalizing), algorithm.load("model.zip"), "model.zip"
+    assert (
+        len({mutant_agents.load(form, RULES).act(*agent_inputs()).tobytes() for form in forms}) == 1
+    )
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("envs", [1, 3, 200])
 @pytest.mark.parametrize("rules", [Rules(walls_per_vat=1, hand_limit=1), Rules(players=8)])
-def test_a_file_is_judged_rightly_for_any_number_and_size_of_observations(rules, envs):
+def test_normalisation_is_detected_for_any_number_and_size_of_observations(rules, envs):
     def save(env):
         options = {"n_steps": 8, "batch_size": 8 * envs, "n_epochs": 1}
         MaskablePPO("MlpPolicy", env, seed=0, device="cpu", **options).learn(8).save("model.zip")
@@ -84,8 +86,8 @@ def test_a_file_is_judged_rightly_for_any_number_and_size_of_observations(rules,
 
 @pytest.mark.slow
 def test_the_file_in_the_refusal_plays_the_model_as_it_was_trained(tmp_path):
-    model = trained(MaskablePPO, norm_obs=True, clip_obs=3)
-    statistics, (observations, masks, seeds) = model.get_env(), seen()
+    model = train_model(MaskablePPO, norm_obs=True, clip_obs=3)
+    statistics, (observations, masks, seeds) = model.get_env(), agent_inputs()
     with torch.no_grad():
         model.policy.action_net.weight *= 1e7  # It then samples only its likeliest move.
     model.save("model.zip")
@@ -94,13 +96,13 @@ def test_the_file_in_the_refusal_plays_the_model_as_it_was_trained(tmp_path):
         mutant_agents.load("model.zip", RULES)
     lines = [line for line in str(caught.value).splitlines() if line.startswith("  ")]
     (tmp_path / "mine.py").write_text(textwrap.dedent("\n".join(lines)))
-    right, raw = (
+    expected, raw = (
         model.predict(each, action_masks=masks, deterministic=True)[0].tolist()
         for each in (statistics.normalize_obs(observations), observations)
     )
     for form in ("mine.py", mutant_agents.with_statistics(model, statistics)):
-        assert mutant_agents.load(form, RULES).act(observations, masks, seeds).tolist() == right
-    assert right != raw
+        assert mutant_agents.load(form, RULES).act(observations, masks, seeds).tolist() == expected
+    assert expected != raw
     assert tournament(["mine.py", "random"], RULES, games=16, workers=2).games == 16
 
 
@@ -145,15 +147,15 @@ def test_an_import_inside_a_function_may_not_get_another_agents_helper(tmp_path)
 
 
 class Weighted:
-    def __init__(self, weights, more=None):
-        self.weights, self.more = weights, more
+    def __init__(self, weights, extra=None):
+        self.weights, self.extra = weights, extra
 
     def act(self, observations, masks, seeds=None):
         return np.where(masks, self.weights, -np.inf).argmax(axis=1)
 
 
-def holding(more):
-    return Weighted(np.ones(64), more)
+def agent_holding(extra):
+    return Weighted(np.ones(64), extra)
 
 
 def network(value, script=False):
@@ -181,18 +183,18 @@ def loading_weights(value):
 
 def closure(value):
     settings = {"depth": value}
-    return lambda: holding(settings)
+    return lambda: agent_holding(settings)
 
 
 ACT = "\n    def act(self, *rows):\n        return "
-KINDS = {
+AGENTS_BY_STATE_KIND = {
     "array": lambda n: Weighted(np.full(64, n)),
-    "number": holding,
-    "table": lambda n: holding({("a", 1): [{n}]}),
-    "generator": lambda n: holding(np.random.default_rng(n)),
-    "network": lambda n: holding(network(n)),
-    "TorchScript": lambda n: holding(network(n, script=True)),
-    "beside a lock": lambda n: holding([threading.Lock(), n]),
+    "number": agent_holding,
+    "table": lambda n: agent_holding({("a", 1): [{n}]}),
+    "generator": lambda n: agent_holding(np.random.default_rng(n)),
+    "network": lambda n: agent_holding(network(n)),
+    "TorchScript": lambda n: agent_holding(network(n, script=True)),
+    "beside a lock": lambda n: agent_holding([threading.Lock(), n]),
     "closure": closure,
     "loaded weights": loading_weights,
     "edited cell": lambda n: from_a_notebook(f"class A:{ACT}{n}"),
@@ -203,9 +205,11 @@ KINDS = {
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", AGENTS_BY_STATE_KIND)
 def test_an_agents_digest_follows_its_state(kind):
-    first, same, other = (load_entrants([KINDS[kind](n)], RULES)[0] for n in (1, 1, 2))
+    first, same, other = (
+        load_entrants([AGENTS_BY_STATE_KIND[kind](n)], RULES)[0] for n in (1, 1, 2)
+    )
     assert (first.digest, first.state) == (same.digest, same.state)
     assert first.state != other.state
 
@@ -230,7 +234,7 @@ def test_resuming_keeps_only_the_games_of_an_unchanged_object(
     assert any(str(tmp_path / "run") in str(each.message) for each in recwarn) == changed
 
 
-MINE = """import json, pathlib, time
+AGENT_TEMPLATE = """import json, pathlib, time
 HERE, STARTED = pathlib.Path(__file__).parent, time.time()
 {top}
 class Mine:
@@ -251,12 +255,12 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_resuming_follows_an_entrys_files_and_no_others(layout, tmp_path, monkeypatch):
-    name, top, inside, holder = LAYOUTS[layout]
-    entry, holder = tmp_path / "entry" / name, tmp_path / "entry" / holder
-    holder.parent.mkdir(parents=True)
-    entry.write_text(MINE.format(top=top, inside=inside))
+    name, top, inside, value_file = LAYOUTS[layout]
+    entry, value_file = tmp_path / "entry" / name, tmp_path / "entry" / value_file
+    value_file.parent.mkdir(parents=True)
+    entry.write_text(AGENT_TEMPLATE.format(top=top, inside=inside))
     entry.with_name("middle.py").write_text("import helper")
-    holder.write_text("V = 0")
+    value_file.write_text("V = 0")
     first = play(entry, out=tmp_path / "run")
 
     (tmp_path / "notes.txt" if name == "agent.py" else entry.with_name("other.py")).touch()
@@ -264,7 +268,7 @@ def test_resuming_follows_an_entrys_files_and_no_others(layout, tmp_path, monkey
         patch.setattr(Contest, "play", None)  # No game may be played again.
         assert play(entry, out=tmp_path / "run", resume=True) == first
 
-    holder.write_text("V = +1")
+    value_file.write_text("V = +1")
     sys.modules.pop("late_one", None)
     with pytest.warns(UserWarning, match="run"):
         resumed = play(entry, out=tmp_path / "run", resume=True)
@@ -285,9 +289,11 @@ def test_a_class_follows_the_helper_of_its_module(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="there is no referee")
-def test_a_resumed_class_admits_an_entry_whose_helper_was_mended(tmp_path):
+def test_a_resumed_class_admits_an_entry_whose_helper_was_fixed(tmp_path):
     (folder := tmp_path / "class/ana").mkdir(parents=True)
-    (folder / "agent.py").write_text(MINE.format(top="import helper", inside="value = helper.V"))
+    (folder / "agent.py").write_text(
+        AGENT_TEMPLATE.format(top="import helper", inside="value = helper.V")
+    )
     (folder / "helper.py").write_text("V = None")
     options = {"games": 6, "on_error": "forfeit", "workers": 1, "out": "run"}
     assert "ana" in tournament(["class", "builder", "raider"], RULES, **options).excluded
@@ -297,9 +303,9 @@ def test_a_resumed_class_admits_an_entry_whose_helper_was_mended(tmp_path):
     assert (resumed.excluded, "ana" in resumed.rates) == ({}, True)
 
 
-ELSEWHERE = """
+PRINT_DIGESTS_SCRIPT = """
 import functools, logging, numba, numpy as np, torch, mutant_agents, mutant_env
-from mutant_experiments.evaluation.entrants import enter
+from mutant_experiments.evaluation.entrants import load_entrants
 
 LOG, NOISE, double = logging.getLogger("mine"), np.random.default_rng(), numba.njit(lambda x: 2 * x)
 
@@ -316,7 +322,7 @@ class Mine(mutant_env.RandomAgent):
 torch.manual_seed(0)
 rules = mutant_env.Rules()
 agents = [Mine, Mine(rules), *(mutant_agents.load(name, rules) for name in mutant_agents.names())]
-print([each.state for each in enter(agents, rules)])
+print([entrant.state for entrant in load_entrants(agents, rules)])
 """
 
 
@@ -324,7 +330,7 @@ print([each.state for each in enter(agents, rules)])
 def test_an_unchanged_agent_has_the_same_digest_in_a_new_process():
     first, second = (
         subprocess.check_output(
-            [sys.executable, "-c", ELSEWHERE], env=os.environ | {"PYTHONHASHSEED": seed}
+            [sys.executable, "-c", PRINT_DIGESTS_SCRIPT], env=os.environ | {"PYTHONHASHSEED": seed}
         )
         for seed in "12"
     )

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mutant_agents import load, play_game
-from mutant_agents.loading.folders import list_folder, named_folder
+from mutant_agents.loading.folders import NO_AGENT, list_folder, named_folder
 from mutant_env import InputError, Rules
 from mutant_experiments import replay, tournament
 from mutant_experiments.cli import app
@@ -24,10 +24,10 @@ class Base(Player):
     def pick(self):
         raise NotImplementedError
 """
-HEIR = "from base import Base\nclass Mine(Base):\n    def pick(self):\n        return -1\n"
+SUBCLASS = "from base import Base\nclass Mine(Base):\n    def pick(self):\n        return -1\n"
 
 
-def write(folder, files):
+def write_files(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -41,7 +41,7 @@ def test_entries_are_told_from_all_else_without_running_anything(tmp_path):
         "v1.2.py": "open('data/weights.zip')\ndef make_agent(rules): ...",
         "copied.py": PLAYER,
         "copier.py": "from copied import Mine as agent",
-        "heir.py": HEIR,
+        "heir.py": SUBCLASS,
         "factory.py": "def build(rules, seed): ...",
         "forgot the class.py": "def choose(view): ...",
         "empty.py": "",
@@ -58,10 +58,10 @@ def test_entries_are_told_from_all_else_without_running_anything(tmp_path):
         "helpers.py": ("def build(rules): ...", "Ana Di\u0301az.py"),
         "base.py": (BASE, "heir.py"),
         "tools/more.py": ("", "Ana Di\u0301az.py"),
-        "unused.py": ("def score(move): ...", "no agent"),
-        "cards.py": ("class A(enum.IntEnum): ...\nclass B(ValueError): ...", "no agent"),
-        "test_all.py": ("class Tests(unittest.TestCase): ...", "no agent"),
-        "grade.py": (f'"""Each file has\n{PLAYER}"""\nimport mutant_env\nprint(1)', "no agent"),
+        "unused.py": ("def score(move): ...", NO_AGENT),
+        "cards.py": ("class A(enum.IntEnum): ...\nclass B(ValueError): ...", NO_AGENT),
+        "test_all.py": ("class Tests(unittest.TestCase): ...", NO_AGENT),
+        "grade.py": (f'"""Each file has\n{PLAYER}"""\nimport mutant_env\nprint(1)', NO_AGENT),
         "_draft.py": (PLAYER, "underscore"),
         ".hal.py": (PLAYER, "dot"),
         "weights.zip": ("", "v1.2.py"),
@@ -76,8 +76,10 @@ def test_entries_are_told_from_all_else_without_running_anything(tmp_path):
         "twice/v2/agent.py": (PLAYER, "v1, v2"),
         "runs/1/run.json": ("", "agent.py"),
     }
-    litter = dict.fromkeys(["._ben.py", "__pycache__/a.pyc", "dan/__MACOSX/model.zip"], "")
-    listing = list_folder(write(tmp_path, entries | litter | {k: v[0] for k, v in skipped.items()}))
+    system_files = dict.fromkeys(["._ben.py", "__pycache__/a.pyc", "dan/__MACOSX/model.zip"], "")
+    listing = list_folder(
+        write_files(tmp_path, entries | system_files | {k: v[0] for k, v in skipped.items()})
+    )
     assert [name for name, _ in listing.entries] == [
         *("Ana Díaz", "ben", "copied", "copier", "dan", "empty", "factory", "fay"),
         *("forgot the class", "heir", "model", "trained", "typo", "v1.2", "wide", "王芳"),
@@ -98,12 +100,12 @@ def test_links_that_lead_nowhere_are_listed(tmp_path):
 
 
 def test_a_checkpoint_or_a_baseline_keeps_its_meaning(tmp_path, monkeypatch):
-    monkeypatch.chdir(write(tmp_path, {"search/a.py": PLAYER, "mine/checkpoint.json": ""}))
+    monkeypatch.chdir(write_files(tmp_path, {"search/a.py": PLAYER, "mine/checkpoint.json": ""}))
     found = [named_folder(spec, Rules()) for spec in ("search", "./search", "mine", "")]
     assert found == [None, Path("search"), None, None]
 
 
-FEW = {"rules": Rules(max_rounds=3, mutants_to_win=1), "games": 6, "workers": 1}
+FEW_GAMES = {"rules": Rules(max_rounds=3, mutants_to_win=1), "games": 6, "workers": 1}
 
 
 @pytest.fixture
@@ -114,10 +116,12 @@ def here(tmp_path, monkeypatch):
 
 
 def test_a_folder_with_an_agent_py_is_one_agent_wherever_it_is_named(here, monkeypatch):
-    write(here / "class/ana", {"agent.py": PLAYER, "old.py": PLAYER})
-    standings = tournament(["class/ana", "random"], out="run", **FEW)
+    write_files(here / "class/ana", {"agent.py": PLAYER, "old.py": PLAYER})
+    standings = tournament(["class/ana", "random"], out="run", **FEW_GAMES)
     assert (set(standings.rates), set(standings.skipped)) == ({"class/ana", "random"}, {"old"})
-    games = [play_game([a, "random"], FEW["rules"]) for a in ("class/ana", "class/ana/agent.py")]
+    games = [
+        play_game([a, "random"], FEW_GAMES["rules"]) for a in ("class/ana", "class/ana/agent.py")
+    ]
     assert games[0].log() == games[1].log()
     played = CliRunner().invoke(app, "play class/ana --terminal --hint random", input="quit\n")
     assert (played.exit_code, "class/ana" in played.output) == (0, True)
@@ -128,7 +132,7 @@ def test_a_folder_with_an_agent_py_is_one_agent_wherever_it_is_named(here, monke
 
 
 def test_a_class_is_not_one_agent(here):
-    write(here / "class", {"ana.py": PLAYER, "ben/agent.py": PLAYER})
+    write_files(here / "class", {"ana.py": PLAYER, "ben/agent.py": PLAYER})
     with pytest.raises(InputError, match=r"ana\.py, ben"):
         load("class", Rules())
 
@@ -136,22 +140,24 @@ def test_a_class_is_not_one_agent(here):
 @pytest.mark.parametrize("agents", ["clas", ["clas"], ["clas", "builder", "raider"], ["./clas"]])
 @pytest.mark.parametrize("on_error", ["stop", "forfeit"])
 def test_a_mistyped_folder_is_named(agents, on_error, here):
-    write(here / "class", {"ana.py": PLAYER})
+    write_files(here / "class", {"ana.py": PLAYER})
     with pytest.raises(InputError, match=r"clas\b.*'class'"):
-        tournament(agents, on_error=on_error, out="run", **FEW)
+        tournament(agents, on_error=on_error, out="run", **FEW_GAMES)
     assert not (here / "run").exists()
 
 
 def test_two_folders_list_their_files_of_one_name(here):
     for folder in "ab":
-        write(here / folder, {"ana.py": PLAYER, "ben.ipynb": ""})
-    assert len(tournament(["a", "b"], secret_deals=False, **FEW).skipped) == 2
+        write_files(here / folder, {"ana.py": PLAYER, "ben.ipynb": ""})
+    assert len(tournament(["a", "b"], secret_deals=False, **FEW_GAMES).skipped) == 2
 
 
 @pytest.mark.slow
 def test_a_folder_plays_as_its_files_do(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    folder = write(tmp_path / "class", {"a b.py": PLAYER, "base.py": BASE, "heir.py": HEIR})
+    folder = write_files(
+        tmp_path / "class", {"a b.py": PLAYER, "base.py": BASE, "heir.py": SUBCLASS}
+    )
     options = {"rules": Rules(max_rounds=3, mutants_to_win=1), "games": 6, "workers": 1}
     options["secret_deals"] = False
     whole = tournament([folder, "builder"], out=tmp_path / "whole", **options).to_dict()
@@ -173,5 +179,5 @@ def test_a_folder_plays_as_its_files_do(tmp_path, monkeypatch):
 def test_by_default_a_bad_folder_stops_the_run(files, cause, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     with pytest.raises(InputError, match=cause):
-        tournament(write(tmp_path / "class", files), out=tmp_path / "run")
+        tournament(write_files(tmp_path / "class", files), out=tmp_path / "run")
     assert not (tmp_path / "run").exists()

@@ -52,7 +52,7 @@ class Last(CheckedAgent):
         return (masks * np.arange(masks.shape[1])).argmax(axis=1)
 
 
-def rows(agent, folder, **options):
+def games_csv(agent, folder, **options):
     tournament({"mine": agent, "raider": "raider"}, RULES, games=40, out=folder, **options)
     return (folder / "games.csv").read_text()
 
@@ -63,8 +63,8 @@ def test_a_file_plays_the_same_games_as_the_class_and_the_object(form, tmp_path)
     code = "\n".join(line[8:] for line in FORMS[form].splitlines())
     (tmp_path / "my agent.py").write_text(f"from helper import last\n{code}")
     (tmp_path / "helper.py").write_text(HELPER)
-    agents = [tmp_path / "my agent.py", Last, Last(RULES), "test_own_agents:Last"]
-    assert len({rows(a, tmp_path / str(n), workers=1) for n, a in enumerate(agents)}) == 1
+    agents = [tmp_path / "my agent.py", Last, Last(RULES), "test_user_agents:Last"]
+    assert len({games_csv(a, tmp_path / str(n), workers=1) for n, a in enumerate(agents)}) == 1
 
 
 def test_two_folders_may_each_have_a_helper_of_the_same_name(tmp_path):
@@ -95,13 +95,13 @@ def test_a_class_from_a_notebook_reaches_the_workers(tmp_path):
     )
     subprocess.run([sys.executable, "-c", cell], cwd=tmp_path, check=True)
     assert len(list(tmp_path.glob("pid-*"))) == 2
-    assert (tmp_path / "run/games.csv").read_text() == rows(Last, tmp_path / "one", workers=1)
+    assert (tmp_path / "run/games.csv").read_text() == games_csv(Last, tmp_path / "one", workers=1)
 
 
 def test_a_player_has_a_memory_for_each_seat_and_game_and_sees_its_history(tmp_path):
     players = []
 
-    class Diarist(Player):
+    class Recorder(Player):
         def __init__(self):
             self.views, self.moves = [], []
             players.append(self)
@@ -112,14 +112,16 @@ def test_a_player_has_a_memory_for_each_seat_and_game_and_sees_its_history(tmp_p
             return self.moves[-1]
 
     rules = Rules(teams="2v2", max_rounds=6)
-    tournament([Diarist, "raider"], rules, games=6, workers=1, out=tmp_path)
+    tournament([Recorder, "raider"], rules, games=6, workers=1, out=tmp_path)
     seated = [player for player in players if player.views]
     assert len(seated) == 12
     for player in seated:
         last = player.views[-1]
         assert {view.seat for view in player.views} == {last.seat}
-        own = [entry.move for entry in last.history if entry.seat == last.seat]
-        assert [m for m in own if m != "pass"] == [m for m in player.moves[:-1] if m != "pass"]
+        own_moves = [entry.move for entry in last.history if entry.seat == last.seat]
+        assert [m for m in own_moves if m != "pass"] == [
+            m for m in player.moves[:-1] if m != "pass"
+        ]
         walls = [e.move for e in last.history if (e.seat - last.seat) % 2 and "wall" in e.move]
         assert all(move.startswith("wall ?") for move in walls)
         assert len(player.views[0].history) < len(last.history)
@@ -127,11 +129,11 @@ def test_a_player_has_a_memory_for_each_seat_and_game_and_sees_its_history(tmp_p
 
 
 def test_play_game_is_the_game_that_a_tournament_played(tmp_path):
-    class Drifter(Player):
+    class RandomPlayer(Player):
         def choose(self, view):
             return view.random.choice(np.flatnonzero(view.mask))
 
-    agents = {"drifter": Drifter, "heuristic": "heuristic"}
+    agents = {"drifter": RandomPlayer, "heuristic": "heuristic"}
     tournament(agents, games=8, workers=1, out=tmp_path)
     for row in pd.read_csv(tmp_path / "games.csv").itertuples():
         game = play_game([agents[row.agent_0], agents[row.agent_1]], deal=row.deal)
@@ -154,15 +156,17 @@ def test_a_player_can_be_an_environments_opponent():
 
 
 def test_an_agent_that_draws_on_global_generators_still_repeats(tmp_path):
-    class Careless:
+    class GlobalRngAgent:
         def act(self, observations, masks, seeds=None):
             noise = np.random.random(masks.shape) + torch.rand(masks.shape).numpy()  # noqa: NPY002
             return ((1 + noise) * masks).argmax(axis=1)
 
-    assert rows(Careless, tmp_path / "a", workers=1) == rows(Careless, tmp_path / "b", workers=1)
+    assert games_csv(GlobalRngAgent, tmp_path / "a", workers=1) == games_csv(
+        GlobalRngAgent, tmp_path / "b", workers=1
+    )
 
 
-class Stumbler(Player):
+class IllegalPlayer(Player):
     """Fails when it holds two Ghouls at its first move."""
 
     first = True
@@ -177,7 +181,7 @@ class Stumbler(Player):
         return "make"
 
 
-class Crasher(Stumbler):
+class RaisingPlayer(IllegalPlayer):
     def fail(self):
         raise KeyError("ghouls")
 
@@ -185,7 +189,7 @@ class Crasher(Stumbler):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "fault", "cause"),
-    [(Stumbler, "make", InputError), (Crasher, "KeyError", KeyError)],
+    [(IllegalPlayer, "make", InputError), (RaisingPlayer, "KeyError", KeyError)],
 )
 def test_a_fault_is_reproducible_and_finished_games_are_kept(agent, fault, cause, tmp_path):
     rules = Rules(deck=[14, 4, 14], max_rounds=3)
@@ -200,12 +204,12 @@ def test_a_fault_is_reproducible_and_finished_games_are_kept(agent, fault, cause
 
 
 def test_an_agents_huge_fault_is_not_echoed_whole(tmp_path):
-    class Wordy(Player):
+    class LongErrorPlayer(Player):
         def choose(self, view):
             return {}["x" * 100_000]
 
     with pytest.raises(AgentError) as caught:
-        tournament([Wordy, "builder"], games=2, workers=1, out=tmp_path)
+        tournament([LongErrorPlayer, "builder"], games=2, workers=1, out=tmp_path)
     assert len(str(caught.value)) < 1000
 
 
@@ -217,7 +221,7 @@ def test_an_agents_huge_fault_is_not_echoed_whole(tmp_path):
         ("raise SystemExit", "SystemExit"),
         ("x = 1", "Player.*make_agent"),
         ("def a(): ...\ndef b(): ...", r"a, b.*mine\.py:a"),
-        ("def make_agent(): return 5", "returned 5"),
+        ("def make_agent(): return 5", r"mine\.py.* 5\b"),
         ("def make_agent(a, b, c): ...", "'c'"),
     ],
 )
@@ -251,7 +255,7 @@ def test_a_factory_gets_as_much_of_the_rules_and_the_seed_as_it_takes(parameters
     assert mutant_agents.load(factory, RULES, seed=7).given == given
 
 
-def stock(algorithm, **options):
+def sb3_model(algorithm, **options):
     env = gymnasium.make("mutant_env/Mutants-v0", rules=RULES)
     return algorithm("MlpPolicy", env, seed=0, device="cpu", **options)
 
@@ -267,7 +271,7 @@ def stock(algorithm, **options):
     ],
 )
 def test_an_sb3_file_plays_like_its_model_with_no_pickle_run(algorithm, options, tmp_path):
-    model = stock(algorithm, policy_kwargs=options)
+    model = sb3_model(algorithm, policy_kwargs=options)
     with torch.no_grad():
         for weights in model.policy.parameters():
             weights.normal_(0, 0.3)
@@ -279,15 +283,15 @@ def test_an_sb3_file_plays_like_its_model_with_no_pickle_run(algorithm, options,
         data = json.loads(saved.read("data"), object_hook=lambda d: d | {":serialized:": "-"})
         stripped.writestr("data", json.dumps(data))
         stripped.writestr("policy.pth", saved.read("policy.pth"))
-    assert rows(tmp_path / "model.zip", tmp_path / "a", workers=1) == rows(
+    assert games_csv(tmp_path / "model.zip", tmp_path / "a", workers=1) == games_csv(
         model, tmp_path / "b", workers=1
     )
-    with pytest.raises(InputError, match="3 players need"):
+    with pytest.raises(InputError, match=r"\b3 players"):
         mutant_agents.load(tmp_path / "model.zip", Rules(players=3))
 
 
 def test_an_sb3_policy_is_sampled_not_maximised():
-    model, batch = stock(MaskablePPO), Batch(RULES, 1)
+    model, batch = sb3_model(MaskablePPO), Batch(RULES, 1)
     seen = batch.observations.repeat(4000, 0), batch.masks.repeat(4000, 0)
     actions = mutant_agents.load(model, RULES).act(*seen)
     policy = model.policy.get_distribution(torch.tensor(seen[0][:1]), seen[1][:1] > 0)
@@ -298,14 +302,14 @@ def test_an_sb3_policy_is_sampled_not_maximised():
 def test_threads_that_load_agents_parse_one_at_a_time(monkeypatch):
     parse, inside, seen = ast.parse, [], []
 
-    def slowly(*args, **keys):
+    def slow_parse(*args, **keys):
         inside.append(None)
         time.sleep(0.02)
         seen.append(len(inside))
         inside.pop()
         return parse(*args, **keys)
 
-    monkeypatch.setattr(ast, "parse", slowly)
+    monkeypatch.setattr(ast, "parse", slow_parse)
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda _: mutant_agents.load(RandomAgent, Rules()), range(8)))
     assert set(seen) == {1}

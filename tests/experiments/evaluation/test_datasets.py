@@ -23,7 +23,7 @@ from mutant_experiments import AgentError, record
 from mutant_experiments.cli import app
 
 
-class Last(Player):
+class LastMovePlayer(Player):
     def choose(self, view):
         return view.legal_moves[-1]
 
@@ -32,15 +32,15 @@ class Last(Player):
 def store(tmp_path, monkeypatch):
     """Minari's store, with one dataset."""
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "store"))
-    record_briefly(tmp_path / "store/first-v0")
+    record_short_games(tmp_path / "store/first-v0")
     return tmp_path / "store"
 
 
-def record_briefly(out, agents="random", games=2):
+def record_short_games(out, agents="random", games=2):
     return record(agents, Rules(max_rounds=2), out=out, games=games, workers=1)
 
 
-def with_facts(dataset):
+def with_metadata(dataset):
     return zip(dataset, dataset.storage.get_episode_metadata(dataset.episode_indices), strict=True)
 
 
@@ -48,7 +48,7 @@ def with_facts(dataset):
     ("agents", "rules"),
     [
         (["heuristic", "builder"], Rules()),
-        ([Last, "raider"], Rules(teams="2v2", max_rounds=4)),
+        ([LastMovePlayer, "raider"], Rules(teams="2v2", max_rounds=4)),
         (["random"], wasteland.RulesV1(max_rounds=2, heroes=["thief", "bruiser"])),
     ],
     ids=["duel", "unfinished", "wasteland"],
@@ -61,12 +61,14 @@ def test_minari_reads_what_each_seat_saw_and_did(agents, rules, tmp_path, monkey
     assert dataset.total_episodes == 4 * rules.players
     assert dataset.recover_environment().unwrapped.rules == rules
 
-    episodes, by_name = list(with_facts(dataset)), {getattr(a, "__name__", a): a for a in agents}
+    episodes, by_name = list(with_metadata(dataset)), {getattr(a, "__name__", a): a for a in agents}
     for first in range(0, len(episodes), rules.players):
         table = episodes[first : first + rules.players]
         deal = int(table[0][1]["deal"])
         assert deal in TRAINING
-        played = mutant_agents.play_game([by_name[its["agent"]] for _, its in table], rules, deal)
+        played = mutant_agents.play_game(
+            [by_name[metadata["agent"]] for _, metadata in table], rules, deal
+        )
         game, steps = new_game(rules, deal), [0] * rules.players
         for entry in played.log(open_cards=True):
             episode, step = table[entry.seat][0], steps[entry.seat]
@@ -76,11 +78,11 @@ def test_minari_reads_what_each_seat_saw_and_did(agents, rules, tmp_path, monkey
                 assert game.move(episode.actions[step]) == entry.move
                 steps[entry.seat] += 1
             game.play(entry.move)
-        for seat, (episode, its) in enumerate(table):
-            assert (len(episode), its["seat"]) == (steps[seat], seat)
+        for seat, (episode, metadata) in enumerate(table):
+            assert (len(episode), metadata["seat"]) == (steps[seat], seat)
             assert np.array_equal(episode.observations[-1], game.observe(seat))
-            assert its["win_share"] == game.win_shares()[seat]
-            reward = 2 * its["win_share"] - 1 if game.winners else 0
+            assert metadata["win_share"] == game.win_shares()[seat]
+            reward = 2 * metadata["win_share"] - 1 if game.winners else 0
             assert episode.rewards.tolist() == [0] * (len(episode) - 1) + [reward]
             ends = episode.terminations, episode.truncations
             last = [len(episode) - 1]
@@ -91,12 +93,15 @@ def test_minari_reads_what_each_seat_saw_and_did(agents, rules, tmp_path, monkey
 
 @pytest.mark.slow
 def test_workers_do_not_change_the_data(tmp_path, monkeypatch):
-    monkeypatch.setattr("mutant_experiments.evaluation.datasets._PLAYED_AT_ONCE", 7)
+    monkeypatch.setattr("mutant_experiments.evaluation.datasets._GAMES_PER_TASK", 7)
     rules = Rules(max_rounds=1)
 
     def actions(workers):
         dataset = record("random", rules, out=tmp_path / str(workers), games=20, workers=workers)
-        return [(its["game"], its["deal"], e.actions.tolist()) for e, its in with_facts(dataset)]
+        return [
+            (metadata["game"], metadata["deal"], e.actions.tolist())
+            for e, metadata in with_metadata(dataset)
+        ]
 
     alone = actions(1)
     assert alone == actions(2)
@@ -122,14 +127,24 @@ def test_a_fault_leaves_nothing_behind_and_nothing_is_overwritten(tmp_path):
 
 def test_the_command_takes_any_folder_name_outside_a_store(tmp_path):
     out = tmp_path / "my games 游戏"
-    words = ["record", "a=builder", "raider", "--games", "2", "--workers", "1", "--out", str(out)]
-    result = CliRunner().invoke(app, [*words, "--json"])
+    arguments = [
+        "record",
+        "a=builder",
+        "raider",
+        "--games",
+        "2",
+        "--workers",
+        "1",
+        "--out",
+        str(out),
+    ]
+    result = CliRunner().invoke(app, [*arguments, "--json"])
     dataset = minari.MinariDataset(out / "data")
     counts = {"games": 2, "episodes": 4, "steps": sum(map(len, dataset))}
     assert json.loads(result.stdout) == {"folder": str(out), **counts}
     assert dataset.spec.dataset_id == "my_games_游戏-v0"
     assert dataset.storage.metadata["agents"] == {"a": "builder-v1", "raider": "raider-v1"}
-    assert CliRunner().invoke(app, words).exit_code == 2
+    assert CliRunner().invoke(app, arguments).exit_code == 2
 
 
 @pytest.mark.parametrize(
@@ -137,7 +152,7 @@ def test_the_command_takes_any_folder_name_outside_a_store(tmp_path):
 )
 def test_a_path_that_minari_could_not_list_is_refused(path, store):
     with pytest.raises(InputError, match="games-v0"):
-        record_briefly(store / path)
+        record_short_games(store / path)
     assert list(minari.list_local_datasets()) == ["first-v0"]
     assert not (store / path).exists()
 
@@ -145,11 +160,11 @@ def test_a_path_that_minari_could_not_list_is_refused(path, store):
 def test_a_folder_of_datasets_stays_fit_to_be_a_store(store, monkeypatch):
     monkeypatch.delenv("MINARI_DATASETS_PATH")
     with pytest.raises(InputError, match="games-v0"):
-        record_briefly(store / "games")
+        record_short_games(store / "games")
 
 
 def test_folders_within_the_store_are_namespaces(store):
-    record_briefly(store / "cards/short/games-v2")
+    record_short_games(store / "cards/short/games-v2")
     assert list(minari.list_local_datasets()) == ["first-v0", "cards/short/games-v2"]
     assert minari.namespace.list_local_namespaces() == ["cards", "cards/short"]
     assert minari.load_dataset("cards/short/games-v2").spec.namespace == "cards/short"
@@ -158,25 +173,32 @@ def test_folders_within_the_store_are_namespaces(store):
 def test_a_recording_in_progress_leaves_the_store_listable(store):
     listings = []
 
-    class Lister(Last):
+    class Lister(LastMovePlayer):
         def choose(self, view):
             listings.append(list(minari.list_local_datasets()))
             return super().choose(view)
 
-    record_briefly(store / "second-v0", Lister)
+    record_short_games(store / "second-v0", Lister)
     assert listings[0] == ["first-v0"]
 
 
 def test_combined_datasets_keep_whose_episodes_they_are(store):
-    parts = [minari.load_dataset("first-v0"), record_briefly(store / "b-v0", ["raider", "builder"])]
+    parts = [
+        minari.load_dataset("first-v0"),
+        record_short_games(store / "b-v0", ["raider", "builder"]),
+    ]
     combined = minari.combine_datasets(parts, "both-v0")
     keys = "agent", "seat", "deal", "game", "win_share"
-    expected = [{key: its[key] for key in keys} for part in parts for _, its in with_facts(part)]
-    assert [its["options"] for _, its in with_facts(combined)] == expected
-    assert {its["agent"] for its in expected} == {"random", "raider", "builder"}
+    expected = [
+        {key: metadata[key] for key in keys}
+        for part in parts
+        for _, metadata in with_metadata(part)
+    ]
+    assert [metadata["options"] for _, metadata in with_metadata(combined)] == expected
+    assert {metadata["agent"] for metadata in expected} == {"random", "raider", "builder"}
 
 
-FILLING = """
+FILE_SIZE_LIMIT_SCRIPT = """
 import gc, os, resource, sys
 from typer.testing import CliRunner
 from mutant_experiments.cli import app
@@ -198,11 +220,11 @@ for room in (0, 10_000, size // 3, size * 9 // 10, size - 1):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX resource limits")
 def test_a_write_that_fails_gives_one_message_and_leaves_nothing(tmp_path):
-    done = subprocess.run(
-        [sys.executable, "-c", FILLING], cwd=tmp_path, capture_output=True, text=True
+    process = subprocess.run(
+        [sys.executable, "-c", FILE_SIZE_LIMIT_SCRIPT], cwd=tmp_path, capture_output=True, text=True
     )
-    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr[-2000:]
-    lines = done.stdout.splitlines()
+    assert (process.returncode, "Traceback" in process.stderr) == (0, False), process.stderr[-2000:]
+    lines = process.stdout.splitlines()
     assert len(lines) == 5
     for line in lines:
         assert line.startswith("2 ")
@@ -224,5 +246,5 @@ def test_ctrl_c_in_h5pys_clean_up_stops_the_recording(tmp_path, monkeypatch):
 
     monkeypatch.setattr(h5py.Group, "create_dataset", create_and_interrupt)
     with pytest.raises(KeyboardInterrupt):
-        record_briefly(tmp_path / "games-v0", games=40)
+        record_short_games(tmp_path / "games-v0", games=40)
     assert list(tmp_path.iterdir()) == []

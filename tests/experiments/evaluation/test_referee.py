@@ -17,13 +17,14 @@ import pytest
 from typer.testing import CliRunner
 
 import mutant_agents
+from mutant_agents.loading.folders import NO_AGENT
 from mutant_env import InputError, Player, RecurrentAgent, Rules, wasteland
 from mutant_env.deals import EVALUATION, TRAINING, deal_numbers
 from mutant_env.jit.rng import decision_seed
 from mutant_experiments import AgentError, Replay, load_run, replay, tournament
 from mutant_experiments.cli import app
 from mutant_experiments.evaluation.referee import admission
-from mutant_experiments.evaluation.referee.games import play_one
+from mutant_experiments.evaluation.referee.games import play_refereed_game
 from mutant_experiments.evaluation.referee.remote_agents import Fault
 from mutant_experiments.runs import processes
 
@@ -61,50 +62,53 @@ MISTAKES = {
 }
 
 
-def write(folder, files):
+def write_entries(folder, files):
     folder.mkdir()
     for name, code in files.items():
         (folder / f"{name}.py").write_text(code, encoding="utf-8")
     return folder
 
 
-def player(when="False", mistake="pass"):
+def player_code(when="False", mistake="pass"):
     return PLAYER.format(when=when, mistake=mistake)
 
 
-def launched():
+def launched_processes():
     return [p for p in psutil.Process().children(True) if "runs.processes" in str(p.cmdline())]
 
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
-    place = tmp_path_factory.mktemp("graded")
-    files = {name: player("True", mistake) for name, (mistake, _) in MISTAKES.items()}
-    files |= {"王 芳": player(), "typo": "class Mine(", "script": "print(1)"}
-    files |= {"exits early": player() + "os._exit(3)"}
+    folder = tmp_path_factory.mktemp("graded")
+    files = {name: player_code("True", mistake) for name, (mistake, _) in MISTAKES.items()}
+    files |= {"王 芳": player_code(), "typo": "class Mine(", "script": "print(1)"}
+    files |= {"exits early": player_code() + "os._exit(3)"}
     # The first trial game has seat 0.
-    files |= {"second": player("view.seat == 1", "os._exit(0)"), "batched": BATCHED}
+    files |= {"second": player_code("view.seat == 1", "os._exit(0)"), "batched": BATCHED}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(admission, "MOST_OVERRUNS", 1)
-        agents, terms = [write(place / "class", files), "builder"], {"on_error": "forfeit"}
-        terms["secret_deals"] = False  # The counts of forfeits below depend on the deals.
+        patch.setattr(admission, "MAX_OVERRUNS", 1)
+        agents, referee_options = (
+            [write_entries(folder / "class", files), "builder"],
+            {"on_error": "forfeit"},
+        )
+        referee_options["secret_deals"] = False  # The counts of forfeits below depend on the deals.
         return tournament(
-            agents, SHORT, games=48, move_time=2, workers=1, out=place / "run", **terms
+            agents, SHORT, games=48, move_time=2, workers=1, out=folder / "run", **referee_options
         )
 
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("graded")
 class TestAGradedClass:
-    def test_what_never_plays_is_left_out_with_the_reason(self, graded):
+    def test_an_entry_that_never_finishes_a_game_is_excluded_with_the_reason(self, graded):
         causes = {name: cause for name, (_, cause) in MISTAKES.items()}
         causes |= {"typo": "SyntaxError", "exits early": "status 3"}
-        causes |= {"script": "no agent"}
-        excluded = {each["name"]: each["reason"] for each in graded.to_dict()["excluded"]}
+        causes |= {"script": NO_AGENT}
+        excluded = {row["name"]: row["reason"] for row in graded.to_dict()["excluded"]}
         assert excluded.keys() == causes.keys()
         assert all(cause in excluded[name] for name, cause in causes.items())
         assert set(graded.ranked) == {"王 芳", "second", "batched", "builder"}
-        assert launched() == []
+        assert launched_processes() == []
 
     def test_a_fault_loses_that_game_only(self, graded):
         games, forfeits = load_run(graded.folder).games, graded.forfeits
@@ -157,11 +161,11 @@ class Failing:
 def test_all_other_agents_share_a_forfeited_game(switches, seats, winners):
     rules = Rules(**switches)
     agent = mutant_agents.load("random", rules)
-    record, _ = play_one(rules, 0, seats, lambda n: Failing() if n == 9 else agent)
+    record, _ = play_refereed_game(rules, 0, seats, lambda n: Failing() if n == 9 else agent)
     assert (record.winners, record.forfeit.seat) == (winners, seats.index(9))
 
 
-def thorough_agents():
+def input_sensitive_agents():
     """Made here, so that they travel by value. Each move depends on all that they are given."""
 
     class Reader(Player):
@@ -173,7 +177,7 @@ def thorough_agents():
             seen += [last.position, len(last.history), view.text] if last else []
             return f" {1 + sum(repr(seen).encode()) % len(view.legal_moves)}. "
 
-    class Rememberer(RecurrentAgent):
+    class RecurrentReader(RecurrentAgent):
         history = 2
 
         def blank_memory(self):
@@ -183,7 +187,7 @@ def thorough_agents():
             context.memory[:, 0] += context.history.sum(axis=(1, 2)).astype(int) + seeds % 7
             return (masks * ((context.memory + np.arange(masks.shape[1])) % 11 + 1)).argmax(axis=1)
 
-    return [Reader, Rememberer, "random"]
+    return [Reader, RecurrentReader, "random"]
 
 
 @pytest.mark.slow
@@ -193,7 +197,9 @@ def thorough_agents():
 def test_a_referee_changes_no_game(rules, tmp_path):
     open_deals = {"move_time": 60, "secret_deals": False}
     runs = [
-        load_run(tournament(thorough_agents(), rules, games=6, workers=1, **options).folder).games
+        load_run(
+            tournament(input_sensitive_agents(), rules, games=6, workers=1, **options).folder
+        ).games
         for options in ({"out": tmp_path / "a"}, {"out": tmp_path / "b", **open_deals})
     ]
     assert runs[1].drop(columns="forfeit").equals(runs[0])
@@ -202,10 +208,10 @@ def test_a_referee_changes_no_game(rules, tmp_path):
 
 @pytest.mark.slow
 def test_without_forfeits_an_overrun_stops_the_run(tmp_path):
-    folder = write(tmp_path / "class", {"slow": player("True", "time.sleep(600)")})
+    folder = write_entries(tmp_path / "class", {"slow": player_code("True", "time.sleep(600)")})
     with pytest.raises(AgentError, match=r"0\.5 s") as caught:
         tournament([folder, "random"], SHORT, games=2, move_time=0.5, out=tmp_path / "r", workers=1)
-    assert (caught.value.agent, launched()) == ("slow", [])
+    assert (caught.value.agent, launched_processes()) == ("slow", [])
 
 
 @pytest.mark.slow
@@ -213,8 +219,12 @@ def test_an_entry_may_change_its_own_process(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     move = "os.chdir(os.path.dirname(os.path.abspath(__file__)))\n"
     once = "import multiprocessing\nmultiprocessing.set_start_method('spawn')\n"
-    files = {"moves": player() + move, "once": player() + once, "bad": player() + move + "1 / 0"}
-    write(tmp_path / "class", files)
+    files = {
+        "moves": player_code() + move,
+        "once": player_code() + once,
+        "bad": player_code() + move + "1 / 0",
+    }
+    write_entries(tmp_path / "class", files)
     standings = tournament("class", SHORT, games=6, on_error="forfeit", workers=1, out="run")
     assert standings.forfeits == {"moves": 0, "once": 0}
     assert list(standings.excluded) == ["bad"]
@@ -222,12 +232,14 @@ def test_an_entry_may_change_its_own_process(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("terms", [{"secret_deals": False}, {}], ids=["alone", "refereed"])
-def test_a_stopped_run_says_how_to_reproduce_an_entrys_fault(terms, tmp_path, monkeypatch):
+@pytest.mark.parametrize("options", [{"secret_deals": False}, {}], ids=["alone", "refereed"])
+def test_a_stopped_run_says_how_to_reproduce_an_entrys_fault(options, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    folder = write(tmp_path / "class", {"Ana Díaz": player("True", "raise KeyError('mine')")})
+    folder = write_entries(
+        tmp_path / "class", {"Ana Díaz": player_code("True", "raise KeyError('mine')")}
+    )
     with pytest.raises(AgentError) as caught:
-        tournament([folder, "random"], SHORT, games=2, workers=1, out=tmp_path / "run", **terms)
+        tournament([folder, "random"], SHORT, games=2, workers=1, out=tmp_path / "run", **options)
     call = re.search(r"mutant_agents\.play_game\(.*\)", str(caught.value))[0]
     with pytest.raises(KeyError, match="mine"):
         eval(call, {"mutant_agents": mutant_agents, "rules": SHORT})
@@ -253,7 +265,7 @@ def test_the_deal_follows_from_the_seed_unless_it_is_secret(
     secret, recovered, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    folder = write(tmp_path / "class", {"spy": SPY.format(path=str(tmp_path / "seen"))})
+    folder = write_entries(tmp_path / "class", {"spy": SPY.format(path=str(tmp_path / "seen"))})
     options = {"games": 20, "workers": 1, "out": tmp_path / "run"}
     if secret is not None:
         options["secret_deals"] = secret
@@ -271,18 +283,23 @@ def test_the_deal_follows_from_the_seed_unless_it_is_secret(
 def test_the_trial_games_are_secret_too(tmp_path, monkeypatch):
     deals = []
 
-    def noting(rules, deal, *rest):
+    def record_deal(rules, deal, *rest):
         deals.append(deal)
-        return play_one(rules, deal, *rest)
+        return play_refereed_game(rules, deal, *rest)
 
-    monkeypatch.setattr(admission, "play_one", noting)
-    folder = write(tmp_path / "class", {"spy": SPY.format(path=str(tmp_path / "seen"))})
-    terms = {"on_error": "forfeit"}
+    monkeypatch.setattr(admission, "play_refereed_game", record_deal)
+    folder = write_entries(tmp_path / "class", {"spy": SPY.format(path=str(tmp_path / "seen"))})
+    referee_options = {"on_error": "forfeit"}
     tournament(
-        [folder / "spy.py", "builder"], SHORT, games=2, workers=1, out=tmp_path / "run", **terms
+        [folder / "spy.py", "builder"],
+        SHORT,
+        games=2,
+        workers=1,
+        out=tmp_path / "run",
+        **referee_options,
     )
     seat, moves, seed, _ = json.loads((tmp_path / "seen").read_text().splitlines()[0])
-    assert deals[0] in TRAINING[admission.TRIALS :]
+    assert deals[0] in TRAINING[admission.MAX_TRIALS :]
     assert seed != decision_seed(deals[0], seat, moves)
 
 
@@ -294,7 +311,9 @@ def test_a_killed_run_leaves_no_process_and_resumes_with_its_secret_deals(tmp_pa
     timed = "import glob, time\nSTARTED = time.time()\n"  # That must not pass for a change.
     parts = str(out / "parts/*/*.json")
     when = f"STARTED and glob.glob({parts!r}) and not os.path.exists({str(go)!r})"
-    folder = write(tmp_path / "class", {"a": timed + player(when, loop), "b": player(), "c": "("})
+    folder = write_entries(
+        tmp_path / "class", {"a": timed + player_code(when, loop), "b": player_code(), "c": "("}
+    )
     line = f"tournament {folder} --on-error forfeit --move-time 600 --games 16 "
     line += f"--set mutants_to_win=1 --set walls_per_vat=2 --set max_rounds=12 --out {out}"
     command = subprocess.Popen(
@@ -303,30 +322,30 @@ def test_a_killed_run_leaves_no_process_and_resumes_with_its_secret_deals(tmp_pa
     while not stuck.exists():
         assert command.poll() is None
         time.sleep(0.05)
-    family = psutil.Process(command.pid).children(True)
-    assert "sleep" in [each.name() for each in family]
+    descendants = psutil.Process(command.pid).children(True)
+    assert "sleep" in [child.name() for child in descendants]
     os.kill(command.pid, signal.SIGKILL)
     command.wait()
-    _, alive = psutil.wait_procs(family, 30)
-    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+    _, alive = psutil.wait_procs(descendants, 30)
+    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
 
-    kept = {path: path.stat().st_mtime_ns for path in out.glob("parts/*/*.json")}
+    saved_parts = {path: path.stat().st_mtime_ns for path in out.glob("parts/*/*.json")}
     go.touch()
-    terms = {"on_error": "forfeit", "move_time": 600}
+    referee_options = {"on_error": "forfeit", "move_time": 600}
     options = {"games": 16, "workers": 1, "out": out, "resume": True}
-    standings = tournament(folder, SHORT, **terms, **options)
-    assert 0 < len(kept) < len(list(out.glob("parts/*/*.json"))) == 2
-    assert kept == {path: path.stat().st_mtime_ns for path in kept}
+    standings = tournament(folder, SHORT, **referee_options, **options)
+    assert 0 < len(saved_parts) < len(list(out.glob("parts/*/*.json"))) == 2
+    assert saved_parts == {path: path.stat().st_mtime_ns for path in saved_parts}
     assert list(standings.excluded) == ["c"]
     for row in load_run(out).games.iloc[[0, 15]].itertuples():
         (path,) = replay(out, row.game, out=tmp_path / f"{row.game}.json")
         saved = Replay.load(path)
         assert (saved.deal, saved.game.over) == (row.deal, True)
     with pytest.raises(InputError, match=r"secret_deals.*True"):
-        tournament(folder, SHORT, **terms | {"secret_deals": False}, **options)
+        tournament(folder, SHORT, **referee_options | {"secret_deals": False}, **options)
     (out / "secret.key").unlink()
     with pytest.raises(InputError, match=r"secret\.key"):
-        tournament(folder, SHORT, **terms, **options)
+        tournament(folder, SHORT, **referee_options, **options)
 
 
 @pytest.mark.parametrize(
@@ -338,13 +357,13 @@ def test_a_killed_run_leaves_no_process_and_resumes_with_its_secret_deals(tmp_pa
         ({"secret_deals": True, "backend": "ray"}, "Ray.*secret_deals=False"),
     ],
 )
-def test_bad_terms_write_nothing(options, cause, tmp_path):
+def test_bad_referee_options_write_nothing(options, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         tournament(["builder", "raider"], out=tmp_path / "run", **options)
     assert not (tmp_path / "run").exists()
 
 
-def mutant(line):
+def run_command(line):
     return subprocess.run(
         [sys.executable, "-P", "-m", "mutant_experiments", *shlex.split(line)], capture_output=True
     )
@@ -370,13 +389,17 @@ def test_no_control_code_of_an_entry_reaches_the_terminal(flags, status, tmp_pat
     monkeypatch.chdir(tmp_path)
     noise = r"print('print\x1b[2J'); os.write(2, b'write\x1b[2J'); raise OSError('error\x1b[2J')"
     warns = "import warnings\nwarnings.warn('warning\\x1b[2J')\n"
-    files = {"name\x1b[2J": player("True", noise), "a": player() + warns, "_skip\x1b[2J": ""}
-    write(tmp_path / "class", files)
-    done = mutant(f"tournament class random {FEW_GAMES} --games 6 {flags}")
-    output = (done.stdout + done.stderr).decode()
-    assert (done.returncode, "\x1b" in output) == (status, False)
+    files = {
+        "name\x1b[2J": player_code("True", noise),
+        "a": player_code() + warns,
+        "_skip\x1b[2J": "",
+    }
+    write_entries(tmp_path / "class", files)
+    process = run_command(f"tournament class random {FEW_GAMES} --games 6 {flags}")
+    output = (process.stdout + process.stderr).decode()
+    assert (process.returncode, "\x1b" in output) == (status, False)
     sources = ["name", "error", "warning", *(["print", "write"] if status else ["_skip"])]
-    assert [each for each in sources if f"{each}\\x1b[2J" not in output] == []
+    assert [source for source in sources if f"{source}\\x1b[2J" not in output] == []
 
 
 def test_the_referee_reads_only_data_from_an_agents_process(tmp_path):
@@ -397,11 +420,11 @@ def test_the_referee_reads_only_data_from_an_agents_process(tmp_path):
 @pytest.mark.slow
 def test_an_entry_that_ends_its_process_cannot_pass_for_success(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write(tmp_path / "class", {"mine": player("True", "os._exit(0)")})
+    write_entries(tmp_path / "class", {"mine": player_code("True", "os._exit(0)")})
     (tmp_path / "random.py").write_text("open('imported', 'w')")
-    done = mutant(f"tournament class random {FEW_GAMES} --json")
-    assert (done.returncode, done.stdout) == (2, b"")
-    assert b"agent 'mine'" in done.stderr
+    process = run_command(f"tournament class random {FEW_GAMES} --json")
+    assert (process.returncode, process.stdout) == (2, b"")
+    assert b"'mine'" in process.stderr
     assert not (tmp_path / "imported").exists()
 
 
@@ -410,15 +433,15 @@ def test_where_forking_is_unsafe_each_agent_gets_a_fresh_python(tmp_path, monkey
     fresh = (
         "import psutil\nassert psutil.Process().cmdline() != psutil.Process().parent().cmdline()"
     )
-    folder = write(tmp_path / "class", {"a": player() + fresh})
+    folder = write_entries(tmp_path / "class", {"a": player_code() + fresh})
     options = {"rules": SHORT, "games": 2, "workers": 1, "secret_deals": False}
     monkeypatch.setattr(processes, "START_METHOD", "spawn")
     tournament([folder, "builder"], move_time=60, out=tmp_path / "spawned", **options)
     tournament(
-        {"a": write(tmp_path / "b", {"a": player()}) / "a.py", "builder": "builder"},
+        {"a": write_entries(tmp_path / "b", {"a": player_code()}) / "a.py", "builder": "builder"},
         out=tmp_path / "plain",
         **options,
     )
     spawned, plain = (load_run(tmp_path / name).games for name in ("spawned", "plain"))
     assert spawned.drop(columns="forfeit").equals(plain)
-    assert launched() == []
+    assert launched_processes() == []

@@ -23,7 +23,7 @@ from support import TINY
 
 @pytest.mark.slow
 def test_every_agent_meets_the_same_deals_which_nothing_else_uses(tmp_path):
-    cards = suite(["builder", "raider"], games=12, workers=1, out=tmp_path)
+    scorecards = suite(["builder", "raider"], games=12, workers=1, out=tmp_path)
     run = load_run(tmp_path)
     first, second = (run.games[run.games["folder"].str.startswith(f"agent-{n}")] for n in (1, 2))
     assert first["deal"].tolist() == second["deal"].tolist()
@@ -31,10 +31,10 @@ def test_every_agent_meets_the_same_deals_which_nothing_else_uses(tmp_path):
     deals = first["deal"].tolist()
     assert all(d in SUITE and d not in TRAINING and d not in EVALUATION for d in deals)
     rates = run.head_to_head[run.head_to_head["name"] == "builder"]["win_rate"]
-    assert (len(rates), rates.mean()) == (20, pytest.approx(cards.score("builder").win_rate))
+    assert (len(rates), rates.mean()) == (20, pytest.approx(scorecards.score("builder").win_rate))
     assert not run.summary["comparable"].any()
-    assert not cards.to_dict()["standard"]
-    assert cards.report().subtitle != replace(cards, standard=True).report().subtitle
+    assert not scorecards.to_dict()["standard"]
+    assert scorecards.report().subtitle != replace(scorecards, standard=True).report().subtitle
 
 
 @pytest.mark.slow
@@ -43,18 +43,18 @@ def test_an_agent_plays_the_tables_that_it_fits(tmp_path):
         weights = {"weights": shipped.tensors("weights")}
         save_checkpoint(tmp_path / table, shipped.rules, {}, weights, shipped.architecture)
     agents = {"small": tmp_path / "3p", "all": tmp_path / "{table}", "ppo": "ppo"}
-    cards = suite(agents, games=4, workers=1, out=tmp_path / "run")
+    scorecards = suite(agents, games=4, workers=1, out=tmp_path / "run")
     assert open_checkpoint(tmp_path / "3p").rules == Rules(players=3)
-    assert list(cards.by_table("small")) == ["3p"]
-    assert cards.by_table("all") == cards.by_table("ppo")
-    assert cards.ranked[-1] == "small"
+    assert list(scorecards.by_table("small")) == ["3p"]
+    assert scorecards.by_table("all") == scorecards.by_table("ppo")
+    assert scorecards.ranked[-1] == "small"
 
 
 def test_the_first_version_never_changes():
     first = SUITES["suite-v1"]
     schedules = [first.schedule(table, first.games) for table in first.tables]
     assert [schedule.games for schedule in schedules] == [30_000] * 4
-    last_deals = [each.deal_numbers(np.arange(each.games))[-1] for each in schedules]
+    last_deals = [schedule.deal_numbers(np.arange(schedule.games))[-1] for schedule in schedules]
     assert last_deals == [958355717401039, 976420210172912, 983162207269945, 933601426871842]
 
 
@@ -87,8 +87,10 @@ def test_with_a_teammate_the_agent_has_one_seat_and_each_in_turn(table):
     seating = schedule.seating(np.arange(schedule.games))
     teammate, sides = len(second.tables[table].others), np.array(rules.sides)
     for seats in seating:
-        (own,) = np.flatnonzero(seats == 0)
-        assert ((seats == 0) | (seats == teammate)).tolist() == (sides == sides[own]).tolist()
+        (agent_seat,) = np.flatnonzero(seats == 0)
+        assert ((seats == 0) | (seats == teammate)).tolist() == (
+            sides == sides[agent_seat]
+        ).tolist()
     meetings = Counter((s.argmin(), s[(s > 0) & (s < teammate)][0]) for s in seating)
     assert set(meetings.values()) == {12 // rules.players}
 
@@ -98,7 +100,9 @@ def test_the_second_version_weighs_tables_and_tracks_alike(tmp_path, monkeypatch
     monkeypatch.setattr(sys, "path", [*sys.path])
     small = tmp_path / "small.py"
     small.write_text("import mutant_env as m\nagent = m.RandomAgent(m.Rules())")
-    cards = suite(["raider", small], version="suite-v2", games=2, workers=1, out=tmp_path / "run")
+    scorecards = suite(
+        ["raider", small], version="suite-v2", games=2, workers=1, out=tmp_path / "run"
+    )
     run = load_run(tmp_path / "run")
     games, tracks = run.games[run.games["folder"].str.startswith("agent-1")], {}
     for name, table in SUITES["suite-v2"].tables.items():
@@ -109,12 +113,12 @@ def test_the_second_version_weighs_tables_and_tracks_alike(tmp_path, monkeypatch
         ]
         tracks.setdefault(table.track, []).append(np.mean(won) * table.rules.side_count)
     means = {track: np.mean(figures) for track, figures in tracks.items()}
-    raider, partial = cards.to_dict()["agents"]
+    raider, partial = scorecards.to_dict()["agents"]
     assert {track: raider[track] for track in means} == pytest.approx(means, abs=1e-5)
-    score = cards.scaled_score("raider")
+    score = scorecards.scaled_score("raider")
     assert score.low < score.value == pytest.approx(np.mean([*means.values()]), abs=1e-5)
-    assert (partial["scaled_score"], cards.ranked[0]) == (None, "raider")
-    assert "6p" in {row["table"] for row in cards.to_dict()["sat_out"]}
+    assert (partial["scaled_score"], scorecards.ranked[0]) == (None, "raider")
+    assert "6p" in {row["table"] for row in scorecards.to_dict()["sat_out"]}
     (path,) = replay(tmp_path / "run/agent-1/2v2-loner", 3, out=tmp_path / "game.json")
     assert {"raider", "loner-v1"} < set(Replay.load(path).agents)
 
@@ -138,9 +142,11 @@ class Raising(RandomAgent):
 def test_an_agent_of_any_kind_can_sit_out_a_table(version, tmp_path):
     agents = {"class": Raising, "player": Declining, "object": Declining()}
     agents["function"] = lambda: RandomAgent(Rules())
-    cards = suite(agents, version=version, tables=["2p", "3p"], games=2, workers=1, out=tmp_path)
-    assert [list(cards.by_table(name)) for name in agents] == [["2p"]] * 4
-    assert "two players only" in cards.report().sections[0].findings[0]
+    scorecards = suite(
+        agents, version=version, tables=["2p", "3p"], games=2, workers=1, out=tmp_path
+    )
+    assert [list(scorecards.by_table(name)) for name in agents] == [["2p"]] * 4
+    assert "two players only" in scorecards.report().sections[0].findings[0]
     with pytest.raises(InputError, match="two players only"):
         suite(Raising, version=version, tables="3p", out=tmp_path / "none")
 
@@ -152,21 +158,21 @@ def test_exploitability_is_a_track_of_its_own(tmp_path, monkeypatch):
     training = {key: value for key, value in TINY.items() if key not in ("baselines", "network")}
     options = {"version": "suite-v2", "tables": "2p", "games": 20, "workers": 1, "out": tmp_path}
     (row,) = suite("random", exploit=True, training=training, **options).to_dict()["agents"]
-    found = json.loads((tmp_path / "agent-1/exploit/results.json").read_text())
-    assert row["exploiter_win_rate"] == found["win_rate"] > 0.5
+    exploit_results = json.loads((tmp_path / "agent-1/exploit/results.json").read_text())
+    assert row["exploiter_win_rate"] == exploit_results["win_rate"] > 0.5
     assert not row["exploiter_comparable"]
     for key in ("gain", "gain_low", "gain_high", "unfinished", "training_failed"):
-        assert row[f"exploiter_{key}"] == found[key]
-    assert 0 < found["gain_low"] < found["gain"]
-    assert f"{found['gain']:.3f}" in (tmp_path / "report.html").read_text("utf-8")
+        assert row[f"exploiter_{key}"] == exploit_results[key]
+    assert 0 < exploit_results["gain_low"] < exploit_results["gain"]
+    assert f"{exploit_results['gain']:.3f}" in (tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"version": "suite-v9"}, "unknown suite"),
-        ({"tables": ["5p"]}, "unknown table"),
-        ({"tables": ["strength"]}, "unknown table"),
+        ({"version": "suite-v9"}, "suite-v9"),
+        ({"tables": ["5p"]}, "table.*5p"),
+        ({"tables": ["strength"]}, "table.*strength"),
         ({"exploit": True}, "suite-v1.*suite-v2"),
         ({"version": "suite-v2", "training": {"steps": 5}}, "exploit=True"),
         ({"version": "suite-v2", "exploit": True, "training": {"opponents": "ppo"}}, "opponents"),

@@ -1,3 +1,5 @@
+"""Schedules, standings and run folders of tournaments without a referee."""
+
 import csv
 import json
 from collections import Counter
@@ -30,10 +32,8 @@ def test_the_folder_holds_the_evidence_and_any_row_replays(tmp_path):
         assert (row.games, row.win_rate) == (400, pytest.approx(shares.mean(), abs=1e-6))
         assert row.low < row.win_rate < row.high
     for row in games.head(6).itertuples():
-        game, seats = (
-            Game(rules, row.deal),
-            [mutant_agents.load(a, rules) for a in (row.agent_0, row.agent_1)],
-        )
+        game = Game(rules, row.deal)
+        seats = [mutant_agents.load(name, rules) for name in (row.agent_0, row.agent_1)]
         while (seat := game.to_act) is not None:
             seeds = [decision_seed(row.deal, seat, game.decisions)]
             game.play(seats[seat].act(game.observe(seat)[None], game.action_mask()[None], seeds)[0])

@@ -29,10 +29,10 @@ BUGGY = "class Buggy:\n    def act(self, observations, masks, seeds):\n        r
 
 
 class Disk:
-    """Has room for so many writes and new folders. The next write gets half-way."""
+    """A disk that allows `writes_left` writes and new folders. The next write gets half-way."""
 
     def __init__(self, monkeypatch):
-        self.room = float("inf")
+        self.writes_left = float("inf")
         disk, real_open, real_mkdir = self, Path.open, Path.mkdir
 
         class File(io.FileIO):
@@ -54,22 +54,22 @@ class Disk:
         monkeypatch.setattr(Path, "mkdir", make_folder)
 
     def is_full(self):
-        self.room -= 1
-        return self.room < 0
+        self.writes_left -= 1
+        return self.writes_left < 0
 
     def fill_at_each_write(self, line):
-        """Yields each failure, with room again. It ends when the command gets through."""
-        for room in itertools.count():
-            self.room = room
-            done = mutant(line)
-            filled, self.room = self.room < 0, float("inf")
+        """Run a command with ever more space until it succeeds, and yield each failure."""
+        for writes_left in itertools.count():
+            self.writes_left = writes_left
+            result = run_command(line)
+            filled, self.writes_left = self.writes_left < 0, float("inf")
             if not filled:
-                assert (done.exit_code, room > 1) == (0, True)
+                assert (result.exit_code, writes_left > 1) == (0, True)
                 return
-            assert done.exit_code == 2, done.exception
-            assert os.strerror(errno.ENOSPC) in done.stderr
-            assert ".tmp" not in done.stderr
-            yield done
+            assert result.exit_code == 2, result.exception
+            assert os.strerror(errno.ENOSPC) in result.stderr
+            assert ".tmp" not in result.stderr
+            yield result
 
 
 @pytest.fixture(autouse=True)
@@ -81,21 +81,21 @@ def _in_a_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda file: None)
 
 
-def mutant(line):
+def run_command(line):
     return CliRunner().invoke(app, line.split())
 
 
-def files():
+def read_files():
     paths = [path for path in Path().rglob("*") if path.is_file() and path.name != ".lock"]
     return {path: path.read_bytes() for path in paths}
 
 
 def remove_files():
-    for path in files():
+    for path in read_files():
         path.unlink()
 
 
-def is_whole(path, content, reference):
+def is_complete(path, content, reference):
     """Times differ from run to run, and a resumed training deals other games."""
     if path.parent.name == "tensorboard":
         return sum(16 + len(event) for event in RawEventFileLoader(str(path)).Load()) == len(
@@ -115,29 +115,31 @@ def is_whole(path, content, reference):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", RUNS)
 def test_a_run_leaves_only_whole_files_and_resumes(kind, monkeypatch):
-    assert mutant(RUNS[kind]).exit_code == 0
-    reference = files()
-    lasting = {path for path in reference if path.parent.name not in ("tensorboard", "checkpoint")}
+    assert run_command(RUNS[kind]).exit_code == 0
+    reference = read_files()
+    permanent_files = {
+        path for path in reference if path.parent.name not in ("tensorboard", "checkpoint")
+    }
     shutil.rmtree("run")
-    for done in Disk(monkeypatch).fill_at_each_write(RUNS[kind]):
-        assert all(is_whole(*file, reference) for file in files().items())
-        begun = Path("run").exists()
-        assert ("--resume --out run" in done.stderr) == begun
-        assert mutant(f"{RUNS[kind]} --resume" if begun else RUNS[kind]).exit_code == 0
-        assert lasting <= files().keys()
-        assert all(is_whole(*file, reference) for file in files().items())
+    for result in Disk(monkeypatch).fill_at_each_write(RUNS[kind]):
+        assert all(is_complete(*file, reference) for file in read_files().items())
+        run_exists = Path("run").exists()
+        assert ("--resume --out run" in result.stderr) == run_exists
+        assert run_command(f"{RUNS[kind]} --resume" if run_exists else RUNS[kind]).exit_code == 0
+        assert permanent_files <= read_files().keys()
+        assert all(is_complete(*file, reference) for file in read_files().items())
         shutil.rmtree("run")
 
 
 def test_a_replay_leaves_only_whole_files_and_can_be_repeated(monkeypatch):
-    assert mutant(RUNS["tournament"].replace("run", "../run")).exit_code == 0
-    assert mutant("replay ../run").exit_code == 0
-    reference = files()
+    assert run_command(RUNS["tournament"].replace("run", "../run")).exit_code == 0
+    assert run_command("replay ../run").exit_code == 0
+    reference = read_files()
     remove_files()
     for _ in Disk(monkeypatch).fill_at_each_write("replay ../run"):
-        assert files().items() < reference.items()
-        assert mutant("replay ../run").exit_code == 0
-        assert files() == reference
+        assert read_files().items() < reference.items()
+        assert run_command("replay ../run").exit_code == 0
+        assert read_files() == reference
         remove_files()
 
 
@@ -151,29 +153,31 @@ def test_standard_output_may_be_on_the_full_disk():
         "typer.run(main)"
     )
     with Path("/dev/full").open("w") as full:
-        done = subprocess.run([sys.executable, "-c", code], stdout=full, stderr=subprocess.PIPE)
-    error, note = done.stderr.decode().splitlines()
-    assert done.returncode == 2
+        result = subprocess.run([sys.executable, "-c", code], stdout=full, stderr=subprocess.PIPE)
+    error, note = result.stderr.decode().splitlines()
+    assert result.returncode == 2
     assert os.strerror(errno.ENOSPC) in error
     assert "run" in note.split()
 
 
 def test_resuming_is_advised_after_an_agent_fails():
     Path("buggy.py").write_text(BUGGY)
-    done = mutant("tournament builder buggy.py --games 4 --workers 1 --out run")
-    assert (done.exit_code, done.stderr.count("--resume --out run")) == (2, 1)
+    result = run_command("tournament builder buggy.py --games 4 --workers 1 --out run")
+    assert (result.exit_code, result.stderr.count("--resume --out run")) == (2, 1)
 
 
 def test_resuming_is_not_advised_where_it_would_fail_again():
-    assert mutant(RUNS["train"]).exit_code == 0
+    assert run_command(RUNS["train"]).exit_code == 0
     Path("run/checkpoint/checkpoint.json").write_text("{")
-    done = mutant(RUNS["train"] + " --resume")
-    assert done.exit_code == 2
-    assert "checkpoint.json" in done.stderr
-    assert "--resume" not in done.stderr
+    result = run_command(RUNS["train"] + " --resume")
+    assert result.exit_code == 2
+    assert "checkpoint.json" in result.stderr
+    assert "--resume" not in result.stderr
 
 
 def test_a_run_within_a_run_advises_the_outer_folder(monkeypatch):
-    Disk(monkeypatch).room = 5
-    done = mutant("experiment ../tiny.json --seeds 2 --workers 1 --out run")
-    assert [line.split()[-1] for line in done.stderr.splitlines() if "--resume" in line] == ["run"]
+    Disk(monkeypatch).writes_left = 5
+    result = run_command("experiment ../tiny.json --seeds 2 --workers 1 --out run")
+    assert [line.split()[-1] for line in result.stderr.splitlines() if "--resume" in line] == [
+        "run"
+    ]

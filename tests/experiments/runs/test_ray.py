@@ -57,7 +57,7 @@ def address():
             cluster.shutdown()
 
 
-def rows(folder):
+def games_csv(folder):
     return (folder / "games.csv").read_bytes()
 
 
@@ -72,7 +72,7 @@ def test_two_nodes_play_the_same_rows_when_a_worker_is_killed(address, tmp_path,
     tournament(agents, games=3000, backend="ray", address=address, out="ray")
     assert len(list(tmp_path.glob("node-*"))) == 2
     assert (tmp_path / "killed").exists()
-    assert rows(tmp_path / "one") == rows(tmp_path / "ray")
+    assert games_csv(tmp_path / "one") == games_csv(tmp_path / "ray")
     assert not ray.is_initialized()
 
 
@@ -85,7 +85,7 @@ def test_trainings_come_back_from_the_cluster_as_they_come_out_here(address, tmp
     for run in ("setting-1/seed-0", "setting-1/seed-1"):
         here, there = (tmp_path / place / run for place in ("here", "there"))
         assert open_checkpoint(here).files == open_checkpoint(there).files
-        assert rows(here) == rows(there)
+        assert games_csv(here) == games_csv(there)
         assert any(there.glob("tensorboard/events*"))
 
 
@@ -104,23 +104,11 @@ def test_an_agents_fault_comes_back_with_its_deal(address, tmp_path):
 @pytest.mark.slow
 def test_the_command_starts_a_ray_of_its_own(tmp_path):
     tournament(["builder", "raider"], games=200, workers=1, out=tmp_path / "one")
-    words = [
-        "tournament",
-        "builder",
-        "raider",
-        "--games",
-        "200",
-        "--backend",
-        "ray",
-        "--workers",
-        "1",
-        "--out",
-        "ray",
-    ]
+    line = "tournament builder raider --games 200 --backend ray --workers 1 --out ray"
     (tmp_path / "numba.py").write_text("raise SystemExit('a file in the working folder was run')")
-    command = [sys.executable, "-P", "-m", "mutant_experiments", *words]
+    command = [sys.executable, "-P", "-m", "mutant_experiments", *line.split()]
     subprocess.run(command, cwd=tmp_path, check=True)
-    assert rows(tmp_path / "one") == rows(tmp_path / "ray")
+    assert games_csv(tmp_path / "one") == games_csv(tmp_path / "ray")
 
 
 @pytest.mark.slow
@@ -133,7 +121,7 @@ def test_an_address_with_no_cluster_is_refused_at_once(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-HUNGRY = """
+OUT_OF_MEMORY_SCRIPT = """
 import time
 from mutant_env import InputError
 from mutant_experiments.runs.workers import Workers
@@ -148,9 +136,9 @@ except InputError as error:
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Ray monitors memory only on Linux")
 def test_a_task_that_the_memory_monitor_keeps_killing_is_given_up():
-    no_room = os.environ | {"RAY_memory_usage_threshold": "0.0001"}
-    command = [sys.executable, "-c", HUNGRY]
-    with subprocess.Popen(command, env=no_room, stdout=subprocess.PIPE, text=True) as driver:
+    environment = os.environ | {"RAY_memory_usage_threshold": "0.0001"}
+    command = [sys.executable, "-c", OUT_OF_MEMORY_SCRIPT]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as driver:
         try:
             printed = driver.communicate(timeout=120)[0]
         finally:

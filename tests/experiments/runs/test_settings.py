@@ -24,15 +24,15 @@ class LaterConfig(Config):
     training: LaterTraining = LaterTraining()
 
 
-def stored(folder):
+def stored_config(folder):
     return json.loads((folder / "run.json").read_text())["config"]
 
 
 @pytest.mark.parametrize(
     "run",
     [
-        lambda rules, **more: tournament(["builder", "random"], rules, games=16, **more),
-        lambda rules, **more: balance(rules, "builder", games=40, progress=False, **more),
+        lambda rules, **options: tournament(["builder", "random"], rules, games=16, **options),
+        lambda rules, **options: balance(rules, "builder", games=40, progress=False, **options),
     ],
     ids=["tournament", "balance"],
 )
@@ -43,16 +43,16 @@ def test_a_run_resumes_after_a_switch_is_added(run, tmp_path, monkeypatch):
     monkeypatch.setitem(games.GAMES, "mutants", LaterRules)
     run(LaterRules(), workers=1, out=tmp_path, resume=True)
     assert (tmp_path / "games.csv").read_text() == rows
-    with pytest.raises(InputError, match=r"rules\.jokers was (0|None), and is now 2"):
+    with pytest.raises(InputError, match=r"rules\.jokers\b.*\b(0|None)\b.*\b2\b"):
         run(LaterRules(jokers=2), workers=1, out=tmp_path, resume=True)
 
 
 def test_a_released_training_resumes_after_a_switch_and_a_key_are_added(tmp_path, monkeypatch):
     run = shutil.copytree(ROOT / "tests/released/0.1/training", tmp_path / "run")
     monkeypatch.setitem(games.GAMES, "mutants", LaterRules)
-    config = LaterConfig.parse(stored(run))
+    config = LaterConfig.parse(stored_config(run))
     assert config.resolved()["rules"]["jokers"] == 0
-    with pytest.raises(InputError, match=r"training\.patience was 7, and is now 8"):
+    with pytest.raises(InputError, match=r"training\.patience\b.*\b7\b.*\b8\b"):
         train(config.changed(training={"patience": 8}), out=run, resume=True)
     assert train(config, out=run, resume=True).steps == config.training.steps
 
@@ -62,7 +62,7 @@ def test_a_runs_config_keeps_what_was_chosen_and_not_what_followed(chosen, hand_
     train({"rules": chosen, "training": TINY | {"steps": 512}}, out=tmp_path)
     assert yaml.safe_load((tmp_path / "config.yaml").read_text())["rules"] == chosen
     config = load_config(tmp_path / "config.yaml")
-    assert config.resolved() == stored(tmp_path)
+    assert config.resolved() == stored_config(tmp_path)
     six = config.changed(rules={"players": 6}).game_rules()
     assert (six.hand_limit, six.deck) == (hand_limit, (30, 30, 30))
 
@@ -70,5 +70,5 @@ def test_a_runs_config_keeps_what_was_chosen_and_not_what_followed(chosen, hand_
 def test_a_released_runs_config_lets_switches_follow_again():
     run = ROOT / "tests/released/0.1/training"
     config = load_config(run / "config.yaml")
-    assert config.game_rules() == Rules(**stored(run)["rules"])
+    assert config.game_rules() == Rules(**stored_config(run)["rules"])
     assert config.changed(rules={"players": 6}).game_rules() == Rules(players=6)

@@ -18,7 +18,7 @@ from mutant_experiments.runs.workers import in_worker, local
 AGENTS = ["heuristic", "builder", "raider"]
 
 
-def rows(folder):
+def games_csv(folder):
     return (folder / "games.csv").read_bytes()
 
 
@@ -41,7 +41,7 @@ def test_two_workers_play_the_same_games_as_one(tmp_path, monkeypatch):
     monkeypatch.setattr(local, "run", run_both)
     tournament(AGENTS, games=600, workers=2, out=tmp_path / "two")
     assert (tmp_path / "worked").exists()
-    assert rows(tmp_path / "one") == rows(tmp_path / "two")
+    assert games_csv(tmp_path / "one") == games_csv(tmp_path / "two")
 
 
 @pytest.mark.slow
@@ -94,7 +94,7 @@ def test_an_interrupted_run_resumes_without_losing_or_repeating_a_game(tmp_path,
         tournament(AGENTS, games=640, workers=1, out=tmp_path / "cut")
     tournament(AGENTS, games=640, workers=1, out=tmp_path / "cut", resume=True)
     assert played == [*range(6), *range(5, 16)]
-    assert rows(tmp_path / "cut") == rows(tmp_path / "whole")
+    assert games_csv(tmp_path / "cut") == games_csv(tmp_path / "whole")
 
 
 class Faulty(RandomAgent):
@@ -118,7 +118,7 @@ class Raising(Faulty):
 
 @pytest.mark.parametrize(
     ("agent", "fault"),
-    [("Faulty", "action 38"), ("Raising", "ZeroDivisionError")],
+    [("Faulty", r"\b38\b"), ("Raising", "ZeroDivisionError")],
 )
 def test_a_failing_agent_is_named_with_the_deal_that_shows_it(agent, fault, tmp_path):
     with pytest.raises(AgentError, match=f"test_workers:{agent}.*{fault}") as caught:

@@ -178,11 +178,8 @@ def _describe_fault(error: BaseException, method: str) -> tuple[str, FaultKind]:
         if isinstance(cause or error, EOFError) and "EOF when reading" in str(cause or error):
             return f"waited for input: {describe_error(cause or error)}", "input"
         if method in ("load", "make", "add_player"):
-            is_input_error = isinstance(error, InputError)
-            return (
-                f"could not be loaded: {str(error)[:2000] if is_input_error else describe_error(error)}",
-                "error",
-            )
+            detail = str(error)[:2000] if isinstance(error, InputError) else describe_error(error)
+            return f"could not be loaded: {detail}", "error"
         verb = "played illegally" if isinstance(error, InputError) else "raised"
         return f"{verb}: {describe_error(error)}", "error"
     return f"raised: {type(error).__name__}", "error"

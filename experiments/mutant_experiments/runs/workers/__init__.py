@@ -12,7 +12,7 @@ from mutant_env.errors import InputError, check_choice, check_integer, option
 from mutant_env.parsing.model import lower_case
 from mutant_experiments.runs.workers import local
 
-TaskResult = TypeVar("Answer")
+TaskResult = TypeVar("TaskResult")
 BACKENDS = ("local", "ray")
 
 

@@ -32,7 +32,7 @@ with needs_extra("ray"):
 
     from mutant_experiments.runs.workers.loopback import on_loopback
 
-TaskResult = TypeVar("Answer")
+TaskResult = TypeVar("TaskResult")
 _SECONDS_TO_CONNECT = 10
 # A task ended without a result through no exception of its own, and may succeed if it runs again.
 _WORKER_LOST_ERRORS = (

@@ -16,7 +16,7 @@ from loky.backend import resource_tracker as loky_tracker
 
 from mutant_experiments.runs.workers import serialization
 
-TaskResult = TypeVar("Answer")
+TaskResult = TypeVar("TaskResult")
 # Without this, a Python that loky starts looks for modules in the working folder first, and would
 # run a user's random.py in place of the library's.
 _SAFE_PATH = "PYTHONSAFEPATH"
@@ -42,8 +42,8 @@ def run(
         processes = [_WorkerProcess(pickled_work, waiting, finished) for _ in range(extra_workers)]
     try:
         for _ in tasks:
-            if finished.empty() and (task := _next_task(waiting)) is not None:
-                yield task, work(task)
+            if finished.empty() and (local_task := _next_task(waiting)) is not None:
+                yield local_task, work(local_task)
                 continue
             task, result, error = finished.get()
             if error is not None:
