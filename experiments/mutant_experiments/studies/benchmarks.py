@@ -62,4 +62,4 @@ def benchmark(
             rules, schedule, load_entrants({name: trained.checkpoint}, rules) + others
         )
         outcomes = play_contests({folder: contest}, crew, progress)[folder]
-        return Benchmarked.of(folder, contest, outcomes, trained=trained).save()
+        return Benchmarked.from_outcomes(folder, contest, outcomes, trained=trained).save()
