@@ -16,28 +16,35 @@ from mutant_env.wasteland.rules import Rules
 
 
 class WastelandBackend(OwnsArrays):
-    """Plain Python behind the `Backend` protocol, so threads gain nothing here."""
+    """The `Backend` of Wasteland, with one `Engine` for each row.
+
+    It is plain Python, so threads gain nothing here.
+    """
 
     event = np.dtype((np.int16, len(EVENT_FIELDS)))
 
     def __init__(self, rules: Rules, size: int, skip_forced: bool, events: int) -> None:
-        self.rules, self._skip_forced, self._events = rules, skip_forced, events
+        self.rules = rules
+        self._skip_forced = skip_forced
+        self._events = events
         self.observations = np.zeros((size, layout.SIZES[rules.version]), np.float32)
         self.masks = np.zeros((size, rules.action_count), np.int8)
         self.to_act = np.full(size, NOBODY, np.int64)
         self.decisions = np.zeros(size, np.int64)
         self._engines: dict[int, Engine] = {}
-        self._observers: dict[int, ObservationEncoder] = {}
+        self._encoders: dict[int, ObservationEncoder] = {}
         self._moves: dict[int, deque[tuple[int, int]]] = {}
 
     def start(self, rows: Ints, deals: Ints) -> None:
+        """Start a new game in each of these rows."""
         for row, deal in zip(rows.tolist(), deals.tolist(), strict=True):
             self._engines[row] = Engine(self.rules, deal)
-            self._observers[row] = ObservationEncoder(self._engines[row])
+            self._encoders[row] = ObservationEncoder(self._engines[row])
             self._moves[row] = deque(maxlen=self._events)
-            self._publish(row)
+            self._update_row(row)
 
     def play(self, rows: Ints, actions: Ints) -> None:
+        """Play one legal action in each row, and then any forced moves that are skipped."""
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
             engine = self._engines[row]
             self._moves[row].append((engine.to_act, action))
@@ -45,29 +52,37 @@ class WastelandBackend(OwnsArrays):
             while self._skip_forced and engine.legal == [PASS]:
                 self._moves[row].append((engine.to_act, PASS))
                 engine.play(PASS)
-            self._publish(row)
+            self._update_row(row)
 
     def fill_observations(self, rows: Ints, seat: int, observations: Floats) -> None:
+        """Write one seat's observation of each row into `observations`."""
         for index, row in enumerate(rows.tolist()):
-            observations[index] = self._observers[row].observe(seat)
+            observations[index] = self._encoders[row].observe(seat)
 
     def fill_states(self, rows: Ints, central: Floats) -> None:
+        """Write each row's global state into `central`."""
         for index, row in enumerate(rows.tolist()):
-            central[index] = self._observers[row].state()
+            central[index] = self._encoders[row].state()
 
     def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
+        """Write each row's latest events into `histories`, padded with zeros at the front."""
         for history, row, seat in zip(histories, rows.tolist(), seats.tolist(), strict=True):
             events = encode_history(self._moves[row], seat, self.rules.players)
             history[:] = 0
             history[len(history) - len(events) :] = events
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
+        """Return the win shares, of shape (rows, players), and the round of each row."""
         engines = [self._engines[row] for row in rows.tolist()]
-        shares = np.array([each.win_shares() for each in engines]).reshape(-1, self.rules.players)
-        return shares, np.array([each.world.round for each in engines], np.int64)
+        shares = np.array([engine.win_shares() for engine in engines]).reshape(
+            -1, self.rules.players
+        )
+        return shares, np.array([engine.world.round for engine in engines], np.int64)
 
     def tallies(self, rows: Ints) -> Records:
-        tallies, (heroes, _) = np.zeros(len(rows), self.rules.tally), self.rules.roles()
+        """Return the counts of each finished game, for balance studies."""
+        tallies = np.zeros(len(rows), self.rules.tally)
+        heroes, _ = self.rules.roles()
         for tally, row in zip(tallies, rows.tolist(), strict=True):
             world = self._engines[row].world
             tally[f"won_by_{world.ending}"] = 1
@@ -79,20 +94,24 @@ class WastelandBackend(OwnsArrays):
         return tallies
 
     def observe_all_seats(self, rows: Ints) -> Floats:
+        """Return every seat's observation, as an array of shape (rows, players, size)."""
         seats = range(self.rules.players)
-        views = [self._observers[row].observe(seat) for row in rows.tolist() for seat in seats]
+        views = [self._encoders[row].observe(seat) for row in rows.tolist() for seat in seats]
         return np.array(views, np.float32).reshape(-1, len(seats), self.observations.shape[1])
 
     def render(self, row: int, seat: int | None) -> str:
+        """Return a row as text: everything, or what `seat` knows."""
         return render_text.render_position(write_position(self._engines[row].world, seat))
 
     def picture(self, row: int, seat: int | None) -> Pixels:
+        """Return a row as an RGB image: everything, or what `seat` knows."""
         from mutant_env.wasteland.display.render_image import draw_position
 
         return draw_position(write_position(self._engines[row].world, seat))
 
-    def _publish(self, row: int) -> None:
+    def _update_row(self, row: int) -> None:
         engine = self._engines[row]
-        self.to_act[row], self.decisions[row] = engine.to_act, engine.decisions
+        self.to_act[row] = engine.to_act
+        self.decisions[row] = engine.decisions
         self.masks[row] = engine.mask()
-        self.observations[row] = self._observers[row].observe(max(engine.to_act, 0))
+        self.observations[row] = self._encoders[row].observe(max(engine.to_act, 0))

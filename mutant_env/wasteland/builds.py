@@ -1,4 +1,4 @@
-"""W2 and W3: a hero as it is created."""
+"""A hero as it is created: its name, attributes and tagged skills (W2, W3)."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,33 +12,33 @@ from mutant_env.parsing.error_messages import ErrorCollector
 from mutant_env.parsing.model import Integer, RulesModel, normalize_keys, normalize_word
 from mutant_env.wasteland.constants import ATTRIBUTES, MAX_ATTRIBUTE, SKILLS
 
-POINTS, TAGS = 40, 3
+ATTRIBUTE_POINTS, TAG_COUNT = 40, 3
 
 
-def one_of(what: str, choices: Iterable[str]) -> Any:
-    """For `Annotated[str, ...]`: one of these words, in any case."""
+def one_of(noun: str, choices: Iterable[str]) -> Any:
+    """Return a validator for `Annotated[str, ...]` that takes one of `choices`, in any case."""
 
     def check(word: str) -> str:
         if (plain := normalize_word(word)) not in choices:
-            raise ValueError(f"unknown {what} '{shorten(word, 80)}'; {suggest(word, choices)}")
+            raise ValueError(f"unknown {noun} '{shorten(word, 80)}'; {suggest(word, choices)}")
         return str(plain)
 
     return AfterValidator(check)
 
 
-def _as_words(value: Any) -> Any:
+def _split_words(value: Any) -> Any:
     return re.split(r"[,\s]+", value.strip()) if isinstance(value, str) else value
 
 
 def _in_special_order(values: Any) -> Any:
     """Read {S: 5, P: 6, ...}, or the same with whole names, as [5, 6, ...]."""
-    values = _as_words(values)
+    values = _split_words(values)
     if isinstance(values, Mapping):
         named = normalize_keys(values)
-        found = [named.get(name, named.get(name[0])) for name in ATTRIBUTES]
-        if None in found or len(named) != len(ATTRIBUTES):
+        ordered = [named.get(name, named.get(name[0])) for name in ATTRIBUTES]
+        if None in ordered or len(named) != len(ATTRIBUTES):
             raise ValueError(f"give one value for each of {', '.join(ATTRIBUTES)}")
-        return found
+        return ordered
     if isinstance(values, list | tuple) and len(values) != len(ATTRIBUTES):
         raise ValueError(f"give seven values, for S P E C I A L, not {len(values)}")
     return values
@@ -70,7 +70,7 @@ class Build(RulesModel):
         tuple[Annotated[Integer, Field(ge=1, le=MAX_ATTRIBUTE)], ...],
         BeforeValidator(_in_special_order),
     ]
-    tags: Annotated[tuple[Skill, ...], BeforeValidator(_as_words)]
+    tags: Annotated[tuple[Skill, ...], BeforeValidator(_split_words)]
 
     if TYPE_CHECKING:
         # Else a checker would refuse the other spellings that the fields take.
@@ -78,18 +78,19 @@ class Build(RulesModel):
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
-        mistakes = ErrorCollector()
+        errors = ErrorCollector()
         # Emoji and some scripts need the two joiners, which Python does not call printable.
         visible = re.sub(r"[\u200c\u200d]", "", self.name)
         if not visible.isprintable() or not visible.strip():
             raise ValueError(f"a hero's name must be one line of text, not {self.name!r:.80}")
-        if sum(self.special) != POINTS:
-            mistakes.add(
-                f"{self.name} has {sum(self.special)} points in special, and needs exactly {POINTS}"
+        if sum(self.special) != ATTRIBUTE_POINTS:
+            errors.add(
+                f"{self.name} has {sum(self.special)} points in special, "
+                f"and needs exactly {ATTRIBUTE_POINTS}"
             )
-        if len(self.tags) != TAGS or len(set(self.tags)) != TAGS:
-            mistakes.add(f"{self.name} needs three different tags, not {list(self.tags)}")
-        mistakes.raise_if_any()
+        if len(self.tags) != TAG_COUNT or len(set(self.tags)) != TAG_COUNT:
+            errors.add(f"{self.name} needs three different tags, not {list(self.tags)}")
+        errors.raise_if_any()
         return self
 
     @property
@@ -101,4 +102,7 @@ class Build(RulesModel):
     def skills(self) -> dict[str, int]:
         """Each skill at the start: half of its attribute, and one more for a tag."""
         attributes = self.attributes
-        return {skill: attributes[its] // 2 + (skill in self.tags) for skill, its in SKILLS.items()}
+        return {
+            skill: attributes[attribute] // 2 + (skill in self.tags)
+            for skill, attribute in SKILLS.items()
+        }

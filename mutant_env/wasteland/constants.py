@@ -1,4 +1,4 @@
-"""The rulebook's names for things."""
+"""The rulebook's names and fixed numbers, and distances on the board."""
 
 from typing import TypeAlias
 
@@ -75,14 +75,17 @@ DEEDS = ("kill", "cache", "lock", "hack", "disarm", "reveal")
 
 # H18. A chip goes by the name of its source, so that a study can tell how a game was won.
 CHIP_SOURCES = ("horrigan", "mended", "bunker", "gizmo", "wesker", "keys")
-CHIP, BROKEN_CHIP, KEY = "chip", "broken_chip", "key"
+CHIP = "chip"
+BROKEN_CHIP = "broken_chip"
+KEY = "key"
 
 
-# From each row or column to each other. In the hottest loops, looking it up beats calling `abs`.
+# The distance between any two rows or columns. In hot loops, a look-up is faster than `abs`.
 AXIS_DISTANCES = [
     tuple(abs(one - other) for other in range(BOARD_SIZE)) for one in range(BOARD_SIZE)
 ]
 
 
 def distance(one: Square, other: Square) -> int:
+    """Return the Manhattan distance between two squares."""
     return abs(one[0] - other[0]) + abs(one[1] - other[1])

@@ -22,11 +22,11 @@ FILE_V1 = FILE.with_name("content-v1.yaml")
 MAX_MOBS = 64
 # Sites, terrain and tokens keep to the inner 6 × 6 squares of a tile.
 INNER = 6
-# The bounds are those of the observation.
+# These bounds are the largest numbers that an observation can hold.
 Small = Annotated[Integer, Field(ge=0, le=16)]
 Medium = Annotated[Integer, Field(ge=0, le=32)]
 Price = Annotated[Integer, Field(ge=0, le=10_000)]
-_NEEDS = {
+_REQUIRED_FIELDS = {
     "weapon": ("skill", "damage", "range"),
     "mine": ("skill", "damage"),
     "armour": ("points",),
@@ -35,7 +35,7 @@ _NEEDS = {
     "drug": ("effects", "price"),
     "implant": ("raises", "price"),
 }
-# W14 places these itself.
+# W14: these lands have fixed places on the map, so their counts cannot change.
 _FIXED_LANDS = {"start": 4, "brotherhood": 1, "enclave": 1, "horrigan": 1}
 
 
@@ -44,7 +44,7 @@ class Effect(Model):
 
     hp: Annotated[Integer, Field(ge=-20, le=20)] = 0
     rads: Annotated[Integer, Field(ge=-30, le=30)] = 0
-    # These last three turns.
+    # Each boost lasts three turns.
     boosts: dict[Annotated[str, one_of("boost", constants.BOOSTS)], Small] = Field(default={})
 
 
@@ -53,27 +53,27 @@ class Item(Model):
 
     kind: Literal["weapon", "mine", "armour", "gear", "medicine", "drug", "implant", "story"]
     weight: Small = 0
-    # Without one, it cannot be sold or dropped.
+    # An item without a price cannot be sold or dropped.
     price: Price | None = None
     # Copies in the traders' stock.
     trader: Small = 0
     skill: Annotated[str, one_of("combat skill", constants.COMBAT_SKILLS)] = ""
     damage: Medium = 0
     range: Small = 0
-    # The least that it takes to use the weapon.
+    # The Strength that it takes to use the weapon.
     strength: Small = 0
-    # Of armour.
+    # The damage that armour absorbs.
     points: Medium = 0
     raises: dict[Annotated[str, one_of("attribute", constants.ATTRIBUTES)], Small] = Field(
         default={}
     )
     helps: dict[Annotated[str, one_of("skill", constants.OTHER_SKILLS)], Small] = Field(default={})
-    # With several, a die picks one.
+    # If there are several effects, a die picks one.
     effects: Annotated[tuple[Effect, ...], Field(max_length=30)] = ()
 
     @pydantic.model_validator(mode="after")
     def _check_kind(self) -> Self:
-        for key in _NEEDS.get(self.kind, ()):
+        for key in _REQUIRED_FIELDS.get(self.kind, ()):
             if getattr(self, key) == Item.model_fields[key].get_default():
                 raise ValueError(f"an item of kind {self.kind} needs its {key}")
         if self.trader and self.price is None:
@@ -98,7 +98,7 @@ class MobCard(Model):
     range: Annotated[Integer, Field(ge=1, le=16)]
     xp: Medium
     loot: bool = False
-    # For killing it.
+    # The change in karma for killing it.
     karma: Annotated[Integer, Field(ge=-5, le=5)] = 0
     # W4: its HP as a companion.
     endurance: Annotated[Integer, Field(ge=1, le=constants.MAX_ATTRIBUTE)] = 1
@@ -118,7 +118,7 @@ class TileCard(Model):
     swamp: Medium = 0
 
     @pydantic.model_validator(mode="after")
-    def _check_room(self) -> Self:
+    def _check_squares(self) -> Self:
         needed = len(self.sites) + self.traps + self.water + self.swamp + bool(self.boss)
         if needed > INNER**2:
             raise ValueError(f"it needs {needed} squares, and a tile has room for {INNER**2}")
@@ -149,10 +149,10 @@ class Content(Model):
         for name in (*self.loot.items, *self.doctor):
             if name not in self.items:
                 raise ValueError(f"a deck holds '{name}', which is no item")
-        if both := [name for name in self.doctor if self.items[name].trader]:
-            raise ValueError(f"items.{both[0]}: the doctor sells it, so the trader cannot")
-        dealt = {name for name, mob in self.mobs.items() if mob.cards}
-        if not dealt or dealt & {"guard", "companion", *constants.BOSSES}:
+        if sold_twice := [name for name in self.doctor if self.items[name].trader]:
+            raise ValueError(f"items.{sold_twice[0]}: the doctor sells it, so the trader cannot")
+        enemy_deck = {name for name, mob in self.mobs.items() if mob.cards}
+        if not enemy_deck or enemy_deck & {"guard", "companion", *constants.BOSSES}:
             raise ValueError(
                 "mobs: the enemy deck needs cards, and none of a guard, companion or boss"
             )
@@ -171,9 +171,9 @@ class Content(Model):
         for land, count in _FIXED_LANDS.items():
             if lands[land] != count:
                 raise ValueError(f"tiles: the map has {count} of land {land}, not {lands[land]}")
-        singles = [tile.boss for tile in tiles if tile.boss]
-        singles += [site for tile in tiles for site in tile.sites if site == "strongroom"]
-        if len(singles) > len(set(singles)):
+        unique_features = [tile.boss for tile in tiles if tile.boss]
+        unique_features += [site for tile in tiles for site in tile.sites if site == "strongroom"]
+        if len(unique_features) > len(set(unique_features)):
             raise ValueError("tiles: each boss and the strongroom may appear only once")
         if (mobs := sum(tile.tokens + tile.guards + bool(tile.boss) for tile in tiles)) > MAX_MOBS:
             raise ValueError(f"tiles: they hold {mobs} mobs, and the limit is {MAX_MOBS}")
@@ -203,26 +203,27 @@ def validate_changes(
     Raises:
         InputError: With a line for each unknown name, unknown key and bad value.
     """
-    mistakes, usual = ErrorCollector(), getattr(load_content({}, version), section)
-    kept: dict[str, dict[str, Any]] = {}
+    errors = ErrorCollector()
+    default_rows = getattr(load_content({}, version), section)
+    changes: dict[str, dict[str, Any]] = {}
     for name, row in rows.items():
-        if name not in usual:
-            mistakes.add(f"there is no '{shorten(name, 80)}'; {suggest(name, usual)}", section)
+        if name not in default_rows:
+            errors.add(f"there is no '{shorten(name, 80)}'; {suggest(name, default_rows)}", section)
             continue
-        cells = to_plain_data(usual[name])
+        defaults = to_plain_data(default_rows[name])
         for key, value in row.items():
-            with mistakes.collect(f"{section}.{name}"):
-                if key == "kind" and value != cells.get(key):
+            with errors.collect(f"{section}.{name}"):
+                if key == "kind" and value != defaults.get(key):
                     raise InputError("an item's kind cannot change")
-                if key in cells and repr(value) == repr(cells[key]):
+                if key in defaults and repr(value) == repr(defaults[key]):
                     continue
                 _ROW_MODELS[section].check_key(key, value)
-                is_single = not isinstance(value, list | dict)
-                checked = _validator(section, key).validate_python(value) if is_single else value
-                if checked != cells[key]:
-                    kept.setdefault(name, {})[key] = checked
-    mistakes.raise_if_any()
-    return kept
+                is_scalar = not isinstance(value, list | dict)
+                checked = _validator(section, key).validate_python(value) if is_scalar else value
+                if checked != defaults[key]:
+                    changes.setdefault(name, {})[key] = checked
+    errors.raise_if_any()
+    return changes
 
 
 def load_content(
@@ -233,20 +234,23 @@ def load_content(
     The changes must have passed `validate_changes`. They add no row, since the actions are fixed.
     """
     sections = {section: rows for section, rows in changes.items() if rows}
-    return _changed(json.dumps(sections), version)
+    return _parse_with_changes(json.dumps(sections), version)
 
 
 @functools.cache
 def _file(version: int = 0) -> dict[str, Any]:
+    """Read a version's data files. Version 1 is a set of changes on top of version 0."""
     data = dict(read_data(FILE))
-    for section, rows in read_data(FILE_V1).items() if version else ():
+    if version == 0:
+        return data
+    for section, rows in read_data(FILE_V1).items():
         old = data[section]
         data[section] = old | {name: old.get(name, {}) | row for name, row in rows.items()}
     return data
 
 
 @functools.lru_cache(maxsize=256)
-def _changed(changes: str, version: int) -> Content:
+def _parse_with_changes(changes: str, version: int) -> Content:
     data = _file(version).copy()
     for section, rows in json.loads(changes).items():
         data[section] = data[section].copy()

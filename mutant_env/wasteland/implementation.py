@@ -1,4 +1,4 @@
-"""Wasteland tied together for `games.py`."""
+"""The `Implementation` that registers Wasteland in `games.py`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +14,7 @@ from mutant_env.wasteland.scenes import replay_scenes
 
 
 def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Game:
+    """Start a game from a deal. A position is refused, since Wasteland cannot load one."""
     if position is not None:
         raise PositionError("Wasteland cannot start from a position; play moves from a deal")
     return Game(rules, deal)

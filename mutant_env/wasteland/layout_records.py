@@ -1,6 +1,8 @@
-"""The records that an observation is made of. Each field is a whole number from 0 to its top.
+"""The records that an observation is made of.
 
-An observation holds the number divided by the top. Tops are powers of two, so that is exact.
+Each field is a whole number from 0 to the maximum in its annotation. An observation holds the
+number divided by that maximum, which is a power of two, so the division is exact. "The centre" is
+the observer's acting figure, or its hero outside its turn.
 """
 
 from typing import Annotated, NamedTuple
@@ -15,11 +17,13 @@ UpTo128 = Annotated[int, 128]
 
 
 class Overview(NamedTuple):
+    """The state of the round, and of the figure at the centre."""
+
     rounds_left: UpTo64
     rounds_to_restock: UpTo16
     my_turn: Flag
     companion_acts: Flag
-    # Of the figure that the observation is centred on.
+    # The remaining fields describe the figure at the centre.
     x: UpTo64
     y: UpTo64
     ap: UpTo16
@@ -30,6 +34,8 @@ class Overview(NamedTuple):
 
 
 class Own(NamedTuple):
+    """What only the observer knows of its own hero."""
+
     hundreds_of_caps: UpTo128
     odd_caps: UpTo128
     load: UpTo32
@@ -39,10 +45,13 @@ class Own(NamedTuple):
 
     @property
     def caps(self) -> int:
+        """The hero's caps, put together from the two fields."""
         return 100 * self.hundreds_of_caps + self.odd_caps
 
 
 class Sheet(NamedTuple):
+    """The public character sheet of one seat's hero. It is all zeros for an empty seat."""
+
     playing: Flag
     has_turn: Flag
     place_in_order: UpTo4
@@ -80,6 +89,7 @@ class Sheet(NamedTuple):
 
     @property
     def karma(self) -> int:
+        """The karma as one signed number."""
         return self.good_karma - self.bad_karma
 
 
@@ -131,7 +141,7 @@ class Sighting(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """One option of CHOOSE."""
+    """One option of a `choose` move: a loot card, a quest, a start square or a companion."""
 
     offered: Flag = 0
     # Its number among the items, from 1.
@@ -145,13 +155,13 @@ class Offer(NamedTuple):
     deed: UpTo8 = 0
     for_good: Flag = 0
     for_bad: Flag = 0
-    # Of a start square or a companion.
+    # The place of a start square or a companion.
     x: UpTo64 = 0
     y: UpTo64 = 0
 
 
 class Track(NamedTuple):
-    """Version 1: what it takes to win a mob over, and what it would be as a companion."""
+    """What it takes to win a mob over, and its HP as a companion. Only version 1 has it."""
 
     endurance: UpTo16 = 0
     # On its joining track: the observer's steps, and the most that a rival has.
@@ -160,7 +170,7 @@ class Track(NamedTuple):
 
 
 class Follower(NamedTuple):
-    """Version 1: one of the observer's companions. All zeros if there is none."""
+    """One of the observer's companions, or zeros if there is none. Only version 1 has it."""
 
     hp: UpTo64 = 0
     armour: UpTo32 = 0

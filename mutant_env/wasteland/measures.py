@@ -48,13 +48,20 @@ MEASURES_V1 = (*MEASURES, *(Measure(name, label, name) for name, label in _COUNT
 
 
 def roles(heroes: Sequence[str], players: int, seated: bool) -> tuple[Role, ...]:
+    """Return the roles that a balance study compares: the heroes, and the turn order.
+
+    Args:
+        heroes: The names of the heroes that may play.
+        players: The number of seats.
+        seated: Whether each seat always has the same hero.
+    """
     names = tuple(dict.fromkeys(heroes))
-    differ = len(names) > 1
+    heroes_differ = len(names) > 1
     caveat = (
         "Perception sets the order, so this mixes in the heroes' strengths. To see the order "
         "alone, give all seats one hero."
     )
     return (
-        Role("hero", "Heroes", names, tied_to_seats=seated and differ),
-        Role("turn", "Turn order", _TURNS[:players], caveat if differ else ""),
+        Role("hero", "Heroes", names, tied_to_seats=seated and heroes_differ),
+        Role("turn", "Turn order", _TURNS[:players], caveat if heroes_differ else ""),
     )

@@ -1,4 +1,4 @@
-"""The actions, and their text."""
+"""The action space: every move, its text and its integer action."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ MAX_OPTIONS = 5
 
 
 class Move(NamedTuple):
+    """A move, split into its verb and what the verb applies to."""
+
     verb: str
     # A direction, an item, a skill, or what to treat.
     argument: str = ""
@@ -21,16 +23,16 @@ class Move(NamedTuple):
         return " ".join(str(part) for part in self if part not in ("", None))
 
 
-_OTHERS = range(1, TARGETS + 1)
+_TARGET_NUMBERS = range(1, TARGETS + 1)
 MOVES = (
     *map(Move, ("end", "site", "sneak", "barter")),
     *(Move(verb, direction) for verb in ("move", "lay") for direction in DIRECTIONS),
-    *(Move(verb, "", target) for verb in ("attack", "steal", "talk") for target in _OTHERS),
+    *(Move(verb, "", target) for verb in ("attack", "steal", "talk") for target in _TARGET_NUMBERS),
     *(
-        Move(verb, need, n)
+        Move(verb, condition, target)
         for verb in TREATMENTS
-        for need in TREATMENTS[verb]
-        for n in (0, *_OTHERS)
+        for condition in TREATMENTS[verb]
+        for target in (0, *_TARGET_NUMBERS)
     ),
     *(Move(verb, item) for verb in ("use", "buy", "discard") for item in ITEMS),
     *(Move("choose", "", option) for option in range(MAX_OPTIONS)),
@@ -41,12 +43,19 @@ ACTIONS = {text: action for action, text in enumerate(MOVE_TEXTS)}
 
 
 def actions_for_verb(verb: str) -> dict[str, int]:
-    """By `what`. For moves with a number, the action of the lowest."""
-    return {move.argument: n for n, move in reversed(list(enumerate(MOVES))) if move.verb == verb}
+    """Return a verb's actions by their argument. Of numbered moves, it gives the first."""
+    return {
+        move.argument: action
+        for action, move in reversed(list(enumerate(MOVES)))
+        if move.verb == verb
+    }
 
 
 def parse_move(text: str) -> int | None:
-    """In any case, and with an item's name in one word or several."""
+    """Return the action for a move's text, or None if it is no move.
+
+    The text may be in any case, and an item's name in one word or several.
+    """
     if len(text) > MAX_MOVE_LENGTH:
         return None
     verb, *rest = text.lower().replace("-", " ").split() or [""]

@@ -15,42 +15,46 @@ _PROGRESS = ("joining", "factions_joined", "reward_raised", "dealt_with_master",
 
 
 def write_position(world: World, seat: int | None) -> Position:
-    """The order of the decks is in no view. Without a seat, hidden tiles and all traps show."""
-    board, everything = world.board, seat is None
+    """Return the position as `seat` knows it, with `HIDDEN` for its secrets.
+
+    Without a seat, it shows hidden tiles, all traps and every hero's pack. No view has the order of
+    the decks.
+    """
+    board, show_all = world.board, seat is None
     to_act = None if world.ending else world.hero.owner
-    options = [_option(each) for each in turn.options(world)]
+    options = [_option(option) for option in turn.options(world)]
     return {
         "round": world.round,
         "max_rounds": world.rules.max_rounds,
         "phase": world.phase,
         "to_act": to_act,
         "acting_at": list(world.actor.at) if world.actor and not world.ending else None,
-        "options": options if everything or seat == to_act else [HIDDEN] * len(options),
+        "options": options if show_all or seat == to_act else [HIDDEN] * len(options),
         "targets": _targets(world),
         "order": [hero.owner for hero in world.order],
         "winners": world.winners.copy(),
         "ending": world.ending or None,
-        "heroes": [_hero(hero, everything or seat == hero.owner) for hero in world.heroes],
+        "heroes": [_hero(hero, show_all or seat == hero.owner) for hero in world.heroes],
         "mobs": [_mob(mob, len(world.heroes)) for mob in world.mobs],
-        "tiles": [_tile(world, tile, everything) for tile in board.tiles],
+        "tiles": [_tile(world, tile, show_all) for tile in board.tiles],
         "traps": [
             {"at": list(trap.at), "owner": None if trap.owner == NOBODY else trap.owner}
             for trap in board.traps
-            if everything or trap.owner == seat
+            if show_all or trap.owner == seat
         ],
-        "dropped": [{"at": list(at), "items": its.copy()} for at, its in board.dropped.items()],
+        "dropped": [{"at": list(at), "items": items.copy()} for at, items in board.dropped.items()],
         "stock": {name: copies for name, copies in world.decks.stock.items() if copies},
         "chips_given": sorted(world.chips_given),
     }
 
 
 def _targets(world: World) -> list[dict[str, Any]]:
-    """Whom `attack 1`, `steal 2` and the like mean now."""
+    """Describe the figures that `attack 1`, `steal 2` and the like mean now."""
     if not (actor := world.actor) or world.phase != "act" or world.ending:
         return []
     return [
-        {"name": figure.name, "at": list(figure.at), "distance": gap}
-        for gap, figure in world.near(actor)[:TARGETS]
+        {"name": figure.name, "at": list(figure.at), "distance": distance}
+        for distance, figure in world.figures_by_distance(actor)[:TARGETS]
     ]
 
 
@@ -60,7 +64,7 @@ def _option(option: object) -> Any:
     return list(option) if type(option) is tuple else str(option)
 
 
-def _hero(hero: Hero, own: bool) -> dict[str, Any]:
+def _hero(hero: Hero, show_private: bool) -> dict[str, Any]:
     endurance = hero.special["endurance"]
     return {
         "name": hero.build.name,
@@ -82,12 +86,12 @@ def _hero(hero: Hero, own: bool) -> dict[str, Any]:
         "sneaking": hero.sneaking,
         "quest": hero.quest and str(hero.quest),
         **{key: getattr(hero, key) for key in _PROGRESS},
-        "companions": [_companion(each) for each in hero.companions],
-        "caps": hero.caps if own else HIDDEN,
-        "pack": hero.pack.copy() if own else HIDDEN,
-        "wear": hero.wear.copy() if own else HIDDEN,
-        "tried": sorted(hero.tried) if own else HIDDEN,
-        "haggled": hero.haggled if own else HIDDEN,
+        "companions": [_companion(companion) for companion in hero.companions],
+        "caps": hero.caps if show_private else HIDDEN,
+        "pack": hero.pack.copy() if show_private else HIDDEN,
+        "wear": hero.wear.copy() if show_private else HIDDEN,
+        "tried": sorted(hero.tried) if show_private else HIDDEN,
+        "haggled": hero.haggled if show_private else HIDDEN,
     }
 
 
@@ -112,13 +116,19 @@ def _mob(mob: Mob, players: int) -> dict[str, Any]:
     }
 
 
-def _tile(world: World, tile: Tile, everything: bool) -> dict[str, Any]:
-    shown = tile.revealed or everything
-    sites = {at: s for at, s in tile.sites.items() if at in world.board.sites or not tile.revealed}
+def _tile(world: World, tile: Tile, show_all: bool) -> dict[str, Any]:
+    visible = tile.revealed or show_all
+    sites = {
+        at: site for at, site in tile.sites.items() if at in world.board.sites or not tile.revealed
+    }
     return {
         "corner": list(tile.corner),
         "revealed": tile.revealed,
-        "land": tile.card.land if shown else HIDDEN,
-        "sites": [{"at": list(at), "name": site.name} for at, site in sites.items() if shown],
-        "terrain": [{"at": list(at), "name": t.name} for at, t in tile.terrain.items() if shown],
+        "land": tile.card.land if visible else HIDDEN,
+        "sites": [{"at": list(at), "name": site.name} for at, site in sites.items() if visible],
+        "terrain": [
+            {"at": list(at), "name": terrain.name}
+            for at, terrain in tile.terrain.items()
+            if visible
+        ],
     }

@@ -32,8 +32,8 @@ Changes = dict[str, dict[str, pydantic.JsonValue]]
 RulesT = TypeVar("RulesT", bound=RulesModel)
 
 
-def _as_heroes(heroes: Any) -> Any:
-    """As a list: one hero, "thief, bruiser", or heroes under their names."""
+def _hero_list(heroes: Any) -> Any:
+    """Read one hero, "thief, bruiser", or heroes under their names, as a list."""
     if isinstance(heroes, str):
         return heroes.replace(",", " ").split()
     if isinstance(heroes, int | float):
@@ -50,19 +50,20 @@ def _as_heroes(heroes: Any) -> Any:
     return [heroes] if isinstance(heroes, Mapping | Build) else heroes
 
 
-def _as_build(hero: Any) -> Any:
+def _resolve_hero(hero: Any) -> Any:
+    """Look up a ready-made hero by its name. Anything else is left for `Build` to check."""
     if not isinstance(hero, str):
         return hero
-    ready = {build.name.lower(): build for build in load_content({}).heroes}
-    if hero.strip().lower() not in ready:
+    ready_made = {build.name.lower(): build for build in load_content({}).heroes}
+    if hero.strip().lower() not in ready_made:
         raise ValueError(
-            f"unknown hero '{shorten(hero, 80)}'; {suggest(hero, ready)} "
+            f"unknown hero '{shorten(hero, 80)}'; {suggest(hero, ready_made)} "
             "(a hero of your own has a name, special and tags)"
         )
-    return ready[hero.strip().lower()]
+    return ready_made[hero.strip().lower()]
 
 
-def _plain_changes(rows: Any) -> Any:
+def _normalize_changes(rows: Any) -> Any:
     if not isinstance(rows, Mapping):
         return {} if rows is None else rows
     rows = normalize_keys(to_plain_data(rows))
@@ -71,24 +72,25 @@ def _plain_changes(rows: Any) -> Any:
     }
 
 
-def _on_top(section: str, old: Any, new: Any) -> Changes:
-    old, new = _plain_changes(old), _plain_changes(new)
-    for rows in (old, new):
+def _merge_changes(section: str, base: Any, overrides: Any) -> Changes:
+    """Merge two sets of changes to a section, key by key."""
+    base, overrides = _normalize_changes(base), _normalize_changes(overrides)
+    for rows in (base, overrides):
         if not (isinstance(rows, dict) and all(isinstance(row, dict) for row in rows.values())):
             raise ValueError(f"{section} must hold names, each with keys and values")
-    return {name: old.get(name, {}) | new.get(name, {}) for name in old | new}
+    return {name: base.get(name, {}) | overrides.get(name, {}) for name in base | overrides}
 
 
-Section = Annotated[Changes, pydantic.BeforeValidator(_plain_changes)]
+Section = Annotated[Changes, pydantic.BeforeValidator(_normalize_changes)]
 Heroes = Annotated[
-    tuple[Annotated[Build, pydantic.BeforeValidator(_as_build)], ...],
+    tuple[Annotated[Build, pydantic.BeforeValidator(_resolve_hero)], ...],
     Field(max_length=MAX_HEROES),
-    pydantic.BeforeValidator(_as_heroes),
+    pydantic.BeforeValidator(_hero_list),
 ]
 
 
 class PrintedRules(NamedTuple):
-    """Which of V1 to V6 follow the printed page. In version 0, none does."""
+    """Which of the rules V1 to V6 follow the printed page. In version 0, none does."""
 
     guard_deck: bool = False
     always_interrupt: bool = False
@@ -203,27 +205,35 @@ class Rules(RulesModel):
             if key.count(".") != 2:
                 raise ValueError(f"write '{key}' as section.name.key, such as mobs.rat.hp")
             section, name, field = key.split(".")
-            data[section] = _on_top(section, data.get(section), {name: {field: data.pop(key)}})
+            data[section] = _merge_changes(
+                section, data.get(section), {name: {field: data.pop(key)}}
+            )
         return data
 
     @classmethod
     def merge_switches(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
         """Sections change key by key, and an empty one takes back all changes to it."""
-        dropped: dict[str, Changes] = {s: {} for s in _SECTIONS if s in more and not more[s]}
+        dropped: dict[str, Changes] = {
+            section: {} for section in _SECTIONS if section in more and not more[section]
+        }
         base, more = cls.resolve_aliases(base) | dropped, cls.resolve_aliases(more)
-        sections = {s: _on_top(s, base.get(s), more[s]) for s in _SECTIONS if more.get(s)}
+        sections = {
+            section: _merge_changes(section, base.get(section), more[section])
+            for section in _SECTIONS
+            if more.get(section)
+        }
         return base | more | sections
 
     @classmethod
     def with_defaults(cls, data: dict[str, Any]) -> dict[str, Any]:
         """Derive `players` from `heroes` where it was left out."""
         try:
-            heroes = _as_heroes(data.get("heroes"))
+            heroes = _hero_list(data.get("heroes"))
         except ValueError:
             return data  # The field's own check will name the mistake.
         seats = len(heroes) if isinstance(heroes, list | tuple) else 2
-        usual = min(max(seats, 2), MAX_PLAYERS)
-        return data | {"players": usual} if data.get("players") is None else data
+        default_players = min(max(seats, 2), MAX_PLAYERS)
+        return data | {"players": default_players} if data.get("players") is None else data
 
     @pydantic.field_validator(*_SECTIONS)
     @classmethod
@@ -250,8 +260,11 @@ class Rules(RulesModel):
 
     @pydantic.field_serializer("heroes")
     def _name_ready_made(self, heroes: tuple[Build, ...] | None) -> list[Any] | None:
-        ready = load_content({}).heroes
-        named = [b.name.lower() if b in ready else b.model_dump(mode="json") for b in heroes or ()]
+        ready_made = load_content({}).heroes
+        named = [
+            build.name.lower() if build in ready_made else build.model_dump(mode="json")
+            for build in heroes or ()
+        ]
         return named or None
 
     def content(self) -> Content:
@@ -319,7 +332,8 @@ class Rules(RulesModel):
         return Box(0, 1, (state_size(self.players, self.version),), np.float32)
 
 
-def _retuned(switch: str, default: int) -> Any:
+def _with_default(switch: str, default: int) -> Any:
+    """Return one of version 0's fields with another default."""
     return Field(default=default, description=Rules.model_fields[switch].description)
 
 
@@ -350,11 +364,11 @@ class RulesV1(Rules):
     tally: ClassVar[np.dtype[np.void]] = measures.TALLY_V1
     measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES_V1
 
-    hard: Small = _retuned("hard", 8)
-    chip_price: Price = _retuned("chip_price", 2000)
-    joining_level: Annotated[Integer, Field(ge=0, le=5)] = _retuned("joining_level", 3)
-    lock_xp: Medium = _retuned("lock_xp", 2)
-    computer_xp: Medium = _retuned("computer_xp", 16)
+    hard: Small = _with_default("hard", 8)
+    chip_price: Price = _with_default("chip_price", 2000)
+    joining_level: Annotated[Integer, Field(ge=0, le=5)] = _with_default("joining_level", 3)
+    lock_xp: Medium = _with_default("lock_xp", 2)
+    computer_xp: Medium = _with_default("computer_xp", 16)
 
     guard_deck: bool = Field(default=True, description="V1: each guard is a card from a deck")
     always_interrupt: bool = Field(

@@ -11,7 +11,7 @@ from mutant_env.wasteland.position import Position
 from mutant_env.wasteland.state.figures import Figure
 from mutant_env.wasteland.state.world import World
 
-_SECONDS = 0.8
+_SCENE_SECONDS = 0.8
 
 
 class _Walk(NamedTuple):
@@ -21,7 +21,10 @@ class _Walk(NamedTuple):
 
 
 def replay_scenes(game: Game, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
-    """`game` is at its start. A turn has a dozen moves, which would be too many pictures."""
+    """Play the moves on a new game, and yield a scene for its start and for each turn.
+
+    A turn has a dozen moves, so a scene for each move would be too many pictures.
+    """
     start = game.position(seat)
     yield _scene(start, None, [headline(start)])
     for position, turn, lines in replay_turns(game, moves, seat):
@@ -31,60 +34,67 @@ def replay_scenes(game: Game, moves: Sequence[str], seat: int | None) -> Iterato
 def replay_turns(
     game: Game, moves: Sequence[str], seat: int | None
 ) -> Iterator[tuple[Position, Turn, list[str]]]:
-    """Each turn: the position at its end, who went where, and what happened."""
+    """Play the moves, and yield each turn's final position, its trails and its caption."""
     world = game._engine.world
-    ways = _Ways(world)
-    ended: list[tuple[Position, list[Trail]]] = []
+    recorder = _TrailRecorder(world)
+    finished_turns: list[tuple[Position, list[Trail]]] = []
     # The move that ends a turn also begins the next, which brings a dead hero back.
-    world.on_turn_end = lambda: ended.append((game.position(seat), ways.close()))
+    world.on_turn_end = lambda: finished_turns.append((game.position(seat), recorder.finish_turn()))
     walks: list[_Walk | None] = []
     for number, move in enumerate(moves, start=1):
         mover, walker = world.hero, world.actor or world.hero
-        left = walker.at
+        origin = walker.at
         game.play(move)
-        ways.follow()
-        walks.append(_Walk(walker.name, left, walker.at) if move.startswith("move") else None)
-        if number == len(moves) and (game.over or not ended):
-            ended = [(game.position(seat), ended[0][1] if ended else ways.close())]
-        if ended:
+        recorder.record()
+        walks.append(_Walk(walker.name, origin, walker.at) if move.startswith("move") else None)
+        if number == len(moves) and (game.over or not finished_turns):
+            finished_turns = [
+                (
+                    game.position(seat),
+                    finished_turns[0][1] if finished_turns else recorder.finish_turn(),
+                )
+            ]
+        if finished_turns:
             entries = game.log(seat, open_cards=seat is None)[-len(walks) :]
-            (position, trails), title = (
-                ended[0],
-                f"Round {entries[0].round}, the turn of {mover.name}",
-            )
-            yield position, Turn(title, mover.owner, trails), [f"{title}.", *_story(entries, walks)]
-            ended.clear()
+            position, trails = finished_turns[0]
+            title = f"Round {entries[0].round}, the turn of {mover.name}"
+            caption = [f"{title}.", *_describe_turn(entries, walks)]
+            yield position, Turn(title, mover.owner, trails), caption
+            finished_turns.clear()
             walks = []
 
 
-class _Ways:
+class _TrailRecorder:
     """The squares that each figure has stood on in this turn."""
 
     def __init__(self, world: World) -> None:
         self._world = world
         self._squares: dict[Figure, list[Square]] = {}
-        self.follow()
+        self.record()
 
-    def follow(self) -> None:
+    def record(self) -> None:
         for figure in (*self._squares, *self._world.figures()):
-            way = self._squares.setdefault(figure, [figure.at])
-            if figure.at != way[-1]:
-                way.append(figure.at)
+            squares = self._squares.setdefault(figure, [figure.at])
+            if figure.at != squares[-1]:
+                squares.append(figure.at)
 
-    def close(self) -> list[Trail]:
-        self.follow()
-        trails = [Trail(figure.owner, way, figure.hp <= 0) for figure, way in self._squares.items()]
+    def finish_turn(self) -> list[Trail]:
+        self.record()
+        trails = [
+            Trail(figure.owner, squares, figure.hp <= 0)
+            for figure, squares in self._squares.items()
+        ]
         self._squares = {}
         return [trail for trail in trails if trail.died or len(trail.squares) > 1]
 
 
-def _story(entries: list[LogEntry], walks: list[_Walk | None]) -> Iterator[str]:
-    """The events, with each unbroken walk as one sentence among them."""
+def _describe_turn(entries: list[LogEntry], walks: list[_Walk | None]) -> Iterator[str]:
+    """Yield a turn's events, with each unbroken walk as one sentence among them."""
     squares = 0
-    for entry, walk, then in zip(entries, walks, [*walks[1:], None], strict=True):
+    for entry, walk, next_walk in zip(entries, walks, [*walks[1:], None], strict=True):
         if walk:
             squares += distance(walk.start, walk.end)
-            if entry.events or not then:
+            if entry.events or not next_walk:
                 unit = "square" if squares == 1 else "squares"
                 yield f"{walk.name} walks {squares} {unit}, to {walk.end}."
                 squares = 0
@@ -94,4 +104,4 @@ def _story(entries: list[LogEntry], walks: list[_Walk | None]) -> Iterator[str]:
 def _scene(position: Position, turn: Turn | None, lines: list[str]) -> Scene:
     from mutant_env.wasteland.display.render_image import Frame  # Late, as it loads Pillow.
 
-    return Scene(lines, Frame(position, turn), _SECONDS)
+    return Scene(lines, Frame(position, turn), _SCENE_SECONDS)

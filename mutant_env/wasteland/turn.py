@@ -1,4 +1,4 @@
-"""W17: set-up, turns, and the choices that come between actions."""
+"""Set-up, the order of turns, and the choices that come between actions (W17)."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,7 @@ from mutant_env.wasteland.state.world import World
 
 
 def set_up(rules: Rules, deal: int) -> World:
+    """Create the world of a deal, and advance it to its first decision."""
     world = World(rules, deal)
     for tile in world.board.tiles:
         if tile.card.land in ("start", "horrigan"):
@@ -43,7 +44,7 @@ def advance(world: World) -> None:
 
 
 def options(world: World) -> Sequence[object]:
-    """What CHOOSE picks from in this phase."""
+    """Return what `choose` picks from in the current phase."""
     match world.phase:
         case "start":
             return free_starts(world)
@@ -57,12 +58,16 @@ def options(world: World) -> Sequence[object]:
 
 
 def free_starts(world: World) -> list[Square]:
-    """With V6, all four may be stood on. Then the hero arrives beside the one that is picked."""
+    """Return the start squares that a hero may pick.
+
+    With V6 all four may be occupied. Then the hero arrives beside the one that it picks.
+    """
     taken = world.occupants if world.printed.open_starts else [hero.start for hero in world.heroes]
     return [square for square in START_SQUARES if square not in taken] or list(START_SQUARES)
 
 
 def choose(world: World, number: int) -> None:
+    """Take one of the current phase's `options`."""
     hero = world.hero
     match world.phase:
         case "start":
@@ -78,11 +83,13 @@ def choose(world: World, number: int) -> None:
 
 
 def action_points(hero: Hero) -> int:
+    """Return the AP that a hero gets for a turn, with boosts and overload."""
     ap = derived_stats.action_points(hero.special["agility"]) + hero.boost("ap")
     return max(ap - derived_stats.overload_cost(hero.special["strength"], hero.load), 0)
 
 
 def _next_phase(world: World, hero: Hero) -> str:
+    """Return the phase of the hero's next decision, drawing any loot that is due."""
     if hero.start is None:
         return "start"
     if hero.finds and not hero.loot_on_offer:
@@ -95,15 +102,20 @@ def _next_phase(world: World, hero: Hero) -> str:
         return "skill"
     if world.actor and world.actor.on_board:
         return "act"
-    world.actor, world.waiting = None, [each for each in world.waiting if each.on_board]
+    world.actor, world.waiting = (
+        None,
+        [companion for companion in world.waiting if companion.on_board],
+    )
     return "companion"
 
 
 def _next_turn(world: World) -> None:
+    """End the current turn, and pass to the next hero, the next round or the game's end."""
     world.hero.ap = 0
     for companion in world.hero.companions:
         companion.ap = 0
-    world.hero.haggled, world.actor, world.waiting = False, None, []
+    world.hero.haggled = False
+    world.actor, world.waiting = None, []
     if world.on_turn_end:
         world.on_turn_end()
     place = world.order.index(world.hero) + 1
@@ -114,7 +126,7 @@ def _next_turn(world: World) -> None:
     if place == len(world.order):
         if world.round % world.rules.restock_rounds == 0:
             world.decks.restock()
-            world.changes += 1
+            world.state_version += 1
         world.round, place = world.round + 1, 0
     world.hero = world.order[place]
     if world.hero.start:
@@ -123,13 +135,15 @@ def _next_turn(world: World) -> None:
 
 def _begin_turn(world: World, hero: Hero) -> None:
     if hero.boosts or not hero.on_board:
-        world.changes += 1
+        world.state_version += 1
     if not hero.on_board:
         respawn(world, hero)
         reveal_adjacent_tiles(world, hero)
         chips.pick_up(world, hero)
         chips.deliver(world, hero)
     drugs.wear_off(hero)
-    hero.tried, hero.visited, hero.sneaking = set(), set(), False
+    hero.tried = set()
+    hero.visited = set()
+    hero.sneaking = False
     hero.ap = action_points(hero)
     world.actor, world.waiting = hero, hero.companions.copy()

@@ -1,4 +1,4 @@
-"""Whether a fight can be won, and how to fight it."""
+"""Judging enemies: whether a fight can be won, whom to attack, and whom to recruit."""
 
 import math
 
@@ -7,68 +7,73 @@ from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland.layout_records import Follower, Sighting
 from mutant_env.wasteland.mechanics.skills import TALK_PENALTY
 
-# An undrawn token is taken for this.
+# A token whose card is not yet drawn is assumed to be this mob.
 TYPICAL_MOB = Sighting(hp=7, armour=2, range=2, hits=5, damage=2, xp=3, has_loot=True)
+# The least that is worth a slot, which stays taken until the companion dies. A raider has 13.
+_MIN_COMPANION_VALUE = 10
 
 
-def risk(now: Situation, enemy: Sighting) -> float:
-    """The damage that killing it would cost, as a share of what the hero can take."""
-    kit, enemy = now.kit, TYPICAL_MOB if enemy.token else enemy
-    toughness, (firepower, fists, in_store) = enemy.hp + enemy.armour, kit.arsenal
-    if in_store < toughness:
-        firepower = min(firepower, fists + firepower * in_store / toughness / 2)
-    firepower += sum(map(expected_damage, now.party))
+def risk(situation: Situation, enemy: Sighting) -> float:
+    """Return the damage that killing an enemy would cost, as a share of what the hero can take."""
+    if enemy.token:
+        enemy = TYPICAL_MOB
+    toughness = enemy.hp + enemy.armour
+    firepower, fists, total_damage = situation.equipment.arsenal
+    if total_damage < toughness:
+        firepower = min(firepower, fists + firepower * total_damage / toughness / 2)
+    firepower += sum(map(expected_damage, situation.party))
     turns = math.ceil(toughness / max(firepower, 0.1)) - 0.5
-    healing: float = 4 * now.hero.pack.get("stimpak", 0)
-    healing += now.me.max_hp / 2 * now.hero.pack.get("super_stimpak", 0)
-    return turns * expected_damage(enemy) / (now.me.hp + now.me.armour + healing)
+    healing: float = 4 * situation.hero.pack.get("stimpak", 0)
+    healing += situation.me.max_hp / 2 * situation.hero.pack.get("super_stimpak", 0)
+    return turns * expected_damage(enemy) / (situation.me.hp + situation.me.armour + healing)
 
 
 def expected_damage(enemy: Sighting | Follower) -> float:
-    """The mean damage of its two attacks a turn, criticals included."""
+    """Return the mean damage of a fighter's two attacks a turn, criticals included."""
     return 2.3 * enemy.hits / 10 * enemy.damage
 
 
-def threats(now: Situation) -> list[Target]:
-    return [target for target in now.targets if target.figure.engaged]
+def threats(situation: Situation) -> list[Target]:
+    """Return the targets that are fighting the hero."""
+    return [target for target in situation.targets if target.figure.engaged]
 
 
-def attack_easiest(now: Situation, targets: list[Target]) -> str | None:
-    """An attack on the one that is quickest to kill for the harm that it does."""
+def attack_easiest(situation: Situation, targets: list[Target]) -> str | None:
+    """Return a legal attack on the target that is quickest to kill for the damage it deals."""
 
     def effort(target: Target) -> float:
         figure = TYPICAL_MOB if target.figure.token else target.figure
         return (figure.hp + figure.armour) / (1 + expected_damage(figure))
 
-    return now.first_legal(*(f"attack {t.number}" for t in sorted(targets, key=effort)))
+    return situation.first_legal(
+        *(f"attack {target.number}" for target in sorted(targets, key=effort))
+    )
 
 
 def is_boss(figure: Sighting) -> bool:
+    """Return whether a figure is Horrigan, Wesker or the Master."""
     return bool(figure.horrigan or figure.wesker or figure.master)
 
 
-# The least that is worth a slot, which stays taken until the companion dies. A raider has 13.
-_WORTH_A_SLOT = 10
-
-
-def companion_candidates(now: Situation) -> list[tuple[float, Target]]:
-    """Each with the worth of talking to it, roughly in XP. The best comes first."""
-    slots = derived_stats.companion_slots(now.hero.special["charisma"])
-    if not now.rules.printed.mobs_join or now.me.companions >= slots:
+def companion_candidates(situation: Situation) -> list[tuple[float, Target]]:
+    """Return the mobs worth recruiting, each with the value of a talk in XP, the best first."""
+    slots = derived_stats.companion_slots(situation.hero.special["charisma"])
+    if not situation.rules.printed.mobs_join or situation.me.companions >= slots:
         return []
-    found = []
-    for target in now.targets:
-        figure, track = target.figure, now.seen.track(f"target_{target.number}")
+    candidates = []
+    for target in situation.targets:
+        figure = target.figure
+        track = situation.seen.track(f"target_{target.number}")
         toughness = min(figure.hp, track.endurance) + figure.armour
-        worth = min(expected_damage(figure) * toughness * (0.7 if figure.range > 1 else 0.5), 30)
-        if track.endurance and worth >= _WORTH_A_SLOT:
-            chance = now.hero.chance("speech", TALK_PENALTY * figure.hostile)
-            found.append((worth * chance * (1 + track.steps / 2), target))
-    return sorted(found, key=lambda pair: -pair[0])
+        value = min(expected_damage(figure) * toughness * (0.7 if figure.range > 1 else 0.5), 30)
+        if track.endurance and value >= _MIN_COMPANION_VALUE:
+            chance = situation.hero.success_chance("speech", TALK_PENALTY if figure.hostile else 0)
+            candidates.append((value * chance * (1 + track.steps / 2), target))
+    return sorted(candidates, key=lambda pair: -pair[0])
 
 
-def recruit_move(now: Situation) -> str | None:
-    """Talk costs no AP, so it tries whenever such a mob is within earshot."""
-    return now.first_legal(
-        *(f"talk {its.number}" for worth, its in companion_candidates(now) if worth)
+def recruit_move(situation: Situation) -> str | None:
+    """Return a talk with the best candidate in range, or None. It costs no AP."""
+    return situation.first_legal(
+        *(f"talk {target.number}" for value, target in companion_candidates(situation) if value)
     )

@@ -1,4 +1,4 @@
-"""The heuristic's order of concerns. The first that has a move makes it."""
+"""The heuristic agent: a list of behaviours by priority, of which the first with a move plays."""
 
 import numpy as np
 
@@ -15,196 +15,269 @@ from mutant_env.wasteland.mechanics.skills import HEALED_HP, HEALED_RADS, REPAIR
 from mutant_env.wasteland.mechanics.trade import SHOPS
 from mutant_env.wasteland.moves import ACTIONS
 
-_REACHES = {"steal": 1, "buy": 1, "talk": 3}
-_AT_HEEL, _KITS_KEPT = 2, 4096
+_VERB_RANGES = {"steal": 1, "buy": 1, "talk": 3}
+_FOLLOW_DISTANCE, _EQUIPMENT_CACHE_SIZE = 2, 4096
 
 
 class Heuristic(CheckedAgent):
-    """It has no memory and uses no chance: the same observation gets the same move."""
+    """A hand-written Wasteland agent.
+
+    It has no memory and uses no chance, so the same observation always gets the same move.
+    """
 
     def __init__(self, rules: Rules, seed: int = 0) -> None:
         super().__init__(rules, seed)
         self._rules = rules
-        # Weighing up the pack is most of the work, and it seldom changes.
-        self._kits: dict[object, Equipment] = {}
+        # Valuing the pack is most of the work, and the pack seldom changes.
+        self._equipment_cache: dict[object, Equipment] = {}
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Return an action for each row, and refuse a row that is no decision."""
         actions = np.empty(len(masks), np.int64)
         for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
             try:
-                actions[row] = ACTIONS[decide(self.situation(observation, mask))]
+                actions[row] = ACTIONS[decide(self.read_situation(observation, mask))]
             except (LookupError, ValueError, ZeroDivisionError) as error:
                 raise InputError(f"row {row} is no observation of a seat to act") from error
             if not mask[actions[row]]:
                 raise InputError(f"the mask in row {row} does not belong to its observation")
         return actions
 
-    def situation(self, observation: Floats, mask: Masks) -> Situation:
+    def read_situation(self, observation: Floats, mask: Masks) -> Situation:
+        """Decode one observation and its mask."""
         seen = Seen(observation)
-        if (key := Character.key(seen)) not in self._kits:
-            if len(self._kits) >= _KITS_KEPT:
-                self._kits.clear()
-            self._kits[key] = Equipment(Character(self._rules, seen))
-        return Situation(seen, mask, self._kits[key])
+        if (key := Character.cache_key(seen)) not in self._equipment_cache:
+            if len(self._equipment_cache) >= _EQUIPMENT_CACHE_SIZE:
+                self._equipment_cache.clear()
+            self._equipment_cache[key] = Equipment(Character(self._rules, seen))
+        return Situation(seen, mask, self._equipment_cache[key])
 
 
-def decide(now: Situation, goal: Goal | None = None) -> str:
-    """The move towards this goal, or else towards the best."""
-    if now.seen.phase != "act":
-        return choices.choose(now)
-    if now.table.companion_acts:
-        return _as_companion(now) or "end"
-    goal = goal or best_goal(now)
+def decide(situation: Situation, goal: Goal | None = None) -> str:
+    """Return the heuristic's move when it pursues `goal`, or by default the best goal."""
+    if situation.seen.phase != "act":
+        return choices.choose(situation)
+    if situation.table.companion_acts:
+        return _companion_move(situation) or "end"
+    goal = goal or best_goal(situation)
     return (
-        _stay_alive(now)
-        or _tend_pack(now)
-        or _seize(now, goal)
-        or (None if goal.place == "master" else fights.recruit_move(now))
-        or _fight(now, goal)
-        or _do_business(now, goal)
-        or _recover(now, urgently=True)
-        or _pursue(now, goal)
-        or _recover(now, urgently=False)
+        _emergency_heal(situation)
+        or _manage_pack(situation)
+        or _take_chip(situation, goal)
+        or (None if goal.place == "master" else fights.recruit_move(situation))
+        or _fight(situation, goal)
+        or _use_site(situation, goal)
+        or _recover(situation, urgently=True)
+        or _pursue(situation, goal)
+        or _recover(situation, urgently=False)
         or "end"
     )
 
 
-def _as_companion(now: Situation) -> str | None:
-    enemies = fights.threats(now) + [t for t in now.targets if t.figure.hero and t.figure.has_chip]
-    prey = [t for t in now.targets if t.figure.hostile and not fights.is_boss(t.figure)]
-    if attack := fights.attack_easiest(now, enemies) or fights.attack_easiest(now, prey):
-        return attack
-    foe, hero = now.seen.bearing("foe"), now.seen.bearing("hero")
-    if now.seen.sighting("foe").engaged:
-        reach = max(follower.range for follower in now.party if follower.acting)
-        return None if foe.distance <= reach else walking.step_towards(now, *foe.offset)
-    if hero.distance > _AT_HEEL:
-        return walking.step_towards(now, *hero.offset)
-    on_a_site = now.seen.near("site", 0, 0)
-    return now.first_legal(*(f"move {way}" for way in DIRECTIONS)) if on_a_site else None
+def _companion_move(situation: Situation) -> str | None:
+    """Return a companion's move: attack, close in on a foe, follow the hero, or clear a site."""
+    enemies = fights.threats(situation) + [
+        target for target in situation.targets if target.figure.hero and target.figure.has_chip
+    ]
+    prey = [
+        target
+        for target in situation.targets
+        if target.figure.hostile and not fights.is_boss(target.figure)
+    ]
+    for targets in (enemies, prey):
+        if attack := fights.attack_easiest(situation, targets):
+            return attack
+    foe = situation.seen.bearing("foe")
+    hero = situation.seen.bearing("hero")
+    if situation.seen.sighting("foe").engaged:
+        reach = max(follower.range for follower in situation.party if follower.acting)
+        return None if foe.distance <= reach else walking.step_towards(situation, *foe.offset)
+    if hero.distance > _FOLLOW_DISTANCE:
+        return walking.step_towards(situation, *hero.offset)
+    if situation.seen.near("site", 0, 0):
+        return situation.first_legal(*(f"move {direction}" for direction in DIRECTIONS))
+    return None
 
 
-def _stay_alive(now: Situation) -> str | None:
-    danger = sum(fights.expected_damage(target.figure) for target in fights.threats(now))
-    wounds, moves = now.me.max_hp - now.me.hp, []
-    if now.me.hp <= max(1.5 * danger - now.me.armour / 2, 4):
+def _emergency_heal(situation: Situation) -> str | None:
+    """Return a move that takes a medicine, if wounds or rads could soon kill the hero."""
+    danger = sum(fights.expected_damage(target.figure) for target in fights.threats(situation))
+    wounds = situation.me.max_hp - situation.me.hp
+    moves = []
+    if situation.me.hp <= max(1.5 * danger - situation.me.armour / 2, 4):
         if wounds > 6:
             moves.append("use super_stimpak")
         if wounds > 3:
             moves.append("use stimpak")
-    if now.spare_rads < 6:
+    if situation.spare_rads < 6:
         moves.append("use radaway")
-    return now.first_legal(*moves)
+    return situation.first_legal(*moves)
 
 
-def _tend_pack(now: Situation) -> str | None:
-    if spare := now.kit.to_drop():
+def _manage_pack(situation: Situation) -> str | None:
+    """Return a move that drops excess weight, or equips the best weapon or armour."""
+    equipment = situation.equipment
+    if spare := equipment.to_drop():
         return f"discard {spare}"
-    better = now.kit.arsenal.firepower >= now.kit.arsenal.fists
-    wanted = [*now.kit.weapons[: int(better)], *filter(None, [now.kit.armour])]
-    return now.first_legal(*(f"use {name}" for name in wanted))
+    best_items = []
+    if equipment.arsenal.firepower >= equipment.arsenal.fists:
+        best_items += equipment.weapons[:1]
+    if equipment.armour:
+        best_items.append(equipment.armour)
+    return situation.first_legal(*(f"use {name}" for name in best_items))
 
 
-def _seize(now: Situation, goal: Goal) -> str | None:
-    """A chip that is within reach."""
-    hard = now.rules.hard
-    moves = [] if now.me.chips else ["buy chip"]
-    if now.can("use broken_chip") and now.hero.chance("repair", hard) and not now.me.chips:
-        moves += [*_dose(now, "mentats", "checks"), "use broken_chip"]
-    if goal.deed in _REACHES and now.seen.bearing(goal.place).distance <= _REACHES[goal.deed]:
-        if goal.deed == "buy":
-            if now.hero.caps < chip_price(now, goal.place):
+def _take_chip(situation: Situation, goal: Goal) -> str | None:
+    """Return a move that buys, mends, steals or talks for a goal that is within reach."""
+    hard = situation.rules.hard
+    moves = [] if situation.me.chips else ["buy chip"]
+    if (
+        situation.can("use broken_chip")
+        and situation.hero.success_chance("repair", hard)
+        and not situation.me.chips
+    ):
+        moves += [*_drug_moves(situation, "mentats", "checks"), "use broken_chip"]
+    if (
+        goal.verb in _VERB_RANGES
+        and situation.seen.bearing(goal.place).distance <= _VERB_RANGES[goal.verb]
+    ):
+        if goal.verb == "buy":
+            if situation.hero.caps < chip_price(situation, goal.place):
                 moves.append("barter")
-        elif move := _aimed(now, goal):
-            moves += [*(_dose(now, "mentats", "checks") if goal.place in BOSSES else ()), move]
-    return now.first_legal(*moves)
+        elif move := _targeted_move(situation, goal):
+            if goal.place in BOSSES:
+                moves += _drug_moves(situation, "mentats", "checks")
+            moves.append(move)
+    return situation.first_legal(*moves)
 
 
-def _fight(now: Situation, goal: Goal) -> str | None:
-    if goal.deed == "attack" and goal.place != "foe" and (attack := _aimed(now, goal)):
-        return now.first_legal(*_dose(now, "psycho", "damage"), *_dose(now, "jet", "ap"), attack)
-    if now.me.chips or not (threats := fights.threats(now)) or goal.place == "carrier":
+def _fight(situation: Situation, goal: Goal) -> str | None:
+    """Return an attack on the goal, or an answer to threats: talk, flee, attack or approach."""
+    if (
+        goal.verb == "attack"
+        and goal.place != "foe"
+        and (attack := _targeted_move(situation, goal))
+    ):
+        return situation.first_legal(
+            *_drug_moves(situation, "psycho", "damage"),
+            *_drug_moves(situation, "jet", "ap"),
+            attack,
+        )
+    if situation.me.chips or goal.place == "carrier":
         return None
-    risk = sum(fights.risk(now, target.figure) for target in threats)
-    if risk > BOLD_RISK / 2 and now.hero.chance("speech", TALK_PENALTY):
+    threats = fights.threats(situation)
+    if not threats:
+        return None
+    risk = sum(fights.risk(situation, target.figure) for target in threats)
+    if risk > BOLD_RISK / 2 and situation.hero.success_chance("speech", TALK_PENALTY):
         worst = sorted(threats, key=lambda target: -fights.expected_damage(target.figure))
-        if talk := now.first_legal(*(f"talk {target.number}" for target in worst)):
+        if talk := situation.first_legal(*(f"talk {target.number}" for target in worst)):
             return talk
-    nearest = now.seen.bearing(f"target_{threats[0].number}")
-    if risk > 1.5 * BOLD_RISK and not (goal.deed == "attack" and goal.place in BOSSES):
-        return _flee(now, threats)
-    if attack := fights.attack_easiest(now, threats):
+    nearest = situation.seen.bearing(f"target_{threats[0].number}")
+    if risk > 1.5 * BOLD_RISK and not (goal.verb == "attack" and goal.place in BOSSES):
+        return _flee(situation, threats)
+    if attack := fights.attack_easiest(situation, threats):
         return attack
-    return walking.step_towards(now, *nearest.offset) if nearest.distance > now.me.range else "end"
+    if nearest.distance > situation.me.range:
+        return walking.step_towards(situation, *nearest.offset)
+    return "end"
 
 
-def _flee(now: Situation, threats: list[Target]) -> str | None:
-    """Away from the middle of them, and homewards if it can."""
-    offsets = [now.seen.bearing(f"target_{threat.number}").offset for threat in threats]
-    homes, away = now.seen.bearing("home").offset, []
-    for them, home in zip(map(sum, zip(*offsets, strict=True)), homes, strict=True):
-        away.append(-them if them else home)
-    homeward = [step if step * home > 0 else 0 for step, home in zip(away, homes, strict=True)]
+def _flee(situation: Situation, threats: list[Target]) -> str | None:
+    """Return a step away from the middle of the threats, homewards if it can."""
+    offsets = [situation.seen.bearing(f"target_{threat.number}").offset for threat in threats]
+    home_offset = situation.seen.bearing("home").offset
+    away = []
+    for to_enemies, home in zip(map(sum, zip(*offsets, strict=True)), home_offset, strict=True):
+        away.append(-to_enemies if to_enemies else home)
+    homeward = [
+        step if step * home > 0 else 0 for step, home in zip(away, home_offset, strict=True)
+    ]
     east, south = homeward if any(homeward) else away
-    return walking.step_towards(now, 9 * east, 9 * south) or "end"
+    return walking.step_towards(situation, 9 * east, 9 * south) or "end"
 
 
-def _do_business(now: Situation, goal: Goal) -> str | None:
-    if not now.seen.near("site", 0, 0):
+def _use_site(situation: Situation, goal: Goal) -> str | None:
+    """Return a move that trades at or uses the site underfoot, if that is worthwhile."""
+    if not situation.seen.near("site", 0, 0):
         return None
-    for shop in filter(now.at, SHOPS):
-        deal = [f"discard {name}" for name in now.kit.to_sell]
-        deal += [f"buy {name}" for name in filter(None, [now.kit.to_buy(shop)])]
-        if deal := list(filter(now.can, deal)):
-            return now.first_legal("barter", *deal)
-    free = any(map(now.at, ("cache", "lock", "strongroom", "computer", "recruit")))
-    wanted = (goal.deed == "use" and now.at(goal.place)) or (now.at("doctor") and needs_doctor(now))
-    if (free or wanted) and now.can("site"):
-        doses = _dose(now, "mentats", "checks") if now.at("strongroom") else []
-        return now.first_legal(*doses, "site")
+    for shop in filter(situation.at, SHOPS):
+        trades = [f"discard {name}" for name in situation.equipment.to_sell]
+        if purchase := situation.equipment.to_buy(shop):
+            trades.append(f"buy {purchase}")
+        if trades := list(filter(situation.can, trades)):
+            return situation.first_legal("barter", *trades)
+    is_free = any(map(situation.at, ("cache", "lock", "strongroom", "computer", "recruit")))
+    is_goal = goal.verb == "use" and situation.at(goal.place)
+    needs_cure = situation.at("doctor") and needs_doctor(situation)
+    if (is_free or is_goal or needs_cure) and situation.can("site"):
+        doses = _drug_moves(situation, "mentats", "checks") if situation.at("strongroom") else []
+        return situation.first_legal(*doses, "site")
     return None
 
 
-def _recover(now: Situation, urgently: bool) -> str | None:
-    """Urgently means before walking on. Otherwise it spends AP that are left over."""
-    me, moves = now.me, []
+def _recover(situation: Situation, urgently: bool) -> str | None:
+    """Return a Medicine or Repair move.
+
+    An urgent one comes before walking on. Any other spends AP that are left over.
+    """
+    me = situation.me
+    moves = []
     if urgently and me.chips:
         return None
-    if now.hero.chance("medicine") >= (0.3 if urgently else 0.1) or me.hp <= me.max_hp / 3:
+    min_chance = 0.3 if urgently else 0.1
+    if situation.hero.success_chance("medicine") >= min_chance or me.hp <= me.max_hp / 3:
         if me.max_hp - me.hp >= (HEALED_HP if urgently else 1):
             moves.append("medicine wounds 0")
-        if not urgently or now.spare_rads < 2 * HEALED_RADS:
+        if not urgently or situation.spare_rads < 2 * HEALED_RADS:
             moves.append("medicine rads 0")
-    if now.hero.chance("repair") >= (0.3 if urgently else 0.1):
+    if situation.hero.success_chance("repair") >= min_chance:
         if me.weapon_wear >= (REPAIRED if urgently else 1):
             moves.append("repair weapon 0")
         if me.max_armour - me.armour >= (REPAIRED if urgently else 1):
             moves.append("repair armour 0")
-    return now.first_legal(*moves)
+    return situation.first_legal(*moves)
 
 
-def _pursue(now: Situation, goal: Goal) -> str | None:
-    bearing = now.seen.bearing(goal.place)
-    if goal.deed == "attack" and (attack := _aimed(now, goal)):
+def _pursue(situation: Situation, goal: Goal) -> str | None:
+    """Return a move that attacks the goal or gets nearer to it."""
+    bearing = situation.seen.bearing(goal.place)
+    if goal.verb == "attack" and (attack := _targeted_move(situation, goal)):
         return attack
-    if bearing.distance <= (now.me.range if goal.deed == "attack" else _REACHES.get(goal.deed, 0)):
+    reach = situation.me.range if goal.verb == "attack" else _VERB_RANGES.get(goal.verb, 0)
+    if bearing.distance <= reach:
         # A rival who sneaks, or who is not among the nearest six, takes getting closer.
-        aimless = goal.deed == "attack" and now.table.ap >= now.me.attack_ap
-        if not (aimless and bearing.distance > 1):
+        cannot_target = goal.verb == "attack" and situation.table.ap >= situation.me.attack_ap
+        if not (cannot_target and bearing.distance > 1):
             return None
-    wary = goal.deed != "attack" and 0 < now.seen.bearing("foe").distance <= now.rules.sight + 1
-    hunted = now.me.chips and any(t.figure.hero for t in now.targets) and now.table.ap <= 3
-    moves = ["sneak"] if (wary or hunted) and now.hero.chance("sneak") >= 0.6 else []
-    moves += _dose(now, "jet", "ap") if now.me.chips else []
-    return now.first_legal(*moves) or walking.step_towards(now, *bearing.offset)
+    wary = (
+        goal.verb != "attack"
+        and 0 < situation.seen.bearing("foe").distance <= situation.rules.sight + 1
+    )
+    hunted = (
+        situation.me.chips
+        and any(target.figure.hero for target in situation.targets)
+        and situation.table.ap <= 3
+    )
+    moves = ["sneak"] if (wary or hunted) and situation.hero.success_chance("sneak") >= 0.6 else []
+    if situation.me.chips:
+        moves += _drug_moves(situation, "jet", "ap")
+    return situation.first_legal(*moves) or walking.step_towards(situation, *bearing.offset)
 
 
-def _aimed(now: Situation, goal: Goal) -> str | None:
-    """The goal's deed against its figure, if that is legal."""
-    bearing = now.seen.bearing(goal.place)
-    there = [t for t in now.targets if now.seen.bearing(f"target_{t.number}") == bearing]
-    return now.first_legal(*(f"{goal.deed} {target.number}" for target in there))
+def _targeted_move(situation: Situation, goal: Goal) -> str | None:
+    """Return the goal's verb against its figure, if that is legal."""
+    bearing = situation.seen.bearing(goal.place)
+    matches = [
+        target
+        for target in situation.targets
+        if situation.seen.bearing(f"target_{target.number}") == bearing
+    ]
+    return situation.first_legal(*(f"{goal.verb} {target.number}" for target in matches))
 
 
-def _dose(now: Situation, drug: str, boost: str) -> list[str]:
-    return [f"use {drug}"] if now.hero.may_take(drug) and boost not in now.hero.boosts else []
+def _drug_moves(situation: Situation, drug: str, boost: str) -> list[str]:
+    """Return the move that takes a drug, unless that is unsafe or its boost is active."""
+    if situation.hero.may_take(drug) and boost not in situation.hero.boosts:
+        return [f"use {drug}"]
+    return []

@@ -1,4 +1,4 @@
-"""What the heuristic teaches the shared network: how it ranks the goals, and the move for each."""
+"""Targets for imitating the heuristic: how it ranks the goals, and its move for a given goal."""
 
 import numpy as np
 
@@ -11,37 +11,51 @@ from mutant_env.wasteland.layout import FIGURES, PLACES
 from mutant_env.wasteland.mechanics.trade import SHOPS
 from mutant_env.wasteland.moves import ACTIONS
 
-_ROWS = {place: row for row, place in enumerate(FIGURES + PLACES)}
-# A goal with twice the urge is taught as 16 times as likely, which leaves something to explore.
+_PLACE_INDEX = {place: row for row, place in enumerate(FIGURES + PLACES)}
+# A goal with twice the priority is 16 times as likely, which leaves something to explore.
 _SHARPNESS = 4
-# For the same reason, it also teaches a slight wish for what it would pass by.
-_SLIGHT = 1.5
+# For the same reason, places that the heuristic would pass by get a small value.
+_IDLE_VALUE = 1.5
 _IDLE_GOALS = (
-    Goal("home", _SLIGHT / 2, ""),
-    Goal("foe", _SLIGHT, "attack"),
-    *(Goal(site, _SLIGHT, "trade" if site in SHOPS else "use") for site in SITES),
+    Goal("home", _IDLE_VALUE / 2, ""),
+    Goal("foe", _IDLE_VALUE, "attack"),
+    *(Goal(site, _IDLE_VALUE, "trade" if site in SHOPS else "use") for site in SITES),
 )
 
 
 def imitation_targets(
     teacher: Heuristic, observations: Floats, masks: Masks, places: Ints
 ) -> tuple[Floats, Ints]:
-    """For each row: the odds of each place as a goal, and the action if `places` has the goal."""
-    urges = np.zeros((len(masks), len(_ROWS)), np.float32)
+    """Return the heuristic's distribution over goals, and its action for the chosen goals.
+
+    Args:
+        teacher: The heuristic.
+        observations: Shape (rows, observation size).
+        masks: Shape (rows, actions).
+        places: Shape (rows,). The goal that the learner chose, as an index into `FIGURES + PLACES`.
+
+    Returns:
+        The probability of each place as a goal, of shape (rows, places), and the actions, of shape
+        (rows,). A row of probabilities is all zeros where there is no goal.
+    """
+    priorities = np.zeros((len(masks), len(_PLACE_INDEX)), np.float32)
     actions = np.empty(len(masks), np.int64)
     for row, place in enumerate(places.tolist()):
-        now = teacher.situation(observations[row], masks[row])
-        goals = {_ROWS[goal.place]: goal for goal in sorted(_goals(now), key=lambda g: g.worth)}
-        urges[row, list(goals)] = [goal_priority(now, goal) for goal in goals.values()]
+        situation = teacher.read_situation(observations[row], masks[row])
+        goals = {
+            _PLACE_INDEX[goal.place]: goal
+            for goal in sorted(_candidate_goals(situation), key=lambda goal: goal.value)
+        }
+        priorities[row, list(goals)] = [goal_priority(situation, goal) for goal in goals.values()]
         goal = goals.get(place) or Goal((FIGURES + PLACES)[place], 0, "")
-        actions[row] = ACTIONS[decide(now, goal)]
-    odds = urges**_SHARPNESS
-    return odds / odds.sum(1, keepdims=True).clip(min=1e-30), actions
+        actions[row] = ACTIONS[decide(situation, goal)]
+    weights = priorities**_SHARPNESS
+    return weights / weights.sum(1, keepdims=True).clip(min=1e-30), actions
 
 
-def _goals(now: Situation) -> tuple[Goal, ...]:
-    if now.seen.phase != "act":
+def _candidate_goals(situation: Situation) -> tuple[Goal, ...]:
+    if situation.seen.phase != "act":
         return ()
-    if now.table.companion_acts:
-        return (Goal("foe" if now.seen.sighting("foe").engaged else "hero", 1),)
-    return *_IDLE_GOALS, *all_goals(now)
+    if situation.table.companion_acts:
+        return (Goal("foe" if situation.seen.sighting("foe").engaged else "hero", 1),)
+    return *_IDLE_GOALS, *all_goals(situation)

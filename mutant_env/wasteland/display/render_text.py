@@ -22,8 +22,8 @@ LEGEND = (
     "= Vault 13  ~ water  # swamp  ^ trap  : not yet revealed",
 )
 # No weapon reaches further.
-_NEARBY = 16
-_TO_DO = {
+_MAX_LISTED_DISTANCE = 16
+_PHASE_LABELS = {
     "act": "to act",
     "start": "picks a start square",
     "loot": "picks loot",
@@ -50,6 +50,7 @@ class Turn(NamedTuple):
 
 
 def render_position(position: Position) -> str:
+    """Return a position as text: the map, its legend, the heroes, the targets and the options."""
     sites = {site["name"] for tile in position["tiles"] for site in tile["sites"]}
     marks = [f"{mark} {display_name(name)}" for name, mark in SITES.items() if name in sites]
     lines = [headline(position), *map_rows(position), *LEGEND]
@@ -58,14 +59,16 @@ def render_position(position: Position) -> str:
         marker = ">" if seat == position["to_act"] else " "
         lines += [f"{marker} {seat} {hero['name']}", *(f"    {line}" for line in sheet_lines(hero))]
     for number, target in enumerate(position["targets"], start=1):
-        if target["distance"] <= _NEARBY:
+        if target["distance"] <= _MAX_LISTED_DISTANCE:
             lines.append(f"target {number}: {target['name']}, {target['distance']} away")
     if position["options"] and HIDDEN not in position["options"]:
-        lines += [f"choose {n}: {option}" for n, option in enumerate(position["options"])]
+        lines += [f"choose {number}: {option}" for number, option in enumerate(position["options"])]
     return "\n".join(lines)
 
 
 def headline(position: Position) -> str:
+    """Return one line with the round, and who must decide or who has won."""
+
     def name(seat: int) -> str:
         return f"{position['heroes'][seat]['name']} {seat}"
 
@@ -73,16 +76,20 @@ def headline(position: Position) -> str:
         verb = "wins" if len(winners) == 1 else "share the win"
         state = f"{' and '.join(map(name, winners))} {verb} ({ENDINGS[position['ending']]})"
     else:
-        state = f"{name(position['to_act'])} {_TO_DO[position['phase']]}"
+        state = f"{name(position['to_act'])} {_PHASE_LABELS[position['phase']]}"
     return f"Round {position['round']} of {position['max_rounds']}: {state}"
 
 
 def sheet_lines(hero: dict[str, Any]) -> list[str]:
-    story = ["WATER CHIP" if thing in CHIP_SOURCES else thing for thing in hero["story"]]
+    """Return the lines of a hero's character sheet, from its entry in a position."""
+    story = ["WATER CHIP" if item in CHIP_SOURCES else item for item in hero["story"]]
     unusable = f" ({hero['wielding']} unusable)" if hero["wielding"] else ""
     weapon = hero["wielding"] if hero["armed"] else f"fists{unusable}"
     status = [weapon, hero["wearing"], *story, hero["faction"]]
-    status += [hero["quest"] and f"quest: {hero['quest']}", hero["sneaking"] and "sneaking"]
+    if hero["quest"]:
+        status.append(f"quest: {hero['quest']}")
+    if hero["sneaking"]:
+        status.append("sneaking")
     status += [f"{name} boost" for name in hero["boosts"]]
     lines = [
         f"HP {hero['hp']}/{hero['max_hp']}  armour {hero['armour']}  "
@@ -91,28 +98,31 @@ def sheet_lines(hero: dict[str, Any]) -> list[str]:
         display_name(", ".join(filter(None, status))),
     ]
     if hero["pack"] not in (HIDDEN, {}):
-        things = [
+        items = [
             f"{name} x{copies}" if copies > 1 else name for name, copies in hero["pack"].items()
         ]
-        lines.append(f"pack: {display_name(', '.join(things))}")
+        lines.append(f"pack: {display_name(', '.join(items))}")
     return lines
 
 
 def map_rows(position: Position) -> list[str]:
+    """Return the map as one line of marks for each row of squares."""
     grid = [["."] * BOARD_SIZE for _ in range(BOARD_SIZE)]
     marks: list[tuple[Any, str]] = [(square, "=") for square in START_SQUARES]
     for tile in position["tiles"]:
         left, top = tile["corner"]
-        for row in () if tile["revealed"] else grid[top : top + TILE_SIZE]:
-            row[left : left + TILE_SIZE] = ":" * TILE_SIZE
-        marks += [(each["at"], _TERRAIN_MARKS[each["name"]]) for each in tile["terrain"]]
+        if not tile["revealed"]:
+            for row in grid[top : top + TILE_SIZE]:
+                row[left : left + TILE_SIZE] = ":" * TILE_SIZE
+        marks += [(terrain["at"], _TERRAIN_MARKS[terrain["name"]]) for terrain in tile["terrain"]]
         marks += [(site["at"], SITES[site["name"]]) for site in tile["sites"]]
     marks += [(trap["at"], "^") for trap in position["traps"]]
     marks += [(heap["at"], "*") for heap in position["dropped"]]
     marks += [(mob["at"], MOB_MARKS.get(mob["kind"], "m")) for mob in position["mobs"]]
     for seat, hero in enumerate(position["heroes"]):
         marks += [(companion["at"], "c") for companion in hero["companions"]]
-        marks += [(hero["at"], str(seat))] if hero["at"] else []
+        if hero["at"]:
+            marks.append((hero["at"], str(seat)))
     for (x, y), mark in marks:
         grid[y][x] = mark
     return [" ".join(row) for row in grid]

@@ -10,7 +10,9 @@ from mutant_env.wasteland.state.decks import KEYS_FOR_A_CHIP, display_name
 
 
 def describe_rules(rules: Rules) -> dict[str, str]:
-    page, (bound_xp, bound_caps) = rules.printed, rules.reward(bound=True)
+    """Return a summary of these rules for a language model, as paragraphs by their titles."""
+    printed = rules.printed
+    bound_xp, bound_caps = rules.reward(bound=True)
     home = " ".join(f"{x},{y}" for x, y in START_SQUARES)
     paragraphs = {
         "Game": f"Wasteland is a race of {rules.players} heroes across a hidden map. Each starts "
@@ -29,7 +31,7 @@ def describe_rules(rules: Rules) -> dict[str, str]:
         "south to y, and distance is rows plus columns. Stepping next to a hidden tile reveals it."
         + (
             " You may pick any start square that nobody stands on."
-            if page.open_starts
+            if printed.open_starts
             else " Each start square can be picked once."
         ),
         "Turn": "Spend action points (AP) on moves, and then end. A step costs 1 AP, in water "
@@ -46,13 +48,13 @@ def describe_rules(rules: Rules) -> dict[str, str]:
         "caps to the next player who does the deed that it is named after."
         + (
             f" A bound one pays {bound_xp} XP and {bound_caps} caps, to its holder alone."
-            if page.bound_quests
+            if printed.bound_quests
             else ""
         ),
         "Companions": "You may have one from Charisma 5, and two from 8. "
         + (
             "A mob that is no boss joins after two successful talks (Speech)."
-            if page.mobs_join
+            if printed.mobs_join
             else "One joins after two successes at a recruit site (Speech)."
         ),
         "Trade": "Buy and sell at a trader or doctor, for no AP. Barter halves your next price. "
@@ -60,10 +62,18 @@ def describe_rules(rules: Rules) -> dict[str, str]:
         "karma above 0, and bad towns and the Enclave karma below 0. Quests and crimes change it.",
         "Mobs": f"Hostile mobs attack once you are within {rules.sight}, unless you sneak "
         f"({skills.SNEAK_AP} AP). One with more Perception than you acts at once"
-        + (", even if you began the fight." if page.always_interrupt else ", unless you hit first.")
-        + (" It may fight several players." if page.attack_on_sight else " It fights one player.")
+        + (
+            ", even if you began the fight."
+            if printed.always_interrupt
+            else ", unless you hit first."
+        )
+        + (
+            " It may fight several players."
+            if printed.attack_on_sight
+            else " It fights one player."
+        )
         + " Guards answer crimes"
-        + (", and differ in strength." if page.guard_deck else ", and are all alike."),
+        + (", and differ in strength." if printed.guard_deck else ", and are all alike."),
         "Fights": "An attack costs 3 to 5 AP, and hits on a check of the weapon's "
         f"skill plus half your Perception. A weapon lasts {rules.weapon_wear} attacks. Armour is "
         "used up before HP. Kills give XP, and levels give skill points. If you die of wounds, "
@@ -79,4 +89,6 @@ def describe_rules(rules: Rules) -> dict[str, str]:
         for name, row in section.items()
         for key, value in row.items()
     ]
-    return paragraphs | ({"Changed cards": "; ".join(changes) + "."} if changes else {})
+    if changes:
+        paragraphs["Changed cards"] = "; ".join(changes) + "."
+    return paragraphs

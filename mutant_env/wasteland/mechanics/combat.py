@@ -1,4 +1,4 @@
-"""W5, H8 and H19: attacks and damage."""
+"""Attacks and damage (W5, H8, H19)."""
 
 import functools
 from typing import NamedTuple
@@ -22,6 +22,8 @@ ATTACK_AP = {"melee": 3, "firearms": 4, "energy": 4, "explosives": 4, "heavy": 5
 
 
 class Attack(NamedTuple):
+    """The cost, range, hit threshold and damage of one attack."""
+
     ap: int
     range: int
     # The highest d10 that hits.
@@ -30,31 +32,37 @@ class Attack(NamedTuple):
 
 
 def hit_threshold(skill: int, perception: int) -> int:
+    """Return the highest d10 with which a hero hits."""
     return min(skill + perception // 2, MAX_THRESHOLD)
 
 
 def attack_damage(weapon_damage: int, skill: int) -> int:
+    """Return the damage of a weapon in the hands of a hero with this skill."""
     return weapon_damage + skill // 3
 
 
 def current_attack(figure: Figure) -> Attack:
+    """Return the attack that a figure would make now."""
     if not isinstance(figure, Hero):
         return Attack(FIGHTER_ATTACK_AP, figure.card.range, figure.card.hits, figure.card.damage)
     weapon = figure.weapon
-    numbers = figure.skills[weapon.skill], figure.perception, figure.boost("damage")
-    return _attack_with(weapon.skill, weapon.range, weapon.damage, *numbers)
+    bonuses = figure.skills[weapon.skill], figure.perception, figure.boost("damage")
+    return _hero_attack(weapon.skill, weapon.range, weapon.damage, *bonuses)
 
 
 @functools.cache
-def _attack_with(
-    kind: str, reach: int, damage: int, skill: int, perception: int, boost: int
+def _hero_attack(
+    kind: str, attack_range: int, damage: int, skill: int, perception: int, boost: int
 ) -> Attack:
     hits = hit_threshold(skill, perception)
-    return Attack(ATTACK_AP[kind], reach, hits, attack_damage(damage, skill) + boost)
+    return Attack(ATTACK_AP[kind], attack_range, hits, attack_damage(damage, skill) + boost)
 
 
 def attack(world: World, attacker: Hero | Companion, victim: Figure) -> None:
-    """By a player's figure. H10: a companion's deeds count as its owner's."""
+    """Make an attack by a player's figure. Attacking a neutral mob is a crime.
+
+    A companion's deeds count as its owner's (H10).
+    """
     hero = world.heroes[attacker.owner]
     hero.sneaking = False
     if isinstance(victim, Mob):
@@ -65,25 +73,26 @@ def attack(world: World, attacker: Hero | Companion, victim: Figure) -> None:
 
 
 def strike(world: World, attacker: Figure, victim: Figure, player: Hero | None = None) -> None:
-    blow = current_attack(attacker)
-    attacker.ap -= blow.ap
-    hit = world.succeeds("to hit", 10, blow.hits, attacker.owner, victim.owner)
+    """Roll an attack and deal its damage. `player` is the hero to credit with a kill."""
+    stats = current_attack(attacker)
+    attacker.ap -= stats.ap
+    hit = world.roll_check("to hit", 10, stats.hits, attacker.owner, victim.owner)
     if isinstance(attacker, Hero):
         _wear_weapon(attacker, hit)
     if not hit:
-        world.tell(f"{attacker.name} misses {victim.name}.")
+        world.log_event(f"{attacker.name} misses {victim.name}.")
         return
     luck = attacker.special["luck"] if isinstance(attacker, Hero) else FIGHTER_LUCK
     critical = world.dice.roll(30) <= luck
-    damage = blow.damage * (derived_stats.CRITICAL_FACTOR if critical else 1)
+    damage = stats.damage * (derived_stats.CRITICAL_FACTOR if critical else 1)
     remark = ", a critical" if critical else ""
-    world.tell(f"{attacker.name} hits {victim.name} for {damage}{remark}.")
+    world.log_event(f"{attacker.name} hits {victim.name} for {damage}{remark}.")
     if apply_damage(victim, damage, past_armour=critical):
         kill(world, victim, player, in_person=attacker is player)
 
 
 def apply_damage(victim: Figure, damage: int, past_armour: bool = False) -> bool:
-    """Whether that was deadly."""
+    """Take damage off the armour and then off the HP, and return whether it was deadly."""
     absorbed = 0 if past_armour else min(damage, victim.armour)
     victim.armour -= absorbed
     victim.hp -= damage - absorbed
@@ -91,6 +100,7 @@ def apply_damage(victim: Figure, damage: int, past_armour: bool = False) -> bool
 
 
 def _wear_weapon(hero: Hero, hit: bool) -> None:
+    """Wear down the weapon after an attack. An explosive is used up."""
     if not hero.is_armed:
         return
     if hero.weapon.skill == "explosives":

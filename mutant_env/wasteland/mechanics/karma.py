@@ -1,4 +1,4 @@
-"""W9 and H7: karma, crimes and the guards' temper."""
+"""Karma, crimes and the hostility of guards (W9, H7)."""
 
 from mutant_env.wasteland.mechanics.engagement import calm
 from mutant_env.wasteland.state.figures import Figure, Hero, Mob
@@ -8,8 +8,10 @@ MAX_KARMA = 5
 CRIME_PENALTY, HERO_KILL_PENALTY = -1, -2
 
 
-def change(world: World, hero: Hero, by: int) -> None:
-    before, hero.karma = hero.karma, max(-MAX_KARMA, min(hero.karma + by, MAX_KARMA))
+def change(world: World, hero: Hero, amount: int) -> None:
+    """Change a hero's karma within its limits. If its sign changes, the guards react."""
+    before = hero.karma
+    hero.karma = max(-MAX_KARMA, min(hero.karma + amount, MAX_KARMA))
     if before * hero.karma <= 0 and before != hero.karma:
         for mob in world.mobs:
             if mob.kind == "guard":
@@ -17,6 +19,10 @@ def change(world: World, hero: Hero, by: int) -> None:
 
 
 def update_hostility(world: World, guard: Mob, hero: Hero) -> None:
+    """Make a guard hostile if its town dislikes the hero's karma, and otherwise calm it.
+
+    A guard does not forget a crime.
+    """
     if world.board.tile_at(guard.home).welcomes * hero.karma < 0:
         guard.hostile_to.add(hero.owner)
     elif hero.owner not in guard.wronged_by:
@@ -24,6 +30,7 @@ def update_hostility(world: World, guard: Mob, hero: Hero) -> None:
 
 
 def commit_crime(world: World, hero: Hero, victim: Figure) -> None:
+    """Turn the victim and the guards of its tile against a hero, and lower the hero's karma."""
     tile = world.board.tile_at(victim.at)
     for mob in world.mobs:
         if mob is victim or (mob.kind == "guard" and world.board.tile_at(mob.home) is tile):
@@ -31,5 +38,5 @@ def commit_crime(world: World, hero: Hero, victim: Figure) -> None:
             mob.wronged_by.add(hero.owner)
             mob.joining.pop(hero.owner, None)
     hero.sneaking = False
-    world.tell(f"That is a crime by {hero.name}.")
+    world.log_event(f"That is a crime by {hero.name}.")
     change(world, hero, CRIME_PENALTY)

@@ -1,4 +1,4 @@
-"""W4 and H15: a find is several loot cards, of which the hero keeps one."""
+"""Finding loot: a find is several loot cards, of which the hero keeps one (W4, H15)."""
 
 from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland.constants import KEY
@@ -10,12 +10,14 @@ from mutant_env.wasteland.state.world import World
 
 
 def draw(world: World, hero: Hero) -> None:
+    """Draw the cards for one find. A luckier hero draws more."""
     hero.finds -= 1
     count = derived_stats.loot_drawn(hero.special["luck"])
     hero.loot_on_offer = [world.decks.draw_loot() for _ in range(count)]
 
 
 def keep(world: World, hero: Hero, number: int) -> None:
+    """Collect one of the cards on offer, and put the others under the deck."""
     prize = hero.loot_on_offer.pop(number)
     world.decks.loot.extend(hero.loot_on_offer)
     hero.loot_on_offer = []
@@ -23,7 +25,8 @@ def keep(world: World, hero: Hero, number: int) -> None:
 
 
 def collect(world: World, hero: Hero, prize: Prize) -> None:
-    world.tell(f"{hero.name} finds: {prize}.", hero.owner)
+    """Give a hero the item, caps or XP of a card."""
+    world.log_event(f"{hero.name} finds: {prize}.", hero.owner)
     if prize.item == KEY:
         chips.receive(world, hero, KEY)
     elif prize.item:

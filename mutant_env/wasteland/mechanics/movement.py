@@ -1,4 +1,4 @@
-"""W18 and H1: moving a hero or a companion."""
+"""Moving a hero or a companion (W18, H1)."""
 
 from mutant_env.wasteland.constants import DIRECTIONS, Square
 from mutant_env.wasteland.mechanics import chips, traps
@@ -10,8 +10,10 @@ from mutant_env.wasteland.state.world import World
 
 
 def path(world: World, figure: Hero | Companion, direction: str) -> list[Square]:
-    """The squares of one move: straight on to the first free one. Empty if it is illegal."""
-    (x, y), (east, south), ap = figure.at, DIRECTIONS[direction], figure.ap
+    """Return the squares of one move, straight on to the first free one, or none if illegal."""
+    x, y = figure.at
+    east, south = DIRECTIONS[direction]
+    ap = figure.ap
     squares = []
     while True:
         x, y = square = x + east, y + south
@@ -24,8 +26,9 @@ def path(world: World, figure: Hero | Companion, direction: str) -> list[Square]
 
 
 def move(world: World, figure: Hero | Companion, direction: str) -> None:
+    """Walk a figure along its path, with all that happens on each square. It may die on the way."""
     squares = path(world, figure, direction)
-    world.lift(figure)
+    world.take_off_board(figure)
     for square in squares:
         terrain = world.board.terrain.get(square, GROUND)
         figure.at, figure.ap = square, figure.ap - terrain.ap
@@ -38,4 +41,7 @@ def move(world: World, figure: Hero | Companion, direction: str) -> None:
             return
         reveal_adjacent_tiles(world, figure)
     # On the way, a calmed guard may have gone home to the last square.
-    (world.arrive if figure.at in world.occupants else world.place)(figure, figure.at)
+    if figure.at in world.occupants:
+        world.place_near(figure, figure.at)
+    else:
+        world.place(figure, figure.at)

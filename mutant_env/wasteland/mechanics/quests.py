@@ -1,4 +1,4 @@
-"""W11 and H14: quests."""
+"""Taking and fulfilling quests (W11, H14)."""
 
 from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland.mechanics import chips, karma, skill_checks
@@ -9,65 +9,72 @@ from mutant_env.wasteland.state.world import World
 
 
 def draw(world: World, hero: Hero) -> None:
+    """Draw the quests that a hero may choose from. More Charisma draws more."""
     count = derived_stats.quests_drawn(hero.special["charisma"])
     hero.quests_on_offer = [world.decks.draw_quest() for _ in range(count)]
 
 
 def keep(world: World, hero: Hero, number: int) -> None:
+    """Take one of the quests on offer, and put the others back."""
     quest = hero.quests_on_offer.pop(number)
     for rejected in hero.quests_on_offer:
         world.decks.put_back(rejected)
     hero.quests_on_offer = []
-    _take(world, hero, quest)
+    _take_quest(world, hero, quest)
 
 
 def do_deed(world: World, doer: Hero, deed: str) -> None:
-    """An unbound quest is open to everyone. Karma and a raised reward are for its holder alone."""
+    """Advance or fulfil every quest that asks for a deed that was just done.
+
+    An unbound quest is open to everyone. Karma and a raised reward are for its holder alone.
+    """
     for holder in world.order:
         quest = holder.quest
         if not quest or quest.deed != deed or (quest.deeds_left and doer is not holder):
             continue
         if quest.deeds_left > 1:
             holder.quest = quest._replace(deeds_left=quest.deeds_left - 1)
-            world.tell(f"{doer.name} gets on with a quest: {holder.quest}.")
+            world.log_event(f"{doer.name} gets on with a quest: {holder.quest}.")
             continue
-        world.tell(f"{doer.name} fulfils the quest of {holder.name}.")
+        world.log_event(f"{doer.name} fulfils the quest of {holder.name}.")
         if quest.deeds_left:
             world.counts["bound_quests_done"] += 1
-        _pay(world, doer, holder, *world.rules.reward(bound=quest.deeds_left > 0))
+        _pay_reward(world, doer, holder, *world.rules.reward(bound=quest.deeds_left > 0))
         if doer is holder:
             karma.change(world, doer, quest.karma)
 
 
 def has_business_with_gizmo(hero: Hero) -> bool:
+    """Return whether a hero can take Gizmo's quest or collect its reward."""
     return not hero.paid_by_gizmo and (hero.quest != GIZMOS_QUEST or hero.dealt_with_master)
 
 
 def visit_gizmo(world: World, hero: Hero) -> None:
+    """Take Gizmo's quest, or collect its reward if the hero holds it."""
     if hero.quest != GIZMOS_QUEST:
-        _take(world, hero, GIZMOS_QUEST)
+        _take_quest(world, hero, GIZMOS_QUEST)
         return
     hero.paid_by_gizmo = True
-    world.tell(f"Gizmo pays {hero.name}.")
+    world.log_event(f"Gizmo pays {hero.name}.")
     chips.grant(world, hero, "gizmo")
-    _pay(world, hero, hero, world.rules.gizmo_xp, world.rules.quest_caps)
+    _pay_reward(world, hero, hero, world.rules.gizmo_xp, world.rules.quest_caps)
 
 
-def _take(world: World, hero: Hero, quest: Quest) -> None:
-    _give_up(world, hero)
+def _take_quest(world: World, hero: Hero, quest: Quest) -> None:
+    _discard_quest(world, hero)
     hero.quest = quest
-    world.tell(f"{hero.name} takes a quest: {quest}.")
+    world.log_event(f"{hero.name} takes a quest: {quest}.")
     hero.reward_raised = "speech" not in hero.tried and skill_checks.attempt(world, hero, "speech")
 
 
-def _pay(world: World, doer: Hero, holder: Hero, xp: int, caps: int) -> None:
+def _pay_reward(world: World, doer: Hero, holder: Hero, xp: int, caps: int) -> None:
     doer.caps += caps * (2 if doer is holder and holder.reward_raised else 1)
     world.counts["quests_done"] += 1
-    _give_up(world, holder)
+    _discard_quest(world, holder)
     gain_xp(world, doer, xp)
 
 
-def _give_up(world: World, hero: Hero) -> None:
+def _discard_quest(world: World, hero: Hero) -> None:
     if hero.quest:
         world.decks.put_back(hero.quest)
     hero.quest, hero.reward_raised = None, False

@@ -1,4 +1,4 @@
-"""H5: what a hero can do at each site."""
+"""What a hero can do at each site (H5)."""
 
 from mutant_env.wasteland.constants import BROKEN_CHIP
 from mutant_env.wasteland.mechanics import chips, companions, factions, loot, quests, skill_checks
@@ -7,7 +7,7 @@ from mutant_env.wasteland.state.figures import Hero
 from mutant_env.wasteland.state.world import World
 
 SITE_AP = 1
-# These take a check in place of the AP.
+# These sites take a skill check in place of the AP.
 SKILL_AT = {
     "lock": "lockpick",
     "strongroom": "lockpick",
@@ -23,6 +23,7 @@ FACTION_AT = {
 
 
 def can_use(world: World, hero: Hero) -> bool:
+    """Return whether a hero may use the site that it stands on."""
     site = world.board.sites.get(hero.at)
     if site is None or hero.at in hero.visited or not site.admits(hero.karma):
         return False
@@ -31,6 +32,7 @@ def can_use(world: World, hero: Hero) -> bool:
 
 
 def _has_business(world: World, hero: Hero, site: str) -> bool:
+    """Return whether a site has anything to offer this hero."""
     match site:
         case "trader":
             return False  # Trade has actions of its own.
@@ -50,25 +52,27 @@ def _has_business(world: World, hero: Hero, site: str) -> bool:
 
 
 def use(world: World) -> None:
+    """Use the site that the current hero stands on."""
     hero = world.hero
     site = world.board.sites[hero.at].name
     hero.visited.add(hero.at)
-    hero.ap -= 0 if site in SKILL_AT else SITE_AP
+    if site not in SKILL_AT:
+        hero.ap -= SITE_AP
     if site not in ("cache", *SKILL_AT):
-        _do_business(world, hero, site)
-    elif _use_up(world, hero, site):
+        _use_permanent_site(world, hero, site)
+    elif _use_one_time_site(world, hero, site):
         del world.board.sites[hero.at]
 
 
-def _use_up(world: World, hero: Hero, site: str) -> bool:
-    """The sites that work once a game. A failed check leaves one as it was."""
+def _use_one_time_site(world: World, hero: Hero, site: str) -> bool:
+    """Try a site that works once a game, and return whether that used it up."""
     rules = world.rules
     if site == "recruit":
         return companions.recruit(world, hero)
     penalty = rules.hard if site == "strongroom" else 0
     if site != "cache" and not skill_checks.attempt(world, hero, SKILL_AT[site], penalty):
         return False
-    world.tell(f"{hero.name} opens a {site}.")
+    world.log_event(f"{hero.name} opens a {site}.")
     if site == "strongroom":
         chips.receive(world, hero, BROKEN_CHIP)
     elif site != "computer":
@@ -86,16 +90,19 @@ def _use_up(world: World, hero: Hero, site: str) -> bool:
     return True
 
 
-def _do_business(world: World, hero: Hero, site: str) -> None:
+def _use_permanent_site(world: World, hero: Hero, site: str) -> None:
+    """Use a site that stays on the board."""
     match site:
         case "doctor":
             hero.caps -= world.rules.doctor_price
-            hero.hp, hero.rads, hero.addiction = hero.max_hp, 0, 0
-            world.tell(f"The doctor cures {hero.name}.")
+            hero.hp = hero.max_hp
+            hero.rads = 0
+            hero.addiction = 0
+            world.log_event(f"The doctor cures {hero.name}.")
         case "casino":
-            won = world.succeeds("luck", 12, hero.special["luck"], hero.owner)
+            won = world.roll_check("luck", 12, hero.special["luck"], hero.owner)
             hero.caps += world.rules.stake if won else -world.rules.stake
-            world.tell(f"{hero.name} {'wins' if won else 'loses'} at the casino.", hero.owner)
+            world.log_event(f"{hero.name} {'wins' if won else 'loses'} at the casino.", hero.owner)
         case "harris":
             hero.caps -= world.rules.mend_price
             chips.mend(world, hero)

@@ -1,4 +1,4 @@
-"""W3 and H12: buying and selling."""
+"""Buying and selling (W3, H12)."""
 
 from mutant_env.wasteland.constants import CHIP, DIRECTIONS
 from mutant_env.wasteland.mechanics import chips, inventory, skill_checks
@@ -11,29 +11,31 @@ SHOPS = ("trader", "doctor")
 
 
 def shop_at(world: World, hero: Hero) -> str | None:
+    """Return the shop that a hero stands on and may use, or None."""
     site = world.board.sites.get(hero.at)
     return site.name if site and site.name in SHOPS and site.admits(hero.karma) else None
 
 
 def haggle(world: World) -> None:
+    """Let the current hero try Barter, for a better price in its next trade of this turn."""
     hero = world.hero
     hero.haggled = skill_checks.attempt(world, hero, "barter")
     if hero.haggled:
-        world.tell(f"{hero.name} barters well.")
+        world.log_event(f"{hero.name} barters well.")
 
 
 def buying_price(hero: Hero, price: int, halved: bool = False) -> int:
-    """Discounts multiply, and round down once."""
+    """Return what a hero pays for a list price. Discounts multiply, and round down once."""
     return price // ((2 if hero.haggled else 1) * (2 if halved else 1))
 
 
 def selling_price(hero: Hero, price: int) -> int:
-    """A third of the price, or one and a half times that."""
+    """Return what a shop pays: a third of the list price, or half after bartering."""
     return price // (2 if hero.haggled else 3)
 
 
 def chip_offer(world: World, hero: Hero) -> tuple[int, Mob] | None:
-    """The lowest price that a boss next to the hero asks, and that boss."""
+    """Return the lowest price that a boss next to the hero asks, and that boss, or None."""
     offers = []
     for east, south in DIRECTIONS.values():
         boss = world.occupants.get((hero.at[0] + east, hero.at[1] + south))
@@ -45,9 +47,13 @@ def chip_offer(world: World, hero: Hero) -> tuple[int, Mob] | None:
 
 
 def affordable_items(world: World, hero: Hero) -> list[str]:
-    shop, offer = shop_at(world, hero), chip_offer(world, hero)
+    """Return the items that a hero can buy where it stands."""
+    shop = shop_at(world, hero)
+    offer = chip_offer(world, hero)
     goods = [CHIP] if offer and offer[0] <= hero.caps else []
-    for name, copies in world.decks.stock.items() if shop else ():
+    if not shop:
+        return goods
+    for name, copies in world.decks.stock.items():
         stocked = copies and (name in world.content.doctor) == (shop == "doctor")
         if stocked and buying_price(hero, hero.items[name].price or 0) <= hero.caps:
             goods.append(name)
@@ -55,8 +61,9 @@ def affordable_items(world: World, hero: Hero) -> list[str]:
 
 
 def buy(world: World, name: str) -> None:
+    """Let the current hero buy an item from a shop, or a chip from a boss."""
     hero = world.hero
-    world.tell(f"{hero.name} buys: {display_name(name)}.")
+    world.log_event(f"{hero.name} buys: {display_name(name)}.")
     if name == CHIP and (offer := chip_offer(world, hero)):
         price, boss = offer
         world.counts["chips_bought"] += 1
@@ -74,13 +81,13 @@ def buy(world: World, name: str) -> None:
 
 
 def discard(world: World, name: str) -> None:
-    """At a shop it is sold. Either way it leaves play."""
+    """Remove one of the current hero's items from play. At a shop, it is sold."""
     hero = world.hero
     inventory.remove(hero, name)
     if shop_at(world, hero):
         paid = selling_price(hero, hero.items[name].price or 0)
         hero.caps += paid
         hero.haggled = False
-        world.tell(f"{hero.name} sells {display_name(name)} for {paid} caps.", hero.owner)
+        world.log_event(f"{hero.name} sells {display_name(name)} for {paid} caps.", hero.owner)
     else:
-        world.tell(f"{hero.name} drops {display_name(name)}.", hero.owner)
+        world.log_event(f"{hero.name} drops {display_name(name)}.", hero.owner)

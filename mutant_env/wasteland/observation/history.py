@@ -15,10 +15,15 @@ PRIVATE_VERBS = ("lay", "discard")
 
 
 def encode_history(moves: Iterable[tuple[int, int]], reader: int, players: int) -> Events:
-    """From each move's seat and action."""
+    """Encode moves, each a seat and an action, as the events that `reader` saw.
+
+    Returns:
+        An array of shape (moves, 3), whose columns are `EVENT_FIELDS`.
+    """
     events = []
     for seat, action in moves:
         verb = MOVES[action].verb
-        seen = verb not in PRIVATE_VERBS or seat == reader
-        events.append((VERBS.index(verb) + 1, (seat - reader) % players + 1, seen * (action + 1)))
+        visible = verb not in PRIVATE_VERBS or seat == reader
+        action_field = action + 1 if visible else 0
+        events.append((VERBS.index(verb) + 1, (seat - reader) % players + 1, action_field))
     return np.array(events, np.int16).reshape(-1, len(EVENT_FIELDS))

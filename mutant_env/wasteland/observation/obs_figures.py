@@ -12,60 +12,72 @@ from mutant_env.wasteland.state.figures import TOKEN, Companion, Figure, Hero, M
 from mutant_env.wasteland.state.world import World
 
 _EMPTY_SEAT = tuple(bytes(len(block.fields)) for block in SEAT_BLOCKS)
-_FACTIONS = {own: bytes(name == own for name in FACTIONS) for own in ("", *FACTIONS)}
-_QUESTS = {own: bytes(name == own for name in QUESTS) for own in ("", *QUESTS)}
+_FACTIONS = {current: bytes(name == current for name in FACTIONS) for current in ("", *FACTIONS)}
+_QUESTS = {current: bytes(name == current for name in QUESTS) for current in ("", *QUESTS)}
 _NO_BOOSTS = bytes(len(BOOSTS))
-# All of a hero that `_rows` depends on.
-_PLAIN = operator.attrgetter(
+# The fields of a hero that `_hero_rows` depends on.
+_immutable_fields = operator.attrgetter(
     *("hp", "rads", "addiction", "level", "xp", "karma", "faction", "wielding", "wearing"),
     *("sneaking", "joining", "factions_joined", "quest", "reward_raised"),
     *("dealt_with_master", "paid_by_gizmo"),
 )
-_MUTABLE = operator.attrgetter("special", "skills", "boosts", "wear", "story", "companions")
+_mutable_fields = operator.attrgetter("special", "skills", "boosts", "wear", "story", "companions")
 
 
 class FigureEncoder:
+    """Encodes the heroes' sheets and the sightings of figures, and caches both."""
+
     def __init__(self, world: World) -> None:
         self._world = world
-        # Each hero as it last was, and its rows then.
-        self._kept: dict[Hero, tuple[object, object, tuple[bytes, ...]]] = {}
+        # For each hero: the values of its fields when it was last encoded, and its rows.
+        self._hero_cache: dict[Hero, tuple[object, object, tuple[bytes, ...]]] = {}
         self._sightings: dict[tuple[object, ...], bytes] = {}
 
     def sheets(self, seat: int) -> Iterator[bytes]:
-        """The rows of the blocks from `sheets` to `quest`."""
-        world, whereabouts, rows = self._world, [], []
+        """Return the rows of the blocks from `sheets` to `quest`, starting with `seat`."""
+        world = self._world
+        sheet_starts = []
+        rows = []
         for hero in world.heroes[seat:] + world.heroes[:seat]:
-            kept = self._kept.get(hero)
-            if not kept or kept[0] != _PLAIN(hero) or kept[1] != _MUTABLE(hero):
-                copies = tuple([each.copy() for each in _MUTABLE(hero)])
-                kept = self._kept[hero] = _PLAIN(hero), copies, _rows(hero)
+            cached = self._hero_cache.get(hero)
+            if (
+                not cached
+                or cached[0] != _immutable_fields(hero)
+                or cached[1] != _mutable_fields(hero)
+            ):
+                copies = tuple([value.copy() for value in _mutable_fields(hero)])
+                cached = self._hero_cache[hero] = _immutable_fields(hero), copies, _hero_rows(hero)
             turn = True, hero is world.hero, world.order.index(hero), hero.on_board
-            whereabouts.append(bytes(turn + hero.at))
-            rows.append(kept[2])
+            sheet_starts.append(bytes(turn + hero.at))
+            rows.append(cached[2])
         empty = MAX_PLAYERS - len(rows)
         sheets, *others = zip(*rows, *[_EMPTY_SEAT] * empty, strict=True)
-        return itertools.chain(map(operator.add, whereabouts, sheets), sheets[len(rows) :], *others)
+        return itertools.chain(
+            map(operator.add, sheet_starts, sheets), sheets[len(rows) :], *others
+        )
 
     def sighting(self, figure: Figure, seat: int) -> bytes:
-        """Call `sheets` first."""
+        """Return a figure's encoded `Sighting` for a seat. `sheets` must be called first."""
         key: tuple[object, ...]
         if type(figure) is Mob:
-            temper = seat in figure.hostile_to, *figure.fights, figure.has_chip, figure.robbed
-            key = seat, figure.kind, figure.name, figure.hp, figure.armour, temper
+            flags = seat in figure.hostile_to, *figure.fights, figure.has_chip, figure.robbed
+            key = seat, figure.kind, figure.name, figure.hp, figure.armour, flags
         else:
-            sheet = self._kept[figure][2][0] if type(figure) is Hero else None
+            sheet = self._hero_cache[figure][2][0] if type(figure) is Hero else None
             key = seat, figure.name, figure.hp, figure.armour, figure.perception, sheet
         if not (row := self._sightings.get(key)):
-            seen = (
-                _of_mob(figure, seat) if isinstance(figure, Mob) else self._of_player(figure, seat)
+            sighting = (
+                _mob_sighting(figure, seat)
+                if isinstance(figure, Mob)
+                else self._player_sighting(figure, seat)
             )
-            row = self._sightings[key] = bytes(seen)
+            row = self._sightings[key] = bytes(sighting)
         return row
 
-    def _of_player(self, figure: Hero | Companion, seat: int) -> Sighting:
-        _, reach, hits, damage = current_attack(figure)
+    def _player_sighting(self, figure: Hero | Companion, seat: int) -> Sighting:
+        _, attack_range, hits, damage = current_attack(figure)
         return Sighting(
-            *(figure.hp, figure.armour, figure.perception, reach, hits, damage),
+            *(figure.hp, figure.armour, figure.perception, attack_range, hits, damage),
             has_chip=isinstance(figure, Hero) and bool(figure.chips),
             hero=isinstance(figure, Hero),
             companion=isinstance(figure, Companion),
@@ -74,7 +86,7 @@ class FigureEncoder:
         )
 
 
-def _of_mob(mob: Mob, seat: int) -> Sighting:
+def _mob_sighting(mob: Mob, seat: int) -> Sighting:
     card = mob.card
     if mob.kind == TOKEN:
         return Sighting(hostile=True, token=True)
@@ -93,9 +105,11 @@ def _of_mob(mob: Mob, seat: int) -> Sighting:
     )
 
 
-def _rows(hero: Hero) -> tuple[bytes, ...]:
-    quest, story, boosts = hero.quest, hero.story, hero.boosts
-    # A records.Sheet, from `hp` on.
+def _hero_rows(hero: Hero) -> tuple[bytes, ...]:
+    quest = hero.quest
+    story = hero.story
+    boosts = hero.boosts
+    # The fields of a `Sheet`, from `hp` on.
     sheet = (
         hero.hp,
         hero.max_hp,
@@ -126,7 +140,9 @@ def _rows(hero: Hero) -> tuple[bytes, ...]:
         bytes(sheet),
         bytes(hero.special.values()),
         bytes(hero.skills.values()),
-        bytes([boosts[n].turns if n in boosts else 0 for n in BOOSTS]) if boosts else _NO_BOOSTS,
+        bytes([boosts[name].turns if name in boosts else 0 for name in BOOSTS])
+        if boosts
+        else _NO_BOOSTS,
         _FACTIONS[hero.faction],
         _QUESTS[quest.deed if quest else ""],
     )

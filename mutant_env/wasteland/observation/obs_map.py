@@ -20,32 +20,38 @@ from mutant_env.wasteland.layout_records import Bearing
 from mutant_env.wasteland.state.board import Board, Tile
 
 NO_BEARING = bytes(len(Bearing._fields))
-_KINDS = {name: kind for kind, name in enumerate(SITES)}
-_LAST, _FAR = TILE_SIZE - 1, 2 * BOARD_SIZE
+_SITE_INDEX = {name: kind for kind, name in enumerate(SITES)}
+_LAST_IN_TILE = TILE_SIZE - 1
+_BEYOND_BOARD = 2 * BOARD_SIZE
 
 
 class MapBearings(NamedTuple):
-    """The map from one square."""
+    """The encoded bearings of the map's fixed places, from one square."""
 
     # The bearings of home and of the frontier.
-    ways: bytes
-    # Of each kind of site, the nearest that admits the observer and has nobody else on it.
+    home_and_frontier: bytes
+    # For each kind of site, the nearest one that admits the observer and has nobody else on it.
     site_bearings: bytes
 
 
 class MapEncoder:
+    """The encoding of the revealed map, which is valid while `board_version` stays the same."""
+
     def __init__(self, board: Board) -> None:
         self.version = board_version(board)
         self.tiles = bytes(
             tile.revealed and tile.card.land == land for tile in board.tiles for land in LANDS
         )
-        self._frontier = [t.corner for t in board.tiles if not t.revealed and _borders(board, t)]
-        # All but that of the figures. With a margin, so that any window is a slice.
-        self.planes = np.zeros((len(PLANES) - 1, *[BOARD_SIZE + 2 * WINDOW_RADIUS] * 2), np.uint8)
-        self.planes[0] = 2
-        closed, terrain, sites = self.planes[
-            :, WINDOW_RADIUS:-WINDOW_RADIUS, WINDOW_RADIUS:-WINDOW_RADIUS
+        self._frontier = [
+            tile.corner
+            for tile in board.tiles
+            if not tile.revealed and _borders_revealed_tile(board, tile)
         ]
+        # Every plane but that of the figures, with a margin so that any window is a slice.
+        self.planes = np.zeros((len(PLANES) - 1, *[BOARD_SIZE + 2 * WINDOW_RADIUS] * 2), np.uint8)
+        self.planes[0] = 2  # The margin is off the board.
+        inside = slice(WINDOW_RADIUS, -WINDOW_RADIUS)
+        closed, terrain, sites = self.planes[:, inside, inside]
         for tile in board.tiles:
             x, y = tile.corner
             closed[y : y + TILE_SIZE, x : x + TILE_SIZE] = not tile.revealed
@@ -53,61 +59,80 @@ class MapEncoder:
             terrain[y, x] = kind.ap - 1
         for x, y in board.sites:
             sites[y, x] = 2
-        self._sites = {
-            karma: [(_KINDS[s.name], at) for at, s in board.sites.items() if s.admits(karma)]
+        self._sites_by_karma = {
+            karma: [
+                (_SITE_INDEX[site.name], at)
+                for at, site in board.sites.items()
+                if site.admits(karma)
+            ]
             for karma in (-1, 0, 1)
         }
         self._site_squares = frozenset(board.sites)
-        self._outlooks: dict[object, MapBearings] = {}
+        self._bearings_cache: dict[object, MapBearings] = {}
 
-    def outlook(
+    def bearings_from(
         self, centre: Square, karma: int, occupants: Mapping[Square, object], me: object
     ) -> MapBearings:
-        sign, taken = (karma > 0) - (karma < 0), self._site_squares.intersection(occupants)
-        if taken and occupants.get(centre) is me:
-            taken -= {centre}
-        if not (found := self._outlooks.get(key := (centre, sign, taken))):
+        """Return the bearings of home, the frontier and the usable sites from a square."""
+        sign = (karma > 0) - (karma < 0)
+        occupied = self._site_squares.intersection(occupants)
+        if occupied and occupants.get(centre) is me:
+            occupied -= {centre}
+        key = centre, sign, occupied
+        bearings = self._bearings_cache.get(key)
+        if not bearings:
             x, y = centre
             places = START_SQUARES[2 * (x > 7) + (y > 7)], self._nearest_hidden(centre)
-            ways = b"".join([BEARINGS[to[0] - x][to[1] - y] if to else NO_BEARING for to in places])
-            sites = _nearest_sites(self._sites[sign], x, y, taken)
-            found = self._outlooks[key] = MapBearings(ways, sites)
-        return found
+            home_and_frontier = b"".join(
+                [BEARINGS[place[0] - x][place[1] - y] if place else NO_BEARING for place in places]
+            )
+            sites = _nearest_sites(self._sites_by_karma[sign], x, y, occupied)
+            bearings = self._bearings_cache[key] = MapBearings(home_and_frontier, sites)
+        return bearings
 
     def _nearest_hidden(self, centre: Square) -> Square | None:
-        (x, y), best, least = centre, None, _FAR
+        """Return the nearest square of a hidden tile that borders on a revealed one."""
+        x, y = centre
+        best = None
+        best_distance = _BEYOND_BOARD
         for left, top in self._frontier:
-            near_x = left if x < left else left + _LAST if x > left + _LAST else x
-            near_y = top if y < top else top + _LAST if y > top + _LAST else y
-            if (gap := abs(near_x - x) + abs(near_y - y)) < least:
-                best, least = (near_x, near_y), gap
+            near_x = left if x < left else left + _LAST_IN_TILE if x > left + _LAST_IN_TILE else x
+            near_y = top if y < top else top + _LAST_IN_TILE if y > top + _LAST_IN_TILE else y
+            if (distance := abs(near_x - x) + abs(near_y - y)) < best_distance:
+                best, best_distance = (near_x, near_y), distance
         return best
 
 
 def _bearing(east: int, south: int) -> bytes:
-    gap, ways = abs(east) + abs(south), (south < 0, east > 0, south > 0, east < 0)
-    return bytes(Bearing(True, gap == 0, *ways, abs(east), abs(south), gap))
+    distance = abs(east) + abs(south)
+    directions = (south < 0, east > 0, south > 0, east < 0)
+    return bytes(Bearing(True, distance == 0, *directions, abs(east), abs(south), distance))
 
 
-# By squares to the east and to the south. Negative ones count from the end, as Python does.
+# Every encoded bearing, as BEARINGS[east][south]. Negative offsets index from the end.
 _OFFSETS = (*range(BOARD_SIZE), *range(1 - BOARD_SIZE, 0))
 BEARINGS = [[_bearing(east, south) for south in _OFFSETS] for east in _OFFSETS]
 
 
-def _nearest_sites(sites: list[tuple[int, Square]], x: int, y: int, taken: Set[Square]) -> bytes:
-    gaps, bearings = [_FAR] * len(SITES), [NO_BEARING] * len(SITES)
-    across, down = AXIS_DISTANCES[x], AXIS_DISTANCES[y]
+def _nearest_sites(sites: list[tuple[int, Square]], x: int, y: int, occupied: Set[Square]) -> bytes:
+    distances = [_BEYOND_BOARD] * len(SITES)
+    bearings = [NO_BEARING] * len(SITES)
+    x_distances = AXIS_DISTANCES[x]
+    y_distances = AXIS_DISTANCES[y]
     for kind, square in sites:
-        if (gap := across[square[0]] + down[square[1]]) < gaps[kind] and square not in taken:
-            gaps[kind], bearings[kind] = gap, BEARINGS[square[0] - x][square[1] - y]
+        distance = x_distances[square[0]] + y_distances[square[1]]
+        if distance < distances[kind] and square not in occupied:
+            distances[kind] = distance
+            bearings[kind] = BEARINGS[square[0] - x][square[1] - y]
     return b"".join(bearings)
 
 
 def board_version(board: Board) -> tuple[int, int, int]:
+    """Return a value that changes whenever a tile is revealed or a site is used up."""
     return len(board.open), len(board.sites), len(board.terrain)
 
 
-def _borders(board: Board, tile: Tile) -> bool:
+def _borders_revealed_tile(board: Board, tile: Tile) -> bool:
     x, y = tile.corner
     return any(
         (x + east * TILE_SIZE, y + south * TILE_SIZE) in board.open

@@ -1,4 +1,7 @@
-"""W12, W13, W15 and H15: the decks. Cards come off the front, and go back under."""
+"""The decks and the shops' stock (W12, W13, W15, H15).
+
+Cards are drawn from the front of a deck, and go back under it.
+"""
 
 from collections import deque
 from typing import NamedTuple
@@ -26,10 +29,12 @@ class Prize(NamedTuple):
 
 
 class Quest(NamedTuple):
+    """A quest card: the deed that fulfils it, and the karma that its holder then gains."""
+
     # One of DEEDS, or "gizmo" for his quest, which is in no deck.
     deed: str
     karma: int = 0
-    # Of a card from the bound deck: how often its holder has yet to do the deed.
+    # How often the holder of a bound quest has yet to do the deed. It is 0 for an unbound quest.
     deeds_left: int = 0
 
     def __str__(self) -> str:
@@ -41,7 +46,9 @@ GIZMOS_QUEST = Quest("gizmo")
 
 
 class Decks:
-    def __init__(self, content: Content, page: PrintedRules, dice: Dice) -> None:
+    """The shuffled decks of one game, and the shops' stock."""
+
+    def __init__(self, content: Content, printed: PrintedRules, dice: Dice) -> None:
         self._content, self._dice = content, dice
         self.loot = self._new_loot()
         enemies = (name for name, mob in content.mobs.items() for _ in range(mob.cards))
@@ -51,39 +58,50 @@ class Decks:
         quests = (Quest(deed, sign * _QUEST_KARMA) for deed in DEEDS for sign in (1, -1))
         self.quests = deque(dice.shuffled(quests))
         guards = (name for name, mob in content.mobs.items() for _ in range(mob.guard_cards))
-        self.guards = deque(dice.shuffled(guards) if page.guard_deck else ["guard"])
-        bound = (Quest(d, s * _QUEST_KARMA, n) for d, n in BOUND_DEEDS.items() for s in (1, -1))
-        self.bound_quests = deque(dice.shuffled(bound) if page.bound_quests else ())
+        self.guards = deque(dice.shuffled(guards) if printed.guard_deck else ["guard"])
+        bound = (
+            Quest(deed, sign * _QUEST_KARMA, count)
+            for deed, count in BOUND_DEEDS.items()
+            for sign in (1, -1)
+        )
+        self.bound_quests = deque(dice.shuffled(bound) if printed.bound_quests else ())
         self._bound_is_next = False
         # Face up: the copies of each item that the traders or the doctors have.
         self.stock = {name: content.doctor.get(name, 0) for name in content.items}
         self.restock()
 
     def restock(self) -> None:
-        """W7: an implant exists only once."""
+        """Refill the shops, except for the implants, each of which exists only once (W7)."""
         for name, item in self._content.items.items():
             if item.kind != "implant":
                 self.stock[name] = self._content.doctor.get(name, item.trader)
 
     def draw_loot(self) -> Prize:
+        """Draw a loot card. An empty deck is first replaced by a new one."""
         self.loot = self.loot or self._new_loot()
         return self.loot.popleft()
 
     def draw_enemy(self) -> str:
+        """Return the top enemy card's name, and put the card under the deck."""
         self.enemies.rotate(-1)
         return self.enemies[-1]
 
     def draw_guard(self) -> str:
+        """Return the top guard card's name, and put the card under the deck."""
         self.guards.rotate(-1)
         return self.guards[-1]
 
     def draw_quest(self) -> Quest:
-        """The two decks take turns. The unbound one never runs out: it has 12 cards."""
+        """Draw a quest from the bound and the unbound deck in turn.
+
+        The unbound deck never runs out, since it has 12 cards.
+        """
         self._bound_is_next = not self._bound_is_next
         bound = self._bound_is_next and self.bound_quests
         return (self.bound_quests if bound else self.quests).popleft()
 
     def put_back(self, quest: Quest) -> None:
+        """Put a quest under its own deck, with its progress reset."""
         if quest.deeds_left:
             self.bound_quests.append(quest._replace(deeds_left=BOUND_DEEDS[quest.deed]))
         elif quest != GIZMOS_QUEST:
@@ -96,4 +114,5 @@ class Decks:
 
 
 def display_name(name: str) -> str:
+    """Return an identifier as it is shown to people, with spaces for underscores."""
     return name.replace("_", " ")

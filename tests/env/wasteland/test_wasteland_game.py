@@ -357,7 +357,7 @@ class TestHeuristic:
         for square in itertools.product(range(9, 20), repeat=2):
             if draw.random() < 0.33:
                 stage.world.board.terrain[square] = draw.choice([WATER, WATER, SWAMP])
-        stage.game._observer, moves = ObservationEncoder(stage.engine), set()
+        stage.game._encoder, moves = ObservationEncoder(stage.engine), set()
         while not stage.game.over:
             moves.add(move := "end" if stage.game.to_act else self.move(stage))
             stage.play(move)

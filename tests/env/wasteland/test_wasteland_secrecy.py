@@ -50,7 +50,7 @@ def with_other_secrets(game, seat, draw):
             rival.loot_on_offer = [Prize("bozar") for _ in rival.loot_on_offer]
             rival.quests_on_offer = [Quest("hack", 2, 4) for _ in rival.quests_on_offer]
     twin._engine.prepare()
-    twin._observer = ObservationEncoder(twin._engine)
+    twin._encoder = ObservationEncoder(twin._engine)
     return twin
 
 

@@ -124,7 +124,7 @@ def test_each_of_v1_to_v6_holds_and_fails_with_version_0s_switch(switch):
     with pytest.raises(AssertionError):
         CHECKS[switch](**{switch: False})
     with pytest.raises(AssertionError):
-        CHECKS[switch](**Rules().page._asdict())
+        CHECKS[switch](**Rules().printed._asdict())
 
 
 @pytest.mark.slow

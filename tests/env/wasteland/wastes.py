@@ -51,12 +51,12 @@ class Stage:
         for _ in world.heroes:
             self.play("choose 0", "end")
         for mob in world.mobs:
-            world.lift(mob)
+            world.take_off_board(mob)
         world.mobs.clear()
         for tile in world.board.tiles:
             tile.card, tile.welcomes = world.content.tiles["wilds"], 0
             tile.sites, tile.terrain = {}, {}
-            world.board.turn_up(tile)
+            world.board.turn_face_up(tile)
         world.board.sites.clear()
         world.board.traps.clear()
         world.place(self.hero, (20, 20))
