@@ -1,4 +1,4 @@
-"""How well the review tells mistakes from sound play. docs/playing.md gives the figures.
+"""Measure how well the review tells mistakes from sound play, for docs/playing.md.
 
 python benchmarks/review.py [GAMES [FIRST_DEAL]]
 """
@@ -12,7 +12,7 @@ from mutant_env import Game, Rules
 from mutant_experiments import Replay
 from mutant_experiments.ui.reviews.review import Review
 
-# With the part of the games that each gets.
+# Each table's rules, and the fraction of GAMES that is played at it.
 TABLES = {
     "2p": (Rules(), 1.0),
     "4p": (Rules(players=4), 0.5),
@@ -21,42 +21,50 @@ TABLES = {
 }
 
 
-def finds_skipped_mutant(played: Replay, rules: Rules) -> bool | None:
-    """Seat 0 passes instead of making its first mutant. None if it never made one."""
-    game = Game(rules, played.deal)
-    for move in played.moves:
+def finds_skipped_mutant(replay: Replay, rules: Rules) -> bool | None:
+    """Have seat 0 pass up its first mutant, and return whether the review faults that.
+
+    The result is None if seat 0 never made a mutant.
+    """
+    game = Game(rules, replay.deal)
+    for move in replay.moves:
         if game.to_act == 0 and move.startswith("make"):
             game.play("pass")
-            review = Review(Replay(game, played.deal, []), 0)
-            list(review.work())
+            review = Review(Replay(game, replay.deal, []), 0)
+            list(review.run())
             return game.decisions - 1 in review.mistakes
         game.play(move)
     return None
 
 
 def measure(rules: Rules, deals: range) -> list[str]:
+    """Review seat 0 as `expert` and as `random` in each deal, and return the row's cells."""
     counts: Counter[str] = Counter()
     seconds = []
     for deal in deals:
         for agent in ("expert", "random"):
             names = [agent] + ["heuristic"] * (rules.players - 1)
-            played = Replay(play_game(names, rules, deal), deal, names)
+            replay = Replay(play_game(names, rules, deal), deal, names)
             started = time.process_time()
-            review = Review(played, 0)
-            list(review.work())
+            review = Review(replay, 0)
+            list(review.run())
             seconds.append(time.process_time() - started)
             counts.update({agent: review.choices, f"{agent} faulted": len(review.mistakes)})
-            if agent == "expert" and (found := finds_skipped_mutant(played, rules)) is not None:
-                counts.update({"skips": 1, "skips faulted": int(found)})
-    cells = [f"{counts[f'{n} faulted']:,} of {counts[n]:,}" for n in ("expert", "random", "skips")]
+            if agent == "expert" and (faulted := finds_skipped_mutant(replay, rules)) is not None:
+                counts.update({"skips": 1, "skips faulted": int(faulted)})
+    cells = [
+        f"{counts[f'{name} faulted']:,} of {counts[name]:,}"
+        for name in ("expert", "random", "skips")
+    ]
     return [str(len(deals)), *cells, f"{sum(seconds) / len(seconds):.1f} ({max(seconds):.1f})"]
 
 
 def main(games: int = 16, first_deal: int = 5000) -> None:
+    """Print a Markdown row for each table."""
     measure(Rules(max_rounds=3), range(1))  # Loads the compiled code.
     print("| Table | Deals | `expert` | `random` | A skipped mutant | CPU seconds (most) |")
-    for name, (rules, part) in TABLES.items():
-        deals = range(first_deal, first_deal + max(round(games * part), 1))
+    for name, (rules, fraction) in TABLES.items():
+        deals = range(first_deal, first_deal + max(round(games * fraction), 1))
         print(f"| {' | '.join([name, *measure(rules, deals)])} |", flush=True)
 
 

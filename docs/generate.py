@@ -1,4 +1,4 @@
-"""Rewrites the tables in these pages that come from the code. A test fails when they are stale."""
+"""Rewrite the docs' tables that come from the code. A test fails when they are stale."""
 
 import json
 import re
@@ -16,76 +16,100 @@ from mutant_env.wasteland.observation.history import VERBS
 from mutant_experiments.config.training import Training
 
 
-def table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+def markdown_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    """Format a Markdown table."""
     header = list(header)
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def span(start: int, stop: int) -> str:
+def index_range(start: int, stop: int) -> str:
+    """Write the indices from `start` to before `stop`, such as "4" or "4–7"."""
     return str(start) if stop == start + 1 else f"{start}–{stop - 1}"
 
 
-def block(fields: tuple[layout.Field, ...], prefix: str) -> str:
+def block_table(fields: tuple[layout.Field, ...], prefix: str) -> str:
+    """Tabulate one block of the card game's observation, with indices from its start."""
     slices = observation_slices(2)
     first = slices[prefix + fields[0].name].start
     rows = []
     for field in fields:
-        at, shape = slices[prefix + field.name], " × ".join(map(str, field.shape)) or "1"
+        indices, shape = slices[prefix + field.name], " × ".join(map(str, field.shape)) or "1"
         rows.append(
-            (span(at.start - first, at.stop - first), f"`{field.name}`", shape, field.meaning)
+            (
+                index_range(indices.start - first, indices.stop - first),
+                f"`{field.name}`",
+                shape,
+                field.meaning,
+            )
         )
-    return table(["Index", "Name", "Shape", "Meaning"], rows)
+    return markdown_table(["Index", "Name", "Shape", "Meaning"], rows)
 
 
-def sizes() -> str:
+def sizes_table() -> str:
+    """Tabulate the sizes of the spaces for several numbers of players."""
     tables = [Rules(players=players) for players in (2, 3, 4, 8, 16)]
     rows = [
-        (r.players, r.observation_space().shape[0], r.action_count, r.state_space().shape[0])
-        for r in tables
+        (
+            rules.players,
+            rules.observation_space().shape[0],
+            rules.action_count,
+            rules.state_space().shape[0],
+        )
+        for rules in tables
     ]
-    return table(["Players", "Observation", "Actions", "`state()`"], rows)
+    return markdown_table(["Players", "Observation", "Actions", "`state()`"], rows)
 
 
-def actions() -> str:
-    def run_of(action: int) -> tuple[int, ...]:
+def actions_table() -> str:
+    """Tabulate the card game's actions, with related ones in one row."""
+
+    def row_key(action: int) -> tuple[int, ...]:
         move = moves.MOVES[action]
         return move.kind, move.offset, len(move.mix), move.card if move.slot >= 0 else 0
 
     texts, rows = moves.move_texts(0, 2), []
-    for _, group in groupby(range(len(texts)), run_of):
-        run = list(group)
-        rows.append((span(run[0], run[-1] + 1), ", ".join(f"`{texts[action]}`" for action in run)))
-    return table(["Action", "Moves, in order, when seat 0 acts"], rows)
+    for _, group in groupby(range(len(texts)), row_key):
+        row_actions = list(group)
+        rows.append(
+            (
+                index_range(row_actions[0], row_actions[-1] + 1),
+                ", ".join(f"`{texts[action]}`" for action in row_actions),
+            )
+        )
+    return markdown_table(["Action", "Moves, in order, when seat 0 acts"], rows)
 
 
 def rule_features_table() -> str:
+    """List the indices of each of the rule features."""
     rows, start = [], 0
     for name, values in rule_features.features_by_switch(Rules()).items():
-        rows.append((span(start, start + len(values)), f"`{name}`"))
+        rows.append((index_range(start, start + len(values)), f"`{name}`"))
         start += len(values)
-    return ", ".join(f"{name} {at}" for at, name in rows) + "."
+    return ", ".join(f"{name} {indices}" for indices, name in rows) + "."
 
 
-def numbered(names: Iterable[str]) -> str:
+def numbered_list(names: Iterable[str]) -> str:
+    """List names with their numbers, counted from 1."""
     return ", ".join(f"{number} `{name}`" for number, name in enumerate(names, 1)) + "."
 
 
-def keys(model: type[Model]) -> str:
+def keys_table(model: type[Model]) -> str:
+    """Tabulate a model's keys with their defaults and descriptions."""
     fields = model.model_fields.items()
     rows = [
-        (f"`{name}`", f"`{json.dumps(f.default).replace(chr(34), '')}`", f.description)
-        for name, f in fields
+        (f"`{name}`", f"`{json.dumps(field.default).replace(chr(34), '')}`", field.description)
+        for name, field in fields
     ]
-    return table(["Key", "Default", "Meaning"], rows)
+    return markdown_table(["Key", "Default", "Meaning"], rows)
 
 
-def cards(names: Iterable[str], source: dict[str, Model], columns: str) -> str:
-    """Rows of the data file, under the names that change them."""
+def cards_table(names: Iterable[str], source: dict[str, Model], columns: str) -> str:
+    """Tabulate cards of Wasteland's data file, under the keys that change them."""
 
     def cell(value: object) -> str:
         if isinstance(value, dict):
-            return ", ".join(f"{key} {cell(each)}" for key, each in value.items())
+            return ", ".join(f"{key} {cell(item)}" for key, item in value.items())
         if isinstance(value, list):
             return ("; " if isinstance(value[0], dict) else ", ").join(map(cell, value))
         return "yes" if value is True else str(value)
@@ -94,15 +118,17 @@ def cards(names: Iterable[str], source: dict[str, Model], columns: str) -> str:
     for name in names:
         data = source[name].model_dump(mode="json", exclude_defaults=True)
         rows.append([f"`{name}`", *(cell(data.get(column, "")) for column in columns.split())])
-    return table(["Name", *(f"`{column}`" for column in columns.split())], rows)
+    return markdown_table(["Name", *(f"`{column}`" for column in columns.split())], rows)
 
 
-def items(kinds: str, columns: str) -> str:
+def items_table(kinds: str, columns: str) -> str:
+    """Tabulate the items of some kinds. Both arguments are names with spaces between."""
     names = [name for name, item in CONTENT.items.items() if item.kind in kinds.split()]
-    return cards(names, CONTENT.items, columns)
+    return cards_table(names, CONTENT.items, columns)
 
 
-def heroes() -> str:
+def heroes_table() -> str:
+    """Tabulate Wasteland's heroes with their derived statistics."""
     rows = []
     for hero in CONTENT.heroes:
         strength, _, endurance, charisma, _, agility, _ = hero.special
@@ -114,55 +140,67 @@ def heroes() -> str:
         )
         special = " ".join(map(str, hero.special))
         rows.append((hero.name, special, tags, *values, derived_stats.companion_slots(charisma)))
-    return table(["Hero", "S P E C I A L", "Tags", "HP", "AP", "Carry", "Companions"], rows)
+    return markdown_table(
+        ["Hero", "S P E C I A L", "Tags", "HP", "AP", "Carry", "Companions"], rows
+    )
 
 
-def wasteland_actions() -> str:
+def wasteland_actions_table() -> str:
+    """Tabulate Wasteland's actions, with a row for each verb."""
     rows = []
     for _, group in groupby(range(len(MOVES)), lambda action: MOVES[action].verb):
         first, *rest = group
         texts = " … ".join(f"`{MOVE_TEXTS[action]}`" for action in (first, *rest[-1:]))
-        rows.append((span(first, first + len(rest) + 1), texts))
-    return table(["Action", "Moves"], rows)
+        rows.append((index_range(first, first + len(rest) + 1), texts))
+    return markdown_table(["Action", "Moves"], rows)
 
 
-def wasteland_blocks() -> str:
+def wasteland_blocks_table() -> str:
+    """Tabulate the blocks of Wasteland's observation."""
     rows = []
-    for each in wasteland_layout.BLOCKS:
-        at, shape = wasteland_layout.SLICES[each.name], f"{len(each.rows)} × {len(each.fields)}"
-        rows.append((span(at.start, at.stop), f"`{each.name}`", shape, each.meaning))
-    return table(["Index", "Block", "Shape", "Holds"], rows)
+    for block in wasteland_layout.BLOCKS:
+        indices, shape = (
+            wasteland_layout.SLICES[block.name],
+            f"{len(block.rows)} × {len(block.fields)}",
+        )
+        rows.append(
+            (index_range(indices.start, indices.stop), f"`{block.name}`", shape, block.meaning)
+        )
+    return markdown_table(["Index", "Block", "Shape", "Holds"], rows)
 
 
 CONTENT = wasteland.RulesV1().content()
 TABLES: dict[str, Callable[[], str]] = {
-    "sizes": sizes,
-    "table-block": lambda: block(layout.TABLE_FIELDS, ""),
-    "seat-block": lambda: block(layout.SEAT_FIELDS, "seat0."),
-    "actions": actions,
-    "event-kinds": lambda: numbered(EVENT_KINDS),
+    "sizes": sizes_table,
+    "table-block": lambda: block_table(layout.TABLE_FIELDS, ""),
+    "seat-block": lambda: block_table(layout.SEAT_FIELDS, "seat0."),
+    "actions": actions_table,
+    "event-kinds": lambda: numbered_list(EVENT_KINDS),
     "rule-features": rule_features_table,
-    "wasteland-verbs": lambda: numbered(VERBS),
-    "training-keys": lambda: keys(Training),
-    "wasteland-switches": lambda: keys(wasteland.RulesV1),
-    "wasteland-actions": wasteland_actions,
-    "wasteland-blocks": wasteland_blocks,
-    "heroes": heroes,
-    "tiles": lambda: cards(
+    "wasteland-verbs": lambda: numbered_list(VERBS),
+    "training-keys": lambda: keys_table(Training),
+    "wasteland-switches": lambda: keys_table(wasteland.RulesV1),
+    "wasteland-actions": wasteland_actions_table,
+    "wasteland-blocks": wasteland_blocks_table,
+    "heroes": heroes_table,
+    "tiles": lambda: cards_table(
         CONTENT.tiles, CONTENT.tiles, "land count tokens guards boss traps water swamp sites"
     ),
-    "mobs": lambda: cards(
+    "mobs": lambda: cards_table(
         CONTENT.mobs,
         CONTENT.mobs,
         "cards guard_cards perception hp endurance armour hits damage range xp loot karma",
     ),
-    "weapons": lambda: items("weapon mine", "skill damage range strength weight price trader"),
-    "gear": lambda: items("armour gear", "points raises helps weight price trader"),
-    "supplies": lambda: items("medicine drug implant", "effects raises price"),
+    "weapons": lambda: items_table(
+        "weapon mine", "skill damage range strength weight price trader"
+    ),
+    "gear": lambda: items_table("armour gear", "points raises helps weight price trader"),
+    "supplies": lambda: items_table("medicine drug implant", "effects raises price"),
 }
 
 
 def refreshed(page: str) -> str:
+    """Return a page with every part between "generated" markers rewritten."""
     return re.sub(
         r"<!-- generated: ([\w-]+) -->.*?<!-- end -->",
         lambda match: f"<!-- generated: {match[1]} -->\n{TABLES[match[1]]()}\n<!-- end -->",

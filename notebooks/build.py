@@ -25,71 +25,80 @@ ANSWER = re.compile(r"# BEGIN SOLUTION\n.*?# END SOLUTION", re.DOTALL)
 UNANSWERED = "raise NotImplementedError"
 
 
-def exercises(notebook: NotebookNode) -> list[int]:
-    """The places of the cells that hold an answer."""
-    return [at for at, cell in enumerate(notebook.cells) if ANSWER.search(cell.source)]
+def exercise_indices(notebook: NotebookNode) -> list[int]:
+    """Return the indices of the cells that hold an answer."""
+    return [index for index, cell in enumerate(notebook.cells) if ANSWER.search(cell.source)]
 
 
 def run(solution: NotebookNode) -> tuple[NotebookNode, list[list[str]]]:
-    """In a clean kernel. Each exercise is tried unanswered, with an empty answer, and solved.
+    """Run a solution in a clean kernel, trying each exercise unanswered, empty and solved.
 
-    Returns the solution with its output, and for each exercise what its check said to the three.
+    Returns:
+        The solution with its output, and for each exercise what its check printed the three times.
     """
-    solution, cells, checks = copy.deepcopy(solution), [], []
-    for at, cell in enumerate(solution.cells):
-        if at in exercises(solution):
-            check = solution.cells[at + 1]
+    solution = copy.deepcopy(solution)
+    cells, checks = [], []
+    for index, cell in enumerate(solution.cells):
+        if index in exercise_indices(solution):
+            check = solution.cells[index + 1]
             checks.append([new_code_cell(check.source), new_code_cell(check.source), check])
             for answer, early_check in zip((UNANSWERED, "pass"), checks[-1], strict=False):
                 cells += [new_code_cell(ANSWER.sub(answer, cell.source)), early_check]
         cells.append(cell)
     with tempfile.TemporaryDirectory() as folder:
-        tried = NotebookNode({**solution, "cells": cells})
+        trial = NotebookNode({**solution, "cells": cells})
         resources = {"metadata": {"path": folder}}
         NotebookClient(
-            tried, resources=resources, record_timing=False, coalesce_streams=True
+            trial, resources=resources, record_timing=False, coalesce_streams=True
         ).execute()
     code = [cell for cell in solution.cells if cell.cell_type == "code"]
     for count, cell in enumerate(code, start=1):
-        cell.outputs = [_tidied(each) for each in cell.outputs if not _is_about_compiling(each)]
-        for each in (cell, *cell.outputs):
-            each.update({"execution_count": count} if "execution_count" in each else {})
-    return solution, [[_printed(check) for check in three] for three in checks]
+        cell.outputs = [
+            _without_plain_repr(out) for out in cell.outputs if not _is_about_compiling(out)
+        ]
+        for node in (cell, *cell.outputs):
+            if "execution_count" in node:
+                node["execution_count"] = count
+    return solution, [[_printed(check) for check in attempts] for attempts in checks]
 
 
 def faults(verdicts: list[list[str]]) -> list[str]:
+    """Describe each exercise whose check did not give the three expected verdicts."""
     return [
-        f"exercise {number}: {said}"
-        for number, said in enumerate(verdicts, start=1)
-        if said[0] != "Not answered yet."
-        or not said[1].startswith("Not right yet")
-        or said[2].splitlines()[-1:] != ["Right."]
+        f"exercise {number}: {printed}"
+        for number, printed in enumerate(verdicts, start=1)
+        if printed[0] != "Not answered yet."
+        or not printed[1].startswith("Not right yet")
+        or printed[2].splitlines()[-1:] != ["Right."]
     ]
 
 
 def lesson(solution: NotebookNode) -> NotebookNode:
-    made = copy.deepcopy(solution)
-    for at in exercises(made):
-        made.cells[at].source = ANSWER.sub(UNANSWERED, made.cells[at].source)
-        for cell in made.cells[at : at + 2]:
+    """Return the lesson of a solution: the notebook without its answers."""
+    notebook = copy.deepcopy(solution)
+    for index in exercise_indices(notebook):
+        notebook.cells[index].source = ANSWER.sub(UNANSWERED, notebook.cells[index].source)
+        for cell in notebook.cells[index : index + 2]:
             cell.update(outputs=[], execution_count=None)
-    made.cells = [cell for cell in made.cells if "solution" not in cell.metadata.get("tags", ())]
-    return made
+    notebook.cells = [
+        cell for cell in notebook.cells if "solution" not in cell.metadata.get("tags", ())
+    ]
+    return notebook
 
 
 def _is_about_compiling(output: NotebookNode) -> bool:
     return output.get("name") == "stderr" and "compiling for this machine" in output.text
 
 
-def _tidied(output: NotebookNode) -> NotebookNode:
-    """Beside its HTML, a result has a `repr` of many pages, which no reader is shown."""
+def _without_plain_repr(output: NotebookNode) -> NotebookNode:
+    """Drop the plain `repr` of an output that has HTML. It is pages long and never shown."""
     if "text/html" in output.get("data", ()):
         del output.data["text/plain"]
     return output
 
 
 def _printed(cell: NotebookNode) -> str:
-    return "".join(each.text for each in cell.outputs if each.get("name") == "stdout").strip()
+    return "".join(output.text for output in cell.outputs if output.get("name") == "stdout").strip()
 
 
 if __name__ == "__main__":

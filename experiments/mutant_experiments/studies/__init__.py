@@ -1,1 +1,1 @@
-"""What takes many trainings or tournaments: balance, exploiters and experiments over seeds."""
+"""Studies that take many trainings or tournaments: balance, exploiters, experiments and more."""

@@ -1,4 +1,4 @@
-"""`mutant benchmark CONFIG`: a training, and then a tournament."""
+"""`mutant benchmark CONFIG`: train an agent, and then play it in a tournament."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,17 +17,21 @@ from mutant_experiments.training.command import Trained
 from mutant_experiments.training.trainer import Trainer
 
 # What a benchmark calls the agent that it trained.
-TRAINED = "trained-ppo"
+TRAINED_AGENT_NAME = "trained-ppo"
 
 
 @dataclass(frozen=True)
-class Benchmarked(Standings):
+class BenchmarkResult(Standings):
+    """A tournament's standings, with the training of the agent that it measured."""
+
     trained: Trained
 
     def tables(self) -> dict[str, Rows]:
+        """Return the tournament's tables, and the learning curve as `curve`."""
         return super().tables() | {"curve": self.trained.curve}
 
     def report(self) -> Report:
+        """Build the tournament's report, followed by the learning curves."""
         report = super().report()
         training = [replace(section, table=None) for section in self.trained.report().sections]
         return Report("Benchmark", report.subtitle, [*report.sections, *training])
@@ -42,24 +46,44 @@ def benchmark(
     out: str | Path | None = None,
     resume: bool = False,
     progress: bool = True,
-) -> Benchmarked:
-    """Train an agent here, and then play it in a tournament with the config's agents."""
+) -> BenchmarkResult:
+    """Train an agent, and then play it in a tournament against the config's agents.
+
+    Args:
+        config: Anything that `load_config` takes; by default the packaged config "benchmark".
+        workers: How many processes play the tournament; by default one a core. The training runs in
+            this process.
+        backend: "local" or "ray".
+        address: The Ray cluster to join.
+        out: The run's folder; by default a new one under runs/.
+        resume: Whether to go on with the interrupted run in `out`.
+        progress: Whether to show progress on standard error.
+
+    Returns:
+        The tournament's `Standings`, in which the new agent is called "trained-ppo".
+
+    Raises:
+        InputError: If the config or an argument is invalid, or an agent fails in play.
+        MissingExtraError: If the learner's extra is not installed.
+
+    Example:
+        >>> standings = benchmark(out="runs/first")  # doctest: +SKIP
+        >>> standings.rates["trained-ppo"].win_rate  # doctest: +SKIP
+    """
     config = load_config(packaged_configs()["benchmark"] if config is None else config)
     # All input is checked before the minutes of training, not after them.
-    rules, trainer = config.game_rules(), Trainer.from_config("benchmark", config)
-    crew = Workers.from_options(workers, backend, address)
-    others = load_entrants(config.tournament.agents, rules)
+    rules = config.game_rules()
+    trainer = Trainer.from_config("benchmark", config)
+    worker_pool = Workers.from_options(workers, backend, address)
+    opponents = load_entrants(config.tournament.agents, rules)
     schedule = Schedule.for_games(
-        rules.sides, 1 + len(others), config.tournament.games, config.seed
+        rules.sides, 1 + len(opponents), config.tournament.games, config.seed
     )
     with open_run(out, "benchmark", config, trainer.command, resume) as folder:
         trainer.run(folder, progress)
-        trained, name = (
-            Trained.from_folder(folder),
-            unique_name(TRAINED, [each.name for each in others]),
-        )
-        contest = Contest(
-            rules, schedule, load_entrants({name: trained.checkpoint}, rules) + others
-        )
-        outcomes = play_contests({folder: contest}, crew, progress)[folder]
-        return Benchmarked.from_outcomes(folder, contest, outcomes, trained=trained).save()
+        trained = Trained.from_folder(folder)
+        name = unique_name(TRAINED_AGENT_NAME, [opponent.name for opponent in opponents])
+        entrants = load_entrants({name: trained.checkpoint}, rules) + opponents
+        contest = Contest(rules, schedule, entrants)
+        outcomes = play_contests({folder: contest}, worker_pool, progress)[folder]
+        return BenchmarkResult.from_outcomes(folder, contest, outcomes, trained=trained).save()

@@ -20,102 +20,141 @@ from mutant_experiments.runs.global_rngs import borrow_global_rngs
 
 # How often an agent that gives no probabilities is asked about each observation.
 SAMPLES = 256
-_ROWS_AT_ONCE = 2**14
+_BATCH_SIZE = 2**14
 
 
 class NoPolicyError(InputError):
-    """An agent whose probabilities in each information state cannot be had."""
+    """An agent's action probabilities cannot be read in every information state."""
 
 
 @dataclass(frozen=True)
 class ExactExploitability:
-    # The mean over the seats of the best expected reward: with two players, wins less losses.
+    """What an exact best response to an agent achieves.
+
+    Attributes:
+        exploitability: The best expected reward, as a mean over the seats. With two players that is
+            the share of wins less the share of losses.
+        win_rate: The best win rate, as a mean over the seats. It may need another response.
+        rewards_by_seat: The best expected reward in each seat.
+        nodes: How many nodes the game tree has.
+        information_states: How many information states it has.
+        samples: How many actions were sampled for each observation. It is 0 unless the agent is
+            stochastic and gives no probabilities.
+    """
+
     exploitability: float
-    # The mean over the seats of the best win rate. It may take another response.
     win_rate: float
     rewards_by_seat: list[float]
     nodes: int
     information_states: int
-    # Zero, unless the agent mixes its moves and its probabilities had to be sampled.
     samples: int
 
 
 def exact_exploitability(agent: Any, rules: GameRules | Tree, seed: int = 0) -> ExactExploitability:
-    """What the best response to `agent` achieves. `seed` matters only where moves are sampled.
+    """Compute what a best response to an agent achieves, by walking the whole game tree.
 
-    Raises `TooLargeError`, `NoPolicyError` or `MissingExtraError` if there is no such figure.
+    Args:
+        agent: Anything that `mutant_agents.load` takes. An agent with a memory must be a
+            `TabularAgent` or a `PolicyPlayer`.
+        rules: Rules as small as configs/rules/miniature.yaml. To measure many agents, pass their
+            `whole_tree`, which is then built only once.
+        seed: Matters only for an agent without `probabilities`, whose actions are sampled.
+
+    Returns:
+        The figures, of which `exploitability` is the best response's mean reward over the seats.
+
+    Raises:
+        InputError: If the tree is too large, the rules have teams, or the agent's policy cannot be
+            read in every information state.
+        MissingExtraError: If the `open-spiel` extra is not installed.
     """
     tree, rules = (rules, rules.rules) if isinstance(rules, Tree) else (None, rules)
-    target, generator = resolve_agent(agent, rules), np.random.default_rng(check_seed(seed))
+    target = resolve_agent(agent, rules)
+    rng = np.random.default_rng(check_seed(seed))
     check_size(rules)
     if rules.side_count < rules.players:
         raise TooLargeError("a team's best response is no search of one seat's tree")
     if uses_search(target.source):
         raise NoPolicyError(f"{target.name} is too slow to be asked in every information state")
-    from mutant_env import open_spiel  # Late, as it needs an extra.
+    from mutant_env import open_spiel  # Imported here because it needs an extra.
 
     with borrow_global_rngs():
-        made = target.make(seed)
-        player = made.make(0) if isinstance(made, PlayerAgent) else None
-        remembers = isinstance(made, PlayerAgent | RecurrentAgent)
-        if remembers and not isinstance(player or made, open_spiel.PolicyPlayer | TabularAgent):
+        instance = target.make(seed)
+        player = instance.make(0) if isinstance(instance, PlayerAgent) else None
+        has_memory = isinstance(instance, PlayerAgent | RecurrentAgent)
+        if has_memory and not isinstance(
+            player or instance, open_spiel.PolicyPlayer | TabularAgent
+        ):
             raise NoPolicyError(
                 f"{target.name} may have a memory of its own; give its policy as a TabularAgent "
                 "or a PolicyPlayer"
             )
-        tree, samples = tree or whole_tree(rules), 0
-        if isinstance(made, TabularAgent):
-            strategy = [made.look_up(each.text, each.seat, each.actions) for each in tree.info_sets]
+        tree = tree or whole_tree(rules)
+        samples = 0
+        if isinstance(instance, TabularAgent):
+            strategy = [
+                instance.look_up(info_set.text, info_set.seat, info_set.actions)
+                for info_set in tree.info_sets
+            ]
         elif isinstance(player, open_spiel.PolicyPlayer):
             game = open_spiel.load_game(tree.rules)
             strategy = [player.probabilities(game.state_at(node)) for node in tree.examples()]
-        elif type(made) is RandomAgent:
-            strategy = [[1 / len(each.actions)] * len(each.actions) for each in tree.info_sets]
+        elif type(instance) is RandomAgent:
+            strategy = [
+                [1 / len(info_set.actions)] * len(info_set.actions) for info_set in tree.info_sets
+            ]
         else:
-            strategy, samples = _by_observation(made, target.name, tree, generator)
+            strategy, samples = _policy_from_observations(instance, target.name, tree, rng)
     rewards = open_spiel.best_rewards(tree, strategy)
     win_rate = float(np.mean(open_spiel.best_win_rates(tree, strategy)))
     sizes = len(tree.nodes), len(tree.info_sets)
     return ExactExploitability(float(np.mean(rewards)), win_rate, rewards, *sizes, samples)
 
 
-def _by_observation(
-    agent: Agent, name: str, tree: Tree, generator: np.random.Generator
+def _policy_from_observations(
+    agent: Agent, name: str, tree: Tree, rng: np.random.Generator
 ) -> tuple[list[list[float]], int]:
-    """Many information states give one observation, and the agent is asked about it once."""
+    """Read an agent's policy, asking only once for information states that share an observation.
+
+    Returns:
+        The probabilities of the legal actions in each information state, and the number of samples
+        behind each, which is 0 if they are exact.
+    """
     if not tree.info_sets:
         return [], 0
-    numbers: dict[bytes, int] = {}
-    seen: list[Floats] = []
-    rows, legal = [], []
-    for choice, node in zip(tree.info_sets, tree.examples(), strict=True):
+    row_by_observation: dict[bytes, int] = {}
+    distinct_observations: list[Floats] = []
+    rows, distinct_masks = [], []
+    for info_set, node in zip(tree.info_sets, tree.examples(), strict=True):
         game = cast(Game, node.game)
-        observation = game.observe(choice.seat)
-        rows.append(numbers.setdefault(observation.tobytes(), len(numbers)))
-        if len(numbers) > len(seen):
-            seen.append(observation)
-            legal.append(game.action_mask())
-    observations, masks, samples = np.array(seen), np.array(legal), 0
+        observation = game.observe(info_set.seat)
+        rows.append(row_by_observation.setdefault(observation.tobytes(), len(row_by_observation)))
+        if len(row_by_observation) > len(distinct_observations):
+            distinct_observations.append(observation)
+            distinct_masks.append(game.action_mask())
+    observations, masks = np.array(distinct_observations), np.array(distinct_masks)
+    samples = 0
     if hasattr(agent, "probabilities"):
-        shares = agent.probabilities(observations, masks.copy())
+        probabilities = agent.probabilities(observations, masks.copy())
     else:
-        shares = _sampled(agent, observations, masks, generator)
-        if (shares.max(axis=1) < 1).any():
+        probabilities = _sample_policy(agent, observations, masks, rng)
+        if (probabilities.max(axis=1) < 1).any():
             samples = SAMPLES
-    shares = checked_policy(shares, masks, f"agent '{name}'")
-    chosen = zip(rows, tree.info_sets, strict=True)
-    return [shares[row, choice.actions].tolist() for row, choice in chosen], samples
+    probabilities = checked_policy(probabilities, masks, f"agent '{name}'")
+    pairs = zip(rows, tree.info_sets, strict=True)
+    return [probabilities[row, info_set.actions].tolist() for row, info_set in pairs], samples
 
 
-def _sampled(
-    agent: Agent, observations: Floats, masks: Masks, generator: np.random.Generator
+def _sample_policy(
+    agent: Agent, observations: Floats, masks: Masks, rng: np.random.Generator
 ) -> Doubles:
-    shares = np.zeros(masks.shape)
-    for start in range(0, len(masks) * SAMPLES, _ROWS_AT_ONCE):
-        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(masks) * SAMPLES)) // SAMPLES
-        seeds = generator.integers(MAX_SEED, size=len(rows))
+    """Estimate action probabilities, shaped like `masks`, from `SAMPLES` actions a row."""
+    probabilities = np.zeros(masks.shape)
+    for start in range(0, len(masks) * SAMPLES, _BATCH_SIZE):
+        rows = np.arange(start, min(start + _BATCH_SIZE, len(masks) * SAMPLES)) // SAMPLES
+        seeds = rng.integers(MAX_SEED, size=len(rows))
         answer = agent.act(observations[rows], masks[rows], seeds)
         actions = as_int_vector("an agent's actions", answer, len(rows))
-        known = (actions >= 0) & (actions < masks.shape[1])
-        np.add.at(shares, (rows[known], actions[known]), 1 / SAMPLES)
-    return shares
+        in_range = (actions >= 0) & (actions < masks.shape[1])
+        np.add.at(probabilities, (rows[in_range], actions[in_range]), 1 / SAMPLES)
+    return probabilities

@@ -1,4 +1,4 @@
-"""What an experiment found."""
+"""The result of an experiment: each setting's scores over seeds, and the report."""
 
 import itertools
 import statistics
@@ -16,64 +16,79 @@ from mutant_experiments.stats.across_seeds import interquartile_mean, probabilit
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.training.command import Trained
 
-_ENOUGH_SEEDS = 5
+_MIN_RELIABLE_SEEDS = 5
 
 
 @dataclass(frozen=True)
 class Replicate:
-    """One setting, trained and scored with one seed."""
+    """One setting, trained and evaluated with one seed."""
 
     trained: Trained
-    played: Challenge
+    challenge: Challenge
 
     def curve(self) -> list[tuple[int, float]]:
-        """The mean win rate against the training's baselines, at each evaluation."""
+        """Return (steps, mean win rate against the training's baselines) at each evaluation."""
         rates = list(self.trained.rates().values())
         steps = rates[0] if rates else {}
-        return [(step, statistics.fmean(by[step].win_rate for by in rates)) for step in steps]
+        return [
+            (step, statistics.fmean(by_step[step].win_rate for by_step in rates)) for step in steps
+        ]
 
     @property
-    def games_a_point(self) -> int:
-        """The games behind each point of the curve."""
-        return sum(next(iter(by.values())).games for by in self.trained.rates().values())
+    def games_per_point(self) -> int:
+        """The number of games behind each point of the curve."""
+        return sum(next(iter(by_step.values())).games for by_step in self.trained.rates().values())
 
 
 @dataclass(frozen=True)
 class ExperimentResult(Result):
+    """The scores of every setting and seed of an experiment.
+
+    Attributes:
+        folder: The experiment's folder.
+        rules: The config's rules, before the grid changes them.
+        seed: The config's seed.
+        replicates: For each setting, one replicate for each seed.
+        variants: For each setting, the rules that it was trained and evaluated under.
+    """
+
     folder: Path
-    # The config's, before the grid changes them.
     rules: GameRules
     seed: int
-    # For each setting, one a seed.
     replicates: dict[str, list[Replicate]]
-    # For each setting, the rules that it was trained and scored under.
     variants: dict[str, Variant]
 
     def groups(self) -> list[list[str]]:
-        """The settings that share their rules, and so can be compared. In the grid's order."""
+        """Group the settings that share their rules, and so can be compared, in grid order."""
         groups: dict[str, list[str]] = {}
         for setting, variant in self.variants.items():
             groups.setdefault(variant.name, []).append(setting)
         return list(groups.values())
 
     def fair_share(self, setting: str) -> float:
-        return self.replicates[setting][0].played.fair_share
+        """Return the win rate that equal players would have under a setting's rules."""
+        return self.replicates[setting][0].challenge.fair_share
 
     def scores(self, setting: str) -> list[float]:
-        """Each seed's mean win rate against the opponents, on fresh deals."""
-        return [replicate.played.mean.win_rate for replicate in self.replicates[setting]]
+        """Return each seed's mean win rate against the opponents, on fresh deals."""
+        return [replicate.challenge.mean.win_rate for replicate in self.replicates[setting]]
 
     def means(self) -> dict[str, Estimate]:
-        """Each setting's interquartile mean: group by group, and best first in each."""
+        """Return each setting's interquartile mean, group by group and best first in each."""
         means = {
-            setting: interquartile_mean(self.scores(setting), replicates[0].played.mean.games)
+            setting: interquartile_mean(self.scores(setting), replicates[0].challenge.mean.games)
             for setting, replicates in self.replicates.items()
         }
-        ranked = (sorted(group, key=lambda each: -means[each].value) for group in self.groups())
+        ranked = (
+            sorted(group, key=lambda setting: -means[setting].value) for group in self.groups()
+        )
         return {setting: means[setting] for group in ranked for setting in group}
 
     def improvements(self) -> dict[tuple[str, str], Estimate]:
-        """For each pair in a group, the chance that a run of the first scores above the second."""
+        """Return the probability of improvement for each pair of settings in a group.
+
+        That is the chance that a run of the first setting scores above a run of the second.
+        """
         return {
             (setting, other): probability_of_improvement(self.scores(setting), self.scores(other))
             for setting, other in itertools.combinations(self.means(), 2)
@@ -81,21 +96,27 @@ class ExperimentResult(Result):
         }
 
     def curves(self) -> dict[str, list[tuple[float, Estimate]]]:
-        """Under a time limit, seeds are evaluated at different steps; then their mean stands."""
+        """Return each setting's learning curve, as (steps, interquartile mean over seeds).
+
+        Under a time limit, seeds are evaluated at different steps. Their mean is used then.
+        """
         curves: dict[str, list[tuple[float, Estimate]]] = {}
         for setting, replicates in self.replicates.items():
             for points in zip(*(replicate.curve() for replicate in replicates), strict=False):
                 steps, rates = zip(*points, strict=True)
                 point = (
                     statistics.fmean(steps),
-                    interquartile_mean(rates, replicates[0].games_a_point),
+                    interquartile_mean(rates, replicates[0].games_per_point),
                 )
                 curves.setdefault(setting, []).append(point)
         return curves
 
     def tables(self) -> dict[str, Rows]:
+        """Return the rows of each CSV file, by its name."""
         replicates = [
-            (setting, replicate) for setting, each in self.replicates.items() for replicate in each
+            (setting, replicate)
+            for setting, by_seed in self.replicates.items()
+            for replicate in by_seed
         ]
         return {
             "summary": [
@@ -109,8 +130,8 @@ class ExperimentResult(Result):
                 for setting, mean in self.means().items()
             ],
             "improvement": [
-                {"setting": setting, "other": other, **chance.columns("probability")}
-                for (setting, other), chance in self.improvements().items()
+                {"setting": setting, "other": other, **probability.columns("probability")}
+                for (setting, other), probability in self.improvements().items()
             ],
             "curve": [
                 {"setting": setting, "steps": round(steps), **mean.columns("iqm")}
@@ -121,8 +142,8 @@ class ExperimentResult(Result):
                 {
                     "setting": setting,
                     "seed": replicate.trained.seed,
-                    **vars(replicate.played.mean),
-                    "unfinished": replicate.played.unfinished,
+                    **vars(replicate.challenge.mean),
+                    "unfinished": replicate.challenge.unfinished,
                     "steps": replicate.trained.steps,
                     "folder": replicate.trained.folder.relative_to(self.folder).as_posix(),
                 }
@@ -131,37 +152,43 @@ class ExperimentResult(Result):
             "head_to_head": [
                 {"setting": setting, "seed": replicate.trained.seed, "opponent": name, **vars(rate)}
                 for setting, replicate in replicates
-                for name, rate in replicate.played.rates.items()
+                for name, rate in replicate.challenge.rates.items()
             ],
         }
 
     def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` prints."""
         tables = self.tables()
         return {
             "settings": tables.pop("summary"),
             **tables,
             "rules": self.rules.to_dict(),
-            "variants": {each.name: each.rules.to_dict() for each in self.variants.values()},
+            "variants": {
+                variant.name: variant.rules.to_dict() for variant in self.variants.values()
+            },
             "seed": self.seed,
             "folder": str(self.folder),
         }
 
     def report(self) -> Report:
-        first, groups = next(iter(self.replicates.values())), self.groups()
-        seeds = ", ".join(str(replicate.trained.seed) for replicate in first)
-        games = min(each[0].played.mean.games for each in self.replicates.values())
+        """Build the report: the ranked settings, their comparisons and the learning curves."""
+        first_replicates = next(iter(self.replicates.values()))
+        groups = self.groups()
+        seeds = ", ".join(str(replicate.trained.seed) for replicate in first_replicates)
+        games = min(by_seed[0].challenge.mean.games for by_seed in self.replicates.values())
         if len(groups) == 1:
-            rules, count = rules_text(next(iter(self.variants.values())).rules), f"{games:,}"
+            rules = rules_text(next(iter(self.variants.values())).rules)
+            games_text = f"{games:,}"
         else:
             rules = f"{rules_text(self.rules)} changed by each setting's switches"
-            count = f"at least {games:,}"
+            games_text = f"at least {games:,}"
         subtitle = (
             f"{rules}, seeds {seeds}; each run played "
-            f"{count} fresh games against {', '.join(first[0].played.rates)}"
+            f"{games_text} fresh games against {', '.join(first_replicates[0].challenge.rates)}"
         )
-        sections = [self._settings(len(first))]
+        sections = [self._settings_section(len(first_replicates))]
         if len(self.replicates) > len(groups):
-            sections.append(self._improvements())
+            sections.append(self._improvements_section())
         if plots := self._plots(Curves, "curve", "Mean win rate", self.curves()):
             method = (
                 "The interquartile mean over seeds of the mean win rate against the training's "
@@ -171,23 +198,32 @@ class ExperimentResult(Result):
         return Report("Experiment", subtitle, sections)
 
     def _plots(
-        self, kind: type[Curves | Intervals], stem: str, measure: str, values: dict[str, Any]
+        self, plot_class: type[Curves | Intervals], stem: str, measure: str, values: dict[str, Any]
     ) -> list[Plot]:
-        """One for each set of rules, so that no axis invites a comparison across them."""
-        groups, plots = self.groups(), list[Plot]()
+        """Make one plot for each set of rules, so that no axis invites comparing across them."""
+        groups = self.groups()
+        plots: list[Plot] = []
         for number, settings in enumerate(groups, start=1):
-            if own := {setting: each for setting, each in values.items() if setting in settings}:
+            if group_values := {
+                setting: value for setting, value in values.items() if setting in settings
+            }:
                 name = f"{stem}-{number}" if len(groups) > 1 else stem
-                plots.append(kind(name, measure, self.fair_share(settings[0]), own))
+                plots.append(plot_class(name, measure, self.fair_share(settings[0]), group_values))
         return plots
 
-    def _settings(self, seeds: int) -> Section:
-        means, rows = self.means(), []
+    def _settings_section(self, seeds: int) -> Section:
+        means = self.means()
+        rows = []
         for setting, mean in means.items():
             scores = self.scores(setting)
             shares = (min(scores), max(scores), self.fair_share(setting))
             rows.append(
-                [setting, f"{mean.value:.1%}", interval_text(mean), *(f"{s:.1%}" for s in shares)]
+                [
+                    setting,
+                    f"{mean.value:.1%}",
+                    interval_text(mean),
+                    *(f"{share:.1%}" for share in shares),
+                ]
             )
         findings = []
         if len(self.groups()) > 1:
@@ -195,9 +231,10 @@ class ExperimentResult(Result):
                 "Settings are ranked only within one set of rules. "
                 "Other rules change the opponents' strength, and can change a fair share."
             )
-        if seeds < _ENOUGH_SEEDS:
+        if seeds < _MIN_RELIABLE_SEEDS:
             findings.append(
-                f"With fewer than {_ENOUGH_SEEDS} seeds, the intervals are wide and say little."
+                f"With fewer than {_MIN_RELIABLE_SEEDS} seeds, "
+                "the intervals are wide and say little."
             )
         return Section(
             "Settings",
@@ -210,10 +247,10 @@ class ExperimentResult(Result):
             "(IQM) leaves out the best and the worst quarter of the seeds.",
         )
 
-    def _improvements(self) -> Section:
+    def _improvements_section(self) -> Section:
         rows = [
-            [setting, other, f"{chance.value:.0%}", interval_text(chance, ".0%")]
-            for (setting, other), chance in self.improvements().items()
+            [setting, other, f"{probability.value:.0%}", interval_text(probability, ".0%")]
+            for (setting, other), probability in self.improvements().items()
         ]
         return Section(
             "Probability of improvement",

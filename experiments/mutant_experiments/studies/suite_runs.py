@@ -32,7 +32,9 @@ from mutant_experiments.runs.workers import Workers
 _EXPLOITED_TABLE = "2p"
 
 
-class _Settings(Settings):
+class _SuiteSettings(Settings):
+    """What a suite's run was asked to do, as its folder stores it."""
+
     suite: str
     tables: list[str]
     games: int
@@ -57,105 +59,157 @@ def suite(
     resume: bool = False,
     progress: bool = True,
 ) -> Scorecards:
-    """Score one agent, or each of several, on a suite: by default suite-v1.
+    """Score one or more agents on a fixed suite of tables and opponents.
 
-    An agent sits out the tables that it cannot be made for. `tables` may name tracks too. `exploit`
-    adds the track that trains best responses. `games`, and `training` for those, make a quicker
-    run whose figures are marked as not comparable.
+    An agent sits out the tables that it cannot be loaded for.
+
+    Args:
+        agents: One agent, a list of agents, or a dict of them by name. An agent is anything that
+            `mutant_agents.load` takes.
+        version: "suite-v1", which is the default, or "suite-v2".
+        tables: The names of the tables or tracks to play; by default all.
+        games: Another number of games than the suite's own. The figures are then marked as not
+            comparable.
+        exploit: Whether to add the track of suite-v2 that trains best responses to each agent.
+        training: Changes to the training of those responses, which also marks their figures as not
+            comparable.
+        workers: How many processes to use; by default one a core.
+        backend: "local" or "ray".
+        address: The Ray cluster to join.
+        out: The run's folder; by default a new one under runs/.
+        resume: Whether to go on with the interrupted run in `out`.
+        progress: Whether to show progress on standard error.
+
+    Returns:
+        Each agent's win rates and score.
+
+    Raises:
+        InputError: If an argument is invalid, or an agent fails in play.
+        MissingExtraError: If `exploit` is set and the `train` extra is not installed.
+
+    Example:
+        >>> suite("heuristic").score("heuristic")  # doctest: +SKIP
     """
     version = check_choice("suite", lower_case(version) or DEFAULT_SUITE, SUITES)
-    chosen, crew = SUITES[version], Workers.from_options(workers, backend, address)
-    wanted = _wanted(chosen, [tables] if isinstance(tables, str) else tables)
-    games = chosen.games if games is None else check_integer("games", games, 1, 10**7)
-    changes = normalize_keys(to_plain_data(training or {}))
-    exploiting = _exploiting(version, list(wanted), games, changes) if exploit else None
-    if changes and not exploit:
+    definition = SUITES[version]
+    worker_pool = Workers.from_options(workers, backend, address)
+    selected_tables = _select_tables(definition, [tables] if isinstance(tables, str) else tables)
+    games = definition.games if games is None else check_integer("games", games, 1, 10**7)
+    overrides = normalize_keys(to_plain_data(training or {}))
+    exploit_options = (
+        _exploit_options(version, list(selected_tables), games, overrides) if exploit else None
+    )
+    if overrides and not exploit:
         raise InputError(f"training settings are for the exploiters; add {option('exploit')}")
-    seated = load_suite_entrants(as_agent_list(agents), wanted)
+    suite_entrants = load_suite_entrants(as_agent_list(agents), selected_tables)
 
-    entrants = [each.entrant for each in seated]
-    words = ["mutant", "benchmark", "--suite", version]
-    words += [word for entrant in entrants for word in ("--agent", to_cli_argument(entrant))]
-    words += [word for table in wanted if tables for word in ("--table", table)]
-    words += ["--games", str(games)] if games != chosen.games else []
-    words += ["--exploit", *setting_flags(changes)] if exploit else []
-    settings = _Settings(
+    entrants = [item.entrant for item in suite_entrants]
+    command = ["mutant", "benchmark", "--suite", version]
+    for entrant in entrants:
+        command += ["--agent", to_cli_argument(entrant)]
+    if tables:
+        for table in selected_tables:
+            command += ["--table", table]
+    if games != definition.games:
+        command += ["--games", str(games)]
+    if exploit:
+        command += ["--exploit", *setting_flags(overrides)]
+    settings = _SuiteSettings(
         suite=version,
-        tables=list(wanted),
+        tables=list(selected_tables),
         games=games,
         agents=[entrant.source for entrant in entrants],
-        exploit=changes if exploit else None,
+        exploit=overrides if exploit else None,
     )
-    with open_run(out, "suite", settings, shlex.join(words), resume) as folder:
-        contests, places = {}, {}
-        for number, (entrant, by_table, _) in enumerate(seated, start=1):
+    with open_run(out, "suite", settings, shlex.join(command), resume) as folder:
+        contests, paths = {}, {}
+        for number, (entrant, by_table, _) in enumerate(suite_entrants, start=1):
             for table, agent in by_table.items():
-                at = wanted[table]
-                line_up = [dataclasses.replace(agent, name=unique_name(entrant.name, at.others))]
-                line_up += load_entrants(at.others, at.rules)
-                place = places[entrant.name, table] = folder / f"agent-{number}" / table
-                contests[place] = Contest(at.rules, chosen.schedule(table, games), line_up)
-        played = play_challenges(contests, crew, progress)
-        found: dict[str, Any] = {
+                suite_table = selected_tables[table]
+                specs = [
+                    dataclasses.replace(agent, name=unique_name(entrant.name, suite_table.others))
+                ]
+                specs += load_entrants(suite_table.others, suite_table.rules)
+                path = paths[entrant.name, table] = folder / f"agent-{number}" / table
+                contests[path] = Contest(
+                    suite_table.rules, definition.schedule(table, games), specs
+                )
+        challenges = play_challenges(contests, worker_pool, progress)
+        fields: dict[str, Any] = {
             "folder": folder,
             "suite": version,
-            "standard": games == chosen.games,
-            "definitions": chosen.tables,
+            "standard": games == definition.games,
+            "definitions": definition.tables,
             "sources": {entrant.name: entrant.source for entrant in entrants},
-            "challenges": {key: played[place] for key, place in places.items()},
-            "sat_out": {each.entrant.name: each.sat_out for each in seated},
+            "challenges": {key: challenges[path] for key, path in paths.items()},
+            "sat_out": {item.entrant.name: item.sat_out for item in suite_entrants},
         }
-        if not any(table.track for table in wanted.values()):
-            return Scorecards(**found).save()
-        exploited = _exploit_all(folder, seated, exploiting, chosen, crew, progress)
-        return TrackScorecards(**found, exploited=exploited).save()
+        if not any(table.track for table in selected_tables.values()):
+            return Scorecards(**fields).save()
+        exploited = _exploit_all(
+            folder, suite_entrants, exploit_options, definition, worker_pool, progress
+        )
+        return TrackScorecards(**fields, exploited=exploited).save()
 
 
-def _wanted(chosen: Suite, names: Sequence[str] | None) -> dict[str, SuiteTable]:
-    tracks = [table.track for table in chosen.tables.values() if table.track]
-    known = dict.fromkeys([*tracks, *chosen.tables])
-    named = {check_choice("table", lower_case(name), known) for name in names or known}
-    return {name: table for name, table in chosen.tables.items() if {name, table.track} & named}
+def _select_tables(definition: Suite, names: Sequence[str] | None) -> dict[str, SuiteTable]:
+    """Return the suite's tables that `names` select, by their own name or their track's."""
+    tracks = [table.track for table in definition.tables.values() if table.track]
+    known = dict.fromkeys([*tracks, *definition.tables])
+    requested = {check_choice("table", lower_case(name), known) for name in names or known}
+    return {
+        name: table for name, table in definition.tables.items() if {name, table.track} & requested
+    }
 
 
-def _exploiting(
-    version: str, tables: list[str], games: int, changes: dict[str, Any]
+def _exploit_options(
+    version: str, tables: list[str], games: int, overrides: dict[str, Any]
 ) -> dict[str, Any]:
-    """The keywords for `exploit`. What could refuse them does so before any game."""
-    chosen = SUITES[version]
-    if chosen.exploit_options is None:
+    """Return the keyword arguments for `exploit`, after checking them before any game."""
+    definition = SUITES[version]
+    if definition.exploit_options is None:
         newer = advice(command="--suite suite-v2", python="version='suite-v2'")
         raise InputError(f"{version} has no track for exploitability; add {newer}")
     if _EXPLOITED_TABLE not in tables:
         raise InputError(f"exploitability is measured at the table {_EXPLOITED_TABLE}; add that")
     with needs_extra("train"):
         importlib.import_module("mutant_experiments.training.ppo")
-    keywords = chosen.exploit_options | {"training": chosen.exploit_options["training"] | changes}
-    exploit_config(chosen.tables[_EXPLOITED_TABLE].rules, 0, changes)
-    return keywords if games == chosen.games else keywords | {"games": games}
+    keywords = definition.exploit_options | {
+        "training": definition.exploit_options["training"] | overrides
+    }
+    exploit_config(definition.tables[_EXPLOITED_TABLE].rules, 0, overrides)
+    return keywords if games == definition.games else keywords | {"games": games}
 
 
 def _exploit_all(
     folder: Path,
-    seated: list[SuiteEntrant],
+    suite_entrants: list[SuiteEntrant],
     keywords: dict[str, Any] | None,
-    chosen: Suite,
-    crew: Workers,
+    definition: Suite,
+    worker_pool: Workers,
     progress: bool,
 ) -> dict[str, ExploiterResult]:
+    """Run `exploit` against each entrant that plays the two-player table."""
     if keywords is None:
         return {}
-    from mutant_experiments.studies.exploits import exploit  # Late, as it loads the trainers.
+    # Imported here because it loads the trainers.
+    from mutant_experiments.studies.exploits import exploit
 
-    found, rules = {}, chosen.tables[_EXPLOITED_TABLE].rules
-    run: dict[str, Any] = {"workers": crew.count, "backend": crew.backend, "address": crew.address}
-    for number, (entrant, by_table, _) in enumerate(seated, start=1):
+    results = {}
+    rules = definition.tables[_EXPLOITED_TABLE].rules
+    run_options: dict[str, Any] = {
+        "workers": worker_pool.count,
+        "backend": worker_pool.backend,
+        "address": worker_pool.address,
+    }
+    for number, (entrant, by_table, _) in enumerate(suite_entrants, start=1):
         if target := by_table.get(_EXPLOITED_TABLE):
             out = folder / f"agent-{number}" / "exploit"
-            run |= {"out": out, "resume": run_exists(out), "progress": progress}
-            result = exploit(target, rules, **keywords, **run)
-            best, standard = result.responses[result.best], keywords == chosen.exploit_options
-            found[entrant.name] = ExploiterResult(
+            run_options |= {"out": out, "resume": run_exists(out), "progress": progress}
+            result = exploit(target, rules, **keywords, **run_options)
+            best = result.responses[result.best]
+            standard = keywords == definition.exploit_options
+            results[entrant.name] = ExploiterResult(
                 result.gain, best.rate, best.unfinished, result.training_failed, standard
             )
-    return found
+    return results

@@ -1,1 +1,1 @@
-"""What a person plays and watches: the table, and replays."""
+"""User interfaces: the table to play at, replays, reviews and the course's exercise checks."""

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 def reviewed(game, deal, seat=0):
     review = Review(Replay(game, deal, []), seat)
-    progress = list(review.work())
+    progress = list(review.run())
     assert progress == sorted(progress)
     assert progress[-1] == 1
     return review

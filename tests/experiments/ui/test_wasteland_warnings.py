@@ -39,7 +39,7 @@ class Table:
     def look(self):
         """After the world was changed by hand."""
         self.game._game._engine.prepare()
-        self.game.narrator._seen = self.game._game.position(0)
+        self.game.narrator._position = self.game._game.position(0)
         return self.game.state()
 
     def label(self, move):

@@ -1,4 +1,4 @@
-"""`mutant replay`."""
+"""`mutant replay`: write a game as a page, a GIF or a JSON file."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from mutant_env.games import parse_rules
 from mutant_experiments.evaluation.entrants import Agents, labelled_agents
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.replays.export import as_gif, as_page
-from mutant_experiments.ui.replays.from_runs import replay_of_run
+from mutant_experiments.ui.replays.from_runs import replay_from_run
 
 
 def replay(
@@ -22,20 +22,38 @@ def replay(
     force: bool = False,
     review: bool = True,
 ) -> list[Path]:
-    """Write a saved game, or game `number` of a run's folder, as `out`: .html, .gif or .json.
+    """Write a saved game, or one game of a run, as an HTML page, a GIF or a JSON file.
 
-    Without `out`, a file becomes a page beside it, and a run's game both a file and a page here.
-    The source says which game it is of; `game` only checks that. A page of the card game has
-    a `review` of each seat that it shows.
+    Args:
+        source: A `Replay`, the path of a saved game, or a run's folder.
+        number: For a run, the game's number in its games.csv; by default 0.
+        agents: For a run, those of its agents that are Python code or have moved, by name.
+        game: If given, the name of the game that the source must be of.
+        seat: Show only what this seat saw. By default everything is open.
+        out: A path that ends in .html, .gif or .json. By default a saved game becomes a page beside
+            it, and a run's game becomes game-N.json and game-N.html in the current folder.
+        force: Whether to replace a file that has other content.
+        review: Whether a page of the card game includes `expert`'s review of the seats.
+
+    Returns:
+        The paths that were written.
+
+    Raises:
+        InputError: If the source is damaged, an argument does not fit it, a run's game comes out
+            differently when played again, or a file would be replaced without `force`.
+
+    Example:
+        >>> replay("runs/my-tournament", 17, out="game.gif")  # doctest: +SKIP
     """
-    of_run = not isinstance(source, Replay) and Path(source).is_dir()
-    if not of_run and (number is not None or agents):
+    is_run = not isinstance(source, Replay) and Path(source).is_dir()
+    if not is_run and (number is not None or agents):
         raise InputError("a game's number and agents are for a run's folder, not for a saved game")
     if out is not None:
         paths = [Path(out)]
-    elif of_run:
+    elif is_run:
         paths = [Path(f"game-{number or 0}{suffix}") for suffix in (".json", ".html")]
-        paths = paths if seat is None else paths[1:]
+        if seat is not None:
+            paths = paths[1:]  # The JSON file would show every card.
     else:
         paths = [Path("game" if isinstance(source, Replay) else source).with_suffix(".html")]
     if (suffix := paths[-1].suffix.lower()) not in (".html", ".gif", ".json"):
@@ -44,20 +62,23 @@ def replay(
         raise InputError("a saved game holds every card, so it cannot be one seat's view")
 
     if isinstance(source, Replay):
-        found = source
-    elif of_run:
-        named = {
+        saved_game = source
+    elif is_run:
+        agents_by_name = {
             name or getattr(spec, "__name__", str(spec)): spec
             for name, spec in labelled_agents(agents)
         }
-        found = replay_of_run(Path(source), number or 0, named)
+        saved_game = replay_from_run(Path(source), number or 0, agents_by_name)
     else:
-        found = Replay.load(source)
-    if game is not None and parse_rules(game.strip().lower(), {}).game != found.game.rules.game:
-        raise InputError(f"that is a game of {found.game.rules.game}, not of {game}")
+        saved_game = Replay.load(source)
+    if (
+        game is not None
+        and parse_rules(game.strip().lower(), {}).game != saved_game.game.rules.game
+    ):
+        raise InputError(f"that is a game of {saved_game.game.rules.game}, not of {game}")
     if seat is not None:
-        check_integer("seat", seat, 0, found.game.rules.players - 1)
-    contents = {path: _content(found, path.suffix.lower(), seat, review) for path in paths}
+        check_integer("seat", seat, 0, saved_game.game.rules.players - 1)
+    contents = {path: _render(saved_game, path.suffix.lower(), seat, review) for path in paths}
     for path, content in contents.items():
         if not force and path.exists() and path.read_bytes() != content:
             raise InputError(
@@ -69,7 +90,9 @@ def replay(
     return paths
 
 
-def _content(found: Replay, suffix: str, seat: int | None, review: bool) -> bytes:
+def _render(saved_game: Replay, suffix: str, seat: int | None, review: bool) -> bytes:
     if suffix == ".gif":
-        return as_gif(found, seat)
-    return (found.to_json() if suffix == ".json" else as_page(found, seat, review)).encode()
+        return as_gif(saved_game, seat)
+    return (
+        saved_game.to_json() if suffix == ".json" else as_page(saved_game, seat, review)
+    ).encode()

@@ -1,4 +1,4 @@
-"""A replay as a page or as a GIF."""
+"""Export a replay as an HTML page or as a GIF."""
 
 import io
 
@@ -9,14 +9,14 @@ from mutant_experiments.ui.reviews.review import review_seats
 from mutant_experiments.ui.table.pages import replay_file
 
 MAX_FRAMES = 1000
-_LAST_SECONDS = 4
-_MOST_REVIEWS = 4
+_LAST_FRAME_SECONDS = 4
+_MAX_REVIEWS = 4
 
 
 def as_page(replay: Replay, seat: int | None, review: bool) -> str:
-    """With a seat, the page holds nothing but what that seat saw.
+    """Render a replay as one HTML file. With a seat, it holds only what that seat saw.
 
-    The card game is shown on its table. Any other is shown as pictures.
+    The card game is shown on its table, and any other game as pictures.
     """
     rules = replay.game.rules
     if isinstance(rules, Rules):
@@ -26,18 +26,23 @@ def as_page(replay: Replay, seat: int | None, review: bool) -> str:
 
 
 def as_gif(replay: Replay, seat: int | None) -> bytes:
+    """Render a replay as a looping GIF, with one frame for each scene."""
     scenes = slides.scenes(replay, seat)
     if len(scenes) > MAX_FRAMES:
         raise InputError(f"a GIF takes up to {MAX_FRAMES} frames, not {len(scenes)}; make a page")
-    seconds = [scene.seconds for scene in scenes[:-1]] + [_LAST_SECONDS]
-    (first, *rest), file = map(slides.frame, scenes), io.BytesIO()
-    durations = [round(1000 * each) for each in seconds]
+    seconds = [scene.seconds for scene in scenes[:-1]] + [_LAST_FRAME_SECONDS]
+    first, *rest = map(slides.frame, scenes)
+    file = io.BytesIO()
+    durations = [round(1000 * duration) for duration in seconds]
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()
 
 
 def _reviewed_seats(replay: Replay) -> list[int]:
-    """Each takes seconds, so a large table has only the person's, or else the first."""
-    if (players := replay.game.rules.players) <= _MOST_REVIEWS:
+    """Choose the seats to review: all, or at a large table the person's or else the first.
+
+    Each review takes seconds.
+    """
+    if (players := replay.game.rules.players) <= _MAX_REVIEWS:
         return list(range(players))
     return [replay.agents.index(PERSON) if PERSON in replay.agents else 0]

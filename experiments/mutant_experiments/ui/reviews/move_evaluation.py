@@ -1,4 +1,4 @@
-"""What a move cost, judged only by what its seat knew when it moved."""
+"""Estimate what a move cost by Monte Carlo rollouts, using only what its seat knew."""
 
 from typing import NamedTuple
 
@@ -11,91 +11,128 @@ from mutant_env import Context, Game
 from mutant_env.arrays import Doubles, Records
 from mutant_env.deals import MAX_SEED
 
-# The played move is compared with this many of expert's likeliest, if it plays them this often.
-_MOST_RIVALS, _LEAST_CHANCE = 3, 0.05
+# The played move is compared with at most this many of expert's likeliest moves.
+_MAX_ALTERNATIVES = 3
+# An alternative needs at least this probability under expert's policy.
+_MIN_ALTERNATIVE_PROBABILITY = 0.05
 # A move that expert itself plays this often is sound. Good play mixes its moves, so that it cannot
 # be read, and rollouts against a fixed opponent would fault every bluff.
-_SOUND = 0.15
+_SOUND_PROBABILITY = 0.15
 # A mistake costs at least this part of a fair share, after two standard errors are taken off.
-_LEAST_COST = 0.04
-# The rollouts of each move at a first look and at a second, and the rounds that they play.
-_FIRST_LOOK, _SECOND_LOOK = (32, 1), (128, 2)
-# The second look is repeated while in doubt: up to four times, but less in a long or large game.
-_MOST_LOOKS, _BUDGET = 4, 480
+_MIN_COST = 0.04
+# The (rollouts for each move, rounds in each rollout) of the two stages of a comparison.
+_SCREENING = (32, 1)
+_CONFIRMATION = (128, 2)
+# The confirmation is repeated while the result is in doubt, up to this many times.
+_MAX_CONFIRMATIONS = 4
+# Each repeat costs choices × players of this, so a long or large game gets fewer.
+_REPEAT_BUDGET = 480
 
 
 class Mistake(NamedTuple):
+    """A move that is clearly worse than another.
+
+    Attributes:
+        better: The better move's action.
+        cost: How much of the side's chance to win the played move gave away.
+        missed_win: Whether the better move would have won on the spot.
+    """
+
     better: int
-    # How much of the side's chance to win the played move gave away.
     cost: float
-    # Whether the better move would have won on the spot.
     missed_win: bool = False
 
 
-class Judge:
-    """It follows one seat through one game, and must be asked about its choices in order."""
+class MoveEvaluator:
+    """Finds the mistakes of one seat in one game.
+
+    It tracks a belief over the hidden cards, so it must be asked about the seat's choices in order.
+
+    Args:
+        expert: The policy and value network for the rollouts.
+        seat: The seat under review.
+        choices: How many choices will be evaluated, which sets the effort for each.
+    """
 
     def __init__(self, expert: ExpertAgent, seat: int, choices: int) -> None:
         self._expert, self._seat = expert, seat
         self._search = ExpertSearch(expert, 1)
-        self._memory, self._starts = self._search.blank_memory()[None], True
-        self._least_cost = _LEAST_COST / expert.rules.side_count
-        self._looks = min(1 + _BUDGET // (1 + choices * expert.rules.players), _MOST_LOOKS)
-        # Not from the deal, so that games which looked alike to the seat are judged alike.
-        self._generator = np.random.default_rng(0)
+        self._memory = self._search.blank_memory()[None]
+        self._starts = True
+        self._min_cost = _MIN_COST / expert.rules.side_count
+        self._confirmations = min(
+            1 + _REPEAT_BUDGET // (1 + choices * expert.rules.players), _MAX_CONFIRMATIONS
+        )
+        # The seed is not the deal, so that games which looked alike to the seat are judged alike.
+        self._rng = np.random.default_rng(0)
 
-    def mistake(self, game: Game, played: int) -> Mistake | None:
-        """`game` stands at the seat's choice."""
-        worlds = self._worlds(game)
-        if (win := _winning_move(game, played)) is not None:
-            kept = self._worth(worlds, [played], *_SECOND_LOOK).mean()
-            return Mistake(win, 1 - float(kept), missed_win=True)
-        if not (rivals := self._rivals(game, played)):
+    def find_mistake(self, game: Game, played: int) -> Mistake | None:
+        """Evaluate the action `played` in `game`, where the seat is to act. None means sound."""
+        worlds = self._sample_worlds(game)
+        if (winning_action := _winning_move(game, played)) is not None:
+            win_chance = self._rollout_values(worlds, [played], *_CONFIRMATION).mean()
+            return Mistake(winning_action, 1 - float(win_chance), missed_win=True)
+        if not (alternatives := self._alternatives(game, played)):
             return None
-        first = self._worth(worlds, [played, *rivals], *_FIRST_LOOK).mean(axis=0)
-        if first[1:].max() - first[0] < self._least_cost / 2:
+        screened = self._rollout_values(worlds, [played, *alternatives], *_SCREENING).mean(axis=0)
+        if screened[1:].max() - screened[0] < self._min_cost / 2:
             return None
-        # The best of several looks better than it is, so it is measured again with other luck.
-        better = rivals[first[1:].argmax()]
+        # The best of several estimates is biased upward, so measure it again in new rollouts.
+        better = alternatives[screened[1:].argmax()]
         costs = np.empty(0)
-        for _ in range(self._looks):
-            second = self._worth(worlds, [better, played], *_SECOND_LOOK)
-            costs = np.append(costs, second[:, 0] - second[:, 1])
-            excess, error = costs.mean() - self._least_cost, costs.std() / len(costs) ** 0.5
-            if not 0 < excess < 4 * error:
+        for _ in range(self._confirmations):
+            confirmed = self._rollout_values(worlds, [better, played], *_CONFIRMATION)
+            costs = np.append(costs, confirmed[:, 0] - confirmed[:, 1])
+            excess = costs.mean() - self._min_cost
+            standard_error = costs.std() / len(costs) ** 0.5
+            if not 0 < excess < 4 * standard_error:
                 break
-        return Mistake(better, float(costs.mean())) if excess > 2 * error else None
+        return Mistake(better, float(costs.mean())) if excess > 2 * standard_error else None
 
-    def _worlds(self, game: Game) -> Records:
+    def _sample_worlds(self, game: Game) -> Records:
+        """Update the belief with the seat's latest events, and return its sampled worlds."""
         events = game.history(self._seat)[-self._search.history :]
         window = np.pad(events, ((self._search.history - len(events), 0), (0, 0)))
         seats, starts = np.array([self._seat]), np.array([self._starts])
         context = Context(np.zeros(1, np.int64), seats, starts, self._memory, window[None])
         self._starts = False
-        return self._search.worlds(context, 0, game.observe(self._seat), self._generator)
+        return self._search.worlds(context, 0, game.observe(self._seat), self._rng)
 
-    def _rivals(self, game: Game, played: int) -> list[int]:
-        """None for a sound move. Pushes at walls that look alike count as one move."""
+    def _alternatives(self, game: Game, played: int) -> list[int]:
+        """Return the actions to compare with `played`, or none if expert plays it often itself.
+
+        Pushes at walls that look alike count as one action.
+        """
         observation, mask = game.observe(self._seat), game.action_mask()
         policy = self._expert.probabilities(observation[None], mask[None])[0]
-        twins = canonical_actions(observation, mask)
-        chances = np.bincount(twins, policy, len(policy))
-        if chances[twins[played]] >= _SOUND:
+        canonical = canonical_actions(observation, mask)
+        probabilities = np.bincount(canonical, policy, len(policy))
+        if probabilities[canonical[played]] >= _SOUND_PROBABILITY:
             return []
-        likeliest = np.argsort(-chances, kind="stable")[:_MOST_RIVALS].tolist()
-        least = min(_LEAST_CHANCE, chances.max())
-        return [move for move in likeliest if chances[move] >= least and move != twins[played]]
+        likeliest = np.argsort(-probabilities, kind="stable")[:_MAX_ALTERNATIVES].tolist()
+        threshold = min(_MIN_ALTERNATIVE_PROBABILITY, probabilities.max())
+        return [
+            move
+            for move in likeliest
+            if probabilities[move] >= threshold and move != canonical[played]
+        ]
 
-    def _worth(self, worlds: Records, moves: list[int], rollouts: int, rounds: int) -> Doubles:
-        """The side's chance to win, for each rollout and move."""
-        expert, luck = self._expert, self._generator.integers(MAX_SEED, size=rollouts)
-        starts = worlds[self._generator.choice(len(worlds), rollouts, replace=False)]
-        chances = roll_out(starts, luck, np.array(moves), expert, expert, expert, rounds)
+    def _rollout_values(
+        self, worlds: Records, moves: list[int], rollouts: int, rounds: int
+    ) -> Doubles:
+        """Return the side's chance to win after each move, with shape (rollouts, moves)."""
+        expert = self._expert
+        seeds = self._rng.integers(MAX_SEED, size=rollouts)
+        starts = worlds[self._rng.choice(len(worlds), rollouts, replace=False)]
+        chances = roll_out(starts, seeds, np.array(moves), expert, expert, expert, rounds)
         return chances[:, :, expert.rules.sides[self._seat]]
 
 
 def _winning_move(game: Game, played: int) -> int | None:
-    """A mutant that wins at once, if the played move does not. No hidden card bears on that."""
+    """Return an action that makes the winning mutant, if there is one and `played` is not.
+
+    No hidden card bears on that.
+    """
 
     def wins(action: int) -> bool:
         after = game.clone()

@@ -1,4 +1,4 @@
-"""The review's machine code is compiled on first use, which is best done during the game."""
+"""Compile the review's Numba code during the game, so that the review starts at once."""
 
 import contextlib
 import subprocess
@@ -12,11 +12,11 @@ from mutant_experiments.ui.reviews.review import Review
 
 
 @contextlib.contextmanager
-def warming_up() -> Iterator[None]:
-    """Fills the cache from another process, since a thread would hold the table up."""
-    quiet = subprocess.DEVNULL
+def precompile_review() -> Iterator[None]:
+    """Fill Numba's cache in another process, since a thread would hold the table up."""
+    devnull = subprocess.DEVNULL
     command = [sys.executable, "-m", __name__]
-    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as process:
+    with subprocess.Popen(command, stdin=devnull, stdout=devnull, stderr=devnull) as process:
         try:
             yield
         finally:
@@ -25,4 +25,4 @@ def warming_up() -> Iterator[None]:
 
 if __name__ == "__main__":
     names = ["random", "random"]
-    list(Review(Replay(play_game(names, Rules(max_rounds=2)), 0, names), 0).work())
+    list(Review(Replay(play_game(names, Rules(max_rounds=2)), 0, names), 0).run())

@@ -1,1 +1,1 @@
-"""A person at the table, behind `mutant play`."""
+"""The table at which a person plays against agents, behind `mutant play`."""

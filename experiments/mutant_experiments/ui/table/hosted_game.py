@@ -1,4 +1,4 @@
-"""One game with a person in it. Whatever leaves here is what that person's seat may know."""
+"""One game between a person and agents. It gives out only what the person's seat may know."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,10 +18,26 @@ from mutant_experiments.runs.saved_games import PERSON, Replay
 from mutant_experiments.ui.table.narrators import narrator_class
 
 # How often a slow agent or a Player is asked for a hint.
-_FEW_SAMPLES = 10
+_SLOW_HINT_SAMPLES = 10
 
 
 class HostedGame:
+    """A game in which agents move by themselves until the person has a choice.
+
+    Args:
+        rules: The game's rules.
+        seat: The person's seat.
+        others: One agent for all other seats, or one for each.
+        adviser: The agent that gives hints.
+        deal: The number that fixes the cards.
+
+    Attributes:
+        names: The name in each seat.
+        adviser: The name of the agent that gives hints.
+        narrator: Describes the game to the person.
+        failure: Which agent failed, if one did. The game then stays as it is.
+    """
+
     def __init__(
         self,
         rules: GameRules,
@@ -30,81 +46,89 @@ class HostedGame:
         adviser: AgentSpec,
         deal: int,
     ) -> None:
-        """`others` is one agent for all other seats, or one for each."""
-        self.rules, self.seat = rules, check_integer("seat", seat, 0, rules.players - 1)
+        self.rules = rules
+        self.seat = check_integer("seat", seat, 0, rules.players - 1)
         if len(others) not in (1, rules.players - 1):
             players = f"players={len(others) + 1}"
-            more = advice(command=f"add --set {players}", python=f"give rules with {players}")
+            fix = advice(command=f"add --set {players}", python=f"give rules with {players}")
             raise InputError(
                 f"name one agent, or one for each of the {rules.players - 1} other seats; "
-                f"for more seats, {more}"
+                f"for more seats, {fix}"
             )
         seats = [other for other in range(rules.players) if other != seat]
-        seated = {other: others[n % len(others)] for n, other in enumerate(seats)}
-        self.names = [seated[n].name if n in seated else PERSON for n in range(rules.players)]
+        agents_by_seat = {other: others[n % len(others)] for n, other in enumerate(seats)}
+        self.names = [
+            agents_by_seat[n].name if n in agents_by_seat else PERSON for n in range(rules.players)
+        ]
         self.adviser = adviser.name
-        self._agents = {other: entrant.make(other) for other, entrant in seated.items()}
-        self._adviser, self._slow = adviser.make(0), baselines.uses_search(adviser.source)
-        self._deal, self._game = deal, new_game(rules, deal)
+        self._agents = {other: entrant.make(other) for other, entrant in agents_by_seat.items()}
+        self._adviser = adviser.make(0)
+        self._adviser_searches = baselines.uses_search(adviser.source)
+        self._deal = deal
+        self._game = new_game(rules, deal)
         self.narrator = narrator_class(rules)(self._game, seat)
-        # Which agent failed, if one did. The game then stays as it is.
         self.failure: str | None = None
-        self._sitting = GameSession(rules, self._game, deal)
+        self._session = GameSession(rules, self._game, deal)
         self._play_others()
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return self._game.over
 
     @property
     def moves(self) -> int:
+        """How many moves all seats have made."""
         return self._game.decisions
 
     def state(self, since: int = 0) -> dict[str, Any]:
-        """The table now, and the scenes after the first `since` moves."""
+        """Return the person's view of the game, with the scenes after the first `since` moves."""
         state = self.narrator.state(max(since, 0))
         return state | {"moves": self.moves, "position": self._game.position(self.seat)}
 
     def text(self) -> str:
+        """Render the whole game as text, from the person's seat."""
         return self._game.render(self.seat)
 
     def play(self, move: str) -> None:
-        """The person's move, and all that follow until the person has a choice again."""
+        """Make the person's move, and all that follow until the person has a choice again."""
         self._check_turn()
         self._play(move)
         self._play_others()
 
     def hint(self) -> dict[str, float]:
-        """The adviser's chance of each move in the person's place, the likeliest first."""
+        """Return the adviser's probability of each legal move, the likeliest first."""
         self._check_turn()
         legal = np.flatnonzero(self._game.action_mask()).tolist()
         try:
-            chances = self._advice()
-            if not chances[legal].sum() > 0.999:
+            probabilities = self._adviser_probabilities()
+            if not probabilities[legal].sum() > 0.999:
                 raise ValueError("it advised an illegal move")
         except (Exception, SystemExit) as error:
             raise InputError(f"no hint from '{self.adviser}': {describe_error(error)}") from error
-        moves = zip(self._game.legal_moves(), chances[legal].tolist(), strict=True)
-        return dict(sorted(moves, key=lambda each: -each[1]))
+        moves = zip(self._game.legal_moves(), probabilities[legal].tolist(), strict=True)
+        return dict(sorted(moves, key=lambda item: -item[1]))
 
     def replay(self) -> Replay:
+        """Return the finished game as a `Replay`, or raise `InputError` before its end."""
         if not self.over:
             raise InputError("a replay shows every card, so it waits for the end of the game")
         return Replay(self._game, self._deal, self.names)
 
-    def _advice(self) -> Any:
+    def _adviser_probabilities(self) -> Any:
+        """Return the adviser's probability of every action, sampled if it gives none."""
         game, agent = self._game, self._adviser
-        seen = game.observe(self.seat)[None], game.action_mask()[None]
+        observations, masks = game.observe(self.seat)[None], game.action_mask()[None]
         if hasattr(agent, "probabilities"):
-            return agent.probabilities(*seen)[0]
+            return agent.probabilities(observations, masks)[0]
         if isinstance(agent, PlayerAgent | RecurrentAgent):
-            # Each sample is a newcomer to the game: the adviser has not played the moves so far.
-            sittings = [GameSession(self.rules, game, deal) for deal in range(_FEW_SAMPLES)]
-            actions = np.array([sitting.ask(agent) for sitting in sittings])
+            # Each sample starts with a blank memory, since the adviser has not played so far.
+            sessions = [GameSession(self.rules, game, deal) for deal in range(_SLOW_HINT_SAMPLES)]
+            actions = np.array([session.ask(agent) for session in sessions])
         else:
-            count = _FEW_SAMPLES if self._slow else self.narrator.samples
+            count = _SLOW_HINT_SAMPLES if self._adviser_searches else self.narrator.samples
             actions = agent.act(
-                seen[0].repeat(count, 0), seen[1].repeat(count, 0), np.arange(count)
+                observations.repeat(count, 0), masks.repeat(count, 0), np.arange(count)
             )
         return np.bincount(actions, minlength=self.rules.action_count) / len(actions)
 
@@ -125,7 +149,7 @@ class HostedGame:
                 return
             else:
                 try:
-                    self._play(self._sitting.ask(self._agents[seat]))
+                    self._play(self._session.ask(self._agents[seat]))
                 except (Exception, SystemExit) as error:
                     # The cause may name that seat's cards, so it stays out of the message.
                     self.failure = f"the agent '{self.names[seat]}' failed"
@@ -133,4 +157,4 @@ class HostedGame:
 
 
 class AgentFailedError(InputError):
-    """Its `__cause__` says how."""
+    """An agent raised an error or made an illegal move. Its `__cause__` is that error."""

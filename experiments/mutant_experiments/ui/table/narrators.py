@@ -1,4 +1,4 @@
-"""What the table must know of a game beyond the protocol: how to put it into words."""
+"""Narrators, which put a game into words for the table, and the one of each game."""
 
 from typing import Any, ClassVar, Protocol
 
@@ -9,13 +9,13 @@ from mutant_experiments.ui.table.wasteland.narrator import WastelandNarrator
 
 
 class Narrator(Protocol):
-    """It tells one game to one seat, and says only what that seat may know."""
+    """Describes one game to one seat, and says only what that seat may know."""
 
     # The template of the page.
     page: ClassVar[str]
     # The agents that may give hints. The first that can play does.
     advisers: ClassVar[tuple[str, ...]]
-    # How often an agent without probabilities is asked for a hint.
+    # How many actions are sampled for a hint from an agent without probabilities.
     samples: ClassVar[int]
     # What a player in the terminal must know besides the rules.
     legend: ClassVar[str]
@@ -23,26 +23,28 @@ class Narrator(Protocol):
     def __init__(self, game: Any, seat: int) -> None: ...
 
     def rules_card(self) -> dict[str, str]:
-        """The rules in brief, by heading."""
+        """Return the rules in brief, by heading."""
 
     def facts(self) -> dict[str, Any]:
-        """What the page needs, and stays the same all game."""
+        """Return the data that the page needs and that stays the same all game."""
 
     def note_move(self) -> None:
-        """Called after each move."""
+        """Record the move that was just made. It is called after every move."""
 
     def state(self, since: int) -> dict[str, Any]:
-        """The `prompt`, the `choices`, and the `scenes` after the first `since` moves.
+        """Return the `prompt`, the `choices`, and the `scenes` after the first `since` moves.
 
-        A choice has its `move` and a `label`, and perhaps a `menu` and a `key`. A scene is as
-        `mutants.telling.scenes` gives it.
+        A choice has its `move` and a `label`, and perhaps a `menu` and a `key`. A scene has the
+        form that the card game's `narrate_game` gives it.
         """
 
     def text(self) -> str:
-        """The table, for the terminal."""
+        """Render the game for the terminal."""
 
 
 class CardNarrator:
+    """The `Narrator` of Making Mutants."""
+
     page: ClassVar[str] = "cards/play.html"
     advisers: ClassVar[tuple[str, ...]] = ("expert",)
     samples: ClassVar[int] = 400
@@ -54,9 +56,11 @@ class CardNarrator:
         self._game, self._seat = game, seat
 
     def rules_card(self) -> dict[str, str]:
+        """Return the rules in brief, by heading."""
         return descriptions.rules_card(self._game.rules)
 
     def facts(self) -> dict[str, Any]:
+        """Return the goals, the walls of a vat, and which card beats which."""
         rules = self._game.rules
         return {
             "goals": rules.goals,
@@ -65,29 +69,33 @@ class CardNarrator:
         }
 
     def note_move(self) -> None:
-        """The game's log has every position already."""
+        """Do nothing, because the game's log already has every position."""
 
     def state(self, since: int) -> dict[str, Any]:
-        game, seat, seen = self._game, self._seat, self._game.position(self._seat)
+        """Return the prompt, the seat's choices, and the scenes after `since` moves."""
+        game, seat = self._game, self._seat
+        position = game.position(seat)
         moves = game.legal_moves() if game.to_act == seat else []
         return {
-            "prompt": descriptions.prompt(game.rules, seen, seat),
-            "choices": [descriptions.describe_move(move, seen, seat) for move in moves],
+            "prompt": descriptions.prompt(game.rules, position, seat),
+            "choices": [descriptions.describe_move(move, position, seat) for move in moves],
             "scenes": list(descriptions.narrate_game(game, seat, since)),
         }
 
     def text(self) -> str:
+        """Render the game for the terminal."""
         return self._game.render(self._seat)
 
 
 def table_facts(narrator: Narrator, rules: Any, agents: list[str]) -> dict[str, Any]:
-    teams = getattr(rules, "teams", None) is not None
-    card = list(narrator.rules_card().items())
+    """Return what the page needs once a game: the seats, the rules and the narrator's facts."""
+    has_teams = getattr(rules, "teams", None) is not None
+    rules_card = list(narrator.rules_card().items())
     return {
         "agents": agents,
         "sides": rules.sides,
-        "teams": teams,
-        "rules": card,
+        "teams": has_teams,
+        "rules": rules_card,
     } | narrator.facts()
 
 

@@ -1,4 +1,4 @@
-"""The pages that draw a table: the one to play at, and a replay of the card game."""
+"""Render the HTML pages that draw a table: the one to play at, and the card game's replay."""
 
 import functools
 from collections.abc import Mapping
@@ -19,17 +19,21 @@ STATIC = Path(__file__).parent / "static"
 
 
 def play_page(narrator: Narrator) -> str:
+    """Render the page at which the narrator's game is played."""
     return _templates().get_template(narrator.page).render(served=True)
 
 
 def replay_file(replay: Replay, seat: int | None, reviews: Mapping[int, Any]) -> str:
-    """With its style, scripts and data inside it. Without a seat, it has every seat's view."""
+    """Render a replay as one file with its style, scripts, data and reviews inside it.
+
+    Without a seat, it has every seat's view and the open one.
+    """
     data = _replay_data(replay, seat) | {"reviews": reviews, "hosted": None}
     return _templates().get_template("cards/replay.html").render(served=False, data=data)
 
 
 def replay_page(replay: Replay, game: int, seat: int) -> str:
-    """For the server, which makes the reviews when the page asks for them."""
+    """Render a replay for the server, which computes reviews when the page asks for them."""
     data = _replay_data(replay, None) | {"reviews": {}, "hosted": {"game": game, "seat": seat}}
     return _templates().get_template("cards/replay.html").render(served=True, data=data)
 
@@ -37,10 +41,10 @@ def replay_page(replay: Replay, game: int, seat: int) -> str:
 def _replay_data(replay: Replay, seat: int | None) -> dict[str, Any]:
     game, moves = replay.game, replay.moves
     assert isinstance(game, Game)
-    readers = [None, *range(game.rules.players)] if seat is None else [seat]
+    viewers = [None, *range(game.rules.players)] if seat is None else [seat]
     views = [
-        {"seat": each, "scenes": replay_scenes(Game(game.rules, replay.deal), moves, each)}
-        for each in readers
+        {"seat": viewer, "scenes": replay_scenes(Game(game.rules, replay.deal), moves, viewer)}
+        for viewer in viewers
     ]
     table = table_facts(CardNarrator(game, 0), game.rules, list(replay.agents))
     return {"table": table, "views": views}

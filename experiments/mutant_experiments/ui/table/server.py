@@ -33,37 +33,39 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_LONGEST_BODY = 65_536
-# One request works on a review for so long, and then reports its progress.
+_MAX_BODY_BYTES = 65_536
+# One request works on a review for this long, and then reports its progress.
 _REVIEW_SECONDS = 0.2
 
 
-class _Move(Model):
+class _MoveRequest(Model):
     move: Annotated[str, Field(max_length=40)]
     # The game and the number of moves that the page had seen.
     game: int
     moves: int
 
 
-class _Seating(Model):
+class _SeatingRequest(Model):
     players: int
     teams: list[int] | None
 
 
-class _NewGame(_Seating):
+class _NewGameRequest(_SeatingRequest):
     seat: int
     agents: Annotated[list[str], Field(min_length=1, max_length=16)]
 
 
-class _StaleError(InputError):
+class _StalePageError(InputError):
     """A page asks about a game, or a point of it, that has gone by."""
 
 
 def make_app(host: Host, port: int) -> FastAPI:
+    """Create the table's web app, which answers only requests for `port` on loopback."""
     # FastAPI's own documentation pages would load scripts from elsewhere.
-    app, lock = FastAPI(openapi_url=None), threading.Lock()
+    app = FastAPI(openapi_url=None)
+    lock = threading.Lock()
     app.mount("/static", StaticFiles(directory=STATIC))
-    # Of the current game, by seat.
+    # The reviews of the current game, by seat.
     reviews: dict[int, Review] = {}
 
     def state(since: int = 0) -> dict[str, Any]:
@@ -79,28 +81,32 @@ def make_app(host: Host, port: int) -> FastAPI:
 
     def check_fresh(game: int | None, moves: int | None = None) -> None:
         if game not in (None, host.games):
-            raise _StaleError("a new game has been dealt in another tab")
+            raise _StalePageError("a new game has been dealt in another tab")
         if moves not in (None, host.current.moves):
-            raise _StaleError("the game has moved on in another tab")
+            raise _StalePageError("the game has moved on in another tab")
 
     @app.middleware("http")
-    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        if reason := _refusal(request, port):
+    async def guard(
+        request: Request, call_next: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        if reason := _refusal_reason(request, port):
             return JSONResponse({"error": reason}, 403)
-        response = await answer(request)
+        response = await call_next(request)
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response
 
     @app.exception_handler(InputError)
-    def explain(request: Request, error: InputError) -> Response:
+    def handle_input_error(request: Request, error: InputError) -> Response:
         if isinstance(error, AgentFailedError):
             traceback.print_exception(error.__cause__, file=sys.stderr)
             return JSONResponse({"error": f"{error}; the terminal says how"}, 400)
-        return JSONResponse({"error": str(error)}, 409 if isinstance(error, _StaleError) else 400)
+        return JSONResponse(
+            {"error": str(error)}, 409 if isinstance(error, _StalePageError) else 400
+        )
 
     @app.exception_handler(RequestValidationError)
-    def explain_body(request: Request, error: RequestValidationError) -> Response:
+    def handle_invalid_body(request: Request, error: RequestValidationError) -> Response:
         # FastAPI's own answer repeats all that was sent.
         return JSONResponse({"error": format_validation_errors(error.errors())}, 422)
 
@@ -109,7 +115,7 @@ def make_app(host: Host, port: int) -> FastAPI:
         return HTMLResponse(play_page(host.current.narrator))
 
     @app.get("/replay")
-    def watch() -> Response:
+    def watch_replay() -> Response:
         with lock:
             game = host.current
             if not game.over:
@@ -121,12 +127,12 @@ def make_app(host: Host, port: int) -> FastAPI:
             return HTMLResponse(slides_page(game.replay(), None), headers=policy)
 
     @app.get("/api/state")
-    def read() -> dict[str, Any]:
+    def read_state() -> dict[str, Any]:
         with lock:
             return state()
 
     @app.post("/api/move")
-    def move(body: _Move) -> Any:
+    def move(body: _MoveRequest) -> Any:
         with lock:
             check_fresh(body.game, body.moves)
             host.current.play(body.move)
@@ -139,12 +145,12 @@ def make_app(host: Host, port: int) -> FastAPI:
             return host.current.hint()
 
     @app.post("/api/opponents")
-    def opponents(body: _Seating) -> list[str]:
+    def opponents(body: _SeatingRequest) -> list[str]:
         with lock:
             return host.opponents(host.rules_with(body.players, body.teams))
 
     @app.post("/api/new")
-    def new_game(body: _NewGame) -> dict[str, Any]:
+    def new_game(body: _NewGameRequest) -> dict[str, Any]:
         with lock:
             host.new_game(body.players, body.teams, body.seat, body.agents)
             reviews.clear()
@@ -162,36 +168,43 @@ def make_app(host: Host, port: int) -> FastAPI:
             check_fresh(game)
             if seat not in reviews:
                 reviews[seat] = Review(host.current.replay(), seat)
-            stop = time.monotonic() + _REVIEW_SECONDS
-            for done in reviews[seat].work():
-                if time.monotonic() > stop:
+            deadline = time.monotonic() + _REVIEW_SECONDS
+            for done in reviews[seat].run():
+                if time.monotonic() > deadline:
                     return {"done": done, "review": None}
             return {"done": 1, "review": reviews[seat].to_dict()}
 
     return app
 
 
-def _refusal(request: Request, port: int) -> str | None:
-    """Any web page can send requests to loopback, also under a name of its own."""
+def _refusal_reason(request: Request, port: int) -> str | None:
+    """Return why a request is refused, or None.
+
+    Any web page can send requests to loopback, also under a host name of its own (DNS rebinding).
+    """
     headers = request.headers
-    own = [f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")]
-    if headers.get("host") not in own:
-        return f"this table answers only at http://{own[0]}"
+    allowed_hosts = [f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")]
+    if headers.get("host") not in allowed_hosts:
+        return f"this table answers only at http://{allowed_hosts[0]}"
     origin = f"http://{headers['host']}"
-    elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+    is_cross_site = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
     # A link from elsewhere, such as a notebook, may open the page, but nothing else.
-    if headers.get("origin", origin) != origin or (elsewhere and request.url.path != "/"):
+    if headers.get("origin", origin) != origin or (is_cross_site and request.url.path != "/"):
         return "requests from other origins are refused"
     if request.method == "POST":
         length = headers.get("content-length", "")
         is_json = headers.get("content-type", "").startswith("application/json")
-        if not (is_json and length.isdecimal() and int(length) <= _LONGEST_BODY):
+        if not (is_json and length.isdecimal() and int(length) <= _MAX_BODY_BYTES):
             return "send a small JSON object"
     return None
 
 
 class Server:
-    """It works in a thread, so that a notebook's own event loop is left alone."""
+    """Serves the table from a thread, so that a notebook's own event loop is left alone.
+
+    Attributes:
+        address: The table's URL.
+    """
 
     def __init__(self, host: Host, port: int = 0) -> None:
         try:
@@ -207,9 +220,11 @@ class Server:
         self._thread.start()
 
     def wait(self) -> None:
+        """Block until the server stops."""
         while self._thread.is_alive():
             self._thread.join(0.2)  # Windows cannot interrupt a wait without a limit.
 
     def close(self) -> None:
+        """Stop the server, and wait for its thread to end."""
         self._server.should_exit = True
         self._thread.join()

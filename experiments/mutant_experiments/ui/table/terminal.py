@@ -1,4 +1,4 @@
-"""The same game with `print` and `input`, which work in a terminal and in a notebook cell."""
+"""Play a game with `print` and `input`, which work in a terminal and in a notebook cell."""
 
 import re
 import textwrap
@@ -16,51 +16,54 @@ _STEP = re.compile(r"([0-9]{0,2}) ?([nesw]) ?+")
 
 
 def play_in_terminal(game: HostedGame) -> None:
-    others = [f"seat {n} is {name}" for n, name in enumerate(game.names) if n != game.seat]
-    _say(f"You have seat {game.seat}; {', '.join(others)}.\n")
+    """Play until the game is over or the person quits. A finished card game is reviewed."""
+    others = [
+        f"seat {number} is {name}" for number, name in enumerate(game.names) if number != game.seat
+    ]
+    _print_lines(f"You have seat {game.seat}; {', '.join(others)}.\n")
     _print_rules(game)
-    seen = 0
+    moves_seen = 0
     while True:
-        state = game.state(seen)
-        seen = state["moves"]
-        _say("", *_log(state["scenes"]), "", game.narrator.text())
+        state = game.state(moves_seen)
+        moves_seen = state["moves"]
+        _print_lines("", *_log_lines(state["scenes"]), "", game.narrator.text())
         if game.over:
             if isinstance(game.rules, Rules):
                 _print_review(review_seats(game.replay(), [game.seat])[game.seat])
             return
-        _say(f"\n{textwrap.fill(state['prompt'], 80)}")
+        _print_lines(f"\n{textwrap.fill(state['prompt'], 80)}")
         _print_choices(state["choices"], None)
-        if not _ask(game, state["choices"]):
+        if not _prompt_for_move(game, state["choices"]):
             return
 
 
-def _say(*lines: str) -> None:
+def _print_lines(*lines: str) -> None:
     """Print lines that may hold the names of agents or heroes."""
     print(printable("\n".join(lines)))
 
 
-def _log(scenes: list[dict[str, Any]]) -> list[str]:
-    """A line for each turn, as it stands after that turn's last scene."""
+def _log_lines(scenes: list[dict[str, Any]]) -> list[str]:
+    """Return a line for each turn, as it stands after that turn's last scene."""
     lines = {scene["turn"]: f"{scene['done']} {scene['passed']}".strip() for scene in scenes}
     return [textwrap.fill(line, 80, subsequent_indent="  ") for line in lines.values() if line]
 
 
 def _print_review(review: dict[str, Any]) -> None:
-    _say(f"\n{review['verdict']}")
+    _print_lines(f"\n{review['verdict']}")
     for heading, notes in (("Mistake", review["mistakes"]), ("Bad luck", review["setbacks"])):
         for note in notes:
             line = f"{heading} in round {note['round']}, {note['points']} points. {note['text']}"
-            _say(textwrap.fill(line, 80, subsequent_indent="  "))
+            _print_lines(textwrap.fill(line, 80, subsequent_indent="  "))
 
 
 def _print_choices(choices: list[dict[str, Any]], menu: str | None) -> None:
-    """Those of one menu, or those of none. A choice has the same number either way."""
+    """Print the choices in a menu, or for None those in no menu, numbered alike either way."""
     for number, choice in enumerate(choices, start=1):
         if choice.get("menu") == menu:
             line = f"{choice.get('key', number):>3}  {choice['label']}"
-            _say(textwrap.fill(line, 80, subsequent_indent=" " * 5))
+            _print_lines(textwrap.fill(line, 80, subsequent_indent=" " * 5))
     if menu is None and (menus := _menus(choices)):
-        _say(f"For more moves, type {' or '.join(menus)}.")
+        _print_lines(f"For more moves, type {' or '.join(menus)}.")
 
 
 def _menus(choices: list[dict[str, Any]]) -> list[str]:
@@ -68,34 +71,35 @@ def _menus(choices: list[dict[str, Any]]) -> list[str]:
 
 
 def _walk(game: HostedGame, answer: str) -> None:
-    """Steps such as "2ne", until one cannot be made or something happens."""
+    """Take steps such as "2ne", until one cannot be made or something happens."""
     start = game.moves
     keys = "".join(key * int(count or 1) for count, key in _STEP.findall(answer))
     for taken, key in enumerate(keys):
         state = game.state(start)
-        step = next((each for each in state["choices"] if each.get("key") == key), None)
+        step = next((choice for choice in state["choices"] if choice.get("key") == key), None)
         # With more moves than steps, a turn has ended by itself, and another figure acts.
-        calm = game.moves == start + taken and all(scene["quiet"] for scene in state["scenes"])
-        if not (step and calm):
+        uneventful = game.moves == start + taken and all(
+            scene["quiet"] for scene in state["scenes"]
+        )
+        if not (step and uneventful):
             break
         if step.get("deadly") and len(keys) > 1:
-            _say(f"The next step would kill you. To take it, type {key} alone.")
+            _print_lines(f"The next step would kill you. To take it, type {key} alone.")
             return
         game.play(step["move"])
     if game.moves == start:
         raise InputError("no step")
 
 
-def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
-    """Whether a move was made; else the person has left."""
+def _prompt_for_move(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
+    """Read commands until a move is made, and return False if the person quits instead."""
     numbered = {str(number): choice["move"] for number, choice in enumerate(choices, start=1)}
     while True:
         try:
-            answer = (
-                re.sub(r"\x1b\[[A-D]", lambda key: _ARROWS[key[0]], input("> ")).strip().lower()
-            )
+            line = re.sub(r"\x1b\[[A-D]", lambda key: _ARROWS[key[0]], input("> "))
         except EOFError:
             return False
+        answer = line.strip().lower()
         if answer in ("quit", "q", "exit"):
             return False
         if answer == "rules":
@@ -103,7 +107,7 @@ def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
         elif answer == "hint":
             _print_hint(game, choices)
         elif answer == "map":
-            _say(game.text())
+            _print_lines(game.text())
         elif answer in _menus(choices):
             _print_choices(choices, answer)
         else:
@@ -115,25 +119,29 @@ def _ask(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
             except AgentFailedError:
                 raise
             except InputError:
-                _say(f"That is not one of the choices. {_HELP}")
+                _print_lines(f"That is not one of the choices. {_HELP}")
             else:
                 return True
 
 
 def _print_hint(game: HostedGame, choices: list[dict[str, Any]]) -> None:
     labels = {
-        each["move"]: f"{each.get('key', n)}  {each['label']}"
-        for n, each in enumerate(choices, start=1)
+        choice["move"]: f"{choice.get('key', number)}  {choice['label']}"
+        for number, choice in enumerate(choices, start=1)
     }
     try:
-        likely = [f"{p:>5.0%}  {labels[move]}" for move, p in game.hint().items() if p >= 0.005]
+        likely = [
+            f"{chance:>5.0%}  {labels[move]}"
+            for move, chance in game.hint().items()
+            if chance >= 0.005
+        ]
     except InputError as error:
-        _say(str(error))
+        _print_lines(str(error))
     else:
-        _say(f"{game.adviser} would play:", *likely)
+        _print_lines(f"{game.adviser} would play:", *likely)
 
 
 def _print_rules(game: HostedGame) -> None:
     for heading, text in game.narrator.rules_card().items():
-        _say(textwrap.fill(f"{heading:<7}{text}", 80, subsequent_indent=" " * 7))
-    _say(f"\n{textwrap.fill(game.narrator.legend, 90)}\n{_HELP}")
+        _print_lines(textwrap.fill(f"{heading:<7}{text}", 80, subsequent_indent=" " * 7))
+    _print_lines(f"\n{textwrap.fill(game.narrator.legend, 90)}\n{_HELP}")

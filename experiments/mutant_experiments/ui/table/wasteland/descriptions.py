@@ -1,4 +1,4 @@
-"""What the sites, items, quests and skills are good for."""
+"""Describe what Wasteland's sites, items, quests and skills are good for."""
 
 from mutant_env.wasteland.content import Effect, Item, MobCard
 from mutant_env.wasteland.mechanics.combat import ATTACK_AP, attack_damage, hit_threshold
@@ -18,7 +18,7 @@ SKILL_USES = {
     "sneak": "passing mobs unseen",
     "steal": "loot, and chips",
 }
-_DEEDS = {
+_QUEST_TASKS = {
     "kill": "Kill a mob",
     "cache": "Open a cache",
     "lock": "Pick a lock",
@@ -30,7 +30,7 @@ _BOOSTS = {"ap": "AP", "checks": "on checks"}
 
 
 def site_uses(rules: Rules) -> dict[str, str]:
-    """Each is an order, and so also the label of the move."""
+    """Return what each site does, phrased as a command so that it can label the move."""
     join = f"from level {rules.joining_level}"
     return {
         "cache": "Open the cache, for loot",
@@ -52,34 +52,42 @@ def site_uses(rules: Rules) -> dict[str, str]:
 
 
 def skill_use(skill: str) -> str:
+    """Say what a skill is good for."""
     return SKILL_USES.get(skill, "hits and damage")
 
 
 def quest_text(quest: Quest, rules: Rules) -> str:
+    """Describe a quest's task and its reward."""
     if quest == GIZMOS_QUEST:
         return "Kill or convince the Master, then see Gizmo"
-    times = f", {quest.deeds_left} times" * (quest.deeds_left > 1)
+    times = f", {quest.deeds_left} times" if quest.deeds_left > 1 else ""
     whose = "only you can do it" if quest.deeds_left else "anyone may do it first"
     xp, caps = rules.reward(bound=quest.deeds_left > 0)
-    return f"{_DEEDS[quest.deed]}{times} ({xp} XP, {caps} caps, {quest.karma:+} karma; {whose})"
+    return (
+        f"{_QUEST_TASKS[quest.deed]}{times} ({xp} XP, {caps} caps, {quest.karma:+} karma; {whose})"
+    )
 
 
 def mob_text(card: MobCard) -> str:
-    return f"{card.damage} damage, {chance(card.hits)} to hit, range {card.range}, {card.xp} XP"
+    """Describe a mob's attack, and the XP for killing it."""
+    return (
+        f"{card.damage} damage, {chance_text(card.hits)} to hit, range {card.range}, {card.xp} XP"
+    )
 
 
 def item_text(item: Item, hero: Hero) -> str:
-    """In this hero's hands."""
-    facts = [f"{name} {by:+}" for name, by in (*item.raises.items(), *item.helps.items())]
+    """Describe what an item would do for this hero."""
+    facts = [f"{name} {amount:+}" for name, amount in (*item.raises.items(), *item.helps.items())]
     if item.kind == "weapon":
         skill = hero.skills[item.skill]
         facts += [
             f"{attack_damage(item.damage, skill)} damage",
-            f"{chance(hit_threshold(skill, hero.perception))} to hit",
+            f"{chance_text(hit_threshold(skill, hero.perception))} to hit",
             f"range {item.range}",
             f"{ATTACK_AP[item.skill]} AP",
         ]
-        facts += ["one use"] * (item.skill == "explosives")
+        if item.skill == "explosives":
+            facts.append("one use")
         if item.strength > (strength := hero.special["strength"]):
             facts.insert(0, f"too heavy for you (needs strength {item.strength}, not {strength})")
     elif item.kind == "mine":
@@ -87,23 +95,34 @@ def item_text(item: Item, hero: Hero) -> str:
     elif item.kind == "armour":
         facts.insert(0, f"{item.points} armour")
     elif item.effects:
-        facts += [_effect(item.effects[0]) if len(item.effects) == 1 else "a die picks the effect"]
-        facts += ["may addict"] * (item.kind == "drug")
-    return ", ".join(facts + [f"weighs {item.weight}"] * (item.weight > 0))
+        facts += [
+            _effect_text(item.effects[0]) if len(item.effects) == 1 else "a die picks the effect"
+        ]
+        if item.kind == "drug":
+            facts.append("may addict")
+    if item.weight > 0:
+        facts.append(f"weighs {item.weight}")
+    return ", ".join(facts)
 
 
-def story_text(thing: str) -> str:
+def story_text(story_item: str) -> str:
+    """Name a story item: a key, the broken chip or a water chip."""
     key = f"a key ({KEYS_FOR_A_CHIP} make a chip)"
-    return {"key": key, "broken_chip": "the broken chip"}.get(thing, "a water chip")
+    return {"key": key, "broken_chip": "the broken chip"}.get(story_item, "a water chip")
 
 
-def chance(odds: int, sides: int = 10) -> str:
-    return f"{max(odds, 0) / sides:.0%}"
+def chance_text(threshold: int, sides: int = 10) -> str:
+    """Write as a percentage the chance that a die shows at most `threshold`."""
+    return f"{max(threshold, 0) / sides:.0%}"
 
 
-def _effect(effect: Effect) -> str:
-    facts = [f"{by:+} {name}" for name, by in (("HP", effect.hp), ("rads", effect.rads)) if by]
-    for name, by in effect.boosts.items():
-        boost = "no rads" if name == "rad_proof" else f"{by:+} {_BOOSTS.get(name, name)}"
+def _effect_text(effect: Effect) -> str:
+    facts = [
+        f"{amount:+} {name}"
+        for name, amount in (("HP", effect.hp), ("rads", effect.rads))
+        if amount
+    ]
+    for name, amount in effect.boosts.items():
+        boost = "no rads" if name == "rad_proof" else f"{amount:+} {_BOOSTS.get(name, name)}"
         facts.append(f"{boost} for {BOOST_TURNS} turns")
     return ", ".join(facts)

@@ -1,4 +1,4 @@
-"""The rules in brief."""
+"""Wasteland's rules in brief, for a person at the table."""
 
 from mutant_env.wasteland.derived_stats import WINNING_XP
 from mutant_env.wasteland.rules import Rules
@@ -7,7 +7,7 @@ from mutant_env.wasteland.state.decks import KEYS_FOR_A_CHIP
 
 
 def rules_card(rules: Rules) -> dict[str, str]:
-    """By heading, for these very rules."""
+    """Return a short paragraph on each topic by its heading, with the numbers of these rules."""
     helpers = "Talk to a mob" if rules.printed.mobs_join else "Persuade a town's recruit"
     return {
         "Goal": f"Be the first to bring a water chip home to Vault 13, or to reach {WINNING_XP} "

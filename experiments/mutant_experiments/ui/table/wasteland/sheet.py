@@ -1,4 +1,4 @@
-"""The person's own sheet, and for the terminal also the figures around them."""
+"""The person's character sheet, and for the terminal also the figures nearby."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from mutant_env.wasteland.position import Position
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.state.decks import display_name
 from mutant_env.wasteland.state.figures import TOKEN, Hero
-from mutant_experiments.ui.table.wasteland.choices import way
+from mutant_experiments.ui.table.wasteland.choices import offset_text
 from mutant_experiments.ui.table.wasteland.descriptions import (
     item_text,
     mob_text,
@@ -19,21 +19,23 @@ from mutant_experiments.ui.table.wasteland.descriptions import (
 )
 
 # How far off a mob is still listed in the terminal.
-_NEAR = 8
+_LISTING_RADIUS = 8
 
 
-def own_sheet(hero: Hero, rules: Rules) -> dict[str, Any]:
-    """What the position has only as names or not at all."""
+def hero_sheet(hero: Hero, rules: Rules) -> dict[str, Any]:
+    """Describe the hero's items, quest and limits, which a position only names or omits."""
     pack = []
     for name, copies in hero.pack.items():
-        state = ["in use"] * (name in (hero.wielding, hero.wearing))
+        labels = [f"{display_name(name)} ×{copies}" if copies > 1 else display_name(name)]
+        if name in (hero.wielding, hero.wearing):
+            labels.append("in use")
         if hero.items[name].kind == "weapon" and name in hero.wear:
-            state.append(f"{rules.weapon_wear - hero.wear[name]} attacks left")
-        title = ", ".join([display_name(name) + f" ×{copies}" * (copies > 1), *state])
+            labels.append(f"{rules.weapon_wear - hero.wear[name]} attacks left")
+        title = ", ".join(labels)
         pack.append([f"{title}:", item_text(hero.items[name], hero)])
     return {
         "pack": pack,
-        "story": [story_text(thing) for thing in hero.story],
+        "story": [story_text(story_item) for story_item in hero.story],
         "quest": hero.quest and quest_text(hero.quest, rules),
         "load": hero.load,
         "carry": derived_stats.carry_limit(hero.special["strength"]),
@@ -42,38 +44,38 @@ def own_sheet(hero: Hero, rules: Rules) -> dict[str, Any]:
 
 
 def sheet_lines(sheet: dict[str, Any]) -> Iterator[str]:
-    """What the terminal's short sheet leaves unsaid."""
+    """Yield the lines of a `hero_sheet` that the terminal's short sheet lacks."""
     if sheet["quest"]:
         yield f"Quest: {sheet['quest']}"
     if sheet["load"] > sheet["carry"]:
         yield f"Your pack weighs {sheet['load']} of {sheet['carry']}, which costs AP each turn."
 
 
-def mob_cards(rules: Rules) -> dict[str, str]:
-    """By a mob's name, since all guards are of one kind."""
+def mob_descriptions(rules: Rules) -> dict[str, str]:
+    """Describe each mob by its name, because different guards share one kind."""
     return {
         display_name(name).title(): mob_text(card) for name, card in rules.content().mobs.items()
     }
 
 
-def figure_lines(seen: Position, seat: int, here: Square, rules: Rules) -> Iterator[str]:
-    """The own companions, the rivals and the nearest mobs, of which a map shows only a letter."""
+def figure_lines(position: Position, seat: int, here: Square, rules: Rules) -> Iterator[str]:
+    """Yield a line for each companion, rival and nearby mob, which the map shows as letters."""
 
-    def line(mark: object, name: str, at: Sequence[int], about: str) -> str:
-        return f"{mark} {name} [{way(here, at)}]: {about}"
+    def line(mark: object, name: str, at: Sequence[int], description: str) -> str:
+        return f"{mark} {name} [{offset_text(here, at)}]: {description}"
 
-    for each in seen["heroes"][seat]["companions"]:
-        yield line("c", each["name"], each["at"], _health(each))
-    for number, hero in enumerate(seen["heroes"]):
+    for companion in position["heroes"][seat]["companions"]:
+        yield line("c", companion["name"], companion["at"], _health_text(companion))
+    for number, hero in enumerate(position["heroes"]):
         if number != seat and hero["at"]:
-            yield line(number, hero["name"], hero["at"], f"{_health(hero)}, {hero['xp']} XP")
-    cards = mob_cards(rules)
-    for mob in sorted(seen["mobs"], key=lambda mob: distance(mob["at"], here)):
-        if mob["kind"] != TOKEN and distance(mob["at"], here) <= _NEAR:
-            mood = "hostile" if seat in mob["hostile_to"] else "neutral"
-            about = f"{mood}, {_health(mob)}; {cards[mob['name']]}"
-            yield line(MOB_MARKS.get(mob["kind"], "m"), mob["name"], mob["at"], about)
+            yield line(number, hero["name"], hero["at"], f"{_health_text(hero)}, {hero['xp']} XP")
+    descriptions = mob_descriptions(rules)
+    for mob in sorted(position["mobs"], key=lambda mob: distance(mob["at"], here)):
+        if mob["kind"] != TOKEN and distance(mob["at"], here) <= _LISTING_RADIUS:
+            attitude = "hostile" if seat in mob["hostile_to"] else "neutral"
+            description = f"{attitude}, {_health_text(mob)}; {descriptions[mob['name']]}"
+            yield line(MOB_MARKS.get(mob["kind"], "m"), mob["name"], mob["at"], description)
 
 
-def _health(figure: dict[str, Any]) -> str:
+def _health_text(figure: dict[str, Any]) -> str:
     return f"{figure['hp']} HP, {figure['armour']} armour"
