@@ -34,7 +34,7 @@ from mutant_experiments.config.configs import Tournament
 from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.training import Training
-from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.server import make_app
 
 ROOT = Path(__file__).parents[1]
@@ -134,7 +134,7 @@ def current_api():
         if name.startswith("mutant_env/"):
             api[name] = parameters(pkgutil.resolve_name(spec.entry_point))
             api[f"{name}, vector"] = parameters(pkgutil.resolve_name(spec.vector_entry_point))
-    table = make_app(Host(["random"], Rules(), seat=0, hint=None, seed=0), port=0)
+    table = make_app(TableHost(["random"], Rules(), seat=0, hint=None, seed=0), port=0)
     for path, methods in table.openapi()["paths"].items():
         api |= {f"{method.upper()} {path}": {} for method in methods}
     return api

@@ -13,7 +13,7 @@ from mutant_experiments.cli import app
 from mutant_experiments.config.loading import load_packaged_config
 from mutant_experiments.studies import benchmarks
 from mutant_experiments.training.training_agents import load_training_agents
-from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.host import TableHost
 from support import ROOT
 
 
@@ -47,7 +47,7 @@ def test_adapt_starts_from_the_shipped_expert_and_plays_the_baselines():
 
 def test_the_table_offers_the_baselines_and_hints_with_the_shipped_expert():
     rules = Rules(players=5)  # The saved agents play only two seats.
-    host = Host([], rules, seat=0, hint=None, seed=0)
+    host = TableHost([], rules, seat=0, hint=None, seed=0)
     assert host.current.adviser == "expert"
     assert "expert" in host.opponents(rules)
 

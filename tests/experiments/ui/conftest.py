@@ -5,7 +5,7 @@ import contextlib
 import pytest
 from playwright.sync_api import expect
 
-from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.server import Server
 
 # The machine may be busy.
@@ -41,7 +41,7 @@ def sit(page):
     with contextlib.ExitStack() as tables:
 
         def sit(rules, agent="heuristic", seat=0, seed=0, hint=None, before=None):
-            host, responses = Host([agent], rules, seat, hint, seed), []
+            host, responses = TableHost([agent], rules, seat, hint, seed), []
             if before:
                 before(host.current)
             table = tables.enter_context(contextlib.closing(Server(host)))

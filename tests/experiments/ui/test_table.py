@@ -13,7 +13,7 @@ import pytest
 from mutant_env import Game, InputError, Player, RecurrentAgent, Rules
 from mutant_env.mutants.narration import descriptions
 from mutant_experiments import play
-from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.server import Server
 from support import random_rules, walk
 
@@ -30,7 +30,7 @@ def request(address, path, body=None, **headers):
 
 @pytest.fixture
 def address():
-    with contextlib.closing(Server(Host([], Rules(), 0, None, 0))) as table:
+    with contextlib.closing(Server(TableHost([], Rules(), 0, None, 0))) as table:
         yield table.address
 
 
@@ -131,7 +131,7 @@ class Mindful(RecurrentAgent):
 
 @pytest.mark.parametrize("adviser", ["ppo", "heuristic", "random", Last, Mindful])
 def test_a_hint_gives_a_chance_to_each_legal_move(adviser):
-    game = Host([], Rules(), 0, adviser, 0).current
+    game = TableHost([], Rules(), 0, adviser, 0).current
     chances = game.hint()
     assert set(chances) == {choice["move"] for choice in game.state()["choices"]}
     assert sum(chances.values()) == pytest.approx(1)
@@ -142,14 +142,14 @@ def test_a_hint_gives_a_chance_to_each_legal_move(adviser):
     "rules", [Rules(), Rules(players=5), Rules(teams="3v3"), Rules(patching=False)]
 )
 def test_expert_gives_the_hints_at_every_table_and_only_able_agents_are_offered(rules):
-    host = Host([], rules, 0, None, 0)
+    host = TableHost([], rules, 0, None, 0)
     assert host.current.adviser == "expert"
     assert ("ppo" in host.opponents(rules)) == (rules == Rules())
     assert {"expert", "heuristic", "search"} <= set(host.opponents(rules))
 
 
 def test_a_hint_agent_that_cannot_play_the_new_table_gives_way_to_expert():
-    host = Host([], Rules(), 0, "ppo", 0)
+    host = TableHost([], Rules(), 0, "ppo", 0)
     assert host.current.adviser == "ppo"
     host.new_game(5, None, 0, ["builder"])
     assert host.current.adviser == "expert"
@@ -198,7 +198,7 @@ def test_a_failing_agents_cards_stay_out_of_the_message():
             raise ValueError(view.position)
 
     with pytest.raises(InputError, match=r"^the agent 'Blurter' failed$"):
-        Host([Blurter], Rules(), 1, None, 0)
+        TableHost([Blurter], Rules(), 1, None, 0)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -13,7 +13,7 @@ from mutant_env import wasteland
 from mutant_env.wasteland.mechanics import inventory
 from mutant_env.wasteland.state.board import Trap
 from mutant_experiments import Replay, play
-from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.wasteland.narrator import WastelandNarrator
 
 V1 = wasteland.RulesV1
@@ -22,7 +22,11 @@ V1 = wasteland.RulesV1
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", [V1(players=3, max_rounds=16), wasteland.Rules(max_rounds=10)])
 def test_every_move_has_its_own_words_and_the_odds_that_the_dice_then_use(rules, monkeypatch):
-    game, chooser, checked = Host([], rules, 0, "heuristic", 1).current, random.Random(0), set()
+    game, chooser, checked = (
+        TableHost([], rules, 0, "heuristic", 1).current,
+        random.Random(0),
+        set(),
+    )
     hinted = set()
     monkeypatch.setattr(WastelandNarrator, "samples", 1)
     while not game.over:

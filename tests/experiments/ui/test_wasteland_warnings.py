@@ -12,7 +12,7 @@ from mutant_env.wasteland.state.decks import Prize, Quest
 from mutant_env.wasteland.state.figures import Companion, Fight, Mob
 from mutant_experiments import Replay, replay
 from mutant_experiments.ui.table import terminal
-from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.host import TableHost
 
 RULES = wasteland.RulesV1(heroes=["diplomat", "bruiser"])
 
@@ -28,7 +28,7 @@ class Table:
     """The Diplomat acts at (4, 7), on a start tile."""
 
     def __init__(self, game=None):
-        self.game = game or Host([Idle()], RULES, 0, "heuristic", 0).current
+        self.game = game or TableHost([Idle()], RULES, 0, "heuristic", 0).current
         self.world = self.game._game._engine.world
         self.hero, self.rival = self.world.heroes
         self.game.play("choose 0")

@@ -10,7 +10,7 @@ from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.evaluation.entrants import Agents, as_agent_list
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.reviews.precompiling import precompile_review
-from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.hosted_game import AgentFailedError
 from mutant_experiments.ui.table.terminal import play_in_terminal
 
@@ -56,7 +56,7 @@ def play(
     rules = Rules() if rules is None else check_rules(rules)
     try:
         # This can already raise AgentFailedError, because agents may move before the person.
-        host = Host(as_agent_list(agents), rules, seat, hint, seed)
+        host = TableHost(as_agent_list(agents), rules, seat, hint, seed)
         with precompile_review() if isinstance(rules, Rules) else nullcontext():
             if terminal:
                 play_in_terminal(host.current)
@@ -67,7 +67,7 @@ def play(
     return host.current.replay() if host.current.over else None
 
 
-def _serve(host: Host, port: int, browser: bool) -> None:
+def _serve(host: TableHost, port: int, browser: bool) -> None:
     from mutant_experiments.ui.table.server import Server
 
     with closing(Server(host, port)) as server, suppress(KeyboardInterrupt):

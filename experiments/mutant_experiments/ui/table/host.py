@@ -19,7 +19,7 @@ from mutant_experiments.ui.table.hosted_game import HostedGame
 from mutant_experiments.ui.table.narrators import narrator_class
 
 
-class Host:
+class TableHost:
     """Holds the table's current game, and starts new ones.
 
     The arguments are those of `play`.

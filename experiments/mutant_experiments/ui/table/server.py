@@ -16,7 +16,7 @@ from mutant_env.parsing.error_messages import format_validation_errors
 from mutant_env.parsing.model import Model
 from mutant_experiments.ui.reviews.review import Review
 from mutant_experiments.ui.slides import slides_page
-from mutant_experiments.ui.table.host import Host
+from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.hosted_game import AgentFailedError
 from mutant_experiments.ui.table.narrators import table_facts
 from mutant_experiments.ui.table.pages import STATIC, play_page, replay_page
@@ -59,7 +59,7 @@ class _StalePageError(InputError):
     """A page asks about a game, or a point of it, that has gone by."""
 
 
-def make_app(host: Host, port: int) -> FastAPI:
+def make_app(host: TableHost, port: int) -> FastAPI:
     """Create the table's web app, which answers only requests for `port` on loopback."""
     # FastAPI's own documentation pages would load scripts from elsewhere.
     app = FastAPI(openapi_url=None)
@@ -206,7 +206,7 @@ class Server:
         address: The table's URL.
     """
 
-    def __init__(self, host: Host, port: int = 0) -> None:
+    def __init__(self, host: TableHost, port: int = 0) -> None:
         try:
             listener = socket.create_server(("127.0.0.1", check_integer("port", port, 0, 65_535)))
         except OSError as error:
