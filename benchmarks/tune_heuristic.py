@@ -26,43 +26,62 @@ TABLES = {
     "teams": [Rules(teams="2v2", max_rounds=80), Rules(teams="3v3", max_rounds=80)],
     "one_card": [Rules(hand_limit=1, max_rounds=60), Rules(players=3, hand_limit=1, max_rounds=60)],
 }
-PAIRS, GAMES, SPREAD = 16, 192, 0.12
+# In each step: the pairs of mirrored candidates, the games of each, and the noise's deviation.
+PAIRS, GAMES, NOISE_STD = 16, 192, 0.12
 
 
-def win_rates(rules: Rules, candidates: Doubles, centre: Doubles, deals: Ints) -> Doubles:
-    """Each candidate plays the same deals: half against the centre, the rest against the styles."""
-    agents: list[Agent] = [Heuristic(rules, 0, row.view(WEIGHTS)) for row in (*candidates, centre)]
+def win_rates(rules: Rules, candidates: Doubles, mean_weights: Doubles, deals: Ints) -> Doubles:
+    """Return each candidate's win rate on the same deals.
+
+    Half of the games are against the mean weights, and the rest against `builder` and `raider`.
+    """
+    agents: list[Agent] = [
+        Heuristic(rules, 0, row.view(WEIGHTS)) for row in (*candidates, mean_weights)
+    ]
     agents += [Builder(rules), Raider(rules)]
     count, sides = len(candidates), np.array(rules.sides)
     candidate, game = np.divmod(np.arange(count * len(deals)), len(deals))
-    own = sides == (game // 4 % rules.side_count)[:, None]
-    seated = np.where(own, candidate[:, None], count + np.array([0, 0, 1, 2])[game % 4, None])
+    candidate_seats = sides == (game // 4 % rules.side_count)[:, None]
+    agent_by_seat = np.where(
+        candidate_seats, candidate[:, None], count + np.array([0, 0, 1, 2])[game % 4, None]
+    )
     batch = Batch(rules, len(game), deals=deals[game], skip_forced=True)
     wins = np.zeros(len(game))
     while not batch.done:
         rows = batch.active
-        result = batch.play(agents, seated[rows, batch.to_act[rows]], rows)
-        wins[result.games] = (result.win_shares * own[result.games]).max(axis=1)
+        result = batch.play(agents, agent_by_seat[rows, batch.to_act[rows]], rows)
+        wins[result.games] = (result.win_shares * candidate_seats[result.games]).max(axis=1)
     return np.asarray(wins.reshape(count, -1).mean(axis=1))
 
 
-def tune(kind: str, weights: Doubles, minutes: float, rate: float, seed: int) -> Doubles:
-    generator, start = np.random.default_rng(seed), time.monotonic()
-    momentum, step = np.zeros_like(weights), 0
+def tune(kind: str, weights: Doubles, minutes: float, learning_rate: float, seed: int) -> Doubles:
+    """Improve the weights by an evolution strategy with mirrored sampling and momentum.
+
+    See Salimans et al. (2017), "Evolution strategies as a scalable alternative to reinforcement
+    learning".
+    """
+    rng = np.random.default_rng(seed)
+    start = time.monotonic()
+    momentum = np.zeros_like(weights)
+    step = 0
     while (progress := (time.monotonic() - start) / 60 / minutes) < 1:
         rules = TABLES[kind][step % len(TABLES[kind])]
         deals = deal_numbers(TRAINING, seed, step * GAMES + np.arange(GAMES))
-        noise = generator.standard_normal((PAIRS, len(weights)))
-        rates = win_rates(rules, weights + SPREAD * np.vstack([noise, -noise]), weights, deals)
-        lead = rates[:PAIRS] - rates[PAIRS:]
-        momentum = 0.7 * momentum + 0.3 * (lead / (lead.std() + 1e-9)) @ noise / np.sqrt(PAIRS)
-        weights = weights + rate * (1 - progress) * momentum
-        if (step := step + 1) % 100 == 0:
+        noise = rng.standard_normal((PAIRS, len(weights)))
+        rates = win_rates(rules, weights + NOISE_STD * np.vstack([noise, -noise]), weights, deals)
+        advantage = rates[:PAIRS] - rates[PAIRS:]
+        momentum = 0.7 * momentum + 0.3 * (advantage / (advantage.std() + 1e-9)) @ noise / np.sqrt(
+            PAIRS
+        )
+        weights = weights + learning_rate * (1 - progress) * momentum
+        step += 1
+        if step % 100 == 0:
             print(f"step {step}: candidates win {rates.mean():.3f}", flush=True)
     return weights
 
 
 def main() -> None:
+    """Tune the weights for one kind of table, and write them as JSON."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=list(TABLES))
     parser.add_argument("--minutes", type=float, default=5)

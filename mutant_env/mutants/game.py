@@ -16,7 +16,8 @@ from mutant_env.mutants.display import render_text
 from mutant_env.mutants.display.illegal_moves import why_illegal
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.log import LogEntry, log_entry
-from mutant_env.mutants.position import Position, mask_hidden_cards, read_position, write_position
+from mutant_env.mutants.position import Position, mask_hidden_cards, write_position
+from mutant_env.mutants.position_parsing import read_position
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.state import STATE, rules_record
 from mutant_env.protocol import Playable

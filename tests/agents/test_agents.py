@@ -10,7 +10,7 @@ SCRIPTED = ["random", "builder", "raider", "heuristic"]
 VAT = {"walls": "GGGG"}
 
 
-def moves(name, position, rules=None, before=()):
+def moves_played(name, position, rules=None, before=()):
     """The moves that the agent plays here, over many seeds."""
     game = Game.from_position(rules or Rules(), position)
     for move in before:
@@ -25,13 +25,13 @@ def moves(name, position, rules=None, before=()):
 def test_it_plays_legally_under_any_rules_and_each_row_alone(name, seed):
     rules = random_rules(seed)
     agent, other = mutant_agents.load(name, rules, 1), mutant_agents.load(name, rules, 2)
-    batch, generator = Batch(rules, 16, seed), np.random.default_rng(seed)
+    batch, rng = Batch(rules, 16, seed), np.random.default_rng(seed)
     for step in range(200):
-        seen = batch.observations, batch.masks, batch.seeds()
-        actions = agent.act(*seen)
+        inputs = batch.observations, batch.masks, batch.seeds()
+        actions = agent.act(*inputs)
         assert batch.masks[np.arange(16), actions].all()
-        assert (other.act(*(rows[9:2:-1] for rows in seen)) == actions[9:2:-1]).all()
-        batch.step(actions if step % 4 else sample(batch.masks, generator))
+        assert (other.act(*(rows[9:2:-1] for rows in inputs)) == actions[9:2:-1]).all()
+        batch.step(actions if step % 4 else sample(batch.masks, rng))
 
 
 def test_without_seeds_it_follows_the_seed_it_was_loaded_with():
@@ -53,7 +53,7 @@ def test_random_is_uniform():
 def test_builder_pushes_only_for_a_sure_hit_or_to_clear_a_useless_hand():
     def pushes(hand, rules=None):
         position = {"phase": "push", "seats": [VAT | {"hand": hand}, {"walls": "GF--"}]}
-        return moves("builder", position, rules)
+        return moves_played("builder", position, rules)
 
     assert pushes("G") == pushes("GF") == {"pass"}
     assert pushes("HG") == {"push G 1 n", "push G 1 e"}
@@ -62,14 +62,14 @@ def test_builder_pushes_only_for_a_sure_hit_or_to_clear_a_useless_hand():
 
 def test_raider_pushes_whenever_it_may_pay():
     position = {"phase": "push", "seats": [{"hand": "F"}, {"walls": "G---"}]}
-    assert moves("raider", position) == {"push F 1 n"}
-    assert moves("raider", position, Rules(visibility="open")) == {"pass"}
+    assert moves_played("raider", position) == {"push F 1 n"}
+    assert moves_played("raider", position, Rules(visibility="open")) == {"pass"}
 
 
 @pytest.mark.parametrize("name", SCRIPTED[1:])
 def test_it_mixes_a_human_out_of_its_wall_to_win(name):
     seats = [{"hand": "G", "walls": "GGHG", "fev": 1, "mutants": 2}, VAT]
-    assert moves(name, {"phase": "mix", "seats": seats}) == {"mix GGGG"}
+    assert moves_played(name, {"phase": "mix", "seats": seats}) == {"mix GGGG"}
 
 
 def test_heuristic_counts_cards():
@@ -77,7 +77,9 @@ def test_heuristic_counts_cards():
         seats = [VAT | {"hand": "HF"}, {"walls": "HHHH" if "G" in discards else "GGGG", "fev": 1}]
         return {
             m[:6]
-            for m in moves("heuristic", {"phase": "push", "discards": discards, "seats": seats})
+            for m in moves_played(
+                "heuristic", {"phase": "push", "discards": discards, "seats": seats}
+            )
         }
 
     assert pushes("G" * 16) == {"push F"}
@@ -87,12 +89,18 @@ def test_heuristic_counts_cards():
 def test_heuristic_remembers_a_wall_that_held():
     seats = [VAT | {"hand": "HG"}, {"hand": "GG", "walls": "FFGF", "fev": 1}]
     before = ["push G 1 s", *["pass"] * 6]
-    assert moves("heuristic", {"phase": "push", "seats": seats}, before=before) == {"push H 1 s"}
+    assert moves_played("heuristic", {"phase": "push", "seats": seats}, before=before) == {
+        "push H 1 s"
+    }
 
 
 def test_heuristic_varies_its_mix():
     assert (
-        len(moves("heuristic", {"phase": "mix", "seats": [{"hand": "HF", "walls": "GH--"}, {}]}))
+        len(
+            moves_played(
+                "heuristic", {"phase": "mix", "seats": [{"hand": "HF", "walls": "GH--"}, {}]}
+            )
+        )
         > 1
     )
 
@@ -100,11 +108,11 @@ def test_heuristic_varies_its_mix():
 def test_heuristic_helps_a_teammate():
     rules = Rules(teams="2v2", visibility="open")
     seats = [{"hand": "H"}, {"walls": "FFFF", "fev": 2}, {"hand": "GF"}, {}]
-    assert moves("heuristic", {"phase": "push", "seats": seats}, rules, ["push H 1 n"]) == {
+    assert moves_played("heuristic", {"phase": "push", "seats": seats}, rules, ["push H 1 n"]) == {
         "assist G"
     }
     seats = [{"hand": "H"}, {}, VAT | {"fev": 1}, {}]
-    assert moves("heuristic", {"phase": "make", "seats": seats}, rules) == {"make 2"}
+    assert moves_played("heuristic", {"phase": "make", "seats": seats}, rules) == {"make 2"}
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mutant_agents.scripted.heuristic import choose_by_value
-from mutant_agents.scripted.simple import choose_simply
+from mutant_agents.scripted.simple import choose_by_rule
 from mutant_agents.scripted.weights import WEIGHTS, frozen_weights
 from mutant_env import CheckedAgent, InputError, Rules, RulesError
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Records
@@ -12,7 +12,7 @@ from mutant_env.mutants.state import rules_record
 
 
 class Builder(CheckedAgent):
-    """Races, and pushes only for a sure hit or to clear a useless hand."""
+    """A rule-based agent that builds, and pushes only for a sure hit or to clear a useless hand."""
 
     raids = False
 
@@ -21,19 +21,27 @@ class Builder(CheckedAgent):
         self._rules = rules_record(rules)
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Return the best legal action for each row, with ties broken by the row's seed."""
         actions = np.empty(len(masks), np.int64)
-        _choose_rows_simply(self._rules, self.raids, observations, masks, seeds, actions)
+        _choose_rows_by_rule(self._rules, self.raids, observations, masks, seeds, actions)
         return actions
 
 
 class Raider(Builder):
-    """Builds like `Builder`, but pushes whenever the push may succeed."""
+    """A rule-based agent that builds like `Builder`, but pushes whenever the push may succeed."""
 
     raids = True
 
 
 class Heuristic(CheckedAgent):
-    """Counts cards, remembers walls, bluffs with its mix and helps teammates."""
+    """An agent that counts cards, remembers walls, bluffs with its mix and helps teammates.
+
+    Args:
+        rules: Rules of the card game.
+        seed: Seeds the choices of rows that come without seeds of their own.
+        weights: One record, as `weights_record` makes it. The default is the set in `heuristic-v1`
+            for this kind of table.
+    """
 
     def __init__(self, rules: Rules, seed: int = 0, weights: Records | None = None) -> None:
         super().__init__(check_card_rules(rules), seed)
@@ -41,6 +49,7 @@ class Heuristic(CheckedAgent):
         self._weights = frozen_weights(rules) if weights is None else _checked_weights(weights)
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Return the legal action with the highest estimated value for each row."""
         actions = np.empty(len(masks), np.int64)
         scores = np.empty(masks.shape[1])
         _choose_rows_by_value(
@@ -50,7 +59,10 @@ class Heuristic(CheckedAgent):
 
 
 def check_card_rules(rules: object) -> Rules:
-    """Compiled code would read another game's observations as the card game's."""
+    """Return `rules` if they are the card game's, and else raise `RulesError`.
+
+    Compiled code would read another game's observations as the card game's.
+    """
     if not isinstance(rules, Rules):
         raise RulesError(f"expected mutant_env.Rules(...), not {rules!r:.80}")
     return rules
@@ -58,7 +70,7 @@ def check_card_rules(rules: object) -> Rules:
 
 def _checked_weights(weights: object) -> Records:
     if not isinstance(weights, np.ndarray) or (weights.dtype, weights.shape) != (WEIGHTS, (1,)):
-        raise InputError("weights must be one record, as scripted.weights.as_record makes it")
+        raise InputError("weights must be one record, as scripted.weights.weights_record makes it")
     record = weights.copy()
     if not np.isfinite(record.view(np.float64)).all():
         raise InputError("weights must be finite")
@@ -66,11 +78,11 @@ def _checked_weights(weights: object) -> Records:
 
 
 @compiled
-def _choose_rows_simply(
+def _choose_rows_by_rule(
     rules: Records, raids: bool, observations: Floats, masks: Masks, seeds: Ints, actions: Ints
 ) -> None:
     for row in range(len(masks)):
-        actions[row] = choose_simply(rules[0], observations[row], masks[row], seeds[row], raids)
+        actions[row] = choose_by_rule(rules[0], observations[row], masks[row], seeds[row], raids)
 
 
 @compiled

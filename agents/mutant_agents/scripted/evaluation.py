@@ -1,4 +1,7 @@
-"""How `heuristic` judges its own cards, hidden walls and the gain from a push."""
+"""How `heuristic` values its own cards, hidden walls and the gain from a push.
+
+Values are in cards; see weights.py. `threats` is what `known_threats` returns.
+"""
 
 import math
 
@@ -27,6 +30,7 @@ Probabilities = tuple[float, float, float]
 
 @helper
 def side_stage(missing: int, fev: float) -> int:
+    """Return the stage of a vat that lacks `missing` walls and holds `fev`."""
     if missing > 0:
         return BUILDING if missing > 1 else LAST_WALL
     return LOADED if fev > 0 else EMPTY
@@ -36,7 +40,7 @@ def side_stage(missing: int, fev: float) -> int:
 def value_at_turn_end(
     rules: Record, weights: Record, side: SideProgress, hand: Cards, walls: Cards, threats: Cards
 ) -> float:
-    """The worth of a position after the make phase has been used, if it can be."""
+    """Return the value of a position after the make phase, with a mutant made if one can be."""
     if side.fev == 0 or hand[HUMAN] == 0:
         return position_value(rules, weights, side, hand, walls, threats)
     if side.mutants_needed == 1:
@@ -51,16 +55,17 @@ def value_at_turn_end(
 def position_value(
     rules: Record, weights: Record, side: SideProgress, hand: Cards, walls: Cards, threats: Cards
 ) -> float:
+    """Return the value of the side's progress and of the observer's hand and walls."""
     stage = side_stage(side.missing, side.fev)
     useful_fev = min(side.fev, 1 if rules.make_uses_all_fev else side.mutants_needed)
     value = weights.stage[stage] - weights.wall * side.missing
     value += weights.fev * useful_fev + weights.stacked_fev * max(useful_fev - 1, 0)
     fev_to_come = side.mutants_needed - useful_fev
-    wanted = (side.mutants_needed, SLOTS + 1, fev_to_come)
+    useful = (side.mutants_needed, SLOTS + 1, fev_to_come)
     for card in range(KINDS):
-        held = min(hand[card], wanted[card])
+        held = min(hand[card], useful[card])
         # Only a mix can take a card back out of a wall.
-        stored = min(walls[card], wanted[card] - held) * rules.mixing
+        stored = min(walls[card], useful[card] - held) * rules.mixing
         value += (
             weights.first_in_hand[stage, card] * (held > 0)
             + weights.more_in_hand[stage, card] * max(held - 1, 0)
@@ -79,7 +84,7 @@ def position_value(
 
 @helper
 def known_threats(rules: Record, observation: Floats) -> Cards:
-    """For each kind of wall, 1 if an opponent is known to own the card that beats it."""
+    """Return, for each kind of wall, 1 if an opponent is known to own the card that beats it."""
     threats = (0, 0, 0)
     for offset in range(1, rules.players):
         view = seat_view(observation, offset)
@@ -94,26 +99,29 @@ def known_threats(rules: Record, observation: Floats) -> Cards:
 def hidden_wall_probabilities(
     rules: Record, weights: Record, view: Record, unseen: Cards
 ) -> Probabilities:
-    """The chance of each kind for a wall of this seat that the observer does not know."""
-    humans = _odds(rules, weights, view, unseen, HUMAN, weights.did_not_make * view.passed[MAKE])
-    ghouls = _odds(rules, weights, view, unseen, GHOUL, 0.0)
-    fev = _odds(rules, weights, view, unseen, FEV, weights.did_not_load * view.passed[PLACE])
+    """Return the probability of each kind for a wall of this seat that the observer cannot see."""
+    humans = _wall_weight(
+        rules, weights, view, unseen, HUMAN, weights.did_not_make * view.passed[MAKE]
+    )
+    ghouls = _wall_weight(rules, weights, view, unseen, GHOUL, 0.0)
+    fev = _wall_weight(rules, weights, view, unseen, FEV, weights.did_not_load * view.passed[PLACE])
     total = humans + ghouls + fev + 1e-12
     return humans / total, ghouls / total, fev / total
 
 
 @helper
-def _odds(
-    rules: Record, weights: Record, view: Record, unseen: Cards, card: int, hint: float
+def _wall_weight(
+    rules: Record, weights: Record, view: Record, unseen: Cards, card: int, log_odds_shift: float
 ) -> float:
+    """Return the unnormalised probability that a hidden wall is this kind of card."""
     if unseen[card] <= 0:
         return 0.0
-    unplaced = max(view.shown_cards[card] - known_hand(view)[card] - known_walls(view)[card], 0)
+    unlocated = max(view.shown_cards[card] - known_hand(view)[card] - known_walls(view)[card], 0)
     return math.exp(
         weights.wall_odds[int(missing_walls(rules, view) == 0), card]
         + weights.counting * math.log(unseen[card])
-        + weights.remembered[card] * min(unplaced, SLOTS)
-        + hint
+        + weights.remembered[card] * min(unlocated, SLOTS)
+        + log_odds_shift
     )
 
 
@@ -121,22 +129,22 @@ def _odds(
 def damage_value(
     rules: Record, weights: Record, observation: Floats, side: SideProgress, offset: int
 ) -> float:
-    """What it is worth to the observer if a wall of this opponent falls."""
-    me = observer_seat(rules, observation)
-    seat, view = seat_at(rules, me, offset), seat_view(observation, offset)
-    score, sides = 0.0, 0
+    """Return the value to the observer of felling a wall of the opponent at `offset`."""
+    observer = observer_seat(rules, observation)
+    seat, view = seat_at(rules, observer, offset), seat_view(observation, offset)
+    score, opposing_sides = 0.0, 0
     for other in range(rules.players):
-        its_side = rules.side[seat_at(rules, me, other)]
-        sides = max(sides, its_side)
-        score += seat_view(observation, other).mutants * (its_side == rules.side[seat])
+        other_side = rules.side[seat_at(rules, observer, other)]
+        opposing_sides = max(opposing_sides, other_side)
+        score += seat_view(observation, other).mutants * (other_side == rules.side[seat])
     stage = side_stage(missing_walls(rules, view), view.fev)
     exponent = (
         weights.damage[stage]
         + weights.damage_a_fev * min(view.fev, 3)
         + weights.damage_by_score * score / rules.goal[seat]
-        + weights.damage_by_own_score * (1 - side.mutants_needed / rules.goal[me])
+        + weights.damage_by_own_score * (1 - side.mutants_needed / rules.goal[observer])
         + weights.damage_by_own_stage[side_stage(side.missing, side.fev)]
-        + weights.damage_by_crowd * math.log(sides)
+        + weights.damage_by_crowd * math.log(opposing_sides)
         + weights.damage_by_distance * (offset - 1) / rules.players
     )
     if score + 1 >= rules.goal[seat] and stage >= EMPTY:
@@ -146,6 +154,6 @@ def damage_value(
 
 @helper
 def extra_place_value(rules: Record, weights: Record, side: SideProgress, hand: Cards) -> float:
-    """The worth of the place phase that a success earns."""
+    """Return the value of the further place phase that a successful push earns."""
     can_place = side.missing > 0 or (hand[FEV] > 0 and fev_needed(rules, side) > 0)
     return float(weights.extra_lap[side_stage(side.missing, side.fev)] * can_place)

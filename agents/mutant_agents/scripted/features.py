@@ -1,4 +1,7 @@
-"""What the scripted players read off an observation."""
+"""What the scripted players read off an observation.
+
+A `view` is one seat's block of the observation, as `seat_view` returns it.
+"""
 
 from typing import NamedTuple, TypeAlias
 
@@ -15,9 +18,14 @@ Cards: TypeAlias = tuple[int, int, int]
 
 
 class SideProgress(NamedTuple):
-    """How far the observer's side has come."""
+    """How far the observer's side has come.
 
-    # Walls that its most advanced vat still lacks.
+    Attributes:
+        missing: The walls that its most advanced vat still lacks.
+        fev: The FEV in all its vats.
+        mutants_needed: The mutants that it needs to win, and at least 1.
+    """
+
     missing: int
     fev: int
     mutants_needed: int
@@ -25,6 +33,7 @@ class SideProgress(NamedTuple):
 
 @helper
 def read_phase(observation: Floats) -> int:
+    """Return the current phase."""
     flags = table_view(observation).phase
     for phase in range(OVER):
         if flags[phase]:
@@ -34,11 +43,13 @@ def read_phase(observation: Floats) -> int:
 
 @helper
 def read_round(rules: Record, observation: Floats) -> int:
+    """Return the number of the current round."""
     return int(float(table_view(observation).round) * rules.max_rounds + 0.5)
 
 
 @helper
 def observer_seat(rules: Record, observation: Floats) -> int:
+    """Return the observer's absolute seat, from the offset of the seat that starts the round."""
     starter = first_seat(rules, read_round(rules, observation))
     for offset in range(1, rules.players):
         if seat_view(observation, offset).first:
@@ -48,13 +59,13 @@ def observer_seat(rules: Record, observation: Floats) -> int:
 
 @helper
 def known_hand(view: Record) -> Cards:
-    """The cards known to be in the hand."""
+    """Count the cards of each kind that are known to be in the hand."""
     return int(view.hand[HUMAN]), int(view.hand[GHOUL]), int(view.hand[FEV])
 
 
 @helper
 def known_walls(view: Record) -> Cards:
-    """The cards known to stand as walls."""
+    """Count the cards of each kind that are known to stand as walls."""
     humans = ghouls = fev = 0
     for slot in range(SLOTS):
         humans += view.face[slot, HUMAN] > 0
@@ -65,6 +76,7 @@ def known_walls(view: Record) -> Cards:
 
 @helper
 def missing_walls(rules: Record, view: Record) -> int:
+    """Return the number of walls that the seat's vat still lacks."""
     missing = rules.walls_per_vat
     for slot in range(SLOTS):
         missing -= view.filled[slot] > 0
@@ -73,6 +85,7 @@ def missing_walls(rules: Record, view: Record) -> int:
 
 @helper
 def read_side(rules: Record, observation: Floats) -> SideProgress:
+    """Sum up the progress of the observer and its teammates."""
     missing, fev, needed = SLOTS, 0, rules.goal[observer_seat(rules, observation)]
     for offset in range(rules.players):
         view = seat_view(observation, offset)
@@ -85,13 +98,13 @@ def read_side(rules: Record, observation: Floats) -> SideProgress:
 
 @helper
 def fev_needed(rules: Record, side: SideProgress) -> int:
-    """How much more FEV is worth loading."""
+    """Return how much more FEV is worth loading."""
     return max((1 if rules.make_uses_all_fev else side.mutants_needed) - side.fev, 0)
 
 
 @helper
 def unseen_cards(rules: Record, observation: Floats) -> Cards:
-    """How many of each kind lie in the deck or in places that the observer cannot see."""
+    """Count the cards of each kind that are in the deck or otherwise hidden from the observer."""
     discards = table_view(observation).discards
     unseen = (
         rules.deck[HUMAN] - int(discards[HUMAN] * rules.deck[HUMAN] + 0.5),
@@ -107,7 +120,7 @@ def unseen_cards(rules: Record, observation: Floats) -> Cards:
 
 @helper
 def wall_under_attack(rules: Record, observation: Floats) -> tuple[int, int]:
-    """The defender's offset and the slot, during assist."""
+    """Return the defender's offset and the slot under attack, during assist."""
     target = slot = 0
     for offset in range(rules.players):
         if seat_view(observation, offset).push_target:
@@ -120,6 +133,7 @@ def wall_under_attack(rules: Record, observation: Floats) -> tuple[int, int]:
 
 @helper
 def add_card(cards: Cards, card: int, count: int) -> Cards:
+    """Return `cards` with `count` more of this kind. The count may be negative."""
     return (
         cards[HUMAN] + count * (card == HUMAN),
         cards[GHOUL] + count * (card == GHOUL),
@@ -129,20 +143,23 @@ def add_card(cards: Cards, card: int, count: int) -> Cards:
 
 @helper
 def sum_cards(one: Cards, other: Cards) -> Cards:
+    """Add two sets of counts, kind by kind."""
     return one[HUMAN] + other[HUMAN], one[GHOUL] + other[GHOUL], one[FEV] + other[FEV]
 
 
 @helper
 def subtract_cards(one: Cards, other: Cards) -> Cards:
+    """Subtract `other` from `one`, kind by kind."""
     return one[HUMAN] - other[HUMAN], one[GHOUL] - other[GHOUL], one[FEV] - other[FEV]
 
 
 @helper
 def card_count(cards: Cards) -> int:
+    """Return the number of cards of all kinds."""
     return cards[HUMAN] + cards[GHOUL] + cards[FEV]
 
 
 @helper
 def action_noise(seed: Bits, action: int) -> float:
-    """A random number between 0 and 1 for this decision and action."""
+    """Return a uniform random number between 0 and 1 for this decision and action."""
     return uniform(fold_in(seed, action))

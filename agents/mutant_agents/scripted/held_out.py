@@ -8,17 +8,20 @@ from mutant_env import Agent, Rules
 
 
 def wrecker(rules: Rules, seed: int = 0) -> Agent:
-    """Plays alone with the weights tuned for teams, which put knocking walls down first."""
+    """Make a heuristic with the weights tuned for teams, which put knocking walls down first.
+
+    It is meant for tables without teams.
+    """
     return Heuristic(rules, seed, frozen_weights(Rules(teams="2v2")))
 
 
 def loner(rules: Rules, seed: int = 0) -> Agent:
-    """Plays in a team with the weights tuned for a table where all play alone."""
+    """Make a heuristic with the weights tuned for four lone players, to play in a team."""
     return Heuristic(rules, seed, frozen_weights(Rules(players=4)))
 
 
 def wildcard(rules: Rules, seed: int = 0) -> Agent:
-    """Plays with every weight of the heuristic moved at random, the same way each time."""
+    """Make a heuristic with Gaussian noise on every weight. The noise is the same each time."""
     weights = frozen_weights(check_card_rules(rules)).view(np.float64)
-    moved = weights + 0.3 * np.random.default_rng(0).standard_normal(len(weights))
-    return Heuristic(rules, seed, moved.view(WEIGHTS))
+    perturbed = weights + 0.3 * np.random.default_rng(0).standard_normal(len(weights))
+    return Heuristic(rules, seed, perturbed.view(WEIGHTS))

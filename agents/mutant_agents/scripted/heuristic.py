@@ -58,14 +58,16 @@ from mutant_env.protocol import PASS
 
 
 class Attack(NamedTuple):
-    """The best push with one kind of card."""
+    """The best push with one kind of card: its action, chance of success and gain if it does."""
 
     action: int
-    chance: float
+    probability: float
     gain: float
 
 
 class Situation(NamedTuple):
+    """What the observer knows at this decision, computed once for all of its actions."""
+
     side: SideProgress
     hand: Cards
     walls: Cards
@@ -77,21 +79,25 @@ class Situation(NamedTuple):
 def choose_by_value(
     rules: Record, weights: Record, observation: Floats, mask: Masks, seed: int, scores: Doubles
 ) -> int:
-    """The best legal action. Each legal action's score is left in `scores`."""
-    phase, me = read_phase(observation), seat_view(observation, 0)
+    """Return the best legal action, and write each legal action's score into `scores`."""
+    phase, observer_view = read_phase(observation), seat_view(observation, 0)
     side = read_side(rules, observation)
-    none = Attack(PASS, 0.0, 0.0)
-    attacks = (none, none, none)
+    no_attack = Attack(PASS, 0.0, 0.0)
+    attacks = (no_attack, no_attack, no_attack)
     pushes = int(table_view(observation).pushes)
     if phase <= PUSH and may_push(rules, read_round(rules, observation), pushes):
         attacks = _best_attacks(rules, weights, observation, side, seed)
-    now = Situation(
-        side, known_hand(me), known_walls(me), known_threats(rules, observation), attacks
+    situation = Situation(
+        side,
+        known_hand(observer_view),
+        known_walls(observer_view),
+        known_threats(rules, observation),
+        attacks,
     )
     best = NONE
     for action in range(len(mask)):
         if mask[action]:
-            scores[action] = _score(rules, weights, observation, now, phase, action, seed)
+            scores[action] = _score(rules, weights, observation, situation, phase, action, seed)
             if best == NONE or scores[action] > scores[best]:
                 best = action
     return best
@@ -102,34 +108,47 @@ def _score(
     rules: Record,
     weights: Record,
     observation: Floats,
-    now: Situation,
+    situation: Situation,
     phase: int,
     action: int,
     seed: int,
 ) -> float:
     if phase == PLACE:
-        return _score_place(rules, weights, observation, now, action)
+        return _score_place(rules, weights, observation, situation, action)
     if KIND_OF[action] == PASS_KIND:
         return (
             -WIN_VALUE if phase == MIX else 0.0
         )  # A mix costs nothing, and makes the others forget.
     if phase == MIX:
         walls = MIX_OF[action, HUMAN], MIX_OF[action, GHOUL], MIX_OF[action, FEV]
-        hand = subtract_cards(sum_cards(now.hand, now.walls), walls)
+        hand = subtract_cards(sum_cards(situation.hand, situation.walls), walls)
         gumbel = -math.log(-math.log(action_noise(seed, action)))
-        value = _value_after_mix(rules, weights, now, now.side, hand, walls)
+        value = _value_after_mix(rules, weights, situation, situation.side, hand, walls)
         return float(value + abs(weights.bluff) * gumbel)
     if phase == PUSH:
         card = CARD_OF[action]
-        if action != now.attacks[card].action:
+        if action != situation.attacks[card].action:
             return -WIN_VALUE
-        resting = value_at_turn_end(rules, weights, now.side, now.hand, now.walls, now.threats)
-        return _push_gain(rules, weights, now, now.side, now.hand, now.walls, resting, card)
+        pass_value = value_at_turn_end(
+            rules, weights, situation.side, situation.hand, situation.walls, situation.threats
+        )
+        return _push_gain(
+            rules,
+            weights,
+            situation,
+            situation.side,
+            situation.hand,
+            situation.walls,
+            pass_value,
+            card,
+        )
     if phase == ASSIST:
-        return _score_assist(rules, weights, observation, now, CARD_OF[action])
+        return _score_assist(rules, weights, observation, situation, CARD_OF[action])
     if phase == DISCARD:
-        hand = add_card(now.hand, CARD_OF[action], -1)
-        return position_value(rules, weights, now.side, hand, now.walls, now.threats)
+        hand = add_card(situation.hand, CARD_OF[action], -1)
+        return position_value(
+            rules, weights, situation.side, hand, situation.walls, situation.threats
+        )
     if phase == MAKE:
         # Draw on the vat with most to lose, unless a mutant drains it.
         fev = float(seat_view(observation, max(OFFSET_OF[action], 0)).fev)
@@ -139,9 +158,10 @@ def _score(
 
 @helper
 def _score_place(
-    rules: Record, weights: Record, observation: Floats, now: Situation, action: int
+    rules: Record, weights: Record, observation: Floats, situation: Situation, action: int
 ) -> float:
-    side, hand, walls, bonus = now.side, now.hand, now.walls, 0.0
+    """Score a place action by the value of the best mix that can follow it."""
+    side, hand, walls, bonus = situation.side, situation.hand, situation.walls, 0.0
     card, offset = CARD_OF[action], OFFSET_OF[action]
     if KIND_OF[action] == LOAD:
         side, hand = (
@@ -163,120 +183,153 @@ def _score_place(
         else:
             bonus += weights.gift[card]
     if not rules.mixing:
-        return _value_after_mix(rules, weights, now, side, hand, walls) + bonus
+        return _value_after_mix(rules, weights, situation, side, hand, walls) + bonus
     cards, count, best = sum_cards(hand, walls), card_count(walls), -math.inf
     for humans in range(min(cards[HUMAN], count) + 1):
         rest = count - humans
         for ghouls in range(max(rest - cards[FEV], 0), min(cards[GHOUL], rest) + 1):
             mixed = humans, ghouls, rest - ghouls
             kept = subtract_cards(cards, mixed)
-            best = max(best, _value_after_mix(rules, weights, now, side, kept, mixed))
+            best = max(best, _value_after_mix(rules, weights, situation, side, kept, mixed))
     return best + bonus
 
 
 @helper
 def _value_after_mix(
-    rules: Record, weights: Record, now: Situation, side: SideProgress, hand: Cards, walls: Cards
+    rules: Record,
+    weights: Record,
+    situation: Situation,
+    side: SideProgress,
+    hand: Cards,
+    walls: Cards,
 ) -> float:
-    resting = value_at_turn_end(rules, weights, side, hand, walls, now.threats)
+    """Return the value of this hand and these walls, with the best push that they allow."""
+    pass_value = value_at_turn_end(rules, weights, side, hand, walls, situation.threats)
     gain = 0.0
     for card in range(KINDS):
-        if hand[card] > 0 and now.attacks[card].action != PASS:
-            gain = max(gain, _push_gain(rules, weights, now, side, hand, walls, resting, card))
-    return float(resting + weights.planned_push * gain)
+        if hand[card] > 0 and situation.attacks[card].action != PASS:
+            gain = max(
+                gain, _push_gain(rules, weights, situation, side, hand, walls, pass_value, card)
+            )
+    return float(pass_value + weights.planned_push * gain)
 
 
 @helper
 def _push_gain(
     rules: Record,
     weights: Record,
-    now: Situation,
+    situation: Situation,
     side: SideProgress,
     hand: Cards,
     walls: Cards,
-    resting: float,
+    pass_value: float,
     card: int,
 ) -> float:
-    """What the best push with this card gains over a pass, which is worth `resting`."""
-    if resting == WIN_VALUE:
+    """Return what the best push with this card gains over a pass, which is worth `pass_value`."""
+    if pass_value == WIN_VALUE:
         return -WIN_VALUE
-    attack = now.attacks[card]
-    failed = value_at_turn_end(rules, weights, side, add_card(hand, card, -1), walls, now.threats)
+    attack = situation.attacks[card]
+    failed = value_at_turn_end(
+        rules, weights, side, add_card(hand, card, -1), walls, situation.threats
+    )
     success = attack.gain + extra_place_value(rules, weights, side, hand)
-    failure = failed - resting + weights.looking
-    return float(attack.chance * success + (1 - attack.chance) * failure)
+    failure = failed - pass_value + weights.looking
+    return float(attack.probability * success + (1 - attack.probability) * failure)
 
 
 @helper
 def _best_attacks(
     rules: Record, weights: Record, observation: Floats, side: SideProgress, seed: int
 ) -> tuple[Attack, Attack, Attack]:
-    unseen, helped = unseen_cards(rules, observation), 0.0
+    """Return the best push with each kind of card, whether or not the hand holds it."""
+    unseen, assist_probability = unseen_cards(rules, observation), 0.0
     for offset in range(1, rules.players):
         view = seat_view(observation, offset)
         if rules.assisting and view.ally and view.hand_size > 0:
-            helped = min(max(weights.help, 0.0), 1.0)
+            assist_probability = min(max(weights.help, 0.0), 1.0)
     human = ghoul = fev = Attack(PASS, 0.0, 0.0)
     first_slot = int(action_noise(seed, PASS) * SLOTS)
     for offset in range(1, rules.players):
         view = seat_view(observation, offset)
         if view.ally or missing_walls(rules, view) == rules.walls_per_vat:
             continue
-        guess = hidden_wall_probabilities(rules, weights, view, unseen)
+        hidden_probabilities = hidden_wall_probabilities(rules, weights, view, unseen)
         damage = damage_value(rules, weights, observation, side, offset)
         pushes = moves.NEXT_BLOCK + (offset - 1) * moves.BLOCK_SIZE + moves.PUSH_IN_BLOCK
         for step in range(SLOTS):
             slot = (first_slot + step) % SLOTS
             if view.filled[slot]:
-                chances = _wall_chances(view, slot, guess)
-                human = _better(weights, human, HUMAN, pushes + slot, chances, helped, damage)
-                ghoul = _better(weights, ghoul, GHOUL, pushes + slot, chances, helped, damage)
-                fev = _better(weights, fev, FEV, pushes + slot, chances, helped, damage)
+                probabilities = _wall_probabilities(view, slot, hidden_probabilities)
+                human = _better_attack(
+                    weights, human, HUMAN, pushes + slot, probabilities, assist_probability, damage
+                )
+                ghoul = _better_attack(
+                    weights, ghoul, GHOUL, pushes + slot, probabilities, assist_probability, damage
+                )
+                fev = _better_attack(
+                    weights, fev, FEV, pushes + slot, probabilities, assist_probability, damage
+                )
     return human, ghoul, fev
 
 
 @helper
-def _better(
+def _better_attack(
     weights: Record,
     best: Attack,
     card: int,
     first_action: int,
-    chances: Probabilities,
-    helped: float,
+    probabilities: Probabilities,
+    assist_probability: float,
     damage: float,
 ) -> Attack:
-    chance = chances[wall_beaten_by(card)]
-    chance += (1 - chance) * helped
+    """Return the better of `best` and a push with `card` at a wall with these probabilities."""
+    probability = probabilities[wall_beaten_by(card)]
+    probability += (1 - probability) * assist_probability
     gain = damage * max(1 + weights.damage_by_card[card], 0.0)
     # A success also saves the card, which is worth about 1.
-    if best.action == PASS or chance * (gain + 1) > best.chance * (best.gain + 1):
-        return Attack(first_action + card * SLOTS, chance, gain)
+    if best.action == PASS or probability * (gain + 1) > best.probability * (best.gain + 1):
+        return Attack(first_action + card * SLOTS, probability, gain)
     return best
 
 
 @helper
-def _wall_chances(view: Record, slot: int, guess: Probabilities) -> Probabilities:
+def _wall_probabilities(
+    view: Record, slot: int, hidden_probabilities: Probabilities
+) -> Probabilities:
     if view.known[slot]:
         face = view.face[slot]
         return 1.0 * (face[HUMAN] > 0), 1.0 * (face[GHOUL] > 0), 1.0 * (face[FEV] > 0)
-    return guess
+    return hidden_probabilities
 
 
 @helper
 def _score_assist(
-    rules: Record, weights: Record, observation: Floats, now: Situation, card: int
+    rules: Record, weights: Record, observation: Floats, situation: Situation, card: int
 ) -> float:
     offset, slot = wall_under_attack(rules, observation)
     view, pushed = seat_view(observation, offset), table_view(observation).push_card
-    guess = hidden_wall_probabilities(rules, weights, view, unseen_cards(rules, observation))
-    chances = _wall_chances(view, slot, guess)
-    theirs = 0.0
-    for other in range(KINDS):
-        theirs += pushed[other] * chances[wall_beaten_by(other)]
-    mine = (1 - pushed[card]) * chances[wall_beaten_by(card)]
-    gain = damage_value(rules, weights, observation, now.side, offset) + weights.assisting
-    kept = position_value(rules, weights, now.side, now.hand, now.walls, now.threats)
-    lost = position_value(
-        rules, weights, now.side, add_card(now.hand, card, -1), now.walls, now.threats
+    hidden_probabilities = hidden_wall_probabilities(
+        rules, weights, view, unseen_cards(rules, observation)
     )
-    return float(mine * gain + (1 - mine - theirs) * (lost - kept) - 1e-6)
+    probabilities = _wall_probabilities(view, slot, hidden_probabilities)
+    push_succeeds = 0.0
+    for other in range(KINDS):
+        push_succeeds += pushed[other] * probabilities[wall_beaten_by(other)]
+    assist_succeeds = (1 - pushed[card]) * probabilities[wall_beaten_by(card)]
+    gain = damage_value(rules, weights, observation, situation.side, offset) + weights.assisting
+    value_if_kept = position_value(
+        rules, weights, situation.side, situation.hand, situation.walls, situation.threats
+    )
+    value_if_lost = position_value(
+        rules,
+        weights,
+        situation.side,
+        add_card(situation.hand, card, -1),
+        situation.walls,
+        situation.threats,
+    )
+    return float(
+        assist_succeeds * gain
+        + (1 - assist_succeeds - push_succeeds) * (value_if_lost - value_if_kept)
+        - 1e-6
+    )

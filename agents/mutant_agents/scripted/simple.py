@@ -13,7 +13,8 @@ NEVER = -1.0
 
 
 @helper
-def choose_simply(rules: Record, observation: Floats, mask: Masks, seed: int, raids: bool) -> int:
+def choose_by_rule(rules: Record, observation: Floats, mask: Masks, seed: int, raids: bool) -> int:
+    """Return the legal action with the best fixed score. `raids` also allows uncertain pushes."""
     side = features.read_side(rules, observation)
     hand = features.known_hand(seat_view(observation, 0))
     best, best_score = 0, -1e9
@@ -45,16 +46,15 @@ def _score(
             MIX_OF[action, constants.FEV],
         )
         cards = features.sum_cards(hand, features.known_walls(seat_view(observation, 0)))
-        return 1 + _worth(rules, side, features.subtract_cards(cards, chosen))
+        return 1 + _hand_value(rules, side, features.subtract_cards(cards, chosen))
     if kind == constants.LOAD:
-        return (
-            20.0
-            if features.fev_needed(rules, side) > 0 or features.card_count(hand) >= rules.hand_limit
-            else NEVER
-        )
+        hand_is_full = features.card_count(hand) >= rules.hand_limit
+        return 20.0 if features.fev_needed(rules, side) > 0 or hand_is_full else NEVER
     if kind not in (constants.WALL, constants.PUSH, constants.ASSIST, constants.DISCARD):
         return 1.0  # Always make, and always patch.
-    cost = _worth(rules, side, hand) - _worth(rules, side, features.add_card(hand, card, -1))
+    cost = _hand_value(rules, side, hand) - _hand_value(
+        rules, side, features.add_card(hand, card, -1)
+    )
     if kind == constants.DISCARD:
         return -cost
     if kind == constants.WALL:
@@ -87,15 +87,15 @@ def _score_attack(
     if target.face[slot, wall_beaten_by(card)]:
         return float(100 + damage)
     makes_now = card == constants.HUMAN and hand[constants.HUMAN] == 1 and side.fev > 0
-    may_pay = not target.known[slot] and not makes_now
-    if (raids and may_pay) or _is_useless(rules, side, hand):
-        return float(20 + 10 * may_pay + damage - cost)
+    may_succeed = not target.known[slot] and not makes_now
+    if (raids and may_succeed) or _is_useless(rules, side, hand):
+        return float(20 + 10 * may_succeed + damage - cost)
     return NEVER
 
 
 @helper
-def _worth(rules: Record, side: features.SideProgress, hand: features.Cards) -> float:
-    """A hand is good if it can make now, and load next."""
+def _hand_value(rules: Record, side: features.SideProgress, hand: features.Cards) -> float:
+    """Score a hand, which is good if it can make now, and load next."""
     makes = side.fev > 0 and hand[constants.HUMAN] > 0
     loads = features.fev_needed(rules, side) > 0 and hand[constants.FEV] > 0
     return (
@@ -108,7 +108,7 @@ def _worth(rules: Record, side: features.SideProgress, hand: features.Cards) -> 
 
 @helper
 def _is_useless(rules: Record, side: features.SideProgress, hand: features.Cards) -> bool:
-    """Full, so that it draws nothing, and with no card that brings a mutant nearer."""
+    """Return whether the hand is full, so draws nothing, and has no card that helps to build."""
     playable = (
         side.missing > 0 or hand[constants.FEV] > 0 or (hand[constants.HUMAN] > 0 and side.fev > 0)
     )

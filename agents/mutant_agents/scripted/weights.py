@@ -1,4 +1,7 @@
-"""The numbers behind `heuristic`. Values are in cards: about what one turn's draw is worth."""
+"""The weights of `heuristic`. Values are in cards: about what one turn's draw is worth.
+
+The names of the fields are the keys of heuristic-v1.json.
+"""
 
 import json
 from importlib.resources import files
@@ -63,7 +66,7 @@ WEIGHTS = np.dtype([(name, np.float64, shape) for name, shape in _FIELDS], align
 
 
 def table_kind(rules: Rules) -> str:
-    """Which set of weights plays under these rules."""
+    """Return the name of the set of weights that plays under these rules."""
     if rules.hand_limit == 1:  # Any card that is kept costs the draw, which changes everything.
         return "one_card"
     if rules.side_count < rules.players:
@@ -72,6 +75,7 @@ def table_kind(rules: Rules) -> str:
 
 
 def weights_record(weights: dict[str, Any]) -> Records:
+    """Convert weights by name into the one-row array that compiled code reads."""
     record = np.zeros(1, WEIGHTS)
     for name, _ in _FIELDS:
         record[name] = weights[name]
@@ -79,5 +83,6 @@ def weights_record(weights: dict[str, Any]) -> Records:
 
 
 def frozen_weights(rules: Rules) -> Records:
+    """Load the weights of `heuristic-v1` for these rules."""
     text = files("mutant_agents.scripted").joinpath("heuristic-v1.json").read_text("utf-8")
     return weights_record(json.loads(text)[table_kind(rules)])

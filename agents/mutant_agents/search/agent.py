@@ -16,31 +16,35 @@ from mutant_env.mutants.constants import KINDS
 from mutant_env.mutants.state import STATE, rules_record
 
 DEFAULT_SIMULATIONS = 2000
-_TUNING = {
+_HYPERPARAMETERS = {
     # Turns that a simulation plays before it estimates the rest; at least two rounds.
     "horizon": 6,
-    # Win share for one card of the heuristic's score, and the largest gap believed.
-    "card_worth": 0.03,
-    "widest_gap": 2.0,
-    # The root: how far a move may be from what the heuristic makes of it.
-    "prior_doubt": 0.04,
-    # A move is dropped once, with this many deviations added, it gains less than a trifle. The
-    # trifle is divided by the root of the budget.
+    # Priors: the win share for one card of the heuristic's score, and the cap on a score gap.
+    "win_share_per_card": 0.03,
+    "max_score_gap": 2.0,
+    # At the root: the standard deviation of the prior on the difference between two moves.
+    "prior_std": 0.04,
+    # A move is eliminated once its advantage over the leader, plus `confidence` standard
+    # deviations, is at most `min_gain` divided by the square root of the budget.
     "confidence": 2.0,
-    "trifle": 0.2,
-    # The tree. A node follows the heuristic for this many visits before it tries other moves.
-    "patience": 100,
+    "min_gain": 0.2,
+    # In the tree: a node follows the heuristic for this many visits before it tries other moves.
+    "expansion_visits": 100,
+    # The weight of the prior in visits, and the constant of the UCB exploration bonus.
     "prior_visits": 30,
     "exploration": 0.1,
 }
-_TUNING_RECORD = np.dtype([(name, np.float64) for name in ("simulations", *_TUNING)])
-_LONGEST_PATH = 64
+_HYPERPARAMETER_RECORD = np.dtype(
+    [(name, np.float64) for name in ("simulations", *_HYPERPARAMETERS)]
+)
+_MAX_PATH_LENGTH = 64
 
 
 class Search(CheckedAgent):
     """Information-set Monte Carlo tree search, with at most `simulations` for each move.
 
-    It expects the other seats to play like `heuristic`, each from its own observation.
+    It expects the other seats to play like `heuristic`, each from its own observation. See Cowling,
+    Powley and Whitehouse (2012), "Information set Monte Carlo tree search".
     """
 
     def __init__(self, rules: Rules, seed: int = 0, simulations: int = DEFAULT_SIMULATIONS) -> None:
@@ -48,38 +52,44 @@ class Search(CheckedAgent):
         self.simulations = check_integer("search's simulations", simulations, 1, 10**7)
         self._card_rules = rules
         self._weights = frozen_weights(rules)
-        self._tuning = np.array([(self.simulations, *_TUNING.values())], _TUNING_RECORD)
+        self._hyperparameters = np.array(
+            [(self.simulations, *_HYPERPARAMETERS.values())], _HYPERPARAMETER_RECORD
+        )
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Return an action for each row, searching those with more than one legal action."""
         rules = self._card_rules
         actions: Ints = masks.argmax(axis=1)
-        open_rows = np.flatnonzero(masks.sum(axis=1) > 1)
-        check_possible(rules, observations[open_rows], masks[open_rows])
-        record, (space, race) = rules_record(rules), self._buffers()
-        # One call a row, so that Ctrl-C is heard.
-        for row in open_rows:
+        rows_with_choice = np.flatnonzero(masks.sum(axis=1) > 1)
+        check_possible(rules, observations[rows_with_choice], masks[rows_with_choice])
+        record = rules_record(rules)
+        workspace, race = self._buffers()
+        # One call a row, so that Ctrl-C is handled in between.
+        for row in rows_with_choice:
             decision = observations[row], masks[row], seeds[row]
-            actions[row] = search(record, self._weights, self._tuning, space, race, *decision)
+            actions[row] = search(
+                record, self._weights, self._hyperparameters, workspace, race, *decision
+            )
         return actions
 
     def _buffers(self) -> tuple[Workspace, Race]:
         actions = self._action_count
-        space = Workspace(
+        workspace = Workspace(
             states=np.zeros(3, STATE),
             observation=np.empty_like(self._observation_high),
             mask=np.empty(actions, np.int8),
             scores=np.empty(actions),
-            odds=np.empty((self.rules.players, 2, KINDS)),
+            card_priors=np.empty((self.rules.players, 2, KINDS)),
             features=np.empty(FEATURE_COUNT),
             tree=np.empty(tree_size(self.simulations), ENTRY),
-            path=np.empty(_LONGEST_PATH, np.int64),
+            path=np.empty(_MAX_PATH_LENGTH, np.int64),
         )
         race = Race(
             actions=np.empty(actions, np.int64),
             running=np.empty(actions, np.int8),
             priors=np.empty(actions),
-            latest=np.empty(actions),
-            totals=np.empty(actions),
-            squares=np.empty((actions, actions)),
+            latest_returns=np.empty(actions),
+            return_sums=np.empty(actions),
+            squared_differences=np.empty((actions, actions)),
         )
-        return space, race
+        return workspace, race

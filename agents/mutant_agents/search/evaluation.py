@@ -1,7 +1,7 @@
-"""What search expects of hidden cards, and of a game that it does not play to the end.
+"""The search's prior over hidden cards, and its value function for unfinished games.
 
-benchmarks/fit_search.py measured these numbers, in games of `heuristic` against itself and
-against `builder` on training deals.
+benchmarks/fit_search.py measured these numbers, in games of `heuristic` against itself and against
+`builder` on training deals.
 """
 
 import math
@@ -45,41 +45,45 @@ _EACH_FURTHER_MUTANT = 0.9
 
 
 @helper
-def fill_card_priors(rules: Record, observation: Floats, odds: Doubles) -> None:
+def fill_card_priors(rules: Record, observation: Floats, card_priors: Doubles) -> None:
+    """Write the prior weight of each card into an array of shape (players, location, KINDS)."""
     for offset in range(rules.players):
         view = seat_view(observation, offset)
         stage = side_stage(missing_walls(rules, view), view.fev)
-        for place in (IN_WALL, IN_HAND):
+        for location in (IN_WALL, IN_HAND):
             for card in range(KINDS):
-                odds[offset, place, card] = _CARD_PRIORS[stage, place, card]
+                card_priors[offset, location, card] = _CARD_PRIORS[stage, location, card]
             if view.passed[MAKE]:
-                odds[offset, place, HUMAN] *= _HUMAN_AFTER_NOT_MAKING
+                card_priors[offset, location, HUMAN] *= _HUMAN_AFTER_NOT_MAKING
 
 
 @helper
 def estimate_win_share(rules: Record, state: Record, seat: int, features: Doubles) -> float:
-    """The seat's win share if the game is over, and else an estimate of it."""
-    own = everyone = 0.0
+    """Return the seat's win share if the game is over, and else an estimate of it.
+
+    The estimate is a softmax over the sides' linear strengths. `features` is scratch space.
+    """
+    seat_strength = total_strength = 0.0
     sides = 0
-    for first in range(rules.players):
-        if rules.side[first] == sides:
+    for first_seat in range(rules.players):
+        if rules.side[first_seat] == sides:
             if state.phase == OVER:
                 strength = float(leading_sides(rules, state) >> sides & 1)
             else:
-                needed = fill_features(rules, state, first, features)
+                needed = fill_features(rules, state, first_seat, features)
                 exponent = -_EACH_FURTHER_MUTANT * min(max(needed - 3, 0), 500)
                 for index in range(FEATURE_COUNT):
                     exponent += _STRENGTH_WEIGHTS[min(needed, 3) - 1, index] * features[index]
                 strength = math.exp(exponent)
-            everyone += strength
-            own += strength * (sides == rules.side[seat])
+            total_strength += strength
+            seat_strength += strength * (sides == rules.side[seat])
             sides += 1
-    return own / everyone if everyone > 0 else 0.0
+    return seat_strength / total_strength if total_strength > 0 else 0.0
 
 
 @helper
 def fill_features(rules: Record, state: Record, seat: int, features: Doubles) -> int:
-    """Describe the seat's side, and return how many mutants it still needs."""
+    """Write the features of the seat's side, and return how many mutants it still needs."""
     needed = max(rules.goal[seat] - side_score(rules, state, seat), 1)
     missing = rules.walls_per_vat
     loaded = humans = fev = fev_in_hand = cards = on_turn = 0

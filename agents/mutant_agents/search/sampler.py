@@ -1,4 +1,4 @@
-"""The sampler of hidden cards, for researchers' own search."""
+"""Determinization: sampling whole games from one observation, for researchers' own search."""
 
 import numpy as np
 
@@ -19,11 +19,28 @@ from mutant_env.mutants.turn import is_asked
 
 
 def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 0) -> list[Game]:
-    """Games that agree with all that the observer knows and remembers.
+    """Sample whole games that agree with all that an observer knows and remembers.
 
-    Each gives that seat the same observation and mask. Cards that a seat is known to own are put
-    among its hidden places, and the other unseen cards are dealt uniformly. Later draws and mixes
-    differ from sample to sample.
+    Cards that a seat is known to own are put among its hidden places, and the other unseen cards
+    are dealt uniformly. Later draws and mixes differ from sample to sample.
+
+    Args:
+        rules: The card game's rules, under which the observation was made.
+        observation: One seat's observation, as a flat array.
+        count: The number of games.
+        seed: Fixes the samples.
+
+    Returns:
+        The games. Each gives the observer the same observation and mask.
+
+    Raises:
+        InputError: If no game under these rules gives this observation, or an argument is invalid.
+
+    Example:
+        >>> game = Game(seed=0)
+        >>> samples = sample_games(game.rules, game.observe(0), count=3)
+        >>> [sample.position(0) == game.position(0) for sample in samples]
+        [True, True, True]
     """
     row = as_array("the observation", observation)
     if row.ndim != 1:
@@ -33,28 +50,40 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
     check_possible(rules, rows)
     count = check_integer("count", count, 1, 10**6)
     states = sample_states(rules, rows[0], count, np.random.default_rng(check_seed(seed)))
-    return [Game._from_states(rules, states[at : at + 1].copy()) for at in range(len(states))]
+    return [
+        Game._from_states(rules, states[index : index + 1].copy()) for index in range(len(states))
+    ]
 
 
 def sample_states(
-    rules: Rules, observation: Floats, count: int, generator: np.random.Generator
+    rules: Rules, observation: Floats, count: int, rng: np.random.Generator
 ) -> Records:
-    """For an observation that `check_possible` has passed."""
-    states, seeds = np.zeros(count, STATE), generator.integers(MAX_SEED, size=count)
+    """Sample `count` state records for an observation that `check_possible` has passed."""
+    states = np.zeros(count, STATE)
+    seeds = rng.integers(MAX_SEED, size=count)
     _sample(rules_record(rules), observation, np.ones((rules.players, 2, KINDS)), seeds, states)
     return states
 
 
 def check_possible(rules: Rules, observations: Floats, masks: Masks | None = None) -> None:
     """Refuse rows that no game under these rules could show, or show with these masks."""
-    odds, states = np.ones((rules.players, 2, KINDS)), np.zeros(len(observations), STATE)
-    echoes = np.empty_like(observations)
-    their_masks = np.zeros((len(states), rules.action_count), np.int8)
+    card_priors = np.ones((rules.players, 2, KINDS))
+    states = np.zeros(len(observations), STATE)
+    reconstructed = np.empty_like(observations)
+    reconstructed_masks = np.zeros((len(states), rules.action_count), np.int8)
     playable = np.empty(len(states), np.bool_)
-    _echo(rules_record(rules), observations, odds, states, echoes, their_masks, playable)
-    possible = playable & (echoes == observations).all(axis=1)
+    _reconstruct(
+        rules_record(rules),
+        observations,
+        card_priors,
+        states,
+        reconstructed,
+        reconstructed_masks,
+        playable,
+    )
+    possible = playable & (reconstructed == observations).all(axis=1)
     if masks is not None:
-        possible &= (their_masks == masks).all(axis=1)
+        possible &= (reconstructed_masks == masks).all(axis=1)
     if not possible.all():
         raise InputError(
             "no game under these rules gives this observation; "
@@ -64,20 +93,20 @@ def check_possible(rules: Rules, observations: Floats, masks: Masks | None = Non
 
 @compiled
 def _sample(
-    rules: Records, observation: Floats, odds: Doubles, seeds: Ints, states: Records
+    rules: Records, observation: Floats, card_priors: Doubles, seeds: Ints, states: Records
 ) -> None:
     for index, seed in enumerate(seeds):
         restore_known_state(rules[0], observation, states[index])
-        deal_unseen(rules[0], observation, odds, seed, states[index])
+        deal_unseen(rules[0], observation, card_priors, seed, states[index])
 
 
 @compiled
-def _echo(
+def _reconstruct(
     rules: Records,
     observations: Floats,
-    odds: Doubles,
+    card_priors: Doubles,
     states: Records,
-    echoes: Floats,
+    reconstructed: Floats,
     masks: Masks,
     playable: Bools,
 ) -> None:
@@ -85,9 +114,9 @@ def _echo(
     for row, state in enumerate(states):
         observer = observer_seat(rules[0], observations[row])
         restore_known_state(rules[0], observations[row], state)
-        deal_unseen(rules[0], observations[row], odds, 0, state)
-        observe(rules[0], state, observer, rules[0].visibility, echoes[row])
-        # An empty deck would echo truly even if the observer saw more cards than there are.
+        deal_unseen(rules[0], observations[row], card_priors, 0, state)
+        observe(rules[0], state, observer, rules[0].visibility, reconstructed[row])
+        # With an empty deck, the rows would match even if they showed more cards than there are.
         enough = min(unseen_cards(rules[0], observations[row])) >= 0
         playable[row] = enough and _is_at_decision(rules[0], state)
         if state.to_act == observer:

@@ -1,4 +1,4 @@
-"""One simulation: down the searcher's tree, on by `heuristic`, and back up with the result."""
+"""One simulation: descend the searcher's tree, roll out with `heuristic`, back up the return."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from mutant_agents.scripted.heuristic import choose_by_value
 from mutant_agents.search.evaluation import estimate_win_share
-from mutant_agents.search.tree import find, node_key, select
+from mutant_agents.search.tree import find_or_add, node_key, select_ucb
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
 from mutant_env.jit.compiling import helper
 from mutant_env.jit.rng import fold_in
@@ -28,7 +28,7 @@ class Workspace(NamedTuple):
     observation: Floats
     mask: Masks
     scores: Doubles
-    odds: Doubles
+    card_priors: Doubles
     features: Doubles
     tree: Records
     # The entries that the current simulation has passed through.
@@ -40,65 +40,81 @@ KNOWN, WORLD, SIMULATED = range(3)
 
 @helper
 def simulate(
-    rules: Record, weights: Record, tuning: Record, space: Workspace, action: int, world: int
+    rules: Record,
+    weights: Record,
+    hyperparameters: Record,
+    workspace: Workspace,
+    action: int,
+    world_seed: int,
 ) -> float:
     """Play `action` in the sampled world, and return the searcher's win share."""
-    space.states[SIMULATED] = space.states[WORLD]
-    state, tree = space.states[SIMULATED], space.tree
+    workspace.states[SIMULATED] = workspace.states[WORLD]
+    state, tree = workspace.states[SIMULATED], workspace.tree
     seat, first_turn = state.to_act, turn_number(rules, state)
-    key, depth, in_tree = fold_in(0, action), 0, True
+    key = fold_in(0, action)
+    depth = 0
+    in_tree = True
     while True:
         # Luck is tied to the turn, not to the moves before it. Two actions tried in one world
         # then meet the same draws, and the difference between them stands out.
-        luck = fold_in(world, turn_number(rules, state))
-        state.deck_rng, state.mix_rng = luck, ~luck
-        play_until_a_choice(rules, state, action, space.mask)
+        turn_seed = fold_in(world_seed, turn_number(rules, state))
+        state.deck_rng, state.mix_rng = turn_seed, ~turn_seed
+        play_until_a_choice(rules, state, action, workspace.mask)
         turn = turn_number(rules, state)
-        if state.phase == OVER or turn - first_turn >= max(tuning.horizon, 2 * rules.players):
+        if state.phase == OVER or turn - first_turn >= max(
+            hyperparameters.horizon, 2 * rules.players
+        ):
             break
-        observe(rules, state, state.to_act, rules.visibility, space.observation)
-        seed = int(np.int64(fold_in(world, -1 - (turn * 8 + state.phase) * 64 - state.pushes)))
-        action = choose_by_value(rules, weights, space.observation, space.mask, seed, space.scores)
+        observe(rules, state, state.to_act, rules.visibility, workspace.observation)
+        seed = int(np.int64(fold_in(world_seed, -1 - (turn * 8 + state.phase) * 64 - state.pushes)))
+        action = choose_by_value(
+            rules, weights, workspace.observation, workspace.mask, seed, workspace.scores
+        )
         if in_tree and state.to_act == seat:
             key = node_key(rules, state, seat, key)
-            node = find(tree, key)
-            in_tree = node != NONE and depth + 2 <= len(space.path)
+            node = find_or_add(tree, key)
+            in_tree = node != NONE and depth + 2 <= len(workspace.path)
             if in_tree:
-                action = merge_twins(space.observation, space.mask, space.scores, action)
-                in_tree = tree[node].visits >= tuning.patience
+                action = merge_equivalent_actions(
+                    workspace.observation, workspace.mask, workspace.scores, action
+                )
+                in_tree = tree[node].visits >= hyperparameters.expansion_visits
                 if in_tree:
-                    action = select(tree, node, space.mask, space.scores, action, tuning)
+                    action = select_ucb(
+                        tree, node, workspace.mask, workspace.scores, action, hyperparameters
+                    )
                 key = fold_in(key, action)
-                space.path[depth], space.path[depth + 1] = node, find(tree, key)
+                workspace.path[depth], workspace.path[depth + 1] = node, find_or_add(tree, key)
                 depth += 2
-    share = estimate_win_share(rules, state, seat, space.features)
-    for index in space.path[:depth]:
+    share = estimate_win_share(rules, state, seat, workspace.features)
+    for index in workspace.path[:depth]:
         if index != NONE:
             tree[index].visits += 1
-            tree[index].total += share
+            tree[index].return_sum += share
     return share
 
 
 @helper
-def merge_twins(observation: Floats, mask: Masks, scores: Doubles, chosen: int) -> int:
-    """Keep one of each set of actions that are as good as each other; return `chosen`'s twin.
+def merge_equivalent_actions(observation: Floats, mask: Masks, scores: Doubles, chosen: int) -> int:
+    """Keep in `mask` one of each set of equivalent actions, and return the one for `chosen`.
 
-    Pushes are twins if they aim the same card at walls of one seat that look the same. Passing the
-    mix is dropped, since mixing the same cards keeps them and hides them too.
+    Pushes are equivalent if they aim the same card at walls of one seat that look the same. Passing
+    the mix is dropped, since mixing the same cards keeps them and hides them too.
     """
     for action in range(len(mask)):
         if mask[action] and KIND_OF[action] == MIX:
             mask[PASS] = 0
         elif mask[action] and KIND_OF[action] == PUSH:
             for earlier in range(action - SLOT_OF[action], action):
-                if mask[earlier] and look_alike(observation, earlier, action):
+                if mask[earlier] and pushes_look_alike(observation, earlier, action):
                     mask[action], scores[earlier] = 0, max(scores[earlier], scores[action])
                     chosen = earlier if chosen == action else chosen
     return chosen
 
 
 @helper
-def look_alike(observation: Floats, push: int, other: int) -> bool:
+def pushes_look_alike(observation: Floats, push: int, other: int) -> bool:
+    """Return whether two pushes aim the same card at walls that the observer cannot tell apart."""
     if CARD_OF[push] != CARD_OF[other] or OFFSET_OF[push] != OFFSET_OF[other]:
         return False
     faces = seat_view(observation, OFFSET_OF[push]).face
@@ -110,6 +126,7 @@ def look_alike(observation: Floats, push: int, other: int) -> bool:
 
 @helper
 def play_until_a_choice(rules: Record, state: Record, action: int, mask: Masks) -> None:
+    """Play the action and any forced passes after it, and fill the next decision's mask."""
     while True:
         play(rules, state, action)
         if fill_mask(rules, state, mask) or state.phase == OVER:
@@ -119,5 +136,6 @@ def play_until_a_choice(rules: Record, state: Record, action: int, mask: Masks) 
 
 @helper
 def turn_number(rules: Record, state: Record) -> int:
+    """Return a number that goes up by one with each turn of the game."""
     place = seat_at(rules, state.turn, rules.players - first_seat(rules, state.round))
     return int(state.round * rules.players + place)

@@ -14,35 +14,37 @@ from mutant_env.jit.rng import fold_in
 from mutant_env.mutants.constants import KINDS, NONE
 from mutant_env.mutants.vat import faces, filled_slots, walls_of_kind
 
-# An entry counts the visits to a node, or to one action at a node. Key 0 marks a free entry.
-ENTRY = np.dtype([("key", np.uint64), ("visits", np.float64), ("total", np.float64)], align=True)
+# An entry holds the statistics of a node, or of one action at a node. Key 0 marks a free entry.
+ENTRY = np.dtype(
+    [("key", np.uint64), ("visits", np.float64), ("return_sum", np.float64)], align=True
+)
 _PROBES = 16
 
 
 def tree_size(simulations: int) -> int:
-    """A power of two, with room for the few entries that a simulation adds."""
+    """Return the map's size: a power of two, with room for the few entries a simulation adds."""
     return 1 << min(max(8 * simulations, 64).bit_length(), 22)
 
 
 @helper
 def node_key(rules: Record, state: Record, seat: int, parent: Bits) -> Bits:
-    """Extend a path by what `seat` sees now. The order of its own walls changes nothing."""
-    seen = int(state.phase)
+    """Extend the parent's key by what `seat` sees now. The order of its walls changes nothing."""
+    view_hash = int(state.phase)
     for card in range(KINDS):
         player = state.seats[seat]
-        seen = seen * 131 + player.hand[card] * 5 + walls_of_kind(player, card)
-        seen = seen * 131 + state.discards[card]
+        view_hash = view_hash * 131 + player.hand[card] * 5 + walls_of_kind(player, card)
+        view_hash = view_hash * 131 + state.discards[card]
     for other in range(rules.players):
         player = state.seats[other]
-        seen = seen * 131 + player.fev * 8 + player.mutants
+        view_hash = view_hash * 131 + player.fev * 8 + player.mutants
         if other != seat:
-            seen = seen * 65537 + faces(player, player.shown) * 16 + filled_slots(player)
-    return fold_in(parent, seen)
+            view_hash = view_hash * 65537 + faces(player, player.shown) * 16 + filled_slots(player)
+    return fold_in(parent, view_hash)
 
 
 @helper
-def find(tree: Records, key: Bits) -> int:
-    """The key's entry, which is added if need be; NONE if there is no room."""
+def find_or_add(tree: Records, key: Bits) -> int:
+    """Return the index of the key's entry, adding it if need be, or NONE if there is no room."""
     for probe in range(_PROBES):
         index = (np.int64(key >> np.uint64(8)) + probe) & (len(tree) - 1)
         if tree[index].key == 0:
@@ -53,27 +55,40 @@ def find(tree: Records, key: Bits) -> int:
 
 
 @helper
-def handicap(tuning: Record, scores: Doubles, action: int, habit: int) -> float:
-    """The win share that an action is expected to lose against the heuristic's own."""
-    return float(tuning.card_worth * min(scores[habit] - scores[action], tuning.widest_gap))
+def prior_regret(
+    hyperparameters: Record, scores: Doubles, action: int, heuristic_action: int
+) -> float:
+    """Return the win share that an action is expected to lose against the heuristic's choice."""
+    return float(
+        hyperparameters.win_share_per_card
+        * min(scores[heuristic_action] - scores[action], hyperparameters.max_score_gap)
+    )
 
 
 @helper
-def select(
-    tree: Records, node: int, choices: Masks, scores: Doubles, habit: int, tuning: Record
+def select_ucb(
+    tree: Records,
+    node: int,
+    mask: Masks,
+    scores: Doubles,
+    heuristic_action: int,
+    hyperparameters: Record,
 ) -> int:
-    """The action with the highest upper bound. `habit`, the heuristic's move, starts ahead."""
-    visits, best, best_bound = tree[node].visits, habit, -math.inf
-    usual = tree[node].total / visits
-    for action in range(len(choices)):
-        if not choices[action]:
+    """Return the action with the highest upper confidence bound; priors favour the heuristic's.
+
+    See Kocsis and Szepesvári (2006), "Bandit based Monte-Carlo planning".
+    """
+    visits, best, best_bound = tree[node].visits, heuristic_action, -math.inf
+    node_value = tree[node].return_sum / visits
+    for action in range(len(mask)):
+        if not mask[action]:
             continue
-        edge = find(tree, fold_in(tree[node].key, action))
+        edge = find_or_add(tree, fold_in(tree[node].key, action))
         if edge != NONE:
-            prior = usual - handicap(tuning, scores, action, habit)
-            tries = tree[edge].visits + tuning.prior_visits
-            bound = (tree[edge].total + tuning.prior_visits * prior) / tries
-            bound += tuning.exploration * math.sqrt(math.log(visits) / tries)
+            prior = node_value - prior_regret(hyperparameters, scores, action, heuristic_action)
+            pseudo_visits = tree[edge].visits + hyperparameters.prior_visits
+            bound = (tree[edge].return_sum + hyperparameters.prior_visits * prior) / pseudo_visits
+            bound += hyperparameters.exploration * math.sqrt(math.log(visits) / pseudo_visits)
             if bound > best_bound:
                 best, best_bound = action, bound
     return best

@@ -11,7 +11,15 @@ _VIRUS, _GLASS, _BRUTE = "#5cc24a", "#d5e6e6", "#8fb84a"
 
 
 class Shape(NamedTuple):
-    # "oval" takes its bounding box, and "polygon" and "line" take x, y, x, y...
+    """One shape of a picture.
+
+    Attributes:
+        kind: "oval", "polygon" or "line".
+        points: An oval's bounding box, or else the corners as x, y, x, y and so on.
+        colour: The fill, or a line's colour.
+        outlined: Whether an oval or a polygon has a dark outline.
+    """
+
     kind: str
     points: tuple[float, ...]
     colour: str
@@ -80,7 +88,7 @@ ART = {
 
 
 def as_svg_symbols() -> str:
-    """Each picture as a <symbol> with the id "art-H" and so on; the back is "art-back"."""
+    """Return each picture as a <symbol> with the id "art-H" and so on; the back is "art-back"."""
     symbols = []
     for name, shapes in ART.items():
         body = "".join(map(_as_svg, shapes))
@@ -90,8 +98,11 @@ def as_svg_symbols() -> str:
 
 
 def _as_svg(shape: Shape) -> str:
-    stroke = shape.colour if shape.kind == "line" else INK if shape.outlined else "none"
-    paint = f'fill="{"none" if shape.kind == "line" else shape.colour}" stroke="{stroke}" '
+    if shape.kind == "line":
+        fill, stroke = "none", shape.colour
+    else:
+        fill, stroke = shape.colour, INK if shape.outlined else "none"
+    paint = f'fill="{fill}" stroke="{stroke}" '
     paint += f'stroke-width="{LINE_WIDTH}" stroke-linejoin="round" stroke-linecap="round"'
     if shape.kind == "oval":
         left, top, right, bottom = shape.points

@@ -13,14 +13,13 @@ _CARD_NEEDED = {
 
 
 def why_illegal(rules: Rules, position: Position, action: int) -> str:
+    """Explain why the seat to act cannot play this action, which must be illegal."""
     move = MOVES[action]
     player = position["seats"][position["to_act"]]
     if move.kind == constants.PASS_KIND:
         return "the discard phase has no pass"
-    if (
-        constants.PHASE_NAMES[constants.PLACE if move.kind == constants.LOAD else move.kind]
-        != position["phase"]
-    ):
+    phase = constants.PLACE if move.kind == constants.LOAD else move.kind
+    if constants.PHASE_NAMES[phase] != position["phase"]:
         return f"this is the {position['phase']} phase"
     if move.kind == constants.MIX:
         walls = player["walls"].replace("-", "")
@@ -31,10 +30,10 @@ def why_illegal(rules: Rules, position: Position, action: int) -> str:
     card = _CARD_NEEDED.get(move.kind, move.card)
     if move.offset == constants.NONE or constants.CARD_LETTERS[card] not in player["hand"]:
         return f"it holds no {constants.CARD_NAMES[constants.CARD_LETTERS[card]]}"
-    return _why_not_that_seat(rules, position, move)
+    return _why_illegal_target(rules, position, move)
 
 
-def _why_not_that_seat(rules: Rules, position: Position, move: Move) -> str:
+def _why_illegal_target(rules: Rules, position: Position, move: Move) -> str:
     seat = (position["to_act"] + move.offset) % rules.players
     ally = rules.sides[seat] == rules.sides[position["to_act"]]
     if move.kind == constants.PUSH:
@@ -43,9 +42,9 @@ def _why_not_that_seat(rules: Rules, position: Position, move: Move) -> str:
         return f"seat {seat} has no wall in slot {constants.SLOT_LETTERS[move.slot]}"
     if not ally:
         return f"seat {seat} is an opponent"
-    fault = {
+    reason = {
         constants.WALL: "is finished",
         constants.LOAD: "is not finished",
         constants.MAKE: "holds no FEV",
     }[move.kind]
-    return f"the vat of seat {seat} {fault}"
+    return f"the vat of seat {seat} {reason}"

@@ -16,21 +16,28 @@ from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
 
 _TABLE, _PANEL, _LINE, _TEXT, _FAINT = "#141b20", "#202b33", "#4a5a65", "#f1f0ea", "#a9b6bf"
-_CARD, _SEAT = (52, 70), (304, 288)
+_CARD_SIZE, _PANEL_SIZE = (52, 70), (304, 288)
 # All sizes add up to multiples of 16, which video encoders want.
 _GAP, _TOP, _BOTTOM = 16, 48, 48
 # The corners of the slots n, e, s and w, and of the tank between them, within a seat's panel.
-_SLOTS, _TANK = ((72, 50), (130, 126), (72, 202), (14, 126)), (72, 126)
+_SLOT_CORNERS, _TANK_CORNER = ((72, 50), (130, 126), (72, 202), (14, 126)), (72, 126)
 # Shapes are drawn this much too large and then shrunk, which smooths their edges.
-_SMOOTHING = 4
+_SUPERSAMPLING = 4
 
 
 def position_image(
     rules: Rules, position: Position, caption: str = "", turned_up: dict[str, Any] | None = None
 ) -> Pixels:
-    """`turned_up` shows a pushed wall: its `seat`, `slot` and `wall`, and whether it `fell`."""
-    columns = rules.players if rules.players < 4 else 2 if rules.players == 4 else 4
-    steps = _SEAT[0] + _GAP, _SEAT[1] + _GAP
+    """Draw a position as an RGB array of shape (height, width, 3).
+
+    Args:
+        rules: The game's rules.
+        position: The position, with "?" for cards that are drawn face down.
+        caption: The text under the table. The default says whose move it is.
+        turned_up: A pushed wall to show: its `seat`, `slot` and `wall`, and whether it `fell`.
+    """
+    columns = 2 if rules.players == 4 else min(rules.players, 4)
+    steps = _PANEL_SIZE[0] + _GAP, _PANEL_SIZE[1] + _GAP
     width = columns * steps[0] + _GAP
     height = _TOP + math.ceil(rules.players / columns) * steps[1] + _BOTTOM
     image = Image.new("RGB", (width, height), _TABLE)
@@ -43,84 +50,87 @@ def position_image(
         row, column = divmod(seat, columns)
         shown = turned_up if turned_up and turned_up["seat"] == seat else None
         corner = _GAP + column * steps[0], _TOP + row * steps[1]
-        image.paste(_seat(rules, position, seat, shown), corner)
+        image.paste(_seat_panel(rules, position, seat, shown), corner)
     lines = textwrap.wrap(caption or headline(position).capitalize(), width // 8, max_lines=2)
     middle = width / 2, height - 32
     pen.multiline_text(middle, "\n".join(lines), _TEXT, _font(16), "mm", align="center")
     return np.array(image)
 
 
-def _seat(
+def _seat_panel(
     rules: Rules, position: Position, number: int, shown: dict[str, Any] | None
 ) -> Image.Image:
-    seat, image = position["seats"][number], Image.new("RGB", _SEAT, _TABLE)
+    seat = position["seats"][number]
+    image = Image.new("RGB", _PANEL_SIZE, _TABLE)
     pen = ImageDraw.Draw(image)
-    state = ""
+    status = ""
     if number in position["winners"]:
-        state = "wins"
+        status = "wins"
     elif number == position["to_act"]:
-        state = "to play"
-    box = 0, 0, _SEAT[0] - 1, _SEAT[1] - 1
-    pen.rounded_rectangle(box, 12, _PANEL, TRIM if state else _LINE, 3 if state else 1)
+        status = "to play"
+    box = 0, 0, _PANEL_SIZE[0] - 1, _PANEL_SIZE[1] - 1
+    pen.rounded_rectangle(box, 12, _PANEL, TRIM if status else _LINE, 3 if status else 1)
     team = f", team {rules.sides[number] + 1}" if rules.teams else ""
     pen.text((14, 24), f"Seat {number}{team}", _TEXT, _font(18), "lm")
-    pen.text((_SEAT[0] - 14, 24), state, TRIM, _font(16), "rm")
+    pen.text((_PANEL_SIZE[0] - 14, 24), status, TRIM, _font(16), "rm")
 
-    for slot, (x, y) in enumerate(_SLOTS[: rules.walls_per_vat]):
-        box = x, y, x + _CARD[0] - 1, y + _CARD[1] - 1
+    for slot, (x, y) in enumerate(_SLOT_CORNERS[: rules.walls_per_vat]):
+        box = x, y, x + _CARD_SIZE[0] - 1, y + _CARD_SIZE[1] - 1
         pushed = shown if shown and shown["slot"] == SLOT_LETTERS[slot] else None
         face = pushed["wall"] if pushed else seat["walls"][slot]
         if face == "-":
             pen.rounded_rectangle(box, 6, outline=_LINE)
         else:
-            image.paste(_card(face), (x, y), _card(face))
+            image.paste(_card_image(face), (x, y), _card_image(face))
         if pushed:
             pen.rounded_rectangle((x - 3, y - 3, box[2] + 3, box[3] + 3), 8, None, TRIM, 3)
             pen.rectangle((x - 3, y - 16, box[2] + 3, y + 1), TRIM)
             word = "FALLS" if pushed["fell"] else "HOLDS"
-            pen.text((x + _CARD[0] / 2, y - 7), word, INK, _font(14), "mm")
-    x, y = _TANK
+            pen.text((x + _CARD_SIZE[0] / 2, y - 7), word, INK, _font(14), "mm")
+    x, y = _TANK_CORNER
     full = seat["fev"] > 0
     pen.ellipse((x, y + 9, x + 51, y + 60), "#5cc24a" if full else _TABLE, _LINE, 2)
     pen.text((x + 26, y + 29), str(seat["fev"]), INK if full else _FAINT, _font(20), "mm")
     pen.text((x + 26, y + 47), "FEV", INK if full else _FAINT, _font(11), "mm")
 
     pen.text((200, 58), "Mutants", _FAINT, _font(13), "lm")
-    image.paste(_art("mutant", 32), (200, 70), _art("mutant", 32))
+    image.paste(_art_image("mutant", 32), (200, 70), _art_image("mutant", 32))
     goal = "" if rules.teams else f"/{rules.goals[number]}"
     pen.text((240, 87), f"{seat['mutants']}{goal}", _TEXT, _font(24), "lm")
     pen.text((200, 122), f"Hand: {len(seat['hand'])}", _FAINT, _font(13), "lm")
     spread = max(len(seat["hand"]) - 1, 1)
     for index, face in enumerate(seat["hand"]):
-        at = 200 + 38 * index // spread, 134 + 70 * index // spread
-        image.paste(_card(face), at, _card(face))
+        corner = 200 + 38 * index // spread, 134 + 70 * index // spread
+        image.paste(_card_image(face), corner, _card_image(face))
     return image
 
 
 @functools.cache
-def _card(face: str) -> Image.Image:
-    size = _CARD[0] * _SMOOTHING, _CARD[1] * _SMOOTHING
+def _card_image(face: str) -> Image.Image:
+    size = _CARD_SIZE[0] * _SUPERSAMPLING, _CARD_SIZE[1] * _SUPERSAMPLING
     large = Image.new("RGBA", size)
-    box, fill = (0, 0, size[0] - 1, size[1] - 1), BACK if face == "?" else PAPER
-    ImageDraw.Draw(large).rounded_rectangle(box, 6 * _SMOOTHING, fill, INK, _SMOOTHING)
-    card = large.resize(_CARD, Image.Resampling.LANCZOS)
-    card.alpha_composite(_art(face, 44), (4, 13 if face == "?" else 5))
+    box = 0, 0, size[0] - 1, size[1] - 1
+    fill = BACK if face == "?" else PAPER
+    ImageDraw.Draw(large).rounded_rectangle(box, 6 * _SUPERSAMPLING, fill, INK, _SUPERSAMPLING)
+    card = large.resize(_CARD_SIZE, Image.Resampling.LANCZOS)
+    card.alpha_composite(_art_image(face, 44), (4, 13 if face == "?" else 5))
     if face != "?":
-        ImageDraw.Draw(card).text((_CARD[0] / 2, 59), CARD_NAMES[face], INK, _font(13), "mm")
+        ImageDraw.Draw(card).text((_CARD_SIZE[0] / 2, 59), CARD_NAMES[face], INK, _font(13), "mm")
     return card
 
 
 @functools.cache
-def _art(name: str, size: int) -> Image.Image:
-    image = Image.new("RGBA", (100 * _SMOOTHING,) * 2)
-    pen, width = ImageDraw.Draw(image), LINE_WIDTH * _SMOOTHING
+def _art_image(name: str, size: int) -> Image.Image:
+    image = Image.new("RGBA", (100 * _SUPERSAMPLING,) * 2)
+    pen = ImageDraw.Draw(image)
+    width = LINE_WIDTH * _SUPERSAMPLING
     for shape in ART[name]:
-        points = [value * _SMOOTHING for value in shape.points]
+        points = [value * _SUPERSAMPLING for value in shape.points]
         if shape.kind == "oval":
             left, top, right, bottom = points
             edge = width / 2 if shape.outlined else 0
             box = left - edge, top - edge, right + edge, bottom + edge
-            pen.ellipse(box, shape.colour, INK, width * shape.outlined)
+            pen.ellipse(box, shape.colour, INK, width if shape.outlined else 0)
         elif shape.kind == "line":
             pen.line(points, shape.colour, width, "curve")
         else:

@@ -6,6 +6,7 @@ from mutant_env.mutants.rules import Rules
 
 
 def position_text(rules: Rules, position: Position) -> str:
+    """Draw a position as a text table, with a row for each seat."""
     discards = ", ".join(f"{position['discards'].count(card)} {card}" for card in CARD_LETTERS)
     slots = " ".join(SLOT_LETTERS[: rules.walls_per_vat])
     team = "team  " if rules.teams else ""
@@ -24,16 +25,17 @@ def position_text(rules: Rules, position: Position) -> str:
 
 
 def headline(position: Position) -> str:
+    """Say who is to do what in this position, or who won."""
     if position["phase"] == "over":
         winners = position["winners"]
         if not winners:
             return "the round limit ends the game with no winner"
         names = ", ".join(map(str, winners))
         return f"seat {names} wins" if len(winners) == 1 else f"seats {names} win"
-    headline = f"seat {position['to_act']} to {position['phase']}"
+    text = f"seat {position['to_act']} to {position['phase']}"
     if push := position["push"]:
-        headline += (
+        text += (
             f" (seat {position['turn']} pushes {push['card']} "
             f"at wall {push['slot']} of seat {push['seat']})"
         )
-    return headline
+    return text

@@ -1,7 +1,7 @@
-"""What chance may do in the deal and in a move, and how to make the engine do just that.
+"""The outcomes of chance in the deal and in a move, and how to make the engine produce each.
 
-The engine draws from two random streams. Nothing that it does is overwritten here: a move is tried
-with other streams until it comes out as wanted.
+The engine draws from two RNGs. Nothing that it does is overwritten here: a move is tried with other
+RNG states until it has the requested outcome.
 """
 
 import functools
@@ -22,7 +22,11 @@ from mutant_env.mutants.vat import unpack_walls
 
 # Outcomes by number: first each card, then each order of cards in the filled slots of a vat.
 _CARDS = [(card,) for card in range(KINDS)]
-_ORDERS = [o for n in range(1, SLOTS + 1) for o in itertools.product(range(KINDS), repeat=n)]
+_ORDERS = [
+    order
+    for walls in range(1, SLOTS + 1)
+    for order in itertools.product(range(KINDS), repeat=walls)
+]
 ORDER_OUTCOMES = {order: KINDS + number for number, order in enumerate(_ORDERS)}
 OUTCOME_TEXTS = [
     f"{word} {''.join(CARD_LETTERS[card] for card in cards)}"
@@ -31,92 +35,101 @@ OUTCOME_TEXTS = [
 ]
 
 # The probability of each outcome that is possible, in the order of their numbers.
-Odds = dict[int, float]
+Distribution = dict[int, float]
 
 
 class Trial(NamedTuple):
-    """A move, played with these values of the streams."""
+    """A move, played with chosen states of the two RNGs.
+
+    Attributes:
+        before: The game before the move.
+        action: The move.
+        rng_states: The value of each RNG, by its field in the state.
+        after: The game after the move. Its history holds only this move.
+        outcomes: The outcome that each RNG gave, for those that the move used. The mix comes before
+            the draw.
+    """
 
     before: Game
     action: int
-    streams: dict[str, int]
-    # A game of only this move.
+    rng_states: dict[str, int]
     after: Game
-    # By stream, and only for those that the move used: the mix comes before the draw.
     outcomes: dict[str, int]
 
-    def odds(self) -> tuple[Odds, ...]:
-        """Of each of `outcomes`. They are independent."""
-        found = []
+    def distributions(self) -> tuple[Distribution, ...]:
+        """Return the distribution of each of `outcomes`. They are independent."""
+        distributions = []
         if "mix_rng" in self.outcomes:
-            found.append(_order_odds(MOVES[self.action].mix))
+            distributions.append(_order_distribution(MOVES[self.action].mix))
         if "deck_rng" in self.outcomes:
             deck = self.after._states["deck"][0].tolist()
             deck[self.outcomes["deck_rng"]] += 1
-            found.append(_card_odds(deck))
-        return tuple(found)
+            distributions.append(_draw_distribution(deck))
+        return tuple(distributions)
 
-    def steered(self, wanted: tuple[int, ...]) -> "Trial":
-        """The same move with these outcomes, which must be possible."""
+    def with_outcomes(self, outcomes: tuple[int, ...]) -> "Trial":
+        """Retry the move until chance gives these outcomes, which must be possible."""
         trial = self
-        while missed := [
-            name
-            for (name, got), outcome in zip(trial.outcomes.items(), wanted, strict=True)
-            if got != outcome
-        ]:
-            streams = trial.streams | {name: trial.streams[name] + 1 for name in missed}
-            trial = try_move(self.before, self.action, streams)
-        return trial
+        while True:
+            pairs = zip(trial.outcomes.items(), outcomes, strict=True)
+            missed = [name for (name, actual), outcome in pairs if actual != outcome]
+            if not missed:
+                return trial
+            rng_states = trial.rng_states | {name: trial.rng_states[name] + 1 for name in missed}
+            trial = try_move(self.before, self.action, rng_states)
 
     def events(self) -> Events:
-        """What each seat sees of the move. `Game.history` would take a replay for each."""
-        rules, states = self.before.rules, _with_streams(self.before, self.streams)
+        """Return the events that each seat sees. `Game.history` would take a replay for each."""
+        rules = self.before.rules
+        states = _copy_states(self.before, self.rng_states)
         # A history first lists the cards that it starts from.
         seats = states["seats"][0]
         start = int(seats["hand"].sum()) + np.count_nonzero(seats["walls"])
         return backend.histories(rules, states, [self.action], np.arange(rules.players))[:, start:]
 
 
-def try_move(before: Game, action: int, streams: dict[str, int] | None = None) -> Trial:
-    streams = streams or {"mix_rng": 0, "deck_rng": 0}
-    after = Game._from_states(before.rules, _with_streams(before, streams))
+def try_move(before: Game, action: int, rng_states: dict[str, int] | None = None) -> Trial:
+    """Play an action on a copy of the game with these RNG states, and record what chance did."""
+    rng_states = rng_states or {"mix_rng": 0, "deck_rng": 0}
+    after = Game._from_states(before.rules, _copy_states(before, rng_states))
     after.play(action)
     state = after._states[0]
     outcomes = {}
-    if state["mix_rng"] != streams["mix_rng"]:
+    if state["mix_rng"] != rng_states["mix_rng"]:
         walls = unpack_walls(state["seats"]["walls"][before.to_act])
         outcomes["mix_rng"] = ORDER_OUTCOMES[tuple(card for card in walls if card != NONE)]
-    if state["deck_rng"] != streams["deck_rng"]:
+    if state["deck_rng"] != rng_states["deck_rng"]:
         outcomes["deck_rng"] = int(state["seats"]["drawn"][state["turn"]])
-    return Trial(before, action, streams, after, outcomes)
+    return Trial(before, action, rng_states, after, outcomes)
 
 
-def _with_streams(game: Game, streams: dict[str, int]) -> Records:
+def _copy_states(game: Game, rng_states: dict[str, int]) -> Records:
     # As bytes, since NumPy copies records field by field, which takes twenty times as long.
     states: Records = np.frombuffer(bytearray(game._states.tobytes()), STATE)
-    for name, value in streams.items():
+    for name, value in rng_states.items():
         states[name] = value
     return states
 
 
-def deal_odds(rules: Rules, dealt: tuple[int, ...]) -> Odds:
-    """Of the next card of the deal. Empty once that is complete."""
-    if len(dealt) == sum(rules.deck) - len(_any_start(rules)["deck"]):
+def deal_distribution(rules: Rules, dealt: tuple[int, ...]) -> Distribution:
+    """Return the distribution of the next card of the deal. It is empty once all are dealt."""
+    if len(dealt) == sum(rules.deck) - len(_start_template(rules)["deck"]):
         return {}
-    return _card_odds([count - dealt.count(card) for card, count in enumerate(rules.deck)])
+    return _draw_distribution([count - dealt.count(card) for card, count in enumerate(rules.deck)])
 
 
 def dealt_game(rules: Rules, dealt: tuple[int, ...]) -> Game:
-    """The cards go seat by seat, first to its hand and then to its walls, as histories list them.
+    """Start the game in which these cards were dealt.
 
-    Seat 0's first draw is among them.
+    The cards go seat by seat, first to its hand and then to its walls, as histories list them. Seat
+    0's first draw is among them.
     """
     letters = (CARD_LETTERS[card] for card in dealt)
-    start = _any_start(rules)
+    start = _start_template(rules)
     seats = [
         {
-            part: "".join(old if old == "-" else next(letters) for old in seat[part])
-            for part in ("hand", "walls")
+            location: "".join(old if old == "-" else next(letters) for old in seat[location])
+            for location in ("hand", "walls")
         }
         for seat in start["seats"]
     ]
@@ -124,16 +137,16 @@ def dealt_game(rules: Rules, dealt: tuple[int, ...]) -> Game:
 
 
 @functools.lru_cache(maxsize=64)
-def _any_start(rules: Rules) -> Position:
-    """Every deal puts cards in the same places."""
+def _start_template(rules: Rules) -> Position:
+    """Return a starting position. Every deal puts its cards in the same places."""
     return Game(rules).position()
 
 
-def _card_odds(deck: list[int]) -> Odds:
+def _draw_distribution(deck: list[int]) -> Distribution:
     return {card: count / sum(deck) for card, count in enumerate(deck) if count}
 
 
 @functools.cache
-def _order_odds(cards: tuple[int, ...]) -> Odds:
+def _order_distribution(cards: tuple[int, ...]) -> Distribution:
     orders = sorted(set(itertools.permutations(cards)))
     return {ORDER_OUTCOMES[order]: 1 / len(orders) for order in orders}

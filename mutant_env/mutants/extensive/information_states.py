@@ -7,7 +7,7 @@ from mutant_env.arrays import Events
 from mutant_env.mutants.constants import CARD_LETTERS, KINDS, NONE, SLOTS
 from mutant_env.mutants.observation.history import EVENT_KINDS
 
-# In the place of a card.
+# The value of a card that the reader did not see.
 UNSEEN = KINDS
 _LETTERS = CARD_LETTERS + "?-"
 
@@ -23,7 +23,7 @@ class Event(NamedTuple):
 
     @property
     def slot(self) -> int:
-        """Of an event that concerns just one."""
+        """The slot of an event that concerns just one."""
         return next(slot for slot, card in enumerate(self.slots) if card != NONE)
 
     def __str__(self) -> str:
@@ -38,25 +38,26 @@ class Event(NamedTuple):
 
 
 def read_events(history: Events, reader: int, players: int) -> list[Event]:
-    return [_read(tuple(row), reader, players) for row in history.tolist() if row[0]]
+    """Decode the rows of `reader`'s history as events, leaving out any padding."""
+    return [_decode_event(tuple(row), reader, players) for row in history.tolist() if row[0]]
 
 
 def information_state(history: Events, reader: int, players: int) -> str:
-    """Such as "seat 1; 0 draw ?; 1 draw G; 0 wall 0 ?---". Padding is left out."""
-    return f"seat {reader}{spell(history, reader, players)}"
+    """Return a history as text, such as "seat 1; 0 draw ?; 1 draw G; 0 wall 0 ?---"."""
+    return f"seat {reader}{events_text(history, reader, players)}"
 
 
-def spell(history: Events, reader: int, players: int) -> str:
-    """What these events add to an information state."""
-    return "".join(_spell(tuple(row), reader, players) for row in history.tolist() if row[0])
+def events_text(history: Events, reader: int, players: int) -> str:
+    """Return the text that these events add to an information state, leaving out any padding."""
+    return "".join(_event_text(tuple(row), reader, players) for row in history.tolist() if row[0])
 
 
 @functools.lru_cache(maxsize=2**16)
-def _spell(row: tuple[int, ...], reader: int, players: int) -> str:
-    return f"; {_read(row, reader, players)}"
+def _event_text(row: tuple[int, ...], reader: int, players: int) -> str:
+    return f"; {_decode_event(row, reader, players)}"
 
 
-def _read(row: tuple[int, ...], reader: int, players: int) -> Event:
+def _decode_event(row: tuple[int, ...], reader: int, players: int) -> Event:
     kind, seat, target, card, *slots = (field - 1 for field in row)
     target = NONE if target == NONE else (reader + target) % players
     return Event(EVENT_KINDS[kind], (reader + seat) % players, target, card, tuple(slots))

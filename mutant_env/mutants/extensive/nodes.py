@@ -1,4 +1,4 @@
-"""A point in the game's tree. It never changes, so any number of states can share it."""
+"""A node of the game tree. Nodes never change, so any number of OpenSpiel states can share one."""
 
 from collections.abc import Iterable
 from typing import Any, Self
@@ -14,117 +14,129 @@ from mutant_env.mutants.rules import Rules
 
 
 class Node:
-    """Chance acts here if there are `odds`. Until it has, `game` stands as before the move.
+    """A chance node, a decision or the end of a game, reached from `parent` by `action`.
 
     Whether chance acts follows from public facts: it does so even if only one outcome is possible.
+
+    Attributes:
+        chance_probs: The probability of each outcome at a chance node, and empty at any other.
+        game: The game at this node, or None during the deal. Until chance has finished acting on a
+            move, it stands as before that move.
     """
 
     def __init__(self, rules: Rules, parent: "Node | None" = None, action: int = 0) -> None:
         self.rules, self.parent, self.action = rules, parent, action
-        self._texts: dict[int, str] = {}
+        self._information_states: dict[int, str] = {}
         self._events: Events | None = None
         # None during the deal. Its own `history` and `log` hold only the latest move.
         self.game: Game | None = parent.game if parent else None
         # The latest move, and the outcomes since it or since the start.
         self._trial: chance.Trial | None = parent._trial if parent else None
-        self._chosen: tuple[int, ...] = ()
+        self._outcomes: tuple[int, ...] = ()
         if parent and parent.chance_probs:
             if action not in parent.chance_probs:
                 raise IllegalMoveError(
                     f"chance has the outcomes {[*parent.chance_probs]}, not {action}"
                 )
-            self._chosen = (*parent._chosen, action)
+            self._outcomes = (*parent._outcomes, action)
         elif self.game:
             self._trial = chance.try_move(self.game, action)
-        self.chance_probs: chance.Odds = self._settle()
+        self.chance_probs: chance.Distribution = self._advance()
 
-    def _settle(self) -> chance.Odds:
-        """The odds of chance's next choice. If it has none left, the game moves on."""
+    def _advance(self) -> chance.Distribution:
+        """Return the distribution of chance's next outcome. With none left, move the game on."""
         if self._trial is None:
-            if odds := chance.deal_odds(self.rules, self._chosen):
-                return odds
-            self.game = chance.dealt_game(self.rules, self._chosen)
-        elif len(self._chosen) < len(self._trial.outcomes):
-            return self._trial.odds()[len(self._chosen)]
+            distribution = chance.deal_distribution(self.rules, self._outcomes)
+            if distribution:
+                return distribution
+            self.game = chance.dealt_game(self.rules, self._outcomes)
+        elif len(self._outcomes) < len(self._trial.outcomes):
+            return self._trial.distributions()[len(self._outcomes)]
         else:
-            self._trial = self._trial.steered(self._chosen)
+            self._trial = self._trial.with_outcomes(self._outcomes)
             self.game = self._trial.after
         return {}
 
     @classmethod
-    def after(cls, rules: Rules, actions: Iterable[int]) -> "Node":
+    def from_actions(cls, rules: Rules, actions: Iterable[int]) -> "Node":
+        """Return the node that these actions, chance's among them, reach from the root."""
         node = Node(rules)
         for action in actions:
             node = node.child(action)
         return node
 
     def child(self, action: int) -> "Node":
+        """Return the node after an action, or after an outcome at a chance node."""
         return Node(self.rules, self, action)
 
     @property
     def to_act(self) -> int | None:
-        """None for chance, and at the end."""
+        """The seat that decides here. It is None at a chance node and at the end."""
         return None if self.chance_probs or self.game is None else self.game.to_act
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return not self.chance_probs and self.to_act is None
 
     def legal_actions(self) -> list[int]:
+        """List the legal actions, or the possible outcomes at a chance node."""
         if self.chance_probs or self.game is None:
             return list(self.chance_probs)
         actions: list[int] = self.game.action_mask().nonzero()[0].tolist()
         return actions
 
     def actions(self) -> list[int]:
-        """The way here, with chance's outcomes."""
+        """List the actions from the root to here, with chance's outcomes."""
         return [node.action for node in self.path()[1:]]
 
     def information_state(self, seat: int) -> str:
+        """Return all that the seat has seen up to here, as text."""
         node: Node | None = self
-        unspelt = []
-        while node and seat not in node._texts:
-            unspelt.append(node)
+        uncached = []
+        while node and seat not in node._information_states:
+            uncached.append(node)
             node = node.parent
-        text = node._texts[seat] if node else f"seat {seat}"
-        self._texts[seat] = text + "".join(each.news(seat) for each in reversed(unspelt))
-        return self._texts[seat]
-
-    def news(self, seat: int) -> str:
-        """What this node adds to the seat's information state."""
-        return (
-            ""
-            if self.chance_probs
-            else information_states.spell(self._new_events(seat), seat, self.rules.players)
+        text = node._information_states[seat] if node else f"seat {seat}"
+        self._information_states[seat] = text + "".join(
+            ancestor.new_information(seat) for ancestor in reversed(uncached)
         )
+        return self._information_states[seat]
+
+    def new_information(self, seat: int) -> str:
+        """Return the text that this node adds to the seat's information state."""
+        if self.chance_probs:
+            return ""
+        return information_states.events_text(self._new_events(seat), seat, self.rules.players)
 
     def history(self, seat: int) -> Events:
-        """As `Game.history`."""
+        """Return the seat's events from the root to here, like `Game.history`."""
         return np.concatenate(
             [node._new_events(seat) for node in self.path() if not node.chance_probs]
         )
 
     def latest_events(self, seat: int, count: int) -> Events:
-        """Give the end of `history(seat)`, without reading all of a long game."""
+        """Return the last `count` rows of `history(seat)`, without reading all of a long game."""
         node: Node | None = self
-        parts, found = [], 0
-        while node and found < count:
+        chunks = []
+        event_count = 0
+        while node and event_count < count:
             if not node.chance_probs:
-                parts.append(node._new_events(seat))
-                found += len(parts[-1])
+                chunks.append(node._new_events(seat))
+                event_count += len(chunks[-1])
             node = node.parent
-        return np.concatenate(parts[::-1])[-count:]
+        return np.concatenate(chunks[::-1])[-count:]
 
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
-        """As `Game.log`."""
+        """Return the moves from the root to here, like `Game.log`."""
         steps = (node.game for node in self.path() if node.game and not node.chance_probs)
         return [entry for step in steps for entry in step.log(seat, open_cards=open_cards)]
 
     def path(self) -> list["Node"]:
-        """From the start to here."""
+        """List the nodes from the root to here."""
         path = [self]
-        while parent := path[-1].parent:
-            path.append(parent)
+        while path[-1].parent is not None:
+            path.append(path[-1].parent)
         return path[::-1]
 
     def _new_events(self, seat: int) -> Events:
@@ -140,4 +152,4 @@ class Node:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Node.after, (self.rules, self.actions())
+        return Node.from_actions, (self.rules, self.actions())

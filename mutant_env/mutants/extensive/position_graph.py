@@ -28,7 +28,7 @@ class TooLargeError(InputError):
 
 
 class TerminalNode(NamedTuple):
-    """The game is over, or nothing can change its result."""
+    """A node at which the game is over, or nothing can change its result."""
 
     win_shares: tuple[float, ...]
 
@@ -37,96 +37,131 @@ class DecisionNode(NamedTuple):
     """A position with more than one legal action."""
 
     seat: int
-    # For each action, the ways on which chance and forced moves may go on.
-    ways: dict[int, list["Edge"]]
-    # The nodes of the tree from here on.
+    # For each action, an edge for each way in which chance and forced moves can continue.
+    edges: dict[int, list["Edge"]]
+    # The number of nodes in the subtree.
     size: int
 
 
 class Edge(NamedTuple):
+    """A path through chance and forced moves, which ends at a decision or a terminal node."""
+
     probability: float
     actions: tuple[int, ...]
-    # What it adds to each seat's information state.
-    seen: tuple[str, ...]
-    goal: DecisionNode | TerminalNode
+    # The text that it adds to each seat's information state.
+    new_information: tuple[str, ...]
+    target: DecisionNode | TerminalNode
 
 
 def root_edges(rules: GameRules, limit: int = MAX_NODES, peek: Peek | None = None) -> list[Edge]:
-    """The ways from the start, through which the whole graph is reached."""
+    """Build the graph, and return the edges from the root, through which all of it is reached."""
     rules = check_size(rules, limit)
-    return _Graph(rules, limit, peek).ways(Node(rules), (), 0)
+    return _Graph(rules, limit, peek).edges(Node(rules), (), 0)
 
 
 class _Graph:
     def __init__(self, rules: Rules, limit: int, peek: Peek | None) -> None:
         self._seats, self._limit, self._peek = range(rules.players), limit, peek
-        self._known: dict[str, DecisionNode | TerminalNode] = {}
+        self._nodes: dict[str, DecisionNode | TerminalNode] = {}
 
-    def ways(self, start: Node, actions: tuple[int, ...], depth: int) -> list[Edge]:
-        # Nobody knows in which order a hand was dealt, so ways that look alike to all are one.
+    def edges(self, start: Node, actions: tuple[int, ...], depth: int) -> list[Edge]:
+        # Nobody knows in which order a hand was dealt, so paths that look alike are merged.
         merged: dict[tuple[str, ...], Edge] = {}
-        for probability, path, seen, node in self._follow(start, actions):
-            way = merged.get(seen) or Edge(0.0, path, seen, self._at(node, depth))
-            merged[seen] = way._replace(probability=way.probability + probability)
-        ways = list(merged.values())
-        if len({id(way.goal) for way in ways}) == 1 and isinstance(ways[0].goal, TerminalNode):
-            return [ways[0]._replace(probability=1.0)]
-        if _subtree_size(ways) > self._limit:
+        for probability, path, new_information, node in self._expand(start, actions):
+            edge = merged.get(new_information) or Edge(
+                0.0, path, new_information, self._graph_node(node, depth)
+            )
+            merged[new_information] = edge._replace(probability=edge.probability + probability)
+        edges = list(merged.values())
+        if len({id(edge.target) for edge in edges}) == 1 and isinstance(
+            edges[0].target, TerminalNode
+        ):
+            return [edges[0]._replace(probability=1.0)]
+        if _subtree_size(edges) > self._limit:
             raise _too_large(self._limit)
-        return ways
+        return edges
 
-    def _follow(
+    def _expand(
         self, start: Node, actions: tuple[int, ...]
     ) -> Iterator[tuple[float, tuple[int, ...], tuple[str, ...], Node]]:
-        """Through chance and forced moves."""
-        waiting = [(1.0, actions, ("",) * len(self._seats), start)]
-        while waiting:
-            probability, path, seen, node = waiting.pop()
+        """Yield the probability, actions, new information and last node of each path from `start`.
+
+        A path runs through chance and forced moves, up to the next real decision or the end.
+        """
+        stack = [(1.0, actions, ("",) * len(self._seats), start)]
+        while stack:
+            probability, path, new_information, node = stack.pop()
             if not node.chance_probs:
-                seen = tuple(seen[seat] + self._news(node, seat) for seat in self._seats)
+                new_information = tuple(
+                    new_information[seat] + self._new_information(node, seat)
+                    for seat in self._seats
+                )
             _check_length(len(path))
             legal = node.legal_actions()
             if not node.chance_probs and len(legal) != 1:
-                yield probability, path, seen, node
+                yield probability, path, new_information, node
                 continue
             for action in reversed(legal):
-                its = probability * node.chance_probs.get(action, 1.0)
-                waiting.append((its, (*path, action), seen, node.child(action)))
+                child_probability = probability * node.chance_probs.get(action, 1.0)
+                stack.append(
+                    (child_probability, (*path, action), new_information, node.child(action))
+                )
 
-    def _news(self, node: Node, seat: int) -> str:
-        return node.news(seat) + (self._peek(node, seat) if self._peek else "")
+    def _new_information(self, node: Node, seat: int) -> str:
+        return node.new_information(seat) + (self._peek(node, seat) if self._peek else "")
 
-    def _at(self, node: Node, depth: int) -> DecisionNode | TerminalNode:
+    def _graph_node(self, node: Node, depth: int) -> DecisionNode | TerminalNode:
         assert node.game
-        if (seat := node.to_act) is None:
-            end = TerminalNode(tuple(node.game.win_shares().tolist()))
-            return self._known.setdefault(repr(end), end)
+        seat = node.to_act
+        if seat is None:
+            terminal = TerminalNode(tuple(node.game.win_shares().tolist()))
+            return self._nodes.setdefault(repr(terminal), terminal)
         # What the table remembers is no part of a position, and changes nothing that follows.
-        if (key := repr(node.game.position())) not in self._known:
-            if depth > _MAX_DEPTH or len(self._known) > _MAX_POSITIONS:
+        key = repr(node.game.position())
+        if key not in self._nodes:
+            if depth > _MAX_DEPTH or len(self._nodes) > _MAX_POSITIONS:
                 raise TooLargeError("these rules have too many positions to write out their tree")
-            ways = {a: self.ways(node.child(a), (a,), depth + 1) for a in node.legal_actions()}
-            first, *rest = (way.goal for each in ways.values() for way in each)
-            settled = isinstance(first, TerminalNode) and all(goal is first for goal in rest)
-            size = 1 + sum(map(_subtree_size, ways.values()))
-            self._known[key] = first if settled else DecisionNode(seat, ways, size)
-        return self._known[key]
+            edges = {
+                action: self.edges(node.child(action), (action,), depth + 1)
+                for action in node.legal_actions()
+            }
+            first, *rest = (edge.target for action_edges in edges.values() for edge in action_edges)
+            decided = isinstance(first, TerminalNode) and all(target is first for target in rest)
+            size = 1 + sum(map(_subtree_size, edges.values()))
+            self._nodes[key] = first if decided else DecisionNode(seat, edges, size)
+        return self._nodes[key]
 
 
-def _subtree_size(ways: list[Edge]) -> int:
-    return (len(ways) > 1) + sum(
-        1 if isinstance(w.goal, TerminalNode) else w.goal.size for w in ways
+def _subtree_size(edges: list[Edge]) -> int:
+    chance_nodes = 1 if len(edges) > 1 else 0
+    return chance_nodes + sum(
+        1 if isinstance(edge.target, TerminalNode) else edge.target.size for edge in edges
     )
 
 
 def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
-    """Refuses most rules at once, by Knuth's estimate of a tree's size from random paths."""
+    """Refuse rules whose tree is clearly too large, without building it.
+
+    The size is estimated from random paths, as in Knuth (1975), "Estimating the efficiency of
+    backtrack programs".
+
+    Returns:
+        The same rules, typed as the card game's.
+
+    Raises:
+        TooLargeError: If the estimate is far beyond `limit`, a game can be very long, or the rules
+            are not the card game's.
+    """
     if not isinstance(check_rules(rules), Rules):
         raise TooLargeError("only the card game has rules that are small enough")
-    rules, limit = cast(Rules, rules), check_integer("limit", limit, 1, 10**9)
-    draw, total = random.Random(0), 0.0
+    rules = cast(Rules, rules)
+    limit = check_integer("limit", limit, 1, 10**9)
+    rng = random.Random(0)
+    total = 0.0
     for _ in range(_PROBES):
-        node, width, moves = Node(rules), 1.0, itertools.count()
+        node = Node(rules)
+        width = 1.0
+        moves = itertools.count()
         while actions := node.legal_actions():
             _check_length(next(moves))
             width *= len(actions)
@@ -134,7 +169,7 @@ def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
                 total += width
             if total > _PROBES * _ESTIMATE_MARGIN * limit:
                 raise _too_large(limit)
-            node = node.child(draw.choice(actions))
+            node = node.child(rng.choice(actions))
     return rules
 
 

@@ -22,54 +22,80 @@ class InfoSet(NamedTuple):
     seat: int
     text: str
     actions: list[int]
-    # The way to the first of the histories that the seat cannot tell apart.
+    # The actions that lead to the first of the histories that the seat cannot tell apart.
     example: tuple[int, ...]
 
 
 class ChanceNode(NamedTuple):
+    """A chance node, with the probability of each of its children."""
+
     probabilities: tuple[float, ...]
 
 
 @dataclass
 class Tree:
-    """It leaves out forced moves, and all that follows once the result cannot change."""
+    """A game tree, without forced moves and without all that follows once the result is fixed.
+
+    Attributes:
+        rules: The game's rules.
+        nodes: The nodes in depth-first order. A decision is its index in `info_sets`.
+        info_sets: The information sets, in the order in which they are first met.
+    """
 
     rules: Rules
-    # Depth first. A number stands for that one of the `choices`.
     nodes: list[int | ChanceNode | TerminalNode] = field(default_factory=list)
     info_sets: list[InfoSet] = field(default_factory=list)
 
     def examples(self) -> Iterator[Node]:
-        """A node for each choice. Neighbours share most of their way, which is played once."""
+        """Yield a node of each information set. A path that neighbours share is played once."""
         path = [Node(self.rules)]
-        for choice in self.info_sets:
-            for depth, action in enumerate(choice.example, 1):
+        for info_set in self.info_sets:
+            for depth, action in enumerate(info_set.example, 1):
                 if depth == len(path) or path[depth].action != action:
                     path[depth:] = [path[depth - 1].child(action)]
-            yield path[len(choice.example)]
+            yield path[len(info_set.example)]
 
 
 def whole_tree(rules: GameRules, limit: int = MAX_NODES, peek: Peek | None = None) -> Tree:
-    """Raises `TooLargeError` if it would have more than `limit` nodes."""
+    """Write out the whole tree of a small game, for exact solvers.
+
+    Args:
+        rules: Rules of the card game that are small enough, such as the miniature's.
+        limit: The most nodes that the tree may have.
+        peek: A function of a node and a seat, which returns text for what that seat learns there
+            beyond what the rules show. It may depend only on the position.
+
+    Returns:
+        The tree, which `solve` and `best_rewards` take.
+
+    Raises:
+        InputError: If the tree would have more than `limit` nodes, or the rules are another game's.
+    """
     start = root_edges(rules, limit, peek)
     tree = Tree(cast(Rules, rules))
-    numbers: dict[str, int] = {}
+    index_by_text: dict[str, int] = {}
 
-    def write(ways: list[Edge], before: list[str], path: tuple[int, ...]) -> None:
-        if len(ways) > 1:
-            tree.nodes.append(ChanceNode(tuple(way.probability for way in ways)))
-        for _, actions, seen, goal in ways:
-            if isinstance(goal, TerminalNode):
-                tree.nodes.append(goal)
+    def append_subtree(
+        edges: list[Edge], information_states: list[str], path: tuple[int, ...]
+    ) -> None:
+        if len(edges) > 1:
+            tree.nodes.append(ChanceNode(tuple(edge.probability for edge in edges)))
+        for _, actions, new_information, target in edges:
+            if isinstance(target, TerminalNode):
+                tree.nodes.append(target)
                 continue
-            texts = [old + new for old, new in zip(before, seen, strict=True)]
-            here, text = path + actions, texts[goal.seat]
-            if text not in numbers:
-                numbers[text] = len(tree.info_sets)
-                tree.info_sets.append(InfoSet(goal.seat, text, list(goal.ways), here))
-            tree.nodes.append(numbers[text])
-            for onward in goal.ways.values():
-                write(onward, texts, here)
+            texts = [
+                old + new for old, new in zip(information_states, new_information, strict=True)
+            ]
+            target_path, text = path + actions, texts[target.seat]
+            if text not in index_by_text:
+                index_by_text[text] = len(tree.info_sets)
+                tree.info_sets.append(InfoSet(target.seat, text, list(target.edges), target_path))
+            tree.nodes.append(index_by_text[text])
+            for action_edges in target.edges.values():
+                append_subtree(action_edges, texts, target_path)
 
-    write(start, [Node(tree.rules).information_state(seat) for seat in range(rules.players)], ())
+    append_subtree(
+        start, [Node(tree.rules).information_state(seat) for seat in range(rules.players)], ()
+    )
     return tree

@@ -1,4 +1,4 @@
-"""A game told move by move, for replays."""
+"""A game narrated move by move, for replays."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,10 @@ _MOVE_SECONDS, _PUSH_SECONDS = 0.7, 1.5
 
 
 def replay_scenes(game: Game, moves: Sequence[str], seat: int | None) -> list[dict[str, Any]]:
-    """`game` is at its deal. Each entry is as `telling.scenes` gives it."""
+    """Play the moves on `game`, which is at its deal, and return a scene for the deal and each.
+
+    The scenes are dicts, as `descriptions.narrate_game` gives them.
+    """
     deal = {"moves": 0, "round": 1, "text": "The cards are dealt.", "turned_up": None}
     line = {"turn": -1, "done": deal["text"], "passed": ""}
     start = deal | line | {"seat": None, "quiet": False, "position": game.position(seat)}
@@ -23,11 +26,12 @@ def replay_scenes(game: Game, moves: Sequence[str], seat: int | None) -> list[di
 
 
 def scenes(game: Game, moves: Sequence[str], seat: int | None) -> Iterator[Scene]:
+    """Yield the captioned pictures of a replay, leaving out the quiet passes."""
     from mutant_env.mutants.display.render_image import position_image  # Late, as it loads Pillow.
 
-    for each in replay_scenes(game, moves, seat):
-        if each["quiet"]:
+    for scene in replay_scenes(game, moves, seat):
+        if scene["quiet"]:
             continue
-        text, turned_up = each["text"], each["turned_up"]
-        draw = functools.partial(position_image, game.rules, each["position"], text, turned_up)
+        text, turned_up = scene["text"], scene["turned_up"]
+        draw = functools.partial(position_image, game.rules, scene["position"], text, turned_up)
         yield Scene([text], draw, _PUSH_SECONDS if turned_up else _MOVE_SECONDS)

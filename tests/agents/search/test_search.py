@@ -26,7 +26,9 @@ def test_samples_vary_uniformly_over_the_unseen_cards():
     samples = sample_games(game.rules, game.observe(0), 4000)
     for place in (lambda seat: seat["hand"], lambda seat: seat["walls"][1]):
         cards = [place(sample.position()["seats"][1]) for sample in samples]
-        assert [cards.count(c) / 4000 for c in "HGF"] == pytest.approx([0.2, 0.4, 0.4], abs=0.03)
+        assert [cards.count(card) / 4000 for card in "HGF"] == pytest.approx(
+            [0.2, 0.4, 0.4], abs=0.03
+        )
 
 
 def test_samples_keep_what_is_remembered_through_a_mix():
@@ -34,18 +36,18 @@ def test_samples_keep_what_is_remembered_through_a_mix():
     game = Game.from_position(Rules(), {"phase": "push", "seats": seats})
     for move in ["push H 1 n", "pass", "mix G"]:
         game.play(move)
-    theirs = [
+    opponent_seats = [
         sample.position()["seats"][1] for sample in sample_games(game.rules, game.observe(0), 200)
     ]
-    assert all("F" in seat["hand"] + seat["walls"] for seat in theirs)
-    assert {seat["walls"][0] for seat in theirs} == set("HGF")
+    assert all("F" in seat["hand"] + seat["walls"] for seat in opponent_seats)
+    assert {seat["walls"][0] for seat in opponent_seats} == set("HGF")
 
 
 def test_a_changed_observation_is_refused_or_is_sampled_faithfully():
-    rules, generator, refused = Rules(teams="2v2"), np.random.default_rng(0), 0
+    rules, rng, refused = Rules(teams="2v2"), np.random.default_rng(0), 0
     for game, _ in walk(rules, 0, limit=500):
         observation = game.observe(game.to_act)
-        flipped = generator.integers(len(observation), size=2)
+        flipped = rng.integers(len(observation), size=2)
         observation[flipped] = observation[flipped] == 0
         try:
             (sample,) = sample_games(rules, observation)
@@ -72,9 +74,9 @@ def test_it_plays_legally_under_any_rules_and_each_row_alone(seed):
     rules = random_rules(seed)
     agent, batch = mutant_agents.load("search:200", rules), Batch(rules, 3, seed)
     for _ in range(40):
-        seen = batch.observations, batch.masks, batch.seeds()
-        actions = agent.act(*seen)
-        assert agent.act(*(rows[2:] for rows in seen)) == actions[2]
+        inputs = batch.observations, batch.masks, batch.seeds()
+        actions = agent.act(*inputs)
+        assert agent.act(*(rows[2:] for rows in inputs)) == actions[2]
         batch.step(actions)
 
 

@@ -7,15 +7,15 @@ import yaml
 from mutant_env import Game, InputError, Rules
 
 
-def read(name):
+def read_cases(name):
     cases = yaml.safe_load((Path(__file__).parent / name).read_text(encoding="utf-8"))
     return [pytest.param(case, id=case["name"]) for case in cases]
 
 
-RULEBOOK, SWITCHES = read("rulebook-cases.yaml"), read("switch-cases.yaml")
+RULEBOOK, SWITCHES = read_cases("rulebook-cases.yaml"), read_cases("switch-cases.yaml")
 
 
-def check(case, switches):
+def check_case(case, switches):
     game = Game.from_position(Rules(**switches), case["position"])
     for move in case.get("moves", []):
         game.play(move)
@@ -29,13 +29,13 @@ def check(case, switches):
 
 @pytest.mark.parametrize("case", RULEBOOK + SWITCHES)
 def test_case(case):
-    check(case, case.get("rules", {}))
+    check_case(case, case.get("rules", {}))
 
 
 @pytest.mark.parametrize("case", SWITCHES)
 def test_case_fails_without_its_switch(case):
     with pytest.raises((AssertionError, InputError)):
-        check(
+        check_case(
             case, {name: value for name, value in case["rules"].items() if name != case["switch"]}
         )
 
@@ -81,11 +81,11 @@ def test_starting_walls_come_from_the_deck_and_only_their_owner_knows_them():
     faces = Counter()
     for seed in range(300):
         game = Game(Rules(players=3, deck=[10, 20, 30], starting_walls=[0, 2, 4]), seed)
-        whole = game.position()
-        assert len(whole["deck"]) == 60 - 4 - 6
+        full_position = game.position()
+        assert len(full_position["deck"]) == 60 - 4 - 6
         assert [seat["walls"] for seat in game.position(0)["seats"]] == ["----", "??--", "????"]
-        assert game.position(1)["seats"][1] == whole["seats"][1]
-        faces.update(whole["seats"][2]["walls"])
+        assert game.position(1)["seats"][1] == full_position["seats"][1]
+        faces.update(full_position["seats"][2]["walls"])
     assert [faces[card] / 1200 for card in "HGF"] == pytest.approx([1 / 6, 1 / 3, 1 / 2], abs=0.05)
 
 

@@ -14,7 +14,7 @@ from support import random_move, random_rules, sample, walk
 SEEDS = range(60)
 
 
-def legal_by_the_book(rules, position):
+def reference_legal_moves(rules, position):
     """The legal moves, worked out from the position alone, apart from the engine."""
     actor, seats = position["to_act"], position["seats"]
     hand, phase = seats[actor]["hand"], position["phase"]
@@ -60,13 +60,13 @@ def test_cards_are_conserved_and_positions_read_back(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_mask_equals_the_legal_moves(seed):
-    rules, draw = random_rules(seed), random.Random(seed)
+    rules, rng = random_rules(seed), random.Random(seed)
     for game, _ in walk(rules, seed):
         position, mask = game.position(), game.action_mask()
-        assert set(game.legal_moves()) == legal_by_the_book(rules, position)
+        assert set(game.legal_moves()) == reference_legal_moves(rules, position)
         assert sorted(map(game.action, game.legal_moves())) == np.flatnonzero(mask).tolist()
         with pytest.raises(IllegalMoveError):
-            game.play(draw.choice(np.flatnonzero(mask == 0)))
+            game.play(rng.choice(np.flatnonzero(mask == 0)))
         assert game.position() == position
 
 
@@ -78,29 +78,29 @@ def test_observations_are_in_bounds_and_true(seed):
     for game, _ in walk(rules, seed, limit=300):
         observer = game.decisions % rules.players
         assert space.contains(game.observe(observer))
-        seen = observation_fields(game.observe(observer))
+        fields = observation_fields(game.observe(observer))
         for offset in range(rules.players):
             seat = game.position()["seats"][(observer + offset) % rules.players]
             hand = np.array([seat["hand"].count(card) for card in "HGF"])
             faces = np.array([[wall == card for card in "HGF"] for wall in seat["walls"]])
-            assert (seen["face"][offset] == faces * seen["known"][offset][:, None]).all()
-            assert (seen["filled"][offset] == faces.any(axis=1)).all()
-            assert (seen["shown"][offset] <= seen["known"][offset]).all()
-            assert (seen["known"][offset] <= seen["filled"][offset]).all()
-            assert (seen["shown_hand"][offset] <= seen["hand"][offset]).all()
-            assert (seen["hand"][offset] <= hand).all()
-            assert (seen["shown_cards"][offset] <= hand + faces.sum(axis=0)).all()
+            assert (fields["face"][offset] == faces * fields["known"][offset][:, None]).all()
+            assert (fields["filled"][offset] == faces.any(axis=1)).all()
+            assert (fields["shown"][offset] <= fields["known"][offset]).all()
+            assert (fields["known"][offset] <= fields["filled"][offset]).all()
+            assert (fields["shown_hand"][offset] <= fields["hand"][offset]).all()
+            assert (fields["hand"][offset] <= hand).all()
+            assert (fields["shown_cards"][offset] <= hand + faces.sum(axis=0)).all()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_seed_replays_and_a_clone_goes_its_own_way(seed):
+def test_a_seed_replays_and_a_clone_is_independent(seed):
     rules = random_rules(seed)
-    twin, draw = Game(rules, seed), random.Random(0)
+    twin, rng = Game(rules, seed), random.Random(0)
     for game, move in walk(rules, seed):
         assert twin.position() == game.position()
         if game.decisions % 7 == 0:
-            twin.clone().play(random_move(twin, draw))
+            twin.clone().play(random_move(twin, rng))
             twin = twin.clone()
         assert (twin.observe(0) == game.observe(0)).all()
         twin.play(move)
@@ -112,16 +112,16 @@ def test_batch_equals_game(seed, skip_forced):
     rules = random_rules(seed, max_rounds=1 + seed % 6)
     batch = Batch(rules, 5, seed, threads=1 + seed % 3, skip_forced=skip_forced, history=9)
 
-    def dealt(row):
+    def new_game(row):
         game = Game(rules, batch.deals[row])
         while skip_forced and game.legal_moves() == ["pass"]:
             game.play("pass")
         return Game(rules, batch.deals[row]) if game.over else game
 
-    games = [dealt(row) for row in range(5)]
-    generator, ended = np.random.default_rng(seed), 0
+    games = [new_game(row) for row in range(5)]
+    rng, ended = np.random.default_rng(seed), 0
     while ended < 8:
-        reader = int(generator.integers(rules.players))
+        reader = int(rng.integers(rules.players))
         states, views = batch.states(), batch.observe(reader)
         for row, game in enumerate(games):
             assert (states[row] == game.state()).all()
@@ -131,7 +131,7 @@ def test_batch_equals_game(seed, skip_forced):
             assert batch.to_act[row] == game.to_act
             assert (batch.observations[row] == game.observe(game.to_act)).all()
             assert (batch.masks[row] == game.action_mask()).all()
-        actions = sample(batch.masks, generator)
+        actions = sample(batch.masks, rng)
         result = batch.step(actions)
         for game, action in zip(games, actions, strict=True):
             game.play(action)
@@ -146,16 +146,16 @@ def test_batch_equals_game(seed, skip_forced):
             assert result.decisions[index] == game.decisions
             for seat in range(rules.players):
                 assert (result.final_observations[index, seat] == game.observe(seat)).all()
-            games[row] = dealt(row)
+            games[row] = new_game(row)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("only_pass", [False, True])
 def test_every_game_ends(seed, only_pass):
     rules = random_rules(seed)
-    game, draw = Game(rules, seed), random.Random(seed)
+    game, rng = Game(rules, seed), random.Random(seed)
     while not game.over:
-        game.play(game.legal_moves()[0] if only_pass else random_move(game, draw))
+        game.play(game.legal_moves()[0] if only_pass else random_move(game, rng))
         assert game.decisions < 100 * rules.players * rules.max_rounds
     position = game.position()
     assert game.legal_moves() == []

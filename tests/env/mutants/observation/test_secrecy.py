@@ -22,14 +22,14 @@ def hidden_seats(rules, observer):
     return [seat for seat in range(rules.players) if seat not in (observer, *allies)]
 
 
-def reshuffled(rules, position, observer, draw):
+def reshuffled(rules, position, observer, rng):
     """The same position, with the cards that the observer cannot see dealt anew."""
     twin = copy.deepcopy(position)
     seats = [twin["seats"][seat] for seat in hidden_seats(rules, observer)]
     attacker, pushed = twin["seats"][twin["turn"]], (twin["push"] or {"card": ""})["card"]
     attacker["hand"] = attacker["hand"].replace(pushed, "", 1)
     pool = list(twin["deck"] + "".join(s["hand"] + s["walls"].replace("-", "") for s in seats))
-    draw.shuffle(pool)
+    rng.shuffle(pool)
     for seat in seats:
         seat["hand"] = "".join(pool.pop() for _ in seat["hand"])
         seat["walls"] = "".join(wall if wall == "-" else pool.pop() for wall in seat["walls"])
@@ -55,7 +55,7 @@ def text(env, observer):
     return env.game.to_act == observer and View(env.rules, env.game, observer, 0).text
 
 
-def sights(game, observer):
+def visible_cards(game, observer):
     """What the observer sees with its own eyes, read from the true position."""
     position = game.position()
     hidden = hidden_seats(game.rules, observer)
@@ -66,25 +66,25 @@ def sights(game, observer):
     return seats, position["discards"]
 
 
-def twin_move(move, other, observer, draw):
+def twin_move(move, other, observer, rng):
     """A move for the other game that looks the same to the observer, or None."""
     legal, words = other.legal_moves(), move.split()
     if other.to_act in hidden_seats(other.rules, observer):
         if words[0] == "mix":
-            return draw.choice([m for m in legal if m.startswith("mix")])
+            return rng.choice([m for m in legal if m.startswith("mix")])
         if words[0] == "wall" and int(words[2]) != observer:
-            return draw.choice(
+            return rng.choice(
                 [m for m in legal if m.startswith("wall") and m.split()[2] == words[2]]
             )
     return move if move in legal else None
 
 
-def follow_twins(rules, position, observer, draw, phases, view=view):
+def follow_twins(rules, position, observer, rng, phases, view=view):
     """Play two games that differ in secret, for as long as the observer sees the same events."""
     one, other = mutant_env.env(rules), mutant_env.env(rules)
     one.reset(seed=1, options={"position": position})
-    seed = 1 if rules.visibility == "open" else draw.randint(1, 2)
-    other.reset(seed=seed, options={"position": reshuffled(rules, position, observer, draw)})
+    seed = 1 if rules.visibility == "open" else rng.randint(1, 2)
+    other.reset(seed=seed, options={"position": reshuffled(rules, position, observer, rng)})
     for _ in range(25):
         assert view(one, observer) == view(other, observer)
         if one.game.position() != other.game.position():
@@ -92,14 +92,14 @@ def follow_twins(rules, position, observer, draw, phases, view=view):
         if one.game.over:
             break
         before = one.game.position(), other.game.position()
-        move = random_move(one.game, draw)
-        if (same := twin_move(move, other.game, observer, draw)) is None:
+        move = random_move(one.game, rng)
+        if (same := twin_move(move, other.game, observer, rng)) is None:
             break
         one.step(move)
         other.step(same)
-        if sights(one.game, observer) != sights(other.game, observer):
+        if visible_cards(one.game, observer) != visible_cards(other.game, observer):
             break
-        walls = {wall_under_attack(each, move) for each in before}
+        walls = {wall_under_attack(true_position, move) for true_position in before}
         if len(walls) > 1 and one.game.position()["phase"] != "assist":
             break  # Different walls were turned up.
     else:
@@ -117,16 +117,16 @@ def test_games_that_differ_in_secret_look_the_same():
     phases = set()
     for seed in range(40):
         rules = random_rules(seed, players=2 + seed % 4, max_rounds=12)
-        game, draw, visits = Game(rules, seed), random.Random(seed), dict.fromkeys(PHASES, 0)
+        game, rng, visits = Game(rules, seed), random.Random(seed), dict.fromkeys(PHASES, 0)
         while True:
             position = game.position()
             visits[position["phase"]] += 1
             if visits[position["phase"]] in (1, 5):
                 for observer in range(rules.players):
-                    follow_twins(rules, position, observer, draw, phases)
+                    follow_twins(rules, position, observer, rng, phases)
             if game.over:
                 break
-            game.play(random_move(game, draw))
+            game.play(random_move(game, rng))
     # Every phase was compared, both for the seat to act and for a bystander.
     assert phases == {(p, acts) for p in PHASES for acts in (True, False)} - {("over", True)}
 
@@ -135,10 +135,10 @@ def test_games_that_differ_in_secret_look_the_same():
 def test_games_that_differ_in_secret_read_the_same():
     phases = set()
     for seed in range(16):
-        rules, begun = random_rules(seed, players=2 + seed % 4, max_rounds=12), set()
+        rules, phases_tested = random_rules(seed, players=2 + seed % 4, max_rounds=12), set()
         for game, _ in walk(rules, seed, limit=200):
-            if (position := game.position())["phase"] not in begun and game.decisions > 10:
-                begun.add(position["phase"])
+            if (position := game.position())["phase"] not in phases_tested and game.decisions > 10:
+                phases_tested.add(position["phase"])
                 follow_twins(rules, position, game.to_act, random.Random(seed), phases, text)
     assert {phase for phase, acts in phases if acts} == PHASES - {"over"}
 
@@ -174,7 +174,7 @@ BASE = {
 }
 
 
-def seen(observer=0, moves=(), seat=None, **changes):
+def observation(observer=0, moves=(), seat=None, **changes):
     position = copy.deepcopy(BASE)
     (position if seat is None else position["seats"][seat]).update(changes)
     game = Game.from_position(TEAMS, position)
@@ -201,69 +201,71 @@ def seen(observer=0, moves=(), seat=None, **changes):
     ids=str,
 )
 def test_each_public_fact_changes_every_observation(observer, change):
-    assert not np.array_equal(seen(observer), seen(observer, **change))
+    assert not np.array_equal(observation(observer), observation(observer, **change))
 
 
 def test_the_deck_size_is_observed():
-    assert observation_fields(seen())["deck_size"] * 60 == pytest.approx(60 - 21)
+    assert observation_fields(observation())["deck_size"] * 60 == pytest.approx(60 - 21)
 
 
 @pytest.mark.parametrize("change", [{"hand": "HF"}, {"walls": "HG--"}], ids=str)
 def test_own_cards_change_only_the_own_observation(change):
-    same = [np.array_equal(seen(seat), seen(seat, seat=0, **change)) for seat in range(4)]
+    same = [
+        np.array_equal(observation(seat), observation(seat, seat=0, **change)) for seat in range(4)
+    ]
     assert same == [False, True, True, True]
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_moves_look_alike_exactly_when_they_differ_in_hidden_cards(seed):
     rules = random_rules(seed, players=4, visibility="hidden", teams=[0, 1, 0, 1], max_rounds=6)
-    game, draw = Game(rules, seed), random.Random(seed)
+    game, rng = Game(rules, seed), random.Random(seed)
     while not game.over:
-        opponent, looks = (game.to_act + 1) % 4, {}
+        opponent, observations_by_move = (game.to_act + 1) % 4, {}
         for move in game.legal_moves():
             after, words = game.clone(), move.split()
             after.play(move)
             public = " ".join(words[:1] + words[2:]) if words[0] in ("wall", "mix") else move
-            looks.setdefault(public, set()).add(after.observe(opponent).tobytes())
-        assert all(len(views) == 1 for views in looks.values())
-        assert len(set.union(*looks.values())) == len(looks)
-        game.play(random_move(game, draw))
+            observations_by_move.setdefault(public, set()).add(after.observe(opponent).tobytes())
+        assert all(len(views) == 1 for views in observations_by_move.values())
+        assert len(set.union(*observations_by_move.values())) == len(observations_by_move)
+        game.play(random_move(game, rng))
 
 
-def after(moves, **changes):
+def game_after(moves, **changes):
     game = Game.from_position(TEAMS, BASE | changes)
     for move in moves:
         game.play(move)
     return game
 
 
-def walls_of(game, seat):
+def walls_by_observer(game, seat):
     return [game.position(observer)["seats"][seat]["walls"] for observer in range(4)]
 
 
 def test_a_wall_that_held_is_known_to_all_until_its_owner_mixes():
-    game = after(["push G 2 n", "pass", "pass", "pass"])
-    assert walls_of(game, 2) == ["H??-", "H??-", "HGF-", "H??-"]
+    game = game_after(["push G 2 n", "pass", "pass", "pass"])
+    assert walls_by_observer(game, 2) == ["H??-", "H??-", "HGF-", "H??-"]
     passed = game.clone()
     passed.play("pass")
-    assert walls_of(passed, 2)[0] == "H??-"
+    assert walls_by_observer(passed, 2)[0] == "H??-"
     game.play("mix HGF")
-    assert walls_of(game, 2)[0] == "???-"
+    assert walls_by_observer(game, 2)[0] == "???-"
     assert observation_fields(game.observe(0))["shown_cards"][2].tolist() == [1, 0, 0]
 
 
 def test_a_patch_is_known_to_all_until_it_falls():
-    game = after(["push F 2 n", "pass", "patch"])
-    assert walls_of(game, 2) == ["G??-", "G??-", "GGF-", "G??-"]
+    game = game_after(["push F 2 n", "pass", "patch"])
+    assert walls_by_observer(game, 2) == ["G??-", "G??-", "GGF-", "G??-"]
     for move in ["pass", "pass", "push H 2 n", "pass", "pass", "pass", "pass", "pass"]:
         game.play(move)
     game.play(game.legal_moves()[-1].replace(" 0", " 2"))
-    assert walls_of(game, 2)[0] == "???-"
+    assert walls_by_observer(game, 2)[0] == "???-"
 
 
 def test_a_wall_laid_for_a_teammate_is_known_to_those_two():
-    game = after(["wall G 3"], phase="place")
-    assert walls_of(game, 3) == ["??--", "?G--", "??--", "HG--"]
+    game = game_after(["wall G 3"], phase="place")
+    assert walls_by_observer(game, 3) == ["??--", "?G--", "??--", "HG--"]
     assert [game.log(seat)[0].move for seat in (None, 0, 1, 3)] == [
         "wall ? 3",
         "wall ? 3",
@@ -285,7 +287,7 @@ def test_a_wall_laid_for_a_teammate_is_known_to_those_two():
     ],
 )
 def test_least_counts_of_hands(moves, attacker, helper):
-    seats = after(moves).position(2)["seats"]
+    seats = game_after(moves).position(2)["seats"]
     assert (seats[1]["hand"], seats[3]["hand"]) == (attacker, helper)
 
 
@@ -296,4 +298,4 @@ def test_the_central_state_holds_every_card():
         return Game.from_position(TEAMS, position).state()
 
     assert TEAMS.state_space().contains(state())
-    assert len({each.tobytes() for each in (state(), state(hand="HG"), state(walls="F---"))}) == 3
+    assert len({array.tobytes() for array in (state(), state(hand="HG"), state(walls="F---"))}) == 3

@@ -37,9 +37,9 @@ CHANGES = {
 }
 
 
-def split(kind=Rules, **switches):
+def split(rules_class=Rules, **switches):
     """Which of 80 decks are held out. Two splits that are unrelated all but never agree."""
-    return [deck for deck in range(30, 110) if is_held_out(kind(deck=deck, **switches))]
+    return [deck for deck in range(30, 110) if is_held_out(rules_class(deck=deck, **switches))]
 
 
 @pytest.fixture(scope="module")
@@ -49,11 +49,11 @@ def drawn():
 
 def test_the_split_is_frozen():
     """If this fails, agents may have trained on what is now held out. Mend the code, not this."""
-    found = [
+    results = [
         [name for name, value in CHANGES.items() if is_held_out(Rules(**table, **{name: value}))]
         for table in TABLES
     ]
-    assert found == [
+    assert results == [
         ["hand_limit", "starting_hand", "patch_saves_fev"],
         [],
         ["max_pushes", "patch_saves_fev"],
@@ -128,10 +128,12 @@ def test_each_part_is_drawn_only_when_asked_for(drawn):
 @pytest.mark.slow
 def test_draws_reach_every_table_and_switch_but_are_mostly_small_and_near_the_printed(drawn):
     changed = [differing_switches(rules, Rules(players=rules.players)) for rules in drawn]
-    assert {name for each in changed for name in each} == set(Rules.model_fields) - {"players"}
+    assert {name for changes in changed for name in changes} == set(Rules.model_fields) - {
+        "players"
+    }
     assert {rules.players for rules in drawn} == set(range(2, 17))
     assert np.mean([rules.players <= 4 for rules in drawn]) > 0.6
-    assert np.mean([len(each.keys() - {"teams"}) <= 3 for each in changed]) > 0.7
+    assert np.mean([len(changes.keys() - {"teams"}) <= 3 for changes in changed]) > 0.7
     sizes = {tuple(sorted(collections.Counter(rules.sides).values())) for rules in drawn}
     assert {(2, 2), (3, 3), (1, 2), (2, 2, 2)} <= sizes
 
@@ -162,10 +164,10 @@ def test_games_under_drawn_rules_end_with_a_winner(drawn):
     ],
 )
 def test_pinned_switches_hold_and_the_rest_vary(pinned, expected):
-    found = [draw_rules(seed, held_out=seed % 2 == 0, **pinned) for seed in range(12)]
-    assert all({name: getattr(rules, name) for name in expected} == expected for rules in found)
-    assert not any(rules.why_unwinnable() for rules in found)
-    assert len(set(found)) > 6
+    results = [draw_rules(seed, held_out=seed % 2 == 0, **pinned) for seed in range(12)]
+    assert all({name: getattr(rules, name) for name in expected} == expected for rules in results)
+    assert not any(rules.why_unwinnable() for rules in results)
+    assert len(set(results)) > 6
 
 
 @pytest.mark.parametrize(
