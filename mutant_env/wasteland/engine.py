@@ -111,7 +111,8 @@ class Engine:
         return shares
 
     def _apply_move(self, move: Move) -> None:
-        world, number = self.world, move.number or 0
+        world = self.world
+        number = move.number or 0
         has_target = number and move.verb != "choose"
         target = self.targets[number - 1][1] if has_target else self.actor
         match move.verb:

@@ -37,10 +37,13 @@ class Own(NamedTuple):
     """What only the observer knows of its own hero."""
 
     hundreds_of_caps: UpTo128
+    # The caps beyond the full hundreds.
     odd_caps: UpTo128
     load: UpTo32
+    # The finds whose loot cards are still to be drawn.
     finds: UpTo4
     skill_points: UpTo8
+    # Whether Barter has improved the next price.
     haggled: Flag
 
     @property
@@ -68,7 +71,7 @@ class Sheet(NamedTuple):
     xp: UpTo128
     good_karma: UpTo8
     bad_karma: UpTo8
-    # The attack that the hero would make now.
+    # The attack that the hero would make now. `hits` is the highest d10 that hits.
     attack_ap: UpTo8
     range: UpTo16
     hits: UpTo16
@@ -79,6 +82,7 @@ class Sheet(NamedTuple):
     keys: UpTo4
     sneaking: Flag
     companions: UpTo4
+    # Whether a recruit is half persuaded, which happens only without V4.
     joining: Flag
     factions_joined: UpTo4
     quest_for_good: Flag
@@ -102,6 +106,7 @@ class Bearing(NamedTuple):
     east: Flag
     south: Flag
     west: Flag
+    # The squares along each axis, without a sign. The flags above give the directions.
     across: UpTo64
     down: UpTo64
     distance: UpTo128
@@ -126,6 +131,7 @@ class Sighting(NamedTuple):
     xp: UpTo32 = 0
     has_loot: Flag = 0
     hostile: Flag = 0
+    # Whether it is fighting the observer, and whether it is fighting another player.
     engaged: Flag = 0
     engaged_elsewhere: Flag = 0
     token: Flag = 0
@@ -136,6 +142,7 @@ class Sighting(NamedTuple):
     # Players' figures only.
     hero: Flag = 0
     companion: Flag = 0
+    # Whether it belongs to the observer.
     mine: Flag = 0
     seats_after_me: UpTo4 = 0
 

@@ -198,7 +198,7 @@ class Rules(RulesModel):
 
     @classmethod
     def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:
-        """Read mobs.rat.hp=4 as mobs={rat: {hp: 4}}."""
+        """Read dotted keys such as mobs.rat.hp=4 as mobs={rat: {hp: 4}}."""
         if "teams" in data:
             raise ValueError("Wasteland has no teams")
         for key in [key for key in data if key.partition(".")[0] in _SECTIONS and "." in key]:
@@ -212,7 +212,10 @@ class Rules(RulesModel):
 
     @classmethod
     def merge_switches(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
-        """Sections change key by key, and an empty one takes back all changes to it."""
+        """Apply more switches on top of a base.
+
+        Sections change key by key, and an empty one takes back all changes to it.
+        """
         dropped: dict[str, Changes] = {
             section: {} for section in _SECTIONS if section in more and not more[section]
         }
@@ -249,9 +252,9 @@ class Rules(RulesModel):
                 f"heroes has {len(self.builds)} for {self.players} players; "
                 "give one for each seat, one for all, or more to draw from"
             )
-        named: dict[str, Build] = {}
+        by_name: dict[str, Build] = {}
         for build in self.builds:
-            if named.setdefault(build.name.lower(), build) != build:
+            if by_name.setdefault(build.name.lower(), build) != build:
                 raise ValueError(f"two different heroes have the name '{build.name}'")
         mobs = self.content().mobs.values()
         if self.printed.guard_deck and not any(mob.guard_cards for mob in mobs):
@@ -261,11 +264,11 @@ class Rules(RulesModel):
     @pydantic.field_serializer("heroes")
     def _name_ready_made(self, heroes: tuple[Build, ...] | None) -> list[Any] | None:
         ready_made = load_content({}).heroes
-        named = [
+        serialized = [
             build.name.lower() if build in ready_made else build.model_dump(mode="json")
             for build in heroes or ()
         ]
-        return named or None
+        return serialized or None
 
     def content(self) -> Content:
         """Return the items, mobs and tiles, with these rules' changes."""
@@ -320,13 +323,21 @@ class Rules(RulesModel):
         return len(MOVES)
 
     def observation_space(self) -> Box:
-        """Return the Gymnasium space of one seat's observation."""
+        """Return the Gymnasium space of one seat's observation.
+
+        Returns:
+            A flat `Box` of float32 from 0 to 1. Its size depends only on the version.
+        """
         from mutant_env.wasteland.layout import SIZES
 
         return Box(0, 1, (SIZES[self.version],), np.float32)
 
     def state_space(self) -> Box:
-        """Return the Gymnasium space of the whole state, which a critic may see in training."""
+        """Return the Gymnasium space of the whole state, which a critic may see in training.
+
+        Returns:
+            A flat `Box` of float32 from 0 to 1, which holds what `Game.state` returns.
+        """
         from mutant_env.wasteland.layout import state_size
 
         return Box(0, 1, (state_size(self.players, self.version),), np.float32)
@@ -390,7 +401,7 @@ class RulesV1(Rules):
         def __init__(self, /, **switches: Any) -> None: ...
 
     def __hash__(self) -> int:
-        """Pydantic would put its own here, which cannot hash the sections."""
+        """Hash as `Rules` does. Pydantic would put its own here, which cannot hash the sections."""
         return super().__hash__()
 
     @property

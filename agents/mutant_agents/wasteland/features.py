@@ -133,7 +133,7 @@ def extract_features(xp: Any, tables: dict[str, Array], observations: Array) -> 
     thresholds = skills + block("items", unscaled=True)[:, :1].clip(max=1) @ tables["skill_bonuses"]
     firepower = me["hits"] * me["damage"] / me["attack_ap"].clip(min=1)
     magnitudes = firepower, me["hp"] + me["armour"], me["max_hp"] - me["hp"], me["rads"], caps
-    own = (
+    hero_features = (
         observations[:, None, tables["hero_indices"]] ** 0.5,
         # These are never near zero, and it learns faster from numbers that lie around it.
         (block("special", unscaled=True)[:, :1] - 6) / 3,
@@ -146,7 +146,7 @@ def extract_features(xp: Any, tables: dict[str, Array], observations: Array) -> 
         places[:, None, :, 2],
     )
     return Features(
-        own=xp.concatenate(own, -1),
+        own=xp.concatenate(hero_features, -1),
         rivals=xp.amax(block("sheets")[:, 1:], 1)[:, None] ** 0.5,
         places=places,
         figures=xp.log1p(block("sightings", unscaled=True)) / 2,

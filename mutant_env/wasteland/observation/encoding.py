@@ -1,4 +1,4 @@
-"""What a seat may know, written into an observation. layout.py says where each fact goes.
+"""Encoding what a seat may know as an observation. layout.py says where each fact goes.
 
 Every number fits a byte, so a seat's observation is kept as bytes, and only the parts that can have
 changed are written again. Most moves are steps across the map, which change no sheet.
@@ -35,8 +35,8 @@ _TABLE_INDEX = Overview._make(range(SLICES["table"].stop))
 _TABLE_MAXIMA = Overview._make(_LIMITS[SLICES["table"]].tolist())
 _AP, _MAX_AP = _TABLE_INDEX.ap, _TABLE_MAXIMA.ap
 _TILE_FLAGS = slice(_TABLE_INDEX.on_good_tile, _TABLE_INDEX.on_guarded_tile + 1)
-_SHEETS = slice(SLICES["phase"].start, SLICES["offers"].stop)
-_QUESTS = slice(SLICES["bound"].start, SLICES["bound_offers"].stop)
+_SHEET_BLOCKS = slice(SLICES["phase"].start, SLICES["offers"].stop)
+_BOUND_BLOCKS = slice(SLICES["bound"].start, SLICES["bound_offers"].stop)
 _TRIED, _PARTY = SLICES["tried"], SLICES["party"]
 _HAGGLED = SLICES["own"].start + Own._fields.index("haggled")
 _HAS_TURN, _X, _Y, _SNEAKING = map(Sheet._fields.index, ("has_turn", "x", "y", "sneaking"))
@@ -63,7 +63,8 @@ class ObservationEncoder:
 
     def map_encoder(self) -> MapEncoder:
         """Return the encoding of the revealed map, renewing it if the map has changed."""
-        if self._map_encoder.version != board_version(board := self.engine.world.board):
+        board = self.engine.world.board
+        if self._map_encoder.version != board_version(board):
             self._map_encoder = MapEncoder(board)
         return self._map_encoder
 
@@ -74,8 +75,8 @@ class ObservationEncoder:
         trapped = np.zeros((constants.BOARD_SIZE, constants.BOARD_SIZE))
         for trap in world.board.traps:
             trapped[trap.at[::-1]] = 1
-        views = [self.observe(seat) for seat in range(len(world.heroes))]
-        return np.concatenate([*views, lands, trapped.ravel()], dtype=np.float32)
+        observations = [self.observe(seat) for seat in range(len(world.heroes))]
+        return np.concatenate([*observations, lands, trapped.ravel()], dtype=np.float32)
 
 
 class _SeatBuffer:
@@ -91,7 +92,6 @@ class _SeatBuffer:
         self._scales = _SCALES[:size]
         heroes = world.heroes[seat:] + world.heroes[:seat]
         self._sheet_starts = {hero: ROWS["sheets"][row].start for row, hero in enumerate(heroes)}
-        self._rounds = world.rules.max_rounds, world.rules.restock_rounds
         self._state_version = self._position_version = self._round = self._tried_count = -1
         self._mover = self._me
         self._centre: Hero | Companion = self._me
@@ -126,9 +126,9 @@ class _SeatBuffer:
             self._position_version = world.position_version
             self._centre = centre
         if self._tried_count != len(me.tried):
-            out[_TRIED] = _flags(constants.OTHER_SKILLS, frozenset(me.tried))
+            out[_TRIED] = _encode_flags(constants.OTHER_SKILLS, frozenset(me.tried))
             self._tried_count = len(me.tried)
-        # What any move may change.
+        # Any move may change these fields, so they are always written.
         row = self._sheet_starts[mover]
         out[row + _X], out[row + _Y] = mover.at
         out[row + _SNEAKING] = mover.sneaking
@@ -144,7 +144,7 @@ class _SeatBuffer:
         choosing = acting and world.phase != "act"
         parts: tuple[bytes | bytearray, ...] = (
             _PHASES[world.phase],
-            _flags(constants.CHIP_SOURCES, frozenset(world.chips_given)),
+            _encode_flags(constants.CHIP_SOURCES, frozenset(world.chips_given)),
             _encode_own(me),
             self._bytes[_TRIED],
             *figure_encoder.sheets(me.owner),
@@ -152,15 +152,14 @@ class _SeatBuffer:
             bytes(world.decks.stock.values()),
             _encode_offers(world) if choosing else _NO_OFFER * MAX_OPTIONS,
         )
-        self._bytes[_SHEETS] = b"".join(parts)
+        self._bytes[_SHEET_BLOCKS] = b"".join(parts)
         held_deeds = bytes(
             [hero.quest.deeds_left if hero.quest else 0 for hero in self._sheet_starts]
         )
         offered = me.quests_on_offer if choosing and world.phase == "quest" else ()
-        deeds = held_deeds.ljust(constants.MAX_PLAYERS, b"\0") + bytes(
-            [quest.deeds_left for quest in offered]
-        )
-        self._bytes[_QUESTS] = deeds.ljust(constants.MAX_PLAYERS + MAX_OPTIONS, b"\0")
+        offered_deeds = bytes([quest.deeds_left for quest in offered])
+        deeds = held_deeds.ljust(constants.MAX_PLAYERS, b"\0") + offered_deeds
+        self._bytes[_BOUND_BLOCKS] = deeds.ljust(constants.MAX_PLAYERS + MAX_OPTIONS, b"\0")
         self._bytes[_PARTY] = _encode_party(me, None)
         np.minimum(self._numbers, self._limits, out=self._numbers)
 
@@ -191,7 +190,7 @@ class _SeatBuffer:
 
 
 @functools.cache
-def _flags(names: tuple[str, ...], chosen: frozenset[str]) -> bytes:
+def _encode_flags(names: tuple[str, ...], chosen: frozenset[str]) -> bytes:
     return bytes(name in chosen for name in names)
 
 
@@ -207,10 +206,10 @@ def _encode_items(me: Hero) -> bytearray:
     count = len(ITEMS)
     numbers = bytearray(3 * count)
     for name, copies in me.pack.items():
-        at = _ITEM_INDEX[name]
-        numbers[at] = min(copies, _MAX_BYTE)
-        numbers[count + at] = name in (me.wielding, me.wearing)
-        numbers[2 * count + at] = me.wear.get(name, 0)
+        index = _ITEM_INDEX[name]
+        numbers[index] = min(copies, _MAX_BYTE)
+        numbers[count + index] = name in (me.wielding, me.wearing)
+        numbers[2 * count + index] = me.wear.get(name, 0)
     return numbers
 
 
@@ -233,11 +232,11 @@ def _encode_party(me: Hero, acting: Hero | Companion | None) -> bytes:
 
 
 def _encode_offers(world: World) -> bytes:
-    offers = b"".join(bytes(_offer(world, option)) for option in turn.options(world))
+    offers = b"".join(bytes(_offer_record(world, option)) for option in turn.options(world))
     return offers.ljust(MAX_OPTIONS * len(_NO_OFFER), b"\0")
 
 
-def _offer(world: World, option: object) -> Offer:
+def _offer_record(world: World, option: object) -> Offer:
     match option:
         case Prize(name, xp, caps) if not name:
             return Offer(True, xp=xp, tens_of_caps=min(caps // 10, _MAX_BYTE))

@@ -36,7 +36,7 @@ class FigureEncoder:
     def sheets(self, seat: int) -> Iterator[bytes]:
         """Return the rows of the blocks from `sheets` to `quest`, starting with `seat`."""
         world = self._world
-        sheet_starts = []
+        sheet_prefixes = []
         rows = []
         for hero in world.heroes[seat:] + world.heroes[:seat]:
             cached = self._hero_cache.get(hero)
@@ -47,13 +47,15 @@ class FigureEncoder:
             ):
                 copies = tuple([value.copy() for value in _mutable_fields(hero)])
                 cached = self._hero_cache[hero] = _immutable_fields(hero), copies, _hero_rows(hero)
-            turn = True, hero is world.hero, world.order.index(hero), hero.on_board
-            sheet_starts.append(bytes(turn + hero.at))
+            # The first fields of a `Sheet` change too often to be worth caching.
+            turn_fields = True, hero is world.hero, world.order.index(hero), hero.on_board
+            sheet_prefixes.append(bytes(turn_fields + hero.at))
             rows.append(cached[2])
-        empty = MAX_PLAYERS - len(rows)
-        sheets, *others = zip(*rows, *[_EMPTY_SEAT] * empty, strict=True)
+        empty_seats = MAX_PLAYERS - len(rows)
+        # The rows are by seat, and the observation wants them by block.
+        sheets, *other_blocks = zip(*rows, *[_EMPTY_SEAT] * empty_seats, strict=True)
         return itertools.chain(
-            map(operator.add, sheet_starts, sheets), sheets[len(rows) :], *others
+            map(operator.add, sheet_prefixes, sheets), sheets[len(rows) :], *other_blocks
         )
 
     def sighting(self, figure: Figure, seat: int) -> bytes:

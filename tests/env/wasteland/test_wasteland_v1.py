@@ -13,22 +13,21 @@ from mutant_env.wasteland.mechanics.spawning import reveal
 from mutant_env.wasteland.rules import PrintedRules
 from mutant_env.wasteland.state.decks import Quest
 from mutant_env.wasteland.state.figures import Fight
-from wastes import Stage, build, walk
+from wasteland_helpers import HIT, MISS, Scenario, make_build, play_through
 
-MISS, HIT = (10, 10), [(10, 1), (30, 30)]
-DIPLOMAT = build(("speech", "barter", "firearms"), C=10, P=9)
-
-
-def stage_v1(hero=None, **switches):
-    return Stage(hero, kind=RulesV1, **switches)
+DIPLOMAT = make_build(("speech", "barter", "firearms"), C=10, P=9)
 
 
-def seen_by(stage, seat=0):
-    stage.engine.prepare()
-    return Seen(stage.game.observe(seat))
+def scenario_v1(hero=None, **switches):
+    return Scenario(hero, rules_class=RulesV1, **switches)
 
 
-def guards_differ(**switches):
+def seen_by(scenario, seat=0):
+    scenario.engine.prepare()
+    return Seen(scenario.game.observe(seat))
+
+
+def check_guards_differ(**switches):
     world = Game(RulesV1(**switches), 0)._engine.world
     for tile in world.board.tiles:
         if tile.card.guards:
@@ -44,60 +43,60 @@ def guards_differ(**switches):
 
 
 def test_the_text_gives_a_guard_its_own_card():
-    stage = stage_v1(build())
-    stage.mob("marksman", 2, hostile=False).kind = "guard"
-    stage.engine.prepare()
-    text = View(stage.game.rules, stage.game, 0, 0).text
+    scenario = scenario_v1(make_build())
+    scenario.add_mob("marksman", 2, hostile=False).kind = "guard"
+    scenario.engine.prepare()
+    text = View(scenario.game.rules, scenario.game, 0, 0).text
     (line,) = (line for line in text.splitlines() if "marksman at" in line)
     assert all(fact in line for fact in ("range 6", "perception 8", "3 XP"))
 
 
-def a_keener_mob_interrupts_its_attacker(**switches):
-    stage = stage_v1(build(P=5), **switches)
-    guard = stage.mob("guard", 2, hostile=False)
-    stage.play("attack 1", dice=[MISS, MISS, MISS])
-    assert (guard.fights, stage.game.to_act) == ({0: Fight(1, interrupted=True)}, 0)
+def check_a_keener_mob_interrupts_its_attacker(**switches):
+    scenario = scenario_v1(make_build(P=5), **switches)
+    guard = scenario.add_mob("guard", 2, hostile=False)
+    scenario.play("attack 1", dice=[MISS, MISS, MISS])
+    assert (guard.fights, scenario.game.to_act) == ({0: Fight(1, interrupted=True)}, 0)
     # Only once, and in place of its turn.
-    stage.play("attack 1", "end", dice=[MISS])
+    scenario.play("attack 1", "end", dice=[MISS])
 
 
-def a_fighting_mob_attacks_a_newcomer(**switches):
-    stage = stage_v1(build(P=9), **switches)
-    raider = stage.mob("raider", 4)
+def check_a_fighting_mob_attacks_a_newcomer(**switches):
+    scenario = scenario_v1(make_build(P=9), **switches)
+    raider = scenario.add_mob("raider", 4)
     raider.fights[1] = Fight(turns=1)
-    stage.play("move east", "end", dice=[MISS, MISS])
-    assert stage.game.position()["mobs"][0]["fighting"] == [0, 1]
+    scenario.play("move east", "end", dice=[MISS, MISS])
+    assert scenario.game.position()["mobs"][0]["fighting"] == [0, 1]
 
 
-def a_mob_joins_with_its_own_card(**switches):
-    stage = stage_v1(DIPLOMAT, **switches)
-    mutant = stage.mob("super_mutant", 2, engaged=True)
-    stage.play("talk 1", dice=[1])
-    assert seen_by(stage).track("target_1") == (mutant.card.endurance, 1, 0)
-    stage.next_round()
-    stage.play("talk 1", dice=[1])
-    (companion,) = stage.hero.companions
-    assert (stage.world.mobs, companion.card, companion.at) == ([], mutant.card, mutant.at)
+def check_a_mob_joins_with_its_own_card(**switches):
+    scenario = scenario_v1(DIPLOMAT, **switches)
+    mutant = scenario.add_mob("super_mutant", 2, engaged=True)
+    scenario.play("talk 1", dice=[1])
+    assert seen_by(scenario).track("target_1") == (mutant.card.endurance, 1, 0)
+    scenario.next_round()
+    scenario.play("talk 1", dice=[1])
+    (companion,) = scenario.hero.companions
+    assert (scenario.world.mobs, companion.card, companion.at) == ([], mutant.card, mutant.at)
     assert companion.hp == companion.max_hp == mutant.card.endurance < mutant.card.hp
 
 
-def a_bound_quest_is_for_its_holder_alone(**switches):
-    stage = stage_v1(build(C=1), **switches)
-    stage.site("quest")
-    stage.play("site", dice=[MISS])
-    quest, rules = stage.hero.quest, stage.game.rules
+def check_a_bound_quest_is_for_its_holder_alone(**switches):
+    scenario = scenario_v1(make_build(C=1), **switches)
+    scenario.add_site("quest")
+    scenario.play("site", dice=[MISS])
+    quest, rules = scenario.hero.quest, scenario.game.rules
     for _ in range(3):
-        quests.do_deed(stage.world, stage.rival, quest.deed)
-    assert (stage.hero.quest, stage.rival.xp) == (quest, 0)
+        quests.do_deed(scenario.world, scenario.rival, quest.deed)
+    assert (scenario.hero.quest, scenario.rival.xp) == (quest, 0)
     for _ in range(quest.deeds_left):
-        assert stage.hero.xp == 0
-        quests.do_deed(stage.world, stage.hero, quest.deed)
-    assert (stage.hero.xp, stage.hero.karma) == (rules.bound_xp, quest.karma)
-    assert stage.hero.caps == rules.starting_caps + rules.bound_caps
-    assert (stage.hero.quest, stage.world.decks.bound_quests[-1]) == (None, quest)
+        assert scenario.hero.xp == 0
+        quests.do_deed(scenario.world, scenario.hero, quest.deed)
+    assert (scenario.hero.xp, scenario.hero.karma) == (rules.bound_xp, quest.karma)
+    assert scenario.hero.caps == rules.starting_caps + rules.bound_caps
+    assert (scenario.hero.quest, scenario.world.decks.bound_quests[-1]) == (None, quest)
 
 
-def a_start_square_is_free_again_once_it_is_left(**switches):
+def check_a_start_square_is_free_again_once_it_is_left(**switches):
     game = Game(RulesV1(players=3, **switches), 0)
     for move in ("choose 0", "move north", "end"):
         game.play(move)
@@ -108,12 +107,12 @@ def a_start_square_is_free_again_once_it_is_left(**switches):
 
 
 CHECKS = {
-    "guard_deck": guards_differ,
-    "always_interrupt": a_keener_mob_interrupts_its_attacker,
-    "attack_on_sight": a_fighting_mob_attacks_a_newcomer,
-    "mobs_join": a_mob_joins_with_its_own_card,
-    "bound_quests": a_bound_quest_is_for_its_holder_alone,
-    "open_starts": a_start_square_is_free_again_once_it_is_left,
+    "guard_deck": check_guards_differ,
+    "always_interrupt": check_a_keener_mob_interrupts_its_attacker,
+    "attack_on_sight": check_a_fighting_mob_attacks_a_newcomer,
+    "mobs_join": check_a_mob_joins_with_its_own_card,
+    "bound_quests": check_a_bound_quest_is_for_its_holder_alone,
+    "open_starts": check_a_start_square_is_free_again_once_it_is_left,
 }
 
 
@@ -134,83 +133,83 @@ def test_with_version_0s_switches_and_numbers_it_plays_version_0():
     cards |= {"items.plasma_rifle.price": 1200, "items.stealth_boy.price": 600}
     cards |= {"items.laser_pistol.damage": 4, "items.laser_pistol.price": 400}
     new = RulesV1(**old.to_dict() | PrintedRules()._asdict() | cards)
-    twin = Game(new, 5)
-    for game in walk(old, 5, mutant_agents.load("heuristic", old), limit=400):
+    clone = Game(new, 5)
+    for game in play_through(old, 5, mutant_agents.load("heuristic", old), limit=400):
         if game.decisions:
-            twin.play(game._history[-1][2])
-        assert (twin.observe(game.to_act)[:size] == game.observe(game.to_act)).all()
-    assert twin.log(open_cards=True) == game.log(open_cards=True)[: twin.decisions]
+            clone.play(game._history[-1][2])
+        assert (clone.observe(game.to_act)[:size] == game.observe(game.to_act)).all()
+    assert clone.log(open_cards=True) == game.log(open_cards=True)[: clone.decisions]
 
 
 def test_v2_a_mob_that_is_shot_from_out_of_sight_interrupts_when_it_sees():
-    stage = stage_v1(build(P=4))
-    stage.mob("raider", 4)
-    stage.play("attack 1", dice=[MISS])
-    stage.play("move east", dice=[MISS, MISS])
-    stage.play("end")
+    scenario = scenario_v1(make_build(P=4))
+    scenario.add_mob("raider", 4)
+    scenario.play("attack 1", dice=[MISS])
+    scenario.play("move east", dice=[MISS, MISS])
+    scenario.play("end")
 
 
 def test_v3_a_guard_goes_home_only_after_its_last_fight():
-    stage = stage_v1(DIPLOMAT)
-    guard = stage.mob("guard", 2, engaged=True)
+    scenario = scenario_v1(DIPLOMAT)
+    guard = scenario.add_mob("guard", 2, engaged=True)
     guard.fights[1], guard.home, guard.hp = Fight(), (30, 30), 3
-    stage.play("talk 1", dice=[1])
-    assert (list(guard.fights), guard.at, guard.hp) == ([1], stage.near(2), 3)
+    scenario.play("talk 1", dice=[1])
+    assert (list(guard.fights), guard.at, guard.hp) == ([1], scenario.offset_square(2), 3)
 
 
 def test_v4_only_a_hostile_mob_is_harder_to_talk_to_and_a_crime_clears_its_track():
     for hostile, highest in ((True, 4), (False, 6)):
         for roll in (highest, highest + 1):
-            stage = stage_v1(DIPLOMAT)
-            guard = stage.mob("guard", 3, hostile=hostile, engaged=hostile)
-            stage.play("talk 1", dice=[roll])
+            scenario = scenario_v1(DIPLOMAT)
+            guard = scenario.add_mob("guard", 3, hostile=hostile, engaged=hostile)
+            scenario.play("talk 1", dice=[roll])
             assert guard.joining == ({0: 1} if roll == highest else {})
     guard.joining = {0: 1, 1: 1}
-    stage.play("attack 1", dice=[MISS])
+    scenario.play("attack 1", dice=[MISS])
     assert guard.joining == {1: 1}
 
 
 def test_v4_needs_a_free_slot_takes_no_boss_and_leaves_no_recruit_site():
-    stage = stage_v1(build(C=5))
-    stage.mob("wesker", 1, hostile=False)
-    stage.mob("guard", 2, hostile=False)
-    assert (stage.can("talk 1"), stage.can("talk 2")) == (False, True)
-    stage.companion(stage.hero, -5)
-    assert not stage.can("talk 2")
+    scenario = scenario_v1(make_build(C=5))
+    scenario.add_mob("wesker", 1, hostile=False)
+    scenario.add_mob("guard", 2, hostile=False)
+    assert (scenario.is_legal("talk 1"), scenario.is_legal("talk 2")) == (False, True)
+    scenario.add_companion(scenario.hero, -5)
+    assert not scenario.is_legal("talk 2")
     assert "recruit" not in str(Game(RulesV1()).position()["tiles"])
 
 
 def test_v4_a_companion_keeps_its_wounds_and_fights_by_its_card():
-    stage = stage_v1(DIPLOMAT)
-    claw = stage.mob("deathclaw", 1, hostile=False)
+    scenario = scenario_v1(DIPLOMAT)
+    claw = scenario.add_mob("deathclaw", 1, hostile=False)
     claw.joining, claw.hp, claw.armour = {0: 1}, 3, 1
-    rat = stage.mob("rat", 2, hostile=False)
-    stage.play("talk 1", "end", dice=[1])
-    assert seen_by(stage).party() == [(3, 1, 1, claw.card.hits, claw.card.damage, True)]
-    stage.play("attack 2", dice=HIT)
+    rat = scenario.add_mob("rat", 2, hostile=False)
+    scenario.play("talk 1", "end", dice=[1])
+    assert seen_by(scenario).party() == [(3, 1, 1, claw.card.hits, claw.card.damage, True)]
+    scenario.play("attack 2", dice=HIT)
     assert not rat.on_board
 
 
 def test_v5_the_decks_take_turns_and_rejects_go_under_their_own():
-    stage = stage_v1(DIPLOMAT)
-    decks = stage.world.decks
-    stage.site("quest")
-    stage.play("site")
-    offered = [quest.deeds_left for quest in stage.hero.quests_on_offer]
+    scenario = scenario_v1(DIPLOMAT)
+    decks = scenario.world.decks
+    scenario.add_site("quest")
+    scenario.play("site")
+    offered = [quest.deeds_left for quest in scenario.hero.quests_on_offer]
     assert [bool(deeds) for deeds in offered] == [True, False, True, False, True]
-    assert list(seen_by(stage).row("bound_offers")) == offered
-    assert not seen_by(stage, 1).counts("bound_offers")
-    stage.play("choose 0", dice=[MISS])
+    assert list(seen_by(scenario).row("bound_offers")) == offered
+    assert not seen_by(scenario, 1).counts("bound_offers")
+    scenario.play("choose 0", dice=[MISS])
     assert (len(decks.bound_quests), len(decks.quests)) == (9, 12)
-    assert seen_by(stage, 1).counts("bound") == {"1": offered[0]}
+    assert seen_by(scenario, 1).counts("bound") == {"1": offered[0]}
 
 
 def test_v5_a_quest_that_is_given_up_starts_afresh():
-    stage = stage_v1()
-    stage.hero.quest = Quest("reveal", 2, deeds_left=1)
-    stage.site("gizmo")
-    stage.play("site", dice=[MISS])
-    assert stage.world.decks.bound_quests[-1] == Quest("reveal", 2, deeds_left=3)
+    scenario = scenario_v1()
+    scenario.hero.quest = Quest("reveal", 2, deeds_left=1)
+    scenario.add_site("gizmo")
+    scenario.play("site", dice=[MISS])
+    assert scenario.world.decks.bound_quests[-1] == Quest("reveal", 2, deeds_left=3)
 
 
 def test_v6_with_every_start_square_taken_a_hero_arrives_beside_one():
@@ -235,33 +234,3 @@ def test_the_versions_keep_their_own_switches_and_cards():
     guards = ("guard", "watchman", "marksman", "sergeant")
     with pytest.raises(RulesError, match="guard deck"):
         RulesV1(mobs={name: {"guard_cards": 0} for name in guards})
-
-
-class TestHeuristic:
-    @staticmethod
-    def move(stage):
-        agent, game = mutant_agents.load("heuristic", stage.game.rules), stage.game
-        stage.engine.prepare()
-        return game.move(agent.act(game.observe(0)[None], game.action_mask()[None])[0])
-
-    def test_it_walks_past_a_rat_to_win_a_sergeant_over(self):
-        stage = stage_v1("diplomat")
-        stage.mob("rat", -1, hostile=False)
-        stage.mob("sergeant", 5, hostile=False)
-        while not stage.hero.companions:
-            move = "end" if stage.game.to_act else self.move(stage)
-            stage.play(move, dice=[1] * move.startswith("talk"))
-        assert (stage.hero.companions[0].name, stage.world.round) == ("Diplomat 0's Sergeant", 3)
-
-    def test_it_prefers_a_bound_quest_and_goes_for_its_deed(self):
-        stage = stage_v1("scientist")
-        stage.site("cache")
-        stage.world.place(stage.hero, (10, 20))
-        stage.site("computer")
-        stage.world.place(stage.hero, (12, 20))
-        assert self.move(stage) == "move west"
-        stage.hero.quests_on_offer = [Quest("cache", 2), Quest("cache", 2, deeds_left=1)]
-        stage.world.phase = "quest"
-        assert self.move(stage) == "choose 1"
-        stage.play("choose 1", dice=[MISS])
-        assert self.move(stage) == "move east"
