@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mutant_agents.expert.forward import blocks_of, forward, layers_of, scratch_for
+from mutant_agents.expert.forward import allocate_scratch, forward, layer_sizes, pack_weights
 from mutant_agents.expert.inputs import rule_inputs
 from mutant_agents.networks.agent import NetworkAgent, Weights, check_weights
-from mutant_agents.networks.layers import shapes_of
+from mutant_agents.networks.layers import tensor_shapes
 from mutant_agents.scripted.agent import check_card_rules
 from mutant_agents.scripted.features import observer_seat
 from mutant_env import Rules
@@ -32,9 +32,9 @@ class ExpertAgent(NetworkAgent):
 
     def set_weights(self, weights: Weights) -> None:
         sizes = [np.size(weights.get(f"{name}.bias", 0)) for name in ("encoder", "first", "second")]
-        check_weights(weights, shapes_of(layers_of(sizes)))
+        check_weights(weights, tensor_shapes(layer_sizes(sizes)))
         self.weights, self.sizes = weights, sizes
-        self._blocks = blocks_of(weights, self._rule_inputs)
+        self._blocks = pack_weights(weights, self._rule_inputs)
 
     def win_chances(self, observations: Floats) -> Floats:
         """For each row, each side's chance to win if all play as this agent does.
@@ -43,10 +43,10 @@ class ExpertAgent(NetworkAgent):
         """
         observations = self._check_observations(observations)
         chances = np.zeros((len(observations), self.rules.side_count), np.float32)
-        _add_by_side(self._rules, observations, self.judge(observations, None)[1], chances)
+        _add_by_side(self._rules, observations, self.evaluate(observations, None)[1], chances)
         return chances
 
-    def judge(
+    def evaluate(
         self, observations: Floats, masks: Masks | None, valued: bool = True
     ) -> tuple[Floats, Floats]:
         """The probabilities and values of `forward`, for arrays that are known to be sound."""
@@ -54,12 +54,12 @@ class ExpertAgent(NetworkAgent):
         masks = np.empty((0, actions), np.int8) if masks is None else masks
         probabilities = np.empty(masks.shape, np.float32)
         values = np.empty((len(observations) if valued else 0, players + 2), np.float32)
-        work = scratch_for(self.sizes, players, actions)
+        work = allocate_scratch(self.sizes, players, actions)
         forward(self._rules, self._blocks, work, observations, masks, probabilities, values)
         return probabilities, values
 
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats:
-        return self.judge(observations, masks, valued=False)[0]
+        return self.evaluate(observations, masks, valued=False)[0]
 
 
 @compiled

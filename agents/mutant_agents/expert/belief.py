@@ -6,7 +6,7 @@ that the others would have made them with its cards, and is dropped if it shows 
 
 import numpy as np
 
-from mutant_agents.expert.worlds import policy_of, views
+from mutant_agents.expert.worlds import action_probabilities, views
 from mutant_agents.networks.agent import sample_actions
 from mutant_env import Agent, Rules
 from mutant_env.arrays import Bools, Doubles, Events, Ints, Record, Records
@@ -56,7 +56,7 @@ def follow(
         observations, masks = views(rules, states, states["to_act"])
         chances = (masks * _actions_of(rules, move[0])).astype(np.float32)
         if states["to_act"][0] != seat:
-            policy = policy_of(model, observations, masks, generator)
+            policy = action_probabilities(model, observations, masks, generator)
             chances *= (1 - _SLIPS) * policy + _SLIPS / masks.sum(axis=1, keepdims=True)
         weights = chances.sum(axis=1, dtype=np.float64)
         odds = chances / np.maximum(weights, 1e-30)[:, None]

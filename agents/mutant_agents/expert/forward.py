@@ -9,24 +9,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mutant_agents.expert.inputs import ALLY, OWN_INPUTS, RULE_INPUTS, SEAT_INPUTS, read
+from mutant_agents.expert.inputs import (
+    ALLY,
+    OWN_INPUTS,
+    RULE_INPUTS,
+    SEAT_INPUTS,
+    encode_observation,
+)
 from mutant_agents.expert.logits import (
     CRITIC,
     NO_SIDE,
     OWN_OUTPUTS,
     OWN_SIDE,
     SEAT_OUTPUTS,
-    output_of,
+    logit_location,
 )
 from mutant_agents.networks.agent import Weights
-from mutant_agents.networks.layers import aligned, apply_layer, block_of, softmax
+from mutant_agents.networks.layers import aligned, apply_layer, pack_layer, softmax
 from mutant_env.arrays import Floats, Ints, Masks, Record, Records
 from mutant_env.jit.compiling import compiled, helper
 
 POOLS = 3
 
 
-def layers_of(sizes: list[int]) -> dict[str, tuple[int, int]]:
+def layer_sizes(sizes: list[int]) -> dict[str, tuple[int, int]]:
     """Each layer's inputs and outputs, for the widths of a seat's code and of the trunk's two."""
     code, first, second = sizes
     return {
@@ -54,12 +60,12 @@ class Blocks(NamedTuple):
     threat: Floats
 
 
-def blocks_of(weights: Weights, rule_inputs: Floats) -> Blocks:
+def pack_weights(weights: Weights, rule_inputs: Floats) -> Blocks:
     """The rules never change, so their part of the first layer joins its bias."""
     of_rules, rest = np.hsplit(weights["first.weight"], [RULE_INPUTS])
     bias = weights["first.bias"] + (of_rules * rule_inputs).sum(axis=1)
     weights = weights | {"first.weight": rest, "first.bias": bias}
-    return Blocks(*(aligned(block_of(weights, layer)) for layer in Blocks._fields))
+    return Blocks(*(aligned(pack_layer(weights, layer)) for layer in Blocks._fields))
 
 
 class Scratch(NamedTuple):
@@ -76,7 +82,7 @@ class Scratch(NamedTuple):
     active: Ints
 
 
-def scratch_for(sizes: list[int], players: int, actions: int) -> Scratch:
+def allocate_scratch(sizes: list[int], players: int, actions: int) -> Scratch:
     code, first, second = sizes
     inputs = OWN_INPUTS + POOLS * code
     shapes = [inputs, (players - 1, SEAT_INPUTS), (players - 1, code), first, second]
@@ -111,7 +117,9 @@ def forward(
 
 @helper
 def _trunk(rules: Record, blocks: Blocks, work: Scratch, observation: Floats) -> None:
-    read(rules, observation, work.inputs, work.others, work.logits)  # This clears the pools too.
+    encode_observation(
+        rules, observation, work.inputs, work.others, work.logits
+    )  # This clears the pools too.
     width, rivals = work.codes.shape[1], 0
     mean, largest = work.inputs[OWN_INPUTS:], work.inputs[OWN_INPUTS + width :]
     allies = work.inputs[OWN_INPUTS + 2 * width :]
@@ -141,7 +149,7 @@ def _fill_logits(blocks: Blocks, work: Scratch, observation: Floats, mask: Masks
     for action in range(len(mask)):
         if not mask[action]:
             continue
-        offset, output, shift = output_of(observation, action)
+        offset, output, shift = logit_location(observation, action)
         if offset != in_head:
             if in_head == 0:
                 apply_layer(blocks.query, work.second, work.active, work.query)

@@ -24,7 +24,7 @@ from mutant_env.mutants.state import seat_at, total_cards
 
 # A wall looks like its card, or like this.
 UNKNOWN = KINDS
-LOOKS = KINDS + 1
+APPEARANCES = KINDS + 1
 
 
 def _floats(**shapes: int | tuple[int, ...]) -> np.dtype[np.void]:
@@ -32,7 +32,7 @@ def _floats(**shapes: int | tuple[int, ...]) -> np.dtype[np.void]:
 
 
 _TABLE = _floats(
-    phase=OVER + 1, push_card=KINDS, attacked=LOOKS,
+    phase=OVER + 1, push_card=KINDS, attacked=APPEARANCES,
     move_kind=(RECENT_MOVES, PASS_KIND), move_card=(RECENT_MOVES, KINDS),
     pushes=2, last_push=(), early=(), late=(), truce=2, thin_deck=(), unseen=KINDS,
     few_seats=(), few_rivals=(), discards=4, waste=(), drawn_out=2,
@@ -62,7 +62,9 @@ def rule_inputs(rules: Rules) -> Floats:
 
 
 @helper
-def read(rules: Record, observation: Floats, own: Floats, others: Floats, scores: Floats) -> None:
+def encode_observation(
+    rules: Record, observation: Floats, own: Floats, others: Floats, scores: Floats
+) -> None:
     """`others` gets a row for each later seat. `scores` is scratch, an entry for each seat."""
     observer = observer_seat(rules, observation)
     for side in range(rules.players):
@@ -85,7 +87,7 @@ def read(rules: Record, observation: Floats, own: Floats, others: Floats, scores
 
 
 @helper
-def look_of(view: Record, slot: int) -> int:
+def wall_appearance(view: Record, slot: int) -> int:
     """Of a slot that holds a wall."""
     for card in range(KINDS):
         if view.face[slot, card]:
@@ -106,7 +108,7 @@ def _read_table(rules: Record, observation: Floats, inputs: Record, goal: int) -
             for offset in range(rules.players):
                 defender = seat_view(observation, offset)
                 if defender.push_target and defender.filled[slot]:
-                    inputs.attacked[look_of(defender, slot)] = 1
+                    inputs.attacked[wall_appearance(defender, slot)] = 1
     _count(view.pushes, inputs.pushes)
     inputs.last_push = view.pushes + 1 >= rules.max_pushes
     inputs.early = max(1 - round_ / 12, 0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mutant_agents.expert.agent import ExpertAgent
-from mutant_agents.expert.worlds import moves_of, views
+from mutant_agents.expert.worlds import checked_actions, views
 from mutant_agents.search.simulation import play_until_a_choice, turn_number
 from mutant_env import Agent, Rules
 from mutant_env.arrays import Doubles, Ints, Masks, Records
@@ -45,7 +45,9 @@ def roll_out(
         observations, masks = views(rules, states[rows], to_act)
         for agent, its in ((own, to_act == seat), (others, to_act != seat)):
             if its.any():
-                chosen[rows[its]] = moves_of(agent, observations[its], masks[its], seeds[rows[its]])
+                chosen[rows[its]] = checked_actions(
+                    agent, observations[its], masks[its], seeds[rows[its]]
+                )
     return _judged(rules, states, seat, judge).reshape(len(worlds), len(actions), -1)
 
 

@@ -25,7 +25,7 @@ def views(rules: Rules, states: Records, seats: Ints) -> tuple[Floats, Masks]:
     return observations, masks
 
 
-def moves_of(agent: Agent, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+def checked_actions(agent: Agent, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
     """Checked, since the engine trusts them. The agent gets copies, which it may write to."""
     answer = agent.act(observations.copy(), masks.copy(), seeds.copy())
     actions = as_int_vector("an agent's actions", answer, len(masks))
@@ -34,7 +34,7 @@ def moves_of(agent: Agent, observations: Floats, masks: Masks, seeds: Ints) -> I
     return actions
 
 
-def policy_of(
+def action_probabilities(
     agent: Agent, observations: Floats, masks: Masks, generator: np.random.Generator
 ) -> Floats:
     """The agent's probabilities. Worlds often look alike to it, and it is asked once for those."""
@@ -51,7 +51,9 @@ def policy_of(
         return policy.astype(np.float32)[copies]
     counts = np.zeros(masks.shape, np.float32)
     for seeds in generator.integers(MAX_SEED, size=(_SEEDS, len(masks))):
-        counts[np.arange(len(masks)), moves_of(agent, observations, masks, seeds)] += 1 / _SEEDS
+        counts[np.arange(len(masks)), checked_actions(agent, observations, masks, seeds)] += (
+            1 / _SEEDS
+        )
     return counts[copies]
 
 

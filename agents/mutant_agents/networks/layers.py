@@ -13,7 +13,7 @@ from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.jit.compiling import helper
 
 
-def shapes_of(layers: dict[str, tuple[int, int]]) -> Shapes:
+def tensor_shapes(layers: dict[str, tuple[int, int]]) -> Shapes:
     """From each layer's inputs and outputs to its tensors, named as torch names them."""
     shapes: Shapes = {}
     for layer, (inputs, outputs) in layers.items():
@@ -21,7 +21,7 @@ def shapes_of(layers: dict[str, tuple[int, int]]) -> Shapes:
     return shapes
 
 
-def block_of(weights: Weights, layer: str) -> Floats:
+def pack_layer(weights: Weights, layer: str) -> Floats:
     """A layer's bias, and then one row for each input."""
     return np.vstack([weights[f"{layer}.bias"], weights[f"{layer}.weight"].T]).ravel()
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from mutant_agents.networks.agent import NetworkAgent, Shapes, Weights, check_weights
-from mutant_agents.networks.layers import aligned, apply_layer, block_of, shapes_of, softmax
+from mutant_agents.networks.layers import aligned, apply_layer, pack_layer, softmax, tensor_shapes
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.jit.compiling import compiled
 from mutant_env.protocol import GameRules
@@ -28,7 +28,7 @@ class MlpAgent(NetworkAgent):
         check_weights(weights, _shapes([len(self._observation_high), *sizes], self._action_count))
         self.weights, self.sizes = weights, sizes
         self._widths = np.array([len(self._observation_high), *sizes, self._action_count])
-        self._packed = aligned(np.concatenate([block_of(weights, layer) for layer in layers]))
+        self._packed = aligned(np.concatenate([pack_layer(weights, layer) for layer in layers]))
 
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats:
         widest = int(self._widths.max())
@@ -41,7 +41,7 @@ class MlpAgent(NetworkAgent):
 def _shapes(sizes: list[int], actions: int) -> Shapes:
     layers = {f"hidden.{layer}": shape for layer, shape in enumerate(pairwise(sizes))}
     layers |= {"policy": (sizes[-1], actions), "value": (sizes[-1], 1)}
-    return shapes_of(layers)
+    return tensor_shapes(layers)
 
 
 @compiled

@@ -141,7 +141,7 @@ def train(
         raise InputError(
             f"{option('workers', None)} is for Ray; on this machine, set the training key threads"
         )
-    if on_ray and not trainer.learner.can_delegate:
+    if on_ray and not trainer.learner.supports_rollout_workers:
         runner = advice(command="mutant experiment", python="experiment()")
         raise InputError(
             "only the learner self-play gathers its games on Ray; "

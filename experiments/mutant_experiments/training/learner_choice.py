@@ -17,7 +17,7 @@ from mutant_experiments.training.training_agents import PAST, SELF, TrainingAgen
 _MAKERS: dict[type, str] = {ExpertAgent: "self-play", SharedAgent: "shared"}
 
 
-def learner_for(config: Config, cast: TrainingAgents) -> type[Learner]:
+def select_learner(config: Config, cast: TrainingAgents) -> type[Learner]:
     """Return the config's learner, if it can train with these settings."""
     settings, name = config.training, _learner_name(config, cast)
     if name != "self-play":

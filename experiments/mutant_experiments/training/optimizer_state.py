@@ -10,20 +10,24 @@ from mutant_agents.networks.agent import Weights
 from mutant_experiments.runs.folders import DamagedRunError
 
 
-def pack(optimizer: torch.optim.Optimizer, snapshots: list[Weights]) -> Weights:
+def pack_optimizer_state(optimizer: torch.optim.Optimizer, snapshots: list[Weights]) -> Weights:
     groups = {f"snapshot.{number}": weights for number, weights in enumerate(snapshots)}
     for number, moments in optimizer.state_dict()["state"].items():
         groups[f"optimizer.{number}"] = {
             name: value.cpu().numpy() for name, value in moments.items()
         }
     return {
-        f"{group}.{name}": value for group, named in groups.items() for name, value in named.items()
+        f"{group}.{name}": value
+        for group, arrays in groups.items()
+        for name, value in arrays.items()
     }
 
 
-def unpack(tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights) -> list[Weights]:
+def restore_optimizer_state(
+    tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights
+) -> list[Weights]:
     """Restore the optimiser, and return the snapshots, each of which is shaped like `weights`."""
-    _check(tensors, optimizer, weights)
+    _check_tensors(tensors, optimizer, weights)
     groups: dict[str, dict[int, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
     for key, value in tensors.items():
         kind, number, name = key.split(".", 2)
@@ -32,10 +36,10 @@ def unpack(tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights)
     return [snapshot for _, snapshot in sorted(groups["snapshot"].items())]
 
 
-def _check(tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights) -> None:
+def _check_tensors(tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights) -> None:
     """Fused Adam checks no shapes, and would write past the end of a moment that is too short."""
     shapes: dict[str, tuple[int, ...]] = {}
-    parameters = [each for group in optimizer.param_groups for each in group["params"]]
+    parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
     for number, parameter in enumerate(parameters):
         moments = dict.fromkeys(("exp_avg", "exp_avg_sq"), tuple(parameter.shape)) | {"step": ()}
         if any(f"optimizer.{number}.{name}" in tensors for name in moments):

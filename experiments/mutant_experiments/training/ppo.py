@@ -18,11 +18,14 @@ from mutant_env.envs.single_agent_batch import Transition
 from mutant_env.games import shaping_potential
 from mutant_env.sb3 import LearnerVecEnv
 from mutant_experiments.config.configs import Config
-from mutant_experiments.training import optimizer_state
 from mutant_experiments.training.league import League
-from mutant_experiments.training.learner import Learner, Start
+from mutant_experiments.training.learner import InitialState, Learner
+from mutant_experiments.training.optimizer_state import (
+    pack_optimizer_state,
+    restore_optimizer_state,
+)
 from mutant_experiments.training.policy import Policy
-from mutant_experiments.training.updates import annealed, entropy_weight_at
+from mutant_experiments.training.updates import annealed_learning_rate, entropy_coefficient
 
 # The share of the run after which only the true reward is left.
 _SHAPED_SHARE = 0.9
@@ -55,7 +58,7 @@ class PPOLearner(MaskablePPO, Learner):
     architecture = MlpAgent
     policy: Policy  # type: ignore[assignment]
 
-    def __init__(self, config: Config, agents: dict[str, Agent], start: Start) -> None:
+    def __init__(self, config: Config, agents: dict[str, Agent], start: InitialState) -> None:
         rules, settings = config.game_rules(), config.training
         self._settings, self.steps, self.progress = settings, start.steps, 0.0
         self._teacher = agents[settings.teacher] if settings.imitation_steps else None
@@ -76,7 +79,7 @@ class PPOLearner(MaskablePPO, Learner):
         super().__init__(
             Policy,
             env,
-            learning_rate=lambda _: annealed(settings.learning_rate, self.progress),
+            learning_rate=lambda _: annealed_learning_rate(settings.learning_rate, self.progress),
             n_steps=settings.rollout_steps,
             batch_size=settings.minibatch,
             n_epochs=settings.epochs,
@@ -93,23 +96,23 @@ class PPOLearner(MaskablePPO, Learner):
         self._lanes, self._starts = env.lanes, np.ones(env.num_envs, np.bool_)
         if start.weights:
             self.policy.set_weights(start.weights)
-        if start.weights and start.memory is not None:
-            league.snapshots = optimizer_state.unpack(
-                start.memory, self.policy.optimizer, start.weights
+        if start.weights and start.optimizer_state is not None:
+            league.snapshots = restore_optimizer_state(
+                start.optimizer_state, self.policy.optimizer, start.weights
             )
 
     def weights(self) -> Weights:
         return self.policy.get_weights()
 
-    def memory(self) -> Weights:
-        return optimizer_state.pack(self.policy.optimizer, self._league.snapshots)
+    def optimizer_state(self) -> Weights:
+        return pack_optimizer_state(self.policy.optimizer, self._league.snapshots)
 
     def improve(self, progress: float) -> dict[str, float]:
         self.progress = progress
         self._league.refresh(self.weights(), progress, self._generator)
         imitating = self.steps < self._settings.imitation_steps
         figures = self._play_rollout(self._teacher if imitating else None)
-        self.ent_coef = entropy_weight_at(self._settings, self.progress)
+        self.ent_coef = entropy_coefficient(self._settings, self.progress)
         if imitating:
             self._imitate()
         else:

@@ -36,11 +36,11 @@ from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
 from mutant_experiments.training.callbacks import Callback, Progress
-from mutant_experiments.training.learner import Learner, Start
-from mutant_experiments.training.learner_choice import learner_for, refuse_unused_settings
+from mutant_experiments.training.learner import InitialState, Learner
+from mutant_experiments.training.learner_choice import refuse_unused_settings, select_learner
 from mutant_experiments.training.training_agents import (
     TrainingAgents,
-    agent_at,
+    agent_for_rules,
     can_teach,
     load_training_agents,
 )
@@ -78,7 +78,7 @@ class Trainer:
             from mutant_experiments.training import curves, devices  # noqa: F401
 
         devices.check_device(config.training.device, bool(workers and workers.backend == "ray"))
-        trainer = cls(config, config_command(command, config), cast, learner_for(config, cast))
+        trainer = cls(config, config_command(command, config), cast, select_learner(config, cast))
         refuse_unused_settings(config, cast)
         trainer._first_start()
         return trainer
@@ -88,7 +88,7 @@ class Trainer:
         folder: Path,
         progress: bool,
         callback: Callback | None = None,
-        gatherers: Workers | None = None,
+        rollout_workers: Workers | None = None,
     ) -> None:
         """Train, going on from the folder's checkpoint if it has one."""
         from mutant_experiments.training import curves, devices  # They need the train extra.
@@ -101,7 +101,7 @@ class Trainer:
             with agent_context(), _blaming_agents():
                 agents = {name: entrant.make(0) for name, entrant in self.training_agents.items()}
                 learner = self.learner(self.config, agents, start)
-            learner.gatherers = gatherers
+            learner.rollout_workers = rollout_workers
             checkpoint = folder / "checkpoint"
             with curves.curve_writer(folder / "tensorboard", log.steps) as write, resumable():
                 self._learn(
@@ -189,7 +189,8 @@ class Trainer:
         rates: dict[str, Rate] = {}
         for table, rules in (config.named_tables() or {"": config.game_rules()}).items():
             found = {
-                name: agent_at(config, agents, name, rules) for name in config.training.baselines
+                name: agent_for_rules(config, agents, name, rules)
+                for name in config.training.baselines
             }
             if others := {name: agent for name, agent in found.items() if agent}:
                 at_table = self._rates(learner.architecture(rules, learner.weights()), others)
@@ -226,7 +227,7 @@ class Trainer:
             **log.model_dump(),
             "seconds": round(log.seconds, 2),
         }
-        tensors = {"weights": learner.weights(), "training": learner.memory()}
+        tensors = {"weights": learner.weights(), "training": learner.optimizer_state()}
         save_checkpoint(checkpoint, self.config.game_rules(), record, tensors, learner.architecture)
 
     def _has_many_tables(self) -> bool:
@@ -234,7 +235,7 @@ class Trainer:
         tables = {name for stage in self.config.stages() for name in stage.training.tables or ()}
         return bool(tables - {table_name(self.config.game_rules().sides)})
 
-    def _start(self, checkpoint: Path) -> tuple[Start, TrainingLog]:
+    def _start(self, checkpoint: Path) -> tuple[InitialState, TrainingLog]:
         if not (checkpoint / INDEX).exists():
             return self._first_start(), TrainingLog(seed=self.config.seed)
         try:
@@ -244,11 +245,11 @@ class Trainer:
         except InputError as error:
             raise DamagedRunError(str(error)) from None
         log = TrainingLog.from_checkpoint(saved)
-        return Start(log.steps, weights, memory, self._progress(log)), log
+        return InitialState(log.steps, weights, memory, self._progress(log)), log
 
-    def _first_start(self) -> Start:
+    def _first_start(self) -> InitialState:
         if (name := self.config.training.start_from) is None:
-            return Start()
+            return InitialState()
         if not isinstance(agent := self.training_agents[name].make(0), NetworkAgent):
             cure = (
                 "; to learn from it, make it the teacher"
@@ -256,13 +257,13 @@ class Trainer:
                 else ""
             )
             raise InputError(f"start_from needs a checkpoint, and '{name}' is none{cure}")
-        return Start(weights=self._weights_of(agent, name))
+        return InitialState(weights=self._weights_of(agent, name))
 
     def _weights_of(self, agent: NetworkAgent, name: str | Path) -> Weights:
         kind, sizes = self.learner.architecture.name, self.config.training.network
         if agent.name != kind:
             raise InputError(f"'{name}' has the architecture {agent.name}, and this trains {kind}")
-        left_alone = sizes == Training().network and not self.learner.needs_sizes
+        left_alone = sizes == Training().network and not self.learner.requires_network_sizes
         if agent.sizes != sizes and not left_alone:
             raise InputError(
                 f"'{name}' has the network {agent.sizes}, but training.network is {sizes}"

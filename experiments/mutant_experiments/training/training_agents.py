@@ -51,7 +51,9 @@ def can_teach(agent: AgentSpec) -> bool:
     return not isinstance(agent.make(0), PlayerAgent | RecurrentAgent)
 
 
-def agent_at(config: Config, agents: dict[str, Agent], name: str, rules: GameRules) -> Agent | None:
+def agent_for_rules(
+    config: Config, agents: dict[str, Agent], name: str, rules: GameRules
+) -> Agent | None:
     """One of the cast, for a table of the mixture. None if it has no weights for those rules."""
     if rules == config.game_rules():
         return agents.get(name)

@@ -1,25 +1,43 @@
-"""What the learners' PPO updates have in common. `progress` runs from 0 to 1."""
+"""The schedules and the PPO objective that the learners share."""
 
 import torch
 from torch import Tensor
 
 from mutant_experiments.config.training import Training
 
-# The share of the learning rate that is left at the end.
-_FINAL_RATE = 0.05
+# The fraction of the learning rate that is left at the end.
+_FINAL_LEARNING_RATE_FRACTION = 0.05
 
 
-def annealed(learning_rate: float, progress: float) -> float:
-    return learning_rate * (1 - (1 - _FINAL_RATE) * progress)
+def annealed_learning_rate(learning_rate: float, progress: float) -> float:
+    """Return the learning rate, which decays linearly as `progress` goes from 0 to 1."""
+    return learning_rate * (1 - (1 - _FINAL_LEARNING_RATE_FRACTION) * progress)
 
 
-def entropy_weight_at(settings: Training, progress: float) -> float:
-    first, last = settings.entropy, settings.final_entropy
-    return first if last is None else first + (last - first) * progress
+def entropy_coefficient(settings: Training, progress: float) -> float:
+    """Return the entropy bonus's weight, which moves linearly from `entropy` to `final_entropy`."""
+    if settings.final_entropy is None:
+        return settings.entropy
+    return settings.entropy + (settings.final_entropy - settings.entropy) * progress
 
 
-def clipped_gains(change: Tensor, advantages: Tensor, clip: float) -> tuple[Tensor, Tensor]:
-    """From the change in each decision's log-probability: its gain, and its approximate KL."""
-    ratios = change.clamp(max=5).exp()
-    gains = torch.minimum(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages)
-    return gains, ratios - 1 - change
+def clipped_surrogate(
+    log_ratio: Tensor, advantages: Tensor, clip_range: float
+) -> tuple[Tensor, Tensor]:
+    """Compute PPO's clipped surrogate objective for each sample.
+
+    See Schulman et al. (2017), "Proximal Policy Optimization Algorithms", equation 7.
+
+    Args:
+        log_ratio: (N,). The action's log-probability under the new policy, minus the old one.
+        advantages: (N,).
+        clip_range: How far the probability ratio may move from 1 and still raise the objective.
+
+    Returns:
+        The objective, to be maximised, and an estimate of the KL divergence. Both have shape (N,).
+    """
+    # The cap keeps one very unlikely action from overflowing the ratio.
+    ratio = log_ratio.clamp(max=5).exp()
+    unclipped = ratio * advantages
+    clipped = ratio.clamp(1 - clip_range, 1 + clip_range) * advantages
+    return torch.minimum(unclipped, clipped), ratio - 1 - log_ratio

@@ -14,7 +14,7 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.inputs import RULE_INPUTS, TABLE_INPUTS
 from mutant_agents.expert.logits import CRITIC
 from mutant_agents.expert.search import ExpertSearch
-from mutant_agents.expert.worlds import policy_of
+from mutant_agents.expert.worlds import action_probabilities
 from mutant_env import Batch, CheckedAgent, Context, Game, InputError, RandomAgent, Rules, wasteland
 from mutant_env.mutants import moves
 from mutant_env.mutants.constants import FEV, WALL
@@ -89,7 +89,9 @@ def test_it_reads_how_much_a_table_has_pushed_and_for_how_long(round_, discards,
         first[0, RULE_INPUTS + TABLE_INPUTS - len(style) + column] = 1
         weights["second.weight"][0, 0] = weights["own.weight"][CRITIC, 0] = 1
         seen = Game.from_position(rules, position).observe(0)[None]
-        critic = ExpertAgent(rules, weights | {"first.weight": first}).judge(seen, None)[1][0, -1]
+        critic = ExpertAgent(rules, weights | {"first.weight": first}).evaluate(seen, None)[1][
+            0, -1
+        ]
         read.append(np.log(critic / (1 - critic)))
     assert read == pytest.approx(style, abs=1e-5)
 
@@ -204,10 +206,10 @@ def test_an_agents_own_probabilities_are_read_and_checked():
 
     game, agent, generator = Game(seed=0), Leaning(Rules()), np.random.default_rng(0)
     seen, agent.scale = (game.observe(0)[None], game.action_mask()[None]), 1
-    assert policy_of(agent, *seen, generator) == pytest.approx(seen[1] / seen[1].sum())
+    assert action_probabilities(agent, *seen, generator) == pytest.approx(seen[1] / seen[1].sum())
     agent.scale = 0.5
     with pytest.raises(InputError, match="probability"):
-        policy_of(agent, *seen, generator)
+        action_probabilities(agent, *seen, generator)
 
 
 @pytest.mark.parametrize("name", ["expert", "ppo"])
@@ -217,7 +219,8 @@ def test_our_networks_give_the_same_policy_without_the_check(name):
         batch.step(batch.ask(agent))
     checked = SimpleNamespace(probabilities=agent.probabilities)
     ours, theirs = (
-        policy_of(each, batch.observations, batch.masks, None) for each in (agent, checked)
+        action_probabilities(each, batch.observations, batch.masks, None)
+        for each in (agent, checked)
     )
     assert (ours == theirs).all()
 

@@ -37,7 +37,7 @@ class Counter(Learner):
 
     def __init__(self, config, agents, start):
         self.steps = start.steps
-        self.lessons = start.memory["lessons"] if start.memory else np.zeros(1)
+        self.lessons = start.optimizer_state["lessons"] if start.optimizer_state else np.zeros(1)
 
     def improve(self, progress):
         if self.steps == self.stop_at:
@@ -48,7 +48,7 @@ class Counter(Learner):
     def weights(self):
         return {"lessons": self.lessons}
 
-    def memory(self):
+    def optimizer_state(self):
         return self.weights() | {"transposed": np.arange(6.0).reshape(2, 3).T}
 
 

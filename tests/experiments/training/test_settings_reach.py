@@ -24,8 +24,8 @@ def rules_in_play(config):
     """The rules of some tables of each stage, as the learner draws them."""
     Trainer.from_config("train", config)
     for stage in config.stages():
-        mixture = MatchSampler(stage, {}, np.random.default_rng(0))
-        yield from (mixture.tables[place].rules for place in mixture.draw(12, []))
+        sampler = MatchSampler(stage, {}, np.random.default_rng(0))
+        yield from (sampler.collectors[key].rules for key in sampler.draw(12, []))
 
 
 @pytest.mark.parametrize(
@@ -42,8 +42,11 @@ def rules_in_play(config):
     ],
 )
 def test_a_training_key_reaches_every_stage(key, text, value):
-    usual, stages = load_config("expert").stages(), from_flags("expert", [], [f"{key}={text}"])
-    for before, stage in zip(usual, stages.stages(), strict=True):
+    default_stages, stages = (
+        load_config("expert").stages(),
+        from_flags("expert", [], [f"{key}={text}"]),
+    )
+    for before, stage in zip(default_stages, stages.stages(), strict=True):
         unchanged = before.training.model_dump(exclude={key, "opening"})
         assert stage.training.model_dump(exclude={"opening"}) == unchanged | {key: value}
 
@@ -119,8 +122,8 @@ def test_a_flag_replaces_the_values_of_a_configs_grid(tmp_path):
     grid = {"entropy": [0.1, 0.2], "players": [2, 3], "gamma": [0.9, 1]}
     (tmp_path / "grid.yaml").write_text(yaml.safe_dump({"experiment": {"grid": grid}}))
     config = from_flags(str(tmp_path / "grid.yaml"), ["players=4"], ["entropy=0.5"])
-    found = [setting.configs[0] for setting in grid_settings(config)]
-    assert [(c.game_rules().players, c.training.entropy, c.training.gamma) for c in found] == [
+    configs = [setting.configs[0] for setting in grid_settings(config)]
+    assert [(c.game_rules().players, c.training.entropy, c.training.gamma) for c in configs] == [
         (4, 0.5, 0.9),
         (4, 0.5, 1),
     ]

@@ -8,7 +8,7 @@ import pytest
 
 import mutant_agents
 from mutant_experiments import load_config, train
-from mutant_experiments.training.learner import Start
+from mutant_experiments.training.learner import InitialState
 from mutant_experiments.training.ppo import PPOLearner
 from support import TINY
 
@@ -17,7 +17,7 @@ def learner_after_a_rollout(progress=0.0, rules=None, **training):
     settings = TINY | {"opponents": "random"} | training
     config = load_config({"rules": rules or {}, "training": settings})
     agents = {"random": mutant_agents.load("random", config.game_rules())}
-    learner = PPOLearner(config, agents, Start())
+    learner = PPOLearner(config, agents, InitialState())
     learner.improve(progress)
     return learner
 
@@ -68,7 +68,7 @@ def test_ppo_does_not_bootstrap_through_the_round_limit():
     agents = {
         name: mutant_agents.load(name, config.game_rules()) for name in config.training.opponents
     }
-    learner = PPOLearner(config, agents, Start())
+    learner = PPOLearner(config, agents, InitialState())
     learner.policy.set_weights(learner.weights() | {"value.bias": np.float32([5])})
     learner.improve(0.0)
     buffer = learner.rollout_buffer

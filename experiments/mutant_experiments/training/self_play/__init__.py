@@ -1,1 +1,1 @@
-"""The learner behind `expert`: every seat learns, at many tables and under many rules."""
+"""The `self-play` learner, which trained `expert`. Start reading at `learner.py`."""

@@ -1,10 +1,10 @@
-"""Which tables an update plays at.
+"""Chooses the matches of each iteration. A match is a set of rules and an opponent.
 
-Each update draws anew, and a table waits in mid-game until it is drawn again. Tables that came and
-went would teach nothing where games are long, since no game would reach its reward.
+Each iteration draws anew, and a match's games stay paused until it is drawn again. Discarding them
+would teach nothing where games are long, since no game would reach its reward.
 """
 
-import functools
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,94 +18,136 @@ from mutant_env.parsing.model import normalize_keys
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.training import VARIED
 from mutant_experiments.training.self_play.rollouts import RolloutCollector
-from mutant_experiments.training.training_agents import PAST, SELF, agent_at
+from mutant_experiments.training.training_agents import PAST, SELF, agent_for_rules
 
-# How many sets of drawn rules are in play at a time.
-_VARIED_TABLES = 64
-# One gives way once it has ended a game in each lane, or each seat has decided this often.
-_MOST_DECISIONS = 640
-# But rules under which the learner wins less than this part of a fair share have more to teach,
-# and stay for up to this many games in each lane.
-_LOSING, _GAMES_WHILE_LOSING = 0.97, 8
+# The table `varied` is a pool of this many sets of random rules.
+_VARIED_POOL_SIZE = 64
+# A set is replaced once it has ended one game in each lane, or each seat has decided this often.
+_MAX_DECISIONS_PER_SEAT = 640
+# Rules under which the learner wins less than this fraction of its fair share have more to teach,
+# and stay for more games in each lane.
+_LOSING_THRESHOLD = 0.97
+_GAMES_PER_LANE_WHILE_LOSING = 8
+# The key `short_games` applies to tables with a team of at least this many seats.
 _LARGE_TEAM = 3
 
-Place = tuple[str, str, int]
+
+class MatchKey(NamedTuple):
+    """Identifies a collector from one iteration to the next.
+
+    Attributes:
+        table: The table and its goal in mutants, such as "2v2 to 3", or else "varied".
+        entry: The opponent's name, or for "varied" the index in the pool of random rules.
+        repeat: How often the same match was drawn before in this iteration.
+    """
+
+    table: str
+    entry: str
+    repeat: int
 
 
 class MatchSampler:
-    def __init__(
-        self, config: Config, agents: dict[str, Agent], generator: np.random.Generator
-    ) -> None:
-        self._config, self._settings, self._generator = config, config.training, generator
-        self._named = config.named_tables()
-        self._agent = functools.partial(agent_at, config, agents)
-        # By the table's name and goal, and the name of its opponent or its number among the varied.
-        self.tables: dict[Place, RolloutCollector] = {}
+    """Draws matches by the weights in the keys `tables` and `opponents`.
 
-    def draw(self, count: int, snapshots: list[Weights]) -> list[Place]:
-        """The places of this many tables. A table that is drawn again gets a twin."""
-        places: list[Place] = []
+    Attributes:
+        collectors: The collector of every match that has been drawn so far.
+    """
+
+    def __init__(self, config: Config, agents: dict[str, Agent], rng: np.random.Generator) -> None:
+        self._config = config
+        self._settings = config.training
+        self._agents = agents
+        self._rng = rng
+        self._rules_by_table = config.named_tables()
+        self.collectors: dict[MatchKey, RolloutCollector] = {}
+
+    def draw(self, count: int, snapshots: list[Weights]) -> list[MatchKey]:
+        """Draw `count` matches, make sure that each has a collector, and return their keys.
+
+        A match that is drawn twice gets two collectors. The opponent `past` plays one of the
+        `snapshots`, which are earlier weights of the learner.
+        """
+        keys: list[MatchKey] = []
         opponents = self._settings.opponents
         for _ in range(count):
-            name = self._pick(self._settings.tables or {"": 1})
-            if name == VARIED:
-                which = str(self._generator.integers(_VARIED_TABLES))
+            # Without `tables`, the only table is that of the config's own rules.
+            table = self._weighted_choice(self._settings.tables or {"": 1})
+            if table == VARIED:
+                entry = str(self._rng.integers(_VARIED_POOL_SIZE))
             else:
-                rules = check_card_rules(self._named.get(name) or self._config.game_rules())
-                rules, which = self._shortened(rules), self._pick(opponents)
-                name = f"{name} to {rules.mutants_to_win}"
-            place = name, which, sum(each[:2] == (name, which) for each in places)
-            table = self.tables.get(place)
-            if name == VARIED and (table is None or self._is_spent(table)):
-                rules = self._shortened(self._drawn_rules())
-                self.tables[place] = self._table(rules, self._pick(opponents), snapshots)
-            elif table is None:
-                self.tables[place] = self._table(rules, which, snapshots)
-            elif which.lower() == PAST:
-                table.opponent = self._past(rules, snapshots)
-            places.append(place)
-        return places
+                rules = check_card_rules(
+                    self._rules_by_table.get(table) or self._config.game_rules()
+                )
+                rules = self._maybe_shorten(rules)
+                entry = self._weighted_choice(opponents)
+                table = f"{table} to {rules.mutants_to_win}"
+            repeat = sum((key.table, key.entry) == (table, entry) for key in keys)
+            key = MatchKey(table, entry, repeat)
+            collector = self.collectors.get(key)
+            if table == VARIED and (collector is None or self._should_replace(collector)):
+                rules = self._maybe_shorten(self._random_rules())
+                opponent_name = self._weighted_choice(opponents)
+                self.collectors[key] = self._make_collector(rules, opponent_name, snapshots)
+            elif collector is None:
+                self.collectors[key] = self._make_collector(rules, entry, snapshots)
+            elif entry.lower() == PAST:
+                collector.opponent = self._snapshot_agent(rules, snapshots)
+            keys.append(key)
+        return keys
 
-    def _drawn_rules(self) -> Rules:
-        """The larger table of two. Most draws are small, and those are learnt soonest."""
-        seeds = self._generator.integers(MAX_SEED, size=2).tolist()
+    def _random_rules(self) -> Rules:
+        """Draw two sets of random rules, and return the one with more players.
+
+        Most draws have few players, and those are learnt soonest. Switches that the config sets
+        keep their values.
+        """
+        seeds = self._rng.integers(MAX_SEED, size=2).tolist()
         pinned = normalize_keys(self._config.rules)
         if pinned.get("players") is None:
             pinned.pop("players", None)
-        drawn = (draw_rules(seed, **pinned) for seed in seeds)
-        return max(drawn, key=lambda rules: rules.players)
+        candidates = (draw_rules(seed, **pinned) for seed in seeds)
+        return max(candidates, key=lambda rules: rules.players)
 
-    def _shortened(self, rules: Rules) -> Rules:
-        """Large teams play so long that a win says little about any move. Short games teach the
-        same teamwork, and it carries over."""
-        share, largest = self._settings.short_games, np.bincount(rules.sides).max()
-        if not share or largest < _LARGE_TEAM or self._generator.random() >= share:
+    def _maybe_shorten(self, rules: Rules) -> Rules:
+        """Sometimes lower the goal to one mutant for tables with large teams.
+
+        Large teams play so long that a win says little about any move. Short games teach the same
+        teamwork, and it carries over. Held-out rules are never returned in place of others.
+        """
+        probability = self._settings.short_games
+        largest_team = np.bincount(rules.sides).max()
+        if not probability or largest_team < _LARGE_TEAM or self._rng.random() >= probability:
             return rules
-        short = rules.model_copy(update={"mutants_to_win": 1})
-        return rules if is_held_out(short) else short
+        short_rules = rules.model_copy(update={"mutants_to_win": 1})
+        return rules if is_held_out(short_rules) else short_rules
 
-    def _is_spent(self, table: RolloutCollector) -> bool:
-        decisions = table.rollouts * self._settings.rollout_steps
-        games = _GAMES_WHILE_LOSING if table.won < _LOSING * table.due else 1
-        return table.games_a_lane >= games or decisions >= _MOST_DECISIONS
+    def _should_replace(self, collector: RolloutCollector) -> bool:
+        """Return whether a set of random rules has been played for long enough."""
+        decisions = collector.rollouts * self._settings.rollout_steps
+        is_losing = collector.wins < _LOSING_THRESHOLD * collector.fair_share_wins
+        games = _GAMES_PER_LANE_WHILE_LOSING if is_losing else 1
+        return collector.games_per_lane >= games or decisions >= _MAX_DECISIONS_PER_SEAT
 
-    def _table(self, rules: Rules, name: str, snapshots: list[Weights]) -> RolloutCollector:
+    def _make_collector(
+        self, rules: Rules, opponent_name: str, snapshots: list[Weights]
+    ) -> RolloutCollector:
         opponent = teacher = None
-        if name.lower() == PAST:
-            opponent = self._past(rules, snapshots)
-        elif name.lower() != SELF:
-            opponent = self._agent(name, rules) or self._stand_in(rules)
+        if opponent_name.lower() == PAST:
+            opponent = self._snapshot_agent(rules, snapshots)
+        elif opponent_name.lower() != SELF:
+            opponent = self._fixed_agent(opponent_name, rules)
         if self._settings.imitation_steps:
-            teacher = self._agent(self._settings.teacher, rules) or self._stand_in(rules)
-        return RolloutCollector(rules, opponent, teacher, self._generator.spawn(1)[0])
+            teacher = self._fixed_agent(self._settings.teacher, rules)
+        return RolloutCollector(rules, opponent, teacher, self._rng.spawn(1)[0])
 
-    def _past(self, rules: Rules, snapshots: list[Weights]) -> Agent:
-        return ExpertAgent(rules, snapshots[self._generator.integers(len(snapshots))])
+    def _snapshot_agent(self, rules: Rules, snapshots: list[Weights]) -> Agent:
+        return ExpertAgent(rules, snapshots[self._rng.integers(len(snapshots))])
 
-    def _pick(self, mixture: dict[str, int]) -> str:
+    def _weighted_choice(self, mixture: dict[str, int]) -> str:
         weights = np.array(list(mixture.values()))
-        return list(mixture)[self._generator.choice(len(weights), p=weights / weights.sum())]
+        return list(mixture)[self._rng.choice(len(weights), p=weights / weights.sum())]
 
-    def _stand_in(self, rules: Rules) -> Agent:
-        """For an agent that cannot play these rules."""
-        return baselines.baseline_factory("heuristic-v1", rules)(0)
+    def _fixed_agent(self, name: str, rules: Rules) -> Agent:
+        """Return the named agent, or `heuristic` if it has no weights for these rules."""
+        agent = agent_for_rules(self._config, self._agents, name, rules)
+        return agent or baselines.baseline_factory("heuristic-v1", rules)(0)

@@ -15,13 +15,20 @@ from mutant_env.arrays import Floats, Ints, Masks, Records
 from mutant_env.wasteland import Rules
 from mutant_env.wasteland.layout import MAX_VALUES
 from mutant_experiments.config.configs import Config
-from mutant_experiments.training import optimizer_state
 from mutant_experiments.training.devices import find_device
-from mutant_experiments.training.learner import Learner, Start
+from mutant_experiments.training.learner import InitialState, Learner
+from mutant_experiments.training.optimizer_state import (
+    pack_optimizer_state,
+    restore_optimizer_state,
+)
 from mutant_experiments.training.shared.network import Network
 from mutant_experiments.training.shared.rollouts import DECISION, RolloutCollector
-from mutant_experiments.training.training_agents import SELF, agent_at
-from mutant_experiments.training.updates import annealed, clipped_gains, entropy_weight_at
+from mutant_experiments.training.training_agents import SELF, agent_for_rules
+from mutant_experiments.training.updates import (
+    annealed_learning_rate,
+    clipped_surrogate,
+    entropy_coefficient,
+)
 
 # A teacher gives clearer lessons than wins do, so imitation has settings of its own.
 _IMITATION_RATE, _IMITATION_EPOCHS, _IMITATION_MINIBATCH = 0.004, 4, 256
@@ -36,12 +43,12 @@ _SETTLED = 1e4
 class SharedLearner(Learner):
     architecture = SharedAgent
 
-    def __init__(self, config: Config, agents: dict[str, Agent], start: Start) -> None:
+    def __init__(self, config: Config, agents: dict[str, Agent], start: InitialState) -> None:
         self._config, self._settings, self._agents = config, config.training, agents
         self._device = find_device(self._settings.device)
         self._begin(start)
 
-    def _begin(self, start: Start) -> None:
+    def _begin(self, start: InitialState) -> None:
         """After the imitation, learning starts anew from its weights."""
         config, settings, self.steps = self._config, self._settings, start.steps
         rules = config.game_rules()
@@ -53,8 +60,8 @@ class SharedLearner(Learner):
         self._optimizer = torch.optim.Adam(self._network.parameters(), eps=1e-6, fused=True)
         if start.weights:
             self._network.load_state_dict({k: torch.tensor(v) for k, v in start.weights.items()})
-        if start.weights and start.memory:
-            optimizer_state.unpack(start.memory, self._optimizer, start.weights)
+        if start.weights and start.optimizer_state:
+            restore_optimizer_state(start.optimizer_state, self._optimizer, start.weights)
         self._teacher = Heuristic(rules) if start.steps < settings.imitation_steps else None
         self._lessons, self._tables = np.zeros(0, DECISION), list(self._lay_tables())
 
@@ -66,7 +73,9 @@ class SharedLearner(Learner):
             opponents: list[Agent | None] = []
             for name, weight in settings.opponents.items():
                 agent = (
-                    None if name.lower() == SELF else agent_at(config, self._agents, name, rules)
+                    None
+                    if name.lower() == SELF
+                    else agent_for_rules(config, self._agents, name, rules)
                 )
                 opponents += [agent] * weight
             lanes = max(settings.lanes * shares[table] // sum(shares.values()), 1)
@@ -75,8 +84,8 @@ class SharedLearner(Learner):
     def weights(self) -> Weights:
         return {name: w.cpu().numpy().copy() for name, w in self._network.state_dict().items()}
 
-    def memory(self) -> Weights:
-        return optimizer_state.pack(self._optimizer, [])
+    def optimizer_state(self) -> Weights:
+        return pack_optimizer_state(self._optimizer, [])
 
     def improve(self, progress: float) -> dict[str, float]:
         settings, taught = self._settings, self._settings.imitation_steps
@@ -94,7 +103,7 @@ class SharedLearner(Learner):
             figures["rollout/rounds"] = float(np.mean(rounds))
         self.steps += len(made)
         if self._teacher and self.steps >= taught:
-            self._begin(Start(self.steps, self.weights()))
+            self._begin(InitialState(self.steps, self.weights()))
         return figures
 
     @torch.no_grad()
@@ -120,14 +129,14 @@ class SharedLearner(Learner):
     def _reinforce(self, made: Records, progress: float) -> list[dict[str, float]]:
         """A goal and the move for it count as one action."""
         settings, losses = self._settings, []
-        entropy_weight = entropy_weight_at(settings, progress)
+        entropy_weight = entropy_coefficient(settings, progress)
         for rows in self._minibatches(len(made)):
             judged, chosen, critic = self._look_back(made, rows)
             advantages = made["advantage"][rows]
             scaled = self._tensor((advantages - advantages.mean()) / (advantages.std() + 1e-6))
             chosen = chosen + (judged.goal * judged.goal_logits).sum(1)
             change = chosen - self._tensor(made["log_probability"][rows])
-            gains, divergences = clipped_gains(change, scaled, settings.clip_range)
+            gains, divergences = clipped_surrogate(change, scaled, settings.clip_range)
             figures = {
                 "entropy": _entropy(judged.logits),
                 "goal_entropy": _entropy(judged.goal_logits),
@@ -160,7 +169,7 @@ class SharedLearner(Learner):
     def _descend(
         self, loss: Tensor, rate: float, progress: float, figures: dict[str, Tensor]
     ) -> dict[str, float]:
-        self._optimizer.param_groups[0]["lr"] = annealed(rate, progress)
+        self._optimizer.param_groups[0]["lr"] = annealed_learning_rate(rate, progress)
         self._optimizer.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
