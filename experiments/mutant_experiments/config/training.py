@@ -1,4 +1,4 @@
-"""A config's `training` section."""
+"""The schema of a config's `training` section."""
 
 import re
 from typing import Annotated, Any, Literal, Self
@@ -11,7 +11,7 @@ from mutant_env.parsing.model import Integer, Model, Real, lower_case
 
 
 def _as_mixture(agents: Any) -> Any:
-    """One name, or a list of names, means equal weights."""
+    """Turn one name, or a list of names, into a dict of names with equal weights."""
     names = [agents] if isinstance(agents, str) else agents
     if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
         return {name: names.count(name) for name in names}
@@ -24,9 +24,9 @@ def _check_device(device: str) -> str:
     return device
 
 
-# Each game takes those of these that it has.
+# The default baselines. Each game uses those of them that it has.
 BASELINES = ["random", "builder", "raider", "heuristic"]
-# Among `tables`: rules from `draw_rules`.
+# The entry of `tables` that stands for random rules from `draw_rules`.
 VARIED = "varied"
 # The defaults that differ for a run that starts from `expert`.
 EXPERT_FINE_TUNING_DEFAULTS = {
@@ -50,7 +50,10 @@ Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str)
 
 
 class Stage(Model):
-    """An early stage, with other values for some keys of `Training`."""
+    """A stage of the `opening` curriculum, which overrides some keys of `Training`.
+
+    `share` is the fraction of the run that it takes. A key that is None keeps its main value.
+    """
 
     share: Annotated[Real, Field(gt=0, lt=1)]
     tables: Mixture | None = None
@@ -62,6 +65,7 @@ class Stage(Model):
     gamma: Share | None = None
 
     def changes(self) -> dict[str, Any]:
+        """Return the training keys that turn the main settings into this stage's."""
         return self.model_dump(exclude={"share"}, exclude_none=True) | {"opening": None}
 
 
@@ -71,7 +75,10 @@ Stages = Annotated[
 
 
 class Training(Model):
-    """The description of each key is its entry in the docs."""
+    """The `training` section of a config.
+
+    Each key's description is its row in docs/training.md, which `docs/generate.py` writes.
+    """
 
     learner: Annotated[
         Literal["auto", "ppo", "self-play", "shared"], BeforeValidator(lower_case)
@@ -82,82 +89,122 @@ class Training(Model):
     )
     tables: Mixture | None = Field(
         default=None,
-        description="Not for `ppo`: tables such as `3p`, `2v2` or `varied`, with weights",
+        description="The tables to train at, such as `3p`, `2v2` or `varied`, each with a weight. "
+        "Only `self-play` and `shared` take it",
     )
     short_games: Share = Field(
         default=0.0,
-        description="For `self-play`: the share of the tables with a team of three or more "
-        "that play for one mutant a seat",
+        description="For `self-play`: the fraction of matches with a team of three or more in "
+        "which the goal is lowered to one mutant for each seat",
     )
     opening: Stages | None = Field(
         default=None,
-        description="For `self-play`: a list of stages that come first, each with its `share` of "
-        "the steps and its own `tables`, `opponents`, `short_games`, `minibatch`, "
-        "`learning_rate`, `entropy` or `gamma`",
+        description="For `self-play`: a curriculum of stages that come before the main one. Each "
+        "has its `share` of the steps, and may set its own `tables`, `opponents`, "
+        "`short_games`, `minibatch`, `learning_rate`, `entropy` or `gamma`",
     )
     steps: Count = Field(
-        default=10_000_000, description="Decisions by the learner, without forced passes"
+        default=10_000_000,
+        description="The length of the training, in decisions by the learner. Forced passes do "
+        "not count",
     )
     max_minutes: Annotated[Real, Field(gt=0)] | None = Field(
-        default=None, description="Stop after this long, even with steps to go"
+        default=None,
+        description="A time limit in minutes, which ends the training even if steps remain",
     )
     opponents: Mixture = Field(
         default={"builder": 1, "raider": 1, "heuristic": 1},
-        description="Agents with weights; `self` is the learner and `past` an earlier snapshot",
+        description="The agents to train against, each with a weight for how often it is drawn. "
+        "`self` is the learner's current policy, and `past` is an earlier snapshot of "
+        "it",
     )
     partners: Mixture | None = Field(
-        default=None, description="The same for teammates; else `opponents`"
+        default=None,
+        description="The learner's teammates, given like `opponents`. By default they are drawn "
+        "from `opponents`",
     )
     start_from: str | None = Field(
         default=None,
-        description="A checkpoint, `expert` or `ppo` to start from, also for a variant",
+        description="The initial weights: a checkpoint, `expert` or `ppo`. They may have been "
+        "trained under other rules",
     )
-    teacher: str = Field(default="heuristic", description="The agent to imitate in the warm start")
+    teacher: str = Field(
+        default="heuristic",
+        description="The agent that the learner imitates during `imitation_steps`",
+    )
     imitation_steps: Annotated[Integer, Field(ge=0)] = Field(
-        default=0, description="How many of the steps, at the start, imitate the teacher"
+        default=0,
+        description="How many of the `steps`, at the start, train by imitating the `teacher` "
+        "rather than by PPO",
     )
     network: Annotated[
         list[Annotated[Count, Field(le=4096)]], Field(min_length=1, max_length=8)
-    ] = Field(default=[128, 128], description="The ReLU layers, which policy and value share")
+    ] = Field(
+        default=[128, 128],
+        description="The widths of the hidden ReLU layers, which the policy and the value "
+        "function share",
+    )
     lanes: Annotated[Count, Field(le=65_536)] = Field(
-        default=2048, description="Games played side by side"
+        default=2048, description="The number of games that are played in parallel"
     )
     rollout_steps: Annotated[Count, Field(le=4096)] = Field(
-        default=16, description="Steps in each lane between updates"
+        default=16, description="The number of steps that each lane plays between updates"
     )
     minibatch: Annotated[Integer, Field(ge=2)] = Field(
-        default=2048, description="Steps in a gradient step"
+        default=2048, description="The number of samples in each gradient step"
     )
-    epochs: Count = Field(default=1, description="Passes over each rollout")
+    epochs: Count = Field(default=1, description="The number of passes over each rollout")
     learning_rate: LearningRate = Field(
-        default=0.002, description="Adam's rate at the start; it falls linearly to a twentieth"
+        default=0.002,
+        description="Adam's initial learning rate. It decays linearly to a twentieth of that",
     )
-    entropy: Share = Field(default=0.02, description="The weight of the entropy bonus at the start")
+    entropy: Share = Field(
+        default=0.02, description="The coefficient of the entropy bonus at the start"
+    )
     final_entropy: Share | None = Field(
-        default=None, description="Its weight at the end; else `entropy`"
+        default=None,
+        description="The entropy coefficient at the end, which is approached linearly. By default "
+        "it stays at `entropy`",
     )
-    gamma: Share = Field(default=1.0, description="The discount")
-    gae_lambda: Share = Field(default=0.9, description="Lower leans more on the value function")
-    clip_range: Share = Field(default=0.2, description="PPO's clip range")
+    gamma: Share = Field(default=1.0, description="The discount factor")
+    gae_lambda: Share = Field(
+        default=0.9,
+        description="The λ of generalized advantage estimation. A lower value relies more on the "
+        "value function",
+    )
+    clip_range: Share = Field(default=0.2, description="PPO's clip range for the probability ratio")
     shaping: Annotated[Real, Field(ge=0)] = Field(
         default=0.0,
-        description="The reward for gaining a lead, as in walls and mutants; it falls to nothing",
+        description="The weight of a shaping reward for progress, such as gaining a lead in walls "
+        "and mutants. With `ppo` it fades to zero over the run",
     )
     stall_penalty: Annotated[Real, Field(ge=0)] = Field(
-        default=1.0, description="Taken from the reward of an unfinished game, in training only"
+        default=1.0,
+        description="The amount subtracted from the reward of an unfinished game, in training only",
     )
     snapshots: Annotated[Count, Field(le=100)] = Field(
-        default=10, description="Snapshots kept for `past`, at even steps over the run"
+        default=10,
+        description="The number of snapshots that are kept for `past`, at even intervals over the "
+        "run",
     )
-    baselines: Names = Field(default=BASELINES, description="Agents to draw curves against")
-    evaluations: Count = Field(default=10, description="Evaluations over the run; each also saves")
-    evaluation_games: Count = Field(default=1000, description="Games against each baseline in each")
+    baselines: Names = Field(
+        default=BASELINES,
+        description="The agents that each evaluation plays against, which give the learning curves",
+    )
+    evaluations: Count = Field(
+        default=10,
+        description="The number of evaluations over the run. Each also saves a checkpoint",
+    )
+    evaluation_games: Count = Field(
+        default=1000, description="The number of games against each baseline in each evaluation"
+    )
     device: Annotated[str, AfterValidator(_check_device), BeforeValidator(lower_case)] = Field(
         default="auto",
-        description="`cpu`, `cuda`, `cuda:1` or `mps`; `auto` takes a CUDA GPU if there is one",
+        description="The torch device: `cpu`, `cuda`, `cuda:1` or `mps`. `auto` takes a CUDA GPU "
+        "if there is one",
     )
     threads: Annotated[Integer, Field(ge=0, le=256)] = Field(
-        default=1, description="Threads on the CPU; 0 means one for each core"
+        default=1, description="The number of CPU threads. 0 means one for each core"
     )
 
     @pydantic.model_validator(mode="after")

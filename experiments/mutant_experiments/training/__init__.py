@@ -1,1 +1,1 @@
-"""Trainers, learners and leagues. Only this room uses torch."""
+"""The trainer and its learners. No other part of `mutant_experiments` imports torch."""

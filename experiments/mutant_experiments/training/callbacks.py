@@ -1,4 +1,4 @@
-"""What a training tells its caller after each update."""
+"""The argument and the type of the callback that `train` calls after each update."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,14 +8,20 @@ from mutant_agents.networks.agent import NetworkAgent
 
 @dataclass(frozen=True)
 class Progress:
-    # Both count from the start of the run, also after resuming.
+    """The state of a training after an update, as `train` passes it to its callback.
+
+    Attributes:
+        steps: The learner's decisions since the start of the run, also after resuming.
+        seconds: The time spent on training since the start of the run, also after resuming.
+        done: The fraction of the run that is done, from 0 to 1.
+        figures: The metrics that TensorBoard gets for this update, by the curves' names.
+        agent: An agent that plays the weights of this moment.
+    """
+
     steps: int
     seconds: float
-    # The share of the run that is done.
     done: float
-    # What TensorBoard gets for this update, by the curves' names.
     figures: dict[str, float]
-    # It plays the weights of this moment.
     agent: NetworkAgent = field(repr=False)
 
 

@@ -1,4 +1,4 @@
-"""`mutant train`, and what it returns."""
+"""The `train` function behind `mutant train`, and its result."""
 
 import contextlib
 import re
@@ -21,31 +21,43 @@ from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
 from mutant_experiments.training.callbacks import Callback
 from mutant_experiments.training.trainer import Trainer
-from mutant_experiments.training.training_log import AT, TrainingLog
+from mutant_experiments.training.training_log import TABLE_SEPARATOR, TrainingLog
 
 
 @dataclass(frozen=True)
 class Trained(Result):
+    """The result of `train`.
+
+    Attributes:
+        folder: The run's folder.
+        rules: The rules of the config.
+        seed: The run's seed.
+        steps: The decisions that the learner trained on.
+        seconds: The time spent on training, without evaluations.
+        curve: The learning curve, with one row for each evaluation and baseline. Its keys are
+            `steps`, `seconds`, `opponent`, `win_rate`, `low`, `high` and `games`.
+        device: The torch device that it last trained on, or None if the run does not record it.
+        finished: False if a callback stopped it early, in which case it can be resumed.
+        planned_steps: The training key `steps`. A finished run has fewer steps only if
+            `max_minutes` ended it.
+    """
+
     folder: Path
     rules: GameRules
     seed: int
     steps: int
     seconds: float
-    # One row for each evaluation and baseline.
     curve: Rows
     device: str | None = None
-    # False if a callback stopped it early.
     finished: bool = True
-    # The training key `steps`. A finished run has fewer only if `max_minutes` ended it.
     planned_steps: int = 0
 
     @classmethod
     def from_folder(cls, folder: Path) -> Self:
+        """Read a training's result from the checkpoint in its folder."""
         checkpoint = open_checkpoint(folder)
-        log, finished = (
-            TrainingLog.from_checkpoint(checkpoint),
-            checkpoint.training.get("finished") is not False,
-        )
+        log = TrainingLog.from_checkpoint(checkpoint)
+        finished = checkpoint.training.get("finished") is not False
         planned = 0
         match checkpoint.training:
             case {"config": {"training": {"steps": int(steps)}}}:
@@ -56,10 +68,11 @@ class Trained(Result):
 
     @property
     def checkpoint(self) -> Path:
+        """The checkpoint's folder, which names the trained agent wherever an agent is expected."""
         return self.folder / "checkpoint"
 
     def rates(self) -> dict[str, dict[int, Rate]]:
-        """Against each baseline, by step."""
+        """Return the win rates by baseline, and then by step."""
         rates: dict[str, dict[int, Rate]] = {}
         for row in self.curve:
             rate = Rate(row["win_rate"], row["low"], row["high"], row["games"])
@@ -67,26 +80,39 @@ class Trained(Result):
         return rates
 
     def tables(self) -> dict[str, Rows]:
+        """Return the run's tables.
+
+        Returns:
+            Lists of rows, by name: `curve` has every evaluation, and `summary` only the last.
+        """
         last = [row for row in self.curve if row["steps"] == self.curve[-1]["steps"]]
         return {"summary": last, "curve": self.curve}
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain data.
+
+        Returns:
+            The contents of `results.json`: the attributes, and the checkpoint's path.
+        """
         paths = {"folder": str(self.folder), "checkpoint": str(self.checkpoint)}
         return vars(self) | {"rules": self.rules.to_dict()} | paths
 
     def report(self) -> Report:
+        """Build the report, with the last win rates and a plot of the curve for each table."""
         rates = self.rates()
         lines: dict[str, dict[str, Any]] = {}
         for name, by_step in rates.items():
-            table = "".join(re.findall(rf"{AT}([0-9][0-9pv]+)$", name))
+            table = "".join(re.findall(rf"{TABLE_SEPARATOR}([0-9][0-9pv]+)$", name))
             lines.setdefault(table, {})[name] = [
-                (at, rate.estimate) for at, rate in by_step.items()
+                (step, rate.estimate) for step, rate in by_step.items()
             ]
-        last = {name: by[self.steps] for name, by in rates.items() if self.steps in by}
+        last = {
+            name: by_step[self.steps] for name, by_step in rates.items() if self.steps in by_step
+        }
         section = Section(
             "Training",
             rate_table("Against", last) if last else None,
-            [self._curves(table, its) for table, its in lines.items()],
+            [self._curves(table, table_lines) for table, table_lines in lines.items()],
             self._findings(),
             "The learner plays alone against a table of each baseline, on training deals. "
             "Bands are 95% intervals, and the dashed line is a fair share.",
@@ -127,16 +153,40 @@ def train(
     backend: str | None = None,
     address: str | None = None,
 ) -> Trained:
-    """Train an agent. `config` is a file, a packaged config's name, a dict or a `Config`.
+    """Train an agent, and write its checkpoint, curves and report to a run folder.
 
-    `callback` gets a `Progress` after each update. If it returns False, the run is saved and stops.
-    With Ray, its workers play the games of the learner self-play, and the network learns here.
+    Args:
+        config: A YAML file, the name of a packaged config, a dict or a `Config`.
+        out: The run's folder. By default it is a new one under `runs/`.
+        resume: Whether to continue the run in `out` from its checkpoint.
+        progress: Whether to show a progress bar.
+        callback: A function that gets a `Progress` after each update. If it returns False, the run
+            is saved and stops.
+        workers: The number of Ray workers that play the games. Without Ray, set the training key
+            `threads` instead.
+        backend: "ray" to have Ray's workers play the games, while the network learns in this
+            process. Only the learner `self-play` supports that.
+        address: The address of a Ray cluster.
+
+    Returns:
+        The run's folder, checkpoint and learning curve.
+
+    Raises:
+        InputError: If the config, an agent that it names or an argument is invalid, or if `out`
+            holds a run that cannot be resumed with these arguments.
+        MissingExtraError: If the `train` extra is not installed.
+
+    Example:
+        >>> config = {"training": {"steps": 1_000_000, "opponents": "builder"}}
+        >>> trained = train(config, out="runs/mine")  # doctest: +SKIP
+        >>> trained.checkpoint.as_posix()  # doctest: +SKIP
+        'runs/mine/checkpoint'
     """
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function of one Progress, not {callback!r:.80}")
     trainer = Trainer.from_config("train", load_config(config))
-    crew = Workers.from_options(workers, backend, address)
-    on_ray = crew.backend == "ray"
+    worker_pool = Workers.from_options(workers, backend, address)
+    on_ray = worker_pool.backend == "ray"
     if workers and not on_ray:
         raise InputError(
             f"{option('workers', None)} is for Ray; on this machine, set the training key threads"
@@ -144,12 +194,12 @@ def train(
     if on_ray and not trainer.learner.supports_rollout_workers:
         runner = advice(command="mutant experiment", python="experiment()")
         raise InputError(
-            "only the learner self-play gathers its games on Ray; "
+            "only the learner self-play plays its games on Ray; "
             f"{runner} runs whole trainings there"
         )
     with (
         open_run(out, "train", trainer.config, trainer.command, resume) as folder,
-        crew.connected() if on_ray else contextlib.nullcontext(),
+        worker_pool.connected() if on_ray else contextlib.nullcontext(),
     ):
-        trainer.run(folder, progress, callback, crew if on_ray else None)
+        trainer.run(folder, progress, callback, worker_pool if on_ray else None)
         return Trained.from_folder(folder).save()

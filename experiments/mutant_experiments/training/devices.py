@@ -1,4 +1,4 @@
-"""Where torch computes."""
+"""The device and the number of threads that torch trains with."""
 
 import contextlib
 from collections.abc import Iterator
@@ -13,22 +13,31 @@ with needs_extra("train"):
 
 
 def find_device(device: str) -> str:
-    """What `training.device` means on this machine. SB3 would take the CPU without a word."""
-    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    here = ["cpu", *(f"cuda:{number}" for number in range(gpus))]
-    if gpus:
-        here.append("cuda")
+    """Resolve the key `training.device` to a torch device on this machine.
+
+    Raises:
+        InputError: If the device is missing. SB3 would silently fall back on the CPU.
+    """
+    gpu_count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    available = ["cpu", *(f"cuda:{number}" for number in range(gpu_count))]
+    if gpu_count:
+        available.append("cuda")
     if torch.backends.mps.is_available():
-        here.append("mps")
+        available.append("mps")
     if device == "auto":
-        return "cuda" if gpus else "cpu"
-    if device not in here:
-        raise InputError(f"training.device is {device}, but torch finds only {', '.join(here)}")
+        return "cuda" if gpu_count else "cpu"
+    if device not in available:
+        raise InputError(
+            f"training.device is {device}, but torch finds only {', '.join(available)}"
+        )
     return device
 
 
 def check_device(device: str, on_ray: bool) -> None:
-    """A Ray node looks for its own device, which this machine need not have."""
+    """Raise `InputError` if a training could not use this device.
+
+    A Ray node looks for its own device, which this machine need not have.
+    """
     if not on_ray:
         find_device(device)
     elif device.startswith("cuda:"):
@@ -37,9 +46,10 @@ def check_device(device: str, on_ray: bool) -> None:
 
 @contextlib.contextmanager
 def torch_threads(threads: int) -> Iterator[None]:
-    usual = torch.get_num_threads()
+    """Set torch's number of threads inside the block. 0 means one for each core."""
+    previous = torch.get_num_threads()
     torch.set_num_threads(threads or loky.cpu_count())
     try:
         yield
     finally:
-        torch.set_num_threads(usual)
+        torch.set_num_threads(previous)

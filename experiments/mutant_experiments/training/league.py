@@ -1,4 +1,4 @@
-"""The learner's opponents and partners: fixed agents, itself, and its earlier snapshots."""
+"""The `ppo` learner's opponents and partners: fixed agents, itself, and its earlier snapshots."""
 
 from collections.abc import Callable
 
@@ -11,35 +11,50 @@ from mutant_experiments.training.training_agents import PAST, SELF
 
 
 class League:
+    """Holds the agents that fill the other seats, and keeps `self` and `past` up to date.
+
+    Args:
+        settings: Gives `opponents`, `partners` and `snapshots`.
+        agents: The fixed agents, by name.
+        make_agent: Makes an agent that can take the learner's weights.
+
+    Attributes:
+        snapshots: The learner's weights at even intervals over the run so far.
+    """
+
     def __init__(
-        self, settings: Training, agents: dict[str, Agent], mirror: Callable[[], NetworkAgent]
+        self, settings: Training, agents: dict[str, Agent], make_agent: Callable[[], NetworkAgent]
     ) -> None:
-        """`mirror` makes an agent that can take the learner's weights."""
         self._settings = settings
         mixtures = settings.opponents | (settings.partners or {})
-        self._mirrors = {name: mirror() for name in mixtures if name.lower() in (SELF, PAST)}
-        self._agents = agents | self._mirrors
+        self._learner_copies = {
+            name: make_agent() for name in mixtures if name.lower() in (SELF, PAST)
+        }
+        self._agents = agents | self._learner_copies
         self.snapshots: list[Weights] = []
 
     def opponents(self) -> list[Agent]:
-        return self._listed(self._settings.opponents)
+        """Return the opponents, each repeated as often as its weight says."""
+        return self._repeat_by_weight(self._settings.opponents)
 
     def partners(self) -> list[Agent]:
-        return self._listed(self._settings.partners or self._settings.opponents)
+        """Return the teammates, each repeated as often as its weight says."""
+        return self._repeat_by_weight(self._settings.partners or self._settings.opponents)
 
-    def refresh(self, weights: Weights, progress: float, generator: np.random.Generator) -> None:
-        """Before a rollout: `self` takes the learner's weights, and `past` those of a snapshot.
+    def refresh(self, weights: Weights, progress: float, rng: np.random.Generator) -> None:
+        """Before a rollout, give `self` the learner's weights and `past` those of a snapshot.
 
-        One snapshot a rollout is as varied over a run as one a game, and needs one call a move.
+        One snapshot for each rollout is as varied over a run as one for each game, and needs only
+        one forward pass for each move.
         """
-        for name, mirror in self._mirrors.items():
+        for name, agent in self._learner_copies.items():
             if name.lower() == SELF:
-                mirror.set_weights(weights)
+                agent.set_weights(weights)
                 continue
             if len(self.snapshots) + 1 <= progress * (self._settings.snapshots + 1):
                 self.snapshots.append(weights)
             choices = self.snapshots or [weights]
-            mirror.set_weights(choices[generator.integers(len(choices))])
+            agent.set_weights(choices[rng.integers(len(choices))])
 
-    def _listed(self, mixture: dict[str, int]) -> list[Agent]:
+    def _repeat_by_weight(self, mixture: dict[str, int]) -> list[Agent]:
         return [self._agents[name] for name, weight in mixture.items() for _ in range(weight)]

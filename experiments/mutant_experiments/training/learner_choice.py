@@ -1,4 +1,4 @@
-"""The choice of a learner, and what each refuses."""
+"""Chooses a config's learner, and refuses the settings that it cannot use."""
 
 from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
@@ -14,12 +14,12 @@ from mutant_experiments.config.training import VARIED, Training
 from mutant_experiments.training.learner import Learner
 from mutant_experiments.training.training_agents import PAST, SELF, TrainingAgents
 
-_MAKERS: dict[type, str] = {ExpertAgent: "self-play", SharedAgent: "shared"}
+_LEARNER_BY_ARCHITECTURE: dict[type, str] = {ExpertAgent: "self-play", SharedAgent: "shared"}
 
 
-def select_learner(config: Config, cast: TrainingAgents) -> type[Learner]:
-    """Return the config's learner, if it can train with these settings."""
-    settings, name = config.training, _learner_name(config, cast)
+def select_learner(config: Config, training_agents: TrainingAgents) -> type[Learner]:
+    """Return the config's learner class, or raise `InputError` if it cannot train this config."""
+    settings, name = config.training, _learner_name(config, training_agents)
     if name != "self-play":
         if settings.tables and name == "ppo":
             raise InputError(
@@ -35,22 +35,22 @@ def select_learner(config: Config, cast: TrainingAgents) -> type[Learner]:
 
         return PPOLearner
     if name == "shared":
-        _check_shared(config, cast)
+        _check_shared(config, training_agents)
         with needs_extra("train"):
             from mutant_experiments.training.shared.learner import SharedLearner
 
         return SharedLearner
     for stage in config.stages():
-        _check_self_play(stage, cast)
+        _check_self_play(stage, training_agents)
     with needs_extra("train"):
         from mutant_experiments.training.self_play.learner import SelfPlayLearner
 
     return SelfPlayLearner
 
 
-def refuse_unused_settings(config: Config, cast: TrainingAgents) -> None:
+def refuse_unused_settings(config: Config, training_agents: TrainingAgents) -> None:
     """Refuse settings that would have no effect on the training, or on a part of it."""
-    settings, usual = config.training, Training()
+    settings, defaults = config.training, Training()
     for stage in config.stages():
         for table in stage.training.tables or ():
             if not table_fits(table, config.game, config.rules):
@@ -60,29 +60,30 @@ def refuse_unused_settings(config: Config, cast: TrainingAgents) -> None:
                     f"the rules have {switches_text(seats)}, but tables has {table}; drop that "
                     "table, or leave players and teams out of the rules"
                 )
-    if settings.teacher != usual.teacher and "imitation_steps" not in settings.model_fields_set:
+    if settings.teacher != defaults.teacher and "imitation_steps" not in settings.model_fields_set:
         raise InputError("a teacher is imitated only during imitation_steps; set those too")
-    if _learner_name(config, cast) == "shared":
+    if _learner_name(config, training_agents) == "shared":
         for key in ("partners", "snapshots", "stall_penalty"):
-            if getattr(settings, key) != getattr(usual, key):
+            if getattr(settings, key) != getattr(defaults, key):
                 raise InputError(f"the learner shared does not use {key}; drop it")
 
 
-def _learner_name(config: Config, cast: TrainingAgents) -> str:
+def _learner_name(config: Config, training_agents: TrainingAgents) -> str:
+    """Resolve `auto` to the learner that produced the `start_from` checkpoint, or else `ppo`."""
     settings = config.training
     if settings.learner != "auto":
         return settings.learner
-    start = settings.start_from and cast[settings.start_from].make(0)
-    return _MAKERS.get(type(start), "ppo")
+    start = settings.start_from and training_agents[settings.start_from].make(0)
+    return _LEARNER_BY_ARCHITECTURE.get(type(start), "ppo")
 
 
-def _check_shared(config: Config, cast: TrainingAgents) -> None:
+def _check_shared(config: Config, training_agents: TrainingAgents) -> None:
     settings = config.training
     SharedAgent.network_for(config.game_rules())
-    if len(sizes := settings.network) != 2:
+    if len(settings.network) != 2:
         raise InputError(
             "for the learner shared, network holds the widths of a row's code and of the trunk, "
-            f"such as [32, 128], not {sizes}"
+            f"such as [32, 128], not {settings.network}"
         )
     teacher = baselines.versioned_name(settings.teacher, config.game) or ""
     if settings.imitation_steps and not teacher.startswith("heuristic-"):
@@ -93,10 +94,10 @@ def _check_shared(config: Config, cast: TrainingAgents) -> None:
         raise InputError("the learner shared keeps no snapshots; drop past from opponents")
     if VARIED in (settings.tables or ()):
         raise InputError(f"{VARIED} tables are for the card game; give 2p, 3p or 4p")
-    _check_tables(config, cast)
+    _check_tables(config, training_agents)
 
 
-def _check_self_play(config: Config, cast: TrainingAgents) -> None:
+def _check_self_play(config: Config, training_agents: TrainingAgents) -> None:
     settings = config.training
     if config.game != Rules.game:
         raise InputError(f"the learner self-play is for the card game, not for {config.game}")
@@ -105,29 +106,31 @@ def _check_self_play(config: Config, cast: TrainingAgents) -> None:
     if any(name.lower() != SELF for name in settings.partners or ()):
         raise InputError("the learner self-play is its own partner; drop partners")
     start = baselines.versioned_name(settings.start_from or "", config.game) or ""
-    taught = settings.imitation_steps and baselines.versioned_name(settings.teacher, config.game)
-    if taught and start.startswith("expert-"):
-        adapt = advice(
+    imitates_baseline = settings.imitation_steps and baselines.versioned_name(
+        settings.teacher, config.game
+    )
+    if imitates_baseline and start.startswith("expert-"):
+        adapt_advice = advice(
             command="mutant train adapt --set KEY=VALUE",
             python="train(load_config('adapt').changed(rules=...))",
         )
         raise InputError(
             f"imitating {settings.teacher} would undo what expert has learnt; set imitation_steps "
-            f"to 0, or adapt it to your rules with: {adapt}"
+            f"to 0, or adapt it to your rules with: {adapt_advice}"
         )
     if not settings.start_from and len(settings.network) != 3:
         raise InputError(
             "for the learner self-play, network holds the widths of a seat's code and of two "
             f"layers, such as [64, 192, 128], not {settings.network}"
         )
-    _check_tables(config, cast)
+    _check_tables(config, training_agents)
 
 
-def _check_tables(config: Config, cast: TrainingAgents) -> None:
+def _check_tables(config: Config, training_agents: TrainingAgents) -> None:
     settings = config.training
     for rules in config.named_tables().values():
         check_winnable(rules)
-    for name in cast if settings.tables else ():
+    for name in training_agents if settings.tables else ():
         if name != settings.start_from and not baselines.versioned_name(name, config.game):
             raise InputError(
                 f"with tables, the other agents must be baselines, and '{name}' is none"

@@ -1,4 +1,4 @@
-"""What a training needs to go on later, as named arrays: Adam's moments and the snapshots."""
+"""The state that a training needs to resume, as named arrays: Adam's moments and the snapshots."""
 
 from collections import defaultdict
 from typing import Any
@@ -11,9 +11,10 @@ from mutant_experiments.runs.folders import DamagedRunError
 
 
 def pack_optimizer_state(optimizer: torch.optim.Optimizer, snapshots: list[Weights]) -> Weights:
-    groups = {f"snapshot.{number}": weights for number, weights in enumerate(snapshots)}
-    for number, moments in optimizer.state_dict()["state"].items():
-        groups[f"optimizer.{number}"] = {
+    """Flatten Adam's state and the snapshots into arrays named like `optimizer.0.exp_avg`."""
+    groups = {f"snapshot.{index}": weights for index, weights in enumerate(snapshots)}
+    for index, moments in optimizer.state_dict()["state"].items():
+        groups[f"optimizer.{index}"] = {
             name: value.cpu().numpy() for name, value in moments.items()
         }
     return {
@@ -26,26 +27,34 @@ def pack_optimizer_state(optimizer: torch.optim.Optimizer, snapshots: list[Weigh
 def restore_optimizer_state(
     tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights
 ) -> list[Weights]:
-    """Restore the optimiser, and return the snapshots, each of which is shaped like `weights`."""
+    """Load the result of `pack_optimizer_state` into the optimizer, and return the snapshots.
+
+    Raises:
+        DamagedRunError: If an array does not fit the optimizer, or a snapshot is not shaped like
+            `weights`.
+    """
     _check_tensors(tensors, optimizer, weights)
     groups: dict[str, dict[int, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
     for key, value in tensors.items():
-        kind, number, name = key.split(".", 2)
-        groups[kind][int(number)][name] = torch.tensor(value) if kind == "optimizer" else value
+        kind, index, name = key.split(".", 2)
+        groups[kind][int(index)][name] = torch.tensor(value) if kind == "optimizer" else value
     optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(groups["optimizer"])})
     return [snapshot for _, snapshot in sorted(groups["snapshot"].items())]
 
 
 def _check_tensors(tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights) -> None:
-    """Fused Adam checks no shapes, and would write past the end of a moment that is too short."""
+    """Check every array's name, shape and values.
+
+    Fused Adam checks no shapes, and would write past the end of a moment that is too short.
+    """
     shapes: dict[str, tuple[int, ...]] = {}
     parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
-    for number, parameter in enumerate(parameters):
+    for index, parameter in enumerate(parameters):
         moments = dict.fromkeys(("exp_avg", "exp_avg_sq"), tuple(parameter.shape)) | {"step": ()}
-        if any(f"optimizer.{number}.{name}" in tensors for name in moments):
-            shapes |= {f"optimizer.{number}.{name}": shape for name, shape in moments.items()}
-    for number in range(sum(key.startswith("snapshot.") for key in tensors) // len(weights)):
-        shapes |= {f"snapshot.{number}.{name}": value.shape for name, value in weights.items()}
+        if any(f"optimizer.{index}.{name}" in tensors for name in moments):
+            shapes |= {f"optimizer.{index}.{name}": shape for name, shape in moments.items()}
+    for index in range(sum(key.startswith("snapshot.") for key in tensors) // len(weights)):
+        shapes |= {f"snapshot.{index}.{name}": value.shape for name, value in weights.items()}
     for key in sorted(shapes.keys() | tensors.keys()):
         value = tensors.get(key)
         if (

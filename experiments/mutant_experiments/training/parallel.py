@@ -1,4 +1,4 @@
-"""Many trainings side by side, on the workers."""
+"""Runs many trainings in parallel, one on each worker."""
 
 import contextlib
 import tempfile
@@ -14,27 +14,33 @@ from mutant_experiments.runs.workers import Workers, in_worker
 from mutant_experiments.training.command import Trained
 from mutant_experiments.training.trainer import Trainer
 
-# By path within a run's folder.
+# The contents of files, by their paths within a run's folder.
 Files = dict[str, bytes]
 
 
 def train_all(
     trainers: dict[Path, Trainer], workers: Workers, progress: bool
 ) -> dict[Path, Trained]:
-    """Each folder becomes a run. One that has begun goes on, and a finished one stays."""
+    """Run each trainer in its folder, and return the results by folder.
+
+    A run that has begun is resumed, and a finished one is left as it is.
+    """
     for folder, trainer in trainers.items():
         with open_run(folder, "train", trainer.config, trainer.command, run_exists(folder)):
             pass
     unfinished = (folder for folder in trainers if not (folder / "report.html").exists())
-    left = [(folder, trainers[folder]) for folder in unfinished]
+    pending = [(folder, trainers[folder]) for folder in unfinished]
     if workers.shares_disk:
-        work = partial(_train_in_place, left, progress)
+        work = partial(_train_in_place, pending, progress)
     else:
-        work = partial(_train_elsewhere, [(_files_in(folder), trainer) for folder, trainer in left])
-    devices = {task: trainer.config.training.device for task, (_, trainer) in enumerate(left)}
-    with resumable(), contextlib.closing(workers.run(work, list(devices), devices)) as answers:
-        for done, (task, files) in enumerate(answers, start=len(trainers) - len(left) + 1):
-            folder = left[task][0]
+        work = partial(
+            _train_in_temporary_folder,
+            [(_read_files(folder), trainer) for folder, trainer in pending],
+        )
+    devices = {task: trainer.config.training.device for task, (_, trainer) in enumerate(pending)}
+    with resumable(), contextlib.closing(workers.run(work, list(devices), devices)) as results:
+        for done, (task, files) in enumerate(results, start=len(trainers) - len(pending) + 1):
+            folder = pending[task][0]
             _write_files(folder, files)
             Trained.from_folder(folder).save()
             print_status(f"Trained {done} of {len(trainers)}: {folder}", progress)
@@ -47,15 +53,16 @@ def _train_in_place(trainers: Sequence[tuple[Path, Trainer]], progress: bool, ta
     return {}
 
 
-def _train_elsewhere(trainers: Sequence[tuple[Files, Trainer]], task: int) -> Files:
+def _train_in_temporary_folder(trainers: Sequence[tuple[Files, Trainer]], task: int) -> Files:
+    """Train on a worker that has a disk of its own, and return the files to send back."""
     files, trainer = trainers[task]
     with tempfile.TemporaryDirectory() as name:
         _write_files(Path(name), files)
         trainer.run(Path(name), False)
-        return _files_in(Path(name))
+        return _read_files(Path(name))
 
 
-def _files_in(folder: Path) -> Files:
+def _read_files(folder: Path) -> Files:
     paths = [*folder.glob("checkpoint/*"), *folder.glob("tensorboard/*")]
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 

@@ -1,4 +1,9 @@
-"""MaskablePPO, fed straight from the compiled lanes. Its update is sb3-contrib's own."""
+"""The `ppo` learner: sb3-contrib's MaskablePPO, with a faster way to collect rollouts.
+
+See Schulman et al. (2017), "Proximal Policy Optimization Algorithms". The update is sb3-contrib's
+own. The warm start by imitation follows DAgger: Ross et al. (2011), "A Reduction of Imitation
+Learning and Structured Prediction to No-Regret Online Learning".
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -27,16 +32,16 @@ from mutant_experiments.training.optimizer_state import (
 from mutant_experiments.training.policy import Policy
 from mutant_experiments.training.updates import annealed_learning_rate, entropy_coefficient
 
-# The share of the run after which only the true reward is left.
-_SHAPED_SHARE = 0.9
+# Shaping fades out over this fraction of the run, after which only the true reward is left.
+_SHAPING_FADE_FRACTION = 0.9
 
 
-class _Buffer(MaskableRolloutBuffer):
+class _RolloutBuffer(MaskableRolloutBuffer):
     """Reuses its arrays and flattens them as views; the stock buffer copies all of them twice."""
 
-    def __init__(self, *args: Any, generator: torch.Generator, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, rng: torch.Generator, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._generator = generator
+        self._rng = rng
 
     def reset(self) -> None:
         if not hasattr(self, "observations"):
@@ -47,7 +52,7 @@ class _Buffer(MaskableRolloutBuffer):
         names = "observations", "actions", "values", "log_probs", "advantages", "returns"
         columns = [torch.from_numpy(getattr(self, name)) for name in (*names, "action_masks")]
         columns = [column.flatten(0, 1).to(self.device) for column in columns]
-        order = torch.randperm(len(columns[0]), generator=self._generator).to(self.device)
+        order = torch.randperm(len(columns[0]), generator=self._rng).to(self.device)
         for rows in order.split(batch_size or len(order)):  # type: ignore[no-untyped-call]
             yield MaskableRolloutBufferSamples(
                 *(column.index_select(0, rows) for column in columns)
@@ -55,15 +60,19 @@ class _Buffer(MaskableRolloutBuffer):
 
 
 class PPOLearner(MaskablePPO, Learner):
+    """Trains an MLP for one table. It holds one seat in each game, and a `League` the rest."""
+
     architecture = MlpAgent
     policy: Policy  # type: ignore[assignment]
 
     def __init__(self, config: Config, agents: dict[str, Agent], start: InitialState) -> None:
         rules, settings = config.game_rules(), config.training
-        self._settings, self.steps, self.progress = settings, start.steps, 0.0
+        self._settings = settings
+        self.steps = start.steps
+        self.progress = 0.0
         self._teacher = agents[settings.teacher] if settings.imitation_steps else None
-        # A resumed run deals new games, rather than the first ones again.
-        self._generator = np.random.default_rng([config.seed, start.steps])
+        # The steps are part of the seed, so that a resumed run does not replay its first deals.
+        self._rng = np.random.default_rng([config.seed, start.steps])
         self._league = league = League(settings, agents, partial(MlpAgent.with_zero_weights, rules))
         env = LearnerVecEnv(
             rules,
@@ -72,8 +81,8 @@ class PPOLearner(MaskablePPO, Learner):
             partners=league.partners(),
             on_illegal="raise",
         )
-        seed = int(self._generator.integers(2**32))
-        torch_generator = torch.Generator().manual_seed(seed)
+        seed = int(self._rng.integers(2**32))
+        torch_rng = torch.Generator().manual_seed(seed)
         env.seed(seed)
         # SB3 gets no seed, since it would seed the global generators, which threads share.
         super().__init__(
@@ -86,14 +95,15 @@ class PPOLearner(MaskablePPO, Learner):
             gamma=settings.gamma,
             gae_lambda=settings.gae_lambda,
             clip_range=settings.clip_range,
-            rollout_buffer_class=_Buffer,
-            rollout_buffer_kwargs={"generator": torch_generator},
-            policy_kwargs={"sizes": settings.network, "generator": torch_generator},
+            rollout_buffer_class=_RolloutBuffer,
+            rollout_buffer_kwargs={"rng": torch_rng},
+            policy_kwargs={"sizes": settings.network, "rng": torch_rng},
             device=settings.device,
         )
         self.set_logger(Logger(None, []))
         env.reset()
-        self._lanes, self._starts = env.lanes, np.ones(env.num_envs, np.bool_)
+        self._lanes = env.lanes
+        self._episode_starts = np.ones(env.num_envs, np.bool_)
         if start.weights:
             self.policy.set_weights(start.weights)
         if start.weights and start.optimizer_state is not None:
@@ -102,75 +112,102 @@ class PPOLearner(MaskablePPO, Learner):
             )
 
     def weights(self) -> Weights:
+        """Return a copy of the network's weights."""
         return self.policy.get_weights()
 
     def optimizer_state(self) -> Weights:
+        """Return Adam's moments, and the snapshots that `past` plays."""
         return pack_optimizer_state(self.policy.optimizer, self._league.snapshots)
 
     def improve(self, progress: float) -> dict[str, float]:
+        """Collect a rollout, train on it by imitation or by PPO, and return the metrics."""
         self.progress = progress
-        self._league.refresh(self.weights(), progress, self._generator)
+        self._league.refresh(self.weights(), progress, self._rng)
         imitating = self.steps < self._settings.imitation_steps
-        figures = self._play_rollout(self._teacher if imitating else None)
+        metrics = self._collect_rollout(self._teacher if imitating else None)
         self.ent_coef = entropy_coefficient(self._settings, self.progress)
         if imitating:
             self._imitate()
         else:
             self.train()
-            figures["train/entropy"] = -float(self.logger.name_to_value["train/entropy_loss"])
-        logged, hidden = self.logger.name_to_value, self.logger.name_to_excluded
-        figures |= {key: logged[key] for key in logged if "tensorboard" not in hidden[key]}
+            metrics["train/entropy"] = -float(self.logger.name_to_value["train/entropy_loss"])
+        logged, excluded = self.logger.name_to_value, self.logger.name_to_excluded
+        metrics |= {key: logged[key] for key in logged if "tensorboard" not in excluded[key]}
         self.logger.dump()
-        return figures
+        return metrics
 
     @torch.no_grad()
-    def _play_rollout(self, teacher: Agent | None) -> dict[str, float]:
-        """The stock loop makes a dict and a mask array for each lane, and bootstraps unfinished
-        games, whose true reward is known here."""
+    def _collect_rollout(self, teacher: Agent | None) -> dict[str, float]:
+        """Fill the rollout buffer, and return the metrics of the games that ended.
+
+        This replaces SB3's loop, which makes a dict and a mask array for each lane, and which
+        bootstraps unfinished games although their true reward is known. With a `teacher`, the
+        buffer stores the teacher's actions. Shaping rewards the change in a potential, after Ng et
+        al. (1999), "Policy Invariance Under Reward Transformations".
+        """
         batch, buffer = self._lanes.batch, self.rollout_buffer
         buffer.reset()
-        reward = games = unfinished = 0.0
-        shaping = self._settings.shaping * max(1 - self.progress / _SHAPED_SHARE, 0)
-        ahead = shaping_potential(batch.rules, batch.observations)
-        for at in range(self.n_steps):
-            buffer.observations[at], buffer.action_masks[at] = batch.observations, batch.masks
-            chosen, values, log_probs = self.policy(
-                self._tensor(buffer.observations[at]), False, self._tensor(buffer.action_masks[at])
+        total_reward = games = unfinished = 0.0
+        shaping = self._settings.shaping * max(1 - self.progress / _SHAPING_FADE_FRACTION, 0)
+        potential = shaping_potential(batch.rules, batch.observations)
+        for index in range(self.n_steps):
+            buffer.observations[index], buffer.action_masks[index] = batch.observations, batch.masks
+            sampled, values, log_probs = self.policy(
+                self._tensor(buffer.observations[index]),
+                False,
+                self._tensor(buffer.action_masks[index]),
             )
-            actions = chosen.cpu().numpy()
-            # The learner plays its own moves, so that it learns to mend its own mistakes.
-            buffer.actions[at, :, 0] = (
+            actions = sampled.cpu().numpy()
+            # As in DAgger, the learner plays its own moves, and the teacher only labels them.
+            buffer.actions[index, :, 0] = (
                 teacher.act(batch.observations, batch.masks) if teacher else actions
             )
-            step = self._lanes.step(actions)
-            buffer.rewards[at] = step.rewards - self._settings.stall_penalty * step.truncated
+            transition = self._lanes.step(actions)
+            buffer.rewards[index] = (
+                transition.rewards - self._settings.stall_penalty * transition.truncated
+            )
             if shaping:
-                before, ahead = ahead, shaping_potential(batch.rules, batch.observations)
-                buffer.rewards[at] += shaping * (self._lead_at_end(step, ahead) - before)
-            buffer.values[at], buffer.log_probs[at] = values.cpu().flatten(), log_probs.cpu()
-            buffer.episode_starts[at], self._starts = self._starts, step.terminated | step.truncated
-            reward += step.rewards.sum()
-            games += self._starts.sum()
-            unfinished += step.truncated.sum()
+                previous_potential, potential = (
+                    potential,
+                    shaping_potential(batch.rules, batch.observations),
+                )
+                buffer.rewards[index] += shaping * (
+                    self._next_potential(transition, potential) - previous_potential
+                )
+            buffer.values[index], buffer.log_probs[index] = values.cpu().flatten(), log_probs.cpu()
+            buffer.episode_starts[index] = self._episode_starts
+            self._episode_starts = transition.terminated | transition.truncated
+            total_reward += transition.rewards.sum()
+            games += self._episode_starts.sum()
+            unfinished += transition.truncated.sum()
         values = self.policy.predict_values(self._tensor(batch.observations.copy()))
-        buffer.compute_returns_and_advantage(values, self._starts)
+        buffer.compute_returns_and_advantage(values, self._episode_starts)
         self.steps += self.n_steps * self.n_envs
         if games == 0:
             return {}
         return {
-            "rollout/return": float(reward / games),
+            "rollout/return": float(total_reward / games),
             "rollout/unfinished": float(unfinished / games),
         }
 
-    def _lead_at_end(self, step: Transition, ahead: Floats) -> Floats:
-        """A lane whose game ended already shows its next game, so it takes its last view."""
-        if not step.final_observations:
-            return ahead
-        views, ahead = np.stack(list(step.final_observations.values())), ahead.copy()
-        ahead[list(step.final_observations)] = shaping_potential(self._lanes.rules, views)
-        return ahead
+    def _next_potential(self, transition: Transition, potential: Floats) -> Floats:
+        """Return the shaping potential that each lane's step led to.
+
+        A lane whose game ended already shows its next game, so its final observation is used.
+        """
+        if not transition.final_observations:
+            return potential
+        final_observations, potential = (
+            np.stack(list(transition.final_observations.values())),
+            potential.copy(),
+        )
+        potential[list(transition.final_observations)] = shaping_potential(
+            self._lanes.rules, final_observations
+        )
+        return potential
 
     def _imitate(self) -> None:
+        """Make one pass over the buffer, fitting the teacher's actions and the returns."""
         self._update_learning_rate(self.policy.optimizer)
         for samples in self.rollout_buffer.get(self.batch_size):
             values, log_probs, _ = self.policy.evaluate_actions(

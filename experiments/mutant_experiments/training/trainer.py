@@ -1,4 +1,4 @@
-"""One training, from its config to its checkpoint."""
+"""The training loop that all learners share: updates, evaluations, logging and checkpoints."""
 
 import contextlib
 import time
@@ -44,7 +44,7 @@ from mutant_experiments.training.training_agents import (
     can_teach,
     load_training_agents,
 )
-from mutant_experiments.training.training_log import AT, TrainingLog
+from mutant_experiments.training.training_log import TABLE_SEPARATOR, TrainingLog
 
 _SECONDS_BETWEEN_SAVES = 30
 # Makes the context in which a training's other agents are made and called.
@@ -53,7 +53,14 @@ _AgentContext = Callable[[], contextlib.AbstractContextManager[None]]
 
 @dataclass(frozen=True)
 class Trainer:
-    """It holds all that its training needs, so that any machine can run it."""
+    """Runs one training. It holds all that the training needs, so that any machine can run it.
+
+    Attributes:
+        config: The training's config.
+        command: The command line that repeats it, which the checkpoint records.
+        training_agents: The agents that the config names.
+        learner: The class of the training algorithm.
+    """
 
     config: Config
     command: str
@@ -68,19 +75,34 @@ class Trainer:
         known: TrainingAgents | None = None,
         workers: Workers | None = None,
     ) -> Self:
-        """Checks all that the config names, and writes nothing. Without `workers`, it runs here."""
+        """Load and check all that the config names, without writing anything.
+
+        Args:
+            command: The subcommand of `mutant` that asks for the training, such as "train".
+            config: The training's config.
+            known: Agents that are already loaded, and need not be read again.
+            workers: Where the training will run. None means in this process.
+
+        Raises:
+            InputError: If the config cannot be trained.
+        """
         if config.experiment:
             runner = advice(command="mutant experiment", python="experiment()")
             raise InputError(f"this config has an experiment section; run it with {runner}")
         check_winnable(config.game_rules())
-        cast = load_training_agents(config, known)
+        training_agents = load_training_agents(config, known)
         with needs_extra("train"):
             from mutant_experiments.training import curves, devices  # noqa: F401
 
         devices.check_device(config.training.device, bool(workers and workers.backend == "ray"))
-        trainer = cls(config, config_command(command, config), cast, select_learner(config, cast))
-        refuse_unused_settings(config, cast)
-        trainer._first_start()
+        trainer = cls(
+            config,
+            config_command(command, config),
+            training_agents,
+            select_learner(config, training_agents),
+        )
+        refuse_unused_settings(config, training_agents)
+        trainer._fresh_state()
         return trainer
 
     def run(
@@ -90,16 +112,23 @@ class Trainer:
         callback: Callback | None = None,
         rollout_workers: Workers | None = None,
     ) -> None:
-        """Train, going on from the folder's checkpoint if it has one."""
+        """Train in `folder`, resuming from its checkpoint if it has one.
+
+        Args:
+            folder: The run's folder.
+            progress: Whether to show a progress bar.
+            callback: Called after each update. If it returns False, the training stops.
+            rollout_workers: Workers that play the learner's games, if it supports that.
+        """
         from mutant_experiments.training import curves, devices  # They need the train extra.
 
         with devices.torch_threads(self.config.training.threads):
-            start, log = self._start(folder / "checkpoint")
+            start, log = self._load_state(folder / "checkpoint")
             device = devices.find_device(self.config.training.device)
             log = log.model_copy(update={"device": device})
             agent_context = self._agent_context(start.steps)
-            with agent_context(), _blaming_agents():
-                agents = {name: entrant.make(0) for name, entrant in self.training_agents.items()}
+            with agent_context(), _user_errors_as_input_errors():
+                agents = {name: spec.make(0) for name, spec in self.training_agents.items()}
                 learner = self.learner(self.config, agents, start)
             learner.rollout_workers = rollout_workers
             checkpoint = folder / "checkpoint"
@@ -114,8 +143,8 @@ class Trainer:
         Such trainings take turns. Baselines draw on none, so trainings against them need not.
         """
         if all(
-            baselines.versioned_name(each.source, self.config.game)
-            for each in self.training_agents.values()
+            baselines.versioned_name(spec.source, self.config.game)
+            for spec in self.training_agents.values()
         ):
             return contextlib.nullcontext
         seed = np.random.default_rng([self.config.seed, steps]).integers(2**32)
@@ -128,87 +157,109 @@ class Trainer:
         agents: dict[str, Agent],
         agent_context: _AgentContext,
         checkpoint: Path,
-        write_figures: Callable[[dict[str, float], int], None],
+        write_metrics: Callable[[dict[str, float], int], None],
         progress: bool,
         callback: Callback | None,
     ) -> None:
-        settings, note, saved_at = self.config.training, "", log.seconds
+        """Update the learner until the run is done, evaluating and saving along the way."""
+        settings = self.config.training
+        status = ""
+        saved_at = log.seconds
         with progress_bar("Training", settings.steps, "steps", progress, log.steps) as advance:
-            while (before := self._progress(log)) < 1:
-                with agent_context(), _blaming_agents():
+            while (progress_before := self._progress(log)) < 1:
+                with agent_context(), _user_errors_as_input_errors():
                     started = time.perf_counter()
-                    figures = learner.improve(before)
+                    metrics = learner.improve(progress_before)
                     elapsed = time.perf_counter() - started
-                speed = figures["time/steps_per_second"] = (learner.steps - log.steps) / elapsed
-                log = log.after(learner.steps, elapsed)
-                evaluations = settings.evaluations
-                if due := int(self._progress(log) * evaluations) > int(before * evaluations):
+                speed = (learner.steps - log.steps) / elapsed
+                metrics["time/steps_per_second"] = speed
+                log = log.advanced_to(learner.steps, elapsed)
+                evaluations_due = int(self._progress(log) * settings.evaluations)
+                should_evaluate = evaluations_due > int(progress_before * settings.evaluations)
+                if should_evaluate:
                     with agent_context():
                         rates = self._evaluate(learner, agents)
                     log = log.with_rates(rates)
-                    figures |= {f"win_rate/{name}": rate.win_rate for name, rate in rates.items()}
-                    note = "  ".join(f"{name} {rate.win_rate:.0%}" for name, rate in rates.items())
-                write_figures(figures, log.steps)
-                if due or log.seconds - saved_at > _SECONDS_BETWEEN_SAVES:
+                    metrics |= {f"win_rate/{name}": rate.win_rate for name, rate in rates.items()}
+                    status = "  ".join(
+                        f"{name} {rate.win_rate:.0%}" for name, rate in rates.items()
+                    )
+                write_metrics(metrics, log.steps)
+                if should_evaluate or log.seconds - saved_at > _SECONDS_BETWEEN_SAVES:
                     self._save_or_warn(learner, log, checkpoint)
                     saved_at = log.seconds
-                advance(min(log.steps, settings.steps), f"{speed:,.0f}/s  {note}")
-                if callback and not self._goes_on(callback, learner, log, figures, checkpoint):
+                advance(min(log.steps, settings.steps), f"{speed:,.0f}/s  {status}")
+                if callback and not self._run_callback(callback, learner, log, metrics, checkpoint):
                     return
 
-    def _goes_on(
+    def _run_callback(
         self,
         callback: Callback,
         learner: Learner,
         log: TrainingLog,
-        figures: dict[str, float],
+        metrics: dict[str, float],
         checkpoint: Path,
     ) -> bool:
-        """If the callback stops the run, or raises, the run is saved as it stands."""
-        agent, goes_on = learner.architecture(self.config.game_rules(), learner.weights()), False
-        progress = Progress(log.steps, log.seconds, self._progress(log), figures, agent)
+        """Call the callback, and return whether to keep training.
+
+        If the callback stops the run or raises, the run is saved as it stands.
+        """
+        agent = learner.architecture(self.config.game_rules(), learner.weights())
+        keep_training = False
+        progress = Progress(log.steps, log.seconds, self._progress(log), metrics, agent)
         try:
             answer = callback(progress)
-            goes_on = answer is None or bool(answer)
+            keep_training = answer is None or bool(answer)
         finally:
-            if not goes_on:
+            if not keep_training:
                 self._save(learner, log, checkpoint)
-        return goes_on
+        return keep_training
 
     def _progress(self, log: TrainingLog) -> float:
-        """The share of the run that is done, by steps or by time, whichever is further.
+        """Return the fraction of the run that is done, by steps or by time, whichever is further.
 
         Time counts only once half of it is gone, so that a slow start leaves a seed's result alone.
         """
-        by_steps, minutes = log.steps / self.config.training.steps, self.config.training.max_minutes
-        return min(max(by_steps, 2 * log.seconds / 60 / minutes - 1 if minutes else 0), 1.0)
+        settings = self.config.training
+        progress = log.steps / settings.steps
+        if settings.max_minutes:
+            progress = max(progress, 2 * log.seconds / 60 / settings.max_minutes - 1)
+        return min(progress, 1.0)
 
     def _evaluate(self, learner: Learner, agents: dict[str, Agent]) -> dict[str, Rate]:
-        """Win rates under the true reward, sampling from the policy, on training deals."""
+        """Measure the policy's win rates against the baselines at each table, on training deals."""
         config = self.config
         rates: dict[str, Rate] = {}
         for table, rules in (config.named_tables() or {"": config.game_rules()}).items():
-            found = {
+            candidates = {
                 name: agent_for_rules(config, agents, name, rules)
                 for name in config.training.baselines
             }
-            if others := {name: agent for name, agent in found.items() if agent}:
-                at_table = self._rates(learner.architecture(rules, learner.weights()), others)
-                suffix = AT + table if table else ""
+            opponents = {name: agent for name, agent in candidates.items() if agent}
+            if opponents:
+                at_table = self._win_rates(
+                    learner.architecture(rules, learner.weights()), opponents
+                )
+                suffix = TABLE_SEPARATOR + table if table else ""
                 rates |= {name + suffix: rate for name, rate in at_table.items()}
         return rates
 
-    def _rates(self, agent: NetworkAgent, others: dict[str, Agent]) -> dict[str, Rate]:
-        rules, names, line_up = agent.rules, list(others), [agent, *others.values()]
+    def _win_rates(self, agent: NetworkAgent, opponents: dict[str, Agent]) -> dict[str, Rate]:
+        rules = agent.rules
+        names = list(opponents)
+        agents = [agent, *opponents.values()]
         games = len(names) * max(self.config.training.evaluation_games, rules.players)
         schedule = Schedule.for_games(
-            rules.sides, len(line_up), games, self.config.seed, TRAINING, True
+            rules.sides, len(agents), games, self.config.seed, TRAINING, True
         )
-        outcomes = play_games(rules, schedule, line_up, ["learner", *names], range(schedule.games))
+        outcomes = play_games(rules, schedule, agents, ["learner", *names], range(schedule.games))
         return Challenge.from_outcomes(schedule, outcomes, names).rates
 
     def _save_or_warn(self, learner: Learner, log: TrainingLog, checkpoint: Path) -> None:
-        """The last save has no next, and on a full disk the next would fail too."""
+        """Save a checkpoint, and only warn of a failure if a later save may succeed.
+
+        The last save has no later one, and on a full disk the later one would fail too.
+        """
         try:
             self._save(learner, log, checkpoint)
         except OSError as error:
@@ -235,36 +286,46 @@ class Trainer:
         tables = {name for stage in self.config.stages() for name in stage.training.tables or ()}
         return bool(tables - {table_name(self.config.game_rules().sides)})
 
-    def _start(self, checkpoint: Path) -> tuple[InitialState, TrainingLog]:
+    def _load_state(self, checkpoint: Path) -> tuple[InitialState, TrainingLog]:
+        """Return the state and log in the checkpoint, or those of a new run if there is none."""
         if not (checkpoint / INDEX).exists():
-            return self._first_start(), TrainingLog(seed=self.config.seed)
+            return self._fresh_state(), TrainingLog(seed=self.config.seed)
         try:
             saved = open_checkpoint(checkpoint)
             agent = saved.agent_factory(self.config.game_rules())(0)
-            weights, memory = self._weights_of(agent, checkpoint), saved.tensors("training")
+            weights, optimizer_state = (
+                self._checked_weights(agent, checkpoint),
+                saved.tensors("training"),
+            )
         except InputError as error:
             raise DamagedRunError(str(error)) from None
         log = TrainingLog.from_checkpoint(saved)
-        return InitialState(log.steps, weights, memory, self._progress(log)), log
+        return InitialState(log.steps, weights, optimizer_state, self._progress(log)), log
 
-    def _first_start(self) -> InitialState:
-        if (name := self.config.training.start_from) is None:
+    def _fresh_state(self) -> InitialState:
+        """Return a new run's state, with the weights of `start_from` if that is set."""
+        name = self.config.training.start_from
+        if name is None:
             return InitialState()
-        if not isinstance(agent := self.training_agents[name].make(0), NetworkAgent):
-            cure = (
+        agent = self.training_agents[name].make(0)
+        if not isinstance(agent, NetworkAgent):
+            hint = (
                 "; to learn from it, make it the teacher"
                 if can_teach(self.training_agents[name])
                 else ""
             )
-            raise InputError(f"start_from needs a checkpoint, and '{name}' is none{cure}")
-        return InitialState(weights=self._weights_of(agent, name))
+            raise InputError(f"start_from needs a checkpoint, and '{name}' is none{hint}")
+        return InitialState(weights=self._checked_weights(agent, name))
 
-    def _weights_of(self, agent: NetworkAgent, name: str | Path) -> Weights:
-        kind, sizes = self.learner.architecture.name, self.config.training.network
-        if agent.name != kind:
-            raise InputError(f"'{name}' has the architecture {agent.name}, and this trains {kind}")
-        left_alone = sizes == Training().network and not self.learner.requires_network_sizes
-        if agent.sizes != sizes and not left_alone:
+    def _checked_weights(self, agent: NetworkAgent, name: str | Path) -> Weights:
+        """Return an agent's weights, if they have this training's architecture and sizes."""
+        architecture, sizes = self.learner.architecture.name, self.config.training.network
+        if agent.name != architecture:
+            raise InputError(
+                f"'{name}' has the architecture {agent.name}, and this trains {architecture}"
+            )
+        uses_default_sizes = sizes == Training().network and not self.learner.requires_network_sizes
+        if agent.sizes != sizes and not uses_default_sizes:
             raise InputError(
                 f"'{name}' has the network {agent.sizes}, but training.network is {sizes}"
             )
@@ -272,8 +333,8 @@ class Trainer:
 
 
 @contextlib.contextmanager
-def _blaming_agents() -> Iterator[None]:
-    """A user's agent that fails as an opponent or a teacher is bad input, as in a tournament."""
+def _user_errors_as_input_errors() -> Iterator[None]:
+    """Report an exception in a user's opponent or teacher as bad input, as a tournament does."""
     try:
         yield
     except (Exception, SystemExit) as error:

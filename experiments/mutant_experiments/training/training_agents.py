@@ -1,4 +1,4 @@
-"""The agents that a training's settings name."""
+"""Loads a training's opponents, partners, baselines, teacher and starting weights."""
 
 from mutant_agents import baselines
 from mutant_agents.loading.specs import AgentSpec, resolve_agent
@@ -11,50 +11,58 @@ from mutant_experiments.evaluation.entrants import load_entrants
 
 # In a mixture of opponents or partners: the learner, and its earlier snapshots.
 SELF, PAST = "self", "past"
+# By the names that the config uses.
 TrainingAgents = dict[str, AgentSpec]
 
 
 def load_training_agents(config: Config, known: TrainingAgents | None = None) -> TrainingAgents:
-    """With their files read, so that the training can run on any machine.
+    """Load every agent that the config names, other than those that are already `known`.
 
-    In self-play at many tables, a baseline without weights is left out: `heuristic` stands in.
+    Their files are read now, so that the training can run on any machine. In self-play at many
+    tables, a baseline without weights for the rules is left out, and `heuristic` takes its place.
     """
-    settings, rules, cast = config.training, config.game_rules(), dict(known or {})
+    settings = config.training
+    rules = config.game_rules()
+    training_agents = dict(known or {})
     mixtures = [name for stage in config.stages() for name in stage.training.opponents]
     mixtures += settings.partners or {}
     names = [name for name in mixtures if name.lower() not in (SELF, PAST)] + settings.baselines
-    names += [settings.teacher] if settings.imitation_steps else []
-    stands_in = settings.learner == "self-play" and settings.tables
+    if settings.imitation_steps:
+        names.append(settings.teacher)
+    has_fallback = settings.learner == "self-play" and settings.tables
     for name in names:
-        if name in cast:
+        if name in training_agents:
             continue
-        optional = stands_in and baselines.versioned_name(name, rules.game)
+        optional = has_fallback and baselines.versioned_name(name, rules.game)
         if not optional or try_make_baseline(name, rules):
-            (cast[name],) = load_entrants([name], rules)
-    if (start := settings.start_from) and start not in cast:
+            (training_agents[name],) = load_entrants([name], rules)
+    start = settings.start_from
+    if start and start not in training_agents:
         # Shipped weights play only the printed rules, but they are a good start for a variant.
         shipped = baselines.versioned_name(start, rules.game)
-        (cast[start],) = load_entrants([start], printed_rules(rules) if shipped else rules)
-    if (
-        settings.imitation_steps
-        and (teacher := cast.get(settings.teacher))
-        and not can_teach(teacher)
-    ):
+        (training_agents[start],) = load_entrants(
+            [start], printed_rules(rules) if shipped else rules
+        )
+    teacher = training_agents.get(settings.teacher)
+    if settings.imitation_steps and teacher and not can_teach(teacher):
         raise InputError(
             f"the teacher '{settings.teacher}' has a memory; it must be a batched agent without"
         )
-    return cast
+    return training_agents
 
 
 def can_teach(agent: AgentSpec) -> bool:
-    """An agent with a memory would remember moves that it only suggested."""
+    """Return whether an agent can label moves for imitation.
+
+    An agent with a memory cannot, since it would remember moves that it only suggested.
+    """
     return not isinstance(agent.make(0), PlayerAgent | RecurrentAgent)
 
 
 def agent_for_rules(
     config: Config, agents: dict[str, Agent], name: str, rules: GameRules
 ) -> Agent | None:
-    """One of the cast, for a table of the mixture. None if it has no weights for those rules."""
+    """Return the named agent for one of the run's tables, or None if it has no weights for it."""
     if rules == config.game_rules():
         return agents.get(name)
     return try_make_baseline(name, rules)

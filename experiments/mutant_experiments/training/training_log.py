@@ -1,4 +1,4 @@
-"""What a checkpoint records of its training, checked before a run goes on from it."""
+"""What a checkpoint records of its training, validated before a run resumes from it."""
 
 from typing import Annotated, Self
 
@@ -12,13 +12,15 @@ from mutant_experiments.runs.folders import DamagedRunError
 from mutant_experiments.stats.intervals import Rate
 
 # With many tables, an opponent is logged as "heuristic at 3p".
-AT = " at "
+TABLE_SEPARATOR = " at "
 _Count = Annotated[Integer, Field(ge=0, le=MAX_SEED)]
 _Seconds = Annotated[Real, Field(ge=0, le=1e10)]
 _Share = Annotated[Real, Field(ge=0, le=1)]
 
 
-class Point(Model):
+class CurvePoint(Model):
+    """A win rate against one opponent at one evaluation, with its 95% interval."""
+
     steps: _Count
     seconds: _Seconds
     opponent: str
@@ -29,27 +31,34 @@ class Point(Model):
 
 
 class TrainingLog(Model):
+    """A training's seed, its steps and seconds so far, and its learning curve."""
+
     seed: _Count
     steps: _Count = 0
     seconds: _Seconds = 0.0
-    # Where it last trained. Version 0.1 did not record that.
+    # The device that it last trained on. Version 0.1 did not record that.
     device: Annotated[str, Field(max_length=40)] | None = None
-    curve: Annotated[list[Point], Field(fail_fast=True)] = Field(default=[])
+    curve: Annotated[list[CurvePoint], Field(fail_fast=True)] = Field(default=[])
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
+        """Read a checkpoint's log, or raise `DamagedRunError` if it is invalid."""
         try:
             return cls.parse({key: checkpoint.training.get(key) for key in cls.model_fields})
         except InputError as error:
             raise DamagedRunError(f"{checkpoint.folder / INDEX} is damaged: {error}") from None
 
-    def after(self, steps: int, seconds: float) -> Self:
+    def advanced_to(self, steps: int, seconds: float) -> Self:
+        """Return a copy that is at `steps` in all, with `seconds` added to its time."""
         return self.model_copy(update={"steps": steps, "seconds": self.seconds + seconds})
 
     def with_rates(self, rates: dict[str, Rate]) -> Self:
+        """Return a copy whose curve has these win rates, by opponent, at the current step."""
         now = {"steps": self.steps, "seconds": round(self.seconds, 2)}
         points = [
-            Point.parse(now | {"opponent": name} | {k: round(v, 4) for k, v in vars(rate).items()})
+            CurvePoint.parse(
+                now | {"opponent": name} | {k: round(v, 4) for k, v in vars(rate).items()}
+            )
             for name, rate in rates.items()
         ]
         return self.model_copy(update={"curve": self.curve + points})

@@ -36,19 +36,22 @@ def with_devices(monkeypatch, gpus, mps=False):
         ("auto", 0, True, "cpu"),
     ],
 )
-def test_a_device_that_is_there_is_taken(asked, gpus, mps, found, monkeypatch):
+def test_a_device_that_is_there_is_taken(requested, gpus, mps, resolved, monkeypatch):
     with_devices(monkeypatch, gpus, mps)
-    assert find_device(Trainer.from_config("train", config(asked)).config.training.device) == found
+    assert (
+        find_device(Trainer.from_config("train", config(requested)).config.training.device)
+        == resolved
+    )
 
 
 @pytest.mark.parametrize(
     ("asked", "cause"),
     [("cuda:1", "cpu, cuda:0"), ("mps", "mps"), ("gpu", "auto, cpu")],
 )
-def test_another_is_refused_before_the_run(asked, cause, monkeypatch, tmp_path):
+def test_another_is_refused_before_the_run(requested, cause, monkeypatch, tmp_path):
     with_devices(monkeypatch, 1)
     with pytest.raises(InputError, match=cause):
-        train(config(asked), out=tmp_path / "run")
+        train(config(requested), out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
 
@@ -65,14 +68,15 @@ def test_a_machine_without_a_gpu_can_send_a_training_to_ray_for_one(monkeypatch,
 
     with_devices(monkeypatch, 0)
     monkeypatch.setattr(Workers, "run", run)
-    crew = Workers(backend="ray")
+    workers = Workers(backend="ray")
     trainers = {
-        tmp_path / d: Trainer.from_config("train", config(d), workers=crew) for d in ("cpu", "cuda")
+        tmp_path / d: Trainer.from_config("train", config(d), workers=workers)
+        for d in ("cpu", "cuda")
     }
     with pytest.raises(InputError, match="0: 'cpu', 1: 'cuda'"):
-        parallel.train_all(trainers, crew, False)
+        parallel.train_all(trainers, workers, False)
     with pytest.raises(InputError, match="cuda:1"):
-        Trainer.from_config("train", config("cuda:1"), workers=crew)
+        Trainer.from_config("train", config("cuda:1"), workers=workers)
 
 
 @pytest.mark.slow

@@ -46,8 +46,8 @@ def test_a_callback_sees_each_update_and_leaves_the_weights_alone(tmp_path):
         seen.append(progress)
 
     watched = train(config(), out=tmp_path / "a", callback=watch)
-    assert [(each.steps, each.done) for each in seen] == [(n, n / 4096) for n in STEPS]
-    assert [each.steps for each in seen if "win_rate/builder" in each.figures] == [2048, 4096]
+    assert [(event.steps, event.done) for event in seen] == [(n, n / 4096) for n in STEPS]
+    assert [event.steps for event in seen if "win_rate/builder" in event.figures] == [2048, 4096]
     saved = open_checkpoint(watched.folder)
     first, last = (seen[n].agent.weights["policy.weight"] for n in (0, -1))
     assert (last == saved.tensors("weights")["policy.weight"]).all()
@@ -89,7 +89,7 @@ def test_tensorboard_shows_each_step_of_a_resumed_run_once(tmp_path, monkeypatch
     tensors = (
         plugin_event_accumulator.EventAccumulator(folder, {"tensors": 0}).Reload().Tensors(tag)
     )
-    assert [each.step for each in scalars] == [each.step for each in tensors] == STEPS
+    assert [event.step for event in scalars] == [event.step for event in tensors] == STEPS
 
 
 def hold_open(monkeypatch, name, times):
@@ -140,13 +140,13 @@ def test_files_that_cannot_be_removed_do_not_stop_it(tmp_path, monkeypatch):
 
 
 def test_a_stored_run_that_nobody_can_win_is_refused_and_left_as_it_was(tmp_path, monkeypatch):
-    hopeless = config() | {"rules": {"max_rounds": 1}}
+    unwinnable = config() | {"rules": {"max_rounds": 1}}
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr("mutant_experiments.training.trainer.winnable", lambda rules: rules)
-        assert not train(hopeless, out=tmp_path, callback=lambda _: False).finished
+        assert not train(unwinnable, out=tmp_path, callback=lambda _: False).finished
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     with pytest.raises(InputError, match="9 rounds"):
-        train(hopeless, out=tmp_path, resume=True)
+        train(unwinnable, out=tmp_path, resume=True)
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 

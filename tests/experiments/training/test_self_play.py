@@ -233,8 +233,8 @@ def test_a_run_resumes_in_any_stage(tmp_path):
 
 @pytest.mark.slow
 def test_under_a_time_limit_a_run_resumes_in_the_stage_that_it_had_reached(tmp_path, monkeypatch):
-    after, begin, begun = TrainingLog.after, SelfPlayLearner._start_stage, []
-    monkeypatch.setattr(TrainingLog, "after", lambda log, steps, _: after(log, steps, 3.0))
+    after, begin, begun = TrainingLog.advanced_to, SelfPlayLearner._start_stage, []
+    monkeypatch.setattr(TrainingLog, "advanced_to", lambda log, steps, _: after(log, steps, 3.0))
     staged = config(steps=10**9, max_minutes=1, **STAGED)
     train(staged, out=tmp_path, callback=lambda progress: progress.done < 0.85)
     monkeypatch.setattr(SelfPlayLearner, "_start_stage", lambda *a: (begun.append(a[2]), begin(*a)))
@@ -329,7 +329,10 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
         ({"start_from": "ppo"}, "mlp"),
         ({"start_from": "expert", "imitation_steps": 0}, r"network.*\[8, 16, 8\]"),
         ({"start_from": "expert", "network": [64, 192, 128]}, "imitation_steps.*adapt"),
-        ({"start_from": "expert:8", "imitation_steps": 0}, "and 'expert:8' is none$"),
+        (
+            {"start_from": "expert:8", "imitation_steps": 0},
+            "start_from(?!.*teacher).*'expert:8'(?!.*teacher)",
+        ),
         ({"opponents": "mutant_env:RandomAgent"}, "baselines.*RandomAgent"),
     ],
 )

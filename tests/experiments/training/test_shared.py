@@ -34,11 +34,11 @@ SMALL = {
 
 @pytest.fixture(scope="module")
 def decisions():
-    game, agent, seen = Game(RULES, 0), mutant_agents.load("heuristic", RULES), []
-    while len(seen) < 120:
-        seen.append((game.observe(game.to_act), game.action_mask()))
-        game.play(agent.act(seen[-1][0][None], seen[-1][1][None])[0])
-    return tuple(map(np.stack, zip(*seen, strict=True)))
+    game, agent, inputs = Game(RULES, 0), mutant_agents.load("heuristic", RULES), []
+    while len(inputs) < 120:
+        inputs.append((game.observe(game.to_act), game.action_mask()))
+        game.play(agent.act(inputs[-1][0][None], inputs[-1][1][None])[0])
+    return tuple(map(np.stack, zip(*inputs, strict=True)))
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def network():
     return network
 
 
-def whim_for(place):
+def noise_forcing(place):
     return 1e4 * torch.eye(len(PLACES))[PLACES.index(place)]
 
 
@@ -63,9 +63,12 @@ def test_it_plays_as_it_trains_and_whatever_the_batch(network, decisions):
     assert (np.stack(alone) == played[::7]).all()
 
 
-def test_a_whim_changes_the_goal_and_the_moves_but_not_the_value(network, decisions):
-    seen = [torch.tensor(each[-20:]) for each in decisions]
-    home, boss = network(*seen, whim_for("home")), network(*seen, whim_for("horrigan"))
+def test_gumbel_noise_changes_the_goal_and_the_moves_but_not_the_value(network, decisions):
+    inputs = [torch.tensor(each[-20:]) for each in decisions]
+    home, boss = (
+        network(*inputs, noise_forcing("home")),
+        network(*inputs, noise_forcing("horrigan")),
+    )
     assert set(home.goal.argmax(1).tolist()) == {PLACES.index("home")}
     assert (home.logits != boss.logits).any()
     assert (home.value == boss.value).all()
@@ -80,8 +83,8 @@ def test_two_targets_that_change_places_swap_their_logits(network, decisions):
     weights = {name: w.clone() for name, w in network.state_dict().items()}
     # Only this bias tells one target from another.
     weights["place_bias"][:] = 0
-    seen = torch.tensor(np.stack([observation, swapped])), torch.ones(2, len(ACTIONS))
-    logits = torch.func.functional_call(network, weights, (*seen, whim_for("home"))).logits
+    inputs = torch.tensor(np.stack([observation, swapped])), torch.ones(2, len(ACTIONS))
+    logits = torch.func.functional_call(network, weights, (*inputs, noise_forcing("home"))).logits
     attacks = logits[:, [ACTIONS["attack 1"], ACTIONS["attack 2"]]].tolist()
     assert attacks[0] == pytest.approx(attacks[1][::-1], abs=1e-5)
     assert attacks[0] != pytest.approx(attacks[1], abs=1e-3)
@@ -98,41 +101,43 @@ def test_each_way_sees_the_squares_ahead_of_it_alike():
     assert all((squares[way, way] == squares[0, 0]).all() for way in range(4))
 
 
-def test_the_lesson_for_the_likeliest_goal_is_the_heuristics_own_move(decisions):
+def test_the_imitation_target_for_the_likeliest_goal_is_the_heuristics_own_move(decisions):
     teacher, home = mutant_agents.load("heuristic", RULES), np.full(120, PLACES.index("home"))
-    odds, homewards = imitation_targets(teacher, *decisions, home)
-    _, actions = imitation_targets(teacher, *decisions, odds.argmax(1))
+    goal_probabilities, homewards = imitation_targets(teacher, *decisions, home)
+    _, actions = imitation_targets(teacher, *decisions, goal_probabilities.argmax(1))
     assert (actions == teacher.act(*decisions)).all()
     assert (actions != homewards).mean() > 0.3
     # A choice of loot or the like has no goal.
-    assert set(odds.sum(1).round(4)) == {0, 1}
+    assert set(goal_probabilities.sum(1).round(4)) == {0, 1}
 
 
 def test_each_seats_rewards_reach_its_first_decision_across_rollouts(network):
-    def judge(*arrays):
+    def evaluate(*arrays):
         goal_logits, goal, logits, value = network(*map(torch.tensor, arrays))
         return goal_logits.numpy(), goal.numpy(), logits.numpy(), 0 * value.numpy()
 
     def played(*lengths):
-        table = RolloutCollector(RulesV1(max_rounds=2), 1, [None], np.random.default_rng(0))
-        plain = Training(gamma=1, gae_lambda=1, shaping=0, minibatch=2)
-        settings = (plain.model_copy(update={"rollout_steps": length}) for length in lengths)
-        return np.concatenate([table.play(judge, each, None) for each in settings])
+        collector = RolloutCollector(RulesV1(max_rounds=2), 1, [None], np.random.default_rng(0))
+        base_settings = Training(gamma=1, gae_lambda=1, shaping=0, minibatch=2)
+        settings = (
+            base_settings.model_copy(update={"rollout_steps": length}) for length in lengths
+        )
+        return np.concatenate([collector.collect(evaluate, each, None) for each in settings])
 
     whole, cut = played(300), played(*[10] * 30)
-    ends = whole["share"][whole["next"] < 0]
+    ends = whole["win_share"][whole["next"] < 0]
     assert len(ends) == 2 * ends.sum() > 2
-    assert (sorted(cut["log_probability"]), cut["share"].sum()) == (
+    assert (sorted(cut["log_probability"]), cut["win_share"].sum()) == (
         sorted(whole["log_probability"]),
         ends.sum(),
     )
-    goes_on = whole["next"] >= 0
-    assert (whole["advantage"][~goes_on] == ends).all()
+    has_next = whole["next"] >= 0
+    assert (whole["advantage"][~has_next] == ends).all()
     assert set(whole["advantage"][:10]) == set(ends[:2])
 
 
 @pytest.mark.slow
-def test_the_recipe_imitates_reinforces_resumes_and_plays_other_tables(tmp_path):
+def test_the_recipe_imitates_runs_ppo_resumes_and_plays_other_tables(tmp_path):
     config = load_config("ppo-wasteland-v1").changed(rules={"max_rounds": 4}, training=SMALL)
     figures = []
 
@@ -152,14 +157,14 @@ def test_the_recipe_imitates_reinforces_resumes_and_plays_other_tables(tmp_path)
 @pytest.mark.parametrize(
     ("game", "training", "fault"),
     [
-        ("wasteland", {}, "is for wasteland-v1"),
+        ("wasteland", {}, "wasteland-v1"),
         ("wasteland-v1", {"network": [8]}, "32, 128"),
-        ("wasteland-v1", {"teacher": "random", "imitation_steps": 9}, "must be heuristic"),
-        ("wasteland-v1", {"opponents": "past"}, "drop past"),
-        ("wasteland-v1", {"tables": "varied"}, "give 2p, 3p or 4p"),
-        ("wasteland-v1", {"tables": "2v2"}, "no teams"),
+        ("wasteland-v1", {"teacher": "random", "imitation_steps": 9}, "teacher.*heuristic"),
+        ("wasteland-v1", {"opponents": "past"}, "past"),
+        ("wasteland-v1", {"tables": "varied"}, "varied.*2p"),
+        ("wasteland-v1", {"tables": "2v2"}, "teams"),
     ],
 )
-def test_the_learner_refuses_what_it_cannot_train(game, training, fault, tmp_path):
-    with pytest.raises(InputError, match=fault):
+def test_the_learner_refuses_what_it_cannot_train(game, training, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
         train({"game": game, "training": {"learner": "shared"} | training}, out=tmp_path / "run")

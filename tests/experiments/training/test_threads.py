@@ -20,7 +20,7 @@ SHARED = {"learner": "shared", "network": [8, 16], "steps": 200, "lanes": 8}
 SHARED |= {"rollout_steps": 8, "minibatch": 64, "opponents": "self"}
 
 
-class Dice:
+class GlobalRngAgent:
     """Ignores its seeds, and draws on all three global generators."""
 
     def act(self, observations, masks, seeds=None):
@@ -31,7 +31,7 @@ class Dice:
 
 CONFIGS = {
     "ppo": {"training": TINY | QUIET | {"opponents": ["self", "raider"]}},
-    "ppo against a user's agent": {"training": TINY | {"opponents": f"{__name__}:Dice"}},
+    "ppo against a user's agent": {"training": TINY | {"opponents": f"{__name__}:GlobalRngAgent"}},
     "self-play": {"training": SELF_PLAY | QUIET},
     "shared": {"game": "wasteland-v1", "training": SHARED | QUIET},
 }
@@ -99,7 +99,9 @@ def test_the_programs_lane_rngs_go_on_undisturbed_during_a_training(name, tmp_pa
 def test_two_tournaments_in_threads_play_the_games_that_each_plays_alone(tmp_path):
     def games(place, seed):
         out = tmp_path / f"{place}-{seed}"
-        tournament([Dice, "builder"], games=32, seed=seed, workers=1, out=out, progress=False)
+        tournament(
+            [GlobalRngAgent, "builder"], games=32, seed=seed, workers=1, out=out, progress=False
+        )
         return (out / "games.csv").read_text()
 
     alone = [games("alone", seed) for seed in (1, 2)]

@@ -32,8 +32,8 @@ def curves(folder):
 
 @pytest.mark.slow
 def test_a_benchmark_leaves_its_results_curves_and_checkpoint(tmp_path):
-    contest = {"tournament": {"agents": ["random", "heuristic"], "games": 60}}
-    standings = benchmark(config(seed=3) | contest, workers=1, out=tmp_path)
+    tournament_section = {"tournament": {"agents": ["random", "heuristic"], "games": 60}}
+    standings = benchmark(config(seed=3) | tournament_section, workers=1, out=tmp_path)
     assert set(standings.rates) == {"trained-ppo", "random", "heuristic"}
     assert len((tmp_path / "games.csv").read_text().splitlines()) == 61
     logged = curves(tmp_path)
@@ -98,15 +98,15 @@ def test_the_agent_without_torch_plays_the_policy_that_torch_trained(tmp_path, m
 def test_self_is_the_learner_and_past_is_drawn_from_even_snapshots():
     settings = load_config(config(opponents={"self": 2, "past": 1}, partners="self", snapshots=3))
     league = League(settings.training, {}, lambda: MlpAgent.with_zero_weights(Rules(teams="2v2")))
-    generator = np.random.default_rng(0)
-    mirror, _, past = league.opponents()
-    blank, drawn = mirror.weights, set()
+    rng = np.random.default_rng(0)
+    current_self, _, past = league.opponents()
+    zero_weights, drawn = current_self.weights, set()
     for step in range(100):
-        league.refresh(blank | {"value.bias": np.float32([step])}, step / 100, generator)
-        assert mirror.weights["value.bias"] == step
+        league.refresh(zero_weights | {"value.bias": np.float32([step])}, step / 100, rng)
+        assert current_self.weights["value.bias"] == step
         drawn |= {past.weights["value.bias"].item()} if step >= 25 else set()
     assert drawn == {25, 50, 75}
-    assert league.partners() == [mirror]
+    assert league.partners() == [current_self]
 
 
 @pytest.mark.slow

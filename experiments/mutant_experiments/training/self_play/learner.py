@@ -203,7 +203,7 @@ class SelfPlayLearner(Learner):
         rollouts: list[RolloutBatch],
         threads: ThreadPoolExecutor,
     ) -> list[Minibatch]:
-        """Split the rollouts, which are already shuffled, so that each minibatch has some of each."""
+        """Split the shuffled rollouts so that each minibatch has a chunk of every one."""
         sizes = [len(rollout.masks) for rollout in rollouts]
         count = min(math.ceil(sum(sizes) / self._settings.minibatch), max(sizes))
 

@@ -1,1 +1,1 @@
-"""The learner of Wasteland's shared network."""
+"""The `shared` learner, which trains Wasteland's network."""

@@ -37,16 +37,16 @@ class Counter(Learner):
 
     def __init__(self, config, agents, start):
         self.steps = start.steps
-        self.lessons = start.optimizer_state["lessons"] if start.optimizer_state else np.zeros(1)
+        self.updates = start.optimizer_state["updates"] if start.optimizer_state else np.zeros(1)
 
     def improve(self, progress):
         if self.steps == self.stop_at:
             raise KeyboardInterrupt
-        self.steps, self.lessons = self.steps + 1024, self.lessons + 1
-        return {"train/lessons": self.lessons[0]}
+        self.steps, self.updates = self.steps + 1024, self.updates + 1
+        return {"train/updates": self.updates[0]}
 
     def weights(self):
-        return {"lessons": self.lessons}
+        return {"updates": self.updates}
 
     def optimizer_state(self):
         return self.weights() | {"transposed": np.arange(6.0).reshape(2, 3).T}
@@ -54,8 +54,8 @@ class Counter(Learner):
 
 def test_another_learner_trains_resumes_and_plays(tmp_path, monkeypatch):
     monkeypatch.setitem(checkpoint.ARCHITECTURES, Uniform.name, Uniform)
-    usual = Trainer.from_config("train", load_config({"training": TINY}))
-    trainer = dataclasses.replace(usual, learner=Counter)
+    ppo_trainer = Trainer.from_config("train", load_config({"training": TINY}))
+    trainer = dataclasses.replace(ppo_trainer, learner=Counter)
     monkeypatch.setattr(Counter, "stop_at", 3072)
     with pytest.raises(KeyboardInterrupt):
         trainer.run(tmp_path, progress=False)
@@ -68,9 +68,9 @@ def test_another_learner_trains_resumes_and_plays(tmp_path, monkeypatch):
     assert saved["transposed"].tolist() == [[0, 3], [1, 4], [2, 5]]
     with pytest.warns(mutant_agents.OtherRulesWarning):
         agent = mutant_agents.load(tmp_path, Rules(players=3))
-    assert (type(agent), agent.weights["lessons"]) == (Uniform, 4)
+    assert (type(agent), agent.weights["updates"]) == (Uniform, 4)
     with pytest.raises(InputError, match=r"uniform.*mlp"):
-        usual.run(tmp_path, progress=False)
+        ppo_trainer.run(tmp_path, progress=False)
     monkeypatch.delitem(checkpoint.ARCHITECTURES, Uniform.name)
     with pytest.raises(InputError, match="'uniform'"):
         mutant_agents.load(tmp_path, Rules())
