@@ -1,6 +1,6 @@
 """Measures the figures of docs/expert.md, on tournament deals, which training never uses.
 
-    python benchmarks/expert.py [tables] [held-out] [strangers] [copies] [speed] [search]
+    python benchmarks/expert.py [tables] [held-out] [unseen] [copies] [speed] [search]
                                 [adapted] [exploited]
 
 Without a part it runs them all. Each game has one side for the agent, and the rest for an opponent.
@@ -32,19 +32,20 @@ from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.reports.formatting import reward_text
 from mutant_experiments.stats.intervals import Rate
 
-AGAINST = {
+TABLES_BY_OPPONENT = {
     "ppo": ["2p", "3p", "4p", "2v2"],
     "heuristic": [
         *("2p", "3p", "4p", "5p", "6p", "8p", "12p", "16p"),
         *("2v2", "3v3", "4v4", "6v6", "2v1", "3v2", "2v2v2"),
     ],
 }
-HELD_OUT, ADAPTED = 30, 5
+HELD_OUT_COUNT, ADAPTED_COUNT = 30, 5
 # The held-out rules of lower seeds were looked at while the recipe was chosen.
 FIRST_SEED = 60
 
 
-def rate(agent: Any, opponent: Any, rules: Rules, games: int) -> Rate:
+def win_rate(agent: Any, opponent: Any, rules: Rules, games: int) -> Rate:
+    """Measure how often an agent's side wins when the opponent has all other sides."""
     schedule = Schedule.for_games(rules.sides, 2, games, 0, challenge=True)
     agents = [mutant_agents.load(each, rules) for each in (agent, opponent)]
     outcomes = play_games(rules, schedule, agents, ["it", "other"], range(schedule.games))
@@ -52,46 +53,56 @@ def rate(agent: Any, opponent: Any, rules: Rules, games: int) -> Rate:
 
 
 def tables(agent: str, games: int) -> None:
-    for opponent, names in AGAINST.items():
+    """Print its win rates against `ppo` and `heuristic` at each table."""
+    for opponent, names in TABLES_BY_OPPONENT.items():
         for name in names:
             rules = Rules(**table_switches(name))
-            count = games // 4 if rules.teams else 10 * games if name == "2p" else games
-            found = rate(agent, opponent, rules, count)
-            shares = found.win_rate * rules.side_count
-            print(f"{opponent} at {name}: {found} of {found.games}, {shares:.2f} fair shares")
+            count = games
+            if rules.teams:
+                count = games // 4
+            elif name == "2p":
+                count = 10 * games
+            result = win_rate(agent, opponent, rules, count)
+            shares = result.win_rate * rules.side_count
+            print(f"{opponent} at {name}: {result} of {result.games}, {shares:.2f} fair shares")
 
 
 def held_out_rules() -> list[Rules]:
+    """Return distinct held-out rules that played no part in choosing the recipe."""
     drawn = [draw_rules(seed, held_out=True) for seed in range(3 * FIRST_SEED)]
-    return [rules for rules in dict.fromkeys(drawn) if rules not in drawn[:FIRST_SEED]][:HELD_OUT]
+    return [rules for rules in dict.fromkeys(drawn) if rules not in drawn[:FIRST_SEED]][
+        :HELD_OUT_COUNT
+    ]
 
 
 def held_out(agent: str, games: int) -> None:
+    """Print its results against `heuristic` under rules that training never draws."""
     shares, errors = [], []
     for rules in held_out_rules():
-        found = rate(agent, "heuristic", rules, games)
-        shares.append(found.win_rate * rules.side_count)
-        errors.append((found.high - found.low) / 2 * rules.side_count)
+        result = win_rate(agent, "heuristic", rules, games)
+        shares.append(result.win_rate * rules.side_count)
+        errors.append((result.high - result.low) / 2 * rules.side_count)
         switches = switches_text(changed_switches(rules))
         print(f"{shares[-1]:.2f} ±{errors[-1]:.2f} fair shares: {switches}")
     margin = np.linalg.norm(errors) / len(errors)
     print(f"mean {np.mean(shares):.2f} ±{margin:.2f}; {sum(each < 1 for each in shares)} under 1")
 
 
-def strangers(agent: str, games: int) -> None:
+def unseen(agent: str, games: int) -> None:
+    """Print its win rates, and those of `ppo`, against opponents that neither trained against."""
     others = [("wrecker", wrecker, games), ("wildcard", wildcard, games)]
     for name, other, count in [
         *others,
         ("Passer", Passer, games),
         ("search", "search", games // 8),
     ]:
-        rates = (f"{each} {rate(each, other, Rules(), count)}" for each in (agent, "ppo"))
+        rates = (f"{each} {win_rate(each, other, Rules(), count)}" for each in (agent, "ppo"))
         print(f"{count} games against {name}:", "; ".join(rates))
 
 
 def copies(agent: str, games: int) -> None:
-    """How its games against itself end, and whether its chances to win come true."""
-    said, came_true = [], []
+    """Print how its games against itself end, and how well its chances to win are calibrated."""
+    predictions, outcomes = [], []
     for players in range(2, 9):
         rules = Rules(players=players)
         expert = mutant_agents.load(agent, rules)
@@ -107,18 +118,20 @@ def copies(agent: str, games: int) -> None:
             chances.append(expert.win_chances(batch.observations[rows]))
             result = batch.step(batch.ask(expert))
             shares[result.games], rounds[result.games] = result.win_shares, result.rounds
-        said.append(np.concatenate(chances).ravel())
-        came_true.append(shares[np.concatenate(numbers)].ravel())
+        predictions.append(np.concatenate(chances).ravel())
+        outcomes.append(shares[np.concatenate(numbers)].ravel())
         finished = f"{shares.any(axis=1).mean():.1%} of {len(deals)} finish"
         print(f"{players} players: {finished}, in a median of {np.median(rounds):.0f} rounds")
-    chance, won = np.concatenate(said), np.concatenate(came_true)
+    chance, won = np.concatenate(predictions), np.concatenate(outcomes)
     for tenth in range(10):
         inside = np.minimum(chance * 10, 9).astype(int) == tenth
-        print(f"said {chance[inside].mean():.1%}, won {won[inside].mean():.1%} of {inside.sum()}")
+        print(
+            f"predicted {chance[inside].mean():.1%}, won {won[inside].mean():.1%} of {inside.sum()}"
+        )
 
 
 def speed(agent: str, games: int) -> None:
-    """Microseconds a decision, on the rows of a batch in play. The agents take turns."""
+    """Print the microseconds for each decision in a running batch. The agents are timed in turn."""
 
     def timer(name: str, players: int) -> Callable[[], float]:
         rules = Rules(players=players)
@@ -142,14 +155,18 @@ def speed(agent: str, games: int) -> None:
 
 
 def search(agent: str, games: int) -> None:
+    """Print the win rate and the cost of its search against the plain network."""
     start = time.process_time()
-    found = rate(f"{agent}:256", agent, Rules(), games // 4)
-    cost = f"{(time.process_time() - start) / found.games:.2f} CPU seconds a game"
-    print(f"{agent}:256 against {agent}: {found} of {found.games}, {cost}")
+    result = win_rate(f"{agent}:256", agent, Rules(), games // 4)
+    cost = f"{(time.process_time() - start) / result.games:.2f} CPU seconds a game"
+    print(f"{agent}:256 against {agent}: {result} of {result.games}, {cost}")
 
 
-def folder(agent: str, name: str) -> dict[str, Any]:
-    """Named after the weights too, so that new ones never resume the runs of the old."""
+def run_options(agent: str, name: str) -> dict[str, Any]:
+    """Return the keywords for a run that resumes where it stopped.
+
+    The folder is named after the weights too, so that new ones never resume the runs of the old.
+    """
     expert = mutant_agents.load(agent, Rules())
     assert isinstance(expert, ExpertAgent)
     digest = hashlib.sha256(expert.weights["first.weight"].tobytes())
@@ -158,28 +175,37 @@ def folder(agent: str, name: str) -> dict[str, Any]:
 
 
 def adapted(agent: str, games: int) -> None:
-    for number, rules in enumerate(held_out_rules()[:ADAPTED]):
-        keys = {"start_from": agent, "steps": 20_000_000, "evaluations": 1}
-        run = train({"rules": rules, "training": keys}, **folder(agent, f"adapted-{number}"))
-        found = rate(agent, run.checkpoint, rules, games)
-        shares = f"{found.win_rate * rules.side_count:.2f} fair shares"
-        print(f"{found}, {shares}: {switches_text(changed_switches(rules))}", flush=True)
+    """Fine-tune it to some held-out rules, and print how it fares against the result."""
+    for number, rules in enumerate(held_out_rules()[:ADAPTED_COUNT]):
+        training = {"start_from": agent, "steps": 20_000_000, "evaluations": 1}
+        run = train(
+            {"rules": rules, "training": training}, **run_options(agent, f"adapted-{number}")
+        )
+        result = win_rate(agent, run.checkpoint, rules, games)
+        shares = f"{result.win_rate * rules.side_count:.2f} fair shares"
+        print(f"{result}, {shares}: {switches_text(changed_switches(rules))}", flush=True)
 
 
 def exploited(agent: str, games: int) -> None:
-    """Only from the target's own weights, which is by far the best start against a network."""
+    """Print what an exploiter gains against it, and against `ppo`.
+
+    The exploiter starts from the target's weights, which is by far the best start against a
+    network.
+    """
     for target in (agent, "ppo"):
-        run = folder(agent, f"exploit-{Path(target).name}")
-        found = exploit(target, exploiters=1, search_games=games // 20, workers=1, **run)
-        for name, response in found.responses.items():
-            its = f"gains {reward_text(response.gain)}, wins {response.rate}"
-            picked = ", picked" if name == found.best else ""
-            print(f"against {target}, {name}: {its} of {response.rate.games}{picked}", flush=True)
+        run = run_options(agent, f"exploit-{Path(target).name}")
+        result = exploit(target, exploiters=1, search_games=games // 20, workers=1, **run)
+        for name, response in result.responses.items():
+            summary = f"gains {reward_text(response.gain)}, wins {response.rate}"
+            picked = ", picked" if name == result.best else ""
+            print(
+                f"against {target}, {name}: {summary} of {response.rate.games}{picked}", flush=True
+            )
 
 
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for part in (tables, held_out, strangers, copies, speed, search, adapted, exploited)
+    for part in (tables, held_out, unseen, copies, speed, search, adapted, exploited)
 }
 
 if __name__ == "__main__":
@@ -187,10 +213,10 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
     parser.add_argument("--agent", default="expert", help="or a checkpoint, except for search")
     parser.add_argument("--games", type=int, default=4000, help="the costly parts play fewer")
-    chosen = parser.parse_args()
-    if unknown := set(chosen.parts) - set(PARTS):
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part '{min(unknown)}'; choose from {', '.join(PARTS)}")
-    for name in chosen.parts or PARTS:
+    for name in options.parts or PARTS:
         start = time.process_time()
-        PARTS[name](chosen.agent, chosen.games)
+        PARTS[name](options.agent, options.games)
         print(f"{name} took {time.process_time() - start:.0f} CPU seconds", flush=True)

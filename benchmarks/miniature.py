@@ -31,19 +31,20 @@ RULES = Rules.parse(read_rule_file(FILE, []).rules)
 SEARCHED = Rules(mutants_to_win=1, walls_per_vat=2, max_rounds=12)
 
 
-def solve_it(options: argparse.Namespace) -> None:
+def solve_miniature(options: argparse.Namespace) -> None:
+    """Solve the game, and print its size, its value and the solution's exploitability."""
     tree = whole_tree(RULES)
-    found = solve(tree)
-    agent = TabularAgent.of(tree, found.strategy)
+    result = solve(tree)
+    agent = TabularAgent.of(tree, result.strategy)
     print(f"{len(tree.nodes):,} nodes, {len(tree.info_sets):,} information states")
-    print(f"{found.iterations} iterations, value {found.value:.4f}")
+    print(f"{result.iterations} iterations, value {result.value:.4f}")
     print(f"exploitability as a table: {exact_exploitability(agent, tree).exploitability:.5f}")
     if options.save:
         agent.save(options.save)
 
 
 def secrets(options: argparse.Namespace) -> None:
-    """The value of the game if one seat always sees the other's wall."""
+    """Print the value of the game if one seat always sees the other's wall."""
 
     def peek_by(peeker: int) -> Peek:
         def peek(node: Node, seat: int) -> str:
@@ -54,28 +55,32 @@ def secrets(options: argparse.Namespace) -> None:
 
     for peeker in (0, 1):
         payoffs, plans = sequence_form(whole_tree(RULES, peek=peek_by(peeker)))
-        print(f"seat {peeker} sees: value {guarantee(payoffs, plans[0], plans[1], 0):.4f}")
+        print(f"seat {peeker} sees: value {security_value(payoffs, plans[0], plans[1], 0):.4f}")
 
 
 def mixing(options: argparse.Namespace) -> None:
-    """The most that a seat can make sure of, with any strategy and with one that never mixes."""
+    """Print the most that each seat can guarantee, with a mixed strategy and with a pure one."""
     payoffs, plans = sequence_form(whole_tree(RULES))
     for seat, own in enumerate((payoffs, -payoffs.T)):
-        mixed, pure = (guarantee(own, plans[seat], plans[1 - seat], whole) for whole in (0, 1))
+        mixed, pure = (
+            security_value(own, plans[seat], plans[1 - seat], integral) for integral in (0, 1)
+        )
         print(f"seat {seat}: mixed {mixed:.4f}, pure at most {pure:.4f}")
 
 
 def sequence_form(tree: Tree) -> tuple[Any, list[Any]]:
-    """Seat 0's reward for each pair of sequences of moves, and each seat's equations."""
+    """Return seat 0's payoff for each pair of move sequences, and each seat's constraints."""
     counts, firsts = [1, 1], dict[int, int]()
     plans: list[list[tuple[float, int, int]]] = [[(1, 0, 0)], [(1, 0, 0)]]
-    payoffs, waiting = [], [(1.0, [0, 0])]
+    payoffs, stack = [], [(1.0, [0, 0])]
     for node in tree.nodes:
-        chance, latest = waiting.pop()
+        chance, latest = stack.pop()
         if isinstance(node, TerminalNode):
             payoffs.append((chance * (node.win_shares[0] - node.win_shares[1]), *latest))
         elif isinstance(node, ChanceNode):
-            waiting += [(chance * its, latest) for its in reversed(node.probabilities)]
+            stack += [
+                (chance * probability, latest) for probability in reversed(node.probabilities)
+            ]
         else:
             seat, width = tree.info_sets[node].seat, len(tree.info_sets[node].actions)
             if node not in firsts:
@@ -84,7 +89,7 @@ def sequence_form(tree: Tree) -> tuple[Any, list[Any]]:
                 plans[seat].append((-1, row, latest[seat]))
                 plans[seat] += [(1, row, move) for move in range(firsts[node], counts[seat])]
             for move in reversed(range(firsts[node], firsts[node] + width)):
-                waiting.append((chance, [latest[0], move] if seat else [move, latest[1]]))
+                stack.append((chance, [latest[0], move] if seat else [move, latest[1]]))
 
     def matrix(entries: list[Any], shape: Any = None) -> Any:
         values, rows, columns = zip(*entries, strict=True)
@@ -93,8 +98,12 @@ def sequence_form(tree: Tree) -> tuple[Any, list[Any]]:
     return matrix(payoffs, tuple(counts)), [matrix(plan) for plan in plans]
 
 
-def guarantee(payoffs: Any, own: Any, other: Any, whole: int) -> float:
-    """The linear program of Koller, Megiddo and von Stengel. In whole numbers, a plan is pure."""
+def security_value(payoffs: Any, own: Any, other: Any, integral: int) -> float:
+    """Return the most that a seat can guarantee, by the sequence-form linear program.
+
+    See Koller, Megiddo and von Stengel (1994), "Fast Algorithms for Finding Randomized Strategies
+    in Game Trees". With `integral` at 1 the plan is pure, and the result is an upper bound.
+    """
     moves, values, scale = own.shape[1], other.shape[0], 1000
     root = np.arange(own.shape[0]) == 0
     constraints = [
@@ -102,42 +111,45 @@ def guarantee(payoffs: Any, own: Any, other: Any, whole: int) -> float:
         LinearConstraint(sparse.hstack([own, sparse.csr_array((len(root), values))]), root, root),
     ]
     is_move = np.arange(moves + values) < moves
-    found = milp(
+    result = milp(
         -1.0 * (np.arange(moves + values) == moves),
         constraints=constraints,
-        integrality=whole * is_move,
+        integrality=integral * is_move,
         bounds=Bounds(np.where(is_move, 0, -np.inf), np.where(is_move, 1, np.inf)),
         options={"node_limit": 1},  # The bound holds wherever the search stops.
     )
-    bound = found.mip_dual_bound if whole else found.fun
-    assert bound is not None, found.message
+    bound = result.mip_dual_bound if integral else result.fun
+    assert bound is not None, result.message
     return -float(bound) / scale
 
 
-def folder(options: argparse.Namespace, name: str) -> dict[str, Any]:
-    """A run goes on where it stopped."""
+def run_options(options: argparse.Namespace, name: str) -> dict[str, Any]:
+    """Return the keywords for a run that resumes where it stopped."""
     return {"out": options.out / name, "resume": (options.out / name).exists(), "progress": False}
 
 
-def exploit_them(options: argparse.Namespace) -> None:
-    """Without the penalty for an unfinished game, a learner plays for the reward alone."""
+def exploit_agents(options: argparse.Namespace) -> None:
+    """Print what trained exploiters gain against three agents, beside the exact figure.
+
+    There is no penalty for an unfinished game, so that a learner plays for the reward alone.
+    """
     training = {"steps": options.steps, "opponents": {"self": 3, "past": 1}, "stall_penalty": 0}
     config = {"rules": RULES.to_dict(), "training": training | {"evaluations": 1}}
-    trained = train(config, **folder(options, "trained")).checkpoint
-    keys = {"steps": options.steps}
+    trained = train(config, **run_options(options, "trained")).checkpoint
+    overrides = {"steps": options.steps}
     for name, agent in {"random": "random", "heuristic": "heuristic", "trained": trained}.items():
-        run = folder(options, f"exploit-{name}")
+        run = run_options(options, f"exploit-{name}")
         # One of each kind. Only a network has weights to start from.
         run["exploiters"] = 3 if agent is trained else 2
-        found = exploit(
-            agent, RULES, training=keys, games=100_000, search_games=0, workers=1, **run
+        result = exploit(
+            agent, RULES, training=overrides, games=100_000, search_games=0, workers=1, **run
         )
-        exact = found.exact
+        exact = result.exact
         assert isinstance(exact, ExactExploitability), exact
         print(f"{name}: exact {exact.exploitability:.4f}, from {exact.samples} samples")
-        for exploiter, response in found.responses.items():
+        for exploiter, response in result.responses.items():
             reward = response.reward
-            picked = ", picked" if exploiter == found.best else ""
+            picked = ", picked" if exploiter == result.best else ""
             print(
                 f"  {exploiter}: {reward.value:.3f} ({interval_text(reward, '.3f')}){picked}",
                 flush=True,
@@ -145,40 +157,43 @@ def exploit_them(options: argparse.Namespace) -> None:
 
 
 def look_ahead(options: argparse.Namespace) -> None:
-    """The exploiter's search, on top of the best trained response. With `--steps 1
-    --exploiters 1` it has next to no training to lean on."""
-    keys = {"steps": options.steps, "evaluations": 1}
+    """Print what the exploiter's search gains on top of the best trained response.
+
+    With `--steps 1 --exploiters 1` it has next to no training to lean on.
+    """
+    overrides = {"steps": options.steps, "evaluations": 1}
     for name in options.targets:
-        run = folder(options, f"look-ahead-{name}-{options.steps}")
+        run = run_options(options, f"look-ahead-{name}-{options.steps}")
         run |= {"search_games": options.search_games, "exploiters": options.exploiters}
-        found = exploit(name, RULES, training=keys, workers=1, **run)
-        assert isinstance(found.exact, ExactExploitability), found.exact
-        print(f"{name}: exact {found.exact.exploitability:.4f}")
-        for exploiter, response in found.responses.items():
+        result = exploit(name, RULES, training=overrides, workers=1, **run)
+        assert isinstance(result.exact, ExactExploitability), result.exact
+        print(f"{name}: exact {result.exact.exploitability:.4f}")
+        for exploiter, response in result.responses.items():
             reward = response.reward
             print(f"  {exploiter}: {reward.value:.3f} ({interval_text(reward, '.3f')})", flush=True)
 
 
 def make_search(game: Any, seat: int, seed: int) -> Any:
-    draws = np.random.RandomState(seed)
-    rollouts = mcts.RandomRolloutEvaluator(1, draws)
-    bot = ismcts.ISMCTSBot(game, rollouts, 1.0, 30, max_world_samples=5, random_state=draws)
-    bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, draws.uniform))
+    """Make OpenSpiel's information set MCTS bot for one seat."""
+    rng = np.random.RandomState(seed)
+    rollouts = mcts.RandomRolloutEvaluator(1, rng)
+    bot = ismcts.ISMCTSBot(game, rollouts, 1.0, 30, max_world_samples=5, random_state=rng)
+    bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, rng.uniform))
     return bot
 
 
 def search(options: argparse.Namespace) -> None:
-    """Not in the miniature, but in a game that is too large to solve."""
+    """Play that bot against `random`, in a game that is too large to solve."""
     agents = {"is-mcts": BotPlayer(make_search), "random": "random"}
-    played = tournament(agents, SEARCHED, games=100, workers=1, **folder(options, "search"))
+    played = tournament(agents, SEARCHED, games=100, workers=1, **run_options(options, "search"))
     print(*(f"{name}: {rate}" for name, rate in played.rates.items()), sep="\n")
 
 
 PARTS = {
-    "solve": solve_it,
+    "solve": solve_miniature,
     "secrets": secrets,
     "mixing": mixing,
-    "exploit": exploit_them,
+    "exploit": exploit_agents,
     "look-ahead": look_ahead,
     "search": search,
 }
@@ -192,10 +207,10 @@ if __name__ == "__main__":
     parser.add_argument("--exploiters", type=int, default=3, help="for look-ahead")
     parser.add_argument("--targets", nargs="+", default=["random", "heuristic", "expert"])
     parser.add_argument("--out", type=Path, default=Path("runs/miniature"))
-    chosen = parser.parse_args()
-    if unknown := set(chosen.parts) - set(PARTS):
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part '{min(unknown)}'; choose from {', '.join(PARTS)}")
-    for part in chosen.parts or PARTS:
+    for part in options.parts or PARTS:
         start = time.process_time()
-        PARTS[part](chosen)
+        PARTS[part](options)
         print(f"{part} took {time.process_time() - start:.0f} CPU seconds", flush=True)

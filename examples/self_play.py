@@ -16,6 +16,8 @@ from mutant_experiments import Standings, tournament
 
 @dataclass(frozen=True)
 class Config:
+    """The rules, the hyperparameters, and the tournament that follows the training."""
+
     rules: Rules = field(default_factory=Rules)
     seed: int = 0
     # Decisions by all seats together, without forced passes.
@@ -43,20 +45,21 @@ class Config:
 
 
 class Rollout(NamedTuple):
-    """Each has a row for every decision."""
+    """The training samples of one rollout. Each tensor has a row for every decision."""
 
     observations: Tensor
     masks: Tensor
     states: Tensor
     actions: Tensor
     log_probabilities: Tensor
-    # For the seat that acted.
+    # Of the seat that acted.
     advantages: Tensor
-    # For every seat.
+    # A column for every seat.
     returns: Tensor
 
 
-def network(inputs: int, width: int, outputs: int) -> nn.Module:
+def make_mlp(inputs: int, width: int, outputs: int) -> nn.Module:
+    """Make a network with two hidden layers, whose outputs start at zero."""
     last = nn.Linear(width, outputs)
     # Every legal move starts equally likely, and every value at zero.
     nn.init.zeros_(last.weight)
@@ -67,18 +70,20 @@ def network(inputs: int, width: int, outputs: int) -> nn.Module:
 
 
 def log_policy(policy: nn.Module, observations: Tensor, masks: Tensor) -> Tensor:
+    """Return the log-probability of each action, with shape (rows, actions)."""
     # Not minus infinity, which would make the entropy NaN.
     return torch.where(masks, policy(observations), -1e9).log_softmax(-1)
 
 
 def sample(log_probabilities: Tensor, seeds: Ints) -> Tensor:
-    """Each row's seed picks its action, so a game is the same however it is batched."""
-    totals = log_probabilities.softmax(-1).cumsum(-1)
+    """Sample each row's action by its seed, so that a game is the same however it is batched."""
+    cumulative = log_probabilities.softmax(-1).cumsum(-1)
     uniform = (torch.tensor(seeds % 2**24) + 1) / 2**24
-    return torch.searchsorted(totals, uniform[:, None] * totals[:, -1:])[:, 0]
+    return torch.searchsorted(cumulative, uniform[:, None] * cumulative[:, -1:])[:, 0]
 
 
-def rewards_of(result: StepResult, config: Config) -> Tensor:
+def training_rewards(result: StepResult, config: Config) -> Tensor:
+    """Return a step's rewards, with shape (lanes, seats), and penalise unfinished games."""
     rewards = torch.tensor(result.rewards)
     rewards[torch.tensor(result.truncated)] = config.unfinished_reward
     return rewards
@@ -87,23 +92,38 @@ def rewards_of(result: StepResult, config: Config) -> Tensor:
 def estimate_advantages(
     rewards: Tensor, values: Tensor, ended: Tensor, seats: Tensor, gamma: float, gae_lambda: float
 ) -> tuple[Tensor, Tensor]:
-    """The advantage of the seat that acted, and every seat's return, by GAE.
+    """Compute the advantage of the seat that acted, and every seat's return, by GAE.
 
-    `rewards` and `values` go by step, lane and seat, and `values` has one step more. Each seat is
-    followed through all the steps, whoever acts. So a reward on another's turn reaches it, and
-    nothing assumes that seats take turns, as flipping a sign at each step would.
+    Each seat is followed through all the steps, whoever acts. So a reward on another's turn reaches
+    it, and nothing assumes that seats take turns, as flipping a sign at each step would. See
+    Schulman et al. (2016), "High-Dimensional Continuous Control Using Generalized Advantage
+    Estimation".
+
+    Args:
+        rewards: (steps, lanes, seats).
+        values: (steps + 1, lanes, seats).
+        ended: (steps, lanes). Whether the step ended the lane's game.
+        seats: (steps, lanes). The seat that acted.
+        gamma: The discount factor.
+        gae_lambda: GAE's λ.
+
+    Returns:
+        The advantages (steps, lanes), and the returns (steps, lanes, seats).
     """
-    advantages, later = torch.empty_like(rewards), torch.zeros_like(rewards[0])
+    advantages = torch.empty_like(rewards)
+    gae = torch.zeros_like(rewards[0])
     for step in reversed(range(len(rewards))):
         # After an end, the lane already holds its next game.
         discount = gamma * ~ended[step, :, None]
-        surprise = rewards[step] + discount * values[step + 1] - values[step]
-        later = advantages[step] = surprise + discount * gae_lambda * later
+        td_error = rewards[step] + discount * values[step + 1] - values[step]
+        gae = td_error + discount * gae_lambda * gae
+        advantages[step] = gae
     return advantages.gather(-1, seats[..., None])[..., 0], advantages + values[:-1]
 
 
 @torch.no_grad()
-def play(batch: Batch, policy: nn.Module, critic: nn.Module, config: Config) -> Rollout:
+def collect_rollout(batch: Batch, policy: nn.Module, critic: nn.Module, config: Config) -> Rollout:
+    """Play `rollout_steps` steps in every lane, with the policy in all seats."""
     steps = []
     for _ in range(config.rollout_steps):
         # Copied, since the batch overwrites its own arrays at each step.
@@ -112,58 +132,80 @@ def play(batch: Batch, policy: nn.Module, critic: nn.Module, config: Config) -> 
         states = torch.from_numpy(batch.states())
         log_probabilities = log_policy(policy, observations, masks)
         actions = sample(log_probabilities, batch.seeds())
-        chosen = log_probabilities.gather(-1, actions[:, None])[:, 0]
+        action_log_probabilities = log_probabilities.gather(-1, actions[:, None])[:, 0]
         result = batch.step(actions.numpy())
-        rewards = rewards_of(result, config)
+        rewards = training_rewards(result, config)
         ended = torch.tensor(result.terminated | result.truncated)
         steps.append(
-            (observations, masks, states, actions, chosen, seats, critic(states), rewards, ended)
+            (
+                observations,
+                masks,
+                states,
+                actions,
+                action_log_probabilities,
+                seats,
+                critic(states),
+                rewards,
+                ended,
+            )
         )
     *decisions, seats, values, rewards, ended = map(torch.stack, zip(*steps, strict=True))
     values = torch.cat([values, critic(torch.from_numpy(batch.states()))[None]])
     targets = estimate_advantages(rewards, values, ended, seats, config.gamma, config.gae_lambda)
-    return Rollout(*(each.flatten(0, 1) for each in (*decisions, *targets)))
+    return Rollout(*(column.flatten(0, 1) for column in (*decisions, *targets)))
 
 
 def ppo_loss(
-    policy: nn.Module, critic: nn.Module, seen: Rollout, clip_range: float, entropy_weight: float
+    policy: nn.Module,
+    critic: nn.Module,
+    minibatch: Rollout,
+    clip_range: float,
+    entropy_weight: float,
 ) -> Tensor:
-    log_probabilities = log_policy(policy, seen.observations, seen.masks)
-    chosen = log_probabilities.gather(-1, seen.actions[:, None])[:, 0]
-    ratios = (chosen - seen.log_probabilities).exp()
-    advantages = (seen.advantages - seen.advantages.mean()) / (seen.advantages.std() + 1e-8)
-    gain = torch.min(ratios * advantages, ratios.clamp(1 - clip_range, 1 + clip_range) * advantages)
+    """Compute the loss of Schulman et al. (2017), "Proximal Policy Optimization Algorithms"."""
+    log_probabilities = log_policy(policy, minibatch.observations, minibatch.masks)
+    action_log_probabilities = log_probabilities.gather(-1, minibatch.actions[:, None])[:, 0]
+    ratios = (action_log_probabilities - minibatch.log_probabilities).exp()
+    advantages = (minibatch.advantages - minibatch.advantages.mean()) / (
+        minibatch.advantages.std() + 1e-8
+    )
+    surrogate = torch.min(
+        ratios * advantages, ratios.clamp(1 - clip_range, 1 + clip_range) * advantages
+    )
     entropy = -(log_probabilities.softmax(-1) * log_probabilities).sum(-1)
-    critic_loss = nn.functional.mse_loss(critic(seen.states), seen.returns)
-    return critic_loss - (gain + entropy_weight * entropy).mean()
+    critic_loss = nn.functional.mse_loss(critic(minibatch.states), minibatch.returns)
+    return critic_loss - (surrogate + entropy_weight * entropy).mean()
 
 
 def train(config: Config) -> nn.Module:
+    """Train a policy and a critic, and return the policy."""
     torch.manual_seed(config.seed)
     torch.set_num_threads(config.threads)
     rules = config.rules
     batch = Batch(rules, config.lanes, config.seed, skip_forced=True)
-    policy = network(rules.observation_space().shape[0], config.policy_width, rules.action_count)
-    critic = network(rules.state_space().shape[0], config.critic_width, rules.players)
-    optimiser = torch.optim.Adam([*policy.parameters(), *critic.parameters()], fused=True)
+    policy = make_mlp(rules.observation_space().shape[0], config.policy_width, rules.action_count)
+    critic = make_mlp(rules.state_space().shape[0], config.critic_width, rules.players)
+    optimizer = torch.optim.Adam([*policy.parameters(), *critic.parameters()], fused=True)
     size = config.lanes * config.rollout_steps
     for update, steps in enumerate(range(0, config.steps, size)):
-        left = 1 - steps / config.steps
-        optimiser.param_groups[0]["lr"] = left * config.learning_rate
-        entropy = left * config.entropy + (1 - left) * config.final_entropy
-        rollout = play(batch, policy, critic, config)
+        remaining = 1 - steps / config.steps
+        optimizer.param_groups[0]["lr"] = remaining * config.learning_rate
+        entropy = remaining * config.entropy + (1 - remaining) * config.final_entropy
+        rollout = collect_rollout(batch, policy, critic, config)
         for _ in range(config.epochs):
             for rows in torch.split(torch.randperm(size), config.minibatch):
-                seen = Rollout(*(each.index_select(0, rows) for each in rollout))
-                optimiser.zero_grad()
-                torch.autograd.backward(ppo_loss(policy, critic, seen, config.clip_range, entropy))
-                optimiser.step()
+                minibatch = Rollout(*(column.index_select(0, rows) for column in rollout))
+                optimizer.zero_grad()
+                torch.autograd.backward(
+                    ppo_loss(policy, critic, minibatch, config.clip_range, entropy)
+                )
+                optimizer.step()
         if update % 50 == 0:
             print(f"{steps + size:,} steps, {batch.games.max() + 1:,} games dealt", flush=True)
     return policy
 
 
-class Learnt(CheckedAgent):
+class PolicyAgent(CheckedAgent):
     """The policy as an agent for tournaments. It has no critic, and never sees the state."""
 
     def __init__(self, rules: Rules, policy: nn.Module) -> None:
@@ -172,12 +214,14 @@ class Learnt(CheckedAgent):
 
     @torch.no_grad()
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Sample an action for each row."""
         legal = torch.tensor(masks, dtype=torch.bool)
         return sample(log_policy(self.policy, torch.tensor(observations), legal), seeds).numpy()
 
 
 def main(config: Config) -> dict[str, Standings]:
-    mine = Learnt(config.rules, train(config))
+    """Train, and then play a tournament against each opponent."""
+    mine = PolicyAgent(config.rules, train(config))
     # One opponent at a time, so that each rate is against that opponent alone.
     return {
         name: tournament({"mine": mine, name: name}, config.rules, games=config.games, workers=1)

@@ -71,8 +71,10 @@ def test_self_play_credits_the_seat_that_acted(self_play):
 def test_self_play_pays_an_unfinished_game_as_a_loss(self_play):
     # Nobody can win in one round, and with these two, the critic's target is the reward itself.
     config = self_play.Config(Rules(max_rounds=1), lanes=8, gamma=0, gae_lambda=0)
-    policy, critic = self_play.network(172, 8, 64), self_play.network(175, 8, 2)
-    rollout = self_play.play(Batch(config.rules, 8, skip_forced=True), policy, critic, config)
+    policy, critic = self_play.make_mlp(172, 8, 64), self_play.make_mlp(175, 8, 2)
+    rollout = self_play.collect_rollout(
+        Batch(config.rules, 8, skip_forced=True), policy, critic, config
+    )
     assert {tuple(row) for row in rollout.returns.tolist()} == {(0, 0), (-1, -1)}
 
 

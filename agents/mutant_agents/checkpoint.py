@@ -18,7 +18,7 @@ import safetensors.numpy
 from pydantic import Field
 
 from mutant_agents.expert.agent import ExpertAgent
-from mutant_agents.networks.agent import NetworkAgent, Weights, spaces
+from mutant_agents.networks.agent import NetworkAgent, Weights, space_sizes
 from mutant_agents.networks.mlp import MlpAgent
 from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import InputError
@@ -33,7 +33,7 @@ FORMAT_VERSION = 1
 INDEX = "checkpoint.json"
 MAX_TENSOR_BYTES = 2**30
 ARCHITECTURES: dict[str, type[NetworkAgent]] = {
-    each.name: each for each in (MlpAgent, ExpertAgent, SharedAgent)
+    architecture.name: architecture for architecture in (MlpAgent, ExpertAgent, SharedAgent)
 }
 
 
@@ -53,14 +53,24 @@ class _Index(Model):
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A checkpoint whose index has been read. Its tensors are read on demand.
+
+    Attributes:
+        folder: The folder that holds its files.
+        rules: The rules that it was trained under.
+        training: How it was made, including the config, seed, command and steps.
+        files: The tensor files' names by role: "weights", and "training" if it can be resumed.
+        architecture: The class of agent that plays its weights.
+    """
+
     folder: Path
     rules: GameRules
-    # How it was made: the config, seed, command and steps.
     training: dict[str, Any]
     files: dict[str, str]
     architecture: type[NetworkAgent]
 
     def tensors(self, role: str) -> Weights:
+        """Read the tensor file with this role. A missing or damaged one raises `InputError`."""
         if role not in self.files:
             raise InputError(f"the checkpoint in {self.folder} has no {role} file")
         path = self.folder / self.files[role]
@@ -78,7 +88,11 @@ class Checkpoint:
             raise InputError(f"cannot read {path}: {error}") from None
 
     def agent_factory(self, rules: GameRules) -> Callable[[int], NetworkAgent]:
-        """From a seed to an agent, if the network can play under `rules`."""
+        """Return a function from a seed to an agent that plays these weights under `rules`.
+
+        Raises:
+            InputError: If the network does not fit those rules, or the weights are damaged.
+        """
         if not self.architecture.fits(self.rules, rules):
             flag = ""
             if self.rules.game != rules.game:
@@ -102,14 +116,23 @@ def save_checkpoint(
     tensors: dict[str, Weights],
     architecture: type[NetworkAgent],
 ) -> None:
+    """Write a checkpoint atomically, and delete the tensor files of the one that it replaces.
+
+    Args:
+        folder: The checkpoint's folder.
+        rules: The rules that it was trained under.
+        training: A record of how it was made, which must be valid JSON.
+        tensors: Named arrays by role: "weights", and optionally "training".
+        architecture: The class of agent that plays its weights.
+    """
     files = {}
-    for role, named in tensors.items():
+    for role, arrays in tensors.items():
         # safetensors copies an array's memory as it lies, which scrambles a transposed view.
-        contiguous = {name: np.asarray(array, order="C") for name, array in named.items()}
+        contiguous = {name: np.asarray(array, order="C") for name, array in arrays.items()}
         content = safetensors.numpy.save(contiguous)
         files[role] = _file_name(role, content)
         write_file(folder / files[role], content)
-    observation_size, action_count = spaces(rules)
+    observation_size, action_count = space_sizes(rules)
     index = _Index(
         format_version=FORMAT_VERSION,
         game=rules.game,
@@ -131,7 +154,14 @@ def save_checkpoint(
 
 
 def open_checkpoint(path: str | Path) -> Checkpoint:
-    """`path` is a checkpoint's folder, a file in it, or the folder of the run that made it."""
+    """Read and validate a checkpoint's index.
+
+    Args:
+        path: A checkpoint's folder, a file in it, or the folder of the run that made it.
+
+    Raises:
+        InputError: If there is no checkpoint there, or this release cannot use it.
+    """
     index_path = _find_index(Path(path))
     data = read_json(index_path)
     try:
@@ -148,7 +178,7 @@ def open_checkpoint(path: str | Path) -> Checkpoint:
         for name, current in (
             ("environment", rules.environment),
             ("observation_version", rules.observation_version),
-            *zip(("observation_size", "action_count"), spaces(rules), strict=True),
+            *zip(("observation_size", "action_count"), space_sizes(rules), strict=True),
         ):
             if getattr(index, name) != current:
                 raise InputError(
@@ -174,5 +204,5 @@ def _file_name(role: str, content: bytes) -> str:
 
 
 def _describe(rules: GameRules) -> str:
-    size, actions = spaces(rules)
+    size, actions = space_sizes(rules)
     return f"{rules.game} with {rules.players} players ({size} inputs, {actions} actions)"

@@ -16,12 +16,15 @@ _FOLDER = Path(__file__).parent / "weights"
 
 @functools.cache
 def shipped_checkpoints(name: str) -> dict[str, Checkpoint]:
-    """By table, such as "2p" or "2v2"."""
+    """Open the checkpoints of a baseline that has one for each table, such as "2p" or "2v2"."""
     return {folder.name: open_checkpoint(folder) for folder in sorted((_FOLDER / name).iterdir())}
 
 
 def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
-    """Only for the very rules that it was trained under: it would misjudge a variant."""
+    """Make a baseline from its checkpoint for exactly these rules.
+
+    Any other rules raise `InputError`, since the network would misjudge a variant.
+    """
     checkpoints = shipped_checkpoints(name)
     for checkpoint in checkpoints.values():
         if not differing_switches(rules, checkpoint.rules):
@@ -37,7 +40,10 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
 
 
 def shipped_for_any_table(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
-    """One network for any players and heroes. It, too, would misjudge a variant."""
+    """Make a baseline that has one network for any players and heroes.
+
+    Any other change to the rules raises `InputError`, since the network would misjudge a variant.
+    """
     if differing_switches(rules, printed_rules(rules)):
         raise InputError(
             f"ppo has weights only for the default rules of {rules.game}, with any players and "
@@ -51,13 +57,14 @@ def shipped_for_any_table(name: str, rules: GameRules, seed: int = 0) -> Network
 
 @functools.cache
 def shipped_checkpoint(name: str) -> Checkpoint:
+    """Open the checkpoint of a baseline that has only one."""
     return open_checkpoint(_FOLDER / name)
 
 
 def shipped_expert(
     name: str, rules: GameRules, seed: int = 0, rollouts: int | None = None
 ) -> Agent:
-    """With `rollouts`, it searches."""
+    """Make the `expert` of this versioned name, which searches if `rollouts` is given."""
     agent = ExpertAgent(rules, _expert_weights(name), seed)
     return agent if rollouts is None else ExpertSearch(agent, rollouts, seed)
 

@@ -1,4 +1,4 @@
-"""A policy as a table of information states, its file, and the solution of the miniature."""
+"""Tabular policies over information states, and the solution of the miniature game."""
 
 import functools
 import gzip
@@ -39,7 +39,25 @@ class _File(Model):
 
 
 class TabularAgent(RecurrentAgent):
-    """Looks its information state up. In one that the table lacks, it plays at random."""
+    """Plays a policy that is stored as a table of information states.
+
+    In an information state that the table lacks, it plays uniformly at random.
+
+    Args:
+        rules: The card game's rules that the table is for.
+        table: For the text of each information state, the probability of each move that is ever
+            played there, by the move's text.
+        seed: Seeds its choices when it is given no seeds.
+
+    Raises:
+        InputError: If the rules are not of the card game.
+
+    Example:
+        >>> state = "seat 0; 0 draw H; 0 draw G; 1 draw ?"
+        >>> agent = TabularAgent(Rules(), {state: {"wall H 0": 0.8, "pass": 0.2}})
+        >>> agent.table[state]["pass"]
+        0.2
+    """
 
     rules: Rules
 
@@ -51,51 +69,83 @@ class TabularAgent(RecurrentAgent):
 
     @classmethod
     def of(cls, tree: Tree, strategy: Sequence[Sequence[float]]) -> Self:
-        """From a solver's probabilities for each of the tree's choices."""
+        """Make an agent from a solver's strategy, rounded to four decimal places.
+
+        Args:
+            tree: The game's tree, as `mutant_env.open_spiel.whole_tree` returns it.
+            strategy: For each of the tree's information sets, the probability of each legal action,
+                as in `Solution.strategy`.
+
+        Returns:
+            An agent for the tree's rules.
+        """
         table = {}
-        for choice, row in zip(tree.info_sets, strategy, strict=True):
-            texts = move_texts(choice.seat, tree.rules.players)
-            shares = zip(choice.actions, (round(share, _DIGITS) for share in row), strict=True)
-            table[choice.text] = {texts[action]: share for action, share in shares if share}
+        for info_set, row in zip(tree.info_sets, strategy, strict=True):
+            texts = move_texts(info_set.seat, tree.rules.players)
+            probabilities = zip(
+                info_set.actions, (round(probability, _DIGITS) for probability in row), strict=True
+            )
+            table[info_set.text] = {
+                texts[action]: probability for action, probability in probabilities if probability
+            }
         return cls(tree.rules, table)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """Read an agent from a file that `save` wrote.
+
+        Args:
+            path: The file.
+
+        Returns:
+            The agent, with the rules that the file records.
+
+        Raises:
+            InputError: If the file is missing or damaged, or holds more than 256 MiB.
+        """
         try:
             with gzip.open(path) as file:
                 content = file.read(MAX_TABLE_BYTES + 1)
             if len(content) > MAX_TABLE_BYTES:
                 raise InputError("it holds more than the limit of 256 MiB")
-            stored = _File.parse(pydantic_core.from_json(content))
-            return cls(Rules.parse(stored.rules), stored.table)
+            contents = _File.parse(pydantic_core.from_json(content))
+            return cls(Rules.parse(contents.rules), contents.table)
         except (OSError, EOFError, zlib.error, ValueError) as error:
             raise InputError(f"cannot read the table {path}: {error}") from None
 
     def save(self, path: str | Path) -> None:
-        """As gzipped JSON."""
+        """Write the rules and the table to a file, as gzipped JSON.
+
+        Args:
+            path: The file, which is replaced atomically if it exists.
+
+        Raises:
+            OSError: If the file cannot be written.
+        """
         data = {"format_version": 1, "rules": self.rules.to_dict(), "table": self.table}
         write_file(Path(path), gzip.compress(json.dumps(data, sort_keys=True).encode(), mtime=0))
 
     def look_up(self, text: str, seat: int, actions: Sequence[int]) -> list[float]:
-        """The probability of each of the legal actions in that information state."""
+        """Return the probability of each of the legal `actions` in the information state `text`."""
         if (row := self.table.get(text)) is None:
             return [1 / len(actions)] * len(actions)
         texts = move_texts(seat, self.rules.players)
-        shares = [row.get(texts[action], 0.0) for action in actions]
-        if not (min(shares) >= 0 and abs(sum(shares) - 1) < 0.01):
+        probabilities = [row.get(texts[action], 0.0) for action in actions]
+        if not (min(probabilities) >= 0 and abs(sum(probabilities) - 1) < 0.01):
             raise InputError(
                 f"the table has {dict(row)} for '{text}', but the probabilities of the legal "
                 f"moves {[texts[action] for action in actions]} must add up to 1"
             )
-        return [share / sum(shares) for share in shares]
+        return [probability / sum(probabilities) for probability in probabilities]
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
-        """This makes it a policy for OpenSpiel."""
+        """Return the policy in an OpenSpiel state, which makes this agent an OpenSpiel policy."""
         seat, actions = state.current_player(), state.legal_actions()
-        shares = self.look_up(state.information_state_string(seat), seat, actions)
-        return dict(zip(actions, shares, strict=True))
+        probabilities = self.look_up(state.information_state_string(seat), seat, actions)
+        return dict(zip(actions, probabilities, strict=True))
 
     def choose_in(self, context: Context, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Sample each row's action from the table's entry for that seat's history."""
         assert context.history is not None
         probabilities = np.zeros(masks.shape, np.float32)
         for row, seat in enumerate(context.seats.tolist()):
@@ -105,17 +155,28 @@ class TabularAgent(RecurrentAgent):
         return sample_actions(probabilities, masks, seeds)
 
     def __deepcopy__(self, memo: Any) -> Self:
-        """Runs copy their agents, and play never changes the table."""
+        """Return the agent itself. Runs copy their agents, but play never changes the table."""
         return self
 
 
 def solution(rules: Rules, seed: int = 0) -> TabularAgent:
-    """The equilibrium of configs/rules/miniature.yaml."""
+    """Return the agent that plays the equilibrium of the miniature game.
+
+    Args:
+        rules: The rules in configs/rules/miniature.yaml.
+        seed: Ignored. It lets `mutant_agents.tabular:solution` name an agent like any factory.
+
+    Returns:
+        A `TabularAgent`, which all callers share.
+
+    Raises:
+        InputError: If the rules are not those of the miniature.
+    """
     agent = _solution()
-    if other := differing_switches(agent.rules, check_card_rules(rules)):
+    if differences := differing_switches(agent.rules, check_card_rules(rules)):
         file = "configs/rules/miniature.yaml"
         miniature = advice(command=f"--rules {file}", python=f"the rules in {file}")
-        raise InputError(f"the solution is for {miniature}, with {switches_text(other)}")
+        raise InputError(f"the solution is for {miniature}, with {switches_text(differences)}")
     return agent
 
 

@@ -49,12 +49,12 @@ def test_other_rules_with_the_same_spaces_warn(folder):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "format_version is 2.*upgrade"),
-        ({"observation_version": 0}, "observation_version is 0"),
-        ({"action_count": 7}, "action_count is 7"),
+        ({"format_version": 2}, "format_version.*2.*upgrade"),
+        ({"observation_version": 0}, "observation_version.*0"),
+        ({"action_count": 7}, "action_count.*7"),
         ({"rules": {"players": 1}}, "players"),
         ({"files": {"weights": "../elsewhere.safetensors"}}, "files.weights"),
-        ({"files": {}}, "no weights file"),
+        ({"files": {}}, "weights"),
     ],
 )
 def test_a_changed_index_is_refused(folder, change, cause):
@@ -77,9 +77,12 @@ def test_a_cut_or_missing_file_is_refused(folder):
 @pytest.mark.parametrize(
     ("tensors", "cause"),
     [
-        (weights(np.nan), "not finite"),
-        (weights() | {"policy.weight": np.zeros((64, 9), np.float32)}, "has shape"),
-        ({"other": np.zeros(1, np.float32)}, "lack the tensor"),
+        (weights(np.nan), "finite"),
+        (
+            weights() | {"policy.weight": np.zeros((64, 9), np.float32)},
+            r"policy\.weight.*\(64, 9\)",
+        ),
+        ({"other": np.zeros(1, np.float32)}, r"policy\.weight"),
     ],
 )
 def test_wrong_tensors_are_refused(folder, tensors, cause):

@@ -1,1 +1,1 @@
-"""One network for every table and every set of rules of the card game."""
+"""The `expert` agent: one network for all tables and rules of the card game, and its search."""

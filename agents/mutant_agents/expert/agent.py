@@ -1,4 +1,4 @@
-"""The network behind the agent protocol."""
+"""The agent that plays the `self-play` learner's network without torch."""
 
 import numpy as np
 
@@ -16,30 +16,48 @@ from mutant_env.protocol import GameRules
 
 
 class ExpertAgent(NetworkAgent):
+    """Plays the card game at any table and under any rules, with one set of weights."""
+
     name = "shared-seats"
     rules: Rules
 
     def __init__(self, rules: GameRules, weights: Weights, seed: int = 0) -> None:
-        self._rules, self._rule_inputs = (
-            rules_record(check_card_rules(rules)),
-            rule_inputs(check_card_rules(rules)),
-        )
+        card_rules = check_card_rules(rules)
+        self._rules = rules_record(card_rules)
+        self._rule_inputs = rule_inputs(card_rules)
         super().__init__(rules, weights, seed)
 
     @classmethod
     def fits(cls, trained_for: GameRules, rules: GameRules) -> bool:
+        """Return whether both sets of rules are of the card game, which is all that it needs."""
         return trained_for.game == rules.game == Rules.game
 
     def set_weights(self, weights: Weights) -> None:
+        """Check the weights, and pack them for the compiled forward pass."""
         sizes = [np.size(weights.get(f"{name}.bias", 0)) for name in ("encoder", "first", "second")]
         check_weights(weights, tensor_shapes(layer_sizes(sizes)))
         self.weights, self.sizes = weights, sizes
-        self._blocks = pack_weights(weights, self._rule_inputs)
+        self._packed_weights = pack_weights(weights, self._rule_inputs)
 
     def win_chances(self, observations: Floats) -> Floats:
-        """For each row, each side's chance to win if all play as this agent does.
+        """Estimate each side's chance to win, if all seats play as this agent does.
 
-        The sides are numbered as in `rules.sides`. What is left is the chance that none wins.
+        Args:
+            observations: A batch of observations, with shape (N, observation_size).
+
+        Returns:
+            An array of shape (N, side_count), with the sides numbered as in `rules.sides`. What a
+            row lacks of 1 is the chance that no side wins.
+
+        Raises:
+            InputError: If the observations do not fit the agent's rules.
+
+        Example:
+            >>> import mutant_agents
+            >>> from mutant_env import Game, Rules
+            >>> expert = mutant_agents.load("expert", Rules())
+            >>> expert.win_chances(Game(seed=0).observe(0)[None]).shape
+            (1, 2)
         """
         observations = self._check_observations(observations)
         chances = np.zeros((len(observations), self.rules.side_count), np.float32)
@@ -47,19 +65,35 @@ class ExpertAgent(NetworkAgent):
         return chances
 
     def evaluate(
-        self, observations: Floats, masks: Masks | None, valued: bool = True
+        self, observations: Floats, masks: Masks | None, with_values: bool = True
     ) -> tuple[Floats, Floats]:
-        """The probabilities and values of `forward`, for arrays that are known to be sound."""
+        """Run the network on arrays that are known to be valid. Nothing is checked.
+
+        Args:
+            observations: (N, observation_size).
+            masks: (N, action_count), or None to skip the policy.
+            with_values: False skips the values.
+
+        Returns:
+            The policy (N, action_count) and the values (N, players + 2). A skipped one has no rows.
+            Column 0 of the values is the chance that the observer's side wins. Column k, up to
+            players - 1, is the chance that the rival k seats later wins, and is 0 for a teammate.
+            The last two are the chance that no side wins, and the critic's estimate of the
+            discounted chance that the observer's side wins.
+        """
         players, actions = self.rules.players, self._action_count
-        masks = np.empty((0, actions), np.int8) if masks is None else masks
+        if masks is None:
+            masks = np.empty((0, actions), np.int8)
         probabilities = np.empty(masks.shape, np.float32)
-        values = np.empty((len(observations) if valued else 0, players + 2), np.float32)
-        work = allocate_scratch(self.sizes, players, actions)
-        forward(self._rules, self._blocks, work, observations, masks, probabilities, values)
+        values = np.empty((len(observations) if with_values else 0, players + 2), np.float32)
+        scratch = allocate_scratch(self.sizes, players, actions)
+        forward(
+            self._rules, self._packed_weights, scratch, observations, masks, probabilities, values
+        )
         return probabilities, values
 
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats:
-        return self.evaluate(observations, masks, valued=False)[0]
+        return self.evaluate(observations, masks, with_values=False)[0]
 
 
 @compiled

@@ -1,12 +1,14 @@
-"""Worlds that are drawn in proportion to how likely they make what a seat has seen.
+"""A particle filter over the hidden cards. Each particle is a world: a full game state.
 
-This is a particle filter. Each world plays the moves that the seat saw, is weighted by the chance
-that the others would have made them with its cards, and is dropped if it shows anything else.
+Each world plays the moves that the seat saw. It is weighted by the probability that the others
+would have made those moves with its cards, and is dropped if it would show the seat anything else.
+See Gordon, Salmond and Smith (1993), "Novel approach to nonlinear/non-Gaussian Bayesian state
+estimation".
 """
 
 import numpy as np
 
-from mutant_agents.expert.worlds import action_probabilities, views
+from mutant_agents.expert.worlds import action_probabilities, observe_worlds
 from mutant_agents.networks.agent import sample_actions
 from mutant_env import Agent, Rules
 from mutant_env.arrays import Bools, Doubles, Events, Ints, Record, Records
@@ -21,113 +23,144 @@ from mutant_env.mutants.state import STATE, rules_record, total_cards
 from mutant_env.mutants.turn import set_up
 
 _DRAW = EVENT_KINDS.index("draw")
-# The chance that a seat moves at random, so that a stranger's move rules no world out.
-_SLIPS = 0.02
-# How often a world is dealt, or draws and mixes, until it shows the seat what it saw.
-_DEALS, _DRAWS = 2000, 100
+# The chance that a seat moves at random, so that an unexpected move rules no world out.
+_RANDOM_MOVE_PROBABILITY = 0.02
+# Rejection sampling deals a world, or repeats a move's draws and mixes, at most this often until
+# the seat would see what it really saw.
+_MAX_DEAL_ATTEMPTS, _MAX_DRAW_ATTEMPTS = 2000, 100
 
 
-def dealt(
-    rules: Rules, seat: int, events: Events, count: int, generator: np.random.Generator
+def initial_particles(
+    rules: Rules, seat: int, events: Events, count: int, rng: np.random.Generator
 ) -> tuple[Records, Events]:
-    """Up to `count` deals that begin as these events do, and the events that come after."""
+    """Sample up to `count` deals that match the start of a seat's history.
+
+    Returns:
+        The worlds, and the events after the deal, which `update_particles` has yet to apply.
+    """
     length = int(np.argmax(np.append(events[:, 0] - 1 < _DRAW, True)))
-    states, fits = np.zeros(count, STATE), np.zeros(count, np.bool_)
-    noted, seeds = np.zeros((2, 2 * length + 2), np.int64), _seeds(generator, count)
-    told = np.zeros(1, np.int64)
-    _deal(rules_record(rules), seat, _packed(events[:length]), seeds, noted, told, states, fits)
-    return states[fits], events[length:]
+    states, matches = np.zeros(count, STATE), np.zeros(count, np.bool_)
+    event_buffers, seeds = np.zeros((2, 2 * length + 2), np.int64), _seeds(rng, count)
+    event_count = np.zeros(1, np.int64)
+    _deal(
+        rules_record(rules),
+        seat,
+        _pack_events(events[:length]),
+        seeds,
+        event_buffers,
+        event_count,
+        states,
+        matches,
+    )
+    return states[matches], events[length:]
 
 
-def follow(
+def update_particles(
     rules: Rules,
     seat: int,
     events: Events,
     states: Records,
-    model: Agent,
-    generator: np.random.Generator,
+    opponent_model: Agent,
+    rng: np.random.Generator,
 ) -> Records:
-    """As many worlds after the events, equally likely; or none, if no world could show them."""
+    """Advance the worlds through the events that `seat` saw, resampling after each move.
+
+    Returns:
+        As many worlds as before, equally weighted, or none if no world could show these events.
+    """
     starts = np.flatnonzero(events[:, 0] - 1 < _DRAW)
-    noted, told = np.zeros((2, 2 * MAX_EVENTS_PER_MOVE), np.int64), np.zeros(1, np.int64)
+    event_buffers, event_count = (
+        np.zeros((2, 2 * MAX_EVENTS_PER_MOVE), np.int64),
+        np.zeros(1, np.int64),
+    )
     for move in np.split(events, starts)[1:]:
         if len(states) == 0 or (states["to_act"] == NONE).any():
             return states[:0]
-        observations, masks = views(rules, states, states["to_act"])
-        chances = (masks * _actions_of(rules, move[0])).astype(np.float32)
+        observations, masks = observe_worlds(rules, states, states["to_act"])
+        likelihoods = (masks * _matching_actions(rules, move[0])).astype(np.float32)
         if states["to_act"][0] != seat:
-            policy = action_probabilities(model, observations, masks, generator)
-            chances *= (1 - _SLIPS) * policy + _SLIPS / masks.sum(axis=1, keepdims=True)
-        weights = chances.sum(axis=1, dtype=np.float64)
-        odds = chances / np.maximum(weights, 1e-30)[:, None]
-        actions = sample_actions(odds, (chances > 0).view(np.int8), _seeds(generator, len(odds)))
-        after, seeds = states.copy(), _seeds(generator, len(states))
+            policy = action_probabilities(opponent_model, observations, masks, rng)
+            likelihoods *= (
+                1 - _RANDOM_MOVE_PROBABILITY
+            ) * policy + _RANDOM_MOVE_PROBABILITY / masks.sum(axis=1, keepdims=True)
+        weights = likelihoods.sum(axis=1, dtype=np.float64)
+        posterior = likelihoods / np.maximum(weights, 1e-30)[:, None]
+        actions = sample_actions(
+            posterior, (likelihoods > 0).view(np.int8), _seeds(rng, len(posterior))
+        )
+        after, seeds = states.copy(), _seeds(rng, len(states))
         _advance(
             rules_record(rules),
             seat,
-            _packed(move),
+            _pack_events(move),
             actions,
             seeds,
-            noted,
-            told,
+            event_buffers,
+            event_count,
             states,
             after,
             weights,
         )
-        states = after[_resampled(weights, generator)]
+        states = after[_systematic_resample(weights, rng)]
     return states
 
 
-def _actions_of(rules: Rules, event: Events) -> Bools:
-    """Those that the event may stand for. docs/spaces.md gives its fields."""
+def _matching_actions(rules: Rules, event: Events) -> Bools:
+    """Mask the actions that an event may stand for. docs/spaces.md gives its fields."""
     kind, actor, target, card, *slots = (event.astype(int) - 1).tolist()
-    fits = min(kind, PASS_KIND) == moves.KIND_OF
-    fits &= np.isin(moves.OFFSET_OF, (NONE, (target - actor) % rules.players))
+    matches = min(kind, PASS_KIND) == moves.KIND_OF
+    matches &= np.isin(moves.OFFSET_OF, (NONE, (target - actor) % rules.players))
     if kind == WALL:
         card = max(slots)
     if 0 <= card < KINDS and kind < PASS_KIND:
-        fits &= card == moves.CARD_OF
+        matches &= card == moves.CARD_OF
     if kind == PUSH:
-        fits &= np.argmax(slots) == moves.SLOT_OF
+        matches &= np.argmax(slots) == moves.SLOT_OF
     if kind == MIX and KINDS not in slots:
-        fits &= np.equal(moves.MIX_OF, [slots.count(each) for each in range(KINDS)]).all(axis=1)
-    return np.asarray(fits[: rules.action_count])
+        matches &= np.equal(
+            moves.MIX_OF, [slots.count(kind_of_card) for kind_of_card in range(KINDS)]
+        ).all(axis=1)
+    return np.asarray(matches[: rules.action_count])
 
 
-def _resampled(weights: Doubles, generator: np.random.Generator) -> Ints:
-    """At even steps, which loses fewer worlds than separate draws would."""
+def _systematic_resample(weights: Doubles, rng: np.random.Generator) -> Ints:
+    """Draw indices at even intervals, which loses fewer worlds than independent draws would."""
     if not weights.any():
         return np.zeros(0, np.int64)
     ends = np.cumsum(weights)
-    points = (np.arange(len(weights)) + 1 - generator.random()) / len(weights)
+    points = (np.arange(len(weights)) + 1 - rng.random()) / len(weights)
     return np.asarray(np.searchsorted(ends, points * ends[-1]), np.int64)
 
 
-def _packed(events: Events) -> Ints:
+def _pack_events(events: Events) -> Ints:
+    """View each event's eight bytes as one integer."""
     return np.array(events, np.int8).view(np.int64).ravel()
 
 
-def _seeds(generator: np.random.Generator, count: int) -> Ints:
-    return generator.integers(MAX_SEED, size=count)
+def _seeds(rng: np.random.Generator, count: int) -> Ints:
+    return rng.integers(MAX_SEED, size=count)
 
 
 @compiled
 def _deal(
     rules: Records,
     seat: int,
-    seen: Ints,
+    observed_events: Ints,
     seeds: Ints,
-    noted: Ints,
-    told: Ints,
+    event_buffers: Ints,
+    event_count: Ints,
     states: Records,
-    fits: Bools,
+    matches: Bools,
 ) -> None:
+    """Deal each world until it matches the observed events, and record in `matches` if it did."""
     for row in range(len(states)):
-        for attempt in range(_DEALS):
+        for attempt in range(_MAX_DEAL_ATTEMPTS):
             set_up(rules[0], states[row], int(np.int64(fold_in(seeds[row], attempt))))
-            history.record_start(rules[0], states[row], noted[0], told)
-            fits[row] = _shows(rules[0], noted, told[0], seat, seen)
-            if fits[row]:
+            history.record_start(rules[0], states[row], event_buffers[0], event_count)
+            matches[row] = _events_match(
+                rules[0], event_buffers, event_count[0], seat, observed_events
+            )
+            if matches[row]:
                 break
 
 
@@ -135,31 +168,37 @@ def _deal(
 def _advance(
     rules: Records,
     seat: int,
-    seen: Ints,
+    observed_events: Ints,
     actions: Ints,
     seeds: Ints,
-    noted: Ints,
-    told: Ints,
+    event_buffers: Ints,
+    event_count: Ints,
     before: Records,
     after: Records,
     weights: Doubles,
 ) -> None:
+    """Play each world's action into `after`, and multiply its weight by the events' likelihood."""
     for row in range(len(before)):
-        state, fits = after[row], False
-        for attempt in range(_DRAWS if weights[row] else 0):
-            after[row], told[0] = before[row], 0
-            state.deck_rng = stream = fold_in(seeds[row], attempt)
-            state.mix_rng = ~stream
-            history.play_and_record(rules[0], state, actions[row], noted[0], told)
-            fits = _shows(rules[0], noted, told[0], seat, seen)
-            if fits or (state.deck_rng == stream and state.mix_rng == ~stream):
+        state, matches = after[row], False
+        for attempt in range(_MAX_DRAW_ATTEMPTS if weights[row] else 0):
+            after[row], event_count[0] = before[row], 0
+            state.deck_rng = attempt_rng = fold_in(seeds[row], attempt)
+            state.mix_rng = ~attempt_rng
+            history.play_and_record(rules[0], state, actions[row], event_buffers[0], event_count)
+            matches = _events_match(rules[0], event_buffers, event_count[0], seat, observed_events)
+            if matches or (state.deck_rng == attempt_rng and state.mix_rng == ~attempt_rng):
                 break
-        weights[row] *= fits * _chance_of_draw(state, seen[len(seen) - 1])
+        weights[row] *= matches * _draw_probability(
+            state, observed_events[len(observed_events) - 1]
+        )
 
 
 @helper
-def _chance_of_draw(state: Record, event: int) -> float:
-    """Of the card that the event shows to be drawn, which has left the deck; else 1."""
+def _draw_probability(state: Record, event: int) -> float:
+    """Return the probability of the draw that an event shows, or 1 if it shows none.
+
+    The card has already left the deck.
+    """
     card = (event >> 24 & 255) - 1
     if (event & 255) - 1 != _DRAW or not 0 <= card < KINDS:
         return 1.0
@@ -167,12 +206,17 @@ def _chance_of_draw(state: Record, event: int) -> float:
 
 
 @helper
-def _shows(rules: Record, noted: Ints, count: int, seat: int, seen: Ints) -> bool:
-    """The first row of `noted` is the ring of events, and the second is scratch."""
-    if count != len(seen):
+def _events_match(
+    rules: Record, event_buffers: Ints, count: int, seat: int, observed_events: Ints
+) -> bool:
+    """Return whether the seat would see exactly the observed events.
+
+    The first row of `event_buffers` is the ring buffer of events, and the second is scratch space.
+    """
+    if count != len(observed_events):
         return False
-    history.read_latest(rules, noted[0], count, seat, noted[1][:count])
+    history.read_latest(rules, event_buffers[0], count, seat, event_buffers[1][:count])
     for index in range(count):
-        if noted[1, index] != seen[index]:
+        if event_buffers[1, index] != observed_events[index]:
             return False
     return True

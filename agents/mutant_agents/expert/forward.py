@@ -1,7 +1,8 @@
-"""The network's layers, and its forward pass in compiled code.
+"""The expert network's layers, and its forward pass in compiled code.
 
-Each other seat is encoded by the same layer. The trunk reads the observer's own inputs, and three
-pools of those codes: the rivals' mean, their largest, and the teammates' largest.
+One encoder embeds each other seat. The trunk reads the observer's own inputs and three pools of
+those embeddings: the mean and the maximum over the rivals, and the maximum over the teammates. So
+the weights fit any number of seats, as in Zaheer et al. (2017), "Deep Sets".
 """
 
 import math
@@ -33,23 +34,29 @@ POOLS = 3
 
 
 def layer_sizes(sizes: list[int]) -> dict[str, tuple[int, int]]:
-    """Each layer's inputs and outputs, for the widths of a seat's code and of the trunk's two."""
-    code, first, second = sizes
+    """Return each layer's numbers of inputs and outputs, by its name in a checkpoint.
+
+    `sizes` holds the widths of a seat's embedding and of the trunk's two layers.
+    """
+    embedding, first, second = sizes
     return {
-        "encoder": (SEAT_INPUTS, code),
-        "first": (RULE_INPUTS + OWN_INPUTS + POOLS * code, first),
+        "encoder": (SEAT_INPUTS, embedding),
+        "first": (RULE_INPUTS + OWN_INPUTS + POOLS * embedding, first),
         "second": (first, second),
+        # The logits of the actions that name no other seat, and three more. See `logits.py`.
         "own": (second, OWN_OUTPUTS),
-        # A seat's head adds what the trunk asks to what its code offers.
-        "query": (second, code),
-        "key": (code, code),
-        "head": (code, SEAT_OUTPUTS),
-        # Times a rival's code, the logit that this rival wins.
-        "threat": (second, code),
+        # The logits of the actions at another seat are head(relu(query(trunk) + key(embedding))).
+        "query": (second, embedding),
+        "key": (embedding, embedding),
+        "head": (embedding, SEAT_OUTPUTS),
+        # Its dot product with a rival's embedding is the logit that this rival wins.
+        "threat": (second, embedding),
     }
 
 
-class Blocks(NamedTuple):
+class PackedWeights(NamedTuple):
+    """Each layer's weights, in the layout of `pack_layer`."""
+
     encoder: Floats
     first: Floats
     second: Floats
@@ -60,18 +67,23 @@ class Blocks(NamedTuple):
     threat: Floats
 
 
-def pack_weights(weights: Weights, rule_inputs: Floats) -> Blocks:
-    """The rules never change, so their part of the first layer joins its bias."""
-    of_rules, rest = np.hsplit(weights["first.weight"], [RULE_INPUTS])
-    bias = weights["first.bias"] + (of_rules * rule_inputs).sum(axis=1)
-    weights = weights | {"first.weight": rest, "first.bias": bias}
-    return Blocks(*(aligned(pack_layer(weights, layer)) for layer in Blocks._fields))
+def pack_weights(weights: Weights, rule_inputs: Floats) -> PackedWeights:
+    """Pack the weights for one set of rules.
+
+    The rule inputs never change, so their part of the first layer is folded into its bias.
+    """
+    rule_columns, other_columns = np.hsplit(weights["first.weight"], [RULE_INPUTS])
+    bias = weights["first.bias"] + (rule_columns * rule_inputs).sum(axis=1)
+    weights = weights | {"first.weight": other_columns, "first.bias": bias}
+    return PackedWeights(*(aligned(pack_layer(weights, layer)) for layer in PackedWeights._fields))
 
 
 class Scratch(NamedTuple):
+    """Buffers for one observation's activations, which the forward pass reuses for each row."""
+
     inputs: Floats
     others: Floats
-    codes: Floats
+    embeddings: Floats
     first: Floats
     second: Floats
     own: Floats
@@ -83,10 +95,11 @@ class Scratch(NamedTuple):
 
 
 def allocate_scratch(sizes: list[int], players: int, actions: int) -> Scratch:
-    code, first, second = sizes
-    inputs = OWN_INPUTS + POOLS * code
-    shapes = [inputs, (players - 1, SEAT_INPUTS), (players - 1, code), first, second]
-    shapes += [OWN_OUTPUTS, code, code, SEAT_OUTPUTS, actions]
+    """Allocate the buffers for a network of these sizes at one table."""
+    embedding, first, second = sizes
+    inputs = OWN_INPUTS + POOLS * embedding
+    shapes = [inputs, (players - 1, SEAT_INPUTS), (players - 1, embedding), first, second]
+    shapes += [OWN_OUTPUTS, embedding, embedding, SEAT_OUTPUTS, actions]
     arrays = [np.empty(shape, np.float32) for shape in shapes]
     return Scratch._make([*arrays, np.empty(max(inputs, first, second) + 1, np.int64)])
 
@@ -94,89 +107,91 @@ def allocate_scratch(sizes: list[int], players: int, actions: int) -> Scratch:
 @compiled
 def forward(
     rules: Records,
-    blocks: Blocks,
-    work: Scratch,
+    weights: PackedWeights,
+    scratch: Scratch,
     observations: Floats,
     masks: Masks,
     probabilities: Floats,
     values: Floats,
 ) -> None:
-    """Fill `probabilities` and `values`. Either is skipped if it has no rows.
+    """Fill `probabilities` and `values`, as `ExpertAgent.evaluate` describes them.
 
-    A row of values holds the chances that the observer's side wins and that each later rival does,
-    by offset; then that no side wins; and last the critic's estimate.
+    Either is skipped if it has no rows.
     """
     for row in range(len(observations)):
-        _trunk(rules[0], blocks, work, observations[row])
+        _trunk(rules[0], weights, scratch, observations[row])
         if len(probabilities):
-            _fill_logits(blocks, work, observations[row], masks[row])
-            softmax(work.logits, masks[row], probabilities[row])
+            _fill_logits(weights, scratch, observations[row], masks[row])
+            softmax(scratch.logits, masks[row], probabilities[row])
         if len(values):
-            _fill_values(blocks, work, values[row])
+            _fill_values(weights, scratch, values[row])
 
 
 @helper
-def _trunk(rules: Record, blocks: Blocks, work: Scratch, observation: Floats) -> None:
+def _trunk(rules: Record, weights: PackedWeights, scratch: Scratch, observation: Floats) -> None:
+    """Embed and pool the other seats, and run the trunk and the `own` layer into `scratch`."""
     encode_observation(
-        rules, observation, work.inputs, work.others, work.logits
+        rules, observation, scratch.inputs, scratch.others, scratch.logits
     )  # This clears the pools too.
-    width, rivals = work.codes.shape[1], 0
-    mean, largest = work.inputs[OWN_INPUTS:], work.inputs[OWN_INPUTS + width :]
-    allies = work.inputs[OWN_INPUTS + 2 * width :]
-    for other in range(len(work.others)):
-        code = work.codes[other]
-        apply_layer(blocks.encoder, work.others[other], work.active, code)
+    width, rivals = scratch.embeddings.shape[1], 0
+    rival_mean, rival_max = scratch.inputs[OWN_INPUTS:], scratch.inputs[OWN_INPUTS + width :]
+    ally_max = scratch.inputs[OWN_INPUTS + 2 * width :]
+    for other in range(len(scratch.others)):
+        embedding = scratch.embeddings[other]
+        apply_layer(weights.encoder, scratch.others[other], scratch.active, embedding)
         for unit in range(width):
-            code[unit] = max(code[unit], np.float32(0))
-        if work.others[other, ALLY]:
+            embedding[unit] = max(embedding[unit], np.float32(0))
+        if scratch.others[other, ALLY]:
             for unit in range(width):
-                allies[unit] = max(allies[unit], code[unit])
+                ally_max[unit] = max(ally_max[unit], embedding[unit])
         else:
             rivals += 1
             for unit in range(width):
-                largest[unit] = max(largest[unit], code[unit])
-                mean[unit] += code[unit]
+                rival_max[unit] = max(rival_max[unit], embedding[unit])
+                rival_mean[unit] += embedding[unit]
     for unit in range(width):
-        mean[unit] /= np.float32(max(rivals, 1))
-    apply_layer(blocks.first, work.inputs, work.active, work.first)
-    apply_layer(blocks.second, work.first, work.active, work.second)
-    apply_layer(blocks.own, work.second, work.active, work.own)
+        rival_mean[unit] /= np.float32(max(rivals, 1))
+    apply_layer(weights.first, scratch.inputs, scratch.active, scratch.first)
+    apply_layer(weights.second, scratch.first, scratch.active, scratch.second)
+    apply_layer(weights.own, scratch.second, scratch.active, scratch.own)
 
 
 @helper
-def _fill_logits(blocks: Blocks, work: Scratch, observation: Floats, mask: Masks) -> None:
-    in_head = 0  # The offset of the seat whose outputs `work.head` holds.
+def _fill_logits(
+    weights: PackedWeights, scratch: Scratch, observation: Floats, mask: Masks
+) -> None:
+    head_offset = 0  # The offset of the seat whose outputs `work.head` holds.
     for action in range(len(mask)):
         if not mask[action]:
             continue
         offset, output, shift = logit_location(observation, action)
-        if offset != in_head:
-            if in_head == 0:
-                apply_layer(blocks.query, work.second, work.active, work.query)
-            apply_layer(blocks.key, work.codes[offset - 1], work.active, work.key)
-            for unit in range(len(work.key)):
-                work.key[unit] += work.query[unit]
-            apply_layer(blocks.head, work.key, work.active, work.head)
-            in_head = offset
-        work.logits[action] = work.head[output] + shift if offset else work.own[output]
+        if offset != head_offset:
+            if head_offset == 0:
+                apply_layer(weights.query, scratch.second, scratch.active, scratch.query)
+            apply_layer(weights.key, scratch.embeddings[offset - 1], scratch.active, scratch.key)
+            for unit in range(len(scratch.key)):
+                scratch.key[unit] += scratch.query[unit]
+            apply_layer(weights.head, scratch.key, scratch.active, scratch.head)
+            head_offset = offset
+        scratch.logits[action] = scratch.head[output] + shift if offset else scratch.own[output]
 
 
 @helper
-def _fill_values(blocks: Blocks, work: Scratch, values: Floats) -> None:
-    apply_layer(blocks.threat, work.second, work.active, work.query)
-    players = len(work.others) + 1
-    values[0], values[players] = work.own[OWN_SIDE], work.own[NO_SIDE]
-    highest = max(values[0], values[players])
+def _fill_values(weights: PackedWeights, scratch: Scratch, values: Floats) -> None:
+    apply_layer(weights.threat, scratch.second, scratch.active, scratch.query)
+    players = len(scratch.others) + 1
+    values[0], values[players] = scratch.own[OWN_SIDE], scratch.own[NO_SIDE]
+    max_logit = max(values[0], values[players])
     for other in range(players - 1):
         logit = np.float32(0)
-        for unit in range(len(work.query)):
-            logit += work.query[unit] * work.codes[other, unit]
-        values[other + 1] = -math.inf if work.others[other, ALLY] else logit
-        highest = max(highest, values[other + 1])
+        for unit in range(len(scratch.query)):
+            logit += scratch.query[unit] * scratch.embeddings[other, unit]
+        values[other + 1] = -math.inf if scratch.others[other, ALLY] else logit
+        max_logit = max(max_logit, values[other + 1])
     total = np.float32(0)
     for index in range(players + 1):
-        values[index] = math.exp(values[index] - highest)
+        values[index] = math.exp(values[index] - max_logit)
         total += values[index]
     for index in range(players + 1):
         values[index] /= total
-    values[players + 1] = 1 / (1 + math.exp(-work.own[CRITIC]))
+    values[players + 1] = 1 / (1 + math.exp(-scratch.own[CRITIC]))

@@ -1,7 +1,7 @@
-"""What the network reads off an observation: the table, and the same facts about each seat.
+"""Encodes an observation as the expert network's inputs: the table's, and each seat's.
 
-Walls are only counted by their looks, so the network cannot tell apart two that look alike. No
-input is negative, and counts are capped, so that any rules give inputs of the usual size.
+Walls are only counted by their appearance, so the network cannot tell apart two that look alike. No
+input is negative, and counts are capped, so that any rules give inputs in the usual range.
 """
 
 import numpy as np
@@ -22,22 +22,22 @@ from mutant_env.mutants.layout import RECENT_MOVES
 from mutant_env.mutants.observation.encoding import seat_view, table_view
 from mutant_env.mutants.state import seat_at, total_cards
 
-# A wall looks like its card, or like this.
+# A wall's appearance is its card if the observer knows that, and else `UNKNOWN`.
 UNKNOWN = KINDS
 APPEARANCES = KINDS + 1
 
 
-def _floats(**shapes: int | tuple[int, ...]) -> np.dtype[np.void]:
+def _float_record(**shapes: int | tuple[int, ...]) -> np.dtype[np.void]:
     return np.dtype([(name, np.float32, shape) for name, shape in shapes.items()])
 
 
-_TABLE = _floats(
+_TABLE = _float_record(
     phase=OVER + 1, push_card=KINDS, attacked=APPEARANCES,
     move_kind=(RECENT_MOVES, PASS_KIND), move_card=(RECENT_MOVES, KINDS),
     pushes=2, last_push=(), early=(), late=(), truce=2, thin_deck=(), unseen=KINDS,
     few_seats=(), few_rivals=(), discards=4, waste=(), drawn_out=2,
 )  # fmt: skip
-_SEAT = _floats(
+_SEAT = _float_record(
     ally=(), first=(), turn=(), push_target=(), next=(), previous=(), near=(), far=(), alone=(),
     unknown=SLOTS, known=KINDS, shown=KINDS, missing=SLOTS + 1, fev=3, enough_fev=(),
     needed=5, progress=(), hand_size=3, full_hand=(), large_hand=(), hand=(KINDS, 3),
@@ -47,17 +47,18 @@ _SEAT = _floats(
 _table_inputs, _seat_inputs = record_overlay("table_in", _TABLE), record_overlay("seat_in", _SEAT)
 
 TABLE_INPUTS, SEAT_INPUTS = _TABLE.itemsize // 4, _SEAT.itemsize // 4
-# The table's and then the observer's.
+# The table's inputs, followed by those of the observer's seat.
 OWN_INPUTS = TABLE_INPUTS + SEAT_INPUTS
-# The first of a seat's inputs.
+# The index, among a seat's inputs, of the flag that marks a teammate.
 ALLY = 0
-# Of `rules.features()`. The entries before are by seat, and reach the network as seats' inputs.
+# The part of `rules.features()` that is used. The entries before it are by seat, and reach the
+# network among the seats' inputs.
 _FEATURES = slice(4 * MAX_PLAYERS, 4 * MAX_PLAYERS + 23)
 RULE_INPUTS = _FEATURES.stop - _FEATURES.start
 
 
 def rule_inputs(rules: Rules) -> Floats:
-    """Zero for the printed game of two."""
+    """Encode the rules as their difference from the printed game for two, whose inputs are zero."""
     return np.asarray(2 * (rules.features() - Rules().features())[_FEATURES], np.float32)
 
 
@@ -65,7 +66,15 @@ def rule_inputs(rules: Rules) -> Floats:
 def encode_observation(
     rules: Record, observation: Floats, own: Floats, others: Floats, scores: Floats
 ) -> None:
-    """`others` gets a row for each later seat. `scores` is scratch, an entry for each seat."""
+    """Write one observation's inputs into `own` and `others`.
+
+    Args:
+        rules: The rules, as a record.
+        observation: (observation_size,).
+        own: Gets the table's inputs and the observer's. Anything after those is set to zero.
+        others: (players - 1, SEAT_INPUTS). Gets a row for each other seat, in the order of play.
+        scores: Scratch space with an entry for each seat.
+    """
     observer = observer_seat(rules, observation)
     for side in range(rules.players):
         scores[side] = 0
@@ -73,7 +82,7 @@ def encode_observation(
         side = rules.side[seat_at(rules, observer, offset)]
         scores[side] += seat_view(observation, offset).mutants
     _clear(own)
-    _read_table(rules, observation, _table_inputs(own, 0), rules.goal[observer])
+    _encode_table(rules, observation, _table_inputs(own, 0), rules.goal[observer])
     for offset in range(rules.players):
         if offset == 0:
             inputs = _seat_inputs(own, TABLE_INPUTS)
@@ -81,14 +90,14 @@ def encode_observation(
             _clear(others[offset - 1])
             inputs = _seat_inputs(others[offset - 1], 0)
         seat, view = seat_at(rules, observer, offset), seat_view(observation, offset)
-        _read_place(rules, view, offset, inputs)
-        _read_race(rules, view, rules.goal[seat], int(scores[rules.side[seat]]), inputs)
-        _read_cards(rules, view, inputs)
+        _encode_position(rules, view, offset, inputs)
+        _encode_progress(rules, view, rules.goal[seat], int(scores[rules.side[seat]]), inputs)
+        _encode_cards(rules, view, inputs)
 
 
 @helper
 def wall_appearance(view: Record, slot: int) -> int:
-    """Of a slot that holds a wall."""
+    """Return the card of the wall in a filled slot, or `UNKNOWN` if the observer cannot see it."""
     for card in range(KINDS):
         if view.face[slot, card]:
             return card
@@ -96,7 +105,7 @@ def wall_appearance(view: Record, slot: int) -> int:
 
 
 @helper
-def _read_table(rules: Record, observation: Floats, inputs: Record, goal: int) -> None:
+def _encode_table(rules: Record, observation: Floats, inputs: Record, goal: int) -> None:
     view, round_ = table_view(observation), read_round(rules, observation)
     _copy(view.phase, inputs.phase)
     _copy(view.push_card, inputs.push_card)
@@ -109,7 +118,7 @@ def _read_table(rules: Record, observation: Floats, inputs: Record, goal: int) -
                 defender = seat_view(observation, offset)
                 if defender.push_target and defender.filled[slot]:
                     inputs.attacked[wall_appearance(defender, slot)] = 1
-    _count(view.pushes, inputs.pushes)
+    _thermometer(view.pushes, inputs.pushes)
     inputs.last_push = view.pushes + 1 >= rules.max_pushes
     inputs.early = max(1 - round_ / 12, 0)
     inputs.late = max(1 - (rules.max_rounds - round_) / 24, 0)
@@ -121,12 +130,12 @@ def _read_table(rules: Record, observation: Floats, inputs: Record, goal: int) -
         inputs.unseen[card] = min(2 * max(unseen[card], 0) / max(card_count(unseen), 1), 2)
     inputs.few_seats = 3 / rules.players
     inputs.few_rivals = 1 / max(rules.players - goal / rules.mutants_to_win, 1)
-    _read_style(rules, view, round_, inputs)
+    _encode_table_style(rules, view, round_, inputs)
 
 
 @helper
-def _read_style(rules: Record, view: Record, round_: int, inputs: Record) -> None:
-    """Whether this table races or pushes, as far as that shows without a memory."""
+def _encode_table_style(rules: Record, view: Record, round_: int, inputs: Record) -> None:
+    """Encode whether this table races or pushes, as far as one observation shows that."""
     discards = 0.0
     for card in range(KINDS):
         discards += view.discards[card] * rules.deck[card]
@@ -139,8 +148,8 @@ def _read_style(rules: Record, view: Record, round_: int, inputs: Record) -> Non
 
 
 @helper
-def _read_place(rules: Record, view: Record, offset: int, inputs: Record) -> None:
-    """Where the seat sits in the order of play, and what it has lately done."""
+def _encode_position(rules: Record, view: Record, offset: int, inputs: Record) -> None:
+    """Encode where the seat sits in the order of play, and its recent moves."""
     inputs.ally, inputs.first, inputs.turn = view.ally, view.first, view.turn
     inputs.push_target = view.push_target
     if offset > 0:
@@ -152,17 +161,17 @@ def _read_place(rules: Record, view: Record, offset: int, inputs: Record) -> Non
 
 
 @helper
-def _read_race(rules: Record, view: Record, goal: int, score: int, inputs: Record) -> None:
+def _encode_progress(rules: Record, view: Record, goal: int, score: int, inputs: Record) -> None:
     inputs.alone = rules.mutants_to_win / goal
     inputs.missing[missing_walls(rules, view)] = 1
-    _count(view.fev, inputs.fev)
+    _thermometer(view.fev, inputs.fev)
     inputs.enough_fev = view.fev >= max(goal - score, 1)
     inputs.needed[min(max(goal - score, 0), len(inputs.needed) - 1)] = 1
     inputs.progress = min(2 * score / goal, 3)
 
 
 @helper
-def _read_cards(rules: Record, view: Record, inputs: Record) -> None:
+def _encode_cards(rules: Record, view: Record, inputs: Record) -> None:
     unknown = 0
     for slot in range(SLOTS):
         unknown += view.filled[slot] > view.known[slot]
@@ -171,18 +180,18 @@ def _read_cards(rules: Record, view: Record, inputs: Record) -> None:
             inputs.shown[card] += view.face[slot, card] * view.shown[slot]
     if unknown:
         inputs.unknown[unknown - 1] = 1
-    _count(view.hand_size, inputs.hand_size)
+    _thermometer(view.hand_size, inputs.hand_size)
     inputs.full_hand = view.hand_size >= rules.hand_limit
     inputs.large_hand = min(max(view.hand_size - 3, 0) / 4, 2)
     _copy(view.shown_hand, inputs.shown_hand)
     for card in range(KINDS):
-        _count(view.hand[card], inputs.hand[card])
+        _thermometer(view.hand[card], inputs.hand[card])
         inputs.shown_cards[card] = min(view.shown_cards[card] / 2, 2)
 
 
 @helper
-def _count(count: float, flags: Floats) -> None:
-    """As many flags as the count, from the first."""
+def _thermometer(count: float, flags: Floats) -> None:
+    """Set the first `count` flags to 1, and the rest to 0."""
     for index in range(len(flags)):
         flags[index] = count > index
 

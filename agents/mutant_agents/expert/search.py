@@ -1,4 +1,9 @@
-"""`expert:N`: one regularised update of the policy, from rollouts in likely worlds."""
+"""`expert:N`: decision-time search that makes one regularised update of the network's policy.
+
+Rollouts in likely worlds estimate each move's value Q. The agent then samples from a policy
+proportional to prior * exp(step * Q), which is one step of mirror descent. See Sokota et al.
+(2024), "The Update-Equivalence Framework for Decision-Time Planning".
+"""
 
 from typing import Any
 
@@ -8,7 +13,7 @@ from numpy.typing import NDArray
 from mutant_agents.expert import belief
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.rollouts import roll_out
-from mutant_agents.expert.worlds import views
+from mutant_agents.expert.worlds import observe_worlds
 from mutant_agents.networks.agent import NetworkAgent
 from mutant_agents.search.sampler import check_possible, sample_states
 from mutant_env import Agent, Context, RecurrentAgent, Rules
@@ -21,150 +26,179 @@ from mutant_env.mutants.moves import KIND_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.observation.history import EVENT_FIELDS
 from mutant_env.mutants.state import SEAT, STATE
 
-_WORLDS = 256
+_WORLD_COUNT = 256
 # Enough for all that happens between two of a seat's choices, and some of what came before.
-_EVENTS_A_SEAT = 24
+_EVENTS_PER_SEAT = 24
 # Rollouts are played this many at a time, which bounds their memory.
-_AT_ONCE = 8192
+_ROLLOUT_BATCH_SIZE = 8192
 
 
 class ExpertSearch(RecurrentAgent):
-    """Its memory holds its worlds. Asked through `act`, it has no history to weigh them by.
+    """Improves a network's policy by rollouts at each decision.
 
-    It expects the other seats to play like `others`, and itself to go on like `own`.
+    Its memory holds the worlds of a particle filter. Asked through `act`, it has no history, and
+    samples its worlds from the observation alone.
+
+    Args:
+        evaluator: The network that evaluates the end of each rollout.
+        rollouts: The number of rollouts for each decision, over all moves together.
+        seed: Seeds its choices when `act` is given no seeds.
+        own_policy: Its prior, and its own play within a rollout. By default, the evaluator.
+        opponent_policy: How it expects the other seats to play. By default, the evaluator.
     """
 
     rules: Rules
-    # A move's odds grow by e for a gain of one over this, once the rollouts are many.
+    # With many rollouts, a move's logit rises by this much times its advantage.
     step_size = 60.0
     # Moves that the policy plays less often are not tried.
-    least_chance = 0.002
-    # How far a rollout looks.
+    min_prior = 0.002
+    # The length of a rollout, in rounds.
     rounds = 1
-    # So many worlds are drawn anew for each move, since the others may play unlike its model.
+    # This many worlds are sampled anew for each move, since the others may not play as modelled.
     fresh_worlds = 16
 
     def __init__(
         self,
-        judge: ExpertAgent,
+        evaluator: ExpertAgent,
         rollouts: int,
         seed: int = 0,
-        own: NetworkAgent | None = None,
-        others: Agent | None = None,
+        own_policy: NetworkAgent | None = None,
+        opponent_policy: Agent | None = None,
     ) -> None:
-        super().__init__(judge.rules, seed)
+        super().__init__(evaluator.rules, seed)
         self.rollouts = check_integer("the rollouts", rollouts, 1, 10**7)
-        self._judge, self._own, self._others = judge, own or judge, others or judge
+        self._evaluator = evaluator
+        self._own_policy = own_policy or evaluator
+        self._opponent_policy = opponent_policy or evaluator
         players = self.rules.players
-        self.history = _EVENTS_A_SEAT * players
+        self.history = _EVENTS_PER_SEAT * players
         # Only the seats in play are stored.
-        self._used = STATE.fields["seats"][1] + players * SEAT.itemsize  # type: ignore[index]
+        self._state_bytes = STATE.fields["seats"][1] + players * SEAT.itemsize  # type: ignore[index]
         self._memory = np.dtype(
             [
                 ("events", np.int8, (self.history, len(EVENT_FIELDS))),
-                ("worlds", np.uint8, (_WORLDS, self._used)),
+                ("worlds", np.uint8, (_WORLD_COUNT, self._state_bytes)),
             ]
         )
 
     def blank_memory(self) -> NDArray[Any]:
+        """Return an empty record for one seat's recent events and worlds."""
         return np.zeros((), self._memory)
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Search without a history, in worlds that are sampled from each observation."""
         check_possible(self.rules, observations, masks)
         actions = np.empty(len(masks), np.int64)
         for row, observation in enumerate(observations):
-            generator = np.random.default_rng(seeds[row : row + 1].view(np.uint64))
-            worlds = sample_states(self.rules, observation, _WORLDS, generator)
-            actions[row] = self._decide(worlds, observation, masks[row], generator)
+            rng = np.random.default_rng(seeds[row : row + 1].view(np.uint64))
+            worlds = sample_states(self.rules, observation, _WORLD_COUNT, rng)
+            actions[row] = self._decide(worlds, observation, masks[row], rng)
         return actions
 
     def choose_in(self, context: Context, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Search in the worlds that each seat's particle filter holds."""
         actions = np.empty(len(masks), np.int64)
         for row, observation in enumerate(observations):
-            generator = np.random.default_rng(seeds[row])
-            worlds = self.worlds(context, row, observation, generator)
-            actions[row] = self._decide(worlds, observation, masks[row], generator)
+            rng = np.random.default_rng(seeds[row])
+            worlds = self.worlds(context, row, observation, rng)
+            actions[row] = self._decide(worlds, observation, masks[row], rng)
         return actions
 
     def worlds(
-        self, context: Context, row: int, observation: Floats, generator: np.random.Generator
+        self, context: Context, row: int, observation: Floats, rng: np.random.Generator
     ) -> Records:
-        """Bring a row's memory up to date, and return its worlds."""
+        """Update a row's particle filter with its new events, and return its worlds."""
         assert context.history is not None
-        seat, events, memory = int(context.seats[row]), context.history[row], context.memory[row]
+        seat = int(context.seats[row])
+        events = context.history[row]
+        memory = context.memory[row]
         if context.starts[row]:
-            states, new = belief.dealt(
-                self.rules, seat, events[events[:, 0] > 0], _WORLDS, generator
+            states, new_events = belief.initial_particles(
+                self.rules, seat, events[events[:, 0] > 0], _WORLD_COUNT, rng
             )
         else:
-            states, new = np.zeros(_WORLDS, STATE), _since(memory["events"], events)
-            _bytes(states)[:, : self._used] = memory["worlds"]
-        states = belief.follow(self.rules, seat, new, states, self._others, generator)
-        seen = views(self.rules, states, np.full(len(states), seat))[0]
-        states = states[(seen == observation).all(axis=1)]
+            states, new_events = (
+                np.zeros(_WORLD_COUNT, STATE),
+                _new_events(memory["events"], events),
+            )
+            _bytes(states)[:, : self._state_bytes] = memory["worlds"]
+        states = belief.update_particles(
+            self.rules, seat, new_events, states, self._opponent_policy, rng
+        )
+        observations = observe_worlds(self.rules, states, np.full(len(states), seat))[0]
+        states = states[(observations == observation).all(axis=1)]
         if len(states) == 0:  # All were ruled out, or the game began at a position.
-            states = sample_states(self.rules, observation, _WORLDS, generator)
-        states = states[generator.permutation(_WORLDS) % len(states)]
+            states = sample_states(self.rules, observation, _WORLD_COUNT, rng)
+        states = states[rng.permutation(_WORLD_COUNT) % len(states)]
         if self.fresh_worlds:
-            places = generator.choice(_WORLDS, self.fresh_worlds, replace=False)
-            states[places] = sample_states(self.rules, observation, len(places), generator)
-        memory["events"], memory["worlds"] = events, _bytes(states)[:, : self._used]
+            replaced = rng.choice(_WORLD_COUNT, self.fresh_worlds, replace=False)
+            states[replaced] = sample_states(self.rules, observation, len(replaced), rng)
+        memory["events"], memory["worlds"] = events, _bytes(states)[:, : self._state_bytes]
         return states
 
     def _decide(
-        self, worlds: Records, observation: Floats, mask: Masks, generator: np.random.Generator
+        self, worlds: Records, observation: Floats, mask: Masks, rng: np.random.Generator
     ) -> int:
+        """Shift the prior towards the moves with better rollouts, and sample an action."""
         policy = self._prior(observation, mask).astype(np.float64)
-        twins = canonical_actions(observation, mask)
-        chances = np.bincount(twins, policy, len(policy))
-        moves = np.argsort(-chances, kind="stable")[: self.rollouts]
-        moves = moves[chances[moves] > min(self.least_chance, chances.max() / 2)]
-        gains = np.zeros(len(policy))
+        canonical = canonical_actions(observation, mask)
+        priors = np.bincount(canonical, policy, len(policy))
+        moves = np.argsort(-priors, kind="stable")[: self.rollouts]
+        moves = moves[priors[moves] > min(self.min_prior, priors.max() / 2)]
+        logit_updates = np.zeros(len(policy))
         if len(moves) > 1:
             count = self.rollouts // len(moves)
-            worth = self._worth(worlds, count, moves, generator)
-            # Few rollouts show mostly luck, so they earn a smaller step.
+            q_values = self._action_values(worlds, count, moves, rng)
+            # Estimates from few rollouts are mostly noise, so they get a smaller step.
             step = self.step_size * count / (count + 32)
-            gains[moves] = step * (worth - worth @ chances[moves] / chances[moves].sum())
-        policy *= np.exp(gains[twins] - gains.max())
-        return int(generator.choice(len(policy), p=policy / policy.sum()))
+            logit_updates[moves] = step * (
+                q_values - q_values @ priors[moves] / priors[moves].sum()
+            )
+        policy *= np.exp(logit_updates[canonical] - logit_updates.max())
+        return int(rng.choice(len(policy), p=policy / policy.sum()))
 
     def _prior(self, observation: Floats, mask: Masks) -> Floats:
-        return np.asarray(self._own.probabilities(observation[None], mask[None])[0])
+        return np.asarray(self._own_policy.probabilities(observation[None], mask[None])[0])
 
-    def _worth(
-        self, worlds: Records, count: int, moves: Ints, generator: np.random.Generator
+    def _action_values(
+        self, worlds: Records, count: int, moves: Ints, rng: np.random.Generator
     ) -> Doubles:
+        """Return the searching seat's mean utility over `count` rollouts of each move."""
         chances = np.zeros((len(moves), self.rules.side_count))
-        for part in np.array_split(np.arange(count), 1 + count * len(moves) // _AT_ONCE):
-            luck = generator.integers(MAX_SEED, size=len(part))
-            players = self._own, self._others, self._judge
-            chances += roll_out(worlds[part % len(worlds)], luck, moves, *players, self.rounds).sum(
-                axis=0
-            )
+        for chunk in np.array_split(
+            np.arange(count), 1 + count * len(moves) // _ROLLOUT_BATCH_SIZE
+        ):
+            chance_seeds = rng.integers(MAX_SEED, size=len(chunk))
+            agents = self._own_policy, self._opponent_policy, self._evaluator
+            chances += roll_out(
+                worlds[chunk % len(worlds)], chance_seeds, moves, *agents, self.rounds
+            ).sum(axis=0)
         return self._utility(chances / count, self.rules.sides[worlds["to_act"][0]])
 
     def _utility(self, chances: Doubles, side: int) -> Doubles:
         return chances[:, side]
 
 
-def _since(before: Events, now: Events) -> Events:
-    """The events that have come into the window. If too many have, this is all of it."""
-    for count in range(1, len(now)):
-        if (before[count:] == now[:-count]).all():
-            return now[-count:]
-    return now
+def _new_events(previous: Events, current: Events) -> Events:
+    """Return the events that have entered a sliding window, or all of it if none overlap."""
+    for count in range(1, len(current)):
+        if (previous[count:] == current[:-count]).all():
+            return current[-count:]
+    return current
 
 
 def canonical_actions(observation: Floats, mask: Masks) -> Ints:
-    """For each action, the first that pushes the same card at a wall of the same seat and look."""
-    twins = np.arange(len(mask))
+    """Map each action to the first equivalent one, so that search tries only one of them.
+
+    Two pushes are equivalent if they play the same card at walls of one seat that look alike.
+    """
+    canonical = np.arange(len(mask))
     for push in np.flatnonzero(mask & (KIND_OF[: len(mask)] == PUSH)):
         faces = observation_fields(observation)["face"][OFFSET_OF[push]]
         first = push - SLOT_OF[push]
         alike = (faces == faces[SLOT_OF[push]]).all(axis=1) & (mask[first : first + len(faces)] > 0)
-        twins[push] = first + alike.argmax()
-    return twins
+        canonical[push] = first + alike.argmax()
+    return canonical
 
 
 def _bytes(states: Records) -> NDArray[np.uint8]:

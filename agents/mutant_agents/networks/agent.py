@@ -1,4 +1,4 @@
-"""What every trained network shares, as it is played without torch."""
+"""The base class of agents that play a trained network without torch."""
 
 from abc import abstractmethod
 from typing import ClassVar, TypeAlias
@@ -17,15 +17,18 @@ Shapes: TypeAlias = dict[str, tuple[int, ...]]
 
 
 class NetworkAgent(CheckedAgent):
-    """Samples from its policy, since the likeliest move would throw its bluffs away.
+    """An agent that samples from a network's policy. Each subclass is an architecture.
 
-    Each subclass is an architecture.
+    It does not take the likeliest move, since that would throw away its bluffs.
+
+    Attributes:
+        name: The architecture's name in a checkpoint.
+        weights: The network's tensors, by name.
+        sizes: The layers' widths, as the training key `network` gives them.
     """
 
-    # What a checkpoint calls the architecture.
     name: ClassVar[str]
     weights: Weights
-    # As the training key `network` gives them.
     sizes: list[int]
 
     def __init__(self, rules: GameRules, weights: Weights, seed: int = 0) -> None:
@@ -34,30 +37,53 @@ class NetworkAgent(CheckedAgent):
 
     @classmethod
     def fits(cls, trained_for: GameRules, rules: GameRules) -> bool:
-        """Whether weights that were trained under the first rules can play the second."""
-        return (trained_for.game, *spaces(trained_for)) == (rules.game, *spaces(rules))
+        """Return whether weights that were trained under `trained_for` can play under `rules`."""
+        return (trained_for.game, *space_sizes(trained_for)) == (rules.game, *space_sizes(rules))
 
     @abstractmethod
-    def set_weights(self, weights: Weights) -> None: ...
+    def set_weights(self, weights: Weights) -> None:
+        """Replace the weights, or raise `InputError` if they do not fit the architecture."""
 
     def probabilities(self, observations: Floats, masks: Masks) -> Floats:
-        """For each row, the probability of each action."""
+        """Return the policy's probability of each action.
+
+        Args:
+            observations: A batch of observations, with shape (N, observation_size).
+            masks: Their legal actions, with shape (N, action_count).
+
+        Returns:
+            An array of shape (N, action_count). Each row sums to 1, and is 0 at illegal actions.
+
+        Raises:
+            InputError: If the arrays do not fit the agent's rules.
+
+        Example:
+            >>> import mutant_agents
+            >>> from mutant_env import Game, Rules
+            >>> agent, game = mutant_agents.load("ppo", Rules()), Game(seed=0)
+            >>> agent.probabilities(game.observe(0)[None], game.action_mask()[None]).shape
+            (1, 64)
+        """
         return self._probabilities(*self._check_inputs(observations, masks))
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Sample each row's action from the policy, with that row's seed."""
         return sample_actions(self._probabilities(observations, masks), masks, seeds)
 
     @abstractmethod
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats: ...
 
 
-def spaces(rules: GameRules) -> tuple[int, int]:
+def space_sizes(rules: GameRules) -> tuple[int, int]:
+    """Return the size of an observation and the number of actions."""
     return rules.observation_space().shape[0], rules.action_count
 
 
 def check_weights(weights: Weights, shapes: Shapes) -> None:
+    """Raise `InputError` unless the weights are finite floats with just these names and shapes."""
     for name, shape in shapes.items():
-        if (tensor := weights.get(name)) is None:
+        tensor = weights.get(name)
+        if tensor is None:
             raise InputError(f"the weights lack the tensor '{name}'")
         if not isinstance(tensor, np.ndarray) or tensor.dtype.kind != "f":
             raise InputError(f"the tensor '{name}' must be an array of floats")
@@ -66,20 +92,29 @@ def check_weights(weights: Weights, shapes: Shapes) -> None:
         # A larger float64 would become inf in play.
         if not (np.abs(tensor) <= np.finfo(np.float32).max).all():
             raise InputError(f"the tensor '{name}' holds values that are not finite")
-    if spare := weights.keys() - shapes.keys():
-        raise InputError(f"the tensor '{min(spare)}' is no part of the network")
+    if unknown := weights.keys() - shapes.keys():
+        raise InputError(f"the tensor '{min(unknown)}' is no part of the network")
 
 
-def checked_policy(shares: ArrayLike, masks: Masks, whose: str) -> Doubles:
-    """The probabilities that any agent gave for these masks."""
-    shares = np.array(shares, np.float64)
-    totals = (shares * masks).sum(axis=1, keepdims=True) if shares.shape == masks.shape else 0
-    if not (np.all(shares >= 0) and np.allclose(totals, 1, rtol=0, atol=1e-4)):
-        raise InputError(f"{whose} does not give all of its probability to legal actions")
-    return np.asarray(shares / totals)
+def checked_policy(probabilities: ArrayLike, masks: Masks, agent_name: str) -> Doubles:
+    """Return an agent's probabilities in float64, with each row scaled to sum to 1.
+
+    Raises:
+        InputError: If they are not a distribution over each row's legal actions.
+    """
+    probabilities = np.array(probabilities, np.float64)
+    totals = (
+        (probabilities * masks).sum(axis=1, keepdims=True)
+        if probabilities.shape == masks.shape
+        else 0
+    )
+    if not (np.all(probabilities >= 0) and np.allclose(totals, 1, rtol=0, atol=1e-4)):
+        raise InputError(f"{agent_name} does not give all of its probability to legal actions")
+    return np.asarray(probabilities / totals)
 
 
 def sample_actions(probabilities: Floats, masks: Masks, seeds: Ints) -> Ints:
+    """Sample a legal action for each row. Only its own seed and probabilities decide it."""
     masks = as_matrix("masks", masks, None, np.int8)
     probabilities = as_matrix("probabilities", probabilities, None, np.float32)
     if probabilities.shape != masks.shape:
@@ -92,10 +127,10 @@ def sample_actions(probabilities: Floats, masks: Masks, seeds: Ints) -> Ints:
 @compiled
 def _sample(probabilities: Floats, masks: Masks, seeds: Ints, actions: Ints) -> None:
     for row in range(len(masks)):
-        left = uniform(fold_in(seeds[row], 0))
+        remaining = uniform(fold_in(seeds[row], 0))
         for action in range(masks.shape[1]):
             if masks[row, action]:
                 actions[row] = action
-                left -= probabilities[row, action]
-                if left <= 0:
+                remaining -= probabilities[row, action]
+                if remaining <= 0:
                     break

@@ -14,7 +14,7 @@ from mutant_env.jit.compiling import helper
 
 
 def tensor_shapes(layers: dict[str, tuple[int, int]]) -> Shapes:
-    """From each layer's inputs and outputs to its tensors, named as torch names them."""
+    """Turn each layer's numbers of inputs and outputs into tensor shapes, with torch's names."""
     shapes: Shapes = {}
     for layer, (inputs, outputs) in layers.items():
         shapes |= {f"{layer}.weight": (outputs, inputs), f"{layer}.bias": (outputs,)}
@@ -22,30 +22,39 @@ def tensor_shapes(layers: dict[str, tuple[int, int]]) -> Shapes:
 
 
 def pack_layer(weights: Weights, layer: str) -> Floats:
-    """A layer's bias, and then one row for each input."""
+    """Flatten a layer into one block: its bias, and then a row of weights for each input."""
     return np.vstack([weights[f"{layer}.bias"], weights[f"{layer}.weight"].T]).ravel()
 
 
 def aligned(values: Floats) -> Floats:
-    """A copy that starts on a cache line, which makes the forward pass a fifth faster."""
-    room = np.empty(len(values) + 16, np.float32)
-    start = -room.ctypes.data % 64 // room.itemsize
-    copy = room[start : start + len(values)]
+    """Return a copy that starts on a cache line, which makes the forward pass a fifth faster."""
+    buffer = np.empty(len(values) + 16, np.float32)
+    start = -buffer.ctypes.data % 64 // buffer.itemsize
+    copy = buffer[start : start + len(values)]
     copy[:] = values
     return copy
 
 
 @helper
 def apply_layer(block: Floats, inputs: Floats, active: Ints, outputs: Floats) -> None:
-    """Skipping the inputs that are not positive applies the ReLU, and saves most of the work."""
+    """Compute `outputs = bias + weights @ relu(inputs)` for a layer from `pack_layer`.
+
+    Skipping the inputs that are not positive applies the ReLU, and saves most of the work. `active`
+    is scratch space for the indices of the others, which are then added four at a time.
+    """
     width, count = len(outputs), 0
     for index in range(len(inputs)):
         active[count] = index
         count += inputs[index] > 0
     for unit in range(width):
         outputs[unit] = block[unit]
-    for at in range(0, count - 3, 4):
-        a, b, c, d = active[at], active[at + 1], active[at + 2], active[at + 3]
+    for position in range(0, count - 3, 4):
+        a, b, c, d = (
+            active[position],
+            active[position + 1],
+            active[position + 2],
+            active[position + 3],
+        )
         row_a, row_b = block[(a + 1) * width :], block[(b + 1) * width :]
         row_c, row_d = block[(c + 1) * width :], block[(d + 1) * width :]
         x_a, x_b, x_c, x_d = inputs[a], inputs[b], inputs[c], inputs[d]
@@ -53,20 +62,21 @@ def apply_layer(block: Floats, inputs: Floats, active: Ints, outputs: Floats) ->
             outputs[unit] += (x_a * row_a[unit] + x_b * row_b[unit]) + (
                 x_c * row_c[unit] + x_d * row_d[unit]
             )
-    for at in range(count - count % 4, count):
-        row, x = block[(active[at] + 1) * width :], inputs[active[at]]
+    for position in range(count - count % 4, count):
+        row, x = block[(active[position] + 1) * width :], inputs[active[position]]
         for unit in range(width):
             outputs[unit] += x * row[unit]
 
 
 @helper
 def softmax(logits: Floats, mask: Masks, result: Floats) -> None:
-    highest, total = -math.inf, 0.0
+    """Write the softmax over the legal actions into `result`, with zeros for the illegal ones."""
+    max_logit, total = -math.inf, 0.0
     for action in range(len(mask)):
         if mask[action]:
-            highest = max(highest, logits[action])
+            max_logit = max(max_logit, logits[action])
     for action in range(len(mask)):
-        result[action] = math.exp(logits[action] - highest) if mask[action] else 0.0
+        result[action] = math.exp(logits[action] - max_logit) if mask[action] else 0.0
         total += result[action]
     scale = np.float32(1 / total)
     for action in range(len(mask)):

@@ -1,4 +1,4 @@
-"""A network of ReLU layers, for the spaces of one table."""
+"""The agent that plays the `ppo` learner's network without torch."""
 
 from itertools import pairwise
 from typing import Self
@@ -13,15 +13,18 @@ from mutant_env.protocol import GameRules
 
 
 class MlpAgent(NetworkAgent):
+    """Plays a multilayer perceptron with ReLUs, whose weights fit the spaces of one table."""
+
     name = "mlp"
 
     @classmethod
     def with_zero_weights(cls, rules: GameRules) -> Self:
-        """One whose weights are all zero."""
+        """Make an agent whose weights are all zero, so that it plays uniformly at random."""
         shapes = _shapes([rules.observation_space().shape[0], 1], rules.action_count)
         return cls(rules, {name: np.zeros(shape, np.float32) for name, shape in shapes.items()})
 
     def set_weights(self, weights: Weights) -> None:
+        """Check the weights, and pack them for the compiled forward pass."""
         biases = [name for name in weights if name.startswith("hidden.") and name.endswith(".bias")]
         layers = [f"hidden.{layer}" for layer in range(len(biases))] + ["policy"]
         sizes = [np.size(weights.get(f"{layer}.bias", 0)) for layer in layers[:-1]]

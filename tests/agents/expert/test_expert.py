@@ -25,15 +25,15 @@ from support import ROOT, Passer, random_rules, sample, walk
 VAT = {"walls": "GGGG"}
 
 
-def blank(rules):
+def zero_weight_agent(rules):
     weights = mutant_agents.load("expert", rules).weights
     return ExpertAgent(rules, {name: 0 * each for name, each in weights.items()})
 
 
 def policy(position, rules):
     game = Game.from_position(rules, position)
-    seen = game.observe(game.to_act)[None], game.action_mask()[None]
-    chances = mutant_agents.load("expert", rules).probabilities(*seen)[0]
+    inputs = game.observe(game.to_act)[None], game.action_mask()[None]
+    chances = mutant_agents.load("expert", rules).probabilities(*inputs)[0]
     return {move: chances[game.action(move)] for move in game.legal_moves()}
 
 
@@ -41,7 +41,7 @@ def policy(position, rules):
 def test_it_plays_any_rules_and_each_row_alone(seed):
     rules = random_rules(seed)
     agent, batch = mutant_agents.load("expert", rules), Batch(rules, 8, seed)
-    generator = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     for _ in range(60):
         chances = agent.probabilities(batch.observations, batch.masks)
         assert chances.sum(axis=1) == pytest.approx(1, abs=1e-5)
@@ -50,7 +50,7 @@ def test_it_plays_any_rules_and_each_row_alone(seed):
         wins = agent.win_chances(batch.observe(0))
         assert wins.shape == (8, rules.side_count)
         assert ((wins >= 0) & (wins.sum(axis=1, keepdims=True) < 1.0001)).all()
-        batch.step(sample(batch.masks, generator))
+        batch.step(sample(batch.masks, rng))
 
 
 def test_walls_that_look_alike_get_equal_odds_wherever_they_stand():
@@ -81,15 +81,15 @@ def test_of_two_alike_rivals_it_rather_pushes_at_the_one_who_moves_next():
 def test_it_reads_how_much_a_table_has_pushed_and_for_how_long(round_, discards, style):
     rules = Rules(players=4, deck=[10, 20, 30])
     position = {"round": round_, "discards": discards, "seats": [{"hand": "G"}] * 4}
-    weights = blank(rules).weights
+    weights = zero_weight_agent(rules).weights
     # Each of these inputs in turn becomes the critic's logit.
     read = []
     for column in range(len(style)):
         first = weights["first.weight"].copy()
         first[0, RULE_INPUTS + TABLE_INPUTS - len(style) + column] = 1
         weights["second.weight"][0, 0] = weights["own.weight"][CRITIC, 0] = 1
-        seen = Game.from_position(rules, position).observe(0)[None]
-        critic = ExpertAgent(rules, weights | {"first.weight": first}).evaluate(seen, None)[1][
+        inputs = Game.from_position(rules, position).observe(0)[None]
+        critic = ExpertAgent(rules, weights | {"first.weight": first}).evaluate(inputs, None)[1][
             0, -1
         ]
         read.append(np.log(critic / (1 - critic)))
@@ -105,16 +105,16 @@ def test_chances_are_by_side_whoever_looks(observer):
         np.bincount(rules.sides),
     )
     parts[rules.sides[observer]] = 1
-    chances = blank(rules).win_chances(game.observe(observer)[None])[0]
+    chances = zero_weight_agent(rules).win_chances(game.observe(observer)[None])[0]
     assert chances == pytest.approx(parts / (parts.sum() + 1))
 
 
 @pytest.mark.parametrize(
     ("name", "rules", "cause"),
     [
-        ("expert:0", Rules(), "rollouts must be"),
+        ("expert:0", Rules(), "rollouts.*0"),
         ("expert:many", Rules(), "expert rollouts"),
-        ("expert", wasteland.Rules(), "plays only mutants"),
+        ("expert", wasteland.Rules(), "only mutants"),
     ],
 )
 def test_what_it_cannot_do_is_named(name, rules, cause):
@@ -125,9 +125,9 @@ def test_what_it_cannot_do_is_named(name, rules, cause):
 @pytest.mark.parametrize("seed", range(20))
 def test_worlds_follow_any_game_and_show_the_seat_what_it_saw(seed):
     rules = random_rules(seed, players=2 + seed % 3, starting_hand=1, starting_walls=seed % 2)
-    generator, (*_, (game, _)) = np.random.default_rng(seed), walk(rules, seed, 14)
-    states, events = belief.dealt(rules, 1, game.history(1), 1000, generator)
-    states = belief.follow(rules, 1, events, states, RandomAgent(rules), generator)
+    rng, (*_, (game, _)) = np.random.default_rng(seed), walk(rules, seed, 14)
+    states, events = belief.initial_particles(rules, 1, game.history(1), 1000, rng)
+    states = belief.update_particles(rules, 1, events, states, RandomAgent(rules), rng)
     assert len(states) > 0
     for at in range(0, len(states), 100):
         assert (
@@ -145,7 +145,7 @@ class FevLayer(CheckedAgent):
 
 @pytest.mark.parametrize("laid", [True, False])
 def test_worlds_have_the_odds_of_all_the_deals_that_show_the_same(laid):
-    rules, generator = Rules(deck=[3, 2, 3], walls_per_vat=1), np.random.default_rng(0)
+    rules, rng = Rules(deck=[3, 2, 3], walls_per_vat=1), np.random.default_rng(0)
     agent, by_history = FevLayer(rules), {}
     for deal in range(12_000):
         game = Game(rules, deal)
@@ -155,16 +155,16 @@ def test_worlds_have_the_odds_of_all_the_deals_that_show_the_same(laid):
         if laid == (hidden["walls"] != "----") and game.position()["seats"][1]["hand"] == "HG":
             by_history.setdefault(game.history(1).tobytes(), []).append((game, hidden))
     alike = max(by_history.values(), key=len)
-    states, events = belief.dealt(rules, 1, alike[0][0].history(1), 20_000, generator)
-    states = belief.follow(rules, 1, events, states, agent, generator)
+    states, events = belief.initial_particles(rules, 1, alike[0][0].history(1), 20_000, rng)
+    states = belief.update_particles(rules, 1, events, states, agent, rng)
     drawn = [write_position(rules, state)["seats"][0] for state in states[::5]]
-    true, found = (
+    true, sampled = (
         Counter(seat["walls"] + seat["hand"] for seat in seats)
         for seats in ([hidden for _, hidden in alike], drawn)
     )
     assert len(true) > 1
-    for cards in true | found:
-        assert found[cards] / len(drawn) == pytest.approx(true[cards] / len(alike), abs=0.07)
+    for cards in true | sampled:
+        assert sampled[cards] / len(drawn) == pytest.approx(true[cards] / len(alike), abs=0.07)
 
 
 def test_its_memory_carries_the_worlds_through_a_game(monkeypatch):
@@ -182,34 +182,34 @@ def test_its_memory_carries_the_worlds_through_a_game(monkeypatch):
     assert steps > 20
 
 
-def test_worlds_that_a_stranger_ruled_out_come_back():
+def test_worlds_that_an_unexpected_opponent_ruled_out_come_back():
     """It expects an FEV to be laid whenever one is held, and so doubts that a passer has one."""
-    rules, generator = Rules(walls_per_vat=1), np.random.default_rng(0)
+    rules, rng = Rules(walls_per_vat=1), np.random.default_rng(0)
     game, held = Game(rules, 0), {}
     while game.to_act == 0:
         game.play("pass")
     for fresh in (0, ExpertSearch.fresh_worlds):
-        search = ExpertSearch(blank(rules), 1, others=FevLayer(rules))
+        search = ExpertSearch(zero_weight_agent(rules), 1, opponent_policy=FevLayer(rules))
         search.fresh_worlds = fresh
         window = np.pad(game.history(1), ((search.history - len(game.history(1)), 0), (0, 0)))
         seats, memory = np.ones(1, np.int64), search.blank_memory()[None]
         context = Context(0 * seats, seats, np.ones(1, bool), memory, window[None])
-        worlds = [search.worlds(context, 0, game.observe(1), generator) for _ in range(20)]
+        worlds = [search.worlds(context, 0, game.observe(1), rng) for _ in range(20)]
         held[fresh] = (np.concatenate(worlds)["seats"]["hand"][:, 0, FEV] > 0).mean()
     assert held[0] < 0.02 < 0.03 < held[ExpertSearch.fresh_worlds] < 0.2
 
 
 def test_an_agents_own_probabilities_are_read_and_checked():
-    class Leaning(FevLayer):
+    class ScaledUniform(FevLayer):
         def probabilities(self, observations, masks):
             return self.scale * masks / masks.sum(axis=1, keepdims=True)
 
-    game, agent, generator = Game(seed=0), Leaning(Rules()), np.random.default_rng(0)
-    seen, agent.scale = (game.observe(0)[None], game.action_mask()[None]), 1
-    assert action_probabilities(agent, *seen, generator) == pytest.approx(seen[1] / seen[1].sum())
+    game, agent, rng = Game(seed=0), ScaledUniform(Rules()), np.random.default_rng(0)
+    inputs, agent.scale = (game.observe(0)[None], game.action_mask()[None]), 1
+    assert action_probabilities(agent, *inputs, rng) == pytest.approx(inputs[1] / inputs[1].sum())
     agent.scale = 0.5
     with pytest.raises(InputError, match="probability"):
-        action_probabilities(agent, *seen, generator)
+        action_probabilities(agent, *inputs, rng)
 
 
 @pytest.mark.parametrize("name", ["expert", "ppo"])
@@ -218,21 +218,21 @@ def test_our_networks_give_the_same_policy_without_the_check(name):
     for _ in range(30):
         batch.step(batch.ask(agent))
     checked = SimpleNamespace(probabilities=agent.probabilities)
-    ours, theirs = (
+    unchecked_policy, checked_policy = (
         action_probabilities(each, batch.observations, batch.masks, None)
         for each in (agent, checked)
     )
-    assert (ours == theirs).all()
+    assert (unchecked_policy == checked_policy).all()
 
 
-def test_search_mends_a_policy_that_sees_nothing():
+def test_search_improves_a_uniform_policy():
     rules = Rules()
     seats = [VAT | {"hand": "H", "fev": 1, "mutants": 2}, VAT]
     game = Game.from_position(rules, {"phase": "make", "seats": seats})
-    seen = [np.tile(row, (20, 1)) for row in (game.observe(0), game.action_mask())]
-    plain = blank(rules)
-    assert {game.move(action) for action in plain.act(*seen)} == {"pass", "make 0"}
-    assert {game.move(action) for action in ExpertSearch(plain, 200).act(*seen)} == {"make 0"}
+    inputs = [np.tile(row, (20, 1)) for row in (game.observe(0), game.action_mask())]
+    plain = zero_weight_agent(rules)
+    assert {game.move(action) for action in plain.act(*inputs)} == {"pass", "make 0"}
+    assert {game.move(action) for action in ExpertSearch(plain, 200).act(*inputs)} == {"make 0"}
 
 
 @pytest.mark.slow
@@ -276,12 +276,12 @@ def test_a_users_own_expert_keeps_its_name(tmp_path, monkeypatch):
 
 
 def test_a_modelled_agent_cannot_feed_the_engine_an_illegal_move():
-    class Wild(CheckedAgent):
+    class IllegalMover(CheckedAgent):
         def choose(self, observations, masks, seeds):
             return np.full(len(masks), 63)
 
-    game, judge = Game(Rules()), blank(Rules())
-    with pytest.raises(InputError, match="illegal action 63"):
-        ExpertSearch(judge, 16, others=Wild(Rules())).act(
+    game, evaluator = Game(Rules()), zero_weight_agent(Rules())
+    with pytest.raises(InputError, match=r"illegal.*63"):
+        ExpertSearch(evaluator, 16, opponent_policy=IllegalMover(Rules())).act(
             game.observe(0)[None], game.action_mask()[None]
         )
