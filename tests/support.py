@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mutant_env import Game, Rules, RulesError
+from mutant_env import Game, Player, Rules, RulesError
 
 ROOT = Path(__file__).parents[1]
 TABLES = {
@@ -33,6 +33,13 @@ class Passer:
 
     def act(self, observations, masks, seeds=None):
         return masks.argmax(axis=1)
+
+
+class PassingPlayer(Player):
+    """The same as `Passer`, through the `Player` interface."""
+
+    def choose(self, view):
+        return view.legal_moves[0]
 
 
 def random_rules(seed, **fixed):

@@ -21,6 +21,7 @@ import mutant_agents
 from mutant_agents import play_game
 from mutant_env import Batch, CheckedAgent, InputError, Player, RandomAgent, Rules
 from mutant_experiments import AgentError, tournament
+from support import PassingPlayer
 
 RULES = Rules(max_rounds=15)
 FORMS = {
@@ -141,11 +142,7 @@ def test_play_game_is_the_game_that_a_tournament_played(tmp_path):
 
 
 def test_a_player_can_be_an_environments_opponent():
-    class Passer(Player):
-        def choose(self, view):
-            return view.legal_moves[0]
-
-    opponent = mutant_agents.load(Passer, RULES)
+    opponent = mutant_agents.load(PassingPlayer, RULES)
     env = gymnasium.make("mutant_env/Mutants-v0", rules=RULES, opponents=opponent)
     builder, (observation, info), over = mutant_agents.load("builder", RULES), env.reset(seed=0), 0
     while not over:

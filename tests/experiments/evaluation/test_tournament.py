@@ -14,6 +14,7 @@ from mutant_env.deals import EVALUATION
 from mutant_env.jit.rng import decision_seed
 from mutant_experiments import tournament
 from mutant_experiments.evaluation.schedule import Schedule
+from support import Passer
 
 
 def test_the_folder_holds_the_evidence_and_any_row_replays(tmp_path):
@@ -83,11 +84,6 @@ def test_with_few_agents_each_is_scored_alone_against_a_table_of_the_other(tmp_p
 def test_an_agent_against_itself_gets_exactly_half_with_an_honest_interval(tmp_path):
     rate = tournament(["builder", "builder"], games=200, workers=1, out=tmp_path).rates["builder#2"]
     assert rate.low < rate.win_rate == 0.5 < rate.high
-
-
-class Passer:
-    def act(self, observations, masks, seeds=None):
-        return masks.argmax(axis=1)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])

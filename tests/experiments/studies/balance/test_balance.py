@@ -11,7 +11,7 @@ import pytest
 
 from mutant_agents import play_game
 from mutant_agents.checkpoint import open_checkpoint
-from mutant_env import InputError, Player, Rules
+from mutant_env import InputError, Rules
 from mutant_env.deals import EVALUATION
 from mutant_experiments import balance, load_run
 from mutant_experiments.config.rule_files import RuleFile, Variant
@@ -22,12 +22,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
 )
 from mutant_experiments.studies.balance.options import BalanceOptions
 from mutant_experiments.studies.explain import luck
-from support import ROOT, TINY
-
-
-class Passer(Player):
-    def choose(self, view):
-        return "pass"
+from support import ROOT, TINY, PassingPlayer
 
 
 @pytest.fixture
@@ -176,7 +171,7 @@ def test_the_headline_names_a_level_that_gives_no_verdict(study):
 
 
 def test_games_that_do_not_finish_give_no_verdict(study):
-    result = study(Rules(max_rounds=10), Passer, games=40).to_dict()
+    result = study(Rules(max_rounds=10), PassingPlayer, games=40).to_dict()
     assert (result["verdict"], result["unfinished"]) == ("none", 40)
     json.dumps(result, allow_nan=False)
 
@@ -297,7 +292,10 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
         ({"fix": True, "precision": 0.05}, "a study may have"),
         ({"minutes": 5}, "minutes= is for fix=True"),
         ({"fix": True, "minutes": 5, "games": 100}, "not both"),
-        ({"fix": True, "minutes": 5, "agents": Passer}, "speed of Passer is not known"),
+        (
+            {"fix": True, "minutes": 5, "agents": PassingPlayer},
+            "speed of PassingPlayer is not known",
+        ),
         ({"training": {"steps": 5}}, "needs train=True"),
         ({"train": 1, "training": {"stepz": 5}}, "did you mean 'steps'"),
     ],
