@@ -38,9 +38,12 @@ def initial_particles(
     Returns:
         The worlds, and the events after the deal, which `update_particles` has yet to apply.
     """
+    # An event's fields are stored plus one, and the kinds before `_DRAW` are the players' moves.
     length = int(np.argmax(np.append(events[:, 0] - 1 < _DRAW, True)))
-    states, matches = np.zeros(count, STATE), np.zeros(count, np.bool_)
-    event_buffers, seeds = np.zeros((2, 2 * length + 2), np.int64), _seeds(rng, count)
+    states = np.zeros(count, STATE)
+    matches = np.zeros(count, np.bool_)
+    event_buffers = np.zeros((2, 2 * length + 2), np.int64)
+    seeds = _seeds(rng, count)
     event_count = np.zeros(1, np.int64)
     _deal(
         rules_record(rules),
@@ -69,10 +72,8 @@ def update_particles(
         As many worlds as before, equally weighted, or none if no world could show these events.
     """
     starts = np.flatnonzero(events[:, 0] - 1 < _DRAW)
-    event_buffers, event_count = (
-        np.zeros((2, 2 * MAX_EVENTS_PER_MOVE), np.int64),
-        np.zeros(1, np.int64),
-    )
+    event_buffers = np.zeros((2, 2 * MAX_EVENTS_PER_MOVE), np.int64)
+    event_count = np.zeros(1, np.int64)
     for move in np.split(events, starts)[1:]:
         if len(states) == 0 or (states["to_act"] == NONE).any():
             return states[:0]
@@ -80,9 +81,8 @@ def update_particles(
         likelihoods = (masks * _matching_actions(rules, move[0])).astype(np.float32)
         if states["to_act"][0] != seat:
             policy = action_probabilities(opponent_model, observations, masks, rng)
-            likelihoods *= (
-                1 - _RANDOM_MOVE_PROBABILITY
-            ) * policy + _RANDOM_MOVE_PROBABILITY / masks.sum(axis=1, keepdims=True)
+            uniform = _RANDOM_MOVE_PROBABILITY / masks.sum(axis=1, keepdims=True)
+            likelihoods *= (1 - _RANDOM_MOVE_PROBABILITY) * policy + uniform
         weights = likelihoods.sum(axis=1, dtype=np.float64)
         posterior = likelihoods / np.maximum(weights, 1e-30)[:, None]
         actions = sample_actions(
@@ -117,9 +117,8 @@ def _matching_actions(rules: Rules, event: Events) -> Bools:
     if kind == PUSH:
         matches &= np.argmax(slots) == moves.SLOT_OF
     if kind == MIX and KINDS not in slots:
-        matches &= np.equal(
-            moves.MIX_OF, [slots.count(kind_of_card) for kind_of_card in range(KINDS)]
-        ).all(axis=1)
+        card_counts = [slots.count(card_kind) for card_kind in range(KINDS)]
+        matches &= np.equal(moves.MIX_OF, card_counts).all(axis=1)
     return np.asarray(matches[: rules.action_count])
 
 
@@ -188,9 +187,8 @@ def _advance(
             matches = _events_match(rules[0], event_buffers, event_count[0], seat, observed_events)
             if matches or (state.deck_rng == attempt_rng and state.mix_rng == ~attempt_rng):
                 break
-        weights[row] *= matches * _draw_probability(
-            state, observed_events[len(observed_events) - 1]
-        )
+        last_event = observed_events[len(observed_events) - 1]
+        weights[row] *= matches * _draw_probability(state, last_event)
 
 
 @helper

@@ -134,7 +134,8 @@ def _trunk(rules: Record, weights: PackedWeights, scratch: Scratch, observation:
         rules, observation, scratch.inputs, scratch.others, scratch.logits
     )  # This clears the pools too.
     width, rivals = scratch.embeddings.shape[1], 0
-    rival_mean, rival_max = scratch.inputs[OWN_INPUTS:], scratch.inputs[OWN_INPUTS + width :]
+    rival_mean = scratch.inputs[OWN_INPUTS:]
+    rival_max = scratch.inputs[OWN_INPUTS + width :]
     ally_max = scratch.inputs[OWN_INPUTS + 2 * width :]
     for other in range(len(scratch.others)):
         embedding = scratch.embeddings[other]
@@ -180,7 +181,8 @@ def _fill_logits(
 def _fill_values(weights: PackedWeights, scratch: Scratch, values: Floats) -> None:
     apply_layer(weights.threat, scratch.second, scratch.active, scratch.query)
     players = len(scratch.others) + 1
-    values[0], values[players] = scratch.own[OWN_SIDE], scratch.own[NO_SIDE]
+    values[0] = scratch.own[OWN_SIDE]
+    values[players] = scratch.own[NO_SIDE]
     max_logit = max(values[0], values[players])
     for other in range(players - 1):
         logit = np.float32(0)

@@ -44,9 +44,11 @@ _SEAT = _float_record(
     shown_hand=KINDS, shown_cards=KINDS, passed=PASSABLE_PHASES,
     move_actor=RECENT_MOVES, move_target=RECENT_MOVES,
 )  # fmt: skip
-_table_inputs, _seat_inputs = record_overlay("table_in", _TABLE), record_overlay("seat_in", _SEAT)
+_table_inputs = record_overlay("table_in", _TABLE)
+_seat_inputs = record_overlay("seat_in", _SEAT)
 
-TABLE_INPUTS, SEAT_INPUTS = _TABLE.itemsize // 4, _SEAT.itemsize // 4
+TABLE_INPUTS = _TABLE.itemsize // 4
+SEAT_INPUTS = _SEAT.itemsize // 4
 # The table's inputs, followed by those of the observer's seat.
 OWN_INPUTS = TABLE_INPUTS + SEAT_INPUTS
 # The index, among a seat's inputs, of the flag that marks a teammate.
@@ -89,7 +91,8 @@ def encode_observation(
         else:
             _clear(others[offset - 1])
             inputs = _seat_inputs(others[offset - 1], 0)
-        seat, view = seat_at(rules, observer, offset), seat_view(observation, offset)
+        seat = seat_at(rules, observer, offset)
+        view = seat_view(observation, offset)
         _encode_position(rules, view, offset, inputs)
         _encode_progress(rules, view, rules.goal[seat], int(scores[rules.side[seat]]), inputs)
         _encode_cards(rules, view, inputs)
@@ -106,7 +109,8 @@ def wall_appearance(view: Record, slot: int) -> int:
 
 @helper
 def _encode_table(rules: Record, observation: Floats, inputs: Record, goal: int) -> None:
-    view, round_ = table_view(observation), read_round(rules, observation)
+    view = table_view(observation)
+    round_ = read_round(rules, observation)
     _copy(view.phase, inputs.phase)
     _copy(view.push_card, inputs.push_card)
     for move in range(RECENT_MOVES):
@@ -123,7 +127,8 @@ def _encode_table(rules: Record, observation: Floats, inputs: Record, goal: int)
     inputs.early = max(1 - round_ / 12, 0)
     inputs.late = max(1 - (rules.max_rounds - round_) / 24, 0)
     truce = rules.truce_rounds - round_ + 1
-    inputs.truce[0], inputs.truce[1] = truce > 0, min(max(truce, 0) / 4, 2)
+    inputs.truce[0] = truce > 0
+    inputs.truce[1] = min(max(truce, 0) / 4, 2)
     inputs.thin_deck = max(1 - view.deck_size * total_cards(rules.deck) / 16, 0)
     unseen = unseen_cards(rules, observation)
     for card in range(KINDS):
@@ -144,16 +149,20 @@ def _encode_table_style(rules: Record, view: Record, round_: int, inputs: Record
     inputs.waste = min(3 * discards / (rules.players * round_), 2)
     # A race takes a round for each wall and for each mutant's FEV.
     delay = round_ / (rules.walls_per_vat + rules.mutants_to_win)
-    inputs.drawn_out[0], inputs.drawn_out[1] = min(delay / 2, 1), min(delay / 8, 1)
+    inputs.drawn_out[0] = min(delay / 2, 1)
+    inputs.drawn_out[1] = min(delay / 8, 1)
 
 
 @helper
 def _encode_position(rules: Record, view: Record, offset: int, inputs: Record) -> None:
     """Encode where the seat sits in the order of play, and its recent moves."""
-    inputs.ally, inputs.first, inputs.turn = view.ally, view.first, view.turn
+    inputs.ally = view.ally
+    inputs.first = view.first
+    inputs.turn = view.turn
     inputs.push_target = view.push_target
     if offset > 0:
-        inputs.next, inputs.previous = offset == 1, offset == rules.players - 1
+        inputs.next = offset == 1
+        inputs.previous = offset == rules.players - 1
         inputs.near, inputs.far = 1 / offset, offset / rules.players
     _copy(view.passed, inputs.passed)
     _copy(view.move_actor, inputs.move_actor)

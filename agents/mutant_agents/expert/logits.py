@@ -35,7 +35,8 @@ def logit_location(observation: Floats, action: int) -> tuple[int, int, float]:
     if moves.KIND_OF[action] != PUSH:
         return offset, action - moves.NEXT_BLOCK - (offset - 1) * moves.BLOCK_SIZE, 0.0
     view = seat_view(observation, offset)
-    appearance, alike = wall_appearance(view, moves.SLOT_OF[action]), 0
+    appearance = wall_appearance(view, moves.SLOT_OF[action])
+    alike = 0
     for slot in range(SLOTS):
         alike += view.filled[slot] > 0 and wall_appearance(view, slot) == appearance
     output = moves.PUSH_IN_BLOCK + int(moves.CARD_OF[action]) * APPEARANCES + appearance

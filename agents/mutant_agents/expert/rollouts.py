@@ -41,8 +41,10 @@ def roll_out(
         An array of shape (W, A, side_count).
     """
     rules, seat = evaluator.rules, int(worlds["to_act"][0])
-    states, chance_seeds = worlds.repeat(len(actions)), chance_seeds.repeat(len(actions))
-    next_actions, rows = np.tile(actions, len(worlds)), np.arange(len(states))
+    states = worlds.repeat(len(actions))
+    chance_seeds = chance_seeds.repeat(len(actions))
+    next_actions = np.tile(actions, len(worlds))
+    rows = np.arange(len(states))
     turns, seeds = np.empty((2, len(states)), np.int64)
     mask = np.empty(rules.action_count, np.int8)
     for _ in range(_MAX_MOVES_PER_SEAT_AND_ROUND * rounds * rules.players):
@@ -73,7 +75,8 @@ def roll_out(
 
 def _leaf_values(rules: Rules, states: Records, seat: int, evaluator: ExpertAgent) -> Doubles:
     """Return each side's win share where the game is over, and elsewhere its estimated chance."""
-    shares, rounds = np.empty((len(states), rules.players)), np.empty(len(states), np.int64)
+    shares = np.empty((len(states), rules.players))
+    rounds = np.empty(len(states), np.int64)
     fill_outcomes(rules_record(rules), states, np.arange(len(states)), shares, rounds)
     chances = shares[:, np.unique(rules.sides, return_index=True)[1]]
     unfinished = states["to_act"] != NONE

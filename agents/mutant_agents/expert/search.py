@@ -117,10 +117,8 @@ class ExpertSearch(RecurrentAgent):
                 self.rules, seat, events[events[:, 0] > 0], _WORLD_COUNT, rng
             )
         else:
-            states, new_events = (
-                np.zeros(_WORLD_COUNT, STATE),
-                _new_events(memory["events"], events),
-            )
+            states = np.zeros(_WORLD_COUNT, STATE)
+            new_events = _new_events(memory["events"], events)
             _bytes(states)[:, : self._state_bytes] = memory["worlds"]
         states = belief.update_particles(
             self.rules, seat, new_events, states, self._opponent_policy, rng
@@ -133,7 +131,8 @@ class ExpertSearch(RecurrentAgent):
         if self.fresh_worlds:
             replaced = rng.choice(_WORLD_COUNT, self.fresh_worlds, replace=False)
             states[replaced] = sample_states(self.rules, observation, len(replaced), rng)
-        memory["events"], memory["worlds"] = events, _bytes(states)[:, : self._state_bytes]
+        memory["events"] = events
+        memory["worlds"] = _bytes(states)[:, : self._state_bytes]
         return states
 
     def _decide(
@@ -151,9 +150,8 @@ class ExpertSearch(RecurrentAgent):
             q_values = self._action_values(worlds, count, moves, rng)
             # Estimates from few rollouts are mostly noise, so they get a smaller step.
             step = self.step_size * count / (count + 32)
-            logit_updates[moves] = step * (
-                q_values - q_values @ priors[moves] / priors[moves].sum()
-            )
+            baseline = q_values @ priors[moves] / priors[moves].sum()
+            logit_updates[moves] = step * (q_values - baseline)
         policy *= np.exp(logit_updates[canonical] - logit_updates.max())
         return int(rng.choice(len(policy), p=policy / policy.sum()))
 
@@ -165,14 +163,12 @@ class ExpertSearch(RecurrentAgent):
     ) -> Doubles:
         """Return the searching seat's mean utility over `count` rollouts of each move."""
         chances = np.zeros((len(moves), self.rules.side_count))
-        for chunk in np.array_split(
-            np.arange(count), 1 + count * len(moves) // _ROLLOUT_BATCH_SIZE
-        ):
+        agents = self._own_policy, self._opponent_policy, self._evaluator
+        chunk_count = 1 + count * len(moves) // _ROLLOUT_BATCH_SIZE
+        for chunk in np.array_split(np.arange(count), chunk_count):
             chance_seeds = rng.integers(MAX_SEED, size=len(chunk))
-            agents = self._own_policy, self._opponent_policy, self._evaluator
-            chances += roll_out(
-                worlds[chunk % len(worlds)], chance_seeds, moves, *agents, self.rounds
-            ).sum(axis=0)
+            starts = worlds[chunk % len(worlds)]
+            chances += roll_out(starts, chance_seeds, moves, *agents, self.rounds).sum(axis=0)
         return self._utility(chances / count, self.rules.sides[worlds["to_act"][0]])
 
     def _utility(self, chances: Doubles, side: int) -> Doubles:

@@ -49,12 +49,10 @@ def apply_layer(block: Floats, inputs: Floats, active: Ints, outputs: Floats) ->
     for unit in range(width):
         outputs[unit] = block[unit]
     for position in range(0, count - 3, 4):
-        a, b, c, d = (
-            active[position],
-            active[position + 1],
-            active[position + 2],
-            active[position + 3],
-        )
+        a = active[position]
+        b = active[position + 1]
+        c = active[position + 2]
+        d = active[position + 3]
         row_a, row_b = block[(a + 1) * width :], block[(b + 1) * width :]
         row_c, row_d = block[(c + 1) * width :], block[(d + 1) * width :]
         x_a, x_b, x_c, x_d = inputs[a], inputs[b], inputs[c], inputs[d]
@@ -63,7 +61,8 @@ def apply_layer(block: Floats, inputs: Floats, active: Ints, outputs: Floats) ->
                 x_c * row_c[unit] + x_d * row_d[unit]
             )
     for position in range(count - count % 4, count):
-        row, x = block[(active[position] + 1) * width :], inputs[active[position]]
+        row = block[(active[position] + 1) * width :]
+        x = inputs[active[position]]
         for unit in range(width):
             outputs[unit] += x * row[unit]
 

@@ -35,7 +35,8 @@ class MlpAgent(NetworkAgent):
 
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats:
         widest = int(self._widths.max())
-        scratch, active = np.empty((2, widest), np.float32), np.empty(widest, np.int64)
+        scratch = np.empty((2, widest), np.float32)
+        active = np.empty(widest, np.int64)
         result = np.empty(masks.shape, np.float32)
         _forward(self._packed, self._widths, observations, masks, scratch, active, result)
         return result

@@ -166,7 +166,7 @@ def train(
             `threads` instead.
         backend: "ray" to have Ray's workers play the games, while the network learns in this
             process. Only the learner `self-play` supports that.
-        address: The address of a Ray cluster.
+        address: The address of a Ray cluster, which implies `backend="ray"`.
 
     Returns:
         The run's folder, checkpoint and learning curve.

@@ -19,7 +19,8 @@ _LEARNER_BY_ARCHITECTURE: dict[type, str] = {ExpertAgent: "self-play", SharedAge
 
 def select_learner(config: Config, training_agents: TrainingAgents) -> type[Learner]:
     """Return the config's learner class, or raise `InputError` if it cannot train this config."""
-    settings, name = config.training, _learner_name(config, training_agents)
+    settings = config.training
+    name = _learner_name(config, training_agents)
     if name != "self-play":
         if settings.tables and name == "ppo":
             raise InputError(

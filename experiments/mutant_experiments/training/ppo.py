@@ -131,7 +131,8 @@ class PPOLearner(MaskablePPO, Learner):
         else:
             self.train()
             metrics["train/entropy"] = -float(self.logger.name_to_value["train/entropy_loss"])
-        logged, excluded = self.logger.name_to_value, self.logger.name_to_excluded
+        logged = self.logger.name_to_value
+        excluded = self.logger.name_to_excluded
         metrics |= {key: logged[key] for key in logged if "tensorboard" not in excluded[key]}
         self.logger.dump()
         return metrics
@@ -151,7 +152,8 @@ class PPOLearner(MaskablePPO, Learner):
         shaping = self._settings.shaping * max(1 - self.progress / _SHAPING_FADE_FRACTION, 0)
         potential = shaping_potential(batch.rules, batch.observations)
         for index in range(self.n_steps):
-            buffer.observations[index], buffer.action_masks[index] = batch.observations, batch.masks
+            buffer.observations[index] = batch.observations
+            buffer.action_masks[index] = batch.masks
             sampled, values, log_probs = self.policy(
                 self._tensor(buffer.observations[index]),
                 False,
@@ -167,14 +169,12 @@ class PPOLearner(MaskablePPO, Learner):
                 transition.rewards - self._settings.stall_penalty * transition.truncated
             )
             if shaping:
-                previous_potential, potential = (
-                    potential,
-                    shaping_potential(batch.rules, batch.observations),
-                )
-                buffer.rewards[index] += shaping * (
-                    self._next_potential(transition, potential) - previous_potential
-                )
-            buffer.values[index], buffer.log_probs[index] = values.cpu().flatten(), log_probs.cpu()
+                previous_potential = potential
+                potential = shaping_potential(batch.rules, batch.observations)
+                next_potential = self._next_potential(transition, potential)
+                buffer.rewards[index] += shaping * (next_potential - previous_potential)
+            buffer.values[index] = values.cpu().flatten()
+            buffer.log_probs[index] = log_probs.cpu()
             buffer.episode_starts[index] = self._episode_starts
             self._episode_starts = transition.terminated | transition.truncated
             total_reward += transition.rewards.sum()
@@ -197,10 +197,8 @@ class PPOLearner(MaskablePPO, Learner):
         """
         if not transition.final_observations:
             return potential
-        final_observations, potential = (
-            np.stack(list(transition.final_observations.values())),
-            potential.copy(),
-        )
+        final_observations = np.stack(list(transition.final_observations.values()))
+        potential = potential.copy()
         potential[list(transition.final_observations)] = shaping_potential(
             self._lanes.rules, final_observations
         )

@@ -293,10 +293,8 @@ class Trainer:
         try:
             saved = open_checkpoint(checkpoint)
             agent = saved.agent_factory(self.config.game_rules())(0)
-            weights, optimizer_state = (
-                self._checked_weights(agent, checkpoint),
-                saved.tensors("training"),
-            )
+            weights = self._checked_weights(agent, checkpoint)
+            optimizer_state = saved.tensors("training")
         except InputError as error:
             raise DamagedRunError(str(error)) from None
         log = TrainingLog.from_checkpoint(saved)
@@ -319,7 +317,8 @@ class Trainer:
 
     def _checked_weights(self, agent: NetworkAgent, name: str | Path) -> Weights:
         """Return an agent's weights, if they have this training's architecture and sizes."""
-        architecture, sizes = self.learner.architecture.name, self.config.training.network
+        architecture = self.learner.architecture.name
+        sizes = self.config.training.network
         if agent.name != architecture:
             raise InputError(
                 f"'{name}' has the architecture {agent.name}, and this trains {architecture}"

@@ -40,7 +40,8 @@ def policy(position, rules):
 @pytest.mark.parametrize("seed", range(25))
 def test_it_plays_any_rules_and_each_row_alone(seed):
     rules = random_rules(seed)
-    agent, batch = mutant_agents.load("expert", rules), Batch(rules, 8, seed)
+    agent = mutant_agents.load("expert", rules)
+    batch = Batch(rules, 8, seed)
     rng = np.random.default_rng(seed)
     for _ in range(60):
         chances = agent.probabilities(batch.observations, batch.masks)
@@ -100,10 +101,8 @@ def test_it_reads_how_much_a_table_has_pushed_and_for_how_long(round_, discards,
 def test_chances_are_by_side_whoever_looks(observer):
     """With weights of zero, the own side, each rival's seat and nobody are all as likely."""
     rules = Rules(teams=[0, 1, 1, 2, 1, 2], rotate_start=True)
-    game, parts = (
-        Game.from_position(rules, {"round": 9, "seats": [{"hand": "G"}] * 6}),
-        np.bincount(rules.sides),
-    )
+    game = Game.from_position(rules, {"round": 9, "seats": [{"hand": "G"}] * 6})
+    parts = np.bincount(rules.sides)
     parts[rules.sides[observer]] = 1
     chances = zero_weight_agent(rules).win_chances(game.observe(observer)[None])[0]
     assert chances == pytest.approx(parts / (parts.sum() + 1))
@@ -125,7 +124,8 @@ def test_what_it_cannot_do_is_named(name, rules, cause):
 @pytest.mark.parametrize("seed", range(20))
 def test_worlds_follow_any_game_and_show_the_seat_what_it_saw(seed):
     rules = random_rules(seed, players=2 + seed % 3, starting_hand=1, starting_walls=seed % 2)
-    rng, (*_, (game, _)) = np.random.default_rng(seed), walk(rules, seed, 14)
+    rng = np.random.default_rng(seed)
+    (*_, (game, _)) = walk(rules, seed, 14)
     states, events = belief.initial_particles(rules, 1, game.history(1), 1000, rng)
     states = belief.update_particles(rules, 1, events, states, RandomAgent(rules), rng)
     assert len(states) > 0
@@ -145,7 +145,8 @@ class FevLayer(CheckedAgent):
 
 @pytest.mark.parametrize("laid", [True, False])
 def test_worlds_have_the_odds_of_all_the_deals_that_show_the_same(laid):
-    rules, rng = Rules(deck=[3, 2, 3], walls_per_vat=1), np.random.default_rng(0)
+    rules = Rules(deck=[3, 2, 3], walls_per_vat=1)
+    rng = np.random.default_rng(0)
     agent, by_history = FevLayer(rules), {}
     for deal in range(12_000):
         game = Game(rules, deal)
@@ -204,8 +205,11 @@ def test_an_agents_own_probabilities_are_read_and_checked():
         def probabilities(self, observations, masks):
             return self.scale * masks / masks.sum(axis=1, keepdims=True)
 
-    game, agent, rng = Game(seed=0), ScaledUniform(Rules()), np.random.default_rng(0)
-    inputs, agent.scale = (game.observe(0)[None], game.action_mask()[None]), 1
+    game = Game(seed=0)
+    agent = ScaledUniform(Rules())
+    rng = np.random.default_rng(0)
+    inputs = (game.observe(0)[None], game.action_mask()[None])
+    agent.scale = 1
     assert action_probabilities(agent, *inputs, rng) == pytest.approx(inputs[1] / inputs[1].sum())
     agent.scale = 0.5
     with pytest.raises(InputError, match="probability"):
@@ -214,7 +218,8 @@ def test_an_agents_own_probabilities_are_read_and_checked():
 
 @pytest.mark.parametrize("name", ["expert", "ppo"])
 def test_our_networks_give_the_same_policy_without_the_check(name):
-    agent, batch = mutant_agents.load(name, Rules()), Batch(Rules(), 200, seed=0)
+    agent = mutant_agents.load(name, Rules())
+    batch = Batch(Rules(), 200, seed=0)
     for _ in range(30):
         batch.step(batch.ask(agent))
     checked = SimpleNamespace(probabilities=agent.probabilities)
@@ -240,7 +245,8 @@ def test_search_improves_a_uniform_policy():
 def test_search_plays_the_same_in_a_batch_as_alone(seed):
     rules = random_rules(seed, players=2 + seed % 3, max_rounds=3)
     agent = mutant_agents.load("expert:12", rules)
-    batch, last = Batch(rules, 2, deals=range(2), skip_forced=True, history=agent.history), {}
+    batch = Batch(rules, 2, deals=range(2), skip_forced=True, history=agent.history)
+    last = {}
     while not batch.done:
         result = batch.step(batch.ask(agent))
         last |= zip(result.deals, result.final_observations, strict=True)

@@ -55,7 +55,8 @@ def weights(run):
 
 def test_torch_and_compiled_code_agree_on_tables_of_all_sizes_at_once():
     torch.manual_seed(0)
-    network, rng = Network([8, 16, 12], torch.Generator()), np.random.default_rng(0)
+    network = Network([8, 16, 12], torch.Generator())
+    rng = np.random.default_rng(0)
     for tensor in network.parameters():
         torch.nn.init.normal_(tensor, std=0.25)
     played = {name: each.detach().numpy() for name, each in network.named_parameters()}
@@ -64,7 +65,8 @@ def test_torch_and_compiled_code_agree_on_tables_of_all_sizes_at_once():
         batch = Batch(rules := random_rules(seed), 24, seed)
         for _ in range(40):
             batch.step(sample(batch.masks, rng))
-        observations, masks = batch.observations.copy(), batch.masks.copy()
+        observations = batch.observations.copy()
+        masks = batch.masks.copy()
         policy, values = ExpertAgent(rules, played).evaluate(observations, masks)
         ones, pure_self_play = np.ones(24, np.float32), seed % 3 > 0
         parts.append(
@@ -156,7 +158,9 @@ def test_drawn_rules_stay_for_a_while_if_the_learner_loses(wins, games, stays):
     sampler = MatchSampler(load_config(config(**training)), {}, np.random.default_rng(0))
     (key,) = sampler.draw(1, [])
     collector = sampler.collectors[key]
-    collector.wins, collector.fair_share_wins, collector.games_per_lane = wins, 100, games
+    collector.wins = wins
+    collector.fair_share_wins = 100
+    collector.games_per_lane = games
     while sampler.draw(1, []) != [key]:
         pass
     assert (sampler.collectors[key] is collector) == stays
@@ -166,10 +170,8 @@ def test_drawn_rules_stay_for_a_while_if_the_learner_loses(wins, games, stays):
 def test_a_collector_counts_the_learners_wins_against_its_fair_share(opponent, low, high):
     rules = Rules(teams="2v2", walls_per_vat=2, mutants_to_win=1)
     other = opponent and mutant_agents.load(opponent, rules)
-    collector, settings = (
-        RolloutCollector(rules, other, None, np.random.default_rng(0)),
-        config(rollout_steps=32),
-    )
+    collector = RolloutCollector(rules, other, None, np.random.default_rng(0))
+    settings = config(rollout_steps=32)
     collector.collect(
         mutant_agents.load("expert", rules).weights, load_config(settings).training, False
     )
@@ -199,7 +201,8 @@ def test_a_run_repeats_resumes_and_reports_each_table(tmp_path):
     assert list(run.rates()) == ["builder at 2p", "builder at 2v1"]
     assert (run.folder / "plots/curve-2v1.svg").is_file()
     stopped = train(config(), out=tmp_path / "c", callback=lambda progress: progress.done < 0.3)
-    so_far, resumed = weights(stopped), train(config(), out=tmp_path / "c", resume=True)
+    so_far = weights(stopped)
+    resumed = train(config(), out=tmp_path / "c", resume=True)
     assert (stopped.finished, resumed.finished) == (False, True)
     assert so_far != weights(resumed)
     mutant_agents.load(run.folder, Rules(teams="3v2v2", hand_limit=3))  # With no warning.
@@ -210,7 +213,8 @@ def test_a_run_repeats_resumes_and_reports_each_table(tmp_path):
 def test_each_stage_has_its_own_settings_and_schedule(steps):
     staged = load_config(config(steps=steps, lanes=256, **STAGED))
     agents = {name: mutant_agents.load(name, staged.game_rules()) for name in STAGED_AGENTS}
-    learner, rates = SelfPlayLearner(staged, agents, InitialState()), {}
+    learner = SelfPlayLearner(staged, agents, InitialState())
+    rates = {}
     while learner.steps < 40_000:
         optimizer, sampler = learner._optimizer, learner._match_sampler
         learner.improve(learner.steps / 40_000)
@@ -233,7 +237,9 @@ def test_a_run_resumes_in_any_stage(tmp_path):
 
 @pytest.mark.slow
 def test_under_a_time_limit_a_run_resumes_in_the_stage_that_it_had_reached(tmp_path, monkeypatch):
-    after, begin, begun = TrainingLog.advanced_to, SelfPlayLearner._start_stage, []
+    after = TrainingLog.advanced_to
+    begin = SelfPlayLearner._start_stage
+    begun = []
     monkeypatch.setattr(TrainingLog, "advanced_to", lambda log, steps, _: after(log, steps, 3.0))
     staged = config(steps=10**9, max_minutes=1, **STAGED)
     train(staged, out=tmp_path, callback=lambda progress: progress.done < 0.85)

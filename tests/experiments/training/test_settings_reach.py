@@ -42,10 +42,8 @@ def rules_in_play(config):
     ],
 )
 def test_a_training_key_reaches_every_stage(key, text, value):
-    default_stages, stages = (
-        load_config("expert").stages(),
-        from_flags("expert", [], [f"{key}={text}"]),
-    )
+    default_stages = load_config("expert").stages()
+    stages = from_flags("expert", [], [f"{key}={text}"])
     for before, stage in zip(default_stages, stages.stages(), strict=True):
         unchanged = before.training.model_dump(exclude={key, "opening"})
         assert stage.training.model_dump(exclude={"opening"}) == unchanged | {key: value}

@@ -34,7 +34,9 @@ SMALL = {
 
 @pytest.fixture(scope="module")
 def decisions():
-    game, agent, inputs = Game(RULES, 0), mutant_agents.load("heuristic", RULES), []
+    game = Game(RULES, 0)
+    agent = mutant_agents.load("heuristic", RULES)
+    inputs = []
     while len(inputs) < 120:
         inputs.append((game.observe(game.to_act), game.action_mask()))
         game.play(agent.act(inputs[-1][0][None], inputs[-1][1][None])[0])
@@ -65,10 +67,8 @@ def test_it_plays_as_it_trains_and_whatever_the_batch(network, decisions):
 
 def test_gumbel_noise_changes_the_goal_and_the_moves_but_not_the_value(network, decisions):
     inputs = [torch.tensor(each[-20:]) for each in decisions]
-    home, boss = (
-        network(*inputs, noise_forcing("home")),
-        network(*inputs, noise_forcing("horrigan")),
-    )
+    home = network(*inputs, noise_forcing("home"))
+    boss = network(*inputs, noise_forcing("horrigan"))
     assert set(home.goal.argmax(1).tolist()) == {PLACES.index("home")}
     assert (home.logits != boss.logits).any()
     assert (home.value == boss.value).all()
@@ -78,7 +78,8 @@ def test_two_targets_that_change_places_swap_their_logits(network, decisions):
     observation = decisions[0][-1]
     swapped = observation.copy()
     for block in ("sightings", "bearings", "tracks"):
-        one, two = layout.ROWS[block]["target_1"], layout.ROWS[block]["target_2"]
+        one = layout.ROWS[block]["target_1"]
+        two = layout.ROWS[block]["target_2"]
         swapped[one], swapped[two] = observation[two], observation[one]
     weights = {name: w.clone() for name, w in network.state_dict().items()}
     # Only this bias tells one target from another.
@@ -102,7 +103,8 @@ def test_each_way_sees_the_squares_ahead_of_it_alike():
 
 
 def test_the_imitation_target_for_the_likeliest_goal_is_the_heuristics_own_move(decisions):
-    teacher, home = mutant_agents.load("heuristic", RULES), np.full(120, PLACES.index("home"))
+    teacher = mutant_agents.load("heuristic", RULES)
+    home = np.full(120, PLACES.index("home"))
     goal_probabilities, homewards = imitation_targets(teacher, *decisions, home)
     _, actions = imitation_targets(teacher, *decisions, goal_probabilities.argmax(1))
     assert (actions == teacher.act(*decisions)).all()

@@ -66,7 +66,8 @@ def test_two_trainings_in_threads_get_the_weights_that_each_gets_alone(name, tmp
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["ppo", "self-play", "shared"])
 def test_a_thread_that_draws_on_torch_changes_no_weights(name, tmp_path):
-    alone, done = weights(CONFIGS[name], tmp_path / "alone"), threading.Event()
+    alone = weights(CONFIGS[name], tmp_path / "alone")
+    done = threading.Event()
 
     def draw():
         while not done.wait(0.0001):

@@ -81,7 +81,8 @@ def test_shaping_is_not_in_the_reported_return(tmp_path):
 
 def test_the_agent_without_torch_plays_the_policy_that_torch_trained(tmp_path, monkeypatch):
     trained = train(config(imitation_steps=4096, learning_rate=0.02), out=tmp_path)
-    agent, batch = mutant_agents.load(trained.checkpoint, Rules()), Batch(Rules(), 200)
+    agent = mutant_agents.load(trained.checkpoint, Rules())
+    batch = Batch(Rules(), 200)
     for _ in range(30):
         batch.step(agent.act(batch.observations, batch.masks))
     monkeypatch.setattr(policy, "_HAS_BFLOAT16", False)

@@ -112,7 +112,7 @@ class MatchSampler:
         """Sometimes lower the goal to one mutant for tables with large teams.
 
         Large teams play so long that a win says little about any move. Short games teach the same
-        teamwork, and it carries over. Held-out rules are never returned in place of others.
+        teamwork, and it carries over. Rules are left alone if shortening would make them held out.
         """
         probability = self._settings.short_games
         largest_team = np.bincount(rules.sides).max()

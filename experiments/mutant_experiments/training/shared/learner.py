@@ -94,11 +94,9 @@ class SharedLearner(Learner):
             assert isinstance(rules, Rules)
             opponents: list[Agent | None] = []
             for name, weight in settings.opponents.items():
-                agent = (
-                    None
-                    if name.lower() == SELF
-                    else agent_for_rules(config, self._agents, name, rules)
-                )
+                agent = None
+                if name.lower() != SELF:
+                    agent = agent_for_rules(config, self._agents, name, rules)
                 opponents += [agent] * weight
             lanes = max(settings.lanes * table_weights[table] // sum(table_weights.values()), 1)
             yield RolloutCollector(rules, lanes, opponents, self._rng)
@@ -123,14 +121,12 @@ class SharedLearner(Learner):
             ]
         )
         if self._teacher:
-            logs = self._imitation_update(
-                decisions, max(self.steps / settings.imitation_steps, progress)
-            )
+            phase_progress = max(self.steps / settings.imitation_steps, progress)
+            logs = self._imitation_update(decisions, phase_progress)
         else:
             imitation_share = settings.imitation_steps / settings.steps
-            logs = self._ppo_update(
-                decisions, max(progress - imitation_share, 0) / (1 - imitation_share)
-            )
+            phase_progress = max(progress - imitation_share, 0) / (1 - imitation_share)
+            logs = self._ppo_update(decisions, phase_progress)
         metrics = {
             f"train/{name}": float(np.mean([log[name] for log in logs]))
             for name in (logs[0] if logs else ())
@@ -152,19 +148,18 @@ class SharedLearner(Learner):
 
     def _imitation_update(self, decisions: Records, progress: float) -> list[dict[str, float]]:
         """Extend the replay buffer, train on samples of it, and return each step's log."""
-        self._replay_buffer = replay_buffer = np.concatenate(
-            [self._replay_buffer[-_REPLAY_BUFFER_SIZE:], decisions]
-        )
+        replay_buffer = np.concatenate([self._replay_buffer[-_REPLAY_BUFFER_SIZE:], decisions])
+        self._replay_buffer = replay_buffer
         logs = []
         for _ in range(_IMITATION_EPOCHS * len(decisions) // _IMITATION_MINIBATCH):
             rows = self._rng.integers(len(replay_buffer), size=_IMITATION_MINIBATCH)
             output, log_probabilities, critic_loss = self._evaluate_actions(replay_buffer, rows)
             teacher_goals = self._tensor(replay_buffer["teacher_goals"][rows])
-            goal_loss = (
-                (torch.xlogy(teacher_goals, teacher_goals) - teacher_goals * output.goal_logits)
-                .sum(1)
-                .mean()
+            # The KL divergence from the teacher's distribution over goals to the learner's.
+            kl_terms = (
+                torch.xlogy(teacher_goals, teacher_goals) - teacher_goals * output.goal_logits
             )
+            goal_loss = kl_terms.sum(1).mean()
             metrics = {
                 "imitation_loss": -log_probabilities.mean(),
                 "goal_loss": goal_loss,

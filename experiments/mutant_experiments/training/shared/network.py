@@ -37,7 +37,8 @@ class Network(nn.Module):
         Returns:
             The outputs, with `goal_logits` and `logits` normalised to log-probabilities.
         """
-        weights, fixed = dict(self.named_parameters()), dict(self.fixed.named_buffers())
+        weights = dict(self.named_parameters())
+        fixed = dict(self.fixed.named_buffers())
         goal_logits, goal, logits, value = network.forward(
             torch, weights, fixed, observations, gumbel_noise
         )

@@ -141,7 +141,9 @@ class RolloutCollector:
     ) -> Ints:
         """Sample goals and actions in these lanes, record them in `out`, and return the actions."""
         batch, rng = self._batch, self._rng
-        observations, masks, seats = batch.observations[rows], batch.masks[rows], batch.to_act[rows]
+        observations = batch.observations[rows]
+        masks = batch.masks[rows]
+        seats = batch.to_act[rows]
         redraw = rng.random(len(rows)) < 1 / _DECISIONS_PER_NOISE_DRAW
         self._gumbel_noise[rows[redraw], seats[redraw]] = rng.gumbel(
             size=(redraw.sum(), _GOAL_COUNT)
@@ -162,9 +164,8 @@ class RolloutCollector:
         out["value"] = value
         out["potential"] = progress(observations)[:, 0]
         out["next"] = _PENDING
-        out["clock"] = -overview.rounds_left - overview.ap / _MAX_ACTION_POINTS * (
-            1 - overview.companion_acts
-        )
+        turn_left = overview.ap / _MAX_ACTION_POINTS * (1 - overview.companion_acts)
+        out["clock"] = -overview.rounds_left - turn_left
         if teacher:
             out["teacher_goals"], out["action"] = imitation_targets(
                 teacher, observations, masks, goals
@@ -180,10 +181,8 @@ class RolloutCollector:
             return
         has_decided = self._latest[rows] >= 0
         last = self._latest[rows][has_decided]
-        decisions["next"][last], decisions["win_share"][last] = (
-            _TERMINAL,
-            result.win_shares[has_decided],
-        )
+        decisions["next"][last] = _TERMINAL
+        decisions["win_share"][last] = result.win_shares[has_decided]
         final_potentials[last] = progress(result.final_observations[has_decided])[:, 0]
         self._latest[rows] = -1
         self._seating[rows] = self._draw_seats(len(rows))
