@@ -414,7 +414,7 @@ class Batch(OwnsArrays):
 
     def _history_for_agent(self, agent: RecurrentAgent, rows: Ints, seats: Ints) -> Events | None:
         """Read as many of each seat's latest events as the agent wants, if it wants any."""
-        if not agent.history_length():
+        if not agent.requested_history_length():
             return None
         if agent.history > self._history_length:
             raise InputError(f"this agent needs a batch that is made with history={agent.history}")

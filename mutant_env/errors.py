@@ -66,11 +66,11 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise MissingExtraError(
             f"this needs {error.name}, which comes with the '{extra}' extra. "
-            f'In a checkout of mutant-env, run pip install ".[{extra}]"{_install_command_hint(extra)}'
+            f'In a checkout of mutant-env, run pip install ".[{extra}]"{_pip_hint(extra)}'
         ) from error
 
 
-def _install_command_hint(extra: str) -> str:
+def _pip_hint(extra: str) -> str:
     """Word a pip command for the extra's packages, which works outside a checkout.
 
     It does not say "mutant-env[extra]", since that name on an index may be someone else's.

@@ -22,7 +22,8 @@ _AGENT_BY_TOKEN: weakref.WeakValueDictionary[str, RecurrentAgent] = weakref.Weak
 _TOKEN_BY_ID: dict[int, str] = {}
 
 
-def _token_of(agent: RecurrentAgent) -> str:
+def _agent_token(agent: RecurrentAgent) -> str:
+    """Return the agent's token, and make one if it has none yet."""
     if id(agent) not in _TOKEN_BY_ID:
         token = _TOKEN_BY_ID[id(agent)] = uuid.uuid4().hex
         _AGENT_BY_TOKEN[token] = agent
@@ -46,21 +47,22 @@ class _AgentMemory(OwnsArrays):
     orphaned: bool = False
 
     def living_owners(self) -> dict[str, RecurrentAgent]:
+        """Return the owners that exist in this process, by their tokens."""
         agents = {token: _AGENT_BY_TOKEN.get(token) for token in self.owners}
         return {token: agent for token, agent in agents.items() if agent is not None}
 
 
 class MemoryStore:
-    """What each recurrent agent remembers at each seat of some games."""
+    """The memory of each recurrent agent, for each seat of `size` games."""
 
-    def __init__(self, rows: int, players: int) -> None:
-        self._rows, self._players = rows, players
-        self._kept: list[_AgentMemory] = []
+    def __init__(self, size: int, players: int) -> None:
+        self._size, self._players = size, players
+        self._entries: list[_AgentMemory] = []
 
     def ask(
         self,
         agent: RecurrentAgent,
-        seen: tuple[Floats, Masks, Ints],
+        inputs: tuple[Floats, Masks, Ints],
         rows: Ints,
         games: Ints,
         seats: Ints,
@@ -68,64 +70,79 @@ class MemoryStore:
     ) -> Ints:
         """Get the agent's actions, and keep what it writes to its memory.
 
-        `seen` is what any agent gets. If the agent fails, its memories stay as they were.
+        If the agent fails, its memories stay as they were.
+
+        Args:
+            agent: The agent that chooses.
+            inputs: The observations, masks and seeds, with an entry for each of `rows`.
+            rows: The rows of the batch in which the agent is to act.
+            games: The number of each row's game. A new number resets that seat's memory.
+            seats: Each row's seat to act.
+            history: Those seats' latest events, if the agent wants any.
         """
         self._free_unowned()
-        kept, slots = self._memory_of(agent), rows * self._players + seats
-        self._adopt_orphan(kept, slots, games)
-        memory, starts = kept.values.take(slots, axis=0), kept.games[slots] != games
-        memory[starts] = kept.blank
+        entry = self._find_or_create_entry(agent)
+        slots = rows * self._players + seats
+        self._adopt_orphan(entry, slots, games)
+        memory = entry.values.take(slots, axis=0)
+        starts = entry.games[slots] != games
+        memory[starts] = entry.blank
         context = Context(games.copy(), seats, starts, memory, history)
-        answer = agent.choose_in(context, *agent._check_inputs(*seen[:2]), seen[2])
+        observations, masks, seeds = inputs
+        answer = agent.choose_in(context, *agent._check_inputs(observations, masks), seeds)
         actions = as_int_vector("an agent's actions", answer, len(rows))
-        kept.values[slots], kept.games[slots] = memory, games
+        entry.values[slots], entry.games[slots] = memory, games
         return actions
 
     def __getstate__(self) -> tuple[Any, ...]:
         # Each agent goes along, so that the copy can recognise the agent's copy, if one is kept.
         self._free_unowned()
-        newest_owners = [[*kept.living_owners().values()][-1:] for kept in self._kept]
-        return self._rows, self._players, self._kept, newest_owners
+        newest_owners = [[*entry.living_owners().values()][-1:] for entry in self._entries]
+        return self._size, self._players, self._entries, newest_owners
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._rows, self._players, self._kept, copied_owners = state
-        for kept, copies in zip(self._kept, copied_owners, strict=True):
-            originals = kept.living_owners()
-            kept.orphaned = kept.orphaned or not originals
-            kept.owners = [*originals, *map(_token_of, copies)]
+        self._size, self._players, self._entries, copied_owners = state
+        for entry, copies in zip(self._entries, copied_owners, strict=True):
+            originals = entry.living_owners()
+            entry.orphaned = entry.orphaned or not originals
+            entry.owners = [*originals, *map(_agent_token, copies)]
 
     def _free_unowned(self) -> None:
-        self._kept = [kept for kept in self._kept if kept.orphaned or kept.living_owners()]
+        """Drop the memories of agents that have been garbage-collected."""
+        self._entries = [
+            entry for entry in self._entries if entry.orphaned or entry.living_owners()
+        ]
 
-    def _memory_of(self, agent: RecurrentAgent) -> _AgentMemory:
-        token = _token_of(agent)
-        for kept in self._kept:
-            if token in kept.owners:
-                kept.owners, kept.orphaned = [token], False
-                return kept
-        blank, slots = np.asarray(agent.blank_memory()), self._rows * self._players
+    def _find_or_create_entry(self, agent: RecurrentAgent) -> _AgentMemory:
+        token = _agent_token(agent)
+        for entry in self._entries:
+            if token in entry.owners:
+                entry.owners, entry.orphaned = [token], False
+                return entry
+        blank = np.asarray(agent.blank_memory())
+        slots = self._size * self._players
         if blank.dtype.hasobject:  # Its objects would be shared by all games.
             raise InputError(f"blank_memory must give an array of numbers, not {blank!r:.80}")
         kind = type(agent).__qualname__, blank.shape, blank.dtype.str
         values = np.zeros((slots, *blank.shape), blank.dtype)
-        self._kept.append(_AgentMemory([token], kind, blank, values, np.full(slots, -1)))
-        return self._kept[-1]
+        self._entries.append(_AgentMemory([token], kind, blank, values, np.full(slots, -1)))
+        return self._entries[-1]
 
-    def _adopt_orphan(self, kept: _AgentMemory, slots: Ints, games: Ints) -> None:
+    def _adopt_orphan(self, entry: _AgentMemory, slots: Ints, games: Ints) -> None:
         """Take over the memories of a vanished agent of the same kind that played these seats."""
         orphans = [
             other
-            for other in self._kept
+            for other in self._entries
             if other.orphaned
-            and other.kind == kept.kind
-            and ((other.games[slots] == games) & (kept.games[slots] != games)).any()
+            and other.kind == entry.kind
+            and ((other.games[slots] == games) & (entry.games[slots] != games)).any()
         ]
         if len(orphans) > 1:
             raise InputError(
-                f"{len(orphans)} agents of the class {kept.kind[0]} remember these seats, and this "
-                "one is none of them; pickle the agents together with the batch"
+                f"{len(orphans)} agents of the class {entry.kind[0]} remember these seats, and "
+                "this one is none of them; pickle the agents together with the batch"
             )
         for orphan in orphans:
-            newer = orphan.games > kept.games
-            kept.values[newer], kept.games[newer] = orphan.values[newer], orphan.games[newer]
-            self._kept.remove(orphan)
+            newer = orphan.games > entry.games
+            entry.values[newer], entry.games[newer] = orphan.values[newer], orphan.games[newer]
+            self._entries.remove(orphan)

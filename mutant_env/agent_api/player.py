@@ -19,81 +19,132 @@ from mutant_env.protocol import PASS, Agent, GameRules, Playable, SeatKnowledge
 
 
 class View:
-    """What a seat knows when it must choose."""
+    """What a seat knows when it must choose. It is the argument of `Player.choose`.
+
+    It holds nothing that is hidden from the seat. Whoever runs the game makes it.
+
+    Attributes:
+        rules: The rules of the game.
+        seat: The seat that must choose.
+        seed: A seed that is the same whenever this decision of this deal is played.
+        observation: The seat's observation, as an array.
+        mask: The action mask, with 1 for each legal action.
+        legal_moves: The legal moves, as text.
+        position: The table as plain data, with "?" for each card that the seat does not know.
+    """
 
     def __init__(
-        self, rules: GameRules, game: Playable, seat: int, seed: int, since: int = 0
+        self, rules: GameRules, game: Playable, seat: int, seed: int, last_decision: int = 0
     ) -> None:
         self.rules = rules
         self.seat = seat
-        # The same whenever this decision of this deal is played.
         self.seed = seed
         self.observation: Floats = game.observe(seat)
         self.mask: Masks = game.action_mask(seat)
         self.legal_moves: list[str] = game.legal_moves()
-        # The table as data, with "?" for each card that this seat does not know.
         self.position: Mapping[str, Any] = game.position(seat)
-        # Spelling out the history is slow, so it waits until it is read.
-        self._log, self._moves = functools.partial(game.log, seat), game.decisions
+        # Building the history is slow, so it waits until it is read.
+        self._log = functools.partial(game.log, seat)
+        self._move_count = game.decisions
         self._events = functools.partial(game.history, seat)
         # A copy, as a player may shuffle its list, and the numbers must keep their meaning.
-        self._listed, self._since = tuple(self.legal_moves), since
+        self._numbered_moves = tuple(self.legal_moves)
+        self._last_decision = last_decision
 
     @functools.cached_property
     def history(self) -> Sequence[Any]:
         """Every move so far, as this seat saw it: see `Game.log`."""
-        return self._log()[: self._moves]
+        return self._log()[: self._move_count]
 
     @functools.cached_property
     def events(self) -> Events:
-        """The same as an array: see `Game.history`. Read it before the game goes on."""
+        """All that the seat has seen: see `Game.history`. Read it before the game goes on."""
         return self._events()
 
     @functools.cached_property
     def random(self) -> np.random.Generator:
+        """A NumPy generator, seeded with `seed`."""
         return np.random.default_rng(self.seed)
 
     @functools.cached_property
     def text(self) -> str:
-        """In words: what happened since the seat last chose, what it knows, and each legal move."""
-        known = SeatKnowledge(
-            self.rules, self.seat, self.position, self.observation, self.history, self._since
+        """A prompt: what happened since the seat last chose, what it knows, and its legal moves."""
+        knowledge = SeatKnowledge(
+            self.rules,
+            self.seat,
+            self.position,
+            self.observation,
+            self.history,
+            self._last_decision,
         )
-        return decision_text(known, self._listed)
+        return decision_text(knowledge, self._numbered_moves)
 
     def move(self, reply: str) -> str:
-        """The legal move that a reply in text names. Any other reply raises `IllegalMoveError`."""
+        """Find the legal move that a reply names, such as a language model's answer to `text`.
+
+        Args:
+            reply: A move, its number in `text`, or its label there. It may stand in quotes, in a
+                marked answer, or beside tagged thinking.
+
+        Returns:
+            The move, as it is in `legal_moves`.
+
+        Raises:
+            IllegalMoveError: If the reply does not name exactly one legal move.
+        """
         move = self._parse_reply(reply)
-        if move not in self._listed:
-            raise reply_error(reply, "is not a legal move", self._listed)
+        if move not in self._numbered_moves:
+            raise reply_error(reply, "is not a legal move", self._numbered_moves)
         return move
 
     def _parse_reply(self, reply: str) -> str:
-        if reply in self._listed:
+        """Find the move that a reply names, which may be illegal."""
+        if reply in self._numbered_moves:
             return str(reply)
-        # No label needs the log, which is slow to spell out.
-        known = SeatKnowledge(self.rules, self.seat, self.position, self.observation, (), 0)
-        return parse_reply(reply, known, self._listed)
+        # No label needs the log, which is slow to build.
+        knowledge = SeatKnowledge(self.rules, self.seat, self.position, self.observation, (), 0)
+        return parse_reply(reply, knowledge, self._numbered_moves)
 
 
 class Player(ABC):
-    """Each seat of each game gets an instance of its own, so attributes are that game's memory."""
+    """The simplest way to write an agent: an object that plays one seat of one game.
+
+    Each seat of each game gets a new instance, so its attributes are that game's memory.
+
+    Example:
+        >>> from mutant_agents import play_game
+        >>> from mutant_env import Player, Rules
+        >>> class LastMove(Player):
+        ...     def choose(self, view):
+        ...         return view.legal_moves[-1]
+        >>> play_game([LastMove, "random"], Rules(max_rounds=3), deal=0).over
+        True
+    """
 
     @abstractmethod
     def choose(self, view: View) -> int | str:
-        """A legal move, as an action or as text that `View.move` takes.
+        """Choose a move. This is not called when the seat can only pass.
 
-        It is not asked when it can only pass.
+        Args:
+            view: What the seat knows, with its legal moves.
+
+        Returns:
+            A legal move, as an action or as text that `View.move` takes.
         """
 
 
 class PlayerAgent:
-    """A `Player` in the place of an agent. `make(seed)` gives a new one for each seat and game."""
+    """A wrapper by which a `Player` goes where agents go. `GameSession.ask` runs it.
+
+    Args:
+        make: Makes a new `Player` from a seed, for each seat of each game.
+    """
 
     def __init__(self, make: Callable[[int], Player]) -> None:
         self.make = make
 
     def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
+        """Raise `InputError`, since a `Player` cannot choose from a batch of observations."""
         raise InputError(
             "a Player needs whole games, not rows of observations; run it with "
             "mutant_agents.play_game, in a tournament, or as an environment's opponent"
@@ -101,46 +152,64 @@ class PlayerAgent:
 
 
 class GameSession:
-    """One game, and the players that have sat down at it so far."""
+    """One game, with its agents' state: `Player` instances and recurrent agents' memories."""
 
     def __init__(self, rules: GameRules, game: Playable, deal: int) -> None:
-        self._rules, self.game, self._deal = rules, game, deal
+        self.game = game
+        self._rules = rules
+        self._deal = deal
         self._players: dict[int, Player] = {}
         # For each of their seats, how many moves came before its last choice.
-        self._last_asked: dict[int, int] = {}
+        self._last_decisions: dict[int, int] = {}
         self._memories = MemoryStore(1, rules.players)
 
     def ask(self, agent: Agent) -> int:
-        """The agent's action for the seat to act."""
-        game, seat = self.game, self.game.to_act or 0
-        seed = decision_seed(self._deal, seat, game.decisions)
-        if not isinstance(agent, PlayerAgent):
-            seen = game.observe(seat)[None], game.action_mask()[None], np.array([seed])
-            if isinstance(agent, RecurrentAgent):
-                history, only = _latest(game, seat, agent.history_length()), np.zeros(1, np.int64)
-                return int(self._memories.ask(agent, seen, only, only, only + seat, history)[0])
-            return int(as_int_vector("an agent's actions", agent.act(*seen), 1)[0])
+        """Get any kind of agent's action for the seat to act, without playing it.
+
+        Raises:
+            IllegalMoveError: If a `Player` gives an illegal move.
+            InputError: If a batched agent's answer is malformed.
+        """
+        seat = self.game.to_act or 0
+        seed = decision_seed(self._deal, seat, self.game.decisions)
+        if isinstance(agent, PlayerAgent):
+            return self._ask_player(agent, seat, seed)
+        return self._ask_batched_agent(agent, seat, seed)
+
+    def _ask_batched_agent(self, agent: Agent, seat: int, seed: int) -> int:
+        """Ask with a batch of one row."""
+        inputs = self.game.observe(seat)[None], self.game.action_mask()[None], np.array([seed])
+        if isinstance(agent, RecurrentAgent):
+            history = _latest_events(self.game, seat, agent.requested_history_length())
+            rows = games = np.zeros(1, np.int64)
+            seats = np.full(1, seat, np.int64)
+            return int(self._memories.ask(agent, inputs, rows, games, seats, history)[0])
+        return int(as_int_vector("an agent's actions", agent.act(*inputs), 1)[0])
+
+    def _ask_player(self, agent: PlayerAgent, seat: int, seed: int) -> int:
+        game = self.game
         if must_pass(game):
             return PASS
         if seat not in self._players:
             # Most libraries take seeds of 32 bits.
             self._players[seat] = agent.make(seed % 2**32)
-        view = View(self._rules, game, seat, seed, self._last_asked.get(seat, 0))
+        view = View(self._rules, game, seat, seed, self._last_decisions.get(seat, 0))
         reply = self._players[seat].choose(view)
         action = game.action(view._parse_reply(reply) if isinstance(reply, str) else reply)
         if not game.action_mask()[action]:
             game.play(action)  # This raises with the reason, and changes nothing.
-        self._last_asked[seat] = game.decisions
+        self._last_decisions[seat] = game.decisions
         return action
 
 
 def must_pass(game: Playable) -> bool:
+    """Tell whether passing is the only legal action of the seat to act."""
     mask = game.action_mask()
     return bool(mask[PASS] and np.count_nonzero(mask) == 1)
 
 
-def _latest(game: Playable, seat: int, count: int) -> Events | None:
-    """As a batch of one game gives it."""
+def _latest_events(game: Playable, seat: int, count: int) -> Events | None:
+    """Return a seat's last `count` events, padded as `Batch.history` gives them for one game."""
     if not count:
         return None
     events = game.history(seat)[-count:]

@@ -36,12 +36,12 @@ _NUMBERED = re.compile(r"[#(\[]?([0-9]+)(?:[.:)\]] ?([^0-9].*)?)?")
 _LABELLED = re.compile(r"([^(]+) \((.*)\)")
 
 
-def parse_reply(reply: str, known: SeatKnowledge, legal_moves: Sequence[str]) -> str:
+def parse_reply(reply: str, knowledge: SeatKnowledge, legal_moves: Sequence[str]) -> str:
     """Find the move that a reply names: by its number, as a move, by its label, or by its line.
 
     Args:
         reply: The player's text.
-        known: What the seat knows, from which the moves get their labels.
+        knowledge: What the seat knows, from which the moves get their labels.
         legal_moves: The moves, in the order in which the seat's text numbered them.
 
     Returns:
@@ -56,16 +56,17 @@ def parse_reply(reply: str, known: SeatKnowledge, legal_moves: Sequence[str]) ->
         raise reply_error(
             reply, f"is past the limit of {MAX_REPLY_LENGTH:,} characters", legal_moves
         )
-    if not (said := _without_thinking(reply)).strip() and reply.strip():
+    visible = _without_thinking(reply)
+    if reply.strip() and not visible.strip():
         raise reply_error(reply, "has no move after the end of its thinking", legal_moves)
-    answers = _marked_answers(said) or [said]
+    answers = _marked_answers(visible) or [visible]
     if any(len(answer) > MAX_ANSWER_LENGTH for answer in answers):
         raise reply_error(
-            said, f"is past the limit of {MAX_ANSWER_LENGTH:,} characters", legal_moves
+            visible, f"is past the limit of {MAX_ANSWER_LENGTH:,} characters", legal_moves
         )
-    moves = {_move_in(answer, known, legal_moves) for answer in set(answers)}
+    moves = {_parse_answer(answer, knowledge, legal_moves) for answer in set(answers)}
     if len(moves) > 1:
-        raise reply_error(said, "marks more than one answer", legal_moves)
+        raise reply_error(visible, "marks more than one answer", legal_moves)
     return moves.pop()
 
 
@@ -74,11 +75,11 @@ def _without_thinking(reply: str) -> str:
     tags = list(_THINKING_TAG.finditer(reply))
     if not tags:
         return reply
-    closing = sum(bool(tag[1]) for tag in tags)
-    if not tags[-1][1] or closing < len(tags) - closing:
+    closing_count = sum(bool(tag[1]) for tag in tags)
+    if not tags[-1][1] or closing_count < len(tags) - closing_count:
         return ""
     # Some chat templates put the opening tag into the prompt, so the reply starts within it.
-    starts_within = tags[0][1] or closing > len(tags) - closing
+    starts_within = tags[0][1] or closing_count > len(tags) - closing_count
     before = "" if starts_within else reply[: tags[0].start()]
     return f"{before}\n{reply[tags[-1].end() :]}".strip()
 
@@ -96,6 +97,7 @@ def _marked_answers(text: str) -> list[str]:
 
 
 def _json_answers(text: str) -> list[str]:
+    """Return the values of the answer keys, if the text is a JSON object."""
     try:
         pairs = json.loads(text, object_pairs_hook=tuple)  # A dict would drop a repeated key.
     except (ValueError, RecursionError):
@@ -105,46 +107,56 @@ def _json_answers(text: str) -> list[str]:
     return [str(value) for key, value in pairs if key.lower() in _ANSWER_KEYS]
 
 
-def _move_in(reply: str, known: SeatKnowledge, legal_moves: Sequence[str]) -> str:
-    text = _bare(reply)
-    if not (numbered := _NUMBERED.fullmatch(text)):
-        return _named(text, known, legal_moves)
-    if not 1 <= (number := int(numbered[1])) <= len(legal_moves):
+def _parse_answer(reply: str, knowledge: SeatKnowledge, legal_moves: Sequence[str]) -> str:
+    """Find the move in one answer, which may start with the move's number in the list."""
+    text = _strip_decoration(reply)
+    numbered = _NUMBERED.fullmatch(text)
+    if not numbered:
+        return _move_from_words(text, knowledge, legal_moves)
+    number = int(numbered[1])
+    if not 1 <= number <= len(legal_moves):
         raise reply_error(reply, "is not a number of the list", legal_moves)
     move = legal_moves[number - 1]
-    if numbered[2] and _named(_bare(numbered[2]), known, legal_moves) != move:
+    if (
+        numbered[2]
+        and _move_from_words(_strip_decoration(numbered[2]), knowledge, legal_moves) != move
+    ):
         raise reply_error(reply, f"is ambiguous, as number {number} is '{move}'", legal_moves)
     return move
 
 
-def reply_error(reply: str, fault: str, legal_moves: Sequence[str]) -> IllegalMoveError:
+def reply_error(reply: str, problem: str, legal_moves: Sequence[str]) -> IllegalMoveError:
     """Make the error for a reply, with what a valid one looks like."""
     return IllegalMoveError(
-        f"{reply!r:.80} {fault}. Give one move, such as '{legal_moves[0]}', "
+        f"{reply!r:.80} {problem}. Give one move, such as '{legal_moves[0]}', "
         f"or its number from 1 to {len(legal_moves)}"
     )
 
 
-def _named(text: str, known: SeatKnowledge, legal_moves: Sequence[str]) -> str:
-    wording = implementation(known.rules).text_interface
-    if move := wording.spelling(known.rules, known.seat, text):
+def _move_from_words(text: str, knowledge: SeatKnowledge, legal_moves: Sequence[str]) -> str:
+    """Find the move that a text names, as a move, a label or both. Else return the text."""
+    interface = implementation(knowledge.rules).text_interface
+    if move := interface.spelling(knowledge.rules, knowledge.seat, text):
         return move
-    labels = {move: _bare(wording.label(known, move)).lower() for move in legal_moves}
-    found = {move for move, label in labels.items() if label == text.lower()}
+    labels = {
+        move: _strip_decoration(interface.label(knowledge, move)).lower() for move in legal_moves
+    }
+    matches = {move for move, label in labels.items() if label == text.lower()}
     if line := _LABELLED.fullmatch(text):
-        move = wording.spelling(known.rules, known.seat, _bare(line[1]))
-        found |= {move} if move and labels.get(move) == _bare(line[2]).lower() else set()
-    return found.pop() if len(found) == 1 else text
+        move = interface.spelling(knowledge.rules, knowledge.seat, _strip_decoration(line[1]))
+        if move and labels.get(move) == _strip_decoration(line[2]).lower():
+            matches.add(move)
+    return matches.pop() if len(matches) == 1 else text
 
 
-def _bare(text: str) -> str:
+def _strip_decoration(text: str) -> str:
     """Strip the quotes, brackets, bullet and full stop round a text."""
-    text = _unquoted(_unquoted(text).removeprefix("- "))
+    text = _strip_quotes(_strip_quotes(text).removeprefix("- "))
     if bracketed := _BRACKETED.fullmatch(text):
-        return _unquoted("".join(bracketed.groups("")))
+        return _strip_quotes("".join(bracketed.groups("")))
     return text
 
 
-def _unquoted(text: str) -> str:
+def _strip_quotes(text: str) -> str:
     spaced = " ".join(unicodedata.normalize("NFKC", text).split())
     return spaced.lstrip(_QUOTES + " ").rstrip(_QUOTES + _STOPS + " ")

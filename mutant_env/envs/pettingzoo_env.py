@@ -7,7 +7,6 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
-from mutant_env import step_result
 from mutant_env.arrays import Floats
 from mutant_env.deals import check_seed, random_deal
 from mutant_env.envs.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_in_mode
@@ -15,12 +14,15 @@ from mutant_env.envs.resets import CopyDetector, start_position
 from mutant_env.errors import IllegalMoveError, InputError
 from mutant_env.games import new_game
 from mutant_env.protocol import GameRules, Playable
+from mutant_env.step_result import rewards_from_win_shares
 
 
 class PettingZooEnv(AECEnv[str, Any, Any]):
-    """One game at a time. It checks order and legality itself, since wrappers are slow.
+    """A PettingZoo AEC environment for one game at a time. Seat n is the agent "player_n".
 
-    Forced passes are asked like any other move: skipping them would give hands away.
+    It checks order and legality itself, since PettingZoo's wrappers are slow. Forced passes are
+    asked like any other move: skipping them would give hands away. `mutant_env.env` builds it, and
+    documents the arguments.
     """
 
     def __init__(self, rules: GameRules, render_mode: str | None = None) -> None:
@@ -44,10 +46,12 @@ class PettingZooEnv(AECEnv[str, Any, Any]):
         self.state_space = rules.state_space()
         self.agents = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._dealer, self._copies = np.random.default_rng(), CopyDetector()
+        self._deal_rng = np.random.default_rng()
+        self._copy_detector = CopyDetector()
         self._game: Playable | None = None
         self._over = False
-        self._changes = 0  # Steps and resets, by which `agent_iter` knows that it is not stuck.
+        # This counts steps and resets, so that `agent_iter` can tell that its loop is stuck.
+        self._update_count = 0
 
     @property
     def game(self) -> Playable:
@@ -57,19 +61,30 @@ class PettingZooEnv(AECEnv[str, Any, Any]):
         return self._game
 
     def observation_space(self, agent: str) -> Any:
+        """Return the agent's observation space, which is the same object at every call."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> Any:
+        """Return the agent's action space, which is the same object at every call."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Play the deal `seed`, or the next that follows from it. `options` may hold a position."""
-        if self._copies.needs_entropy():
-            self._dealer = np.random.default_rng()
-        deal = random_deal(self._dealer) if seed is None else check_seed(seed)
+        """Start a new game.
+
+        Args:
+            seed: The deal to play. None draws the next deal that follows from the last seed.
+            options: It may hold a "position" to start from.
+
+        Raises:
+            InputError: If the seed or the position is invalid.
+        """
+        if self._copy_detector.needs_entropy():
+            self._deal_rng = np.random.default_rng()
+        deal = random_deal(self._deal_rng) if seed is None else check_seed(seed)
         self._game = new_game(self.rules, deal, start_position(options))
         if seed is not None:
-            self._dealer, self._copies.seeded = np.random.default_rng(deal), True
+            self._deal_rng = np.random.default_rng(deal)
+            self._copy_detector.seeded = True
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
@@ -77,12 +92,19 @@ class PettingZooEnv(AECEnv[str, Any, Any]):
         self.truncations = self.terminations.copy()
         self.infos = {agent: {"win_share": 0.0} for agent in self.agents}
         self._skip_agent_selection: Any = None
-        self._changes += 1
-        self._select(self._game)
+        self._update_count += 1
+        self._select_next_agent(self._game)
 
     def step(self, action: int | str | None) -> None:
-        """Play an action or a move as text. An illegal one raises and changes nothing."""
-        game = self._game or self.game
+        """Play a move for the selected agent.
+
+        Args:
+            action: An action, or a move as text. Once the game is over, each agent steps with None.
+
+        Raises:
+            IllegalMoveError: If the move is illegal. Nothing is changed then.
+        """
+        game = self._game or self.game  # The property is slower, and here it only raises.
         if self._over:
             if not self.agents or action is not None:
                 raise IllegalMoveError("the game is over: step each agent with None, then reset()")
@@ -91,19 +113,23 @@ class PettingZooEnv(AECEnv[str, Any, Any]):
             raise IllegalMoveError(f"{self.agent_selection} must move: None is for a finished game")
         else:
             game.play(action)
-            if (seat := game.to_act) is None or self.render_mode == "human":
-                self._select(game)
+            seat = game.to_act
+            if seat is None or self.render_mode == "human":
+                self._select_next_agent(game)
             else:
                 self.agent_selection = self.possible_agents[seat]
-        self._changes += 1
+        self._update_count += 1
 
     def observe(self, agent: str) -> Any:
-        game, seat = self._game or self.game, self._seats.get(agent)
+        """Return a dict with the agent's `observation` and its `action_mask`."""
+        game = self._game or self.game
+        seat = self._seats.get(agent)
         if seat is None:
             raise InputError(f"unknown agent {agent!r:.80}; choose from {self.possible_agents}")
         return {"observation": game.observe(seat), "action_mask": game.action_mask(seat)}
 
     def last(self, observe: bool = True) -> Any:
+        """Return the selected agent's observation, reward, termination, truncation and info."""
         if not self.agents:
             raise InputError("no agent is in play: call reset()")
         agent = self.agent_selection
@@ -116,70 +142,81 @@ class PettingZooEnv(AECEnv[str, Any, Any]):
         )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
+        """Yield the selected agent, until all have left the game or `max_iter` is reached."""
         if self._game is None:
             raise InputError("call reset() before agent_iter()")
         return self._agents_in_turn(max_iter)
 
     def state(self) -> Floats:
-        """Everything but the order of the deck, for central critics."""
+        """Return the global state for a centralized critic: all but the order of the deck."""
         return self.game.state()
 
     def render(self) -> Any:
-        """The table with all cards open."""
+        """Draw the table with all cards open, in the form that `render_mode` asks for."""
         return render_in_mode(self.render_mode, self.game)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, as there is nothing to release."""
 
     def _agents_in_turn(self, limit: int) -> Iterator[str]:
-        last_seen = -1
+        previous_count = -1
         while self.agents and limit > 0:
-            if self._changes == last_seen:
+            if self._update_count == previous_count:
                 raise InputError("call step() or reset() in each turn of the agent_iter() loop")
-            last_seen, limit = self._changes, limit - 1
+            previous_count = self._update_count
+            limit -= 1
             yield self.agent_selection
 
-    def _select(self, game: Playable) -> None:
+    def _select_next_agent(self, game: Playable) -> None:
         self._over = game.to_act is None
         if self._over:
-            self._pay(game)
+            self._set_final_rewards(game)
         self.agent_selection = self.possible_agents[game.to_act or 0]
         if self.render_mode == "human":
             self.render()
 
-    def _pay(self, game: Playable) -> None:
-        """The only reward comes here, so there is never an earlier one to add or to clear."""
-        shares = game.win_shares()
-        won = bool(shares.any())
-        for agent, share, reward in zip(
-            self.agents, shares, step_result.rewards_from_win_shares(shares), strict=True
+    def _set_final_rewards(self, game: Playable) -> None:
+        """End the game for all. This is the only reward, so there is none to add to or clear."""
+        win_shares = game.win_shares()
+        has_winner = bool(win_shares.any())
+        for agent, win_share, reward in zip(
+            self.agents, win_shares, rewards_from_win_shares(win_shares), strict=True
         ):
             self.rewards[agent] = self._cumulative_rewards[agent] = float(reward)
-            self.terminations[agent], self.truncations[agent] = True, not won
-            self.infos[agent] = {"win_share": float(share)}
+            self.terminations[agent] = True
+            self.truncations[agent] = not has_winner
+            self.infos[agent] = {"win_share": float(win_share)}
 
 
 class MaskInInfoEnv(PettingZooEnv):
-    """Observations are plain arrays, and masks come in `info`, as SuperSuit's wrappers need."""
+    """The same with plain arrays as observations and masks in `info`, as SuperSuit needs."""
 
     def __init__(self, rules: GameRules, render_mode: str | None = None) -> None:
         super().__init__(rules, render_mode)
         self.observation_spaces = {agent: rules.observation_space() for agent in self._seats}
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start a new game, and put each agent's mask into its info."""
         super().reset(seed, options)
-        self._give_masks(*self.agents)
+        self._put_masks_in_infos(*self.agents)
 
     def step(self, action: int | str | None) -> None:
-        was_over, mover = self._over, getattr(self, "agent_selection", "")
+        """Play a move, and update the masks that it changed."""
+        was_over = self._over
+        previous_agent = getattr(self, "agent_selection", "")
         super().step(action)
-        if not was_over:
-            self._give_masks(*self.agents if self._over else (mover, self.agent_selection))
+        if was_over:
+            return
+        if self._over:
+            self._put_masks_in_infos(*self.agents)
+        else:
+            self._put_masks_in_infos(previous_agent, self.agent_selection)
 
     def observe(self, agent: str) -> Any:
+        """Return the agent's observation as a plain array."""
         return super().observe(agent)["observation"]
 
-    def _give_masks(self, *agents: str) -> None:
+    def _put_masks_in_infos(self, *agents: str) -> None:
         for agent in agents:
             mask = self.game.action_mask(self._seats[agent])
             self.infos[agent] = self.infos[agent] | {"action_mask": mask}

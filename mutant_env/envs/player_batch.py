@@ -1,4 +1,4 @@
-"""A batch in which a `Player` can sit."""
+"""A batch in which a `Player` can take part, and the choice between it and a plain `Batch`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,34 +14,39 @@ from mutant_env.protocol import NOBODY, PASS, Agent, GameRules
 
 
 def has_player_agent(agents: Sequence[Agent]) -> bool:
+    """Tell whether any of the agents is a `Player`, which needs whole games and not rows."""
     return any(isinstance(agent, PlayerAgent) for agent in agents)
 
 
 def make_batch(agents: Sequence[Agent], rules: GameRules, size: int, **options: Any) -> Batch:
-    """A batch that these agents can play, and that skips forced passes."""
-    kind = _FollowedBatch if has_player_agent(agents) else Batch
-    events = max(
-        (each.history_length() for each in agents if isinstance(each, RecurrentAgent)), default=0
+    """Make a batch that these agents can play. It skips forced passes.
+
+    `options` are further arguments of `Batch`.
+    """
+    batch_class = _PlayerBatch if has_player_agent(agents) else Batch
+    history = max(
+        (agent.requested_history_length() for agent in agents if isinstance(agent, RecurrentAgent)),
+        default=0,
     )
-    return kind(rules, size, skip_forced=True, history=events, **options)
+    return batch_class(rules, size, skip_forced=True, history=history, **options)
 
 
-class _FollowedBatch(Batch):
-    """Plays each row's moves on a single game as well, which keeps their history."""
+class _PlayerBatch(Batch):
+    """A batch that mirrors each row in a single game, from which a `Player` gets its `View`."""
 
     def __init__(self, rules: GameRules, size: int, **options: Any) -> None:
-        self._sittings: dict[int, GameSession] = {}
+        self._sessions: dict[int, GameSession] = {}
         super().__init__(rules, size, **options)
 
     def _ask_active_rows(self, agent: Agent, rows: Ints) -> Ints:
         if not isinstance(agent, PlayerAgent):
             return super()._ask_active_rows(agent, rows)
-        return np.array([self._sittings[row].ask(agent) for row in rows.tolist()], np.int64)
+        return np.array([self._sessions[row].ask(agent) for row in rows.tolist()], np.int64)
 
     def _apply_actions(self, rows: Ints, actions: Ints) -> None:
         super()._apply_actions(rows, actions)
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
-            game = self._sittings[row].game
+            game = self._sessions[row].game
             game.play(action)
             while must_pass(game):
                 game.play(PASS)
@@ -51,6 +56,7 @@ class _FollowedBatch(Batch):
         rows = rows[self.to_act[rows] != NOBODY]  # An idle row still has its last game's count.
         for row, deal in zip(rows.tolist(), self.deals[rows].tolist(), strict=True):
             game = new_game(self.rules, deal)
+            # The batch may already have played some forced passes.
             for _ in range(self._backend.decisions[row]):
                 game.play(PASS)
-            self._sittings[row] = GameSession(self.rules, game, deal)
+            self._sessions[row] = GameSession(self.rules, game, deal)

@@ -9,7 +9,7 @@ from mutant_env.errors import InputError, suggest
 
 
 def start_position(options: Mapping[str, Any] | None) -> Any:
-    """The position to start from, or None."""
+    """Return the position in `reset`'s options, or None. Unknown options get a warning."""
     if not options:
         return None
     if not isinstance(options, Mapping):
@@ -24,26 +24,30 @@ def start_position(options: Mapping[str, Any] | None) -> Any:
 class CopyDetector:
     """Notices that an environment without a seed was copied, unpickled or forked.
 
-    Its random numbers came along, so each copy would deal the same cards as the others.
+    Its generator came along, so each copy would deal the same cards as the others.
+
+    Attributes:
+        seeded: Whether the user gave a seed. A copy is then meant to deal the same.
     """
 
     def __init__(self) -> None:
         self.seeded = False
-        self._process: int | None = os.getpid()
+        self._process_id: int | None = os.getpid()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_process": None}
+        return vars(self) | {"_process_id": None}
 
     def needs_entropy(self) -> bool:
-        """True once in each such copy."""
-        if self.seeded or self._process == os.getpid():
+        """Return True at the first call in each unseeded copy, and False otherwise."""
+        if self.seeded or self._process_id == os.getpid():
             return False
-        self._process = os.getpid()
+        self._process_id = os.getpid()
         return True
 
-    def renew(self, env: Any) -> bool:
-        """The same for a Gymnasium environment, which is given the entropy too."""
+    def reseed_if_copied(self, env: Any) -> bool:
+        """Give a Gymnasium environment fresh entropy if it needs any, and tell whether it did."""
         # Gymnasium notes a seed of -1 when the user sets `np_random`.
-        if renewed := self.needs_entropy() and env.np_random_seed != -1:
-            env._np_random = None
-        return renewed
+        if not self.needs_entropy() or env.np_random_seed == -1:
+            return False
+        env._np_random = None  # Gymnasium makes a new generator when it next needs one.
+        return True

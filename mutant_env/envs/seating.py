@@ -1,4 +1,4 @@
-"""Who sits where in the single-learner environments."""
+"""Sampling the learner's seat and the other seats' agents, for the single-agent environments."""
 
 from collections.abc import Sequence
 
@@ -9,15 +9,19 @@ from mutant_env.arrays import Doubles, Ints
 from mutant_env.errors import InputError, check_integer
 from mutant_env.protocol import Agent, GameRules
 
-# In a seating: the seat that the caller plays.
+# In a seating, this marks the seat that the caller plays.
 LEARNER = -1
 
 
 class SeatingSampler:
-    """Draws a seat for the learner and an agent for every other seat, anew for each game.
+    """Samples a seat for the learner and an agent for every other seat, anew for each game.
 
     One agent plays all of a side's seats. In half of the games, one agent plays all the opposing
     sides too: tournaments seat such tables, and separate draws would seldom give one.
+    `registration.learner_env` documents the arguments.
+
+    Attributes:
+        agents: The opponents and partners, each once.
     """
 
     def __init__(
@@ -29,41 +33,46 @@ class SeatingSampler:
     ) -> None:
         self._sides = np.array(rules.sides)
         self._seat = None if seat is None else check_integer("seat", seat, 0, rules.players - 1)
-        opposing = _agents("opponents", RandomAgent(rules) if opponents is None else opponents)
-        helping = opposing if partners is None else _agents("partners", partners)
+        opponent_list = _check_agents(
+            "opponents", RandomAgent(rules) if opponents is None else opponents
+        )
+        partner_list = opponent_list if partners is None else _check_agents("partners", partners)
         # An agent that is listed twice is drawn twice as often, but is asked in one call.
-        self.agents = list({id(agent): agent for agent in (*opposing, *helping)}.values())
-        self._opposing, self._helping = self._weights(opposing), self._weights(helping)
+        self.agents = list({id(agent): agent for agent in (*opponent_list, *partner_list)}.values())
+        self._opponent_cdf = self._cumulative_probabilities(opponent_list)
+        self._partner_cdf = self._cumulative_probabilities(partner_list)
 
-    def draw(self, generator: np.random.Generator, games: int) -> Ints:
-        """For each game and seat, an index into `agents`, or LEARNER."""
-        players, rows = len(self._sides), np.arange(games)
-        seats = generator.integers(players, size=games) if self._seat is None else self._seat
-        by_side = _draw(generator, self._opposing, (games, players))
-        alike = generator.random(games) < 0.5
-        by_side[alike] = by_side[alike, :1]
-        by_side[rows, self._sides[seats]] = _draw(generator, self._helping, (games,))
+    def sample(self, rng: np.random.Generator, games: int) -> Ints:
+        """Sample an array of shape (games, players), of indices into `agents` or `LEARNER`."""
+        players = len(self._sides)
+        rows = np.arange(games)
+        seats = rng.integers(players, size=games) if self._seat is None else self._seat
+        by_side = _sample_indices(rng, self._opponent_cdf, (games, players))
+        same_opponent = rng.random(games) < 0.5
+        by_side[same_opponent] = by_side[same_opponent, :1]
+        by_side[rows, self._sides[seats]] = _sample_indices(rng, self._partner_cdf, (games,))
         seating = by_side[:, self._sides]
         seating[rows, seats] = LEARNER
         return seating
 
-    def _weights(self, listed: list[Agent]) -> Doubles:
-        counts = [sum(agent is other for other in listed) for agent in self.agents]
-        return np.asarray(np.cumsum(counts) / len(listed))
+    def _cumulative_probabilities(self, candidates: list[Agent]) -> Doubles:
+        """Return the CDF over `agents` of a uniform draw from the candidates."""
+        counts = [sum(agent is other for other in candidates) for agent in self.agents]
+        return np.asarray(np.cumsum(counts) / len(candidates))
 
 
-def _draw(generator: np.random.Generator, cumulative: Doubles, shape: tuple[int, ...]) -> Ints:
-    return np.searchsorted(cumulative, generator.random(shape), side="right").astype(np.int64)
+def _sample_indices(rng: np.random.Generator, cdf: Doubles, shape: tuple[int, ...]) -> Ints:
+    return np.searchsorted(cdf, rng.random(shape), side="right").astype(np.int64)
 
 
-def _agents(role: str, given: Agent | Sequence[Agent]) -> list[Agent]:
-    agents = list(given) if isinstance(given, list | tuple) else [given]
+def _check_agents(role: str, agent_or_list: Agent | Sequence[Agent]) -> list[Agent]:
+    agents = list(agent_or_list) if isinstance(agent_or_list, list | tuple) else [agent_or_list]
     checked = [
         agent for agent in agents if isinstance(agent, Agent) and not isinstance(agent, type)
     ]
     if not agents or len(checked) < len(agents):
         raise InputError(
-            f"{role} must be an agent or a list of agents, not {given!r:.80}; "
+            f"{role} must be an agent or a list of agents, not {agent_or_list!r:.80}; "
             "get one with mutant_agents.load(name, rules)"
         )
     return checked

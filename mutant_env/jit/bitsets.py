@@ -1,4 +1,4 @@
-"""Integers as sets of flags, and the fast way to write them into arrays.
+"""Integers as sets of flags, and a fast way to write them into arrays.
 
 Most of an observation and all of a mask are zeros and ones. Gathering those in an integer and
 storing them eight at a time is about three times as fast as one store each.
@@ -17,36 +17,45 @@ from mutant_env.jit.compiling import helper
 
 # The eight flags of each byte. LLVM can spread bits over a vector by itself, but for some widths
 # it aborts on processors without AVX-512.
-_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little")
+_FLAGS_BY_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little")
 
 
 @helper
 def one_hot(index: int) -> int:
-    """The set that holds only `index`; empty for -1."""
+    """Return the set that holds only `index`, or the empty set for -1."""
     return (2 << (index + 1)) >> 2
 
 
 @helper
 def has_flag(flags: int, index: int) -> int:
+    """Return 1 if the set holds `index`, or else 0."""
     return (flags >> index) & 1
 
 
 def flag_writer(count: int) -> Callable[[int, NDArray[Any], int], None]:
-    """A helper `write(flags, array, start)` that stores 8 to 63 flags, lowest first."""
+    """Build a helper `write(flags, array, start)` that unpacks a set into an array.
+
+    Args:
+        count: How many flags it writes, from 8 to 63. Flag i goes to `array[start + i]`, as 0 or 1.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         flags, array, start = arguments
-        kind = signature.args[1]
-        data = context.make_array(kind)(context, builder, array).data
-        constant = context.make_constant_array(builder, kind, _BYTES.astype(kind.dtype.name))
-        patterns = context.make_array(kind)(context, builder, constant).data
-        eight = ir.VectorType(context.get_data_type(kind.dtype), 8).as_pointer()
+        array_type = signature.args[1]
+        data = context.make_array(array_type)(context, builder, array).data
+        constant = context.make_constant_array(
+            builder, array_type, _FLAGS_BY_BYTE.astype(array_type.dtype.name)
+        )
+        patterns = context.make_array(array_type)(context, builder, constant).data
+        vector_pointer = ir.VectorType(context.get_data_type(array_type.dtype), 8).as_pointer()
         # The last eight overlap those before, so that nothing is written past the end.
-        for at in (*range(0, count - 8, 8), count - 8):
-            byte = builder.and_(builder.lshr(flags, flags.type(at)), flags.type(255))
-            source = builder.gep(builder.bitcast(patterns, eight), [byte])
-            target = builder.gep(data, [builder.add(start, start.type(at))])
-            builder.store(builder.load(source, align=1), builder.bitcast(target, eight), align=1)
+        for offset in (*range(0, count - 8, 8), count - 8):
+            byte = builder.and_(builder.lshr(flags, flags.type(offset)), flags.type(255))
+            source = builder.gep(builder.bitcast(patterns, vector_pointer), [byte])
+            target = builder.gep(data, [builder.add(start, start.type(offset))])
+            builder.store(
+                builder.load(source, align=1), builder.bitcast(target, vector_pointer), align=1
+            )
         return context.get_dummy_value()
 
     @intrinsic

@@ -28,17 +28,18 @@ from mutant_env.jit.linking import HelperCompiler
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_ENGINE = Path(__file__).parents[1]
-# Folders that compiled code takes nothing from.
-_PLAIN_PYTHON = ("wasteland", "extensive", "open_spiel")
+_ENV_PACKAGE_FOLDER = Path(__file__).parents[1]
+# Compiled code takes nothing from these folders, so edits there keep the cache.
+_UNCOMPILED_FOLDERS = ("wasteland", "extensive", "open_spiel")
 _config: Any = numba.config
 _ON_WINDOWS = sys.platform == "win32"
-# Windows takes paths of 259 characters. Numba adds a folder, a file's name and a draft's suffix.
-_LONGEST_PATH, _ADDED_BY_NUMBA = 259, 130
+# Windows takes paths of 259 characters. Numba adds a folder, a file's name and a temporary suffix.
+_MAX_WINDOWS_PATH = 259
+_ADDED_BY_NUMBA = 130
 
 
 def helper(function: Function) -> Function:
-    """Mark a function that only compiled code calls."""
+    """Mark a function that only compiled code calls. It is inlined into its callers."""
     options = _OPTIONS | {"forceinline": True, "pipeline_class": HelperCompiler}
     return numba.extending.register_jitable(**options)(function)
 
@@ -51,7 +52,7 @@ def compiled(function: Function) -> Function:
 
 
 class DirectCall(Generic[Function]):
-    """Compile a function that is so brief that choosing its version would take longer.
+    """A decorator for a compiled function so brief that Numba's dispatch would take longer.
 
     `call` goes straight to the code for the types of its first call, and never looks at types
     again: pass it only arrays of your own making. It keeps the GIL.
@@ -86,22 +87,27 @@ class _OptionalCache(FunctionCache):
 
 
 def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:
+    """Wrap a function in Numba's dispatcher, with its cache in our folder."""
     folder = _cache_folder(package_folder(sys.modules[function.__module__.partition(".")[0]]))
-    usual, _config.CACHE_DIR = _config.CACHE_DIR, str(folder or "")
+    # Numba reads this setting when it makes a cache. Other code that uses Numba keeps its own.
+    previous_cache_dir = _config.CACHE_DIR
+    _config.CACHE_DIR = str(folder or "")
     try:
         dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
         if folder:
             dispatcher._cache = _OptionalCache(function)  # type: ignore[no-untyped-call]
         return dispatcher
     finally:
-        _config.CACHE_DIR = usual
+        _config.CACHE_DIR = previous_cache_dir
 
 
 def package_folder(package: ModuleType) -> Path:
+    """Return the folder that holds a package's source."""
     return Path(package.__file__ or "").parent
 
 
 def fingerprint(*packages: Path, without: tuple[str, ...] = ()) -> str:
+    """Hash the Python source in some folders, except in subfolders whose names are in `without`."""
     digest = hashlib.sha256()
     for package in packages:
         for source in sorted(package.rglob("*.py")):
@@ -112,14 +118,17 @@ def fingerprint(*packages: Path, without: tuple[str, ...] = ()) -> str:
 
 @functools.cache
 def _cache_folder(package: Path) -> Path | None:
-    """The first usable place, or None, in which case every process compiles for itself."""
+    """Create the package's cache folder in the first place that can be written to.
+
+    If there is none, return None. Every process then compiles for itself.
+    """
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    places = [_config.CACHE_DIR, package / "__pycache__", Path(user_cache, "mutant-env")]
-    sources = fingerprint(_ENGINE, package, without=_PLAIN_PYTHON)
-    name = f"numba-{sources}" + ("-checked" if _config.BOUNDSCHECK else "")
-    for place in filter(None, places):
-        folder = Path(place, name).absolute()
-        if _ON_WINDOWS and len(str(folder)) + _ADDED_BY_NUMBA > _LONGEST_PATH:
+    candidates = [_config.CACHE_DIR, package / "__pycache__", Path(user_cache, "mutant-env")]
+    source_hash = fingerprint(_ENV_PACKAGE_FOLDER, package, without=_UNCOMPILED_FOLDERS)
+    name = f"numba-{source_hash}" + ("-checked" if _config.BOUNDSCHECK else "")
+    for candidate in filter(None, candidates):
+        folder = Path(candidate, name).absolute()
+        if _ON_WINDOWS and len(str(folder)) + _ADDED_BY_NUMBA > _MAX_WINDOWS_PATH:
             continue
         try:
             folder.mkdir(parents=True, exist_ok=True)

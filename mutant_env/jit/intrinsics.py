@@ -1,4 +1,8 @@
-"""Reading part of a flat array as a record with named fields, in compiled code."""
+"""Two operations that compiled code needs and Numba lacks, written as LLVM intrinsics.
+
+`record_overlay` reads part of a flat array as a record with named fields, and `prefetch_row` asks
+the processor to load a row before it is needed.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,13 +18,20 @@ from numpy.typing import NDArray
 from mutant_env.arrays import Floats, Record
 from mutant_env.jit.compiling import helper
 
+_CACHE_LINE_BYTES = 64
+
 
 def record_overlay(name: str, dtype: np.dtype[np.void]) -> Callable[[Floats, int], Record]:
-    """A helper `overlay(array, start)` that means `array[start:].view(dtype)[0]`.
+    """Build a helper `overlay(array, start)` that means `array[start:].view(dtype)[0]`.
 
     Numba's own `view` spends some sixty instructions on shapes; this spends one.
+
+    Args:
+        name: A name that no other overlay has.
+        dtype: The record, all of whose fields are float32.
     """
-    record_type, size = numba.from_dtype(dtype), dtype.itemsize // 4
+    record_type = numba.from_dtype(dtype)
+    size = dtype.itemsize // 4  # In entries of the float32 array.
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array, start, _ = arguments
@@ -42,21 +53,18 @@ def record_overlay(name: str, dtype: np.dtype[np.void]) -> Callable[[Floats, int
     return helper(overlay)
 
 
-_CACHE_LINE = 64
-
-
 @helper
 def prefetch_row(array: NDArray[Any], row: int, size: int) -> None:
-    """The first `size` bytes of a row, for writing. A wrong address does no harm."""
-    for offset in range(0, size + _CACHE_LINE - 1, _CACHE_LINE):
+    """Prefetch the first `size` bytes of a row, for writing. A wrong address does no harm."""
+    for offset in range(0, size + _CACHE_LINE_BYTES - 1, _CACHE_LINE_BYTES):
         _prefetch(np.int64(array.ctypes.data) + row * array.strides[0] + offset)  # type: ignore[call-arg]
 
 
 @intrinsic
 def _prefetch(typing_context: Any, address: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=function_type)
         # For writing, into the nearest cache, as data.
         flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]
         builder.call(function, [builder.inttoptr(arguments[0], cgutils.voidptr_t), *flags])

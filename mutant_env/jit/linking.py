@@ -15,28 +15,30 @@ from numba.core.compiler import Compiler
 
 NOTICE = "mutant-env: compiling for this machine, which takes a while the first time"
 # Small functions compile in a moment, and are not worth a notice.
-_HELPERS_OF_NOTE = 10
+_HELPERS_BEFORE_NOTICE = 10
 
-_compiled: dict[tuple[Any, ...], Any] = {}
+_compiled_helpers: dict[tuple[Any, ...], Any] = {}
 
 
 class _HelperLibrary(JITCodeLibrary):
+    """A library of LLVM code that skips the final optimisation and emits no machine code."""
+
     def _optimize_final_module(self) -> None:
         library: Any = self
         # Callers link a copy. The original is then left with no code to emit.
         library._shared_module = library._final_module.clone()
-        _relink(library._shared_module, "linkonce_odr")
-        _relink(library._final_module, "available_externally")
+        _set_linkage(library._shared_module, "linkonce_odr")
+        _set_linkage(library._final_module, "available_externally")
 
 
-def _relink(module: Any, linkage: str) -> None:
+def _set_linkage(module: Any, linkage: str) -> None:
     for function in module.functions:
         if not function.is_declaration and function.linkage.name != "internal":
             function.linkage = linkage
 
 
-def _announce() -> None:
-    # Workers compile beside the process that started them, which speaks for all.
+def _print_notice() -> None:
+    # Workers compile beside the process that started them, which prints the notice for all.
     if sys.stderr and multiprocessing.parent_process() is None:
         print(NOTICE, file=sys.stderr, flush=True)
 
@@ -45,11 +47,12 @@ class HelperCompiler(Compiler):
     """Numba's usual pipeline, for a function that only compiled code calls."""
 
     def compile_extra(self, func: Any) -> Any:
+        """Compile the function once for each list of argument types, into a `_HelperLibrary`."""
         # Numba asks again for each kind of caller, and wants metadata of its own each time.
         key = (func, *self.state.args)
-        if key not in _compiled:
+        if key not in _compiled_helpers:
             self.state.library = _HelperLibrary(self.state.targetctx.codegen(), func.__name__)  # type: ignore[no-untyped-call]
-            _compiled[key] = super().compile_extra(func)  # type: ignore[no-untyped-call]
-            if len(_compiled) == _HELPERS_OF_NOTE:
-                _announce()
-        return _compiled[key]._replace(metadata={})
+            _compiled_helpers[key] = super().compile_extra(func)  # type: ignore[no-untyped-call]
+            if len(_compiled_helpers) == _HELPERS_BEFORE_NOTICE:
+                _print_notice()
+        return _compiled_helpers[key]._replace(metadata={})

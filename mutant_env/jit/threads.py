@@ -12,11 +12,11 @@ from queue import SimpleQueue
 from typing import TypeAlias
 
 # Fewer rows are played sooner than they are handed to another thread.
-_LEAST_ROWS = 192
+_MIN_ROWS_PER_SLICE = 192
 
 Job: TypeAlias = Callable[[], None]
-_Endings: TypeAlias = SimpleQueue[BaseException | None]
-_Orders: TypeAlias = SimpleQueue[tuple[Job, _Endings]]
+_ResultQueue: TypeAlias = SimpleQueue[BaseException | None]
+_JobQueue: TypeAlias = SimpleQueue[tuple[Job, _ResultQueue]]
 
 
 def run_in_slices(rows: int, threads: int, work: Callable[[slice], None]) -> None:
@@ -25,61 +25,65 @@ def run_in_slices(rows: int, threads: int, work: Callable[[slice], None]) -> Non
     A thread takes the next slice when it is free, so one that wakes late or runs slowly holds up
     no other.
     """
-    if threads == 1 or rows < 3 * _LEAST_ROWS:
+    if threads == 1 or rows < 3 * _MIN_ROWS_PER_SLICE:
         work(slice(rows))
         return
-    slices = iter(_slices(rows, threads))
+    slices = iter(_shrinking_slices(rows, threads))
 
     def take_slices() -> None:
-        for part in slices:
-            work(part)
+        for row_slice in slices:
+            work(row_slice)
 
     run_in_parallel(take_slices, [take_slices] * (threads - 1))
 
 
 @functools.lru_cache(maxsize=16)
-def _slices(rows: int, threads: int) -> list[slice]:
-    """Ever smaller, so that there are few, and yet the threads end together."""
+def _shrinking_slices(rows: int, threads: int) -> list[slice]:
+    """Split the rows into ever smaller slices: there are few, yet the threads end together."""
     slices, start = [], 0
     while start < rows:
-        size = max((rows - start) // (threads + 1), _LEAST_ROWS)
+        size = max((rows - start) // (threads + 1), _MIN_ROWS_PER_SLICE)
         slices.append(slice(start, start + size))
         start += size
     return slices
 
 
-def run_in_parallel(own: Job, others: Sequence[Job]) -> None:
-    """Run `own` here and each other job on a thread. Wait for all, even if one raises."""
-    orders = _start_threads(len(others), os.getpid())
-    endings: _Endings = SimpleQueue()
-    for job in others:
-        orders.put((job, endings))
+def run_in_parallel(main_job: Job, other_jobs: Sequence[Job]) -> None:
+    """Run `main_job` here, and each other job on a worker. Wait for all, even if one raises."""
+    jobs = _start_threads(len(other_jobs), os.getpid())
+    results: _ResultQueue = SimpleQueue()
+    for job in other_jobs:
+        jobs.put((job, results))
     try:
-        own()
+        main_job()
     finally:
-        errors = [endings.get() for _ in others]
+        errors = [results.get() for _ in other_jobs]
     for error in errors:
         if error is not None:
             raise error
 
 
 @functools.cache
-def _start_threads(count: int, process: int) -> _Orders:
-    """Keyed on the process too, since threads do not survive a fork."""
-    orders: _Orders = SimpleQueue()
+def _start_threads(count: int, process_id: int) -> _JobQueue:
+    """Start worker threads, and return the queue that they take jobs from.
+
+    The cache is keyed on the process too, since threads do not survive a fork.
+    """
+    jobs: _JobQueue = SimpleQueue()
 
     def serve() -> None:
         while True:
-            _run(*orders.get())
+            _run_job(*jobs.get())
 
     for _ in range(count):
         threading.Thread(target=serve, name="mutant-batch", daemon=True).start()
-    return orders
+    return jobs
 
 
-def _run(job: Job, endings: _Endings) -> None:
+def _run_job(job: Job, results: _ResultQueue) -> None:
+    """Run a job, and put its exception, or None, into the queue."""
     try:
         job()
-        endings.put(None)
+        results.put(None)
     except BaseException as error:
-        endings.put(error)
+        results.put(error)

@@ -28,7 +28,7 @@ from mutant_env.step_result import rewards_from_win_shares
 # probabilities, fail in a few hundred.
 _SHORT_TURNS = 40
 # OpenSpiel adds two lengths in 32 bits.
-_LONGEST = 2**30 - 1
+_MAX_GAME_LENGTH = 2**30 - 1
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 
 
@@ -51,23 +51,46 @@ def _game_type(name: str, defaults: Mapping[str, Any]) -> Any:
     )
 
 
-_TYPE = _game_type(Rules.game, {})
+_GAME_TYPE = _game_type(Rules.game, {})
 
 
 def register() -> None:
     """Register `mutants`, and `mutants_short`, which differs in the default of `max_rounds`."""
-    pyspiel.register_game(_TYPE, MutantsGame)
+    pyspiel.register_game(_GAME_TYPE, MutantsGame)
     pyspiel.register_game(_game_type("mutants_short", {"max_rounds": UNSET}), ShortMutantsGame)
 
 
 def load_game(rules: Rules) -> "MutantsGame":
-    """OpenSpiel's game for these rules."""
+    """Make OpenSpiel's game for these rules.
+
+    Args:
+        rules: Rules of the card game.
+
+    Returns:
+        A `pyspiel.Game`, whose attribute `rules` leads back to them.
+
+    Raises:
+        RulesError: If they are not the card game's rules.
+
+    Example:
+        >>> from mutant_env import Rules
+        >>> from mutant_env.open_spiel import load_game
+        >>> load_game(Rules(players=3)).num_players()
+        3
+    """
     if not isinstance(rules, Rules):
         raise RulesError(f"OpenSpiel takes the card game's Rules(...), not {rules!r:.80}")
     return MutantsGame(parameters_from_rules(rules))
 
 
 class MutantsGame(pyspiel.Game):  # type: ignore[misc]
+    """The card game as a `pyspiel.Game`, with explicit chance nodes.
+
+    Attributes:
+        rules: The rules that its parameters stand for.
+        root: The root of the game tree, before the deal.
+    """
+
     def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
         self.rules = rules = rules_from_parameters(parameters or {})
         self.root = Node(rules)
@@ -78,9 +101,9 @@ class MutantsGame(pyspiel.Game):  # type: ignore[misc]
             min_utility=-1.0,
             max_utility=1.0,
             utility_sum=0.0,
-            max_game_length=_most_moves(rules),
+            max_game_length=_max_game_length(rules),
         )
-        super().__init__(_TYPE, info, parameters_from_rules(rules))
+        super().__init__(_GAME_TYPE, info, parameters_from_rules(rules))
 
     def get_type(self) -> Any:
         """Describe the game, under a `short_name` that `pyspiel.load_game` turns into these rules.
@@ -92,35 +115,39 @@ class MutantsGame(pyspiel.Game):  # type: ignore[misc]
     @functools.cached_property
     def _named_type(self) -> Any:
         if self.rules == Rules():
-            return _TYPE
+            return _GAME_TYPE
         game_type = _game_type(str(self), parameters_from_rules(self.rules))
         # With parameters beside it, OpenSpiel looks a name up and does not parse it.
         pyspiel.register_game(game_type, MutantsGame)
         return game_type
 
     def new_initial_state(self) -> "MutantsState":
+        """Return the state before the deal, in which chance is to act."""
         return MutantsState(self)
 
     def state_at(self, node: Node) -> "MutantsState":
+        """Return the state at a node of the game tree, with the history that leads there."""
         state = MutantsState(self)
         # OpenSpiel keeps its own history, which grows only by applying actions.
-        state.ahead = node.path()[:0:-1]
-        while state.ahead:
-            state.apply_action(state.ahead[-1].action)
+        state.known_path = node.path()[:0:-1]
+        while state.known_path:
+            state.apply_action(state.known_path[-1].action)
         return state
 
     def make_py_observer(
-        self, kind: Any = None, parameters: Any = None
+        self, observation_type: Any = None, parameters: Any = None
     ) -> TableObserver | InformationStateObserver | None:
         """Make an observer of the table and one seat's cards. Any other kind gives None."""
-        if isinstance(kind, dict):  # Without a kind, C++ passes the parameters first.
-            kind, parameters = None, kind
+        if isinstance(observation_type, dict):  # Without a kind, C++ passes the parameters first.
+            observation_type, parameters = None, observation_type
         if parameters:
             raise InputError(f"an observer of mutants takes no parameters, not {parameters}")
-        own = pyspiel.PrivateInfoType.SINGLE_PLAYER
-        if kind is not None and not (kind.public_info and kind.private_info == own):
+        single_player = pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if observation_type is not None and not (
+            observation_type.public_info and observation_type.private_info == single_player
+        ):
             return None
-        if kind is not None and kind.perfect_recall:
+        if observation_type is not None and observation_type.perfect_recall:
             return InformationStateObserver(self.rules)
         return TableObserver(self.rules)
 
@@ -143,44 +170,50 @@ class ShortMutantsGame(MutantsGame):
 
 
 class MutantsState(pyspiel.State):  # type: ignore[misc]
+    """A `pyspiel.State` that wraps one node of the game tree."""
+
     def __init__(self, game: MutantsGame) -> None:
         super().__init__(game)
         self.node = game.root
         # Nodes that the next actions are known to lead to, last first.
-        self.ahead: list[Node] = []
+        self.known_path: list[Node] = []
 
     def current_player(self) -> int:
+        """Return the seat to act, or OpenSpiel's id for a chance node or a terminal state."""
         seat = self.node.to_act
-        return seat if seat is not None else _CHANCE if self.node.chance_probs else _TERMINAL
+        if seat is not None:
+            return seat
+        return _CHANCE if self.node.chance_probs else _TERMINAL
 
     def is_terminal(self) -> bool:
+        """Tell whether the game is over."""
         return self.node.over
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
+        """List the outcomes of a chance node, each with its probability."""
         return list(self.node.chance_probs.items())
 
     def returns(self) -> list[float]:
+        """Return each seat's reward, which is 0 until the game is over."""
         if not (self.node.game and self.node.over):
             return [0.0] * self.node.rules.players
-        paid: list[float] = (
+        rewards: list[float] = (
             rewards_from_win_shares(self.node.game.win_shares()).clip(-1, 1).tolist()
         )
-        return paid
+        return rewards
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "MutantsState":
-        """A state that `player` cannot tell from this one, drawn without a look at its secrets."""
+        """Sample a state that `player` cannot tell from this one, without a look at its secrets."""
         seat = check_integer("player", player, 0, self.node.rules.players - 1)
-        generator = np.random.default_rng(int(sampler() * 2**53))
-        state: MutantsState = self.get_game().state_at(
-            resampler_at(self.node, seat).sample(generator)
-        )
+        rng = np.random.default_rng(int(sampler() * 2**53))
+        state: MutantsState = self.get_game().state_at(resampler_at(self.node, seat).sample(rng))
         return state
 
     def _legal_actions(self, player: int) -> list[int]:
         return self.node.legal_actions()
 
     def _apply_action(self, action: int) -> None:
-        self.node = self.ahead.pop() if self.ahead else self.node.child(action)
+        self.node = self.known_path.pop() if self.known_path else self.node.child(action)
 
     def _action_to_string(self, player: int, action: int) -> str:
         players = self.node.rules.players
@@ -192,7 +225,10 @@ class MutantsState(pyspiel.State):  # type: ignore[misc]
     def __str__(self) -> str:
         if self.node.game is None:
             return ", ".join(["dealing", *(OUTCOME_TEXTS[card] for card in self.history())])
-        table, node, pending = self.node.game.render(), self.node, []
+        table = self.node.game.render()
+        # These moves have been chosen, but do not show until chance has completed them.
+        pending = []
+        node = self.node
         while node.chance_probs and node.parent:
             player = _CHANCE if node.parent.to_act is None else node.parent.to_act
             pending.append(self._action_to_string(player, node.action))
@@ -207,11 +243,11 @@ def _state_at(node: Node) -> MutantsState:
     return load_game(node.rules).state_at(node)
 
 
-def _most_moves(rules: Rules) -> int:
-    """A bound that also holds for chance, which acts less often apart from the deal."""
+def _max_game_length(rules: Rules) -> int:
+    """Bound the number of moves, and also of chance's, which acts less often after the deal."""
     pushes = pushes_upper_bound(rules.players)
     laps = 1 + min(pushes, pushes if rules.max_pushes is None else rules.max_pushes)
     # A lap has a place, a mix, a push, the assists and a patch. Then come a make and a discard.
-    turn = laps * (rules.players + 3) + 2
-    dealt = sum(rules.starting_hands) + sum(rules.walls_dealt)
-    return min(rules.max_rounds * rules.players * turn + dealt, _LONGEST)
+    moves_per_turn = laps * (rules.players + 3) + 2
+    cards_dealt = sum(rules.starting_hands) + sum(rules.walls_dealt)
+    return min(rules.max_rounds * rules.players * moves_per_turn + cards_dealt, _MAX_GAME_LENGTH)

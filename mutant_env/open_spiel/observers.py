@@ -10,58 +10,62 @@ from mutant_env.mutants.observation.history import EVENT_KINDS
 from mutant_env.mutants.rules import Rules
 
 # A game that can have no more events than this is short, and its tensor has room for them all.
-_MOST_EVENTS = 512
+_MAX_EVENTS = 512
 # A longer game's tensor holds this many. Replay buffers store every tensor, so it must be small.
 _RECENT_EVENTS = 32
 
 
 class TableObserver:
-    """Gives the table as a seat sees it now."""
+    """An OpenSpiel observer of the table as a seat sees it now."""
 
     def __init__(self, rules: Rules) -> None:
         self.tensor = np.zeros(observation_size(rules.players), np.float32)
         self.dict = {"observation": self.tensor}
 
     def set_from(self, state: Any, player: int) -> None:
+        """Write the seat's observation into `tensor`. During the deal it is zeros."""
         self.tensor[:] = state.node.game.observe(player) if state.node.game else 0
 
     def string_from(self, state: Any, player: int) -> str:
+        """Draw the table as text, as the seat sees it."""
         return state.node.game.render(player) if state.node.game else "dealing"
 
 
 class InformationStateObserver:
-    """Gives all that a seat has seen: its number, its observation, and its events, newest first."""
+    """An OpenSpiel observer of a seat's number, its observation, and its events, newest first."""
 
     def __init__(self, rules: Rules) -> None:
         players, bound = rules.players, max_history_length(rules)
-        self._room = bound if bound <= _MOST_EVENTS else _RECENT_EVENTS
+        self._event_capacity = bound if bound <= _MAX_EVENTS else _RECENT_EVENTS
         # Each field of an event is one-hot. A card is one of the kinds, or unseen.
         widths = [len(EVENT_KINDS), players, players, *[KINDS + 1] * (1 + SLOTS)]
         self._field_starts = np.cumsum([0, *widths[:-1]])
         events_start = players + observation_size(players)
-        self.tensor = np.zeros(events_start + self._room * sum(widths), np.float32)
+        self.tensor = np.zeros(events_start + self._event_capacity * sum(widths), np.float32)
         self.dict = {
             "player": self.tensor[:players],
             "observation": self.tensor[players:events_start],
-            "events": self.tensor[events_start:].reshape(self._room, -1),
+            "events": self.tensor[events_start:].reshape(self._event_capacity, -1),
         }
 
     def set_from(self, state: Any, player: int) -> None:
+        """Write the seat's information state into `tensor`."""
         self.tensor[:] = 0
         self.dict["player"][player] = 1
         if state.node.game is None:
             return
         self.dict["observation"][:] = state.node.game.observe(player)
-        events = state.node.latest_events(player, self._room)[::-1]
+        events = state.node.latest_events(player, self._event_capacity)[::-1]
         rows, fields = events.nonzero()  # Zero means that a field does not apply.
         self.dict["events"][rows, self._field_starts[fields] + events[rows, fields] - 1] = 1
 
     def string_from(self, state: Any, player: int) -> str:
+        """Return the seat's whole history as text, which has perfect recall."""
         return str(state.node.information_state(player))
 
 
 def max_history_length(rules: Rules) -> int:
-    """Give a bound on the length of a seat's history."""
+    """Return an upper bound on the number of events in a seat's history."""
     turns = rules.max_rounds * rules.players
     cards_in_play = sum(rules.starting_hands) + sum(rules.walls_dealt) + turns
     largest_team = max(map(rules.sides.count, rules.sides))

@@ -1,4 +1,4 @@
-"""Our switches as OpenSpiel's parameters, each of which is always a number, a truth or a text."""
+"""Converting between our switches and OpenSpiel's parameters, each of which has one scalar type."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,9 +7,10 @@ from mutant_env.errors import RulesError
 from mutant_env.mutants.rules import Rules
 from mutant_env.switches import changed_switches
 
+# The value of a numeric parameter whose switch is left out, since a parameter cannot be None.
 UNSET = -1
 # A switch that takes one number or a list has a second parameter for the list.
-_LISTS = {
+_LIST_PARAMETERS = {
     "deck": "deck_by_kind",
     "starting_hand": "starting_hand_by_seat",
     "starting_walls": "starting_walls_by_seat",
@@ -17,31 +18,37 @@ _LISTS = {
 DEFAULTS: dict[str, Any] = (
     Rules().to_dict()
     | dict.fromkeys(("players", "deck", "hand_limit", "max_pushes"), UNSET)
-    | dict.fromkeys(("teams", *_LISTS.values()), "")
+    | dict.fromkeys(("teams", *_LIST_PARAMETERS.values()), "")
 )
 
 
 def rules_from_parameters(parameters: Mapping[str, Any]) -> Rules:
+    """Build rules from OpenSpiel's parameters, or raise `RulesError`."""
     switches = {key: value for key, value in parameters.items() if value != DEFAULTS.get(key)}
-    for switch, listed in _LISTS.items():
-        if listed in switches:
+    for switch, list_parameter in _LIST_PARAMETERS.items():
+        if list_parameter in switches:
             if switch in switches:
-                raise RulesError(f"give {switch} or {listed}, not both")
-            switches[switch] = _items(switches.pop(listed))
-    if len(teams := _items(switches.get("teams", ""))) > 1 and "v" not in "".join(teams).lower():
+                raise RulesError(f"give {switch} or {list_parameter}, not both")
+            switches[switch] = _split_list(switches.pop(list_parameter))
+    # "0 1 0 1" lists a team for each seat, while "2 v 2" gives their sizes and stays text.
+    teams = _split_list(switches.get("teams", ""))
+    if len(teams) > 1 and "v" not in "".join(teams).lower():
         switches["teams"] = teams
     return Rules.parse(switches)
 
 
 def parameters_from_rules(rules: Rules) -> dict[str, Any]:
-    """Lists are written with spaces, since commas divide the parameters in a game's string."""
+    """Return the parameters that give these rules.
+
+    Lists are written with spaces, since commas divide the parameters in a game's string.
+    """
     parameters = {}
     for switch, value in changed_switches(rules).items():
         if isinstance(value, list):
-            switch, value = _LISTS.get(switch, switch), " ".join(map(str, value))
+            switch, value = _LIST_PARAMETERS.get(switch, switch), " ".join(map(str, value))
         parameters[switch] = value
     return parameters
 
 
-def _items(text: str) -> list[str]:
+def _split_list(text: str) -> list[str]:
     return text.replace(",", " ").split()

@@ -12,7 +12,7 @@ from mutant_env.errors import InputError, character_hint, shorten
 from mutant_env.parsing.typo_hints import line_hint, number_hint
 
 MAX_MISTAKES = 20
-# By the start of pydantic's error type. Its own messages name Python's types.
+# What was expected, by the prefix of pydantic's error type. Its own messages name Python's types.
 _EXPECTED = {
     "int_": "a whole number",
     "float_": "a number",
@@ -56,7 +56,7 @@ class ErrorCollector:
     def raise_if_any(self, error: type[InputError] = InputError) -> None:
         """Raise `error` with every mistake so far, unless there is none."""
         if self.lines:
-            raise error(_one_a_line(self.lines))
+            raise error(_join_lines(self.lines))
 
 
 def with_location(place: str, message: str) -> str:
@@ -68,34 +68,36 @@ def with_location(place: str, message: str) -> str:
 
 def format_validation_errors(details: Sequence[ErrorDetails]) -> str:
     """Put pydantic's errors into the user's terms, one a line."""
-    return _one_a_line(line for detail in details for line in _explain(detail).splitlines())
+    return _join_lines(line for detail in details for line in _format_error(detail).splitlines())
 
 
-def _one_a_line(mistakes: Iterable[str]) -> str:
+def _join_lines(mistakes: Iterable[str]) -> str:
+    """Join mistakes into one message, without repeats and with a limit on their number."""
     lines = list(dict.fromkeys(mistakes))
     if len(lines) > MAX_MISTAKES + 1:
         lines[MAX_MISTAKES:] = ["and more mistakes"]
     return "\n".join(lines)
 
 
-def _explain(detail: ErrorDetails) -> str:
-    given, path = detail["input"], detail["loc"]
-    if isinstance(given, UnknownKey):
-        return with_location(_place(path[:-1]), given.message)
-    if path[-1:] == ("[key]",):
-        path = path[:-2]
-    place, problem = _place(path), _problem(detail)
-    if (hint := _hint(detail)) and hint not in problem:
+def _format_error(detail: ErrorDetails) -> str:
+    """Word one of pydantic's errors, with its place and any hint about a typing mistake."""
+    value, location = detail["input"], detail["loc"]
+    if isinstance(value, UnknownKey):
+        return with_location(_format_location(location[:-1]), value.message)
+    if location[-1:] == ("[key]",):
+        location = location[:-2]
+    place, problem = _format_location(location), _describe_problem(detail)
+    if (hint := _typo_hint(detail)) and hint not in problem:
         problem += f"; {hint}"
     # A validator may already name a place within its own key, as in mobs.rat.hp.
-    named = problem.startswith((f"{place}.", f"{place}:"))
-    return problem if named else with_location(place, problem)
+    has_location = problem.startswith((f"{place}.", f"{place}:"))
+    return problem if has_location else with_location(place, problem)
 
 
-def _place(path: Sequence[int | str]) -> str:
+def _format_location(location: Sequence[int | str]) -> str:
     """Write ("heroes", 1, "tags") as "heroes (2nd entry).tags"."""
     place = ""
-    for part in path:
+    for part in location:
         if isinstance(part, int):
             place += f" ({_ordinal(part + 1)} entry)"
         else:
@@ -106,11 +108,13 @@ def _place(path: Sequence[int | str]) -> str:
 def _ordinal(number: int) -> str:
     if number % 100 in (11, 12, 13):
         return f"{number}th"
-    return f"{number}{({1: 'st', 2: 'nd', 3: 'rd'}).get(number % 10, 'th')}"
+    suffix = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"
 
 
-def _problem(detail: ErrorDetails) -> str:
-    kind, context, given = detail["type"], detail.get("ctx", {}), detail["input"]
+def _describe_problem(detail: ErrorDetails) -> str:
+    """Say what was expected, without the names of Python's types."""
+    kind, context, value = detail["type"], detail.get("ctx", {}), detail["input"]
     if kind == "value_error":
         return "\n".join(shorten(line, 600) for line in str(context["error"]).splitlines())
     if kind == "missing":
@@ -122,16 +126,20 @@ def _problem(detail: ErrorDetails) -> str:
     if kind in ("too_long", "string_too_long"):
         unit = "values" if kind == "too_long" else "characters"
         return f"takes at most {context['max_length']} {unit}"
-    expected = next((what for start, what in _EXPECTED.items() if kind.startswith(start)), None)
+    expected = next(
+        (description for prefix, description in _EXPECTED.items() if kind.startswith(prefix)), None
+    )
     if kind == "int_parsing_size":
-        wanted = "expected a smaller number"
+        problem = "expected a smaller number"
     elif expected:
-        wanted = f"expected {expected}"
+        problem = f"expected {expected}"
     else:
         message = detail["msg"].removeprefix("Input ")
-        wanted = message[0].lower() + message[1:]
+        problem = message[0].lower() + message[1:]
     return (
-        f"{wanted}, but it has no value" if given is None else f"{wanted}, not {quote_value(given)}"
+        f"{problem}, but it has no value"
+        if value is None
+        else f"{problem}, not {quote_value(value)}"
     )
 
 
@@ -140,15 +148,15 @@ def quote_value(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else reprlib.repr(value)
 
 
-def _hint(detail: ErrorDetails) -> str | None:
-    kind, given = detail["type"], detail["input"]
-    if kind == "int_from_float" and given > 1:
-        return number_hint(f"{given:.3f}")  # 2.500 has lost its zeros by now.
-    if isinstance(given, list) and all(isinstance(each, str | int) for each in given):
+def _typo_hint(detail: ErrorDetails) -> str | None:
+    kind, value = detail["type"], detail["input"]
+    if kind == "int_from_float" and value > 1:
+        return number_hint(f"{value:.3f}")  # 2.500 has lost its zeros by now.
+    if isinstance(value, list) and all(isinstance(item, str | int) for item in value):
         # In a flag, 0,5 has become a list.
-        text = str(given)
-    elif isinstance(given, str):
-        text = given
+        text = str(value)
+    elif isinstance(value, str):
+        text = value
     else:
         return None
     if kind.startswith(("int_", "float_")):

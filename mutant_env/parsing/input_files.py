@@ -28,13 +28,13 @@ MAX_VALUE_LENGTH = 4096
 MAX_RECORD_BYTES = 32 * 2**20
 
 # By their first bytes, since a document that was renamed to .yaml is still a document.
-_DOCUMENTS = {
+_DOCUMENT_SIGNATURES = {
     b"PK\x03\x04": "a Word, Excel or other office document, or a zip archive",
     b"\xd0\xcf\x11\xe0": "a Word, Excel or other office document",
     b"%PDF-": "a PDF document",
     b"{\\rtf": "a rich text (RTF) document",
 }
-_WORDS = {
+_LITERALS = {
     **dict.fromkeys(["true", "yes", "on"], True),
     **dict.fromkeys(["false", "no", "off"], False),
     **dict.fromkeys(["null", "none", "~", ""], None),
@@ -45,7 +45,7 @@ _UNTAGGED, _TEXT_TAG = "?", "tag:yaml.org,2002:str"
 
 
 class _Loader(yaml.BaseLoader):
-    """Gives no value a type. YAML 1.1 would read 010 as 8, 1:30 as 90 and 1e-3 as text."""
+    """A loader that gives no value a type. YAML 1.1 reads 010 as 8, 1:30 as 90 and 1e-3 as text."""
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
         return _UNTAGGED
@@ -64,7 +64,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except ValueError as error:
         raise InputError(f"cannot read {str(path)!r}: {error}") from None
-    for signature, kind in _DOCUMENTS.items():
+    for signature, kind in _DOCUMENT_SIGNATURES.items():
         if content.startswith(signature):
             raise InputError(f"{path} is {kind}; copy its text into a plain text file")
     if len(content) > limit:
@@ -91,8 +91,12 @@ def read_json(path: Path) -> Any:
     for _ in range(MAX_DEPTH + 5):  # A record holds a config, a few levels down.
         if not all(math.isfinite(value) for value in level if type(value) is float):
             raise InputError(f"{path} is damaged: it holds a number that is not finite")
-        nests = (value for value in level if type(value) in (dict, list))
-        level = [each for nest in nests for each in (nest.values() if type(nest) is dict else nest)]
+        containers = (value for value in level if type(value) in (dict, list))
+        level = [
+            child
+            for container in containers
+            for child in (container.values() if type(container) is dict else container)
+        ]
     if level:
         raise InputError(f"{path} is damaged: it has more than {MAX_DEPTH + 5} levels")
     return data
@@ -118,7 +122,8 @@ def parse_data(text: str, source: str) -> Any:
     """
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(f"{source:.40}... is larger than the limit of 256 KiB")
-    source, text = shorten(source), text.replace("\N{NO-BREAK SPACE}", " ")
+    source = shorten(source)
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     if text.lstrip().startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs, though YAML may not.
     try:
@@ -136,12 +141,18 @@ def parse_data(text: str, source: str) -> Any:
 
 
 def _explain_syntax(error: yaml.MarkedYAMLError, text: str) -> str:
-    """YAML takes a mistyped line for the start of a long text, and stumbles only at the next."""
+    """Word a syntax error, with a hint if a line holds a known typing mistake.
+
+    YAML takes a mistyped line for the start of a long text, and stumbles only at the next. So the
+    line before the reported one is searched too.
+    """
     last = error.problem_mark.line + 1 if error.problem_mark else 1
-    lines = enumerate(text.splitlines()[:last], start=1)
-    written = [(n, kept) for n, line in lines if (kept := line.partition("#")[0].rstrip(" "))]
-    comments = [(n, line) for n, line in written if line.lstrip().startswith(("//", "/*"))]
-    for number, line in comments + written[-2:]:
+    lines = [line.partition("#")[0].rstrip(" ") for line in text.splitlines()[:last]]
+    content_lines = [(number, line) for number, line in enumerate(lines, start=1) if line]
+    comments = [
+        (number, line) for number, line in content_lines if line.lstrip().startswith(("//", "/*"))
+    ]
+    for number, line in comments + content_lines[-2:]:
         if hint := line_hint(line):
             return f"line {number}: cannot read '{shorten(line.strip(), 80)}'; {hint}"
     start = error.context_mark.line + 1 if error.context_mark else last
@@ -153,58 +164,61 @@ def _explain_syntax(error: yaml.MarkedYAMLError, text: str) -> str:
 
 
 def _to_data(node: yaml.Node, depth: int, counter: Iterator[int]) -> Any:
+    """Convert a YAML node to plain data. `counter` counts the values of the whole document."""
     # An alias counts each time that it is used, so a small file cannot swell.
     if depth > MAX_DEPTH or next(counter) > MAX_VALUES:
-        raise _error(node, f"more than {MAX_DEPTH} levels or {MAX_VALUES} values")
+        raise _error_at(node, f"more than {MAX_DEPTH} levels or {MAX_VALUES} values")
     if node.tag not in (_UNTAGGED, _TEXT_TAG):
-        raise _error(node, "tags (!!name) are not supported; write the plain value")
+        raise _error_at(node, "tags (!!name) are not supported; write the plain value")
     if isinstance(node, yaml.ScalarNode):
-        return _text(node) if node.style or node.tag == _TEXT_TAG else _unquoted(node)
+        return _scalar_text(node) if node.style or node.tag == _TEXT_TAG else _parse_unquoted(node)
     if isinstance(node, yaml.SequenceNode):
-        return [_to_data(each, depth + 1, counter) for each in node.value]
+        return [_to_data(item, depth + 1, counter) for item in node.value]
     mapping = {}
     for key_node, value in node.value:
-        if (key := _key(key_node)) in mapping:
-            raise _error(key_node, f"the key '{shorten(key, 80)}' appears twice")
+        key = _parse_key(key_node)
+        if key in mapping:
+            raise _error_at(key_node, f"the key '{shorten(key, 80)}' appears twice")
         is_name = key.lower() == "name" and isinstance(value, yaml.ScalarNode)
         if is_name and value.value.lower() not in ("null", "~", ""):
-            mapping[key] = _text(value)
+            mapping[key] = _scalar_text(value)
         else:
             mapping[key] = _to_data(value, depth + 1, counter)
     return mapping
 
 
-def _key(node: yaml.Node) -> str:
+def _parse_key(node: yaml.Node) -> str:
     if not isinstance(node, yaml.ScalarNode):
-        raise _error(node, "a key cannot stand in brackets")
+        raise _error_at(node, "a key cannot stand in brackets")
     # YAML would keep a line that was meant to be left out, or put it on another level.
     if not node.style and re.match(r"//\s|/\*", node.value):
-        raise _error(node, COMMENT_HINT)
+        raise _error_at(node, COMMENT_HINT)
     if not node.style and node.value.startswith("\N{IDEOGRAPHIC SPACE}"):
-        raise _error(node, "found a full-width space; indent with plain spaces")
-    return _text(node)
+        raise _error_at(node, "found a full-width space; indent with plain spaces")
+    return _scalar_text(node)
 
 
-def _text(node: yaml.ScalarNode) -> str:
+def _scalar_text(node: yaml.ScalarNode) -> str:
     if len(node.value) > MAX_VALUE_LENGTH:
-        raise _error(node, f"a value is longer than the limit of {MAX_VALUE_LENGTH} letters")
+        raise _error_at(node, f"a value is longer than the limit of {MAX_VALUE_LENGTH} letters")
     # JSON writes an emoji as two escapes, which YAML leaves as halves.
     return str(node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
-def _unquoted(node: yaml.ScalarNode) -> Any:
-    text, start = _text(node), node.start_mark
+def _parse_unquoted(node: yaml.ScalarNode) -> Any:
+    """Give an unquoted value its type, by the convention in this module's docstring."""
+    text, start = _scalar_text(node), node.start_mark
     # In brackets, 1,000 would be the list of 1 and 0.
     before = (start.buffer or "")[max(start.pointer - 2, 0) : start.pointer]
     if re.fullmatch(r"[-+]?[0-9][0-9,.]*", text) and re.search(r"[0-9],0[0-9]", before + text):
-        raise _error(node, f"found a comma in a number; {SEPARATORS_HINT}")
+        raise _error_at(node, f"found a comma in a number; {SEPARATORS_HINT}")
     if _INTEGER.fullmatch(text):
         return int(text)
     # 1.000 stays text, which a key for a fraction takes and a key for a count refuses.
     if _DECIMAL.fullmatch(text) and not AMBIGUOUS_NUMBER.fullmatch(text):
         return float(text)
-    return _WORDS.get(text.lower(), text)
+    return _LITERALS.get(text.lower(), text)
 
 
-def _error(node: yaml.Node, problem: str) -> InputError:
+def _error_at(node: yaml.Node, problem: str) -> InputError:
     return InputError(f"line {node.start_mark.line + 1}: {problem}")

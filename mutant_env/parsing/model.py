@@ -27,8 +27,8 @@ def _refuse_truth_values(value: Any) -> Any:
 
 
 def _refuse_ambiguous_count(value: Any) -> Any:
-    if isinstance(value, str) and (found := AMBIGUOUS_NUMBER.fullmatch(value.strip())):
-        raise ValueError(f"{found[0]} may mean {found[1]} or {found[1]}000; write one of those")
+    if isinstance(value, str) and (match := AMBIGUOUS_NUMBER.fullmatch(value.strip())):
+        raise ValueError(f"{match[0]} may mean {match[1]} or {match[1]}000; write one of those")
     return _refuse_truth_values(value)
 
 
@@ -42,6 +42,7 @@ def normalize_word(value: Any) -> Any:
     return re.sub(r"[-\s]+", "_", lower_case(value)) if isinstance(value, str) else value
 
 
+# The types of fields for numbers. Unlike `int` and `float`, they refuse true and false.
 Integer = Annotated[int, pydantic.BeforeValidator(_refuse_ambiguous_count)]
 Real = Annotated[pydantic.FiniteFloat, pydantic.BeforeValidator(_refuse_truth_values)]
 
@@ -80,8 +81,11 @@ class Model(pydantic.BaseModel):
             pydantic.BaseModel.__init__(cls.__new__(cls), **data)
         except pydantic.ValidationError as error:
             # An error with no place comes from a check of several keys together.
-            if own := [each for each in error.errors() if each["loc"] and each["loc"][0] in data]:
-                raise cls.error(format_validation_errors(own)) from None
+            key_errors = [
+                detail for detail in error.errors() if detail["loc"] and detail["loc"][0] in data
+            ]
+            if key_errors:
+                raise cls.error(format_validation_errors(key_errors)) from None
         except ValueError as error:
             raise cls.error(str(error)) from None
 
@@ -100,11 +104,11 @@ class Model(pydantic.BaseModel):
     def _prepare_keys(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
-        plain = cls.resolve_aliases(normalize_keys(data))
-        for key in plain:
+        normalized = cls.resolve_aliases(normalize_keys(data))
+        for key in normalized:
             if key not in cls.model_fields:
-                plain[key] = UnknownKey(unknown_key_message(key, cls.model_fields))
-        return cls.with_defaults(plain)
+                normalized[key] = UnknownKey(unknown_key_message(key, cls.model_fields))
+        return cls.with_defaults(normalized)
 
 
 class KeywordModel(Model):
@@ -163,18 +167,18 @@ class RulesModel(KeywordModel, metaclass=_PlainHelp):
 
 
 def normalize_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
-    """Respell each key with `normalize_word`.
+    """Normalize each key with `normalize_word`.
 
     Raises:
         InputError: If two keys are then the same.
     """
-    plain = {}
+    normalized = {}
     for key, value in data.items():
         name = normalize_word(str(key))
-        if name in plain:
+        if name in normalized:
             raise InputError(f"the key '{shorten(name, 80)}' appears twice")
-        plain[name] = value
-    return plain
+        normalized[name] = value
+    return normalized
 
 
 def to_plain_data(value: Any) -> Any:
@@ -184,5 +188,5 @@ def to_plain_data(value: Any) -> Any:
     if isinstance(value, pydantic.BaseModel):
         return value.model_dump(mode="json")
     if isinstance(value, Mapping):
-        return {key: to_plain_data(each) for key, each in value.items()}
+        return {key: to_plain_data(item) for key, item in value.items()}
     return [*map(to_plain_data, value)] if isinstance(value, list | tuple) else value

@@ -9,16 +9,16 @@ SEPARATORS_HINT = "write a number without separators, as in 10000, and a fractio
 # As a count, 10.000 is ten thousand in much of Europe.
 AMBIGUOUS_NUMBER = re.compile(r"([-+]?[1-9][0-9]{0,2})\.000")
 # Enough to find a mistake in, and short enough to search quickly.
-_SEARCHED = 200
+_MAX_SEARCHED_LENGTH = 200
 
-_LINES = {
+_LINE_HINTS = {
     r"\t": "found a tab; use spaces",
     r"^\s*`": "found a backtick; remove any ``` lines that came with a pasted sample",
     r"^\s*\w[\w -]*=": "write a colon and a space after a key, not =",
     r"^\s*\w[\w -]*:[^\s/\\]": "put a space after the colon",
     r"^[^:\[{]*: +[^\s\"'\[{][^:]*: ": "give each key a line, and quote a text that holds a colon",
 }
-_NUMBERS = {
+_NUMBER_HINTS = {
     r"^\d+ ?(\.{2,3}|-|…) ?\d+$": "give one number; a range is for a sweep",
     r"\d[,.'\s]+\d{3}\b|\d, ?\d": SEPARATORS_HINT,
 }
@@ -27,16 +27,16 @@ _NUMBERS = {
 def line_hint(text: str) -> str | None:
     """Say what is wrong with text that should have been `key: value`, if that is known."""
     is_name = re.match(r"""\s*["']?name["']?: """, text, re.IGNORECASE)  # It may hold any letters.
-    return _first_match(_LINES, text) or (None if is_name else character_hint(text))
+    return _first_match(_LINE_HINTS, text) or (None if is_name else character_hint(text))
 
 
 def number_hint(text: str) -> str | None:
     """Say what is wrong with text that should have been a number, if that is known."""
-    return character_hint(text) or _first_match(_NUMBERS, text)
+    return character_hint(text) or _first_match(_NUMBER_HINTS, text)
 
 
 def _first_match(hints: dict[str, str], text: str) -> str | None:
-    searched = text[:_SEARCHED]
+    searched = text[:_MAX_SEARCHED_LENGTH]
     return next((hint for pattern, hint in hints.items() if re.search(pattern, searched)), None)
 
 

@@ -89,7 +89,7 @@ class AgentServer:
         agent = self._agent
         memory = None
         if isinstance(agent, RecurrentAgent):
-            memory = np.asarray(agent.blank_memory()), agent.history_length()
+            memory = np.asarray(agent.blank_memory()), agent.requested_history_length()
             if memory[0].dtype.hasobject:
                 raise InputError("blank_memory must give an array of numbers")
         identity = Identity(
