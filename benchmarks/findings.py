@@ -24,7 +24,7 @@ from mutant_experiments.studies.balance.analysis import target_checks
 from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.metrics.measures import length_quantiles
-from mutant_experiments.studies.balance.report.study import amendments
+from mutant_experiments.studies.balance.report.rulebook import rulebook_changes
 from mutant_experiments.studies.balance.report.verdicts import side_name
 from mutant_experiments.studies.balance.results import Study
 from mutant_experiments.studies.explain.results import Explanation
@@ -34,7 +34,7 @@ DOCS = HERE.parent / "docs"
 TABLES: dict[str, dict[str, Any]] = {f"{n} players": {"players": n} for n in range(2, 9)}
 TABLES |= {teams: {"teams": teams} for teams in ("2v2", "3v3")}
 # The games for each mechanic. Larger tables play longer.
-EXPLAINED = {"2 players": 4000, "4 players": 1600, "2v2": 800}
+GAMES_PER_MECHANIC = {"2 players": 4000, "4 players": 1600, "2v2": 800}
 # The house rules to put to the test, with their games. Other deals picked them.
 _TURN_RULES = {"rotate_start": True, "finish_round": True, "tie_break": "play_on"}
 HOUSE_RULES: dict[str, tuple[dict[str, Any], int]] = {
@@ -45,95 +45,109 @@ HOUSE_RULES: dict[str, tuple[dict[str, Any], int]] = {
 
 
 class Studies:
+    """Runs or resumes each of the page's studies, in a folder of its own."""
+
     def __init__(self, folder: Path, workers: int | None) -> None:
         self._folder, self._workers = folder, workers
 
     def seats(self) -> Study:
+        """Study the printed rules at every table."""
         return self._balance("seats", {"variants": TABLES}, ["heuristic", "expert"], games=3000)
 
     def mechanics(self, table: str) -> Explanation:
-        return explain(TABLES[table], games=EXPLAINED[table], **self._run(f"explain {table}"))
+        """Explain the printed rules at one table."""
+        return explain(
+            TABLES[table], games=GAMES_PER_MECHANIC[table], **self._run_options(f"explain {table}")
+        )
 
     def specialists(self) -> Study:
+        """Study the tables that `ppo` has weights for."""
         tables = {table: TABLES[table] for table in HOUSE_RULES}
         return self._balance("ppo", {"variants": tables}, "ppo", games=1000)
 
     def stalls(self, draws: bool) -> Estimate:
-        """The games that `heuristic` cannot end against a player who only passes."""
-        rules, run = Rules(draw_on_full_hand=draws), self._run(f"stall {draws}")
+        """Estimate the share of games that `heuristic` cannot end against a player who passes."""
+        rules, run = Rules(draw_on_full_hand=draws), self._run_options(f"stall {draws}")
         rates = tournament(["heuristic", Passer], rules, games=2000, **run).rates
         assert rates["Passer"].win_rate == 0
         return rates["heuristic"].estimate.minus(1).times(-1)
 
     def house_rule(self, table: str) -> Finding:
+        """Test a table's house rule with `expert`, and with three agents adapted to it."""
         switches, games = HOUSE_RULES[table]
         rules = TABLES[table] | switches
         study = self._balance(f"house rule {table}", rules, "expert", train=3, games=games)
         return study.findings[0]
 
     def _balance(self, name: str, *args: Any, **options: Any) -> Study:
-        study = balance(*args, **(options | self._run(name)))
+        study = balance(*args, **(options | self._run_options(name)))
         assert isinstance(study, Study)
         return study
 
-    def _run(self, name: str) -> dict[str, Any]:
+    def _run_options(self, name: str) -> dict[str, Any]:
         out = self._folder / name.lower().replace(" ", "-")
         print(f"Study {out}", file=sys.stderr)
         return {"out": out, "resume": (out / "run.json").exists(), "workers": self._workers}
 
 
 def outcome(finding: Finding, before: Finding) -> str:
-    """Against the usual targets for fairness, length and shared wins."""
+    """Say how a house rule fares against the default targets, other than skill."""
     targets = Targets(skill=ANY).fill_defaults(finding.variant.rules.side_count)
-    found = target_checks.check_targets(finding, before, targets)
+    checks = target_checks.check_targets(finding, before, targets)
     nearest = "is the nearest that we found"
-    if any(each.result in (target_checks.MISSED, target_checks.NO_VERDICT) for each in found):
-        return f"{nearest}, but it has {target_checks.shortfall_text(found)}"
-    if close := list(dict.fromkeys(c.target for c in found if c.result == target_checks.UNSURE)):
+    if any(check.result in (target_checks.MISSED, target_checks.NO_VERDICT) for check in checks):
+        return f"{nearest}, but it has {target_checks.shortfall_text(checks)}"
+    if close := list(
+        dict.fromkeys(check.target for check in checks if check.result == target_checks.UNSURE)
+    ):
         return f"{nearest}. It is at the goal's limit for {formatting.join_with_and(close)}"
     return "meets the goal"
 
 
 def rulebook(rules: Rules) -> list[dict[str, str]]:
-    return amendments([(rules, printed_rules(rules))])
+    """List what the rules change in the printed ones, as sentences."""
+    return rulebook_changes([(rules, printed_rules(rules))])
 
 
 def require(*facts: object) -> str:
+    """Stop the rendering unless all the facts hold. The template calls this before a claim."""
     if not all(facts):
         raise ValueError("the results no longer bear out the text after this line; rewrite it")
     return ""
 
 
-def page(**results: Any) -> str:
+def render_page(**results: Any) -> str:
+    """Fill in findings.jinja with the studies' results."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    for each in (
+    for function in (
         formatting.estimate_phrase,
         formatting.join_with_and,
         formatting.signed_points_text,
         formatting.points_text,
     ):
-        environment.filters[each.__name__] = each
+        environment.filters[function.__name__] = function
     helpers = (Advantage, length_quantiles, require, outcome, rulebook, side_name)
-    environment.globals |= {each.__name__: each for each in helpers}
+    environment.globals |= {function.__name__: function for function in helpers}
     return environment.get_template("findings.jinja").render(results)
 
 
 def main() -> None:
+    """Run the studies, and write the page and its picture."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/findings"))
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     studies = Studies(args.out, args.workers)
     seats = studies.seats()
-    text = page(
+    text = render_page(
         printed={finding.variant.name: finding for finding in seats.findings},
         house={table: studies.house_rule(table) for table in HOUSE_RULES},
-        explained={table: studies.mechanics(table) for table in EXPLAINED},
+        explained={table: studies.mechanics(table) for table in GAMES_PER_MECHANIC},
         ppo={
             finding.variant.name: finding.verdict_level
             for finding in studies.specialists().findings

@@ -27,12 +27,13 @@ TIED = (0.0, 0.25, 0.5, 0.75, 0.9, 0.99, 1.0)
 Case = tuple[float, str]
 
 
-def results(rotations: int) -> Doubles:
+def deal_results(rotations: int) -> Doubles:
+    """Return the mean win shares that a deal of so many games can have."""
     return np.arange(rotations + 1) / rotations
 
 
-def chances(rate: float, tied: float, rotations: int, whole: bool) -> Doubles | None:
-    """Of each result of a deal, or None if so many ties rule out that rate.
+def result_probabilities(rate: float, tied: float, rotations: int, whole: bool) -> Doubles | None:
+    """Return the probability of each of `deal_results`, or None if so many ties rule out the rate.
 
     A tied deal gives a fair share. The others are won or lost whole, or else game by game.
     """
@@ -45,13 +46,13 @@ def chances(rate: float, tied: float, rotations: int, whole: bool) -> Doubles | 
     return np.asarray((1 - tied) * others + tied * (wins == 1))
 
 
-def two_results(deals: int, worse: float, better: float) -> Case:
-    """The least exact coverage, over all true rates between the two results."""
+def two_result_coverage(deals: int, worse: float, better: float) -> Case:
+    """Compute the least exact coverage, over all true rates between the two results."""
     counts, step = np.arange(deals + 1), better - worse
     means = worse + step * counts / deals
     variances = step**2 * counts * (deals - counts) / deals**2 / (deals - 1)
-    found = [share_interval(m, v, deals) for m, v in zip(means, variances, strict=True)]
-    lows, highs = np.array([(each.low, each.high) for each in found]).T
+    intervals = [share_interval(m, v, deals) for m, v in zip(means, variances, strict=True)]
+    lows, highs = np.array([(interval.low, interval.high) for interval in intervals]).T
     # Coverage is least just outside the end of some interval.
     truths = np.concatenate([lows - 1e-9, highs + 1e-9]).clip(worse, better)
     shares = ((truths - worse) / step).clip(0, 1)
@@ -63,28 +64,34 @@ def two_results(deals: int, worse: float, better: float) -> Case:
     return float(covered.min()), case
 
 
-def exact(sizes: Sequence[int]) -> Iterator[Case]:
-    values = sorted({value for rotations in ROTATIONS for value in results(rotations)})
+def exact_cases(sizes: Sequence[int]) -> Iterator[Case]:
+    """Yield the exact coverage for each number of deals and each pair of results."""
+    values = sorted({value for rotations in ROTATIONS for value in deal_results(rotations)})
     for deals, pair in itertools.product(sizes, itertools.combinations(values, 2)):
-        yield two_results(deals, *pair)
+        yield two_result_coverage(deals, *pair)
 
 
-def simulated(lineups: Sequence[Doubles], deals: int, repeats: int, separate: bool) -> float:
-    """With `deals` for each line-up. `separate` takes the mean of their rates, as in the suite."""
-    generator, values = np.random.default_rng(deals), results(len(lineups[0]) - 1)
-    counts = np.stack([generator.multinomial(deals, each, repeats) for each in lineups], axis=1)
+def simulated_coverage(
+    lineups: Sequence[Doubles], deals: int, repeats: int, separate: bool
+) -> float:
+    """Simulate the coverage, with `deals` for each line-up.
+
+    `separate` takes the mean of the line-ups' rates, as the suite does.
+    """
+    rng, values = np.random.default_rng(deals), deal_results(len(lineups[0]) - 1)
+    counts = np.stack([rng.multinomial(deals, each, repeats) for each in lineups], axis=1)
     means = counts @ values / deals
     variances = (counts * (values - means[..., None]) ** 2).sum(axis=2) / deals / (deals - 1)
     truth = float(np.mean([each @ values for each in lineups]))
     strata, tiled = np.arange(len(lineups)).repeat(len(values)), np.tile(values, len(lineups))
 
     @functools.cache
-    def alone(mean: float, variance: float) -> Rate:
+    def single_rate(mean: float, variance: float) -> Rate:
         return Sample(mean, variance, deals, deals).rate
 
     def rate(repeat: int) -> Rate:
         if len(lineups) == 1:
-            return alone(means[repeat, 0], variances[repeat, 0])
+            return single_rate(means[repeat, 0], variances[repeat, 0])
         if separate:
             parts = zip(means[repeat].tolist(), variances[repeat].tolist(), strict=True)
             return mean_rate([Sample(*part, deals, deals) for part in parts])
@@ -94,29 +101,35 @@ def simulated(lineups: Sequence[Doubles], deals: int, repeats: int, separate: bo
 
 
 def mixtures(rates: Sequence[float]) -> Iterator[tuple[Doubles, str]]:
+    """Yield the results' probabilities for many shares of tied deals, each with a description."""
     for rotations, tied, whole in itertools.product(ROTATIONS, TIED, (True, False)):
         for rate in sorted({*rates, 1 / rotations}):
-            if (found := chances(rate, tied, rotations, whole)) is not None:
+            if (probabilities := result_probabilities(rate, tied, rotations, whole)) is not None:
                 case = f"{rotations} rotations, rate {rate:.1%}, {tied:.0%} tied"
-                yield found, case + ", the rest whole" * whole
+                if whole:
+                    case += ", the rest whole"
+                yield probabilities, case
 
 
-def one_lineup(sizes: Sequence[int], rates: Sequence[float], repeats: int) -> Iterator[Case]:
-    for deals, (found, case) in itertools.product(sizes, mixtures(rates)):
-        yield simulated([found], deals, repeats, False), f"{deals} deals, {case}"
+def one_lineup_cases(sizes: Sequence[int], rates: Sequence[float], repeats: int) -> Iterator[Case]:
+    """Yield the simulated coverage against a single opponent."""
+    for deals, (probabilities, case) in itertools.product(sizes, mixtures(rates)):
+        yield simulated_coverage([probabilities], deals, repeats, False), f"{deals} deals, {case}"
 
 
-def few_differ(sizes: Sequence[int], repeats: int) -> Iterator[Case]:
-    """All are tied, but for an expected three to five that are won or lost whole."""
+def few_differ_cases(sizes: Sequence[int], repeats: int) -> Iterator[Case]:
+    """Yield the coverage when all deals are tied but an expected three to five."""
     for deals, rotations, differ, won in itertools.product(sizes, ROTATIONS, (3, 4, 5), (0.5, 0.8)):
-        found = np.zeros(rotations + 1)
-        found[[0, 1, -1]] = np.array([differ * (1 - won), deals - differ, differ * won]) / deals
+        probabilities = np.zeros(rotations + 1)
+        probabilities[[0, 1, -1]] = (
+            np.array([differ * (1 - won), deals - differ, differ * won]) / deals
+        )
         case = f"{deals} deals, {rotations} rotations, {differ} differ, {won:.0%} of them won"
-        yield simulated([found], deals, repeats, False), case
+        yield simulated_coverage([probabilities], deals, repeats, False), case
 
 
-def several_lineups(sizes: Sequence[int], repeats: int, separate: bool) -> Iterator[Case]:
-    """Opponents that are all far weaker, all far stronger, all copies, or of every strength."""
+def several_lineup_cases(sizes: Sequence[int], repeats: int, separate: bool) -> Iterator[Case]:
+    """Yield the coverage against opponents that are far weaker, far stronger, copies, or mixed."""
     fields = {
         "weaker": [(0.999, 0.0), (0.99, 0.0)],
         "stronger": [(0.001, 0.0), (0.01, 0.0)],
@@ -124,21 +137,27 @@ def several_lineups(sizes: Sequence[int], repeats: int, separate: bool) -> Itera
         "mixed": [(0.999, 0.0), (0.9, 0.1), (0.6, 0.5), (0.5, 1.0), (0.1, 0.0)],
     }
     for deals, count, name, whole in itertools.product(sizes, (5, 15), fields, (True, False)):
-        found = [chances(rate, tied, 2, whole) for rate, tied in fields[name]]
-        lineups = [each for each in found * count if each is not None][:count]
-        case = f"{deals} deals, {count} opponents, {name}" + ", whole" * whole
-        yield simulated(lineups, deals // count, repeats, separate), case
+        distributions = [result_probabilities(rate, tied, 2, whole) for rate, tied in fields[name]]
+        lineups = [each for each in distributions * count if each is not None][:count]
+        case = f"{deals} deals, {count} opponents, {name}"
+        if whole:
+            case += ", whole"
+        yield simulated_coverage(lineups, deals // count, repeats, separate), case
 
 
-def growth(sizes: Sequence[int], rates: Sequence[float]) -> Iterator[Case]:
-    """Of the longer half, over Wilson's interval for the measured variance alone.
+def width_growth_cases(sizes: Sequence[int], rates: Sequence[float]) -> Iterator[Case]:
+    """Yield how much wider the margin is than Wilson's for the measured variance alone.
 
-    Ordinary means that at most half of the deals are tied by the cards.
+    These are ordinary cases, in which at most half of the deals are tied by the cards.
     """
     for deals, rotations, tied, whole in itertools.product(sizes, ROTATIONS, TIED[:3], (0, 1)):
         for rate in rates:
-            if (found := chances(rate, tied, rotations, bool(whole))) is not None:
-                variance = float(found @ (results(rotations) - rate) ** 2) / (deals - 1)
+            if (
+                probabilities := result_probabilities(rate, tied, rotations, bool(whole))
+            ) is not None:
+                variance = float(probabilities @ (deal_results(rotations) - rate) ** 2) / (
+                    deals - 1
+                )
                 pull = float(stdtrit(deals - 1, 0.975)) ** 2 * variance / (rate * (1 - rate))
                 half = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
                 plain = (half + pull * abs(rate - 0.5)) / (1 + pull)
@@ -147,22 +166,25 @@ def growth(sizes: Sequence[int], rates: Sequence[float]) -> Iterator[Case]:
 
 
 def main() -> None:
+    """Print the coverage and the growth, and exit with 1 if either misses its limit."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=10_000, help="for each simulated case")
     repeats, missed = parser.parse_args().repeats, False
-    for name, found in {
-        "Two results, exact": exact(DEALS),
-        "Any share tied": one_lineup(DEALS, RATES, repeats),
-        "Three to five differ": few_differ(DEALS, repeats),
-        "Several line-ups": several_lineups(DEALS[::2], repeats, False),
-        "Mean of rates": several_lineups(DEALS[::2], repeats, True),
+    for name, coverages in {
+        "Two results, exact": exact_cases(DEALS),
+        "Any share tied": one_lineup_cases(DEALS, RATES, repeats),
+        "Three to five differ": few_differ_cases(DEALS, repeats),
+        "Several line-ups": several_lineup_cases(DEALS[::2], repeats, False),
+        "Mean of rates": several_lineup_cases(DEALS[::2], repeats, True),
     }.items():
-        cases = sorted(found)
+        cases = sorted(coverages)
         (least, case), median = cases[0], cases[len(cases) // 2][0]
         print(f"{name}: {len(cases)} cases, median {median:.1%}, least {least:.1%} ({case})")
         missed |= least < LEAST_COVERAGE
     for deals, edge in itertools.product(DEALS, (0.25, 0.1)):
-        cases = sorted(growth([deals], [rate for rate in RATES if edge <= rate <= 1 - edge]))
+        cases = sorted(
+            width_growth_cases([deals], [rate for rate in RATES if edge <= rate <= 1 - edge])
+        )
         (most, case), median = cases[-1], cases[len(cases) // 2][0]
         print(f"Growth, rates from {edge:.0%}: median {median:+.1%}, most {most:+.1%} ({case})")
         missed |= deals >= 1000 and most > MOST_GROWTH

@@ -1,7 +1,8 @@
 """Statistics over training seeds. The seed is the unit: each run gives one score.
 
-Experiments have few seeds, and a bootstrap's intervals are then too narrow. These two methods keep
-their 95% from about five seeds up.
+Both are recommended by Agarwal et al. (2021), "Deep Reinforcement Learning at the Edge of the
+Statistical Precipice". Their intervals come from a bootstrap, which is too narrow with few seeds.
+The intervals here keep their 95% from about five seeds up.
 """
 
 import math
@@ -15,37 +16,48 @@ from mutant_experiments.stats.intervals import Estimate
 
 
 def interquartile_mean(scores: ArrayLike, games: int) -> Estimate:
-    """The mean without the best and the worst quarter, with Tukey and McLaughlin's interval.
+    """Estimate the mean without the best and the worst quarter of the scores.
 
-    Each score is a win rate over `games`. Scores that agree are known only to within one game.
+    The interval is that of Tukey and McLaughlin (1963), "Less Vulnerable Confidence and
+    Significance Procedures for Location Based on a Single Sample: Trimming/Winsorization 1".
+
+    Args:
+        scores: One win rate for each seed.
+        games: The games behind each score. Scores that agree are known only to within one game.
     """
     ranked = np.sort(scores)
-    cut = len(ranked) // 4
-    middle = ranked[cut : len(ranked) - cut]
+    trimmed = len(ranked) // 4
+    middle = ranked[trimmed : len(ranked) - trimmed]
     mean, kept = float(middle.mean()), len(middle)
     if kept == 1:  # One seed says nothing of the spread.
         return Estimate(mean, 0.0, 1.0)
-    squares = float(ranked.clip(middle[0], middle[-1]).var()) * len(ranked)
-    variance = math.hypot(squares / kept / (kept - 1), 1 / games**2)
-    half = float(stdtrit(kept - 1, 0.975)) * math.sqrt(variance)
-    return Estimate(mean, max(mean - half, 0.0), min(mean + half, 1.0))
+    winsorized_squares = float(ranked.clip(middle[0], middle[-1]).var()) * len(ranked)
+    variance = math.hypot(winsorized_squares / kept / (kept - 1), 1 / games**2)
+    half_width = float(stdtrit(kept - 1, 0.975)) * math.sqrt(variance)
+    return Estimate(mean, max(mean - half_width, 0.0), min(mean + half_width, 1.0))
 
 
 def probability_of_improvement(scores: ArrayLike, others: ArrayLike) -> Estimate:
-    """The chance that a run of one kind scores above a run of the other; a tie counts half.
+    """Estimate the probability that a run of `scores` beats a run of `others`. A tie counts half.
 
-    The interval is Newcombe's for the Mann-Whitney statistic, which stays wide after a clean sweep.
+    The interval stays wide even if every pair agrees. It is that of Newcombe (2006), "Confidence
+    Intervals for an Effect Size Measure Based on the Mann-Whitney Statistic".
     """
     signs = np.sign(np.subtract.outer(scores, others))
-    chance, weight = float(signs.mean() + 1) / 2, sum(signs.shape) / 2 - 1
+    probability = float(signs.mean() + 1) / 2
+    weight = sum(signs.shape) / 2 - 1
 
-    def excess(true: float) -> float:
-        spread = 1 + weight * ((1 - true) / (2 - true) + true / (1 + true))
+    def excess(candidate: float) -> float:
+        """Return a figure that is zero at the interval's ends, and negative between them."""
+        variance_factor = 1 + weight * (
+            (1 - candidate) / (2 - candidate) + candidate / (1 + candidate)
+        )
         return float(
-            abs(true - chance) - ndtri(0.975) * math.sqrt(true * (1 - true) * spread / signs.size)
+            abs(candidate - probability)
+            - ndtri(0.975) * math.sqrt(candidate * (1 - candidate) * variance_factor / signs.size)
         )
 
-    inside = min(max(chance, 1e-9), 1 - 1e-9)
-    low = brentq(excess, 0, inside) if chance > 0 else 0.0
-    high = brentq(excess, inside, 1) if chance < 1 else 1.0
-    return Estimate(chance, float(low), float(high))
+    inside = min(max(probability, 1e-9), 1 - 1e-9)
+    low = brentq(excess, 0, inside) if probability > 0 else 0.0
+    high = brentq(excess, inside, 1) if probability < 1 else 1.0
+    return Estimate(probability, float(low), float(high))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from scipy.special import ndtri
 
-from mutant_experiments.stats.intervals import ERROR, Estimate, difference
+from mutant_experiments.stats.intervals import ALPHA, Estimate, difference
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,9 @@ class Ranking:
 
     @functools.cached_property
     def _widening(self) -> float:
+        """The factor by which Bonferroni's correction widens a normal interval."""
         pairs = max(math.comb(len(self.estimates), 2), 1)
-        return float(ndtri(ERROR / 2 / pairs) / ndtri(ERROR / 2))
+        return float(ndtri(ALPHA / 2 / pairs) / ndtri(ALPHA / 2))
 
     def is_lower(self, one: str, other: str) -> bool:
         """Say whether `one` is shown to be lower than `other`."""
@@ -39,10 +40,10 @@ class Ranking:
     def lowest(self) -> list[str]:
         """The names that may be the lowest, since no other is shown to be lower."""
         order = self.order
-        return [name for name in order if not any(self.is_lower(e, name) for e in order)]
+        return [name for name in order if not any(self.is_lower(other, name) for other in order)]
 
     @property
     def highest(self) -> list[str]:
         """The names that may be the highest, from the highest figure down."""
         order = self.order[::-1]
-        return [name for name in order if not any(self.is_lower(name, e) for e in order)]
+        return [name for name in order if not any(self.is_lower(name, other) for other in order)]

@@ -6,24 +6,33 @@ import numpy as np
 from scipy.special import ndtri
 
 from mutant_env.arrays import Doubles
-from mutant_experiments.stats.intervals import ERROR, Estimate, padded
+from mutant_experiments.stats.intervals import ALPHA, Estimate, inflate_variance
 
 
 def repeated_share(first: Doubles, second: Doubles) -> Estimate | None:
-    """The share of the variance that lies between deals: the intraclass correlation.
+    """Estimate the share of the variance that lies between deals: the intraclass correlation.
 
-    Each has a row a deal and a column a side. What a side wins in every deal alike is no part of
-    the variance, so a seat's advantage does not pass for luck. None if no result varies.
+    What a side wins in every deal alike is no part of the variance, so a seat's advantage does not
+    pass for luck. The interval comes from the delta method for a ratio.
+
+    Args:
+        first: The win shares when each deal was first played, of shape (deals, sides).
+        second: The same, when each deal was played again.
+
+    Returns:
+        The share, or None if no result varies.
     """
     means = (first + second).mean(axis=0) / 2
     one, other = first - means, second - means
-    common, whole = (one * other).sum(axis=1), (one**2 + other**2).sum(axis=1) / 2
-    if whole.sum() < 1e-9:
+    covariances = (one * other).sum(axis=1)
+    variances = (one**2 + other**2).sum(axis=1) / 2
+    if variances.sum() < 1e-9:
         return None
-    share, z = float(common.sum() / whole.sum()), float(ndtri(1 - ERROR / 2))
-    variance = float(((common - share * whole) ** 2).sum() / whole.sum() ** 2)
+    share = float(covariances.sum() / variances.sum())
+    z = float(ndtri(1 - ALPHA / 2))
+    variance = float(((covariances - share * variances) ** 2).sum() / variances.sum() ** 2)
     # Where one side nearly always wins, a few deals hold all the variance, and each weighs much.
-    reach = float(whole.max() / whole.sum())
-    half = z * math.sqrt(padded(variance, reach, z))
-    value, low, high = np.clip([share, share - half, share + half], 0, 1).tolist()
+    deal_influence = float(variances.max() / variances.sum())
+    half_width = z * math.sqrt(inflate_variance(variance, deal_influence, z))
+    value, low, high = np.clip([share, share - half_width, share + half_width], 0, 1).tolist()
     return Estimate(value, low, high)

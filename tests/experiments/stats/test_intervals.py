@@ -12,15 +12,15 @@ from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Sample, difference, mean_rate, share_interval
 from mutant_experiments.stats.scores import Scores
 
-GRID = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/interval_coverage.py"))
+COVERAGE = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks/interval_coverage.py"))
 
 
-def simulate(schedule, strengths, generator):
+def simulate(schedule, strengths, rng):
     """In half of the deals the cards pick the winning seat; in the rest, strength decides."""
     games, sides = np.arange(schedule.games), schedule.rotations
     power = np.log(strengths)[schedule.seating(games)]
-    by_skill = (power + generator.gumbel(size=power.shape)).argmax(axis=1)
-    by_cards = generator.integers(-sides, sides, schedule.deals).repeat(sides)
+    by_skill = (power + rng.gumbel(size=power.shape)).argmax(axis=1)
+    by_cards = rng.integers(-sides, sides, schedule.deals).repeat(sides)
     outcomes = np.zeros(schedule.games, OUTCOME_DTYPE)
     outcomes["winners"] = 1 << np.where(by_cards >= 0, by_cards, by_skill)
     return outcomes
@@ -37,9 +37,9 @@ def simulate(schedule, strengths, generator):
 )
 def test_intervals_cover_the_truth_95_times_in_100(sides, strengths, by_skill):
     schedule = Schedule.for_games(sides, len(strengths), 1200, seed=0)
-    truth, generator = (by_skill + 1 / len(sides)) / 2, np.random.default_rng(0)
+    truth, rng = (by_skill + 1 / len(sides)) / 2, np.random.default_rng(0)
     rates = [
-        Scores.from_outcomes(schedule, simulate(schedule, strengths, generator)).rate(0)
+        Scores.from_outcomes(schedule, simulate(schedule, strengths, rng)).rate(0)
         for _ in range(2000)
     ]
     assert 0.93 <= np.mean([rate.low <= truth <= rate.high for rate in rates]) <= 0.97
@@ -108,22 +108,20 @@ def test_a_difference_of_tied_deals_leaves_room_for_rare_results():
     assert -0.002 < difference(new, old).low < 0
 
 
-def hardly_differing(generator):
+def hardly_differing(rng):
     """Deals in line-ups of any size, of which most have their line-up's usual result."""
-    rotations, count = generator.choice([2, 3, 4, 12]), generator.choice([1, 1, 2, 5, 15, 60])
-    sizes = generator.choice([1, 2, 3, 5, 20, 200], generator.choice([1, count]))
+    rotations, count = rng.choice([2, 3, 4, 12]), rng.choice([1, 1, 2, 5, 15, 60])
+    sizes = rng.choice([1, 2, 3, 5, 20, 200], rng.choice([1, count]))
     strata = np.arange(count).repeat(sizes)
 
     def some_changed(usual, share):
-        others = generator.integers(0, rotations + 1, len(usual))
-        return np.where(generator.random(len(usual)) < share, others, usual)
+        others = rng.integers(0, rotations + 1, len(usual))
+        return np.where(rng.random(len(usual)) < share, others, usual)
 
-    usual = some_changed(
-        np.full(count, generator.choice([0, 1, rotations])), generator.random() ** 3
-    )
-    usual[0] *= generator.integers(2)  # An opponent that always wins.
-    wins = some_changed(usual[strata], generator.random() ** 4)
-    wins[0] = generator.integers(1, rotations + 1)
+    usual = some_changed(np.full(count, rng.choice([0, 1, rotations])), rng.random() ** 3)
+    usual[0] *= rng.integers(2)  # An opponent that always wins.
+    wins = some_changed(usual[strata], rng.random() ** 4)
+    wins[0] = rng.integers(1, rotations + 1)
     return wins / rotations, strata, 1 / rotations
 
 
@@ -132,10 +130,10 @@ def test_a_loss_never_raises_a_bound_and_a_win_never_lowers_one(samples):
     def sample(means, strata):
         return Sample.from_deals(means, np.ones(len(means), np.int64), strata, 1)
 
-    generator = np.random.default_rng(samples)
+    rng = np.random.default_rng(samples)
     for _ in range(samples):
-        (means, strata, game), error = hardly_differing(generator), generator.choice([0.05, 0.002])
-        other = sample(*hardly_differing(generator)[:2])
+        (means, strata, game), error = hardly_differing(rng), rng.choice([0.05, 0.002])
+        other = sample(*hardly_differing(rng)[:2])
         worse = np.append(means[0] - game, means[1:]), strata
         longer = np.append(means, 0), np.append(strata, 0)
         lows, highs = [], []
@@ -150,21 +148,21 @@ def test_a_loss_never_raises_a_bound_and_a_win_never_lowers_one(samples):
 
 
 def test_deals_with_two_results_are_covered_at_every_rate():
-    least, case = min(GRID["exact"]([30, 76, 300]))
+    least, case = min(COVERAGE["exact_cases"]([30, 76, 300]))
     assert least >= 0.93, case
 
 
 @pytest.mark.slow
 def test_any_share_of_tied_deals_is_covered():
     least, case = min(
-        *GRID["one_lineup"]([30, 3000], [0.001, 0.03, 0.4, 0.999], 4000),
-        *GRID["few_differ"]([30, 10_000], 2000),
-        *GRID["several_lineups"]([30], 500, separate=False),
-        *GRID["several_lineups"]([300], 2000, separate=True),
+        *COVERAGE["one_lineup_cases"]([30, 3000], [0.001, 0.03, 0.4, 0.999], 4000),
+        *COVERAGE["few_differ_cases"]([30, 10_000], 2000),
+        *COVERAGE["several_lineup_cases"]([30], 500, separate=False),
+        *COVERAGE["several_lineup_cases"]([300], 2000, separate=True),
     )
     assert least >= 0.93, case
 
 
 def test_ordinary_intervals_are_at_most_5_percent_wider_than_the_variance_alone_gives():
-    most, case = max(GRID["growth"]([1000, 10_000], [0.1, 0.25, 0.5, 0.75, 0.9]))
+    most, case = max(COVERAGE["width_growth_cases"]([1000, 10_000], [0.1, 0.25, 0.5, 0.75, 0.9]))
     assert most <= 0.05, case

@@ -18,11 +18,11 @@ from mutant_experiments.stats.scores import Scores
 REPEATS = 2000
 
 
-def simulate(schedule, ratings, seats, generator):
+def simulate(schedule, ratings, seats, rng):
     """In half of the deals each seat has the same luck in every game, as with real cards."""
     seating = schedule.seating(np.arange(schedule.games))
-    luck = generator.gumbel(size=(schedule.deals, schedule.rotations, len(seats)))
-    same = generator.random(schedule.deals) < 0.5
+    luck = rng.gumbel(size=(schedule.deals, schedule.rotations, len(seats)))
+    same = rng.random(schedule.deals) < 0.5
     luck[same] = luck[same, :1]
     power = (np.array(ratings)[seating] + seats) * np.log(10) / 400
     outcomes = np.zeros(schedule.games, OUTCOME_DTYPE)
@@ -42,9 +42,9 @@ def coverage(estimates, truth):
 )
 def test_intervals_cover_the_true_ratings_under_a_seat_advantage(ratings, seats):
     schedule = Schedule.for_games(tuple(range(len(seats))), len(ratings), 1200, seed=0)
-    generator = np.random.default_rng(0)
-    games = (simulate(schedule, ratings, seats, generator) for _ in range(REPEATS))
-    fits = [fit_ratings(Scores.from_outcomes(schedule, outcomes), generator) for outcomes in games]
+    rng = np.random.default_rng(0)
+    games = (simulate(schedule, ratings, seats, rng) for _ in range(REPEATS))
+    fits = [fit_ratings(Scores.from_outcomes(schedule, outcomes), rng) for outcomes in games]
     for estimates, truth in [
         ([fit.rating(0) for fit in fits], ratings[0]),
         ([fit.seat(0) for fit in fits], seats[0]),
@@ -55,9 +55,9 @@ def test_intervals_cover_the_true_ratings_under_a_seat_advantage(ratings, seats)
 
 def test_ratings_recover_known_strengths_at_a_table_of_four():
     ratings, seats = [1800, 1600, 1500, 1450, 1150], [200, 50, -100, -150]
-    schedule, generator = Schedule.for_games((0, 1, 2, 3), 5, 200_000, 0), np.random.default_rng(0)
-    outcomes = simulate(schedule, ratings, seats, generator)
-    fit = fit_ratings(Scores.from_outcomes(schedule, outcomes), generator)
+    schedule, rng = Schedule.for_games((0, 1, 2, 3), 5, 200_000, 0), np.random.default_rng(0)
+    outcomes = simulate(schedule, ratings, seats, rng)
+    fit = fit_ratings(Scores.from_outcomes(schedule, outcomes), rng)
     assert [fit.rating(agent).value for agent in range(5)] == pytest.approx(ratings, abs=8)
     assert [fit.seat(side).value for side in range(4)] == pytest.approx(seats, abs=8)
 
@@ -92,24 +92,24 @@ def test_a_clean_sweep_has_a_finite_rating_with_an_interval():
     assert 1700 < rating.low < rating.value < rating.high < 3500
 
 
-def tied_but_for(won, lost, generator):
+def tied_but_for(won, lost, rng):
     """The rating gap after 3,000 deals that the cards decide, but for these."""
     schedule = Schedule.for_games((0, 1), 2, 6000, 0, challenge=True)
     outcomes = np.zeros(6000, OUTCOME_DTYPE)
     tied = np.resize([1, 1, 2, 2], 2 * (3000 - won - lost))
     outcomes["winners"] = [*[1, 2] * won, *[2, 1] * lost, *tied]
-    return fit_ratings(Scores.from_outcomes(schedule, outcomes), generator).gap(0, 1)
+    return fit_ratings(Scores.from_outcomes(schedule, outcomes), rng).gap(0, 1)
 
 
 def test_four_won_deals_among_tied_ones_do_not_part_the_ratings_but_ten_do():
-    generator = np.random.default_rng(0)
-    assert tied_but_for(4, 0, generator).low < 0 < tied_but_for(10, 0, generator).low
+    rng = np.random.default_rng(0)
+    assert tied_but_for(4, 0, rng).low < 0 < tied_but_for(10, 0, rng).low
 
 
 @pytest.mark.slow
 def test_ratings_are_covered_when_few_deals_differ():
-    generator, counts = np.random.default_rng(0), np.arange(60)
-    gaps = [tied_but_for(won, 0, generator) for won in counts]
+    rng, counts = np.random.default_rng(0), np.arange(60)
+    gaps = [tied_but_for(won, 0, rng) for won in counts]
     for expected in np.arange(0.5, 25, 0.5):
         truth = 400 * np.log10((3000 + expected) / (3000 - expected))
         covers = [gap.low <= truth <= gap.high for gap in gaps]

@@ -1,1 +1,25 @@
-"""The designer's lab, behind `mutant balance`. docs/balance.md explains its methods."""
+"""Balance studies: who has the advantage when equal players meet, and which rules remove it.
+
+A study puts one agent in every seat and measures each side's win rate against a fair share. It does
+so for each skill level, from `random` to `expert`, and for each variant of the rules.
+docs/balance.md is the manual. To read the code, start at `command.balance`, which goes through
+these steps:
+
+1. `options` checks the arguments, and reads the designer's rule file.
+2. `running` makes a `Condition` for each variant and skill level. `StudyRunner` sets their sample
+sizes, plays their games on the workers, and stores them so that a run can resume.
+3. `metrics` turns the games' outcomes into estimates with confidence intervals. A `LevelResult`
+holds those of one condition.
+4. `analysis` gathers each variant's levels in a `Finding`, which has the verdict, and checks it
+against the designer's targets. `VariantEvaluator` drives steps 2 to 4.
+5. `report` turns the findings into sentences, tables and plots.
+6. `results.Study` is what the caller gets. It saves the report, the CSV files and the JSON.
+
+With `--fix`, the package `fix` runs a beam search over house rules. It repeats steps 2 to 4 for
+each candidate on training deals, and confirms the best on evaluation deals.
+
+The unit of every interval is the game, and an interval for a win rate is Wilson's (see
+`mutant_experiments.stats.intervals`). Bonferroni's correction makes the intervals of all sides hold
+together. Throughout, "shown" means significant at the 5% level, and a "point" is one win in 100
+games.
+"""

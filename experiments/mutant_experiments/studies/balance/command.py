@@ -1,4 +1,4 @@
-"""`mutant balance`."""
+"""The entry point of `mutant balance`, which checks the input and then runs a study or a fix."""
 
 import dataclasses
 import math
@@ -11,8 +11,8 @@ from mutant_agents import baselines
 from mutant_env import InputError
 from mutant_env.errors import option
 from mutant_env.parsing.model import to_plain_data
-from mutant_env.protocol import GameRules, check_rules
-from mutant_env.switches import changed_switches, differing_switches, rule_flags
+from mutant_env.protocol import GameRules
+from mutant_env.switches import differing_switches, rule_flags
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import ANY, percent_to_fraction
 from mutant_experiments.evaluation.entrants import Agents, to_cli_argument, unique_name
@@ -35,7 +35,9 @@ from mutant_experiments.studies.balance.fix.search import SEARCH_VERSION, FixSea
 from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.options import (
     BalanceOptions,
+    RuleSource,
     StudySettings,
+    as_rule_file,
     resumed_options,
 )
 from mutant_experiments.studies.balance.results import Study
@@ -45,10 +47,8 @@ from mutant_experiments.studies.balance.running.runner import StudyRunner, count
 
 _DEFAULT_MOST_CHANGES = 2
 _DEFAULT_TRAIN_SEEDS = 3
-# The pace is taken from this much fewer games than the verdict.
+# The pace is measured on one in so many of the verdict's games.
 _TRACE_DIVISOR = 20
-# Rules, their switches, or a rule file.
-RuleSource = GameRules | RuleFile | Mapping[str, Any] | str | Path | None
 
 
 def balance(
@@ -73,15 +73,49 @@ def balance(
     resume: bool = False,
     progress: bool = True,
 ) -> Study | FixResult:
-    """Who has the advantage when equals play, at each skill level. With `fix`, what removes it.
+    """Measure who has the advantage when equals play, or search for rules that remove it.
 
-    `precision` and `tolerance` are in percentage points. `train` is how many times to adapt
-    `expert` to the rules, or True for three, and `training` changes keys of configs/adapt.yaml.
+    One agent plays every seat, at each skill level in turn. docs/balance.md explains the methods.
+
+    Args:
+        rules: The rules, a mapping with the keys of a rule file, or the path of one. None is the
+            printed card game for two players.
+        agents: The skill levels, weakest first. None is the game's baselines.
+        sweep: For each switch, the values to try. Every combination is a variant.
+        games: The games at each level. None is 20,000 for the card game, or fewer where games are
+            long.
+        precision: Play as many games as intervals of this margin need, in percentage points.
+        search_games: Add the level `search`, with this many games.
+        train: How many times to adapt `expert` to each set of rules. True is three times.
+        training: Changes to the training keys of configs/adapt.yaml.
+        fix: Search for the smallest change of rules that meets the rule file's targets.
+        most_changes: The most house rules that a fix may combine. None is 2.
+        tolerance: For a fix, the most percentage points between a seat and its fair share. It
+            overrides the rule file's target.
+        minutes: About how long a fix may take on two slow cores. None is 11.
+        seed: Picks the deals, and seeds any training.
+        workers: The number of worker processes. None is one for each core.
+        backend: How the workers run, such as "ray". None is processes on this machine.
+        address: The address of a Ray cluster.
+        out: The run's folder. None makes a new one under runs/.
+        resume: Continue the run in `out`, and keep the games that it has played.
+        progress: Print progress to standard error.
+
+    Returns:
+        A `Result`, which is already saved in the run's folder. Its `to_dict()` has the verdict, or
+            for a fix the best rules.
+
+    Raises:
+        InputError: If the rules, agents or options are not valid, if a target can never be met, or
+            if the run cannot be resumed.
+
+    Example:
+        >>> study = balance({"players": 3}, ["builder", "heuristic"], games=2000)  # doctest: +SKIP
+        >>> study.to_dict()["verdict"]  # doctest: +SKIP
+        'unfair'
     """
-    rule_file, worker_pool = (
-        as_rule_file(rules).with_overrides({}, sweep),
-        Workers.from_options(workers, backend, address),
-    )
+    rule_file = as_rule_file(rules).with_overrides({}, sweep)
+    worker_pool = Workers.from_options(workers, backend, address)
     variants, left_out = rule_file.expand()
     stored = resumed_options(out, resume)
     current_levels = [
@@ -102,99 +136,101 @@ def balance(
         levels=stored["levels"] if stored else current_levels,
         search_version=SEARCH_VERSION if fix else None,
     )
-    first, skill_levels = variants[0].rules, options.skill_levels(variants[0].rules, agents)
-    allowed = _allowed(rule_file, variants, options)
-    references = _references(rule_file, variants) if _needs_baseline(rule_file, fix) else []
+
+    # Plan the games, and refuse whatever cannot work before anything is written.
+    first_rules = variants[0].rules
+    skill_levels = options.skill_levels(first_rules, agents)
+    allowed = _allowed_house_rules(rule_file, variants, options)
+    references = _baseline_variants(rule_file, variants) if _needs_baseline(rule_file, fix) else []
     conditions = skill_levels.conditions(variants + references)
     count_games(conditions)
     if fix:
-        _check_fix(conditions, skill_levels.precision, options.minutes)
+        _refuse_unworkable_fix(conditions, skill_levels.precision, options.minutes)
     refuse_impossible_relative_targets(
         rule_file, variants, conditions, allowed if fix else [], options.seed
     )
     studied = {condition.variant.name for condition in conditions}
     if not train:
-        left_out |= {v.name: "no agent fits its table" for v in variants if v.name not in studied}
+        left_out |= {
+            variant.name: "no agent fits its table"
+            for variant in variants
+            if variant.name not in studied
+        }
     # A fix trains for rules that are yet to be found, so this only checks its settings.
     trainers = skill_levels.trainers(
         variants + references if rule_file.has_variants else variants, seed, worker_pool
     )
 
-    named = (
-        list({condition.level: condition for condition in conditions}.values()) if agents else []
-    )
+    # Record the agents that the user named, so that the run can be repeated.
+    by_level = {condition.level: condition for condition in conditions}
+    user_levels = list(by_level.values()) if agents else []
     options = options.model_copy(
-        update={"agents": [condition.agents[0].source for condition in named]}
+        update={"agents": [condition.agents[0].source for condition in user_levels]}
     )
     settings = StudySettings.parse(dict(rule_file) | {"seed": seed, "balance": options})
-    with open_run(
-        out, "balance", settings, _command(rule_file, first, named, options), resume
-    ) as folder:
+    command = _command_line(rule_file, first_rules, user_levels, options)
+
+    with open_run(out, "balance", settings, command, resume) as folder:
         runner = StudyRunner(folder, seed, worker_pool, progress)
-        wants_skill = (
-            rule_file.targets.skill != ANY
-            if fix
-            else bool(percent_to_fraction(rule_file.targets.skill))
-        )
+        # A fix has a skill target by default, and a study only if the rule file states one.
+        if fix:
+            wants_skill = rule_file.targets.skill != ANY
+        else:
+            wants_skill = bool(percent_to_fraction(rule_file.targets.skill))
         evaluator = VariantEvaluator(
             skill_levels, runner, options.builtin_levels(rule_file.game), wants_skill
         )
         with runner.open():
             if fix:
-                return _repair(rule_file, first, references, options, allowed, evaluator).save()
+                return _search_for_fix(
+                    rule_file, first_rules, references, options, allowed, evaluator
+                ).save()
             conditions += skill_levels.trained_conditions(trainers, runner)
-            found = evaluator.study(variants + references, conditions)
-            own = [finding for finding in found if finding.variant in variants]
-            pace = None if rule_file.has_variants else _pace(own[0], runner)
-        return Study(folder, rule_file, seed, own, found[len(own) :], left_out, pace).save()
+            findings = evaluator.evaluate(variants + references, conditions)
+            variant_findings = [finding for finding in findings if finding.variant in variants]
+            pace = None if rule_file.has_variants else _measure_pace(variant_findings[0], runner)
+        baseline_findings = findings[len(variant_findings) :]
+        study = Study(folder, rule_file, seed, variant_findings, baseline_findings, left_out, pace)
+        return study.save()
 
 
-def as_rule_file(rules: RuleSource) -> RuleFile:
-    if isinstance(rules, RuleFile):
-        return rules
-    if rules is None or isinstance(rules, str | Path):
-        return RuleFile.read(rules)
-    if isinstance(rules, Mapping):
-        return RuleFile.from_dict(rules)
-    return RuleFile.from_dict({"game": check_rules(rules).game, "rules": changed_switches(rules)})
-
-
-def _allowed(
+def _allowed_house_rules(
     rule_file: RuleFile, variants: list[Variant], options: BalanceOptions
 ) -> list[Switches]:
-    """The house rules that a fix may try. A plain study checks `may_change` all the same."""
-    first = variants[0].rules
+    """List the house rules that a fix may try. A plain study checks `may_change` all the same."""
+    rules = variants[0].rules
     if options.fix and rule_file.has_variants:
         raise InputError(
             f"{option('fix')} mends one set of rules, so it takes no sweep and no variants"
         )
-    if options.fix and not first.metadata.seats_play_in_order:
+    if options.fix and not rules.metadata.seats_play_in_order:
         raise InputError(
             f"{option('fix')} has no house rules to try for {rule_file.game}; "
             f"compare changes of its rules with {option('sweep', None)}"
         )
-    refuse_unknown_switches(rule_file, first)
-    allowed = [] if rule_file.has_variants else house_rules(rule_file, first)
+    refuse_unknown_switches(rule_file, rules)
+    allowed = [] if rule_file.has_variants else house_rules(rule_file, rules)
     if options.fix:
-        refuse_nothing_to_try(first, allowed)
+        refuse_nothing_to_try(rules, allowed)
     refuse_contradictions(rule_file, [variant.rules for variant in variants], allowed)
     return allowed
 
 
-def _check_fix(conditions: list[Condition], precision: float | None, minutes: float | None) -> None:
-    """What would otherwise fail only after a long search."""
+def _refuse_unworkable_fix(
+    conditions: list[Condition], precision: float | None, minutes: float | None
+) -> None:
+    """Refuse what would otherwise fail only after a long search."""
     if any(condition.agents[0].source.startswith("ppo-v") for condition in conditions):
         raise InputError(
             f"ppo plays only the printed rules, so {option('fix')} cannot use it; "
             f"add {option('train')}"
         )
-    if minutes and (
-        untimed := [
-            condition.level
-            for condition in conditions
-            if condition.is_target_level and not condition.large_batches
-        ]
-    ):
+    untimed = [
+        condition.level
+        for condition in conditions
+        if condition.is_target_level and not condition.large_batches
+    ]
+    if minutes and untimed:
         raise InputError(
             f"the speed of {untimed[0]} is not known, so {option('minutes', None)} cannot set its "
             f"games; give {option('games', None)}"
@@ -204,40 +240,41 @@ def _check_fix(conditions: list[Condition], precision: float | None, minutes: fl
 
 
 def _needs_baseline(rule_file: RuleFile, fix: bool) -> bool:
-    """Unless it is told otherwise, a fix compares with the rules as they are."""
+    """Say whether a baseline must be played. By default a fix compares with the unchanged rules."""
     relative = any(
-        percent_to_fraction(each) for each in (rule_file.targets.length, rule_file.targets.skill)
+        percent_to_fraction(target)
+        for target in (rule_file.targets.length, rule_file.targets.skill)
     )
     return rule_file.baseline is not None or rule_file.has_variants or (relative and not fix)
 
 
-def _references(rule_file: RuleFile, variants: list[Variant]) -> list[Variant]:
-    """The baseline for each table, unless a variant is just that."""
-    found: list[Variant] = []
+def _baseline_variants(rule_file: RuleFile, variants: list[Variant]) -> list[Variant]:
+    """Return the baseline for each table, unless a variant already has those rules."""
+    references: list[Variant] = []
     for variant in variants:
         rules = rule_file.baseline_for(variant.rules)
-        if all(differing_switches(other.rules, rules) for other in variants + found):
+        if all(differing_switches(other.rules, rules) for other in variants + references):
             edition = "baseline" if rule_file.baseline else rules.metadata.default_rules_name
             name = f"{edition}, {Variant.from_rules(rules).name}"
-            found.append(Variant(unique_name(name, [other.name for other in variants]), rules))
-    return found
+            references.append(Variant(unique_name(name, [other.name for other in variants]), rules))
+    return references
 
 
-def _command(
-    rule_file: RuleFile, rules: GameRules, named: list[Condition], options: BalanceOptions
+def _command_line(
+    rule_file: RuleFile, rules: GameRules, user_levels: list[Condition], options: BalanceOptions
 ) -> str:
-    """The run's config.yaml is a rule file too."""
-    plain = rule_file == RuleFile(game=rule_file.game, rules=rule_file.rules)
-    words = rule_flags(rules) if plain else ["--rules", CONFIG_PLACEHOLDER]
-    for condition in named:
-        words += [
+    """Write the command that repeats the run. The run's config.yaml serves as its rule file."""
+    only_switches = rule_file == RuleFile(game=rule_file.game, rules=rule_file.rules)
+    arguments = rule_flags(rules) if only_switches else ["--rules", CONFIG_PLACEHOLDER]
+    for condition in user_levels:
+        arguments += [
             "--agent",
             to_cli_argument(dataclasses.replace(condition.agents[0], name=condition.level)),
         ]
-    return shlex.join(["mutant", "balance", *words, *options.flags()])
+    return shlex.join(["mutant", "balance", *arguments, *options.flags()])
 
 
-def _repair(
+def _search_for_fix(
     rule_file: RuleFile,
     rules: GameRules,
     references: list[Variant],
@@ -246,16 +283,17 @@ def _repair(
     evaluator: VariantEvaluator,
 ) -> FixResult:
     if options.tolerance:
-        stated = rule_file.targets.model_copy(update={"fairness": options.tolerance})
-        rule_file = rule_file.model_copy(update={"targets": stated})
+        overridden = rule_file.targets.model_copy(update={"fairness": options.tolerance})
+        rule_file = rule_file.model_copy(update={"targets": overridden})
     targets = rule_file.targets.fill_defaults(rules.side_count)
     baseline = references[0].rules if references else None
-    most = options.most_changes or _DEFAULT_MOST_CHANGES
-    search = FixSearch(rules, baseline, targets, allowed, most, evaluator)
-    return FixResult.of(search, rule_file, options.minutes)
+    most_changes = options.most_changes or _DEFAULT_MOST_CHANGES
+    search = FixSearch(rules, baseline, targets, allowed, most_changes, evaluator)
+    return FixResult.from_search(search, rule_file, options.minutes)
 
 
-def _pace(finding: Finding, runner: StudyRunner) -> Pace | None:
+def _measure_pace(finding: Finding, runner: StudyRunner) -> Pace | None:
+    """Trace some of the strongest level's games, if its agent can predict the winner."""
     condition = finding.strongest.condition
     if not (condition.large_batches and predicts_winner(condition.agents[0])):
         return None

@@ -1,5 +1,6 @@
-"""What a balance study is asked to do, besides its rules."""
+"""A balance study's input: its rule file, and the options that a run stores."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -10,13 +11,17 @@ from mutant_agents import baselines
 from mutant_env import InputError
 from mutant_env.errors import advice, option
 from mutant_env.parsing.model import Integer, KeywordModel, Real
-from mutant_env.protocol import GameRules
+from mutant_env.protocol import GameRules, check_rules
+from mutant_env.switches import changed_switches
 from mutant_experiments.config.commands import setting_flags
 from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Points
 from mutant_experiments.config.training import Seed
 from mutant_experiments.evaluation.entrants import as_agent_list, labelled_agents
-from mutant_experiments.runs.folders import read_run_record, run_exists
+from mutant_experiments.runs.folders import (
+    read_run_record,
+    run_exists,
+)
 from mutant_experiments.studies.balance.fix.search import SEARCH_VERSION
 from mutant_experiments.studies.balance.running.runner import MAX_GAMES
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
@@ -24,11 +29,11 @@ from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 SEARCH_GAMES = 500
 Games = Annotated[Integer, Field(ge=1, le=MAX_GAMES)]
 # A fix needs levels that play any rules and try to win.
-_NOT_IN_A_FIX = ("random", "ppo")
+_LEVELS_NOT_IN_A_FIX = ("random", "ppo")
 
 
 class BalanceOptions(KeywordModel):
-    """Each is named as its flag is, and None is a flag that was left out."""
+    """The options of `balance`, named as their flags are. None is a flag that was left out."""
 
     games: Games | None = None
     precision: Points | None = None
@@ -71,25 +76,30 @@ class BalanceOptions(KeywordModel):
         return self
 
     def builtin_levels(self, game: str) -> dict[str, str]:
-        """By their bare names."""
+        """Map the built-in levels' bare names to their versioned ones, weakest first."""
         for name in self.levels:
             if baselines.versioned_name(name, game) != name:
                 raise InputError(f"the run has the level {name!r:.80}, which this release lacks")
         return {name.rpartition("-v")[0]: name for name in self.levels}
 
     def skill_levels(self, rules: GameRules, agents: Any) -> SkillLevels:
-        own = self.builtin_levels(rules.game).items()
-        usual = {name: full for name, full in own if not (self.fix and name in _NOT_IN_A_FIX)}
-        chosen = labelled_agents(as_agent_list(agents or usual))
+        """Choose the skill levels: the user's `agents`, or else the built-in ones."""
+        builtin = self.builtin_levels(rules.game).items()
+        defaults = {
+            name: versioned
+            for name, versioned in builtin
+            if not (self.fix and name in _LEVELS_NOT_IN_A_FIX)
+        }
+        chosen = labelled_agents(as_agent_list(agents or defaults))
         if self.search_games and not any(baselines.uses_search(spec) for _, spec in chosen):
             if "search" not in baselines.names(rules.game):
                 raise InputError(
                     f"{rules.game} has no search agent, so it takes no "
                     f"{option('search_games', None)}"
                 )
-            # On the usual ladder it comes before the networks, which are stronger.
-            place = len(chosen) if agents else list(usual).index("heuristic") + 1
-            chosen.insert(place, ("search", baselines.newest_version("search", rules.game)))
+            # Among the built-in levels it comes before the networks, which are stronger.
+            position = len(chosen) if agents else list(defaults).index("heuristic") + 1
+            chosen.insert(position, ("search", baselines.newest_version("search", rules.game)))
         return SkillLevels(
             chosen,
             is_default=not agents,
@@ -101,20 +111,22 @@ class BalanceOptions(KeywordModel):
         )
 
     def flags(self) -> list[str]:
-        """All but the agents."""
-        words = setting_flags(self.training)
+        """Write the options as command-line flags, except for the agents."""
+        arguments = setting_flags(self.training)
         numbers = self.model_dump(
             by_alias=True, exclude={"agents", "fix", "training", "levels", "search_version"}
         )
         for name, value in numbers.items():
             if value is not None:
-                words += [f"--{name}", str(value)]
+                arguments += [f"--{name}", str(value)]
         if self.fix:
-            words.append("--fix")
-        return words
+            arguments.append("--fix")
+        return arguments
 
 
 class StudySettings(RuleFile):
+    """What a run's config.yaml holds: the rule file, the seed and the options."""
+
     seed: Seed
     balance: BalanceOptions
 
@@ -141,3 +153,18 @@ def resumed_options(out: str | Path | None, resume: bool) -> dict[str, Any] | No
             f"study with another {option('out', None)}"
         )
     return stored
+
+
+# Rules, their switches, or a rule file.
+RuleSource = GameRules | RuleFile | Mapping[str, Any] | str | Path | None
+
+
+def as_rule_file(rules: RuleSource) -> RuleFile:
+    """Turn any of the forms that a study's `rules` may take into a rule file."""
+    if isinstance(rules, RuleFile):
+        return rules
+    if rules is None or isinstance(rules, str | Path):
+        return RuleFile.read(rules)
+    if isinstance(rules, Mapping):
+        return RuleFile.from_dict(rules)
+    return RuleFile.from_dict({"game": check_rules(rules).game, "rules": changed_switches(rules)})

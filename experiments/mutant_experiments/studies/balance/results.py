@@ -1,48 +1,57 @@
 """A balance study's result, as tables, as JSON and as a report."""
 
-import itertools
 from dataclasses import dataclass
 from typing import Any
 
 from mutant_experiments.reports import Report
 from mutant_experiments.runs.results import Result, Rows
-from mutant_experiments.studies.balance.analysis.findings import StudyFindings
-from mutant_experiments.studies.balance.report.study import rulebook, stated_checks, study_report
+from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
+from mutant_experiments.studies.balance.analysis.target_checks import stated_checks
+from mutant_experiments.studies.balance.report.rulebook import study_rulebook
+from mutant_experiments.studies.balance.report.study import study_report
 from mutant_experiments.studies.balance.report.sweep import sweep_report
 from mutant_experiments.studies.balance.report.sweep_verdicts import fairest_variants
+from mutant_experiments.studies.balance.running.conditions import LevelResult
+
+_TABLES = ("summary", "sides", "roles", "measures", "comparison", "skills", "targets", "turn_order")
 
 
 @dataclass(frozen=True)
 class Study(StudyFindings, Result):
+    """The result of `balance` without `fix`."""
+
     def tables(self) -> dict[str, Rows]:
-        stems = "summary", "sides", "roles", "measures", "comparison", "skills", "targets"
-        tables: dict[str, Rows] = {stem: [] for stem in (*stems, "turn_order")}
+        """Return the rows of each CSV file, by its name without the suffix."""
+        tables: dict[str, Rows] = {name: [] for name in _TABLES}
         for finding in self.findings:
-            rows = (each.row() for each in stated_checks(self, finding))
-            tables["targets"] += [{"variant": finding.variant.name} | row for row in rows]
+            variant = {"variant": finding.variant.name}
+            tables["targets"] += [variant | check.row() for check in stated_checks(self, finding)]
         for finding in self.all_findings:
-            tables["skills"] += [
-                {"variant": finding.variant.name} | r for r in finding.skill_rows()
-            ]
+            variant = {"variant": finding.variant.name}
+            tables["skills"] += [variant | row for row in finding.skill_rows()]
             for level in finding.levels.values():
-                names = {"variant": finding.variant.name, "level": level.name}
-                counts = {"games": level.fairness.games, "unfinished": level.fairness.unfinished}
-                tables["summary"] += [names | row | counts for row in finding.rows(level, "seat")]
-                tables["sides"] += [names | row | counts for row in finding.rows(level, "side")]
-                tables["roles"] += [names | row for row in finding.role_rows(level)]
-                effects = finding.turn_order_rows(level.fairness.turn_order)
-                tables["turn_order"] += [names | row for row in effects]
-                tables["measures"] += [
-                    names | {"measure": name} | vars(value)
-                    for name, value in level.measures.items()
-                ]
-                if change := self.changes(finding).get(level.name):
-                    columns = [value.columns(name).items() for name, value in change.items()]
-                    tables["comparison"].append(names | dict(itertools.chain(*columns)))
+                labels = variant | {"level": level.name}
+                for name, rows in self._level_tables(finding, level).items():
+                    tables[name] += [labels | row for row in rows]
         return tables
 
+    def _level_tables(self, finding: Finding, level: LevelResult) -> dict[str, Rows]:
+        """Return the rows that one level of one variant adds to each table."""
+        counts = {"games": level.fairness.games, "unfinished": level.fairness.unfinished}
+        comparison: dict[str, Any] = {}
+        for name, change in self.changes_from_baseline(finding).get(level.name, {}).items():
+            comparison |= change.columns(name)
+        return {
+            "summary": [row | counts for row in finding.win_rate_rows(level, "seat")],
+            "sides": [row | counts for row in finding.win_rate_rows(level, "side")],
+            "roles": finding.role_rows(level),
+            "turn_order": finding.turn_order_rows(level.fairness.turn_order),
+            "measures": [{"measure": name} | vars(value) for name, value in level.measures.items()],
+            "comparison": [comparison] if comparison else [],
+        }
+
     def to_dict(self) -> dict[str, Any]:
-        """The first variant's figures stand at the top."""
+        """Return what `--json` prints. The first variant's figures stand at the top."""
         tables = self.tables()
         sweep = {
             "variants": [finding.to_dict() for finding in self.findings],
@@ -53,11 +62,11 @@ class Study(StudyFindings, Result):
         }
         return (
             self.findings[0].to_dict()
-            | (sweep if self.compares or self.references else {})
+            | (sweep if self.is_sweep or self.references else {})
             | {
                 "targets": tables["targets"],
                 "pace": self.pace and self.pace.to_dict(),
-                "rulebook": rulebook(self),
+                "rulebook": study_rulebook(self),
                 "sentences": list(self.report().sections[0].findings),
                 "environment": self.findings[0].variant.rules.environment,
                 "seed": self.seed,
@@ -66,4 +75,5 @@ class Study(StudyFindings, Result):
         )
 
     def report(self) -> Report:
-        return sweep_report(self) if self.compares else study_report(self)
+        """Build the report of a sweep, or of a single set of rules."""
+        return sweep_report(self) if self.is_sweep else study_report(self)

@@ -1,1 +1,14 @@
-"""`mutant explain`: what makes the card game tick. docs/explain.md has its methods."""
+"""`mutant explain`: what each mechanic is worth, how strong players play, and how much is luck.
+
+docs/explain.md is the manual. To read the code, start at `command.explain`, which goes through
+these steps:
+
+1. `games` plays all the games, with a balance study's runner.
+2. `analysis` turns them into estimates with confidence intervals.
+3. `report` and `habit_report` turn those into sentences, tables and plots.
+4. `results.Explanation` is what the caller gets. It saves the report, the CSV files and the JSON.
+
+Each experiment has a module that defines it: `mechanics` (ablations of one kind of move), `rulings`
+(paired games with one switch flipped), `habits` (counts over decisions) and `luck` (replayed deals,
+and the steps between skill levels).
+"""

@@ -1,16 +1,12 @@
-"""`mutant explain`."""
+"""The entry point of `mutant explain`, which checks the input and then runs the study."""
 
 import dataclasses
 import shlex
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mutant_agents import baselines
 from mutant_env import InputError, Rules
-from mutant_env.arrays import Records
-from mutant_env.deals import EVALUATION
 from mutant_env.parsing.model import KeywordModel
 from mutant_env.switches import rule_flags
 from mutant_experiments.config.rule_files import RuleFile, Variant
@@ -18,35 +14,32 @@ from mutant_experiments.config.training import Seed
 from mutant_experiments.evaluation.entrants import labelled_agents, to_cli_argument
 from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER, open_run
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.stats.intervals import Estimate
-from mutant_experiments.stats.repeats import repeated_share
-from mutant_experiments.studies.balance.analysis.findings import Finding
-from mutant_experiments.studies.balance.command import RuleSource, as_rule_file
-from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
-from mutant_experiments.studies.balance.metrics.pace import Pace
-from mutant_experiments.studies.balance.options import Games
+from mutant_experiments.studies.balance.options import Games, RuleSource, as_rule_file
 from mutant_experiments.studies.balance.running.conditions import Condition
-from mutant_experiments.studies.balance.running.game_traces import predicts_winner, trace_games
+from mutant_experiments.studies.balance.running.game_traces import predicts_winner
 from mutant_experiments.studies.balance.running.runner import MAX_GAMES, StudyRunner
-from mutant_experiments.studies.balance.running.skill_gaps import measure_skill
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
-from mutant_experiments.studies.explain import habits, luck, mechanics, rulings
+from mutant_experiments.studies.explain.games import play_games
 from mutant_experiments.studies.explain.results import Explanation
 
 # On one core, for the games of one mechanic. All the rest takes five times as long.
-_SECONDS = 22
+_SECONDS_PER_MECHANIC = 22
 # No more than this many times the games of one mechanic are played in all.
-_FIGURES = 15
+_TOTAL_GAMES_FACTOR = 15
 _FEWEST_GAMES = 20
 
 
 class ExplainOptions(KeywordModel):
+    """The options of `explain`, named as their flags are."""
+
     games: Games | None = None
     seed: Seed = 0
     agent: str = ""
 
 
 class ExplainSettings(RuleFile):
+    """What a run's config.yaml holds: the rule file, the seed and the options."""
+
     seed: Seed
     explain: ExplainOptions
 
@@ -64,42 +57,68 @@ def explain(
     resume: bool = False,
     progress: bool = True,
 ) -> Explanation:
-    """What each mechanic is worth, how strong players play, luck against skill, and the pace.
+    """Measure what each mechanic is worth, how strong players play, the luck and the pace.
 
-    `agent` is the shipped `expert` by default, or a run that adapted it. `games` are those for
-    each mechanic.
+    This is for the card game only. docs/explain.md explains the methods.
+
+    Args:
+        rules: The rules, a mapping with the keys of a rule file, or the path of one, without a
+            sweep. None is the printed game for two players.
+        agent: The agent in every seat, such as a run that adapted `expert`. None is `expert`.
+        games: The games for each mechanic. The other figures take a half or a quarter of that. None
+            is 20,000, or fewer where games are long.
+        seed: Picks the deals.
+        workers: The number of worker processes. None is one for each core.
+        backend: How the workers run, such as "ray". None is processes on this machine.
+        address: The address of a Ray cluster.
+        out: The run's folder. None makes a new one under runs/.
+        resume: Continue the run in `out`, and keep the games that it has played.
+        progress: Print progress to standard error.
+
+    Returns:
+        A `Result`, which is already saved in the run's folder.
+
+    Raises:
+        InputError: If the rules or options are not valid, if the agent cannot say who is ahead in a
+            game, or if the run cannot be resumed.
+
+    Example:
+        >>> explanation = explain({"mutants_to_win": 1}, games=100)  # doctest: +SKIP
+        >>> explanation.to_dict()["mechanics"][0]["name"]  # doctest: +SKIP
+        'push'
     """
-    rule_file, worker_pool, options = (
-        as_rule_file(rules),
-        Workers.from_options(workers, backend, address),
-        ExplainOptions(games=games, seed=seed),
-    )
-    condition = _cell(rule_file, agent, options.games)
+    rule_file = as_rule_file(rules)
+    worker_pool = Workers.from_options(workers, backend, address)
+    options = ExplainOptions(games=games, seed=seed)
+    condition = _self_play_condition(rule_file, agent, options.games)
     options = options.model_copy(update={"agent": condition.agents[0].source})
     settings = ExplainSettings.parse(dict(rule_file) | {"seed": seed, "explain": options})
-    words = (
+    arguments = (
         ["--rules", CONFIG_PLACEHOLDER] if rule_file.name else rule_flags(condition.variant.rules)
     )
-    words += ["--agent", to_cli_argument(condition.agents[0]), "--seed", str(seed)]
+    arguments += ["--agent", to_cli_argument(condition.agents[0]), "--seed", str(seed)]
     if games:
-        words += ["--games", str(games)]
-    command = shlex.join(["mutant", "explain", *words])
+        arguments += ["--games", str(games)]
+    command = shlex.join(["mutant", "explain", *arguments])
     with open_run(out, "explain", settings, command, resume) as folder:
         runner = StudyRunner(folder, seed, worker_pool, progress)
         with runner.open():
-            return _explain(rule_file.name, condition, runner).save()
+            played = play_games(condition, runner)
+        return Explanation.from_games(played, folder, rule_file.name, seed).save()
 
 
-def _cell(rule_file: RuleFile, agent: Any, games: int | None) -> Condition:
+def _self_play_condition(rule_file: RuleFile, agent: Any, games: int | None) -> Condition:
+    """Check the input, and load the agent for every seat."""
     if rule_file.game != Rules.game:
         raise InputError(
             f"mutant explain is for the card game; study {rule_file.game} with mutant balance"
         )
     if rule_file.has_variants:
         raise InputError("mutant explain takes one set of rules; a sweep is for mutant balance")
-    if games and not _FEWEST_GAMES <= games <= MAX_GAMES // _FIGURES:
+    if games and not _FEWEST_GAMES <= games <= MAX_GAMES // _TOTAL_GAMES_FACTOR:
         raise InputError(
-            f"games must be from {_FEWEST_GAMES} to {MAX_GAMES // _FIGURES:,}, not {games:,}"
+            f"games must be from {_FEWEST_GAMES} to {MAX_GAMES // _TOTAL_GAMES_FACTOR:,}, not "
+            f"{games:,}"
         )
     if agent is None:
         agent = ("expert", baselines.newest_version("expert", rule_file.game))
@@ -107,9 +126,8 @@ def _cell(rule_file: RuleFile, agent: Any, games: int | None) -> Condition:
         labelled_agents([agent]), is_default=False, games=games, search_games=1
     )
     (condition,) = skill_levels.conditions([Variant.from_rules(rule_file.expand()[0][0].rules)])
-    if baselines.uses_search(condition.agents[0].source) or not predicts_winner(
-        condition.agents[0]
-    ):
+    loaded = condition.agents[0]
+    if baselines.uses_search(loaded.source) or not predicts_winner(loaded):
         raise InputError(
             f"{condition.level} cannot say who is ahead in a game; name expert, or a run that "
             "adapted it"
@@ -117,66 +135,6 @@ def _cell(rule_file: RuleFile, agent: Any, games: int | None) -> Condition:
     condition = dataclasses.replace(
         condition,
         large_batches=True,
-        agents=[dataclasses.replace(each, name=condition.level) for each in condition.agents],
+        agents=[dataclasses.replace(spec, name=condition.level) for spec in condition.agents],
     )
-    return condition.with_limits(None, None if games else _SECONDS)
-
-
-def _explain(name: str, condition: Condition, runner: StudyRunner) -> Explanation:
-    (condition,) = (
-        runner.with_sample_sizes([condition], "explain") if condition.seconds else [condition]
-    )
-    rules, player, games = condition.variant.rules, condition.agents[0], condition.games
-    assert isinstance(rules, Rules)
-    base, turned = condition.with_games(games // 2), rulings.turned(rules)
-    runner.say("Playing the rules as they are, and with each ruling turned round.")
-    levels = runner.study([base], sizing=False)
-    # The players keep their old rules, so a game stays the same until the ruling comes up.
-    others = [dataclasses.replace(base.without_turn_order(), variant=v) for v in turned.values()]
-    levels |= runner.play(others, "rulings", EVALUATION)
-    played = {variant: found[condition.level].outcomes for variant, found in levels.items()}
-    first = played[condition.variant.name]
-    watched = trace_games(condition.with_games(games // 4), runner, habits.count)
-
-    runner.say("Playing each deal again, and with one side denied each mechanic.")
-    present = [each for each in mechanics.MECHANICS if not each.why_absent(rules)]
-    contests = [
-        mechanics.restricted_contest(each, rules, player, games, runner.seed) for each in present
-    ]
-    again, *denied = runner.run("changed", [luck.replay_contest(base, runner.seed), *contests])
-    losses = {
-        m.name: mechanics.win_rate_loss(o, rules.side_count)
-        for m, o in zip(present, denied, strict=True)
-    }
-
-    runner.say("Playing each level against the one below.")
-    steps = measure_skill(luck.steps(rules, player, games // 2), runner, "steps", EVALUATION)
-    total = sum(map(len, [*played.values(), again, *denied]))
-    return Explanation(
-        runner.folder,
-        name,
-        runner.seed,
-        total + sum(step.challenge.mean.games for step in steps),
-        Finding(condition.variant, levels[condition.variant.name], steps[-1:]),
-        [_worth(each, rules, watched, losses) for each in mechanics.MECHANICS],
-        [rulings.RulingEffect.of(s, v, played[v.name], first) for s, v in turned.items()],
-        habits.shares(watched),
-        repeated_share(*(mechanics.shares_with_draws(o, rules.side_count) for o in (first, again))),
-        steps,
-        Pace(condition.level, watched),
-    )
-
-
-def _worth(
-    mechanic: mechanics.Mechanic, rules: Rules, watched: Records, losses: dict[str, Estimate]
-) -> mechanics.MechanicWorth:
-    """Forbidding a move that is never legal changes no game, so none is played."""
-    uses, chances = (
-        watched[f"{stem}{mechanic.name}"].astype(np.float64) for stem in ("", "could_")
-    )
-    taken = ratio_estimate(uses, chances, share=True) if chances.any() else None
-    per_game, worth = (
-        ratio_estimate(uses, np.ones(len(uses)), False),
-        losses.get(mechanic.name, Estimate(0.0, 0.0, 0.0)),
-    )
-    return mechanics.MechanicWorth(mechanic, mechanic.why_absent(rules), per_game, taken, worth)
+    return condition.with_limits(None, None if games else _SECONDS_PER_MECHANIC)

@@ -1,6 +1,5 @@
-"""How strong players play: counts over their decisions, and the sentences made from those."""
+"""How strong players play: counts over their decisions, and the shares made from those."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,16 +9,12 @@ from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.mutants.constants import CARD_LETTERS, LOAD, MIX, PUSH, WALL
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
-from mutant_experiments.reports.formatting import join_with_and
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 from mutant_experiments.studies.explain.mechanics import count_uses
 
 Counts = dict[str, NDArray[Any]]
-_CARDS = {"H": "Humans", "G": "Ghouls", "F": "FEV"}
-# A share with a margin up to this is given without it.
-_NEGLIGIBLE_MARGIN = 0.03
 # How far the most advanced rival's vat is.
 THREATS = {
     "loaded": "a rival's vat holds FEV",
@@ -42,72 +37,75 @@ _SHARES = {
 }
 
 
-def count(decisions: Decisions) -> Counts:
+def count_habits(decisions: Decisions) -> Counts:
+    """Return what each decision adds to each count. This is a `DecisionCounter`."""
     uses = count_uses(decisions)
-    return {**uses, **_walls(decisions), **_timing(decisions, uses), **_targets(decisions)}
-
-
-def shares(records: Records) -> dict[str, Estimate]:
-    """A share of something that never happened is left out."""
     return {
-        name: ratio_estimate(
-            records[above].astype(np.float64), records[below].astype(np.float64), True
-        )
-        for name, (above, below) in _SHARES.items()
-        if records[below].any()
+        **uses,
+        **_count_walls(decisions),
+        **_count_push_timing(decisions, uses),
+        **_count_push_targets(decisions),
     }
 
 
-def sentences(found: dict[str, Estimate]) -> list[str]:
-    shown = {name: _share_text(share) for name, share in found.items()}
-    return [*_wall_sentences(found, shown), *_push_sentences(found, shown)]
+def habit_shares(records: Records) -> dict[str, Estimate]:
+    """Estimate each share from traced games. One of something that never happened is left out."""
+    return {
+        name: ratio_estimate(
+            records[numerator].astype(np.float64), records[denominator].astype(np.float64), True
+        )
+        for name, (numerator, denominator) in _SHARES.items()
+        if records[denominator].any()
+    }
 
 
-def _share_text(share: Estimate) -> str:
-    """Write a share in whole percent, with its interval if that is wide."""
-    if share.margin <= _NEGLIGIBLE_MARGIN:
-        return f"{share.value:.0%}"
-    return f"{share.value:.0%} ({100 * share.low:.0f} to {100 * share.high:.0f})"
-
-
-def _walls(decisions: Decisions) -> Counts:
+def _count_walls(decisions: Decisions) -> Counts:
+    """Count the walls that are laid, those in place when FEV is loaded, and the mixes."""
     kinds, actions = decisions.kinds, decisions.actions
     laid, loads = kinds == WALL, (kinds == LOAD) & (OFFSET_OF[actions] == 0)
     counts: Counts = {"laid": laid, "guards": loads * decisions.walls.sum(axis=1)}
     for card, letter in enumerate(CARD_LETTERS):
         counts[f"laid_{letter}"] = laid & (CARD_OF[actions] == card)
         counts[f"guard_{letter}"] = loads * decisions.walls[:, card]
-    exposed = decisions.exposed & (decisions.seen["phase"][:, MIX] > 0)
+    exposed = decisions.exposed & (decisions.fields["phase"][:, MIX] > 0)
     return counts | {
-        "mix_swaps": (kinds == MIX) & (actions != decisions.shuffles),
+        "mix_swaps": (kinds == MIX) & (actions != decisions.shuffle_actions),
         "could_when_exposed": exposed,
         "mix_when_exposed": exposed & (kinds == MIX),
     }
 
 
-def _timing(decisions: Decisions, uses: Counts) -> Counts:
-    """Of a turn's first push only, since a further one comes with a won card."""
-    seen, rules = decisions.seen, decisions.rules
+def _count_push_timing(decisions: Decisions, uses: Counts) -> Counts:
+    """Count pushes by how far the rivals' vats are.
+
+    Only a turn's first push counts, since a further one comes with a won card.
+    """
+    fields, rules = decisions.fields, decisions.rules
     assert isinstance(rules, Rules)
-    rivals, could = seen["ally"] == 0, uses["could_push"] & (seen["pushes"] == 0)
-    loaded = (rivals & (seen["fev"] > 0)).any(axis=1)
-    finished = (rivals & (seen["filled"].sum(axis=2) == rules.walls_per_vat)).any(axis=1)
+    rivals = fields["ally"] == 0
+    could_push = uses["could_push"] & (fields["pushes"] == 0)
+    loaded = (rivals & (fields["fev"] > 0)).any(axis=1)
+    finished = (rivals & (fields["filled"].sum(axis=2) == rules.walls_per_vat)).any(axis=1)
     counts: Counts = {}
-    for name, now in zip(THREATS, (loaded, finished & ~loaded, ~finished), strict=True):
-        counts[f"could_when_{name}"] = could & now
-        counts[f"push_when_{name}"] = could & now & uses["push"]
+    for name, in_state in zip(THREATS, (loaded, finished & ~loaded, ~finished), strict=True):
+        counts[f"could_when_{name}"] = could_push & in_state
+        counts[f"push_when_{name}"] = could_push & in_state & uses["push"]
     return counts
 
 
-def _targets(decisions: Decisions) -> Counts:
-    """The leader has most mutants, then FEV, then walls, of the rivals who have a wall."""
-    seen, actions, rows = decisions.seen, decisions.actions, np.arange(len(decisions.actions))
-    push, target = KIND_OF[actions] == PUSH, np.maximum(OFFSET_OF[actions], 0)
-    walls = seen["filled"].sum(axis=2)
-    open_to = (seen["ally"] == 0) & (walls > 0)
-    progress = np.where(open_to, 100 * seen["mutants"] + 10 * (seen["fev"] > 0) + walls, -1)
-    leaders = open_to & (progress == progress.max(axis=1, keepdims=True))
-    choices = np.maximum(open_to.sum(axis=1), 1)
+def _count_push_targets(decisions: Decisions) -> Counts:
+    """Count whom and with what the player pushes, and what a uniform choice would give.
+
+    Of the rivals who have a wall, the leader has most mutants, then FEV, then most walls.
+    """
+    fields, actions, rows = decisions.fields, decisions.actions, np.arange(len(decisions.actions))
+    push = KIND_OF[actions] == PUSH
+    target = np.maximum(OFFSET_OF[actions], 0)
+    walls = fields["filled"].sum(axis=2)
+    pushable = (fields["ally"] == 0) & (walls > 0)
+    progress = np.where(pushable, 100 * fields["mutants"] + 10 * (fields["fev"] > 0) + walls, -1)
+    leaders = pushable & (progress == progress.max(axis=1, keepdims=True))
+    choices = np.maximum(pushable.sum(axis=1), 1)
     with_choice = push & (choices > 1)
     with_leader = with_choice & (leaders.sum(axis=1) == 1)
     counts: Counts = {
@@ -115,59 +113,11 @@ def _targets(decisions: Decisions) -> Counts:
         for card, letter in enumerate(CARD_LETTERS)
     }
     return counts | {
-        "push_at_known_wall": push & (seen["known"][rows, target, SLOT_OF[actions]] > 0),
+        "push_at_known_wall": push & (fields["known"][rows, target, SLOT_OF[actions]] > 0),
         "push_with_leader": with_leader,
         "push_at_leader": with_leader & leaders[rows, target],
         "leader_by_chance": with_leader / choices,
         "push_with_choice": with_choice,
-        "push_at_next": with_choice & (target == open_to.argmax(axis=1)),
+        "push_at_next": with_choice & (target == pushable.argmax(axis=1)),
         "next_by_chance": with_choice / choices,
     }
-
-
-def _by_card(found: dict[str, Estimate], stem: str) -> str:
-    cards = sorted(CARD_LETTERS, key=lambda card: -found[f"{stem}_{card}"].value)
-    return join_with_and(
-        [f"{_share_text(found[f'{stem}_{card}'])} {_CARDS[card]}" for card in cards]
-    )
-
-
-def _wall_sentences(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str]:
-    said = []
-    if "laid_H" in found:
-        said.append(f"The walls that they lay are {_by_card(found, 'laid')}.")
-    if "guard_H" in found:
-        said.append(f"When they load their vat, its walls are {_by_card(found, 'guard')}.")
-    if said:
-        yield " ".join(said)
-    if "mix_swaps" in found:
-        sentence = (
-            f"Of their mixes, {shown['mix_swaps']} swap a wall with a hand card, and the rest only "
-            "shuffle."
-        )
-        if hiding := shown.get("mix_when_exposed"):
-            sentence += f" Once a wall has been seen, they mix {hiding} of the time."
-        yield sentence
-
-
-def _push_sentences(found: dict[str, Estimate], shown: dict[str, str]) -> Iterator[str]:
-    if "push_with_H" not in found:
-        yield "They did not push in any of the games that were counted."
-        return
-    times = [
-        f"{shown[f'push_when_{name}']} when {threat}"
-        for name, threat in THREATS.items()
-        if f"push_when_{name}" in found
-    ]
-    yield f"Of the turns in which they could push, they do in {join_with_and(times)}."
-    yield (
-        f"The cards that they push with are {_by_card(found, 'push_with')}, and "
-        f"{shown['push_at_known_wall']} of pushes are at a wall that they know."
-    )
-    if "push_at_leader" in found:
-        yield (
-            f"Given a choice of rivals, they push the one who is furthest on "
-            f"{shown['push_at_leader']} of the time, where a blind pick would "
-            f"{shown['leader_by_chance']}. They push the next one round the table "
-            f"{shown['push_at_next']} of the time, against {shown['next_by_chance']}."
-        )

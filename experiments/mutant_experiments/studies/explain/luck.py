@@ -22,26 +22,30 @@ _SEED_SALT = 0x5DEECE66D
 
 
 class ReseededAgent:
-    """The same agent with other dice. A decision's seed follows from the deal, so a deal alone
-    would otherwise repeat the whole game."""
+    """Wraps an agent so that it makes its random choices afresh.
+
+    A decision's seed follows from the deal, so the same deal would otherwise repeat the whole game.
+    """
 
     def __init__(self, make: Callable[[int], Agent], seed: int) -> None:
         self._agent = make(seed)
 
     def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
+        """Choose actions as the wrapped agent does, with other seeds."""
         return self._agent.act(observations, masks, np.asarray(seeds) ^ _SEED_SALT)
 
 
 def replay_contest(condition: Condition, seed: int) -> Contest:
+    """Make a contest that plays the condition's deals again, with reseeded agents."""
     agents = [
-        dataclasses.replace(a, make=functools.partial(ReseededAgent, a.make))
-        for a in condition.agents
+        dataclasses.replace(spec, make=functools.partial(ReseededAgent, spec.make))
+        for spec in condition.agents
     ]
     return dataclasses.replace(condition, agents=agents).contests(seed, EVALUATION)[0]
 
 
-def steps(rules: Rules, strongest: AgentSpec, games: int) -> list[SkillTest]:
-    """Each level alone against a table of the one below."""
+def skill_step_tests(rules: Rules, strongest: AgentSpec, games: int) -> list[SkillTest]:
+    """Plan a test of each level alone against a table of the one below, weakest first."""
     names = ["random", *baselines.scripted_names(rules.game)]
     agents = [
         *load_entrants({name: baselines.newest_version(name, rules.game) for name in names}, rules),

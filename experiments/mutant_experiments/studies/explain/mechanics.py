@@ -1,4 +1,4 @@
-"""What each mechanic is worth: the points that one side loses when it alone may not use it."""
+"""Ablations: a mechanic is worth the points that one side loses when it alone may not use it."""
 
 import dataclasses
 import functools
@@ -24,12 +24,18 @@ from mutant_experiments.studies.balance.running.conditions import LargeBatchCont
 
 @dataclass(frozen=True)
 class Mechanic:
+    """A kind of move that can be taken away from a player.
+
+    Attributes:
+        name: Its name in the JSON and the CSV files.
+        label: Its name as the subject of a sentence.
+        actions: For every action of the largest table, whether it uses the mechanic.
+        why_absent: Says why some rules have no such move, or returns None if they have it.
+    """
+
     name: str
-    # As the subject of a sentence.
     label: str
-    # For every action of the largest table, whether it is a use.
     actions: Bools = dataclasses.field(repr=False)
-    # Why some rules have no such move, if they have none.
     why_absent: Callable[[Rules], str | None] = dataclasses.field(repr=False)
 
 
@@ -54,7 +60,7 @@ MECHANICS = (
         "patch",
         "patching",
         KIND_OF == PATCH,
-        lambda r: _needs_switch("patching")(r) or _needs_pushing(r),
+        lambda rules: _needs_switch("patching")(rules) or _needs_pushing(rules),
     ),
     Mechanic(
         "assist",
@@ -75,28 +81,43 @@ MECHANICS = (
 
 @dataclass(frozen=True)
 class MechanicWorth:
+    """How often a mechanic is used, and what it is worth.
+
+    Attributes:
+        mechanic: The mechanic.
+        why_absent: Why the rules do not have it, or None.
+        uses: Its uses in a game, by all players together.
+        taken: The share of its chances that were taken, or None if it was never legal.
+        worth: The win rate that a side loses without it.
+    """
+
     mechanic: Mechanic
     why_absent: str | None
-    # In a game, by all players together, and as a share of the times that it was legal.
     uses: Estimate
     taken: Estimate | None
-    # As a share of the wins.
     worth: Estimate
 
     def row(self) -> dict[str, Any]:
-        """The worth is in percentage points."""
+        """Return a row of mechanics.csv, with the worth in percentage points."""
         points = self.worth.times(100)
-        named = {"name": self.mechanic.name, "uses": self.uses.value, "worth": points.value}
-        more = {"taken": self.taken and self.taken.value, "available": not self.why_absent}
-        return named | {"low": points.low, "high": points.high} | more
+        return {
+            "name": self.mechanic.name,
+            "uses": self.uses.value,
+            "worth": points.value,
+            "low": points.low,
+            "high": points.high,
+            "taken": self.taken.value if self.taken else None,
+            "available": not self.why_absent,
+        }
 
 
 def count_uses(decisions: Decisions) -> dict[str, Bools]:
+    """Flag, for each mechanic, the decisions that used it and those that could have."""
     counts = {}
-    for each in MECHANICS:
-        own = each.actions[: decisions.rules.action_count]
-        counts[each.name] = own[decisions.actions]
-        counts[f"could_{each.name}"] = np.asarray(decisions.masks[:, own].any(axis=1))
+    for mechanic in MECHANICS:
+        is_use = mechanic.actions[: decisions.rules.action_count]
+        counts[mechanic.name] = is_use[decisions.actions]
+        counts[f"could_{mechanic.name}"] = np.asarray(decisions.masks[:, is_use].any(axis=1))
     return counts
 
 
@@ -107,13 +128,14 @@ class RestrictedAgent:
         self._agent, self._allowed = make(seed), ~forbidden
 
     def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
+        """Choose actions as the wrapped agent does, with the forbidden ones masked out."""
         return self._agent.act(observations, masks * self._allowed[: masks.shape[1]], seeds)
 
 
 def restricted_contest(
     mechanic: Mechanic, rules: Rules, agent: AgentSpec, games: int, seed: int
 ) -> LargeBatchContest:
-    """Each deal is played once with each side as the one that may not."""
+    """Make a contest that plays each deal once with each side as the one without the mechanic."""
     make = functools.partial(RestrictedAgent, agent.make, mechanic.actions)
     restricted = dataclasses.replace(agent, name=f"no {mechanic.name}", make=make)
     schedule = Schedule.for_games(rules.sides, 2, games, seed, EVALUATION, challenge=True)
@@ -121,13 +143,20 @@ def restricted_contest(
 
 
 def win_rate_loss(outcomes: Records, sides: int) -> Estimate:
-    """Below a fair share. If the restriction changes no game, every deal gives exactly 0."""
+    """Estimate how far below a fair share the restricted side of `restricted_contest` is.
+
+    If the restriction changes no game, every deal gives exactly 0.
+    """
     shares = shares_with_draws(outcomes, sides).reshape(-1, sides, sides)
-    deals = shares.diagonal(axis1=1, axis2=2).mean(axis=1)
-    variance = float(deals.var()) / (len(deals) - 1) if len(deals) > 1 else 0.25
-    return share_interval(float(deals.mean()), variance, len(deals)).minus(1 / sides).times(-1)
+    deal_means = shares.diagonal(axis1=1, axis2=2).mean(axis=1)
+    variance = float(deal_means.var()) / (len(deal_means) - 1) if len(deal_means) > 1 else 0.25
+    return (
+        share_interval(float(deal_means.mean()), variance, len(deal_means))
+        .minus(1 / sides)
+        .times(-1)
+    )
 
 
 def shares_with_draws(outcomes: Records, sides: int) -> Doubles:
-    """Win shares by side, with an unfinished game as a draw."""
+    """Return the win shares, of shape (games, sides), with an unfinished game as a draw."""
     return side_shares(with_draws(outcomes, sides)["winners"], sides)

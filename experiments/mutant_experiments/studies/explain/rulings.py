@@ -9,7 +9,7 @@ from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.switches import changed_switches, switches_text
 from mutant_experiments.config.rule_files import Variant
-from mutant_experiments.stats.intervals import ERROR, Estimate, paired_difference
+from mutant_experiments.stats.intervals import ALPHA, Estimate, paired_difference
 from mutant_experiments.studies.explain.mechanics import shares_with_draws
 
 QUESTIONS = {
@@ -24,56 +24,80 @@ MIN_WIN_RATE_EFFECT, MIN_LENGTH_EFFECT = 0.01, 0.03
 DEAD_FACTOR = 3
 
 
-def turned(rules: Rules) -> dict[str, Variant]:
-    """By the switch."""
-    found = {}
+def flipped_variants(rules: Rules) -> dict[str, Variant]:
+    """Return, by each ruling's switch, the rules with that ruling turned round."""
+    variants = {}
     for switch in QUESTIONS:
-        other = {switch: not getattr(rules, switch)}
-        found[switch] = Variant(switches_text(other), Rules(**changed_switches(rules) | other))
-    return found
+        flipped = {switch: not getattr(rules, switch)}
+        variants[switch] = Variant(
+            switches_text(flipped), Rules(**changed_switches(rules) | flipped)
+        )
+    return variants
 
 
 @dataclass(frozen=True)
 class RulingEffect:
+    """What turning one ruling round does, on the same deals.
+
+    Attributes:
+        switch: The ruling's switch.
+        variant: The name of the rules with the switch flipped.
+        side: The change in win rate for the side that it moves most.
+        length: The change in the mean rounds, as a share of them.
+        games: The deals that were played both ways.
+        changed: The deals that got another winner or length.
+    """
+
     switch: str
     variant: str
-    # The change for the side that it moves most, and in the length as a share of it.
     side: Estimate
     length: Estimate
-    # The deals that were played both ways, and those that got another winner or length.
     games: int
     changed: int
 
     @classmethod
-    def of(cls, switch: str, variant: Variant, new: Records, old: Records) -> Self:
-        """The intervals hold together for all sides, the length, and all rulings."""
+    def from_outcomes(cls, switch: str, variant: Variant, new: Records, old: Records) -> Self:
+        """Compare the `new` outcomes, with the ruling turned round, with the `old` ones.
+
+        By Bonferroni's correction, the intervals hold together for all sides, the length, and all
+        rulings.
+        """
         sides, games = variant.rules.side_count, min(len(new), len(old))
-        error = ERROR / (sides + 1) / len(QUESTIONS)
-        after, before = (shares_with_draws(each[:games], sides).T for each in (new, old))
-        moves = [paired_difference(a, b, error) for a, b in zip(after, before, strict=True)]
-        longer, rounds = (each["rounds"][:games].astype(np.float64) for each in (new, old))
-        length = paired_difference(longer, rounds, error).times(1 / float(rounds.mean()))
-        side = max(moves, key=lambda each: round(abs(each.value), 9))
+        alpha = ALPHA / (sides + 1) / len(QUESTIONS)
+        after, before = (shares_with_draws(values[:games], sides).T for values in (new, old))
+        changes = [
+            paired_difference(new_shares, old_shares, alpha)
+            for new_shares, old_shares in zip(after, before, strict=True)
+        ]
+        new_rounds, old_rounds = (
+            values["rounds"][:games].astype(np.float64) for values in (new, old)
+        )
+        length = paired_difference(new_rounds, old_rounds, alpha).times(
+            1 / float(old_rounds.mean())
+        )
+        side = max(changes, key=lambda change: round(abs(change.value), 9))
         side = Estimate(side.value, max(side.low, -1.0), min(side.high, 1.0))
-        changed = int(((after != before).any(axis=0) | (longer != rounds)).sum())
+        changed = int(((after != before).any(axis=0) | (new_rounds != old_rounds)).sum())
         return cls(switch, variant.name, side, length, games, changed)
 
     @property
     def matters(self) -> bool:
+        """Whether a change in a win rate or in the length is both significant and noticeable."""
         figures = (self.side, MIN_WIN_RATE_EFFECT), (self.length, MIN_LENGTH_EFFECT)
-        return any(each.sign and abs(each.value) >= least for each, least in figures)
+        return any(effect.sign and abs(effect.value) >= threshold for effect, threshold in figures)
 
     @property
     def dead(self) -> bool:
+        """Whether it does not matter, and the intervals also rule out a large change."""
         figures = (self.side, MIN_WIN_RATE_EFFECT), (self.length, MIN_LENGTH_EFFECT)
-        small = all(max(-each.low, each.high) < DEAD_FACTOR * least for each, least in figures)
+        small = all(
+            max(-effect.low, effect.high) < DEAD_FACTOR * threshold for effect, threshold in figures
+        )
         return small and not self.matters
 
     def row(self) -> dict[str, Any]:
-        """In percentage points, and in percent."""
-        seat, length = (
-            self.side.times(100).columns("seat"),
-            self.length.times(100).columns("length"),
-        )
+        """Return a row of rulings.csv, in percentage points for the seat and percent for length."""
+        seat = self.side.times(100).columns("seat")
+        length = self.length.times(100).columns("length")
         verdict = {"name": self.switch, "matters": self.matters, "dead": self.dead}
         return verdict | seat | length | {"games": self.games, "changed": self.changed}

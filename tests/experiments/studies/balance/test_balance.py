@@ -145,7 +145,7 @@ def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, mo
         variants, 0, Workers.from_options(1, None, None)
     ).values()
     assert trainer.config.training.start_from == "ppo-v1"
-    last_step = luck.steps(Rules(), builder.agents[0], 1)[-1]
+    last_step = luck.skill_step_tests(Rules(), builder.agents[0], 1)[-1]
     assert last_step.opponents == {"heuristic": "heuristic-v1"}
 
 

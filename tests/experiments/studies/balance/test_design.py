@@ -15,7 +15,7 @@ from mutant_experiments.studies.balance.fix.house_rules import house_rules, refu
 from mutant_experiments.studies.balance.fix.relative_targets import (
     refuse_impossible_relative_targets,
 )
-from mutant_experiments.studies.balance.report.study import amendments
+from mutant_experiments.studies.balance.report.rulebook import rulebook_changes
 from mutant_experiments.studies.balance.running import skill_levels, time_budgets
 from support import ROOT, random_rules
 
@@ -265,7 +265,7 @@ def test_every_switch_has_words_for_each_of_its_values():
 
 def test_a_change_reads_as_a_rule():
     rules = Rules(players=3, starting_walls=[0, 1, 1], truce_rounds=4, finish_round=True)
-    words = {r["switch"]: r["sentence"] for r in amendments([(rules, Rules(players=3))])}
+    words = {r["switch"]: r["sentence"] for r in rulebook_changes([(rules, Rules(players=3))])}
     switches = ["starting_walls=[0,1,1]", "truce_rounds=4", "finish_round=true", "tie_break=share"]
     assert words == {
         switch: rulebook_sentence(rules, switch.partition("=")[0]) for switch in switches

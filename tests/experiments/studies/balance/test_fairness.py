@@ -22,7 +22,7 @@ def simulate(chances, games, rng, shared=0.0, unfinished=0.0):
 
 
 def judge(chances, games, rng, **options):
-    return Fairness.of([(range(len(chances)), simulate(chances, games, rng, **options))])
+    return Fairness.from_outcomes([(range(len(chances)), simulate(chances, games, rng, **options))])
 
 
 @pytest.mark.slow
@@ -52,7 +52,7 @@ def test_turn_order_is_measured_against_the_mean_over_all_starts():
         games = [simulate([p, 1 - p], 2000, rng) for p in larger[:2]]
         # In the last seating the smaller team starts, and so is numbered first.
         last = simulate([1 - larger[2], larger[2]], 2000, rng)
-        return Fairness.of([([0, 1], games[0]), ([0, 1], games[1]), ([1, 0], last)])
+        return Fairness.from_outcomes([([0, 1], games[0]), ([0, 1], games[1]), ([1, 0], last)])
 
     rng = np.random.default_rng(0)
     assert np.mean([abs(study(0, rng).turn_order[0].sign) for _ in range(REPEATS)]) <= 0.065
@@ -64,7 +64,7 @@ def test_turn_order_is_measured_against_the_mean_over_all_starts():
 def test_uneven_teams_are_judged_by_who_wins_whatever_the_other_seatings_show(unfinished):
     rng = np.random.default_rng(0)
     games = [simulate([0.9, 0.1], 2000, rng, unfinished=share) for share in (0, unfinished)]
-    fairness = Fairness.of([([0, 1], each) for each in games])
+    fairness = Fairness.from_outcomes([([0, 1], each) for each in games])
     assert (fairness.unfair, fairness.unfairness) == (True, pytest.approx(0.4, abs=0.03))
     assert (fairness.turn_order is None) == bool(unfinished)
 
@@ -96,7 +96,9 @@ def all_shared_but(won, games):
 
 
 def test_a_few_outright_wins_among_shared_ones_show_no_advantage():
-    none, four, ten = (Fairness.of([([0, 1], all_shared_but(won, 3000))]) for won in (0, 4, 10))
+    none, four, ten = (
+        Fairness.from_outcomes([([0, 1], all_shared_but(won, 3000))]) for won in (0, 4, 10)
+    )
     assert (none.unfair, four.unfair, ten.unfair) == (False, False, True)
     assert none.rates[0].margin == pytest.approx(four.rates[0].margin, rel=0.1)
 
@@ -104,7 +106,7 @@ def test_a_few_outright_wins_among_shared_ones_show_no_advantage():
 @pytest.mark.parametrize("precision", [0.05, 0.005, 0.001])
 def test_a_precision_is_met_when_every_win_is_shared(precision):
     games = games_needed([all_shared_but(0, TRIAL_GAMES)], 2, precision)
-    assert Fairness.of([([0, 1], all_shared_but(0, games))]).rates[0].margin <= precision
+    assert Fairness.from_outcomes([([0, 1], all_shared_but(0, games))]).rates[0].margin <= precision
 
 
 @pytest.mark.parametrize("share", [True, False])

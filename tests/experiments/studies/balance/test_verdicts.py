@@ -28,7 +28,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
 )
 from mutant_experiments.studies.balance.fix.results import FixResult
 from mutant_experiments.studies.balance.fix.search import Candidate
-from mutant_experiments.studies.balance.metrics.pace import length_text
+from mutant_experiments.studies.balance.report.pace import length_text
 from mutant_experiments.studies.balance.report.study import study_report
 from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, fairest_variants
 from mutant_experiments.studies.balance.report.verdicts import verdict
@@ -56,7 +56,7 @@ def finding(levels, name="rules", skills=(), switches=None, **more):
             "is_target_level": level == list(levels)[-1],
         }
         condition = Condition(variant, level, [resolve_agent("random", rules)], sum(wins), **roles)
-        found[level] = LevelResult.of(condition, [make_outcomes(rules, wins, **more)])
+        found[level] = LevelResult.from_outcomes(condition, [make_outcomes(rules, wins, **more)])
     return Finding(variant, found, list(skills))
 
 
@@ -368,7 +368,9 @@ def dealt_heroes(thief_wins, name="rules", **switches):
         half["turn_1"] = 1 - half["turn_0"]
     variant = Variant(name, rules, {"variant": name})
     condition = Condition(variant, "random", [resolve_agent("random", rules)], 1)
-    return Finding(variant, {"random": LevelResult.of(condition, [np.concatenate(halves)])})
+    return Finding(
+        variant, {"random": LevelResult.from_outcomes(condition, [np.concatenate(halves)])}
+    )
 
 
 @pytest.mark.parametrize(("thief_wins", "fair"), [(500, True), (900, False)])
@@ -391,7 +393,7 @@ def test_a_hero_that_stands_for_a_seat_has_that_seats_margin(heroes):
     outcomes = make_outcomes(rules, [70, 50, 60][: rules.players])
     outcomes[f"hero_{rules.players - 1}"] = 1
     variant = Variant.from_rules(rules)
-    level = LevelResult.of(
+    level = LevelResult.from_outcomes(
         Condition(variant, "random", [resolve_agent("random", rules)], 1), [outcomes]
     )
     hero, seat = list(level.roles["hero"].rates.values())[-1].estimate, level.fairness.rates[-1]

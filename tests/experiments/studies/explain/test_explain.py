@@ -25,6 +25,7 @@ from mutant_experiments.studies.balance.metrics.decisions import Decisions
 from mutant_experiments.studies.balance.metrics.drama import LEAD_FIELDS, LeadTracker
 from mutant_experiments.studies.balance.running.game_traces import TracedContest
 from mutant_experiments.studies.explain import habits
+from mutant_experiments.studies.explain.habit_report import habit_sentences
 from mutant_experiments.studies.explain.mechanics import (
     MECHANICS,
     MechanicWorth,
@@ -105,7 +106,7 @@ def test_the_share_of_the_cards_is_a_range_if_the_games_are_few(luck, figures, e
 
 
 def test_a_habit_that_few_games_show_comes_with_its_interval():
-    text = habits.sentences({"mix_swaps": Estimate(0.5, 0.2, 0.8)})[0]
+    text = habit_sentences({"mix_swaps": Estimate(0.5, 0.2, 0.8)})[0]
     assert re.findall(r"\d+", text) == ["50", "20", "80"]
 
 
@@ -162,7 +163,7 @@ def test_the_counts_are_those_of_the_games_logs(switches):
     rules = Rules(mutants_to_win=1, max_rounds=25, **switches)
     schedule, agent = SelfPlaySchedule(rules.sides, 1, 12, 0, EVALUATION), load("expert", rules)
     records = TracedContest(
-        rules, schedule, [resolve_agent("expert", rules)], count=habits.count
+        rules, schedule, [resolve_agent("expert", rules)], count=habits.count_habits
     ).play(0)
     for record, deal in zip(records, schedule.deal_numbers(np.arange(12)).tolist(), strict=True):
         batch, game = Batch(rules, 1, deals=[deal]), Game(rules, deal)
@@ -208,12 +209,14 @@ def decision(position, probabilities, players=2):
 )
 def test_a_choice_between_moves_that_are_alike_is_no_real_choice(phase, probabilities, real):
     seats = [{"hand": "H", "walls": "GF--"}, {"walls": "HH--"}]
-    assert decision({"phase": phase, "seats": seats}, probabilities).open.tolist() == [real]
+    assert decision({"phase": phase, "seats": seats}, probabilities).has_real_choice.tolist() == [
+        real
+    ]
 
 
 def test_a_push_is_counted_by_its_moment_and_its_target():
     seats = [{"hand": "H"}, {"walls": "G---"}, {"walls": "GGGG", "fev": 1}]
-    counts = habits.count(decision({"phase": "push", "seats": seats}, {"push H 2 n": 1}, 3))
+    counts = habits.count_habits(decision({"phase": "push", "seats": seats}, {"push H 2 n": 1}, 3))
     names = "push_when_loaded", "push_when_finished", "push_at_leader", "push_at_next"
     assert [counts[name][0] for name in (*names, "leader_by_chance")] == [1, 0, 1, 0, 0.5]
 
@@ -225,7 +228,9 @@ def test_the_lead_changes_only_when_another_side_is_clearly_ahead():
         [[0.52, 0.7, 0.48, 0.3, 0.05], [0.5, 0.48, 0.52, 0.6, 0.7]],
     )
     for number, chances in enumerate(np.transpose(courses), start=1):
-        drama.note(np.arange(2), np.full(2, number), np.column_stack([chances, 1 - chances]))
+        drama.record_round(
+            np.arange(2), np.full(2, number), np.column_stack([chances, 1 - chances])
+        )
     records["winners"], records["rounds"] = [2, 1], 5
     drama.finish()
     found = [records[name].tolist() for name in ("lead_changes", "known_in", "known_rightly")]

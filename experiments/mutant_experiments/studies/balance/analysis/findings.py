@@ -1,4 +1,4 @@
-"""What a balance study found."""
+"""What a balance study found: a `Finding` for each set of rules, and all of them together."""
 
 import itertools
 from dataclasses import dataclass, field
@@ -22,18 +22,23 @@ from mutant_experiments.studies.balance.running.skill_gaps import SkillResult
 
 @dataclass(frozen=True)
 class Finding:
-    """One set of rules, at each skill level."""
+    """What one set of rules gave at each skill level.
+
+    Attributes:
+        variant: The rules, with their name.
+        levels: Each level's result by its name, weakest first.
+        skills: The skill test of the game's strongest agent, and then those of the trained ones.
+        levels_left_out: Why each level that did not play was left out.
+    """
 
     variant: Variant
-    # Weakest first.
     levels: dict[str, LevelResult]
-    # That of the game's strongest agent, and then those of the trained ones.
     skills: list[SkillResult] = field(default_factory=list)
-    # Why each level that did not play was left out.
     levels_left_out: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def each(cls, variants: list[Variant], levels: LevelResults) -> list["Finding"]:
+    def for_variants(cls, variants: list[Variant], levels: LevelResults) -> list["Finding"]:
+        """Make a finding for each of the variants that was played."""
         return [
             cls(variant, levels[variant.name]) for variant in variants if variant.name in levels
         ]
@@ -52,20 +57,23 @@ class Finding:
 
     @property
     def strongest(self) -> LevelResult:
+        """The strongest level that played."""
         return list(self.levels.values())[-1]
 
     @property
     def verdict_level(self) -> LevelResult:
-        """The strongest level that gives a verdict, if any does."""
+        """The strongest level that gives a verdict, or else the strongest of all."""
         return (self.levels_with_verdict or [self.strongest])[-1]
 
     @property
     def advantage(self) -> Advantage:
+        """The figures behind the verdict: the trained runs together, or else `verdict_level`."""
         trained = [level for level in self.levels_with_verdict if level.condition.trained]
         return Advantage(trained or [self.verdict_level])
 
     @property
     def verdict(self) -> str:
+        """One of "unfair", "not shown", and "none" if no level gives a verdict."""
         if not self.levels_with_verdict:
             return "none"
         return "unfair" if self.advantage.unfair or self.uneven_roles else "not shown"
@@ -84,13 +92,16 @@ class Finding:
 
     @property
     def skill(self) -> Estimate | None:
+        """The reward for skill, if it was measured."""
         return self.skills[0].reward if self.skills else None
 
     @property
     def reference_edges(self) -> dict[str, Estimate]:
-        """How far above a fair share each agent behind the verdict is against the yardstick."""
+        """How far above a fair share each agent behind the verdict is against `REFERENCE_AGENT`."""
         names = [run.name for run in self.advantage.runs]
-        return {each.agent: each.edge for each in self.skills if each.edge and each.agent in names}
+        return {
+            skill.agent: skill.edge for skill in self.skills if skill.edge and skill.agent in names
+        }
 
     @property
     def differing_levels(self) -> list[LevelResult]:
@@ -132,8 +143,8 @@ class Finding:
         )
         return any(exceeds(one, other, side) for one, other in pairs for side in sides)
 
-    def rows(self, level: LevelResult, by: str) -> Rows:
-        """By "seat" or by "side"."""
+    def win_rate_rows(self, level: LevelResult, by: str) -> Rows:
+        """Tabulate a level's win rates, with a row for each "seat" or each "side", as `by` says."""
         sides, fairness = self.variant.rules.sides, level.fairness
         return [
             {
@@ -150,17 +161,22 @@ class Finding:
 
     @staticmethod
     def turn_order_rows(effects: list[Estimate] | None) -> Rows:
-        return [{"side": side, **each.columns("effect")} for side, each in enumerate(effects or [])]
+        """Tabulate what the turn order is worth to each side."""
+        return [
+            {"side": side, **effect.columns("effect")} for side, effect in enumerate(effects or [])
+        ]
 
     @staticmethod
     def role_rows(level: LevelResult) -> Rows:
+        """Tabulate a level's win rates for each value of each role."""
         return [
-            {"role": role, "name": name, **vars(rate), "fair_share": found.fair_share}
-            for role, found in level.roles.items()
-            for name, rate in found.rates.items()
+            {"role": role, "name": name, **vars(rate), "fair_share": role_rates.fair_share}
+            for role, role_rates in level.roles.items()
+            for name, rate in role_rates.rates.items()
         ]
 
     def skill_rows(self) -> Rows:
+        """Tabulate the skill tests, with a row for each agent and opponent."""
         return [
             {"level": skill.agent, "opponent": name, **vars(rate)}
             | {"fair_share": skill.challenge.fair_share}
@@ -169,15 +185,15 @@ class Finding:
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """`games`, `unfinished`, `seats` and `sides` are those of the top level."""
+        """Return the finding as `--json` gives it, with the figures of `verdict_level` on top."""
         levels = {
             name: {
                 "agent": name,
                 "source": level.source,
                 "games": level.fairness.games,
                 "unfinished": level.fairness.unfinished,
-                "seats": self.rows(level, "seat"),
-                "sides": self.rows(level, "side"),
+                "seats": self.win_rate_rows(level, "seat"),
+                "sides": self.win_rate_rows(level, "side"),
                 "roles": self.role_rows(level),
                 "turn_order": self.turn_order_rows(level.fairness.turn_order),
                 "unfair": None if level.fairness.no_verdict_reason else level.fairness.unfair,
@@ -203,7 +219,7 @@ class Finding:
             "advantage": self.advantage.to_dict() if self.levels_with_verdict else None,
             "turn_order": self.turn_order_rows(self.advantage.turn_order),
             "depends_on_play": bool(self.advantage.favourites),
-            "has_edge": all(e.sign > 0 for e in self.reference_edges.values())
+            "has_edge": all(edge.sign > 0 for edge in self.reference_edges.values())
             if self.reference_edges
             else None,
             "skills": self.skill_rows(),
@@ -215,50 +231,66 @@ class Finding:
 
 @dataclass(frozen=True)
 class StudyFindings:
+    """All that a study found, which is what its report is written from.
+
+    Attributes:
+        folder: The run's folder.
+        rule_file: What the designer asked for.
+        seed: The study's seed.
+        findings: One for each variant under study.
+        references: One for each baseline that is not itself a variant.
+        left_out: In a sweep, why each combination that cannot be played was left out.
+        pace: The pace of a single set of rules, if its strongest level can predict the winner.
+    """
+
     folder: Path
     rule_file: RuleFile = field(repr=False)
     seed: int
     findings: list[Finding]
-    # The baseline for the tables that no variant stands for,
     references: list[Finding] = field(default_factory=list)
-    # and in a sweep, why each combination that cannot be played was left out.
     left_out: dict[str, str] = field(default_factory=dict)
-    # Of one set of rules, where a level can say who is ahead in mid-game.
     pace: Pace | None = None
 
     @property
     def name(self) -> str:
+        """The rule file's name for the study, which may be empty."""
         return self.rule_file.name
 
     @property
-    def compares(self) -> bool:
+    def is_sweep(self) -> bool:
+        """Whether the study is a sweep or has named variants."""
         return bool(self.findings[0].variant.point)
 
     @property
     def all_findings(self) -> list[Finding]:
+        """The variants' findings, followed by the baselines'."""
         return self.findings + self.references
 
     def baseline_finding(self, finding: Finding) -> Finding | None:
-        """What the baseline gave at the same table. That may be the finding itself."""
+        """Find what the baseline gave at the same table. That may be the finding itself."""
         rules = self.rule_file.baseline_for(finding.variant.rules)
-        found = (
-            f
-            for f in [finding, *self.all_findings]
-            if not differing_switches(f.variant.rules, rules)
-        )
-        return next(found, None)
+        for candidate in [finding, *self.all_findings]:
+            if not differing_switches(candidate.variant.rules, rules):
+                return candidate
+        return None
 
-    def changes(self, finding: Finding) -> dict[str, dict[str, Estimate]]:
-        """By level: how the first seat's edge, the length and shared wins left the baseline's."""
-        before, found = self.baseline_finding(finding), {}
-        levels_with_verdict = {level.name: level for level in finding.levels_with_verdict}
-        for old in before.levels_with_verdict if before and before is not finding else []:
-            if new := levels_with_verdict.get(old.name):
-                edge = difference(new.fairness.distances[0], old.fairness.distances[0])
-                found[old.name] = {"first_seat": edge}
-                for name in ("rounds", "shared_wins"):
-                    found[old.name][name] = difference(new.measures[name], old.measures[name])
-        return found
+    def changes_from_baseline(self, finding: Finding) -> dict[str, dict[str, Estimate]]:
+        """Estimate, by level, the change in the first seat's edge, the length and shared wins."""
+        baseline = self.baseline_finding(finding)
+        if baseline is None or baseline is finding:
+            return {}
+        levels = {level.name: level for level in finding.levels_with_verdict}
+        changes = {}
+        for old in baseline.levels_with_verdict:
+            if new := levels.get(old.name):
+                changes[old.name] = {
+                    "first_seat": difference(new.fairness.distances[0], old.fairness.distances[0]),
+                    "rounds": difference(new.measures["rounds"], old.measures["rounds"]),
+                    "shared_wins": difference(
+                        new.measures["shared_wins"], old.measures["shared_wins"]
+                    ),
+                }
+        return changes
 
 
 def row_labels(findings: list[Finding], levels: list[LevelResult]) -> tuple[str, list[str]]:

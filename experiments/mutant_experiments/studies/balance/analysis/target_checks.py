@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from mutant_experiments.config.targets import Targets, percent_to_fraction
-from mutant_experiments.reports import Section, Table
 from mutant_experiments.reports.formatting import (
     join_with_and,
     percent_text,
@@ -16,34 +15,43 @@ from mutant_experiments.reports.formatting import (
 )
 from mutant_experiments.stats.intervals import Estimate, difference
 from mutant_experiments.studies.balance.analysis.advantage import Advantage
-from mutant_experiments.studies.balance.analysis.findings import Finding
+from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
 from mutant_experiments.studies.balance.metrics.fairness import FEWEST_GAMES
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 
 MET, MISSED, UNSURE, NO_VERDICT = "met", "missed", "too close to tell", "no verdict"
 # Above this share of unfinished games, a report must speak of them.
 NOTABLE_UNFINISHED = 0.01
+# The slack of a level with no verdict, which could hide any unfairness.
 _WORST_SLACK = Estimate(-1.0, -1.0, -1.0)
 _NO_VERDICT_FAULT = "a level with no verdict"
 
 
 @dataclass(frozen=True)
 class TargetCheck:
-    """One target, at one level."""
+    """How one target fares at one skill level.
+
+    Attributes:
+        target: The target's key in the rule file.
+        level: The level's name.
+        requirement: What the target asks, in words.
+        measured: What the games gave, in words.
+        fault: What is wrong if it is missed, to follow "it has".
+        slack: How far the figure is on the right side of its limit, as a share or in proportion.
+        decidable: False if the games, or the finished games, are too few for any answer.
+    """
 
     target: str
     level: str
     requirement: str
     measured: str
-    # What is wrong, if it is missed.
     fault: str
-    # How far the figure is on the right side of its limit, as a share or in proportion.
     slack: Estimate
-    # False if the games, or the finished games, are too few for any answer.
     decidable: bool = True
 
     @property
     def result(self) -> str:
+        """`MET` or `MISSED` if the whole interval says so, and else `UNSURE` or `NO_VERDICT`."""
         if not self.decidable:
             return NO_VERDICT
         if self.slack.high < 0:
@@ -51,6 +59,7 @@ class TargetCheck:
         return MET if self.slack.low >= 0 else UNSURE
 
     def row(self) -> dict[str, Any]:
+        """Return the check as a row of targets.csv."""
         texts = {"target": self.target, "level": self.level, "wanted": self.requirement}
         return texts | {"found": self.measured, "result": self.result}
 
@@ -58,63 +67,69 @@ class TargetCheck:
 def check_targets(
     finding: Finding, baseline: Finding | None, targets: Targets
 ) -> list[TargetCheck]:
-    """Check each target at each level that judges.
+    """Check each target at each of the finding's target levels.
 
     A target that is relative to the baseline is passed over where the baseline has no games to
     compare with. `refuse_impossible_relative_targets` sees that this never happens to a stated one.
     """
     checks = []
     for level in finding.target_levels:
-        found = [
-            *_fairness(level, targets),
-            *_length(level, _baseline_level(level, baseline), targets),
-            *_shared_wins(level, targets),
+        level_checks = [
+            *_check_fairness(level, targets),
+            *_check_length(level, _baseline_level(level, baseline), targets),
+            *_check_shared_wins(level, targets),
         ]
         if level.fairness.games < FEWEST_GAMES:
-            found = [dataclasses.replace(each, decidable=False) for each in found]
-        checks += found
-    return checks + list(_skill(finding, baseline, targets))
+            level_checks = [dataclasses.replace(check, decidable=False) for check in level_checks]
+        checks += level_checks
+    return checks + list(_check_skill(finding, baseline, targets))
 
 
 def unmet_secondary_targets(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
-    """What seems to be missed, besides an even table. A choice cannot wait for proof."""
-    short = (each for each in checks if each.slack.value < 0)
-    return [each for each in short if each.target != "fairness" or each.slack is _WORST_SLACK]
+    """Select the checks, other than of fairness, whose point estimates miss their targets.
+
+    A choice between rules cannot wait for proof. A level with no verdict counts as a miss too.
+    """
+    unmet = (check for check in checks if check.slack.value < 0)
+    return [check for check in unmet if check.target != "fairness" or check.slack is _WORST_SLACK]
 
 
 def faults(checks: Sequence[TargetCheck]) -> list[str]:
-    return list(dict.fromkeys(each.fault for each in checks))
+    """List the checks' faults, each once."""
+    return list(dict.fromkeys(check.fault for check in checks))
 
 
 def hedged_faults(checks: Sequence[TargetCheck]) -> list[str]:
-    """Their faults, with a "perhaps" before each that may be chance."""
-    shown = faults([each for each in checks if each.result == MISSED or each.slack is _WORST_SLACK])
+    """List the checks' faults, with a "perhaps" before each that may be chance."""
+    shown = faults(
+        [check for check in checks if check.result == MISSED or check.slack is _WORST_SLACK]
+    )
     return shown + [f"perhaps {fault}" for fault in faults(checks) if fault not in shown]
 
 
 def missed(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
-    return [each for each in checks if each.result == MISSED]
+    """Select the checks whose targets are shown to be missed."""
+    return [check for check in checks if check.result == MISSED]
 
 
 def shortfall_text(checks: Sequence[TargetCheck]) -> str | None:
-    """What keeps the rules from meeting all targets, to follow "it has"."""
-    unsure = dict.fromkeys(c.target.replace("_", " ") for c in checks if c.result == UNSURE)
+    """Say what keeps the rules from meeting all targets, to follow "it has", or return None."""
+    unsure = dict.fromkeys(
+        check.target.replace("_", " ") for check in checks if check.result == UNSURE
+    )
     shown = faults(missed(checks))
-    if any(each.result == NO_VERDICT for each in checks):
+    if any(check.result == NO_VERDICT for check in checks):
         shown.append(_NO_VERDICT_FAULT)
     if shown:
         return join_with_and(shown)
     return f"too few games to be sure of {join_with_and(list(unsure))}" if unsure else None
 
 
-def targets_section(checks: Sequence[TargetCheck], heading: str = "Targets") -> Section:
-    rows = [[f"{c.requirement}, with {c.level}", c.measured, c.result] for c in checks]
-    method = "A target is met, or missed, only if its whole 95% interval says so."
-    return Section(heading, Table(["Target", "Found", "Result"], rows), method=method)
-
-
 def _baseline_level(level: LevelResult, baseline: Finding | None) -> LevelResult | None:
-    """Find the same agent's games under the baseline. A trained one falls back on its judge."""
+    """Find the same agent's games under the baseline.
+
+    A trained agent that has none is compared with the baseline's strongest target level.
+    """
     if baseline is None:
         return None
     return baseline.levels.get(
@@ -122,7 +137,7 @@ def _baseline_level(level: LevelResult, baseline: Finding | None) -> LevelResult
     )
 
 
-def _fairness(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
+def _check_fairness(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
     """Check the seats, and each role that is dealt to them, such as the heroes."""
     if targets.fairness is None:
         return
@@ -133,62 +148,81 @@ def _fairness(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
     if level.fairness.no_verdict_reason:
         yield TargetCheck(*seats, NO_VERDICT, _NO_VERDICT_FAULT, _WORST_SLACK, decidable=False)
         return
-    found = signed_points_text(advantage.distances[advantage.furthest])
-    yield TargetCheck(*seats, found, f"a seat {beyond}", advantage.gap.minus(limit).times(-1))
+    measured = signed_points_text(advantage.distances[advantage.furthest])
+    yield TargetCheck(*seats, measured, f"a seat {beyond}", advantage.gap.minus(limit).times(-1))
     for role in level.condition.variant.rules.roles():
         if (rates := level.roles.get(role.name)) and not role.tied_to_seats:
-            found = signed_points_text(
-                max(rates.distances.values(), key=lambda each: abs(each.value))
+            measured = signed_points_text(
+                max(rates.distances.values(), key=lambda distance: abs(distance.value))
             )
-            wanted, fault = f"{role.heading} {within}", f"a {role.name} {beyond}"
+            requirement, fault = f"{role.heading} {within}", f"a {role.name} {beyond}"
             slack = rates.gap.minus(limit).times(-1)
-            yield TargetCheck("fairness", level.name, wanted, found, fault, slack)
+            yield TargetCheck("fairness", level.name, requirement, measured, fault, slack)
 
 
-def _length(level: LevelResult, old: LevelResult | None, targets: Targets) -> Iterator[TargetCheck]:
+def _check_length(
+    level: LevelResult, baseline: LevelResult | None, targets: Targets
+) -> Iterator[TargetCheck]:
+    """Check the mean rounds, against a share of the baseline's or against fixed limits."""
     rounds, (least, most) = level.measures["rounds"], targets.rounds
-    found = f"{rounds.value:.1f} ±{max(rounds.margin, 0.1):.1f}"
-    if (share := percent_to_fraction(targets.length)) is not None and old:
-        before = old.measures["rounds"]
-        slack = _excess_over(rounds, before, share, old is level).times(-1 / before.value)
-        wanted = f"At most {share * before.value:.1f} rounds ({targets.length} of the baseline's)"
-        yield TargetCheck("length", level.name, wanted, found, "games that are too long", slack)
+    measured = f"{rounds.value:.1f} ±{max(rounds.margin, 0.1):.1f}"
+    if (share := percent_to_fraction(targets.length)) is not None and baseline:
+        baseline_rounds = baseline.measures["rounds"]
+        slack = _excess_over(rounds, baseline_rounds, share, baseline is level).times(
+            -1 / baseline_rounds.value
+        )
+        limit = share * baseline_rounds.value
+        requirement = f"At most {limit:.1f} rounds ({targets.length} of the baseline's)"
+        yield TargetCheck(
+            "length", level.name, requirement, measured, "games that are too long", slack
+        )
     if most < math.inf:
         slack = rounds.minus(most).times(-1 / rounds.value)
-        wanted = f"At most {most:g} rounds"
-        yield TargetCheck("length", level.name, wanted, found, "games that are too long", slack)
+        requirement = f"At most {most:g} rounds"
+        yield TargetCheck(
+            "length", level.name, requirement, measured, "games that are too long", slack
+        )
     if least:
         slack = rounds.minus(least).times(1 / least)
-        wanted = f"At least {least:g} rounds"
-        yield TargetCheck("length", level.name, wanted, found, "games that are too short", slack)
+        requirement = f"At least {least:g} rounds"
+        yield TargetCheck(
+            "length", level.name, requirement, measured, "games that are too short", slack
+        )
 
 
-def _shared_wins(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
+def _check_shared_wins(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
     if (most := percent_to_fraction(targets.shared_wins)) is None:
         return
-    wanted = "shared_wins", level.name, f"At most {targets.shared_wins} of wins shared"
+    labels = "shared_wins", level.name, f"At most {targets.shared_wins} of wins shared"
     fault, no_slack = "too many shared wins", Estimate(0.0, 0.0, 0.0)
     if (shared := level.measures.get("shared_wins")) is None:
-        yield TargetCheck(*wanted, "no game was won", fault, no_slack, decidable=False)
+        yield TargetCheck(*labels, "no game was won", fault, no_slack, decidable=False)
         return
     # No number of games could show that a share is exactly 0, so there none seen is enough.
     slack = shared.minus(most).times(-1) if most or shared.value else no_slack
-    yield TargetCheck(*wanted, percent_text(shared) if shared.value else "none", fault, slack)
+    yield TargetCheck(*labels, percent_text(shared) if shared.value else "none", fault, slack)
 
 
-def _skill(finding: Finding, baseline: Finding | None, targets: Targets) -> Iterator[TargetCheck]:
+def _check_skill(
+    finding: Finding, baseline: Finding | None, targets: Targets
+) -> Iterator[TargetCheck]:
     share = percent_to_fraction(targets.skill)
     if share is not None and finding.skill and baseline and baseline.skill:
         slack = _excess_over(finding.skill, baseline.skill, share, baseline is finding)
         least = points_text(share * baseline.skill.value)
-        wanted = f"Skill worth at least {least} ({targets.skill} of the baseline's)"
-        agent, found = finding.skills[0].agent, signed_points_text(finding.skill)
-        yield TargetCheck("skill", agent, wanted, found, "less reward for skill", slack)
+        requirement = f"Skill worth at least {least} ({targets.skill} of the baseline's)"
+        agent, measured = finding.skills[0].agent, signed_points_text(finding.skill)
+        yield TargetCheck("skill", agent, requirement, measured, "less reward for skill", slack)
 
 
 def _excess_over(new: Estimate, old: Estimate, share: float, same: bool) -> Estimate:
-    """How far `new` is above that share of `old`. A figure does not differ from itself."""
+    """Estimate how far `new` is above that share of `old`. If they are the `same`, it is exact."""
     if same:
         gap = (1 - share) * abs(old.value)
         return Estimate(gap, gap, gap)
     return difference(new, old.times(share))
+
+
+def stated_checks(study: StudyFindings, finding: Finding) -> list[TargetCheck]:
+    """Check a finding against only the targets that the rule file states."""
+    return check_targets(finding, study.baseline_finding(finding), study.rule_file.targets)

@@ -22,73 +22,96 @@ from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 
 @dataclass(frozen=True)
 class VariantEvaluator:
+    """Has the runner play some variants at every skill level, and makes their findings.
+
+    Attributes:
+        skill_levels: Who plays.
+        runner: Plays and stores the games.
+        builtin_levels: The game's built-in levels, from bare names to versioned ones.
+        always_measure_skill: Whether a target needs the reward for skill, whoever plays.
+    """
+
     skill_levels: SkillLevels
     runner: StudyRunner
-    # The game's own levels, by their bare names.
     builtin_levels: dict[str, str]
-    # Whether a target needs the reward for skill, whoever plays.
     always_measure_skill: bool
 
     def with_seed_salt(self, salt: int) -> Self:
+        """Return a copy that plays other deals."""
         return dataclasses.replace(
             self, runner=dataclasses.replace(self.runner, seed=self.runner.seed ^ salt)
         )
 
-    def study(self, variants: list[Variant], conditions: Sequence[Condition]) -> list[Finding]:
-        """On evaluation deals."""
-        findings = Finding.each(variants, self.runner.study(conditions))
+    def evaluate(self, variants: list[Variant], conditions: Sequence[Condition]) -> list[Finding]:
+        """Play the conditions and skill tests on evaluation deals, and return the findings."""
+        findings = Finding.for_variants(variants, self.runner.play_study(conditions))
         return [
             dataclasses.replace(finding, levels_left_out=self._levels_left_out(finding))
-            for finding in self._with_skill(findings, "study", EVALUATION)
+            for finding in self._with_skill_results(findings, "study", EVALUATION)
         ]
 
     def evaluate_shortlist(self, variants: list[Variant], games: int) -> list[Finding]:
-        """On training deals."""
+        """Play so many games at every level on training deals, and return the findings."""
         conditions = [
             condition.with_games(games).without_turn_order()
             for condition in self.skill_levels.conditions(variants)
         ]
-        findings = Finding.each(variants, self.runner.play(conditions, "shortlist", TRAINING))
-        return self._with_skill(findings, "shortlist", TRAINING)
+        findings = Finding.for_variants(
+            variants, self.runner.play(conditions, "shortlist", TRAINING)
+        )
+        return self._with_skill_results(findings, "shortlist", TRAINING)
 
     def _levels_left_out(self, finding: Finding) -> dict[str, str]:
         played = sum(not level.condition.trained for level in finding.levels.values())
         return (
-            self.skill_levels.left_out(finding.variant)
+            self.skill_levels.reasons_left_out(finding.variant)
             if played < len(self.skill_levels.agents)
             else {}
         )
 
-    def _with_skill(self, findings: list[Finding], stage: str, pool: range) -> list[Finding]:
-        trials = [self._trials(finding, 2 if pool is TRAINING else 1) for finding in findings]
-        if flat := [trial for each in trials for trial in each]:
-            self.runner.say("Measuring the reward for skill.")
-        skills = iter(measure_skill(flat, self.runner, stage, pool))
+    def _with_skill_results(
+        self, findings: list[Finding], stage: str, pool: range
+    ) -> list[Finding]:
+        """Play the skill tests of all findings as one stage, and add the results to each."""
+        divisor = 2 if pool is TRAINING else 1
+        tests_by_finding = [self._skill_tests(finding, divisor) for finding in findings]
+        all_tests = [test for tests in tests_by_finding for test in tests]
+        if all_tests:
+            self.runner.print_status("Measuring the reward for skill.")
+        results = iter(measure_skill(all_tests, self.runner, stage, pool))
         return [
-            dataclasses.replace(finding, skills=[next(skills) for _ in each])
-            for finding, each in zip(findings, trials, strict=True)
+            dataclasses.replace(finding, skills=[next(results) for _ in tests])
+            for finding, tests in zip(findings, tests_by_finding, strict=True)
         ]
 
-    def _trials(self, finding: Finding, fewer: int) -> list[SkillTest]:
-        """Games against scripted agents are short, even where those between equals drag on."""
+    def _skill_tests(self, finding: Finding, divisor: int) -> list[SkillTest]:
+        """Plan the skill tests for the strongest built-in agent and for each trained one.
+
+        Games against scripted agents are short, even where those between equals drag on, so they
+        need no time budget. `divisor` cuts their number.
+        """
         (name, source), opponents = skill_test_agents(self.builtin_levels)
         rules, levels = finding.variant.rules, finding.levels.values()
-        quick = (level.fairness.games for level in levels if not level.condition.uses_search)
-        usual = 2 * rules.metadata.default_games
+        level_games = (level.fairness.games for level in levels if not level.condition.uses_search)
+        default_games = 2 * rules.metadata.default_games
         games = (
-            min(max(quick, default=usual), max(self.skill_levels.games or 0, usual) // 2) // fewer
+            min(
+                max(level_games, default=default_games),
+                max(self.skill_levels.games or 0, default_games) // 2,
+            )
+            // divisor
         )
         playing = [
             level.name for level in levels if level.source == source and name != REFERENCE_AGENT
         ]
-        trials = []
+        tests = []
         if playing or self.always_measure_skill:
             (strongest,) = load_entrants({[*playing, name][0]: source}, rules)
-            trials.append(SkillTest(rules, strongest, opponents, games))
+            tests.append(SkillTest(rules, strongest, opponents, games))
         for level in levels:
             if level.condition.trained:
                 agent = dataclasses.replace(level.condition.agents[0], name=level.name)
-                trials.append(
+                tests.append(
                     SkillTest(
                         rules,
                         agent,
@@ -96,4 +119,4 @@ class VariantEvaluator:
                         games // 2,
                     )
                 )
-        return trials
+        return tests

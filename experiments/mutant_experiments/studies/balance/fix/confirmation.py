@@ -6,68 +6,90 @@ from typing import Self
 
 from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.studies.balance.analysis.findings import Finding
-from mutant_experiments.studies.balance.fix.search import Candidate, FixSearch
+from mutant_experiments.studies.balance.fix.search import NO_CHANGE, Candidate, FixSearch
 from mutant_experiments.studies.balance.running.conditions import Condition
 
 # On two cores.
 DEFAULT_MINUTES = 11
-# Of that time.
+# The shares of that time for the search, for the best candidate, and for each level to compare.
 _SEARCH_SHARE, _CONFIRMATION_SHARE, _COMPARISON_SHARE = 0.65, 0.25, 0.04
 _FINEST_CONFIRMATION = 0.002
 
 
 @dataclass(frozen=True)
 class ConfirmedFix:
+    """The outcome of a search, with its best candidate played again on fresh deals.
+
+    The search's own figures flatter its choice, so only the fresh deals count for the verdict.
+
+    Attributes:
+        folder: The run's folder.
+        rule_file: What the designer asked for.
+        seed: The run's seed.
+        tolerance: The most that a seat may be from its fair share, as a share.
+        screened: Every candidate, as the first screen found it.
+        shortlist: The unchanged rules and then the best candidates, on the search's last deals.
+        before: The unchanged rules, on fresh deals.
+        best: The chosen candidate, on fresh deals. It may be `before`.
+        baseline: The rule file's baseline on fresh deals, if it names one.
+    """
+
     folder: Path
     rule_file: RuleFile = field(repr=False)
     seed: int
     tolerance: float
     screened: list[Candidate]
-    # The rules as they are come first.
     shortlist: list[Candidate]
-    # On fresh deals.
     before: Candidate
     best: Candidate
     baseline: Finding | None
 
     @classmethod
-    def of(cls, search: FixSearch, rule_file: RuleFile, minutes: float | None) -> Self:
-        evaluator, tolerance = search.evaluator, (search.targets.fairness or 0) / 100
+    def from_search(cls, search: FixSearch, rule_file: RuleFile, minutes: float | None) -> Self:
+        """Run the search and confirm its choice, in about so many minutes on two cores."""
+        evaluator = search.evaluator
         skill_levels, runner = evaluator.skill_levels, evaluator.runner
-        seconds = None if skill_levels.games else 120 * (minutes or DEFAULT_MINUTES)
-        screened, shortlist = search.shortlist(_games(search, seconds))
+        tolerance = (search.targets.fairness or 0) / 100
+        core_seconds = None if skill_levels.games else 2 * 60 * (minutes or DEFAULT_MINUTES)
+        screened, shortlist = search.shortlist(_shortlist_games(search, core_seconds))
         best = search.choose_best(shortlist)
-        chosen = [(0, {}), (best.size, best.switches)] if best.size else [(0, {})]
+
+        chosen = [NO_CHANGE, (best.size, best.switches)] if best.size else [NO_CHANGE]
         variants = search.variants(chosen)
         trainers = skill_levels.trainers(variants[-1:], runner.seed, runner.workers)
-        conditions = skill_levels.conditions(
-            variants + search.references
-        ) + skill_levels.trained_conditions(trainers, runner)
+        conditions = skill_levels.conditions(variants + search.references)
+        conditions += skill_levels.trained_conditions(trainers, runner)
         precision = skill_levels.precision or max(tolerance / 4, _FINEST_CONFIRMATION)
 
-        def with_sample_sizes(condition: Condition) -> Condition:
+        def with_budget(condition: Condition) -> Condition:
+            """Give most of the time to the best candidate's target levels."""
             if skill_levels.games or condition.uses_search:
                 return condition
-            if not seconds:
+            if not core_seconds:
                 return condition.with_limits(precision, None)
             if condition.is_target_level and condition.variant == variants[-1]:
                 timed = condition.large_batches and not skill_levels.precision
-                return condition.with_limits(
-                    precision, _CONFIRMATION_SHARE * seconds if timed else None
-                )
+                seconds = _CONFIRMATION_SHARE * core_seconds if timed else None
+                return condition.with_limits(precision, seconds)
             share = _COMPARISON_SHARE if condition.is_target_level else _COMPARISON_SHARE / 4
-            return condition.with_limits(None, share * seconds if condition.large_batches else None)
+            seconds = share * core_seconds if condition.large_batches else None
+            return condition.with_limits(None, seconds)
 
-        runner.say(f"Confirming {variants[-1].name} on fresh deals.")
-        findings = evaluator.study(
-            variants + search.references, [*map(with_sample_sizes, conditions)]
+        runner.print_status(f"Confirming {variants[-1].name} on fresh deals.")
+        conditions = [with_budget(condition) for condition in conditions]
+        findings = evaluator.evaluate(variants + search.references, conditions)
+        confirmed = search.candidates(chosen, findings)
+        return cls(
+            folder=runner.folder,
+            rule_file=rule_file,
+            seed=runner.seed,
+            tolerance=tolerance,
+            screened=screened,
+            shortlist=shortlist,
+            before=confirmed[0],
+            best=confirmed[-1],
+            baseline=findings[-1] if search.baseline else None,
         )
-        fresh, baseline = (
-            search.changes(chosen, findings),
-            findings[-1] if search.baseline else None,
-        )
-        found = screened, shortlist, fresh[0], fresh[-1], baseline
-        return cls(runner.folder, rule_file, runner.seed, tolerance, *found)
 
     @property
     def fair(self) -> bool:
@@ -75,21 +97,32 @@ class ConfirmedFix:
         return self.best.meets_targets
 
     @property
+    def confirmed(self) -> list[Finding]:
+        """All that played fresh deals: the best, the unchanged rules, and the baseline."""
+        findings = [self.best.finding]
+        if self.best.size:
+            findings.append(self.before.finding)
+        if self.baseline:
+            findings.append(self.baseline)
+        return findings
+
+    @property
     def ranked(self) -> list[Candidate]:
-        return sorted(self.shortlist, key=lambda change: change.unfairness)
+        """The shortlist, fairest first."""
+        return sorted(self.shortlist, key=lambda candidate: candidate.unfairness)
 
 
-def _games(search: FixSearch, seconds: float | None) -> int:
-    """For each shortlisted change, at each level."""
-    conditions = search.evaluator.skill_levels.conditions(search.variants([(0, {})]))
+def _shortlist_games(search: FixSearch, seconds: float | None) -> int:
+    """Work out the games for each shortlisted candidate at each level, within the time budget."""
+    conditions = search.evaluator.skill_levels.conditions(search.variants([NO_CHANGE]))
     target_levels = [
         condition.without_turn_order() for condition in conditions if condition.is_target_level
     ]
     if not (seconds and all(condition.large_batches for condition in target_levels)):
         return search.evaluator.skill_levels.games or 2 * search.rules.metadata.default_games
-    each = _SEARCH_SHARE * seconds / search.effort / len(target_levels)
+    level_seconds = _SEARCH_SHARE * seconds / search.effort / len(target_levels)
     timed = [
-        condition.with_games(2 * condition.games).with_limits(None, each)
+        condition.with_games(2 * condition.games).with_limits(None, level_seconds)
         for condition in target_levels
     ]
     return min(

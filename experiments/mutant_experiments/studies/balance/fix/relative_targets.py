@@ -28,9 +28,9 @@ def refuse_impossible_relative_targets(
     """Check the relative targets before the study begins. This may play a few trial games.
 
     Args:
-        plan: The rule file, with its targets and baseline.
+        rule_file: The rule file, with its targets and baseline.
         variants: The rules under study.
-        cells: What the study would play, under those rules and under their baselines.
+        conditions: What the study would play, under those rules and under their baselines.
         allowed: The changes that a fix may make. A study that is no fix has none.
         seed: Picks the trial's deals.
 
@@ -40,7 +40,8 @@ def refuse_impossible_relative_targets(
     # Unless it is told otherwise, a fix compares with the rules as they are.
     own_baseline = bool(allowed) and rule_file.baseline is None
     pairs = [
-        (v.rules, v.rules if own_baseline else rule_file.baseline_for(v.rules)) for v in variants
+        (variant.rules, variant.rules if own_baseline else rule_file.baseline_for(variant.rules))
+        for variant in variants
     ]
     if not allowed and not any(differing_switches(rules, baseline) for rules, baseline in pairs):
         _refuse_beating_itself(rule_file)
@@ -48,9 +49,9 @@ def refuse_impossible_relative_targets(
         return
     for rules, baseline in pairs:
         if absent := [
-            e
-            for e in _target_levels(rules, conditions)
-            if e not in _conditions_by_level(baseline, conditions)
+            level
+            for level in _target_levels(rules, conditions)
+            if level not in _conditions_by_level(baseline, conditions)
         ]:
             raise InputError(
                 f"the length target of {rule_file.targets.length} cannot be computed, since "
@@ -80,8 +81,8 @@ def refuse_impossible_relative_targets(
             f"with {strictest}, {rule_file.targets.length} of the baseline's length is at most "
             f"{limits[strictest]:.1f} rounds, and a win takes at least {fewest}"
         )
-    cure = "let more switches move, or change the target" if allowed else "change the target"
-    raise InputError(f"the length target can never be met: {faults[0]}; {cure}")
+    advice = "let more switches move, or change the target" if allowed else "change the target"
+    raise InputError(f"the length target can never be met: {faults[0]}; {advice}")
 
 
 def _refuse_beating_itself(rule_file: RuleFile) -> None:
@@ -103,7 +104,7 @@ def _refuse_beating_itself(rule_file: RuleFile) -> None:
 
 
 def _conditions_by_level(rules: GameRules, conditions: list[Condition]) -> dict[str, Condition]:
-    """Find the cells that play these rules, by their level."""
+    """Find the conditions that play these rules, by their level."""
     variants = {condition.variant.name: condition.variant for condition in conditions}
     same = {
         name for name, variant in variants.items() if not differing_switches(variant.rules, rules)
@@ -115,14 +116,14 @@ def _conditions_by_level(rules: GameRules, conditions: list[Condition]) -> dict[
 
 def _target_levels(rules: GameRules, conditions: list[Condition]) -> list[str]:
     """Name the levels at which targets must hold, as `Finding.target_levels` will."""
-    own = _conditions_by_level(rules, conditions)
-    return [level for level, condition in own.items() if condition.is_target_level] or list(own)[
-        -1:
-    ]
+    by_level = _conditions_by_level(rules, conditions)
+    return [level for level, condition in by_level.items() if condition.is_target_level] or list(
+        by_level
+    )[-1:]
 
 
 def _mean_rounds_at_most(condition: Condition, seed: int) -> float:
-    """Bound the mean length of the cell's games. A slow agent is not tried."""
+    """Bound the mean length of the condition's games. A slow agent is not tried."""
     round_limit = float(condition.variant.rules.to_dict()["max_rounds"])
     if condition.uses_search:
         return round_limit

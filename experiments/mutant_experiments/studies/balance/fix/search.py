@@ -1,4 +1,9 @@
-"""Searching the switches for the smallest change that meets the targets."""
+"""A beam search over house rules, for the smallest change that meets the targets.
+
+Each size of change is screened on few games, and the best are screened again on more. That is the
+idea of successive halving: Jamieson and Talwalkar (2016), "Non-stochastic Best Arm Identification
+and Hyperparameter Optimization".
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,19 +28,28 @@ from mutant_experiments.studies.balance.fix.house_rules import Switches, apply_s
 SEARCH_VERSION = 2
 UNCHANGED_RULES = "the rules as they are"
 BASELINE = "the baseline"
-# Of each size: how many changes get a second look, are extended by one more, and are shortlisted.
+# A candidate that is yet to be played: how many house rules it takes, and the switches they set.
+Proposal = tuple[int, Switches]
+NO_CHANGE: Proposal = (0, {})
+# Of each size: how many candidates are screened again, are extended, and are shortlisted.
 _RESCREENED, _BEAM_WIDTH, _SHORTLISTED = 12, 3, 4
-# The first and the second look have this much fewer games than the shortlist.
+# The first and the second screen have this many times fewer games than the shortlist.
 _FIRST_SCREEN_DIVISOR, _SECOND_SCREEN_DIVISOR = 10, 3
-# Of each size above one.
+# The most candidates of each size above one.
 _MAX_EXTENSIONS = 100
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """Some house rules, and what they did."""
+    """A combination of house rules, with what its games showed.
 
-    # How many house rules it takes.
+    Attributes:
+        size: How many house rules it takes. The unchanged rules have size 0.
+        switches: The switches that they set.
+        finding: The games' results.
+        checks: How those results fare against the targets.
+    """
+
     size: int
     switches: Switches
     finding: Finding
@@ -43,29 +57,42 @@ class Candidate:
 
     @property
     def unfairness(self) -> float:
-        """At the least fair of the judges. One without a verdict could hide anything."""
-        found = [level.fairness for level in self.finding.target_levels]
-        return max(1.0 if each.no_verdict_reason else each.unfairness for each in found)
+        """The unfairness at the least fair target level. A level with no verdict counts as 1."""
+        by_level = [level.fairness for level in self.finding.target_levels]
+        return max(
+            1.0 if fairness.no_verdict_reason else fairness.unfairness for fairness in by_level
+        )
 
     @property
     def unfairness_bound(self) -> float:
-        """The largest distance from fair that the judges' intervals leave possible."""
+        """The largest distance from fair that the target levels' intervals leave possible."""
         return max(level.fairness.unfairness_bound for level in self.finding.target_levels)
 
     @property
     def meets_targets(self) -> bool:
-        return all(each.result == MET for each in self.checks)
+        """Whether every target is shown to be met."""
+        return all(check.result == MET for check in self.checks)
 
     @property
     def cost(self) -> float:
         """How far it is from the targets other than fairness."""
-        return -sum(each.slack.value for each in unmet_secondary_targets(self.checks))
+        return -sum(check.slack.value for check in unmet_secondary_targets(self.checks))
 
 
 @dataclass(frozen=True)
 class FixSearch:
+    """Screens combinations of house rules, and chooses one.
+
+    Attributes:
+        rules: The rules to change.
+        baseline: What length and skill are compared with, where that is not `rules`.
+        targets: What the new rules must meet.
+        allowed: The house rules that may be tried.
+        most_changes: The most house rules in one candidate.
+        evaluator: Plays the candidates.
+    """
+
     rules: GameRules
-    # What length and skill are compared with, where that is not `rules`.
     baseline: GameRules | None
     targets: Targets
     allowed: list[Switches]
@@ -73,105 +100,141 @@ class FixSearch:
     evaluator: VariantEvaluator
 
     @property
-    def effort(self) -> float:
-        """The search's games, in those of one shortlisted change."""
-        pairs = min(_MAX_EXTENSIONS, _BEAM_WIDTH * len(self.allowed))
-        glances = len(self.allowed) + pairs * (self.most_changes - 1)
-        return glances / _FIRST_SCREEN_DIVISOR + self.most_changes * (
+    def cost_in_candidates(self) -> float:
+        """The games of the whole search, as a multiple of one shortlisted candidate's."""
+        extensions = min(_MAX_EXTENSIONS, _BEAM_WIDTH * len(self.allowed))
+        screened = len(self.allowed) + extensions * (self.most_changes - 1)
+        return screened / _FIRST_SCREEN_DIVISOR + self.most_changes * (
             _RESCREENED / _SECOND_SCREEN_DIVISOR + 2 * _SHORTLISTED
         )
 
     def shortlist(self, games: int) -> tuple[list[Candidate], list[Candidate]]:
-        """All that was screened, and a closer look at the best, after the rules as they are.
+        """Screen the candidates of each size, and play the best again at every level.
 
-        Both play training deals, which leaves the evaluation deals fresh for the confirmation.
+        All of this uses training deals, which leaves the evaluation deals fresh for the
+        confirmation.
+
+        Args:
+            games: The games for each shortlisted candidate. The screens play fractions of this.
+
+        Returns:
+            All that were screened, and the shortlist, which begins with the unchanged rules.
         """
         screened: list[Candidate] = []
-        finalists: list[tuple[int, Switches]] = [(0, {})]
+        finalists: list[Proposal] = [NO_CHANGE]
         beam: list[Switches] = [{}]
         for size in range(1, self.most_changes + 1):
-            tried = [(size, each) for each in self._extended(beam, screened)]
-            if not tried:
+            proposals = [(size, switches) for switches in self._extend(beam, screened)]
+            if not proposals:
                 break  # The switches that may move allow no change of this size.
-            self.evaluator.runner.say(f"Screening {len(tried)} sets of rules with {size} changed.")
-            found = self._screen(
-                tried, max(games // _FIRST_SCREEN_DIVISOR, 50), f"screen-{size}", 0
+            self.evaluator.runner.print_status(
+                f"Screening {len(proposals)} sets of rules with {size} changed."
             )
-            screened += found
-            again = [(size, change.switches) for change in self._best(found, _RESCREENED)]
-            found = self._screen(
-                again, max(games // _SECOND_SCREEN_DIVISOR, 50), f"again-{size}", 2**61
+            results = self._screen(
+                proposals, max(games // _FIRST_SCREEN_DIVISOR, 50), f"screen-{size}", 0
             )
-            beam = [change.switches for change in self._best(found, _BEAM_WIDTH)[:_BEAM_WIDTH]]
-            finalists += [(size, change.switches) for change in self._best(found, _SHORTLISTED)]
-        self.evaluator.runner.say(f"Looking closely at the best {len(finalists) - 1}.")
+            screened += results
+            survivors = [
+                (size, candidate.switches) for candidate in self._select_best(results, _RESCREENED)
+            ]
+            results = self._screen(
+                survivors, max(games // _SECOND_SCREEN_DIVISOR, 50), f"again-{size}", 2**61
+            )
+            beam = [
+                candidate.switches
+                for candidate in self._select_best(results, _BEAM_WIDTH)[:_BEAM_WIDTH]
+            ]
+            finalists += [
+                (size, candidate.switches) for candidate in self._select_best(results, _SHORTLISTED)
+            ]
+        self.evaluator.runner.print_status(f"Looking closely at the best {len(finalists) - 1}.")
         evaluator, variants = self.evaluator.with_seed_salt(2**62), self.variants(finalists)
         findings = evaluator.evaluate_shortlist(variants + self.references, games)
-        return screened, self.changes(finalists, findings)
+        return screened, self.candidates(finalists, findings)
 
     @property
     def references(self) -> list[Variant]:
+        """The baseline as a list of one variant, or an empty list."""
         return [Variant(BASELINE, self.baseline)] if self.baseline else []
 
-    def variants(self, tried: Sequence[tuple[int, Switches]]) -> list[Variant]:
+    def variants(self, proposals: Sequence[Proposal]) -> list[Variant]:
+        """Apply each proposal to the rules, and name the variant after its switches."""
         return [
             Variant(
                 switches_text(switches) or UNCHANGED_RULES,
                 apply_switches(self.rules, switches) or self.rules,
             )
-            for _, switches in tried
+            for _, switches in proposals
         ]
 
-    def changes(
-        self, tried: Sequence[tuple[int, Switches]], found: list[Finding]
-    ) -> list[Candidate]:
-        """After the findings of `tried` may come one to compare them with."""
-        before = next(
-            (f for f in reversed(found) if f.variant.name in (BASELINE, UNCHANGED_RULES)), None
+    def candidates(self, proposals: Sequence[Proposal], findings: list[Finding]) -> list[Candidate]:
+        """Check each proposal's finding against the targets.
+
+        The findings are in the order of the proposals, and may end with one more to compare with.
+        """
+        baseline = next(
+            (
+                finding
+                for finding in reversed(findings)
+                if finding.variant.name in (BASELINE, UNCHANGED_RULES)
+            ),
+            None,
         )
         return [
-            Candidate(*each, finding, check_targets(finding, before, self.targets))
-            for each, finding in zip(tried, found, strict=False)
+            Candidate(*proposal, finding, check_targets(finding, baseline, self.targets))
+            for proposal, finding in zip(proposals, findings, strict=False)
         ]
 
     def choose_best(self, shortlist: Sequence[Candidate]) -> Candidate:
-        """The smallest change that seems fair at a bearable cost; else the fairest such change."""
+        """Choose by the cost in other targets, then the size if it seems fair, then fairness."""
 
-        def rank(change: Candidate) -> tuple[float, float, float]:
+        def rank(candidate: Candidate) -> tuple[float, float, float]:
             # It must have room to spare, or fresh deals would seldom confirm it.
-            likely = change.unfairness + max(change.unfairness_bound - change.unfairness, 0) / 2
+            likely = (
+                candidate.unfairness + max(candidate.unfairness_bound - candidate.unfairness, 0) / 2
+            )
             fair = likely <= (self.targets.fairness or 0) / 100
-            return change.cost, change.size if fair else float("inf"), change.unfairness
+            return candidate.cost, candidate.size if fair else float("inf"), candidate.unfairness
 
         return min(shortlist, key=rank)
 
-    def _best(self, found: list[Candidate], count: int) -> list[Candidate]:
-        """And the fairest, whatever it costs, since a further rule may take the cost away."""
-        best = sorted(found, key=lambda change: (change.cost, change.unfairness))
-        fairest = sorted(best, key=lambda change: change.unfairness)[:1]
-        return best[:count] + [each for each in fairest if best.index(each) >= count]
+    def _select_best(self, candidates: list[Candidate], count: int) -> list[Candidate]:
+        """Keep the best `count`, and also the fairest, since a further rule may remove its cost."""
+        best = sorted(candidates, key=lambda candidate: (candidate.cost, candidate.unfairness))
+        fairest = sorted(best, key=lambda candidate: candidate.unfairness)[:1]
+        return best[:count] + [candidate for candidate in fairest if best.index(candidate) >= count]
 
-    def _extended(self, beam: list[Switches], screened: list[Candidate]) -> list[Switches]:
-        """Each of the beam with one more house rule, where that gives new and valid rules."""
-        seen = {self.rules, *(change.finding.variant.rules for change in screened)}
-        alone = {change.finding.variant.rules: change.unfairness for change in screened}
-        found: list[tuple[float, Switches]] = []
+    def _extend(self, beam: list[Switches], screened: list[Candidate]) -> list[Switches]:
+        """Add one house rule to each member of the beam, where that gives new and valid rules.
+
+        If there are too many, those are kept whose added rule was the fairest alone.
+        """
+        seen = {self.rules, *(candidate.finding.variant.rules for candidate in screened)}
+        unfairness_by_rules = {
+            candidate.finding.variant.rules: candidate.unfairness for candidate in screened
+        }
+        extensions: list[tuple[float, Switches]] = []
         for switches in beam:
             for rule in self.allowed:
                 rules = apply_switches(self.rules, switches | rule)
                 if rules and not switches.keys() & rule.keys() and rules not in seen:
                     seen.add(rules)
-                    promise = alone.get(apply_switches(self.rules, rule) or self.rules, 0.0)
-                    found.append((promise, differing_switches(rules, self.rules)))
+                    priority = unfairness_by_rules.get(
+                        apply_switches(self.rules, rule) or self.rules, 0.0
+                    )
+                    extensions.append((priority, differing_switches(rules, self.rules)))
         if screened:
-            found = sorted(found, key=lambda each: each[0])[:_MAX_EXTENSIONS]
-        return [switches for _, switches in found]
+            extensions = sorted(extensions, key=lambda extension: extension[0])[:_MAX_EXTENSIONS]
+        return [switches for _, switches in extensions]
 
     def _screen(
-        self, tried: list[tuple[int, Switches]], games: int, stage: str, salt: int
+        self, proposals: list[Proposal], games: int, stage: str, salt: int
     ) -> list[Candidate]:
-        """Each look has deals of its own, since those that reach it had luck on their side."""
-        variants = self.variants(tried) + (self.references or self.variants([(0, {})]))
+        """Play the proposals at the target levels only.
+
+        Each screen has deals of its own, since those that reach it had luck on their side.
+        """
+        variants = self.variants(proposals) + (self.references or self.variants([NO_CHANGE]))
         evaluator = self.evaluator.with_seed_salt(salt)
         target_levels = [
             condition
@@ -181,6 +244,7 @@ class FixSearch:
         conditions = [
             condition.with_games(games).without_turn_order() for condition in target_levels
         ]
-        return self.changes(
-            tried, Finding.each(variants, evaluator.runner.play(conditions, stage, TRAINING))
+        return self.candidates(
+            proposals,
+            Finding.for_variants(variants, evaluator.runner.play(conditions, stage, TRAINING)),
         )

@@ -1,1 +1,1 @@
-"""Statistics of played games: fairness, length, roles and pace."""
+"""Statistics of played games: fairness, length, roles and pace. Nothing here plays a game."""

@@ -21,69 +21,92 @@ _MIX_ACTIONS[tuple(moves.MIX_OF[moves.KIND_OF == MIX].T)] = np.flatnonzero(moves
 
 @dataclass(frozen=True)
 class Decisions:
+    """A batch of decisions, with what the player saw and did.
+
+    Attributes:
+        rules: The rules of the games.
+        rounds: The round of each decision.
+        observations: What the player saw, of shape (decisions, observation size).
+        masks: The legal actions, of shape (decisions, actions).
+        probabilities: The policy's probability of each action, of the same shape.
+        actions: The action that was played.
+    """
+
     rules: GameRules
     rounds: Ints
     observations: Floats
     masks: Masks
-    # The probability of each action, and the one that was played.
     probabilities: Floats
     actions: Ints
 
     @classmethod
-    def none(cls, rules: GameRules) -> Self:
-        numbers, by_action = np.zeros(0, np.int64), (0, rules.action_count)
-        seen = np.zeros((0, observation_size(rules.players)), np.float32)
-        masks, probabilities = np.zeros(by_action, np.int8), np.zeros(by_action, np.float32)
-        return cls(rules, numbers, seen, masks, probabilities, numbers)
+    def empty(cls, rules: GameRules) -> Self:
+        """Make a batch of no decisions, with the right shapes and types."""
+        return cls(
+            rules,
+            rounds=np.zeros(0, np.int64),
+            observations=np.zeros((0, observation_size(rules.players)), np.float32),
+            masks=np.zeros((0, rules.action_count), np.int8),
+            probabilities=np.zeros((0, rules.action_count), np.float32),
+            actions=np.zeros(0, np.int64),
+        )
 
     @functools.cached_property
-    def seen(self) -> dict[str, Floats]:
+    def fields(self) -> dict[str, Floats]:
+        """The observations' fields by name. Along an axis of seats, the player comes first."""
         return observation_fields(self.observations)
 
     @property
     def kinds(self) -> Ints:
+        """The kind of each move that was played, such as a push or a mix."""
         return np.asarray(moves.KIND_OF[self.actions])
 
     @property
     def own_turn(self) -> Bools:
-        return self.seen["turn"][:, 0] > 0
+        """Whether the player decided in their own turn, and not in answer to another's move."""
+        return self.fields["turn"][:, 0] > 0
 
     @functools.cached_property
     def turns(self) -> Ints:
         """A number that rises with each turn of a game."""
         players = self.rules.players
-        place = (self.seen["turn"].argmax(axis=1) - self.seen["first"].argmax(axis=1)) % players
+        place = (self.fields["turn"].argmax(axis=1) - self.fields["first"].argmax(axis=1)) % players
         return np.asarray(self.rounds * players + place)
 
     @functools.cached_property
     def walls(self) -> Ints:
-        """The player's own, by kind."""
-        return np.asarray(self.seen["face"][:, 0].sum(axis=1), np.int64)
+        """How many walls of each kind of card the player has, of shape (decisions, kinds)."""
+        return np.asarray(self.fields["face"][:, 0].sum(axis=1), np.int64)
 
     @property
-    def shuffles(self) -> Ints:
+    def shuffle_actions(self) -> Ints:
         """The mix that would keep the same walls."""
         return np.asarray(_MIX_ACTIONS[tuple(self.walls.T)])
 
     @property
     def exposed(self) -> Bools:
         """Whether everyone knows one of the player's walls."""
-        return np.asarray(self.seen["shown"][:, 0].any(axis=1))
+        return np.asarray(self.fields["shown"][:, 0].any(axis=1))
 
     @property
     def plays_card(self) -> Bools:
+        """Whether the move was neither a pass nor a mix."""
         return np.asarray((self.kinds != PASS_KIND) & (self.kinds != MIX))
 
     @property
-    def open(self) -> Bools:
-        """Whether it is not obvious. A seat's walls count as one, and an idle shuffle as a pass."""
+    def has_real_choice(self) -> Bools:
+        """Whether no move was obvious.
+
+        Moves that differ only in which of a seat's walls they name count as one, and a shuffle of
+        walls that nobody has seen counts as a pass.
+        """
         probabilities, rows = (
             self.probabilities.copy(),
-            np.flatnonzero(~self.exposed & (self.shuffles != PASS)),
+            np.flatnonzero(~self.exposed & (self.shuffle_actions != PASS)),
         )
-        probabilities[rows, PASS] += probabilities[rows, self.shuffles[rows]]
-        alike = moves.SLOT_OF[: probabilities.shape[1]] <= 0
+        probabilities[rows, PASS] += probabilities[rows, self.shuffle_actions[rows]]
+        starts_group = moves.SLOT_OF[: probabilities.shape[1]] <= 0
         return np.asarray(
-            np.add.reduceat(probabilities, np.flatnonzero(alike), axis=1).max(axis=1)
+            np.add.reduceat(probabilities, np.flatnonzero(starts_group), axis=1).max(axis=1)
             < OBVIOUS_PROBABILITY
         )

@@ -6,6 +6,7 @@ from mutant_env.arrays import Floats, Ints, Records
 
 # A side leads once its chance is this far above every other's, and until another's is.
 CLEAR_LEAD = 0.1
+# A game counts as decided once a side's chance is this high.
 DECIDED_PROBABILITY = 0.9
 # A game is cut into this many stages of equal length.
 STAGES = 5
@@ -22,31 +23,42 @@ _NOBODY = -1
 
 
 class LeadTracker:
-    """Fills the fields of `LEAD_FIELDS` in records that have `winners` and `rounds` by the end."""
+    """Follows who leads each game, and fills in the `LEAD_FIELDS` of the games' records."""
 
     def __init__(self, records: Records) -> None:
         self._records = records
         self._leaders = np.full(len(records), _NOBODY)
-        self._known = np.zeros(len(records), np.int64)
+        self._decided_for = np.zeros(len(records), np.int64)
         self._favourites: list[tuple[Ints, Ints, Ints]] = []
 
-    def note(self, games: Ints, rounds: Ints, chances: Floats) -> None:
-        favourites, (second, best) = chances.argmax(axis=1), np.sort(chances)[:, -2:].T
+    def record_round(self, games: Ints, rounds: Ints, chances: Floats) -> None:
+        """Record the start of a round in some of the games.
+
+        Args:
+            games: The rows of those games in the records.
+            rounds: The round that begins in each.
+            chances: Each side's probability of winning, of shape (games, sides).
+        """
+        favourites = chances.argmax(axis=1)
+        second, best = np.sort(chances)[:, -2:].T
         before = self._leaders[games]
         after = np.where(best - second >= CLEAR_LEAD, favourites, before)
         self._records["lead_changes"][games] += (after != before) & (before != _NOBODY)
         self._leaders[games] = after
-        known = (best >= DECIDED_PROBABILITY) & (self._records["known_in"][games] == 0)
-        self._records["known_in"][games[known]] = rounds[known]
-        self._known[games[known]] = favourites[known]
+        decided = (best >= DECIDED_PROBABILITY) & (self._records["known_in"][games] == 0)
+        self._records["known_in"][games[decided]] = rounds[decided]
+        self._decided_for[games[decided]] = favourites[decided]
         self._favourites.append((games, rounds, favourites))
 
     def finish(self) -> None:
+        """Compare the favourites with the winners, once the records have `winners` and `rounds`."""
         records, winners = self._records, self._records["winners"].astype(np.int64)
         # A leader who does not win has lost the lead in the last round.
         beaten = (winners >> np.maximum(self._leaders, 0)) & 1 == 0
         records["lead_changes"] += beaten & (self._leaders != _NOBODY) & (winners > 0)
-        records["known_rightly"] = (records["known_in"] > 0) & (winners >> self._known & 1 > 0)
+        records["known_rightly"] = (records["known_in"] > 0) & (
+            winners >> self._decided_for & 1 > 0
+        )
         games, rounds, favourites = map(np.concatenate, zip(*self._favourites, strict=True))
         stages = (2 * rounds - 1) * STAGES // (2 * records["rounds"][games])
         np.add.at(records["looks"], (games, stages), 1)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from mutant_env.arrays import Doubles, Records
-from mutant_experiments.stats.intervals import ERROR, Estimate, share_interval
+from mutant_experiments.stats.intervals import ALPHA, Estimate, share_interval
 from mutant_experiments.stats.scores import side_shares
 
 # With more unfinished games than this, the finished ones may not be typical.
@@ -18,20 +18,27 @@ FEWEST_GAMES = 30
 
 @dataclass(frozen=True)
 class Fairness:
-    """Who wins the finished games, by side. A fair share is 1 / sides, whatever their sizes."""
+    """Who wins the finished games, by side. A fair share is 1 / sides, whatever their sizes.
+
+    Attributes:
+        rates: Each side's win rate.
+        distances: Each side's win rate minus the fair share.
+        games: The number of games, finished or not.
+        unfinished: The games that reached the round limit with no winner.
+        no_verdict_reason: Why the games are too few or too untypical to judge by, or None.
+        turn_order: For uneven teams, what each side wins more than its mean over all starting
+            seats. It is None for other tables, and where a seating gives no verdict.
+    """
 
     rates: list[Estimate]
     distances: list[Estimate]
     games: int
     unfinished: int
-    # Why there is no verdict, if there is none.
     no_verdict_reason: str | None
-    # For uneven teams: what each side wins more than its mean over all starting seats. None for
-    # other tables, and where a seating gives no verdict.
     turn_order: list[Estimate] | None
 
     @classmethod
-    def of(cls, seatings: Sequence[tuple[Sequence[int], Records]]) -> Self:
+    def from_outcomes(cls, seatings: Sequence[tuple[Sequence[int], Records]]) -> Self:
         """Estimate the win rates. Their intervals hold for all sides together.
 
         Args:
@@ -43,9 +50,14 @@ class Fairness:
         rates = _rates(outcomes, sides)
         turn_order = None
         if len(seatings) > 1 and not any(_why_no_verdict(games) for _, games in seatings):
-            by_seating = [(numbers, _rates(games, sides)) for numbers, games in seatings]
+            by_seating = [(side_numbers, _rates(games, sides)) for side_numbers, games in seatings]
             turn_order = [
-                _above_mean([its_rates[numbers[side]] for numbers, its_rates in by_seating])
+                _above_mean(
+                    [
+                        seating_rates[side_numbers[side]]
+                        for side_numbers, seating_rates in by_seating
+                    ]
+                )
                 for side in range(sides)
             ]
         return cls(
@@ -58,11 +70,12 @@ class Fairness:
         )
 
     def advantage_sign(self, side: int) -> int:
-        """1 if the side is shown to be above its fair share, -1 if below, and else 0."""
+        """Return 1 if the side is shown to be above its fair share, -1 if below, and else 0."""
         return 0 if self.no_verdict_reason else self.distances[side].sign
 
     @property
     def unfair(self) -> bool:
+        """Whether any side's interval excludes the fair share."""
         return any(self.advantage_sign(side) for side in range(len(self.rates)))
 
     @property
@@ -77,21 +90,25 @@ class Fairness:
 
 
 def largest_distance(distances: Sequence[Estimate]) -> Estimate:
-    """Estimate the largest distance without its sign, from intervals that hold together."""
+    """Estimate the largest absolute distance, from simultaneous intervals."""
     return Estimate(
-        max(abs(each.value) for each in distances),
-        max(max(each.low, -each.high, 0.0) for each in distances),
-        max(max(-each.low, each.high) for each in distances),
+        max(abs(distance.value) for distance in distances),
+        max(max(distance.low, -distance.high, 0.0) for distance in distances),
+        max(max(-distance.low, distance.high) for distance in distances),
     )
 
 
 def bonferroni_alpha(sides: int) -> float:
-    """Bonferroni's share of 5% for one interval. Two sides' intervals mirror each other."""
-    return ERROR / (1 if sides == 2 else sides)
+    """Return the significance level for one side's interval, so that all hold together at 95%.
+
+    This is Bonferroni's correction, as in Dunn (1961), "Multiple Comparisons Among Means". Two
+    sides' intervals mirror each other, so they need none.
+    """
+    return ALPHA / (1 if sides == 2 else sides)
 
 
 def finished_shares(outcomes: Records, sides: int) -> tuple[Doubles, Doubles]:
-    """Each distinct result's win shares by side, and how often it came up."""
+    """Return each distinct finished result's win shares by side, and how often it came up."""
     winners, counts = np.unique(outcomes["winners"], return_counts=True)
     return side_shares(winners[winners > 0], sides), counts[winners > 0].astype(np.float64)
 
@@ -105,7 +122,7 @@ def _why_no_verdict(outcomes: Records) -> str | None:
 
 
 def _rates(outcomes: Records, sides: int) -> list[Estimate]:
-    """Shared wins lower the variance, and so count as further games."""
+    """Estimate each side's win rate. Shared wins lower the variance, and so narrow its interval."""
     shares, counts = finished_shares(outcomes, sides)
     if (games := float(counts.sum())) == 0:
         return [Estimate(0.0, 0.0, 1.0)] * sides
@@ -119,8 +136,12 @@ def _rates(outcomes: Records, sides: int) -> list[Estimate]:
 
 def _above_mean(rates: list[Estimate]) -> Estimate:
     """Estimate how far the first of these independent rates is above the mean of all."""
-    own, others = rates[0], rates[1:]
-    distance = own.value - sum(rate.value for rate in rates) / len(rates)
-    below = math.hypot(len(others) * (own.value - own.low), *(e.high - e.value for e in others))
-    above = math.hypot(len(others) * (own.high - own.value), *(e.value - e.low for e in others))
+    first, others = rates[0], rates[1:]
+    distance = first.value - sum(rate.value for rate in rates) / len(rates)
+    below = math.hypot(
+        len(others) * (first.value - first.low), *(rate.high - rate.value for rate in others)
+    )
+    above = math.hypot(
+        len(others) * (first.high - first.value), *(rate.value - rate.low for rate in others)
+    )
     return Estimate(distance, distance - below / len(rates), distance + above / len(rates))

@@ -14,7 +14,12 @@ from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 
 @dataclass(frozen=True)
 class RoleRates:
-    """One role's values, over the finished games in which each took part."""
+    """The win rates of one role's values, such as the heroes.
+
+    Attributes:
+        rates: Each value's win rate, over the finished games in which it took part.
+        fair_share: What each would win if the role made no difference.
+    """
 
     rates: dict[str, Rate]
     fair_share: float
@@ -31,28 +36,37 @@ class RoleRates:
 
     @property
     def uneven(self) -> bool:
+        """Whether any value's interval excludes the fair share."""
         return any(not rate.low <= self.fair_share <= rate.high for rate in self.rates.values())
 
     @property
     def ranked(self) -> list[str]:
+        """The values, from the highest win rate down."""
         return sorted(self.rates, key=lambda value: -self.rates[value].win_rate)
 
 
 def compare_roles(rules: GameRules, outcomes: Records) -> dict[str, RoleRates]:
-    """By the role's name, unless all seats have the same. A role's intervals hold together."""
-    finished, sides, found = outcomes[outcomes["winners"] > 0], rules.side_count, {}
+    """Estimate the win rates for each role, by its name, unless all seats have the same value.
+
+    The intervals of one role hold together.
+    """
+    finished = outcomes[outcomes["winners"] > 0]
+    sides = rules.side_count
+    by_role = {}
     shares = side_shares(finished["winners"], sides)[:, list(rules.sides)]
     for role in rules.roles():
-        given = np.stack([finished[f"{role.name}_{seat}"] for seat in range(rules.players)], 1)
+        dealt = np.stack([finished[f"{role.name}_{seat}"] for seat in range(rules.players)], 1)
         # A value that stands for a seat must get that seat's very interval.
         count = sides if role.tied_to_seats else len(role.values)
-        error, rates = bonferroni_alpha(count), {}
+        alpha = bonferroni_alpha(count)
+        rates = {}
         for number, value in enumerate(role.values):
-            if (seats := given == number).any():
+            seats = dealt == number
+            if seats.any():
                 rate = ratio_estimate(
-                    (shares * seats).sum(1), seats.sum(1, np.float64), True, error
+                    (shares * seats).sum(1), seats.sum(1, np.float64), True, alpha
                 )
                 rates[value] = Rate(rate.value, rate.low, rate.high, int(seats.any(1).sum()))
         if len(rates) > 1:
-            found[role.name] = RoleRates(rates, 1 / sides)
-    return found
+            by_role[role.name] = RoleRates(rates, 1 / sides)
+    return by_role

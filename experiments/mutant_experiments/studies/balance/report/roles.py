@@ -15,15 +15,15 @@ def role_verdict(finding: Finding) -> list[str]:
     """Judge the first role that differs between seats, and any other that is shown uneven."""
     sentences: list[str] = []
     for role in finding.variant.rules.roles() if finding.levels_with_verdict else ():
-        found = finding.verdict_level.roles.get(role.name)
-        if found and (found.uneven or not sentences):
+        rates = finding.verdict_level.roles.get(role.name)
+        if rates and (rates.uneven or not sentences):
             opening = f"{role.heading}, with {finding.verdict_level.name} in every seat"
-            sentences.append(f"{opening}: {_role_rates_text(found)} {role.caveat}".rstrip())
+            sentences.append(f"{opening}: {_role_rates_text(rates)} {role.caveat}".rstrip())
     return sentences
 
 
 def tied_role_sentences(findings: Sequence[Finding]) -> list[str]:
-    """Else a hero's strength would read as an advantage of its seat."""
+    """Warn of roles that are tied to seats, or a hero's strength would read as its seat's."""
     roles = (role for finding in findings for role in finding.variant.rules.roles())
     return [
         f"Where a seat always has the same {name}, as here, the seat's figures are that {name}'s."
@@ -32,14 +32,20 @@ def tied_role_sentences(findings: Sequence[Finding]) -> list[str]:
 
 
 def role_sections(finding: Finding) -> list[Section]:
-    sections, top = [], finding.verdict_level
+    """Build a section for each role, with its values' win rates at every level."""
+    sections, verdict_level = [], finding.verdict_level
     for role in finding.variant.rules.roles():
-        if not (found := top.roles.get(role.name)):
+        if not (rates := verdict_level.roles.get(role.name)):
             continue
         levels = [level.roles.get(role.name) for level in finding.levels.values()]
-        rows = [[value, *(_rate_cell(each, value) for each in levels)] for value in found.rates]
-        estimates = {value: rate.estimate for value, rate in found.rates.items()}
-        plot = Intervals(role.name, f"Win rate with {top.name}", found.fair_share, estimates)
+        rows = [
+            [value, *(_rate_cell(level_rates, value) for level_rates in levels)]
+            for value in rates.rates
+        ]
+        estimates = {value: rate.estimate for value, rate in rates.rates.items()}
+        plot = Intervals(
+            role.name, f"Win rate with {verdict_level.name}", rates.fair_share, estimates
+        )
         table = Table(["% of wins", *finding.levels], rows)
         notes = [role.caveat] if role.caveat else []
         sections.append(Section(role.heading, table, [plot], notes, _METHOD))
@@ -47,9 +53,9 @@ def role_sections(finding: Finding) -> list[Section]:
 
 
 def sweep_role_sections(study: StudyFindings) -> list[Section]:
-    """Each variant at its top level."""
+    """Build a section for each role, with every variant at the level of its verdict."""
     roles: dict[str, Role] = {}
-    for role in (role for f in study.all_findings for role in f.variant.rules.roles()):
+    for role in (role for finding in study.all_findings for role in finding.variant.rules.roles()):
         # The variants share one table, which needs the caveat if any of them does.
         if role.caveat or role.name not in roles:
             roles[role.name] = role
@@ -60,35 +66,46 @@ def _sweep_role_section(study: StudyFindings, role: Role) -> Section | None:
     heading, names = row_labels(
         study.all_findings, [finding.verdict_level for finding in study.all_findings]
     )
-    found = {
+    by_variant = {
         name: rates
         for name, finding in zip(names, study.all_findings, strict=True)
         if (rates := finding.verdict_level.roles.get(role.name))
     }
-    values = list(dict.fromkeys(value for each in found.values() for value in each.rates))
-    rows = [[name, *(_rate_cell(each, value) for value in values)] for name, each in found.items()]
+    values = list(
+        dict.fromkeys(value for role_rates in by_variant.values() for value in role_rates.rates)
+    )
+    rows = [
+        [name, *(_rate_cell(role_rates, value) for value in values)]
+        for name, role_rates in by_variant.items()
+    ]
     distances = {
-        (name, value): rate.win_rate - each.fair_share
-        for name, each in found.items()
-        for value, rate in each.rates.items()
+        (name, value): rate.win_rate - role_rates.fair_share
+        for name, role_rates in by_variant.items()
+        for value, rate in role_rates.rates.items()
     }
-    reach = max([0.1, *map(abs, distances.values())])
+    colour_limit = max([0.1, *map(abs, distances.values())])
     plot = HeatMap(
-        role.name, "Points above a fair share", 0.0, list(found), values, distances, reach
+        role.name,
+        "Points above a fair share",
+        0.0,
+        list(by_variant),
+        values,
+        distances,
+        colour_limit,
     )
     table = Table([f"% of wins with {heading}", *values], rows)
     method = f"{_METHOD} {role.caveat} roles.csv has every level."
-    return Section(role.heading, table, [plot], method=method) if found else None
+    return Section(role.heading, table, [plot], method=method) if by_variant else None
 
 
-def _rate_cell(found: RoleRates | None, value: str) -> str:
-    return rate_text(found.rates.get(value) if found else None)
+def _rate_cell(rates: RoleRates | None, value: str) -> str:
+    return rate_text(rates.rates.get(value) if rates else None)
 
 
-def _role_rates_text(found: RoleRates) -> str:
+def _role_rates_text(rates: RoleRates) -> str:
     best, worst = (
-        f"{value} wins {estimate_phrase(found.rates[value].estimate)}"
-        for value in (found.ranked[0], found.ranked[-1])
+        f"{value} wins {estimate_phrase(rates.rates[value].estimate)}"
+        for value in (rates.ranked[0], rates.ranked[-1])
     )
-    shown = "not even" if found.uneven else "not shown to be uneven"
-    return f"{shown}. {capitalize_first(best)}, and {worst}; fair is {found.fair_share:.1%}."
+    judgement = "not even" if rates.uneven else "not shown to be uneven"
+    return f"{judgement}. {capitalize_first(best)}, and {worst}; fair is {rates.fair_share:.1%}."

@@ -10,14 +10,13 @@ from mutant_experiments.studies.balance.analysis.findings import Finding, StudyF
 from mutant_experiments.studies.balance.analysis.target_checks import NOTABLE_UNFINISHED
 from mutant_experiments.studies.balance.metrics.measures import measures_by_topic
 from mutant_experiments.studies.balance.report.roles import sweep_role_sections
-from mutant_experiments.studies.balance.report.study import (
+from mutant_experiments.studies.balance.report.rulebook import rulebook_sections, study_rulebook
+from mutant_experiments.studies.balance.report.sections import (
     games_text,
     levels_section,
     measure_text,
-    rulebook,
-    rulebook_sections,
+    report_title,
     seats_method,
-    title,
     turn_order_sections,
 )
 from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, sweep_verdict
@@ -29,6 +28,7 @@ _MIN_COLOUR_RANGE = 0.1
 
 
 def sweep_report(study: StudyFindings) -> Report:
+    """Build the report of a study that compares variants."""
     environment = study.findings[0].variant.rules.environment
     subtitle = f"{games_text(study)} of {environment} in {len(study.findings)} variants"
     sections = [Section("Verdict", findings=sweep_verdict(study)), *sweep_role_sections(study)]
@@ -39,19 +39,22 @@ def sweep_report(study: StudyFindings) -> Report:
     ]
     sections += [_costs_section(study), _seat_maps_section(study)]
     sections.append(levels_section(study.all_findings, "Level by level"))
-    sections += rulebook_sections(rulebook(study))
-    return Report(title("Balance sweep", study.name), f"{subtitle}, seed {study.seed}", sections)
+    sections += rulebook_sections(study_rulebook(study))
+    return Report(
+        report_title("Balance sweep", study.name), f"{subtitle}, seed {study.seed}", sections
+    )
 
 
 def _topic_sections(study: StudyFindings) -> list[Section]:
-    """The topics that the game adds, for each variant at its top level."""
-    (*topics, _), sections = measures_by_topic(study.findings[0].variant.rules).items(), []
+    """Build a section for each topic that the game adds, at the levels of the verdicts."""
+    *topics, _common_topic = measures_by_topic(study.findings[0].variant.rules).items()
+    sections = []
     levels = [finding.verdict_level for finding in study.all_findings]
     heading, names = row_labels(study.all_findings, levels)
     for topic, measures in topics:
-        grid = [[f"With {heading}", *(each.label for each in measures)]]
+        grid = [[f"With {heading}", *(measure.label for measure in measures)]]
         grid += [
-            [name, *(measure_text(level, each) for each in measures)]
+            [name, *(measure_text(level, measure) for measure in measures)]
             for name, level in zip(names, levels, strict=True)
         ]
         # The longer side goes down.
@@ -62,15 +65,17 @@ def _topic_sections(study: StudyFindings) -> list[Section]:
 
 
 def _leaders_section(study: StudyFindings) -> Section:
+    """Build the table of each variant's leading and last side."""
+
     def leader_cells(finding: Finding) -> list[str]:
-        found, rules = finding.advantage, finding.variant.rules
+        advantage, rules = finding.advantage, finding.variant.rules
         if not finding.levels_with_verdict:
             return ["no verdict", "", "", "", ""]
         ends = (
-            [side_name(rules, s), signed_points_text(found.distances[s])]
-            for s in (found.leader, found.last)
+            [side_name(rules, side), signed_points_text(advantage.distances[side])]
+            for side in (advantage.leader, advantage.last)
         )
-        return [found.agent, *(cell for end in ends for cell in end)]
+        return [advantage.agent, *(cell for end in ends for cell in end)]
 
     rows = [[finding.variant.name, *leader_cells(finding)] for finding in study.all_findings]
     table = Table(["Variant", "Level", "Leads", "Points", "Trails", "Points"], rows)
@@ -80,19 +85,25 @@ def _leaders_section(study: StudyFindings) -> Section:
 
 
 def _costs_section(study: StudyFindings) -> Section:
-    rows, skilled = [], any(finding.skill for finding in study.all_findings)
-    heading, names = row_labels(study.all_findings, [f.strongest for f in study.all_findings])
+    """Build the table of each variant's length, unfinished games, shared wins and skill."""
+    rows, has_skill = [], any(finding.skill for finding in study.all_findings)
+    heading, names = row_labels(
+        study.all_findings, [finding.strongest for finding in study.all_findings]
+    )
     for label, finding in zip(names, study.all_findings, strict=True):
         level, faults = finding.strongest, drawbacks(study, finding)
         figures = [f"{level.mean(name):.1%}" for name in ("unfinished", "shared_wins")]
-        if skilled:
+        if has_skill:
             edge = finding.skills[0].edge if finding.skills else None
-            figures += [signed_points_text(each) if each else "" for each in (finding.skill, edge)]
+            figures += [
+                signed_points_text(estimate) if estimate else ""
+                for estimate in (finding.skill, edge)
+            ]
         name = label + (f" ({join_with_and(faults)})" if faults else "")
         rows.append([name, f"{level.mean('rounds'):.1f}", *figures])
     columns = [f"With {heading}", "Rounds", "Unfinished", "Shared wins"]
-    method = _drawback_limits_text(study, skilled)
-    if skilled:
+    method = _drawback_limits_text(study, has_skill)
+    if has_skill:
         columns += ["Skill", f"Against {REFERENCE_AGENT}"]
         method = (
             "Skill is how many points above a fair share a strong player is against weaker ones. "
@@ -103,37 +114,38 @@ def _costs_section(study: StudyFindings) -> Section:
     return Section("What each costs", Table(columns, rows), method=method)
 
 
-def _drawback_limits_text(study: StudyFindings, skilled: bool) -> str:
-    """What makes a drawback."""
+def _drawback_limits_text(study: StudyFindings, has_skill: bool) -> str:
+    """Explain which limits a variant must keep to have no drawback."""
     targets = study.rule_file.targets.fill_defaults(2)
     edition = "the baseline" if study.rule_file.baseline else "the game's own rules"
-    (least, most), skill = targets.rounds, targets.skill if skilled else ANY
+    (least, most), skill = targets.rounds, targets.skill if has_skill else ANY
     length = f"at most {targets.length} of the length under {edition}"
     limits = {
         f"{least:g} to {most:g} rounds" if most < math.inf else length: targets.length,
         f"at most {targets.shared_wins} of wins shared": targets.shared_wins,
         f"at least {targets.skill} of the reward for skill under {edition}": skill,
     }
-    wanted = [text for text, target in limits.items() if target != ANY]
-    wanted.insert(0, f"at most {NOTABLE_UNFINISHED:.0%} of games unfinished")
+    requirements = [text for text, target in limits.items() if target != ANY]
+    requirements.insert(0, f"at most {NOTABLE_UNFINISHED:.0%} of games unfinished")
     return (
-        f"A variant without a drawback has {join_with_and(wanted)}. comparison.csv has each level's "
+        f"A variant without a drawback has {join_with_and(requirements)}. comparison.csv has each "
+        "level's "
         "change from the baseline."
     )
 
 
 def _colour_range(study: StudyFindings) -> float:
-    """One scale for all of a report's maps, in steps of five points."""
-    found = (
+    """Choose one colour scale for all of a report's maps, in steps of five points."""
+    unfairness = (
         level.fairness.unfairness
-        for each in study.all_findings
-        for level in each.levels_with_verdict
+        for finding in study.all_findings
+        for level in finding.levels_with_verdict
     )
-    return max(math.ceil(20 * max(found, default=0)) / 20, _MIN_COLOUR_RANGE)
+    return max(math.ceil(20 * max(unfairness, default=0)) / 20, _MIN_COLOUR_RANGE)
 
 
 def _unfairness_maps(study: StudyFindings) -> list[HeatMap]:
-    """With two or more axes: the last one across, and the others down."""
+    """Map the unfairness of a sweep with two or more axes: the last across, the others down."""
     *down, across = study.findings[0].variant.point
     values = {}
     for finding in study.findings:
@@ -151,12 +163,15 @@ def _unfairness_maps(study: StudyFindings) -> list[HeatMap]:
 
 
 def _seat_maps_section(study: StudyFindings) -> Section:
-    """The strongest level comes first."""
+    """Map every seat of every variant at each level, strongest first."""
     players = max(finding.variant.rules.players for finding in study.all_findings)
     seats = [f"seat {seat}" for seat in range(players)]
-    levels = {name: level for each in study.all_findings for name, level in each.levels.items()}
+    levels = {
+        name: level for finding in study.all_findings for name, level in finding.levels.items()
+    }
     order = sorted(
-        levels, key=lambda name: (levels[name].cell.trained, levels[name].cell.is_target_level)
+        levels,
+        key=lambda name: (levels[name].condition.trained, levels[name].condition.is_target_level),
     )
     rows, plots = [finding.variant.name for finding in study.all_findings], []
     for number, name in enumerate(order, start=1):

@@ -12,10 +12,10 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     check_targets,
     hedged_faults,
     shortfall_text,
+    stated_checks,
     unmet_secondary_targets,
 )
 from mutant_experiments.studies.balance.report.roles import tied_role_sentences
-from mutant_experiments.studies.balance.report.study import stated_checks
 from mutant_experiments.studies.balance.report.verdicts import standing_text
 from mutant_experiments.studies.balance.running.conditions import has_uneven_teams
 from mutant_experiments.studies.balance.running.skill_gaps import REFERENCE_AGENT
@@ -38,16 +38,24 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
     if any(has_uneven_teams(finding.variant.rules) for finding in study.findings):
         sentences.append("Teams of different sizes are fair if each wins equally often.")
     if study.rule_file.targets.explicit_limits():
-        met = [f for f in study.findings if not shortfall_text(stated_checks(study, f))]
+        met = [
+            finding
+            for finding in study.findings
+            if not shortfall_text(stated_checks(study, finding))
+        ]
         where = _quoted_names(met) if met else "no variant"
         sentences.append(f"Your targets are shown to be met in {where}.")
     groups = {
-        "The advantage depends on how the table plays": lambda f: f.advantage.favourites,
+        "The advantage depends on how the table plays": lambda finding: (
+            finding.advantage.favourites
+        ),
         f"Warning: the strongest level is not shown to beat {REFERENCE_AGENT}": _has_no_edge,
-        "The strongest level gives no verdict": lambda f: f.strongest.fairness.no_verdict_reason,
-        "Other levels disagree on who is ahead": lambda f: f.disagreeing_levels,
+        "The strongest level gives no verdict": lambda finding: (
+            finding.strongest.fairness.no_verdict_reason
+        ),
+        "Other levels disagree on who is ahead": lambda finding: finding.disagreeing_levels,
         "The size of the advantage depends on the level": (
-            lambda f: f.differing_levels and not f.disagreeing_levels
+            lambda finding: finding.differing_levels and not finding.disagreeing_levels
         ),
     }
     for opening, belongs in groups.items():
@@ -70,14 +78,14 @@ def fairest_variants(study: StudyFindings) -> list[str]:
 
 
 def drawbacks(study: StudyFindings, finding: Finding) -> list[str]:
-    """List what a variant costs, by the stated targets and else by the usual ones."""
+    """List what a variant costs, by the stated targets and else by the default ones."""
     targets = study.rule_file.targets.fill_defaults(finding.variant.rules.side_count)
-    found = hedged_faults(
+    faults = hedged_faults(
         unmet_secondary_targets(check_targets(finding, study.baseline_finding(finding), targets))
     )
     if any(level.mean("unfinished") > NOTABLE_UNFINISHED for level in finding.target_levels):
-        return ["games that do not end", *found]
-    return found
+        return ["games that do not end", *faults]
+    return faults
 
 
 def _comparable_findings(study: StudyFindings) -> list[Finding]:
@@ -87,10 +95,10 @@ def _comparable_findings(study: StudyFindings) -> list[Finding]:
         return []
     strongest = max(
         levels_with_verdict,
-        key=lambda f: (
-            f.verdict_level.condition.trained,
-            f.verdict_level is f.strongest,
-            len(f.levels),
+        key=lambda finding: (
+            finding.verdict_level.condition.trained,
+            finding.verdict_level is finding.strongest,
+            len(finding.levels),
         ),
     )
     return [finding for finding in levels_with_verdict if _level(finding) == _level(strongest)]
@@ -105,6 +113,7 @@ def _rank_by_unfairness(findings: Sequence[Finding]) -> Ranking:
 
 
 def _seat_sentences(study: StudyFindings) -> list[str]:
+    """Say which variants have the fairest and the least fair seats, as far as that is shown."""
     findings = {finding.variant.name: finding for finding in _comparable_findings(study)}
     if not (findings and study.findings[0].variant.rules.metadata.seats_play_in_order):
         return []
@@ -117,7 +126,7 @@ def _seat_sentences(study: StudyFindings) -> list[str]:
     else:
         sentences = [_cannot_tell(fairest, len(findings))]
         sentences += [
-            _variant_standing_text(study, each, "In {},") for each in fairest[:_MOST_NAMED]
+            _variant_standing_text(study, finding, "In {},") for finding in fairest[:_MOST_NAMED]
         ]
     sentences += _without_drawback(study, list(findings.values()), fairest)
     if (worst := findings[ranking.order[-1]]) not in fairest:
@@ -125,7 +134,9 @@ def _seat_sentences(study: StudyFindings) -> list[str]:
         opening = "The least fair is {}:" if shown_worst else "Among the less fair is {}:"
         sentences.append(_variant_standing_text(study, worst, opening))
     if others := [
-        f for f in study.findings if f.levels_with_verdict and f.variant.name not in findings
+        finding
+        for finding in study.findings
+        if finding.levels_with_verdict and finding.variant.name not in findings
     ]:
         sentences.append(
             f"The ranking leaves out {_quoted_names(others)}, where another level gives the "
@@ -165,11 +176,10 @@ def _without_drawback(
 
 def _variant_standing_text(study: StudyFindings, finding: Finding, opening: str) -> str:
     """Say who is ahead in one variant, and name its drawbacks."""
-    found = finding.advantage
-    clause = standing_text(finding.variant.rules, found)
-    sentence = (
-        f"{opening.format(_quoted_names([finding]))} with {found.agent} in every seat, {clause}."
-    )
+    advantage = finding.advantage
+    clause = standing_text(finding.variant.rules, advantage)
+    subject = opening.format(_quoted_names([finding]))
+    sentence = f"{subject} with {advantage.agent} in every seat, {clause}."
     if faults := drawbacks(study, finding):
         sentence += f" It has {join_with_and(faults)}."
     return sentence
@@ -209,7 +219,7 @@ def _uneven_count_text(study: StudyFindings) -> str:
     """Count the uneven variants. One without a verdict must not pass for an even one."""
     count, levels_with_verdict = (
         len(study.findings),
-        [f for f in study.findings if f.levels_with_verdict],
+        [finding for finding in study.findings if finding.levels_with_verdict],
     )
     if not levels_with_verdict:
         first = study.findings[0]
@@ -239,20 +249,24 @@ def _role_sentences(study: StudyFindings) -> list[str]:
         return []
     role = roles[0]
     rates = [
-        f.verdict_level.roles[role.name]
-        for f in study.findings
-        if f.levels_with_verdict and role.name in f.verdict_level.roles
+        finding.verdict_level.roles[role.name]
+        for finding in study.findings
+        if finding.levels_with_verdict and role.name in finding.verdict_level.roles
     ]
     if not rates:
         return []
-    uneven = sum(each.uneven for each in rates)
+    uneven = sum(role_rates.uneven for role_rates in rates)
     sentence = f"{role.heading} are shown to be uneven in {uneven} of {len(rates)} variants."
     findings = {
-        f.variant.name: f for f in _comparable_findings(study) if role.name in f.verdict_level.roles
+        finding.variant.name: finding
+        for finding in _comparable_findings(study)
+        if role.name in finding.verdict_level.roles
     }
     if len(findings) < 2:
         return [sentence]
-    ranking = Ranking({name: f.verdict_level.roles[role.name].gap for name, f in findings.items()})
+    ranking = Ranking(
+        {name: finding.verdict_level.roles[role.name].gap for name, finding in findings.items()}
+    )
     most_even = [findings[name] for name in ranking.lowest]
     if len(most_even) > 1:
         names = _quoted_names(most_even)

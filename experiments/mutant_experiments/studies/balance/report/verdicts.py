@@ -41,20 +41,25 @@ _ONE_SIDED_WIN_RATE = 0.9
 
 
 def side_name(rules: GameRules, side: int) -> str:
-    seats = [str(seat) for seat, its in enumerate(rules.sides) if its == side]
+    """Name a side by its seats, as in "seat 1" or "team 0+2"."""
+    seats = [str(seat) for seat, seat_side in enumerate(rules.sides) if seat_side == side]
     return f"seat {seats[0]}" if len(seats) == 1 else f"team {'+'.join(seats)}"
 
 
 def verdict(finding: Finding) -> list[str]:
-    """The answer first, then how far to trust it, and then what the other levels say."""
+    """Write the verdict: the answer, then how far to trust it, then what other levels say."""
     notes = [*_strongest_without_verdict(finding), *tied_role_sentences([finding])]
-    answer = " ".join([_answer(finding), *turn_order(finding), *notes])
+    answer = " ".join([_headline(finding), *turn_order_sentences(finding), *notes])
     strength = strength_sentences(finding) if finding.levels_with_verdict else []
-    others = [*other_level_sentences(finding), *no_verdict_sentences(finding), *left_out(finding)]
+    others = [
+        *other_level_sentences(finding),
+        *no_verdict_sentences(finding),
+        *left_out_sentences(finding),
+    ]
     return [*role_verdict(finding), answer, *strength, *others]
 
 
-def turn_order(finding: Finding) -> list[str]:
+def turn_order_sentences(finding: Finding) -> list[str]:
     """For uneven teams, say how much of the result comes from the order of play."""
     rules = finding.variant.rules
     if not (has_uneven_teams(rules) and finding.levels_with_verdict):
@@ -84,7 +89,7 @@ def standing_text(rules: GameRules, advantage: Advantage) -> str:
         return f"no seat is shown to be ahead, and all are within {bound}"
     clauses = []
     for sign, word in ((1, "above"), (-1, "below")):
-        if (side := advantage.shown(sign)) is not None:
+        if (side := advantage.furthest_shown(sign)) is not None:
             size = estimate_phrase(advantage.distances[side].times(sign), " points", "+z")
             clauses.append(f"{side_name(rules, side)} is {size} {word}")
     first = f"{clauses[0]} a fair share"
@@ -123,8 +128,8 @@ def strength_sentences(finding: Finding, how_to_adapt: str | None = None) -> lis
 
 def _weak_agent_advice(finding: Finding, weak: list[str], how_to_adapt: str | None) -> str:
     edges = [finding.reference_edges[name] for name in weak]
-    foregone = any(rate.low > _ONE_SIDED_WIN_RATE for rate in finding.advantage.rates)
-    if foregone and not any(edge.sign for edge in edges):
+    one_sided = any(rate.low > _ONE_SIDED_WIN_RATE for rate in finding.advantage.rates)
+    if one_sided and not any(edge.sign for edge in edges):
         return "One side wins nearly every game, which leaves skill little room to show"
     if all(edge.high > _RELEVANT_EDGE for edge in edges):
         return "More games would tell"
@@ -151,6 +156,7 @@ def other_level_sentences(finding: Finding) -> list[str]:
 
 
 def no_verdict_sentences(finding: Finding) -> list[str]:
+    """Say why each of the weaker levels gives no verdict, if it gives none."""
     return [
         f"There is no verdict with {name}, as {level.fairness.no_verdict_reason}."
         for name, level in finding.levels.items()
@@ -160,79 +166,89 @@ def no_verdict_sentences(finding: Finding) -> list[str]:
     ]
 
 
-def left_out(finding: Finding) -> list[str]:
+def left_out_sentences(finding: Finding) -> list[str]:
+    """Say why each level that did not play was left out."""
     return [f"{name} is left out: {why}." for name, why in finding.levels_left_out.items()]
 
 
 def levels_text(finding: Finding) -> list[str]:
-    """A line for each level."""
+    """Write a line for each level, on how it plays and who is ahead with it."""
     rules, lines = finding.variant.rules, []
     for level in finding.levels.values():
-        found = f"there is no verdict, as {level.fairness.no_verdict_reason}"
+        result = f"there is no verdict, as {level.fairness.no_verdict_reason}"
         if not level.fairness.no_verdict_reason:
-            found = standing_text(rules, Advantage([level]))
-        lines.append(f"{level.name} {style_text(level)}. With it, {found}.")
+            result = standing_text(rules, Advantage([level]))
+        lines.append(f"{level.name} {style_text(level)}. With it, {result}.")
     return lines
 
 
 def style_text(level: LevelResult) -> str:
+    """Describe how a level plays, to follow its name in a sentence."""
     if level.condition.trained:
         return "is a network that was trained for these very rules"
-    own = baselines.versioned_name(level.source, level.condition.variant.rules.game)
-    return _STYLES.get(own.rpartition("-v")[0], "is a baseline") if own else "is your own agent"
+    baseline = baselines.versioned_name(level.source, level.condition.variant.rules.game)
+    return (
+        _STYLES.get(baseline.rpartition("-v")[0], "is a baseline")
+        if baseline
+        else "is your own agent"
+    )
 
 
-def _answer(finding: Finding) -> str:
-    rules, found = finding.variant.rules, finding.advantage
+def _headline(finding: Finding) -> str:
+    """Answer whether the seats are even, or say why the games cannot tell."""
+    rules, advantage = finding.variant.rules, finding.advantage
     if not finding.levels_with_verdict:
         fairness = finding.verdict_level.fairness
         cure = f"Raise {option('games', None)}."
         if fairness.unfinished > MAX_UNFINISHED_SHARE * fairness.games:
             cure = rules.metadata.stall_advice
         return f"No verdict, as {fairness.no_verdict_reason}. {cure}".rstrip()
-    players = f"with {found.agent} in every seat"
-    if len(found.runs) > 1:
-        players = f"in {len(found.runs)} runs trained for these rules"
-    if favourites := found.favourites:
+    players = f"with {advantage.agent} in every seat"
+    if len(advantage.runs) > 1:
+        players = f"in {len(advantage.runs)} runs trained for these rules"
+    if favourites := advantage.favourites:
         runs = [f"{name} favours {side_name(rules, side)}" for name, side in favourites.items()]
         return (
             f"The advantage depends on how the table plays: {players}, {join_with_and(runs)}. "
-            f"{_run_spread_text(rules, found, found.furthest)}"
+            f"{_run_spread_text(rules, advantage, advantage.furthest)}"
         )
-    if found.unfair:
-        return _advantage_shown(rules, found, players)
-    return _no_advantage_shown(rules, found, players)
+    if advantage.unfair:
+        return _advantage_shown(rules, advantage, players)
+    return _no_advantage_shown(rules, advantage, players)
 
 
-def _no_advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
+def _no_advantage_shown(rules: GameRules, advantage: Advantage, players: str) -> str:
     within = (
-        f"No seat is more than {points_text(found.unfairness_bound)} from its fair share, a point "
+        f"No seat is more than {points_text(advantage.unfairness_bound)} from its fair share, a "
+        "point "
         "being "
         "one win in 100 games."
     )
-    if any(run.fairness.unfair for run in found.runs):
+    if any(run.fairness.unfair for run in advantage.runs):
         return (
-            f"No seat is shown to have an advantage in all {len(found.runs)} runs trained for "
+            f"No seat is shown to have an advantage in all {len(advantage.runs)} runs trained for "
             f"these rules, though some show one. {within} "
-            f"{_run_spread_text(rules, found, found.furthest)}"
+            f"{_run_spread_text(rules, advantage, advantage.furthest)}"
         )
-    if found.unfairness_bound > _RELEVANT_DISTANCE:
+    if advantage.unfairness_bound > _RELEVANT_DISTANCE:
         return (
             f"These games are too few to say if the seats are even {players}. "
-            f"{capitalize_first(side_name(rules, found.furthest))} is furthest from its fair share, "
-            f"with {estimate_phrase(found.rates[found.furthest])} of the wins, but that may be chance. "
+            f"{capitalize_first(side_name(rules, advantage.furthest))} is furthest from its fair "
+            "share, "
+            f"with {estimate_phrase(advantage.rates[advantage.furthest])} of the wins, but that "
+            "may be chance. "
             f"Raise {option('games', None)}, or give {option('precision', None)}."
         )
     cause = "The order of play" if only_turn_order_differs(rules) else "The seat"
     return f"{cause} is not shown to give an advantage {players}. {within}"
 
 
-def _advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
-    shown = [side for side, distance in enumerate(found.distances) if distance.sign]
-    side = max(shown, key=lambda side: abs(found.distances[side].value))
-    if found.furthest in shown:
-        side = found.furthest
-    distance = found.distances[side]
+def _advantage_shown(rules: GameRules, advantage: Advantage, players: str) -> str:
+    shown = [side for side, distance in enumerate(advantage.distances) if distance.sign]
+    side = max(shown, key=lambda side: abs(advantage.distances[side].value))
+    if advantage.furthest in shown:
+        side = advantage.furthest
+    distance = advantage.distances[side]
     opening = "The teams are not even" if has_uneven_teams(rules) else "The seats are not even"
     if side == 0 and only_turn_order_differs(rules):
         opening = f"Going first is {'an advantage' if distance.sign > 0 else 'a handicap'}"
@@ -240,29 +256,31 @@ def _advantage_shown(rules: GameRules, found: Advantage, players: str) -> str:
     if rules.metadata.seats_play_in_order and rules.sides.count(side) == 1 and side:
         name += f", the {ordinal(rules.sides.index(side))} to play,"
     answer = (
-        f"{opening}: {players}, {name} wins {estimate_phrase(found.rates[side])} of games, where "
+        f"{opening}: {players}, {name} wins {estimate_phrase(advantage.rates[side])} of games, "
+        "where "
         f"{1 / rules.side_count:.1%} would be fair."
     )
-    if len(found.runs) > 1:
-        return f"{answer} {_run_spread_text(rules, found, side)}"
+    if len(advantage.runs) > 1:
+        return f"{answer} {_run_spread_text(rules, advantage, side)}"
     excess = "many" if distance.sign > 0 else "few"
     size = f"That is {points_text(abs(distance.value))} too {excess}, "
     size += "a point being one win in 100 games"
-    if rules.side_count > 2 and (other := found.shown(-distance.sign)) is not None:
+    if rules.side_count > 2 and (other := advantage.furthest_shown(-distance.sign)) is not None:
         place = "behind" if distance.sign > 0 else "ahead"
-        size += (
-            f"; {side_name(rules, other)} is {place}, with {estimate_phrase(found.rates[other])}"
-        )
+        other_rate = estimate_phrase(advantage.rates[other])
+        size += f"; {side_name(rules, other)} is {place}, with {other_rate}"
     return f"{answer} {size}."
 
 
-def _run_spread_text(rules: GameRules, found: Advantage, side: int) -> str:
-    each = [f"{100 * run.fairness.distances[side].value:+z.1f}" for run in found.runs]
-    return f"From run to run, {side_name(rules, side)} is {join_with_and(each)} points from fair."
+def _run_spread_text(rules: GameRules, advantage: Advantage, side: int) -> str:
+    distances = [f"{100 * run.fairness.distances[side].value:+z.1f}" for run in advantage.runs]
+    return (
+        f"From run to run, {side_name(rules, side)} is {join_with_and(distances)} points from fair."
+    )
 
 
 def _strongest_without_verdict(finding: Finding) -> list[str]:
-    """Else a weaker level's result would pass for that of strong play."""
+    """Say if the strongest level gives no verdict, or a weaker one would pass for strong play."""
     strongest = finding.strongest
     if not (finding.levels_with_verdict and strongest.fairness.no_verdict_reason):
         return []

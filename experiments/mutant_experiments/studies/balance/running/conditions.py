@@ -1,4 +1,4 @@
-"""A study's unit: one agent in every seat, under one set of rules."""
+"""The unit of a study, a `Condition`, and what its games showed, a `LevelResult`."""
 
 import dataclasses
 import functools
@@ -18,20 +18,22 @@ from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.schedule import SelfPlaySchedule
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.metrics.fairness import Fairness
-from mutant_experiments.studies.balance.metrics.measures import measure
+from mutant_experiments.studies.balance.metrics.measures import estimate_measures
 from mutant_experiments.studies.balance.metrics.roles import RoleRates, compare_roles
 
 PARTS = 4
 
 
 class LargeBatchContest(Contest):
-    """For agents that are quick and heed their seeds, so that the cut changes no game.
+    """A contest in a few large batches, since each batch lasts as long as its longest game.
 
-    A part takes as many steps as its longest game, so there are only a few.
+    It is only for agents that are fast and take all their randomness from the seeds that they are
+    given, so that the size of the batches changes no game.
     """
 
     @functools.cached_property
     def parts(self) -> list[range]:
+        """The games of each batch."""
         games = self.schedule.games
         size = min(max(-(-games // PARTS), 500), 4096)
         return [range(start, min(start + size, games)) for start in range(0, games, size)]
@@ -39,36 +41,54 @@ class LargeBatchContest(Contest):
 
 @dataclass(frozen=True)
 class Condition:
+    """One experimental condition: one agent in every seat, under one set of rules.
+
+    Attributes:
+        variant: The rules, with their name.
+        level: The skill level's name.
+        agents: The level's agent, loaded once for each of the `seatings`.
+        games: The number of games in each seating.
+        precision: If set, `StudyRunner.with_sample_sizes` sets `games` to what intervals of this
+            margin need.
+        seconds: If set, it limits `games` to those that take about so long on one core.
+        uses_search: Whether the agent searches, which is slow.
+        large_batches: Whether the agent suits a `LargeBatchContest`.
+        is_target_level: Whether the designer's targets must hold at this level.
+        trained: Whether the study trained the agent for these rules.
+    """
+
     variant: Variant
-    # The level's name, and its agent for each of the `seatings`.
     level: str
     agents: list[AgentSpec]
-    # In each seating.
     games: int
-    # If set, it plays as many games as intervals of this margin need,
     precision: float | None = None
-    # and no more than take about so long on one core.
     seconds: float | None = None
-    # Whether its agent searches, and whether it suits a `LargeBatchContest`.
     uses_search: bool = False
     large_batches: bool = False
-    # Whether targets must hold at this level, and whether it was trained for these rules.
     is_target_level: bool = True
     trained: bool = False
 
     @property
     def played_seatings(self) -> list[tuple[GameRules, list[int]]]:
+        """Those of the `seatings` that this condition has agents for."""
         return seatings(self.variant.rules)[: len(self.agents)]
 
     def contests(self, seed: int, pool: range) -> list[Contest]:
-        """Seatings get deals of their own, so that their errors are independent."""
-        contests, kind = [], LargeBatchContest if self.large_batches else Contest
-        for turn, (rules, _) in enumerate(self.played_seatings):
-            schedule = SelfPlaySchedule(rules.sides, 1, self.games, (seed + turn) % MAX_SEED, pool)
-            contests.append(kind(rules, schedule, [self.agents[turn]]))
+        """Make a self-play contest for each seating, on deals from `pool`.
+
+        Seatings get deals of their own, so that their errors are independent.
+        """
+        contest_type = LargeBatchContest if self.large_batches else Contest
+        contests = []
+        for seating, (rules, _) in enumerate(self.played_seatings):
+            schedule = SelfPlaySchedule(
+                rules.sides, 1, self.games, (seed + seating) % MAX_SEED, pool
+            )
+            contests.append(contest_type(rules, schedule, [self.agents[seating]]))
         return contests
 
     def with_games(self, games: int) -> Self:
+        """Return a copy that plays exactly so many games."""
         return dataclasses.replace(self, games=games, precision=None, seconds=None)
 
     def without_turn_order(self) -> Self:
@@ -76,41 +96,55 @@ class Condition:
         return dataclasses.replace(self, agents=self.agents[:1])
 
     def with_limits(self, precision: float | None, seconds: float | None) -> Self:
+        """Return a copy whose games are to be set by a precision, a time budget, or both."""
         return dataclasses.replace(self, precision=precision, seconds=seconds)
 
 
 @dataclass(frozen=True)
 class LevelResult:
-    """What a cell's games showed."""
+    """What one condition's games showed.
+
+    Attributes:
+        condition: What was played.
+        fairness: The sides' win rates.
+        measures: The games' length and other counts, by name.
+        roles: The win rates by role, such as "hero".
+        outcomes: A record for each game in the seating under study.
+    """
 
     condition: Condition = field(repr=False)
     fairness: Fairness
     measures: dict[str, Estimate]
     roles: dict[str, RoleRates]
-    # In the seating under study.
     outcomes: Records = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, condition: Condition, outcomes: Sequence[Records]) -> Self:
+    def from_outcomes(cls, condition: Condition, outcomes: Sequence[Records]) -> Self:
+        """Compute the metrics from the games of each seating."""
         orders = [order for _, order in condition.played_seatings]
-        fairness = Fairness.of(list(zip(orders, outcomes, strict=True)))
+        fairness = Fairness.from_outcomes(list(zip(orders, outcomes, strict=True)))
         rules, games = condition.variant.rules, outcomes[0]
-        return cls(condition, fairness, measure(rules, games), compare_roles(rules, games), games)
+        return cls(
+            condition, fairness, estimate_measures(rules, games), compare_roles(rules, games), games
+        )
 
     @property
     def name(self) -> str:
+        """The skill level's name, as reports give it."""
         return self.condition.level
 
     @property
     def source(self) -> str:
+        """Where the agent came from, such as `heuristic-v1` or a run's folder."""
         return self.condition.agents[0].source
 
     def mean(self, name: str) -> float:
-        """Of a measure. A share of something that never happened is 0."""
+        """Return a measure's point estimate. A share of something that never happened is 0."""
         return self.measures[name].value if name in self.measures else 0.0
 
 
 def has_uneven_teams(rules: GameRules) -> bool:
+    """Say whether the sides differ in their number of players."""
     return len({rules.sides.count(side) for side in rules.sides}) > 1
 
 
@@ -122,17 +156,18 @@ def only_turn_order_differs(rules: GameRules) -> bool:
 
 
 def seatings(rules: GameRules) -> list[tuple[GameRules, list[int]]]:
-    """The rules, and for uneven teams the same table with each other seat starting.
+    """List the rules and, for uneven teams, the same table with each other seat starting.
 
-    With each comes, for each side of `rules`, its number in that seating.
+    Returns:
+        For each seating, its rules and the number that it gives to each side of `rules`.
     """
     sides = list(rules.sides)
-    found: list[tuple[GameRules, list[int]]] = []
-    turned = [tuple(sides[first:] + sides[:first]) for first in range(len(sides))]
-    for teams in dict.fromkeys(turned if has_uneven_teams(rules) else turned[:1]):
-        seated = (
-            parse_rules(rules.game, changed_switches(rules) | {"teams": teams}) if found else rules
+    tables: list[tuple[GameRules, list[int]]] = []
+    rotations = [tuple(sides[first:] + sides[:first]) for first in range(len(sides))]
+    for teams in dict.fromkeys(rotations if has_uneven_teams(rules) else rotations[:1]):
+        rotated_rules = (
+            parse_rules(rules.game, changed_switches(rules) | {"teams": teams}) if tables else rules
         )
-        order = [seated.sides[teams.index(side)] for side in range(rules.side_count)]
-        found.append((seated, order))
-    return found
+        order = [rotated_rules.sides[teams.index(side)] for side in range(rules.side_count)]
+        tables.append((rotated_rules, order))
+    return tables

@@ -1,4 +1,4 @@
-"""Following games of the card game move by move, to see how they are played."""
+"""Playing the card game move by move, to count decisions and follow who leads."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -21,34 +21,43 @@ from mutant_experiments.studies.balance.metrics.drama import LEAD_FIELDS, LeadTr
 from mutant_experiments.studies.balance.running.conditions import Condition, LargeBatchContest
 from mutant_experiments.studies.balance.running.runner import StudyRunner
 
-# From decisions to what each adds to each count. It names the same counts for no decisions.
-Counter = Callable[[Decisions], Mapping[str, NDArray[Any]]]
+# Maps a batch of decisions to named arrays, which hold what each decision adds to its game's count.
+# It must give the same names for an empty batch.
+DecisionCounter = Callable[[Decisions], Mapping[str, NDArray[Any]]]
 _TURN_FIELDS = ("turns", "turns_with_choice", "turns_with_card")
-_DECISIONS_AT_ONCE = 20_000
+_MAX_BUFFERED_DECISIONS = 20_000
 
 
 def predicts_winner(entrant: AgentSpec) -> bool:
-    """Whether it can say who is ahead."""
+    """Say whether the agent has a value function that gives each side's chance to win."""
     return isinstance(entrant.make(0), ExpertAgent)
 
 
-def trace_games(condition: Condition, runner: StudyRunner, count: Counter | None = None) -> Records:
-    """The first games of the cell, as the study plays them."""
-    plain = condition.contests(runner.seed, EVALUATION)[0]
-    runner.say(f"Watching {condition.games:,} games move by move.")
-    (records,) = runner.run(
-        "watched", [TracedContest(plain.rules, plain.schedule, plain.entrants, count=count)]
+def trace_games(
+    condition: Condition, runner: StudyRunner, count: DecisionCounter | None = None
+) -> Records:
+    """Play the condition's first games again, move by move, and return a record for each.
+
+    A record has the game's outcome, its `LEAD_FIELDS`, its turns, and the totals of `count`.
+    """
+    contest = condition.contests(runner.seed, EVALUATION)[0]
+    runner.print_status(f"Watching {condition.games:,} games move by move.")
+    (records,) = runner.play_stage(
+        "watched", [TracedContest(contest.rules, contest.schedule, contest.entrants, count=count)]
     )
     return records
 
 
 @dataclass(frozen=True, kw_only=True)
 class TracedContest(LargeBatchContest):
-    count: Counter | None = None
+    """A self-play contest whose records also say how each game was played."""
+
+    count: DecisionCounter | None = None
 
     @property
     def outcome_type(self) -> np.dtype[np.void]:
-        counts = self.count(Decisions.none(self.rules)) if self.count else {}
+        """The record type, with a field for each count."""
+        counts = self.count(Decisions.empty(self.rules)) if self.count else {}
         return np.dtype(
             [
                 *OUTCOME_DTYPE.descr,
@@ -58,6 +67,7 @@ class TracedContest(LargeBatchContest):
         )
 
     def play(self, part: int) -> Records:
+        """Play and trace one batch of games."""
         deals = self.schedule.deal_numbers(np.array(self.parts[part]))
         agent = self.entrants[0].make(0)
         assert isinstance(agent, ExpertAgent)
@@ -65,81 +75,97 @@ class TracedContest(LargeBatchContest):
 
 
 class _GameTracer:
-    """Each game keeps its row of the batch."""
+    """Plays one batch of games and fills in their records. Each game keeps its row of the batch."""
 
     def __init__(
-        self, agent: ExpertAgent, deals: Ints, kind: np.dtype[np.void], count: Counter | None
+        self,
+        agent: ExpertAgent,
+        deals: Ints,
+        dtype: np.dtype[np.void],
+        count: DecisionCounter | None,
     ) -> None:
         self._agent, self._rules, self._count = agent, agent.rules, count
         self._batch = Batch(agent.rules, len(deals), deals=deals, skip_forced=True)
-        self._records = np.zeros(len(deals), kind)
-        self._drama = LeadTracker(self._records)
-        self._judged = np.zeros(len(deals), np.int64)
-        self._waiting: list[tuple[NDArray[Any], ...]] = []
-        self._uncounted = 0
+        self._records = np.zeros(len(deals), dtype)
+        self._lead_tracker = LeadTracker(self._records)
+        self._evaluated_round = np.zeros(len(deals), np.int64)
+        self._buffer: list[tuple[NDArray[Any], ...]] = []
+        self._buffered = 0
         # For two of the counts, the latest turn of each game that has been counted.
-        self._counted = {name: np.full(len(deals), -1) for name in _TURN_FIELDS[1:]}
+        self._counted_turn = {name: np.full(len(deals), -1) for name in _TURN_FIELDS[1:]}
 
     def run(self) -> Records:
+        """Play all the games, and return their records."""
         seating = np.zeros((len(self._records), self._rules.players), np.int64)
         play_batch(
             self._batch,
             [self._agent],
             seating,
             self._records,
-            self._ask,
+            self._act,
             select_rows=self._select_rows,
             on_games_end=self._count_turns,
         )
-        self._count_waiting()
-        self._drama.finish()
+        self._flush()
+        self._lead_tracker.finish()
         return self._records
 
     def _select_rows(self) -> Ints:
-        """Hold back the games that have begun a round, until a third of all can be judged."""
+        """Hold back the games that have begun a round, until a third of all can be evaluated."""
         batch = self._batch
         rows = np.array(batch.active)
         rounds = np.rint(batch.observations[rows, TABLE_INDEX.round] * self._rules.max_rounds)
         # Asking every seat costs a pass over the batch, so games wait for each other.
-        new = rounds > self._judged[rows]
-        if 3 * new.sum() < len(rows):
-            return np.asarray(rows[~new])
-        self._judge(rows[new], rounds[new].astype(np.int64))
+        began_round = rounds > self._evaluated_round[rows]
+        if 3 * began_round.sum() < len(rows):
+            return np.asarray(rows[~began_round])
+        self._evaluate(rows[began_round], rounds[began_round].astype(np.int64))
         return rows
 
-    def _judge(self, rows: Ints, rounds: Ints) -> None:
-        """Each seat knows its own cards, so the table's opinion is the mean of theirs."""
+    def _evaluate(self, rows: Ints, rounds: Ints) -> None:
+        """Record the sides' chances as the mean over all seats, since each knows other cards."""
         views = (self._batch.observe(seat)[rows] for seat in range(self._rules.players))
-        chances = np.mean([self._agent.win_chances(each) for each in views], axis=0)
-        self._drama.note(rows, rounds, chances)
-        self._judged[rows] = rounds
+        chances = np.mean([self._agent.win_chances(view) for view in views], axis=0)
+        self._lead_tracker.record_round(rows, rounds, chances)
+        self._evaluated_round[rows] = rounds
 
-    def _ask(self, _: Agent, rows: Ints) -> Ints:
+    def _act(self, _: Agent, rows: Ints) -> Ints:
         """Sample the agent's actions, and keep each decision for counting."""
-        if self._uncounted >= _DECISIONS_AT_ONCE:
-            self._count_waiting()
-        seen, masks = self._batch.observations[rows], self._batch.masks[rows]
-        probabilities = self._agent.probabilities(seen, masks)
+        if self._buffered >= _MAX_BUFFERED_DECISIONS:
+            self._flush()
+        observations, masks = self._batch.observations[rows], self._batch.masks[rows]
+        probabilities = self._agent.probabilities(observations, masks)
         actions = sample_actions(probabilities, masks, self._batch.seeds(rows))
-        self._waiting.append((rows, self._judged[rows], seen, masks, probabilities, actions))
-        self._uncounted += len(rows)
+        self._buffer.append(
+            (rows, self._evaluated_round[rows], observations, masks, probabilities, actions)
+        )
+        self._buffered += len(rows)
         return actions
 
     def _count_turns(self, result: StepResult) -> None:
+        """Record how many turns the games that just ended took."""
         players = self._rules.players
-        last = observation_fields(result.final_observations[:, 0])
-        place = (last["turn"].argmax(axis=1) - last["first"].argmax(axis=1)) % players
+        final_fields = observation_fields(result.final_observations[:, 0])
+        place = (
+            final_fields["turn"].argmax(axis=1) - final_fields["first"].argmax(axis=1)
+        ) % players
         self._records["turns"][result.rows] = (result.rounds - 1) * players + place + 1
 
-    def _count_waiting(self) -> None:
-        games, *rest = map(np.concatenate, zip(*self._waiting, strict=True))
-        decisions, size = Decisions(self._rules, *rest), len(self._records)
-        self._waiting, self._uncounted = [], 0
+    def _flush(self) -> None:
+        """Add the buffered decisions to their games' counts."""
+        games, *columns = map(np.concatenate, zip(*self._buffer, strict=True))
+        decisions, size = Decisions(self._rules, *columns), len(self._records)
+        self._buffer, self._buffered = [], 0
         for name, amounts in (self._count(decisions) if self._count else {}).items():
             self._records[name] += np.bincount(games, amounts, size)
-        marks = {"turns_with_choice": decisions.open, "turns_with_card": decisions.plays_card}
-        for name, marked in marks.items():
-            fresh = marked & decisions.own_turn & (decisions.turns > self._counted[name][games])
-            turns = np.unique(np.column_stack([games, decisions.turns])[fresh], axis=0)
+        flags = {
+            "turns_with_choice": decisions.has_real_choice,
+            "turns_with_card": decisions.plays_card,
+        }
+        for name, flagged in flags.items():
+            first_in_turn = (
+                flagged & decisions.own_turn & (decisions.turns > self._counted_turn[name][games])
+            )
+            turns = np.unique(np.column_stack([games, decisions.turns])[first_in_turn], axis=0)
             self._records[name] += np.bincount(turns[:, 0], minlength=size)
-            np.maximum.at(self._counted[name], turns[:, 0], turns[:, 1])
+            np.maximum.at(self._counted_turn[name], turns[:, 0], turns[:, 1])

@@ -1,4 +1,4 @@
-"""Playing a study's cells, and keeping their games."""
+"""Playing a study's conditions on the workers, and storing their games so that a run resumes."""
 
 import collections
 import contextlib
@@ -25,6 +25,18 @@ LevelResults = dict[str, dict[str, LevelResult]]
 
 @dataclass(frozen=True)
 class StudyRunner:
+    """Plays a study's games, one named stage after another.
+
+    Each stage's games are stored under `parts/` in the run's folder, and a resumed run reads them
+    from there. So a stage's name must differ from all others of the run.
+
+    Attributes:
+        folder: The run's folder.
+        seed: Picks the deals.
+        workers: Where the games are played.
+        progress: Whether to print progress.
+    """
+
     folder: Path
     seed: int
     workers: Workers
@@ -32,51 +44,67 @@ class StudyRunner:
 
     @contextlib.contextmanager
     def open(self) -> Iterator[None]:
-        """A study has many stages, and Ray takes seconds to start."""
-        with (
-            self.workers.connected() if self.workers.backend == "ray" else contextlib.nullcontext()
-        ):
+        """Keep the workers connected for all stages, since Ray takes seconds to start."""
+        with contextlib.ExitStack() as stack:
+            if self.workers.backend == "ray":
+                stack.enter_context(self.workers.connected())
             yield
 
-    def say(self, line: str) -> None:
+    def print_status(self, line: str) -> None:
+        """Print a line of progress, unless progress is off."""
         print_status(line, self.progress)
 
-    def run(self, stage: str, contests: Sequence[Contest]) -> list[Records]:
-        """A stage's name must differ from all others of the run."""
-        return self._run({f"{stage}/{number}": each for number, each in enumerate(contests)})
+    def play_stage(self, stage: str, contests: Sequence[Contest]) -> list[Records]:
+        """Play any contests as one stage, and return the outcomes of each."""
+        return self._play_stored(
+            {f"{stage}/{number}": contest for number, contest in enumerate(contests)}
+        )
 
     def with_sample_sizes(
         self, conditions: Sequence[Condition], stage: str = "study"
     ) -> list[Condition]:
-        """Give each cell its games, and say how long all will take."""
+        """Turn each condition's precision and time budget into a number of games.
+
+        This plays short trials on training deals. The main stage also prints how long it will take.
+        """
         budgeted = [condition for condition in conditions if condition.seconds]
-        tried = [condition.with_games(time_budgets.TRIAL_GAMES) for condition in budgeted]
-        trials = iter(self._play(tried, f"trial-{stage}", TRAINING))
-        with_sample_sizes, seconds = [], 0.0
+        trial_conditions = [
+            condition.with_games(time_budgets.TRIAL_GAMES) for condition in budgeted
+        ]
+        trials = iter(self._play(trial_conditions, f"trial-{stage}", TRAINING))
+        sized = []
+        seconds = 0.0
         for condition in conditions:
             games, sides = condition.games, condition.variant.rules.side_count
             if condition.seconds:
-                per_game = time_budgets.seconds_per_game(condition, next(trials))
+                game_seconds = time_budgets.seconds_per_game(condition, next(trials))
                 if condition.precision:
                     games = precision.games_at_most(sides, condition.precision)
-                games = min(games, time_budgets.games_within(condition.seconds, per_game))
-                seconds += games * per_game
+                games = min(games, time_budgets.games_within(condition.seconds, game_seconds))
+                seconds += games * game_seconds
             elif condition.precision or self.progress:
-                games, taken = precision.estimate_games_and_seconds(condition, self.seed)
-                seconds += taken
-            with_sample_sizes.append(condition.with_games(games))
+                games, condition_seconds = precision.estimate_games_and_seconds(
+                    condition, self.seed
+                )
+                seconds += condition_seconds
+            sized.append(condition.with_games(games))
         duration = duration_text(seconds / self.workers.cores)
         if stage == "study":
-            self.say(f"{count_games(with_sample_sizes):,} games should take {duration}.")
-        return with_sample_sizes
+            self.print_status(f"{count_games(sized):,} games should take {duration}.")
+        return sized
 
     def play(self, conditions: Sequence[Condition], stage: str, pool: range) -> LevelResults:
-        return self._levels(conditions, self._play(conditions, stage, pool))
+        """Play the conditions as one stage, on deals from `pool`, and compute their metrics."""
+        return self._level_results(conditions, self._play(conditions, stage, pool))
 
-    def study(self, conditions: Sequence[Condition], sizing: bool = True) -> LevelResults:
-        """Play on evaluation deals, and write games.csv."""
+    def play_study(self, conditions: Sequence[Condition], sizing: bool = True) -> LevelResults:
+        """Play the main stage on evaluation deals, write games.csv, and compute the metrics.
+
+        With `sizing`, the conditions first go through `with_sample_sizes`.
+        """
         conditions = self.with_sample_sizes(conditions) if sizing else conditions
-        outcomes, played = self._play(conditions, "study", EVALUATION), []
+        outcomes = self._play(conditions, "study", EVALUATION)
+        played = []
         for condition, by_seating in zip(conditions, outcomes, strict=True):
             for seating, contest in enumerate(condition.contests(self.seed, EVALUATION)):
                 labels = {
@@ -86,38 +114,46 @@ class StudyRunner:
                 }
                 played.append(PlayedContest(contest, by_seating[seating], labels=labels))
         write_games(self.folder, played)
-        return self._levels(conditions, outcomes)
+        return self._level_results(conditions, outcomes)
 
     def _play(
         self, conditions: Sequence[Condition], stage: str, pool: range
     ) -> list[list[Records]]:
-        """Each cell's games in each seating."""
+        """Return each condition's outcomes in each seating."""
         count_games(conditions)
         contests = [condition.contests(self.seed, pool) for condition in conditions]
-        places = {
-            f"{stage}/{number}-{turn}": contest
+        by_path = {
+            f"{stage}/{number}-{seating}": contest
             for number, seatings in enumerate(contests)
-            for turn, contest in enumerate(seatings)
+            for seating, contest in enumerate(seatings)
         }
-        played = iter(self._run(places))
+        played = iter(self._play_stored(by_path))
         return [[next(played) for _ in seatings] for seatings in contests]
 
-    def _run(self, contests: dict[str, Contest]) -> list[Records]:
+    def _play_stored(self, contests: dict[str, Contest]) -> list[Records]:
+        """Play or read the contests, which are keyed by their paths under `parts/`."""
         if not contests:
             return []
-        places = {self.folder / "parts" / place: each for place, each in contests.items()}
-        return list(play_contests(places, self.workers, self.progress, rows=False).values())
+        by_folder = {self.folder / "parts" / path: contest for path, contest in contests.items()}
+        return list(play_contests(by_folder, self.workers, self.progress, rows=False).values())
 
-    def _levels(
+    def _level_results(
         self, conditions: Sequence[Condition], outcomes: list[list[Records]]
     ) -> LevelResults:
         levels: LevelResults = collections.defaultdict(dict)
         for condition, games in zip(conditions, outcomes, strict=True):
-            levels[condition.variant.name][condition.level] = LevelResult.of(condition, games)
+            levels[condition.variant.name][condition.level] = LevelResult.from_outcomes(
+                condition, games
+            )
         return dict(levels)
 
 
 def count_games(conditions: Sequence[Condition]) -> int:
+    """Count the games in all seatings of the conditions.
+
+    Raises:
+        InputError: If there are more than `MAX_GAMES`.
+    """
     games = sum(condition.games * len(condition.agents) for condition in conditions)
     if games > MAX_GAMES:
         raise InputError(

@@ -16,13 +16,14 @@ from mutant_experiments.stats.scores import with_draws
 from mutant_experiments.studies.balance.running.conditions import LargeBatchContest
 from mutant_experiments.studies.balance.running.runner import StudyRunner
 
+# A verdict comes with a warning unless its agent is shown to beat this scripted one.
 REFERENCE_AGENT = "heuristic"
 _FEWEST_GAMES = 100
 
 
 @dataclass(frozen=True)
 class SkillTest:
-    """One agent is to hold one side, against a table of each opponent in turn."""
+    """Games to play, in which one agent holds one side against a table of each opponent in turn."""
 
     rules: GameRules
     agent: AgentSpec
@@ -43,41 +44,52 @@ class SkillResult:
     unfinished: int = 0
 
     @classmethod
-    def of(cls, contest: Contest, outcomes: Records) -> Self:
+    def from_outcomes(cls, contest: Contest, outcomes: Records) -> Self:
+        """Summarise the games of a contest whose first entrant is the agent under test."""
         drawn = with_draws(outcomes, contest.rules.side_count)
         challenge = Challenge.from_outcomes(contest.schedule, drawn, contest.names[1:])
         return cls(contest.names[0], challenge, int((outcomes["winners"] == 0).sum()))
 
     @property
     def reward(self) -> Estimate:
-        """Above a fair share, over all opponents."""
+        """The reward for skill: the mean win rate over all opponents, minus a fair share."""
         return self.challenge.mean.estimate.minus(self.challenge.fair_share)
 
     @property
     def edge(self) -> Estimate | None:
-        """Above a fair share, against the yardstick."""
+        """The win rate against `REFERENCE_AGENT` minus a fair share, if the two met."""
         rate = self.challenge.rates.get(REFERENCE_AGENT)
         return rate.estimate.minus(self.challenge.fair_share) if rate else None
 
 
 def skill_test_agents(levels: Mapping[str, str]) -> tuple[tuple[str, str], dict[str, str]]:
-    """Of a game's own levels: the strongest that plays any rules, and those that it meets."""
-    strongest, *weaker = [each for each in levels.items() if each[0] != "ppo"][::-1]
+    """Choose who is tested for the reward for skill, and against whom.
+
+    Args:
+        levels: The game's built-in levels, weakest first, from bare names to versioned ones.
+
+    Returns:
+        Both names of the strongest level that plays any rules, and its opponents, strongest first.
+    """
+    strongest, *weaker = [level for level in levels.items() if level[0] != "ppo"][::-1]
     return strongest, dict(weaker[:-1] or weaker)  # Any agent beats `random`.
 
 
 def measure_skill(
-    trials: Sequence[SkillTest], runner: StudyRunner, stage: str, pool: range
+    tests: Sequence[SkillTest], runner: StudyRunner, stage: str, pool: range
 ) -> list[SkillResult]:
+    """Play the tests as one stage, on deals from `pool`, and return a result for each."""
     contests = []
-    for trial in trials:
-        entrants = [trial.agent, *load_entrants(trial.opponents, trial.rules)]
-        games = max(trial.games, _FEWEST_GAMES)
+    for test in tests:
+        entrants = [test.agent, *load_entrants(test.opponents, test.rules)]
+        games = max(test.games, _FEWEST_GAMES)
         schedule = Schedule.for_games(
-            trial.rules.sides, len(entrants), games, runner.seed, pool, True
+            test.rules.sides, len(entrants), games, runner.seed, pool, True
         )
-        contests.append(LargeBatchContest(trial.rules, schedule, entrants))
+        contests.append(LargeBatchContest(test.rules, schedule, entrants))
     return [
-        SkillResult.of(contest, outcomes)
-        for contest, outcomes in zip(contests, runner.run(f"skill-{stage}", contests), strict=True)
+        SkillResult.from_outcomes(contest, outcomes)
+        for contest, outcomes in zip(
+            contests, runner.play_stage(f"skill-{stage}", contests), strict=True
+        )
     ]

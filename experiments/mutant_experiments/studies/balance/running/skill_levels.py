@@ -29,47 +29,59 @@ TRAINED = "trained"
 _IMITATED_SHARE = 0.2
 # Training keys that ask for something other than an adapted `expert`.
 _NEW_AGENT_KEYS = {"network", "start_from", "learner", "shaping", "partners", "imitation_steps"}
-# On one core, for a level that is told no number of games.
+# The time budgets on one core, for levels that are given no number of games.
 _TARGET_LEVEL_SECONDS, _OTHER_LEVEL_SECONDS = 30, 4
-# By their places in a study's folder.
+# Keyed by their paths in a study's folder.
 Trainers = dict[Path, tuple[Variant, Trainer]]
 
 
 @dataclass(frozen=True)
 class SkillLevels:
-    # Each is a name, if the user gave one, and an agent; weakest first.
+    """The agents of a study, from which it makes a `Condition` for each set of rules.
+
+    Attributes:
+        agents: Pairs of a label, if the user gave one, and an agent. The weakest comes first.
+        is_default: Whether these are the game's built-in levels. Any of those that cannot play the
+            rules is left out, and only the strongest must meet the targets.
+        games: The games at each level, or None for as many as there is time for.
+        search_games: The games for an agent that searches.
+        precision: The margin, as a share, that sets the number of games instead.
+        train_seeds: How many agents to train for each set of rules.
+        training: Changes to their training config.
+    """
+
     agents: Sequence[tuple[str | None, Any]]
-    # Whether these are the game's own, of which any that does not fit is passed over.
     is_default: bool
-    # At each level. None is as many as there is time for.
     games: int | None
     search_games: int
     precision: float | None = None
-    # How many agents to train for each set of rules, and with what changes to their config.
     train_seeds: int = 0
     training: Mapping[str, Any] = field(default_factory=dict)
 
     def conditions(self, variants: Sequence[Variant]) -> list[Condition]:
-        """An agent sits out the tables that its spaces do not fit."""
+        """Make a condition for each level and variant, unless the agent's spaces do not fit."""
         return self._load_conditions(variants)[0]
 
-    def left_out(self, variant: Variant) -> dict[str, str]:
-        """Why each level that sits out does."""
+    def reasons_left_out(self, variant: Variant) -> dict[str, str]:
+        """Return why each level that cannot play the variant is left out."""
         return self._load_conditions([variant], strict=False)[1]
 
     def trainers(self, variants: Sequence[Variant], seed: int, workers: Workers) -> Trainers:
-        """Checked, but not yet run."""
-        found = {}
+        """Make a trainer for each variant and seed. That checks its config, and trains nothing."""
+        trainers = {}
         for number, variant in enumerate(variants if self.train_seeds else [], start=1):
             config = self._training_config(variant.rules)
-            for each in ((seed + offset) % MAX_SEED for offset in range(self.train_seeds)):
-                trainer = Trainer.from_config("train", config.changed(seed=each), workers=workers)
-                found[Path(f"trained-{number}", f"seed-{each}")] = variant, trainer
-        return found
+            for run_seed in ((seed + offset) % MAX_SEED for offset in range(self.train_seeds)):
+                trainer = Trainer.from_config(
+                    "train", config.changed(seed=run_seed), workers=workers
+                )
+                trainers[Path(f"trained-{number}", f"seed-{run_seed}")] = variant, trainer
+        return trainers
 
     def trained_conditions(self, trainers: Trainers, runner: StudyRunner) -> list[Condition]:
-        places = {runner.folder / place: trainer for place, (_, trainer) in trainers.items()}
-        trained, conditions = train_all(places, runner.workers, runner.progress).values(), []
+        """Run the trainers, and make a condition for each trained agent."""
+        by_folder = {runner.folder / path: trainer for path, (_, trainer) in trainers.items()}
+        trained, conditions = train_all(by_folder, runner.workers, runner.progress).values(), []
         for (variant, _), run in zip(trainers.values(), trained, strict=True):
             name = f"{TRAINED}-{run.seed}" if self.train_seeds > 1 else TRAINED
             level = unique_name(name, [label or str(spec) for label, spec in self.agents])
@@ -80,22 +92,28 @@ class SkillLevels:
     def _load_conditions(
         self, variants: Sequence[Variant], strict: bool = True
     ) -> tuple[list[Condition], dict[str, str]]:
+        """Return the conditions, and the reason for each level that can play none of the variants.
+
+        With `strict`, such a level is an error if the user named it.
+        """
         conditions: list[Condition] = []
         names: list[str] = []
         reasons = {}
         for number, (label, spec) in enumerate(self.agents, start=1):
             is_target_level = number == len(self.agents) or not self.is_default
-            own, refusals = [], []
+            loaded, refusals = [], []
             for variant in variants:
                 try:
-                    own.append(self._condition(variant, spec, is_target_level))
+                    loaded.append(self._condition(variant, spec, is_target_level))
                 except InputError as error:
                     if not (self.is_default or isinstance(error, SpaceMismatchError)):
                         raise
                     refusals.append(error)
-            if own:
-                names.append(unique_name(label or own[0].level, names))
-                conditions += [dataclasses.replace(condition, level=names[-1]) for condition in own]
+            if loaded:
+                names.append(unique_name(label or loaded[0].level, names))
+                conditions += [
+                    dataclasses.replace(condition, level=names[-1]) for condition in loaded
+                ]
             elif strict and not self.is_default:
                 raise refusals[0]
             else:
@@ -105,6 +123,7 @@ class SkillLevels:
     def _condition(
         self, variant: Variant, spec: Any, is_target_level: bool, trained: bool = False
     ) -> Condition:
+        """Load an agent for each seating of a variant, and decide how its games are to be set."""
         (first, _), *others = seatings(variant.rules)
         agents = load_entrants([spec], first)
         # A table of uneven teams is the same game whoever starts.
@@ -121,8 +140,8 @@ class SkillLevels:
                 is_target_level=is_target_level,
             )
         games = self.games or 2 * first.metadata.default_games
-        ours = self.is_default or trained or baselines.versioned_name(source, first.game)
-        large_batches = bool(ours) and first.game == Rules.game
+        is_builtin = self.is_default or trained or baselines.versioned_name(source, first.game)
+        large_batches = bool(is_builtin) and first.game == Rules.game
         condition = Condition(
             variant,
             name,
@@ -141,7 +160,10 @@ class SkillLevels:
         )
 
     def _training_config(self, rules: GameRules) -> Config:
-        """It adapts `expert`. A new agent starts from `ppo`'s weights, or else by imitation."""
+        """Build the config for a trained level, which by default adapts `expert`.
+
+        A new agent starts from `ppo`'s weights, or else by imitation.
+        """
         if rules.game == Rules.game and not normalize_keys(self.training).keys() & _NEW_AGENT_KEYS:
             return load_packaged_config("adapt", rules.game).changed(
                 rules=changed_switches(rules), training=self.training

@@ -17,17 +17,18 @@ _SCRIPTED_SECONDS, _NETWORK_SECONDS, _NETWORK_SECONDS_PER_SEAT = 2e-6, 7e-6, 1.2
 
 
 def is_network(condition: Condition) -> bool:
-    simple = ["random", *baselines.scripted_names(condition.variant.rules.game)]
-    return condition.agents[0].source.rpartition("-v")[0] not in simple
+    """Say whether the condition's agent is anything but a random or scripted baseline."""
+    scripted = ["random", *baselines.scripted_names(condition.variant.rules.game)]
+    return condition.agents[0].source.rpartition("-v")[0] not in scripted
 
 
 def seconds_per_game(condition: Condition, trials: Sequence[Records]) -> float:
-    """For one game in each seating."""
-    each = _NETWORK_SECONDS + _NETWORK_SECONDS_PER_SEAT * condition.variant.rules.players
+    """Estimate the time for one game in each seating, from the decisions in their trials."""
+    network_seconds = _NETWORK_SECONDS + _NETWORK_SECONDS_PER_SEAT * condition.variant.rules.players
     decisions = sum(float(trial["decisions"].mean()) for trial in trials)
-    return decisions * (each if is_network(condition) else _SCRIPTED_SECONDS)
+    return decisions * (network_seconds if is_network(condition) else _SCRIPTED_SECONDS)
 
 
-def games_within(seconds: float, per_game: float) -> int:
-    """Rounded to two figures."""
-    return max(int(float(f"{seconds / per_game:.2g}")), FEWEST_GAMES)
+def games_within(seconds: float, game_seconds: float) -> int:
+    """Return how many games fit in the time, rounded to two significant figures."""
+    return max(int(float(f"{seconds / game_seconds:.2g}")), FEWEST_GAMES)
