@@ -28,7 +28,7 @@ def with_devices(monkeypatch, gpus, mps=False):
 
 
 @pytest.mark.parametrize(
-    ("asked", "gpus", "mps", "found"),
+    ("requested", "gpus", "mps", "resolved"),
     [
         ("CUDA:1", 2, False, "cuda:1"),
         ("mps", 0, True, "mps"),
@@ -45,7 +45,7 @@ def test_a_device_that_is_there_is_taken(requested, gpus, mps, resolved, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("asked", "cause"),
+    ("requested", "cause"),
     [("cuda:1", "cpu, cuda:0"), ("mps", "mps"), ("gpu", "auto, cpu")],
 )
 def test_another_is_refused_before_the_run(requested, cause, monkeypatch, tmp_path):

@@ -152,7 +152,9 @@ def test_collectors_persist_and_random_rules_are_replaced_once_played():
     assert replaced == played_out - {("2v2 to 3", "self", 0)} != set()
 
 
-@pytest.mark.parametrize(("won", "games", "stays"), [(50, 1, True), (50, 8, False), (99, 1, False)])
+@pytest.mark.parametrize(
+    ("wins", "games", "stays"), [(50, 1, True), (50, 8, False), (99, 1, False)]
+)
 def test_drawn_rules_stay_for_a_while_if_the_learner_loses(wins, games, stays):
     training = {"tables": "varied", "opponents": "self", "imitation_steps": 0}
     sampler = MatchSampler(load_config(config(**training)), {}, np.random.default_rng(0))
@@ -318,7 +320,7 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("keys", "cause"),
+    ("training", "cause"),
     [
         ({"learner": "ppo"}, "tables"),
         ({"learner": "ppo", "tables": None, "opening": {"share": 0.5}}, "opening"),

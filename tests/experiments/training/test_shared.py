@@ -157,7 +157,7 @@ def test_the_recipe_imitates_runs_ppo_resumes_and_plays_other_tables(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("game", "training", "fault"),
+    ("game", "training", "cause"),
     [
         ("wasteland", {}, "wasteland-v1"),
         ("wasteland-v1", {"network": [8]}, "32, 128"),
