@@ -43,32 +43,23 @@ def load_suite_entrants(agents: Agents, tables: Mapping[str, SuiteTable]) -> lis
     entrants: list[SuiteEntrant] = []
     for label, spec in labelled_agents(agents):
         by_table, refusals = {}, {}
-        pattern = (
-            str(spec)
-            if isinstance(spec, str | os.PathLike) and TABLE_PLACEHOLDER in str(spec)
-            else None
-        )
+        pattern = None
+        if isinstance(spec, str | os.PathLike) and TABLE_PLACEHOLDER in str(spec):
+            pattern = str(spec)
         for name, table in tables.items():
+            table_spec = pattern.replace(TABLE_PLACEHOLDER, table.seating) if pattern else spec
             try:
-                by_table[name] = _load_for_table(
-                    pattern.replace(TABLE_PLACEHOLDER, table.seating) if pattern else spec, table
-                )
+                by_table[name] = _load_for_table(table_spec, table)
             except InputError as error:
                 refusals[name] = error
         if not by_table:
             raise next(iter(refusals.values()))
         first = next(iter(by_table.values()))
-        name = unique_name(
-            label or pattern or first.name, [other.entrant.name for other in entrants]
-        )
+        taken_names = [other.entrant.name for other in entrants]
+        name = unique_name(label or pattern or first.name, taken_names)
         reported = dataclasses.replace(first, name=name, source=pattern or first.source)
-        entrants.append(
-            SuiteEntrant(
-                reported,
-                by_table,
-                {table_name: str(error) for table_name, error in refusals.items()},
-            )
-        )
+        sat_out = {table_name: str(error) for table_name, error in refusals.items()}
+        entrants.append(SuiteEntrant(reported, by_table, sat_out))
     if not entrants:
         raise InputError("name at least one agent")
     return entrants
@@ -76,9 +67,8 @@ def load_suite_entrants(agents: Agents, tables: Mapping[str, SuiteTable]) -> lis
 
 def _load_for_table(spec: Any, table: SuiteTable) -> AgentSpec:
     with warnings.catch_warnings(), borrow_global_rngs():
-        if differing_switches(
-            table.rules, printed_rules(table.rules)
-        ):  # Other rules are this table's point.
+        # A table with changed switches is meant to have other rules than the agent's.
+        if differing_switches(table.rules, printed_rules(table.rules)):
             warnings.simplefilter("ignore", OtherRulesWarning)
         (entrant,) = load_entrants([spec], table.rules)
         check_accepts_rules(entrant.make(0), entrant.name, table.rules)

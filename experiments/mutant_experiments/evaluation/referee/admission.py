@@ -57,9 +57,8 @@ def load_entries(
         InputError: An entry cannot be loaded.
     """
     identities = {}
-    for name, identity, trial_result in _check_entries(
-        entries, process_pool, b"", {}, workers, progress
-    ):
+    checked = _check_entries(entries, process_pool, b"", {}, workers, progress)
+    for name, identity, trial_result in checked:
         if trial_result.exclusion:
             raise InputError(f"agent '{printable(name)}' {trial_result.exclusion.reason}")
         identities[name] = identity
@@ -135,11 +134,9 @@ def _check_entry(
         stored = stored_results.get(entry.name)
         if stored and digest and stored.digest == digest:
             return identity, stored
-        exclusion = (
-            _play_trials(remote_agent, process_pool, key)
-            if process_pool.referee_options.forfeits
-            else None
-        )
+        exclusion = None
+        if process_pool.referee_options.forfeits:
+            exclusion = _play_trials(remote_agent, process_pool, key)
         return identity, TrialResult(digest, exclusion)
     except Fault as fault:
         return None, TrialResult("", Exclusion(fault.problem, fault.traceback, fault.kind))

@@ -51,11 +51,8 @@ def pickle_entries(agents: Sequence[tuple[str | None, Any]], rules: GameRules) -
             pickled_spec = cloudpickle.dumps(spec)
         except Exception as error:
             raise InputError(f"'{label or name}': {pickling_error_message(error)}") from error
-        entries.append(
-            Entry(
-                unique_name(label or name, [entry.name for entry in entries]), source, pickled_spec
-            )
-        )
+        name = unique_name(label or name, [entry.name for entry in entries])
+        entries.append(Entry(name, source, pickled_spec))
     return entries
 
 
@@ -70,7 +67,8 @@ def run_refereed_tournament(
     skipped: dict[str, str],
 ) -> Standings:
     """Play the tournament, and save its results. Without forfeits, `entries` come loaded."""
-    rules, referee_options = process_pool.rules, process_pool.referee_options
+    rules = process_pool.rules
+    referee_options = process_pool.referee_options
     with resumable():
         key = load_or_create_key(folder) if referee_options.secret_deals else b""
         admitted = list(entries)
