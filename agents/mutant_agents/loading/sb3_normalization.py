@@ -58,7 +58,8 @@ def with_statistics(model: Any, statistics: Any) -> Any:
         raise InputError(f"give a VecNormalize or its file, not {statistics!r:.80}")
     if not statistics.norm_obs:
         return model
-    moments, shape = statistics.obs_rms, model.observation_space.shape
+    moments = statistics.obs_rms
+    shape = model.observation_space.shape
     if moments.mean.shape != shape:
         raise InputError(f"the statistics have shape {moments.mean.shape}, and the model {shape}")
     deviation = np.sqrt(moments.var + statistics.epsilon)

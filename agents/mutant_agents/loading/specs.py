@@ -169,7 +169,8 @@ def _path(text: str) -> Path:
 
 def _from_object(entered: Any, rules: GameRules) -> AgentSpec:
     definition = entered if hasattr(entered, "__qualname__") else type(entered)
-    name, content = definition.__name__, b""
+    name = definition.__name__
+    content = b""
     if (policy := sb3_policy(entered)) is not None:
         content = b"".join(
             tensor.cpu().numpy().tobytes() for tensor in policy.state_dict().values()

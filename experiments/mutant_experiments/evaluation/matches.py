@@ -124,7 +124,9 @@ def agent_error(
         f"of the run with seed {schedule.seed}. "
         f"To reproduce that game: mutant_agents.play_game({specs}, rules, deal={deal})"
     )
-    error.agent, error.deal, error.seats = seats[seat], deal, seats
+    error.agent = seats[seat]
+    error.deal = deal
+    error.seats = seats
     return error
 
 

@@ -18,7 +18,7 @@ from mutant_env.parsing.input_files import read_text
 from mutant_experiments.evaluation.referee.agent_process import FaultKind, Identity
 from mutant_experiments.evaluation.referee.games import AgentProcessPool, play_refereed_game
 from mutant_experiments.evaluation.referee.remote_agents import Entry, Fault, RemoteAgent
-from mutant_experiments.evaluation.referee.secret_deals import mask_seed, secret_deal
+from mutant_experiments.evaluation.referee.secret_deals import scramble_seed, secret_deal
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
 
@@ -149,14 +149,14 @@ def _play_trials(
 ) -> Exclusion | None:
     """Play an entry against `random` on training deals, until a game goes by without a fault."""
     rules = process_pool.rules
-    seed_mask = partial(mask_seed, key)
+    scrambler = partial(scramble_seed, key)
     faults: list[Fault] = []
     while (
         len(faults) < MAX_TRIALS and sum(fault.kind == "overrun" for fault in faults) < MAX_OVERRUNS
     ):
         trial = len(faults)
         seats = [int(side == trial % rules.side_count) for side in rules.sides]
-        factories = partial(RandomAgent, rules), partial(remote_agent.agent, 0, trial, seed_mask)
+        factories = partial(RandomAgent, rules), partial(remote_agent.agent, 0, trial, scrambler)
         deal = secret_deal(key, TRAINING, trial, b"trial") if key else trial
         _, fault = play_refereed_game(rules, deal, seats, lambda n: factories[n]())  # noqa: B023
         if not fault:

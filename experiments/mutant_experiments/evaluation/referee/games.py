@@ -30,7 +30,7 @@ from mutant_experiments.evaluation.referee.remote_agents import (
     RemoteAgent,
     RemotePlayers,
 )
-from mutant_experiments.evaluation.referee.secret_deals import SecretSchedule, mask_seed
+from mutant_experiments.evaluation.referee.secret_deals import SecretSchedule, scramble_seed
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.processes import ProcessLauncher
 
@@ -169,18 +169,18 @@ class RefereedContest(Contest):
         creation_seed = self._seed(entry, part, 0)
         play_seed = self._seed(entry, game, 1)
         return self.process_pool.remote_agent(self.entries[entry]).agent(
-            creation_seed, play_seed, self._mask_seed
+            creation_seed, play_seed, self._scramble_seed
         )
 
     def _seed(self, *coordinates: int) -> int:
         (seed,) = (
             np.random.SeedSequence([self.schedule.seed, *coordinates]).generate_state(1).tolist()
         )
-        return self._mask_seed(seed) % 2**32
+        return self._scramble_seed(seed) % 2**32
 
-    def _mask_seed(self, seed: int) -> int:
+    def _scramble_seed(self, seed: int) -> int:
         schedule = self.schedule
-        return mask_seed(schedule.key, seed) if isinstance(schedule, SecretSchedule) else seed
+        return scramble_seed(schedule.key, seed) if isinstance(schedule, SecretSchedule) else seed
 
 
 def _as_entrant(entry: Entry) -> AgentSpec:

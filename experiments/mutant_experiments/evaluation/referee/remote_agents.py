@@ -22,7 +22,7 @@ from mutant_experiments.evaluation.referee.agent_process import Identity
 from mutant_experiments.runs.processes import Process, ProcessLauncher
 
 # From a decision's seed to the one that the agent is given.
-SeedMask = Callable[[int], int]
+SeedScrambler = Callable[[int], int]
 _COMPILING_TIME = 900.0
 # The seconds that an agent which has overrun gets to send its traceback.
 _TRACEBACK_TIME = 0.25
@@ -113,14 +113,14 @@ class RemoteAgent:
         return identity
 
     def agent(
-        self, creation_seed: int, play_seed: int, seed_mask: SeedMask
+        self, creation_seed: int, play_seed: int, scrambler: SeedScrambler
     ) -> "Agent | RemotePlayers":
         """Return a local proxy of the agent, for one game or one batch.
 
         Args:
             creation_seed: The seed to make the agent with. It is made anew whenever this changes.
             play_seed: The seed of its process's global generators.
-            seed_mask: Turns a decision's seed into the one that the agent is given.
+            scrambler: Turns a decision's seed into the one that the agent is given.
         """
         identity = self._identity if self._process and self._identity else self.load()
         if creation_seed != self._creation_seed:
@@ -129,10 +129,10 @@ class RemoteAgent:
         self._seats = {}
         self._call_with_load_limit("start_games", play_seed)
         if identity.is_player:
-            return RemotePlayers(self, seed_mask)
+            return RemotePlayers(self, scrambler)
         if identity.memory:
-            return _RemoteRecurrentAgent(self, seed_mask, self._rules, *identity.memory)
-        return _RemoteBatchedAgent(self, seed_mask)
+            return _RemoteRecurrentAgent(self, scrambler, self._rules, *identity.memory)
+        return _RemoteBatchedAgent(self, scrambler)
 
     def stop(self) -> int:
         """Kill the process, and return its exit status, or 0 if there is none."""
@@ -239,49 +239,52 @@ def _current_traceback(process: Process) -> str:
 class RemotePlayers:
     """A remote agent's `Player` for each of its seats in one game."""
 
-    def __init__(self, remote_agent: RemoteAgent, seed_mask: SeedMask) -> None:
-        self._remote_agent, self._mask_seed = remote_agent, seed_mask
+    def __init__(self, remote_agent: RemoteAgent, scrambler: SeedScrambler) -> None:
+        self._remote_agent, self._scramble_seed = remote_agent, scrambler
         self._player_ids: dict[int, int] = {}
 
     def ask(self, game: Playable, seat: int, seed: int) -> int:
         """Return the action of the seat's player, which is made on its first decision."""
-        seed = self._mask_seed(seed)
+        seed = self._scramble_seed(seed)
         if seat not in self._player_ids:
             self._player_ids[seat] = self._remote_agent.add_player(game, seat, seed % 2**32)
         return game.action(self._remote_agent.choose(self._player_ids[seat], seed))
 
 
 class _RemoteBatchedAgent:
-    def __init__(self, remote_agent: RemoteAgent, seed_mask: SeedMask) -> None:
-        self._remote_agent, self._mask_seed = remote_agent, seed_mask
+    def __init__(self, remote_agent: RemoteAgent, scrambler: SeedScrambler) -> None:
+        self._remote_agent, self._scramble_seed = remote_agent, scrambler
 
     def act(self, observations: Floats, masks: Masks, seeds: Any = None) -> Ints:
         return np.asarray(
-            self._remote_agent.call_with_move_limit("act", observations, masks, self._masked(seeds))
+            self._remote_agent.call_with_move_limit(
+                "act", observations, masks, self._scrambled(seeds)
+            )
         )
 
-    def _masked(self, seeds: Ints) -> Ints:
-        return np.fromiter(map(self._mask_seed, seeds.tolist()), np.int64, len(seeds))
+    def _scrambled(self, seeds: Ints) -> Ints:
+        return np.fromiter(map(self._scramble_seed, seeds.tolist()), np.int64, len(seeds))
 
 
 class _RemoteRecurrentAgent(RecurrentAgent, _RemoteBatchedAgent):
     def __init__(
         self,
         remote_agent: RemoteAgent,
-        seed_mask: SeedMask,
+        scrambler: SeedScrambler,
         rules: GameRules,
         blank_memory: Any,
         history: int,
     ) -> None:
         RecurrentAgent.__init__(self, rules)
-        _RemoteBatchedAgent.__init__(self, remote_agent, seed_mask)
-        self._blank, self.history = blank_memory, history
+        _RemoteBatchedAgent.__init__(self, remote_agent, scrambler)
+        self._blank = blank_memory
+        self.history = history
 
     def blank_memory(self) -> Any:
         return self._blank
 
     def choose_in(self, context: Context, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
-        inputs = observations, masks, self._masked(seeds)
+        inputs = observations, masks, self._scrambled(seeds)
         actions, context.memory[:] = self._remote_agent.call_with_move_limit(
             "choose_in", context, *inputs
         )

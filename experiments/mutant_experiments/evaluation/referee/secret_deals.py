@@ -36,7 +36,7 @@ def secret_deal(key: bytes, pool: range, number: int, purpose: bytes = b"deal") 
     return pool[_keyed_hash(key, purpose, number) % len(pool)]
 
 
-def mask_seed(key: bytes, seed: int) -> int:
+def scramble_seed(key: bytes, seed: int) -> int:
     """Hash a seed with the key, or return it as it is if there is no key.
 
     A decision's seed follows from its deal, which an agent could find by a search through deals.
