@@ -55,11 +55,11 @@ def test_a_clean_sweep_still_has_an_interval():
 
 
 def test_independent_games_get_wilsons_interval_from_the_textbook():
-    found = share_interval(0.5, 0.25 / 1000, 1000)
-    assert (found.low, found.high) == pytest.approx((0.4691, 0.5309), abs=1e-4)
+    estimate = share_interval(0.5, 0.25 / 1000, 1000)
+    assert (estimate.low, estimate.high) == pytest.approx((0.4691, 0.5309), abs=1e-4)
 
 
-def played(sides, wins, agents=2):
+def challenge_games(sides, wins, agents=2):
     """Agent 0 against tables of the others. In each deal it wins the first `wins` rotations."""
     schedule = Schedule.for_games(tuple(range(sides)), agents, len(wins) * sides, 0, challenge=True)
     outcomes, turns = np.zeros(schedule.games, OUTCOME_DTYPE), np.arange(sides)
@@ -68,59 +68,59 @@ def played(sides, wins, agents=2):
     return schedule, outcomes
 
 
-def rate_of(sides, wins, agents=2):
-    return Scores.from_outcomes(*played(sides, wins, agents)).rate(0)
+def first_agent_rate(sides, wins, agents=2):
+    return Scores.from_outcomes(*challenge_games(sides, wins, agents)).rate(0)
 
 
 def test_copies_of_an_agent_get_like_margins_whether_or_not_a_few_deals_differ():
-    four = rate_of(4, [1] * 1500).estimate.margin
-    three = rate_of(3, [1] * 1980 + [0] * 20).estimate.margin
+    four = first_agent_rate(4, [1] * 1500).estimate.margin
+    three = first_agent_rate(3, [1] * 1980 + [0] * 20).estimate.margin
     assert 0.001 < three < four < 1.5 * three
 
 
 def test_one_lost_game_lowers_the_bound_of_a_clean_sweep():
-    assert rate_of(4, [4] * 2999 + [3]).low < rate_of(4, [4] * 3000).low
+    assert first_agent_rate(4, [4] * 2999 + [3]).low < first_agent_rate(4, [4] * 3000).low
 
 
 def test_four_won_deals_among_3000_tied_ones_do_not_beat_but_ten_do():
     for won, beats in (4, False), (10, True):
-        scores = Scores.from_outcomes(*played(2, [1] * 3000 + [2] * won))
+        scores = Scores.from_outcomes(*challenge_games(2, [1] * 3000 + [2] * won))
         assert (scores.rate(0).low > 0.5) == (scores.head_to_head(0, 1).low > 0.5) == beats
 
 
 def test_a_mean_of_rates_does_not_jump_at_a_clean_sweep():
     swept, one_lost = (
-        Challenge.from_outcomes(*played(4, [4] * 2999 + [last], agents=6), "abcde").mean
+        Challenge.from_outcomes(*challenge_games(4, [4] * 2999 + [last], agents=6), "abcde").mean
         for last in (4, 3)
     )
     assert swept.low - 0.0002 < one_lost.low < swept.low
 
 
 def test_a_mean_of_single_deals_is_as_uncertain_as_so_many_games():
-    found = Challenge.from_outcomes(
-        *played(2, [0, 2] * 10, agents=21), [str(n) for n in range(20)]
+    estimate = Challenge.from_outcomes(
+        *challenge_games(2, [0, 2] * 10, agents=21), [str(n) for n in range(20)]
     ).mean
-    assert (found.low, found.high) == pytest.approx((0.29, 0.71), abs=0.01)
+    assert (estimate.low, estimate.high) == pytest.approx((0.29, 0.71), abs=0.01)
 
 
 def test_a_difference_of_tied_deals_leaves_room_for_rare_results():
-    new, old = (rate_of(2, [1] * 3000 + [2] * won).estimate for won in (4, 0))
+    new, old = (first_agent_rate(2, [1] * 3000 + [2] * won).estimate for won in (4, 0))
     assert -0.002 < difference(new, old).low < 0
 
 
-def hardly_differing(rng):
+def nearly_constant_deals(rng):
     """Deals in line-ups of any size, of which most have their line-up's usual result."""
     rotations, count = rng.choice([2, 3, 4, 12]), rng.choice([1, 1, 2, 5, 15, 60])
     sizes = rng.choice([1, 2, 3, 5, 20, 200], rng.choice([1, count]))
     strata = np.arange(count).repeat(sizes)
 
-    def some_changed(usual, share):
-        others = rng.integers(0, rotations + 1, len(usual))
-        return np.where(rng.random(len(usual)) < share, others, usual)
+    def some_changed(typical, share):
+        others = rng.integers(0, rotations + 1, len(typical))
+        return np.where(rng.random(len(typical)) < share, others, typical)
 
-    usual = some_changed(np.full(count, rng.choice([0, 1, rotations])), rng.random() ** 3)
-    usual[0] *= rng.integers(2)  # An opponent that always wins.
-    wins = some_changed(usual[strata], rng.random() ** 4)
+    typical = some_changed(np.full(count, rng.choice([0, 1, rotations])), rng.random() ** 3)
+    typical[0] *= rng.integers(2)  # An opponent that always wins.
+    wins = some_changed(typical[strata], rng.random() ** 4)
     wins[0] = rng.integers(1, rotations + 1)
     return wins / rotations, strata, 1 / rotations
 
@@ -132,8 +132,8 @@ def test_a_loss_never_raises_a_bound_and_a_win_never_lowers_one(samples):
 
     rng = np.random.default_rng(samples)
     for _ in range(samples):
-        (means, strata, game), error = hardly_differing(rng), rng.choice([0.05, 0.002])
-        other = sample(*hardly_differing(rng)[:2])
+        (means, strata, game), error = nearly_constant_deals(rng), rng.choice([0.05, 0.002])
+        other = sample(*nearly_constant_deals(rng)[:2])
         worse = np.append(means[0] - game, means[1:]), strata
         longer = np.append(means, 0), np.append(strata, 0)
         lows, highs = [], []

@@ -1,5 +1,7 @@
 """Ratings, cycles and statistics over seeds, against answers that are known."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.special import ndtr
@@ -62,7 +64,7 @@ def test_ratings_recover_known_strengths_at_a_table_of_four():
     assert [fit.seat(side).value for side in range(4)] == pytest.approx(seats, abs=8)
 
 
-def standings_of(chances, games):
+def make_standings(chances, games):
     """`chances[a][b]` is how often a beats b."""
     schedule = Schedule.for_games((0, 1), len(chances), games, 0)
     first, second = schedule.seating(np.arange(games)).T
@@ -74,25 +76,26 @@ def standings_of(chances, games):
 
 def test_a_cycle_is_pointed_out():
     ahead = np.array([[0, 1, -1, 1], [-1, 0, 1, 1], [1, -1, 0, 1], [-1, -1, -1, 0]])
-    standings = standings_of(0.5 + 0.2 * ahead, 6000)
+    standings = make_standings(0.5 + 0.2 * ahead, 6000)
     (cycle,) = standings.cycles
     assert "".join(cycle) in "abcab"
     assert standings.undecided == []
-    assert "A cycle: " in standings._repr_html_()
+    paragraphs = re.findall(r"<p\b[^>]*>(.*?)</p>", standings._repr_html_(), re.DOTALL)
+    assert [*cycle, cycle[0]] in [re.findall(r"\b[abcd]\b", text)[:4] for text in paragraphs]
 
 
 def test_equals_cannot_be_told_apart_and_make_no_cycle():
-    standings = standings_of(np.array([[0.5, 0.5, 0.7], [0.5, 0.5, 0.7], [0.3, 0.3, 0.5]]), 3000)
+    standings = make_standings(np.array([[0.5, 0.5, 0.7], [0.5, 0.5, 0.7], [0.3, 0.3, 0.5]]), 3000)
     assert [set(pair) for pair in standings.indistinct + standings.undecided] == [{"a", "b"}] * 2
     assert standings.cycles == []
 
 
 def test_a_clean_sweep_has_a_finite_rating_with_an_interval():
-    rating = standings_of(np.array([[0, 1], [0, 0]]), 200).ratings["a"]
+    rating = make_standings(np.array([[0, 1], [0, 0]]), 200).ratings["a"]
     assert 1700 < rating.low < rating.value < rating.high < 3500
 
 
-def tied_but_for(won, lost, rng):
+def rating_gap_with_ties(won, lost, rng):
     """The rating gap after 3,000 deals that the cards decide, but for these."""
     schedule = Schedule.for_games((0, 1), 2, 6000, 0, challenge=True)
     outcomes = np.zeros(6000, OUTCOME_DTYPE)
@@ -103,13 +106,13 @@ def tied_but_for(won, lost, rng):
 
 def test_four_won_deals_among_tied_ones_do_not_part_the_ratings_but_ten_do():
     rng = np.random.default_rng(0)
-    assert tied_but_for(4, 0, rng).low < 0 < tied_but_for(10, 0, rng).low
+    assert rating_gap_with_ties(4, 0, rng).low < 0 < rating_gap_with_ties(10, 0, rng).low
 
 
 @pytest.mark.slow
 def test_ratings_are_covered_when_few_deals_differ():
     rng, counts = np.random.default_rng(0), np.arange(60)
-    gaps = [tied_but_for(won, 0, rng) for won in counts]
+    gaps = [rating_gap_with_ties(won, 0, rng) for won in counts]
     for expected in np.arange(0.5, 25, 0.5):
         truth = 400 * np.log10((3000 + expected) / (3000 - expected))
         covers = [gap.low <= truth <= gap.high for gap in gaps]

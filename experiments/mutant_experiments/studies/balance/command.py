@@ -95,7 +95,7 @@ def balance(
         minutes: About how long a fix may take on two slow cores. None is 11.
         seed: Picks the deals, and seeds any training.
         workers: The number of worker processes. None is one for each core.
-        backend: How the workers run, such as "ray". None is processes on this machine.
+        backend: "local" or "ray". None is "local", unless there is an `address`.
         address: The address of a Ray cluster.
         out: The run's folder. None makes a new one under runs/.
         resume: Continue the run in `out`, and keep the games that it has played.

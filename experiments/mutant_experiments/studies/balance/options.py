@@ -18,15 +18,15 @@ from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Points
 from mutant_experiments.config.training import Seed
 from mutant_experiments.evaluation.entrants import as_agent_list, labelled_agents
-from mutant_experiments.runs.folders import (
-    read_run_record,
-    run_exists,
-)
+from mutant_experiments.runs.folders import read_run_record, run_exists
 from mutant_experiments.studies.balance.fix.search import SEARCH_VERSION
 from mutant_experiments.studies.balance.running.runner import MAX_GAMES
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 
+# The default for a level that searches, which is slow.
 SEARCH_GAMES = 500
+# Rules, their switches, or a rule file.
+RuleSource = GameRules | RuleFile | Mapping[str, Any] | str | Path | None
 Games = Annotated[Integer, Field(ge=1, le=MAX_GAMES)]
 # A fix needs levels that play any rules and try to win.
 _LEVELS_NOT_IN_A_FIX = ("random", "ppo")
@@ -153,10 +153,6 @@ def resumed_options(out: str | Path | None, resume: bool) -> dict[str, Any] | No
             f"study with another {option('out', None)}"
         )
     return stored
-
-
-# Rules, their switches, or a rule file.
-RuleSource = GameRules | RuleFile | Mapping[str, Any] | str | Path | None
 
 
 def as_rule_file(rules: RuleSource) -> RuleFile:

@@ -64,17 +64,16 @@ def summary_sentences(explanation: ExplanationFindings) -> list[str]:
     """Write the three opening paragraphs: the mechanics, a game's course, and who played."""
     level = explanation.finding.strongest
     course_text = (
-        f"{_luck_text(explanation)} A game takes {mean_text(level.measures['rounds'], ' rounds')}, "
-        "and "
-        f"the lead changes hands {mean_text(explanation.pace.figures['lead_changes'], ' times')}."
+        f"{_luck_text(explanation)} A game takes "
+        f"{mean_text(level.measures['rounds'], ' rounds')}, and the lead changes hands "
+        f"{mean_text(explanation.pace.figures['lead_changes'], ' times')}."
     )
     if level.mean("unfinished") > NOTABLE_UNFINISHED:
         unfinished = estimate_phrase(level.measures["unfinished"])
         course_text += f" But {unfinished} of games reach the round limit, and count as draws."
     players_text = (
         f"All this is with {explanation.pace.agent} in every seat. A side that had practised "
-        "without a "
-        "move might miss it less."
+        "without a move might miss it less."
     )
     if has_uneven_teams(explanation.rules) and level.mean("unfinished") < 1:
         rates = enumerate(level.fairness.rates)
@@ -102,8 +101,7 @@ def _luck_text(explanation: ExplanationFindings) -> str:
     if luck is None:
         return (
             f"All {len(explanation.outcomes):,} deals had the same result both times, so they "
-            "cannot "
-            "show how much the order of the cards decides."
+            "cannot show how much the order of the cards decides."
         )
     if luck.margin > _MAX_LUCK_MARGIN:
         return (
@@ -214,10 +212,9 @@ def _dead_rules_section(explanation: ExplanationFindings) -> Section:
         method="The same deals are played with one ruling turned round. The table has the change "
         "for the seat that it moves most, and in the length. A ruling matters if it is shown to "
         f"move a seat or the length, and moved the seat by {points_text(MIN_WIN_RATE_EFFECT)} or "
-        "the "
-        f"length by {MIN_LENGTH_EFFECT:.0%}. It hardly matters if {DEAD_FACTOR} times as much is "
-        "ruled out. "
-        "The players are not told of the change, so it may matter less to those who are.",
+        f"the length by {MIN_LENGTH_EFFECT:.0%}. It hardly matters if {DEAD_FACTOR} times as much "
+        "is ruled out. The players are not told of the change, so it may matter less to those "
+        "who are.",
         findings_first=True,
     )
 
@@ -255,7 +252,7 @@ def _luck_section(explanation: ExplanationFindings) -> Section:
         for name, rate in step.challenge.rates.items()
     }
     sentences.append(
-        f"One side that is a step up the ladder from all the others wins this often, where "
+        f"One side that is one skill level above all the others wins this often, where "
         f"equals would win {fair:.1%}:"
     )
     return Section(

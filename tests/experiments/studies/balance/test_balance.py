@@ -31,21 +31,21 @@ def study(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_ladder_shows_each_level_and_where_they_differ(study):
-    found = study(games=1000, search_games=4)
-    result, run = found.to_dict(), load_run(found.folder)
+def test_a_study_shows_each_skill_level_and_where_they_differ(study):
+    run_result = study(games=1000, search_games=4)
+    result, run = run_result.to_dict(), load_run(run_result.folder)
     names = ["random", "raider", "builder", "heuristic", "search", "ppo", "expert"]
     assert [(level["agent"], level["games"]) for level in result["levels"]] == [
         (name, 4 if name == "search" else 1000) for name in names
     ]
     assert (result["advantage"]["agent"], result["levels_differ"]) == ("expert", True)
-    answer, strength_sentences, others, *_ = result["sentences"]
+    answer, strength, others, *_ = result["sentences"]
     assert f"{result['seats'][0]['win_rate']:.1%}" in answer
-    assert f"{result['skills'][0]['win_rate']:.1%}" in strength_sentences
+    assert f"{result['skills'][0]['win_rate']:.1%}" in strength
     assert [name for name in names if name in others] == [
-        level.name for level in found.findings[0].differing_levels
+        level.name for level in run_result.findings[0].differing_levels
     ]
-    page = (found.folder / "report.html").read_text(encoding="utf-8")
+    page = (run_result.folder / "report.html").read_text(encoding="utf-8")
     assert page.index(answer) < page.index("<table")
     assert result["pace"]["lead_changes"]["value"] > 0
     assert all(f"<p>{name} " in page for name in names)
@@ -85,16 +85,16 @@ def test_teammates_share_their_sides_rate(study):
 
 @pytest.mark.slow
 def test_uneven_teams_are_played_with_every_seat_starting(study):
-    found = study(Rules(teams=[0, 1, 0]), "builder", games=600)
-    games = load_run(found.folder).games.groupby("seating")
+    run_result = study(Rules(teams=[0, 1, 0]), "builder", games=600)
+    games = load_run(run_result.folder).games.groupby("seating")
     # Turned by one, the seating is 1, 0, 0; turned by two, it is 0, 0, 1.
     larger = [games[f"win_share_{seat}"].mean()[turn] for turn, seat in enumerate([0, 1, 0])]
-    result = found.to_dict()
+    result = run_result.to_dict()
     assert result["sides"][0]["fair_share"] == pytest.approx(0.5)
     effect = result["turn_order"][0]["effect"]
     assert effect == pytest.approx(larger[0] - sum(larger) / 3, abs=0.005)
-    assert load_run(found.folder).turn_order["effect"][0] == pytest.approx(effect, abs=1e-5)
-    assert "1,800" in found.report().subtitle
+    assert load_run(run_result.folder).turn_order["effect"][0] == pytest.approx(effect, abs=1e-5)
+    assert "1,800" in run_result.report().subtitle
 
 
 def test_a_game_that_one_team_always_wins_misses_its_fairness_target(study):
@@ -122,8 +122,8 @@ def test_the_handicap_that_evens_out_the_wins_ranks_as_the_fairer(study):
 
 
 def test_stalled_games_do_not_make_a_strong_agent_look_weak(study):
-    found = study({"max_rounds": 11}, "expert", games=200)
-    (skill,) = found.findings[0].skills
+    run_result = study({"max_rounds": 11}, "expert", games=200)
+    (skill,) = run_result.findings[0].skills
     assert skill.unfinished > 50
     assert skill.edge.high > 0
 
@@ -157,16 +157,18 @@ def test_a_run_does_not_resume_with_its_variants_in_another_order(study):
 
 
 def test_the_headline_names_a_level_that_gives_no_verdict(study):
-    found = study({"max_rounds": 40}, ["random", "builder"], games=100)
+    run_result = study({"max_rounds": 40}, ["random", "builder"], games=100)
     assert (
-        found.findings[0].levels["random"].fairness.no_verdict_reason
-        in found.to_dict()["sentences"][-1]
+        run_result.findings[0].levels["random"].fairness.no_verdict_reason
+        in run_result.to_dict()["sentences"][-1]
     )
-    found = study({"max_rounds": 40}, ["builder", "random"], games=100, out=found.folder / "b")
-    assert found.to_dict()["advantage"]["agent"] == "builder"
+    run_result = study(
+        {"max_rounds": 40}, ["builder", "random"], games=100, out=run_result.folder / "b"
+    )
+    assert run_result.to_dict()["advantage"]["agent"] == "builder"
     assert (
-        found.findings[0].levels["random"].fairness.no_verdict_reason
-        in found.to_dict()["sentences"][0]
+        run_result.findings[0].levels["random"].fairness.no_verdict_reason
+        in run_result.to_dict()["sentences"][0]
     )
 
 
@@ -188,15 +190,15 @@ def test_a_precision_is_announced_and_met(study, capsys):
 
 def test_a_sweep_compares_each_variant_with_the_printed_rules_for_its_table(study):
     sweep = {"players": [2, 4], "finish_round": [True]}
-    found = study(None, "builder", sweep=sweep, games=2000)
-    assert [f.variant.rules for f in found.references] == [Rules(), Rules(players=4)]
-    run = load_run(found.folder)
+    run_result = study(None, "builder", sweep=sweep, games=2000)
+    assert [f.variant.rules for f in run_result.references] == [Rules(), Rules(players=4)]
+    run = load_run(run_result.folder)
     first = run.summary[run.summary["seat"] == 0]["distance"].to_numpy()
     assert run.comparison["first_seat"].tolist() == pytest.approx(first[:2] - first[2:], abs=1e-5)
     assert (run.comparison["first_seat_high"] < 0).all()
     assert (run.comparison["shared_wins_low"] > 0.2).all()
     assert run.games["win_share_3"].isna().sum() == 4000
-    assert {path.stem for path in found.folder.glob("plots/*")} >= {"seats_1", "unfairness"}
+    assert {path.stem for path in run_result.folder.glob("plots/*")} >= {"seats_1", "unfairness"}
 
 
 @pytest.mark.slow
@@ -234,12 +236,12 @@ def test_train_adds_a_level_that_learnt_these_rules(players, more, start, study)
     rules = Rules(players=players, mutants_to_win=1, max_rounds=30)
     training = {key: value for key, value in TINY.items() if key != "network"} | {"steps": 1024}
     training |= more | ({"lanes": 256, "rollout_steps": 4} if start == "expert-v1" else {})
-    found = study(rules, "builder", train=2, training=training, games=40)
+    run_result = study(rules, "builder", train=2, training=training, games=40)
     # A new network finishes too few games to give a verdict.
-    assert found.to_dict()["advantage"]["agent"] == ("trained" if start else "builder")
-    assert [row["level"] for row in found.to_dict()["skills"]] == ["trained-0", "trained-1"]
-    assert list(found.findings[0].levels) == ["builder", "trained-0", "trained-1"]
-    checkpoint = open_checkpoint(found.folder / "trained-1/seed-1")
+    assert run_result.to_dict()["advantage"]["agent"] == ("trained" if start else "builder")
+    assert [row["level"] for row in run_result.to_dict()["skills"]] == ["trained-0", "trained-1"]
+    assert list(run_result.findings[0].levels) == ["builder", "trained-0", "trained-1"]
+    checkpoint = open_checkpoint(run_result.folder / "trained-1/seed-1")
     settings = checkpoint.training["config"]["training"]
     assert (checkpoint.rules, settings["start_from"]) == (rules, start)
     assert (settings["imitation_steps"] > 0) == (start is None)
@@ -248,17 +250,17 @@ def test_train_adds_a_level_that_learnt_these_rules(players, more, start, study)
 @pytest.mark.slow
 def test_fix_undoes_a_planted_advantage_and_confirms_it_on_fresh_deals(study):
     rules = Rules(starting_hand=[2, 0], finish_round=True, tie_break="play_on")
-    found = study(rules, "builder", fix=True, most_changes=1, tolerance=6, games=4000)
-    assert found.before.unfairness > 0.12
-    assert (found.fair, found.best.size) == (True, 1)
-    assert {"starting_hand": 1} in [c.switches for c in found.shortlist if c.unfairness < 0.06]
-    assert found.best.finding.variant.name in found.to_dict()["sentences"][0]
-    run = load_run(found.folder)
+    run_result = study(rules, "builder", fix=True, most_changes=1, tolerance=6, games=4000)
+    assert run_result.before.unfairness > 0.12
+    assert (run_result.fair, run_result.best.size) == (True, 1)
+    assert {"starting_hand": 1} in [c.switches for c in run_result.shortlist if c.unfairness < 0.06]
+    assert run_result.best.finding.variant.name in run_result.to_dict()["sentences"][0]
+    run = load_run(run_result.folder)
     assert run.changes["unfairness"].is_monotonic_increasing
     assert run.games["deal"].min() >= EVALUATION.start
-    (best,), _ = RuleFile.read(found.folder / "best-rules.yaml").expand()
-    assert best.rules == found.best.finding.variant.rules
-    assert found.report().sections[-1].table.rows[0][0] in found.best.finding.variant.name
+    (best,), _ = RuleFile.read(run_result.folder / "best-rules.yaml").expand()
+    assert best.rules == run_result.best.finding.variant.rules
+    assert run_result.report().sections[-1].table.rows[0][0] in run_result.best.finding.variant.name
 
 
 @pytest.mark.slow
@@ -267,16 +269,16 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
     monkeypatch.setattr(
         "mutant_experiments.studies.balance.fix.house_rules.candidate_fixes", lambda rules: remedies
     )
-    found = study({"players": 4, "targets": {"skill": "any"}}, "builder", fix=True, games=3000)
-    assert not found.fair
-    assert shortfall_text(found.best.checks) in found.to_dict()["sentences"][0]
-    fairest = found.tables()["changes"][0]
+    run_result = study({"players": 4, "targets": {"skill": "any"}}, "builder", fix=True, games=3000)
+    assert not run_result.fair
+    assert shortfall_text(run_result.best.checks) in run_result.to_dict()["sentences"][0]
+    fairest = run_result.tables()["changes"][0]
     assert "finish_round" in fairest["variant"]
-    (cost,) = unmet_secondary_targets(found.ranked[0].checks)
+    (cost,) = unmet_secondary_targets(run_result.ranked[0].checks)
     assert (cost.target, fairest["drawbacks"]) == ("shared_wins", cost.fault)
-    assert "finish_round" not in found.best.switches
-    (plot,) = (p for s in found.report().sections for p in s.plots if p.name == "changes")
-    assert (len(plot.points), len(plot.marked)) == (len(found.shortlist), 1)
+    assert "finish_round" not in run_result.best.switches
+    (plot,) = (p for s in run_result.report().sections for p in s.plots if p.name == "changes")
+    assert (len(plot.points), len(plot.marked)) == (len(run_result.shortlist), 1)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def simulate(chances, games, rng, shared=0.0, unfinished=0.0):
     return outcomes
 
 
-def judge(chances, games, rng, **options):
+def simulated_fairness(chances, games, rng, **options):
     return Fairness.from_outcomes([(range(len(chances)), simulate(chances, games, rng, **options))])
 
 
@@ -29,14 +29,14 @@ def judge(chances, games, rng, **options):
 @pytest.mark.parametrize(("sides", "shared"), [(2, 0), (4, 0.6), (8, 0), (3, 0)])
 def test_a_symmetric_game_seldom_raises_a_false_alarm(sides, shared):
     rng, chances = np.random.default_rng(0), [1 / sides] * sides
-    alarms = [judge(chances, 1000, rng, shared=shared).unfair for _ in range(REPEATS)]
+    alarms = [simulated_fairness(chances, 1000, rng, shared=shared).unfair for _ in range(REPEATS)]
     assert 0.025 <= np.mean(alarms) <= 0.065
 
 
 @pytest.mark.slow
 def test_a_planted_advantage_is_found_and_all_intervals_hold_together():
     rng, chances = np.random.default_rng(0), [0.24, 0.24, 0.28, 0.24]
-    studies = [judge(chances, 5000, rng, unfinished=0.02) for _ in range(REPEATS)]
+    studies = [simulated_fairness(chances, 5000, rng, unfinished=0.02) for _ in range(REPEATS)]
     assert np.mean([study.advantage_sign(2) == 1 for study in studies]) > 0.95
     covered = [
         all(rate.low <= true <= rate.high for rate, true in zip(s.rates, chances, strict=True))
@@ -70,7 +70,7 @@ def test_uneven_teams_are_judged_by_who_wins_whatever_the_other_seatings_show(un
 
 
 def test_too_many_unfinished_games_give_no_verdict():
-    fairness = judge([0.9, 0.1], 5000, np.random.default_rng(0), unfinished=0.07)
+    fairness = simulated_fairness([0.9, 0.1], 5000, np.random.default_rng(0), unfinished=0.07)
     assert "unfinished" in fairness.no_verdict_reason
     assert not fairness.unfair
     assert sum(rate.value for rate in fairness.rates) == pytest.approx(1)
@@ -84,7 +84,7 @@ def test_a_precision_is_met_without_much_waste(chances, shared):
     for _ in range(100):
         trial = simulate(chances, TRIAL_GAMES, rng, shared, 0.02)
         games = games_needed([trial], len(chances), 0.01)
-        fairness = judge(chances, games, rng, shared=shared, unfinished=0.02)
+        fairness = simulated_fairness(chances, games, rng, shared=shared, unfinished=0.02)
         margins.append(max(rate.margin for rate in fairness.rates))
     assert 0.007 < min(margins) <= max(margins) <= 0.01
 
@@ -112,11 +112,11 @@ def test_a_precision_is_met_when_every_win_is_shared(precision):
 @pytest.mark.parametrize("share", [True, False])
 def test_a_rare_event_is_covered_as_a_share_and_as_a_count(share):
     games, counts = 1000, np.arange(60)
-    found = [
+    estimates = [
         ratio_estimate(1.0 * (np.arange(games) < count), np.ones(games), share) for count in counts
     ]
     for truth in np.arange(0.0001, 0.025, 0.0001):
-        covers = [each.low <= truth <= each.high for each in found]
+        covers = [estimate.low <= truth <= estimate.high for estimate in estimates]
         assert binom.pmf(counts, games, truth) @ covers >= 0.93, truth
 
 
@@ -127,5 +127,5 @@ def test_one_failure_lowers_the_bound_of_a_share_of_many_tries():
 
 
 def test_a_count_that_never_varied_still_has_an_interval():
-    found = ratio_estimate(np.full(100, 12.0), np.ones(100), False)
-    assert 11.9 < found.low < 12 < found.high < 12.1
+    estimate = ratio_estimate(np.full(100, 12.0), np.ones(100), False)
+    assert 11.9 < estimate.low < 12 < estimate.high < 12.1

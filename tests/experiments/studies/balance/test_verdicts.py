@@ -46,23 +46,32 @@ def make_outcomes(rules, wins, rounds=10, shared=0, unfinished=0):
     return outcomes
 
 
-def finding(levels, name="rules", skills=(), switches=None, **more):
-    """The last level is the judge."""
+def make_finding(levels, name="rules", skills=(), switches=None, **more):
+    """Make a finding from each level's wins by side. The last level is the target level."""
     rules = Rules(players=len(next(iter(levels.values()))), **switches or {})
-    variant, found = Variant(name, rules, {"variant": name}), {}
+    variant, results = Variant(name, rules, {"variant": name}), {}
     for level, wins in levels.items():
-        roles = {
+        flags = {
             "trained": level.startswith("trained"),
             "is_target_level": level == list(levels)[-1],
         }
-        condition = Condition(variant, level, [resolve_agent("random", rules)], sum(wins), **roles)
-        found[level] = LevelResult.from_outcomes(condition, [make_outcomes(rules, wins, **more)])
-    return Finding(variant, found, list(skills))
+        condition = Condition(variant, level, [resolve_agent("random", rules)], sum(wins), **flags)
+        results[level] = LevelResult.from_outcomes(condition, [make_outcomes(rules, wins, **more)])
+    return Finding(variant, results, list(skills))
 
 
-def skill(rate, games=4000):
+def make_skill_result(rate, games=4000):
     sample = Sample(rate, rate * (1 - rate) / games, games, games)
     return SkillResult("expert", Challenge({"heuristic": sample}, 0, 0.5))
+
+
+def sections_naming(report, level):
+    """The sections that have a line about the level, which begins with its name."""
+    return [
+        section
+        for section in report.sections
+        if any(line.startswith(f"{level} ") for line in section.findings)
+    ]
 
 
 def seats_in(sentence):
@@ -74,13 +83,13 @@ def make_study(*findings):
 
 
 def variant_with(wins, name, hand_limit, skills=(), **more):
-    return finding({"expert": wins}, name, skills, {"hand_limit": hand_limit}, **more)
+    return make_finding({"expert": wins}, name, skills, {"hand_limit": hand_limit}, **more)
 
 
 def test_a_weaker_levels_advantage_is_not_the_verdict():
-    found = finding({"heuristic": [4500, 3200, 2300], "expert": [3330, 3350, 3320]})
-    answer, others = verdict(found)
-    assert (found.verdict, found.to_dict()["advantage"]["agent"]) == ("not shown", "expert")
+    finding = make_finding({"heuristic": [4500, 3200, 2300], "expert": [3330, 3350, 3320]})
+    answer, others = verdict(finding)
+    assert (finding.verdict, finding.to_dict()["advantage"]["agent"]) == ("not shown", "expert")
     assert ("expert" in answer, seats_in(answer)) == (True, [])
     assert ("heuristic" in others, "11.7" in others, seats_in(others)) == (True, True, [0, 2])
 
@@ -90,11 +99,11 @@ def test_a_weaker_levels_advantage_is_not_the_verdict():
     [([8000, 2000], False), ([5200, 4800], False), ([5000, 5000], False), ([4000, 6000], True)],
 )
 def test_levels_disagree_only_if_they_favour_different_seats(weaker, disagree):
-    found = finding({"heuristic": weaker, "expert": [6000, 4000]})
-    assert found.to_dict()["levels_disagree"] == disagree
-    for sentences in (verdict(found), make_study(found).to_dict()["sentences"]):
+    finding = make_finding({"heuristic": weaker, "expert": [6000, 4000]})
+    assert finding.to_dict()["levels_disagree"] == disagree
+    for sentences in (verdict(finding), make_study(finding).to_dict()["sentences"]):
         assert ("disagree" in " ".join(sentences)) == disagree
-    assert "heuristic" in verdict(found)[1]
+    assert "heuristic" in verdict(finding)[1]
 
 
 @pytest.mark.parametrize(
@@ -102,32 +111,40 @@ def test_levels_disagree_only_if_they_favour_different_seats(weaker, disagree):
     [([2300, 3200, 2500, 2000], 1, 7), ([2700, 2700, 2700, 1900], 3, -6), ([4400, 5600], 1, 6)],
 )
 def test_the_verdict_is_about_the_seat_furthest_from_fair(wins, seat, points):
-    found = finding({"expert": wins})
-    advantage = found.to_dict()["advantage"]
+    finding = make_finding({"expert": wins})
+    advantage = finding.to_dict()["advantage"]
     assert (advantage["seat"], advantage["points"]) == (seat, pytest.approx(points))
     assert advantage["low"] < points < advantage["high"] < advantage["low"] + 2.5
-    assert seats_in(verdict(found)[0])[0] == seat
+    assert seats_in(verdict(finding)[0])[0] == seat
 
 
 def test_only_seats_that_are_shown_to_be_off_their_share_are_named():
-    found = finding({"heuristic": [270, 270, 270, 190], "expert": [310, 230, 230, 230]})
-    assert [found.verdict_level.fairness.advantage_sign(side) for side in range(4)] == [1, 0, 0, 0]
-    assert seats_in(verdict(found)[0]) == [0]
-    sections = {each.heading: each for each in study_report(make_study(found)).sections}
-    assert [seats_in(line) for line in sections["How each level plays"].findings] == [[3], [0]]
+    finding = make_finding({"heuristic": [270, 270, 270, 190], "expert": [310, 230, 230, 230]})
+    assert [finding.verdict_level.fairness.advantage_sign(side) for side in range(4)] == [
+        1,
+        0,
+        0,
+        0,
+    ]
+    assert seats_in(verdict(finding)[0]) == [0]
+    (by_level,) = sections_naming(study_report(make_study(finding)), "heuristic")
+    assert [seats_in(line) for line in by_level.findings] == [[3], [0]]
 
 
 @pytest.mark.parametrize(("hands", "by_order"), [(1, True), ([2, 0], False)])
 def test_an_advantage_is_put_down_to_turn_order_only_if_the_seats_start_alike(hands, by_order):
-    found = finding({"expert": [6000, 4000]}, switches={"starting_hand": hands})
-    assert ("first" in verdict(found)[0]) == by_order
+    finding = make_finding({"expert": [6000, 4000]}, switches={"starting_hand": hands})
+    assert ("first" in verdict(finding)[0]) == by_order
 
 
 def test_too_few_games_do_not_read_as_a_fair_game():
-    found = finding({"expert": [48, 40, 62, 50]})
-    (answer,) = verdict(found)
-    assert found.verdict == "not shown"
-    assert (seats_in(answer), estimate_phrase(found.verdict_level.fairness.rates[2]) in answer) == (
+    finding = make_finding({"expert": [48, 40, 62, 50]})
+    (answer,) = verdict(finding)
+    assert finding.verdict == "not shown"
+    assert (
+        seats_in(answer),
+        estimate_phrase(finding.verdict_level.fairness.rates[2]) in answer,
+    ) == (
         [2],
         True,
     )
@@ -135,18 +152,18 @@ def test_too_few_games_do_not_read_as_a_fair_game():
 
 
 def test_stated_targets_are_answered_straight_after_the_seats(tmp_path):
-    found, rule_file = (
-        finding({"expert": [6000, 4000]}, skills=[skill(0.6)]),
+    finding, rule_file = (
+        make_finding({"expert": [6000, 4000]}, skills=[make_skill_result(0.6)]),
         RuleFile.from_dict({"targets": {"fairness": 1}}),
     )
-    alone = dataclasses.replace(found, variant=Variant.from_rules(Rules()))
-    said = Study(tmp_path, rule_file, 0, [alone]).report().sections[0].findings
-    assert shortfall_text(check_targets(alone, None, rule_file.targets)) in said[1]
+    alone = dataclasses.replace(finding, variant=Variant.from_rules(Rules()))
+    sentences = Study(tmp_path, rule_file, 0, [alone]).report().sections[0].findings
+    assert shortfall_text(check_targets(alone, None, rule_file.targets)) in sentences[1]
 
 
 def test_targets_that_are_met_do_not_hide_unfinished_games(tmp_path):
-    found = finding({"expert": [480, 480]}, unfinished=40)
-    alone = dataclasses.replace(found, variant=Variant.from_rules(Rules()))
+    finding = make_finding({"expert": [480, 480]}, unfinished=40)
+    alone = dataclasses.replace(finding, variant=Variant.from_rules(Rules()))
     result = Study(tmp_path, RuleFile.from_dict({"targets": {"length": 20}}), 0, [alone]).to_dict()
     assert (result["targets"][0]["result"], "4.0%" in result["sentences"][1]) == (MET, True)
 
@@ -166,55 +183,63 @@ def test_even_rules_raise_a_false_alarm_in_about_one_study_of_twenty(sides):
 
     def study():
         wins = rng.multinomial(400, [1 / sides] * sides, 2).tolist()
-        return finding({"heuristic": wins[0], "expert": wins[1]})
+        return make_finding({"heuristic": wins[0], "expert": wins[1]})
 
     assert 0.03 <= np.mean([study().verdict == "unfair" for _ in range(600)]) <= 0.07
 
 
 def test_the_spread_of_trained_runs_is_in_the_verdict():
     runs = {"trained-0": [5400, 4600], "trained-1": [5600, 4400], "trained-2": [5800, 4200]}
-    found = finding({"expert": [5000, 5000]} | runs)
-    advantage = found.to_dict()["advantage"]
+    finding = make_finding({"expert": [5000, 5000]} | runs)
+    advantage = finding.to_dict()["advantage"]
     assert (advantage["agent"], advantage["points"]) == ("trained", pytest.approx(6))
     assert (advantage["low"] < 4, advantage["high"] > 8) == (True, True)
-    assert re.findall(r"\+\d\.\d", verdict(found)[0]) == ["+4.0", "+6.0", "+8.0"]
+    assert re.findall(r"\+\d\.\d", verdict(finding)[0]) == ["+4.0", "+6.0", "+8.0"]
 
 
 @pytest.mark.parametrize(
     ("first", "depends"), [([4000, 3000, 3000], True), ([3710, 3690, 2600], False)]
 )
 def test_runs_that_favour_different_seats_are_told_from_noise(first, depends):
-    found = finding({"trained-0": first, "trained-1": [first[1], first[0], first[2]]})
-    assert found.to_dict()["depends_on_play"] == depends
-    assert all(name in verdict(found)[0] for name in found.levels) == depends
+    finding = make_finding({"trained-0": first, "trained-1": [first[1], first[0], first[2]]})
+    assert finding.to_dict()["depends_on_play"] == depends
+    assert all(name in verdict(finding)[0] for name in finding.levels) == depends
 
 
 @pytest.mark.parametrize(("rate", "edge"), [(0.58, True), (0.505, False), (0.4, False)])
 def test_an_expert_without_an_edge_is_warned_of(rate, edge):
-    found = finding({"expert": [600, 400]}, skills=[skill(rate)])
-    assert found.to_dict()["has_edge"] == edge
-    assert verdict(found)[1].startswith("Warning") != edge
-    assert f"{rate:.1%}" in verdict(found)[1]
-    assert ("weaker" in verdict(found)[1]) == (rate == 0.4)
+    finding = make_finding({"expert": [600, 400]}, skills=[make_skill_result(rate)])
+    assert finding.to_dict()["has_edge"] == edge
+    assert verdict(finding)[1].startswith("Warning") != edge
+    assert f"{rate:.1%}" in verdict(finding)[1]
+    assert ("weaker" in verdict(finding)[1]) == (rate == 0.4)
 
 
 @pytest.mark.parametrize(
-    ("cost", "fault"),
+    ("cost", "missed_targets"),
     [
-        ({"unfinished": 300}, "games that do not end"),
-        ({"rounds": 40}, "games that are too long"),
-        ({"shared": 3000}, "too many shared wins"),
-        ({"skills": [skill(0.51)]}, "less reward for skill"),
+        ({"unfinished": 300}, []),
+        ({"rounds": 40}, ["length"]),
+        ({"shared": 3000}, ["shared_wins"]),
+        ({"skills": [make_skill_result(0.51)]}, ["skill"]),
     ],
 )
-def test_a_sweep_names_the_fairest_variants_drawback_and_the_best_without_one(cost, fault):
+def test_a_sweep_names_the_fairest_variants_drawback_and_the_best_without_one(cost, missed_targets):
     findings = [
-        finding({"expert": [6000, 4000]}, "printed", [skill(0.6)]),
-        finding({"expert": [5000, 5000]}, "even", switches={"hand_limit": 1}, **cost),
-        finding({"expert": [4700, 5300]}, "sound", [skill(0.6)], {"hand_limit": 3}),
+        make_finding({"expert": [6000, 4000]}, "printed", [make_skill_result(0.6)]),
+        make_finding({"expert": [5000, 5000]}, "even", switches={"hand_limit": 1}, **cost),
+        make_finding(
+            {"expert": [4700, 5300]}, "sound", [make_skill_result(0.6)], {"hand_limit": 3}
+        ),
     ]
     study = make_study(*findings)
-    assert [drawbacks(study, each) for each in findings] == [[], [fault], []]
+    assert [len(drawbacks(study, finding)) for finding in findings] == [0, 1, 0]
+    (fault,) = drawbacks(study, findings[1])
+    checks = check_targets(findings[1], findings[0], Targets().fill_defaults(2))
+    unmet = unmet_secondary_targets(checks)
+    assert [(check.target, check.result, check.fault) for check in unmet] == [
+        (target, MISSED, fault) for target in missed_targets
+    ]
     report = study.report()
     even, sound, *_ = report.sections[0].findings
     assert ("“even”" in even, fault in even, "“sound”" in sound) == (True, True, True)
@@ -247,7 +272,7 @@ def test_a_sweep_of_many_equal_variants_seldom_ranks_them():
 
 def test_a_sweep_ranks_only_verdicts_of_one_level():
     stalled = variant_with([50, 50], "stalled", 3, unfinished=100)
-    weak = finding({"random": [5000, 5000]}, "stalled", (), {"hand_limit": 3})
+    weak = make_finding({"random": [5000, 5000]}, "stalled", (), {"hand_limit": 3})
     mixed = dataclasses.replace(stalled, levels=weak.levels | stalled.levels)
     result = make_study(variant_with([6000, 4000], "printed", 2), mixed).to_dict()
     assert re.findall("“(.*?)”", result["sentences"][0]) == ["printed"]
@@ -255,21 +280,21 @@ def test_a_sweep_ranks_only_verdicts_of_one_level():
 
 
 def test_a_sweep_over_tables_says_that_the_fairest_takes_longer():
-    two = finding({"expert": [6000, 4000]}, "two", rounds=12)
-    four = finding({"expert": [2500] * 4}, "four", rounds=36)
+    two = make_finding({"expert": [6000, 4000]}, "two", rounds=12)
+    four = make_finding({"expert": [2500] * 4}, "four", rounds=36)
     sentences = make_study(two, four).to_dict()["sentences"]
     assert any(all(each in text for each in ("“four”", "36.0", "12.0")) for text in sentences)
 
 
 def test_a_sweep_states_no_drawback_as_fact_that_may_be_chance():
-    printed = variant_with([6000, 4000], "printed", 2, [skill(0.6)])
-    even = variant_with([5000, 5000], "even", 3, [skill(0.575)])
+    printed = variant_with([6000, 4000], "printed", 2, [make_skill_result(0.6)])
+    even = variant_with([5000, 5000], "even", 3, [make_skill_result(0.575)])
     study = make_study(printed, even)
     (cost,) = unmet_secondary_targets(check_targets(even, printed, Targets().fill_defaults(2)))
     assert (cost.target, cost.result) == ("skill", UNSURE)
     assert drawbacks(study, even) == [f"perhaps {cost.fault}"]
-    said, _, table, *_ = study.report().sections
-    assert f"perhaps {cost.fault}" in said.findings[0]
+    verdict_section, _, table, *_ = study.report().sections
+    assert f"perhaps {cost.fault}" in verdict_section.findings[0]
     assert (table.table.rows[1][-1], "150%" in table.method) == ("+7.5 ±1.5", True)
 
 
@@ -279,6 +304,10 @@ def test_a_variant_without_a_verdict_does_not_pass_for_even(unfinished, fairest)
     result = make_study(printed, variant_with([500, 500], "x", 3, unfinished=unfinished)).to_dict()
     assert (result["variants"][0]["verdict"], result["fairest"]) == ("none", fairest)
     assert any("“printed”" in text and "no verdict" in text for text in result["sentences"])
+
+
+def count_sentences(result):
+    return len(re.findall(r"\.(?: |$)", " ".join(result.to_dict()["sentences"])))
 
 
 def fix_result(before, after, folder):
@@ -291,10 +320,15 @@ def fix_result(before, after, folder):
 def test_a_fix_speaks_of_games_that_do_not_end_and_names_each_seat(tmp_path):
     before = variant_with([6000, 4000], "as they are", 2)
     fix = fix_result(before, variant_with([4750, 4950], "x", 3, unfinished=300), tmp_path)
-    sections = {each.heading: each for each in fix.report().sections}
-    assert "3.0%" in " ".join(sections["Verdict"].findings)
-    assert sections["How each level plays"].findings[0].startswith("expert ")
-    rows = sections["The trade-offs on the search's own deals, fairest first"].table.rows
+    report = fix.report()
+    assert "3.0%" in " ".join(report.sections[0].findings)
+    assert len(sections_naming(report, "expert")) == 1
+    (trade_offs,) = (
+        section
+        for section in report.sections
+        if any(plot.name == "changes" for plot in section.plots)
+    )
+    rows = trade_offs.table.rows
     assert [row[1:3] for row in rows] == [["seat 1", "+1.0 ±1.0"], ["seat 0", "+10.0 ±1.0"]]
 
 
@@ -302,7 +336,9 @@ def test_a_fix_speaks_of_games_that_do_not_end_and_names_each_seat(tmp_path):
 def test_a_fix_says_when_it_is_not_shown_to_help(wins, shown, tmp_path):
     before = variant_with([6000, 4000], "as they are", 2)
     fix = fix_result(before, variant_with([wins, 10_000 - wins], "x", 3), tmp_path)
-    assert ("do not show" in " ".join(fix.to_dict()["sentences"])) != shown
+    clear_fix = fix_result(before, variant_with([5300, 4700], "x", 3), tmp_path)
+    # The doubt is one more sentence than a change gets that clearly helps.
+    assert count_sentences(fix) - count_sentences(clear_fix) == (0 if shown else 1)
 
 
 @pytest.mark.parametrize(("wins", "named"), [(5000, True), (8950, False)])
@@ -327,8 +363,8 @@ def test_every_report_can_be_drawn_however_little_the_games_show(wins, unfinishe
 
 def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path):
     findings = [
-        finding({"builder": [7200, 2800], "expert": [5100, 4900]}, "printed"),
-        finding({"builder": [5000, 5000], "expert": [5000, 5000]}, "x", (), {"hand_limit": 3}),
+        make_finding({"builder": [7200, 2800], "expert": [5100, 4900]}, "printed"),
+        make_finding({"builder": [5000, 5000], "expert": [5000, 5000]}, "x", (), {"hand_limit": 3}),
     ]
     sections = Study(tmp_path, RuleFile(), 0, findings).report().sections
     maps = [plot for each in sections for plot in each.plots if isinstance(plot, HeatMap)]
@@ -352,8 +388,8 @@ def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path):
     ],
 )
 def test_a_target_is_met_only_if_its_whole_interval_is(wins, more, unmet):
-    baseline, targets = finding({"expert": [600, 400]}), Targets().fill_defaults(2)
-    checks = check_targets(finding({"expert": wins}, **more), baseline, targets)
+    baseline, targets = make_finding({"expert": [600, 400]}), Targets().fill_defaults(2)
+    checks = check_targets(make_finding({"expert": wins}, **more), baseline, targets)
     assert {each.target: each.result for each in checks if each.result != MET} == unmet
     assert (shortfall_text(checks) is None) == (not unmet)
 
@@ -375,10 +411,10 @@ def dealt_heroes(thief_wins, name="rules", **switches):
 
 @pytest.mark.parametrize(("thief_wins", "fair"), [(500, True), (900, False)])
 def test_a_hero_who_wins_too_often_is_unfair_although_the_seats_are_even(thief_wins, fair):
-    found = dealt_heroes(thief_wins)
-    assert not found.advantage.unfair
-    assert (shortfall_text(check_targets(found, None, Targets(fairness=5))) is None) == fair
-    assert found.verdict == ("not shown" if fair else "unfair")
+    finding = dealt_heroes(thief_wins)
+    assert not finding.advantage.unfair
+    assert (shortfall_text(check_targets(finding, None, Targets(fairness=5))) is None) == fair
+    assert finding.verdict == ("not shown" if fair else "unfair")
 
 
 @pytest.mark.parametrize(("thief_wins", "named"), [(695, ["b", "a"]), (550, ["b"])])

@@ -39,14 +39,14 @@ BY_NAME = {each.name: each for each in MECHANICS}
 
 @pytest.mark.slow
 def test_pushing_is_worth_more_than_patching_and_a_run_resumes(tmp_path):
-    words = "explain --set mixing=no --set max_rounds=40 --games 400 --workers 1 --json --out"
-    printed = CliRunner().invoke(app, [*words.split(), str(tmp_path)])
+    command = "explain --set mixing=no --set max_rounds=40 --games 400 --workers 1 --json --out"
+    printed = CliRunner().invoke(app, [*command.split(), str(tmp_path)])
     result = json.loads(printed.stdout)
-    found = {row["name"]: row for row in result["mechanics"]}
-    assert list(found) == ["push", "mix", "patch", "assist", "build_for_teammate"]
-    assert found["push"]["low"] > found["patch"]["high"]
-    assert found["push"]["uses"] > 1
-    assert [found["mix"][key] for key in ("uses", "worth", "low", "high")] == [0] * 4
+    rows = {row["name"]: row for row in result["mechanics"]}
+    assert list(rows) == ["push", "mix", "patch", "assist", "build_for_teammate"]
+    assert rows["push"]["low"] > rows["patch"]["high"]
+    assert rows["push"]["uses"] > 1
+    assert [rows["mix"][key] for key in ("uses", "worth", "low", "high")] == [0] * 4
     assert result["most_valuable"] == ["push"]
     assert len(load_run(tmp_path).steps) == 4
     assert len(list(tmp_path.glob("plots/*.svg"))) == 4
@@ -65,7 +65,7 @@ def explained(tmp_path_factory):
 
 
 def with_worths(explained, **worths):
-    """The explanation, had the mechanics been worth these points, give or take so many."""
+    """Return the explanation as if the mechanics were worth these points, with these margins."""
     none = Estimate(0, 0, 0)
     mechanics = [
         MechanicWorth(BY_NAME[name], None, none, None, Estimate(at, at - by, at + by).times(0.01))
@@ -74,8 +74,8 @@ def with_worths(explained, **worths):
     return dataclasses.replace(explained, mechanics=mechanics)
 
 
-def sentences_by_heading(explained):
-    return {each.heading: each.findings for each in explained.report().sections}
+def paragraphs(explanation):
+    return [text for section in explanation.report().sections for text in section.findings]
 
 
 @pytest.mark.parametrize(
@@ -89,10 +89,10 @@ def sentences_by_heading(explained):
     ],
 )
 def test_a_mechanic_is_called_dead_or_best_only_if_that_is_shown(worths, best, dead, explained):
-    found = with_worths(explained, **worths)
-    opening = found.to_dict()["sentences"][0].split(". ")[0].lower()
+    explanation = with_worths(explained, **worths)
+    opening = explanation.to_dict()["sentences"][0].split(". ")[0].lower()
     assert [name for name in worths if name in opening] == best
-    assert [each.mechanic.name for each in found.dead] == dead
+    assert [each.mechanic.name for each in explanation.dead] == dead
 
 
 @pytest.mark.parametrize(
@@ -100,8 +100,11 @@ def test_a_mechanic_is_called_dead_or_best_only_if_that_is_shown(worths, best, d
     [(Estimate(1, 0.46, 1), ["46%", "100%"]), (Estimate(0.3, 0.26, 0.34), ["30.0%"]), (None, [])],
 )
 def test_the_share_of_the_cards_is_a_range_if_the_games_are_few(luck, figures, explained):
-    said = sentences_by_heading(dataclasses.replace(explained, luck=luck))
-    for text in (said["In short"][1], said["Luck against skill"][0]):
+    sections = dataclasses.replace(explained, luck=luck).report().sections
+    (luck_section,) = (
+        section for section in sections if any(plot.name == "steps" for plot in section.plots)
+    )
+    for text in (sections[0].findings[1], luck_section.findings[0]):
         assert re.findall(r"[\d.]+%", text.split(". ")[0]) == figures
 
 
@@ -115,15 +118,17 @@ def test_a_ruling_that_changed_no_game_is_named_however_few_the_games(explained)
     assert [rows["patch_saves_fev"][key] for key in ("changed", "games")] == [0, 20]
     assert not rows["patch_saves_fev"]["dead"]
     question = QUESTIONS["patch_saves_fev"]
-    (said,) = (each for each in sentences_by_heading(explained)["Dead rules"] if question in each)
-    assert re.findall(r"\d+", said) == ["20"]
+    (sentence,) = (text for text in paragraphs(explained) if question in text)
+    assert re.findall(r"\d+", sentence) == ["20"]
 
 
 def test_the_summary_says_what_uneven_teams_win(tmp_path):
     rules = Rules(teams=[0, 1, 0], mutants_to_win=1, max_pushes=0, max_rounds=8)
-    found = explain(rules, games=20, workers=1, out=tmp_path)
-    larger = (found.outcomes["winners"] == 1).sum() / (found.outcomes["winners"] > 0).sum()
-    rates = re.findall(r"[\d.]+%", found.to_dict()["sentences"][2])
+    explanation = explain(rules, games=20, workers=1, out=tmp_path)
+    larger = (explanation.outcomes["winners"] == 1).sum() / (
+        explanation.outcomes["winners"] > 0
+    ).sum()
+    rates = re.findall(r"[\d.]+%", explanation.to_dict()["sentences"][2])
     assert rates[:2] == [f"{larger:.1%}", f"{1 - larger:.1%}"]
 
 
@@ -137,7 +142,8 @@ def test_the_summary_speaks_of_unfinished_games(explained):
 def test_forbidding_what_is_switched_off_costs_exactly_nothing(name):
     rules = Rules(teams="2v2", mixing=False, patching=False, assisting=False, max_rounds=20)
     contest = restricted_contest(BY_NAME[name], rules, resolve_agent("heuristic", rules), 60, 0)
-    assert BY_NAME[name].why_absent(rules) == "switched off"
+    assert BY_NAME[name].why_absent(rules) is not None
+    assert BY_NAME[name].why_absent(Rules(teams="2v2")) is None
     assert win_rate_loss(contest.play(0), 2).value == pytest.approx(0, abs=1e-12)
 
 
@@ -223,18 +229,18 @@ def test_a_push_is_counted_by_its_moment_and_its_target():
 
 def test_the_lead_changes_only_when_another_side_is_clearly_ahead():
     records = np.zeros(2, [("winners", np.uint16), ("rounds", np.uint32), *LEAD_FIELDS])
-    drama, courses = (
+    tracker, courses = (
         LeadTracker(records),
         [[0.52, 0.7, 0.48, 0.3, 0.05], [0.5, 0.48, 0.52, 0.6, 0.7]],
     )
     for number, chances in enumerate(np.transpose(courses), start=1):
-        drama.record_round(
+        tracker.record_round(
             np.arange(2), np.full(2, number), np.column_stack([chances, 1 - chances])
         )
     records["winners"], records["rounds"] = [2, 1], 5
-    drama.finish()
-    found = [records[name].tolist() for name in ("lead_changes", "known_in", "known_rightly")]
-    assert found == [[1, 0], [5, 0], [1, 0]]
+    tracker.finish()
+    columns = [records[name].tolist() for name in ("lead_changes", "known_in", "known_rightly")]
+    assert columns == [[1, 0], [5, 0], [1, 0]]
     assert records["called"].tolist() == [[0, 0, 1, 1, 1], [1, 0, 1, 1, 1]]
 
 
@@ -243,8 +249,8 @@ def test_the_share_that_the_deal_decides_is_found_whatever_the_seats_advantage(s
     rng, covered = np.random.default_rng(0), 0
     for _ in range(200):
         first, other = np.eye(3)[rng.choice(3, (2, 500), p=[0.6, 0.3, 0.1])]
-        found = repeated_share(first, np.where(rng.random((500, 1)) < share, first, other))
-        covered += found.low <= share <= found.high
+        estimate = repeated_share(first, np.where(rng.random((500, 1)) < share, first, other))
+        covered += estimate.low <= share <= estimate.high
     assert covered >= 184
     assert repeated_share(np.ones((9, 2)), np.ones((9, 2))) is None
 
@@ -255,15 +261,15 @@ def test_the_share_that_the_deal_decides_is_covered_when_few_results_vary(deals,
     for _ in range(400):
         first, other = np.eye(2)[rng.choice(2, (2, deals), p=[favourite, 1 - favourite])]
         second = np.where(rng.random((deals, 1)) < 0.3, first, other)
-        if found := repeated_share(first, second):
-            covered.append(found.low <= 0.3 <= found.high)
+        if estimate := repeated_share(first, second):
+            covered.append(estimate.low <= 0.3 <= estimate.high)
     assert np.mean(covered) >= 0.93
 
 
 def test_a_paired_difference_covers_a_rare_change():
     rng, old = np.random.default_rng(0), np.zeros(500)
-    found = [paired_difference(1.0 * (rng.random(500) < 0.004), old) for _ in range(300)]
-    assert np.mean([each.low <= 0.004 <= each.high for each in found]) >= 0.94
+    estimates = [paired_difference(1.0 * (rng.random(500) < 0.004), old) for _ in range(300)]
+    assert np.mean([each.low <= 0.004 <= each.high for each in estimates]) >= 0.94
 
 
 @pytest.mark.parametrize(

@@ -62,12 +62,11 @@ class VariantEvaluator:
         return self._with_skill_results(findings, "shortlist", TRAINING)
 
     def _levels_left_out(self, finding: Finding) -> dict[str, str]:
+        """Return why each level that did not play the finding's variant was left out."""
         played = sum(not level.condition.trained for level in finding.levels.values())
-        return (
-            self.skill_levels.reasons_left_out(finding.variant)
-            if played < len(self.skill_levels.agents)
-            else {}
-        )
+        if played >= len(self.skill_levels.agents):
+            return {}
+        return self.skill_levels.reasons_left_out(finding.variant)
 
     def _with_skill_results(
         self, findings: list[Finding], stage: str, pool: range

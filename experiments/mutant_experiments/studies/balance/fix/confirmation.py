@@ -115,15 +115,15 @@ class ConfirmedFix:
 def _shortlist_games(search: FixSearch, seconds: float | None) -> int:
     """Work out the games for each shortlisted candidate at each level, within the time budget."""
     conditions = search.evaluator.skill_levels.conditions(search.variants([NO_CHANGE]))
-    target_levels = [
+    target_conditions = [
         condition.without_turn_order() for condition in conditions if condition.is_target_level
     ]
-    if not (seconds and all(condition.large_batches for condition in target_levels)):
+    if not (seconds and all(condition.large_batches for condition in target_conditions)):
         return search.evaluator.skill_levels.games or 2 * search.rules.metadata.default_games
-    level_seconds = _SEARCH_SHARE * seconds / search.effort / len(target_levels)
+    level_seconds = _SEARCH_SHARE * seconds / search.effort / len(target_conditions)
     timed = [
         condition.with_games(2 * condition.games).with_limits(None, level_seconds)
-        for condition in target_levels
+        for condition in target_conditions
     ]
     return min(
         condition.games for condition in search.evaluator.runner.with_sample_sizes(timed, "search")

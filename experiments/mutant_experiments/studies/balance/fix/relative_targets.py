@@ -55,9 +55,8 @@ def refuse_impossible_relative_targets(
         ]:
             raise InputError(
                 f"the length target of {rule_file.targets.length} cannot be computed, since "
-                f"{absent[0]} "
-                "does not play the baseline; give the length in rounds, or name an agent that "
-                "plays both"
+                f"{absent[0]} does not play the baseline; give the length in rounds, or name an "
+                "agent that plays both"
             )
     if share >= 1 and not allowed:
         return  # This only asks that games get no longer, and the study says by how much they do.

@@ -41,7 +41,7 @@ from mutant_experiments.studies.balance.report.verdicts import (
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 
 _WHO_PLAYS = (
-    "The usual ladder of a fix leaves out random, which does not try to win, and ppo, which plays "
+    "By default a fix leaves out random, which does not try to win, and ppo, which plays "
     "only the printed rules."
 )
 
@@ -91,10 +91,8 @@ def _headline(fix: ConfirmedFix) -> str:
         answer = f"Play with {best.variant.name}." if fix.best.size else "The rules need no change."
         answer += (
             f" On fresh deals with {join_with_and([level.name for level in best.target_levels])}, "
-            "every "
-            "seat is "
-            f"within {points_text(fix.tolerance)} of its fair share, a point being one win in 100 "
-            "games, and every other target is met."
+            f"every seat is within {points_text(fix.tolerance)} of its fair share, a point being "
+            "one win in 100 games, and every other target is met."
         )
     else:
         unmet = [check for check in fix.best.checks if check.result != MET]
@@ -149,9 +147,8 @@ def _side_effects(fix: ConfirmedFix) -> list[str]:
         sentences.append(f"{unfinished} of games reach the round limit with no winner.")
     if (after := fix.best.finding.skill) and (before := fix.before.finding.skill):
         sentences.append(
-            f"Skill is worth {estimate_phrase(after, ' points', '+z')} against weaker players, and "
-            "was "
-            f"worth {estimate_phrase(before, '', '+z')}."
+            f"Skill is worth {estimate_phrase(after, ' points', '+z')} against weaker players, "
+            f"and was worth {estimate_phrase(before, '', '+z')}."
         )
     return [" ".join(sentences)]
 
@@ -174,22 +171,22 @@ def _other_level_sentences(fix: ConfirmedFix) -> list[str]:
 
 def _fairer_at_a_cost(fix: ConfirmedFix) -> list[str]:
     """Name the change that the search showed to be more even, but passed over for its costs."""
-    levels_with_verdict = {
+    with_verdict = {
         candidate.finding.variant.name: candidate
         for candidate in fix.ranked
         if not candidate.finding.strongest.fairness.no_verdict_reason
     }
     chosen = fix.best.finding.variant.name
-    if fix.fair or chosen not in levels_with_verdict:
+    if fix.fair or chosen not in with_verdict:
         return []
     ranking = Ranking(
         {
             name: Advantage([candidate.finding.strongest]).gap
-            for name, candidate in levels_with_verdict.items()
+            for name, candidate in with_verdict.items()
         }
     )
     fairest = ranking.order[0]
-    drawbacks = hedged_faults(unmet_secondary_targets(levels_with_verdict[fairest].checks))
+    drawbacks = hedged_faults(unmet_secondary_targets(with_verdict[fairest].checks))
     if not (drawbacks and ranking.is_lower(fairest, chosen)):
         return []
     return [

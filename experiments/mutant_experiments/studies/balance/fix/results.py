@@ -92,13 +92,11 @@ class FixResult(ConfirmedFix, Result):
 def _candidate_row(candidate: Candidate) -> dict[str, Any]:
     """Make a row of changes.csv. Rounds and shared wins are those of the strongest level."""
     finding = candidate.finding
-    levels_with_verdict = all(
-        not level.fairness.no_verdict_reason for level in finding.target_levels
-    )
+    has_verdict = all(not level.fairness.no_verdict_reason for level in finding.target_levels)
     return {
         "variant": finding.variant.name,
         "size": candidate.size,
-        "unfairness": candidate.unfairness if levels_with_verdict else None,
+        "unfairness": candidate.unfairness if has_verdict else None,
         "rounds": finding.strongest.mean("rounds"),
         "shared_wins": finding.strongest.mean("shared_wins"),
         **(finding.skill.columns("skill") if finding.skill else {}),

@@ -32,9 +32,17 @@ BASELINE = "the baseline"
 Proposal = tuple[int, Switches]
 NO_CHANGE: Proposal = (0, {})
 # Of each size: how many candidates are screened again, are extended, and are shortlisted.
-_RESCREENED, _BEAM_WIDTH, _SHORTLISTED = 12, 3, 4
+_RESCREENED = 12
+_BEAM_WIDTH = 3
+_SHORTLISTED = 4
 # The first and the second screen have this many times fewer games than the shortlist.
-_FIRST_SCREEN_DIVISOR, _SECOND_SCREEN_DIVISOR = 10, 3
+_FIRST_SCREEN_DIVISOR = 10
+_SECOND_SCREEN_DIVISOR = 3
+_MIN_SCREEN_GAMES = 50
+# These change the seed, so that each round of the search plays other deals.
+_FIRST_SCREEN_SALT = 0
+_SECOND_SCREEN_SALT = 2**61
+_SHORTLIST_SALT = 2**62
 # The most candidates of each size above one.
 _MAX_EXTENSIONS = 100
 
@@ -120,6 +128,8 @@ class FixSearch:
         Returns:
             All that were screened, and the shortlist, which begins with the unchanged rules.
         """
+        first_games = max(games // _FIRST_SCREEN_DIVISOR, _MIN_SCREEN_GAMES)
+        second_games = max(games // _SECOND_SCREEN_DIVISOR, _MIN_SCREEN_GAMES)
         screened: list[Candidate] = []
         finalists: list[Proposal] = [NO_CHANGE]
         beam: list[Switches] = [{}]
@@ -130,26 +140,16 @@ class FixSearch:
             self.evaluator.runner.print_status(
                 f"Screening {len(proposals)} sets of rules with {size} changed."
             )
-            results = self._screen(
-                proposals, max(games // _FIRST_SCREEN_DIVISOR, 50), f"screen-{size}", 0
-            )
+            results = self._screen(proposals, first_games, f"screen-{size}", _FIRST_SCREEN_SALT)
             screened += results
-            survivors = [
-                (size, candidate.switches) for candidate in self._select_best(results, _RESCREENED)
-            ]
-            results = self._screen(
-                survivors, max(games // _SECOND_SCREEN_DIVISOR, 50), f"again-{size}", 2**61
-            )
-            beam = [
-                candidate.switches
-                for candidate in self._select_best(results, _BEAM_WIDTH)[:_BEAM_WIDTH]
-            ]
-            finalists += [
-                (size, candidate.switches) for candidate in self._select_best(results, _SHORTLISTED)
-            ]
+            survivors = self._select_best(results, _RESCREENED)
+            results = self._screen(survivors, second_games, f"again-{size}", _SECOND_SCREEN_SALT)
+            leaders = self._select_best(results, _BEAM_WIDTH)[:_BEAM_WIDTH]
+            beam = [switches for _, switches in leaders]
+            finalists += self._select_best(results, _SHORTLISTED)
         self.evaluator.runner.print_status(f"Looking closely at the best {len(finalists) - 1}.")
-        evaluator, variants = self.evaluator.with_seed_salt(2**62), self.variants(finalists)
-        findings = evaluator.evaluate_shortlist(variants + self.references, games)
+        evaluator = self.evaluator.with_seed_salt(_SHORTLIST_SALT)
+        findings = evaluator.evaluate_shortlist(self.variants(finalists) + self.references, games)
         return screened, self.candidates(finalists, findings)
 
     @property
@@ -172,14 +172,10 @@ class FixSearch:
 
         The findings are in the order of the proposals, and may end with one more to compare with.
         """
-        baseline = next(
-            (
-                finding
-                for finding in reversed(findings)
-                if finding.variant.name in (BASELINE, UNCHANGED_RULES)
-            ),
-            None,
-        )
+        baseline = None
+        for finding in findings:
+            if finding.variant.name in (BASELINE, UNCHANGED_RULES):
+                baseline = finding  # A named baseline comes last, and so takes precedence.
         return [
             Candidate(*proposal, finding, check_targets(finding, baseline, self.targets))
             for proposal, finding in zip(proposals, findings, strict=False)
@@ -198,11 +194,14 @@ class FixSearch:
 
         return min(shortlist, key=rank)
 
-    def _select_best(self, candidates: list[Candidate], count: int) -> list[Candidate]:
+    def _select_best(self, candidates: list[Candidate], count: int) -> list[Proposal]:
         """Keep the best `count`, and also the fairest, since a further rule may remove its cost."""
-        best = sorted(candidates, key=lambda candidate: (candidate.cost, candidate.unfairness))
-        fairest = sorted(best, key=lambda candidate: candidate.unfairness)[:1]
-        return best[:count] + [candidate for candidate in fairest if best.index(candidate) >= count]
+        ranked = sorted(candidates, key=lambda candidate: (candidate.cost, candidate.unfairness))
+        kept = ranked[:count]
+        fairest = min(ranked, key=lambda candidate: candidate.unfairness)
+        if fairest not in kept:
+            kept.append(fairest)
+        return [(candidate.size, candidate.switches) for candidate in kept]
 
     def _extend(self, beam: list[Switches], screened: list[Candidate]) -> list[Switches]:
         """Add one house rule to each member of the beam, where that gives new and valid rules.
@@ -236,15 +235,10 @@ class FixSearch:
         """
         variants = self.variants(proposals) + (self.references or self.variants([NO_CHANGE]))
         evaluator = self.evaluator.with_seed_salt(salt)
-        target_levels = [
-            condition
+        conditions = [
+            condition.with_games(games).without_turn_order()
             for condition in evaluator.skill_levels.conditions(variants)
             if condition.is_target_level
         ]
-        conditions = [
-            condition.with_games(games).without_turn_order() for condition in target_levels
-        ]
-        return self.candidates(
-            proposals,
-            Finding.for_variants(variants, evaluator.runner.play(conditions, stage, TRAINING)),
-        )
+        levels = evaluator.runner.play(conditions, stage, TRAINING)
+        return self.candidates(proposals, Finding.for_variants(variants, levels))

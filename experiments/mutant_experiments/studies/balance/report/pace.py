@@ -28,12 +28,11 @@ def pace_section(pace: Pace, outcomes: Records, sides: int) -> Section:
         plots=[_histogram(outcomes), *_favourite_plots(pace, sides)],
         method=f"With {pace.agent} in every seat; all but the lengths are from "
         f"{len(pace.records):,} games. A turn has no real choice if, at each of its decisions, "
-        f"{pace.agent} would make one move at least {OBVIOUS_PROBABILITY:.0%} of the time; "
-        "which of a "
-        "rival's walls to push does not count. As each round begins, every seat says what "
+        f"{pace.agent} would make one move at least {OBVIOUS_PROBABILITY:.0%} of the time; which "
+        "of a rival's walls to push does not count. As each round begins, every seat says what "
         "chance each side has, and we take the mean. A side takes the lead when its chance is "
-        f"{100 * CLEAR_LEAD:.0f} points above all others, or when it wins. The dashed line is "
-        "how often a blind guess names the winner.",
+        f"{100 * CLEAR_LEAD:.0f} points above all others, or when it wins. The dashed line is how "
+        "often a blind guess names the winner.",
     )
 
 
@@ -46,16 +45,13 @@ def _sentences(pace: Pace) -> list[str]:
     if rightly := figures.get("known_rightly"):
         known = (
             f"In half of {len(pace.records):,} games, the winner was all but known or the game "
-            f"over by round {pace.known_by}. "
-            f"Some round begins with one side's chance at {DECIDED_PROBABILITY:.0%} "
-            f"or more in {estimate_phrase(figures['known_early'])} of games, and that side then "
-            "wins "
-            f"{estimate_phrase(rightly)}."
+            f"over by round {pace.known_by}. Some round begins with one side's chance at "
+            f"{DECIDED_PROBABILITY:.0%} or more in {estimate_phrase(figures['known_early'])} of "
+            f"games, and that side then wins {estimate_phrase(rightly)}."
         )
     return [
         f"A player has no real choice in {estimate_phrase(figures['turns_without_choice'])} of a "
-        "game's "
-        f"turns, and plays no card in {estimate_phrase(figures['turns_without_card'])}.",
+        f"game's turns, and plays no card in {estimate_phrase(figures['turns_without_card'])}.",
         f"The lead changes hands {mean_text(figures['lead_changes'], ' times a game')}, and at "
         f"least once in {estimate_phrase(figures['games_with_lead_change'])} of games.",
         known,
@@ -87,8 +83,7 @@ def length_text(outcomes: Records) -> str:
     else:
         text = (
             f"A typical game takes {quantiles['median']} rounds. Eight in ten take "
-            f"{quantiles['short']} to "
-            f"{quantiles['long']}"
+            f"{quantiles['short']} to {quantiles['long']}"
         )
         if games >= _GAMES_FOR_HUNDREDTHS:
             text += f", and one in a hundred takes {quantiles['longest']} or more"

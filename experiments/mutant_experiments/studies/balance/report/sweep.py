@@ -108,8 +108,7 @@ def _costs_section(study: StudyFindings) -> Section:
         method = (
             "Skill is how many points above a fair share a strong player is against weaker ones. "
             f"The last column has that against {REFERENCE_AGENT}, and says how far to trust the "
-            "row. "
-            f"{method}"
+            f"row. {method}"
         )
     return Section("What each costs", Table(columns, rows), method=method)
 
@@ -129,8 +128,7 @@ def _drawback_limits_text(study: StudyFindings, has_skill: bool) -> str:
     requirements.insert(0, f"at most {NOTABLE_UNFINISHED:.0%} of games unfinished")
     return (
         f"A variant without a drawback has {join_with_and(requirements)}. comparison.csv has each "
-        "level's "
-        "change from the baseline."
+        "level's change from the baseline."
     )
 
 

@@ -45,7 +45,8 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
         ]
         where = _quoted_names(met) if met else "no variant"
         sentences.append(f"Your targets are shown to be met in {where}.")
-    groups = {
+    # Each remark names the variants for which its test holds.
+    remarks = {
         "The advantage depends on how the table plays": lambda finding: (
             finding.advantage.favourites
         ),
@@ -58,8 +59,8 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
             lambda finding: finding.differing_levels and not finding.disagreeing_levels
         ),
     }
-    for opening, belongs in groups.items():
-        if findings := [*filter(belongs, study.findings)]:
+    for opening, applies in remarks.items():
+        if findings := [finding for finding in study.findings if applies(finding)]:
             sentences.append(f"{opening} in {_quoted_names(findings)}.")
     for level in dict.fromkeys(
         name for finding in study.findings for name in finding.levels_left_out
@@ -90,18 +91,18 @@ def drawbacks(study: StudyFindings, finding: Finding) -> list[str]:
 
 def _comparable_findings(study: StudyFindings) -> list[Finding]:
     """Pick the variants whose verdicts come from one level: the strongest that gives any."""
-    levels_with_verdict = [finding for finding in study.findings if finding.levels_with_verdict]
-    if not levels_with_verdict:
+    with_verdict = [finding for finding in study.findings if finding.levels_with_verdict]
+    if not with_verdict:
         return []
     strongest = max(
-        levels_with_verdict,
+        with_verdict,
         key=lambda finding: (
             finding.verdict_level.condition.trained,
             finding.verdict_level is finding.strongest,
             len(finding.levels),
         ),
     )
-    return [finding for finding in levels_with_verdict if _level(finding) == _level(strongest)]
+    return [finding for finding in with_verdict if _level(finding) == _level(strongest)]
 
 
 def _level(finding: Finding) -> str:
@@ -210,25 +211,25 @@ def _length_sentences(study: StudyFindings) -> list[str]:
         ]
     return [
         f"The games differ in length. With {shortest.verdict_level.name}, "
-        f"{_quoted_names([shortest])} takes "
-        f"{least.value:.1f} rounds on average; {'; '.join(longer)}."
+        f"{_quoted_names([shortest])} takes {least.value:.1f} rounds on average; "
+        f"{'; '.join(longer)}."
     ]
 
 
 def _uneven_count_text(study: StudyFindings) -> str:
     """Count the uneven variants. One without a verdict must not pass for an even one."""
-    count, levels_with_verdict = (
+    count, with_verdict = (
         len(study.findings),
         [finding for finding in study.findings if finding.levels_with_verdict],
     )
-    if not levels_with_verdict:
+    if not with_verdict:
         first = study.findings[0]
         reason = first.verdict_level.fairness.no_verdict_reason
         return f"No variant gives a verdict. In {_quoted_names([first])}, {reason}."
-    unfair = sum(finding.advantage.unfair for finding in levels_with_verdict)
+    unfair = sum(finding.advantage.unfair for finding in with_verdict)
     sentence = f"The seats are shown to be uneven in {unfair} of {count} variants"
-    if len(levels_with_verdict) < count:
-        sentence += f", and there is no verdict in {count - len(levels_with_verdict)}"
+    if len(with_verdict) < count:
+        sentence += f", and there is no verdict in {count - len(with_verdict)}"
     return f"{sentence}. A point is one win in 100 games."
 
 
@@ -274,6 +275,5 @@ def _role_sentences(study: StudyFindings) -> list[str]:
     gap = estimate_phrase(ranking.estimates[ranking.lowest[0]], " points", "+z")
     return [
         f"{sentence} They are closest in {_quoted_names(most_even)}, where the furthest is {gap} "
-        "from a "
-        "fair share."
+        "from a fair share."
     ]

@@ -220,9 +220,7 @@ def _headline(finding: Finding) -> str:
 def _no_advantage_shown(rules: GameRules, advantage: Advantage, players: str) -> str:
     within = (
         f"No seat is more than {points_text(advantage.unfairness_bound)} from its fair share, a "
-        "point "
-        "being "
-        "one win in 100 games."
+        "point being one win in 100 games."
     )
     if any(run.fairness.unfair for run in advantage.runs):
         return (
@@ -234,10 +232,9 @@ def _no_advantage_shown(rules: GameRules, advantage: Advantage, players: str) ->
         return (
             f"These games are too few to say if the seats are even {players}. "
             f"{capitalize_first(side_name(rules, advantage.furthest))} is furthest from its fair "
-            "share, "
-            f"with {estimate_phrase(advantage.rates[advantage.furthest])} of the wins, but that "
-            "may be chance. "
-            f"Raise {option('games', None)}, or give {option('precision', None)}."
+            f"share, with {estimate_phrase(advantage.rates[advantage.furthest])} of the wins, but "
+            f"that may be chance. Raise {option('games', None)}, or give "
+            f"{option('precision', None)}."
         )
     cause = "The order of play" if only_turn_order_differs(rules) else "The seat"
     return f"{cause} is not shown to give an advantage {players}. {within}"
@@ -257,8 +254,7 @@ def _advantage_shown(rules: GameRules, advantage: Advantage, players: str) -> st
         name += f", the {ordinal(rules.sides.index(side))} to play,"
     answer = (
         f"{opening}: {players}, {name} wins {estimate_phrase(advantage.rates[side])} of games, "
-        "where "
-        f"{1 / rules.side_count:.1%} would be fair."
+        f"where {1 / rules.side_count:.1%} would be fair."
     )
     if len(advantage.runs) > 1:
         return f"{answer} {_run_spread_text(rules, advantage, side)}"

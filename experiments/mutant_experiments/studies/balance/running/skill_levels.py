@@ -26,6 +26,7 @@ from mutant_experiments.training.parallel import train_all
 from mutant_experiments.training.trainer import Trainer
 
 TRAINED = "trained"
+# The share of its steps that a new agent spends on imitating `heuristic`.
 _IMITATED_SHARE = 0.2
 # Training keys that ask for something other than an adapted `expert`.
 _NEW_AGENT_KEYS = {"network", "start_from", "learner", "shaping", "partners", "imitation_steps"}
@@ -81,7 +82,8 @@ class SkillLevels:
     def trained_conditions(self, trainers: Trainers, runner: StudyRunner) -> list[Condition]:
         """Run the trainers, and make a condition for each trained agent."""
         by_folder = {runner.folder / path: trainer for path, (_, trainer) in trainers.items()}
-        trained, conditions = train_all(by_folder, runner.workers, runner.progress).values(), []
+        trained = train_all(by_folder, runner.workers, runner.progress).values()
+        conditions = []
         for (variant, _), run in zip(trainers.values(), trained, strict=True):
             name = f"{TRAINED}-{run.seed}" if self.train_seeds > 1 else TRAINED
             level = unique_name(name, [label or str(spec) for label, spec in self.agents])
@@ -154,10 +156,10 @@ class SkillLevels:
         )
         if self.games or self.precision or not (large_batches and (self.is_default or trained)):
             return condition
+        if is_target_level:
+            return condition.with_limits(None, _TARGET_LEVEL_SECONDS)
         weight = 2 if is_network(condition) else 1
-        return condition.with_limits(
-            None, _TARGET_LEVEL_SECONDS if is_target_level else weight * _OTHER_LEVEL_SECONDS
-        )
+        return condition.with_limits(None, weight * _OTHER_LEVEL_SECONDS)
 
     def _training_config(self, rules: GameRules) -> Config:
         """Build the config for a trained level, which by default adapts `expert`.

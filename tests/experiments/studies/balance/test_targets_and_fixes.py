@@ -24,8 +24,8 @@ from support import ROOT, random_rules
 def study(tmp_path):
     def run(text, *agents, **options):
         (tmp_path / "rules.yaml").write_text(text, encoding="utf-8")
-        usual = {"workers": 1, "out": tmp_path / "run", "progress": False}
-        return balance(tmp_path / "rules.yaml", list(agents) or None, **usual | options)
+        defaults = {"workers": 1, "out": tmp_path / "run", "progress": False}
+        return balance(tmp_path / "rules.yaml", list(agents) or None, **defaults | options)
 
     return run
 
@@ -148,8 +148,8 @@ ONE_SWITCH = "name: One switch\nplayers: 3\nmutants_to_win: 1\nmay_change: {fini
 @pytest.mark.parametrize("most_changes", [2, 4])
 def test_a_fix_may_have_fewer_switches_than_changes(most_changes, study):
     text = ONE_SWITCH + "targets: {fairness: 5, skill: any}"
-    found = study(text, "builder", fix=True, games=100, most_changes=most_changes)
-    assert [change.switches for change in found.screened] == [{"finish_round": True}]
+    run_result = study(text, "builder", fix=True, games=100, most_changes=most_changes)
+    assert [change.switches for change in run_result.screened] == [{"finish_round": True}]
 
 
 def test_the_best_rules_keep_the_rest_of_the_rule_file(study, tmp_path):
@@ -157,15 +157,15 @@ def test_the_best_rules_keep_the_rest_of_the_rule_file(study, tmp_path):
         "name: Short\nmutants_to_win: 2\nmay_change: {walls_per_vat: [1]}\n"
         "targets: {fairness: 1, length: 80%, skill: any}"
     )
-    found = study(text, "builder", fix=True, games=300, most_changes=1, tolerance=25)
-    saved = RuleFile.read(found.folder / "best-rules.yaml")
+    run_result = study(text, "builder", fix=True, games=300, most_changes=1, tolerance=25)
+    saved = RuleFile.read(run_result.folder / "best-rules.yaml")
     assert (saved.name, saved.may_change) == ("Short", {"walls_per_vat": [1]})
     assert saved.targets.explicit_limits() == {"fairness": 25, "length": "80%", "skill": "any"}
     again = balance(saved, "builder", games=300, workers=1, out=tmp_path / "again")
     assert again.findings[0].variant.rules == Rules(mutants_to_win=2, walls_per_vat=1)
     assert again.references[0].variant.rules == Rules(mutants_to_win=2)
     assert [each["wanted"] for each in again.to_dict()["targets"]] == [
-        each.requirement for each in found.best.checks if each.target != "shared_wins"
+        each.requirement for each in run_result.best.checks if each.target != "shared_wins"
     ]
 
 
@@ -175,10 +175,10 @@ def test_a_fix_that_another_search_began_is_not_resumed(study):
     record = json.loads((run / "run.json").read_text())
     record["config"]["balance"].pop("search_version", None)
     (run / "run.json").write_text(json.dumps(record))
-    before = contents(run)
+    before = folder_contents(run)
     with pytest.raises(InputError, match="method has changed"):
         study(text, "builder", fix=True, resume=True, **options)
-    assert contents(run) == before
+    assert folder_contents(run) == before
     assert len(load_run(run).changes) == 2
 
 
@@ -202,13 +202,16 @@ def test_a_fix_can_give_the_smaller_team_a_head_start():
 def test_a_study_checks_its_targets_against_a_baseline_in_another_file(study, tmp_path):
     (tmp_path / "first.yaml").write_text("mutants_to_win: 1\nbaseline: first.yaml")
     text = "hand_limit: 3\nbaseline: first.yaml\ntargets: {length: 110%, shared_wins: 0}"
-    found = study(text, "builder", games=300)
-    result = found.to_dict()
-    assert found.references[0].variant.rules == Rules(mutants_to_win=1)
+    run_result = study(text, "builder", games=300)
+    result = run_result.to_dict()
+    assert run_result.references[0].variant.rules == Rules(mutants_to_win=1)
     assert [row["result"] for row in result["targets"]] == ["missed", "met"]
     assert [row["target"] for row in result["targets"]] == ["length", "shared_wins"]
     assert [row["switch"] for row in result["rulebook"]] == ["hand_limit=3", "mutants_to_win=3"]
-    assert RuleFile.read(found.folder / "config.yaml").model_dump() == found.rule_file.model_dump()
+    assert (
+        RuleFile.read(run_result.folder / "config.yaml").model_dump()
+        == run_result.rule_file.model_dump()
+    )
 
 
 @pytest.mark.slow
@@ -217,13 +220,13 @@ def test_a_fix_with_expert_meets_a_stated_length_and_resumes(study):
         "mutants_to_win: 2\nmax_rounds: 60\nmay_change: {walls_per_vat: [3, 1]}\n"
         "targets: {fairness: 25, length: 70%, skill: any}"
     )
-    found = study(text, fix=True, most_changes=1, games=300)
-    result, run = found.to_dict(), load_run(found.folder)
+    run_result = study(text, fix=True, most_changes=1, games=300)
+    result, run = run_result.to_dict(), load_run(run_result.folder)
     assert (result["best"]["switches"], result["best"]["agent"]) == ({"walls_per_vat": 1}, "expert")
     assert {row["level"] for row in result["targets"]} == {"expert"}
     assert set(run.changes_by_level["level"]) == {"raider", "builder", "heuristic", "expert"}
     assert [row["switch"] for row in result["rulebook"]] == ["walls_per_vat=1"]
-    shutil.rmtree(found.folder / "parts/again-1")
+    shutil.rmtree(run_result.folder / "parts/again-1")
     assert study(text, fix=True, most_changes=1, games=300, resume=True).to_dict() == result
 
 
@@ -237,17 +240,17 @@ def test_a_default_study_plays_fewer_games_where_they_are_long(study, monkeypatc
     assert result["levels"][3]["advantage"]["seat"] == 2
 
 
-def contents(folder):
+def folder_contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 def test_a_study_of_the_first_release_opens_whole_and_is_not_resumed(tmp_path):
     run = shutil.copytree(ROOT / "tests/released/0.1/balance", tmp_path / "run")
     shutil.rmtree(run / "parts/study/3-0")
-    before = contents(run)
+    before = folder_contents(run)
     with pytest.raises(InputError, match="method has changed"):
         balance({"max_rounds": 500}, games=8, workers=1, out=run, resume=True)
-    assert contents(run) == before
+    assert folder_contents(run) == before
     rows = {name: len(table) for name, table in load_run(run).tables.items()}
     assert rows == {path.stem: path.read_text().count("\n") - 1 for path in run.glob("*.csv")}
     assert rows["games"] == 40
@@ -265,11 +268,11 @@ def test_every_switch_has_words_for_each_of_its_values():
 
 def test_a_change_reads_as_a_rule():
     rules = Rules(players=3, starting_walls=[0, 1, 1], truce_rounds=4, finish_round=True)
-    words = {r["switch"]: r["sentence"] for r in rulebook_changes([(rules, Rules(players=3))])}
+    sentences = {r["switch"]: r["sentence"] for r in rulebook_changes([(rules, Rules(players=3))])}
     switches = ["starting_walls=[0,1,1]", "truce_rounds=4", "finish_round=true", "tie_break=share"]
-    assert words == {
+    assert sentences == {
         switch: rulebook_sentence(rules, switch.partition("=")[0]) for switch in switches
     }
-    assert re.findall(r"\d+", words["truce_rounds=4"]) == ["5"]
-    dealt = re.findall(r"none|\d|first|second|third", words["starting_walls=[0,1,1]"])
+    assert re.findall(r"\d+", sentences["truce_rounds=4"]) == ["5"]
+    dealt = re.findall(r"none|\d|first|second|third", sentences["starting_walls=[0,1,1]"])
     assert dealt == ["none", "first", "1", "second", "third"]
