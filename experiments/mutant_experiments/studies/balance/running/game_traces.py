@@ -55,7 +55,7 @@ class TracedContest(LargeBatchContest):
     count: DecisionCounter | None = None
 
     @property
-    def outcome_type(self) -> np.dtype[np.void]:
+    def outcome_dtype(self) -> np.dtype[np.void]:
         """The record type, with a field for each count."""
         counts = self.count(Decisions.empty(self.rules)) if self.count else {}
         return np.dtype(
@@ -71,7 +71,7 @@ class TracedContest(LargeBatchContest):
         deals = self.schedule.deal_numbers(np.array(self.parts[part]))
         agent = self.entrants[0].make(0)
         assert isinstance(agent, ExpertAgent)
-        return _GameTracer(agent, deals, self.outcome_type, self.count).run()
+        return _GameTracer(agent, deals, self.outcome_dtype, self.count).run()
 
 
 class _GameTracer:
