@@ -120,7 +120,7 @@ def _shortlist_games(search: FixSearch, seconds: float | None) -> int:
     ]
     if not (seconds and all(condition.large_batches for condition in target_conditions)):
         return search.evaluator.skill_levels.games or 2 * search.rules.metadata.default_games
-    level_seconds = _SEARCH_SHARE * seconds / search.effort / len(target_conditions)
+    level_seconds = _SEARCH_SHARE * seconds / search.cost_in_candidates / len(target_conditions)
     timed = [
         condition.with_games(2 * condition.games).with_limits(None, level_seconds)
         for condition in target_conditions
