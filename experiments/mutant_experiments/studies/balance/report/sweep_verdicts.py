@@ -1,6 +1,6 @@
 """What a sweep found, in plain sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from mutant_env.errors import option
 from mutant_experiments.reports.formatting import estimate_phrase, join_with_and
@@ -46,7 +46,7 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
         where = _quoted_names(met) if met else "no variant"
         sentences.append(f"Your targets are shown to be met in {where}.")
     # Each remark names the variants for which its test holds.
-    remarks = {
+    remarks: dict[str, Callable[[Finding], object]] = {
         "The advantage depends on how the table plays": lambda finding: (
             finding.advantage.favourites
         ),
@@ -218,10 +218,8 @@ def _length_sentences(study: StudyFindings) -> list[str]:
 
 def _uneven_count_text(study: StudyFindings) -> str:
     """Count the uneven variants. One without a verdict must not pass for an even one."""
-    count, with_verdict = (
-        len(study.findings),
-        [finding for finding in study.findings if finding.levels_with_verdict],
-    )
+    count = len(study.findings)
+    with_verdict = [finding for finding in study.findings if finding.levels_with_verdict]
     if not with_verdict:
         first = study.findings[0]
         reason = first.verdict_level.fairness.no_verdict_reason

@@ -37,7 +37,7 @@ def estimate_games_and_seconds(condition: Condition, seed: int) -> tuple[int, fl
     elif condition.uses_search:
         trial_games = min(_SLOW_TRIAL_GAMES, condition.games)
     else:
-        default_games = condition.variant.rules.guide.games
+        default_games = condition.variant.rules.metadata.default_games
         trial_games = min(default_games // _TIMING_TRIAL_DIVISOR, condition.games)
     contests = condition.with_games(trial_games).contests(seed, TRAINING)
     schedule = contests[0].schedule
