@@ -39,12 +39,12 @@ from mutant_env import (
 )
 from mutant_env.protocol import GameRules
 
-# Plays a little, and returns the steps made and the seconds that they took.
+# A loop plays a little, and returns the steps made and the seconds that they took.
 Loop = Callable[[], tuple[int, float]]
-# For each thread.
+# The rows of a batch, for each thread.
 BATCH_SIZE = 4096
-# For the agent with memory, and for histories.
-HIDDEN, EVENTS = 64, 32
+HIDDEN_SIZE = 64
+HISTORY_LENGTH = 32
 
 MUTANT = ["-m", "mutant_experiments"]
 FIRST_STEP = ["-c", "import mutant_env; e = mutant_env.env(); e.reset(); e.last(); e.step(0)"]
@@ -52,15 +52,17 @@ BASELINES = ["ppo", "search", "heuristic", "builder", "raider", "random"]
 
 
 def aec_loop(env: Any) -> Loop:
+    """Make a loop that plays one game of a PettingZoo environment."""
+
     def play_game() -> tuple[int, float]:
         steps, start = 0, time.perf_counter()
         env.reset()
         for _ in env.agent_iter():
-            seen, _, terminated, truncated, _ = env.last()
+            observation, _, terminated, truncated, _ = env.last()
             if terminated or truncated:
                 env.step(None)
             else:
-                legal = seen["action_mask"].nonzero()[0].tolist()
+                legal = observation["action_mask"].nonzero()[0].tolist()
                 steps += len(legal) > 1
                 env.step(legal[int(random.random() * len(legal))])
         return steps, time.perf_counter() - start
@@ -70,6 +72,8 @@ def aec_loop(env: Any) -> Loop:
 
 
 def game_loop(rules: Rules) -> Loop:
+    """Make a loop that plays one `Game`, and observes at each decision."""
+
     def play_game() -> tuple[int, float]:
         steps, start = 0, time.perf_counter()
         game = Game(rules, random.getrandbits(32))
@@ -83,19 +87,19 @@ def game_loop(rules: Rules) -> Loop:
     return play_game
 
 
-def batch_loop(rules: Rules, threads: int = 1, events: int = 0) -> Loop:
-    """Times the step alone, with its observations, masks and restarts, as for Pgx.
+def batch_loop(rules: Rules, threads: int = 1, history: int = 0) -> Loop:
+    """Make a loop that times a `Batch`'s step, with its observations and restarts, as for Pgx.
 
-    With `events`, each step also reads every game's state and that much of its history.
+    With `history`, each step also reads every game's state and that many of its events.
     """
-    batch = Batch(rules, BATCH_SIZE * threads, threads=threads, skip_forced=True, history=events)
+    batch = Batch(rules, BATCH_SIZE * threads, threads=threads, skip_forced=True, history=history)
     agent = RandomAgent(rules)
 
     def step() -> tuple[int, float]:
         actions = agent.act(batch.observations, batch.masks)
         start = time.perf_counter()
         batch.step(actions)
-        if events:
+        if history:
             batch.states(), batch.history()
         return batch.size, time.perf_counter() - start
 
@@ -103,7 +107,7 @@ def batch_loop(rules: Rules, threads: int = 1, events: int = 0) -> Loop:
 
 
 def clearing_loop(rules: Rules) -> Loop:
-    """The limit that memory sets: it only writes zeros over a batch's observations and masks."""
+    """Make a loop that only zeroes a batch's observations and masks: the limit that memory sets."""
     batch = Batch(rules, BATCH_SIZE)
     buffers = [array.copy().view(np.uint8) for array in (batch.observations, batch.masks)]
 
@@ -116,36 +120,40 @@ def clearing_loop(rules: Rules) -> Loop:
     return clear
 
 
-class Forgetful(CheckedAgent):
+class FeedForwardAgent(CheckedAgent):
     """A network of one layer, whose hidden state is zero before each move."""
 
     def __init__(self, rules: GameRules) -> None:
         super().__init__(rules)
         normal, inputs = np.random.default_rng(0).standard_normal, rules.observation_space().shape
-        self.inward = normal((*inputs, HIDDEN), np.float32)
-        self.around = normal((HIDDEN, HIDDEN), np.float32) / HIDDEN
-        self.outward = normal((HIDDEN, rules.action_count), np.float32)
+        self.input_weights = normal((*inputs, HIDDEN_SIZE), np.float32)
+        self.recurrent_weights = normal((HIDDEN_SIZE, HIDDEN_SIZE), np.float32) / HIDDEN_SIZE
+        self.output_weights = normal((HIDDEN_SIZE, rules.action_count), np.float32)
 
-    def think(self, hidden: Floats, observations: Floats, masks: Masks) -> Ints:
-        hidden[:] = np.tanh(observations @ self.inward + hidden @ self.around)
-        return np.asarray(np.where(masks, hidden @ self.outward, -np.inf).argmax(axis=1))
+    def forward(self, hidden: Floats, observations: Floats, masks: Masks) -> Ints:
+        """Update the hidden state in place, and return the legal action with the highest logit."""
+        hidden[:] = np.tanh(observations @ self.input_weights + hidden @ self.recurrent_weights)
+        return np.asarray(np.where(masks, hidden @ self.output_weights, -np.inf).argmax(axis=1))
 
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
-        return self.think(np.zeros((len(masks), HIDDEN), np.float32), observations, masks)
+        """Choose from a hidden state of zeros."""
+        return self.forward(np.zeros((len(masks), HIDDEN_SIZE), np.float32), observations, masks)
 
 
-class Mindful(RecurrentAgent, Forgetful):
+class MemoryAgent(RecurrentAgent, FeedForwardAgent):
     """The same network, with its hidden state kept for each seat."""
 
     def blank_memory(self) -> Floats:
-        return np.zeros(HIDDEN, np.float32)
+        """Start each seat with a hidden state of zeros."""
+        return np.zeros(HIDDEN_SIZE, np.float32)
 
     def choose_in(self, context: Context, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
-        return self.think(context.memory, observations, masks)
+        """Choose from the seat's hidden state, and update it."""
+        return self.forward(context.memory, observations, masks)
 
 
 def agent_loop(agent: CheckedAgent) -> Loop:
-    """Times the agent and the step together, as a tournament runs them."""
+    """Make a loop that times the agent and the step together, as a tournament runs them."""
     batch = Batch(agent.rules, BATCH_SIZE, skip_forced=True)
 
     def step() -> tuple[int, float]:
@@ -157,6 +165,7 @@ def agent_loop(agent: CheckedAgent) -> Loop:
 
 
 def openspiel_loop() -> Loop:
+    """Make a loop that plays one game of OpenSpiel's Leduc poker."""
     import pyspiel
 
     leduc = pyspiel.load_game("leduc_poker")
@@ -176,62 +185,78 @@ def openspiel_loop() -> Loop:
 
 
 def pgx_loop() -> Loop:
+    """Make a loop that times one batched step of Pgx's Leduc poker."""
     import jax
     import pgx
     from pgx.experimental import auto_reset
 
     env, key = pgx.make("leduc_holdem"), jax.random.PRNGKey(0)
     state = jax.jit(jax.vmap(env.init))(jax.random.split(key, BATCH_SIZE))
-    advance = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
+    step_envs = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
 
-    def draw(key: Any, masks: Any) -> Any:
+    def sample_actions(key: Any, masks: Any) -> Any:
         key, choice, deals = jax.random.split(key, 3)
         actions = jax.random.categorical(choice, jax.numpy.where(masks, 0.0, -np.inf))
         return key, actions, jax.random.split(deals, BATCH_SIZE)
 
-    choose = jax.jit(draw)
+    choose = jax.jit(sample_actions)
 
     def step() -> tuple[int, float]:
         nonlocal key, state
         key, actions, keys = jax.block_until_ready(choose(key, state.legal_action_mask))
         start = time.perf_counter()
-        state = jax.block_until_ready(advance(state, actions, keys))
+        state = jax.block_until_ready(step_envs(state, actions, keys))
         return BATCH_SIZE, time.perf_counter() - start
 
     return step
 
 
-def rate(loop: Loop, seconds: float) -> float:
-    steps, spent, stop = 0, 0.0, time.perf_counter() + seconds
+def steps_per_second(loop: Loop, seconds: float) -> float:
+    """Repeat a loop for this many seconds, and return its speed."""
+    steps, total_seconds, stop = 0, 0.0, time.perf_counter() + seconds
     while time.perf_counter() < stop:
-        made, took = loop()
-        steps, spent = steps + made, spent + took
-    return steps / spent
+        loop_steps, loop_seconds = loop()
+        steps += loop_steps
+        total_seconds += loop_seconds
+    return steps / total_seconds
 
 
 def compare(peer: str, loops: dict[str, Loop], rounds: int, seconds: float, table: Table) -> None:
+    """Time the loops in turn, and add their speeds to the table.
+
+    Each is compared with `peer`, and one named "A: B" also with the loop "A".
+    """
     for loop in loops.values():
         loop()  # Compile.
-        rate(loop, seconds)
-    rates = [{name: rate(loop, seconds) for name, loop in loops.items()} for _ in range(rounds)]
+        steps_per_second(loop, seconds)
+    rates = [
+        {name: steps_per_second(loop, seconds) for name, loop in loops.items()}
+        for _ in range(rounds)
+    ]
     for name in loops:
-        speed = statistics.median(each[name] for each in rates)
+        speed = statistics.median(round_rates[name] for round_rates in rates)
         ratios = [
-            "" if other == name else spread([each[name] / each[other] for each in rates], "×")
+            ""
+            if other == name
+            else median_and_range(
+                [round_rates[name] / round_rates[other] for round_rates in rates], "×"
+            )
             for other in (peer, name.partition(": ")[0])
         ]
         table.add_row(name, f"{speed:,.0f}", *ratios)
     table.add_section()
 
 
-def spread(values: list[float], unit: str) -> str:
-    middle = statistics.median(values)
-    digits = 2 if middle < 2 else 1
+def median_and_range(values: list[float], unit: str) -> str:
+    """Format the median of some values, with their range if there are several."""
+    median = statistics.median(values)
+    digits = 2 if median < 2 else 1
     span = f" ({min(values):.{digits}f} to {max(values):.{digits}f})" if len(values) > 1 else ""
-    return f"{middle:.{digits}f}{unit}{span}"
+    return f"{median:.{digits}f}{unit}{span}"
 
 
-def start_up(rounds: int) -> Table:
+def time_start_up(rounds: int) -> Table:
+    """Time imports, compiling and the command in new processes, and return the table."""
     table = Table("Start-up", "Time: median (range)", box=box.SIMPLE)
 
     def add(name: str, arguments: list[str], cache: str, times: int) -> None:
@@ -239,11 +264,11 @@ def start_up(rounds: int) -> Table:
         seconds = []
         for _ in range(times):
             start = time.perf_counter()
-            done = subprocess.run(command, env=variables, capture_output=True, text=True)
+            process = subprocess.run(command, env=variables, capture_output=True, text=True)
             seconds.append(time.perf_counter() - start)
-            if done.returncode:
-                sys.exit(done.stderr)
-        table.add_row(name, spread(seconds, " s"))
+            if process.returncode:
+                sys.exit(process.stderr)
+        table.add_row(name, median_and_range(seconds, " s"))
 
     with tempfile.TemporaryDirectory() as folder:
         add("First step, compiling", FIRST_STEP, f"{folder}/step", 1)
@@ -257,6 +282,7 @@ def start_up(rounds: int) -> Table:
 
 
 def main() -> None:
+    """Run all the comparisons, and print their tables."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--seconds", type=float, default=0.3, help="for each loop in each round")
@@ -277,13 +303,13 @@ def main() -> None:
         | {f"Batch, {name}": batch_loop(rules) for name, rules in tables.items()}
         | {f"Batch, {name}: 2 threads": batch_loop(rules, 2) for name, rules in tables.items()}
         | {
-            f"Batch, {name}: states, histories": batch_loop(rules, events=EVENTS)
+            f"Batch, {name}: states, histories": batch_loop(rules, events=HISTORY_LENGTH)
             for name, rules in tables.items()
         }
         | {f"Batch, {name}: only clearing": clearing_loop(rules) for name, rules in tables.items()},
         {
-            "An agent without memory": agent_loop(Forgetful(Rules())),
-            "The same with memory": agent_loop(Mindful(Rules())),
+            "An agent without memory": agent_loop(FeedForwardAgent(Rules())),
+            "The same with memory": agent_loop(MemoryAgent(Rules())),
         },
     ]
     table = Table(
@@ -294,10 +320,13 @@ def main() -> None:
     console = Console(width=110)
     console.print(table)
     if not args.no_start_up:
-        console.print(start_up(args.rounds))
+        console.print(time_start_up(args.rounds))
     print("Ratios are medians over the rounds, with their ranges.")
     packages = ("pettingzoo", "open_spiel", "pgx", "jax", "numba")
-    print(f"{os.cpu_count()} cores;", ", ".join(f"{p} {metadata.version(p)}" for p in packages))
+    print(
+        f"{os.cpu_count()} cores;",
+        ", ".join(f"{package} {metadata.version(package)}" for package in packages),
+    )
     print("The peers play Leduc poker, which is another and smaller game.")
 
 

@@ -1,4 +1,4 @@
-"""A language model at the table. Any function from a prompt to a reply can play either game.
+"""Let a language model play. Any function from a prompt to a reply can play either game.
 
     pip install transformers torch
     python examples/language_model.py HuggingFaceTB/SmolLM2-135M-Instruct --games 2 --max-rounds 4
@@ -23,12 +23,17 @@ GAMES = {"mutants": Rules, "wasteland": wasteland.Rules, "wasteland-v1": wastela
 
 
 class LanguagePlayer(Player):
-    """Asks once more after an invalid reply. After a second, it plays a random legal move."""
+    """A player that prompts a model, and counts its decisions and invalid replies in `counts`.
+
+    It asks once more after an invalid reply. After a second, it plays a random legal move.
+    """
 
     def __init__(self, ask: Ask, counts: Counter[str]) -> None:
-        self.ask, self.counts = ask, counts
+        self.ask = ask
+        self.counts = counts
 
     def choose(self, view: View) -> str:
+        """Prompt the model with the rules and the decision, and return the move that it names."""
         self.counts["decisions"] += 1
         prompt = f"{rules_text(view.rules)}\n\n{view.text}"
         for _ in range(2):
@@ -46,25 +51,36 @@ class LanguagePlayer(Player):
 def evaluate(
     ask: Ask, rules: Any, opponent: Any = "random", games: int = 20, at_once: int = 8
 ) -> Counter[str]:
-    """Game n is deal n, with the model in seat n modulo the players and `opponent` in the rest.
+    """Play a model against an opponent. Game n is deal n, with the model in seat n % players.
 
-    Each game waits in a thread of its own, so `ask` is called from up to `at_once` threads.
+    Args:
+        ask: A function from a prompt to the model's reply.
+        rules: The rules of either game.
+        opponent: The agent in all the other seats, in any form that `mutant_agents.load` takes.
+        games: How many games to play.
+        at_once: How many games run at once. Each has a thread, from which it calls `ask`.
+
+    Returns:
+        Counts of "games", "wins", "unfinished" games, "decisions", "replies", "invalid" replies
+        and "random" moves.
     """
     opponent = mutant_agents.load(opponent, rules)  # Once, as threads must not run a file together.
 
     def play(deal: int) -> Counter[str]:
-        counts, seat = Counter(games=1), deal % rules.players
-        seats = [opponent] * rules.players
-        seats[seat] = lambda: LanguagePlayer(ask, counts)
-        winners = mutant_agents.play_game(seats, rules, deal).winners
+        counts = Counter(games=1)
+        seat = deal % rules.players
+        agents = [opponent] * rules.players
+        agents[seat] = lambda: LanguagePlayer(ask, counts)
+        winners = mutant_agents.play_game(agents, rules, deal).winners
         counts.update(wins=int(seat in winners), unfinished=int(not winners))
         return counts
 
-    with ThreadPoolExecutor(at_once) as threads:
-        return sum(threads.map(play, range(games)), Counter[str]())
+    with ThreadPoolExecutor(at_once) as pool:
+        return sum(pool.map(play, range(games)), Counter[str]())
 
 
 def summary(counts: Counter[str]) -> str:
+    """Report the counts from `evaluate`, with a confidence interval for the win rate."""
     low, high = binomtest(counts["wins"], counts["games"]).proportion_ci()
     return (
         f"Won {counts['wins']} of {counts['games']} games (95% interval {low:.0%} to {high:.0%}); "
@@ -75,7 +91,7 @@ def summary(counts: Counter[str]) -> str:
 
 
 def local_model(name: str) -> Ask:
-    """A chat model from the Hugging Face hub or from a folder, which gives its likeliest reply."""
+    """Load a chat model from the Hugging Face hub or a folder. It replies by greedy decoding."""
     from transformers import pipeline
 
     chat = pipeline("text-generation", name, dtype="float32")  # Half precision is slow on a CPU.
@@ -88,16 +104,17 @@ def local_model(name: str) -> Ask:
 
 
 def main() -> None:
-    flags = argparse.ArgumentParser(description="Let a local chat model play.")
-    flags.add_argument("model")
-    flags.add_argument("--game", choices=GAMES, default="mutants")
-    flags.add_argument("--opponent", default="random")
-    flags.add_argument("--games", type=int, default=20)
-    flags.add_argument("--max-rounds", type=int, default=40, help="Weak play seldom ends a game.")
-    given = flags.parse_args()
-    rules = GAMES[given.game](max_rounds=given.max_rounds)
+    """Evaluate the model that the command line names."""
+    parser = argparse.ArgumentParser(description="Let a local chat model play.")
+    parser.add_argument("model")
+    parser.add_argument("--game", choices=GAMES, default="mutants")
+    parser.add_argument("--opponent", default="random")
+    parser.add_argument("--games", type=int, default=20)
+    parser.add_argument("--max-rounds", type=int, default=40, help="Weak play seldom ends a game.")
+    args = parser.parse_args()
+    rules = GAMES[args.game](max_rounds=args.max_rounds)
     # One at a time: a local model already uses every core.
-    print(summary(evaluate(local_model(given.model), rules, given.opponent, given.games, 1)))
+    print(summary(evaluate(local_model(args.model), rules, args.opponent, args.games, 1)))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ RULES = Rules(walls_per_vat=2, mutants_to_win=1)
 
 
 def main(steps: int = 40_000) -> Standings:
+    """Train for this many steps against a random opponent, and then evaluate in a tournament."""
     envs = make_vec_env(lambda: gymnasium.make("mutant_env/Mutants-v0", rules=RULES), 16, seed=0)
     model = MaskablePPO(
         "MlpPolicy", envs, n_steps=64, batch_size=256, n_epochs=4, learning_rate=0.002, gamma=1.0,

@@ -1,4 +1,4 @@
-"""Seeded damage to data and to files. MUTANT_FUZZ=100 makes a hundred times as many cases."""
+"""Seeded mutations of data and of files. MUTANT_FUZZ=100 makes a hundred times as many cases."""
 
 import copy
 import json
@@ -15,7 +15,7 @@ VALUES = [
     *("²", "٣", "变种", "\ud800", "a\nb", "../..", "<b>", "$\\x$", "x" * 300, "9" * 5000),
     *([], [[]], [0], [0, 1], [None], ["x"], [0] * 100, {}, {"x": 1}, {"self": 1}, {"H": 1}),
 ]
-SCRAPS = [
+BYTE_FRAGMENTS = [
     *(bytes([byte]) for byte in b"\0\t\n\r \"'#%&*,-.0:;<>?[\\]{|}~!\x85\xff"),
     *(b"\xef\xbb\xbf", b"\xff\xfe", b"---\n", b"<<: ", b"- ", b"\\U7fffffff", b"\\ud800", b"1e999"),
     *(b"!!timestamp ", b"!!set ", b"!!map ", b"!!str ", b"!!binary ", b"[" * 1500, b"9" * 5000),
@@ -23,57 +23,59 @@ SCRAPS = [
 
 
 def draws(count):
+    """Yield a seeded random generator for each of `count` cases."""
     return (random.Random(seed) for seed in range(count * SCALE))
 
 
-def damaged_data(data, draw):
-    """A copy with a value or two replaced, removed, renamed or swapped, at any depth."""
+def damaged_data(data, rng):
+    """Return a copy with a value or two replaced, removed, renamed or swapped, at any depth."""
     root = [copy.deepcopy(data)]
-    for _ in range(draw.choice([1, 1, 2])):
-        places = list(_places(root))
-        parent, key = draw.choice(places)
-        how = draw.randrange(8)
-        if how == 0 and parent is not root:
+    for _ in range(rng.choice([1, 1, 2])):
+        locations = list(_locations(root))
+        parent, key = rng.choice(locations)
+        mutation = rng.randrange(8)
+        if mutation == 0 and parent is not root:
             del parent[key]
-        elif how == 1 and isinstance(parent, dict):
-            parent[draw.choice([key.upper(), "self", "", f"{key}s"])] = parent.pop(key)
-        elif how == 2:
-            other, its_key = draw.choice(places)
-            parent[key] = copy.deepcopy(other[its_key])
-        elif how < 5 and type(parent[key]) is int:
-            parent[key] += draw.choice([-1, 1, 2])
+        elif mutation == 1 and isinstance(parent, dict):
+            parent[rng.choice([key.upper(), "self", "", f"{key}s"])] = parent.pop(key)
+        elif mutation == 2:
+            other, other_key = rng.choice(locations)
+            parent[key] = copy.deepcopy(other[other_key])
+        elif mutation < 5 and type(parent[key]) is int:
+            parent[key] += rng.choice([-1, 1, 2])
         else:
-            parent[key] = copy.deepcopy(draw.choice(VALUES))
+            parent[key] = copy.deepcopy(rng.choice(VALUES))
     return root[0]
 
 
-def damaged_bytes(content, draw):
-    for _ in range(draw.choice([1, 1, 3])):
+def damaged_bytes(content, rng):
+    """Return the bytes with a few cuts, repeats, insertions or replacements."""
+    for _ in range(rng.choice([1, 1, 3])):
         # Headers are short, and hold most of what a reader trusts.
-        at = draw.randint(0, min(len(content), draw.choice([150, len(content)])))
-        head, tail = content[:at], content[at:]
-        content = draw.choice(
+        offset = rng.randint(0, min(len(content), rng.choice([150, len(content)])))
+        head, tail = content[:offset], content[offset:]
+        content = rng.choice(
             [
                 head,
-                head + tail[draw.randint(1, 20) :],
+                head + tail[rng.randint(1, 20) :],
                 head + tail[:40] + tail,
-                head + draw.randbytes(1) + tail[1:],
-                head + draw.choice(SCRAPS) + tail,
-                head + draw.choice(SCRAPS) + tail[1:],
+                head + rng.randbytes(1) + tail[1:],
+                head + rng.choice(BYTE_FRAGMENTS) + tail,
+                head + rng.choice(BYTE_FRAGMENTS) + tail[1:],
             ]
         )
     return content
 
 
-def damaged_file(content, draw, parse=json.loads):
-    """Half are well-formed with wrong content, which gets past the parser."""
-    if draw.random() < 0.5:
-        return damaged_bytes(content, draw)
-    return json.dumps(damaged_data(parse(content), draw)).encode()
+def damaged_file(content, rng, parse=json.loads):
+    """Damage a file's bytes or, half the time, its parsed data, which gets past the parser."""
+    if rng.random() < 0.5:
+        return damaged_bytes(content, rng)
+    return json.dumps(damaged_data(parse(content), rng)).encode()
 
 
 def is_refused(read, case):
-    """Any exception but an InputError with a message escapes, and fails the test."""
+    """Tell whether `read(case)` raises an InputError with a message. Other errors fail the test."""
     try:
         read(case)
     except InputError as error:
@@ -84,8 +86,10 @@ def is_refused(read, case):
     return False
 
 
-def _places(nest):
-    for key, value in nest.items() if isinstance(nest, dict) else enumerate(nest[:8]):
-        yield nest, key
+def _locations(container):
+    for key, value in (
+        container.items() if isinstance(container, dict) else enumerate(container[:8])
+    ):
+        yield container, key
         if isinstance(value, dict | list):
-            yield from _places(value)
+            yield from _locations(value)

@@ -15,10 +15,10 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 @pytest.fixture(autouse=True)
 def one_thread_in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    usual = torch.get_num_threads()
+    previous_threads = torch.get_num_threads()
     torch.set_num_threads(1)
     yield
-    torch.set_num_threads(usual)
+    torch.set_num_threads(previous_threads)
 
 
 @pytest.mark.slow
@@ -86,8 +86,8 @@ def language_model():
 def test_a_language_model_that_reads_the_list_wins(language_model):
     def ask(prompt):
         lines = prompt.partition("Your legal moves:")[2].splitlines()
-        wishes = (". make", ". load", ". wall", ". push G", ". push", ". pass")
-        return next(line for wish in wishes for line in lines if wish in line)
+        preferences = (". make", ". load", ". wall", ". push G", ". push", ". pass")
+        return next(line for preference in preferences for line in lines if preference in line)
 
     counts = language_model.evaluate(ask, Rules(walls_per_vat=1, mutants_to_win=1), games=20)
     assert (counts["games"], counts["invalid"]) == (20, 0)
@@ -96,14 +96,14 @@ def test_a_language_model_that_reads_the_list_wins(language_model):
 
 
 @pytest.mark.parametrize(
-    "rules", [Rules(max_rounds=2), wasteland.Rules(max_rounds=1)], ids=["cards", "wastes"]
+    "rules", [Rules(max_rounds=2), wasteland.Rules(max_rounds=1)], ids=["cards", "wasteland"]
 )
-def test_a_language_model_gets_one_more_try_and_its_slips_are_counted(language_model, rules):
-    def on_second_thought(prompt):
+def test_a_language_model_gets_one_retry_and_its_invalid_replies_are_counted(language_model, rules):
+    def valid_on_retry(prompt):
         assert prompt.startswith(rules_text(rules))
         return "'1'." if "'Hm'" in prompt else "Hm"
 
-    counts = language_model.evaluate(on_second_thought, rules, games=2)
+    counts = language_model.evaluate(valid_on_retry, rules, games=2)
     assert counts["replies"] == 2 * counts["invalid"] == 2 * counts["decisions"] > 0
     assert counts["random"] == 0
     counts = language_model.evaluate(lambda prompt: "Hm", rules, games=2)
@@ -121,11 +121,11 @@ def test_a_language_models_opponent_may_be_a_file(language_model, monkeypatch, c
 
 
 def test_many_games_wait_for_a_language_model_at_once(language_model):
-    everyone, waited = threading.Barrier(6, timeout=120), threading.local()
+    barrier, waited = threading.Barrier(6, timeout=120), threading.local()
 
     def ask(prompt):
         if not hasattr(waited, "once"):
-            waited.once = everyone.wait()
+            waited.once = barrier.wait()
         return "2"
 
     rules = Rules(max_rounds=3)

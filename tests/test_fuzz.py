@@ -23,7 +23,7 @@ from mutant_experiments.reports import plots
 from support import TINY, random_move, random_rules, walk
 
 pytestmark = pytest.mark.filterwarnings("ignore::mutant_agents.OtherRulesWarning")
-PLAN = {
+RULE_FILE = {
     "name": "Mine",
     "rules": Rules(teams="2v2").to_dict(),
     "sweep": {"mutants_to_win": "1..2", "starting_hand": [1, [0, 1, 1, 2]]},
@@ -45,7 +45,7 @@ def _no_plots(monkeypatch):
 
 
 def fuzz(read, cases):
-    """Some cases must get through, or the reader may be refusing for another reason."""
+    """Read every case. Some must get through, or the reader may be refusing for another reason."""
     assert {is_refused(read, case) for case in cases} == {True, False}
 
 
@@ -60,10 +60,10 @@ def from_file(path, read):
 @pytest.mark.slow
 def test_moves():
     def cases():
-        for draw in draws(10):
-            for game, move in walk(random_rules(draw.random()), 0, limit=60):
-                text = damaged_bytes(move.encode(), draw).decode(errors="surrogateescape")
-                yield game.clone(), draw.choice([text, text, draw.choice(VALUES)])
+        for rng in draws(10):
+            for game, move in walk(random_rules(rng.random()), 0, limit=60):
+                text = damaged_bytes(move.encode(), rng).decode(errors="surrogateescape")
+                yield game.clone(), rng.choice([text, text, rng.choice(VALUES)])
 
     def play(case):
         game, move = case
@@ -78,17 +78,17 @@ def test_moves():
 
 def test_positions():
     def cases():
-        for draw in draws(25):
-            rules = random_rules(draw.random(), players=draw.randint(2, 4))
+        for rng in draws(25):
+            rules = random_rules(rng.random(), players=rng.randint(2, 4))
             for game, _ in walk(rules, 0, limit=60):
-                yield rules, damaged_data(game.position(), draw), draw
+                yield rules, damaged_data(game.position(), rng), rng
 
     def play_on(case):
-        rules, position, draw = case
+        rules, position, rng = case
         game, space = Game.from_position(rules, position), rules.observation_space()
         while not game.over and game.decisions < 12:
             assert space.contains(game.observe(game.to_act))
-            assert not is_refused(game.play, random_move(game, draw))
+            assert not is_refused(game.play, random_move(game, rng))
         assert not is_refused(lambda end: Game.from_position(rules, end), game.position())
 
     fuzz(play_on, cases())
@@ -104,7 +104,7 @@ def test_configs(tmp_path):
         assert load_config(config.resolved()).resolved() == config.resolved()
         grid_settings(config)
 
-    cases = (damaged_file(draw.choice(samples), draw, yaml.safe_load) for draw in draws(250))
+    cases = (damaged_file(rng.choice(samples), rng, yaml.safe_load) for rng in draws(250))
     fuzz(from_file(tmp_path / "mine.yaml", read), cases)
 
 
@@ -115,26 +115,27 @@ def test_rule_files(tmp_path):
             assert new_game(variant.rules, 0).observe(0).any()
 
     template = Path(__file__).parents[1] / "configs/rules/house-rules.yaml"
-    samples = [yaml.safe_dump(PLAN).encode(), template.read_bytes()]
+    samples = [yaml.safe_dump(RULE_FILE).encode(), template.read_bytes()]
     samples += [
         yaml.safe_dump(WASTELAND).encode(),
         template.with_name("wasteland-heroes.yaml").read_bytes(),
     ]
-    cases = (damaged_file(draw.choice(samples), draw, yaml.safe_load) for draw in draws(400))
+    cases = (damaged_file(rng.choice(samples), rng, yaml.safe_load) for rng in draws(400))
     fuzz(from_file(tmp_path / "rules.yaml", read), cases)
 
 
 @pytest.mark.slow
-def test_words_of_the_command_line():
+def test_command_line_arguments():
     def read(case):
         rule, sweep = case
         RuleFile().with_overrides(read_assignments([rule]), read_choices([sweep])).expand()
 
     def cases():
-        for draw in draws(300):
-            words = [draw.choice([b"teams=2v2", b"deck=9,8,7"]), b"walls_per_vat=1..3,4"]
-            words[at] = damaged_bytes(words[at := draw.randrange(2)], draw)
-            yield [word.decode(errors="surrogateescape") for word in words]
+        for rng in draws(300):
+            arguments = [rng.choice([b"teams=2v2", b"deck=9,8,7"]), b"walls_per_vat=1..3,4"]
+            index = rng.randrange(2)
+            arguments[index] = damaged_bytes(arguments[index], rng)
+            yield [argument.decode(errors="surrogateescape") for argument in arguments]
 
     fuzz(read, cases())
 
@@ -145,7 +146,7 @@ def test_replays(tmp_path):
     read = from_file(
         tmp_path / "game.json", lambda path: replay(path, out=tmp_path / "game.html", force=True)
     )
-    fuzz(read, (damaged_file(sample, draw) for draw in draws(250)))
+    fuzz(read, (damaged_file(sample, rng) for rng in draws(250)))
 
 
 def test_replays_of_wasteland(tmp_path):
@@ -153,69 +154,71 @@ def test_replays_of_wasteland(tmp_path):
     sample = Replay(game, 3, ["a", "b"]).to_json().encode()
     fuzz(
         from_file(tmp_path / "game.json", Replay.load),
-        (damaged_file(sample, d) for d in draws(250)),
+        (damaged_file(sample, rng) for rng in draws(250)),
     )
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+def training_folder(tmp_path_factory):
     return train(TRAINING, out=tmp_path_factory.mktemp("trained"), progress=False).folder
 
 
 def damaged_checkpoints(source, folder, count, roles):
     """Tensor files are renamed to fit their new content, so that they are parsed."""
     yield shutil.copytree(source, folder)
-    for draw in draws(count):
+    for rng in draws(count):
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(source, folder)
         path = folder / "checkpoint/checkpoint.json"
         index = json.loads(path.read_bytes())
-        if (role := draw.choice(["index", *roles])) == "index":
+        if (role := rng.choice(["index", *roles])) == "index":
             index["training"] |= {"config": {}, "versions": {}}  # Nothing reads these.
-            content = damaged_file(json.dumps(index).encode(), draw)
+            content = damaged_file(json.dumps(index).encode(), rng)
             path.write_bytes(content)
         else:
-            content = damaged_tensors(path.with_name(index["files"][role]).read_bytes(), draw)
+            content = damaged_tensors(path.with_name(index["files"][role]).read_bytes(), rng)
             index["files"][role] = f"{role}-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
             path.with_name(index["files"][role]).write_bytes(content)
             path.write_text(json.dumps(index))
         yield role, content
 
 
-def damaged_tensors(content, draw):
-    if draw.random() < 0.3:
-        return damaged_bytes(content, draw)
+def damaged_tensors(content, rng):
+    if rng.random() < 0.3:
+        return damaged_bytes(content, rng)
     tensors = safetensors.numpy.load(content)
-    old = tensors.pop(name := draw.choice(sorted(tensors)))
+    old = tensors.pop(name := rng.choice(sorted(tensors)))
     changed = [old.T, old[None], old.ravel()[1:], old.ravel()[:0], old * np.nan, old - 1e3, old > 0]
-    changed += [old.astype(kind) for kind in (np.float16, np.float64, np.int32)]
+    changed += [old.astype(dtype) for dtype in (np.float16, np.float64, np.int32)]
     changed += [np.full(old.shape, 1e300), np.full_like(old, 3e38)]
     names = [name] * 6 + ["other", "hidden.9.bias", "optimizer.x.step", f"{name}.x"]
     tensors[name] = old
-    tensors[draw.choice(names)] = np.array(draw.choice(changed), order="C")
-    if draw.random() < 0.1:
+    tensors[rng.choice(names)] = np.array(rng.choice(changed), order="C")
+    if rng.random() < 0.1:
         del tensors[name]
     return safetensors.numpy.save(tensors)
 
 
-def test_checkpoints(trained, tmp_path):
+def test_checkpoints(training_folder, tmp_path):
     def play(_):
         game, agent = Game(), mutant_agents.load(tmp_path / "run", Rules())
         assert game.action_mask()[agent.act(game.observe(0)[None], game.action_mask()[None])[0]]
 
-    fuzz(play, damaged_checkpoints(trained, tmp_path / "run", 150, ["weights"]))
+    fuzz(play, damaged_checkpoints(training_folder, tmp_path / "run", 150, ["weights"]))
 
 
 @pytest.mark.slow
-def test_resuming_a_training(trained, tmp_path):
+def test_resuming_a_training(training_folder, tmp_path):
     def resume(_):
         train(TRAINING, out=tmp_path / "run", resume=True, progress=False)
 
-    fuzz(resume, damaged_checkpoints(trained, tmp_path / "run", 30, ["weights", "training"]))
+    fuzz(
+        resume, damaged_checkpoints(training_folder, tmp_path / "run", 30, ["weights", "training"])
+    )
 
 
 @pytest.fixture(scope="module")
-def played(tmp_path_factory):
+def tournament_folder(tmp_path_factory):
     return tournament(AGENTS, games=8, out=tmp_path_factory.mktemp("played"), workers=1).folder
 
 
@@ -228,14 +231,14 @@ READERS = {
 
 def damaged_runs(source, folder, count, pattern):
     yield shutil.copytree(source, folder)
-    for draw in draws(count):
+    for rng in draws(count):
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(source, folder)
-        path = draw.choice(sorted(folder.glob(pattern)))
+        path = rng.choice(sorted(folder.glob(pattern)))
         damage = damaged_file if path.suffix == ".json" else damaged_bytes
-        content = damage(path.read_bytes(), draw)
+        content = damage(path.read_bytes(), rng)
         path.unlink()
-        if draw.random() < 0.95:
+        if rng.random() < 0.95:
             path.write_bytes(content)
         yield path.name, content
 
@@ -251,15 +254,15 @@ def damaged_runs(source, folder, count, pattern):
         ("resume", "run.json"),
     ],
 )
-def test_run_folders(played, tmp_path, reader, pattern):
+def test_run_folders(tournament_folder, tmp_path, reader, pattern):
     run = tmp_path / "run"
-    fuzz(lambda _: READERS[reader](run), damaged_runs(played, run, 40, pattern))
+    fuzz(lambda _: READERS[reader](run), damaged_runs(tournament_folder, run, 40, pattern))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["parts/*/*.npy", "[cg]*.*", "results.json"])
-def test_resuming_mends_what_it_can_write_again(played, tmp_path, pattern):
-    for _ in damaged_runs(played, tmp_path / "run", 10, pattern):
+def test_resuming_repairs_what_it_can_write_again(tournament_folder, tmp_path, pattern):
+    for _ in damaged_runs(tournament_folder, tmp_path / "run", 10, pattern):
         assert READERS["resume"](tmp_path / "run").to_dict()["games"] == 8
         assert json.loads((tmp_path / "run/results.json").read_bytes())["games"] == 8
         assert len(load_run(tmp_path / "run").games) == 8

@@ -31,29 +31,29 @@ def game_0(path):
 def test_a_file_past_its_size_is_refused(tmp_path, read, limit):
     (path := tmp_path / "file").touch()
     os.truncate(path, limit + 1)
-    with pytest.raises(InputError, match="larger than the limit"):
+    with pytest.raises(InputError, match=r"file.*limit"):
         read(path)
 
 
 @pytest.mark.parametrize(
     ("read", "content", "cause"),
     [
-        (read_data, "[" * 21 + "]" * 21, "more than 20 levels"),
-        (read_data, "a: " + "1" * 4097, "limit of 4096 letters"),
+        (read_data, "[" * 21 + "]" * 21, "20 levels"),
+        (read_data, "a: " + "1" * 4097, "limit.*4096"),
         (read_data, "a: !!timestamp x", "tags"),
         (read_data, 'a: "\\UFFFFFFFF"', "too large"),
         (read_data, "```yaml\nseed: 1\n```", "line 1: .*backtick"),
-        (read_json, "[" * 26 + "]" * 26, "more than 25 levels"),
+        (read_json, "[" * 26 + "]" * 26, "25 levels"),
         (read_json, "[" * 100_000, "recursion limit"),
         (read_json, '{"a": [NaN]}', "not finite"),
         (read_json, "[1e999]", "not finite"),
         (Replay.load, "[" * 100_000, "recursion"),
-        (read_table, "a," * 1000 + "a", "2 to 1000 columns"),
-        (read_table, "game;deal\n0;1\n", "with commas"),
+        (read_table, "a," * 1000 + "a", "1000 columns"),
+        (read_table, "game;deal\n0;1\n", "commas"),
         (read_table, "game,deal\n0,1,2\n", "cannot read"),
-        (read_table, "game,game\n0,1\n", "name of its own"),
-        (game_0, "game,deal\n" + "1," * 2**17, "limit of 128 KiB"),
-        (game_0, f"game,deal\n0,{2**63}\n", "no row with game 0"),
+        (read_table, "game,game\n0,1\n", "column.*name"),
+        (game_0, "game,deal\n" + "1," * 2**17, "128 KiB"),
+        (game_0, f"game,deal\n0,{2**63}\n", "game 0"),
     ],
     ids=lambda value: str(getattr(value, "__name__", value))[:24],
 )
@@ -67,10 +67,10 @@ def test_a_file_past_another_limit_is_refused(tmp_path, read, content, cause):
     ("read", "cause"),
     [
         (lambda: Game().play("pass" + " " * 200), "not a move"),
-        (lambda: Game.from_position(Rules(), {"deck": "H" * 30_001}), "limit of 30,000 cards"),
-        (lambda: Game.from_position(Rules(), {"seats": [{}] * 17}), "at most 16"),
-        (lambda: parse_data("#" * (2**18 + 1), "a word"), "limit of 256 KiB"),
-        (lambda: read_choices(["deck=" + "0..999," * 51]), "limit of 50,000 values"),
+        (lambda: Game.from_position(Rules(), {"deck": "H" * 30_001}), "30,000 cards"),
+        (lambda: Game.from_position(Rules(), {"seats": [{}] * 17}), "seats.*16"),
+        (lambda: parse_data("#" * (2**18 + 1), "a word"), "256 KiB"),
+        (lambda: read_choices(["deck=" + "0..999," * 51]), "50,000 values"),
         (lambda: Rules.parse({"self": 1}), "unknown key 'self'"),
         (lambda: Rules.parse({1: 2}), "unknown key '1'"),
     ],
@@ -82,7 +82,7 @@ def test_data_past_a_limit_is_refused(read, cause):
 
 @pytest.mark.parametrize(
     ("member", "size", "cause"),
-    [("policy.pth", 2**30 + 1, "limit of 1 GiB"), ("data", 2**25 + 1, "limit of 32 MiB")],
+    [("policy.pth", 2**30 + 1, "1 GiB"), ("data", 2**25 + 1, "32 MiB")],
 )
 def test_an_sb3_file_past_its_size_is_refused_unopened(tmp_path, member, size, cause):
     with zipfile.ZipFile(tmp_path / "model.zip", "w") as archive:

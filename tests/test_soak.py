@@ -10,7 +10,7 @@ import pytest
 from mutant_env import Batch, Game, observation_fields, step_result
 
 SOAK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/soak.py"))
-soak, BrokenError = SOAK["soak"], SOAK["BrokenError"]
+soak, InvariantError = SOAK["soak"], SOAK["InvariantError"]
 
 
 @pytest.mark.slow
@@ -20,22 +20,22 @@ def test_the_invariants_hold_in_every_phase():
     assert 0 < counts["won"] < counts["games"]
 
 
-def shown_with(field, change):
-    real = Batch.observations.fget
+def with_wrong_observation(field, change):
+    original = Batch.observations.fget
 
     def observations(batch):
-        views = real(batch).copy()
-        observation_fields(views)[field][-1] += change
-        return views
+        observations = original(batch).copy()
+        observation_fields(observations)[field][-1] += change
+        return observations
 
     return Batch, "observations", property(observations)
 
 
-def stepped_with(**changes):
-    real = Batch.step
+def with_wrong_result(**changes):
+    original = Batch.step
 
     def step(batch, actions):
-        result = real(batch, actions)
+        result = original(batch, actions)
         return dataclasses.replace(result, **{k: f(getattr(result, k)) for k, f in changes.items()})
 
     return Batch, "step", step
@@ -45,14 +45,14 @@ def stepped_with(**changes):
 @pytest.mark.parametrize(
     ("fault", "invariant"),
     [
-        (shown_with("hand_size", 1), "cards are conserved"),
-        (shown_with("round", 2), "observations lie in their space"),
-        (shown_with("mutants", np.nan), "observations lie in their space"),
+        (with_wrong_observation("hand_size", 1), "cards are conserved"),
+        (with_wrong_observation("round", 2), "observations lie in their space"),
+        (with_wrong_observation("mutants", np.nan), "observations lie in their space"),
         ((Batch, "masks", property(lambda b: np.zeros((b.size, 9)))), "has a legal move"),
-        ((step_result, "rewards", lambda shares: shares), "rewards sum to zero"),
-        (stepped_with(rounds=lambda rounds: rounds + 1000), "round limit"),
-        (stepped_with(win_shares=lambda shares: shares / 2), "share one win"),
-        (stepped_with(games=np.zeros_like), "each deal is played once"),
+        ((step_result, "rewards_from_win_shares", lambda shares: shares), "rewards sum to zero"),
+        (with_wrong_result(rounds=lambda rounds: rounds + 1000), "round limit"),
+        (with_wrong_result(win_shares=lambda shares: shares / 2), "share one win"),
+        (with_wrong_result(games=np.zeros_like), "each deal is played once"),
         ((SOAK["Invariants"], "longest_game", 5), "games end"),
         ((Game, "play", lambda game, move: None), "Batch and Game"),
     ],
@@ -60,5 +60,5 @@ def stepped_with(**changes):
 )
 def test_a_fault_is_noticed(monkeypatch, fault, invariant):
     monkeypatch.setattr(*fault)
-    with pytest.raises(BrokenError, match=f"(?s){invariant}.*To repeat: --seed"):
+    with pytest.raises(InvariantError, match=f"(?s){invariant}.*To repeat: --seed"):
         soak(10_000, size=8)

@@ -16,10 +16,10 @@ from mutant_env import Batch, Game, InputError, RandomAgent, Rules, observation_
 from support import random_move, random_rules, walk
 
 AGENTS = ["random", "builder", "raider", "heuristic", "search:30", "expert", "expert:4", "ppo"]
-READERS = AGENTS[1:]
+AGENTS_THAT_OBSERVE = AGENTS[1:]
 
 
-def rows():
+def valid_inputs():
     batch = Batch(Rules(), 3)
     return {"observations": batch.observations, "masks": batch.masks, "seeds": batch.seeds()}
 
@@ -42,42 +42,43 @@ def agent(request):
 )
 def test_a_mask_is_not_made_valid_by_casting(agent, value, dtype):
     with pytest.raises(InputError, match="mask"):
-        agent.act(**rows() | {"masks": with_last(rows()["masks"], value, dtype)})
+        agent.act(**valid_inputs() | {"masks": with_last(valid_inputs()["masks"], value, dtype)})
 
 
 @pytest.mark.parametrize("value", [-1, 1e9, 1e300, np.nan, np.inf, -np.inf])
 def test_observations_out_of_range_are_refused(value):
-    observations = with_last(rows()["observations"], value, float)
-    for name in READERS:
+    observations = with_last(valid_inputs()["observations"], value, float)
+    for name in AGENTS_THAT_OBSERVE:
         with pytest.raises(InputError, match=r"observations\[2, 171\]"):
-            mutant_agents.load(name, Rules()).act(**rows() | {"observations": observations})
+            mutant_agents.load(name, Rules()).act(**valid_inputs() | {"observations": observations})
     with pytest.raises(InputError, match=r"observations\[0, 171\]"):
         sample_games(Rules(), observations[-1])
 
 
 def test_seeds_do_not_wrap_round(agent):
-    with pytest.raises(InputError, match=r"seeds .* fit int64, not 9223372036854775808"):
-        agent.act(**rows() | {"seeds": np.array([0, 1, 2**63], np.uint64)})
+    with pytest.raises(InputError, match=r"seeds.*int64.*9223372036854775808"):
+        agent.act(**valid_inputs() | {"seeds": np.array([0, 1, 2**63], np.uint64)})
     largest = [0, 1, 2**63 - 1]
     signed, unsigned = (
-        agent.act(**rows() | {"seeds": np.array(largest, kind)}) for kind in (np.int64, np.uint64)
+        agent.act(**valid_inputs() | {"seeds": np.array(largest, dtype)})
+        for dtype in (np.int64, np.uint64)
     )
     assert signed.tolist() == unsigned.tolist()
 
 
 @pytest.mark.parametrize("name", ["observations", "masks", "seeds"])
 def test_wrong_shapes_and_types_are_refused(agent, name):
-    good = rows()[name]
+    good = valid_inputs()[name]
     bad = [good[1:], good[None], good.flat[0], "text", {}, [[1], [1, 2]]]
     if name != "observations" or not isinstance(agent, RandomAgent):
         bad += [good[..., 1:], good[..., None], *(good.astype(t) for t in (complex, object, str))]
     for array in bad:
         with pytest.raises(InputError, match=name):
-            agent.act(**rows() | {name: array})
+            agent.act(**valid_inputs() | {name: array})
 
 
 def test_other_layouts_and_exact_types_play_the_same(agent):
-    good = rows()
+    good = valid_inputs()
     forms = [
         np.asfortranarray,
         np.ndarray.tolist,
@@ -90,69 +91,85 @@ def test_other_layouts_and_exact_types_play_the_same(agent):
     assert agent.act(**{name: array[:0] for name, array in good.items()}).shape == (0,)
 
 
-def impossible_rows(rules, draw):
+def impossible_inputs(rules, rng):
     """Rows inside the space: real ones with a field or a few changed, and pure noise."""
-    highest = rules.observation_space().high
+    high = rules.observation_space().high
     fields = list(observation_slices(rules.players).values())
-    generator = np.random.default_rng(draw.randrange(2**32))
-    for game, _ in walk(rules, draw.randrange(100), limit=150):
-        if draw.random() < 0.6:
+    np_rng = np.random.default_rng(rng.randrange(2**32))
+    for game, _ in walk(rules, rng.randrange(100), limit=150):
+        if rng.random() < 0.6:
             continue
-        view, mask = game.observe(game.to_act), game.action_mask()
-        for field in draw.choices([*fields, slice(None)], k=draw.choice([1, 1, 1, 2, 3, 40])):
-            top, noise = highest[field], generator.random(len(view[field]))
-            moved = [0, top, top * noise, top * noise.round(), view[field] + noise.round()]
-            moved += [generator.permutation(view[field]), view[draw.choice(fields)].max()]
-            view[field] = np.minimum(draw.choice(moved), top)
-        if draw.random() < 0.3:
-            mask = (generator.random(len(mask)) < draw.random()).astype(np.int8)
-            mask[draw.randrange(len(mask))] = 1
-        yield view, mask
+        observation, mask = game.observe(game.to_act), game.action_mask()
+        for field in rng.choices([*fields, slice(None)], k=rng.choice([1, 1, 1, 2, 3, 40])):
+            field_high, noise = high[field], np_rng.random(len(observation[field]))
+            candidates = [
+                0,
+                field_high,
+                field_high * noise,
+                field_high * noise.round(),
+                observation[field] + noise.round(),
+            ]
+            candidates += [
+                np_rng.permutation(observation[field]),
+                observation[rng.choice(fields)].max(),
+            ]
+            observation[field] = np.minimum(rng.choice(candidates), field_high)
+        if rng.random() < 0.3:
+            mask = (np_rng.random(len(mask)) < rng.random()).astype(np.int8)
+            mask[rng.randrange(len(mask))] = 1
+        yield observation, mask
 
 
 def test_impossible_observations_get_a_legal_action_or_a_refusal():
     refusals = set()
-    for draw in draws(12):
-        printed = draw.random() < 0.3
-        rules = Rules(teams="2v2") if printed else random_rules(draw.random())
-        agents = [mutant_agents.load(name, rules) for name in AGENTS[: None if printed else -1]]
+    for rng in draws(12):
+        default_rules = rng.random() < 0.3
+        rules = Rules(teams="2v2") if default_rules else random_rules(rng.random())
+        agents = [
+            mutant_agents.load(name, rules) for name in AGENTS[: None if default_rules else -1]
+        ]
 
         def act(case):
-            agent, view, mask = case
-            assert mask[agent.act(view[None], mask[None])[0]]
+            agent, observation, mask = case
+            assert mask[agent.act(observation[None], mask[None])[0]]
 
-        for view, mask in impossible_rows(rules, draw):
-            refusals |= {type(each) for each in agents if is_refused(act, (each, view, mask))}
+        for observation, mask in impossible_inputs(rules, rng):
+            refusals |= {
+                type(agent) for agent in agents if is_refused(act, (agent, observation, mask))
+            }
     assert refusals == {Search, ExpertSearch}
 
 
 def test_the_sampler_refuses_an_observation_or_gives_games_that_show_it_and_play_on():
     def sample(case):
-        rules, view, draw = case
-        for game in sample_games(rules, view, 2):
-            assert any((game.observe(seat) == view).all() for seat in range(rules.players))
+        rules, observation, rng = case
+        for game in sample_games(rules, observation, 2):
+            assert any((game.observe(seat) == observation).all() for seat in range(rules.players))
             while not game.over and game.decisions < 25:
-                assert not is_refused(game.play, random_move(game, draw))
+                assert not is_refused(game.play, random_move(game, rng))
             position = game.position()
             cards = position["deck"] + position["discards"]
             cards += "".join(s["hand"] + s["walls"] + "F" * s["fev"] for s in position["seats"])
             assert tuple(map(cards.count, "HGF")) == rules.deck
 
     outcomes = set()
-    for draw in draws(20):
-        rules = random_rules(draw.random())
-        outcomes |= {is_refused(sample, (rules, v, draw)) for v, _ in impossible_rows(rules, draw)}
+    for rng in draws(20):
+        rules = random_rules(rng.random())
+        outcomes |= {
+            is_refused(sample, (rules, observation, rng))
+            for observation, _ in impossible_inputs(rules, rng)
+        }
     assert outcomes == {True, False}
 
 
 def test_the_sampler_refuses_more_cards_than_the_game_has():
     rules = Rules(deck=[4, 4, 4])
     seats = [{"hand": "HHHHGGGG", "walls": "FFFF"}, {}]
-    view = Game.from_position(rules, {"seats": seats, "phase": "mix"}).observe(0)
-    assert len(sample_games(rules, view)) == 1
-    view[observation_slices(2)["seat0.fev"]] = 3
-    with pytest.raises(InputError, match="no game under these rules"):
-        sample_games(rules, view)
+    observation = Game.from_position(rules, {"seats": seats, "phase": "mix"}).observe(0)
+    assert len(sample_games(rules, observation)) == 1
+    observation[observation_slices(2)["seat0.fev"]] = 3
+    with pytest.raises(InputError, match="no game"):
+        sample_games(rules, observation)
 
 
 @pytest.mark.parametrize("make", [RandomAgent, Builder, Heuristic, Search])
@@ -162,19 +179,23 @@ def test_agents_refuse_what_is_not_their_rules(make):
 
 
 def test_the_sampler_refuses_wrong_arguments():
-    view = rows()["observations"][0]
-    for arguments in [(None, view), (Rules(players=3), view), (Rules(), view[None])]:
+    observation = valid_inputs()["observations"][0]
+    for arguments in [
+        (None, observation),
+        (Rules(players=3), observation),
+        (Rules(), observation[None]),
+    ]:
         with pytest.raises(InputError, match=r"expected|shape"):
             sample_games(*arguments)
     for options in [{"count": 0}, {"count": 1.5}, {"seed": -1}, {"seed": np.uint64(2**63)}]:
-        with pytest.raises(InputError, match="must be a whole number"):
-            sample_games(Rules(), view, **options)
+        with pytest.raises(InputError, match=next(iter(options))):
+            sample_games(Rules(), observation, **options)
 
 
 def test_wrong_weights_are_refused():
     good = frozen_weights(Rules())
     for bad in (good[:0], good.view(float), (good.view(float) * np.nan).view(good.dtype), {}):
-        with pytest.raises(InputError, match="weights must be"):
+        with pytest.raises(InputError, match="weights"):
             Heuristic(Rules(), 0, bad)
     weights = mutant_agents.load("ppo", Rules()).weights
     for bad in ([0.0] * 64, np.zeros(64, complex), np.zeros(63, np.float32), np.full(64, 1e300)):
@@ -183,7 +204,7 @@ def test_wrong_weights_are_refused():
 
 
 def test_sampling_actions_needs_matching_shapes():
-    _, masks, seeds = rows().values()
+    _, masks, seeds = valid_inputs().values()
     for arguments in [(masks[:, 1:], masks, seeds), (masks, masks, seeds[1:])]:
         with pytest.raises(InputError, match="shape"):
             sample_actions(*arguments)

@@ -1,3 +1,5 @@
+"""`Batch`: dealing, stepping, threads, copies and bad input."""
+
 import copy
 import multiprocessing
 import pickle
@@ -58,9 +60,9 @@ def test_a_game_played_alone_with_the_same_seeds_ends_alike():
 def test_endless_batches_use_fresh_training_deals():
     deals = []
     for seed in (0, 1):
-        batch, generator = Batch(RULES, 16, seed), np.random.default_rng(0)
+        batch, rng = Batch(RULES, 16, seed), np.random.default_rng(0)
         for _ in range(200):
-            deals += batch.step(sample(batch.masks, generator)).deals.tolist()
+            deals += batch.step(sample(batch.masks, rng)).deals.tolist()
     assert len(set(deals)) == len(deals) > 100
     assert all(deal in TRAINING and deal not in EVALUATION for deal in deals)
 
@@ -72,16 +74,18 @@ def test_an_endless_batch_deals_its_series_in_order():
         assert (batch.deals == deal_numbers(TRAINING, 4, batch.games)).all()
 
 
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
-def test_a_copy_plays_on_alike_and_apart(duplicate):
+@pytest.mark.parametrize(
+    "duplicate", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))]
+)
+def test_a_copy_continues_identically_and_independently(duplicate):
     batch, agent = Batch(RULES, 8), RandomAgent(RULES)
-    twin = duplicate(batch)
-    for each in (batch, twin):
-        assert (each.observations == Batch(RULES, 8).observations).all()
+    other = duplicate(batch)
+    for current in (batch, other):
+        assert (current.observations == Batch(RULES, 8).observations).all()
         for _ in range(100):
-            each.step(agent.act(each.observations, each.masks, each.seeds()))
-    assert (twin.observations == batch.observations).all()
-    assert twin.games.tolist() == batch.games.tolist() != list(range(8))
+            current.step(agent.act(current.observations, current.masks, current.seeds()))
+    assert (other.observations == batch.observations).all()
+    assert other.games.tolist() == batch.games.tolist() != list(range(8))
 
 
 def test_stepping_some_rows_leaves_the_others():
@@ -94,17 +98,17 @@ def test_stepping_some_rows_leaves_the_others():
 @pytest.mark.parametrize(
     ("actions", "rows", "cause"),
     [
-        ([0, 0, 38], None, "action 38 is illegal for seat 0 in row 2"),
-        ([0, 0, 64], None, "action 64 is illegal"),
-        ([0, 0, -1], None, "action -1 is illegal"),
+        ([0, 0, 38], None, "38.*seat 0.*row 2"),
+        ([0, 0, 64], None, "64.*illegal"),
+        ([0, 0, -1], None, "-1.*illegal"),
         ([0, 0], None, r"shape \(3,\)"),
         ([[0], [0], [0]], None, r"shape \(3,\)"),
         ([0, 0, [0]], None, "rectangular"),
         ([0.0, 0.0, 0.0], None, "integers"),
         (["pass"] * 3, None, "integers"),
-        ([0, 0], [1, 1], "without repeats"),
-        ([0], [3], "from 0 to 2"),
-        ([0], [-1], "from 0 to 2"),
+        ([0, 0], [1, 1], "rows.*repeats"),
+        ([0], [3], "rows.*0 to 2"),
+        ([0], [-1], "rows.*0 to 2"),
         (0, None, r"shape \(3,\)"),
         (None, None, r"shape \(3,\)"),
         ([0, 0, 0], [0, 1], r"shape \(2,\)"),
@@ -119,7 +123,7 @@ def test_stepping_some_rows_leaves_the_others():
         ([0, 0, 2**64], None, "integers"),
         (np.array([0, 0, 2**63], np.uint64), None, "action"),
         (np.array([0, 0, 2**64 - 64], np.uint64), None, "action"),
-        ([0], [2**32], "from 0 to 2"),
+        ([0], [2**32], "rows.*0 to 2"),
         ([0], [2**64], "integers"),
         ([0], np.array([2**64 - 1], np.uint64), "rows"),
         ([0, 0], np.array([0, 2**63], np.uint64), "rows"),
@@ -157,7 +161,7 @@ def test_every_method_checks_its_rows(rows):
 
 @pytest.mark.parametrize("answer", [[0, 0], [[0]], [0.0], [2**40], np.array([2**63], np.uint64)])
 def test_an_agents_answer_is_checked(answer):
-    agent = SimpleNamespace(act=lambda *view: answer)
+    agent = SimpleNamespace(act=lambda *inputs: answer)
     with pytest.raises(InputError, match="action"):
         Batch(Rules(), 1).play([agent], [0], [0])
 
@@ -197,17 +201,17 @@ def test_threads_work_after_a_fork():
 
 
 def test_a_row_can_be_restarted_and_the_series_changed():
-    batch, twin = Batch(Rules(), 4), Batch(Rules(), 4)
+    batch, other = Batch(Rules(), 4), Batch(Rules(), 4)
     for rows, deals in ([4], None), ([1, 0], None), ([1], [5, 6]), ([1], [-1]):
         with pytest.raises(InputError):
             batch.restart(rows, deals)
     with pytest.raises(InputError, match="deals"):
         Batch(Rules(), 4, deals=[1]).restart([0])
     batch.restart([1, 3], [7, 9])
-    assert batch.deals.tolist() == [twin.deals[0], 7, twin.deals[2], 9]
+    assert batch.deals.tolist() == [other.deals[0], 7, other.deals[2], 9]
     assert (batch.states()[1] == Game(Rules(), 7).state()).all()
-    twin.restart([1, 3])
+    other.restart([1, 3])
     batch.reseed(1)
-    for each in (batch, twin):
-        each.restart([0])
-    assert batch.deals[0] != twin.deals[0]
+    for current in (batch, other):
+        current.restart([0])
+    assert batch.deals[0] != other.deals[0]

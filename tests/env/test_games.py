@@ -23,9 +23,9 @@ def test_a_game_that_is_not_registered_is_refused_by_name(use):
 
 
 @pytest.mark.parametrize("kind", GAMES.values())
-def test_every_registered_game_can_be_played_and_narrated(kind):
-    game = new_game(kind(), 0)
-    assert type(game.rules) is kind
+def test_every_registered_game_can_be_played_and_narrated(rules_class):
+    game = new_game(rules_class(), 0)
+    assert type(game.rules) is rules_class
     choices = narrator_class(game.rules)(game, game.to_act).state(0)["choices"]
     assert {choice["move"] for choice in choices} == set(game.legal_moves())
 
@@ -33,6 +33,8 @@ def test_every_registered_game_can_be_played_and_narrated(kind):
 def test_the_card_game_does_not_load_wastelands_engine():
     code = "import sys, mutant_env; mutant_env.games.implementation(mutant_env.Rules()); "
     code += "print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert "mutant_env.mutants.engine" in done.stdout.split()
-    assert "mutant_env.wasteland.engine" not in done.stdout.split()
+    process = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert "mutant_env.mutants.engine" in process.stdout.split()
+    assert "mutant_env.wasteland.engine" not in process.stdout.split()

@@ -18,7 +18,7 @@ PUSHING = {
 }
 
 
-def view_of(game):
+def current_view(game):
     return View(game.rules, game, game.to_act, 0)
 
 
@@ -26,38 +26,40 @@ def has_line(text, *facts):
     return any(all(fact in line for fact in facts) for line in text.splitlines())
 
 
-def listed(text):
+def numbered_moves(text):
     return re.findall(r"^(\d+)\. ([^(]+) \((.+)\)$", text, re.MULTILINE)
 
 
-def check_list(view):
-    lines = listed(view.text)
+def check_numbered_moves(view):
+    lines = numbered_moves(view.text)
     assert [(int(n), move) for n, move, _ in lines] == list(enumerate(view.legal_moves, start=1))
     for number, move, label in lines:
         for reply in (number, f"'{move.upper()}'.", label, f"{number}. {move} ({label})"):
             assert view.move(reply) == move
 
 
-def test_it_tells_what_the_seat_knows_and_what_happened():
+def test_the_text_tells_what_the_seat_knows_and_what_happened():
     game = Game.from_position(Rules(), PUSHING)
     game.play("push G 1 n")
     while game.to_act != 0:
         game.play("pass")
-    text = view_of(game).text
+    text = current_view(game).text
     assert has_line(text, "push", "Ghoul", "seat 1", "north", "Human", "held")
     assert has_line(text, "seat 0", "round 3")
-    own, other = text.split("Seat 1 (")
-    assert has_line(own, "north FEV", "east empty")
-    assert has_line(other, "opponent", "2 of 3", "FEV", "0")
-    assert has_line(other, "north Human", "known", "east unknown", "south empty", "west empty")
-    assert has_line(other, "Hand", "2 unknown")
+    own_part, opponent_part = text.split("Seat 1 (")
+    assert has_line(own_part, "north FEV", "east empty")
+    assert has_line(opponent_part, "opponent", "2 of 3", "FEV", "0")
+    assert has_line(
+        opponent_part, "north Human", "known", "east unknown", "south empty", "west empty"
+    )
+    assert has_line(opponent_part, "Hand", "2 unknown")
     assert has_line(text, "Deck", "50", "3 Ghoul")
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_card_game_lists_every_legal_move_under_any_rules(seed):
     for game, _ in walk(random_rules(seed, players=2 + seed % 3), seed, limit=40):
-        check_list(view_of(game))
+        check_numbered_moves(current_view(game))
 
 
 @pytest.mark.slow
@@ -69,7 +71,7 @@ def test_wasteland_lists_every_legal_move():
         def choose(self, view):
             offered = {move.split()[0] for move in view.legal_moves}
             if offered - verbs or view.seed % 20 == 0:
-                check_list(view)
+                check_numbered_moves(view)
                 verbs.update(offered)
             return agent.act(view.observation[None], view.mask[None], [view.seed])[0]
 
@@ -84,7 +86,7 @@ def test_wasteland_tells_the_sheet_the_map_and_the_way_home():
     game = wasteland.Game(wasteland.Rules(heroes=["thief", "bruiser"]), seed=0)
     for move in ("choose 0", "move north", "move north"):
         game.play(move)
-    text, position = view_of(game).text, game.position(0)
+    text, position = current_view(game).text, game.position(0)
     assert has_line(text, "2", "move north")
     assert has_line(text, "7,5", "11 AP", "Vault 13", "2 south")
     assert all(f"caps {caps}" in text for caps in (200, "?"))
@@ -96,7 +98,7 @@ def test_wasteland_names_the_weapon_in_hand_and_what_an_attack_costs():
     game = wasteland.Game(wasteland.Rules(heroes=["thief", "bruiser"]), seed=0)
     game.play("choose 0")
     facts = "weight 1", "firearms", "damage 2", "range 4", "strength 2", "4 AP"
-    assert has_line(view_of(game).text, "hand", "pistol", *facts)
+    assert has_line(current_view(game).text, "hand", "pistol", *facts)
 
 
 def test_a_reader_of_every_text_hears_of_each_push_once_despite_forced_passes():
@@ -114,7 +116,7 @@ def test_a_reader_of_every_text_hears_of_each_push_once_despite_forced_passes():
     assert sum(entry.seat == 0 for entry in game.log()) > len(texts) + 10
 
 
-TIDY_ENOUGH = [
+VALID_REPLIES = [
     *("push G 1 e", " PUSH  g 1 E\n", '"push G 1 e"', "'push G 1 e'.", '"Push G 1 e."'),
     *("`push G 1 e`", "```\npush G 1 e\n```", "**push G 1 e**", "\u201cpush G 1 e\u201d"),
     *("push\N{NO-BREAK SPACE}G\t1 e\r\n", "\u300cpush G 1 e\u300d\u3002"),
@@ -136,7 +138,7 @@ TIDY_ENOUGH = [
     ),
     "Move: 5\nAnswer: push G 1 e",
 ]
-UNCLEAR = [
+INVALID_REPLIES = [
     *("", " . ", "push", "push G", "push G 1", "0", "6", "-5", ".5", "5.0", "2.5", "5 or 4", "5?"),
     *("4, 5", "4. 5", "4\n5", "4. push G 1 e", "push G 1 e or pass", "pass\npush G 1 e"),
     *("not push G 1 e", "I would play push G 1 e", "push G 1 e (Do not push)", "5. pass"),
@@ -156,7 +158,7 @@ UNCLEAR = [
 ]
 
 
-def played(reply):
+def move_for_reply(reply):
     class Fixed(Player):
         def choose(self, view):
             view.legal_moves.reverse()  # The numbers are still those of the text.
@@ -166,39 +168,39 @@ def played(reply):
     return game.move(GameSession(game.rules, game, 0).ask(mutant_agents.load(Fixed, game.rules)))
 
 
-@pytest.mark.parametrize("reply", TIDY_ENOUGH, ids=lambda reply: ascii(reply)[:30])
+@pytest.mark.parametrize("reply", VALID_REPLIES, ids=lambda reply: ascii(reply)[:30])
 def test_an_untidy_reply_is_understood(reply):
-    assert played(reply) == view_of(Game.from_position(Rules(), PUSHING)).move(reply)
-    assert played(reply) == "push G 1 e"
+    assert move_for_reply(reply) == current_view(Game.from_position(Rules(), PUSHING)).move(reply)
+    assert move_for_reply(reply) == "push G 1 e"
 
 
-@pytest.mark.parametrize("reply", [*UNCLEAR, None], ids=lambda reply: ascii(reply)[:30])
+@pytest.mark.parametrize("reply", [*INVALID_REPLIES, None], ids=lambda reply: ascii(reply)[:30])
 def test_an_unclear_or_illegal_reply_is_refused(reply):
     with pytest.raises(IllegalMoveError):
-        played(reply)
+        move_for_reply(reply)
     with pytest.raises(IllegalMoveError):
-        view_of(Game.from_position(Rules(), PUSHING)).move(reply)
+        current_view(Game.from_position(Rules(), PUSHING)).move(reply)
 
 
 def test_a_refusal_names_the_cause():
     with pytest.raises(IllegalMoveError, match=r"4 .*push G 1 n"):
-        played("4. push G 1 e")
+        move_for_reply("4. push G 1 e")
     with pytest.raises(IllegalMoveError, match="no FEV"):
-        played("'Push F 1 e'.")
+        move_for_reply("'Push F 1 e'.")
     with pytest.raises(IllegalMoveError, match="1 to 5"):
-        played("6")
+        move_for_reply("6")
     with pytest.raises(IllegalMoveError, match="thinking"):
-        played("<think>Perhaps push G 1 e")
+        move_for_reply("<think>Perhaps push G 1 e")
 
 
 def test_an_integer_is_an_action_and_its_text_a_place_in_the_list():
-    assert (played(0), played("1")) == ("pass", "pass")
-    view = view_of(wasteland.Game())
+    assert (move_for_reply(0), move_for_reply("1")) == ("pass", "pass")
+    view = current_view(wasteland.Game())
     assert (view.move("1"), view.move("Choose 1.")) == ("choose 0", "choose 1")
 
 
-CARD_GAME = {"teams": "2v2", "finish_round": True}
-WASTES = {
+CARD_GAME_BASE = {"teams": "2v2", "finish_round": True}
+WASTELAND_VALUES = {
     "heroes": ["thief"],
     "items": {"pistol": {"damage": 3}},
     "mobs": {"rat": {"hp": 9}},
@@ -213,21 +215,22 @@ OTHER_VALUES = {
         "tie_break": "play_on",
         "visibility": "team",
     },
-    wasteland.Rules: WASTES,
-    wasteland.RulesV1: WASTES,
+    wasteland.Rules: WASTELAND_VALUES,
+    wasteland.RulesV1: WASTELAND_VALUES,
 }
 
 
 @pytest.mark.parametrize(
-    ("kind", "switch"), [(kind, name) for kind in OTHER_VALUES for name in kind.model_fields]
+    ("rules_class", "switch"),
+    [(rules_class, name) for rules_class in OTHER_VALUES for name in rules_class.model_fields],
 )
-def test_the_rules_text_follows_every_switch(kind, switch):
-    base = CARD_GAME if kind is Rules and switch != "players" else {}
-    rules = kind(**base)
-    if (value := OTHER_VALUES[kind].get(switch)) is None:
-        usual = getattr(rules, switch)
-        value = not usual if isinstance(usual, bool) else usual + 1
-    assert rules_text(kind(**base | {switch: value})) != rules_text(rules)
+def test_the_rules_text_follows_every_switch(rules_class, switch):
+    base = CARD_GAME_BASE if rules_class is Rules and switch != "players" else {}
+    rules = rules_class(**base)
+    if (value := OTHER_VALUES[rules_class].get(switch)) is None:
+        default = getattr(rules, switch)
+        value = not default if isinstance(default, bool) else default + 1
+    assert rules_text(rules_class(**base | {switch: value})) != rules_text(rules)
 
 
 def test_the_rules_text_gives_the_switches_values_and_leaves_out_what_is_off():

@@ -50,8 +50,8 @@ def test_stock_dqn_takes_the_round_limit_for_a_terminal_state(make):
 @pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested using")
 @pytest.mark.parametrize("mask_in_info", [False, True])
 def test_torchrl_does_not_bootstrap_through_the_round_limit(mask_in_info):
-    table = mutant_env.env(UNWINNABLE, mask_in_info=mask_in_info)
-    last = PettingZooWrapper(table, use_mask=True, seed=0).rollout(200)["next"][-1]
+    aec_env = mutant_env.env(UNWINNABLE, mask_in_info=mask_in_info)
+    last = PettingZooWrapper(aec_env, use_mask=True, seed=0).rollout(200)["next"][-1]
     assert last["truncated"].all()
     target = td0_return_estimate(1.0, torch.ones(1), torch.zeros(1), last["terminated"])
     assert target.item() == 0
@@ -84,14 +84,14 @@ def layout(info):
 
 @pytest.mark.parametrize("name", [ID, "mutant_env/Wasteland-v1"])
 def test_info_has_one_layout_and_holds_only_what_the_learner_knows(name):
-    env, generator = gymnasium.make(name, max_rounds=2), np.random.default_rng(0)
+    env, rng = gymnasium.make(name, max_rounds=2), np.random.default_rng(0)
     first = info = env.reset(seed=0)[1]
     assert first.keys() == {"action_mask", "seat", "illegal_action", "win_share"}
     terminated = False
     while not terminated:
         assert info["win_share"] == 0
         assert (info["action_mask"] == env.unwrapped.game.action_mask(first["seat"])).all()
-        *_, terminated, _, info = env.step(sample(info["action_mask"], generator))
+        *_, terminated, _, info = env.step(sample(info["action_mask"], rng))
         assert layout(info) == layout(first)
     assert info["win_share"] == env.unwrapped.game.win_shares()[first["seat"]]
 
@@ -107,8 +107,8 @@ def test_minaris_collector_records_the_infos(tmp_path, monkeypatch):
         env.reset(seed=seed, options={"minari_autoseed": True})
         while not env.step(0)[2]:
             pass
-    about = dict.fromkeys(("algorithm_name", "author", "author_email", "description"), "test")
-    dataset = env.create_dataset("mutants/passes-v0", ID, code_permalink="test", **about)
+    metadata = dict.fromkeys(("algorithm_name", "author", "author_email", "description"), "test")
+    dataset = env.create_dataset("mutants/passes-v0", ID, code_permalink="test", **metadata)
     del env
     gc.collect()
     assert len(dataset) == 2

@@ -1,4 +1,4 @@
-"""The three single-learner views: Gymnasium's, its vector form, and SB3's."""
+"""The three single-agent environments: Gymnasium's, its vector form, and SB3's."""
 
 import copy
 import pickle
@@ -18,7 +18,7 @@ from mutant_env.sb3 import LearnerVecEnv
 from support import sample
 
 ID = "mutant_env/Mutants-v0"
-OVER = 7
+OVER_PHASE = 7
 
 
 def single(**options):
@@ -34,17 +34,17 @@ def sb3(seed=None, **options):
 
 
 def trace(env, steps=150):
-    generator, seen = np.random.default_rng(0), []
+    rng, trajectory = np.random.default_rng(0), []
     for _ in range(steps):
-        core = env if isinstance(env, LearnerVecEnv) else env.unwrapped
-        observation, reward, *flags = env.step(sample(core.action_masks(), generator))
-        seen.append((observation.tobytes(), np.asarray(reward).tobytes()))
+        unwrapped = env if isinstance(env, LearnerVecEnv) else env.unwrapped
+        observation, reward, *flags = env.step(sample(unwrapped.action_masks(), rng))
+        trajectory.append((observation.tobytes(), np.asarray(reward).tobytes()))
         if isinstance(env, gymnasium.Env) and (flags[0] or flags[1]):
             env.reset()
-    return seen
+    return trajectory
 
 
-def started(make, seed, **options):
+def make_and_reset(make, seed, **options):
     env = make(**options)
     if make is sb3:
         env.seed(seed)
@@ -54,72 +54,72 @@ def started(make, seed, **options):
     return env
 
 
-VIEWS = pytest.mark.parametrize("make", [single, vector, sb3])
+EACH_ENV = pytest.mark.parametrize("make", [single, vector, sb3])
 
 
-@VIEWS
+@EACH_ENV
 def test_the_seed_fixes_the_opponents_too(make):
     def run(seed, agent_seed):
-        return trace(started(make, seed, opponents=RandomAgent(Rules(), agent_seed)))
+        return trace(make_and_reset(make, seed, opponents=RandomAgent(Rules(), agent_seed)))
 
     assert run(0, 1) == run(0, 2) != run(1, 1)
 
 
-@VIEWS
+@EACH_ENV
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copy_in_mid_game_plays_on_alike(make, duplicate):
-    env = started(make, 0, opponents=mutant_agents.load("heuristic", Rules()))
+def test_a_copy_in_mid_game_continues_identically(make, duplicate):
+    env = make_and_reset(make, 0, opponents=mutant_agents.load("heuristic", Rules()))
     trace(env, 20)
-    twin = duplicate(env)
-    assert trace(twin) == trace(env)
+    other = duplicate(env)
+    assert trace(other) == trace(env)
 
 
-@VIEWS
+@EACH_ENV
 def test_returned_arrays_are_not_reused(make):
-    env = started(make, 0)
+    env = make_and_reset(make, 0)
     action = 0 if make is single else np.zeros(8, int)
     first = env.step(action)[0]
-    kept = first.copy()
+    snapshot = first.copy()
     trace(env, 5)
-    assert (first == kept).all()
+    assert (first == snapshot).all()
 
 
-@VIEWS
+@EACH_ENV
 def test_an_illegal_action_may_raise_and_then_changes_nothing(make):
-    env, twin = (started(make, 0, on_illegal="raise") for _ in range(2))
+    env, other = (make_and_reset(make, 0, on_illegal="raise") for _ in range(2))
     with pytest.raises(IllegalMoveError):
         env.step(38 if make is single else np.array([0] * 7 + [38]))
-    assert trace(env) == trace(twin)
+    assert trace(env) == trace(other)
 
 
-@VIEWS
+@EACH_ENV
 def test_an_illegal_action_falls_back_to_a_pass_and_is_flagged(make):
-    env, twin = started(make, 0), started(make, 0)
+    env, other = make_and_reset(make, 0), make_and_reset(make, 0)
     ones = 1 if make is single else np.ones(8, int)
-    fallen, passed = env.step(38 * ones), twin.step(0 * ones)
-    assert (fallen[0] == passed[0]).all()
-    infos = [step[-1][0] if make is sb3 else step[-1] for step in (fallen, passed)]
+    replaced, passed = env.step(38 * ones), other.step(0 * ones)
+    assert (replaced[0] == passed[0]).all()
+    infos = [step[-1][0] if make is sb3 else step[-1] for step in (replaced, passed)]
     assert np.all(infos[0]["illegal_action"])
     assert not np.any(infos[1].get("illegal_action"))
     with pytest.raises(InputError, match="64"):
         env.step(64 * ones)
 
 
-@VIEWS
+@EACH_ENV
 def test_a_name_is_not_an_agent(make):
     with pytest.raises(InputError, match=r"mutant_agents\.load"):
         make(opponents="heuristic")
 
 
 def test_the_learner_always_has_a_choice_and_takes_every_seat():
-    env, generator, seats = single(players=3, max_rounds=10), np.random.default_rng(0), set()
+    env, rng, seats = single(players=3, max_rounds=10), np.random.default_rng(0), set()
     for seed in range(20):
         (observation, info), ended = env.reset(seed=seed), False
         seats.add(info["seat"])
         while not ended:
             assert info["action_mask"][1:].any()
             assert observation_fields(observation)["to_act"][0] == 1
-            observation, _, ended, _, info = env.step(sample(info["action_mask"], generator))
+            observation, _, ended, _, info = env.step(sample(info["action_mask"], rng))
     assert seats == {0, 1, 2}
     assert single(players=3, seat=2).reset()[1]["seat"] == 2
 
@@ -162,44 +162,46 @@ def test_rules_that_never_ask_the_learner_are_refused():
 def test_next_step_autoreset_shows_the_end_and_then_the_new_game():
     env = RecordEpisodeStatistics(vector(opponents=mutant_agents.load("builder", Rules())))
     _, info = env.reset(seed=0)
-    generator, ended, losses = np.random.default_rng(0), np.zeros(8, bool), 0
+    rng, ended, losses = np.random.default_rng(0), np.zeros(8, bool), 0
     for _ in range(300):
         seats = info["seat"]
         observations, rewards, terminated, truncated, info = env.step(
-            sample(info["action_mask"], generator)
+            sample(info["action_mask"], rng)
         )
         fields = observation_fields(observations)
         assert env.observation_space.contains(observations)
         assert (fields["mutants"][ended] == 0).all()
         assert (info["seat"] == seats)[~ended].all()
         ended = terminated | truncated
-        assert (fields["phase"][:, OVER] == ended).all()
+        assert (fields["phase"][:, OVER_PHASE] == ended).all()
         assert (rewards == (fields["mutants"] == 3) @ [1, -1]).all()
         losses += (info["episode"]["r"] == -1).sum() if ended.any() else 0
     assert losses > 20
 
 
-def test_same_step_autoreset_keeps_the_last_view():
+def test_same_step_autoreset_keeps_the_final_observation():
     env = vector(autoreset_mode=AutoresetMode.SAME_STEP, max_rounds=1)
     env.reset(seed=0)
     observations, _, _, truncated, info = env.step(np.zeros(8, int))
     assert truncated.any()
     assert (info["_final_obs"] == truncated).all()
-    assert observation_fields(np.stack(info["final_obs"][truncated]))["phase"][:, OVER].all()
-    assert not observation_fields(observations)["phase"][:, OVER].any()
+    assert observation_fields(np.stack(info["final_obs"][truncated]))["phase"][:, OVER_PHASE].all()
+    assert not observation_fields(observations)["phase"][:, OVER_PHASE].any()
 
 
 @pytest.mark.parametrize(("max_rounds", "truncated"), [(3, True), (500, False)])
 def test_sb3_reports_how_each_game_ended(max_rounds, truncated):
-    env = started(sb3, 0, max_rounds=max_rounds, opponents=mutant_agents.load("raider", Rules()))
-    generator, endings = np.random.default_rng(0), 0
+    env = make_and_reset(
+        sb3, 0, max_rounds=max_rounds, opponents=mutant_agents.load("raider", Rules())
+    )
+    rng, endings = np.random.default_rng(0), 0
     for _ in range(200):
-        _, rewards, dones, infos = env.step(sample(env.action_masks(), generator))
+        _, rewards, dones, infos = env.step(sample(env.action_masks(), rng))
         assert [bool(info) for info in infos] == dones.tolist()
         for lane in np.flatnonzero(dones):
             endings += 1
             last = observation_fields(infos[lane]["terminal_observation"])
-            assert last["phase"][OVER] == 1
+            assert last["phase"][OVER_PHASE] == 1
             assert infos[lane]["unfinished"] is truncated
             assert infos[lane]["TimeLimit.truncated"] is False
             assert rewards[lane] == infos[lane]["episode"]["r"] == (last["mutants"] == 3) @ [1, -1]
@@ -207,7 +209,7 @@ def test_sb3_reports_how_each_game_ended(max_rounds, truncated):
 
 
 def test_sb3_runs_with_neighbouring_seeds_share_no_deal():
-    deals = [set(started(sb3, seed).lanes.batch.deals) for seed in (0, 1)]
+    deals = [set(make_and_reset(sb3, seed).lanes.batch.deals) for seed in (0, 1)]
     assert len(deals[0] | deals[1]) == 16
 
 
@@ -233,7 +235,7 @@ def test_sb3_refuses_settings_that_would_change_nothing():
 
 
 def test_sb3_renders_each_lane_as_its_learner_sees_it(capsys):
-    env = started(sb3, 0, render_mode="human")
+    env = make_and_reset(sb3, 0, render_mode="human")
     batch = env.lanes.batch
     assert (env.get_images()[3] == batch.picture(3, batch.to_act[3])).all()
     env.step(np.zeros(8, int))

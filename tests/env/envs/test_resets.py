@@ -42,16 +42,16 @@ def sb3(seed):
     return env
 
 
-def by_resets(env):
-    seen = []
+def observe_resets(env):
+    observations = []
     for _ in range(12):
-        given = env.reset()
-        given = env.last()[0]["observation"] if given is None else given[0]
-        seen.append(given.tobytes())
-    return seen
+        result = env.reset()
+        result = env.last()[0]["observation"] if result is None else result[0]
+        observations.append(result.tobytes())
+    return observations
 
 
-def by_steps(env):
+def observe_steps(env):
     return [env.step(np.zeros(2, int))[0].tobytes() for _ in range(40)]
 
 
@@ -64,32 +64,35 @@ def unpickled(env, play):
 
 
 def forked(env, play):
-    reading, writing = os.pipe()
+    read_end, write_end = os.pipe()
     with warnings.catch_warnings(action="ignore"):  # Of the threads that other tests left.
         child = os.fork()
     if child == 0:
         try:
-            with os.fdopen(writing, "wb") as pipe:
+            with os.fdopen(write_end, "wb") as pipe:
                 pickle.dump(play(env), pipe)
         finally:
             os._exit(0)
-    os.close(writing)
-    with os.fdopen(reading, "rb") as pipe:
-        seen = pickle.load(pipe)
+    os.close(write_end)
+    with os.fdopen(read_end, "rb") as pipe:
+        observations = pickle.load(pipe)
     os.waitpid(child, 0)
-    return seen
+    return observations
 
 
-@pytest.mark.parametrize("twin", [copied, unpickled, *[forked] * hasattr(os, "fork")])
+COPY_METHODS = [copied, unpickled, forked] if hasattr(os, "fork") else [copied, unpickled]
+
+
+@pytest.mark.parametrize("play_copy", COPY_METHODS)
 @pytest.mark.parametrize(
     ("make", "play"),
-    [(make, by_resets) for make in (aec, single, vector, sb3)]
-    + [(make, by_steps) for make in (vector, sb3)],
+    [(make, observe_resets) for make in (aec, single, vector, sb3)]
+    + [(make, observe_steps) for make in (vector, sb3)],
 )
-def test_copies_deal_alike_only_after_a_seed(make, play, twin):
+def test_copies_deal_alike_only_after_a_seed(make, play, play_copy):
     seeded, unseeded = make(0), make(None)
-    assert twin(seeded, play) == twin(seeded, play) == play(seeded)
-    first, second = twin(unseeded, play), twin(unseeded, play)
+    assert play_copy(seeded, play) == play_copy(seeded, play) == play(seeded)
+    first, second = play_copy(unseeded, play), play_copy(unseeded, play)
     assert first != second != play(unseeded)
 
 
@@ -97,11 +100,11 @@ def test_copies_deal_alike_only_after_a_seed(make, play, twin):
 def test_a_generator_that_the_user_set_counts_as_a_seed(make):
     env = make(None)
     env.unwrapped.np_random = np.random.default_rng(0)
-    assert copied(env, by_resets) == by_resets(env)
+    assert copied(env, observe_resets) == observe_resets(env)
 
 
 @pytest.mark.parametrize("make", [aec, single])
-def test_an_unknown_option_is_not_dropped_without_a_word(make):
+def test_an_unknown_option_gets_a_warning(make):
     env = make(0)
     with pytest.warns(UserWarning, match=r"'positoin'.*'position'"):
         env.reset(options={"positoin": {}})

@@ -26,42 +26,44 @@ def native_and_sync(mode=AutoresetMode.NEXT_STEP, name=ID, **options):
     )
 
 
-def assert_same_infos(ours, theirs):
-    assert theirs.keys() <= ours.keys()
-    for key in (key for key in ours if not key.startswith("_")):
-        given = ours[f"_{key}"]
-        assert given.tolist() == theirs.get(f"_{key}", np.zeros(LANES, bool)).tolist(), key
+def assert_same_infos(native_result, sync_result):
+    assert sync_result.keys() <= native_result.keys()
+    for key in (key for key in native_result if not key.startswith("_")):
+        has_key = native_result[f"_{key}"]
+        assert has_key.tolist() == sync_result.get(f"_{key}", np.zeros(LANES, bool)).tolist(), key
         if key == "final_info":
-            assert_same_infos(ours[key], theirs[key])
-        for lane in np.flatnonzero(given) if key != "final_info" else ():
-            assert np.array_equal(ours[key][lane], theirs[key][lane]), key
+            assert_same_infos(native_result[key], sync_result[key])
+        for lane in np.flatnonzero(has_key) if key != "final_info" else ():
+            assert np.array_equal(native_result[key][lane], sync_result[key][lane]), key
 
 
-def both(envs, method, *args, **kwargs):
+def call_both(envs, method, *args, **kwargs):
+    """Call a method of both environments, assert that they agree, and return the result."""
     # Gymnasium takes the mask out of the options that it is given.
     copies = [{key: dict(value) for key, value in kwargs.items() if key == "options"} for _ in envs]
-    ours, theirs = (
-        getattr(env, method)(*args, **kwargs | own) for env, own in zip(envs, copies, strict=True)
+    native_result, sync_result = (
+        getattr(env, method)(*args, **kwargs | copied_options)
+        for env, copied_options in zip(envs, copies, strict=True)
     )
-    for mine, other in zip(ours[:-1], theirs[:-1], strict=True):
-        assert np.array_equal(mine, other)
-    assert_same_infos(ours[-1], theirs[-1])
-    return ours
+    for native_value, sync_value in zip(native_result[:-1], sync_result[:-1], strict=True):
+        assert np.array_equal(native_value, sync_value)
+    assert_same_infos(native_result[-1], sync_result[-1])
+    return native_result
 
 
 def play(envs, steps):
-    """Returns how many games were won, and how many cut short."""
-    generator, endings = np.random.default_rng(0), np.zeros(2, int)
+    """Step both environments alike, and return how many games were won and how many truncated."""
+    rng, endings = np.random.default_rng(0), np.zeros(2, int)
     for _ in range(steps):
         masks = np.array(envs[0].call("action_masks"))
         assert np.array_equal(masks, envs[1].call("action_masks"))
-        actions = sample(masks, generator)
-        actions[generator.random(LANES) < 0.1] = masks.shape[1] - 1  # Mostly illegal.
-        _, _, terminated, truncated, _ = both(envs, "step", actions)
+        actions = sample(masks, rng)
+        actions[rng.random(LANES) < 0.1] = masks.shape[1] - 1  # Mostly illegal.
+        _, _, terminated, truncated, _ = call_both(envs, "step", actions)
         endings += (terminated & ~truncated).sum(), truncated.sum()
         ended = terminated | truncated
         if envs[0].metadata["autoreset_mode"] == AutoresetMode.DISABLED and ended.any():
-            both(envs, "reset", options={"reset_mask": ended})
+            call_both(envs, "reset", options={"reset_mask": ended})
     return endings
 
 
@@ -69,17 +71,17 @@ def play(envs, steps):
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_with_a_list_of_seeds_every_step_is_that_of_sync(mode, limit):
     envs = native_and_sync(mode, max_episode_steps=limit)
-    both(envs, "reset", seed=SEEDS)
-    won, cut_short = play(envs, 150)
+    call_both(envs, "reset", seed=SEEDS)
+    won, truncated = play(envs, 150)
     assert won > 5
-    assert cut_short > (5 if limit else -1)
-    both(envs, "reset")
+    assert truncated > (5 if limit else -1)
+    call_both(envs, "reset")
     play(envs, 20)
 
 
-def test_so_it_is_in_wasteland():
+def test_with_a_list_of_seeds_every_step_is_that_of_sync_in_wasteland():
     envs = native_and_sync(AutoresetMode.SAME_STEP, "mutant_env/Wasteland-v0", max_episode_steps=7)
-    both(envs, "reset", seed=SEEDS)
+    call_both(envs, "reset", seed=SEEDS)
     assert play(envs, 15)[1] == 2 * LANES
 
 
@@ -87,10 +89,10 @@ def test_so_it_is_in_wasteland():
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_a_mask_resets_only_its_lanes(mode, seed):
     envs = native_and_sync(mode, max_episode_steps=12)
-    both(envs, "reset", seed=SEEDS)
+    call_both(envs, "reset", seed=SEEDS)
     for _ in range(2):
         play(envs, 12)  # So that some lanes have just ended.
-        both(envs, "reset", seed=seed, options={"reset_mask": np.arange(LANES) < 3})
+        call_both(envs, "reset", seed=seed, options={"reset_mask": np.arange(LANES) < 3})
     play(envs, 20)
 
 
@@ -110,11 +112,11 @@ def test_one_seed_serves_masks_and_limits_too():
 )
 def test_call_and_get_attr_answer_for_each_lane(name):
     native, sync = envs = native_and_sync(render_mode="ansi")
-    both(envs, "reset", seed=SEEDS)
+    call_both(envs, "reset", seed=SEEDS)
     assert native.call(name) == native.get_attr(name) == sync.call(name)
 
 
-def test_what_lanes_lack_names_the_way_to_it():
+def test_a_member_that_lanes_lack_advises_the_sync_mode():
     native = native_and_sync()[0]
     with pytest.raises(AttributeError, match="vectorization_mode"):
         native.call("game")
@@ -135,7 +137,7 @@ def test_what_lanes_lack_names_the_way_to_it():
 )
 def test_a_bad_reset_changes_nothing(arguments, cause):
     envs = native_and_sync()
-    both(envs, "reset", seed=SEEDS)
+    call_both(envs, "reset", seed=SEEDS)
     with pytest.raises(InputError, match=cause):
         envs[0].reset(**arguments)
     play(envs, 30)
@@ -143,7 +145,7 @@ def test_a_bad_reset_changes_nothing(arguments, cause):
 
 def test_without_autoreset_a_finished_lane_must_be_reset():
     env = native_and_sync(AutoresetMode.DISABLED, max_episode_steps=1)[0]
-    with pytest.raises(InputError, match="reset all"):
+    with pytest.raises(InputError, match="all lanes"):
         env.reset(options={"reset_mask": np.arange(LANES) < 2})
     env.reset(seed=0)
     env.step(np.zeros(LANES, int))

@@ -15,7 +15,7 @@ from mutant_env.jit.linking import NOTICE
 
 KERNEL = """
 import numpy as np
-from mutant_env.compiling import compiled
+from mutant_env.jit.compiling import compiled
 from toy.other import offset
 
 @compiled
@@ -28,20 +28,20 @@ def run(index):
 """
 DIRECT = """
 import numpy as np
-from mutant_env.compiling import Direct, helper
+from mutant_env.jit.compiling import DirectCall, helper
 
 @helper
 def entry(array, index):
     return array[index]
 
-@Direct
+@DirectCall
 def read(array, index):
     return entry(array, index)
 
 for index in (1, 2):
     print(read.call(np.arange(6, 10)[:2], index))
 """
-HELPER = "from mutant_env.compiling import helper\n@helper\ndef offset():\n    return {}\n"
+HELPER = "from mutant_env.jit.compiling import helper\n@helper\ndef offset():\n    return {}\n"
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def toy(tmp_path):
     return tmp_path
 
 
-def python(folder, code, **variables):
+def run_python(folder, code, **variables):
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
     return subprocess.run(
         [sys.executable, "-B", "-c", code],
@@ -63,32 +63,32 @@ def python(folder, code, **variables):
     )
 
 
-def run(folder, index=0, **variables):
-    done = python(folder, f"import toy; toy.run({index})", **variables)
-    return (done.stdout + done.stderr).strip()
+def run_toy(folder, index=0, **variables):
+    process = run_python(folder, f"import toy; toy.run({index})", **variables)
+    return (process.stdout + process.stderr).strip()
 
 
 @pytest.mark.slow
 def test_the_cache_follows_helpers_in_other_files_and_bounds_checking(toy):
-    assert [run(toy), run(toy)] == ["1 0", "1 1"]
+    assert [run_toy(toy), run_toy(toy)] == ["1 0", "1 1"]
     (toy / "toy/other.py").write_text(HELPER.format(2))
-    assert run(toy) == "2 0"
-    assert "IndexError" in run(toy, 2, NUMBA_BOUNDSCHECK="1")
+    assert run_toy(toy) == "2 0"
+    assert "IndexError" in run_toy(toy, 2, NUMBA_BOUNDSCHECK="1")
 
 
 @pytest.mark.slow
 def test_bounds_are_checked_inside_helpers_of_a_direct_call(toy):
     (toy / "toy/direct.py").write_text(DIRECT)
-    done = python(toy, "import toy.direct", NUMBA_BOUNDSCHECK="1")
-    assert done.stdout == "7\n"
-    assert "IndexError" in done.stderr
+    process = run_python(toy, "import toy.direct", NUMBA_BOUNDSCHECK="1")
+    assert process.stdout == "7\n"
+    assert "IndexError" in process.stderr
 
 
 @pytest.mark.slow
 def test_compiling_the_engine_is_announced_once_on_stderr(tmp_path):
     code = "import mutant_env; mutant_env.Game().play(0)"
-    runs = [python(tmp_path, code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
-    assert [(done.stdout, done.stderr) for done in runs] == [("", NOTICE + "\n"), ("", "")]
+    runs = [run_python(tmp_path, code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
+    assert [(process.stdout, process.stderr) for process in runs] == [("", NOTICE + "\n"), ("", "")]
 
 
 @pytest.mark.slow
@@ -96,7 +96,7 @@ def test_it_runs_with_nowhere_to_cache(toy):
     # Files in the way of folders stop even root.
     (toy / "toy/__pycache__").touch()
     (toy / "home").touch()
-    assert run(toy, XDG_CACHE_HOME=str(toy / "home"), HOME=str(toy / "home")) == "1 0"
+    assert run_toy(toy, XDG_CACHE_HOME=str(toy / "home"), HOME=str(toy / "home")) == "1 0"
 
 
 @pytest.mark.slow
@@ -105,26 +105,29 @@ def test_the_engine_compiles_for_a_processor_without_avx_512(tmp_path):
     code = "import mutant_env; print(mutant_env.Game().observe(0).tolist())"
     older = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
     variables = os.environ | older | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    printed = subprocess.check_output([sys.executable, "-c", code], env=variables, text=True)
-    assert printed.strip() == str(Game().observe(0).tolist())
+    output = subprocess.check_output([sys.executable, "-c", code], env=variables, text=True)
+    assert output.strip() == str(Game().observe(0).tolist())
 
 
 def test_on_windows_a_place_that_is_too_deep_for_the_cache_is_passed_over(tmp_path, monkeypatch):
     monkeypatch.setattr(compiling, "_ON_WINDOWS", True)
-    monkeypatch.setattr(compiling, "_LONGEST_PATH", 200 + len(str(tmp_path)))
+    monkeypatch.setattr(compiling, "_MAX_WINDOWS_PATH", 200 + len(str(tmp_path)))
     monkeypatch.setattr(compiling._config, "CACHE_DIR", "")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
-    near, deep = tmp_path / "near", tmp_path / ("deep" * 20)
-    assert compiling._cache_folder(near).parent == near / "__pycache__"
+    shallow, deep = tmp_path / "near", tmp_path / ("deep" * 20)
+    assert compiling._cache_folder(shallow).parent == shallow / "__pycache__"
     assert compiling._cache_folder(deep).parent == tmp_path / "home/mutant-env"
 
 
-def test_the_room_for_numbas_names_is_enough():
+def test_the_windows_path_allowance_covers_numbas_file_names():
     mutant_agents.play_game(["heuristic", "random"])
     folders = [
-        compiling._cache_folder(compiling.package_folder(p)) for p in (mutant_env, mutant_agents)
+        compiling._cache_folder(compiling.package_folder(package))
+        for package in (mutant_env, mutant_agents)
     ]
-    longest = max(len(str(f)) - len(str(at)) for at in folders for f in at.rglob("*.nbc"))
+    longest = max(
+        len(str(file)) - len(str(folder)) for folder in folders for file in folder.rglob("*.nbc")
+    )
     assert longest + len(".tmp.") + 16 <= compiling._ADDED_BY_NUMBA
 
 
@@ -137,11 +140,11 @@ for make in (mutant_env.Game, mutant_env.Batch):
     except mutant_env.InputError as error:
         print("NUMBA_DISABLE_JIT" in str(error))
 """
-    assert python(tmp_path, code, NUMBA_DISABLE_JIT="1").stdout.split() == ["True", "True"]
+    assert run_python(tmp_path, code, NUMBA_DISABLE_JIT="1").stdout.split() == ["True", "True"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot limit a file's size")
 def test_a_cache_that_cannot_be_written_does_not_fail_the_call(toy):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
-    assert python(toy, f"{limit}; import toy; toy.run(0)").stdout.split() == ["1", "0"]
-    assert python(toy, "import toy; toy.run(0)").stdout.split() == ["1", "0"]
+    assert run_python(toy, f"{limit}; import toy; toy.run(0)").stdout.split() == ["1", "0"]
+    assert run_python(toy, "import toy; toy.run(0)").stdout.split() == ["1", "0"]

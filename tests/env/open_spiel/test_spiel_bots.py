@@ -29,8 +29,8 @@ def play(bots, seed, rules=SHORT):
 @pytest.mark.slow
 def test_our_agents_play_as_bots_in_the_compiled_loop():
     game, bots = load_game(SHORT), [pyspiel.make_uniform_random_bot(0, 0), bot("heuristic")]
-    paid = [pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)[1] for seed in range(40)]
-    assert np.mean(paid) > 0.4
+    rewards = [pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)[1] for seed in range(40)]
+    assert np.mean(rewards) > 0.4
 
 
 def test_a_player_gets_its_own_view_with_the_whole_past():
@@ -72,11 +72,11 @@ def test_a_memory_lasts_for_one_game_even_without_a_restart():
 
 
 def test_a_policy_is_not_handed_the_true_state():
-    handed = []
+    states_given = []
 
     class Peeking(policy.UniformRandomPolicy):
         def action_probabilities(self, state, player_id=None):
-            handed.append((state.information_state_string(), state.history()))
+            states_given.append((state.information_state_string(), state.history()))
             return super().action_probabilities(state, player_id)
 
     rules = Rules()
@@ -84,8 +84,8 @@ def test_a_policy_is_not_handed_the_true_state():
     for secret in ({"hand": "H"}, {"hand": "F"}):
         game = Game.from_position(rules, {"seats": [{"hand": "HG"}, secret]})
         GameSession(rules, game, deal=0).ask(agent)
-    assert handed[0] == handed[1]
-    assert handed[0][0] == information_state(game.history(0), 0, 2)
+    assert states_given[0] == states_given[1]
+    assert states_given[0][0] == information_state(game.history(0), 0, 2)
 
 
 @pytest.mark.slow
@@ -106,7 +106,7 @@ def test_mistakes_are_named():
             return {1: 1.0}
 
     start = load_game(SHORT).new_initial_state()
-    for attempt, words in [
+    for attempt, cause in [
         (lambda: AgentBot("heuristic"), "mutant_agents.load"),
         (lambda: bot("random").step(start), "seat"),
         (lambda: play([bot("random", Rules(players=3))] * 2, 0), "3 players.*2"),
@@ -114,15 +114,15 @@ def test_mistakes_are_named():
         (lambda: BotPlayer(pyspiel.make_uniform_random_bot(0, 0)), "function"),
         (lambda: mutant_agents.play_game([PolicyPlayer(Illegal())] * 2), "probabilities.*legal"),
     ]:
-        with pytest.raises(InputError, match=words):
+        with pytest.raises(InputError, match=cause):
             attempt()
 
 
 def make_ismcts(game, seat, seed):
-    draws = np.random.RandomState(seed)
-    made = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, draws), 1.0, 20, 4, draws)
-    made.set_resampler(lambda state, seat: state.resample_from_infostate(seat, draws.uniform))
-    return made
+    rng = np.random.RandomState(seed)
+    search_bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 1.0, 20, 4, rng)
+    search_bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, rng.uniform))
+    return search_bot
 
 
 @pytest.mark.slow
@@ -134,7 +134,7 @@ def test_information_set_search_beats_random(tmp_path):
     assert rates["search"].low > rates["random"].high
 
 
-def test_a_copied_bot_plays_on_alike():
+def test_a_copied_bot_continues_identically():
     state = load_game(Rules(starting_hand=5, hand_limit=6)).new_initial_state()
     bot = AgentBot(mutant_agents.load("random", state.get_game().rules), seed=3)
     copies = []
@@ -144,5 +144,5 @@ def test_a_copied_bot_plays_on_alike():
         if step == 5:
             copies = [copy.deepcopy(bot), pickle.loads(pickle.dumps(bot))]
         action = bot.step(state)
-        assert [twin.step(state) for twin in copies] == [action] * len(copies)
+        assert [clone.step(state) for clone in copies] == [action] * len(copies)
         state.apply_action(action)

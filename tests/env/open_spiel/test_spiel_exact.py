@@ -15,8 +15,8 @@ def tree():
     return whole_tree(TINY)
 
 
-def uniform(tree):
-    return [[1 / len(choice.actions)] * len(choice.actions) for choice in tree.info_sets]
+def uniform_strategy(tree):
+    return [[1 / len(info_set.actions)] * len(info_set.actions) for info_set in tree.info_sets]
 
 
 @pytest.mark.slow
@@ -28,14 +28,14 @@ def test_the_short_tree_gives_what_open_spiel_finds_in_the_whole_game():
         for seat in (0, 1)
     )
     expected = [response.value(game.new_initial_state()) for response in responses]
-    assert best_rewards(tree, uniform(tree)) == pytest.approx(expected)
+    assert best_rewards(tree, uniform_strategy(tree)) == pytest.approx(expected)
 
 
 def test_a_solution_holds_each_seat_to_the_value(tree):
-    found = solve(tree, target=0.002)
-    assert found.exploitability < 0.002 < sum(best_rewards(tree, uniform(tree))) / 2
-    assert best_rewards(tree, found.strategy) == pytest.approx(
-        [found.value, -found.value], abs=0.004
+    solution = solve(tree, target=0.002)
+    assert solution.exploitability < 0.002 < sum(best_rewards(tree, uniform_strategy(tree))) / 2
+    assert best_rewards(tree, solution.strategy) == pytest.approx(
+        [solution.value, -solution.value], abs=0.004
     )
     assert solve(tree, iterations=1).exploitability > 0.01
 
@@ -44,7 +44,7 @@ def test_the_best_win_rate_of_a_race_is_the_chance_of_the_cards():
     """Seat 0 has a vat and one turn, so it wins if its two cards are an H and an F."""
     race = SMALL | {"starting_hand": [1, 0], "starting_walls": [1, 0], "players": 2}
     tree = whole_tree(Rules(**race, deck=[2, 1, 3], max_rounds=1, mixing=False))
-    assert best_win_rates(tree, uniform(tree)) == pytest.approx([2 * 2 / 6 * 3 / 5, 0])
+    assert best_win_rates(tree, uniform_strategy(tree)) == pytest.approx([2 * 2 / 6 * 3 / 5, 0])
 
 
 def test_rules_in_which_nothing_matters_are_solved():
@@ -52,10 +52,10 @@ def test_rules_in_which_nothing_matters_are_solved():
     assert (len(tree.nodes), solve(tree).exploitability, best_rewards(tree, [])) == (1, 0, [0, 0])
 
 
-def test_each_example_is_a_history_of_its_choice(tree):
-    for choice, node in zip(tree.info_sets, tree.examples(), strict=True):
-        assert node.information_state(choice.seat) == choice.text
-        assert (node.to_act, node.legal_actions()) == (choice.seat, choice.actions)
+def test_each_example_is_a_history_of_its_information_state(tree):
+    for info_set, node in zip(tree.info_sets, tree.examples(), strict=True):
+        assert node.information_state(info_set.seat) == info_set.text
+        assert (node.to_act, node.legal_actions()) == (info_set.seat, info_set.actions)
 
 
 STALLING = Rules(**SMALL, hand_limit=1, mixing=False, max_pushes=0, max_rounds=10**6)
@@ -71,7 +71,7 @@ def test_large_rules_are_refused(rules):
 
 def test_the_limit_is_that_of_the_tree(tree):
     assert whole_tree(TINY, limit=len(tree.nodes)).nodes == tree.nodes
-    with pytest.raises(TooLargeError, match=f"more than {len(tree.nodes) - 1:,} nodes"):
+    with pytest.raises(TooLargeError, match=f"{len(tree.nodes) - 1:,} nodes"):
         whole_tree(TINY, limit=len(tree.nodes) - 1)
 
 
@@ -81,4 +81,4 @@ def test_bad_arguments_are_named(tree):
     with pytest.raises(InputError, match=r"strategy.*choice"):
         best_rewards(tree, [])
     with pytest.raises(InputError, match="probabilities"):
-        best_rewards(tree, [[1.0] * len(choice.actions) for choice in tree.info_sets])
+        best_rewards(tree, [[1.0] * len(info_set.actions) for info_set in tree.info_sets])

@@ -18,21 +18,21 @@ from mutant_env.open_spiel.observers import max_history_length
 from support import random_rules
 
 
-def advanced(game, moves, seed=0):
-    state, draw = game.new_initial_state(), random.Random(seed)
+def state_after_random_moves(game, moves, seed=0):
+    state, rng = game.new_initial_state(), random.Random(seed)
     while not state.is_terminal() and (state.is_chance_node() or state.move_number() < moves):
-        state.apply_action(draw.choice(state.legal_actions()))
+        state.apply_action(rng.choice(state.legal_actions()))
     return state
 
 
 @pytest.mark.parametrize("table", [{"players": 2}, {"players": 3}, {"teams": "2v2"}], ids=str)
 @pytest.mark.parametrize(
-    "more",
+    "switches",
     [{"max_rounds": 12}, {"max_rounds": 5, "mutants_to_win": 1, "starting_walls": 4, "deck": 9}],
     ids=["printed", "short"],
 )
-def test_random_sim_test_passes(table, more):
-    game = pyspiel.load_game("mutants", table | more)
+def test_random_sim_test_passes(table, switches):
+    game = pyspiel.load_game("mutants", table | switches)
     pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
 
 
@@ -52,7 +52,7 @@ def test_lists_are_text():
 
 
 @pytest.mark.parametrize(
-    ("parameters", "error", "words"),
+    ("parameters", "error", "cause"),
     [
         ({"players": 1}, RulesError, "players.*2"),
         ({"players": 2, "teams": "2v2"}, RulesError, "teams.*4.*players.*2"),
@@ -65,8 +65,8 @@ def test_lists_are_text():
         ({"mixing": "no"}, pyspiel.SpielError, "Wrong type for parameter mixing"),
     ],
 )
-def test_bad_parameters_are_named(parameters, error, words):
-    with pytest.raises(error, match=words):
+def test_bad_parameters_are_named(parameters, error, cause):
+    with pytest.raises(error, match=cause):
         pyspiel.load_game("mutants", parameters)
 
 
@@ -75,9 +75,9 @@ def test_wasteland_is_refused():
         load_game(wasteland.Rules())
 
 
-def test_copies_go_their_own_way():
+def test_copies_of_a_state_are_independent():
     game = load_game(Rules(players=3))
-    state = advanced(game, 40)
+    state = state_after_random_moves(game, 40)
     before = str(state), state.history(), state.information_state_string(1)
     text = pyspiel.serialize_game_and_state(game, state)
     copies = state.clone(), copy.deepcopy(state), pickle.loads(pickle.dumps(state))
@@ -90,7 +90,7 @@ def test_copies_go_their_own_way():
 
 
 def test_an_illegal_action_changes_nothing():
-    state = advanced(load_game(Rules()), 0)
+    state = state_after_random_moves(load_game(Rules()), 0)
     history = state.history()
     for action in (1, 999):
         with pytest.raises(IllegalMoveError):
@@ -98,7 +98,7 @@ def test_an_illegal_action_changes_nothing():
     assert state.history() == history
 
 
-def test_no_way_to_read_a_state_tells_a_secret():
+def test_no_string_or_tensor_of_a_state_leaks_a_secret():
     game = load_game(Rules(starting_walls=[0, 2]))
 
     def readings(secret, seat):
@@ -106,8 +106,8 @@ def test_no_way_to_read_a_state_tells_a_secret():
         for action in [0, 1, *secret, 0, 0]:
             state.apply_action(action)
         state.apply_action(secret[0])  # Seat 1 draws.
-        ways = state.information_state_string, state.observation_string, state.observation_tensor
-        return [way(seat) for way in (*ways, state.information_state_tensor)]
+        readers = state.information_state_string, state.observation_string, state.observation_tensor
+        return [read(seat) for read in (*readers, state.information_state_tensor)]
 
     assert readings([0, 0, 0], 0) == readings([2, 1, 2], 0)
     assert all(a != b for a, b in zip(readings([0, 0, 0], 1), readings([2, 1, 2], 1), strict=True))
@@ -115,7 +115,7 @@ def test_no_way_to_read_a_state_tells_a_secret():
 
 def test_a_resampled_state_is_a_whole_game_with_the_same_information_state():
     game = load_game(Rules(teams="2v2"))
-    state = advanced(game, 80)
+    state = state_after_random_moves(game, 80)
     for seat in range(4):
         other = state.resample_from_infostate(seat, pyspiel.UniformProbabilitySampler(seat, 0, 1))
         replayed = game.new_initial_state()
@@ -147,8 +147,8 @@ def test_the_reinforcement_learning_loop_runs():
 @pytest.mark.parametrize("private_info", ["ALL_PLAYERS", "NONE"])
 def test_an_unsupported_observer_is_none(private_info):
     cards = getattr(pyspiel.PrivateInfoType, private_info)
-    kind = pyspiel.IIGObservationType(perfect_recall=False, private_info=cards)
-    assert make_observation(load_game(Rules()), kind) is None
+    observation_type = pyspiel.IIGObservationType(perfect_recall=False, private_info=cards)
+    assert make_observation(load_game(Rules()), observation_type) is None
 
 
 def test_a_playthrough_is_generated():
@@ -182,10 +182,10 @@ def test_outcome_sampling_stays_finite_on_the_short_game(table):
 
 
 def states_of_a_random_game(game, seed):
-    state, draw = game.new_initial_state(), random.Random(seed)
+    state, rng = game.new_initial_state(), random.Random(seed)
     while not state.is_terminal():
         yield state
-        state.apply_action(draw.choice(state.legal_actions()))
+        state.apply_action(rng.choice(state.legal_actions()))
     yield state
 
 
@@ -222,15 +222,15 @@ def test_the_short_games_tensor_holds_every_event(table):
 @pytest.mark.parametrize("seed", range(25))
 def test_no_history_is_longer_than_its_bound(seed):
     rules = Rules.parse(random_rules(seed).to_dict() | {"max_rounds": 1 + seed % 6})
-    game, draw = Game(rules, seed), random.Random(seed)
+    game, rng = Game(rules, seed), random.Random(seed)
     while not game.over:
         moves = game.legal_moves()
-        game.play(draw.choice([move for move in moves if move.startswith("push")] or moves))
+        game.play(rng.choice([move for move in moves if move.startswith("push")] or moves))
     assert len(game.history(0)) <= max_history_length(rules)
 
 
 def test_a_long_games_tensor_holds_the_latest_events_and_no_secret():
-    state = advanced(load_game(Rules()), 80)
+    state = state_after_random_moves(load_game(Rules()), 80)
     other = state.resample_from_infostate(0, pyspiel.UniformProbabilitySampler(0, 0, 1))
     assert other.information_state_tensor(0) == state.information_state_tensor(0)
     assert other.information_state_tensor(1) != state.information_state_tensor(1)
@@ -245,7 +245,9 @@ def test_a_network_that_is_sized_as_in_deep_cfr_gets_inputs():
     width = len(game.new_initial_state().information_state_tensor(0))
     assert game.get_type().provides_information_state_tensor
     assert width == game.information_state_tensor_size()
-    inputs = np.array([advanced(game, moves).information_state_tensor() for moves in (5, 9, 30)])
+    inputs = np.array(
+        [state_after_random_moves(game, moves).information_state_tensor() for moves in (5, 9, 30)]
+    )
     assert inputs.shape == (3, width)
     assert np.linalg.matrix_rank(inputs) == 3
 
@@ -254,9 +256,9 @@ def test_a_network_that_is_sized_as_in_deep_cfr_gets_inputs():
 def test_without_the_extra_the_import_names_it():
     code = "import sys; sys.modules['pyspiel'] = None; import mutant_agents.tabular; print('fine')"
     command = [sys.executable, "-c", f"{code}; import mutant_env.open_spiel"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.stdout == "fine\n"
-    assert 'pip install ".[open-spiel]"' in done.stderr
+    process = subprocess.run(command, capture_output=True, text=True)
+    assert process.stdout == "fine\n"
+    assert 'pip install ".[open-spiel]"' in process.stderr
 
 
 def test_python_exits_cleanly_while_the_games_are_registered():
