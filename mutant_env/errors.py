@@ -1,4 +1,4 @@
-"""The errors for mistakes that the caller can mend, and helpers that word their messages."""
+"""The errors for mistakes that the caller can fix, and helpers that build their messages."""
 
 import contextlib
 import difflib
@@ -34,7 +34,7 @@ class InputError(ValueError):
     It is the base of `RulesError`, `PositionError` and `IllegalMoveError`.
     """
 
-    # Whether a run that this stops can go on with the same settings, once the cause is mended.
+    # Whether a run that this stops can go on with the same settings, once the cause is fixed.
     resumable = False
 
 
@@ -71,7 +71,7 @@ def needs_extra(extra: str) -> Iterator[None]:
 
 
 def _pip_hint(extra: str) -> str:
-    """Word a pip command for the extra's packages, which works outside a checkout.
+    """Build a pip command for the extra's packages, which works outside a checkout.
 
     It does not say "mutant-env[extra]", since that name on an index may be someone else's.
     """
@@ -84,10 +84,10 @@ def _pip_hint(extra: str) -> str:
         for package, _, marker in requirements
         if f"extra == '{extra}'" in marker.replace('"', "'")
     ]
+    if not packages:
+        return ""
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    return (
-        f"; or from anywhere:\n  {python} -m pip install {' '.join(packages)}" if packages else ""
-    )
+    return f"; or from anywhere:\n  {python} -m pip install {' '.join(packages)}"
 
 
 @contextlib.contextmanager
@@ -125,7 +125,7 @@ def printable(text: str) -> str:
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """Word the advice on an unknown word: the nearest choice, or else all of them."""
+    """Write a hint for an unknown word: the nearest choice, or else all of them."""
     known = list(choices)
     nearest = difflib.get_close_matches(word[:100].lower(), known, n=1)
     choice = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
@@ -145,11 +145,9 @@ def character_hint(text: str) -> str | None:
 
 def shorten(text: str, max_length: int = 300) -> str:
     """Shorten a user's text for a message, by leaving out its middle."""
-    return (
-        text
-        if len(text) <= max_length
-        else f"{text[: max_length // 2]} ... {text[-max_length // 2 :]}"
-    )
+    if len(text) <= max_length:
+        return text
+    return f"{text[: max_length // 2]} ... {text[-max_length // 2 :]}"
 
 
 def check_choice(kind: str, name: Any, choices: Collection[str]) -> str:

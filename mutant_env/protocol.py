@@ -292,7 +292,7 @@ class Implementation(NamedTuple):
         replay_scenes: Yields a replay's frames, from (a new game, its moves, seat or None).
         candidate_fixes: Lists changes of switches that might even out the seats, from (rules).
         text_interface: The game in words, for a language model.
-        rulebook_sentence: Words what one switch is set to as a sentence for a rulebook, from
+        rulebook_sentence: Writes one switch's setting as a sentence for a rulebook, from
             (rules, switch). It is None if the game has no such sentences.
     """
 

@@ -33,9 +33,9 @@ class SeatingSampler:
     ) -> None:
         self._sides = np.array(rules.sides)
         self._seat = None if seat is None else check_integer("seat", seat, 0, rules.players - 1)
-        opponent_list = _check_agents(
-            "opponents", RandomAgent(rules) if opponents is None else opponents
-        )
+        if opponents is None:
+            opponents = RandomAgent(rules)
+        opponent_list = _check_agents("opponents", opponents)
         partner_list = opponent_list if partners is None else _check_agents("partners", partners)
         # An agent that is listed twice is drawn twice as often, but is asked in one call.
         self.agents = list({id(agent): agent for agent in (*opponent_list, *partner_list)}.values())
@@ -47,6 +47,7 @@ class SeatingSampler:
         players = len(self._sides)
         rows = np.arange(games)
         seats = rng.integers(players, size=games) if self._seat is None else self._seat
+        # An agent for each side. There are at most as many sides as players.
         by_side = _sample_indices(rng, self._opponent_cdf, (games, players))
         same_opponent = rng.random(games) < 0.5
         by_side[same_opponent] = by_side[same_opponent, :1]

@@ -80,7 +80,7 @@ def _join_lines(mistakes: Iterable[str]) -> str:
 
 
 def _format_error(detail: ErrorDetails) -> str:
-    """Word one of pydantic's errors, with its place and any hint about a typing mistake."""
+    """Format one of pydantic's errors, with its place and any hint about a typing mistake."""
     value, location = detail["input"], detail["loc"]
     if isinstance(value, UnknownKey):
         return with_location(_format_location(location[:-1]), value.message)

@@ -141,7 +141,7 @@ def parse_data(text: str, source: str) -> Any:
 
 
 def _explain_syntax(error: yaml.MarkedYAMLError, text: str) -> str:
-    """Word a syntax error, with a hint if a line holds a known typing mistake.
+    """Describe a syntax error, with a hint if a line holds a known typing mistake.
 
     YAML takes a mistyped line for the start of a long text, and stumbles only at the next. So the
     line before the reported one is searched too.

@@ -41,5 +41,5 @@ def _first_match(hints: dict[str, str], text: str) -> str | None:
 
 
 def unknown_key_message(key: str, choices: Iterable[str]) -> str:
-    """Word the refusal of a key, with the typing mistake in it or else the nearest choice."""
+    """Write the error for an unknown key, with its typing mistake or else the nearest choice."""
     return f"unknown key '{shorten(key, 80)}'; {line_hint(key) or suggest(key, choices)}"

@@ -22,7 +22,7 @@ def test_a_game_that_is_not_registered_is_refused_by_name(use):
     assert Rules.game in str(refusal.value)
 
 
-@pytest.mark.parametrize("kind", GAMES.values())
+@pytest.mark.parametrize("rules_class", GAMES.values())
 def test_every_registered_game_can_be_played_and_narrated(rules_class):
     game = new_game(rules_class(), 0)
     assert type(game.rules) is rules_class
