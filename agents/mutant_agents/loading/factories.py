@@ -29,9 +29,8 @@ def agent_factory(user_object: Any, name: str, rules: GameRules) -> Callable[[in
     Raises:
         InputError: `user_object` is none of those, or cannot play under these rules.
     """
-    if (
-        policy := user_object if isinstance(user_object, Normalized) else sb3_policy(user_object)
-    ) is not None:
+    policy = user_object if isinstance(user_object, Normalized) else sb3_policy(user_object)
+    if policy is not None:
         from mutant_agents.loading.sb3_policies import PolicyAgent, inference_copy
 
         check_model(user_object, name)

@@ -106,10 +106,8 @@ def read_policy(path: Path, rules: GameRules) -> Any:
                 raise ValueError("its settings are larger than the limit of 32 MiB")
             data = json.loads(archive.read("data"))
             tensors = io.BytesIO(archive.read("policy.pth"))
-        policy_class, policy_kwargs = (
-            _POLICIES.get(data["policy_class"]["__module__"]),
-            data["policy_kwargs"],
-        )
+        policy_class = _POLICIES.get(data["policy_class"]["__module__"])
+        policy_kwargs = data["policy_kwargs"]
         if policy_class is None:
             raise ValueError(f"its policy comes from {data['policy_class']['__module__']}")
         _check_spaces(rules, data["observation_space"]["_shape"], int(data["action_space"]["n"]))

@@ -103,11 +103,8 @@ def _check_late_imports(file: Path, folder: Path) -> None:
             names = [node.module]
         for name in (dotted.partition(".")[0] for dotted in names):
             spec = importlib.util.find_spec(name) if _has_module(folder, name) else None
-            if (
-                spec
-                and is_user_file(origin := spec.origin or "")
-                and not _contains_file(folder, origin)
-            ):
+            origin = (spec.origin or "") if spec else ""
+            if is_user_file(origin) and not _contains_file(folder, origin):
                 raise InputError(
                     f"{file} imports {name} inside a function, and would get {origin}; "
                     "import it at the top of the file"
@@ -150,15 +147,10 @@ def find_agent_in_module(module: ModuleType, title: str, name: str | None) -> An
     candidates = [key for key in classes if not inspect.isabstract(defined[key])]
     candidates = candidates or classes or list(defined)
     if len(candidates) != 1:
-        advice = (
-            f"name one of {', '.join(candidates)}, as in {title}:{candidates[0]}"
-            if candidates
-            else None
-        )
-        raise InputError(
-            f"cannot tell which agent {title} means; "
-            + (advice or "define a Player, a class with act(), or make_agent(rules, seed)")
-        )
+        advice = "define a Player, a class with act(), or make_agent(rules, seed)"
+        if candidates:
+            advice = f"name one of {', '.join(candidates)}, as in {title}:{candidates[0]}"
+        raise InputError(f"cannot tell which agent {title} means; {advice}")
     return defined[candidates[0]]
 
 

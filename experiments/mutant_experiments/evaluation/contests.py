@@ -103,9 +103,9 @@ def split_into_parts(schedule: Schedule, refereed: bool) -> list[range]:
     batches.
     """
     games = schedule.games
-    min_size = (
-        1000 if games > 1000 and isinstance(schedule, SelfPlaySchedule) else schedule.min_part_size
-    )
+    min_size = schedule.min_part_size
+    if games > 1000 and isinstance(schedule, SelfPlaySchedule):
+        min_size = 1000
     size = min(max(games // 16, min_size), 512 if refereed else 8192)
     return [range(start, min(start + size, games)) for start in range(0, games, size)]
 

@@ -138,12 +138,10 @@ def forfeiting_agents(schedule: Schedule, outcomes: Records) -> Ints:
 
 def outcome_dtype(rules: GameRules, schedule: Schedule) -> np.dtype[np.void]:
     """Return the type of a game's outcome. Self-play is for studies, so it adds the tally."""
+    if not isinstance(schedule, SelfPlaySchedule):
+        return OUTCOME_DTYPE
     tally = [(name, rules.tally[name]) for name in rules.tally.names or ()]
-    return (
-        np.dtype([*OUTCOME_DTYPE.descr, *tally])
-        if isinstance(schedule, SelfPlaySchedule)
-        else OUTCOME_DTYPE
-    )
+    return np.dtype([*OUTCOME_DTYPE.descr, *tally])
 
 
 def _legal_actions(

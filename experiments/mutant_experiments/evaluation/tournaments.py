@@ -126,9 +126,8 @@ def tournament(
     run = open_run(out, "tournament", _Settings.parse(settings), shlex.join(command), resume)
     if referee_options:
         with contextlib.closing(AgentProcessPool(rules, referee_options)) as process_pool:
-            if (
-                not referee_options.forfeits
-            ):  # An entry that cannot be loaded then leaves no folder behind.
+            # Loading first means that an entry which fails to load leaves no folder behind.
+            if not referee_options.forfeits:
                 entries = load_entries(entries, process_pool, worker_pool, progress)
             with run as folder:
                 return run_refereed_tournament(

@@ -173,9 +173,8 @@ class RefereedContest(Contest):
         )
 
     def _seed(self, *coordinates: int) -> int:
-        (seed,) = (
-            np.random.SeedSequence([self.schedule.seed, *coordinates]).generate_state(1).tolist()
-        )
+        sequence = np.random.SeedSequence([self.schedule.seed, *coordinates])
+        (seed,) = sequence.generate_state(1).tolist()
         return self._scramble_seed(seed) % 2**32
 
     def _scramble_seed(self, seed: int) -> int:
