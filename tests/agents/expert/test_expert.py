@@ -25,6 +25,14 @@ from support import ROOT, Passer, random_rules, sample, walk
 VAT = {"walls": "GGGG"}
 
 
+@pytest.fixture(autouse=True)
+def _no_module_named_expert(monkeypatch):
+    """Pytest puts tests/agents on the path, where this folder would import as `expert`."""
+    parent = str(ROOT / "tests" / "agents")
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry != parent])
+    monkeypatch.delitem(sys.modules, "expert", raising=False)
+
+
 def zero_weight_agent(rules):
     weights = mutant_agents.load("expert", rules).weights
     return ExpertAgent(rules, {name: 0 * each for name, each in weights.items()})

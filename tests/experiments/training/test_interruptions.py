@@ -56,7 +56,7 @@ def test_a_callback_sees_each_update_and_leaves_the_weights_alone(tmp_path):
 
 
 def test_a_callback_stops_a_run_that_can_be_resumed(tmp_path):
-    stopped = train(config(), out=tmp_path, callback=lambda now: np.minus(now.steps, 1024))
+    stopped = train(config(), out=tmp_path, callback=lambda now: np.less(now.steps, 1024))
     assert (stopped.steps, stopped.finished) == (1024, False)
     assert json.loads((tmp_path / "results.json").read_text())["finished"] is False
     with pytest.raises(ZeroDivisionError):
@@ -142,7 +142,9 @@ def test_files_that_cannot_be_removed_do_not_stop_it(tmp_path, monkeypatch):
 def test_a_stored_run_that_nobody_can_win_is_refused_and_left_as_it_was(tmp_path, monkeypatch):
     unwinnable = config() | {"rules": {"max_rounds": 1}}
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr("mutant_experiments.training.trainer.winnable", lambda rules: rules)
+        earlier_release.setattr(
+            "mutant_experiments.training.trainer.check_winnable", lambda rules: rules
+        )
         assert not train(unwinnable, out=tmp_path, callback=lambda _: False).finished
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     with pytest.raises(InputError, match="9 rounds"):
