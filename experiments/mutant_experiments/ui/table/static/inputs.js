@@ -14,7 +14,7 @@ function swallow(event) {
   event.stopImmediatePropagation();
 }
 
-const FIRST = { capture: true };
+const CAPTURE = { capture: true };
 
 window.addEventListener(
   "keydown",
@@ -24,11 +24,11 @@ window.addEventListener(
     if (isBusy()) skipAhead();
     if (isBusy() || (event.repeat && event.target.id !== "log")) swallow(event);
   },
-  FIRST,
+  CAPTURE,
 );
 
 // The others may finish between the press and the click.
-window.addEventListener("pointerdown", () => (pressedWhileBusy = isBusy()), FIRST);
+window.addEventListener("pointerdown", () => (pressedWhileBusy = isBusy()), CAPTURE);
 
 window.addEventListener(
   "click",
@@ -43,11 +43,11 @@ window.addEventListener(
       if (!second) skipAhead();
     }
   },
-  FIRST,
+  CAPTURE,
 );
 
 // Closing a dialog uncovers the table, as a move replaces its choices.
-window.addEventListener("submit", () => (clickHasActed = true), FIRST);
+window.addEventListener("submit", () => (clickHasActed = true), CAPTURE);
 
 function moveFocus(step) {
   const buttons = [...document.querySelectorAll("main button:enabled")];

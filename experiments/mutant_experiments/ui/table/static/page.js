@@ -24,7 +24,7 @@ function button(className, key, action, ...children) {
   return drawn;
 }
 
-const digit = (index) => (index < 9 ? String(index + 1) : "");
+const digitKey = (index) => (index < 9 ? String(index + 1) : "");
 
 function moveButton(choice, key, play, className = "main") {
   const drawn = button(className, key, () => play(choice.move), choice.label);

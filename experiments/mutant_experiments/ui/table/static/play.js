@@ -1,9 +1,9 @@
 // Plays a game that the server keeps, and shows the others' moves one by one.
-// A game's own scripts give `drawState`, `drawScene`, `pauseFor`, `offerChoices` and `WATCH`.
+// A game's own scripts give `drawState`, `drawScene`, `pauseFor`, `offerChoices` and `REPLAY_LABEL`.
 "use strict";
 
 let state = null;
-let told = [];
+let sceneLog = [];
 
 function setBusy(busy) {
   document.body.dataset.busy = busy;
@@ -13,48 +13,48 @@ function setBusy(busy) {
   if (busy) clickHasActed = true;
 }
 
-// Shows what `request` brings about. Any key or click skips to its end, and then this is false.
-async function tell(request) {
-  let [hurried, wake] = [false, () => {}];
+// Plays the scenes of a server response one by one. Returns false if a key or click skipped them.
+async function animateScenes(request) {
+  let [skipped, wake] = [false, () => {}];
   skipAhead = () => {
-    hurried = true;
+    skipped = true;
     wake();
   };
   state = await request;
   for (const scene of state.scenes) {
-    told.push(scene);
-    const pause = hurried ? 0 : pauseFor(scene, state);
+    sceneLog.push(scene);
+    const pause = skipped ? 0 : pauseFor(scene, state);
     if (!pause) continue;
     drawScene(state, scene);
-    drawLog(told);
+    drawLog(sceneLog);
     byId("prompt").textContent = scene.text;
     await new Promise((resolve) => setTimeout((wake = resolve), pause));
   }
   showState();
-  return !hurried;
+  return !skipped;
 }
 
 function showState() {
   setBusy(false);
   drawRules(state.table);
   drawState(state);
-  drawLog(told);
+  drawLog(sceneLog);
   byId("prompt").textContent = state.failure ? "The game cannot go on." : state.prompt;
-  byId("error").textContent = state.failure ? sentence(state.failure) : "";
+  byId("error").textContent = state.failure ? asSentence(state.failure) : "";
   if (state.choices.length) return offerChoices(state, play);
   const again = button(state.failure ? "main" : "", "", byId("show-setup").onclick, "Play again");
-  const watch = button("main", "W", openReplay, WATCH);
+  const watch = button("main", "W", openReplay, REPLAY_LABEL);
   byId("choices").append(...(state.failure ? [again] : [watch, again, button("", "", save, "Save the replay")]));
 }
 
 async function load() {
-  state = await ask("state");
-  told = [...state.scenes];
+  state = await callApi("state");
+  sceneLog = [...state.scenes];
   showState();
 }
 
 // The page may be behind, so it catches up before it says what went wrong.
-async function explain(error) {
+async function showError(error) {
   await load().catch(showState);
   byId("error").textContent = `${error.message}${error.stale ? " This tab has caught up." : ""}`;
 }
@@ -62,20 +62,20 @@ async function explain(error) {
 async function play(move) {
   if (isBusy()) return;
   setBusy(true);
-  return tell(ask("move", { move, game: state.game, moves: state.moves })).catch(explain);
+  return animateScenes(callApi("move", { move, game: state.game, moves: state.moves })).catch(showError);
 }
 
 async function showHint() {
-  const asked = state;
+  const stateAtRequest = state;
   let chances;
   try {
-    chances = await ask(`hint?game=${state.game}&moves=${state.moves}`);
+    chances = await callApi(`hint?game=${state.game}&moves=${state.moves}`);
   } catch (error) {
-    if (asked !== state || isBusy()) return;
-    await explain(error);
-    return error.stale && state !== asked && state.choices.length && showHint();
+    if (stateAtRequest !== state || isBusy()) return;
+    await showError(error);
+    return error.stale && state !== stateAtRequest && state.choices.length && showHint();
   }
-  if (asked !== state || isBusy()) return;
+  if (stateAtRequest !== state || isBusy()) return;
   const likely = state.choices.filter(({ move }) => chances[move] >= 0.005);
   likely.sort((one, other) => chances[other.move] - chances[one.move]);
   const rows = likely.slice(0, 6).map((choice) => {
@@ -94,21 +94,21 @@ function openReplay() {
 
 async function save() {
   try {
-    const href = URL.createObjectURL(await (await fetchAnswer(`replay?game=${state.game}`)).blob());
+    const href = URL.createObjectURL(await (await fetchApi(`replay?game=${state.game}`)).blob());
     Object.assign(make("a"), { href, download: "game.json" }).click();
   } catch (error) {
-    return explain(error);
+    return showError(error);
   }
   const now = Object.assign(make("a", "", "Watch it now"), { href: "/replay" });
   byId("hint").replaceChildren(make("p", "", "Saved. ", now, ", or later with: ", make("code", "", "mutant replay game.json")));
 }
 
 async function deal(setup) {
-  const dealt = await ask("new", setup);
+  const dealt = await callApi("new", setup);
   byId("setup").close();
-  told = [];
+  sceneLog = [];
   setBusy(true);
-  await tell(dealt);
+  await animateScenes(dealt);
 }
 
 byId("show-hint").onclick = showHint;
@@ -119,7 +119,7 @@ onKeys((key) => {
 });
 
 // The browser's Back button may bring back the page as it was left.
-window.onpageshow = (event) => event.persisted && load().catch(explain);
+window.onpageshow = (event) => event.persisted && load().catch(showError);
 
 load().then(
   () => {

@@ -1,7 +1,7 @@
 // The dialog that sets up a new game.
 "use strict";
 
-function fill(select, labels, chosen) {
+function fillSelect(select, labels, chosen) {
   select.replaceChildren(...Object.entries(labels).map(([value, label]) => new Option(label, value)));
   select.value = chosen in labels ? chosen : select.options[0].value;
 }
@@ -39,8 +39,8 @@ function showSetup(state, deal) {
   }
 
   function layOut(team = teams.value, own = seat.value) {
-    fill(teams, teamChoices(seats().length, state.table), team);
-    fill(seat, Object.fromEntries(seats().map((n) => [n, `Seat ${n}`])), own);
+    fillSelect(teams, teamChoices(seats().length, state.table), team);
+    fillSelect(seat, Object.fromEntries(seats().map((n) => [n, `Seat ${n}`])), own);
   }
 
   // Only the server knows who can play at such a table, so nobody is offered until it has said.
@@ -48,7 +48,7 @@ function showSetup(state, deal) {
     layOut();
     byId("opponents").replaceChildren();
     say("");
-    const mine = (asked = players.validity.valid && ask("opponents", seating()).then(
+    const mine = (asked = players.validity.valid && callApi("opponents", seating()).then(
       (able) => mine === asked && offer(able),
       (error) => mine === asked && say(error.message),
     ));

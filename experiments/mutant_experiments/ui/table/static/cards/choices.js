@@ -1,7 +1,7 @@
 // The card game at the table: its pace, and the person's moves as buttons below the table and on it.
 "use strict";
 
-const WATCH = "Review the game";
+const REPLAY_LABEL = "Review the game";
 // In milliseconds: for a move, and for a wall that is turned up.
 const PAUSES = { move: 650, push: 1700 };
 
@@ -23,7 +23,7 @@ function offerPlainMoves(state, choices, play) {
       held.onclick = () => play(uses[0].move);
     }
   }
-  return choices.map((choice, index) => moveButton(choice, digit(index), play));
+  return choices.map((choice, index) => moveButton(choice, digitKey(index), play));
 }
 
 // First a card, and then one of the walls on the table.
@@ -39,7 +39,7 @@ function offerPushes(state, choices, play) {
     choices
       .filter((choice) => choice.card === face)
       .forEach((choice, index) => {
-        const target = button("target", digit(index), () => play(choice.move));
+        const target = button("target", digitKey(index), () => play(choice.move));
         target.dataset.move = choice.move;
         target.title = target.ariaLabel = choice.label;
         byId(`wall-${choice.seat}-${choice.slot}`).append(target);
@@ -63,7 +63,7 @@ function offerMix(state, choices, play) {
   const match = () => choices.find((choice) => choice.cards === cards().join(""));
   const confirm = button("main", "M", () => play(match().move), make("span"));
   const toggles = faces.map((face, index) =>
-    button("pick", digit(index), () => toggle(index), card(face), make("small")),
+    button("pick", digitKey(index), () => toggle(index), card(face), make("small")),
   );
   function toggle(index) {
     chosen = chosen.includes(index) ? chosen.filter((other) => other !== index) : [...chosen, index];

@@ -24,17 +24,17 @@ function show(index = Number(step.value)) {
   if (byId("forward").disabled) run(false);
 }
 
-// Quiet passes are stepped over, unless the review speaks of them.
-function beside(direction) {
-  const spoken = (at) => reviews[reviewed]?.mistakes.some(({ moves }) => moves === at || moves + 1 === at);
+// Returns the next scene in a direction. Quiet passes are skipped, unless the review has a note on them.
+function nextStop(direction) {
+  const isReviewed = (at) => reviews[reviewed]?.mistakes.some(({ moves }) => moves === at || moves + 1 === at);
   let at = Number(step.value) + direction;
-  while (scenesNow()[at]?.quiet && !spoken(at)) at += direction;
+  while (scenesNow()[at]?.quiet && !isReviewed(at)) at += direction;
   return at;
 }
 
 function run(running) {
   clearInterval(timer);
-  timer = running ? setInterval(() => show(beside(1)), 1000) : null;
+  timer = running ? setInterval(() => show(nextStop(1)), 1000) : null;
   byId("run").textContent = running ? "Pause" : "Play";
 }
 
@@ -68,8 +68,8 @@ view.onchange = () => {
 };
 step.max = scenesNow().length - 1;
 step.oninput = () => go(Number(step.value));
-byId("back").onclick = () => go(beside(-1));
-byId("forward").onclick = () => go(beside(1));
+byId("back").onclick = () => go(nextStop(-1));
+byId("forward").onclick = () => go(nextStop(1));
 byId("run").onclick = () => {
   if (byId("forward").disabled) show(0);
   run(timer === null);

@@ -59,15 +59,15 @@ function drawReview(review, title, scenes, jump) {
   };
 }
 
-// The server does a little of the review for each request. It stops if `wanted` does.
-async function fetchReview(game, seat, title, wanted) {
+// Polls the server, which does a little of the review for each request, while `isStillWanted()` holds.
+async function fetchReview(game, seat, title, isStillWanted) {
   const [bar, status] = [make("progress"), make("p", "", "expert is going through the moves.")];
   bar.ariaLabel = "Reviewing";
   byId("review").replaceChildren(make("h2", "", title), bar, status);
   const slow = setTimeout(() => (status.textContent = "The first review after installing compiles its code, which takes a minute."), 5000);
   try {
-    while (wanted()) {
-      const { done, review } = await ask(`review?game=${game}&seat=${seat}`);
+    while (isStillWanted()) {
+      const { done, review } = await callApi(`review?game=${game}&seat=${seat}`);
       clearTimeout(slow);
       bar.value = done;
       if (review) return review;

@@ -5,29 +5,29 @@
 const SQUARE = 30;
 let drawnMap = null;
 
-const spoken = (name) => name.replaceAll("_", " ");
-const same = (one, other) => one?.[0] === other?.[0] && one?.[1] === other?.[1];
+const displayName = (name) => name.replaceAll("_", " ");
+const sameSquare = (one, other) => one?.[0] === other?.[0] && one?.[1] === other?.[1];
 const heroName = (position, seat) => `${position.heroes[seat].name} ${seat}`;
-const box = ([x, y], className, size = 1) => makeSvg("rect", { x, y, width: size, height: size, class: className });
+const svgSquare = ([x, y], className, size = 1) => makeSvg("rect", { x, y, width: size, height: size, class: className });
 // Browsers misplace type of less than one unit, so it is set in pixels and scaled down.
-const words = ([x, y], text, className) =>
+const svgText = ([x, y], text, className) =>
   makeSvg("text", { transform: `translate(${x + 0.5} ${y + 0.5}) scale(${1 / SQUARE})`, class: className }, String(text));
 const isWhole = () => byId("zoom").getAttribute("aria-pressed") === "true";
 const boardSize = (table, position) => Math.sqrt(position.tiles.length) * table.tile_size;
 
 // All that stands or lies on a square, each with its `mark`, its `name` and what is known `about` it.
-function thingsOn(table, position, seat) {
+function mapPieces(table, position, seat) {
   const health = ({ hp, armour }) => `${hp} HP, ${armour} armour`;
-  const hasChip = (things) => things.some((thing) => table.chips.includes(thing));
+  const hasChip = (items) => items.some((item) => table.chips.includes(item));
   const sites = position.tiles.flatMap((tile) =>
     tile.sites.map(({ at, name }) => {
       const karma = { 1: " Needs karma above 0.", "-1": " Needs karma below 0." }[table.welcomes[tile.land]] ?? "";
-      return { at, kind: "site", mark: table.sites[name].mark, name: spoken(name), about: `${table.sites[name].use}.${karma}` };
+      return { at, kind: "site", mark: table.sites[name].mark, name: displayName(name), about: `${table.sites[name].use}.${karma}` };
     }),
   );
   const traps = position.traps.map(({ at }) => ({ at, kind: "site", mark: "^", name: "your trap", about: "Only you see it." }));
   const heaps = position.dropped.map(({ at, items }) => {
-    const name = hasChip(items) ? "water chip" : items.map(spoken).join(", ");
+    const name = hasChip(items) ? "water chip" : items.map(displayName).join(", ");
     return { at, kind: "site heap", mark: "*", name, about: "Step here to take it.", chip: hasChip(items) };
   });
   const mobs = position.mobs.map((mob) => {
@@ -48,44 +48,44 @@ function thingsOn(table, position, seat) {
   return [...sites, ...traps, ...heaps, ...mobs, ...heroes];
 }
 
-function drawThing({ at, kind, mark, chip }) {
+function drawPiece({ at, kind, mark, chip }) {
   const [x, y] = at;
   const shape = kind.startsWith("site")
     ? makeSvg("rect", { x: x + 0.1, y: y + 0.1, width: 0.8, height: 0.8, rx: 0.12 })
     : makeSvg("circle", { cx: x + 0.5, cy: y + 0.5, r: 0.44 });
   const halo = chip && makeSvg("circle", { class: "chip", cx: x + 0.5, cy: y + 0.5, r: 0.62 });
-  return makeSvg("g", { class: kind, "data-at": at }, halo, shape, words(at, mark, "mark"));
+  return makeSvg("g", { class: kind, "data-at": at }, halo, shape, svgText(at, mark, "mark"));
 }
 
 function drawTile(table, tile) {
   const [[x, y], size] = [tile.corner, table.tile_size];
-  if (!tile.revealed) return [box(tile.corner, "tile fog", size), words([x + size / 2 - 0.5, y + size / 2 - 0.5], "unexplored", "fogged")];
+  if (!tile.revealed) return [svgSquare(tile.corner, "tile fog", size), svgText([x + size / 2 - 0.5, y + size / 2 - 0.5], "unexplored", "fogged")];
   const lines = Array.from({ length: size }, (_, n) => `M${x + n},${y}v${size}M${x},${y + n}h${size}`).join("");
   return [
-    box(tile.corner, `tile ${tile.land}`, size),
-    ...tile.terrain.map(({ at, name }) => box(at, name)),
+    svgSquare(tile.corner, `tile ${tile.land}`, size),
+    ...tile.terrain.map(({ at, name }) => svgSquare(at, name)),
     makeSvg("path", { class: "lines", d: lines }),
-    words([x - 0.35, y - 0.1], tile.land === "start" ? "" : spoken(tile.land), "land"),
+    svgText([x - 0.35, y - 0.1], tile.land === "start" ? "" : displayName(tile.land), "land"),
   ];
 }
 
-// Below each thing, or else above it. Where neither has room, figures go before sites.
-function drawNames(things) {
+// Below each piece, or else above it. Where neither has room, figures go before sites.
+function drawNames(pieces) {
   const taken = [];
-  return things.toReversed().flatMap(({ at: [x, y], name, chip }) => {
+  return pieces.toReversed().flatMap(({ at: [x, y], name, chip }) => {
     const text = chip && name !== "water chip" ? `${name} with a chip`.trim() : name;
     const reach = text.length * 0.12;
     const isFree = (side) =>
-      !things.some(({ at }) => at[1] === y + side && Math.abs(at[0] - x) < reach + 0.3) &&
+      !pieces.some(({ at }) => at[1] === y + side && Math.abs(at[0] - x) < reach + 0.3) &&
       !taken.some((other) => other.y === y + side / 2 && Math.abs(other.x - x) < reach + other.reach);
     const side = text && [1, -1].find(isFree);
     if (!side) return [];
     taken.push({ x, y: y + side / 2, reach });
-    return [words([x, y + 0.68 * side], text, "name")];
+    return [svgText([x, y + 0.68 * side], text, "name")];
   });
 }
 
-function aim() {
+function updateViewBox() {
   if (!drawnMap) return;
   const { table, position, centre } = drawnMap;
   const [size, { width, height }] = [boardSize(table, position), byId("map").getBoundingClientRect()];
@@ -98,22 +98,22 @@ function aim() {
 }
 
 function drawMap(table, position, seat) {
-  const things = thingsOn(table, position, seat);
+  const pieces = mapPieces(table, position, seat);
   const acting = position.to_act === seat && position.acting_at;
   const [homeX, homeY] = table.home[0];
   byId("map").replaceChildren(
     ...position.tiles.flatMap((tile) => drawTile(table, tile)),
-    box(table.home[0], "home", 2),
-    words([homeX + 0.5, homeY - 0.8], "Vault 13 (home)", "name"),
+    svgSquare(table.home[0], "home", 2),
+    svgText([homeX + 0.5, homeY - 0.8], "Vault 13 (home)", "name"),
     makeSvg("g", { id: "route" }),
-    ...things.map(drawThing),
-    ...drawNames(things),
+    ...pieces.map(drawPiece),
+    ...drawNames(pieces),
     makeSvg("g", { id: "offers" }),
-    position.acting_at ? box(position.acting_at, "acting") : "",
+    position.acting_at ? svgSquare(position.acting_at, "acting") : "",
   );
   const watched = position.winners.length === 1 ? position.winners[0] : seat;
-  drawnMap = { table, position, things, centre: acting || position.heroes[watched].at || table.home[0] };
-  aim();
+  drawnMap = { table, position, pieces, centre: acting || position.heroes[watched].at || table.home[0] };
+  updateViewBox();
 }
 
 function squareAt({ clientX, clientY }) {
@@ -122,7 +122,7 @@ function squareAt({ clientX, clientY }) {
 }
 
 function describeSquare(at) {
-  const here = drawnMap.things.filter((thing) => same(thing.at, at)).reverse();
+  const here = drawnMap.pieces.filter((piece) => sameSquare(piece.at, at)).reverse();
   return here.map(({ title, name, about }) => `${title ?? name}: ${about}`).join(" ");
 }
 
@@ -133,6 +133,6 @@ function onToggle(id, changed = () => {}) {
   };
 }
 
-onToggle("zoom", aim);
+onToggle("zoom", updateViewBox);
 onToggle("show-sheet");
-new ResizeObserver(aim).observe(byId("land"));
+new ResizeObserver(updateViewBox).observe(byId("land"));

@@ -24,21 +24,21 @@ function drawSheet({ table, position, seat, sheet }) {
   const numbers = (values) => Object.entries(values).map(([name, value]) => [String(value), name]);
   const health = ({ hp, max_hp, armour }) => `${Math.max(hp, 0)}/${max_hp} HP, ${armour} armour`;
   const status = [
-    ...sheet.story.map((thing) => ["Holds", thing]),
+    ...sheet.story.map((item) => ["Holds", item]),
     sheet.quest && ["Quest", sheet.quest],
-    hero.faction && ["Faction", spoken(hero.faction)],
+    hero.faction && ["Faction", displayName(hero.faction)],
     hero.sneaking && ["Sneaking"],
     !hero.armed && hero.at && ["Unarmed", "You fight with your fists."],
     hero.addiction && ["Addiction", `${hero.addiction} of at most ${sheet.addiction_limit}`],
     sheet.load > sheet.carry && ["Overloaded", "That costs AP each turn."],
-    ...Object.entries(hero.boosts).map(([name, turns]) => ["Boost", `${spoken(name)}, ${turns} more turns`]),
-    ...hero.implants.map((name) => ["Has", spoken(name)]),
+    ...Object.entries(hero.boosts).map(([name, turns]) => ["Boost", `${displayName(name)}, ${turns} more turns`]),
+    ...hero.implants.map((name) => ["Has", displayName(name)]),
     ...hero.companions.map((each) => [each.name, health(each)]),
   ];
   const rivals = position.order.filter((number) => number !== seat).map((number) => {
     const rival = position.heroes[number];
-    const holds = [rival.armed && rival.wielding, ...rival.story.map((thing) => (table.chips.includes(thing) ? "WATER CHIP" : thing))];
-    const facts = [`${rival.xp} XP`, rival.hp > 0 ? health(rival) : "dead until its next turn", ...holds.filter(Boolean).map(spoken)];
+    const holds = [rival.armed && rival.wielding, ...rival.story.map((item) => (table.chips.includes(item) ? "WATER CHIP" : item))];
+    const facts = [`${rival.xp} XP`, rival.hp > 0 ? health(rival) : "dead until its next turn", ...holds.filter(Boolean).map(displayName)];
     return [`${heroName(position, number)} (${table.agents[number]})`, facts.join(", ")];
   });
   byId("sheet").replaceChildren(
