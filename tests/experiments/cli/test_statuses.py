@@ -54,8 +54,8 @@ def test_ctrl_c_stops_a_command_even_if_it_arrives_in_a_finalizer():
         "type('Doomed', (), {'__del__': lambda _: signal.raise_signal(signal.SIGINT)})(); "
         "[time.sleep(0.1) for _ in range(100)]; os._exit(1)"
     )
-    done = mutant(TOURNAMENT)
-    assert (done.returncode, "Traceback" in done.stderr) == (130, False)
+    result = mutant(TOURNAMENT)
+    assert (result.returncode, "Traceback" in result.stderr) == (130, False)
 
 
 @pytest.mark.slow
@@ -64,9 +64,9 @@ def test_what_an_agent_prints_late_stays_out_of_the_json():
         "ctypes.CDLL(None).printf(b'from C'); sys.__stdout__.write('kept'); "
         "atexit.register(print, 'goodbye')"
     )
-    done = mutant(TOURNAMENT + " --json")
-    assert json.loads(done.stdout)["games"] == 2
-    assert all(text in done.stderr for text in ("from C", "kept", "goodbye"))
+    result = mutant(TOURNAMENT + " --json")
+    assert json.loads(result.stdout)["games"] == 2
+    assert all(text in result.stderr for text in ("from C", "kept", "goodbye"))
 
 
 @pytest.mark.slow
@@ -75,9 +75,9 @@ def test_a_closed_pipe_changes_neither_the_work_nor_the_status(line, status, tmp
     write_agent("print('thinking')")
     reader, writer = os.pipe()
     os.close(reader)
-    done = mutant(line, stdout=writer, stderr=writer)
+    result = mutant(line, stdout=writer, stderr=writer)
     os.close(writer)
-    assert done.returncode == status
+    assert result.returncode == status
     assert (tmp_path / "run/report.html").exists() == (line == TOURNAMENT)
 
 
@@ -93,8 +93,8 @@ def test_a_closed_pipe_changes_neither_the_work_nor_the_status(line, status, tmp
 def test_a_failing_agent_gives_status_2_outside_tournaments_too(statement, line, message, tmp_path):
     write_agent(statement)
     (tmp_path / "tiny.json").write_text(json.dumps({"training": TINY | {"opponents": "mine.py"}}))
-    done = CliRunner().invoke(app, line.split())
-    assert (done.exit_code, message in done.stderr) == (2, True), done.stderr
+    result = CliRunner().invoke(app, line.split())
+    assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux takes such names")
@@ -112,6 +112,6 @@ def test_a_failing_agent_gives_status_2_outside_tournaments_too(statement, line,
 def test_a_name_that_is_not_utf8_is_refused_before_any_game(line, tmp_path):
     (folder := tmp_path / os.fsdecode("作业".encode("gbk"))).mkdir()
     write_agent("raise KeyError", folder / "mine.py")
-    done = CliRunner().invoke(app, line.format(folder.name).split())
-    assert (done.exit_code, "UTF-8" in done.stderr) == (2, True)
+    result = CliRunner().invoke(app, line.format(folder.name).split())
+    assert (result.exit_code, "UTF-8" in result.stderr) == (2, True)
     assert list(tmp_path.rglob("run")) == []

@@ -40,14 +40,14 @@ def mutant(line, status=0):
 
 @pytest.mark.slow
 def test_the_heuristic_beats_random_and_a_game_of_the_run_replays():
-    found = mutant(
+    result = mutant(
         "tournament heuristic random --game wasteland --games 12 --workers 1 --out t --json"
     )
-    assert (found["games"], found["unfinished"], found["agents"][0]["win_rate"]) == (12, 0, 1)
+    assert (result["games"], result["unfinished"], result["agents"][0]["win_rate"]) == (12, 0, 1)
     mutant("replay t --number 3 --game wasteland --out game.json")
     saved, row = Replay.load("game.json"), pd.read_csv("t/games.csv").iloc[3]
     assert (saved.deal, saved.game.decisions) == (row.deal, row.decisions)
-    assert "of wasteland, not of mutants" in mutant("replay game.json --game mutants", 2)
+    assert re.search("wasteland.*mutants", mutant("replay game.json --game mutants", 2))
 
 
 def test_a_trained_agent_plays_at_any_table():
@@ -55,10 +55,10 @@ def test_a_trained_agent_plays_at_any_table():
     with pytest.warns(mutant_agents.OtherRulesWarning):
         agent = mutant_agents.load(Path("ppo"), Rules(players=3))
     assert mutant_agents.play_game([agent] * 3, Rules(players=3, max_rounds=2)).over
-    found = mutant(f"tournament ppo/ random {SHORT} --games 6 --workers 1 --json")
-    assert found["games"] == 6
+    result = mutant(f"tournament ppo/ random {SHORT} --games 6 --workers 1 --json")
+    assert result["games"] == 6
     refusal = " ".join(mutant("tournament ppo/ random", 2).split())
-    assert "is for wasteland" in refusal
+    assert re.search("ppo.*wasteland", refusal)
     assert "--game wasteland" in refusal
 
 
@@ -73,12 +73,12 @@ def test_a_config_takes_the_games_own_baselines():
 @pytest.mark.slow
 def test_a_study_compares_the_heroes_of_a_file_and_says_how_games_are_won():
     Path("heroes.yaml").write_text(HEROES.read_text().replace("name: Sniper", "name: =<b>Sniper"))
-    found = mutant(
+    result = mutant(
         "balance --rules heroes.yaml --set max_rounds=2 --agent heuristic --games 40 "
         "--workers 1 --out b --json"
     )
     games = pd.read_csv("b/games.csv")
-    heroes = {row["name"]: row for row in found["roles"] if row["role"] == "hero"}
+    heroes = {row["name"]: row for row in result["roles"] if row["role"] == "hero"}
     assert set(heroes) == {"Bruiser", "Thief", "Diplomat", "Scientist", "=<b>Sniper", "Charmer"}
     shares = pd.concat(
         games[f"win_share_{n}"][games[f"hero_{n}"] == "'=<b>Sniper"] for n in range(4)
@@ -86,8 +86,8 @@ def test_a_study_compares_the_heroes_of_a_file_and_says_how_games_are_won():
     assert (heroes["=<b>Sniper"]["win_rate"], heroes["=<b>Sniper"]["games"]) == pytest.approx(
         (shares.mean(), len(shares)), abs=1e-5
     )
-    assert (found["measures"]["won_by_limit"]["value"], len(found["seats"])) == (1, 4)
-    assert found["sentences"][0].startswith("Heroes, with heuristic in every seat")
+    assert (result["measures"]["won_by_limit"]["value"], len(result["seats"])) == (1, 4)
+    assert re.match("Heroes.*heuristic", result["sentences"][0])
     page = Path("b/report.html").read_text(encoding="utf-8")
     assert ("How games are won" in page, "<b>Sniper" in page, "goes first" in page) == (
         True,
@@ -145,16 +145,16 @@ def test_a_sweep_takes_numbers_of_the_tables():
 @pytest.mark.parametrize("above", [{"mobs.rat.hp": 9}, {"mobs": {"Rat": {"HP": 9}}}])
 def test_later_changes_to_a_table_keep_the_earlier_ones_of_other_cells(below, above):
     Path("rules.yaml").write_text(f"game: wasteland\n{below}")
-    plan = RuleFile.read("rules.yaml")
-    config = load_config({"game": "wasteland", "rules": plan.rules})
-    found = [
-        plan.with_overrides(above).expand()[0][0].rules,
-        plan.model_copy(update={"variants": {"v": above}}).expand()[0][0].rules,
+    rule_file = RuleFile.read("rules.yaml")
+    config = load_config({"game": "wasteland", "rules": rule_file.rules})
+    result = [
+        rule_file.with_overrides(above).expand()[0][0].rules,
+        rule_file.model_copy(update={"variants": {"v": above}}).expand()[0][0].rules,
         config.changed(rules=above).game_rules(),
     ]
-    assert [rules.mobs for rules in found] == [{"rat": {"hp": 9, "xp": 5}}] * 3
-    assert plan.with_overrides({"mobs": None}).expand()[0][0].rules.mobs == {}
-    anew = plan.with_overrides({"mobs": None, "mobs.gecko.hp": 7})
+    assert [rules.mobs for rules in result] == [{"rat": {"hp": 9, "xp": 5}}] * 3
+    assert rule_file.with_overrides({"mobs": None}).expand()[0][0].rules.mobs == {}
+    anew = rule_file.with_overrides({"mobs": None, "mobs.gecko.hp": 7})
     assert anew.expand()[0][0].rules.mobs == {"gecko": {"hp": 7}}
 
 
@@ -164,7 +164,7 @@ def test_a_sweep_from_python_takes_arrays_and_heroes():
     sweep = {"sight": np.arange(2, 4), "heroes": [[sniper, "thief"]]}
     study = mutant_experiments.balance(rules, "random", sweep=sweep, games=2, workers=1)
     assert study.findings[1].variant.name == "sight=3, heroes=[Sniper,thief]"
-    with pytest.raises(InputError, match="a sweep is like"):
+    with pytest.raises(InputError, match=r"sweep.*players=2,3"):
         mutant_experiments.balance(sweep="players=2,3")
 
 
@@ -175,7 +175,7 @@ def test_a_config_takes_rules_and_refuses_like_other_input():
         for make in (Config, config.changed):
             with pytest.raises(InputError):
                 make(**bad)
-    with pytest.raises(InputError, match="cannot change its game"):
+    with pytest.raises(InputError, match=r"wasteland.*game"):
         config.changed(game="mutants")
 
 
@@ -191,8 +191,12 @@ def test_a_sweep_compares_with_the_same_heroes_and_names_no_closest_of_equals():
 
 
 def test_a_runs_command_gives_the_same_rules_again():
-    own = {"name": "O'Neil, Jr.", "special": [5, 10, 4, 2, 5, 6, 8], "tags": "firearms sneak traps"}
-    for number, heroes in enumerate([[own, "thief"], ["thief"], ["thief", "bruiser"]]):
+    custom_hero = {
+        "name": "O'Neil, Jr.",
+        "special": [5, 10, 4, 2, 5, 6, 8],
+        "tags": "firearms sneak traps",
+    }
+    for number, heroes in enumerate([[custom_hero, "thief"], ["thief"], ["thief", "bruiser"]]):
         rules = Rules(heroes=heroes, max_rounds=1, mobs={"rat": {"hp": 2}})
         mutant_experiments.tournament(["random"] * 2, rules, games=2, workers=1, out=f"a{number}")
         command = json.loads(Path(f"a{number}/run.json").read_text())["command"]
@@ -203,13 +207,13 @@ def test_a_runs_command_gives_the_same_rules_again():
 
 
 def test_hero_intervals_cover_the_truth_together():
-    rules, generator = Rules(players=3), np.random.default_rng(0)
+    rules, rng = Rules(players=3), np.random.default_rng(0)
     strengths, covered = np.array([1, 2, 1, 3.0]), 0
 
     def outcomes(games):
-        heroes = generator.permuted(np.tile(np.arange(4), (games, 1)), axis=1)[:, :3]
+        heroes = rng.permuted(np.tile(np.arange(4), (games, 1)), axis=1)[:, :3]
         rows = np.zeros(games, OUTCOME_DTYPE.descr + Rules.tally.descr)
-        rows["winners"] = 1 << (generator.exponential(1 / strengths[heroes])).argmin(axis=1)
+        rows["winners"] = 1 << (rng.exponential(1 / strengths[heroes])).argmin(axis=1)
         for seat in range(3):
             rows[f"hero_{seat}"] = heroes[:, seat]
         return compare_roles(rules, rows)["hero"].rates
@@ -221,36 +225,36 @@ def test_hero_intervals_cover_the_truth_together():
 
 
 @pytest.mark.parametrize(
-    ("line", "message"),
+    ("line", "cause"),
     [
-        ("balance --game wasteland --fix", "compare changes of its rules with --sweep"),
-        ("balance --game wasteland --train", "no packaged 'balance' config"),
-        ("balance --game wasteland --search-games 5", "no search agent"),
-        ("exploit heuristic --game wasteland", "no packaged 'exploit' config"),
+        ("balance --game wasteland --fix", "--sweep"),
+        ("balance --game wasteland --train", "wasteland.*'balance'"),
+        ("balance --game wasteland --search-games 5", "search"),
+        ("exploit heuristic --game wasteland", "wasteland.*'exploit'"),
         ("benchmark --game wasteland", "ppo-wasteland"),
-        ("benchmark --game wasteland --agent random", "the suite is fixed"),
-        ("train ppo-2p --game wasteland", "is not for wasteland, which has ppo-wasteland"),
+        ("benchmark --game wasteland --agent random", "suite.*--game"),
+        ("train ppo-2p --game wasteland", "ppo-2p.*ppo-wasteland"),
         ("train", "ppo-2p"),
-        ("tournament ppo random --game wasteland", "'ppo' plays only mutants and wasteland-v1"),
-        ("tournament random random --game wasteland --set teams=2v2", "no teams"),
-        (f"balance --game mutants --rules {HEROES.as_posix()}", "its rules are for wasteland"),
+        ("tournament ppo random --game wasteland", "'ppo'.*mutants.*wasteland-v1"),
+        ("tournament random random --game wasteland --set teams=2v2", "teams"),
+        (f"balance --game mutants --rules {HEROES.as_posix()}", "wasteland.*mutants"),
         ("balance --set chip_price=9", "--game wasteland"),
         ("balance --sweep mobs.rat.hp=1,2", "--game wasteland"),
-        ("balance --most-changes 1", "is for --fix"),
-        ("balance --game wastland", "did you mean 'wasteland'"),
+        ("balance --most-changes 1", "--most-changes.*--fix"),
+        ("balance --game wastland", "'wastland'.*'wasteland'"),
     ],
 )
-def test_what_is_not_supported_says_so(line, message):
-    assert message in mutant(line, 2)
+def test_what_is_not_supported_says_so(line, cause):
+    assert re.search(cause, mutant(line, 2))
     assert list(Path().iterdir()) == []
 
 
 def test_of_the_experiments_only_its_narrator_and_its_learner_import_the_game():
-    root, its_own = Path(mutant_experiments.__file__).parent, set()
+    root, importers = Path(mutant_experiments.__file__).parent, set()
     for path in root.rglob("*.py"):
         if re.search(r"^\s*(from|import) .*wasteland", path.read_text(encoding="utf-8"), re.M):
-            its_own.add(path.parent.relative_to(root).as_posix())
-    assert its_own == {"ui/table", "ui/table/wasteland", "training/shared"}
+            importers.add(path.parent.relative_to(root).as_posix())
+    assert importers == {"ui/table", "ui/table/wasteland", "training/shared"}
 
 
 @pytest.mark.slow

@@ -1,3 +1,5 @@
+"""Loading configs from files."""
+
 import pytest
 
 from mutant_env import InputError, Rules

@@ -196,7 +196,7 @@ def wasteland_row(section, name):
     return lambda row: {"game": "wasteland", section: {name: row}}
 
 
-def as_plan(data):
+def expand_rule_file(data):
     return RuleFile.from_dict(data).expand()
 
 
@@ -204,10 +204,10 @@ def as_plan(data):
     "parse",
     [
         *(key for rules in GAMES.values() for key in keys_of(rules, dict, rules.parse)),
-        *keys_of(Item, wasteland_row("items", "pistol"), as_plan),
-        *keys_of(MobCard, wasteland_row("mobs", "rat"), as_plan),
-        *keys_of(TileCard, wasteland_row("tiles", "vault"), as_plan),
-        *keys_of(RuleFile, dict, as_plan),
+        *keys_of(Item, wasteland_row("items", "pistol"), expand_rule_file),
+        *keys_of(MobCard, wasteland_row("mobs", "rat"), expand_rule_file),
+        *keys_of(TileCard, wasteland_row("tiles", "vault"), expand_rule_file),
+        *keys_of(RuleFile, dict, expand_rule_file),
         *keys_of(Targets, dict, Targets.parse),
         *keys_of(Config, dict, load_config),
         *keys_of(Training, dict, Training.parse),

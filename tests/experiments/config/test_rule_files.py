@@ -11,7 +11,7 @@ STARTER = ROOT / "configs/rules/house-rules.yaml"
 PLAIN = "teams: 2v2\nfinish_round: yes\ntie_break: play_on\n"
 
 
-def variants(tmp_path, content):
+def read_variants(tmp_path, content):
     path = tmp_path / "rules.yaml"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return RuleFile.read(path).expand()
@@ -29,7 +29,7 @@ def variants(tmp_path, content):
     ],
 )
 def test_files_as_people_type_them(content, tmp_path):
-    ((variant,), _) = variants(tmp_path, content)
+    ((variant,), _) = read_variants(tmp_path, content)
     assert variant.rules == Rules(teams=[0, 1, 0, 1], finish_round=True, tie_break="play_on")
 
 
@@ -56,38 +56,38 @@ def test_files_as_people_type_them(content, tmp_path):
 )
 def test_a_bad_file_is_refused_with_the_reason(content, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
-        variants(tmp_path, content)
+        read_variants(tmp_path, content)
 
 
 def test_names_stay_as_typed_and_lists_need_no_brackets(tmp_path):
     text = "deck: 9, 8, 7\nstarting_hand: 0, 1\n"
     text += 'variants: {1.1: {}, 1.10: {}, Off: {}, "\\ud83d\\ude00": {}}'
-    found, _ = variants(tmp_path, text)
-    assert [variant.name for variant in found] == ["1.1", "1.10", "Off", "😀"]
-    assert found[0].rules == Rules(deck=[9, 8, 7], starting_hand=[0, 1])
-    assert variants(tmp_path, "name: No")[0][0].name == "No"
+    expanded, _ = read_variants(tmp_path, text)
+    assert [variant.name for variant in expanded] == ["1.1", "1.10", "Off", "😀"]
+    assert expanded[0].rules == Rules(deck=[9, 8, 7], starting_hand=[0, 1])
+    assert read_variants(tmp_path, "name: No")[0][0].name == "No"
 
 
 def test_set_overrides_a_sweep():
-    plan = RuleFile.from_dict({"sweep": {"players": [2, 3]}}).with_overrides({"players": 4})
-    assert [variant.rules for variant in plan.expand()[0]] == [Rules(players=4)]
+    rule_file = RuleFile.from_dict({"sweep": {"players": [2, 3]}}).with_overrides({"players": 4})
+    assert [variant.rules for variant in rule_file.expand()[0]] == [Rules(players=4)]
 
 
 def test_the_starter_file_is_the_printed_game_and_names_every_switch(tmp_path):
     text = STARTER.read_text(encoding="utf-8")
-    assert variants(tmp_path, text)[0][0].rules == Rules()
+    assert read_variants(tmp_path, text)[0][0].rules == Rules()
     assert all(f"{name}:" in text for name in Rules.model_fields)
     start, sweep, rest = text.partition("# sweep:")
-    opened = start + f"\n{sweep}{rest}".replace("\n# ", "\n")
-    found, left_out = variants(tmp_path, opened)
-    assert (len(found), len(left_out)) == (9, 3)
+    uncommented = start + f"\n{sweep}{rest}".replace("\n# ", "\n")
+    expanded, left_out = read_variants(tmp_path, uncommented)
+    assert (len(expanded), len(left_out)) == (9, 3)
 
 
 def test_defaults_follow_the_swept_players_and_teams_bring_their_own(tmp_path):
-    found, _ = variants(tmp_path, "sweep: {players: 2-4}")
-    assert [variant.rules for variant in found] == [Rules(players=n) for n in (2, 3, 4)]
-    found, _ = variants(tmp_path, "players: 2\nsweep: {teams: [none, 2v2, 3v3]}")
-    assert [variant.rules.hand_limit for variant in found] == [2, 4, 6]
+    expanded, _ = read_variants(tmp_path, "sweep: {players: 2-4}")
+    assert [variant.rules for variant in expanded] == [Rules(players=n) for n in (2, 3, 4)]
+    expanded, _ = read_variants(tmp_path, "players: 2\nsweep: {teams: [none, 2v2, 3v3]}")
+    assert [variant.rules.hand_limit for variant in expanded] == [2, 4, 6]
 
 
 def test_flags_take_ranges_and_lists_of_lists():

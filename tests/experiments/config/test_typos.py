@@ -15,7 +15,7 @@ from mutant_experiments.config.rule_files import RuleFile
 
 
 @pytest.fixture
-def saved(tmp_path):
+def write_yaml(tmp_path):
     def save(text):
         (tmp_path / "mine.yaml").write_text(text, encoding="utf-8")
         return tmp_path / "mine.yaml"
@@ -47,9 +47,9 @@ def saved(tmp_path):
         ("“steps”: 10", "curly"),
     ],
 )
-def test_a_slip_in_a_config_is_named(line, cause, saved):
+def test_a_typo_in_a_config_is_named(line, cause, write_yaml):
     with pytest.raises(InputError, match=f"mine.yaml.*{cause}"):
-        load_config(saved(f"training:\n  {line}\n"))
+        load_config(write_yaml(f"training:\n  {line}\n"))
 
 
 @pytest.mark.parametrize(
@@ -77,9 +77,9 @@ def test_a_slip_in_a_config_is_named(line, cause, saved):
         ("name: A – B\ndeck: [9", "line 2: .*bracket"),
     ],
 )
-def test_a_slip_in_a_rule_file_is_named(text, cause, saved):
+def test_a_typo_in_a_rule_file_is_named(text, cause, write_yaml):
     with pytest.raises(InputError, match=cause):
-        RuleFile.read(saved(text)).with_overrides({}).expand()
+        RuleFile.read(write_yaml(text)).with_overrides({}).expand()
 
 
 @pytest.mark.parametrize(
@@ -102,15 +102,15 @@ def test_a_slip_in_a_rule_file_is_named(text, cause, saved):
         ("balance --set players=\uff14", "full-width"),
     ],
 )
-def test_a_slip_in_a_flag_is_named(line, cause, tmp_path):
-    done = CliRunner().invoke(app, [*line.split(), "--out", str(tmp_path / "run")])
-    assert (done.exit_code, (tmp_path / "run").exists()) == (2, False)
-    assert re.search(cause, done.stderr, re.DOTALL)
+def test_a_typo_in_a_flag_is_named(line, cause, tmp_path):
+    result = CliRunner().invoke(app, [*line.split(), "--out", str(tmp_path / "run")])
+    assert (result.exit_code, (tmp_path / "run").exists()) == (2, False)
+    assert re.search(cause, result.stderr, re.DOTALL)
 
 
 @pytest.mark.parametrize("span", ["2–4", "2 — 4", "2…4", "2...4"])
-def test_a_range_may_come_from_a_word_processor(span, saved):
-    assert RuleFile.read(saved(f"sweep:\n  mutants_to_win: {span}")).sweep == {
+def test_a_range_may_come_from_a_word_processor(span, write_yaml):
+    assert RuleFile.read(write_yaml(f"sweep:\n  mutants_to_win: {span}")).sweep == {
         "mutants_to_win": [2, 3, 4]
     }
     assert read_choices([f"deck={span},1000..1001"]) == {"deck": [2, 3, 4, 1000, 1001]}
@@ -120,18 +120,18 @@ def test_a_range_may_come_from_a_word_processor(span, saved):
     ("name", "read"),
     [("null", ""), ("~", ""), ('"null"', "null"), ("1.000", "1.000"), ("“A” // B", "“A” // B")],
 )
-def test_a_null_name_is_no_name_and_others_stay_as_typed(name, read, saved):
-    assert RuleFile.read(saved(f'{{"name": {name}, "players": 3}}')).name == read
+def test_a_null_name_is_no_name_and_others_stay_as_typed(name, read, write_yaml):
+    assert RuleFile.read(write_yaml(f'{{"name": {name}, "players": 3}}')).name == read
 
 
-def test_numbers_that_are_not_in_doubt_read_as_before(saved):
+def test_numbers_that_are_not_in_doubt_read_as_before(write_yaml):
     text = "rules: {deck: [10,200, 030], starting_hand: '1,0'}\n"
     text += "training: {gamma: 1.000, steps: 10.0}\nexperiment: {grid: {shaping: [1.000, 1.125]}}"
-    config = load_config(saved(text))
+    config = load_config(write_yaml(text))
     assert config.game_rules() == Rules(deck=[10, 200, 30], starting_hand=[1, 0])
     assert (config.training.gamma, config.training.steps) == (1, 10)
-    assert [each.configs[0].training.shaping for each in grid_settings(config)] == [1, 1.125]
-    assert load_config(saved(as_yaml(config.editable()))).resolved() == config.resolved()
+    assert [setting.configs[0].training.shaping for setting in grid_settings(config)] == [1, 1.125]
+    assert load_config(write_yaml(as_yaml(config.editable()))).resolved() == config.resolved()
 
 
 def test_a_huge_key_or_value_is_not_echoed_whole():

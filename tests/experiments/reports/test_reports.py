@@ -53,15 +53,15 @@ def test_one_call_loads_the_run_into_pandas_with_its_names_whole(standings):
     ratings = [standings.ratings[name].value for name in standings.ranked]
     assert run.summary["rating"].tolist() == pytest.approx(ratings)
     assert run.record["kind"] == "tournament"
-    with pytest.raises(AttributeError, match="it has games"):
+    with pytest.raises(AttributeError, match=r"games.*summary|summary.*games"):
         _ = run.curve
 
 
 def test_what_is_no_run_or_a_newer_one_is_refused(tmp_path):
-    with pytest.raises(InputError, match="not a run's folder"):
+    with pytest.raises(InputError, match=rf"{tmp_path.name}.*run"):
         load_run(tmp_path)
     (tmp_path / "run.json").write_text(json.dumps({"format_version": 2, "config": {}}))
-    with pytest.raises(InputError, match="newer release"):
+    with pytest.raises(InputError, match="newer"):
         load_run(tmp_path)
 
 

@@ -1,3 +1,5 @@
+"""Exact exploitability, alone and as a part of `mutant exploit`."""
+
 import sys
 from unittest import mock
 
@@ -27,41 +29,41 @@ def tree():
     return whole_tree(RULES)
 
 
-class Unlisted(RandomAgent):
+class WithoutProbabilities(RandomAgent):
     """Plays as `random` does, but has to be sampled."""
 
 
-class Even(RandomAgent):
+class WithProbabilities(RandomAgent):
     def probabilities(self, observations, masks):
         return masks / masks.sum(axis=1, keepdims=True)
 
 
 def test_each_way_to_read_a_policy_gives_the_same_figure(tree):
-    known = exact_exploitability("random", tree)
+    expected = exact_exploitability("random", tree)
     spiel = PolicyPlayer(policy.UniformRandomPolicy(load_game(RULES)))
-    for agent in (Even, spiel, TabularAgent(RULES, {})):
-        found = exact_exploitability(agent, tree)
-        assert found.rewards_by_seat == pytest.approx(known.rewards_by_seat)
-        assert found.samples == 0
-    sampled = exact_exploitability(Unlisted, tree)
+    for agent in (WithProbabilities, spiel, TabularAgent(RULES, {})):
+        result = exact_exploitability(agent, tree)
+        assert result.rewards_by_seat == pytest.approx(expected.rewards_by_seat)
+        assert result.samples == 0
+    sampled = exact_exploitability(WithoutProbabilities, tree)
     assert sampled.samples == SAMPLES
-    assert sampled.exploitability == pytest.approx(known.exploitability, abs=0.01)
+    assert sampled.exploitability == pytest.approx(expected.exploitability, abs=0.01)
 
 
 def test_an_agent_that_never_wins_loses_only_by_the_wins_of_the_other(tree):
-    found = exact_exploitability(Passer, tree)
-    assert found.exploitability == pytest.approx(found.win_rate)
-    assert (found.win_rate > 0, found.samples) == (True, 0)
+    result = exact_exploitability(Passer, tree)
+    assert result.exploitability == pytest.approx(result.win_rate)
+    assert (result.win_rate > 0, result.samples) == (True, 0)
 
 
 @pytest.mark.slow
 def test_a_solution_wins_its_value_in_real_games(tree, tmp_path):
-    found = solve(tree)
-    agent = TabularAgent.of(tree, found.strategy)
-    played = tournament([agent, agent], RULES, games=10_000, workers=1, out=tmp_path / "run")
-    shares = pd.read_csv(played.folder / "games.csv")
+    result = solve(tree)
+    agent = TabularAgent.of(tree, result.strategy)
+    standings = tournament([agent, agent], RULES, games=10_000, workers=1, out=tmp_path / "run")
+    shares = pd.read_csv(standings.folder / "games.csv")
     assert np.mean(shares["win_share_0"] - shares["win_share_1"]) == pytest.approx(
-        found.value, abs=0.03
+        result.value, abs=0.03
     )
 
 
@@ -71,7 +73,7 @@ def test_the_shipped_solution_solves_the_miniature():
 
 
 def test_what_has_no_figure_says_why(tree):
-    class Remembering(Player):
+    class WithMemory(Player):
         def choose(self, view):
             return 0
 
@@ -79,17 +81,17 @@ def test_what_has_no_figure_says_why(tree):
         def choose(self, observations, masks, seeds):
             return np.full(len(masks), 999)
 
-    for agent, rules, error, words in [
+    for agent, rules, error, cause in [
         ("random", Rules(), TooLargeError, "1,000,000"),
         ("search", tree, NoPolicyError, "search"),
-        (Remembering, tree, NoPolicyError, "memory"),
+        (WithMemory, tree, NoPolicyError, "memory"),
         (Illegal, tree, InputError, "legal"),
     ]:
-        with pytest.raises(error, match=words):
+        with pytest.raises(error, match=cause):
             exact_exploitability(agent, rules)
 
 
-def exploited(out, search_games=0):
+def run_exploit(out, search_games=0):
     return exploit(
         "random",
         RULES,
@@ -104,16 +106,16 @@ def exploited(out, search_games=0):
 
 @pytest.mark.slow
 def test_exploit_puts_the_exact_figure_beside_the_learned_one(tree, tmp_path):
-    found = exploited(tmp_path / "run")
-    data = found.to_dict()
+    result = run_exploit(tmp_path / "run")
+    data = result.to_dict()
     assert data["exact"]["exploitability"] == exact_exploitability("random", tree).exploitability
     assert data["reward_low"] < data["exact"]["exploitability"]
-    games = pd.read_csv(found.folder / found.best / "games.csv")
+    games = pd.read_csv(result.folder / result.best / "games.csv")
     lead = games["win_share_0"] - games["win_share_1"]
     assert data["reward"] == pytest.approx(
         np.where(games["agent_0"] == "random", -lead, lead).mean()
     )
-    assert f"{data['exact']['exploitability']:.4f}" in (found.folder / "report.html").read_text()
+    assert f"{data['exact']['exploitability']:.4f}" in (result.folder / "report.html").read_text()
 
 
 @pytest.mark.slow
@@ -122,14 +124,14 @@ def test_without_the_extra_exploit_still_learns_and_says_what_to_install(monkeyp
     for name in [name for name in sys.modules if name.startswith("mutant_env.open_spiel")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "pyspiel", None)
-    data = exploited(tmp_path / "run").to_dict()
+    data = run_exploit(tmp_path / "run").to_dict()
     assert (data["exact"], data["games"]) == (None, 400)
     assert 'pip install ".[open-spiel]"' in data["why_not_exact"]
 
 
 @pytest.mark.slow
 def test_search_finds_what_a_barely_trained_exploiter_misses(tmp_path):
-    data = exploited(tmp_path / "run", search_games=200).to_dict()
+    data = run_exploit(tmp_path / "run", search_games=200).to_dict()
     trained, searched, _ = data["exploiters"]
     assert (searched["name"], searched["best"], data["games"]) == ("by-search", True, 200)
     assert trained["reward_high"] < data["reward_low"] < data["exact"]["exploitability"]

@@ -32,13 +32,13 @@ def test_each_seed_and_setting_is_a_run_and_an_interrupted_one_resumes(tmp_path,
     monkeypatch.setattr(Trainer, "run", interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         experiment(CONFIG, workers=1, out=tmp_path / "all")
-    found = experiment(CONFIG, workers=1, out=tmp_path / "all", resume=True)
-    tables = load_run(found.folder)
-    places = tables.runs["folder"].tolist()
-    assert started == places[:3] + places[2:]
-    assert len({weights(found.folder / place) for place in places}) == 4
-    alone = train(found.folder / places[3] / "config.yaml", out=tmp_path / "alone")
-    assert weights(alone.folder) == weights(found.folder / places[3])
+    result = experiment(CONFIG, workers=1, out=tmp_path / "all", resume=True)
+    tables = load_run(result.folder)
+    subfolders = tables.runs["folder"].tolist()
+    assert started == subfolders[:3] + subfolders[2:]
+    assert len({weights(result.folder / subfolder) for subfolder in subfolders}) == 4
+    alone = train(result.folder / subfolders[3] / "config.yaml", out=tmp_path / "alone")
+    assert weights(alone.folder) == weights(result.folder / subfolders[3])
     assert open_checkpoint(alone.folder).training["config"]["training"]["entropy"] == 0.5
 
     means = tables.runs.groupby("setting")["win_rate"].mean().to_dict()
@@ -46,24 +46,24 @@ def test_each_seed_and_setting_is_a_run_and_an_interrupted_one_resumes(tmp_path,
     assert set(means) == {"entropy=0", "entropy=0.5"}
     assert (len(tables.games), len(tables.improvement)) == (160, 1)
     assert tables.curve["steps"].tolist() == [512, 1024] * 2
-    assert (found.folder / "plots/curve.svg").is_file()
+    assert (result.folder / "plots/curve.svg").is_file()
 
 
 @pytest.mark.parametrize(
-    ("plan", "cause"),
+    ("section", "cause"),
     [
-        ({"grid": {"entropi": [0]}}, "did you mean 'entropy'"),
+        ({"grid": {"entropi": [0]}}, "'entropi'.*'entropy'"),
         ({"grid": {"entropy": [0.1, 7]}}, "entropy.*7"),
         ({"grid": {"entropy": []}}, "at least 1"),
-        ({"grid": {"opponents": ["builder", "nobody"]}}, "unknown agent 'nobody'"),
-        ({"seeds": 0}, "seeds: give a count"),
+        ({"grid": {"opponents": ["builder", "nobody"]}}, "agent.*'nobody'"),
+        ({"seeds": 0}, "seeds: .*1000.* 0"),
         ({"seeds": [1, 1]}, "twice"),
-        ({"seeds": 1000, "grid": {"epochs": [1, 2]}}, "2,000 trainings"),
+        ({"seeds": 1000, "grid": {"epochs": [1, 2]}}, "2,000 .*1,000"),
     ],
 )
-def test_a_bad_plan_is_refused_before_anything_trains(plan, cause, tmp_path):
+def test_a_bad_experiment_is_refused_before_anything_trains(section, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
-        experiment(CONFIG | {"experiment": plan}, out=tmp_path / "run")
+        experiment(CONFIG | {"experiment": section}, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
 

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 
-def settle(page):
+def skip_animation(page):
     """Skip the animation, and wait for the person's next choice."""
     while page.locator("body").get_attribute("data-busy") == "true":
         page.keyboard.press("Shift")
@@ -41,7 +41,7 @@ def fits_the_screen(page):
     )
 
 
-def spot(page, square):
+def square_to_pixel(page, square):
     return page.evaluate(
         """([x, y]) => {
             const at = new DOMPoint(x + 0.5, y + 0.5).matrixTransform(byId("map").getScreenCTM());
@@ -53,5 +53,7 @@ def spot(page, square):
 
 def press_on_map(page, screen, square):
     with page.expect_response("**/api/move"):
-        (page.touchscreen.tap if screen == "phone" else page.mouse.click)(*spot(page, square))
+        (page.touchscreen.tap if screen == "phone" else page.mouse.click)(
+            *square_to_pixel(page, square)
+        )
     expect(page.locator("body")).to_have_attribute("data-busy", "false")

@@ -36,11 +36,11 @@ def page(browser, request):
 
 
 @pytest.fixture
-def sit(page):
+def open_table(page):
     """Opens a table. Returns its host, and a list that fills with all that the browser gets."""
     with contextlib.ExitStack() as tables:
 
-        def sit(rules, agent="heuristic", seat=0, seed=0, hint=None, before=None):
+        def open_table(rules, agent="heuristic", seat=0, seed=0, hint=None, before=None):
             host, responses = TableHost([agent], rules, seat, hint, seed), []
             if before:
                 before(host.current)
@@ -50,4 +50,4 @@ def sit(page):
             page.get_by_role("button", name="Got it").click()
             return host, responses
 
-        yield sit
+        yield open_table

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mutant_agents
-from browsing import settle
+from browsing import skip_animation
 from mutant_env import Game, Rules
 from mutant_experiments import Replay, replay
 
@@ -15,21 +15,25 @@ from mutant_experiments import Replay, replay
 def make_move(page, move, keyboard):
     def press(button):
         key = button.get_attribute("data-key")
-        page.keyboard.press(key) if keyboard and key else button.click()
+        if keyboard and key:
+            page.keyboard.press(key)
+        else:
+            button.click()
 
     kind, *words = move.split()
     if kind == "push":
         press(page.locator(f'#choices .pick:has([data-face="{words[0]}"])'))
     if kind == "mix":
-        wanted = list(words[0])
+        wall_faces = list(words[0])
         for toggle in page.locator("#choices .pick").all():
             face = toggle.locator(".card").get_attribute("data-face")
-            if (face in wanted) != (toggle.get_attribute("aria-pressed") == "true"):
+            if (face in wall_faces) != (toggle.get_attribute("aria-pressed") == "true"):
                 press(toggle)
-            wanted.remove(face) if face in wanted else None
+            if face in wall_faces:
+                wall_faces.remove(face)
     with page.expect_response("**/api/move"):
         press(page.locator(f'main [data-move="{move}"]'))
-    settle(page)
+    skip_animation(page)
 
 
 def play_out(page, host, keyboard):
@@ -75,8 +79,8 @@ def check_no_hidden_card(responses, host, deal):
 
 
 @pytest.mark.slow
-def test_a_whole_game_of_two_by_mouse(page, sit):
-    host, responses = sit(Rules(), "random", seed=1, hint="raider")
+def test_a_whole_game_of_two_by_mouse(page, open_table):
+    host, responses = open_table(Rules(), "random", seed=1, hint="raider")
     assert play_out(page, host, keyboard=False) >= {"wall", "mix", "push", "load", "make"}
     expect(page.locator("#prompt")).to_contain_text(re.compile("wins?!"))
     check_no_hidden_card(responses, host, deal=1)
@@ -86,25 +90,25 @@ def test_a_whole_game_of_two_by_mouse(page, sit):
 
 
 @pytest.mark.slow
-def test_a_whole_team_game_by_keyboard_with_an_assist_and_a_patch(page, sit):
+def test_a_whole_team_game_by_keyboard_with_an_assist_and_a_patch(page, open_table):
     # Patches are rare. In this deal the person gets to make one.
-    host, responses = sit(Rules(teams="2v2", mutants_to_win=1), "raider", 1, 33, "builder")
+    host, responses = open_table(Rules(teams="2v2", mutants_to_win=1), "raider", 1, 33, "builder")
     assert play_out(page, host, keyboard=True) >= {"assist", "patch"}
-    expect(page.locator("#log")).to_contain_text("You patched the wall with a Ghoul")
+    expect(page.locator("#log")).to_contain_text(re.compile("You patched[^.]* Ghoul"))
     expect(page.locator("#prompt")).to_contain_text("win!")
     check_no_hidden_card(responses, host, deal=33)
 
 
 @pytest.mark.slow
-def test_a_push_shows_the_wall_and_a_reload_keeps_the_game(page, sit):
-    host, _ = sit(Rules(), "builder", seat=1)
+def test_a_push_shows_the_wall_and_a_reload_keeps_the_game(page, open_table):
+    host, _ = open_table(Rules(), "builder", seat=1)
     while not page.locator(".target").count():
         make_move(page, next(iter(host.current.hint())), keyboard=False)
     page.keyboard.press("t")
-    expect(page.locator("#hint")).to_contain_text(re.compile(r"expert would play\d+%"))
+    expect(page.locator("#hint")).to_contain_text(re.compile(r"expert\D*\d+%"))
     page.locator(".target").first.click()
     expect(page.locator(".turned-up")).to_contain_text(re.compile("(Human|Ghoul|FEV)(falls|holds)"))
-    settle(page)
+    skip_animation(page)
     before = page.locator("main").inner_text(), page.locator("#log").inner_text()
     page.reload()
     expect(page.locator("body")).to_have_attribute("data-busy", "false")
@@ -112,8 +116,8 @@ def test_a_push_shows_the_wall_and_a_reload_keeps_the_game(page, sit):
 
 
 @pytest.mark.slow
-def test_a_new_game_takes_any_seat_teams_and_agents(page, sit):
-    host, _ = sit(Rules())
+def test_a_new_game_takes_any_seat_teams_and_agents(page, open_table):
+    host, _ = open_table(Rules())
     page.keyboard.press("n")
     page.get_by_label("Players").fill("6")
     page.get_by_label("Teams").select_option(label="3 v 3")

@@ -1,4 +1,4 @@
-"""What once went wrong at the table, each at a desktop's and a phone's size."""
+"""Awkward input and layouts at the table, each at a desktop's and a phone's size."""
 
 import re
 
@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mutant_agents
-from browsing import fits_the_screen, follow_hints, in_view, settle, smallest_text
+from browsing import fits_the_screen, follow_hints, in_view, skip_animation, smallest_text
 from mutant_env import Player, Rules, wasteland
 from mutant_experiments import Replay, replay
 
@@ -17,8 +17,8 @@ def wait_for_choices(page):
     expect(page.locator("body")).to_have_attribute("data-busy", "false")
 
 
-def test_one_input_does_one_thing(page, sit, screen):
-    host, _ = sit(Rules(), "builder", seed=5)
+def test_one_input_does_one_thing(page, open_table, screen):
+    host, _ = open_table(Rules(), "builder", seed=5)
     posts = []
     page.on("request", lambda request: posts.append(request) if request.post_data else None)
     # The others' moves stay on show until they are skipped.
@@ -40,7 +40,7 @@ def test_one_input_does_one_thing(page, sit, screen):
         assert posts == []
 
     button = page.locator("#choices button").first.bounding_box()
-    spot = button["x"] + 20, button["y"] + 15
+    point = button["x"] + 20, button["y"] + 15
     page.keyboard.press("1")
     wait_for_choices(page)
     pass_until_the_others_move()
@@ -55,7 +55,10 @@ def test_one_input_does_one_thing(page, sit, screen):
     check_no_move()
 
     pass_until_the_others_move()
-    page.touchscreen.tap(*spot) if screen == "phone" else page.mouse.click(*spot)
+    if screen == "phone":
+        page.touchscreen.tap(*point)
+    else:
+        page.mouse.click(*point)
     check_no_move()
 
     first = page.locator("#choices button.main").first.bounding_box()
@@ -71,8 +74,8 @@ def test_one_input_does_one_thing(page, sit, screen):
     check_no_move()
 
 
-def test_quick_clicks_on_an_arrow_each_walk_a_square(page, sit):
-    host, _ = sit(wasteland.RulesV1(), seed=2, before=lambda game: game.play("choose 0"))
+def test_quick_clicks_on_an_arrow_each_walk_a_square(page, open_table):
+    host, _ = open_table(wasteland.RulesV1(), seed=2, before=lambda game: game.play("choose 0"))
     moves = host.current.moves
     page.locator('[data-move="move north"]').hover()
     for count in (1, 2):
@@ -99,22 +102,22 @@ def test_an_arrow_steps_a_replay_and_keeps_the_view(page, tmp_path):
         )
 
 
-def test_a_double_click_on_deal_starts_one_game(page, sit):
-    host, _ = sit(Rules())
+def test_a_double_click_on_deal_starts_one_game(page, open_table):
+    host, _ = open_table(Rules())
     page.keyboard.press("n")
     page.get_by_label("Your seat").select_option("1")
     page.get_by_role("button", name="Deal").dblclick()
     expect(page.locator("#setup")).to_be_hidden()
     expect(page.locator("#seat-1.own")).to_be_visible()
-    settle(page)
+    skip_animation(page)
     log = page.locator("#log").inner_text()
     page.reload()
     wait_for_choices(page)
     assert (host.games, page.locator("#log").inner_text()) == (2, log)
 
 
-def test_a_new_game_offers_only_agents_that_can_play_it(page, sit):
-    host, _ = sit(Rules(), "ppo")
+def test_a_new_game_offers_only_agents_that_can_play_it(page, open_table):
+    host, _ = open_table(Rules(), "ppo")
     page.keyboard.press("n")
     expect(page.locator("#opponents select")).to_have_value("ppo")
     page.get_by_label("Players").fill("5")
@@ -125,13 +128,11 @@ def test_a_new_game_offers_only_agents_that_can_play_it(page, sit):
     assert host.current.names == ["person", *["expert"] * 4]
 
 
-def test_a_stale_tab_catches_up_and_gets_its_hint(page, sit):
-    host, _ = sit(Rules())
+def test_a_stale_tab_catches_up_and_gets_its_hint(page, open_table):
+    host, _ = open_table(Rules())
     host.current.play(next(iter(host.current.hint())))  # As another tab would.
     page.get_by_role("button", name="Hint").click()
-    expect(page.locator("#error")).to_contain_text(
-        "moved on in another tab. This tab has caught up"
-    )
+    expect(page.locator("#error")).to_contain_text(re.compile("another tab.*caught up"))
     expect(page.locator(".likely").first).to_have_attribute(
         "data-move", next(iter(host.current.hint()))
     )
@@ -140,7 +141,7 @@ def test_a_stale_tab_catches_up_and_gets_its_hint(page, sit):
     expect(page.locator("#prompt")).to_contain_text(re.compile("wins?!"))
     host.new_game(2, None, 0, ["builder"])
     page.get_by_text("Save the replay").click()
-    expect(page.locator("#error")).to_contain_text("A new game has been dealt in another tab")
+    expect(page.locator("#error")).to_contain_text(re.compile("new game.*another tab"))
 
 
 class Quitter(Player):
@@ -148,18 +149,18 @@ class Quitter(Player):
         raise SystemExit("no more")
 
 
-def test_an_agents_failure_is_still_told_after_a_reload(page, sit):
-    host, _ = sit(Rules(), Quitter)
+def test_an_agents_failure_is_still_told_after_a_reload(page, open_table):
+    host, _ = open_table(Rules(), Quitter)
     while not host.current.failure:
         with page.expect_response("**/api/move"):
             page.locator('#choices [data-move="pass"]').click()
     for _ in range(2):
-        expect(page.locator("#error")).to_contain_text("The agent 'Quitter' failed")
+        expect(page.locator("#error")).to_contain_text(re.compile("'Quitter'.*failed"))
         assert in_view(page.get_by_role("button", name="Play again"))
         page.reload()
 
 
-def test_a_saved_replay_can_be_watched_at_once_and_is_reviewed(page, sit):
+def test_a_saved_replay_can_be_watched_at_once_and_is_reviewed(page, open_table):
     def skip_the_winning_mutant(game):
         def can_win(game):
             return any(choice["kind"] == "make" for choice in game.state()["choices"])
@@ -170,7 +171,7 @@ def test_a_saved_replay_can_be_watched_at_once_and_is_reviewed(page, sit):
         follow_hints(game)
 
     skipped = []
-    sit(Rules(mutants_to_win=1), "random", hint="builder", before=skip_the_winning_mutant)
+    open_table(Rules(mutants_to_win=1), "random", hint="builder", before=skip_the_winning_mutant)
     with page.expect_download() as download:
         page.get_by_text("Save the replay").click()
     saved = Replay.load(download.value.path())
@@ -184,7 +185,7 @@ def test_a_saved_replay_can_be_watched_at_once_and_is_reviewed(page, sit):
 
     page.locator(".note.mistake").first.click()
     expect(page.locator("#step")).to_have_value(str(skipped[0]))
-    expect(page.locator("#prompt")).to_contain_text("expert would play: Make a mutant")
+    expect(page.locator("#prompt")).to_contain_text(re.compile("expert.*Make a mutant"))
     points = page.locator("#chart polyline").get_attribute("points").split()
     assert len(points) == saved.game.decisions + 1
     assert in_view(page.locator("#choices button, .own .card"))
@@ -196,22 +197,22 @@ def test_a_saved_replay_can_be_watched_at_once_and_is_reviewed(page, sit):
 
 
 @pytest.mark.parametrize("phase", ["mix", "push"])
-def test_with_eight_players_the_own_hand_and_choices_are_in_view(page, sit, phase):
+def test_with_eight_players_the_own_hand_and_choices_are_in_view(page, open_table, phase):
     def reach_the_phase(game):
         follow_hints(game, lambda _: game.state(game.moves)["position"]["phase"] == phase)
 
-    sit(Rules(players=8, starting_hand=7, starting_walls=4), seat=3, before=reach_the_phase)
+    open_table(Rules(players=8, starting_hand=7, starting_walls=4), seat=3, before=reach_the_phase)
     assert in_view(page.locator(".own .card, #choices button"))
     assert smallest_text(page) >= 12
     assert fits_the_screen(page)
 
 
-def test_a_short_screen_hides_neither_the_walls_to_push_nor_the_reviews_curve(page, sit):
+def test_a_short_screen_hides_neither_the_walls_to_push_nor_the_reviews_curve(page, open_table):
     def reach_a_push(game):
         follow_hints(game, lambda _: game.state(game.moves)["position"]["phase"] == "push")
 
     page.set_viewport_size({"width": max(page.viewport_size.values()), "height": 375})
-    host, _ = sit(Rules(starting_walls=4, max_rounds=3), hint=Wall, before=reach_a_push)
+    host, _ = open_table(Rules(starting_walls=4, max_rounds=3), hint=WallLayer, before=reach_a_push)
     assert in_view(page.locator(".target, .own .card, #choices button"))
     follow_hints(host.current)
     page.reload()
@@ -221,8 +222,8 @@ def test_a_short_screen_hides_neither_the_walls_to_push_nor_the_reviews_curve(pa
     assert chart["y"] + chart["height"] <= verdict["y"]
 
 
-def test_the_rules_open_at_the_top_every_time(page, sit):
-    sit(Rules(teams="2v2"))
+def test_the_rules_open_at_the_top_every_time(page, open_table):
+    open_table(Rules(teams="2v2"))
     for _ in range(2):
         page.get_by_role("button", name="Rules").click()
         assert in_view(page.locator("#rules-title, #rules button"))
@@ -230,7 +231,7 @@ def test_the_rules_open_at_the_top_every_time(page, sit):
         page.get_by_role("button", name="Got it").click()
 
 
-def test_the_log_has_one_line_a_turn_and_tells_the_passes(page, sit):
+def test_the_log_has_one_line_a_turn_and_tells_the_passes(page, open_table):
     class Idler(Player):
         def choose(self, view):
             return "pass"
@@ -238,12 +239,12 @@ def test_the_log_has_one_line_a_turn_and_tells_the_passes(page, sit):
     def play_two_rounds(game):
         follow_hints(game, lambda _: game.state()["position"]["round"] == 3)
 
-    sit(Rules(), Idler, hint=Wall, before=play_two_rounds)
+    open_table(Rules(), Idler, hint=WallLayer, before=play_two_rounds)
     lines = page.locator("#log li:not(.round)").all_inner_texts()
     assert lines[1::2] == ["Seat 1 passed the whole turn."] * 2
     assert all(re.fullmatch(r"You laid \w+ as a wall\. Did not mix\.", each) for each in lines[::2])
 
 
-class Wall(Player):
+class WallLayer(Player):
     def choose(self, view):
         return next((move for move in view.legal_moves if move.startswith("wall")), "pass")

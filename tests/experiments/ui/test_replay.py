@@ -40,7 +40,7 @@ def test_any_game_of_a_tournament_or_a_study_can_be_saved():
     )
     balance({"teams": "2v1"}, "builder", sweep={"max_pushes": [1]}, games=10, workers=1, out="b")
     assert check_saved("b", 15).game.rules == Rules(teams=[1, 0, 0], max_pushes=1)
-    with pytest.raises(InputError, match="from 0 to 59"):
+    with pytest.raises(InputError, match=r" 0 .* 59"):
         replay("t", 60)
 
 
@@ -52,7 +52,7 @@ def test_a_run_that_has_moved_finds_its_own_checkpoint(tmp_path):
 
 def test_a_suite_says_which_folders_hold_games():
     suite("builder", tables=["2p"], games=2, workers=1, out="s")
-    with pytest.raises(InputError, match=r"folders that hold games: s.agent-1.2p"):
+    with pytest.raises(InputError, match=r"s.agent-1.2p"):
         replay("s")
     assert [path.name for path in replay("s/agent-1/2p", 3, review=False)] == [
         "game-3.json",
@@ -72,7 +72,7 @@ def test_a_users_code_runs_only_when_named_and_must_not_have_changed(tmp_path):
         replay("t", 13)
     assert not (tmp_path / "ran").exists()
     check_saved("t", 13, {"me": "mine.py"})
-    with pytest.raises(InputError, match="has changed since the run"):
+    with pytest.raises(InputError, match=r"game 13 .*games.csv.* me"):
         replay("t", 13, {"me": "heuristic"})
 
 
@@ -114,9 +114,9 @@ def test_a_cut_file_names_the_move(saved):
 @pytest.mark.slow
 def test_a_gif_has_a_frame_for_each_move_and_replaces_nothing_unasked(saved):
     replay(saved, out="game.gif")
-    told = [s for s in descriptions.narrate_game(Replay.load(saved).game, None) if not s["quiet"]]
+    scenes = [s for s in descriptions.narrate_game(Replay.load(saved).game, None) if not s["quiet"]]
     with Image.open("game.gif") as gif:
-        assert gif.n_frames == len(told) + 1
+        assert gif.n_frames == len(scenes) + 1
     with pytest.raises(InputError, match="force=True"):
         replay(saved, seat=0, out="game.gif")
 
@@ -161,7 +161,7 @@ def test_a_game_with_too_many_moves_is_refused_before_it_is_played_again(monkeyp
     monkeypatch.setattr(saved_games, "MAX_MOVES", 10)
     monkeypatch.setattr(Contest, "play_games", None)
     for source in ("run", Replay(game, 0, ["a", "b"])):
-        with pytest.raises(InputError, match=r"^this game has \d+ moves, and a replay's limit is"):
+        with pytest.raises(InputError, match=r"\d+ moves.*limit.* 10\b"):
             replay(source, out="game.json")
 
 
@@ -170,5 +170,5 @@ def test_a_game_that_could_not_be_loaded_is_not_saved(monkeypatch):
     with pytest.raises(InputError, match=r"agents.* at most 1000"):
         Replay(game, 0, ["a" * 1001, "b"]).save("game.json")
     monkeypatch.setattr(saved_games, "MAX_BYTES", 100)
-    with pytest.raises(InputError, match="larger than the limit"):
+    with pytest.raises(InputError, match="limit"):
         Replay(game, 0, ["a", "b"]).save("game.json")

@@ -8,13 +8,13 @@ import pytest
 import mutant_agents
 from mutant_env import Game, InputError, Rules, wasteland
 from mutant_experiments import Replay, replay
-from mutant_experiments.ui.reviews import review as reviewing
+from mutant_experiments.ui.reviews import review as review_module
 from mutant_experiments.ui.reviews.review import Review
 
 pytestmark = pytest.mark.slow
 
 
-def reviewed(game, deal, seat=0):
+def run_review(game, deal, seat=0):
     review = Review(Replay(game, deal, []), seat)
     progress = list(review.run())
     assert progress == sorted(progress)
@@ -22,22 +22,22 @@ def reviewed(game, deal, seat=0):
     return review
 
 
-def played(deal, moves, rules=None):
+def play_moves(deal, moves, rules=None):
     game = Game(rules, deal)
     for move in moves:
         game.play(move)
     return game
 
 
-def moves_of(names, deal, rules=None):
+def moves_played_by(names, deal, rules=None):
     return Replay(mutant_agents.play_game(names, rules, deal), deal, names).moves
 
 
 @pytest.mark.parametrize("rules", [Rules(mutants_to_win=1), Rules(teams="2v2", mutants_to_win=1)])
 def test_passing_up_the_winning_mutant_comes_first(rules):
-    *moves, last = moves_of(["builder"] * rules.players, 0, rules)
-    seat = played(0, moves, rules).to_act
-    review = reviewed(played(0, [*moves, "pass"], rules), 0, seat)
+    *moves, last = moves_played_by(["builder"] * rules.players, 0, rules)
+    seat = play_moves(0, moves, rules).to_act
+    review = run_review(play_moves(0, [*moves, "pass"], rules), 0, seat)
     first = review.to_dict()["mistakes"][0]
     assert (first["moves"], first["better"]["kind"]) == (len(moves), last.split()[0])
     assert review.mistakes[len(moves)].missed_win
@@ -46,7 +46,7 @@ def test_passing_up_the_winning_mutant_comes_first(rules):
 def test_random_moves_are_faulted_and_experts_own_hardly_ever():
     def count(agent, deals):
         games = {deal: mutant_agents.play_game([agent, "heuristic"], deal=deal) for deal in deals}
-        reviews = [reviewed(game, deal) for deal, game in games.items()]
+        reviews = [run_review(game, deal) for deal, game in games.items()]
         return sum(len(r.mistakes) for r in reviews) / sum(r.choices for r in reviews)
 
     assert count("expert", range(4)) < 0.03 < 0.06 < count("random", range(2))
@@ -70,7 +70,7 @@ def test_games_that_looked_alike_to_a_seat_are_judged_alike():
         twin_deal, twin = seen.setdefault(game.history(0).tobytes(), (deal, game))
         if twin.position()["seats"] != game.position()["seats"]:
             break
-    one, other = reviewed(game, deal).to_dict(), reviewed(twin, twin_deal).to_dict()
+    one, other = run_review(game, deal).to_dict(), run_review(twin, twin_deal).to_dict()
     assert deal != twin_deal
     assert one["mistakes"]
     assert one == other
@@ -80,11 +80,11 @@ def test_the_curve_ends_at_the_result_and_a_fall_that_was_no_mistake_is_bad_luck
     setbacks = 0
     for deal in range(3):
         game = mutant_agents.play_game(["expert", "expert"], deal=deal)
-        review = reviewed(game, deal, 1 - game.winners[0])
-        found = review.to_dict()
-        assert (len(found["chances"]), found["chances"][-1]) == (game.decisions + 1, 0)
-        for note in found["setbacks"]:
-            before, after = found["chances"][note["moves"] - 1 : note["moves"] + 1]
+        review = run_review(game, deal, 1 - game.winners[0])
+        data = review.to_dict()
+        assert (len(data["chances"]), data["chances"][-1]) == (game.decisions + 1, 0)
+        for note in data["setbacks"]:
+            before, after = data["chances"][note["moves"] - 1 : note["moves"] + 1]
             assert note["points"] == pytest.approx(100 * (before - after), abs=0.7)
             assert note["moves"] - 1 not in review.mistakes
             setbacks += 1
@@ -103,8 +103,8 @@ def test_a_seats_own_move_is_bad_luck_only_if_it_turned_a_wall_up():
 
 
 def test_of_a_long_game_only_the_last_choices_are_judged(monkeypatch):
-    monkeypatch.setattr(reviewing, "MAX_CHOICES", 3)
-    review = reviewed(mutant_agents.play_game(["raider", "raider"], deal=1), 1)
+    monkeypatch.setattr(review_module, "MAX_CHOICES", 3)
+    review = run_review(mutant_agents.play_game(["raider", "raider"], deal=1), 1)
     assert review.choices == 3
     assert "3" in re.findall(r"\d+", review.to_dict()["verdict"])
 

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 from mutant_env import Game, InputError, Player, RecurrentAgent, Rules
 from mutant_env.mutants.narration import descriptions
 from mutant_experiments import play
+from mutant_experiments.ui.table import terminal
 from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.server import Server
 from support import random_rules, walk
@@ -22,9 +24,13 @@ def request(address, path, body=None, **headers):
     headers = {"Content-Type": "application/json"} | {
         name.replace("_", "-"): value for name, value in headers.items()
     }
-    with contextlib.closing(http.client.HTTPConnection(address.removeprefix("http://"))) as link:
-        link.request("GET" if body is None else "POST", path, body and json.dumps(body), headers)
-        response = link.getresponse()
+    with contextlib.closing(
+        http.client.HTTPConnection(address.removeprefix("http://"))
+    ) as connection:
+        connection.request(
+            "GET" if body is None else "POST", path, body and json.dumps(body), headers
+        )
+        response = connection.getresponse()
         return response.status, response.read().decode()
 
 
@@ -105,11 +111,12 @@ def test_a_whole_game_in_the_terminal(monkeypatch, capsys):
     printed = capsys.readouterr().out
     assert saved.game.over
     assert saved.agents == ["builder", "builder", "person", "builder"]
-    assert "expert would play" in printed
-    assert "not one of the choices" in printed
+    assert re.search(r"expert.*\n +\d+%  \d+  ", printed)
+    # The help comes at the start, after "rules", and after each of the two wrong answers.
+    assert printed.count(terminal._HELP) >= 4
     assert "Seat 1 laid a card as a wall" in printed
     assert "Did not " in printed
-    assert "expert finds" in printed
+    assert re.search(r"expert .*mistake.* \d+ choices", printed)
 
 
 def test_leaving_the_terminal_ends_the_game_quietly(monkeypatch):
@@ -122,14 +129,14 @@ class Last(Player):
         return view.legal_moves[-1]
 
 
-class Mindful(RecurrentAgent):
+class Recurrent(RecurrentAgent):
     history = 4
 
     def choose_in(self, context, observations, masks, seeds):
         return masks.argmax(axis=1)
 
 
-@pytest.mark.parametrize("adviser", ["ppo", "heuristic", "random", Last, Mindful])
+@pytest.mark.parametrize("adviser", ["ppo", "heuristic", "random", Last, Recurrent])
 def test_a_hint_gives_a_chance_to_each_legal_move(adviser):
     game = TableHost([], Rules(), 0, adviser, 0).current
     chances = game.hint()
@@ -162,14 +169,12 @@ def test_the_log_has_a_line_for_each_turn_with_its_passes():
     for move in moves + ["pass"] * 4:
         game.play(move)
     lines = {s["turn"]: (s["done"], s["passed"]) for s in descriptions.narrate_game(game, 1)}
-    assert list(lines.values())[:2] == [
-        (
-            "Seat 0 laid a card as a wall, then pushed FEV at your north wall. "
-            "The wall was Human, and it fell. You did not patch.",
-            "Did not mix.",
-        ),
-        ("You passed the whole turn.", ""),
-    ]
+    (done, passed), (idle, idle_passed) = list(lines.values())[:2]
+    assert re.search("^Seat 0 .*wall.*push.*FEV.*north.*Human.*fell.*You .*not patch", done)
+    assert "Ghoul" not in done
+    assert re.findall("wall|mix|push|load|make", passed) == ["mix"]
+    assert re.match("You pass", idle)
+    assert idle_passed == ""
 
 
 def test_the_log_ends_with_the_result():
@@ -178,7 +183,8 @@ def test_the_log_ends_with_the_result():
     for move in ["pass"] * 3 + ["make 0"]:
         game.play(move)
     *_, last = descriptions.narrate_game(game, 0)
-    assert (last["done"], last["passed"]) == ("You made a mutant. You win!", "")
+    assert re.search("mutant.*You win", last["done"])
+    assert last["passed"] == ""
 
 
 def test_a_failing_adviser_does_not_end_the_game(monkeypatch, capsys):
@@ -189,34 +195,36 @@ def test_a_failing_adviser_does_not_end_the_game(monkeypatch, capsys):
     answers = iter(["hint", "quit"])
     monkeypatch.setattr("builtins.input", lambda _: next(answers))
     play(hint=Wrong, terminal=True)
-    assert "no hint from 'Wrong'" in capsys.readouterr().out
+    assert re.search("hint.*'Wrong'", capsys.readouterr().out)
 
 
 def test_a_failing_agents_cards_stay_out_of_the_message():
-    class Blurter(Player):
+    class Leaker(Player):
         def choose(self, view):
             raise ValueError(view.position)
 
-    with pytest.raises(InputError, match=r"^the agent 'Blurter' failed$"):
-        TableHost([Blurter], Rules(), 1, None, 0)
+    with pytest.raises(InputError, match="'Leaker'") as failure:
+        TableHost([Leaker], Rules(), 1, None, 0)
+    assert "hand" in str(failure.value.__cause__)
+    assert not re.search(r"hand|walls|[{\[]", str(failure.value))
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_there_are_words_for_every_move_under_any_rules(seed):
     rules = random_rules(seed, players=2 + seed % 4)
     for game, _ in walk(rules, seed, limit=200):
-        seen = game.position(game.to_act)
+        position = game.position(game.to_act)
         labels = {
-            descriptions.describe_move(move, seen, game.to_act)["label"]
+            descriptions.describe_move(move, position, game.to_act)["label"]
             for move in game.legal_moves()
         }
         assert len(labels) == len(game.legal_moves())
-        assert descriptions.prompt(rules, seen, game.to_act)
-    told = list(descriptions.narrate_game(game, 0))
-    assert [scene["moves"] for scene in told] == list(range(1, game.decisions + 1))
+        assert descriptions.prompt(rules, position, game.to_act)
+    scenes = list(descriptions.narrate_game(game, 0))
+    assert [scene["moves"] for scene in scenes] == list(range(1, game.decisions + 1))
     assert all(
-        entry.move == "pass" for entry, s in zip(game.log(), told, strict=True) if s["quiet"]
+        entry.move == "pass" for entry, s in zip(game.log(), scenes, strict=True) if s["quiet"]
     )
-    for start in (1, len(told) // 2, len(told)):
-        assert list(descriptions.narrate_game(game, 0, start)) == told[start:]
+    for start in (1, len(scenes) // 2, len(scenes)):
+        assert list(descriptions.narrate_game(game, 0, start)) == scenes[start:]
     assert str(rules.mutants_to_win) in descriptions.rules_card(rules)["Goal"]

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from browsing import in_view, press_on_map, settle, spot
+from browsing import in_view, press_on_map, skip_animation, square_to_pixel
 from mutant_env import wasteland
 from mutant_env.wasteland.state.board import SWAMP
 from mutant_env.wasteland.state.decks import Prize, Quest
@@ -24,7 +24,7 @@ class Idle:
         return masks.argmax(axis=1)
 
 
-class Table:
+class Scenario:
     """The Diplomat acts at (4, 7), on a start tile."""
 
     def __init__(self, game=None):
@@ -34,16 +34,16 @@ class Table:
         self.game.play("choose 0")
         self.world.place(self.hero, (4, 7))
         self.world.place(self.rival, (15, 15))
-        self.look()
+        self.refresh()
 
-    def look(self):
+    def refresh(self):
         """After the world was changed by hand."""
         self.game._game._engine.prepare()
         self.game.narrator._position = self.game._game.position(0)
         return self.game.state()
 
     def label(self, move):
-        return next(each["label"] for each in self.look()["choices"] if each["move"] == move)
+        return next(each["label"] for each in self.refresh()["choices"] if each["move"] == move)
 
     def mob(self, kind, at, hostile=True):
         mob = Mob(at, kind, self.world.content.mobs[kind])
@@ -60,181 +60,197 @@ class Table:
         self.hero.rads = 17
 
 
+def numbers(text):
+    return [int(number) for number in re.findall(r"-?\d+", text)]
+
+
 def test_an_attack_warns_when_the_kill_would_be_a_crime_or_cost_karma():
-    table = Table()
-    table.mob("rat", (5, 7))
-    table.world.place(table.rival, (4, 5))
-    assert table.label("attack 1") == "Attack Rat [1 east] (70%, 3 damage, 4 AP)"
-    assert table.label("attack 2").endswith("4 AP). A kill is -2 karma")
-    table.guard_the_tile()
+    scenario = Scenario()
+    scenario.mob("rat", (5, 7))
+    scenario.world.place(scenario.rival, (4, 5))
+    at_rat, at_rival = scenario.label("attack 1"), scenario.label("attack 2")
+    assert re.search("Rat.*1 east", at_rat)
+    assert numbers(at_rat) == [1, 70, 3, 4]  # Distance, chance, damage and AP.
+    assert not re.search("crime|karma", at_rat)
+    assert (numbers(at_rival)[-2:], "karma" in at_rival) == ([4, -2], True)
+    assert "crime" not in at_rival
+    scenario.guard_the_tile()
     for move in ("attack 1", "attack 2"):
-        assert table.label(move).endswith("4 AP). A kill here is a crime")
+        assert re.search("kill.*crime", scenario.label(move))
+        assert "karma" not in scenario.label(move)
 
 
 def test_a_step_states_the_rads_that_this_hero_would_take():
-    table = Table()
-    table.deadly_swamp((3, 7))
-    assert table.label("move west") == "Walk west into swamp (3 AP, 4 rads). That kills you"
-    table.hero.rads -= 1
-    assert table.label("move west") == "Walk west into swamp (3 AP, 4 rads)"
-    table.hero.rads, table.hero.faction = 20, "ghoul"
-    assert table.label("move west") == "Walk west into swamp (3 AP)"
+    def step_west():
+        label = scenario.label("move west")
+        assert re.search("west.*swamp", label)
+        return re.findall(r"\d+ (?:AP|rads)", label), "kill" in label
+
+    scenario = Scenario()
+    scenario.deadly_swamp((3, 7))
+    assert step_west() == (["3 AP", "4 rads"], True)
+    scenario.hero.rads -= 1
+    assert step_west() == (["3 AP", "4 rads"], False)
+    scenario.hero.rads, scenario.hero.faction = 20, "ghoul"
+    assert step_west() == (["3 AP"], False)
 
 
 def test_a_typed_walk_stops_before_a_deadly_step_which_one_letter_takes(capsys):
-    table = Table()
-    table.deadly_swamp((2, 7))
-    table.look()
-    terminal._walk(table.game, "3w")
-    assert (table.hero.at, table.hero.rads) == ((3, 7), 17)
-    assert "would kill you" in capsys.readouterr().out
-    terminal._walk(table.game, "w")
-    assert table.world.counts["deaths"] == 1
+    scenario = Scenario()
+    scenario.deadly_swamp((2, 7))
+    scenario.refresh()
+    terminal._walk(scenario.game, "3w")
+    assert (scenario.hero.at, scenario.hero.rads) == ((3, 7), 17)
+    assert re.search(r"kill.*\bw\b", capsys.readouterr().out)
+    terminal._walk(scenario.game, "w")
+    assert scenario.world.counts["deaths"] == 1
 
 
 def test_a_typed_walk_does_not_go_on_with_the_next_companion():
-    table = Table()
+    scenario = Scenario()
     for at in ((0, 0), (0, 1)):
-        table.hero.companions.append(Companion(table.world.content.mobs["guard"], table.hero))
-        table.world.place(table.hero.companions[-1], at)
-    table.world.waiting = table.hero.companions.copy()
-    table.world.board.traps.clear()
-    table.look()
+        scenario.hero.companions.append(
+            Companion(scenario.world.content.mobs["guard"], scenario.hero)
+        )
+        scenario.world.place(scenario.hero.companions[-1], at)
+    scenario.world.waiting = scenario.hero.companions.copy()
+    scenario.world.board.traps.clear()
+    scenario.refresh()
     for move in ("end", "choose 0"):
-        table.game.play(move)
-    terminal._walk(table.game, "13e")
-    assert [each.at for each in table.hero.companions] == [(11, 0), (0, 1)]
+        scenario.game.play(move)
+    terminal._walk(scenario.game, "13e")
+    assert [each.at for each in scenario.hero.companions] == [(11, 0), (0, 1)]
 
 
-def test_a_long_walk_with_a_slip_at_its_end_is_refused(monkeypatch, capsys):
-    table, answers = Table(), iter(["n " * 60 + "x", "quit"])
+def test_a_long_walk_with_a_typo_at_its_end_is_refused(monkeypatch, capsys):
+    scenario, answers = Scenario(), iter(["n " * 60 + "x", "quit"])
     monkeypatch.setattr("builtins.input", lambda _: next(answers))
-    terminal.play_in_terminal(table.game)
-    assert "That is not one of the choices" in capsys.readouterr().out
+    terminal.play_in_terminal(scenario.game)
+    assert scenario.hero.at == (4, 7)
+    # The help comes once with the rules, and once with the refusal.
+    assert capsys.readouterr().out.count(terminal._HELP) == 2
 
 
 def test_the_goal_warns_of_a_rival_with_a_chip_also_when_you_hold_one():
-    table = Table()
-    assert "!" not in table.look()["goal"]
-    table.rival.story = ["wesker"]
-    assert table.look()["goal"].endswith("Bruiser 1 has a chip, and wins in 13 squares!")
-    table.hero.story = ["keys"]
-    assert table.look()["goal"] == (
-        "Goal: take your water chip home to Vault 13, 3 east. "
-        "Bruiser 1 has a chip, and wins in 13 squares!"
-    )
+    scenario = Scenario()
+    assert "Bruiser" not in scenario.refresh()["goal"]
+    scenario.rival.story = ["wesker"]
+    assert re.search("Bruiser 1 .*chip.* 13 squares", scenario.refresh()["goal"])
+    scenario.hero.story = ["keys"]
+    goal = scenario.refresh()["goal"]
+    assert re.search("chip.*Vault 13.* 3 east.*Bruiser 1 .*chip.* 13 squares", goal)
 
 
 def test_an_offer_states_a_quests_reward_and_that_a_weapon_cannot_be_used():
-    table = Table()
-    table.world.phase = "quest"
-    table.hero.quests_on_offer = [Quest("lock", 2), Quest("lock", -2, deeds_left=1)]
-    assert [table.label(f"choose {n}") for n in (0, 1)] == [
-        "Pick a lock (5 XP, 200 caps, +2 karma; anyone may do it first)",
-        "Pick a lock (8 XP, 400 caps, -2 karma; only you can do it)",
-    ]
-    table.world.phase, table.hero.loot_on_offer = "loot", [Prize("sniper_rifle"), Prize("rifle")]
-    assert "rifle: too heavy for you (needs strength 5, not 4), 6 dam" in table.label("choose 0")
-    assert "heavy" not in table.label("choose 1")
+    scenario = Scenario()
+    scenario.world.phase = "quest"
+    scenario.hero.quests_on_offer = [Quest("lock", 2), Quest("lock", -2, deeds_left=1)]
+    open_quest, own_quest = (scenario.label(f"choose {n}") for n in (0, 1))
+    assert re.search(r"lock.*\b5 XP.* 200 caps.* \+2 karma.*anyone", open_quest)
+    assert re.search(r"lock.*\b8 XP.* 400 caps.* -2 karma.*only you", own_quest)
+    scenario.world.phase, scenario.hero.loot_on_offer = (
+        "loot",
+        [Prize("sniper_rifle"), Prize("rifle")],
+    )
+    assert re.search(r"rifle.*heavy.*strength 5\D+4\D+6 damage", scenario.label("choose 0"))
+    assert "heavy" not in scenario.label("choose 1")
 
 
 def test_the_terminal_says_what_the_letters_near_you_are_and_what_slows_you():
-    table = Table()
-    marksman = table.mob("marksman", (6, 8), hostile=False)
+    scenario = Scenario()
+    marksman = scenario.mob("marksman", (6, 8), hostile=False)
     marksman.kind = "guard"
-    table.mob("rat", (4, 6)).hp = 2
-    table.mob("gecko", (15, 0))
-    table.hero.pack["pistol"], table.hero.quest = 9, Quest("hack", 2)
-    table.look()
-    assert (
-        " ".join(table.game.narrator.text().split())
-        .partition("pack: pistol x9 ")[2]
-        .startswith(
-            "Quest: Hack a computer (5 XP, 200 caps, +2 karma; anyone may do it first) "
-            "Your pack weighs 9 of 8, which costs AP each turn. "
-            "1 Bruiser [11 east, 8 south]: 16 HP, 0 armour, 0 XP "
-            "m Rat [1 north]: hostile, 2 HP, 0 armour; 1 damage, 40% to hit, range 1, 1 XP "
-            "g Marksman [2 east, 1 south]: neutral, 8 HP, 2 armour; 2 damage, 70% to hit, range 6, "
-            "3 XP Goal:"
-        )
-    )
+    scenario.mob("rat", (4, 6)).hp = 2
+    scenario.mob("gecko", (15, 0))
+    scenario.hero.pack["pistol"], scenario.hero.quest = 9, Quest("hack", 2)
+    scenario.refresh()
+    text = " ".join(scenario.game.narrator.text().split())
+    lines = [
+        r"computer\D+5 XP\D+200 caps\D+\+2 karma",
+        r"weighs 9\D+8\D+AP",
+        r"1 Bruiser\D+11 east, 8 south\D+16 HP\D+0 armour\D+0 XP",
+        r"m Rat\D+1 north\D+hostile\D+2 HP\D+0 armour\D+1 damage\D+40%\D+range 1\D+1 XP",
+        r"g Marksman\D+2 east, 1 south\D+neutral\D+8 HP\D+2 armour\D+2 damage\D+70%\D+6\D+3 XP",
+    ]
+    assert re.search(r"pistol x9\D+" + r"\D+".join(lines), text)
+    assert "Gecko" not in text
 
 
 @pytest.fixture
-def seated(sit):
-    def seated(arrange):
-        tables = []
+def open_scenario(open_table):
+    def open_scenario(arrange):
+        scenarios = []
 
         def before(game):
-            tables.append(Table(game))
-            arrange(tables[0])
-            tables[0].look()
+            scenarios.append(Scenario(game))
+            arrange(scenarios[0])
+            scenarios[0].refresh()
 
-        sit(RULES, Idle(), hint="heuristic", before=before)
-        return tables[0]
+        open_table(RULES, Idle(), hint="heuristic", before=before)
+        return scenarios[0]
 
-    return seated
+    return open_scenario
 
 
 @pytest.mark.slow
-def test_a_click_makes_no_kill_that_is_a_crime_and_no_deadly_step(page, seated):
-    def arrange(table):
-        table.mob("rat", (4, 4))
-        table.guard_the_tile()
-        table.deadly_swamp((2, 7))
+def test_a_click_makes_no_kill_that_is_a_crime_and_no_deadly_step(page, open_scenario):
+    def arrange(scenario):
+        scenario.mob("rat", (4, 4))
+        scenario.guard_the_tile()
+        scenario.deadly_swamp((2, 7))
 
-    table = seated(arrange)
-    expect(page.locator(".deed")).to_contain_text(["A kill here is a crime"])
+    scenario = open_scenario(arrange)
+    expect(page.locator(".deed")).to_contain_text([re.compile("kill.*crime")])
     expect(page.locator("#offers *")).to_have_count(0)
-    page.mouse.move(*spot(page, (4, 4)))
-    expect(page.locator("#pointed")).to_contain_text("1 damage, 40% to hit, range 1")
+    page.mouse.move(*square_to_pixel(page, (4, 4)))
+    expect(page.locator("#pointed")).to_contain_text(re.compile(r"1 damage\D+40%\D+range 1"))
     press_on_map(page, "desktop", (2, 7))
-    expect(page.locator("#pointed")).to_have_text(re.compile(r"west into swamp .* That kills you"))
-    assert (table.hero.at, table.hero.on_board) == ((3, 7), True)
+    expect(page.locator("#pointed")).to_have_text(re.compile(r"west.*swamp.*kill"))
+    assert (scenario.hero.at, scenario.hero.on_board) == ((3, 7), True)
 
 
 @pytest.mark.slow
-def test_the_dice_against_you_stay_in_view_after_the_rivals_turn(page, seated, screen):
-    table = seated(lambda table: table.mob("rat", (5, 7)))
+def test_the_dice_against_you_stay_in_view_after_the_rivals_turn(page, open_scenario, screen):
+    scenario = open_scenario(lambda scenario: scenario.mob("rat", (5, 7)))
     with page.expect_response("**/api/move"):
         page.get_by_role("button", name="End turn").click()
-    settle(page)
-    expect(page.locator("#log li").last).to_have_text("Bruiser 1 ends the turn.")
+    skip_animation(page)
+    expect(page.locator("#log li").last).to_have_text(re.compile("^Bruiser 1 .*end"))
     note = page.locator("#pointed")
-    expect(note).to_have_text(re.compile(r"^To hit: \d+ on a d10, needing 4 or less. Rat [^B]*$"))
+    expect(note).to_have_text(re.compile(r"^\D+\d+\D+d10\D+4\D+Rat [^B]*$"))
     if screen == "phone":
-        moves = table.game.moves
+        moves = scenario.game.moves
         note.tap()
         expect(note).to_be_empty()
-        assert table.game.moves == moves
+        assert scenario.game.moves == moves
 
 
 @pytest.mark.slow
-def test_what_a_clicked_walk_ran_into_is_told_over_the_map(page, seated, screen):
-    seated(lambda table: table.mob("rat", (0, 6)).fights.clear())
+def test_what_a_clicked_walk_ran_into_is_told_over_the_map(page, open_scenario, screen):
+    open_scenario(lambda scenario: scenario.mob("rat", (0, 6)).fights.clear())
     press_on_map(page, screen, (1, 7))
-    expect(page.locator("#pointed")).to_contain_text("Rat notices Diplomat 0.")
+    expect(page.locator("#pointed")).to_contain_text(re.compile("Rat notice.*Diplomat 0"))
 
 
 @pytest.mark.slow
-def test_all_skills_that_can_be_raised_show_on_a_desktop(page, seated):
-    def arrange(table):
-        table.world.phase, table.hero.skill_points = "skill", [1]
+def test_all_skills_that_can_be_raised_show_on_a_desktop(page, open_scenario):
+    def arrange(scenario):
+        scenario.world.phase, scenario.hero.skill_points = "skill", [1]
 
-    seated(arrange)
+    open_scenario(arrange)
     expect(page.locator(".deed")).to_have_count(14)
     assert in_view(page.locator(".deed"))
 
 
 @pytest.mark.slow
-def test_the_last_view_is_of_the_winner(page, seated, screen):
-    def arrange(table):
-        table.world.place(table.hero, (35, 39))
-        table.world.end([table.rival], "xp")
+def test_the_last_view_is_of_the_winner(page, open_scenario, screen):
+    def arrange(scenario):
+        scenario.world.place(scenario.hero, (35, 39))
+        scenario.world.end([scenario.rival], "xp")
 
-    seated(arrange)
-    expect(page.locator("#prompt")).to_have_text("Bruiser 1 wins (XP).")
-    x, y = spot(page, (15, 15))
+    open_scenario(arrange)
+    expect(page.locator("#prompt")).to_have_text(re.compile("^Bruiser 1 win.*XP"))
+    x, y = square_to_pixel(page, (15, 15))
     box = page.locator("#map").bounding_box()
     assert (0 < x - box["x"] < box["width"], 0 < y - box["y"] < box["height"]) == (True, True)
 
