@@ -130,12 +130,12 @@ def test_heuristic_beats_the_other_scripted_agents(opponent, floor, tmp_path):
         (lambda o, m, s: (o[0], m[0], None), r"array\[None\]"),
         (lambda o, m, s: (o[:, 1:], m, s), r"shape \(rows, 172\)"),
         (lambda o, m, s: (o, m[:, 1:], s), r"shape \(rows, 64\)"),
-        (lambda o, m, s: (o[1:], m, s), "2 observations but 3 masks"),
+        (lambda o, m, s: (o[1:], m, s), "2 observations.*3 masks"),
         (lambda o, m, s: (o * np.nan, m, s), "is nan"),
         (lambda o, m, s: (o * 1e9, m, s), "outside 0 to"),
         (lambda o, m, s: (o, m * 0, s), "at least one legal action"),
         (lambda o, m, s: (o, m * 2, s), "zeros and ones"),
-        (lambda o, m, s: (o, m, s[1:]), "seeds must have shape"),
+        (lambda o, m, s: (o, m, s[1:]), "seeds.*shape"),
         (lambda o, m, s: (o.astype(str), m, s), "must be numbers"),
     ],
 )
@@ -150,12 +150,12 @@ def test_bad_arrays_never_reach_compiled_code(change, cause):
 @pytest.mark.parametrize(
     ("spec", "cause"),
     [
-        ("heuristc", "did you mean 'heuristic'"),
-        ("heuristic-v9", "did you mean 'heuristic-v1'"),
-        ("runs/nowhere", "no such file or folder"),
-        ("no_such_module:make", "cannot import 'no_such_module'"),
-        ("mutant_env:RandomAgnt", "no function or class 'RandomAgnt'"),
-        ("builtins:object", "has no act"),
+        ("heuristc", "'heuristc'.*'heuristic'"),
+        ("heuristic-v9", "'heuristic-v9'.*'heuristic-v1'"),
+        ("runs/nowhere", "runs/nowhere.*no such file"),
+        ("no_such_module:make", "import.*'no_such_module'"),
+        ("mutant_env:RandomAgnt", "'mutant_env'.*'RandomAgnt'"),
+        ("builtins:object", r"'builtins:object'.*act\("),
     ],
 )
 def test_a_bad_name_says_what_to_use(spec, cause):

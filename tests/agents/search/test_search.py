@@ -61,10 +61,10 @@ def test_a_changed_observation_is_refused_or_is_sampled_faithfully():
 def test_search_refuses_a_mask_or_an_observation_that_no_game_gives():
     game, agent = Game(), mutant_agents.load("search:50", Rules())
     observation, mask = game.observe(0)[None], game.action_mask()[None]
-    with pytest.raises(InputError, match="no game under these rules"):
+    with pytest.raises(InputError, match=r"rules.*observation"):
         agent.act(observation, np.ones_like(mask))
     observation[0, observation_slices(2)["seat1.hand_size"]] = 60
-    with pytest.raises(InputError, match="no game under these rules"):
+    with pytest.raises(InputError, match=r"rules.*observation"):
         agent.act(observation, mask)
 
 

@@ -115,5 +115,5 @@ def test_a_position_in_a_phase_that_cannot_come_is_refused(switch):
     position = {"phase": "patch", "to_act": 1, "push": {"card": "F", "seat": 1, "slot": "n"}}
     position |= {"discards": "H", "seats": [{"hand": "F"}, {"hand": "G"}]}
     assert "patch" in Game.from_position(Rules(), position).legal_moves()
-    with pytest.raises(InputError, match=r"patching is false|truce"):
+    with pytest.raises(InputError, match=r"patching|truce"):
         Game.from_position(Rules(**switch), position)

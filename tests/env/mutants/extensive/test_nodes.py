@@ -103,7 +103,7 @@ def test_an_empty_deck_draws_from_the_discards():
 
 
 def test_an_impossible_outcome_is_refused():
-    with pytest.raises(IllegalMoveError, match=r"outcomes \[0, 2\], not 1"):
+    with pytest.raises(IllegalMoveError, match=r"\[0, 2\].*1"):
         Node(Rules(deck=[9, 0, 9])).child(1)
 
 

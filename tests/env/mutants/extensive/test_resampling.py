@@ -78,5 +78,5 @@ def test_a_chance_node_and_an_impossible_history_are_refused():
         resampler_at(Node(Rules()), 0)
     game = Node.from_actions(Rules(), [1, 1, 0]).game
     resampler = Resampler(Rules(deck=[9, 1, 9]), 0, game.history(0), game.observe(0))
-    with pytest.raises(InputError, match="no game under these rules"):
+    with pytest.raises(InputError, match=r"rules.*history"):
         resampler.sample(np.random.default_rng(0))

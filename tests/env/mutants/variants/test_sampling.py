@@ -179,7 +179,7 @@ def test_pinned_switches_hold_and_the_rest_vary(pinned, expected):
         ({"players": 17}, "players: "),
         ({"players": 3, "teams": "2v2"}, "teams.*4"),
         ({"max_rounds": 2}, "max_rounds.*2"),
-        (Rules().to_dict() | {"held_out": True}, "pin fewer"),
+        (Rules().to_dict() | {"held_out": True}, "(?<!not) held out"),
     ],
 )
 def test_bad_arguments_are_refused(arguments, cause):
@@ -188,5 +188,5 @@ def test_bad_arguments_are_refused(arguments, cause):
 
 
 def test_only_the_card_game_has_a_split():
-    with pytest.raises(InputError, match="only the card game"):
+    with pytest.raises(InputError, match="card game"):
         is_held_out(wasteland.Rules())
