@@ -137,10 +137,8 @@ def histories(rules: Rules, start: Records, actions: list[int], seats: Ints) -> 
         An int8 array of shape (seats, events, event fields).
     """
     start_events = int(start["seats"]["hand"].sum()) + rules.players
-    capacity, record = (
-        start_events + history.MAX_EVENTS_PER_MOVE * len(actions),
-        rules_record(rules),
-    )
+    capacity = start_events + history.MAX_EVENTS_PER_MOVE * len(actions)
+    record = rules_record(rules)
     buffers, counts = np.empty((1, 2 * capacity), np.int64), np.zeros((1, 1), np.int64)
     _replay(record, start, np.array(actions, np.int64), buffers[0], counts[0])
     events = np.empty((len(seats), counts[0, 0]), np.int64)

@@ -5,7 +5,7 @@ from typing import Any
 
 from mutant_env.mutants.backend import CardBackend
 from mutant_env.mutants.game import Game
-from mutant_env.mutants.narration.llm_text import WORDING
+from mutant_env.mutants.narration.llm_text import TEXT_INTERFACE
 from mutant_env.mutants.narration.scenes import scenes
 from mutant_env.mutants.observation.shaping import shaping_potential
 from mutant_env.mutants.rules import Rules
@@ -20,5 +20,11 @@ def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Gam
 
 
 IMPLEMENTATION = Implementation(
-    new_game, CardBackend, shaping_potential, scenes, candidate_fixes, WORDING, rulebook_sentence
+    new_game,
+    CardBackend,
+    shaping_potential,
+    scenes,
+    candidate_fixes,
+    TEXT_INTERFACE,
+    rulebook_sentence,
 )

@@ -65,10 +65,8 @@ def _parse_teams(teams: Any) -> Any:
 
 def _count_or_per_seat_validator(count_type: Any) -> BeforeValidator:
     """Validate one count or a list of them. A union would report both of its readings."""
-    single, per_seat = (
-        pydantic.TypeAdapter(count_type),
-        pydantic.TypeAdapter(tuple[count_type, ...]),
-    )
+    single = pydantic.TypeAdapter(count_type)
+    per_seat = pydantic.TypeAdapter(tuple[count_type, ...])
 
     def validate(value: Any) -> Any:
         value = _split_commas(value)

@@ -164,16 +164,12 @@ def _score_place(
     side, hand, walls, bonus = situation.side, situation.hand, situation.walls, 0.0
     card, offset = CARD_OF[action], OFFSET_OF[action]
     if KIND_OF[action] == LOAD:
-        side, hand = (
-            SideProgress(side.missing, side.fev + 1, side.mutants_needed),
-            add_card(hand, FEV, -1),
-        )
+        side = SideProgress(side.missing, side.fev + 1, side.mutants_needed)
+        hand = add_card(hand, FEV, -1)
         bonus = -1e-3 * seat_view(observation, offset).fev  # Spread the risk of a spill.
     elif KIND_OF[action] == WALL:
-        hand, missing = (
-            add_card(hand, card, -1),
-            missing_walls(rules, seat_view(observation, offset)),
-        )
+        hand = add_card(hand, card, -1)
+        missing = missing_walls(rules, seat_view(observation, offset))
         if missing == side.missing:
             side = SideProgress(missing - 1, side.fev, side.mutants_needed)
         else:

@@ -81,7 +81,8 @@ def search(
                     rules, weights, hyperparameters, workspace, action, world_seed
                 )
         _add_results(race, count)
-        world_count, budget = world_count + 1, budget - running
+        world_count += 1
+        budget = budget - running
         if world_count % _WORLDS_PER_ELIMINATION == 0 or running > budget:
             leader, running = _eliminate(hyperparameters, race, count, leader, world_count)
     return _random_equivalent(observation, mask, race.actions[leader], seed)
@@ -158,11 +159,11 @@ def _advantage_posterior(
     mean = (race.return_sums[move] - race.return_sums[other]) / world_count
     # One pseudo-observation keeps a run of equal returns from giving zero variance.
     variance = (race.squared_differences[move, other] - world_count * mean**2 + 0.25) / world_count
-    data_precision, prior_precision = world_count / variance, 1 / hyperparameters.prior_std**2
+    data_precision = world_count / variance
+    prior_precision = 1 / hyperparameters.prior_std**2
+    precision = data_precision + prior_precision
     prior = race.priors[move] - race.priors[other]
-    return (data_precision * mean + prior_precision * prior) / (data_precision + prior_precision), (
-        data_precision + prior_precision
-    ) ** -0.5
+    return (data_precision * mean + prior_precision * prior) / precision, precision**-0.5
 
 
 @helper

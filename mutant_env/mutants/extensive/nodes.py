@@ -28,7 +28,7 @@ class Node:
         self.rules, self.parent, self.action = rules, parent, action
         self._information_states: dict[int, str] = {}
         self._events: Events | None = None
-        # None during the deal. Its own `history` and `log` hold only the latest move.
+        # The game's own `history` and `log` hold only the latest move.
         self.game: Game | None = parent.game if parent else None
         # The latest move, and the outcomes since it or since the start.
         self._trial: chance.Trial | None = parent._trial if parent else None

@@ -73,9 +73,8 @@ class _Graph:
             )
             merged[new_information] = edge._replace(probability=edge.probability + probability)
         edges = list(merged.values())
-        if len({id(edge.target) for edge in edges}) == 1 and isinstance(
-            edges[0].target, TerminalNode
-        ):
+        one_target = len({id(edge.target) for edge in edges}) == 1
+        if one_target and isinstance(edges[0].target, TerminalNode):
             return [edges[0]._replace(probability=1.0)]
         if _subtree_size(edges) > self._limit:
             raise _too_large(self._limit)

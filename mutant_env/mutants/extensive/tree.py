@@ -17,7 +17,10 @@ from mutant_env.protocol import GameRules
 
 
 class InfoSet(NamedTuple):
-    """An information state with more than one legal action."""
+    """An information set at which the seat has more than one legal action.
+
+    `text` is the seat's information state there.
+    """
 
     seat: int
     text: str
@@ -87,7 +90,8 @@ def whole_tree(rules: GameRules, limit: int = MAX_NODES, peek: Peek | None = Non
             texts = [
                 old + new for old, new in zip(information_states, new_information, strict=True)
             ]
-            target_path, text = path + actions, texts[target.seat]
+            target_path = path + actions
+            text = texts[target.seat]
             if text not in index_by_text:
                 index_by_text[text] = len(tree.info_sets)
                 tree.info_sets.append(InfoSet(target.seat, text, list(target.edges), target_path))
@@ -95,7 +99,6 @@ def whole_tree(rules: GameRules, limit: int = MAX_NODES, peek: Peek | None = Non
             for action_edges in target.edges.values():
                 append_subtree(action_edges, texts, target_path)
 
-    append_subtree(
-        start, [Node(tree.rules).information_state(seat) for seat in range(rules.players)], ()
-    )
+    root = Node(tree.rules)
+    append_subtree(start, [root.information_state(seat) for seat in range(rules.players)], ())
     return tree

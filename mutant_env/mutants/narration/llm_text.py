@@ -113,7 +113,7 @@ def _count_cards(cards: str) -> str:
     return ", ".join(counts) or "none"
 
 
-WORDING = TextInterface(
+TEXT_INTERFACE = TextInterface(
     describe_rules,
     describe_recent_moves,
     describe_position,

@@ -47,10 +47,8 @@ def is_held_out(rules: Rules) -> bool:
 
 def _effective_changes(rules: Rules) -> dict[str, Any]:
     """Return the switches that differ from the printed game in a way that affects play."""
-    switches, printed = (
-        _canonical_switches(rules),
-        _canonical_switches(type(rules)(players=rules.players)),
-    )
+    switches = _canonical_switches(rules)
+    printed = _canonical_switches(type(rules)(players=rules.players))
     # `sides` stands for the teams. Another round limit makes no new game: it only cuts one off.
     ignored = {"teams", "max_rounds", *_ineffective_switches(rules)}
     return {
