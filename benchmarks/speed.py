@@ -303,7 +303,7 @@ def main() -> None:
         | {f"Batch, {name}": batch_loop(rules) for name, rules in tables.items()}
         | {f"Batch, {name}: 2 threads": batch_loop(rules, 2) for name, rules in tables.items()}
         | {
-            f"Batch, {name}: states, histories": batch_loop(rules, events=HISTORY_LENGTH)
+            f"Batch, {name}: states, histories": batch_loop(rules, history=HISTORY_LENGTH)
             for name, rules in tables.items()
         }
         | {f"Batch, {name}: only clearing": clearing_loop(rules) for name, rules in tables.items()},
