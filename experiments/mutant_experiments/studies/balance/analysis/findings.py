@@ -137,10 +137,8 @@ class Finding:
     @property
     def levels_differ(self) -> bool:
         """Whether some side's win rate is shown to depend on the level."""
-        pairs, sides = (
-            itertools.permutations(self.levels_with_verdict, 2),
-            range(self.variant.rules.side_count),
-        )
+        pairs = itertools.permutations(self.levels_with_verdict, 2)
+        sides = range(self.variant.rules.side_count)
         return any(exceeds(one, other, side) for one, other in pairs for side in sides)
 
     def win_rate_rows(self, level: LevelResult, by: str) -> Rows:

@@ -86,10 +86,8 @@ def refuse_impossible_relative_targets(
 
 def _refuse_beating_itself(rule_file: RuleFile) -> None:
     """Refuse to ask of the baseline itself that it be shorter, or reward skill more."""
-    length, skill = (
-        percent_to_fraction(rule_file.targets.length),
-        percent_to_fraction(rule_file.targets.skill),
-    )
+    length = percent_to_fraction(rule_file.targets.length)
+    skill = percent_to_fraction(rule_file.targets.skill)
     if length is not None and length < 1:
         target = f"length target of {rule_file.targets.length}"
     elif skill is not None and skill > 1:

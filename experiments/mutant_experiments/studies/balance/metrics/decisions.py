@@ -100,10 +100,8 @@ class Decisions:
         Moves that differ only in which of a seat's walls they name count as one, and a shuffle of
         walls that nobody has seen counts as a pass.
         """
-        probabilities, rows = (
-            self.probabilities.copy(),
-            np.flatnonzero(~self.exposed & (self.shuffle_actions != PASS)),
-        )
+        probabilities = self.probabilities.copy()
+        rows = np.flatnonzero(~self.exposed & (self.shuffle_actions != PASS))
         probabilities[rows, PASS] += probabilities[rows, self.shuffle_actions[rows]]
         starts_group = moves.SLOT_OF[: probabilities.shape[1]] <= 0
         return np.asarray(

@@ -63,10 +63,8 @@ def _favourite_plots(pace: Pace, sides: int) -> list[Plot]:
     won, estimates = pace.records[pace.records["winners"] > 0], {}
     for name, rounds, correct in zip(_STAGE_NAMES, won["looks"].T, won["called"].T, strict=True):
         if rounds.any():
-            shares, has_rounds = (
-                correct / np.maximum(rounds, 1),
-                (rounds > 0).astype(np.float64),
-            )
+            shares = correct / np.maximum(rounds, 1)
+            has_rounds = (rounds > 0).astype(np.float64)
             estimates[f"In a game's {name}"] = ratio_estimate(shares, has_rounds, share=True)
     measure = "How often the favourite goes on to win"
     return [Intervals("favourite", measure, 1 / sides, estimates)] if estimates else []
