@@ -253,8 +253,11 @@ def test_of_the_experiments_only_its_narrator_and_its_learner_import_the_game():
     root, importers = Path(mutant_experiments.__file__).parent, set()
     for path in root.rglob("*.py"):
         if re.search(r"^\s*(from|import) .*wasteland", path.read_text(encoding="utf-8"), re.M):
-            importers.add(path.parent.relative_to(root).as_posix())
-    assert importers == {"ui/table", "ui/table/wasteland", "training/shared"}
+            importers.add(path.relative_to(root))
+    # This one only has to recognize the class of that learner's agents.
+    importers.discard(Path("training/learner_choice.py"))
+    folders = {path.parent.as_posix() for path in importers}
+    assert folders == {"ui/table", "ui/table/wasteland", "training/shared"}
 
 
 @pytest.mark.slow
