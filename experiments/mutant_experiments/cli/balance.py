@@ -13,7 +13,9 @@ def balance(
     agents: Annotated[
         list[str] | None,
         Option(
-            "--agent", help=f"A skill level. Repeatable. {options.AGENT_HELP}", show_default="the ladder"
+            "--agent",
+            help=f"A skill level. Repeatable. {options.AGENT_HELP}",
+            show_default="the ladder",
         ),
     ] = None,
     *,

@@ -10,7 +10,9 @@ from mutant_experiments.cli.output import reporting
 
 
 def benchmark(
-    config: Annotated[str | None, Argument(help=options.CONFIG_HELP, show_default="benchmark")] = None,
+    config: Annotated[
+        str | None, Argument(help=options.CONFIG_HELP, show_default="benchmark")
+    ] = None,
     agents: Annotated[
         list[str] | None,
         Option("--agent", help=f"Score this on the suite. Repeatable. {options.AGENT_HELP}"),

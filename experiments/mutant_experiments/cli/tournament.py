@@ -10,7 +10,9 @@ from mutant_experiments.cli.output import reporting
 
 
 def tournament(
-    agents: Annotated[list[str], Argument(help=f"{options.AGENT_HELP} A folder enters all its agents.")],
+    agents: Annotated[
+        list[str], Argument(help=f"{options.AGENT_HELP} A folder enters all its agents.")
+    ],
     *,
     rule_flags: options.RuleFlags,
     games: options.Games = None,
