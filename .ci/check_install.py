@@ -34,12 +34,15 @@ AS_USER = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"
 
 
 def require(holds: object, claim: str, evidence: object = "") -> None:
+    """Report a claim that holds, or exit with the evidence against it."""
     if not holds:
         sys.exit(f"FAILED: {claim}\n{evidence}")
     print(f"ok: {claim}", flush=True)
 
 
 class Install:
+    """A new virtual environment, with a user's working folder and cache beside it."""
+
     def __init__(self, root: Path, python: str, constraint: Path | None) -> None:
         self.venv, self.work, self.cache = root / "venv", root / "work", root / "cache"
         self.python = self.venv / "bin/python"
@@ -57,23 +60,27 @@ class Install:
         (self.work / "agents/mine.py").write_text(OWN_AGENT, encoding="utf-8")
 
     def pip(self, *words: str | Path) -> None:
+        """Run pip in the environment."""
         variables = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
         command = [str(self.python), "-m", "pip", *map(str, words), "--quiet", *self._pins]
         subprocess.run(command, cwd=self.work, env=variables, check=True)
 
     def run(self, program: str, *words: str) -> subprocess.CompletedProcess[str]:
+        """Run one of the environment's programs in the working folder, without root's rights."""
         command = [*self._prefix, str(self.venv / "bin" / program), *words]
         return subprocess.run(
             command, cwd=self.work, env=self._variables, capture_output=True, text=True, timeout=900
         )
 
     def mutant(self, line: str) -> Any:
+        """Run a `mutant` command that must succeed, and return its JSON."""
         done = self.run("mutant", *line.split(), "--json")
         require(done.returncode == 0, f"mutant {line}", done.stderr)
         return json.loads(done.stdout)
 
     @contextlib.contextmanager
     def read_only(self) -> Iterator[None]:
+        """Take away the right to write to the environment, as on a shared server."""
         subprocess.run(["chmod", "-R", "a-w", self.venv], check=True)
         try:
             done = self.run(
@@ -86,6 +93,7 @@ class Install:
 
 
 def check_base(install: Install) -> None:
+    """Check that agents play without torch, and that machine code goes to the user's cache."""
     done = install.run("python", "-I", "-c", "import torch")
     require("No module named 'torch'" in done.stderr, "the base install has no torch", done.stderr)
     result = install.mutant("tournament expert ppo random --games 300 --workers 1")
@@ -109,12 +117,14 @@ def advice_for(install: Install, extra: str) -> list[str]:
 
 
 def check_training(install: Install) -> None:
+    """Check that a short benchmark trains an agent and ranks it."""
     result = install.mutant("benchmark --with steps=40000 --with evaluations=1 --games 200")
     names = [agent["name"] for agent in result["agents"]]
     require("trained-ppo" in names, "the benchmark ranks the agent that it trained", names)
 
 
 def address_of(source: str, install: Install, root: Path) -> str:
+    """Return the URL from which pip installs the checkout, as a wheel or through git."""
     if source == "git":
         # After "name @", the pip that comes with Python 3.11 refuses a git URL without a host.
         return CHECKOUT.as_uri().replace("file://", "git+file://localhost", 1)
@@ -123,6 +133,7 @@ def address_of(source: str, install: Install, root: Path) -> str:
 
 
 def main() -> None:
+    """Install the package and run the checks."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", default=sys.executable)
     parser.add_argument(
