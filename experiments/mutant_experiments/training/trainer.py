@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -15,16 +16,12 @@ from mutant_agents.checkpoint import INDEX, open_checkpoint, save_checkpoint
 from mutant_agents.loading.user_code import describe_error, is_from_user_code
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent, InputError
-from mutant_env.deals import TRAINING
 from mutant_env.errors import advice, needs_extra
 from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.rule_files import check_winnable
 from mutant_experiments.config.tables import table_name
 from mutant_experiments.config.training import Training
-from mutant_experiments.evaluation.challenges import Challenge
-from mutant_experiments.evaluation.matches import play_games
-from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.folders import (
     DamagedRunError,
     is_disk_full,
@@ -34,17 +31,16 @@ from mutant_experiments.runs.folders import (
 from mutant_experiments.runs.global_rngs import GlobalRngStates
 from mutant_experiments.runs.progress import progress_bar
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.stats.intervals import Rate
 from mutant_experiments.training.callbacks import Callback, Progress
+from mutant_experiments.training.evaluation import evaluate
 from mutant_experiments.training.learner import InitialState, Learner
 from mutant_experiments.training.learner_choice import refuse_unused_settings, select_learner
 from mutant_experiments.training.training_agents import (
     TrainingAgents,
-    agent_for_rules,
     can_teach,
     load_training_agents,
 )
-from mutant_experiments.training.training_log import TABLE_SEPARATOR, TrainingLog
+from mutant_experiments.training.training_log import TrainingLog
 
 _SECONDS_BETWEEN_SAVES = 30
 # Makes the context in which a training's other agents are made and called.
@@ -177,13 +173,10 @@ class Trainer:
                 evaluations_due = int(self._progress(log) * settings.evaluations)
                 should_evaluate = evaluations_due > int(progress_before * settings.evaluations)
                 if should_evaluate:
+                    make_agent = partial(learner.architecture, weights=learner.weights())
                     with agent_context():
-                        rates = self._evaluate(learner, agents)
-                    log = log.with_rates(rates)
-                    metrics |= {f"win_rate/{name}": rate.win_rate for name, rate in rates.items()}
-                    status = "  ".join(
-                        f"{name} {rate.win_rate:.0%}" for name, rate in rates.items()
-                    )
+                        log, scores, status = evaluate(self.config, log, make_agent, agents)
+                    metrics |= scores
                 write_metrics(metrics, log.steps)
                 if should_evaluate or log.seconds - saved_at > _SECONDS_BETWEEN_SAVES:
                     self._save_or_warn(learner, log, checkpoint)
@@ -216,44 +209,7 @@ class Trainer:
         return keep_training
 
     def _progress(self, log: TrainingLog) -> float:
-        """Return the fraction of the run that is done, by steps or by time, whichever is further.
-
-        Time counts only once half of it is gone, so that a slow start leaves a seed's result alone.
-        """
-        settings = self.config.training
-        progress = log.steps / settings.steps
-        if settings.max_minutes:
-            progress = max(progress, 2 * log.seconds / 60 / settings.max_minutes - 1)
-        return min(progress, 1.0)
-
-    def _evaluate(self, learner: Learner, agents: dict[str, Agent]) -> dict[str, Rate]:
-        """Measure the policy's win rates against the baselines at each table, on training deals."""
-        config = self.config
-        rates: dict[str, Rate] = {}
-        for table, rules in (config.named_tables() or {"": config.game_rules()}).items():
-            candidates = {
-                name: agent_for_rules(config, agents, name, rules)
-                for name in config.training.baselines
-            }
-            opponents = {name: agent for name, agent in candidates.items() if agent}
-            if opponents:
-                at_table = self._win_rates(
-                    learner.architecture(rules, learner.weights()), opponents
-                )
-                suffix = TABLE_SEPARATOR + table if table else ""
-                rates |= {name + suffix: rate for name, rate in at_table.items()}
-        return rates
-
-    def _win_rates(self, agent: NetworkAgent, opponents: dict[str, Agent]) -> dict[str, Rate]:
-        rules = agent.rules
-        names = list(opponents)
-        agents = [agent, *opponents.values()]
-        games = len(names) * max(self.config.training.evaluation_games, rules.players)
-        schedule = Schedule.for_games(
-            rules.sides, len(agents), games, self.config.seed, TRAINING, True
-        )
-        outcomes = play_games(rules, schedule, agents, ["learner", *names], range(schedule.games))
-        return Challenge.from_outcomes(schedule, outcomes, names).rates
+        return log.progress(self.config.training)
 
     def _save_or_warn(self, learner: Learner, log: TrainingLog, checkpoint: Path) -> None:
         """Save a checkpoint, and only warn of a failure if a later save may succeed.

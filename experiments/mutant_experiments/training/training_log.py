@@ -8,6 +8,7 @@ from mutant_agents.checkpoint import INDEX, Checkpoint
 from mutant_env import InputError
 from mutant_env.deals import MAX_SEED
 from mutant_env.parsing.model import Integer, Model, Real
+from mutant_experiments.config.training import Training
 from mutant_experiments.runs.folders import DamagedRunError
 from mutant_experiments.stats.intervals import Rate
 
@@ -47,6 +48,16 @@ class TrainingLog(Model):
             return cls.parse({key: checkpoint.training.get(key) for key in cls.model_fields})
         except InputError as error:
             raise DamagedRunError(f"{checkpoint.folder / INDEX} is damaged: {error}") from None
+
+    def progress(self, settings: Training) -> float:
+        """Return the fraction of the run that is done, by steps or by time, whichever is further.
+
+        Time counts only once half of it is gone, so that a slow start leaves a seed's result alone.
+        """
+        progress = self.steps / settings.steps
+        if settings.max_minutes:
+            progress = max(progress, 2 * self.seconds / 60 / settings.max_minutes - 1)
+        return min(progress, 1.0)
 
     def advanced_to(self, steps: int, seconds: float) -> Self:
         """Return a copy that is at `steps` in all, with `seconds` added to its time."""
