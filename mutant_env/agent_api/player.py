@@ -1,5 +1,6 @@
 """The simple form of an agent: one object for one seat of one game."""
 
+import copy
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -175,6 +176,11 @@ class GameSession:
         if isinstance(agent, PlayerAgent):
             return self._ask_player(agent, seat, seed)
         return self._ask_batched_agent(agent, seat, seed)
+
+    def copy_players_from(self, other: "GameSession") -> None:
+        """Go on with copies of another session's `Player` instances, and all that they remember."""
+        self._players = copy.deepcopy(other._players)
+        self._last_decisions = dict(other._last_decisions)
 
     def _ask_batched_agent(self, agent: Agent, seat: int, seed: int) -> int:
         """Ask with a batch of one row."""

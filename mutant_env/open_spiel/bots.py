@@ -8,13 +8,11 @@ import numpy as np
 import pyspiel
 
 from mutant_env.agent_api.player import GameSession, Player, View, must_pass
-from mutant_env.arrays import Events
 from mutant_env.deals import check_seed, random_deal
 from mutant_env.errors import InputError
-from mutant_env.mutants.extensive.nodes import Node
+from mutant_env.mutants.extensive.nodes import NodeGame
 from mutant_env.mutants.extensive.resampling import Resampler
-from mutant_env.mutants.game import Game
-from mutant_env.mutants.log import LogEntry
+from mutant_env.mutants.extensive.tree import Tree
 from mutant_env.open_spiel.game import MutantsState, load_game
 from mutant_env.protocol import PASS, Agent
 
@@ -74,7 +72,7 @@ class AgentBot(pyspiel.Bot):  # type: ignore[misc]
         if not isinstance(state, MutantsState) or (seat := state.node.to_act) is None:
             raise InputError("a bot needs a state of mutants in which a seat is to act")
         rules = state.node.rules
-        game = _NodeGame.from_node(state.node)
+        game = NodeGame.from_node(state.node)
         agent_rules = getattr(self._agent, "rules", rules)
         if agent_rules.players != rules.players:
             raise InputError(f"the agent is for {agent_rules.players} players, not {rules.players}")
@@ -88,29 +86,6 @@ class AgentBot(pyspiel.Bot):  # type: ignore[misc]
         self._session.game = game
         self._information_states[seat] = information_state
         return PASS if must_pass(game) else self._session.ask(self._agent)
-
-
-class _NodeGame(Game):
-    """The game at a node of the tree, whose history and log reach back to the deal."""
-
-    node: Node
-
-    @classmethod
-    def from_node(cls, node: Node) -> Self:
-        assert node.game
-        game = cls._from_states(node.rules, node.game._states.copy())
-        game.node = node
-        return game
-
-    @property
-    def decisions(self) -> int:
-        return int(self._states["decisions"][0])
-
-    def history(self, seat: int) -> Events:
-        return self.node.history(seat)
-
-    def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
-        return self.node.log(seat, open_cards=open_cards)
 
 
 class PolicyPlayer(Player):
@@ -160,6 +135,11 @@ class PolicyPlayer(Player):
                 f"actions {state.legal_actions()} must add up to 1"
             )
         return [probability / sum(legal) for probability in legal]
+
+    def strategy_in(self, tree: Tree) -> list[list[float]]:
+        """Return the policy's probabilities in each information set of a tree."""
+        game = load_game(tree.rules)
+        return [self.probabilities(game.state_at(node)) for node in tree.examples()]
 
     def __deepcopy__(self, memo: Any) -> Self:
         """Share the policy, since each game copies its players and a policy may be large."""

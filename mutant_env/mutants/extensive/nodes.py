@@ -153,3 +153,30 @@ class Node:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Node.from_actions, (self.rules, self.actions())
+
+
+class NodeGame(Game):
+    """The game at a node of the tree, whose history and log reach back to the deal."""
+
+    node: Node
+
+    @classmethod
+    def from_node(cls, node: Node) -> Self:
+        """Return a copy of the game at a node that is past the deal."""
+        assert node.game
+        game = cls._from_states(node.rules, node.game._states.copy())
+        game.node = node
+        return game
+
+    @property
+    def decisions(self) -> int:
+        """The number of moves since the deal."""
+        return int(self._states["decisions"][0])
+
+    def history(self, seat: int) -> Events:
+        """Return every event that a seat has seen since the deal."""
+        return self.node.history(seat)
+
+    def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
+        """Return the moves since the deal."""
+        return self.node.log(seat, open_cards=open_cards)

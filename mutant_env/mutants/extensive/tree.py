@@ -35,7 +35,8 @@ class ChanceNode(NamedTuple):
     probabilities: tuple[float, ...]
 
 
-@dataclass
+# Trees are compared by identity, so that what is computed from one can be cached.
+@dataclass(eq=False)
 class Tree:
     """A game tree, without forced moves and without all that follows once the result is fixed.
 

@@ -1,10 +1,16 @@
+import itertools
+
+import numpy as np
+import pyspiel
 import pytest
 from open_spiel.python import policy
 from open_spiel.python.algorithms import best_response
 
 from mutant_env import InputError, Rules, wasteland
-from mutant_env.mutants.extensive.position_graph import TooLargeError
+from mutant_env.mutants.extensive.position_graph import TerminalNode, TooLargeError
+from mutant_env.mutants.extensive.tree import ChanceNode
 from mutant_env.open_spiel import best_rewards, best_win_rates, load_game, solve, whole_tree
+from mutant_env.step_result import rewards_from_win_shares
 
 SMALL = {"walls_per_vat": 1, "starting_walls": 1, "starting_hand": 0, "mutants_to_win": 1}
 TINY = Rules(**SMALL, deck=[2, 1, 2], max_rounds=2, mixing=False, max_pushes=1, patching=False)
@@ -29,6 +35,48 @@ def test_the_short_tree_gives_what_open_spiel_finds_in_the_whole_game():
     )
     expected = [response.value(game.new_initial_state()) for response in responses]
     assert best_rewards(tree, uniform_strategy(tree)) == pytest.approx(expected)
+
+
+def open_spiel_best_rewards(tree, strategy):
+    """Have OpenSpiel's compiled best response work on the tree, written in Gambit's format."""
+    counters = [itertools.count(1) for _ in range(tree.rules.players)]
+    numbers = [next(counters[info_set.seat]) for info_set in tree.info_sets]
+
+    def line(node):
+        if isinstance(node, TerminalNode):
+            rewards = rewards_from_win_shares(np.array(node.win_shares)).tolist()
+            return f't "" 1 "" {{ {" ".join(map(repr, rewards))} }}'
+        if isinstance(node, ChanceNode):
+            outcomes = (f'"{index}" {share!r}' for index, share in enumerate(node.probabilities))
+            return f'c "" 1 "" {{ {" ".join(outcomes)} }} 0'
+        seat, _, actions, _ = tree.info_sets[node]
+        names = " ".join(f'"{index}"' for index in range(len(actions)))
+        return f'p "" {seat + 1} {numbers[node]} "" {{ {names} }} 0'
+
+    seats = range(tree.rules.players)
+    names = " ".join(f'"{seat}"' for seat in seats)
+    lines = [f'EFG 2 R "mutants" {{ {names} }}', *map(line, tree.nodes)]
+    game = pyspiel.load_efg_game("\n".join(lines) + "\n")
+    table = {
+        f"{info_set.seat}-{info_set.seat}-{number}-": list(enumerate(row))
+        for info_set, number, row in zip(tree.info_sets, numbers, strategy, strict=True)
+    }
+    responses = (pyspiel.TabularBestResponse(game, seat, table) for seat in seats)
+    return [response.value_from_state(game.new_initial_state()) for response in responses]
+
+
+THREE = Rules(
+    **SMALL | {"starting_hand": [1, 1, 0]}, deck=[3, 0, 4], max_rounds=1, mixing=False, players=3
+)
+
+
+@pytest.mark.parametrize("rules", [TINY.model_copy(update={"patching": True}), THREE], ids="23")
+def test_the_best_response_agrees_with_open_spiels_to_six_places(rules):
+    tree, rng = whole_tree(rules), np.random.default_rng(0)
+    strategy = [rng.dirichlet([0.5] * len(actions)).tolist() for _, _, actions, _ in tree.info_sets]
+    expected = open_spiel_best_rewards(tree, strategy)
+    assert max(expected) > 0.05
+    assert best_rewards(tree, strategy) == pytest.approx(expected, abs=1e-7)
 
 
 def test_a_solution_holds_each_seat_to_the_value(tree):

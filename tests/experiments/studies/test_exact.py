@@ -1,6 +1,7 @@
 """Exact exploitability, alone and as a part of `mutant exploit`."""
 
 import sys
+import threading
 from unittest import mock
 
 import numpy as np
@@ -15,8 +16,9 @@ from mutant_env.mutants.extensive.position_graph import TooLargeError
 from mutant_env.open_spiel import PolicyPlayer, load_game, solve, whole_tree
 from mutant_experiments import exploit, tournament
 from mutant_experiments.config.rule_files import read_rule_file
+from mutant_experiments.evaluation.tree_policies import SAMPLES, NoPolicyError
 from mutant_experiments.studies import exploits
-from mutant_experiments.studies.exact import SAMPLES, NoPolicyError, exact_exploitability
+from mutant_experiments.studies.exact import exact_exploitability
 from support import ROOT, TINY, Passer
 
 MINIATURE = Rules.parse(read_rule_file(ROOT / "configs/rules/miniature.yaml", []).rules)
@@ -73,9 +75,12 @@ def test_the_shipped_solution_solves_the_miniature():
 
 
 def test_what_has_no_figure_says_why(tree):
-    class WithMemory(Player):
+    class WithLock(Player):
+        def __init__(self):
+            self.lock = threading.Lock()
+
         def choose(self, view):
-            return 0
+            return view.legal_moves[0]
 
     class Illegal(CheckedAgent):
         def choose(self, observations, masks, seeds):
@@ -84,7 +89,7 @@ def test_what_has_no_figure_says_why(tree):
     for agent, rules, error, cause in [
         ("random", Rules(), TooLargeError, "1,000,000"),
         ("search", tree, NoPolicyError, "search"),
-        (WithMemory, tree, NoPolicyError, "memory"),
+        (WithLock, tree, NoPolicyError, "copied"),
         (Illegal, tree, InputError, "legal"),
     ]:
         with pytest.raises(error, match=cause):
@@ -118,15 +123,13 @@ def test_exploit_puts_the_exact_figure_beside_the_learned_one(tree, tmp_path):
     assert f"{data['exact']['exploitability']:.4f}" in (result.folder / "report.html").read_text()
 
 
-@pytest.mark.slow
-def test_without_the_extra_exploit_still_learns_and_says_what_to_install(monkeypatch, tmp_path):
+def test_the_figure_needs_no_open_spiel(monkeypatch, tree):
+    expected = exact_exploitability("builder", tree)
     monkeypatch.delattr(mutant_env, "open_spiel")
     for name in [name for name in sys.modules if name.startswith("mutant_env.open_spiel")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "pyspiel", None)
-    data = run_exploit(tmp_path / "run").to_dict()
-    assert (data["exact"], data["games"]) == (None, 400)
-    assert 'pip install ".[open-spiel]"' in data["why_not_exact"]
+    assert exact_exploitability("builder", RULES) == expected
 
 
 @pytest.mark.slow
