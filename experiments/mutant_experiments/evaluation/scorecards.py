@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mutant_env import InputError
+from mutant_env.errors import InputError, check_choice, option
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.suites import SuiteTable
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
-from mutant_experiments.reports.formatting import rate_text
+from mutant_experiments.reports.formatting import join_with_and, percent_text, rate_text
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import Estimate, Rate, mean_rate
 
@@ -71,7 +71,8 @@ class Scorecards(Result):
 
         Args:
             agent: The agent's name in this run.
-            track: "strength", "unseen" or "teammate". The default is the mean of the three.
+            track: "strength", "unseen" or "teammate", or the name of one table. The default is the
+                mean of the three tracks.
 
         Returns:
             An estimate with `value`, `low` and `high`, where 1 is a fair share. It is None unless
@@ -93,6 +94,57 @@ class Scorecards(Result):
         """
         return len(self.by_table(agent)) == len(self.definitions)
 
+    def comparable(self, agent: str, part: str | None = None) -> bool:
+        """Return whether an agent's figure may be cited, and compared with those of other runs.
+
+        A table has the same games whichever other tables are played, so each table and each track
+        is comparable on its own.
+
+        Args:
+            agent: The agent's name in this run.
+            part: The name of a table or a track. The default is the whole suite.
+
+        Returns:
+            True if it played every table of that part, with the suite's number of games.
+
+        Raises:
+            InputError: There is no such agent, table or track.
+        """
+        check_choice("agent", agent, self.sources)
+        tables = self.definitions if part is None else self._tables_of(part)
+        return self.standard and all((agent, table) in self.challenges for table in tables)
+
+    def citation(self, agent: str, part: str | None = None) -> str:
+        """Return a sentence for a paper, with the suite's version, a figure and its interval.
+
+        Args:
+            agent: The agent's name in this run.
+            part: The name of a table or a track. The default is the whole suite, or if the agent
+                did not play all of it, each track that it played whole and each other table.
+
+        Returns:
+            The sentence.
+
+        Raises:
+            InputError: The figure is not `comparable`, or there is no such agent, table or track.
+        """
+        source = f"{self.suite} of mutant-env"
+        if part is None and self.comparable(agent):
+            parts = ", ".join(f"{p} {self._figure_text(agent, p)}" for p in self._main_parts())
+            return f"{agent} scores {self._figure_text(agent, None)} on {source} ({parts})."
+        if not self.standard:
+            raise InputError(
+                f"a run with {option('games', None)} has no figures to cite, since it does not "
+                f"play the number of games of {self.suite}"
+            )
+        if part is not None and not self.comparable(agent, part):
+            raise InputError(f"{agent} has not played all of {part}, so it has no figure to cite")
+        figures = [
+            f"{self._figure_text(agent, name)} on the {self._part_kind(name)} {name}"
+            for name in ([part] if part else self._largest_comparable_parts(agent))
+        ]
+        return f"In {source}, {agent} scores {join_with_and(figures)}."
+
     @property
     def ranked(self) -> list[str]:
         """The agents' names, best first. Those that did not play every table come last."""
@@ -109,6 +161,7 @@ class Scorecards(Result):
                     "table": table,
                     **vars(challenge.mean),
                     "unfinished": challenge.unfinished,
+                    "comparable": self.comparable(name, table),
                 }
                 for (name, table), challenge in challenges
             ],
@@ -144,6 +197,35 @@ class Scorecards(Result):
         tables = [self._table_section(table) for table in self.definitions if table in played]
         return Report(f"Benchmark {self.suite}", self._subtitle(), [self._leaderboard(), *tables])
 
+    def _tracks(self) -> list[str]:
+        return list(dict.fromkeys(t.track for t in self.definitions.values() if t.track))
+
+    def _main_parts(self) -> list[str]:
+        """Return the parts of which the score is the mean: the tracks, or else the tables."""
+        return self._tracks() or list(self.definitions)
+
+    def _tables_of(self, part: str) -> list[str]:
+        """Return a track's tables, or for a table, only itself."""
+        check_choice("table or track", part, [*self._tracks(), *self.definitions])
+        return [name for name, table in self.definitions.items() if part in (name, table.track)]
+
+    def _part_kind(self, part: str) -> str:
+        return "table" if part in self.definitions else "track"
+
+    def _largest_comparable_parts(self, agent: str) -> list[str]:
+        """Return the tracks that an agent played whole, and then its tables outside them."""
+        tracks = [track for track in self._tracks() if self.comparable(agent, track)]
+        tables = [t for t in self.by_table(agent) if self.definitions[t].track not in tracks]
+        return [*tracks, *tables]
+
+    def _figure_text(self, agent: str, part: str | None) -> str:
+        """Write an agent's figure for one table, or with None its score."""
+        rate = self.score(agent) if part is None else self.by_table(agent)[part]
+        return percent_text(rate.estimate).replace(" ", "% ", 1)
+
+    def _citation_notes(self) -> list[str]:
+        return [f"To cite: {self.citation(agent)}" for agent in self.ranked if self.standard]
+
     def _subtitle(self) -> str:
         totals = self.to_dict()
         subtitle = f"{totals['games']:,} games; {totals['unfinished']:,} unfinished"
@@ -155,9 +237,8 @@ class Scorecards(Result):
         """Say of each incomplete agent what it played, and why it first sat out."""
         lines = []
         for agent in (agent for agent in self.ranked if not self.complete(agent)):
-            lines.append(
-                f"{agent} played only {', '.join(self.by_table(agent))}, so it has no score."
-            )
+            played = ", ".join(self.by_table(agent))
+            lines.append(f"{agent} played only {played}, so it has no score for the whole suite.")
             for table, reason in list(self.sat_out[agent].items())[:1]:
                 lines[-1] += f" It sat out {table}: {reason.splitlines()[0].split('. ')[0]}"
         return lines
@@ -167,8 +248,9 @@ class Scorecards(Result):
             "name": agent,
             **vars(self.score(agent)),
             "tables": " ".join(self.by_table(agent)),
-            "comparable": self.standard and self.complete(agent),
+            "comparable": self.comparable(agent),
             "source": self.sources[agent],
+            "citation": self.citation(agent) if self.standard else None,
         }
 
     def _leaderboard(self) -> Section:
@@ -182,7 +264,7 @@ class Scorecards(Result):
             "Leaderboard: mean win rate",
             Table(["%", "Score", *self.definitions], rows),
             [Intervals("scores", "Score", None, estimates)] if scores else [],
-            self._absence_notes(),
+            [*self._absence_notes(), *self._citation_notes()],
             "In percent, with 95% intervals. At each table, the agent plays alone "
             "against each opponent, in every seat of fixed deals. The score is the mean of all.",
         )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from mutant_env.errors import InputError, check_choice
 from mutant_env.switches import changed_switches, switches_text
 from mutant_experiments.evaluation.scorecards import Scorecards
 from mutant_experiments.evaluation.suites import STRENGTH, TEAMMATE, UNSEEN
@@ -48,21 +47,18 @@ class TrackScorecards(Scorecards):
         """Return an agent's score in fair shares, as `Scorecards.scaled_score` describes."""
         if track is None:
             return self._mean([self.scaled_score(agent, name) for name in _HEADINGS])
-        tables = self._track_tables(check_choice("track", track, _HEADINGS))
-        return self._mean([self._table_score(agent, table) for table in tables])
+        return self._mean([self._table_score(agent, table) for table in self._tables_of(track)])
 
     @property
     def ranked(self) -> list[str]:
-        """The agents' names, best first. Those without a score come last, in the order given."""
-        scores = {agent: self.scaled_score(agent) for agent in self.sources}
-        return sorted(scores, key=lambda a: -score.value if (score := scores[a]) else 1)
+        """The agents' names, best first. Those that played fewer tables come last."""
 
-    def citation(self, agent: str) -> str:
-        """Return a sentence that reports an agent's scores on the whole, standard suite."""
-        if not (self.standard and (score := self.scaled_score(agent))):
-            raise InputError(f"{agent} has not played the whole of {self.suite}")
-        tracks = ", ".join(f"{t} {_score_text(self.scaled_score(agent, t))}" for t in _HEADINGS)
-        return f"{agent} scores {_score_text(score)} on {self.suite} of mutant-env ({tracks})."
+        def sort_key(agent: str) -> tuple[int, float]:
+            table_scores = [self._table_score(agent, table) for table in self.by_table(agent)]
+            score = self.scaled_score(agent) or mean_estimate([*filter(None, table_scores)])
+            return -len(table_scores), -score.value
+
+        return sorted(self.sources, key=sort_key)
 
     def tables(self) -> dict[str, Rows]:
         """Return the tables, with each row of `by_table` also given in fair shares."""
@@ -78,11 +74,14 @@ class TrackScorecards(Scorecards):
         """Return the leaderboard, a section for each track, and any exploitability."""
         played = {self.definitions[table].track for _, table in self.challenges}
         tracks = [self._track_section(track) for track in _HEADINGS if track in played]
-        sections = [self._leaderboard(), *tracks, *self._exploitability_sections()]
+        sections = [self._leaderboard()]
+        if self._has_whole_track():
+            sections.append(Section("Each table: win rate over a fair share", self._by_table()))
+        sections += [*tracks, *self._exploitability_sections()]
         return Report(f"Benchmark {self.suite}", self._subtitle(), sections)
 
-    def _track_tables(self, track: str) -> list[str]:
-        return [name for name, table in self.definitions.items() if table.track == track]
+    def _figure_text(self, agent: str, part: str | None) -> str:
+        return _score_text(self.scaled_score(agent, part))
 
     def _table_score(self, agent: str, table: str) -> Estimate | None:
         challenge = self.challenges.get((agent, table))
@@ -97,6 +96,7 @@ class TrackScorecards(Scorecards):
         row = super()._summary_row(agent) | _columns("scaled_score", self.scaled_score(agent))
         for track in _HEADINGS:
             row |= _columns(track, self.scaled_score(agent, track))
+            row[f"{track}_comparable"] = self.comparable(agent, track)
         exploited = self.exploited.get(agent)
         row |= _columns("exploiter_win_rate", exploited.rate.estimate if exploited else None)
         row |= _columns("exploiter_gain", exploited.gain if exploited else None)
@@ -105,26 +105,40 @@ class TrackScorecards(Scorecards):
         return row | {"exploiter_comparable": bool(exploited and exploited.comparable)}
 
     def _leaderboard(self) -> Section:
+        """Show the score and the tracks, or if no agent has played a whole track, the tables."""
+        columns: dict[str, str | None] = {"Score": None} | {t.capitalize(): t for t in _HEADINGS}
         rows = [
-            [agent, *(_score_text(self.scaled_score(agent, track)) for track in (None, *_HEADINGS))]
+            [agent, *(self._figure_text(agent, part) for part in columns.values())]
             for agent in self.ranked
         ]
+        table = Table(["Agent", *columns], rows) if self._has_whole_track() else self._by_table()
         scores = {agent: score for agent in self.ranked if (score := self.scaled_score(agent))}
         return Section(
             "Leaderboard: win rate over a fair share",
-            Table(["Agent", "Score", *map(str.capitalize, _HEADINGS)], rows),
+            table,
             [Intervals("scores", "Scaled score", 1, scores, percent=False)] if scores else [],
-            [
-                *self._absence_notes(),
-                *(f"To cite: {self.citation(a)}" for a in scores if self.standard),
-            ],
+            [*self._absence_notes(), *self._citation_notes()],
             "With 95% intervals. A fair share is 1. A table's figure is the mean over its "
             "opponents, a track's is the mean over its tables, and the score is the tracks' mean.",
         )
 
+    def _has_whole_track(self) -> bool:
+        return any(self.scaled_score(agent, track) for agent in self.sources for track in _HEADINGS)
+
+    def _by_table(self) -> Table:
+        """Tabulate each agent's figure at each table that was played."""
+        played = {table for _, table in self.challenges}
+        agents = self.ranked
+        rows = [
+            [table, *(self._figure_text(agent, table) for agent in agents)]
+            for table in self.definitions
+            if table in played
+        ]
+        return Table(["Table", *agents], rows)
+
     def _track_section(self, track: str) -> Section:
         rows, findings = [], []
-        for name in self._track_tables(track):
+        for name in self._tables_of(track):
             table = self.definitions[name]
             challenges = [self.challenges.get((agent, name)) for agent in self.ranked]
             for opponent in table.opponents if any(challenges) else ():
@@ -135,6 +149,11 @@ class TrackScorecards(Scorecards):
                 rows.append([f"{name} {opponent}", f"{100 / table.rules.side_count:.1f}", *rates])
             if any(challenges) and changed_switches(table.rules).keys() - {"players", "teams"}:
                 findings.append(f"{name} has {switches_text(changed_switches(table.rules))}.")
+        if track == TEAMMATE:
+            findings.append(
+                "The teammate is weaker than the opponents, so a fair share is not the mark of an "
+                "equal here. docs/suite.md has reference figures."
+            )
         heading = f"{_HEADINGS[track]}: win rates in percent"
         return Section(
             heading, Table(["Table and opponent", "Fair", *self.ranked], rows), [], findings

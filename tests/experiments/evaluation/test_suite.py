@@ -123,6 +123,52 @@ def test_the_second_version_weighs_tables_and_tracks_alike(tmp_path, monkeypatch
     assert {"raider", "loner-v1"} < set(Replay.load(path).agents)
 
 
+@pytest.fixture
+def short_suites(monkeypatch):
+    """Both suites with four games a matchup as their own number."""
+    for version, definition in SUITES.items():
+        monkeypatch.setitem(SUITES, version, replace(definition, games=4))
+
+
+@pytest.mark.parametrize("version", SUITES)
+def test_a_table_is_comparable_on_its_own(version, short_suites, tmp_path):
+    options = {"version": version, "workers": 1, "progress": False}
+    alone = suite("builder", tables="3p", out=tmp_path / "alone", **options)
+    suite({"first": "raider", "builder": "builder"}, tables=["2p", "3p"], out=tmp_path / "both", **options)
+    games = [tmp_path / "alone/agent-1/3p/games.csv", tmp_path / "both/agent-2/3p/games.csv"]
+    assert games[0].read_text() == games[1].read_text()
+
+    assert alone.comparable("builder", "3p")
+    assert not alone.comparable("builder", "2p")
+    assert not alone.comparable("builder")
+    assert load_run(alone.folder).by_table["comparable"].tolist() == [True]
+    win_rate = alone.by_table("builder")["3p"].win_rate
+    figure = f"{win_rate:.1%}" if version == "suite-v1" else f"{3 * win_rate:.2f}"
+    citation = alone.citation("builder", "3p")
+    assert all(fact in citation for fact in (version, "3p", figure))
+    assert alone.to_dict()["agents"][0]["citation"] == citation
+    assert citation in alone.report().sections[0].findings[-1]
+    for agent, part in [("builder", "2p"), ("builder", "5p"), ("nobody", "3p")]:
+        with pytest.raises(InputError, match=f"{agent}|{part}"):
+            alone.citation(agent, part)
+
+    shortened = replace(alone, standard=False)
+    assert not shortened.to_dict()["by_table"][0]["comparable"]
+    assert shortened.to_dict()["agents"][0]["citation"] is None
+    with pytest.raises(InputError, match="games"):
+        shortened.citation("builder", "3p")
+
+
+def test_a_track_is_comparable_once_all_its_tables_are_played(short_suites, tmp_path):
+    cards = suite("raider", version="suite-v2", tables=["teammate", "2p"], workers=1, out=tmp_path)
+    (row,) = cards.to_dict()["agents"]
+    flags = [row[f"{track}_comparable"] for track in ("strength", "unseen", "teammate")]
+    assert (flags, row["comparable"]) == ([False, False, True], False)
+    assert f"{row['teammate']:.2f}" in cards.citation("raider", "teammate")
+    assert [part in row["citation"] for part in ("teammate", "2p", "2v2")] == [True, True, False]
+    assert cards.scaled_score("raider", "2p").value == 2 * cards.by_table("raider")["2p"].win_rate
+
+
 class Declining(Player):
     def sits_out(self, rules):
         return rules.players > 2
