@@ -17,6 +17,10 @@ def tournament(
     rule_flags: options.RuleFlags,
     games: options.Games = None,
     seed: options.Seed = 0,
+    mixed_teams: Annotated[
+        bool,
+        Option("--mixed-teams", help="Team each agent with each other, for the cross-play matrix."),
+    ] = False,
     on_error: Annotated[
         str, Option(metavar="stop|forfeit", help="With forfeit, a failing agent loses that game.")
     ] = "stop",
@@ -43,4 +47,5 @@ def tournament(
         rules = arguments.load_rules(rule_flags)
         keywords: dict[str, Any] = {"games": games, "seed": seed or 0, "on_error": on_error}
         keywords |= {"move_time": move_time, "secret_deals": secret_deals}
+        keywords |= {"mixed_teams": mixed_teams}
         show(mutant_experiments.tournament(agent_args, rules, **keywords, **vars(run)))

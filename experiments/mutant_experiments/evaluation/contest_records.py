@@ -17,7 +17,12 @@ from mutant_env.protocol import GameRules
 from mutant_env.switches import changed_switches
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import MAX_AGENTS
-from mutant_experiments.evaluation.schedule import MAX_GAMES, Schedule, SelfPlaySchedule
+from mutant_experiments.evaluation.schedule import (
+    MAX_GAMES,
+    MixedTeamSchedule,
+    Schedule,
+    SelfPlaySchedule,
+)
 
 FILE = "contests.json"
 _Seed = Annotated[Integer, Field(ge=0, le=MAX_SEED)]
@@ -46,6 +51,7 @@ class ContestRecord(Model):
     seed: _Seed
     pool: tuple[_Seed, _Seed]
     teammate: bool = False
+    mixed_teams: bool = False
     least_part: Annotated[Integer, Field(ge=1, le=MAX_GAMES)] = Schedule.min_part_size
     # For refereed games, the folder in parts/ that holds their moves.
     moves: Annotated[str, Field(pattern="^[0-9a-f]{8}$")] | None = None
@@ -58,6 +64,8 @@ class ContestRecord(Model):
             raise ValueError("a tournament has at least two entrants")
         if self.teammate and (len(self.entrants) < 3 or not self.challenge):
             raise ValueError("a teammate needs a challenge with three entrants")
+        if self.mixed_teams and (self.self_play or self.challenge):
+            raise ValueError("mixed teams play neither a challenge nor self-play")
         return self
 
     @property
@@ -68,7 +76,11 @@ class ContestRecord(Model):
     @property
     def schedule(self) -> Schedule:
         """The schedule by which the games were played."""
-        schedule_class = SelfPlaySchedule if self.self_play else Schedule
+        schedule_class: type[Schedule] = Schedule
+        if self.self_play:
+            schedule_class = SelfPlaySchedule
+        elif self.mixed_teams:
+            schedule_class = MixedTeamSchedule
         agents = len(self.entrants) - 1 if self.teammate else len(self.entrants)
         return schedule_class(
             sides=self.rules.sides,
@@ -130,6 +142,7 @@ def _to_record(folder: Path, contest: Contest) -> ContestRecord:
         seed=schedule.seed,
         pool=(schedule.pool.start, schedule.pool.stop),
         teammate=schedule.teammate,
+        mixed_teams=isinstance(schedule, MixedTeamSchedule),
         least_part=schedule.min_part_size,
         moves=contest.digest if contest.refereed else None,
     )

@@ -3,13 +3,14 @@
 import functools
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from mutant_env.arrays import Bools, Ints
 from mutant_env.deals import EVALUATION, check_seed, deal_numbers
-from mutant_env.errors import InputError, check_integer
+from mutant_env.errors import InputError, advice, check_integer, option
 
 MAX_GAMES = 10**8
 # With more possible line-ups than this, a sample of this many stands for them.
@@ -131,14 +132,77 @@ class Schedule:
         """Return the index of the agent in each seat, with shape (games, seats)."""
         places = self.places_of_sides[:, self.sides][games % self.rotations]
         seating = self.lineups[self.lineup_indices(games)[:, None], places]
-        if self.teammate:
-            # With each deal of a line-up, the agent moves on to its side's next seat.
-            on_side = seating == 0
-            times_played = games // self.rotations // len(self.lineups)
-            agent_position = times_played % on_side.sum(axis=1)
-            position_on_side = on_side.cumsum(axis=1) - 1
-            seating[on_side & (position_on_side != agent_position[:, None])] = self.agents
-        return seating
+        teammates = self._teammates(games)
+        if teammates is None:
+            return seating
+        # The first agent keeps one seat of its side: with each deal of a line-up, the next one.
+        on_side = places == 0
+        times_played = games // self.rotations // len(self.lineups)
+        agent_position = times_played % on_side.sum(axis=1)
+        position_on_side = on_side.cumsum(axis=1) - 1
+        is_teammate = on_side & (position_on_side != agent_position[:, None])
+        return np.where(is_teammate, teammates[:, None], seating)
+
+    def _teammates(self, games: Ints) -> Ints | None:
+        """Return for each game the teammate of its line-up's first agent, if it has one."""
+        return np.full(len(games), self.agents) if self.teammate else None
+
+
+class MixedTeamSchedule(Schedule):
+    """A schedule in which each team of two agents plays against a table of each agent.
+
+    A team is an agent in one seat of a side, and a teammate in the others. The two may be the same.
+    """
+
+    @classmethod
+    def covering(cls, sides: tuple[int, ...], agents: int, games: int, seed: int) -> Self:
+        """Return a schedule of at least `games` games, with equally many for every line-up.
+
+        Raises:
+            InputError: A side has only one seat, or there are too few games for all line-ups.
+        """
+        team_sizes = np.bincount(sides).tolist()
+        if min(team_sizes) < 2:
+            teams = advice(command="--set teams=2v2", python='Rules(teams="2v2")')
+            raise InputError(
+                f"{option('mixed_teams')} needs at least two seats on every side, as with {teams}"
+            )
+        # In a cycle, every line-up plays with its agent in each seat equally often.
+        schedule = cls(sides, agents, 0, check_seed(seed))
+        deals_per_cycle = len(schedule.lineups) * math.lcm(*team_sizes)
+        games_per_cycle = deals_per_cycle * schedule.rotations
+        if check_integer("games", games, 1, MAX_GAMES) < games_per_cycle:
+            raise InputError(
+                f"{games} games are too few for all teams to meet all opponents in every seat; "
+                f"that takes {option('games', str(games_per_cycle))}"
+            )
+        return replace(schedule, deals=math.ceil(games / games_per_cycle) * deals_per_cycle)
+
+    @property
+    def against_tables(self) -> bool:
+        """Whether each line-up is one side against a table of one agent, which it always is."""
+        return True
+
+    @functools.cached_property
+    def teams(self) -> Ints:
+        """The agent and the teammate of each team, of shape (teams, 2).
+
+        Where every side has two seats, their order makes no other team, and only one is played.
+        """
+        agents = range(self.agents)
+        if np.bincount(self.sides).max() == 2:
+            return np.array(list(itertools.combinations_with_replacement(agents, 2)))
+        return np.array(list(itertools.product(agents, repeat=2)))
+
+    @functools.cached_property
+    def lineups(self) -> Ints:
+        """Each team's agent against each opponent, team by team, of shape (line-ups, sides)."""
+        agents = self.teams[:, 0].repeat(self.agents)
+        opponents = np.tile(np.arange(self.agents), len(self.teams))
+        return np.column_stack([agents, *[opponents] * (self.rotations - 1)])
+
+    def _teammates(self, games: Ints) -> Ints:
+        return self.teams[self.lineup_indices(games) // self.agents, 1]
 
 
 class SelfPlaySchedule(Schedule):

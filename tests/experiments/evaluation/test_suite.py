@@ -134,7 +134,12 @@ def short_suites(monkeypatch):
 def test_a_table_is_comparable_on_its_own(version, short_suites, tmp_path):
     options = {"version": version, "workers": 1, "progress": False}
     alone = suite("builder", tables="3p", out=tmp_path / "alone", **options)
-    suite({"first": "raider", "builder": "builder"}, tables=["2p", "3p"], out=tmp_path / "both", **options)
+    suite(
+        {"first": "raider", "builder": "builder"},
+        tables=["2p", "3p"],
+        out=tmp_path / "both",
+        **options,
+    )
     games = [tmp_path / "alone/agent-1/3p/games.csv", tmp_path / "both/agent-2/3p/games.csv"]
     assert games[0].read_text() == games[1].read_text()
 
