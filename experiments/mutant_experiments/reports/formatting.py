@@ -35,7 +35,8 @@ def percent_text(estimate: Estimate, sign: str = "") -> str:
     """Write an estimate in percent, as "61.7 ±0.7" or as "2.5 (1.1 to 5.7)".
 
     The margin is the longer half of the interval. Both ends are written instead where a margin
-    would mislead: if the interval is lopsided, or if a share's margin would reach past 0 or 100.
+    would mislead: if the interval is lopsided, if a share's margin would reach past 0 or 100, or
+    if a difference's margin would reach past 0 although its interval does not.
 
     Args:
         estimate: A share, or a difference of shares.
@@ -44,7 +45,11 @@ def percent_text(estimate: Estimate, sign: str = "") -> str:
     value, margin = estimate.value, estimate.margin
     shorter = min(value - estimate.low, estimate.high - value)
     text, low, high = (f"{100 * bound:{sign}.1f}" for bound in (value, estimate.low, estimate.high))
-    if shorter < _MIN_SYMMETRY * margin or not (sign or margin <= value <= 1 - margin):
+    if sign:
+        overreaches = estimate.sign != 0 and margin > abs(value)
+    else:
+        overreaches = not margin <= value <= 1 - margin
+    if shorter < _MIN_SYMMETRY * margin or overreaches:
         return f"{text} ({low} to {high})"
     return f"{text} ±{max(100 * margin, 0.1):.1f}"  # ±0.0 would read as exact.
 
