@@ -123,6 +123,10 @@ def read_policy(path: Path, rules: GameRules) -> Any:
         raise
     except SpaceMismatchError as error:
         raise SpaceMismatchError(f"{path}: {error}") from None
+    except zipfile.BadZipFile:
+        raise InputError(
+            f"cannot read {path}: it is damaged, or is not a zip file. Save or copy the model again"
+        ) from None
     except Exception as error:
         raise InputError(
             f"cannot read {path} as a stock MlpPolicy of PPO, A2C, DQN or MaskablePPO "

@@ -310,3 +310,10 @@ def test_threads_that_load_agents_parse_one_at_a_time(monkeypatch):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda _: mutant_agents.load(RandomAgent, Rules()), range(8)))
     assert set(seen) == {1}
+
+
+def test_a_damaged_sb3_file_is_not_an_invitation_to_unpickle_it(tmp_path):
+    (tmp_path / "model.zip").write_bytes(b"PK\x03\x04 cut short")
+    with pytest.raises(InputError, match="damaged") as refused:
+        mutant_agents.load(tmp_path / "model.zip", RULES)
+    assert "pickle" not in str(refused.value).replace(str(tmp_path), "")
