@@ -60,7 +60,8 @@ def fix_report(fix: ConfirmedFix) -> Report:
         *rulebook_sections(fix_rulebook(fix)),
     ]
     before = rules_text(fix.before.finding.variant.rules)
-    subtitle = f"{len(fix.screened)} changes to {before}, seed {fix.seed}"
+    changes = "1 change" if len(fix.screened) == 1 else f"{len(fix.screened)} changes"
+    subtitle = f"{changes} to {before}, seed {fix.seed}"
     return Report(report_title("Balance fix", fix.rule_file.name), subtitle, sections)
 
 

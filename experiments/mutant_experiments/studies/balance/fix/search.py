@@ -137,9 +137,8 @@ class FixSearch:
             proposals = [(size, switches) for switches in self._extend(beam, screened)]
             if not proposals:
                 break  # The switches that may move allow no change of this size.
-            self.evaluator.runner.print_status(
-                f"Screening {len(proposals)} sets of rules with {size} changed."
-            )
+            sets = "1 set" if len(proposals) == 1 else f"{len(proposals)} sets"
+            self.evaluator.runner.print_status(f"Screening {sets} of rules with {size} changed.")
             results = self._screen(proposals, first_games, f"screen-{size}", _FIRST_SCREEN_SALT)
             screened += results
             survivors = self._select_best(results, _RESCREENED)

@@ -73,7 +73,8 @@ def turn_order_sections(findings: list[Finding]) -> list[Section]:
     """For uneven teams, set what turn order is worth beside what each team wins."""
     rows = [
         [
-            f"{side_name(finding.variant.rules, side)} in {finding.variant.name}",
+            side_name(finding.variant.rules, side)
+            + (f" in “{finding.variant.name}”" if len(findings) > 1 else ""),
             percent_text(rate),
             signed_points_text(effect),
         ]

@@ -58,7 +58,7 @@ def study_report(study: StudyFindings) -> Report:
 def _targets_text(finding: Finding, checks: list[TargetCheck]) -> str:
     """Say whether the targets are met, and do not let that hide unfinished games."""
     if shortfall := shortfall_text(checks):
-        text = f"Against your targets, it has {shortfall}."
+        text = f"Measured against your targets, the game has {shortfall}."
     else:
         text = "It meets all your targets."
     stalled = max(finding.target_levels, key=lambda level: level.mean("unfinished"))
