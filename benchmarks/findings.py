@@ -15,7 +15,7 @@ from passer import Passer
 
 from mutant_env import Rules
 from mutant_env.atomic_files import write_file
-from mutant_env.switches import printed_rules
+from mutant_env.switches import default_rules_for_table
 from mutant_experiments import balance, explain, tournament
 from mutant_experiments.config.targets import ANY, Targets
 from mutant_experiments.reports import formatting
@@ -106,7 +106,7 @@ def outcome(finding: Finding, before: Finding) -> str:
 
 def rulebook(rules: Rules) -> list[dict[str, str]]:
     """List what the rules change in the printed ones, as sentences."""
-    return rulebook_changes([(rules, printed_rules(rules))])
+    return rulebook_changes([(rules, default_rules_for_table(rules))])
 
 
 def require(*facts: object) -> str:

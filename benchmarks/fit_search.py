@@ -57,7 +57,7 @@ def main() -> None:
             ],
             card_counts,
         )
-        result = batch.play(agents, builders[rows, batch.to_act[rows]].astype(int), rows)
+        result = batch.ask_and_step(agents, builders[rows, batch.to_act[rows]].astype(int), rows)
         win_shares[result.games] = result.win_shares[:, 0]
     card_counts += 0.02 * card_counts.sum(axis=2, keepdims=True)  # Rule nothing out.
     print(

@@ -49,7 +49,7 @@ def win_rates(rules: Rules, candidates: Doubles, mean_weights: Doubles, deals: I
     wins = np.zeros(len(game))
     while not batch.done:
         rows = batch.active
-        result = batch.play(agents, agent_by_seat[rows, batch.to_act[rows]], rows)
+        result = batch.ask_and_step(agents, agent_by_seat[rows, batch.to_act[rows]], rows)
         wins[result.games] = (result.win_shares * candidate_seats[result.games]).max(axis=1)
     return np.asarray(wins.reshape(count, -1).mean(axis=1))
 

@@ -54,8 +54,9 @@ class Batch(OwnsArrays):
         deals: Play each of these deals once. When none is left, a row whose game ends goes idle.
             Evaluate this way: stopping after the first N games to finish would favour short games.
         threads: How many threads share the rows. More than one helps only with thousands of rows.
-        skip_forced: Pass automatically for a seat that can do nothing else. Who is asked next then
-            hints at hidden cards, so no agent may see `to_act` for other seats' decisions.
+        skip_forced: Pass automatically for a seat that can do nothing else. A seat is then asked
+            only if it holds a card that it can play, so `to_act` hints at hidden cards, and no
+            agent may see it for other seats' decisions.
         tallies: Put each finished game's counters into `StepResult.tallies`.
         history: How many of the latest events to keep for each seat of each game.
 
@@ -133,7 +134,7 @@ class Batch(OwnsArrays):
 
     @property
     def games(self) -> Ints:
-        """The number of each row's game, counted from 0 in the order that they were dealt."""
+        """Each row's episode id: games are numbered from 0 in the order that they were dealt."""
         return read_only(self._games)
 
     @property
@@ -205,7 +206,7 @@ class Batch(OwnsArrays):
             actions[is_active] = self._ask_active_rows(agent, rows[is_active])
         return actions
 
-    def play(
+    def ask_and_step(
         self,
         agents: Sequence[Agent],
         agent_indices: ArrayLike,

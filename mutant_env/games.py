@@ -101,7 +101,8 @@ def game_for_environment(environment: str) -> str:
     """Return the name of the game with this versioned id, such as "mutants-v0".
 
     Raises:
-        InputError: If no game has that id, as when a later release wrote it into a file.
+        InputError: If no game has that id, as when a later release wrote it into a file. The
+            message is written to follow that file's name.
     """
     for game, rules_class in GAMES.items():
         if rules_class.environment == environment:

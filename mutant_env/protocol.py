@@ -12,7 +12,9 @@ are plain records, in which a game describes itself to studies, replays and lang
 
 The games are turn-based, with hidden information. A *seat* is a player's index, and a *side* is a
 team or a lone player. An *action* is an integer, and a *move* is the same thing as text. A *deal*
-is the seed of a game's chance events, and a *switch* is one setting of the rules.
+is the seed of a game's chance events, and a *switch* is one setting of the rules. A *row* of a
+batch, also called a *lane*, plays one game after another. `rules.game` is a title, such as
+"mutants"; everywhere else a *game* is one episode.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -110,7 +112,7 @@ class Playable(Protocol):
 
     @property
     def decisions(self) -> int:
-        """How many moves have been played, passes included."""
+        """The number of actions so far, of all seats. Every pass counts, even an automatic one."""
 
     def play(self, move: int | str) -> None:
         """Play an action, or a move as text, for the seat to act.
@@ -209,7 +211,7 @@ class Backend(Protocol):
         observations: The observation of each row's seat to act. Shape (size, observation size).
         masks: That seat's action mask. Shape (size, actions).
         to_act: Each row's seat to act, or `NOBODY`. Shape (size,).
-        decisions: How many moves each row's game has had. Shape (size,).
+        decisions: The number of actions so far in each row's game. Shape (size,).
         event: The dtype, with its shape, of one event of a history.
     """
 

@@ -4,6 +4,7 @@ This module must keep its path, and `env`, `learner_env` and `learner_vector_env
 They are the entry points of the registered ids, and an entry point is stored as text wherever an
 environment's spec is saved. A Minari dataset, for one, rebuilds its environment by importing
 "mutant_env.registration:learner_env", so a new name would break the files that users have.
+In those names, "learner" means the one agent whose seat a Gymnasium environment exposes.
 """
 
 import functools

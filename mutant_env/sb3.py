@@ -81,7 +81,7 @@ class LearnerVecEnv(OwnsArrays, VecEnv):
     ) -> None:
         self.rules = rules
         self.render_mode = check_render_mode(render_mode)
-        self.lanes = SingleAgentBatch(
+        self.single_agent_batch = SingleAgentBatch(
             rules, num_envs, SeatingSampler(rules, opponents, partners, seat), on_illegal
         )
         super().__init__(num_envs, rules.observation_space(), Discrete(rules.action_count))
@@ -120,9 +120,9 @@ class LearnerVecEnv(OwnsArrays, VecEnv):
     def reset(self) -> Floats:
         """Start a new game in every lane, and return the learner's observations."""
         self._reseed_if_copied()
-        self.lanes.reset(self._next_rng.spawn(1)[0])
+        self.single_agent_batch.reset(self._next_rng.spawn(1)[0])
         self._episode_lengths[:] = 0
-        return self.lanes.batch.observations.copy()
+        return self.single_agent_batch.batch.observations.copy()
 
     def step_async(self, actions: np.ndarray) -> None:
         """Store the actions that `step_wait` will play."""
@@ -136,7 +136,7 @@ class LearnerVecEnv(OwnsArrays, VecEnv):
             game, and its info holds `terminal_observation`, `win_share` and `unfinished`.
         """
         self._reseed_if_copied()
-        transition = self.lanes.step(self._actions)
+        transition = self.single_agent_batch.step(self._actions)
         self._episode_lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for lane in np.flatnonzero(transition.illegal).tolist():
@@ -157,7 +157,7 @@ class LearnerVecEnv(OwnsArrays, VecEnv):
         if self.render_mode == "human":
             self.render()
         return (
-            self.lanes.batch.observations.copy(),
+            self.single_agent_batch.batch.observations.copy(),
             transition.rewards,
             transition.terminated,
             infos,
@@ -169,11 +169,11 @@ class LearnerVecEnv(OwnsArrays, VecEnv):
         Returns:
             Booleans of shape (num_envs, actions).
         """
-        return self.lanes.batch.masks.astype(np.bool_)
+        return self.single_agent_batch.batch.masks.astype(np.bool_)
 
     def get_images(self) -> Sequence[Pixels]:
         """Draw each lane's game as an RGB array, as its learner sees it."""
-        return self.lanes.render("rgb_array")
+        return self.single_agent_batch.render("rgb_array")
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -183,7 +183,7 @@ class LearnerVecEnv(OwnsArrays, VecEnv):
         if method_name == "action_masks":
             results = self.action_masks()
         elif method_name == "render":
-            results = self.lanes.render(self.render_mode)
+            results = self.single_agent_batch.render(self.render_mode)
         else:
             raise AttributeError(f"lanes have no method {method_name}; {_SEPARATE_ENVS_HINT}")
         if indices is None:
@@ -222,4 +222,4 @@ class LearnerVecEnv(OwnsArrays, VecEnv):
         """Give an unseeded copy fresh entropy, so that it does not deal what the original does."""
         if self._copy_detector.needs_entropy():
             self.seed()
-            self.lanes.reseed(self._next_rng.spawn(1)[0])
+            self.single_agent_batch.reseed(self._next_rng.spawn(1)[0])

@@ -12,7 +12,8 @@ def rewards_from_win_shares(win_shares: Doubles) -> Doubles:
     """Convert the seats' shares of a win to their rewards, which sum to zero.
 
     A lone winner gets 1, and each of the n - 1 losers gets -1 / (n - 1). A game with no winner
-    pays 0 to all.
+    pays 0 to all. Each member of a winning team has a share of 1, so at 2v2 the winners get 2/3
+    each and the losers -2/3.
 
     Args:
         win_shares: An array of shape (..., players).
@@ -77,7 +78,7 @@ class StepResult:
     def truncated(self) -> Bools:
         """For every row, whether its game met the round limit with no winner.
 
-        Such a row is also `terminated`.
+        Such a game is "unfinished". Its row is also `terminated`, so do not bootstrap from it.
         """
         return self._scatter(self.win_shares.sum(axis=1) == 0)
 

@@ -23,7 +23,7 @@ def changed_switches(rules: GameRules) -> dict[str, Any]:
     return {"players": rules.players} | differing_switches(rules, defaults)
 
 
-def printed_rules(rules: GameRules) -> GameRules:
+def default_rules_for_table(rules: GameRules) -> GameRules:
     """Return the default rules, as the rulebook prints them, for the same seats, teams, heroes."""
     seating = {
         name: value

@@ -9,7 +9,7 @@ from mutant_agents.expert.search import ExpertSearch
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent, InputError
 from mutant_env.protocol import GameRules
-from mutant_env.switches import differing_switches, printed_rules, rule_flags
+from mutant_env.switches import default_rules_for_table, differing_switches, rule_flags
 
 _FOLDER = Path(__file__).parent / "weights"
 
@@ -44,7 +44,7 @@ def shipped_for_any_table(name: str, rules: GameRules, seed: int = 0) -> Network
 
     Any other change to the rules raises `InputError`, since the network would misjudge a variant.
     """
-    if differing_switches(rules, printed_rules(rules)):
+    if differing_switches(rules, default_rules_for_table(rules)):
         raise InputError(
             f"ppo has weights only for the default rules of {rules.game}, with any players and "
             "heroes. To adapt them to these rules, run:\n"

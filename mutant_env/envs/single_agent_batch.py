@@ -148,7 +148,7 @@ class SingleAgentBatch(OwnsArrays):
             rows, agent_indices = rows[is_other_seat], agent_indices[is_other_seat]
             if len(rows) == 0:
                 return
-            result = batch.play(self.seating.agents, agent_indices, rows)
+            result = batch.ask_and_step(self.seating.agents, agent_indices, rows)
             skipped_games += self._record_ended_games(result, transition, awaits_reward)
             if skipped_games > MAX_GAMES_WITHOUT_DECISION * self.size:
                 raise no_decision_error()

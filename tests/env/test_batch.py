@@ -152,7 +152,7 @@ def test_every_method_checks_its_rows(rows):
     for call in (
         lambda: batch.seeds(rows),
         lambda: batch.ask(agent, rows),
-        lambda: batch.play([agent], [0], rows),
+        lambda: batch.ask_and_step([agent], [0], rows),
         lambda: batch.render(rows[0]),
     ):
         with pytest.raises(InputError, match="row"):
@@ -163,7 +163,7 @@ def test_every_method_checks_its_rows(rows):
 def test_an_agents_answer_is_checked(answer):
     agent = SimpleNamespace(act=lambda *inputs: answer)
     with pytest.raises(InputError, match="action"):
-        Batch(Rules(), 1).play([agent], [0], [0])
+        Batch(Rules(), 1).ask_and_step([agent], [0], [0])
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from mutant_env.parsing.error_messages import ErrorCollector
 from mutant_env.parsing.model import lower_case, normalize_keys, to_plain_data
 from mutant_env.parsing.typo_hints import line_hint, unknown_key_message
 from mutant_env.protocol import GameRules
-from mutant_env.switches import changed_switches, printed_rules, switches_text
+from mutant_env.switches import changed_switches, default_rules_for_table, switches_text
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import read_config_data
@@ -261,7 +261,7 @@ class RuleFile(Settings):
 
     def baseline_for(self, rules: GameRules) -> GameRules:
         """Return the rules that `rules` are compared with: `baseline`, or the game's defaults."""
-        seating_switches = changed_switches(printed_rules(rules))
+        seating_switches = changed_switches(default_rules_for_table(rules))
         try:
             baseline = layered_rules(self.game, seating_switches, self.baseline or {})
         except InputError as error:

@@ -145,7 +145,9 @@ class Training(Model):
         "function share",
     )
     lanes: Annotated[Count, Field(le=65_536)] = Field(
-        default=2048, description="The number of games that are played in parallel"
+        default=2048,
+        description="The number of games that are played in parallel. `self-play` takes it as a "
+        "budget of twice as many seats, so it plays fewer games with more players",
     )
     rollout_steps: Annotated[Count, Field(le=4096)] = Field(
         default=16, description="The number of steps that each lane plays between updates"
@@ -180,7 +182,8 @@ class Training(Model):
     )
     stall_penalty: Annotated[Real, Field(ge=0)] = Field(
         default=1.0,
-        description="The amount subtracted from the reward of an unfinished game, in training only",
+        description="A penalty for an unfinished game, in training only. `ppo` subtracts it from "
+        "the reward. For `self-play`, 1 makes such a game as bad as a loss, which is the most",
     )
     snapshots: Annotated[Count, Field(le=100)] = Field(
         default=10,

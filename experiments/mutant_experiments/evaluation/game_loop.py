@@ -40,7 +40,9 @@ def play_batch(
     """
     while not batch.done:
         rows = select_rows() if select_rows else batch.active
-        result = batch.play(agents, seating[batch.games[rows], batch.to_act[rows]], rows, ask)
+        result = batch.ask_and_step(
+            agents, seating[batch.games[rows], batch.to_act[rows]], rows, ask
+        )
         if not len(result.games):
             continue
         outcomes["winners"][result.games] = winning_sides(batch.rules, result.win_shares)

@@ -10,7 +10,7 @@ from mutant_agents import OtherRulesWarning
 from mutant_agents.loading.factories import check_accepts_rules
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError
-from mutant_env.switches import differing_switches, printed_rules
+from mutant_env.switches import default_rules_for_table, differing_switches
 from mutant_experiments.evaluation.entrants import (
     Agents,
     labelled_agents,
@@ -68,7 +68,7 @@ def load_suite_entrants(agents: Agents, tables: Mapping[str, SuiteTable]) -> lis
 def _load_for_table(spec: Any, table: SuiteTable) -> AgentSpec:
     with warnings.catch_warnings(), borrow_global_rngs():
         # A table with changed switches is meant to have other rules than the agent's.
-        if differing_switches(table.rules, printed_rules(table.rules)):
+        if differing_switches(table.rules, default_rules_for_table(table.rules)):
             warnings.simplefilter("ignore", OtherRulesWarning)
         (entrant,) = load_entrants([spec], table.rules)
         check_accepts_rules(entrant.make(0), entrant.name, table.rules)

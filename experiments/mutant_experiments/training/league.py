@@ -8,6 +8,7 @@ from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent
 from mutant_experiments.config.training import Training
 from mutant_experiments.training.training_agents import PAST, SELF
+from mutant_experiments.training.updates import snapshot_is_due
 
 
 class League:
@@ -51,7 +52,7 @@ class League:
             if name.lower() == SELF:
                 agent.set_weights(weights)
                 continue
-            if len(self.snapshots) + 1 <= progress * (self._settings.snapshots + 1):
+            if snapshot_is_due(len(self.snapshots), self._settings, progress):
                 self.snapshots.append(weights)
             choices = self.snapshots or [weights]
             agent.set_weights(choices[rng.integers(len(choices))])

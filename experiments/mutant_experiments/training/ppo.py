@@ -102,7 +102,7 @@ class PPOLearner(MaskablePPO, Learner):
         )
         self.set_logger(Logger(None, []))
         env.reset()
-        self._lanes = env.lanes
+        self._lanes = env.single_agent_batch
         self._episode_starts = np.ones(env.num_envs, np.bool_)
         if start.weights:
             self.policy.set_weights(start.weights)

@@ -5,7 +5,7 @@ from mutant_agents.loading.specs import AgentSpec, resolve_agent
 from mutant_env import Agent, InputError, RecurrentAgent
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.protocol import GameRules
-from mutant_env.switches import printed_rules
+from mutant_env.switches import default_rules_for_table
 from mutant_experiments.config.configs import Config
 from mutant_experiments.evaluation.entrants import load_entrants
 
@@ -41,7 +41,7 @@ def load_training_agents(config: Config, known: TrainingAgents | None = None) ->
         # Shipped weights play only the printed rules, but they are a good start for a variant.
         shipped = baselines.versioned_name(start, rules.game)
         (training_agents[start],) = load_entrants(
-            [start], printed_rules(rules) if shipped else rules
+            [start], default_rules_for_table(rules) if shipped else rules
         )
     teacher = training_agents.get(settings.teacher)
     if settings.imitation_steps and teacher and not can_teach(teacher):

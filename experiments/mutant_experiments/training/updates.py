@@ -41,3 +41,8 @@ def clipped_surrogate(
     unclipped = ratio * advantages
     clipped = ratio.clamp(1 - clip_range, 1 + clip_range) * advantages
     return torch.minimum(unclipped, clipped), ratio - 1 - log_ratio
+
+
+def snapshot_is_due(taken: int, settings: Training, progress: float) -> bool:
+    """Return whether to snapshot the weights now, so that the snapshots come at even intervals."""
+    return taken + 1 <= progress * (settings.snapshots + 1)

@@ -209,7 +209,7 @@ def test_sb3_reports_how_each_game_ended(max_rounds, truncated):
 
 
 def test_sb3_runs_with_neighbouring_seeds_share_no_deal():
-    deals = [set(make_and_reset(sb3, seed).lanes.batch.deals) for seed in (0, 1)]
+    deals = [set(make_and_reset(sb3, seed).single_agent_batch.batch.deals) for seed in (0, 1)]
     assert len(deals[0] | deals[1]) == 16
 
 
@@ -236,7 +236,7 @@ def test_sb3_refuses_settings_that_would_change_nothing():
 
 def test_sb3_renders_each_lane_as_its_learner_sees_it(capsys):
     env = make_and_reset(sb3, 0, render_mode="human")
-    batch = env.lanes.batch
+    batch = env.single_agent_batch.batch
     assert (env.get_images()[3] == batch.picture(3, batch.to_act[3])).all()
     env.step(np.zeros(8, int))
     assert batch.render(3, batch.to_act[3]) in capsys.readouterr().out

@@ -141,7 +141,7 @@ def test_collectors_persist_and_random_rules_are_replaced_once_played():
     for _ in range(400):
         sampler.draw(1, [])
     before = dict(sampler.collectors)
-    played_out = {key for key in before if key.entry in ("self", "0", "1")}
+    played_out = {key for key in before if key.choice in ("self", 0, 1)}
     for key in played_out:
         before[key].games_per_lane = 1
     for _ in range(1000):

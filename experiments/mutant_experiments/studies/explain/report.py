@@ -1,7 +1,7 @@
 """An explanation's findings as sentences, tables and plots."""
 
 from mutant_env.errors import advice, option
-from mutant_env.switches import printed_rules
+from mutant_env.switches import default_rules_for_table
 from mutant_experiments.reports import Intervals, Report, Section, Table
 from mutant_experiments.reports.formatting import (
     capitalize_first,
@@ -51,7 +51,7 @@ def explanation_report(explanation: ExplanationFindings) -> Report:
         _luck_section(explanation),
         pace_section(explanation.pace, explanation.outcomes, explanation.rules.side_count),
         *rulebook_sections(
-            rulebook_changes([(explanation.rules, printed_rules(explanation.rules))])
+            rulebook_changes([(explanation.rules, default_rules_for_table(explanation.rules))])
         ),
     ]
     subtitle = (

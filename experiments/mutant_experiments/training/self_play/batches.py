@@ -18,7 +18,9 @@ from mutant_env.arrays import Floats, Ints, Masks, Records
 from mutant_env.jit.compiling import compiled
 from mutant_env.mutants.state import rules_record
 
-# The columns of the values and returns, which have the shape (N, players + 2).
+# The columns of the values and returns, which have the shape (N, players + 2). All but the last are
+# the outcome head: the undiscounted probabilities that the observer's side, each other seat, or
+# nobody wins. Reviews and searches read those. The last is PPO's critic, which is discounted.
 OWN_WIN_COLUMN = 0
 OTHER_SEAT_COLUMNS = slice(1, -2)
 NO_WINNER_COLUMN = -2
@@ -80,10 +82,11 @@ class Minibatch(NamedTuple):
         critic_targets: (N,). The critic's λ-return.
         seat_inputs: (S, SEAT_INPUTS). The features of each other seat.
         rival_win_targets: (S,). The target probability that this seat wins; 0 for a teammate.
-        seat_offsets: (L,). How many seats after the observer the action's target sits; 0 if the
+        seat_offsets: (L,). How many seats after the observer the action aims; 0 if the
             action names no other seat.
         output_indices: (L,). The output that holds the action's logit. See `logit_location`.
-        logit_shifts: (L,). Added to that logit, so that equivalent pushes share one probability.
+        logit_shifts: (L,). Added to that logit. Pushes, the game's attacks, at k walls that look
+            alike have one output, and a shift of -log(k) splits its probability among them.
         action_targets: (L,). As in `RolloutBatch`, for the legal actions only.
     """
 

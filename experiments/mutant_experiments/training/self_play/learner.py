@@ -2,18 +2,20 @@
 
 Each iteration has four steps:
 
-1. `MatchSampler` draws some matches, each a set of rules and an opponent.
-2. Each match's `RolloutCollector` plays, and computes advantages and returns.
-3. The network takes a gradient step on each minibatch, which mixes all of the matches.
-4. A moving average of the weights is updated. That average is the agent that is saved.
+1. `MatchSampler` draws some matchups, each a set of rules and an opponent.
+2. Each matchup's `RolloutCollector` plays, and computes advantages and returns.
+3. The network takes a gradient step on each minibatch, which mixes all of the matchups.
+4. A moving average of the weights is updated. That average is the agent that is saved, since
+   the latest weights of self-play swing from one iteration to the next.
 
 The loss is that of Schulman et al. (2017), "Proximal Policy Optimization Algorithms", plus an
 auxiliary loss for predicting who wins. For the first `imitation_steps`, the policy's loss is
 instead the cross-entropy to a teacher on the learner's own games, as in DAgger: Ross et al. (2011),
 "A Reduction of Imitation Learning and Structured Prediction to No-Regret Online Learning".
 
-A "table" is a seating, such as `3p` or `2v2`. A "side" is a team or a lone player. A "lane" is one
-of the games that a `Batch` plays in parallel.
+A "table" is a number of players and their teams, such as `3p` or `2v2`. A "side" is a team or a
+lone player. A "lane" is a row of a `Batch`, which plays one game after another. The opponent `past`
+is a snapshot of the learner's earlier weights. A "step" is one decision of the learner.
 """
 
 import math
@@ -51,6 +53,7 @@ from mutant_experiments.training.updates import (
     annealed_learning_rate,
     clipped_surrogate,
     entropy_coefficient,
+    snapshot_is_due,
 )
 
 # A teacher's labels are less noisy than wins, so imitation multiplies the learning rate by this.
@@ -66,8 +69,9 @@ _AVERAGING_WINDOW = 0.03
 class SelfPlayLearner(Learner):
     """Trains one policy for any number of players, any teams and any rules of the card game.
 
-    The run is divided into stages: those of the key `opening`, and then the main one. Each has its
-    own settings and starts with a new optimizer, at its full learning rate.
+    The run is a curriculum of stages: those in the config's `training.opening`, and then the main
+    one. Each has its own settings. It starts from the averaged weights of the stage before, with a
+    new optimizer at its full learning rate, no snapshots, and new games.
 
     There are two sets of weights. The network's current weights play the rollouts and get the
     gradients. Their exponential moving average is the agent that is evaluated and saved.
@@ -126,30 +130,31 @@ class SelfPlayLearner(Learner):
         """Run one iteration, move on to the next stage if it is due, and return the metrics."""
         stage_start, stage_end = [*self._stage_starts, 1.0][self._stage : self._stage + 2]
         stage_progress = min((progress - stage_start) / (stage_end - stage_start), 1.0)
-        stage_share = 1 - stage_start / progress if stage_start else 1.0
-        metrics = self._run_iteration(stage_progress, stage_share)
-        # Under a time limit the progress runs ahead of the steps, and each stage gets its share.
+        fraction_in_stage = 1 - stage_start / progress if stage_start else 1.0
+        metrics = self._run_iteration(stage_progress, fraction_in_stage)
+        # `progress` dates from before this iteration, so the new count of steps decides, unless
+        # the clock of a time limit is further on.
         stage = self._stage_at(max(progress, self.steps / self._settings.steps))
         if stage > self._stage:
             self._start_stage(InitialState(self.steps, self._averaged_weights), stage)
         return metrics
 
-    def _run_iteration(self, stage_progress: float, stage_share: float) -> dict[str, float]:
+    def _run_iteration(self, stage_progress: float, fraction_in_stage: float) -> dict[str, float]:
         """Collect rollouts, train on them, and update the moving average of the weights.
 
         Args:
             stage_progress: The fraction of the stage that is done, which drives the schedules.
-            stage_share: The fraction of the run's steps so far that were taken in this stage.
+            fraction_in_stage: The fraction of the run's progress so far that was made in this
+                stage, which sets the window of the moving average.
         """
         settings = self._settings
         imitating = self.steps < settings.imitation_steps
-        # Snapshots are taken at even intervals over the stage.
-        if len(self._snapshots) + 1 <= stage_progress * (settings.snapshots + 1):
+        if snapshot_is_due(len(self._snapshots), settings, stage_progress):
             self._snapshots.append(self._averaged_weights)
 
-        # The key `lanes` counts games of two players.
-        match_count = max(2 * settings.lanes // SEATS_PER_COLLECTOR, 1)
-        keys = self._match_sampler.draw(match_count, self._snapshots or [self._averaged_weights])
+        # `settings.lanes` is a budget of 2 × lanes seats, which is split among the collectors.
+        matchup_count = max(2 * settings.lanes // SEATS_PER_COLLECTOR, 1)
+        keys = self._match_sampler.draw(matchup_count, self._snapshots or [self._averaged_weights])
         collectors = [self._match_sampler.collectors[key] for key in keys]
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
             collectors, rollouts = self._collect_rollouts(collectors, imitating, threads)
@@ -163,6 +168,7 @@ class SelfPlayLearner(Learner):
             learning_rate = annealed_learning_rate(settings.learning_rate, stage_progress)
         self._optimizer.param_groups[0]["lr"] = learning_rate
         entropy_weight = entropy_coefficient(settings, stage_progress)
+        # Every epoch takes the same minibatches, so that their inputs are encoded only once.
         logs = [
             self._optimizer_step(minibatch, entropy_weight, imitating)
             for _ in range(settings.epochs)
@@ -171,7 +177,8 @@ class SelfPlayLearner(Learner):
 
         decisions = sum(collector.decisions for collector in collectors)
         self.steps += decisions
-        tau = decisions / max(_AVERAGING_WINDOW * stage_share * self.steps, decisions)
+        window = _AVERAGING_WINDOW * fraction_in_stage * self.steps
+        tau = decisions / max(window, decisions)
         self._averaged_weights = {
             name: (1 - tau) * self._averaged_weights[name] + tau * current
             for name, current in self._current_weights().items()
@@ -235,7 +242,8 @@ class SelfPlayLearner(Learner):
         # Samples have importance weights, so each mean below is a dot product with (N,) weights.
         total_weight = batch.sample_weights.sum()
         value_weights = batch.sample_weights / total_weight
-        # Value-only samples have no legal actions, and take no part in the policy's loss.
+        # Value-only samples have no legal actions, and take no part in the policy's loss. These
+        # weights therefore sum to a little less than 1.
         policy_weights = value_weights * (batch.action_count > 0)
 
         log_policy = output.log_probabilities  # One entry for each legal action of each sample.
@@ -253,6 +261,7 @@ class SelfPlayLearner(Learner):
             policy_loss = -policy_weights @ log_probabilities
             metrics["imitation_loss"] = policy_loss
         else:
+            # The collectors' scaling balances the matchups. This is PPO's usual normalisation.
             advantages = batch.advantages - policy_weights @ batch.advantages
             advantages = advantages / ((policy_weights @ advantages.square()).sqrt() + 1e-6)
             log_ratio = log_probabilities - batch.old_log_probabilities

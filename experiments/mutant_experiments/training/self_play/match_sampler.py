@@ -1,7 +1,7 @@
-"""Chooses the matches of each iteration. A match is a set of rules and an opponent.
+"""Chooses the matchups of each iteration. A matchup is a set of rules and an opponent.
 
-Each iteration draws anew, and a match's games stay paused until it is drawn again. Discarding them
-would teach nothing where games are long, since no game would reach its reward.
+Each iteration draws anew, and a matchup's games stay paused until it is drawn again. Discarding
+them would teach nothing where games are long, since no game would reach its reward.
 """
 
 from typing import NamedTuple
@@ -20,37 +20,40 @@ from mutant_experiments.config.training import VARIED
 from mutant_experiments.training.self_play.rollouts import RolloutCollector
 from mutant_experiments.training.training_agents import PAST, SELF, agent_for_rules
 
+# Stands for the config's own rules, if it lists no `tables`.
+_CONFIG_TABLE = ""
 # The table `varied` is a pool of this many sets of random rules.
 _VARIED_POOL_SIZE = 64
 # A set is replaced once it has ended one game in each lane, or each seat has decided this often.
 _MAX_DECISIONS_PER_SEAT = 640
 # Rules under which the learner wins less than this fraction of its fair share have more to teach,
-# and stay for more games in each lane.
+# and stay for more games in each lane. A fair share is 1 / side_count of the games. Where the
+# learner holds every seat, it falls short only by leaving games unfinished.
 _LOSING_THRESHOLD = 0.97
 _GAMES_PER_LANE_WHILE_LOSING = 8
 # The key `short_games` applies to tables with a team of at least this many seats.
 _LARGE_TEAM = 3
 
 
-class MatchKey(NamedTuple):
+class MatchupKey(NamedTuple):
     """Identifies a collector from one iteration to the next.
 
     Attributes:
         table: The table and its goal in mutants, such as "2v2 to 3", or else "varied".
-        entry: The opponent's name, or for "varied" the index in the pool of random rules.
-        repeat: How often the same match was drawn before in this iteration.
+        choice: The opponent's name, or for "varied" the index in the pool of random rules.
+        repeat: How often the same matchup was drawn before in this iteration.
     """
 
     table: str
-    entry: str
+    choice: str | int
     repeat: int
 
 
 class MatchSampler:
-    """Draws matches by the weights in the keys `tables` and `opponents`.
+    """Draws matchups by the weights in the config's `tables` and `opponents`.
 
     Attributes:
-        collectors: The collector of every match that has been drawn so far.
+        collectors: The collector of every matchup that has been drawn so far.
     """
 
     def __init__(self, config: Config, agents: dict[str, Agent], rng: np.random.Generator) -> None:
@@ -59,41 +62,45 @@ class MatchSampler:
         self._agents = agents
         self._rng = rng
         self._rules_by_table = config.named_tables()
-        self.collectors: dict[MatchKey, RolloutCollector] = {}
+        self.collectors: dict[MatchupKey, RolloutCollector] = {}
 
-    def draw(self, count: int, snapshots: list[Weights]) -> list[MatchKey]:
-        """Draw `count` matches, make sure that each has a collector, and return their keys.
+    def draw(self, count: int, snapshots: list[Weights]) -> list[MatchupKey]:
+        """Draw `count` matchups, make sure that each has a collector, and return their keys.
 
-        A match that is drawn twice gets two collectors. The opponent `past` plays one of the
+        A matchup that is drawn twice gets two collectors. The opponent `past` plays one of the
         `snapshots`, which are earlier weights of the learner.
         """
-        keys: list[MatchKey] = []
-        opponents = self._settings.opponents
+        keys: list[MatchupKey] = []
         for _ in range(count):
-            # Without `tables`, the only table is that of the config's own rules.
-            table = self._weighted_choice(self._settings.tables or {"": 1})
+            table = self._weighted_choice(self._settings.tables or {_CONFIG_TABLE: 1})
             if table == VARIED:
-                entry = str(self._rng.integers(_VARIED_POOL_SIZE))
+                keys.append(self._draw_varied(keys, snapshots))
             else:
-                rules = check_card_rules(
-                    self._rules_by_table.get(table) or self._config.game_rules()
-                )
-                rules = self._maybe_shorten(rules)
-                entry = self._weighted_choice(opponents)
-                table = f"{table} to {rules.mutants_to_win}"
-            repeat = sum((key.table, key.entry) == (table, entry) for key in keys)
-            key = MatchKey(table, entry, repeat)
-            collector = self.collectors.get(key)
-            if table == VARIED and (collector is None or self._should_replace(collector)):
-                rules = self._maybe_shorten(self._random_rules())
-                opponent_name = self._weighted_choice(opponents)
-                self.collectors[key] = self._make_collector(rules, opponent_name, snapshots)
-            elif collector is None:
-                self.collectors[key] = self._make_collector(rules, entry, snapshots)
-            elif entry.lower() == PAST:
-                collector.opponent = self._snapshot_agent(rules, snapshots)
-            keys.append(key)
+                keys.append(self._draw_fixed(table, keys, snapshots))
         return keys
+
+    def _draw_fixed(
+        self, table: str, drawn: list[MatchupKey], snapshots: list[Weights]
+    ) -> MatchupKey:
+        """Draw an opponent for a table whose rules the config gives."""
+        rules = check_card_rules(self._rules_by_table.get(table) or self._config.game_rules())
+        rules = self._maybe_shorten(rules)
+        opponent_name = self._weighted_choice(self._settings.opponents)
+        key = _unused_key(f"{table} to {rules.mutants_to_win}", opponent_name, drawn)
+        if key not in self.collectors:
+            self.collectors[key] = self._make_collector(rules, opponent_name, snapshots)
+        elif opponent_name.lower() == PAST:
+            self.collectors[key].opponent = self._snapshot_agent(rules, snapshots)
+        return key
+
+    def _draw_varied(self, drawn: list[MatchupKey], snapshots: list[Weights]) -> MatchupKey:
+        """Draw a place in the pool of random rules, and refill it if it is empty or used up."""
+        key = _unused_key(VARIED, int(self._rng.integers(_VARIED_POOL_SIZE)), drawn)
+        if key not in self.collectors or self._should_replace(self.collectors[key]):
+            rules = self._maybe_shorten(self._random_rules())
+            opponent_name = self._weighted_choice(self._settings.opponents)
+            self.collectors[key] = self._make_collector(rules, opponent_name, snapshots)
+        return key
 
     def _random_rules(self) -> Rules:
         """Draw two sets of random rules, and return the one with more players.
@@ -112,7 +119,8 @@ class MatchSampler:
         """Sometimes lower the goal to one mutant for tables with large teams.
 
         Large teams play so long that a win says little about any move. Short games teach the same
-        teamwork, and it carries over. Rules are left alone if shortening would make them held out.
+        teamwork, and it carries over. Rules are left alone if shortening would turn them into
+        held-out rules, which are reserved for testing generalisation.
         """
         probability = self._settings.short_games
         largest_team = np.bincount(rules.sides).max()
@@ -123,10 +131,10 @@ class MatchSampler:
 
     def _should_replace(self, collector: RolloutCollector) -> bool:
         """Return whether a set of random rules has been played for long enough."""
-        decisions = collector.rollouts * self._settings.rollout_steps
+        decisions_per_seat = collector.rollouts * self._settings.rollout_steps
         is_losing = collector.wins < _LOSING_THRESHOLD * collector.fair_share_wins
         games = _GAMES_PER_LANE_WHILE_LOSING if is_losing else 1
-        return collector.games_per_lane >= games or decisions >= _MAX_DECISIONS_PER_SEAT
+        return collector.games_per_lane >= games or decisions_per_seat >= _MAX_DECISIONS_PER_SEAT
 
     def _make_collector(
         self, rules: Rules, opponent_name: str, snapshots: list[Weights]
@@ -148,6 +156,15 @@ class MatchSampler:
         return list(mixture)[self._rng.choice(len(weights), p=weights / weights.sum())]
 
     def _fixed_agent(self, name: str, rules: Rules) -> Agent:
-        """Return the named agent, or `heuristic` if it has no weights for these rules."""
+        """Return the named agent, or `heuristic` if it has no weights for these rules.
+
+        `ppo` plays only four tables under the printed rules, and `heuristic` is the strongest
+        scripted agent that plays any.
+        """
         agent = agent_for_rules(self._config, self._agents, name, rules)
         return agent or baselines.baseline_factory("heuristic-v1", rules)(0)
+
+
+def _unused_key(table: str, choice: str | int, drawn: list[MatchupKey]) -> MatchupKey:
+    repeat = sum((key.table, key.choice) == (table, choice) for key in drawn)
+    return MatchupKey(table, choice, repeat)

@@ -34,8 +34,15 @@ class Network(nn.ModuleDict):
 
     One encoder embeds each other seat, and the embeddings are pooled, as in Deep Sets (Zaheer et
     al., 2017). A trunk of two layers reads the pools and the observer's own inputs. On top are the
-    policy, the critic, and an outcome head that predicts who wins. `layer_sizes` describes each
-    layer. The layers' names are those of the tensors in a checkpoint.
+    policy, the critic, and an outcome head that predicts who wins.
+
+    The layers' names are those of the tensors in a checkpoint:
+
+    - `encoder` embeds a seat, and `first` and `second` are the trunk.
+    - `own` gives the logits of the actions that aim at no other seat, the critic, and two of the
+      outcome head's logits.
+    - `head(relu(query(trunk) + key(embedding)))` gives the logits of the actions at one other seat.
+    - `threat(trunk) · embedding` is the outcome head's logit that a rival wins.
 
     In the shapes below, N, S and L are as in `Minibatch`, E is the width of a seat's embedding,
     and H is the width of the trunk's second layer.
@@ -45,7 +52,8 @@ class Network(nn.ModuleDict):
         layers = {name: linear_layer(*shape, rng) for name, shape in layer_sizes(sizes).items()}
         for name, layer in layers.items():
             is_output_layer = name in ("own", "head", "threat")
-            init_orthogonal(layer, 0.01 if is_output_layer else 1.4, rng)
+            gain = 0.01 if is_output_layer else 1.4  # About √2, the usual gain for ReLU.
+            init_orthogonal(layer, gain, rng)
         super().__init__(layers)
 
     def forward(self, batch: Any) -> NetworkOutput:
@@ -100,25 +108,25 @@ class Network(nn.ModuleDict):
 
         An action that names no other seat takes its logit from `own_outputs`. The others take
         theirs from a head that all seats share. To save work, that head runs only for the T seats
-        that some legal action targets.
+        that some legal action aims at.
         """
         first_seat_of_sample = batch.other_seat_count.cumsum(0) - batch.other_seat_count
-        targeted_actions = (batch.seat_offsets > 0).nonzero()[:, 0]
+        aimed_actions = (batch.seat_offsets > 0).nonzero()[:, 0]
         seat_of_action = first_seat_of_sample[sample_of_action] + batch.seat_offsets - 1
-        target_seats, target_of_action = seat_of_action[targeted_actions].unique_consecutive(
+        aimed_seats, aimed_seat_of_action = seat_of_action[aimed_actions].unique_consecutive(
             return_inverse=True
         )
-        querying_samples, query_of_target = torch.unique_consecutive(
-            sample_of_seat[target_seats], return_inverse=True
+        querying_samples, query_of_aimed_seat = torch.unique_consecutive(
+            sample_of_seat[aimed_seats], return_inverse=True
         )
         queries = self["query"](trunk.index_select(0, querying_samples))
-        queries = queries.index_select(0, query_of_target)  # (T, E)
-        keys = self["key"](embeddings.index_select(0, target_seats))  # (T, E)
+        queries = queries.index_select(0, query_of_aimed_seat)  # (T, E)
+        keys = self["key"](embeddings.index_select(0, aimed_seats))  # (T, E)
         seat_outputs = self["head"]((queries + keys).relu_())  # (T, SEAT_OUTPUTS)
 
         # Both kinds of outputs are laid end to end, so that one lookup finds every logit.
         row_starts = sample_of_action * OWN_OUTPUTS
-        row_starts[targeted_actions] = own_outputs.numel() + target_of_action * SEAT_OUTPUTS
+        row_starts[aimed_actions] = own_outputs.numel() + aimed_seat_of_action * SEAT_OUTPUTS
         outputs = torch.cat([own_outputs.flatten(), seat_outputs.flatten()])
         logits: Tensor = (
             outputs.index_select(0, row_starts + batch.output_indices) + batch.logit_shifts

@@ -40,7 +40,7 @@ class _Steps(NamedTuple):
         masks: (N, action_count). All zeros in a value-only step.
         actions: (N,).
         action_probabilities: (N,). Of the action taken.
-        values: (N, players + 2). See `ExpertAgent.evaluate`.
+        values: (N, players + 2). `batches.py` describes the columns.
     """
 
     trajectory_ids: Ints
@@ -88,7 +88,8 @@ class RolloutCollector:
         self.games_per_lane = self.wins = self.fair_share_wins = 0.0
         lanes = SEATS_PER_COLLECTOR // rules.players
         if opponent:
-            # The opponent takes half of the seats or more, and the learner should decide as often.
+            # The learner may hold as few as 1 / side_count of the seats, and should decide as often
+            # as in pure self-play. The cap bounds the time that the opponent's moves take.
             lanes *= min(rules.side_count, 3)
         seed = int(rng.integers(MAX_SEED))
         self._batch = make_batch([opponent] if opponent else [], rules, lanes, seed=seed)
@@ -101,7 +102,9 @@ class RolloutCollector:
         players = self.rules.players
         agent = ExpertAgent(self.rules, weights)
         lanes = np.arange(batch.size)
-        # Search asks for a seat's values between its decisions too, so they are trained there.
+        # The value heads are also asked about seats that are not to act: by the bootstrap below,
+        # and by the agent `expert:N`, which searches. So each rollout trains them on one random
+        # seat's observations, in a step that has no action.
         recorded = [self._value_only_step(agent, int(self._rng.integers(players)))]
         results = []
         for _ in range(settings.rollout_steps * players):
@@ -213,8 +216,9 @@ class RolloutCollector:
         # The last step of a game that goes on keeps its own estimates, as the bootstrap.
         returns = steps.values.copy()
         returns[terminal] = self._terminal_values(win_shares[result_rows], seats[ended])
-        # The environment pays 0 for an unfinished game and -1 for a loss. On the critic's scale
-        # those are 1 / side_count and 0, so a `stall_penalty` of 1 makes the two equal.
+        # The critic's scale is the chance to win. On it, the environment's reward for an unfinished
+        # game is worth 1 / side_count, and a loss 0. `stall_penalty` is the part of that gap that
+        # is taken away.
         returns[terminal, CRITIC_COLUMN] += (
             returns[terminal, NO_WINNER_COLUMN]
             * max(1 - settings.stall_penalty, 0)
@@ -236,6 +240,7 @@ class RolloutCollector:
         rival_wins = np.where(is_rival, shares / np.bincount(self._side_of_seat)[sides], 0)
         own_win = shares[:, 0]
         no_winner = ~shares.any(axis=1)
+        # The own win is both the outcome head's first target and the critic's.
         return np.column_stack([own_win, rival_wins[:, 1:], no_winner, own_win])
 
     def _select_samples(

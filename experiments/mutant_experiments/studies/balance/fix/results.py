@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from mutant_env.atomic_files import as_yaml, write_file
-from mutant_env.switches import changed_switches, differing_switches, printed_rules
+from mutant_env.switches import changed_switches, default_rules_for_table, differing_switches
 from mutant_experiments.config.targets import ANY, percent_to_fraction
 from mutant_experiments.reports import Report
 from mutant_experiments.runs.results import Result, Rows
@@ -76,7 +76,9 @@ class FixResult(ConfirmedFix, Result):
             rule_file.targets.skill
         ):
             # The fix compared with the rules as they were. A study would take the printed ones.
-            content["baseline"] = differing_switches(before, printed_rules(before)) or "printed"
+            content["baseline"] = (
+                differing_switches(before, default_rules_for_table(before)) or "printed"
+            )
         return content
 
     def save(self) -> Self:

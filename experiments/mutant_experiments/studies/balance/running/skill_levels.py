@@ -13,7 +13,7 @@ from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, SpaceMismatchError
 from mutant_env.parsing.model import normalize_keys
 from mutant_env.protocol import GameRules
-from mutant_env.switches import changed_switches, printed_rules
+from mutant_env.switches import changed_switches, default_rules_for_table
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_packaged_config
 from mutant_experiments.config.rule_files import Variant
@@ -174,7 +174,7 @@ class SkillLevels:
         settings = config.changed(training=self.training).training
         try:
             ppo = baselines.newest_version("ppo", rules.game)
-            load_entrants([ppo], printed_rules(rules))
+            load_entrants([ppo], default_rules_for_table(rules))
             start: dict[str, Any] = {"start_from": ppo}
         except InputError:
             start = {}
