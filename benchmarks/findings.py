@@ -21,8 +21,8 @@ from mutant_experiments.config.targets import ANY, Targets
 from mutant_experiments.reports import formatting
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.analysis import target_checks
-from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding
+from mutant_experiments.studies.balance.analysis.side_bias import SideBias
 from mutant_experiments.studies.balance.metrics.measures import length_quantiles
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes
 from mutant_experiments.studies.balance.report.verdicts import side_name
@@ -131,7 +131,7 @@ def render_page(**results: Any) -> str:
         formatting.points_text,
     ):
         environment.filters[function.__name__] = function
-    helpers = (Advantage, length_quantiles, require, outcome, rulebook, side_name)
+    helpers = (SideBias, length_quantiles, require, outcome, rulebook, side_name)
     environment.globals |= {function.__name__: function for function in helpers}
     return environment.get_template("findings.jinja").render(results)
 

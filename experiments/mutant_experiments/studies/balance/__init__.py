@@ -22,4 +22,20 @@ The unit of every interval is the game, and an interval for a win rate is Wilson
 `mutant_experiments.stats.intervals`). Bonferroni's correction makes the intervals of all sides hold
 together. Throughout, "shown" means significant at the 5% level, and a "point" is one win in 100
 games.
+
+These words recur:
+
+- A *switch* is one setting of the rules, such as `finish_round`. A *variant* is a named set of
+  rules, and a *house rule* is one small change of switches that a fix may try.
+- The *baseline rules* are what a variant is compared with: the rule file's `baseline`, or else the
+  printed rules, or in a fix the unchanged ones. The module `baselines` holds built-in agents.
+- A *deal* is the seed of one game's cards. Training deals and evaluation deals never overlap.
+- A *table* is a number of players and their teams. A *side* is a team or a lone player, and its
+  *fair share* of the wins is 1 / sides. "A table of X" has the agent X in all the other seats.
+- A *rotation* is the same table with another seat starting. Only uneven teams play more than one.
+  games.csv numbers them in its column `seating`.
+- A *target* is a designer's limit on fairness, length, shared wins or skill. The *target levels*
+  are the skill levels at which the targets must be met.
+- A level is *conclusive* if it has enough finished games to judge by. A variant's *verdict* comes
+  from its strongest such level. It is "unfair", "not shown" (no significant bias) or "none".
 """

@@ -31,7 +31,7 @@ from mutant_experiments.studies.balance.fix.relative_targets import (
     refuse_impossible_relative_targets,
 )
 from mutant_experiments.studies.balance.fix.results import FixResult
-from mutant_experiments.studies.balance.fix.search import SEARCH_VERSION, FixSearch
+from mutant_experiments.studies.balance.fix.search import FIX_SEARCH_VERSION, FixSearch
 from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.options import (
     BalanceOptions,
@@ -43,12 +43,15 @@ from mutant_experiments.studies.balance.options import (
 from mutant_experiments.studies.balance.results import Study
 from mutant_experiments.studies.balance.running.conditions import Condition
 from mutant_experiments.studies.balance.running.game_traces import predicts_winner, trace_games
-from mutant_experiments.studies.balance.running.runner import StudyRunner, count_games
+from mutant_experiments.studies.balance.running.runner import StudyRunner, check_game_limit
 
 _DEFAULT_MOST_CHANGES = 2
 _DEFAULT_TRAIN_SEEDS = 3
 # The pace is measured on one in so many of the verdict's games.
 _TRACE_DIVISOR = 20
+# A margin m takes about z² · variance / m² games. The numerator is below 2 even for eight sides,
+# and the rest of this bound is a chosen margin.
+_SAMPLE_SIZE_BOUND = 3
 
 
 def balance(
@@ -80,13 +83,14 @@ def balance(
     Args:
         rules: The rules, a mapping with the keys of a rule file, or the path of one. None is the
             printed card game for two players.
-        agents: The skill levels, weakest first. None is the game's baselines.
+        agents: The skill levels, weakest first. None is the game's built-in agents.
         sweep: For each switch, the values to try. Every combination is a variant.
         games: The games at each level. None is 20,000 for the card game, or fewer where games are
             long.
         precision: Play as many games as intervals of this margin need, in percentage points.
         search_games: Add the level `search`, with this many games.
-        train: How many times to adapt `expert` to each set of rules. True is three times.
+        train: The number of independent training seeds with which to fine-tune `expert` for each
+            set of rules. True stands for 3, whereas 1 is one seed.
         training: Changes to the training keys of configs/adapt.yaml.
         fix: Search for the smallest change of rules that meets the rule file's targets.
         most_changes: The most house rules that a fix may combine. None is 2.
@@ -118,10 +122,6 @@ def balance(
     worker_pool = Workers.from_options(workers, backend, address)
     variants, left_out = rule_file.expand()
     stored = resumed_options(out, resume)
-    current_levels = [
-        baselines.newest_version(name, rule_file.game)
-        for name in baselines.skill_levels(rule_file.game)
-    ]
     options = BalanceOptions(
         games=games,
         precision=precision,
@@ -133,65 +133,86 @@ def balance(
         minutes=minutes,
         fix=bool(fix),
         training=to_plain_data(training or {}),
-        levels=stored["levels"] if stored else current_levels,
-        search_version=SEARCH_VERSION if fix else None,
+        levels=stored["levels"] if stored else _current_levels(rule_file.game),
+        search_version=FIX_SEARCH_VERSION if fix else None,
     )
 
     # Plan the games, and refuse whatever cannot work before anything is written.
     first_rules = variants[0].rules
     skill_levels = options.skill_levels(first_rules, agents)
     allowed = _allowed_house_rules(rule_file, variants, options)
-    references = _baseline_variants(rule_file, variants) if _needs_baseline(rule_file, fix) else []
-    conditions = skill_levels.conditions(variants + references)
-    count_games(conditions)
+    baseline_variants = (
+        _make_baseline_variants(rule_file, variants)
+        if _needs_baseline_rules(rule_file, fix)
+        else []
+    )
+    conditions = skill_levels.conditions(variants + baseline_variants)
+    check_game_limit(conditions)
     if fix:
         _refuse_unworkable_fix(conditions, skill_levels.precision, options.minutes)
     refuse_impossible_relative_targets(
         rule_file, variants, conditions, allowed if fix else [], options.seed
     )
-    studied = {condition.variant.name for condition in conditions}
     if not train:
-        left_out |= {
-            variant.name: "no agent fits its table"
-            for variant in variants
-            if variant.name not in studied
-        }
+        left_out |= _variants_without_agents(variants, conditions)
     # A fix trains for rules that are yet to be found, so this only checks its settings.
     trainers = skill_levels.trainers(
-        variants + references if rule_file.has_variants else variants, seed, worker_pool
+        variants + baseline_variants if rule_file.has_variants else variants, seed, worker_pool
     )
 
     # Record the agents that the user named, so that the run can be repeated.
     by_level = {condition.level: condition for condition in conditions}
     user_levels = list(by_level.values()) if agents else []
     options = options.model_copy(
-        update={"agents": [condition.agents[0].source for condition in user_levels]}
+        update={"agents": [condition.agent.source for condition in user_levels]}
     )
     settings = StudySettings.parse(dict(rule_file) | {"seed": seed, "balance": options})
     command = _command_line(rule_file, first_rules, user_levels, options)
 
     with open_run(out, "balance", settings, command, resume) as folder:
         runner = StudyRunner(folder, seed, worker_pool, progress)
-        # A fix has a skill target by default, and a study only if the rule file states one.
-        if fix:
-            wants_skill = rule_file.targets.skill != ANY
-        else:
-            wants_skill = bool(percent_to_fraction(rule_file.targets.skill))
         evaluator = VariantEvaluator(
-            skill_levels, runner, options.builtin_levels(rule_file.game), wants_skill
+            skill_levels,
+            runner,
+            options.builtin_levels(rule_file.game),
+            _has_skill_target(rule_file, fix),
         )
         with runner.open():
             if fix:
                 return _search_for_fix(
-                    rule_file, first_rules, references, options, allowed, evaluator
+                    rule_file, first_rules, baseline_variants, options, allowed, evaluator
                 ).save()
             conditions += skill_levels.trained_conditions(trainers, runner)
-            findings = evaluator.evaluate(variants + references, conditions)
+            findings = evaluator.evaluate(variants + baseline_variants, conditions)
             variant_findings = [finding for finding in findings if finding.variant in variants]
             pace = None if rule_file.has_variants else _measure_pace(variant_findings[0], runner)
         baseline_findings = findings[len(variant_findings) :]
         study = Study(folder, rule_file, seed, variant_findings, baseline_findings, left_out, pace)
         return study.save()
+
+
+def _current_levels(game: str) -> list[str]:
+    """List the newest version of each of the game's built-in skill levels, weakest first."""
+    return [baselines.newest_version(name, game) for name in baselines.skill_levels(game)]
+
+
+def _variants_without_agents(
+    variants: list[Variant], conditions: list[Condition]
+) -> dict[str, str]:
+    """Map the name of each variant that no level can play to the reason for leaving it out."""
+    studied = {condition.variant.name for condition in conditions}
+    return {
+        variant.name: "no agent fits its table"
+        for variant in variants
+        if variant.name not in studied
+    }
+
+
+def _has_skill_target(rule_file: RuleFile, fix: bool) -> bool:
+    """Say whether skill has a target. A fix has one by default, and a study only if stated."""
+    if fix:
+        return rule_file.targets.skill != ANY
+    return bool(percent_to_fraction(rule_file.targets.skill))
 
 
 def _allowed_house_rules(
@@ -220,7 +241,7 @@ def _refuse_unworkable_fix(
     conditions: list[Condition], precision: float | None, minutes: float | None
 ) -> None:
     """Refuse what would otherwise fail only after a long search."""
-    if any(condition.agents[0].source.startswith("ppo-v") for condition in conditions):
+    if any(condition.agent.source.startswith("ppo-v") for condition in conditions):
         raise InputError(
             f"ppo plays only the printed rules, so {option('fix')} cannot use it; "
             f"add {option('train')}"
@@ -228,7 +249,7 @@ def _refuse_unworkable_fix(
     untimed = [
         condition.level
         for condition in conditions
-        if condition.is_target_level and not condition.large_batches
+        if condition.must_meet_targets and not condition.is_fast_builtin
     ]
     if minutes and untimed:
         raise InputError(
@@ -236,11 +257,12 @@ def _refuse_unworkable_fix(
             f"games; give {option('games', None)}"
         )
     if precision:
-        count_games([condition.with_games(math.ceil(3 / precision**2)) for condition in conditions])
+        games = math.ceil(_SAMPLE_SIZE_BOUND / precision**2)
+        check_game_limit([condition.with_games(games) for condition in conditions])
 
 
-def _needs_baseline(rule_file: RuleFile, fix: bool) -> bool:
-    """Say whether a baseline must be played. By default a fix compares with the unchanged rules."""
+def _needs_baseline_rules(rule_file: RuleFile, fix: bool) -> bool:
+    """Say whether baseline rules must be played. By default a fix compares with unchanged rules."""
     relative = any(
         percent_to_fraction(target)
         for target in (rule_file.targets.length, rule_file.targets.skill)
@@ -248,16 +270,18 @@ def _needs_baseline(rule_file: RuleFile, fix: bool) -> bool:
     return rule_file.baseline is not None or rule_file.has_variants or (relative and not fix)
 
 
-def _baseline_variants(rule_file: RuleFile, variants: list[Variant]) -> list[Variant]:
-    """Return the baseline for each table, unless a variant already has those rules."""
-    references: list[Variant] = []
+def _make_baseline_variants(rule_file: RuleFile, variants: list[Variant]) -> list[Variant]:
+    """Return the baseline rules for each table, unless a variant already has them."""
+    baseline_variants: list[Variant] = []
     for variant in variants:
         rules = rule_file.baseline_for(variant.rules)
-        if all(differing_switches(other.rules, rules) for other in variants + references):
+        if all(differing_switches(other.rules, rules) for other in variants + baseline_variants):
             edition = "baseline" if rule_file.baseline else rules.metadata.default_rules_name
             name = f"{edition}, {Variant.from_rules(rules).name}"
-            references.append(Variant(unique_name(name, [other.name for other in variants]), rules))
-    return references
+            baseline_variants.append(
+                Variant(unique_name(name, [other.name for other in variants]), rules)
+            )
+    return baseline_variants
 
 
 def _command_line(
@@ -269,7 +293,7 @@ def _command_line(
     for condition in user_levels:
         arguments += [
             "--agent",
-            to_cli_argument(dataclasses.replace(condition.agents[0], name=condition.level)),
+            to_cli_argument(dataclasses.replace(condition.agent, name=condition.level)),
         ]
     return shlex.join(["mutant", "balance", *arguments, *options.flags()])
 
@@ -277,7 +301,7 @@ def _command_line(
 def _search_for_fix(
     rule_file: RuleFile,
     rules: GameRules,
-    references: list[Variant],
+    baseline_variants: list[Variant],
     options: BalanceOptions,
     allowed: list[Switches],
     evaluator: VariantEvaluator,
@@ -286,7 +310,7 @@ def _search_for_fix(
         overridden = rule_file.targets.model_copy(update={"fairness": options.tolerance})
         rule_file = rule_file.model_copy(update={"targets": overridden})
     targets = rule_file.targets.fill_defaults(rules.side_count)
-    baseline = references[0].rules if references else None
+    baseline = baseline_variants[0].rules if baseline_variants else None
     most_changes = options.most_changes or _DEFAULT_MOST_CHANGES
     search = FixSearch(rules, baseline, targets, allowed, most_changes, evaluator)
     return FixResult.from_search(search, rule_file, options.minutes)
@@ -295,7 +319,7 @@ def _search_for_fix(
 def _measure_pace(finding: Finding, runner: StudyRunner) -> Pace | None:
     """Trace some of the strongest level's games, if its agent can predict the winner."""
     condition = finding.strongest.condition
-    if not (condition.large_batches and predicts_winner(condition.agents[0])):
+    if not (condition.is_fast_builtin and predicts_winner(condition.agent)):
         return None
     games = min(condition.games, max(condition.games // _TRACE_DIVISOR, 100))
     return Pace(condition.level, trace_games(condition.with_games(games), runner))

@@ -19,11 +19,11 @@ from mutant_experiments.config.targets import Points
 from mutant_experiments.config.training import Seed
 from mutant_experiments.evaluation.entrants import as_agent_list, labelled_agents
 from mutant_experiments.runs.folders import read_run_record, run_exists
-from mutant_experiments.studies.balance.fix.search import SEARCH_VERSION
+from mutant_experiments.studies.balance.fix.search import FIX_SEARCH_VERSION
 from mutant_experiments.studies.balance.running.runner import MAX_GAMES
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 
-# The default for a level that searches, which is slow.
+# The default games for the `search` agent, which is slow.
 SEARCH_GAMES = 500
 # Rules, their switches, or a rule file.
 RuleSource = GameRules | RuleFile | Mapping[str, Any] | str | Path | None
@@ -37,6 +37,7 @@ class BalanceOptions(KeywordModel):
 
     games: Games | None = None
     precision: Points | None = None
+    # The games for the `search` agent, which has nothing to do with the search for a fix.
     search_games: Games | None = Field(default=None, serialization_alias="search-games")
     train_seeds: Integer | None = Field(
         default=None, ge=1, le=30, serialization_alias="train-seeds"
@@ -52,7 +53,7 @@ class BalanceOptions(KeywordModel):
     training: dict[str, Any] = Field(default={})
     # The game's own levels when the run began, weakest first.
     levels: list[str] = Field(min_length=1)
-    # For a fix, the version of the search that it began with.
+    # For a fix, the `FIX_SEARCH_VERSION` that it began with. Runs store it under this key.
     search_version: Integer | None = None
 
     @pydantic.model_validator(mode="after")
@@ -68,7 +69,8 @@ class BalanceOptions(KeywordModel):
                 raise ValueError(f"{option(name, None)} is for {option('fix')}")
         if self.fix and self.search_games:
             raise ValueError(
-                f"search is too slow for {option('fix')}; study best-rules.yaml with it later"
+                f"the search agent is too slow for {option('fix')}; "
+                "study best-rules.yaml with it later"
             )
         if self.training and not self.train_seeds:
             settings = advice(command="--with", python="training=")
@@ -145,7 +147,7 @@ def resumed_options(out: str | Path | None, resume: bool) -> dict[str, Any] | No
     stored = read_run_record(Path(out))["config"].get("balance")
     if not isinstance(stored, dict):
         return None
-    other_search = stored.get("fix") and stored.get("search_version") != SEARCH_VERSION
+    other_search = stored.get("fix") and stored.get("search_version") != FIX_SEARCH_VERSION
     if other_search or not stored.get("levels"):
         raise InputError(
             f"cannot resume {out}: another release began this study, and its method has "

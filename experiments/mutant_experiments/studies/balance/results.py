@@ -55,14 +55,14 @@ class Study(StudyFindings, Result):
         tables = self.tables()
         sweep = {
             "variants": [finding.to_dict() for finding in self.findings],
-            "printed": [finding.to_dict() for finding in self.references],
+            "printed": [finding.to_dict() for finding in self.baseline_findings],
             "comparison": tables["comparison"],
             "left_out": self.left_out,
             "fairest": fairest_variants(self),
         }
         return (
             self.findings[0].to_dict()
-            | (sweep if self.is_sweep or self.references else {})
+            | (sweep if self.is_sweep or self.baseline_findings else {})
             | {
                 "targets": tables["targets"],
                 "pace": self.pace and self.pace.to_dict(),

@@ -14,7 +14,7 @@ from mutant_experiments.stats.repeats import repeated_share
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 from mutant_experiments.studies.balance.metrics.pace import Pace
-from mutant_experiments.studies.balance.running.skill_gaps import SkillResult
+from mutant_experiments.studies.balance.running.skill_tests import SkillResult
 from mutant_experiments.studies.explain.games import ExplanationGames
 from mutant_experiments.studies.explain.habits import habit_shares
 from mutant_experiments.studies.explain.mechanics import (

@@ -91,12 +91,12 @@ def explain(
     worker_pool = Workers.from_options(workers, backend, address)
     options = ExplainOptions(games=games, seed=seed)
     condition = _self_play_condition(rule_file, agent, options.games)
-    options = options.model_copy(update={"agent": condition.agents[0].source})
+    options = options.model_copy(update={"agent": condition.agent.source})
     settings = ExplainSettings.parse(dict(rule_file) | {"seed": seed, "explain": options})
     arguments = (
         ["--rules", CONFIG_PLACEHOLDER] if rule_file.name else rule_flags(condition.variant.rules)
     )
-    arguments += ["--agent", to_cli_argument(condition.agents[0]), "--seed", str(seed)]
+    arguments += ["--agent", to_cli_argument(condition.agent), "--seed", str(seed)]
     if games:
         arguments += ["--games", str(games)]
     command = shlex.join(["mutant", "explain", *arguments])
@@ -126,7 +126,7 @@ def _self_play_condition(rule_file: RuleFile, agent: Any, games: int | None) -> 
         labelled_agents([agent]), is_default=False, games=games, search_games=1
     )
     (condition,) = skill_levels.conditions([Variant.from_rules(rule_file.expand()[0][0].rules)])
-    loaded = condition.agents[0]
+    loaded = condition.agent
     if baselines.uses_search(loaded.source) or not predicts_winner(loaded):
         raise InputError(
             f"{condition.level} cannot say who is ahead in a game; name expert, or a run that "
@@ -134,7 +134,9 @@ def _self_play_condition(rule_file: RuleFile, agent: Any, games: int | None) -> 
         )
     condition = dataclasses.replace(
         condition,
-        large_batches=True,
-        agents=[dataclasses.replace(spec, name=condition.level) for spec in condition.agents],
+        is_fast_builtin=True,
+        agent_per_rotation=[
+            dataclasses.replace(spec, name=condition.level) for spec in condition.agent_per_rotation
+        ],
     )
     return condition.with_limits(None, None if games else _SECONDS_PER_MECHANIC)

@@ -9,7 +9,7 @@ from mutant_env.deals import EVALUATION
 from mutant_experiments.studies.balance.running.conditions import Condition, LevelResult
 from mutant_experiments.studies.balance.running.game_traces import trace_games
 from mutant_experiments.studies.balance.running.runner import StudyRunner
-from mutant_experiments.studies.balance.running.skill_gaps import SkillResult, measure_skill
+from mutant_experiments.studies.balance.running.skill_tests import SkillResult, measure_skill
 from mutant_experiments.studies.explain import habits, luck, mechanics, rulings
 
 
@@ -49,7 +49,7 @@ def play_games(condition: Condition, runner: StudyRunner) -> ExplanationGames:
     """
     if condition.seconds:
         (condition,) = runner.with_sample_sizes([condition], "explain")
-    rules, agent, games = condition.variant.rules, condition.agents[0], condition.games
+    rules, agent, games = condition.variant.rules, condition.agent, condition.games
     assert isinstance(rules, Rules)
 
     runner.print_status("Playing the rules as they are, and with each ruling turned round.")
@@ -58,7 +58,7 @@ def play_games(condition: Condition, runner: StudyRunner) -> ExplanationGames:
     variants = rulings.flipped_variants(rules)
     # The players keep their old rules, so a game stays the same until the ruling comes up.
     flipped = [
-        dataclasses.replace(unchanged.without_turn_order(), variant=variant)
+        dataclasses.replace(unchanged.first_rotation_only(), variant=variant)
         for variant in variants.values()
     ]
     levels |= runner.play(flipped, "rulings", EVALUATION)

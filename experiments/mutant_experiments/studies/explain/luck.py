@@ -16,7 +16,7 @@ from mutant_env.deals import EVALUATION
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.studies.balance.running.conditions import Condition
-from mutant_experiments.studies.balance.running.skill_gaps import SkillTest
+from mutant_experiments.studies.balance.running.skill_tests import SkillTest
 
 _SEED_SALT = 0x5DEECE66D
 
@@ -39,9 +39,9 @@ def replay_contest(condition: Condition, seed: int) -> Contest:
     """Make a contest that plays the condition's deals again, with reseeded agents."""
     agents = [
         dataclasses.replace(spec, make=functools.partial(ReseededAgent, spec.make))
-        for spec in condition.agents
+        for spec in condition.agent_per_rotation
     ]
-    return dataclasses.replace(condition, agents=agents).contests(seed, EVALUATION)[0]
+    return dataclasses.replace(condition, agent_per_rotation=agents).contests(seed, EVALUATION)[0]
 
 
 def skill_step_tests(rules: Rules, strongest: AgentSpec, games: int) -> list[SkillTest]:

@@ -43,7 +43,7 @@ def test_a_study_shows_each_skill_level_and_where_they_differ(study):
     assert f"{result['seats'][0]['win_rate']:.1%}" in answer
     assert f"{result['skills'][0]['win_rate']:.1%}" in strength
     assert [name for name in names if name in others] == [
-        level.name for level in run_result.findings[0].differing_levels
+        level.name for level in run_result.findings[0].levels_with_other_rates
     ]
     page = (run_result.folder / "report.html").read_text(encoding="utf-8")
     assert page.index(answer) < page.index("<table")
@@ -125,7 +125,7 @@ def test_stalled_games_do_not_make_a_strong_agent_look_weak(study):
     run_result = study({"max_rounds": 11}, "expert", games=200)
     (skill,) = run_result.findings[0].skills
     assert skill.unfinished > 50
-    assert skill.edge.high > 0
+    assert skill.reference_edge.high > 0
 
 
 def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, monkeypatch):
@@ -140,12 +140,12 @@ def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, mo
         [Variant.from_rules(Rules())],
     )
     builder, search = skill_levels.conditions(variants)
-    assert (search.level, search.agents[0].source) == ("search", "search-v1")
+    assert (search.level, search.agent.source) == ("search", "search-v1")
     ((_, trainer),) = skill_levels.trainers(
         variants, 0, Workers.from_options(1, None, None)
     ).values()
     assert trainer.config.training.start_from == "ppo-v1"
-    last_step = luck.skill_step_tests(Rules(), builder.agents[0], 1)[-1]
+    last_step = luck.skill_step_tests(Rules(), builder.agent, 1)[-1]
     assert last_step.opponents == {"heuristic": "heuristic-v1"}
 
 
@@ -191,7 +191,7 @@ def test_a_precision_is_announced_and_met(study, capsys):
 def test_a_sweep_compares_each_variant_with_the_printed_rules_for_its_table(study):
     sweep = {"players": [2, 4], "finish_round": [True]}
     run_result = study(None, "builder", sweep=sweep, games=2000)
-    assert [f.variant.rules for f in run_result.references] == [Rules(), Rules(players=4)]
+    assert [f.variant.rules for f in run_result.baseline_findings] == [Rules(), Rules(players=4)]
     run = load_run(run_result.folder)
     first = run.summary[run.summary["seat"] == 0]["distance"].to_numpy()
     assert run.comparison["first_seat"].tolist() == pytest.approx(first[:2] - first[2:], abs=1e-5)

@@ -7,7 +7,10 @@ from scipy.stats import binom
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.studies.balance.metrics.fairness import Fairness
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
-from mutant_experiments.studies.balance.running.precision import TRIAL_GAMES, games_needed
+from mutant_experiments.studies.balance.running.precision import (
+    PRECISION_TRIAL_GAMES,
+    games_for_precision,
+)
 
 REPEATS = 2000
 
@@ -82,8 +85,8 @@ def test_too_many_unfinished_games_give_no_verdict():
 def test_a_precision_is_met_without_much_waste(chances, shared):
     rng, margins = np.random.default_rng(0), []
     for _ in range(100):
-        trial = simulate(chances, TRIAL_GAMES, rng, shared, 0.02)
-        games = games_needed([trial], len(chances), 0.01)
+        trial = simulate(chances, PRECISION_TRIAL_GAMES, rng, shared, 0.02)
+        games = games_for_precision([trial], len(chances), 0.01)
         fairness = simulated_fairness(chances, games, rng, shared=shared, unfinished=0.02)
         margins.append(max(rate.margin for rate in fairness.rates))
     assert 0.007 < min(margins) <= max(margins) <= 0.01
@@ -105,7 +108,7 @@ def test_a_few_outright_wins_among_shared_ones_show_no_advantage():
 
 @pytest.mark.parametrize("precision", [0.05, 0.005, 0.001])
 def test_a_precision_is_met_when_every_win_is_shared(precision):
-    games = games_needed([all_shared_but(0, TRIAL_GAMES)], 2, precision)
+    games = games_for_precision([all_shared_but(0, PRECISION_TRIAL_GAMES)], 2, precision)
     assert Fairness.from_outcomes([([0, 1], all_shared_but(0, games))]).rates[0].margin <= precision
 
 

@@ -163,7 +163,7 @@ def test_the_best_rules_keep_the_rest_of_the_rule_file(study, tmp_path):
     assert saved.targets.explicit_limits() == {"fairness": 25, "length": "80%", "skill": "any"}
     again = balance(saved, "builder", games=300, workers=1, out=tmp_path / "again")
     assert again.findings[0].variant.rules == Rules(mutants_to_win=2, walls_per_vat=1)
-    assert again.references[0].variant.rules == Rules(mutants_to_win=2)
+    assert again.baseline_findings[0].variant.rules == Rules(mutants_to_win=2)
     assert [each["wanted"] for each in again.to_dict()["targets"]] == [
         each.requirement for each in run_result.best.checks if each.target != "shared_wins"
     ]
@@ -204,7 +204,7 @@ def test_a_study_checks_its_targets_against_a_baseline_in_another_file(study, tm
     text = "hand_limit: 3\nbaseline: first.yaml\ntargets: {length: 110%, shared_wins: 0}"
     run_result = study(text, "builder", games=300)
     result = run_result.to_dict()
-    assert run_result.references[0].variant.rules == Rules(mutants_to_win=1)
+    assert run_result.baseline_findings[0].variant.rules == Rules(mutants_to_win=1)
     assert [row["result"] for row in result["targets"]] == ["missed", "met"]
     assert [row["target"] for row in result["targets"]] == ["length", "shared_wins"]
     assert [row["switch"] for row in result["rulebook"]] == ["hand_limit=3", "mutants_to_win=3"]
@@ -236,7 +236,7 @@ def test_a_default_study_plays_fewer_games_where_they_are_long(study, monkeypatc
     monkeypatch.setattr(skill_levels, "_OTHER_LEVEL_SECONDS", 0.2)
     result = study("players: 4\nstarting_walls: [0, 0, 3, 0]\nmax_rounds: 60").to_dict()
     games = {level["agent"]: level["games"] for level in result["levels"]}
-    assert games["builder"] > 3 * games["random"] >= 3 * time_budgets.FEWEST_GAMES
+    assert games["builder"] > 3 * games["random"] >= 3 * time_budgets.MIN_BUDGETED_GAMES
     assert result["levels"][3]["advantage"]["seat"] == 2
 
 

@@ -34,7 +34,7 @@ from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, 
 from mutant_experiments.studies.balance.report.verdicts import verdict
 from mutant_experiments.studies.balance.results import Study
 from mutant_experiments.studies.balance.running.conditions import Condition, LevelResult
-from mutant_experiments.studies.balance.running.skill_gaps import SkillResult
+from mutant_experiments.studies.balance.running.skill_tests import SkillResult
 
 
 def make_outcomes(rules, wins, rounds=10, shared=0, unfinished=0):
@@ -53,7 +53,7 @@ def make_finding(levels, name="rules", skills=(), switches=None, **more):
     for level, wins in levels.items():
         flags = {
             "trained": level.startswith("trained"),
-            "is_target_level": level == list(levels)[-1],
+            "must_meet_targets": level == list(levels)[-1],
         }
         condition = Condition(variant, level, [resolve_agent("random", rules)], sum(wins), **flags)
         results[level] = LevelResult.from_outcomes(condition, [make_outcomes(rules, wins, **more)])
@@ -412,7 +412,7 @@ def dealt_heroes(thief_wins, name="rules", **switches):
 @pytest.mark.parametrize(("thief_wins", "fair"), [(500, True), (900, False)])
 def test_a_hero_who_wins_too_often_is_unfair_although_the_seats_are_even(thief_wins, fair):
     finding = dealt_heroes(thief_wins)
-    assert not finding.advantage.unfair
+    assert not finding.side_bias.unfair
     assert (shortfall_text(check_targets(finding, None, Targets(fairness=5))) is None) == fair
     assert finding.verdict == ("not shown" if fair else "unfair")
 

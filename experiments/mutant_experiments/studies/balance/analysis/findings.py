@@ -9,15 +9,15 @@ from mutant_env.switches import differing_switches
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, difference
-from mutant_experiments.studies.balance.analysis.advantage import (
-    Advantage,
+from mutant_experiments.studies.balance.analysis.side_bias import (
+    SideBias,
     exceeds,
     favour_different_sides,
 )
 from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 from mutant_experiments.studies.balance.running.runner import LevelResults
-from mutant_experiments.studies.balance.running.skill_gaps import SkillResult
+from mutant_experiments.studies.balance.running.skill_tests import SkillResult
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,14 @@ class Finding:
         ]
 
     @property
-    def levels_with_verdict(self) -> list[LevelResult]:
-        """The levels that give a verdict."""
+    def conclusive_levels(self) -> list[LevelResult]:
+        """The levels that have enough finished games to give a verdict."""
         return [level for level in self.levels.values() if not level.fairness.no_verdict_reason]
 
     @property
     def target_levels(self) -> list[LevelResult]:
         """The levels at which targets must hold."""
-        return [level for level in self.levels.values() if level.condition.is_target_level] or [
+        return [level for level in self.levels.values() if level.condition.must_meet_targets] or [
             self.strongest
         ]
 
@@ -63,81 +63,86 @@ class Finding:
     @property
     def verdict_level(self) -> LevelResult:
         """The strongest level that gives a verdict, or else the strongest of all."""
-        return (self.levels_with_verdict or [self.strongest])[-1]
+        return (self.conclusive_levels or [self.strongest])[-1]
 
     @property
-    def advantage(self) -> Advantage:
+    def side_bias(self) -> SideBias:
         """The figures behind the verdict: the trained runs together, or else `verdict_level`."""
-        trained = [level for level in self.levels_with_verdict if level.condition.trained]
-        return Advantage(trained or [self.verdict_level])
+        trained = [level for level in self.conclusive_levels if level.condition.trained]
+        return SideBias(trained or [self.verdict_level])
 
     @property
     def verdict(self) -> str:
-        """One of "unfair", "not shown", and "none" if no level gives a verdict."""
-        if not self.levels_with_verdict:
+        """One of "unfair", "not shown" (no significant bias) and "none" (no conclusive level)."""
+        if not self.conclusive_levels:
             return "none"
-        return "unfair" if self.advantage.unfair or self.uneven_roles else "not shown"
+        return "unfair" if self.side_bias.unfair or self.uneven_roles else "not shown"
 
     @property
     def uneven_roles(self) -> list[str]:
         """The roles, such as "hero", whose values are shown not to win equally often."""
-        if not self.levels_with_verdict:
+        if not self.conclusive_levels:
             return []
         return [name for name, rates in self.verdict_level.roles.items() if rates.uneven]
 
     @property
     def unfairness(self) -> float | None:
         """The largest distance of a side from its fair share, in the verdict."""
-        return self.advantage.unfairness if self.levels_with_verdict else None
+        return self.side_bias.unfairness if self.conclusive_levels else None
 
     @property
-    def skill(self) -> Estimate | None:
-        """The reward for skill, if it was measured."""
-        return self.skills[0].reward if self.skills else None
+    def skill_edge(self) -> Estimate | None:
+        """The strongest agent's mean edge over weaker ones (the reward for skill), if measured."""
+        return self.skills[0].skill_edge if self.skills else None
 
     @property
     def reference_edges(self) -> dict[str, Estimate]:
         """How far above a fair share each agent behind the verdict is against `REFERENCE_AGENT`."""
-        names = [run.name for run in self.advantage.runs]
+        names = [level.name for level in self.side_bias.levels]
         return {
-            skill.agent: skill.edge for skill in self.skills if skill.edge and skill.agent in names
+            skill.agent: skill.reference_edge
+            for skill in self.skills
+            if skill.reference_edge and skill.agent in names
         }
 
     @property
-    def differing_levels(self) -> list[LevelResult]:
-        """The other levels that are shown to differ, on some side, from all behind the verdict."""
-        runs, sides = self.advantage.runs, range(self.variant.rules.side_count)
+    def levels_with_other_rates(self) -> list[LevelResult]:
+        """The levels whose win rates are shown to differ from the verdict's.
+
+        For some side, such a level's interval lies wholly above, or wholly below, the intervals of
+        all the levels that the verdict rests on.
+        """
+        verdict_levels = self.side_bias.levels
+        sides = range(self.variant.rules.side_count)
         return [
             level
-            for level in self.levels_with_verdict
+            for level in self.conclusive_levels
             if any(
-                all(exceeds(level, run, side) for run in runs)
-                or all(exceeds(run, level, side) for run in runs)
+                all(exceeds(level, other, side) for other in verdict_levels)
+                or all(exceeds(other, level, side) for other in verdict_levels)
                 for side in sides
             )
         ]
 
     @property
-    def disagreeing_levels(self) -> list[LevelResult]:
-        """The other levels that are shown to favour another side than the verdict does."""
+    def levels_favouring_other_side(self) -> list[LevelResult]:
+        """Those of `levels_with_other_rates` that also favour another side than the verdict."""
         return [
             level
-            for level in self.differing_levels
-            if favour_different_sides(Advantage([level]), self.advantage)
+            for level in self.levels_with_other_rates
+            if favour_different_sides(SideBias([level]), self.side_bias)
         ]
 
     @property
-    def levels_disagree(self) -> bool:
+    def leader_depends_on_level(self) -> bool:
         """Whether two levels are shown to favour different sides."""
-        pairs = itertools.combinations(
-            [Advantage([level]) for level in self.levels_with_verdict], 2
-        )
+        pairs = itertools.combinations([SideBias([level]) for level in self.conclusive_levels], 2)
         return any(favour_different_sides(one, other) for one, other in pairs)
 
     @property
-    def levels_differ(self) -> bool:
+    def rates_depend_on_level(self) -> bool:
         """Whether some side's win rate is shown to depend on the level."""
-        pairs = itertools.permutations(self.levels_with_verdict, 2)
+        pairs = itertools.permutations(self.conclusive_levels, 2)
         sides = range(self.variant.rules.side_count)
         return any(exceeds(one, other, side) for one, other in pairs for side in sides)
 
@@ -197,7 +202,7 @@ class Finding:
                 "unfair": None if level.fairness.no_verdict_reason else level.fairness.unfair,
                 "advantage": None
                 if level.fairness.no_verdict_reason
-                else Advantage([level]).to_dict(),
+                else SideBias([level]).to_dict(),
                 "measures": {name: vars(value) for name, value in level.measures.items()},
             }
             for name, level in self.levels.items()
@@ -207,16 +212,16 @@ class Finding:
             "verdict": self.verdict,
             "unfairness": self.unfairness,
             "uneven_roles": self.uneven_roles,
-            "levels_disagree": self.levels_disagree,
-            "levels_differ": self.levels_differ,
+            "levels_disagree": self.leader_depends_on_level,
+            "levels_differ": self.rates_depend_on_level,
             **{
                 key: value
                 for key, value in levels[self.verdict_level.name].items()
                 if key != "unfair"
             },
-            "advantage": self.advantage.to_dict() if self.levels_with_verdict else None,
-            "turn_order": self.turn_order_rows(self.advantage.turn_order),
-            "depends_on_play": bool(self.advantage.favourites),
+            "advantage": self.side_bias.to_dict() if self.conclusive_levels else None,
+            "turn_order": self.turn_order_rows(self.side_bias.turn_order),
+            "depends_on_play": bool(self.side_bias.conflicting_leaders),
             "has_edge": all(edge.sign > 0 for edge in self.reference_edges.values())
             if self.reference_edges
             else None,
@@ -236,7 +241,7 @@ class StudyFindings:
         rule_file: What the designer asked for.
         seed: The study's seed.
         findings: One for each variant under study.
-        references: One for each baseline that is not itself a variant.
+        baseline_findings: One for each set of baseline rules that is not itself a variant.
         left_out: In a sweep, why each combination that cannot be played was left out.
         pace: The pace of a single set of rules, if its strongest level can predict the winner.
     """
@@ -245,7 +250,7 @@ class StudyFindings:
     rule_file: RuleFile = field(repr=False)
     seed: int
     findings: list[Finding]
-    references: list[Finding] = field(default_factory=list)
+    baseline_findings: list[Finding] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     pace: Pace | None = None
 
@@ -262,7 +267,7 @@ class StudyFindings:
     @property
     def all_findings(self) -> list[Finding]:
         """The variants' findings, followed by the baselines'."""
-        return self.findings + self.references
+        return self.findings + self.baseline_findings
 
     def baseline_finding(self, finding: Finding) -> Finding | None:
         """Find what the baseline gave at the same table. That may be the finding itself."""
@@ -273,13 +278,13 @@ class StudyFindings:
         return None
 
     def changes_from_baseline(self, finding: Finding) -> dict[str, dict[str, Estimate]]:
-        """Estimate, by level, the change in the first seat's edge, the length and shared wins."""
+        """Estimate, by level, the change in the first seat's bias, the length and shared wins."""
         baseline = self.baseline_finding(finding)
         if baseline is None or baseline is finding:
             return {}
-        levels = {level.name: level for level in finding.levels_with_verdict}
+        levels = {level.name: level for level in finding.conclusive_levels}
         changes = {}
-        for old in baseline.levels_with_verdict:
+        for old in baseline.conclusive_levels:
             if new := levels.get(old.name):
                 changes[old.name] = {
                     "first_seat": difference(new.fairness.distances[0], old.fairness.distances[0]),

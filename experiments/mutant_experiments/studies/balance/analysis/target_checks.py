@@ -14,9 +14,9 @@ from mutant_experiments.reports.formatting import (
     signed_points_text,
 )
 from mutant_experiments.stats.intervals import Estimate, difference
-from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
-from mutant_experiments.studies.balance.metrics.fairness import FEWEST_GAMES
+from mutant_experiments.studies.balance.analysis.side_bias import SideBias
+from mutant_experiments.studies.balance.metrics.fairness import MIN_GAMES_FOR_VERDICT
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 
 MET, MISSED, UNSURE, NO_VERDICT = "met", "missed", "too close to tell", "no verdict"
@@ -37,8 +37,13 @@ class TargetCheck:
         requirement: What the target asks, in words.
         measured: What the games gave, in words.
         fault: What is wrong if it is missed, to follow "it has".
-        slack: How far the figure is on the right side of its limit, as a share or in proportion.
+        slack: How far the figure is from its limit, which is positive if the target is met. For
+            fairness, shared wins and skill it is a difference of rates. For length it is relative:
+            a difference of rounds, divided by the baseline's rounds for a percentage, by the
+            measured rounds for an upper limit, and by the limit for a lower one.
         decidable: False if the games, or the finished games, are too few for any answer.
+        stands_for_no_verdict: Whether this takes the place of the fairness checks at a level that
+            gives no verdict.
     """
 
     target: str
@@ -48,6 +53,7 @@ class TargetCheck:
     fault: str
     slack: Estimate
     decidable: bool = True
+    stands_for_no_verdict: bool = False
 
     @property
     def result(self) -> str:
@@ -79,7 +85,7 @@ def check_targets(
             *_check_length(level, _baseline_level(level, baseline), targets),
             *_check_shared_wins(level, targets),
         ]
-        if level.fairness.games < FEWEST_GAMES:
+        if level.fairness.games < MIN_GAMES_FOR_VERDICT:
             level_checks = [dataclasses.replace(check, decidable=False) for check in level_checks]
         checks += level_checks
     return checks + list(_check_skill(finding, baseline, targets))
@@ -88,10 +94,11 @@ def check_targets(
 def unmet_secondary_targets(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
     """Select the checks, other than of fairness, whose point estimates miss their targets.
 
-    A choice between rules cannot wait for proof. A level with no verdict counts as a miss too.
+    A choice between rules cannot wait for proof. One fairness check is selected too: that of a
+    level with no verdict, since its games do not end or are too few.
     """
     unmet = (check for check in checks if check.slack.value < 0)
-    return [check for check in unmet if check.target != "fairness" or check.slack is _WORST_SLACK]
+    return [check for check in unmet if check.target != "fairness" or check.stands_for_no_verdict]
 
 
 def faults(checks: Sequence[TargetCheck]) -> list[str]:
@@ -102,7 +109,7 @@ def faults(checks: Sequence[TargetCheck]) -> list[str]:
 def hedged_faults(checks: Sequence[TargetCheck]) -> list[str]:
     """List the checks' faults, with a "perhaps" before each that may be chance."""
     shown = faults(
-        [check for check in checks if check.result == MISSED or check.slack is _WORST_SLACK]
+        [check for check in checks if check.result == MISSED or check.stands_for_no_verdict]
     )
     return shown + [f"perhaps {fault}" for fault in faults(checks) if fault not in shown]
 
@@ -141,22 +148,31 @@ def _check_fairness(level: LevelResult, targets: Targets) -> Iterator[TargetChec
     """Check the seats, and each role that is dealt to them, such as the heroes."""
     if targets.fairness is None:
         return
-    limit, advantage = targets.fairness / 100, Advantage([level])
+    limit, bias = targets.fairness / 100, SideBias([level])
     within = f"within {points_text(limit)} of fair"
     beyond = f"more than {points_text(limit)} from fair"
     seats = "fairness", level.name, f"Seats {within}"
     if level.fairness.no_verdict_reason:
-        yield TargetCheck(*seats, NO_VERDICT, _NO_VERDICT_FAULT, _WORST_SLACK, decidable=False)
+        yield TargetCheck(
+            *seats,
+            NO_VERDICT,
+            _NO_VERDICT_FAULT,
+            _WORST_SLACK,
+            decidable=False,
+            stands_for_no_verdict=True,
+        )
         return
-    measured = signed_points_text(advantage.distances[advantage.furthest])
-    yield TargetCheck(*seats, measured, f"a seat {beyond}", advantage.gap.minus(limit).times(-1))
+    measured = signed_points_text(bias.distances[bias.furthest_side])
+    yield TargetCheck(
+        *seats, measured, f"a seat {beyond}", bias.max_distance.minus(limit).times(-1)
+    )
     for role in level.condition.variant.rules.roles():
         if (rates := level.roles.get(role.name)) and not role.tied_to_seats:
             measured = signed_points_text(
                 max(rates.distances.values(), key=lambda distance: abs(distance.value))
             )
             requirement, fault = f"{role.heading} {within}", f"a {role.name} {beyond}"
-            slack = rates.gap.minus(limit).times(-1)
+            slack = rates.max_distance.minus(limit).times(-1)
             yield TargetCheck("fairness", level.name, requirement, measured, fault, slack)
 
 
@@ -207,11 +223,11 @@ def _check_skill(
     finding: Finding, baseline: Finding | None, targets: Targets
 ) -> Iterator[TargetCheck]:
     share = percent_to_fraction(targets.skill)
-    if share is not None and finding.skill and baseline and baseline.skill:
-        slack = _excess_over(finding.skill, baseline.skill, share, baseline is finding)
-        least = points_text(share * baseline.skill.value)
+    if share is not None and finding.skill_edge and baseline and baseline.skill_edge:
+        slack = _excess_over(finding.skill_edge, baseline.skill_edge, share, baseline is finding)
+        least = points_text(share * baseline.skill_edge.value)
         requirement = f"Skill worth at least {least} ({targets.skill} of the baseline's)"
-        agent, measured = finding.skills[0].agent, signed_points_text(finding.skill)
+        agent, measured = finding.skills[0].agent, signed_points_text(finding.skill_edge)
         yield TargetCheck("skill", agent, requirement, measured, "less reward for skill", slack)
 
 

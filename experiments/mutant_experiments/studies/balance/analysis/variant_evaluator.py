@@ -11,13 +11,13 @@ from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.running.conditions import Condition
 from mutant_experiments.studies.balance.running.runner import StudyRunner
-from mutant_experiments.studies.balance.running.skill_gaps import (
+from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
+from mutant_experiments.studies.balance.running.skill_tests import (
     REFERENCE_AGENT,
     SkillTest,
     measure_skill,
     skill_test_agents,
 )
-from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class VariantEvaluator:
     def evaluate_shortlist(self, variants: list[Variant], games: int) -> list[Finding]:
         """Play so many games at every level on training deals, and return the findings."""
         conditions = [
-            condition.with_games(games).without_turn_order()
+            condition.with_games(games).first_rotation_only()
             for condition in self.skill_levels.conditions(variants)
         ]
         findings = Finding.for_variants(
@@ -72,8 +72,7 @@ class VariantEvaluator:
         self, findings: list[Finding], stage: str, pool: range
     ) -> list[Finding]:
         """Play the skill tests of all findings as one stage, and add the results to each."""
-        divisor = 2 if pool is TRAINING else 1
-        tests_by_finding = [self._skill_tests(finding, divisor) for finding in findings]
+        tests_by_finding = [self._skill_tests(finding, pool) for finding in findings]
         all_tests = [test for tests in tests_by_finding for test in tests]
         if all_tests:
             self.runner.print_status("Measuring the reward for skill.")
@@ -83,39 +82,38 @@ class VariantEvaluator:
             for finding, tests in zip(findings, tests_by_finding, strict=True)
         ]
 
-    def _skill_tests(self, finding: Finding, divisor: int) -> list[SkillTest]:
-        """Plan the skill tests for the strongest built-in agent and for each trained one.
-
-        Games against scripted agents are short, even where those between equals drag on, so they
-        need no time budget. `divisor` cuts their number.
-        """
+    def _skill_tests(self, finding: Finding, pool: range) -> list[SkillTest]:
+        """Plan the skill tests for the strongest built-in agent and for each trained one."""
         (name, source), opponents = skill_test_agents(self.builtin_levels)
         rules, levels = finding.variant.rules, finding.levels.values()
-        level_games = (level.fairness.games for level in levels if not level.condition.uses_search)
-        default_games = 2 * rules.metadata.default_games
-        games = (
-            min(
-                max(level_games, default=default_games),
-                max(self.skill_levels.games or 0, default_games) // 2,
-            )
-            // divisor
-        )
-        playing = [
-            level.name for level in levels if level.source == source and name != REFERENCE_AGENT
-        ]
+        games = self._skill_test_games(finding, pool)
+        # The names under which that agent played, which may be the user's labels.
+        labels = [level.name for level in levels if level.source == source]
+        if name == REFERENCE_AGENT:
+            labels = []  # It cannot be compared with itself, so only a target calls for its test.
         tests = []
-        if playing or self.always_measure_skill:
-            (strongest,) = load_entrants({[*playing, name][0]: source}, rules)
+        if labels or self.always_measure_skill:
+            (strongest,) = load_entrants({labels[0] if labels else name: source}, rules)
             tests.append(SkillTest(rules, strongest, opponents, games))
         for level in levels:
             if level.condition.trained:
-                agent = dataclasses.replace(level.condition.agents[0], name=level.name)
-                tests.append(
-                    SkillTest(
-                        rules,
-                        agent,
-                        {REFERENCE_AGENT: self.builtin_levels[REFERENCE_AGENT]},
-                        games // 2,
-                    )
-                )
+                agent = dataclasses.replace(level.condition.agent, name=level.name)
+                opponent = {REFERENCE_AGENT: self.builtin_levels[REFERENCE_AGENT]}
+                # It meets only one opponent, and gets a chosen half of the games.
+                tests.append(SkillTest(rules, agent, opponent, games // 2))
         return tests
+
+    def _skill_test_games(self, finding: Finding, pool: range) -> int:
+        """Return the games of a skill test, which are at most those of the largest level.
+
+        Games against scripted agents are short, even where those between equals drag on, so they
+        need no time budget. Both halvings here are chosen savings, and are not derived.
+        """
+        default_games = 2 * finding.variant.rules.metadata.default_games
+        levels = [level for level in finding.levels.values() if not level.condition.uses_search]
+        largest_level = max((level.fairness.games for level in levels), default=default_games)
+        # The cap is half of a level's default games, or half of the user's if those are more.
+        cap = max(self.skill_levels.games or 0, default_games) // 2
+        games = min(largest_level, cap)
+        # A test on training deals only helps to choose a fix, and is repeated for the chosen one.
+        return games // 2 if pool is TRAINING else games

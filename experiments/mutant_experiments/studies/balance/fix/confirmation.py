@@ -57,7 +57,7 @@ class ConfirmedFix:
         chosen = [NO_CHANGE, (best.size, best.switches)] if best.size else [NO_CHANGE]
         variants = search.variants(chosen)
         trainers = skill_levels.trainers(variants[-1:], runner.seed, runner.workers)
-        conditions = skill_levels.conditions(variants + search.references)
+        conditions = skill_levels.conditions(variants + search.baseline_variants)
         conditions += skill_levels.trained_conditions(trainers, runner)
         precision = skill_levels.precision or max(tolerance / 4, _FINEST_CONFIRMATION)
 
@@ -67,17 +67,17 @@ class ConfirmedFix:
                 return condition
             if not core_seconds:
                 return condition.with_limits(precision, None)
-            if condition.is_target_level and condition.variant == variants[-1]:
-                timed = condition.large_batches and not skill_levels.precision
+            if condition.must_meet_targets and condition.variant == variants[-1]:
+                timed = condition.is_fast_builtin and not skill_levels.precision
                 seconds = _CONFIRMATION_SHARE * core_seconds if timed else None
                 return condition.with_limits(precision, seconds)
-            share = _COMPARISON_SHARE if condition.is_target_level else _COMPARISON_SHARE / 4
-            seconds = share * core_seconds if condition.large_batches else None
+            share = _COMPARISON_SHARE if condition.must_meet_targets else _COMPARISON_SHARE / 4
+            seconds = share * core_seconds if condition.is_fast_builtin else None
             return condition.with_limits(None, seconds)
 
         runner.print_status(f"Confirming {variants[-1].name} on fresh deals.")
         conditions = [with_budget(condition) for condition in conditions]
-        findings = evaluator.evaluate(variants + search.references, conditions)
+        findings = evaluator.evaluate(variants + search.baseline_variants, conditions)
         confirmed = search.candidates(chosen, findings)
         return cls(
             folder=runner.folder,
@@ -116,11 +116,11 @@ def _shortlist_games(search: FixSearch, seconds: float | None) -> int:
     """Work out the games for each shortlisted candidate at each level, within the time budget."""
     conditions = search.evaluator.skill_levels.conditions(search.variants([NO_CHANGE]))
     target_conditions = [
-        condition.without_turn_order() for condition in conditions if condition.is_target_level
+        condition.first_rotation_only() for condition in conditions if condition.must_meet_targets
     ]
-    if not (seconds and all(condition.large_batches for condition in target_conditions)):
+    if not (seconds and all(condition.is_fast_builtin for condition in target_conditions)):
         return search.evaluator.skill_levels.games or 2 * search.rules.metadata.default_games
-    level_seconds = _SEARCH_SHARE * seconds / search.cost_in_candidates / len(target_conditions)
+    level_seconds = _SEARCH_SHARE * seconds / search.relative_game_budget / len(target_conditions)
     timed = [
         condition.with_games(2 * condition.games).with_limits(None, level_seconds)
         for condition in target_conditions

@@ -12,7 +12,7 @@ from mutant_experiments.config.targets import percent_to_fraction
 from mutant_experiments.studies.balance.fix.house_rules import Switches, fewest_rounds
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 from mutant_experiments.studies.balance.running.conditions import Condition
-from mutant_experiments.studies.balance.running.time_budgets import TRIAL_GAMES
+from mutant_experiments.studies.balance.running.time_budgets import COST_TRIAL_GAMES
 
 # The error rate of the trial's interval. It is small, since a refusal must not be bad luck.
 _TRIAL_ERROR = 1e-4
@@ -114,7 +114,7 @@ def _conditions_by_level(rules: GameRules, conditions: list[Condition]) -> dict[
 def _target_levels(rules: GameRules, conditions: list[Condition]) -> list[str]:
     """Name the levels at which targets must hold, as `Finding.target_levels` will."""
     by_level = _conditions_by_level(rules, conditions)
-    return [level for level, condition in by_level.items() if condition.is_target_level] or list(
+    return [level for level, condition in by_level.items() if condition.must_meet_targets] or list(
         by_level
     )[-1:]
 
@@ -124,6 +124,6 @@ def _mean_rounds_at_most(condition: Condition, seed: int) -> float:
     round_limit = float(condition.variant.rules.to_dict()["max_rounds"])
     if condition.uses_search:
         return round_limit
-    contest = condition.with_games(TRIAL_GAMES).contests(seed, TRAINING)[0]
-    rounds = contest.play_games(range(TRIAL_GAMES), 0)["rounds"].astype(np.float64)
+    contest = condition.with_games(COST_TRIAL_GAMES).contests(seed, TRAINING)[0]
+    rounds = contest.play_games(range(COST_TRIAL_GAMES), 0)["rounds"].astype(np.float64)
     return min(ratio_estimate(rounds, np.ones(len(rounds)), False, _TRIAL_ERROR).high, round_limit)

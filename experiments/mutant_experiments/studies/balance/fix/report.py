@@ -12,7 +12,7 @@ from mutant_experiments.reports.formatting import (
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import difference
 from mutant_experiments.stats.rankings import Ranking
-from mutant_experiments.studies.balance.analysis.advantage import Advantage
+from mutant_experiments.studies.balance.analysis.side_bias import SideBias
 from mutant_experiments.studies.balance.analysis.target_checks import (
     MET,
     NOTABLE_UNFINISHED,
@@ -78,7 +78,7 @@ def fix_verdict(fix: ConfirmedFix) -> list[str]:
         sentences.append(f"At the table, that reads: “{' '.join(rule_sentences)}”")
     sentences += [*_effect_on_seats(fix), *_side_effects(fix), *turn_order_sentences(best)]
     sentences += [*_other_level_sentences(fix), *_fairer_at_a_cost(fix)]
-    if best.levels_with_verdict:
+    if best.conclusive_levels:
         sentences += strength_sentences(best)
     if {check.result for check in fix.best.checks} - {MET} == {UNSURE}:
         more = f"{option('minutes', None)} or {option('games', None)}"
@@ -117,14 +117,17 @@ def _compared_levels(fix: ConfirmedFix) -> tuple[LevelResult, LevelResult]:
 
 def _effect_on_seats(fix: ConfirmedFix) -> list[str]:
     old, new = _compared_levels(fix)
-    rules, before, after = fix.best.finding.variant.rules, Advantage([old]), Advantage([new])
+    rules, before, after = fix.best.finding.variant.rules, SideBias([old]), SideBias([new])
     if new.fairness.no_verdict_reason:
         sentences = [f"With {new.name} there is no verdict, as {new.fairness.no_verdict_reason}."]
     else:
         sentences = [f"With {new.name} in every seat, {standing_text(rules, after)}."]
     if fix.best.size and not old.fairness.no_verdict_reason:
         sentences.append(f"Before the change, {standing_text(rules, before)}.")
-        if not new.fairness.no_verdict_reason and difference(before.gap, after.gap).sign <= 0:
+        if (
+            not new.fairness.no_verdict_reason
+            and difference(before.max_distance, after.max_distance).sign <= 0
+        ):
             sentences.append("These games do not show that the change makes the seats more even.")
     return [" ".join(sentences)]
 
@@ -146,7 +149,7 @@ def _side_effects(fix: ConfirmedFix) -> list[str]:
     if new.mean("unfinished") > NOTABLE_UNFINISHED:
         unfinished = estimate_phrase(new.measures["unfinished"])
         sentences.append(f"{unfinished} of games reach the round limit with no winner.")
-    if (after := fix.best.finding.skill) and (before := fix.before.finding.skill):
+    if (after := fix.best.finding.skill_edge) and (before := fix.before.finding.skill_edge):
         sentences.append(
             f"Skill is worth {estimate_phrase(after, ' points', '+z')} against weaker players, "
             f"and was worth {estimate_phrase(before, '', '+z')}."
@@ -156,14 +159,14 @@ def _side_effects(fix: ConfirmedFix) -> list[str]:
 
 def _other_level_sentences(fix: ConfirmedFix) -> list[str]:
     best, sentences = fix.best.finding, []
-    for level in best.levels_with_verdict:
-        if level.condition.trained or not level.condition.is_target_level:
+    for level in best.conclusive_levels:
+        if level.condition.trained or not level.condition.must_meet_targets:
             sentences.append(
-                f"With {level.name}, {standing_text(best.variant.rules, Advantage([level]))}."
+                f"With {level.name}, {standing_text(best.variant.rules, SideBias([level]))}."
             )
         if level.condition.trained:
             sentences.append(f"Its games take {mean_text(level.measures['rounds'], ' rounds')}.")
-    if best.advantage.favourites:
+    if best.side_bias.conflicting_leaders:
         sentences.append(
             "The runs favour different seats, so what is left depends on how the table plays."
         )
@@ -182,7 +185,7 @@ def _fairer_at_a_cost(fix: ConfirmedFix) -> list[str]:
         return []
     ranking = Ranking(
         {
-            name: Advantage([candidate.finding.strongest]).gap
+            name: SideBias([candidate.finding.strongest]).max_distance
             for name, candidate in with_verdict.items()
         }
     )
@@ -211,7 +214,7 @@ def _trade_offs_section(fix: ConfirmedFix) -> Section:
             f"{level.mean('rounds'):.1f}",
             f"{level.mean('shared_wins'):.0%}",
         ]
-        skill = signed_points_text(finding.skill) if finding.skill else ""
+        skill = signed_points_text(finding.skill_edge) if finding.skill_edge else ""
         rows.append([f"{number}. {finding.variant.name}{notes}", *figures, skill])
         if not level.fairness.no_verdict_reason:
             positions[str(number)] = level.mean("rounds"), level.fairness.unfairness

@@ -101,7 +101,7 @@ def _candidate_row(candidate: Candidate) -> dict[str, Any]:
         "unfairness": candidate.unfairness if has_verdict else None,
         "rounds": finding.strongest.mean("rounds"),
         "shared_wins": finding.strongest.mean("shared_wins"),
-        **(finding.skill.columns("skill") if finding.skill else {}),
+        **(finding.skill_edge.columns("skill") if finding.skill_edge else {}),
         "drawbacks": "; ".join(faults(unmet_secondary_targets(candidate.checks))),
     }
 

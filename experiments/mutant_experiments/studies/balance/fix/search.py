@@ -25,7 +25,7 @@ from mutant_experiments.studies.balance.fix.house_rules import Switches, apply_s
 
 # Raise this whenever a seed would lead the search to other rules. A stored search keeps its games
 # by their place in the search, so one of another version cannot be resumed.
-SEARCH_VERSION = 2
+FIX_SEARCH_VERSION = 2
 UNCHANGED_RULES = "the rules as they are"
 BASELINE = "the baseline"
 # A candidate that is yet to be played: how many house rules it takes, and the switches they set.
@@ -39,6 +39,9 @@ _SHORTLISTED = 4
 _FIRST_SCREEN_DIVISOR = 10
 _SECOND_SCREEN_DIVISOR = 3
 _MIN_SCREEN_GAMES = 50
+# In the budget, a shortlisted candidate counts this many times. Beside the target levels it plays
+# the other levels and a skill test, and the factor is a chosen allowance.
+_SHORTLIST_WEIGHT = 2
 # These change the seed, so that each round of the search plays other deals.
 _FIRST_SCREEN_SALT = 0
 _SECOND_SCREEN_SALT = 2**61
@@ -77,13 +80,18 @@ class Candidate:
         return max(level.fairness.unfairness_bound for level in self.finding.target_levels)
 
     @property
+    def pessimistic_unfairness(self) -> float:
+        """The unfairness, moved halfway to its upper bound. The half is a chosen margin."""
+        return self.unfairness + max(self.unfairness_bound - self.unfairness, 0) / 2
+
+    @property
     def meets_targets(self) -> bool:
         """Whether every target is shown to be met."""
         return all(check.result == MET for check in self.checks)
 
     @property
-    def cost(self) -> float:
-        """How far it is from the targets other than fairness."""
+    def target_shortfall(self) -> float:
+        """The summed slack by which it misses the targets other than fairness, or 0."""
         return -sum(check.slack.value for check in unmet_secondary_targets(self.checks))
 
 
@@ -108,12 +116,12 @@ class FixSearch:
     evaluator: VariantEvaluator
 
     @property
-    def cost_in_candidates(self) -> float:
+    def relative_game_budget(self) -> float:
         """The games of the whole search, as a multiple of one shortlisted candidate's."""
         extensions = min(_MAX_EXTENSIONS, _BEAM_WIDTH * len(self.allowed))
         screened = len(self.allowed) + extensions * (self.most_changes - 1)
         return screened / _FIRST_SCREEN_DIVISOR + self.most_changes * (
-            _RESCREENED / _SECOND_SCREEN_DIVISOR + 2 * _SHORTLISTED
+            _RESCREENED / _SECOND_SCREEN_DIVISOR + _SHORTLIST_WEIGHT * _SHORTLISTED
         )
 
     def shortlist(self, games: int) -> tuple[list[Candidate], list[Candidate]]:
@@ -148,12 +156,14 @@ class FixSearch:
             finalists += self._select_best(results, _SHORTLISTED)
         self.evaluator.runner.print_status(f"Looking closely at the best {len(finalists) - 1}.")
         evaluator = self.evaluator.with_seed_salt(_SHORTLIST_SALT)
-        findings = evaluator.evaluate_shortlist(self.variants(finalists) + self.references, games)
+        findings = evaluator.evaluate_shortlist(
+            self.variants(finalists) + self.baseline_variants, games
+        )
         return screened, self.candidates(finalists, findings)
 
     @property
-    def references(self) -> list[Variant]:
-        """The baseline as a list of one variant, or an empty list."""
+    def baseline_variants(self) -> list[Variant]:
+        """The baseline rules as a list of one variant, or an empty list."""
         return [Variant(BASELINE, self.baseline)] if self.baseline else []
 
     def variants(self, proposals: Sequence[Proposal]) -> list[Variant]:
@@ -181,21 +191,25 @@ class FixSearch:
         ]
 
     def choose_best(self, shortlist: Sequence[Candidate]) -> Candidate:
-        """Choose by the cost in other targets, then the size if it seems fair, then fairness."""
+        """Choose the candidate to confirm.
+
+        Prefer the least shortfall on the other targets, then the fewest changes among those that
+        are within the tolerance, and then the fairest.
+        """
 
         def rank(candidate: Candidate) -> tuple[float, float, float]:
             # It must have room to spare, or fresh deals would seldom confirm it.
-            likely = (
-                candidate.unfairness + max(candidate.unfairness_bound - candidate.unfairness, 0) / 2
-            )
-            fair = likely <= (self.targets.fairness or 0) / 100
-            return candidate.cost, candidate.size if fair else float("inf"), candidate.unfairness
+            fair = candidate.pessimistic_unfairness <= (self.targets.fairness or 0) / 100
+            size = candidate.size if fair else float("inf")
+            return candidate.target_shortfall, size, candidate.unfairness
 
         return min(shortlist, key=rank)
 
     def _select_best(self, candidates: list[Candidate], count: int) -> list[Proposal]:
-        """Keep the best `count`, and also the fairest, since a further rule may remove its cost."""
-        ranked = sorted(candidates, key=lambda candidate: (candidate.cost, candidate.unfairness))
+        """Keep the best `count`, and also the fairest, whose shortfall a further rule may cure."""
+        ranked = sorted(
+            candidates, key=lambda candidate: (candidate.target_shortfall, candidate.unfairness)
+        )
         kept = ranked[:count]
         fairest = min(ranked, key=lambda candidate: candidate.unfairness)
         if fairest not in kept:
@@ -232,12 +246,12 @@ class FixSearch:
 
         Each screen has deals of its own, since those that reach it had luck on their side.
         """
-        variants = self.variants(proposals) + (self.references or self.variants([NO_CHANGE]))
+        variants = self.variants(proposals) + (self.baseline_variants or self.variants([NO_CHANGE]))
         evaluator = self.evaluator.with_seed_salt(salt)
         conditions = [
-            condition.with_games(games).without_turn_order()
+            condition.with_games(games).first_rotation_only()
             for condition in evaluator.skill_levels.conditions(variants)
-            if condition.is_target_level
+            if condition.must_meet_targets
         ]
         levels = evaluator.runner.play(conditions, stage, TRAINING)
         return self.candidates(proposals, Finding.for_variants(variants, levels))

@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from mutant_env.arrays import Doubles, Records
+from mutant_env.arrays import Bools, Doubles, Records
 from mutant_experiments.stats.intervals import ALPHA, Estimate, share_interval
 from mutant_experiments.stats.scores import side_shares
 
 # With more unfinished games than this, the finished ones may not be typical.
 MAX_UNFINISHED_SHARE = 0.05
-FEWEST_GAMES = 30
+MIN_GAMES_FOR_VERDICT = 30
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Fairness:
         games: The number of games, finished or not.
         unfinished: The games that reached the round limit with no winner.
         no_verdict_reason: Why the games are too few or too untypical to judge by, or None.
-        turn_order: For uneven teams, what each side wins more than its mean over all starting
-            seats. It is None for other tables, and where a seating gives no verdict.
+        turn_order: For uneven teams, each side's win rate here minus its mean win rate over all
+            rotations. It is None for other tables, and where a rotation gives no verdict.
     """
 
     rates: list[Estimate]
@@ -38,24 +38,26 @@ class Fairness:
     turn_order: list[Estimate] | None
 
     @classmethod
-    def from_outcomes(cls, seatings: Sequence[tuple[Sequence[int], Records]]) -> Self:
+    def from_outcomes(cls, rotations: Sequence[tuple[Sequence[int], Records]]) -> Self:
         """Estimate the win rates. Their intervals hold for all sides together.
 
         Args:
-            seatings: The seating under study and, for uneven teams, those in which another seat
+            rotations: The rotation under study and, for uneven teams, those in which another seat
                 starts. Each has its numbers for the sides of the first, and its games.
         """
-        order, outcomes = seatings[0]
+        order, outcomes = rotations[0]
         sides = len(order)
         rates = _rates(outcomes, sides)
         turn_order = None
-        if len(seatings) > 1 and not any(_why_no_verdict(games) for _, games in seatings):
-            by_seating = [(side_numbers, _rates(games, sides)) for side_numbers, games in seatings]
+        if len(rotations) > 1 and not any(_why_no_verdict(games) for _, games in rotations):
+            by_rotation = [
+                (side_numbers, _rates(games, sides)) for side_numbers, games in rotations
+            ]
             turn_order = [
                 _above_mean(
                     [
-                        seating_rates[side_numbers[side]]
-                        for side_numbers, seating_rates in by_seating
+                        rotation_rates[side_numbers[side]]
+                        for side_numbers, rotation_rates in by_rotation
                     ]
                 )
                 for side in range(sides)
@@ -64,7 +66,7 @@ class Fairness:
             rates=rates,
             distances=[rate.minus(1 / sides) for rate in rates],
             games=len(outcomes),
-            unfinished=int((outcomes["winners"] == 0).sum()),
+            unfinished=int(is_unfinished(outcomes).sum()),
             no_verdict_reason=_why_no_verdict(outcomes),
             turn_order=turn_order,
         )
@@ -81,15 +83,15 @@ class Fairness:
     @property
     def unfairness(self) -> float:
         """The largest distance of a side from its fair share."""
-        return largest_distance(self.distances).value
+        return max_distance(self.distances).value
 
     @property
     def unfairness_bound(self) -> float:
         """The largest distance that the intervals leave possible."""
-        return largest_distance(self.distances).high
+        return max_distance(self.distances).high
 
 
-def largest_distance(distances: Sequence[Estimate]) -> Estimate:
+def max_distance(distances: Sequence[Estimate]) -> Estimate:
     """Estimate the largest absolute distance, from simultaneous intervals."""
     return Estimate(
         max(abs(distance.value) for distance in distances),
@@ -107,17 +109,23 @@ def bonferroni_alpha(sides: int) -> float:
     return ALPHA / (1 if sides == 2 else sides)
 
 
+def is_unfinished(outcomes: Records) -> Bools:
+    """Say which games nobody won. `winners` is a bitmask of the winning sides, so those have 0."""
+    return np.asarray(outcomes["winners"] == 0)
+
+
 def finished_shares(outcomes: Records, sides: int) -> tuple[Doubles, Doubles]:
     """Return each distinct finished result's win shares by side, and how often it came up."""
     winners, counts = np.unique(outcomes["winners"], return_counts=True)
-    return side_shares(winners[winners > 0], sides), counts[winners > 0].astype(np.float64)
+    finished = winners > 0  # The bitmask has at least one side.
+    return side_shares(winners[finished], sides), counts[finished].astype(np.float64)
 
 
 def _why_no_verdict(outcomes: Records) -> str | None:
-    if (unfinished := float((outcomes["winners"] == 0).mean())) > MAX_UNFINISHED_SHARE:
+    if (unfinished := float(is_unfinished(outcomes).mean())) > MAX_UNFINISHED_SHARE:
         return f"{unfinished:.1%} of the games were unfinished"
-    if len(outcomes) < FEWEST_GAMES:
-        return f"fewer than {FEWEST_GAMES} games were played"
+    if len(outcomes) < MIN_GAMES_FOR_VERDICT:
+        return f"fewer than {MIN_GAMES_FOR_VERDICT} games were played"
     return None
 
 
@@ -135,7 +143,13 @@ def _rates(outcomes: Records, sides: int) -> list[Estimate]:
 
 
 def _above_mean(rates: list[Estimate]) -> Estimate:
-    """Estimate how far the first of these independent rates is above the mean of all."""
+    """Estimate how far the first of these independent rates is above the mean of all.
+
+    For k rates, first - mean = ((k - 1) · first - sum of the others) / k. The terms' asymmetric
+    half-widths add in quadrature, and a subtracted term gives its opposite one. This is the method
+    of variance estimates recovery (MOVER): Zou and Donner (2008), "Construction of Confidence
+    Limits about Effect Measures: A General Approach".
+    """
     first, others = rates[0], rates[1:]
     distance = first.value - sum(rate.value for rate in rates) / len(rates)
     below = math.hypot(

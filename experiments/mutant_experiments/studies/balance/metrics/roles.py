@@ -8,7 +8,11 @@ from mutant_env.arrays import Records
 from mutant_env.protocol import GameRules
 from mutant_experiments.stats.intervals import Estimate, Rate
 from mutant_experiments.stats.scores import side_shares
-from mutant_experiments.studies.balance.metrics.fairness import bonferroni_alpha, largest_distance
+from mutant_experiments.studies.balance.metrics.fairness import (
+    bonferroni_alpha,
+    is_unfinished,
+    max_distance,
+)
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 
 
@@ -30,9 +34,9 @@ class RoleRates:
         return {value: rate.estimate.minus(self.fair_share) for value, rate in self.rates.items()}
 
     @property
-    def gap(self) -> Estimate:
+    def max_distance(self) -> Estimate:
         """The largest distance of a value from a fair share."""
-        return largest_distance(list(self.distances.values()))
+        return max_distance(list(self.distances.values()))
 
     @property
     def uneven(self) -> bool:
@@ -50,7 +54,7 @@ def compare_roles(rules: GameRules, outcomes: Records) -> dict[str, RoleRates]:
 
     The intervals of one role hold together.
     """
-    finished = outcomes[outcomes["winners"] > 0]
+    finished = outcomes[~is_unfinished(outcomes)]
     sides = rules.side_count
     by_role = {}
     shares = side_shares(finished["winners"], sides)[:, list(rules.sides)]

@@ -7,6 +7,7 @@ from mutant_experiments.reports import Histogram, Intervals, Plot, Section
 from mutant_experiments.reports.formatting import estimate_phrase
 from mutant_experiments.studies.balance.metrics.decisions import OBVIOUS_PROBABILITY
 from mutant_experiments.studies.balance.metrics.drama import CLEAR_LEAD, DECIDED_PROBABILITY, STAGES
+from mutant_experiments.studies.balance.metrics.fairness import is_unfinished
 from mutant_experiments.studies.balance.metrics.measures import (
     length_quantiles,
     mean_text,
@@ -60,7 +61,7 @@ def _sentences(pace: Pace) -> list[str]:
 
 def _favourite_plots(pace: Pace, sides: int) -> list[Plot]:
     """Plot how often each stage's favourite wins. Each game weighs the same, however long."""
-    won, estimates = pace.records[pace.records["winners"] > 0], {}
+    won, estimates = pace.records[~is_unfinished(pace.records)], {}
     for name, rounds, correct in zip(_STAGE_NAMES, won["looks"].T, won["called"].T, strict=True):
         if rounds.any():
             shares = correct / np.maximum(rounds, 1)
@@ -86,7 +87,7 @@ def length_text(outcomes: Records) -> str:
         if games >= _GAMES_FOR_HUNDREDTHS:
             text += f", and one in a hundred takes {quantiles['longest']} or more"
         text += "."
-    if (unfinished := float((outcomes["winners"] == 0).mean())) >= 0.0005:
+    if (unfinished := float(is_unfinished(outcomes).mean())) >= 0.0005:
         text += f" {unfinished:.1%} of them reached the round limit with no winner."
     return text
 

@@ -14,7 +14,7 @@ _METHOD = "Win shares over the games in which each took part. The 95% intervals 
 def role_verdict(finding: Finding) -> list[str]:
     """Judge the first role that differs between seats, and any other that is shown uneven."""
     sentences: list[str] = []
-    for role in finding.variant.rules.roles() if finding.levels_with_verdict else ():
+    for role in finding.variant.rules.roles() if finding.conclusive_levels else ():
         rates = finding.verdict_level.roles.get(role.name)
         if rates and (rates.uneven or not sentences):
             opening = f"{role.heading}, with {finding.verdict_level.name} in every seat"

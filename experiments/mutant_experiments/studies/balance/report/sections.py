@@ -8,8 +8,8 @@ from mutant_experiments.reports.formatting import (
     percent_text,
     signed_points_text,
 )
-from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
+from mutant_experiments.studies.balance.analysis.side_bias import SideBias
 from mutant_experiments.studies.balance.analysis.target_checks import (
     TargetCheck,
 )
@@ -30,7 +30,7 @@ def report_title(kind: str, name: str) -> str:
 def games_text(study: StudyFindings) -> str:
     """Write how many games the study's levels played in all."""
     games = sum(
-        level.fairness.games * len(level.condition.agents)
+        level.fairness.games * level.condition.rotation_count
         for finding in study.all_findings
         for level in finding.levels.values()
     )
@@ -47,7 +47,7 @@ def seats_section(finding: Finding, heading: str = "Who wins", plot: str = "seat
     rows += [["games", *(f"{level.fairness.games:,}" for level in levels)]]
     groups = {
         level.name: dict(zip(names, level.fairness.distances, strict=True))
-        for level in finding.levels_with_verdict
+        for level in finding.conclusive_levels
     }
     plots = [Bars(plot, "Points above a fair share", 0.0, groups)] if groups else []
     table = Table(["% of wins", *finding.levels], rows)
@@ -79,8 +79,8 @@ def turn_order_sections(findings: list[Finding]) -> list[Section]:
             signed_points_text(effect),
         ]
         for finding in findings
-        if (effects := finding.advantage.turn_order)
-        for side, (rate, effect) in enumerate(zip(finding.advantage.rates, effects, strict=True))
+        if (effects := finding.side_bias.turn_order)
+        for side, (rate, effect) in enumerate(zip(finding.side_bias.rates, effects, strict=True))
     ]
     if not rows:
         return []
@@ -96,9 +96,9 @@ def furthest_cells(level: LevelResult) -> list[str]:
     """Write two table cells: the side that is furthest from fair, and its points."""
     if level.fairness.no_verdict_reason:
         return ["", "no verdict"]
-    advantage = Advantage([level])
-    name = side_name(level.condition.variant.rules, advantage.furthest)
-    return [name, signed_points_text(advantage.distances[advantage.furthest])]
+    bias = SideBias([level])
+    name = side_name(level.condition.variant.rules, bias.furthest_side)
+    return [name, signed_points_text(bias.distances[bias.furthest_side])]
 
 
 def levels_section(findings: list[Finding], heading: str) -> Section:

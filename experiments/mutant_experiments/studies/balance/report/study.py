@@ -45,7 +45,7 @@ def study_report(study: StudyFindings) -> Report:
     ]
     if checks:
         sections.append(targets_section(checks))
-    if study.references:
+    if study.baseline_findings:
         sections.append(levels_section(study.all_findings, "Against the baseline"))
     if study.pace:
         sections.append(pace_section(study.pace, finding.strongest.outcomes, rules.side_count))

@@ -21,7 +21,7 @@ from mutant_experiments.studies.balance.report.sections import (
 )
 from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, sweep_verdict
 from mutant_experiments.studies.balance.report.verdicts import side_name, style_text
-from mutant_experiments.studies.balance.running.skill_gaps import REFERENCE_AGENT
+from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 
 # With a floor, a nearly fair game looks pale.
 _MIN_COLOUR_RANGE = 0.1
@@ -68,14 +68,14 @@ def _leaders_section(study: StudyFindings) -> Section:
     """Build the table of each variant's leading and last side."""
 
     def leader_cells(finding: Finding) -> list[str]:
-        advantage, rules = finding.advantage, finding.variant.rules
-        if not finding.levels_with_verdict:
+        bias, rules = finding.side_bias, finding.variant.rules
+        if not finding.conclusive_levels:
             return ["no verdict", "", "", "", ""]
         ends = (
-            [side_name(rules, side), signed_points_text(advantage.distances[side])]
-            for side in (advantage.leader, advantage.last)
+            [side_name(rules, side), signed_points_text(bias.distances[side])]
+            for side in (bias.leading_side, bias.trailing_side)
         )
-        return [advantage.agent, *(cell for end in ends for cell in end)]
+        return [bias.agent, *(cell for end in ends for cell in end)]
 
     rows = [[finding.variant.name, *leader_cells(finding)] for finding in study.all_findings]
     table = Table(["Variant", "Level", "Leads", "Points", "Trails", "Points"], rows)
@@ -86,7 +86,7 @@ def _leaders_section(study: StudyFindings) -> Section:
 
 def _costs_section(study: StudyFindings) -> Section:
     """Build the table of each variant's length, unfinished games, shared wins and skill."""
-    rows, has_skill = [], any(finding.skill for finding in study.all_findings)
+    rows, has_skill = [], any(finding.skill_edge for finding in study.all_findings)
     heading, names = row_labels(
         study.all_findings, [finding.strongest for finding in study.all_findings]
     )
@@ -94,10 +94,10 @@ def _costs_section(study: StudyFindings) -> Section:
         level, faults = finding.strongest, drawbacks(study, finding)
         figures = [f"{level.mean(name):.1%}" for name in ("unfinished", "shared_wins")]
         if has_skill:
-            edge = finding.skills[0].edge if finding.skills else None
+            edge = finding.skills[0].reference_edge if finding.skills else None
             figures += [
                 signed_points_text(estimate) if estimate else ""
-                for estimate in (finding.skill, edge)
+                for estimate in (finding.skill_edge, edge)
             ]
         name = label + (f" ({join_with_and(faults)})" if faults else "")
         rows.append([name, f"{level.mean('rounds'):.1f}", *figures])
@@ -137,7 +137,7 @@ def _colour_range(study: StudyFindings) -> float:
     unfairness = (
         level.fairness.unfairness
         for finding in study.all_findings
-        for level in finding.levels_with_verdict
+        for level in finding.conclusive_levels
     )
     return max(math.ceil(20 * max(unfairness, default=0)) / 20, _MIN_COLOUR_RANGE)
 
@@ -169,14 +169,14 @@ def _seat_maps_section(study: StudyFindings) -> Section:
     }
     order = sorted(
         levels,
-        key=lambda name: (levels[name].condition.trained, levels[name].condition.is_target_level),
+        key=lambda name: (levels[name].condition.trained, levels[name].condition.must_meet_targets),
     )
     rows, plots = [finding.variant.name for finding in study.all_findings], []
     for number, name in enumerate(order, start=1):
         values = {
             (finding.variant.name, seats[seat]): level.fairness.distances[side].value
             for finding in study.all_findings
-            for level in finding.levels_with_verdict
+            for level in finding.conclusive_levels
             for seat, side in enumerate(finding.variant.rules.sides)
             if level.name == name
         }

@@ -18,8 +18,8 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
 from mutant_experiments.studies.balance.report.roles import tied_role_sentences
 from mutant_experiments.studies.balance.report.verdicts import standing_text
 from mutant_experiments.studies.balance.running.conditions import has_uneven_teams
-from mutant_experiments.studies.balance.running.skill_gaps import REFERENCE_AGENT
 from mutant_experiments.studies.balance.running.skill_levels import TRAINED
+from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 
 _MOST_NAMED = 6
 # The verdict speaks of games that are shown to take this many times as long as the shortest.
@@ -48,15 +48,19 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
     # Each remark names the variants for which its test holds.
     remarks: dict[str, Callable[[Finding], object]] = {
         "The advantage depends on how the table plays": lambda finding: (
-            finding.advantage.favourites
+            finding.side_bias.conflicting_leaders
         ),
         f"Warning: the strongest level is not shown to beat {REFERENCE_AGENT}": _has_no_edge,
         "The strongest level gives no verdict": lambda finding: (
             finding.strongest.fairness.no_verdict_reason
         ),
-        "Other levels disagree on who is ahead": lambda finding: finding.disagreeing_levels,
+        "Other levels disagree on who is ahead": lambda finding: (
+            finding.levels_favouring_other_side
+        ),
         "The size of the advantage depends on the level": (
-            lambda finding: finding.differing_levels and not finding.disagreeing_levels
+            lambda finding: (
+                finding.levels_with_other_rates and not finding.levels_favouring_other_side
+            )
         ),
     }
     for opening, applies in remarks.items():
@@ -91,7 +95,7 @@ def drawbacks(study: StudyFindings, finding: Finding) -> list[str]:
 
 def _comparable_findings(study: StudyFindings) -> list[Finding]:
     """Pick the variants whose verdicts come from one level: the strongest that gives any."""
-    with_verdict = [finding for finding in study.findings if finding.levels_with_verdict]
+    with_verdict = [finding for finding in study.findings if finding.conclusive_levels]
     if not with_verdict:
         return []
     strongest = max(
@@ -110,7 +114,7 @@ def _level(finding: Finding) -> str:
 
 
 def _rank_by_unfairness(findings: Sequence[Finding]) -> Ranking:
-    return Ranking({finding.variant.name: finding.advantage.gap for finding in findings})
+    return Ranking({finding.variant.name: finding.side_bias.max_distance for finding in findings})
 
 
 def _seat_sentences(study: StudyFindings) -> list[str]:
@@ -137,7 +141,7 @@ def _seat_sentences(study: StudyFindings) -> list[str]:
     if others := [
         finding
         for finding in study.findings
-        if finding.levels_with_verdict and finding.variant.name not in findings
+        if finding.conclusive_levels and finding.variant.name not in findings
     ]:
         sentences.append(
             f"The ranking leaves out {_quoted_names(others)}, where another level gives the "
@@ -177,10 +181,10 @@ def _without_drawback(
 
 def _variant_standing_text(study: StudyFindings, finding: Finding, opening: str) -> str:
     """Say who is ahead in one variant, and name its drawbacks."""
-    advantage = finding.advantage
-    clause = standing_text(finding.variant.rules, advantage)
+    bias = finding.side_bias
+    clause = standing_text(finding.variant.rules, bias)
     subject = opening.format(_quoted_names([finding]))
-    sentence = f"{subject} with {advantage.agent} in every seat, {clause}."
+    sentence = f"{subject} with {bias.agent} in every seat, {clause}."
     if faults := drawbacks(study, finding):
         sentence += f" It has {join_with_and(faults)}."
     return sentence
@@ -191,7 +195,7 @@ def _length_sentences(study: StudyFindings) -> list[str]:
 
     A drawback only compares a variant with the baseline for its own table, so it misses this.
     """
-    findings = sorted(_comparable_findings(study), key=lambda finding: finding.advantage.unfairness)
+    findings = sorted(_comparable_findings(study), key=lambda finding: finding.side_bias.unfairness)
     if not findings:
         return []
     shortest = min(findings, key=lambda finding: finding.verdict_level.mean("rounds"))
@@ -219,12 +223,12 @@ def _length_sentences(study: StudyFindings) -> list[str]:
 def _uneven_count_text(study: StudyFindings) -> str:
     """Count the uneven variants. One without a verdict must not pass for an even one."""
     count = len(study.findings)
-    with_verdict = [finding for finding in study.findings if finding.levels_with_verdict]
+    with_verdict = [finding for finding in study.findings if finding.conclusive_levels]
     if not with_verdict:
         first = study.findings[0]
         reason = first.verdict_level.fairness.no_verdict_reason
         return f"No variant gives a verdict. In {_quoted_names([first])}, {reason}."
-    unfair = sum(finding.advantage.unfair for finding in with_verdict)
+    unfair = sum(finding.side_bias.unfair for finding in with_verdict)
     sentence = f"The seats are shown to be uneven in {unfair} of {count} variants"
     if len(with_verdict) < count:
         sentence += f", and there is no verdict in {count - len(with_verdict)}"
@@ -250,7 +254,7 @@ def _role_sentences(study: StudyFindings) -> list[str]:
     rates = [
         finding.verdict_level.roles[role.name]
         for finding in study.findings
-        if finding.levels_with_verdict and role.name in finding.verdict_level.roles
+        if finding.conclusive_levels and role.name in finding.verdict_level.roles
     ]
     if not rates:
         return []
@@ -264,7 +268,10 @@ def _role_sentences(study: StudyFindings) -> list[str]:
     if len(findings) < 2:
         return [sentence]
     ranking = Ranking(
-        {name: finding.verdict_level.roles[role.name].gap for name, finding in findings.items()}
+        {
+            name: finding.verdict_level.roles[role.name].max_distance
+            for name, finding in findings.items()
+        }
     )
     most_even = [findings[name] for name in ranking.lowest]
     if len(most_even) > 1:

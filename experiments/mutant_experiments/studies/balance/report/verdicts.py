@@ -9,11 +9,11 @@ from mutant_experiments.reports.formatting import (
     join_with_and,
     points_text,
 )
-from mutant_experiments.studies.balance.analysis.advantage import Advantage
 from mutant_experiments.studies.balance.analysis.findings import Finding
+from mutant_experiments.studies.balance.analysis.side_bias import SideBias
 from mutant_experiments.studies.balance.metrics.fairness import (
     MAX_UNFINISHED_SHARE,
-    largest_distance,
+    max_distance,
 )
 from mutant_experiments.studies.balance.report.roles import role_verdict, tied_role_sentences
 from mutant_experiments.studies.balance.running.conditions import (
@@ -21,7 +21,7 @@ from mutant_experiments.studies.balance.running.conditions import (
     has_uneven_teams,
     only_turn_order_differs,
 )
-from mutant_experiments.studies.balance.running.skill_gaps import REFERENCE_AGENT
+from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 
 _STYLES = {
     "random": "plays any legal move",
@@ -50,7 +50,7 @@ def verdict(finding: Finding) -> list[str]:
     """Write the verdict: the answer, then how far to trust it, then what other levels say."""
     notes = [*_strongest_without_verdict(finding), *tied_role_sentences([finding])]
     answer = " ".join([_headline(finding), *turn_order_sentences(finding), *notes])
-    strength = strength_sentences(finding) if finding.levels_with_verdict else []
+    strength = strength_sentences(finding) if finding.conclusive_levels else []
     others = [
         *other_level_sentences(finding),
         *no_verdict_sentences(finding),
@@ -62,17 +62,17 @@ def verdict(finding: Finding) -> list[str]:
 def turn_order_sentences(finding: Finding) -> list[str]:
     """For uneven teams, say how much of the result comes from the order of play."""
     rules = finding.variant.rules
-    if not (has_uneven_teams(rules) and finding.levels_with_verdict):
+    if not (has_uneven_teams(rules) and finding.conclusive_levels):
         return []
     opening = "The teams differ in size."
-    if (effects := finding.advantage.turn_order) is None:
+    if (effects := finding.side_bias.turn_order) is None:
         return [
             f"{opening} The effect of turn order is not known, since too many games are "
             "unfinished when another seat starts."
         ]
     shown = [side for side, effect in enumerate(effects) if effect.sign]
     if not shown:
-        most = points_text(largest_distance(effects).high)
+        most = points_text(max_distance(effects).high)
         return [f"{opening} Turn order is not shown to matter, and is worth at most {most}."]
     side = max(shown, key=lambda side: (round(abs(effects[side].value), 9), effects[side].sign))
     size = estimate_phrase(effects[side].times(effects[side].sign), " points", "+z")
@@ -82,15 +82,15 @@ def turn_order_sentences(finding: Finding) -> list[str]:
     ]
 
 
-def standing_text(rules: GameRules, advantage: Advantage) -> str:
+def standing_text(rules: GameRules, bias: SideBias) -> str:
     """Write a clause on the sides that are shown to be furthest above and below a fair share."""
-    if not advantage.unfair:
-        bound = points_text(advantage.unfairness_bound)
+    if not bias.unfair:
+        bound = points_text(bias.unfairness_bound)
         return f"no seat is shown to be ahead, and all are within {bound}"
     clauses = []
     for sign, word in ((1, "above"), (-1, "below")):
-        if (side := advantage.furthest_shown(sign)) is not None:
-            size = estimate_phrase(advantage.distances[side].times(sign), " points", "+z")
+        if (side := bias.furthest_significant_side(sign)) is not None:
+            size = estimate_phrase(bias.distances[side].times(sign), " points", "+z")
             clauses.append(f"{side_name(rules, side)} is {size} {word}")
     first = f"{clauses[0]} a fair share"
     # With two sides, the second clause would only mirror the first.
@@ -128,7 +128,7 @@ def strength_sentences(finding: Finding, how_to_adapt: str | None = None) -> lis
 
 def _weak_agent_advice(finding: Finding, weak: list[str], how_to_adapt: str | None) -> str:
     edges = [finding.reference_edges[name] for name in weak]
-    one_sided = any(rate.low > _ONE_SIDED_WIN_RATE for rate in finding.advantage.rates)
+    one_sided = any(rate.low > _ONE_SIDED_WIN_RATE for rate in finding.side_bias.rates)
     if one_sided and not any(edge.sign for edge in edges):
         return "One side wins nearly every game, which leaves skill little room to show"
     if all(edge.high > _RELEVANT_EDGE for edge in edges):
@@ -141,12 +141,12 @@ def _weak_agent_advice(finding: Finding, weak: list[str], how_to_adapt: str | No
 
 def other_level_sentences(finding: Finding) -> list[str]:
     """Report the levels that are shown to differ: in the side that they favour, or only in size."""
-    disagreeing_levels = [level.name for level in finding.disagreeing_levels]
+    levels_favouring_other_side = [level.name for level in finding.levels_favouring_other_side]
     disagree: list[str] = []
     differ: list[str] = []
-    for level in finding.differing_levels:
-        clause = f"with {level.name}, {standing_text(finding.variant.rules, Advantage([level]))}"
-        (disagree if level.name in disagreeing_levels else differ).append(clause)
+    for level in finding.levels_with_other_rates:
+        clause = f"with {level.name}, {standing_text(finding.variant.rules, SideBias([level]))}"
+        (disagree if level.name in levels_favouring_other_side else differ).append(clause)
     sentences = []
     if disagree:
         sentences.append(f"Other levels disagree on who is ahead: {'; '.join(disagree)}.")
@@ -161,7 +161,7 @@ def no_verdict_sentences(finding: Finding) -> list[str]:
         f"There is no verdict with {name}, as {level.fairness.no_verdict_reason}."
         for name, level in finding.levels.items()
         if level.fairness.no_verdict_reason
-        and finding.levels_with_verdict
+        and finding.conclusive_levels
         and level is not finding.strongest
     ]
 
@@ -177,7 +177,7 @@ def levels_text(finding: Finding) -> list[str]:
     for level in finding.levels.values():
         result = f"there is no verdict, as {level.fairness.no_verdict_reason}"
         if not level.fairness.no_verdict_reason:
-            result = standing_text(rules, Advantage([level]))
+            result = standing_text(rules, SideBias([level]))
         lines.append(f"{level.name} {style_text(level)}. With it, {result}.")
     return lines
 
@@ -196,43 +196,43 @@ def style_text(level: LevelResult) -> str:
 
 def _headline(finding: Finding) -> str:
     """Answer whether the seats are even, or say why the games cannot tell."""
-    rules, advantage = finding.variant.rules, finding.advantage
-    if not finding.levels_with_verdict:
+    rules, bias = finding.variant.rules, finding.side_bias
+    if not finding.conclusive_levels:
         fairness = finding.verdict_level.fairness
         cure = f"Raise {option('games', None)}."
         if fairness.unfinished > MAX_UNFINISHED_SHARE * fairness.games:
             cure = rules.metadata.stall_advice
         return f"No verdict, as {fairness.no_verdict_reason}. {cure}".rstrip()
-    players = f"with {advantage.agent} in every seat"
-    if len(advantage.runs) > 1:
-        players = f"in {len(advantage.runs)} runs trained for these rules"
-    if favourites := advantage.favourites:
-        runs = [f"{name} favours {side_name(rules, side)}" for name, side in favourites.items()]
+    players = f"with {bias.agent} in every seat"
+    if len(bias.levels) > 1:
+        players = f"in {len(bias.levels)} runs trained for these rules"
+    if leaders := bias.conflicting_leaders:
+        runs = [f"{name} favours {side_name(rules, side)}" for name, side in leaders.items()]
         return (
             f"The advantage depends on how the table plays: {players}, {join_with_and(runs)}. "
-            f"{_run_spread_text(rules, advantage, advantage.furthest)}"
+            f"{_run_spread_text(rules, bias, bias.furthest_side)}"
         )
-    if advantage.unfair:
-        return _advantage_shown(rules, advantage, players)
-    return _no_advantage_shown(rules, advantage, players)
+    if bias.unfair:
+        return _advantage_shown(rules, bias, players)
+    return _no_advantage_shown(rules, bias, players)
 
 
-def _no_advantage_shown(rules: GameRules, advantage: Advantage, players: str) -> str:
+def _no_advantage_shown(rules: GameRules, bias: SideBias, players: str) -> str:
     within = (
-        f"No seat is more than {points_text(advantage.unfairness_bound)} from its fair share, a "
+        f"No seat is more than {points_text(bias.unfairness_bound)} from its fair share, a "
         "point being one win in 100 games."
     )
-    if any(run.fairness.unfair for run in advantage.runs):
+    if any(level.fairness.unfair for level in bias.levels):
         return (
-            f"No seat is shown to have an advantage in all {len(advantage.runs)} runs trained for "
+            f"No seat is shown to have an advantage in all {len(bias.levels)} runs trained for "
             f"these rules, though some show one. {within} "
-            f"{_run_spread_text(rules, advantage, advantage.furthest)}"
+            f"{_run_spread_text(rules, bias, bias.furthest_side)}"
         )
-    if advantage.unfairness_bound > _RELEVANT_DISTANCE:
+    if bias.unfairness_bound > _RELEVANT_DISTANCE:
         return (
             f"These games are too few to say if the seats are even {players}. "
-            f"{capitalize_first(side_name(rules, advantage.furthest))} is furthest from its fair "
-            f"share, with {estimate_phrase(advantage.rates[advantage.furthest])} of the wins, but "
+            f"{capitalize_first(side_name(rules, bias.furthest_side))} is furthest from its fair "
+            f"share, with {estimate_phrase(bias.rates[bias.furthest_side])} of the wins, but "
             f"that may be chance. Raise {option('games', None)}, or give "
             f"{option('precision', None)}."
         )
@@ -240,12 +240,12 @@ def _no_advantage_shown(rules: GameRules, advantage: Advantage, players: str) ->
     return f"{cause} is not shown to give an advantage {players}. {within}"
 
 
-def _advantage_shown(rules: GameRules, advantage: Advantage, players: str) -> str:
-    shown = [side for side, distance in enumerate(advantage.distances) if distance.sign]
-    side = max(shown, key=lambda side: abs(advantage.distances[side].value))
-    if advantage.furthest in shown:
-        side = advantage.furthest
-    distance = advantage.distances[side]
+def _advantage_shown(rules: GameRules, bias: SideBias, players: str) -> str:
+    shown = [side for side, distance in enumerate(bias.distances) if distance.sign]
+    side = max(shown, key=lambda side: abs(bias.distances[side].value))
+    if bias.furthest_side in shown:
+        side = bias.furthest_side
+    distance = bias.distances[side]
     opening = "The teams are not even" if has_uneven_teams(rules) else "The seats are not even"
     if side == 0 and only_turn_order_differs(rules):
         opening = f"Going first is {'an advantage' if distance.sign > 0 else 'a handicap'}"
@@ -253,23 +253,26 @@ def _advantage_shown(rules: GameRules, advantage: Advantage, players: str) -> st
     if rules.metadata.seats_play_in_order and rules.sides.count(side) == 1 and side:
         name += f", the {ordinal(rules.sides.index(side))} to play,"
     answer = (
-        f"{opening}: {players}, {name} wins {estimate_phrase(advantage.rates[side])} of games, "
+        f"{opening}: {players}, {name} wins {estimate_phrase(bias.rates[side])} of games, "
         f"where {1 / rules.side_count:.1%} would be fair."
     )
-    if len(advantage.runs) > 1:
-        return f"{answer} {_run_spread_text(rules, advantage, side)}"
+    if len(bias.levels) > 1:
+        return f"{answer} {_run_spread_text(rules, bias, side)}"
     excess = "many" if distance.sign > 0 else "few"
     size = f"That is {points_text(abs(distance.value))} too {excess}, "
     size += "a point being one win in 100 games"
-    if rules.side_count > 2 and (other := advantage.furthest_shown(-distance.sign)) is not None:
+    if (
+        rules.side_count > 2
+        and (other := bias.furthest_significant_side(-distance.sign)) is not None
+    ):
         place = "behind" if distance.sign > 0 else "ahead"
-        other_rate = estimate_phrase(advantage.rates[other])
+        other_rate = estimate_phrase(bias.rates[other])
         size += f"; {side_name(rules, other)} is {place}, with {other_rate}"
     return f"{answer} {size}."
 
 
-def _run_spread_text(rules: GameRules, advantage: Advantage, side: int) -> str:
-    distances = [f"{100 * run.fairness.distances[side].value:+z.1f}" for run in advantage.runs]
+def _run_spread_text(rules: GameRules, bias: SideBias, side: int) -> str:
+    distances = [f"{100 * level.fairness.distances[side].value:+z.1f}" for level in bias.levels]
     return (
         f"From run to run, {side_name(rules, side)} is {join_with_and(distances)} points from fair."
     )
@@ -278,7 +281,7 @@ def _run_spread_text(rules: GameRules, advantage: Advantage, side: int) -> str:
 def _strongest_without_verdict(finding: Finding) -> list[str]:
     """Say if the strongest level gives no verdict, or a weaker one would pass for strong play."""
     strongest = finding.strongest
-    if not (finding.levels_with_verdict and strongest.fairness.no_verdict_reason):
+    if not (finding.conclusive_levels and strongest.fairness.no_verdict_reason):
         return []
     return [
         f"The strongest level, {strongest.name}, gives no verdict, as "

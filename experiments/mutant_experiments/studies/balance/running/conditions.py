@@ -46,54 +46,66 @@ class Condition:
     Attributes:
         variant: The rules, with their name.
         level: The skill level's name.
-        agents: The level's agent, loaded once for each of the `seatings`.
-        games: The number of games in each seating.
-        precision: If set, `StudyRunner.with_sample_sizes` sets `games` to what intervals of this
-            margin need.
-        seconds: If set, it limits `games` to those that take about so long on one core.
-        uses_search: Whether the agent searches, which is slow.
-        large_batches: Whether the agent suits a `LargeBatchContest`.
-        is_target_level: Whether the designer's targets must hold at this level.
+        agent_per_rotation: The level's one agent, loaded for each of the `start_rotations`.
+        games: The number of games in each rotation. It is final only if `precision` and `seconds`
+            are None. `StudyRunner.with_sample_sizes` says how those two set it.
+        precision: The margin that the intervals should have, as a share.
+        seconds: The time budget on one core.
+        uses_search: Whether this is the `search` agent, which is slow.
+        is_fast_builtin: Whether this is a built-in card-game agent other than `search`, or one
+            trained from those. Its speed is known, so it can be given a time budget, and it suits
+            a `LargeBatchContest`.
+        must_meet_targets: Whether the designer's targets must hold at this level.
         trained: Whether the study trained the agent for these rules.
     """
 
     variant: Variant
     level: str
-    agents: list[AgentSpec]
+    agent_per_rotation: list[AgentSpec]
     games: int
     precision: float | None = None
     seconds: float | None = None
     uses_search: bool = False
-    large_batches: bool = False
-    is_target_level: bool = True
+    is_fast_builtin: bool = False
+    must_meet_targets: bool = True
     trained: bool = False
 
     @property
-    def played_seatings(self) -> list[tuple[GameRules, list[int]]]:
-        """Those of the `seatings` that this condition has agents for."""
-        return seatings(self.variant.rules)[: len(self.agents)]
+    def agent(self) -> AgentSpec:
+        """The level's agent, as loaded for the rules under study."""
+        return self.agent_per_rotation[0]
+
+    @property
+    def rotation_count(self) -> int:
+        """How many rotations are played. Only uneven teams have more than one."""
+        return len(self.agent_per_rotation)
+
+    @property
+    def played_rotations(self) -> list[tuple[GameRules, list[int]]]:
+        """Those of the `start_rotations` that this condition has agents for."""
+        return start_rotations(self.variant.rules)[: self.rotation_count]
 
     def contests(self, seed: int, pool: range) -> list[Contest]:
-        """Make a self-play contest for each seating, on deals from `pool`.
+        """Make a self-play contest for each rotation, on deals from `pool`.
 
-        Seatings get deals of their own, so that their errors are independent.
+        Rotations get deals of their own, so that their errors are independent.
         """
-        contest_type = LargeBatchContest if self.large_batches else Contest
+        contest_type = LargeBatchContest if self.is_fast_builtin else Contest
         contests = []
-        for seating, (rules, _) in enumerate(self.played_seatings):
+        for rotation, (rules, _) in enumerate(self.played_rotations):
             schedule = SelfPlaySchedule(
-                rules.sides, 1, self.games, (seed + seating) % MAX_SEED, pool
+                rules.sides, 1, self.games, (seed + rotation) % MAX_SEED, pool
             )
-            contests.append(contest_type(rules, schedule, [self.agents[seating]]))
+            contests.append(contest_type(rules, schedule, [self.agent_per_rotation[rotation]]))
         return contests
 
     def with_games(self, games: int) -> Self:
         """Return a copy that plays exactly so many games."""
         return dataclasses.replace(self, games=games, precision=None, seconds=None)
 
-    def without_turn_order(self) -> Self:
-        """Drop the further seatings of uneven teams, which only measure the turn order."""
-        return dataclasses.replace(self, agents=self.agents[:1])
+    def first_rotation_only(self) -> Self:
+        """Drop the further rotations of uneven teams, which only measure the turn order."""
+        return dataclasses.replace(self, agent_per_rotation=[self.agent])
 
     def with_limits(self, precision: float | None, seconds: float | None) -> Self:
         """Return a copy whose games are to be set by a precision, a time budget, or both."""
@@ -109,7 +121,7 @@ class LevelResult:
         fairness: The sides' win rates.
         measures: The games' length and other counts, by name.
         roles: The win rates by role, such as "hero".
-        outcomes: A record for each game in the seating under study.
+        outcomes: A record for each game in the rotation under study.
     """
 
     condition: Condition = field(repr=False)
@@ -120,8 +132,8 @@ class LevelResult:
 
     @classmethod
     def from_outcomes(cls, condition: Condition, outcomes: Sequence[Records]) -> Self:
-        """Compute the metrics from the games of each seating."""
-        orders = [order for _, order in condition.played_seatings]
+        """Compute the metrics from the games of each rotation."""
+        orders = [order for _, order in condition.played_rotations]
         fairness = Fairness.from_outcomes(list(zip(orders, outcomes, strict=True)))
         rules, games = condition.variant.rules, outcomes[0]
         return cls(
@@ -136,7 +148,7 @@ class LevelResult:
     @property
     def source(self) -> str:
         """Where the agent came from, such as `heuristic-v1` or a run's folder."""
-        return self.condition.agents[0].source
+        return self.condition.agent.source
 
     def mean(self, name: str) -> float:
         """Return a measure's point estimate. A share of something that never happened is 0."""
@@ -155,16 +167,16 @@ def only_turn_order_differs(rules: GameRules) -> bool:
     return len(set(zip(rules.starting_hands, rules.walls_dealt, strict=True))) == 1
 
 
-def seatings(rules: GameRules) -> list[tuple[GameRules, list[int]]]:
+def start_rotations(rules: GameRules) -> list[tuple[GameRules, list[int]]]:
     """List the rules and, for uneven teams, the same table with each other seat starting.
 
     Returns:
-        For each seating, its rules and the number that it gives to each side of `rules`.
+        For each rotation, its rules and the number that it gives to each side of `rules`.
     """
     sides = list(rules.sides)
     tables: list[tuple[GameRules, list[int]]] = []
-    rotations = [tuple(sides[first:] + sides[:first]) for first in range(len(sides))]
-    for teams in dict.fromkeys(rotations if has_uneven_teams(rules) else rotations[:1]):
+    team_orders = [tuple(sides[first:] + sides[:first]) for first in range(len(sides))]
+    for teams in dict.fromkeys(team_orders if has_uneven_teams(rules) else team_orders[:1]):
         rotated_rules = (
             parse_rules(rules.game, changed_switches(rules) | {"teams": teams}) if tables else rules
         )

@@ -1,4 +1,7 @@
-"""Playing the card game move by move, to count decisions and follow who leads."""
+"""Tracing: playing the card game move by move, to count decisions and follow who leads.
+
+The traces are what `metrics.pace` is computed from. A run stores them as the stage "watched".
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -24,7 +27,9 @@ from mutant_experiments.studies.balance.running.runner import StudyRunner
 # Maps a batch of decisions to named arrays, which hold what each decision adds to its game's count.
 # It must give the same names for an empty batch.
 DecisionCounter = Callable[[Decisions], Mapping[str, NDArray[Any]]]
-_TURN_FIELDS = ("turns", "turns_with_choice", "turns_with_card")
+# These count the turns that have at least one decision of some kind.
+_FLAGGED_TURN_FIELDS = ("turns_with_choice", "turns_with_card")
+_TURN_FIELDS = ("turns", *_FLAGGED_TURN_FIELDS)
 _MAX_BUFFERED_DECISIONS = 20_000
 
 
@@ -91,16 +96,16 @@ class _GameTracer:
         self._evaluated_round = np.zeros(len(deals), np.int64)
         self._buffer: list[tuple[NDArray[Any], ...]] = []
         self._buffered = 0
-        # For two of the counts, the latest turn of each game that has been counted.
-        self._counted_turn = {name: np.full(len(deals), -1) for name in _TURN_FIELDS[1:]}
+        # For each of these counts, the latest turn of each game that has been counted.
+        self._counted_turn = {name: np.full(len(deals), -1) for name in _FLAGGED_TURN_FIELDS}
 
     def run(self) -> Records:
         """Play all the games, and return their records."""
-        seating = np.zeros((len(self._records), self._rules.players), np.int64)
+        agent_per_seat = np.zeros((len(self._records), self._rules.players), np.int64)
         play_batch(
             self._batch,
             [self._agent],
-            seating,
+            agent_per_seat,
             self._records,
             self._act,
             select_rows=self._select_rows,
@@ -111,11 +116,14 @@ class _GameTracer:
         return self._records
 
     def _select_rows(self) -> Ints:
-        """Hold back the games that have begun a round, until a third of all can be evaluated."""
+        """Return the games that move next, and record the win chances of those in a new round.
+
+        Win chances are recorded at the start of each round, which costs a pass over the whole
+        batch. So a game pauses at a new round until a third of the active games are waiting.
+        """
         batch = self._batch
         rows = np.array(batch.active)
         rounds = np.rint(batch.observations[rows, TABLE_INDEX.round] * self._rules.max_rounds)
-        # Asking every seat costs a pass over the batch, so games wait for each other.
         began_round = rounds > self._evaluated_round[rows]
         if 3 * began_round.sum() < len(rows):
             return np.asarray(rows[~began_round])

@@ -65,11 +65,19 @@ class StudyRunner:
     ) -> list[Condition]:
         """Turn each condition's precision and time budget into a number of games.
 
+        What a condition plays depends on which of its `precision` and `seconds` are set:
+
+        - Neither: exactly its `games`.
+        - `precision`: as many as a trial says that this margin needs. `games` is ignored.
+        - `seconds`: as many as fit in that time, and at most `games`.
+        - Both: as many as fit in that time, and at most what the margin needs at a fair table.
+          `games` is ignored.
+
         This plays short trials on training deals. The main stage also prints how long it will take.
         """
         budgeted = [condition for condition in conditions if condition.seconds]
         trial_conditions = [
-            condition.with_games(time_budgets.TRIAL_GAMES) for condition in budgeted
+            condition.with_games(time_budgets.COST_TRIAL_GAMES) for condition in budgeted
         ]
         trials = iter(self._play(trial_conditions, f"trial-{stage}", TRAINING))
         sized = []
@@ -90,6 +98,7 @@ class StudyRunner:
             sized.append(condition.with_games(games))
         duration = duration_text(seconds / self.workers.cores)
         if stage == "study":
+            check_game_limit(sized)
             self.print_status(f"{count_games(sized):,} games should take {duration}.")
         return sized
 
@@ -105,30 +114,30 @@ class StudyRunner:
         conditions = self.with_sample_sizes(conditions) if sizing else conditions
         outcomes = self._play(conditions, "study", EVALUATION)
         played = []
-        for condition, by_seating in zip(conditions, outcomes, strict=True):
-            for seating, contest in enumerate(condition.contests(self.seed, EVALUATION)):
+        for condition, by_rotation in zip(conditions, outcomes, strict=True):
+            for rotation, contest in enumerate(condition.contests(self.seed, EVALUATION)):
                 labels = {
                     "variant": condition.variant.name,
                     "level": condition.level,
-                    "seating": seating,
+                    "seating": rotation,
                 }
-                played.append(PlayedContest(contest, by_seating[seating], labels=labels))
+                played.append(PlayedContest(contest, by_rotation[rotation], labels=labels))
         write_games(self.folder, played)
         return self._level_results(conditions, outcomes)
 
     def _play(
         self, conditions: Sequence[Condition], stage: str, pool: range
     ) -> list[list[Records]]:
-        """Return each condition's outcomes in each seating."""
-        count_games(conditions)
+        """Return each condition's outcomes in each rotation."""
+        check_game_limit(conditions)
         contests = [condition.contests(self.seed, pool) for condition in conditions]
         by_path = {
-            f"{stage}/{number}-{seating}": contest
-            for number, seatings in enumerate(contests)
-            for seating, contest in enumerate(seatings)
+            f"{stage}/{number}-{rotation}": contest
+            for number, by_rotation in enumerate(contests)
+            for rotation, contest in enumerate(by_rotation)
         }
         played = iter(self._play_stored(by_path))
-        return [[next(played) for _ in seatings] for seatings in contests]
+        return [[next(played) for _ in by_rotation] for by_rotation in contests]
 
     def _play_stored(self, contests: dict[str, Contest]) -> list[Records]:
         """Play or read the contests, which are keyed by their paths under `parts/`."""
@@ -149,15 +158,19 @@ class StudyRunner:
 
 
 def count_games(conditions: Sequence[Condition]) -> int:
-    """Count the games in all seatings of the conditions.
+    """Count the games in all rotations of the conditions."""
+    return sum(condition.games * condition.rotation_count for condition in conditions)
+
+
+def check_game_limit(conditions: Sequence[Condition]) -> None:
+    """Refuse conditions whose games would not fit in memory.
 
     Raises:
         InputError: If there are more than `MAX_GAMES`.
     """
-    games = sum(condition.games * len(condition.agents) for condition in conditions)
+    games = count_games(conditions)
     if games > MAX_GAMES:
         raise InputError(
             f"that takes {games:,} games, and a study may have {MAX_GAMES:,}; "
             "ask for less precision, or for fewer games, agents or variants"
         )
-    return games

@@ -19,7 +19,7 @@ from mutant_experiments.config.loading import load_packaged_config
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.entrants import load_entrants, unique_name
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.studies.balance.running.conditions import Condition, seatings
+from mutant_experiments.studies.balance.running.conditions import Condition, start_rotations
 from mutant_experiments.studies.balance.running.runner import StudyRunner
 from mutant_experiments.studies.balance.running.time_budgets import is_network
 from mutant_experiments.training.parallel import train_all
@@ -28,10 +28,15 @@ from mutant_experiments.training.trainer import Trainer
 TRAINED = "trained"
 # The share of its steps that a new agent spends on imitating `heuristic`.
 _IMITATED_SHARE = 0.2
+# The weight of reward shaping for such an agent. It is a chosen value.
+_NEW_AGENT_SHAPING = 0.3
 # Training keys that ask for something other than an adapted `expert`.
 _NEW_AGENT_KEYS = {"network", "start_from", "learner", "shaping", "partners", "imitation_steps"}
 # The time budgets on one core, for levels that are given no number of games.
 _TARGET_LEVEL_SECONDS, _OTHER_LEVEL_SECONDS = 30, 4
+# Of the other levels, a network gets this many times the budget, as its decisions take longer.
+# The factor is a chosen one.
+_NETWORK_BUDGET_FACTOR = 2
 # Keyed by their paths in a study's folder.
 Trainers = dict[Path, tuple[Variant, Trainer]]
 
@@ -45,7 +50,7 @@ class SkillLevels:
         is_default: Whether these are the game's built-in levels. Any of those that cannot play the
             rules is left out, and only the strongest must meet the targets.
         games: The games at each level, or None for as many as there is time for.
-        search_games: The games for an agent that searches.
+        search_games: The games for the `search` agent.
         precision: The margin, as a share, that sets the number of games instead.
         train_seeds: How many agents to train for each set of rules.
         training: Changes to their training config.
@@ -87,7 +92,9 @@ class SkillLevels:
         for (variant, _), run in zip(trainers.values(), trained, strict=True):
             name = f"{TRAINED}-{run.seed}" if self.train_seeds > 1 else TRAINED
             level = unique_name(name, [label or str(spec) for label, spec in self.agents])
-            condition = self._condition(variant, run.checkpoint, is_target_level=True, trained=True)
+            condition = self._condition(
+                variant, run.checkpoint, must_meet_targets=True, trained=True
+            )
             conditions.append(dataclasses.replace(condition, level=level))
         return conditions
 
@@ -102,11 +109,11 @@ class SkillLevels:
         names: list[str] = []
         reasons = {}
         for number, (label, spec) in enumerate(self.agents, start=1):
-            is_target_level = number == len(self.agents) or not self.is_default
+            must_meet_targets = number == len(self.agents) or not self.is_default
             loaded, refusals = [], []
             for variant in variants:
                 try:
-                    loaded.append(self._condition(variant, spec, is_target_level))
+                    loaded.append(self._condition(variant, spec, must_meet_targets))
                 except InputError as error:
                     if not (self.is_default or isinstance(error, SpaceMismatchError)):
                         raise
@@ -123,10 +130,10 @@ class SkillLevels:
         return conditions, reasons
 
     def _condition(
-        self, variant: Variant, spec: Any, is_target_level: bool, trained: bool = False
+        self, variant: Variant, spec: Any, must_meet_targets: bool, trained: bool = False
     ) -> Condition:
-        """Load an agent for each seating of a variant, and decide how its games are to be set."""
-        (first, _), *others = seatings(variant.rules)
+        """Load an agent for each rotation of a variant, and decide how its games are to be set."""
+        (first, _), *others = start_rotations(variant.rules)
         agents = load_entrants([spec], first)
         # A table of uneven teams is the same game whoever starts.
         with warnings.catch_warnings(action="ignore", category=OtherRulesWarning):
@@ -139,32 +146,33 @@ class SkillLevels:
                 agents,
                 self.search_games,
                 uses_search=True,
-                is_target_level=is_target_level,
+                must_meet_targets=must_meet_targets,
             )
         games = self.games or 2 * first.metadata.default_games
         is_builtin = self.is_default or trained or baselines.versioned_name(source, first.game)
-        large_batches = bool(is_builtin) and first.game == Rules.game
+        is_fast_builtin = bool(is_builtin) and first.game == Rules.game
         condition = Condition(
             variant,
             name,
             agents,
             games,
             self.precision,
-            large_batches=large_batches,
-            is_target_level=is_target_level,
+            is_fast_builtin=is_fast_builtin,
+            must_meet_targets=must_meet_targets,
             trained=trained,
         )
-        if self.games or self.precision or not (large_batches and (self.is_default or trained)):
-            return condition
-        if is_target_level:
-            return condition.with_limits(None, _TARGET_LEVEL_SECONDS)
-        weight = 2 if is_network(condition) else 1
-        return condition.with_limits(None, weight * _OTHER_LEVEL_SECONDS)
+        user_set_games = bool(self.games or self.precision)
+        study_chose_agent = self.is_default or trained
+        if is_fast_builtin and study_chose_agent and not user_set_games:
+            return condition.with_limits(None, _time_budget(condition))
+        return condition
 
     def _training_config(self, rules: GameRules) -> Config:
-        """Build the config for a trained level, which by default adapts `expert`.
+        """Build the config for a trained level.
 
-        A new agent starts from `ppo`'s weights, or else by imitation.
+        For the card game, this fine-tunes `expert` with configs/adapt.yaml. For another game, or
+        if the settings have any of `_NEW_AGENT_KEYS`, it trains a new agent with the game's config
+        "balance". That starts from `ppo`'s weights if they fit, and else by imitating `heuristic`.
         """
         if rules.game == Rules.game and not normalize_keys(self.training).keys() & _NEW_AGENT_KEYS:
             return load_packaged_config("adapt", rules.game).changed(
@@ -172,12 +180,30 @@ class SkillLevels:
             )
         config = load_packaged_config("balance", rules.game).changed(rules=changed_switches(rules))
         settings = config.changed(training=self.training).training
-        try:
-            ppo = baselines.newest_version("ppo", rules.game)
-            load_entrants([ppo], default_rules_for_table(rules))
-            start: dict[str, Any] = {"start_from": ppo}
-        except InputError:
-            start = {}
-        if not start or settings.network != config.training.network:
-            start = {"imitation_steps": int(settings.steps * _IMITATED_SHARE), "shaping": 0.3}
+        ppo = _ppo_for_table(rules)
+        start: dict[str, Any]
+        if ppo and settings.network == config.training.network:
+            start = {"start_from": ppo}
+        else:
+            imitation_steps = int(settings.steps * _IMITATED_SHARE)
+            start = {"imitation_steps": imitation_steps, "shaping": _NEW_AGENT_SHAPING}
         return config.changed(training=start | dict(self.training))
+
+
+def _time_budget(condition: Condition) -> float:
+    """Return the seconds on one core for a level that was given no number of games."""
+    if condition.must_meet_targets:
+        return _TARGET_LEVEL_SECONDS
+    if is_network(condition):
+        return _NETWORK_BUDGET_FACTOR * _OTHER_LEVEL_SECONDS
+    return _OTHER_LEVEL_SECONDS
+
+
+def _ppo_for_table(rules: GameRules) -> str | None:
+    """Return the versioned name of `ppo`, or None if it has no weights for this table."""
+    try:
+        ppo = baselines.newest_version("ppo", rules.game)
+        load_entrants([ppo], default_rules_for_table(rules))  # Loading is the check that it fits.
+    except InputError:
+        return None
+    return ppo

@@ -10,8 +10,8 @@ from mutant_agents import baselines
 from mutant_env.arrays import Records
 from mutant_experiments.studies.balance.running.conditions import Condition
 
-TRIAL_GAMES = 60
-FEWEST_GAMES = 100
+COST_TRIAL_GAMES = 60
+MIN_BUDGETED_GAMES = 100
 # In seconds on one slow core, for a decision or a forced pass.
 _SCRIPTED_SECONDS, _NETWORK_SECONDS, _NETWORK_SECONDS_PER_SEAT = 2e-6, 7e-6, 1.2e-6
 
@@ -19,11 +19,11 @@ _SCRIPTED_SECONDS, _NETWORK_SECONDS, _NETWORK_SECONDS_PER_SEAT = 2e-6, 7e-6, 1.2
 def is_network(condition: Condition) -> bool:
     """Say whether the condition's agent is anything but a random or scripted baseline."""
     scripted = ["random", *baselines.scripted_names(condition.variant.rules.game)]
-    return condition.agents[0].source.rpartition("-v")[0] not in scripted
+    return condition.agent.source.rpartition("-v")[0] not in scripted
 
 
 def seconds_per_game(condition: Condition, trials: Sequence[Records]) -> float:
-    """Estimate the time for one game in each seating, from the decisions in their trials."""
+    """Estimate the time for one game in each rotation, from the decisions in their trials."""
     network_seconds = _NETWORK_SECONDS + _NETWORK_SECONDS_PER_SEAT * condition.variant.rules.players
     decisions = sum(float(trial["decisions"].mean()) for trial in trials)
     return decisions * (network_seconds if is_network(condition) else _SCRIPTED_SECONDS)
@@ -31,4 +31,4 @@ def seconds_per_game(condition: Condition, trials: Sequence[Records]) -> float:
 
 def games_within(seconds: float, game_seconds: float) -> int:
     """Return how many games fit in the time, rounded to two significant figures."""
-    return max(int(float(f"{seconds / game_seconds:.2g}")), FEWEST_GAMES)
+    return max(int(float(f"{seconds / game_seconds:.2g}")), MIN_BUDGETED_GAMES)

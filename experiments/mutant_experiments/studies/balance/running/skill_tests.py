@@ -1,4 +1,8 @@
-"""The reward for skill: what a strong agent wins against tables of weaker ones."""
+"""Skill tests, in which a strong agent holds one side and a weaker one holds all other seats.
+
+An agent's *edge* is its win rate minus a fair share. Reports call the mean edge over all opponents
+the "reward for skill", which is no reward in the sense of RL.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,12 +17,13 @@ from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.stats.scores import with_draws
+from mutant_experiments.studies.balance.metrics.fairness import is_unfinished
 from mutant_experiments.studies.balance.running.conditions import LargeBatchContest
 from mutant_experiments.studies.balance.running.runner import StudyRunner
 
 # A verdict comes with a warning unless its agent is shown to beat this scripted one.
 REFERENCE_AGENT = "heuristic"
-_FEWEST_GAMES = 100
+_MIN_SKILL_TEST_GAMES = 100
 
 
 @dataclass(frozen=True)
@@ -48,15 +53,15 @@ class SkillResult:
         """Summarise the games of a contest whose first entrant is the agent under test."""
         drawn = with_draws(outcomes, contest.rules.side_count)
         challenge = Challenge.from_outcomes(contest.schedule, drawn, contest.names[1:])
-        return cls(contest.names[0], challenge, int((outcomes["winners"] == 0).sum()))
+        return cls(contest.names[0], challenge, int(is_unfinished(outcomes).sum()))
 
     @property
-    def reward(self) -> Estimate:
-        """The reward for skill: the mean win rate over all opponents, minus a fair share."""
+    def skill_edge(self) -> Estimate:
+        """The mean win rate over all opponents, minus a fair share."""
         return self.challenge.mean.estimate.minus(self.challenge.fair_share)
 
     @property
-    def edge(self) -> Estimate | None:
+    def reference_edge(self) -> Estimate | None:
         """The win rate against `REFERENCE_AGENT` minus a fair share, if the two met."""
         rate = self.challenge.rates.get(REFERENCE_AGENT)
         return rate.estimate.minus(self.challenge.fair_share) if rate else None
@@ -72,7 +77,9 @@ def skill_test_agents(levels: Mapping[str, str]) -> tuple[tuple[str, str], dict[
         Both names of the strongest level that plays any rules, and its opponents, strongest first.
     """
     strongest, *weaker = [level for level in levels.items() if level[0] != "ppo"][::-1]
-    return strongest, dict(weaker[:-1] or weaker)  # Any agent beats `random`.
+    # Any agent beats `random`, so it is an opponent only where there is no other.
+    opponents = [(name, source) for name, source in weaker if name != "random"]
+    return strongest, dict(opponents or weaker)
 
 
 def measure_skill(
@@ -82,9 +89,9 @@ def measure_skill(
     contests = []
     for test in tests:
         entrants = [test.agent, *load_entrants(test.opponents, test.rules)]
-        games = max(test.games, _FEWEST_GAMES)
+        games = max(test.games, _MIN_SKILL_TEST_GAMES)
         schedule = Schedule.for_games(
-            test.rules.sides, len(entrants), games, runner.seed, pool, True
+            test.rules.sides, len(entrants), games, runner.seed, pool, challenge=True
         )
         contests.append(LargeBatchContest(test.rules, schedule, entrants))
     return [
