@@ -86,6 +86,11 @@ def variant_with(wins, name, hand_limit, skills=(), **more):
     return make_finding({"expert": wins}, name, skills, {"hand_limit": hand_limit}, **more)
 
 
+@pytest.mark.parametrize(("wins", "named"), [([50, 50], []), ([53, 47], [0])])
+def test_a_seat_is_furthest_from_fair_only_if_the_wins_differ(wins, named):
+    assert seats_in(verdict(make_finding({"expert": wins}))[0]) == named
+
+
 def test_a_weaker_levels_advantage_is_not_the_verdict():
     finding = make_finding({"heuristic": [4500, 3200, 2300], "expert": [3330, 3350, 3320]})
     answer, others = verdict(finding)

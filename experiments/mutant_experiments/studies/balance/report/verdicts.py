@@ -229,12 +229,16 @@ def _no_advantage_shown(rules: GameRules, bias: SideBias, players: str) -> str:
             f"{_run_spread_text(rules, bias, bias.furthest_side)}"
         )
     if bias.unfairness_bound > _RELEVANT_DISTANCE:
-        return (
-            f"These games are too few to say if the seats are even {players}. "
+        rate = estimate_phrase(bias.rates[bias.furthest_side])
+        found = (
             f"{capitalize_first(side_name(rules, bias.furthest_side))} is furthest from its fair "
-            f"share, with {estimate_phrase(bias.rates[bias.furthest_side])} of the wins, but "
-            f"that may be chance. Raise {option('games', None)}, or give "
-            f"{option('precision', None)}."
+            f"share, with {rate} of the wins"
+        )
+        if len({side_rate.value for side_rate in bias.rates}) == 1:
+            found = f"Each has {rate} of the wins"
+        return (
+            f"These games are too few to say if the seats are even {players}. {found}, but that "
+            f"may be chance. Raise {option('games', None)}, or give {option('precision', None)}."
         )
     cause = "The order of play" if only_turn_order_differs(rules) else "The seat"
     return f"{cause} is not shown to give an advantage {players}. {within}"
