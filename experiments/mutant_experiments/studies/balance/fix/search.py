@@ -25,13 +25,14 @@ from mutant_experiments.studies.balance.fix.house_rules import Switches, apply_s
 
 # Raise this whenever a seed would lead the search to other rules. A stored search keeps its games
 # by their place in the search, so one of another version cannot be resumed.
-FIX_SEARCH_VERSION = 2
+FIX_SEARCH_VERSION = 3
 UNCHANGED_RULES = "the rules as they are"
 BASELINE = "the baseline"
 # A candidate that is yet to be played: how many house rules it takes, and the switches they set.
 Proposal = tuple[int, Switches]
 NO_CHANGE: Proposal = (0, {})
 # Of each size: how many candidates are screened again, are extended, and are shortlisted.
+# The fairest goes on as well, if it is not among them.
 _RESCREENED = 12
 _BEAM_WIDTH = 3
 _SHORTLISTED = 4
@@ -118,7 +119,7 @@ class FixSearch:
     @property
     def relative_game_budget(self) -> float:
         """The games of the whole search, as a multiple of one shortlisted candidate's."""
-        extensions = min(_MAX_EXTENSIONS, _BEAM_WIDTH * len(self.allowed))
+        extensions = min(_MAX_EXTENSIONS, (_BEAM_WIDTH + 1) * len(self.allowed))
         screened = len(self.allowed) + extensions * (self.most_changes - 1)
         return screened / _FIRST_SCREEN_DIVISOR + self.most_changes * (
             _RESCREENED / _SECOND_SCREEN_DIVISOR + _SHORTLIST_WEIGHT * _SHORTLISTED
@@ -151,8 +152,7 @@ class FixSearch:
             screened += results
             survivors = self._select_best(results, _RESCREENED)
             results = self._screen(survivors, second_games, f"again-{size}", _SECOND_SCREEN_SALT)
-            leaders = self._select_best(results, _BEAM_WIDTH)[:_BEAM_WIDTH]
-            beam = [switches for _, switches in leaders]
+            beam = [switches for _, switches in self._select_best(results, _BEAM_WIDTH)]
             finalists += self._select_best(results, _SHORTLISTED)
         self.evaluator.runner.print_status(f"Looking closely at the best {len(finalists) - 1}.")
         evaluator = self.evaluator.with_seed_salt(_SHORTLIST_SALT)

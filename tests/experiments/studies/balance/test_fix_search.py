@@ -1,0 +1,36 @@
+"""The beam search of a fix: which candidates it extends, and which games it judges them by."""
+
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
+from mutant_env import Rules
+from mutant_experiments.config.targets import Targets
+from mutant_experiments.studies.balance.fix.search import FixSearch
+
+
+def test_the_fairest_candidate_is_extended_though_it_misses_another_target(monkeypatch):
+    fair_but_long = {"finish_round": True}
+    allowed = [fair_but_long, *({"truce_rounds": rounds} for rounds in (1, 2, 3))]
+    cure = {"mutants_to_win": 2}
+
+    def screen(search, proposals, *_):
+        """Three rules do a little good. The cure does harm alone, so it is never in the beam."""
+        candidates = []
+        for (size, switches), variant in zip(proposals, search.variants(proposals), strict=True):
+            is_fair, is_cured = "finish_round" in switches, "mutants_to_win" in switches
+            candidates.append(
+                SimpleNamespace(
+                    size=size,
+                    switches=switches,
+                    finding=SimpleNamespace(variant=variant),
+                    unfairness=0.0 if is_fair else 0.2 if is_cured else 0.1,
+                    target_shortfall=0.5 if is_fair and not is_cured else 0.0,
+                )
+            )
+        return candidates
+
+    monkeypatch.setattr(FixSearch, "_screen", screen)
+    monkeypatch.setattr(FixSearch, "candidates", lambda _, proposals, findings: proposals)
+    search = FixSearch(Rules(), None, Targets(), [*allowed, cure], 2, MagicMock())
+    _, shortlist = search.shortlist(100)
+    assert (2, fair_but_long | cure) in shortlist
