@@ -3,9 +3,24 @@
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
+import pytest
+
 from mutant_env import Rules
+from mutant_env.errors import SpaceMismatchError
+from mutant_experiments import balance
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.studies.balance.fix.search import FixSearch
+from mutant_experiments.studies.balance.running import skill_levels
+
+RULE_FILE = {
+    "mutants_to_win": 1,
+    "may_change": {"finish_round": [True], "truce_rounds": [1, 2]},
+    "targets": {"skill": "any"},
+}
+
+
+def run_fix(folder):
+    return balance(RULE_FILE, "builder", fix=True, games=60, workers=1, out=folder, progress=False)
 
 
 def test_the_fairest_candidate_is_extended_though_it_misses_another_target(monkeypatch):
@@ -34,3 +49,27 @@ def test_the_fairest_candidate_is_extended_though_it_misses_another_target(monke
     search = FixSearch(Rules(), None, Targets(), [*allowed, cure], 2, MagicMock())
     _, shortlist = search.shortlist(100)
     assert (2, fair_but_long | cure) in shortlist
+
+
+@pytest.mark.parametrize(
+    ("refuses", "playable"),
+    [
+        (lambda rules: rules.finish_round, [{"truce_rounds": 1}, {"truce_rounds": 2}]),
+        (lambda rules: rules != Rules(mutants_to_win=1), []),
+    ],
+)
+def test_rules_that_the_agent_refuses_get_no_other_rules_results(
+    refuses, playable, monkeypatch, tmp_path
+):
+    load_entrants = skill_levels.load_entrants
+
+    def load_or_refuse(agents, rules):
+        if refuses(rules):
+            raise SpaceMismatchError("the agent does not fit these rules")
+        return load_entrants(agents, rules)
+
+    monkeypatch.setattr(skill_levels, "load_entrants", load_or_refuse)
+    fix = run_fix(tmp_path / "run")
+    for candidate in [*fix.screened, *fix.shortlist, fix.best]:
+        assert candidate.finding.variant.rules == Rules(mutants_to_win=1, **candidate.switches)
+    assert [candidate.switches for candidate in fix.screened] == playable

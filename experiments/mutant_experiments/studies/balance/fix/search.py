@@ -149,6 +149,8 @@ class FixSearch:
             sets = "1 set" if len(proposals) == 1 else f"{len(proposals)} sets"
             self.evaluator.runner.print_status(f"Screening {sets} of rules with {size} changed.")
             results = self._screen(proposals, first_games, f"screen-{size}", _FIRST_SCREEN_SALT)
+            if not results:
+                break  # The agents play none of these rules.
             screened += results
             survivors = self._select_best(results, _RESCREENED)
             results = self._screen(survivors, second_games, f"again-{size}", _SECOND_SCREEN_SALT)
@@ -179,15 +181,14 @@ class FixSearch:
     def candidates(self, proposals: Sequence[Proposal], findings: list[Finding]) -> list[Candidate]:
         """Check each proposal's finding against the targets.
 
-        The findings are in the order of the proposals, and may end with one more to compare with.
+        A proposal that no agent would play has no finding, and is left out.
         """
-        baseline = None
-        for finding in findings:
-            if finding.variant.name in (BASELINE, UNCHANGED_RULES):
-                baseline = finding  # A named baseline comes last, and so takes precedence.
+        by_name = {finding.variant.name: finding for finding in findings}
+        baseline = by_name.get(BASELINE) or by_name.get(UNCHANGED_RULES)
         return [
             Candidate(*proposal, finding, check_targets(finding, baseline, self.targets))
-            for proposal, finding in zip(proposals, findings, strict=False)
+            for proposal, variant in zip(proposals, self.variants(proposals), strict=True)
+            if (finding := by_name.get(variant.name))
         ]
 
     def choose_best(self, shortlist: Sequence[Candidate]) -> Candidate:
