@@ -1,8 +1,10 @@
 """The beam search of a fix: which candidates it extends, and which games it judges them by."""
 
+import itertools
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
+import numpy as np
 import pytest
 
 from mutant_env import Rules
@@ -10,7 +12,7 @@ from mutant_env.errors import SpaceMismatchError
 from mutant_experiments import balance
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.studies.balance.fix.search import FixSearch
-from mutant_experiments.studies.balance.running import skill_levels
+from mutant_experiments.studies.balance.running import runner, skill_levels
 
 RULE_FILE = {
     "mutants_to_win": 1,
@@ -73,3 +75,19 @@ def test_rules_that_the_agent_refuses_get_no_other_rules_results(
     for candidate in [*fix.screened, *fix.shortlist, fix.best]:
         assert candidate.finding.variant.rules == Rules(mutants_to_win=1, **candidate.switches)
     assert [candidate.switches for candidate in fix.screened] == playable
+
+
+def test_each_stage_of_the_search_has_deals_of_its_own(monkeypatch, tmp_path):
+    play_contests, deals = runner.play_contests, {}
+
+    def record_deals(contests, *arguments, **options):
+        for folder, contest in contests.items():
+            numbers = contest.schedule.deal_numbers(np.arange(contest.schedule.games))
+            deals.setdefault(folder.parent.name, set()).update(numbers.tolist())
+        return play_contests(contests, *arguments, **options)
+
+    monkeypatch.setattr(runner, "play_contests", record_deals)
+    run_fix(tmp_path / "run")
+    assert deals.keys() == {"screen-1", "again-1", "screen-2", "again-2", "shortlist", "study"}
+    for one, other in itertools.combinations(deals, 2):
+        assert deals[one].isdisjoint(deals[other]), (one, other)

@@ -47,6 +47,8 @@ _SHORTLIST_WEIGHT = 2
 _FIRST_SCREEN_SALT = 0
 _SECOND_SCREEN_SALT = 2**61
 _SHORTLIST_SALT = 2**62
+# This is added to both screens' salts for each house rule after the first.
+_SIZE_SALT = 2**56
 # The most candidates of each size above one.
 _MAX_EXTENSIONS = 100
 
@@ -148,12 +150,17 @@ class FixSearch:
                 break  # The switches that may move allow no change of this size.
             sets = "1 set" if len(proposals) == 1 else f"{len(proposals)} sets"
             self.evaluator.runner.print_status(f"Screening {sets} of rules with {size} changed.")
-            results = self._screen(proposals, first_games, f"screen-{size}", _FIRST_SCREEN_SALT)
+            size_salt = (size - 1) * _SIZE_SALT
+            results = self._screen(
+                proposals, first_games, f"screen-{size}", _FIRST_SCREEN_SALT + size_salt
+            )
             if not results:
                 break  # The agents play none of these rules.
             screened += results
             survivors = self._select_best(results, _RESCREENED)
-            results = self._screen(survivors, second_games, f"again-{size}", _SECOND_SCREEN_SALT)
+            results = self._screen(
+                survivors, second_games, f"again-{size}", _SECOND_SCREEN_SALT + size_salt
+            )
             beam = [switches for _, switches in self._select_best(results, _BEAM_WIDTH)]
             finalists += self._select_best(results, _SHORTLISTED)
         self.evaluator.runner.print_status(f"Looking closely at the best {len(finalists) - 1}.")
