@@ -20,8 +20,10 @@ each candidate on training deals, and confirms the best on evaluation deals.
 
 The unit of every interval is the game, and an interval for a win rate is Wilson's (see
 `mutant_experiments.stats.intervals`). Bonferroni's correction makes the intervals of all sides hold
-together. Throughout, "shown" means significant at the 5% level, and a "point" is one win in 100
-games.
+together. A "point" is one win in 100 games. A side is "shown" to be ahead if its interval excludes
+the fair share, which is a test at the 5% level. Two skill levels are "shown" to differ only if a
+side's intervals do not overlap, which is much stricter for a single comparison. Nothing else
+corrects for the many pairs of levels that are compared.
 
 These words recur:
 
