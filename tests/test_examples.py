@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from mutant_env import Batch, Rules, rules_text, wasteland
+from mutant_experiments import load_config, train
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -76,6 +77,45 @@ def test_self_play_pays_an_unfinished_game_as_a_loss(self_play):
         Batch(config.rules, 8, skip_forced=True), policy, critic, config
     )
     assert {tuple(row) for row in rollout.returns.tolist()} == {(0, 0), (-1, -1)}
+
+
+@pytest.fixture
+def nfsp():
+    return types.SimpleNamespace(**runpy.run_path(str(EXAMPLES / "nfsp.py")))
+
+
+def test_nfsp_follows_each_seat_to_its_next_decision(nfsp):
+    # In one lane: seat 0 acts twice, and seat 1 acts and wins. Then seat 0 starts a new game.
+    replay = nfsp.ReplayBuffer(10)
+    collector = nfsp.TransitionCollector(Batch(Rules(), 1), replay)
+    for step, seat in enumerate([0, 0, 1, 0]):
+        seen = torch.full((1, 172), float(step))
+        decisions = nfsp.Decisions(seen, torch.ones(1, 64, dtype=torch.bool), torch.tensor([step]))
+        rewards = torch.tensor([[-1.0, 1.0] if step == 2 else [0.0, 0.0]])
+        collector.add_step(torch.tensor([seat]), decisions, rewards, torch.tensor([step == 2]))
+    stored = nfsp.Transitions(*(column[: replay.rows_seen] for column in replay.columns))
+    assert stored.actions.tolist() == stored.observations[:, 0].tolist() == [0, 1, 2]
+    assert stored.rewards.tolist() == [0, -1, 1]
+    assert stored.ended.tolist() == [False, True, True]
+    assert stored.next_observations[0, 0] == 1
+
+
+def test_nfsp_keeps_old_decisions_as_often_as_new_ones(nfsp):
+    torch.manual_seed(0)
+    reservoir = nfsp.Reservoir(2000)
+    for rows in torch.arange(20_000).split(100):
+        reservoir.add((rows,))
+    by_quarter = (reservoir.columns[0] // 5000).bincount()
+    assert by_quarter.tolist() == pytest.approx([500] * 4, abs=100)
+
+
+@pytest.mark.slow
+def test_nfsp_learns_under_train():
+    config = load_config(EXAMPLES / "nfsp.yaml")
+    keys = {"steps": 100_000, "baselines": ["random"], "evaluations": 1, "evaluation_games": 2000}
+    settings = {"lanes": 256, "anticipatory": 0.5, "learning_rate": 0.01}
+    first, last = train(config.changed(training=keys | {"settings": settings})).curve
+    assert last["low"] > first["high"]
 
 
 @pytest.fixture

@@ -98,8 +98,9 @@ class Checkpoint:
             if self.rules.game != rules.game:
                 flag = advice(command=f" (--game {self.rules.game})", python="")
             raise SpaceMismatchError(
-                f"the checkpoint in {self.folder} is for {_describe(self.rules)}, "
-                f"but these rules are for {_describe(rules)}; play it under its own rules{flag}"
+                f"the checkpoint in {self.folder} is for {describe_spaces(self.rules)}, "
+                f"but these rules are for {describe_spaces(rules)}; "
+                f"play it under its own rules{flag}"
             )
         make = partial(self.architecture, rules, self.tensors("weights"))
         try:
@@ -203,6 +204,7 @@ def _file_name(role: str, content: bytes) -> str:
     return f"{role}-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
 
 
-def _describe(rules: GameRules) -> str:
+def describe_spaces(rules: GameRules) -> str:
+    """Describe the game, the table and the sizes of the spaces, for an error message."""
     size, actions = space_sizes(rules)
     return f"{rules.game} with {rules.players} players ({size} inputs, {actions} actions)"

@@ -57,7 +57,7 @@ def test_a_file_called_benchmark_is_not_the_default_config(monkeypatch):
         raise InterruptedError(config)
 
     Path("benchmark").write_text("seed: 99\n")
-    monkeypatch.setattr(benchmarks.Trainer, "from_config", stop)
+    monkeypatch.setattr(benchmarks, "make_trainer", stop)
     with pytest.raises(InterruptedError) as stopped:
         mutant_experiments.benchmark()
     assert stopped.value.args == (load_packaged_config("benchmark", "mutants"),)

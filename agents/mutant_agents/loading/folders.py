@@ -50,7 +50,7 @@ def named_folder(spec: Any, rules: GameRules) -> Path | None:
         return None
     folder = Path(os.path.expanduser(spec))  # noqa: PTH111
     is_folder = os.path.isdir(folder)  # noqa: PTH112 (Path.is_dir raises for too long a name)
-    return folder if is_folder and not _is_checkpoint(folder) and not _is_run(folder) else None
+    return folder if is_folder and not _is_checkpoint(folder) and not is_run(folder) else None
 
 
 def agent_file(folder: Path) -> Path | None:
@@ -70,7 +70,7 @@ def find_agent(folder: Path, depth: int = _MAX_DEPTH) -> Path | None:
     if file := agent_file(folder):
         return file
     paths = [path for path in _contents(folder) if not path.name.startswith((".", "_"))]
-    if not depth or _is_run(folder) or any(_suffix(path) == ".py" for path in paths):
+    if not depth or is_run(folder) or any(_suffix(path) == ".py" for path in paths):
         return None
     candidates = [path for path in paths if _suffix(path) == ".zip"]
     candidates += filter(
@@ -193,7 +193,8 @@ def _is_checkpoint(path: Path) -> bool:
     return any(_is_file(path / inner / INDEX) for inner in ("", "checkpoint"))
 
 
-def _is_run(path: Path) -> bool:
+def is_run(path: Path) -> bool:
+    """Return whether a path is a run's folder."""
     return _is_file(path / "run.json")
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from mutant_agents import baselines
 from mutant_agents.checkpoint import open_checkpoint
-from mutant_agents.loading import folders, user_code
+from mutant_agents.loading import folders, pickles, user_code
 from mutant_agents.loading.factories import agent_factory, sb3_policy
 from mutant_agents.loading.file_digests import code_digest
 from mutant_env import Agent, InputError
@@ -61,12 +61,13 @@ class AgentSpec:
 def load(spec: Any, rules: GameRules, seed: int = 0) -> Agent:
     """Load an agent that plays under the given rules.
 
-    A Python file or a module is run, so load only those that you trust.
+    A Python file, a module or a .pkl file runs code, so load only those that you trust.
 
     Args:
         spec: A baseline's name, such as "heuristic" or "search:500"; the path of a checkpoint, a
-            training run, an SB3 .zip, a Python file or a folder with an agent.py; "module:factory";
-            or an agent, `Player`, class, function or SB3 model of your own.
+            training run, an SB3 .zip, a Python file, a folder with an agent.py or a training's
+            agent.pkl; "module:factory"; or an agent, `Player`, class, function or SB3 model of your
+            own.
         rules: The rules of the games that it will play.
         seed: The seed that the agent is made with.
 
@@ -105,6 +106,8 @@ def resolve_agent(spec: Any, rules: GameRules) -> AgentSpec:
             text, user_code.import_module(module_match[1]), module_match[1], module_match[2], rules
         )
     path = _find_saved_agent(text, rules)
+    if path.is_file() and path.suffix.lower() == pickles.SUFFIX:
+        return _from_pickle(text, path, rules)
     if path.is_file() and path.suffix.lower() == ".py":
         return _from_module(text, user_code.run_file(path), str(path), None, rules)
     if path.is_file() and path.suffix.lower() == ".zip":
@@ -116,28 +119,32 @@ def check_exists(spec: Any, rules: GameRules) -> None:
     """Raise `InputError` for a name or a folder that leads to no agent. This runs no code."""
     if not isinstance(spec, str | os.PathLike):
         return
-    if not baselines.versioned_name(str(spec), rules.game) and not is_code(str(spec), rules):
+    if not baselines.versioned_name(str(spec), rules.game) and not _is_code_reference(str(spec)):
         _find_saved_agent(str(spec), rules)
 
 
 def is_code(source: str, rules: GameRules) -> bool:
-    """Return whether `source` names an object, or a user's Python, which loading would run."""
+    """Return whether `source` names an object, Python or a pickle, which loading would run."""
     if baselines.versioned_name(source, rules.game):
         return False
-    if (
-        _PYTHON_FILE.fullmatch(source)
-        or _MODULE_AND_NAME.fullmatch(source)
-        or source.startswith("<")
-    ):
+    if _is_code_reference(source) or Path(source).suffix.lower() in (".py", pickles.SUFFIX):
         return True
     folder = folders.named_folder(source, rules)
     agent = folders.find_agent(folder) if folder else None
     return agent is not None and agent.suffix.lower() == ".py"
 
 
+def _is_code_reference(source: str) -> bool:
+    """Return whether `source` has the form "file.py", "file.py:name", "module:name" or "<name>"."""
+    names_python = _PYTHON_FILE.fullmatch(source) or _MODULE_AND_NAME.fullmatch(source)
+    return bool(names_python) or source.startswith("<")
+
+
 def _find_saved_agent(text: str, rules: GameRules) -> Path:
     """Find the SB3 file, the checkpoint or the agent.py that a path leads to."""
     path = _path(text)
+    if text:
+        pickles.refuse_unnamed_pickle(path)
     if text and (folder := folders.named_folder(path, rules)):
         if agent := folders.find_agent(folder):
             return agent
@@ -200,17 +207,27 @@ def _from_sb3_file(text: str, path: Path, rules: GameRules) -> AgentSpec:
     )
 
 
+def _from_pickle(text: str, path: Path, rules: GameRules) -> AgentSpec:
+    pickled = pickles.read_pickled_agent(path)
+    make = pickled.agent_factory(rules)
+    _warn_of_other_rules(path, pickled.rules, rules)
+    return AgentSpec(text, text, make, _digest(pickled.content))
+
+
 def _from_checkpoint(text: str, path: Path, rules: GameRules) -> AgentSpec:
     checkpoint = open_checkpoint(path)
     make = checkpoint.agent_factory(rules)
-    if not checkpoint.training.get("many_tables") and (
-        changed_rules := differing_switches(checkpoint.rules, rules)
-    ):
-        message = f"{path} was trained with {changed_rules}, and may play badly under these rules"
-        warnings.warn(message, OtherRulesWarning, stacklevel=4)
+    if not checkpoint.training.get("many_tables"):
+        _warn_of_other_rules(path, checkpoint.rules, rules)
     return AgentSpec(
         text, text, make, Path(checkpoint.files["weights"]).stem.removeprefix("weights-")
     )
+
+
+def _warn_of_other_rules(path: Path, trained_for: GameRules, rules: GameRules) -> None:
+    if changed_rules := differing_switches(trained_for, rules):
+        message = f"{path} was trained with {changed_rules}, and may play badly under these rules"
+        warnings.warn(message, OtherRulesWarning, stacklevel=5)
 
 
 def _digest(content: bytes) -> str:

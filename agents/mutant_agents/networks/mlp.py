@@ -1,15 +1,17 @@
 """The agent that plays the `ppo` learner's network without torch."""
 
+import sys
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from mutant_agents.networks.agent import NetworkAgent, Shapes, Weights, check_weights
 from mutant_agents.networks.layers import aligned, apply_layer, pack_layer, softmax, tensor_shapes
+from mutant_env import InputError
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.jit.compiling import compiled
-from mutant_env.protocol import GameRules
+from mutant_env.protocol import GameRules, check_rules
 
 
 class MlpAgent(NetworkAgent):
@@ -40,6 +42,63 @@ class MlpAgent(NetworkAgent):
         result = np.empty(masks.shape, np.float32)
         _forward(self._packed, self._widths, observations, masks, scratch, active, result)
         return result
+
+
+def mlp_agent(rules: GameRules, network: Any) -> MlpAgent:
+    """Make an agent from a torch multilayer perceptron that maps an observation to logits.
+
+    The agent holds a copy of the weights, and samples from the softmax over the legal actions. It
+    plays without torch, and a training saves it as a plain checkpoint, which holds no code.
+
+    Args:
+        rules: The rules that it will play under.
+        network: A `torch.nn.Sequential` of two or more `Linear` layers, with a `ReLU` between each
+            pair. Its input is the observation as it is, and it has an output for each action.
+
+    Returns:
+        An agent with the methods `act` and `probabilities`.
+
+    Raises:
+        InputError: If the network has other layers, does not fit the rules' spaces, or has weights
+            that are not finite.
+
+    Example:
+        >>> from torch import nn
+        >>> from mutant_env import Game, Rules
+        >>> game = Game(Rules())
+        >>> network = nn.Sequential(nn.Linear(172, 32), nn.ReLU(), nn.Linear(32, 64))
+        >>> agent = mlp_agent(game.rules, network)
+        >>> agent.probabilities(game.observe(0)[None], game.action_mask()[None]).shape
+        (1, 64)
+    """
+    *hidden, policy = _linear_layers(network)
+    layers = {f"hidden.{number}": layer for number, layer in enumerate(hidden)} | {"policy": policy}
+    weights: Weights = {
+        # The architecture has a value head, which play never reads.
+        "value.weight": np.zeros((1, policy.in_features), np.float32),
+        "value.bias": np.zeros(1, np.float32),
+    }
+    for name, layer in layers.items():
+        bias = layer.weight.new_zeros(layer.out_features) if layer.bias is None else layer.bias
+        for part, tensor in {"weight": layer.weight, "bias": bias}.items():
+            weights[f"{name}.{part}"] = tensor.detach().cpu().float().numpy().copy()
+    return MlpAgent(check_rules(rules), weights)
+
+
+def _linear_layers(network: Any) -> list[Any]:
+    """Return a torch network's `Linear` layers, if `MlpAgent` computes the same function."""
+    nn = sys.modules.get("torch.nn")  # Whoever has a network has imported torch.
+    found = type(network).__name__
+    # A subclass may compute something else, so the types must match exactly.
+    if nn and type(network) is nn.Sequential:
+        kinds = [type(layer) for layer in network]
+        if len(kinds) > 1 and kinds == [nn.Linear, nn.ReLU] * (len(kinds) // 2) + [nn.Linear]:
+            return list(network)[::2]
+        found = ", ".join(kind.__name__ for kind in kinds)
+    raise InputError(
+        "mlp_agent takes a torch.nn.Sequential of two or more Linear layers with a ReLU between "
+        f"each pair, not {found:.200}; for another network, write an agent of your own"
+    )
 
 
 def _shapes(sizes: list[int], actions: int) -> Shapes:

@@ -1,6 +1,7 @@
 """The `Config` model of a training, benchmark or experiment. docs/training.md lists the keys."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import pydantic
@@ -14,6 +15,7 @@ from mutant_env.parsing.model import KeywordModel, Model, lower_case, normalize_
 from mutant_env.protocol import GameRules, is_rules
 from mutant_env.switches import changed_switches
 from mutant_experiments.config.experiment import Experiment
+from mutant_experiments.config.learner_files import with_learner_paths
 from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.tables import fitted_tables, table_fits, table_switches
 from mutant_experiments.config.training import (
@@ -24,6 +26,7 @@ from mutant_experiments.config.training import (
     Names,
     Seed,
     Training,
+    takes_key,
 )
 from mutant_experiments.runs.settings import Settings
 
@@ -164,12 +167,14 @@ class Config(Setup, KeywordModel):
             # These defaults depend on the start, so written out they would change the experiment.
             for key in EXPERT_FINE_TUNING_DEFAULTS.keys() - self.training.model_fields_set:
                 del data["training"][key]
-        return data
+        # config.yaml lies in the run's folder, from which a relative path would lead elsewhere.
+        return with_learner_paths(data, Path.resolve)
 
     def difference_from(self, stored: dict[str, Any]) -> str | None:
         """Describe the first difference from a stored run's config, or return None.
 
         A `start_from` of `expert` counts as equal to `expert-v1`, the version that it stands for.
+        A learner's file may have moved, since each training compares the file's content.
         """
         stored_config = self.parse(stored)
         start = self.training.start_from or ""
@@ -178,7 +183,9 @@ class Config(Setup, KeywordModel):
         if version and version == baselines.versioned_name(stored_start, self.game):
             stored = stored_config.resolved()
             stored["training"]["start_from"] = start
-        return super().difference_from(stored)
+        stored = with_learner_paths(stored, _without_folder)
+        current = self.parse(with_learner_paths(self.resolved(), _without_folder))
+        return Settings.difference_from(current, stored)
 
     def named_tables(self) -> dict[str, GameRules]:
         """Return the rules of each table in `training.tables`, except the varied one."""
@@ -202,7 +209,8 @@ class Config(Setup, KeywordModel):
         """Return a copy with other values.
 
         A change holds for the whole run. It replaces the value of every stage of the opening and of
-        the experiment's grid, and `players` or `teams` replaces the tables that have others.
+        the experiment's grid, and `players` or `teams` replaces the tables that have others. A
+        change to or from a `learner` of your own drops the keys that only the other kind takes.
 
         Args:
             **changes: New values by key of the config. A section is given as a dict of the keys to
@@ -241,6 +249,10 @@ class Config(Setup, KeywordModel):
     ) -> Self:
         """Remove what would override these keys, unless it was changed together with them."""
         training = self.training.model_dump(exclude_unset=True)
+        if "learner" in training_keys:
+            kept = {key.partition(".")[0] for key in training_keys}
+            kept |= {key for key in training if takes_key(self.training.learner, key)}
+            training = {key: value for key, value in training.items() if key in kept}
         stages = [] if "opening" in training_keys else training.get("opening") or []
         for stage in stages:
             for key in training_keys:
@@ -257,6 +269,10 @@ class Config(Setup, KeywordModel):
             for key in switches | training_keys:
                 data["experiment"]["grid"].pop(key, None)
         return self.parse(data)
+
+
+def _without_folder(path: Path) -> Path:
+    return Path(path.name)
 
 
 def _changed_keys(section: Any) -> set[str]:

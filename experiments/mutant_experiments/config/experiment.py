@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -13,7 +14,15 @@ from mutant_env.games import GAMES
 from mutant_env.parsing.error_messages import ErrorCollector
 from mutant_env.parsing.model import Model, normalize_keys
 from mutant_env.switches import switches_text
-from mutant_experiments.config.training import Count, Seed, Training
+from mutant_experiments.config.learner_files import short_learner_names
+from mutant_experiments.config.training import (
+    SETTING_PREFIX,
+    Count,
+    Seed,
+    Training,
+    is_learner_file,
+    takes_key,
+)
 
 MAX_TRAININGS = 1000
 UNCHANGED = "as configured"
@@ -30,11 +39,12 @@ def _as_grid(grid: Any) -> Any:
         return {} if grid is None else grid
     axes = {}
     errors = ErrorCollector()
-    for raw_key, values in normalize_keys(grid).items():
+    for raw_key, values in _with_dotted_settings(normalize_keys(grid)):
         with errors.collect():
             if (key := _without_section(raw_key)) in axes:
                 raise ValueError(f"the key '{key}' appears twice")
-            axes[key] = values if isinstance(values, list | tuple) else [values]
+            values_to_try = values if isinstance(values, list | tuple) else [values]
+            axes[key] = [str(v) if isinstance(v, PurePath) else v for v in values_to_try]
             for value in axes[key][:MAX_TRAININGS]:
                 with errors.collect():
                     _check_value(key, value)
@@ -42,9 +52,22 @@ def _as_grid(grid: Any) -> Any:
     return axes
 
 
+def _with_dotted_settings(grid: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield a grid's keys and values, reading `settings: {eta: [1, 2]}` as `settings.eta`."""
+    for key, values in grid.items():
+        if key.removeprefix("training.") == "settings" and isinstance(values, Mapping):
+            yield from ((SETTING_PREFIX + k, v) for k, v in normalize_keys(values).items())
+        else:
+            yield key, values
+
+
+def _is_training_key(key: str) -> bool:
+    return key in Training.model_fields or key.startswith(SETTING_PREFIX)
+
+
 def _check_value(key: str, value: Any) -> None:
     """Reject an invalid value. For a switch of several games, all must reject it alike."""
-    if key in Training.model_fields:
+    if _is_training_key(key):
         Training.check_key(key, value)
         return
     rules_classes = [
@@ -68,7 +91,9 @@ def _without_section(raw_key: str) -> str:
         key = raw_key
         known = _SECTION_KEYS["training"] + _SECTION_KEYS["rules"]
         kind = "training key or switch"
-    # Only a switch has parts, as in mobs.rat.hp.
+    if key.startswith(SETTING_PREFIX) and section != "rules":
+        return key
+    # Otherwise only a switch has parts, as in mobs.rat.hp.
     name = key.partition(".")[0]
     if name not in known or (name != key and name not in _SECTION_KEYS["rules"]):
         raise ValueError(f"'{key}' is no {kind}; {suggest(key, known)}")
@@ -77,7 +102,7 @@ def _without_section(raw_key: str) -> str:
 
 def split_by_section(point: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Split a point of the grid into its switches and its training keys."""
-    training = {key: value for key, value in point.items() if key in Training.model_fields}
+    training = {key: value for key, value in point.items() if _is_training_key(key)}
     switches = {key: value for key, value in point.items() if key not in training}
     return switches, training
 
@@ -87,7 +112,8 @@ class Experiment(Model):
 
     Attributes:
         seeds: A list of seeds, or how many to count up from the config's `seed`.
-        grid: The values to try for each training key or switch. Every combination is trained.
+        grid: The values to try for each training key, switch or `settings.KEY`. Every combination
+            is trained.
     """
 
     seeds: (
@@ -123,9 +149,30 @@ class Experiment(Model):
         return self.seeds if isinstance(self.seeds, list) else [*range(first, first + self.seeds)]
 
     def settings(self) -> dict[str, dict[str, Any]]:
-        """Return each point of the grid, by a name such as "players=3, entropy=0.01"."""
+        """Return each point of the grid, by a name such as "players=3, entropy=0.01".
+
+        Where the grid has both our learners and a user's, each gets only the keys that it takes.
+        """
         points = [
             dict(zip(self.grid, values, strict=True))
             for values in itertools.product(*self.grid.values())
         ]
-        return {switches_text(point) or UNCHANGED: point for point in points}
+        learners = self.grid.get("learner", [])
+        if len({is_learner_file(learner) for learner in learners}) > 1:
+            points = [_keys_for_its_learner(point) for point in points]
+        names = short_learner_names(learners)
+        return {_point_name(point, names): point for point in points}
+
+
+def _keys_for_its_learner(point: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in point.items()
+        if not _is_training_key(key) or takes_key(point["learner"], key)
+    }
+
+
+def _point_name(point: dict[str, Any], learner_names: dict[str, str]) -> str:
+    if "learner" in point:
+        point = point | {"learner": learner_names[point["learner"]]}
+    return switches_text(point) or UNCHANGED

@@ -13,6 +13,7 @@ from mutant_env.parsing.input_files import read_data
 from mutant_env.parsing.model import lower_case, normalize_keys
 from mutant_env.switches import changed_switches
 from mutant_experiments.config.configs import Config
+from mutant_experiments.config.learner_files import with_learner_paths
 from mutant_experiments.runs.folders import read_run_record
 
 ConfigSource = Config | Mapping[str, Any] | str | Path
@@ -23,7 +24,8 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
 
     Args:
         source: A YAML or JSON file, the name of a packaged config such as "benchmark", the config's
-            keys as a dict, or a `Config`.
+            keys as a dict, or a `Config`. In a file, the path of a `learner` is relative to that
+            file.
         game: The game, for a config that names none.
 
     Returns:
@@ -46,6 +48,8 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
     try:
         if data is None:
             raise InputError("the file is empty")
+        if isinstance(data, Mapping):
+            data = with_learner_paths(data, lambda file: path.parent / file)
         return _parse_for_game(data, game)
     except InputError as error:
         raise InputError(with_location(str(path), str(error))) from None

@@ -1,13 +1,18 @@
 """The schema of a config's `training` section."""
 
+import json
+import os
 import re
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Annotated, Any, Self, TypeGuard
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from mutant_env.deals import MAX_SEED
-from mutant_env.parsing.model import Integer, Model, Real, lower_case
+from mutant_env.errors import suggest
+from mutant_env.parsing.model import Integer, Model, Real, lower_case, normalize_word
 
 
 def _as_mixture(agents: Any) -> Any:
@@ -24,6 +29,48 @@ def _check_device(device: str) -> str:
     return device
 
 
+def is_learner_file(learner: Any) -> TypeGuard[str]:
+    """Return whether a value of the key `learner` names a user's Python file."""
+    return isinstance(learner, str) and learner.lower().endswith(".py")
+
+
+def _check_learner(learner: Any) -> Any:
+    if is_learner_file(path := os.fspath(learner) if isinstance(learner, PurePath) else learner):
+        return path
+    if (name := lower_case(learner)) not in LEARNERS:
+        hint = suggest(str(learner), LEARNERS)
+        raise ValueError(f"{learner!r:.80} is no learner and no .py file; {hint}")
+    return name
+
+
+def _check_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Return the settings in the order of their names, and as a stored config gives them back."""
+    try:
+        return dict(json.loads(json.dumps(dict(sorted(settings.items())), allow_nan=False)))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"give finite numbers, text, lists and mappings only ({error})") from None
+
+
+def takes_key(learner: Any, key: str) -> bool:
+    """Return whether a training key is for this kind of learner: a user's file, or one of ours."""
+    if key.partition(".")[0] == "settings":
+        return is_learner_file(learner)
+    return key in _KEYS_OF_EVERY_LEARNER or not is_learner_file(learner)
+
+
+LEARNERS = ("auto", "ppo", "self-play", "shared")
+# What a key starts with that sets one of a learner file's settings, as in `settings.eta`.
+SETTING_PREFIX = "settings."
+_KEYS_OF_EVERY_LEARNER = {
+    "learner",
+    "steps",
+    "max_minutes",
+    "baselines",
+    "evaluations",
+    "evaluation_games",
+    "device",
+    "threads",
+}
 # The default baselines. Each game uses those of them that it has.
 BASELINES = ["random", "builder", "raider", "heuristic"]
 # The entry of `tables` that stands for random rules from `draw_rules`.
@@ -80,12 +127,16 @@ class Training(Model):
     Each key's description is its row in docs/training.md, which `docs/generate.py` writes.
     """
 
-    learner: Annotated[
-        Literal["auto", "ppo", "self-play", "shared"], BeforeValidator(lower_case)
-    ] = Field(
+    learner: Annotated[str, BeforeValidator(_check_learner)] = Field(
         default="auto",
-        description="The training algorithm: `ppo`, `self-play` or `shared`. `auto` continues "
+        description="The training algorithm: `ppo`, `self-play`, `shared` or "
+        "[a Python file of your own](own-learner.md). `auto` continues "
         "with the one that produced the `start_from` checkpoint, and uses `ppo` for a new agent",
+    )
+    settings: Annotated[dict[str, Any], AfterValidator(_check_settings)] = Field(
+        default={},
+        description="For a learner of your own: the keyword arguments of its `train` function. "
+        "`settings.KEY` sets one of them",
     )
     tables: Mixture | None = Field(
         default=None,
@@ -209,6 +260,22 @@ class Training(Model):
     threads: Annotated[Integer, Field(ge=0, le=256)] = Field(
         default=1, description="The number of CPU threads. 0 means one for each core"
     )
+
+    @classmethod
+    def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Move each key such as `settings.eta` into `settings`."""
+        dotted = [key for key in data if key.startswith(SETTING_PREFIX)]
+        # A section whose lines are all commented out reads as null.
+        settings = {} if data.get("settings") is None else data["settings"]
+        if not (dotted or "settings" in data) or not isinstance(settings, Mapping):
+            return data
+        # A dotted key has lost its letter case, which the name of an argument keeps.
+        spellings = {normalize_word(name): name for name in settings}
+        settings = dict(settings)
+        for key in dotted:
+            name = key.removeprefix(SETTING_PREFIX)
+            settings[spellings.get(name, name)] = data[key]
+        return {key: data[key] for key in data if key not in dotted} | {"settings": settings}
 
     @pydantic.model_validator(mode="after")
     def _check_sizes(self) -> Self:

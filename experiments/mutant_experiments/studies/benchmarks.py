@@ -14,7 +14,7 @@ from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.training.command import Trained
-from mutant_experiments.training.trainer import Trainer
+from mutant_experiments.training.trainer_choice import make_trainer
 
 # What a benchmark calls the agent that it trained.
 TRAINED_AGENT_NAME = "trained-ppo"
@@ -73,7 +73,7 @@ def benchmark(
     config = load_config(packaged_configs()["benchmark"] if config is None else config)
     # All input is checked before the minutes of training, not after them.
     rules = config.game_rules()
-    trainer = Trainer.from_config("benchmark", config)
+    trainer = make_trainer("benchmark", config)
     worker_pool = Workers.from_options(workers, backend, address)
     opponents = load_entrants(config.tournament.agents, rules)
     schedule = Schedule.for_games(

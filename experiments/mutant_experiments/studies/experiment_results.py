@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.challenges import Challenge
@@ -102,7 +104,9 @@ class ExperimentResult(Result):
         """
         curves: dict[str, list[tuple[float, Estimate]]] = {}
         for setting, replicates in self.replicates.items():
-            for points in zip(*(replicate.curve() for replicate in replicates), strict=False):
+            for points in zip(
+                *_aligned([replicate.curve() for replicate in replicates]), strict=True
+            ):
                 steps, rates = zip(*points, strict=True)
                 point = (
                     statistics.fmean(steps),
@@ -258,3 +262,17 @@ class ExperimentResult(Result):
             method="The chance that a run of one setting scores above a run of the other. "
             "Where the interval holds 50%, these seeds cannot tell the two apart.",
         )
+
+
+def _aligned(curves: list[list[tuple[int, float]]]) -> list[list[tuple[int, float]]]:
+    """Give the seeds' curves equally many points, by interpolating at the steps of the sparsest.
+
+    A user's learner is evaluated only when it reports, which can differ from seed to seed.
+    """
+    steps = [step for step, _ in min(curves, key=len)]
+    if all(len(curve) == len(steps) for curve in curves):
+        return curves
+    return [
+        list(zip(steps, np.interp(steps, *np.transpose(curve)).tolist(), strict=True))
+        for curve in curves
+    ]

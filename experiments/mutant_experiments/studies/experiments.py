@@ -19,7 +19,7 @@ from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.experiment_results import ExperimentResult, Replicate
 from mutant_experiments.training.parallel import train_all
-from mutant_experiments.training.trainer import Trainer
+from mutant_experiments.training.trainer_choice import AnyTrainer, make_trainer
 from mutant_experiments.training.training_agents import TrainingAgents
 
 
@@ -55,8 +55,8 @@ def experiment(
         `head_to_head`.
 
     Raises:
-        InputError: If the config, one of its settings or an argument is invalid, or an agent fails
-            in play.
+        InputError: If the config, one of its settings or an argument is invalid, or an agent or a
+            learner of your own fails.
         MissingExtraError: If the learner's extra is not installed.
 
     Example:
@@ -120,7 +120,7 @@ class _Run:
     setting: str
     # Within the experiment's folder.
     subfolder: Path
-    trainer: Trainer
+    trainer: AnyTrainer
     evaluation: _EvaluationSetup
 
 
@@ -137,7 +137,7 @@ def _prepare_runs(config: Config, settings: list[Setting], worker_pool: Workers)
                 config, rules
             )
             for seed_config in setting.configs:
-                trainer = Trainer.from_config(
+                trainer = make_trainer(
                     "train", seed_config, training_agents.get(rules), worker_pool
                 )
                 training_agents[rules] = trainer.training_agents

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from mutant_agents.networks.agent import NetworkAgent
+from mutant_env import Agent
 
 
 @dataclass(frozen=True)
 class Progress:
-    """The state of a training after an update, as `train` passes it to its callback.
+    """The state of a training after an update or a report, as `train` passes it to its callback.
 
     Attributes:
         steps: The learner's decisions since the start of the run, also after resuming.
@@ -22,7 +22,7 @@ class Progress:
     seconds: float
     done: float
     figures: dict[str, float]
-    agent: NetworkAgent = field(repr=False)
+    agent: Agent = field(repr=False)
 
 
 # Returning False stops the training.

@@ -2,11 +2,12 @@
 
 import contextlib
 import re
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from mutant_agents.checkpoint import open_checkpoint
+from mutant_agents.loading.pickles import PICKLED_AGENT
 from mutant_env import InputError
 from mutant_env.errors import advice, option
 from mutant_env.games import parse_rules
@@ -20,8 +21,9 @@ from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Rate
 from mutant_experiments.training.callbacks import Callback
-from mutant_experiments.training.trainer import Trainer
+from mutant_experiments.training.trainer_choice import make_trainer
 from mutant_experiments.training.training_log import TABLE_SEPARATOR, TrainingLog
+from mutant_experiments.training.user_learner.record import read_learner_record
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Trained(Result):
         finished: False if a callback stopped it early, in which case it can be resumed.
         planned_steps: The training key `steps`. A finished run has fewer steps only if
             `max_minutes` ended it.
+        learner_file: The name of the user's file that trained it, or None for one of our learners.
+        pickled: Whether the agent is saved as a pickle, since no checkpoint can hold it.
     """
 
     folder: Path
@@ -51,10 +55,23 @@ class Trained(Result):
     device: str | None = None
     finished: bool = True
     planned_steps: int = 0
+    _: KW_ONLY
+    learner_file: str | None = None
+    pickled: bool = False
 
     @classmethod
     def from_folder(cls, folder: Path) -> Self:
-        """Read a training's result from the checkpoint in its folder."""
+        """Read a training's result from its folder, without loading its agent."""
+        if stored := read_learner_record(folder):
+            return cls(
+                folder,
+                stored.config.game_rules(),
+                **stored.log.model_dump(),
+                finished=stored.finished,
+                planned_steps=stored.config.training.steps,
+                learner_file=Path(stored.config.training.learner).name,
+                pickled=stored.pickled,
+            )
         checkpoint = open_checkpoint(folder)
         log = TrainingLog.from_checkpoint(checkpoint)
         finished = checkpoint.training.get("finished") is not False
@@ -68,8 +85,8 @@ class Trained(Result):
 
     @property
     def checkpoint(self) -> Path:
-        """The checkpoint's folder, which names the trained agent wherever an agent is expected."""
-        return self.folder / "checkpoint"
+        """The path that names the trained agent: the checkpoint's folder, or else its pickle."""
+        return self.folder / (PICKLED_AGENT if self.pickled else "checkpoint")
 
     def rates(self) -> dict[str, dict[int, Rate]]:
         """Return the win rates by baseline, and then by step."""
@@ -118,7 +135,8 @@ class Trained(Result):
             "Bands are 95% intervals, and the dashed line is a fair share.",
         )
         rules = "Many tables" if any(lines) else rules_text(self.rules)
-        return Report("A training run", f"{rules}, seed {self.seed}", [section])
+        learner = f", learner {self.learner_file}" if self.learner_file else ""
+        return Report("A training run", f"{rules}, seed {self.seed}{learner}", [section])
 
     def _findings(self) -> list[str]:
         speed = self.steps / max(self.seconds, 0.01)
@@ -126,7 +144,13 @@ class Trained(Result):
         findings = [
             f"{self.steps:,} steps took {self.seconds:.0f} s ({speed:,.0f} a second){device}."
         ]
-        if not self.finished:
+        if self.pickled:
+            findings.append(
+                f"Its agent is {self.checkpoint}. That is a pickle, so loading it runs its code."
+            )
+        if not self.finished and self.learner_file:
+            findings.append("It was stopped early. Resuming it trains from the start.")
+        elif not self.finished:
             findings.append("It was stopped early, and can be resumed.")
         elif self.steps < self.planned_steps:
             findings.append(
@@ -158,7 +182,8 @@ def train(
     Args:
         config: A YAML file, the name of a packaged config, a dict or a `Config`.
         out: The run's folder. By default it is a new one under `runs/`.
-        resume: Whether to continue the run in `out` from its checkpoint.
+        resume: Whether to continue the run in `out` from its checkpoint. With a learner of your
+            own, an unfinished run starts again.
         progress: Whether to show a progress bar.
         callback: A function that gets a `Progress` after each update. If it returns False, the run
             is saved and stops.
@@ -172,8 +197,8 @@ def train(
         The run's folder, checkpoint and learning curve.
 
     Raises:
-        InputError: If the config, an agent that it names or an argument is invalid, or if `out`
-            holds a run that cannot be resumed with these arguments.
+        InputError: If the config, an agent that it names or an argument is invalid, if a learner
+            of your own fails, or if `out` holds a run that cannot be resumed with these arguments.
         MissingExtraError: If the `train` extra is not installed.
 
     Example:
@@ -184,14 +209,14 @@ def train(
     """
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function of one Progress, not {callback!r:.80}")
-    trainer = Trainer.from_config("train", load_config(config))
+    trainer = make_trainer("train", load_config(config))
     worker_pool = Workers.from_options(workers, backend, address)
     on_ray = worker_pool.backend == "ray"
     if workers and not on_ray:
         raise InputError(
             f"{option('workers', None)} is for Ray; on this machine, set the training key threads"
         )
-    if on_ray and not trainer.learner.supports_rollout_workers:
+    if on_ray and not trainer.supports_rollout_workers:
         runner = advice(command="mutant experiment", python="experiment()")
         raise InputError(
             "only the learner self-play plays its games on Ray; "

@@ -2,7 +2,7 @@
 
 import contextlib
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,14 +12,16 @@ from mutant_experiments.runs.folders import open_run, resumable, run_exists
 from mutant_experiments.runs.progress import print_status
 from mutant_experiments.runs.workers import Workers, in_worker
 from mutant_experiments.training.command import Trained
-from mutant_experiments.training.trainer import Trainer
+from mutant_experiments.training.trainer_choice import AnyTrainer
+from mutant_experiments.training.user_learner.record import OUTPUT_FILES, RECORD
+from mutant_experiments.training.user_learner.trainer import UserTrainer
 
 # The contents of files, by their paths within a run's folder.
 Files = dict[str, bytes]
 
 
 def train_all(
-    trainers: dict[Path, Trainer], workers: Workers, progress: bool
+    trainers: Mapping[Path, AnyTrainer], workers: Workers, progress: bool
 ) -> dict[Path, Trained]:
     """Run each trainer in its folder, and return the results by folder.
 
@@ -27,7 +29,8 @@ def train_all(
     """
     for folder, trainer in trainers.items():
         with open_run(folder, "train", trainer.config, trainer.command, run_exists(folder)):
-            pass
+            if isinstance(trainer, UserTrainer):
+                trainer.prepare_folder(folder)
     unfinished = (folder for folder in trainers if not (folder / "report.html").exists())
     pending = [(folder, trainers[folder]) for folder in unfinished]
     if workers.shares_disk:
@@ -47,13 +50,15 @@ def train_all(
     return {folder: Trained.from_folder(folder) for folder in trainers}
 
 
-def _train_in_place(trainers: Sequence[tuple[Path, Trainer]], progress: bool, task: int) -> Files:
+def _train_in_place(
+    trainers: Sequence[tuple[Path, AnyTrainer]], progress: bool, task: int
+) -> Files:
     folder, trainer = trainers[task]
     trainer.run(folder, progress and not in_worker())
     return {}
 
 
-def _train_in_temporary_folder(trainers: Sequence[tuple[Files, Trainer]], task: int) -> Files:
+def _train_in_temporary_folder(trainers: Sequence[tuple[Files, AnyTrainer]], task: int) -> Files:
     """Train on a worker that has a disk of its own, and return the files to send back."""
     files, trainer = trainers[task]
     with tempfile.TemporaryDirectory() as name:
@@ -64,10 +69,11 @@ def _train_in_temporary_folder(trainers: Sequence[tuple[Files, Trainer]], task: 
 
 def _read_files(folder: Path) -> Files:
     paths = [*folder.glob("checkpoint/*"), *folder.glob("tensorboard/*")]
+    paths += [folder / name for name in OUTPUT_FILES if (folder / name).exists()]
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def _write_files(folder: Path, files: Files) -> None:
-    # A checkpoint's index names its other files, so it goes last.
-    for name in sorted(files, key=lambda name: name.endswith(INDEX)):
+    # A checkpoint's index names its other files, and a learner's record vouches for them all.
+    for name in sorted(files, key=lambda name: (name == RECORD, name.endswith(INDEX))):
         write_file(folder / name, files[name])

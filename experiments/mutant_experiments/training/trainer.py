@@ -21,7 +21,7 @@ from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.rule_files import check_winnable
 from mutant_experiments.config.tables import table_name
-from mutant_experiments.config.training import Training
+from mutant_experiments.config.training import Training, is_learner_file
 from mutant_experiments.runs.folders import (
     DamagedRunError,
     is_disk_full,
@@ -82,15 +82,18 @@ class Trainer:
         Raises:
             InputError: If the config cannot be trained.
         """
-        if config.experiment:
-            runner = advice(command="mutant experiment", python="experiment()")
-            raise InputError(f"this config has an experiment section; run it with {runner}")
-        check_winnable(config.game_rules())
-        training_agents = load_training_agents(config, known)
-        with needs_extra("train"):
-            from mutant_experiments.training import curves, devices  # noqa: F401
-
-        devices.check_device(config.training.device, bool(workers and workers.backend == "ray"))
+        if is_learner_file(config.training.learner):
+            runners = advice(
+                command="mutant train, benchmark and experiment",
+                python="train(), benchmark() and experiment()",
+            )
+            raise InputError(f"only {runners} take a learner of your own")
+        if config.training.settings:
+            raise InputError(
+                f"settings are for a learner of your own, not for {config.training.learner}; "
+                "drop them, or make learner a .py file"
+            )
+        training_agents = prepare_training(config, known, workers)
         trainer = cls(
             config,
             config_command(command, config),
@@ -100,6 +103,11 @@ class Trainer:
         refuse_unused_settings(config, training_agents)
         trainer._fresh_state()
         return trainer
+
+    @property
+    def supports_rollout_workers(self) -> bool:
+        """Whether the learner can have its games played by other workers."""
+        return self.learner.supports_rollout_workers
 
     def run(
         self,
@@ -285,6 +293,25 @@ class Trainer:
                 f"'{name}' has the network {agent.sizes}, but training.network is {sizes}"
             )
         return agent.weights
+
+
+def prepare_training(
+    config: Config, known: TrainingAgents | None, workers: Workers | None
+) -> TrainingAgents:
+    """Make the checks that hold for every learner, and load the agents that the config names.
+
+    The arguments are those of `Trainer.from_config`.
+    """
+    if config.experiment:
+        runner = advice(command="mutant experiment", python="experiment()")
+        raise InputError(f"this config has an experiment section; run it with {runner}")
+    check_winnable(config.game_rules())
+    training_agents = load_training_agents(config, known)
+    with needs_extra("train"):
+        from mutant_experiments.training import curves, devices  # noqa: F401
+
+    devices.check_device(config.training.device, bool(workers and workers.backend == "ray"))
+    return training_agents
 
 
 @contextlib.contextmanager

@@ -12,11 +12,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-import cloudpickle
-
 import mutant_agents
 import mutant_env
-from mutant_agents.loading.user_code import user_modules
+from mutant_agents.loading.pickles import dumps_with_user_code
 from mutant_env.errors import InputError, needs_extra
 from mutant_env.jit.compiling import fingerprint, package_folder
 from mutant_experiments.runs.workers.serialization import (
@@ -150,17 +148,10 @@ def connected(workers: int | None, address: str | None) -> Iterator[None]:
 
 def _pickle_work(work: Callable[[int], Any]) -> bytes:
     """Pickle the work, with the user's modules by value, since a worker may lack their files."""
-    registered = cloudpickle.list_registry_pickle_by_value()
-    modules = [module for module in user_modules() if module.__name__ not in registered]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(work))
+        return dumps_with_user_code(work)
     except Exception as error:
         raise InputError(pickling_error_message(error)) from error
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
 
 
 def _source_fingerprint() -> str:
