@@ -76,6 +76,8 @@ class Curves(Plot):
     # Each line's (x, estimate) points, by its label.
     lines: Mapping[str, Sequence[tuple[float, Estimate]]]
     x_label: str = "Training steps"
+    # False for a measure such as exploitability, which is no share and spans orders of magnitude.
+    percent: bool = True
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from mutant_experiments.reports import (
     Bars,
@@ -171,11 +171,25 @@ def _draw_curves(plot: Curves, axes: Axes) -> tuple[float, float]:
     axes.set(xlabel=plot.x_label, ylabel=plot.measure)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if plot.percent:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        _use_log_scale(
+            axes, [estimate.value for line in plot.lines.values() for _, estimate in line]
+        )
     axes.grid(color="0.9")
     labels = [_label(name) for name in plot.lines]
     axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return 6.5 + 0.08 * max(map(len, labels)), max(3.8, 0.25 * len(labels))
+
+
+def _use_log_scale(axes: Axes, values: list[float]) -> None:
+    """Make the y axis logarithmic if all values are positive. A band may run off the plot."""
+    if min(values) > 0:
+        axes.set(yscale="log", ylim=(min(values) / 2, max(values) * 2))
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
 
 
 def _label(name: str) -> str:

@@ -28,7 +28,7 @@ class BenchmarkResult(Standings):
 
     def tables(self) -> dict[str, Rows]:
         """Return the tournament's tables, and the learning curve as `curve`."""
-        return super().tables() | {"curve": self.trained.curve}
+        return super().tables() | {"curve": self.trained.tables()["curve"]}
 
     def report(self) -> Report:
         """Build the tournament's report, followed by the learning curves."""

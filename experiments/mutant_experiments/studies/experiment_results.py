@@ -2,23 +2,27 @@
 
 import itertools
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.challenges import Challenge
-from mutant_experiments.reports import Curves, Intervals, Plot, Report, Section, Table
+from mutant_experiments.reports import Curves, Intervals, Report, Section, Table
 from mutant_experiments.reports.formatting import interval_text, rules_text
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.across_seeds import interquartile_mean, probability_of_improvement
 from mutant_experiments.stats.intervals import Estimate
-from mutant_experiments.training.command import Trained
+from mutant_experiments.training.command import EXPLOITABILITY_METHOD, SAMPLED_POLICY, Trained
 
 _MIN_RELIABLE_SEEDS = 5
+# An exploitability is stored with six decimals, so it is as fine as a rate from this many games.
+_EXPLOITABILITY_RESOLUTION = 10**6
+
+_PlotType = TypeVar("_PlotType", Curves, Intervals)
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,12 @@ class Replicate:
         return [
             (step, statistics.fmean(by_step[step].win_rate for by_step in rates)) for step in steps
         ]
+
+    @property
+    def exploitability(self) -> float | None:
+        """The exploitability at the last evaluation, or None if the rules are too large for it."""
+        rows = self.trained.exploitability
+        return rows[-1]["exploitability"] if rows else None
 
     @property
     def games_per_point(self) -> int:
@@ -115,6 +125,31 @@ class ExperimentResult(Result):
                 curves.setdefault(setting, []).append(point)
         return curves
 
+    def exploitabilities(self) -> dict[str, list[float]]:
+        """Return each seed's last exploitability, for the settings whose rules are small enough."""
+        finals: dict[str, list[float]] = {}
+        for setting, replicates in self.replicates.items():
+            for replicate in replicates:
+                if replicate.exploitability is not None:
+                    finals.setdefault(setting, []).append(replicate.exploitability)
+        return finals
+
+    def exploitability_curves(self) -> dict[str, list[tuple[float, Estimate]]]:
+        """Return the curves of exploitability, as `curves` returns those of the win rate."""
+        curves: dict[str, list[tuple[float, Estimate]]] = {}
+        for setting, replicates in self.replicates.items():
+            by_seed = [
+                [(row["steps"], row["exploitability"]) for row in replicate.trained.exploitability]
+                for replicate in replicates
+            ]
+            if not all(by_seed):
+                continue
+            for points in zip(*_aligned(by_seed), strict=True):
+                steps, values = zip(*points, strict=True)
+                point = statistics.fmean(steps), _mean_exploitability(list(values))
+                curves.setdefault(setting, []).append(point)
+        return curves
+
     def tables(self) -> dict[str, Rows]:
         """Return the rows of each CSV file, by its name."""
         replicates = [
@@ -122,7 +157,7 @@ class ExperimentResult(Result):
             for setting, by_seed in self.replicates.items()
             for replicate in by_seed
         ]
-        return {
+        tables: dict[str, Rows] = {
             "summary": [
                 {
                     "setting": setting,
@@ -137,11 +172,7 @@ class ExperimentResult(Result):
                 {"setting": setting, "other": other, **probability.columns("probability")}
                 for (setting, other), probability in self.improvements().items()
             ],
-            "curve": [
-                {"setting": setting, "steps": round(steps), **mean.columns("iqm")}
-                for setting, points in self.curves().items()
-                for steps, mean in points
-            ],
+            "curve": _curve_rows(self.curves()),
             "runs": [
                 {
                     "setting": setting,
@@ -159,6 +190,15 @@ class ExperimentResult(Result):
                 for name, rate in replicate.challenge.rates.items()
             ],
         }
+        if finals := self.exploitabilities():
+            tables["exploitability"] = _curve_rows(self.exploitability_curves())
+            for row, (_, replicate) in zip(tables["runs"], replicates, strict=True):
+                row["exploitability"] = replicate.exploitability
+            blank = dict.fromkeys(Estimate(0, 0, 0).columns("exploitability"))
+            for row in tables["summary"]:
+                values = finals.get(row["setting"])
+                row |= _mean_exploitability(values).columns("exploitability") if values else blank
+        return tables
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` prints."""
@@ -199,14 +239,43 @@ class ExperimentResult(Result):
                 "baselines, on training deals. Bands are 95% intervals."
             )
             sections.append(Section("Learning curves", plots=plots, method=method))
+        if self.exploitabilities():
+            sections.append(self._exploitability_section())
         return Report("Experiment", subtitle, sections)
 
+    def _exploitability_section(self) -> Section:
+        finals = self.exploitabilities()
+        means = {setting: _mean_exploitability(values) for setting, values in finals.items()}
+        rows = [
+            [
+                setting,
+                f"{means[setting].value:z.4f}",
+                interval_text(means[setting], "z.4f"),
+                f"{max(finals[setting]):z.4f}",
+                f"{min(finals[setting]):z.4f}",
+            ]
+            for group in self.groups()
+            for setting in sorted(filter(means.get, group), key=lambda name: means[name].value)
+        ]
+        curves = self.exploitability_curves()
+        plots = self._plots(Curves, "exploitability", "Exploitability", curves)
+        runs = itertools.chain.from_iterable(self.replicates.values())
+        sampled = any(row["samples"] for run in runs for row in run.trained.exploitability)
+        return Section(
+            "Exploitability",
+            Table(["Setting", "IQM", "95% interval", "Worst seed", "Best seed"], rows),
+            [replace(plot, neutral=None, percent=False) for plot in plots],
+            [SAMPLED_POLICY] if sampled else [],
+            f"{EXPLOITABILITY_METHOD} The table has each run's last evaluation. Curves are "
+            "interquartile means over seeds, and bands are 95% intervals.",
+        )
+
     def _plots(
-        self, plot_class: type[Curves | Intervals], stem: str, measure: str, values: dict[str, Any]
-    ) -> list[Plot]:
+        self, plot_class: type[_PlotType], stem: str, measure: str, values: dict[str, Any]
+    ) -> list[_PlotType]:
         """Make one plot for each set of rules, so that no axis invites comparing across them."""
         groups = self.groups()
-        plots: list[Plot] = []
+        plots: list[_PlotType] = []
         for number, settings in enumerate(groups, start=1):
             if group_values := {
                 setting: value for setting, value in values.items() if setting in settings
@@ -275,4 +344,16 @@ def _aligned(curves: list[list[tuple[int, float]]]) -> list[list[tuple[int, floa
     return [
         list(zip(steps, np.interp(steps, *np.transpose(curve)).tolist(), strict=True))
         for curve in curves
+    ]
+
+
+def _mean_exploitability(values: list[float]) -> Estimate:
+    return interquartile_mean(values, _EXPLOITABILITY_RESOLUTION)
+
+
+def _curve_rows(curves: dict[str, list[tuple[float, Estimate]]]) -> Rows:
+    return [
+        {"setting": setting, "steps": round(steps), **mean.columns("iqm")}
+        for setting, points in curves.items()
+        for steps, mean in points
     ]

@@ -52,7 +52,7 @@ def experiment(
 
     Returns:
         The result, whose `tables()` are `summary`, `improvement`, `curve`, `runs` and
-        `head_to_head`.
+        `head_to_head`, and under small rules also `exploitability`.
 
     Raises:
         InputError: If the config, one of its settings or an argument is invalid, or an agent or a

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,11 +19,20 @@ from mutant_experiments.reports.formatting import rate_table, rules_text
 from mutant_experiments.runs.folders import open_run
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.stats.intervals import Rate
+from mutant_experiments.stats.intervals import Estimate, Rate
 from mutant_experiments.training.callbacks import Callback
 from mutant_experiments.training.trainer_choice import make_trainer
 from mutant_experiments.training.training_log import TABLE_SEPARATOR, TrainingLog
 from mutant_experiments.training.user_learner.record import read_learner_record
+
+# What the reports of a training and of an experiment both say.
+EXPLOITABILITY_METHOD = (
+    "Exploitability is the mean reward of an exact best response, over the whole game tree. "
+    "Lower is better, and an equilibrium has 0."
+)
+SAMPLED_POLICY = (
+    "The agent gives no probabilities, so its actions were sampled. That tends to raise the figure."
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,9 @@ class Trained(Result):
             `max_minutes` ended it.
         learner_file: The name of the user's file that trained it, or None for one of our learners.
         pickled: Whether the agent is saved as a pickle, since no checkpoint can hold it.
+        exploitability: The exact exploitability, with one row for each evaluation. Its keys are
+            `steps`, `seconds`, `exploitability` and `samples`. It is empty unless the rules are as
+            small as a solved game's.
     """
 
     folder: Path
@@ -58,6 +70,7 @@ class Trained(Result):
     _: KW_ONLY
     learner_file: str | None = None
     pickled: bool = False
+    exploitability: Rows = field(default_factory=list)
 
     @classmethod
     def from_folder(cls, folder: Path) -> Self:
@@ -100,10 +113,14 @@ class Trained(Result):
         """Return the run's tables.
 
         Returns:
-            Lists of rows, by name: `curve` has every evaluation, and `summary` only the last.
+            Lists of rows, by name: `curve` has every evaluation, and `summary` only the last. Under
+            small rules, both have the column `exploitability`.
         """
-        last = [row for row in self.curve if row["steps"] == self.curve[-1]["steps"]]
-        return {"summary": last, "curve": self.curve}
+        curve = self.curve or self.exploitability
+        if by_step := {row["steps"]: row["exploitability"] for row in self.exploitability}:
+            curve = [row | {"exploitability": by_step.get(row["steps"])} for row in curve]
+        last = [row for row in curve if row["steps"] == curve[-1]["steps"]]
+        return {"summary": last, "curve": curve}
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data.
@@ -136,7 +153,18 @@ class Trained(Result):
         )
         rules = "Many tables" if any(lines) else rules_text(self.rules)
         learner = f", learner {self.learner_file}" if self.learner_file else ""
-        return Report("A training run", f"{rules}, seed {self.seed}{learner}", [section])
+        sections = [section, self._exploitability_section()] if self.exploitability else [section]
+        return Report("A training run", f"{rules}, seed {self.seed}{learner}", sections)
+
+    def _exploitability_section(self) -> Section:
+        points = [(row["steps"], row["exploitability"]) for row in self.exploitability]
+        steps, last = points[-1]
+        findings = [f"After {steps:,} steps, the exploitability is {last:z.4f}."]
+        if any(row["samples"] for row in self.exploitability):
+            findings.append(SAMPLED_POLICY)
+        line = [(step, Estimate(value, value, value)) for step, value in points]
+        plot = Curves("exploitability", "Exploitability", None, {"learner": line}, percent=False)
+        return Section("Exploitability", None, [plot], findings, EXPLOITABILITY_METHOD)
 
     def _findings(self) -> list[str]:
         speed = self.steps / max(self.seconds, 0.01)

@@ -31,8 +31,17 @@ class CurvePoint(Model):
     games: _Count
 
 
+class ExploitabilityPoint(Model):
+    """The exploitability at one evaluation. `samples` is 0 unless the policy was sampled."""
+
+    steps: _Count
+    seconds: _Seconds
+    exploitability: Annotated[Real, Field(ge=-1, le=1)]
+    samples: _Count
+
+
 class TrainingLog(Model):
-    """A training's seed, its steps and seconds so far, and its learning curve."""
+    """A training's seed, its steps and seconds so far, and its learning curves."""
 
     seed: _Count
     steps: _Count = 0
@@ -40,12 +49,15 @@ class TrainingLog(Model):
     # The device that it last trained on. Version 0.1 did not record that.
     device: Annotated[str, Field(max_length=40)] | None = None
     curve: Annotated[list[CurvePoint], Field(fail_fast=True)] = Field(default=[])
+    # Empty unless the rules are small enough for an exact best response.
+    exploitability: Annotated[list[ExploitabilityPoint], Field(fail_fast=True)] = Field(default=[])
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
         """Read a checkpoint's log, or raise `DamagedRunError` if it is invalid."""
         try:
-            return cls.parse({key: checkpoint.training.get(key) for key in cls.model_fields})
+            record = {"exploitability": [], **checkpoint.training}
+            return cls.parse({key: record.get(key) for key in cls.model_fields})
         except InputError as error:
             raise DamagedRunError(f"{checkpoint.folder / INDEX} is damaged: {error}") from None
 
@@ -73,3 +85,13 @@ class TrainingLog(Model):
             for name, rate in rates.items()
         ]
         return self.model_copy(update={"curve": self.curve + points})
+
+    def with_exploitability(self, exploitability: float, samples: int) -> Self:
+        """Return a copy that has this exploitability at the current step."""
+        point = ExploitabilityPoint(
+            steps=self.steps,
+            seconds=round(self.seconds, 2),
+            exploitability=round(exploitability, 6),
+            samples=samples,
+        )
+        return self.model_copy(update={"exploitability": [*self.exploitability, point]})

@@ -10,7 +10,6 @@ from mutant_env.mutants.extensive.nodes import Node
 from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import GameRules, check_rules
 
-# OpenSpiel needs about a GB for this many.
 MAX_NODES = 1_000_000
 _MAX_POSITIONS, _MAX_DEPTH = 50_000, 100
 # A game can stall in forced passes, and then is long without being wide.
@@ -138,7 +137,7 @@ def _subtree_size(edges: list[Edge]) -> int:
     )
 
 
-def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
+def check_size(rules: GameRules, limit: int = MAX_NODES, margin: int = _ESTIMATE_MARGIN) -> Rules:
     """Refuse rules whose tree is clearly too large, without building it.
 
     The size is estimated from random paths, as in Knuth (1975), "Estimating the efficiency of
@@ -148,8 +147,8 @@ def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
         The same rules, typed as the card game's.
 
     Raises:
-        TooLargeError: If the estimate is far beyond `limit`, a game can be very long, or the rules
-            are not the card game's.
+        TooLargeError: If the estimate is beyond `margin` times `limit`, a game can be very long,
+            or the rules are not the card game's.
     """
     if not isinstance(check_rules(rules), Rules):
         raise TooLargeError("only the card game has rules that are small enough")
@@ -166,7 +165,7 @@ def check_size(rules: GameRules, limit: int = MAX_NODES) -> Rules:
             width *= len(actions)
             if len(actions) > 1:
                 total += width
-            if total > _PROBES * _ESTIMATE_MARGIN * limit:
+            if total > _PROBES * margin * limit:
                 raise _too_large(limit)
             node = node.child(rng.choice(actions))
     return rules
