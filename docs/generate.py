@@ -96,11 +96,12 @@ def numbered_list(names: Iterable[str]) -> str:
 
 def keys_table(model: type[Model]) -> str:
     """Tabulate a model's keys with their defaults and descriptions."""
-    fields = model.model_fields.items()
-    rows = [
-        (f"`{name}`", f"`{json.dumps(field.default).replace(chr(34), '')}`", field.description)
-        for name, field in fields
-    ]
+    rows = []
+    for name, field in model.model_fields.items():
+        default = field.get_default(call_default_factory=True, validated_data={})
+        rows.append(
+            (f"`{name}`", f"`{json.dumps(default).replace(chr(34), '')}`", field.description)
+        )
     return markdown_table(["Key", "Default", "Meaning"], rows)
 
 

@@ -67,7 +67,7 @@ def parameters(function):
 def keys(model):
     return {
         "keyword": [
-            f"{name}={field.default!r}"
+            f"{name}={field.get_default(call_default_factory=True, validated_data={})!r}"
             for name, field in model.model_fields.items()
             if not isinstance(field.default, pydantic.BaseModel)
         ]

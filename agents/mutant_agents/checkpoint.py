@@ -19,6 +19,7 @@ from pydantic import Field
 
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.networks.agent import NetworkAgent, Weights, space_sizes
+from mutant_agents.networks.gru import GruAgent
 from mutant_agents.networks.mlp import MlpAgent
 from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import InputError
@@ -33,7 +34,8 @@ FORMAT_VERSION = 1
 INDEX = "checkpoint.json"
 MAX_TENSOR_BYTES = 2**30
 ARCHITECTURES: dict[str, type[NetworkAgent]] = {
-    architecture.name: architecture for architecture in (MlpAgent, ExpertAgent, SharedAgent)
+    architecture.name: architecture
+    for architecture in (MlpAgent, GruAgent, ExpertAgent, SharedAgent)
 }
 
 

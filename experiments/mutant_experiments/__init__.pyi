@@ -20,6 +20,7 @@ from .studies.suite_runs import suite as suite
 from .training.callbacks import Progress as Progress
 from .training.command import Trained as Trained
 from .training.command import train as train
+from .training.own_network import train_network as train_network
 from .ui.exercises import check as check
 from .ui.replays.command import replay as replay
 from .ui.table.command import play as play

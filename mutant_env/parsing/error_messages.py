@@ -68,7 +68,9 @@ def with_location(place: str, message: str) -> str:
 
 def format_validation_errors(details: Sequence[ErrorDetails]) -> str:
     """Put pydantic's errors into the user's terms, one a line."""
-    return _join_lines(line for detail in details for line in _format_error(detail).splitlines())
+    # A default that depends on other keys is reported as missing if one of those is wrong.
+    mistakes = [detail for detail in details if detail["type"] != "default_factory_not_called"]
+    return _join_lines(line for detail in mistakes for line in _format_error(detail).splitlines())
 
 
 def _join_lines(mistakes: Iterable[str]) -> str:

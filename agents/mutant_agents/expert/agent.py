@@ -1,4 +1,4 @@
-"""The agent that plays the `self-play` learner's network without torch."""
+"""The agent that plays the network of `expert` without torch."""
 
 import numpy as np
 

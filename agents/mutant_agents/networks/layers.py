@@ -9,8 +9,9 @@ import math
 import numpy as np
 
 from mutant_agents.networks.agent import Shapes, Weights
+from mutant_env import InputError
 from mutant_env.arrays import Floats, Ints, Masks
-from mutant_env.jit.compiling import helper
+from mutant_env.jit.compiling import compiled, helper
 
 
 def tensor_shapes(layers: dict[str, tuple[int, int]]) -> Shapes:
@@ -80,3 +81,18 @@ def softmax(logits: Floats, mask: Masks, result: Floats) -> None:
     scale = np.float32(1 / total)
     for action in range(len(mask)):
         result[action] *= scale
+
+
+def masked_softmax(logits: Floats, masks: Masks) -> Floats:
+    """Return each row's softmax over its legal actions. Both arrays have the shape (N, actions)."""
+    if logits.shape != masks.shape:
+        raise InputError(f"a network's logits have the shape {logits.shape}, not {masks.shape}")
+    result = np.empty(masks.shape, np.float32)
+    _softmax_rows(np.ascontiguousarray(logits, np.float32), masks, result)
+    return result
+
+
+@compiled
+def _softmax_rows(logits: Floats, masks: Masks, result: Floats) -> None:
+    for row in range(len(masks)):
+        softmax(logits[row], masks[row], result[row])

@@ -1,4 +1,4 @@
-"""The agent that plays the `ppo` learner's network without torch."""
+"""The agent that plays the flat network without torch."""
 
 import sys
 from itertools import pairwise

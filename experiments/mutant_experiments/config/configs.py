@@ -203,7 +203,9 @@ class Config(Setup, KeywordModel):
     def stages(self) -> list[Self]:
         """Return the config of each stage of `training.opening`, followed by this config."""
         opening = self.training.opening or []
-        return [*(self.changed(training=stage.changes()) for stage in opening), self]
+        # Its default depends on the opponents of all stages together.
+        penalty = {"stall_penalty": self.training.stall_penalty}
+        return [*(self.changed(training=penalty | stage.changes()) for stage in opening), self]
 
     def changed(self, **changes: Any) -> Self:
         """Return a copy with other values.

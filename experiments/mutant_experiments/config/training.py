@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import PurePath
-from typing import Annotated, Any, Self, TypeGuard
+from typing import Annotated, Any, Literal, Self, TypeGuard
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -73,6 +73,8 @@ _KEYS_OF_EVERY_LEARNER = {
 }
 # The default baselines. Each game uses those of them that it has.
 BASELINES = ["random", "builder", "raider", "heuristic"]
+# In a mixture of opponents or partners: the learner, and its earlier snapshots.
+SELF, PAST = "self", "past"
 # The entry of `tables` that stands for random rules from `draw_rules`.
 VARIED = "varied"
 # The defaults that differ for a run that starts from `expert`.
@@ -88,6 +90,7 @@ Count = Annotated[Integer, Field(ge=1)]
 Seed = Annotated[Integer, Field(ge=0, le=MAX_SEED)]
 Share = Annotated[Real, Field(ge=0, le=1)]
 LearningRate = Annotated[Real, Field(gt=0, le=1)]
+Coefficient = Annotated[Real, Field(ge=0, le=1000)]
 Mixture = Annotated[
     dict[str, Annotated[Integer, Field(ge=1, le=1000)]],
     BeforeValidator(_as_mixture),
@@ -121,6 +124,19 @@ Stages = Annotated[
 ]
 
 
+def _default_stall_penalty(keys: dict[str, Any]) -> float:
+    """Return the default of `stall_penalty`, given the keys before it.
+
+    A learner that cannot yet beat a fixed opponent would learn to stall instead. Its own copies are
+    never that much stronger.
+    """
+    opponents = set(keys.get("opponents", ()))
+    for stage in keys.get("opening") or ():
+        opponents.update(stage.opponents or ())
+    plays_only_itself = {name.lower() for name in opponents} <= {SELF, PAST}
+    return 0.0 if keys.get("learner") == "self-play" and plays_only_itself else 1.0
+
+
 class Training(Model):
     """The `training` section of a config.
 
@@ -131,22 +147,31 @@ class Training(Model):
         default="auto",
         description="The training algorithm: `ppo`, `self-play`, `shared` or "
         "[a Python file of your own](own-learner.md). `auto` continues "
-        "with the one that produced the `start_from` checkpoint, and uses `ppo` for a new agent",
+        "a `start_from` checkpoint with `self-play`, and uses `ppo` for a flat or a new network",
     )
     settings: Annotated[dict[str, Any], AfterValidator(_check_settings)] = Field(
         default={},
         description="For a learner of your own: the keyword arguments of its `train` function. "
         "`settings.KEY` sets one of them",
     )
+    architecture: Annotated[
+        Literal["auto", "flat", "recurrent", "expert", "shared"], BeforeValidator(lower_case)
+    ] = Field(
+        default="auto",
+        description="For `self-play`: [the network](self-play.md#networks), which is `flat`, "
+        "`recurrent`, `expert` or `shared`. `auto` takes that of `start_from`, or else the game's "
+        "own: `expert` for the card game, `shared` for version 1 of Wasteland, and "
+        "otherwise `flat`",
+    )
     tables: Mixture | None = Field(
         default=None,
         description="The tables to train at, such as `3p`, `2v2` or `varied`, each with a weight. "
-        "Only `self-play` and `shared` take it",
+        "Only the architectures `expert` and `shared` take it",
     )
     short_games: Share = Field(
         default=0.0,
-        description="For `self-play`: the fraction of matches with a team of three or more in "
-        "which the goal is lowered to one mutant for each seat",
+        description="For the architecture `expert`: the fraction of matches with a team of "
+        "three or more in which the goal is lowered to one mutant for each seat",
     )
     opening: Stages | None = Field(
         default=None,
@@ -197,8 +222,8 @@ class Training(Model):
     )
     lanes: Annotated[Count, Field(le=65_536)] = Field(
         default=2048,
-        description="The number of games that are played in parallel. `self-play` takes it as a "
-        "budget of twice as many seats, so it plays fewer games with more players",
+        description="The number of games that are played in parallel. The architecture `expert` "
+        "takes it as a budget of twice as many seats, so it plays fewer games with more players",
     )
     rollout_steps: Annotated[Count, Field(le=4096)] = Field(
         default=16, description="The number of steps that each lane plays between updates"
@@ -216,8 +241,31 @@ class Training(Model):
     )
     final_entropy: Share | None = Field(
         default=None,
-        description="The entropy coefficient at the end, which is approached linearly. By default "
-        "it stays at `entropy`",
+        description="The entropy coefficient at the end. By default it stays at `entropy`",
+    )
+    entropy_decay: Annotated[Literal["linear", "geometric"], BeforeValidator(lower_case)] = Field(
+        default="linear",
+        description="How it gets there: `linear` in equal steps, or `geometric` in equal ratios",
+    )
+    kl_to_old: Coefficient = Field(
+        default=0.0,
+        description="For `self-play`: the weight of a KL term toward the policy that played the "
+        "rollout. With `entropy`, that is [magnetic mirror descent](self-play.md#regularisation)",
+    )
+    kl_to_average: Coefficient = Field(
+        default=0.0,
+        description="For `self-play`: the weight of a KL term toward the policy of a moving "
+        "average of the weights",
+    )
+    average_rate: Annotated[Real, Field(gt=0, le=1)] = Field(
+        default=0.02,
+        description="The fraction of the way to the current weights that this average moves after "
+        "each update",
+    )
+    central_critic: bool = Field(
+        default=False,
+        description="For `self-play`: whether advantages come from a critic that sees the hidden "
+        "cards. The agent never does",
     )
     gamma: Share = Field(default=1.0, description="The discount factor")
     gae_lambda: Share = Field(
@@ -232,9 +280,11 @@ class Training(Model):
         "and mutants. With `ppo` it fades to zero over the run",
     )
     stall_penalty: Annotated[Real, Field(ge=0)] = Field(
-        default=1.0,
+        default_factory=_default_stall_penalty,
         description="A penalty for an unfinished game, in training only. `ppo` subtracts it from "
-        "the reward. For `self-play`, 1 makes such a game as bad as a loss, which is the most",
+        "the reward. For `self-play`, 1 makes such a game as bad as a loss, which is the most. "
+        "It moves the game's equilibrium, so the default is 0 where `self-play` has only `self` "
+        "and `past` as opponents",
     )
     snapshots: Annotated[Count, Field(le=100)] = Field(
         default=10,
@@ -287,6 +337,8 @@ class Training(Model):
             )
         if (share := sum(stage.share for stage in self.opening or ())) >= 1:
             raise ValueError(f"the opening's shares add up to {share:g}; they must stay under 1")
+        if self.entropy_decay == "geometric" and not (self.entropy and self.final_entropy):
+            raise ValueError("a geometric entropy_decay needs entropy and final_entropy above 0")
         if self.imitation_steps > self.steps:
             raise ValueError(
                 f"imitation_steps ({self.imitation_steps:,}) is part of steps ({self.steps:,}); "

@@ -6,8 +6,7 @@ import numpy as np
 
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent
-from mutant_experiments.config.training import Training
-from mutant_experiments.training.training_agents import PAST, SELF
+from mutant_experiments.config.training import PAST, SELF, Training
 from mutant_experiments.training.updates import snapshot_is_due
 
 

@@ -33,6 +33,7 @@ class Learner(ABC):
         requires_network_sizes: Whether `training.network` must repeat the sizes of the weights
             that it starts from.
         supports_rollout_workers: Whether it can have its games played by `rollout_workers`.
+        method_version: Goes up when the method changes so much that a stored run cannot go on.
         rollout_workers: Set by the trainer. With None, the learner plays its games itself.
         steps: The decisions that it has learnt from, including those before it was resumed.
     """
@@ -40,6 +41,7 @@ class Learner(ABC):
     architecture: ClassVar[type[NetworkAgent]]
     requires_network_sizes: ClassVar[bool] = True
     supports_rollout_workers: ClassVar[bool] = False
+    method_version: ClassVar[int] = 1
     rollout_workers: Workers | None = None
     steps: int
 

@@ -2,51 +2,63 @@
 
 from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.networks.gru import GruAgent
+from mutant_agents.networks.mlp import MlpAgent
 from mutant_agents.wasteland.network_agent import SharedAgent
-from mutant_env import InputError, Rules
+from mutant_env import InputError, Rules, wasteland
 from mutant_env.errors import advice, needs_extra
 from mutant_env.parsing.model import normalize_keys
 from mutant_env.switches import switches_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.rule_files import check_winnable
 from mutant_experiments.config.tables import table_fits
-from mutant_experiments.config.training import VARIED, Training
+from mutant_experiments.config.training import SELF, VARIED, Training
 from mutant_experiments.training.learner import Learner
-from mutant_experiments.training.training_agents import PAST, SELF, TrainingAgents
+from mutant_experiments.training.training_agents import TrainingAgents
 
-_LEARNER_BY_ARCHITECTURE: dict[type, str] = {ExpertAgent: "self-play", SharedAgent: "shared"}
+# The value of `training.architecture` that goes on training each class of agent.
+_ARCHITECTURE_OF_AGENT: dict[type, str] = {
+    MlpAgent: "flat",
+    GruAgent: "recurrent",
+    ExpertAgent: "expert",
+    SharedAgent: "shared",
+}
+_DEFAULT_ARCHITECTURE_OF_GAME = {Rules.game: "expert", wasteland.RulesV1.game: "shared"}
+# What `training.network` holds, with an example, where the number of widths is fixed.
+_WIDTHS = {
+    "recurrent": ("its layers and of its memory", [128, 64]),
+    "expert": ("a seat's embedding and of two layers", [64, 192, 128]),
+    "shared": ("a row's embedding and of the trunk", [32, 128]),
+}
+_SELF_PLAY_KEYS = (
+    "architecture",
+    "tables",
+    "opening",
+    "short_games",
+    "kl_to_old",
+    "kl_to_average",
+    "central_critic",
+)
 
 
 def select_learner(config: Config, training_agents: TrainingAgents) -> type[Learner]:
     """Return the config's learner class, or raise `InputError` if it cannot train this config."""
-    settings = config.training
-    name = _learner_name(config, training_agents)
-    if name != "self-play":
-        if settings.tables and name == "ppo":
-            raise InputError(
-                "only the learners self-play and shared train at many tables; "
-                "set one, or drop tables"
-            )
-        for key in ("opening", "short_games"):
-            if getattr(settings, key):
+    architecture = _self_play_architecture(config, training_agents)
+    if architecture is None:
+        defaults = Training()
+        for key in _SELF_PLAY_KEYS:
+            if (getattr(config.training, key) or None) not in (None, getattr(defaults, key)):
                 raise InputError(f"only the learner self-play has {key}; set it, or drop {key}")
-    if name == "ppo":
         with needs_extra("train"):
             from mutant_experiments.training.ppo import PPOLearner
 
         return PPOLearner
-    if name == "shared":
-        _check_shared(config, training_agents)
-        with needs_extra("train"):
-            from mutant_experiments.training.shared.learner import SharedLearner
-
-        return SharedLearner
     for stage in config.stages():
-        _check_self_play(stage, training_agents)
+        _check_self_play(stage, architecture, training_agents)
     with needs_extra("train"):
-        from mutant_experiments.training.self_play.learner import SelfPlayLearner
+        from mutant_experiments.training.self_play.architectures import LEARNERS
 
-    return SelfPlayLearner
+    return LEARNERS[architecture]
 
 
 def refuse_unused_settings(config: Config, training_agents: TrainingAgents) -> None:
@@ -63,49 +75,81 @@ def refuse_unused_settings(config: Config, training_agents: TrainingAgents) -> N
                 )
     if settings.teacher != defaults.teacher and "imitation_steps" not in settings.model_fields_set:
         raise InputError("a teacher is imitated only during imitation_steps; set those too")
-    if _learner_name(config, training_agents) == "shared":
-        for key in ("partners", "snapshots", "stall_penalty"):
-            if getattr(settings, key) != getattr(defaults, key):
-                raise InputError(f"the learner shared does not use {key}; drop it")
+    if (
+        settings.average_rate != defaults.average_rate
+        and "kl_to_average" not in settings.model_fields_set
+    ):
+        raise InputError("average_rate moves the reference of kl_to_average; set that too")
+    is_shared = _self_play_architecture(config, training_agents) == "shared"
+    if is_shared and settings.stall_penalty not in (0, defaults.stall_penalty):
+        raise InputError("the architecture shared does not use stall_penalty; drop it")
 
 
-def _learner_name(config: Config, training_agents: TrainingAgents) -> str:
-    """Resolve `auto` to the learner that produced the `start_from` checkpoint, or else `ppo`."""
+def _self_play_architecture(config: Config, training_agents: TrainingAgents) -> str | None:
+    """Return the architecture that self-play trains, or None if the learner is `ppo`."""
     settings = config.training
-    if settings.learner != "auto":
-        return settings.learner
+    if settings.learner == "ppo":
+        return None
+    if settings.learner == "shared":
+        if settings.architecture not in ("auto", "shared"):
+            raise InputError(f"for the architecture {settings.architecture}, use learner self-play")
+        return "shared"
     start = settings.start_from and training_agents[settings.start_from].make(0)
-    return _LEARNER_BY_ARCHITECTURE.get(type(start), "ppo")
+    start_architecture = _ARCHITECTURE_OF_AGENT.get(type(start))
+    if settings.learner == "auto" and start_architecture in (None, "flat"):
+        return None
+    if settings.architecture != "auto":
+        return settings.architecture
+    return start_architecture or _DEFAULT_ARCHITECTURE_OF_GAME.get(config.game, "flat")
 
 
-def _check_shared(config: Config, training_agents: TrainingAgents) -> None:
+def _check_self_play(config: Config, architecture: str, training_agents: TrainingAgents) -> None:
     settings = config.training
-    SharedAgent.network_for(config.game_rules())
-    if len(settings.network) != 2:
+    if architecture == "expert":
+        _check_expert(config)
+    elif settings.short_games:
+        raise InputError("only the architecture expert has short_games")
+    elif architecture == "shared":
+        _check_shared(config)
+    elif settings.tables:
         raise InputError(
-            "for the learner shared, network holds the widths of a row's code and of the trunk, "
-            f"such as [32, 128], not {settings.network}"
+            "only the architectures expert and shared have tables; for any other network, "
+            "set players or teams in the rules"
         )
-    teacher = baselines.versioned_name(settings.teacher, config.game) or ""
-    if settings.imitation_steps and not teacher.startswith("heuristic-"):
-        raise InputError(
-            "the learner shared is also taught its goals, so its teacher must be heuristic"
-        )
-    if PAST in map(str.lower, settings.opponents):
-        raise InputError("the learner shared keeps no snapshots; drop past from opponents")
-    if VARIED in (settings.tables or ()):
-        raise InputError(f"{VARIED} tables are for the card game; give 2p, 3p or 4p")
+    if any(name.lower() != SELF for name in settings.partners or ()):
+        raise InputError("the learner self-play is its own partner; drop partners")
+    if settings.stall_penalty > 1:
+        raise InputError("for the learner self-play, stall_penalty is at most 1, which is a loss")
+    if settings.central_critic and settings.tables:
+        raise InputError("a central_critic reads the state of one table; drop it, or drop tables")
+    if architecture in _WIDTHS and not settings.start_from:
+        meaning, example = _WIDTHS[architecture]
+        if len(settings.network) != len(example):
+            raise InputError(
+                f"for the architecture {architecture}, network holds the widths of {meaning}, "
+                f"such as {example}, not {settings.network}; the architecture flat takes any"
+            )
     _check_tables(config, training_agents)
 
 
-def _check_self_play(config: Config, training_agents: TrainingAgents) -> None:
+def _check_shared(config: Config) -> None:
+    settings = config.training
+    SharedAgent.network_for(config.game_rules())
+    teacher = baselines.versioned_name(settings.teacher, config.game) or ""
+    if settings.imitation_steps and not teacher.startswith("heuristic-"):
+        raise InputError(
+            "the architecture shared is also taught its goals, so its teacher must be heuristic"
+        )
+    if VARIED in (settings.tables or ()):
+        raise InputError(f"{VARIED} tables are for the card game; give 2p, 3p or 4p")
+
+
+def _check_expert(config: Config) -> None:
     settings = config.training
     if config.game != Rules.game:
-        raise InputError(f"the learner self-play is for the card game, not for {config.game}")
+        raise InputError(f"the architecture expert is for the card game, not for {config.game}")
     if settings.shaping:
-        raise InputError("the learner self-play has no shaping; set it to 0")
-    if any(name.lower() != SELF for name in settings.partners or ()):
-        raise InputError("the learner self-play is its own partner; drop partners")
+        raise InputError("the architecture expert has no shaping; set it to 0")
     start = baselines.versioned_name(settings.start_from or "", config.game) or ""
     imitates_baseline = settings.imitation_steps and baselines.versioned_name(
         settings.teacher, config.game
@@ -119,12 +163,6 @@ def _check_self_play(config: Config, training_agents: TrainingAgents) -> None:
             f"imitating {settings.teacher} would undo what expert has learnt; set imitation_steps "
             f"to 0, or adapt it to your rules with: {adapt_advice}"
         )
-    if not settings.start_from and len(settings.network) != 3:
-        raise InputError(
-            "for the learner self-play, network holds the widths of a seat's code and of two "
-            f"layers, such as [64, 192, 128], not {settings.network}"
-        )
-    _check_tables(config, training_agents)
 
 
 def _check_tables(config: Config, training_agents: TrainingAgents) -> None:

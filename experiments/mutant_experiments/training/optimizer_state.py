@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from mutant_agents.networks.agent import Weights
+from mutant_agents.networks.agent import Weights, check_weights
+from mutant_env import InputError
 from mutant_experiments.runs.folders import DamagedRunError
 
 
@@ -40,6 +41,21 @@ def restore_optimizer_state(
         groups[kind][int(index)][name] = torch.tensor(value) if kind == "optimizer" else value
     optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(groups["optimizer"])})
     return [snapshot for _, snapshot in sorted(groups["snapshot"].items())]
+
+
+def split_off_weights(tensors: Weights, prefix: str, like: Weights) -> tuple[Weights, Weights]:
+    """Return the weights that are stored under a prefix, and all the other arrays.
+
+    Raises:
+        DamagedRunError: If they do not have the names and shapes of `like`.
+    """
+    rest = {key: value for key, value in tensors.items() if not key.startswith(f"{prefix}.")}
+    weights = {key.removeprefix(f"{prefix}."): tensors[key] for key in tensors.keys() - rest.keys()}
+    try:
+        check_weights(weights, {name: value.shape for name, value in like.items()})
+    except InputError as error:
+        raise DamagedRunError(f"the checkpoint's {prefix} is damaged: {error}") from None
+    return weights, rest
 
 
 def _check_tensors(tensors: Weights, optimizer: torch.optim.Optimizer, weights: Weights) -> None:

@@ -1,53 +1,17 @@
-"""The `ppo` learner's network in torch. `mutant_agents.networks.mlp` runs it without torch."""
+"""The `ppo` learner's policy: the flat network, in the form that SB3 expects."""
 
-from itertools import pairwise
 from typing import Any
 
 import torch
 from gymnasium.spaces import Box, Discrete
-from llvmlite.binding import get_host_cpu_features
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from torch import Tensor, nn
+from torch import Tensor
 
 from mutant_agents.networks.agent import Weights
-from mutant_experiments.training.initialization import init_orthogonal, linear_layer
+from mutant_experiments.training.flat_network import FlatNetwork
 
 # Added to the logits of illegal actions.
 _ILLEGAL_LOGIT = -1e4
-_HAS_BFLOAT16: bool = get_host_cpu_features().get("avx512bf16", False)
-
-
-class Network(nn.Module):
-    """An MLP with a policy head and a value head. `sizes` starts with the observation's size."""
-
-    def __init__(self, sizes: list[int], actions: int, rng: torch.Generator) -> None:
-        super().__init__()
-        hidden = [linear_layer(*shape, rng) for shape in pairwise(sizes)]
-        self.hidden = nn.ModuleList(hidden)
-        self.policy = linear_layer(sizes[-1], actions, rng)
-        self.value = linear_layer(sizes[-1], 1, rng)
-        gains = [
-            *((layer, 2**0.5) for layer in hidden),
-            (self.policy, 0.01),
-            (self.value, 0.1),
-        ]
-        for layer, gain in gains:
-            init_orthogonal(layer, gain, rng)
-
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """Map observations (N, observation_size) to logits (N, actions) and values (N, 1)."""
-        # Only processors with bfloat16 instructions gain from it; the others emulate it slowly.
-        use_bfloat16 = features.device.type == "cpu" and _HAS_BFLOAT16
-        with torch.autocast("cpu", torch.bfloat16, enabled=use_bfloat16):
-            for layer in self.hidden:
-                features = layer(features).relu_()
-            heads = nn.functional.linear(
-                features,
-                torch.cat([self.policy.weight, self.value.weight]),
-                torch.cat([self.policy.bias, self.value.bias]),
-            ).float()
-        logits, values = torch.split(heads, [heads.shape[1] - 1, 1], dim=1)
-        return logits, values
 
 
 class Policy(MaskableActorCriticPolicy):
@@ -70,7 +34,7 @@ class Policy(MaskableActorCriticPolicy):
         super().__init__(observation_space, action_space, schedule)
 
     def _build(self, lr_schedule: Any) -> None:
-        self.network = Network(self._sizes, self._action_count, self._rng)
+        self.network = FlatNetwork(self._sizes, self._action_count, self._rng)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def forward(

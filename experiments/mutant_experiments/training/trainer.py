@@ -238,6 +238,7 @@ class Trainer:
             "finished": self._progress(log) >= 1,
             **({"many_tables": True} if self._has_many_tables() else {}),
             "versions": package_versions(),
+            "method_version": learner.method_version,
             "config": self.config.resolved(),
             **log.model_dump(),
             "seconds": round(log.seconds, 2),
@@ -262,6 +263,13 @@ class Trainer:
         except InputError as error:
             raise DamagedRunError(str(error)) from None
         log = TrainingLog.from_checkpoint(saved)
+        is_same_method = saved.training.get("method_version", 1) == self.learner.method_version
+        if self._progress(log) < 1 and not is_same_method:
+            raise InputError(
+                f"cannot resume {checkpoint.parent}: another release began it, and its learner has "
+                "changed since; to go on from its weights, start a new run with that folder as "
+                "start_from"
+            )
         return InitialState(log.steps, weights, optimizer_state, self._progress(log)), log
 
     def _fresh_state(self) -> InitialState:

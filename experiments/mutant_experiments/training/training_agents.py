@@ -7,10 +7,9 @@ from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.protocol import GameRules
 from mutant_env.switches import default_rules_for_table
 from mutant_experiments.config.configs import Config
+from mutant_experiments.config.training import PAST, SELF
 from mutant_experiments.evaluation.entrants import load_entrants
 
-# In a mixture of opponents or partners: the learner, and its earlier snapshots.
-SELF, PAST = "self", "past"
 # By the names that the config uses.
 TrainingAgents = dict[str, AgentSpec]
 

@@ -15,9 +15,11 @@ def annealed_learning_rate(learning_rate: float, progress: float) -> float:
 
 
 def entropy_coefficient(settings: Training, progress: float) -> float:
-    """Return the entropy bonus's weight, which moves linearly from `entropy` to `final_entropy`."""
+    """Return the entropy bonus's weight, which moves from `entropy` to `final_entropy`."""
     if settings.final_entropy is None:
         return settings.entropy
+    if settings.entropy_decay == "geometric":
+        return float(settings.entropy ** (1 - progress) * settings.final_entropy**progress)
     return settings.entropy + (settings.final_entropy - settings.entropy) * progress
 
 

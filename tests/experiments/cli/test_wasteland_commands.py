@@ -254,10 +254,11 @@ def test_of_the_experiments_only_its_narrator_and_its_learner_import_the_game():
     for path in root.rglob("*.py"):
         if re.search(r"^\s*(from|import) .*wasteland", path.read_text(encoding="utf-8"), re.M):
             importers.add(path.relative_to(root))
-    # This one only has to recognize the class of that learner's agents.
-    importers.discard(Path("training/learner_choice.py"))
+    # The first is its network, and the others only have to recognize that network's agents.
+    training = ["self_play/networks/wasteland", "self_play/architectures", "learner_choice"]
+    importers -= {Path(f"training/{name}.py") for name in training}
     folders = {path.parent.as_posix() for path in importers}
-    assert folders == {"ui/table", "ui/table/wasteland", "training/shared"}
+    assert folders == {"ui/table", "ui/table/wasteland"}
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""The learner behind `expert`."""
+"""The self-play learner, with the network of `expert`."""
 
 import numpy as np
 import pytest
@@ -7,16 +7,18 @@ import torch
 import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.expert.agent import ExpertAgent
-from mutant_env import Batch, InputError, Rules, is_held_out
+from mutant_env import InputError, Rules, is_held_out
 from mutant_experiments import load_config, tournament, train
 from mutant_experiments.training.learner import InitialState
-from mutant_experiments.training.self_play.batches import Minibatch, RolloutBatch
-from mutant_experiments.training.self_play.learner import SelfPlayLearner
-from mutant_experiments.training.self_play.match_sampler import MatchSampler
-from mutant_experiments.training.self_play.network import Network
-from mutant_experiments.training.self_play.rollouts import RolloutCollector
+from mutant_experiments.training.self_play.architectures import ExpertLearner
+from mutant_experiments.training.self_play.batches import LegalActions, Minibatch
+from mutant_experiments.training.self_play.losses import LogPolicy
+from mutant_experiments.training.self_play.match_sampler import RandomMatchups
+from mutant_experiments.training.self_play.networks.adapter import load_weights
+from mutant_experiments.training.self_play.networks.expert import ExpertAdapter, ExpertNetwork
+from mutant_experiments.training.self_play.rollouts import RolloutCollector, RolloutTask
 from mutant_experiments.training.training_log import TrainingLog
-from support import random_rules, sample
+from support import random_rules
 
 SMALL = {
     "learner": "self-play",
@@ -53,61 +55,80 @@ def weights(run):
     return open_checkpoint(run.folder).files["weights"]
 
 
-def test_torch_and_compiled_code_agree_on_tables_of_all_sizes_at_once():
+def collect(collector, adapter=None, imitating=False, **training):
+    if not adapter:
+        adapter = ExpertAdapter(ExpertNetwork([64, 192, 128], torch.Generator()))
+        load_weights(adapter.network, mutant_agents.load("expert", Rules()).weights)
+    settings = load_config(config(**training)).training
+    return collector.collect(RolloutTask(adapter, settings, imitating))
+
+
+def new_sampler(training, agents=None, count=1):
+    """Make a sampler that draws `count` matchups at a time."""
+    sized = load_config(training).changed(training={"lanes": 256 * count, "minibatch": 256})
+    return RandomMatchups(sized, agents or {}, ExpertAgent, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [list(map(random_rules, range(12))), [Rules()] * 2, [Rules(players=4)] * 2],
+    ids=["all sizes at once", "two players", "no teams"],
+)
+def test_torch_and_compiled_code_agree(tables):
     torch.manual_seed(0)
-    network = Network([8, 16, 12], torch.Generator())
-    rng = np.random.default_rng(0)
-    for tensor in network.parameters():
+    adapter = ExpertAdapter(ExpertNetwork([8, 16, 12], torch.Generator()))
+    for tensor in adapter.network.parameters():
         torch.nn.init.normal_(tensor, std=0.25)
-    played = {name: each.detach().numpy() for name, each in network.named_parameters()}
-    parts, policies, critics, cross_entropies = [], [], [], []
-    for seed in range(12):
-        batch = Batch(rules := random_rules(seed), 24, seed)
-        for _ in range(40):
-            batch.step(sample(batch.masks, rng))
-        observations = batch.observations.copy()
-        masks = batch.masks.copy()
-        policy, values = ExpertAgent(rules, played).evaluate(observations, masks)
-        ones, pure_self_play = np.ones(24, np.float32), seed % 3 > 0
-        parts.append(
-            Minibatch.from_rollout(
-                rules,
-                RolloutBatch(observations, masks, policy, ones, ones, values, ones),
-                pure_self_play,
-            )
-        )
-        policies.append(policy[masks > 0])
-        critics.append(values[:, -1])
-        chances = values[:, :-1]
-        cross_entropies.append(
-            -(chances * np.log(chances + 1e-30)).sum(axis=1) if pure_self_play else ones * np.nan
-        )
+    chunks, policies, cross_entropies = [], [], []
+    for seed, rules in enumerate(tables):
+        collector = RolloutCollector(rules, None, None, np.random.default_rng(seed), 2, 40)
+        rollout = collect(collector, adapter)
+        steps = rollout.steps
+        decided = np.flatnonzero(steps.masks.any(axis=1))
+        agent = ExpertAgent(rules, adapter.weights())
+        policy = agent.probabilities(steps.observations[decided], steps.masks[decided])
+        policies.append(policy[steps.masks[decided] > 0])
+        chunks.append(rollout._replace(pure_self_play=seed % 3 > 0 or len(tables) == 2))
+        entropies = -(rollout.outcome_targets * np.log(steps.outcomes + 1e-30)).sum(axis=1)
+        cross_entropies.append(entropies if chunks[-1].pure_self_play else 0 * entropies)
+
+    legal = [LegalActions.from_masks(chunk.steps.masks) for chunk in chunks]
+    batch = Minibatch.from_chunks(chunks, legal, adapter.make_inputs(chunks, legal), "cpu")
     with torch.no_grad():
-        output = network(Minibatch._make(map(torch.from_numpy, Minibatch.concatenate(parts))))
-    assert output.log_probabilities.exp() == pytest.approx(np.concatenate(policies), abs=1e-4)
-    assert output.critic_logits.sigmoid() == pytest.approx(np.concatenate(critics), abs=1e-4)
-    known = ~np.isnan(cross_entropies := np.concatenate(cross_entropies))
-    assert output.outcome_cross_entropy[known] == pytest.approx(cross_entropies[known], abs=1e-3)
+        output = adapter.evaluate(batch)
+    log_policy = LogPolicy.from_output(batch, output).actions
+    assert log_policy.exp().numpy() == pytest.approx(np.concatenate(policies), abs=1e-4)
+    weights = batch.value_weights.numpy()
+    values = np.concatenate([chunk.steps.values[:, 0] for chunk in chunks])
+    targets = batch.value_targets[:, 0].numpy()
+    critic_losses = -targets * np.log(values) - (1 - targets) * np.log(1 - values)
+    assert float(output.critic_loss) == pytest.approx(weights @ critic_losses, rel=1e-4)
+    outcome_loss = weights @ np.concatenate(cross_entropies)
+    assert float(output.outcome_loss) == pytest.approx(outcome_loss, rel=1e-4)
 
 
 @pytest.mark.parametrize("penalty", [0, 1])
 def test_every_seats_return_is_the_result_of_its_game(penalty):
     """With λ at 1, a critic's target is the end of the seat's game, whoever made the last move."""
     rules = Rules(teams="2v1", walls_per_vat=1, mutants_to_win=1, max_rounds=3)
-    training = {"gae_lambda": 1, "gamma": 1, "rollout_steps": 32, "stall_penalty": penalty}
-    collector = RolloutCollector(
-        rules, None, mutant_agents.load("builder", rules), np.random.default_rng(0)
-    )
-    expert = mutant_agents.load("expert", rules)
-    rollout = collector.collect(
-        expert.weights, load_config(config(**training)).training, imitating=True
-    )
+    teacher = mutant_agents.load("builder", rules)
+    collector = RolloutCollector(rules, None, teacher, np.random.default_rng(0), 170, 96)
+    rollout = collect(collector, imitating=True, gae_lambda=1, gamma=1, stall_penalty=penalty)
     assert 0 < collector.unfinished < collector.games
-    targets, counts = np.unique(rollout.returns[:, -1], return_counts=True)
+    targets, counts = np.unique(rollout.value_targets, return_counts=True)
     assert set(targets[counts > 300]) == {0, 1, (1 - penalty) / 2}
-    assert rollout.returns[:, :-1].sum(axis=1) == pytest.approx(1, abs=1e-4)
-    late = rollout.returns[rollout.returns[:, -1] == 1]
-    assert late[:, 0].mean() > 0.7
+    assert rollout.outcome_targets.sum(axis=1) == pytest.approx(1, abs=1e-4)
+    assert rollout.outcome_targets[rollout.value_targets[:, 0] == 1, 0].mean() > 0.7
+
+
+def test_a_step_without_a_decision_is_not_discounted():
+    collector = RolloutCollector(Rules(), None, None, np.random.default_rng(0), 64, 4)
+    adapter = ExpertAdapter(ExpertNetwork([8, 8, 8], torch.Generator()))
+    # With λ at 0, its target is the value of the seat's next step, which starts near a half.
+    rollout = collect(collector, adapter, gamma=0.5, gae_lambda=0)
+    is_decision = rollout.steps.masks.any(axis=1)
+    assert rollout.value_targets[~is_decision].mean() == pytest.approx(0.5, abs=0.05)
+    assert rollout.value_targets[is_decision].mean() == pytest.approx(0.25, abs=0.05)
 
 
 @pytest.mark.parametrize(("stage", "scripted"), [(2, {"Builder", "Raider"}), (3, {"Builder"})])
@@ -117,9 +138,9 @@ def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents(stage
         name: mutant_agents.load(name, Rules())
         for name in ("heuristic", "ppo", "builder", "raider")
     }
-    sampler = MatchSampler(recipe, agents, np.random.default_rng(0))
+    sampler = new_sampler(recipe, agents, count=150)
     past = [mutant_agents.load("expert", Rules()).weights]
-    collectors = [sampler.collectors[key] for key in sampler.draw(150, past)]
+    collectors = [sampler.collectors[key] for key in sampler.draw(past)]
     assert not any(is_held_out(collector.rules) for collector in collectors)
     assert len({collector.rules for collector in collectors}) > 40
     kinds = {type(collector.opponent).__name__ for collector in collectors}
@@ -129,23 +150,23 @@ def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents(stage
 def test_drawn_rules_lean_to_large_tables():
     """Three single draws in ten have five players or more, and so half of the pairs do."""
     training = {"tables": "varied", "opponents": "self", "imitation_steps": 0}
-    sampler = MatchSampler(load_config(config(**training)), {}, np.random.default_rng(0))
-    players = np.array([sampler.collectors[key].rules.players for key in sampler.draw(200, [])])
+    sampler = new_sampler(config(**training), count=200)
+    players = np.array([sampler.collectors[key].rules.players for key in sampler.draw([])])
     assert 0.4 < (players >= 5).mean() < 0.65
     assert players.min() == 2
 
 
 def test_collectors_persist_and_random_rules_are_replaced_once_played():
     training = {"tables": ["2v2", "varied"], "opponents": "self", "imitation_steps": 0}
-    sampler = MatchSampler(load_config(config(**training)), {}, np.random.default_rng(0))
+    sampler = new_sampler(config(**training))
     for _ in range(400):
-        sampler.draw(1, [])
+        sampler.draw([])
     before = dict(sampler.collectors)
     played_out = {key for key in before if key.choice in ("self", 0, 1)}
     for key in played_out:
         before[key].games_per_lane = 1
     for _ in range(1000):
-        sampler.draw(1, [])
+        sampler.draw([])
     replaced = {
         key for key, collector in before.items() if sampler.collectors[key] is not collector
     }
@@ -157,13 +178,13 @@ def test_collectors_persist_and_random_rules_are_replaced_once_played():
 )
 def test_drawn_rules_stay_for_a_while_if_the_learner_loses(wins, games, stays):
     training = {"tables": "varied", "opponents": "self", "imitation_steps": 0}
-    sampler = MatchSampler(load_config(config(**training)), {}, np.random.default_rng(0))
-    (key,) = sampler.draw(1, [])
+    sampler = new_sampler(config(**training))
+    (key,) = sampler.draw([])
     collector = sampler.collectors[key]
     collector.wins = wins
     collector.fair_share_wins = 100
     collector.games_per_lane = games
-    while sampler.draw(1, []) != [key]:
+    while sampler.draw([]) != [key]:
         pass
     assert (sampler.collectors[key] is collector) == stays
 
@@ -172,11 +193,8 @@ def test_drawn_rules_stay_for_a_while_if_the_learner_loses(wins, games, stays):
 def test_a_collector_counts_the_learners_wins_against_its_fair_share(opponent, low, high):
     rules = Rules(teams="2v2", walls_per_vat=2, mutants_to_win=1)
     other = opponent and mutant_agents.load(opponent, rules)
-    collector = RolloutCollector(rules, other, None, np.random.default_rng(0))
-    settings = config(rollout_steps=32)
-    collector.collect(
-        mutant_agents.load("expert", rules).weights, load_config(settings).training, False
-    )
+    collector = RolloutCollector(rules, other, None, np.random.default_rng(0), 128, 128)
+    collect(collector)
     assert collector.fair_share_wins == pytest.approx(collector.games / (2 if opponent else 1))
     assert low < collector.wins / collector.fair_share_wins <= high
 
@@ -184,11 +202,9 @@ def test_a_collector_counts_the_learners_wins_against_its_fair_share(opponent, l
 @pytest.mark.parametrize(("share", "goals"), [(0, {3}), (0.5, {1, 3}), (1, {1})])
 def test_only_large_teams_play_short_games(share, goals):
     training = {"tables": ["2v2", "3v3"], "opponents": "self", "imitation_steps": 0}
-    sampler = MatchSampler(
-        load_config(config(short_games=share, **training)), {}, np.random.default_rng(0)
-    )
+    sampler = new_sampler(config(short_games=share, **training))
     for _ in range(30):
-        sampler.draw(1, [])
+        sampler.draw([])
     goals_by_players = {
         (collector.rules.players, collector.rules.mutants_to_win)
         for collector in sampler.collectors.values()
@@ -215,7 +231,7 @@ def test_a_run_repeats_resumes_and_reports_each_table(tmp_path):
 def test_each_stage_has_its_own_settings_and_schedule(steps):
     staged = load_config(config(steps=steps, lanes=256, **STAGED))
     agents = {name: mutant_agents.load(name, staged.game_rules()) for name in STAGED_AGENTS}
-    learner = SelfPlayLearner(staged, agents, InitialState())
+    learner = ExpertLearner(staged, agents, InitialState())
     rates = {}
     while learner.steps < 40_000:
         optimizer, sampler = learner._optimizer, learner._match_sampler
@@ -240,12 +256,12 @@ def test_a_run_resumes_in_any_stage(tmp_path):
 @pytest.mark.slow
 def test_under_a_time_limit_a_run_resumes_in_the_stage_that_it_had_reached(tmp_path, monkeypatch):
     after = TrainingLog.advanced_to
-    begin = SelfPlayLearner._start_stage
+    begin = ExpertLearner._start_stage
     begun = []
     monkeypatch.setattr(TrainingLog, "advanced_to", lambda log, steps, _: after(log, steps, 3.0))
     staged = config(steps=10**9, max_minutes=1, **STAGED)
     train(staged, out=tmp_path, callback=lambda progress: progress.done < 0.85)
-    monkeypatch.setattr(SelfPlayLearner, "_start_stage", lambda *a: (begun.append(a[2]), begin(*a)))
+    monkeypatch.setattr(ExpertLearner, "_start_stage", lambda *a: (begun.append(a[2]), begin(*a)))
     train(staged, out=tmp_path, resume=True)
     assert begun == [2]
 
@@ -334,7 +350,8 @@ def test_start_from_expert_needs_no_other_key(tmp_path):
         ({"network": [64, 64]}, r"network.*\[64, 64\]"),
         ({"tables": "three"}, "3p.*'three'"),
         ({"tables": "17p"}, "players"),
-        ({"start_from": "ppo"}, "mlp"),
+        ({"start_from": "ppo"}, "tables"),
+        ({"start_from": "ppo", "architecture": "expert"}, "mlp"),
         ({"start_from": "expert", "imitation_steps": 0}, r"network.*\[8, 16, 8\]"),
         ({"start_from": "expert", "network": [64, 192, 128]}, "imitation_steps.*adapt"),
         (

@@ -6,12 +6,13 @@ import yaml
 from typer.testing import CliRunner
 
 import mutant_agents
+from mutant_agents.expert.agent import ExpertAgent
 from mutant_env import InputError, Rules
 from mutant_experiments import load_config, train
 from mutant_experiments.cli import app, arguments
 from mutant_experiments.cli.options import RuleFlags
 from mutant_experiments.config.grids import grid_settings
-from mutant_experiments.training.self_play.match_sampler import MatchSampler
+from mutant_experiments.training.self_play.match_sampler import RandomMatchups
 from mutant_experiments.training.trainer import Trainer
 from support import TINY
 
@@ -24,8 +25,10 @@ def rules_in_play(config):
     """The rules of some tables of each stage, as the learner draws them."""
     Trainer.from_config("train", config)
     for stage in config.stages():
-        sampler = MatchSampler(stage, {}, np.random.default_rng(0))
-        yield from (sampler.collectors[key].rules for key in sampler.draw(12, []))
+        sampler = RandomMatchups(
+            stage.changed(training={"lanes": 3072}), {}, ExpertAgent, np.random.default_rng(0)
+        )
+        yield from (sampler.collectors[key].rules for key in sampler.draw([]))
 
 
 @pytest.mark.parametrize(

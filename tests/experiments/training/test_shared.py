@@ -13,8 +13,9 @@ from mutant_env.wasteland import Game, RulesV1, layout
 from mutant_env.wasteland.moves import ACTIONS
 from mutant_experiments import load_config, train
 from mutant_experiments.config.training import Training
-from mutant_experiments.training.shared.network import Network
-from mutant_experiments.training.shared.rollouts import RolloutCollector
+from mutant_experiments.training.self_play.architectures import SharedLearner
+from mutant_experiments.training.self_play.networks.wasteland import SharedAdapter, SharedNetwork
+from mutant_experiments.training.self_play.rollouts import RolloutCollector, RolloutTask
 
 RULES = RulesV1(players=3)
 PLACES = layout.FIGURES + layout.PLACES
@@ -45,7 +46,7 @@ def decisions():
 
 @pytest.fixture(scope="module")
 def network():
-    network = Network(RULES, [8, 16], torch.Generator().manual_seed(0)).requires_grad_(False)
+    network = SharedNetwork(RULES, [8, 16], torch.Generator().manual_seed(0)).requires_grad_(False)
     for name, weights in network.named_parameters():
         weights *= 10 if "_out" in name else 1
     return network
@@ -58,7 +59,8 @@ def noise_forcing(place):
 def test_it_plays_as_it_trains_and_whatever_the_batch(network, decisions):
     observations, masks = decisions
     agent = SharedAgent(RULES, {name: w.numpy() for name, w in network.state_dict().items()})
-    logits = network(torch.tensor(observations), torch.tensor(masks), 0).logits
+    logits = network(torch.tensor(observations), 0).logits
+    logits = logits.masked_fill(torch.tensor(masks) == 0, -np.inf)
     played = agent.probabilities(observations, masks)
     assert played == pytest.approx((INVERSE_TEMPERATURE * logits).softmax(1).numpy(), abs=1e-4)
     alone = [agent.probabilities(observations[[n]], masks[[n]])[0] for n in range(0, 120, 7)]
@@ -66,9 +68,9 @@ def test_it_plays_as_it_trains_and_whatever_the_batch(network, decisions):
 
 
 def test_gumbel_noise_changes_the_goal_and_the_moves_but_not_the_value(network, decisions):
-    inputs = [torch.tensor(each[-20:]) for each in decisions]
-    home = network(*inputs, noise_forcing("home"))
-    boss = network(*inputs, noise_forcing("horrigan"))
+    observations = torch.tensor(decisions[0][-20:])
+    home = network(observations, noise_forcing("home"))
+    boss = network(observations, noise_forcing("horrigan"))
     assert set(home.goal.argmax(1).tolist()) == {PLACES.index("home")}
     assert (home.logits != boss.logits).any()
     assert (home.value == boss.value).all()
@@ -84,8 +86,8 @@ def test_two_targets_that_change_places_swap_their_logits(network, decisions):
     weights = {name: w.clone() for name, w in network.state_dict().items()}
     # Only this bias tells one target from another.
     weights["place_bias"][:] = 0
-    inputs = torch.tensor(np.stack([observation, swapped])), torch.ones(2, len(ACTIONS))
-    logits = torch.func.functional_call(network, weights, (*inputs, noise_forcing("home"))).logits
+    inputs = torch.tensor(np.stack([observation, swapped])), noise_forcing("home")
+    logits = torch.func.functional_call(network, weights, inputs).logits
     attacks = logits[:, [ACTIONS["attack 1"], ACTIONS["attack 2"]]].tolist()
     assert attacks[0] == pytest.approx(attacks[1][::-1], abs=1e-5)
     assert attacks[0] != pytest.approx(attacks[1], abs=1e-3)
@@ -113,29 +115,47 @@ def test_the_imitation_target_for_the_likeliest_goal_is_the_heuristics_own_move(
     assert set(goal_probabilities.sum(1).round(4)) == {0, 1}
 
 
-def test_each_seats_rewards_reach_its_first_decision_across_rollouts(network):
-    def evaluate(*arrays):
-        goal_logits, goal, logits, value = network(*map(torch.tensor, arrays))
-        return goal_logits.numpy(), goal.numpy(), logits.numpy(), 0 * value.numpy()
+@pytest.mark.parametrize("shaping", [0, 1])
+def test_each_decision_is_trained_on_once_however_the_rollouts_are_cut(network, shaping):
+    settings = Training(gamma=0.5, gae_lambda=0, shaping=shaping)
+    task = RolloutTask(SharedAdapter(network), settings)
 
-    def played(*lengths):
-        collector = RolloutCollector(RulesV1(max_rounds=2), 1, [None], np.random.default_rng(0))
-        base_settings = Training(gamma=1, gae_lambda=1, shaping=0, minibatch=2)
-        settings = (
-            base_settings.model_copy(update={"rollout_steps": length}) for length in lengths
+    def targets(moves):
+        rng = np.random.default_rng(0)
+        collector = RolloutCollector(RulesV1(max_rounds=1), None, None, rng, 1, moves)
+        # The goals' noise gets a generator of its own, which the shuffling does not draw on.
+        noise = np.random.default_rng(1)
+        task.adapter.make_actor = lambda rules, _: SharedAdapter.make_actor(
+            task.adapter, rules, noise
         )
-        return np.concatenate([collector.collect(evaluate, each, None) for each in settings])
+        rollouts = [collector.collect(task) for _ in range(80 // moves)]
+        return np.concatenate([each.value_targets[:, 0] for each in rollouts if each])
 
-    whole, cut = played(300), played(*[10] * 30)
-    ends = whole["win_share"][whole["next"] < 0]
-    assert len(ends) == 2 * ends.sum() > 2
-    assert (sorted(cut["log_probability"]), cut["win_share"].sum()) == (
-        sorted(whole["log_probability"]),
-        ends.sum(),
-    )
-    has_next = whole["next"] >= 0
-    assert (whole["advantage"][~has_next] == ends).all()
-    assert set(whole["advantage"][:10]) == set(ends[:2])
+    whole = targets(80)
+    assert 78 <= len(whole) <= 80
+    assert sorted(targets(4)) == pytest.approx(sorted(whole), abs=1e-6)
+    assert (whole >= 0.5).any()
+
+
+@pytest.mark.slow
+def test_a_run_that_an_earlier_method_began_is_refused_and_left_alone(tmp_path, monkeypatch):
+    training = SMALL | {"steps": 40, "imitation_steps": 0, "rollout_steps": 4, "minibatch": 36}
+    training |= {"baselines": [], "opponents": ["self", "past"]}
+    config = load_config("ppo-wasteland-v1").changed(training=training)
+    with monkeypatch.context() as patch:
+        patch.setattr(SharedLearner, "method_version", 1)
+        train(config, out=tmp_path, callback=lambda progress: False)
+
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    before = files()
+    with pytest.raises(InputError, match="start_from"):
+        train(config, out=tmp_path, resume=True)
+    assert files() == before
+    assert train(
+        config.changed(training={"start_from": str(tmp_path)}), out=tmp_path / "b"
+    ).finished
 
 
 @pytest.mark.slow
@@ -162,7 +182,6 @@ def test_the_recipe_imitates_runs_ppo_resumes_and_plays_other_tables(tmp_path):
         ("wasteland", {}, "wasteland-v1"),
         ("wasteland-v1", {"network": [8]}, "32, 128"),
         ("wasteland-v1", {"teacher": "random", "imitation_steps": 9}, "teacher.*heuristic"),
-        ("wasteland-v1", {"opponents": "past"}, "past"),
         ("wasteland-v1", {"tables": "varied"}, "varied.*2p"),
         ("wasteland-v1", {"tables": "2v2"}, "teams"),
     ],

@@ -16,7 +16,7 @@ from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.networks.mlp import MlpAgent
 from mutant_env import Batch, InputError, Rules
 from mutant_experiments import benchmark, load_config, tournament, train
-from mutant_experiments.training import policy
+from mutant_experiments.training import flat_network
 from mutant_experiments.training.league import League
 from support import TINY
 
@@ -85,8 +85,8 @@ def test_the_agent_without_torch_plays_the_policy_that_torch_trained(tmp_path, m
     batch = Batch(Rules(), 200)
     for _ in range(30):
         batch.step(agent.act(batch.observations, batch.masks))
-    monkeypatch.setattr(policy, "_HAS_BFLOAT16", False)
-    network = policy.Network([172, 32, 16], 64, torch.Generator())
+    monkeypatch.setattr(flat_network, "_HAS_BFLOAT16", False)
+    network = flat_network.FlatNetwork([172, 32, 16], 64, torch.Generator())
     network.load_state_dict({name: torch.tensor(value) for name, value in agent.weights.items()})
     logits = network(torch.tensor(batch.observations))[0].detach()
     expected = logits.masked_fill(torch.tensor(batch.masks) == 0, -np.inf).softmax(dim=1).numpy()

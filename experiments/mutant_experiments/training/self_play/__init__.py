@@ -1,1 +1,1 @@
-"""The `self-play` learner, which trained `expert`. Start reading at `learner.py`."""
+"""The `self-play` learner, for any network and either game. Start reading at `learner.py`."""

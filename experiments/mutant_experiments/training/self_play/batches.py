@@ -1,170 +1,206 @@
-"""The training samples of a rollout, and the minibatches that the network reads."""
+"""The data of a training: the steps as they were played, a rollout's samples, and minibatches."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from mutant_agents.expert.inputs import (
-    OWN_INPUTS,
-    RULE_INPUTS,
-    SEAT_INPUTS,
-    encode_observation,
-    rule_inputs,
-)
-from mutant_agents.expert.logits import logit_location
-from mutant_env import Rules
-from mutant_env.arrays import Floats, Ints, Masks, Records
-from mutant_env.jit.compiling import compiled
-from mutant_env.mutants.state import rules_record
+from mutant_env.arrays import Bools, Floats, Ints, Masks
+from mutant_env.protocol import GameRules
 
-# The columns of the values and returns, which have the shape (N, players + 2). All but the last are
-# the outcome head: the undiscounted probabilities that the observer's side, each other seat, or
-# nobody wins. Reviews and searches read those. The last is PPO's critic, which is discounted.
-OWN_WIN_COLUMN = 0
-OTHER_SEAT_COLUMNS = slice(1, -2)
-NO_WINNER_COLUMN = -2
-CRITIC_COLUMN = -1
+
+class Steps(NamedTuple):
+    """N of the learner's observations, each with its action and its value estimates.
+
+    A step whose mask is all zeros is "value-only": the seat made no decision there, so it trains
+    the values and not the policy. An array that a training does not need has no columns.
+
+    Attributes:
+        trajectory_ids: (N,). `game * players + seat`. A trajectory is one seat's steps in one game.
+        observations: (N, observation_size), as `NetworkAdapter.compress` stores them.
+        masks: (N, action_count). The legal actions.
+        memory: (N, memory_size). The seat's memory before the step.
+        goals: (N, goal_count). The goal that a hierarchical policy chose, one-hot.
+        actions: (N,).
+        log_probabilities: (N,). Of the action and its goal, under the policy that played.
+        outcomes: (N, players + 1). The outcome head's estimate of who wins: the observer's side,
+            each later seat, or nobody. Search and reviews use it, and PPO does not.
+        values: (N, 1), or (N, 2) with a central critic. The network's own critic comes first.
+        critic_inputs: (N, size). What the central critic reads.
+        potentials: (N, 1). The potential for reward shaping.
+        clocks: (N, 1). The time by which rewards are discounted, if a step is not its unit.
+        teacher_policy: (N, action_count). During imitation, the teacher's probabilities.
+        teacher_goals: (N, goal_count). During imitation, the teacher's probability of each goal.
+    """
+
+    trajectory_ids: Ints
+    observations: np.ndarray
+    masks: Masks
+    memory: Floats
+    goals: Floats
+    actions: Ints
+    log_probabilities: Floats
+    outcomes: Floats
+    values: Floats
+    critic_inputs: Floats
+    potentials: Floats
+    clocks: Floats
+    teacher_policy: Floats
+    teacher_goals: Floats
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """Join steps that were played under the same rules."""
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        """Return some of the steps."""
+        return self._make([column[rows] for column in self])
+
+
+def no_columns(rows: int) -> Floats:
+    """Return the stand-in for an array that a training does not need."""
+    return np.empty((rows, 0), np.float32)
 
 
 class RolloutBatch(NamedTuple):
-    """The training samples of one rollout, all under one set of rules.
-
-    N is the number of samples. A sample whose mask is all zeros is "value-only": the seat made
-    no decision there, so it trains the value heads and not the policy.
+    """The N training samples of one rollout, in the order in which they are trained on.
 
     Attributes:
-        observations: (N, observation_size).
-        masks: (N, action_count). The legal actions.
-        action_targets: (N, action_count). The action taken, one-hot, or during imitation the
-            teacher's probabilities.
-        old_log_probabilities: (N,). Of the action taken, under the policy that played.
+        rules: The rules of all of its games.
+        pure_self_play: Whether the learner held every seat.
+        steps: What was played.
         advantages: (N,). GAE advantages, divided by their standard deviation in this rollout.
-        returns: (N, players + 2). The λ-returns, which are the targets of the value heads. The
-            columns are those of `ExpertAgent.evaluate`.
+        outcome_targets: The λ-returns for `steps.outcomes`.
+        value_targets: The λ-returns for `steps.values`.
         sample_weights: (N,). Importance weights: one over the probability with which the sample
             survived subsampling.
     """
 
-    observations: Floats
-    masks: Masks
-    action_targets: Floats
-    old_log_probabilities: Floats
+    rules: GameRules
+    pure_self_play: bool
+    steps: Steps
     advantages: Floats
-    returns: Floats
+    outcome_targets: Floats
+    value_targets: Floats
     sample_weights: Floats
+
+    @property
+    def size(self) -> int:
+        """The number of samples."""
+        return len(self.advantages)
+
+    def take(self, rows: Ints | slice) -> "RolloutBatch":
+        """Return some of the samples."""
+        return RolloutBatch(
+            self.rules,
+            self.pure_self_play,
+            self.steps.take(rows),
+            self.advantages[rows],
+            self.outcome_targets[rows],
+            self.value_targets[rows],
+            self.sample_weights[rows],
+        )
 
     def chunk(self, index: int, count: int) -> "RolloutBatch":
         """Split the samples into `count` nearly equal chunks, and return chunk `index`."""
-        size = len(self.masks)
-        rows = slice(size * index // count, size * (index + 1) // count)
-        return RolloutBatch._make(column[rows] for column in self)
+        return self.take(slice(self.size * index // count, self.size * (index + 1) // count))
+
+
+class LegalActions(NamedTuple):
+    """The L legal actions of some samples: first those of sample 0, then of sample 1, and so on.
+
+    Attributes:
+        rows: (L,). The sample that each belongs to.
+        actions: (L,). The action's number.
+    """
+
+    rows: Ints
+    actions: Ints
+
+    @classmethod
+    def from_masks(cls, masks: Masks) -> Self:
+        """List the ones of some masks."""
+        return cls(*np.divmod(np.flatnonzero(masks.view(np.bool_)), masks.shape[1]))
 
 
 class Minibatch(NamedTuple):
-    """The samples of one gradient step, encoded as the network's inputs.
+    """The N samples of one gradient step, as tensors. They may come from many tables.
 
-    Samples differ in their numbers of seats and legal actions, so the arrays are ragged rather
-    than padded. N counts the samples, S the other seats of all samples, and L the legal actions of
-    all samples. The S and L arrays list the entries of sample 0 first, then of sample 1, and so on.
+    Few actions are legal at a time, and tables differ in their numbers of actions. So the policy is
+    ragged rather than padded: it has an entry for each of the L legal actions of all samples.
 
     Attributes:
-        own_inputs: (N, RULE_INPUTS + OWN_INPUTS). The rules, the table and the observer's seat.
-        other_seat_count: (N,). How many of the S seats belong to each sample.
-        action_count: (N,). How many of the L actions belong to each sample; 0 if value-only.
-        old_log_probabilities: (N,). As in `RolloutBatch`.
+        inputs: What the network reads, from `NetworkAdapter.make_inputs`.
+        sample_of_action: (L,). The sample that each legal action belongs to.
+        actions: (L,). The action's number.
+        action_targets: (L,). 1 for the action taken, or during imitation the teacher's probability.
+        value_weights: (N,). The importance weights, scaled to sum to 1. A dot product with them is
+            a mean over the minibatch.
+        policy_weights: (N,). The same, with zeros for the value-only samples.
         advantages: (N,). As in `RolloutBatch`.
-        sample_weights: (N,). As in `RolloutBatch`.
-        outcome_weights: (N,). The sample weights for the outcome head. They are zero for games
-            against another agent, since the head predicts who wins if all play like the learner.
-        own_win_targets: (N,). The target probability that the observer's side wins.
-        no_winner_targets: (N,). The target probability that no side wins.
-        critic_targets: (N,). The critic's λ-return.
-        seat_inputs: (S, SEAT_INPUTS). The features of each other seat.
-        rival_win_targets: (S,). The target probability that this seat wins; 0 for a teammate.
-        seat_offsets: (L,). How many seats after the observer the action aims; 0 if the
-            action names no other seat.
-        output_indices: (L,). The output that holds the action's logit. See `logit_location`.
-        logit_shifts: (L,). Added to that logit. Pushes, the game's attacks, at k walls that look
-            alike have one output, and a shift of -log(k) splits its probability among them.
-        action_targets: (L,). As in `RolloutBatch`, for the legal actions only.
+        value_targets: As in `RolloutBatch`.
+        old_log_probabilities: (N,). As `log_probabilities` in `Steps`.
+        goals: As in `Steps`.
+        teacher_goals: As in `Steps`.
+        critic_inputs: As in `Steps`.
     """
 
-    own_inputs: Floats
-    other_seat_count: Ints
-    action_count: Ints
-    old_log_probabilities: Floats
-    advantages: Floats
-    sample_weights: Floats
-    outcome_weights: Floats
-    own_win_targets: Floats
-    no_winner_targets: Floats
-    critic_targets: Floats
-    seat_inputs: Floats
-    rival_win_targets: Floats
-    seat_offsets: Ints
-    output_indices: Ints
-    logit_shifts: Floats
-    action_targets: Floats
+    inputs: dict[str, Tensor]
+    sample_of_action: Tensor
+    actions: Tensor
+    action_targets: Tensor
+    value_weights: Tensor
+    policy_weights: Tensor
+    advantages: Tensor
+    value_targets: Tensor
+    old_log_probabilities: Tensor
+    goals: Tensor
+    teacher_goals: Tensor
+    critic_inputs: Tensor
 
     @classmethod
-    def from_rollout(cls, rules: Rules, rollout: RolloutBatch, pure_self_play: bool) -> Self:
-        """Encode a rollout's samples. `pure_self_play` says that the learner held every seat."""
-        count = len(rollout.masks)
-        other_seats = rules.players - 1
-        own_inputs = np.empty((count, RULE_INPUTS + OWN_INPUTS), np.float32)
-        own_inputs[:, :RULE_INPUTS] = rule_inputs(rules)
-        seat_inputs = np.empty((count, other_seats, SEAT_INPUTS), np.float32)
-        scratch = np.empty(rules.players, np.float32)
-        _encode_rows(rules_record(rules), rollout.observations, own_inputs, seat_inputs, scratch)
+    def from_chunks(
+        cls,
+        chunks: Sequence[RolloutBatch],
+        legal: Sequence[LegalActions],
+        inputs: dict[str, np.ndarray],
+        device: str,
+    ) -> Self:
+        """Join chunks of rollouts, each with its legal actions, and move them to a device."""
 
-        rows, actions = map(np.ascontiguousarray, rollout.masks.view(np.bool_).nonzero())
-        locations = np.empty((2, len(rows)), np.int64)
-        logit_shifts = np.empty(len(rows), np.float32)
-        _locate_logits(rollout.observations, rows, actions, locations, logit_shifts)
+        def tensor(array: np.ndarray) -> Tensor:
+            return torch.from_numpy(array).to(device)
 
-        weights = rollout.sample_weights
+        def joined(arrays: Sequence[np.ndarray]) -> Tensor:
+            return tensor(np.concatenate(arrays))
+
+        size = 0
+        samples, targets = [], []
+        for chunk, (rows, actions) in zip(chunks, legal, strict=True):
+            samples.append(size + rows)
+            size += chunk.size
+            if chunk.steps.teacher_policy.shape[1]:
+                targets.append(chunk.steps.teacher_policy[rows, actions])
+            else:
+                targets.append((chunk.steps.actions[rows] == actions).astype(np.float32))
+        sample_of_action = np.concatenate(samples)
+        weights = np.concatenate([chunk.sample_weights for chunk in chunks])
+        weights /= weights.sum()
+        is_decision = np.bincount(sample_of_action, minlength=size) > 0
         return cls(
-            own_inputs=own_inputs,
-            other_seat_count=np.full(count, other_seats),
-            action_count=np.bincount(rows, minlength=count),
-            old_log_probabilities=rollout.old_log_probabilities,
-            advantages=rollout.advantages,
-            sample_weights=weights,
-            outcome_weights=weights if pure_self_play else np.zeros_like(weights),
-            own_win_targets=rollout.returns[:, OWN_WIN_COLUMN],
-            no_winner_targets=rollout.returns[:, NO_WINNER_COLUMN],
-            critic_targets=rollout.returns[:, CRITIC_COLUMN],
-            seat_inputs=seat_inputs.reshape(-1, SEAT_INPUTS),
-            rival_win_targets=rollout.returns[:, OTHER_SEAT_COLUMNS].ravel(),
-            seat_offsets=locations[0],
-            output_indices=locations[1],
-            logit_shifts=logit_shifts,
-            action_targets=rollout.action_targets[rows, actions],
+            inputs={name: tensor(array) for name, array in inputs.items()},
+            sample_of_action=tensor(sample_of_action),
+            actions=joined([each.actions for each in legal]),
+            action_targets=joined(targets),
+            value_weights=tensor(weights),
+            policy_weights=tensor(weights * is_decision),
+            advantages=joined([chunk.advantages for chunk in chunks]),
+            value_targets=joined([chunk.value_targets for chunk in chunks]),
+            old_log_probabilities=joined([chunk.steps.log_probabilities for chunk in chunks]),
+            goals=joined([chunk.steps.goals for chunk in chunks]),
+            teacher_goals=joined([chunk.steps.teacher_goals for chunk in chunks]),
+            critic_inputs=joined([chunk.steps.critic_inputs for chunk in chunks]),
         )
-
-    @classmethod
-    def concatenate(cls, minibatches: Sequence[Self]) -> Self:
-        """Join minibatches, which may come from tables of different sizes."""
-        return cls._make(map(np.concatenate, zip(*minibatches, strict=True)))
-
-
-@compiled
-def _encode_rows(
-    rules: Records, observations: Floats, own_inputs: Floats, seat_inputs: Floats, scratch: Floats
-) -> None:
-    for row in range(len(observations)):
-        encode_observation(
-            rules[0], observations[row], own_inputs[row][RULE_INPUTS:], seat_inputs[row], scratch
-        )
-
-
-@compiled
-def _locate_logits(
-    observations: Floats, rows: Ints, actions: Ints, locations: Ints, shifts: Floats
-) -> None:
-    for index in range(len(rows)):
-        offset, output, shift = logit_location(observations[rows[index]], actions[index])
-        locations[0, index] = offset
-        locations[1, index] = output
-        shifts[index] = shift

@@ -1,27 +1,32 @@
 """Chooses the matchups of each iteration. A matchup is a set of rules and an opponent.
 
-Each iteration draws anew, and a matchup's games stay paused until it is drawn again. Discarding
-them would teach nothing where games are long, since no game would reach its reward.
+`FixedMatchups` plays all of them every time. `RandomMatchups` draws some, for a network that trains
+at more tables than one iteration has room for.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from mutant_agents import baselines
-from mutant_agents.expert.agent import ExpertAgent
-from mutant_agents.networks.agent import Weights
+from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_agents.scripted.agent import check_card_rules
 from mutant_env import Agent, Rules, draw_rules, is_held_out
 from mutant_env.deals import MAX_SEED
 from mutant_env.parsing.model import normalize_keys
+from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.training import VARIED
+from mutant_experiments.config.training import PAST, SELF, VARIED
 from mutant_experiments.training.self_play.rollouts import RolloutCollector
-from mutant_experiments.training.training_agents import PAST, SELF, agent_for_rules
+from mutant_experiments.training.training_agents import agent_for_rules
 
 # Stands for the config's own rules, if it lists no `tables`.
 _CONFIG_TABLE = ""
+# A randomly drawn matchup has this many seats over all of its lanes. With more players it has fewer
+# lanes and plays more moves, so that each seat decides as often.
+_SEATS_PER_MATCHUP = 512
 # The table `varied` is a pool of this many sets of random rules.
 _VARIED_POOL_SIZE = 64
 # A set is replaced once it has ended one game in each lane, or each seat has decided this often.
@@ -39,7 +44,7 @@ class MatchupKey(NamedTuple):
     """Identifies a collector from one iteration to the next.
 
     Attributes:
-        table: The table and its goal in mutants, such as "2v2 to 3", or else "varied".
+        table: The table, perhaps with its goal in mutants, as in "2v2 to 3". Or else "varied".
         choice: The opponent's name, or for "varied" the index in the pool of random rules.
         repeat: How often the same matchup was drawn before in this iteration.
     """
@@ -49,30 +54,109 @@ class MatchupKey(NamedTuple):
     repeat: int
 
 
-class MatchSampler:
-    """Draws matchups by the weights in the config's `tables` and `opponents`.
+class MatchSampler(ABC):
+    """Picks matchups by the weights in the config's `tables` and `opponents`.
+
+    Args:
+        config: The config of the current stage.
+        agents: The agents that it names.
+        make_agent: Makes an agent from the learner's weights, for the opponent `past`.
+        rng: The source of all choices, and of the collectors' own generators.
 
     Attributes:
-        collectors: The collector of every matchup that has been drawn so far.
+        collectors: The collector of every matchup that has been picked so far.
     """
 
-    def __init__(self, config: Config, agents: dict[str, Agent], rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        config: Config,
+        agents: dict[str, Agent],
+        make_agent: Callable[[GameRules, Weights], NetworkAgent],
+        rng: np.random.Generator,
+    ) -> None:
         self._config = config
         self._settings = config.training
         self._agents = agents
+        self._make_agent = make_agent
         self._rng = rng
-        self._rules_by_table = config.named_tables()
+        self._table_weights = self._settings.tables or {_CONFIG_TABLE: 1}
+        self._rules_by_table = config.named_tables() | {_CONFIG_TABLE: config.game_rules()}
         self.collectors: dict[MatchupKey, RolloutCollector] = {}
 
-    def draw(self, count: int, snapshots: list[Weights]) -> list[MatchupKey]:
-        """Draw `count` matchups, make sure that each has a collector, and return their keys.
+    @abstractmethod
+    def draw(self, snapshots: list[Weights]) -> list[MatchupKey]:
+        """Pick an iteration's matchups, make sure that each has a collector, and return their keys.
 
-        A matchup that is drawn twice gets two collectors. The opponent `past` plays one of the
-        `snapshots`, which are earlier weights of the learner.
+        The opponent `past` plays one of the `snapshots`, which are earlier weights of the learner.
         """
+
+    def _make_collector(
+        self, rules: GameRules, opponent_name: str, snapshots: list[Weights], lanes: int, moves: int
+    ) -> RolloutCollector:
+        opponent: Agent | None = None
+        if opponent_name.lower() == PAST:
+            opponent = self._make_agent(rules, self._random_snapshot(snapshots))
+        elif opponent_name.lower() != SELF:
+            opponent = self._fixed_agent(opponent_name, rules)
+        teacher = None
+        if self._settings.imitation_steps:
+            teacher = self._fixed_agent(self._settings.teacher, rules)
+        return RolloutCollector(rules, opponent, teacher, self._rng.spawn(1)[0], lanes, moves)
+
+    def _refresh_past(self, key: MatchupKey, snapshots: list[Weights]) -> None:
+        """If the opponent is `past`, give it another snapshot. It keeps its memory of the games."""
+        if str(key.choice).lower() == PAST:
+            opponent = self.collectors[key].opponent
+            assert isinstance(opponent, NetworkAgent)
+            opponent.set_weights(self._random_snapshot(snapshots))
+
+    def _random_snapshot(self, snapshots: list[Weights]) -> Weights:
+        return snapshots[int(self._rng.integers(len(snapshots)))]
+
+    def _fixed_agent(self, name: str, rules: GameRules) -> Agent:
+        """Return the named agent, or `heuristic` if it has no weights for these rules.
+
+        `ppo` plays only four tables under the printed rules, and `heuristic` is the strongest
+        scripted agent that plays any.
+        """
+        agent = agent_for_rules(self._config, self._agents, name, rules)
+        return agent or baselines.baseline_factory("heuristic-v1", rules)(0)
+
+
+class FixedMatchups(MatchSampler):
+    """Plays every table against every opponent in each iteration, with lanes by weight."""
+
+    def draw(self, snapshots: list[Weights]) -> list[MatchupKey]:
+        """Return the keys of all matchups."""
+        settings = self._settings
+        total_weight = sum(self._table_weights.values()) * sum(settings.opponents.values())
+        for table, table_weight in self._table_weights.items():
+            for name, weight in settings.opponents.items():
+                key = MatchupKey(table, name, 0)
+                if key in self.collectors:
+                    self._refresh_past(key, snapshots)
+                    continue
+                lanes = max(settings.lanes * table_weight * weight // total_weight, 1)
+                self.collectors[key] = self._make_collector(
+                    self._rules_by_table[table], name, snapshots, lanes, settings.rollout_steps
+                )
+        return list(self.collectors)
+
+
+class RandomMatchups(MatchSampler):
+    """Draws each iteration's matchups anew, at any tables of the card game and under random rules.
+
+    A matchup's games stay paused until it is drawn again. Discarding them would teach nothing where
+    games are long, since no game would reach its reward.
+    """
+
+    def draw(self, snapshots: list[Weights]) -> list[MatchupKey]:
+        """Draw matchups, and return their keys. One that is drawn twice gets two collectors."""
         keys: list[MatchupKey] = []
+        # `training.lanes` is a budget of 2 × lanes seats, which is split among the matchups.
+        count = max(2 * self._settings.lanes // _SEATS_PER_MATCHUP, 1)
         for _ in range(count):
-            table = self._weighted_choice(self._settings.tables or {_CONFIG_TABLE: 1})
+            table = self._weighted_choice(self._table_weights)
             if table == VARIED:
                 keys.append(self._draw_varied(keys, snapshots))
             else:
@@ -83,14 +167,14 @@ class MatchSampler:
         self, table: str, drawn: list[MatchupKey], snapshots: list[Weights]
     ) -> MatchupKey:
         """Draw an opponent for a table whose rules the config gives."""
-        rules = check_card_rules(self._rules_by_table.get(table) or self._config.game_rules())
+        rules = check_card_rules(self._rules_by_table[table])
         rules = self._maybe_shorten(rules)
         opponent_name = self._weighted_choice(self._settings.opponents)
         key = _unused_key(f"{table} to {rules.mutants_to_win}", opponent_name, drawn)
         if key not in self.collectors:
-            self.collectors[key] = self._make_collector(rules, opponent_name, snapshots)
-        elif opponent_name.lower() == PAST:
-            self.collectors[key].opponent = self._snapshot_agent(rules, snapshots)
+            self.collectors[key] = self._sized_collector(rules, opponent_name, snapshots)
+        else:
+            self._refresh_past(key, snapshots)
         return key
 
     def _draw_varied(self, drawn: list[MatchupKey], snapshots: list[Weights]) -> MatchupKey:
@@ -99,7 +183,7 @@ class MatchSampler:
         if key not in self.collectors or self._should_replace(self.collectors[key]):
             rules = self._maybe_shorten(self._random_rules())
             opponent_name = self._weighted_choice(self._settings.opponents)
-            self.collectors[key] = self._make_collector(rules, opponent_name, snapshots)
+            self.collectors[key] = self._sized_collector(rules, opponent_name, snapshots)
         return key
 
     def _random_rules(self) -> Rules:
@@ -136,33 +220,20 @@ class MatchSampler:
         games = _GAMES_PER_LANE_WHILE_LOSING if is_losing else 1
         return collector.games_per_lane >= games or decisions_per_seat >= _MAX_DECISIONS_PER_SEAT
 
-    def _make_collector(
+    def _sized_collector(
         self, rules: Rules, opponent_name: str, snapshots: list[Weights]
     ) -> RolloutCollector:
-        opponent = teacher = None
-        if opponent_name.lower() == PAST:
-            opponent = self._snapshot_agent(rules, snapshots)
-        elif opponent_name.lower() != SELF:
-            opponent = self._fixed_agent(opponent_name, rules)
-        if self._settings.imitation_steps:
-            teacher = self._fixed_agent(self._settings.teacher, rules)
-        return RolloutCollector(rules, opponent, teacher, self._rng.spawn(1)[0])
-
-    def _snapshot_agent(self, rules: Rules, snapshots: list[Weights]) -> Agent:
-        return ExpertAgent(rules, snapshots[self._rng.integers(len(snapshots))])
+        lanes = _SEATS_PER_MATCHUP // rules.players
+        if opponent_name.lower() != SELF:
+            # The learner may hold as few as 1 / side_count of the seats, and should decide as often
+            # as in pure self-play. The cap bounds the time that the opponent's moves take.
+            lanes *= min(rules.side_count, 3)
+        moves = self._settings.rollout_steps * rules.players
+        return self._make_collector(rules, opponent_name, snapshots, lanes, moves)
 
     def _weighted_choice(self, mixture: dict[str, int]) -> str:
         weights = np.array(list(mixture.values()))
         return list(mixture)[self._rng.choice(len(weights), p=weights / weights.sum())]
-
-    def _fixed_agent(self, name: str, rules: Rules) -> Agent:
-        """Return the named agent, or `heuristic` if it has no weights for these rules.
-
-        `ppo` plays only four tables under the printed rules, and `heuristic` is the strongest
-        scripted agent that plays any.
-        """
-        agent = agent_for_rules(self._config, self._agents, name, rules)
-        return agent or baselines.baseline_factory("heuristic-v1", rules)(0)
 
 
 def _unused_key(table: str, choice: str | int, drawn: list[MatchupKey]) -> MatchupKey:

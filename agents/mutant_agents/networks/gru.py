@@ -1,0 +1,134 @@
+"""The agent that plays the recurrent network without torch.
+
+A ReLU layer encodes the observation. A gated recurrent unit (GRU) folds that into the seat's
+memory, as in Cho et al. (2014), "Learning Phrase Representations using RNN Encoder-Decoder for
+Statistical Machine Translation". A second ReLU layer reads both the encoding and the memory.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mutant_agents.networks.agent import NetworkAgent, Weights, check_weights, sample_actions
+from mutant_agents.networks.layers import aligned, apply_layer, pack_layer, softmax, tensor_shapes
+from mutant_env import Context, InputError, RecurrentAgent
+from mutant_env.arrays import Floats, Ints, Masks
+from mutant_env.jit.compiling import compiled, helper
+from mutant_env.protocol import PASS
+
+
+def layer_sizes(inputs: int, sizes: list[int], actions: int) -> dict[str, tuple[int, int]]:
+    """Return each layer's numbers of inputs and outputs, by its name in a checkpoint.
+
+    `sizes` holds the width of the two ReLU layers, and that of the memory.
+    """
+    width, memory = sizes
+    return {
+        "encoder": (inputs, width),
+        # Each gives the reset gate, the update gate and the candidate, as in `torch.nn.GRUCell`.
+        "input_gates": (width, 3 * memory),
+        "memory_gates": (memory, 3 * memory),
+        "trunk": (width + memory, width),
+        "policy": (width, actions),
+        "value": (width, 1),
+    }
+
+
+class _Layers(NamedTuple):
+    """An array for each layer that play needs: its packed weights, or room for its outputs."""
+
+    encoder: Floats
+    input_gates: Floats
+    memory_gates: Floats
+    trunk: Floats
+    policy: Floats
+
+
+class GruAgent(RecurrentAgent, NetworkAgent):
+    """Plays a network with a memory for each seat, whose weights fit the spaces of one table."""
+
+    name = "gru"
+
+    def set_weights(self, weights: Weights) -> None:
+        """Check the weights, and pack them for the compiled forward pass."""
+        width, gates = (np.size(weights.get(f"{name}.bias", 0)) for name in _Layers._fields[:2])
+        sizes = [width, gates // 3]
+        layers = layer_sizes(len(self._observation_high), sizes, self._action_count)
+        check_weights(weights, tensor_shapes(layers))
+        self.weights, self.sizes = weights, sizes
+        self._output_sizes = [layers[name][1] for name in _Layers._fields]
+        # `apply_layer` drops negative inputs, so it gets the memory plus 1. The biases undo that.
+        shifted = dict(weights)
+        for name in ("memory_gates", "trunk"):
+            memory_columns = weights[f"{name}.weight"][:, -sizes[1] :]
+            shifted[f"{name}.bias"] = weights[f"{name}.bias"] - memory_columns.sum(axis=1)
+        self._packed = _Layers(*(aligned(pack_layer(shifted, name)) for name in _Layers._fields))
+
+    def blank_memory(self) -> Floats:
+        """Start each seat with a memory of zeros."""
+        return np.zeros(self.sizes[1], np.float32)
+
+    def probabilities_in(self, context: Context, observations: Floats, masks: Masks) -> Floats:
+        """Return the policy, with shape (N, action_count), and update `context.memory` in place."""
+        outputs = _Layers(*(np.empty(size, np.float32) for size in self._output_sizes))
+        inputs = np.empty(sum(self.sizes), np.float32)
+        active = np.empty(max(len(inputs), observations.shape[1]) + 1, np.int64)
+        result = np.empty(masks.shape, np.float32)
+        _forward(self._packed, observations, masks, context.memory, outputs, inputs, active, result)
+        return result
+
+    def choose_in(self, context: Context, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
+        """Sample each row's action from the policy, with that row's seed."""
+        return sample_actions(self.probabilities_in(context, observations, masks), masks, seeds)
+
+    def _probabilities(self, observations: Floats, masks: Masks) -> Floats:
+        raise InputError("a recurrent network's policy depends on its memory; use probabilities_in")
+
+
+@compiled
+def _forward(
+    weights: _Layers,
+    observations: Floats,
+    masks: Masks,
+    memories: Floats,
+    outputs: _Layers,
+    inputs: Floats,
+    active: Ints,
+    result: Floats,
+) -> None:
+    width, size = len(outputs.encoder), memories.shape[1]
+    features, shifted_memory = inputs[:width], inputs[width:]
+    for row in range(len(masks)):
+        memory = memories[row]
+        apply_layer(weights.encoder, observations[row], active, features)
+        for unit in range(size):
+            shifted_memory[unit] = memory[unit] + 1
+        # Training skips forced passes, so they must leave no trace in the memory.
+        if not _must_pass(masks[row]):
+            apply_layer(weights.input_gates, features, active, outputs.input_gates)
+            apply_layer(weights.memory_gates, shifted_memory, active, outputs.memory_gates)
+            from_input, from_memory = outputs.input_gates, outputs.memory_gates
+            for unit in range(size):
+                reset = _sigmoid(from_input[unit] + from_memory[unit])
+                update = _sigmoid(from_input[size + unit] + from_memory[size + unit])
+                total = from_input[2 * size + unit] + reset * from_memory[2 * size + unit]
+                candidate = 2 * _sigmoid(total + total) - 1  # tanh, which is slower.
+                memory[unit] = candidate + update * (memory[unit] - candidate)
+                shifted_memory[unit] = memory[unit] + 1
+        apply_layer(weights.trunk, inputs, active, outputs.trunk)
+        apply_layer(weights.policy, outputs.trunk, active, outputs.policy)
+        softmax(outputs.policy, masks[row], result[row])
+
+
+@helper
+def _must_pass(mask: Masks) -> bool:
+    legal_count = 0
+    for action in range(len(mask)):
+        legal_count += mask[action]
+    return bool(legal_count == 1 and mask[PASS])
+
+
+@helper
+def _sigmoid(logit: np.float32) -> np.float32:
+    return np.float32(1) / (np.float32(1) + np.float32(math.exp(-logit)))

@@ -1,0 +1,24 @@
+# Learns the miniature, whose rules are in rules/miniature.yaml, by regularised self-play.
+# docs/self-play.md explains the settings, and gives the exploitability that they reach.
+rules:
+  players: 2
+  deck: {H: 2, G: 1, F: 2}
+  walls_per_vat: 1
+  starting_walls: 1
+  starting_hand: 0
+  mutants_to_win: 1
+  max_rounds: 2
+training:
+  learner: self-play
+  architecture: flat
+  opponents: self
+  steps: 6_000_000
+  network: [64, 64]
+  lanes: 1024
+  rollout_steps: 8
+  entropy: 0.3
+  final_entropy: 0.025
+  entropy_decay: geometric
+  kl_to_average: 1
+  average_rate: 0.17
+  baselines: [random, heuristic]

@@ -1,0 +1,84 @@
+"""The self-play learner with each network that ships, by the values of `training.architecture`."""
+
+import torch
+
+from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.networks.agent import space_sizes
+from mutant_agents.networks.gru import GruAgent
+from mutant_agents.networks.mlp import MlpAgent
+from mutant_agents.wasteland.network_agent import SharedAgent
+from mutant_env import wasteland
+from mutant_env.protocol import GameRules
+from mutant_experiments.training.flat_network import FlatNetwork
+from mutant_experiments.training.self_play.learner import SelfPlayLearner
+from mutant_experiments.training.self_play.match_sampler import RandomMatchups
+from mutant_experiments.training.self_play.networks.adapter import NetworkAdapter
+from mutant_experiments.training.self_play.networks.expert import ExpertAdapter, ExpertNetwork
+from mutant_experiments.training.self_play.networks.recurrent import GruNetwork, RecurrentAdapter
+
+
+class FlatLearner(SelfPlayLearner):
+    """Trains a multilayer perceptron, for one table of either game."""
+
+    architecture = MlpAgent
+
+    def new_network(
+        self, rules: GameRules, sizes: list[int], rng: torch.Generator
+    ) -> NetworkAdapter:
+        """Make the network, with hidden layers of these widths."""
+        inputs, actions = space_sizes(rules)
+        return NetworkAdapter(FlatNetwork([inputs, *sizes], actions, rng))
+
+
+class RecurrentLearner(SelfPlayLearner):
+    """Trains a network with a memory, for one table of either game."""
+
+    architecture = GruAgent
+
+    def new_network(
+        self, rules: GameRules, sizes: list[int], rng: torch.Generator
+    ) -> NetworkAdapter:
+        """Make the network, given the widths of its layers and of its memory."""
+        inputs, actions = space_sizes(rules)
+        return RecurrentAdapter(GruNetwork(inputs, sizes, actions, rng))
+
+
+class ExpertLearner(SelfPlayLearner):
+    """Trains one network for any number of players, any teams and any rules of the card game."""
+
+    architecture = ExpertAgent
+    match_sampler_class = RandomMatchups
+
+    def new_network(
+        self, rules: GameRules, sizes: list[int], rng: torch.Generator
+    ) -> NetworkAdapter:
+        """Make the network, given the widths of a seat's embedding and of the trunk's layers."""
+        return ExpertAdapter(ExpertNetwork(sizes, rng))
+
+
+class SharedLearner(SelfPlayLearner):
+    """Trains one network for any number of players of Wasteland's version 1."""
+
+    architecture = SharedAgent
+    method_version = 2
+
+    def new_network(
+        self, rules: GameRules, sizes: list[int], rng: torch.Generator
+    ) -> NetworkAdapter:
+        """Make the network, given the widths of an embedding and of the trunk."""
+        # Late, as it loads that whole game.
+        from mutant_experiments.training.self_play.networks.wasteland import (
+            SharedAdapter,
+            SharedNetwork,
+        )
+
+        assert isinstance(rules, wasteland.Rules)
+        return SharedAdapter(SharedNetwork(rules, sizes, rng))
+
+
+LEARNERS: dict[str, type[SelfPlayLearner]] = {
+    "flat": FlatLearner,
+    "recurrent": RecurrentLearner,
+    "expert": ExpertLearner,
+    "shared": SharedLearner,
+}

@@ -1,1 +1,0 @@
-"""The `shared` learner, which trains Wasteland's network."""
