@@ -10,7 +10,7 @@ from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.playing import play_contests
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.stats.intervals import Rate, Sample, mean_rate
+from mutant_experiments.stats.intervals import Estimate, Rate, Sample, mean_rate
 from mutant_experiments.stats.scores import Scores
 
 
@@ -47,6 +47,11 @@ class Challenge:
     def mean(self) -> Rate:
         """The mean of the win rates against all opponents."""
         return mean_rate(list(self.samples.values()))
+
+    @property
+    def scaled_score(self) -> Estimate:
+        """The mean win rate in fair shares, so that 1 means an equal of the opponents."""
+        return self.mean.estimate.times(1 / self.fair_share)
 
 
 def play_challenges(

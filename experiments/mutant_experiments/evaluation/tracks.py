@@ -85,7 +85,7 @@ class TrackScorecards(Scorecards):
 
     def _table_score(self, agent: str, table: str) -> Estimate | None:
         challenge = self.challenges.get((agent, table))
-        return challenge.mean.estimate.times(1 / challenge.fair_share) if challenge else None
+        return challenge.scaled_score if challenge else None
 
     @staticmethod
     def _mean(estimates: list[Estimate | None]) -> Estimate | None:

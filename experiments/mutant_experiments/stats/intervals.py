@@ -223,6 +223,14 @@ def paired_difference(new: Doubles, old: Doubles, alpha: float = ALPHA) -> Estim
     return Estimate(mean, mean - half_width, mean + half_width)
 
 
+def t_interval(values: Sequence[float]) -> Estimate:
+    """Compute Student's t interval for the mean of two or more independent values."""
+    mean = float(np.mean(values))
+    standard_error = float(np.std(values, ddof=1)) / math.sqrt(len(values))
+    half_width = float(stdtrit(len(values) - 1, 1 - ALPHA / 2)) * standard_error
+    return Estimate(mean, mean - half_width, mean + half_width)
+
+
 def envelope(estimates: Sequence[Estimate]) -> Estimate:
     """Return the mean of the estimates, with an interval that contains all of theirs."""
     mean = sum(estimate.value for estimate in estimates) / len(estimates)

@@ -1,48 +1,79 @@
-"""Which rules are kept out of training, for testing.
+"""Which rules are kept out of training, for testing. There are two splits.
 
-Published results rest on this split, so it must never change. It hashes only the switches that
-differ from the printed game, so a later switch changes nothing while it has its default.
+"combinations" holds out a tenth of all rules, by a hash of the switches that differ from the
+printed game. "switches" holds out all rules that change one of four switches.
+
+Published results rest on these splits, so they must never change. A later switch changes nothing
+while it has its default.
 """
 
 import hashlib
 import json
 from typing import Any
 
-from mutant_env.errors import RulesError
+from mutant_env.errors import RulesError, check_choice
 from mutant_env.mutants.layout import pushes_upper_bound
 from mutant_env.mutants.rules import Rules
 
+COMBINATIONS, SWITCHES = "combinations", "switches"
+# The switches that the second split holds out, with their printed values. One each is about the
+# deal, the opening rounds, defending a vat and making a mutant.
+HELD_OUT_SWITCHES = {
+    "starting_walls": 0,
+    "truce_rounds": 0,
+    "patching": True,
+    "make_uses_all_fev": False,
+}
 _HELD_OUT_ONE_IN = 10
 _PATCH_SWITCHES = ("patch_saves_fev", "patch_stops_attacker")
 _PUSH_SWITCHES = ("truce_rounds", "assisting", "patching", *_PATCH_SWITCHES)
 
 
-def is_held_out(rules: Rules) -> bool:
-    """Return whether these rules are in the tenth that is kept out of training.
+def is_held_out(rules: Rules, *, split: str = COMBINATIONS) -> bool:
+    """Return whether these rules are kept out of training.
 
     `draw_rules` gives such rules only when asked to. The printed game is never held out, at any
     table.
 
     Args:
         rules: Rules of the card game.
+        split: "combinations" holds out a fixed tenth of all rules. "switches" holds out those that
+            change `starting_walls`, `truce_rounds`, `patching` or `make_uses_all_fev`.
 
     Returns:
         True if the rules are for testing only.
 
     Raises:
         RulesError: If `rules` are not the card game's.
+        InputError: If there is no such split.
 
     Example:
         >>> is_held_out(Rules()), is_held_out(Rules(deck=55))
         (False, True)
+        >>> is_held_out(Rules(patching=False), split="switches")
+        True
     """
     if not isinstance(rules, Rules):
         raise RulesError(f"only the card game's Rules have a held-out part, not {rules!r:.80}")
+    if check_split(split) == SWITCHES:
+        # Even a switch that has no effect counts, since a network would see it in the features.
+        switches = rules.to_dict() | {"starting_walls": max(rules.walls_dealt)}
+        return any(switches[name] != printed for name, printed in HELD_OUT_SWITCHES.items())
     changed = _effective_changes(rules)
     if not changed:
         return False
     text = json.dumps([rules.sides, changed], sort_keys=True)
     return int.from_bytes(hashlib.sha256(text.encode()).digest()) % _HELD_OUT_ONE_IN == 0
+
+
+def check_split(split: str) -> str:
+    """Return the name of a split, or raise `InputError` if there is none of that name."""
+    return check_choice("split", split, (COMBINATIONS, SWITCHES))
+
+
+def uses_held_out_switch(rules: Rules) -> bool:
+    """Return whether a held-out switch affects play, which `patching` does not without pushes."""
+    return not _effective_changes(rules).keys().isdisjoint(HELD_OUT_SWITCHES)
 
 
 def _effective_changes(rules: Rules) -> dict[str, Any]:

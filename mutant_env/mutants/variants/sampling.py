@@ -9,7 +9,14 @@ from mutant_env.deals import check_seed
 from mutant_env.errors import RulesError
 from mutant_env.mutants.constants import MAX_PLAYERS, SLOTS
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.variants.held_out import is_held_out
+from mutant_env.mutants.variants.held_out import (
+    COMBINATIONS,
+    HELD_OUT_SWITCHES,
+    SWITCHES,
+    check_split,
+    is_held_out,
+    uses_held_out_switch,
+)
 from mutant_env.parsing.model import normalize_keys
 
 # Weights, in percent, for the number of players and for how many switches are changed.
@@ -22,7 +29,9 @@ _ROUNDS_PER_MUTANT = 25
 _MAX_ATTEMPTS = 1000
 
 
-def draw_rules(seed: int = 0, *, held_out: bool = False, **pinned: Any) -> Rules:
+def draw_rules(
+    seed: int = 0, *, held_out: bool = False, split: str = COMBINATIONS, **pinned: Any
+) -> Rules:
     """Draw random rules that can be won.
 
     Most draws have a small table and differ from the printed game in a few switches.
@@ -31,6 +40,8 @@ def draw_rules(seed: int = 0, *, held_out: bool = False, **pinned: Any) -> Rules
         seed: Fixes the draw.
         held_out: Whether to draw from the rules that are kept for testing. If False, those are
             never drawn.
+        split: Which rules are for testing: "combinations" or "switches", as for `is_held_out`.
+            A training draw of "switches" is held out by neither split.
         **pinned: Switches that keep the given values, such as `players=3`.
 
     Returns:
@@ -39,7 +50,7 @@ def draw_rules(seed: int = 0, *, held_out: bool = False, **pinned: Any) -> Rules
     Raises:
         RulesError: If the pinned switches are invalid, can never be won, or leave no rules on the
             requested side of the split.
-        InputError: If `seed` is not a valid seed.
+        InputError: If `seed` is not a valid seed, or there is no such split.
 
     Example:
         >>> rules = draw_rules(7, players=3)
@@ -50,6 +61,8 @@ def draw_rules(seed: int = 0, *, held_out: bool = False, **pinned: Any) -> Rules
     pinned = normalize_keys(pinned)
     if not isinstance(held_out, bool):
         raise RulesError(f"held_out must be True or False, not {held_out!r:.80}")
+    if check_split(split) == SWITCHES and not held_out:
+        pinned = HELD_OUT_SWITCHES | pinned
     candidates = _base_rules_by_table(pinned)
     for _ in range(_MAX_ATTEMPTS):
         (base_rules,) = rng.choices(
@@ -61,10 +74,17 @@ def draw_rules(seed: int = 0, *, held_out: bool = False, **pinned: Any) -> Rules
             continue  # Switches can clash, as three starting walls do with a vat of two.
         # Only a stall that the caller has pinned is let through.
         playable = not rules.why_unwinnable() and _stall_causes(rules) <= _stall_causes(base_rules)
-        if playable and is_held_out(rules) == held_out:
+        if playable and _is_on_side(rules, held_out, split):
             return rules
-    split = "are held out" if held_out else "are not held out"
-    raise RulesError(f"found no rules with these switches that {split}; pin fewer of them")
+    side = "are held out" if held_out else "are not held out"
+    raise RulesError(f"found no rules with these switches that {side}; pin fewer of them")
+
+
+def _is_on_side(rules: Rules, held_out: bool, split: str) -> bool:
+    """Return whether a draw belongs to the requested side of a split."""
+    if not held_out:
+        return not (is_held_out(rules) or is_held_out(rules, split=split))
+    return uses_held_out_switch(rules) if split == SWITCHES else is_held_out(rules)
 
 
 def _base_rules_by_table(pinned: dict[str, Any]) -> list[Rules]:

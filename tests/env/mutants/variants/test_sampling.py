@@ -190,3 +190,45 @@ def test_bad_arguments_are_refused(arguments, cause):
 def test_only_the_card_game_has_a_split():
     with pytest.raises(InputError, match="card game"):
         is_held_out(wasteland.Rules())
+
+
+SECOND_SPLIT = {"starting_walls", "truce_rounds", "patching", "make_uses_all_fev"}
+
+
+def test_the_second_split_holds_out_four_switches_at_every_table():
+    """Like the first split, this must never change."""
+    for table in TABLES:
+        held_out = {
+            name
+            for name, value in CHANGES.items()
+            if is_held_out(Rules(**table, **{name: value}), split="switches")
+        }
+        assert held_out == SECOND_SPLIT
+    assert not is_held_out(Rules(starting_walls=[0, 0]), split="switches")
+    assert is_held_out(Rules(starting_walls=[0, 1]), split="switches")
+
+
+def test_training_draws_of_the_second_split_vary_all_but_its_switches():
+    changed = {True: set(), False: set()}
+    for seed, held_out in itertools.product(range(120), changed):
+        rules = draw_rules(seed, held_out=held_out, split="switches", players=3)
+        assert is_held_out(rules, split="switches") == held_out
+        assert held_out or not is_held_out(rules)
+        changed[held_out] |= differing_switches(rules, Rules(players=3)).keys()
+    assert changed[True] - changed[False] == SECOND_SPLIT
+
+
+def test_a_test_draw_of_the_second_split_has_a_held_out_switch_that_affects_play():
+    no_pushes = {"max_pushes": 0, "draw_on_full_hand": True, "players": 2}
+    for seed in range(15):
+        rules = draw_rules(seed, held_out=True, split="switches", **no_pushes)
+        assert rules.make_uses_all_fev or max(rules.walls_dealt)
+
+
+def test_a_split_must_exist_and_fit_the_pins():
+    with pytest.raises(InputError, match="unknown split"):
+        draw_rules(split="switch")
+    with pytest.raises(InputError, match="unknown split"):
+        is_held_out(Rules(), split=2)
+    with pytest.raises(InputError, match="not held out"):
+        draw_rules(split="switches", players=2, patching=False)
