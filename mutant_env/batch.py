@@ -5,7 +5,8 @@ are played by the `Backend` of whichever game the rules are for.
 """
 
 import functools
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ from mutant_env.games import implementation
 from mutant_env.jit.compiling import compiled
 from mutant_env.jit.rng import fill_decision_seeds
 from mutant_env.jit.threads import run_in_slices
-from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, check_rules
+from mutant_env.protocol import NOBODY, PASS, Agent, GameRules, is_rules
+from mutant_env.row_rules import RowRules, as_rule_list
 from mutant_env.step_result import StepResult
 
 # An endless batch computes this many deals in advance, so that few steps have to compute any.
@@ -40,7 +42,7 @@ _BYTES_PER_EVENT = 8
 
 
 class Batch(OwnsArrays):
-    """Many games of the same rules, one in each row, that are stepped together.
+    """Many games, one in each row, that are stepped together.
 
     Each row waits for one seat, and `step` plays that seat's action. So the caller plays all the
     seats, as in self-play. A game that ends is replaced by the next deal in the same step.
@@ -48,7 +50,8 @@ class Batch(OwnsArrays):
     The array properties are read-only views that each step overwrites. Copy what you keep.
 
     Args:
-        rules: The rules of any registered game.
+        rules: The rules of any registered game, or a list of rules for one game and one number of
+            players. The rows take those in turn, and each keeps its rules from game to game.
         size: The number of rows.
         seed: Picks an endless series of training deals. It is not used if `deals` is given.
         deals: Play each of these deals once. When none is left, a row whose game ends goes idle.
@@ -61,11 +64,10 @@ class Batch(OwnsArrays):
         history: How many of the latest events to keep for each seat of each game.
 
     Attributes:
-        rules: The rules that all rows play.
         size: The number of rows.
 
     Raises:
-        RulesError: If `rules` is not a game's rules.
+        RulesError: If `rules` is not a game's rules, or a list mixes games or numbers of players.
         InputError: If another argument is out of range.
 
     Example:
@@ -82,7 +84,7 @@ class Batch(OwnsArrays):
 
     def __init__(
         self,
-        rules: GameRules,
+        rules: GameRules | Sequence[GameRules],
         size: int = 4096,
         seed: int = 0,
         *,
@@ -92,8 +94,13 @@ class Batch(OwnsArrays):
         tallies: bool = False,
         history: int = 0,
     ) -> None:
-        self.rules = check_rules(rules)
+        rule_list = as_rule_list(rules)
         self.size = check_integer("size", size, 1, 2**24)
+        if not 1 <= len(rule_list) <= self.size:
+            raise InputError(f"{self.size} rows take 1 to {self.size} rules, not {len(rule_list)}")
+        rules = rule_list[0]
+        self._row_rules = RowRules(rules, self.size)
+        self._row_rules.check(rule_list)
         self._seed = check_seed(seed)
         self._threads = check_integer("threads", threads, 1, 256)
         self._with_tallies = bool(tallies)
@@ -110,7 +117,22 @@ class Batch(OwnsArrays):
         self._deals = np.zeros(self.size, np.int64)
         self._games = np.zeros(self.size, np.int64)
         self._active = np.arange(self.size)
+        if len(set(rule_list)) > 1:
+            in_turn = itertools.islice(itertools.cycle(rule_list), self.size)
+            self._set_rules(self._active, list(in_turn))
         self._start_games(self._active)
+
+    @property
+    def rules(self) -> GameRules:
+        """The rules that all rows play. Where rows have their own, this raises `InputError`."""
+        if self._row_rules.per_row:
+            raise InputError("this batch's rows have rules of their own; read batch.row_rules")
+        return self._row_rules.default
+
+    @property
+    def row_rules(self) -> tuple[GameRules, ...]:
+        """The rules that each row plays."""
+        return self._row_rules.as_tuple()
 
     @property
     def observations(self) -> Floats:
@@ -129,7 +151,7 @@ class Batch(OwnsArrays):
 
     @property
     def deals(self) -> Ints:
-        """Each row's deal: `Game(rules, seed=deal)` starts the same game."""
+        """Each row's deal: `Game(rules, seed=deal)` with its rules starts the same game."""
         return read_only(self._deals)
 
     @property
@@ -178,26 +200,28 @@ class Batch(OwnsArrays):
         self._apply_actions(rows, actions)
         return self._replace_ended_games(rows)
 
-    def ask(self, agent: Agent, rows: ArrayLike | None = None) -> Ints:
+    def ask(self, agent: Agent | Mapping[Any, Agent], rows: ArrayLike | None = None) -> Ints:
         """Get an agent's actions for the seats to act, without playing them.
 
         The agent gets `seeds()`, and copies of the observations and masks, which it may write to.
         A `RecurrentAgent`'s memory is updated, so ask it only once for each decision.
 
         Args:
-            agent: The agent that chooses.
+            agent: The agent that chooses. Where rows have rules of their own, pass a dict with an
+                agent for each set of rules, or ask only for the rows that play `agent.rules`.
             rows: Ask only for these rows, given in ascending order. None asks for all of them.
 
         Returns:
             An action for each of those rows, as `step` takes them. An idle row gets a pass.
 
         Raises:
-            InputError: If `agent` is no agent, needs a longer `history` or gives a malformed
-                answer, or if `rows` is malformed.
+            InputError: If `agent` is no agent, does not fit its rows' own rules, needs a longer
+                `history` or gives a malformed answer, or if `rows` is malformed.
         """
-        if isinstance(agent, type) or not hasattr(agent, "act"):
-            raise InputError(f"ask takes an agent, not {agent!r:.80}; see mutant_agents.load")
         rows = np.arange(self.size) if rows is None else self._check_rows(rows)
+        if self._row_rules.per_row or isinstance(agent, Mapping):
+            return self._ask_by_rules(agent, rows)
+        _check_agent(agent)
         if len(self._active) == self.size:
             return self._ask_active_rows(agent, rows)
         actions = np.full(len(rows), PASS)
@@ -274,6 +298,17 @@ class Batch(OwnsArrays):
         """
         return self._gather(self._state_dtype, self._backend.fill_states)
 
+    def features(self) -> Floats:
+        """Encode every row's rules as input for a network.
+
+        Returns:
+            A new array with `Rules.features()` in each row, idle or not.
+
+        Raises:
+            InputError: If the game's rules have no features, as Wasteland's have none.
+        """
+        return self._row_rules.features()
+
     def history(self, seat: int | None = None) -> Events:
         """Read the latest events that a seat has seen in every game: the end of `Game.history`.
 
@@ -294,12 +329,19 @@ class Batch(OwnsArrays):
         fill = self._backend.fill_histories
         return self._gather(row_dtype, lambda rows, out: fill(rows, seats[rows], out))
 
-    def restart(self, rows: ArrayLike, deals: ArrayLike | None = None) -> None:
+    def restart(
+        self,
+        rows: ArrayLike,
+        deals: ArrayLike | None = None,
+        rules: GameRules | Sequence[GameRules] | None = None,
+    ) -> None:
         """Abandon some games, and start new ones in their rows.
 
         Args:
             rows: The rows to restart, in ascending order.
             deals: A deal for each of those rows. None takes the next deals of the series.
+            rules: The rules that those rows play from here on: one set for all, or a list with one
+                for each. They must have the batch's game and number of players.
 
         Raises:
             InputError: If the batch was made with `deals`, or an argument is malformed.
@@ -307,8 +349,15 @@ class Batch(OwnsArrays):
         rows = self._check_rows(rows)
         if not self._endless:
             raise InputError("a batch that was given its deals plays each to the end")
+        rule_list = [] if rules is None else self._row_rules.check(rules)
+        if is_rules(rules):
+            rule_list *= len(rows)
+        if rules is not None and len(rule_list) != len(rows):
+            raise InputError(f"got {len(rule_list)} rules for {len(rows)} rows")
         if deals is not None:
             self._deal_queue = _check_deals(deals, len(rows))
+        if rule_list:
+            self._set_rules(rows, rule_list)
         self._start_games(rows)
 
     def reseed(self, seed: int) -> None:
@@ -391,6 +440,23 @@ class Batch(OwnsArrays):
             self._backend.masks[idle_rows, PASS] = 1
             self._active = np.flatnonzero(self._backend.to_act != NOBODY)
 
+    def _set_rules(self, rows: Ints, rules: list[GameRules]) -> None:
+        """Change these rows' rules. Their games must be started again before anything else."""
+        self._row_rules.assign(rows, rules)
+        self._backend.set_rules(rows, rules)
+
+    def _ask_by_rules(self, agents: Agent | Mapping[Any, Agent], rows: Ints) -> Ints:
+        """Ask the agent of each row's rules. All are checked first, since asking changes memory."""
+        actions = np.full(len(rows), PASS)
+        active = np.flatnonzero(self._backend.to_act[rows] != NOBODY)
+        matches = self._row_rules.match_agents(agents, rows[active]) if len(active) else []
+        for agent, _ in matches:
+            _check_agent(agent)
+        for agent, positions in matches:
+            selected = active[positions]
+            actions[selected] = self._ask_active_rows(agent, rows[selected])
+        return actions
+
     def _replace_ended_games(self, rows: Ints) -> StepResult:
         """Collect the results of the games that have ended in these rows, and start new ones."""
         backend = self._backend
@@ -425,7 +491,7 @@ class Batch(OwnsArrays):
 
     @functools.cached_property
     def _state_dtype(self) -> np.dtype[Any]:
-        return np.dtype((np.float32, self.rules.state_space().shape))
+        return np.dtype((np.float32, self._row_rules.default.state_space().shape))
 
     def _gather(self, row_dtype: np.dtype[Any], fill: Callable[[Ints, Any], None]) -> NDArray[Any]:
         """Build an array with an entry for every row, which is zeros for an idle row.
@@ -444,7 +510,7 @@ class Batch(OwnsArrays):
         return with_idle_rows
 
     def _check_seat(self, seat: int) -> int:
-        return check_integer("seat", seat, 0, self.rules.players - 1)
+        return check_integer("seat", seat, 0, self._row_rules.default.players - 1)
 
     def _check_row_and_seat(self, row: int, seat: int | None) -> tuple[int, int | None]:
         row = check_integer("row", row, 0, self.size - 1)
@@ -465,6 +531,11 @@ class Batch(OwnsArrays):
             f"action {action} is illegal for seat {self._backend.to_act[row]} in row {row} "
             f"(deal {self._deals[row]}); its legal actions are {legal_actions}"
         )
+
+
+def _check_agent(agent: object) -> None:
+    if isinstance(agent, type) or not hasattr(agent, "act"):
+        raise InputError(f"ask takes an agent, not {agent!r:.80}; see mutant_agents.load")
 
 
 def _check_deals(deals: ArrayLike, length: int | None = None) -> Ints:

@@ -221,6 +221,12 @@ class Backend(Protocol):
     decisions: Ints
     event: np.dtype[Any]
 
+    def set_rules(self, rows: Ints, rules: Sequence[Any]) -> None:
+        """Let `rows[i]` play `rules[i]`, which are for the same game and number of players.
+
+        `start` is called next for those rows.
+        """
+
     def start(self, rows: Ints, deals: Ints) -> None:
         """Start a new game from `deals[i]` in `rows[i]`, and update the arrays."""
 

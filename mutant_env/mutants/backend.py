@@ -4,11 +4,22 @@
 an array of one row.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, OwnsArrays, Pixels, Records
+from mutant_env.arrays import (
+    Doubles,
+    Events,
+    Floats,
+    Ints,
+    Masks,
+    OwnsArrays,
+    Pixels,
+    Record,
+    Records,
+)
 from mutant_env.jit.compiling import DirectCall, compiled, helper
 from mutant_env.jit.intrinsics import prefetch_row
 from mutant_env.mutants import position
@@ -46,7 +57,9 @@ class CardBackend(OwnsArrays):
         self.to_act = np.full(size, NONE, np.int64)
         self.decisions = np.zeros(size, np.int64)
         self.states = np.zeros(size, STATE)
+        # One record that all rows share, or after `set_rules` one for each row.
         self._rules = rules_record(rules)
+        self._row_rules: dict[int, Rules] = {}
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
         buffers = np.zeros((size, 2 * events), np.int64), np.zeros((size, 1), np.int64)
         # Numba compiles apart for None, so a batch without histories pays nothing for them.
@@ -58,6 +71,14 @@ class CardBackend(OwnsArrays):
         if self._event_buffers:
             self._event_buffers = self._event_buffers[0].copy(), self._event_buffers[1].copy()
 
+    def set_rules(self, rows: Ints, rules: Sequence[Rules]) -> None:
+        """Give each of these rows its own rules. Their games must then be started again."""
+        if not self._row_rules:
+            self._rules = self._rules.repeat(len(self.states))
+        self._row_rules.update(zip(rows.tolist(), rules, strict=True))
+        for row, row_rules in zip(rows.tolist(), rules, strict=True):
+            self._rules[row] = rules_record(row_rules)[0]
+
     def start(self, rows: Ints, deals: Ints) -> None:
         """Start a new game in each of the rows, from its deal."""
         skip_forced, buffers = self._skip_forced, self._event_buffers
@@ -66,7 +87,18 @@ class CardBackend(OwnsArrays):
     def play(self, rows: Ints, actions: Ints) -> None:
         """Play one legal action in each of the rows."""
         skip_forced, buffers = self._skip_forced, self._event_buffers
-        _play_rows(self._rules, self.states, rows, actions, skip_forced, self._outputs, buffers)
+        # Numba compiles apart for None, so with one set of rules the hottest loop looks none up.
+        rules_by_row = self._rules if self._row_rules else None
+        _play_rows(
+            self._rules,
+            rules_by_row,
+            self.states,
+            rows,
+            actions,
+            skip_forced,
+            self._outputs,
+            buffers,
+        )
 
     def fill_observations(self, rows: Ints, seat: int, observations: Floats) -> None:
         """Write this seat's observation of each row into `observations`."""
@@ -105,7 +137,7 @@ class CardBackend(OwnsArrays):
 
     def render(self, row: int, seat: int | None) -> str:
         """Return a row's table as text, as `seat` sees it or, for None, with all cards open."""
-        return render_text.position_text(self.rules, self._position(row, seat))
+        return render_text.position_text(self._rules_in(row), self._position(row, seat))
 
     def picture(self, row: int, seat: int | None) -> Pixels:
         """Return a row's table as an RGB image, as `seat` sees it or with all cards open."""
@@ -113,10 +145,13 @@ class CardBackend(OwnsArrays):
             position_image,  # Late, as it loads Pillow.
         )
 
-        return position_image(self.rules, self._position(row, seat))
+        return position_image(self._rules_in(row), self._position(row, seat))
+
+    def _rules_in(self, row: int) -> Rules:
+        return self._row_rules.get(row, self.rules)
 
     def _position(self, row: int, seat: int | None) -> position.Position:
-        full_position = position.write_position(self.rules, self.states[row])
+        full_position = position.write_position(self._rules_in(row), self.states[row])
         if seat is None:
             return full_position
         return position.mask_hidden_cards(
@@ -147,9 +182,15 @@ def histories(rules: Rules, start: Records, actions: list[int], seats: Ints) -> 
 
 
 @helper
-def _observe_actor(rules: Records, states: Records, row: int, observation: Floats) -> None:
+def _rules_of(rules: Records, row: int) -> Record:
+    """Return a row's rules, from an array that has one record for all rows or one for each."""
+    return rules[min(row, len(rules) - 1)]
+
+
+@helper
+def _observe_actor(rules: Record, states: Records, row: int, observation: Floats) -> None:
     # A finished game has no actor, and nobody reads its row.
-    observe(rules[0], states[row], max(states[row].to_act, 0), rules[0].visibility, observation)
+    observe(rules, states[row], max(states[row].to_act, 0), rules.visibility, observation)
 
 
 @compiled
@@ -157,7 +198,7 @@ def start_one(rules: Records, states: Records, deal: int, observation: Floats, m
     """Deal a single game, and write the first seat's observation and mask."""
     set_up(rules[0], states[0], deal)
     fill_mask(rules[0], states[0], mask)
-    _observe_actor(rules, states, 0, observation)
+    _observe_actor(rules[0], states, 0, observation)
 
 
 @DirectCall
@@ -167,7 +208,7 @@ def play_one(rules: Records, states: Records, action: int, observation: Floats, 
         return REFUSED
     play(rules[0], states[0], action)
     fill_mask(rules[0], states[0], mask)
-    _observe_actor(rules, states, 0, observation)
+    _observe_actor(rules[0], states, 0, observation)
     return int(states[0].to_act)
 
 
@@ -191,22 +232,24 @@ def fill_outcomes(
 ) -> None:
     """Write each row's win shares, which are zero while it runs, and its current round."""
     for index, row in enumerate(rows):
+        row_rules = _rules_of(rules, row)
         rounds[index] = states[row].round
-        winners = leading_sides(rules[0], states[row]) if states[row].to_act == NONE else 0
+        winners = leading_sides(row_rules, states[row]) if states[row].to_act == NONE else 0
         winner_count = 0
-        for side in range(rules[0].players):
+        for side in range(row_rules.players):
             winner_count += winners >> side & 1
-        for seat in range(rules[0].players):
-            shares[index, seat] = (winners >> rules[0].side[seat] & 1) / max(winner_count, 1)
+        for seat in range(row_rules.players):
+            shares[index, seat] = (winners >> row_rules.side[seat] & 1) / max(winner_count, 1)
 
 
 @compiled
 def fill_central_states(rules: Records, states: Records, rows: Ints, central: Floats) -> None:
     """Write for each row seat 0's observation with all cards open, then the deck's cards."""
     for index, row in enumerate(rows):
-        observe(rules[0], states[row], 0, OPEN, central[index])
+        row_rules = _rules_of(rules, row)
+        observe(row_rules, states[row], 0, OPEN, central[index])
         for card in range(KINDS):
-            central[index, card - KINDS] = states[row].deck[card] / max(rules[0].deck[card], 1)
+            central[index, card - KINDS] = states[row].deck[card] / max(row_rules.deck[card], 1)
 
 
 @compiled
@@ -217,15 +260,15 @@ def _replay(rules: Records, states: Records, actions: Ints, buffer: Ints, count:
 
 
 @helper
-def _start(rules: Records, states: Records, row: int, deal: int, buffers: _EventBuffers) -> None:
-    set_up(rules[0], states[row], deal)
+def _start(rules: Record, states: Records, row: int, deal: int, buffers: _EventBuffers) -> None:
+    set_up(rules, states[row], deal)
     if buffers is not None:
-        history.record_start(rules[0], states[row], buffers[0][row], buffers[1][row])
+        history.record_start(rules, states[row], buffers[0][row], buffers[1][row])
 
 
 @helper
 def _play(
-    rules: Records,
+    rules: Record,
     states: Records,
     row: int,
     action: int,
@@ -236,10 +279,10 @@ def _play(
     """Play a move and fill the next mask. `skip_forced` passes for any seat that can only pass."""
     while True:
         if buffers is None:
-            play(rules[0], states[row], action)
+            play(rules, states[row], action)
         else:
-            history.play_and_record(rules[0], states[row], action, buffers[0][row], buffers[1][row])
-        if fill_mask(rules[0], states[row], mask) or not skip_forced or states[row].to_act == NONE:
+            history.play_and_record(rules, states[row], action, buffers[0][row], buffers[1][row])
+        if fill_mask(rules, states[row], mask) or not skip_forced or states[row].to_act == NONE:
             return
         action = PASS
 
@@ -256,20 +299,22 @@ def _start_rows(
 ) -> None:
     observations, masks, to_act, decisions = outputs
     for index, row in enumerate(rows):
+        row_rules = _rules_of(rules, row)
         # A game of nothing but forced passes is dealt again, and ends in its first step.
         for skipping in (skip_forced, False):
-            _start(rules, states, row, deals[index], buffers)
-            if not fill_mask(rules[0], states[row], masks[row]) and skipping:
-                _play(rules, states, row, PASS, masks[row], True, buffers)
+            _start(row_rules, states, row, deals[index], buffers)
+            if not fill_mask(row_rules, states[row], masks[row]) and skipping:
+                _play(row_rules, states, row, PASS, masks[row], True, buffers)
             if states[row].to_act != NONE:
                 break
-        _observe_actor(rules, states, row, observations[row])
+        _observe_actor(row_rules, states, row, observations[row])
         to_act[row], decisions[row] = states[row].to_act, states[row].decisions
 
 
 @compiled
 def _play_rows(
     rules: Records,
+    rules_by_row: Records | None,
     states: Records,
     rows: Ints,
     actions: Ints,
@@ -287,15 +332,17 @@ def _play_rows(
             prefetch_row(buffers[0], upcoming_row, buffers[0].strides[0])
         prefetch_row(masks, upcoming_row, masks.strides[0])
         prefetch_row(observations, upcoming_row, observations.strides[0])
-        _play(rules, states, row, actions[index], masks[row], skip_forced, buffers)
-        _observe_actor(rules, states, row, observations[row])
+        row_rules = rules[0] if rules_by_row is None else rules_by_row[row]
+        _play(row_rules, states, row, actions[index], masks[row], skip_forced, buffers)
+        _observe_actor(row_rules, states, row, observations[row])
         to_act[row], decisions[row] = states[row].to_act, states[row].decisions
 
 
 @compiled
 def _observe_seat(rules: Records, states: Records, rows: Ints, seat: int, views: Floats) -> None:
     for index, row in enumerate(rows):
-        observe(rules[0], states[row], seat, rules[0].visibility, views[index])
+        row_rules = _rules_of(rules, row)
+        observe(row_rules, states[row], seat, row_rules.visibility, views[index])
 
 
 @compiled
@@ -303,11 +350,13 @@ def _read_histories(
     rules: Records, buffers: Ints, counts: Ints, rows: Ints, seats: Ints, histories: Ints
 ) -> None:
     for index, row in enumerate(rows):
-        history.read_latest(rules[0], buffers[row], counts[row, 0], seats[index], histories[index])
+        row_rules = _rules_of(rules, row)
+        history.read_latest(row_rules, buffers[row], counts[row, 0], seats[index], histories[index])
 
 
 @compiled
 def _observe_rows(rules: Records, states: Records, rows: Ints, views: Floats) -> None:
     for index, row in enumerate(rows):
-        for seat in range(rules[0].players):
-            observe(rules[0], states[row], seat, rules[0].visibility, views[index, seat])
+        row_rules = _rules_of(rules, row)
+        for seat in range(row_rules.players):
+            observe(row_rules, states[row], seat, row_rules.visibility, views[index, seat])

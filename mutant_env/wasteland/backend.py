@@ -1,6 +1,7 @@
 """Many games of Wasteland side by side, for `Batch`."""
 
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -31,14 +32,20 @@ class WastelandBackend(OwnsArrays):
         self.masks = np.zeros((size, rules.action_count), np.int8)
         self.to_act = np.full(size, NOBODY, np.int64)
         self.decisions = np.zeros(size, np.int64)
+        # The rules of the rows that do not play `rules`.
+        self._row_rules: dict[int, Rules] = {}
         self._engines: dict[int, Engine] = {}
         self._encoders: dict[int, ObservationEncoder] = {}
         self._moves: dict[int, deque[tuple[int, int]]] = {}
 
+    def set_rules(self, rows: Ints, rules: Sequence[Rules]) -> None:
+        """Give each of these rows its own rules, for the games that start from here on."""
+        self._row_rules.update(zip(rows.tolist(), rules, strict=True))
+
     def start(self, rows: Ints, deals: Ints) -> None:
         """Start a new game in each of these rows."""
         for row, deal in zip(rows.tolist(), deals.tolist(), strict=True):
-            self._engines[row] = Engine(self.rules, deal)
+            self._engines[row] = Engine(self._row_rules.get(row, self.rules), deal)
             self._encoders[row] = ObservationEncoder(self._engines[row])
             self._moves[row] = deque(maxlen=self._events)
             self._update_row(row)
@@ -82,8 +89,8 @@ class WastelandBackend(OwnsArrays):
     def tallies(self, rows: Ints) -> Records:
         """Return the counts of each finished game, for balance studies."""
         tallies = np.zeros(len(rows), self.rules.tally)
-        heroes, _ = self.rules.roles()
         for tally, row in zip(tallies, rows.tolist(), strict=True):
+            heroes, _ = self._row_rules.get(row, self.rules).roles()
             world = self._engines[row].world
             tally[f"won_by_{world.ending}"] = 1
             for name, count in world.counts.items():

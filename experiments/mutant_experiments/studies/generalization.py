@@ -16,9 +16,10 @@ from mutant_agents.loading.factories import check_accepts_rules
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError, Rules, draw_rules, is_held_out
 from mutant_env.deals import MAX_SEED, check_seed
-from mutant_env.errors import check_integer
+from mutant_env.errors import SpaceMismatchError, check_integer
 from mutant_env.mutants.variants.held_out import COMBINATIONS, check_split
-from mutant_env.protocol import GameRules, check_rules
+from mutant_env.protocol import GameRules
+from mutant_env.row_rules import as_rule_list
 from mutant_env.switches import changed_switches
 from mutant_experiments.evaluation.challenges import play_challenges
 from mutant_experiments.evaluation.contests import Contest
@@ -115,7 +116,7 @@ def generalization_gap(
     if not (agent_list := labelled_agents(as_agent_list(agents))):
         raise InputError("name at least one agent")
     given = {
-        subset: _as_rule_list(subset, rules)
+        subset: _check_rule_list(subset, rules)
         for subset, rules in {TRAIN: train, TEST: test}.items()
         if rules is not None
     }
@@ -178,10 +179,10 @@ def generalization_gap(
         ).save()
 
 
-def _as_rule_list(subset: str, rules: object) -> list[GameRules]:
-    rule_list = list(rules) if isinstance(rules, list | tuple) else [rules]
+def _check_rule_list(subset: str, rules: object) -> list[GameRules]:
+    rule_list = as_rule_list(rules)
     check_integer(f"the number of {subset} rules", len(rule_list), 1, _MAX_RULE_SETS)
-    return [check_rules(each) for each in rule_list]
+    return rule_list
 
 
 def _complete_rule_sets(
@@ -265,9 +266,8 @@ def _load_for_rules(specs: list[Any], rules: GameRules) -> list[AgentSpec]:
                         "class, or a function that makes it from the rules"
                     )
     except InputError as error:
-        error.add_note(
-            f"The rules were {rules_text(rules)}. To draw rules for one table only, pass "
-            "pinned={'players': 2} or the like."
-        )
+        error.add_note(f"The rules were {rules_text(rules)}.")
+        if isinstance(error, SpaceMismatchError):
+            error.add_note("To draw rules for one table, pass pinned={'players': 2} or the like.")
         raise
     return entrants

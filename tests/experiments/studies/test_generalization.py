@@ -81,7 +81,7 @@ def test_test_rules_are_drawn_for_the_tables_of_the_given_training_rules(tmp_pat
         ("random", {"train": wasteland.Rules()}, "card game"),
         ("random", {"train": Rules(), "test": wasteland.Rules()}, "one game"),
         (RandomAgent(Rules()), {"train": Rules(), "draws": 2}, "made for other rules"),
-        ("ppo", {"train": Rules(players=7), "draws": 2}, "pinned="),
+        (RandomAgent(Rules()), {"train": Rules(players=7), "draws": 2}, "pinned="),
         ([], {}, "at least one"),
     ],
 )
