@@ -16,7 +16,7 @@ from passer import Passer
 from mutant_env import Rules
 from mutant_env.atomic_files import write_file
 from mutant_env.switches import default_rules_for_table
-from mutant_experiments import balance, explain, tournament
+from mutant_experiments import Standings, balance, explain, tournament
 from mutant_experiments.config.targets import ANY, Targets
 from mutant_experiments.reports import formatting
 from mutant_experiments.stats.intervals import Estimate
@@ -68,7 +68,8 @@ class Studies:
     def stalls(self, draws: bool) -> Estimate:
         """Estimate the share of games that `heuristic` cannot end against a player who passes."""
         rules, run = Rules(draw_on_full_hand=draws), self._run_options(f"stall {draws}")
-        rates = tournament(["heuristic", Passer], rules, games=2000, **run).rates
+        standings: Standings = tournament(["heuristic", Passer], rules, games=2000, **run)
+        rates = standings.rates
         assert rates["Passer"].win_rate == 0
         return rates["heuristic"].estimate.minus(1).times(-1)
 

@@ -202,7 +202,7 @@ class MixedTeamSchedule(Schedule):
         return np.column_stack([agents, *[opponents] * (self.rotations - 1)])
 
     def _teammates(self, games: Ints) -> Ints:
-        return self.teams[self.lineup_indices(games) // self.agents, 1]
+        return self.teams[:, 1][self.lineup_indices(games) // self.agents]
 
 
 class SelfPlaySchedule(Schedule):
