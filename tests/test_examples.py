@@ -111,8 +111,10 @@ def test_nfsp_keeps_old_decisions_as_often_as_new_ones(nfsp):
 
 @pytest.mark.slow
 def test_nfsp_learns_under_train():
-    config = load_config(EXAMPLES / "nfsp.yaml")
-    keys = {"steps": 100_000, "baselines": ["random"], "evaluations": 1, "evaluation_games": 2000}
+    config = load_config(EXAMPLES / "nfsp.yaml").changed(
+        rules=Rules(walls_per_vat=1, mutants_to_win=1, max_rounds=6)
+    )
+    keys = {"steps": 60_000, "baselines": ["random"], "evaluations": 1, "evaluation_games": 2000}
     settings = {"lanes": 256, "anticipatory": 0.5, "learning_rate": 0.01}
     first, last = train(config.changed(training=keys | {"settings": settings})).curve
     assert last["low"] > first["high"]

@@ -13,6 +13,7 @@ from .runs.saved_games import Replay as Replay
 from .stats.intervals import Rate as Rate
 from .studies.balance.command import balance as balance
 from .studies.benchmarks import benchmark as benchmark
+from .studies.comparisons import compare as compare
 from .studies.experiments import experiment as experiment
 from .studies.explain.command import explain as explain
 from .studies.exploits import exploit as exploit

@@ -15,6 +15,7 @@ from typer import Option
 
 from mutant_experiments.cli.balance import balance
 from mutant_experiments.cli.benchmark import benchmark
+from mutant_experiments.cli.compare import compare
 from mutant_experiments.cli.experiment import experiment
 from mutant_experiments.cli.explain import explain
 from mutant_experiments.cli.exploit import exploit
@@ -33,6 +34,7 @@ for command in (
     benchmark,
     train,
     experiment,
+    compare,
     tournament,
     exploit,
     balance,

@@ -15,7 +15,7 @@ from mutant_env.parsing.model import KeywordModel, Model, lower_case, normalize_
 from mutant_env.protocol import GameRules, is_rules
 from mutant_env.switches import changed_switches
 from mutant_experiments.config.experiment import Experiment
-from mutant_experiments.config.learner_files import with_learner_paths
+from mutant_experiments.config.learner_files import absolute, with_learner_paths
 from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.tables import fitted_tables, table_fits, table_switches
 from mutant_experiments.config.training import (
@@ -168,7 +168,7 @@ class Config(Setup, KeywordModel):
             for key in EXPERT_FINE_TUNING_DEFAULTS.keys() - self.training.model_fields_set:
                 del data["training"][key]
         # config.yaml lies in the run's folder, from which a relative path would lead elsewhere.
-        return with_learner_paths(data, Path.resolve)
+        return with_learner_paths(data, absolute)
 
     def difference_from(self, stored: dict[str, Any]) -> str | None:
         """Describe the first difference from a stored run's config, or return None.

@@ -37,15 +37,16 @@ def with_learner_paths(config: Mapping[str, Any], change: Callable[[Path], Path]
     return dict(visit(config, ()))
 
 
+def absolute(path: str | Path) -> Path:
+    """Make a path absolute. A link is not followed, so the file keeps its name."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
 def short_learner_names(learners: Sequence[str]) -> dict[str, str]:
     """Return what a report calls each learner: a file's path without the folder that all share."""
-    folders = [
-        Path(learner).resolve().parent.parts for learner in filter(is_learner_file, learners)
-    ]
+    folders = [absolute(learner).parent.parts for learner in filter(is_learner_file, learners)]
     shared = len(os.path.commonprefix(folders))  # noqa: RUF071 (these are parts, and not text)
     return {
-        learner: "/".join(Path(learner).resolve().parts[shared:])
-        if is_learner_file(learner)
-        else learner
+        learner: "/".join(absolute(learner).parts[shared:]) if is_learner_file(learner) else learner
         for learner in learners
     }

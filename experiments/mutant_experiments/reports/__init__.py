@@ -99,6 +99,13 @@ class Scatter(Plot):
 
 
 @dataclass(frozen=True)
+class TableFigure(Plot):
+    """A table drawn as a figure, to be included in a paper."""
+
+    table: Table
+
+
+@dataclass(frozen=True)
 class Section:
     """One section of a report.
 

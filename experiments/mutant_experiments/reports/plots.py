@@ -1,4 +1,4 @@
-"""Draw plots as SVG, leaving a notebook's own matplotlib settings and figures alone."""
+"""Draw plots as SVG or PDF, leaving a notebook's own matplotlib settings and figures alone."""
 
 import functools
 import io
@@ -21,6 +21,7 @@ from mutant_experiments.reports import (
     Matrix,
     Plot,
     Scatter,
+    TableFigure,
 )
 
 # Okabe and Ito's colours, which people with any kind of colour blindness can tell apart.
@@ -31,18 +32,25 @@ _MAX_LABEL_LENGTH = 60
 
 def draw(plot: Plot) -> str:
     """Draw a plot, and return it as SVG text."""
+    return export(plot, "svg").decode()
+
+
+def export(plot: Plot, file_type: str) -> bytes:
+    """Draw a plot, and return the content of its "svg" or "pdf" file."""
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         # Text stays text, which the viewer's fonts can show in any script, and "$" is no formula.
         matplotlib.rc("svg", fonttype="none", hashsalt="mutant-env")
+        matplotlib.rc("pdf", fonttype=42)  # TrueType, since publishers refuse Type 3 fonts.
         matplotlib.rc("text", parse_math=False)
         matplotlib.rc("axes.spines", top=False, right=False)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(layout="constrained")
-        text = io.StringIO()
+        file = io.BytesIO()
         figure.set_size_inches(_draw(plot, figure.subplots()))
-        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
-    return text.getvalue()
+        date_key = "Date" if file_type == "svg" else "CreationDate"
+        figure.savefig(file, format=file_type, metadata={date_key: None, "Creator": None})
+    return file.getvalue()
 
 
 @functools.singledispatch
@@ -133,6 +141,22 @@ def _draw_bars(plot: Bars, axes: Axes) -> tuple[float, float]:
     axes.grid(axis="y", color="0.9")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return 7.5, max(3.4, 0.27 * len(names))
+
+
+@_draw.register
+def _draw_table(plot: TableFigure, axes: Axes) -> tuple[float, float]:
+    lines = [[_label(cell) for cell in row] for row in (plot.table.columns, *plot.table.rows)]
+    # Across, the unit is a character. Down, it is a line.
+    right_edges = np.cumsum([max(map(len, column)) + 3 for column in zip(*lines, strict=True)])
+    for number, (name, *figures) in enumerate(lines):
+        axes.text(0, number, name, va="center")
+        for edge, figure in zip(right_edges[1:], figures, strict=True):
+            axes.text(edge, number, figure, ha="right", va="center")
+    for y, width in ((-0.5, 1.2), (0.5, 0.6), (len(lines) - 0.5, 1.2)):
+        axes.axhline(y, color="black", linewidth=width)
+    axes.set(xlim=(0, right_edges[-1]), ylim=(len(lines) - 0.4, -0.6))
+    axes.set_axis_off()
+    return 0.085 * right_edges[-1], 0.28 * len(lines) + 0.15
 
 
 def _draw_cells(
