@@ -1,11 +1,15 @@
-"""Solves the miniature, and measures every figure that docs/open-spiel.md gives for it.
+"""Solves the small games, and measures the figures of docs/solved-games.md and docs/open-spiel.md.
 
-    python benchmarks/miniature.py [solve] [secrets] [mixing] [exploit] [look-ahead] [search]
+    python benchmarks/miniature.py [solve] [agents] [secrets] [mixing] [--game NAME]
+    python benchmarks/miniature.py [walls] [exploit] [look-ahead] [search]
 
 Without a part it runs them all. `solve --save FILE` writes the solution as a table.
 """
 
 import argparse
+import functools
+import itertools
+import re
 import time
 from pathlib import Path
 from typing import Any
@@ -15,32 +19,71 @@ from open_spiel.python.algorithms import ismcts, mcts
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from mutant_agents.tabular import TabularAgent
+from mutant_agents.tabular import SOLVED_GAMES, TabularAgent
 from mutant_env import Rules
 from mutant_env.mutants.extensive.nodes import Node
-from mutant_env.mutants.extensive.position_graph import Peek, TerminalNode
-from mutant_env.mutants.extensive.tree import ChanceNode, Tree
+from mutant_env.mutants.extensive.position_graph import Peek
+from mutant_env.mutants.extensive.sequence_form import EMPTY, SequenceForm, Strategy, sequence_form
+from mutant_env.mutants.extensive.tree import Tree
+from mutant_env.mutants.moves import move_texts
 from mutant_env.open_spiel import BotPlayer, solve, whole_tree
 from mutant_experiments import exploit, tournament, train
 from mutant_experiments.config.rule_files import read_rule_file
 from mutant_experiments.reports.formatting import interval_text
 from mutant_experiments.studies.exact import ExactExploitability, exact_exploitability
 
-FILE = Path(__file__).parents[1] / "configs/rules/miniature.yaml"
-RULES = Rules.parse(read_rule_file(FILE, []).rules)
+RULE_FILES = Path(__file__).parents[1] / "configs/rules"
+GAMES = {
+    name: Rules.parse(read_rule_file(RULE_FILES / f"{name}.yaml", []).rules)
+    for name in SOLVED_GAMES
+}
+RULES = GAMES["miniature"]
 SEARCHED = Rules(mutants_to_win=1, walls_per_vat=2, max_rounds=12)
+# A saved solution drops the moves that are rarer than this, which are left from early iterations.
+RAREST_MOVE = 0.002
 
 
-def solve_miniature(options: argparse.Namespace) -> None:
-    """Solve the game, and print its size, its value and the solution's exploitability."""
-    tree = whole_tree(RULES)
-    result = solve(tree)
-    agent = TabularAgent.of(tree, result.strategy)
-    print(f"{len(tree.nodes):,} nodes, {len(tree.info_sets):,} information states")
-    print(f"{result.iterations} iterations, value {result.value:.4f}")
-    print(f"exploitability as a table: {exact_exploitability(agent, tree).exploitability:.5f}")
+@functools.cache
+def tree_of(game: str) -> Tree:
+    """Build a game's tree, and print its size."""
+    start = time.process_time()
+    tree = whole_tree(GAMES[game])
+    size = f"{len(tree.nodes):,} nodes, {len(tree.info_sets):,} information states"
+    print(f"{game}: {size}, built in {time.process_time() - start:.1f} CPU seconds")
+    return tree
+
+
+def solve_game(options: argparse.Namespace) -> None:
+    """Solve a game, and print its value and the solution's exploitability."""
+    tree = tree_of(options.game)
+    start = time.process_time()
+    result = solve(tree, target=options.target)
+    print(f"{result.iterations} iterations in {time.process_time() - start:.1f} CPU seconds")
+    agent = compact_agent(tree, result.strategy)
+    exact = exact_exploitability(agent, tree)
+    print(f"value {result.value:.4f}, exploitability as a table {exact.exploitability:.5f}")
     if options.save:
         agent.save(options.save)
+
+
+def compact_agent(tree: Tree, strategy: Strategy) -> TabularAgent:
+    """Make a table without the rarest moves, and without the states that its play never reaches."""
+    form = sequence_form(tree)
+    policy = form.policy(strategy)
+    policy = form.normalized(np.where(policy < RAREST_MOVE, 0, policy))
+    rows = TabularAgent.of(tree, form.strategy(policy)).table.items()
+    reached = form.plan(policy)[form.parents] > 0
+    return TabularAgent(tree.rules, dict(itertools.compress(rows, reached)))
+
+
+def measure_agents(options: argparse.Namespace) -> None:
+    """Print the exploitability of some agents, and the time of a call once the arrays are made."""
+    tree = tree_of(options.game)
+    for name in ("random", "expert", "mutant_agents.tabular:solution"):
+        exact_exploitability(name, tree)
+        start = time.process_time()
+        exact = exact_exploitability(name, tree)
+        print(f"{name}: {exact.exploitability:.4f}, in {time.process_time() - start:.3f} s")
 
 
 def secrets(options: argparse.Namespace) -> None:
@@ -54,71 +97,87 @@ def secrets(options: argparse.Namespace) -> None:
         return peek
 
     for peeker in (0, 1):
-        payoffs, plans = sequence_form(whole_tree(RULES, peek=peek_by(peeker)))
-        print(f"seat {peeker} sees: value {security_value(payoffs, plans[0], plans[1], 0):.4f}")
+        tree = whole_tree(GAMES[options.game], peek=peek_by(peeker))
+        print(f"seat {peeker} sees, and gets {security_value(tree, peeker):.4f}")
 
 
 def mixing(options: argparse.Namespace) -> None:
     """Print the most that each seat can guarantee, with a mixed strategy and with a pure one."""
-    payoffs, plans = sequence_form(whole_tree(RULES))
-    for seat, own in enumerate((payoffs, -payoffs.T)):
-        mixed, pure = (
-            security_value(own, plans[seat], plans[1 - seat], integral) for integral in (0, 1)
-        )
+    tree = tree_of(options.game)
+    for seat in (0, 1):
+        mixed, pure = (security_value(tree, seat, pure=pure) for pure in (False, True))
         print(f"seat {seat}: mixed {mixed:.4f}, pure at most {pure:.4f}")
 
 
-def sequence_form(tree: Tree) -> tuple[Any, list[Any]]:
-    """Return seat 0's payoff for each pair of move sequences, and each seat's constraints."""
-    counts, firsts = [1, 1], dict[int, int]()
-    plans: list[list[tuple[float, int, int]]] = [[(1, 0, 0)], [(1, 0, 0)]]
-    payoffs, stack = [], [(1.0, [0, 0])]
-    for node in tree.nodes:
-        chance, latest = stack.pop()
-        if isinstance(node, TerminalNode):
-            payoffs.append((chance * (node.win_shares[0] - node.win_shares[1]), *latest))
-        elif isinstance(node, ChanceNode):
-            stack += [
-                (chance * probability, latest) for probability in reversed(node.probabilities)
+def walls(options: argparse.Namespace) -> None:
+    """Print what seat 1 can guarantee in Two walls, if it may not push one of the walls."""
+    tree = tree_of("two-walls")
+    starts, texts = sequence_form(tree).starts, move_texts(1, 2)
+    situations = {
+        "whenever seat 0 has laid its second wall": r"seat 1; .*0 wall 0 -\?--.*",
+        "with two FEV behind a Human wall": (
+            r"seat 1; .*; 1 draw F; 1 walls H---; 0 wall 0 -\?--; 0 pass push; 1 draw F; [^;]*"
+        ),
+    }
+    for situation, pattern in situations.items():
+        for slot in "ne":
+            forbidden = [
+                start + place
+                for start, info_set in zip(starts, tree.info_sets, strict=True)
+                if re.fullmatch(pattern, info_set.text)
+                for place, action in enumerate(info_set.actions)
+                if re.fullmatch(f"push . 0 {slot}", texts[action])
             ]
-        else:
-            seat, width = tree.info_sets[node].seat, len(tree.info_sets[node].actions)
-            if node not in firsts:
-                firsts[node], row = counts[seat], plans[seat][-1][1] + 1
-                counts[seat] += width
-                plans[seat].append((-1, row, latest[seat]))
-                plans[seat] += [(1, row, move) for move in range(firsts[node], counts[seat])]
-            for move in reversed(range(firsts[node], firsts[node] + width)):
-                stack.append((chance, [latest[0], move] if seat else [move, latest[1]]))
-
-    def matrix(entries: list[Any], shape: Any = None) -> Any:
-        values, rows, columns = zip(*entries, strict=True)
-        return sparse.csr_array((values, (rows, columns)), shape)
-
-    return matrix(payoffs, tuple(counts)), [matrix(plan) for plan in plans]
+            print(f"never {slot} {situation}: {security_value(tree, 1, forbidden=forbidden):.4f}")
 
 
-def security_value(payoffs: Any, own: Any, other: Any, integral: int) -> float:
+def plan_constraints(form: SequenceForm, seat: int) -> Any:
+    """Return the matrix that takes a seat's plan to 1 for the empty sequence, and 0 elsewhere.
+
+    Each further row says that an information set's sequences add up to the one that leads there.
+    """
+    sets = np.concatenate([level.info_sets for level in form.levels[seat]])
+    sequences = np.concatenate([level.sequences for level in form.levels[seat]])
+    set_rows = 1 + np.arange(len(sets))
+    rows = np.concatenate([[0], np.repeat(set_rows, form.widths[sets]), set_rows])
+    columns = np.concatenate([[EMPTY], sequences, form.parents[sets]])
+    values = np.repeat([1.0, -1.0], [1 + len(sequences), len(sets)])
+    return sparse.csr_array((values, (rows, columns)), (1 + len(sets), form.size))
+
+
+def security_value(tree: Tree, seat: int, pure: bool = False, forbidden: Any = ()) -> float:
     """Return the most that a seat can guarantee, by the sequence-form linear program.
 
     See Koller, Megiddo and von Stengel (1994), "Fast Algorithms for Finding Randomized Strategies
-    in Game Trees". With `integral` at 1 the plan is pure, and the result is an upper bound.
+    in Game Trees".
+
+    Args:
+        tree: A game for two.
+        seat: The seat whose reward is meant.
+        pure: Whether it must play a pure strategy. The result is then an upper bound.
+        forbidden: Sequences that it may not play.
     """
-    moves, values, scale = own.shape[1], other.shape[0], 1000
+    form = sequence_form(tree)
+    leaves = form.leaf_sequences[1 - seat], form.leaf_sequences[seat]
+    payoffs = sparse.csr_array((form.rewards[seat], leaves), (form.size, form.size))
+    own, other = plan_constraints(form, seat), plan_constraints(form, 1 - seat)
+    moves, values, scale = form.size, other.shape[0], 1000
     root = np.arange(own.shape[0]) == 0
     constraints = [
-        LinearConstraint(sparse.hstack([-scale * payoffs.T, other.T]), ub=0),
+        LinearConstraint(sparse.hstack([-scale * payoffs, other.T]), ub=0),
         LinearConstraint(sparse.hstack([own, sparse.csr_array((len(root), values))]), root, root),
     ]
     is_move = np.arange(moves + values) < moves
+    highest = np.where(is_move, 1, np.inf)
+    highest[list(forbidden)] = 0
     result = milp(
         -1.0 * (np.arange(moves + values) == moves),
         constraints=constraints,
-        integrality=integral * is_move,
-        bounds=Bounds(np.where(is_move, 0, -np.inf), np.where(is_move, 1, np.inf)),
+        integrality=is_move.astype(int) if pure else None,
+        bounds=Bounds(np.where(is_move, 0, -np.inf), highest),
         options={"node_limit": 1},  # The bound holds wherever the search stops.
     )
-    bound = result.mip_dual_bound if integral else result.fun
+    bound = result.mip_dual_bound if pure else result.fun
     assert bound is not None, result.message
     return -float(bound) / scale
 
@@ -190,9 +249,11 @@ def search(options: argparse.Namespace) -> None:
 
 
 PARTS = {
-    "solve": solve_miniature,
+    "solve": solve_game,
+    "agents": measure_agents,
     "secrets": secrets,
     "mixing": mixing,
+    "walls": walls,
     "exploit": exploit_agents,
     "look-ahead": look_ahead,
     "search": search,
@@ -201,6 +262,8 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+    parser.add_argument("--game", choices=SOLVED_GAMES, default="miniature")
+    parser.add_argument("--target", type=float, default=0.0001, help="for solve")
     parser.add_argument("--save", type=Path)
     parser.add_argument("--steps", type=int, default=2_000_000, help="of each training")
     parser.add_argument("--search-games", type=int, default=4000)

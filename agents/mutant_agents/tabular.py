@@ -1,4 +1,4 @@
-"""Tabular policies over information states, and the solution of the miniature game."""
+"""Tabular policies over information states, and the solutions of the solved games."""
 
 import functools
 import gzip
@@ -24,7 +24,8 @@ from mutant_env.mutants.moves import move_texts
 from mutant_env.parsing.model import Model
 from mutant_env.switches import differing_switches, switches_text
 
-SOLUTION = Path(__file__).with_name("weights") / "miniature-v1.json.gz"
+# Each has a rule file in configs/rules/, and a solution in weights/.
+SOLVED_GAMES = ("miniature", "two-walls", "three-rounds")
 MAX_TABLE_BYTES = 2**28
 _DIGITS = 4
 
@@ -131,12 +132,13 @@ class TabularAgent(RecurrentAgent):
             return [1 / len(actions)] * len(actions)
         texts = move_texts(seat, self.rules.players)
         probabilities = [row.get(texts[action], 0.0) for action in actions]
-        if not (min(probabilities) >= 0 and abs(sum(probabilities) - 1) < 0.01):
+        total = sum(probabilities)
+        if not (min(probabilities) >= 0 and abs(total - 1) < 0.01):
             raise InputError(
                 f"the table has {dict(row)} for '{text}', but the probabilities of the legal "
                 f"moves {[texts[action] for action in actions]} must add up to 1"
             )
-        return [probability / sum(probabilities) for probability in probabilities]
+        return [probability / total for probability in probabilities]
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
         """Return the policy in an OpenSpiel state, which makes this agent an OpenSpiel policy."""
@@ -160,26 +162,32 @@ class TabularAgent(RecurrentAgent):
 
 
 def solution(rules: Rules, seed: int = 0) -> TabularAgent:
-    """Return the agent that plays the equilibrium of the miniature game.
+    """Return the agent that plays the equilibrium of a solved game.
 
     Args:
-        rules: The rules in configs/rules/miniature.yaml.
+        rules: The rules in miniature.yaml, two-walls.yaml or three-rounds.yaml of configs/rules/.
         seed: Ignored. It lets `mutant_agents.tabular:solution` name an agent like any factory.
 
     Returns:
         A `TabularAgent`, which all callers share.
 
     Raises:
-        InputError: If the rules are not those of the miniature.
+        InputError: If the rules are not those of a solved game.
     """
-    agent = _solution()
-    if differences := differing_switches(agent.rules, check_card_rules(rules)):
-        file = "configs/rules/miniature.yaml"
-        miniature = advice(command=f"--rules {file}", python=f"the rules in {file}")
-        raise InputError(f"the solution is for {miniature}, with {switches_text(differences)}")
-    return agent
+    differences = {}
+    for game in SOLVED_GAMES:
+        differences[game] = differing_switches(_solution(game).rules, check_card_rules(rules))
+        if not differences[game]:
+            return _solution(game)
+    nearest = min(SOLVED_GAMES, key=lambda game: len(differences[game]))
+    file = f"configs/rules/{nearest}.yaml"
+    solved = advice(command=f"--rules {file}", python=f"the rules in {file}")
+    raise InputError(
+        f"these rules have no solution; the nearest is for {solved}, "
+        f"with {switches_text(differences[nearest])}"
+    )
 
 
 @functools.cache
-def _solution() -> TabularAgent:
-    return TabularAgent.load(SOLUTION)
+def _solution(game: str) -> TabularAgent:
+    return TabularAgent.load(Path(__file__).with_name("weights") / f"{game}-v1.json.gz")

@@ -50,7 +50,10 @@ def test_a_damaged_file_is_named(tmp_path, content):
 
 def test_the_solution_refuses_other_rules():
     with pytest.raises(InputError, match=r"miniature\.yaml"):
-        mutant_agents.load("mutant_agents.tabular:solution", Rules())
+        mutant_agents.load("mutant_agents.tabular:solution", Rules(walls_per_vat=1))
+    two_walls = Rules(deck=[3, 1, 3], walls_per_vat=2, starting_walls=1, mutants_to_win=1)
+    with pytest.raises(InputError, match=r"two-walls\.yaml.*max_rounds=2"):
+        mutant_agents.load("mutant_agents.tabular:solution", two_walls)
 
 
 def test_a_table_is_refused_under_other_rules():

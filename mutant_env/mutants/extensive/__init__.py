@@ -1,4 +1,4 @@
-"""The card game in extensive form: explicit chance, information states and whole trees.
+"""The card game in extensive form: explicit chance, information states, whole trees and solvers.
 
 `mutant_env.open_spiel` is built on this. Nothing here needs OpenSpiel.
 """

@@ -31,7 +31,8 @@ class Decisions:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         row_by_observation: dict[bytes, int] = {}
-        rows, masks, counts = [], [], []
+        masks: list[Masks] = []
+        rows, counts = [], []
         for nodes in decision_nodes(tree):
             counts.append(len(nodes))
             for node in nodes:

@@ -133,7 +133,8 @@ class SequenceForm:
         """Return the policy that is proportional to `weights`, and uniform where all are 0."""
         totals = self._totals(weights)
         policy = np.append(1.0, np.repeat(1 / self.widths, self.widths))
-        return np.divide(weights, totals, out=policy, where=totals > 0)
+        np.divide(weights, totals, out=policy, where=totals > 0)
+        return policy
 
     def _totals(self, weights: Doubles) -> Doubles:
         """Return, for each sequence, the sum of the weights in its information set."""

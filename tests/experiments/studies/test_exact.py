@@ -16,6 +16,7 @@ from mutant_env.mutants.extensive.position_graph import TooLargeError
 from mutant_env.open_spiel import PolicyPlayer, load_game, solve, whole_tree
 from mutant_experiments import exploit, tournament
 from mutant_experiments.config.rule_files import read_rule_file
+from mutant_experiments.evaluation.exploitability import is_small
 from mutant_experiments.evaluation.tree_policies import SAMPLES, NoPolicyError
 from mutant_experiments.studies import exploits
 from mutant_experiments.studies.exact import exact_exploitability
@@ -70,8 +71,15 @@ def test_a_solution_wins_its_value_in_real_games(tree, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_shipped_solution_solves_the_miniature():
-    assert 0 <= exact_exploitability(solution, MINIATURE).exploitability < 0.01
+@pytest.mark.parametrize(
+    ("game", "value"), [("miniature", 0.342), ("two-walls", 0.1648), ("three-rounds", 0.1598)]
+)
+def test_the_shipped_solutions_solve_their_games(game, value):
+    rules = Rules.parse(read_rule_file(ROOT / f"configs/rules/{game}.yaml", []).rules)
+    assert is_small(rules)
+    result = exact_exploitability(solution, rules)
+    assert 0 <= result.exploitability < 0.001
+    assert result.rewards_by_seat == pytest.approx([value, -value], abs=0.002)
 
 
 def test_what_has_no_figure_says_why(tree):
