@@ -29,8 +29,9 @@ soak: .venv/ready
 check-install:
 	$(PYTHON) .ci/check_install.py $(ARGS)
 
-speed: .venv-speed/ready
+speed: .venv-speed/ready .venv/ready
 	.venv-speed/bin/python benchmarks/speed.py $(ARGS)
+	$(BIN)/python benchmarks/learner_speed.py
 
 # Takes under an hour, and goes on where it stopped.
 findings: .venv/ready

@@ -12,13 +12,14 @@ training:
   learner: self-play
   architecture: flat
   opponents: self
-  steps: 6_000_000
+  steps: 9_000_000
   network: [64, 64]
   lanes: 1024
   rollout_steps: 8
-  entropy: 0.3
-  final_entropy: 0.025
+  entropy: 0.6
+  final_entropy: 0.02
   entropy_decay: geometric
   kl_to_average: 1
-  average_rate: 0.17
+  average_rate: 0.04
+  averaging_window: 0.15
   baselines: [random, heuristic]

@@ -262,6 +262,11 @@ class Training(Model):
         description="The fraction of the way to the current weights that this average moves after "
         "each update",
     )
+    averaging_window: Share = Field(
+        default=0.03,
+        description="For `self-play`: the saved agent is a moving average of the weights, over "
+        "about this fraction of the steps so far. 0 saves the latest weights",
+    )
     central_critic: bool = Field(
         default=False,
         description="For `self-play`: whether advantages come from a critic that sees the hidden "

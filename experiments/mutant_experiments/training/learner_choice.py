@@ -37,6 +37,7 @@ _SELF_PLAY_KEYS = (
     "short_games",
     "kl_to_old",
     "kl_to_average",
+    "averaging_window",
     "central_critic",
 )
 
@@ -47,7 +48,7 @@ def select_learner(config: Config, training_agents: TrainingAgents) -> type[Lear
     if architecture is None:
         defaults = Training()
         for key in _SELF_PLAY_KEYS:
-            if (getattr(config.training, key) or None) not in (None, getattr(defaults, key)):
+            if getattr(config.training, key) not in (getattr(defaults, key), []):
                 raise InputError(f"only the learner self-play has {key}; set it, or drop {key}")
         with needs_extra("train"):
             from mutant_experiments.training.ppo import PPOLearner

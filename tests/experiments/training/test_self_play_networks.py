@@ -125,6 +125,17 @@ def test_an_average_that_moves_all_the_way_is_the_old_policy():
     assert slow_metrics["train/kl_to_average"] > 2 * slow_metrics["train/kl_to_old"]
 
 
+def test_a_window_of_all_steps_saves_the_mean_of_the_weights():
+    latest, averaging = new_learner(averaging_window=0), new_learner(averaging_window=1)
+    biases = []
+    for _ in range(3):
+        latest.improve(0.0)
+        averaging.improve(0.0)
+        biases.append(latest.weights()["policy.bias"])
+    assert averaging.weights()["policy.bias"] == pytest.approx(np.mean(biases, axis=0), abs=1e-6)
+    assert biases[0] != pytest.approx(biases[-1], abs=1e-4)
+
+
 def test_a_geometric_decay_passes_through_the_geometric_mean():
     settings = Training(entropy=0.4, final_entropy=0.1, entropy_decay="geometric")
     assert [entropy_coefficient(settings, at) for at in (0, 0.5, 1)] == pytest.approx(

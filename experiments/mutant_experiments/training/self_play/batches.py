@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mutant_env.arrays import Bools, Floats, Ints, Masks
+from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.protocol import GameRules
 
 
@@ -55,9 +55,11 @@ class Steps(NamedTuple):
         """Join steps that were played under the same rules."""
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, rows: Ints | Bools | slice) -> Self:
+    def take(self, rows: Ints | slice) -> "Steps":
         """Return some of the steps."""
-        return self._make([column[rows] for column in self])
+        if isinstance(rows, slice):
+            return Steps._make([column[rows] for column in self])
+        return Steps._make([column.take(rows, axis=0) for column in self])  # Faster than indexing.
 
 
 def no_columns(rows: int) -> Floats:

@@ -32,6 +32,7 @@ from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
+from mutant_experiments.config.training import Training
 from mutant_experiments.training.devices import find_device
 from mutant_experiments.training.learner import InitialState, Learner
 from mutant_experiments.training.optimizer_state import (
@@ -62,8 +63,6 @@ from mutant_experiments.training.updates import (
 )
 
 _MAX_GRAD_NORM = 1.0
-# The saved average of the weights spans about this fraction of the stage's steps so far.
-_AVERAGING_WINDOW = 0.03
 # From a policy on one minibatch to its loss and some metrics.
 _PolicyLoss = Callable[[LogPolicy], tuple[torch.Tensor, dict[str, torch.Tensor]]]
 
@@ -85,6 +84,10 @@ class SelfPlayLearner(Learner):
     requires_network_sizes = False
     supports_rollout_workers = True
     match_sampler_class: ClassVar[type[MatchSampler]] = FixedMatchups
+    _stage: int
+    _settings: Training
+    _adapter: NetworkAdapter
+    _averaged_weights: Weights
 
     def __init__(self, config: Config, agents: dict[str, Agent], start: InitialState) -> None:
         self._config = config
@@ -126,7 +129,7 @@ class SelfPlayLearner(Learner):
         steps_before = self.steps
         metrics = self._run_iteration(progress, stage_progress)
 
-        window = _AVERAGING_WINDOW * (self.steps - self._stage_first_step)
+        window = self._settings.averaging_window * (self.steps - self._stage_first_step)
         tau = min((self.steps - steps_before) / max(window, 1), 1.0)
         self._averaged_weights = _blend(self._averaged_weights, self._adapter.weights(), tau)
 
@@ -198,7 +201,7 @@ class SelfPlayLearner(Learner):
         # Imitation has no advantages, and so no use for the central critic.
         central_critic = None if imitating else self._central_critic
         task = RolloutTask(self._adapter, settings, imitating, central_critic)
-        self._adapter.network.eval()
+        self._adapter.start_rollouts()
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
             collectors, rollouts = self._collect_rollouts(collectors, task, threads)
             if imitating:

@@ -27,6 +27,8 @@ _CONFIG_TABLE = ""
 # A randomly drawn matchup has this many seats over all of its lanes. With more players it has fewer
 # lanes and plays more moves, so that each seat decides as often.
 _SEATS_PER_MATCHUP = 512
+# Where only one matchup is possible, many draws add no variety, and larger batches are faster.
+_SEATS_PER_ONLY_MATCHUP = 2048
 # The table `varied` is a pool of this many sets of random rules.
 _VARIED_POOL_SIZE = 64
 # A set is replaced once it has ended one game in each lane, or each seat has decided this often.
@@ -154,7 +156,7 @@ class RandomMatchups(MatchSampler):
         """Draw matchups, and return their keys. One that is drawn twice gets two collectors."""
         keys: list[MatchupKey] = []
         # `training.lanes` is a budget of 2 × lanes seats, which is split among the matchups.
-        count = max(2 * self._settings.lanes // _SEATS_PER_MATCHUP, 1)
+        count = max(2 * self._settings.lanes // self._seats_per_matchup(), 1)
         for _ in range(count):
             table = self._weighted_choice(self._table_weights)
             if table == VARIED:
@@ -220,10 +222,17 @@ class RandomMatchups(MatchSampler):
         games = _GAMES_PER_LANE_WHILE_LOSING if is_losing else 1
         return collector.games_per_lane >= games or decisions_per_seat >= _MAX_DECISIONS_PER_SEAT
 
+    def _seats_per_matchup(self) -> int:
+        settings = self._settings
+        has_variety = settings.tables or settings.short_games or len(settings.opponents) > 1
+        if has_variety or 2 * settings.lanes % _SEATS_PER_ONLY_MATCHUP:
+            return _SEATS_PER_MATCHUP
+        return _SEATS_PER_ONLY_MATCHUP
+
     def _sized_collector(
         self, rules: Rules, opponent_name: str, snapshots: list[Weights]
     ) -> RolloutCollector:
-        lanes = _SEATS_PER_MATCHUP // rules.players
+        lanes = self._seats_per_matchup() // rules.players
         if opponent_name.lower() != SELF:
             # The learner may hold as few as 1 / side_count of the seats, and should decide as often
             # as in pure self-play. The cap bounds the time that the opponent's moves take.

@@ -112,7 +112,7 @@ class RolloutCollector:
         steps = Steps.concatenate(recorded)
         returns = compute_returns(self.rules, steps, ended, task.settings)
         if not adapter.values_every_seat:
-            self._pending = [steps.take(returns.is_pending)]
+            self._pending = [steps.take(np.flatnonzero(returns.is_pending))]
         if returns.is_pending.all():
             return None
         return self._select_samples(task, steps, returns)
@@ -134,7 +134,8 @@ class RolloutCollector:
             result = batch.step(actions)
             results.append(result)
             learner_seats.append(self._is_learner[result.rows])
-            self._memory[result.rows] = 0
+            if task.adapter.memory_size:
+                self._memory[result.rows] = 0
             if self.opponent and len(result.rows):
                 self._is_learner[result.rows] = self._draw_learner_seats(len(result.rows))
 
@@ -153,7 +154,8 @@ class RolloutCollector:
         potentials = np.zeros(win_shares.shape, np.float32)
         if task.settings.shaping and len(win_shares):
             final = np.concatenate([result.final_observations for result in results])
-            potentials.flat = task.adapter.potentials(self.rules, final.reshape(-1, final.shape[2]))
+            flat = task.adapter.potentials(self.rules, final.reshape(-1, final.shape[2]))
+            potentials[:] = flat.reshape(potentials.shape)
         games = np.concatenate([result.games for result in results])
         return EndedGames(games, win_shares, potentials)
 
@@ -188,11 +190,13 @@ class RolloutCollector:
         observations = batch.observations.take(rows, 0)
         masks = batch.masks.take(rows, 0)
         seats = batch.to_act[rows]
-        memory = self._memory[rows, seats]
+        memory = self._memory[rows, seats] if adapter.memory_size else no_columns(len(rows))
         output = actor(observations, masks, memory)
-        self._memory[rows, seats] = output.memory
+        if adapter.memory_size:
+            self._memory[rows, seats] = output.memory
         actions = sample_actions(output.probabilities, masks, batch.seeds(rows))
         probabilities = np.maximum(output.probabilities[np.arange(len(rows)), actions], 1e-20)
+        log_probabilities = np.log(probabilities) + output.goal_log_probabilities
         critic_inputs, values = self._values(task, rows, seats, observations, output.values)
         potentials = teacher_policy = teacher_goals = no_columns(len(rows))
         if task.settings.shaping:
@@ -211,7 +215,7 @@ class RolloutCollector:
             memory=memory,
             goals=output.goals,
             actions=actions,
-            log_probabilities=np.log(probabilities) + output.goal_log_probabilities,
+            log_probabilities=np.asarray(log_probabilities, np.float32),
             outcomes=output.outcomes,
             values=values,
             critic_inputs=critic_inputs,
@@ -280,5 +284,5 @@ class RolloutCollector:
             advantages=advantages,
             outcome_targets=returns.outcomes,
             value_targets=returns.values,
-            sample_weights=1 / keep_probabilities,
+            sample_weights=np.reciprocal(keep_probabilities),
         ).take(rows)

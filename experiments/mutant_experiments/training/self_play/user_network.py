@@ -99,7 +99,10 @@ def _check_network(network: nn.Module, rules: GameRules) -> None:
     rows = 2
     observation_size, action_count = space_sizes(rules)
     inputs = [torch.zeros(rows, observation_size)]
-    expected = {"logits": [(rows, action_count)], "values": [(rows,), (rows, 1)]}
+    expected: dict[str, list[tuple[int, ...]]] = {
+        "logits": [(rows, action_count)],
+        "values": [(rows,), (rows, 1)],
+    }
     if memory_size := _memory_size(network):
         inputs.append(torch.zeros(rows, memory_size))
         expected["memory"] = [(rows, memory_size)]

@@ -111,6 +111,10 @@ class NetworkAdapter:
         """Return a copy of the network's weights."""
         return module_weights(self.network)
 
+    def start_rollouts(self) -> None:
+        """Get ready to play. The weights then stay as they are until the rollouts are over."""
+        self.network.eval()
+
     def make_actor(self, rules: GameRules, rng: np.random.Generator) -> Actor:
         """Return the function that plays a rollout under these rules."""
 

@@ -32,6 +32,7 @@ from mutant_agents.expert.logits import (
     SEAT_OUTPUTS,
     logit_location,
 )
+from mutant_agents.scripted.agent import check_card_rules
 from mutant_env import Rules
 from mutant_env.arrays import Floats, Ints, Masks, Records
 from mutant_env.jit.compiling import compiled
@@ -128,7 +129,7 @@ class ExpertNetwork(nn.ModuleDict):
         threats = self["threat"](_rows(trunk, inputs.outcome_samples))  # (M, E)
         rivals = _rows(embeddings, inputs.rival_seats)  # (R, E)
         rival_logits = (_rows(threats, inputs.outcome_of_rival) * rivals).sum(dim=1)
-        critic, own_side, no_side = own_outputs[:, [CRITIC, OWN_SIDE, NO_SIDE]].unbind(1)
+        critic, own_side, no_side = (own_outputs[:, index] for index in (CRITIC, OWN_SIDE, NO_SIDE))
         side_logits = [_rows(logits, inputs.outcome_samples) for logits in (own_side, no_side)]
         return action_logits, critic, torch.cat([*side_logits, rival_logits])
 
@@ -171,9 +172,20 @@ class ExpertAdapter(NetworkAdapter):
     # Search asks for a seat's values between its decisions too.
     values_every_seat = True
 
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__(network)
+        # Packing the weights is slow, so matchups with equal rules share it.
+        self._agents: dict[GameRules, ExpertAgent] = {}
+
+    def start_rollouts(self) -> None:
+        """Forget the agents that have the last iteration's weights."""
+        self._agents = {}
+
     def make_actor(self, rules: GameRules, rng: np.random.Generator) -> Actor:
         """Return the compiled forward pass, which skips the many inputs that are zero."""
-        agent = ExpertAgent(rules, self.weights())
+        if rules not in self._agents:
+            self._agents[rules] = ExpertAgent(rules, self.weights())
+        agent = self._agents[rules]
 
         def act(observations: Floats, masks: Masks, memory: Floats) -> ActorOutput:
             probabilities, estimates = agent.evaluate(observations, masks if masks.any() else None)
@@ -196,7 +208,7 @@ class ExpertAdapter(NetworkAdapter):
             observations, players = chunk.steps.observations, chunk.rules.players
             own = own_inputs[first_sample:][: chunk.size]
             seats = seat_inputs[first_seat:][: chunk.size * (players - 1)]
-            record, own[:, :RULE_INPUTS] = _encoded_rules(chunk.rules)
+            record, own[:, :RULE_INPUTS] = _encoded_rules(check_card_rules(chunk.rules))
             _encode_rows(record, observations, own, seats, np.empty(players, np.float32))
             locations.append(np.empty((len(rows), 2), np.int64))
             shifts.append(np.empty(len(rows), np.float32))
