@@ -4,13 +4,14 @@ One policy plays every seat, and sees only that seat's observation. The critic s
 and gives a value for every seat. It is used in training only. Needs `[train]`.
 """
 
+import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from mutant_env import Batch, CheckedAgent, Floats, Ints, Masks, Rules, StepResult
+from mutant_env import Batch, CheckedAgent, Floats, Ints, Masks, Rules
 from mutant_experiments import Standings, tournament
 
 
@@ -21,7 +22,7 @@ class Config:
     rules: Rules = field(default_factory=Rules)
     seed: int = 0
     # Decisions by all seats together, without forced passes.
-    steps: int = 10_000_000
+    steps: int = 4_000_000
     # Games played side by side, and the steps in each between updates.
     lanes: int = 1024
     rollout_steps: int = 16
@@ -29,15 +30,18 @@ class Config:
     epochs: int = 1
     policy_width: int = 128
     critic_width: int = 64
-    # These two fall in a straight line over the run, the first to nothing.
+    # It falls to nothing, in a straight line.
     learning_rate: float = 0.002
+    # The weight of the entropy bonus falls by equal ratios.
     entropy: float = 0.03
     final_entropy: float = 0.005
     gamma: float = 1.0
     gae_lambda: float = 0.8
     clip_range: float = 0.2
-    # The game pays 0 if it is cut off, which is more than a loss, so a seat would learn to stall.
-    unfinished_reward: float = -1.0
+    # The weight of a KL term toward a moving average of the policy's weights, and how far that
+    # average moves after each update. Without it, self-play circles an equilibrium.
+    kl_to_average: float = 0.0
+    average_rate: float = 0.02
     threads: int = 1
     # The tournament at the end.
     opponents: tuple[str, ...] = ("builder", "heuristic")
@@ -80,13 +84,6 @@ def sample(log_probabilities: Tensor, seeds: Ints) -> Tensor:
     cumulative = log_probabilities.softmax(-1).cumsum(-1)
     uniform = (torch.tensor(seeds % 2**24) + 1) / 2**24
     return torch.searchsorted(cumulative, uniform[:, None] * cumulative[:, -1:])[:, 0]
-
-
-def training_rewards(result: StepResult, config: Config) -> Tensor:
-    """Return a step's rewards, with shape (lanes, seats), and penalise unfinished games."""
-    rewards = torch.tensor(result.rewards)
-    rewards[torch.tensor(result.truncated)] = config.unfinished_reward
-    return rewards
 
 
 def estimate_advantages(
@@ -134,8 +131,9 @@ def collect_rollout(batch: Batch, policy: nn.Module, critic: nn.Module, config: 
         actions = sample(log_probabilities, batch.seeds())
         action_log_probabilities = log_probabilities.gather(-1, actions[:, None])[:, 0]
         result = batch.step(actions.numpy())
-        rewards = training_rewards(result, config)
-        ended = torch.tensor(result.terminated | result.truncated)
+        # The game's own rewards. A penalty for unfinished games would move its equilibrium.
+        rewards = torch.tensor(result.rewards)
+        ended = torch.tensor(result.terminated)
         steps.append(
             (
                 observations,
@@ -158,8 +156,9 @@ def collect_rollout(batch: Batch, policy: nn.Module, critic: nn.Module, config: 
 def ppo_loss(
     policy: nn.Module,
     critic: nn.Module,
+    average: nn.Module,
     minibatch: Rollout,
-    clip_range: float,
+    config: Config,
     entropy_weight: float,
 ) -> Tensor:
     """Compute the loss of Schulman et al. (2017), "Proximal Policy Optimization Algorithms"."""
@@ -170,11 +169,17 @@ def ppo_loss(
         minibatch.advantages.std() + 1e-8
     )
     surrogate = torch.min(
-        ratios * advantages, ratios.clamp(1 - clip_range, 1 + clip_range) * advantages
+        ratios * advantages, ratios.clamp(1 - config.clip_range, 1 + config.clip_range) * advantages
     )
-    entropy = -(log_probabilities.softmax(-1) * log_probabilities).sum(-1)
+    probabilities = log_probabilities.softmax(-1)
+    entropy = -(probabilities * log_probabilities).sum(-1)
     critic_loss = nn.functional.mse_loss(critic(minibatch.states), minibatch.returns)
-    return critic_loss - (surrogate + entropy_weight * entropy).mean()
+    loss = critic_loss - (surrogate + entropy_weight * entropy).mean()
+    if config.kl_to_average:
+        reference = log_policy(average, minibatch.observations, minibatch.masks)
+        kl_divergence = (probabilities * (log_probabilities - reference)).sum(-1)
+        loss = loss + config.kl_to_average * kl_divergence.mean()
+    return loss
 
 
 def train(config: Config) -> nn.Module:
@@ -185,21 +190,24 @@ def train(config: Config) -> nn.Module:
     batch = Batch(rules, config.lanes, config.seed, skip_forced=True)
     policy = make_mlp(rules.observation_space().shape[0], config.policy_width, rules.action_count)
     critic = make_mlp(rules.state_space().shape[0], config.critic_width, rules.players)
+    average = copy.deepcopy(policy).requires_grad_(False)
     optimizer = torch.optim.Adam([*policy.parameters(), *critic.parameters()], fused=True)
     size = config.lanes * config.rollout_steps
     for update, steps in enumerate(range(0, config.steps, size)):
         remaining = 1 - steps / config.steps
         optimizer.param_groups[0]["lr"] = remaining * config.learning_rate
-        entropy = remaining * config.entropy + (1 - remaining) * config.final_entropy
+        entropy = config.entropy**remaining * config.final_entropy ** (1 - remaining)
         rollout = collect_rollout(batch, policy, critic, config)
         for _ in range(config.epochs):
             for rows in torch.split(torch.randperm(size), config.minibatch):
                 minibatch = Rollout(*(column.index_select(0, rows) for column in rollout))
                 optimizer.zero_grad()
                 torch.autograd.backward(
-                    ppo_loss(policy, critic, minibatch, config.clip_range, entropy)
+                    ppo_loss(policy, critic, average, minibatch, config, entropy)
                 )
                 optimizer.step()
+        for averaged, current in zip(average.parameters(), policy.parameters(), strict=True):
+            averaged.lerp_(current.detach(), config.average_rate)
         if update % 50 == 0:
             print(f"{steps + size:,} steps, {batch.games.max() + 1:,} games dealt", flush=True)
     return policy
@@ -211,6 +219,12 @@ class PolicyAgent(CheckedAgent):
     def __init__(self, rules: Rules, policy: nn.Module) -> None:
         super().__init__(rules)
         self.policy = policy
+
+    @torch.no_grad()
+    def probabilities(self, observations: Floats, masks: Masks) -> Floats:
+        """Return the policy itself, from which exploitability is computed exactly."""
+        legal = torch.tensor(masks, dtype=torch.bool)
+        return log_policy(self.policy, torch.tensor(observations), legal).softmax(-1).numpy()
 
     @torch.no_grad()
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:

@@ -43,7 +43,9 @@ def self_play():
 @pytest.mark.slow
 def test_self_play_on_a_batch_learns(self_play):
     small = Rules(walls_per_vat=2, mutants_to_win=1)
-    config = self_play.Config(small, steps=100_000, lanes=256, opponents=("random",), games=1000)
+    config = self_play.Config(
+        small, steps=100_000, lanes=256, kl_to_average=0.05, opponents=("random",), games=1000
+    )
     assert self_play.main(config)["random"].rates["mine"].low > 0.6
 
 
@@ -69,14 +71,14 @@ def test_self_play_credits_the_seat_that_acted(self_play):
     assert estimate(0.5, 1)[0] == pytest.approx([-0.0625, -0.325, -0.25, 1, 0.1])
 
 
-def test_self_play_pays_an_unfinished_game_as_a_loss(self_play):
+def test_self_play_keeps_an_unfinished_game_zero_sum(self_play):
     # Nobody can win in one round, and with these two, the critic's target is the reward itself.
     config = self_play.Config(Rules(max_rounds=1), lanes=8, gamma=0, gae_lambda=0)
     policy, critic = self_play.make_mlp(172, 8, 64), self_play.make_mlp(175, 8, 2)
     rollout = self_play.collect_rollout(
         Batch(config.rules, 8, skip_forced=True), policy, critic, config
     )
-    assert {tuple(row) for row in rollout.returns.tolist()} == {(0, 0), (-1, -1)}
+    assert {tuple(row) for row in rollout.returns.tolist()} == {(0, 0)}
 
 
 @pytest.fixture
