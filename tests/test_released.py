@@ -307,7 +307,7 @@ class TestFilesOfTheSecondRelease:
         stored = json.loads(gzip.decompress(Path("table.json.gz").read_bytes()))
         assert (agent.table, len(agent.table)) == (stored["table"], 30)
         assert agent.rules == Rules.parse(stored["rules"])
-        choices = open_spiel.whole_tree(agent.rules).choices
+        choices = open_spiel.whole_tree(agent.rules).info_sets
         known = [choice for choice in choices if choice.text in agent.table]
         assert len(known) == 30
         for choice in known:
