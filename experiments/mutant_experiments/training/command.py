@@ -12,18 +12,20 @@ from mutant_env import InputError
 from mutant_env.errors import advice, option
 from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules
+from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import ConfigSource, load_config
 from mutant_experiments.config.tables import table_switches
+from mutant_experiments.config.training import is_learner_file
 from mutant_experiments.reports import Curves, Report, Section
 from mutant_experiments.reports.formatting import rate_table, rules_text
-from mutant_experiments.runs.folders import open_run
+from mutant_experiments.runs.folders import DamagedRunError, open_run, read_run_record
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.stats.intervals import Estimate, Rate
 from mutant_experiments.training.callbacks import Callback
 from mutant_experiments.training.trainer_choice import make_trainer
 from mutant_experiments.training.training_log import TABLE_SEPARATOR, TrainingLog
-from mutant_experiments.training.user_learner.record import read_learner_record
+from mutant_experiments.training.user_learner.record import RECORD, read_learner_record
 
 # What the reports of a training and of an experiment both say.
 EXPLOITABILITY_METHOD = (
@@ -76,6 +78,11 @@ class Trained(Result):
     def from_folder(cls, folder: Path) -> Self:
         """Read a training's result from its folder, without loading its agent."""
         if stored := read_learner_record(folder):
+            # The record can lead to a pickle. Whoever resumes a run of one of our own learners has
+            # asked for no code to be run, whatever files came with the folder.
+            learner = Config.parse(read_run_record(folder)["config"]).training.learner
+            if not is_learner_file(learner):
+                raise DamagedRunError(f"{folder / RECORD} does not belong in a run of {learner}")
             return cls(
                 folder,
                 stored.config.game_rules(),

@@ -337,3 +337,16 @@ def test_mlp_agent_plays_a_copy_of_the_torch_network():
         mutant_agents.mlp_agent(RULES, nn.Sequential(network[0], nn.Tanh(), nn.Linear(9, 64)))
     with pytest.raises(InputError, match="shape"):
         mutant_agents.mlp_agent(Rules(players=3), network)
+
+
+def test_resuming_a_run_of_our_own_learner_loads_no_pickle_that_came_with_it():
+    train(config(settings={"final": "passer"}, evaluations=1), out="theirs")
+    ours = config({"seeds": 2}, learner="ppo", steps=64, lanes=8, rollout_steps=8, minibatch=64)
+    experiment(ours, workers=1, out="received")
+    seed_folder = next(Path("received").rglob("checkpoint")).parent
+    for name in ("training.json", "agent.pkl"):
+        shutil.copy(Path("theirs", name), seed_folder)
+    Path("revived").unlink(missing_ok=True)
+    with pytest.raises(InputError, match=r"training\.json"):
+        experiment(ours, workers=1, out="received", resume=True)
+    assert not Path("revived").exists()
