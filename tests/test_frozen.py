@@ -16,6 +16,7 @@ from mutant_env import Rules, wasteland
 from mutant_env.games import new_game
 from mutant_env.jit.rng import decision_seed
 from mutant_experiments import load_config, tournament
+from mutant_experiments.config.training import Training
 from mutant_experiments.evaluation.suites import SUITES
 
 FILE = Path(__file__).with_name("playthroughs.json")
@@ -70,9 +71,15 @@ def test_shipped_weights_are_small_say_how_they_were_made_and_beat_the_heuristic
     assert standings.rates["ppo"].low > standings.fair_share
 
 
+def stored_settings(checkpoint):
+    """The checkpoint's training settings, with the defaults of the keys that came after it."""
+    stored = checkpoint.training["config"]["training"]
+    return Training().model_dump(mode="json") | stored
+
+
 def test_expert_is_small_and_ended_with_the_last_stage_of_its_recipe():
     checkpoint, recipe = shipped_checkpoint("expert-v1"), load_config("expert").training
-    used = checkpoint.training["config"]["training"]
+    used = stored_settings(checkpoint)
     # That stage was a run of its own.
     own = {"opening", "steps", "start_from", "teacher", "imitation_steps", "threads"}
     own |= {"evaluations", "evaluation_games"}
@@ -86,7 +93,7 @@ def test_expert_is_small_and_ended_with_the_last_stage_of_its_recipe():
 def test_wastelands_ppo_is_small_follows_its_recipe_and_wins_with_any_hero():
     checkpoint = shipped_checkpoint("ppo-wasteland-v1")
     recipe = load_config("ppo-wasteland-v1").training
-    used, curves = checkpoint.training["config"]["training"], {"evaluations", "evaluation_games"}
+    used, curves = stored_settings(checkpoint), {"evaluations", "evaluation_games"}
     assert used | recipe.model_dump(mode="json", exclude=curves) == used
     assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
     own = wasteland.Build(name="Own", special=[5, 10, 4, 2, 5, 6, 8], tags="firearms sneak traps")
