@@ -20,7 +20,7 @@ from typing import Any, Generic, NoReturn, TypeVar, cast
 
 import numba
 import numba.extending
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 
 from mutant_env.errors import InputError
 from mutant_env.jit.linking import HelperCompiler
@@ -78,8 +78,26 @@ def _refuse_without_jit(*arguments: Any) -> NoReturn:
     )
 
 
+class _ModuleLocator(UserProvidedCacheLocator):
+    """Files a function's machine code under the name of its package.
+
+    Numba uses a hash of the source's path, so its cache serves only the environment that made it.
+    """
+
+    def __init__(self, py_func: Callable[..., Any], py_file: str) -> None:
+        super().__init__(py_func, py_file)  # type: ignore[no-untyped-call]
+        package = sys.modules[py_func.__module__].__package__ or ""
+        self._cache_path = str(Path(_config.CACHE_DIR, package))
+
+
+class _ModuleCacheImpl(CompileResultCacheImpl):
+    _locator_classes: Any = (_ModuleLocator,)
+
+
 class _OptionalCache(FunctionCache):
     """Numba's cache, except that a full disk does not fail the call that was compiled."""
+
+    _impl_class = _ModuleCacheImpl
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):

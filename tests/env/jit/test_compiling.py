@@ -1,6 +1,7 @@
 """The cache of compiled code."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -74,6 +75,14 @@ def test_the_cache_follows_helpers_in_other_files_and_bounds_checking(toy):
     (toy / "toy/other.py").write_text(HELPER.format(2))
     assert run_toy(toy) == "2 0"
     assert "IndexError" in run_toy(toy, 2, NUMBA_BOUNDSCHECK="1")
+
+
+@pytest.mark.slow
+def test_a_cache_made_in_one_environment_serves_a_copy_at_another_path(toy):
+    cache = str(toy / "cache")
+    shutil.copytree(toy / "toy", toy / "elsewhere/toy", copy_function=shutil.copy)
+    assert run_toy(toy, NUMBA_CACHE_DIR=cache) == "1 0"
+    assert run_toy(toy / "elsewhere", NUMBA_CACHE_DIR=cache) == "1 1"
 
 
 @pytest.mark.slow
