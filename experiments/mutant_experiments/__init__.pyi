@@ -1,5 +1,6 @@
 from .config.configs import Config as Config
 from .config.loading import load_config as load_config
+from .config.rule_files import load_rules as load_rules
 from .evaluation.cross_play import CrossPlay as CrossPlay
 from .evaluation.datasets import record as record
 from .evaluation.matches import AgentError as AgentError

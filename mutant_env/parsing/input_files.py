@@ -120,6 +120,15 @@ def parse_data(text: str, source: str) -> Any:
     Raises:
         InputError: If the text is malformed, repeats a key or is past a limit.
     """
+    root = parse_nodes(text, source)
+    try:
+        return None if root is None else _to_data(root, 1, itertools.count(1))
+    except InputError as error:
+        raise InputError(f"{shorten(source)}, {error}") from None
+
+
+def parse_nodes(text: str, source: str) -> yaml.Node | None:
+    """Parse the structure of a text for `parse_data`, as YAML nodes that know their lines."""
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(f"{source:.40}... is larger than the limit of 256 KiB")
     source = shorten(source)
@@ -127,17 +136,14 @@ def parse_data(text: str, source: str) -> Any:
     if text.lstrip().startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs, though YAML may not.
     try:
-        root = yaml.compose(text, _Loader)
+        root: yaml.Node | None = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
         raise InputError(f"{source}, {_explain_syntax(error, text)}") from None
     except RecursionError:
         raise InputError(f"{source}: more than {MAX_DEPTH} levels") from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"{source}: {str(error).splitlines()[0]}") from None
-    try:
-        return None if root is None else _to_data(root, 1, itertools.count(1))
-    except InputError as error:
-        raise InputError(f"{source}, {error}") from None
+    return root
 
 
 def _explain_syntax(error: yaml.MarkedYAMLError, text: str) -> str:

@@ -11,7 +11,7 @@ from mutant_experiments.cli.options import RuleFlags
 from mutant_experiments.config.assignments import read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_config, load_packaged_config
-from mutant_experiments.config.rule_files import layered_rules, read_rule_file
+from mutant_experiments.config.rule_files import RuleFile, read_rule_file
 from mutant_experiments.evaluation.entrants import parse_cli_argument, refuse_ambiguous_names
 
 
@@ -28,10 +28,14 @@ def reject_flags(flags: dict[str, Any], subject: str) -> None:
         raise InputError(f"{subject} does not take {' or '.join(used)}")
 
 
+def load_rule_file(flags: RuleFlags) -> RuleFile:
+    """Read the one set of rules that the flags describe, with the file's name and targets."""
+    return read_rule_file(flags.rules, flags.switches or [], flags.game, flags.variant)
+
+
 def load_rules(flags: RuleFlags) -> GameRules:
-    """Build the rules that `--game`, `--rules` and `--set` describe."""
-    rule_file = read_rule_file(flags.rules, flags.switches or [], flags.game)
-    return layered_rules(rule_file.game, rule_file.rules, {})
+    """Build the rules that `--game`, `--rules`, `--variant` and `--set` describe."""
+    return load_rule_file(flags).game_rules()
 
 
 def build_config(
@@ -46,7 +50,7 @@ def build_config(
 
     Args:
         source: A config file or a packaged config's name. None takes the one for `purpose`.
-        flags: The values of `--game`, `--rules` and `--set`.
+        flags: The values of `--game`, `--rules`, `--variant` and `--set`.
         settings: The KEY=VALUE arguments of `--with`.
         seed: The value of `--seed`.
         games: The value of `--games`, for the config's tournament.
@@ -54,7 +58,7 @@ def build_config(
     """
     config = load_config(source, flags.game) if source else None
     rule_file = read_rule_file(
-        flags.rules, flags.switches or [], config.game if config else flags.game
+        flags.rules, flags.switches or [], config.game if config else flags.game, flags.variant
     )
     return (config or load_packaged_config(purpose, rule_file.game)).changed(
         rules=rule_file.rules,

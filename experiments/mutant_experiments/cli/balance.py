@@ -66,7 +66,9 @@ def balance(
     keywords |= {"train": train if train_seeds is None else train_seeds}
     keywords |= {"search_games": search_games, "minutes": minutes}
     with reporting(as_json) as show:
-        rule_file = RuleFile.read(rule_flags.rules, rule_flags.game)
+        rule_file = RuleFile.read(rule_flags.rules, rule_flags.game).with_variant(
+            rule_flags.variant
+        )
         switches = read_assignments(rule_flags.switches or [])
         rule_file = rule_file.with_overrides(switches, read_choices(sweep or []))
         agent_args = arguments.parse_agents(agents)

@@ -43,6 +43,7 @@ def benchmark(
         if agents:
             fixed_flags: dict[str, object] = {"a config": config, "--game": rule_flags.game}
             fixed_flags |= {"--rules": rule_flags.rules, "--set": rule_flags.switches}
+            fixed_flags |= {"--variant": rule_flags.variant}
             fixed_flags |= {"--with": None if exploit else settings, "--seed": seed}
             arguments.reject_flags(fixed_flags, "the suite is fixed, so --agent")
             agent_args = arguments.parse_agents(agents)

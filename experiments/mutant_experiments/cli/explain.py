@@ -24,10 +24,9 @@ def explain(
 ) -> None:
     """Find out what makes the card game tick: its mechanics, its luck and its pace."""
     from mutant_experiments.cli import arguments
-    from mutant_experiments.config.rule_files import read_rule_file
 
     with reporting(as_json) as show:
-        rule_file = read_rule_file(rule_flags.rules, rule_flags.switches or [], rule_flags.game)
+        rule_file = arguments.load_rule_file(rule_flags)
         agent_arg = None if agent is None else arguments.parse_agents([agent])[0]
         show(
             mutant_experiments.explain(

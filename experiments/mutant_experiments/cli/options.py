@@ -30,6 +30,9 @@ class RuleFlags:
         str | None, Option(help="mutants, wasteland-v1 or wasteland.", show_default="mutants")
     ] = None
     rules: Annotated[Path | None, Option(metavar="FILE", help="A YAML or JSON rule file.")] = None
+    variant: Annotated[
+        str | None, Option(metavar="NAME", help="One named variant of the rule file.")
+    ] = None
     switches: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help=_SWITCH_HELP)
     ] = None

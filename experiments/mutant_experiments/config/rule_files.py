@@ -1,29 +1,35 @@
 """Rule files: one set of rules, and for a study a sweep over switches or named variants."""
 
+import contextlib
+import dataclasses
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PrivateAttr
 
 from mutant_env import InputError, games
-from mutant_env.errors import option, shorten
-from mutant_env.parsing.error_messages import ErrorCollector
-from mutant_env.parsing.model import lower_case, normalize_keys, to_plain_data
+from mutant_env.errors import option, printable, shorten
+from mutant_env.parsing.error_messages import ErrorCollector, with_location
+from mutant_env.parsing.model import lower_case, normalize_keys, normalize_word, to_plain_data
 from mutant_env.parsing.typo_hints import line_hint, unknown_key_message
 from mutant_env.protocol import GameRules
 from mutant_env.switches import changed_switches, default_rules_for_table, switches_text
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
+from mutant_experiments.config.line_numbers import with_line_numbers
 from mutant_experiments.config.loading import read_config_data
 from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.targets import ANY, Targets, parse_may_change
 from mutant_experiments.runs.settings import Settings
 
 MAX_VARIANTS = 200
+_MAX_NAME_LENGTH = 200
+# A message lists at most this many variants.
+_MAX_LISTED_NAMES = 20
 # The values of `baseline` that stand for the game's default rules.
 _DEFAULT_RULES_NAMES = ("printed", "printed rules", "default", "")
 _RULE_SECTIONS = ("game", "rules", "sweep", "variants")
@@ -93,32 +99,61 @@ def _as_variants(variants: Any) -> Any:
     return {str(name): _as_switches(switches) for name, switches in variants.items()}
 
 
+@dataclass(frozen=True)
+class _Source:
+    """Where a rule file was read from. It only serves messages, so all sources are equal."""
+
+    file: Path | None = field(default=None, compare=False)
+    # The switches that flags have replaced, whose mistakes are not the file's.
+    overridden: frozenset[str] = field(default=frozenset(), compare=False)
+    # The named variant that was chosen, whose switches stand under its name in the file.
+    variant: str = field(default="", compare=False)
+
+    @contextlib.contextmanager
+    def locating_mistakes(self) -> Iterator[None]:
+        """Add the file and the line to each mistake of an `InputError` that the block raises."""
+        try:
+            yield
+        except InputError as error:
+            if self.file is None or any(key in str(error) for key in self.overridden):
+                raise
+            message = with_location(self.variant and f"with {self.variant}", str(error))
+            raise InputError(with_line_numbers(self.file, message)) from None
+
+
 class RuleFile(Settings):
-    """The content of a rule file. In the file, switches stand at the top or under `rules`.
+    """The content of a rule file. In the file, switches stand at the top or under `rules`."""
 
-    Attributes:
-        game: The game's name.
-        name: What reports call these rules.
-        rules: The switches that differ from the game's defaults.
-        sweep: The values to try for each switch. Every combination is a variant.
-        variants: Named sets of switches, each of which goes on top of `rules`.
-        targets: The limits that balanced rules must meet.
-        may_change: The switches that a fix may change, with their values. None allows all.
-        baseline: The rules to compare with, as changes to the game's defaults for the same table.
-    """
-
-    game: Annotated[str, BeforeValidator(lower_case)] = games.DEFAULT_GAME
-    name: Annotated[str, BeforeValidator(_as_name), Field(max_length=200)] = ""
-    rules: Annotated[dict[str, Any], BeforeValidator(_as_switches)] = Field(default={})
+    game: Annotated[str, BeforeValidator(lower_case)] = Field(
+        games.DEFAULT_GAME, description="The game: mutants, wasteland-v1 or wasteland."
+    )
+    name: Annotated[str, BeforeValidator(_as_name)] = Field(
+        "", max_length=_MAX_NAME_LENGTH, description="What reports call these rules."
+    )
+    rules: Annotated[dict[str, Any], BeforeValidator(_as_switches)] = Field(
+        default={}, description="The switches that differ from the game's defaults."
+    )
     sweep: Annotated[
         dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(_as_sweep)
-    ] = Field(default={})
-    variants: Annotated[dict[str, dict[str, Any]], BeforeValidator(_as_variants)] = Field(
-        default={}
+    ] = Field(
+        default={}, description="The values to try for each switch. Every combination is a variant."
     )
-    targets: Targets = Targets()
-    may_change: Annotated[dict[str, list[Any]] | None, BeforeValidator(parse_may_change)] = None
-    baseline: Annotated[dict[str, Any], BeforeValidator(_as_baseline)] | None = None
+    variants: Annotated[dict[str, dict[str, Any]], BeforeValidator(_as_variants)] = Field(
+        default={}, description="Named sets of switches, each of which goes on top of the file's."
+    )
+    targets: Targets = Field(
+        Targets(), description="What you want of the game, as limits on the figures of a study."
+    )
+    may_change: Annotated[dict[str, list[Any]] | None, BeforeValidator(parse_may_change)] = Field(
+        None,
+        description="The switches that a fix may change, each with the values to try or 'any'. "
+        "Under effects, the effects that it may add. Left out, it tries the usual house rules.",
+    )
+    baseline: Annotated[dict[str, Any], BeforeValidator(_as_baseline)] | None = Field(
+        None,
+        description="The rules to compare with: 'printed', some switches, or another rule file.",
+    )
+    _source: _Source = PrivateAttr(_Source())
 
     @classmethod
     def read(cls, file: str | Path | None, game: str | None = None) -> Self:
@@ -127,30 +162,34 @@ class RuleFile(Settings):
         Raises:
             InputError: With a line for each mistake in the file.
         """
-        data = {} if file is None else read_config_data(Path(file))
+        if file is None:
+            return cls.from_dict({"game": game or None})
+        data, source = read_config_data(Path(file)), _Source(Path(file))
+        with source.locating_mistakes():
+            rule_file = cls._from_file_data(data, Path(file), game)
+        rule_file._source = source
+        return rule_file
+
+    @classmethod
+    def _from_file_data(cls, data: Any, file: Path, game: str | None) -> Self:
+        if data is None:
+            raise InputError("the file is empty")
+        if not isinstance(data, Mapping):
+            message = f"it must hold lines like 'players: 4', not '{shorten(str(data), 80)}'"
+            raise InputError("; ".join(filter(None, [message, line_hint(str(data))])))
+        data = normalize_keys(data)
+        if game and lower_case(data.get("game") or game) != lower_case(game):
+            raise InputError(f"its rules are for {data['game']}, not for {game}")
         errors = ErrorCollector()
-        with errors.collect(str(file or "")):
-            if data is None:
-                raise InputError("the file is empty")
-            if not isinstance(data, Mapping):
-                message = f"it must hold lines like 'players: 4', not '{shorten(str(data), 80)}'"
-                raise InputError("; ".join(filter(None, [message, line_hint(str(data))])))
-            data = normalize_keys(data)
-            if game and lower_case(data.get("game") or game) != lower_case(game):
-                raise InputError(f"its rules are for {data['game']}, not for {game}")
-            # A run's own config.yaml has a null for every key that was left out.
-            if data.get("may_change", ANY) is None and not data.keys() & _OTHER_SECTIONS:
-                message = f"may_change names no switch; name some, or write '{ANY}' for all"
-                errors.add(message, str(file))
-            baseline = data.get("baseline")
-            if (
-                file
-                and isinstance(baseline, str)
-                and lower_case(baseline) not in _DEFAULT_RULES_NAMES
-            ):
-                del data["baseline"]
-                with errors.collect(f"{file}: baseline"):
-                    data["baseline"] = cls._read_baseline(Path(file).parent / baseline)
+        # A run's own config.yaml has a null for every key that was left out.
+        if data.get("may_change", ANY) is None and not data.keys() & _OTHER_SECTIONS:
+            errors.add(f"may_change names no switch; name some, or write '{ANY}' for all")
+        baseline = data.get("baseline")
+        if isinstance(baseline, str) and lower_case(baseline) not in _DEFAULT_RULES_NAMES:
+            del data["baseline"]
+            with errors.collect("baseline"):
+                data["baseline"] = cls._read_baseline(file.parent / baseline)
+        with errors.collect():
             rule_file = cls.from_dict(data | ({"game": game} if game else {}))
         errors.raise_if_any()
         return rule_file
@@ -252,7 +291,80 @@ class RuleFile(Settings):
         swept = {
             key: values for key, values in self.sweep.items() if key not in normalize_keys(rules)
         }
-        return self.parse(self.model_dump() | merged | {"sweep": swept | _as_sweep(sweep or {})})
+        changed = self.parse(self.model_dump() | merged | {"sweep": swept | _as_sweep(sweep or {})})
+        overridden = self._source.overridden.union(*map(normalize_keys, (rules, sweep or {})))
+        changed._source = dataclasses.replace(self._source, overridden=overridden)
+        return changed
+
+    def with_variant(self, name: str | None) -> Self:
+        """Return a copy whose rules are those of one variant, or this file itself for None.
+
+        Args:
+            name: A key of `variants`, which keeps any sweep, or the name that a report gives to
+                one combination of a sweep. Letter case and spacing do not matter.
+
+        Raises:
+            InputError: If there is no such variant.
+        """
+        if name is None:
+            return self
+        if label := _find_name(str(name), self.variants):
+            switches, sweep = (
+                games.merge_switches(self.game, self.rules, self.variants[label]),
+                None,
+            )
+        else:
+            variants = {variant.name: variant for variant in self.expand()[0]}
+            if not (self.has_variants and (label := _find_name(str(name), variants))):
+                raise InputError(
+                    f"there is no variant '{shorten(str(name), 80)}'; {self._choices()}"
+                )
+            switches, sweep = changed_switches(variants[label].rules), {}
+        title = f"{self.name}: {label}" if self.name else label
+        chosen = self.model_copy(
+            update={
+                "name": title[-_MAX_NAME_LENGTH:],
+                "rules": switches,
+                "variants": {},
+                "sweep": self.sweep if sweep is None else sweep,
+            }
+        )
+        chosen._source = dataclasses.replace(self._source, variant=label)
+        return chosen
+
+    def single(self) -> Self:
+        """Return a copy with one set of rules, which is the only variant if there is just one.
+
+        Raises:
+            InputError: If there are several variants. The message lists their names.
+        """
+        if not self.has_variants:
+            return self
+        names = [variant.name for variant in self.expand()[0]]
+        if len(names) == 1:
+            return self.with_variant(names[0])
+        raise InputError(
+            f"this takes one set of rules, and {self._choices()}. Choose one with "
+            f"{option('variant', 'NAME')}, or compare them with mutant balance"
+        )
+
+    def game_rules(self) -> GameRules:
+        """Build the file's one set of rules.
+
+        Raises:
+            InputError: If there are several variants, or the rules cannot be played or won.
+        """
+        return self.single().expand()[0][0].rules
+
+    def _choices(self) -> str:
+        """Write a clause that lists the variants by name."""
+        subject = self._source.file or "the rule file"
+        if not self.has_variants:
+            return f"{subject} has no variants"
+        names = [f"'{printable(shorten(variant.name, 80))}'" for variant in self.expand()[0]]
+        if len(names) > _MAX_LISTED_NAMES:
+            names[_MAX_LISTED_NAMES:] = [f"and {len(names) - _MAX_LISTED_NAMES} more"]
+        return f"{subject} has the variants {', '.join(names)}"
 
     @property
     def has_variants(self) -> bool:
@@ -279,6 +391,10 @@ class RuleFile(Settings):
         Raises:
             InputError: If there are too many variants, or a value fits no combination at all.
         """
+        with self._source.locating_mistakes():
+            return self._expand()
+
+    def _expand(self) -> tuple[list[Variant], dict[str, str]]:
         if not self.has_variants:
             variant = Variant.from_rules(layered_rules(self.game, self.rules))
             return [Variant(self.name or variant.name, variant.rules)], {}
@@ -312,17 +428,53 @@ class RuleFile(Settings):
         return variants, {name: reason.replace("\n", "; ") for name, (_, reason) in refused.items()}
 
 
+def load_rules(file: str | Path, variant: str | None = None) -> GameRules:
+    """Load one set of rules from a rule file.
+
+    Args:
+        file: A YAML or JSON rule file, or a run's config.yaml.
+        variant: The name of one of the file's variants. A file with several needs it.
+
+    Returns:
+        The rules, which `play`, `tournament` and the environments take.
+
+    Raises:
+        InputError: If there is no such variant, if the file has several and none is named, or else
+            with a line for each mistake in the file.
+
+    Example:
+        >>> rules = load_rules("editions.yaml", variant="Loot")  # doctest: +SKIP
+    """
+    return RuleFile.read(file).with_variant(variant).game_rules()
+
+
 def read_rule_file(
-    file: Path | None, assignments: Sequence[str], game: str | None = None
+    file: Path | None,
+    assignments: Sequence[str],
+    game: str | None = None,
+    variant: str | None = None,
 ) -> RuleFile:
-    """Read a file with a single set of rules, and apply KEY=VALUE overrides to it.
+    """Read one set of rules from a file, and apply KEY=VALUE overrides to it.
 
     The file may also be a config, whose `rules` section is used.
     """
-    rule_file = RuleFile.read(file, game)
-    if rule_file.has_variants:
-        raise InputError(f"{file} has a sweep or variants, which only mutant balance takes")
-    return rule_file.with_overrides(read_assignments(assignments))
+    rule_file = RuleFile.read(file, game).with_variant(variant)
+    if len(rule_file.variants) == 1:
+        # The overrides must go on top of the variant, and not under it.
+        rule_file = rule_file.with_variant(next(iter(rule_file.variants)))
+    return rule_file.with_overrides(read_assignments(assignments)).single()
+
+
+def _find_name(name: str, names: Iterable[str]) -> str | None:
+    """Find the name that was meant: the very same, or the only one that is spelt like it."""
+
+    def spelling(text: str) -> str:
+        return str(normalize_word(text)).replace("_", "")
+
+    alike = [other for other in names if spelling(other) == spelling(name)]
+    if name in alike:
+        return name
+    return alike[0] if len(alike) == 1 else None
 
 
 def _distinct(values: list[Any]) -> list[Any]:

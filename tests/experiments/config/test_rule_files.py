@@ -1,10 +1,12 @@
 """Rule files and sweeps, as designers type them."""
 
+import re
+
 import pytest
 
 from mutant_env import InputError, Rules
 from mutant_experiments.config.assignments import read_choices
-from mutant_experiments.config.rule_files import RuleFile, read_rule_file
+from mutant_experiments.config.rule_files import RuleFile, load_rules, read_rule_file
 from support import ROOT
 
 STARTER = ROOT / "configs/rules/house-rules.yaml"
@@ -104,3 +106,65 @@ def test_other_commands_take_a_named_file_but_no_sweep(tmp_path):
     (tmp_path / "sweep.yaml").write_text("sweep: {players: [2, 3]}")
     with pytest.raises(InputError, match="mutant balance"):
         read_rule_file(tmp_path / "sweep.yaml", [])
+
+
+EDITIONS = """name: Ideas
+players: 3
+hand_limit: 4
+variants:
+  Short game: {mutants_to_win: 1}
+  Big hands:
+    hand_limit: 6
+"""
+
+
+@pytest.mark.parametrize("name", ["Big hands", "big-hands", " BIG  HANDS"])
+def test_a_variant_is_chosen_by_name_and_flags_go_on_top_of_it(name, tmp_path):
+    (file := tmp_path / "ideas.yaml").write_text(EDITIONS)
+    assert load_rules(file, name) == Rules(players=3, hand_limit=6)
+    chosen = read_rule_file(file, ["hand_limit=5"], variant=name)
+    assert (chosen.name, chosen.game_rules().hand_limit) == ("Ideas: Big hands", 5)
+
+
+@pytest.mark.parametrize("name", [None, "Small hands"])
+def test_without_a_known_variant_the_names_are_listed(name, tmp_path):
+    (file := tmp_path / "ideas.yaml").write_text(EDITIONS)
+    with pytest.raises(InputError, match="'Short game', 'Big hands'"):
+        load_rules(file, name)
+
+
+def test_a_combination_of_a_sweep_goes_by_the_name_in_its_report(tmp_path):
+    (file := tmp_path / "ideas.yaml").write_text(EDITIONS + "sweep: {max_pushes: [1, 2]}")
+    for variant in RuleFile.read(file).expand()[0]:
+        assert load_rules(file, variant.name) == variant.rules
+    assert read_rule_file(file, ["max_pushes=2"], variant="Big hands").game_rules() == variant.rules
+
+
+def test_an_only_variant_needs_no_name(tmp_path):
+    (file := tmp_path / "ideas.yaml").write_text("variants: {Mine: {hand_limit: 6, mixing: no}}")
+    assert load_rules(file) == Rules(hand_limit=6, mixing=False)
+    assert read_rule_file(file, ["hand_limit=5"]).game_rules() == Rules(hand_limit=5, mixing=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("# Mine\nPlayers: four\n\nMutants to wim: 2", [2, 4]),
+        (EDITIONS + "    mixing: maybe", [8]),
+        (EDITIONS + "    tie_break: play_on", [8]),
+        ("rules:\n  mixing: no\n  starting_hand: [1, 1, 1]", [3]),
+        ("starting_hand:\n  - 1\n  - many", [3]),
+        ("targets:\n  fairness: 1\n  lenght: 15", [3]),
+        ('{\n\t"players": 3,\n\t"sweep": {\n\t\t"max_pushes": [1, -1]}}', [4]),
+    ],
+)
+def test_a_mistake_names_its_file_and_line(text, lines, tmp_path):
+    with pytest.raises(InputError) as refusal:
+        read_variants(tmp_path, text)
+    assert [*map(int, re.findall(r"rules.yaml, line (\d+)", str(refusal.value)))] == lines
+
+
+def test_a_flags_mistake_is_not_put_down_to_the_file(tmp_path):
+    (file := tmp_path / "ideas.yaml").write_text("hand_limit: 4")
+    with pytest.raises(InputError, match=r"^hand_limit"):
+        read_rule_file(file, ["hand_limit=0"]).game_rules()

@@ -58,6 +58,7 @@ def balance(
     rules: RuleSource = None,
     agents: Agents | Any = None,
     *,
+    variant: str | None = None,
     sweep: Mapping[str, Any] | None = None,
     games: int | None = None,
     precision: float | None = None,
@@ -84,6 +85,7 @@ def balance(
         rules: The rules, a mapping with the keys of a rule file, or the path of one. None is the
             printed card game for two players.
         agents: The skill levels, weakest first. None is the game's built-in agents.
+        variant: Study only the rule file's variant of this name.
         sweep: For each switch, the values to try. Every combination is a variant.
         games: The games at each level. None is 20,000 for the card game, or fewer where games are
             long.
@@ -118,7 +120,7 @@ def balance(
         >>> study.to_dict()["verdict"]  # doctest: +SKIP
         'unfair'
     """
-    rule_file = as_rule_file(rules).with_overrides({}, sweep)
+    rule_file = as_rule_file(rules).with_variant(variant).with_overrides({}, sweep)
     worker_pool = Workers.from_options(workers, backend, address)
     variants, left_out = rule_file.expand()
     stored = resumed_options(out, resume)
@@ -222,7 +224,8 @@ def _allowed_house_rules(
     rules = variants[0].rules
     if options.fix and rule_file.has_variants:
         raise InputError(
-            f"{option('fix')} mends one set of rules, so it takes no sweep and no variants"
+            f"{option('fix')} mends one set of rules, so it takes no sweep; choose one of several "
+            f"variants with {option('variant', 'NAME')}"
         )
     if options.fix and not rules.metadata.seats_play_in_order:
         raise InputError(

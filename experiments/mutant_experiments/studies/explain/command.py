@@ -48,6 +48,7 @@ def explain(
     rules: RuleSource = None,
     agent: Any = None,
     *,
+    variant: str | None = None,
     games: int | None = None,
     seed: int = 0,
     workers: int | None = None,
@@ -62,9 +63,10 @@ def explain(
     This is for the card game only. docs/explain.md explains the methods.
 
     Args:
-        rules: The rules, a mapping with the keys of a rule file, or the path of one, without a
-            sweep. None is the printed game for two players.
+        rules: The rules, a mapping with the keys of a rule file, or the path of one.
+            None is the printed game for two players.
         agent: The agent in every seat, such as a run that adapted `expert`. None is `expert`.
+        variant: The name of one of the rule file's variants. A file with several needs it.
         games: The games for each mechanic. The other figures take a half or a quarter of that. None
             is 20,000, or fewer where games are long.
         seed: Picks the deals.
@@ -87,7 +89,7 @@ def explain(
         >>> explanation.to_dict()["mechanics"][0]["name"]  # doctest: +SKIP
         'push'
     """
-    rule_file = as_rule_file(rules)
+    rule_file = as_rule_file(rules).with_variant(variant).single()
     worker_pool = Workers.from_options(workers, backend, address)
     options = ExplainOptions(games=games, seed=seed)
     condition = _self_play_condition(rule_file, agent, options.games)
@@ -113,8 +115,6 @@ def _self_play_condition(rule_file: RuleFile, agent: Any, games: int | None) -> 
         raise InputError(
             f"mutant explain is for the card game; study {rule_file.game} with mutant balance"
         )
-    if rule_file.has_variants:
-        raise InputError("mutant explain takes one set of rules; a sweep is for mutant balance")
     if games and not _FEWEST_GAMES <= games <= MAX_GAMES // _TOTAL_GAMES_FACTOR:
         raise InputError(
             f"games must be from {_FEWEST_GAMES} to {MAX_GAMES // _TOTAL_GAMES_FACTOR:,}, not "
@@ -125,7 +125,7 @@ def _self_play_condition(rule_file: RuleFile, agent: Any, games: int | None) -> 
     skill_levels = SkillLevels(
         labelled_agents([agent]), is_default=False, games=games, search_games=1
     )
-    (condition,) = skill_levels.conditions([Variant.from_rules(rule_file.expand()[0][0].rules)])
+    (condition,) = skill_levels.conditions([Variant.from_rules(rule_file.game_rules())])
     loaded = condition.agent
     if baselines.uses_search(loaded.source) or not predicts_winner(loaded):
         raise InputError(
