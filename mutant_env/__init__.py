@@ -24,6 +24,7 @@ from mutant_env.errors import (
     PositionError,
     RulesError,
 )
+from mutant_env.mutants.effect_model import Effect
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.layout import observation_fields, observation_slices
 from mutant_env.mutants.log import LogEntry
@@ -43,6 +44,7 @@ __all__ = [
     "Batch",
     "CheckedAgent",
     "Context",
+    "Effect",
     "Floats",
     "Game",
     "IllegalMoveError",

@@ -7,10 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 import pydantic
 from gymnasium.spaces import Box
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from mutant_env.arrays import Floats
-from mutant_env.mutants import layout, measures, moves, rule_features
+from mutant_env.mutants import layout, measures, moves, rule_features, unwinnable
+from mutant_env.mutants.card_kinds import (
+    LETTER_BY_NAME,
+    PRINTED_BEATS,
+    Beats,
+    parse_beats,
+    parse_kinds,
+)
 from mutant_env.mutants.constants import (
     FEV,
     HUMAN,
@@ -21,7 +28,8 @@ from mutant_env.mutants.constants import (
     MAX_ROUNDS,
     SLOTS,
 )
-from mutant_env.parsing.error_messages import ErrorCollector, quote_value
+from mutant_env.mutants.effect_model import Effects
+from mutant_env.parsing.error_messages import ErrorCollector, format_location, quote_value
 from mutant_env.parsing.model import Integer, Model, RulesModel, lower_case, normalize_word
 from mutant_env.protocol import GameMetadata, Measure, Role
 
@@ -29,14 +37,12 @@ CardCount = Annotated[Integer, Field(ge=0, le=MAX_CARDS)]
 WallCount = Annotated[Integer, Field(ge=0, le=SLOTS)]
 CountByKind = tuple[CardCount, CardCount, CardCount]
 Positive = Annotated[Integer, Field(ge=1, le=MAX_COUNT)]
+VatSize = Annotated[Integer, Field(ge=1, le=SLOTS)]
 Rounds = Annotated[Integer, Field(ge=1, le=MAX_ROUNDS)]
 _CARD_COUNT: pydantic.TypeAdapter[int] = pydantic.TypeAdapter(CardCount)
-# The rulebook calls a Ghoul a zombie.
-_CARD_SPELLINGS = {
-    **dict.fromkeys(["h", "humans"], "human"),
-    **dict.fromkeys(["g", "ghouls", "zombie", "zombies"], "ghoul"),
-    **dict.fromkeys(["f", "fevs", "virus", "viruses", "fev_virus"], "fev"),
-}
+_CARD_FIELDS = {"H": "human", "G": "ghoul", "F": "fev"}
+# The switches that take one count or one for each seat.
+_PER_SEAT = ("starting_hand", "starting_walls", "hand_limit", "mutants_to_win", "walls_per_vat")
 
 
 def _split_commas(value: Any) -> Any:
@@ -86,7 +92,7 @@ class _Deck(Model):
     def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:
         counts = {}
         for key, count in data.items():
-            kind = _CARD_SPELLINGS.get(key, key)
+            kind = _CARD_FIELDS[LETTER_BY_NAME[key]] if key in LETTER_BY_NAME else key
             if kind in counts:
                 raise ValueError(f"it has two counts for {kind}")
             counts[kind] = count
@@ -118,16 +124,18 @@ class Rules(RulesModel):
             turn. With None, everyone plays alone.
         deck: The counts of Human, Ghoul and FEV cards: a list of three, a dict by the cards'
             names or letters, or one count for all. Left out, max(20, 5 * players) of each.
-        hand_limit: The size of a hand that draws no card. Left out, the number of players.
+        hand_limit: The size of a hand that draws no card: one count, or one for each seat. Left
+            out, the number of players.
         starting_hand: The cards dealt to a seat: one count, or one for each seat.
         starting_walls: The walls dealt to a seat: one count, or one for each seat.
-        mutants_to_win: The mutants that a side needs for each of its members.
-        walls_per_vat: The walls that finish a vat, from 1 to 4.
+        mutants_to_win: The mutants that a side needs for each of its members: one count, or one
+            for each seat. A side's goal is the sum of its members' counts.
+        walls_per_vat: The walls that finish a vat, from 1 to 4: one count, or one for each seat.
         max_pushes: The most pushes in a turn, or None for no limit.
         max_rounds: The round limit, at which the game ends without a winner.
         truce_rounds: The rounds at the start in which nobody may push.
         mixing: Whether a turn has a mix phase.
-        patching: Whether a Ghoul may replace a Human wall that fell.
+        patching: Whether a Ghoul may replace a fallen wall that is `patchable`.
         assisting: Whether a teammate may add a card to a push.
         rotate_start: Whether each round is started by the next seat.
         finish_round: Whether the round is played out once a side reaches its goal.
@@ -137,6 +145,12 @@ class Rules(RulesModel):
         patch_stops_attacker: Whether a patch ends the attacker's pushing.
         draw_on_full_hand: Whether a full hand draws too, and then discards.
         visibility: "hidden", "team" (teammates see each other's cards) or "open".
+        beats: For each card, the walls that it fells, as in {"G": "GF", "H": ""}. A card that is
+            not named keeps its printed value.
+        patchable: The kinds of fallen wall that a Ghoul may replace, as in "HGF".
+        reach: The most places, either way round, between a seat and one that it pushes. With
+            None, any opponent can be pushed.
+        effects: Up to 16 rules of your own, each an `Effect` or a dict of its keys.
 
     Raises:
         RulesError: If a switch is unknown or the rules cannot be played, with a line for each
@@ -164,11 +178,11 @@ class Rules(RulesModel):
     teams: Annotated[tuple[Integer, ...] | None, BeforeValidator(_parse_teams)] = None
     # Left out, `deck` and `hand_limit` follow from the number of players.
     deck: Annotated[CountByKind, BeforeValidator(_parse_deck)] = (20, 20, 20)
-    hand_limit: Positive = 2
+    hand_limit: Annotated[int | tuple[int, ...], _count_or_per_seat_validator(Positive)] = 2
     starting_hand: Annotated[int | tuple[int, ...], _count_or_per_seat_validator(CardCount)] = 1
     starting_walls: Annotated[int | tuple[int, ...], _count_or_per_seat_validator(WallCount)] = 0
-    mutants_to_win: Positive = 3
-    walls_per_vat: Annotated[Integer, Field(ge=1, le=SLOTS)] = SLOTS
+    mutants_to_win: Annotated[int | tuple[int, ...], _count_or_per_seat_validator(Positive)] = 3
+    walls_per_vat: Annotated[int | tuple[int, ...], _count_or_per_seat_validator(VatSize)] = SLOTS
     max_pushes: CardCount | None = None
     max_rounds: Rounds = 500
     truce_rounds: Annotated[Integer, Field(ge=0, le=MAX_ROUNDS)] = 0
@@ -183,6 +197,10 @@ class Rules(RulesModel):
     patch_stops_attacker: bool = False
     draw_on_full_hand: bool = False
     visibility: Annotated[Literal["hidden", "team", "open"], BeforeValidator(lower_case)] = "hidden"
+    beats: Annotated[Beats, PlainValidator(parse_beats), PlainSerializer(dict)] = PRINTED_BEATS
+    patchable: Annotated[str, BeforeValidator(parse_kinds)] = "H"
+    reach: Annotated[Integer, Field(ge=1, le=MAX_PLAYERS)] | None = None
+    effects: Effects = ()
 
     if TYPE_CHECKING:
         # Else a checker would refuse the other spellings that the fields take.
@@ -211,12 +229,21 @@ class Rules(RulesModel):
         deck = max(20, 5 * clamped_players)  # R17
         return {"players": players, "deck": deck, "hand_limit": clamped_players, **switches}
 
+    @pydantic.field_validator("hand_limit", "mutants_to_win", "walls_per_vat")
+    @classmethod
+    def _merge_equal_counts(cls, counts: Any, info: pydantic.ValidationInfo) -> Any:
+        """Make equal counts for all seats the one count, so that the rules are equal too (E1)."""
+        if isinstance(counts, tuple) and counts == counts[:1] * info.data.get("players", 0):
+            return counts[0] if counts else counts
+        return counts
+
     @pydantic.model_validator(mode="after")
     def _refuse_unplayable(self) -> Self:
         mistakes = ErrorCollector()
         if self.tie_break != "share" and not self.finish_round:
             mistakes.add("tie_break needs finish_round: true; without it there are no ties")
-        if self.deck[HUMAN] == 0 or self.deck[FEV] == 0:
+        scores = any(effect.do == "score" for effect in self.effects)
+        if (self.deck[HUMAN] == 0 or self.deck[FEV] == 0) and not scores:
             mistakes.add(f"deck {list(self.deck)} can never be won: a mutant takes an H and an F")
         with mistakes.collect():
             self._check_seats()
@@ -226,22 +253,32 @@ class Rules(RulesModel):
 
     def _check_seats(self) -> None:
         mistakes = ErrorCollector()
-        for name in ("teams", "starting_hand", "starting_walls"):
+        for name in ("teams", *_PER_SEAT):
             by_seat = getattr(self, name)
             if isinstance(by_seat, tuple) and len(by_seat) != self.players:
                 mistakes.add(f"{name} has {len(by_seat)} seats, but players is {self.players}")
         if self.teams and max(self.sides) == 0:
             mistakes.add("teams puts every seat on one side; a game needs at least two sides")
+        for index, effect in enumerate(self.effects):
+            if effect.seats and max(effect.seats) >= self.players:
+                mistakes.add(
+                    f"there is no seat {quote_value(max(effect.seats))}; "
+                    f"{self.players} players have seats 0 to {self.players - 1}",
+                    f"{format_location(['effects', index])}: seats",
+                )
         mistakes.raise_if_any()
 
     def _check_deal(self) -> None:
-        walls = max(self.walls_dealt)
-        if walls > self.walls_per_vat:
+        gaps = [size - walls for size, walls in zip(self.vat_sizes, self.walls_dealt, strict=True)]
+        if min(gaps) < 0:
+            seat = gaps.index(min(gaps))
+            whose = f" for seat {seat}" if isinstance(self.walls_per_vat, tuple) else ""
             raise ValueError(
-                f"starting_walls deals {walls}, but walls_per_vat is {self.walls_per_vat}"
+                f"starting_walls deals {self.walls_dealt[seat]}, "
+                f"but walls_per_vat is {self.vat_sizes[seat]}{whose}"
             )
         dealt = sum(self.starting_hands) + sum(self.walls_dealt)
-        mutant_cost = self.walls_per_vat - walls + 2
+        mutant_cost = min(gaps) + 2
         if sum(self.deck) < dealt + mutant_cost:
             raise ValueError(
                 f"deck has {sum(self.deck)} cards, too few for the deal ({dealt}) "
@@ -263,8 +300,25 @@ class Rules(RulesModel):
     @property
     def goals(self) -> tuple[int, ...]:
         """For each seat, the mutants that its side needs."""
-        sides = self.sides
-        return tuple(self.mutants_to_win * sides.count(side) for side in sides)
+        sides, totals = self.sides, [0] * self.players
+        for side, share in zip(sides, self.goal_shares, strict=True):
+            totals[side] += share
+        return tuple(totals[side] for side in sides)
+
+    @property
+    def goal_shares(self) -> tuple[int, ...]:
+        """For each seat, its `mutants_to_win`, which it adds to its side's goal."""
+        return self._by_seat(self.mutants_to_win)
+
+    @property
+    def hand_limits(self) -> tuple[int, ...]:
+        """For each seat, the size of a full hand."""
+        return self._by_seat(self.hand_limit)
+
+    @property
+    def vat_sizes(self) -> tuple[int, ...]:
+        """For each seat, the walls that finish its vat."""
+        return self._by_seat(self.walls_per_vat)
 
     @property
     def starting_hands(self) -> tuple[int, ...]:
@@ -286,6 +340,19 @@ class Rules(RulesModel):
         """A bound on one seat's mutants: with `finish_round`, a side may pass its goal."""
         tie_break_rounds = self.max_rounds if self.tie_break == "play_on" else 0
         return max(self.goals) + self.players + tie_break_rounds
+
+    def within_reach(self, seat: int, target: int) -> bool:
+        """Return whether `reach` lets one seat push another.
+
+        Args:
+            seat: The attacker.
+            target: The owner of the wall.
+
+        Returns:
+            True if they are at most `reach` places apart, either way round.
+        """
+        places = abs(seat - target)
+        return self.reach is None or min(places, self.players - places) <= self.reach
 
     def observation_space(self) -> Box:
         """Return the Gymnasium space of one seat's observation.
@@ -318,17 +385,7 @@ class Rules(RulesModel):
 
     def why_unwinnable(self) -> str | None:
         """Return why no side can win within `max_rounds`, or None if one can."""
-        # A turn brings one card and at most one mutant, and a mutant takes two cards.
-        rounds = []
-        for side, goal in dict(zip(self.sides, self.goals, strict=True)).items():
-            seats = [seat for seat, seat_side in enumerate(self.sides) if seat_side == side]
-            to_build = self.walls_per_vat - max(self.walls_dealt[seat] for seat in seats)
-            # Only a mix brings a dealt wall to the hand, and another card takes its place.
-            to_draw = to_build + 2 * goal - sum(self.starting_hands[seat] for seat in seats)
-            rounds.append(max(self.mutants_to_win, -(-to_draw // len(seats))))
-        if min(rounds) <= self.max_rounds:
-            return None
-        return f"a win takes at least {min(rounds)} rounds, and max_rounds is {self.max_rounds}"
+        return unwinnable.why_unwinnable(self)
 
     def features(self) -> Floats:
         """Encode these rules as input for a network.

@@ -14,10 +14,15 @@ _LIST_PARAMETERS = {
     "deck": "deck_by_kind",
     "starting_hand": "starting_hand_by_seat",
     "starting_walls": "starting_walls_by_seat",
+    "hand_limit": "hand_limit_by_seat",
+    "mutants_to_win": "mutants_to_win_by_seat",
+    "walls_per_vat": "walls_per_vat_by_seat",
 }
+# These have no parameter, and rules that change them are refused.
+_WITHOUT_PARAMETER = ("beats", "effects")
 DEFAULTS: dict[str, Any] = (
-    Rules().to_dict()
-    | dict.fromkeys(("players", "deck", "hand_limit", "max_pushes"), UNSET)
+    {name: value for name, value in Rules().to_dict().items() if name not in _WITHOUT_PARAMETER}
+    | dict.fromkeys(("players", "deck", "hand_limit", "max_pushes", "reach"), UNSET)
     | dict.fromkeys(("teams", *_LIST_PARAMETERS.values()), "")
 )
 
@@ -44,6 +49,8 @@ def parameters_from_rules(rules: Rules) -> dict[str, Any]:
     """
     parameters = {}
     for switch, value in changed_switches(rules).items():
+        if switch in _WITHOUT_PARAMETER:
+            raise RulesError(f"OpenSpiel cannot play rules that change {switch}")
         if isinstance(value, list):
             switch, value = _LIST_PARAMETERS.get(switch, switch), " ".join(map(str, value))
         parameters[switch] = value

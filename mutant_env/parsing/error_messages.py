@@ -85,10 +85,10 @@ def _format_error(detail: ErrorDetails) -> str:
     """Format one of pydantic's errors, with its place and any hint about a typing mistake."""
     value, location = detail["input"], detail["loc"]
     if isinstance(value, UnknownKey):
-        return with_location(_format_location(location[:-1]), value.message)
+        return with_location(format_location(location[:-1]), value.message)
     if location[-1:] == ("[key]",):
         location = location[:-2]
-    place, problem = _format_location(location), _describe_problem(detail)
+    place, problem = format_location(location), _describe_problem(detail)
     if (hint := _typo_hint(detail)) and hint not in problem:
         problem += f"; {hint}"
     # A validator may already name a place within its own key, as in mobs.rat.hp.
@@ -96,7 +96,7 @@ def _format_error(detail: ErrorDetails) -> str:
     return problem if has_location else with_location(place, problem)
 
 
-def _format_location(location: Sequence[int | str]) -> str:
+def format_location(location: Sequence[int | str]) -> str:
     """Write ("heroes", 1, "tags") as "heroes (2nd entry).tags"."""
     place = ""
     for part in location:

@@ -105,9 +105,10 @@ class Model(pydantic.BaseModel):
         if not isinstance(data, Mapping):
             return data
         normalized = cls.resolve_aliases(normalize_keys(data))
+        known_keys = [field.alias or name for name, field in cls.model_fields.items()]
         for key in normalized:
-            if key not in cls.model_fields:
-                normalized[key] = UnknownKey(unknown_key_message(key, cls.model_fields))
+            if key not in known_keys:
+                normalized[key] = UnknownKey(unknown_key_message(key, known_keys))
         return cls.with_defaults(normalized)
 
 
@@ -155,6 +156,11 @@ class RulesModel(KeywordModel, metaclass=_PlainHelp):
     def merge_switches(cls, base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
         """Put one set of switches on top of another, as flags go on a file."""
         return base | more
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        # Rules that an earlier release pickled take the defaults of the switches added since.
+        defaults = {name: field.default for name, field in type(self).model_fields.items()}
+        super().__setstate__(state | {"__dict__": defaults | state["__dict__"]})
 
     def to_dict(self) -> dict[str, Any]:
         """Return every field as plain data, which the constructor and a rule file take."""
