@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -18,10 +18,29 @@ from mutant_env.protocol import Playable
 from mutant_experiments.runs.folders import check_utf8
 
 FORMAT_VERSION = 1
-# In `agents`, for a seat that no agent had.
+# In `agents`, the name of a person who plays alone and gave none.
 PERSON = "person"
 MAX_BYTES = 4 * 2**20
 MAX_MOVES = 200_000
+
+
+_Name = Annotated[str, Field(max_length=1000)]
+
+
+class Handover(Model):
+    """A seat that passed to another player in the middle of a game.
+
+    Attributes:
+        moves: How many moves of the game had been made by then.
+        seat: The seat.
+        name: The name of the agent or person who took it.
+        person: Whether that was a person.
+    """
+
+    moves: Integer
+    seat: Integer
+    name: _Name
+    person: bool
 
 
 class _ReplayFile(Model):
@@ -31,7 +50,9 @@ class _ReplayFile(Model):
     environment: str
     rules: dict[str, Any]
     deal: Annotated[Integer, Field(ge=0, le=MAX_SEED)]
-    agents: list[Annotated[str, Field(max_length=1000)]]
+    agents: list[_Name]
+    people: list[Integer] = []
+    handovers: list[Handover] = []
     winners: list[Integer] | None
     moves: Annotated[list[Any], Field(max_length=MAX_MOVES)]
 
@@ -43,7 +64,10 @@ class Replay:
     Attributes:
         game: The game after its last move, which need not have ended it.
         deal: The number of the deal from which it started.
-        agents: The name of the agent in each seat, or "person".
+        agents: The name of the agent or person who began in each seat.
+        people: The seats in which people began. Left out, those that have the name "person".
+        handovers: The seats that passed to another player, in order. Each has the number of
+            `moves` made by then, the `seat`, the new player's `name`, and whether it is a `person`.
 
     Example:
         >>> from mutant_agents import play_game
@@ -56,6 +80,12 @@ class Replay:
     game: Playable
     deal: int
     agents: Sequence[str]
+    people: Sequence[int] = field(default=(), kw_only=True)
+    handovers: Sequence[Handover] = field(default=(), kw_only=True)
+
+    def __post_init__(self) -> None:
+        named_person = [seat for seat, name in enumerate(self.agents) if name == PERSON]
+        object.__setattr__(self, "people", list(self.people or named_person))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -88,6 +118,11 @@ class Replay:
         """The game's moves in order, as text, with hidden cards shown."""
         return [entry.move for entry in self.game.log(open_cards=True)]
 
+    def is_person(self, seat: int, moves: int) -> bool:
+        """Return whether a person had the seat when `moves` moves had been made."""
+        handovers = [each for each in self.handovers if each.seat == seat and each.moves <= moves]
+        return handovers[-1].person if handovers else seat in self.people
+
     def to_json(self) -> str:
         """Return the text of the saved game, with one key on each line."""
         game = self.game
@@ -100,11 +135,16 @@ class Replay:
                 "rules": game.rules.to_dict(),
                 "deal": self.deal,
                 "agents": list(self.agents),
+                "people": list(self.people),
+                "handovers": list(self.handovers),
                 "winners": _winners(game),
                 "moves": self.moves,
             }
         )
-        fields = (f'"{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in file)
+        fields = (
+            f'"{key}": {json.dumps(value, ensure_ascii=False)}'
+            for key, value in file.model_dump(exclude_defaults=True).items()
+        )
         text = "{\n" + ",\n".join(fields) + "\n}\n"
         if len(text.encode()) > MAX_BYTES:
             raise InputError("this game would be larger than the limit of 4 MiB for a saved game")
@@ -135,6 +175,7 @@ class Replay:
         game = new_game(parse_rules(game_for_environment(file.environment), file.rules), file.deal)
         if len(file.agents) != game.rules.players:
             raise InputError(f"it names {len(file.agents)} agents for {game.rules.players} seats")
+        _check_people(file)
         for number, move in enumerate(file.moves, start=1):
             try:
                 if not isinstance(move, str):
@@ -148,13 +189,27 @@ class Replay:
                 f"after the last move, move {len(file.moves)}, the game {outcome}, "
                 f"but the file's winners are {file.winners!s:.80}"
             )
-        return cls(game, file.deal, file.agents)
+        return cls(game, file.deal, file.agents, people=file.people, handovers=file.handovers)
 
 
 def check_length(moves: int) -> None:
     """Raise `InputError` if a game has too many moves to be saved."""
     if moves > MAX_MOVES:
         raise InputError(f"this game has {moves:,} moves, and a replay's limit is {MAX_MOVES:,}")
+
+
+def _check_people(file: _ReplayFile) -> None:
+    """Raise `InputError` unless the people and hand-overs fit the game's seats and moves."""
+    seats = range(len(file.agents))
+    if sorted(set(file.people) & set(seats)) != file.people:
+        raise InputError(f"its people, {file.people!s:.80}, are not seats of the game in order")
+    earliest = 0
+    for number, handover in enumerate(file.handovers, start=1):
+        if handover.seat not in seats or not earliest <= handover.moves <= len(file.moves):
+            raise InputError(f"hand-over {number} names a seat or a move that the game lacks")
+        if handover.person and handover.seat not in file.people:
+            raise InputError(f"hand-over {number} gives an agent's seat to a person")
+        earliest = handover.moves
 
 
 def _winners(game: Playable) -> list[int] | None:
