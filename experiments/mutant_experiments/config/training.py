@@ -199,6 +199,12 @@ class Training(Model):
         description="The learner's teammates, given like `opponents`. By default they are drawn "
         "from `opponents`",
     )
+    seating: Annotated[Literal["mixed", "alone", "pair"], BeforeValidator(lower_case)] = Field(
+        default="mixed",
+        description="For `self-play`: the sides that it holds against another agent. `alone` is "
+        "one side, and `mixed` is one in half of the games and any number in the rest. `pair` is "
+        "two sides of the card game, which share their wins and see each other as allies",
+    )
     start_from: str | None = Field(
         default=None,
         description="The initial weights: a checkpoint, `expert` or `ppo`. They may have been "

@@ -39,6 +39,7 @@ _SELF_PLAY_KEYS = (
     "kl_to_average",
     "averaging_window",
     "central_critic",
+    "seating",
 )
 
 
@@ -119,6 +120,8 @@ def _check_self_play(config: Config, architecture: str, training_agents: Trainin
         )
     if any(name.lower() != SELF for name in settings.partners or ()):
         raise InputError("the learner self-play is its own partner; drop partners")
+    if settings.seating == "pair":
+        _check_pair(config)
     if settings.stall_penalty > 1:
         raise InputError("for the learner self-play, stall_penalty is at most 1, which is a loss")
     if settings.central_critic and settings.tables:
@@ -131,6 +134,14 @@ def _check_self_play(config: Config, architecture: str, training_agents: Trainin
                 f"such as {example}, not {settings.network}; the architecture flat takes any"
             )
     _check_tables(config, training_agents)
+
+
+def _check_pair(config: Config) -> None:
+    settings = config.training
+    if config.game != Rules.game or settings.tables or config.game_rules().side_count < 3:
+        raise InputError("seating: pair needs one table of the card game, with three or more sides")
+    if any(name.lower() == SELF for name in settings.opponents):
+        raise InputError("a pair plays against other agents; drop self from opponents")
 
 
 def _check_shared(config: Config) -> None:

@@ -23,8 +23,8 @@ from mutant_env.envs.single_agent_batch import Transition
 from mutant_env.games import shaping_potential
 from mutant_env.sb3 import LearnerVecEnv
 from mutant_experiments.config.configs import Config
-from mutant_experiments.training.league import League
 from mutant_experiments.training.learner import InitialState, Learner
+from mutant_experiments.training.opponent_pool import OpponentPool
 from mutant_experiments.training.optimizer_state import (
     pack_optimizer_state,
     restore_optimizer_state,
@@ -60,7 +60,7 @@ class _RolloutBuffer(MaskableRolloutBuffer):
 
 
 class PPOLearner(MaskablePPO, Learner):
-    """Trains an MLP for one table. It holds one seat in each game, and a `League` the rest."""
+    """Trains an MLP for one table. It holds one seat, and an `OpponentPool` fills the others."""
 
     architecture = MlpAgent
     policy: Policy  # type: ignore[assignment]
@@ -73,12 +73,13 @@ class PPOLearner(MaskablePPO, Learner):
         self._teacher = agents[settings.teacher] if settings.imitation_steps else None
         # The steps are part of the seed, so that a resumed run does not replay its first deals.
         self._rng = np.random.default_rng([config.seed, start.steps])
-        self._league = league = League(settings, agents, partial(MlpAgent.with_zero_weights, rules))
+        make_agent = partial(MlpAgent.with_zero_weights, rules)
+        self._pool = pool = OpponentPool(settings, agents, make_agent)
         env = LearnerVecEnv(
             rules,
             settings.lanes,
-            league.opponents(),
-            partners=league.partners(),
+            pool.opponents(),
+            partners=pool.partners(),
             on_illegal="raise",
         )
         seed = int(self._rng.integers(2**32))
@@ -107,7 +108,7 @@ class PPOLearner(MaskablePPO, Learner):
         if start.weights:
             self.policy.set_weights(start.weights)
         if start.weights and start.optimizer_state is not None:
-            league.snapshots = restore_optimizer_state(
+            pool.snapshots = restore_optimizer_state(
                 start.optimizer_state, self.policy.optimizer, start.weights
             )
 
@@ -117,12 +118,12 @@ class PPOLearner(MaskablePPO, Learner):
 
     def optimizer_state(self) -> Weights:
         """Return Adam's moments, and the snapshots that `past` plays."""
-        return pack_optimizer_state(self.policy.optimizer, self._league.snapshots)
+        return pack_optimizer_state(self.policy.optimizer, self._pool.snapshots)
 
     def improve(self, progress: float) -> dict[str, float]:
         """Collect a rollout, train on it by imitation or by PPO, and return the metrics."""
         self.progress = progress
-        self._league.refresh(self.weights(), progress, self._rng)
+        self._pool.refresh(self.weights(), progress, self._rng)
         imitating = self.steps < self._settings.imitation_steps
         metrics = self._collect_rollout(self._teacher if imitating else None)
         self.ent_coef = entropy_coefficient(self._settings, self.progress)

@@ -17,7 +17,7 @@ from mutant_agents.networks.mlp import MlpAgent
 from mutant_env import Batch, InputError, Rules
 from mutant_experiments import benchmark, load_config, tournament, train
 from mutant_experiments.training import flat_network
-from mutant_experiments.training.league import League
+from mutant_experiments.training.opponent_pool import OpponentPool
 from support import TINY
 
 
@@ -98,16 +98,17 @@ def test_the_agent_without_torch_plays_the_policy_that_torch_trained(tmp_path, m
 
 def test_self_is_the_learner_and_past_is_drawn_from_even_snapshots():
     settings = load_config(config(opponents={"self": 2, "past": 1}, partners="self", snapshots=3))
-    league = League(settings.training, {}, lambda: MlpAgent.with_zero_weights(Rules(teams="2v2")))
+    rules = Rules(teams="2v2")
+    pool = OpponentPool(settings.training, {}, lambda: MlpAgent.with_zero_weights(rules))
     rng = np.random.default_rng(0)
-    current_self, _, past = league.opponents()
+    current_self, _, past = pool.opponents()
     zero_weights, drawn = current_self.weights, set()
     for step in range(100):
-        league.refresh(zero_weights | {"value.bias": np.float32([step])}, step / 100, rng)
+        pool.refresh(zero_weights | {"value.bias": np.float32([step])}, step / 100, rng)
         assert current_self.weights["value.bias"] == step
         drawn |= {past.weights["value.bias"].item()} if step >= 25 else set()
     assert drawn == {25, 50, 75}
-    assert league.partners() == [current_self]
+    assert pool.partners() == [current_self]
 
 
 @pytest.mark.slow

@@ -103,7 +103,8 @@ class MatchSampler(ABC):
         teacher = None
         if self._settings.imitation_steps:
             teacher = self._fixed_agent(self._settings.teacher, rules)
-        return RolloutCollector(rules, opponent, teacher, self._rng.spawn(1)[0], lanes, moves)
+        rng, seating = self._rng.spawn(1)[0], self._settings.seating
+        return RolloutCollector(rules, opponent, teacher, rng, lanes, moves, seating)
 
     def _refresh_past(self, key: MatchupKey, snapshots: list[Weights]) -> None:
         """If the opponent is `past`, give it another snapshot. It keeps its memory of the games."""

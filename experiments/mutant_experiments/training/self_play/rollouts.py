@@ -15,6 +15,11 @@ from mutant_experiments.training.self_play.batches import RolloutBatch, Steps, n
 from mutant_experiments.training.self_play.networks.adapter import Actor, NetworkAdapter
 from mutant_experiments.training.self_play.networks.central_critic import CentralCritic
 from mutant_experiments.training.self_play.returns import EndedGames, Returns, compute_returns
+from mutant_experiments.training.self_play.seating import (
+    draw_learner_seats,
+    mark_partners,
+    pool_win_shares,
+)
 
 # Subsampling always keeps a sample whose absolute advantage is this many times the mean.
 _ALWAYS_KEEP_RATIO = 2.0
@@ -53,6 +58,7 @@ class RolloutCollector:
         rng: The source of the deals, the seating and the subsampling.
         lanes: The number of games that are played in parallel.
         moves: The moves that each lane plays in a rollout.
+        seating: The training key, which says how many sides the learner holds against an opponent.
 
     Attributes:
         rollouts: The rollouts collected so far.
@@ -73,12 +79,14 @@ class RolloutCollector:
         rng: np.random.Generator,
         lanes: int,
         moves: int,
+        seating: str = "mixed",
     ) -> None:
         self.rules = rules
         self.opponent = opponent
         self._teacher = teacher
         self._rng = rng
         self._moves = moves
+        self._seating = seating
         self.rollouts = self.games = self.unfinished = self.rounds = self.decisions = 0
         self.games_per_lane = self.wins = self.fair_share_wins = 0.0
         seed = int(rng.integers(MAX_SEED))
@@ -140,7 +148,11 @@ class RolloutCollector:
                 self._is_learner[result.rows] = self._draw_learner_seats(len(result.rows))
 
         ended = self._ended_games(task, results)
-        self._count_wins(np.concatenate(learner_seats), ended.win_shares)
+        is_learner = np.concatenate(learner_seats)
+        self._count_wins(is_learner, ended.win_shares)
+        if self._seating == "pair":
+            pooled = pool_win_shares(self.rules, ended.win_shares, is_learner)
+            ended = ended._replace(win_shares=pooled)
         self.decisions = sum(len(step.actions) for step in decisions)
         self.games = len(ended.games)
         self.unfinished = int((ended.win_shares.sum(axis=1) == 0).sum())
@@ -166,23 +178,10 @@ class RolloutCollector:
         self.fair_share_wins += float(seat_weights.sum()) / self.rules.side_count
 
     def _draw_learner_seats(self, games: int) -> Bools:
-        """Draw which seats the learner holds in new games, with shape (games, players).
-
-        The learner and the opponent each get at least one side. In half of the games the opponent
-        gets all the others, as in a tournament. In the rest, a coin flip assigns each of them.
-        """
+        """Draw which seats the learner holds in new games, with shape (games, players)."""
         if not self.opponent:
             return np.ones((games, self.rules.players), np.bool_)
-        sides = self.rules.side_count
-        rows = np.arange(games)
-        coin_flips = self._rng.random((games, sides)) < 0.5
-        is_mixed = self._rng.random((games, 1)) < 0.5
-        is_learner = coin_flips & is_mixed
-        learner_side = self._rng.integers(sides, size=games)
-        opponent_side = (learner_side + self._rng.integers(1, sides, size=games)) % sides
-        is_learner[rows, learner_side] = True
-        is_learner[rows, opponent_side] = False
-        return np.asarray(is_learner[:, self._side_of_seat])
+        return draw_learner_seats(self.rules, self._seating, games, self._rng)
 
     def _policy_step(self, task: RolloutTask, actor: Actor, rows: Ints) -> Steps:
         """Sample an action for the seat to act in each of these lanes."""
@@ -190,6 +189,8 @@ class RolloutCollector:
         observations = batch.observations.take(rows, 0)
         masks = batch.masks.take(rows, 0)
         seats = batch.to_act[rows]
+        if self._seating == "pair":
+            mark_partners(observations, seats, self._is_learner[rows])
         memory = self._memory[rows, seats] if adapter.memory_size else no_columns(len(rows))
         output = actor(observations, masks, memory)
         if adapter.memory_size:
@@ -231,8 +232,10 @@ class RolloutCollector:
         observations = self._batch.observe(seat)[rows]
         masks = np.zeros((len(rows), self.rules.action_count), np.int8)
         nothing = no_columns(len(rows))
-        output = actor(observations, masks, nothing)
         seats = np.full(len(rows), seat)
+        if self._seating == "pair":
+            mark_partners(observations, seats, self._is_learner[rows])
+        output = actor(observations, masks, nothing)
         critic_inputs, values = self._values(task, rows, seats, observations, output.values)
         return Steps._make([nothing] * len(Steps._fields))._replace(
             trajectory_ids=self._batch.games[rows] * self.rules.players + seat,

@@ -10,7 +10,7 @@ from mutant_experiments.config.training import PAST, SELF, Training
 from mutant_experiments.training.updates import snapshot_is_due
 
 
-class League:
+class OpponentPool:
     """Holds the agents that fill the other seats, and keeps `self` and `past` up to date.
 
     Args:
