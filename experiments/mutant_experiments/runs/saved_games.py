@@ -51,8 +51,8 @@ class _ReplayFile(Model):
     rules: dict[str, Any]
     deal: Annotated[Integer, Field(ge=0, le=MAX_SEED)]
     agents: list[_Name]
-    people: list[Integer] = []
-    handovers: list[Handover] = []
+    people: list[Integer] = Field(default_factory=list)
+    handovers: list[Handover] = Field(default_factory=list)
     winners: list[Integer] | None
     moves: Annotated[list[Any], Field(max_length=MAX_MOVES)]
 
