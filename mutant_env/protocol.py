@@ -45,15 +45,13 @@ class GameRules(Protocol):
         game: The game's name, as `--game` takes it.
         environment: The versioned PettingZoo id without its namespace, such as "mutants-v0".
         observation_version: The version of the observation's layout, which checkpoints record.
-        tally: The record of counters, such as pushes made, that is kept for each game.
-        measures: The statistics that a balance study computes from those counters.
+        measures: The statistics that a balance study computes from the counters of `tally`.
         metadata: What else tournaments and studies must know about the game.
     """
 
     game: ClassVar[str]
     environment: ClassVar[str]
     observation_version: ClassVar[int]
-    tally: ClassVar[np.dtype[np.void]]
     measures: ClassVar[tuple["Measure", ...]]
     metadata: ClassVar["GameMetadata"]
 
@@ -72,6 +70,10 @@ class GameRules(Protocol):
     @property
     def action_count(self) -> int:
         """The size of the discrete action space, and so the length of an action mask."""
+
+    @property
+    def tally(self) -> np.dtype[np.void]:
+        """The record of counters, such as pushes made, that is kept for each game."""
 
     def observation_space(self) -> Box:
         """Return the space of one seat's observation."""
@@ -144,6 +146,8 @@ class Playable(Protocol):
 
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> Sequence[Any]:
         """List an entry for each move so far. Every entry has its `move` as text.
+
+        A game may add entries for what happens between moves. Their `move` is empty.
 
         Args:
             seat: Show what this seat saw. With None, show only what was public.

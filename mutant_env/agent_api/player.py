@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -35,7 +36,12 @@ class View:
     """
 
     def __init__(
-        self, rules: GameRules, game: Playable, seat: int, seed: int, last_decision: int = 0
+        self,
+        rules: GameRules,
+        game: Playable,
+        seat: int,
+        seed: int,
+        last_decision: int | None = None,
     ) -> None:
         self.rules = rules
         self.seat = seat
@@ -54,8 +60,9 @@ class View:
 
     @functools.cached_property
     def history(self) -> Sequence[Any]:
-        """Every move so far, as this seat saw it: see `Game.log`."""
-        return self._log()[: self._move_count]
+        """Every move and effect so far, as this seat saw it: see `Game.log`."""
+        log = self._log()
+        return log[: _index_of_move(log, self._move_count)]
 
     @functools.cached_property
     def events(self) -> Events:
@@ -70,13 +77,10 @@ class View:
     @functools.cached_property
     def text(self) -> str:
         """A prompt: what happened since the seat last chose, what it knows, and its legal moves."""
+        log, last_decision = self.history, self._last_decision
+        news_start = 0 if last_decision is None else _index_of_move(log, last_decision)
         knowledge = SeatKnowledge(
-            self.rules,
-            self.seat,
-            self.position,
-            self.observation,
-            self.history,
-            self._last_decision,
+            self.rules, self.seat, self.position, self.observation, log, news_start
         )
         return decision_text(knowledge, self._numbered_moves)
 
@@ -199,13 +203,19 @@ class GameSession:
         if seat not in self._players:
             # Most libraries take seeds of 32 bits.
             self._players[seat] = agent.make(seed % 2**32)
-        view = View(self._rules, game, seat, seed, self._last_decisions.get(seat, 0))
+        view = View(self._rules, game, seat, seed, self._last_decisions.get(seat))
         reply = self._players[seat].choose(view)
         action = game.action(view._parse_reply(reply) if isinstance(reply, str) else reply)
         if not game.action_mask()[action]:
             game.play(action)  # This raises with the reason, and changes nothing.
         self._last_decisions[seat] = game.decisions
         return action
+
+
+def _index_of_move(log: Sequence[Any], earlier_moves: int) -> int:
+    """Find the move that came after this many others, in a log that may have effects among them."""
+    indices = (index for index, entry in enumerate(log) if entry.move)
+    return next(itertools.islice(indices, earlier_moves, None), len(log))
 
 
 def must_pass(game: Playable) -> bool:

@@ -44,6 +44,12 @@ def helper(function: Function) -> Function:
     return numba.extending.register_jitable(**options)(function)
 
 
+def subroutine(function: Function) -> Function:
+    """Mark a helper that is large and seldom called, so that its callers share one copy of it."""
+    options = _OPTIONS | {"pipeline_class": HelperCompiler}
+    return numba.extending.register_jitable(**options)(function)
+
+
 def compiled(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and checks no bounds."""
     if _config.DISABLE_JIT:

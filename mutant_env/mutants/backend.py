@@ -22,10 +22,11 @@ from mutant_env.arrays import (
 )
 from mutant_env.jit.compiling import DirectCall, compiled, helper
 from mutant_env.jit.intrinsics import prefetch_row
-from mutant_env.mutants import position
+from mutant_env.mutants import events, measures, position
 from mutant_env.mutants.constants import KINDS, NONE, OPEN
 from mutant_env.mutants.display import render_text
 from mutant_env.mutants.engine import play
+from mutant_env.mutants.events import EVENT_COUNT, Recorder
 from mutant_env.mutants.layout import observation_size
 from mutant_env.mutants.legal import fill_mask
 from mutant_env.mutants.observation import history
@@ -37,20 +38,20 @@ from mutant_env.mutants.winning import leading_sides
 from mutant_env.protocol import PASS
 
 _Outputs = tuple[Floats, Masks, Ints, Ints]
-# Each row's ring buffer of events, and the number of events written to it.
-_EventBuffers = tuple[Ints, Ints] | None
+# The fields of a `Recorder`, with a row of events and of counts for each game, and no outcomes.
+_EventBuffers = tuple[Ints, Records, Ints] | None
 # What `play_one` returns for an illegal action.
 REFUSED = NONE - 1
 _PREFETCH_DISTANCE = 4
-_TABLE_BYTES, _SEAT_BYTES = STATE.itemsize - STATE["seats"].itemsize, SEAT.itemsize
+_TABLE_BYTES, _SEAT_BYTES = STATE.fields["seats"][1], SEAT.itemsize  # type: ignore[index]
 
 
 class CardBackend(OwnsArrays):
     """The card game behind the `Backend` protocol."""
 
-    event = np.dtype((np.int8, len(history.EVENT_FIELDS)))
+    event = np.dtype((np.int8, len(events.EVENT_FIELDS)))
 
-    def __init__(self, rules: Rules, size: int, skip_forced: bool, events: int) -> None:
+    def __init__(self, rules: Rules, size: int, skip_forced: bool, event_count: int) -> None:
         self.rules, self._skip_forced = rules, skip_forced
         self.observations = np.zeros((size, observation_size(rules.players)), np.float32)
         self.masks = np.zeros((size, rules.action_count), np.int8)
@@ -61,15 +62,17 @@ class CardBackend(OwnsArrays):
         self._rules = rules_record(rules)
         self._row_rules: dict[int, Rules] = {}
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
-        buffers = np.zeros((size, 2 * events), np.int64), np.zeros((size, 1), np.int64)
+        self._effect_count = len(rules.effects)  # The most that any row's rules have had.
+        rings, counts = np.zeros((size, 2 * event_count), np.int64), np.zeros((size, 2), np.int64)
         # Numba compiles apart for None, so a batch without histories pays nothing for them.
-        self._event_buffers = buffers if events else None
+        self._event_buffers = (rings, np.empty(0, events.OUTCOME), counts) if event_count else None
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         super().__setstate__(fields)
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
         if self._event_buffers:
-            self._event_buffers = self._event_buffers[0].copy(), self._event_buffers[1].copy()
+            rings, outcomes, counts = self._event_buffers
+            self._event_buffers = rings.copy(), outcomes.copy(), counts.copy()
 
     def set_rules(self, rows: Ints, rules: Sequence[Rules]) -> None:
         """Give each of these rows its own rules. Their games must then be started again."""
@@ -78,6 +81,7 @@ class CardBackend(OwnsArrays):
         self._row_rules.update(zip(rows.tolist(), rules, strict=True))
         for row, row_rules in zip(rows.tolist(), rules, strict=True):
             self._rules[row] = rules_record(row_rules)[0]
+            self._effect_count = max(self._effect_count, len(row_rules.effects))
 
     def start(self, rows: Ints, deals: Ints) -> None:
         """Start a new game in each of the rows, from its deal."""
@@ -111,9 +115,8 @@ class CardBackend(OwnsArrays):
     def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
         """Write the latest events that each row's seat saw into `histories`, after any padding."""
         assert self._event_buffers is not None
-        _read_histories(
-            self._rules, *self._event_buffers, rows, seats, histories.view(np.int64)[..., 0]
-        )
+        rings, _, counts = self._event_buffers
+        _read_histories(self._rules, rings, counts, rows, seats, histories.view(np.int64)[..., 0])
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
         """Return the win shares, of shape (rows, players), and the rounds played."""
@@ -122,8 +125,13 @@ class CardBackend(OwnsArrays):
         return shares, rounds
 
     def tallies(self, rows: Ints) -> Records:
-        """Return each row's `TALLY` record of pushes, spills and comebacks."""
-        tallies: Records = self.states["tally"][rows]
+        """Return each row's record of pushes, spills, comebacks and effects."""
+        tallies = np.zeros(len(rows), measures.tally_dtype(self._effect_count))
+        tallies[list(measures.TALLY.names or ())] = self.states["tally"][rows]
+        by_effect = self.states["effect_tally"][rows]
+        for index in range(self._effect_count):
+            for column, counter in enumerate(measures.EFFECT_COUNTERS):
+                tallies[measures.effect_field(index, counter)] = by_effect[:, index, column]
         behind = self.states["seats"]["behind"][rows, : self.rules.players]
         winners_behind = (behind * (self.outcomes(rows)[0] > 0)).max(axis=1)
         tallies["comeback"], tallies["long_comeback"] = winners_behind >= 1, winners_behind >= 2
@@ -159,26 +167,37 @@ class CardBackend(OwnsArrays):
         )
 
 
-def histories(rules: Rules, start: Records, actions: list[int], seats: Ints) -> Events:
-    """Replay the actions, and return the events that each of these seats sees.
+def record_game(rules: Rules, start: bytes | int, actions: list[int]) -> Recorder:
+    """Replay a game, and return a recorder that holds all of it.
 
     Args:
         rules: The game's rules.
-        start: A one-row array with the first state. The replay overwrites it.
+        start: Its deal, or the bytes of the state at which it began.
         actions: The legal actions to play.
-        seats: The seats whose histories are wanted.
+    """
+    deal, state = (NONE, start) if isinstance(start, bytes) else (start, bytes(STATE.itemsize))
+    # Large hands and effects can need more room than this. The replay then says how much.
+    sizes = [4 * rules.players + events.MAX_EVENTS_PER_MOVE * len(actions), 0]
+    while True:
+        recorder, states = events.new_recorder(*sizes), np.frombuffer(bytearray(state), STATE)
+        _replay(rules_record(rules), states, deal, np.array(actions, np.int64), recorder)
+        needed = recorder.counts.tolist()
+        if needed[0] <= sizes[0] and needed[1] <= sizes[1]:
+            return recorder
+        sizes = needed
+
+
+def histories(rules: Rules, start: bytes | int, actions: list[int], seats: Ints) -> Events:
+    """Replay a game as `record_game` does, and return the events that each of these seats sees.
 
     Returns:
         An int8 array of shape (seats, events, event fields).
     """
-    start_events = int(start["seats"]["hand"].sum()) + rules.players
-    capacity = start_events + history.MAX_EVENTS_PER_MOVE * len(actions)
-    record = rules_record(rules)
-    buffers, counts = np.empty((1, 2 * capacity), np.int64), np.zeros((1, 1), np.int64)
-    _replay(record, start, np.array(actions, np.int64), buffers[0], counts[0])
-    events = np.empty((len(seats), counts[0, 0]), np.int64)
-    _read_histories(record, buffers, counts, np.zeros(len(seats), np.int64), seats, events)
-    return events.reshape(*events.shape, 1).view(np.int8)
+    ring, _, counts = record_game(rules, start, actions)
+    seen = np.empty((len(seats), counts[EVENT_COUNT]), np.int64)
+    rows = np.zeros(len(seats), np.int64)
+    _read_histories(rules_record(rules), ring[None], counts[None], rows, seats, seen)
+    return seen.reshape(*seen.shape, 1).view(np.int8)
 
 
 @helper
@@ -196,7 +215,7 @@ def _observe_actor(rules: Record, states: Records, row: int, observation: Floats
 @compiled
 def start_one(rules: Records, states: Records, deal: int, observation: Floats, mask: Masks) -> None:
     """Deal a single game, and write the first seat's observation and mask."""
-    set_up(rules[0], states[0], deal)
+    set_up(rules[0], states[0], deal, None)
     fill_mask(rules[0], states[0], mask)
     _observe_actor(rules[0], states, 0, observation)
 
@@ -206,7 +225,7 @@ def play_one(rules: Records, states: Records, action: int, observation: Floats, 
     """Play an action that is in range, and return the next seat to act, or else REFUSED."""
     if not mask[action]:
         return REFUSED
-    play(rules[0], states[0], action)
+    play(rules[0], states[0], action, None)
     fill_mask(rules[0], states[0], mask)
     _observe_actor(rules[0], states, 0, observation)
     return int(states[0].to_act)
@@ -253,17 +272,21 @@ def fill_central_states(rules: Records, states: Records, rows: Ints, central: Fl
 
 
 @compiled
-def _replay(rules: Records, states: Records, actions: Ints, buffer: Ints, count: Ints) -> None:
-    history.record_start(rules[0], states[0], buffer, count)
+def _replay(rules: Records, states: Records, deal: int, actions: Ints, recorder: Recorder) -> None:
+    """Record a game from its deal, or if that is NONE from the state that it is in."""
+    if deal == NONE:
+        events.record_start(rules[0], states[0], recorder)
+    else:
+        set_up(rules[0], states[0], deal, recorder)
     for action in actions:
-        history.play_and_record(rules[0], states[0], action, buffer, count)
+        play(rules[0], states[0], action, recorder)
 
 
 @helper
-def _start(rules: Record, states: Records, row: int, deal: int, buffers: _EventBuffers) -> None:
-    set_up(rules, states[row], deal)
-    if buffers is not None:
-        history.record_start(rules, states[row], buffers[0][row], buffers[1][row])
+def _recorder_of(buffers: _EventBuffers, row: int) -> Recorder | None:
+    if buffers is None:
+        return None
+    return Recorder(buffers[0][row], buffers[1], buffers[2][row])
 
 
 @helper
@@ -277,12 +300,9 @@ def _play(
     buffers: _EventBuffers,
 ) -> None:
     """Play a move and fill the next mask. `skip_forced` passes for any seat that can only pass."""
-    while True:
-        if buffers is None:
-            play(rules, states[row], action)
-        else:
-            history.play_and_record(rules, states[row], action, buffers[0][row], buffers[1][row])
-        if fill_mask(rules, states[row], mask) or not skip_forced or states[row].to_act == NONE:
+    while states[row].to_act != NONE:
+        play(rules, states[row], action, _recorder_of(buffers, row))
+        if fill_mask(rules, states[row], mask) or not skip_forced:
             return
         action = PASS
 
@@ -302,13 +322,16 @@ def _start_rows(
         row_rules = _rules_of(rules, row)
         # A game of nothing but forced passes is dealt again, and ends in its first step.
         for skipping in (skip_forced, False):
-            _start(row_rules, states, row, deals[index], buffers)
+            set_up(row_rules, states[row], deals[index], _recorder_of(buffers, row))
             if not fill_mask(row_rules, states[row], masks[row]) and skipping:
                 _play(row_rules, states, row, PASS, masks[row], True, buffers)
             if states[row].to_act != NONE:
                 break
+        # Effects can end a game before any decision. Only a step reports an end, so that game
+        # offers seat 0 a pass, which is no move of the game.
+        masks[row, PASS] |= states[row].to_act == NONE
         _observe_actor(row_rules, states, row, observations[row])
-        to_act[row], decisions[row] = states[row].to_act, states[row].decisions
+        to_act[row], decisions[row] = max(states[row].to_act, 0), states[row].decisions
 
 
 @compiled
@@ -351,7 +374,9 @@ def _read_histories(
 ) -> None:
     for index, row in enumerate(rows):
         row_rules = _rules_of(rules, row)
-        history.read_latest(row_rules, buffers[row], counts[row, 0], seats[index], histories[index])
+        history.read_latest(
+            row_rules, buffers[row], counts[row, EVENT_COUNT], seats[index], histories[index]
+        )
 
 
 @compiled

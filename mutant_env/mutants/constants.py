@@ -1,6 +1,7 @@
 """The rulebook's terms, as the small integers that the engine stores.
 
-Here and in the engine, marks such as M6 and R9 cite the sections and rulings of docs/rules.md.
+Here and in the engine, marks such as M6 and R9 cite the sections and rulings of docs/rules.md,
+and those such as E5 the rules of docs/editions.md.
 """
 
 MAX_PLAYERS = 16
@@ -8,6 +9,10 @@ MAX_PLAYERS = 16
 MAX_CARDS, MAX_ROUNDS = 10_000, 1_000_000
 # The upper limit of `hand_limit` and of `mutants_to_win`.
 MAX_COUNT = 1000
+# Effects raise a seat's mutants no further, so that a float32 holds every score exactly.
+MAX_SCORE = 10_000_000
+# With effects, a game ends as at its round limit after this many rounds without a decision.
+MAX_IDLE_ROUNDS = 1000
 
 HUMAN, GHOUL, FEV = range(3)
 KINDS = 3

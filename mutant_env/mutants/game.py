@@ -15,7 +15,7 @@ from mutant_env.mutants.constants import KINDS, NONE, VISIBILITY_NAMES
 from mutant_env.mutants.display import render_text
 from mutant_env.mutants.display.illegal_moves import why_illegal
 from mutant_env.mutants.layout import observation_size
-from mutant_env.mutants.log import LogEntry, log_entry
+from mutant_env.mutants.log import LogEntry, Reader, effect_entries, move_entry, spilled_by_effects
 from mutant_env.mutants.position import Position, mask_hidden_cards, write_position
 from mutant_env.mutants.position_parsing import read_position
 from mutant_env.mutants.rules import Rules
@@ -51,7 +51,7 @@ class Game(Playable):
         self._allocate_buffers(Rules() if rules is None else rules, np.zeros(1, STATE))
         deal = check_seed(seed)
         backend.start_one(self._rules, self._states, deal, self._observation, self._mask)
-        self._reset_history()
+        self._reset_history(deal)
 
     @classmethod
     def from_position(cls, rules: Rules, position: Mapping[str, Any], seed: int = 0) -> Self:
@@ -95,10 +95,12 @@ class Game(Playable):
         self._mask: Masks = np.empty(self._action_count, np.int8)
         self._observation: Floats = np.empty(observation_size(rules.players), np.float32)
 
-    def _reset_history(self) -> None:
+    def _reset_history(self, deal: int | None = None) -> None:
         self._start = self._states.tobytes()
+        # Effects can come before the first decision, so a dealt game is recorded from its deal.
+        self._origin = self._start if deal is None else deal
         self._actions: list[int] = []
-        self._logs: dict[tuple[int | None, bool], tuple[Game, list[LogEntry]]] = {}
+        self._logs: dict[Reader, tuple[Game, list[LogEntry]]] = {}
         seat = int(self._states["to_act"][0])
         self._to_act = None if seat == NONE else seat
 
@@ -234,9 +236,8 @@ class Game(Playable):
         Raises:
             InputError: If there is no such seat.
         """
-        start = np.frombuffer(bytearray(self._start), STATE)
         seats = np.array([self._check_seat(seat)])
-        return np.asarray(backend.histories(self.rules, start, self._actions, seats)[0])
+        return np.asarray(backend.histories(self.rules, self._origin, self._actions, seats)[0])
 
     def position(self, seat: int | None = None) -> Position:
         """Return the current position as plain data.
@@ -269,38 +270,59 @@ class Game(Playable):
         return shares.ravel()
 
     def log(self, seat: int | None = None, *, open_cards: bool = False) -> list[LogEntry]:
-        """List the moves played so far.
+        """List the moves played so far, and what effects did.
 
         Args:
             seat: The seat whose view is given. With None, the log shows what everyone saw.
             open_cards: Whether to show all cards, in each move and in the position after it.
 
         Returns:
-            One entry for each move, passes included.
+            One entry for each move, passes included. In an edition, each thing that an effect did
+            to a seat has an entry too, after the move that led to it.
 
         Raises:
             InputError: If there is no such seat.
         """
-        reader = None if seat is None else self._check_seat(seat)
+        reader = Reader(None if seat is None else self._check_seat(seat), open_cards)
         # Replayed on request, so that play pays nothing for it, and from where it last stopped.
-        if (reader, open_cards) not in self._logs:
-            start = np.frombuffer(self._start, STATE).copy()
-            self._logs[reader, open_cards] = self._from_states(self.rules, start), []
-        replay, entries = self._logs[reader, open_cards]
+        if reader not in self._logs:
+            replay = self._from_states(self.rules, np.frombuffer(self._start, STATE).copy())
+            seen = replay._seen_by(reader, replay.position())
+            opening = self._effect_entries(reader, [], since=0).get(0, [])
+            self._logs[reader] = replay, [entry._replace(seen=seen) for entry in opening]
+        replay, entries = self._logs[reader]
+        effects = self._effect_entries(reader, self._actions, since=replay.decisions + 1)
         before = replay.position()
-        for action in self._actions[len(entries) :]:
+        for action in self._actions[replay.decisions :]:
+            spilled_before = replay._fev_spilled()
             replay.play(action)
-            after = replay.position()
-            seen = (
-                None if reader is None else mask_hidden_cards(after, replay.observe(reader), reader)
-            )
-            entry = log_entry(self.rules, before, action, after, reader, seen)
-            if open_cards:
-                move = moves.move_text(action, entry.seat, self.rules.players)
-                entry = entry._replace(move=move, seen=after)
-            entries.append(entry)
+            after, caused = replay.position(), effects.get(replay.decisions, [])
+            spilled = replay._fev_spilled() - spilled_before - spilled_by_effects(caused)
+            move = move_entry(self.rules, before, action, after, reader)
+            seen = replay._seen_by(reader, after)
+            entries.append(move._replace(seen=seen, spilled=spilled))
+            entries += [entry._replace(seen=seen) for entry in caused]
             before = after
         return entries.copy()
+
+    def _effect_entries(
+        self, reader: Reader, actions: list[int], since: int
+    ) -> dict[int, list[LogEntry]]:
+        if not self.rules.effects:
+            return {}
+        recorder = backend.record_game(self.rules, self._origin, actions)
+        return effect_entries(self.rules, recorder, since, reader)
+
+    def _seen_by(self, reader: Reader, position: Position) -> Position | None:
+        """Return the current position, which is given in full, as this reader's log keeps it."""
+        if reader.open_cards:
+            return position
+        if reader.seat is None:
+            return None
+        return mask_hidden_cards(position, self.observe(reader.seat), reader.seat)
+
+    def _fev_spilled(self) -> int:
+        return int(self._states["tally"]["fev_spilled"][0])
 
     def clone(self) -> Self:
         """Copy the game.

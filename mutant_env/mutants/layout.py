@@ -151,5 +151,8 @@ def observation_fields(observations: Floats) -> dict[str, Floats]:
 
 
 def pushes_upper_bound(players: int) -> int:
-    """Bound the pushes in one turn: each wall falls once, and once more if it was patched."""
+    """Return the most pushes in one turn (E11).
+
+    The printed game stays below it: each wall falls once, and once more if it was patched.
+    """
     return 2 * SLOTS * players

@@ -54,7 +54,7 @@ def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
         | (phase == ASSIST) * kinds << moves.ASSIST_ACTION
         | (phase == PATCH) * has_flag(kinds, GHOUL) << moves.PATCH_ACTION
         | (phase == DISCARD) * kinds << moves.DISCARD_ACTION
-        | _moves_for_ally(rules, phase, kinds, player) << moves.OWN_BLOCK
+        | _moves_for_ally(rules, state, kinds, actor) << moves.OWN_BLOCK
     )
     _write_actor_actions(legal | (phase < PASSABLE_PHASES) << PASS, mask, 0)
     pushes_at_first_slot = (phase == PUSH) * _pushes_at_first_slot(kinds)
@@ -62,9 +62,10 @@ def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
     for offset in range(1, rules.players):
         seat = seat_at(rules, actor, offset)
         if rules.side[seat] == actor_side:
-            block = _moves_for_ally(rules, phase, kinds, state.seats[seat])
+            block = _moves_for_ally(rules, state, kinds, seat)
         else:
-            block = pushes_at_first_slot * filled_slots(state.seats[seat])
+            slots = filled_slots(state.seats[seat]) * has_flag(rules.reach[actor], seat)  # E4
+            block = pushes_at_first_slot * slots
         _write_block(block, mask, moves.NEXT_BLOCK + (offset - 1) * moves.BLOCK_SIZE)
         legal |= block
     return bool(legal != 0)
@@ -81,9 +82,10 @@ def _legal_mixes(player: Record) -> int:
 
 
 @helper
-def _moves_for_ally(rules: Record, phase: int, kinds: int, owner: Record) -> int:
-    """Return the bitmask of the legal wall, load and make actions in the block of `owner`."""
-    finished = vat_is_finished(rules, owner)
+def _moves_for_ally(rules: Record, state: Record, kinds: int, seat: int) -> int:
+    """Return the bitmask of the legal wall, load and make actions in this seat's block."""
+    phase, owner = state.phase, state.seats[seat]
+    finished = vat_is_finished(rules, state, seat)
     return int(
         ((phase == PLACE) & (not finished)) * kinds << moves.WALL_IN_BLOCK
         | ((phase == PLACE) & finished) * has_flag(kinds, FEV) << moves.LOAD_IN_BLOCK

@@ -1,5 +1,7 @@
 """The counters that are kept for each game, and the statistics that balance studies report."""
 
+import functools
+
 import numpy as np
 
 from mutant_env.protocol import Measure
@@ -15,6 +17,10 @@ TALLY = np.dtype(
         ("chains_of_4", np.uint32),
         ("fev_loaded", np.uint32),
         ("fev_spilled", np.uint32),
+        ("mixes", np.uint32),
+        ("patches", np.uint32),
+        ("assists", np.uint32),
+        ("teammate_builds", np.uint32),  # walls and loads on a teammate's table
         # The rest are flags.
         ("ran_dry", np.uint8),
         ("nothing_to_draw", np.uint8),
@@ -23,6 +29,25 @@ TALLY = np.dtype(
     ],
     align=True,
 )
+
+# For each effect: how often its event happened, its conditions held too, and it changed something.
+EFFECT_COUNTERS = ("reached", "met", "acted")
+REACHED, MET, ACTED = range(len(EFFECT_COUNTERS))
+
+
+def effect_field(index: int, counter: str) -> str:
+    """Name the tally's field for one of the `EFFECT_COUNTERS` of the effect at `index`."""
+    return f"effect_{index}_{counter}"
+
+
+@functools.cache
+def tally_dtype(effect_count: int) -> np.dtype[np.void]:
+    """Return the record of a game's counters: those of `TALLY`, then those of each effect."""
+    fields = [(name, TALLY[name]) for name in TALLY.names or ()]
+    for index in range(effect_count):
+        fields += [(effect_field(index, name), np.dtype(np.uint32)) for name in EFFECT_COUNTERS]
+    return np.dtype(fields, align=True)
+
 
 MEASURES = (
     Measure("pushes", "Pushes a game", "pushes"),

@@ -26,6 +26,9 @@ def write_position(rules: Rules, state: Record) -> Position:
             "seat": int(state["push_target"]),
             "slot": constants.SLOT_LETTERS[state["push_slot"]],
         }
+    flags = int(state["skipped"])
+    skipped = [name for bit, name in enumerate(constants.PHASE_NAMES) if flags >> bit & 1]
+    can_skip = any(effect.do == "skip" for effect in rules.effects)
     return {
         "round": int(state["round"]),
         "turn": int(state["turn"]),
@@ -33,6 +36,7 @@ def write_position(rules: Rules, state: Record) -> Position:
         "phase": phase,
         "pushes": int(state["pushes"]),
         "push": push,
+        **({"skipped": skipped} if skipped or can_skip else {}),
         "deck": _card_letters(state["deck"]),
         "discards": _card_letters(state["discards"]),
         "winners": leading_seats(rules, state) if phase == "over" else [],

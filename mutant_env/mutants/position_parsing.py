@@ -23,7 +23,10 @@ _MAX_DECK_SIZE = 30_000
 _ASKED_WHEN = {
     "place": "its hand is not empty",
     "mix": "it has a wall, and mixing is allowed",
-    "push": "it has a card, an opponent has a wall, and neither a truce nor max_pushes forbids it",
+    "push": (
+        "it has a card, an opponent within reach has a wall, and neither a truce nor max_pushes "
+        "forbids it"
+    ),
     "assist": "it is the attacker's teammate and its hand is not empty",
     "patch": "its own wall was beaten and its hand is not empty",
     "make": "its hand is not empty and a vat of its side holds FEV",
@@ -47,6 +50,7 @@ def _letters_validator(alphabet: str, length: int | None = None) -> BeforeValida
 
 _Cards = Annotated[str, _letters_validator(constants.CARD_LETTERS)]
 _Number = Annotated[Integer, Field(ge=0)]
+_SkippablePhase = Annotated[Literal["place", "mix", "push", "make"], BeforeValidator(lower_case)]
 
 
 class _SeatModel(Model):
@@ -76,6 +80,7 @@ class _PositionModel(Model):
     ] = "place"
     pushes: _Number = 0
     push: _PushModel | None = None
+    skipped: tuple[_SkippablePhase, ...] = ()
     deck: _Cards | None = None
     discards: _Cards = ""
     winners: Annotated[list[_Number], Field(max_length=constants.MAX_PLAYERS)] | None = None
@@ -106,6 +111,7 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
     state = states[0]
     state["round"], state["turn"], state["pushes"] = parsed.round, parsed.turn, parsed.pushes
     state["phase"], state["to_act"] = phase, constants.NONE if over else to_act
+    state["skipped"] = sum(1 << constants.PHASE_NAMES.index(name) for name in set(parsed.skipped))
     state["deck"], state["discards"] = deck, _card_counts(parsed.discards)
     for record, seat in zip(state["seats"], seats, strict=False):
         record["hand"], record["fev"], record["mutants"] = (
@@ -119,7 +125,10 @@ def read_position(rules: Rules, data: Mapping[str, Any], seed: int) -> Records:
         state["push_card"] = constants.CARD_LETTERS.index(parsed.push.card)
         state["push_target"] = parsed.push.seat
         state["push_slot"] = constants.SLOT_LETTERS.index(parsed.push.slot)
-        _show_pushed_card(states)
+        if _pushed_card_stays(rules, parsed):
+            _show_pushed_card(states)
+    if parsed.phase in parsed.skipped:
+        raise PositionError(f"phase is {parsed.phase}, which is skipped in this turn")
     if not over and not _would_be_asked(rules, states, to_act, bool(seats[to_act].hand)):
         raise PositionError(
             f"seat {to_act} would not be asked to {parsed.phase} in seat {parsed.turn}'s turn: "
@@ -181,33 +190,53 @@ def _check_push(rules: Rules, parsed: _PositionModel, seats: list[_SeatModel]) -
     switch = "assisting" if parsed.phase == "assist" else "patching"
     if not getattr(rules, switch):
         raise PositionError(f"there is no {parsed.phase} phase, as {switch} is false")
+    if parsed.phase == "patch" and not rules.patchable:
+        raise PositionError("there is no patch phase, as no kind of wall is patchable")
     if parsed.round <= rules.truce_rounds:
         raise PositionError(f"nobody can have pushed in round {parsed.round}, during the truce")
     if rules.sides[push.seat] == rules.sides[parsed.turn]:
         raise PositionError(f"push aims at seat {push.seat}, which is on the attacker's side")
-    if push.card not in seats[parsed.turn].hand:
+    if not rules.within_reach(parsed.turn, push.seat):
+        raise PositionError(f"push aims at seat {push.seat}, which is out of the attacker's reach")
+    if _pushed_card_stays(rules, parsed) and push.card not in seats[parsed.turn].hand:
         raise PositionError(f"the pushed {push.card} must be in the hand of seat {parsed.turn}")
     slot = constants.SLOT_LETTERS.index(push.slot)
     empty = seats[push.seat].walls[slot] == "-"
-    if slot >= rules.walls_per_vat or (parsed.phase == "assist" and empty):
+    if slot >= rules.vat_sizes[push.seat] or (parsed.phase == "assist" and empty):
         raise PositionError(f"push aims at slot {push.slot} of seat {push.seat}, which has no wall")
-    if parsed.phase == "patch" and not (empty and "H" in parsed.discards):
-        raise PositionError("during patch the beaten slot is empty and its H is in the discards")
+    # A draw from an empty deck takes the fallen wall out of the discards.
+    may_reshuffle = _follows_a_fall(rules, "draw", "build")
+    discarded = may_reshuffle or any(kind in parsed.discards for kind in rules.patchable)
+    if parsed.phase == "patch" and not (empty and discarded):
+        kinds = " or ".join(rules.patchable)
+        raise PositionError(
+            f"during patch the beaten slot is empty and its {kinds} is in the discards"
+        )
+
+
+def _pushed_card_stays(rules: Rules, parsed: _PositionModel) -> bool:
+    """Return whether the attacker is sure to hold the card of the pending push."""
+    return parsed.phase == "assist" or not _follows_a_fall(rules, "discard", "lose_card")
+
+
+def _follows_a_fall(rules: Rules, *actions: str) -> bool:
+    """Return whether an effect with one of these actions can come between a fall and its patch."""
+    return any(effect.when == "wall_falls" and effect.do in actions for effect in rules.effects)
 
 
 def _check_vats(rules: Rules, parsed: _PositionModel, seats: list[_SeatModel]) -> None:
-    for seat_index, seat in enumerate(seats):
-        if seat.walls[rules.walls_per_vat :].strip("-"):
+    for seat_index, (seat, size) in enumerate(zip(seats, rules.vat_sizes, strict=True)):
+        if seat.walls[size:].strip("-"):
             raise PositionError(
                 f"seat {seat_index} has walls {seat.walls}, "
-                f"but a vat uses only the first {rules.walls_per_vat} slots"
+                f"but its vat uses only the first {size} slots"
             )
         patching = (
             parsed.phase == "patch" and parsed.push is not None and parsed.push.seat == seat_index
         )
         # FEV stays in a vat with one gap while its owner decides whether to patch.
         allowed_gaps = 1 if patching else 0
-        if seat.fev and seat.walls[: rules.walls_per_vat].count("-") > allowed_gaps:
+        if seat.fev and seat.walls[:size].count("-") > allowed_gaps:
             raise PositionError(f"seat {seat_index} has FEV in an unfinished vat ({seat.walls})")
 
 

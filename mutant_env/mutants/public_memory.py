@@ -60,12 +60,19 @@ def remember_card_spent(player: Record, card: int) -> None:
 @helper
 def remember_wall_laid(state: Record, layer: int, owner: int, slot: int) -> None:
     """Record that seat `layer` laid a wall face down, which may be any card shown in its hand."""
-    player = state.seats[layer]
-    player.shown_hand = 0
-    if owner != layer:
+    if owner == layer:
+        state.seats[layer].shown_hand = 0
+    else:
         state.seats[owner].laid |= 1 << FLAGS_PER_SEAT * layer + slot
-        for card in range(KINDS):
-            _update_shown_cards(player, card, 1)
+        remember_card_given(state.seats[layer])
+
+
+@helper
+def remember_card_given(player: Record) -> None:
+    """Record that a card went face down from the player's hand to another seat."""
+    player.shown_hand = 0
+    for card in range(KINDS):
+        _update_shown_cards(player, card, 1)
 
 
 @helper

@@ -10,7 +10,7 @@ from gymnasium.spaces import Box
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from mutant_env.arrays import Floats
-from mutant_env.mutants import layout, measures, moves, rule_features, unwinnable
+from mutant_env.mutants import layout, moves, rule_features, unwinnable
 from mutant_env.mutants.card_kinds import (
     LETTER_BY_NAME,
     PRINTED_BEATS,
@@ -26,9 +26,11 @@ from mutant_env.mutants.constants import (
     MAX_COUNT,
     MAX_PLAYERS,
     MAX_ROUNDS,
+    MAX_SCORE,
     SLOTS,
 )
 from mutant_env.mutants.effect_model import Effects
+from mutant_env.mutants.measures import MEASURES, tally_dtype
 from mutant_env.parsing.error_messages import ErrorCollector, format_location, quote_value
 from mutant_env.parsing.model import Integer, Model, RulesModel, lower_case, normalize_word
 from mutant_env.protocol import GameMetadata, Measure, Role
@@ -165,8 +167,7 @@ class Rules(RulesModel):
     game: ClassVar[str] = "mutants"
     environment: ClassVar[str] = "mutants-v0"
     observation_version: ClassVar[int] = layout.VERSION
-    tally: ClassVar[np.dtype[np.void]] = measures.TALLY
-    measures: ClassVar[tuple[Measure, ...]] = measures.MEASURES
+    measures: ClassVar[tuple[Measure, ...]] = MEASURES
     metadata: ClassVar[GameMetadata] = GameMetadata(
         default_games=10_000,
         default_rules_name="printed",
@@ -336,10 +337,26 @@ class Rules(RulesModel):
         return moves.action_count(self.players)
 
     @property
+    def tally(self) -> np.dtype[np.void]:
+        """The record of counters that is kept for each game, with three for each effect."""
+        return tally_dtype(len(self.effects))
+
+    @property
     def mutants_upper_bound(self) -> int:
         """A bound on one seat's mutants: with `finish_round`, a side may pass its goal."""
         tie_break_rounds = self.max_rounds if self.tie_break == "play_on" else 0
-        return max(self.goals) + self.players + tie_break_rounds
+        return max(self.goals) + self.players + tie_break_rounds + self._most_scored_by_effects()
+
+    def _most_scored_by_effects(self) -> int:
+        """Bound the mutants that effects give a seat from the round in which it nears its goal."""
+        laps = layout.pushes_upper_bound(self.players) + 1
+        in_a_turn = sum(
+            (effect.count or 1) * (1 if effect.when in ("turn_starts", "make") else laps)
+            for effect in self.effects
+            if effect.do == "score"
+        )
+        rounds = self.max_rounds if self.tie_break == "play_on" else 1
+        return min(in_a_turn * self.players * rounds, MAX_SCORE)
 
     def within_reach(self, seat: int, target: int) -> bool:
         """Return whether `reach` lets one seat push another.
@@ -366,6 +383,7 @@ class Rules(RulesModel):
         fields["pushes"][...] = 2 * layout.pushes_upper_bound(self.players)
         further_rounds = self.max_rounds if self.tie_break == "play_on" else 1
         fields["mutants"][...] = self.mutants_upper_bound + further_rounds
+        fields["mutants"][...] += self._most_scored_by_effects()
         for name in ("fev", "hand_size", "hand", "shown_cards"):
             fields[name][...] = sum(self.deck)
         return Box(np.zeros_like(high), high, dtype=np.float32)
@@ -396,7 +414,7 @@ class Rules(RulesModel):
 
         Example:
             >>> Rules().features().shape
-            (87,)
+            (1068,)
         """
         return rule_features.encode(self)
 

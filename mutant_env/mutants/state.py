@@ -6,16 +6,16 @@ import numpy as np
 
 from mutant_env.arrays import Record, Records
 from mutant_env.jit.compiling import helper
-from mutant_env.mutants import constants
-from mutant_env.mutants.measures import TALLY
+from mutant_env.mutants import constants, effect_words
+from mutant_env.mutants.card_kinds import kinds_bitmask
+from mutant_env.mutants.effect_model import Effect
+from mutant_env.mutants.layout import pushes_upper_bound
+from mutant_env.mutants.measures import EFFECT_COUNTERS, TALLY
 from mutant_env.mutants.rules import Rules
 
 # Fields that the engine takes from `Rules` as they are.
 _SWITCHES = (
     "players",
-    "hand_limit",
-    "mutants_to_win",
-    "walls_per_vat",
     "rotate_start",
     "max_rounds",
     "finish_round",
@@ -28,6 +28,25 @@ _SWITCHES = (
     "patching",
     "assisting",
 )
+# Fields with a number for each seat, and the property of `Rules` that gives them.
+_BY_SEAT = {
+    "side": "sides",
+    "goal": "goals",
+    "hand_limit": "hand_limits",
+    "walls_per_vat": "vat_sizes",
+    "mutants_to_win": "goal_shares",
+    "starting_hand": "starting_hands",
+    "starting_walls": "walls_dealt",
+}
+# An `Effect`. A word is its number in effect_words.py, or NONE; seats and cards are bitmasks.
+EFFECT = np.dtype(
+    [
+        ("seats", np.int32),
+        *((name, np.int8) for name in ("when", "standing", "cards", "walls")),
+        *((name, np.int8) for name in ("who", "do", "times", "phase")),
+    ],
+    align=True,
+)
 RULES = np.dtype(
     [
         *((name, np.int64) for name in _SWITCHES),
@@ -35,10 +54,13 @@ RULES = np.dtype(
         ("visibility", np.int64),
         ("tie_break", np.int64),
         ("deck", np.int64, constants.KINDS),
-        ("side", np.int64, constants.MAX_PLAYERS),
-        ("goal", np.int64, constants.MAX_PLAYERS),
-        ("starting_hand", np.int64, constants.MAX_PLAYERS),
-        ("starting_walls", np.int64, constants.MAX_PLAYERS),
+        ("beats", np.int64, constants.KINDS),  # for each card, a flag for each kind of wall
+        ("patchable", np.int64),  # a flag for each kind
+        ("triggers", np.int64),  # a flag for each event that has an effect
+        ("effect_count", np.int64),
+        ("reach", np.int64, constants.MAX_PLAYERS),  # a flag for each opponent that it may push
+        *((name, np.int64, constants.MAX_PLAYERS) for name in _BY_SEAT),
+        ("effects", EFFECT, effect_words.MAX_EFFECTS),
     ],
     align=True,
 )
@@ -50,7 +72,7 @@ SEAT = np.dtype(
         ("mutants", np.int32),
         ("behind", np.int16),  # the most mutants by which its side has trailed; see tally.py
         ("walls", np.uint8),  # packed into one byte; see vat.py
-        ("drawn", np.int8),  # its latest card, for history.py
+        ("drawn", np.int8),  # its latest card, for extensive/chance.py
         # What is remembered about this seat; see public_memory.py.
         ("shown_cards", np.int8, constants.KINDS),
         ("shown_hand", np.int8),  # a flag for each kind
@@ -86,7 +108,11 @@ STATE = np.dtype(
         ("move_actor", np.int64),
         ("move_target", np.int64),
         ("tally", TALLY),
+        ("skipped", np.int8),  # a flag for each phase that effects have taken out of this turn
         ("seats", SEAT, constants.MAX_PLAYERS),
+        # Only effects use these, so they lie behind what a step brings into the cache.
+        ("effect_rng", np.uint64),
+        ("effect_tally", np.uint32, (effect_words.MAX_EFFECTS, len(EFFECT_COUNTERS))),
     ],
     align=True,
 )
@@ -98,14 +124,54 @@ def rules_record(rules: Rules) -> Records:
     record = np.zeros(1, RULES)
     for name in (*_SWITCHES, "deck"):
         record[name] = getattr(rules, name)
-    record["max_pushes"] = np.iinfo(np.int64).max if rules.max_pushes is None else rules.max_pushes
+    push_limit = pushes_upper_bound(rules.players)  # E11
+    record["max_pushes"] = min(
+        push_limit, push_limit if rules.max_pushes is None else rules.max_pushes
+    )
     record["visibility"] = constants.VISIBILITY_NAMES.index(rules.visibility)
     record["tie_break"] = constants.TIE_BREAK_NAMES.index(rules.tie_break)
-    record["side"][0, : rules.players] = rules.sides
-    record["goal"][0, : rules.players] = rules.goals
-    record["starting_hand"][0, : rules.players] = rules.starting_hands
-    record["starting_walls"][0, : rules.players] = rules.walls_dealt
+    for name, counts in _BY_SEAT.items():
+        record[name][0, : rules.players] = getattr(rules, counts)
+    record["beats"] = [kinds_bitmask(rules.beats[card]) for card in constants.CARD_LETTERS]
+    record["patchable"] = kinds_bitmask(rules.patchable)
+    record["reach"][0, : rules.players] = _opponents_in_reach(rules)
+    record["effect_count"] = len(rules.effects)
+    for index, effect in enumerate(rules.effects):
+        record["effects"][0, index] = _effect_fields(effect)
+        record["triggers"] |= 1 << effect_words.WHEN_NAMES.index(effect.when)
     return record
+
+
+def _opponents_in_reach(rules: Rules) -> list[int]:
+    """Return for each seat the bitmask of the seats that it may push (R7, E4)."""
+    sides, seats = rules.sides, range(rules.players)
+    return [
+        sum(
+            1 << target
+            for target in seats
+            if sides[target] != sides[seat] and rules.within_reach(seat, target)
+        )
+        for seat in seats
+    ]
+
+
+def _effect_fields(effect: Effect) -> tuple[int, ...]:
+    """Return the fields of an `EFFECT` record, in their order."""
+
+    def number(names: tuple[str, ...], word: str | None) -> int:
+        return constants.NONE if word is None else names.index(word)
+
+    return (
+        sum(1 << seat for seat in effect.seats or ()),
+        number(effect_words.WHEN_NAMES, effect.when),
+        number(effect_words.IF_NAMES, effect.if_),
+        kinds_bitmask(effect.card or ""),
+        kinds_bitmask(effect.wall or ""),
+        number(effect_words.WHO_NAMES, effect.who),
+        number(effect_words.DO_NAMES, effect.do),
+        effect.count or 1,
+        number(constants.PHASE_NAMES, effect.phase),
+    )
 
 
 @helper

@@ -2,12 +2,18 @@
 
 from mutant_env.arrays import Record
 from mutant_env.jit.compiling import helper
+from mutant_env.mutants.effect_words import MAX_EFFECTS
+from mutant_env.mutants.measures import ACTED, MET, REACHED
 from mutant_env.mutants.state import side_score
 
 
 @helper
-def clear(tally: Record) -> None:
+def clear(state: Record) -> None:
     """Set every counter to zero."""
+    tally, effects = state.tally, state.effect_tally
+    for index in range(MAX_EFFECTS):
+        effects[index, REACHED] = effects[index, MET] = effects[index, ACTED] = 0
+    tally.mixes = tally.patches = tally.assists = tally.teammate_builds = 0
     tally.pushes = tally.walls_felled = tally.fev_loaded = tally.fev_spilled = 0
     tally.chains = tally.chains_of_2 = tally.chains_of_3 = tally.chains_of_4 = 0
     tally.ran_dry = tally.nothing_to_draw = tally.comeback = tally.long_comeback = 0
@@ -27,10 +33,10 @@ def count_felled_wall(state: Record) -> None:
 
 
 @helper
-def note_who_trails(rules: Record, state: Record) -> None:
-    """After a mutant, update the most, up to two, by which each seat's side has ever trailed."""
-    score = side_score(rules, state, state.turn)
+def note_who_trails(rules: Record, state: Record, leader: int) -> None:
+    """Update the most, up to two, by which each seat's side has trailed, against `leader`'s."""
+    score = side_score(rules, state, leader)
     for seat in range(rules.players):
         # A larger team has a larger goal, and must keep pace in proportion.
-        behind = score * rules.goal[seat] // rules.goal[state.turn] - side_score(rules, state, seat)
+        behind = score * rules.goal[seat] // rules.goal[leader] - side_score(rules, state, seat)
         state.seats[seat].behind = max(state.seats[seat].behind, min(behind, 2))

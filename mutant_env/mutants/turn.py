@@ -1,9 +1,15 @@
 """The course of a game: the deal, the draw, who is asked, and the end (M1, M3, M5)."""
 
 from mutant_env.arrays import Record
+from mutant_env.jit.bitsets import has_flag
 from mutant_env.jit.compiling import helper
-from mutant_env.jit.rng import GOLDEN_GAMMA, fold_in, mix64, random_below
-from mutant_env.mutants import constants, tally
+from mutant_env.jit.rng import fold_in
+from mutant_env.mutants import constants, events, tally
+from mutant_env.mutants.cards import draw, take_from_deck
+from mutant_env.mutants.constants import NONE
+from mutant_env.mutants.effect_words import ON_TURN_START
+from mutant_env.mutants.effects import trigger
+from mutant_env.mutants.events import Recorder
 from mutant_env.mutants.public_memory import forget_card_locations
 from mutant_env.mutants.state import seat_at, total_cards
 from mutant_env.mutants.vat import set_wall
@@ -12,14 +18,15 @@ from mutant_env.mutants.winning import round_decides
 
 @helper
 def clear_table(rules: Record, state: Record, deal: int) -> None:
-    """Put every card in the deck, clear the public memory, and seed the two RNGs from the deal."""
+    """Put every card in the deck, clear the public memory, and seed the RNGs from the deal."""
     state.deck_rng = fold_in(deal, 1)
     state.mix_rng = fold_in(deal, 2)
-    state.decisions = state.pushes = state.turn = state.to_act = 0
+    state.effect_rng = fold_in(deal, 3)
+    state.decisions = state.pushes = state.skipped = state.turn = state.to_act = 0
     state.round = 1
     state.phase = constants.PLACE
     clear_push(state)
-    tally.clear(state.tally)
+    tally.clear(state)
     state.move_kind = state.move_card = state.move_slot = state.move_actor = state.move_target = 0
     for card in range(constants.KINDS):
         state.deck[card] = rules.deck[card]
@@ -33,7 +40,7 @@ def clear_table(rules: Record, state: Record, deal: int) -> None:
 
 
 @helper
-def set_up(rules: Record, state: Record, deal: int) -> None:
+def set_up(rules: Record, state: Record, deal: int, recorder: Recorder | None) -> None:
     """Deal round the table (M3), then start seat 0's turn (R15)."""
     clear_table(rules, state, deal)
     dealing = True
@@ -44,53 +51,23 @@ def set_up(rules: Record, state: Record, deal: int) -> None:
                 draw(state, state.seats[seat])
                 dealing = True
     _deal_walls(rules, state)
-    _start_turn(rules, state)
-    ask_from(rules, state, constants.PLACE)
+    _draw_for_turn(rules, state)
+    events.record_start(rules, state, recorder)
+    ask_from(rules, state, _trigger_turn_start(rules, state, recorder), recorder)
 
 
 @helper
 def _deal_walls(rules: Record, state: Record) -> None:
-    for slot in range(rules.walls_per_vat):
+    for slot in range(constants.SLOTS):
         for seat in range(rules.players):
             if slot < rules.starting_walls[seat]:
-                set_wall(state.seats[seat], slot, _take_top_card(state))
-
-
-@helper
-def draw(state: Record, player: Record) -> None:
-    """Draw a card into the player's hand. An empty deck is first refilled from the discards."""
-    if total_cards(state.deck) == 0:
-        state.tally.ran_dry = 1
-        for card in range(constants.KINDS):
-            state.deck[card] = state.discards[card]
-            state.discards[card] = 0
-        if total_cards(state.deck) == 0:
-            state.tally.nothing_to_draw = 1
-            return  # R11
-    player.drawn = _take_top_card(state)
-    player.hand[player.drawn] += 1
-
-
-@helper
-def _take_top_card(state: Record) -> int:
-    state.deck_rng += GOLDEN_GAMMA
-    card = pick_card(state.deck, random_below(mix64(state.deck_rng), total_cards(state.deck)))
-    state.deck[card] -= 1
-    return card
-
-
-@helper
-def pick_card(counts: Record, index: int) -> int:
-    """Return the card at `index` in a pile with these counts that is sorted H, G, F."""
-    return int(index >= counts[constants.HUMAN]) + int(
-        index >= counts[constants.HUMAN] + counts[constants.GHOUL]
-    )
+                set_wall(state.seats[seat], slot, take_from_deck(state))
 
 
 @helper
 def clear_push(state: Record) -> None:
     """Record that no push is waiting for an assist or a patch."""
-    state.push_card = state.push_target = state.push_slot = constants.NONE
+    state.push_card = state.push_target = state.push_slot = NONE
 
 
 @helper
@@ -98,17 +75,20 @@ def is_asked(rules: Record, state: Record, phase: int) -> bool:
     """Return whether the turn stops for a decision at this phase. Only public facts decide that."""
     player = state.seats[state.turn]
     cards = total_cards(player.hand)
+    if has_flag(state.skipped, phase):
+        return False
     if phase == constants.MIX:
         return bool(player.walls != 0 and rules.mixing)
     if phase == constants.DISCARD:
-        return bool(cards > rules.hand_limit)
+        return bool(cards > rules.hand_limit[state.turn])
     if cards == 0 or (phase == constants.PUSH and not may_push(rules, state.round, state.pushes)):
         return False
     if phase == constants.PLACE:
         return True
     for seat in range(rules.players):
         ally = rules.side[seat] == rules.side[state.turn]
-        if phase == constants.PUSH and not ally and state.seats[seat].walls != 0:
+        in_reach = has_flag(rules.reach[state.turn], seat)  # E4
+        if phase == constants.PUSH and in_reach and state.seats[seat].walls != 0:
             return True
         if phase == constants.MAKE and ally and state.seats[seat].fev > 0:
             return True
@@ -117,30 +97,28 @@ def is_asked(rules: Record, state: Record, phase: int) -> bool:
 
 @helper
 def may_push(rules: Record, round_: int, pushes: int) -> bool:
-    """Return whether the truce and `max_pushes` allow another push in this turn."""
+    """Return whether the truce, `max_pushes` and E11 allow another push in this turn."""
     return bool(round_ > rules.truce_rounds and pushes < rules.max_pushes)
 
 
 @helper
-def ask_from(rules: Record, state: Record, phase: int) -> None:
-    """Advance to the next decision at or after `phase`, through later turns if need be."""
-    while not is_asked(rules, state, phase):
+def ask_from(rules: Record, state: Record, phase: int, recorder: Recorder | None) -> None:
+    """Advance to the next decision at or after `phase`, through later turns if need be.
+
+    If the game ends first, or `phase` is OVER, the winners are the `leading_sides`. With none, R14
+    applies.
+    """
+    last_idle_round = state.round + constants.MAX_IDLE_ROUNDS
+    while phase != constants.OVER and not is_asked(rules, state, phase):
         if phase != constants.DISCARD:
             phase = constants.MAKE if phase == constants.PUSH else phase + 1
-        elif _next_turn(rules, state):
-            phase = constants.PLACE
+        elif state.round > last_idle_round and rules.effect_count:
+            # Effects that keep every seat from deciding could run on for a million rounds.
+            state.round, phase = rules.max_rounds, constants.OVER
         else:
-            end_game(state)
-            return
+            phase = _next_turn(rules, state, recorder)
     state.phase = phase
-    state.to_act = state.turn
-
-
-@helper
-def end_game(state: Record) -> None:
-    """Mark the game as over. The winners are the `leading_sides`; with none, R14 applies."""
-    state.phase = constants.OVER
-    state.to_act = constants.NONE
+    state.to_act = NONE if phase == constants.OVER else state.turn
 
 
 @helper
@@ -150,23 +128,36 @@ def first_seat(rules: Record, round_: int) -> int:
 
 
 @helper
-def _next_turn(rules: Record, state: Record) -> bool:
-    """Start the next turn, or return False if the game ends here."""
+def _next_turn(rules: Record, state: Record, recorder: Recorder | None) -> int:
+    """Start the next turn and return its first phase, or return OVER if the game ends here."""
     next_seat = seat_at(rules, state.turn, 1)
     if next_seat != first_seat(rules, state.round):
         state.turn = next_seat
     elif state.round >= rules.max_rounds or (rules.finish_round and round_decides(rules, state)):
-        return False
+        return constants.OVER
     else:
         state.round += 1
         state.turn = first_seat(rules, state.round)
-    _start_turn(rules, state)
-    return True
+    state.pushes = state.skipped = state.seats[state.turn].passed = 0
+    card = _draw_for_turn(rules, state)
+    if card != NONE:
+        events.record(
+            recorder, events.DRAW, state.turn, NONE, events.SECRET | events.one_card(card)
+        )
+    return _trigger_turn_start(rules, state, recorder)
 
 
 @helper
-def _start_turn(rules: Record, state: Record) -> None:
+def _draw_for_turn(rules: Record, state: Record) -> int:
+    """Play the draw phase (M5), and return the card that was drawn, or NONE."""
     player = state.seats[state.turn]
-    state.pushes = player.passed = 0
-    if rules.draw_on_full_hand or total_cards(player.hand) < rules.hand_limit:
-        draw(state, player)
+    if rules.draw_on_full_hand or total_cards(player.hand) < rules.hand_limit[state.turn]:
+        return draw(state, player)
+    return NONE
+
+
+@helper
+def _trigger_turn_start(rules: Record, state: Record, recorder: Recorder | None) -> int:
+    """Apply the effects that follow a turn's draw, and return the phase that comes next."""
+    won = trigger(rules, state, ON_TURN_START, state.turn, NONE, NONE, recorder)
+    return constants.OVER if won else constants.PLACE

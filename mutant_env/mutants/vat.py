@@ -15,6 +15,7 @@ _IS_KIND = _CARDS[:, :, None] == np.arange(KINDS)
 _COUNT = (_CARDS != NONE).sum(axis=1).astype(np.int8)
 _COUNT_OF_KIND = _IS_KIND.sum(axis=1).astype(np.int8)
 _FILLED = ((_CARDS != NONE) @ 2 ** np.arange(SLOTS)).astype(np.int8)
+_FIRST_EMPTY = (_CARDS == NONE).argmax(axis=1).astype(np.int8)
 _FACES = (_IS_KIND.reshape(len(_CARDS), -1) @ 2 ** np.arange(SLOTS * KINDS)).astype(np.int16)
 # For each set of slots, the mask that selects their bits in the packed byte.
 _SLOT_MASKS = np.array(
@@ -76,6 +77,12 @@ def faces(player: Record, slots: int) -> int:
 
 
 @helper
-def vat_is_finished(rules: Record, player: Record) -> bool:
-    """Return whether the vat has all its walls, so that it can be loaded."""
-    return bool(wall_count(player) == rules.walls_per_vat)
+def first_empty_slot(player: Record) -> int:
+    """Return the slot that the next wall takes (R1). The vat must not be finished."""
+    return int(_FIRST_EMPTY[player.walls])
+
+
+@helper
+def vat_is_finished(rules: Record, state: Record, seat: int) -> bool:
+    """Return whether the seat's vat has all its walls, so that it can be loaded."""
+    return bool(wall_count(state.seats[seat]) == rules.walls_per_vat[seat])

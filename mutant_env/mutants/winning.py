@@ -3,7 +3,7 @@
 from mutant_env.arrays import Record
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants.constants import PLAY_ON
-from mutant_env.mutants.state import side_score
+from mutant_env.mutants.state import has_reached_goal, side_score
 
 _SHORT_OF_GOAL = -1
 
@@ -19,6 +19,17 @@ def leading_sides(rules: Record, state: Record) -> int:
         if score == best:
             leaders |= 1 << rules.side[seat]
     return leaders
+
+
+@helper
+def is_won(rules: Record, state: Record) -> bool:
+    """Return whether a side has its goal, and the game ends with that at once (M1, E10)."""
+    if rules.finish_round:
+        return False
+    won = False
+    for seat in range(rules.players):
+        won |= has_reached_goal(rules, state, seat)
+    return won
 
 
 @helper

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from mutant_env.mutants.constants import KINDS, SLOTS
+from mutant_env.mutants.events import PRINTED_EVENT_KINDS
 from mutant_env.mutants.layout import observation_size
-from mutant_env.mutants.observation.history import EVENT_KINDS
 from mutant_env.mutants.rules import Rules
 
 # A game that can have no more events than this is short, and its tensor has room for them all.
@@ -38,7 +38,7 @@ class InformationStateObserver:
         players, bound = rules.players, max_history_length(rules)
         self._event_capacity = bound if bound <= _MAX_EVENTS else _RECENT_EVENTS
         # Each field of an event is one-hot. A card is one of the kinds, or unseen.
-        widths = [len(EVENT_KINDS), players, players, *[KINDS + 1] * (1 + SLOTS)]
+        widths = [len(PRINTED_EVENT_KINDS), players, players, *[KINDS + 1] * (1 + SLOTS)]
         self._field_starts = np.cumsum([0, *widths[:-1]])
         events_start = players + observation_size(players)
         self.tensor = np.zeros(events_start + self._event_capacity * sum(widths), np.float32)

@@ -17,12 +17,12 @@ from mutant_env.jit.compiling import compiled, helper
 from mutant_env.jit.rng import fold_in
 from mutant_env.mutants import moves
 from mutant_env.mutants.constants import KINDS, MIX, NONE, PASS_KIND, PUSH, WALL
+from mutant_env.mutants.engine import play
+from mutant_env.mutants.events import DRAW, EVENT_COUNT, MAX_EVENTS_PER_MOVE, Recorder, new_recorder
 from mutant_env.mutants.observation import history
-from mutant_env.mutants.observation.history import EVENT_KINDS, MAX_EVENTS_PER_MOVE
 from mutant_env.mutants.state import STATE, rules_record, total_cards
 from mutant_env.mutants.turn import set_up
 
-_DRAW = EVENT_KINDS.index("draw")
 # The chance that a seat moves at random, so that an unexpected move rules no world out.
 _RANDOM_MOVE_PROBABILITY = 0.02
 # Rejection sampling deals a world, or repeats a move's draws and mixes, at most this often until
@@ -38,20 +38,18 @@ def initial_particles(
     Returns:
         The worlds, and the events after the deal, which `update_particles` has yet to apply.
     """
-    # An event's fields are stored plus one, and the kinds before `_DRAW` are the players' moves.
-    length = int(np.argmax(np.append(events[:, 0] - 1 < _DRAW, True)))
+    # An event's fields are stored plus one, and the kinds before `DRAW` are the players' moves.
+    length = int(np.argmax(np.append(events[:, 0] - 1 < DRAW, True)))
     states = np.zeros(count, STATE)
     matches = np.zeros(count, np.bool_)
-    event_buffers = np.zeros((2, 2 * length + 2), np.int64)
     seeds = _seeds(rng, count)
-    event_count = np.zeros(1, np.int64)
     _deal(
         rules_record(rules),
         seat,
         _pack_events(events[:length]),
         seeds,
-        event_buffers,
-        event_count,
+        new_recorder(length + 1),
+        np.zeros(length, np.int64),
         states,
         matches,
     )
@@ -71,9 +69,7 @@ def update_particles(
     Returns:
         As many worlds as before, equally weighted, or none if no world could show these events.
     """
-    starts = np.flatnonzero(events[:, 0] - 1 < _DRAW)
-    event_buffers = np.zeros((2, 2 * MAX_EVENTS_PER_MOVE), np.int64)
-    event_count = np.zeros(1, np.int64)
+    starts = np.flatnonzero(events[:, 0] - 1 < DRAW)
     for move in np.split(events, starts)[1:]:
         if len(states) == 0 or (states["to_act"] == NONE).any():
             return states[:0]
@@ -95,8 +91,8 @@ def update_particles(
             _pack_events(move),
             actions,
             seeds,
-            event_buffers,
-            event_count,
+            new_recorder(max(len(move), MAX_EVENTS_PER_MOVE)),
+            np.zeros(len(move), np.int64),
             states,
             after,
             weights,
@@ -146,19 +142,16 @@ def _deal(
     seat: int,
     observed_events: Ints,
     seeds: Ints,
-    event_buffers: Ints,
-    event_count: Ints,
+    recorder: Recorder,
+    scratch: Ints,
     states: Records,
     matches: Bools,
 ) -> None:
     """Deal each world until it matches the observed events, and record in `matches` if it did."""
     for row in range(len(states)):
         for attempt in range(_MAX_DEAL_ATTEMPTS):
-            set_up(rules[0], states[row], int(np.int64(fold_in(seeds[row], attempt))))
-            history.record_start(rules[0], states[row], event_buffers[0], event_count)
-            matches[row] = _events_match(
-                rules[0], event_buffers, event_count[0], seat, observed_events
-            )
+            set_up(rules[0], states[row], int(np.int64(fold_in(seeds[row], attempt))), recorder)
+            matches[row] = _events_match(rules[0], recorder, scratch, seat, observed_events)
             if matches[row]:
                 break
 
@@ -170,8 +163,8 @@ def _advance(
     observed_events: Ints,
     actions: Ints,
     seeds: Ints,
-    event_buffers: Ints,
-    event_count: Ints,
+    recorder: Recorder,
+    scratch: Ints,
     before: Records,
     after: Records,
     weights: Doubles,
@@ -180,11 +173,11 @@ def _advance(
     for row in range(len(before)):
         state, matches = after[row], False
         for attempt in range(_MAX_DRAW_ATTEMPTS if weights[row] else 0):
-            after[row], event_count[0] = before[row], 0
+            after[row], recorder.counts[EVENT_COUNT] = before[row], 0
             state.deck_rng = attempt_rng = fold_in(seeds[row], attempt)
             state.mix_rng = ~attempt_rng
-            history.play_and_record(rules[0], state, actions[row], event_buffers[0], event_count)
-            matches = _events_match(rules[0], event_buffers, event_count[0], seat, observed_events)
+            play(rules[0], state, actions[row], recorder)
+            matches = _events_match(rules[0], recorder, scratch, seat, observed_events)
             if matches or (state.deck_rng == attempt_rng and state.mix_rng == ~attempt_rng):
                 break
         last_event = observed_events[len(observed_events) - 1]
@@ -198,23 +191,21 @@ def _draw_probability(state: Record, event: int) -> float:
     The card has already left the deck.
     """
     card = (event >> 24 & 255) - 1
-    if (event & 255) - 1 != _DRAW or not 0 <= card < KINDS:
+    if (event & 255) - 1 != DRAW or not 0 <= card < KINDS:
         return 1.0
     return float((state.deck[card] + 1) / (total_cards(state.deck) + 1))
 
 
 @helper
 def _events_match(
-    rules: Record, event_buffers: Ints, count: int, seat: int, observed_events: Ints
+    rules: Record, recorder: Recorder, scratch: Ints, seat: int, observed_events: Ints
 ) -> bool:
-    """Return whether the seat would see exactly the observed events.
-
-    The first row of `event_buffers` is the ring buffer of events, and the second is scratch space.
-    """
+    """Return whether the seat would see exactly the observed events. `scratch` has their length."""
+    count = recorder.counts[EVENT_COUNT]
     if count != len(observed_events):
         return False
-    history.read_latest(rules, event_buffers[0], count, seat, event_buffers[1][:count])
+    history.read_latest(rules, recorder.events, count, seat, scratch)
     for index in range(count):
-        if event_buffers[1, index] != observed_events[index]:
+        if scratch[index] != observed_events[index]:
             return False
     return True

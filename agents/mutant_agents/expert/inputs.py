@@ -84,7 +84,7 @@ def encode_observation(
         side = rules.side[seat_at(rules, observer, offset)]
         scores[side] += seat_view(observation, offset).mutants
     _clear(own)
-    _encode_table(rules, observation, _table_inputs(own, 0), rules.goal[observer])
+    _encode_table(rules, observation, _table_inputs(own, 0), observer)
     for offset in range(rules.players):
         if offset == 0:
             inputs = _seat_inputs(own, TABLE_INPUTS)
@@ -94,8 +94,8 @@ def encode_observation(
         seat = seat_at(rules, observer, offset)
         view = seat_view(observation, offset)
         _encode_position(rules, view, offset, inputs)
-        _encode_progress(rules, view, rules.goal[seat], int(scores[rules.side[seat]]), inputs)
-        _encode_cards(rules, view, inputs)
+        _encode_progress(rules, view, seat, int(scores[rules.side[seat]]), inputs)
+        _encode_cards(rules, view, seat, inputs)
 
 
 @helper
@@ -108,7 +108,7 @@ def wall_appearance(view: Record, slot: int) -> int:
 
 
 @helper
-def _encode_table(rules: Record, observation: Floats, inputs: Record, goal: int) -> None:
+def _encode_table(rules: Record, observation: Floats, inputs: Record, observer: int) -> None:
     view = table_view(observation)
     round_ = read_round(rules, observation)
     _copy(view.phase, inputs.phase)
@@ -134,12 +134,14 @@ def _encode_table(rules: Record, observation: Floats, inputs: Record, goal: int)
     for card in range(KINDS):
         inputs.unseen[card] = min(2 * max(unseen[card], 0) / max(card_count(unseen), 1), 2)
     inputs.few_seats = 3 / rules.players
-    inputs.few_rivals = 1 / max(rules.players - goal / rules.mutants_to_win, 1)
-    _encode_table_style(rules, view, round_, inputs)
+    inputs.few_rivals = 1 / max(rules.players - _team_size(rules, observer), 1)
+    _encode_table_style(rules, view, round_, observer, inputs)
 
 
 @helper
-def _encode_table_style(rules: Record, view: Record, round_: int, inputs: Record) -> None:
+def _encode_table_style(
+    rules: Record, view: Record, round_: int, observer: int, inputs: Record
+) -> None:
     """Encode whether this table races or pushes, as far as one observation shows that."""
     discards = 0.0
     for card in range(KINDS):
@@ -148,7 +150,7 @@ def _encode_table_style(rules: Record, view: Record, round_: int, inputs: Record
         inputs.discards[step] = min(discards / 3**step, 1)
     inputs.waste = min(3 * discards / (rules.players * round_), 2)
     # A race takes a round for each wall and for each mutant's FEV.
-    delay = round_ / (rules.walls_per_vat + rules.mutants_to_win)
+    delay = round_ / (rules.walls_per_vat[observer] + rules.mutants_to_win[observer])
     inputs.drawn_out[0] = min(delay / 2, 1)
     inputs.drawn_out[1] = min(delay / 8, 1)
 
@@ -170,9 +172,10 @@ def _encode_position(rules: Record, view: Record, offset: int, inputs: Record) -
 
 
 @helper
-def _encode_progress(rules: Record, view: Record, goal: int, score: int, inputs: Record) -> None:
-    inputs.alone = rules.mutants_to_win / goal
-    inputs.missing[missing_walls(rules, view)] = 1
+def _encode_progress(rules: Record, view: Record, seat: int, score: int, inputs: Record) -> None:
+    goal = rules.goal[seat]
+    inputs.alone = 1 / _team_size(rules, seat)
+    inputs.missing[missing_walls(rules, view, seat)] = 1
     _thermometer(view.fev, inputs.fev)
     inputs.enough_fev = view.fev >= max(goal - score, 1)
     inputs.needed[min(max(goal - score, 0), len(inputs.needed) - 1)] = 1
@@ -180,7 +183,7 @@ def _encode_progress(rules: Record, view: Record, goal: int, score: int, inputs:
 
 
 @helper
-def _encode_cards(rules: Record, view: Record, inputs: Record) -> None:
+def _encode_cards(rules: Record, view: Record, seat: int, inputs: Record) -> None:
     unknown = 0
     for slot in range(SLOTS):
         unknown += view.filled[slot] > view.known[slot]
@@ -190,12 +193,20 @@ def _encode_cards(rules: Record, view: Record, inputs: Record) -> None:
     if unknown:
         inputs.unknown[unknown - 1] = 1
     _thermometer(view.hand_size, inputs.hand_size)
-    inputs.full_hand = view.hand_size >= rules.hand_limit
+    inputs.full_hand = view.hand_size >= rules.hand_limit[seat]
     inputs.large_hand = min(max(view.hand_size - 3, 0) / 4, 2)
     _copy(view.shown_hand, inputs.shown_hand)
     for card in range(KINDS):
         _thermometer(view.hand[card], inputs.hand[card])
         inputs.shown_cards[card] = min(view.shown_cards[card] / 2, 2)
+
+
+@helper
+def _team_size(rules: Record, seat: int) -> int:
+    size = 0
+    for other in range(rules.players):
+        size += rules.side[other] == rules.side[seat]
+    return size
 
 
 @helper

@@ -21,9 +21,9 @@ from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Records
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import check_integer
 from mutant_env.mutants.constants import PUSH
+from mutant_env.mutants.events import EVENT_FIELDS
 from mutant_env.mutants.layout import observation_fields
 from mutant_env.mutants.moves import KIND_OF, OFFSET_OF, SLOT_OF
-from mutant_env.mutants.observation.history import EVENT_FIELDS
 from mutant_env.mutants.state import SEAT, STATE
 
 _WORLD_COUNT = 256

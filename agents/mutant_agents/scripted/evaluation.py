@@ -46,7 +46,7 @@ def value_at_turn_end(
     if side.mutants_needed == 1:
         return WIN_VALUE
     fev = 0 if rules.make_uses_all_fev else side.fev - 1
-    after = SideProgress(side.missing, fev, side.mutants_needed - 1)
+    after = SideProgress(side.missing, fev, side.mutants_needed - 1, side.observer)
     value = position_value(rules, weights, after, add_card(hand, HUMAN, -1), walls, threats)
     return float(weights.mutant + value)
 
@@ -77,7 +77,7 @@ def position_value(
             + weights.threatened_wall[card] * walls[card] * threats[card]
         )
     value += weights.can_patch * walls[HUMAN] * (hand[GHOUL] > 0) * rules.patching
-    if card_count(hand) >= rules.hand_limit and not rules.draw_on_full_hand:
+    if card_count(hand) >= rules.hand_limit[side.observer] and not rules.draw_on_full_hand:
         value += weights.full_hand[stage]
     return float(value)
 
@@ -97,28 +97,31 @@ def known_threats(rules: Record, observation: Floats) -> Cards:
 
 @helper
 def hidden_wall_probabilities(
-    rules: Record, weights: Record, view: Record, unseen: Cards
+    rules: Record, weights: Record, view: Record, seat: int, unseen: Cards
 ) -> Probabilities:
     """Return the probability of each kind for a wall of this seat that the observer cannot see."""
+    finished = missing_walls(rules, view, seat) == 0
     humans = _wall_weight(
-        rules, weights, view, unseen, HUMAN, weights.did_not_make * view.passed[MAKE]
+        weights, view, finished, unseen, HUMAN, weights.did_not_make * view.passed[MAKE]
     )
-    ghouls = _wall_weight(rules, weights, view, unseen, GHOUL, 0.0)
-    fev = _wall_weight(rules, weights, view, unseen, FEV, weights.did_not_load * view.passed[PLACE])
+    ghouls = _wall_weight(weights, view, finished, unseen, GHOUL, 0.0)
+    fev = _wall_weight(
+        weights, view, finished, unseen, FEV, weights.did_not_load * view.passed[PLACE]
+    )
     total = humans + ghouls + fev + 1e-12
     return humans / total, ghouls / total, fev / total
 
 
 @helper
 def _wall_weight(
-    rules: Record, weights: Record, view: Record, unseen: Cards, card: int, log_odds_shift: float
+    weights: Record, view: Record, finished: bool, unseen: Cards, card: int, log_odds_shift: float
 ) -> float:
     """Return the unnormalised probability that a hidden wall is this kind of card."""
     if unseen[card] <= 0:
         return 0.0
     unlocated = max(view.shown_cards[card] - known_hand(view)[card] - known_walls(view)[card], 0)
     return math.exp(
-        weights.wall_odds[int(missing_walls(rules, view) == 0), card]
+        weights.wall_odds[int(finished), card]
         + weights.counting * math.log(unseen[card])
         + weights.remembered[card] * min(unlocated, SLOTS)
         + log_odds_shift
@@ -137,7 +140,7 @@ def damage_value(
         other_side = rules.side[seat_at(rules, observer, other)]
         opposing_sides = max(opposing_sides, other_side)
         score += seat_view(observation, other).mutants * (other_side == rules.side[seat])
-    stage = side_stage(missing_walls(rules, view), view.fev)
+    stage = side_stage(missing_walls(rules, view, seat), view.fev)
     exponent = (
         weights.damage[stage]
         + weights.damage_a_fev * min(view.fev, 3)

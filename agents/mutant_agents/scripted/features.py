@@ -24,11 +24,13 @@ class SideProgress(NamedTuple):
         missing: The walls that its most advanced vat still lacks.
         fev: The FEV in all its vats.
         mutants_needed: The mutants that it needs to win, and at least 1.
+        observer: The observer's absolute seat.
     """
 
     missing: int
     fev: int
     mutants_needed: int
+    observer: int
 
 
 @helper
@@ -75,9 +77,9 @@ def known_walls(view: Record) -> Cards:
 
 
 @helper
-def missing_walls(rules: Record, view: Record) -> int:
-    """Return the number of walls that the seat's vat still lacks."""
-    missing = rules.walls_per_vat
+def missing_walls(rules: Record, view: Record, seat: int) -> int:
+    """Return the number of walls that a vat still lacks. `seat` is its owner's absolute seat."""
+    missing = rules.walls_per_vat[seat]
     for slot in range(SLOTS):
         missing -= view.filled[slot] > 0
     return int(max(missing, 0))
@@ -86,14 +88,15 @@ def missing_walls(rules: Record, view: Record) -> int:
 @helper
 def read_side(rules: Record, observation: Floats) -> SideProgress:
     """Sum up the progress of the observer and its teammates."""
-    missing, fev, needed = SLOTS, 0, rules.goal[observer_seat(rules, observation)]
+    observer = observer_seat(rules, observation)
+    missing, fev, needed = SLOTS, 0, rules.goal[observer]
     for offset in range(rules.players):
         view = seat_view(observation, offset)
         if view.ally:
-            missing = min(missing, missing_walls(rules, view))
+            missing = min(missing, missing_walls(rules, view, seat_at(rules, observer, offset)))
             fev += int(view.fev)
             needed -= int(view.mutants)
-    return SideProgress(missing, fev, max(needed, 1))
+    return SideProgress(missing, fev, max(needed, 1), observer)
 
 
 @helper

@@ -53,6 +53,7 @@ from mutant_env.mutants.constants import (
 from mutant_env.mutants.engine import wall_beaten_by
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF
 from mutant_env.mutants.observation.encoding import seat_view, table_view
+from mutant_env.mutants.state import seat_at
 from mutant_env.mutants.turn import may_push
 from mutant_env.protocol import PASS
 
@@ -164,14 +165,15 @@ def _score_place(
     side, hand, walls, bonus = situation.side, situation.hand, situation.walls, 0.0
     card, offset = CARD_OF[action], OFFSET_OF[action]
     if KIND_OF[action] == LOAD:
-        side = SideProgress(side.missing, side.fev + 1, side.mutants_needed)
+        side = SideProgress(side.missing, side.fev + 1, side.mutants_needed, side.observer)
         hand = add_card(hand, FEV, -1)
         bonus = -1e-3 * seat_view(observation, offset).fev  # Spread the risk of a spill.
     elif KIND_OF[action] == WALL:
         hand = add_card(hand, card, -1)
-        missing = missing_walls(rules, seat_view(observation, offset))
+        owner = seat_at(rules, side.observer, offset)
+        missing = missing_walls(rules, seat_view(observation, offset), owner)
         if missing == side.missing:
-            side = SideProgress(missing - 1, side.fev, side.mutants_needed)
+            side = SideProgress(missing - 1, side.fev, side.mutants_needed, side.observer)
         else:
             bonus = weights.side_wall - 1e-3 * missing
         if offset == 0:
@@ -246,10 +248,10 @@ def _best_attacks(
     human = ghoul = fev = Attack(PASS, 0.0, 0.0)
     first_slot = int(action_noise(seed, PASS) * SLOTS)
     for offset in range(1, rules.players):
-        view = seat_view(observation, offset)
-        if view.ally or missing_walls(rules, view) == rules.walls_per_vat:
+        view, seat = seat_view(observation, offset), seat_at(rules, side.observer, offset)
+        if view.ally or missing_walls(rules, view, seat) == rules.walls_per_vat[seat]:
             continue
-        hidden_probabilities = hidden_wall_probabilities(rules, weights, view, unseen)
+        hidden_probabilities = hidden_wall_probabilities(rules, weights, view, seat, unseen)
         damage = damage_value(rules, weights, observation, side, offset)
         pushes = moves.NEXT_BLOCK + (offset - 1) * moves.BLOCK_SIZE + moves.PUSH_IN_BLOCK
         for step in range(SLOTS):
@@ -304,8 +306,9 @@ def _score_assist(
 ) -> float:
     offset, slot = wall_under_attack(rules, observation)
     view, pushed = seat_view(observation, offset), table_view(observation).push_card
+    seat = seat_at(rules, situation.side.observer, offset)
     hidden_probabilities = hidden_wall_probabilities(
-        rules, weights, view, unseen_cards(rules, observation)
+        rules, weights, view, seat, unseen_cards(rules, observation)
     )
     probabilities = _wall_probabilities(view, slot, hidden_probabilities)
     push_succeeds = 0.0

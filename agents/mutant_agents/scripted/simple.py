@@ -7,6 +7,7 @@ from mutant_env.mutants import constants
 from mutant_env.mutants.engine import wall_beaten_by
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.observation.encoding import seat_view, table_view
+from mutant_env.mutants.state import seat_at
 
 # A pass scores 0.
 NEVER = -1.0
@@ -48,7 +49,7 @@ def _score(
         cards = features.sum_cards(hand, features.known_walls(seat_view(observation, 0)))
         return 1 + _hand_value(rules, side, features.subtract_cards(cards, chosen))
     if kind == constants.LOAD:
-        hand_is_full = features.card_count(hand) >= rules.hand_limit
+        hand_is_full = features.card_count(hand) >= rules.hand_limit[side.observer]
         return 20.0 if features.fev_needed(rules, side) > 0 or hand_is_full else NEVER
     if kind not in (constants.WALL, constants.PUSH, constants.ASSIST, constants.DISCARD):
         return 1.0  # Always make, and always patch.
@@ -58,7 +59,9 @@ def _score(
     if kind == constants.DISCARD:
         return -cost
     if kind == constants.WALL:
-        missing = features.missing_walls(rules, seat_view(observation, OFFSET_OF[action]))
+        offset = OFFSET_OF[action]
+        owner = seat_at(rules, side.observer, offset)
+        missing = features.missing_walls(rules, seat_view(observation, offset), owner)
         needed = (
             missing == side.missing or card == constants.GHOUL or _is_useless(rules, side, hand)
         )
@@ -69,7 +72,7 @@ def _score(
         offset, slot = features.wall_under_attack(rules, observation)
         if table_view(observation).push_card[card]:
             return NEVER
-    return _score_attack(rules, side, hand, card, cost, seat_view(observation, offset), slot, raids)
+    return _score_attack(rules, side, hand, card, cost, observation, offset, slot, raids)
 
 
 @helper
@@ -79,11 +82,14 @@ def _score_attack(
     hand: features.Cards,
     card: int,
     cost: float,
-    target: Record,
+    observation: Floats,
+    offset: int,
     slot: int,
     raids: bool,
 ) -> float:
-    damage = (2 * target.fev + target.mutants - features.missing_walls(rules, target)) / 10
+    target = seat_view(observation, offset)
+    missing = features.missing_walls(rules, target, seat_at(rules, side.observer, offset))
+    damage = (2 * target.fev + target.mutants - missing) / 10
     if target.face[slot, wall_beaten_by(card)]:
         return float(100 + damage)
     makes_now = card == constants.HUMAN and hand[constants.HUMAN] == 1 and side.fev > 0
@@ -112,4 +118,4 @@ def _is_useless(rules: Record, side: features.SideProgress, hand: features.Cards
     playable = (
         side.missing > 0 or hand[constants.FEV] > 0 or (hand[constants.HUMAN] > 0 and side.fev > 0)
     )
-    return bool(features.card_count(hand) >= rules.hand_limit and not playable)
+    return bool(features.card_count(hand) >= rules.hand_limit[side.observer] and not playable)

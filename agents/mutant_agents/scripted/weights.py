@@ -67,7 +67,8 @@ WEIGHTS = np.dtype([(name, np.float64, shape) for name, shape in _FIELDS], align
 
 def table_kind(rules: Rules) -> str:
     """Return the name of the set of weights that plays under these rules."""
-    if rules.hand_limit == 1:  # Any card that is kept costs the draw, which changes everything.
+    # Any card that is kept then costs the draw, which changes everything.
+    if max(rules.hand_limits) == 1:
         return "one_card"
     if rules.side_count < rules.players:
         return "teams"

@@ -9,13 +9,13 @@ import math
 import numpy as np
 
 from mutant_agents.scripted.evaluation import side_stage
-from mutant_agents.scripted.features import missing_walls
+from mutant_agents.scripted.features import missing_walls, observer_seat
 from mutant_agents.search.worlds import IN_HAND, IN_WALL
 from mutant_env.arrays import Doubles, Floats, Record
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants.constants import FEV, HUMAN, KINDS, MAKE, OVER
 from mutant_env.mutants.observation.encoding import seat_view
-from mutant_env.mutants.state import side_score, total_cards
+from mutant_env.mutants.state import seat_at, side_score, total_cards
 from mutant_env.mutants.vat import wall_count, walls_of_kind
 from mutant_env.mutants.winning import leading_sides
 
@@ -47,9 +47,10 @@ _EACH_FURTHER_MUTANT = 0.9
 @helper
 def fill_card_priors(rules: Record, observation: Floats, card_priors: Doubles) -> None:
     """Write the prior weight of each card into an array of shape (players, location, KINDS)."""
+    observer = observer_seat(rules, observation)
     for offset in range(rules.players):
         view = seat_view(observation, offset)
-        stage = side_stage(missing_walls(rules, view), view.fev)
+        stage = side_stage(missing_walls(rules, view, seat_at(rules, observer, offset)), view.fev)
         for location in (IN_WALL, IN_HAND):
             for card in range(KINDS):
                 card_priors[offset, location, card] = _CARD_PRIORS[stage, location, card]
@@ -85,12 +86,12 @@ def estimate_win_share(rules: Record, state: Record, seat: int, features: Double
 def fill_features(rules: Record, state: Record, seat: int, features: Doubles) -> int:
     """Write the features of the seat's side, and return how many mutants it still needs."""
     needed = max(rules.goal[seat] - side_score(rules, state, seat), 1)
-    missing = rules.walls_per_vat
+    missing = rules.walls_per_vat[seat]
     loaded = humans = fev = fev_in_hand = cards = on_turn = 0
     for other in range(rules.players):
         if rules.side[other] == rules.side[seat]:
             player = state.seats[other]
-            missing = min(missing, rules.walls_per_vat - wall_count(player))
+            missing = min(missing, rules.walls_per_vat[other] - wall_count(player))
             loaded += player.fev
             humans += player.hand[HUMAN] + walls_of_kind(player, HUMAN)
             fev += player.hand[FEV] + walls_of_kind(player, FEV)

@@ -128,7 +128,7 @@ def pushes_look_alike(observation: Floats, push: int, other: int) -> bool:
 def play_until_a_choice(rules: Record, state: Record, action: int, mask: Masks) -> None:
     """Play the action and any forced passes after it, and fill the next decision's mask."""
     while True:
-        play(rules, state, action)
+        play(rules, state, action, None)
         if fill_mask(rules, state, mask) or state.phase == OVER:
             return
         action = PASS

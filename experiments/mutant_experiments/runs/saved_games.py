@@ -116,7 +116,7 @@ class Replay:
     @property
     def moves(self) -> list[str]:
         """The game's moves in order, as text, with hidden cards shown."""
-        return [entry.move for entry in self.game.log(open_cards=True)]
+        return [entry.move for entry in self.game.log(open_cards=True) if entry.move]
 
     def is_person(self, seat: int, moves: int) -> bool:
         """Return whether a person had the seat when `moves` moves had been made."""

@@ -85,7 +85,8 @@ class Trial(NamedTuple):
         # A history first lists the cards that it starts from.
         seats = states["seats"][0]
         start = int(seats["hand"].sum()) + np.count_nonzero(seats["walls"])
-        return backend.histories(rules, states, [self.action], np.arange(rules.players))[:, start:]
+        readers = np.arange(rules.players)
+        return backend.histories(rules, states.tobytes(), [self.action], readers)[:, start:]
 
 
 def try_move(before: Game, action: int, rng_states: dict[str, int] | None = None) -> Trial:

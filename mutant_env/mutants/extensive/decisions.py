@@ -7,10 +7,10 @@ import numpy as np
 
 from mutant_env.arrays import Bools, Events, Floats, Ints, Masks
 from mutant_env.mutants.constants import NONE
+from mutant_env.mutants.events import EVENT_FIELDS
 from mutant_env.mutants.extensive.nodes import Node
 from mutant_env.mutants.extensive.tree import Tree
 from mutant_env.mutants.layout import observation_size
-from mutant_env.mutants.observation.history import EVENT_FIELDS
 from mutant_env.protocol import PASS
 
 

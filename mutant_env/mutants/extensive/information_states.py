@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mutant_env.arrays import Events
 from mutant_env.mutants.constants import CARD_LETTERS, KINDS, NONE, SLOTS
-from mutant_env.mutants.observation.history import EVENT_KINDS
+from mutant_env.mutants.events import EVENT_KINDS
 
 # The value of a card that the reader did not see.
 UNSEEN = KINDS

@@ -24,11 +24,25 @@ def shaping_potential(rules: Rules, observations: Floats) -> Floats:
         A float32 array of shape (...).
     """
     fields = observation_fields(observations)
-    goal = rules.mutants_to_win
+    goal = _goal_shares(rules, fields)
     walls = fields["filled"] @ np.ones(fields["filled"].shape[-1], np.float32)
     progress = (
         fields["mutants"] + _FEV_VALUE * np.minimum(fields["fev"], goal) + _WALL_VALUE * walls
     )
     ally, opponent = fields["ally"], 1 - fields["ally"]
     weights = ally / ally.sum(-1, keepdims=True) - opponent / opponent.sum(-1, keepdims=True)
-    return np.asarray((progress * weights).sum(-1) / goal, np.float32)
+    if isinstance(goal, int):
+        return np.asarray((progress * weights).sum(-1) / goal, np.float32)
+    return np.asarray((progress * weights / goal).sum(-1), np.float32)
+
+
+def _goal_shares(rules: Rules, fields: dict[str, Floats]) -> int | Floats:
+    """Return a side's goal for each of its members: one number, or one for each seat's offset."""
+    if isinstance(rules.mutants_to_win, int):
+        return rules.mutants_to_win
+    team_sizes = np.bincount(rules.sides)[list(rules.sides)]
+    by_seat = np.divide(rules.goals, team_sizes, dtype=np.float32)
+    rounds = np.rint(fields["round"] * rules.max_rounds).astype(np.int64)
+    first_seats = (rounds - 1) % rules.players if rules.rotate_start else 0
+    observers = np.asarray(first_seats - fields["first"].argmax(axis=-1))
+    return np.asarray(by_seat[(observers[..., None] + np.arange(rules.players)) % rules.players])

@@ -13,6 +13,7 @@ def read_cases(name):
 
 
 RULEBOOK, SWITCHES = read_cases("rulebook-cases.yaml"), read_cases("switch-cases.yaml")
+EDITIONS = read_cases("edition-cases.yaml")
 
 
 def check_case(case, switches):
@@ -27,7 +28,7 @@ def check_case(case, switches):
         assert sorted(game.legal_moves()) == sorted(case["legal"])
 
 
-@pytest.mark.parametrize("case", RULEBOOK + SWITCHES)
+@pytest.mark.parametrize("case", RULEBOOK + SWITCHES + EDITIONS)
 def test_case(case):
     check_case(case, case.get("rules", {}))
 
@@ -43,6 +44,7 @@ def test_case_fails_without_its_switch(case):
 def test_every_switch_has_a_case():
     # Positions can show none of these three, which have the tests below.
     tested = {param.values[0]["switch"] for param in SWITCHES} | {"starting_hand", "visibility"}
+    tested |= {name for param in EDITIONS for name in param.values[0]["rules"]}
     assert tested | {"starting_walls"} == set(Rules.model_fields)
 
 

@@ -10,7 +10,8 @@ from support import random_rules
 
 
 def test_every_switch_is_in_them():
-    assert set(rule_features.features_by_switch(Rules())) == set(Rules.model_fields)
+    switches = {name.split()[0] for name in rule_features.features_by_switch(Rules())}
+    assert switches == set(Rules.model_fields)
 
 
 def test_they_are_equal_just_when_the_engine_gets_the_same_rules():

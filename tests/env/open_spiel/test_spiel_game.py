@@ -12,7 +12,8 @@ from open_spiel.python.algorithms import generate_playthrough
 from open_spiel.python.algorithms.outcome_sampling_mccfr import OutcomeSamplingSolver
 from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
-from mutant_env import EVENT_KINDS, Game, IllegalMoveError, Rules, RulesError, wasteland
+from mutant_env import Game, IllegalMoveError, Rules, RulesError, wasteland
+from mutant_env.mutants.events import PRINTED_EVENT_KINDS
 from mutant_env.open_spiel import load_game
 from mutant_env.open_spiel.observers import max_history_length
 from support import random_rules
@@ -215,7 +216,7 @@ def test_the_short_games_tensor_holds_every_event(table):
     *_, state = states_of_a_random_game(game, 0)
     observer = make_observation(game, INFO_STATE_OBS_TYPE)
     observer.set_from(state, 1)
-    kinds = observer.dict["events"][:, : len(EVENT_KINDS)].nonzero()[1] + 1
+    kinds = observer.dict["events"][:, : len(PRINTED_EVENT_KINDS)].nonzero()[1] + 1
     assert kinds[::-1].tolist() == state.node.history(1)[:, 0].tolist()
 
 
@@ -236,7 +237,7 @@ def test_a_long_games_tensor_holds_the_latest_events_and_no_secret():
     assert other.information_state_tensor(1) != state.information_state_tensor(1)
     observer = make_observation(state.get_game(), INFO_STATE_OBS_TYPE)
     observer.set_from(state, 0)
-    kinds = observer.dict["events"][:, : len(EVENT_KINDS)].argmax(axis=1) + 1
+    kinds = observer.dict["events"][:, : len(PRINTED_EVENT_KINDS)].argmax(axis=1) + 1
     assert kinds[::-1].tolist() == state.node.history(0)[-32:, 0].tolist()
 
 

@@ -104,7 +104,7 @@ def _lost_game_section(example: ExampleGame | None, name: str, path: Path) -> Se
         return Section("A lost game", findings=["It lost no game that was played to its end."])
     game, agents = example.replay.game, example.replay.agents
     winners = join_with_and(list(dict.fromkeys(agents[seat] for seat in game.winners)))
-    last = game.log(open_cards=True)[-_LAST_MOVES_SHOWN:]
+    last = [entry for entry in game.log(open_cards=True) if entry.move][-_LAST_MOVES_SHOWN:]
     rows = [[str(entry.round), f"{entry.seat}: {agents[entry.seat]}", entry.move] for entry in last]
     sentence = f"It had seat {agents.index(name)} in game {example.number}, and lost to {winners}."
     return Section(

@@ -33,12 +33,13 @@ class RemoteGame:
     def __init__(self, ask_referee: Callable[..., Any]) -> None:
         self.ask_referee = ask_referee
         self.decisions = 0
+        self._last_decision: int | None = None
         self._log: list[Any] = []
 
     def ask(self, player: Player, rules: GameRules, decision: Decision) -> int | str:
         """Show a player its view of a decision, and return its action or move."""
-        since = self.decisions
-        self.decisions = decision.decisions
+        since = self._last_decision
+        self.decisions = self._last_decision = decision.decisions
         self._decision = decision
         view = _RemoteView(rules, cast(Playable, self), decision.seat, decision.seed, since)
         if decision.position is None:
