@@ -25,6 +25,13 @@ def browser():
         started.close()
 
 
+@pytest.fixture(autouse=True)
+def _no_narrow_plots(request, monkeypatch):
+    """Draw a phone's plots only in the tests of reports and commands. They double a page's time."""
+    if "experiments" in request.path.parts and request.path.parent.name not in ("reports", "cli"):
+        monkeypatch.setattr("mutant_experiments.reports.narrow_plots.split", lambda plot: [])
+
+
 @pytest.fixture
 def page(browser):
     """A page that may have no error in its scripts."""

@@ -16,7 +16,12 @@ from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.ranking import Pair
 from mutant_experiments.evaluation.schedule import MixedTeamSchedule
 from mutant_experiments.reports import Matrix, Report, Section, Table
-from mutant_experiments.reports.formatting import rate_text, rules_text, signed_points_text
+from mutant_experiments.reports.formatting import (
+    leader_text,
+    rate_text,
+    rules_text,
+    signed_points_text,
+)
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import Estimate, Rate, Sample, difference, mean_rate
 from mutant_experiments.stats.scores import side_shares
@@ -175,7 +180,14 @@ class CrossPlay(Result):
         sections = [self._matrix_section(), self._agents_section()]
         if skipped := [f"{name} {reason}." for name, reason in self.skipped.items()]:
             sections.append(Section("Not taken for agents", findings=skipped))
-        return Report("Tournament with mixed teams", subtitle, sections)
+        title = "Tournament with mixed teams"
+        return Report(title, subtitle, sections, self._headline(), self.sources)
+
+    def _headline(self) -> str:
+        rates = {agent: rate.estimate for agent, rate in self.rates.items()}
+        if not any(rate.value for rate in rates.values()):
+            return "Nobody won a game."
+        return leader_text(rates, "a mean win rate of {:.1%} over all teammates")
 
     def _team(self, agent: str, teammate: str) -> Pair:
         """Return a team's key in `samples`. Teams of two are played in only one order."""

@@ -8,7 +8,12 @@ from mutant_env.errors import InputError, check_choice, option
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.suites import SuiteTable
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
-from mutant_experiments.reports.formatting import join_with_and, percent_text, rate_text
+from mutant_experiments.reports.formatting import (
+    join_with_and,
+    leader_text,
+    percent_text,
+    rate_text,
+)
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.stats.intervals import Estimate, Rate, mean_rate
 
@@ -195,7 +200,12 @@ class Scorecards(Result):
         """Return the leaderboard, followed by a section for each table."""
         played = {table for _, table in self.challenges}
         tables = [self._table_section(table) for table in self.definitions if table in played]
-        return Report(f"Benchmark {self.suite}", self._subtitle(), [self._leaderboard(), *tables])
+        sections = [self._leaderboard(), *tables]
+        scores = {
+            agent: self.score(agent).estimate for agent in self.ranked if self.complete(agent)
+        }
+        headline = leader_text(scores, "a score of {:.1%}")
+        return Report(f"Benchmark {self.suite}", self._subtitle(), sections, headline, self.sources)
 
     def _tracks(self) -> list[str]:
         return list(dict.fromkeys(t.track for t in self.definitions.values() if t.track))

@@ -1,5 +1,6 @@
 """A tournament's result, as tables, as JSON and as a report."""
 
+import re
 from collections import Counter
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
@@ -11,9 +12,17 @@ from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.matches import forfeiting_agents
 from mutant_experiments.evaluation.ranking import Pair, Ranking
 from mutant_experiments.reports import Intervals, Matrix, Report, Section, Table
-from mutant_experiments.reports.formatting import interval_text, rate_cells, rate_text, rules_text
+from mutant_experiments.reports.formatting import (
+    interval_text,
+    rate_cells,
+    rate_text,
+    rules_text,
+    winner_text,
+)
 from mutant_experiments.runs.results import Result, Rows
 
+# In the folder of a refereed tournament, this one holds a page for each entry's author.
+PAGES_FOLDER = "entries"
 _MAX_PAIRS_SHOWN = 12
 # With more, a table of all pairs would fill many screens.
 _MAX_AGENTS_IN_TABLE = 12
@@ -134,13 +143,36 @@ class Standings(Ranking, Result):
             subtitle += f"; {self.referee_options.move_time:g} s a move"
         sections = [
             _leaderboard_section(self),
+            *_author_sections(self),
             *_unfinished_sections(self),
             *_left_out_sections(self),
             _head_to_head_section(self),
         ]
         if self.unfinished < self.games:
             sections.append(_seats_section(self))
-        return Report("Tournament", subtitle, sections)
+        return Report("Tournament", subtitle, sections, self.headline(), self.sources)
+
+    def headline(self) -> str:
+        """Say who won, and whether the games show that it is the best."""
+        winner = self.ranked[0]
+        if not self.rates[winner].win_rate:
+            return "Nobody won a game."
+        close = [other for first, other in self.indistinct if first == winner]
+        return winner_text(winner, f"a win rate of {self.rates[winner].win_rate:.1%}", close)
+
+    def page_stems(self) -> dict[str, str]:
+        """Return the name of each entry's page, without its ending.
+
+        Every system takes these names, and they differ by more than letter case.
+        """
+        stems: dict[str, str] = {}
+        for name in (*self.sources, *self.excluded):
+            plain = re.sub(r'[\x00-\x1f/\\:*?"<>|]|^[.-]', "_", name).encode()[-200:]
+            stem = plain.decode(errors="ignore")
+            while stem.casefold() in map(str.casefold, stems.values()):
+                stem += "_"
+            stems[name] = stem
+        return stems
 
 
 def _leaderboard_section(standings: Standings) -> Section:
@@ -168,8 +200,6 @@ def _leaderboard_section(standings: Standings) -> Section:
         findings.append("No game was finished, so these games rank nobody.")
     elif pairs := standings.indistinct:
         findings.append(f"These games cannot tell apart the ratings of {_pairs_text(pairs)}.")
-    if standings.referee_options != RefereeOptions():
-        findings.append(f"Each agent has a page for its author in {standings.folder / 'entries'}.")
     return Section(
         "Leaderboard",
         Table(columns, rows),
@@ -178,6 +208,17 @@ def _leaderboard_section(standings: Standings) -> Section:
         "Ratings are on the Elo scale, with a mean of 1500. They are fitted to all finished games "
         "at once, with the effect of the seat taken out. Intervals are taken over whole deals.",
     )
+
+
+def _author_sections(standings: Standings) -> list[Section]:
+    """Link to each entry's page, which a refereed tournament writes."""
+    if standings.referee_options == RefereeOptions():
+        return []
+    stems = standings.page_stems()
+    names = (*standings.ranked, *standings.excluded)
+    links = {name: f"{PAGES_FOLDER}/{stems[name]}.html" for name in names}
+    finding = f"Each agent has a page for its author in {standings.folder / PAGES_FOLDER}."
+    return [Section("Pages for the authors", findings=[finding], links=links)]
 
 
 def _unfinished_sections(ranking: Ranking) -> list[Section]:

@@ -7,7 +7,7 @@ from mutant_env.switches import changed_switches, switches_text
 from mutant_experiments.evaluation.scorecards import Scorecards
 from mutant_experiments.evaluation.suites import STRENGTH, TEAMMATE, UNSEEN
 from mutant_experiments.reports import Intervals, Report, Section, Table
-from mutant_experiments.reports.formatting import rate_text, reward_text
+from mutant_experiments.reports.formatting import leader_text, rate_text, reward_text
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, Rate, mean_estimate
 
@@ -78,7 +78,9 @@ class TrackScorecards(Scorecards):
         if self._has_whole_track():
             sections.append(Section("Each table: win rate over a fair share", self._by_table()))
         sections += [*tracks, *self._exploitability_sections()]
-        return Report(f"Benchmark {self.suite}", self._subtitle(), sections)
+        scores = {agent: score for agent in self.ranked if (score := self.scaled_score(agent))}
+        headline = leader_text(scores, "a score of {:.2f} times a fair share")
+        return Report(f"Benchmark {self.suite}", self._subtitle(), sections, headline, self.sources)
 
     def _figure_text(self, agent: str, part: str | None) -> str:
         return _score_text(self.scaled_score(agent, part))
@@ -152,7 +154,7 @@ class TrackScorecards(Scorecards):
         if track == TEAMMATE:
             findings.append(
                 "The teammate is weaker than the opponents, so a fair share is not the mark of an "
-                "equal here. docs/suite.md has reference figures."
+                "equal here. Compare the agents with each other instead."
             )
         heading = f"{_HEADINGS[track]}: win rates in percent"
         return Section(

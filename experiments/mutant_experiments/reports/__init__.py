@@ -1,7 +1,7 @@
 """A report as plain data. `terminal` and `page` render it, and `plots` draws its plots."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mutant_experiments.stats.intervals import Estimate
 
@@ -29,11 +29,13 @@ class Plot:
         name: The stem of its file.
         measure: What the values are, for an axis label or the title.
         neutral: A reference value to mark, such as a fair share.
+        narrow: Whether it is drawn for a phone's screen. The page sets this.
     """
 
     name: str
     measure: str
     neutral: float | None
+    narrow: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,7 @@ class Section:
         method: How to read the section, which only the HTML page shows.
         code: Preformatted text, such as a traceback, which the page shows after the findings.
         findings_first: Whether the findings stand above the table.
+        links: By their text, paths from the page to other pages. Only the HTML page shows them.
     """
 
     heading: str
@@ -126,6 +129,7 @@ class Section:
     method: str = ""
     code: str = ""
     findings_first: bool = False
+    links: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -136,3 +140,7 @@ class Report:
     # The evidence, in one line: games, rules and seed.
     subtitle: str
     sections: Sequence[Section]
+    # The answer in a sentence or two, where the first section is a table.
+    headline: str = ""
+    # What each agent's name stands for, so that a user's agent is not explained as a baseline.
+    sources: Mapping[str, str] = field(default_factory=dict)

@@ -9,6 +9,7 @@ from mutant_experiments.stats.intervals import Estimate, Rate
 
 # An interval is lopsided if its shorter half is less than this part of its longer one.
 _MIN_SYMMETRY = 0.75
+_MAX_RIVALS_NAMED = 4
 
 
 def rules_text(rules: GameRules) -> str:
@@ -19,6 +20,28 @@ def rules_text(rules: GameRules) -> str:
 def join_with_and(items: Sequence[str]) -> str:
     """Join one or more items as in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def winner_text(winner: str, figure: str, close: Sequence[str]) -> str:
+    """Say who came first and with what figure, and name the agents that are too close to tell."""
+    if not close:
+        return f"{winner} won, with {figure}."
+    rivals = join_with_and(close) if len(close) <= _MAX_RIVALS_NAMED else f"{len(close)} others"
+    return f"{winner} came first, with {figure}, but these games cannot tell it from {rivals}."
+
+
+def leader_text(estimates: Mapping[str, Estimate], figure: str) -> str:
+    """Write `winner_text` for the highest estimate, or nothing if there are not two to compare.
+
+    Args:
+        estimates: Each agent's figure. One whose interval meets the leader's is too close to tell.
+        figure: A format string that describes the leader's value.
+    """
+    if len(estimates) < 2:
+        return ""
+    leader, *others = sorted(estimates, key=lambda name: -estimates[name].value)
+    close = [name for name in others if estimates[name].high >= estimates[leader].low]
+    return winner_text(leader, figure.format(estimates[leader].value), close)
 
 
 def interval_text(estimate: Estimate, format_spec: str = "z.1%") -> str:

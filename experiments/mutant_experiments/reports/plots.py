@@ -22,6 +22,7 @@ from mutant_experiments.reports import (
     Plot,
     Scatter,
     TableFigure,
+    narrow_plots,
 )
 
 # Okabe and Ito's colours, which people with any kind of colour blindness can tell apart.
@@ -45,9 +46,15 @@ def export(plot: Plot, file_type: str) -> bytes:
         matplotlib.rc("text", parse_math=False)
         matplotlib.rc("axes.spines", top=False, right=False)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        if plot.narrow:
+            matplotlib.rc("font", size=narrow_plots.FONT_SIZE)
         figure = Figure(layout="constrained")
         file = io.BytesIO()
-        figure.set_size_inches(_draw(plot, figure.subplots()))
+        axes = figure.subplots()
+        size = _draw(plot, axes)
+        if plot.narrow:
+            size = narrow_plots.rearrange(figure, axes, size[1])
+        figure.set_size_inches(size)
         date_key = "Date" if file_type == "svg" else "CreationDate"
         figure.savefig(file, format=file_type, metadata={date_key: None, "Creator": None})
     return file.getvalue()

@@ -23,6 +23,8 @@ def print_report(report: Report, file: TextIO | None = None) -> None:
     """Print a report's tables and findings to `file`, by default standard output."""
     console = Console(file=file)
     console.print(_text(report.title, "bold"), _text(report.subtitle), sep="\n", soft_wrap=True)
+    if report.headline:
+        console.print(_text(f"\n{report.headline}"), soft_wrap=True)
     for section in report.sections:
         if section.table or section.findings:
             console.print(_text(f"\n{section.heading}", "bold"))

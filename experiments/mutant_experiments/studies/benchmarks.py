@@ -34,7 +34,7 @@ class BenchmarkResult(Standings):
         """Build the tournament's report, followed by the learning curves."""
         report = super().report()
         training = [replace(section, table=None) for section in self.trained.report().sections]
-        return Report("Benchmark", report.subtitle, [*report.sections, *training])
+        return replace(report, title="Benchmark", sections=[*report.sections, *training])
 
 
 def benchmark(

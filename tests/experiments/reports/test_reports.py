@@ -22,12 +22,12 @@ def standings(tmp_path_factory):
 
 def test_the_page_holds_its_plots_and_command_and_fetches_nothing(standings):
     page = (standings.folder / "report.html").read_text(encoding="utf-8")
-    sources = re.findall(r'(?:src|href)="([^"]*)"', page)
-    inside = {base64.b64decode(s.removeprefix("data:image/svg+xml;base64,")) for s in sources}
+    assert set(re.findall(r'(?:src|href)="([^",]*)', page)) == {"data:image/svg+xml;base64"}
+    inside = set(map(base64.b64decode, re.findall(r'<img class="wide".*base64,(.*)"', page)))
     assert inside == {path.read_bytes() for path in standings.folder.glob("plots/*.svg")}
     assert len(inside) == 2
     assert "--games 400 --seed 0</pre>" in page
-    assert f"<td>{standings.rates['007'].win_rate:.1%}</td>" in page
+    assert f">{standings.rates['007'].win_rate:.1%}</td>" in page
 
 
 def test_names_stay_text_in_the_page_and_the_plots(standings):

@@ -1,22 +1,20 @@
 """A page for each entry's author, with a lost game beside it. It shows no other entry's errors."""
 
-import re
 import shlex
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from mutant_env.switches import rule_flags
 from mutant_experiments.evaluation.referee.admission import Exclusion
 from mutant_experiments.evaluation.referee.records import Forfeit
-from mutant_experiments.evaluation.standings import Standings
+from mutant_experiments.evaluation.standings import PAGES_FOLDER, Standings
 from mutant_experiments.reports import Report, Section, Table
 from mutant_experiments.reports.formatting import join_with_and, rate_cells, rate_table, rules_text
 from mutant_experiments.reports.page import write_page
 from mutant_experiments.runs.saved_games import MAX_MOVES, Replay
 
-FOLDER = "entries"
 _LAST_MOVES_SHOWN = 12
 
 
@@ -43,8 +41,8 @@ def write_pages(
     standings: Standings, summaries: Mapping[str, EntrySummary], excluded: Mapping[str, Exclusion]
 ) -> None:
     """Write an HTML page for each entry that played or was left out, in place of older pages."""
-    folder = standings.folder / FOLDER
-    stems = _file_stems([*summaries, *excluded])
+    folder = standings.folder / PAGES_FOLDER
+    stems = standings.page_stems()
     shutil.rmtree(folder, ignore_errors=True)  # A fixed entry may have no forfeit any more.
     subtitle = f"In a tournament of {standings.games:,} games of {rules_text(standings.rules)}"
     for name, summary in summaries.items():
@@ -60,7 +58,8 @@ def write_pages(
             _lost_game_section(summary.first_loss, name, path),
             Section("Against each opponent", rate_table("Opponent", rates)),
         ]
-        write_page(folder / f"{stems[name]}.html", Report(name, subtitle, sections))
+        report = Report(name, subtitle, sections, sources=standings.sources)
+        write_page(folder / f"{stems[name]}.html", report)
     for name, exclusion in excluded.items():
         command = ["mutant", "tournament", "YOUR_FILE", "random", *rule_flags(standings.rules)]
         # Without a referee, a loop would hang that command, and an exit would give no message.
@@ -68,7 +67,8 @@ def write_pages(
             command += ["--move-time", f"{standings.referee_options.move_time:g}"]
         findings = [f"It {exclusion.reason}", f"To try it yourself, run: {shlex.join(command)}"]
         section = Section("Left out", findings=findings, code=exclusion.traceback)
-        write_page(folder / f"{stems[name]}.html", Report(name, subtitle, [section]))
+        report = Report(name, subtitle, [section], sources={name: ""})
+        write_page(folder / f"{stems[name]}.html", report)
 
 
 def _rank_section(standings: Standings, name: str, summary: EntrySummary) -> Section:
@@ -76,7 +76,8 @@ def _rank_section(standings: Standings, name: str, summary: EntrySummary) -> Sec
     rank = 1 + sum(other.win_rate > rate.win_rate for other in standings.rates.values())
     counts = *summary.counts, standings.forfeits[name]
     columns = ["Win rate", "95% interval", "Games", "Won", "Shared", "Lost", "Unfinished"]
-    findings = [f"A fair share is {standings.fair_share:.1%}."]
+    cells = [name, *rate_cells(rate), *(f"{count:,}" for count in counts)]
+    findings = [f"A fair share is {standings.fair_share:.1%}. {standings.headline()}"]
     if standings.unfinished_by_agent[name]:
         findings.append("In an unfinished game, nobody had won at the round limit. It counts as 0.")
     if similar := [b if a == name else a for a, b in standings.indistinct if name in (a, b)]:
@@ -85,7 +86,7 @@ def _rank_section(standings: Standings, name: str, summary: EntrySummary) -> Sec
         )
     return Section(
         f"Rank {rank} of {len(standings.rates)}",
-        Table([*columns, "Forfeits"], [[*rate_cells(rate), *(f"{n:,}" for n in counts)]]),
+        Table(["Agent", *columns, "Forfeits"], [cells]),
         findings=findings,
         method="A forfeit is also a lost game.",
     )
@@ -120,15 +121,3 @@ def _save_replay(example: ExampleGame, path: Path, kind: str) -> list[str]:
         return []
     example.replay.save(file := path.with_name(f"{path.name}.{kind}.json"))
     return [f"To step through that game, run: mutant replay {shlex.quote(file.name)}"]
-
-
-def _file_stems(names: Iterable[str]) -> dict[str, str]:
-    """Return file names that every system takes, and that differ by more than letter case."""
-    stems: dict[str, str] = {}
-    for name in names:
-        plain = re.sub(r'[\x00-\x1f/\\:*?"<>|]|^[.-]', "_", name).encode()[-200:]
-        stem = plain.decode(errors="ignore")
-        while stem.casefold() in map(str.casefold, stems.values()):
-            stem += "_"
-        stems[name] = stem
-    return stems
