@@ -23,6 +23,8 @@ def grant(world: World, hero: Hero, source: str) -> None:
     if source not in world.chips_given:
         world.chips_given.add(source)
         receive(world, hero, source)
+    else:
+        world.log_event("Its one water chip has already been given out.")
 
 
 def take_from(world: World, hero: Hero, boss: Mob) -> None:

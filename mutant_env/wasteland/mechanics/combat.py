@@ -8,6 +8,7 @@ from mutant_env.wasteland.mechanics import inventory, karma
 from mutant_env.wasteland.mechanics.death import kill
 from mutant_env.wasteland.mechanics.engagement import engage
 from mutant_env.wasteland.mechanics.skill_checks import MAX_THRESHOLD
+from mutant_env.wasteland.state.decks import display_name
 from mutant_env.wasteland.state.figures import (
     FIGHTER_ATTACK_AP,
     FIGHTER_LUCK,
@@ -77,17 +78,17 @@ def strike(world: World, attacker: Figure, victim: Figure, player: Hero | None =
     stats = current_attack(attacker)
     attacker.ap -= stats.ap
     hit = world.roll_check("to hit", 10, stats.hits, attacker.owner, victim.owner)
-    if isinstance(attacker, Hero):
-        _wear_weapon(attacker, hit)
-    if not hit:
-        world.log_event(f"{attacker.name} misses {victim.name}.")
-        return
     luck = attacker.special["luck"] if isinstance(attacker, Hero) else FIGHTER_LUCK
-    critical = world.dice.roll(30) <= luck
+    critical = hit and world.dice.roll(30) <= luck
     damage = stats.damage * (derived_stats.CRITICAL_FACTOR if critical else 1)
-    remark = ", a critical" if critical else ""
-    world.log_event(f"{attacker.name} hits {victim.name} for {damage}{remark}.")
-    if apply_damage(victim, damage, past_armour=critical):
+    if hit:
+        remark = ", a critical, which armour does not stop" if critical else ""
+        world.log_event(f"{attacker.name} hits {victim.name} for {damage}{remark}.")
+    else:
+        world.log_event(f"{attacker.name} misses {victim.name}.")
+    if isinstance(attacker, Hero):
+        _wear_weapon(world, attacker, hit)
+    if hit and apply_damage(victim, damage, past_armour=critical):
         kill(world, victim, player, in_person=attacker is player)
 
 
@@ -99,11 +100,17 @@ def apply_damage(victim: Figure, damage: int, past_armour: bool = False) -> bool
     return victim.hp <= 0
 
 
-def _wear_weapon(hero: Hero, hit: bool) -> None:
+def _wear_weapon(world: World, hero: Hero, hit: bool) -> None:
     """Wear down the weapon after an attack. An explosive is used up."""
     if not hero.is_armed:
         return
     if hero.weapon.skill == "explosives":
+        world.log_event(f"That uses up the {display_name(hero.wielding)} of {hero.name}.")
         inventory.remove(hero, hero.wielding)
     elif hit or hero.weapon.skill != "melee":
         hero.wear[hero.wielding] = hero.wear.get(hero.wielding, 0) + 1
+        if not hero.is_armed:
+            world.log_event(
+                f"The {display_name(hero.wielding)} of {hero.name} is worn out, and is of no use "
+                "until it is repaired."
+            )

@@ -46,6 +46,10 @@ def respawn(world: World, hero: Hero) -> None:
 def _reset_dead_hero(world: World, hero: Hero) -> None:
     """Reset a dead hero: it drops its story items, and loses its pack, caps and fights."""
     world.counts["deaths"] += 1
+    dropped = ", drops its chips and keys" if hero.story else ""
+    world.log_event(
+        f"{hero.name} loses its pack and caps{dropped}, and is back at Vault 13 in its next turn."
+    )
     if hero.story:
         world.board.dropped.setdefault(hero.at, []).extend(hero.story)
     hero.story = []

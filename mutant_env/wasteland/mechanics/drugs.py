@@ -38,6 +38,7 @@ def _apply_effect(world: World, hero: Hero, effect: Effect) -> None:
     hero.update_attributes()
     hero.hp = min(hero.hp + effect.hp, hero.max_hp)
     if hero.hp <= 0:
+        world.log_event(f"It costs {hero.name} {-effect.hp} HP.")
         kill(world, hero)
     else:
         irradiate(world, hero, effect.rads)
@@ -49,4 +50,5 @@ def _roll_against_addiction(world: World, hero: Hero) -> None:
         hero.addiction += 1
         world.log_event(f"The addiction of {hero.name} rises to {hero.addiction}.")
         if hero.addiction > derived_stats.addiction_limit(endurance):
+            world.log_event(f"That is over the limit of {hero.name}: an overdose.")
             kill(world, hero)

@@ -24,6 +24,8 @@ def engage(world: World, mob: Mob, seat: int) -> None:
 def disengage(world: World, mob: Mob, seat: int) -> None:
     """End a mob's fight with a player. A guard or boss with none left goes home, healed."""
     if mob.fights.pop(seat, None) and not mob.fights and (mob.is_boss or mob.kind == "guard"):
+        if (mob.hp, mob.armour) != (mob.max_hp, mob.max_armour):
+            world.log_event(f"{mob.name} has no fight left, and goes back to its post, healed.")
         mob.hp, mob.armour = mob.max_hp, mob.max_armour
         world.place_near(mob, mob.home)
 

@@ -13,9 +13,15 @@ def change(world: World, hero: Hero, amount: int) -> None:
     before = hero.karma
     hero.karma = max(-MAX_KARMA, min(hero.karma + amount, MAX_KARMA))
     if before * hero.karma <= 0 and before != hero.karma:
-        for mob in world.mobs:
-            if mob.kind == "guard":
-                update_hostility(world, mob, hero)
+        guards = [mob for mob in world.mobs if mob.kind == "guard"]
+        were_friendly = [guard for guard in guards if hero.owner not in guard.hostile_to]
+        for guard in guards:
+            update_hostility(world, guard, hero)
+        if any(hero.owner in guard.hostile_to for guard in were_friendly):
+            towns = "bad" if hero.karma > 0 else "good"
+            world.log_event(
+                f"With karma {hero.karma}, {hero.name} has the guards of {towns} towns against it."
+            )
 
 
 def update_hostility(world: World, guard: Mob, hero: Hero) -> None:

@@ -61,14 +61,23 @@ def visit_gizmo(world: World, hero: Hero) -> None:
 
 
 def _take_quest(world: World, hero: Hero, quest: Quest) -> None:
+    if hero.quest:
+        world.log_event(f"{hero.name} gives up a quest: {hero.quest}.")
     _discard_quest(world, hero)
     hero.quest = quest
     world.log_event(f"{hero.name} takes a quest: {quest}.")
-    hero.reward_raised = "speech" not in hero.tried and skill_checks.attempt(world, hero, "speech")
+    if "speech" not in hero.tried:
+        world.log_event(f"{hero.name} asks for a higher reward.")
+        hero.reward_raised = skill_checks.attempt(world, hero, "speech")
+        if hero.reward_raised:
+            world.log_event("The caps of the reward are doubled.")
 
 
 def _pay_reward(world: World, doer: Hero, holder: Hero, xp: int, caps: int) -> None:
-    doer.caps += caps * (2 if doer is holder and holder.reward_raised else 1)
+    doubled = doer is holder and holder.reward_raised
+    paid, remark = (2 * caps, ", as doubled by Speech") if doubled else (caps, "")
+    doer.caps += paid
+    world.log_event(f"{doer.name} is paid {xp} XP and {paid} caps{remark}.")
     world.counts["quests_done"] += 1
     _discard_quest(world, holder)
     gain_xp(world, doer, xp)

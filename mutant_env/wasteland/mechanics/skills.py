@@ -54,6 +54,8 @@ def steal(world: World, victim: Figure) -> None:
     else:
         if victim.card.loot and not victim.robbed:
             hero.finds += 1
+        else:
+            world.log_event("They are empty.")
         victim.robbed = True
 
 
@@ -61,6 +63,7 @@ def _rob(world: World, thief: Hero, rival: Hero) -> None:
     """Take a rival's chip, or else one of its items at random."""
     pack = [name for name, copies in rival.pack.items() for _ in range(copies)]
     if not (candidates := rival.chips[:1] or rival.story + pack):
+        world.log_event("They are empty.", thief.owner, rival.owner)
         return
     if (item := world.dice.pick(candidates)) in rival.story:
         world.counts["chips_robbed"] += item in rival.chips

@@ -41,6 +41,7 @@ def lay(world: World, direction: str) -> None:
         world.state_version += 1
     if len(laid := laid_by(world, hero.owner)) == MAX_TRAPS_LAID:
         world.board.traps.remove(laid[0])
+        world.log_event("It takes the place of the oldest one.", hero.owner)
     world.board.traps.append(Trap(adjacent_square(hero, direction), damage, hero.owner))
     world.position_version += 1
     world.log_event(f"It lies to the {direction}, and will deal {damage}.", hero.owner)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from mutant_env.wasteland.constants import AXIS_DISTANCES, BOARD_SIZE, Square
+from mutant_env.wasteland.derived_stats import WINNING_XP
 from mutant_env.wasteland.rules import Rules
 from mutant_env.wasteland.state.board import Board
 from mutant_env.wasteland.state.decks import Decks
@@ -166,5 +167,22 @@ class World:
         if not self.ending:
             self.winners = sorted(hero.owner for hero in winners)
             self.ending = ending
-            names = " and ".join(hero.name for hero in winners)
-            self.log_event(f"{names} {'wins' if len(winners) == 1 else 'share the win'}.")
+            self.log_event(self.result_text())
+
+    def result_text(self) -> str:
+        """Say who has won the finished game, and why."""
+        winners = [self.heroes[seat] for seat in self.winners]
+        names = " and ".join(hero.name for hero in winners)
+        verb = "wins" if len(winners) == 1 else "share the win"
+        if self.ending == "xp":
+            return f"{names} {verb} by reaching {WINNING_XP} XP."
+        if self.ending != "limit":
+            return f"{names} {verb} by bringing a water chip home."
+        holders = [hero for hero in self.heroes if hero.chips]
+        if not holders:
+            reason = f"with the most XP ({winners[0].xp}), since nobody holds a chip"
+        elif len(holders) == 1:
+            reason = "as the only one who holds a chip"
+        else:
+            reason = f"with the most XP ({winners[0].xp}) among those who hold a chip"
+        return f"Round {self.round} was the last, and {names} {verb} {reason}."

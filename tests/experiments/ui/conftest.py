@@ -14,10 +14,17 @@ expect.set_options(timeout=60_000)
 SCREENS = {
     "desktop": {"viewport": {"width": 1280, "height": 720}},
     "phone": {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True},
+    "sideways": {"viewport": {"width": 844, "height": 390}, "has_touch": True, "is_mobile": True},
 }
 
 
 @pytest.fixture(params=SCREENS)
+def any_screen(request):
+    """A test that asks for this runs at all three sizes."""
+    return request.param
+
+
+@pytest.fixture(params=["desktop", "phone"])
 def screen(request):
     """A test that asks for this runs at both sizes."""
     return request.param
@@ -26,7 +33,8 @@ def screen(request):
 @pytest.fixture
 def page(browser, request):
     """A page that may have no error in its scripts, nor may a second tab."""
-    screen = request.getfixturevalue("screen") if "screen" in request.fixturenames else "desktop"
+    asked = [name for name in ("screen", "any_screen") if name in request.fixturenames]
+    screen = request.getfixturevalue(asked[0]) if asked else "desktop"
     errors = []
     with browser.new_context(**SCREENS[screen]) as context:
         context.set_default_timeout(120_000)

@@ -117,7 +117,6 @@ def test_a_click_walks_to_a_square_and_the_dice_are_told(page, open_table, scree
     page.get_by_role("button", name="Skills").click()
     page.get_by_text("Barter, for a better price").click()
     expect(page.locator("#pointed")).to_contain_text(re.compile(r"Barter: \d+ on a d10, needing"))
-    page.get_by_role("button", name="Skills").click()
     assert in_view(page.locator("#goal, #vitals, #choices button, #map"))
     assert (fits_the_screen(page), smallest_text(page) >= 12) == (True, True)
     if screen == "phone":

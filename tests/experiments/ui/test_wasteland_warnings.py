@@ -1,5 +1,6 @@
 """Wasteland at the table: what someone who has not read the rules must be told in time."""
 
+import functools
 import re
 
 import pytest
@@ -7,57 +8,11 @@ from playwright.sync_api import expect
 
 from browsing import in_view, press_on_map, skip_animation, square_to_pixel
 from mutant_env import wasteland
-from mutant_env.wasteland.state.board import SWAMP
 from mutant_env.wasteland.state.decks import Prize, Quest
-from mutant_env.wasteland.state.figures import Companion, Fight, Mob
+from mutant_env.wasteland.state.figures import Companion
 from mutant_experiments import Replay, replay
 from mutant_experiments.ui.table import terminal
-from mutant_experiments.ui.table.host import TableHost
-
-RULES = wasteland.RulesV1(heroes=["diplomat", "bruiser"])
-
-
-class Idle:
-    """A rival that only ends its turns."""
-
-    def act(self, observations, masks, slots=None):
-        return masks.argmax(axis=1)
-
-
-class Scenario:
-    """The Diplomat acts at (4, 7), on a start tile."""
-
-    def __init__(self, game=None):
-        self.game = game or TableHost([Idle()], RULES, 0, "heuristic", 0).current
-        self.world = self.game._game._engine.world
-        self.hero, self.rival = self.world.heroes
-        self.game.play("choose 0")
-        self.world.place(self.hero, (4, 7))
-        self.world.place(self.rival, (15, 15))
-        self.refresh()
-
-    def refresh(self):
-        """After the world was changed by hand."""
-        self.game._game._engine.prepare()
-        self.game.narrator._position = self.game._game.position(0)
-        return self.game.state()
-
-    def label(self, move):
-        return next(each["label"] for each in self.refresh()["choices"] if each["move"] == move)
-
-    def mob(self, kind, at, hostile=True):
-        mob = Mob(at, kind, self.world.content.mobs[kind])
-        mob.hostile_to, mob.fights = ({0}, {0: Fight(turns=1)}) if hostile else (set(), {})
-        self.world.place(mob, at)
-        self.world.mobs.append(mob)
-        return mob
-
-    def guard_the_tile(self):
-        self.world.board.tile_at(self.hero.at).card = self.world.content.tiles["harris_town"]
-
-    def deadly_swamp(self, at):
-        self.world.board.terrain[at] = self.world.board.tile_at(at).terrain[at] = SWAMP
-        self.hero.rads = 17
+from wasteland_scenarios import Scenario, show_scenario
 
 
 def numbers(text):
@@ -75,9 +30,8 @@ def test_an_attack_warns_when_the_kill_would_be_a_crime_or_cost_karma():
     assert (numbers(at_rival)[-2:], "karma" in at_rival) == ([4, -2], True)
     assert "crime" not in at_rival
     scenario.guard_the_tile()
-    for move in ("attack 1", "attack 2"):
-        assert re.search("kill.*crime", scenario.label(move))
-        assert "karma" not in scenario.label(move)
+    assert re.search("kill.*crime.* -1 karma$", scenario.label("attack 1"))
+    assert re.search("kill.*crime.* -1 karma.* -2 karma", scenario.label("attack 2"))
 
 
 def test_a_step_states_the_rads_that_this_hero_would_take():
@@ -95,15 +49,17 @@ def test_a_step_states_the_rads_that_this_hero_would_take():
     assert step_west() == (["3 AP"], False)
 
 
-def test_a_typed_walk_stops_before_a_deadly_step_which_one_letter_takes(capsys):
+def test_a_typed_walk_stops_before_a_deadly_step_which_one_letter_takes(capsys, monkeypatch):
     scenario = Scenario()
     scenario.deadly_swamp((2, 7))
     scenario.refresh()
     terminal._walk(scenario.game, "3w")
     assert (scenario.hero.at, scenario.hero.rads) == ((3, 7), 17)
     assert re.search(r"kill.*\bw\b", capsys.readouterr().out)
-    terminal._walk(scenario.game, "w")
-    assert scenario.world.counts["deaths"] == 1
+    for answer, deaths in (("", 0), ("yes", 1)):
+        monkeypatch.setattr("builtins.input", lambda _, answer=answer: answer)
+        terminal._walk(scenario.game, "w")
+        assert scenario.world.counts["deaths"] == deaths
 
 
 def test_a_typed_walk_does_not_go_on_with_the_next_companion():
@@ -167,7 +123,8 @@ def test_the_terminal_says_what_the_letters_near_you_are_and_what_slows_you():
     text = " ".join(scenario.game.narrator.text().split())
     lines = [
         r"computer\D+5 XP\D+200 caps\D+\+2 karma",
-        r"weighs 9\D+8\D+AP",
+        r"weighs 9\D+8\D+2 AP",
+        r"pistol ×9\D+12 attacks\D+3 damage\D+70%\D+4\D+4 AP\D+1",
         r"1 Bruiser\D+11 east, 8 south\D+16 HP\D+0 armour\D+0 XP",
         r"m Rat\D+1 north\D+hostile\D+2 HP\D+0 armour\D+1 damage\D+40%\D+range 1\D+1 XP",
         r"g Marksman\D+2 east, 1 south\D+neutral\D+8 HP\D+2 armour\D+2 damage\D+70%\D+6\D+3 XP",
@@ -178,18 +135,7 @@ def test_the_terminal_says_what_the_letters_near_you_are_and_what_slows_you():
 
 @pytest.fixture
 def open_scenario(open_table):
-    def open_scenario(arrange):
-        scenarios = []
-
-        def before(game):
-            scenarios.append(Scenario(game))
-            arrange(scenarios[0])
-            scenarios[0].refresh()
-
-        open_table(RULES, Idle(), hint="heuristic", before=before)
-        return scenarios[0]
-
-    return open_scenario
+    return functools.partial(show_scenario, open_table)
 
 
 @pytest.mark.slow

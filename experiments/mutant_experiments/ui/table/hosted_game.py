@@ -3,22 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from mutant_agents import baselines
 from mutant_agents.loading.specs import AgentSpec
 from mutant_agents.loading.user_code import describe_error
 from mutant_env import InputError
-from mutant_env.agent_api.player import GameSession, PlayerAgent, must_pass
-from mutant_env.agent_api.recurrent import RecurrentAgent
+from mutant_env.agent_api.player import GameSession, must_pass
 from mutant_env.errors import advice, check_integer
 from mutant_env.games import new_game
 from mutant_env.protocol import PASS, GameRules
 from mutant_experiments.runs.saved_games import PERSON, Replay
+from mutant_experiments.ui.table import hints
 from mutant_experiments.ui.table.narrators import narrator_class
-
-# How often a slow agent or a Player is asked for a hint.
-_SLOW_HINT_SAMPLES = 10
 
 
 class HostedGame:
@@ -90,6 +85,10 @@ class HostedGame:
         """Render the whole game as text, from the person's seat."""
         return self._game.render(self.seat)
 
+    def canonical_move(self, move: str) -> str:
+        """Return a typed move as the choices spell it, or raise `InputError` if it is none."""
+        return self._game.move(self._game.action(move))
+
     def play(self, move: str) -> None:
         """Make the person's move, and all that follow until the person has a choice again."""
         self._check_turn()
@@ -99,38 +98,17 @@ class HostedGame:
     def hint(self) -> dict[str, float]:
         """Return the adviser's probability of each legal move, the likeliest first."""
         self._check_turn()
-        legal = np.flatnonzero(self._game.action_mask()).tolist()
+        samples = hints.SLOW_SAMPLES if self._adviser_searches else self.narrator.samples
         try:
-            probabilities = self._adviser_probabilities()
-            if not probabilities[legal].sum() > 0.999:
-                raise ValueError("it advised an illegal move")
+            return hints.hint(self._game, self._adviser, samples, self.narrator.futile_moves())
         except (Exception, SystemExit) as error:
             raise InputError(f"no hint from '{self.adviser}': {describe_error(error)}") from error
-        moves = zip(self._game.legal_moves(), probabilities[legal].tolist(), strict=True)
-        return dict(sorted(moves, key=lambda item: -item[1]))
 
     def replay(self) -> Replay:
         """Return the finished game as a `Replay`, or raise `InputError` before its end."""
         if not self.over:
             raise InputError("a replay shows every card, so it waits for the end of the game")
         return Replay(self._game, self._deal, self.names)
-
-    def _adviser_probabilities(self) -> Any:
-        """Return the adviser's probability of every action, sampled if it gives none."""
-        game, agent = self._game, self._adviser
-        observations, masks = game.observe(self.seat)[None], game.action_mask()[None]
-        if hasattr(agent, "probabilities"):
-            return agent.probabilities(observations, masks)[0]
-        if isinstance(agent, PlayerAgent | RecurrentAgent):
-            # Each sample starts with a blank memory, since the adviser has not played so far.
-            sessions = [GameSession(self.rules, game, deal) for deal in range(_SLOW_HINT_SAMPLES)]
-            actions = np.array([session.ask(agent) for session in sessions])
-        else:
-            count = _SLOW_HINT_SAMPLES if self._adviser_searches else self.narrator.samples
-            actions = agent.act(
-                observations.repeat(count, 0), masks.repeat(count, 0), np.arange(count)
-            )
-        return np.bincount(actions, minlength=self.rules.action_count) / len(actions)
 
     def _check_turn(self) -> None:
         if self._game.to_act != self.seat:

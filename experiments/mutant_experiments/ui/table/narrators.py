@@ -34,9 +34,12 @@ class Narrator(Protocol):
     def state(self, since: int) -> dict[str, Any]:
         """Return the `prompt`, the `choices`, and the `scenes` after the first `since` moves.
 
-        A choice has its `move` and a `label`, and perhaps a `menu` and a `key`. A scene has the
-        form that the card game's `narrate_game` gives it.
+        A choice has its `move` and a `label`, and perhaps a `menu`, a `key` and a question to
+        `confirm` it by. A scene has the form that the card game's `narrate_game` gives it.
         """
+
+    def futile_moves(self) -> list[str]:
+        """Return the legal moves that cannot work, which a hint leaves out."""
 
     def text(self) -> str:
         """Render the game for the terminal."""
@@ -81,6 +84,10 @@ class CardNarrator:
             "choices": [descriptions.describe_move(move, position, seat) for move in moves],
             "scenes": list(descriptions.narrate_game(game, seat, since)),
         }
+
+    def futile_moves(self) -> list[str]:
+        """Return no move: even a push that must fail has the use of clearing the hand."""
+        return []
 
     def text(self) -> str:
         """Render the game for the terminal."""

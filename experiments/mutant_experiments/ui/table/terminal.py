@@ -86,9 +86,22 @@ def _walk(game: HostedGame, answer: str) -> None:
         if step.get("deadly") and len(keys) > 1:
             _print_lines(f"The next step would kill you. To take it, type {key} alone.")
             return
+        if not _is_confirmed(step):
+            return
         game.play(step["move"])
     if game.moves == start:
         raise InputError("no step")
+
+
+def _is_confirmed(choice: dict[str, Any]) -> bool:
+    """Ask the question of a move that brings a loss for good. Any other move needs none."""
+    if "confirm" not in choice:
+        return True
+    _print_lines(textwrap.fill(choice["confirm"], 80))
+    try:
+        return input("Type yes to go ahead: ").strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
 
 
 def _prompt_for_move(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
@@ -115,7 +128,9 @@ def _prompt_for_move(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
                 if re.fullmatch(f"(?:{_STEP.pattern})+", answer):
                     _walk(game, answer)
                 else:
-                    game.play(numbered.get(answer, answer))
+                    move = game.canonical_move(numbered.get(answer, answer))
+                    if all(_is_confirmed(each) for each in choices if each["move"] == move):
+                        game.play(move)
             except AgentFailedError:
                 raise
             except InputError:

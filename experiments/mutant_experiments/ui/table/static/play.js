@@ -79,7 +79,7 @@ async function showHint() {
   const likely = state.choices.filter(({ move }) => chances[move] >= 0.005);
   likely.sort((one, other) => chances[other.move] - chances[one.move]);
   const rows = likely.slice(0, 6).map((choice) => {
-    const row = moveButton({ ...choice, label: make("span", "", choice.label) }, "", play, "likely");
+    const row = moveButton({ ...choice, label: make("span", "", choice.label) }, "", window.chooseMove ?? play, "likely");
     const value = chances[choice.move];
     row.prepend(make("b", "", `${Math.round(100 * value)}%`), Object.assign(make("progress"), { value }));
     return row;

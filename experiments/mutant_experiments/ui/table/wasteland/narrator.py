@@ -10,8 +10,8 @@ from mutant_env.wasteland.game import Game
 from mutant_env.wasteland.position import Position
 from mutant_env.wasteland.state.board import GROUND, SWAMP, WATER, WELCOMES
 from mutant_env.wasteland.state.decks import display_name
-from mutant_experiments.ui.table.wasteland.choices import describe_choices, offset_text
-from mutant_experiments.ui.table.wasteland.descriptions import site_uses
+from mutant_experiments.ui.table.wasteland.choices import describe_choices
+from mutant_experiments.ui.table.wasteland.descriptions import boost_text, offset_text, site_uses
 from mutant_experiments.ui.table.wasteland.rules_card import rules_card
 from mutant_experiments.ui.table.wasteland.sheet import (
     figure_lines,
@@ -21,11 +21,18 @@ from mutant_experiments.ui.table.wasteland.sheet import (
 )
 
 # The figures of the person's hero whose changes no event reports, with their labels.
-_GAINS = {"xp": "XP", "rads": "rads", "karma": "karma", "caps": "caps"}
+_GAINS = {
+    "hp": "HP",
+    "armour": "armour",
+    "xp": "XP",
+    "rads": "rads",
+    "karma": "karma",
+    "caps": "caps",
+}
 _PROMPTS = {
     "start": "Pick a square to start on.",
     "loot": "You have found loot. Keep one.",
-    "quest": "Pick a quest. It replaces any that you hold.",
+    "quest": "Pick a quest.",
     "skill": "You have reached a new level. Raise a skill.",
     "companion": "Pick the companion that moves next.",
 }
@@ -76,7 +83,8 @@ class WastelandNarrator:
         self._position = after
         actor = before["to_act"]
         move, lines = self._game.last_move(self._seat)
-        lines += self._gains(before, after)
+        own_lines = self._gains(before, after) + self._changes(before, after)
+        lines += own_lines
         if actor == self._seat:
             # Only what follows the person's own move is shown step by step.
             for scene in reversed(self._scenes):
@@ -94,7 +102,7 @@ class WastelandNarrator:
         text = " ".join(filter(None, [action_text, *lines]))
         scene = {"moves": self._game.decisions, "round": before["round"], "seat": actor}
         own_name = self._world.heroes[self._seat].name
-        yours = any(actor == self._seat or own_name in line for line in lines)
+        yours = bool(own_lines) or any(actor == self._seat or own_name in line for line in lines)
         scene |= {"text": text, "quiet": not lines, "yours": yours, "position": after}
         turn = last["turn"] if last and continues_walk else self._game.decisions
         self._scenes.append(scene | {"turn": turn, "done": text, "passed": ""})
@@ -109,6 +117,10 @@ class WastelandNarrator:
             "goal": self._goal(),
             "sheet": self._sheet(),
         }
+
+    def futile_moves(self) -> list[str]:
+        """Return the legal moves that cannot work, such as a check with a chance of 0%."""
+        return [each["move"] for each in describe_choices(self._game._engine) if each.get("futile")]
 
     def text(self) -> str:
         """Render the nearby map, the person's sheet and the goal for the terminal."""
@@ -131,7 +143,7 @@ class WastelandNarrator:
         figures = figure_lines(position, self._seat, (x, y), self._game.rules)
         paragraphs = [
             *render_text.sheet_lines(hero),
-            *sheet_lines(self._sheet()),
+            *sheet_lines(self._world.heroes[self._seat], self._world),
             *figures,
             self._goal(),
         ]
@@ -140,7 +152,7 @@ class WastelandNarrator:
         )
 
     def _sheet(self) -> dict[str, Any]:
-        return hero_sheet(self._world.heroes[self._seat], self._game.rules)
+        return hero_sheet(self._world.heroes[self._seat], self._world)
 
     def _centre(self) -> tuple[int, int]:
         position = self._position
@@ -150,9 +162,11 @@ class WastelandNarrator:
 
     def _prompt(self) -> str:
         position, world = self._position, self._world
+        if self._game.over:
+            result = world.result_text()
+            return f"You win! {result}" if position["winners"] == [self._seat] else result
         if position["to_act"] != self._seat:
-            ending = render_text.headline(position).partition(": ")[2]
-            return f"You win! {ending}." if position["winners"] == [self._seat] else f"{ending}."
+            return f"Waiting for {world.hero.name}."
         if position["phase"] != "act" or world.actor is None:
             return _PROMPTS[position["phase"]]
         who = "You have" if world.actor is world.hero else f"{world.actor.name} has"
@@ -204,6 +218,27 @@ class WastelandNarrator:
             if new[key] != old[key]
         ]
         return [f"You: {', '.join(gains)}."] if gains else []
+
+    def _changes(self, before: Position, after: Position) -> list[str]:
+        """Report the changes to the person's hero that come about without an event."""
+        old, new = (position["heroes"][self._seat] for position in (before, after))
+        hero, lines = self._world.heroes[self._seat], []
+        if new["at"] is None:
+            return lines  # Its death has been reported, with all that it lost.
+        for name, (amount, turns) in hero.boosts.items():
+            if turns > old["boosts"].get(name, 0):
+                lines.append(f"You have {boost_text(name, amount)} for {turns} turns.")
+        for name in old["boosts"]:
+            if name not in new["boosts"]:
+                lines.append(f"Your boost wears off: {display_name(name)}.")
+        strength = hero.special["strength"]
+        needed = hero.items[hero.wielding].strength if hero.wielding else 0
+        if old["special"]["strength"] >= needed > strength:
+            lines.append(f"Your {display_name(hero.wielding)} is too heavy for you now.")
+        turn_begins = after["to_act"] == self._seat != before["to_act"]
+        if turn_begins and (cost := derived_stats.overload_cost(strength, hero.load)):
+            lines.append(f"Your load costs you {cost} AP.")
+        return lines
 
     def _acting_name(self, position: Position) -> str:
         hero = position["heroes"][position["to_act"]]

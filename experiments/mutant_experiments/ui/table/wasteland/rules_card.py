@@ -27,7 +27,8 @@ def rules_card(rules: Rules) -> dict[str, str]:
         "Dice": "A skill or an attack succeeds if a ten-sided die shows at most your odds. Each "
         "move states its chance. A skill has one try a turn.",
         "Fights": f"A hostile mob that comes within {rules.sight} squares attacks you, and chases "
-        "you. Armour is used up before health (HP). Weapons wear out.",
+        "you. Armour is used up before health (HP). "
+        f"A weapon wears out after {rules.weapon_wear} attacks, until it is repaired.",
         "Karma": "Quests and deeds change it. The sites of a good town need karma above 0, and "
         "those of a bad town below 0. A crime costs 1, and turns the guards against you. Any "
         "kill on a tile with guards is one.",

@@ -1,8 +1,8 @@
 // Draws the map. One unit is one square.
 "use strict";
 
-// In pixels, for the near view.
-const SQUARE = 30;
+// In pixels, for the near view. On a small map, squares shrink as far as the second to keep a fight in view.
+const [SQUARE, SMALLEST_SQUARE] = [30, 20];
 let drawnMap = null;
 
 const displayName = (name) => name.replaceAll("_", " ");
@@ -87,12 +87,23 @@ function drawNames(pieces) {
 
 function updateViewBox() {
   if (!drawnMap) return;
-  const { table, position, centre } = drawnMap;
+  const { table, position, centre, foes } = drawnMap;
   const [size, { width, height }] = [boardSize(table, position), byId("map").getBoundingClientRect()];
-  const span = [width / SQUARE, height / SQUARE];
-  const corner = span.map((squares, axis) =>
-    squares > size ? (size - squares) / 2 : Math.min(Math.max(centre[axis] + 0.5 - squares / 2, -0.5), size + 0.5 - squares),
-  );
+  const room = [width, height];
+  // On each axis, the edges of what should be in view, with space for names and for the buttons on top.
+  const edges = [0, 1].map((axis) => {
+    const all = [centre, ...foes].map((at) => at[axis]);
+    return [Math.min(...all) - 1.5, Math.max(...all) + 2.5];
+  });
+  const square = Math.max(Math.min(SQUARE, ...edges.map(([low, high], axis) => room[axis] / (high - low))), SMALLEST_SQUARE);
+  const span = room.map((pixels) => pixels / square);
+  const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+  const corner = span.map((squares, axis) => {
+    if (squares > size) return (size - squares) / 2;
+    const withFoes = clamp(centre[axis] + 0.5 - squares / 2, edges[axis][1] - squares, edges[axis][0]);
+    return clamp(clamp(withFoes, centre[axis] + 2 - squares, centre[axis] - 1), -0.5, size + 0.5 - squares);
+  });
+  byId("map").style.setProperty("--enlarge", SQUARE / square);
   byId("map").setAttribute("viewBox", (isWhole() ? [0, 0, size, size] : [...corner, ...span]).join(" "));
   byId("map").classList.toggle("whole", isWhole());
 }
@@ -112,7 +123,9 @@ function drawMap(table, position, seat) {
     position.acting_at ? svgSquare(position.acting_at, "acting") : "",
   );
   const watched = position.winners.length === 1 ? position.winners[0] : seat;
-  drawnMap = { table, position, pieces, centre: acting || position.heroes[watched].at || table.home[0] };
+  const centre = acting || position.heroes[watched].at || table.home[0];
+  const foes = position.mobs.filter(({ fighting, at }) => fighting.includes(seat) && distance(at, centre) <= LISTING_RADIUS).map(({ at }) => at);
+  drawnMap = { table, position, pieces, centre, foes };
   updateViewBox();
 }
 

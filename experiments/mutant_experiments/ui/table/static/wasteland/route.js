@@ -6,7 +6,9 @@ const STEPS = { north: [0, -1], east: [1, 0], south: [0, 1], west: [-1, 0] };
 const RAD_STEPS = 2;
 
 // The steps to the goal, or to the square nearest to it, each with the `ap` spent so far.
-function routeTo({ table, position }, goal) {
+function routeTo({ table, position, seat, sheet }, goal) {
+  // Rads do nothing to a companion, or to a hero who is immune.
+  const takesRads = !sheet.immune && sameSquare(position.acting_at, position.heroes[seat].at);
   const ground = new Map();
   for (const { corner, terrain } of position.tiles.filter((tile) => tile.revealed)) {
     for (let n = 0; n < table.tile_size ** 2; n++) {
@@ -18,7 +20,7 @@ function routeTo({ table, position }, goal) {
   for (const { at } of figures) ground.delete(String(at));
 
   // Dijkstra's search, with a list of squares for each whole cost.
-  const gap = ({ at }) => Math.abs(at[0] - goal[0]) + Math.abs(at[1] - goal[1]);
+  const gap = ({ at }) => distance(at, goal);
   let best = { at: position.acting_at, ap: 0, rads: 0 };
   const waiting = [[best]];
   for (let cost = 0; cost < waiting.length && gap(best) > 0; cost++) {
@@ -29,8 +31,9 @@ function routeTo({ table, position }, goal) {
         const terrain = ground.get(String(at));
         // A square costs the same from every side, so the first way to it is the best.
         if (!ground.delete(String(at))) continue;
-        const step = { at, direction, from, ap: from.ap + terrain.ap, rads: from.rads + terrain.rads };
-        (waiting[cost + terrain.ap + RAD_STEPS * terrain.rads] ??= []).push(step);
+        const rads = takesRads ? terrain.rads : 0;
+        const step = { at, direction, from, ap: from.ap + terrain.ap, rads: from.rads + rads };
+        (waiting[cost + terrain.ap + RAD_STEPS * rads] ??= []).push(step);
       }
     }
   }
