@@ -26,7 +26,8 @@ from mutant_agents.expert.logits import (
     logit_location,
 )
 from mutant_agents.networks.agent import Weights
-from mutant_agents.networks.layers import aligned, apply_layer, pack_layer, softmax
+from mutant_agents.networks.layers import aligned, apply_layer, list_legal, pack_layer, softmax
+from mutant_agents.networks.vectors import larger
 from mutant_env.arrays import Floats, Ints, Masks, Record, Records
 from mutant_env.jit.compiling import compiled, helper
 
@@ -92,6 +93,7 @@ class Scratch(NamedTuple):
     head: Floats
     logits: Floats
     active: Ints
+    legal: Ints
 
 
 def allocate_scratch(sizes: list[int], players: int, actions: int) -> Scratch:
@@ -101,7 +103,8 @@ def allocate_scratch(sizes: list[int], players: int, actions: int) -> Scratch:
     shapes = [inputs, (players - 1, SEAT_INPUTS), (players - 1, embedding), first, second]
     shapes += [OWN_OUTPUTS, embedding, embedding, SEAT_OUTPUTS, actions]
     arrays = [np.empty(shape, np.float32) for shape in shapes]
-    return Scratch._make([*arrays, np.empty(max(inputs, first, second) + 1, np.int64)])
+    indices = [np.empty(size, np.int64) for size in (max(inputs, first, second), actions)]
+    return Scratch._make([*arrays, *indices])
 
 
 @compiled
@@ -121,8 +124,9 @@ def forward(
     for row in range(len(observations)):
         _trunk(rules[0], weights, scratch, observations[row])
         if len(probabilities):
-            _fill_logits(weights, scratch, observations[row], masks[row])
-            softmax(scratch.logits, masks[row], probabilities[row])
+            legal = scratch.legal[: list_legal(masks[row], scratch.legal)]
+            _fill_logits(weights, scratch, observations[row], legal)
+            softmax(scratch.logits, legal, probabilities[row])
         if len(values):
             _fill_values(weights, scratch, values[row])
 
@@ -141,14 +145,15 @@ def _trunk(rules: Record, weights: PackedWeights, scratch: Scratch, observation:
         embedding = scratch.embeddings[other]
         apply_layer(weights.encoder, scratch.others[other], scratch.active, embedding)
         for unit in range(width):
-            embedding[unit] = max(embedding[unit], np.float32(0))
+            embedding[unit] = larger(embedding[unit], 0)
         if scratch.others[other, ALLY]:
             for unit in range(width):
-                ally_max[unit] = max(ally_max[unit], embedding[unit])
+                ally_max[unit] = larger(ally_max[unit], embedding[unit])
         else:
             rivals += 1
             for unit in range(width):
-                rival_max[unit] = max(rival_max[unit], embedding[unit])
+                rival_max[unit] = larger(rival_max[unit], embedding[unit])
+            for unit in range(width):
                 rival_mean[unit] += embedding[unit]
     for unit in range(width):
         rival_mean[unit] /= np.float32(max(rivals, 1))
@@ -159,12 +164,10 @@ def _trunk(rules: Record, weights: PackedWeights, scratch: Scratch, observation:
 
 @helper
 def _fill_logits(
-    weights: PackedWeights, scratch: Scratch, observation: Floats, mask: Masks
+    weights: PackedWeights, scratch: Scratch, observation: Floats, legal: Ints
 ) -> None:
-    head_offset = 0  # The offset of the seat whose outputs `work.head` holds.
-    for action in range(len(mask)):
-        if not mask[action]:
-            continue
+    head_offset = 0  # The offset of the seat whose outputs `scratch.head` holds.
+    for action in legal:
         offset, output, shift = logit_location(observation, action)
         if offset != head_offset:
             if head_offset == 0:

@@ -14,8 +14,8 @@ from mutant_agents.scripted.features import (
     unseen_cards,
 )
 from mutant_env import Rules
-from mutant_env.arrays import Floats, Record
-from mutant_env.jit.compiling import helper
+from mutant_env.arrays import Floats, Record, Records
+from mutant_env.jit.compiling import compiled, helper
 from mutant_env.jit.intrinsics import record_overlay
 from mutant_env.mutants.constants import KINDS, MAX_PLAYERS, OVER, PASS_KIND, PASSABLE_PHASES, SLOTS
 from mutant_env.mutants.layout import RECENT_MOVES
@@ -62,6 +62,19 @@ RULE_INPUTS = _FEATURES.stop - _FEATURES.start
 def rule_inputs(rules: Rules) -> Floats:
     """Encode the rules as their difference from the printed game for two, whose inputs are zero."""
     return np.asarray(2 * (rules.features() - Rules().features())[_FEATURES], np.float32)
+
+
+@compiled
+def encode_rows(
+    rules: Records, observations: Floats, own_inputs: Floats, seat_inputs: Floats, scratch: Floats
+) -> None:
+    """Encode a batch for training. The rule inputs, which start `own_inputs`, are left alone."""
+    others = rules[0].players - 1
+    for row in range(len(observations)):
+        seats = seat_inputs[row * others : (row + 1) * others]
+        encode_observation(
+            rules[0], observations[row], own_inputs[row][RULE_INPUTS:], seats, scratch
+        )
 
 
 @helper

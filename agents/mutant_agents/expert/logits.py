@@ -7,8 +7,8 @@ share gives the rest, with one output for all pushes of one card at walls that l
 import math
 
 from mutant_agents.expert.inputs import APPEARANCES, wall_appearance
-from mutant_env.arrays import Floats
-from mutant_env.jit.compiling import helper
+from mutant_env.arrays import Floats, Ints
+from mutant_env.jit.compiling import compiled, helper
 from mutant_env.mutants import moves
 from mutant_env.mutants.constants import KINDS, PUSH, SLOTS
 from mutant_env.mutants.observation.encoding import seat_view
@@ -41,3 +41,15 @@ def logit_location(observation: Floats, action: int) -> tuple[int, int, float]:
         alike += view.filled[slot] > 0 and wall_appearance(view, slot) == appearance
     output = moves.PUSH_IN_BLOCK + int(moves.CARD_OF[action]) * APPEARANCES + appearance
     return offset, output, -math.log(max(alike, 1))
+
+
+@compiled
+def locate_logits(
+    observations: Floats, rows: Ints, actions: Ints, locations: Ints, shifts: Floats
+) -> None:
+    """Fill `locations` (L, 2) and `shifts` (L,) with the `logit_location` of L actions."""
+    for index in range(len(rows)):
+        offset, output, shift = logit_location(observations[rows[index]], actions[index])
+        locations[index, 0] = offset
+        locations[index, 1] = output
+        shifts[index] = shift

@@ -11,7 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_agents.networks.agent import NetworkAgent, Weights, check_weights, sample_actions
-from mutant_agents.networks.layers import aligned, apply_layer, pack_layer, softmax, tensor_shapes
+from mutant_agents.networks.layers import (
+    aligned,
+    apply_layer,
+    list_legal,
+    pack_layer,
+    softmax,
+    tensor_shapes,
+)
 from mutant_env import Context, InputError, RecurrentAgent
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.jit.compiling import compiled, helper
@@ -73,7 +80,7 @@ class GruAgent(RecurrentAgent, NetworkAgent):
         """Return the policy, with shape (N, action_count), and update `context.memory` in place."""
         outputs = _Layers(*(np.empty(size, np.float32) for size in self._output_sizes))
         inputs = np.empty(sum(self.sizes), np.float32)
-        active = np.empty(max(len(inputs), observations.shape[1]) + 1, np.int64)
+        active = np.empty(max(len(inputs), observations.shape[1], masks.shape[1]), np.int64)
         result = np.empty(masks.shape, np.float32)
         _forward(self._packed, observations, masks, context.memory, outputs, inputs, active, result)
         return result
@@ -118,7 +125,8 @@ def _forward(
                 shifted_memory[unit] = memory[unit] + 1
         apply_layer(weights.trunk, inputs, active, outputs.trunk)
         apply_layer(weights.policy, outputs.trunk, active, outputs.policy)
-        softmax(outputs.policy, masks[row], result[row])
+        legal = active[: list_legal(masks[row], active)]
+        softmax(outputs.policy, legal, result[row])
 
 
 @helper

@@ -7,7 +7,15 @@ from typing import Any, Self
 import numpy as np
 
 from mutant_agents.networks.agent import NetworkAgent, Shapes, Weights, check_weights
-from mutant_agents.networks.layers import aligned, apply_layer, pack_layer, softmax, tensor_shapes
+from mutant_agents.networks.layers import (
+    aligned,
+    apply_layer,
+    list_legal,
+    pack_layer,
+    packed_size,
+    softmax,
+    tensor_shapes,
+)
 from mutant_env import InputError
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.jit.compiling import compiled
@@ -122,6 +130,7 @@ def _forward(
         for layer in range(1, len(sizes)):
             outputs = scratch[layer % 2][: sizes[layer]]
             apply_layer(packed[start:], inputs, active, outputs)
-            start += (len(inputs) + 1) * len(outputs)
+            start += packed_size(len(inputs), len(outputs))
             inputs = outputs
-        softmax(inputs, masks[row], result[row])
+        legal = active[: list_legal(masks[row], active)]
+        softmax(inputs, legal, result[row])

@@ -321,6 +321,13 @@ class Training(Model):
     threads: Annotated[Integer, Field(ge=0, le=256)] = Field(
         default=1, description="The number of CPU threads. 0 means one for each core"
     )
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], BeforeValidator(lower_case)] = (
+        Field(
+            default="auto",
+            description="For the architecture `expert`: the type of the matrix products in the "
+            "update, `float32` or `bfloat16`. `auto` [chooses by the device](self-play.md#speed)",
+        )
+    )
 
     @classmethod
     def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:

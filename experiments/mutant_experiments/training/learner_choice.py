@@ -40,6 +40,7 @@ _SELF_PLAY_KEYS = (
     "averaging_window",
     "central_critic",
     "seating",
+    "precision",
 )
 
 
@@ -111,6 +112,8 @@ def _check_self_play(config: Config, architecture: str, training_agents: Trainin
         _check_expert(config)
     elif settings.short_games:
         raise InputError("only the architecture expert has short_games")
+    elif settings.precision == "bfloat16":
+        raise InputError("only the architecture expert trains in bfloat16; drop precision")
     elif architecture == "shared":
         _check_shared(config)
     elif settings.tables:

@@ -16,6 +16,7 @@ from mutant_experiments.training.self_play.losses import LogPolicy
 from mutant_experiments.training.self_play.match_sampler import RandomMatchups
 from mutant_experiments.training.self_play.networks.adapter import load_weights
 from mutant_experiments.training.self_play.networks.expert import ExpertAdapter, ExpertNetwork
+from mutant_experiments.training.self_play.networks.operations import Operations
 from mutant_experiments.training.self_play.rollouts import RolloutCollector, RolloutTask
 from mutant_experiments.training.training_log import TrainingLog
 from support import random_rules
@@ -57,7 +58,7 @@ def weights(run):
 
 def collect(collector, adapter=None, imitating=False, **training):
     if not adapter:
-        adapter = ExpertAdapter(ExpertNetwork([64, 192, 128], torch.Generator()))
+        adapter = ExpertAdapter(ExpertNetwork([64, 192, 128], torch.Generator(), Operations()))
         load_weights(adapter.network, mutant_agents.load("expert", Rules()).weights)
     settings = load_config(config(**training)).training
     return collector.collect(RolloutTask(adapter, settings, imitating))
@@ -76,7 +77,7 @@ def new_sampler(training, agents=None, count=1):
 )
 def test_torch_and_compiled_code_agree(tables):
     torch.manual_seed(0)
-    adapter = ExpertAdapter(ExpertNetwork([8, 16, 12], torch.Generator()))
+    adapter = ExpertAdapter(ExpertNetwork([8, 16, 12], torch.Generator(), Operations()))
     for tensor in adapter.network.parameters():
         torch.nn.init.normal_(tensor, std=0.25)
     chunks, policies, cross_entropies = [], [], []
@@ -123,7 +124,7 @@ def test_every_seats_return_is_the_result_of_its_game(penalty):
 
 def test_a_step_without_a_decision_is_not_discounted():
     collector = RolloutCollector(Rules(), None, None, np.random.default_rng(0), 64, 4)
-    adapter = ExpertAdapter(ExpertNetwork([8, 8, 8], torch.Generator()))
+    adapter = ExpertAdapter(ExpertNetwork([8, 8, 8], torch.Generator(), Operations()))
     # With λ at 0, its target is the value of the seat's next step, which starts near a half.
     rollout = collect(collector, adapter, gamma=0.5, gae_lambda=0)
     is_decision = rollout.steps.masks.any(axis=1)

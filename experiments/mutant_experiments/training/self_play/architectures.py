@@ -1,5 +1,6 @@
 """The self-play learner with each network that ships, by the values of `training.architecture`."""
 
+import loky
 import torch
 
 from mutant_agents.expert.agent import ExpertAgent
@@ -9,12 +10,33 @@ from mutant_agents.networks.mlp import MlpAgent
 from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import wasteland
 from mutant_env.protocol import GameRules
+from mutant_experiments.config.training import Training
 from mutant_experiments.training.flat_network import FlatNetwork
 from mutant_experiments.training.self_play.learner import SelfPlayLearner
 from mutant_experiments.training.self_play.match_sampler import RandomMatchups
 from mutant_experiments.training.self_play.networks.adapter import NetworkAdapter
+from mutant_experiments.training.self_play.networks.compiled_operations import CompiledOperations
 from mutant_experiments.training.self_play.networks.expert import ExpertAdapter, ExpertNetwork
+from mutant_experiments.training.self_play.networks.operations import (
+    Bfloat16Operations,
+    Operations,
+    has_bfloat16,
+)
 from mutant_experiments.training.self_play.networks.recurrent import GruNetwork, RecurrentAdapter
+
+# The compiled products run on one thread, and are two to three times as fast as torch's.
+_MAX_THREADS_FOR_COMPILED = 2
+
+
+def choose_operations(settings: Training, device: str) -> Operations:
+    """Return the expert network's operations for a training's `precision` and `threads`."""
+    if settings.precision == "bfloat16":
+        return Bfloat16Operations()
+    if device == "cpu" and (settings.threads or loky.cpu_count()) <= _MAX_THREADS_FOR_COMPILED:
+        return CompiledOperations()
+    if settings.precision == "auto" and has_bfloat16(device):
+        return Bfloat16Operations()
+    return Operations()
 
 
 class FlatLearner(SelfPlayLearner):
@@ -53,7 +75,9 @@ class ExpertLearner(SelfPlayLearner):
         self, rules: GameRules, sizes: list[int], rng: torch.Generator
     ) -> NetworkAdapter:
         """Make the network, given the widths of a seat's embedding and of the trunk's layers."""
-        return ExpertAdapter(ExpertNetwork(sizes, rng))
+        return ExpertAdapter(
+            ExpertNetwork(sizes, rng, choose_operations(self._settings, self._device))
+        )
 
 
 class SharedLearner(SelfPlayLearner):

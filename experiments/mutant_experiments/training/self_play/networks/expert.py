@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, embedding_bag
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.forward import layer_sizes
@@ -21,21 +21,19 @@ from mutant_agents.expert.inputs import (
     OWN_INPUTS,
     RULE_INPUTS,
     SEAT_INPUTS,
-    encode_observation,
+    encode_rows,
     rule_inputs,
 )
 from mutant_agents.expert.logits import (
     CRITIC,
     NO_SIDE,
     OWN_OUTPUTS,
-    OWN_SIDE,
     SEAT_OUTPUTS,
-    logit_location,
+    locate_logits,
 )
 from mutant_agents.scripted.agent import check_card_rules
 from mutant_env import Rules
-from mutant_env.arrays import Floats, Ints, Masks, Records
-from mutant_env.jit.compiling import compiled
+from mutant_env.arrays import Floats, Masks, Records
 from mutant_env.mutants.state import rules_record
 from mutant_env.protocol import GameRules
 from mutant_experiments.training.initialization import init_orthogonal, linear_layer
@@ -51,6 +49,7 @@ from mutant_experiments.training.self_play.networks.adapter import (
     NetworkAdapter,
     NetworkOutput,
 )
+from mutant_experiments.training.self_play.networks.operations import Operations
 from mutant_experiments.training.self_play.segments import segment_log_softmax
 
 
@@ -102,39 +101,45 @@ class ExpertNetwork(nn.ModuleDict):
     - `threat(trunk) · embedding` is the outcome head's logit that a rival wins.
     """
 
-    def __init__(self, sizes: list[int], rng: torch.Generator) -> None:
+    def __init__(self, sizes: list[int], rng: torch.Generator, operations: Operations) -> None:
         layers = {name: linear_layer(*shape, rng) for name, shape in layer_sizes(sizes).items()}
         for name, layer in layers.items():
             is_output_layer = name in ("own", "head", "threat")
             gain = 0.01 if is_output_layer else 1.4  # About √2, the usual gain for ReLU.
             init_orthogonal(layer, gain, rng)
         super().__init__(layers)
+        self._operations = operations
 
     def forward(self, inputs: ExpertInputs) -> tuple[Tensor, Tensor, Tensor]:
         """Return the logits of the actions (L,), the critic (N,) and the outcomes (2M + R,)."""
-        embeddings = self["encoder"](inputs.seat_inputs).relu_()  # (S, E)
-        trunk = self["second"](self._first_layer(inputs, embeddings).relu_()).relu_()  # (N, H)
-        own_outputs = self["own"](trunk)  # (N, OWN_OUTPUTS)
+        embeddings = self._layer("encoder", inputs.seat_inputs, relu=True)  # (S, E)
+        trunk = self._layer("second", self._first_layer(inputs, embeddings), relu=True)  # (N, H)
+        own_outputs = self._layer("own", trunk)  # (N, OWN_OUTPUTS)
 
         # An action that aims at another seat takes its logit from a head that all seats share.
         aiming_samples, query_of_seat = inputs.sample_of_seat[
             inputs.aimed_seats
         ].unique_consecutive(return_inverse=True)
-        queries = _rows(self["query"](_rows(trunk, aiming_samples)), query_of_seat)  # (T, E)
-        keys = self["key"](_rows(embeddings, inputs.aimed_seats))  # (T, E)
-        seat_outputs = self["head"]((queries + keys).relu_())  # (T, SEAT_OUTPUTS)
+        queries = _rows(self._layer("query", _rows(trunk, aiming_samples)), query_of_seat)  # (T, E)
+        keys = self._layer("key", _rows(embeddings, inputs.aimed_seats))  # (T, E)
+        seat_outputs = self._layer("head", (queries + keys).relu_())  # (T, SEAT_OUTPUTS)
         outputs = torch.cat([own_outputs.flatten(), seat_outputs.flatten()])
         action_logits = outputs.gather(0, inputs.logit_indices) + inputs.logit_shifts
 
-        threats = self["threat"](_rows(trunk, inputs.outcome_samples))  # (M, E)
-        rivals = _rows(embeddings, inputs.rival_seats)  # (R, E)
-        rival_logits = (_rows(threats, inputs.outcome_of_rival) * rivals).sum(dim=1)
-        critic, own_side, no_side = (own_outputs[:, index] for index in (CRITIC, OWN_SIDE, NO_SIDE))
+        threats = self._layer("threat", _rows(trunk, inputs.outcome_samples))  # (M, E)
+        rival_logits = self._operations.row_dots(
+            threats, inputs.outcome_of_rival, embeddings, inputs.rival_seats
+        )
+        critic, own_side, no_side = own_outputs[:, CRITIC : NO_SIDE + 1].unbind(dim=1)
         side_logits = [_rows(logits, inputs.outcome_samples) for logits in (own_side, no_side)]
         return action_logits, critic, torch.cat([*side_logits, rival_logits])
 
+    def _layer(self, name: str, features: Tensor, relu: bool = False) -> Tensor:
+        layer: Any = self[name]
+        return self._operations.linear([features], layer.weight, layer.bias, relu)
+
     def _first_layer(self, inputs: ExpertInputs, embeddings: Tensor) -> Tensor:
-        """Apply the layer `first` to the observer's inputs and the pooled embeddings.
+        """Apply the layer `first` and its ReLU to the observer's inputs and the pooled embeddings.
 
         It is the largest layer, so it is applied in parts. That spares the gradient for the
         observer's inputs, and the products with pools that are empty or the same as another.
@@ -143,18 +148,21 @@ class ExpertNetwork(nn.ModuleDict):
         count, own_width = inputs.own_inputs.shape
         width = embeddings.shape[1]
         own, for_mean, for_max, for_allies = layer.weight.split([own_width, *[width] * 3], dim=1)
-        result = nn.functional.linear(inputs.own_inputs, own, layer.bias)
+
+        def pool(is_member: Tensor) -> tuple[Tensor, Tensor]:
+            seats = is_member.nonzero()[:, 0]
+            sizes = inputs.sample_of_seat[seats].bincount(minlength=count)
+            return self._operations.pool(embeddings, seats, sizes)
+
         if len(embeddings) == count:  # A lone rival is its own mean and maximum.
-            return result.addmm_(embeddings, (for_mean + for_max).T)
-        is_ally = inputs.seat_inputs[:, ALLY] > 0
-        rivals, allies = (~is_ally).nonzero()[:, 0], is_ally.nonzero()[:, 0]
-        pools = [(rivals, "mean", for_mean), (rivals, "max", for_max), (allies, "max", for_allies)]
-        for seats, mode, weight in pools:
-            if len(seats):
-                sizes = inputs.sample_of_seat[seats].bincount(minlength=count)
-                pool = embedding_bag(seats, embeddings, sizes.cumsum(0) - sizes, mode=mode)
-                result = result.addmm_(pool, weight.T)
-        return result
+            parts, weights = [inputs.own_inputs, embeddings], [own, for_mean + for_max]
+        else:
+            is_ally = inputs.seat_inputs[:, ALLY] > 0
+            parts, weights = [inputs.own_inputs, *pool(~is_ally)], [own, for_mean, for_max]
+            if is_ally.any():
+                _, ally_max = pool(is_ally)
+                parts, weights = [*parts, ally_max], [*weights, for_allies]
+        return self._operations.linear(parts, torch.cat(weights, dim=1), layer.bias, relu=True)
 
 
 def _rows(tensor: Tensor, rows: Tensor) -> Tensor:
@@ -209,10 +217,10 @@ class ExpertAdapter(NetworkAdapter):
             own = own_inputs[first_sample:][: chunk.size]
             seats = seat_inputs[first_seat:][: chunk.size * (players - 1)]
             record, own[:, :RULE_INPUTS] = _encoded_rules(check_card_rules(chunk.rules))
-            _encode_rows(record, observations, own, seats, np.empty(players, np.float32))
+            encode_rows(record, observations, own, seats, np.empty(players, np.float32))
             locations.append(np.empty((len(rows), 2), np.int64))
             shifts.append(np.empty(len(rows), np.float32))
-            _locate_logits(observations, rows, actions, locations[-1], shifts[-1])
+            locate_logits(observations, rows, actions, locations[-1], shifts[-1])
             locations[-1] = np.column_stack([first_sample + rows, locations[-1]])
             first_sample += len(own)
             first_seat += len(seats)
@@ -265,26 +273,3 @@ class ExpertAdapter(NetworkAdapter):
 @functools.lru_cache(maxsize=256)
 def _encoded_rules(rules: Rules) -> tuple[Records, Floats]:
     return rules_record(rules), rule_inputs(rules)
-
-
-@compiled
-def _encode_rows(
-    rules: Records, observations: Floats, own_inputs: Floats, seat_inputs: Floats, scratch: Floats
-) -> None:
-    others = rules[0].players - 1
-    for row in range(len(observations)):
-        seats = seat_inputs[row * others : (row + 1) * others]
-        encode_observation(
-            rules[0], observations[row], own_inputs[row][RULE_INPUTS:], seats, scratch
-        )
-
-
-@compiled
-def _locate_logits(
-    observations: Floats, rows: Ints, actions: Ints, locations: Ints, shifts: Floats
-) -> None:
-    for index in range(len(rows)):
-        offset, output, shift = logit_location(observations[rows[index]], actions[index])
-        locations[index, 0] = offset
-        locations[index, 1] = output
-        shifts[index] = shift
