@@ -1,4 +1,4 @@
-"""Rewrite the docs' tables that come from the code. A test fails when they are stale."""
+"""Rewrite the docs' generated tables, and the rule files' schema. Tests fail if they are stale."""
 
 import json
 import re
@@ -13,6 +13,8 @@ from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland import layout as wasteland_layout
 from mutant_env.wasteland.moves import MOVE_TEXTS, MOVES
 from mutant_env.wasteland.observation.history import VERBS
+from mutant_experiments.config.packaged_rule_files import SCHEMA_FILE
+from mutant_experiments.config.rule_schema import schema_text
 from mutant_experiments.config.training import Training
 
 
@@ -213,3 +215,4 @@ def refreshed(page: str) -> str:
 if __name__ == "__main__":
     for path in Path(__file__).parent.glob("*.md"):
         path.write_text(refreshed(path.read_text(encoding="utf-8")), encoding="utf-8")
+    SCHEMA_FILE.write_text(schema_text(), encoding="utf-8")

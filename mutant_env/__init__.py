@@ -25,10 +25,11 @@ from mutant_env.errors import (
     RulesError,
 )
 from mutant_env.mutants.effect_model import Effect
+from mutant_env.mutants.effect_outcome import EffectOutcome
 from mutant_env.mutants.events import EVENT_FIELDS, EVENT_KINDS
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.layout import observation_fields, observation_slices
-from mutant_env.mutants.log import EffectOutcome, LogEntry
+from mutant_env.mutants.log import LogEntry
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.variants.held_out import is_held_out
 from mutant_env.mutants.variants.sampling import draw_rules

@@ -27,4 +27,6 @@ from .training.command import train as train
 from .training.own_network import train_network as train_network
 from .ui.exercises import check as check
 from .ui.replays.command import replay as replay
+from .ui.rule_sheets.command import rule_sheet as rule_sheet
+from .ui.rule_sheets.sheet import RuleSheet as RuleSheet
 from .ui.table.command import play as play

@@ -1,6 +1,7 @@
 """One game of Making Mutants, played from Python."""
 
 import copy
+import itertools
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -346,12 +347,12 @@ class Game(Playable):
             seat: The seat whose view is drawn. With None, all cards are open.
 
         Returns:
-            A few lines for a terminal.
+            A few lines for a terminal. They end with what effects did after the last move.
 
         Raises:
             InputError: If there is no such seat.
         """
-        return render_text.position_text(self.rules, self.position(seat))
+        return render_text.position_text(self.rules, self.position(seat), self._last_effects(seat))
 
     def picture(self, seat: int | None = None) -> Pixels:
         """Draw the table as an image.
@@ -369,7 +370,13 @@ class Game(Playable):
             position_image,  # Late, as it loads Pillow.
         )
 
-        return position_image(self.rules, self.position(seat))
+        return position_image(self.rules, self.position(seat), effects=self._last_effects(seat))
+
+    def _last_effects(self, seat: int | None) -> list[str]:
+        """Say what effects have done since the last move, as `position(seat)` would show it."""
+        log = self.log(seat, open_cards=seat is None) if self.rules.effects else []
+        latest = itertools.takewhile(lambda entry: entry.effect, reversed(log))
+        return [f"{entry}." for entry in latest][::-1]
 
     def _observe(self, seat: int, visibility: int) -> Floats:
         observation = np.empty_like(self._observation)

@@ -7,10 +7,10 @@ from mutant_env.mutants.backend import CardBackend
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.narration.llm_text import TEXT_INTERFACE
 from mutant_env.mutants.narration.scenes import scenes
+from mutant_env.mutants.narration.switch_rules import rulebook_sentence
 from mutant_env.mutants.observation.shaping import shaping_potential
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.variants.candidate_fixes import candidate_fixes
-from mutant_env.mutants.variants.rulebook_text import rulebook_sentence
 from mutant_env.protocol import Implementation
 
 

@@ -8,33 +8,10 @@ import numpy as np
 from mutant_env.arrays import Ints
 from mutant_env.mutants import events
 from mutant_env.mutants.constants import ASSIST, CARD_LETTERS, MIX, NONE, PUSH, SLOT_LETTERS, WALL
+from mutant_env.mutants.effect_outcome import EffectOutcome, outcome_text
 from mutant_env.mutants.moves import MOVES, move_text
 from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
-
-
-class EffectOutcome(NamedTuple):
-    """What one effect did to one seat, which is the `seat` of its log entry.
-
-    Attributes:
-        index: The effect's index in `rules.effects`.
-        name: Its name, or None if it has none.
-        do: Its action, such as "steal_fev".
-        player: The player of the event that it followed. In a theft, that is the thief.
-        count: How many cards, walls or mutants it came to. A skip counts 1.
-        cards: A letter for each card that was moved or shown, or "?" if the reader did not see it.
-        slots: For "build" and "reveal", the slot of each of `cards`.
-        phase: For "skip", the phase. Otherwise None.
-    """
-
-    index: int  # type: ignore[assignment]
-    name: str | None
-    do: str
-    player: int
-    count: int  # type: ignore[assignment]
-    cards: str = ""
-    slots: str = ""
-    phase: str | None = None
 
 
 class LogEntry(NamedTuple):
@@ -63,9 +40,8 @@ class LogEntry(NamedTuple):
     effect: EffectOutcome | None = None
 
     def __str__(self) -> str:
-        if effect := self.effect:
-            done = f"{effect.do} {effect.cards or effect.phase or effect.count}"
-            return f"seat {self.seat}: {effect.name or 'effect'} ({done})"
+        if self.effect:
+            return outcome_text(self.effect, self.seat)
         result = (
             f" ({self.turned_up} {'falls' if self.fell else 'holds'})" if self.turned_up else ""
         )

@@ -44,7 +44,13 @@ Rounds = Annotated[Integer, Field(ge=1, le=MAX_ROUNDS)]
 _CARD_COUNT: pydantic.TypeAdapter[int] = pydantic.TypeAdapter(CardCount)
 _CARD_FIELDS = {"H": "human", "G": "ghoul", "F": "fev"}
 # The switches that take one count or one for each seat.
-_PER_SEAT = ("starting_hand", "starting_walls", "hand_limit", "mutants_to_win", "walls_per_vat")
+PER_SEAT_SWITCHES = (
+    "starting_hand",
+    "starting_walls",
+    "hand_limit",
+    "mutants_to_win",
+    "walls_per_vat",
+)
 
 
 def _split_commas(value: Any) -> Any:
@@ -80,7 +86,7 @@ def _count_or_per_seat_validator(count_type: Any) -> BeforeValidator:
         value = _split_commas(value)
         return (per_seat if _is_list(value) else single).validate_python(value)
 
-    return BeforeValidator(validate)
+    return BeforeValidator(validate, json_schema_input_type=count_type | tuple[count_type, ...])
 
 
 class _Deck(Model):
@@ -254,7 +260,7 @@ class Rules(RulesModel):
 
     def _check_seats(self) -> None:
         mistakes = ErrorCollector()
-        for name in ("teams", *_PER_SEAT):
+        for name in ("teams", *PER_SEAT_SWITCHES):
             by_seat = getattr(self, name)
             if isinstance(by_seat, tuple) and len(by_seat) != self.players:
                 mistakes.add(f"{name} has {len(by_seat)} seats, but players is {self.players}")

@@ -23,6 +23,7 @@ from mutant_experiments.cli.options import expand_flag_groups
 from mutant_experiments.cli.play import play
 from mutant_experiments.cli.record import record
 from mutant_experiments.cli.replay import replay
+from mutant_experiments.cli.rules import rules
 from mutant_experiments.cli.streams import redirect_standard_streams
 from mutant_experiments.cli.tournament import tournament
 from mutant_experiments.cli.train import train
@@ -39,6 +40,7 @@ for command in (
     exploit,
     balance,
     explain,
+    rules,
     play,
     replay,
     record,

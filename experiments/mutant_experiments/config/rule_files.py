@@ -213,6 +213,7 @@ class RuleFile(Settings):
         if "seed" in data and not data.keys() & {"training", "tournament", "balance", "explain"}:
             errors.add(f"a seed is no rule; give it as {option('seed', 'N')}")
         data = {key: value for key, value in data.items() if key not in _OTHER_SECTIONS}
+        data.pop("$schema", None)  # It leads an editor to the schema of a JSON file.
         sections = {key: data.pop(key) for key in cls.model_fields if key in data}
         sections = {key: value for key, value in sections.items() if value is not None}
         valid = cls._valid_sections(sections, errors)

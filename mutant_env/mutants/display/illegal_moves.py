@@ -2,6 +2,7 @@
 
 from mutant_env.mutants import constants
 from mutant_env.mutants.moves import MOVES, Move
+from mutant_env.mutants.phrases import plural
 from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
 
@@ -20,6 +21,8 @@ def why_illegal(rules: Rules, position: Position, action: int) -> str:
         return "the discard phase has no pass"
     phase = constants.PLACE if move.kind == constants.LOAD else move.kind
     if constants.PHASE_NAMES[phase] != position["phase"]:
+        if constants.PHASE_NAMES[phase] in position.get("skipped", []):
+            return f"an effect skips the {constants.PHASE_NAMES[phase]} phase in this turn"
         return f"this is the {position['phase']} phase"
     if move.kind == constants.MIX:
         walls = player["walls"].replace("-", "")
@@ -39,6 +42,10 @@ def _why_illegal_target(rules: Rules, position: Position, move: Move) -> str:
     if move.kind == constants.PUSH:
         if ally:
             return f"seat {seat} is a teammate"
+        if not rules.within_reach(position["to_act"], seat):
+            return f"seat {seat} is out of reach, which is {plural(rules.reach or 0, 'place')}"
+        if move.slot >= rules.vat_sizes[seat]:
+            return f"the vat of seat {seat} has only {plural(rules.vat_sizes[seat], 'slot')}"
         return f"seat {seat} has no wall in slot {constants.SLOT_LETTERS[move.slot]}"
     if not ally:
         return f"seat {seat} is an opponent"

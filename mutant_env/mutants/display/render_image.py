@@ -3,6 +3,7 @@
 import functools
 import math
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ _TABLE, _PANEL, _LINE, _TEXT, _FAINT = "#141b20", "#202b33", "#4a5a65", "#f1f0ea
 _CARD_SIZE, _PANEL_SIZE = (52, 70), (304, 288)
 # All sizes add up to multiples of 16, which video encoders want.
 _GAP, _TOP, _BOTTOM = 16, 48, 48
+# What effects did takes three more lines of the caption, and this much more room.
+_CAPTION_LINES, _EFFECT_LINES, _EFFECT_ROOM = 2, 3, 64
 # The corners of the slots n, e, s and w, and of the tank between them, within a seat's panel.
 _SLOT_CORNERS, _TANK_CORNER = ((72, 50), (130, 126), (72, 202), (14, 126)), (72, 126)
 # Shapes are drawn this much too large and then shrunk, which smooths their edges.
@@ -26,7 +29,11 @@ _SUPERSAMPLING = 4
 
 
 def position_image(
-    rules: Rules, position: Position, caption: str = "", turned_up: dict[str, Any] | None = None
+    rules: Rules,
+    position: Position,
+    caption: str = "",
+    turned_up: dict[str, Any] | None = None,
+    effects: Sequence[str] = (),
 ) -> Pixels:
     """Draw a position as an RGB array of shape (height, width, 3).
 
@@ -35,11 +42,15 @@ def position_image(
         position: The position, with "?" for cards that are drawn face down.
         caption: The text under the table. The default says whose move it is.
         turned_up: A pushed wall to show: its `seat`, `slot` and `wall`, and whether it `fell`.
+        effects: What effects just did, a sentence each, which goes before the default caption.
     """
     columns = 2 if rules.players == 4 else min(rules.players, 4)
     steps = _PANEL_SIZE[0] + _GAP, _PANEL_SIZE[1] + _GAP
     width = columns * steps[0] + _GAP
-    height = _TOP + math.ceil(rules.players / columns) * steps[1] + _BOTTOM
+    max_lines, extra_room = _CAPTION_LINES, 0
+    if rules.effects:
+        max_lines, extra_room = _CAPTION_LINES + _EFFECT_LINES, _EFFECT_ROOM
+    height = _TOP + math.ceil(rules.players / columns) * steps[1] + _BOTTOM + extra_room
     image = Image.new("RGB", (width, height), _TABLE)
     pen = ImageDraw.Draw(image)
     discards = ", ".join(f"{position['discards'].count(card)} {card}" for card in CARD_LETTERS)
@@ -51,8 +62,9 @@ def position_image(
         shown = turned_up if turned_up and turned_up["seat"] == seat else None
         corner = _GAP + column * steps[0], _TOP + row * steps[1]
         image.paste(_seat_panel(rules, position, seat, shown), corner)
-    lines = textwrap.wrap(caption or headline(position).capitalize(), width // 8, max_lines=2)
-    middle = width / 2, height - 32
+    caption = caption or " ".join([*effects, headline(position).capitalize()])
+    lines = textwrap.wrap(caption, width // 8, max_lines=max_lines)
+    middle = width / 2, height - 32 - extra_room / 2
     pen.multiline_text(middle, "\n".join(lines), _TEXT, _font(16), "mm", align="center")
     return np.array(image)
 
@@ -74,7 +86,7 @@ def _seat_panel(
     pen.text((14, 24), f"Seat {number}{team}", _TEXT, _font(18), "lm")
     pen.text((_PANEL_SIZE[0] - 14, 24), status, TRIM, _font(16), "rm")
 
-    for slot, (x, y) in enumerate(_SLOT_CORNERS[: rules.walls_per_vat]):
+    for slot, (x, y) in enumerate(_SLOT_CORNERS[: rules.vat_sizes[number]]):
         box = x, y, x + _CARD_SIZE[0] - 1, y + _CARD_SIZE[1] - 1
         pushed = shown if shown and shown["slot"] == SLOT_LETTERS[slot] else None
         face = pushed["wall"] if pushed else seat["walls"][slot]
@@ -96,8 +108,11 @@ def _seat_panel(
     pen.text((200, 58), "Mutants", _FAINT, _font(13), "lm")
     image.paste(_art_image("mutant", 32), (200, 70), _art_image("mutant", 32))
     goal = "" if rules.teams else f"/{rules.goals[number]}"
+    if rules.teams and isinstance(rules.mutants_to_win, tuple):
+        pen.text((200, 42), f"Team needs {rules.goals[number]}", _FAINT, _font(13), "lm")
     pen.text((240, 87), f"{seat['mutants']}{goal}", _TEXT, _font(24), "lm")
-    pen.text((200, 122), f"Hand: {len(seat['hand'])}", _FAINT, _font(13), "lm")
+    limit = f" of {rules.hand_limits[number]}" if isinstance(rules.hand_limit, tuple) else ""
+    pen.text((200, 122), f"Hand: {len(seat['hand'])}{limit}", _FAINT, _font(13), "lm")
     spread = max(len(seat["hand"]) - 1, 1)
     for index, face in enumerate(seat["hand"]):
         corner = 200 + 38 * index // spread, 134 + 70 * index // spread

@@ -1,71 +1,40 @@
 """The game in plain words, for someone who has not read the rules."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from mutant_env.mutants.constants import BEATS, CARD_LETTERS, CARD_NAMES
+from mutant_env.mutants import phrases
+from mutant_env.mutants.constants import CARD_NAMES
+from mutant_env.mutants.effect_outcome import outcome_text
+from mutant_env.mutants.effect_text import effect_name
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.log import LogEntry
+from mutant_env.mutants.narration import relevance
+from mutant_env.mutants.phrases import plural, possessive
 from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
 
-_COMPASS = {"n": "north", "e": "east", "s": "south", "w": "west"}
 # The card that a move spends without naming it.
 _IMPLIED_CARD = {"load": "F", "make": "H", "patch": "G"}
-# For each card's letter, that of the wall that it beats.
-BEATS_BY_LETTER = {CARD_LETTERS[card]: CARD_LETTERS[wall] for card, wall in BEATS.items()}
 
 
-def what_beats_what() -> str:
-    """Say which card beats which wall, as a sentence without its full stop."""
-    *clauses, last = (
-        f"{CARD_NAMES[card]} beats {CARD_NAMES[wall]}" for card, wall in BEATS_BY_LETTER.items()
-    )
-    return f"{', '.join(clauses)}, and {last}"
+class LoggedMove(NamedTuple):
+    """A move's entry in the log, with the entries of the effects that followed it."""
+
+    entry: LogEntry
+    effects: list[LogEntry]
 
 
-def rules_card(rules: Rules) -> dict[str, str]:
-    """Summarise these rules for a player, as a paragraph under each heading."""
-    goal = f"make {_plural(rules.mutants_to_win, 'mutant')}{' a member' if rules.teams else ''}"
-    sections = {
-        "Goal": f"Be the first {'team ' if rules.teams else ''}to {goal}.",
-        "Draw": "You draw a card each turn"
-        + (", and discard down to" if rules.draw_on_full_hand else ", unless you hold")
-        + f" {rules.hand_limit}. After that, you may pass any step.",
-        "Place": f"Lay any card face down as a wall. With {_plural(rules.walls_per_vat, 'wall')} "
-        "your vat is finished, and you can load an FEV card into it instead.",
-        "Mix": "Shuffle your walls in secret. You may swap them with cards from your hand.",
-        "Push": f"Play a card at an opponent's wall. {what_beats_what()}. "
-        "If the wall falls, their FEV spills, you keep your card and you place "
-        "again. If it holds, you lose the card, which is also how to clear a useless hand.",
-        "Patch": "If your Human wall falls, you may put a Ghoul from your hand in its place.",
-        "Make": f"Spend a Human from your hand and {'all' if rules.make_uses_all_fev else 'one'} "
-        "FEV from your vat, and score a mutant.",
-    }
-    if rules.finish_round:
-        ties = "Ties play on." if rules.tie_break == "play_on" else "Ties share the win."
-        sections["Goal"] += f" The round is then played out. {ties}"
-    if rules.patch_saves_fev:
-        sections["Patch"] += " That saves your FEV."
-    if rules.patch_stops_attacker:
-        sections["Patch"] += " The attacker must then stop."
-    if not rules.mixing:
-        del sections["Mix"]
-    if not rules.patching:
-        del sections["Patch"]
-    if rules.teams:
-        sections["Teams"] = "Teammates may build, load and use each other's vats."
-    if rules.teams and rules.assisting:
-        sections["Teams"] += " One may add a second card to a push. Either card can fell the wall."
-    if any(rules.walls_dealt):
-        sections["Place"] += f" Walls dealt to each seat: {', '.join(map(str, rules.walls_dealt))}."
-    if rules.truce_rounds:
-        sections["Push"] += f" Nobody may push before round {rules.truce_rounds + 1}."
-    if rules.max_pushes is not None:
-        sections["Push"] += f" Pushes allowed in a turn: {rules.max_pushes}."
-    if rules.rotate_start:
-        sections["Rounds"] = "Each round, the next seat starts."
-    return sections
+def split_log(entries: Sequence[LogEntry]) -> tuple[list[LogEntry], list[LoggedMove]]:
+    """Return the entries of the effects before the first move, and then the moves."""
+    opening: list[LogEntry] = []
+    moves: list[LoggedMove] = []
+    for entry in entries:
+        if entry.effect is None:
+            moves.append(LoggedMove(entry, []))
+        else:
+            (moves[-1].effects if moves else opening).append(entry)
+    return opening, moves
 
 
 def prompt(rules: Rules, position: Position, reader: int | None) -> str:
@@ -74,9 +43,21 @@ def prompt(rules: Rules, position: Position, reader: int | None) -> str:
         return _result_sentence(position["winners"], reader)
     if position["to_act"] != reader:
         return f"Seat {position['to_act']} to play."
+    question = _question(rules, position, reader)
+    names = [
+        effect_name(effect.name, effect.do, effect.phase)
+        for effect in relevance.live_effects(rules)
+        if relevance.STEP_OF_EVENT[effect.when] == position["phase"]
+        and reader in (effect.seats or [reader])
+    ]
+    return f"{question} Remember {phrases.join(dict.fromkeys(names))}." if names else question
+
+
+def _question(rules: Rules, position: Position, reader: int) -> str:
     push = position["push"]
-    seat = position["seats"][reader]
-    missing = seat["walls"][: rules.walls_per_vat].count("-")
+    missing = position["seats"][reader]["walls"][: rules.vat_sizes[reader]].count("-")
+    if position["phase"] == "patch":
+        return f"Your {phrases.SLOT_NAMES[push['slot']]} wall fell. Put a Ghoul in its place?"
     if position["phase"] == "assist":
         wall = _wall_name(push, reader)
         return (
@@ -84,20 +65,20 @@ def prompt(rules: Rules, position: Position, reader: int | None) -> str:
             "Add a card? Either can fell the wall, but if it holds, both are lost."
         )
     if missing:
-        place = f"Place a card. Your vat needs {_plural(missing, 'more wall')}, of any kind."
+        place = f"Place a card. Your vat needs {plural(missing, 'more wall')}, of any kind."
     else:
         place = "Your vat is finished. Load FEV into it: each mutant needs one."
+    again = "you go on" if "place" in position.get("skipped", []) else "you place again"
     return {
         "place": place,
         "mix": "Choose your walls. The rest are your hand, where Humans and FEV are most useful.",
-        "push": "Push a card at a wall? If it falls, you place again. If not, you lose the card.",
-        "patch": "Your Human wall fell. Put a Ghoul in its place?",
+        "push": f"Push a card at a wall? If it falls, {again}. If not, you lose the card.",
         "make": "Spend a Human and FEV to make a mutant?",
-        "discard": f"You hold more than {rules.hand_limit}. Discard a card.",
+        "discard": f"You hold more than {rules.hand_limits[reader]}. Discard a card.",
     }[position["phase"]]
 
 
-def describe_move(move: str, position: Position, reader: int) -> dict[str, Any]:
+def describe_move(rules: Rules, move: str, position: Position, reader: int) -> dict[str, Any]:
     """Return a legal move with its label, and the `card`, `seat`, `slot` or `cards` it names."""
     kind, *words = move.split()
     fields = {
@@ -112,37 +93,51 @@ def describe_move(move: str, position: Position, reader: int) -> dict[str, Any]:
         parts["seat"] = int(parts["seat"])
     if kind in _IMPLIED_CARD:
         parts["card"] = _IMPLIED_CARD[kind]
-    return {"move": move, "kind": kind, "label": _label(kind, parts, position, reader), **parts}
+    label = _label(rules, kind, parts, position, reader)
+    return {"move": move, "kind": kind, "label": label, **parts}
 
 
 def narrate_game(game: Game, reader: int | None, start: int = 0) -> Iterator[dict[str, Any]]:
     """Yield a scene for each move from `start` on, as `reader` saw it. None sees all cards.
 
     A scene has the number of `moves` played, their `text`, the `position` after them, and for a
-    push the wall that was `turned_up`. A `quiet` one is a pass that is not worth a pause. The log
-    has a line for each `turn`: what was `done` in it so far, and the steps that were `passed`.
+    push the wall that was `turned_up`. Those sentences of the text that say what `effects` did
+    are also listed. A `quiet` scene is a pass that is not worth a pause. The log has a line for
+    each `turn`: what was `done` in it so far, and the steps that were `passed`.
     """
-    return narrate_log(game.log(reader, open_cards=reader is None), reader, start)
+    return narrate_log(game.rules, game.log(reader, open_cards=reader is None), reader, start)
+
+
+def narrate_opening(game: Game, reader: int | None) -> str:
+    """Say what effects did before the first move, as `reader` saw it. Mostly that is nothing."""
+    if not any(effect.when == "turn_starts" for effect in game.rules.effects):
+        return ""
+    opening, _ = split_log(game.log(reader, open_cards=reader is None))
+    return " ".join(effect_sentences(game.rules, opening, reader))
 
 
 def narrate_log(
-    entries: Sequence[LogEntry], reader: int | None, start: int
+    rules: Rules, entries: Sequence[LogEntry], reader: int | None, start: int
 ) -> Iterator[dict[str, Any]]:
-    """Yield the scenes of `narrate_game` from log entries, which must hold their positions."""
-    first = min(start, len(entries))
-    while first and not _ends_turn(entries[first - 1], entries[first - 2] if first > 1 else None):
+    """Yield the scenes of `narrate_game` from log entries, which must hold their positions.
+
+    `start` counts moves, and not the entries of effects.
+    """
+    _, moves = split_log(entries)
+    previous_entries = [None, *(move.entry for move in moves)]
+    first = min(start, len(moves))
+    while first and not _ends_turn(moves[first - 1].entry, previous_entries[first - 1]):
         first -= 1
     turn = _TurnSummary(first)
-    for number in range(first, len(entries)):
-        entry = entries[number]
-        previous = entries[number - 1] if number else None
+    for number in range(first, len(moves)):
+        entry, previous = moves[number].entry, previous_entries[number]
         before = previous.seen if previous else None
         step = before["phase"] if before else "place"
         ends_turn = _ends_turn(entry, previous)
-        subject = "You" if entry.seat == reader else f"Seat {entry.seat}"
+        subject = phrases.subject(entry.seat, reader).capitalize()
         turned_up = _turned_up(entry, before)
-        outcome = list(_outcome_sentences(entry, before, turned_up, reader))
-        phrase = _move_phrase(entry, step, reader)
+        outcome = list(outcome_sentences(rules, moves[number], before, reader))
+        phrase = move_phrase(entry, step, reader)
         quiet = False
         if entry.move != "pass" or step in ("assist", "patch"):
             turn.add(subject, phrase, step)
@@ -162,6 +157,11 @@ def narrate_log(
                 "seat": entry.seat,
                 "text": " ".join([f"{subject} {phrase}.", *outcome]),
                 "quiet": quiet,
+                "effects": [
+                    f"{outcome_text(effect.effect, effect.seat, reader)}."
+                    for effect in moves[number].effects
+                    if effect.effect
+                ],
                 "position": entry.seen,
                 "turned_up": turned_up,
                 **turn.to_dict(subject),
@@ -208,9 +208,9 @@ def _ends_turn(entry: LogEntry, previous: LogEntry | None) -> bool:
     )
 
 
-def _label(kind: str, parts: dict[str, Any], position: Position, reader: int) -> str:
+def _label(rules: Rules, kind: str, parts: dict[str, Any], position: Position, reader: int) -> str:
     card = CARD_NAMES.get(parts.get("card", ""), "")
-    owner = _possessive(parts.get("seat", reader), reader)
+    owner = possessive(parts.get("seat", reader), reader)
     if kind == "pass":
         return {"mix": "Leave the walls", "push": "Do not push"}.get(position["phase"], "Pass")
     if kind == "push":
@@ -218,7 +218,7 @@ def _label(kind: str, parts: dict[str, Any], position: Position, reader: int) ->
     if kind == "mix":
         return f"Mix {_card_names(parts['cards'])} as walls"
     if kind == "assist":
-        return f"Add {card}, which beats {CARD_NAMES[BEATS_BY_LETTER[parts['card']]]}"
+        return f"Add {card}, which beats {phrases.all_kinds(rules.beats[parts['card']])}"
     return {
         "wall": f"Lay {card} as {owner} wall",
         "load": f"Load FEV into {owner} vat",
@@ -228,7 +228,8 @@ def _label(kind: str, parts: dict[str, Any], position: Position, reader: int) ->
     }[kind]
 
 
-def _move_phrase(entry: LogEntry, step: str, reader: int | None) -> str:
+def move_phrase(entry: LogEntry, step: str, reader: int | None) -> str:
+    """Say what a seat did in a step, without the subject, as in "loaded FEV"."""
     kind, *words = entry.move.split()
     if kind == "pass":
         return f"did not {_step_name(step)}"
@@ -236,12 +237,14 @@ def _move_phrase(entry: LogEntry, step: str, reader: int | None) -> str:
         target = _wall_name({"seat": int(words[1]), "slot": words[2]}, reader)
         return f"pushed {CARD_NAMES[words[0]]} at {target}"
     if kind == "mix":
-        return f"mixed {'the walls' if '?' in words[0] else _card_names(words[0]) + ' as walls'}"
+        if "?" in words[0]:
+            return "mixed the walls"
+        return f"mixed {phrases.counted_cards(words[0])} as walls"
     owner = int(words[-1]) if words and words[-1].isdigit() else entry.seat
     for_teammate = owner != entry.seat
-    vat = f"{_possessive(owner, reader)} vat"
+    vat = f"{possessive(owner, reader)} vat"
     card = CARD_NAMES.get(words[0], "a card") if words else ""
-    phrases = {
+    by_kind = {
         "wall": f"laid {card} as a wall" + (f" of {vat}" if for_teammate else ""),
         "load": "loaded FEV" + (f" into {vat}" if for_teammate else ""),
         "make": "made a mutant" + (f" in {vat}" if for_teammate else ""),
@@ -249,7 +252,7 @@ def _move_phrase(entry: LogEntry, step: str, reader: int | None) -> str:
         "patch": "patched the wall with a Ghoul",
         "discard": f"discarded {card}",
     }
-    return phrases[kind]
+    return by_kind[kind]
 
 
 def _step_name(phase: str) -> str:
@@ -266,42 +269,60 @@ def _turned_up(entry: LogEntry, before: Position | None) -> dict[str, Any] | Non
     return {"seat": push["seat"], "slot": push["slot"], "wall": entry.turned_up, "fell": entry.fell}
 
 
-def _outcome_sentences(
-    entry: LogEntry, before: Position | None, turned_up: dict[str, Any] | None, reader: int | None
+def outcome_sentences(
+    rules: Rules, move: LoggedMove, before: Position | None, reader: int | None
 ) -> Iterator[str]:
-    after = entry.seen or {}
+    """Yield what came of a move, in the order in which it happened."""
+    entry, after = move.entry, move.entry.seen or {}
+    turned_up = _turned_up(entry, before)
     if turned_up:
         result = "fell" if entry.fell else "held"
         yield f"The wall was {CARD_NAMES[turned_up['wall']]}, and it {result}."
-    if before and not entry.move.startswith("make"):
-        for seat, (old, new) in enumerate(zip(before["seats"], after["seats"], strict=True)):
-            if new["fev"] < old["fev"]:
-                yield f"{old['fev']} FEV spilled from {_possessive(seat, reader)} vat."
+    # E5: only the effects of a fallen wall come before its spill.
+    early = sum(event_of(rules, effect) == "wall_falls" for effect in move.effects)
+    yield from effect_sentences(rules, move.effects[:early], reader)
+    if entry.spilled:
+        owner = turned_up["seat"] if turned_up else entry.seat
+        vat = "the vat" if owner is None else f"{possessive(owner, reader)} vat"
+        yield f"{entry.spilled} FEV spilled from {vat}."
+    yield from effect_sentences(rules, move.effects[early:], reader)
     if after["phase"] == "over":
         yield _result_sentence(after["winners"], reader)
+
+
+def effect_sentences(
+    rules: Rules, effects: Sequence[LogEntry], reader: int | None
+) -> Iterator[str]:
+    """Yield a sentence for each of these entries of effects, and for each turn that they begin."""
+    turn = None
+    for entry in effects:
+        assert entry.effect is not None
+        player = entry.effect.player
+        if event_of(rules, entry) == "turn_starts" and turn != (entry.round, player):
+            turn = entry.round, player
+            yield phrases.sentence(f"{possessive(player, reader)} turn began")
+        yield f"{outcome_text(entry.effect, entry.seat, reader)}."
+
+
+def event_of(rules: Rules, entry: LogEntry) -> str | None:
+    """Return the `when` of the effect that a log entry is about, or None for a move's entry."""
+    return rules.effects[entry.effect.index].when if entry.effect else None
 
 
 def _result_sentence(winners: list[int], reader: int | None) -> str:
     if not winners:
         return "The round limit ends the game. Nobody wins."
-    names = [f"seat {seat}" for seat in winners if seat != reader]
+    others = [seat for seat in winners if seat != reader]
+    names = [phrases.seats_by_number(others)] if others else []
     if reader in winners:
         names.insert(0, "you")
-    verb = "wins" if len(names) == 1 and reader not in winners else "win"
+    verb = "wins" if len(winners) == 1 and reader not in winners else "win"
     return f"{' and '.join(names).capitalize()} {verb}!"
 
 
 def _wall_name(place: dict[str, Any], reader: int | None) -> str:
-    return f"{_possessive(place['seat'], reader)} {_COMPASS[place['slot']]} wall"
-
-
-def _possessive(seat: int, reader: int | None) -> str:
-    return "your" if seat == reader else f"seat {seat}'s"
+    return f"{possessive(place['seat'], reader)} {phrases.SLOT_NAMES[place['slot']]} wall"
 
 
 def _card_names(cards: str) -> str:
     return ", ".join(CARD_NAMES[card] for card in cards)
-
-
-def _plural(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -4,48 +4,32 @@ import itertools
 from collections.abc import Iterator
 
 from mutant_env.arrays import Floats
-from mutant_env.mutants import moves
+from mutant_env.mutants import moves, phrases
 from mutant_env.mutants.constants import CARD_LETTERS, CARD_NAMES
 from mutant_env.mutants.layout import observation_fields
-from mutant_env.mutants.narration import descriptions
+from mutant_env.mutants.narration import descriptions, relevance, rulebook
 from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import SeatKnowledge, TextInterface
-
-_SLOT_NAMES = ("north", "east", "south", "west")
-_VISIBILITY_SENTENCES = {
-    "hidden": "You see only your own hand and walls.",
-    "team": "You see the hands and walls of your own side only.",
-    "open": "All hands and walls are open.",
-}
 
 
 def describe_rules(rules: Rules) -> dict[str, str]:
     """Return the rules in full, as a paragraph under each heading."""
-    introduction = f"Making Mutants is a card game for {rules.players} seats, numbered from 0."
-    if rules.teams:
-        for side in range(rules.side_count):
-            members = ", ".join(
-                str(seat) for seat, seat_side in enumerate(rules.sides) if seat_side == side
-            )
-            introduction += f" One team is: {members}."
-    deck = "".join(letter * count for letter, count in zip(CARD_LETTERS, rules.deck, strict=True))
-    sections = descriptions.rules_card(rules)
-    steps = [step.lower() for step in ("Draw", "Place", "Mix", "Push", "Make") if step in sections]
-    spills = "" if rules.patch_saves_fev or not rules.patching else " A patch saves no FEV."
+    kinds = relevance.kinds_in_deck(rules)
+    letters = phrases.join(f"{card} is {CARD_NAMES[card]}" for card in kinds)
     return {
-        "Game": introduction,
-        "Cards": f"The deck has {_count_cards(deck)}. In moves they are H, G and F. "
-        f"Cards dealt to each seat: {', '.join(map(str, rules.starting_hands))}. "
-        f"{_VISIBILITY_SENTENCES[rules.visibility]} A pushed wall is shown to all.{spills}",
-        "Turn": f"Its steps are {', '.join(steps)}.",
-        **sections,
-        "Limit": f"If nobody has won after round {rules.max_rounds}, nobody wins.",
+        "Game": f"You are playing the card game Making Mutants. In a move, {letters}.",
+        **rulebook.paragraphs(rules, rulebook.Detail.FULL),
     }
 
 
 def describe_recent_moves(knowledge: SeatKnowledge) -> Iterator[str]:
     """Yield a line for each turn since the seat's last decision."""
-    scenes = descriptions.narrate_log(knowledge.log, knowledge.seat, knowledge.last_decision)
+    rules, log, seat = knowledge.rules, knowledge.log, knowledge.seat
+    opening, _ = descriptions.split_log(log)
+    if opening and knowledge.last_decision == 0:
+        yield " ".join(descriptions.effect_sentences(rules, opening, seat))
+    moves_told = sum(entry.effect is None for entry in log[: knowledge.last_decision])
+    scenes = descriptions.narrate_log(rules, log, seat, moves_told)
     for _, turn in itertools.groupby(scenes, lambda scene: scene["turn"]):
         yield " ".join(scene["text"] for scene in turn)
 
@@ -53,10 +37,12 @@ def describe_recent_moves(knowledge: SeatKnowledge) -> Iterator[str]:
 def describe_position(knowledge: SeatKnowledge) -> Iterator[str]:
     """Yield lines that describe the table as the seat knows it."""
     rules, position = knowledge.rules, knowledge.position
-    turn = "your" if position["turn"] == knowledge.seat else f"seat {position['turn']}'s"
+    turn = phrases.possessive(position["turn"], knowledge.seat)
     pushes = f" Pushes in it so far: {position['pushes']}." if position["pushes"] else ""
     when = f"This is round {position['round']}, and {turn} turn."
     yield f"You are seat {knowledge.seat}. {when}{pushes}"
+    if skipped := position.get("skipped"):
+        yield f"Skipped for the rest of this turn: {phrases.join(skipped)}."
     fields = observation_fields(knowledge.observation)
     for offset in range(rules.players):
         yield from _seat_lines(knowledge, fields, offset)
@@ -70,7 +56,8 @@ def describe_decision(knowledge: SeatKnowledge) -> str:
 
 def label_move(knowledge: SeatKnowledge, move: str) -> str:
     """Say what a legal move does."""
-    return str(descriptions.describe_move(move, knowledge.position, knowledge.seat)["label"])
+    parts = descriptions.describe_move(knowledge.rules, move, knowledge.position, knowledge.seat)
+    return str(parts["label"])
 
 
 def normalize_move(rules: Rules, seat: int, text: str) -> str | None:
@@ -84,6 +71,8 @@ def _seat_lines(knowledge: SeatKnowledge, fields: dict[str, Floats], offset: int
     number = (knowledge.seat + offset) % rules.players
     seat, side = seats[number], rules.sides[number]
     relation = "teammate" if side == rules.sides[knowledge.seat] else "opponent"
+    if relation == "opponent" and not rules.within_reach(knowledge.seat, number):
+        relation += ", out of your reach"
     mutants = sum(
         member["mutants"]
         for member, seat_side in zip(seats, rules.sides, strict=True)
@@ -96,10 +85,10 @@ def _seat_lines(knowledge: SeatKnowledge, fields: dict[str, Floats], offset: int
         f"{slot} {CARD_NAMES.get(card, 'unknown' if card == '?' else 'empty')}"
         + (" (known to all)" if shown else "")
         for slot, card, shown in zip(
-            _SLOT_NAMES, seat["walls"], fields["shown"][offset], strict=True
+            phrases.SLOT_NAMES.values(), seat["walls"], fields["shown"][offset], strict=True
         )
     )
-    yield f"  Walls: {', '.join(list(walls)[: rules.walls_per_vat])}."
+    yield f"  Walls: {', '.join(list(walls)[: rules.vat_sizes[number]])}."
     yield f"  Hand: {_count_cards(seat['hand'])}."
     counts = zip(CARD_LETTERS, fields["shown_cards"][offset], strict=True)
     shown = "".join(letter * int(count) for letter, count in counts)

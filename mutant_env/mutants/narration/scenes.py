@@ -17,7 +17,8 @@ def replay_scenes(game: Game, moves: Sequence[str], seat: int | None) -> list[di
 
     The scenes are dicts, as `descriptions.narrate_game` gives them.
     """
-    deal = {"moves": 0, "round": 1, "text": "The cards are dealt.", "turned_up": None}
+    text = f"The cards are dealt. {descriptions.narrate_opening(game, seat)}".strip()
+    deal = {"moves": 0, "round": 1, "text": text, "turned_up": None, "effects": []}
     line = {"turn": -1, "done": deal["text"], "passed": ""}
     start = deal | line | {"seat": None, "quiet": False, "position": game.position(seat)}
     for move in moves:

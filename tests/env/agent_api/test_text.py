@@ -199,7 +199,7 @@ def test_an_integer_is_an_action_and_its_text_a_place_in_the_list():
     assert (view.move("1"), view.move("Choose 1.")) == ("choose 0", "choose 1")
 
 
-CARD_GAME_BASE = {"teams": "2v2", "finish_round": True}
+CARD_GAME_BASE = {"teams": [0, 1, 1, 0], "finish_round": True}
 WASTELAND_VALUES = {
     "heroes": ["thief"],
     "items": {"pistol": {"damage": 3}},
@@ -214,6 +214,10 @@ OTHER_VALUES = {
         "max_pushes": 2,
         "tie_break": "play_on",
         "visibility": "team",
+        "beats": {"G": "GF"},
+        "patchable": "HG",
+        "reach": 1,
+        "effects": [{"when": "mix", "do": "draw"}],
     },
     wasteland.Rules: WASTELAND_VALUES,
     wasteland.RulesV1: WASTELAND_VALUES,

@@ -12,7 +12,7 @@ import sys
 import pytest
 
 from mutant_env import Game, InputError, Player, RecurrentAgent, Rules
-from mutant_env.mutants.narration import descriptions
+from mutant_env.mutants.narration import descriptions, rulebook
 from mutant_experiments import play
 from mutant_experiments.ui.table import terminal
 from mutant_experiments.ui.table.host import TableHost
@@ -215,7 +215,7 @@ def test_there_are_words_for_every_move_under_any_rules(seed):
     for game, _ in walk(rules, seed, limit=200):
         position = game.position(game.to_act)
         labels = {
-            descriptions.describe_move(move, position, game.to_act)["label"]
+            descriptions.describe_move(rules, move, position, game.to_act)["label"]
             for move in game.legal_moves()
         }
         assert len(labels) == len(game.legal_moves())
@@ -227,4 +227,4 @@ def test_there_are_words_for_every_move_under_any_rules(seed):
     )
     for start in (1, len(scenes) // 2, len(scenes)):
         assert list(descriptions.narrate_game(game, 0, start)) == scenes[start:]
-    assert str(rules.mutants_to_win) in descriptions.rules_card(rules)["Goal"]
+    assert str(rules.mutants_to_win) in rulebook.rules_card(rules)["Goal"]

@@ -119,7 +119,7 @@ class Review:
         game = self._game
         position = game.position(self._seat)
         played, better = (
-            descriptions.describe_move(move, position, self._seat)
+            descriptions.describe_move(game.rules, move, position, self._seat)
             for move in (self._moves[number], game.move(mistake.better))
         )
         points = max(round(100 * mistake.cost), 1)

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Protocol
 
 from mutant_env import Game, InputError, Rules, wasteland
-from mutant_env.mutants.narration import descriptions
+from mutant_env.mutants.narration import descriptions, rulebook
 from mutant_env.protocol import GameRules
 from mutant_experiments.ui.table.wasteland.narrator import WastelandNarrator
 
@@ -60,7 +60,7 @@ class CardNarrator:
 
     def rules_card(self) -> dict[str, str]:
         """Return the rules in brief, by heading."""
-        return descriptions.rules_card(self._game.rules)
+        return rulebook.rules_card(self._game.rules)
 
     def facts(self) -> dict[str, Any]:
         """Return the goals, the walls of a vat, and which card beats which."""
@@ -68,7 +68,7 @@ class CardNarrator:
         return {
             "goals": rules.goals,
             "walls": rules.walls_per_vat,
-            "beats": descriptions.BEATS_BY_LETTER,
+            "beats": dict(rules.beats),
         }
 
     def note_move(self) -> None:
@@ -81,7 +81,9 @@ class CardNarrator:
         moves = game.legal_moves() if game.to_act == seat else []
         return {
             "prompt": descriptions.prompt(game.rules, position, seat),
-            "choices": [descriptions.describe_move(move, position, seat) for move in moves],
+            "choices": [
+                descriptions.describe_move(game.rules, move, position, seat) for move in moves
+            ],
             "scenes": list(descriptions.narrate_game(game, seat, since)),
         }
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import jinja2
 
-from mutant_env import Game
+from mutant_env import Game, Rules
 from mutant_env.mutants.constants import CARD_NAMES
 from mutant_env.mutants.display.card_art import as_svg_symbols
-from mutant_env.mutants.narration.descriptions import BEATS_BY_LETTER, what_beats_what
 from mutant_env.mutants.narration.scenes import replay_scenes
+from mutant_env.mutants.narration.switch_rules import what_beats_what
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.table.narrators import CardNarrator, Narrator, table_facts
 
@@ -57,6 +57,8 @@ def _templates() -> jinja2.Environment:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.globals["card_art"] = as_svg_symbols
     templates.globals.update(
-        card_names=CARD_NAMES, beaten=BEATS_BY_LETTER, what_beats_what=what_beats_what
+        card_names=CARD_NAMES,
+        beaten=Rules().beats,
+        what_beats_what=lambda: what_beats_what(Rules()),
     )
     return templates

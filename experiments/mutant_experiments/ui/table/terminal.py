@@ -158,5 +158,5 @@ def _print_hint(game: HostedGame, choices: list[dict[str, Any]]) -> None:
 
 def _print_rules(game: HostedGame) -> None:
     for heading, text in game.narrator.rules_card().items():
-        _print_lines(textwrap.fill(f"{heading:<7}{text}", 80, subsequent_indent=" " * 7))
+        _print_lines(textwrap.fill(f"{heading:<10}{text}", 80, subsequent_indent=" " * 10))
     _print_lines(f"\n{textwrap.fill(game.narrator.legend, 90)}\n{_HELP}")

@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from mutant_env import InputError, Rules
+from mutant_env.mutants.narration.switch_rules import rulebook_sentence
 from mutant_env.mutants.variants.candidate_fixes import candidate_fixes
-from mutant_env.mutants.variants.rulebook_text import rulebook_sentence
 from mutant_experiments import balance, load_run
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.studies.balance.fix.house_rules import house_rules, refuse_contradictions

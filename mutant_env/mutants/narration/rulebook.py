@@ -1,0 +1,455 @@
+"""The whole rulebook of an edition. The rule sheet, the table and `rules_text` all quote it."""
+
+import enum
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mutant_env.mutants import phrases
+from mutant_env.mutants.constants import SLOT_LETTERS
+from mutant_env.mutants.effect_text import effect_names
+from mutant_env.mutants.layout import pushes_upper_bound
+from mutant_env.mutants.narration import effect_rules, relevance
+from mutant_env.mutants.narration.switch_rules import switch_sentence
+from mutant_env.mutants.phrases import join
+from mutant_env.mutants.rules import Rules
+
+
+class Detail(enum.IntEnum):
+    """How much of the rulebook a reader needs. Each level includes those before it."""
+
+    # A person who plays on a screen, which offers only legal moves.
+    BRIEF = 0
+    # A reader who must work out what each move will do, such as a language model.
+    FULL = 1
+    # People with real cards, who also deal and shuffle.
+    TABLETOP = 2
+
+
+class Rule(NamedTuple):
+    """One rule, in a sentence or two.
+
+    Attributes:
+        text: The rule.
+        detail: The least level of detail at which it is given.
+        changed: Whether the printed game at the same table says something else, or nothing.
+    """
+
+    text: str
+    detail: Detail = Detail.BRIEF
+    changed: bool = False
+
+
+class EffectRule(NamedTuple):
+    """One effect in a rulebook.
+
+    Attributes:
+        number: Its place in the edition's list, from 1.
+        name: The designer's name for it, or its default name.
+        text: What it does, and when.
+        step: The heading of the step in which it happens.
+    """
+
+    number: int
+    name: str
+    text: str
+    step: str
+
+
+def rulebook(rules: Rules) -> dict[str, list[Rule]]:
+    """Return the rules under their headings. `effect_list` has the effects themselves."""
+    printed = _sentences(printed_rules(rules))
+    return {
+        heading: [rule._replace(changed=rule.text not in printed) for rule in section]
+        for heading, section in _sections(rules).items()
+    }
+
+
+def effect_list(rules: Rules) -> list[EffectRule]:
+    """List the effects in their order, without those that can never do anything."""
+    named = zip(effect_names(rules), rules.effects, strict=True)
+    return [
+        EffectRule(
+            number,
+            name,
+            effect_rules.effect_sentence(rules, effect),
+            relevance.STEP_OF_EVENT[effect.when].capitalize(),
+        )
+        for number, (name, effect) in enumerate(named, start=1)
+        if not relevance.why_never(rules, effect)
+    ]
+
+
+def paragraphs(rules: Rules, detail: Detail) -> dict[str, str]:
+    """Return the rulebook at one level of detail, as a paragraph under each heading."""
+    texts = {}
+    for heading, section in rulebook(rules).items():
+        if kept := [rule.text for rule in section if rule.detail <= detail]:
+            texts[heading] = " ".join(kept)
+        if heading == "Effects":
+            for effect in effect_list(rules):
+                texts[f"Effect {effect.number}"] = f"{effect.name}: {effect.text}"
+    return texts
+
+
+def rules_card(rules: Rules) -> dict[str, str]:
+    """Summarise these rules for a player at a screen, as a paragraph under each heading."""
+    return paragraphs(rules, Detail.BRIEF)
+
+
+def reference_card(rules: Rules) -> dict[str, str]:
+    """Return the few sentences that players look up during a game, under their headings."""
+    in_force = _sentences(rules)
+    switches = {
+        "Goal": ["mutants_to_win"],
+        "Draw": ["draw_on_full_hand", "hand_limit"],
+        "Vats": ["walls_per_vat"],
+        "Push": ["beats", "reach", "truce_rounds", "max_pushes"],
+        "Patch": ["patchable"],
+        "Make": ["make_uses_all_fev"],
+    }
+    card = {"Turn": phrases.sentence(", ".join(relevance.steps(rules)))}
+    for heading, names in switches.items():
+        texts = (_switch(rules, name).text for name in names)
+        if paragraph := " ".join(text for text in texts if text in in_force):
+            card[heading] = paragraph
+    return card
+
+
+def differences(rules: Rules) -> list[str]:
+    """List what a player of the printed game must know, with what this edition leaves out."""
+    printed = printed_rules(rules)
+    in_force = _sentences(rules)
+    left_out = {
+        "mixing": not rules.mixing,
+        "max_pushes": rules.max_pushes == 0,
+        "truce_rounds": rules.truce_rounds >= rules.max_rounds,
+        "patching": not rules.patching and relevance.has_pushes(rules),
+        "patchable": rules.patching and not rules.patchable and relevance.has_pushes(rules),
+        "assisting": relevance.has_assists(printed) and relevance.has_pushes(rules),
+    }
+    sentences = []
+    for switch in Rules.model_fields:
+        text = _switch(rules, switch).text
+        if text != _switch(printed, switch).text and (text in in_force or left_out.get(switch)):
+            sentences.append(text)
+    if effects := effect_list(rules):
+        sentences.append(f"This edition adds the {_effect_names(effects)}.")
+    return list(dict.fromkeys(sentences))
+
+
+def printed_rules(rules: Rules) -> Rules:
+    """Return the printed game for the same seats and teams."""
+    return Rules(players=rules.players, teams=rules.teams)
+
+
+def _sentences(rules: Rules) -> set[str]:
+    return {rule.text for section in _sections(rules).values() for rule in section}
+
+
+def _sections(rules: Rules) -> dict[str, list[Rule]]:
+    writers = {
+        "Goal": _goal,
+        "Teams": _teams,
+        "Cards": _cards,
+        "Set-up": _set_up,
+        "Vats": _vats,
+        "Turn": _turn,
+        "Draw": _draw,
+        "Place": _place,
+        "Mix": _mix,
+        "Push": _push,
+        "Assist": _assist,
+        "Patch": _patch,
+        "Make": _make,
+        "Discard": _discard,
+        "Effects": _effects,
+        "Secrets": _secrets,
+        "End": _end,
+    }
+    sections = {heading: list(write(rules)) for heading, write in writers.items()}
+    effects = effect_list(rules)
+    for step in {effect.step for effect in effects}:
+        names = _effect_names([effect for effect in effects if effect.step == step])
+        sections[step].append(Rule(f"Remember the {names}.", Detail.TABLETOP))
+    return {heading: section for heading, section in sections.items() if section}
+
+
+def _effect_names(effects: list[EffectRule]) -> str:
+    """Write "effect Loot (1)" or "effects Loot (1) and Toll (3)"."""
+    names = join(f"{effect.name} ({effect.number})" for effect in effects)
+    return f"effects {names}" if effects[1:] else f"effect {names}"
+
+
+def _switch(rules: Rules, switch: str, detail: Detail = Detail.BRIEF) -> Rule:
+    return Rule(switch_sentence(rules, switch, phrases.seats_by_number), detail)
+
+
+def _if_changed(rules: Rules, switch: str, detail: Detail = Detail.FULL) -> Rule:
+    """Return a switch's rule at `detail` if it is as printed, and else for every reader."""
+    rule = _switch(rules, switch)
+    return rule._replace(detail=detail) if rule == _switch(printed_rules(rules), switch) else rule
+
+
+def _own_vats(rules: Rules) -> str:
+    return "your own or a teammate's vat" if relevance.has_teammates(rules) else "your vat"
+
+
+def _goal(rules: Rules) -> Iterator[Rule]:
+    yield Rule("Build a vat out of cards, load it with FEV virus, and turn Humans into mutants.")
+    if relevance.falling_walls(rules):
+        yield Rule("Guess your opponents' walls, and knock them down to spill their FEV.")
+    yield _switch(rules, "mutants_to_win")
+
+
+def _teams(rules: Rules) -> Iterator[Rule]:
+    if relevance.has_teammates(rules):
+        yield _switch(rules, "teams")
+        yield Rule("Teammates may build, load and use each other's vats.")
+        yield Rule(
+            "Everyone keeps their own hand, vat and mutants, and a team adds up its mutants. "
+            "Everyone on another team is your opponent.",
+            Detail.FULL,
+        )
+
+
+def _cards(rules: Rules) -> Iterator[Rule]:
+    yield _if_changed(rules, "deck")
+    yield Rule("All cards must look alike from the back.", Detail.TABLETOP)
+    yield Rule("You also need counters, or a pencil and paper, for the mutants.", Detail.TABLETOP)
+
+
+def _set_up(rules: Rules) -> Iterator[Rule]:
+    yield _switch(rules, "players", Detail.FULL)
+    yield Rule("Sit in a circle, and choose who starts. That player has seat 0.", Detail.TABLETOP)
+    last = rules.players - 1
+    numbers = "0 and 1" if last == 1 else f"from 0 to {last}, clockwise"
+    yield Rule(f"The seats are numbered {numbers}.", Detail.FULL)
+    yield Rule("Shuffle all the cards.", Detail.TABLETOP)
+    yield _if_changed(rules, "starting_hand")
+    if any(rules.walls_dealt):
+        yield _switch(rules, "starting_walls")
+        yield Rule("They take their slots as if they were laid in the place step.", Detail.TABLETOP)
+    yield Rule(
+        "Put the other cards face down as the deck, with room beside it for the discards.",
+        Detail.TABLETOP,
+    )
+
+
+def _vats(rules: Rules) -> Iterator[Rule]:
+    slots = [phrases.SLOT_NAMES[slot] for slot in SLOT_LETTERS[: max(rules.vat_sizes)]]
+    yield Rule("A card of any kind can be a wall, which lies face down in a slot of a vat.")
+    if len(slots) == 1:
+        yield Rule("Each player has one vat, with one slot: north.", Detail.FULL)
+    else:
+        yield Rule(f"Each player has one vat, whose slots are {join(slots)}.", Detail.FULL)
+    yield _switch(rules, "walls_per_vat")
+    if len(set(rules.vat_sizes)) > 1:
+        yield Rule("A smaller vat has only the first of those slots.", Detail.FULL)
+
+
+def _turn(rules: Rules) -> Iterator[Rule]:
+    steps = relevance.steps(rules)
+    yield Rule(
+        "Seat 0 goes first, and then the others in the order of their seats. "
+        "In a round, everyone has one turn.",
+        Detail.FULL,
+    )
+    if rules.rotate_start:
+        yield _switch(rules, "rotate_start")
+    yield Rule(f"The steps of your turn are, in order: {join(steps)}.")
+    compulsory = join(step for step in steps if step in ("draw", "discard"))
+    yield Rule(f"You may pass any step except {compulsory}.")
+    yield Rule("Leave out a step that you cannot take.", Detail.TABLETOP)
+
+
+def _draw(rules: Rules) -> Iterator[Rule]:
+    yield _switch(rules, "draw_on_full_hand")
+    yield _switch(rules, "hand_limit")
+    if "discard" in relevance.steps(rules) and not rules.draw_on_full_hand:
+        yield Rule("A larger hand counts as full too.", Detail.FULL)
+    yield Rule(
+        "Whenever a card must come from an empty deck, first shuffle the discards into a new "
+        "deck. If there are none either, go without.",
+        Detail.FULL,
+    )
+
+
+def _place(rules: Rules) -> Iterator[Rule]:
+    vats = _own_vats(rules)
+    yield Rule("Play one card from your hand, either as a wall or as a load.")
+    yield Rule(f"Wall: lay any card face down in {vats}, if that vat is not finished.")
+    if max(rules.vat_sizes) > 1:
+        slots = (phrases.SLOT_NAMES[slot] for slot in SLOT_LETTERS[: max(rules.vat_sizes)])
+        yield Rule(f"A wall takes the first empty slot, in the order {join(slots)}.", Detail.FULL)
+    yield Rule(f"Load: put an FEV card face up into {vats}, if that vat is finished.")
+    yield Rule("A vat holds any amount of FEV.", Detail.FULL)
+
+
+def _mix(rules: Rules) -> Iterator[Rule]:
+    if not rules.mixing:
+        return
+    yield _switch(rules, "mixing")
+    yield Rule(
+        "Out of your walls and your hand together, choose as many cards as you have walls. They "
+        "may be the same cards as before, and your hand may be empty.",
+        Detail.FULL,
+    )
+    yield Rule(
+        "The chosen cards are shuffled, and go face down into the slots that held walls. The "
+        "others are your hand. The FEV in your vat stays there.",
+        Detail.FULL,
+    )
+
+
+def _push(rules: Rules) -> Iterator[Rule]:
+    if not relevance.has_pushes(rules):
+        return
+    yield Rule("Show a card from your hand, name one wall of an opponent, and turn that wall up.")
+    yield Rule("You may push any card at any such wall, in a finished vat or not.", Detail.FULL)
+    if relevance.limits_reach(rules):
+        yield _switch(rules, "reach")
+    if rules.truce_rounds:
+        yield _switch(rules, "truce_rounds")
+    yield _switch(rules, "beats")
+    if relevance.falling_walls(rules):
+        yield from _fallen_wall(rules)
+    yield Rule(
+        "If your card does not beat the wall, the wall holds and is turned face down again. "
+        "Discard your card, and go on to the make step."
+    )
+    yield Rule("If you do not push, go on to the make step too.", Detail.FULL)
+
+
+def _fallen_wall(rules: Rules) -> Iterator[Rule]:
+    effects = [effect for effect in relevance.live_effects(rules) if effect.when == "wall_falls"]
+    actions = {effect.do for effect in effects}
+    patching = bool(relevance.patchable_walls(rules))
+    unless = ", unless an effect takes it" if "lose_card" in actions else ""
+    yield Rule(
+        f"If your card beats the wall, the wall falls and is discarded. You keep your card{unless}."
+    )
+    if effects:
+        later = "any patch or spill" if patching else "any spill"
+        yield Rule(f"The effects of a fallen wall happen next, before {later}.", Detail.FULL)
+    exceptions = []
+    if "build" in actions:
+        exceptions.append("an effect has filled the slot again")
+    if patching and rules.patch_saves_fev:
+        exceptions.append("its owner patches")
+    unless = f", unless {join(exceptions, 'or')}" if exceptions else ""
+    yield Rule(f"When a wall falls, all the FEV in its vat spills into the discards{unless}.")
+    yield Rule("After felling a wall, go back to the place step, and go on from there again.")
+    yield _if_changed(rules, "max_pushes")
+    if rules.max_pushes is not None:
+        yield Rule("Your last push, if it fells a wall, still takes you back.", Detail.FULL)
+    most_pushes = pushes_upper_bound(rules.players)  # E11
+    builds = any(effect.do == "build" for effect in relevance.live_effects(rules))
+    walls_return = builds or "G" in relevance.patchable_walls(rules)
+    if walls_return and (rules.max_pushes is None or rules.max_pushes > most_pushes):
+        yield Rule(f"No turn may have more than {most_pushes} pushes.", Detail.FULL)
+
+
+def _assist(rules: Rules) -> Iterator[Rule]:
+    if not relevance.has_assists(rules):
+        return
+    yield _switch(rules, "assisting")
+    if max(map(rules.sides.count, rules.sides)) > 2:
+        yield Rule(
+            "Ask the teammates clockwise from the attacker, until one adds a card or all have "
+            "passed.",
+            Detail.FULL,
+        )
+    if relevance.limits_reach(rules):
+        yield Rule("It does not matter how far from the wall the teammate sits.", Detail.FULL)
+    yield Rule(
+        "The wall falls if either card beats it, and the teammate then keeps their card. "
+        "If the wall holds, both cards are discarded."
+    )
+    if any(effect.card for effect in relevance.live_effects(rules)):
+        yield Rule(
+            "Where an effect names the card of a push, only the attacker's own card counts.",
+            Detail.FULL,
+        )
+
+
+def _patch(rules: Rules) -> Iterator[Rule]:
+    if not relevance.patchable_walls(rules):
+        return
+    yield _switch(rules, "patchable")
+    yield Rule(
+        "You do this in the attacker's turn, and only for your own vat. Show the Ghoul, and lay "
+        "it face down.",
+        Detail.FULL,
+    )
+    effects = relevance.live_effects(rules)
+    if any((effect.when, effect.do) == ("wall_falls", "build") for effect in effects):
+        yield Rule("You cannot patch a slot that an effect has filled again.", Detail.FULL)
+    yield _switch(rules, "patch_saves_fev")
+    if not rules.patch_saves_fev and any(effect.when == "patch" for effect in effects):
+        yield Rule("The effects of a patch happen after that spill.", Detail.FULL)
+    yield _if_changed(rules, "patch_stops_attacker")
+
+
+def _make(rules: Rules) -> Iterator[Rule]:
+    yield Rule(
+        f"If {_own_vats(rules)} holds FEV, you may discard a Human from your hand, and score a "
+        "mutant."
+    )
+    yield _switch(rules, "make_uses_all_fev")
+    yield Rule("You make at most one mutant in a turn.", Detail.FULL)
+
+
+def _discard(rules: Rules) -> Iterator[Rule]:
+    if "discard" in relevance.steps(rules):
+        yield Rule(
+            "If you hold more than a full hand, discard cards of your choice, one at a time, "
+            "until you do not."
+        )
+        yield Rule("At any other time, your hand may be of any size.", Detail.FULL)
+
+
+def _effects(rules: Rules) -> Iterator[Rule]:
+    if relevance.live_effects(rules):
+        yield from (Rule(text, Detail.FULL) for text in effect_rules.general_sentences(rules))
+        yield from map(Rule, effect_rules.standing_sentences(rules))
+
+
+def _secrets(rules: Rules) -> Iterator[Rule]:
+    teams = relevance.has_teammates(rules)
+    if rules.visibility == "open":
+        yield _switch(rules, "visibility")
+        yield Rule("Only the order of the deck is secret.", Detail.FULL)
+        return
+    if teams and rules.visibility == "team":
+        yield _switch(rules, "visibility")
+    else:
+        yield _switch(printed_rules(rules), "visibility", Detail.FULL)
+        if teams:
+            yield Rule("Even your teammates may not see them.", Detail.FULL)
+    laid_by = ", also at one that a teammate laid" if teams else ""
+    yield Rule(f"You may look at your own walls at any time{laid_by}.", Detail.FULL)
+    if rules.mixing:
+        yield Rule("Everyone sees that you mix, but not whether you swap cards.", Detail.FULL)
+    if any(effect.do == "steal_card" for effect in relevance.live_effects(rules)):
+        yield Rule(
+            "A card that is taken from a hand at random is not shown to the table.", Detail.FULL
+        )
+    yield Rule(
+        "Anyone may count the cards in each hand and in the deck, the FEV in each vat and the "
+        "mutants, and may look through the discards, which lie face up.",
+        Detail.FULL,
+    )
+
+
+def _end(rules: Rules) -> Iterator[Rule]:
+    yield _if_changed(rules, "finish_round")
+    effects = relevance.live_effects(rules)
+    if rules.finish_round:
+        yield _switch(rules, "tie_break")
+    elif any(effect.do in ("score", "lose_mutant") for effect in effects):
+        yield Rule("Finish all the effects of a moment before you see who has enough.")
+        if any(effect.do == "score" for effect in effects):
+            yield _switch(rules, "tie_break")
+    yield _if_changed(rules, "max_rounds")
+    if rules.tie_break == "play_on":
+        yield Rule("A tie that lasts until then is a shared win.", Detail.FULL)
