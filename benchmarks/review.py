@@ -1,13 +1,17 @@
 """Measure how well the review tells mistakes from sound play, for docs/playing.md.
 
 python benchmarks/review.py [GAMES [FIRST_DEAL]]
+python benchmarks/review.py curve [LOST_GAMES [FIRST_DEAL]]   # Checks the curve instead.
 """
 
+import itertools
 import sys
 import time
 from collections import Counter
 
-from mutant_agents import play_game
+import numpy as np
+
+from mutant_agents import load, play_game
 from mutant_env import Game, Rules
 from mutant_experiments import Replay
 from mutant_experiments.ui.reviews.review import Review
@@ -68,5 +72,66 @@ def main(games: int = 16, first_deal: int = 5000) -> None:
         print(f"| {' | '.join([name, *measure(rules, deals)])} |", flush=True)
 
 
+def finished_review(replay: Replay, seed: int = 0) -> Review:
+    """Review seat 0 to the end."""
+    review = Review(replay, 0, seed)
+    list(review.run())
+    return review
+
+
+def check_mistakes(lost_games: int, first_deal: int) -> None:
+    """Count the named mistakes at which the curve falls, and those that other rollouts confirm."""
+    seatings = itertools.cycle([["builder", "expert"], ["raider", "expert"], ["random", "expert"]])
+    replays = (
+        Replay(play_game(names, deal=deal), deal, names)
+        for deal, names in zip(itertools.count(first_deal), seatings)
+    )
+    counts: Counter[str] = Counter()
+    for replay in itertools.islice((r for r in replays if r.game.winners == [1]), lost_games):
+        review, second_opinion = finished_review(replay).to_dict(), finished_review(replay, seed=1)
+        for note in review["mistakes"]:
+            before, next_move = review["chances"][note["moves"] : note["moves"] + 2]
+            again = second_opinion.evaluations[note["moves"]]
+            counts["named mistakes"] += 1
+            counts["the curve falls"] += note["after"] < before
+            counts["it is still lower after any luck"] += next_move < before
+            counts["other rollouts find a cost too"] += again.cost > 0
+            counts["points stated"] += 100 * (before - note["after"])
+            counts["points by the other rollouts"] += 100 * again.cost
+    print(
+        f"In {lost_games} lost games:", *(f"{n:.0f} {what}" for what, n in counts.items()), sep="\n"
+    )
+
+
+def check_calibration(games: int, first_deal: int) -> None:
+    """Compare the curve, and the network alone, with the results of `expert` against itself."""
+    expert, names, rows = load("expert-v1", Rules()), ["expert-v1"] * 2, []
+    for deal in range(first_deal, first_deal + games):
+        replay, game = Replay(play_game(names, deal=deal), deal, names), Game(seed=deal)
+        *chances, result = finished_review(replay).to_dict()["chances"]
+        for move, chance in zip(replay.moves, chances, strict=True):
+            rows.append((chance, expert.win_chances(game.observe(0)[None])[0, 0], result))
+            game.play(move)
+    curve, network, results = np.array(rows).T
+    for name, estimates in (("curve", curve), ("network", network)):
+        print(
+            f"Brier score of the {name} in {games} games: {np.mean((estimates - results) ** 2):.3f}"
+        )
+    for fifth in range(5):
+        within = np.minimum(curve // 0.2, 4) == fifth
+        print(
+            f"The curve said {curve[within].mean():.0%}, and {results[within].mean():.0%} were won"
+        )
+
+
+def check_curve(lost_games: int = 30, first_deal: int = 5000) -> None:
+    """Print how well the curve agrees with the notes, and with the games' results."""
+    check_mistakes(lost_games, first_deal)
+    check_calibration(2 * lost_games, first_deal)
+
+
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    if sys.argv[1:2] == ["curve"]:
+        check_curve(*map(int, sys.argv[2:]))
+    else:
+        main(*map(int, sys.argv[1:]))

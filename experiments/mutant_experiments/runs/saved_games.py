@@ -11,6 +11,7 @@ from pydantic import Field
 from mutant_env import InputError
 from mutant_env.atomic_files import write_file
 from mutant_env.deals import MAX_SEED
+from mutant_env.errors import check_integer
 from mutant_env.games import game_for_environment, new_game, parse_rules
 from mutant_env.parsing.input_files import read_text
 from mutant_env.parsing.model import Integer, Model
@@ -43,6 +44,18 @@ class Handover(Model):
     person: bool
 
 
+class ForfeitNote(Model):
+    """The fault that ended a game before its last move.
+
+    Attributes:
+        seat: The seat that forfeited.
+        problem: What its agent did, as it would follow the agent's name in a sentence.
+    """
+
+    seat: Integer
+    problem: str
+
+
 class _ReplayFile(Model):
     """The JSON of a saved game."""
 
@@ -53,6 +66,8 @@ class _ReplayFile(Model):
     agents: list[_Name]
     people: list[Integer] = Field(default_factory=list)
     handovers: list[Handover] = Field(default_factory=list)
+    opening_seat: Integer | None = None
+    forfeit: ForfeitNote | None = None
     winners: list[Integer] | None
     moves: Annotated[list[Any], Field(max_length=MAX_MOVES)]
 
@@ -68,6 +83,8 @@ class Replay:
         people: The seats in which people began. Left out, those that have the name "person".
         handovers: The seats that passed to another player, in order. Each has the number of
             `moves` made by then, the `seat`, the new player's `name`, and whether it is a `person`.
+        opening_seat: The seat from whose view a page of the game opens, such as its author's.
+        forfeit: For a game that a fault ended, the `seat` at fault and its `problem`.
 
     Example:
         >>> from mutant_agents import play_game
@@ -82,6 +99,8 @@ class Replay:
     agents: Sequence[str]
     people: Sequence[int] = field(default=(), kw_only=True)
     handovers: Sequence[Handover] = field(default=(), kw_only=True)
+    opening_seat: int | None = field(default=None, kw_only=True)
+    forfeit: ForfeitNote | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         named_person = [seat for seat, name in enumerate(self.agents) if name == PERSON]
@@ -123,6 +142,23 @@ class Replay:
         handovers = [each for each in self.handovers if each.seat == seat and each.moves <= moves]
         return handovers[-1].person if handovers else seat in self.people
 
+    def forfeit_text(self, viewer: int | None = None) -> str:
+        """Say who forfeited the game and why.
+
+        Args:
+            viewer: The seat that reads it. An error may name its agent's cards, so another seat is
+                not told the reason. By default everything is open.
+
+        Returns:
+            One or two sentences, or nothing if there was no forfeit.
+        """
+        if not self.forfeit:
+            return ""
+        seat, moves = self.forfeit.seat, self.game.decisions
+        when = f"after move {moves}" if moves else "before the first move"
+        text = f"Seat {seat} ({self.agents[seat]}) forfeits the game {when}."
+        return f"{text} It {self.forfeit.problem}" if viewer in (None, seat) else text
+
     def to_json(self) -> str:
         """Return the text of the saved game, with one key on each line."""
         game = self.game
@@ -137,6 +173,8 @@ class Replay:
                 "agents": list(self.agents),
                 "people": list(self.people),
                 "handovers": list(self.handovers),
+                "opening_seat": self.opening_seat,
+                "forfeit": self.forfeit,
                 "winners": _winners(game),
                 "moves": self.moves,
             }
@@ -176,6 +214,12 @@ class Replay:
         if len(file.agents) != game.rules.players:
             raise InputError(f"it names {len(file.agents)} agents for {game.rules.players} seats")
         _check_people(file)
+        for key, seat in (
+            ("opening_seat", file.opening_seat),
+            ("forfeit", file.forfeit and file.forfeit.seat),
+        ):
+            if seat is not None:
+                check_integer(f"the seat of its {key}", seat, 0, game.rules.players - 1)
         for number, move in enumerate(file.moves, start=1):
             try:
                 if not isinstance(move, str):
@@ -189,7 +233,15 @@ class Replay:
                 f"after the last move, move {len(file.moves)}, the game {outcome}, "
                 f"but the file's winners are {file.winners!s:.80}"
             )
-        return cls(game, file.deal, file.agents, people=file.people, handovers=file.handovers)
+        return cls(
+            game,
+            file.deal,
+            file.agents,
+            people=file.people,
+            handovers=file.handovers,
+            opening_seat=file.opening_seat,
+            forfeit=file.forfeit,
+        )
 
 
 def check_length(moves: int) -> None:

@@ -18,7 +18,13 @@ def slides_page(replay: Replay, seat: int | None) -> str:
     source = Path(__file__).with_name("slides.html").read_text(encoding="utf-8")
     page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
     environment = replay.game.rules.environment
-    return page.render(environment=environment, agents=replay.agents, seat=seat, slides=slides)
+    return page.render(
+        environment=environment,
+        agents=replay.agents,
+        seat=seat,
+        slides=slides,
+        forfeit=replay.forfeit_text(seat),
+    )
 
 
 def scenes(replay: Replay, seat: int | None) -> list[Scene]:

@@ -129,8 +129,10 @@ class TestAGradedClass:
         assert all(fact in pages["second"] for fact in ("seat 1", "status 0"))
         error = Replay.load(graded.folder / "entries/second.error.json")
         assert (error.game.to_act, error.agents[1]) == (1, "second")
+        assert (error.opening_seat, "status 0" in error.forfeit_text()) == (1, True)
         lost = Replay.load(graded.folder / "entries/王 芳.lost.json")
         assert lost.game.winners == [1 - lost.agents.index("王 芳")]
+        assert (lost.opening_seat, lost.forfeit) == (lost.agents.index("王 芳"), None)
 
     def test_the_author_of_a_loop_learns_where_it_was_and_how_to_try_it(self, graded):
         pages = {p.stem: p.read_text("utf-8") for p in graded.folder.glob("entries/*.html")}

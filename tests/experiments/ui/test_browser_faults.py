@@ -187,7 +187,7 @@ def test_a_saved_replay_can_be_watched_at_once_and_is_reviewed(page, open_table)
     expect(page.locator("#step")).to_have_value(str(skipped[0]))
     expect(page.locator("#prompt")).to_contain_text(re.compile("expert.*Make a mutant"))
     points = page.locator("#chart polyline").get_attribute("points").split()
-    assert len(points) == saved.game.decisions + 1
+    assert len(points) == saved.game.decisions + 1 + page.locator(".note.mistake").count()
     assert in_view(page.locator("#choices button, .own .card"))
     assert fits_the_screen(page)
     page.keyboard.press("ArrowRight")

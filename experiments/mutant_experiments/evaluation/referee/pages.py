@@ -3,9 +3,10 @@
 import shlex
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mutant_env import Rules
 from mutant_env.switches import rule_flags
 from mutant_experiments.evaluation.referee.admission import Exclusion
 from mutant_experiments.evaluation.referee.records import Forfeit
@@ -96,7 +97,10 @@ def _first_error_section(example: ExampleGame | None, path: Path) -> Section:
     if not example or not example.forfeit:
         return Section("The first error", findings=["It made none."])
     where = f"In game {example.number}, with seat {example.forfeit.seat},"
-    findings = [f"{where} it {example.forfeit.problem}", *_save_replay(example, path, "error")]
+    findings = [
+        f"{where} it {example.forfeit.problem}",
+        *_save_replay(example, example.forfeit.seat, path, "error"),
+    ]
     return Section("The first error", findings=findings, code=example.forfeit.traceback)
 
 
@@ -111,13 +115,18 @@ def _lost_game_section(example: ExampleGame | None, name: str, path: Path) -> Se
     return Section(
         "A lost game: the last moves",
         Table(["Round", "Seat", "Move"], rows),
-        findings=[sentence, *_save_replay(example, path, "lost")],
+        findings=[sentence, *_save_replay(example, agents.index(name), path, "lost")],
     )
 
 
-def _save_replay(example: ExampleGame, path: Path, kind: str) -> list[str]:
+def _save_replay(example: ExampleGame, seat: int, path: Path, kind: str) -> list[str]:
     """Save a game beside its page, unless it is too long, and return the sentence about it."""
     if example.replay.game.decisions > MAX_MOVES:
         return []
-    example.replay.save(file := path.with_name(f"{path.name}.{kind}.json"))
-    return [f"To step through that game, run: mutant replay {shlex.quote(file.name)}"]
+    forfeit = example.forfeit.note() if example.forfeit else None
+    file = path.with_name(f"{path.name}.{kind}.json")
+    replace(example.replay, opening_seat=seat, forfeit=forfeit).save(file)
+    command = ["mutant", "replay", file.name]
+    if not isinstance(example.replay.game.rules, Rules):  # A page of pictures holds only one view.
+        command += ["--seat", str(seat)]
+    return [f"To step through that game, run: {shlex.join(command)}"]

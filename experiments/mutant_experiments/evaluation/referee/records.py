@@ -14,11 +14,13 @@ from mutant_env import InputError
 from mutant_env.agent_api.player import must_pass
 from mutant_env.arrays import Records
 from mutant_env.atomic_files import write_file
+from mutant_env.errors import printable
 from mutant_env.games import new_game
 from mutant_env.parsing.input_files import read_text
 from mutant_env.protocol import PASS, GameRules, Playable
 from mutant_experiments.evaluation.matches import REFEREED_OUTCOME_DTYPE
 from mutant_experiments.runs.parts import PartStore
+from mutant_experiments.runs.saved_games import ForfeitNote
 
 _MAX_FILE_BYTES = 2**30
 _Count = Annotated[int, Field(ge=0, lt=2**32)]
@@ -31,6 +33,10 @@ class Forfeit(NamedTuple):
     # It follows the agent's name in a sentence.
     problem: str
     traceback: str
+
+    def note(self) -> ForfeitNote:
+        """Return the fault as a saved game keeps it, which is without the traceback."""
+        return ForfeitNote(seat=self.seat, problem=printable(self.problem))
 
 
 class GameRecord(NamedTuple):

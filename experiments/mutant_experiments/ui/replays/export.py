@@ -3,7 +3,7 @@
 import io
 
 from mutant_env import InputError, Rules
-from mutant_experiments.runs.saved_games import PERSON, Replay
+from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui import slides
 from mutant_experiments.ui.reviews.review import review_seats
 from mutant_experiments.ui.table.pages import replay_file
@@ -39,10 +39,11 @@ def as_gif(replay: Replay, seat: int | None) -> bytes:
 
 
 def _reviewed_seats(replay: Replay) -> list[int]:
-    """Choose the seats to review: all, or at a large table the person's or else the first.
+    """Choose the seats to review: all, or at a large table the people's or the author's.
 
     Each review takes seconds.
     """
     if (players := replay.game.rules.players) <= _MAX_REVIEWS:
         return list(range(players))
-    return [replay.agents.index(PERSON) if PERSON in replay.agents else 0]
+    author = [] if replay.opening_seat is None else [replay.opening_seat]
+    return sorted({*replay.people, *author}) or [0]

@@ -42,12 +42,11 @@ def replay_from_run(folder: Path, number: int, agents: Mapping[str, Any]) -> Rep
     names = [record.entrants[agent].name for agent in seating]
     if record.moves:
         parts = split_into_parts(schedule, refereed=True)
-        game = replay_actions(
-            rules, deal, read_game(folder, record.moves, parts, game_number).actions
-        )
+        stored = read_game(folder, record.moves, parts, game_number)
+        game = replay_actions(rules, deal, stored.actions)
         if not game or str(game.decisions) != row.get("decisions"):
             raise InputError(f"the moves kept of game {number} do not fit its row in games.csv")
-        return Replay(game, deal, names)
+        return Replay(game, deal, names, forfeit=stored.forfeit.note() if stored.forfeit else None)
     # First play the game alone, which needs only its own agents. An agent with its own random
     # number generator repeats its moves only if the game's whole part is played again.
     for alone in (True, False):

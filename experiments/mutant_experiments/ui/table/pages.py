@@ -47,7 +47,13 @@ def _replay_data(replay: Replay, seat: int | None) -> dict[str, Any]:
         for viewer in viewers
     ]
     table = table_facts(CardNarrator(game, 0), game.rules, list(replay.agents))
-    return {"table": table, "views": views}
+    return {
+        "table": table,
+        "views": views,
+        "opening_seat": replay.opening_seat,
+        "first_reviewed": next(iter(replay.people), 0),
+        "forfeit": replay.forfeit_text(seat),
+    }
 
 
 @functools.cache

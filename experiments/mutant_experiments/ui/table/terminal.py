@@ -6,7 +6,7 @@ from typing import Any
 
 from mutant_env import InputError, Rules
 from mutant_env.errors import printable
-from mutant_experiments.ui.reviews.review import review_seats
+from mutant_experiments.ui.reviews.review import review_lines, review_seats
 from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
 
 _HELP = "Type a number, or hint, rules or quit."
@@ -29,7 +29,7 @@ def play_in_terminal(game: HostedGame) -> None:
         _print_lines("", *_log_lines(state["scenes"]), "", game.narrator.text())
         if game.over:
             if isinstance(game.rules, Rules):
-                _print_review(review_seats(game.replay(), [game.seat])[game.seat])
+                _print_lines("", *review_lines(review_seats(game.replay(), [game.seat])[game.seat]))
             return
         _print_lines(f"\n{textwrap.fill(state['prompt'], 80)}")
         _print_choices(state["choices"], None)
@@ -46,14 +46,6 @@ def _log_lines(scenes: list[dict[str, Any]]) -> list[str]:
     """Return a line for each turn, as it stands after that turn's last scene."""
     lines = {scene["turn"]: f"{scene['done']} {scene['passed']}".strip() for scene in scenes}
     return [textwrap.fill(line, 80, subsequent_indent="  ") for line in lines.values() if line]
-
-
-def _print_review(review: dict[str, Any]) -> None:
-    _print_lines(f"\n{review['verdict']}")
-    for heading, notes in (("Mistake", review["mistakes"]), ("Bad luck", review["setbacks"])):
-        for note in notes:
-            line = f"{heading} in round {note['round']}, {note['points']} points. {note['text']}"
-            _print_lines(textwrap.fill(line, 80, subsequent_indent="  "))
 
 
 def _print_choices(choices: list[dict[str, Any]], menu: str | None) -> None:

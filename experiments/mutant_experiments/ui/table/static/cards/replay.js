@@ -1,7 +1,7 @@
 // Steps through a saved game. Scene n is the table after n moves.
 "use strict";
 
-const { table, views, reviews, hosted } = JSON.parse(byId("data").textContent);
+const { table, views, reviews, hosted, opening_seat, first_reviewed } = JSON.parse(byId("data").textContent);
 const [step, view] = [byId("step"), byId("view")];
 const scenesNow = () => views[view.selectedIndex].scenes;
 let timer = null;
@@ -14,7 +14,7 @@ function show(index = Number(step.value)) {
   const at = Number(step.value);
   drawTable(table, scenes[at].position, seat, scenes[at].turned_up);
   drawLog(scenes.slice(0, at + 1));
-  const mistake = reviews[reviewed]?.mistakes.find(({ moves }) => moves === at);
+  const mistake = reviews[reviewed]?.mistakes?.find(({ moves }) => moves === at);
   byId("prompt").textContent = mistake ? mistake.text : scenes[at].text;
   if (mistake?.better.slot) byId(`wall-${mistake.better.seat}-${mistake.better.slot}`).append(make("em", "", "better"));
   byId("count").textContent = `${at} of ${step.max}`;
@@ -26,7 +26,7 @@ function show(index = Number(step.value)) {
 
 // Returns the next scene in a direction. Quiet passes are skipped, unless the review has a note on them.
 function nextStop(direction) {
-  const isReviewed = (at) => reviews[reviewed]?.mistakes.some(({ moves }) => moves === at || moves + 1 === at);
+  const isReviewed = (at) => reviews[reviewed]?.mistakes?.some(({ moves }) => moves === at || moves + 1 === at);
   let at = Number(step.value) + direction;
   while (scenesNow()[at]?.quiet && !isReviewed(at)) at += direction;
   return at;
@@ -60,7 +60,7 @@ async function review(seat) {
 }
 
 view.append(...views.map(({ seat }) => new Option(seat === null ? "All cards open" : `Seat ${seat}`)));
-view.selectedIndex = hosted ? hosted.seat + 1 : 0;
+view.selectedIndex = Math.max(views.findIndex(({ seat }) => seat === (hosted?.seat ?? opening_seat)), 0);
 view.onchange = () => {
   view.blur();
   review(views[view.selectedIndex].seat);
@@ -84,6 +84,7 @@ view.onkeydown = (event) => {
   (keys[event.key.toLowerCase()] ?? (event.key.endsWith("Up") ? keys.arrowleft : keys.arrowright))();
 };
 onKeys((key) => keys[key]);
+byId("forfeit")?.addEventListener("click", keys.end);
 drawRules(table);
 show(0);
-review(views[view.selectedIndex].seat ?? Math.max(table.agents.indexOf("person"), 0));
+review(views[view.selectedIndex].seat ?? first_reviewed);

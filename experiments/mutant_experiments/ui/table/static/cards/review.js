@@ -2,7 +2,7 @@
 "use strict";
 
 // The chart's own units, and its margins for the labels.
-const CHART = { width: 300, height: 112, left: 40, right: 8, top: 8, bottom: 18 };
+const CHART = { width: 300, height: 132, left: 40, right: 8, top: 12, bottom: 18 };
 const percent = (chance) => `${Math.round(100 * chance)}%`;
 
 function drawChart(review, scenes, jump) {
@@ -15,9 +15,16 @@ function drawChart(review, scenes, jump) {
     makeSvg("path", { class: "grid", d: `M${x(0)},${y(chance)}H${x(last)}` }),
     label(percent(chance), left - 4, y(chance) + 4, "end"),
   ]);
-  const points = review.chances.map((chance, moves) => `${x(moves)},${y(chance)}`).join(" ");
+  // A mistake costs its points at once. Any luck that follows the move is a step of its own.
+  const points = review.chances.flatMap((chance, moves) => {
+    const mistake = review.mistakes.find((note) => note.moves === moves);
+    return [chance, ...(mistake ? [mistake.after] : [])].map((each) => `${x(moves)},${y(each)}`);
+  }).join(" ");
   const marks = (notes, kind) =>
-    notes.map(({ moves }) => makeSvg("circle", { class: kind, cx: x(moves), cy: y(review.chances[moves]), r: 4.5 }));
+    notes.flatMap(({ moves, before, after }) => [
+      makeSvg("path", { class: `fall-by-${kind}`, d: `M${x(kind === "mistake" ? moves : moves - 1)},${y(before)}L${x(moves)},${y(after)}` }),
+      makeSvg("circle", { class: kind, cx: x(moves), cy: y(before) - 7, r: 3.5 }),
+    ]);
   const cursor = makeSvg("path", { class: "cursor" });
   const chart = makeSvg(
     "svg",
@@ -41,16 +48,20 @@ function drawChart(review, scenes, jump) {
 
 // Returns a function that shows which move the replay is at.
 function drawReview(review, title, scenes, jump) {
+  if (review.refusal) {
+    byId("review").replaceChildren(make("h2", "", title), make("p", "", review.refusal));
+    return () => {};
+  }
   const [chart, moveCursor] = drawChart(review, scenes, jump);
   const now = make("output");
-  const noteButtons = (notes, kind, name) =>
+  const noteButtons = (notes, kind) =>
     notes.map((note) => {
-      const heading = make("b", "", `${name} in round ${note.round}`, make("span", "", `−${note.points} point${note.points === 1 ? "" : "s"}`));
+      const heading = make("b", "", `${note.title} in round ${note.round}`, make("span", "", `−${note.points} point${note.points === 1 ? "" : "s"}`));
       const drawn = button(`note ${kind}`, "", () => jump(note.moves), heading, note.text);
       drawn.dataset.moves = note.moves;
       return drawn;
     });
-  const notes = [...noteButtons(review.mistakes, "mistake", "Mistake"), ...noteButtons(review.setbacks, "setback", "Bad luck")];
+  const notes = [...noteButtons(review.mistakes, "mistake"), ...noteButtons(review.setbacks, "setback")];
   byId("review").replaceChildren(make("h2", "", title, now), chart, make("p", "", review.verdict), ...notes);
   return (moves) => {
     moveCursor(moves);
