@@ -13,6 +13,7 @@ from mutant_env.arrays import Pixels
 from mutant_env.mutants.constants import CARD_LETTERS, CARD_NAMES, SLOT_LETTERS
 from mutant_env.mutants.display.card_art import ART, BACK, INK, LINE_WIDTH, PAPER, TRIM
 from mutant_env.mutants.display.render_text import headline
+from mutant_env.mutants.phrases import sentence
 from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
 
@@ -62,7 +63,7 @@ def position_image(
         shown = turned_up if turned_up and turned_up["seat"] == seat else None
         corner = _GAP + column * steps[0], _TOP + row * steps[1]
         image.paste(_seat_panel(rules, position, seat, shown), corner)
-    caption = caption or " ".join([*effects, headline(position).capitalize()])
+    caption = caption or " ".join([*effects, sentence(headline(position))])
     lines = textwrap.wrap(caption, width // 8, max_lines=max_lines)
     middle = width / 2, height - 32 - extra_room / 2
     pen.multiline_text(middle, "\n".join(lines), _TEXT, _font(16), "mm", align="center")

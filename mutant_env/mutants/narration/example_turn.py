@@ -1,6 +1,5 @@
 """The example turn of a rule sheet, which is taken from a game that the engine really plays."""
 
-import itertools
 import random
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,11 +13,11 @@ from mutant_env.mutants.narration.descriptions import LoggedMove
 from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
 
-# The search for a good turn plays this many moves, in games of at most `_MOVES_A_GAME`.
-_MOVES_IN_ALL, _MOVES_A_GAME = 2400, 600
+# The search for a good turn plays `_GAMES` games, and up to `_MAX_GAMES` until an effect shows.
+_GAMES, _MAX_GAMES = 6, 40
+_MAX_MOVES_A_GAME = 500
 # What a turn is worth for showing each thing at least once, and what each of its lines costs.
 _POINTS = {
-    "effect": 20,
     "fell": 6,
     "make": 4,
     "wall": 2,
@@ -84,7 +83,7 @@ def example_turn(rules: Rules) -> ExampleTurn | None:
 
     The same rules always give the same turn. If they let nobody make a move, there is none.
     """
-    turn = max(_played_turns(rules), key=lambda turn: _points(rules, turn), default=None)
+    turn = _best_turn(rules)
     if turn is None:
         return None
     position = turn.position
@@ -102,17 +101,26 @@ def example_turn(rules: Rules) -> ExampleTurn | None:
     return ExampleTurn(turn.deal, earlier_moves, " ".join(sentences), position, steps)
 
 
-def _played_turns(rules: Rules) -> Iterator[_Turn]:
-    moves_left = _MOVES_IN_ALL
-    for deal in itertools.count():
+def _best_turn(rules: Rules) -> _Turn | None:
+    turns: list[_Turn] = []
+    wants_effect = bool(relevance.live_effects(rules))
+    for deal in range(_MAX_GAMES):
         game, rng = Game(rules, deal), random.Random(deal)
         first_position = game.position()
-        if game.over or moves_left <= 0:
-            return
-        while not game.over and game.decisions < _MOVES_A_GAME:
+        while not game.over and game.decisions < _MAX_MOVES_A_GAME:
             game.play(_plausible_move(game, rng))
-        moves_left -= game.decisions
-        yield from _whole_turns(game, deal, first_position)
+        played = list(_whole_turns(game, deal, first_position))
+        turns += played
+        if any(_turn_effects(rules, turn) for turn in played):
+            wants_effect = False
+        if deal + 1 >= _GAMES and not wants_effect:
+            break
+    # However long it is, a turn with an effect goes before any without.
+    return max(
+        turns,
+        key=lambda turn: (bool(_turn_effects(rules, turn)), _points(rules, turn)),
+        default=None,
+    )
 
 
 def _whole_turns(game: Game, deal: int, position: Position) -> Iterator[_Turn]:
@@ -148,23 +156,25 @@ def _own_effects(rules: Rules, move: LoggedMove) -> list[LogEntry]:
     return [entry for entry in move.effects if descriptions.event_of(rules, entry) != "turn_starts"]
 
 
+def _turn_effects(rules: Rules, turn: _Turn) -> list[LogEntry]:
+    caused = (entry for move in turn.moves for entry in _own_effects(rules, move))
+    return [*turn.opening_effects, *caused]
+
+
 def _points(rules: Rules, turn: _Turn) -> float:
-    shown, effects = set(), list(turn.opening_effects)
+    shown, effects = set(), _turn_effects(rules, turn)
     for move in turn.moves:
         entry = move.entry
         shown.add(entry.move.split()[0])
         if (entry.seen or {})["phase"] == "over":
             shown.add("over")
-        effects += _own_effects(rules, move)
         if entry.turned_up:
             shown.add("fell" if entry.fell else "held")
         if entry.spilled:
             shown.add("spill")
-    if effects:
-        shown.add("effect")
     different_effects = len({entry.effect.index for entry in effects if entry.effect})
+    points = sum(_POINTS.get(thing, 0) for thing in shown)
     # Past a few, more effects only make the example hard to follow.
-    points = sum(_POINTS.get(thing, 0) for thing in sorted(shown))
     points += _POINTS_AN_EFFECT * min(different_effects, 3)
     return points - _COST_A_LINE * (len(turn.moves) + len(effects) / 2)
 

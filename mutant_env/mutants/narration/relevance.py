@@ -96,6 +96,9 @@ def why_never(rules: Rules, effect: Effect) -> str | None:
     """Say why an effect can never do anything under these rules, or return None if it may."""
     if effect.when == "mix" and not rules.mixing:
         return "nobody mixes"
+    needed = {"load": "F", "make": "HF"}.get(effect.when, "")
+    if not set(needed) <= set(kinds_in_deck(rules)):
+        return f"the deck lacks the cards to {effect.when}"
     if effect.when == "patch" and not patchable_walls(rules):
         return "no wall can be patched"
     if effect.when in EVENTS_WITH_CARDS and not _push_can_end_so(rules, effect):

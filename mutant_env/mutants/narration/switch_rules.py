@@ -10,7 +10,7 @@ from mutant_env.mutants import phrases
 from mutant_env.mutants.constants import CARD_LETTERS, CARD_NAMES
 from mutant_env.mutants.effect_text import effect_names
 from mutant_env.mutants.narration import relevance
-from mutant_env.mutants.narration.effect_rules import effect_sentence
+from mutant_env.mutants.narration.effect_rules import effect_sentence, standing_sentences
 from mutant_env.mutants.phrases import SeatNamer, join, join_clauses, plural
 from mutant_env.mutants.rules import Rules
 
@@ -196,7 +196,7 @@ def _reach(rules: Rules, _: SeatNamer) -> str:
 def _effects(rules: Rules, name_seats: SeatNamer) -> str:
     named = zip(effect_names(rules), rules.effects, strict=True)
     sentences = (f"{name}: {effect_sentence(rules, effect, name_seats)}" for name, effect in named)
-    return " ".join(sentences) or "There are no effects."
+    return " ".join([*sentences, *standing_sentences(rules)]) or "There are no effects."
 
 
 def _for_each_seat(counts: Sequence[int], noun: str, name_seats: SeatNamer) -> str:

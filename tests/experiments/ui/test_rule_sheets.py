@@ -28,8 +28,8 @@ MARKUP = "<script>alert(1)</script>[bold]{{7*7}}"
 
 @pytest.fixture(autouse=True)
 def _short_search(monkeypatch, tmp_path):
-    monkeypatch.setattr(example_turn, "_MOVES_IN_ALL", 1)
-    monkeypatch.setattr(example_turn, "_MOVES_A_GAME", 150)
+    monkeypatch.setattr(example_turn, "_GAMES", 1)
+    monkeypatch.setattr(example_turn, "_MAX_MOVES_A_GAME", 150)
     monkeypatch.chdir(tmp_path)
 
 

@@ -139,7 +139,7 @@ def _seat_table(rules: Rules) -> Table | None:
         if len(set(values)) > 1
     }
     if relevance.has_pushes(rules) and relevance.limits_reach(rules):
-        columns["May push at"] = [_seat_list(relevance.targets(rules, seat)) for seat in seats]
+        columns["May push at seat"] = [_seat_list(relevance.targets(rules, seat)) for seat in seats]
     if not columns:
         return None
     if relevance.has_teammates(rules):
@@ -147,10 +147,10 @@ def _seat_table(rules: Rules) -> Table | None:
             _seat_list([other for other in seats if other != seat and rules.sides[other] == side])
             for seat, side in enumerate(rules.sides)
         ]
-        columns = {"Plays with": teammates} | columns
+        columns = {"Plays with seat": teammates} | columns
     rows = [[str(seat), *(cells[seat] for cells in columns.values())] for seat in seats]
     return Table(["Seat", *columns], rows)
 
 
 def _seat_list(seats: list[int]) -> str:
-    return phrases.seats_by_number(seats) if seats else "nobody"
+    return ", ".join(map(str, seats)) or "none"
