@@ -208,7 +208,7 @@ def _spellings(words: Iterable[str]) -> str:
 
 def _effect() -> Schema:
     seat = {"type": "integer", "minimum": 0, "maximum": MAX_PLAYERS - 1}
-    written = {
+    written: dict[str, Schema] = {
         "name": {"type": ["string", "number", "null"], "maxLength": MAX_NAME_LENGTH},
         "when": {"enum": list(effect_words.WHEN_NAMES)},
         "seats": _any_of(

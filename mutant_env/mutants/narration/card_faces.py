@@ -18,14 +18,14 @@ class CardFace(NamedTuple):
     Attributes:
         letter: H, G or F.
         name: The kind's name.
-        count: How many the deck has.
+        copies: How many the deck has.
         lines: What it beats and does.
         effects: The effects that its own use sets off, or that name it.
     """
 
     letter: str
     name: str
-    count: int
+    copies: int
     lines: list[Rule]
     effects: list[EffectRule]
 
@@ -38,8 +38,8 @@ def card_faces(rules: Rules) -> list[CardFace]:
         lines = [
             Rule(text, changed=text not in _lines(printed, card)) for text in _lines(rules, card)
         ]
-        count = rules.deck[CARD_LETTERS.index(card)]
-        faces.append(CardFace(card, CARD_NAMES[card], count, lines, _effects(rules, card)))
+        copies = rules.deck[CARD_LETTERS.index(card)]
+        faces.append(CardFace(card, CARD_NAMES[card], copies, lines, _effects(rules, card)))
     return faces
 
 

@@ -41,7 +41,7 @@ def prompt(rules: Rules, position: Position, reader: int | None) -> str:
     """Say what the reader is asked to decide, or else whose move it is or who won."""
     if position["phase"] == "over":
         return _result_sentence(position["winners"], reader)
-    if position["to_act"] != reader:
+    if reader is None or position["to_act"] != reader:
         return f"Seat {position['to_act']} to play."
     question = _question(rules, position, reader)
     names = [

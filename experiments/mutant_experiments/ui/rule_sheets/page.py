@@ -45,10 +45,10 @@ def sheet_page(sheet: RuleSheet) -> str:
 
 
 def _card_pages(faces: list[CardFace]) -> list[_CardPage]:
-    total = sum(face.count for face in faces)
+    total = sum(face.copies for face in faces)
     if total > _MAX_CARD_PAGES * _CARDS_A_PAGE:
         return [_page_to_repeat(face) for face in faces]
-    deck = list(itertools.chain.from_iterable([face] * face.count for face in faces))
+    deck = list(itertools.chain.from_iterable([face] * face.copies for face in faces))
     starts = range(0, total, _CARDS_A_PAGE)
     return [
         _CardPage(deck[start : start + _CARDS_A_PAGE], f"Page {number} of {len(starts)}.")
@@ -57,10 +57,10 @@ def _card_pages(faces: list[CardFace]) -> list[_CardPage]:
 
 
 def _page_to_repeat(face: CardFace) -> _CardPage:
-    copies = math.ceil(face.count / _CARDS_A_PAGE)
+    copies = math.ceil(face.copies / _CARDS_A_PAGE)
     if copies == 1:
-        return _CardPage([face] * face.count, "Print this page once.")
-    instruction = f"Print this page {copies} times, and keep {face.count:,} cards."
+        return _CardPage([face] * face.copies, "Print this page once.")
+    instruction = f"Print this page {copies} times, and keep {face.copies:,} cards."
     return _CardPage([face] * _CARDS_A_PAGE, instruction)
 
 

@@ -97,7 +97,7 @@ class RuleSheet:
             "cards": [
                 {
                     "name": card.name,
-                    "count": card.count,
+                    "count": card.copies,
                     "lines": _rule_dicts(card.lines),
                     "effects": [effect.number for effect in card.effects],
                 }
