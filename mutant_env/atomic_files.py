@@ -16,11 +16,16 @@ _RETRY_DELAYS = (0.05, 0.1, 0.2, 0.4)
 
 
 @contextlib.contextmanager
-def atomic_file(path: Path) -> Iterator[IO[bytes]]:
-    """Open a temporary file beside `path`, which replaces `path` only when it is complete."""
+def atomic_file(path: Path, private: bool = False) -> Iterator[IO[bytes]]:
+    """Open a temporary file beside `path`, which replaces `path` only when it is complete.
+
+    A `private` file is one that only its owner may read, where the system has such modes.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
+        if private:
+            temporary.touch(0o600)
         with temporary.open("wb") as file:
             yield file
             file.flush()
@@ -47,9 +52,9 @@ def _replace_with_retries(path: Path, temporary: Path) -> None:
             time.sleep(delay)
 
 
-def write_file(path: Path, content: str | bytes) -> None:
-    """Write a whole file atomically. Text is stored as UTF-8."""
-    with atomic_file(path) as file:
+def write_file(path: Path, content: str | bytes, private: bool = False) -> None:
+    """Write a whole file atomically. Text is stored as UTF-8. See `atomic_file` for `private`."""
+    with atomic_file(path, private) as file:
         file.write(content.encode() if isinstance(content, str) else content)
 
 

@@ -35,7 +35,7 @@ from mutant_experiments.config.experiment import Experiment
 from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.training import Training
 from mutant_experiments.ui.table.host import TableHost
-from mutant_experiments.ui.table.server import make_app
+from mutant_experiments.ui.table.routes import make_app
 
 ROOT = Path(__file__).parents[1]
 RELEASED = Path(__file__).with_name("released")

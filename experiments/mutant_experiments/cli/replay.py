@@ -13,7 +13,7 @@ from mutant_experiments.cli.output import exit_on_error, print_text
 def replay(
     source: Annotated[Path, Argument(help="A replay's JSON file, or a run's folder.")],
     number: Annotated[
-        int | None, Option(help="For a run: which game of its games.csv.", show_default="0")
+        int | None, Option(help="For a run: the number of its game.", show_default="0")
     ] = None,
     agents: Annotated[
         list[str] | None,

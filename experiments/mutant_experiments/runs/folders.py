@@ -37,11 +37,12 @@ _RECORDED_PACKAGES = (
 )
 _RESUME_HINT_PREFIX = "To go on, repeat the "
 # The keys of run.json that the report shows, with the type that each must have.
-_RECORD_TYPES = {
+_RECORD_TYPES: dict[str, type | tuple[type, ...]] = {
     "kind": str,
     "command": str,
     "started": str,
-    "seed": int,
+    # A table's deals may be random.
+    "seed": (int, type(None)),
     "versions": dict,
     "platform": str,
     "config": dict,
@@ -166,7 +167,7 @@ def read_run_record(folder: Path) -> dict[str, Any]:
             f"{FORMAT_VERSION})"
         )
     for key, expected_type in _RECORD_TYPES.items():
-        if not isinstance(record.get(key), expected_type):
+        if key not in record or not isinstance(record[key], expected_type):
             raise InputError(f"{folder / 'run.json'} is damaged: its {key} is missing or changed")
     return dict(record)
 

@@ -40,9 +40,9 @@ def test_errors_and_progress_are_escaped(code, capsys):
         assert "ana\\" in printed
 
 
-def test_names_at_the_terminal_table_are_escaped(monkeypatch, capsys):
+def test_names_at_the_terminal_table_are_escaped(monkeypatch, capsys, tmp_path):
     monkeypatch.setattr("builtins.input", lambda _: "quit")
-    play({"ana\x1b[2J": "random"}, terminal=True, seed=0)
+    play({"ana\x1b[2J": "random"}, terminal=True, seed=0, out=tmp_path)
     printed = capsys.readouterr().out
     assert "\x1b" not in printed
     assert "ana\\x1b[2J" in printed

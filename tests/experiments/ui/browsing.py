@@ -5,8 +5,39 @@ from playwright.sync_api import expect
 
 def skip_animation(page):
     """Skip the animation, and wait for the person's next choice."""
-    while page.locator("body").get_attribute("data-busy") == "true":
-        page.keyboard.press("Shift")
+    page.keyboard.press("Shift")
+    wait_for_choices(page)
+
+
+def wait_for_choices(page):
+    expect(page.locator("body")).to_have_attribute("data-busy", "false")
+
+
+def make_move(page, move, keyboard=False):
+    """Make a move of the card game as a person would, and skip the animation."""
+
+    def press(button):
+        key = button.get_attribute("data-key")
+        if keyboard and key:
+            page.keyboard.press(key)
+        else:
+            button.click()
+
+    kind, *words = move.split()
+    if kind not in ("mix", "pass") and page.locator("#choices .pick").count():
+        face = {"load": "F", "make": "H"}.get(kind, words[0])
+        press(page.locator(f'#choices .pick:has([data-face="{face}"])'))
+    if kind == "mix":
+        wall_faces = list(words[0])
+        for toggle in page.locator("#choices .pick").all():
+            face = toggle.locator(".card").get_attribute("data-face")
+            if (face in wall_faces) != (toggle.get_attribute("aria-pressed") == "true"):
+                press(toggle)
+            if face in wall_faces:
+                wall_faces.remove(face)
+    with page.expect_response("**/api/move*"):
+        press(page.locator(f'main [data-move="{move}"]'))
+    skip_animation(page)
 
 
 def follow_hints(game, until=lambda game: False):

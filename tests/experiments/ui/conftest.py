@@ -11,22 +11,28 @@ from mutant_experiments.ui.table.server import Server
 # The machine may be busy.
 expect.set_options(timeout=60_000)
 
+TOUCH = {"has_touch": True, "is_mobile": True}
 SCREENS = {
     "desktop": {"viewport": {"width": 1280, "height": 720}},
-    "phone": {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True},
-    "sideways": {"viewport": {"width": 844, "height": 390}, "has_touch": True, "is_mobile": True},
+    "phone": {"viewport": {"width": 375, "height": 667}} | TOUCH,
+    "sideways": {"viewport": {"width": 844, "height": 390}} | TOUCH,
 }
 
 
-@pytest.fixture(params=SCREENS)
-def any_screen(request):
-    """A test that asks for this runs at all three sizes."""
-    return request.param
+@pytest.fixture(autouse=True)
+def _runs_go_to_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(params=["desktop", "phone"])
 def screen(request):
     """A test that asks for this runs at both sizes."""
+    return request.param
+
+
+@pytest.fixture(params=SCREENS)
+def any_screen(request):
+    """A test that asks for this also runs on a phone that is held sideways."""
     return request.param
 
 
@@ -56,6 +62,7 @@ def open_table(page):
             page.on("response", responses.append)
             page.goto(table.address)
             page.get_by_role("button", name="Got it").click()
+            page.evaluate("SETTLING.ms = 0")  # A test plays faster than a person can look.
             return host, responses
 
         yield open_table

@@ -7,33 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 import mutant_agents
-from browsing import skip_animation
+from browsing import make_move, skip_animation
 from mutant_env import Game, Rules
 from mutant_experiments import Replay, replay
-
-
-def make_move(page, move, keyboard):
-    def press(button):
-        key = button.get_attribute("data-key")
-        if keyboard and key:
-            page.keyboard.press(key)
-        else:
-            button.click()
-
-    kind, *words = move.split()
-    if kind == "push":
-        press(page.locator(f'#choices .pick:has([data-face="{words[0]}"])'))
-    if kind == "mix":
-        wall_faces = list(words[0])
-        for toggle in page.locator("#choices .pick").all():
-            face = toggle.locator(".card").get_attribute("data-face")
-            if (face in wall_faces) != (toggle.get_attribute("aria-pressed") == "true"):
-                press(toggle)
-            if face in wall_faces:
-                wall_faces.remove(face)
-    with page.expect_response("**/api/move"):
-        press(page.locator(f'main [data-move="{move}"]'))
-    skip_animation(page)
 
 
 def play_out(page, host, keyboard):
@@ -54,15 +30,20 @@ def check_no_hidden_card(responses, host, deal):
     for entry in log:
         game.play(entry.move)
         known.append(game.position(seat))
-    assert {re.sub(r"^http://127.0.0.1:\d+", "", r.url).split("/")[1] for r in responses} == {
+    assert {
+        re.sub(r"^http://127.0.0.1:\d+", "", r.url).split("/")[1].partition("?")[0]
+        for r in responses
+    } == {
         "",
         "static",
         "api",
+        "changes",
     }
     answers = [response.json() for response in responses if "/api/" in response.url]
     assert len(answers) > 10
     for answer in answers:
         public = {"game", "seat", "adviser", "table", "opponents", "prompt", "moves", "failure"}
+        public |= {"version", "page", "over", "to_act", "shared", "host", "notice", "missed"}
         assert set(answer) == public | {"position", "choices", "scenes"}
         for scene in [answer, *answer["scenes"]]:
             assert scene["position"] == known[scene["moves"]]

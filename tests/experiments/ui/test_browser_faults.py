@@ -6,15 +6,18 @@ import pytest
 from playwright.sync_api import expect
 
 import mutant_agents
-from browsing import fits_the_screen, follow_hints, in_view, skip_animation, smallest_text
+from browsing import (
+    fits_the_screen,
+    follow_hints,
+    in_view,
+    skip_animation,
+    smallest_text,
+    wait_for_choices,
+)
 from mutant_env import Player, Rules, wasteland
 from mutant_experiments import Replay, replay
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("screen")]
-
-
-def wait_for_choices(page):
-    expect(page.locator("body")).to_have_attribute("data-busy", "false")
 
 
 def test_one_input_does_one_thing(page, open_table, screen):
@@ -129,6 +132,7 @@ def test_a_new_game_offers_only_agents_that_can_play_it(page, open_table):
 
 
 def test_a_stale_tab_catches_up_and_gets_its_hint(page, open_table):
+    page.route("**/changes*", lambda route: route.abort())  # It would catch up by itself.
     host, _ = open_table(Rules())
     host.current.play(next(iter(host.current.hint())))  # As another tab would.
     page.get_by_role("button", name="Hint").click()
@@ -141,7 +145,7 @@ def test_a_stale_tab_catches_up_and_gets_its_hint(page, open_table):
     expect(page.locator("#prompt")).to_contain_text(re.compile("wins?!"))
     host.new_game(2, None, 0, ["builder"])
     page.get_by_text("Save the replay").click()
-    expect(page.locator("#error")).to_contain_text(re.compile("new game.*another tab"))
+    expect(page.locator("#error")).to_contain_text(re.compile("Another game.*caught up"))
 
 
 class Quitter(Player):

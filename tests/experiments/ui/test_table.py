@@ -1,7 +1,6 @@
 """The table's server and its terminal form, without a browser."""
 
 import contextlib
-import http.client
 import json
 import random
 import re
@@ -11,6 +10,7 @@ import sys
 
 import pytest
 
+from hosting import request
 from mutant_env import Game, InputError, Player, RecurrentAgent, Rules
 from mutant_env.mutants.narration import descriptions, rulebook
 from mutant_experiments import play
@@ -20,23 +20,11 @@ from mutant_experiments.ui.table.server import Server
 from support import random_rules, walk
 
 
-def request(address, path, body=None, **headers):
-    headers = {"Content-Type": "application/json"} | {
-        name.replace("_", "-"): value for name, value in headers.items()
-    }
-    with contextlib.closing(
-        http.client.HTTPConnection(address.removeprefix("http://"))
-    ) as connection:
-        connection.request(
-            "GET" if body is None else "POST", path, body and json.dumps(body), headers
-        )
-        response = connection.getresponse()
-        return response.status, response.read().decode()
-
-
 @pytest.fixture
 def address():
-    with contextlib.closing(Server(TableHost([], Rules(), 0, None, 0))) as table:
+    host = TableHost([], Rules(), 0, None, 0)
+    host.current.id = 1
+    with contextlib.closing(Server(host)) as table:
         yield table.address
 
 

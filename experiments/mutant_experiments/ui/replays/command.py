@@ -6,6 +6,7 @@ from mutant_env.atomic_files import write_file
 from mutant_env.errors import InputError, check_integer, option
 from mutant_env.games import parse_rules
 from mutant_experiments.evaluation.entrants import Agents, labelled_agents
+from mutant_experiments.runs.played_games import is_played_run, load_played_game
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui.replays.export import as_gif, as_page
 from mutant_experiments.ui.replays.from_runs import replay_from_run
@@ -26,7 +27,8 @@ def replay(
 
     Args:
         source: A `Replay`, the path of a saved game, or a run's folder.
-        number: For a run, the game's number in its games.csv; by default 0.
+        number: For a run, the game's number in its games.csv, or in the folder `games` of a
+            table's run; by default 0.
         agents: For a run, those of its agents that are Python code or have moved, by name.
         game: If given, the name of the game that the source must be of.
         seat: Show only what this seat saw. By default everything is open.
@@ -63,6 +65,8 @@ def replay(
 
     if isinstance(source, Replay):
         saved_game = source
+    elif is_run and is_played_run(Path(source)):
+        saved_game = load_played_game(Path(source), number or 0)
     elif is_run:
         agents_by_name = {
             name or getattr(spec, "__name__", str(spec)): spec

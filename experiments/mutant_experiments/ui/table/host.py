@@ -1,104 +1,177 @@
-"""Start games at the table. A browser can pick only among the agents that are named here."""
+"""A table: its people, its current game, the games that follow, and saving each of them."""
 
 import secrets
-import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from mutant_agents import baselines
-from mutant_agents.loading.specs import AgentSpec
+from mutant_agents.loading.specs import is_code
 from mutant_env import InputError
 from mutant_env.deals import MAX_SEED, TRAINING, check_seed
-from mutant_env.errors import suggest
+from mutant_env.errors import check_integer
 from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules
 from mutant_env.switches import changed_switches
-from mutant_experiments.evaluation.entrants import Agents, labelled_agents, load_entrants
+from mutant_experiments.evaluation.entrants import Agents, labelled_agents
 from mutant_experiments.runs.folders import check_utf8
+from mutant_experiments.runs.saved_games import PERSON
+from mutant_experiments.ui.table import storage
 from mutant_experiments.ui.table.hosted_game import HostedGame
-from mutant_experiments.ui.table.narrators import narrator_class
+from mutant_experiments.ui.table.roster import Roster
+from mutant_experiments.ui.table.seating import Occupant, fill_seats, is_human, name_people
 
 
 class TableHost:
-    """Holds the table's current game, and starts new ones.
+    """Holds the table's current game, saves it as it goes, and starts new ones.
 
-    The arguments are those of `play`.
+    The arguments are those of `play`. With `stored`, it goes on with that table's game, and
+    `agents` only supplies the agents that are Python code or that have moved.
 
     Attributes:
         current: The game in play.
-        games: How many games were started. A stale tab sends an old count, and so cannot move in a
-            new game.
+        roster: The agents that may have a seat.
+        people: The names of all who have had a seat, in this game or an earlier one.
+        games: How many games were dealt.
+        folder: The run's folder, once `save_to` has named it.
+        save_error: Why the last attempt to save failed, if it did. Each move tries again.
     """
 
     def __init__(
-        self, agents: Agents, rules: GameRules, seat: int, hint: Any, seed: int | None
+        self,
+        agents: Agents,
+        rules: GameRules,
+        seat: int,
+        hint: Any,
+        seed: int | None,
+        stored: storage.StoredTable | None = None,
     ) -> None:
-        self._baselines = {
-            name: baselines.newest_version(name, rules.game) for name in baselines.names(rules.game)
-        }
-        labelled = labelled_agents(agents) or [("heuristic", self._baselines["heuristic"])]
-        names = [label or load_entrants([spec], rules)[0].name for label, spec in labelled]
-        self._specs: dict[str, Any] = dict(self._baselines)
-        self._specs |= {name: spec for name, (_, spec) in zip(names, labelled, strict=True)}
-        self._rules, self._hint = rules, hint
-        self._next_deal = None if seed is None else check_seed(seed)
-        if hint is not None:
-            baselines.refuse_ambiguous(hint)
-            check_utf8(load_entrants([hint], rules)[0].name)
-        check_utf8(" ".join(names))
-        self._opponents_by_rules: dict[str, list[str]] = {}
-        self.games = 0
-        self.current = self._start_game(rules, seat, names)
+        self._rules = rules
+        self._seed = None if seed is None else check_seed(seed)
+        self.folder: Path | None = None
+        self.save_error: str | None = None
+        if stored and hint is None and stored.hint and not is_code(stored.hint, rules):
+            hint = stored.hint
+        self.roster = Roster(rules, hint, stored.sources if stored else {})
+        named = self._read_players(agents)
+        if stored:
+            self.people, self.games, self._number = list(stored.people), stored.games, stored.number
+            self.current = HostedGame.restore(stored.game, self.roster)
+            self.current.on_move = self._save_game
+            self.current.play_agents()
+        else:
+            self.people, self.games = [], 0
+            self._deal(rules, fill_seats(named, rules.players, seat, PERSON))
+
+    def save_to(self, folder: Path) -> None:
+        """Save the current game in a run's folder, and from then on every move."""
+        self.folder = folder
+        self._write(folder)
 
     def opponents(self, rules: GameRules) -> list[str]:
         """Return the names of the agents that can play under these rules."""
-        if (key := repr(rules)) not in self._opponents_by_rules:
-            self._opponents_by_rules[key] = [
-                name for name, spec in self._specs.items() if _can_play(spec, rules)
-            ]
-        return self._opponents_by_rules[key]
+        return self.roster.able_to_play(rules)
 
     def rules_with(self, players: int, teams: list[int] | None) -> GameRules:
-        """Return the rules for other seating, without per-seat switches that no longer fit."""
-        switches = {
-            name: value for name, value in changed_switches(self._rules).items() if name != "teams"
-        }
-        for name in ("starting_hand", "starting_walls"):
-            if players != self._rules.players and isinstance(switches.get(name), list):
-                del switches[name]
+        """Return the table's rules with other seating.
+
+        Raises:
+            RulesError: If they do not fit it, as when a switch has a count for each seat.
+        """
+        switches = changed_switches(self._rules)
+        switches.pop("teams", None)
         seating = {"players": players} | ({} if teams is None else {"teams": teams})
         return parse_rules(self._rules.game, switches | seating)
 
-    def new_game(self, players: int, teams: list[int] | None, seat: int, agents: list[str]) -> None:
-        """Replace the current game with a new one. If that fails, the old game goes on."""
-        self.current = self._start_game(self.rules_with(players, teams), seat, agents)
+    def new_game(
+        self,
+        players: int,
+        teams: list[int] | None,
+        seat: int,
+        names: Sequence[str],
+        secret_deal: bool = False,
+    ) -> None:
+        """Replace the current game with a new one. If that fails, the old game goes on.
 
-    def _start_game(self, rules: GameRules, seat: int, names: Sequence[str]) -> HostedGame:
-        for name in names:
-            if name not in self._specs:
-                raise InputError(f"unknown agent '{name:.80}'; {suggest(name, self._specs)}")
-        loaded = {name: load_entrants({name: self._specs[name]}, rules)[0] for name in set(names)}
-        deal = secrets.randbelow(len(TRAINING)) if self._next_deal is None else self._next_deal
-        game = HostedGame(
-            rules, seat, [loaded[name] for name in names], self._load_adviser(rules), deal
-        )
-        self._next_deal = None if self._next_deal is None else (deal + 1) % MAX_SEED
+        Args:
+            players: The number of seats.
+            teams: Each seat's team, or None.
+            seat: The seat of a lone person, if `names` has only agents.
+            names: Agents and people, as `fill_seats` takes them. "human" is anyone who is not
+                named, or else a new person.
+            secret_deal: Whether to deal at random even if the table has a seed.
+        """
+        rules = self.rules_with(players, teams)
+        unnamed = [person for person in self.people if person not in names]
+        missing = sum(map(is_human, names)) - len(unnamed)
+        newcomers = iter(unnamed + name_people([None] * missing, self.people))
+        named = [
+            Occupant(next(newcomers), is_person=True)
+            if is_human(name)
+            else Occupant(name, is_person=name in self.people)
+            for name in names
+        ]
+        self._deal(rules, fill_seats(named, rules.players, seat, self.people[0]), secret_deal)
+
+    def play_again(self) -> None:
+        """Deal a new game for the rules and seats with which the current one began."""
+        self._deal(self.current.rules, self.current.first_occupants)
+
+    def hand_over(self, seat: int, name: str) -> None:
+        """Give a seat of the current game to an agent, or back to the person who began in it."""
+        game = self.current
+        check_integer("seat", seat, 0, game.rules.players - 1)
+        if game.first_occupants[seat] == Occupant(name, is_person=True):
+            game.hand_over(seat, None)
+        else:
+            game.hand_over(seat, self.roster.load(name, game.rules))
+
+    def _read_players(self, agents: Agents) -> list[Occupant]:
+        """Name the people in the user's list, and add its agents to the roster."""
+        labelled = labelled_agents(agents)
+        people = name_people([label for label, spec in labelled if is_human(spec)])
+        check_utf8(" ".join(people))
+        names = iter(people)
+        named = [
+            Occupant(next(names), is_person=True)
+            if is_human(spec)
+            else Occupant(self.roster.add(label, spec), is_person=False)
+            for label, spec in labelled
+        ]
+        for person in people:
+            if person in self.roster or is_human(person):
+                raise InputError(
+                    f"'{person}' cannot be a person's name, since an agent may have it"
+                )
+        return named
+
+    def _deal(
+        self, rules: GameRules, occupants: Sequence[Occupant], secret_deal: bool = False
+    ) -> None:
+        seated = [occupant.name for occupant in occupants if occupant.is_person]
+        people = list(dict.fromkeys([*self.people, *seated]))
+        # A finished game's replay names its deal, from which a player could work out the next.
+        is_predictable = self.games > 0 and (secret_deal or len(people) > 1)
+        if self._seed is None or is_predictable:
+            deal = secrets.randbelow(len(TRAINING))
+        else:
+            deal = (self._seed + self.games) % (MAX_SEED + 1)
+        game = HostedGame.deal(rules, deal, occupants, self.roster)
+        game.on_move = self._save_game
+        self.current, self.people, self._number = game, people, self.games
         self.games += 1
-        return game
+        self._save_game()
 
-    def _load_adviser(self, rules: GameRules) -> AgentSpec:
-        """Load the first hint agent that can play: the user's, the game's, or `heuristic`."""
-        names = [name for name in narrator_class(rules).advisers if name in self._baselines]
-        defaults = [(name, self._baselines[name]) for name in names]
-        specs = defaults if self._hint is None else [self._hint, *defaults]
-        adviser = next((spec for spec in specs if _can_play(spec, rules)), "heuristic")
-        return load_entrants([adviser], rules)[0]
+    def _save_game(self) -> None:
+        """Save the current game. A full disk must not end it, so an error is only recorded."""
+        if self.folder is None:
+            return
+        try:
+            self._write(self.folder)
+        except (OSError, InputError) as error:
+            self.save_error = getattr(error, "strerror", None) or str(error)
+        else:
+            self.save_error = None
 
-
-def _can_play(spec: Any, rules: GameRules) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            load_entrants([spec], rules)
-    except InputError:
-        return False
-    return True
+    def _write(self, folder: Path) -> None:
+        storage.write_table(folder, self.people, self.roster.sources, self.roster.hint_source)
+        storage.write_game(folder, self._number, self.current.saved_game())

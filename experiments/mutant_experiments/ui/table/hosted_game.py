@@ -1,70 +1,124 @@
-"""One game between a person and agents. It gives out only what the person's seat may know."""
+"""One game among people and agents. It gives each person only what their seat may know."""
 
-from collections.abc import Sequence
-from typing import Any
+import secrets
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, Self
 
 from mutant_agents import baselines
-from mutant_agents.loading.specs import AgentSpec
+from mutant_agents.loading.specs import AgentSpec, is_code
 from mutant_agents.loading.user_code import describe_error
 from mutant_env import InputError
-from mutant_env.agent_api.player import GameSession, must_pass
-from mutant_env.errors import advice, check_integer
+from mutant_env.agent_api.player import GameSession, PlayerAgent, must_pass
+from mutant_env.agent_api.recurrent import RecurrentAgent
 from mutant_env.games import new_game
-from mutant_env.protocol import PASS, GameRules
-from mutant_experiments.runs.saved_games import PERSON, Replay
+from mutant_env.protocol import PASS, GameRules, Playable
+from mutant_experiments.runs.saved_games import Handover, Replay
 from mutant_experiments.ui.table import hints
-from mutant_experiments.ui.table.narrators import narrator_class
+from mutant_experiments.ui.table.endings import ending_notice
+from mutant_experiments.ui.table.narrators import Narrator, narrator_class
+from mutant_experiments.ui.table.roster import Roster
+from mutant_experiments.ui.table.seating import Occupant
+
+_ONLY_PASS = "You have no other move. You are asked all the same, so that nobody can tell."
+
+
+class _SeatedAgent:
+    """An agent in one seat, with all that it remembers of the game."""
+
+    def __init__(self, spec: AgentSpec, seat: int, game: Playable, deal: int) -> None:
+        self._agent = spec.make(seat)
+        self._session = GameSession(game.rules, game, deal)
+        is_stateful = isinstance(self._agent, PlayerAgent | RecurrentAgent)
+        # A user's batched agent may keep a state of its own.
+        self.has_memory = is_stateful or is_code(spec.source, game.rules)
+
+    def ask(self) -> int:
+        return self._session.ask(self._agent)
 
 
 class HostedGame:
-    """A game in which agents move by themselves until the person has a choice.
+    """A game in which agents move by themselves until a person is to decide.
 
-    Args:
-        rules: The game's rules.
-        seat: The person's seat.
-        others: One agent for all other seats, or one for each.
-        adviser: The agent that gives hints.
-        deal: The number that fixes the cards.
+    Make one with `deal` or `restore`.
 
     Attributes:
-        names: The name in each seat.
+        id: A random number, by which a page tells this game from any other, even after a restart.
+        rules: The game's rules.
+        first_occupants: Who began in each seat.
+        occupants: Who has each seat now.
+        people: The seats in which people began. Only these have a view.
+        handovers: The seats that have passed to another player.
+        seat: The seat of the person who is to decide, or else of the last one who did.
         adviser: The name of the agent that gives hints.
-        narrator: Describes the game to the person.
-        failure: Which agent failed, if one did. The game then stays as it is.
+        failure: Which agent failed, if one did. The game then waits for its seat to be handed over.
+        on_move: Called whenever there are new moves or hand-overs to save.
     """
 
     def __init__(
-        self,
-        rules: GameRules,
-        seat: int,
-        others: Sequence[AgentSpec],
-        adviser: AgentSpec,
-        deal: int,
+        self, rules: GameRules, deal: int, occupants: Sequence[Occupant], adviser: AgentSpec
     ) -> None:
+        self.id = secrets.randbits(48)
         self.rules = rules
-        self.seat = check_integer("seat", seat, 0, rules.players - 1)
-        if len(others) not in (1, rules.players - 1):
-            players = f"players={len(others) + 1}"
-            fix = advice(command=f"add --set {players}", python=f"give rules with {players}")
-            raise InputError(
-                f"name one agent, or one for each of the {rules.players - 1} other seats; "
-                f"for more seats, {fix}"
-            )
-        seats = [other for other in range(rules.players) if other != seat]
-        agents_by_seat = {other: others[n % len(others)] for n, other in enumerate(seats)}
-        self.names = [
-            agents_by_seat[n].name if n in agents_by_seat else PERSON for n in range(rules.players)
-        ]
+        self.first_occupants, self.occupants = tuple(occupants), list(occupants)
+        self.people = [seat for seat, occupant in enumerate(occupants) if occupant.is_person]
+        self.handovers: list[Handover] = []
+        self.seat = self.people[0]
         self.adviser = adviser.name
-        self._agents = {other: entrant.make(other) for other, entrant in agents_by_seat.items()}
-        self._adviser = adviser.make(0)
-        self._adviser_searches = baselines.uses_search(adviser.source)
+        self.failure: str | None = None
+        self.on_move: Callable[[], None] = lambda: None
         self._deal = deal
         self._game = new_game(rules, deal)
-        self.narrator = narrator_class(rules)(self._game, seat)
-        self.failure: str | None = None
-        self._session = GameSession(rules, self._game, deal)
-        self._play_others()
+        self._agents: dict[int, _SeatedAgent] = {}
+        # One for each person, since a user's agent could carry a secret from one to the next.
+        self._advisers = {seat: adviser.make(0) for seat in self.people}
+        self._adviser_searches = baselines.uses_search(adviser.source)
+        self._narrators = {seat: narrator_class(rules)(self._game, seat) for seat in self.people}
+        self._last_move_numbers: dict[int, int] = {}
+
+    @classmethod
+    def deal(
+        cls, rules: GameRules, deal: int, occupants: Sequence[Occupant], roster: Roster
+    ) -> Self:
+        """Start a game, and play it up to the first decision of a person.
+
+        Raises:
+            InputError: If an agent cannot be loaded, or fails.
+        """
+        game = cls(rules, deal, occupants, roster.load_adviser(rules))
+        game._seat_agents(roster)
+        game.play_agents()
+        return game
+
+    @classmethod
+    def restore(cls, saved: Replay, roster: Roster) -> Self:
+        """Play a saved game's moves again. Call `play_agents` to go on from there.
+
+        An agent with a memory is asked for each of its moves again, so that it remembers them.
+
+        Raises:
+            InputError: If an agent cannot be loaded, or fails.
+        """
+        rules = saved.game.rules
+        occupants = [Occupant(name, seat in saved.people) for seat, name in enumerate(saved.agents)]
+        game = cls(rules, saved.deal, occupants, roster.load_adviser(rules))
+        for handover in saved.handovers:
+            game._record_handover(handover)
+        if not saved.game.over:
+            game._seat_agents(roster)
+        seated_since = {handover.seat: handover.moves for handover in saved.handovers}
+        strayed = set()
+        for number, move in enumerate(saved.moves):
+            seat = game._game.to_act or 0
+            if number >= seated_since.get(seat, 0) and not game._repeats(seat, move):
+                strayed.add(game.names[seat])
+            if saved.is_person(seat, number):
+                game.seat, game._last_move_numbers[seat] = seat, number
+            game._play(move)
+        for name in sorted(strayed):
+            message = f"'{name}' would now play otherwise; its saved moves stand"
+            warnings.warn(message, stacklevel=2)
+        return game
 
     @property
     def over(self) -> bool:
@@ -76,13 +130,43 @@ class HostedGame:
         """How many moves all seats have made."""
         return self._game.decisions
 
-    def state(self, since: int = 0) -> dict[str, Any]:
-        """Return the person's view of the game, with the scenes after the first `since` moves."""
-        state = self.narrator.state(max(since, 0))
-        return state | {"moves": self.moves, "position": self._game.position(self.seat)}
+    @property
+    def names(self) -> list[str]:
+        """The name of whoever has each seat now."""
+        return [occupant.name for occupant in self.occupants]
+
+    @property
+    def narrator(self) -> Narrator:
+        """The narrator of the person in `seat`."""
+        return self._narrators[self.seat]
+
+    @property
+    def person_to_act(self) -> int | None:
+        """The seat of the person who is to decide. It is None after the end, or a failure."""
+        seat = self._game.to_act
+        return seat if seat is not None and self.occupants[seat].is_person else None
+
+    def last_move_number(self, seat: int) -> int:
+        """Return how many moves came before the last one that this seat's person chose."""
+        return self._last_move_numbers.get(seat, 0)
+
+    def state(self, since: int = 0, seat: int | None = None) -> dict[str, Any]:
+        """Return a person's view of the game, with the scenes after the first `since` moves.
+
+        The default is the person in `self.seat`.
+        """
+        seat = self.seat if seat is None else seat
+        state = self._narrators[seat].state(max(since, 0))
+        state |= {"moves": self.moves, "position": self._game.position(seat)}
+        if seat != self.person_to_act:
+            state["choices"] = []
+        elif must_pass(self._game):
+            state["prompt"] = _ONLY_PASS
+        state["scenes"] = [self._with_notice(scene) for scene in state["scenes"]]
+        return self._with_notice(state)
 
     def text(self) -> str:
-        """Render the whole game as text, from the person's seat."""
+        """Render the whole game as text, as the person in `seat` knows it."""
         return self._game.render(self.seat)
 
     def canonical_move(self, move: str) -> str:
@@ -90,48 +174,114 @@ class HostedGame:
         return self._game.move(self._game.action(move))
 
     def play(self, move: str) -> None:
-        """Make the person's move, and all that follow until the person has a choice again."""
-        self._check_turn()
+        """Make the move of the person who is to decide, and all that follow until one is again."""
+        seat, number = self._check_turn(), self.moves
         self._play(move)
-        self._play_others()
+        self._last_move_numbers[seat] = number
+        self.on_move()
+        self.play_agents()
+
+    def play_agents(self) -> None:
+        """Make the agents' moves, until a person is to decide or the game is over.
+
+        Raises:
+            AgentFailedError: If an agent raises an error or makes an illegal move.
+        """
+        before = self.moves
+        try:
+            while (seat := self._game.to_act) is not None:
+                is_person = self.occupants[seat].is_person
+                # Among several people, being passed over would betray a hand without a Ghoul.
+                if must_pass(self._game) and not (is_person and len(self.people) > 1):
+                    self._play(PASS)
+                elif is_person:
+                    self.seat = seat
+                    return
+                else:
+                    self._play(self._ask_agent(seat))
+        finally:
+            if self.moves > before:
+                self.on_move()
+
+    def hand_over(self, seat: int, agent: AgentSpec | None) -> None:
+        """Give a seat to an agent, or with None back to the person who began in it."""
+        if self.over:
+            raise InputError("the game is over")
+        if agent is None:
+            self._agents.pop(seat, None)
+        else:
+            self._agents[seat] = _SeatedAgent(agent, seat, self._game, self._deal)
+        name = self.first_occupants[seat].name if agent is None else agent.name
+        self._record_handover(Handover(moves=self.moves, seat=seat, name=name, person=not agent))
+        self.failure = None
+        self.on_move()
+        self.play_agents()
 
     def hint(self) -> dict[str, float]:
         """Return the adviser's probability of each legal move, the likeliest first."""
-        self._check_turn()
+        adviser = self._advisers[self._check_turn()]
         samples = hints.SLOW_SAMPLES if self._adviser_searches else self.narrator.samples
         try:
-            return hints.hint(self._game, self._adviser, samples, self.narrator.futile_moves())
+            return hints.hint(self._game, adviser, samples, self.narrator.futile_moves())
         except (Exception, SystemExit) as error:
             raise InputError(f"no hint from '{self.adviser}': {describe_error(error)}") from error
+
+    def saved_game(self) -> Replay:
+        """Return the game so far, with all its secrets, for the run's folder."""
+        names = [occupant.name for occupant in self.first_occupants]
+        return Replay(
+            self._game, self._deal, names, people=self.people, handovers=list(self.handovers)
+        )
 
     def replay(self) -> Replay:
         """Return the finished game as a `Replay`, or raise `InputError` before its end."""
         if not self.over:
             raise InputError("a replay shows every card, so it waits for the end of the game")
-        return Replay(self._game, self._deal, self.names)
+        return self.saved_game()
 
-    def _check_turn(self) -> None:
-        if self._game.to_act != self.seat:
+    def _seat_agents(self, roster: Roster) -> None:
+        names = {seat: each.name for seat, each in enumerate(self.occupants) if not each.is_person}
+        specs = {name: roster.load(name, self.rules) for name in dict.fromkeys(names.values())}
+        for seat, name in names.items():
+            self._agents[seat] = _SeatedAgent(specs[name], seat, self._game, self._deal)
+
+    def _record_handover(self, handover: Handover) -> None:
+        self.handovers.append(handover)
+        self.occupants[handover.seat] = Occupant(handover.name, handover.person)
+
+    def _repeats(self, seat: int, move: str) -> bool:
+        """Ask an agent with a memory for a saved move, and return False if it picks another."""
+        agent = self._agents.get(seat)
+        if agent is None or not agent.has_memory or must_pass(self._game):
+            return True
+        return self._ask_agent(seat) == self._game.action(move)
+
+    def _ask_agent(self, seat: int) -> int:
+        """Return a legal action of the agent in this seat, or raise `AgentFailedError`."""
+        try:
+            action = self._game.action(self._agents[seat].ask())
+            if not self._game.action_mask()[action]:
+                self._game.play(action)  # This raises with the reason, and changes nothing.
+        except (Exception, SystemExit) as error:
+            # The cause may name that seat's cards, so it stays out of the message.
+            self.failure = f"the agent '{self.names[seat]}' failed"
+            raise AgentFailedError(self.failure) from error
+        return action
+
+    def _with_notice(self, scene: dict[str, Any]) -> dict[str, Any]:
+        if "position" not in scene:
+            return scene
+        return scene | {"notice": ending_notice(self.rules, scene["position"])}
+
+    def _check_turn(self) -> int:
+        if (seat := self.person_to_act) is None:
             raise InputError(self.failure or "the game is over")
+        return seat
 
     def _play(self, move: int | str) -> None:
         self._game.play(move)
-        self.narrator.note_move()
-
-    def _play_others(self) -> None:
-        game = self._game
-        while (seat := game.to_act) is not None:
-            if must_pass(game):
-                self._play(PASS)
-            elif seat == self.seat:
-                return
-            else:
-                try:
-                    self._play(self._session.ask(self._agents[seat]))
-                except (Exception, SystemExit) as error:
-                    # The cause may name that seat's cards, so it stays out of the message.
-                    self.failure = f"the agent '{self.names[seat]}' failed"
-                    raise AgentFailedError(self.failure) from error
+        for narrator in self._narrators.values():
+            narrator.note_move()
 
 
 class AgentFailedError(InputError):

@@ -63,12 +63,15 @@ class CardNarrator:
         return rulebook.rules_card(self._game.rules)
 
     def facts(self) -> dict[str, Any]:
-        """Return the goals, the walls of a vat, and which card beats which."""
+        """Return each seat's goal, hand limit and vat, what beats what, and who reaches whom."""
         rules = self._game.rules
+        seats = range(rules.players)
         return {
             "goals": rules.goals,
-            "walls": rules.walls_per_vat,
+            "hand_limits": rules.hand_limits,
+            "walls": rules.vat_sizes,
             "beats": dict(rules.beats),
+            "reaches": [[rules.within_reach(seat, other) for other in seats] for seat in seats],
         }
 
     def note_move(self) -> None:
@@ -96,12 +99,15 @@ class CardNarrator:
         return self._game.render(self._seat)
 
 
-def table_facts(narrator: Narrator, rules: Any, agents: list[str]) -> dict[str, Any]:
-    """Return what the page needs once a game: the seats, the rules and the narrator's facts."""
+def table_facts(
+    narrator: Narrator, rules: Any, agents: list[str], people: list[int]
+) -> dict[str, Any]:
+    """Return what the page needs besides a position: the seats, the rules, the narrator's facts."""
     has_teams = getattr(rules, "teams", None) is not None
     rules_card = list(narrator.rules_card().items())
     return {
         "agents": agents,
+        "people": people,
         "sides": rules.sides,
         "teams": has_teams,
         "rules": rules_card,

@@ -7,12 +7,11 @@ from typing import Any
 
 import jinja2
 
-from mutant_env import Game, Rules
-from mutant_env.mutants.constants import CARD_NAMES
+from mutant_env import Game
 from mutant_env.mutants.display.card_art import as_svg_symbols
 from mutant_env.mutants.narration.scenes import replay_scenes
-from mutant_env.mutants.narration.switch_rules import what_beats_what
 from mutant_experiments.runs.saved_games import Replay
+from mutant_experiments.ui.table.endings import ending_notice
 from mutant_experiments.ui.table.narrators import CardNarrator, Narrator, table_facts
 
 STATIC = Path(__file__).parent / "static"
@@ -20,7 +19,7 @@ STATIC = Path(__file__).parent / "static"
 
 def play_page(narrator: Narrator) -> str:
     """Render the page at which the narrator's game is played."""
-    return _templates().get_template(narrator.page).render(served=True)
+    return _templates().get_template(narrator.page).render(served=True, page=narrator.page)
 
 
 def replay_file(replay: Replay, seat: int | None, reviews: Mapping[int, Any]) -> str:
@@ -32,21 +31,28 @@ def replay_file(replay: Replay, seat: int | None, reviews: Mapping[int, Any]) ->
     return _templates().get_template("cards/replay.html").render(served=False, data=data)
 
 
-def replay_page(replay: Replay, game: int, seat: int) -> str:
+def replay_page(replay: Replay, game: int, seat: int, table_url: str) -> str:
     """Render a replay for the server, which computes reviews when the page asks for them."""
     data = _replay_data(replay, None) | {"reviews": {}, "hosted": {"game": game, "seat": seat}}
-    return _templates().get_template("cards/replay.html").render(served=True, data=data)
+    return (
+        _templates()
+        .get_template("cards/replay.html")
+        .render(served=True, data=data, table_url=table_url)
+    )
 
 
 def _replay_data(replay: Replay, seat: int | None) -> dict[str, Any]:
     game, moves = replay.game, replay.moves
     assert isinstance(game, Game)
     viewers = [None, *range(game.rules.players)] if seat is None else [seat]
-    views = [
+    views: list[dict[str, Any]] = [
         {"seat": viewer, "scenes": replay_scenes(Game(game.rules, replay.deal), moves, viewer)}
         for viewer in viewers
     ]
-    table = table_facts(CardNarrator(game, 0), game.rules, list(replay.agents))
+    for view in views:
+        for scene in view["scenes"]:
+            scene["notice"] = ending_notice(game.rules, scene["position"])
+    table = table_facts(CardNarrator(game, 0), game.rules, list(replay.agents), list(replay.people))
     return {
         "table": table,
         "views": views,
@@ -62,9 +68,4 @@ def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.globals["card_art"] = as_svg_symbols
-    templates.globals.update(
-        card_names=CARD_NAMES,
-        beaten=Rules().beats,
-        what_beats_what=lambda: what_beats_what(Rules()),
-    )
     return templates

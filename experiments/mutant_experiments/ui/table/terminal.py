@@ -1,7 +1,9 @@
 """Play a game with `print` and `input`, which work in a terminal and in a notebook cell."""
 
 import re
+import sys
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 from mutant_env import InputError, Rules
@@ -12,29 +14,84 @@ from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
 _HELP = "Type a number, or hint, rules or quit."
 # What a terminal sends for the arrow keys.
 _ARROWS = {"\x1b[A": "n", "\x1b[B": "s", "\x1b[C": "e", "\x1b[D": "w"}
+_QUIT = ("quit", "q", "exit")
+# Erases the screen and the lines that have scrolled off it.
+_ERASE_ALL = "\x1b[H\x1b[2J\x1b[3J"
 _STEP = re.compile(r"([0-9]{0,2}) ?([nesw]) ?+")
 
 
-def play_in_terminal(game: HostedGame) -> None:
-    """Play until the game is over or the person quits. A finished card game is reviewed."""
-    others = [
-        f"seat {number} is {name}" for number, name in enumerate(game.names) if number != game.seat
-    ]
-    _print_lines(f"You have seat {game.seat}; {', '.join(others)}.\n")
+def play_in_terminal(game: HostedGame, save_error: Callable[[], str | None] = lambda: None) -> None:
+    """Play until the game is over or someone quits. A finished card game is reviewed.
+
+    Several people take turns at the screen, which is erased between them.
+
+    Args:
+        game: The game, new or resumed.
+        save_error: Tells why the game could not be saved, if it could not.
+    """
+    _print_lines(f"{_seating_text(game)}\n")
     _print_rules(game)
-    moves_seen = 0
+    at_screen = game.seat if len(game.people) == 1 else None
+    moves_seen = game.last_move_number(game.seat)
     while True:
+        if at_screen != game.seat and not game.over:
+            if at_screen is not None:
+                _erase_screen()
+            if not _wait_for_person(game):
+                return
+            at_screen, moves_seen = game.seat, game.last_move_number(game.seat)
         state = game.state(moves_seen)
         moves_seen = state["moves"]
         _print_lines("", *_log_lines(state["scenes"]), "", game.narrator.text())
+        if state["notice"]:
+            _print_lines(f"\n{textwrap.fill(state['notice'], 80)}")
         if game.over:
             if isinstance(game.rules, Rules):
-                _print_lines("", *review_lines(review_seats(game.replay(), [game.seat])[game.seat]))
+                _print_reviews(game)
             return
+        if error := save_error():
+            _print_lines(f"\nThe game could not be saved: {error}. Each move tries again.")
         _print_lines(f"\n{textwrap.fill(state['prompt'], 80)}")
         _print_choices(state["choices"], None)
         if not _prompt_for_move(game, state["choices"]):
+            if len(game.people) > 1:
+                _erase_screen()
             return
+
+
+def _seating_text(game: HostedGame) -> str:
+    seats = {number: f"seat {number} is {name}" for number, name in enumerate(game.names)}
+    if len(game.people) > 1:
+        return f"At this table, {', '.join(seats.values())}."
+    del seats[game.seat]
+    return f"You have seat {game.seat}; {', '.join(seats.values())}."
+
+
+def _erase_screen() -> None:
+    if "ipykernel" in sys.modules:
+        sys.modules["IPython.display"].clear_output()
+    else:
+        print(_ERASE_ALL, end="", flush=True)
+
+
+def _wait_for_person(game: HostedGame) -> bool:
+    """Wait until the person who is to decide has the screen. Return False if they quit."""
+    _print_lines(f"\nPass the screen to {game.names[game.seat]}, in seat {game.seat}.")
+    # An Enter that the last person pressed twice must not show the next one's cards.
+    while True:
+        try:
+            answer = input("Type go when only you can see it: ").strip().lower()
+        except EOFError:
+            return False
+        if answer in ("go", *_QUIT):
+            return answer == "go"
+
+
+def _print_reviews(game: HostedGame) -> None:
+    for seat, review in review_seats(game.replay(), game.people).items():
+        if len(game.people) > 1:
+            _print_lines(f"\nSeat {seat}, {game.first_occupants[seat].name}:")
+        _print_lines("", *review_lines(review))
 
 
 def _print_lines(*lines: str) -> None:
@@ -105,7 +162,7 @@ def _prompt_for_move(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
         except EOFError:
             return False
         answer = line.strip().lower()
-        if answer in ("quit", "q", "exit"):
+        if answer in _QUIT:
             return False
         if answer == "rules":
             _print_rules(game)

@@ -43,6 +43,11 @@ function drawLog(scenes) {
   byId("log").scrollTop = byId("log").scrollHeight;
 }
 
+// Such as that this is the last round.
+function drawNotice(text = "") {
+  if (byId("notice").textContent !== text) byId("notice").textContent = text;
+}
+
 function drawRules(table) {
   const entries = table.rules.flatMap(([term, text]) => [make("dt", "", term), make("dd", "", text)]);
   byId("rules").querySelector("dl").replaceChildren(...entries);

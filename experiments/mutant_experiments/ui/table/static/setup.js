@@ -21,17 +21,22 @@ function teamChoices(players, table) {
 function showSetup(state, deal) {
   const form = byId("setup").querySelector("form");
   const { players, teams, seat, submit, cancel } = form.elements;
-  const usual = state.table.agents.find((_, number) => number !== state.seat);
-  const agents = { ...state.table.agents };
+  const { people, links } = state.host;
+  // Someone who plays alone picks their seat and their opponents. Otherwise each seat has a list of everyone.
+  const isAlone = people.length === 1 && !links;
+  const names = state.host.seats.map(({ person, name }) => person ?? name);
+  const usual = names.find((name) => !people.includes(name));
+  const agents = { ...names };
   const seating = () => ({ players: Number(players.value), teams: JSON.parse(teams.value) });
   const seats = () => Array.from({ length: Math.min(Math.max(players.value, 2), players.max) }, (_, n) => n);
   const say = (text) => (form.querySelector(".error").textContent = text);
   let asked = null;
 
   function offer(able) {
-    const rows = seats().filter((n) => n !== Number(seat.value)).map((n) => {
-      const select = make("select", "", ...able.map((name) => new Option(name, name)));
-      select.value = [agents[n], usual, "expert", "heuristic"].find((name) => able.includes(name));
+    const offered = isAlone ? able : [...people, ...able];
+    const rows = seats().filter((n) => !isAlone || n !== Number(seat.value)).map((n) => {
+      const select = make("select", "", ...offered.map((name) => new Option(name, name)), new Option("another person", "human"));
+      select.value = [agents[n], usual, "expert", "heuristic"].find((name) => name === "human" || offered.includes(name));
       select.onchange = () => (agents[n] = select.value);
       return make("label", "", `Seat ${n}`, select);
     });
@@ -55,7 +60,8 @@ function showSetup(state, deal) {
   }
 
   players.value = state.table.sides.length;
-  layOut(state.table.teams ? JSON.stringify(state.table.sides) : "null", state.seat);
+  seat.parentElement.hidden = !isAlone;
+  layOut(state.table.teams ? JSON.stringify(state.table.sides) : "null", names.indexOf(people[0]));
   offer(state.opponents);
   say("");
   players.oninput = teams.onchange = seat.onchange = refresh;
@@ -70,7 +76,11 @@ function showSetup(state, deal) {
     submit.disabled = true;
     await asked;
     const chosen = [...byId("opponents").querySelectorAll("select")].map((select) => select.value);
-    if (chosen.length) await deal({ ...seating(), seat: Number(seat.value), agents: chosen }).catch((error) => say(error.message));
+    if (chosen.length) {
+      if (isAlone) chosen.splice(Number(seat.value), 0, people[0]);
+      if (!chosen.some((name) => name === "human" || people.includes(name))) say("Give a seat to a person.");
+      else await deal({ ...seating(), agents: chosen }).catch((error) => say(error.message));
+    }
     submit.disabled = false;
   };
   openDialog(byId("setup"));

@@ -2,15 +2,17 @@
 "use strict";
 
 const REPLAY_LABEL = "Review the game";
-// In milliseconds: for a move, and for a wall that is turned up.
-const PAUSES = { move: 650, push: 1700 };
+// In milliseconds: for a move, for a wall that is turned up, and for each effect of an edition.
+const PAUSES = { move: 650, push: 1700, effect: 1100 };
+const VAT_VERBS = { wall: "Lay", load: "Load", make: "Make" };
 
 const drawState = (state) => drawTable(state.table, state.position, state.seat);
 const drawScene = (state, scene) => drawTable(state.table, scene.position, state.seat, scene.turned_up);
 
 function pauseFor(scene, state) {
-  if (scene.turned_up) return PAUSES.push;
-  return scene.quiet || scene.seat === state.seat ? 0 : PAUSES.move;
+  const effects = PAUSES.effect * (scene.effects?.length ?? 0);
+  if (scene.turned_up) return PAUSES.push + effects;
+  return (scene.quiet || scene.seat === state.seat ? 0 : PAUSES.move) + effects;
 }
 
 // A card in the hand plays itself, if there is only one thing that it can do.
@@ -26,31 +28,54 @@ function offerPlainMoves(state, choices, play) {
   return choices.map((choice, index) => moveButton(choice, digitKey(index), play));
 }
 
-// First a card, and then one of the walls on the table.
-function offerPushes(state, choices, play) {
+// First a card, and then one of the places on the table that are marked for it.
+// `placeOf` gives a choice's place, `caption` a card's small print, and `advise` what to do next.
+function offerCardThenPlace(state, choices, play, { placeOf, caption, advise }) {
   const faces = [...new Set(choices.map((choice) => choice.card))];
-  const beats = (face) => make("small", "", `beats ${NAMES[state.table.beats[face]]}`);
-  const pickers = faces.map((face) => button("pick", face, () => pick(face), card(face), beats(face)));
+  const pickers = faces.map((face) => button("pick", face, () => pick(face), card(face), caption && make("small", "", caption(face))));
   const advice = make("span", "advice");
   function pick(face) {
     pickers.forEach((picker, index) => picker.setAttribute("aria-pressed", faces[index] === face));
-    advice.textContent = `Now choose a marked wall to push ${NAMES[face]} at.`;
+    advice.textContent = advise(face);
     document.querySelectorAll(".target").forEach((target) => target.remove());
     choices
       .filter((choice) => choice.card === face)
       .forEach((choice, index) => {
-        const target = button("target", digitKey(index), () => play(choice.move));
+        const target = button("target", digitKey(index), () => play(choice.move), VAT_VERBS[choice.kind] && make("b", "", VAT_VERBS[choice.kind]));
         target.dataset.move = choice.move;
         target.title = target.ariaLabel = choice.label;
-        byId(`wall-${choice.seat}-${choice.slot}`).append(target);
+        placeOf(choice).append(target);
       });
   }
   for (const held of byId(`seat-${state.seat}`).querySelectorAll(".hand .card")) {
+    if (!faces.includes(held.dataset.face)) continue;
     held.classList.add("playable");
     held.onclick = () => pick(held.dataset.face);
   }
   pick(faces[0]);
   return [...pickers, advice];
+}
+
+function offerPushes(state, choices, play) {
+  return offerCardThenPlace(state, choices, play, {
+    placeOf: ({ seat, slot }) => byId(`wall-${seat}-${slot}`),
+    caption: (face) => `beats ${beatenNames(state.table, face)}`,
+    advise: (face) => `Now choose a marked wall to push ${NAMES[face]} at.`,
+  });
+}
+
+// In a team, a button for each card in each vat would fill a phone's screen.
+function offerVats(state, choices, play) {
+  return offerCardThenPlace(state, choices, play, {
+    placeOf: ({ seat }) => byId(`seat-${seat}`).querySelector(".vat"),
+    advise: (face) => `Now choose a marked vat for ${NAMES[face]}.`,
+  });
+}
+
+// Scrolls as many of the marked places into view as fit. The own seat is always in view.
+function scrollToTargets() {
+  const seats = [...document.querySelectorAll(".seat:not(.own):has(.target)")];
+  for (const seat of [seats.at(-1), seats[0]]) seat?.scrollIntoView({ block: "nearest" });
 }
 
 // All of the seat's cards, each of which is marked as a wall or as a hand card.
@@ -86,7 +111,9 @@ function offerMix(state, choices, play) {
 function offerChoices(state, play) {
   const pass = state.choices.find((choice) => choice.kind === "pass");
   const others = state.choices.filter((choice) => choice !== pass);
-  const offer = { push: offerPushes, mix: offerMix }[state.position.phase] ?? offerPlainMoves;
+  const vats = new Set(others.map(({ seat }) => seat));
+  const offer = { push: offerPushes, mix: offerMix }[state.position.phase] ?? (vats.size > 1 ? offerVats : offerPlainMoves);
   const passing = pass ? [moveButton(pass, "P", play, "")] : [];
-  byId("choices").replaceChildren(...offer(state, others, play), ...passing);
+  byId("choices").replaceChildren(...(others.length ? offer(state, others, play) : []), ...passing);
+  scrollToTargets();
 }

@@ -14,6 +14,7 @@ function show(index = Number(step.value)) {
   const at = Number(step.value);
   drawTable(table, scenes[at].position, seat, scenes[at].turned_up);
   drawLog(scenes.slice(0, at + 1));
+  drawNotice(scenes[at].notice);
   const mistake = reviews[reviewed]?.mistakes?.find(({ moves }) => moves === at);
   byId("prompt").textContent = mistake ? mistake.text : scenes[at].text;
   if (mistake?.better.slot) byId(`wall-${mistake.better.seat}-${mistake.better.slot}`).append(make("em", "", "better"));

@@ -5,7 +5,7 @@ const NAMES = { H: "Human", G: "Ghoul", F: "FEV", "?": "Face down" };
 const SLOTS = ["n", "e", "s", "w"];
 const COMPASS = { n: "north", e: "east", s: "south", w: "west" };
 // On a small screen or at a large table, a seat's walls lie in a row.
-const SMALL_SCREEN = matchMedia("(max-width: 860px)");
+const SMALL_SCREEN = matchMedia("(max-width: 860px), (max-height: 500px)");
 
 const art = (name) => makeSvg("svg", { "aria-hidden": true }, makeSvg("use", { href: `#art-${name}` }));
 
@@ -15,6 +15,21 @@ function card(face) {
   drawn.append(make("b", back ? "unseen" : "", NAMES[face]));
   drawn.dataset.face = face;
   return drawn;
+}
+
+const beatenNames = (table, face) => [...table.beats[face]].map((wall) => NAMES[wall]).join(", ") || "nothing";
+
+// The three cards as a chain where they beat each other in a ring, and otherwise a line for each.
+function drawLegend(table) {
+  const legend = document.querySelector(".beats");
+  if (!legend) return;
+  const picture = (face) => make("span", "", art(face), NAMES[face]);
+  const ring = ["H", table.beats.H, table.beats[table.beats.H], "H"];
+  const isRing = ring.slice(0, 3).toSorted().join() === "F,G,H" && table.beats[ring[2]] === "H";
+  const lines = [..."HGF"].map((face) => `${NAMES[face]} beats ${beatenNames(table, face)}.`);
+  const chain = () => ring.flatMap((face, index) => [...(index ? [make("i", "", "beats")] : []), picture(face)]);
+  legend.replaceChildren(...(isRing ? chain() : lines.map((line, index) => make("p", "", art("HGF"[index]), line))));
+  legend.ariaLabel = lines.join(" ");
 }
 
 // A large hand is a stack for each kind of card, so that its cards stay large enough to read.
@@ -30,7 +45,7 @@ function drawHand(hand) {
 
 function drawVat(table, seat, number, pushed, turnedUp) {
   const vat = make("div", "vat");
-  SLOTS.slice(0, table.walls).forEach((slot, index) => {
+  SLOTS.slice(0, table.walls[number]).forEach((slot, index) => {
     const isHere = (place) => place?.seat === number && place.slot === slot;
     const face = isHere(turnedUp) ? turnedUp.wall : seat.walls[index];
     const place = make("span", `slot ${slot}`, face === "-" ? slot.toUpperCase() : card(face));
@@ -45,7 +60,7 @@ function drawVat(table, seat, number, pushed, turnedUp) {
     }
     vat.append(place);
   });
-  const finished = !seat.walls.slice(0, table.walls).includes("-");
+  const finished = !seat.walls.slice(0, table.walls[number]).includes("-");
   const kind = seat.fev ? "tank full" : finished ? "tank finished" : "tank";
   vat.append(make("span", kind, make("b", "", seat.fev), "FEV"));
   return vat;
@@ -57,19 +72,21 @@ function drawSeat(table, position, number, viewer, turnedUp) {
   const state = position.winners.includes(number) ? "★ wins" : position.to_act === number ? "▶ to play" : "";
   const ally = viewer !== null && table.sides[viewer] === side && viewer !== number;
   const team = table.teams && `${ally ? "your teammate" : `team ${side + 1}`}`;
-  const who = number === viewer && table.agents[number] === "person" ? "you" : table.agents[number];
+  const who = number === viewer && table.people.includes(number) ? "you" : table.agents[number];
+  const isFar = viewer !== null && table.sides[viewer] !== side && !table.reaches[viewer][number];
+  const limit = table.hand_limits[number];
   const score = position.seats.reduce((sum, its, n) => sum + its.mutants * (table.sides[n] === side), 0);
   const drawn = make(
     "section",
-    `seat${state ? " active" : ""}${number === viewer ? " own" : ""}`,
-    make("h2", "", `Seat ${number}`, make("small", "", [who, team].filter(Boolean).join(", ")), make("em", "", state)),
+    `seat${state ? " active" : ""}${number === viewer ? " own" : ally ? " ally" : ""}`,
+    make("h2", "", `Seat ${number}`, make("small", "", [isFar && "out of reach", who, team].filter(Boolean).join(", ")), make("em", "", state)),
     drawVat(table, seat, number, position.push, turnedUp),
     make(
       "div",
       "holdings",
       make("h3", "", table.teams ? "Team's mutants" : "Mutants"),
-      make("p", "score", art("mutant"), make("b", "", score), `of ${table.goals[number]}`),
-      make("h3", "", `Hand: ${seat.hand.length}`),
+      make("p", "score", new Set(table.hand_limits).size > 1 && make("span", "limit", `hand limit ${limit}`), art("mutant"), make("b", "", score), `of ${table.goals[number]}`),
+      make("h3", "", `Hand: ${seat.hand.length}, limit ${limit}`),
       drawHand(seat.hand),
     ),
   );
@@ -80,6 +97,7 @@ function drawSeat(table, position, number, viewer, turnedUp) {
 function drawTable(table, position, viewer, turnedUp = null) {
   const seats = position.seats.map((_, number) => drawSeat(table, position, number, viewer, turnedUp));
   byId("seats").replaceChildren(...seats);
+  drawLegend(table);
   const size = () => (seats.length > 4 || SMALL_SCREEN.matches ? "rows" : seats.length > 2 ? "few" : "pair");
   (SMALL_SCREEN.onchange = () => (byId("seats").dataset.size = size()))();
   const watched = turnedUp?.seat ?? position.to_act;

@@ -1,0 +1,126 @@
+"""The twin test at the table: two games that differ only in what a seat cannot know."""
+
+import contextlib
+import random
+
+import limits
+import numpy as np
+import pytest
+
+from hosting import call, hosted, request
+from mutant_env import Game, Rules, wasteland
+from mutant_env.wasteland.mechanics import inventory
+from mutant_env.wasteland.state.board import Trap
+from mutant_experiments.ui.table import guard, hosted_game
+from mutant_experiments.ui.table.host import TableHost
+from mutant_experiments.ui.table.server import Server
+
+pytestmark = pytest.mark.slow
+
+VIEWER = 0
+ROUTES = ["/api/state", "/api/hint", "/api/replay", "/api/review?seat=1", "/replay"]
+
+
+def card_twins(rules, seed):
+    """Two games in which the rivals' hands and walls are the same cards in other places."""
+    rng, games = random.Random(seed), []
+    position = Game(rules, seed).position()
+    places = [(seat, key) for seat in position["seats"][1:] for key in ("hand", "walls")]
+    hidden = [card for seat, key in places for card in seat[key] if card != "-"]
+    for _ in range(2):
+        cards = iter(rng.sample(hidden, len(hidden)))
+        for seat, key in places:
+            seat[key] = "".join(card if card == "-" else next(cards) for card in seat[key])
+        games.append(Game.from_position(rules, position, seed))
+    return games
+
+
+def wasteland_twins(seed):
+    games = [wasteland.Game(wasteland.RulesV1(players=3), seed) for _ in range(2)]
+    world = games[1]._engine.world
+    for rival in world.heroes[1:]:
+        rival.caps += 77
+        inventory.add(rival, "lockpicks")
+        world.board.traps.append(Trap((1, rival.owner), 4, rival.owner))
+    for deck in (world.decks.loot, world.decks.quests, world.decks.enemies):
+        deck.rotate(3)
+    games[1]._engine.prepare()
+    return games
+
+
+def knowledge_after(game, move):
+    """All that the viewer's agent would be given after the move."""
+    game = game.clone()
+    game.play(move)
+    last_round = [str(entry) for entry in game.log(VIEWER)[-9:]]
+    return game.over, game.observe(VIEWER).tobytes(), game.history(VIEWER).tobytes(), last_round
+
+
+def pushed_wall(game, move):
+    *_, seat, slot = move.split()
+    return game.position()["seats"][int(seat)]["walls"]["nesw".index(slot)]
+
+
+def moves_that_look_alike(games, rng):
+    """A move for each game that the viewer cannot tell apart and that ends neither, or None."""
+    first, second = (rng.sample(moves, len(moves)) for moves in (g.legal_moves() for g in games))
+    for move in first[:4] + [move for move in first if move == "pass"]:
+        if move.startswith("push") and len({pushed_wall(game, move) for game in games}) > 1:
+            continue  # After an assist, the wall would be turned up and tell the twins apart.
+        known = knowledge_after(games[0], move)
+        for other in second:
+            is_alike = other.split()[0] == move.split()[0] and not known[0]
+            if is_alike and knowledge_after(games[1], other) == known:
+                return move, other
+    return None
+
+
+def all_that_is_sent(table, links, shared):
+    """What the viewer's link, the host's and the shared screen get, without the game's id."""
+    game = table.current
+    answers = [request(links[VIEWER], route) for route in ROUTES]
+    answers += [request(links["host"], "/api/state"), request(shared, "/api/state")]
+    answers += [request(shared, f"/api/state?game={game.id}&uncover={VIEWER}")]
+    if game.person_to_act == VIEWER:
+        answers += [(200, game.narrator.text()), (200, game.text())]
+    return [(status, text.replace(str(game.id), "")) for status, text in answers]
+
+
+def check_twins(games, monkeypatch, steps):
+    """Play the twins at two tables, and return how many moves were compared."""
+    assert games[0].position() != games[1].position()
+    assert np.array_equal(*(game.observe(VIEWER) for game in games))
+    rules, rng, waiting = games[0].rules, random.Random(0), iter(games)
+    monkeypatch.setattr(hosted_game, "new_game", lambda *_: next(waiting))
+    monkeypatch.setattr(guard, "REQUEST_RATE", limits.RateLimitItemPerSecond(10**6))
+    monkeypatch.setattr("mutant_experiments.ui.table.links._CONNECTED_SECONDS", 0)
+    monkeypatch.setattr(TableHost, "opponents", lambda *_: [])  # It is slow, and sees no game.
+    with contextlib.ExitStack() as stack:
+        tables = []
+        for deal in (123456, 654321):
+            table = TableHost(["human"] * rules.players, rules, 0, "heuristic", deal)
+            shared = stack.enter_context(contextlib.closing(Server(table))).address
+            tables.append((table, stack.enter_context(hosted(table)), shared))
+        for step in range(steps):
+            first, second = (all_that_is_sent(*each) for each in tables)
+            assert first == second
+            assert first[0][0] == 200
+            if (moves := moves_that_look_alike(games, rng)) is None:
+                break
+            for (table, links, _), move in zip(tables, moves, strict=True):
+                if step == steps // 2:  # From here on, the host plays the viewer's seat.
+                    call(links["host"], "sit", {"game": table.current.id, "seat": VIEWER})
+                game = table.current
+                body = {"move": move, "game": game.id, "moves": game.moves}
+                call(links[game.person_to_act], "move", body)
+    return step
+
+
+@pytest.mark.parametrize("seating", [{"players": 3}, {"teams": "2v2"}])
+def test_a_link_and_the_cover_get_the_same_whatever_cards_are_hidden(seating, monkeypatch):
+    rules = Rules(**seating, starting_hand=2, starting_walls=3)
+    assert check_twins(card_twins(rules, 1), monkeypatch, 16) >= 10
+
+
+def test_a_link_and_the_cover_get_the_same_whatever_wasteland_hides(monkeypatch):
+    assert check_twins(wasteland_twins(3), monkeypatch, 12) >= 8

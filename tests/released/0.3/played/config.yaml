@@ -1,0 +1,5 @@
+game: mutants
+rules:
+  players: 3
+  max_rounds: 6
+seed: 3
