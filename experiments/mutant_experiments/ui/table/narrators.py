@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Protocol
 
 from mutant_env import Game, InputError, Rules, wasteland
+from mutant_env.mutants.display.render_text import position_text
 from mutant_env.mutants.narration import descriptions, rulebook
 from mutant_env.protocol import GameRules
 from mutant_experiments.ui.table.wasteland.narrator import WastelandNarrator
@@ -35,7 +36,8 @@ class Narrator(Protocol):
         """Return the `prompt`, the `choices`, and the `scenes` after the first `since` moves.
 
         A choice has its `move` and a `label`, and perhaps a `menu`, a `key` and a question to
-        `confirm` it by. A scene has the form that the card game's `narrate_game` gives it.
+        `confirm` it by. A scene has the form that the card game's `narrate_game` gives it. An
+        `opening` tells what happened before the first move.
         """
 
     def futile_moves(self) -> list[str]:
@@ -88,6 +90,7 @@ class CardNarrator:
                 descriptions.describe_move(game.rules, move, position, seat) for move in moves
             ],
             "scenes": list(descriptions.narrate_game(game, seat, since)),
+            "opening": descriptions.narrate_opening(game, seat),
         }
 
     def futile_moves(self) -> list[str]:
@@ -96,7 +99,8 @@ class CardNarrator:
 
     def text(self) -> str:
         """Render the game for the terminal."""
-        return self._game.render(self._seat)
+        # The game's own `render` would repeat the effects that the log has just told.
+        return position_text(self._game.rules, self._game.position(self._seat))
 
 
 def table_facts(

@@ -1,6 +1,8 @@
 """The table's web app: its pages, and the routes that their scripts call."""
 
 import asyncio
+import copy
+import dataclasses
 import sys
 import threading
 import time
@@ -98,6 +100,8 @@ class _Routes:
         self._host, self._links, self._url, self._is_closing = host, links, url, is_closing
         self._views = Views(host, links)
         self._lock = threading.Lock()
+        # A review can take a minute to compile, and must not hold up the next game.
+        self._review_lock = threading.Lock()
         # The reviews of the current game, by seat.
         self._reviews: dict[int, Review] = {}
 
@@ -211,12 +215,17 @@ class _Routes:
         with self._lock:
             self._check_fresh(game)
             if seat not in self._reviews:
-                self._reviews[seat] = Review(self._host.current.replay(), seat)
+                replay = self._host.current.replay()
+                # The review runs without the table's lock, so it needs a game of its own.
+                own = dataclasses.replace(replay, game=copy.copy(replay.game))
+                self._reviews[seat] = Review(own, seat)
+            review = self._reviews[seat]
+        with self._review_lock:
             deadline = time.monotonic() + _REVIEW_SECONDS
-            for done in self._reviews[seat].run():
+            for done in review.run():
                 if time.monotonic() > deadline:
                     return {"done": done, "review": None}
-            return {"done": 1, "review": self._reviews[seat].to_dict()}
+            return {"done": 1, "review": review.to_dict()}
 
     def _state_for(self, visitor: Visitor, since: int = 0, uncover: int | None = None) -> Response:
         seat = self._views.seat_of(visitor)
@@ -269,18 +278,19 @@ def make_app(
     app.mount("/static", StaticFiles(directory=STATIC))
     routes = _Routes(host, links, url, is_closing)
     app.get("/")(routes.page)
-    app.get("/changes")(routes.changes)
     app.get("/replay")(routes.replay_page)
     app.get("/api/state")(routes.state)
     app.post("/api/move")(routes.move)
     app.get("/api/hint")(routes.hint)
     app.post("/api/opponents")(routes.opponents)
     app.post("/api/new")(routes.new_game)
-    app.post("/api/handover")(routes.hand_over)
-    app.post("/api/sit")(routes.sit)
-    app.get("/api/link")(routes.link)
     app.get("/api/replay")(routes.saved_game)
     app.get("/api/review")(routes.review)
+    # These serve only our own pages, and are no part of the public API.
+    app.get("/changes", include_in_schema=False)(routes.changes)
+    app.post("/api/handover", include_in_schema=False)(routes.hand_over)
+    app.post("/api/sit", include_in_schema=False)(routes.sit)
+    app.get("/api/link", include_in_schema=False)(routes.link)
     return app
 
 

@@ -11,7 +11,7 @@ from mutant_experiments.ui.table.routes import make_app
 with needs_extra("play"):
     import uvicorn
 
-# When the server stops, a request that is under way may take this long to end.
+# How long closing waits for requests that are under way, such as a review that is compiling.
 _SHUTDOWN_SECONDS = 5
 
 
@@ -45,7 +45,6 @@ class Server:
             log_config=None,
             ws="none",
             proxy_headers=False,
-            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
         self._server: uvicorn.Server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
@@ -59,4 +58,4 @@ class Server:
     def close(self) -> None:
         """Stop the server, and wait for its thread to end."""
         self._server.should_exit = True
-        self._thread.join()
+        self._thread.join(_SHUTDOWN_SECONDS)

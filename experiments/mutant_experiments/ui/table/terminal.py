@@ -41,6 +41,8 @@ def play_in_terminal(game: HostedGame, save_error: Callable[[], str | None] = la
                 return
             at_screen, moves_seen = game.seat, game.last_move_number(game.seat)
         state = game.state(moves_seen)
+        if moves_seen == 0 and state.get("opening"):
+            _print_lines("", textwrap.fill(state["opening"], 80, subsequent_indent="  "))
         moves_seen = state["moves"]
         _print_lines("", *_log_lines(state["scenes"]), "", game.narrator.text())
         if state["notice"]:

@@ -55,6 +55,11 @@ function fetchState(seat = state?.seat ?? null) {
   return persist(() => callApi(`state${query}`, null, PATIENCE.answer));
 }
 
+function showLog() {
+  const opening = state.opening ? [{ turn: -1, round: 1, done: state.opening }] : [];
+  drawLog([...opening, ...sceneLog]);
+}
+
 // Plays scenes one by one, from the one after `seen` moves on. Returns whether any had a pause, or would have had.
 async function animate(scenes, seen) {
   let paused = false;
@@ -64,7 +69,7 @@ async function animate(scenes, seen) {
     paused ||= Boolean(pause);
     if (!pause || skipped || document.hidden) continue;
     drawScene(state, scene);
-    drawLog(sceneLog);
+    showLog();
     drawNotice(scene.notice);
     byId("prompt").textContent = scene.text;
     await new Promise((resolve) => setTimeout((wakeFromPause = resolve), pause));
@@ -125,7 +130,7 @@ function showState() {
   showError(state.failure ? asSentence(state.failure) : unsaved || "");
   if (state.seat === null) return;
   drawState(state);
-  drawLog(sceneLog);
+  showLog();
   drawNotice(state.notice);
   if (state.choices.length) offerChoices(state, play);
   else if (state.over || state.failure) byId("choices").append(...endButtons());

@@ -36,7 +36,7 @@ function showSetup(state, deal) {
     const offered = isAlone ? able : [...people, ...able];
     const rows = seats().filter((n) => !isAlone || n !== Number(seat.value)).map((n) => {
       const select = make("select", "", ...offered.map((name) => new Option(name, name)), new Option("another person", "human"));
-      select.value = [agents[n], usual, "expert", "heuristic"].find((name) => name === "human" || offered.includes(name));
+      select.value = [agents[n], usual, "expert", "heuristic", ...able].find((name) => name === "human" || offered.includes(name));
       select.onchange = () => (agents[n] = select.value);
       return make("label", "", `Seat ${n}`, select);
     });

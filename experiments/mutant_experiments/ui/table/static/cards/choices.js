@@ -2,7 +2,7 @@
 "use strict";
 
 const REPLAY_LABEL = "Review the game";
-// In milliseconds: for a move, for a wall that is turned up, and for each effect of an edition.
+// In milliseconds: for a move, for a wall that is turned up, and for each of a move's first effects.
 const PAUSES = { move: 650, push: 1700, effect: 1100 };
 const VAT_VERBS = { wall: "Lay", load: "Load", make: "Make" };
 
@@ -10,7 +10,7 @@ const drawState = (state) => drawTable(state.table, state.position, state.seat);
 const drawScene = (state, scene) => drawTable(state.table, scene.position, state.seat, scene.turned_up);
 
 function pauseFor(scene, state) {
-  const effects = PAUSES.effect * (scene.effects?.length ?? 0);
+  const effects = PAUSES.effect * Math.min(scene.effects.length, 3);
   if (scene.turned_up) return PAUSES.push + effects;
   return (scene.quiet || scene.seat === state.seat ? 0 : PAUSES.move) + effects;
 }
