@@ -17,7 +17,8 @@ from mutant_env import Rules
 from mutant_env.atomic_files import write_file
 from mutant_env.switches import default_rules_for_table
 from mutant_experiments import Standings, balance, explain, tournament
-from mutant_experiments.config.targets import ANY, Targets
+from mutant_experiments.config.limits import ANY
+from mutant_experiments.config.targets import Targets
 from mutant_experiments.reports import formatting
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.analysis import target_checks

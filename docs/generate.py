@@ -15,6 +15,7 @@ from mutant_env.wasteland.moves import MOVE_TEXTS, MOVES
 from mutant_env.wasteland.observation.history import VERBS
 from mutant_experiments.config.packaged_rule_files import SCHEMA_FILE
 from mutant_experiments.config.rule_schema import schema_text
+from mutant_experiments.config.figures import Figure, all_figures, effect_figure, game_figures
 from mutant_experiments.config.training import Training
 
 
@@ -107,6 +108,15 @@ def keys_table(model: type[Model]) -> str:
     return markdown_table(["Key", "Default", "Meaning"], rows)
 
 
+def figures_table(figures: Iterable[Figure]) -> str:
+    """Tabulate figures of a balance study, with their units and the games that they come from."""
+    rows = [
+        (f"`{figure.key}`", figure.description, figure.unit.value, figure.source.value)
+        for figure in figures
+    ]
+    return markdown_table(["Figure", "Meaning", "Unit", "Estimated from"], rows)
+
+
 def cards_table(names: Iterable[str], source: dict[str, Model], columns: str) -> str:
     """Tabulate cards of Wasteland's data file, under the keys that change them."""
 
@@ -182,6 +192,10 @@ TABLES: dict[str, Callable[[], str]] = {
     "rule-features": rule_features_table,
     "wasteland-verbs": lambda: numbered_list(VERBS),
     "training-keys": lambda: keys_table(Training),
+    "figures": lambda: figures_table([*game_figures(Rules.game).values(), effect_figure("NAME")]),
+    "wasteland-figures": lambda: figures_table(
+        figure for key, figure in all_figures().items() if key not in game_figures(Rules.game)
+    ),
     "wasteland-switches": lambda: keys_table(wasteland.RulesV1),
     "wasteland-actions": wasteland_actions_table,
     "wasteland-blocks": wasteland_blocks_table,

@@ -350,6 +350,9 @@ class Measure(NamedTuple):
         per: The name of the denominator.
         share: Whether it lies between 0 and 1, and is shown in percent.
         topic: The heading under which a report lists it.
+        phrase: What a sentence calls it, where the label would not do.
+        description: What it is, for the manual, where the label does not say enough.
+        minor: Whether it mostly repeats another, so that a report's sentences leave it out.
     """
 
     name: str
@@ -358,6 +361,9 @@ class Measure(NamedTuple):
     per: str = "games"
     share: bool = False
     topic: str = "How the games go"
+    phrase: str = ""
+    description: str = ""
+    minor: bool = False
 
 
 class Role(NamedTuple):

@@ -45,9 +45,12 @@ def rule_flags(rules: GameRules) -> list[str]:
     return flags
 
 
-def switches_text(switches: Mapping[str, Any]) -> str:
-    """Format switches for people to read, as in "players=3, deck=[10,10,10]"."""
-    return ", ".join(f"{name}={_short_text(value)}" for name, value in switches.items())
+def switches_text(switches: Mapping[str, Any], in_full: bool = False) -> str:
+    """Format switches for people to read, as in "players=3, deck=[10,10,10]".
+
+    A hero or an effect goes by its name alone, unless it is to be written `in_full`.
+    """
+    return ", ".join(f"{name}={short_text(value, in_full)}" for name, value in switches.items())
 
 
 def value_text(value: Any) -> str:
@@ -57,9 +60,13 @@ def value_text(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=str)
 
 
-def _short_text(value: Any) -> str:
-    """Format a value, with only the name of each list item that has one, such as a hero."""
-    if not isinstance(value, list):
+def short_text(value: Any, in_full: bool) -> str:
+    """Format a value without quotes, and with only the name of each mapping that has one."""
+    if isinstance(value, list):
+        return f"[{','.join(short_text(item, in_full) for item in value)}]"
+    if not isinstance(value, dict):
         return value_text(value)
-    items = (item.get("name", item) if isinstance(item, dict) else item for item in value)
-    return f"[{','.join(map(value_text, items))}]"
+    if value.get("name") and not in_full:
+        return value_text(value["name"])
+    pairs = (f"{key}: {short_text(item, in_full)}" for key, item in value.items())
+    return f"{{{', '.join(pairs)}}}"

@@ -52,16 +52,54 @@ def tally_dtype(effect_count: int) -> np.dtype[np.void]:
 MEASURES = (
     Measure("pushes", "Pushes a game", "pushes"),
     Measure("push_success", "Pushes that fell a wall", "walls_felled", "pushes", share=True),
-    Measure("chain_length", "Walls felled in a chain", "walls_felled", "chains"),
-    Measure("chains_of_2", "Chains of 2 or more", "chains_of_2", "chains", share=True),
-    Measure("chains_of_3", "Chains of 3 or more", "chains_of_3", "chains", share=True),
-    Measure("chains_of_4", "Chains of 4 or more", "chains_of_4", "chains", share=True),
-    Measure("fev_spilled", "FEV spilled a game", "fev_spilled"),
-    Measure("spill_share", "Loaded FEV that spills", "fev_spilled", "fev_loaded", share=True),
-    Measure("comebacks", "Wins from behind", "comeback", "finished", share=True),
     Measure(
-        "long_comebacks", "Wins from 2 or more behind", "long_comeback", "finished", share=True
+        "chain_length",
+        "Walls felled in a chain",
+        "walls_felled",
+        "chains",
+        description="The walls that fall in one turn, over the turns in which any does",
     ),
-    Measure("deck_ran_dry", "Games where the deck ran dry", "ran_dry", share=True),
+    *(
+        Measure(
+            f"chains_of_{walls}",
+            f"Chains of {walls} or more",
+            f"chains_of_{walls}",
+            "chains",
+            share=True,
+            description=f"Those turns in which at least {walls} walls fall",
+            minor=True,
+        )
+        for walls in (2, 3, 4)
+    ),
+    Measure("mixes", "Mixes a game", "mixes"),
+    Measure("patches", "Patches a game", "patches"),
+    Measure("assists", "Assists a game", "assists"),
+    Measure(
+        "teammate_builds",
+        "Cards laid for a teammate",
+        "teammate_builds",
+        description="Walls and FEV laid on a teammate's table in a game",
+    ),
+    Measure("fev_spilled", "FEV spilled a game", "fev_spilled"),
+    Measure(
+        "spill_share", "Loaded FEV that spills", "fev_spilled", "fev_loaded", share=True, minor=True
+    ),
+    Measure(
+        "comebacks",
+        "Wins from behind",
+        "comeback",
+        "finished",
+        share=True,
+        description="Wins by a side that was once a mutant behind, in proportion to the goals",
+    ),
+    Measure(
+        "long_comebacks",
+        "Wins from 2 or more behind",
+        "long_comeback",
+        "finished",
+        share=True,
+        minor=True,
+    ),
+    Measure("deck_ran_dry", "Games where the deck ran dry", "ran_dry", share=True, minor=True),
     Measure("nothing_to_draw", "Games with no card to draw", "nothing_to_draw", share=True),
 )

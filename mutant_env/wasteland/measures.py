@@ -38,7 +38,14 @@ TALLY = np.dtype(
 )
 MEASURES = (
     *(
-        Measure(f"won_by_{name}", label, f"won_by_{name}", share=True, topic="How games are won")
+        Measure(
+            f"won_by_{name}",
+            label,
+            f"won_by_{name}",
+            share=True,
+            topic="How games are won",
+            phrase=f"games ended by {label.replace('The ', 'the ')}",
+        )
         for name, label in ENDINGS.items()
     ),
     *(Measure(name, label, name) for name, label in COUNTS.items()),

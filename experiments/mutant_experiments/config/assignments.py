@@ -11,6 +11,7 @@ from mutant_env.parsing.model import normalize_word, to_plain_data
 
 # Word processors turn three dots into one letter, and a hyphen into a dash.
 _RANGE = re.compile(r"(\d{1,18}) ?(?:\.{2,3}|…|-|–|—) ?(\d{1,18})")
+_SEVERAL_MAPPINGS = re.compile(r"\s*\{[^{}]*\}(\s*,\s*\{[^{}]*\})+\s*")
 
 
 def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
@@ -24,9 +25,14 @@ def read_assignments(assignments: Sequence[str]) -> dict[str, Any]:
     for assignment in assignments:
         with errors.collect():
             key, text = _split_assignment(assignment)
-            if "," in text and not text.lstrip().startswith(("[", "{")):
+            if _takes_mapping(key) and ":" in text and not _is_bracketed(text):
+                text = f"{{{text}}}"
+            elif ("," in text and not _is_bracketed(text)) or _SEVERAL_MAPPINGS.fullmatch(text):
                 text = f"[{text}]"
-            values[key] = parse_data(text, assignment)
+            value = parse_data(text, assignment)
+            if key == "effects" and values.get(key) and value:
+                value = [*_as_list(values[key]), *_as_list(value)]  # Each flag adds its own.
+            values[key] = value
     errors.raise_if_any()
     return values
 
@@ -74,4 +80,19 @@ def _split_assignment(assignment: str) -> tuple[str, str]:
     if not equals or not key.strip():
         message = f"expected KEY=VALUE, such as players=4, not '{shorten(assignment, 80)}'"
         raise InputError("; ".join(filter(None, [message, character_hint(assignment)])))
-    return normalize_word(key), text
+    key = normalize_word(key)
+    # YAML needs a space after a colon, which a shell would need quotes for.
+    return key, re.sub(r"(?<=\w):(?=\S)", ": ", text) if _takes_mapping(key) else text
+
+
+def _takes_mapping(key: str) -> bool:
+    """Say whether the key is for `beats`, for `effects`, or for the whole of one effect."""
+    return bool(re.fullmatch(r"beats|effects(\.[^.]+)?", key))
+
+
+def _is_bracketed(text: str) -> bool:
+    return text.lstrip().startswith(("[", "{"))
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -13,17 +13,20 @@ from pydantic import BeforeValidator, Field, PrivateAttr
 
 from mutant_env import InputError, games
 from mutant_env.errors import option, printable, shorten
-from mutant_env.parsing.error_messages import ErrorCollector, with_location
-from mutant_env.parsing.model import lower_case, normalize_keys, normalize_word, to_plain_data
+from mutant_env.parsing.error_messages import ErrorCollector, format_location, with_location
+from mutant_env.parsing.model import lower_case, normalize_keys, to_plain_data
 from mutant_env.parsing.typo_hints import line_hint, unknown_key_message
 from mutant_env.protocol import GameRules
 from mutant_env.switches import changed_switches, default_rules_for_table, switches_text
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
+from mutant_experiments.config.edition_keys import is_edition_key, merge_layers
+from mutant_experiments.config.limits import ANY
 from mutant_experiments.config.line_numbers import with_line_numbers
 from mutant_experiments.config.loading import read_config_data
+from mutant_experiments.config.names import find_name
 from mutant_experiments.config.switches import check_switches
-from mutant_experiments.config.targets import ANY, Targets, parse_may_change
+from mutant_experiments.config.targets import Targets, parse_may_change, refuse_unknown_target
 from mutant_experiments.runs.settings import Settings
 
 MAX_VARIANTS = 200
@@ -59,7 +62,7 @@ class Variant:
 
 def layered_rules(game: str, *layers: Mapping[str, Any]) -> GameRules:
     """Build winnable rules from layers of switches, where later layers override earlier ones."""
-    return check_winnable(games.parse_rules(game, games.merge_switches(game, *layers)))
+    return check_winnable(games.parse_rules(game, merge_layers(game, *layers)))
 
 
 def check_winnable(rules: GameRules) -> GameRules:
@@ -91,6 +94,18 @@ def _as_baseline(baseline: Any) -> Any:
     if lower_case(baseline) not in _DEFAULT_RULES_NAMES:
         raise ValueError(f"give switches, or the word printed, not '{shorten(baseline, 80)}'")
     return {}
+
+
+def _valid_targets(game: str, targets: Mapping[str, Any], errors: ErrorCollector) -> dict[str, Any]:
+    """Leave out the targets that are malformed, or whose figures the game does not have."""
+    valid = {}
+    for key, limit in targets.items():
+        with errors.collect("targets"):
+            if lower_case(game) in games.GAMES:  # An unknown game is reported by itself.
+                refuse_unknown_target(lower_case(game), str(key))
+            Targets.parse(valid | {key: limit})
+            valid[key] = limit
+    return valid
 
 
 def _as_variants(variants: Any) -> Any:
@@ -238,6 +253,8 @@ class RuleFile(Settings):
                     with errors.collect():
                         cls.check_key(key, {name: entry})
                         valid[key][name] = entry
+            elif key == "targets" and isinstance(section, Mapping):
+                valid[key] = _valid_targets(valid.get("game", games.DEFAULT_GAME), section, errors)
             else:
                 with errors.collect():
                     cls.check_key(key, section)
@@ -251,28 +268,37 @@ class RuleFile(Settings):
         for key, value in top_level.items():
             with errors.collect():
                 games.refuse_other_games_keys(self.game, {key: value})
-                if key in Targets.model_fields:
+                if key in Targets.model_fields and key not in known:
                     raise InputError(f"'{key}' is a target; indent it under a line 'targets:'")
                 if key.partition(".")[0] not in known:
                     raise InputError(unknown_key_message(key, known))
                 if key in self.rules:
                     raise InputError(f"the key '{key}' appears twice, also under rules")
-                check_switches(self.game, {key: value})
+                self._check_whole_switches({key: value})
         switches_by_section = {"rules": self.rules, "baseline": self.baseline or {}}
         switches_by_section |= {
             f"variants.{name}": switches for name, switches in self.variants.items()
         }
         for location, switches in switches_by_section.items():
             with errors.collect(location):
-                check_switches(self.game, switches)
+                self._check_whole_switches(switches)
         for location, choices in {"sweep": self.sweep, "may_change": self.may_change or {}}.items():
             for key, values in choices.items():
                 if not values and key.partition(".")[0] not in known:
                     errors.add(unknown_key_message(key, known), location)
-                for value in values[:MAX_VARIANTS]:
-                    with errors.collect(location):
-                        check_switches(self.game, {key: value})
+                for index, value in enumerate(values[:MAX_VARIANTS]):
+                    try:
+                        self._check_whole_switches({key: value})
+                    except InputError as error:
+                        errors.add(_with_place_in_choices(str(error), key, index, value), location)
         errors.raise_if_any()
+
+    def _check_whole_switches(self, switches: Mapping[str, Any]) -> None:
+        """Check all but the keys for a part of a switch, which need the rest of that switch."""
+        whole = {
+            key: value for key, value in switches.items() if not is_edition_key(self.game, key)
+        }
+        check_switches(self.game, whole)
 
     def with_overrides(
         self, rules: Mapping[str, Any], sweep: Mapping[str, Any] | None = None
@@ -288,7 +314,9 @@ class RuleFile(Settings):
             raise InputError(f"a sweep is like {{'players': [2, 3]}}, not {sweep!r:.80}")
         if conflicts := normalize_keys(rules).keys() & normalize_keys(sweep or {}).keys():
             raise InputError(f"{min(conflicts)} is both set and swept; give it only once")
-        merged = {"rules": games.merge_switches(self.game, self.rules, rules)}
+        with self.locating_mistakes():
+            own_rules = merge_layers(self.game, self.rules)
+        merged = {"rules": merge_layers(self.game, own_rules, rules)}
         swept = {
             key: values for key, values in self.sweep.items() if key not in normalize_keys(rules)
         }
@@ -309,14 +337,14 @@ class RuleFile(Settings):
         """
         if name is None:
             return self
-        if label := _find_name(str(name), self.variants):
+        if label := find_name(str(name), self.variants):
             switches, sweep = (
-                games.merge_switches(self.game, self.rules, self.variants[label]),
+                merge_layers(self.game, self.rules, self.variants[label]),
                 None,
             )
         else:
             variants = {variant.name: variant for variant in self.expand()[0]}
-            if not (self.has_variants and (label := _find_name(str(name), variants))):
+            if not (self.has_variants and (label := find_name(str(name), variants))):
                 raise InputError(
                     f"there is no variant '{shorten(str(name), 80)}'; {self._choices()}"
                 )
@@ -357,6 +385,10 @@ class RuleFile(Settings):
         """
         return self.single().expand()[0][0].rules
 
+    def locating_mistakes(self) -> contextlib.AbstractContextManager[None]:
+        """Add the file and the line to the mistakes that a later check of its content finds."""
+        return self._source.locating_mistakes()
+
     def _choices(self) -> str:
         """Write a clause that lists the variants by name."""
         subject = self._source.file or "the rule file"
@@ -392,7 +424,7 @@ class RuleFile(Settings):
         Raises:
             InputError: If there are too many variants, or a value fits no combination at all.
         """
-        with self._source.locating_mistakes():
+        with self.locating_mistakes():
             return self._expand()
 
     def _expand(self) -> tuple[list[Variant], dict[str, str]]:
@@ -405,10 +437,14 @@ class RuleFile(Settings):
             raise InputError(f"that is {count:,} variants, and the limit is {MAX_VARIANTS}")
         variants = []
         refused = {}
+        names: set[str] = set()
         for label, switches in (self.variants or {"": {}}).items():
             for values in itertools.product(*axes.values()):
                 swept = dict(zip(axes, values, strict=True))
                 name = ", ".join(filter(None, [label, switches_text(swept)])) or "unnamed"
+                if name in names:  # Two lists of effects can have the same names.
+                    name = ", ".join(filter(None, [label, switches_text(swept, in_full=True)]))
+                names.add(name)
                 point = ({"variant": label} if self.variants else {}) | swept
                 try:
                     rules = layered_rules(self.game, self.rules, switches, swept)
@@ -466,16 +502,13 @@ def read_rule_file(
     return rule_file.with_overrides(read_assignments(assignments)).single()
 
 
-def _find_name(name: str, names: Iterable[str]) -> str | None:
-    """Find the name that was meant: the very same, or the only one that is spelt like it."""
-
-    def spelling(text: str) -> str:
-        return str(normalize_word(text)).replace("_", "")
-
-    alike = [other for other in names if spelling(other) == spelling(name)]
-    if name in alike:
-        return name
-    return alike[0] if len(alike) == 1 else None
+def _with_place_in_choices(message: str, key: str, index: int, value: Any) -> str:
+    """Say which of the values to try has a faulty effect. Each was checked as a list of its own."""
+    if key != "effects":
+        return message
+    own_place = key if isinstance(value, list) else format_location([key, 0])
+    place = format_location([key, index])
+    return "\n".join(line.replace(own_place, place, 1) for line in message.splitlines())
 
 
 def _distinct(values: list[Any]) -> list[Any]:

@@ -19,8 +19,9 @@ from mutant_env.mutants.card_kinds import LETTER_BY_NAME
 from mutant_env.mutants.constants import CARD_LETTERS, MAX_CARDS, MAX_PLAYERS
 from mutant_env.mutants.effect_model import MAX_NAME_LENGTH
 from mutant_env.mutants.rules import PER_SEAT_SWITCHES
+from mutant_experiments.config.limits import ANY
 from mutant_experiments.config.rule_files import RuleFile
-from mutant_experiments.config.targets import ANY, Targets
+from mutant_experiments.config.targets import Targets
 
 Schema: TypeAlias = dict[str, Any]
 
@@ -30,6 +31,8 @@ _NUMBERS_WITH_COMMAS: Schema = {"type": "string", "pattern": r"^\d+( *, *\d+)+$"
 _SEVERAL_VALUES: Schema = {"type": "string", "pattern": r"^\d+ ?(\.\.\.?|-) ?\d+$|,"}
 # Such as mobs.rat.hp, which sets one value within a switch.
 _DOTTED_KEY = r"^(items|mobs|tiles)\.[^.]+\.[^.]+$"
+# Such as beats.H or effects.Loot.count.
+_EDITION_KEY = r"^(beats|effects)\..+$"
 
 
 class _Generator(GenerateJsonSchema):
@@ -101,7 +104,9 @@ def schema_text() -> str:
 def _sections(game: str, switches: dict[str, Schema]) -> dict[str, Schema]:
     """Define a whole file of this game, and its sets of switches."""
     values = {name: _ref(f"{game}.{name}") for name in switches}
-    dotted: Schema = {} if game == Rules.game else {"patternProperties": {_DOTTED_KEY: {}}}
+    dotted: Schema = {
+        "patternProperties": {_EDITION_KEY if game == Rules.game else _DOTTED_KEY: {}}
+    }
     choices = {}
     for name, value in values.items():
         listed = {"type": "array", "items": _any_of(value, _SEVERAL_VALUES), "minItems": 1}
@@ -248,12 +253,11 @@ def _effect() -> Schema:
 def _targets() -> Schema:
     """Describe the targets. A limit has so many spellings that only its type is checked."""
     generated = Targets.model_json_schema(schema_generator=_Generator)
-    in_docstring = _argument_descriptions(Targets)
-    limit = {"type": ["string", "number", "array"]}
+    limit = {"type": ["string", "number", "array", "object"]}
     targets = {}
     for name, schema in generated["properties"].items():
         value = {"type": "object", "additionalProperties": limit} if name == "effects" else limit
-        targets[name] = {"description": schema.get("description") or in_docstring[name]} | value
+        targets[name] = {"description": schema["description"]} | value
     return _object(targets)
 
 

@@ -1,81 +1,213 @@
 """A rule file's `targets` and `may_change`: the limits to meet, and the switches to change."""
 
-import math
-import re
+import functools
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, field_validator, model_serializer
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_serializer
 
-from mutant_env.errors import shorten
+from mutant_env.errors import InputError
+from mutant_env.games import GAMES
 from mutant_env.parsing.model import Model, Real, normalize_keys, normalize_word, to_plain_data
+from mutant_env.parsing.typo_hints import unknown_key_message
 from mutant_experiments.config.assignments import as_values
+from mutant_experiments.config.figures import (
+    EFFECT_PREFIX,
+    Figure,
+    Source,
+    Unit,
+    all_figures,
+    effect_figure,
+    game_figures,
+)
+from mutant_experiments.config.limits import ANY, Bound, Limit
 
-# As a target, this means no limit. As a switch's values, it means those that the game suggests.
-ANY = "any"
-_NUMBER = r"([0-9]{1,7}(?:\.[0-9]{1,2})?)"
-_PERCENT = re.compile(rf"{_NUMBER} ?(?:%|percent)")
-_ROUNDS = re.compile(rf"(?:{_NUMBER} ?(?:\.{{2,3}}|…|-|–|—|to) ?)?{_NUMBER}(?: ?rounds)?")
-# Words before a limit that only repeat what it means.
-_AT_MOST = r"^(at most|up to|within|<=?|≤|±) ?"
-_AT_LEAST = r"^(at least|>=?|≥) ?"
+# A target has its figure's key, except for this one.
+_TARGET_KEYS = {"rounds": "length"}
+_FIGURES = {_TARGET_KEYS.get(key, key): figure for key, figure in all_figures().items()}
+# For these, everyone wants the figure to go the same way, so a number needs no words.
+_BARE_BOUNDS: dict[str, Bound] = {
+    "fairness": "most",
+    "length": "most",
+    "shared_wins": "most",
+    "unfinished": "most",
+    "skill": "least",
+}
+_USUAL_LIMITS = {"length": "150%", "shared_wins": "10%", "skill": "80%"}
+# A fix has these targets unless the rule file says otherwise.
+USUAL_TARGETS = ("fairness", *_USUAL_LIMITS)
 
 
-def _normalized_text(value: Any) -> str:
-    return " ".join(str(value).lower().split())
+@dataclass(frozen=True)
+class Target:
+    """One figure, and the limit that it must keep.
+
+    Attributes:
+        key: Its key in the rule file.
+        figure: What is measured.
+        limit: The bounds on it.
+    """
+
+    key: str
+    figure: Figure
+    limit: Limit
+
+
+def _word(value: Any) -> str:
+    return str(value).strip().lower()
+
+
+def _check_points(points: float) -> float:
+    if not 0.05 <= points <= 25:
+        raise ValueError(f"give percentage points, from 0.05 to 25, not {points:g}")
+    return points
 
 
 def _without_unit(points: Any) -> Any:
     if not isinstance(points, str):
         return points
-    if _normalized_text(points) == ANY:
+    limit = _parse_limit("fairness", points)
+    if limit.most is None or limit.relative:
         raise ValueError("give percentage points; 25 is the loosest")
-    return re.sub(rf"{_AT_MOST}| ?(points?|%)$", "", _normalized_text(points))
+    return round(100 * limit.most, 6)
 
 
-def _check_points(points: float) -> float:
-    if not 0.05 <= points <= 25:
-        raise ValueError(f"give percentage points, from 0.05 to 25, not {points}")
-    return points
+Points = Annotated[Real, BeforeValidator(_without_unit), AfterValidator(_check_points)]
 
 
-def _as_percent(value: Any) -> str:
-    """Normalize a percentage. It needs its sign, since a bare 1 could be 1% or 100%."""
-    if (text := _normalized_text(value)) in (ANY, "0"):
-        return ANY if text == ANY else "0%"
-    if not (match := _PERCENT.fullmatch(text)):
-        raise ValueError(f"give a percentage such as 10%, or {ANY}, not '{shorten(text, 80)}'")
-    return f"{match[1]}%"
+def _parse_limit(key: str, value: Any) -> Limit:
+    """Read the limit of the target with this key, and refuse one that makes no sense for it."""
+    limit = Limit.parse(
+        value, _FIGURES[key].unit, _BARE_BOUNDS.get(key), percent_is_points=key == "fairness"
+    )
+    if key == "fairness" and limit.least:
+        raise ValueError("give the most points that a seat may be from its fair share")
+    if key == "fairness" and limit.most is not None and not limit.relative:
+        _check_points(round(100 * limit.most, 6))
+    if key == "length" and limit.relative and limit.most == 0:
+        raise ValueError("no game has 0% of the baseline's length; 100% is just as long")
+    return limit
 
 
-def _as_share(value: Any) -> str:
-    text = _as_percent(re.sub(_AT_MOST, "", _normalized_text(value)))
-    if text != ANY and float(text[:-1]) > 100:
-        raise ValueError(f"a share is at most 100%, not {text}")
-    return text
+def _limit_text(key: str, value: Any) -> str:
+    return str(_parse_limit(key, value))
 
 
-def _as_skill(value: Any) -> str:
-    return _as_percent(re.sub(_AT_LEAST, "", _normalized_text(value)))
+def _effect_limit_text(value: Any) -> str:
+    return str(Limit.parse(value, Unit.COUNT))
 
 
-def _as_length(value: Any) -> str:
-    """Normalize a length target to "LEAST..MOST" rounds, a percentage, or `ANY`."""
-    is_pair = isinstance(value, list) and len(value) == 2
-    text = re.sub(_AT_MOST, "", _normalized_text("..".join(map(str, value)) if is_pair else value))
-    if text == ANY or _PERCENT.fullmatch(text):
-        if percent_to_fraction(percent := _as_percent(text)) == 0:
-            raise ValueError("no game has 0% of the baseline's length; 100% is just as long")
-        return percent
-    if not (match := _ROUNDS.fullmatch(text)):
-        raise ValueError(
-            "give the most rounds (15), a range of rounds (10..15), a percentage of the "
-            f"baseline's length (150%) or {ANY}, not '{shorten(text, 80)}'"
-        )
-    least, most = match[1] or "0", match[2]
-    if float(least) > float(most):
-        raise ValueError(f"no game has at least {least} rounds and at most {most}")
-    return f"{least}..{most}"
+def _limit_field(key: str) -> Any:
+    """Make the type and the default of a target's field. An editor may offer numbers or text."""
+    figure = _FIGURES[key]
+    validator = BeforeValidator(functools.partial(_limit_text, key), json_schema_input_type=Any)
+    unit = "" if figure.unit == Unit.COUNT else f", in {figure.unit.value}"
+    return Annotated[str, validator] | None, Field(None, description=f"{figure.description}{unit}.")
+
+
+if TYPE_CHECKING:
+    _FigureLimits = Model
+else:
+    _FigureLimits = pydantic.create_model(
+        "FigureLimits", __base__=Model, **{key: _limit_field(key) for key in _FIGURES}
+    )
+
+
+class Targets(_FigureLimits):
+    """What a designer wants of the game, as limits on the figures of a study.
+
+    There is a key for each figure. Limits are kept as text, so that a run's config.yaml reads back.
+    None is a target that was left out.
+    """
+
+    effects: (
+        dict[str, Annotated[str, BeforeValidator(_effect_limit_text, json_schema_input_type=Any)]]
+        | None
+    ) = Field(None, description="By an effect's name, how often it does something in a game.")
+
+    if TYPE_CHECKING:
+
+        def __init__(self, /, **limits: Any) -> None: ...
+
+    @classmethod
+    def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:
+        """Read `rounds` as `length`, and `effects.NAME` as an entry of `effects`."""
+        resolved = {key: limit for key, limit in data.items() if not key.startswith(EFFECT_PREFIX)}
+        for alias, key in _TARGET_KEYS.items():
+            if alias in resolved and key in resolved:
+                raise ValueError(f"{alias} and {key} are the same target; give one of them")
+            if alias in resolved:
+                resolved[key] = resolved.pop(alias)
+        for key, limit in data.items():
+            if key.startswith(EFFECT_PREFIX) and isinstance(resolved.get("effects", {}), Mapping):
+                name = key.removeprefix(EFFECT_PREFIX)
+                resolved["effects"] = {**resolved.get("effects", {}), name: limit}
+        return resolved
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_none(cls, limit: Any) -> Any:
+        """Reject None, since "shared_wins: none" would read as a target that is left out."""
+        if limit is None:
+            raise ValueError("needs a limit; 'none' may mean 0 or no limit")
+        return limit
+
+    @model_serializer
+    def explicit_limits(self) -> dict[str, Any]:
+        """Return the targets that were not left out, by key."""
+        return {key: limit for key, limit in self if limit is not None}
+
+    def with_limits(self, **limits: Any) -> Self:
+        """Return a copy in which these limits are added or replaced."""
+        return self.parse(self.explicit_limits() | limits)
+
+    def fill_defaults(self, sides: int) -> Self:
+        """Return a copy with the usual limits, for this many sides, where those are left out."""
+        return self.parse({"fairness": min(sides - 1, 2)} | _USUAL_LIMITS | self.explicit_limits())
+
+    def limit(self, key: str) -> Limit:
+        """Return the limit on one figure, which has no bounds if it was left out."""
+        return _parse_limit(key, getattr(self, key) or ANY)
+
+    def stated(self) -> list[Target]:
+        """List the targets that have a bound, in the order of the table of figures."""
+        targets = [
+            Target(key, _FIGURES[key], self.limit(key))
+            for key in self.explicit_limits()
+            if key in _FIGURES
+        ]
+        for name, text in (self.effects or {}).items():
+            figure = effect_figure(name)
+            targets.append(Target(figure.key, figure, Limit.parse(text, figure.unit)))
+        return [target for target in targets if not target.limit.is_any]
+
+    def figures_from(self, *sources: Source) -> list[Figure]:
+        """List the figures that have a target and are estimated from any of these sources."""
+        return [target.figure for target in self.stated() if target.figure.source in sources]
+
+    @property
+    def any_relative(self) -> bool:
+        """Whether some target is relative to the baseline."""
+        return any(target.limit.relative for target in self.stated())
+
+
+def refuse_unknown_target(game: str, key: str) -> None:
+    """Refuse a target on a figure that the game does not have.
+
+    Raises:
+        InputError: With the nearest of the game's own figures, or the game that has this one.
+    """
+    key = normalize_word(key)
+    known = [*(_TARGET_KEYS.get(name, name) for name in game_figures(game)), *_TARGET_KEYS]
+    if "effects" in GAMES[game].model_fields:
+        known.append("effects")
+    if key.partition(".")[0] in known:
+        return
+    if others := [other for other in GAMES if key in game_figures(other)]:
+        raise InputError(f"{key}: that is a figure of the game {others[0]}, and not of {game}")
+    raise InputError(unknown_key_message(key, known))
 
 
 def parse_may_change(switches: Any) -> Any:
@@ -84,7 +216,7 @@ def parse_may_change(switches: Any) -> Any:
     It takes names, or names with values. An empty list of values stands for `ANY`.
     """
     if isinstance(switches, str):
-        if _normalized_text(switches) in (ANY, "all"):
+        if _word(switches) in (ANY, "all"):
             return None
         switches = switches.split(",")
     if isinstance(switches, list):
@@ -99,57 +231,5 @@ def parse_may_change(switches: Any) -> Any:
         if values is None:
             raise ValueError(f"{name} has no values; write '{ANY}', or [none] to try that value")
     return {
-        name: [] if _normalized_text(entry) == ANY else as_values(entry)
-        for name, entry in by_switch.items()
+        name: [] if _word(entry) == ANY else as_values(entry) for name, entry in by_switch.items()
     }
-
-
-Points = Annotated[Real, BeforeValidator(_without_unit), AfterValidator(_check_points)]
-
-
-class Targets(Model):
-    """The limits that balanced rules must meet.
-
-    They are kept as text, so that a run's config.yaml reads back. None is a target that was left
-    out.
-
-    Attributes:
-        fairness: The most percentage points between a seat's win rate and its fair share.
-        length: A range of rounds, or the most as a percentage of the baseline's length.
-        shared_wins: The largest percentage of games that may end in a shared win.
-        skill: The least percentage of the baseline's reward for skill.
-    """
-
-    fairness: Points | None = None
-    length: Annotated[str, BeforeValidator(_as_length)] | None = None
-    shared_wins: Annotated[str, BeforeValidator(_as_share)] | None = None
-    skill: Annotated[str, BeforeValidator(_as_skill)] | None = None
-
-    @field_validator("*", mode="before")
-    @classmethod
-    def _refuse_none(cls, limit: Any) -> Any:
-        """Reject None, since "shared_wins: none" would read as a target that is left out."""
-        if limit is None:
-            raise ValueError("needs a limit; 'none' may mean 0 or no limit")
-        return limit
-
-    @model_serializer
-    def explicit_limits(self) -> dict[str, Any]:
-        """Return the targets that were not left out, by name."""
-        return {name: value for name, value in self if value is not None}
-
-    def fill_defaults(self, sides: int) -> Self:
-        """Return a copy with the default, for this many sides, of each missing target."""
-        defaults = {"fairness": min(sides - 1, 2), "length": "150%", "shared_wins": "10%"}
-        return self.parse(defaults | {"skill": "80%"} | self.explicit_limits())
-
-    @property
-    def rounds(self) -> tuple[float, float]:
-        """The least and the most rounds, which are unbounded unless the length is in rounds."""
-        least, separator, most = (self.length or "").partition("..")
-        return (float(least), float(most)) if separator else (0.0, math.inf)
-
-
-def percent_to_fraction(target: str | None) -> float | None:
-    """Convert a target such as "80%" to 0.8, or return None if it is no percentage."""
-    return float(target[:-1]) / 100 if target and target.endswith("%") else None

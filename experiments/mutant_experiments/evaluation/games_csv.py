@@ -35,6 +35,11 @@ def write_games(folder: Path, contests: Sequence[PlayedContest]) -> None:
     """Write the folder's games.csv and contests.json. Games are numbered across contests."""
     write_contests(folder, [played.contest for played in contests])
     seats = max(played.contest.rules.players for played in contests)
+    # Rules with other effects have other counts.
+    counts = dict.fromkeys(
+        name for played in contests for name in played.outcomes.dtype.names or ()
+    )
+    del counts["winners"]
     first_game = 0
     with atomic_file(folder / "games.csv") as file:
         for played in contests:
@@ -42,7 +47,9 @@ def write_games(folder: Path, contests: Sequence[PlayedContest]) -> None:
                 games = np.arange(start, min(start + _GAMES_PER_WRITE, len(played.outcomes)))
                 if played.done is not None:
                     games = games[played.done[games]]
-                columns = {"game": first_game + games} | _columns(played, games, seats)
+                columns = {"game": first_game + games} | _columns(
+                    played, games, seats, list(counts)
+                )
                 row_format = ",".join(["%s"] * len(columns)) + "\n"
                 rows = zip(*(column.tolist() for column in columns.values()), strict=True)
                 header = "" if file.tell() else ",".join(columns) + "\n"
@@ -61,8 +68,10 @@ def read_game_row(path: Path, number: int) -> dict[str, str]:
     raise InputError(f"{path} has no row with game {number} and its deal")
 
 
-def _columns(played: PlayedContest, games: Ints, seats: int) -> dict[str, NDArray[Any]]:
-    """Return the CSV columns of some games, with empty ones for seats that the contest lacks.
+def _columns(
+    played: PlayedContest, games: Ints, seats: int, counts: Sequence[str]
+) -> dict[str, NDArray[Any]]:
+    """Return the CSV columns of some games, empty for seats and counts that the contest lacks.
 
     Text that repeats is formatted only once, for speed.
     """
@@ -83,7 +92,8 @@ def _columns(played: PlayedContest, games: Ints, seats: int) -> dict[str, NDArra
         cells = [share if self_play else f"{share:.6g}" for share in shares[:, side].tolist()]
         columns[f"win_share_{seat}"] = _cells(cells)[winners_index]
     columns["finished"] = (outcomes["winners"] > 0).astype(np.int8)
-    columns |= {name: outcomes[name] for name in outcomes.dtype.names or () if name != "winners"}
+    own_counts = outcomes.dtype.names or ()
+    columns |= {name: outcomes[name] if name in own_counts else empty for name in counts}
     for role in contest.rules.roles():
         for name in [name for name in columns if name.rpartition("_")[0] == role.name]:
             seated = int(name.rpartition("_")[2]) < len(schedule.sides)

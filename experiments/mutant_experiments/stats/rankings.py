@@ -10,6 +10,11 @@ from scipy.special import ndtri
 from mutant_experiments.stats.intervals import ALPHA, Estimate, difference
 
 
+def bonferroni_widening(comparisons: int) -> float:
+    """Return the factor that makes so many normal 95% intervals hold together."""
+    return float(ndtri(ALPHA / 2 / max(comparisons, 1)) / ndtri(ALPHA / 2))
+
+
 @dataclass(frozen=True)
 class Ranking:
     """Compares named estimates that have 95% intervals.
@@ -23,8 +28,7 @@ class Ranking:
     @functools.cached_property
     def _widening(self) -> float:
         """The factor by which Bonferroni's correction widens a normal interval."""
-        pairs = max(math.comb(len(self.estimates), 2), 1)
-        return float(ndtri(ALPHA / 2 / pairs) / ndtri(ALPHA / 2))
+        return bonferroni_widening(math.comb(len(self.estimates), 2))
 
     def is_lower(self, one: str, other: str) -> bool:
         """Say whether `one` is shown to be lower than `other`."""

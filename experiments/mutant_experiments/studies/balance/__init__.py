@@ -36,8 +36,9 @@ These words recur:
   *fair share* of the wins is 1 / sides. "A table of X" has the agent X in all the other seats.
 - A *rotation* is the same table with another seat starting. Only uneven teams play more than one.
   games.csv numbers them in its column `seating`.
-- A *target* is a designer's limit on fairness, length, shared wins or skill. The *target levels*
-  are the skill levels at which the targets must be met.
+- A *figure* is one quantity that a study estimates. `config/figures.py` has the table of them all.
+- A *target* is a designer's limit on a figure. The *target levels* are the skill levels at which
+  the targets must be met.
 - A level is *conclusive* if it has enough finished games to judge by. A variant's *verdict* comes
   from its strongest such level. It is "unfair", "not shown" (no significant bias) or "none".
 """

@@ -14,11 +14,10 @@ from mutant_env.parsing.model import to_plain_data
 from mutant_env.protocol import GameRules
 from mutant_env.switches import differing_switches, rule_flags
 from mutant_experiments.config.rule_files import RuleFile, Variant
-from mutant_experiments.config.targets import ANY, percent_to_fraction
+from mutant_experiments.config.targets import Targets
 from mutant_experiments.evaluation.entrants import Agents, to_cli_argument, unique_name
 from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER, open_run
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.analysis.variant_evaluator import VariantEvaluator
 from mutant_experiments.studies.balance.fix.house_rules import (
     Switches,
@@ -27,12 +26,9 @@ from mutant_experiments.studies.balance.fix.house_rules import (
     refuse_nothing_to_try,
     refuse_unknown_switches,
 )
-from mutant_experiments.studies.balance.fix.relative_targets import (
-    refuse_impossible_relative_targets,
-)
+from mutant_experiments.studies.balance.fix.impossible_targets import refuse_impossible_targets
 from mutant_experiments.studies.balance.fix.results import FixResult
 from mutant_experiments.studies.balance.fix.search import FIX_SEARCH_VERSION, FixSearch
-from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.options import (
     BalanceOptions,
     RuleSource,
@@ -42,13 +38,10 @@ from mutant_experiments.studies.balance.options import (
 )
 from mutant_experiments.studies.balance.results import Study
 from mutant_experiments.studies.balance.running.conditions import Condition
-from mutant_experiments.studies.balance.running.game_traces import predicts_winner, trace_games
 from mutant_experiments.studies.balance.running.runner import StudyRunner, check_game_limit
 
 _DEFAULT_MOST_CHANGES = 2
 _DEFAULT_TRAIN_SEEDS = 3
-# The pace is measured on one in so many of the verdict's games.
-_TRACE_DIVISOR = 20
 # A margin m takes about z² · variance / m² games. The numerator is below 2 even for eight sides,
 # and the rest of this bound is a chosen margin.
 _SAMPLE_SIZE_BOUND = 3
@@ -152,9 +145,8 @@ def balance(
     check_game_limit(conditions)
     if fix:
         _refuse_unworkable_fix(conditions, skill_levels.precision, options.minutes)
-    refuse_impossible_relative_targets(
-        rule_file, variants, conditions, allowed if fix else [], options.seed
-    )
+    with rule_file.locating_mistakes():
+        refuse_impossible_targets(rule_file, variants, conditions, allowed if fix else [], seed)
     if not train:
         left_out |= _variants_without_agents(variants, conditions)
     # A fix trains for rules that are yet to be found, so this only checks its settings.
@@ -177,7 +169,7 @@ def balance(
             skill_levels,
             runner,
             options.builtin_levels(rule_file.game),
-            _has_skill_target(rule_file, fix),
+            _targets_to_measure(rule_file, first_rules, options),
         )
         with runner.open():
             if fix:
@@ -187,9 +179,8 @@ def balance(
             conditions += skill_levels.trained_conditions(trainers, runner)
             findings = evaluator.evaluate(variants + baseline_variants, conditions)
             variant_findings = [finding for finding in findings if finding.variant in variants]
-            pace = None if rule_file.has_variants else _measure_pace(variant_findings[0], runner)
         baseline_findings = findings[len(variant_findings) :]
-        study = Study(folder, rule_file, seed, variant_findings, baseline_findings, left_out, pace)
+        study = Study(folder, rule_file, seed, variant_findings, baseline_findings, left_out)
         return study.save()
 
 
@@ -210,11 +201,9 @@ def _variants_without_agents(
     }
 
 
-def _has_skill_target(rule_file: RuleFile, fix: bool) -> bool:
-    """Say whether skill has a target. A fix has one by default, and a study only if stated."""
-    if fix:
-        return rule_file.targets.skill != ANY
-    return bool(percent_to_fraction(rule_file.targets.skill))
+def _targets_to_measure(rule_file: RuleFile, rules: GameRules, options: BalanceOptions) -> Targets:
+    """Return the stated targets, and for a fix also the usual ones where those are left out."""
+    return rule_file.targets.fill_defaults(rules.side_count) if options.fix else rule_file.targets
 
 
 def _allowed_house_rules(
@@ -232,11 +221,12 @@ def _allowed_house_rules(
             f"{option('fix')} has no house rules to try for {rule_file.game}; "
             f"compare changes of its rules with {option('sweep', None)}"
         )
-    refuse_unknown_switches(rule_file, rules)
-    allowed = [] if rule_file.has_variants else house_rules(rule_file, rules)
-    if options.fix:
-        refuse_nothing_to_try(rules, allowed)
-    refuse_contradictions(rule_file, [variant.rules for variant in variants], allowed)
+    with rule_file.locating_mistakes():
+        refuse_unknown_switches(rule_file, rules)
+        allowed = [] if rule_file.has_variants else house_rules(rule_file, rules)
+        if options.fix:
+            refuse_nothing_to_try(rules, allowed)
+        refuse_contradictions(rule_file, [variant.rules for variant in variants], allowed)
     return allowed
 
 
@@ -266,10 +256,7 @@ def _refuse_unworkable_fix(
 
 def _needs_baseline_rules(rule_file: RuleFile, fix: bool) -> bool:
     """Say whether baseline rules must be played. By default a fix compares with unchanged rules."""
-    relative = any(
-        percent_to_fraction(target)
-        for target in (rule_file.targets.length, rule_file.targets.skill)
-    )
+    relative = rule_file.targets.any_relative
     return rule_file.baseline is not None or rule_file.has_variants or (relative and not fix)
 
 
@@ -310,19 +297,10 @@ def _search_for_fix(
     evaluator: VariantEvaluator,
 ) -> FixResult:
     if options.tolerance:
-        overridden = rule_file.targets.model_copy(update={"fairness": options.tolerance})
+        overridden = rule_file.targets.with_limits(fairness=options.tolerance)
         rule_file = rule_file.model_copy(update={"targets": overridden})
     targets = rule_file.targets.fill_defaults(rules.side_count)
     baseline = baseline_variants[0].rules if baseline_variants else None
     most_changes = options.most_changes or _DEFAULT_MOST_CHANGES
     search = FixSearch(rules, baseline, targets, allowed, most_changes, evaluator)
     return FixResult.from_search(search, rule_file, options.minutes)
-
-
-def _measure_pace(finding: Finding, runner: StudyRunner) -> Pace | None:
-    """Trace some of the strongest level's games, if its agent can predict the winner."""
-    condition = finding.strongest.condition
-    if not (condition.is_fast_builtin and predicts_winner(condition.agent)):
-        return None
-    games = min(condition.games, max(condition.games // _TRACE_DIVISOR, 100))
-    return Pace(condition.level, trace_games(condition.with_games(games), runner))

@@ -5,6 +5,10 @@ from typing import Any
 
 from mutant_experiments.reports import Report
 from mutant_experiments.runs.results import Result, Rows
+from mutant_experiments.studies.balance.analysis.figure_changes import (
+    comparison_rows,
+    study_comparisons,
+)
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
 from mutant_experiments.studies.balance.analysis.target_checks import stated_checks
 from mutant_experiments.studies.balance.report.rulebook import study_rulebook
@@ -13,7 +17,17 @@ from mutant_experiments.studies.balance.report.sweep import sweep_report
 from mutant_experiments.studies.balance.report.sweep_verdicts import fairest_variants
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 
-_TABLES = ("summary", "sides", "roles", "measures", "comparison", "skills", "targets", "turn_order")
+_TABLES = (
+    "summary",
+    "sides",
+    "roles",
+    "measures",
+    "figures",
+    "comparison",
+    "skills",
+    "targets",
+    "turn_order",
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +40,7 @@ class Study(StudyFindings, Result):
         for finding in self.findings:
             variant = {"variant": finding.variant.name}
             tables["targets"] += [variant | check.row() for check in stated_checks(self, finding)]
+        tables["figure_changes"] = comparison_rows(study_comparisons(self))
         for finding in self.all_findings:
             variant = {"variant": finding.variant.name}
             tables["skills"] += [variant | row for row in finding.skill_rows()]
@@ -47,6 +62,9 @@ class Study(StudyFindings, Result):
             "roles": finding.role_rows(level),
             "turn_order": finding.turn_order_rows(level.fairness.turn_order),
             "measures": [{"measure": name} | vars(value) for name, value in level.measures.items()],
+            "figures": [
+                {"figure": key} | vars(value) for key, value in finding.figures_at(level).items()
+            ],
             "comparison": [comparison] if comparison else [],
         }
 
@@ -57,6 +75,7 @@ class Study(StudyFindings, Result):
             "variants": [finding.to_dict() for finding in self.findings],
             "printed": [finding.to_dict() for finding in self.baseline_findings],
             "comparison": tables["comparison"],
+            "figure_changes": tables["figure_changes"],
             "left_out": self.left_out,
             "fairest": fairest_variants(self),
         }

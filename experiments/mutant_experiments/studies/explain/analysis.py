@@ -10,20 +10,20 @@ from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.stats.rankings import Ranking
-from mutant_experiments.stats.repeats import repeated_share
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
 from mutant_experiments.studies.balance.metrics.pace import Pace
-from mutant_experiments.studies.balance.running.skill_tests import SkillResult
-from mutant_experiments.studies.explain.games import ExplanationGames
-from mutant_experiments.studies.explain.habits import habit_shares
-from mutant_experiments.studies.explain.mechanics import (
+from mutant_experiments.studies.balance.running.mechanics import (
     MECHANICS,
     Mechanic,
     MechanicWorth,
-    shares_with_draws,
     win_rate_loss,
 )
+from mutant_experiments.studies.balance.running.replayed_deals import luck_share
+from mutant_experiments.studies.balance.running.skill_tests import SkillResult
+from mutant_experiments.studies.explain.effects import EffectResult, PlayedGames
+from mutant_experiments.studies.explain.games import ExplanationGames
+from mutant_experiments.studies.explain.habits import habit_shares
 from mutant_experiments.studies.explain.rulings import (
     DEAD_FACTOR,
     MIN_WIN_RATE_EFFECT,
@@ -43,6 +43,7 @@ class ExplanationFindings:
         finding: The results of the rules as they are, with the one agent.
         mechanics: What each mechanic is worth.
         rulings: What turning each ruling round does.
+        effects: How often each effect of an edition happens, and what changes without it.
         habits: How the agent plays, as shares by name.
         luck: The share of the result that the deal decides, or None if no result varied.
         steps: Each level against a table of the one below, weakest first.
@@ -56,6 +57,7 @@ class ExplanationFindings:
     finding: Finding = field(repr=False)
     mechanics: list[MechanicWorth]
     rulings: list[RulingEffect]
+    effects: list[EffectResult]
     habits: dict[str, Estimate]
     luck: Estimate | None
     steps: list[SkillResult]
@@ -74,10 +76,11 @@ class ExplanationFindings:
             )
             for switch, flipped in games.with_ruling_flipped.items()
         ]
-        luck = repeated_share(
-            shares_with_draws(unchanged.outcomes, rules.side_count),
-            shares_with_draws(games.replayed, rules.side_count),
-        )
+        with_effects = PlayedGames(unchanged.outcomes, games.traces)
+        effects = [
+            EffectResult.from_games(rules, index, with_effects, without)
+            for index, without in enumerate(games.without_effect)
+        ]
         return cls(
             folder=folder,
             name=name,
@@ -86,8 +89,9 @@ class ExplanationFindings:
             finding=Finding(variant, {unchanged.name: unchanged}, games.skill_steps[-1:]),
             mechanics=[_mechanic_worth(mechanic, rules, games) for mechanic in MECHANICS],
             rulings=rulings,
+            effects=effects,
             habits=habit_shares(games.traces),
-            luck=luck,
+            luck=luck_share(unchanged.outcomes, games.replayed, rules.side_count),
             steps=games.skill_steps,
             pace=Pace(unchanged.name, games.traces),
         )

@@ -126,8 +126,7 @@ def _self_play_condition(rule_file: RuleFile, agent: Any, games: int | None) -> 
         labelled_agents([agent]), is_default=False, games=games, search_games=1
     )
     (condition,) = skill_levels.conditions([Variant.from_rules(rule_file.game_rules())])
-    loaded = condition.agent
-    if baselines.uses_search(loaded.source) or not predicts_winner(loaded):
+    if not predicts_winner(condition.agent):
         raise InputError(
             f"{condition.level} cannot say who is ahead in a game; name expert, or a run that "
             "adapted it"

@@ -12,7 +12,7 @@ from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
-from mutant_experiments.studies.explain.mechanics import count_uses
+from mutant_experiments.studies.balance.running.mechanics import count_uses
 
 Counts = dict[str, NDArray[Any]]
 # How far the most advanced rival's vat is.
@@ -21,6 +21,8 @@ THREATS = {
     "finished": "a rival's vat is finished but empty",
     "building": "rivals are still building",
 }
+# Large enough that any lead in mutants outranks FEV and walls.
+_GOAL_WEIGHT = 1e9
 # Each share, as the counts above and below the line.
 _SHARES = {
     **{f"laid_{card}": (f"laid_{card}", "laid") for card in CARD_LETTERS},
@@ -85,7 +87,8 @@ def _count_push_timing(decisions: Decisions, uses: Counts) -> Counts:
     rivals = fields["ally"] == 0
     could_push = uses["could_push"] & (fields["pushes"] == 0)
     loaded = (rivals & (fields["fev"] > 0)).any(axis=1)
-    finished = (rivals & (fields["filled"].sum(axis=2) == rules.walls_per_vat)).any(axis=1)
+    vat_sizes = np.array(rules.vat_sizes)[decisions.seats]
+    finished = (rivals & (fields["filled"].sum(axis=2) == vat_sizes)).any(axis=1)
     counts: Counts = {}
     for name, in_state in zip(THREATS, (loaded, finished & ~loaded, ~finished), strict=True):
         counts[f"could_when_{name}"] = could_push & in_state
@@ -96,14 +99,21 @@ def _count_push_timing(decisions: Decisions, uses: Counts) -> Counts:
 def _count_push_targets(decisions: Decisions) -> Counts:
     """Count whom and with what the player pushes, and what a uniform choice would give.
 
-    Of the rivals who have a wall, the leader has most mutants, then FEV, then most walls.
+    Of the rivals who have a wall within reach, the leader has made the largest part of its goal,
+    then has FEV, and then lacks the fewest walls.
     """
     fields, actions, rows = decisions.fields, decisions.actions, np.arange(len(decisions.actions))
     push = KIND_OF[actions] == PUSH
     target = np.maximum(OFFSET_OF[actions], 0)
+    rules = decisions.rules
+    assert isinstance(rules, Rules)
     walls = fields["filled"].sum(axis=2)
-    pushable = (fields["ally"] == 0) & (walls > 0)
-    progress = np.where(pushable, 100 * fields["mutants"] + 10 * (fields["fev"] > 0) + walls, -1)
+    in_reach = np.array([rules.within_reach(0, offset) for offset in range(rules.players)])
+    pushable = (fields["ally"] == 0) & (walls > 0) & in_reach
+    part_of_goal = fields["mutants"] / np.array(rules.goals)[decisions.seats]
+    missing_walls = np.array(rules.vat_sizes)[decisions.seats] - walls
+    progress = _GOAL_WEIGHT * part_of_goal + 10 * (fields["fev"] > 0) - missing_walls
+    progress = np.where(pushable, progress, -np.inf)
     leaders = pushable & (progress == progress.max(axis=1, keepdims=True))
     choices = np.maximum(pushable.sum(axis=1), 1)
     with_choice = push & (choices > 1)

@@ -1,5 +1,6 @@
 """An explanation's findings as sentences, tables and plots."""
 
+from mutant_env import Rules
 from mutant_env.errors import advice, option
 from mutant_env.switches import default_rules_for_table
 from mutant_experiments.reports import Intervals, Report, Section, Table
@@ -18,11 +19,24 @@ from mutant_experiments.studies.balance.metrics.measures import mean_text
 from mutant_experiments.studies.balance.report.pace import pace_section
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes, rulebook_sections
 from mutant_experiments.studies.balance.report.sections import report_title
-from mutant_experiments.studies.balance.report.verdicts import side_name, strength_sentences
-from mutant_experiments.studies.balance.running.conditions import has_uneven_teams
+from mutant_experiments.studies.balance.report.verdicts import (
+    side_name,
+    strength_sentences,
+    unlearnt_sentences,
+)
+from mutant_experiments.studies.balance.running.mechanics import MechanicWorth
+from mutant_experiments.studies.balance.running.symmetry import (
+    has_uneven_teams,
+    only_turn_order_differs,
+)
 from mutant_experiments.studies.explain.analysis import ExplanationFindings
+from mutant_experiments.studies.explain.effect_report import (
+    change_cell,
+    effect_sections,
+    effects_summary,
+    frequency_text,
+)
 from mutant_experiments.studies.explain.habit_report import habit_sentences
-from mutant_experiments.studies.explain.mechanics import MechanicWorth
 from mutant_experiments.studies.explain.rulings import (
     DEAD_FACTOR,
     MIN_LENGTH_EFFECT,
@@ -41,6 +55,7 @@ def explanation_report(explanation: ExplanationFindings) -> Report:
     )
     sections = [
         Section("In short", findings=summary_sentences(explanation)),
+        *effect_sections(explanation.effects, explanation.rules, len(explanation.outcomes)),
         _mechanics_section(explanation),
         _dead_rules_section(explanation),
         Section(
@@ -61,7 +76,7 @@ def explanation_report(explanation: ExplanationFindings) -> Report:
 
 
 def summary_sentences(explanation: ExplanationFindings) -> list[str]:
-    """Write the three opening paragraphs: the mechanics, a game's course, and who played."""
+    """Write the opening paragraphs: the mechanics, any effects, a game's course, and who played."""
     level = explanation.finding.strongest
     course_text = (
         f"{_luck_text(explanation)} A game takes "
@@ -87,10 +102,16 @@ def summary_sentences(explanation: ExplanationFindings) -> list[str]:
             f"The teams differ in size: of the finished games, {wins}. Other win rates are means "
             f"over the teams. {players_text}"
         )
+    elif not only_turn_order_differs(explanation.rules):
+        players_text = (
+            "The seats have different rules, and win rates are means over the sides. "
+            f"{players_text}"
+        )
     training = advice(command="mutant balance --train", python="balance(train=True)")
     how_to_adapt = f"Adapt it with {training}, and name that run as {option('agent', None)}"
     return [
-        _mechanics_text(explanation),
+        " ".join([_mechanics_text(explanation), *unlearnt_sentences([explanation.finding])]),
+        *([effects_summary(explanation.effects)] if explanation.effects else []),
         course_text,
         " ".join([players_text, *strength_sentences(explanation.finding, how_to_adapt)]),
     ]
@@ -193,15 +214,14 @@ def _dead_rules_section(explanation: ExplanationFindings) -> Section:
         )
     if unsure := [QUESTIONS[result.switch] for result in undecided if result.changed]:
         sentences.append(f"These games are too few to say if it matters {', or '.join(unsure)}.")
-    rules = explanation.rules
-    if not rules.draw_on_full_hand and max(rules.starting_hands) <= rules.hand_limit:
+    if not _hand_can_overflow(explanation.rules):
         sentences.append("The discard phase never comes up, since a full hand draws no card.")
     rows = [
         [
             result.variant,
             f"{result.changed:,} of {result.games:,}",
-            signed_points_text(result.side),
-            signed_points_text(result.length),
+            change_cell(result.side),
+            change_cell(result.length),
         ]
         for result in explanation.rulings
     ]
@@ -233,12 +253,18 @@ def _small_worth_text(result: MechanicWorth, dead: bool) -> str:
 
 
 def _usage_text(result: MechanicWorth) -> str:
-    if not (uses := result.uses.value):
-        return "was never used"
     return (
-        f"was used {uses:.1f} times a game"
-        if uses >= 0.5
-        else f"was used once in {1 / uses:.0f} games"
+        f"was used {frequency_text(result.uses.value)}" if result.uses.value else "was never used"
+    )
+
+
+def _hand_can_overflow(rules: Rules) -> bool:
+    """Say whether a hand can hold more cards than its limit, so that the discard phase comes up."""
+    dealt = zip(rules.starting_hands, rules.hand_limits, strict=True)
+    return (
+        rules.draw_on_full_hand
+        or any(cards > limit for cards, limit in dealt)
+        or any(effect.do in ("draw", "steal_card", "steal_fev") for effect in rules.effects)
     )
 
 

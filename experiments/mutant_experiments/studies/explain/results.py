@@ -19,6 +19,12 @@ class Explanation(ExplanationFindings, Result):
         return {
             "mechanics": [result.row() for result in self.mechanics],
             "rulings": [result.row() for result in self.rulings],
+            "effects": [result.row() for result in self.effects],
+            "effect_changes": [
+                {"effect": result.name} | change.row()
+                for result in self.effects
+                for change in result.changes
+            ],
             "habits": [{"measure": name} | vars(share) for name, share in self.habits.items()],
             "steps": [
                 {"level": step.agent, "opponent": name, **vars(rate)}
@@ -39,6 +45,10 @@ class Explanation(ExplanationFindings, Result):
             "agent": self.pace.agent,
             "games": self.games,
             **{name: tables[name] for name in ("mechanics", "rulings", "steps")},
+            "effects": tables["effects"],
+            "effect_changes": tables["effect_changes"],
+            "dead_effects": [result.name for result in self.effects if result.dead],
+            "unlearnt_switches": self.finding.unlearnt_switches,
             "most_valuable": [result.mechanic.name for result in self.most_valuable],
             "dead_rules": [result.mechanic.name for result in self.dead] + dead_rulings,
             "habits": {name: vars(share) for name, share in self.habits.items()},

@@ -10,7 +10,7 @@ from mutant_env.arrays import Records
 from mutant_env.switches import changed_switches, switches_text
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.stats.intervals import ALPHA, Estimate, paired_difference
-from mutant_experiments.studies.explain.mechanics import shares_with_draws
+from mutant_experiments.studies.balance.running.mechanics import shares_with_draws
 
 QUESTIONS = {
     "make_uses_all_fev": "whether a mutant empties the vat",
@@ -42,7 +42,8 @@ class RulingEffect:
     Attributes:
         switch: The ruling's switch.
         variant: The name of the rules with the switch flipped.
-        side: The change in win rate for the side that it moves most.
+        moved_side: The side whose win rate it moves most.
+        side: The change in that win rate.
         length: The change in the mean rounds, as a share of them.
         games: The deals that were played both ways.
         changed: The deals that got another winner or length.
@@ -50,20 +51,23 @@ class RulingEffect:
 
     switch: str
     variant: str
+    moved_side: int
     side: Estimate
     length: Estimate
     games: int
     changed: int
 
     @classmethod
-    def from_outcomes(cls, switch: str, variant: Variant, new: Records, old: Records) -> Self:
+    def from_outcomes(
+        cls, switch: str, variant: Variant, new: Records, old: Records, alpha: float | None = None
+    ) -> Self:
         """Compare the `new` outcomes, with the ruling turned round, with the `old` ones.
 
-        By Bonferroni's correction, the intervals hold together for all sides, the length, and all
-        rulings.
+        `alpha` is the significance level of each interval. By default it has Bonferroni's
+        correction, so that they hold together for all sides, the length, and all rulings.
         """
         sides, games = variant.rules.side_count, min(len(new), len(old))
-        alpha = ALPHA / (sides + 1) / len(QUESTIONS)
+        alpha = alpha or ALPHA / (sides + 1) / len(QUESTIONS)
         after, before = (shares_with_draws(values[:games], sides).T for values in (new, old))
         changes = [
             paired_difference(new_shares, old_shares, alpha)
@@ -75,10 +79,12 @@ class RulingEffect:
         length = paired_difference(new_rounds, old_rounds, alpha).times(
             1 / float(old_rounds.mean())
         )
-        side = max(changes, key=lambda change: round(abs(change.value), 9))
+        length = Estimate(length.value, max(length.low, -1.0), length.high)
+        moved_side = max(range(sides), key=lambda side: round(abs(changes[side].value), 9))
+        side = changes[moved_side]
         side = Estimate(side.value, max(side.low, -1.0), min(side.high, 1.0))
         changed = int(((after != before).any(axis=0) | (new_rounds != old_rounds)).sum())
-        return cls(switch, variant.name, side, length, games, changed)
+        return cls(switch, variant.name, moved_side, side, length, games, changed)
 
     @property
     def matters(self) -> bool:
@@ -95,9 +101,11 @@ class RulingEffect:
         )
         return small and not self.matters
 
+    def changes(self) -> dict[str, Any]:
+        """Return table columns, in percentage points for the seat and in percent for the length."""
+        columns = self.side.times(100).columns("seat") | self.length.times(100).columns("length")
+        return columns | {"games": self.games, "changed": self.changed}
+
     def row(self) -> dict[str, Any]:
-        """Return a row of rulings.csv, in percentage points for the seat and percent for length."""
-        seat = self.side.times(100).columns("seat")
-        length = self.length.times(100).columns("length")
-        verdict = {"name": self.switch, "matters": self.matters, "dead": self.dead}
-        return verdict | seat | length | {"games": self.games, "changed": self.changed}
+        """Return a row of rulings.csv."""
+        return {"name": self.switch, "matters": self.matters, "dead": self.dead} | self.changes()

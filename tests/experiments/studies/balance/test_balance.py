@@ -21,7 +21,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     unmet_secondary_targets,
 )
 from mutant_experiments.studies.balance.options import BalanceOptions
-from mutant_experiments.studies.explain import luck
+from mutant_experiments.studies.explain import skill_steps
 from support import ROOT, TINY, PassingPlayer
 
 
@@ -145,7 +145,7 @@ def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, mo
         variants, 0, Workers.from_options(1, None, None)
     ).values()
     assert trainer.config.training.start_from == "ppo-v1"
-    last_step = luck.skill_step_tests(Rules(), builder.agent, 1)[-1]
+    last_step = skill_steps.skill_step_tests(Rules(), builder.agent, 1)[-1]
     assert last_step.opponents == {"heuristic": "heuristic-v1"}
 
 

@@ -11,10 +11,9 @@ from mutant_env.mutants.narration.switch_rules import rulebook_sentence
 from mutant_env.mutants.variants.candidate_fixes import candidate_fixes
 from mutant_experiments import balance, load_run
 from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.targets import Targets
 from mutant_experiments.studies.balance.fix.house_rules import house_rules, refuse_contradictions
-from mutant_experiments.studies.balance.fix.relative_targets import (
-    refuse_impossible_relative_targets,
-)
+from mutant_experiments.studies.balance.fix.impossible_targets import refuse_impossible_targets
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes
 from mutant_experiments.studies.balance.running import skill_levels, time_budgets
 from support import ROOT, random_rules
@@ -33,15 +32,29 @@ def study(tmp_path):
 @pytest.mark.parametrize(
     ("written", "read"),
     [
-        ({"Fairness": "2 points"}, {"fairness": 2}),
-        ({"Shared Wins": "5 %", "skill": "ANY"}, {"shared_wins": "5%", "skill": "any"}),
-        ({"shared_wins": 0}, {"shared_wins": "0%"}),
-        ({"length": 15}, {"length": "0..15"}),
-        ({"length": "10 – 15 rounds"}, {"length": "10..15"}),
-        ({"length": [10, 15]}, {"length": "10..15"}),
-        ({"length": "120%"}, {"length": "120%"}),
-        ({"length": "at most 15 rounds", "fairness": "±2"}, {"length": "0..15", "fairness": 2}),
-        ({"shared_wins": "<10%", "skill": ">= 80%"}, {"shared_wins": "10%", "skill": "80%"}),
+        ({"Fairness": "2 points"}, {"fairness": "at most 2 points"}),
+        ({"fairness": "1.5%"}, {"fairness": "at most 1.5 points"}),
+        ({"fairness": "100% of baseline"}, {"fairness": "at most 100% of baseline"}),
+        ({"Shared Wins": "5 %", "skill": "ANY"}, {"shared_wins": "at most 5%", "skill": "any"}),
+        ({"shared_wins": 0}, {"shared_wins": "at most 0%"}),
+        ({"length": 15}, {"length": "at most 15"}),
+        ({"length": "0..15"}, {"length": "at most 15"}),
+        ({"length": "10 – 15 rounds"}, {"length": "10 to 15"}),
+        ({"rounds": [10, 15]}, {"length": "10 to 15"}),
+        ({"length": "120%"}, {"length": "at most 120% of baseline"}),
+        ({"length": "at least 15 rounds"}, {"length": "at least 15"}),
+        ({"fairness": "±2"}, {"fairness": "at most 2 points"}),
+        ({"shared_wins": "<10%"}, {"shared_wins": "at most 10%"}),
+        ({"skill": ">= 80%"}, {"skill": "at least 80% of baseline"}),
+        ({"Pushes": "4 or more"}, {"pushes": "at least 4"}),
+        ({"pushes": "Between 2 and 4.5 a game"}, {"pushes": "2 to 4.5"}),
+        ({"pushes": {"max": 9, "min": 3}}, {"pushes": "3 to 9"}),
+        ({"patches": "at least 2x the baseline"}, {"patches": "at least 200% of baseline"}),
+        ({"comebacks": "30-50%"}, {"comebacks": "30% to 50%"}),
+        ({"comebacks": "over 110% of the baseline's"}, {"comebacks": "at least 110% of baseline"}),
+        ({"patch_worth": "3+"}, {"patch_worth": "at least 3 points"}),
+        ({"effects": {"Catch up": "≥ .5"}}, {"effects": {"Catch up": "at least 0.5"}}),
+        ({"effects.loot": 0}, {"effects": {"loot": "at most 0"}}),
     ],
 )
 def test_targets_as_people_write_them(written, read):
@@ -57,11 +70,30 @@ def test_targets_as_people_write_them(written, read):
         ("targets: {fairness: 0.01}", "percentage points"),
         ("targets: {shared_wins: 0.1}", "a percentage such as 10%"),
         ("targets: {shared_wins: 120%}", "at most 100%"),
-        ("targets: {length: 20..10}", "at least 20 rounds and at most 10"),
-        ("targets: {length: at least 15}", "a range of rounds"),
+        ("targets: {length: 20..10}", "at least 20 and at most 10"),
+        ("targets: {pushes: 15}", "'at least 15' or 'at most 15'"),
+        ("targets: {lead_chnages: at least 1}", "line 1.*did you mean 'lead_changes'"),
+        ("targets: {deaths: at most 1}", "a figure of the game wasteland"),
+        ("targets: {pushes: at least 3 points}", "'at least 2'"),
+        ("targets: {length: 9, rounds: 9}", "the same target"),
+        ("targets: {effects: {Loot: 1+}}", "no effect of that name"),
+        (
+            "effects: {name: Loot, when: mix, do: draw}\ntargets:\n  effects:\n    Lot: 1+",
+            "line 4.*did you mean 'Loot'",
+        ),
+        (
+            "may_change: {effects: [{name: A, when: mix, do: draw}]}\ntargets: {effects.A: 200%+}",
+            "the baseline has no such effect",
+        ),
+        ("may_change: {effects: any}", "list the effects to try"),
+        (
+            "may_change:\n  effects:\n    - {when: mix, do: draw}\n    - {when: mix, do: drow}",
+            "line 4.*2nd entry.*did you mean 'draw'",
+        ),
+        ("may_change: {effects: [{when: mix, do: draw, seats: 2}]}", "no seat 2"),
         ("targets: {shared_wins: none}", "may mean 0 or no limit"),
         ("targets:\nfairness: 1", "indent it under"),
-        ("targets: {length: short}", "a range of rounds"),
+        ("targets: {length: short}", "a range such as 10..15"),
         ("targets: {length: 600..700}", "contradicts max_rounds=500"),
         ("targets: {length: 6}\nmay_change: [finish_round]", "a win takes at least 9 rounds"),
         ("targets: {length: 3}\nmay_change: {walls_per_vat: [3]}", "at least 8 rounds, even with"),
@@ -69,7 +101,7 @@ def test_targets_as_people_write_them(written, read):
         ("targets: {length: 0%}", "100% is just as long"),
         ("targets: {length: 10%}", "can never be met.*a win takes at least 3"),
         ("targets: {length: 50%}\nmay_change: [finish_round]", "a win takes at least 9"),
-        ("targets: {fairness: any}", "25 is the loosest"),
+        ("targets: {fairness: 30}", "from 0.05 to 25"),
         ("may_change: none", "names no switch"),
         ("may_change: [hand_limt]", "did you mean 'hand_limit'"),
         ("may_change: {max_pushes: none}", "max_pushes has no values"),
@@ -132,9 +164,7 @@ def test_a_relative_length_needs_its_agent_to_play_the_baseline():
     variants = [Variant.from_rules(Rules()), Variant.from_rules(Rules(hand_limit=3))]
     levels = skill_levels.SkillLevels([(None, "builder"), (None, "ppo")], True, 40, 40)
     with pytest.raises(InputError, match="cannot be computed, since ppo"):
-        refuse_impossible_relative_targets(
-            rule_file, variants[:1], levels.conditions(variants), [], 0
-        )
+        refuse_impossible_targets(rule_file, variants[:1], levels.conditions(variants), [], 0)
 
 
 def test_a_switch_is_not_both_set_and_swept():
@@ -160,7 +190,7 @@ def test_the_best_rules_keep_the_rest_of_the_rule_file(study, tmp_path):
     run_result = study(text, "builder", fix=True, games=300, most_changes=1, tolerance=25)
     saved = RuleFile.read(run_result.folder / "best-rules.yaml")
     assert (saved.name, saved.may_change) == ("Short", {"walls_per_vat": [1]})
-    assert saved.targets.explicit_limits() == {"fairness": 25, "length": "80%", "skill": "any"}
+    assert saved.targets == Targets(fairness=25, length="80%", skill="any")
     again = balance(saved, "builder", games=300, workers=1, out=tmp_path / "again")
     assert again.findings[0].variant.rules == Rules(mutants_to_win=2, walls_per_vat=1)
     assert again.baseline_findings[0].variant.rules == Rules(mutants_to_win=2)

@@ -23,14 +23,14 @@ from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
 from mutant_experiments.studies.balance.metrics.drama import LEAD_FIELDS, LeadTracker
 from mutant_experiments.studies.balance.running.game_traces import TracedContest
-from mutant_experiments.studies.explain import habits
-from mutant_experiments.studies.explain.habit_report import habit_sentences
-from mutant_experiments.studies.explain.mechanics import (
+from mutant_experiments.studies.balance.running.mechanics import (
     MECHANICS,
     MechanicWorth,
     restricted_contest,
     win_rate_loss,
 )
+from mutant_experiments.studies.explain import habits
+from mutant_experiments.studies.explain.habit_report import habit_sentences
 from mutant_experiments.studies.explain.rulings import QUESTIONS
 
 BY_NAME = {each.name: each for each in MECHANICS}
@@ -140,7 +140,9 @@ def test_the_summary_speaks_of_unfinished_games(explained):
 @pytest.mark.parametrize("name", ["mix", "patch", "assist"])
 def test_forbidding_what_is_switched_off_costs_exactly_nothing(name):
     rules = Rules(teams="2v2", mixing=False, patching=False, assisting=False, max_rounds=20)
-    contest = restricted_contest(BY_NAME[name], rules, resolve_agent("heuristic", rules), 60, 0)
+    contest = restricted_contest(
+        BY_NAME[name], rules, resolve_agent("heuristic", rules), 60, 0, EVALUATION
+    )
     assert BY_NAME[name].why_absent(rules) is not None
     assert BY_NAME[name].why_absent(Rules(teams="2v2")) is None
     assert win_rate_loss(contest.play(0), 2).value == pytest.approx(0, abs=1e-12)
@@ -149,7 +151,9 @@ def test_forbidding_what_is_switched_off_costs_exactly_nothing(name):
 def test_only_one_side_is_restricted():
     rules = Rules(players=3, max_rounds=40)
     contest, kept = (
-        restricted_contest(BY_NAME["push"], rules, resolve_agent("raider", rules), 3, 0),
+        restricted_contest(
+            BY_NAME["push"], rules, resolve_agent("raider", rules), 3, 0, EVALUATION
+        ),
         {1: []},
     )
     contest.play_games(range(3), 0, kept)

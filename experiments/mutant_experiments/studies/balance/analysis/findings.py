@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mutant_env.switches import differing_switches
+from mutant_env import Rules
+from mutant_env.switches import changed_switches, differing_switches
+from mutant_experiments.config.figures import SKILL
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, difference
@@ -18,6 +20,11 @@ from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 from mutant_experiments.studies.balance.running.runner import LevelResults
 from mutant_experiments.studies.balance.running.skill_tests import SkillResult
+
+# This agent was trained without these switches, and without a count for each seat in these.
+_AGENT_BEFORE_EDITIONS = "expert-v1"
+_EDITION_SWITCHES = ("beats", "patchable", "reach", "effects")
+_EDITION_LISTS = ("mutants_to_win", "hand_limit", "walls_per_vat")
 
 
 @dataclass(frozen=True)
@@ -91,9 +98,25 @@ class Finding:
         return self.side_bias.unfairness if self.conclusive_levels else None
 
     @property
+    def unlearnt_switches(self) -> list[str]:
+        """The switches of an edition that the agent behind the verdict has never met."""
+        level, rules = self.verdict_level, self.variant.rules
+        if level.source != _AGENT_BEFORE_EDITIONS or not isinstance(rules, Rules):
+            return []
+        return [
+            name
+            for name, value in changed_switches(rules).items()
+            if name in _EDITION_SWITCHES or (name in _EDITION_LISTS and isinstance(value, list))
+        ]
+
+    @property
     def skill_edge(self) -> Estimate | None:
         """The strongest agent's mean edge over weaker ones (the reward for skill), if measured."""
         return self.skills[0].skill_edge if self.skills else None
+
+    def figures_at(self, level: LevelResult) -> dict[str, Estimate]:
+        """Return a level's figures by key, with the reward for skill if that was measured."""
+        return level.figures | ({SKILL.key: self.skill_edge} if self.skill_edge else {})
 
     @property
     def reference_edges(self) -> dict[str, Estimate]:
@@ -204,6 +227,7 @@ class Finding:
                 if level.fairness.no_verdict_reason
                 else SideBias([level]).to_dict(),
                 "measures": {name: vars(value) for name, value in level.measures.items()},
+                "figures": {key: vars(value) for key, value in self.figures_at(level).items()},
             }
             for name, level in self.levels.items()
         }
@@ -225,6 +249,7 @@ class Finding:
             "has_edge": all(edge.sign > 0 for edge in self.reference_edges.values())
             if self.reference_edges
             else None,
+            "unlearnt_switches": self.unlearnt_switches,
             "skills": self.skill_rows(),
             "levels": list(levels.values()),
             "levels_left_out": self.levels_left_out,
@@ -243,7 +268,6 @@ class StudyFindings:
         findings: One for each variant under study.
         baseline_findings: One for each set of baseline rules that is not itself a variant.
         left_out: In a sweep, why each combination that cannot be played was left out.
-        pace: The pace of a single set of rules, if its strongest level can predict the winner.
     """
 
     folder: Path
@@ -252,7 +276,6 @@ class StudyFindings:
     findings: list[Finding]
     baseline_findings: list[Finding] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
-    pace: Pace | None = None
 
     @property
     def name(self) -> str:
@@ -263,6 +286,11 @@ class StudyFindings:
     def is_sweep(self) -> bool:
         """Whether the study is a sweep or has named variants."""
         return bool(self.findings[0].variant.point)
+
+    @property
+    def pace(self) -> Pace | None:
+        """The pace of a single set of rules, if its strongest level can predict the winner."""
+        return None if self.is_sweep else self.findings[0].strongest.pace
 
     @property
     def all_findings(self) -> list[Finding]:

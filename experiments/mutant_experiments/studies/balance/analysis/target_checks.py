@@ -1,22 +1,24 @@
 """Whether a set of rules meets a designer's targets."""
 
 import dataclasses
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mutant_experiments.config.targets import Targets, percent_to_fraction
+from mutant_experiments.config.figures import EFFECT_PREFIX, Figure, Source, Unit
+from mutant_experiments.config.limits import Limit
+from mutant_experiments.config.names import find_name
+from mutant_experiments.config.targets import USUAL_TARGETS, Target, Targets
 from mutant_experiments.reports.formatting import (
+    capitalize_first,
     join_with_and,
-    percent_text,
     points_text,
     signed_points_text,
 )
 from mutant_experiments.stats.intervals import Estimate, difference
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
-from mutant_experiments.studies.balance.analysis.side_bias import SideBias
-from mutant_experiments.studies.balance.metrics.fairness import MIN_GAMES_FOR_VERDICT
+from mutant_experiments.studies.balance.metrics.fairness import MIN_GAMES_FOR_VERDICT, max_distance
+from mutant_experiments.studies.balance.metrics.figure_text import estimate_text, value_text
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 
 MET, MISSED, UNSURE, NO_VERDICT = "met", "missed", "too close to tell", "no verdict"
@@ -25,6 +27,16 @@ NOTABLE_UNFINISHED = 0.01
 # The slack of a level with no verdict, which could hide any unfairness.
 _WORST_SLACK = Estimate(-1.0, -1.0, -1.0)
 _NO_VERDICT_FAULT = "a level with no verdict"
+_NOT_MEASURED = "nothing to count"
+_EXACTLY_ZERO = Estimate(0.0, 0.0, 0.0)
+_MISSED_BY = {"at most": "above", "at least": "below"}
+# The faults that have plainer words than a figure above or below its target.
+_FAULTS = {
+    ("length", "at most"): "games that are too long",
+    ("length", "at least"): "games that are too short",
+    ("shared_wins", "at most"): "too many shared wins",
+    ("skill", "at least"): "less reward for skill",
+}
 
 
 @dataclass(frozen=True)
@@ -37,13 +49,13 @@ class TargetCheck:
         requirement: What the target asks, in words.
         measured: What the games gave, in words.
         fault: What is wrong if it is missed, to follow "it has".
-        slack: How far the figure is from its limit, which is positive if the target is met. For
-            fairness, shared wins and skill it is a difference of rates. For length it is relative:
-            a difference of rounds, divided by the baseline's rounds for a percentage, by the
-            measured rounds for an upper limit, and by the limit for a lower one.
+        slack: How far the figure is from its limit, which is positive if the target is met. For a
+            share or points it is a difference of rates. For a count it is relative: the difference,
+            divided by the larger of the count and its limit.
         decidable: False if the games, or the finished games, are too few for any answer.
         stands_for_no_verdict: Whether this takes the place of the fairness checks at a level that
             gives no verdict.
+        estimate: What the games gave, if anything.
     """
 
     target: str
@@ -54,6 +66,12 @@ class TargetCheck:
     slack: Estimate
     decidable: bool = True
     stands_for_no_verdict: bool = False
+    estimate: Estimate | None = None
+
+    @property
+    def has_room(self) -> bool:
+        """Whether it is still met halfway to the worse end of its interval, a chosen margin."""
+        return self.slack.value + self.slack.low >= 0
 
     @property
     def result(self) -> str:
@@ -67,7 +85,8 @@ class TargetCheck:
     def row(self) -> dict[str, Any]:
         """Return the check as a row of targets.csv."""
         texts = {"target": self.target, "level": self.level, "wanted": self.requirement}
-        return texts | {"found": self.measured, "result": self.result}
+        numbers = vars(self.estimate) if self.estimate else dict.fromkeys(["value", "low", "high"])
+        return texts | {"found": self.measured, "result": self.result} | numbers
 
 
 def check_targets(
@@ -76,19 +95,24 @@ def check_targets(
     """Check each target at each of the finding's target levels.
 
     A target that is relative to the baseline is passed over where the baseline has no games to
-    compare with. `refuse_impossible_relative_targets` sees that this never happens to a stated one.
+    compare with. `refuse_impossible_targets` sees that this never happens to a stated one.
     """
     checks = []
     for level in finding.target_levels:
-        level_checks = [
-            *_check_fairness(level, targets),
-            *_check_length(level, _baseline_level(level, baseline), targets),
-            *_check_shared_wins(level, targets),
-        ]
+        old = _baseline_level(level, baseline)
+        level_checks: list[TargetCheck] = []
+        for target in targets.stated():
+            if target.figure.source == Source.SKILL or (target.limit.relative and old is None):
+                continue
+            if target.figure.source == Source.SEATS:
+                level_checks += _check_fairness(target, level, old)
+            else:
+                estimate, old_estimate = (_estimate(target.figure, each) for each in (level, old))
+                level_checks += _check_figure(target, level.name, estimate, old_estimate)
         if level.fairness.games < MIN_GAMES_FOR_VERDICT:
             level_checks = [dataclasses.replace(check, decidable=False) for check in level_checks]
         checks += level_checks
-    return checks + list(_check_skill(finding, baseline, targets))
+    return checks + _check_skill(finding, baseline, targets)
 
 
 def unmet_secondary_targets(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
@@ -99,6 +123,12 @@ def unmet_secondary_targets(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
     """
     unmet = (check for check in checks if check.slack.value < 0)
     return [check for check in unmet if check.target != "fairness" or check.stands_for_no_verdict]
+
+
+def aims(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
+    """Select one check for each target on a figure that is not among the usual four."""
+    by_target = {check.target: check for check in checks if check.target not in USUAL_TARGETS}
+    return list(by_target.values())
 
 
 def faults(checks: Sequence[TargetCheck]) -> list[str]:
@@ -121,15 +151,20 @@ def missed(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
 
 def shortfall_text(checks: Sequence[TargetCheck]) -> str | None:
     """Say what keeps the rules from meeting all targets, to follow "it has", or return None."""
-    unsure = dict.fromkeys(
-        check.target.replace("_", " ") for check in checks if check.result == UNSURE
-    )
+    unsure = dict.fromkeys(_target_name(check.target) for check in checks if check.result == UNSURE)
     shown = faults(missed(checks))
-    if any(check.result == NO_VERDICT for check in checks):
-        shown.append(_NO_VERDICT_FAULT)
+    for check in checks:
+        if check.result == NO_VERDICT:
+            shown.append(check.fault if check.measured == _NOT_MEASURED else _NO_VERDICT_FAULT)
     if shown:
-        return join_with_and(shown)
+        return join_with_and(list(dict.fromkeys(shown)))
     return f"too few games to be sure of {join_with_and(list(unsure))}" if unsure else None
+
+
+def _target_name(key: str) -> str:
+    if key.startswith(EFFECT_PREFIX):
+        return f"“{key.removeprefix(EFFECT_PREFIX)}”"
+    return key.replace("_", " ")
 
 
 def _baseline_level(level: LevelResult, baseline: Finding | None) -> LevelResult | None:
@@ -144,17 +179,26 @@ def _baseline_level(level: LevelResult, baseline: Finding | None) -> LevelResult
     )
 
 
-def _check_fairness(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
+def _estimate(figure: Figure, level: LevelResult | None) -> Estimate | None:
+    """Look up a level's figure. An effect that its rules do not have happens exactly never."""
+    if level is None:
+        return None
+    if not figure.key.startswith(EFFECT_PREFIX):
+        return level.figures.get(figure.key)
+    key = find_name(figure.key, level.measures)
+    return level.measures[key] if key else _EXACTLY_ZERO
+
+
+def _check_fairness(
+    target: Target, level: LevelResult, old: LevelResult | None
+) -> Iterator[TargetCheck]:
     """Check the seats, and each role that is dealt to them, such as the heroes."""
-    if targets.fairness is None:
-        return
-    limit, bias = targets.fairness / 100, SideBias([level])
-    within = f"within {points_text(limit)} of fair"
-    beyond = f"more than {points_text(limit)} from fair"
-    seats = "fairness", level.name, f"Seats {within}"
-    if level.fairness.no_verdict_reason:
+    most, relative = target.limit.most or 0.0, target.limit.relative
+    if level.fairness.no_verdict_reason or (relative and old and old.fairness.no_verdict_reason):
         yield TargetCheck(
-            *seats,
+            target.key,
+            level.name,
+            f"Seats within {'their limit' if relative else points_text(most)} of fair",
             NO_VERDICT,
             _NO_VERDICT_FAULT,
             _WORST_SLACK,
@@ -162,81 +206,106 @@ def _check_fairness(level: LevelResult, targets: Targets) -> Iterator[TargetChec
             stands_for_no_verdict=True,
         )
         return
-    measured = signed_points_text(bias.distances[bias.furthest_side])
-    yield TargetCheck(
-        *seats, measured, f"a seat {beyond}", bias.max_distance.minus(limit).times(-1)
-    )
+    old_distances = _distances_from_fair(old) if old else {}
+    for (heading, noun), distances in _distances_from_fair(level).items():
+        found, old_found = max_distance(distances), None
+        if relative and (heading, noun) not in old_distances:
+            continue
+        if relative:
+            old_found = found if old is level else max_distance(old_distances[heading, noun])
+        limit, excess = _excess_over(found, most, old_found)
+        # Of two that mirror each other, the leading one is shown.
+        furthest = max(distances, key=lambda each: (round(abs(each.value), 9), each.value))
+        yield TargetCheck(
+            target.key,
+            level.name,
+            f"{heading} within {points_text(limit)} of fair{_baseline_note(target.limit, most)}",
+            signed_points_text(furthest),
+            f"a {noun} more than {points_text(limit)} from fair",
+            excess.times(-1),
+            estimate=found,
+        )
+
+
+def _distances_from_fair(level: LevelResult) -> dict[tuple[str, str], list[Estimate]]:
+    """Return the distances of the seats and of each dealt role, by their heading and noun."""
+    distances = {("Seats", "seat"): level.fairness.distances}
     for role in level.condition.variant.rules.roles():
         if (rates := level.roles.get(role.name)) and not role.tied_to_seats:
-            measured = signed_points_text(
-                max(rates.distances.values(), key=lambda distance: abs(distance.value))
+            distances[role.heading, role.name] = list(rates.distances.values())
+    return distances
+
+
+def _check_skill(finding: Finding, baseline: Finding | None, targets: Targets) -> list[TargetCheck]:
+    """Check the reward for skill, where it was measured. It belongs to no level of self-play."""
+    old = baseline.skill_edge if baseline else None
+    edge = old if baseline is finding else finding.skill_edge
+    return [
+        check
+        for target in targets.stated()
+        if target.figure.source == Source.SKILL and edge and (old or not target.limit.relative)
+        for check in _check_figure(target, finding.skills[0].agent, edge, old)
+    ]
+
+
+def _check_figure(
+    target: Target, level: str, estimate: Estimate | None, old: Estimate | None
+) -> Iterator[TargetCheck]:
+    """Check each bound of a target.
+
+    Args:
+        target: The figure and its limit.
+        level: The name of the level that gave the estimate.
+        estimate: The figure, or None if it is a share of something that never happened.
+        old: The same under the baseline. It is the very same object for the baseline itself.
+    """
+    figure, limit = target.figure, target.limit
+    subject = capitalize_first(figure.phrase)
+    if estimate is None or (limit.relative and old is None):
+        # Games that do not end are a fault of their own, which must not count twice.
+        slack = _EXACTLY_ZERO if figure.per == "finished" else _WORST_SLACK
+        fault = f"no figure for {figure.phrase}"
+        yield TargetCheck(
+            target.key, level, f"{subject}: {limit}", _NOT_MEASURED, fault, slack, decidable=False
+        )
+        return
+    for sign, word, bound in ((-1, "at most", limit.most), (1, "at least", limit.least or None)):
+        if bound is None:
+            continue
+        amount, excess = _excess_over(estimate, bound, old if limit.relative else None)
+        if sign < 0 and amount == estimate.value == 0:
+            excess = (
+                _EXACTLY_ZERO  # No games could show that it is exactly 0, so none seen will do.
             )
-            requirement, fault = f"{role.heading} {within}", f"a {role.name} {beyond}"
-            slack = rates.max_distance.minus(limit).times(-1)
-            yield TargetCheck("fairness", level.name, requirement, measured, fault, slack)
-
-
-def _check_length(
-    level: LevelResult, baseline: LevelResult | None, targets: Targets
-) -> Iterator[TargetCheck]:
-    """Check the mean rounds, against a share of the baseline's or against fixed limits."""
-    rounds, (least, most) = level.measures["rounds"], targets.rounds
-    measured = f"{rounds.value:.1f} ±{max(rounds.margin, 0.1):.1f}"
-    if (share := percent_to_fraction(targets.length)) is not None and baseline:
-        baseline_rounds = baseline.measures["rounds"]
-        slack = _excess_over(rounds, baseline_rounds, share, baseline is level).times(
-            -1 / baseline_rounds.value
-        )
-        limit = share * baseline_rounds.value
-        requirement = f"At most {limit:.1f} rounds ({targets.length} of the baseline's)"
+        if figure.unit == Unit.COUNT:
+            excess = excess.times(1 / (max(amount, estimate.value) or 1))
+        amount_text = value_text(figure, amount) if limit.relative else limit.amount_text(amount)
         yield TargetCheck(
-            "length", level.name, requirement, measured, "games that are too long", slack
-        )
-    if most < math.inf:
-        slack = rounds.minus(most).times(-1 / rounds.value)
-        requirement = f"At most {most:g} rounds"
-        yield TargetCheck(
-            "length", level.name, requirement, measured, "games that are too long", slack
-        )
-    if least:
-        slack = rounds.minus(least).times(1 / least)
-        requirement = f"At least {least:g} rounds"
-        yield TargetCheck(
-            "length", level.name, requirement, measured, "games that are too short", slack
+            target.key,
+            level,
+            f"{subject}: {word} {amount_text}{_baseline_note(limit, bound)}",
+            estimate_text(figure, estimate),
+            _FAULTS.get((target.key, word), f"{figure.phrase} {_MISSED_BY[word]} the target"),
+            excess.times(sign),
+            estimate=estimate,
         )
 
 
-def _check_shared_wins(level: LevelResult, targets: Targets) -> Iterator[TargetCheck]:
-    if (most := percent_to_fraction(targets.shared_wins)) is None:
-        return
-    labels = "shared_wins", level.name, f"At most {targets.shared_wins} of wins shared"
-    fault, no_slack = "too many shared wins", Estimate(0.0, 0.0, 0.0)
-    if (shared := level.measures.get("shared_wins")) is None:
-        yield TargetCheck(*labels, "no game was won", fault, no_slack, decidable=False)
-        return
-    # No number of games could show that a share is exactly 0, so there none seen is enough.
-    slack = shared.minus(most).times(-1) if most or shared.value else no_slack
-    yield TargetCheck(*labels, percent_text(shared) if shared.value else "none", fault, slack)
+def _excess_over(new: Estimate, bound: float, old: Estimate | None) -> tuple[float, Estimate]:
+    """Return a bound's amount, and how far `new` is above it. With `old`, it is a multiple of that.
+
+    If `old` is the very same estimate, the two share their error, and the excess is exact.
+    """
+    if old is None:
+        return bound, new.minus(bound)
+    if old is new:
+        gap = (1 - bound) * abs(old.value)
+        return bound * old.value, Estimate(gap, gap, gap)
+    return bound * old.value, difference(new, old.times(bound))
 
 
-def _check_skill(
-    finding: Finding, baseline: Finding | None, targets: Targets
-) -> Iterator[TargetCheck]:
-    share = percent_to_fraction(targets.skill)
-    if share is not None and finding.skill_edge and baseline and baseline.skill_edge:
-        slack = _excess_over(finding.skill_edge, baseline.skill_edge, share, baseline is finding)
-        least = points_text(share * baseline.skill_edge.value)
-        requirement = f"Skill worth at least {least} ({targets.skill} of the baseline's)"
-        agent, measured = finding.skills[0].agent, signed_points_text(finding.skill_edge)
-        yield TargetCheck("skill", agent, requirement, measured, "less reward for skill", slack)
-
-
-def _excess_over(new: Estimate, old: Estimate, share: float, same: bool) -> Estimate:
-    """Estimate how far `new` is above that share of `old`. If they are the `same`, it is exact."""
-    if same:
-        gap = (1 - share) * abs(old.value)
-        return Estimate(gap, gap, gap)
-    return difference(new, old.times(share))
+def _baseline_note(limit: Limit, bound: float) -> str:
+    return f" ({limit.amount_text(bound)} of the baseline's)" if limit.relative else ""
 
 
 def stated_checks(study: StudyFindings, finding: Finding) -> list[TargetCheck]:

@@ -1,16 +1,25 @@
 """From sets of rules to findings: each level's games, and how strong the strongest is."""
 
+import collections
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from mutant_env.deals import EVALUATION, TRAINING
+from mutant_experiments.config.figures import Source
 from mutant_experiments.config.rule_files import Variant
+from mutant_experiments.config.targets import Targets
 from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.studies.balance.analysis.findings import Finding
-from mutant_experiments.studies.balance.running.conditions import Condition
-from mutant_experiments.studies.balance.running.runner import StudyRunner
+from mutant_experiments.studies.balance.running.conditions import Condition, LevelResult
+from mutant_experiments.studies.balance.running.further_figures import (
+    with_luck,
+    with_pace,
+    with_worth,
+)
+from mutant_experiments.studies.balance.running.game_traces import predicts_winner
+from mutant_experiments.studies.balance.running.runner import LevelResults, StudyRunner
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 from mutant_experiments.studies.balance.running.skill_tests import (
     REFERENCE_AGENT,
@@ -28,13 +37,13 @@ class VariantEvaluator:
         skill_levels: Who plays.
         runner: Plays and stores the games.
         builtin_levels: The game's built-in levels, from bare names to versioned ones.
-        always_measure_skill: Whether a target needs the reward for skill, whoever plays.
+        targets: The targets. Some figures are only measured if one of these needs them.
     """
 
     skill_levels: SkillLevels
     runner: StudyRunner
     builtin_levels: dict[str, str]
-    always_measure_skill: bool
+    targets: Targets
 
     def with_seed_salt(self, salt: int) -> Self:
         """Return a copy that plays other deals."""
@@ -45,6 +54,7 @@ class VariantEvaluator:
     def evaluate(self, variants: list[Variant], conditions: Sequence[Condition]) -> list[Finding]:
         """Play the conditions and skill tests on evaluation deals, and return the findings."""
         findings = Finding.for_variants(variants, self.runner.play_study(conditions))
+        findings = self.with_further_figures(findings, "study", EVALUATION)
         return [
             dataclasses.replace(finding, levels_left_out=self._levels_left_out(finding))
             for finding in self._with_skill_results(findings, "study", EVALUATION)
@@ -59,7 +69,36 @@ class VariantEvaluator:
         findings = Finding.for_variants(
             variants, self.runner.play(conditions, "shortlist", TRAINING)
         )
+        findings = self.with_further_figures(findings, "shortlist", TRAINING)
         return self._with_skill_results(findings, "shortlist", TRAINING)
+
+    def with_further_figures(
+        self, findings: list[Finding], stage: str, pool: range
+    ) -> list[Finding]:
+        """Measure the figures that take games of their own, where a target needs them.
+
+        On evaluation deals, the strongest level's pace is measured for the report in any case.
+        """
+        runner = self.runner
+        for figure in self.targets.figures_from(Source.ABLATION, Source.REPLAY):
+            measure = with_worth if figure.source == Source.ABLATION else with_luck
+            levels = [level for finding in findings for level in finding.target_levels]
+            measured = measure(levels, figure, runner, f"{figure.key}-{stage}", pool)
+            findings = _with_levels(findings, measured)
+        for_target = bool(self.targets.figures_from(Source.TRACES))
+        if for_target:
+            levels = [level for finding in findings for level in finding.target_levels]
+        else:
+            levels = [
+                finding.strongest
+                for finding in findings
+                if pool is EVALUATION and finding.strongest.condition.is_fast_builtin
+            ]
+        levels = [level for level in levels if predicts_winner(level.condition.agent)]
+        if levels and pool is EVALUATION:
+            runner.print_status("Watching some of the games move by move.")
+        traces_stage = "watched" if stage == "study" else f"watched-{stage}"
+        return _with_levels(findings, with_pace(levels, for_target, runner, traces_stage, pool))
 
     def _levels_left_out(self, finding: Finding) -> dict[str, str]:
         """Return why each level that did not play the finding's variant was left out."""
@@ -92,7 +131,7 @@ class VariantEvaluator:
         if name == REFERENCE_AGENT:
             labels = []  # It cannot be compared with itself, so only a target calls for its test.
         tests = []
-        if labels or self.always_measure_skill:
+        if labels or self.targets.figures_from(Source.SKILL):
             (strongest,) = load_entrants({labels[0] if labels else name: source}, rules)
             tests.append(SkillTest(rules, strongest, opponents, games))
         for level in levels:
@@ -117,3 +156,14 @@ class VariantEvaluator:
         games = min(largest_level, cap)
         # A test on training deals only helps to choose a fix, and is repeated for the chosen one.
         return games // 2 if pool is TRAINING else games
+
+
+def _with_levels(findings: list[Finding], levels: Sequence[LevelResult]) -> list[Finding]:
+    """Put each of the levels in the place of the one with its name and variant."""
+    by_variant: LevelResults = collections.defaultdict(dict)
+    for level in levels:
+        by_variant[level.condition.variant.name][level.name] = level
+    return [
+        dataclasses.replace(finding, levels=finding.levels | by_variant[finding.variant.name])
+        for finding in findings
+    ]

@@ -4,10 +4,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from mutant_experiments.config.figures import FAIRNESS
 from mutant_experiments.config.rule_files import RuleFile
+from mutant_experiments.studies.balance.analysis.figure_changes import Comparison, compare_figures
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.fix.search import NO_CHANGE, Candidate, FixSearch
 from mutant_experiments.studies.balance.running.conditions import Condition
+from mutant_experiments.studies.balance.running.further_figures import (
+    FURTHER_SOURCES,
+    relative_cost,
+)
 
 # On two cores.
 DEFAULT_MINUTES = 11
@@ -26,7 +32,8 @@ class ConfirmedFix:
         folder: The run's folder.
         rule_file: What the designer asked for.
         seed: The run's seed.
-        tolerance: The most that a seat may be from its fair share, as a share.
+        tolerance: The most that a seat may be from its fair share, as a share. It is None if
+            the target is relative, or there is none.
         screened: Every candidate, as the first screen found it.
         shortlist: The unchanged rules and then the best candidates, on the search's last deals.
         before: The unchanged rules, on fresh deals.
@@ -37,7 +44,7 @@ class ConfirmedFix:
     folder: Path
     rule_file: RuleFile = field(repr=False)
     seed: int
-    tolerance: float
+    tolerance: float | None
     screened: list[Candidate]
     shortlist: list[Candidate]
     before: Candidate
@@ -49,17 +56,21 @@ class ConfirmedFix:
         """Run the search and confirm its choice, in about so many minutes on two cores."""
         evaluator = search.evaluator
         skill_levels, runner = evaluator.skill_levels, evaluator.runner
-        tolerance = (search.targets.fairness or 0) / 100
-        core_seconds = None if skill_levels.games else 2 * 60 * (minutes or DEFAULT_MINUTES)
+        core_seconds = None
+        if not skill_levels.games:
+            cost = relative_cost(search.targets.figures_from(*FURTHER_SOURCES))
+            core_seconds = 2 * 60 * (minutes or DEFAULT_MINUTES) / cost
         screened, shortlist = search.shortlist(_shortlist_games(search, core_seconds))
         best = search.choose_best(shortlist)
+        fairness = search.targets.limit(FAIRNESS.key)
+        tolerance = None if fairness.relative else fairness.most
 
         chosen = [NO_CHANGE, (best.size, best.switches)] if best.size else [NO_CHANGE]
         variants = search.variants(chosen)
         trainers = skill_levels.trainers(variants[-1:], runner.seed, runner.workers)
         conditions = skill_levels.conditions(variants + search.baseline_variants)
         conditions += skill_levels.trained_conditions(trainers, runner)
-        precision = skill_levels.precision or max(tolerance / 4, _FINEST_CONFIRMATION)
+        precision = skill_levels.precision or max((tolerance or 0) / 4, _FINEST_CONFIRMATION)
 
         def with_budget(condition: Condition) -> Condition:
             """Give most of the time to the best candidate's target levels."""
@@ -105,6 +116,11 @@ class ConfirmedFix:
         if self.baseline:
             findings.append(self.baseline)
         return findings
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        """How the chosen rules differ from the unchanged ones, if they are others."""
+        return compare_figures([(self.best.finding, self.before.finding)] if self.best.size else [])
 
     @property
     def ranked(self) -> list[Candidate]:

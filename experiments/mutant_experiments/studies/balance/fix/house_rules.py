@@ -2,13 +2,16 @@
 
 import bisect
 import contextlib
+import math
 from typing import Any
 
-from mutant_env import InputError
-from mutant_env.games import candidate_fixes
+from mutant_env import Effect, InputError
+from mutant_env.games import candidate_fixes, parse_rules
+from mutant_env.parsing.error_messages import with_location
 from mutant_env.parsing.typo_hints import unknown_key_message
 from mutant_env.protocol import GameRules
-from mutant_env.switches import changed_switches, differing_switches, switches_text
+from mutant_env.switches import changed_switches, differing_switches, short_text, switches_text
+from mutant_experiments.config.edition_keys import is_edition_key, merge_layers
 from mutant_experiments.config.rule_files import MAX_VARIANTS, RuleFile, layered_rules
 
 Switches = dict[str, Any]
@@ -24,19 +27,128 @@ def house_rules(rule_file: RuleFile, rules: GameRules) -> list[Switches]:
     if rule_file.may_change is None:
         return defaults
     any_value = {name for name, values in rule_file.may_change.items() if not values}
-    allowed = [rule for rule in defaults if _changed_switches(rule, rules) <= any_value]
+    allowed = [rule for rule in defaults if set() < _changed_switches(rule, rules) <= any_value]
     for name, values in rule_file.may_change.items():
         if name in rules.metadata.seating_switches:
             raise InputError(f"may_change: a fix is for one table, so compare {name} with a sweep")
+        if name == "effects":
+            allowed += _effect_rules(values, rules)
+            continue
         if not values and not any(name in rule for rule in defaults):
             raise InputError(f"may_change: name the values to try, as in '{name}: [A, B]'")
-        allowed += [{name: value} for value in values]
+        allowed += [_whole_switches(rules, {name: value}) for value in values]
     if len(allowed) > MAX_VARIANTS:
         raise InputError(
             f"may_change: that is {len(allowed):,} values; the limit is {MAX_VARIANTS}"
         )
     _check_values(rule_file, rules, allowed)
     return allowed
+
+
+def listed_effects(rule_file: RuleFile) -> list[dict[str, Any]]:
+    """List the effects that `may_change` names, as plain data."""
+    entries = (rule_file.may_change or {}).get("effects", [])
+    return [effect for entry in entries for effect in _as_effects(entry)]
+
+
+def _as_effects(entry: Any) -> list[dict[str, Any]]:
+    """Read one effect, or a list of effects that go together."""
+    return [
+        Effect.parse(effect).to_dict()
+        for effect in (entry if isinstance(entry, list) else [entry])
+        if effect
+    ]
+
+
+def _effect_rules(entries: list[Any], rules: GameRules) -> list[Switches]:
+    """Make a house rule of each listed effect. With none listed, each effect may be taken out."""
+    if not (entries := entries or rules.to_dict()["effects"]):
+        raise InputError(
+            "may_change: effects: list the effects to try, as in [{when: patch, do: draw}]"
+        )
+    return [_effect_rule(entry, rules) for entry in entries]
+
+
+def _effect_rule(entry: Any, rules: GameRules) -> Switches:
+    """Add an effect to the rules, in the place of any with its name. Take it out if it is there."""
+    present, listed = rules.to_dict()["effects"], _as_effects(entry)
+    if all(effect in present for effect in listed):
+        return {"effects": [effect for effect in present if effect not in listed]}
+    replaced = [effect for effect in present if _shares_name(effect, listed)]
+    return {"effects": _edited(present, replaced, listed)}
+
+
+def _shares_name(effect: dict[str, Any], others: list[dict[str, Any]]) -> bool:
+    return "name" in effect and any(other.get("name") == effect["name"] for other in others)
+
+
+def _edited(effects: list[Any], removed: list[Any], added: list[Any]) -> list[Any]:
+    """Put the added effects in the place of the first removed one, or last, since order matters."""
+    place = min((effects.index(effect) for effect in removed), default=len(effects))
+    later = [effect for effect in effects[place:] if effect not in removed]
+    return (
+        effects[:place]
+        + [effect for effect in added if effect not in effects[:place] + later]
+        + later
+    )
+
+
+def _whole_switches(rules: GameRules, switches: Switches) -> Switches:
+    """Turn a dotted key, such as `effects.loot.count`, into the whole switch that it changes."""
+    ((key, _),) = switches.items()
+    if not is_edition_key(rules.game, key):
+        return switches
+    try:
+        merged = merge_layers(rules.game, changed_switches(rules), switches)
+        name = key.partition(".")[0]
+        return {name: parse_rules(rules.game, merged).to_dict()[name]}
+    except InputError as error:
+        raise InputError(with_location("may_change", str(error))) from None
+
+
+def add_house_rule(rules: GameRules, switches: Switches, house_rule: Switches) -> GameRules | None:
+    """Return the rules with the switches and one more house rule, or None if those do not combine.
+
+    Two house rules cannot set the same switch. But each may change other effects.
+    """
+    shared = switches.keys() & house_rule.keys()
+    if shared != {"effects"}:
+        return None if shared else apply_switches(rules, switches | house_rule)
+    removed, added = _effect_edits(rules, house_rule)
+    kept = [effect for effect in switches["effects"] if effect not in removed]
+    if any(effect not in switches["effects"] for effect in removed) or any(
+        effect in kept or _shares_name(effect, kept) for effect in added
+    ):
+        return None
+    effects = _edited(switches["effects"], removed, added)
+    return apply_switches(rules, switches | house_rule | {"effects": effects})
+
+
+def _effect_edits(rules: GameRules, switches: Switches) -> tuple[list[Any], list[Any]]:
+    """Return the effects that the switches take out of the rules, and those that they add."""
+    present = rules.to_dict().get("effects", [])
+    wanted = switches.get("effects", present)
+    return (
+        [effect for effect in present if effect not in wanted],
+        [effect for effect in wanted if effect not in present],
+    )
+
+
+def change_text(rules: GameRules, switches: Switches, allowed: list[Switches]) -> str:
+    """Name a change of the rules, as in "hand_limit=3, Loot added". Each has a name of its own."""
+    removed, added = _effect_edits(rules, switches)
+    on_offer = [effect for rule in allowed for effect in _effect_edits(rules, rule)[1]]
+    on_offer += rules.to_dict().get("effects", [])
+
+    def effect_text(effect: dict[str, Any]) -> str:
+        ambiguous = _shares_name(effect, [other for other in on_offer if other != effect])
+        return short_text(effect, in_full=ambiguous)
+
+    others = {name: value for name, value in switches.items() if name != "effects"}
+    texts = [switches_text(others)] if others else []
+    texts += [f"{effect_text(effect)} added" for effect in added]
+    texts += [f"{effect_text(each)} removed" for each in removed if not _shares_name(each, added)]
+    return ", ".join(texts)
 
 
 def refuse_nothing_to_try(rules: GameRules, allowed: list[Switches]) -> None:
@@ -60,7 +172,7 @@ def apply_switches(rules: GameRules, switches: Switches) -> GameRules | None:
 def refuse_unknown_switches(rule_file: RuleFile, rules: GameRules) -> None:
     """Refuse a `may_change` that names a switch which the game does not have."""
     for name in rule_file.may_change or {}:
-        if name not in rules.to_dict():
+        if name not in rules.to_dict() and not is_edition_key(rules.game, name):
             raise InputError(f"may_change: {unknown_key_message(name, rules.to_dict())}")
 
 
@@ -68,7 +180,10 @@ def refuse_contradictions(
     rule_file: RuleFile, studied: list[GameRules], allowed: list[Switches]
 ) -> None:
     """Refuse a target length that none of the rules allows, with or without the changes."""
-    least, most = rule_file.targets.rounds
+    length = rule_file.targets.limit("length")
+    if length.relative or length.is_any:
+        return
+    least, most = length.least or 0, math.inf if length.most is None else length.most
     reachable = [
         apply_switches(rules, option) or rules for rules in studied for option in [{}, *allowed]
     ]
@@ -114,9 +229,11 @@ def _check_values(rule_file: RuleFile, rules: GameRules, allowed: list[Switches]
     """
     for name, values in (rule_file.may_change or {}).items():
         for value in values:
-            if not any(apply_switches(rules, other | {name: value}) for other in allowed):
+            rule = _effect_rule(value, rules) if name == "effects" else {name: value}
+            if not any(apply_switches(rules, other | rule) for other in allowed):
                 try:
-                    layered_rules(rules.game, changed_switches(rules), {name: value})
+                    layered_rules(rules.game, changed_switches(rules), rule)
                 except InputError as error:
-                    text = switches_text({name: value})
-                    raise InputError(f"may_change: with {text}: {error}") from None
+                    raise InputError(
+                        f"may_change.{name}: with {switches_text({name: value})}: {error}"
+                    ) from None

@@ -12,17 +12,20 @@ from mutant_experiments.reports.formatting import (
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import difference
 from mutant_experiments.stats.rankings import Ranking
+from mutant_experiments.studies.balance.analysis.figure_changes import largest_changes
 from mutant_experiments.studies.balance.analysis.side_bias import SideBias
 from mutant_experiments.studies.balance.analysis.target_checks import (
     MET,
     NOTABLE_UNFINISHED,
     UNSURE,
+    aims,
     hedged_faults,
     shortfall_text,
     unmet_secondary_targets,
 )
 from mutant_experiments.studies.balance.fix.confirmation import ConfirmedFix
 from mutant_experiments.studies.balance.metrics.measures import mean_text
+from mutant_experiments.studies.balance.report.figure_changes import changes_sections, changes_text
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes, rulebook_sections
 from mutant_experiments.studies.balance.report.sections import (
     furthest_cells,
@@ -33,13 +36,17 @@ from mutant_experiments.studies.balance.report.sections import (
     turn_order_sections,
 )
 from mutant_experiments.studies.balance.report.verdicts import (
+    left_out_sentences,
     levels_text,
     standing_text,
     strength_sentences,
     turn_order_sentences,
+    unlearnt_sentences,
 )
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 
+# The verdict has a sentence of its own for each of these.
+_FIGURES_WITH_SENTENCES = ("fairness", "rounds", "unfinished", "shared_wins", "skill")
 _WHO_PLAYS = (
     "By default a fix leaves out random, which does not try to win, and ppo, which plays "
     "only the printed rules."
@@ -52,6 +59,7 @@ def fix_report(fix: ConfirmedFix) -> Report:
     sections = [
         Section("Verdict", findings=fix_verdict(fix)),
         targets_section(fix.best.checks, "The targets, on fresh deals"),
+        *changes_sections(fix.comparisons),
         seats_section(best, f"Who wins with {best.variant.name}"),
         *turn_order_sections([best]),
         Section("How each level plays", findings=levels_text(best), method=_WHO_PLAYS),
@@ -73,11 +81,13 @@ def fix_rulebook(fix: ConfirmedFix) -> Rows:
 def fix_verdict(fix: ConfirmedFix) -> list[str]:
     """Say what to play with, what that does to the game, and how far to trust it."""
     best = fix.best.finding
-    sentences = [_headline(fix)]
+    sentences = [" ".join([_headline(fix), *unlearnt_sentences([best])])]
     if rule_sentences := [row["sentence"] for row in fix_rulebook(fix)]:
         sentences.append(f"At the table, that reads: “{' '.join(rule_sentences)}”")
+    sentences += _effect_on_figures(fix)
     sentences += [*_effect_on_seats(fix), *_side_effects(fix), *turn_order_sentences(best)]
     sentences += [*_other_level_sentences(fix), *_fairer_at_a_cost(fix)]
+    sentences += left_out_sentences(best)
     if best.conclusive_levels:
         sentences += strength_sentences(best)
     if {check.result for check in fix.best.checks} - {MET} == {UNSURE}:
@@ -90,11 +100,14 @@ def _headline(fix: ConfirmedFix) -> str:
     best = fix.best.finding
     if fix.fair:
         answer = f"Play with {best.variant.name}." if fix.best.size else "The rules need no change."
-        answer += (
-            f" On fresh deals with {join_with_and([level.name for level in best.target_levels])}, "
-            f"every seat is within {points_text(fix.tolerance)} of its fair share, a point being "
-            "one win in 100 games, and every other target is met."
-        )
+        result = "every target is met"
+        if fix.tolerance:
+            result = (
+                f"every seat is within {points_text(fix.tolerance)} of its fair share, a point "
+                "being one win in 100 games, and every other target is met"
+            )
+        levels = join_with_and([level.name for level in best.target_levels])
+        answer += f" On fresh deals with {levels}, {result}."
     else:
         unmet = [check for check in fix.best.checks if check.result != MET]
         at_fault = [check for check in unmet if check.result != UNSURE] or unmet
@@ -113,6 +126,23 @@ def _compared_levels(fix: ConfirmedFix) -> tuple[LevelResult, LevelResult]:
     """Pick the strongest level before and after the change. Trained agents play only after it."""
     old = [level for level in fix.before.finding.levels.values() if not level.condition.trained][-1]
     return old, fix.best.finding.levels[old.name]
+
+
+def _effect_on_figures(fix: ConfirmedFix) -> list[str]:
+    """Say what the change does to the figures that were aimed at, and to those that move most."""
+    aimed_at = {target.figure.key for target in fix.rule_file.targets.stated()}
+    changes = [
+        change
+        for comparison in fix.comparisons
+        for change in comparison.changes
+        if change.figure.key not in _FIGURES_WITH_SENTENCES
+    ]
+    aimed = [change for change in changes if change.figure.key in aimed_at and change.change.sign]
+    others = [change for change in largest_changes(changes) if change not in aimed]
+    sentences = [f"The change {changes_text(aimed)}."] if aimed else []
+    if others:
+        sentences.append(f"{'It also' if aimed else 'The change'} {changes_text(others)}.")
+    return [" ".join(sentences)] if sentences else []
 
 
 def _effect_on_seats(fix: ConfirmedFix) -> list[str]:
@@ -216,14 +246,19 @@ def _trade_offs_section(fix: ConfirmedFix) -> Section:
         ]
         skill = signed_points_text(finding.skill_edge) if finding.skill_edge else ""
         rows.append([f"{number}. {finding.variant.name}{notes}", *figures, skill])
+        rows[-1] += [check.measured for check in aims(candidate.checks)]
         if not level.fairness.no_verdict_reason:
             positions[str(number)] = level.mean("rounds"), level.fairness.unfairness
         if candidate.switches == fix.best.switches:
             chosen.append(str(number))
+    aim_columns = [check.target for check in aims(fix.shortlist[0].checks)]
     strongest, measure = fix.shortlist[0].finding.strongest.name, "Furthest seat's points from fair"
     return Section(
         "The trade-offs on the search's own deals, fairest first",
-        Table([f"With {strongest}", "Furthest", "Points", "Rounds", "Shared", "Skill"], rows),
+        Table(
+            [f"With {strongest}", "Furthest", "Points", "Rounds", "Shared", "Skill", *aim_columns],
+            rows,
+        ),
         [Scatter("changes", measure, fix.tolerance, "Rounds a game", positions, chosen)],
         method="In the picture, numbers are rows of the table, the dashed line is the target, and "
         "the diamond is the choice. Skill is how many points above a fair share a strong player is "

@@ -5,10 +5,12 @@ from typing import Any, Self
 
 from mutant_env.atomic_files import as_yaml, write_file
 from mutant_env.switches import changed_switches, default_rules_for_table, differing_switches
-from mutant_experiments.config.targets import ANY, percent_to_fraction
+from mutant_experiments.config.limits import ANY
 from mutant_experiments.reports import Report
 from mutant_experiments.runs.results import Result, Rows
+from mutant_experiments.studies.balance.analysis.figure_changes import comparison_rows
 from mutant_experiments.studies.balance.analysis.target_checks import (
+    aims,
     faults,
     unmet_secondary_targets,
 )
@@ -34,6 +36,7 @@ class FixResult(ConfirmedFix, Result):
         return study.tables() | {
             "targets": [check.row() for check in self.best.checks],
             "changes": [*map(_candidate_row, self.ranked)],
+            "figure_changes": comparison_rows(self.comparisons),
             "changes_by_level": [
                 row for candidate in self.ranked for row in _level_rows(candidate)
             ],
@@ -53,6 +56,7 @@ class FixResult(ConfirmedFix, Result):
             "targets": [check.row() for check in self.best.checks],
             "rulebook": fix_rulebook(self),
             "changes": [*map(_candidate_row, self.ranked)],
+            "figure_changes": comparison_rows(self.comparisons),
             "screened": len(self.screened),
             "sentences": fix_verdict(self),
             "seed": self.seed,
@@ -72,9 +76,7 @@ class FixResult(ConfirmedFix, Result):
             }
         if rule_file.baseline is not None:
             content["baseline"] = rule_file.baseline or "printed"
-        elif percent_to_fraction(rule_file.targets.length) or percent_to_fraction(
-            rule_file.targets.skill
-        ):
+        elif rule_file.targets.any_relative:
             # The fix compared with the rules as they were. A study would take the printed ones.
             content["baseline"] = (
                 differing_switches(before, default_rules_for_table(before)) or "printed"
@@ -102,6 +104,10 @@ def _candidate_row(candidate: Candidate) -> dict[str, Any]:
         "rounds": finding.strongest.mean("rounds"),
         "shared_wins": finding.strongest.mean("shared_wins"),
         **(finding.skill_edge.columns("skill") if finding.skill_edge else {}),
+        **{
+            check.target: check.estimate.value if check.estimate else None
+            for check in aims(candidate.checks)
+        },
         "drawbacks": "; ".join(faults(unmet_secondary_targets(candidate.checks))),
     }
 

@@ -5,12 +5,14 @@ idea of successive halving: Jamieson and Talwalkar (2016), "Non-stochastic Best 
 and Hyperparameter Optimization".
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mutant_env.deals import TRAINING
 from mutant_env.protocol import GameRules
-from mutant_env.switches import differing_switches, switches_text
+from mutant_env.switches import differing_switches
+from mutant_experiments.config.figures import FAIRNESS
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.studies.balance.analysis.findings import Finding
@@ -21,11 +23,16 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     unmet_secondary_targets,
 )
 from mutant_experiments.studies.balance.analysis.variant_evaluator import VariantEvaluator
-from mutant_experiments.studies.balance.fix.house_rules import Switches, apply_switches
+from mutant_experiments.studies.balance.fix.house_rules import (
+    Switches,
+    add_house_rule,
+    apply_switches,
+    change_text,
+)
 
 # Raise this whenever a seed would lead the search to other rules. A stored search keeps its games
 # by their place in the search, so one of another version cannot be resumed.
-FIX_SEARCH_VERSION = 3
+FIX_SEARCH_VERSION = 4
 UNCHANGED_RULES = "the rules as they are"
 BASELINE = "the baseline"
 # A candidate that is yet to be played: how many house rules it takes, and the switches they set.
@@ -83,11 +90,6 @@ class Candidate:
         return max(level.fairness.unfairness_bound for level in self.finding.target_levels)
 
     @property
-    def pessimistic_unfairness(self) -> float:
-        """The unfairness, moved halfway to its upper bound. The half is a chosen margin."""
-        return self.unfairness + max(self.unfairness_bound - self.unfairness, 0) / 2
-
-    @property
     def meets_targets(self) -> bool:
         """Whether every target is shown to be met."""
         return all(check.result == MET for check in self.checks)
@@ -104,7 +106,7 @@ class FixSearch:
 
     Attributes:
         rules: The rules to change.
-        baseline: What length and skill are compared with, where that is not `rules`.
+        baseline: What relative targets are compared with, where that is not `rules`.
         targets: What the new rules must meet.
         allowed: The house rules that may be tried.
         most_changes: The most house rules in one candidate.
@@ -179,7 +181,7 @@ class FixSearch:
         """Apply each proposal to the rules, and name the variant after its switches."""
         return [
             Variant(
-                switches_text(switches) or UNCHANGED_RULES,
+                change_text(self.rules, switches, self.allowed) or UNCHANGED_RULES,
                 apply_switches(self.rules, switches) or self.rules,
             )
             for _, switches in proposals
@@ -201,15 +203,16 @@ class FixSearch:
     def choose_best(self, shortlist: Sequence[Candidate]) -> Candidate:
         """Choose the candidate to confirm.
 
-        Prefer the least shortfall on the other targets, then the fewest changes among those that
-        are within the tolerance, and then the fairest.
+        Prefer the least shortfall on the targets other than fairness. Then prefer those that are
+        fair with room to spare, since fresh deals would seldom confirm the others. Among those,
+        prefer room on the other targets, and then the fewest changes. Last comes the fairest.
         """
 
-        def rank(candidate: Candidate) -> tuple[float, float, float]:
-            # It must have room to spare, or fresh deals would seldom confirm it.
-            fair = candidate.pessimistic_unfairness <= (self.targets.fairness or 0) / 100
-            size = candidate.size if fair else float("inf")
-            return candidate.target_shortfall, size, candidate.unfairness
+        def rank(candidate: Candidate) -> tuple[float, float, float, float]:
+            tight = [check.target for check in candidate.checks if not check.has_room]
+            if FAIRNESS.key in tight:
+                return candidate.target_shortfall, math.inf, math.inf, candidate.unfairness
+            return candidate.target_shortfall, len(tight), candidate.size, candidate.unfairness
 
         return min(shortlist, key=rank)
 
@@ -227,21 +230,21 @@ class FixSearch:
     def _extend(self, beam: list[Switches], screened: list[Candidate]) -> list[Switches]:
         """Add one house rule to each member of the beam, where that gives new and valid rules.
 
-        If there are too many, those are kept whose added rule was the fairest alone.
+        If there are too many, those are kept whose added rule did best alone.
         """
         seen = {self.rules, *(candidate.finding.variant.rules for candidate in screened)}
-        unfairness_by_rules = {
-            candidate.finding.variant.rules: candidate.unfairness for candidate in screened
+        distance_by_rules = {
+            candidate.finding.variant.rules: candidate.unfairness + candidate.target_shortfall
+            for candidate in screened
         }
         extensions: list[tuple[float, Switches]] = []
         for switches in beam:
             for rule in self.allowed:
-                rules = apply_switches(self.rules, switches | rule)
-                if rules and not switches.keys() & rule.keys() and rules not in seen:
+                rules = add_house_rule(self.rules, switches, rule)
+                if rules and rules not in seen:
                     seen.add(rules)
-                    priority = unfairness_by_rules.get(
-                        apply_switches(self.rules, rule) or self.rules, 0.0
-                    )
+                    alone = apply_switches(self.rules, rule) or self.rules
+                    priority = distance_by_rules.get(alone, 0.0)
                     extensions.append((priority, differing_switches(rules, self.rules)))
         if screened:
             extensions = sorted(extensions, key=lambda extension: extension[0])[:_MAX_EXTENSIONS]
@@ -262,4 +265,5 @@ class FixSearch:
             if condition.must_meet_targets
         ]
         levels = evaluator.runner.play(conditions, stage, TRAINING)
-        return self.candidates(proposals, Finding.for_variants(variants, levels))
+        findings = Finding.for_variants(variants, levels)
+        return self.candidates(proposals, evaluator.with_further_figures(findings, stage, TRAINING))

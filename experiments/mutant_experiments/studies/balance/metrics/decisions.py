@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from mutant_env import Rules
 from mutant_env.arrays import Bools, Floats, Ints, Masks
 from mutant_env.mutants import moves
 from mutant_env.mutants.constants import KINDS, MIX, PASS_KIND, SLOTS
@@ -72,6 +73,14 @@ class Decisions:
         players = self.rules.players
         place = (self.fields["turn"].argmax(axis=1) - self.fields["first"].argmax(axis=1)) % players
         return np.asarray(self.rounds * players + place)
+
+    @functools.cached_property
+    def seats(self) -> Ints:
+        """The seat at each place of the fields' axis of seats, of shape (decisions, players)."""
+        assert isinstance(self.rules, Rules)
+        first_seat = (self.rounds - 1) if self.rules.rotate_start else 0
+        player = first_seat - self.fields["first"].argmax(axis=1)
+        return np.asarray((player[:, None] + np.arange(self.rules.players)) % self.rules.players)
 
     @functools.cached_property
     def walls(self) -> Ints:

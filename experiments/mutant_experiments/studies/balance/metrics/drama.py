@@ -59,6 +59,8 @@ class LeadTracker:
         records["known_rightly"] = (records["known_in"] > 0) & (
             winners >> self._decided_for & 1 > 0
         )
+        if not self._favourites:
+            return
         games, rounds, favourites = map(np.concatenate, zip(*self._favourites, strict=True))
         stages = (2 * rounds - 1) * STAGES // (2 * records["rounds"][games])
         np.add.at(records["looks"], (games, stages), 1)

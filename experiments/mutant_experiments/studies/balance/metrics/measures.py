@@ -1,20 +1,31 @@
 """How the games go: their length, and whatever else the game counts."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mutant_env.arrays import Doubles, Records
 from mutant_env.protocol import GameRules, Measure
+from mutant_experiments.config.figures import COMMON_MEASURES, Figure, Source, Unit, figures_of
 from mutant_experiments.stats.intervals import ALPHA, Estimate, count_interval, share_interval
 
-COMMON_MEASURES = (
-    Measure("rounds", "Rounds a game", "rounds"),
-    Measure("unfinished", "Unfinished games", "unfinished", share=True),
-    Measure("shared_wins", "Shared wins", "shared", "finished", share=True),
-)
 # Between players who never attack, most wins are from behind too. So reports give the changes of
 # the lead instead, and these stay only in the files.
 _HIDDEN_MEASURES = ("comebacks", "long_comebacks")
 _LENGTH_QUANTILES = {"short": 0.1, "median": 0.5, "long": 0.9, "longest": 0.99}
+_DERIVED_COLUMNS: dict[str, Callable[[Records], ArrayLike]] = {
+    "games": lambda records: np.ones(len(records)),
+    "unfinished": lambda records: records["winners"] == 0,
+    "finished": lambda records: records["winners"] > 0,
+    "shared": lambda records: np.bitwise_count(records["winners"]) > 1,
+    # The rest are for traced games. In a share of turns each game weighs the same, or the few that
+    # drag on would stand for all.
+    "turns_without_choice": lambda records: 1 - records["turns_with_choice"] / records["turns"],
+    "turns_without_card": lambda records: 1 - records["turns_with_card"] / records["turns"],
+    "games_with_lead_change": lambda records: records["lead_changes"] > 0,
+    "known_early": lambda records: records["known_in"] > 0,
+}
 
 
 def all_measures(rules: GameRules) -> tuple[Measure, ...]:
@@ -38,28 +49,29 @@ def length_quantiles(outcomes: Records) -> dict[str, int]:
 
 
 def estimate_measures(rules: GameRules, outcomes: Records) -> dict[str, Estimate]:
-    """Estimate each measure, by name, with a 95% interval that has no correction.
+    """Estimate each figure that comes from the games' tallies, by key."""
+    figures = [figure for figure in figures_of(rules).values() if figure.source == Source.TALLY]
+    return estimate_ratios(figures, outcomes)
+
+
+def estimate_ratios(figures: Iterable[Figure], records: Records) -> dict[str, Estimate]:
+    """Estimate figures that are ratios of two totals, with 95% intervals that have no correction.
 
     A share of something that never happened is left out.
     """
     estimates = {}
-    for measure in all_measures(rules):
-        numerators, denominators = _column(outcomes, measure.total), _column(outcomes, measure.per)
+    for figure in figures:
+        numerators, denominators = column(records, figure.total), column(records, figure.per)
         if denominators.any():
-            estimates[measure.name] = ratio_estimate(numerators, denominators, measure.share)
+            is_share = figure.unit == Unit.SHARE
+            estimates[figure.key] = ratio_estimate(numerators, denominators, is_share)
     return estimates
 
 
-def _column(outcomes: Records, name: str) -> Doubles:
-    """Return a count for each game: a field of the outcomes, or a flag for how the game ended."""
-    winner_counts = np.bitwise_count(outcomes["winners"])
-    flags = {
-        "games": winner_counts >= 0,
-        "unfinished": winner_counts == 0,
-        "finished": winner_counts > 0,
-        "shared": winner_counts > 1,
-    }
-    return np.asarray(flags[name] if name in flags else outcomes[name], np.float64)
+def column(records: Records, name: str) -> Doubles:
+    """Return a number for each game: a field of the records, or one that follows from those."""
+    values = _DERIVED_COLUMNS[name](records) if name in _DERIVED_COLUMNS else records[name]
+    return np.asarray(values, np.float64)
 
 
 def ratio_estimate(

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from mutant_env.arrays import Records
+from mutant_experiments.config.figures import PACE_FIGURES
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.metrics.measures import (
+    estimate_ratios,
     length_quantiles,
-    ratio_estimate,
 )
 
 
@@ -20,7 +21,7 @@ class Pace:
 
     Attributes:
         agent: The name of the level that played every seat.
-        records: A record for each game, from `trace_games`.
+        records: A record for each game, from `traced_contest`.
     """
 
     agent: str
@@ -29,27 +30,7 @@ class Pace:
     @functools.cached_property
     def figures(self) -> dict[str, Estimate]:
         """The estimates by name. A share of something that never happened is left out."""
-        column = {
-            name: self.records[name].astype(np.float64) for name in self.records.dtype.names or ()
-        }
-        games, turns = np.ones(len(self.records)), column["turns"]
-        known = (column["known_in"] > 0).astype(np.float64)
-        # Each game weighs the same, or the few that drag on would stand for all.
-        shares: dict[str, tuple[Any, Any]] = {
-            "turns_without_choice": (1 - column["turns_with_choice"] / turns, games),
-            "turns_without_card": (1 - column["turns_with_card"] / turns, games),
-            "games_with_lead_change": ((column["lead_changes"] > 0).astype(np.float64), games),
-            "known_early": (known, games),
-            "known_rightly": (column["known_rightly"], known),
-        }
-        estimates = {
-            name: ratio_estimate(*pair, share=True)
-            for name, pair in shares.items()
-            if pair[1].any()
-        }
-        return estimates | {
-            "lead_changes": ratio_estimate(column["lead_changes"], games, share=False)
-        }
+        return estimate_ratios(PACE_FIGURES, self.records)
 
     @property
     def known_by(self) -> int:

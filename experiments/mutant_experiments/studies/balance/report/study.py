@@ -4,6 +4,7 @@ from mutant_experiments.reports import Report, Section, Table
 from mutant_experiments.reports.formatting import (
     rules_text,
 )
+from mutant_experiments.studies.balance.analysis.figure_changes import study_comparisons
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
 from mutant_experiments.studies.balance.analysis.target_checks import (
     NOTABLE_UNFINISHED,
@@ -12,6 +13,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     stated_checks,
 )
 from mutant_experiments.studies.balance.metrics.measures import length_quantiles, measures_by_topic
+from mutant_experiments.studies.balance.report.figure_changes import changes_sections
 from mutant_experiments.studies.balance.report.pace import pace_section
 from mutant_experiments.studies.balance.report.roles import role_sections, role_verdict
 from mutant_experiments.studies.balance.report.rulebook import rulebook_sections, study_rulebook
@@ -47,6 +49,7 @@ def study_report(study: StudyFindings) -> Report:
         sections.append(targets_section(checks))
     if study.baseline_findings:
         sections.append(levels_section(study.all_findings, "Against the baseline"))
+        sections += changes_sections(study_comparisons(study))
     if study.pace:
         sections.append(pace_section(study.pace, finding.strongest.outcomes, rules.side_count))
     sections += [measures_section(finding, topic, topic) for topic in measures_by_topic(rules)]
@@ -80,4 +83,4 @@ def measures_section(finding: Finding, heading: str, topic: str) -> Section:
         )
         rows.insert(1, ["Rounds in 8 of 10 games", *spreads])
     method = "Shares of wins are over finished games, the rest over all. See measures.csv."
-    return Section(heading, Table(["", *finding.levels], rows), method=method)
+    return Section(heading, Table(["Measure", *finding.levels], rows), method=method)

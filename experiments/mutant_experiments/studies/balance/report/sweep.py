@@ -1,14 +1,21 @@
 """The report of a balance study of several sets of rules."""
 
+import dataclasses
 import math
+from typing import Any
 
-from mutant_env.switches import value_text
-from mutant_experiments.config.targets import ANY
+from mutant_env.switches import changed_switches, switches_text, value_text
+from mutant_experiments.config.figures import FAIRNESS, SKILL
 from mutant_experiments.reports import HeatMap, Report, Section, Table
 from mutant_experiments.reports.formatting import join_with_and, signed_points_text
+from mutant_experiments.studies.balance.analysis.figure_changes import study_comparisons
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings, row_labels
-from mutant_experiments.studies.balance.analysis.target_checks import NOTABLE_UNFINISHED
+from mutant_experiments.studies.balance.analysis.target_checks import (
+    NOTABLE_UNFINISHED,
+    stated_checks,
+)
 from mutant_experiments.studies.balance.metrics.measures import measures_by_topic
+from mutant_experiments.studies.balance.report.figure_changes import changes_sections, table_text
 from mutant_experiments.studies.balance.report.roles import sweep_role_sections
 from mutant_experiments.studies.balance.report.rulebook import rulebook_sections, study_rulebook
 from mutant_experiments.studies.balance.report.sections import (
@@ -17,6 +24,7 @@ from mutant_experiments.studies.balance.report.sections import (
     measure_text,
     report_title,
     seats_method,
+    targets_section,
     turn_order_sections,
 )
 from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, sweep_verdict
@@ -30,19 +38,50 @@ _MIN_COLOUR_RANGE = 0.1
 def sweep_report(study: StudyFindings) -> Report:
     """Build the report of a study that compares variants."""
     environment = study.findings[0].variant.rules.environment
-    subtitle = f"{games_text(study)} of {environment} in {len(study.findings)} variants"
+    tables = list(dict.fromkeys(table_text(finding.variant.rules) for finding in study.findings))
+    subtitle = (
+        f"{games_text(study)} of {environment} in {len(study.findings)} variants, with "
+        f"{' or '.join(tables)}"
+    )
+    if shared := _shared_switches(study):
+        subtitle += f" and {switches_text(shared)}"
     sections = [Section("Verdict", findings=sweep_verdict(study)), *sweep_role_sections(study)]
     sections += [
         *_topic_sections(study),
         _leaders_section(study),
         *turn_order_sections(study.all_findings),
     ]
-    sections += [_costs_section(study), _seat_maps_section(study)]
+    sections += [
+        _costs_section(study),
+        *_targets_sections(study),
+        *changes_sections(study_comparisons(study), named=True),
+        _seat_maps_section(study),
+    ]
     sections.append(levels_section(study.all_findings, "Level by level"))
     sections += rulebook_sections(study_rulebook(study))
     return Report(
         report_title("Balance sweep", study.name), f"{subtitle}, seed {study.seed}", sections
     )
+
+
+def _shared_switches(study: StudyFindings) -> dict[str, Any]:
+    """Find the switches, other than of the table, that all variants change in the same way."""
+    first, *others = (changed_switches(finding.variant.rules) for finding in study.findings)
+    return {
+        name: value
+        for name, value in first.items()
+        if name not in ("players", "teams") and all(other.get(name) == value for other in others)
+    }
+
+
+def _targets_sections(study: StudyFindings) -> list[Section]:
+    """Build the table of how each variant fares against the stated targets, if there are any."""
+    checks = [
+        dataclasses.replace(check, requirement=f"{finding.variant.name}. {check.requirement}")
+        for finding in study.findings
+        for check in stated_checks(study, finding)
+    ]
+    return [targets_section(checks)] if checks else []
 
 
 def _topic_sections(study: StudyFindings) -> list[Section]:
@@ -78,7 +117,9 @@ def _leaders_section(study: StudyFindings) -> Section:
         return [bias.agent, *(cell for end in ends for cell in end)]
 
     rows = [[finding.variant.name, *leader_cells(finding)] for finding in study.all_findings]
-    table = Table(["Variant", "Level", "Leads", "Points", "Trails", "Points"], rows)
+    table = Table(
+        ["Variant", "Level", "Leads", "Leader's points", "Trails", "Trailer's points"], rows
+    )
     method = "Points are above a fair share, at the strongest level with a verdict. "
     method += seats_method(study.findings[0].variant.rules)
     return Section("Who leads", table, _unfairness_maps(study), method=method)
@@ -117,18 +158,15 @@ def _drawback_limits_text(study: StudyFindings, has_skill: bool) -> str:
     """Explain which limits a variant must keep to have no drawback."""
     targets = study.rule_file.targets.fill_defaults(2)
     edition = "the baseline" if study.rule_file.baseline else "the game's own rules"
-    (least, most), skill = targets.rounds, targets.skill if has_skill else ANY
-    length = f"at most {targets.length} of the length under {edition}"
-    limits = {
-        f"{least:g} to {most:g} rounds" if most < math.inf else length: targets.length,
-        f"at most {targets.shared_wins} of wins shared": targets.shared_wins,
-        f"at least {targets.skill} of the reward for skill under {edition}": skill,
-    }
-    requirements = [text for text, target in limits.items() if target != ANY]
-    requirements.insert(0, f"at most {NOTABLE_UNFINISHED:.0%} of games unfinished")
+    requirements = [
+        f"{target.figure.phrase} {target.limit}".replace("baseline", f"that under {edition}")
+        for target in targets.stated()
+        if target.figure != FAIRNESS and (has_skill or target.figure != SKILL)
+    ]
+    requirements.insert(0, f"unfinished games at most {NOTABLE_UNFINISHED:.0%}")
     return (
-        f"A variant without a drawback has {join_with_and(requirements)}. comparison.csv has each "
-        "level's change from the baseline."
+        f"A variant without a drawback keeps {join_with_and(requirements)}. comparison.csv has "
+        "each level's change from the baseline."
     )
 
 

@@ -6,6 +6,7 @@ from mutant_env.errors import option
 from mutant_experiments.reports.formatting import estimate_phrase, join_with_and
 from mutant_experiments.stats.intervals import difference
 from mutant_experiments.stats.rankings import Ranking
+from mutant_experiments.studies.balance.analysis.figure_changes import study_comparisons
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
 from mutant_experiments.studies.balance.analysis.target_checks import (
     NOTABLE_UNFINISHED,
@@ -15,11 +16,12 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     stated_checks,
     unmet_secondary_targets,
 )
+from mutant_experiments.studies.balance.report.figure_changes import comparison_sentences
 from mutant_experiments.studies.balance.report.roles import tied_role_sentences
-from mutant_experiments.studies.balance.report.verdicts import standing_text
-from mutant_experiments.studies.balance.running.conditions import has_uneven_teams
+from mutant_experiments.studies.balance.report.verdicts import standing_text, unlearnt_sentences
 from mutant_experiments.studies.balance.running.skill_levels import TRAINED
 from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
+from mutant_experiments.studies.balance.running.symmetry import has_uneven_teams
 
 _MOST_NAMED = 6
 # The verdict speaks of games that are shown to take this many times as long as the shortest.
@@ -34,10 +36,11 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
         *_length_sentences(study),
         _uneven_count_text(study),
     ]
+    sentences[0] = " ".join([sentences[0], *unlearnt_sentences(study.findings)])
     sentences += tied_role_sentences(study.findings)
     if any(has_uneven_teams(finding.variant.rules) for finding in study.findings):
         sentences.append("Teams of different sizes are fair if each wins equally often.")
-    if study.rule_file.targets.explicit_limits():
+    if study.rule_file.targets.stated():
         met = [
             finding
             for finding in study.findings
@@ -45,6 +48,7 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
         ]
         where = _quoted_names(met) if met else "no variant"
         sentences.append(f"Your targets are shown to be met in {where}.")
+    sentences += comparison_sentences(study_comparisons(study))
     # Each remark names the variants for which its test holds.
     remarks: dict[str, Callable[[Finding], object]] = {
         "The advantage depends on how the table plays": lambda finding: (

@@ -1,5 +1,7 @@
 """A balance study's findings in plain sentences."""
 
+from collections.abc import Sequence
+
 from mutant_agents import baselines
 from mutant_env.errors import advice, option
 from mutant_env.protocol import GameRules, ordinal
@@ -16,12 +18,12 @@ from mutant_experiments.studies.balance.metrics.fairness import (
     max_distance,
 )
 from mutant_experiments.studies.balance.report.roles import role_verdict, tied_role_sentences
-from mutant_experiments.studies.balance.running.conditions import (
-    LevelResult,
+from mutant_experiments.studies.balance.running.conditions import LevelResult
+from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
+from mutant_experiments.studies.balance.running.symmetry import (
     has_uneven_teams,
     only_turn_order_differs,
 )
-from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 
 _STYLES = {
     "random": "plays any legal move",
@@ -48,7 +50,11 @@ def side_name(rules: GameRules, side: int) -> str:
 
 def verdict(finding: Finding) -> list[str]:
     """Write the verdict: the answer, then how far to trust it, then what other levels say."""
-    notes = [*_strongest_without_verdict(finding), *tied_role_sentences([finding])]
+    notes = [
+        *unlearnt_sentences([finding]),
+        *_strongest_without_verdict(finding),
+        *tied_role_sentences([finding]),
+    ]
     answer = " ".join([_headline(finding), *turn_order_sentences(finding), *notes])
     strength = strength_sentences(finding) if finding.conclusive_levels else []
     others = [
@@ -57,6 +63,17 @@ def verdict(finding: Finding) -> list[str]:
         *left_out_sentences(finding),
     ]
     return [*role_verdict(finding), answer, *strength, *others]
+
+
+def unlearnt_sentences(findings: Sequence[Finding]) -> list[str]:
+    """Say so if the agent behind any of the verdicts has not learnt an edition's rules."""
+    if not (unlearnt := [finding for finding in findings if finding.unlearnt_switches]):
+        return []
+    switches = dict.fromkeys(name for finding in unlearnt for name in finding.unlearnt_switches)
+    return [
+        f"This is a first look: {unlearnt[0].verdict_level.name} has not learnt the edition's "
+        f"rules ({', '.join(switches)}), so players who have may play otherwise."
+    ]
 
 
 def turn_order_sentences(finding: Finding) -> list[str]:

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from mutant_agents.loading.specs import AgentSpec
-from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.deals import MAX_SEED
-from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules
-from mutant_env.switches import changed_switches
+from mutant_experiments.config.figures import FAIRNESS
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.schedule import SelfPlaySchedule
 from mutant_experiments.stats.intervals import Estimate
-from mutant_experiments.studies.balance.metrics.fairness import Fairness
+from mutant_experiments.studies.balance.metrics.fairness import Fairness, max_distance
 from mutant_experiments.studies.balance.metrics.measures import estimate_measures
+from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.metrics.roles import RoleRates, compare_roles
+from mutant_experiments.studies.balance.running.symmetry import start_rotations
 
 PARTS = 4
 
@@ -122,6 +122,8 @@ class LevelResult:
         measures: The games' length and other counts, by name.
         roles: The win rates by role, such as "hero".
         outcomes: A record for each game in the rotation under study.
+        pace: How some of those games unfolded, if they were traced.
+        further: By key, the figures that took games of their own, such as a mechanic's worth.
     """
 
     condition: Condition = field(repr=False)
@@ -129,6 +131,8 @@ class LevelResult:
     measures: dict[str, Estimate]
     roles: dict[str, RoleRates]
     outcomes: Records = field(repr=False, compare=False)
+    pace: Pace | None = field(default=None, compare=False)
+    further: dict[str, Estimate] = field(default_factory=dict)
 
     @classmethod
     def from_outcomes(cls, condition: Condition, outcomes: Sequence[Records]) -> Self:
@@ -150,36 +154,14 @@ class LevelResult:
         """Where the agent came from, such as `heuristic-v1` or a run's folder."""
         return self.condition.agent.source
 
+    @property
+    def figures(self) -> dict[str, Estimate]:
+        """Every figure that was estimated at this level, by key."""
+        figures = self.measures | (self.pace.figures if self.pace else {}) | self.further
+        if self.fairness.no_verdict_reason:
+            return figures
+        return {FAIRNESS.key: max_distance(self.fairness.distances)} | figures
+
     def mean(self, name: str) -> float:
         """Return a measure's point estimate. A share of something that never happened is 0."""
         return self.measures[name].value if name in self.measures else 0.0
-
-
-def has_uneven_teams(rules: GameRules) -> bool:
-    """Say whether the sides differ in their number of players."""
-    return len({rules.sides.count(side) for side in rules.sides}) > 1
-
-
-def only_turn_order_differs(rules: GameRules) -> bool:
-    """Say whether the sides start alike, so that any advantage comes from the order of play."""
-    if not isinstance(rules, Rules) or has_uneven_teams(rules):
-        return False
-    return len(set(zip(rules.starting_hands, rules.walls_dealt, strict=True))) == 1
-
-
-def start_rotations(rules: GameRules) -> list[tuple[GameRules, list[int]]]:
-    """List the rules and, for uneven teams, the same table with each other seat starting.
-
-    Returns:
-        For each rotation, its rules and the number that it gives to each side of `rules`.
-    """
-    sides = list(rules.sides)
-    tables: list[tuple[GameRules, list[int]]] = []
-    team_orders = [tuple(sides[first:] + sides[:first]) for first in range(len(sides))]
-    for teams in dict.fromkeys(team_orders if has_uneven_teams(rules) else team_orders[:1]):
-        rotated_rules = (
-            parse_rules(rules.game, changed_switches(rules) | {"teams": teams}) if tables else rules
-        )
-        order = [rotated_rules.sides[teams.index(side)] for side in range(rules.side_count)]
-        tables.append((rotated_rules, order))
-    return tables

@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.loading.specs import AgentSpec
 from mutant_agents.networks.agent import sample_actions
 from mutant_env import Agent, Batch
 from mutant_env.arrays import Ints, Records
-from mutant_env.deals import EVALUATION
 from mutant_env.mutants.layout import TABLE_INDEX, observation_fields
+from mutant_env.protocol import GameRules
 from mutant_env.step_result import StepResult
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
 from mutant_experiments.studies.balance.metrics.drama import LEAD_FIELDS, LeadTracker
 from mutant_experiments.studies.balance.running.conditions import Condition, LargeBatchContest
-from mutant_experiments.studies.balance.running.runner import StudyRunner
 
 # Maps a batch of decisions to named arrays, which hold what each decision adds to its game's count.
 # It must give the same names for an empty batch.
@@ -34,23 +34,19 @@ _MAX_BUFFERED_DECISIONS = 20_000
 
 
 def predicts_winner(entrant: AgentSpec) -> bool:
-    """Say whether the agent has a value function that gives each side's chance to win."""
-    return isinstance(entrant.make(0), ExpertAgent)
+    """Say whether the agent gives each side's chance to win, and is quick enough to trace."""
+    return not baselines.uses_search(entrant.source) and isinstance(entrant.make(0), ExpertAgent)
 
 
-def trace_games(
-    condition: Condition, runner: StudyRunner, count: DecisionCounter | None = None
-) -> Records:
-    """Play the condition's first games again, move by move, and return a record for each.
+def traced_contest(
+    condition: Condition, seed: int, pool: range, count: DecisionCounter | None = None
+) -> "TracedContest":
+    """Make a contest that plays the condition's first games again, move by move.
 
-    A record has the game's outcome, its `LEAD_FIELDS`, its turns, and the totals of `count`.
+    A game's record has its outcome, its `LEAD_FIELDS`, its turns, and the totals of `count`.
     """
-    contest = condition.contests(runner.seed, EVALUATION)[0]
-    runner.print_status(f"Watching {condition.games:,} games move by move.")
-    (records,) = runner.play_stage(
-        "watched", [TracedContest(contest.rules, contest.schedule, contest.entrants, count=count)]
-    )
-    return records
+    contest = condition.contests(seed, pool)[0]
+    return TracedContest(contest.rules, contest.schedule, contest.entrants, count=count)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +72,7 @@ class TracedContest(LargeBatchContest):
         deals = self.schedule.deal_numbers(np.array(self.parts[part]))
         agent = self.entrants[0].make(0)
         assert isinstance(agent, ExpertAgent)
-        return _GameTracer(agent, deals, self.outcome_dtype, self.count).run()
+        return _GameTracer(agent, self.rules, deals, self.outcome_dtype, self.count).run()
 
 
 class _GameTracer:
@@ -85,12 +81,13 @@ class _GameTracer:
     def __init__(
         self,
         agent: ExpertAgent,
+        rules: GameRules,
         deals: Ints,
         dtype: np.dtype[np.void],
         count: DecisionCounter | None,
     ) -> None:
-        self._agent, self._rules, self._count = agent, agent.rules, count
-        self._batch = Batch(agent.rules, len(deals), deals=deals, skip_forced=True)
+        self._agent, self._rules, self._count = agent, rules, count
+        self._batch = Batch(rules, len(deals), deals=deals, skip_forced=True)
         self._records = np.zeros(len(deals), dtype)
         self._lead_tracker = LeadTracker(self._records)
         self._evaluated_round = np.zeros(len(deals), np.int64)
@@ -161,6 +158,8 @@ class _GameTracer:
 
     def _flush(self) -> None:
         """Add the buffered decisions to their games' counts."""
+        if not self._buffer:
+            return  # Effects can end every game before anyone has a choice.
         games, *columns = map(np.concatenate, zip(*self._buffer, strict=True))
         decisions, size = Decisions(self._rules, *columns), len(self._records)
         self._buffer, self._buffered = [], 0

@@ -41,7 +41,7 @@ def estimate_games_and_seconds(condition: Condition, seed: int) -> tuple[int, fl
     contests = condition.with_games(_trial_games(condition)).contests(seed, TRAINING)
     contests[0].play_games(range(1), 0)  # Compiling and loading must not be timed.
     (single_game,), single_seconds = _play_timed(contests[:1], 1)
-    step_seconds = single_seconds / int(single_game["decisions"][0])
+    step_seconds = single_seconds / max(int(single_game["decisions"][0]), 1)
     trials, trial_seconds = _play_timed(contests, contests[0].schedule.games)
     if condition.precision is not None:
         sides = condition.variant.rules.side_count

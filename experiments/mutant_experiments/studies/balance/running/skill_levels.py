@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mutant_agents import OtherRulesWarning, baselines
+from mutant_agents.loading.factories import check_accepts_rules
 from mutant_env import Rules
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, SpaceMismatchError
@@ -18,9 +19,11 @@ from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_packaged_config
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.entrants import load_entrants, unique_name
+from mutant_experiments.runs.global_rngs import borrow_global_rngs
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.studies.balance.running.conditions import Condition, start_rotations
+from mutant_experiments.studies.balance.running.conditions import Condition
 from mutant_experiments.studies.balance.running.runner import StudyRunner
+from mutant_experiments.studies.balance.running.symmetry import start_rotations
 from mutant_experiments.studies.balance.running.time_budgets import is_network
 from mutant_experiments.training.parallel import train_all
 from mutant_experiments.training.trainer import Trainer
@@ -103,11 +106,13 @@ class SkillLevels:
     ) -> tuple[list[Condition], dict[str, str]]:
         """Return the conditions, and the reason for each level that can play none of the variants.
 
-        With `strict`, such a level is an error if the user named it.
+        With `strict`, such a level is an error if the user named it. A search agent that cannot
+        follow the rules' effects is the exception, as long as another level is left.
         """
         conditions: list[Condition] = []
         names: list[str] = []
         reasons = {}
+        errors: list[InputError] = []
         for number, (label, spec) in enumerate(self.agents, start=1):
             must_meet_targets = number == len(self.agents) or not self.is_default
             loaded, refusals = [], []
@@ -115,7 +120,10 @@ class SkillLevels:
                 try:
                     loaded.append(self._condition(variant, spec, must_meet_targets))
                 except InputError as error:
-                    if not (self.is_default or isinstance(error, SpaceMismatchError)):
+                    if baselines.uses_search(spec):
+                        # A misspelt name fails under the game's own rules too.
+                        load_entrants([spec], default_rules_for_table(variant.rules))
+                    elif not (self.is_default or isinstance(error, SpaceMismatchError)):
                         raise
                     refusals.append(error)
             if loaded:
@@ -123,10 +131,13 @@ class SkillLevels:
                 conditions += [
                     dataclasses.replace(condition, level=names[-1]) for condition in loaded
                 ]
-            elif strict and not self.is_default:
+            elif strict and not (self.is_default or baselines.uses_search(spec)):
                 raise refusals[0]
             else:
-                reasons[label or str(spec)] = str(refusals[0]).partition(". ")[0]
+                reasons[label or str(spec)] = str(refusals[0]).partition(". ")[0].removesuffix(".")
+                errors.append(refusals[0])
+        if strict and not conditions:
+            raise errors[0]
         return conditions, reasons
 
     def _condition(
@@ -135,6 +146,8 @@ class SkillLevels:
         """Load an agent for each rotation of a variant, and decide how its games are to be set."""
         (first, _), *others = start_rotations(variant.rules)
         agents = load_entrants([spec], first)
+        with borrow_global_rngs():
+            check_accepts_rules(agents[0].make(0), agents[0].name, first)
         # A table of uneven teams is the same game whoever starts.
         with warnings.catch_warnings(action="ignore", category=OtherRulesWarning):
             agents += [load_entrants([spec], rules)[0] for rules, _ in others]

@@ -25,7 +25,8 @@ def is_network(condition: Condition) -> bool:
 def seconds_per_game(condition: Condition, trials: Sequence[Records]) -> float:
     """Estimate the time for one game in each rotation, from the decisions in their trials."""
     network_seconds = _NETWORK_SECONDS + _NETWORK_SECONDS_PER_SEAT * condition.variant.rules.players
-    decisions = sum(float(trial["decisions"].mean()) for trial in trials)
+    # Effects can end a game before its first decision, which still takes a step.
+    decisions = sum(max(float(trial["decisions"].mean()), 1) for trial in trials)
     return decisions * (network_seconds if is_network(condition) else _SCRIPTED_SECONDS)
 
 

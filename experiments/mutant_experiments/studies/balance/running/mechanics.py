@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import Agent, Rules
 from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, Records
-from mutant_env.deals import EVALUATION
 from mutant_env.mutants.constants import ASSIST, LOAD, MIX, PATCH, PUSH, WALL
 from mutant_env.mutants.moves import KIND_OF, OFFSET_OF
+from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.stats.intervals import Estimate, share_interval
 from mutant_experiments.stats.scores import side_shares, with_draws
@@ -60,7 +60,11 @@ MECHANICS = (
         "patch",
         "patching",
         KIND_OF == PATCH,
-        lambda rules: _needs_switch("patching")(rules) or _needs_pushing(rules),
+        lambda rules: (
+            _needs_switch("patching")(rules)
+            or _needs_switch("patchable")(rules)
+            or _needs_pushing(rules)
+        ),
     ),
     Mechanic(
         "assist",
@@ -133,12 +137,12 @@ class RestrictedAgent:
 
 
 def restricted_contest(
-    mechanic: Mechanic, rules: Rules, agent: AgentSpec, games: int, seed: int
+    mechanic: Mechanic, rules: GameRules, agent: AgentSpec, games: int, seed: int, pool: range
 ) -> LargeBatchContest:
     """Make a contest that plays each deal once with each side as the one without the mechanic."""
     make = functools.partial(RestrictedAgent, agent.make, mechanic.actions)
     restricted = dataclasses.replace(agent, name=f"no {mechanic.name}", make=make)
-    schedule = Schedule.for_games(rules.sides, 2, games, seed, EVALUATION, challenge=True)
+    schedule = Schedule.for_games(rules.sides, 2, games, seed, pool, challenge=True)
     return LargeBatchContest(rules, schedule, [restricted, agent])
 
 

@@ -1,0 +1,94 @@
+"""The figures that a change of the rules moves most, as sentences and as a table."""
+
+from collections.abc import Mapping, Sequence
+
+from mutant_env.protocol import GameRules
+from mutant_experiments.reports import Section, Table
+from mutant_experiments.reports.formatting import capitalize_first, join_with_and
+from mutant_experiments.studies.balance.analysis.figure_changes import (
+    MIN_NOTICEABLE_SIZE,
+    Comparison,
+    FigureChange,
+    largest_changes,
+)
+from mutant_experiments.studies.balance.metrics.figure_text import estimate_text, value_text
+
+_FIGURES_IN_SENTENCE = 3
+_FIGURES_IN_TABLE = 5
+_VARIANTS_IN_VERDICT = 6
+
+
+def table_text(rules: GameRules) -> str:
+    """Name the table of players, as in "3 players" or "teams of 2 and 1"."""
+    if rules.side_count == rules.players:
+        return f"{rules.players} players"
+    sizes = [str(rules.sides.count(side)) for side in range(rules.side_count)]
+    return f"teams of {join_with_and(sizes)}"
+
+
+def changes_text(changes: Sequence[FigureChange]) -> str:
+    """Write what the first changes do, as in "raises pushes a game from 3.2 to 6.1"."""
+    by_verb: dict[str, list[str]] = {}
+    for change in changes[:_FIGURES_IN_SENTENCE]:
+        old, new = (value_text(change.figure, value) for value in (change.old, change.new))
+        verb = "raises" if change.change.sign > 0 else "lowers"
+        text = f"{change.figure.phrase} from {old.removesuffix(' points')} to {new}"
+        by_verb.setdefault(verb, []).append(text)
+    return ", and ".join(f"{verb} {join_with_and(texts)}" for verb, texts in by_verb.items())
+
+
+def comparison_sentences(comparisons: Sequence[Comparison]) -> list[str]:
+    """Say what the variants that change the game most do to it, and which change nothing."""
+    moving = [comparison for comparison in comparisons if largest_changes(comparison.changes)]
+    moving.sort(key=lambda comparison: -largest_changes(comparison.changes)[0].size)
+    sentences, opening = [], ""
+    for comparison in moving[:_VARIANTS_IN_VERDICT]:
+        name = f"“{comparison.finding.variant.name}”"
+        # The table and the rules to compare with are only named again where they are others.
+        subject = (
+            name if _setting_text(comparison) == opening else f"{_setting_text(comparison)}, {name}"
+        )
+        opening = _setting_text(comparison)
+        sentences.append(f"{subject} {changes_text(largest_changes(comparison.changes))}.")
+    if further := moving[_VARIANTS_IN_VERDICT:]:
+        sentences[-1] += f" The table of changes has {len(further)} more."
+    still = [comparison for comparison in comparisons if not largest_changes(comparison.changes)]
+    if still:
+        names = [f"“{comparison.finding.variant.name}”" for comparison in still]
+        if len(names) > _VARIANTS_IN_VERDICT:
+            names = [f"{len(names)} variants"]
+        sentences.append(f"These games show no noticeable change in {join_with_and(names)}.")
+    return sentences
+
+
+def _setting_text(comparison: Comparison) -> str:
+    """Write the table, the agent and the rules to compare with, to open a sentence."""
+    rules, reference = comparison.finding.variant.rules, comparison.reference.variant
+    table = f"{table_text(rules)} and " if rules.sides == reference.rules.sides else ""
+    return f"With {table}{comparison.level} in every seat, and compared with “{reference.name}”"
+
+
+def changes_table(changes_by_name: Mapping[str, Sequence[FigureChange]]) -> Table | None:
+    """Tabulate the largest changes under each name, or return None if none is noticeable."""
+    rows = []
+    for name, changes in changes_by_name.items():
+        for change in largest_changes(changes)[:_FIGURES_IN_TABLE]:
+            figure = change.figure
+            label = f"{name}: {figure.phrase}" if name else capitalize_first(figure.phrase)
+            values = [value_text(figure, value) for value in (change.old, change.new)]
+            rows.append([label, *values, estimate_text(figure, change.change, signed=True)])
+    return Table(["Figure", "From", "To", "Change"], rows) if rows else None
+
+
+def changes_sections(comparisons: Sequence[Comparison], named: bool = False) -> list[Section]:
+    """Build the section of the largest changes, if any. Rows may be `named` by their variant."""
+    table = changes_table(
+        {each.finding.variant.name if named else "": each.changes for each in comparisons}
+    )
+    method = (
+        "Only changes beyond noise are listed, the largest first. The margins are widened to hold "
+        "for all figures and variants at once, and a change of under "
+        f"{MIN_NOTICEABLE_SIZE:.0%} of a figure is left out. figure_changes.csv has them all, with "
+        "the rules that each variant is compared with."
+    )
+    return [Section("What changes most", table, method=method)] if table else []
