@@ -23,7 +23,7 @@ import numba.extending
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 
 from mutant_env.errors import InputError
-from mutant_env.jit.linking import HelperCompiler
+from mutant_env.jit.linking import HelperCompiler, SubroutineCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,7 +46,7 @@ def helper(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Mark a helper that is large and seldom called, so that its callers share one copy of it."""
-    options = _OPTIONS | {"pipeline_class": HelperCompiler}
+    options = _OPTIONS | {"forceinline": False, "pipeline_class": SubroutineCompiler}
     return numba.extending.register_jitable(**options)(function)
 
 
