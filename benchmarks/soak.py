@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 import mutant_agents
-from mutant_env import Batch, Game, Rules, RulesError, StepResult, observation_fields
+from mutant_env import Batch, Effect, Game, Rules, RulesError, StepResult, observation_fields
 from mutant_env.arrays import Floats, Ints, Masks
+from mutant_env.mutants import effect_words
 
 AGENTS = ("random", "builder", "raider", "heuristic", "expert")
 PHASES = ("place", "mix", "push", "assist", "patch", "make", "discard", "over")
@@ -35,7 +36,8 @@ def require(condition: Any, invariant: str) -> None:
 
 
 def random_rules(rng: random.Random) -> Rules:
-    """Sample valid rules: mostly small decks and short games, and some at the limits."""
+    """Sample valid rules: mostly small decks and short games, some at the limits, half editions."""
+    is_edition = rng.random() < 0.5
     while True:
         players = rng.choice([2, 2, 3, 4, 4, rng.randint(2, 16)])
         cards, teams = rng.choice([4, 3 * players, 3 * players, 10_000]), rng.randint(2, 4)
@@ -64,8 +66,47 @@ def random_rules(rng: random.Random) -> Rules:
         switches["starting_walls"] = rng.choice([0, 0, walls[0], walls])
         switches["truce_rounds"] = rng.choice([0, 0, 0, 1, 6, 1000])
         switches |= {name: rng.random() < 0.75 for name in ("mixing", "patching", "assisting")}
+        if is_edition:
+            switches |= random_edition_switches(rng, players)
         try:
             return Rules.parse(switches)
+        except RulesError:
+            continue
+
+
+def random_edition_switches(rng: random.Random, players: int) -> dict[str, Any]:
+    """Sample effects, and some of the other switches that make an edition."""
+    changes = {
+        "mutants_to_win": [rng.randint(1, 12) for _ in range(players)],
+        "hand_limit": [rng.randint(1, 6) for _ in range(players)],
+        "walls_per_vat": [rng.randint(1, 4) for _ in range(players)],
+        "beats": {card: rng.sample("HGF", rng.randint(0, 3)) for card in "HGF"},
+        "patchable": rng.sample("HGF", rng.randint(0, 3)),
+        "reach": rng.randint(1, 3),
+    }
+    switches: dict[str, Any] = {
+        name: value for name, value in changes.items() if rng.random() < 0.4
+    }
+    count = rng.choice([0, 1, 2, 4, 8, effect_words.MAX_EFFECTS])
+    return switches | {"effects": [random_effect(rng, players) for _ in range(count)]}
+
+
+def random_effect(rng: random.Random, players: int) -> Effect:
+    """Sample a valid effect. Each action is as likely as any other."""
+    action = rng.choice(effect_words.DO_NAMES)
+    while True:
+        optional = {
+            "seats": rng.sample(range(players), rng.randint(1, players)),
+            "if": rng.choice(effect_words.IF_NAMES),
+            "card": rng.sample("HGF", rng.randint(1, 2)),
+            "wall": rng.sample("HGF", rng.randint(1, 2)),
+            "who": rng.choice(effect_words.WHO_NAMES),
+            "count": rng.randint(1, effect_words.MAX_EFFECT_COUNT),
+            "phase": rng.choice(effect_words.SKIPPABLE_PHASES),
+        }
+        keys = {key: value for key, value in optional.items() if rng.random() < 0.35}
+        try:
+            return Effect.parse(keys | {"when": rng.choice(effect_words.WHEN_NAMES), "do": action})
         except RulesError:
             continue
 
@@ -76,6 +117,13 @@ class Invariants:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.high = rules.observation_space().high
+
+    def absolute_seats(self, fields: dict[str, Floats]) -> Ints:
+        """Return the seat at each offset from the observer, for each row of observations."""
+        rounds = np.rint(fields["round"] * self.rules.max_rounds).astype(np.int64)
+        starters = rounds - 1 if self.rules.rotate_start else 0
+        observers = starters - fields["first"].argmax(1)
+        return np.asarray((observers[:, None] + np.arange(self.rules.players)) % self.rules.players)
 
     def check_observations(self, observations: Floats) -> None:
         """Check any seats' observations, one in each row."""
@@ -95,7 +143,9 @@ class Invariants:
         )
         known[:, -1] += fields["fev"].sum(1)
         require(known <= rules.deck, "no kind shows more cards than the game has")
-        require(filled[..., rules.walls_per_vat :] == 0, "walls stand only in a vat's slots")
+        vat_sizes = np.array(rules.vat_sizes)[self.absolute_seats(fields)]
+        in_vat = np.arange(filled.shape[-1]) < vat_sizes[..., None]
+        require(filled <= in_vat, "walls stand only in a vat's slots")
         require(
             np.einsum("rswc->rsw", fields["face"]) == fields["known"], "a known wall has one face"
         )
@@ -105,7 +155,7 @@ class Invariants:
         require(hands <= fields["hand_size"], "a hand holds the cards known to be in it")
         require(hands[:, 0] == fields["hand_size"][:, 0], "a seat sees its own hand")
         patching = fields["push_target"] * fields["phase"][:, PHASES.index("patch"), None]
-        vat_complete = walls + patching == rules.walls_per_vat
+        vat_complete = walls + patching == vat_sizes
         require(vat_complete | (fields["fev"] == 0), "only a finished vat holds FEV")
 
     def check_decisions(self, observations: Floats, masks: Masks, to_act: Ints) -> None:
@@ -115,8 +165,7 @@ class Invariants:
         require((masks == 0) | (masks == 1), "masks are zeros and ones")
         require(masks.any(axis=1), "the seat to act has a legal move")
         require(fields["to_act"] == (np.arange(players) == 0), "the observer is the seat to act")
-        starter = (np.rint(fields["round"] * self.rules.max_rounds) - 1) * self.rules.rotate_start
-        require((starter - fields["first"].argmax(1)) % players == to_act, "to_act names the actor")
+        require(self.absolute_seats(fields)[:, 0] == to_act, "to_act names the actor")
         phases = dict(zip(PHASES, fields["phase"].T, strict=True))
         for phase in ("mix", "patch", "assist"):
             require(getattr(self.rules, f"{phase}ing") or not phases[phase].any(), "off is off")
@@ -152,6 +201,12 @@ class Invariants:
         cards = position["deck"] + position["discards"]
         cards += "".join(s["hand"] + s["walls"] + "F" * s["fev"] for s in position["seats"])
         require(tuple(map(cards.count, "HGF")) == self.rules.deck, "each kind is conserved")
+        fields, seats = observation_fields(observation), position["seats"]
+        for offset, owner in enumerate(seats[seat:] + seats[:seat]):
+            hand = [owner["hand"].count(card) for card in "HGF"]
+            owned = [(owner["hand"] + owner["walls"]).count(card) for card in "HGF"]
+            require(fields["shown_hand"][offset] <= hand, "what all know of a hand is true")
+            require(fields["shown_cards"][offset] <= owned, "what all know of a seat is true")
 
     def check_mirror_extras(
         self, game: Game, batch: Batch, row: int, seat: int, events: int
@@ -179,7 +234,10 @@ class Invariants:
         """A bound on a game's decisions. A turn goes on only by felling a wall or laying a card."""
         rules = self.rules
         laps = 8 * rules.players + 1
-        decisions_per_turn = laps * (rules.players + 5) + min(sum(rules.deck), rules.hand_limit + 4)
+        most_discards = sum(rules.deck)
+        if not rules.effects:
+            most_discards = min(most_discards, max(rules.hand_limits) + 4)
+        decisions_per_turn = laps * (rules.players + 5) + most_discards
         return rules.max_rounds * rules.players * decisions_per_turn + sum(rules.starting_hands)
 
 
@@ -194,6 +252,13 @@ def play_and_check(
     events = rng.choice([0, 1, 7, 32])
     batch = Batch(rules, size, deals=deals, skip_forced=skip_forced, history=events, **options)
     agents = [mutant_agents.load(name, rules) for name in AGENTS]
+    if Game(rules).over:
+        # Effects end these games before any decision, and each row has only a pass to play.
+        result = batch.step(batch.ask(rng.choice(agents)))
+        invariants.check_endings(result)
+        invariants.check_mirror_ending(Game(rules, deals[0]), result, 0)
+        yield collections.Counter({"games over at the start": len(result.rows)})
+        return
     np_rng = np.random.default_rng(rng.randrange(2**32))
     seating = np_rng.integers(len(agents), size=(len(deals), rules.players))
     mirrors = {row: Game(rules, deals[row]) for row in range(min(MIRRORED_ROWS, size))}
@@ -271,6 +336,7 @@ def soak(steps: int, seed: int = 0, size: int = 1024) -> collections.Counter[str
             )
             raise
         counts["rule sets"] += 1
+        counts["rule sets with effects"] += bool(rules.effects)
     return +counts
 
 

@@ -45,6 +45,13 @@ Loop = Callable[[], tuple[int, float]]
 BATCH_SIZE = 4096
 HIDDEN_SIZE = 64
 HISTORY_LENGTH = 32
+# An edition's effects. The first is looked at in every turn.
+FOUR_EFFECTS = [
+    {"when": "turn_starts", "if": "behind", "do": "draw"},
+    {"when": "load", "do": "skip", "phase": "make"},
+    {"when": "wall_falls", "do": "steal_fev"},
+    {"when": "patch", "do": "draw"},
+]
 
 MUTANT = ["-m", "mutant_experiments"]
 FIRST_STEP = ["-c", "import mutant_env; e = mutant_env.env(); e.reset(); e.last(); e.step(0)"]
@@ -304,6 +311,12 @@ def main() -> None:
         | {f"Batch, {name}: 2 threads": batch_loop(rules, 2) for name, rules in tables.items()}
         | {
             f"Batch, {name}: states, histories": batch_loop(rules, history=HISTORY_LENGTH)
+            for name, rules in tables.items()
+        }
+        | {
+            f"Batch, {name}: four effects": batch_loop(
+                Rules(players=rules.players, effects=FOUR_EFFECTS)
+            )
             for name, rules in tables.items()
         }
         | {f"Batch, {name}: only clearing": clearing_loop(rules) for name, rules in tables.items()},

@@ -45,7 +45,8 @@ class Batch(OwnsArrays):
     """Many games, one in each row, that are stepped together.
 
     Each row waits for one seat, and `step` plays that seat's action. So the caller plays all the
-    seats, as in self-play. A game that ends is replaced by the next deal in the same step.
+    seats, as in self-play. A game that ends is replaced by the next deal in the same step. One that
+    an edition's effects end before any decision offers seat 0 a pass, and ends with that step.
 
     The array properties are read-only views that each step overwrites. Copy what you keep.
 

@@ -18,6 +18,7 @@ def test_the_invariants_hold_in_every_phase():
     counts = soak(60_000, size=16)
     assert all(counts[phase] for phase in SOAK["PHASES"][:-1])
     assert 0 < counts["won"] < counts["games"]
+    assert 0 < counts["rule sets with effects"] < counts["rule sets"]
 
 
 def with_wrong_observation(field, change):

@@ -198,7 +198,7 @@ class GameSession:
 
     def _ask_player(self, agent: PlayerAgent, seat: int, seed: int) -> int:
         game = self.game
-        if must_pass(game):
+        if game.over or must_pass(game):
             return PASS
         if seat not in self._players:
             # Most libraries take seeds of 32 bits.

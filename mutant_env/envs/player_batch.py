@@ -47,7 +47,8 @@ class _PlayerBatch(Batch):
         super()._apply_actions(rows, actions)
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
             game = self._sessions[row].game
-            game.play(action)
+            if not game.over:  # One that was over at its start has been given a pass.
+                game.play(action)
             while must_pass(game):
                 game.play(PASS)
 

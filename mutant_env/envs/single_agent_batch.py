@@ -12,7 +12,8 @@ from mutant_env.envs.player_batch import make_batch
 from mutant_env.envs.rendering import render_in_mode
 from mutant_env.envs.seating import LEARNER, SeatingSampler
 from mutant_env.errors import InputError, check_choice, check_integer
-from mutant_env.protocol import GameRules
+from mutant_env.games import new_game
+from mutant_env.protocol import PASS, GameRules
 from mutant_env.step_result import StepResult, rewards_from_win_shares
 
 OnIllegal = Literal["fallback", "raise"]
@@ -24,7 +25,8 @@ def no_decision_error() -> InputError:
     """Build the error for rules under which the learner never gets a choice."""
     return InputError(
         f"{MAX_GAMES_WITHOUT_DECISION} games in a row ended before the learner had a choice; "
-        "under these rules, give it an earlier seat or more rounds"
+        "under these rules, give it an earlier seat or more rounds, or change an effect that ends "
+        "the game or skips its turns"
     )
 
 
@@ -82,7 +84,11 @@ class SingleAgentBatch(OwnsArrays):
         self._rng = rng
         self.lane_rngs = {}
         seed = int(rng.integers(MAX_SEED))
-        self._batch = make_batch(self.seating.agents, self.rules, self.size, seed=seed)
+        batch = make_batch(self.seating.agents, self.rules, self.size, seed=seed)
+        # A batch offers a pass in a game that was over when it was dealt, but that is no choice.
+        if not batch.masks[:, PASS + 1 :].any() and new_game(self.rules, batch.deals[0]).over:
+            raise no_decision_error()
+        self._batch = batch
         self._agent_by_seat = self.seating.sample(rng, self.size)
         self._play_other_seats(
             np.arange(self.size), self._empty_transition(), np.zeros(self.size, np.bool_)

@@ -22,7 +22,7 @@ from mutant_env.mutants.constants import (
     SLOTS,
 )
 from mutant_env.mutants.state import kinds_in_hand, seat_at
-from mutant_env.mutants.vat import filled_slots, vat_is_finished, wall_count, walls_of_kind
+from mutant_env.mutants.vat import filled_slots, wall_count, walls_of_kind
 from mutant_env.protocol import PASS
 
 
@@ -54,17 +54,17 @@ def fill_mask(rules: Record, state: Record, mask: Masks) -> bool:
         | (phase == ASSIST) * kinds << moves.ASSIST_ACTION
         | (phase == PATCH) * has_flag(kinds, GHOUL) << moves.PATCH_ACTION
         | (phase == DISCARD) * kinds << moves.DISCARD_ACTION
-        | _moves_for_ally(rules, state, kinds, actor) << moves.OWN_BLOCK
+        | _moves_for_ally(rules.walls_per_vat[actor], phase, kinds, player) << moves.OWN_BLOCK
     )
     _write_actor_actions(legal | (phase < PASSABLE_PHASES) << PASS, mask, 0)
     pushes_at_first_slot = (phase == PUSH) * _pushes_at_first_slot(kinds)
-    actor_side = rules.side[actor]
+    actor_side, in_reach = rules.side[actor], rules.reach[actor]
     for offset in range(1, rules.players):
         seat = seat_at(rules, actor, offset)
         if rules.side[seat] == actor_side:
-            block = _moves_for_ally(rules, state, kinds, seat)
+            block = _moves_for_ally(rules.walls_per_vat[seat], phase, kinds, state.seats[seat])
         else:
-            slots = filled_slots(state.seats[seat]) * has_flag(rules.reach[actor], seat)  # E4
+            slots = filled_slots(state.seats[seat]) * has_flag(in_reach, seat)  # E4
             block = pushes_at_first_slot * slots
         _write_block(block, mask, moves.NEXT_BLOCK + (offset - 1) * moves.BLOCK_SIZE)
         legal |= block
@@ -82,10 +82,9 @@ def _legal_mixes(player: Record) -> int:
 
 
 @helper
-def _moves_for_ally(rules: Record, state: Record, kinds: int, seat: int) -> int:
-    """Return the bitmask of the legal wall, load and make actions in this seat's block."""
-    phase, owner = state.phase, state.seats[seat]
-    finished = vat_is_finished(rules, state, seat)
+def _moves_for_ally(vat_size: int, phase: int, kinds: int, owner: Record) -> int:
+    """Return the bitmask of the legal wall, load and make actions in the block of `owner`."""
+    finished = wall_count(owner) == vat_size
     return int(
         ((phase == PLACE) & (not finished)) * kinds << moves.WALL_IN_BLOCK
         | ((phase == PLACE) & finished) * has_flag(kinds, FEV) << moves.LOAD_IN_BLOCK

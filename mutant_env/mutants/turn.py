@@ -85,12 +85,26 @@ def is_asked(rules: Record, state: Record, phase: int) -> bool:
         return False
     if phase == constants.PLACE:
         return True
+    if phase == constants.PUSH:
+        return _has_wall_to_push(rules, state)
+    return _side_has_fev(rules, state)
+
+
+@helper
+def _has_wall_to_push(rules: Record, state: Record) -> bool:
+    """Return whether an opponent within reach has a wall (R7, E4)."""
+    in_reach = rules.reach[state.turn]
     for seat in range(rules.players):
-        ally = rules.side[seat] == rules.side[state.turn]
-        in_reach = has_flag(rules.reach[state.turn], seat)  # E4
-        if phase == constants.PUSH and in_reach and state.seats[seat].walls != 0:
+        if has_flag(in_reach, seat) and state.seats[seat].walls != 0:
             return True
-        if phase == constants.MAKE and ally and state.seats[seat].fev > 0:
+    return False
+
+
+@helper
+def _side_has_fev(rules: Record, state: Record) -> bool:
+    side = rules.side[state.turn]
+    for seat in range(rules.players):
+        if rules.side[seat] == side and state.seats[seat].fev > 0:
             return True
     return False
 

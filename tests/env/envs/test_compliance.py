@@ -9,9 +9,10 @@ from stable_baselines3.common.env_checker import check_env as check_sb3_env
 
 import mutant_env
 from mutant_env.games import GAMES
-from support import TABLES
+from support import BUSY_EDITION, SECOND_EDITION, TABLES
 
 CASES = {name: ("mutants", switches) for name, switches in TABLES.items()}
+CASES |= {"second-edition": ("mutants", SECOND_EDITION), "busy-edition": ("mutants", BUSY_EDITION)}
 CASES |= {f"wasteland-{n}": ("wasteland", {"players": n, "max_rounds": 12}) for n in (2, 3, 4)}
 CASES |= {f"wasteland-v1-{n}": ("wasteland-v1", {"players": n, "max_rounds": 6}) for n in (2, 4)}
 pytestmark = pytest.mark.parametrize(("game", "switches"), CASES.values(), ids=list(CASES))

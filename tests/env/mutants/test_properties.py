@@ -1,4 +1,4 @@
-"""Seeded properties over random rules."""
+"""Seeded properties over random rules and editions."""
 
 import random
 from collections import Counter
@@ -9,9 +9,10 @@ import pytest
 
 import mutant_agents
 from mutant_env import Batch, Game, IllegalMoveError, Rules, observation_fields
-from support import random_move, random_rules, sample, walk
+from support import BUSY_EDITION, random_move, rules_or_edition, sample, walk
 
-SEEDS = range(60)
+# Seeds from 100 on give editions.
+SEEDS = [*range(60), *range(100, 140)]
 
 
 def reference_legal_moves(rules, position):
@@ -21,14 +22,15 @@ def reference_legal_moves(rules, position):
     moves = set() if phase == "discard" else {"pass"}
     for number, seat in enumerate(seats):
         ally = rules.sides[number] == rules.sides[actor]
-        finished = "-" not in seat["walls"][: rules.walls_per_vat]
+        finished = "-" not in seat["walls"][: rules.vat_sizes[number]]
         if phase == "place" and ally and not finished:
             moves |= {f"wall {card} {number}" for card in hand}
         if phase == "place" and ally and finished and "F" in hand:
             moves.add(f"load {number}")
         if phase == "make" and ally and seat["fev"] and "H" in hand:
             moves.add(f"make {number}")
-        if phase == "push" and not ally:
+        places = min((number - actor) % rules.players, (actor - number) % rules.players)
+        if phase == "push" and not ally and places <= (rules.reach or places):
             slots = [slot for slot, wall in zip("nesw", seat["walls"], strict=True) if wall != "-"]
             moves |= {f"push {card} {number} {slot}" for card in hand for slot in slots}
     if phase == "mix":
@@ -47,7 +49,7 @@ def reference_legal_moves(rules, position):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_cards_are_conserved_and_positions_read_back(seed):
-    rules = random_rules(seed)
+    rules = rules_or_edition(seed)
     for game, _ in walk(rules, seed):
         position = game.position()
         cards = position["deck"] + position["discards"]
@@ -60,7 +62,7 @@ def test_cards_are_conserved_and_positions_read_back(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_mask_equals_the_legal_moves(seed):
-    rules, rng = random_rules(seed), random.Random(seed)
+    rules, rng = rules_or_edition(seed), random.Random(seed)
     for game, _ in walk(rules, seed):
         position, mask = game.position(), game.action_mask()
         assert set(game.legal_moves()) == reference_legal_moves(rules, position)
@@ -73,7 +75,7 @@ def test_the_mask_equals_the_legal_moves(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_observations_are_in_bounds_and_true(seed):
-    rules = random_rules(seed)
+    rules = rules_or_edition(seed)
     space = rules.observation_space()
     for game, _ in walk(rules, seed, limit=300):
         observer = game.decisions % rules.players
@@ -95,7 +97,7 @@ def test_observations_are_in_bounds_and_true(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_seed_replays_and_a_clone_is_independent(seed):
-    rules = random_rules(seed)
+    rules = rules_or_edition(seed)
     twin, rng = Game(rules, seed), random.Random(0)
     for game, move in walk(rules, seed):
         assert twin.position() == game.position()
@@ -106,10 +108,12 @@ def test_a_seed_replays_and_a_clone_is_independent(seed):
         twin.play(move)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", [*range(25), *range(100, 120)])
 @pytest.mark.parametrize("skip_forced", [False, True])
 def test_batch_equals_game(seed, skip_forced):
-    rules = random_rules(seed, max_rounds=1 + seed % 6)
+    rules = rules_or_edition(seed, max_rounds=1 + seed % 6)
+    if Game(rules).over:  # test_effects.py covers those.
+        rules = rules.model_copy(update={"effects": BUSY_EDITION["effects"][:1]})
     batch = Batch(rules, 5, seed, threads=1 + seed % 3, skip_forced=skip_forced, history=9)
 
     def new_game(row):
@@ -152,16 +156,16 @@ def test_batch_equals_game(seed, skip_forced):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("only_pass", [False, True])
 def test_every_game_ends(seed, only_pass):
-    rules = random_rules(seed)
+    rules = rules_or_edition(seed)
     game, rng = Game(rules, seed), random.Random(seed)
     while not game.over:
         game.play(game.legal_moves()[0] if only_pass else random_move(game, rng))
-        assert game.decisions < 100 * rules.players * rules.max_rounds
+        assert game.decisions < 100 * rules.players * rules.max_rounds * (1 + len(rules.effects))
     position = game.position()
     assert game.legal_moves() == []
     assert game.winners == position["winners"]
     assert game.winners or position["round"] == rules.max_rounds
-    assert not (only_pass and game.winners)
+    assert rules.effects or not (only_pass and game.winners)
     assert Game.from_position(rules, position).position() == position
 
 

@@ -8,33 +8,11 @@ import pytest
 
 import mutant_env
 from mutant_env import Game, IllegalMoveError, Rules, View, observation_fields
+from mutant_env.mutants.effect_words import DO_NAMES
 from support import random_move, random_rules, walk
+from twins import edition_twins, legitimate_sight, twin_envs
 
 PHASES = {"place", "mix", "push", "assist", "patch", "make", "discard", "over"}
-
-
-def hidden_seats(rules, observer):
-    """The seats whose cards the observer does not see."""
-    if rules.visibility == "open":
-        return []
-    team = rules.visibility == "team"
-    allies = [s for s in range(rules.players) if team and rules.sides[s] == rules.sides[observer]]
-    return [seat for seat in range(rules.players) if seat not in (observer, *allies)]
-
-
-def reshuffled(rules, position, observer, rng):
-    """The same position, with the cards that the observer cannot see dealt anew."""
-    twin = copy.deepcopy(position)
-    seats = [twin["seats"][seat] for seat in hidden_seats(rules, observer)]
-    attacker, pushed = twin["seats"][twin["turn"]], (twin["push"] or {"card": ""})["card"]
-    attacker["hand"] = attacker["hand"].replace(pushed, "", 1)
-    pool = list(twin["deck"] + "".join(s["hand"] + s["walls"].replace("-", "") for s in seats))
-    rng.shuffle(pool)
-    for seat in seats:
-        seat["hand"] = "".join(pool.pop() for _ in seat["hand"])
-        seat["walls"] = "".join(wall if wall == "-" else pool.pop() for wall in seat["walls"])
-    attacker["hand"] += pushed
-    return twin | {"deck": "".join(pool)}
 
 
 def view(env, observer):
@@ -48,6 +26,8 @@ def view(env, observer):
         env.rewards[agent],
         env.game.render(observer),
         env.game.history(observer).tolist(),
+        env.game.log(observer),
+        env.game.log(),
     )
 
 
@@ -55,61 +35,12 @@ def text(env, observer):
     return env.game.to_act == observer and View(env.rules, env.game, observer, 0).text
 
 
-def visible_cards(game, observer):
-    """What the observer sees with its own eyes, read from the true position."""
-    position = game.position()
-    hidden = hidden_seats(game.rules, observer)
-    seats = [
-        (len(seat["hand"]), [wall == "-" for wall in seat["walls"]]) if number in hidden else seat
-        for number, seat in enumerate(position["seats"])
-    ]
-    return seats, position["discards"]
-
-
-def twin_move(move, other, observer, rng):
-    """A move for the other game that looks the same to the observer, or None."""
-    legal, words = other.legal_moves(), move.split()
-    if other.to_act in hidden_seats(other.rules, observer):
-        if words[0] == "mix":
-            return rng.choice([m for m in legal if m.startswith("mix")])
-        if words[0] == "wall" and int(words[2]) != observer:
-            return rng.choice(
-                [m for m in legal if m.startswith("wall") and m.split()[2] == words[2]]
-            )
-    return move if move in legal else None
-
-
 def follow_twins(rules, position, observer, rng, phases, view=view):
-    """Play two games that differ in secret, for as long as the observer sees the same events."""
-    one, other = mutant_env.env(rules), mutant_env.env(rules)
-    one.reset(seed=1, options={"position": position})
-    seed = 1 if rules.visibility == "open" else rng.randint(1, 2)
-    other.reset(seed=seed, options={"position": reshuffled(rules, position, observer, rng)})
-    for _ in range(25):
+    """Compare the observer's views of two games that differ in secret, and note their phases."""
+    for one, other in twin_envs(rules, position, observer, rng):
         assert view(one, observer) == view(other, observer)
         if one.game.position() != other.game.position():
             phases.add((one.game.position()["phase"], observer == one.game.to_act))
-        if one.game.over:
-            break
-        before = one.game.position(), other.game.position()
-        move = random_move(one.game, rng)
-        if (same := twin_move(move, other.game, observer, rng)) is None:
-            break
-        one.step(move)
-        other.step(same)
-        if visible_cards(one.game, observer) != visible_cards(other.game, observer):
-            break
-        walls = {wall_under_attack(true_position, move) for true_position in before}
-        if len(walls) > 1 and one.game.position()["phase"] != "assist":
-            break  # Different walls were turned up.
-    else:
-        assert one.game.log(observer) == other.game.log(observer)
-
-
-def wall_under_attack(position, move):
-    words = move.split()
-    push = {"seat": int(words[2]), "slot": words[3]} if words[0] == "push" else position["push"]
-    return push and position["seats"][push["seat"]]["walls"]["nesw".index(push["slot"])]
 
 
 @pytest.mark.slow
@@ -141,6 +72,38 @@ def test_games_that_differ_in_secret_read_the_same():
                 phases_tested.add(position["phase"])
                 follow_twins(rules, position, game.to_act, random.Random(seed), phases, text)
     assert {phase for phase, acts in phases if acts} == PHASES - {"over"}
+
+
+@pytest.mark.slow
+def test_editions_that_differ_in_secret_look_the_same():
+    actions, secret_actions = set(), set()
+    for seed in range(60):
+        for one, other, observer in edition_twins(seed):
+            assert view(one, observer) == view(other, observer)
+            logs = one.game.log(open_cards=True), other.game.log(open_cards=True)
+            for entry, twin_entry in zip(*logs, strict=True):
+                if entry.effect:
+                    actions.add(entry.effect.do)
+                if entry.effect != twin_entry.effect:
+                    secret_actions.add(entry.effect.do)
+    assert actions == set(DO_NAMES)
+    assert secret_actions == {"draw", "steal_card", "build"}
+
+
+def test_the_effects_of_the_first_turn_keep_their_secrets():
+    effects = [
+        {"when": "turn_starts", "do": "build", "who": "everyone"},
+        {"when": "turn_starts", "do": "draw", "who": "rivals"},
+        {"when": "turn_starts", "do": "steal_card", "who": "rivals"},
+    ]
+    rules, views, secrets = Rules(players=3, effects=effects), {}, set()
+    for deal in range(150):
+        env = mutant_env.env(rules)
+        env.reset(seed=deal)
+        sight = repr(legitimate_sight(env.game, 2))
+        assert views.setdefault(sight, view(env, 2)) == view(env, 2)
+        secrets.add(repr(env.game.position()))
+    assert len(secrets) > 2 * len(views)
 
 
 def test_only_the_seat_to_act_gets_a_mask():
