@@ -38,8 +38,8 @@ from mutant_env.mutants.winning import leading_sides
 from mutant_env.protocol import PASS
 
 _Outputs = tuple[Floats, Masks, Ints, Ints]
-# The fields of a `Recorder`, with a row of events and of counts for each game, and no outcomes.
-_EventBuffers = tuple[Ints, Records, Ints] | None
+# The fields of a `Recorder`, each with a row for every game, but for the empty outcomes.
+_EventBuffers = tuple[Ints, Records, Ints, Ints] | None
 # What `play_one` returns for an illegal action.
 REFUSED = NONE - 1
 _PREFETCH_DISTANCE = 4
@@ -63,16 +63,17 @@ class CardBackend(OwnsArrays):
         self._row_rules: dict[int, Rules] = {}
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
         self._effect_count = len(rules.effects)  # The most that any row's rules have had.
-        rings, counts = np.zeros((size, 2 * event_count), np.int64), np.zeros((size, 2), np.int64)
-        # Numba compiles apart for None, so a batch without histories pays nothing for them.
-        self._event_buffers = (rings, np.empty(0, events.OUTCOME), counts) if event_count else None
+        # Numba compiles apart for None, so a batch pays only if it has histories or effects.
+        self._event_buffers: _EventBuffers = None
+        if event_count or self._effect_count:
+            self._event_buffers = _new_event_buffers(size, event_count)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         super().__setstate__(fields)
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
         if self._event_buffers:
-            rings, outcomes, counts = self._event_buffers
-            self._event_buffers = rings.copy(), outcomes.copy(), counts.copy()
+            rings, outcomes, counts, by_effect = self._event_buffers
+            self._event_buffers = rings.copy(), outcomes.copy(), counts.copy(), by_effect.copy()
 
     def set_rules(self, rows: Ints, rules: Sequence[Rules]) -> None:
         """Give each of these rows its own rules. Their games must then be started again."""
@@ -82,6 +83,8 @@ class CardBackend(OwnsArrays):
         for row, row_rules in zip(rows.tolist(), rules, strict=True):
             self._rules[row] = rules_record(row_rules)[0]
             self._effect_count = max(self._effect_count, len(row_rules.effects))
+        if self._effect_count and self._event_buffers is None:
+            self._event_buffers = _new_event_buffers(len(self.states), 0)
 
     def start(self, rows: Ints, deals: Ints) -> None:
         """Start a new game in each of the rows, from its deal."""
@@ -115,7 +118,7 @@ class CardBackend(OwnsArrays):
     def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
         """Write the latest events that each row's seat saw into `histories`, after any padding."""
         assert self._event_buffers is not None
-        rings, _, counts = self._event_buffers
+        rings, _, counts, _ = self._event_buffers
         _read_histories(self._rules, rings, counts, rows, seats, histories.view(np.int64)[..., 0])
 
     def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
@@ -128,10 +131,11 @@ class CardBackend(OwnsArrays):
         """Return each row's record of pushes, spills, comebacks and effects."""
         tallies = np.zeros(len(rows), measures.tally_dtype(self._effect_count))
         tallies[list(measures.TALLY.names or ())] = self.states["tally"][rows]
-        by_effect = self.states["effect_tally"][rows]
-        for index in range(self._effect_count):
-            for column, counter in enumerate(measures.EFFECT_COUNTERS):
-                tallies[measures.effect_field(index, counter)] = by_effect[:, index, column]
+        if self._event_buffers is not None:
+            by_effect = self._event_buffers[3][rows]
+            for index in range(self._effect_count):
+                for column, counter in enumerate(measures.EFFECT_COUNTERS):
+                    tallies[measures.effect_field(index, counter)] = by_effect[:, index, column]
         behind = self.states["seats"]["behind"][rows, : self.rules.players]
         winners_behind = (behind * (self.outcomes(rows)[0] > 0)).max(axis=1)
         tallies["comeback"], tallies["long_comeback"] = winners_behind >= 1, winners_behind >= 2
@@ -167,6 +171,15 @@ class CardBackend(OwnsArrays):
         )
 
 
+def _new_event_buffers(size: int, event_count: int) -> _EventBuffers:
+    return (
+        np.zeros((size, 2 * event_count), np.int64),
+        np.empty(0, events.OUTCOME),
+        np.zeros((size, 2), np.int64),
+        np.zeros((size, *events.EFFECT_TALLY_SHAPE), np.int64),
+    )
+
+
 def record_game(rules: Rules, start: bytes | int, actions: list[int]) -> Recorder:
     """Replay a game, and return a recorder that holds all of it.
 
@@ -193,7 +206,7 @@ def histories(rules: Rules, start: bytes | int, actions: list[int], seats: Ints)
     Returns:
         An int8 array of shape (seats, events, event fields).
     """
-    ring, _, counts = record_game(rules, start, actions)
+    ring, _, counts, _ = record_game(rules, start, actions)
     seen = np.empty((len(seats), counts[EVENT_COUNT]), np.int64)
     rows = np.zeros(len(seats), np.int64)
     _read_histories(rules_record(rules), ring[None], counts[None], rows, seats, seen)
@@ -286,7 +299,7 @@ def _replay(rules: Records, states: Records, deal: int, actions: Ints, recorder:
 def _recorder_of(buffers: _EventBuffers, row: int) -> Recorder | None:
     if buffers is None:
         return None
-    return Recorder(buffers[0][row], buffers[1], buffers[2][row])
+    return Recorder(buffers[0][row], buffers[1], buffers[2][row], buffers[3][row])
 
 
 @helper

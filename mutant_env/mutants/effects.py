@@ -19,6 +19,7 @@ from mutant_env.mutants.events import (
     KIND_OF_SKIP,
     SECRET,
     Recorder,
+    count_effect,
     one_card,
     one_wall,
     record,
@@ -71,12 +72,12 @@ def _apply_effects(rules: Record, state: Record, event: Trigger, recorder: Recor
         effect = rules.effects[index]
         if effect.when != event.when:
             continue
-        state.effect_tally[index, REACHED] += 1
+        count_effect(recorder, index, REACHED)
         if not _conditions_hold(rules, state, effect, event):
             continue
-        state.effect_tally[index, MET] += 1
+        count_effect(recorder, index, MET)
         if _apply_to_seats(rules, state, index, event, recorder):
-            state.effect_tally[index, ACTED] += 1
+            count_effect(recorder, index, ACTED)
             scores_changed |= effect.do == effect_words.DO_SCORE
             scores_changed |= effect.do == effect_words.DO_LOSE_MUTANT
     if not scores_changed:

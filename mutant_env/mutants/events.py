@@ -16,7 +16,8 @@ from mutant_env.arrays import Ints, Record, Records
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants import constants
 from mutant_env.mutants.constants import KINDS, NONE, PASS_KIND, SLOTS
-from mutant_env.mutants.effect_words import DO_NAMES, SKIPPABLE_PHASES
+from mutant_env.mutants.effect_words import DO_NAMES, MAX_EFFECTS, SKIPPABLE_PHASES
+from mutant_env.mutants.measures import EFFECT_COUNTERS
 from mutant_env.mutants.vat import unpack_walls
 
 # The columns of a history, in order.
@@ -67,6 +68,7 @@ OUTCOME = np.dtype(
     ]
 )
 EVENT_COUNT, OUTCOME_COUNT = range(2)
+EFFECT_TALLY_SHAPE = MAX_EFFECTS, len(EFFECT_COUNTERS)
 
 
 class Recorder(NamedTuple):
@@ -74,27 +76,32 @@ class Recorder(NamedTuple):
 
     Attributes:
         events: A ring buffer that holds the latest events twice over, so that they can be read in
-            one sweep from any index.
+            one sweep from any index. If it is empty, no events are kept.
         outcomes: The first `OUTCOME` records, as many as fit. Only the log needs them.
         counts: How many events and how many outcomes there have been.
+        effect_tally: The `EFFECT_COUNTERS` of each effect.
     """
 
     events: Ints
     outcomes: Records
     counts: Ints
+    effect_tally: Ints
 
 
 def new_recorder(events: int, outcomes: int = 0) -> Recorder:
     """Return an empty recorder with room for this many events and outcomes."""
     return Recorder(
-        np.zeros(2 * events, np.int64), np.empty(outcomes, OUTCOME), np.zeros(2, np.int64)
+        np.zeros(2 * events, np.int64),
+        np.empty(outcomes, OUTCOME),
+        np.zeros(2, np.int64),
+        np.zeros(EFFECT_TALLY_SHAPE, np.int64),
     )
 
 
 @helper
 def record(recorder: Recorder | None, kind: int, seat: int, target: int, cards: int) -> None:
     """Record an event. `cards` is 0, or comes from the helpers below, with SECRET if it is one."""
-    if recorder is not None:
+    if recorder is not None and len(recorder.events):
         capacity = len(recorder.events) // 2
         index = np.uint64(recorder.counts[EVENT_COUNT]) % np.uint64(capacity)
         seats = _pack_field(SEAT_FIELD, seat) | _pack_field(TARGET_FIELD, target)
@@ -110,6 +117,9 @@ def record_start(rules: Record, state: Record, recorder: Recorder | None) -> Non
         recorder.counts[EVENT_COUNT] = recorder.counts[OUTCOME_COUNT] = 0
         for index in range(len(recorder.events)):
             recorder.events[index] = 0
+        for effect in range(MAX_EFFECTS):
+            for counter in range(len(EFFECT_COUNTERS)):
+                recorder.effect_tally[effect, counter] = 0
         for seat in range(rules.players):
             player = state.seats[seat]
             for card in range(KINDS):
@@ -131,6 +141,13 @@ def record_outcome(
             outcome.effect, outcome.player, outcome.seat = effect, player, seat
             outcome.first_event, outcome.events = recorder.counts[EVENT_COUNT] - count, count
         recorder.counts[OUTCOME_COUNT] += 1
+
+
+@helper
+def count_effect(recorder: Recorder | None, effect: int, counter: int) -> None:
+    """Add one to a counter of the effect at this index."""
+    if recorder is not None:
+        recorder.effect_tally[effect, counter] += 1
 
 
 @helper

@@ -10,7 +10,7 @@ from mutant_env.mutants import constants, effect_words
 from mutant_env.mutants.card_kinds import kinds_bitmask
 from mutant_env.mutants.effect_model import Effect
 from mutant_env.mutants.layout import pushes_upper_bound
-from mutant_env.mutants.measures import EFFECT_COUNTERS, TALLY
+from mutant_env.mutants.measures import TALLY
 from mutant_env.mutants.rules import Rules
 
 # Fields that the engine takes from `Rules` as they are.
@@ -83,6 +83,7 @@ SEAT = np.dtype(
     align=True,
 )
 
+# A large batch waits on memory, so each 100 bytes here cost it about 3% of its speed.
 STATE = np.dtype(
     [
         # Draws and mixes have separate RNG states, so that mixing never changes the cards drawn.
@@ -110,9 +111,8 @@ STATE = np.dtype(
         ("tally", TALLY),
         ("skipped", np.int8),  # a flag for each phase that effects have taken out of this turn
         ("seats", SEAT, constants.MAX_PLAYERS),
-        # Only effects use these, so they lie behind what a step brings into the cache.
+        # Only effects use this RNG, so it lies behind what a step brings into the cache.
         ("effect_rng", np.uint64),
-        ("effect_tally", np.uint32, (effect_words.MAX_EFFECTS, len(EFFECT_COUNTERS))),
     ],
     align=True,
 )

@@ -2,17 +2,12 @@
 
 from mutant_env.arrays import Record
 from mutant_env.jit.compiling import helper
-from mutant_env.mutants.effect_words import MAX_EFFECTS
-from mutant_env.mutants.measures import ACTED, MET, REACHED
 from mutant_env.mutants.state import side_score
 
 
 @helper
-def clear(state: Record) -> None:
+def clear(tally: Record) -> None:
     """Set every counter to zero."""
-    tally, effects = state.tally, state.effect_tally
-    for index in range(MAX_EFFECTS):
-        effects[index, REACHED] = effects[index, MET] = effects[index, ACTED] = 0
     tally.mixes = tally.patches = tally.assists = tally.teammate_builds = 0
     tally.pushes = tally.walls_felled = tally.fev_loaded = tally.fev_spilled = 0
     tally.chains = tally.chains_of_2 = tally.chains_of_3 = tally.chains_of_4 = 0

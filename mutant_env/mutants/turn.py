@@ -26,7 +26,7 @@ def clear_table(rules: Record, state: Record, deal: int) -> None:
     state.round = 1
     state.phase = constants.PLACE
     clear_push(state)
-    tally.clear(state)
+    tally.clear(state.tally)
     state.move_kind = state.move_card = state.move_slot = state.move_actor = state.move_target = 0
     for card in range(constants.KINDS):
         state.deck[card] = rules.deck[card]
