@@ -383,7 +383,7 @@ class Batch(OwnsArrays):
             seat: Draw what this seat sees. With None, nothing is hidden.
 
         Returns:
-            The same text as `Game.render`.
+            The same text as `Game.render`, without its lines about the latest effects.
 
         Raises:
             InputError: If the row is idle, or there is no such row or seat.

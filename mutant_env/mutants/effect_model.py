@@ -1,5 +1,6 @@
 """An effect as a designer writes it, and its checks. effects.py plays it."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -47,6 +48,8 @@ def _parse_name(name: Any) -> Any:
 def _parse_seats(seats: Any) -> Any:
     """Read 1 as [1], and "0, 2" as [0, 2]."""
     if isinstance(seats, str):
+        if not re.fullmatch(r"[0-9,\s]*", seats):
+            raise ValueError(f"write a list of seats, such as [0, 1], not {quote_value(seats)}")
         seats = seats.replace(",", " ").split()
     listed = (
         list(seats) if isinstance(seats, Iterable) and not isinstance(seats, Mapping) else [seats]
@@ -203,14 +206,23 @@ def _parse_effect_list(effects: Any) -> Any:
     """Read no value as no effects, and a single effect as a list of one."""
     if effects is None:
         return ()
+    if isinstance(effects, Mapping) and any(isinstance(keys, Mapping) for keys in effects.values()):
+        raise ValueError(
+            "write a list, with each effect's name among its keys, as in "
+            "[{name: Loot, when: wall_falls, do: steal_fev}]"
+        )
     if isinstance(effects, Effect | Mapping):
         return [effects]
-    if isinstance(effects, list | tuple) and len(effects) > effect_words.MAX_EFFECTS:
-        raise ValueError(f"takes at most {effect_words.MAX_EFFECTS} effects, not {len(effects)}")
     if not isinstance(effects, list | tuple):
         raise ValueError(
             f"write a list, as in [{{when: patch, do: draw}}], not {quote_value(effects)}"
         )
+    if len(effects) > 1 and all(isinstance(keys, Mapping) and len(keys) == 1 for keys in effects):
+        raise ValueError(
+            "each entry has only one key; put a dash only before an effect's first line"
+        )
+    if len(effects) > effect_words.MAX_EFFECTS:
+        raise ValueError(f"takes at most {effect_words.MAX_EFFECTS} effects, not {len(effects)}")
     return effects
 
 

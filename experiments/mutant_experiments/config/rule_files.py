@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr
 
-from mutant_env import InputError, games
+from mutant_env import Game, InputError, Rules, games
 from mutant_env.errors import option, printable, shorten
 from mutant_env.parsing.error_messages import ErrorCollector, format_location, with_location
 from mutant_env.parsing.model import lower_case, normalize_keys, to_plain_data
@@ -66,9 +66,12 @@ def layered_rules(game: str, *layers: Mapping[str, Any]) -> GameRules:
 
 
 def check_winnable(rules: GameRules) -> GameRules:
-    """Return the rules, or raise `InputError` if no game under them can be won."""
+    """Return the rules, or raise `InputError` if no game under them can be won by a decision."""
     if reason := rules.why_unwinnable():
         raise InputError(f"these rules can never be won: {reason}")
+    # Whether that happens depends on counts of cards alone, so one deal stands for all.
+    if isinstance(rules, Rules) and rules.effects and Game(rules).over:
+        raise InputError("the effects end every game before anyone has had a decision")
     return rules
 
 

@@ -5,10 +5,11 @@ import pickle
 
 import pytest
 
-from mutant_env import Effect, Rules, RulesError, is_held_out
+from mutant_env import Effect, InputError, Rules, RulesError, is_held_out
 from mutant_env.parsing.input_files import parse_data
 from mutant_env.switches import changed_switches, rule_flags
 from mutant_experiments.config.assignments import read_assignments
+from mutant_experiments.config.rule_files import check_winnable
 from support import random_edition
 
 DRAW = {"when": "mix", "do": "draw"}
@@ -54,7 +55,7 @@ def test_other_spellings_give_equal_rules(text, switches):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_an_edition_comes_back_whole_from_json_flags_and_pickles(seed):
-    rules = random_edition(seed)
+    rules = random_edition(seed, teams=None)
     assert from_yaml(json.dumps(rules.to_dict())) == rules
     assert Rules(**changed_switches(rules)) == rules
     assert pickle.loads(pickle.dumps(rules)) == rules
@@ -136,6 +137,9 @@ def test_a_bad_effect_is_refused_with_its_place_and_the_cause(effect, cause):
     ("switches", "cause"),
     [
         ({"effects": [DRAW] * 17}, "effects.*16"),
+        ({"effects": [{"when": "mix"}, {"do": "draw"}]}, "effects.*dash"),
+        ({"effects": {"Bonus": DRAW}}, "effects.*list.*name"),
+        ({"effects": [DRAW | {"seats": "0-1"}]}, "seats.*list"),
         ({"effects": "draw"}, "effects.*list"),
         ({"mutants_to_win": [3, 3, 3]}, "mutants_to_win has 3.*2"),
         ({"hand_limit": [2]}, "hand_limit has 1.*2"),
@@ -177,3 +181,9 @@ def test_effects_and_smaller_counts_can_make_a_short_game_winnable():
     assert not Rules(max_rounds=5, effects=[DRAW]).why_unwinnable()
     assert not Rules(max_rounds=5, mutants_to_win=[3, 1]).why_unwinnable()
     assert not Rules(deck=[0, 9, 0], effects=[{"when": "mix", "do": "score"}]).why_unwinnable()
+
+
+@pytest.mark.parametrize("action", ["score", "discard"])
+def test_commands_refuse_rules_in_which_nobody_ever_decides(action):
+    with pytest.raises(InputError, match="before anyone has had a decision"):
+        check_winnable(Rules(effects=[{"when": "turn_starts", "do": action, "count": 9}]))

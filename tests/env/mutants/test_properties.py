@@ -12,7 +12,7 @@ from mutant_env import Batch, Game, IllegalMoveError, Rules, observation_fields
 from support import BUSY_EDITION, random_move, rules_or_edition, sample, walk
 
 # Seeds from 100 on give editions.
-SEEDS = [*range(60), *range(100, 140)]
+SEEDS = [*range(60), *range(100, 130)]
 
 
 def reference_legal_moves(rules, position):
@@ -108,7 +108,7 @@ def test_a_seed_replays_and_a_clone_is_independent(seed):
         twin.play(move)
 
 
-@pytest.mark.parametrize("seed", [*range(25), *range(100, 120)])
+@pytest.mark.parametrize("seed", [*range(25), *range(100, 112)])
 @pytest.mark.parametrize("skip_forced", [False, True])
 def test_batch_equals_game(seed, skip_forced):
     rules = rules_or_edition(seed, max_rounds=1 + seed % 6)

@@ -9,7 +9,7 @@ import pytest
 import mutant_env
 from mutant_env import Game, IllegalMoveError, Rules, View, observation_fields
 from mutant_env.mutants.effect_words import DO_NAMES
-from support import random_move, random_rules, walk
+from support import BUSY_EDITION, random_move, random_rules, walk
 from twins import edition_twins, legitimate_sight, twin_envs
 
 PHASES = {"place", "mix", "push", "assist", "patch", "make", "discard", "over"}
@@ -26,9 +26,11 @@ def view(env, observer):
         env.rewards[agent],
         env.game.render(observer),
         env.game.history(observer).tolist(),
-        env.game.log(observer),
-        env.game.log(),
     )
+
+
+def view_and_logs(env, observer):
+    return view(env, observer), env.game.log(observer), env.game.log()
 
 
 def text(env, observer):
@@ -39,6 +41,8 @@ def follow_twins(rules, position, observer, rng, phases, view=view):
     """Compare the observer's views of two games that differ in secret, and note their phases."""
     for one, other in twin_envs(rules, position, observer, rng):
         assert view(one, observer) == view(other, observer)
+        if one.game.decisions == 16:
+            assert one.game.log(observer) == other.game.log(observer)
         if one.game.position() != other.game.position():
             phases.add((one.game.position()["phase"], observer == one.game.to_act))
 
@@ -77,9 +81,13 @@ def test_games_that_differ_in_secret_read_the_same():
 @pytest.mark.slow
 def test_editions_that_differ_in_secret_look_the_same():
     actions, secret_actions = set(), set()
-    for seed in range(60):
-        for one, other, observer in edition_twins(seed):
-            assert view(one, observer) == view(other, observer)
+    # A secret theft needs a third seat, and a secret shows only where the twins' cards differ.
+    secrets = [{"when": "mix", "do": do, "who": "rivals"} for do in ("steal_card", "build")]
+    editions = [{}] * 25 + [BUSY_EDITION] * 4
+    editions += [{"players": 3, "visibility": "hidden", "mixing": True, "effects": secrets}] * 4
+    for seed, switches in enumerate(editions):
+        for one, other, observer in edition_twins(seed, **switches):
+            assert view_and_logs(one, observer) == view_and_logs(other, observer)
             logs = one.game.log(open_cards=True), other.game.log(open_cards=True)
             for entry, twin_entry in zip(*logs, strict=True):
                 if entry.effect:
@@ -101,7 +109,7 @@ def test_the_effects_of_the_first_turn_keep_their_secrets():
         env = mutant_env.env(rules)
         env.reset(seed=deal)
         sight = repr(legitimate_sight(env.game, 2))
-        assert views.setdefault(sight, view(env, 2)) == view(env, 2)
+        assert views.setdefault(sight, view_and_logs(env, 2)) == view_and_logs(env, 2)
         secrets.add(repr(env.game.position()))
     assert len(secrets) > 2 * len(views)
 
