@@ -101,7 +101,7 @@ def _as_baseline(baseline: Any) -> Any:
 
 def _valid_targets(game: str, targets: Mapping[str, Any], errors: ErrorCollector) -> dict[str, Any]:
     """Leave out the targets that are malformed, or whose figures the game does not have."""
-    valid = {}
+    valid: dict[str, Any] = {}
     for key, limit in targets.items():
         with errors.collect("targets"):
             if lower_case(game) in games.GAMES:  # An unknown game is reported by itself.
@@ -143,10 +143,10 @@ class RuleFile(Settings):
     """The content of a rule file. In the file, switches stand at the top or under `rules`."""
 
     game: Annotated[str, BeforeValidator(lower_case)] = Field(
-        games.DEFAULT_GAME, description="The game: mutants, wasteland-v1 or wasteland."
+        default=games.DEFAULT_GAME, description="The game: mutants, wasteland-v1 or wasteland."
     )
     name: Annotated[str, BeforeValidator(_as_name)] = Field(
-        "", max_length=_MAX_NAME_LENGTH, description="What reports call these rules."
+        default="", max_length=_MAX_NAME_LENGTH, description="What reports call these rules."
     )
     rules: Annotated[dict[str, Any], BeforeValidator(_as_switches)] = Field(
         default={}, description="The switches that differ from the game's defaults."
@@ -160,15 +160,16 @@ class RuleFile(Settings):
         default={}, description="Named sets of switches, each of which goes on top of the file's."
     )
     targets: Targets = Field(
-        Targets(), description="What you want of the game, as limits on the figures of a study."
+        default=Targets(),
+        description="What you want of the game, as limits on the figures of a study.",
     )
     may_change: Annotated[dict[str, list[Any]] | None, BeforeValidator(parse_may_change)] = Field(
-        None,
+        default=None,
         description="The switches that a fix may change, each with the values to try or 'any'. "
         "Under effects, the effects that it may add. Left out, it tries the usual house rules.",
     )
     baseline: Annotated[dict[str, Any], BeforeValidator(_as_baseline)] | None = Field(
-        None,
+        default=None,
         description="The rules to compare with: 'printed', some switches, or another rule file.",
     )
     _source: _Source = PrivateAttr(_Source())
@@ -341,10 +342,7 @@ class RuleFile(Settings):
         if name is None:
             return self
         if label := find_name(str(name), self.variants):
-            switches, sweep = (
-                merge_layers(self.game, self.rules, self.variants[label]),
-                None,
-            )
+            switches, sweep = merge_layers(self.game, self.rules, self.variants[label]), self.sweep
         else:
             variants = {variant.name: variant for variant in self.expand()[0]}
             if not (self.has_variants and (label := find_name(str(name), variants))):
@@ -358,7 +356,7 @@ class RuleFile(Settings):
                 "name": title[-_MAX_NAME_LENGTH:],
                 "rules": switches,
                 "variants": {},
-                "sweep": self.sweep if sweep is None else sweep,
+                "sweep": sweep,
             }
         )
         chosen._source = dataclasses.replace(self._source, variant=label)

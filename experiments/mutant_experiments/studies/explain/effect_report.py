@@ -37,7 +37,7 @@ def change_cell(change: Estimate) -> str:
     return signed_points_text(change)
 
 
-def effects_summary(results: Sequence[EffectResult]) -> str:
+def effects_summary(results: Sequence[EffectResult], games: int) -> str:
     """Say in one paragraph which effects matter, which are dead, and which are undecided."""
 
     def names(status: str) -> list[str]:
@@ -48,7 +48,9 @@ def effects_summary(results: Sequence[EffectResult]) -> str:
         verb = "change" if len(mattering) > 1 else "changes"
         sentences.append(f"Of the effects, {join_with_and(mattering)} {verb} the game.")
     sentences += [
-        f"“{result.name}” is dead: {_WHY_DEAD[result.status]}." for result in results if result.dead
+        f"“{result.name}” is dead in these {games:,} games: {_WHY_DEAD[result.status]}."
+        for result in results
+        if result.dead
     ]
     if unsure := names(effects.UNDECIDED):
         sentences.append(
@@ -67,12 +69,20 @@ def effect_sections(results: Sequence[EffectResult], rules: Rules, games: int) -
             result.name,
             count_text(result.uses) if result.uses.value else "0",
             percent_text(result.games_with_use),
-            change_cell(result.removal.side),
-            change_cell(result.removal.length),
+            *(
+                change_cell(change) if result.uses.value else "no change"
+                for change in (result.removal.side, result.removal.length)
+            ),
         ]
         for result in results
     ]
-    columns = ["Effect", "Uses a game", "% of games", "Without: seat's points", "Length, in %"]
+    columns = [
+        "Effect",
+        "Uses a game",
+        "% of games",
+        "Seat's points without",
+        "Length without, in %",
+    ]
     method = (
         "A use is a time that the effect did something. The same deals are then played without "
         "it, and the table has the change for the seat that moves most, and in the length. The "

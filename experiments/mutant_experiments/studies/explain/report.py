@@ -111,7 +111,11 @@ def summary_sentences(explanation: ExplanationFindings) -> list[str]:
     how_to_adapt = f"Adapt it with {training}, and name that run as {option('agent', None)}"
     return [
         " ".join([_mechanics_text(explanation), *unlearnt_sentences([explanation.finding])]),
-        *([effects_summary(explanation.effects)] if explanation.effects else []),
+        *(
+            [effects_summary(explanation.effects, len(explanation.outcomes))]
+            if explanation.effects
+            else []
+        ),
         course_text,
         " ".join([players_text, *strength_sentences(explanation.finding, how_to_adapt)]),
     ]

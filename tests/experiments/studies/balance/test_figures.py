@@ -13,6 +13,7 @@ from mutant_experiments.config.figures import Source, all_figures, game_figures
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
+from mutant_experiments.stats.intervals import difference
 from mutant_experiments.studies.balance.analysis.figure_changes import (
     compare_figures,
     largest_changes,
@@ -63,6 +64,7 @@ def simulated(rng, games=400, pushes=4.0, patches=0.02, name="rules", rules=None
         ({"comebacks": "at least 20%"}, [MET]),
         ({"comebacks": "at least 200% of baseline"}, [MISSED]),
         ({"assists": 0, "patches": 0}, [MISSED, MET]),
+        ({"assists": "at least 150% of baseline"}, [MISSED]),
         ({"spill_share": "at least 10%"}, [NO_VERDICT]),
         ({"effects": {"Loot": "at least 1"}}, [MISSED]),
         ({"pushes": "any", "fairness": "any"}, []),
@@ -88,16 +90,19 @@ def test_variants_that_play_alike_seldom_show_any_change(games):
 
     def alarms():
         first, *others = (simulated(rng, games) for _ in range(6))
-        together = compare_figures([(other, first) for other in others])
-        alone = [compare_figures([(other, first)])[0] for other in others]
-        return [
-            any(change.change.sign for each in comparisons for change in each.changes)
-            for comparisons in (together, alone)
-        ]
+        comparisons = compare_figures([(other, first) for other in others])
+        pairs = [(each.strongest.figures, first.strongest.figures) for each in others]
+        return (
+            any(change.change.sign for each in comparisons for change in each.changes),
+            any(
+                difference(new[key], old[key]).sign
+                for new, old in pairs
+                for key in new.keys() & old
+            ),
+        )
 
-    corrected, for_each_variant = np.mean([alarms() for _ in range(sweeps)], axis=0)
-    assert corrected <= 0.05
-    assert corrected <= for_each_variant
+    corrected, uncorrected = np.mean([alarms() for _ in range(sweeps)], axis=0)
+    assert corrected <= 0.05 < uncorrected, (corrected, uncorrected)
 
 
 def test_a_sweep_names_its_table_and_the_figures_that_move_most():
@@ -121,6 +126,7 @@ def test_a_sweep_names_its_table_and_the_figures_that_move_most():
         ({"sweep": {"hand_limit": [3, 4]}}, [Rules(), Rules()]),
         ({"mixing": False, "sweep": {"hand_limit": [3, 4]}}, [Rules(mixing=False, hand_limit=3)]),
         ({"sweep": {"players": [2, 3]}}, [Rules()]),
+        ({"mixing": False, "variants": {"A": {"hand_limit": 3}, "B": {}}}, [Rules(mixing=False)]),
     ],
 )
 def test_a_variant_is_compared_with_rules_that_differ_only_by_the_sweep(content, references):

@@ -107,16 +107,24 @@ def study_comparisons(study: StudyFindings) -> list[Comparison]:
     """Compare each of a study's variants with the rules that it is a variation of.
 
     Those are the baseline for its table. But if all variants share changes of the file's own, the
-    baseline would show those changes each time, so it is the first variant at that table. If the
-    variants only differ in their tables, it is the first of all.
+    baseline would show those changes each time. Then it is the variant at that table that has only
+    the file's rules, or else the first. If the variants only differ in their tables, it is the
+    first of all.
     """
     first, *others = findings = study.findings
     shares_changes = bool(others) and study.rule_file.baseline is None and _share_changes(study)
+    # A named variant that changes nothing comes first.
+    plainest_first = sorted(
+        findings,
+        key=lambda finding: bool(
+            study.rule_file.variants.get(finding.variant.point.get("variant", ""))
+        ),
+    )
     pairs = []
     for finding in findings:
         sides = finding.variant.rules.sides
-        first_at_table = next(other for other in findings if other.variant.rules.sides == sides)
-        reference = first_at_table if shares_changes else study.baseline_finding(finding)
+        at_table = next(other for other in plainest_first if other.variant.rules.sides == sides)
+        reference = at_table if shares_changes else study.baseline_finding(finding)
         if reference and reference is not finding:
             pairs.append((finding, reference))
     return compare_figures(pairs or [(finding, first) for finding in others])

@@ -29,13 +29,11 @@ _WORST_SLACK = Estimate(-1.0, -1.0, -1.0)
 _NO_VERDICT_FAULT = "a level with no verdict"
 _NOT_MEASURED = "nothing to count"
 _EXACTLY_ZERO = Estimate(0.0, 0.0, 0.0)
-_MISSED_BY = {"at most": "above", "at least": "below"}
-# The faults that have plainer words than a figure above or below its target.
+# By a target, and whether its figure is too high: the faults that have plainer words than usual.
 _FAULTS = {
-    ("length", "at most"): "games that are too long",
-    ("length", "at least"): "games that are too short",
-    ("shared_wins", "at most"): "too many shared wins",
-    ("skill", "at least"): "less reward for skill",
+    ("length", True): "games that are too long",
+    ("length", False): "games that are too short",
+    ("skill", False): "less reward for skill",
 }
 
 
@@ -277,6 +275,8 @@ def _check_figure(
             excess = (
                 _EXACTLY_ZERO  # No games could show that it is exactly 0, so none seen will do.
             )
+        if sign > 0 and bound > 1 and limit.relative and amount == estimate.value == 0:
+            excess = _WORST_SLACK  # It asks for more than the baseline has, and there was none.
         if figure.unit == Unit.COUNT:
             excess = excess.times(1 / (max(amount, estimate.value) or 1))
         amount_text = value_text(figure, amount) if limit.relative else limit.amount_text(amount)
@@ -285,10 +285,20 @@ def _check_figure(
             level,
             f"{subject}: {word} {amount_text}{_baseline_note(limit, bound)}",
             estimate_text(figure, estimate),
-            _FAULTS.get((target.key, word), f"{figure.phrase} {_MISSED_BY[word]} the target"),
+            _fault_text(target, too_high=sign < 0),
             excess.times(sign),
             estimate=estimate,
         )
+
+
+def _fault_text(target: Target, too_high: bool) -> str:
+    """Say what is wrong if a bound is missed, to follow "it has"."""
+    phrase = target.figure.phrase.removesuffix(" a game")
+    if (target.key, too_high) in _FAULTS:
+        return _FAULTS[target.key, too_high]
+    if phrase.startswith("the "):
+        return f"too {'high' if too_high else 'low'} a {phrase.removeprefix('the ')}"
+    return f"too {'many' if too_high else 'few'} {phrase}"
 
 
 def _excess_over(new: Estimate, bound: float, old: Estimate | None) -> tuple[float, Estimate]:

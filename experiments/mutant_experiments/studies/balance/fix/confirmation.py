@@ -8,6 +8,7 @@ from mutant_experiments.config.figures import FAIRNESS
 from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.studies.balance.analysis.figure_changes import Comparison, compare_figures
 from mutant_experiments.studies.balance.analysis.findings import Finding
+from mutant_experiments.studies.balance.analysis.target_checks import aims
 from mutant_experiments.studies.balance.fix.search import NO_CHANGE, Candidate, FixSearch
 from mutant_experiments.studies.balance.running.conditions import Condition
 from mutant_experiments.studies.balance.running.further_figures import (
@@ -124,7 +125,9 @@ class ConfirmedFix:
 
     @property
     def ranked(self) -> list[Candidate]:
-        """The shortlist, fairest first."""
+        """The shortlist, fairest first, or nearest to its targets if it aims at other figures."""
+        if aims(self.best.checks):
+            return sorted(self.shortlist, key=lambda each: (each.target_shortfall, each.unfairness))
         return sorted(self.shortlist, key=lambda candidate: candidate.unfairness)
 
 

@@ -1,6 +1,7 @@
 """The report of a fix: what to play with, what that does to the game, and what else was tried."""
 
 from mutant_env.errors import option
+from mutant_experiments.config.figures import FAIRNESS
 from mutant_experiments.reports import Report, Scatter, Section, Table
 from mutant_experiments.reports.formatting import (
     estimate_phrase,
@@ -211,7 +212,8 @@ def _fairer_at_a_cost(fix: ConfirmedFix) -> list[str]:
         if not candidate.finding.strongest.fairness.no_verdict_reason
     }
     chosen = fix.best.finding.variant.name
-    if fix.fair or chosen not in with_verdict:
+    aims_at_fairness = any(check.target == FAIRNESS.key for check in fix.best.checks)
+    if fix.fair or not aims_at_fairness or chosen not in with_verdict:
         return []
     ranking = Ranking(
         {
@@ -252,9 +254,10 @@ def _trade_offs_section(fix: ConfirmedFix) -> Section:
         if candidate.switches == fix.best.switches:
             chosen.append(str(number))
     aim_columns = [check.target for check in aims(fix.shortlist[0].checks)]
+    order = "nearest" if aim_columns else "fairest"
     strongest, measure = fix.shortlist[0].finding.strongest.name, "Furthest seat's points from fair"
     return Section(
-        "The trade-offs on the search's own deals, fairest first",
+        f"The trade-offs on the search's own deals, {order} first",
         Table(
             [f"With {strongest}", "Furthest", "Points", "Rounds", "Shared", "Skill", *aim_columns],
             rows,

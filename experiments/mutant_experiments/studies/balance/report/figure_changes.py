@@ -52,12 +52,16 @@ def comparison_sentences(comparisons: Sequence[Comparison]) -> list[str]:
         sentences.append(f"{subject} {changes_text(largest_changes(comparison.changes))}.")
     if further := moving[_VARIANTS_IN_VERDICT:]:
         sentences[-1] += f" The table of changes has {len(further)} more."
-    still = [comparison for comparison in comparisons if not largest_changes(comparison.changes)]
-    if still:
-        names = [f"“{comparison.finding.variant.name}”" for comparison in still]
-        if len(names) > _VARIANTS_IN_VERDICT:
-            names = [f"{len(names)} variants"]
-        sentences.append(f"These games show no noticeable change in {join_with_and(names)}.")
+    still: dict[str, list[str]] = {}
+    for comparison in comparisons:
+        if not largest_changes(comparison.changes):
+            names = still.setdefault(_setting_text(comparison), [])
+            names.append(f"“{comparison.finding.variant.name}”")
+    for setting, names in list(still.items())[:_VARIANTS_IN_VERDICT]:
+        where = (
+            f"{len(names)} variants" if len(names) > _VARIANTS_IN_VERDICT else join_with_and(names)
+        )
+        sentences.append(f"{setting}, these games show no noticeable change in {where}.")
     return sentences
 
 

@@ -14,10 +14,9 @@ from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.loading.specs import AgentSpec
 from mutant_agents.networks.agent import sample_actions
-from mutant_env import Agent, Batch
+from mutant_env import Agent, Batch, Rules
 from mutant_env.arrays import Ints, Records
 from mutant_env.mutants.layout import TABLE_INDEX, observation_fields
-from mutant_env.protocol import GameRules
 from mutant_env.step_result import StepResult
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
@@ -72,6 +71,7 @@ class TracedContest(LargeBatchContest):
         deals = self.schedule.deal_numbers(np.array(self.parts[part]))
         agent = self.entrants[0].make(0)
         assert isinstance(agent, ExpertAgent)
+        assert isinstance(self.rules, Rules)
         return _GameTracer(agent, self.rules, deals, self.outcome_dtype, self.count).run()
 
 
@@ -81,7 +81,7 @@ class _GameTracer:
     def __init__(
         self,
         agent: ExpertAgent,
-        rules: GameRules,
+        rules: Rules,
         deals: Ints,
         dtype: np.dtype[np.void],
         count: DecisionCounter | None,

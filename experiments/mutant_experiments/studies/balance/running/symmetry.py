@@ -70,7 +70,7 @@ def start_rotations(rules: GameRules) -> list[tuple[GameRules, list[int]]]:
 
 def _rotated_switches(rules: GameRules, first: int) -> dict[str, Any]:
     """Renumber the seats in the rules' switches, so that seat `first` becomes seat 0."""
-    switches = changed_switches(rules) | {"teams": list(rules.sides)}
+    switches: dict[str, Any] = changed_switches(rules) | {"teams": list(rules.sides)}
     for name in ("teams", *PER_SEAT_SWITCHES):
         if isinstance(by_seat := switches.get(name), list):
             switches[name] = by_seat[first:] + by_seat[:first]
