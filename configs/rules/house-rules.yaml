@@ -33,6 +33,12 @@ patch_saves_fev: yes          # Does a patch come in time to keep the FEV?
 patch_stops_attacker: no      # Does a patch end the attacker's pushing?
 draw_on_full_hand: no         # Does a full hand draw, and then discard?
 
+# For an edition of your own. docs/editions.md has these in full.
+beats: {H: G, G: F, F: H}     # For each card, the walls that it fells
+patchable: H                  # The kinds of fallen wall that a Ghoul may patch
+reach: none                   # How many seats away a push may go
+effects: []                   # Such as [{name: Loot, when: wall_falls, do: steal_fev}]
+
 # To say what you want of the game, take the # away from these. A study checks the targets, and
 # `mutant balance --fix` searches for rules that meet them.
 #
@@ -41,10 +47,13 @@ draw_on_full_hand: no         # Does a full hand draw, and then discard?
 #   length: 150%              # Of the baseline's. Or in rounds: 15, or 10..15
 #   shared_wins: 10%          # At most
 #   skill: 80%                # At least, of the baseline's reward for skill
+#   patches: at least 0.5     # Any other figure in docs/balance.md
+#   lead_changes: at least 120% of baseline
 #
 # may_change:                 # What --fix may move. Left out, it tries all that it knows.
 #   starting_walls: any
 #   truce_rounds: [2, 4, 6]
+#   effects: [{name: Repair, when: patch, do: draw}]
 #
 # baseline: printed           # The edition to compare with. Or a rule file, or {hand_limit: 3}
 
