@@ -13,9 +13,9 @@ from mutant_env.wasteland import derived_stats
 from mutant_env.wasteland import layout as wasteland_layout
 from mutant_env.wasteland.moves import MOVE_TEXTS, MOVES
 from mutant_env.wasteland.observation.history import VERBS
+from mutant_experiments.config.figures import Figure, all_figures, effect_figure, game_figures
 from mutant_experiments.config.packaged_rule_files import SCHEMA_FILE
 from mutant_experiments.config.rule_schema import schema_text
-from mutant_experiments.config.figures import Figure, all_figures, effect_figure, game_figures
 from mutant_experiments.config.training import Training
 
 
