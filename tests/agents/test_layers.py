@@ -4,8 +4,10 @@ import numba
 import numpy as np
 import pytest
 
-from mutant_agents.networks.layers import apply_layer, pack_layer, packed_size
+from mutant_agents.networks.gru import GruAgent, layer_sizes
+from mutant_agents.networks.layers import apply_layer, pack_layer, packed_size, tensor_shapes
 from mutant_agents.networks.sparse_products import product, transposed_product
+from mutant_env import Batch, Context, Rules
 
 # Inputs and outputs that are under, at and over a whole number of vectors.
 SHAPES = [(1, 1), (5, 63), (64, 64), (66, 17), (191, 130), (128, 192)]
@@ -49,3 +51,23 @@ def test_sparse_products_equal_dense_ones(rows, inputs, outputs):
         np.testing.assert_allclose(
             transposed_product(parts, gradient), left.T @ gradient, atol=1e-4
         )
+
+
+@pytest.mark.parametrize("scale", [0.1, 1], ids=["small gates", "saturated gates"])
+def test_the_gru_updates_each_memory_by_its_formula_also_where_observations_repeat(scale):
+    shapes = tensor_shapes(layer_sizes(172, [24, 40], 64))
+    weights = {name: scale * random_floats(0, *shape) for name, shape in shapes.items()}
+    batch, rows = Batch(Rules(), 8, seed=0, skip_forced=True), [0, 0, 0, 1, 2, 2, 3, 4, 0]
+    observations, memory = batch.observations[rows], np.tanh(random_floats(1, len(rows), 40))
+
+    def layer(name, inputs):
+        return inputs.astype(float) @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+
+    from_input = np.hsplit(layer("input_gates", layer("encoder", observations).clip(0)), 3)
+    from_memory = np.hsplit(layer("memory_gates", memory), 3)
+    reset, update = (1 / (1 + np.exp(-from_input[gate] - from_memory[gate])) for gate in (0, 1))
+    candidate = np.tanh(from_input[2] + reset * from_memory[2])
+    expected = (1 - update) * candidate + update * memory
+    context = Context(None, None, None, memory, None)
+    GruAgent(Rules(), weights).probabilities_in(context, observations, batch.masks[rows])
+    np.testing.assert_allclose(memory, expected, atol=2e-5 * scale)

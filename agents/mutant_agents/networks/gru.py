@@ -24,6 +24,9 @@ from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.jit.compiling import compiled, helper
 from mutant_env.protocol import PASS
 
+# The coefficients of Taylor's series for exp, from the highest power down.
+_EXP_SERIES = tuple(np.float32(1 / math.factorial(power)) for power in range(7, -1, -1))
+
 
 def layer_sizes(inputs: int, sizes: list[int], actions: int) -> dict[str, tuple[int, int]]:
     """Return each layer's numbers of inputs and outputs, by its name in a checkpoint.
@@ -108,25 +111,44 @@ def _forward(
     features, shifted_memory = inputs[:width], inputs[width:]
     for row in range(len(masks)):
         memory = memories[row]
-        apply_layer(weights.encoder, observations[row], active, features)
+        # In a game tree, one observation comes with many memories.
+        if row == 0 or not _are_equal(observations[row], observations[row - 1]):
+            apply_layer(weights.encoder, observations[row], active, features)
+            apply_layer(weights.input_gates, features, active, outputs.input_gates)
         for unit in range(size):
-            shifted_memory[unit] = memory[unit] + 1
+            shifted_memory[unit] = memory[unit] + np.float32(1)
         # Training skips forced passes, so they must leave no trace in the memory.
         if not _must_pass(masks[row]):
-            apply_layer(weights.input_gates, features, active, outputs.input_gates)
             apply_layer(weights.memory_gates, shifted_memory, active, outputs.memory_gates)
-            from_input, from_memory = outputs.input_gates, outputs.memory_gates
+            _update_memory(outputs.input_gates, outputs.memory_gates, memory)
             for unit in range(size):
-                reset = _sigmoid(from_input[unit] + from_memory[unit])
-                update = _sigmoid(from_input[size + unit] + from_memory[size + unit])
-                total = from_input[2 * size + unit] + reset * from_memory[2 * size + unit]
-                candidate = 2 * _sigmoid(total + total) - 1  # tanh, which is slower.
-                memory[unit] = candidate + update * (memory[unit] - candidate)
-                shifted_memory[unit] = memory[unit] + 1
+                shifted_memory[unit] = memory[unit] + np.float32(1)
         apply_layer(weights.trunk, inputs, active, outputs.trunk)
         apply_layer(weights.policy, outputs.trunk, active, outputs.policy)
         legal = active[: list_legal(masks[row], active)]
         softmax(outputs.policy, legal, result[row])
+
+
+@helper
+def _update_memory(from_input: Floats, from_memory: Floats, memory: Floats) -> None:
+    """Apply the GRU, given the two layers' shares of its gates. It overwrites `from_memory`."""
+    size, gates = len(memory), from_memory
+    for unit in range(2 * size):
+        gates[unit] = _sigmoid(from_input[unit] + from_memory[unit])
+    reset, update = gates[:size], gates[size:]
+    new_from_input, new_from_memory = from_input[2 * size :], from_memory[2 * size :]
+    for unit in range(size):
+        total = new_from_input[unit] + reset[unit] * new_from_memory[unit]
+        candidate = np.float32(2) * _sigmoid(total + total) - np.float32(1)  # This is tanh.
+        memory[unit] = candidate + update[unit] * (memory[unit] - candidate)
+
+
+@helper
+def _are_equal(first: Floats, second: Floats) -> bool:
+    differences = 0
+    for index in range(len(first)):
+        differences += first[index] != second[index]
+    return differences == 0
 
 
 @helper
@@ -139,4 +161,13 @@ def _must_pass(mask: Masks) -> bool:
 
 @helper
 def _sigmoid(logit: np.float32) -> np.float32:
-    return np.float32(1) / (np.float32(1) + np.float32(math.exp(-logit)))
+    """Return the logistic function to within 1e-6. Unlike `math.exp`, it runs on many at once."""
+    one, limit = np.float32(1), np.float32(16)
+    # exp(x) is exp(x / 16) to the 16th power, and Taylor's series is quick for that small argument.
+    x = -min(max(logit, -limit), limit) / limit
+    power = np.float32(0)
+    for coefficient in _EXP_SERIES:
+        power = power * x + coefficient
+    for _ in range(4):
+        power *= power
+    return one / (one + power)

@@ -23,7 +23,7 @@ from mutant_env.deals import MAX_SEED, random_deal
 from mutant_env.mutants.constants import NONE
 from mutant_env.mutants.extensive.decisions import decision_nodes, decisions_of
 from mutant_env.mutants.extensive.nodes import NodeGame
-from mutant_env.mutants.extensive.sequence_form import EMPTY, Level, sequence_form
+from mutant_env.mutants.extensive.sequence_form import EMPTY, sequence_form
 from mutant_env.mutants.extensive.tree import Tree
 
 # How often an agent that gives no probabilities is sampled. A `Player` is asked one call at a time.
@@ -133,22 +133,20 @@ def _recurrent_policy(agent: Any, name: str, tree: Tree) -> Doubles:
         answer = agent.probabilities_in(context, observations, masks.copy())
         return checked_policy(answer, masks, f"agent '{name}'")
 
-    form = sequence_form(tree)
+    form, decisions = sequence_form(tree), decisions_of(tree)
     policy = np.ones(form.size)
     # For each sequence, the row of `memory` that the agent has after it.
     memory_rows = np.zeros(form.size, np.int64)
     for seat, levels in enumerate(form.levels):
         memory = np.asarray(agent.blank_memory())[None]
         for level in levels:
-            memory = memory[memory_rows[level.parents]]
-            probabilities = _ask_recurrent(agent, ask, tree, seat, level.info_sets, memory)
-            rows = memory_rows[level.sequences] = _rows_of_sequences(level)
+            # With equal observations together, a network can encode each of them just once.
+            order = np.argsort(decisions.rows[decisions.by_info_set[level.info_sets, -1]])
+            memory = memory[memory_rows[level.parents[order]]]
+            probabilities = _ask_recurrent(agent, ask, tree, seat, level.info_sets[order], memory)
+            rows = memory_rows[level.sequences] = np.repeat(np.argsort(order), level.widths)
             policy[level.sequences] = probabilities[rows, form.actions[level.sequences]]
     return policy
-
-
-def _rows_of_sequences(level: Level) -> Ints:
-    return np.repeat(np.arange(len(level.info_sets)), level.widths)
 
 
 def _sample_recurrent(

@@ -50,10 +50,13 @@ class Operations:
 
 
 class Bfloat16Operations(Operations):
-    """Multiplies matrices in bfloat16. The weights and all other work stay in float32."""
+    """Computes the ReLU layers in bfloat16. The weights and all other work stay in float32."""
 
     def linear(self, parts: Sequence[Tensor], weight: Tensor, bias: Tensor, relu: bool) -> Tensor:
-        """Apply the layer to rounded copies of its inputs and weights."""
+        """Apply a ReLU layer to rounded copies of its inputs and weights."""
+        # The other layers are small, and a rounded logit would be off by up to several percent.
+        if not relu:
+            return super().linear(parts, weight, bias, relu)
         rows = len(parts[0])
         padded = [pad(part.bfloat16(), (0, 0, 0, -rows % _BFLOAT16_ROWS)) for part in parts]
         return super().linear(padded, weight.bfloat16(), bias.bfloat16(), relu)[:rows].float()
