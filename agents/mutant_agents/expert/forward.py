@@ -32,6 +32,8 @@ from mutant_env.arrays import Floats, Ints, Masks, Record, Records
 from mutant_env.jit.compiling import compiled, helper
 
 POOLS = 3
+# Each large layer is applied to this many rows in turn, so that its weights stay in the cache.
+_ROWS_AT_A_TIME = 32
 
 
 def layer_sizes(sizes: list[int]) -> dict[str, tuple[int, int]]:
@@ -80,7 +82,7 @@ def pack_weights(weights: Weights, rule_inputs: Floats) -> PackedWeights:
 
 
 class Scratch(NamedTuple):
-    """Buffers for one observation's activations, which the forward pass reuses for each row."""
+    """Buffers for activations. Those up to `second` hold several rows', and the others one's."""
 
     inputs: Floats
     others: Floats
@@ -100,8 +102,11 @@ def allocate_scratch(sizes: list[int], players: int, actions: int) -> Scratch:
     """Allocate the buffers for a network of these sizes at one table."""
     embedding, first, second = sizes
     inputs = OWN_INPUTS + POOLS * embedding
-    shapes = [inputs, (players - 1, SEAT_INPUTS), (players - 1, embedding), first, second]
-    shapes += [OWN_OUTPUTS, embedding, embedding, SEAT_OUTPUTS, actions]
+    rows, others = _ROWS_AT_A_TIME, players - 1
+    shapes: list[tuple[int, ...]]
+    shapes = [(rows, inputs), (rows, others, SEAT_INPUTS), (rows, others, embedding)]
+    shapes += [(rows, first), (rows, second)]
+    shapes += [(size,) for size in (OWN_OUTPUTS, embedding, embedding, SEAT_OUTPUTS, actions)]
     arrays = [np.empty(shape, np.float32) for shape in shapes]
     indices = [np.empty(size, np.int64) for size in (max(inputs, first, second), actions)]
     return Scratch._make([*arrays, *indices])
@@ -121,32 +126,42 @@ def forward(
 
     Either is skipped if it has no rows.
     """
-    for row in range(len(observations)):
-        _trunk(rules[0], weights, scratch, observations[row])
-        if len(probabilities):
-            legal = scratch.legal[: list_legal(masks[row], scratch.legal)]
-            _fill_logits(weights, scratch, observations[row], legal)
-            softmax(scratch.logits, legal, probabilities[row])
-        if len(values):
-            _fill_values(weights, scratch, values[row])
+    for start in range(0, len(observations), _ROWS_AT_A_TIME):
+        places = range(min(_ROWS_AT_A_TIME, len(observations) - start))
+        for place in places:
+            _encode_and_pool(rules[0], weights, scratch, place, observations[start + place])
+        for place in places:
+            apply_layer(weights.first, scratch.inputs[place], scratch.active, scratch.first[place])
+        for place in places:
+            apply_layer(weights.second, scratch.first[place], scratch.active, scratch.second[place])
+        for place in places:
+            row = start + place
+            apply_layer(weights.own, scratch.second[place], scratch.active, scratch.own)
+            if len(probabilities):
+                legal = scratch.legal[: list_legal(masks[row], scratch.legal)]
+                _fill_logits(weights, scratch, place, observations[row], legal)
+                softmax(scratch.logits, legal, probabilities[row])
+            if len(values):
+                _fill_values(weights, scratch, place, values[row])
 
 
 @helper
-def _trunk(rules: Record, weights: PackedWeights, scratch: Scratch, observation: Floats) -> None:
-    """Embed and pool the other seats, and run the trunk and the `own` layer into `scratch`."""
-    encode_observation(
-        rules, observation, scratch.inputs, scratch.others, scratch.logits
-    )  # This clears the pools too.
-    width, rivals = scratch.embeddings.shape[1], 0
-    rival_mean = scratch.inputs[OWN_INPUTS:]
-    rival_max = scratch.inputs[OWN_INPUTS + width :]
-    ally_max = scratch.inputs[OWN_INPUTS + 2 * width :]
-    for other in range(len(scratch.others)):
-        embedding = scratch.embeddings[other]
-        apply_layer(weights.encoder, scratch.others[other], scratch.active, embedding)
+def _encode_and_pool(
+    rules: Record, weights: PackedWeights, scratch: Scratch, place: int, observation: Floats
+) -> None:
+    """Embed and pool the other seats, and write the trunk's inputs to this place in `scratch`."""
+    inputs, others = scratch.inputs[place], scratch.others[place]
+    encode_observation(rules, observation, inputs, others, scratch.logits)  # It clears the pools.
+    width, rivals = scratch.embeddings.shape[2], 0
+    rival_mean = inputs[OWN_INPUTS:]
+    rival_max = inputs[OWN_INPUTS + width :]
+    ally_max = inputs[OWN_INPUTS + 2 * width :]
+    for other in range(len(others)):
+        embedding = scratch.embeddings[place, other]
+        apply_layer(weights.encoder, others[other], scratch.active, embedding)
         for unit in range(width):
             embedding[unit] = larger(embedding[unit], 0)
-        if scratch.others[other, ALLY]:
+        if others[other, ALLY]:
             for unit in range(width):
                 ally_max[unit] = larger(ally_max[unit], embedding[unit])
         else:
@@ -157,22 +172,20 @@ def _trunk(rules: Record, weights: PackedWeights, scratch: Scratch, observation:
                 rival_mean[unit] += embedding[unit]
     for unit in range(width):
         rival_mean[unit] /= np.float32(max(rivals, 1))
-    apply_layer(weights.first, scratch.inputs, scratch.active, scratch.first)
-    apply_layer(weights.second, scratch.first, scratch.active, scratch.second)
-    apply_layer(weights.own, scratch.second, scratch.active, scratch.own)
 
 
 @helper
 def _fill_logits(
-    weights: PackedWeights, scratch: Scratch, observation: Floats, legal: Ints
+    weights: PackedWeights, scratch: Scratch, place: int, observation: Floats, legal: Ints
 ) -> None:
+    trunk, embeddings = scratch.second[place], scratch.embeddings[place]
     head_offset = 0  # The offset of the seat whose outputs `scratch.head` holds.
     for action in legal:
         offset, output, shift = logit_location(observation, action)
         if offset != head_offset:
             if head_offset == 0:
-                apply_layer(weights.query, scratch.second, scratch.active, scratch.query)
-            apply_layer(weights.key, scratch.embeddings[offset - 1], scratch.active, scratch.key)
+                apply_layer(weights.query, trunk, scratch.active, scratch.query)
+            apply_layer(weights.key, embeddings[offset - 1], scratch.active, scratch.key)
             for unit in range(len(scratch.key)):
                 scratch.key[unit] += scratch.query[unit]
             apply_layer(weights.head, scratch.key, scratch.active, scratch.head)
@@ -181,17 +194,18 @@ def _fill_logits(
 
 
 @helper
-def _fill_values(weights: PackedWeights, scratch: Scratch, values: Floats) -> None:
-    apply_layer(weights.threat, scratch.second, scratch.active, scratch.query)
-    players = len(scratch.others) + 1
+def _fill_values(weights: PackedWeights, scratch: Scratch, place: int, values: Floats) -> None:
+    trunk, embeddings = scratch.second[place], scratch.embeddings[place]
+    apply_layer(weights.threat, trunk, scratch.active, scratch.query)
+    players = len(embeddings) + 1
     values[0] = scratch.own[OWN_SIDE]
     values[players] = scratch.own[NO_SIDE]
     max_logit = max(values[0], values[players])
     for other in range(players - 1):
         logit = np.float32(0)
         for unit in range(len(scratch.query)):
-            logit += scratch.query[unit] * scratch.embeddings[other, unit]
-        values[other + 1] = -math.inf if scratch.others[other, ALLY] else logit
+            logit += scratch.query[unit] * embeddings[other, unit]
+        values[other + 1] = -math.inf if scratch.others[place, other, ALLY] else logit
         max_logit = max(max_logit, values[other + 1])
     total = np.float32(0)
     for index in range(players + 1):
