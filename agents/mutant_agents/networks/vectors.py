@@ -7,6 +7,7 @@ instructions that the processor has, so nothing here is specific to one.
 All arrays here are one-dimensional, contiguous and of float32.
 """
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -22,7 +23,8 @@ VECTOR_SIZE = 64
 
 Vector: TypeAlias = Any
 _LLVM_VECTOR = ir.VectorType(ir.FloatType(), VECTOR_SIZE)
-_intrinsic: Any = intrinsic
+# Callers leave out the first parameter of an intrinsic, which a type checker cannot know.
+_intrinsic: Callable[[Any], Callable[..., Any]] = intrinsic
 
 
 class _VectorType(types.Type):
