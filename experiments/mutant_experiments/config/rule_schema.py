@@ -21,7 +21,7 @@ from mutant_env.mutants.effect_model import MAX_NAME_LENGTH
 from mutant_env.mutants.rules import PER_SEAT_SWITCHES
 from mutant_experiments.config.limits import ANY
 from mutant_experiments.config.rule_files import RuleFile
-from mutant_experiments.config.targets import Targets
+from mutant_experiments.config.targets import TARGET_ALIASES, Targets
 
 Schema: TypeAlias = dict[str, Any]
 
@@ -258,7 +258,8 @@ def _targets() -> Schema:
     for name, schema in generated["properties"].items():
         value = {"type": "object", "additionalProperties": limit} if name == "effects" else limit
         targets[name] = {"description": schema["description"]} | value
-    return _object(targets)
+    other_keys = {rf"^({'|'.join(TARGET_ALIASES)}|effects\..+)$": limit}
+    return _object(targets) | {"patternProperties": other_keys}
 
 
 def _fits(players: int) -> Schema:

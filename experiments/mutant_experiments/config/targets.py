@@ -25,8 +25,8 @@ from mutant_experiments.config.figures import (
 from mutant_experiments.config.limits import ANY, Bound, Limit
 
 # A target has its figure's key, except for this one.
-_TARGET_KEYS = {"rounds": "length"}
-_FIGURES = {_TARGET_KEYS.get(key, key): figure for key, figure in all_figures().items()}
+TARGET_ALIASES = {"rounds": "length"}
+_FIGURES = {TARGET_ALIASES.get(key, key): figure for key, figure in all_figures().items()}
 # For these, everyone wants the figure to go the same way, so a number needs no words.
 _BARE_BOUNDS: dict[str, Bound] = {
     "fairness": "most",
@@ -135,7 +135,7 @@ class Targets(_FigureLimits):
     def resolve_aliases(cls, data: dict[str, Any]) -> dict[str, Any]:
         """Read `rounds` as `length`, and `effects.NAME` as an entry of `effects`."""
         resolved = {key: limit for key, limit in data.items() if not key.startswith(EFFECT_PREFIX)}
-        for alias, key in _TARGET_KEYS.items():
+        for alias, key in TARGET_ALIASES.items():
             if alias in resolved and key in resolved:
                 raise ValueError(f"{alias} and {key} are the same target; give one of them")
             if alias in resolved:
@@ -200,7 +200,7 @@ def refuse_unknown_target(game: str, key: str) -> None:
         InputError: With the nearest of the game's own figures, or the game that has this one.
     """
     key = normalize_word(key)
-    known = [*(_TARGET_KEYS.get(name, name) for name in game_figures(game)), *_TARGET_KEYS]
+    known = [*(TARGET_ALIASES.get(name, name) for name in game_figures(game)), *TARGET_ALIASES]
     if "effects" in GAMES[game].model_fields:
         known.append("effects")
     if key.partition(".")[0] in known:
