@@ -19,7 +19,7 @@ _MAX_MOVES_A_GAME = 500
 # What a turn is worth for showing each thing at least once, and what each of its lines costs.
 _POINTS = {
     "fell": 6,
-    "make": 4,
+    "make": 6,
     "wall": 2,
     "load": 2,
     "patch": 2,
@@ -131,7 +131,7 @@ def _whole_turns(game: Game, deal: int, position: Position) -> Iterator[_Turn]:
         if after["phase"] == "over" or (after["round"], after["turn"]) != turn:
             opening_effects = [
                 entry
-                for entry in effects
+                for entry in _in_rulebook(game.rules, effects)
                 if descriptions.event_of(game.rules, entry) == "turn_starts"
                 and entry.effect
                 and (entry.round, entry.effect.player) == turn
@@ -148,12 +148,35 @@ def _plausible_move(game: Game, rng: random.Random) -> str:
     if urgent := [move for move in plays if move.startswith(("load", "make", "patch"))]:
         return rng.choice(urgent)
     chance = {"pass": 0, "mix": 0.2, "push": 0.3, "assist": 0.5}.get(kind, 1)
-    return rng.choice(plays) if rng.random() < chance else "pass"
+    if rng.random() >= chance:
+        return "pass"
+    if kind in ("push", "assist"):
+        seen = game.position(game.to_act)
+        plays = [move for move in plays if _may_fell(game.rules, seen, move)]
+    return rng.choice(plays or ["pass"])
+
+
+def _may_fell(rules: Rules, seen: Position, move: str) -> bool:
+    """Tell whether a push or an assist adds a chance of felling its wall, for all the seat sees."""
+    _, card, *target = move.split()
+    push = seen["push"] or {"card": None, "seat": int(target[0]), "slot": target[1]}
+    wall = seen["seats"][push["seat"]]["walls"][SLOT_LETTERS.index(push["slot"])]
+    return bool(card != push["card"] and (wall == "?" or wall in rules.beats[card]))
 
 
 def _own_effects(rules: Rules, move: LoggedMove) -> list[LogEntry]:
     """List the effects of a move, without those of the next turn's start."""
-    return [entry for entry in move.effects if descriptions.event_of(rules, entry) != "turn_starts"]
+    effects = _in_rulebook(rules, move.effects)
+    return [entry for entry in effects if descriptions.event_of(rules, entry) != "turn_starts"]
+
+
+def _in_rulebook(rules: Rules, effects: list[LogEntry]) -> list[LogEntry]:
+    """Drop the entries of effects that the rulebook leaves out, such as a skip that is too late."""
+    return [
+        entry
+        for entry in effects
+        if entry.effect and not relevance.why_never(rules, rules.effects[entry.effect.index])
+    ]
 
 
 def _turn_effects(rules: Rules, turn: _Turn) -> list[LogEntry]:
