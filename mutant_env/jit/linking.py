@@ -64,7 +64,7 @@ class HelperCompiler(Compiler):
         # Numba asks again for each kind of caller, and wants metadata of its own each time.
         key = (func, *self.state.args)
         if key not in _compiled_helpers:
-            self.state.library = self.library_class(self.state.targetctx.codegen(), func.__name__)  # type: ignore[no-untyped-call]
+            self.state.library = self.library_class(self.state.targetctx.codegen(), func.__name__)
             _compiled_helpers[key] = super().compile_extra(func)  # type: ignore[no-untyped-call]
             if len(_compiled_helpers) == _HELPERS_BEFORE_NOTICE:
                 _print_notice()

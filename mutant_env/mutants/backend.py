@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mutant_env.arrays import (
     Doubles,
@@ -39,7 +40,7 @@ from mutant_env.protocol import PASS
 
 _Outputs = tuple[Floats, Masks, Ints, Ints]
 # The fields of a `Recorder`, each with a row for every game, but for the empty outcomes.
-_EventBuffers = tuple[Ints, Records, Ints, Ints] | None
+_EventBuffers = tuple[Ints, Records, Ints, NDArray[np.uint32]]
 # What `play_one` returns for an illegal action.
 REFUSED = NONE - 1
 _PREFETCH_DISTANCE = 4
@@ -62,11 +63,12 @@ class CardBackend(OwnsArrays):
         self._rules = rules_record(rules)
         self._row_rules: dict[int, Rules] = {}
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
-        self._effect_count = len(rules.effects)  # The most that any row's rules have had.
+        self._effect_count = 0  # The most that any row's rules have had.
         # Numba compiles apart for None, so a batch pays only if it has histories or effects.
-        self._event_buffers: _EventBuffers = None
-        if event_count or self._effect_count:
+        self._event_buffers: _EventBuffers | None = None
+        if event_count:
             self._event_buffers = _new_event_buffers(size, event_count)
+        self._make_room_for_effects(len(rules.effects))
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         super().__setstate__(fields)
@@ -82,9 +84,15 @@ class CardBackend(OwnsArrays):
         self._row_rules.update(zip(rows.tolist(), rules, strict=True))
         for row, row_rules in zip(rows.tolist(), rules, strict=True):
             self._rules[row] = rules_record(row_rules)[0]
-            self._effect_count = max(self._effect_count, len(row_rules.effects))
-        if self._effect_count and self._event_buffers is None:
-            self._event_buffers = _new_event_buffers(len(self.states), 0)
+            self._make_room_for_effects(len(row_rules.effects))
+
+    def _make_room_for_effects(self, count: int) -> None:
+        """Let every row count this many effects. Spare room would slow a large batch down."""
+        if count > self._effect_count:
+            buffers = self._event_buffers or _new_event_buffers(len(self.states), 0)
+            padding = (0, 0), (0, count - self._effect_count), (0, 0)
+            self._event_buffers = (*buffers[:3], np.pad(buffers[3], padding))
+            self._effect_count = count
 
     def start(self, rows: Ints, deals: Ints) -> None:
         """Start a new game in each of the rows, from its deal."""
@@ -176,7 +184,7 @@ def _new_event_buffers(size: int, event_count: int) -> _EventBuffers:
         np.zeros((size, 2 * event_count), np.int64),
         np.empty(0, events.OUTCOME),
         np.zeros((size, 2), np.int64),
-        np.zeros((size, *events.EFFECT_TALLY_SHAPE), np.int64),
+        np.zeros((size, 0, len(measures.EFFECT_COUNTERS)), np.uint32),
     )
 
 
@@ -296,7 +304,7 @@ def _replay(rules: Records, states: Records, deal: int, actions: Ints, recorder:
 
 
 @helper
-def _recorder_of(buffers: _EventBuffers, row: int) -> Recorder | None:
+def _recorder_of(buffers: _EventBuffers | None, row: int) -> Recorder | None:
     if buffers is None:
         return None
     return Recorder(buffers[0][row], buffers[1], buffers[2][row], buffers[3][row])
@@ -310,7 +318,7 @@ def _play(
     action: int,
     mask: Masks,
     skip_forced: bool,
-    buffers: _EventBuffers,
+    buffers: _EventBuffers | None,
 ) -> None:
     """Play a move and fill the next mask. `skip_forced` passes for any seat that can only pass."""
     while states[row].to_act != NONE:
@@ -328,7 +336,7 @@ def _start_rows(
     deals: Ints,
     skip_forced: bool,
     outputs: _Outputs,
-    buffers: _EventBuffers,
+    buffers: _EventBuffers | None,
 ) -> None:
     observations, masks, to_act, decisions = outputs
     for index, row in enumerate(rows):
@@ -356,7 +364,7 @@ def _play_rows(
     actions: Ints,
     skip_forced: bool,
     outputs: _Outputs,
-    buffers: _EventBuffers,
+    buffers: _EventBuffers | None,
 ) -> None:
     observations, masks, to_act, decisions = outputs
     state_bytes = _TABLE_BYTES + _SEAT_BYTES * rules[0].players
@@ -366,6 +374,7 @@ def _play_rows(
         prefetch_row(states, upcoming_row, state_bytes)
         if buffers is not None:
             prefetch_row(buffers[0], upcoming_row, buffers[0].strides[0])
+            prefetch_row(buffers[3], upcoming_row, buffers[3].strides[0])
         prefetch_row(masks, upcoming_row, masks.strides[0])
         prefetch_row(observations, upcoming_row, observations.strides[0])
         row_rules = rules[0] if rules_by_row is None else rules_by_row[row]

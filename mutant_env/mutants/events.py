@@ -11,6 +11,7 @@ not recorded pays nothing for this.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mutant_env.arrays import Ints, Record, Records
 from mutant_env.jit.compiling import helper
@@ -68,7 +69,6 @@ OUTCOME = np.dtype(
     ]
 )
 EVENT_COUNT, OUTCOME_COUNT = range(2)
-EFFECT_TALLY_SHAPE = MAX_EFFECTS, len(EFFECT_COUNTERS)
 
 
 class Recorder(NamedTuple):
@@ -79,13 +79,13 @@ class Recorder(NamedTuple):
             one sweep from any index. If it is empty, no events are kept.
         outcomes: The first `OUTCOME` records, as many as fit. Only the log needs them.
         counts: How many events and how many outcomes there have been.
-        effect_tally: The `EFFECT_COUNTERS` of each effect.
+        effect_tally: The `EFFECT_COUNTERS` of each effect, with a row for each at least.
     """
 
     events: Ints
     outcomes: Records
     counts: Ints
-    effect_tally: Ints
+    effect_tally: NDArray[np.uint32]
 
 
 def new_recorder(events: int, outcomes: int = 0) -> Recorder:
@@ -94,7 +94,7 @@ def new_recorder(events: int, outcomes: int = 0) -> Recorder:
         np.zeros(2 * events, np.int64),
         np.empty(outcomes, OUTCOME),
         np.zeros(2, np.int64),
-        np.zeros(EFFECT_TALLY_SHAPE, np.int64),
+        np.zeros((MAX_EFFECTS, len(EFFECT_COUNTERS)), np.uint32),
     )
 
 
@@ -117,7 +117,7 @@ def record_start(rules: Record, state: Record, recorder: Recorder | None) -> Non
         recorder.counts[EVENT_COUNT] = recorder.counts[OUTCOME_COUNT] = 0
         for index in range(len(recorder.events)):
             recorder.events[index] = 0
-        for effect in range(MAX_EFFECTS):
+        for effect in range(len(recorder.effect_tally)):
             for counter in range(len(EFFECT_COUNTERS)):
                 recorder.effect_tally[effect, counter] = 0
         for seat in range(rules.players):

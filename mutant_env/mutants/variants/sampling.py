@@ -113,7 +113,7 @@ def _stall_causes(rules: Rules) -> set[str]:
         "only a push would free a full hand (R16)": pushes == 0 and not rules.draw_on_full_hand,
         "teammates who always draw never lay a wall": teams and rules.draw_on_full_hand,
         "the hands soak up the deck": (
-            teams and sum(rules.deck) < rules.players * (rules.hand_limit + 2)
+            teams and sum(rules.deck) < sum(rules.hand_limits) + 2 * rules.players
         ),
         "too few rounds": rules.max_rounds < _ROUNDS_PER_MUTANT * min(rules.goals),
     }
@@ -178,7 +178,7 @@ _SWITCH_SAMPLERS: dict[str, Callable[[random.Random, Rules], Any]] = {
     "hand_limit": _draw_hand_limit,
     "starting_hand": lambda rng, base_rules: _draw_by_seat(rng, base_rules, 1, 3),
     "starting_walls": lambda rng, base_rules: _draw_by_seat(
-        rng, base_rules, 0, base_rules.walls_per_vat
+        rng, base_rules, 0, min(base_rules.vat_sizes)
     ),
     "mutants_to_win": _one_of(1, 2, 2, 4, 5),
     "walls_per_vat": _one_of(*range(1, SLOTS)),
