@@ -10,6 +10,7 @@ import yaml
 from mutant_env import Rules
 from mutant_experiments import load_config
 from mutant_experiments.cli import app
+from mutant_experiments.config.rule_files import RuleFile
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in (*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")))}
@@ -45,7 +46,11 @@ def test_shell_samples_use_real_commands_and_flags(name):
 
 @pytest.mark.parametrize("code", samples("yaml"))
 def test_config_samples_load(code):
-    assert load_config(yaml.safe_load(code)).training.steps > 0
+    data = yaml.safe_load(code)
+    if "effects" in data:  # A rule file.
+        assert RuleFile.from_dict(data).game_rules().effects
+    else:
+        assert load_config(data).training.steps > 0
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -61,7 +66,9 @@ def test_links_lead_somewhere(name):
         assert path.exists()
         if anchor:
             headings = re.findall(r"^#+ (.+)", path.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            # As on GitHub, an anchor has no punctuation.
+            titles = [re.sub(r"[^\w -]", "", heading.lower()) for heading in headings]
+            assert anchor in [title.replace(" ", "-") for title in titles]
 
 
 def test_every_switch_is_documented():
