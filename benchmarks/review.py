@@ -14,6 +14,7 @@ import numpy as np
 from mutant_agents import load, play_game
 from mutant_env import Game, Rules
 from mutant_experiments import Replay
+from mutant_experiments.ui.reviews.move_evaluation import MoveEvaluator
 from mutant_experiments.ui.reviews.review import Review
 
 # Each table's rules, and the fraction of GAMES that is played at it.
@@ -72,11 +73,26 @@ def main(games: int = 16, first_deal: int = 5000) -> None:
         print(f"| {' | '.join([name, *measure(rules, deals)])} |", flush=True)
 
 
-def finished_review(replay: Replay, seed: int = 0) -> Review:
+def finished_review(replay: Replay) -> Review:
     """Review seat 0 to the end."""
-    review = Review(replay, 0, seed)
+    review = Review(replay, 0)
     list(review.run())
     return review
+
+
+def costs_again(replay: Replay, review: Review) -> dict[int, float]:
+    """Measure each mistake against its better move again, in other worlds and other rollouts."""
+    game, mistakes, costs = Game(seed=replay.deal), review.mistakes, {}
+    evaluator = MoveEvaluator(load("expert-v1", game.rules), 0, review.choices, seed=1)
+    for number, move in enumerate(replay.moves):
+        if number in review.evaluations:
+            worlds = evaluator.sample_worlds(game)
+            if mistake := mistakes.get(number):
+                costs[number] = evaluator.compare(
+                    game, worlds, mistake.better, game.action(move)
+                ).cost
+        game.play(move)
+    return costs
 
 
 def check_mistakes(lost_games: int, first_deal: int) -> None:
@@ -88,16 +104,15 @@ def check_mistakes(lost_games: int, first_deal: int) -> None:
     )
     counts: Counter[str] = Counter()
     for replay in itertools.islice((r for r in replays if r.game.winners == [1]), lost_games):
-        review, second_opinion = finished_review(replay).to_dict(), finished_review(replay, seed=1)
-        for note in review["mistakes"]:
-            before, next_move = review["chances"][note["moves"] : note["moves"] + 2]
-            again = second_opinion.evaluations[note["moves"]]
+        review = finished_review(replay)
+        data, costs = review.to_dict(), costs_again(replay, review)
+        for note in data["mistakes"]:
+            before, next_move = data["chances"][note["moves"] : note["moves"] + 2]
             counts["named mistakes"] += 1
-            counts["the curve falls"] += note["after"] < before
-            counts["it is still lower after any luck"] += next_move < before
-            counts["other rollouts find a cost too"] += again.cost > 0
+            counts["at which the curve falls"] += max(note["after"], next_move) < before
+            counts["for which other rollouts find a cost too"] += costs[note["moves"]] > 0
             counts["points stated"] += 100 * (before - note["after"])
-            counts["points by the other rollouts"] += 100 * again.cost
+            counts["points by the other rollouts"] += 100 * costs[note["moves"]]
     print(
         f"In {lost_games} lost games:", *(f"{n:.0f} {what}" for what, n in counts.items()), sep="\n"
     )

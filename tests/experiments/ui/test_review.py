@@ -11,15 +11,15 @@ import mutant_agents
 from browsing import fits_the_screen, in_view
 from mutant_env import Game, InputError, Rules, wasteland
 from mutant_env.mutants.constants import CARD_LETTERS
-from mutant_env.mutants.narration.descriptions import describe_move
+from mutant_env.mutants.narration.descriptions import describe_move, narrate_game
 from mutant_env.mutants.state import STATE
 from mutant_env.mutants.vat import pack_walls
 from mutant_experiments import Replay, replay
 from mutant_experiments.runs.saved_games import ForfeitNote
 from mutant_experiments.ui.reviews import move_evaluation
 from mutant_experiments.ui.reviews import review as review_module
-from mutant_experiments.ui.reviews.curve import GameTrace, win_curve
-from mutant_experiments.ui.reviews.move_evaluation import Evaluation
+from mutant_experiments.ui.reviews.curve import Curve, GameTrace, win_curve
+from mutant_experiments.ui.reviews.move_evaluation import Evaluation, Mistake
 from mutant_experiments.ui.reviews.reasons import why_better
 from mutant_experiments.ui.reviews.review import Review
 
@@ -192,7 +192,19 @@ def test_the_curve_falls_at_each_named_mistake_by_the_points_of_its_note():
             before, next_move = data["chances"][note["moves"] : note["moves"] + 2]
             assert note["after"] < note["before"] == before
             assert note["points"] == pytest.approx(100 * (before - note["after"]), abs=0.7)
+            assert next_move < before
             assert next_move == note["after"] or log[note["moves"]].turned_up
+
+
+def test_a_mistake_that_luck_made_up_for_is_counted_and_not_named():
+    review = Review(Replay(play_moves(6, MISJUDGED), 6, []), 1)
+    push = MISJUDGED.index("push G 0 n")  # The wall falls, and seat 1 chooses again.
+    review.evaluations[push] = Evaluation(0.4, 1, 0.1, Mistake(0, False, {}))
+    for then, named in ((0.35, [push]), (0.6, [])):
+        review.evaluations[push + 1] = Evaluation(then, 1)
+        data = review.to_dict()
+        assert [note["moves"] for note in data["mistakes"]] == named
+        assert ("1 clear" in data["verdict"], "Luck" in data["verdict"]) == (True, not named)
 
 
 def test_the_choices_of_a_turn_share_one_estimate_which_only_costs_and_news_change():
@@ -227,7 +239,10 @@ def test_a_setback_names_a_cause_and_never_a_pass_a_mix_or_a_wall_that_was_laid(
     ("seat", "played", "better", "reason"),
     [
         ({"walls": "GGG-"}, "pass", "wall H 0", "finishes"),
+        ({"walls": "GGG-", "hand": "H"}, "wall H 0", "pass", "only card"),
+        ({"walls": "GGG-"}, "wall H 0", "pass", "^$"),
         ({}, "pass", "load 0", "empty"),
+        ({}, "load 0", "pass", "spill"),
         ({"fev": 1}, "pass", "make 0", "scores"),
         ({"fev": 1}, "mix HGGG", "mix GGGG", "Human"),
         ({}, "mix GGGF", "pass", "FEV"),
@@ -274,6 +289,23 @@ def test_a_page_holds_its_reviews_and_is_the_same_every_time(tmp_path, players, 
     for _ in range(2):  # A page that differed would be refused.
         (path,) = replay(saved, seat=seat, out=tmp_path / "game.html")
     assert list(page_data(path)["reviews"]) == seats
+
+
+def test_an_edition_is_reviewed_and_an_effect_that_takes_from_the_seat_is_a_setback():
+    effects = [
+        {"name": "Tax", "when": "turn_starts", "seats": [1], "who": "next", "do": "spill"},
+        {"name": "Gift", "when": "turn_starts", "seats": [1], "do": "draw"},
+    ]
+    rules = Rules(effects=effects, starting_walls=4, max_rounds=6)
+    game = mutant_agents.play_game(["builder", "random"], rules)
+    review = Review(Replay(game, 0, []), 0)
+    scenes = list(narrate_game(game, 0))
+    curve = Curve([0.5] * (len(scenes) + 1), {})
+    for number, scene in enumerate(scenes):
+        if scene["effects"] and scene["seat"] == 0 and not scene["turned_up"]:
+            assert bool(review._story.setback_note(number, curve)) == ("Tax" in scene["text"])
+    assert {len(scene["effects"]) for scene in scenes} == {0, 1, 2}
+    assert list(review.run())[-1] == 1
 
 
 def page_data(path):

@@ -94,7 +94,7 @@ class MoveEvaluator:
 
     def evaluate(self, game: Game, played: int) -> Evaluation:
         """Evaluate the action `played` in `game`, where the seat is to act."""
-        worlds = self._sample_worlds(game)
+        worlds = self.sample_worlds(game)
         if (winning := _winning_move(game, played)) is not None:
             cost = 1 - float(self._rollout_values(worlds, [played], *_CONFIRMATION).mean())
             # With no cost, the win was only put off.
@@ -104,11 +104,11 @@ class MoveEvaluator:
             moves = [played, *alternatives]
             screened = self._rollout_values(worlds, moves, *_SCREENING).mean(axis=0)
             if screened[1:].max() - screened[0] >= self._min_cost / 2:
-                return self._compare(game, worlds, alternatives[screened[1:].argmax()], played)
+                return self.compare(game, worlds, alternatives[screened[1:].argmax()], played)
         chances = self._rollout_values(worlds, [played], *_SOUND_MOVE)
         return Evaluation(float(chances.mean()), len(chances))
 
-    def _compare(self, game: Game, worlds: Records, better: int, played: int) -> Evaluation:
+    def compare(self, game: Game, worlds: Records, better: int, played: int) -> Evaluation:
         """Measure two moves in new rollouts, since the best of several estimates is too high."""
         chances = np.empty((0, 2))
         for _ in range(self._confirmations):
@@ -127,7 +127,7 @@ class MoveEvaluator:
         best = float(chances.mean(axis=0).max())
         return Evaluation(best, len(chances), max(float(costs.mean()), 0), mistake)
 
-    def _sample_worlds(self, game: Game) -> Records:
+    def sample_worlds(self, game: Game) -> Records:
         """Update the belief with the seat's latest events, and return its sampled worlds."""
         events = game.history(self._seat)[-self._search.history :]
         window = np.pad(events, ((self._search.history - len(events), 0), (0, 0)))

@@ -14,6 +14,8 @@ from mutant_experiments.ui.reviews.reasons import why_better
 # It has a `title`, a `text`, its `round`, the number of `moves` at which to show the game, and the
 # chance to win `before` and `after`, which differ by its `points`.
 Note = dict[str, Any]
+# The effects that help the seat that they are done to.
+_GAINS = ("draw", "build", "score")
 
 
 class SeatStory:
@@ -28,7 +30,8 @@ class SeatStory:
 
     def __init__(self, game: Game, start: Game, moves: Sequence[str], seat: int) -> None:
         self._start, self._moves, self._seat, self._rules = start, moves, seat, game.rules
-        self._scenes = [each for each in descriptions.narrate_game(game, seat) if each["moves"]]
+        self._scenes = list(descriptions.narrate_game(game, seat))
+        _, self._log = descriptions.split_log(game.log(seat))
         self._positions = [start.position(seat), *(each["position"] for each in self._scenes)]
 
     def is_own(self, number: int) -> bool:
@@ -42,7 +45,7 @@ class SeatStory:
         """
         scene = self._scenes[number]
         by_another = not self.is_own(number) and self._kind(number) not in ("pass", "mix")
-        return bool(by_another or scene["turned_up"] or scene.get("effects") or self._drawn(number))
+        return bool(by_another or scene["turned_up"] or scene["effects"] or self._drawn(number))
 
     def mistake_note(self, number: int, mistake: Mistake, curve: Curve) -> Note:
         """Describe a mistake: the better move, why it is better, and the fall of the curve."""
@@ -61,8 +64,8 @@ class SeatStory:
             reason,
         ]
         before, after = curve.chances[number], curve.after_choice[number]
-        if curve.chances[number + 1] > after and self.is_news(number):
-            sentences.append("Luck then gave some of the chance back.")
+        if curve.chances[number + 1] > after and self._scenes[number]["turned_up"]:
+            sentences.append("Luck then gave a part of the cost back.")
         return _fall(before, after) | {
             "title": "Mistake",
             "moves": number,
@@ -83,14 +86,15 @@ class SeatStory:
             sentences.append(scene["text"])
             if number in curve.after_choice:
                 sentences.append("expert finds no clear fault with that move.")
-        elif (
-            scene.get("effects")
-            or (wall and wall["fell"] and sides[wall["seat"]] == sides[self._seat])
-            or (by_rival and self._kind(number) in ("load", "make", "patch"))
+        elif (wall and wall["fell"] and sides[wall["seat"]] == sides[self._seat]) or (
+            by_rival and self._kind(number) in ("load", "make", "patch")
         ):
             title = "Setback"
             sentences.append(scene["text"])
-        if not scene.get("effects"):
+        elif self._has_harmful_effect(number):
+            title = "Setback"
+            sentences += scene["effects"]
+        if not scene["effects"]:  # Else the card may be an effect's, which has been told.
             sentences += [f"You drew {CARD_NAMES[card]}." for card in self._drawn(number)]
         if not sentences:
             return None
@@ -101,6 +105,17 @@ class SeatStory:
             "round": scene["round"],
             "text": " ".join(sentences),
         }
+
+    def _has_harmful_effect(self, number: int) -> bool:
+        """Return whether a move's effects scored for a rival, or took from the seat's side."""
+        sides = self._rules.sides
+        for entry in self._log[number].effects:
+            assert entry.effect is not None
+            is_gain = entry.effect.do in _GAINS
+            is_own = sides[entry.seat] == sides[self._seat]
+            if (is_own and not is_gain) or (not is_own and entry.effect.do == "score"):
+                return True
+        return False
 
     def _kind(self, number: int) -> str:
         return self._moves[number].split()[0]

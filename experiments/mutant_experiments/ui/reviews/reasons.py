@@ -23,15 +23,18 @@ def why_better(
         better: The better move.
         push_chances: For each of the two that is a push, its chance to fell the wall.
     """
-    kind = better["kind"]
+    kind, seat = better["kind"], position["seats"][position["to_act"]]
     if kind == "push" or played["kind"] == "push":
         return _push_reason(position, played, better, push_chances)
     if kind == played["kind"] or "mix" in (kind, played["kind"]):
         return _hand_reason(rules, position, played, better)
     if (kind, played["kind"]) == ("pass", "load"):
         return "That keeps the FEV in your hand, where a fallen wall cannot spill it."
+    can_push = rules.max_pushes != 0 and position["round"] > rules.truce_rounds
+    if (kind, played["kind"]) == ("pass", "wall") and len(seat["hand"]) == 1 and can_push:
+        return "That keeps your only card, without which you cannot push."
     if kind == "patch":
-        has_fev = rules.patch_saves_fev and position["seats"][position["to_act"]]["fev"]
+        has_fev = rules.patch_saves_fev and seat["fev"]
         return "That saves the FEV in your vat." if has_fev else "That keeps a wall standing."
     if kind == "wall":
         walls = position["seats"][better["seat"]]["walls"][: rules.vat_sizes[better["seat"]]]

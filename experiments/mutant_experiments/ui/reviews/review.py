@@ -34,7 +34,6 @@ class Review:
     Args:
         replay: The game.
         seat: The seat to review.
-        seed: Seeds the rollouts.
 
     Attributes:
         evaluations: The choices that are evaluated so far, by the number of moves before each.
@@ -43,7 +42,7 @@ class Review:
         InputError: If it is another game, or an edition that `expert`'s search cannot follow.
     """
 
-    def __init__(self, replay: Replay, seat: int, seed: int = 0) -> None:
+    def __init__(self, replay: Replay, seat: int) -> None:
         rules, deal, moves = replay.game.rules, replay.deal, replay.moves
         if not isinstance(rules, Rules):
             raise InputError(f"only Making Mutants has a review, not {rules.game}")
@@ -66,7 +65,7 @@ class Review:
         own = [self._story.is_own(number) for number in range(len(moves))]
         news = [self._story.is_news(number) for number in range(len(moves))]
         self._trace = GameTrace(network_chances, own, news, game.over)
-        self._evaluator = MoveEvaluator(expert, seat, self.choices, seed)
+        self._evaluator = MoveEvaluator(expert, seat, self.choices)
         self.evaluations: dict[int, Evaluation] = {}
 
     @property
@@ -96,13 +95,16 @@ class Review:
         """Return the finished review: the `chances` by move, a `verdict`, and the notes."""
         curve = win_curve(self._trace, self.evaluations)
         mistakes = self._mistakes(curve)
+        chances = [round(chance, 3) for chance in curve.chances]
+        # A bad push that happened to succeed is counted, but it explains nothing of the result.
+        costly = [number for number in mistakes if chances[number + 1] < chances[number]]
         worst = sorted(
-            mistakes, key=lambda n: (not mistakes[n].missed_win, -self.evaluations[n].cost)
+            costly, key=lambda n: (not mistakes[n].missed_win, -self.evaluations[n].cost)
         )
         return {
             "seat": self._seat,
-            "chances": [round(chance, 3) for chance in curve.chances],
-            "verdict": self._verdict(len(mistakes)),
+            "chances": chances,
+            "verdict": self._verdict(len(mistakes), len(mistakes) - len(costly)),
             "mistakes": [
                 self._story.mistake_note(number, mistakes[number], curve)
                 for number in worst[:_MAX_MISTAKES]
@@ -124,7 +126,7 @@ class Review:
         chances = self._expert.win_chances(game.observe(self._seat)[None])
         return float(chances[0, game.rules.sides[self._seat]])
 
-    def _verdict(self, count: int) -> str:
+    def _verdict(self, count: int, lucky: int) -> str:
         choices = "1 choice" if self.choices == 1 else f"{self.choices} choices"
         if self.choices < self._total_choices:
             choices = f"the last {choices}"
@@ -132,7 +134,9 @@ class Review:
             return f"expert finds no clear mistake in {choices}."
         mistakes = "1 clear mistake" if count == 1 else f"{count} clear mistakes"
         verdict = f"expert finds {mistakes} in {choices}."
-        if count > _MAX_MISTAKES:
+        if lucky:
+            verdict += f" Luck made up for {'it' if count == 1 else f'{lucky} of them'}."
+        if count - lucky > _MAX_MISTAKES:
             verdict += f" These {_MAX_MISTAKES} cost most."
         return verdict
 

@@ -2,7 +2,7 @@
 "use strict";
 
 // The chart's own units, and its margins for the labels.
-const CHART = { width: 300, height: 132, left: 40, right: 8, top: 12, bottom: 18 };
+const CHART = { width: 300, height: 120, left: 46, right: 8, top: 12, bottom: 18 };
 const percent = (chance) => `${Math.round(100 * chance)}%`;
 
 function drawChart(review, scenes, jump) {
