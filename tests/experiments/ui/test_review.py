@@ -11,7 +11,7 @@ import mutant_agents
 from browsing import fits_the_screen, in_view
 from mutant_env import Game, InputError, Rules, wasteland
 from mutant_env.mutants.constants import CARD_LETTERS
-from mutant_env.mutants.narration.descriptions import describe_move, narrate_game
+from mutant_env.mutants.narration.descriptions import describe_move
 from mutant_env.mutants.state import STATE
 from mutant_env.mutants.vat import pack_walls
 from mutant_experiments import Replay, replay
@@ -20,6 +20,7 @@ from mutant_experiments.ui.reviews import move_evaluation
 from mutant_experiments.ui.reviews import review as review_module
 from mutant_experiments.ui.reviews.curve import Curve, GameTrace, win_curve
 from mutant_experiments.ui.reviews.move_evaluation import Evaluation, Mistake
+from mutant_experiments.ui.reviews.notes import SeatStory
 from mutant_experiments.ui.reviews.reasons import why_better
 from mutant_experiments.ui.reviews.review import Review
 
@@ -291,21 +292,21 @@ def test_a_page_holds_its_reviews_and_is_the_same_every_time(tmp_path, players, 
     assert list(page_data(path)["reviews"]) == seats
 
 
-def test_an_edition_is_reviewed_and_an_effect_that_takes_from_the_seat_is_a_setback():
-    effects = [
-        {"name": "Tax", "when": "turn_starts", "seats": [1], "who": "next", "do": "spill"},
-        {"name": "Gift", "when": "turn_starts", "seats": [1], "do": "draw"},
-    ]
-    rules = Rules(effects=effects, starting_walls=4, max_rounds=6)
-    game = mutant_agents.play_game(["builder", "random"], rules)
-    review = Review(Replay(game, 0, []), 0)
-    scenes = list(narrate_game(game, 0))
-    curve = Curve([0.5] * (len(scenes) + 1), {})
-    for number, scene in enumerate(scenes):
-        if scene["effects"] and scene["seat"] == 0 and not scene["turned_up"]:
-            assert bool(review._story.setback_note(number, curve)) == ("Tax" in scene["text"])
-    assert {len(scene["effects"]) for scene in scenes} == {0, 1, 2}
-    assert list(review.run())[-1] == 1
+@pytest.mark.parametrize(
+    ("who", "do", "is_setback"),
+    [("rivals", "discard", True), ("player", "score", True), ("player", "draw", False)],
+)
+def test_an_effect_is_a_setback_only_if_it_harms_the_seat(who, do, is_setback):
+    effect = {"name": "Omen", "when": "turn_starts", "seats": [1], "who": who, "do": do}
+    rules, moves = Rules(effects=[effect]), []
+    game = Game(rules, 0)
+    while game.to_act == 0:
+        moves.append("pass")
+        game.play("pass")
+    story = SeatStory(game, Game(rules, 0), moves, 0)
+    note = story.setback_note(len(moves) - 1, Curve([0.5] * len(moves) + [0.3], {}))
+    assert story.is_news(len(moves) - 1)
+    assert bool(note and note["text"].startswith("Omen")) == is_setback
 
 
 def page_data(path):

@@ -162,9 +162,12 @@ def review_seats(replay: Replay, seats: Sequence[int]) -> dict[int, dict[str, An
     Where the game can have no review, each seat has only a `refusal`, which says why.
     """
     try:
-        reviews = {seat: Review(replay, seat) for seat in seats}
+        return _run_reviews({seat: Review(replay, seat) for seat in seats})
     except InputError as error:
         return {seat: {"refusal": f"There is no review: {error}."} for seat in seats}
+
+
+def _run_reviews(reviews: Mapping[int, Review]) -> dict[int, dict[str, Any]]:
     total = sum(review.choices for review in reviews.values())
     done = 0
     with progress_bar("Reviewing", total, "choices", shown=True) as advance:

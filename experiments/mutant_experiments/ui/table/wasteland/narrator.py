@@ -212,6 +212,8 @@ class WastelandNarrator:
 
     def _gains(self, before: Position, after: Position) -> list[str]:
         old, new = (position["heroes"][self._seat] for position in (before, after))
+        if old["hp"] <= 0 < new["hp"]:
+            return ["You are back at Vault 13, with full HP and a pistol."]
         gains = [
             f"{new[key] - old[key]:+} {name}"
             for key, name in _GAINS.items()
