@@ -44,7 +44,7 @@ def check_no_hidden_card(responses, host, deal):
     for answer in answers:
         public = {"game", "seat", "adviser", "table", "opponents", "prompt", "moves", "failure"}
         public |= {"version", "page", "over", "to_act", "shared", "host", "notice", "missed"}
-        public |= {"opening"}
+        public |= {"opening", "adviser_caveat"}
         assert set(answer) == public | {"position", "choices", "scenes"}
         for scene in [answer, *answer["scenes"]]:
             assert scene["position"] == known[scene["moves"]]

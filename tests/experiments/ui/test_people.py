@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import threading
 from types import SimpleNamespace
 
 import limits
@@ -12,7 +13,7 @@ from hosting import call, hosted, move_body, request
 from mutant_env import Game, InputError, Player, Rules, wasteland
 from mutant_experiments import Replay, play
 from mutant_experiments.cli import app
-from mutant_experiments.ui.table import command, guard, hosted_game, network, terminal
+from mutant_experiments.ui.table import command, guard, hosted_game, network, routes, terminal
 from mutant_experiments.ui.table.endings import ending_notice
 from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.server import Server
@@ -118,9 +119,9 @@ def test_a_link_gives_its_own_seat_and_nothing_else(table, links):
     move, seat_1 = move_body(state), {"game": state["game"], "seat": 1}
     address = links[0].partition("/?")[0]
     new = {"players": 2, "teams": None, "agents": ["human", "human"]}
-    routes = [("/", None), ("/changes?version=", None), ("/api/state", None), ("/api/move", move)]
+    asked = [("/", None), ("/changes?version=", None), ("/api/state", None), ("/api/move", move)]
     for wrong in (address, f"{address}/?key=", links[0][:-1], f"{address}/?key=%C3%A9"):
-        assert {request(wrong, *route)[0] for route in routes} == {403}
+        assert {request(wrong, *route)[0] for route in asked} == {403}
     for link, path, body, status in [
         (links[1], "/api/move", move, 403),
         (links["host"], "/api/move", move, 403),
@@ -154,6 +155,31 @@ def test_a_flood_is_refused_and_the_game_goes_on(links, monkeypatch):
         assert [request(link, "/api/state")[0] for _ in range(25)] == [usual] * 10 + [429] * 15
     assert request(links[0].partition("/?")[0], "/static/play.js")[0] == 200
     assert call(links[0], "move", move_body(call(links[0], "state")))["moves"] == 1
+
+
+@pytest.mark.slow
+def test_while_an_agent_thinks_the_move_is_saved_and_requests_do_not_pile_up(monkeypatch, tmp_path):
+    class Slow(Player):
+        def choose(self, view):
+            thinking.set()
+            assert done.wait(60)
+            return "pass"
+
+    thinking, done = threading.Event(), threading.Event()
+    monkeypatch.setattr(guard, "MAX_WAITING_REQUESTS", 1)
+    monkeypatch.setattr(routes, "_STATE_SECONDS", 0.01)
+    table = TableHost(["human", Slow, "human"], Rules(players=3), 0, "random", 0)
+    table.save_to(tmp_path)
+    with hosted(table) as links:
+        body = move_body(call(links[0], "state"), "pass")
+        moving = threading.Thread(target=call, args=(links[0], "move", body))
+        moving.start()
+        assert thinking.wait(60)
+        statuses = [request(links[seat], "/api/state")[0] for seat in (0, 2)]
+        saved = Replay.load(tmp_path / "games/game-0.json").moves
+        done.set()
+        moving.join()
+        assert (statuses, saved, call(links[2], "state")["to_act"]) == ([429, 503], ["pass"], 2)
 
 
 @pytest.mark.slow

@@ -13,7 +13,11 @@ from mutant_env.wasteland.mechanics import inventory
 from mutant_env.wasteland.state.board import Trap
 from mutant_experiments.ui.table import guard, hosted_game
 from mutant_experiments.ui.table.host import TableHost
+from mutant_experiments.ui.table.links import Links, Visitor
 from mutant_experiments.ui.table.server import Server
+from mutant_experiments.ui.table.views import Views
+from support import random_edition, random_move, walk
+from twins import legitimate_sight, reshuffled, twin_move
 
 pytestmark = pytest.mark.slow
 
@@ -124,3 +128,43 @@ def test_a_link_and_the_cover_get_the_same_whatever_cards_are_hidden(seating, mo
 
 def test_a_link_and_the_cover_get_the_same_whatever_wasteland_hides(monkeypatch):
     assert check_twins(wasteland_twins(3), monkeypatch, 12) >= 8
+
+
+def pages_of(table, viewer):
+    """The viewer's page at a hosted table, the cover, and what the terminal would print."""
+    game = table.current
+    game.id = 0
+    pages = [
+        Views(table, Links()).page_state(Visitor(False, game.names[viewer]), viewer, 0),
+        Views(table, None).page_state(Visitor(False, None), None, 0),
+    ]
+    if game.person_to_act == viewer:
+        pages += [game.hint(), game.narrator.text(), game.text()]
+    return pages
+
+
+def test_the_pages_of_random_editions_are_the_same_whatever_cards_are_hidden(monkeypatch):
+    compared = with_effects = 0
+    for seed in range(30):
+        rules, rng = random_edition(seed), random.Random(seed)
+        positions = [game.position() for game, _ in walk(rules, seed, limit=20)]
+        for position in positions[::10]:
+            viewer = rng.randrange(rules.players)
+            twin = reshuffled(rules, position, viewer, rng)
+            games = [Game.from_position(rules, each, seed) for each in (position, twin)]
+            waiting = iter(games)
+            monkeypatch.setattr(hosted_game, "new_game", lambda *_, it=waiting: next(it))
+            tables = [TableHost(["human"] * rules.players, rules, 0, "raider", n) for n in (1, 2)]
+            for _ in range(10):
+                first, second = (pages_of(table, viewer) for table in tables)
+                assert first == second, seed
+                compared += games[0].position() != games[1].position()
+                with_effects += any(scene["effects"] for scene in first[0]["scenes"])
+                move = None if games[0].over else random_move(games[0], rng)
+                if not move or not (other := twin_move(move, games[1], viewer, rng)):
+                    break
+                tables[0].current.play(move)
+                tables[1].current.play(other)
+                if legitimate_sight(games[0], viewer) != legitimate_sight(games[1], viewer):
+                    break
+    assert (compared > 100, with_effects > 30) == (True, True)

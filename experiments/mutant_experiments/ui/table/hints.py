@@ -4,14 +4,18 @@ from collections.abc import Collection
 
 import numpy as np
 
+from mutant_agents.loading.specs import AgentSpec
 from mutant_env import Agent
 from mutant_env.agent_api.player import GameSession, PlayerAgent
 from mutant_env.agent_api.recurrent import RecurrentAgent
 from mutant_env.arrays import Doubles, Masks
-from mutant_env.protocol import Playable
+from mutant_env.protocol import GameRules, Playable
+from mutant_env.switches import changed_switches
 
 # How often a slow agent or a Player is asked for a hint.
 SLOW_SAMPLES = 10
+# The switches of an edition, which `expert-v1` neither was trained under nor can see.
+_UNSEEN_BY_FIRST_EXPERT = ("beats", "patchable", "reach", "effects")
 
 
 def hint(game: Playable, adviser: Agent, samples: int, futile: Collection[str]) -> dict[str, float]:
@@ -42,6 +46,14 @@ def hint(game: Playable, adviser: Agent, samples: int, futile: Collection[str]) 
     chances = probabilities[legal > 0] / probabilities.sum()
     moves = zip(game.legal_moves(), chances.tolist(), strict=True)
     return dict(sorted(moves, key=lambda item: -item[1]))
+
+
+def caveat(adviser: AgentSpec, rules: GameRules) -> str:
+    """Return a sentence on why this adviser's hints may be poor under these rules, or ""."""
+    unseen = [name for name in changed_switches(rules) if name in _UNSEEN_BY_FIRST_EXPERT]
+    if adviser.source.partition(":")[0] != "expert-v1" or not unseen:
+        return ""
+    return f"It does not know these rules' {' or '.join(unseen)}."
 
 
 def _probabilities(game: Playable, agent: Agent, mask: Masks, samples: int) -> Doubles:

@@ -51,6 +51,7 @@ class HostedGame:
         handovers: The seats that have passed to another player.
         seat: The seat of the person who is to decide, or else of the last one who did.
         adviser: The name of the agent that gives hints.
+        adviser_caveat: Why its hints may be poor under these rules, or "".
         failure: Which agent failed, if one did. The game then waits for its seat to be handed over.
         on_move: Called whenever there are new moves or hand-overs to save.
     """
@@ -64,7 +65,7 @@ class HostedGame:
         self.people = [seat for seat, occupant in enumerate(occupants) if occupant.is_person]
         self.handovers: list[Handover] = []
         self.seat = self.people[0]
-        self.adviser = adviser.name
+        self.adviser, self.adviser_caveat = adviser.name, hints.caveat(adviser, rules)
         self.failure: str | None = None
         self.on_move: Callable[[], None] = lambda: None
         self._deal = deal

@@ -205,6 +205,8 @@ def _print_hint(game: HostedGame, choices: list[dict[str, Any]]) -> None:
         _print_lines(str(error))
     else:
         _print_lines(f"{game.adviser} would play:", *likely)
+        if game.adviser_caveat:
+            _print_lines(game.adviser_caveat)
 
 
 def _print_rules(game: HostedGame) -> None:

@@ -55,6 +55,7 @@ class Views:
             "over": game.over,
             "seat": seat,
             "adviser": game.adviser,
+            "adviser_caveat": game.adviser_caveat,
             "table": table_facts(game.narrator, game.rules, game.names, people),
             "failure": game.failure and f"{game.failure}; the host's terminal says how",
             "to_act": game.person_to_act,

@@ -200,7 +200,8 @@ async function showHint() {
     row.prepend(make("b", "", `${Math.round(100 * value)}%`), Object.assign(make("progress"), { value }));
     return row;
   });
-  byId("hint").replaceChildren(make("h3", "", `${state.adviser} would play`), ...rows);
+  const caveat = state.adviser_caveat && ` this. ${state.adviser_caveat}`;
+  byId("hint").replaceChildren(make("h3", "", `${state.adviser} would play`, caveat), ...rows);
 }
 
 function openReplay() {
