@@ -26,7 +26,7 @@ def ending_notice(rules: GameRules, position: Mapping[str, Any]) -> str:
         return f"{rounds_left} rounds are left, this one included."
     if isinstance(rules, Rules):
         return "Last round: unless someone reaches their goal in it, nobody wins."
-    return "Last round: the game ends when this round does."
+    return "Last round: the game ends after it."
 
 
 def _leading_sides(rules: Rules, position: Mapping[str, Any]) -> list[int]:

@@ -53,7 +53,7 @@ def caveat(adviser: AgentSpec, rules: GameRules) -> str:
     unseen = [name for name in changed_switches(rules) if name in _UNSEEN_BY_FIRST_EXPERT]
     if adviser.source.partition(":")[0] != "expert-v1" or not unseen:
         return ""
-    return f"It does not know these rules' {' or '.join(unseen)}."
+    return f"It is blind to these switches: {', '.join(unseen)}."
 
 
 def _probabilities(game: Playable, agent: Agent, mask: Masks, samples: int) -> Doubles:

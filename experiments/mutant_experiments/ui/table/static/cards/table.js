@@ -74,18 +74,21 @@ function drawSeat(table, position, number, viewer, turnedUp) {
   const team = table.teams && `${ally ? "your teammate" : `team ${side + 1}`}`;
   const who = number === viewer && table.people.includes(number) ? "you" : table.agents[number];
   const isFar = viewer !== null && table.sides[viewer] !== side && !table.reaches[viewer][number];
+  const about = [isFar && "out of reach", who, team].filter(Boolean).join(", ");
   const limit = table.hand_limits[number];
+  // For seats in a row, whose hands have no heading.
+  const ownLimit = new Set(table.hand_limits).size > 1 && make("span", "limit", `hand limit ${limit}`);
   const score = position.seats.reduce((sum, its, n) => sum + its.mutants * (table.sides[n] === side), 0);
   const drawn = make(
     "section",
     `seat${state ? " active" : ""}${number === viewer ? " own" : ally ? " ally" : ""}`,
-    make("h2", "", `Seat ${number}`, make("small", "", [isFar && "out of reach", who, team].filter(Boolean).join(", ")), make("em", "", state)),
+    make("h2", "", `Seat ${number}`, make("small", "", about), ownLimit, make("em", "", state)),
     drawVat(table, seat, number, position.push, turnedUp),
     make(
       "div",
       "holdings",
       make("h3", "", table.teams ? "Team's mutants" : "Mutants"),
-      make("p", "score", new Set(table.hand_limits).size > 1 && make("span", "limit", `hand limit ${limit}`), art("mutant"), make("b", "", score), `of ${table.goals[number]}`),
+      make("p", "score", art("mutant"), make("b", "", score), `of ${table.goals[number]}`),
       make("h3", "", `Hand: ${seat.hand.length}, limit ${limit}`),
       drawHand(seat.hand),
     ),
