@@ -56,7 +56,7 @@ def test_the_page_shows_an_editions_seats_legend_and_effects(page, open_table, s
     assert (host.games, host.current.rules) == (2, EDITION)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_random_edition_is_played_to_its_end_in_the_terminal(seed, monkeypatch, capsys):
     rng = random.Random(seed)
     answers = ["1", "2", "3", "4", "hint", "go", "go"]

@@ -165,6 +165,8 @@ def test_the_pages_of_random_editions_are_the_same_whatever_cards_are_hidden(mon
                     break
                 tables[0].current.play(move)
                 tables[1].current.play(other)
+                # Passing for one of the people would show that they had no other move.
+                assert games[0].decisions == games[1].decisions, seed
                 if legitimate_sight(games[0], viewer) != legitimate_sight(games[1], viewer):
                     break
     assert (compared > 100, with_effects > 30) == (True, True)

@@ -172,7 +172,8 @@ class HostedGame:
 
     def canonical_move(self, move: str) -> str:
         """Return a typed move as the choices spell it, or raise `InputError` if it is none."""
-        return self._game.move(self._game.action(move))
+        action, game = self._game.action(move), self._game
+        return next((legal for legal in game.legal_moves() if game.action(legal) == action), move)
 
     def play(self, move: str) -> None:
         """Make the move of the person who is to decide, and all that follow until one is again."""
