@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mutant_env.errors import RulesError
+from mutant_env.mutants.constants import CARD_LETTERS
 from mutant_env.mutants.rules import Rules
 from mutant_env.switches import changed_switches
 
@@ -18,12 +19,11 @@ _LIST_PARAMETERS = {
     "mutants_to_win": "mutants_to_win_by_seat",
     "walls_per_vat": "walls_per_vat_by_seat",
 }
-# These have no parameter, and rules that change them are refused.
-_WITHOUT_PARAMETER = ("beats", "effects")
+_NO_EFFECTS = "OpenSpiel cannot play rules that have effects"
 DEFAULTS: dict[str, Any] = (
-    {name: value for name, value in Rules().to_dict().items() if name not in _WITHOUT_PARAMETER}
+    Rules().to_dict()
     | dict.fromkeys(("players", "deck", "hand_limit", "max_pushes", "reach"), UNSET)
-    | dict.fromkeys(("teams", *_LIST_PARAMETERS.values()), "")
+    | dict.fromkeys(("teams", "beats", "effects", *_LIST_PARAMETERS.values()), "")
 )
 
 
@@ -35,6 +35,13 @@ def rules_from_parameters(parameters: Mapping[str, Any]) -> Rules:
             if switch in switches:
                 raise RulesError(f"give {switch} or {list_parameter}, not both")
             switches[switch] = _split_list(switches.pop(list_parameter))
+    if "effects" in switches:
+        raise RulesError(_NO_EFFECTS)
+    if "beats" in switches:
+        walls = _split_list(switches["beats"])
+        if len(walls) != len(CARD_LETTERS):
+            raise RulesError("beats takes the walls that H, G and F fell, as in 'G GF none'")
+        switches["beats"] = dict(zip(CARD_LETTERS, walls, strict=True))
     # "0 1 0 1" lists a team for each seat, while "2 v 2" gives their sizes and stays text.
     teams = _split_list(switches.get("teams", ""))
     if len(teams) > 1 and "v" not in "".join(teams).lower():
@@ -49,9 +56,13 @@ def parameters_from_rules(rules: Rules) -> dict[str, Any]:
     """
     parameters = {}
     for switch, value in changed_switches(rules).items():
-        if switch in _WITHOUT_PARAMETER:
-            raise RulesError(f"OpenSpiel cannot play rules that change {switch}")
-        if isinstance(value, list):
+        if switch == "effects":
+            raise RulesError(_NO_EFFECTS)
+        if switch == "beats":
+            value = " ".join(walls or "none" for walls in value.values())
+        elif switch == "patchable":
+            value = value or "none"
+        elif isinstance(value, list):
             switch, value = _LIST_PARAMETERS.get(switch, switch), " ".join(map(str, value))
         parameters[switch] = value
     return parameters

@@ -16,6 +16,7 @@ from mutant_env import Game, IllegalMoveError, Rules, RulesError, wasteland
 from mutant_env.mutants.events import PRINTED_EVENT_KINDS
 from mutant_env.open_spiel import load_game
 from mutant_env.open_spiel.observers import max_history_length
+from mutant_env.open_spiel.parameters import parameters_from_rules, rules_from_parameters
 from support import random_rules
 
 
@@ -265,3 +266,12 @@ def test_without_the_extra_the_import_names_it():
 def test_python_exits_cleanly_while_the_games_are_registered():
     program = "import sys, mutant_env.open_spiel.game as game; sys.kept = game"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_an_editions_switches_are_parameters_and_its_effects_are_refused():
+    rules = Rules(
+        players=3, beats={"H": "", "G": "GF"}, patchable="", reach=1, hand_limit=[2, 3, 4]
+    )
+    assert rules_from_parameters(parameters_from_rules(rules)) == rules
+    with pytest.raises(RulesError, match="effects"):
+        parameters_from_rules(Rules(effects=[{"when": "mix", "do": "draw"}]))
