@@ -1,14 +1,12 @@
 """What people are told about which card beats which wall, against what the engine does."""
 
 import itertools
-import re
 
 import pytest
 
 from mutant_env import Game, Rules, rules_text
 from mutant_env.mutants.constants import CARD_NAMES
 from mutant_experiments.ui.table.narrators import CardNarrator
-from mutant_experiments.ui.table.pages import play_page
 
 
 @pytest.mark.parametrize(("card", "wall"), list(itertools.product("HGF", repeat=2)))
@@ -19,7 +17,5 @@ def test_the_texts_and_the_page_agree_with_the_engine(card, wall):
     game.play(f"push {card} 1 n")
     fell = game.position()["seats"][1]["walls"] == "----"
     claim = f"{CARD_NAMES[card]} beats {CARD_NAMES[wall]}"
-    legend = re.search(r'<div class="beats".*?</div>', play_page(narrator), re.DOTALL)[0]
     assert (claim in rules_text(game.rules)) == fell
-    assert (claim in " ".join(re.sub("<.*?>", " ", legend).split())) == fell
     assert (narrator.facts()["beats"][card] == wall) == fell

@@ -187,6 +187,7 @@ def test_a_team_of_four_chooses_a_card_and_then_a_vat_with_both_in_view(
     start_from(monkeypatch, {"seats": seats})
     table = new_table(Rules(teams="4v4"))
     visit(page, serve(table).address)
+    expect(page.locator(".beats")).to_have_text("beats".join(["Human", "Ghoul", "FEV", "Human"]))
     for face, vats in (("H", 3), ("F", 4)):
         page.locator(f'#choices .pick:has([data-face="{face}"])').click()
         expect(page.locator(".vat > .target")).to_have_count(vats)
