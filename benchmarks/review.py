@@ -7,11 +7,12 @@ python benchmarks/review.py curve [LOST_GAMES [FIRST_DEAL]]   # Checks the curve
 import itertools
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from mutant_agents import load, play_game
+from mutant_agents.expert.agent import ExpertAgent
 from mutant_env import Game, Rules
 from mutant_experiments import Replay
 from mutant_experiments.ui.reviews.move_evaluation import MoveEvaluator
@@ -73,6 +74,13 @@ def main(games: int = 16, first_deal: int = 5000) -> None:
         print(f"| {' | '.join([name, *measure(rules, deals)])} |", flush=True)
 
 
+def load_expert() -> ExpertAgent:
+    """Load the network that reviews games of two."""
+    expert = load("expert-v1", Rules())
+    assert isinstance(expert, ExpertAgent)
+    return expert
+
+
 def finished_review(replay: Replay) -> Review:
     """Review seat 0 to the end."""
     review = Review(replay, 0)
@@ -83,7 +91,7 @@ def finished_review(replay: Replay) -> Review:
 def costs_again(replay: Replay, review: Review) -> dict[int, float]:
     """Measure each mistake against its better move again, in other worlds and other rollouts."""
     game, mistakes, costs = Game(seed=replay.deal), review.mistakes, {}
-    evaluator = MoveEvaluator(load("expert-v1", game.rules), 0, review.choices, seed=1)
+    evaluator = MoveEvaluator(load_expert(), 0, review.choices, seed=1)
     for number, move in enumerate(replay.moves):
         if number in review.evaluations:
             worlds = evaluator.sample_worlds(game)
@@ -102,7 +110,7 @@ def check_mistakes(lost_games: int, first_deal: int) -> None:
         Replay(play_game(names, deal=deal), deal, names)
         for deal, names in zip(itertools.count(first_deal), seatings)
     )
-    counts: Counter[str] = Counter()
+    counts: defaultdict[str, float] = defaultdict(float)
     for replay in itertools.islice((r for r in replays if r.game.winners == [1]), lost_games):
         review = finished_review(replay)
         data, costs = review.to_dict(), costs_again(replay, review)
@@ -120,7 +128,7 @@ def check_mistakes(lost_games: int, first_deal: int) -> None:
 
 def check_calibration(games: int, first_deal: int) -> None:
     """Compare the curve, and the network alone, with the results of `expert` against itself."""
-    expert, names, rows = load("expert-v1", Rules()), ["expert-v1"] * 2, []
+    expert, names, rows = load_expert(), ["expert-v1"] * 2, []
     for deal in range(first_deal, first_deal + games):
         replay, game = Replay(play_game(names, deal=deal), deal, names), Game(seed=deal)
         *chances, result = finished_review(replay).to_dict()["chances"]

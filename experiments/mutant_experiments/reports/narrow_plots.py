@@ -47,8 +47,9 @@ def rearrange(figure: Figure, axes: Axes, height: float) -> tuple[float, float]:
             cells.colorbar.remove()
     labels_height = _fit_column_labels(axes)
     if isinstance(axes.yaxis.get_major_locator(), FixedLocator):
-        height = _wrap_row_labels(axes) + 0.45
-        figure.supxlabel(_wrap(axes.get_xlabel(), _LINE_WIDTH), fontsize="medium")
+        label = _wrap(axes.get_xlabel(), _LINE_WIDTH)
+        height = _wrap_row_labels(axes) + 0.45 + _LINE_HEIGHT * _line_count(label)
+        figure.supxlabel(label, fontsize="medium")
         axes.set_xlabel("")
     else:
         height = min(height, 2.8)

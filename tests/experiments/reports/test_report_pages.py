@@ -50,6 +50,7 @@ TABLES = [
 ]
 PLOTS = [
     Intervals("intervals", "Rating", None, dict.fromkeys(NAMES, SHARE)),
+    Intervals("one", "The score under the training rules, less that under others", 0, {"a": SHARE}),
     Matrix("matrix", "Row's win rate against column", 0.5, *grid(NAMES, NAMES)),
     HeatMap("heat", "Above a fair share", 0, *grid([LONG], [f"Seat {n}" for n in range(6)])),
     Bars("bars", "Points above a fair share", 0, {n: {"Seat 0": SHARE} for n in LEVELS}),

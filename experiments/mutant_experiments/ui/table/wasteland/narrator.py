@@ -224,7 +224,8 @@ class WastelandNarrator:
     def _changes(self, before: Position, after: Position) -> list[str]:
         """Report the changes to the person's hero that come about without an event."""
         old, new = (position["heroes"][self._seat] for position in (before, after))
-        hero, lines = self._world.heroes[self._seat], []
+        hero = self._world.heroes[self._seat]
+        lines: list[str] = []
         if new["at"] is None:
             return lines  # Its death has been reported, with all that it lost.
         for name, (amount, turns) in hero.boosts.items():
