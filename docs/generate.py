@@ -14,6 +14,7 @@ from mutant_env.wasteland import layout as wasteland_layout
 from mutant_env.wasteland.moves import MOVE_TEXTS, MOVES
 from mutant_env.wasteland.observation.history import VERBS
 from mutant_experiments.config.figures import Figure, all_figures, effect_figure, game_figures
+from mutant_experiments.config.league import LeagueSettings
 from mutant_experiments.config.packaged_rule_files import SCHEMA_FILE
 from mutant_experiments.config.rule_schema import schema_text
 from mutant_experiments.config.training import Training
@@ -196,6 +197,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "wasteland-figures": lambda: figures_table(
         figure for key, figure in all_figures().items() if key not in game_figures(Rules.game)
     ),
+    "league-keys": lambda: keys_table(LeagueSettings),
     "wasteland-switches": lambda: keys_table(wasteland.RulesV1),
     "wasteland-actions": wasteland_actions_table,
     "wasteland-blocks": wasteland_blocks_table,

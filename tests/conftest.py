@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import uuid
 
 import pytest
 
@@ -8,6 +9,22 @@ import pytest
 def pytest_configure():
     # A shell starts a background job with SIGINT ignored, and child processes would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _session_cache(tmp_path_factory):
+    """Keep the fixtures that outlive a test out of the user's cache of trained agents."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(folder := tmp_path_factory.mktemp("cache")))
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def user_cache(_session_cache):
+    """Give each test an empty cache of its own, so that none builds on another's agents."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(folder := _session_cache / uuid.uuid4().hex))
+        yield folder / "mutant-env"
 
 
 @pytest.fixture(scope="module")

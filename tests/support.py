@@ -60,6 +60,17 @@ TINY = {
     "device": "cpu",
 }
 
+# The settings of a practice that takes a second or so.
+TINY_PRACTICE = {
+    "steps": 1,
+    "lanes": 256,
+    "rollout_steps": 4,
+    "league.rounds": 1,
+    "league.games": 12,
+    "league.exploiter.lanes": 256,
+    "league.exploiter.rollout_steps": 4,
+}
+
 
 class Passer:
     """An agent that passes whenever it may."""

@@ -17,7 +17,7 @@ _FOLDER = Path(__file__).parent / "weights"
 @functools.cache
 def shipped_checkpoints(name: str) -> dict[str, Checkpoint]:
     """Open the checkpoints of a baseline that has one for each table, such as "2p" or "2v2"."""
-    return {folder.name: open_checkpoint(folder) for folder in sorted((_FOLDER / name).iterdir())}
+    return {folder.name: open_checkpoint(folder) for folder in sorted(_FOLDER.glob(f"{name}/*"))}
 
 
 def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
@@ -67,6 +67,13 @@ def shipped_expert(
     """Make the `expert` of this versioned name, which searches if `rollouts` is given."""
     agent = ExpertAgent(rules, _expert_weights(name), seed)
     return agent if rollouts is None else ExpertSearch(agent, rollouts, seed)
+
+
+def shipped_exploiters(rules: GameRules) -> list[Checkpoint]:
+    """Open the exploiters of `expert` for this table. They are good starts under any switches."""
+    checkpoints = shipped_checkpoints("exploiters").values()
+    table = rules.game, rules.sides
+    return [each for each in checkpoints if (each.rules.game, each.rules.sides) == table]
 
 
 @functools.cache

@@ -17,9 +17,10 @@ from .studies.benchmarks import benchmark as benchmark
 from .studies.comparisons import compare as compare
 from .studies.experiments import experiment as experiment
 from .studies.explain.command import explain as explain
-from .studies.exploits import exploit as exploit
+from .studies.exploiting.command import exploit as exploit
 from .studies.generalization import generalization_gap as generalization_gap
 from .studies.generalization_results import Generalization as Generalization
+from .studies.practice import practise as practise
 from .studies.suite_runs import suite as suite
 from .training.callbacks import Progress as Progress
 from .training.command import Trained as Trained

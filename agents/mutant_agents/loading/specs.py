@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from mutant_agents import baselines
+from mutant_agents import baselines, cache
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.loading import folders, pickles, user_code
 from mutant_agents.loading.factories import agent_factory, sb3_policy
@@ -66,8 +66,8 @@ def load(spec: Any, rules: GameRules, seed: int = 0) -> Agent:
     Args:
         spec: A baseline's name, such as "heuristic" or "search:500"; the path of a checkpoint, a
             training run, an SB3 .zip, a Python file, a folder with an agent.py or a training's
-            agent.pkl; "module:factory"; or an agent, `Player`, class, function or SB3 model of your
-            own.
+            agent.pkl; "module:factory"; "practised", for the kept agent that has practised these
+            rules; or an agent, `Player`, class, function or SB3 model of your own.
         rules: The rules of the games that it will play.
         seed: The seed that the agent is made with.
 
@@ -142,6 +142,8 @@ def _is_code_reference(source: str) -> bool:
 
 def _find_saved_agent(text: str, rules: GameRules) -> Path:
     """Find the SB3 file, the checkpoint or the agent.py that a path leads to."""
+    if cache.names_practised(text):
+        return cache.practised_checkpoint(rules).folder
     path = _path(text)
     if text:
         pickles.refuse_unnamed_pickle(path)

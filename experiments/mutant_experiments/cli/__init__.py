@@ -21,6 +21,7 @@ from mutant_experiments.cli.explain import explain
 from mutant_experiments.cli.exploit import exploit
 from mutant_experiments.cli.options import expand_flag_groups
 from mutant_experiments.cli.play import play
+from mutant_experiments.cli.practise import practise
 from mutant_experiments.cli.record import record
 from mutant_experiments.cli.replay import replay
 from mutant_experiments.cli.rules import rules
@@ -38,6 +39,7 @@ for command in (
     compare,
     tournament,
     exploit,
+    practise,
     balance,
     explain,
     rules,
@@ -46,6 +48,8 @@ for command in (
     record,
 ):
     app.command()(expand_flag_groups(command))
+# The verb's American spelling.
+app.command("practice", hidden=True)(expand_flag_groups(practise))
 
 
 def _print_version(requested: bool) -> None:

@@ -15,6 +15,7 @@ from mutant_env.parsing.model import KeywordModel, Model, lower_case, normalize_
 from mutant_env.protocol import GameRules, is_rules
 from mutant_env.switches import changed_switches
 from mutant_experiments.config.experiment import Experiment
+from mutant_experiments.config.league import LeagueSettings
 from mutant_experiments.config.learner_files import absolute, with_learner_paths
 from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.tables import fitted_tables, table_fits, table_switches
@@ -109,6 +110,7 @@ class Config(Setup, KeywordModel):
         training: The learner, its hyperparameters and its opponents.
         tournament: The agents that the trained agent is measured against, and how many games.
         experiment: The seeds and the grid of settings for `experiment`, or None.
+        league: The rounds and the exploiters for `practise`, or None.
 
     Raises:
         InputError: With a line for each key that is unknown or has an invalid value.
@@ -122,6 +124,7 @@ class Config(Setup, KeywordModel):
     training: Training = Training()
     tournament: Tournament = Tournament()
     experiment: Experiment | None = None
+    league: LeagueSettings | None = None
 
     if TYPE_CHECKING:
         # Without this, a type checker would refuse a section that is passed as a dict.

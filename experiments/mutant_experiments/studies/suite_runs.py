@@ -193,7 +193,7 @@ def _exploit_all(
     if keywords is None:
         return {}
     # Imported here because it loads the trainers.
-    from mutant_experiments.studies.exploits import exploit
+    from mutant_experiments.studies.exploiting.command import exploit
 
     results = {}
     rules = definition.tables[_EXPLOITED_TABLE].rules
@@ -206,7 +206,8 @@ def _exploit_all(
         if target := by_table.get(_EXPLOITED_TABLE):
             out = folder / f"agent-{number}" / "exploit"
             run_options |= {"out": out, "resume": run_exists(out), "progress": progress}
-            result = exploit(target, rules, **keywords, **run_options)
+            # A suite's figure must not depend on what this machine has kept.
+            result = exploit(target, rules, earlier=False, **keywords, **run_options)
             best = result.responses[result.best]
             standard = keywords == definition.exploit_options
             results[entrant.name] = ExploiterResult(

@@ -17,7 +17,7 @@ from mutant_experiments.training.learner import Learner
 from mutant_experiments.training.training_agents import TrainingAgents
 
 # The value of `training.architecture` that goes on training each class of agent.
-_ARCHITECTURE_OF_AGENT: dict[type, str] = {
+ARCHITECTURE_OF_AGENT: dict[type, str] = {
     MlpAgent: "flat",
     GruAgent: "recurrent",
     ExpertAgent: "expert",
@@ -98,7 +98,7 @@ def _self_play_architecture(config: Config, training_agents: TrainingAgents) -> 
             raise InputError(f"for the architecture {settings.architecture}, use learner self-play")
         return "shared"
     start = settings.start_from and training_agents[settings.start_from].make(0)
-    start_architecture = _ARCHITECTURE_OF_AGENT.get(type(start))
+    start_architecture = ARCHITECTURE_OF_AGENT.get(type(start))
     if settings.learner == "auto" and start_architecture in (None, "flat"):
         return None
     if settings.architecture != "auto":
@@ -184,8 +184,11 @@ def _check_tables(config: Config, training_agents: TrainingAgents) -> None:
     settings = config.training
     for rules in config.named_tables().values():
         check_winnable(rules)
-    for name in training_agents if settings.tables else ():
-        if name != settings.start_from and not baselines.versioned_name(name, config.game):
+    for name, spec in training_agents.items() if settings.tables else ():
+        if name == settings.start_from or baselines.versioned_name(name, config.game):
+            continue
+        if not isinstance(spec.make(0), ExpertAgent | SharedAgent):
             raise InputError(
-                f"with tables, the other agents must be baselines, and '{name}' is none"
+                "with tables, the other agents must be baselines or networks for any table, "
+                f"and '{name}' is none"
             )

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -40,7 +40,7 @@ from mutant_experiments.training.training_agents import (
     can_teach,
     load_training_agents,
 )
-from mutant_experiments.training.training_log import TrainingLog
+from mutant_experiments.training.training_log import TrainingLog, time_progress
 
 _SECONDS_BETWEEN_SAVES = 30
 # Makes the context in which a training's other agents are made and called.
@@ -53,13 +53,13 @@ class Trainer:
 
     Attributes:
         config: The training's config.
-        command: The command line that repeats it, which the checkpoint records.
+        subcommand: The subcommand of `mutant` that asks for the training, such as "train".
         training_agents: The agents that the config names.
         learner: The class of the training algorithm.
     """
 
     config: Config
-    command: str
+    subcommand: str
     training_agents: TrainingAgents
     learner: type[Learner]
 
@@ -94,15 +94,15 @@ class Trainer:
                 "drop them, or make learner a .py file"
             )
         training_agents = prepare_training(config, known, workers)
-        trainer = cls(
-            config,
-            config_command(command, config),
-            training_agents,
-            select_learner(config, training_agents),
-        )
+        trainer = cls(config, command, training_agents, select_learner(config, training_agents))
         refuse_unused_settings(config, training_agents)
-        trainer._fresh_state()
+        trainer.fresh_state()
         return trainer
+
+    @cached_property
+    def command(self) -> str:
+        """The command line that repeats the training, which its checkpoint records."""
+        return config_command(self.subcommand, self.config)
 
     @property
     def supports_rollout_workers(self) -> bool:
@@ -140,6 +140,42 @@ class Trainer:
                 self._learn(
                     learner, log, agents, agent_context, checkpoint, write, progress, callback
                 )
+
+    def train_part(
+        self,
+        start: InitialState,
+        until: float,
+        seconds: float | None,
+        on_steps: Callable[[int], None],
+    ) -> Learner:
+        """Run a part of the training in memory, without evaluations, and return the learner.
+
+        Args:
+            start: Where the part begins.
+            until: The fraction of the training's steps at which it ends.
+            seconds: The part's time limit. It changes nothing unless the steps take longer.
+            on_steps: Gets the part's steps so far, after each update.
+        """
+        from mutant_experiments.training import devices  # It needs the train extra.
+
+        span = until - start.progress
+        steps = max(round(span * self.config.training.steps), 1)
+        with (
+            devices.torch_threads(self.config.training.threads),
+            self._agent_context(start.steps)(),
+            _user_errors_as_input_errors(),
+        ):
+            agents = {name: spec.make(0) for name, spec in self.training_agents.items()}
+            learner = self.learner(self.config, agents, start)
+            # The clock starts after the first update, which may have had to compile.
+            learner.improve(start.progress)
+            started = time.perf_counter()
+            while True:
+                on_steps(min(learner.steps - start.steps, steps))
+                by_time = time_progress(time.perf_counter() - started, seconds)
+                if (done := max((learner.steps - start.steps) / steps, by_time)) >= 1:
+                    return learner
+                learner.improve(start.progress + done * span)
 
     def _agent_context(self, steps: int) -> _AgentContext:
         """Give users' agents seeded global generators that no other run disturbs.
@@ -236,7 +272,7 @@ class Trainer:
         record = {
             "command": self.command,
             "finished": self._progress(log) >= 1,
-            **({"many_tables": True} if self._has_many_tables() else {}),
+            **({"many_tables": True} if self.has_many_tables() else {}),
             "versions": package_versions(),
             "method_version": learner.method_version,
             "config": self.config.resolved(),
@@ -246,7 +282,7 @@ class Trainer:
         tensors = {"weights": learner.weights(), "training": learner.optimizer_state()}
         save_checkpoint(checkpoint, self.config.game_rules(), record, tensors, learner.architecture)
 
-    def _has_many_tables(self) -> bool:
+    def has_many_tables(self) -> bool:
         """Whether it trains at another table than that of the config's own rules."""
         tables = {name for stage in self.config.stages() for name in stage.training.tables or ()}
         return bool(tables - {table_name(self.config.game_rules().sides)})
@@ -254,7 +290,7 @@ class Trainer:
     def _load_state(self, checkpoint: Path) -> tuple[InitialState, TrainingLog]:
         """Return the state and log in the checkpoint, or those of a new run if there is none."""
         if not (checkpoint / INDEX).exists():
-            return self._fresh_state(), TrainingLog(seed=self.config.seed)
+            return self.fresh_state(), TrainingLog(seed=self.config.seed)
         try:
             saved = open_checkpoint(checkpoint)
             agent = saved.agent_factory(self.config.game_rules())(0)
@@ -272,7 +308,7 @@ class Trainer:
             )
         return InitialState(log.steps, weights, optimizer_state, self._progress(log)), log
 
-    def _fresh_state(self) -> InitialState:
+    def fresh_state(self) -> InitialState:
         """Return a new run's state, with the weights of `start_from` if that is set."""
         name = self.config.training.start_from
         if name is None:
@@ -313,6 +349,9 @@ def prepare_training(
     if config.experiment:
         runner = advice(command="mutant experiment", python="experiment()")
         raise InputError(f"this config has an experiment section; run it with {runner}")
+    if config.league:
+        runner = advice(command="mutant practise", python="practise(config=...)")
+        raise InputError(f"this config has a league section; run it with {runner}")
     check_winnable(config.game_rules())
     training_agents = load_training_agents(config, known)
     with needs_extra("train"):

@@ -2,6 +2,7 @@
 
 from mutant_agents import baselines
 from mutant_agents.loading.specs import AgentSpec, resolve_agent
+from mutant_agents.networks.agent import NetworkAgent
 from mutant_env import Agent, InputError, RecurrentAgent
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.protocol import GameRules
@@ -64,6 +65,9 @@ def agent_for_rules(
     """Return the named agent for one of the run's tables, or None if it has no weights for it."""
     if rules == config.game_rules():
         return agents.get(name)
+    agent = agents.get(name)
+    if isinstance(agent, NetworkAgent) and not baselines.versioned_name(name, rules.game):
+        return type(agent)(rules, agent.weights)
     return try_make_baseline(name, rules)
 
 

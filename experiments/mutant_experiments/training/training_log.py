@@ -19,6 +19,14 @@ _Seconds = Annotated[Real, Field(ge=0, le=1e10)]
 _Share = Annotated[Real, Field(ge=0, le=1)]
 
 
+def time_progress(seconds: float, limit: float | None) -> float:
+    """Return how far a time limit has moved a training on, where 1 is its end.
+
+    Time counts only once half of it is gone, so that a slow start leaves a seed's result alone.
+    """
+    return 2 * seconds / limit - 1 if limit else 0.0
+
+
 class CurvePoint(Model):
     """A win rate against one opponent at one evaluation, with its 95% interval."""
 
@@ -62,14 +70,9 @@ class TrainingLog(Model):
             raise DamagedRunError(f"{checkpoint.folder / INDEX} is damaged: {error}") from None
 
     def progress(self, settings: Training) -> float:
-        """Return the fraction of the run that is done, by steps or by time, whichever is further.
-
-        Time counts only once half of it is gone, so that a slow start leaves a seed's result alone.
-        """
-        progress = self.steps / settings.steps
-        if settings.max_minutes:
-            progress = max(progress, 2 * self.seconds / 60 / settings.max_minutes - 1)
-        return min(progress, 1.0)
+        """Return the fraction of the run that is done, by steps or by time if that is further."""
+        limit = settings.max_minutes and 60 * settings.max_minutes
+        return min(max(self.steps / settings.steps, time_progress(self.seconds, limit)), 1.0)
 
     def advanced_to(self, steps: int, seconds: float) -> Self:
         """Return a copy that is at `steps` in all, with `seconds` added to its time."""

@@ -18,13 +18,15 @@ from mutant_experiments import exploit, tournament
 from mutant_experiments.config.rule_files import read_rule_file
 from mutant_experiments.evaluation.exploitability import is_small
 from mutant_experiments.evaluation.tree_policies import SAMPLES, NoPolicyError
-from mutant_experiments.studies import exploits
 from mutant_experiments.studies.exact import exact_exploitability
+from mutant_experiments.studies.exploiting import search
 from support import ROOT, TINY, Passer
 
 MINIATURE = Rules.parse(read_rule_file(ROOT / "configs/rules/miniature.yaml", []).rules)
 RULES = MINIATURE.model_copy(update={"mixing": False})
-TRAINING = {key: value for key, value in TINY.items() if key != "baselines"}
+TRAINING = {
+    key: value for key, value in TINY.items() if key != "baselines"
+}  # Its network is a new one.
 
 
 @pytest.fixture(scope="module")
@@ -152,7 +154,7 @@ def test_search_finds_what_a_barely_trained_exploiter_misses(tmp_path):
 def test_the_search_starts_from_expert_where_that_beats_the_trained_exploiters(tmp_path):
     rules = Rules(teams="2v2", mutants_to_win=1, max_rounds=40)
     keys = {"exploiters": 1, "training": TRAINING, "games": 40, "search_games": 4, "workers": 1}
-    with mock.patch.object(exploits, "_ROLLOUTS", 1):  # So it plays as its start does.
+    with mock.patch.object(search, "_ROLLOUTS", 1):  # So it plays as its start does.
         rates = exploit("builder", rules, out=tmp_path / "run", **keys).rates
     assert rates["by-imitation"].win_rate < 0.2 < 0.7 < rates["by-search"].win_rate
 

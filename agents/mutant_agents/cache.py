@@ -1,0 +1,79 @@
+"""The user's cache of trained agents: those that practised some rules, and their exploiters.
+
+Each is a checkpoint, in `practised/RULES/RECIPE` or `exploiters/RULES/WEIGHTS`, where the words in
+capitals are hashes. Anything here can be deleted, and is then trained again when it is needed.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import shlex
+from pathlib import Path
+from typing import Any
+
+from mutant_agents.checkpoint import INDEX, Checkpoint, open_checkpoint
+from mutant_env import InputError
+from mutant_env.errors import advice
+from mutant_env.protocol import GameRules
+from mutant_env.switches import changed_switches, rule_flags
+
+# The name of the agent that has practised the rules in play.
+PRACTISED = "practised"
+_SPELLINGS = (PRACTISED, "practiced")
+
+
+def content_key(data: Any) -> str:
+    """Hash plain data into a folder's name."""
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def cache_folder(kind: str, rules: GameRules) -> Path:
+    """Return the folder for one kind of agent under these rules. It may not exist."""
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    # Only the changed switches count, so that a release with a new switch finds the old folders.
+    # What the teams are called does not count either.
+    switches = changed_switches(rules) | {"teams": rules.sides}
+    return Path(user_cache, "mutant-env", kind, content_key([rules.environment, switches]))
+
+
+def checkpoints_in(folder: Path) -> list[Checkpoint]:
+    """Open the checkpoints in a folder's subfolders, by name. Damaged ones are left out."""
+    found = (intact_checkpoint(index.parent) for index in sorted(folder.glob(f"*/{INDEX}")))
+    return [checkpoint for checkpoint in found if checkpoint]
+
+
+def intact_checkpoint(folder: Path) -> Checkpoint | None:
+    """Open a checkpoint and check all of its files, or return None if it is missing or damaged."""
+    with contextlib.suppress(InputError, OSError):
+        checkpoint = open_checkpoint(folder)
+        for role in {"weights", *checkpoint.files}:
+            checkpoint.tensors(role)
+        return checkpoint
+    return None
+
+
+def names_practised(spec: str) -> bool:
+    """Return whether `spec` is the name `practised`. A file or folder of that name comes first."""
+    is_users = any(map(os.path.lexists, (spec, f"{spec}.zip")))
+    return spec.strip().lower() in _SPELLINGS and not is_users
+
+
+def practised_checkpoint(rules: GameRules) -> Checkpoint:
+    """Return the kept agent that has practised these rules for the most steps.
+
+    Raises:
+        InputError: If no agent has practised them.
+    """
+    if checkpoints := checkpoints_in(cache_folder(PRACTISED, rules)):
+        return max(checkpoints, key=_steps)
+    how = advice(
+        command=shlex.join(["mutant", "practise", *rule_flags(rules)]),
+        python="mutant_experiments.practise(rules)",
+    )
+    raise InputError(f"no agent has practised these rules on this machine yet; run {how}")
+
+
+def _steps(checkpoint: Checkpoint) -> int:
+    steps = checkpoint.training.get("steps")
+    return steps if isinstance(steps, int) else 0

@@ -1,0 +1,31 @@
+# How `expert` practises a set of rules of the card game, for `mutant practise`, `balance` and
+# `explain`. The command fills in the rules. docs/practice.md explains the league.
+training:
+  learner: self-play
+  start_from: expert-v1
+  steps: 6_000_000
+  max_minutes: 10
+  # The league adds its exploiters to these.
+  opponents: {self: 8, past: 1, expert-v1: 1, heuristic-v1: 1}
+  # A penalty would move the equilibrium, and hide rules under which good play stalls.
+  stall_penalty: 0
+  lanes: 1024
+  minibatch: 1024
+  learning_rate: 0.001
+  entropy: 0.02
+  final_entropy: 0.004
+  gamma: 0.997
+  gae_lambda: 0.8
+  averaging_window: 0.08
+  baselines: []
+  device: cpu
+league:
+  rounds: 3
+  exploiter:
+    lanes: 1024
+    minibatch: 1024
+    learning_rate: 0.0012
+    entropy: 0.02
+    final_entropy: 0.005
+    gamma: 0.997
+    gae_lambda: 0.8

@@ -1,0 +1,57 @@
+"""A config's `league` section, which has its training alternate with that of exploiters."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from mutant_env.parsing.model import Integer, Model, Real, normalize_keys
+from mutant_experiments.config.training import Count, Training
+
+# The league sets these itself, from the main agent's training.
+_INHERITED_KEYS = {
+    "architecture", "baselines", "imitation_steps", "learner", "max_minutes", "network", "opening",
+    "opponents", "seating", "start_from", "steps", "tables",
+}  # fmt: skip
+
+
+def _check_exploiter_keys(keys: dict[str, Any]) -> dict[str, Any]:
+    keys = normalize_keys(keys)
+    if inherited := keys.keys() & _INHERITED_KEYS:
+        raise ValueError(f"the league sets an exploiter's {min(inherited)} itself")
+    Training.parse(keys)
+    return dict(sorted(keys.items()))
+
+
+class LeagueSettings(Model):
+    """The `league` section of a config.
+
+    Each key's description is its row in docs/practice.md, which `docs/generate.py` writes.
+    """
+
+    rounds: Annotated[Count, Field(le=1000)] = Field(
+        default=3,
+        description="The most rounds. Each has an equal part of `training.steps`, and one "
+        "exploiter",
+    )
+    exploiter_ratio: Annotated[Real, Field(gt=0, le=100)] = Field(
+        default=0.7, description="An exploiter's steps, as a multiple of the agent's in one round"
+    )
+    exploiter: Annotated[dict[str, Any], AfterValidator(_check_exploiter_keys)] = Field(
+        default={}, description="The exploiters' training keys, such as `entropy`"
+    )
+    exploiter_weight: Annotated[Integer, Field(ge=1, le=1000)] = Field(
+        default=2, description="Each exploiter's weight among the agent's `opponents`"
+    )
+    pool: Annotated[Count, Field(le=30)] = Field(
+        default=3, description="How many of the latest exploiters the agent plays against"
+    )
+    little_gain: Annotated[Real, Field(ge=0, le=1)] = Field(
+        default=0.02,
+        description="Practice ends early when two exploiters running win less than this much over "
+        "a fair share, as a fraction of it. 0 plays all rounds",
+    )
+    games: Count = Field(
+        default=10_000,
+        description="The most games that measure an exploiter. Long games and short trainings get "
+        "fewer",
+    )
