@@ -23,10 +23,9 @@ from mutant_experiments.reports import formatting
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.analysis import target_checks
 from mutant_experiments.studies.balance.analysis.findings import Finding
-from mutant_experiments.studies.balance.analysis.side_bias import SideBias
+from mutant_experiments.studies.balance.analysis.side_bias import SideBias, side_name
 from mutant_experiments.studies.balance.metrics.measures import length_quantiles
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes
-from mutant_experiments.studies.balance.report.verdicts import side_name
 from mutant_experiments.studies.balance.results import Study
 from mutant_experiments.studies.explain.results import Explanation
 

@@ -3,7 +3,7 @@
 training:
   learner: self-play
   start_from: expert-v1
-  steps: 6_000_000
+  steps: 9_000_000
   max_minutes: 10
   # The league adds its exploiters to these.
   opponents: {self: 8, past: 1, expert-v1: 1, heuristic-v1: 1}
@@ -21,6 +21,7 @@ training:
   device: cpu
 league:
   rounds: 3
+  exploiter_ratio: 0.6
   exploiter:
     lanes: 1024
     minibatch: 1024

@@ -69,6 +69,7 @@ TINY_PRACTICE = {
     "league.games": 12,
     "league.exploiter.lanes": 256,
     "league.exploiter.rollout_steps": 4,
+    "league.exploiter.minibatch": 1024,
 }
 
 

@@ -28,13 +28,19 @@ def content_key(data: Any) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def rules_key(rules: GameRules) -> str:
+    """Hash a set of rules into a folder's name.
+
+    Only the changed switches count, so that a release with a new switch finds the old folders. What
+    the teams are called does not count either.
+    """
+    return content_key([rules.environment, changed_switches(rules) | {"teams": rules.sides}])
+
+
 def cache_folder(kind: str, rules: GameRules) -> Path:
     """Return the folder for one kind of agent under these rules. It may not exist."""
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    # Only the changed switches count, so that a release with a new switch finds the old folders.
-    # What the teams are called does not count either.
-    switches = changed_switches(rules) | {"teams": rules.sides}
-    return Path(user_cache, "mutant-env", kind, content_key([rules.environment, switches]))
+    return Path(user_cache, "mutant-env", kind, rules_key(rules))
 
 
 def checkpoints_in(folder: Path) -> list[Checkpoint]:

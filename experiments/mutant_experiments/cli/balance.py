@@ -33,10 +33,11 @@ def balance(
     search_games: Annotated[
         int | None, Option(help="Add the slow search agent, with this many games.")
     ] = None,
+    practice: options.Practice = None,
     train: Annotated[
-        bool, Option("--train", help="Add expert, adapted to the rules from 3 seeds.")
+        bool, Option("--train", help="Practise the rules from 3 seeds, and compare the runs.")
     ] = False,
-    train_seeds: Annotated[int | None, Option(help="Adapt it from this many seeds.")] = None,
+    train_seeds: Annotated[int | None, Option(help="Practise from this many seeds.")] = None,
     settings: options.Settings = None,
     fix: Annotated[bool, Option("--fix", help="Search for rules that meet targets.")] = False,
     most_changes: Annotated[
@@ -63,7 +64,7 @@ def balance(
 
     keywords: dict[str, Any] = {"games": games, "seed": seed, "precision": precision}
     keywords |= {"fix": fix, "most_changes": most_changes, "tolerance": tolerance}
-    keywords |= {"train": train if train_seeds is None else train_seeds}
+    keywords |= {"practice": practice, "train": train if train_seeds is None else train_seeds}
     keywords |= {"search_games": search_games, "minutes": minutes}
     with reporting(as_json) as show:
         rule_file = RuleFile.read(rule_flags.rules, rule_flags.game).with_variant(

@@ -17,6 +17,14 @@ _SETTING_HELP = "A training setting, such as steps=1e6. Repeatable."
 Settings = Annotated[list[str] | None, Option("--with", metavar="KEY=VALUE", help=_SETTING_HELP)]
 Games = Annotated[int | None, Option("--games", help="Games to play, rounded up to whole deals.")]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games.")]
+Practice = Annotated[
+    bool | None,
+    Option(
+        "--practice/--no-practice",
+        help="Let the players practise the rules first, which takes a few minutes.",
+        show_default="for rules that expert did not train on",
+    ),
+]
 Out = Annotated[Path | None, Option("--out", help="A new folder.", show_default="under runs/")]
 Resume = Annotated[bool, Option("--resume", help="Go on with the interrupted run in --out.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]

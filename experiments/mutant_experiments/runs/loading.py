@@ -14,7 +14,7 @@ from mutant_experiments.runs.folders import read_run_record
 
 # These columns hold names, which stay text even if they look like "007" or "NA".
 _TEXT_COLUMNS = re.compile(
-    r"name|opponent|teammate|source|setting|other|folder|variant|level|measure|drawbacks|wanted|found|tables?|[a-z]+_\d+"
+    r"name|opponent|teammate|source|setting|start|other|folder|variant|level|measure|drawbacks|wanted|found|tables?|[a-z]+_\d+"
 )
 
 

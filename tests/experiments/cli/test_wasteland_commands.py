@@ -228,7 +228,7 @@ def test_hero_intervals_cover_the_truth_together():
     ("line", "cause"),
     [
         ("balance --game wasteland --fix", "--sweep"),
-        ("balance --game wasteland --train", "wasteland.*'balance'"),
+        ("balance --game wasteland --train", "wasteland.*mutant train"),
         ("balance --game wasteland --search-games 5", "search"),
         ("exploit heuristic --game wasteland", "wasteland.*'exploit'"),
         ("benchmark --game wasteland", "ppo-wasteland"),

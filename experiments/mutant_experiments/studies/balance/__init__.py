@@ -7,7 +7,8 @@ these steps:
 
 1. `options` checks the arguments, and reads the designer's rule file.
 2. `running` makes a `Condition` for each variant and skill level. `StudyRunner` sets their sample
-sizes, plays their games on the workers, and stores them so that a run can resume.
+sizes, plays their games on the workers, and stores them so that a run can resume. A `PracticePlan`
+says which rules get a further level, whose agent has practised them.
 3. `metrics` turns the games' outcomes into estimates with confidence intervals. A `LevelResult`
 holds those of one condition.
 4. `analysis` gathers each variant's levels in a `Finding`, which has the verdict, and checks it

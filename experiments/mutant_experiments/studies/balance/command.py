@@ -18,6 +18,7 @@ from mutant_experiments.config.targets import Targets
 from mutant_experiments.evaluation.entrants import Agents, to_cli_argument, unique_name
 from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER, open_run
 from mutant_experiments.runs.workers import Workers
+from mutant_experiments.studies.balance.analysis.finalists import variants_to_practise
 from mutant_experiments.studies.balance.analysis.variant_evaluator import VariantEvaluator
 from mutant_experiments.studies.balance.fix.house_rules import (
     Switches,
@@ -34,10 +35,12 @@ from mutant_experiments.studies.balance.options import (
     RuleSource,
     StudySettings,
     as_rule_file,
+    check_practice,
     resumed_options,
 )
 from mutant_experiments.studies.balance.results import Study
 from mutant_experiments.studies.balance.running.conditions import Condition
+from mutant_experiments.studies.balance.running.practice_plan import PracticePlan, has_train_extra
 from mutant_experiments.studies.balance.running.runner import StudyRunner, check_game_limit
 
 _DEFAULT_MOST_CHANGES = 2
@@ -56,6 +59,7 @@ def balance(
     games: int | None = None,
     precision: float | None = None,
     search_games: int | None = None,
+    practice: bool | None = None,
     train: int = 0,
     training: Mapping[str, Any] | None = None,
     fix: bool = False,
@@ -84,9 +88,10 @@ def balance(
             long.
         precision: Play as many games as intervals of this margin need, in percentage points.
         search_games: Add the level `search`, with this many games.
-        train: The number of independent training seeds with which to fine-tune `expert` for each
-            set of rules. True stands for 3, whereas 1 is one seed.
-        training: Changes to the training keys of configs/adapt.yaml.
+        practice: Whether an agent first practises the rules, and then gives the verdict. None
+            practises rules that `expert` did not train on, unless `agents` are given.
+        train: Practise each set of rules from this many seeds. True stands for 3, whereas 1 is one.
+        training: Changes to the recipe of practice, such as `steps` or `league.rounds`.
         fix: Search for the smallest change of rules that meets the rule file's targets.
         most_changes: The most house rules that a fix may combine. None is 2.
         tolerance: For a fix, the most percentage points between a seat and its fair share. It
@@ -117,6 +122,8 @@ def balance(
     worker_pool = Workers.from_options(workers, backend, address)
     variants, left_out = rule_file.expand()
     stored = resumed_options(out, resume)
+    if check_practice(practice) is False and train:
+        raise InputError(f"{option('train')} practises the rules, so leave practice on")
     options = BalanceOptions(
         games=games,
         precision=precision,
@@ -127,6 +134,7 @@ def balance(
         most_changes=_DEFAULT_MOST_CHANGES if fix and most_changes is None else most_changes,
         minutes=minutes,
         fix=bool(fix),
+        practice=False if stored and "practice" not in stored else practice,
         training=to_plain_data(training or {}),
         levels=stored["levels"] if stored else _current_levels(rule_file.game),
         search_version=FIX_SEARCH_VERSION if fix else None,
@@ -147,12 +155,9 @@ def balance(
         _refuse_unworkable_fix(conditions, skill_levels.precision, options.minutes)
     with rule_file.locating_mistakes():
         refuse_impossible_targets(rule_file, variants, conditions, allowed if fix else [], seed)
-    if not train:
+    if not skill_levels.practice.is_requested:
         left_out |= _variants_without_agents(variants, conditions)
-    # A fix trains for rules that are yet to be found, so this only checks its settings.
-    trainers = skill_levels.trainers(
-        variants + baseline_variants if rule_file.has_variants else variants, seed, worker_pool
-    )
+    _check_practice_recipes(skill_levels.practice, variants, options, worker_pool)
 
     # Record the agents that the user named, so that the run can be repeated.
     by_level = {condition.level: condition for condition in conditions}
@@ -176,12 +181,28 @@ def balance(
                 return _search_for_fix(
                     rule_file, first_rules, baseline_variants, options, allowed, evaluator
                 ).save()
-            conditions += skill_levels.trained_conditions(trainers, runner)
+            chosen = variants_to_practise(
+                rule_file, variants, baseline_variants, conditions, evaluator
+            )
+            conditions = skill_levels.with_practice(conditions, chosen, runner)
             findings = evaluator.evaluate(variants + baseline_variants, conditions)
             variant_findings = [finding for finding in findings if finding.variant in variants]
         baseline_findings = findings[len(variant_findings) :]
         study = Study(folder, rule_file, seed, variant_findings, baseline_findings, left_out)
         return study.save()
+
+
+def _check_practice_recipes(
+    plan: PracticePlan, variants: list[Variant], options: BalanceOptions, workers: Workers
+) -> None:
+    """Refuse settings that cannot be trained, or that no practice would use."""
+    practised = [variant for variant in variants if plan.applies_to(variant.rules)]
+    if options.fix and plan.is_automatic and has_train_extra():
+        practised = variants  # These stand for the rules that are yet to be found.
+    if not practised:
+        plan.refuse_unused_settings()
+    for variant in practised if plan.settings or plan.is_requested else []:
+        plan.leagues(variant.rules, workers)
 
 
 def _current_levels(game: str) -> list[str]:

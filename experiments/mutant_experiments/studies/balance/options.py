@@ -9,7 +9,7 @@ from pydantic import Field
 
 from mutant_agents import baselines
 from mutant_env import InputError
-from mutant_env.errors import advice, option
+from mutant_env.errors import option
 from mutant_env.parsing.model import Integer, KeywordModel, Real
 from mutant_env.protocol import GameRules, check_rules
 from mutant_env.switches import changed_switches
@@ -20,6 +20,7 @@ from mutant_experiments.config.training import Seed
 from mutant_experiments.evaluation.entrants import as_agent_list, labelled_agents
 from mutant_experiments.runs.folders import read_run_record, run_exists
 from mutant_experiments.studies.balance.fix.search import FIX_SEARCH_VERSION
+from mutant_experiments.studies.balance.running.practice_plan import PracticePlan
 from mutant_experiments.studies.balance.running.runner import MAX_GAMES
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 
@@ -50,6 +51,8 @@ class BalanceOptions(KeywordModel):
     minutes: Real | None = Field(default=None, ge=0.1, le=1440)
     agents: list[str] = Field(default=[])
     fix: bool = False
+    # A stored study without this key began before there was practice, and goes on without.
+    practice: bool | None = False
     training: dict[str, Any] = Field(default={})
     # The game's own levels when the run began, weakest first.
     levels: list[str] = Field(min_length=1)
@@ -72,9 +75,6 @@ class BalanceOptions(KeywordModel):
                 f"the search agent is too slow for {option('fix')}; "
                 "study best-rules.yaml with it later"
             )
-        if self.training and not self.train_seeds:
-            settings = advice(command="--with", python="training=")
-            raise ValueError(f"{settings} changes the training, so it needs {option('train')}")
         return self
 
     def builtin_levels(self, game: str) -> dict[str, str]:
@@ -108,22 +108,41 @@ class BalanceOptions(KeywordModel):
             games=self.games,
             search_games=self.search_games or self.games or SEARCH_GAMES,
             precision=self.precision and self.precision / 100,
-            train_seeds=self.train_seeds or 0,
-            training=self.training,
+            practice=PracticePlan(
+                choice=None if self.train_seeds else self.practice,
+                expert=defaults.get("expert"),
+                has_own_agents=bool(agents),
+                train_seeds=self.train_seeds or 0,
+                settings=self.training,
+                seed=self.seed,
+            ),
         )
 
     def flags(self) -> list[str]:
         """Write the options as command-line flags, except for the agents."""
         arguments = setting_flags(self.training)
         numbers = self.model_dump(
-            by_alias=True, exclude={"agents", "fix", "training", "levels", "search_version"}
+            by_alias=True,
+            exclude={"agents", "fix", "practice", "training", "levels", "search_version"},
         )
         for name, value in numbers.items():
             if value is not None:
                 arguments += [f"--{name}", str(value)]
         if self.fix:
             arguments.append("--fix")
-        return arguments
+        return arguments + practice_flags(self.practice)
+
+
+def practice_flags(practice: bool | None) -> list[str]:
+    """Write the option `practice` as a flag, unless it is left to the study."""
+    return [] if practice is None else ["--practice" if practice else "--no-practice"]
+
+
+def check_practice(practice: Any) -> bool | None:
+    """Return the option `practice`, or raise `InputError` unless it is a truth value or None."""
+    if not (practice is None or isinstance(practice, bool)):
+        raise InputError(f"practice must be True, False or None, not {practice!r:.80}")
+    return practice
 
 
 class StudySettings(RuleFile):

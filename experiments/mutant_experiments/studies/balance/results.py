@@ -16,6 +16,7 @@ from mutant_experiments.studies.balance.report.study import study_report
 from mutant_experiments.studies.balance.report.sweep import sweep_report
 from mutant_experiments.studies.balance.report.sweep_verdicts import fairest_variants
 from mutant_experiments.studies.balance.running.conditions import LevelResult
+from mutant_experiments.training.practice.report import exploiter_rows
 
 _TABLES = (
     "summary",
@@ -27,6 +28,7 @@ _TABLES = (
     "skills",
     "targets",
     "turn_order",
+    "practice",
 )
 
 
@@ -44,6 +46,8 @@ class Study(StudyFindings, Result):
         for finding in self.all_findings:
             variant = {"variant": finding.variant.name}
             tables["skills"] += [variant | row for row in finding.skill_rows()]
+            for agent in finding.practised_agents.values():
+                tables["practice"] += [variant | row for row in exploiter_rows(agent)]
             for level in finding.levels.values():
                 labels = variant | {"level": level.name}
                 for name, rows in self._level_tables(finding, level).items():

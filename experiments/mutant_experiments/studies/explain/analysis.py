@@ -19,8 +19,10 @@ from mutant_experiments.studies.balance.running.mechanics import (
     MechanicWorth,
     win_rate_loss,
 )
+from mutant_experiments.studies.balance.running.practice_plan import FirstLook
 from mutant_experiments.studies.balance.running.replayed_deals import luck_share
 from mutant_experiments.studies.balance.running.skill_tests import SkillResult
+from mutant_experiments.studies.explain.coalitions import Coalition
 from mutant_experiments.studies.explain.effects import EffectResult, PlayedGames
 from mutant_experiments.studies.explain.games import ExplanationGames
 from mutant_experiments.studies.explain.habits import habit_shares
@@ -40,7 +42,7 @@ class ExplanationFindings:
         name: The rule file's name for the study, which may be empty.
         seed: The run's seed.
         games: The number of games in all.
-        finding: The results of the rules as they are, with the one agent.
+        finding: The results of the rules as they are. The agent is its strongest level.
         mechanics: What each mechanic is worth.
         rulings: What turning each ruling round does.
         effects: How often each effect of an edition happens, and what changes without it.
@@ -48,6 +50,7 @@ class ExplanationFindings:
         luck: The share of the result that the deal decides, or None if no result varied.
         steps: Each level against a table of the one below, weakest first.
         pace: How the games unfold.
+        coalition: What two sides gain by ganging up, if that was measured.
     """
 
     folder: Path
@@ -62,9 +65,17 @@ class ExplanationFindings:
     luck: Estimate | None
     steps: list[SkillResult]
     pace: Pace
+    coalition: Coalition | None = None
 
     @classmethod
-    def from_games(cls, games: ExplanationGames, folder: Path, name: str, seed: int) -> Self:
+    def from_games(
+        cls,
+        games: ExplanationGames,
+        folder: Path,
+        name: str,
+        seed: int,
+        first_look: FirstLook | None,
+    ) -> Self:
         """Compute every estimate from the games."""
         unchanged = games.unchanged
         variant = unchanged.condition.variant
@@ -81,12 +92,13 @@ class ExplanationFindings:
             EffectResult.from_games(rules, index, with_effects, without)
             for index, without in enumerate(games.without_effect)
         ]
+        levels = {level.name: level for level in (games.unpractised, unchanged) if level}
         return cls(
             folder=folder,
             name=name,
             seed=seed,
             games=games.total,
-            finding=Finding(variant, {unchanged.name: unchanged}, games.skill_steps[-1:]),
+            finding=Finding(variant, levels, games.skill_steps[-1:], first_look=first_look),
             mechanics=[_mechanic_worth(mechanic, rules, games) for mechanic in MECHANICS],
             rulings=rulings,
             effects=effects,
@@ -94,6 +106,7 @@ class ExplanationFindings:
             luck=luck_share(unchanged.outcomes, games.replayed, rules.side_count),
             steps=games.skill_steps,
             pace=Pace(unchanged.name, games.traces),
+            coalition=Coalition.from_games(games.coalition) if games.coalition else None,
         )
 
     @property

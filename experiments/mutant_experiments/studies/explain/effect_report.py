@@ -13,9 +13,9 @@ from mutant_experiments.reports.formatting import (
 )
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.analysis.figure_changes import largest_changes
+from mutant_experiments.studies.balance.analysis.side_bias import side_name
 from mutant_experiments.studies.balance.metrics.figure_text import count_text
 from mutant_experiments.studies.balance.report.figure_changes import changes_table, changes_text
-from mutant_experiments.studies.balance.report.verdicts import side_name
 from mutant_experiments.studies.explain import effects
 from mutant_experiments.studies.explain.effects import EffectResult
 from mutant_experiments.studies.explain.rulings import MIN_WIN_RATE_EFFECT

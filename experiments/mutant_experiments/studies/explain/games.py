@@ -13,7 +13,13 @@ from mutant_experiments.studies.balance.running.replayed_deals import replay_con
 from mutant_experiments.studies.balance.running.runner import StudyRunner
 from mutant_experiments.studies.balance.running.skill_tests import SkillResult, measure_skill
 from mutant_experiments.studies.explain import effects, habits, rulings, skill_steps
+from mutant_experiments.studies.explain.coalitions import (
+    FEWEST_SIDES,
+    CoalitionGames,
+    play_coalition,
+)
 from mutant_experiments.studies.explain.effects import PlayedGames
+from mutant_experiments.training.practice.league import League
 
 # With more effects than this, each is taken out of fewer games, so that the time stays the same.
 _EFFECTS_AT_FULL_SIZE = 4
@@ -32,6 +38,8 @@ class ExplanationGames:
         replayed: The same deals as `unchanged`, with the players' random choices made afresh.
         without_mechanic: By a mechanic's name, games in which one side may not use it.
         skill_steps: Each level against a table of the one below, weakest first.
+        unpractised: After practice, `expert` in every seat, to compare with.
+        coalition: The games of a pair that gangs up, if one was trained.
     """
 
     unchanged: LevelResult
@@ -41,6 +49,8 @@ class ExplanationGames:
     replayed: Records
     without_mechanic: dict[str, Records]
     skill_steps: list[SkillResult]
+    unpractised: LevelResult | None = None
+    coalition: CoalitionGames | None = None
 
     @property
     def total(self) -> int:
@@ -48,14 +58,26 @@ class ExplanationGames:
         outcomes = [self.unchanged.outcomes, self.replayed, *self.without_mechanic.values()]
         outcomes += [level.outcomes for level in self.with_ruling_flipped.values()]
         outcomes += [played.outcomes for played in self.without_effect]
+        if self.unpractised:
+            outcomes.append(self.unpractised.outcomes)
+        if self.coalition:
+            outcomes += [self.coalition.pair, self.coalition.alone]
         skill_games = sum(step.challenge.mean.games for step in self.skill_steps)
         return sum(map(len, outcomes)) + skill_games
 
 
-def play_games(condition: Condition, runner: StudyRunner) -> ExplanationGames:
+def play_games(
+    condition: Condition, runner: StudyRunner, unpractised: Condition | None, league: League | None
+) -> ExplanationGames:
     """Play every stage on evaluation deals.
 
     Each mechanic gets the condition's number of games, and the other stages a half or a quarter.
+
+    Args:
+        condition: The rules, and the agent to explain them with.
+        runner: Plays and stores the games.
+        unpractised: If that agent has practised, the condition with `expert`.
+        league: The recipe with which to train a pair, or None for no pair.
     """
     seconds = condition.seconds
     if seconds:
@@ -95,6 +117,16 @@ def play_games(condition: Condition, runner: StudyRunner) -> ExplanationGames:
 
     runner.print_status("Playing each level against the one below.")
     tests = skill_steps.skill_step_tests(rules, agent, games // 2)
+    steps = measure_skill(tests, runner, "steps", EVALUATION)
+    before = coalition = None
+    if unpractised:
+        earlier = [unpractised.with_games(games // 4).first_rotation_only()]
+        before = runner.play(earlier, "unpractised", EVALUATION)[condition.variant.name][
+            unpractised.level
+        ]
+    if league and rules.side_count >= FEWEST_SIDES:
+        runner.print_status("Letting two sides practise playing for each other.")
+        coalition = play_coalition(league, agent, games // 2, runner)
     return ExplanationGames(
         unchanged=levels[condition.variant.name][condition.level],
         with_ruling_flipped={
@@ -104,7 +136,9 @@ def play_games(condition: Condition, runner: StudyRunner) -> ExplanationGames:
         traces=traces,
         replayed=replayed,
         without_mechanic=dict(zip(restricted, restricted_outcomes, strict=True)),
-        skill_steps=measure_skill(tests, runner, "steps", EVALUATION),
+        skill_steps=steps,
+        unpractised=before,
+        coalition=coalition,
     )
 
 

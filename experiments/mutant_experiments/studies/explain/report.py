@@ -1,7 +1,7 @@
 """An explanation's findings as sentences, tables and plots."""
 
 from mutant_env import Rules
-from mutant_env.errors import advice, option
+from mutant_env.errors import option
 from mutant_env.switches import default_rules_for_table
 from mutant_experiments.reports import Intervals, Report, Section, Table
 from mutant_experiments.reports.formatting import (
@@ -14,22 +14,25 @@ from mutant_experiments.reports.formatting import (
     signed_points_text,
 )
 from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.studies.balance.analysis.side_bias import side_name
 from mutant_experiments.studies.balance.analysis.target_checks import NOTABLE_UNFINISHED
 from mutant_experiments.studies.balance.metrics.measures import mean_text
 from mutant_experiments.studies.balance.report.pace import pace_section
+from mutant_experiments.studies.balance.report.practice import (
+    first_look_sentences,
+    practice_sections,
+    practice_sentences,
+)
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes, rulebook_sections
 from mutant_experiments.studies.balance.report.sections import report_title
-from mutant_experiments.studies.balance.report.verdicts import (
-    side_name,
-    strength_sentences,
-    unlearnt_sentences,
-)
+from mutant_experiments.studies.balance.report.verdicts import strength_sentences
 from mutant_experiments.studies.balance.running.mechanics import MechanicWorth
 from mutant_experiments.studies.balance.running.symmetry import (
     has_uneven_teams,
     only_turn_order_differs,
 )
 from mutant_experiments.studies.explain.analysis import ExplanationFindings
+from mutant_experiments.studies.explain.coalition_report import coalition_section, coalition_summary
 from mutant_experiments.studies.explain.effect_report import (
     change_cell,
     effect_sections,
@@ -63,8 +66,10 @@ def explanation_report(explanation: ExplanationFindings) -> Report:
             findings=habit_sentences(explanation.habits),
             method=habits_method,
         ),
+        *([coalition_section(explanation.coalition)] if explanation.coalition else []),
         _luck_section(explanation),
         pace_section(explanation.pace, explanation.outcomes, explanation.rules.side_count),
+        *practice_sections([explanation.finding]),
         *rulebook_sections(
             rulebook_changes([(explanation.rules, default_rules_for_table(explanation.rules))])
         ),
@@ -107,17 +112,18 @@ def summary_sentences(explanation: ExplanationFindings) -> list[str]:
             "The seats have different rules, and win rates are means over the sides. "
             f"{players_text}"
         )
-    training = advice(command="mutant balance --train", python="balance(train=True)")
-    how_to_adapt = f"Adapt it with {training}, and name that run as {option('agent', None)}"
+    coalition = explanation.coalition
     return [
-        " ".join([_mechanics_text(explanation), *unlearnt_sentences([explanation.finding])]),
+        " ".join([*first_look_sentences([explanation.finding]), _mechanics_text(explanation)]),
         *(
             [effects_summary(explanation.effects, len(explanation.outcomes))]
             if explanation.effects
             else []
         ),
         course_text,
-        " ".join([players_text, *strength_sentences(explanation.finding, how_to_adapt)]),
+        *([coalition_summary(coalition, explanation.rules)] if coalition else []),
+        " ".join([players_text, *strength_sentences(explanation.finding)]),
+        *practice_sentences(explanation.finding),
     ]
 
 

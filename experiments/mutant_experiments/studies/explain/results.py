@@ -48,6 +48,8 @@ class Explanation(ExplanationFindings, Result):
             "effects": tables["effects"],
             "effect_changes": tables["effect_changes"],
             "dead_effects": [result.name for result in self.effects if result.dead],
+            "practice": self.finding.practice,
+            "coalition": self.coalition and self.coalition.to_dict(),
             "unlearnt_switches": self.finding.unlearnt_switches,
             "most_valuable": [result.mechanic.name for result in self.most_valuable],
             "dead_rules": [result.mechanic.name for result in self.dead] + dead_rulings,

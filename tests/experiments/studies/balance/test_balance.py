@@ -22,12 +22,16 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
 )
 from mutant_experiments.studies.balance.options import BalanceOptions
 from mutant_experiments.studies.explain import skill_steps
-from support import ROOT, TINY, PassingPlayer
+from support import ROOT, TINY, TINY_PRACTICE, PassingPlayer
 
 
 @pytest.fixture
 def study(tmp_path):
-    return lambda *args, **options: balance(*args, **{"workers": 1, "out": tmp_path} | options)
+    def run(rules=None, agents=None, **options):
+        defaults = {"workers": 1, "out": tmp_path, "practice": None if agents else False}
+        return balance(rules, agents, **defaults | options)
+
+    return run
 
 
 @pytest.mark.slow
@@ -141,9 +145,8 @@ def test_a_users_run_that_is_named_like_a_baseline_changes_no_level(tmp_path, mo
     )
     builder, search = skill_levels.conditions(variants)
     assert (search.level, search.agent.source) == ("search", "search-v1")
-    ((_, trainer),) = skill_levels.trainers(
-        variants, 0, Workers.from_options(1, None, None)
-    ).values()
+    (league,) = skill_levels.practice.leagues(Rules(), Workers.from_options(1, None, None))
+    trainer = league.trainer
     assert trainer.config.training.start_from == "ppo-v1"
     last_step = skill_steps.skill_step_tests(Rules(), builder.agent, 1)[-1]
     assert last_step.opponents == {"heuristic": "heuristic-v1"}
@@ -235,6 +238,7 @@ def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tm
 def test_train_adds_a_level_that_learnt_these_rules(players, more, start, study):
     rules = Rules(players=players, mutants_to_win=1, max_rounds=30)
     training = {key: value for key, value in TINY.items() if key != "network"} | {"steps": 1024}
+    training |= {key: value for key, value in TINY_PRACTICE.items() if key.startswith("league.")}
     training |= more | ({"lanes": 256, "rollout_steps": 4} if start == "expert-v1" else {})
     run_result = study(rules, "builder", train=2, training=training, games=40)
     # A new network finishes too few games to give a verdict.
@@ -298,7 +302,7 @@ def test_fix_says_so_when_nothing_is_fair(study, monkeypatch):
             {"fix": True, "minutes": 5, "agents": PassingPlayer},
             "speed of PassingPlayer is not known",
         ),
-        ({"training": {"steps": 5}}, "needs train=True"),
+        ({"training": {"steps": 5}}, "needs practice=True"),
         ({"train": 1, "training": {"stepz": 5}}, "did you mean 'steps'"),
     ],
 )

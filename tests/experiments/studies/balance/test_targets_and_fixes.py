@@ -24,6 +24,7 @@ def study(tmp_path):
     def run(text, *agents, **options):
         (tmp_path / "rules.yaml").write_text(text, encoding="utf-8")
         defaults = {"workers": 1, "out": tmp_path / "run", "progress": False}
+        defaults["practice"] = None if agents else False
         return balance(tmp_path / "rules.yaml", list(agents) or None, **defaults | options)
 
     return run

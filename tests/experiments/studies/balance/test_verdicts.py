@@ -29,6 +29,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
 from mutant_experiments.studies.balance.fix.results import FixResult
 from mutant_experiments.studies.balance.fix.search import Candidate
 from mutant_experiments.studies.balance.report.pace import length_text
+from mutant_experiments.studies.balance.report.practice import change_sentences
 from mutant_experiments.studies.balance.report.study import study_report
 from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, fairest_variants
 from mutant_experiments.studies.balance.report.verdicts import verdict
@@ -450,3 +451,36 @@ def test_a_sentence_and_a_table_give_the_same_margin():
         "2.0% (1.0 to 6.0)",
     )
     assert estimate_phrase(lopsided, " points", "+z") == "2.0 points (1.0 to 6.0)"
+
+
+def practice_changes(expert=(5000, 5000), trained=(5000, 5000), rounds=29, pushes=29):
+    """Say what changes from `expert`, whose games have 29 rounds and as many pushes."""
+    finding = make_finding({"expert": expert, "trained": trained}, rounds=29)
+    finding.levels["expert"].outcomes["pushes"] = 29
+    outcomes = make_outcomes(finding.variant.rules, trained, rounds)
+    outcomes["pushes"] = pushes
+    condition = finding.levels["trained"].condition
+    finding.levels["trained"] = LevelResult.from_outcomes(condition, [outcomes])
+    return " ".join(change_sentences(finding))
+
+
+def test_what_practice_changed_is_named_and_nothing_else():
+    assert not re.search(r"\d", practice_changes(trained=(5050, 4950), rounds=30, pushes=31))
+    longer = practice_changes(rounds=79, pushes=79)
+    assert (re.findall(r"[\d.]+\d", longer), "push" in longer) == (["79.0", "29.0"], False)
+    assert re.search(r"push more.*2\.00.*1\.00", practice_changes(pushes=58))
+    assert re.search("seat 0.*seat 1", practice_changes((5500, 4500), (4500, 5500)))
+    assert re.search("55.0%.*60.0%", practice_changes((5500, 4500), (6000, 4000)))
+
+
+@pytest.mark.parametrize(
+    ("second", "games", "said", "shown"),
+    [(0.56, 40_000, False, False), (0.58, 400, True, False), (0.58, 40_000, True, True)],
+)
+def test_an_edge_that_differs_between_seeds_is_said_to_depend_on_the_table(
+    second, games, said, shown
+):
+    wins = [[round(games * rate), round(games * (1 - rate))] for rate in (0.55, second)]
+    finding = make_finding(dict(zip(["trained-0", "trained-1"], wins, strict=True)))
+    assert ("how the table plays" in verdict(finding)[0]) == said
+    assert finding.to_dict()["depends_on_play"] == shown

@@ -33,6 +33,7 @@ variants:
 def test_each_way_to_be_dead_is_told_from_an_effect_that_matters(tmp_path):
     (tmp_path / "ideas.yaml").write_text(EDITION)
     command = ["explain", "--rules", str(tmp_path / "ideas.yaml"), "--games", "800", "--json"]
+    command.append("--no-practice")
     command += ["--workers", "1", "--out", str(tmp_path / "run")]
     refused = CliRunner().invoke(app, command)
     assert (refused.exit_code != 0, "'Mixed bag'" in refused.output) == (True, True)
@@ -61,7 +62,7 @@ def test_few_games_give_no_margin_wider_than_a_change_can_be(tmp_path):
     rules = Rules(
         mutants_to_win=1, effects=[{"when": "wall_holds", "do": "reveal", "who": "other"}]
     )
-    explanation = explain(rules, games=20, workers=1, out=tmp_path)
+    explanation = explain(rules, games=20, practice=False, workers=1, out=tmp_path)
     tables = [section.table for section in explanation.report().sections if section.table]
     text = " ".join(cell for table in tables for row in table.rows for cell in row)
     assert max(map(float, re.findall(r"±([\d.]+)", text))) <= 50
@@ -73,7 +74,7 @@ def test_an_effect_without_which_nobody_would_decide_is_explained(tmp_path):
     gift = {"when": "turn_starts", "do": "score", "count": 3}
     tax = {"when": "turn_starts", "do": "lose_mutant", "count": 2}
     rules = Rules(max_rounds=10, effects=[gift, tax])
-    result = explain(rules, games=40, workers=1, out=tmp_path).to_dict()
+    result = explain(rules, games=40, practice=False, workers=1, out=tmp_path).to_dict()
     assert result["effects"][1]["uses"] == 5
     assert result["effects"][1]["length"] == pytest.approx(-200 / 3)
     json.dumps(result, allow_nan=False)

@@ -38,7 +38,8 @@ BY_NAME = {each.name: each for each in MECHANICS}
 
 @pytest.mark.slow
 def test_pushing_is_worth_more_than_patching_and_a_run_resumes(tmp_path):
-    command = "explain --set mixing=no --set max_rounds=40 --games 400 --workers 1 --json --out"
+    command = "explain --set mixing=no --set max_rounds=40 --games 400 --no-practice"
+    command += " --workers 1 --json --out"
     printed = CliRunner().invoke(app, [*command.split(), str(tmp_path)])
     result = json.loads(printed.stdout)
     rows = {row["name"]: row for row in result["mechanics"]}
@@ -52,7 +53,9 @@ def test_pushing_is_worth_more_than_patching_and_a_run_resumes(tmp_path):
     for stage in ("watched", "changed/1"):
         shutil.rmtree(tmp_path / "parts" / stage)
     rules = Rules(mixing=False, max_rounds=40)
-    again = explain(tmp_path / "config.yaml", games=400, workers=1, out=tmp_path, resume=True)
+    again = explain(
+        tmp_path / "config.yaml", games=400, practice=False, workers=1, out=tmp_path, resume=True
+    )
     assert (again.to_dict(), again.rules) == (result, rules)
 
 
@@ -60,7 +63,7 @@ def test_pushing_is_worth_more_than_patching_and_a_run_resumes(tmp_path):
 def explained(tmp_path_factory):
     """Nobody pushes, so no ruling on patches can come up."""
     rules = Rules(mutants_to_win=1, max_pushes=0, max_rounds=5)
-    return explain(rules, games=40, workers=1, out=tmp_path_factory.mktemp("run"))
+    return explain(rules, "expert", games=40, workers=1, out=tmp_path_factory.mktemp("run"))
 
 
 def with_worths(explained, **worths):
@@ -123,7 +126,7 @@ def test_a_ruling_that_changed_no_game_is_named_however_few_the_games(explained)
 
 def test_the_summary_says_what_uneven_teams_win(tmp_path):
     rules = Rules(teams=[0, 1, 0], mutants_to_win=1, max_pushes=0, max_rounds=8)
-    explanation = explain(rules, games=20, workers=1, out=tmp_path)
+    explanation = explain(rules, games=20, practice=False, workers=1, out=tmp_path)
     larger = (explanation.outcomes["winners"] == 1).sum() / (
         explanation.outcomes["winners"] > 0
     ).sum()

@@ -18,8 +18,10 @@ from mutant_experiments.studies.balance.analysis.side_bias import (
 )
 from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.running.conditions import LevelResult
+from mutant_experiments.studies.balance.running.practice_plan import FirstLook
 from mutant_experiments.studies.balance.running.runner import LevelResults
 from mutant_experiments.studies.balance.running.skill_tests import SkillResult
+from mutant_experiments.training.practice.records import PractisedAgent
 
 # This agent was trained without these switches, and without a count for each seat in these.
 _AGENT_BEFORE_EDITIONS = "expert-v1"
@@ -36,12 +38,14 @@ class Finding:
         levels: Each level's result by its name, weakest first.
         skills: The skill test of the game's strongest agent, and then those of the trained ones.
         levels_left_out: Why each level that did not play was left out.
+        first_look: Why no agent practised the rules, if that makes the verdict a first look.
     """
 
     variant: Variant
     levels: dict[str, LevelResult]
     skills: list[SkillResult] = field(default_factory=list)
     levels_left_out: dict[str, str] = field(default_factory=dict)
+    first_look: FirstLook | None = None
 
     @classmethod
     def for_variants(cls, variants: list[Variant], levels: LevelResults) -> list["Finding"]:
@@ -71,6 +75,23 @@ class Finding:
     def verdict_level(self) -> LevelResult:
         """The strongest level that gives a verdict, or else the strongest of all."""
         return (self.conclusive_levels or [self.strongest])[-1]
+
+    @property
+    def practised_agents(self) -> dict[str, PractisedAgent]:
+        """The agents that practised these rules, by their levels' names."""
+        agents = {name: level.condition.practice for name, level in self.levels.items()}
+        return {name: agent for name, agent in agents.items() if agent}
+
+    @property
+    def most_exploitable_agent(self) -> PractisedAgent | None:
+        """The practised agent against which most can still be gained."""
+        return max(self.practised_agents.values(), key=lambda each: each.gain.value, default=None)
+
+    @property
+    def practice(self) -> dict[str, Any] | None:
+        """The key `practice` of the JSON."""
+        agent = self.most_exploitable_agent
+        return agent.to_dict() if agent else None
 
     @property
     def side_bias(self) -> SideBias:
@@ -245,7 +266,10 @@ class Finding:
             },
             "advantage": self.side_bias.to_dict() if self.conclusive_levels else None,
             "turn_order": self.turn_order_rows(self.side_bias.turn_order),
-            "depends_on_play": bool(self.side_bias.conflicting_leaders),
+            "depends_on_play": bool(
+                self.side_bias.conflicting_leaders or self.side_bias.runs_differ
+            ),
+            "practice": self.practice,
             "has_edge": all(edge.sign > 0 for edge in self.reference_edges.values())
             if self.reference_edges
             else None,

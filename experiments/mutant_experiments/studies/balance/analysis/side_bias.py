@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from mutant_env.protocol import GameRules
 from mutant_experiments.stats.intervals import Estimate, envelope
 from mutant_experiments.studies.balance.metrics.fairness import max_distance
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 from mutant_experiments.studies.balance.running.skill_levels import TRAINED
+
+# A change of a side's win rate by this much, between tables of equals, is worth a mention.
+NOTABLE_SHIFT = 0.02
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,24 @@ class SideBias:
                 return {level.name: side for level, side in leaders}
         return {}
 
+    @property
+    def widest_spread(self) -> float:
+        """The largest difference between two levels in one side's win rate."""
+        by_side = zip(*(level.fairness.rates for level in self.levels), strict=True)
+        return max(
+            max(values) - min(values) for values in ([r.value for r in rates] for rates in by_side)
+        )
+
+    @property
+    def runs_differ(self) -> bool:
+        """Whether two levels are shown to differ in a side's win rate, and by a notable amount."""
+        return any(
+            exceeds(one, other, side)
+            and one.fairness.rates[side].value - other.fairness.rates[side].value > NOTABLE_SHIFT
+            for one, other in itertools.permutations(self.levels, 2)
+            for side in range(len(self.rates))
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """Describe the furthest side, in percentage points. A team goes by its first seat."""
         points = self.distances[self.furthest_side].times(100)
@@ -116,6 +138,12 @@ class SideBias:
     @staticmethod
     def _argmax(values: list[float]) -> int:
         return values.index(max(values))
+
+
+def side_name(rules: GameRules, side: int) -> str:
+    """Name a side by its seats, as in "seat 1" or "team 0+2"."""
+    seats = [str(seat) for seat, seat_side in enumerate(rules.sides) if seat_side == side]
+    return f"seat {seats[0]}" if len(seats) == 1 else f"team {'+'.join(seats)}"
 
 
 def exceeds(one: LevelResult, other: LevelResult, side: int) -> bool:

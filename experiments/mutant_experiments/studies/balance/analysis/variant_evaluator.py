@@ -19,6 +19,7 @@ from mutant_experiments.studies.balance.running.further_figures import (
     with_worth,
 )
 from mutant_experiments.studies.balance.running.game_traces import predicts_winner
+from mutant_experiments.studies.balance.running.practice_plan import FirstLook
 from mutant_experiments.studies.balance.running.runner import LevelResults, StudyRunner
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 from mutant_experiments.studies.balance.running.skill_tests import (
@@ -56,21 +57,33 @@ class VariantEvaluator:
         findings = Finding.for_variants(variants, self.runner.play_study(conditions))
         findings = self.with_further_figures(findings, "study", EVALUATION)
         return [
-            dataclasses.replace(finding, levels_left_out=self._levels_left_out(finding))
+            dataclasses.replace(
+                finding,
+                levels_left_out=self._levels_left_out(finding),
+                first_look=self._first_look(finding),
+            )
             for finding in self._with_skill_results(findings, "study", EVALUATION)
         ]
 
-    def evaluate_shortlist(self, variants: list[Variant], games: int) -> list[Finding]:
-        """Play so many games at every level on training deals, and return the findings."""
+    def evaluate_shortlist(
+        self,
+        variants: list[Variant],
+        games: int,
+        stage: str = "shortlist",
+        practised: Sequence[Variant] = (),
+    ) -> list[Finding]:
+        """Play so many games at every level on training deals, and return the findings.
+
+        The variants in `practised` are practised first, and get that level too.
+        """
+        conditions = self.skill_levels.conditions(variants)
         conditions = [
             condition.with_games(games).first_rotation_only()
-            for condition in self.skill_levels.conditions(variants)
+            for condition in self.skill_levels.with_practice(conditions, practised, self.runner)
         ]
-        findings = Finding.for_variants(
-            variants, self.runner.play(conditions, "shortlist", TRAINING)
-        )
-        findings = self.with_further_figures(findings, "shortlist", TRAINING)
-        return self._with_skill_results(findings, "shortlist", TRAINING)
+        findings = Finding.for_variants(variants, self.runner.play(conditions, stage, TRAINING))
+        findings = self.with_further_figures(findings, stage, TRAINING)
+        return self._with_skill_results(findings, stage, TRAINING)
 
     def with_further_figures(
         self, findings: list[Finding], stage: str, pool: range
@@ -99,6 +112,10 @@ class VariantEvaluator:
             runner.print_status("Watching some of the games move by move.")
         traces_stage = "watched" if stage == "study" else f"watched-{stage}"
         return _with_levels(findings, with_pace(levels, for_target, runner, traces_stage, pool))
+
+    def _first_look(self, finding: Finding) -> FirstLook | None:
+        plan = self.skill_levels.practice
+        return None if finding.practised_agents else plan.first_look(finding.variant.rules)
 
     def _levels_left_out(self, finding: Finding) -> dict[str, str]:
         """Return why each level that did not play the finding's variant was left out."""

@@ -61,16 +61,17 @@ class ConfirmedFix:
         if not skill_levels.games:
             cost = relative_cost(search.targets.figures_from(*FURTHER_SOURCES))
             core_seconds = 2 * 60 * (minutes or DEFAULT_MINUTES) / cost
-        screened, shortlist = search.shortlist(_shortlist_games(search, core_seconds))
-        best = search.choose_best(shortlist)
+        games = _shortlist_games(search, core_seconds)
+        screened, shortlist = search.shortlist(games)
+        best = search.choose_after_practice(shortlist, games)
         fairness = search.targets.limit(FAIRNESS.key)
         tolerance = None if fairness.relative else fairness.most
 
         chosen = [NO_CHANGE, (best.size, best.switches)] if best.size else [NO_CHANGE]
         variants = search.variants(chosen)
-        trainers = skill_levels.trainers(variants[-1:], runner.seed, runner.workers)
         conditions = skill_levels.conditions(variants + search.baseline_variants)
-        conditions += skill_levels.trained_conditions(trainers, runner)
+        if skill_levels.practice.applies_to(variants[-1].rules):
+            conditions = skill_levels.with_practice(conditions, variants[-1:], runner)
         precision = skill_levels.precision or max((tolerance or 0) / 4, _FINEST_CONFIRMATION)
 
         def with_budget(condition: Condition) -> Condition:

@@ -27,6 +27,11 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
 from mutant_experiments.studies.balance.fix.confirmation import ConfirmedFix
 from mutant_experiments.studies.balance.metrics.measures import mean_text
 from mutant_experiments.studies.balance.report.figure_changes import changes_sections, changes_text
+from mutant_experiments.studies.balance.report.practice import (
+    first_look_sentences,
+    practice_sections,
+    practice_sentences,
+)
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes, rulebook_sections
 from mutant_experiments.studies.balance.report.sections import (
     furthest_cells,
@@ -42,7 +47,6 @@ from mutant_experiments.studies.balance.report.verdicts import (
     standing_text,
     strength_sentences,
     turn_order_sentences,
-    unlearnt_sentences,
 )
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 
@@ -65,6 +69,7 @@ def fix_report(fix: ConfirmedFix) -> Report:
         *turn_order_sections([best]),
         Section("How each level plays", findings=levels_text(best), method=_WHO_PLAYS),
         levels_section(fix.confirmed, "Level by level, on fresh deals"),
+        *practice_sections([best]),
         _trade_offs_section(fix),
         *rulebook_sections(fix_rulebook(fix)),
     ]
@@ -82,13 +87,13 @@ def fix_rulebook(fix: ConfirmedFix) -> Rows:
 def fix_verdict(fix: ConfirmedFix) -> list[str]:
     """Say what to play with, what that does to the game, and how far to trust it."""
     best = fix.best.finding
-    sentences = [" ".join([_headline(fix), *unlearnt_sentences([best])])]
+    sentences = [" ".join([*first_look_sentences([best]), _headline(fix)])]
     if rule_sentences := [row["sentence"] for row in fix_rulebook(fix)]:
         sentences.append(f"At the table, that reads: “{' '.join(rule_sentences)}”")
     sentences += _effect_on_figures(fix)
     sentences += [*_effect_on_seats(fix), *_side_effects(fix), *turn_order_sentences(best)]
     sentences += [*_other_level_sentences(fix), *_fairer_at_a_cost(fix)]
-    sentences += left_out_sentences(best)
+    sentences += [*practice_sentences(best), *left_out_sentences(best)]
     if best.conclusive_levels:
         sentences += strength_sentences(best)
     if {check.result for check in fix.best.checks} - {MET} == {UNSURE}:

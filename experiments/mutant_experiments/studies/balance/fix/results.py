@@ -50,6 +50,7 @@ class FixResult(ConfirmedFix, Result):
             "bound": self.best.unfairness_bound,
         }
         return self.before.finding.to_dict() | {
+            "practice": self.best.finding.practice,
             "fair": self.fair,
             "tolerance": self.tolerance,
             "best": self.best.finding.to_dict() | best,

@@ -15,6 +15,7 @@ from mutant_env.switches import differing_switches
 from mutant_experiments.config.figures import FAIRNESS
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.config.targets import Targets
+from mutant_experiments.studies.balance.analysis.finalists import FINALISTS
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.analysis.target_checks import (
     MET,
@@ -54,6 +55,7 @@ _SHORTLIST_WEIGHT = 2
 _FIRST_SCREEN_SALT = 0
 _SECOND_SCREEN_SALT = 2**61
 _SHORTLIST_SALT = 2**62
+_FINALISTS_SALT = 2**61 + 2**62
 # This is added to both screens' salts for each house rule after the first.
 _SIZE_SALT = 2**56
 # The most candidates of each size above one.
@@ -215,6 +217,27 @@ class FixSearch:
             return candidate.target_shortfall, len(tight), candidate.size, candidate.unfairness
 
         return min(shortlist, key=rank)
+
+    def choose_after_practice(self, shortlist: Sequence[Candidate], games: int) -> Candidate:
+        """Practise the best candidates, and choose again by how they fare with those players.
+
+        Without a default practice, this is `choose_best`.
+        """
+        plan, finalists = self.evaluator.skill_levels.practice, [self.choose_best(shortlist)]
+        while len(finalists) < min(FINALISTS, len(shortlist)):
+            others = [each for each in shortlist if all(each is not one for one in finalists)]
+            finalists.append(self.choose_best(others))
+        proposals = [(candidate.size, candidate.switches) for candidate in finalists]
+        practised = [each for each in self.variants(proposals) if plan.applies_to(each.rules)]
+        if plan.train_seeds or not practised or len(finalists) == 1:
+            return finalists[0]
+        references = self.baseline_variants
+        if not references and NO_CHANGE not in proposals:
+            references = self.variants([NO_CHANGE])
+        findings = self.evaluator.with_seed_salt(_FINALISTS_SALT).evaluate_shortlist(
+            self.variants(proposals) + references, games, "finalists", practised
+        )
+        return self.choose_best(self.candidates(proposals, findings))
 
     def _select_best(self, candidates: list[Candidate], count: int) -> list[Proposal]:
         """Keep the best `count`, and also the fairest, whose shortfall a further rule may cure."""

@@ -9,11 +9,10 @@ from mutant_experiments.reports.formatting import (
     signed_points_text,
 )
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
-from mutant_experiments.studies.balance.analysis.side_bias import SideBias
+from mutant_experiments.studies.balance.analysis.side_bias import SideBias, side_name
 from mutant_experiments.studies.balance.analysis.target_checks import (
     TargetCheck,
 )
-from mutant_experiments.studies.balance.report.verdicts import side_name
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 
 _INTERVALS = (

@@ -15,6 +15,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
 from mutant_experiments.studies.balance.metrics.measures import length_quantiles, measures_by_topic
 from mutant_experiments.studies.balance.report.figure_changes import changes_sections
 from mutant_experiments.studies.balance.report.pace import pace_section
+from mutant_experiments.studies.balance.report.practice import practice_sections
 from mutant_experiments.studies.balance.report.roles import role_sections, role_verdict
 from mutant_experiments.studies.balance.report.rulebook import rulebook_sections, study_rulebook
 from mutant_experiments.studies.balance.report.sections import (
@@ -44,6 +45,7 @@ def study_report(study: StudyFindings) -> Report:
         seats_section(finding),
         *turn_order_sections([finding]),
         Section("How each level plays", findings=levels_text(finding)),
+        *practice_sections([finding]),
     ]
     if checks:
         sections.append(targets_section(checks))

@@ -10,12 +10,14 @@ from mutant_experiments.reports import HeatMap, Report, Section, Table
 from mutant_experiments.reports.formatting import join_with_and, signed_points_text
 from mutant_experiments.studies.balance.analysis.figure_changes import study_comparisons
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings, row_labels
+from mutant_experiments.studies.balance.analysis.side_bias import side_name
 from mutant_experiments.studies.balance.analysis.target_checks import (
     NOTABLE_UNFINISHED,
     stated_checks,
 )
 from mutant_experiments.studies.balance.metrics.measures import measures_by_topic
 from mutant_experiments.studies.balance.report.figure_changes import changes_sections, table_text
+from mutant_experiments.studies.balance.report.practice import practice_sections
 from mutant_experiments.studies.balance.report.roles import sweep_role_sections
 from mutant_experiments.studies.balance.report.rulebook import rulebook_sections, study_rulebook
 from mutant_experiments.studies.balance.report.sections import (
@@ -28,7 +30,7 @@ from mutant_experiments.studies.balance.report.sections import (
     turn_order_sections,
 )
 from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, sweep_verdict
-from mutant_experiments.studies.balance.report.verdicts import side_name, style_text
+from mutant_experiments.studies.balance.report.verdicts import style_text
 from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 
 # With a floor, a nearly fair game looks pale.
@@ -58,6 +60,7 @@ def sweep_report(study: StudyFindings) -> Report:
         _seat_maps_section(study),
     ]
     sections.append(levels_section(study.all_findings, "Level by level"))
+    sections += practice_sections(study.all_findings)
     sections += rulebook_sections(study_rulebook(study))
     return Report(
         report_title("Balance sweep", study.name), f"{subtitle}, seed {study.seed}", sections

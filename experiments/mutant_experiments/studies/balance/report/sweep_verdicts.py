@@ -17,9 +17,12 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     unmet_secondary_targets,
 )
 from mutant_experiments.studies.balance.report.figure_changes import comparison_sentences
+from mutant_experiments.studies.balance.report.practice import (
+    first_look_sentences,
+    practice_sentences,
+)
 from mutant_experiments.studies.balance.report.roles import tied_role_sentences
-from mutant_experiments.studies.balance.report.verdicts import standing_text, unlearnt_sentences
-from mutant_experiments.studies.balance.running.skill_levels import TRAINED
+from mutant_experiments.studies.balance.report.verdicts import standing_text
 from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 from mutant_experiments.studies.balance.running.symmetry import has_uneven_teams
 
@@ -36,7 +39,8 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
         *_length_sentences(study),
         _uneven_count_text(study),
     ]
-    sentences[0] = " ".join([sentences[0], *unlearnt_sentences(study.findings)])
+    sentences[0] = " ".join([*first_look_sentences(study.findings), sentences[0]])
+    sentences += _practice_sentences(study)
     sentences += tied_role_sentences(study.findings)
     if any(has_uneven_teams(finding.variant.rules) for finding in study.findings):
         sentences.append("Teams of different sizes are fair if each wins equally often.")
@@ -52,7 +56,7 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
     # Each remark names the variants for which its test holds.
     remarks: dict[str, Callable[[Finding], object]] = {
         "The advantage depends on how the table plays": lambda finding: (
-            finding.side_bias.conflicting_leaders
+            finding.side_bias.conflicting_leaders or finding.side_bias.runs_differ
         ),
         f"Warning: the strongest level is not shown to beat {REFERENCE_AGENT}": _has_no_edge,
         "The strongest level gives no verdict": lambda finding: (
@@ -97,6 +101,21 @@ def drawbacks(study: StudyFindings, finding: Finding) -> list[str]:
     return faults
 
 
+def _practice_sentences(study: StudyFindings) -> list[str]:
+    """Say what practice did in each variant that had it, and which were only screened."""
+    practised = [finding for finding in study.findings if finding.practised_agents]
+    sentences = [
+        f"{_quoted_names([finding])} was practised. {' '.join(practice_sentences(finding))}"
+        for finding in practised[:_MOST_NAMED]
+    ]
+    if practised and (screened := [finding for finding in study.findings if finding.first_look]):
+        sentences.append(
+            f"A screen passed over {_quoted_names(screened)}, so the figures there are a first "
+            f"look, without practice. To practise every variant, add {option('practice')}."
+        )
+    return sentences
+
+
 def _comparable_findings(study: StudyFindings) -> list[Finding]:
     """Pick the variants whose verdicts come from one level: the strongest that gives any."""
     with_verdict = [finding for finding in study.findings if finding.conclusive_levels]
@@ -105,16 +124,21 @@ def _comparable_findings(study: StudyFindings) -> list[Finding]:
     strongest = max(
         with_verdict,
         key=lambda finding: (
-            finding.verdict_level.condition.trained,
-            finding.verdict_level is finding.strongest,
-            len(finding.levels),
+            finding.verdict_level.condition.trained or finding.verdict_level is finding.strongest,
+            len(finding.levels) - len(finding.practised_agents),
         ),
     )
     return [finding for finding in with_verdict if _level(finding) == _level(strongest)]
 
 
-def _level(finding: Finding) -> str:
-    return TRAINED if finding.verdict_level.condition.trained else finding.verdict_level.name
+def _level(finding: Finding) -> str | None:
+    """Name the level behind a verdict, or return None if that is the strongest that a study has.
+
+    A practised agent counts as such, and so does the built-in agent where no practice took place.
+    """
+    level = finding.verdict_level
+    is_strongest_builtin = level is finding.strongest and level.source.startswith("expert-")
+    return None if level.condition.trained or is_strongest_builtin else level.name
 
 
 def _rank_by_unfairness(findings: Sequence[Finding]) -> Ranking:

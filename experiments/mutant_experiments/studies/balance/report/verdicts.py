@@ -1,7 +1,5 @@
 """A balance study's findings in plain sentences."""
 
-from collections.abc import Sequence
-
 from mutant_agents import baselines
 from mutant_env.errors import advice, option
 from mutant_env.protocol import GameRules, ordinal
@@ -12,10 +10,14 @@ from mutant_experiments.reports.formatting import (
     points_text,
 )
 from mutant_experiments.studies.balance.analysis.findings import Finding
-from mutant_experiments.studies.balance.analysis.side_bias import SideBias
+from mutant_experiments.studies.balance.analysis.side_bias import NOTABLE_SHIFT, SideBias, side_name
 from mutant_experiments.studies.balance.metrics.fairness import (
     MAX_UNFINISHED_SHARE,
     max_distance,
+)
+from mutant_experiments.studies.balance.report.practice import (
+    first_look_sentences,
+    practice_sentences,
 )
 from mutant_experiments.studies.balance.report.roles import role_verdict, tied_role_sentences
 from mutant_experiments.studies.balance.running.conditions import LevelResult
@@ -42,16 +44,10 @@ _RELEVANT_DISTANCE = 0.05
 _ONE_SIDED_WIN_RATE = 0.9
 
 
-def side_name(rules: GameRules, side: int) -> str:
-    """Name a side by its seats, as in "seat 1" or "team 0+2"."""
-    seats = [str(seat) for seat, seat_side in enumerate(rules.sides) if seat_side == side]
-    return f"seat {seats[0]}" if len(seats) == 1 else f"team {'+'.join(seats)}"
-
-
 def verdict(finding: Finding) -> list[str]:
     """Write the verdict: the answer, then how far to trust it, then what other levels say."""
     notes = [
-        *unlearnt_sentences([finding]),
+        *(_seed_sentences(finding.side_bias) if finding.conclusive_levels else []),
         *_strongest_without_verdict(finding),
         *tied_role_sentences([finding]),
     ]
@@ -62,18 +58,24 @@ def verdict(finding: Finding) -> list[str]:
         *no_verdict_sentences(finding),
         *left_out_sentences(finding),
     ]
-    return [*role_verdict(finding), answer, *strength, *others]
-
-
-def unlearnt_sentences(findings: Sequence[Finding]) -> list[str]:
-    """Say so if the agent behind any of the verdicts has not learnt an edition's rules."""
-    if not (unlearnt := [finding for finding in findings if finding.unlearnt_switches]):
-        return []
-    switches = dict.fromkeys(name for finding in unlearnt for name in finding.unlearnt_switches)
-    return [
-        f"This is a first look: {unlearnt[0].verdict_level.name} has not learnt the edition's "
-        f"rules ({', '.join(switches)}), so players who have may play otherwise."
+    first, *rest = [
+        *role_verdict(finding),
+        answer,
+        *practice_sentences(finding),
+        *strength,
+        *others,
     ]
+    return [" ".join([*first_look_sentences([finding]), first]), *rest]
+
+
+def _seed_sentences(bias: SideBias) -> list[str]:
+    """Say so if runs that favour no different sides still differ by much."""
+    if bias.conflicting_leaders or bias.widest_spread <= NOTABLE_SHIFT:
+        return []
+    spread = f"a seat's wins differ by up to {points_text(bias.widest_spread)} between the runs"
+    if bias.runs_differ:
+        return [f"The size of the advantage depends on how the table plays: {spread}."]
+    return [f"It may depend on how the table plays: {spread}, and more games would tell."]
 
 
 def turn_order_sentences(finding: Finding) -> list[str]:
@@ -114,13 +116,8 @@ def standing_text(rules: GameRules, bias: SideBias) -> str:
     return f"{first}, and {clauses[1]}" if len(clauses) > 1 and rules.side_count > 2 else first
 
 
-def strength_sentences(finding: Finding, how_to_adapt: str | None = None) -> list[str]:
-    """Say how the agents behind the verdict do against the yardstick.
-
-    Args:
-        finding: The games of one set of rules.
-        how_to_adapt: The advice for a weak agent, if it is not that of a balance study.
-    """
+def strength_sentences(finding: Finding) -> list[str]:
+    """Say how the agents behind the verdict do against the yardstick."""
     if not (edges := finding.reference_edges):
         return []
     fair = 1 / finding.variant.rules.side_count
@@ -135,7 +132,7 @@ def strength_sentences(finding: Finding, how_to_adapt: str | None = None) -> lis
             f"Warning: under these rules {join_with_and(weak)} {'are' if weak[1:] else 'is'} "
             f"{'weaker' if lost else 'not shown to be stronger'} "
             f"than {REFERENCE_AGENT}, a scripted player, so strong people may play "
-            f"otherwise: {evidence}. {_weak_agent_advice(finding, weak, how_to_adapt)}."
+            f"otherwise: {evidence}. {_weak_agent_advice(finding, weak)}."
         ]
     players = "These are computer players that beat"
     if len(edges) == 1:
@@ -143,7 +140,7 @@ def strength_sentences(finding: Finding, how_to_adapt: str | None = None) -> lis
     return [f"{players} a scripted one under these very rules: {evidence}."]
 
 
-def _weak_agent_advice(finding: Finding, weak: list[str], how_to_adapt: str | None) -> str:
+def _weak_agent_advice(finding: Finding, weak: list[str]) -> str:
     edges = [finding.reference_edges[name] for name in weak]
     one_sided = any(rate.low > _ONE_SIDED_WIN_RATE for rate in finding.side_bias.rates)
     if one_sided and not any(edge.sign for edge in edges):
@@ -153,7 +150,7 @@ def _weak_agent_advice(finding: Finding, weak: list[str], how_to_adapt: str | No
     if any(level.condition.trained for level in finding.levels.values()):
         longer = advice(command="--with steps=N", python="training={'steps': N}")
         return f"Train for longer, with {longer}"
-    return how_to_adapt or f"Add {option('train')} to adapt it"
+    return f"Add {option('practice')} to let it practise them"
 
 
 def other_level_sentences(finding: Finding) -> list[str]:
@@ -202,7 +199,7 @@ def levels_text(finding: Finding) -> list[str]:
 def style_text(level: LevelResult) -> str:
     """Describe how a level plays, to follow its name in a sentence."""
     if level.condition.trained:
-        return "is a network that was trained for these very rules"
+        return "is a network that has practised these very rules"
     baseline = baselines.versioned_name(level.source, level.condition.variant.rules.game)
     return (
         _STYLES.get(baseline.rpartition("-v")[0], "is a baseline")

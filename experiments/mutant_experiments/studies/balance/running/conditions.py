@@ -20,6 +20,7 @@ from mutant_experiments.studies.balance.metrics.measures import estimate_measure
 from mutant_experiments.studies.balance.metrics.pace import Pace
 from mutant_experiments.studies.balance.metrics.roles import RoleRates, compare_roles
 from mutant_experiments.studies.balance.running.symmetry import start_rotations
+from mutant_experiments.training.practice.records import PractisedAgent
 
 PARTS = 4
 
@@ -57,6 +58,7 @@ class Condition:
             a `LargeBatchContest`.
         must_meet_targets: Whether the designer's targets must hold at this level.
         trained: Whether the study trained the agent for these rules.
+        practice: How that training went.
     """
 
     variant: Variant
@@ -69,6 +71,7 @@ class Condition:
     is_fast_builtin: bool = False
     must_meet_targets: bool = True
     trained: bool = False
+    practice: PractisedAgent | None = None
 
     @property
     def agent(self) -> AgentSpec:

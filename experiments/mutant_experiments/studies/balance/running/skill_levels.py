@@ -2,46 +2,34 @@
 
 import dataclasses
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from mutant_agents import OtherRulesWarning, baselines
+from mutant_agents.cache import PRACTISED, rules_key
 from mutant_agents.loading.factories import check_accepts_rules
 from mutant_env import Rules
-from mutant_env.deals import MAX_SEED
 from mutant_env.errors import InputError, SpaceMismatchError
-from mutant_env.parsing.model import normalize_keys
-from mutant_env.protocol import GameRules
-from mutant_env.switches import changed_switches, default_rules_for_table
-from mutant_experiments.config.configs import Config
-from mutant_experiments.config.loading import load_packaged_config
+from mutant_env.switches import default_rules_for_table
 from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.evaluation.entrants import load_entrants, unique_name
 from mutant_experiments.runs.global_rngs import borrow_global_rngs
-from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.balance.running.conditions import Condition
+from mutant_experiments.studies.balance.running.practice_plan import PracticePlan
 from mutant_experiments.studies.balance.running.runner import StudyRunner
 from mutant_experiments.studies.balance.running.symmetry import start_rotations
 from mutant_experiments.studies.balance.running.time_budgets import is_network
-from mutant_experiments.training.parallel import train_all
-from mutant_experiments.training.trainer import Trainer
+from mutant_experiments.training.practice.keeping import practised_agent
+from mutant_experiments.training.practice.league import League
 
 TRAINED = "trained"
-# The share of its steps that a new agent spends on imitating `heuristic`.
-_IMITATED_SHARE = 0.2
-# The weight of reward shaping for such an agent. It is a chosen value.
-_NEW_AGENT_SHAPING = 0.3
-# Training keys that ask for something other than an adapted `expert`.
-_NEW_AGENT_KEYS = {"network", "start_from", "learner", "shaping", "partners", "imitation_steps"}
 # The time budgets on one core, for levels that are given no number of games.
 _TARGET_LEVEL_SECONDS, _OTHER_LEVEL_SECONDS = 30, 4
 # Of the other levels, a network gets this many times the budget, as its decisions take longer.
 # The factor is a chosen one.
 _NETWORK_BUDGET_FACTOR = 2
-# Keyed by their paths in a study's folder.
-Trainers = dict[Path, tuple[Variant, Trainer]]
 
 
 @dataclass(frozen=True)
@@ -55,8 +43,7 @@ class SkillLevels:
         games: The games at each level, or None for as many as there is time for.
         search_games: The games for the `search` agent.
         precision: The margin, as a share, that sets the number of games instead.
-        train_seeds: How many agents to train for each set of rules.
-        training: Changes to their training config.
+        practice: Which rules get a further level, whose agent has practised them.
     """
 
     agents: Sequence[tuple[str | None, Any]]
@@ -64,8 +51,7 @@ class SkillLevels:
     games: int | None
     search_games: int
     precision: float | None = None
-    train_seeds: int = 0
-    training: Mapping[str, Any] = field(default_factory=dict)
+    practice: PracticePlan = field(default_factory=PracticePlan)
 
     def conditions(self, variants: Sequence[Variant]) -> list[Condition]:
         """Make a condition for each level and variant, unless the agent's spaces do not fit."""
@@ -75,31 +61,37 @@ class SkillLevels:
         """Return why each level that cannot play the variant is left out."""
         return self._load_conditions([variant], strict=False)[1]
 
-    def trainers(self, variants: Sequence[Variant], seed: int, workers: Workers) -> Trainers:
-        """Make a trainer for each variant and seed. That checks its config, and trains nothing."""
-        trainers = {}
-        for number, variant in enumerate(variants if self.train_seeds else [], start=1):
-            config = self._training_config(variant.rules)
-            for run_seed in ((seed + offset) % MAX_SEED for offset in range(self.train_seeds)):
-                trainer = Trainer.from_config(
-                    "train", config.changed(seed=run_seed), workers=workers
-                )
-                trainers[Path(f"trained-{number}", f"seed-{run_seed}")] = variant, trainer
-        return trainers
+    def with_practice(
+        self, conditions: Sequence[Condition], variants: Sequence[Variant], runner: StudyRunner
+    ) -> list[Condition]:
+        """Practise the variants' rules, and return the conditions with the practised levels added.
 
-    def trained_conditions(self, trainers: Trainers, runner: StudyRunner) -> list[Condition]:
-        """Run the trainers, and make a condition for each trained agent."""
-        by_folder = {runner.folder / path: trainer for path, (_, trainer) in trainers.items()}
-        trained = train_all(by_folder, runner.workers, runner.progress).values()
-        conditions = []
-        for (variant, _), run in zip(trainers.values(), trained, strict=True):
-            name = f"{TRAINED}-{run.seed}" if self.train_seeds > 1 else TRAINED
-            level = unique_name(name, [label or str(spec) for label, spec in self.agents])
-            condition = self._condition(
-                variant, run.checkpoint, must_meet_targets=True, trained=True
-            )
-            conditions.append(dataclasses.replace(condition, level=level))
+        The agent of a default practice replaces `expert` as the level that must meet the targets.
+        With `--train`, both must.
+        """
+        replaces_expert = self.is_default and not self.practice.train_seeds
+        conditions = [
+            _as_lower_level(each) if replaces_expert and each.variant in variants else each
+            for each in conditions
+        ]
+        for number, variant in enumerate(variants, start=1):
+            for league in self.practice.leagues(variant.rules, runner.workers):
+                conditions.append(self._practised_condition(variant, number, league, runner))
         return conditions
+
+    def _practised_condition(
+        self, variant: Variant, number: int, league: League, runner: StudyRunner
+    ) -> Condition:
+        seed, seeds = league.config.seed, self.practice.train_seeds
+        name, folder = PRACTISED, Path(PRACTISED, rules_key(variant.rules))
+        if seeds:
+            name = f"{TRAINED}-{seed}" if seeds > 1 else TRAINED
+            folder = Path(f"{TRAINED}-{number}", f"seed-{seed}")
+        runner.print_status(f"Practising “{variant.name}” from seed {seed}.")
+        agent = practised_agent(league, runner.folder / folder / "checkpoint", runner.progress)
+        condition = self._condition(variant, agent.checkpoint, must_meet_targets=True, trained=True)
+        level = unique_name(name, [label or str(spec) for label, spec in self.agents])
+        return dataclasses.replace(condition, level=level, practice=agent)
 
     def _load_conditions(
         self, variants: Sequence[Variant], strict: bool = True
@@ -180,27 +172,11 @@ class SkillLevels:
             return condition.with_limits(None, _time_budget(condition))
         return condition
 
-    def _training_config(self, rules: GameRules) -> Config:
-        """Build the config for a trained level.
 
-        For the card game, this fine-tunes `expert` with configs/adapt.yaml. For another game, or
-        if the settings have any of `_NEW_AGENT_KEYS`, it trains a new agent with the game's config
-        "balance". That starts from `ppo`'s weights if they fit, and else by imitating `heuristic`.
-        """
-        if rules.game == Rules.game and not normalize_keys(self.training).keys() & _NEW_AGENT_KEYS:
-            return load_packaged_config("adapt", rules.game).changed(
-                rules=changed_switches(rules), training=self.training
-            )
-        config = load_packaged_config("balance", rules.game).changed(rules=changed_switches(rules))
-        settings = config.changed(training=self.training).training
-        ppo = _ppo_for_table(rules)
-        start: dict[str, Any]
-        if ppo and settings.network == config.training.network:
-            start = {"start_from": ppo}
-        else:
-            imitation_steps = int(settings.steps * _IMITATED_SHARE)
-            start = {"imitation_steps": imitation_steps, "shaping": _NEW_AGENT_SHAPING}
-        return config.changed(training=start | dict(self.training))
+def _as_lower_level(condition: Condition) -> Condition:
+    """Free a level from the targets, and cut its time budget to match."""
+    condition = dataclasses.replace(condition, must_meet_targets=False)
+    return condition.with_limits(None, _time_budget(condition)) if condition.seconds else condition
 
 
 def _time_budget(condition: Condition) -> float:
@@ -210,13 +186,3 @@ def _time_budget(condition: Condition) -> float:
     if is_network(condition):
         return _NETWORK_BUDGET_FACTOR * _OTHER_LEVEL_SECONDS
     return _OTHER_LEVEL_SECONDS
-
-
-def _ppo_for_table(rules: GameRules) -> str | None:
-    """Return the versioned name of `ppo`, or None if it has no weights for this table."""
-    try:
-        ppo = baselines.newest_version("ppo", rules.game)
-        load_entrants([ppo], default_rules_for_table(rules))  # Loading is the check that it fits.
-    except InputError:
-        return None
-    return ppo
