@@ -25,6 +25,11 @@ def effect_name(name: str | None, action: str, phase: str | None) -> str:
     return f"Skipped {phase}" if action == "skip" else _DEFAULT_NAMES[action]
 
 
+def cite_effect(rules: Rules, index: int) -> str:
+    """Refer to an effect in a message, as in "effect 2, 'Loot' (steal_fev)"."""
+    return f"effect {index + 1}, '{effect_names(rules)[index]}' ({rules.effects[index].do})"
+
+
 def effect_names(rules: Rules) -> tuple[str, ...]:
     """Return the name of each of an edition's effects. Several may have the same."""
     return tuple(effect_name(effect.name, effect.do, effect.phase) for effect in rules.effects)

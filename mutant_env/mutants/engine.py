@@ -10,7 +10,6 @@ from mutant_env.mutants import effect_words, events, public_memory, tally
 from mutant_env.mutants.cards import discard, spend, spill
 from mutant_env.mutants.constants import (
     ASSIST,
-    BEATS,
     DISCARD,
     FEV,
     GHOUL,
@@ -42,7 +41,6 @@ PHASE_ALREADY_SET = -1
 
 # Every way to pick one of 1, one of 2, one of 3 and one of 4 cards: a shuffle from one number.
 _SHUFFLES = np.array(list(np.ndindex(*range(1, SLOTS + 1))), np.int8)
-_BEATS = np.array([BEATS[card] for card in range(KINDS)], np.int8)
 
 
 @helper
@@ -75,12 +73,6 @@ def play(rules: Record, state: Record, action: int, recorder: Recorder | None) -
     if phase != PHASE_ALREADY_SET:
         clear_push(state)
         ask_from(rules, state, phase, recorder)
-
-
-@helper
-def wall_beaten_by(card: int) -> int:
-    """Return the kind of wall that this card beats in the printed game (M6)."""
-    return int(_BEATS[card])
 
 
 @helper

@@ -10,10 +10,11 @@ import numpy as np
 
 from mutant_agents.expert.worlds import action_probabilities, observe_worlds
 from mutant_agents.networks.agent import sample_actions
+from mutant_agents.search.worlds import seed_chance
 from mutant_env import Agent, Rules
-from mutant_env.arrays import Bools, Doubles, Events, Ints, Record, Records
+from mutant_env.arrays import Bits, Bools, Doubles, Events, Ints, Record, Records
 from mutant_env.deals import MAX_SEED
-from mutant_env.jit.compiling import compiled, helper
+from mutant_env.jit.compiling import compiled, helper, subroutine
 from mutant_env.jit.rng import fold_in
 from mutant_env.mutants import moves
 from mutant_env.mutants.constants import KINDS, MIX, NONE, PASS_KIND, PUSH, WALL
@@ -171,17 +172,37 @@ def _advance(
 ) -> None:
     """Play each world's action into `after`, and multiply its weight by the events' likelihood."""
     for row in range(len(before)):
-        state, matches = after[row], False
-        for attempt in range(_MAX_DRAW_ATTEMPTS if weights[row] else 0):
-            after[row], recorder.counts[EVENT_COUNT] = before[row], 0
-            state.deck_rng = attempt_rng = fold_in(seeds[row], attempt)
-            state.mix_rng = ~attempt_rng
-            play(rules[0], state, actions[row], recorder)
-            matches = _events_match(rules[0], recorder, scratch, seat, observed_events)
-            if matches or (state.deck_rng == attempt_rng and state.mix_rng == ~attempt_rng):
+        state, attempts, matches = after[row], 0, 0
+        seed = matching_seed = fold_in(seeds[row], 0)
+        while weights[row] and attempts < _MAX_DRAW_ATTEMPTS:
+            seed = fold_in(seeds[row], attempts)
+            attempts += 1
+            after[row] = before[row]
+            used_chance = _play_seeded(rules[0], state, actions[row], seed, recorder)
+            if _events_match(rules[0], recorder, scratch, seat, observed_events):
+                matches, matching_seed = matches + 1, seed
+            if not used_chance or (matches and not rules[0].effect_count):
                 break
-        last_event = observed_events[len(observed_events) - 1]
-        weights[row] *= matches * _draw_probability(state, last_event)
+        if not matches:
+            weights[row] = 0
+        elif rules[0].effect_count:
+            # Effects can draw, discard and steal many cards in one move. The share of attempts that
+            # match estimates the likelihood of them all.
+            weights[row] *= matches / attempts
+            after[row] = before[row]
+            _play_seeded(rules[0], state, actions[row], matching_seed, recorder)
+        else:
+            weights[row] *= _draw_probability(state, observed_events[len(observed_events) - 1])
+
+
+@subroutine
+def _play_seeded(rules: Record, state: Record, action: int, seed: Bits, recorder: Recorder) -> bool:
+    """Play an action with this seed, record only its events, and return whether it used chance."""
+    recorder.counts[EVENT_COUNT] = 0
+    seed_chance(state, seed)
+    seeded = state.deck_rng, state.mix_rng, state.effect_rng
+    play(rules, state, action, recorder)
+    return bool((state.deck_rng, state.mix_rng, state.effect_rng) != seeded)
 
 
 @helper

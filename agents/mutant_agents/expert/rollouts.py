@@ -5,6 +5,7 @@ import numpy as np
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.worlds import checked_actions, observe_worlds
 from mutant_agents.search.simulation import play_until_a_choice, turn_number
+from mutant_agents.search.worlds import seed_chance
 from mutant_env import Agent, Rules
 from mutant_env.arrays import Doubles, Ints, Masks, Records
 from mutant_env.jit.compiling import compiled
@@ -106,8 +107,7 @@ def _step_worlds(
     """
     for row in rows:
         state = states[row]
-        state.deck_rng = fold_in(chance_seeds[row], turn_number(rules[0], state))
-        state.mix_rng = ~state.deck_rng
+        seed_chance(state, fold_in(chance_seeds[row], turn_number(rules[0], state)))
         play_until_a_choice(rules[0], state, actions[row], mask)
         turns[row] = turn_number(rules[0], state) - turn_number(rules[0], root[0])
         moment = (turns[row] * 8 + state.phase) * 64 + state.pushes

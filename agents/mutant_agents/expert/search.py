@@ -15,7 +15,7 @@ from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.rollouts import roll_out
 from mutant_agents.expert.worlds import observe_worlds
 from mutant_agents.networks.agent import NetworkAgent
-from mutant_agents.search.sampler import check_possible, sample_states
+from mutant_agents.search.sampler import check_possible, check_searchable, sample_states
 from mutant_env import Agent, Context, RecurrentAgent, Rules
 from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Records
 from mutant_env.deals import MAX_SEED
@@ -65,7 +65,7 @@ class ExpertSearch(RecurrentAgent):
         own_policy: NetworkAgent | None = None,
         opponent_policy: Agent | None = None,
     ) -> None:
-        super().__init__(evaluator.rules, seed)
+        super().__init__(check_searchable(evaluator.rules), seed)
         self.rollouts = check_integer("the rollouts", rollouts, 1, 10**7)
         self._evaluator = evaluator
         self._own_policy = own_policy or evaluator

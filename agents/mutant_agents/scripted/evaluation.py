@@ -18,9 +18,10 @@ from mutant_agents.scripted.features import (
 )
 from mutant_agents.scripted.weights import BUILDING, EMPTY, LAST_WALL, LOADED
 from mutant_env.arrays import Floats, Record
+from mutant_env.jit.bitsets import has_flag
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, KINDS, MAKE, PLACE, SLOTS
-from mutant_env.mutants.engine import wall_beaten_by
+from mutant_env.mutants.engine import beats
 from mutant_env.mutants.observation.encoding import seat_view
 from mutant_env.mutants.state import seat_at
 
@@ -76,23 +77,39 @@ def position_value(
             + weights.same_walls * walls[card] * (walls[card] - 1)
             + weights.threatened_wall[card] * walls[card] * threats[card]
         )
-    value += weights.can_patch * walls[HUMAN] * (hand[GHOUL] > 0) * rules.patching
+    if rules.patching and hand[GHOUL] > 0:
+        for card in range(KINDS):
+            if has_flag(rules.patchable, card):
+                value += weights.can_patch * walls[card]
     if card_count(hand) >= rules.hand_limit[side.observer] and not rules.draw_on_full_hand:
         value += weights.full_hand[stage]
     return float(value)
 
 
 @helper
-def known_threats(rules: Record, observation: Floats) -> Cards:
-    """Return, for each kind of wall, 1 if an opponent is known to own the card that beats it."""
+def known_threats(rules: Record, observation: Floats, observer: int) -> Cards:
+    """Return, for each kind of wall, 1 if a known card of an opponent in reach beats it."""
     threats = (0, 0, 0)
     for offset in range(1, rules.players):
+        if not has_flag(rules.reach[seat_at(rules, observer, offset)], observer):
+            continue
         view = seat_view(observation, offset)
         for card in range(KINDS):
-            owns = view.shown_cards[card] > 0 or view.hand[card] > 0
-            if owns and not view.ally and threats[wall_beaten_by(card)] == 0:
-                threats = add_card(threats, wall_beaten_by(card), 1)
+            if view.shown_cards[card] > 0 or view.hand[card] > 0:
+                for wall in range(KINDS):
+                    if beats(rules, card, wall) and threats[wall] == 0:
+                        threats = add_card(threats, wall, 1)
     return threats
+
+
+@helper
+def probability_of_kinds(probabilities: Probabilities, kinds: int) -> float:
+    """Return the probability that a wall is one of the kinds in a bitmask."""
+    total = 0.0
+    for wall in range(KINDS):
+        if has_flag(kinds, wall):
+            total += probabilities[wall]
+    return total
 
 
 @helper

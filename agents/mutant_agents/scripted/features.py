@@ -6,8 +6,10 @@ A `view` is one seat's block of the observation, as `seat_view` returns it.
 from typing import NamedTuple, TypeAlias
 
 from mutant_env.arrays import Bits, Floats, Record
+from mutant_env.jit.bitsets import has_flag
 from mutant_env.jit.compiling import helper
 from mutant_env.jit.rng import fold_in, uniform
+from mutant_env.mutants import effect_words
 from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, OVER, SLOTS
 from mutant_env.mutants.observation.encoding import seat_view, table_view
 from mutant_env.mutants.state import seat_at
@@ -15,6 +17,12 @@ from mutant_env.mutants.turn import first_seat
 
 # Counts of H, G and F.
 Cards: TypeAlias = tuple[int, int, int]
+_HARMFUL_ACTIONS = (
+    effect_words.DO_DISCARD,
+    effect_words.DO_SPILL,
+    effect_words.DO_LOSE_MUTANT,
+    effect_words.DO_SKIP,
+)
 
 
 class SideProgress(NamedTuple):
@@ -103,6 +111,18 @@ def read_side(rules: Record, observation: Floats) -> SideProgress:
 def fev_needed(rules: Record, side: SideProgress) -> int:
     """Return how much more FEV is worth loading."""
     return max((1 if rules.make_uses_all_fev else side.mutants_needed) - side.fev, 0)
+
+
+@helper
+def mix_cost(rules: Record, seat: int) -> float:
+    """Return what a mix costs this seat, in cards: one for each effect that may punish it."""
+    cost = 0.0
+    for index in range(rules.effect_count):
+        effect = rules.effects[index]
+        applies = effect.seats == 0 or has_flag(effect.seats, seat)
+        if effect.when == effect_words.ON_MIX and applies and effect.who != effect_words.RIVALS:
+            cost += effect.do in _HARMFUL_ACTIONS
+    return cost
 
 
 @helper

@@ -11,6 +11,7 @@ from mutant_agents.scripted.evaluation import (
     hidden_wall_probabilities,
     known_threats,
     position_value,
+    probability_of_kinds,
     value_at_turn_end,
 )
 from mutant_agents.scripted.features import (
@@ -22,6 +23,7 @@ from mutant_agents.scripted.features import (
     known_hand,
     known_walls,
     missing_walls,
+    mix_cost,
     read_phase,
     read_round,
     read_side,
@@ -31,6 +33,7 @@ from mutant_agents.scripted.features import (
     wall_under_attack,
 )
 from mutant_env.arrays import Doubles, Floats, Masks, Record
+from mutant_env.jit.bitsets import has_flag
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants import moves
 from mutant_env.mutants.constants import (
@@ -50,7 +53,6 @@ from mutant_env.mutants.constants import (
     SLOTS,
     WALL,
 )
-from mutant_env.mutants.engine import wall_beaten_by
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF
 from mutant_env.mutants.observation.encoding import seat_view, table_view
 from mutant_env.mutants.state import seat_at
@@ -64,6 +66,14 @@ class Attack(NamedTuple):
     action: int
     probability: float
     gain: float
+
+
+class TargetWall(NamedTuple):
+    """A wall to push: the action with a Human, the chance of each kind, and the gain from it."""
+
+    first_action: int
+    probabilities: Probabilities
+    damage: float
 
 
 class Situation(NamedTuple):
@@ -92,7 +102,7 @@ def choose_by_value(
         side,
         known_hand(observer_view),
         known_walls(observer_view),
-        known_threats(rules, observation),
+        known_threats(rules, observation, side.observer),
         attacks,
     )
     best = NONE
@@ -117,9 +127,7 @@ def _score(
     if phase == PLACE:
         return _score_place(rules, weights, observation, situation, action)
     if KIND_OF[action] == PASS_KIND:
-        return (
-            -WIN_VALUE if phase == MIX else 0.0
-        )  # A mix costs nothing, and makes the others forget.
+        return _score_not_mixing(rules, weights, situation) if phase == MIX else 0.0
     if phase == MIX:
         walls = MIX_OF[action, HUMAN], MIX_OF[action, GHOUL], MIX_OF[action, FEV]
         hand = subtract_cards(sum_cards(situation.hand, situation.walls), walls)
@@ -155,6 +163,15 @@ def _score(
         fev = float(seat_view(observation, max(OFFSET_OF[action], 0)).fev)
         return 1 / (1 + fev) if rules.make_uses_all_fev else 1 + fev
     return 1.0  # Always patch.
+
+
+@helper
+def _score_not_mixing(rules: Record, weights: Record, situation: Situation) -> float:
+    side = situation.side
+    cost = mix_cost(rules, side.observer)
+    if cost == 0:
+        return -WIN_VALUE  # A free mix can keep the same cards, and makes the others forget them.
+    return cost + _value_after_mix(rules, weights, situation, side, situation.hand, situation.walls)
 
 
 @helper
@@ -249,7 +266,8 @@ def _best_attacks(
     first_slot = int(action_noise(seed, PASS) * SLOTS)
     for offset in range(1, rules.players):
         view, seat = seat_view(observation, offset), seat_at(rules, side.observer, offset)
-        if view.ally or missing_walls(rules, view, seat) == rules.walls_per_vat[seat]:
+        in_reach = has_flag(rules.reach[side.observer], seat)
+        if not in_reach or missing_walls(rules, view, seat) == rules.walls_per_vat[seat]:
             continue
         hidden_probabilities = hidden_wall_probabilities(rules, weights, view, seat, unseen)
         damage = damage_value(rules, weights, observation, side, offset)
@@ -258,35 +276,29 @@ def _best_attacks(
             slot = (first_slot + step) % SLOTS
             if view.filled[slot]:
                 probabilities = _wall_probabilities(view, slot, hidden_probabilities)
-                human = _better_attack(
-                    weights, human, HUMAN, pushes + slot, probabilities, assist_probability, damage
-                )
-                ghoul = _better_attack(
-                    weights, ghoul, GHOUL, pushes + slot, probabilities, assist_probability, damage
-                )
-                fev = _better_attack(
-                    weights, fev, FEV, pushes + slot, probabilities, assist_probability, damage
-                )
+                wall = TargetWall(pushes + slot, probabilities, damage)
+                human = _better_attack(rules, weights, human, HUMAN, wall, assist_probability)
+                ghoul = _better_attack(rules, weights, ghoul, GHOUL, wall, assist_probability)
+                fev = _better_attack(rules, weights, fev, FEV, wall, assist_probability)
     return human, ghoul, fev
 
 
 @helper
 def _better_attack(
+    rules: Record,
     weights: Record,
     best: Attack,
     card: int,
-    first_action: int,
-    probabilities: Probabilities,
+    wall: TargetWall,
     assist_probability: float,
-    damage: float,
 ) -> Attack:
-    """Return the better of `best` and a push with `card` at a wall with these probabilities."""
-    probability = probabilities[wall_beaten_by(card)]
+    """Return the better of `best` and a push with `card` at this wall."""
+    probability = probability_of_kinds(wall.probabilities, rules.beats[card])
     probability += (1 - probability) * assist_probability
-    gain = damage * max(1 + weights.damage_by_card[card], 0.0)
+    gain = wall.damage * max(1 + weights.damage_by_card[card], 0.0)
     # A success also saves the card, which is worth about 1.
     if best.action == PASS or probability * (gain + 1) > best.probability * (best.gain + 1):
-        return Attack(first_action + card * SLOTS, probability, gain)
+        return Attack(wall.first_action + card * SLOTS, probability, gain)
     return best
 
 
@@ -311,10 +323,12 @@ def _score_assist(
         rules, weights, view, seat, unseen_cards(rules, observation)
     )
     probabilities = _wall_probabilities(view, slot, hidden_probabilities)
-    push_succeeds = 0.0
+    felled_anyway = 0
     for other in range(KINDS):
-        push_succeeds += pushed[other] * probabilities[wall_beaten_by(other)]
-    assist_succeeds = (1 - pushed[card]) * probabilities[wall_beaten_by(card)]
+        if pushed[other]:
+            felled_anyway = rules.beats[other]
+    push_succeeds = probability_of_kinds(probabilities, felled_anyway)
+    assist_succeeds = probability_of_kinds(probabilities, rules.beats[card] & ~felled_anyway)
     gain = damage_value(rules, weights, observation, situation.side, offset) + weights.assisting
     value_if_kept = position_value(
         rules, weights, situation.side, situation.hand, situation.walls, situation.threats

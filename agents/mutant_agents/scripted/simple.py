@@ -2,15 +2,16 @@
 
 from mutant_agents.scripted import features
 from mutant_env.arrays import Floats, Masks, Record
+from mutant_env.jit.bitsets import has_flag
 from mutant_env.jit.compiling import helper
 from mutant_env.mutants import constants
-from mutant_env.mutants.engine import wall_beaten_by
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, MIX_OF, OFFSET_OF, SLOT_OF
 from mutant_env.mutants.observation.encoding import seat_view, table_view
 from mutant_env.mutants.state import seat_at
 
 # A pass scores 0.
 NEVER = -1.0
+_ALL_KINDS = (1 << constants.KINDS) - 1
 
 
 @helper
@@ -47,7 +48,9 @@ def _score(
             MIX_OF[action, constants.FEV],
         )
         cards = features.sum_cards(hand, features.known_walls(seat_view(observation, 0)))
-        return 1 + _hand_value(rules, side, features.subtract_cards(cards, chosen))
+        value = _hand_value(rules, side, features.subtract_cards(cards, chosen))
+        cost = features.mix_cost(rules, side.observer)
+        return value - _hand_value(rules, side, hand) - cost if cost else 1 + value
     if kind == constants.LOAD:
         hand_is_full = features.card_count(hand) >= rules.hand_limit[side.observer]
         return 20.0 if features.fev_needed(rules, side) > 0 or hand_is_full else NEVER
@@ -70,8 +73,10 @@ def _score(
         offset, slot = OFFSET_OF[action], SLOT_OF[action]
     else:
         offset, slot = features.wall_under_attack(rules, observation)
-        if table_view(observation).push_card[card]:
-            return NEVER
+        for pushed in range(constants.KINDS):
+            adds_nothing = not rules.beats[card] & ~rules.beats[pushed]
+            if table_view(observation).push_card[pushed] and adds_nothing:
+                return NEVER
     return _score_attack(rules, side, hand, card, cost, observation, offset, slot, raids)
 
 
@@ -90,13 +95,22 @@ def _score_attack(
     target = seat_view(observation, offset)
     missing = features.missing_walls(rules, target, seat_at(rules, side.observer, offset))
     damage = (2 * target.fev + target.mutants - missing) / 10
-    if target.face[slot, wall_beaten_by(card)]:
+    if _is_sure_hit(rules, card, target, slot):
         return float(100 + damage)
     makes_now = card == constants.HUMAN and hand[constants.HUMAN] == 1 and side.fev > 0
-    may_succeed = not target.known[slot] and not makes_now
+    may_succeed = rules.beats[card] != 0 and not target.known[slot] and not makes_now
     if (raids and may_succeed) or _is_useless(rules, side, hand):
         return float(20 + 10 * may_succeed + damage - cost)
     return NEVER
+
+
+@helper
+def _is_sure_hit(rules: Record, card: int, target: Record, slot: int) -> bool:
+    """Return whether the card beats the wall, whatever the observer does not know."""
+    for wall in range(constants.KINDS):
+        if target.face[slot, wall]:
+            return has_flag(rules.beats[card], wall) == 1
+    return bool(rules.beats[card] == _ALL_KINDS)
 
 
 @helper

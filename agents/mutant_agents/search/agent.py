@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from mutant_agents.scripted.agent import check_card_rules
 from mutant_agents.scripted.weights import frozen_weights
 from mutant_agents.search.evaluation import FEATURE_COUNT
 from mutant_agents.search.root import Race, search
-from mutant_agents.search.sampler import check_possible
+from mutant_agents.search.sampler import check_possible, check_searchable
 from mutant_agents.search.simulation import Workspace
 from mutant_agents.search.tree import ENTRY, tree_size
 from mutant_env import CheckedAgent, Rules
@@ -48,7 +47,7 @@ class Search(CheckedAgent):
     """
 
     def __init__(self, rules: Rules, seed: int = 0, simulations: int = DEFAULT_SIMULATIONS) -> None:
-        super().__init__(check_card_rules(rules), seed)
+        super().__init__(check_searchable(rules), seed)
         self.simulations = check_integer("search's simulations", simulations, 1, 10**7)
         self._card_rules = rules
         self._weights = frozen_weights(rules)

@@ -60,7 +60,9 @@ def search(
     """
     rules, weights, hyperparameters = rule_rows[0], weight_rows[0], hyperparameter_rows[0]
     heuristic_action = choose_by_value(rules, weights, observation, mask, seed, workspace.scores)
-    count = _start_race(hyperparameters, workspace, race, observation, mask, heuristic_action)
+    count = _start_race(
+        rules, hyperparameters, workspace, race, observation, mask, heuristic_action
+    )
     restore_known_state(rules, observation, workspace.states[KNOWN])
     fill_card_priors(rules, observation, workspace.card_priors)
     if count > 1:
@@ -90,6 +92,7 @@ def search(
 
 @helper
 def _start_race(
+    rules: Record,
     hyperparameters: Record,
     workspace: Workspace,
     race: Race,
@@ -101,7 +104,7 @@ def _start_race(
     for action in range(len(mask)):
         workspace.mask[action] = mask[action]
     heuristic_action = merge_equivalent_actions(
-        observation, workspace.mask, workspace.scores, heuristic_action
+        rules, observation, workspace.mask, workspace.scores, heuristic_action
     )
     race.actions[0], count = heuristic_action, 1
     for action in range(len(mask)):

@@ -5,13 +5,14 @@ import numpy as np
 from mutant_agents.scripted.agent import check_card_rules
 from mutant_agents.scripted.features import observer_seat, unseen_cards
 from mutant_agents.search.worlds import deal_unseen, restore_known_state
-from mutant_env import Game, InputError, Rules
+from mutant_env import Game, InputError, Rules, RulesError
 from mutant_env.agent_api.batched import check_observations
 from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, Record, Records, as_array
 from mutant_env.deals import MAX_SEED, check_seed
 from mutant_env.errors import check_integer
 from mutant_env.jit.compiling import compiled, helper
 from mutant_env.mutants.constants import ASSIST, KINDS, NONE, OVER, PATCH
+from mutant_env.mutants.effect_text import cite_effect
 from mutant_env.mutants.legal import fill_mask
 from mutant_env.mutants.observation.encoding import observe
 from mutant_env.mutants.state import STATE, rules_record, total_cards
@@ -35,6 +36,7 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
 
     Raises:
         InputError: If no game under these rules gives this observation, or an argument is invalid.
+        RulesError: If the rules have a `skip` effect, of which an observation shows nothing.
 
     Example:
         >>> game = Game(seed=0)
@@ -45,7 +47,7 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
     row = as_array("the observation", observation)
     if row.ndim != 1:
         raise InputError(f"the sampler takes one observation, not an array of shape {row.shape}")
-    highest = check_card_rules(rules).observation_space().high.astype(np.float32)
+    highest = check_searchable(rules).observation_space().high.astype(np.float32)
     rows = check_observations(row[None], highest)
     check_possible(rules, rows)
     count = check_integer("count", count, 1, 10**6)
@@ -53,6 +55,18 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
     return [
         Game._from_states(rules, states[index : index + 1].copy()) for index in range(len(states))
     ]
+
+
+def check_searchable(rules: object) -> Rules:
+    """Return `rules` if games can be sampled from their observations, or raise `RulesError`."""
+    rules = check_card_rules(rules)
+    for index, effect in enumerate(rules.effects):
+        if effect.do == "skip":
+            raise RulesError(
+                f"the search cannot follow {cite_effect(rules, index)}: it starts from an "
+                "observation, which does not show the phases that a turn skips"
+            )
+    return rules
 
 
 def sample_states(

@@ -7,10 +7,13 @@ import numpy as np
 from mutant_agents.scripted.heuristic import choose_by_value
 from mutant_agents.search.evaluation import estimate_win_share
 from mutant_agents.search.tree import find_or_add, node_key, select_ucb
+from mutant_agents.search.worlds import seed_chance
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, Record, Records
+from mutant_env.jit.bitsets import has_flag
 from mutant_env.jit.compiling import helper
 from mutant_env.jit.rng import fold_in
 from mutant_env.mutants.constants import KINDS, MIX, NONE, OVER, PUSH
+from mutant_env.mutants.effect_words import ON_MIX
 from mutant_env.mutants.engine import play
 from mutant_env.mutants.legal import fill_mask
 from mutant_env.mutants.moves import CARD_OF, KIND_OF, OFFSET_OF, SLOT_OF
@@ -57,8 +60,7 @@ def simulate(
     while True:
         # Luck is tied to the turn, not to the moves before it. Two actions tried in one world
         # then meet the same draws, and the difference between them stands out.
-        turn_seed = fold_in(world_seed, turn_number(rules, state))
-        state.deck_rng, state.mix_rng = turn_seed, ~turn_seed
+        seed_chance(state, fold_in(world_seed, turn_number(rules, state)))
         play_until_a_choice(rules, state, action, workspace.mask)
         turn = turn_number(rules, state)
         if state.phase == OVER or turn - first_turn >= max(
@@ -76,7 +78,7 @@ def simulate(
             in_tree = node != NONE and depth + 2 <= len(workspace.path)
             if in_tree:
                 action = merge_equivalent_actions(
-                    workspace.observation, workspace.mask, workspace.scores, action
+                    rules, workspace.observation, workspace.mask, workspace.scores, action
                 )
                 in_tree = tree[node].visits >= hyperparameters.expansion_visits
                 if in_tree:
@@ -95,15 +97,18 @@ def simulate(
 
 
 @helper
-def merge_equivalent_actions(observation: Floats, mask: Masks, scores: Doubles, chosen: int) -> int:
+def merge_equivalent_actions(
+    rules: Record, observation: Floats, mask: Masks, scores: Doubles, chosen: int
+) -> int:
     """Keep in `mask` one of each set of equivalent actions, and return the one for `chosen`.
 
     Pushes are equivalent if they aim the same card at walls of one seat that look the same. Passing
-    the mix is dropped, since mixing the same cards keeps them and hides them too.
+    the mix is dropped, since mixing the same cards keeps them and hides them too, unless a mix
+    has an effect.
     """
     for action in range(len(mask)):
         if mask[action] and KIND_OF[action] == MIX:
-            mask[PASS] = 0
+            mask[PASS] &= has_flag(rules.triggers, ON_MIX)
         elif mask[action] and KIND_OF[action] == PUSH:
             for earlier in range(action - SLOT_OF[action], action):
                 if mask[earlier] and pushes_look_alike(observation, earlier, action):

@@ -52,6 +52,7 @@ def deal_unseen(
     """
     observer = features.observer_seat(rules, observation)
     state.deck_rng, state.mix_rng = fold_in(seed, 1), fold_in(seed, 2)
+    state.effect_rng = fold_in(seed, 4)
     rng = fold_in(seed, 3)
     # Cards that a seat is known to own go first, so that no other seat can use them up.
     for offset in range(1, rules.players):
@@ -77,6 +78,12 @@ def deal_unseen(
             _take_from_deck(
                 state, player, _sample_card(state, card_priors[offset, IN_HAND], mix64(rng)), NONE
             )
+
+
+@helper
+def seed_chance(state: Record, seed: Bits) -> None:
+    """Seed a world's draws, mixes and random effects."""
+    state.deck_rng, state.mix_rng, state.effect_rng = seed, ~seed, mix64(seed)
 
 
 @helper
