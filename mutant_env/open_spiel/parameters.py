@@ -5,6 +5,7 @@ from typing import Any
 
 from mutant_env.errors import RulesError
 from mutant_env.mutants.constants import CARD_LETTERS
+from mutant_env.mutants.extensive.chance import why_no_tree
 from mutant_env.mutants.rules import Rules
 from mutant_env.switches import changed_switches
 
@@ -19,7 +20,6 @@ _LIST_PARAMETERS = {
     "mutants_to_win": "mutants_to_win_by_seat",
     "walls_per_vat": "walls_per_vat_by_seat",
 }
-_NO_EFFECTS = "OpenSpiel cannot play rules that have effects"
 DEFAULTS: dict[str, Any] = (
     Rules().to_dict()
     | dict.fromkeys(("players", "deck", "hand_limit", "max_pushes", "reach"), UNSET)
@@ -36,7 +36,7 @@ def rules_from_parameters(parameters: Mapping[str, Any]) -> Rules:
                 raise RulesError(f"give {switch} or {list_parameter}, not both")
             switches[switch] = _split_list(switches.pop(list_parameter))
     if "effects" in switches:
-        raise RulesError(_NO_EFFECTS)
+        raise RulesError("OpenSpiel cannot play rules that have effects")
     if "beats" in switches:
         walls = _split_list(switches["beats"])
         if len(walls) != len(CARD_LETTERS):
@@ -54,10 +54,10 @@ def parameters_from_rules(rules: Rules) -> dict[str, Any]:
 
     Lists are written with spaces, since commas divide the parameters in a game's string.
     """
+    if reason := why_no_tree(rules):
+        raise RulesError(reason)
     parameters = {}
     for switch, value in changed_switches(rules).items():
-        if switch == "effects":
-            raise RulesError(_NO_EFFECTS)
         if switch == "beats":
             value = " ".join(walls or "none" for walls in value.values())
         elif switch == "patchable":

@@ -13,6 +13,7 @@ import numpy as np
 from mutant_env.arrays import Events, Records
 from mutant_env.mutants import backend
 from mutant_env.mutants.constants import CARD_LETTERS, KINDS, NONE, SLOTS
+from mutant_env.mutants.effect_text import cite_effect
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.moves import MOVES
 from mutant_env.mutants.position import Position
@@ -87,6 +88,16 @@ class Trial(NamedTuple):
         start = int(seats["hand"].sum()) + np.count_nonzero(seats["walls"])
         readers = np.arange(rules.players)
         return backend.histories(rules, states.tobytes(), [self.action], readers)[:, start:]
+
+
+def why_no_tree(rules: Rules) -> str | None:
+    """Return why chance cannot be made explicit under these rules, or None if it can."""
+    if not rules.effects:
+        return None
+    return (
+        f"the game tree, which OpenSpiel and the exact solvers use, cannot follow "
+        f"{cite_effect(rules, 0)}, or any other effect"
+    )
 
 
 def try_move(before: Game, action: int, rng_states: dict[str, int] | None = None) -> Trial:

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from mutant_env.arrays import Events
-from mutant_env.errors import IllegalMoveError
+from mutant_env.errors import IllegalMoveError, RulesError
 from mutant_env.mutants.extensive import chance, information_states
 from mutant_env.mutants.game import Game
 from mutant_env.mutants.log import LogEntry
@@ -25,6 +25,8 @@ class Node:
     """
 
     def __init__(self, rules: Rules, parent: "Node | None" = None, action: int = 0) -> None:
+        if parent is None and (reason := chance.why_no_tree(rules)):
+            raise RulesError(reason)
         self.rules, self.parent, self.action = rules, parent, action
         self._information_states: dict[int, str] = {}
         self._events: Events | None = None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, cast
 
 from mutant_env.errors import InputError, check_integer
+from mutant_env.mutants.extensive.chance import why_no_tree
 from mutant_env.mutants.extensive.nodes import Node
 from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import GameRules, check_rules
@@ -148,11 +149,13 @@ def check_size(rules: GameRules, limit: int = MAX_NODES, margin: int = _ESTIMATE
 
     Raises:
         TooLargeError: If the estimate is beyond `margin` times `limit`, a game can be very long,
-            or the rules are not the card game's.
+            or the rules have effects or are not the card game's.
     """
     if not isinstance(check_rules(rules), Rules):
         raise TooLargeError("only the card game has rules that are small enough")
     rules = cast(Rules, rules)
+    if reason := why_no_tree(rules):
+        raise TooLargeError(reason)
     limit = check_integer("limit", limit, 1, 10**9)
     rng = random.Random(0)
     total = 0.0

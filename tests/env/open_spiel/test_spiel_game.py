@@ -12,11 +12,12 @@ from open_spiel.python.algorithms import generate_playthrough
 from open_spiel.python.algorithms.outcome_sampling_mccfr import OutcomeSamplingSolver
 from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
-from mutant_env import Game, IllegalMoveError, Rules, RulesError, wasteland
+from mutant_env import Game, IllegalMoveError, InputError, Rules, RulesError, wasteland
 from mutant_env.mutants.events import PRINTED_EVENT_KINDS
+from mutant_env.mutants.extensive.nodes import Node
+from mutant_env.mutants.extensive.tree import whole_tree
 from mutant_env.open_spiel import load_game
 from mutant_env.open_spiel.observers import max_history_length
-from mutant_env.open_spiel.parameters import parameters_from_rules, rules_from_parameters
 from support import random_rules
 
 
@@ -268,10 +269,17 @@ def test_python_exits_cleanly_while_the_games_are_registered():
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
-def test_an_editions_switches_are_parameters_and_its_effects_are_refused():
+def test_an_editions_switches_pass_through_a_games_string():
     rules = Rules(
-        players=3, beats={"H": "", "G": "GF"}, patchable="", reach=1, hand_limit=[2, 3, 4]
+        players=4, beats={"H": "", "G": "HF"}, patchable="", reach=1, hand_limit=[1, 2, 3, 4]
     )
-    assert rules_from_parameters(parameters_from_rules(rules)) == rules
-    with pytest.raises(RulesError, match="effects"):
-        parameters_from_rules(Rules(effects=[{"when": "mix", "do": "draw"}]))
+    game = pyspiel.load_game(str(load_game(rules)))
+    assert game.rules == rules
+    pyspiel.random_sim_test(load_game(rules.model_copy(update={"max_rounds": 8})), 2, False, False)
+
+
+def test_effects_are_refused_by_name_wherever_the_tree_is_used():
+    rules = Rules(max_rounds=9, effects=[{"name": "Loot", "when": "wall_falls", "do": "steal_fev"}])
+    for use in (load_game, Node, whole_tree):
+        with pytest.raises((InputError, RulesError), match="effect 1, 'Loot'"):
+            use(rules)
