@@ -21,8 +21,8 @@ from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.tables import fitted_tables, table_fits, table_switches
 from mutant_experiments.config.training import (
     BASELINES,
+    DRAWN_TABLES,
     EXPERT_FINE_TUNING_DEFAULTS,
-    VARIED,
     Count,
     Names,
     Seed,
@@ -191,10 +191,10 @@ class Config(Setup, KeywordModel):
         return Settings.difference_from(current, stored)
 
     def named_tables(self) -> dict[str, GameRules]:
-        """Return the rules of each table in `training.tables`, except the varied one."""
+        """Return the rules of each table in `training.tables`, except the drawn ones."""
         tables = {}
         for name in self.training.tables or {}:
-            if name == VARIED:
+            if name in DRAWN_TABLES:
                 continue
             if normalize_keys(self.rules).get("teams") and table_fits(name, self.game, self.rules):
                 tables[name] = self.game_rules()  # A name does not say in what order teams sit.

@@ -8,7 +8,7 @@ from typing import Any
 from mutant_env.errors import InputError
 from mutant_env.games import DEFAULT_GAME, parse_rules
 from mutant_env.parsing.model import normalize_keys
-from mutant_experiments.config.training import VARIED
+from mutant_experiments.config.training import DRAWN_TABLES, EDITIONS, VARIED
 
 
 def table_switches(table: str, game: str = DEFAULT_GAME) -> dict[str, Any]:
@@ -17,7 +17,7 @@ def table_switches(table: str, game: str = DEFAULT_GAME) -> dict[str, Any]:
         return {"players": int(table[:-1])} | ({"teams": None} if game == DEFAULT_GAME else {})
     if re.fullmatch(r"[0-9]{1,2}(v[0-9]{1,2})+", table):
         return {"teams": table}
-    raise InputError(f"a table is written like 3p, 2v2 or {VARIED}, not {table!r:.80}")
+    raise InputError(f"a table is written like 3p, 2v2, {VARIED} or {EDITIONS}, not {table!r:.80}")
 
 
 def table_name(sides: tuple[int, ...]) -> str:
@@ -30,7 +30,7 @@ def table_name(sides: tuple[int, ...]) -> str:
 
 def table_fits(table: str, game: str, switches: Mapping[str, Any]) -> bool:
     """Return whether a table has the players and teams that the switches set, if they set any."""
-    if table == VARIED:
+    if table in DRAWN_TABLES:
         return True  # Drawn rules keep every switch that is given.
     switches = normalize_keys(switches)
     requested = parse_rules(game, switches)

@@ -75,8 +75,8 @@ _KEYS_OF_EVERY_LEARNER = {
 BASELINES = ["random", "builder", "raider", "heuristic"]
 # In a mixture of opponents or partners: the learner, and its earlier snapshots.
 SELF, PAST = "self", "past"
-# The entry of `tables` that stands for random rules from `draw_rules`.
-VARIED = "varied"
+# The entries of `tables` that stand for random rules from `draw_rules`, without and with editions.
+VARIED, EDITIONS = DRAWN_TABLES = ("varied", "editions")
 # The defaults that differ for a run that starts from `expert`.
 EXPERT_FINE_TUNING_DEFAULTS = {
     "opponents": {"self": 6, "past": 1, "heuristic": 2, "builder": 1},
@@ -165,8 +165,8 @@ class Training(Model):
     )
     tables: Mixture | None = Field(
         default=None,
-        description="The tables to train at, such as `3p`, `2v2` or `varied`, each with a weight. "
-        "Only the architectures `expert` and `shared` take it",
+        description="The tables to train at, such as `3p`, `2v2`, `varied` or `editions`, each "
+        "with a weight. Only the architectures `expert` and `shared` take it",
     )
     short_games: Share = Field(
         default=0.0,

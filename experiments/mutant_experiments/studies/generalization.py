@@ -83,7 +83,8 @@ def generalization_gap(
             `mutant_agents.load` takes, and is made anew for each set of rules.
         train: The rules that the agents trained on: one set or a list. By default they are drawn.
         test: The rules to test them on, likewise.
-        split: The split to draw from: "combinations" or "switches", as for `is_held_out`.
+        split: The split to draw from: "combinations", "switches" or "effects", as for
+            `is_held_out`.
         draws: How many sets of rules to draw for a subset that is not given.
         pinned: Switches that every draw keeps, such as `{"players": 2}`.
         opponent: The agent in the other seats.

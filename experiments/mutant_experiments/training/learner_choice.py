@@ -12,7 +12,7 @@ from mutant_env.switches import switches_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.rule_files import check_winnable
 from mutant_experiments.config.tables import table_fits
-from mutant_experiments.config.training import SELF, VARIED, Training
+from mutant_experiments.config.training import DRAWN_TABLES, SELF, Training
 from mutant_experiments.training.learner import Learner
 from mutant_experiments.training.training_agents import TrainingAgents
 
@@ -155,8 +155,8 @@ def _check_shared(config: Config) -> None:
         raise InputError(
             "the architecture shared is also taught its goals, so its teacher must be heuristic"
         )
-    if VARIED in (settings.tables or ()):
-        raise InputError(f"{VARIED} tables are for the card game; give 2p, 3p or 4p")
+    if any(table in DRAWN_TABLES for table in settings.tables or ()):
+        raise InputError("tables of drawn rules are for the card game; give 2p, 3p or 4p")
 
 
 def _check_expert(config: Config) -> None:

@@ -1,7 +1,8 @@
-"""Which rules are kept out of training, for testing. There are two splits.
+"""Which rules are kept out of training, for testing. There are three splits.
 
 "combinations" holds out a tenth of all rules, by a hash of the switches that differ from the
-printed game. "switches" holds out all rules that change one of four switches.
+printed game. "switches" holds out all rules that change one of four switches. "effects" holds out
+all editions with certain kinds of effect, and "combinations" holds those out too.
 
 Published results rest on these splits, so they must never change. A later switch changes nothing
 while it has its default.
@@ -15,7 +16,7 @@ from mutant_env.errors import RulesError, check_choice
 from mutant_env.mutants.layout import pushes_upper_bound
 from mutant_env.mutants.rules import Rules
 
-COMBINATIONS, SWITCHES = "combinations", "switches"
+COMBINATIONS, SWITCHES, EFFECTS = "combinations", "switches", "effects"
 # The switches that the second split holds out, with their printed values. One each is about the
 # deal, the opening rounds, defending a vat and making a mutant.
 HELD_OUT_SWITCHES = {
@@ -24,9 +25,25 @@ HELD_OUT_SWITCHES = {
     "patching": True,
     "make_uses_all_fev": False,
 }
+# The kinds of effect that the third split holds out, as (when, do). Training meets each of these
+# events with other actions, and each action at other events.
+HELD_OUT_EFFECTS = frozenset(
+    {
+        ("turn_starts", "reveal"),
+        ("wall_laid", "skip"),
+        ("load", "build"),
+        ("mix", "discard"),
+        ("wall_falls", "steal_card"),
+        ("wall_falls", "lose_mutant"),
+        ("wall_holds", "draw"),
+        ("wall_holds", "spill"),
+        ("patch", "score"),
+        ("make", "steal_fev"),
+    }
+)
 _HELD_OUT_ONE_IN = 10
-_PATCH_SWITCHES = ("patch_saves_fev", "patch_stops_attacker")
-_PUSH_SWITCHES = ("truce_rounds", "assisting", "patching", *_PATCH_SWITCHES)
+_PATCH_SWITCHES = ("patch_saves_fev", "patch_stops_attacker", "patchable")
+_PUSH_SWITCHES = ("truce_rounds", "assisting", "patching", "beats", "reach", *_PATCH_SWITCHES)
 
 
 def is_held_out(rules: Rules, *, split: str = COMBINATIONS) -> bool:
@@ -38,7 +55,8 @@ def is_held_out(rules: Rules, *, split: str = COMBINATIONS) -> bool:
     Args:
         rules: Rules of the card game.
         split: "combinations" holds out a fixed tenth of all rules. "switches" holds out those that
-            change `starting_walls`, `truce_rounds`, `patching` or `make_uses_all_fev`.
+            change `starting_walls`, `truce_rounds`, `patching` or `make_uses_all_fev`. "effects"
+            holds out editions with one of ten kinds of effect, which "combinations" does too.
 
     Returns:
         True if the rules are for testing only.
@@ -59,6 +77,10 @@ def is_held_out(rules: Rules, *, split: str = COMBINATIONS) -> bool:
         # Even a switch that has no effect counts, since a network would see it in the features.
         switches = rules.to_dict() | {"starting_walls": max(rules.walls_dealt)}
         return any(switches[name] != printed for name, printed in HELD_OUT_SWITCHES.items())
+    if any((effect.when, effect.do) in HELD_OUT_EFFECTS for effect in rules.effects):
+        return True
+    if split == EFFECTS:
+        return False
     changed = _effective_changes(rules)
     if not changed:
         return False
@@ -68,7 +90,7 @@ def is_held_out(rules: Rules, *, split: str = COMBINATIONS) -> bool:
 
 def check_split(split: str) -> str:
     """Return the name of a split, or raise `InputError` if there is none of that name."""
-    return check_choice("split", split, (COMBINATIONS, SWITCHES))
+    return check_choice("split", split, (COMBINATIONS, SWITCHES, EFFECTS))
 
 
 def uses_held_out_switch(rules: Rules) -> bool:
@@ -95,6 +117,8 @@ def _canonical_switches(rules: Rules) -> dict[str, Any]:
         "starting_hand": rules.starting_hands,
         "starting_walls": rules.walls_dealt,
         "max_pushes": _push_limit(rules),
+        "reach": rules.reach if rules.reach and rules.reach < rules.players // 2 else None,
+        "effects": [effect.model_copy(update={"name": None}).to_dict() for effect in rules.effects],
     }
 
 

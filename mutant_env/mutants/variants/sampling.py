@@ -9,8 +9,10 @@ from mutant_env.deals import check_seed
 from mutant_env.errors import RulesError
 from mutant_env.mutants.constants import MAX_PLAYERS, SLOTS
 from mutant_env.mutants.rules import Rules
+from mutant_env.mutants.variants.edition_sampling import draw_edition_switches
 from mutant_env.mutants.variants.held_out import (
     COMBINATIONS,
+    EFFECTS,
     HELD_OUT_SWITCHES,
     SWITCHES,
     check_split,
@@ -30,7 +32,12 @@ _MAX_ATTEMPTS = 1000
 
 
 def draw_rules(
-    seed: int = 0, *, held_out: bool = False, split: str = COMBINATIONS, **pinned: Any
+    seed: int = 0,
+    *,
+    held_out: bool = False,
+    split: str = COMBINATIONS,
+    editions: bool = False,
+    **pinned: Any,
 ) -> Rules:
     """Draw random rules that can be won.
 
@@ -40,8 +47,11 @@ def draw_rules(
         seed: Fixes the draw.
         held_out: Whether to draw from the rules that are kept for testing. If False, those are
             never drawn.
-        split: Which rules are for testing: "combinations" or "switches", as for `is_held_out`.
-            A training draw of "switches" is held out by neither split.
+        split: Which rules are for testing: "combinations", "switches" or "effects", as for
+            `is_held_out`. No training draw is held out by "combinations" or "effects".
+        editions: Whether to add an edition's switches and up to four effects. A held-out edition
+            has an effect of a held-out kind, unless the split is "switches". The split "effects"
+            always draws editions.
         **pinned: Switches that keep the given values, such as `players=3`.
 
     Returns:
@@ -59,8 +69,9 @@ def draw_rules(
     """
     rng = random.Random(check_seed(seed))
     pinned = normalize_keys(pinned)
-    if not isinstance(held_out, bool):
-        raise RulesError(f"held_out must be True or False, not {held_out!r:.80}")
+    for name, flag in (("held_out", held_out), ("editions", editions)):
+        if not isinstance(flag, bool):
+            raise RulesError(f"{name} must be True or False, not {flag!r:.80}")
     if check_split(split) == SWITCHES and not held_out:
         pinned = HELD_OUT_SWITCHES | pinned
     candidates = _base_rules_by_table(pinned)
@@ -68,8 +79,11 @@ def draw_rules(
         (base_rules,) = rng.choices(
             candidates, [_PLAYER_COUNT_WEIGHTS[candidate.players] for candidate in candidates]
         )
+        switches = _draw_switches(rng, base_rules, pinned)
+        if editions or split == EFFECTS:
+            switches |= draw_edition_switches(rng, base_rules, held_out and split != SWITCHES)
         try:
-            rules = Rules.parse(_draw_switches(rng, base_rules, pinned) | pinned)
+            rules = Rules.parse(switches | pinned)
         except RulesError:
             continue  # Switches can clash, as three starting walls do with a vat of two.
         # Only a stall that the caller has pinned is let through.
@@ -84,7 +98,7 @@ def _is_on_side(rules: Rules, held_out: bool, split: str) -> bool:
     """Return whether a draw belongs to the requested side of a split."""
     if not held_out:
         return not (is_held_out(rules) or is_held_out(rules, split=split))
-    return uses_held_out_switch(rules) if split == SWITCHES else is_held_out(rules)
+    return uses_held_out_switch(rules) if split == SWITCHES else is_held_out(rules, split=split)
 
 
 def _base_rules_by_table(pinned: dict[str, Any]) -> list[Rules]:
@@ -157,7 +171,7 @@ def _draw_deck(rng: random.Random, base_rules: Rules) -> list[int]:
 
 
 def _draw_hand_limit(rng: random.Random, base_rules: Rules) -> int:
-    return rng.choice([cards for cards in range(2, 7) if cards != base_rules.hand_limit])
+    return rng.choice([cards for cards in range(2, 7) if cards != base_rules.hand_limits[0]])
 
 
 def _draw_by_seat(

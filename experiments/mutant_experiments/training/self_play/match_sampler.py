@@ -18,7 +18,7 @@ from mutant_env.deals import MAX_SEED
 from mutant_env.parsing.model import normalize_keys
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.training import PAST, SELF, VARIED
+from mutant_experiments.config.training import DRAWN_TABLES, EDITIONS, PAST, SELF
 from mutant_experiments.training.self_play.rollouts import RolloutCollector
 from mutant_experiments.training.training_agents import agent_for_rules
 
@@ -29,7 +29,7 @@ _CONFIG_TABLE = ""
 _SEATS_PER_MATCHUP = 512
 # Where only one matchup is possible, many draws add no variety, and larger batches are faster.
 _SEATS_PER_ONLY_MATCHUP = 2048
-# The table `varied` is a pool of this many sets of random rules.
+# Each of the tables `varied` and `editions` is a pool of this many sets of random rules.
 _VARIED_POOL_SIZE = 64
 # A set is replaced once it has ended one game in each lane, or each seat has decided this often.
 _MAX_DECISIONS_PER_SEAT = 640
@@ -46,8 +46,8 @@ class MatchupKey(NamedTuple):
     """Identifies a collector from one iteration to the next.
 
     Attributes:
-        table: The table, perhaps with its goal in mutants, as in "2v2 to 3". Or else "varied".
-        choice: The opponent's name, or for "varied" the index in the pool of random rules.
+        table: The table, perhaps with its goal in mutants, as in "2v2 to 3". Or a drawn table.
+        choice: The opponent's name, or for a drawn table the index in its pool of random rules.
         repeat: How often the same matchup was drawn before in this iteration.
     """
 
@@ -160,8 +160,8 @@ class RandomMatchups(MatchSampler):
         count = max(2 * self._settings.lanes // self._seats_per_matchup(), 1)
         for _ in range(count):
             table = self._weighted_choice(self._table_weights)
-            if table == VARIED:
-                keys.append(self._draw_varied(keys, snapshots))
+            if table in DRAWN_TABLES:
+                keys.append(self._draw_varied(table, keys, snapshots))
             else:
                 keys.append(self._draw_fixed(table, keys, snapshots))
         return keys
@@ -180,16 +180,18 @@ class RandomMatchups(MatchSampler):
             self._refresh_past(key, snapshots)
         return key
 
-    def _draw_varied(self, drawn: list[MatchupKey], snapshots: list[Weights]) -> MatchupKey:
+    def _draw_varied(
+        self, table: str, drawn: list[MatchupKey], snapshots: list[Weights]
+    ) -> MatchupKey:
         """Draw a place in the pool of random rules, and refill it if it is empty or used up."""
-        key = _unused_key(VARIED, int(self._rng.integers(_VARIED_POOL_SIZE)), drawn)
+        key = _unused_key(table, int(self._rng.integers(_VARIED_POOL_SIZE)), drawn)
         if key not in self.collectors or self._should_replace(self.collectors[key]):
-            rules = self._maybe_shorten(self._random_rules())
+            rules = self._maybe_shorten(self._random_rules(editions=table == EDITIONS))
             opponent_name = self._weighted_choice(self._settings.opponents)
             self.collectors[key] = self._sized_collector(rules, opponent_name, snapshots)
         return key
 
-    def _random_rules(self) -> Rules:
+    def _random_rules(self, editions: bool) -> Rules:
         """Draw two sets of random rules, and return the one with more players.
 
         Most draws have few players, and those are learnt soonest. Switches that the config sets
@@ -199,7 +201,7 @@ class RandomMatchups(MatchSampler):
         pinned = normalize_keys(self._config.rules)
         if pinned.get("players") is None:
             pinned.pop("players", None)
-        candidates = (draw_rules(seed, **pinned) for seed in seeds)
+        candidates = (draw_rules(seed, editions=editions, **pinned) for seed in seeds)
         return max(candidates, key=lambda rules: rules.players)
 
     def _maybe_shorten(self, rules: Rules) -> Rules:
