@@ -6,4 +6,5 @@
 - `rankings`: which of many estimates are shown to differ.
 - `across_seeds`: statistics over training runs.
 - `repeats`: how much of a result its deal decides.
+- `few_games`: intervals and a permutation test for a handful of games.
 """

@@ -24,7 +24,7 @@ THREATS = {
 # Large enough that any lead in mutants outranks FEV and walls.
 _GOAL_WEIGHT = 1e9
 # Each share, as the counts above and below the line.
-_SHARES = {
+SHARES = {
     **{f"laid_{card}": (f"laid_{card}", "laid") for card in CARD_LETTERS},
     **{f"guard_{card}": (f"guard_{card}", "guards") for card in CARD_LETTERS},
     **{f"push_when_{name}": (f"push_when_{name}", f"could_when_{name}") for name in THREATS},
@@ -56,7 +56,7 @@ def habit_shares(records: Records) -> dict[str, Estimate]:
         name: ratio_estimate(
             records[numerator].astype(np.float64), records[denominator].astype(np.float64), True
         )
-        for name, (numerator, denominator) in _SHARES.items()
+        for name, (numerator, denominator) in SHARES.items()
         if records[denominator].any()
     }
 

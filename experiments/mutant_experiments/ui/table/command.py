@@ -168,6 +168,10 @@ def _print_where_saved(table: TableHost, host: bool, terminal: bool) -> None:
         print(printable(f"\nThe last moves could not be saved in {folder}: {table.save_error}"))
         return
     print(printable(f"\nThe games are saved in {folder}"))
+    comparing = advice(
+        command=shlex.join(["mutant", "explain", folder]), python=f"explain({folder!r})"
+    )
+    print(printable(f"To compare your play with the agents': {comparing}"))
     if game.over:
         return
     code = {

@@ -22,7 +22,6 @@ from mutant_experiments.runs.folders import open_run, read_run_record
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.runs.settings import Settings
 
-_TABLE_FILE = "table.json"
 _Source = Annotated[str, Field(max_length=MAX_VALUE_LENGTH, pattern=r"^[^\x00]*$")]
 _ModelT = TypeVar("_ModelT", bound=Model)
 
@@ -112,7 +111,7 @@ def read_table(folder: Path, number: int | None) -> StoredTable:
     game = played_games.load_played_game(folder, number)
     if not game.people:
         raise InputError(f"no person has a seat in {played_games.game_path(folder, number)}")
-    file = read_model(_TableFile, folder / _TABLE_FILE)
+    file = read_model(_TableFile, folder / played_games.TABLE_FILE)
     people = list(dict.fromkeys([*file.people, *(game.agents[seat] for seat in game.people)]))
     return StoredTable(people, file.sources, file.hint, last + 1, number, game)
 
@@ -122,7 +121,7 @@ def write_table(
 ) -> None:
     """Write the table's players, unless the file has them already."""
     data = {"format_version": 1, "people": people, "sources": sources, "hint": hint}
-    path, content = folder / _TABLE_FILE, json.dumps(data, indent=2).encode() + b"\n"
+    path, content = folder / played_games.TABLE_FILE, json.dumps(data, indent=2).encode() + b"\n"
     if not path.exists() or path.read_bytes() != content:
         write_file(path, content)
 
