@@ -1,8 +1,10 @@
 """The `mutant explain` command."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import mutant_experiments
 from mutant_experiments.cli import options
@@ -10,10 +12,14 @@ from mutant_experiments.cli.output import reporting
 
 
 def explain(
+    played: Annotated[
+        Path | None,
+        Argument(metavar="[FOLDER]", help="Games from mutant play, to compare with an agent's."),
+    ] = None,
+    *,
     agent: Annotated[
         str | None, Option(help="expert, or an agent that practised.", show_default="expert")
     ] = None,
-    *,
     rule_flags: options.RuleFlags,
     games: Annotated[
         int | None, Option(help="Games for each mechanic.", show_default="by their length")
@@ -24,16 +30,19 @@ def explain(
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
-    """Find out what makes the card game tick: its mechanics, its luck and its pace."""
+    """Find out what makes the card game tick: its mechanics, its luck and its pace.
+
+    With a folder of played games, show the people's seats, lengths and habits beside an agent's.
+    """
     from mutant_experiments.cli import arguments
     from mutant_experiments.config.assignments import read_assignments
 
     with reporting(as_json) as show:
-        rule_file = arguments.load_rule_file(rule_flags)
+        source = _folder(played, rule_flags) if played else arguments.load_rule_file(rule_flags)
         agent_arg = None if agent is None else arguments.parse_agents([agent])[0]
         show(
             mutant_experiments.explain(
-                rule_file,
+                source,
                 agent_arg,
                 games=games,
                 practice=practice,
@@ -42,3 +51,21 @@ def explain(
                 **vars(run),
             )
         )
+
+
+def _folder(played: Path, rule_flags: options.RuleFlags) -> Path:
+    """Check that the argument is a folder, and that no flag names other rules than its games'."""
+    from mutant_env import InputError
+
+    if os.path.isfile(played):  # noqa: PTH113
+        raise InputError(
+            f"{played} is a file; name the folder that holds the played games, or give a rule "
+            "file as --rules FILE"
+        )
+    if not os.path.isdir(played):  # noqa: PTH112
+        raise InputError(f"there is no folder {played}")
+    if any(vars(rule_flags).values()):
+        raise InputError(
+            "played games bring their rules; leave out --game, --rules, --variant and --set"
+        )
+    return played

@@ -55,8 +55,8 @@ def load_played_games(
     """Load every saved game in a folder and below it in which a person had a seat.
 
     Args:
-        folder: A run of `mutant play`, any folder that holds such runs or saved games, or one
-            saved game. Other runs and other files in a folder are passed over.
+        folder: A run of `mutant play`, or any folder that holds such runs or saved games. Other
+            runs and other files in it are passed over.
         skipped: If given, each saved game that is left out is added to it with the reason, and a
             damaged one is no error.
 
@@ -68,12 +68,12 @@ def load_played_games(
         InputError: If there is no such game, or a saved game is damaged.
     """
     folder = Path(folder)
-    if not (folder.is_dir() or folder.is_file()):
-        raise InputError(f"there is no folder {folder}")
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
     games: dict[Path, Replay] = {}
     reasons = {} if skipped is None else skipped
     seen: set[str] = set()
-    for path in _saved_game_files(folder) if folder.is_dir() else [folder]:
+    for path in _saved_game_files(folder):
         try:
             replay = Replay.load(path)
             text = replay.to_json()
@@ -131,7 +131,7 @@ def _order(path: Path) -> str:
 
 
 def _looks_like_saved_game(path: Path) -> bool:
-    """Tell a saved game from other JSON by its name or its keys, so that a broken one is noticed."""
+    """Tell a saved game from other JSON by its name or its keys, even if it is broken."""
     if not path.is_file():
         return False
     if _GAME_FILE.fullmatch(path.name):

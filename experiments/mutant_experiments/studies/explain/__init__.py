@@ -12,4 +12,6 @@ Each experiment has a module that defines it: `rulings` (paired games with one s
 `effects` (paired games without one effect), `habits` (counts over decisions) and `skill_steps`
 (each level against the one below). A balance study can aim at the other two, so they are in its
 package `running`: `mechanics` (ablations of one kind of move) and `replayed_deals` (luck).
+
+The package `people` is the other form of the command, which takes a folder of played games.
 """

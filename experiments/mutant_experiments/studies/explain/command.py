@@ -1,6 +1,7 @@
 """The entry point of `mutant explain`, which checks the input and then runs the study."""
 
 import dataclasses
+import os
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -40,6 +41,8 @@ from mutant_experiments.studies.balance.running.runner import MAX_GAMES, StudyRu
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
 from mutant_experiments.studies.explain.coalitions import FEWEST_SIDES
 from mutant_experiments.studies.explain.games import play_games
+from mutant_experiments.studies.explain.people.command import explain_played
+from mutant_experiments.studies.explain.people.results import PeopleExplanation
 from mutant_experiments.studies.explain.results import Explanation
 from mutant_experiments.training.practice.league import League
 
@@ -83,19 +86,22 @@ def explain(
     out: str | Path | None = None,
     resume: bool = False,
     progress: bool = True,
-) -> Explanation:
+) -> Explanation | PeopleExplanation:
     """Measure what each mechanic is worth, how strong players play, the luck and the pace.
 
-    This is for the card game only. docs/explain.md explains the methods.
+    That is for the card game only. Given a folder of played games, of either game, this instead
+    compares the people's seats, lengths and habits with an agent's, and never practises.
+    docs/explain.md explains the methods.
 
     Args:
         rules: The rules, a mapping with the keys of a rule file, or the path of one.
-            None is the printed game for two players.
+            None is the printed game for two players. It may also be a folder of played games.
         agent: The agent in every seat, such as a run of `practise`. None is `expert`, after any
             practice.
         variant: The name of one of the rule file's variants. A file with several needs it.
         games: The games for each mechanic. The other figures take a half or a quarter of that. None
-            is 20,000, or fewer where games are long.
+            is 20,000, or fewer where games are long. With played games, it is the agent's games in
+            all.
         practice: Whether the agent first practises the rules. None practises rules that `expert`
             did not train on, unless `agent` is given. False also leaves out the pair that gangs up.
         training: Changes to the recipe of practice, such as `steps`. They size the pair too.
@@ -119,8 +125,23 @@ def explain(
         >>> explanation.to_dict()["mechanics"][0]["name"]  # doctest: +SKIP
         'push'
     """
-    rule_file = as_rule_file(rules).with_variant(variant).single()
     worker_pool = Workers.from_options(workers, backend, address)
+    if isinstance(rules, str | Path) and os.path.isdir(rules):  # noqa: PTH112
+        if variant is not None:
+            raise InputError(f"played games bring their rules; leave out {option('variant', None)}")
+        return explain_played(
+            Path(rules),
+            agent,
+            games=games,
+            practice=practice,
+            training=training,
+            seed=seed,
+            workers=worker_pool,
+            out=out,
+            resume=resume,
+            progress=progress,
+        )
+    rule_file = as_rule_file(rules).with_variant(variant).single()
     if out and resume and run_exists(out):
         stored = read_run_record(Path(out))["config"].get("explain")
         practice = False if isinstance(stored, dict) and "practice" not in stored else practice

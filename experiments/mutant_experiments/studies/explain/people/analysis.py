@@ -24,7 +24,6 @@ from mutant_experiments.studies.explain.people.counting import (
     Figure,
     Kind,
     all_counts,
-    count_games,
     habit_figures,
     result_figures,
 )
@@ -118,15 +117,17 @@ class _Scope(NamedTuple):
     counts: dict[Figure, MatchedCounts]
 
 
-def compare(rule_sets: Sequence[RuleSet], matches: Sequence[Records], seed: int) -> list[Comparison]:
+def compare(
+    rule_sets: Sequence[RuleSet], matched: Sequence[Records], seed: int
+) -> list[Comparison]:
     """Compare the people with the agent under each set of rules, and over all those of a game.
 
     Args:
         rule_sets: The played games.
-        matches: For each rule set, its matches' records, of shape (played games, matches).
+        matched: For each rule set, the records that `RuleSet.with_matches` gives.
         seed: Seeds the test, which holds for all figures of all comparisons together.
     """
-    scopes = _scopes(rule_sets, matches)
+    scopes = _scopes(rule_sets, matched)
     tests = iter(matched_test([each for scope in scopes for each in scope.counts.values()], seed))
     return [
         Comparison(
@@ -141,11 +142,11 @@ def compare(rule_sets: Sequence[RuleSet], matches: Sequence[Records], seed: int)
     ]
 
 
-def _scopes(rule_sets: Sequence[RuleSet], matches: Sequence[Records]) -> list[_Scope]:
+def _scopes(rule_sets: Sequence[RuleSet], matched: Sequence[Records]) -> list[_Scope]:
     scopes, first_unit = [], 0
     deals_by_number: dict[int, dict[int, _DealCounts]] = {}
     pools = collections.defaultdict(list)
-    for number, (rule_set, records) in enumerate(zip(rule_sets, matches, strict=True), start=1):
+    for number, (rule_set, records) in enumerate(zip(rule_sets, matched, strict=True), start=1):
         deals = {first_unit + unit: each for unit, each in _by_deal(rule_set, records).items()}
         first_unit += len(rule_set.games)
         figures = [*result_figures(rule_set.rules), *habit_figures(rule_set.rules)]
@@ -160,14 +161,10 @@ def _scopes(rule_sets: Sequence[RuleSet], matches: Sequence[Records]) -> list[_S
     return scopes
 
 
-def _by_deal(rule_set: RuleSet, matches: Records) -> dict[int, _DealCounts]:
-    """Count the people's games, put each in front of its matches, and add up those of a deal."""
-    games = rule_set.games
-    real = count_games(games, [game.replay.deal for game in games], [g.actions for g in games])
+def _by_deal(rule_set: RuleSet, matched: Records) -> dict[int, _DealCounts]:
+    """Add up the counts of the games that have the same deal, and those of their matches."""
     deals: dict[int, _DealCounts] = collections.defaultdict(dict)
-    for game, unit, records in zip(
-        games, rule_set.units, np.concatenate([real[:, None], matches], axis=1), strict=True
-    ):
+    for game, unit, records in zip(rule_set.games, rule_set.units, matched, strict=True):
         for name, counts in all_counts(game, records).items():
             deals[unit][name] = deals[unit].get(name, 0) + counts
     return deals

@@ -1,15 +1,18 @@
 """The entry point of `mutant explain FOLDER`, which checks the input and runs the comparison."""
 
 import hashlib
+import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from mutant_env import InputError
+from mutant_env.errors import advice, option
 from mutant_env.parsing.model import Integer, KeywordModel
+from mutant_env.switches import changed_switches
 from mutant_experiments.config.training import Seed
 from mutant_experiments.evaluation.entrants import refuse_ambiguous_names, to_cli_argument
 from mutant_experiments.runs.folders import open_run
@@ -46,6 +49,8 @@ def explain_played(
     agent: Any,
     *,
     games: int | None,
+    practice: bool | None,
+    training: Mapping[str, Any] | None,
     seed: int,
     workers: Workers,
     out: str | Path | None,
@@ -54,6 +59,12 @@ def explain_played(
 ) -> PeopleExplanation:
     """Compare the games in the folder `played` with an agent's. `explain` describes the rest."""
     options = PeopleOptions(games=games, seed=seed)
+    if practice or training:
+        practising = advice(command="mutant practise", python="practise()")
+        raise InputError(
+            f"a comparison with played games trains nothing; train with {practising}, and name "
+            f"its run as {option('agent', None)}"
+        )
     groups, skipped = load_games(played)
     if agent is not None:
         refuse_ambiguous_names([agent])
@@ -77,13 +88,13 @@ def explain_played(
         runner = StudyRunner(folder, options.seed, workers, progress)
         with runner.open():
             runner.print_status("Letting an agent play the same tables, in the people's seats.")
-            matches = play_matches(rule_sets, options.games, runner)
+            matched = play_matches(rule_sets, options.games, runner)
         return PeopleExplanation(
             folder,
             options.seed,
-            compare(rule_sets, matches, options.seed),
+            compare(rule_sets, matched, options.seed),
             skipped,
-            agent_games=sum(records.size for records in matches),
+            agent_games=sum(records[:, 1:].size for records in matched),
             has_own_agent=agent is not None,
         ).save()
 
@@ -92,5 +103,6 @@ def _digest(rule_sets: Sequence[RuleSet]) -> str:
     digest = hashlib.sha256()
     for rule_set in rule_sets:
         for game in rule_set.games:
-            digest.update(game.replay.to_json().encode())
+            content = [changed_switches(game.rules), game.replay.deal, game.actions, game.sources]
+            digest.update(json.dumps([*content, game.by_person.tolist()]).encode())
     return digest.hexdigest()[:16]

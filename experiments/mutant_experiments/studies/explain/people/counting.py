@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mutant_env import Batch, Rules, wasteland
-from mutant_env.arrays import Floats, Ints, Masks, Records
+from mutant_env.arrays import Bools, Floats, Ints, Masks, Records
 from mutant_env.mutants.layout import TABLE_INDEX
 from mutant_env.protocol import GameRules
 from mutant_env.wasteland.moves import MOVES
@@ -114,23 +114,26 @@ def record_dtype(rules: GameRules) -> np.dtype[np.void]:
 
 
 def count_games(
-    played: Sequence[PlayedGame], deals: Sequence[int], actions: Sequence[Sequence[int]]
+    rules: GameRules,
+    deals: Sequence[int],
+    actions: Sequence[Sequence[int]],
+    counted: Sequence[Bools],
 ) -> Records:
-    """Play some games of one set of rules again from their actions, and count the habits in each.
+    """Play some games again from their actions, and count the habits in each.
 
     Args:
-        played: For each game, the played game that it is or matches. That says which decisions
-            count: those of a seat that a person had, after as many decisions.
+        rules: The rules of the games.
         deals: Each game's deal.
         actions: Each game's actions, without the forced passes. They need not end the game.
+        counted: For each game, which decisions count: the `by_person` of the played game that it
+            is, or that it matches.
     """
-    rules = played[0].rules
     records = np.zeros(len(deals), record_dtype(rules))
     batch = Batch(rules, len(deals), deals=deals, skip_forced=True)
     lengths = np.array([len(each) for each in actions])
     all_actions, first_action = np.concatenate(actions), lengths.cumsum() - lengths
-    last_row = np.array([len(game.actions) for game in played])
-    by_person = np.concatenate([game.by_person for game in played])
+    last_row = np.array([len(each) - 1 for each in counted])
+    by_person = np.concatenate(counted)
     first_row = (last_row + 1).cumsum() - (last_row + 1)
     buffer: list[tuple[NDArray[Any], ...]] = []
     buffered = 0

@@ -12,7 +12,7 @@ import numpy as np
 from mutant_agents import baselines
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import InputError, Rules
-from mutant_env.arrays import Ints, Records
+from mutant_env.arrays import Bools, Ints, Records
 from mutant_env.deals import EVALUATION, MAX_SEED, TRAINING, deal_numbers
 from mutant_env.protocol import GameRules
 from mutant_experiments.evaluation.contests import Contest
@@ -92,6 +92,16 @@ class RuleSet:
         first: dict[int, int] = {}
         return [first.setdefault(game.replay.deal, index) for index, game in enumerate(self.games)]
 
+    def with_matches(self, matches: Records) -> Records:
+        """Count the played games, and return a row for each: its record, and then its matches'."""
+        real = count_games(
+            self.rules,
+            [game.replay.deal for game in self.games],
+            [game.actions for game in self.games],
+            [game.by_person for game in self.games],
+        )
+        return np.concatenate([real[:, None], matches.reshape(len(real), -1)], axis=1)
+
     def contest(self, matches: int, seed: int, pool: range) -> "MatchContest":
         """Make the contest that plays so many matches of each game."""
         schedule = MatchSchedule(
@@ -103,7 +113,8 @@ class RuleSet:
             tables=np.array(self.lineups),
             units=np.array(self.units),
         )
-        return MatchContest(self.rules, schedule, self.agents, played=self.games)
+        counted = [game.by_person for game in self.games]
+        return MatchContest(self.rules, schedule, self.agents, counted=counted)
 
 
 def _seat_opponent(source: str, rules: GameRules, agents: list[AgentSpec]) -> int | None:
@@ -152,7 +163,8 @@ class MatchSchedule(Schedule):
 class MatchContest(Contest):
     """A contest of a `MatchSchedule`, whose records have the habits of the people's seats."""
 
-    played: Sequence[PlayedGame]
+    # The `by_person` of each played game.
+    counted: Sequence[Bools]
 
     @functools.cached_property
     def parts(self) -> list[range]:
@@ -172,16 +184,17 @@ class MatchContest(Contest):
         actions: dict[int, list[int]] = {game: [] for game in games}
         self.play_games(games, part, actions)
         return count_games(
-            [self.played[game // self.schedule.deals] for game in games],
+            self.rules,
             self.schedule.deal_numbers(np.array(games)).tolist(),
             list(actions.values()),
+            [self.counted[game // self.schedule.deals] for game in games],
         )
 
 
 def play_matches(
     rule_sets: Sequence[RuleSet], games: int | None, runner: StudyRunner
 ) -> list[Records]:
-    """Play the matches, and return each rule set's records, of shape (played games, matches).
+    """Play the matches, and return each rule set's records, as `RuleSet.with_matches` does.
 
     Args:
         rule_sets: The played games.
@@ -199,7 +212,7 @@ def play_matches(
         for number, (rule_set, total) in enumerate(zip(rule_sets, totals, strict=True))
     ]
     return [
-        records.reshape(len(rule_set.games), -1)
+        rule_set.with_matches(records)
         for rule_set, records in zip(rule_sets, runner.play_stage("matches", contests), strict=True)
     ]
 

@@ -140,5 +140,4 @@ def _is_start_of(game: PlayedGame, other: PlayedGame) -> bool:
 
 def _file_name(path: Path, folder: Path) -> str:
     """Name a file within the folder, as text that can be stored even if its name is not UTF-8."""
-    name = path.name if path == folder else path.relative_to(folder).as_posix()
-    return name.encode(errors="replace").decode()
+    return path.relative_to(folder).as_posix().encode(errors="replace").decode()

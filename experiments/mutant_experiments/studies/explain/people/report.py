@@ -55,7 +55,8 @@ def summary_sentences(findings: PeopleFindings) -> list[str]:
 def _conclusion(findings: PeopleFindings) -> str:
     games = len(findings.games)
     subject = "This one game shows" if games == 1 else f"These {games:,} games show"
-    agents = join_with_and(list(dict.fromkeys(each.agent for each in findings.by_rules)))
+    compared = [comparison for comparison, _ in findings.differences] or findings.by_rules
+    agents = join_with_and(list(dict.fromkeys(each.agent for each in compared)))
     if findings.differences:
         return (
             f"{subject} that these people play differently from {agents}; {_seats_clause(findings)}"
@@ -68,7 +69,7 @@ def _conclusion(findings: PeopleFindings) -> str:
 
 
 def _seats_clause(findings: PeopleFindings) -> str:
-    """Say how well the seats' win rates are known, under the rules for which they are best known."""
+    """Say how well the seats' win rates are known, under the rules that give them best."""
     margins = []
     for comparison in findings.by_rules:
         seats = [each for each in comparison.figures if each.figure.key.startswith("wins_")]
@@ -85,8 +86,8 @@ def _seats_clause(findings: PeopleFindings) -> str:
             "it takes more games to tell how fair the seats are, since a seat's win rate is known "
             f"only to within {margin}"
         )
-    most_played = "under the most played rules, " if len(margins) > 1 else ""
-    return f"{most_played}each seat's win rate is known to within {margin}"
+    where = "under one set of rules, " if len(margins) > 1 else ""
+    return f"{where}each seat's win rate is known to within {margin}"
 
 
 def _difference_sentences(findings: PeopleFindings) -> Iterator[str]:

@@ -1,0 +1,4 @@
+game: mutants
+rules:
+  players: 3
+  max_rounds: 6
