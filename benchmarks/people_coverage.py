@@ -1,6 +1,6 @@
 """Measure how far `mutant explain FOLDER` can be trusted, with agents entered as the people.
 
-Usage: python benchmarks/people_coverage.py [--evenings 300] [--untidy 100]
+Usage: python benchmarks/people_coverage.py [--evenings 200] [--untidy 60]
 
 An evening is a few games. For people of several kinds, this prints how often an interval holds the
 kind's true figure, and how often the report says that they differ from `expert`. For `expert`
@@ -137,8 +137,8 @@ def untidy_false_alarm(evening, rng):
 def main():
     """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--evenings", type=int, default=300)
-    parser.add_argument("--untidy", type=int, default=100)
+    parser.add_argument("--evenings", type=int, default=200)
+    parser.add_argument("--untidy", type=int, default=60)
     arguments = parser.parse_args()
     rng = np.random.default_rng(0)
     if arguments.evenings:

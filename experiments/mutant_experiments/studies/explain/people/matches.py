@@ -25,8 +25,8 @@ from mutant_experiments.studies.explain.people.played import PlayedGame
 # The test is valid with any number of matches, but with fewer it would miss more.
 MIN_MATCHES = 4
 _DEFAULT_GAMES = 4000
-# The moves that take about ten seconds on one core, in the card game and in one written in Python.
-_CARD_MOVES, _PYTHON_MOVES = 2_000_000, 120_000
+# The moves that take up to half a minute on one core: in the card game, and in a game in Python.
+_CARD_MOVES, _PYTHON_MOVES = 2_000_000, 45_000
 _CARD_PART, _PYTHON_PART = 500, 16
 _TRIAL_GAMES = 4
 

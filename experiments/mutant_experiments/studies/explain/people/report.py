@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from mutant_env import Rules
 from mutant_env.errors import advice, option
 from mutant_env.mutants.phrases import plural
-from mutant_env.switches import default_rules_for_table, differing_switches
 from mutant_experiments.reports import Intervals, Report, Section, Table
 from mutant_experiments.reports.formatting import capitalize_first, join_with_and, rules_text
 from mutant_experiments.stats.intervals import ALPHA, Estimate
+from mutant_experiments.studies.balance.running.practice_plan import expert_knows
 from mutant_experiments.studies.explain.people.analysis import (
     Comparison,
     FigureComparison,
@@ -19,6 +19,7 @@ from mutant_experiments.studies.explain.people.counting import PEOPLE_WINS, Kind
 from mutant_experiments.studies.explain.people.played import PlayedGame
 
 _MAX_DIFFERENCES_NAMED = 4
+_MAX_RULE_SETS_NAMED = 6
 _MAX_FILES_LISTED = 30
 # With a wider margin than this, games that favour no seat are too few to call the seats fair.
 _MAX_SEAT_MARGIN = 0.1
@@ -49,7 +50,22 @@ def people_report(findings: PeopleFindings) -> Report:
 
 def summary_sentences(findings: PeopleFindings) -> list[str]:
     """Write the opening paragraphs: what can be concluded, what differs, and any caveats."""
-    return [_conclusion(findings), *_difference_sentences(findings), *_caveats(findings)]
+    return [
+        _conclusion(findings),
+        *_rule_set_sentences(findings),
+        *_difference_sentences(findings),
+        *_caveats(findings),
+    ]
+
+
+def _rule_set_sentences(findings: PeopleFindings) -> Iterator[str]:
+    """Say what the names of the most played sets of rules stand for, if there are several."""
+    if len(findings.by_rules) > 1:
+        yield " ".join(
+            f"{capitalize_first(each.name)}: {plural(len(each.games), 'game')} of "
+            f"{rules_text(each.games[0].rules)}."
+            for each in findings.by_rules[:_MAX_RULE_SETS_NAMED]
+        )
 
 
 def _conclusion(findings: PeopleFindings) -> str:
@@ -112,9 +128,9 @@ def _difference_sentences(findings: PeopleFindings) -> Iterator[str]:
 def _caveats(findings: PeopleFindings) -> Iterator[str]:
     if partial := sum(not game.is_whole for game in findings.games):
         yield (
-            f"Only the people's own moves count from {plural(partial, 'game')} that stopped early "
-            "or in which a seat changed hands, and neither the result nor the length. If it is "
-            "long games that people give up, the rest look too short."
+            f"In {plural(partial, 'game')}, play stopped early or a seat changed hands. There the "
+            "people's own moves count, but not the result or the length. If people give up long "
+            "games, the mean length comes out too short."
         )
     for comparison in findings.by_rules:
         (rule_set,) = comparison.rule_sets
@@ -135,12 +151,12 @@ def _caveats(findings: PeopleFindings) -> Iterator[str]:
 
 
 def _practice_sentences(findings: PeopleFindings) -> Iterator[str]:
-    """Say that the default agent has not practised the house rules, and how to get one that has."""
+    """Say that the default agent does not know some rules well, and how to get one that does."""
     changed = [
         comparison
         for comparison in findings.by_rules
         if isinstance(rules := comparison.rule_sets[0].rules, Rules)
-        and differing_switches(rules, default_rules_for_table(rules))
+        and not expert_knows(comparison.rule_sets[0].agent.source, rules)
     ]
     if not changed:
         return
@@ -160,7 +176,7 @@ def _method() -> str:
     return (
         "Each played game is matched by many on fresh deals, with the same rules and opponents and "
         "with an agent in the people's seats. A figure is marked as higher or lower if the agent "
-        "would seldom give it in as few games. If the people played just like the agent, at most "
+        "would seldom give it in as few games. If the people played just like the agent, about "
         f"one report in {1 / ALPHA:.0f} would mark anything. The 95% intervals in brackets answer "
         "another question: what many more games of these people would give. They come from whole "
         "games, since one game's moves are not independent, and so a marked figure's interval may "
