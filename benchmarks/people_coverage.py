@@ -18,14 +18,17 @@ import numpy as np
 
 from mutant_agents import play_game
 from mutant_env import Game, Rules
+from mutant_env.arrays import Records
 from mutant_env.deals import EVALUATION
 from mutant_env.mutants.constants import CARD_LETTERS, PUSH
 from mutant_env.mutants.moves import CARD_OF, KIND_OF
 from mutant_experiments import Replay
+from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.runs.saved_games import Handover
 from mutant_experiments.studies.balance.running.mechanics import RestrictedAgent
 from mutant_experiments.studies.explain.people.analysis import compare
 from mutant_experiments.studies.explain.people.counting import (
+    Figure,
     Kind,
     all_counts,
     habit_figures,
@@ -41,12 +44,12 @@ SIZES = (1, 2, 5)
 POOL, MATCHES = 8000, 800
 
 
-def play_all(contest):
+def play_all(contest: Contest) -> Records:
     """Play a contest in this process, and return its records."""
     return np.concatenate([contest.play(part) for part in range(len(contest.parts))])
 
 
-def people_tables(games, agent):
+def people_tables(games: int, agent: str) -> RuleSet:
     """Return a rule set of so many finished games, with a person in every seat."""
     replays = (
         Replay(play_game([SCRIPTED[0]] * 3, RULES, deal), deal, ["person"] * 3)
@@ -55,7 +58,7 @@ def people_tables(games, agent):
     return RuleSet.seat_agents([PlayedGame.from_replay("", each, {}) for each in replays], agent)
 
 
-def populations(rng):
+def populations(rng: np.random.Generator) -> dict[str, Records]:
     """Return the records of many games for each kind of people."""
     expert = people_tables(1, EXPERT)
     forbidden = (KIND_OF == PUSH) & (CARD_LETTERS.index("G") == CARD_OF)
@@ -77,12 +80,14 @@ def populations(rng):
     }
 
 
-def measure(people, experts, games, evenings, rng):
+def measure(
+    people: Records, experts: Records, games: int, evenings: int, rng: np.random.Generator
+) -> str:
     """Describe the intervals' coverage and the test's findings over evenings of so many games."""
     rule_set = people_tables(games, EXPERT)
     totals = {name: each.sum() for name, each in all_counts(rule_set.games[0], people).items()}
     figures = [*result_figures(RULES), *habit_figures(RULES)]
-    held = {figure: [] for figure in figures}
+    held: dict[Figure, list[bool]] = {figure: [] for figure in figures}
     differ = found = 0
     for evening in range(evenings):
         matches = rng.choice(experts, (games, MATCHES // games), replace=False)
@@ -104,7 +109,7 @@ def measure(people, experts, games, evenings, rng):
     )
 
 
-def untidy_game(deal, rng):
+def untidy_game(deal: int, rng: np.random.Generator) -> Replay:
     """Play `expert` as one or two people, and perhaps stop early or hand a seat to an agent."""
     people = sorted(rng.choice(3, rng.integers(1, 3), replace=False).tolist())
     opponent = str(rng.choice(SCRIPTED))
@@ -122,7 +127,7 @@ def untidy_game(deal, rng):
     return Replay(stopped, deal, names)
 
 
-def untidy_false_alarm(evening, rng):
+def untidy_false_alarm(evening: int, rng: np.random.Generator) -> bool:
     """Say whether five untidy games of `expert` are found to differ from `expert`."""
     with tempfile.TemporaryDirectory() as folder:
         for deal in range(5 * evening, 5 * evening + 5):
@@ -134,7 +139,7 @@ def untidy_false_alarm(evening, rng):
     return any(each.differs for each in comparison.figures)
 
 
-def main():
+def main() -> None:
     """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--evenings", type=int, default=200)

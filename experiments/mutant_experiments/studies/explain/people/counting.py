@@ -191,7 +191,7 @@ def _count_decisions(
         return count_habits(Decisions(rules, rounds, observations, masks, probabilities, actions))
     counts = {}
     for figure in habit_figures(rules):
-        is_use = figure.key == _VERB_OF
+        is_use = np.isin(_VERB_OF, [figure.key])
         counts[figure.total] = is_use[actions]
         counts[figure.per] = masks[:, is_use].any(axis=1)
     return counts

@@ -162,7 +162,8 @@ def _practice_sentences(findings: PeopleFindings) -> Iterator[str]:
         return
     file = (findings.folder / rule_file_name(changed[0])).as_posix()
     practising = advice(
-        command=shlex.join(["mutant", "practise", "--rules", file]), python=f"practise({file!r})"
+        command=shlex.join(["mutant", "practise", "--rules", file]),
+        python=f"practise(load_rules({file!r}))",
     )
     names = join_with_and([each.name for each in changed])
     yield (
