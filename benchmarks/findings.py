@@ -56,9 +56,11 @@ class Studies:
 
     def mechanics(self, table: str) -> Explanation:
         """Explain the printed rules at one table."""
-        return explain(
+        explanation = explain(
             TABLES[table], games=GAMES_PER_MECHANIC[table], **self._run_options(f"explain {table}")
         )
+        assert isinstance(explanation, Explanation)
+        return explanation
 
     def specialists(self) -> Study:
         """Study the tables that `ppo` has weights for."""

@@ -189,9 +189,9 @@ def _count_decisions(
         # A person's probabilities are unknown, and no habit needs them.
         probabilities = np.zeros(masks.shape, np.float32)
         return count_habits(Decisions(rules, rounds, observations, masks, probabilities, actions))
-    counts = {}
+    counts: dict[str, NDArray[Any]] = {}
     for figure in habit_figures(rules):
         is_use = np.isin(_VERB_OF, [figure.key])
         counts[figure.total] = is_use[actions]
-        counts[figure.per] = masks[:, is_use].any(axis=1)
+        counts[figure.per] = np.asarray(masks[:, is_use].any(axis=1))
     return counts
