@@ -63,17 +63,20 @@ def general_sentences(rules: Rules) -> Iterator[str]:
             "A wall from the deck goes into the first empty slot, and its owner may look at it. "
             "A finished vat gets none."
         )
-    if "reveal" in actions:
-        yield (
-            "A wall is secret unless everyone has seen it since its owner last mixed. "
-            if rules.mixing
-            else "A wall is secret until everyone has seen it. "
-        ) + "Show secret walls in the order of their slots, and then turn them face down again."
     if "lose_mutant" in actions:
         if relevance.has_teammates(rules):
             yield "Players lose only mutants that they scored themselves, and never a teammate's."
         else:
             yield "A player without mutants loses none."
+
+
+def secret_wall_sentences(rules: Rules) -> str:
+    """Say which walls `reveal` can show, and what becomes of them."""
+    if rules.mixing:
+        secret = "unless everyone has seen it since its owner last mixed"
+    else:
+        secret = "until everyone has seen it"
+    return f"A wall is secret {secret}. Once shown, it goes face down again."
 
 
 def standing_sentences(rules: Rules) -> Iterator[str]:
@@ -87,7 +90,11 @@ def standing_sentences(rules: Rules) -> Iterator[str]:
     else:
         goal = "its goal" if teams else "your goal"
         less, more = f"made a smaller part of {goal}", f"made a larger part of {goal}"
-        example = " For example, 1 mutant of 2 is a larger part than 2 of 6."
+        least, most = min(rules.goals), max(rules.goals)
+        if least > 1:
+            example = f" For example, 1 mutant of {most} is a smaller part than 1 of {least}."
+        else:
+            example = f" For example, 0 mutants of 1 are a smaller part than 1 of {most}."
     if "behind" in conditions:
         rival = f"the other {side}" if rules.side_count == 2 else f"at least one other {side}"
         yield f"{subject} behind while {has} {less} than {rival}.{example}"
@@ -132,9 +139,25 @@ def _who(rules: Rules, effect: Effect) -> str:
     return _YOU
 
 
+def _pushed_card_may_be_gone(rules: Rules, effect: Effect) -> bool:
+    """Tell whether an effect before this one can discard from the attacker's hand as a wall falls."""
+    last_index = max(index for index, listed in enumerate(rules.effects) if listed == effect)
+    return any(
+        earlier.do == "lose_card"
+        or (earlier.do == "discard" and earlier.who in ("player", "everyone"))
+        for earlier in rules.effects[:last_index]
+        if earlier.when == "wall_falls"
+    )
+
+
 def _action(rules: Rules, effect: Effect) -> str:
     if effect.do == "lose_card":
-        return "discard the card that you pushed with, if you still hold one of its kind"
+        if _pushed_card_may_be_gone(rules, effect):
+            return (
+                "discard the card that you pushed with or, if an earlier effect took it, another "
+                "of its kind"
+            )
+        return "discard the card that you pushed with"
     if effect.do == "skip":
         subject = "the attacker skips" if effect.when == "patch" else "skip"
         return f"{subject} the {effect.phase} step for the rest of this turn"
@@ -150,12 +173,13 @@ def _action(rules: Rules, effect: Effect) -> str:
             f"take {count} FEV from {vat.get(who, f'the vat of {who}')} into your hand{unless_own}"
         )
     whose = "your" if who == _YOU else "their"
+    secret_walls = "secret wall" if count == 1 else f"{count} secret walls"
     verb, rest = {
         "draw": ("draw", cards),
         "discard": ("discard", f"{cards} from {whose} hand, at random"),
         "spill": ("discard", f"{count} FEV from {whose} vat"),
         "build": ("add", f"{plural(count, 'wall')} from the deck to {whose} vat, face down"),
-        "reveal": ("show", f"everyone {count} of {whose} secret walls"),
+        "reveal": ("show", f"everyone {whose} first {secret_walls}, in the order of the slots"),
         "score": ("score", plural(count, "extra mutant")),
         "lose_mutant": ("lose", plural(count, "mutant")),
     }[effect.do]

@@ -118,7 +118,11 @@ def _best_turn(rules: Rules) -> _Turn | None:
     # However long it is, a turn with an effect goes before any without.
     return max(
         turns,
-        key=lambda turn: (bool(_turn_effects(rules, turn)), _points(rules, turn)),
+        key=lambda turn: (
+            bool(_turn_effects(rules, turn)),
+            not _has_needless_skip(rules, turn),
+            _points(rules, turn),
+        ),
         default=None,
     )
 
@@ -182,6 +186,40 @@ def _in_rulebook(rules: Rules, effects: list[LogEntry]) -> list[LogEntry]:
 def _turn_effects(rules: Rules, turn: _Turn) -> list[LogEntry]:
     caused = (entry for move in turn.moves for entry in _own_effects(rules, move))
     return [*turn.opening_effects, *caused]
+
+
+def _has_needless_skip(rules: Rules, turn: _Turn) -> bool:
+    """Tell whether an effect skips a step in which the seat could have done nothing anyway."""
+    moments = [(turn.opening_effects, turn.position)]
+    moments += [(_own_effects(rules, move), move.entry.seen or {}) for move in turn.moves]
+    return any(
+        not _could_take_step(rules, turn, moves_made, position, entry.effect.phase)
+        for moves_made, (effects, position) in enumerate(moments)
+        for entry in effects
+        if entry.effect and entry.effect.phase
+    )
+
+
+def _could_take_step(
+    rules: Rules, turn: _Turn, moves_made: int, position: Position, step: str
+) -> bool:
+    """Tell whether, but for a skip, the seat could play in `step` after some moves of its turn."""
+    seat, seats = turn.position["turn"], position["seats"]
+    made = [move.entry.move.split()[0] for move in turn.moves[:moves_made]]
+    hand = seats[seat]["hand"]
+    past_steps = {"wall": ["place"], "load": ["place"], "mix": ["place", "mix"]}
+    if made and step in past_steps.get(made[-1], []):
+        return bool(hand) and any(move.entry.fell for move in turn.moves[moves_made:])
+    if step == "mix":
+        return bool(seats[seat]["walls"].strip("-"))
+    if step == "push":
+        walls = any(seats[other]["walls"].strip("-") for other in relevance.targets(rules, seat))
+        pushes_left = rules.max_pushes is None or made.count("push") < rules.max_pushes
+        return bool(hand and walls and pushes_left and turn.position["round"] > rules.truce_rounds)
+    if step == "make":
+        allies = (other for other, side in enumerate(rules.sides) if side == rules.sides[seat])
+        return "H" in hand and any(seats[ally]["fev"] for ally in allies)
+    return bool(hand)
 
 
 def _points(rules: Rules, turn: _Turn) -> float:

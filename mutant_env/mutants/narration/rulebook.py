@@ -1,11 +1,12 @@
 """The whole rulebook of an edition. The rule sheet, the table and `rules_text` all quote it."""
 
 import enum
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mutant_env.mutants import phrases
 from mutant_env.mutants.constants import SLOT_LETTERS
+from mutant_env.mutants.effect_model import Effect
 from mutant_env.mutants.effect_text import effect_names
 from mutant_env.mutants.layout import pushes_upper_bound
 from mutant_env.mutants.narration import effect_rules, relevance
@@ -67,16 +68,16 @@ def rulebook(rules: Rules) -> dict[str, list[Rule]]:
 def effect_list(rules: Rules) -> list[EffectRule]:
     """List the effects in their order, without those that can never do anything."""
     named = zip(effect_names(rules), rules.effects, strict=True)
-    return [
-        EffectRule(
-            number,
-            name,
-            effect_rules.effect_sentence(rules, effect),
-            relevance.STEP_OF_EVENT[effect.when].capitalize(),
-        )
-        for number, (name, effect) in enumerate(named, start=1)
-        if not relevance.why_never(rules, effect)
-    ]
+    listed, secrets_explained = [], False
+    for number, (name, effect) in enumerate(named, start=1):
+        if relevance.why_never(rules, effect):
+            continue
+        text = effect_rules.effect_sentence(rules, effect)
+        if effect.do == "reveal" and not secrets_explained:
+            text, secrets_explained = f"{text} {effect_rules.secret_wall_sentences(rules)}", True
+        step = relevance.STEP_OF_EVENT[effect.when].capitalize()
+        listed.append(EffectRule(number, name, text, step))
+    return listed
 
 
 def paragraphs(rules: Rules, detail: Detail) -> dict[str, str]:
@@ -132,8 +133,8 @@ def differences(rules: Rules) -> list[str]:
         text = _switch(rules, switch).text
         if text != _switch(printed, switch).text and (text in in_force or left_out.get(switch)):
             sentences.append(text)
-    if effects := effect_list(rules):
-        sentences.append(f"This edition adds the {_effect_names(effects)}.")
+    if effects := _cite_effects(rules, lambda _: True):
+        sentences.append(f"This edition adds {effects}.")
     return list(dict.fromkeys(sentences))
 
 
@@ -167,17 +168,31 @@ def _sections(rules: Rules) -> dict[str, list[Rule]]:
         "End": _end,
     }
     sections = {heading: list(write(rules)) for heading, write in writers.items()}
-    effects = effect_list(rules)
-    for step in {effect.step for effect in effects}:
-        names = _effect_names([effect for effect in effects if effect.step == step])
-        sections[step].append(Rule(f"Remember the {names}.", Detail.TABLETOP))
     return {heading: section for heading, section in sections.items() if section}
 
 
-def _effect_names(effects: list[EffectRule]) -> str:
-    """Write "effect Loot (1)" or "effects Loot (1) and Toll (3)"."""
-    names = join(f"{effect.name} ({effect.number})" for effect in effects)
-    return f"effects {names}" if effects[1:] else f"effect {names}"
+def _cite_effects(rules: Rules, wanted: Callable[[Effect], object]) -> str:
+    """Name the wanted effects, as in "the effects Loot (1) and Toll (3)", or return "" for none."""
+    names = [
+        f"{effect.name} ({effect.number})"
+        for effect in effect_list(rules)
+        if wanted(rules.effects[effect.number - 1])
+    ]
+    if not names:
+        return ""
+    return f"the effects {join(names)}" if names[1:] else f"the effect {names[0]}"
+
+
+def _reminder(
+    rules: Rules, event: str, template: str, detail: Detail = Detail.TABLETOP
+) -> Iterator[Rule]:
+    """Yield a rule that names an event's effects at the `{}` of `template`, if it has any."""
+    if effects := _cite_effects(rules, lambda effect: effect.when == event):
+        yield Rule(template.format(effects), detail)
+
+
+def _slot_names(count: int) -> str:
+    return join(phrases.SLOT_NAMES[slot] for slot in SLOT_LETTERS[:count])
 
 
 def _switch(rules: Rules, switch: str, detail: Detail = Detail.BRIEF) -> Rule:
@@ -196,6 +211,9 @@ def _own_vats(rules: Rules) -> str:
 
 def _goal(rules: Rules) -> Iterator[Rule]:
     yield Rule("Build a vat out of cards, load it with FEV virus, and turn Humans into mutants.")
+    yield Rule(
+        "FEV is short for Forced Evolutionary Virus. Here it is a kind of card.", Detail.TABLETOP
+    )
     if relevance.falling_walls(rules):
         yield Rule("Guess your opponents' walls, and knock them down to spill their FEV.")
     yield _switch(rules, "mutants_to_win")
@@ -228,7 +246,11 @@ def _set_up(rules: Rules) -> Iterator[Rule]:
     yield _if_changed(rules, "starting_hand")
     if any(rules.walls_dealt):
         yield _switch(rules, "starting_walls")
-        yield Rule("They take their slots as if they were laid in the place step.", Detail.TABLETOP)
+        slots = _slot_names(max(rules.walls_dealt))
+        if max(rules.walls_dealt) == 1:
+            yield Rule(f"A dealt wall goes into the {slots} slot of its vat.", Detail.TABLETOP)
+        else:
+            yield Rule(f"Dealt walls fill a vat's slots in the order {slots}.", Detail.TABLETOP)
     yield Rule(
         "Put the other cards face down as the deck, with room beside it for the discards.",
         Detail.TABLETOP,
@@ -236,15 +258,18 @@ def _set_up(rules: Rules) -> Iterator[Rule]:
 
 
 def _vats(rules: Rules) -> Iterator[Rule]:
-    slots = [phrases.SLOT_NAMES[slot] for slot in SLOT_LETTERS[: max(rules.vat_sizes)]]
+    largest, *smaller = sorted(set(rules.vat_sizes), reverse=True)
     yield Rule("A card of any kind can be a wall, which lies face down in a slot of a vat.")
-    if len(slots) == 1:
+    if largest == 1:
         yield Rule("Each player has one vat, with one slot: north.", Detail.FULL)
     else:
-        yield Rule(f"Each player has one vat, whose slots are {join(slots)}.", Detail.FULL)
+        yield Rule(f"Each player has one vat, whose slots are {_slot_names(largest)}.", Detail.FULL)
     yield _switch(rules, "walls_per_vat")
-    if len(set(rules.vat_sizes)) > 1:
-        yield Rule("A smaller vat has only the first of those slots.", Detail.FULL)
+    for size in smaller:
+        slots = f"{_slot_names(size)} {'slot' if size == 1 else 'slots'}"
+        yield Rule(f"A vat of {phrases.plural(size, 'wall')} has only the {slots}.", Detail.FULL)
+    if largest > 1 and relevance.falling_walls(rules):
+        yield Rule("When a wall falls, the other walls stay in their slots.", Detail.TABLETOP)
 
 
 def _turn(rules: Rules) -> Iterator[Rule]:
@@ -260,29 +285,42 @@ def _turn(rules: Rules) -> Iterator[Rule]:
     compulsory = join(step for step in steps if step in ("draw", "discard"))
     yield Rule(f"You may pass any step except {compulsory}.")
     yield Rule("Leave out a step that you cannot take.", Detail.TABLETOP)
+    answers = {"an assist": relevance.has_assists(rules), "a patch": relevance.patchable_walls(rules)}
+    if possible := [answer for answer, can_happen in answers.items() if can_happen]:
+        yield Rule(
+            f"During your push step, another player may answer with {join(possible, 'or')}.",
+            Detail.TABLETOP,
+        )
 
 
 def _draw(rules: Rules) -> Iterator[Rule]:
     yield _switch(rules, "draw_on_full_hand")
     yield _switch(rules, "hand_limit")
-    if "discard" in relevance.steps(rules) and not rules.draw_on_full_hand:
-        yield Rule("A larger hand counts as full too.", Detail.FULL)
+    if "discard" in relevance.steps(rules):
+        yield Rule(
+            "That is not a hard limit. A larger hand counts as full too, and you keep its extra "
+            "cards until your own discard step.",
+            Detail.FULL,
+        )
     yield Rule(
         "Whenever a card must come from an empty deck, first shuffle the discards into a new "
         "deck. If there are none either, go without.",
         Detail.FULL,
     )
+    yield from _reminder(rules, "turn_starts", "Then check {}, even if you drew no card.")
 
 
 def _place(rules: Rules) -> Iterator[Rule]:
     vats = _own_vats(rules)
-    yield Rule("Play one card from your hand, either as a wall or as a load.")
+    yield Rule("You may play one card from your hand, either as a wall or as a load.")
     yield Rule(f"Wall: lay any card face down in {vats}, if that vat is not finished.")
     if max(rules.vat_sizes) > 1:
-        slots = (phrases.SLOT_NAMES[slot] for slot in SLOT_LETTERS[: max(rules.vat_sizes)])
-        yield Rule(f"A wall takes the first empty slot, in the order {join(slots)}.", Detail.FULL)
+        slots = _slot_names(max(rules.vat_sizes))
+        yield Rule(f"A wall takes the first empty slot, in the order {slots}.", Detail.FULL)
+    yield from _reminder(rules, "wall_laid", "After laying a wall, check {}.")
     yield Rule(f"Load: put an FEV card face up into {vats}, if that vat is finished.")
     yield Rule("A vat holds any amount of FEV.", Detail.FULL)
+    yield from _reminder(rules, "load", "After a load, check {}.")
 
 
 def _mix(rules: Rules) -> Iterator[Rule]:
@@ -290,24 +328,28 @@ def _mix(rules: Rules) -> Iterator[Rule]:
         return
     yield _switch(rules, "mixing")
     yield Rule(
-        "Out of your walls and your hand together, choose as many cards as you have walls. They "
-        "may be the same cards as before, and your hand may be empty.",
+        "You keep as many walls as before, and they go face down, at random, into the slots that "
+        "held walls. The FEV in your vat stays there.",
         Detail.FULL,
     )
     yield Rule(
-        "The chosen cards are shuffled, and go face down into the slots that held walls. The "
-        "others are your hand. The FEV in your vat stays there.",
+        "You may mix without swapping, even with an empty hand. That still shuffles your walls, "
+        "whereas a pass leaves each where it is.",
         Detail.FULL,
     )
+    yield Rule("You may then look at your walls, but not rearrange them.", Detail.TABLETOP)
+    yield from _reminder(rules, "mix", "After a mix, but not after a pass, check {}.")
 
 
 def _push(rules: Rules) -> Iterator[Rule]:
     if not relevance.has_pushes(rules):
         return
-    yield Rule("Show a card from your hand, name one wall of an opponent, and turn that wall up.")
-    yield Rule("You may push any card at any such wall, in a finished vat or not.", Detail.FULL)
+    yield Rule(
+        "To push, show a card from your hand, name one wall of an opponent, and turn that wall up."
+    )
     if relevance.limits_reach(rules):
         yield _switch(rules, "reach")
+    yield Rule("You may push with any card, and the vat need not be finished.", Detail.FULL)
     if rules.truce_rounds:
         yield _switch(rules, "truce_rounds")
     yield _switch(rules, "beats")
@@ -317,6 +359,7 @@ def _push(rules: Rules) -> Iterator[Rule]:
         "If your card does not beat the wall, the wall holds and is turned face down again. "
         "Discard your card, and go on to the make step."
     )
+    yield from _reminder(rules, "wall_holds", "When a wall holds, check {} after that discard.")
     yield Rule("If you do not push, go on to the make step too.", Detail.FULL)
 
 
@@ -328,9 +371,8 @@ def _fallen_wall(rules: Rules) -> Iterator[Rule]:
     yield Rule(
         f"If your card beats the wall, the wall falls and is discarded. You keep your card{unless}."
     )
-    if effects:
-        later = "any patch or spill" if patching else "any spill"
-        yield Rule(f"The effects of a fallen wall happen next, before {later}.", Detail.FULL)
+    later = "any patch or spill" if patching else "any spill"
+    yield from _reminder(rules, "wall_falls", f"Next, before {later}, check {{}}.", Detail.FULL)
     exceptions = []
     if "build" in actions:
         exceptions.append("an effect has filled the slot again")
@@ -339,9 +381,15 @@ def _fallen_wall(rules: Rules) -> Iterator[Rule]:
     unless = f", unless {join(exceptions, 'or')}" if exceptions else ""
     yield Rule(f"When a wall falls, all the FEV in its vat spills into the discards{unless}.")
     yield Rule("After felling a wall, go back to the place step, and go on from there again.")
+    if any(effect.do == "skip" for effect in relevance.live_effects(rules)):
+        yield Rule("A step that an effect has skipped stays skipped, so go on to the one after it.")
     yield _if_changed(rules, "max_pushes")
     if rules.max_pushes is not None:
-        yield Rule("Your last push, if it fells a wall, still takes you back.", Detail.FULL)
+        yield Rule(
+            "If a wall falls to the last push that this allows, you still go back to the place "
+            "step, but you then leave out the push step.",
+            Detail.FULL,
+        )
     most_pushes = pushes_upper_bound(rules.players)  # E11
     builds = any(effect.do == "build" for effect in relevance.live_effects(rules))
     walls_return = builds or "G" in relevance.patchable_walls(rules)
@@ -353,6 +401,10 @@ def _assist(rules: Rules) -> Iterator[Rule]:
     if not relevance.has_assists(rules):
         return
     yield _switch(rules, "assisting")
+    yield Rule(
+        "So the attacker shows their card and names the wall, and then waits for the answer.",
+        Detail.TABLETOP,
+    )
     if max(map(rules.sides.count, rules.sides)) > 2:
         yield Rule(
             "Ask the teammates clockwise from the attacker, until one adds a card or all have "
@@ -365,9 +417,9 @@ def _assist(rules: Rules) -> Iterator[Rule]:
         "The wall falls if either card beats it, and the teammate then keeps their card. "
         "If the wall holds, both cards are discarded."
     )
-    if any(effect.card for effect in relevance.live_effects(rules)):
+    if effects := _cite_effects(rules, lambda effect: effect.card or effect.do == "lose_card"):
         yield Rule(
-            "Where an effect names the card of a push, only the attacker's own card counts.",
+            f"For {effects}, only the attacker's own card counts, and never the added one.",
             Detail.FULL,
         )
 
@@ -376,18 +428,28 @@ def _patch(rules: Rules) -> Iterator[Rule]:
     if not relevance.patchable_walls(rules):
         return
     yield _switch(rules, "patchable")
+    first = _cite_effects(rules, lambda effect: effect.when == "wall_falls") or "the push"
     yield Rule(
-        "You do this in the attacker's turn, and only for your own vat. Show the Ghoul, and lay "
-        "it face down.",
+        f"You do this in the attacker's turn, straight after {first}, and only for your own vat. "
+        "Show the Ghoul, and lay it face down.",
         Detail.FULL,
     )
     effects = relevance.live_effects(rules)
     if any((effect.when, effect.do) == ("wall_falls", "build") for effect in effects):
         yield Rule("You cannot patch a slot that an effect has filled again.", Detail.FULL)
     yield _switch(rules, "patch_saves_fev")
-    if not rules.patch_saves_fev and any(effect.when == "patch" for effect in effects):
-        yield Rule("The effects of a patch happen after that spill.", Detail.FULL)
+    if rules.patch_saves_fev:
+        yield from _reminder(rules, "patch", "After a patch, check {}.")
+    else:
+        yield from _reminder(rules, "patch", "After a patch and that spill, check {}.", Detail.FULL)
     yield _if_changed(rules, "patch_stops_attacker")
+    skips = _cite_effects(rules, lambda effect: (effect.when, effect.phase) == ("patch", "place"))
+    if skips:
+        yield Rule(
+            f"Where the place step is skipped by {skips}, the attacker goes back to the step "
+            "after it instead.",
+            Detail.FULL,
+        )
 
 
 def _make(rules: Rules) -> Iterator[Rule]:
@@ -395,8 +457,11 @@ def _make(rules: Rules) -> Iterator[Rule]:
         f"If {_own_vats(rules)} holds FEV, you may discard a Human from your hand, and score a "
         "mutant."
     )
+    if relevance.has_teammates(rules):
+        yield Rule("The mutant is yours, even if the vat is a teammate's.", Detail.FULL)
     yield _switch(rules, "make_uses_all_fev")
     yield Rule("You make at most one mutant in a turn.", Detail.FULL)
+    yield from _reminder(rules, "make", "After making one, and before it can win, check {}.")
 
 
 def _discard(rules: Rules) -> Iterator[Rule]:
@@ -405,7 +470,6 @@ def _discard(rules: Rules) -> Iterator[Rule]:
             "If you hold more than a full hand, discard cards of your choice, one at a time, "
             "until you do not."
         )
-        yield Rule("At any other time, your hand may be of any size.", Detail.FULL)
 
 
 def _effects(rules: Rules) -> Iterator[Rule]:
@@ -439,6 +503,7 @@ def _secrets(rules: Rules) -> Iterator[Rule]:
         "mutants, and may look through the discards, which lie face up.",
         Detail.FULL,
     )
+    yield Rule("No rule covers table talk, so agree on it before you start.", Detail.TABLETOP)
 
 
 def _end(rules: Rules) -> Iterator[Rule]:

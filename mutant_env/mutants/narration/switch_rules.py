@@ -15,15 +15,16 @@ from mutant_env.mutants.phrases import SeatNamer, join, join_clauses, plural
 from mutant_env.mutants.rules import Rules
 
 # For a switch's value. A rule that is switched back to the printed one needs its words too.
+# `{side}` stands for "team" or "player".
 _BY_VALUE: dict[str, dict[object, str]] = {
     "mixing": {
-        True: "If you have a wall, you may mix: shuffle your own walls in secret, and swap any of "
-        "them for cards from your hand.",
+        True: "If you have a wall, you may mix: in secret, swap any of your own walls for cards "
+        "from your hand, and then shuffle your walls.",
         False: "There is no mix step: a wall stays where it was laid until it falls.",
     },
     "assisting": {
         True: "Before a pushed wall is turned up, one teammate of the attacker may add any one "
-        "card from their hand.",
+        "card from their hand, face up.",
         False: "No teammate may add a card to a push.",
     },
     "rotate_start": {
@@ -32,13 +33,13 @@ _BY_VALUE: dict[str, dict[object, str]] = {
     },
     "finish_round": {
         True: "The game ends only when a round does, so that everyone has had as many turns: "
-        "whoever then has enough mutants wins.",
-        False: "The game ends as soon as someone has enough mutants to win.",
+        "a {side} that then has enough mutants wins.",
+        False: "The game ends as soon as a {side} has enough mutants to win.",
     },
     "tie_break": {
-        "share": "If several have enough mutants at the end, they share the win.",
-        "play_on": "If several have enough mutants at the end of a round, the most mutants beyond "
-        "the goal win. On a tie, play another whole round.",
+        "share": "If several {side}s have enough mutants at the end, they share the win.",
+        "play_on": "If several {side}s have enough mutants at the end of a round, the most mutants "
+        "beyond the goal win. On a tie, play another whole round.",
     },
     "make_uses_all_fev": {
         True: "Making a mutant discards all the FEV in the vat.",
@@ -50,7 +51,7 @@ _BY_VALUE: dict[str, dict[object, str]] = {
     },
     "patch_stops_attacker": {
         True: "A patch stops the attacker, who goes on to the make step and not back to placing.",
-        False: "After a patch, the attacker still goes back to the place step.",
+        False: "A patch does not stop the attacker, whose turn goes on as after any fallen wall.",
     },
     "draw_on_full_hand": {
         True: "Start your turn by drawing 1 card, even if your hand is full.",
@@ -67,7 +68,8 @@ _BY_VALUE: dict[str, dict[object, str]] = {
 def switch_sentence(rules: Rules, switch: str, name_seats: SeatNamer) -> str:
     """Return what `rules` say on one switch, with `name_seats` for the seats that it mentions."""
     if switch in _BY_VALUE:
-        return _BY_VALUE[switch][getattr(rules, switch)]
+        side = "team" if relevance.has_teammates(rules) else "player"
+        return _BY_VALUE[switch][getattr(rules, switch)].format(side=side)
     return _WRITERS[switch](rules, name_seats)
 
 
@@ -103,7 +105,7 @@ def _deck(rules: Rules, _: SeatNamer) -> str:
 
 def _hand_limit(rules: Rules, name_seats: SeatNamer) -> str:
     limits = _for_each_seat(rules.hand_limits, "card", name_seats)
-    return f"A full hand is {limits}."
+    return f"A hand counts as full once it has grown to {limits}."
 
 
 def _starting_hand(rules: Rules, name_seats: SeatNamer) -> str:
@@ -179,14 +181,14 @@ def _patchable(rules: Rules, _: SeatNamer) -> str:
         wall = "a wall of yours falls, whatever its kind"
     else:
         wall = f"one of your {phrases.any_kind(rules.patchable)} walls falls"
-    return f"When {wall}, you may at once fill its slot with a Ghoul from your hand."
+    return f"When {wall}, you may fill its slot with a Ghoul from your hand."
 
 
 def _reach(rules: Rules, _: SeatNamer) -> str:
     if rules.reach is None:
         return "You may push at any opponent."
     if rules.reach == 1:
-        return "You may push only at an opponent who sits next to you, on either side."
+        return "You may push only at a seat next to yours, and only if an opponent sits there."
     return (
         f"You may push only at an opponent who sits at most {rules.reach} places from you, "
         "counting every seat, either way round."

@@ -14,7 +14,7 @@ from mutant_env.mutants.narration import relevance
 from mutant_env.mutants.narration.card_faces import CardFace
 from mutant_env.mutants.narration.rulebook import reference_card
 from mutant_env.mutants.phrases import SLOT_NAMES
-from mutant_experiments.ui.rule_sheets.sheet import CREDIT, GAME_TITLE, RuleSheet, example_table
+from mutant_experiments.ui.rule_sheets.sheet import CREDIT, GAME_TITLE, RuleSheet, example_table, note_on_marks
 
 # Four rows of four cards, each 44 by 60 mm, fit both A4 and Letter.
 _CARDS_A_PAGE = 16
@@ -34,6 +34,7 @@ def sheet_page(sheet: RuleSheet) -> str:
         sheet=sheet,
         game_title=GAME_TITLE,
         credit=CREDIT,
+        note_on_marks=note_on_marks("a black diamond"),
         art=as_svg_symbols(),
         card_names=CARD_NAMES,
         beaten=relevance.beaten_walls(rules),

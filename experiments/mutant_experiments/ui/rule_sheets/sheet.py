@@ -76,7 +76,7 @@ class RuleSheet:
     @property
     def subtitle(self) -> str:
         """The table that these rules are for, and whether they are the printed ones."""
-        edition = "An edition" if self.differences else "The printed game"
+        edition = "An edition" if self.differences else "The original game"
         teams = " in teams" if relevance.has_teammates(self.rules) else ""
         return f"{edition} for {self.rules.players} players{teams}"
 
@@ -105,6 +105,14 @@ class RuleSheet:
             ],
             "path": self.path and str(self.path),
         }
+
+
+def note_on_marks(mark: str) -> str:
+    """Tell the reader of an edition's sheet what this mark on a rule means."""
+    return (
+        "These rules are complete, and you need not know the original game. For those who do, "
+        f"{mark} marks each new or changed rule, and a list after the rules sums them up."
+    )
 
 
 def example_table(rules: Rules, example: ExampleTurn) -> Table:

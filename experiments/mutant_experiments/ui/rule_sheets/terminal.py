@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mutant_env.mutants.narration.rulebook import Rule
 from mutant_experiments.reports import Table
-from mutant_experiments.ui.rule_sheets.sheet import CREDIT, RuleSheet, example_table
+from mutant_experiments.ui.rule_sheets.sheet import CREDIT, RuleSheet, example_table, note_on_marks
 
 _CHANGED, _UNCHANGED = "* ", "- "
 
@@ -14,13 +14,7 @@ def sheet_text(sheet: RuleSheet, width: int) -> str:
     """Write the sheet in lines of at most `width` characters. Only a table may be wider."""
     blocks = [[*_wrap(sheet.title, width), sheet.subtitle]]
     if sheet.differences:
-        blocks.append(
-            [
-                "WHAT DIFFERS FROM THE PRINTED GAME",
-                *(line for text in sheet.differences for line in _wrap(text, width, _CHANGED)),
-                *_wrap("Below, a star (*) marks each rule that is new or changed.", width),
-            ]
-        )
+        blocks.append(_wrap(note_on_marks("a star (*)"), width))
     for heading, rules in sheet.sections.items():
         blocks.append([heading.upper(), *_rule_lines(rules, width)])
         if heading == "Cards":
@@ -37,6 +31,9 @@ def sheet_text(sheet: RuleSheet, width: int) -> str:
         blocks.append(
             [line for step in example.steps for line in _wrap(step.text, width, f"{step.name:<9}")]
         )
+    if sheet.differences:
+        lines = (line for text in sheet.differences for line in _wrap(text, width, _CHANGED))
+        blocks.append(["WHAT DIFFERS FROM THE ORIGINAL GAME", *lines])
     blocks.append(_wrap(CREDIT, width))
     return "\n\n".join("\n".join(block) for block in blocks)
 
