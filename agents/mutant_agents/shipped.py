@@ -1,6 +1,7 @@
 """The trained weights that come with the package."""
 
 import functools
+import shlex
 from pathlib import Path
 
 from mutant_agents.checkpoint import Checkpoint, open_checkpoint
@@ -34,7 +35,7 @@ def shipped_agent(name: str, rules: GameRules, seed: int = 0) -> NetworkAgent:
     raise InputError(
         "ppo has weights only for the printed rules with 2, 3 or 4 players or 2v2. "
         f"To train some for these rules, run:\n"
-        f"  mutant train ppo-{table} {' '.join(rule_flags(rules))} --out runs/my-ppo\n"
+        f"  mutant train ppo-{table} {shlex.join(rule_flags(rules))} --out runs/my-ppo\n"
         "and then name runs/my-ppo as the agent"
     )
 
@@ -48,7 +49,7 @@ def shipped_for_any_table(name: str, rules: GameRules, seed: int = 0) -> Network
         raise InputError(
             f"ppo has weights only for the default rules of {rules.game}, with any players and "
             "heroes. To adapt them to these rules, run:\n"
-            f"  mutant train {' '.join(rule_flags(rules))} --with start_from=ppo "
+            f"  mutant train {shlex.join(rule_flags(rules))} --with start_from=ppo "
             "--with imitation_steps=0 --out runs/my-ppo\n"
             "and then name runs/my-ppo as the agent"
         )

@@ -1,12 +1,15 @@
 """The baselines under editions."""
 
+import json
+import shlex
+
 import numpy as np
 import pytest
 
 import mutant_agents
 from mutant_agents import sample_games
 from mutant_agents.expert import belief
-from mutant_env import Batch, Game, RandomAgent, Rules, RulesError
+from mutant_env import Batch, Game, InputError, RandomAgent, Rules, RulesError
 from support import random_edition, walk
 
 SCRIPTED = ["builder-v1", "raider-v1", "heuristic-v1"]
@@ -134,3 +137,12 @@ def test_the_searches_refuse_a_skip_by_name(name):
         mutant_agents.load(name, rules)
     with pytest.raises(RulesError, match="Ferment"):
         sample_games(rules, Game(rules).observe(0))
+
+
+def test_ppo_refuses_an_edition_with_a_command_that_a_shell_can_read():
+    effects = [FERMENT | {"name": "Ana's $ rule"}]
+    with pytest.raises(InputError) as refusal:
+        mutant_agents.load("ppo-v1", Rules(effects=effects))
+    (command,) = (line for line in str(refusal.value).splitlines() if "mutant train" in line)
+    flags = dict(word.split("=", 1) for word in shlex.split(command) if "=" in word)
+    assert json.loads(flags["effects"]) == effects

@@ -28,7 +28,17 @@ class Settings(Model):
         return _first_difference(self.parse(stored).resolved(), self.resolved(), "")
 
 
+def _are_lists_of_mappings(*values: Any) -> bool:
+    return all(
+        isinstance(value, list) and value and all(isinstance(entry, dict) for entry in value)
+        for value in values
+    )
+
+
 def _first_difference(old: Any, new: Any, key_path: str) -> str | None:
+    if _are_lists_of_mappings(old, new):
+        # Written out whole, two long lists of effects or heroes could look the same.
+        old, new = (dict(enumerate(entries, start=1)) for entries in (old, new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return None if old == new else f"{key_path} was {old!r:.200}, and is now {new!r:.200}"
     # Variants and settings are numbered in their order.

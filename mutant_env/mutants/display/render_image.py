@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from mutant_env.arrays import Pixels
+from mutant_env.fonts import ascii_font, can_draw, unicode_font
 from mutant_env.mutants.constants import CARD_LETTERS, CARD_NAMES, SLOT_LETTERS
 from mutant_env.mutants.display.card_art import ART, BACK, INK, LINE_WIDTH, PAPER, TRIM
 from mutant_env.mutants.display.render_text import headline
+from mutant_env.mutants.effect_text import effect_names
 from mutant_env.mutants.phrases import sentence
 from mutant_env.mutants.position import Position
 from mutant_env.mutants.rules import Rules
@@ -55,19 +57,31 @@ def position_image(
     image = Image.new("RGB", (width, height), _TABLE)
     pen = ImageDraw.Draw(image)
     discards = ", ".join(f"{position['discards'].count(card)} {card}" for card in CARD_LETTERS)
-    pen.text((_GAP, 24), f"Round {position['round']}", _TEXT, _font(20), "lm")
+    pen.text((_GAP, 24), f"Round {position['round']}", _TEXT, ascii_font(20), "lm")
     piles = f"Deck {len(position['deck'])}   Discards {discards}"
-    pen.text((width - _GAP, 24), piles, _FAINT, _font(15), "rm")
+    pen.text((width - _GAP, 24), piles, _FAINT, ascii_font(15), "rm")
     for seat in range(rules.players):
         row, column = divmod(seat, columns)
         shown = turned_up if turned_up and turned_up["seat"] == seat else None
         corner = _GAP + column * steps[0], _TOP + row * steps[1]
         image.paste(_seat_panel(rules, position, seat, shown), corner)
     caption = caption or " ".join([*effects, sentence(headline(position))])
+    caption = _with_drawable_names(rules, caption)
     lines = textwrap.wrap(caption, width // 8, max_lines=max_lines)
+    font = ascii_font(16) if caption.isascii() else unicode_font(13)  # Its letters are wider.
     middle = width / 2, height - 32 - extra_room / 2
-    pen.multiline_text(middle, "\n".join(lines), _TEXT, _font(16), "mm", align="center")
+    pen.multiline_text(middle, "\n".join(lines), _TEXT, font, "mm", align="center")
     return np.array(image)
+
+
+def _with_drawable_names(rules: Rules, caption: str) -> str:
+    """Call an effect by its number in the rule sheet, if the fonts lack the letters of its name."""
+    numbered = enumerate(effect_names(rules), start=1)
+    # The longest go first, since one name may end with another.
+    for number, name in sorted(numbered, key=lambda pair: -len(pair[1])):
+        if not can_draw(name):
+            caption = caption.replace(f"{name}:", f"Effect {number}:")
+    return caption
 
 
 def _seat_panel(
@@ -84,8 +98,8 @@ def _seat_panel(
     box = 0, 0, _PANEL_SIZE[0] - 1, _PANEL_SIZE[1] - 1
     pen.rounded_rectangle(box, 12, _PANEL, TRIM if status else _LINE, 3 if status else 1)
     team = f", team {rules.sides[number] + 1}" if rules.teams else ""
-    pen.text((14, 24), f"Seat {number}{team}", _TEXT, _font(18), "lm")
-    pen.text((_PANEL_SIZE[0] - 14, 24), status, TRIM, _font(16), "rm")
+    pen.text((14, 24), f"Seat {number}{team}", _TEXT, ascii_font(18), "lm")
+    pen.text((_PANEL_SIZE[0] - 14, 24), status, TRIM, ascii_font(16), "rm")
 
     for slot, (x, y) in enumerate(_SLOT_CORNERS[: rules.vat_sizes[number]]):
         box = x, y, x + _CARD_SIZE[0] - 1, y + _CARD_SIZE[1] - 1
@@ -99,21 +113,21 @@ def _seat_panel(
             pen.rounded_rectangle((x - 3, y - 3, box[2] + 3, box[3] + 3), 8, None, TRIM, 3)
             pen.rectangle((x - 3, y - 16, box[2] + 3, y + 1), TRIM)
             word = "FALLS" if pushed["fell"] else "HOLDS"
-            pen.text((x + _CARD_SIZE[0] / 2, y - 7), word, INK, _font(14), "mm")
+            pen.text((x + _CARD_SIZE[0] / 2, y - 7), word, INK, ascii_font(14), "mm")
     x, y = _TANK_CORNER
     full = seat["fev"] > 0
     pen.ellipse((x, y + 9, x + 51, y + 60), "#5cc24a" if full else _TABLE, _LINE, 2)
-    pen.text((x + 26, y + 29), str(seat["fev"]), INK if full else _FAINT, _font(20), "mm")
-    pen.text((x + 26, y + 47), "FEV", INK if full else _FAINT, _font(11), "mm")
+    pen.text((x + 26, y + 29), str(seat["fev"]), INK if full else _FAINT, ascii_font(20), "mm")
+    pen.text((x + 26, y + 47), "FEV", INK if full else _FAINT, ascii_font(11), "mm")
 
-    pen.text((200, 58), "Mutants", _FAINT, _font(13), "lm")
+    pen.text((200, 58), "Mutants", _FAINT, ascii_font(13), "lm")
     image.paste(_art_image("mutant", 32), (200, 70), _art_image("mutant", 32))
     goal = "" if rules.teams else f"/{rules.goals[number]}"
     if rules.teams and isinstance(rules.mutants_to_win, tuple):
-        pen.text((200, 42), f"Team needs {rules.goals[number]}", _FAINT, _font(13), "lm")
-    pen.text((240, 87), f"{seat['mutants']}{goal}", _TEXT, _font(24), "lm")
+        pen.text((200, 42), f"Team needs {rules.goals[number]}", _FAINT, ascii_font(13), "lm")
+    pen.text((240, 87), f"{seat['mutants']}{goal}", _TEXT, ascii_font(24), "lm")
     limit = f" of {rules.hand_limits[number]}" if isinstance(rules.hand_limit, tuple) else ""
-    pen.text((200, 122), f"Hand: {len(seat['hand'])}{limit}", _FAINT, _font(13), "lm")
+    pen.text((200, 122), f"Hand: {len(seat['hand'])}{limit}", _FAINT, ascii_font(13), "lm")
     spread = max(len(seat["hand"]) - 1, 1)
     for index, face in enumerate(seat["hand"]):
         corner = 200 + 38 * index // spread, 134 + 70 * index // spread
@@ -131,7 +145,9 @@ def _card_image(face: str) -> Image.Image:
     card = large.resize(_CARD_SIZE, Image.Resampling.LANCZOS)
     card.alpha_composite(_art_image(face, 44), (4, 13 if face == "?" else 5))
     if face != "?":
-        ImageDraw.Draw(card).text((_CARD_SIZE[0] / 2, 59), CARD_NAMES[face], INK, _font(13), "mm")
+        ImageDraw.Draw(card).text(
+            (_CARD_SIZE[0] / 2, 59), CARD_NAMES[face], INK, ascii_font(13), "mm"
+        )
     return card
 
 
@@ -154,8 +170,3 @@ def _art_image(name: str, size: int) -> Image.Image:
             if shape.outlined:
                 pen.line(points + points[:4], INK, width, "curve")
     return image.resize((size, size), Image.Resampling.LANCZOS)
-
-
-@functools.cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)

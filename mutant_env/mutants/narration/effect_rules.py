@@ -140,7 +140,7 @@ def _who(rules: Rules, effect: Effect) -> str:
 
 
 def _pushed_card_may_be_gone(rules: Rules, effect: Effect) -> bool:
-    """Tell whether an effect before this one can discard from the attacker's hand as a wall falls."""
+    """Tell whether an earlier effect of a fallen wall can discard from the attacker's hand."""
     last_index = max(index for index, listed in enumerate(rules.effects) if listed == effect)
     return any(
         earlier.do == "lose_card"

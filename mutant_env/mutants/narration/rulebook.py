@@ -285,7 +285,10 @@ def _turn(rules: Rules) -> Iterator[Rule]:
     compulsory = join(step for step in steps if step in ("draw", "discard"))
     yield Rule(f"You may pass any step except {compulsory}.")
     yield Rule("Leave out a step that you cannot take.", Detail.TABLETOP)
-    answers = {"an assist": relevance.has_assists(rules), "a patch": relevance.patchable_walls(rules)}
+    answers = {
+        "an assist": relevance.has_assists(rules),
+        "a patch": relevance.patchable_walls(rules),
+    }
     if possible := [answer for answer, can_happen in answers.items() if can_happen]:
         yield Rule(
             f"During your push step, another player may answer with {join(possible, 'or')}.",

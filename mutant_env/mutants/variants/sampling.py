@@ -8,11 +8,13 @@ from typing import Any
 from mutant_env.deals import check_seed
 from mutant_env.errors import RulesError
 from mutant_env.mutants.constants import MAX_PLAYERS, SLOTS
+from mutant_env.mutants.effect_text import cite_effect
 from mutant_env.mutants.rules import Rules
 from mutant_env.mutants.variants.edition_sampling import draw_edition_switches
 from mutant_env.mutants.variants.held_out import (
     COMBINATIONS,
     EFFECTS,
+    HELD_OUT_EFFECTS,
     HELD_OUT_SWITCHES,
     SWITCHES,
     check_split,
@@ -75,6 +77,8 @@ def draw_rules(
     if check_split(split) == SWITCHES and not held_out:
         pinned = HELD_OUT_SWITCHES | pinned
     candidates = _base_rules_by_table(pinned)
+    if not held_out:
+        _refuse_held_out_effects(candidates[0])
     for _ in range(_MAX_ATTEMPTS):
         (base_rules,) = rng.choices(
             candidates, [_PLAYER_COUNT_WEIGHTS[candidate.players] for candidate in candidates]
@@ -92,6 +96,16 @@ def draw_rules(
             return rules
     side = "are held out" if held_out else "are not held out"
     raise RulesError(f"found no rules with these switches that {side}; pin fewer of them")
+
+
+def _refuse_held_out_effects(rules: Rules) -> None:
+    for index, effect in enumerate(rules.effects):
+        if (effect.when, effect.do) in HELD_OUT_EFFECTS:
+            raise RulesError(
+                f"{cite_effect(rules, index)} at {effect.when} is of a kind that is held out for "
+                "testing, so no drawn rules for training can have it; use these rules as they are, "
+                "or leave that effect out"
+            )
 
 
 def _is_on_side(rules: Rules, held_out: bool, split: str) -> bool:

@@ -4,13 +4,13 @@ import functools
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw
 
 from mutant_env.arrays import Pixels
+from mutant_env.fonts import ascii_font, unicode_font
 from mutant_env.protocol import NOBODY
 from mutant_env.wasteland.constants import BOARD_SIZE, CHIP_SOURCES, SITES, START_SQUARES, TILE_SIZE
 from mutant_env.wasteland.display.render_text import MOB_MARKS, Trail, Turn, headline, sheet_lines
@@ -263,7 +263,7 @@ def _mark(
     else:
         corners = [(side / 2, 2 * line), (side - line, side - 2 * line), (line, side - 2 * line)]
         draw.polygon(corners, fill, _INK, line)
-    font = _font(round(side * (0.72 if len(text) < 2 else 0.6)))
+    font = ascii_font(round(side * (0.72 if len(text) < 2 else 0.6)))
     draw.text((side / 2, side / 2), text, ink, font, "mm", stroke_width=1)
     return image.resize((size, size), Image.Resampling.LANCZOS)
 
@@ -280,20 +280,7 @@ def _draw_text(image: Image.Image, corner: tuple[int, int], text: str, size: int
 @functools.lru_cache(maxsize=1024)
 def _text_mask(text: str, size: int) -> Image.Image:
     """Render a line of text as a mask. That is slow, and most lines recur from frame to frame."""
-    font = _font(size) if text.isascii() else _unicode_font(size)
+    font = ascii_font(size) if text.isascii() else unicode_font(size)
     mask = Image.new("L", (int(font.getlength(text)) + 2, size + 6))
     ImageDraw.Draw(mask).text((0, 0), text, 255, font)
     return mask
-
-
-@functools.cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
-
-
-@functools.cache
-def _unicode_font(size: int) -> ImageFont.FreeTypeFont:
-    """Load Matplotlib's font, since Pillow's own has little beyond ASCII."""
-    import matplotlib  # Late: it is slow to load, and only its font is needed.
-
-    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)

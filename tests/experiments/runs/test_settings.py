@@ -72,3 +72,12 @@ def test_a_released_runs_config_lets_switches_follow_again():
     config = load_config(run / "config.yaml")
     assert config.game_rules() == Rules(**stored_config(run)["rules"])
     assert config.changed(rules={"players": 6}).game_rules() == Rules(players=6)
+
+
+@pytest.mark.parametrize("last", [[{"when": "mix", "do": "build"}], []], ids=["changed", "dropped"])
+def test_a_refused_resume_names_the_effect_that_differs(last):
+    first = [{"name": "A long name " * 4, "when": "load", "do": "draw"}] * 4
+    stored = Config(rules={"effects": [*first, {"when": "mix", "do": "spill"}]}).resolved()
+    difference = Config(rules={"effects": [*first, *last]}).difference_from(stored)
+    assert "effects.5" in difference
+    assert "spill" in difference

@@ -14,7 +14,13 @@ from mutant_env.mutants.narration import relevance
 from mutant_env.mutants.narration.card_faces import CardFace
 from mutant_env.mutants.narration.rulebook import reference_card
 from mutant_env.mutants.phrases import SLOT_NAMES
-from mutant_experiments.ui.rule_sheets.sheet import CREDIT, GAME_TITLE, RuleSheet, example_table, note_on_marks
+from mutant_experiments.ui.rule_sheets.sheet import (
+    CREDIT,
+    GAME_TITLE,
+    RuleSheet,
+    example_table,
+    note_on_marks,
+)
 
 # Four rows of four cards, each 44 by 60 mm, fit both A4 and Letter.
 _CARDS_A_PAGE = 16

@@ -149,3 +149,12 @@ def test_an_illegal_move_is_explained_by_the_editions_rule(move, cause):
     game.play("pass")
     with pytest.raises(IllegalMoveError, match=cause):
         game.play(move)
+
+
+def test_a_picture_shows_no_boxes_for_the_letters_of_a_name():
+    def picture(name):
+        return after_push({"name": name, "do": "draw"}).picture().tobytes()
+
+    # Two rows of boxes would look the same.
+    assert picture("Добыча") != picture("Грабёж")
+    assert picture("掠夺") == picture("Effect 1")

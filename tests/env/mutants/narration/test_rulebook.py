@@ -183,3 +183,36 @@ def test_the_example_turn_names_no_effect_that_is_left_out():
 def test_rules_in_which_nobody_moves_have_no_example_turn():
     rules = Rules(mutants_to_win=1, effects=[{"when": "turn_starts", "do": "score"}])
     assert example_turn(rules) is None
+
+
+@pytest.mark.parametrize("when", effect_words.WHEN_NAMES)
+def test_an_effect_is_named_in_the_step_where_it_happens(when):
+    rules = Rules(effects=[{"name": "Windfall", "when": when, "do": "draw"}])
+    step = rulebook.rulebook(rules)[relevance.STEP_OF_EVENT[when].capitalize()]
+    assert sum("Windfall (1)" in rule.text for rule in step) == 1
+
+
+def test_a_patch_that_skips_the_place_step_is_an_exception_to_going_back():
+    truce = {"name": "Truce", "when": "patch", "do": "skip", "phase": "place"}
+    assert "Truce" in rulebook.paragraphs(Rules(effects=[truce]), rulebook.Detail.FULL)["Patch"]
+
+
+@pytest.mark.parametrize("goals", [[7, 4], [1, 9]])
+def test_the_example_of_being_behind_has_the_editions_goals(goals):
+    catch_up = {"when": "turn_starts", "if": "behind", "do": "draw"}
+    text = rulebook.rules_card(Rules(mutants_to_win=goals, effects=[catch_up]))["Effects"]
+    assert sorted(map(int, re.findall(r"of (\d+)", text))) == sorted(goals)
+
+
+def test_a_lost_card_has_a_proviso_only_after_an_effect_that_can_take_it():
+    lose, discard = ({"when": "wall_falls", "do": do} for do in ("lose_card", "discard"))
+    alone = rulebook.effect_list(Rules(effects=[lose]))[0].text
+    assert rulebook.effect_list(Rules(effects=[lose, discard]))[0].text == alone
+    assert rulebook.effect_list(Rules(effects=[discard, lose]))[1].text != alone
+
+
+def test_the_example_turn_skips_no_push_that_was_already_used_up():
+    dizzy = {"name": "Dizzy", "when": "mix", "do": "skip", "phase": "push"}
+    steps = example_turn(Rules(max_pushes=1, max_rounds=20, effects=[dizzy])).steps
+    assert any("Dizzy" in step.text for step in steps)
+    assert not any(step.move.startswith("push") for step in steps)

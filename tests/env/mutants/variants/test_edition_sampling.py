@@ -68,3 +68,10 @@ def test_drawn_editions_are_nearly_always_played_to_a_win(training_draws):
             result = batch.step(batch.ask(agent))
         won += result.win_shares.any()
     assert won >= 95
+
+
+def test_a_pinned_effect_that_is_held_out_is_named():
+    effects = [{"name": "Grab", "when": "wall_falls", "do": "steal_card"}]
+    with pytest.raises(RulesError, match="Grab"):
+        draw_rules(effects=effects)
+    assert is_held_out(draw_rules(held_out=True, effects=effects))

@@ -11,7 +11,6 @@ from mutant_experiments.studies.balance.fix.house_rules import (
     change_text,
     house_rules,
 )
-from mutant_experiments.studies.balance.running import skill_levels
 from mutant_experiments.studies.balance.running.symmetry import (
     only_turn_order_differs,
     start_rotations,
@@ -125,18 +124,8 @@ def test_the_verdict_says_that_the_expert_has_not_learnt_an_edition(
     assert ("not learnt" in result["sentences"][0]) == bool(unlearnt)
 
 
-def test_a_study_goes_on_without_a_search_that_cannot_follow_an_effect(
-    study, tmp_path, monkeypatch
-):
-    load_entrants = skill_levels.load_entrants
-
-    def refuse_effects(agents, rules):
-        if agents == ["search"] and rules.effects:
-            raise InputError(f"the search cannot follow {rules.effects[0].name}")
-        return [] if agents == ["search"] else load_entrants(agents, rules)
-
-    monkeypatch.setattr(skill_levels, "load_entrants", refuse_effects)
-    content = SHORT | {"effects": [{"name": "Grab", "when": "wall_falls", "do": "steal_card"}]}
+def test_a_study_goes_on_without_a_search_that_cannot_follow_an_effect(study, tmp_path):
+    content = SHORT | {"effects": [{"name": "Grab", "when": "load", "do": "skip", "phase": "make"}]}
     result = study(content, ["builder", "search"], games=30).to_dict()
     assert [level["agent"] for level in result["levels"]] == ["builder"]
     assert "Grab" in result["levels_left_out"]["search"]
