@@ -24,6 +24,12 @@ def _runs_go_to_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def _agents_count_as_quick(monkeypatch):
+    """The agents' moves come with the answer to a person's, however busy the machine is."""
+    monkeypatch.setattr("mutant_experiments.ui.table.routes._AGENT_SECONDS", 60)
+
+
 @pytest.fixture(params=["desktop", "phone"])
 def screen(request):
     """A test that asks for this runs at both sizes."""

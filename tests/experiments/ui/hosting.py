@@ -3,8 +3,11 @@
 import contextlib
 import http.client
 import json
+import threading
 from urllib.parse import urlsplit
 
+from mutant_env import Game, Player
+from mutant_experiments.ui.table import hosted_game
 from mutant_experiments.ui.table.links import Links
 from mutant_experiments.ui.table.server import Server
 
@@ -45,3 +48,34 @@ def hosted(table):
     with contextlib.closing(Server(table, links=links)) as server:
         people = {seat: game.names[seat] for seat in game.people} | {"host": None}
         yield {seat: links.url(server.address, person) for seat, person in people.items()}
+
+
+def start_from(monkeypatch, position):
+    monkeypatch.setattr(
+        hosted_game, "new_game", lambda rules, deal: Game.from_position(rules, position, deal)
+    )
+
+
+class Gate:
+    """Holds an agent back, so that a test decides when each of its choices is made."""
+
+    def __init__(self):
+        self._questions, self._answers = threading.Semaphore(0), threading.Semaphore(0)
+
+    def player(self):
+        questions, answers = self._questions, self._answers
+
+        class Slow(Player):
+            def choose(self, view):
+                questions.release()
+                assert answers.acquire(timeout=60)
+                return view.legal_moves[-1]
+
+        return Slow
+
+    def wait_for_question(self):
+        assert self._questions.acquire(timeout=60)
+
+    def answer(self, count=1):
+        for _ in range(count):
+            self._answers.release()

@@ -9,9 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import fits_the_screen, in_view, make_move, skip_animation, wait_for_choices
-from hosting import hosted
-from mutant_env import Game, Rules, wasteland
-from mutant_experiments.ui.table import hosted_game
+from hosting import Gate, hosted, start_from
+from mutant_env import Rules, wasteland
+from mutant_experiments.ui.table import routes
 from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.server import Server
 
@@ -49,12 +49,6 @@ def new_table(rules, agents=("heuristic",), seed=0):
     while not {"pass", "end"} & {each["move"] for each in table.current.state()["choices"]}:
         table.current.play("choose 0")
     return table
-
-
-def start_from(monkeypatch, position):
-    monkeypatch.setattr(
-        hosted_game, "new_game", lambda rules, deal: Game.from_position(rules, position, deal)
-    )
 
 
 def press_pass(page):
@@ -151,6 +145,22 @@ def test_behind_the_cover_is_nothing_of_the_game(page, serve, rules):
     assert page.evaluate("state.position") == json.loads(json.dumps(game.state()["position"]))
     expect(page.locator("#log")).to_contain_text(re.compile("Seat 0 passed|0 ends the turn"))
     assert game.moves == moves
+
+
+def test_a_slow_agents_moves_are_shown_as_they_happen_and_then_the_cover(page, serve, monkeypatch):
+    gate = Gate()
+    monkeypatch.setattr(routes, "_AGENT_SECONDS", 0)
+    visit(page, serve(new_table(Rules(players=3), ["human", gate.player(), "human"])).address)
+    page.evaluate("SETTLING.ms = PAUSES.move = 0")
+    page.get_by_role("button", name="I am person A").click()
+    page.locator(PASS).click()
+    expect(page.locator("#prompt")).to_contain_text("Waiting for Slow")
+    gate.answer()
+    expect(page.locator("#log")).to_contain_text("Seat 1 laid a card")
+    expect(page.locator("#seat-0.own")).to_be_visible()
+    gate.answer(9)
+    expect(page.get_by_role("button", name="I am person B")).to_be_visible()
+    expect(page.locator(".card")).to_have_count(0)
 
 
 @BOTH_GAMES

@@ -1,6 +1,8 @@
 """Several people at one table: seating, links, and what is refused."""
 
 import contextlib
+import itertools
+import random
 import re
 import threading
 from types import SimpleNamespace
@@ -9,14 +11,26 @@ import limits
 import pytest
 from typer.testing import CliRunner
 
-from hosting import call, hosted, move_body, request
+from hosting import Gate, call, hosted, move_body, request, start_from
 from mutant_env import Game, InputError, Player, Rules, wasteland
+from mutant_env.agent_api.player import must_pass
 from mutant_experiments import Replay, play
 from mutant_experiments.cli import app
-from mutant_experiments.ui.table import command, guard, hosted_game, network, routes, terminal
+from mutant_experiments.ui.table import (
+    agent_runner,
+    command,
+    guard,
+    hints,
+    network,
+    routes,
+    terminal,
+)
 from mutant_experiments.ui.table.endings import ending_notice
+from mutant_experiments.ui.table.forced_passes import knows_pass_is_forced
 from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.server import Server
+from support import Passer, random_edition, walk
+from twins import reshuffled
 
 
 @pytest.fixture(autouse=True)
@@ -87,19 +101,42 @@ def test_people_at_one_terminal_see_their_own_cards_and_the_moves_that_they_miss
     assert "Seat 2 laid" in screens[2]
 
 
-def test_a_person_without_a_ghoul_is_asked_to_patch_only_among_other_people(monkeypatch):
+@pytest.mark.parametrize(
+    ("third", "cards", "discards", "phase"),
+    [
+        ("human", "H", "G", "patch"),
+        ("random", "H", "G", "place"),
+        ("human", "H", "GG", "place"),  # Everyone sees that no Ghoul is left.
+        ("random", "G", "G", "patch"),
+    ],
+)
+def test_a_person_who_can_only_pass_is_asked_only_if_another_does_not_know_it(
+    monkeypatch, third, cards, discards, phase
+):
     class Pusher(Player):
         def choose(self, view):
             return "push F 1 n" if "push F 1 n" in view.legal_moves else "pass"
 
-    seats = [{"hand": "FF"}, {"hand": "H", "walls": "H---"}, {}]
-    rules = Rules(players=3)
-    monkeypatch.setattr(
-        hosted_game, "new_game", lambda *_: Game.from_position(rules, {"seats": seats})
-    )
-    for third, phase in (("human", "patch"), ("random", "place")):
-        game = TableHost([Pusher, "human", third], rules, 0, "random", 0).current
-        assert (game.seat, game.state()["position"]["phase"]) == (1, phase)
+    seats = [{"hand": "FF"}, {"hand": cards, "walls": "H---"}, {}]
+    start_from(monkeypatch, {"seats": seats, "discards": discards})
+    rules = Rules(players=3, deck={"H": 9, "G": 2, "F": 9})
+    game = TableHost([Pusher, "human", third], rules, 0, "random", 0).current
+    assert (game.seat, game.state()["position"]["phase"]) == (1, phase)
+
+
+def test_whether_a_forced_pass_counts_as_known_depends_on_no_hidden_card():
+    outcomes = set()
+    for seed in range(12):
+        rules, rng = random_edition(seed), random.Random(seed)
+        for game, _ in walk(rules, seed, limit=150):
+            if not game.over and must_pass(game):
+                viewer, position = (game.to_act + 1) % rules.players, game.position()
+                twin = reshuffled(rules, position, viewer, rng)
+                games = [Game.from_position(rules, each) for each in (position, twin)]
+                first, second = (must_pass(g) and knows_pass_is_forced(g, viewer) for g in games)
+                assert first == second, seed
+                outcomes.add(first)
+    assert outcomes == {True, False}
 
 
 @pytest.fixture
@@ -158,28 +195,65 @@ def test_a_flood_is_refused_and_the_game_goes_on(links, monkeypatch):
 
 
 @pytest.mark.slow
-def test_while_an_agent_thinks_the_move_is_saved_and_requests_do_not_pile_up(monkeypatch, tmp_path):
-    class Slow(Player):
-        def choose(self, view):
-            thinking.set()
-            assert done.wait(60)
-            return "pass"
-
-    thinking, done = threading.Event(), threading.Event()
+def test_requests_do_not_pile_up_behind_a_slow_hint(monkeypatch):
+    gate = Gate()
     monkeypatch.setattr(guard, "MAX_WAITING_REQUESTS", 1)
     monkeypatch.setattr(routes, "_STATE_SECONDS", 0.01)
-    table = TableHost(["human", Slow, "human"], Rules(players=3), 0, "random", 0)
+    with hosted(TableHost(["human", "human"], Rules(), 0, gate.player(), 0)) as links:
+        asking = threading.Thread(target=call, args=(links[0], "hint"))
+        asking.start()
+        gate.wait_for_question()
+        statuses = [request(links[seat], "/api/state")[0] for seat in (0, 1)]
+        gate.answer(hints.SLOW_SAMPLES)
+        asking.join()
+        assert (statuses, call(links[1], "state")["to_act"]) == ([429, 503], 0)
+
+
+@pytest.mark.slow
+def test_each_move_of_a_slow_agent_is_saved_and_shown_and_it_can_be_replaced(monkeypatch, tmp_path):
+    gate = Gate()
+    monkeypatch.setattr(routes, "_AGENT_SECONDS", 0)
+    table = TableHost(["human", gate.player(), "human"], Rules(players=3), 0, "random", 0)
     table.save_to(tmp_path)
     with hosted(table) as links:
-        body = move_body(call(links[0], "state"), "pass")
-        moving = threading.Thread(target=call, args=(links[0], "move", body))
-        moving.start()
-        assert thinking.wait(60)
-        statuses = [request(links[seat], "/api/state")[0] for seat in (0, 2)]
-        saved = Replay.load(tmp_path / "games/game-0.json").moves
-        done.set()
-        moving.join()
-        assert (statuses, saved, call(links[2], "state")["to_act"]) == ([429, 503], ["pass"], 2)
+        call(links[0], "move", move_body(call(links[0], "state"), "pass") | {"wait": False})
+        for moves in (1, 2):
+            gate.answer(moves - 1)
+            gate.wait_for_question()
+            state = call(links[2], "state")
+            assert (state["moves"], state["position"]["to_act"], state["choices"]) == (moves, 1, [])
+            assert len(Replay.load(tmp_path / "games/game-0.json").moves) == moves
+            for link in links.values():
+                assert request(link, "/api/move", move_body(state, "pass"))[0] == 403
+        thinkers = [each for each in threading.enumerate() if "_play_agents" in each.name]
+        monkeypatch.setattr(routes, "_AGENT_SECONDS", 60)
+        call(links["host"], "handover", {"game": state["game"], "seat": 1, "name": "builder"})
+        state = call(links[2], "state")
+        gate.answer()  # It comes too late.
+        thinkers[-1].join()
+        assert (state["to_act"], table.current.moves) == (2, state["moves"])
+
+
+@pytest.mark.slow
+def test_an_agent_that_cannot_patch_takes_as_long_as_over_a_choice(monkeypatch):
+    def sleep(seconds):
+        waits.append((seconds, call(links[0], "state")["position"]["phase"]))
+
+    waits, clock = [], itertools.count(step=7)
+    time = SimpleNamespace(monotonic=clock.__next__, sleep=sleep)
+    monkeypatch.setattr(agent_runner, "time", time)
+    start_from(monkeypatch, {"seats": [{"hand": "FF"}, {"hand": "H", "walls": "HG--"}]})
+    rules = Rules(deck={"H": 9, "G": 1, "F": 9})
+    with hosted(TableHost(["human", Passer], rules, 0, "random", 0)) as links:
+        for move in ("pass", "pass", "pass", "push F 1 n"):
+            state = call(links[0], "move", move_body(call(links[0], "state"), move))
+    assert (waits, state["to_act"]) == ([(7, "patch")], 0)
+
+
+@pytest.mark.slow
+def test_a_person_who_arrives_late_takes_their_seat_back_from_the_host(table, links):
+    call(links["host"], "sit", {"game": table.current.id, "seat": 1})
+    assert [call(links[each], "state")["seat"] for each in ("host", 1, "host")] == [1, 1, None]
 
 
 @pytest.mark.slow

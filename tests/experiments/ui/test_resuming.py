@@ -100,6 +100,14 @@ def test_each_game_of_a_run_can_be_resumed_replayed_and_loaded(play_moves):
             play_moves(0, resume=True, out="run", **change)
 
 
+def test_the_advice_to_go_on_names_an_earlier_game(play_moves, capsys):
+    play_moves(1, "builder", SHORT, out="run")
+    shutil.copy("run/games/game-0.json", "run/games/game-1.json")
+    for number, options in ((0, "resume=True, number=0, out"), (1, "resume=True, out")):
+        play_moves(0, resume=True, out="run", number=number)
+        assert options in capsys.readouterr().out.splitlines()[-1]
+
+
 def test_resuming_runs_no_code_that_is_not_named_again(play_moves):
     Path("mine.py").write_text(
         "import pathlib\nfrom mutant_env import Player\npathlib.Path('ran').touch()\n"
@@ -138,12 +146,11 @@ def test_a_failed_agent_can_be_replaced_and_the_handover_is_resumed(play_moves):
 
 def test_a_full_disk_is_told_and_the_next_move_saves_all(play_moves, monkeypatch, capsys):
     def write_game(*arguments):
-        calls.append(arguments)
-        if 1 < len(calls) < 4:
+        if 0 < arguments[-1].game.decisions < 20:
             raise OSError(errno.ENOSPC, "No space left on device")
         write(*arguments)
 
-    calls, write = [], storage.write_game
+    write = storage.write_game
     monkeypatch.setattr(storage, "write_game", write_game)
     game = play_moves(999, "builder", SHORT, out="run")
     assert "No space left" in capsys.readouterr().out

@@ -84,6 +84,9 @@ def all_that_is_sent(table, links, shared):
     game = table.current
     answers = [request(links[VIEWER], route) for route in ROUTES]
     answers += [request(links["host"], "/api/state"), request(shared, "/api/state")]
+    # The host then plays the viewer's seat, until the viewer's link is used again.
+    call(links["host"], "sit", {"game": game.id, "seat": VIEWER})
+    answers += [request(links["host"], "/api/state")]
     answers += [request(shared, f"/api/state?game={game.id}&uncover={VIEWER}")]
     if game.person_to_act == VIEWER:
         answers += [(200, game.narrator.text()), (200, game.text())]
@@ -110,14 +113,12 @@ def check_twins(games, monkeypatch, steps):
             assert first == second
             assert first[0][0] == 200
             if (moves := moves_that_look_alike(games, rng)) is None:
-                break
+                return step
             for (table, links, _), move in zip(tables, moves, strict=True):
-                if step == steps // 2:  # From here on, the host plays the viewer's seat.
-                    call(links["host"], "sit", {"game": table.current.id, "seat": VIEWER})
                 game = table.current
                 body = {"move": move, "game": game.id, "moves": game.moves}
                 call(links[game.person_to_act], "move", body)
-    return step
+    return steps
 
 
 @pytest.mark.parametrize("seating", [{"players": 3}, {"teams": "2v2"}])

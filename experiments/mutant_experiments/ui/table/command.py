@@ -1,15 +1,13 @@
 """`mutant play`: play against people and agents, in a browser or a terminal."""
 
-import shlex
 import webbrowser
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mutant_agents.loading.specs import is_code
 from mutant_agents.loading.user_code import describe_error
 from mutant_env import InputError, Rules
-from mutant_env.errors import advice, option, printable
+from mutant_env.errors import option, printable
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.evaluation.entrants import Agents, as_agent_list, labelled_agents
 from mutant_experiments.runs.folders import resumable
@@ -174,16 +172,5 @@ def _print_where_saved(table: TableHost, host: bool, terminal: bool) -> None:
     print(printable(f"To compare your play with the agents': {comparing}"))
     if game.over:
         return
-    code = {
-        name: source
-        for name, source in table.roster.sources.items()
-        if name in game.names and is_code(source, game.rules)
-    }
-    agents = [name if name == source else f"{name}={source}" for name, source in code.items()]
     switches = [name for name, is_on in (("host", host), ("terminal", terminal)) if is_on]
-    flags = [option(name) for name in (*switches, "resume")]
-    how = advice(
-        command=shlex.join(["mutant", "play", *agents, *flags, "--out", folder]),
-        python=f"play({', '.join([repr(code), *flags] if code else flags)}, out={folder!r})",
-    )
-    print(printable(f"To go on: {how}"))
+    print(printable(f"To go on: {table.resume_command(switches)}"))

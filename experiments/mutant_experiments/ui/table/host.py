@@ -1,6 +1,7 @@
 """A table: its people, its current game, the games that follow, and saving each of them."""
 
 import secrets
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from mutant_agents.loading.specs import is_code
 from mutant_env import InputError
 from mutant_env.deals import MAX_SEED, TRAINING, check_seed
-from mutant_env.errors import check_integer
+from mutant_env.errors import advice, check_integer
 from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules
 from mutant_env.switches import changed_switches
@@ -32,6 +33,7 @@ class TableHost:
         roster: The agents that may have a seat.
         people: The names of all who have had a seat, in this game or an earlier one.
         games: How many games were dealt.
+        number: The number of the current game among them, from 0.
         folder: The run's folder, once `save_to` has named it.
         save_error: Why the last attempt to save failed, if it did. Each move tries again.
     """
@@ -54,13 +56,13 @@ class TableHost:
         self.roster = Roster(rules, hint, stored.sources if stored else {})
         named = self._read_players(agents)
         if stored:
-            self.people, self.games, self._number = list(stored.people), stored.games, stored.number
+            self.people, self.games, self.number = list(stored.people), stored.games, stored.number
             self.current = HostedGame.restore(stored.game, self.roster)
             self.current.on_move = self._save_game
-            self.current.play_agents()
         else:
             self.people, self.games = [], 0
             self._deal(rules, fill_seats(named, rules.players, seat, PERSON))
+        self.current.play_agents()
 
     def save_to(self, folder: Path) -> None:
         """Save the current game in a run's folder, and from then on every move."""
@@ -90,7 +92,9 @@ class TableHost:
         names: Sequence[str],
         secret_deal: bool = False,
     ) -> None:
-        """Replace the current game with a new one. If that fails, the old game goes on.
+        """Replace the current game with a new one, in which nobody has moved yet.
+
+        If that fails, the old game goes on.
 
         Args:
             players: The number of seats.
@@ -115,6 +119,7 @@ class TableHost:
     def play_again(self) -> None:
         """Deal a new game for the rules and seats with which the current one began."""
         self._deal(self.current.rules, self.current.first_occupants)
+        self.current.play_agents()
 
     def hand_over(self, seat: int, name: str) -> None:
         """Give a seat of the current game to an agent, or back to the person who began in it."""
@@ -124,6 +129,30 @@ class TableHost:
             game.hand_over(seat, None)
         else:
             game.hand_over(seat, self.roster.load(name, game.rules))
+
+    def resume_command(self, switches: Sequence[str]) -> str:
+        """Return the command or call that goes on with the current game.
+
+        Args:
+            switches: The options that are on, such as "host".
+        """
+        game, folder = self.current, str(self.folder)
+        code = {
+            name: source
+            for name, source in self.roster.sources.items()
+            if name in game.names and is_code(source, game.rules)
+        }
+        agents = [name if name == source else f"{name}={source}" for name, source in code.items()]
+        flags = [f"--{name}" for name in (*switches, "resume")]
+        keywords = [f"{name}=True" for name in (*switches, "resume")]
+        if self.number < self.games - 1:
+            flags += ["--number", str(self.number)]
+            keywords.append(f"number={self.number}")
+        arguments = [repr(code), *keywords] if code else keywords
+        return advice(
+            command=shlex.join(["mutant", "play", *agents, *flags, "--out", folder]),
+            python=f"play({', '.join(arguments)}, out={folder!r})",
+        )
 
     def _read_players(self, agents: Agents) -> list[Occupant]:
         """Name the people in the user's list, and add its agents to the roster."""
@@ -157,7 +186,7 @@ class TableHost:
             deal = (self._seed + self.games) % (MAX_SEED + 1)
         game = HostedGame.deal(rules, deal, occupants, self.roster)
         game.on_move = self._save_game
-        self.current, self.people, self._number = game, people, self.games
+        self.current, self.people, self.number = game, people, self.games
         self.games += 1
         self._save_game()
 
@@ -174,4 +203,4 @@ class TableHost:
 
     def _write(self, folder: Path) -> None:
         storage.write_table(folder, self.people, self.roster.sources, self.roster.hint_source)
-        storage.write_game(folder, self._number, self.current.saved_game())
+        storage.write_game(folder, self.number, self.current.saved_game())

@@ -1,7 +1,9 @@
 """One game among people and agents. It gives each person only what their seat may know."""
 
+import copy
 import secrets
 import warnings
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
@@ -16,6 +18,7 @@ from mutant_env.protocol import PASS, GameRules, Playable
 from mutant_experiments.runs.saved_games import Handover, Replay
 from mutant_experiments.ui.table import hints
 from mutant_experiments.ui.table.endings import ending_notice
+from mutant_experiments.ui.table.forced_passes import knows_pass_is_forced
 from mutant_experiments.ui.table.narrators import Narrator, narrator_class
 from mutant_experiments.ui.table.roster import Roster
 from mutant_experiments.ui.table.seating import Occupant
@@ -23,8 +26,13 @@ from mutant_experiments.ui.table.seating import Occupant
 _ONLY_PASS = "You have no other move. You are asked all the same, so that nobody can tell."
 
 
-class _SeatedAgent:
-    """An agent in one seat, with all that it remembers of the game."""
+class SeatedAgent:
+    """An agent in one seat, with all that it remembers of the game.
+
+    Attributes:
+        has_memory: Whether its moves may depend on those that it was asked for before.
+        thinking_seconds: How long its latest choices took, where someone timed them.
+    """
 
     def __init__(self, spec: AgentSpec, seat: int, game: Playable, deal: int) -> None:
         self._agent = spec.make(seat)
@@ -32,15 +40,22 @@ class _SeatedAgent:
         is_stateful = isinstance(self._agent, PlayerAgent | RecurrentAgent)
         # A user's batched agent may keep a state of its own.
         self.has_memory = is_stateful or is_code(spec.source, game.rules)
+        self.thinking_seconds: deque[float] = deque(maxlen=9)
 
-    def ask(self) -> int:
-        return self._session.ask(self._agent)
+    def choose(self, game: Playable) -> int:
+        """Return a legal action in the game or a copy of it, or raise the agent's error."""
+        self._session.game = game
+        action = game.action(self._session.ask(self._agent))
+        if not game.action_mask()[action]:
+            game.play(action)  # This raises with the reason, and changes nothing.
+        return action
 
 
 class HostedGame:
-    """A game in which agents move by themselves until a person is to decide.
+    """A game among people and agents.
 
-    Make one with `deal` or `restore`.
+    Make one with `deal` or `restore`. Its agents move in `play` and `play_agents`, or in the
+    background by an `AgentRunner`.
 
     Attributes:
         id: A random number, by which a page tells this game from any other, even after a restart.
@@ -70,7 +85,7 @@ class HostedGame:
         self.on_move: Callable[[], None] = lambda: None
         self._deal = deal
         self._game = new_game(rules, deal)
-        self._agents: dict[int, _SeatedAgent] = {}
+        self._agents: dict[int, SeatedAgent] = {}
         # One for each person, since a user's agent could carry a secret from one to the next.
         self._advisers = {seat: adviser.make(0) for seat in self.people}
         self._adviser_searches = baselines.uses_search(adviser.source)
@@ -81,14 +96,13 @@ class HostedGame:
     def deal(
         cls, rules: GameRules, deal: int, occupants: Sequence[Occupant], roster: Roster
     ) -> Self:
-        """Start a game, and play it up to the first decision of a person.
+        """Start a game. Call `play_agents` to reach the first decision of a person.
 
         Raises:
-            InputError: If an agent cannot be loaded, or fails.
+            InputError: If an agent cannot be loaded.
         """
         game = cls(rules, deal, occupants, roster.load_adviser(rules))
         game._seat_agents(roster)
-        game.play_agents()
         return game
 
     @classmethod
@@ -142,9 +156,14 @@ class HostedGame:
         return self._narrators[self.seat]
 
     @property
+    def to_act(self) -> int | None:
+        """The seat that is to decide. It is None after the end, or a failure."""
+        return None if self.failure else self._game.to_act
+
+    @property
     def person_to_act(self) -> int | None:
-        """The seat of the person who is to decide. It is None after the end, or a failure."""
-        seat = self._game.to_act
+        """The same as `to_act`, but None where an agent has that seat."""
+        seat = self.to_act
         return seat if seat is not None and self.occupants[seat].is_person else None
 
     def last_move_number(self, seat: int) -> int:
@@ -177,11 +196,42 @@ class HostedGame:
 
     def play(self, move: str) -> None:
         """Make the move of the person who is to decide, and all that follow until one is again."""
+        self.make_person_move(move)
+        self.play_agents()
+
+    def make_person_move(self, move: str) -> None:
+        """Make the move of the person who is to decide, and no other."""
         seat, number = self._check_turn(), self.moves
         self._play(move)
         self._last_move_numbers[seat] = number
         self.on_move()
-        self.play_agents()
+
+    def make_agent_move(self, action: int) -> None:
+        """Make the move that `next_agent` chose."""
+        self._play(action)
+        self.on_move()
+
+    def next_agent(self) -> SeatedAgent | None:
+        """Pass where that is the only move and no secret, and return the agent to act, if any."""
+        while (seat := self.to_act) is not None:
+            if must_pass(self._game) and self._is_known_to_other_people(seat):
+                self._play(PASS)
+                self.on_move()
+            elif self.occupants[seat].is_person:
+                self.seat = seat
+                return None
+            else:
+                return self._agents[seat]
+        return None
+
+    def copy_for_agent(self) -> Playable:
+        """Copy the game for another thread. Even reading a game writes to its buffers."""
+        return copy.copy(self._game)
+
+    def record_failure(self) -> None:
+        """Stop the game because the agent to act has failed."""
+        # The cause may name that seat's cards, so it stays out of the message.
+        self.failure = f"the agent '{self.names[self._game.to_act or 0]}' failed"
 
     def play_agents(self) -> None:
         """Make the agents' moves, until a person is to decide or the game is over.
@@ -189,35 +239,21 @@ class HostedGame:
         Raises:
             AgentFailedError: If an agent raises an error or makes an illegal move.
         """
-        before = self.moves
-        try:
-            while (seat := self._game.to_act) is not None:
-                is_person = self.occupants[seat].is_person
-                # Among several people, being passed over would betray a hand without a Ghoul.
-                if must_pass(self._game) and not (is_person and len(self.people) > 1):
-                    self._play(PASS)
-                elif is_person:
-                    self.seat = seat
-                    return
-                else:
-                    self._play(self._ask_agent(seat))
-        finally:
-            if self.moves > before:
-                self.on_move()
+        while (agent := self.next_agent()) is not None:
+            self.make_agent_move(PASS if must_pass(self._game) else self._ask(agent))
 
     def hand_over(self, seat: int, agent: AgentSpec | None) -> None:
-        """Give a seat to an agent, or with None back to the person who began in it."""
+        """Give a seat to an agent, or with None back to its person. This makes no move."""
         if self.over:
             raise InputError("the game is over")
         if agent is None:
             self._agents.pop(seat, None)
         else:
-            self._agents[seat] = _SeatedAgent(agent, seat, self._game, self._deal)
+            self._agents[seat] = SeatedAgent(agent, seat, self._game, self._deal)
         name = self.first_occupants[seat].name if agent is None else agent.name
         self._record_handover(Handover(moves=self.moves, seat=seat, name=name, person=not agent))
         self.failure = None
         self.on_move()
-        self.play_agents()
 
     def hint(self) -> dict[str, float]:
         """Return the adviser's probability of each legal move, the likeliest first."""
@@ -245,7 +281,7 @@ class HostedGame:
         names = {seat: each.name for seat, each in enumerate(self.occupants) if not each.is_person}
         specs = {name: roster.load(name, self.rules) for name in dict.fromkeys(names.values())}
         for seat, name in names.items():
-            self._agents[seat] = _SeatedAgent(specs[name], seat, self._game, self._deal)
+            self._agents[seat] = SeatedAgent(specs[name], seat, self._game, self._deal)
 
     def _record_handover(self, handover: Handover) -> None:
         self.handovers.append(handover)
@@ -256,19 +292,26 @@ class HostedGame:
         agent = self._agents.get(seat)
         if agent is None or not agent.has_memory or must_pass(self._game):
             return True
-        return self._ask_agent(seat) == self._game.action(move)
+        return self._ask(agent) == self._game.action(move)
 
-    def _ask_agent(self, seat: int) -> int:
-        """Return a legal action of the agent in this seat, or raise `AgentFailedError`."""
+    def _ask(self, agent: SeatedAgent) -> int:
+        """Return a legal action of the agent to act, or raise `AgentFailedError`."""
         try:
-            action = self._game.action(self._agents[seat].ask())
-            if not self._game.action_mask()[action]:
-                self._game.play(action)  # This raises with the reason, and changes nothing.
+            return agent.choose(self._game)
         except (Exception, SystemExit) as error:
-            # The cause may name that seat's cards, so it stays out of the message.
-            self.failure = f"the agent '{self.names[seat]}' failed"
+            self.record_failure()
             raise AgentFailedError(self.failure) from error
-        return action
+
+    def _is_known_to_other_people(self, seat: int) -> bool:
+        """Return whether every other person at the table knows that this seat can only pass.
+
+        Otherwise, to pass for it at once would betray, say, a hand without a Ghoul.
+        """
+        return all(
+            knows_pass_is_forced(self._game, other)
+            for other, occupant in enumerate(self.occupants)
+            if occupant.is_person and other != seat
+        )
 
     def _with_notice(self, scene: dict[str, Any]) -> dict[str, Any]:
         if "position" not in scene:
@@ -277,7 +320,8 @@ class HostedGame:
 
     def _check_turn(self) -> int:
         if (seat := self.person_to_act) is None:
-            raise InputError(self.failure or "the game is over")
+            reason = "the game is over" if self.over else "it is not your turn"
+            raise InputError(self.failure or reason)
         return seat
 
     def _play(self, move: int | str) -> None:

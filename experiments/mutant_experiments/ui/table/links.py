@@ -82,18 +82,23 @@ class Links:
             self._save()
         return f"{address}/?key={self._host_key if person is None else self._keys[person]}"
 
-    def seat_host(self, person: str) -> None:
-        """Let the host's link play as this person."""
+    def seat_host(self, person: str | None) -> None:
+        """Let the host's link play as this person, or with None as nobody."""
         self.host_person = person
         self._save()
 
     def admit(self, key: str) -> Visitor | None:
-        """Return the visitor with this key, who then counts as connected, or else None."""
+        """Return the visitor with this key, who then counts as connected, or else None.
+
+        A person who arrives takes their seat back from a host who has played for them.
+        """
         visitors = {self._host_key: Visitor(True, self.host_person)}
         visitors |= {known: Visitor(False, person) for person, known in self._keys.items()}
         for known, visitor in visitors.items():
             if secrets.compare_digest(known.encode(), key.encode()):
                 self._last_seen[visitor.person] = time.monotonic()
+                if visitor == Visitor(False, self.host_person):
+                    self.seat_host(None)
                 return visitor
         return None
 

@@ -3,10 +3,8 @@
 import asyncio
 import copy
 import dataclasses
-import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -18,9 +16,9 @@ from mutant_env.parsing.error_messages import format_validation_errors
 from mutant_env.parsing.model import Model
 from mutant_experiments.ui.reviews.review import Review
 from mutant_experiments.ui.slides import slides_page
+from mutant_experiments.ui.table.agent_runner import AgentRunner
 from mutant_experiments.ui.table.guard import Guard
 from mutant_experiments.ui.table.host import TableHost
-from mutant_experiments.ui.table.hosted_game import AgentFailedError
 from mutant_experiments.ui.table.links import Links, Visitor
 from mutant_experiments.ui.table.pages import STATIC, play_page, replay_page
 from mutant_experiments.ui.table.views import Views
@@ -36,8 +34,10 @@ with needs_extra("play"):
 _REVIEW_SECONDS = 0.2
 # A request for changes is answered after this long at the latest, and looks this often.
 _CHANGES_SECONDS, _CHANGES_INTERVAL = 5, 0.05
-# A request for the state waits this long for a slow agent, and then tells the page to ask again.
+# A request for the state waits this long for a slow hint, and then tells the page to ask again.
 _STATE_SECONDS = 3
+# A page's move waits this long for the agents, so that quick ones' moves come with its answer.
+_AGENT_SECONDS = 0.3
 
 
 class _MoveRequest(Model):
@@ -45,6 +45,8 @@ class _MoveRequest(Model):
     # The game and the number of moves that the page had seen.
     game: int
     moves: int
+    # Whether to answer only once the agents have moved. A page follows them by itself.
+    wait: bool = True
 
 
 class _SeatingRequest(Model):
@@ -57,6 +59,7 @@ class _NewGameRequest(_SeatingRequest):
     agents: Annotated[list[str], Field(min_length=1, max_length=16)]
     # The game that is to be replaced, so that a request which is sent twice deals once.
     game: int | None = None
+    wait: bool = True
 
 
 class _SeatRequest(Model):
@@ -100,6 +103,7 @@ class _Routes:
         self._host, self._links, self._url, self._is_closing = host, links, url, is_closing
         self._views = Views(host, links)
         self._lock = threading.Lock()
+        self._agents = AgentRunner(self._lock, is_closing)
         # A review can take a minute to compile, and must not hold up the next game.
         self._review_lock = threading.Lock()
         # The reviews of the current game, by seat.
@@ -123,10 +127,10 @@ class _Routes:
     ) -> Response:
         """The visitor's view, with the scenes after `since` moves if `game` is still in play.
 
-        Where people share a screen, there is a view only if `uncover` is the seat to decide.
+        Where people share a screen, there is a view only if `uncover` is that of the person at it.
         """
         if not self._lock.acquire(timeout=_STATE_SECONDS):
-            raise _RefusalError("an agent is thinking", 503)
+            raise _RefusalError("the table is busy", 503)
         try:
             current = self._host.current
             if game != current.id:
@@ -139,7 +143,11 @@ class _Routes:
         """Make the visitor's move, and return their view after all that follows."""
         with self._lock:
             seat = self._check_turn(visitor, body.game, body.moves)
-            self._host.current.play(body.move)
+            game = self._host.current
+            game.make_person_move(body.move)
+            self._play_agents(body.wait)
+            if game is not self._host.current:
+                return self._state_for(visitor)
             return JSONResponse(self._views.page_state(visitor, seat, body.moves))
 
     def hint(
@@ -162,6 +170,7 @@ class _Routes:
             is_hosted = self._links is not None
             self._host.new_game(body.players, body.teams, body.seat, body.agents, is_hosted)
             self._reviews.clear()
+            self._play_agents(body.wait)
             return self._state_for(visitor)
 
     def hand_over(self, visitor: _Host, body: _HandoverRequest) -> dict[str, str]:
@@ -169,10 +178,11 @@ class _Routes:
         with self._lock:
             self._check_fresh(body.game)
             self._host.hand_over(body.seat, body.name)
+            self._play_agents(wait=False)
             return {"version": self._views.version()}
 
     def sit(self, visitor: _Host, body: _SeatRequest) -> dict[str, str]:
-        """Let a host without a seat play in an empty one, for the rest of the game."""
+        """Let a host without a seat play for a person, until that person's own link is used."""
         with self._lock:
             self._check_fresh(body.game)
             links, person = self._link_holder(body.seat)
@@ -227,10 +237,18 @@ class _Routes:
                     return {"done": done, "review": None}
             return {"done": 1, "review": review.to_dict()}
 
+    def _play_agents(self, wait: bool) -> None:
+        """Let the agents move. This releases the lock, so the table may have changed afterwards."""
+        game = self._host.current
+        self._agents.run(game, None if wait else _AGENT_SECONDS)
+        if wait and game.failure:
+            raise InputError(f"{game.failure}; the host's terminal says how")
+
     def _state_for(self, visitor: Visitor, since: int = 0, uncover: int | None = None) -> Response:
         seat = self._views.seat_of(visitor)
         if self._views.needs_cover():
-            seat = uncover if uncover == self._host.current.person_to_act else None
+            # While agents think, the screen stays with the person who moved last.
+            seat = uncover if uncover == self._host.current.seat else None
         return JSONResponse(self._views.page_state(visitor, seat, since))
 
     def _check_fresh(self, game: int | None, moves: int | None = None) -> None:
@@ -243,7 +261,7 @@ class _Routes:
         """Return the visitor's seat, or raise unless their page is fresh and it is their turn."""
         self._check_fresh(game, moves)
         seat = self._views.seat_of(visitor)
-        if seat is None or self._host.current.person_to_act not in (seat, None):
+        if seat is None or self._host.current.to_act not in (seat, None):
             raise _RefusalError("it is not your turn", 403)
         return seat
 
@@ -295,9 +313,6 @@ def make_app(
 
 
 def _handle_input_error(request: Request, error: InputError) -> Response:
-    if isinstance(error, AgentFailedError):
-        traceback.print_exception(error.__cause__, file=sys.stderr)
-        return JSONResponse({"error": f"{error}; the host's terminal says how"}, 400)
     status = error.status if isinstance(error, _RefusalError) else 400
     return JSONResponse({"error": str(error)}, status)
 

@@ -35,7 +35,7 @@ class Views:
         """Return a text that changes whenever any page should."""
         game = self._host.current
         presence = "".join(f"{seat['connected']:d}{seat['own']:d}" for seat in self._seats())
-        return f"{game.id}.{game.moves}.{len(game.handovers)}.{presence}"
+        return f"{game.id}.{game.moves}.{len(game.handovers)}.{bool(game.failure):d}{presence}"
 
     def page_state(self, visitor: Visitor, seat: int | None, since: int) -> dict[str, Any]:
         """Return the state of a page that shows this seat's view, or for None no seat's.
@@ -87,12 +87,12 @@ class Views:
         return seats
 
     def _host_facts(self) -> dict[str, Any]:
-        host = self._host
+        host, switches = self._host, ["host"] if self._links else []
         return {
             "links": self._links is not None,
             "people": host.people,
             "seats": self._seats(),
-            "folder": host.folder and str(host.folder),
+            "resume": host.folder and host.resume_command(switches),
             "save_error": host.save_error,
         }
 
@@ -102,9 +102,11 @@ class Views:
     def _status(self) -> str:
         """Say whose move it is, in words that anyone may read."""
         game = self._host.current
-        if (seat := game.person_to_act) is None:
+        if (seat := game.to_act) is None:
             return "The game is over." if game.over else "The game cannot go on."
         name = game.names[seat]
+        if game.person_to_act is None:
+            return f"Waiting for {name} in seat {seat}."
         if self.needs_cover():
             return f"Pass the device to {name}, in seat {seat}."
         absent = "" if self._is_connected(name) else ", who is not connected"

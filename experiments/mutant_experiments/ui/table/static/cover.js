@@ -18,6 +18,8 @@ function drawCover(state, uncover, endButtons) {
   } else if (state.over || state.failure) {
     note.textContent = "";
     buttons.push(...endButtons);
+  } else if (state.shared) {
+    note.textContent = "";
   } else if (state.host) {
     note.textContent = "You are the host, and see no cards. Hand out the links, and take a seat if you play yourself.";
     buttons.push(button("main", "", byId("show-seats").onclick, "Links and seats"));

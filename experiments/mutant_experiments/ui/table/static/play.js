@@ -4,7 +4,7 @@
 
 // In milliseconds: how long an answer may take before it counts as lost, and the pause before the next try.
 const PATIENCE = { answer: 10_000, retry: 1000 };
-// The statuses that mean "ask again": no answer, too many requests, a server that is closing, an agent that is thinking.
+// The statuses that mean "ask again": no answer, too many requests, a server that is closing or busy.
 const TRANSIENT = [0, 429, 502, 503];
 const TITLE = document.title;
 
@@ -40,7 +40,7 @@ async function persist(ask) {
       byId("connection").textContent = "";
       return answer;
     } catch (error) {
-      const resume = state?.host?.folder ? ` If it has stopped, go on with: mutant play${KEY ? " --host" : ""} --resume --out ${state.host.folder}` : "";
+      const resume = state?.host?.resume ? ` If it has stopped, go on with: ${state.host.resume}` : "";
       const text = TRANSIENT.includes(error.status) ? `The table does not answer. This page keeps trying.${resume}` : error.message;
       byId("connection").textContent = error.status === 503 ? "" : text;
       await sleep(PATIENCE.retry);
@@ -48,7 +48,7 @@ async function persist(ask) {
   }
 }
 
-// Returns the state with the scenes that this page lacks. On a shared screen, it stays with `seat` only while that is to decide.
+// Returns the state with the scenes that this page lacks. On a shared screen, it stays with `seat` until another person is to decide.
 function fetchState(seat = state?.seat ?? null) {
   const since = seat !== null && seat === state.seat ? state.moves : 0;
   const query = state ? `?game=${state.game}&since=${since}${seat === null ? "" : `&uncover=${seat}`}` : "";
@@ -97,13 +97,14 @@ async function present(next, isOwnMove = false) {
   state = next;
   showCover(state.seat === null);
   // The next person is shown the agents' moves, so this one sees only what came of their own.
-  const passesOn = state.shared && state.seat !== null && !state.choices.length;
+  const passesOn = state.shared && state.seat !== null && ![null, state.seat].includes(state.to_act);
   const paused = await animate(passesOn ? state.scenes.slice(0, 1) : state.scenes, seen);
   if (passesOn) return reloadPage();
   const undisturbed = !skipped;
   showState();
   // A cover is a new page too, on which the second half of a double click would land.
-  if (isFirst ? state.shared : paused || !isOwnMove) await settle();
+  const isWaiting = state.seat !== null && !(state.choices.length || state.over || state.failure);
+  if (!isWaiting && (isFirst ? state.shared : paused || !isOwnMove)) await settle();
   setBusy(false);
   return undisturbed;
 }
@@ -150,7 +151,7 @@ async function catchUp(error) {
 async function play(move) {
   if (isBusy()) return;
   setBusy(true);
-  const answer = callApi("move", { move, game: state.game, moves: state.moves }, PATIENCE.answer);
+  const answer = callApi("move", { move, game: state.game, moves: state.moves, wait: false }, PATIENCE.answer);
   return answer.then((next) => present(next, true), catchUp);
 }
 
@@ -223,7 +224,7 @@ async function save() {
 // The page learns of the new game as it does of any change, also if this answer is lost.
 async function deal(setup) {
   const { game } = state;
-  await callApi("new", { ...setup, game }).catch((error) => {
+  await callApi("new", { ...setup, game, wait: false }).catch((error) => {
     if (state.game === game) throw error;
   });
   byId("setup").close();

@@ -46,12 +46,14 @@ function seatRow(state, seat, number) {
   const isFree = hasLink && !seat.connected && !seats.some(({ own }) => own);
   const sit = isFree && button("", "", () => send("sit"), "Sit here");
   const line = make("div", "", make("b", "", `Seat ${number}`), player, handOver, hasLink && make("small", "", presence), sit);
-  return make("li", "", line, hasLink && !seat.own && linkDetails(number));
+  return make("li", "", line, hasLink && linkDetails(number));
 }
 
 function drawSeats(state) {
   const { host } = state;
-  byId("show-seats").hidden = !host || !(host.links || host.people.length > 1 || state.failure);
+  // Someone who plays alone needs the dialog only once an agent has failed, or keeps them waiting.
+  const waitsForAgent = !state.over && state.to_act === null;
+  if (host && (host.links || host.people.length > 1 || waitsForAgent)) byId("show-seats").hidden = false;
   if (!host) return;
   byId("trust").hidden = !host.links;
   const list = byId("seating").querySelector("ol");

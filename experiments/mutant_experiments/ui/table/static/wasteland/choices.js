@@ -109,8 +109,7 @@ const withDeathWarnings = (text) => [text, ...state.choices.filter(({ deadly }) 
 
 // What the person's last move brought, and what the others then did to them. A phone's log is too short to keep it in view.
 function latestEvents() {
-  const loaded = state.scenes.length === state.moves;
-  return (loaded ? state.scenes.slice(-1) : state.scenes).filter(({ yours }) => yours).map(({ text }) => text).join(" ");
+  return sceneLog.filter(({ yours, moves }) => yours && moves > state.missed).map(({ text }) => text).join(" ");
 }
 
 function offerArrows(state) {
