@@ -1,5 +1,6 @@
 """`mutant play`: play against people and agents, in a browser or a terminal."""
 
+import shlex
 import webbrowser
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from mutant_agents.loading.user_code import describe_error
 from mutant_env import InputError, Rules
-from mutant_env.errors import option, printable
+from mutant_env.errors import advice, option, printable
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.evaluation.entrants import Agents, as_agent_list, labelled_agents
 from mutant_experiments.runs.folders import resumable
