@@ -4,6 +4,7 @@
 - `env` makes the PettingZoo environment. Importing this package also registers the Gymnasium ids,
   such as "mutant_env/Mutants-v0", and `mutant_env.sb3` has a VecEnv for Stable-Baselines3.
 - `Batch` steps thousands of games at once.
+- `game_rules` opens a game of your own, or one of PettingZoo or OpenSpiel.
 - `Agent`, `CheckedAgent`, `RecurrentAgent` and `Player` are the ways to write an agent.
 
 `mutant_env.wasteland` is a second game, which the same batch and environments play. Importing
@@ -18,12 +19,14 @@ from mutant_env.agent_api.text import rules_text
 from mutant_env.arrays import Floats, Ints, Masks
 from mutant_env.batch import Batch
 from mutant_env.errors import (
+    GameError,
     IllegalMoveError,
     InputError,
     MissingExtraError,
     PositionError,
     RulesError,
 )
+from mutant_env.games import game_rules, new_game
 from mutant_env.mutants.effect_model import Effect
 from mutant_env.mutants.effect_outcome import EffectOutcome
 from mutant_env.mutants.events import EVENT_FIELDS, EVENT_KINDS
@@ -49,6 +52,7 @@ __all__ = [
     "EffectOutcome",
     "Floats",
     "Game",
+    "GameError",
     "IllegalMoveError",
     "InputError",
     "Ints",
@@ -65,7 +69,9 @@ __all__ = [
     "View",
     "draw_rules",
     "env",
+    "game_rules",
     "is_held_out",
+    "new_game",
     "observation_fields",
     "observation_slices",
     "rules_text",

@@ -50,6 +50,18 @@ class IllegalMoveError(InputError):
     """Raised for a move that the seat to act cannot make now. The game is unchanged."""
 
 
+class GameError(InputError):
+    """Raised when a game from outside fails, breaks its interface or does not end.
+
+    Attributes:
+        deal: The seed from which that game was dealt.
+        moves: The moves that led there, as text. If a move itself failed, it is the last.
+    """
+
+    deal: int
+    moves: list[str]
+
+
 class SpaceMismatchError(InputError):
     """Raised for an agent whose spaces differ, as it was made for another number of players."""
 

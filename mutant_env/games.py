@@ -2,11 +2,11 @@
 
 The package has two games, Making Mutants (the card game) and Wasteland, which has two versions.
 Code that works with any game looks it up here, and uses it through the interfaces in
-`protocol.py`. To add a game, give it a class of rules and an `Implementation`, and list them in
-`_REGISTRY`. It then has Gymnasium and PettingZoo ids too.
+`protocol.py`. A game from outside, such as a user's file, is found through `outside/registry.py`.
 """
 
 import functools
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -15,10 +15,15 @@ from mutant_env.arrays import Floats
 from mutant_env.errors import InputError, RulesError, advice, check_choice, option
 from mutant_env.mutants.implementation import IMPLEMENTATION as CARD_GAME
 from mutant_env.mutants.rules import Rules
-from mutant_env.parsing.model import normalize_keys
+from mutant_env.outside.implementation import IMPLEMENTATION as OUTSIDE_GAME
+from mutant_env.outside.registry import find_outside_game, open_outside_game
+from mutant_env.outside.rules import OPENED, OutsideRules
+from mutant_env.parsing.model import lower_case, normalize_keys
 from mutant_env.protocol import GameRules, Implementation, Playable, Scene
 
-_RulesClass: TypeAlias = type[Rules | wasteland.Rules]
+_RulesClass: TypeAlias = type[Rules | wasteland.Rules | OutsideRules]
+# A game as a user names it: by its name, by its file, or as its class.
+GameSource: TypeAlias = str | os.PathLike[str] | type
 
 
 def _load_wasteland() -> Implementation:
@@ -34,10 +39,10 @@ _REGISTRY: dict[_RulesClass, Callable[[], Implementation]] = {
     wasteland.Rules: _load_wasteland,
     wasteland.RulesV1: _load_wasteland,
 }
-# Each game's class of rules, by the name that `--game` takes.
-GAMES = {rules_class.game: rules_class for rules_class in _REGISTRY}
+# The class of rules of each of our own games, by the name that `--game` takes.
+GAMES = {own_class.game: own_class for own_class in _REGISTRY}
 DEFAULT_GAME = Rules.game
-_LOADERS = {rules_class.game: load for rules_class, load in _REGISTRY.items()}
+_LOADERS = {own_class.game: load for own_class, load in _REGISTRY.items()}
 
 
 def implementation(rules: GameRules) -> Implementation:
@@ -46,8 +51,91 @@ def implementation(rules: GameRules) -> Implementation:
     Raises:
         InputError: If the rules are for a game that is not registered.
     """
+    if isinstance(rules, OutsideRules):
+        return OUTSIDE_GAME
     load = _LOADERS[check_choice("game", rules.game, _LOADERS)]
     return load()
+
+
+def game_rules(game: GameSource, /, **switches: Any) -> GameRules:
+    """Build the rules of any game, one of your own included.
+
+    A Python file is run, so name only those that you trust. From then on, this process also opens
+    the runs, checkpoints and replays of that game.
+
+    Args:
+        game: What `--game` takes, such as "my_game.py", "pettingzoo:tictactoe_v3",
+            "openspiel:liars_dice" or "wasteland-v1". It may also be your game's class.
+        **switches: The settings that differ from the game's defaults.
+
+    Returns:
+        The rules, which the environments, `Batch`, the agents and every study take.
+
+    Raises:
+        InputError: If there is no such game, its file fails, or it lacks a member.
+        RulesError: If a switch is unknown or invalid, or a library's game cannot be played.
+        MissingExtraError: If a library's game needs a package that is not installed.
+
+    Example:
+        >>> game_rules("openspiel:kuhn_poker", players=3).action_count
+        2
+    """
+    return parse_rules(open_game(game), switches)
+
+
+def open_game(game: GameSource) -> str:
+    """Open a game that the user has named, and return the name by which files refer to it.
+
+    This runs a user's file, so it must never get a name that was read from another file.
+
+    Raises:
+        InputError: If there is no such game, or it cannot be opened.
+    """
+    if not isinstance(game, str | os.PathLike | type):
+        raise InputError(f"a game is a name, a Python file or a class, not {game!r:.80}")
+    return (open_outside_game(game) or rules_class(lower_case(str(game)))).game
+
+
+def rules_class(game: str) -> _RulesClass:
+    """Look up a game's class of rules by its name. This never runs a user's file.
+
+    Raises:
+        InputError: If the game is unknown, or is a user's that has not been opened.
+    """
+    if isinstance(game, str) and game not in GAMES and (outside := find_outside_game(game)):
+        return outside
+    try:
+        return GAMES[check_choice("game", game, GAMES)]
+    except InputError as error:
+        others = "a .py file of your own, pettingzoo:ID and openspiel:NAME work too"
+        raise InputError(f"{error} ({others})") from None
+
+
+def full_name(game: Any) -> Any:
+    """Spell a game's name as its rules do. What names no game is left for others to refuse.
+
+    Raises:
+        InputError: If it names an outside game that cannot be found.
+    """
+    name = lower_case(game)
+    outside = find_outside_game(name) if isinstance(name, str) else None
+    return outside.game if outside else name
+
+
+def known_rules_classes() -> list[_RulesClass]:
+    """List the classes of rules of our own games, and of the outside games that are open."""
+    return [*GAMES.values(), *OPENED.values()]
+
+
+def is_same_game(first: str, second: str) -> bool:
+    """Tell whether two names are of one game, even if a user's file has changed between them."""
+    return first.rsplit("@", 1)[0] == second.rsplit("@", 1)[0]
+
+
+def game_argument(game: str) -> str:
+    """Return what `--game` takes for the game of this name. For a user's game that is its path."""
+    found = rules_class(game)
+    return found.definition.source if issubclass(found, OutsideRules) else found.game
 
 
 def new_game(rules: GameRules, deal: int, position: Mapping[str, Any] | None = None) -> Playable:
@@ -55,11 +143,18 @@ def new_game(rules: GameRules, deal: int, position: Mapping[str, Any] | None = N
 
     Args:
         rules: The rules, whose class says which game is meant.
-        deal: The seed of all chance events in the game; see `deals.py`.
+        deal: The seed of all chance events in the game.
         position: A state to start from, as `Playable.position` gives it. None starts at the deal.
+
+    Returns:
+        The game, which has the members of `mutant_env.Game` that all games share.
 
     Raises:
         PositionError: If the position cannot occur, or the game cannot start from one.
+
+    Example:
+        >>> new_game(game_rules("openspiel:kuhn_poker"), 0).legal_moves()
+        ['0', '1']
     """
     return implementation(rules).new_game(rules, deal, position)
 
@@ -104,10 +199,12 @@ def game_for_environment(environment: str) -> str:
         InputError: If no game has that id, as when a later release wrote it into a file. The
             message is written to follow that file's name.
     """
-    for game, rules_class in GAMES.items():
-        if rules_class.environment == environment:
+    for game, own_class in GAMES.items():
+        if own_class.environment == environment:
             return game
-    known = ", ".join(rules_class.environment for rules_class in GAMES.values())
+    if outside := find_outside_game(environment):
+        return outside.game
+    known = ", ".join(own_class.environment for own_class in GAMES.values())
     raise InputError(f"it is of {environment}, and this mutant-env has {known}")
 
 
@@ -118,10 +215,10 @@ def parse_rules(game: str, switches: Mapping[str, Any]) -> GameRules:
         InputError: If the game is unknown.
         RulesError: If a switch is unknown or invalid. The message has a line for each mistake.
     """
-    rules_class = _rules_class(game)
+    found = rules_class(game)
     if isinstance(switches, Mapping):  # `parse` refuses anything else.
         refuse_other_games_keys(game, switches)
-    return rules_class.parse(switches)
+    return found.parse(switches)
 
 
 def merge_switches(game: str, *layers: Mapping[str, Any]) -> dict[str, Any]:
@@ -131,7 +228,7 @@ def merge_switches(game: str, *layers: Mapping[str, Any]) -> dict[str, Any]:
         RulesError: If the game is unknown, or one source gives a switch twice.
     """
     try:
-        return functools.reduce(_rules_class(game).merge_switches, map(normalize_keys, layers))
+        return functools.reduce(rules_class(game).merge_switches, map(normalize_keys, layers))
     except ValueError as error:
         raise RulesError(str(error)) from None
 
@@ -142,9 +239,11 @@ def refuse_other_games_keys(game: str, switches: Mapping[str, Any]) -> None:
     Raises:
         RulesError: If there is such a switch. The message names the other game.
     """
+    if issubclass(own_class := rules_class(game), OutsideRules):
+        return  # Its user has chosen it.
     # A dotted key, such as "mobs.rat.hp", sets a value within the switch "mobs".
     names = {key.partition(".")[0] for key in normalize_keys(switches)}
-    unknown_names = names - _rules_class(game).model_fields.keys()
+    unknown_names = names - own_class.model_fields.keys()
     for other_game, other_class in GAMES.items():
         misplaced = unknown_names & other_class.model_fields.keys()
         if misplaced:
@@ -153,7 +252,3 @@ def refuse_other_games_keys(game: str, switches: Mapping[str, Any]) -> None:
                 f"{game} has no {min(misplaced)}; that is a switch of the game {other_game} "
                 f"({game_option})"
             )
-
-
-def _rules_class(game: str) -> _RulesClass:
-    return GAMES[check_choice("game", game, GAMES)]

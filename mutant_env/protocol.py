@@ -28,7 +28,8 @@ from mutant_env.arrays import Doubles, Events, Floats, Ints, Masks, Pixels, Reco
 from mutant_env.errors import IllegalMoveError, RulesError, check_integer
 from mutant_env.parsing.model import RulesModel
 
-# Action 0 is "pass" in every game.
+# Action 0 is "pass" in our own games, and may be any move in an outside one. In all of them it is
+# played without asking where it is the only legal action, and it is what an idle row offers.
 PASS = 0
 # In an array of seats to act, this marks a game that is over, or a row that holds no game.
 NOBODY = -1

@@ -21,9 +21,11 @@ from mutant_env.envs.seating import SeatingSampler
 from mutant_env.envs.single_agent_batch import OnIllegal, SingleAgentBatch
 from mutant_env.envs.vector_env import LearnerVectorEnv
 from mutant_env.errors import RulesError
-from mutant_env.games import DEFAULT_GAME, GAMES, parse_rules
+from mutant_env.games import DEFAULT_GAME, GAMES, open_game, parse_rules
 from mutant_env.protocol import Agent, GameRules, check_rules
 
+# The Gymnasium id of the environment that takes any `game` or `rules`, an outside game's included.
+ANY_GAME_ID = "mutant_env/AnyGame-v0"
 # Advice on arguments that users know from other libraries. The usual hint for an unknown key, the
 # switch that is spelt most alike, would mislead here.
 _FROM_OTHER_LIBRARIES = dict.fromkeys(
@@ -46,7 +48,8 @@ def env(
         render_mode: "ansi", "human", "rgb_array" or None. Rendering shows all cards.
         mask_in_info: Make each observation a plain array, and put the action mask into `info`, as
             SuperSuit's wrappers need. By default an observation is a dict that holds both.
-        **switches: Settings of the rules, such as `players=4`, and `game` to choose another game.
+        **switches: Settings of the rules, such as `players=4`, and `game` to choose another game,
+            as `game_rules` takes it.
 
     Returns:
         The environment. Call `reset` before using it.
@@ -150,13 +153,20 @@ def register() -> None:
             vector_entry_point=f"{__name__}:learner_vector_env",
             kwargs={"game": game},
         )
+    gymnasium.register(
+        ANY_GAME_ID,
+        entry_point=f"{__name__}:learner_env",
+        vector_entry_point=f"{__name__}:learner_vector_env",
+    )
 
 
 def _resolve_rules(rules: GameRules | None, switches: dict[str, Any]) -> GameRules:
     """Return the given rules, or build them from the switches. Giving both is an error."""
     game = switches.pop("game", None)
-    for key in switches.keys() & _FROM_OTHER_LIBRARIES.keys():
-        raise RulesError(f"this environment takes no {key}; {_FROM_OTHER_LIBRARIES[key]}")
+    game = open_game(game) if game else None
+    if (game or DEFAULT_GAME) in GAMES:  # An outside game may have a setting of such a name.
+        for key in switches.keys() & _FROM_OTHER_LIBRARIES.keys():
+            raise RulesError(f"this environment takes no {key}; {_FROM_OTHER_LIBRARIES[key]}")
     if rules is None:
         return parse_rules(game or DEFAULT_GAME, switches)
     if game not in (None, check_rules(rules).game):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from mutant_env.games import DEFAULT_GAME, parse_rules
+from mutant_env.games import DEFAULT_GAME, game_argument, parse_rules
 from mutant_env.protocol import GameRules
 
 
@@ -35,7 +35,7 @@ def default_rules_for_table(rules: GameRules) -> GameRules:
 
 def rule_flags(rules: GameRules) -> list[str]:
     """Return the arguments that give these rules to the `mutant` command."""
-    flags = [] if rules.game == DEFAULT_GAME else ["--game", rules.game]
+    flags = [] if rules.game == DEFAULT_GAME else ["--game", game_argument(rules.game)]
     for name, value in changed_switches(rules).items():
         if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
             text = ",".join(map(value_text, value))

@@ -5,6 +5,8 @@ import uuid
 
 import pytest
 
+from mutant_env.outside.rules import OPENED
+
 
 def pytest_configure():
     # A shell starts a background job with SIGINT ignored, and child processes would inherit that.
@@ -25,6 +27,12 @@ def user_cache(_session_cache):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(folder := _session_cache / uuid.uuid4().hex))
         yield folder / "mutant-env"
+
+
+@pytest.fixture(autouse=True)
+def _no_open_games():
+    """Start each test as a new process does, in which no user's game has been opened."""
+    OPENED.clear()
 
 
 @pytest.fixture(scope="module")

@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from mutant_agents.checkpoint import INDEX
+from mutant_agents.outside_heuristic import OutsideHeuristic
 from mutant_agents.scripted import held_out
 from mutant_agents.scripted.agent import Builder, Heuristic, Raider
 from mutant_agents.search.agent import Search
 from mutant_agents.shipped import shipped_agent, shipped_expert, shipped_for_any_table
 from mutant_env import Agent, InputError, RandomAgent
-from mutant_env.errors import check_choice, suggest
+from mutant_env.errors import suggest
+from mutant_env.games import rules_class
+from mutant_env.outside.rules import OutsideRules
 from mutant_env.protocol import GameRules
 
 
@@ -59,7 +62,9 @@ _SCRIPTED = {
 
 def scripted_names(game: str) -> list[str]:
     """Return the bare names of a game's scripted baselines, weakest first."""
-    return list(_SCRIPTED[game])
+    if game in _SCRIPTED:
+        return list(_SCRIPTED[game])
+    return [name for name in names(game) if name != "random"]
 
 
 def skill_levels(game: str) -> list[str]:
@@ -78,7 +83,7 @@ def names(game: str = "mutants") -> list[str]:
     """List a game's baselines.
 
     Args:
-        game: "mutants", "wasteland" or "wasteland-v1", as `rules.game` gives it.
+        game: A name such as "mutants" or "wasteland-v1", as `rules.game` gives it.
 
     Returns:
         Their names without versions. Each stands for its newest version.
@@ -90,7 +95,7 @@ def names(game: str = "mutants") -> list[str]:
         >>> names("wasteland")
         ['random', 'heuristic']
     """
-    return list(_newest_versions(check_choice("game", game, _BASELINES)))
+    return list(_newest_versions(game))
 
 
 def newest_version(name: str, game: str) -> str:
@@ -143,19 +148,27 @@ def unknown_agent(spec: str, game: str) -> InputError:
     if other_games := [other for other in _BASELINES if versioned_name(spec, other)]:
         games = " and ".join(other_games)
         return InputError(f"'{spec}' plays only {games}; {game} has {', '.join(names(game))}")
-    candidates = _BASELINES[game] if "-v" in spec else names(game)
+    candidates = _baselines(game) if "-v" in spec else names(game)
     return InputError(
         f"unknown agent '{spec:.80}'; {suggest(spec, candidates)} "
         "(a checkpoint, a Python file and module:factory work too)"
     )
 
 
+def _baselines(game: str) -> dict[str, Callable[..., Agent]]:
+    found = rules_class(game)
+    if not issubclass(found, OutsideRules):
+        return _BASELINES[game]
+    scripted = {"heuristic-v1": OutsideHeuristic} if found.definition.heuristic else {}
+    return {"random-v1": RandomAgent, **scripted}
+
+
 def _factories(game: str) -> dict[str, Callable[..., Agent]]:
-    return _BASELINES[game] | (_HELD_OUT if game == "mutants" else {})
+    return _baselines(game) | (_HELD_OUT if game == "mutants" else {})
 
 
 def _newest_versions(game: str) -> dict[str, str]:
-    return {name.rpartition("-v")[0]: name for name in _BASELINES[game]}
+    return {name.rpartition("-v")[0]: name for name in _baselines(game)}
 
 
 def _names_user_agent(spec: str) -> bool:

@@ -25,7 +25,8 @@ from mutant_agents.wasteland.network_agent import SharedAgent
 from mutant_env import InputError
 from mutant_env.atomic_files import write_file, write_json
 from mutant_env.errors import SpaceMismatchError, advice
-from mutant_env.games import parse_rules
+from mutant_env.games import game_argument, parse_rules
+from mutant_env.outside.rules import OutsideRules
 from mutant_env.parsing.input_files import read_json
 from mutant_env.parsing.model import Integer, Model
 from mutant_env.protocol import GameRules
@@ -98,7 +99,8 @@ class Checkpoint:
         if not self.architecture.fits(self.rules, rules):
             flag = ""
             if self.rules.game != rules.game:
-                flag = advice(command=f" (--game {self.rules.game})", python="")
+                game = game_argument(self.rules.game)
+                flag = advice(command=f" (--game {game})", python="")
             raise SpaceMismatchError(
                 f"the checkpoint in {self.folder} is for {describe_spaces(self.rules)}, "
                 f"but these rules are for {describe_spaces(rules)}; "
@@ -178,8 +180,10 @@ def open_checkpoint(path: str | Path) -> Checkpoint:
         if not (architecture := ARCHITECTURES.get(index.architecture)):
             raise InputError(f"its architecture {index.architecture!r:.40} is unknown; upgrade")
         rules = parse_rules(index.game, index.rules)
+        # An outside game's id changes with its file, of which `parse_rules` has warned.
+        environment = index.game if isinstance(rules, OutsideRules) else rules.environment
         for name, current in (
-            ("environment", rules.environment),
+            ("environment", environment),
             ("observation_version", rules.observation_version),
             *zip(("observation_size", "action_count"), space_sizes(rules), strict=True),
         ):

@@ -3,6 +3,8 @@ from .config.loading import load_config as load_config
 from .config.rule_files import load_rules as load_rules
 from .evaluation.cross_play import CrossPlay as CrossPlay
 from .evaluation.datasets import record as record
+from .evaluation.game_checks import GameCheck as GameCheck
+from .evaluation.game_checks import check_game as check_game
 from .evaluation.matches import AgentError as AgentError
 from .evaluation.scorecards import Scorecards as Scorecards
 from .evaluation.standings import Standings as Standings

@@ -42,7 +42,9 @@ class CheckedAgent(ABC):
         self.rules = check_rules(rules)
         self._seed_rng = np.random.default_rng(check_seed(seed))
         self._action_count = rules.action_count
-        self._observation_high = rules.observation_space().high.astype(np.float32)
+        space = rules.observation_space()
+        self._observation_low = space.low.astype(np.float32)
+        self._observation_high = space.high.astype(np.float32)
 
     def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
         """Check the input, and choose an action for each row.
@@ -92,7 +94,7 @@ class CheckedAgent(ABC):
         return observations, masks
 
     def _check_observations(self, observations: Floats) -> Floats:
-        return check_observations(observations, self._observation_high)
+        return check_observations(observations, self._observation_low, self._observation_high)
 
 
 class RandomAgent(CheckedAgent):
@@ -124,31 +126,31 @@ class RandomAgent(CheckedAgent):
         return rows
 
 
-def check_observations(observations: ArrayLike, high: Floats) -> Floats:
+def check_observations(observations: ArrayLike, low: Floats, high: Floats) -> Floats:
     """Convert observations to a float32 array of shape (rows, len(high)).
 
     Raises:
-        InputError: If the shape is wrong, or an entry is not between 0 and its entry of `high`.
+        InputError: If the shape is wrong, or an entry is not between its `low` and `high`.
     """
     rows: Floats = as_matrix("observations", observations, len(high), np.float32)
-    row = _first_out_of_range(rows, high)
+    row = _first_out_of_range(rows, low, high)
     if row >= 0:
-        index = int(np.argmin((rows[row] >= 0) & (rows[row] <= high)))
+        index = int(np.argmin((rows[row] >= low) & (rows[row] <= high)))
         raise InputError(
-            f"observations[{row}, {index}] is {rows[row, index]}, outside 0 to {high[index]}; "
-            "was it made under other rules?"
+            f"observations[{row}, {index}] is {rows[row, index]}, "
+            f"outside {low[index]:g} to {high[index]}; was it made under other rules?"
         )
     return rows
 
 
 @compiled
-def _first_out_of_range(observations: Floats, high: Floats) -> int:
-    """Return the first row with an entry that is NaN or not between 0 and `high`, or else -1."""
+def _first_out_of_range(observations: Floats, low: Floats, high: Floats) -> int:
+    """Return the first row with an entry that is NaN or outside `low` to `high`, or else -1."""
     for row in range(len(observations)):
         in_range = 0
         for index in range(len(high)):
             value = observations[row, index]
-            in_range += (value >= 0) & (value <= high[index])
+            in_range += (value >= low[index]) & (value <= high[index])
         if in_range < len(high):
             return row
     return -1

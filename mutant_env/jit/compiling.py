@@ -30,7 +30,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENV_PACKAGE_FOLDER = Path(__file__).parents[1]
 # Compiled code takes nothing from these folders, so edits there keep the cache.
-_UNCOMPILED_FOLDERS = ("wasteland", "extensive", "open_spiel")
+_UNCOMPILED_FOLDERS = ("wasteland", "extensive", "open_spiel", "outside")
 _config: Any = numba.config
 _ON_WINDOWS = sys.platform == "win32"
 # Windows takes paths of 259 characters. Numba adds a folder, a file's name and a temporary suffix.

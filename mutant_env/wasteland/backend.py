@@ -1,13 +1,13 @@
 """Many games of Wasteland side by side, for `Batch`."""
 
+import functools
 from collections import deque
-from collections.abc import Sequence
 
 import numpy as np
 
-from mutant_env.arrays import Doubles, Events, Floats, Ints, OwnsArrays, Pixels, Records
-from mutant_env.protocol import NOBODY, PASS
-from mutant_env.wasteland import layout
+from mutant_env.arrays import Doubles, Events, Floats, Masks, Pixels, Record
+from mutant_env.protocol import NOBODY
+from mutant_env.python_backend import PythonBackend
 from mutant_env.wasteland.display import render_text
 from mutant_env.wasteland.engine import Engine
 from mutant_env.wasteland.observation.encoding import ObservationEncoder
@@ -15,110 +15,86 @@ from mutant_env.wasteland.observation.history import EVENT_FIELDS, encode_histor
 from mutant_env.wasteland.position import write_position
 from mutant_env.wasteland.rules import Rules
 
+_EVENT = np.dtype((np.int16, len(EVENT_FIELDS)))
 
-class WastelandBackend(OwnsArrays):
-    """The `Backend` of Wasteland, with one `Engine` for each row.
 
-    It is plain Python, so threads gain nothing here.
-    """
+def new_backend(rules: Rules, size: int, skip_forced: bool, events: int) -> PythonBackend:
+    """Make the backend of a batch that keeps this many of each game's latest events."""
+    new_game = functools.partial(WastelandRow, events=events)
+    return PythonBackend(new_game, _EVENT, rules, size, skip_forced)
 
-    event = np.dtype((np.int16, len(EVENT_FIELDS)))
 
-    def __init__(self, rules: Rules, size: int, skip_forced: bool, events: int) -> None:
-        self.rules = rules
-        self._skip_forced = skip_forced
-        self._events = events
-        self.observations = np.zeros((size, layout.SIZES[rules.version]), np.float32)
-        self.masks = np.zeros((size, rules.action_count), np.int8)
-        self.to_act = np.full(size, NOBODY, np.int64)
-        self.decisions = np.zeros(size, np.int64)
-        # The rules of the rows that do not play `rules`.
-        self._row_rules: dict[int, Rules] = {}
-        self._engines: dict[int, Engine] = {}
-        self._encoders: dict[int, ObservationEncoder] = {}
-        self._moves: dict[int, deque[tuple[int, int]]] = {}
+class WastelandRow:
+    """The `RowGame` of Wasteland. Unlike `Game`, it checks no move and keeps no log."""
 
-    def set_rules(self, rows: Ints, rules: Sequence[Rules]) -> None:
-        """Give each of these rows its own rules, for the games that start from here on."""
-        self._row_rules.update(zip(rows.tolist(), rules, strict=True))
+    def __init__(self, rules: Rules, deal: int, events: int) -> None:
+        self._rules = rules
+        self._engine = Engine(rules, deal)
+        self._encoder = ObservationEncoder(self._engine)
+        self._moves: deque[tuple[int, int]] = deque(maxlen=events)
 
-    def start(self, rows: Ints, deals: Ints) -> None:
-        """Start a new game in each of these rows."""
-        for row, deal in zip(rows.tolist(), deals.tolist(), strict=True):
-            self._engines[row] = Engine(self._row_rules.get(row, self.rules), deal)
-            self._encoders[row] = ObservationEncoder(self._engines[row])
-            self._moves[row] = deque(maxlen=self._events)
-            self._update_row(row)
+    @property
+    def to_act(self) -> int | None:
+        """The seat that decides now, or None when the game is over."""
+        return None if self._engine.to_act == NOBODY else self._engine.to_act
 
-    def play(self, rows: Ints, actions: Ints) -> None:
-        """Play one legal action in each row, and then any forced moves that are skipped."""
-        for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
-            engine = self._engines[row]
-            self._moves[row].append((engine.to_act, action))
-            engine.play(action)
-            while self._skip_forced and engine.legal == [PASS]:
-                self._moves[row].append((engine.to_act, PASS))
-                engine.play(PASS)
-            self._update_row(row)
+    @property
+    def decisions(self) -> int:
+        """The number of actions so far."""
+        return self._engine.decisions
 
-    def fill_observations(self, rows: Ints, seat: int, observations: Floats) -> None:
-        """Write one seat's observation of each row into `observations`."""
-        for index, row in enumerate(rows.tolist()):
-            observations[index] = self._encoders[row].observe(seat)
+    @property
+    def round(self) -> int:
+        """The number of the round, from 1."""
+        return self._engine.world.round
 
-    def fill_states(self, rows: Ints, central: Floats) -> None:
-        """Write each row's global state into `central`."""
-        for index, row in enumerate(rows.tolist()):
-            central[index] = self._encoders[row].state()
+    @property
+    def legal_actions(self) -> list[int]:
+        """The legal actions of the seat to act."""
+        return self._engine.legal
 
-    def fill_histories(self, rows: Ints, seats: Ints, histories: Events) -> None:
-        """Write each row's latest events into `histories`, padded with zeros at the front."""
-        for history, row, seat in zip(histories, rows.tolist(), seats.tolist(), strict=True):
-            events = encode_history(self._moves[row], seat, self.rules.players)
-            history[:] = 0
-            history[len(history) - len(events) :] = events
+    def play_legal(self, action: int) -> None:
+        """Play an action that is known to be legal."""
+        self._moves.append((self._engine.to_act, action))
+        self._engine.play(action)
 
-    def outcomes(self, rows: Ints) -> tuple[Doubles, Ints]:
-        """Return the win shares, of shape (rows, players), and the round of each row."""
-        engines = [self._engines[row] for row in rows.tolist()]
-        shares = np.array([engine.win_shares() for engine in engines]).reshape(
-            -1, self.rules.players
-        )
-        return shares, np.array([engine.world.round for engine in engines], np.int64)
+    def action_mask(self) -> Masks:
+        """Return the mask of the seat to act."""
+        return self._engine.mask()
 
-    def tallies(self, rows: Ints) -> Records:
-        """Return the counts of each finished game, for balance studies."""
-        tallies = np.zeros(len(rows), self.rules.tally)
-        for tally, row in zip(tallies, rows.tolist(), strict=True):
-            heroes, _ = self._row_rules.get(row, self.rules).roles()
-            world = self._engines[row].world
-            tally[f"won_by_{world.ending}"] = 1
-            for name, count in world.counts.items():
-                tally[name] = count
-            for seat, hero in enumerate(world.heroes):
-                tally[f"hero_{seat}"] = heroes.values.index(hero.build.name)
-                tally[f"turn_{seat}"] = world.order.index(hero)
-        return tallies
+    def observe(self, seat: int) -> Floats:
+        """Return a seat's observation."""
+        return self._encoder.observe(seat)
 
-    def observe_all_seats(self, rows: Ints) -> Floats:
-        """Return every seat's observation, as an array of shape (rows, players, size)."""
-        seats = range(self.rules.players)
-        views = [self._encoders[row].observe(seat) for row in rows.tolist() for seat in seats]
-        return np.array(views, np.float32).reshape(-1, len(seats), self.observations.shape[1])
+    def state(self) -> Floats:
+        """Return the global state."""
+        return self._encoder.state()
 
-    def render(self, row: int, seat: int | None) -> str:
-        """Return a row as text: everything, or what `seat` knows."""
-        return render_text.render_position(write_position(self._engines[row].world, seat))
+    def latest_events(self, seat: int, count: int) -> Events:
+        """Return the last `count` events that a seat has seen."""
+        return encode_history(self._moves, seat, self._rules.players)[-count:]
 
-    def picture(self, row: int, seat: int | None) -> Pixels:
-        """Return a row as an RGB image: everything, or what `seat` knows."""
+    def win_shares(self) -> Doubles:
+        """Return each seat's share of the win."""
+        return self._engine.win_shares()
+
+    def fill_tally(self, tally: Record) -> None:
+        """Write the finished game's counts, and each seat's hero and place in the turn order."""
+        heroes, _ = self._rules.roles()
+        world = self._engine.world
+        tally[f"won_by_{world.ending}"] = 1
+        for name, count in world.counts.items():
+            tally[name] = count
+        for seat, hero in enumerate(world.heroes):
+            tally[f"hero_{seat}"] = heroes.values.index(hero.build.name)
+            tally[f"turn_{seat}"] = world.order.index(hero)
+
+    def render(self, seat: int | None) -> str:
+        """Return the game as text: everything, or what `seat` knows."""
+        return render_text.render_position(write_position(self._engine.world, seat))
+
+    def picture(self, seat: int | None) -> Pixels:
+        """Return the game as an RGB image: everything, or what `seat` knows."""
         from mutant_env.wasteland.display.render_image import draw_position
 
-        return draw_position(write_position(self._engines[row].world, seat))
-
-    def _update_row(self, row: int) -> None:
-        engine = self._engines[row]
-        self.to_act[row] = engine.to_act
-        self.decisions[row] = engine.decisions
-        self.masks[row] = engine.mask()
-        self.observations[row] = self._encoders[row].observe(max(engine.to_act, 0))
+        return draw_position(write_position(self._engine.world, seat))

@@ -5,7 +5,7 @@ from typing import Any
 
 from mutant_env.errors import PositionError
 from mutant_env.protocol import Implementation
-from mutant_env.wasteland.backend import WastelandBackend
+from mutant_env.wasteland.backend import new_backend
 from mutant_env.wasteland.display.llm_text import WORDING
 from mutant_env.wasteland.game import Game
 from mutant_env.wasteland.observation.shaping import shaping_potential
@@ -23,7 +23,7 @@ def new_game(rules: Rules, deal: int, position: Mapping[str, Any] | None) -> Gam
 # The seats are alike, so no remedy could even them out.
 IMPLEMENTATION = Implementation(
     new_game,
-    WastelandBackend,
+    new_backend,
     shaping_potential,
     replay_scenes,
     candidate_fixes=lambda _: [],

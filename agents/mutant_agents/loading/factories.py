@@ -8,13 +8,13 @@ from functools import partial
 from typing import Any
 
 from mutant_agents.loading.sb3_normalization import Normalized, check_model
-from mutant_agents.loading.user_code import describe_error
 from mutant_agents.tabular import TabularAgent
 from mutant_env import Agent, CheckedAgent, InputError, Player
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.errors import SpaceMismatchError
 from mutant_env.protocol import GameRules
 from mutant_env.switches import differing_switches
+from mutant_env.user_code import describe_error
 
 
 def agent_factory(user_object: Any, name: str, rules: GameRules) -> Callable[[int], Agent]:

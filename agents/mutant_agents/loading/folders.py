@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from mutant_agents import baselines
 from mutant_agents.checkpoint import INDEX
-from mutant_agents.loading.user_code import AST_LOCK
 from mutant_env import InputError
 from mutant_env.errors import printable
 from mutant_env.protocol import GameRules
+from mutant_env.user_code import AST_LOCK
 
 # The file that makes a folder within the folder an entry.
 AGENT_FILE_NAME = "agent.py"

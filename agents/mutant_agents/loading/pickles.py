@@ -18,13 +18,13 @@ import cloudpickle
 from mutant_agents.checkpoint import describe_spaces
 from mutant_agents.loading.factories import agent_factory
 from mutant_agents.loading.folders import is_run
-from mutant_agents.loading.user_code import describe_error, user_modules
 from mutant_agents.networks.agent import NetworkAgent
 from mutant_env import Agent, InputError
 from mutant_env.atomic_files import write_file
 from mutant_env.errors import SpaceMismatchError
 from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules
+from mutant_env.user_code import describe_error, user_modules
 
 FORMAT_VERSION = 1
 SUFFIX = ".pkl"

@@ -17,11 +17,12 @@ from mutant_agents import baselines, cache
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.loading import folders, pickles, user_code
 from mutant_agents.loading.factories import agent_factory, sb3_policy
-from mutant_agents.loading.file_digests import code_digest
 from mutant_env import Agent, InputError
 from mutant_env.deals import check_seed
+from mutant_env.file_digests import code_digest
 from mutant_env.protocol import GameRules, check_rules
 from mutant_env.switches import differing_switches
+from mutant_env.user_code import AST_LOCK, run_file
 
 _PYTHON_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 _MODULE_AND_NAME = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
@@ -100,7 +101,7 @@ def resolve_agent(spec: Any, rules: GameRules) -> AgentSpec:
     if isinstance(spec, str) and (full_name := baselines.versioned_name(spec, rules.game)):
         return AgentSpec(text, full_name, baselines.baseline_factory(full_name, rules))
     if file := _PYTHON_FILE.fullmatch(text):
-        return _from_module(text, user_code.run_file(_path(file[1])), file[1], file[2], rules)
+        return _from_module(text, run_file(_path(file[1])), file[1], file[2], rules)
     if module_match := _MODULE_AND_NAME.fullmatch(text):
         return _from_module(
             text, user_code.import_module(module_match[1]), module_match[1], module_match[2], rules
@@ -109,7 +110,7 @@ def resolve_agent(spec: Any, rules: GameRules) -> AgentSpec:
     if path.is_file() and path.suffix.lower() == pickles.SUFFIX:
         return _from_pickle(text, path, rules)
     if path.is_file() and path.suffix.lower() == ".py":
-        return _from_module(text, user_code.run_file(path), str(path), None, rules)
+        return _from_module(text, run_file(path), str(path), None, rules)
     if path.is_file() and path.suffix.lower() == ".zip":
         return _from_sb3_file(text, path, rules)
     return _from_checkpoint(text, path, rules)
@@ -185,7 +186,7 @@ def _from_object(entered: Any, rules: GameRules) -> AgentSpec:
             tensor.cpu().numpy().tobytes() for tensor in policy.state_dict().values()
         )
     else:
-        with user_code.AST_LOCK, contextlib.suppress(OSError, TypeError):
+        with AST_LOCK, contextlib.suppress(OSError, TypeError):
             content = inspect.getsource(definition).encode()
     make, user_object = agent_factory(entered, name, rules), entered if policy is None else None
     return AgentSpec(name, f"<{name}>", make, _digest(content), user_object)

@@ -17,8 +17,8 @@ import numpy as np
 import pydantic
 
 from mutant_agents.loading.factories import sb3_policy
-from mutant_agents.loading.file_digests import code_digest
-from mutant_agents.loading.user_code import is_user_module
+from mutant_env.file_digests import code_digest
+from mutant_env.user_code import is_user_module
 
 _PLAIN_TYPES = (bool, int, float, str, bytes, type(None))
 _RNG_TYPES = (random.Random, np.random.Generator, np.random.RandomState)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from mutant_env import CheckedAgent, InputError
 from mutant_env.arrays import Doubles, Floats, Ints, Masks, as_int_vector, as_matrix
+from mutant_env.games import is_same_game
 from mutant_env.jit.compiling import compiled
 from mutant_env.jit.rng import fold_in, uniform
 from mutant_env.protocol import GameRules
@@ -33,12 +34,15 @@ class NetworkAgent(CheckedAgent):
 
     def __init__(self, rules: GameRules, weights: Weights, seed: int = 0) -> None:
         super().__init__(rules, seed)
+        self._has_negative_inputs = bool((self._observation_low < 0).any())
         self.set_weights(weights)
 
     @classmethod
     def fits(cls, trained_for: GameRules, rules: GameRules) -> bool:
         """Return whether weights that were trained under `trained_for` can play under `rules`."""
-        return (trained_for.game, *space_sizes(trained_for)) == (rules.game, *space_sizes(rules))
+        return is_same_game(trained_for.game, rules.game) and (
+            space_sizes(trained_for) == space_sizes(rules)
+        )
 
     @abstractmethod
     def set_weights(self, weights: Weights) -> None:
@@ -69,6 +73,21 @@ class NetworkAgent(CheckedAgent):
     def choose(self, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
         """Sample each row's action from the policy, with that row's seed."""
         return sample_actions(self._probabilities(observations, masks), masks, seeds)
+
+    # `apply_layer` drops negative inputs. Where observations may have some, the first layer gets
+    # (x, -x) with the weights (W, -W), since W relu(x) - W relu(-x) = W x.
+
+    def _signed_weights(self, weights: Weights, first_layer: str) -> Weights:
+        """Return a copy of the weights whose first layer takes `_signed_inputs`."""
+        if not self._has_negative_inputs:
+            return dict(weights)
+        matrix = weights[f"{first_layer}.weight"]
+        return weights | {f"{first_layer}.weight": np.hstack([matrix, -matrix])}
+
+    def _signed_inputs(self, observations: Floats) -> Floats:
+        if not self._has_negative_inputs:
+            return observations
+        return np.hstack([observations, -observations])
 
     @abstractmethod
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats: ...

@@ -69,7 +69,7 @@ class GruAgent(RecurrentAgent, NetworkAgent):
         self.weights, self.sizes = weights, sizes
         self._output_sizes = [layers[name][1] for name in _Layers._fields]
         # `apply_layer` drops negative inputs, so it gets the memory plus 1. The biases undo that.
-        shifted = dict(weights)
+        shifted = self._signed_weights(weights, "encoder")
         for name in ("memory_gates", "trunk"):
             memory_columns = weights[f"{name}.weight"][:, -sizes[1] :]
             shifted[f"{name}.bias"] = weights[f"{name}.bias"] - memory_columns.sum(axis=1)
@@ -81,6 +81,7 @@ class GruAgent(RecurrentAgent, NetworkAgent):
 
     def probabilities_in(self, context: Context, observations: Floats, masks: Masks) -> Floats:
         """Return the policy, with shape (N, action_count), and update `context.memory` in place."""
+        observations = self._signed_inputs(observations)
         outputs = _Layers(*(np.empty(size, np.float32) for size in self._output_sizes))
         inputs = np.empty(sum(self.sizes), np.float32)
         active = np.empty(max(len(inputs), observations.shape[1], masks.shape[1]), np.int64)

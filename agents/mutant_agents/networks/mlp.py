@@ -40,10 +40,13 @@ class MlpAgent(NetworkAgent):
         sizes = [np.size(weights.get(f"{layer}.bias", 0)) for layer in layers[:-1]]
         check_weights(weights, _shapes([len(self._observation_high), *sizes], self._action_count))
         self.weights, self.sizes = weights, sizes
-        self._widths = np.array([len(self._observation_high), *sizes, self._action_count])
-        self._packed = aligned(np.concatenate([pack_layer(weights, layer) for layer in layers]))
+        signed = self._signed_weights(weights, layers[0])
+        inputs = signed[f"{layers[0]}.weight"].shape[1]
+        self._widths = np.array([inputs, *sizes, self._action_count])
+        self._packed = aligned(np.concatenate([pack_layer(signed, layer) for layer in layers]))
 
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats:
+        observations = self._signed_inputs(observations)
         widest = int(self._widths.max())
         scratch = np.empty((2, widest), np.float32)
         active = np.empty(widest, np.int64)

@@ -47,8 +47,10 @@ def sample_games(rules: Rules, observation: Floats, count: int = 1, seed: int = 
     row = as_array("the observation", observation)
     if row.ndim != 1:
         raise InputError(f"the sampler takes one observation, not an array of shape {row.shape}")
-    highest = check_searchable(rules).observation_space().high.astype(np.float32)
-    rows = check_observations(row[None], highest)
+    space = check_searchable(rules).observation_space()
+    rows = check_observations(
+        row[None], space.low.astype(np.float32), space.high.astype(np.float32)
+    )
     check_possible(rules, rows)
     count = check_integer("count", count, 1, 10**6)
     states = sample_states(rules, rows[0], count, np.random.default_rng(check_seed(seed)))

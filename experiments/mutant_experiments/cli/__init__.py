@@ -15,6 +15,7 @@ from typer import Option
 
 from mutant_experiments.cli.balance import balance
 from mutant_experiments.cli.benchmark import benchmark
+from mutant_experiments.cli.check_game import check_game
 from mutant_experiments.cli.compare import compare
 from mutant_experiments.cli.experiment import experiment
 from mutant_experiments.cli.explain import explain
@@ -43,6 +44,7 @@ for command in (
     balance,
     explain,
     rules,
+    check_game,
     play,
     replay,
     record,

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import mutant_experiments
 from mutant_experiments.cli import options
@@ -14,12 +14,18 @@ def compare(
         list[str], Argument(help="Folders of finished experiments. NAME=FOLDER renames one.")
     ],
     *,
+    game: Annotated[
+        str | None, Option(metavar="FILE", help="The game, if it is a .py file of your own.")
+    ] = None,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
     """Plot experiments' curves together, and write their table, as SVG, PDF and CSV."""
+    from mutant_env.games import open_game
     from mutant_experiments.evaluation.entrants import parse_cli_argument
 
     with reporting(as_json) as show:
+        if game:
+            open_game(game)
         folders = [parse_cli_argument(argument) for argument in experiments]
         show(mutant_experiments.compare(folders, out=out))

@@ -11,6 +11,7 @@ from typer import Option
 
 CONFIG_HELP = "A config file, or a packaged config's name."
 AGENT_HELP = "A baseline, checkpoint, SB3 .zip, Python file or module:factory. NAME=... renames it."
+GAME_HELP = "mutants, wasteland-v1, wasteland, a .py file, pettingzoo:ID or openspiel:NAME."
 _SWITCH_HELP = "A rule, such as players=4 or teams=2v2. Repeatable."
 _SETTING_HELP = "A training setting, such as steps=1e6. Repeatable."
 
@@ -34,9 +35,7 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing 
 class RuleFlags:
     """The flags that choose the game and its rules."""
 
-    game: Annotated[
-        str | None, Option(help="mutants, wasteland-v1 or wasteland.", show_default="mutants")
-    ] = None
+    game: Annotated[str | None, Option(help=GAME_HELP, show_default="mutants")] = None
     rules: Annotated[Path | None, Option(metavar="FILE", help="A YAML or JSON rule file.")] = None
     variant: Annotated[
         str | None, Option(metavar="NAME", help="One named variant of the rule file.")

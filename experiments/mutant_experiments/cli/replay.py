@@ -19,15 +19,17 @@ def replay(
         list[str] | None,
         Option("--agent", metavar="NAME=AGENT", help="Where a run's own agent is. Repeatable."),
     ] = None,
-    game: Annotated[str | None, Option(help="Check that it is of this game.")] = None,
+    game: Annotated[
+        str | None, Option(help="Its game. A .py file of your own must be named.")
+    ] = None,
     seat: Annotated[int | None, Option(help="Show only what this seat saw.")] = None,
     out: Annotated[
-        Path | None, Option(help="A .html, .gif or .json file.", show_default="a page")
+        Path | None, Option(help="A .html, .gif, .txt or .json file.", show_default="a page")
     ] = None,
     force: Annotated[bool, Option("--force", help="Replace a file that is there.")] = False,
     review: Annotated[bool, Option(help="Have expert review a page of the card game.")] = True,
 ) -> None:
-    """Save a game of a run, or turn a saved game into a page or a GIF."""
+    """Save a game of a run, or turn a saved game into a page, a GIF or text."""
     from mutant_experiments.cli import arguments
 
     with exit_on_error():

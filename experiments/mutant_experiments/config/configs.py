@@ -8,8 +8,8 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from mutant_agents import baselines
-from mutant_env.errors import InputError, check_choice
-from mutant_env.games import DEFAULT_GAME, GAMES, merge_switches, parse_rules
+from mutant_env.errors import InputError
+from mutant_env.games import DEFAULT_GAME, GAMES, merge_switches, parse_rules, rules_class
 from mutant_env.parsing.error_messages import UnknownKey
 from mutant_env.parsing.model import KeywordModel, Model, lower_case, normalize_keys, to_plain_data
 from mutant_env.protocol import GameRules, is_rules
@@ -23,6 +23,7 @@ from mutant_experiments.config.training import (
     BASELINES,
     DRAWN_TABLES,
     EXPERT_FINE_TUNING_DEFAULTS,
+    SELF,
     Count,
     Names,
     Seed,
@@ -58,7 +59,7 @@ class Setup(Settings):
     @pydantic.field_validator("game")
     @classmethod
     def _check_game(cls, game: str) -> str:
-        return check_choice("game", game, GAMES)
+        return rules_class(game).game
 
     @pydantic.field_validator("rules")
     @classmethod
@@ -67,6 +68,11 @@ class Setup(Settings):
             check_switches(game, rules)
             parse_rules(game, rules)
         return rules
+
+    def __getstate__(self) -> dict[Any, Any]:
+        # An outside game's rules carry its code, which a worker needs to find it by its name.
+        state = super().__getstate__()
+        return state if self.game in GAMES else state | {"outside_rules": self.game_rules()}
 
     def game_rules(self) -> GameRules:
         """Build the game's rules object from the config's switches."""
@@ -150,7 +156,7 @@ class Config(Setup, KeywordModel):
             "tournament": {"agents": default_agents, "games": 10 * games},
         }
         if game != DEFAULT_GAME:
-            defaults["training"]["opponents"] = default_agents[1:]
+            defaults["training"]["opponents"] = default_agents[1:] or [SELF]
         for section, default_values in defaults.items():
             if isinstance(user_values := data.get(section, {}), Mapping):
                 user_values = normalize_keys(user_values)

@@ -10,7 +10,7 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from mutant_env.errors import suggest
-from mutant_env.games import GAMES
+from mutant_env.games import known_rules_classes
 from mutant_env.parsing.error_messages import ErrorCollector
 from mutant_env.parsing.model import Model, normalize_keys
 from mutant_env.switches import switches_text
@@ -26,11 +26,12 @@ from mutant_experiments.config.training import (
 
 MAX_TRAININGS = 1000
 UNCHANGED = "as configured"
-# The known keys by section. Building the rules checks that a switch is of the config's game.
-_SECTION_KEYS = {
-    "training": list(Training.model_fields),
-    "rules": list({name: None for rules in GAMES.values() for name in rules.model_fields}),
-}
+
+
+def _section_keys() -> dict[str, list[str]]:
+    """List the keys by section. Building the rules checks that a switch is of the config's game."""
+    switches = {name: None for rules in known_rules_classes() for name in rules.model_fields}
+    return {"training": list(Training.model_fields), "rules": list(switches)}
 
 
 def _as_grid(grid: Any) -> Any:
@@ -71,7 +72,7 @@ def _check_value(key: str, value: Any) -> None:
         Training.check_key(key, value)
         return
     rules_classes = [
-        rules for rules in GAMES.values() if key.partition(".")[0] in rules.model_fields
+        rules for rules in known_rules_classes() if key.partition(".")[0] in rules.model_fields
     ]
     errors = ErrorCollector()
     for rules in rules_classes:
@@ -84,18 +85,19 @@ def _check_value(key: str, value: Any) -> None:
 def _without_section(raw_key: str) -> str:
     """Check a grid key, and strip its optional prefix, "rules." or "training."."""
     section, _, key = raw_key.partition(".")
-    if section in _SECTION_KEYS and key:
-        known = _SECTION_KEYS[section]
+    section_keys = _section_keys()
+    if section in section_keys and key:
+        known = section_keys[section]
         kind = "switch" if section == "rules" else "training key"
     else:
         key = raw_key
-        known = _SECTION_KEYS["training"] + _SECTION_KEYS["rules"]
+        known = section_keys["training"] + section_keys["rules"]
         kind = "training key or switch"
     if key.startswith(SETTING_PREFIX) and section != "rules":
         return key
     # Otherwise only a switch has parts, as in mobs.rat.hp.
     name = key.partition(".")[0]
-    if name not in known or (name != key and name not in _SECTION_KEYS["rules"]):
+    if name not in known or (name != key and name not in section_keys["rules"]):
         raise ValueError(f"'{key}' is no {kind}; {suggest(key, known)}")
     return key
 

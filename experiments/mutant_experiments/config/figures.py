@@ -9,8 +9,7 @@ import functools
 from dataclasses import dataclass
 
 from mutant_env import Rules
-from mutant_env.errors import check_choice
-from mutant_env.games import GAMES
+from mutant_env.games import GAMES, rules_class
 from mutant_env.mutants.effect_text import effect_names
 from mutant_env.protocol import GameRules, Measure
 
@@ -177,7 +176,7 @@ def game_figures(game: str) -> dict[str, Figure]:
     Raises:
         InputError: If the game is unknown.
     """
-    measures = COMMON_MEASURES + GAMES[check_choice("game", game, GAMES)].measures
+    measures = COMMON_MEASURES + rules_class(game).measures
     figures = [FAIRNESS, SKILL, *map(_from_measure, measures)]
     if game == Rules.game:
         figures += _CARD_GAME_FIGURES

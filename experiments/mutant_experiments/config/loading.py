@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from mutant_env.errors import InputError, suggest
-from mutant_env.games import DEFAULT_GAME, parse_rules
+from mutant_env.games import DEFAULT_GAME, GAMES, open_game
 from mutant_env.parsing.error_messages import with_location
 from mutant_env.parsing.input_files import read_data
-from mutant_env.parsing.model import lower_case, normalize_keys
+from mutant_env.parsing.model import normalize_keys
 from mutant_env.switches import changed_switches
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.learner_files import with_learner_paths
 from mutant_experiments.runs.folders import read_run_record
 
 ConfigSource = Config | Mapping[str, Any] | str | Path
+# How the name of a packaged config ends that is for any outside game.
+_OUTSIDE = "outside"
 
 
 def load_config(source: ConfigSource, game: str | None = None) -> Config:
@@ -26,7 +28,8 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
         source: A YAML or JSON file, the name of a packaged config such as "benchmark", the config's
             keys as a dict, or a `Config`. In a file, the path of a `learner` is relative to that
             file.
-        game: The game, for a config that names none.
+        game: The game, for a config that names none. A game in a Python file must be named here,
+            since a config never runs one by itself.
 
     Returns:
         The config, with defaults for the keys that were left out.
@@ -41,6 +44,7 @@ def load_config(source: ConfigSource, game: str | None = None) -> Config:
         >>> load_config({"training": {"steps": 50_000}}).training.steps
         50000
     """
+    game = open_game(game) if game else None
     if isinstance(source, Config | Mapping):
         return _parse_for_game(source, game)
     path = _find_config_file(source, game)
@@ -81,9 +85,14 @@ def packaged_configs() -> dict[str, Path]:
 def load_packaged_config(purpose: str, game: str) -> Config:
     """Load the packaged config for a purpose such as "exploit": exploit-GAME, or else exploit."""
     paths = _packaged_configs_for(game)
-    for name in (f"{purpose}-{game}", purpose):
+    for name in (f"{purpose}-{game}", f"{purpose}-{_OUTSIDE}", purpose):
         if name in paths:
-            return load_config(paths[name])
+            return load_config(paths[name], game)
+    if game not in GAMES:
+        raise InputError(
+            f"the packaged '{purpose}' is for the card game; for {game}, name a config of your "
+            "own, or use mutant train and then mutant tournament"
+        )
     raise InputError(
         f"{game} has no packaged '{purpose}' config; train with one of {', '.join(paths)}, "
         "or with a config of your own, and then name the run's folder as an agent"
@@ -95,17 +104,18 @@ def _parse_for_game(data: Any, game: str | None) -> Config:
     if game and isinstance(data, Mapping):
         data = {"game": game} | normalize_keys(data)
     config = data if isinstance(data, Config) else Config.parse(data)
-    if game and config.game != lower_case(game):
+    if game and config.game != game:
         raise InputError(f"the config is for {config.game}, not for {game}")
     return config
 
 
 def _packaged_configs_for(game: str) -> dict[str, Path]:
-    game_name = parse_rules(lower_case(game), {}).game
+    if game not in GAMES:
+        return {name: path for name, path in packaged_configs().items() if name.endswith(_OUTSIDE)}
     return {
         name: path
         for name, path in packaged_configs().items()
-        if read_data(path).get("game", DEFAULT_GAME) == game_name
+        if read_data(path).get("game", DEFAULT_GAME) == game and not name.endswith(_OUTSIDE)
     }
 
 

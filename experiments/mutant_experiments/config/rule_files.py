@@ -104,7 +104,8 @@ def _valid_targets(game: str, targets: Mapping[str, Any], errors: ErrorCollector
     valid: dict[str, Any] = {}
     for key, limit in targets.items():
         with errors.collect("targets"):
-            if lower_case(game) in games.GAMES:  # An unknown game is reported by itself.
+            # An unknown game is reported by itself.
+            if lower_case(game) in {known.game for known in games.known_rules_classes()}:
                 refuse_unknown_target(lower_case(game), str(key))
             Targets.parse(valid | {key: limit})
             valid[key] = limit
@@ -181,6 +182,7 @@ class RuleFile(Settings):
         Raises:
             InputError: With a line for each mistake in the file.
         """
+        game = games.open_game(game) if game else None
         if file is None:
             return cls.from_dict({"game": game or None})
         data, source = read_config_data(Path(file)), _Source(Path(file))
@@ -197,7 +199,7 @@ class RuleFile(Settings):
             message = f"it must hold lines like 'players: 4', not '{shorten(str(data), 80)}'"
             raise InputError("; ".join(filter(None, [message, line_hint(str(data))])))
         data = normalize_keys(data)
-        if game and lower_case(data.get("game") or game) != lower_case(game):
+        if game and games.full_name(data.get("game") or game) != game:
             raise InputError(f"its rules are for {data['game']}, not for {game}")
         errors = ErrorCollector()
         # A run's own config.yaml has a null for every key that was left out.
@@ -228,6 +230,8 @@ class RuleFile(Settings):
             InputError: With a line for each mistake.
         """
         data = normalize_keys(to_plain_data(data))
+        if data.get("game"):
+            data["game"] = games.full_name(data["game"])
         errors = ErrorCollector()
         if "seed" in data and not data.keys() & {"training", "tournament", "balance", "explain"}:
             errors.add(f"a seed is no rule; give it as {option('seed', 'N')}")

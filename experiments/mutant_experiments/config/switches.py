@@ -17,5 +17,5 @@ def check_switches(game: str, switches: Mapping[str, Any]) -> None:
     for key, value in switches.items():
         with errors.collect():
             games.refuse_other_games_keys(game, {key: value})
-            games.GAMES[game].check_key(key, value)
+            games.rules_class(game).check_key(key, value)
     errors.raise_if_any()

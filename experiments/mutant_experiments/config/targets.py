@@ -9,12 +9,15 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_serializer
 
 from mutant_env.errors import InputError
-from mutant_env.games import GAMES
+from mutant_env.games import GAMES, rules_class
 from mutant_env.parsing.model import Model, Real, normalize_keys, normalize_word, to_plain_data
 from mutant_env.parsing.typo_hints import unknown_key_message
 from mutant_experiments.config.assignments import as_values
 from mutant_experiments.config.figures import (
+    COMMON_MEASURES,
     EFFECT_PREFIX,
+    FAIRNESS,
+    SKILL,
     Figure,
     Source,
     Unit,
@@ -201,7 +204,13 @@ def refuse_unknown_target(game: str, key: str) -> None:
     """
     key = normalize_word(key)
     known = [*(TARGET_ALIASES.get(name, name) for name in game_figures(game)), *TARGET_ALIASES]
-    if "effects" in GAMES[game].model_fields:
+    if game not in GAMES:
+        common = {figure.key for figure in (FAIRNESS, SKILL)} | {m.name for m in COMMON_MEASURES}
+        if key in game_figures(game).keys() - common:
+            raise InputError(
+                f"{key}: an outside game's own measures take no target; compare them in a sweep"
+            )
+    elif "effects" in rules_class(game).model_fields:
         known.append("effects")
     if key.partition(".")[0] in known:
         return

@@ -17,8 +17,9 @@ from mutant_env.agent_api.player import must_pass
 from mutant_env.arrays import Floats, Masks
 from mutant_env.deals import TRAINING, check_seed
 from mutant_env.errors import check_integer
-from mutant_env.games import new_game
+from mutant_env.games import GAMES, new_game
 from mutant_env.protocol import PASS, GameRules
+from mutant_env.registration import ANY_GAME_ID
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import Agents, as_agent_list, load_entrants
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlaySchedule
@@ -86,8 +87,9 @@ def record(
     contest = Contest(rules, _schedule(rules, len(entrants), games, seed), entrants)
     check_utf8(" ".join([str(out), *contest.names]))
 
-    spec = gymnasium.spec(f"mutant_env/{rules.environment.capitalize()}")
-    spec = dataclasses.replace(spec, kwargs=spec.kwargs | rules.to_dict())
+    own_id = f"mutant_env/{rules.environment.capitalize()}"
+    spec = gymnasium.spec(own_id if rules.game in GAMES else ANY_GAME_ID)
+    spec = dataclasses.replace(spec, kwargs={"game": rules.game} | rules.to_dict())
     spaces = rules.observation_space(), gymnasium.spaces.Discrete(rules.action_count)
     with new_dataset(folder, *spaces, spec, _metadata(contest)) as writer:
         actions = _play(contest, worker_pool, progress)

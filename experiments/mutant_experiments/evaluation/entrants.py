@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from mutant_agents import baselines
-from mutant_agents.loading.file_digests import data_digest
-from mutant_agents.loading.folders import agent_file, list_folder, named_folder
+from mutant_agents.loading.folders import AGENT_FILE_NAME, agent_file, list_folder, named_folder
 from mutant_agents.loading.specs import AgentSpec, check_exists, resolve_agent
 from mutant_agents.loading.state_digests import state_digest
 from mutant_env import InputError
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.errors import printable
+from mutant_env.file_digests import data_digest
 from mutant_env.protocol import GameRules
 from mutant_experiments.runs.global_rngs import borrow_global_rngs, seed_global_rngs
 
@@ -154,7 +154,7 @@ def _with_state_digest(entrant: AgentSpec) -> AgentSpec:
     agent = instance.make(0) if isinstance(instance, PlayerAgent) else instance
     state = state_digest(entrant.user_object, agent, has_files=entrant.file is not None)
     if entrant.file:
-        state += data_digest(entrant.file)
+        state += data_digest(entrant.file, entrant.file.name.lower() == AGENT_FILE_NAME)
     return dataclasses.replace(entrant, user_object=None, state=state)
 
 

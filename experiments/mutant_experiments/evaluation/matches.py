@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mutant_agents.loading.user_code import describe_error
 from mutant_env import Agent, Batch, InputError
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.arrays import Ints, Records
 from mutant_env.batch import first_illegal
 from mutant_env.envs.player_batch import has_player_agent, make_batch
 from mutant_env.protocol import GameRules
+from mutant_env.user_code import describe_error
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlaySchedule
 

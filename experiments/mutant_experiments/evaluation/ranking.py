@@ -27,6 +27,7 @@ class Ranking:
         seed: The schedule's seed.
         games: How many games were played.
         unfinished: How many of them nobody won.
+        drawn: How many of them all sides shared.
         against_tables: Whether each agent played alone against a table of another.
         sources: What loads each agent, in the order in which they were given.
         rates: Each agent's win rate.
@@ -44,6 +45,7 @@ class Ranking:
     seed: int
     games: int
     unfinished: int
+    drawn: int
     against_tables: bool
     sources: dict[str, str]
     rates: dict[str, Rate]
@@ -79,6 +81,7 @@ class Ranking:
             seed=schedule.seed,
             games=len(outcomes),
             unfinished=int((outcomes["winners"] == 0).sum()),
+            drawn=int((outcomes["winners"] == 2**contest.rules.side_count - 1).sum()),
             against_tables=schedule.against_tables,
             sources={entrant.name: entrant.source for entrant in contest.entrants},
             rates={name: rate for agent, name in enumerate(names) if (rate := scores.rate(agent))},

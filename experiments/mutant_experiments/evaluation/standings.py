@@ -111,6 +111,7 @@ class Standings(Ranking, Result):
         return {
             "games": self.games,
             "unfinished": self.unfinished,
+            "drawn": self.drawn,
             "agents": sorted(tables["summary"], key=lambda row: order.index(row["name"])),
             "excluded": [
                 {"name": name, "reason": reason} for name, reason in self.excluded.items()
@@ -137,6 +138,8 @@ class Standings(Ranking, Result):
             f"{self.games:,} games of {rules_text(self.rules)}, {deals}; "
             f"{self.unfinished:,} unfinished"
         )
+        if self.drawn:
+            subtitle += f"; {self.drawn:,} drawn, which all sides share"
         if self.referee_options.forfeits:
             subtitle += f"; {sum(self.forfeits.values()):,} forfeited"
         if self.referee_options.move_time:
@@ -227,7 +230,7 @@ def _unfinished_sections(ranking: Ranking) -> list[Section]:
         return []
     findings = [
         f"{ranking.unfinished:,} of {ranking.games:,} games stalled: nobody had won when the round "
-        "limit, max_rounds, ended them. Such a game counts as 0 for every agent, so the win rates "
+        "limit ended them. Such a game counts as 0 for every agent, so the win rates "
         f"at a table add up to less than 100%, and equal agents win less than "
         f"{ranking.fair_share:.1%}. Ratings use only the finished games.",
         "Watch one with mutant replay: in games.csv, they have 0 under finished.",

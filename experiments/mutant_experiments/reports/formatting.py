@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mutant_env.protocol import GameRules
+from mutant_env.protocol import GameRules, Playable
 from mutant_env.switches import changed_switches, switches_text
 from mutant_experiments.reports import Table
 from mutant_experiments.stats.intervals import Estimate, Rate
@@ -115,3 +115,16 @@ def rate_table(heading: str, rates: Mapping[str, Rate]) -> Table:
     """Build a table with a row for each win rate. `heading` titles the column of names."""
     rows = [[name, *rate_cells(rate)] for name, rate in rates.items()]
     return Table([heading, "Win rate", "95% interval", "Games"], rows)
+
+
+def outcome_text(game: Playable) -> str:
+    """Say in a sentence how a game has ended, or that it has not."""
+    winners = game.winners
+    if not game.over:
+        return "The game is not over."
+    if not winners:
+        return "The game was cut off with no winner."
+    if len(winners) == game.rules.players:
+        return "The game is drawn."
+    seats = join_with_and([str(seat) for seat in winners])
+    return f"Seats {seats} win." if len(winners) > 1 else f"Seat {seats} wins."

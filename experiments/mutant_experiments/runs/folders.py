@@ -20,6 +20,7 @@ import filelock
 from mutant_env import InputError
 from mutant_env.atomic_files import as_yaml, write_file, write_json
 from mutant_env.errors import advice, option, shorten
+from mutant_env.games import game_argument, is_same_game
 from mutant_env.parsing.input_files import read_json
 from mutant_experiments.runs.settings import Settings
 
@@ -112,7 +113,7 @@ def open_run(
         # The record goes first, so that the folder is at every moment either empty or a run.
         config_file = folder / "config.yaml"
         if _is_empty(folder):
-            command = command.replace(CONFIG_PLACEHOLDER, shlex.quote(config_file.as_posix()))
+            command = command.replace(CONFIG_PLACEHOLDER, _config_arguments(config_file, settings))
             write_json(folder / "run.json", _new_record(kind, settings.resolved(), command))
         if not config_file.exists():
             write_file(config_file, as_yaml(settings.editable()))
@@ -129,6 +130,14 @@ def open_run(
         raise
     finally:
         lock.release()
+
+
+def _config_arguments(config_file: Path, settings: Settings) -> str:
+    """Name a run's config.yaml in a command, with the user's game, which it cannot start itself."""
+    arguments = [config_file.as_posix()]
+    if (game := getattr(settings, "game", None)) and game_argument(game) != game:
+        arguments += ["--game", game_argument(game)]
+    return shlex.join(arguments)
 
 
 def _resume_hint(folder: Path) -> str:
@@ -226,6 +235,13 @@ def _check_folder(folder: Path, kind: str, settings: Settings, resume: bool) -> 
     record = read_run_record(folder)
     if record.get("kind") != kind:
         raise InputError(f"{folder} holds a {record.get('kind')} run, not a {kind} run")
+    # Parsing the stored settings would take the changed game for the one that they name.
+    game, stored_game = getattr(settings, "game", ""), str(record["config"].get("game"))
+    if game != stored_game and is_same_game(game, stored_game):
+        raise InputError(
+            f"cannot resume {folder}, since {game_argument(game)} has changed: it was "
+            f"{stored_game}, and is now {game}. Undo the change, or start a new run"
+        )
     try:
         difference = settings.difference_from(record["config"])
     except InputError as error:

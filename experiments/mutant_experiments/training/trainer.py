@@ -13,10 +13,10 @@ import numpy as np
 
 from mutant_agents import baselines
 from mutant_agents.checkpoint import INDEX, open_checkpoint, save_checkpoint
-from mutant_agents.loading.user_code import describe_error, is_from_user_code
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent, InputError
 from mutant_env.errors import advice, needs_extra
+from mutant_env.user_code import describe_error, is_from_user_code
 from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.rule_files import check_winnable

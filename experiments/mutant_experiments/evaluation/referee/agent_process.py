@@ -15,11 +15,11 @@ from numba.core import event
 
 from mutant_agents import play_game
 from mutant_agents.loading.specs import AgentSpec
-from mutant_agents.loading.user_code import describe_error, user_traceback
 from mutant_env import Agent, Context, InputError, Player, RecurrentAgent, Rules
 from mutant_env.agent_api.player import PlayerAgent
 from mutant_env.arrays import Floats, Ints, Masks, as_int_vector
 from mutant_env.protocol import GameRules
+from mutant_env.user_code import describe_error, user_traceback
 from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.evaluation.referee.views import Decision, RemoteGame
 from mutant_experiments.runs.global_rngs import seed_global_rngs

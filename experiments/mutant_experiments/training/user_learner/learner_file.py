@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from mutant_agents.loading.file_digests import code_digest
-from mutant_agents.loading.user_code import run_file
 from mutant_env import InputError
 from mutant_env.errors import suggest
+from mutant_env.file_digests import code_digest
 from mutant_env.parsing.model import normalize_word
+from mutant_env.user_code import run_file
 
 # The arguments that come before the settings, in this order.
 _FIXED_ARGUMENTS = ("rules", "seed", "steps", "report")

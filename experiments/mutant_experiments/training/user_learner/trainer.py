@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from mutant_agents.loading.user_code import describe_error, user_traceback
 from mutant_env import InputError
 from mutant_env.atomic_files import write_file
 from mutant_env.errors import option
+from mutant_env.user_code import describe_error, user_traceback
 from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.training import takes_key

@@ -1,8 +1,10 @@
-"""Export a replay as an HTML page or as a GIF."""
+"""Export a replay as an HTML page, as a GIF or as text."""
 
 import io
 
-from mutant_env import InputError, Rules
+from mutant_env import InputError, Rules, new_game
+from mutant_env.errors import printable
+from mutant_experiments.reports.formatting import outcome_text
 from mutant_experiments.runs.saved_games import Replay
 from mutant_experiments.ui import slides
 from mutant_experiments.ui.reviews.review import review_seats
@@ -36,6 +38,22 @@ def as_gif(replay: Replay, seat: int | None) -> bytes:
     durations = [round(1000 * duration) for duration in seconds]
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()
+
+
+def as_text(replay: Replay, seat: int | None) -> str:
+    """Write a replay as each move and the position after it: all open, or as one seat saw them."""
+    rules = replay.game.rules
+    seats = ", ".join(f"seat {number} is {name}" for number, name in enumerate(replay.agents))
+    # The deal would give every card away.
+    view = f"deal {replay.deal}" if seat is None else f"as seat {seat} saw it"
+    game = new_game(rules, replay.deal)
+    blocks = [f"{rules.environment}, {view}: {seats}.", game.render(seat)]
+    entries = (each for each in replay.game.log(seat, open_cards=seat is None) if each.move)
+    for number, (move, entry) in enumerate(zip(replay.moves, entries, strict=True), start=1):
+        game.play(move)
+        blocks.append(f"Move {number}, {entry}\n{game.render(seat)}")
+    blocks.append(replay.forfeit_text(seat) or outcome_text(game))
+    return printable("\n\n".join(blocks)) + "\n"
 
 
 def _reviewed_seats(replay: Replay) -> list[int]:

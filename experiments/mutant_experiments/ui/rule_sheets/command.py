@@ -8,6 +8,7 @@ from pathlib import Path
 from mutant_env import Rules
 from mutant_env.atomic_files import write_file
 from mutant_env.errors import InputError, option
+from mutant_env.games import GAMES
 from mutant_experiments.studies.balance.options import RuleSource, as_rule_file
 from mutant_experiments.ui.rule_sheets.page import sheet_page
 from mutant_experiments.ui.rule_sheets.sheet import RuleSheet
@@ -43,9 +44,10 @@ def rule_sheet(
     rule_file = as_rule_file(rules).with_variant(variant).single()
     game_rules = rule_file.game_rules()
     if not isinstance(game_rules, Rules):
+        where = "docs/wasteland-rules.md" if game_rules.game in GAMES else "its own code"
         raise InputError(
             f"a rule sheet is for the card game, not for {game_rules.game}. That game's rules are "
-            "in docs/wasteland-rules.md, and mutant_env.rules_text(rules) sums them up"
+            f"in {where}, and mutant_env.rules_text(rules) sums them up"
         )
     path = None if out is None else Path(out)
     if path and path.suffix.lower() not in (".html", ".htm"):

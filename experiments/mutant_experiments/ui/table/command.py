@@ -6,10 +6,11 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mutant_agents.loading.user_code import describe_error
 from mutant_env import InputError, Rules
 from mutant_env.errors import advice, option, printable
 from mutant_env.protocol import GameRules, check_rules
+from mutant_env.switches import rule_flags
+from mutant_env.user_code import describe_error
 from mutant_experiments.evaluation.entrants import Agents, as_agent_list, labelled_agents
 from mutant_experiments.runs.folders import resumable
 from mutant_experiments.runs.saved_games import Replay
@@ -18,6 +19,7 @@ from mutant_experiments.ui.table import storage
 from mutant_experiments.ui.table.host import TableHost
 from mutant_experiments.ui.table.hosted_game import AgentFailedError
 from mutant_experiments.ui.table.links import Links
+from mutant_experiments.ui.table.narrators import narrator_class
 from mutant_experiments.ui.table.seating import seats_named
 from mutant_experiments.ui.table.terminal import play_in_terminal
 
@@ -86,12 +88,14 @@ def play(
             if resume:
                 folder, settings = stack.enter_context(storage.reopened_run(out, rules, seed))
                 stored = storage.read_table(folder, number)
+                _check_has_page(settings.game_rules(), terminal)
                 table = TableHost(agents, settings.game_rules(), seat, hint, settings.seed, stored)
                 if terminal and table.current.over:
                     table.play_again()
                 links = Links.restore(folder, address) if host else None
             else:
                 rules = rules or Rules(players=max(seats_named(agents), 2))
+                _check_has_page(rules, terminal)
                 table = TableHost(agents, rules, seat, hint, seed)
                 links = Links(address) if host else None
             server = None if terminal else stack.enter_context(closing(_serve(table, port, links)))
@@ -126,6 +130,13 @@ def _check_options(
         raise InputError(f"{option('address', None)} is for the links of {option('host')}")
     if number is not None and not resume:
         raise InputError(f"{option('number', None)} picks the game for {option('resume')}")
+
+
+def _check_has_page(rules: GameRules, terminal: bool) -> None:
+    if not (terminal or narrator_class(rules).page):
+        raise InputError(
+            f"the table in the browser shows only our own games; add {option('terminal')}"
+        )
 
 
 def _serve(table: TableHost, port: int, links: Links | None) -> "Server":

@@ -12,10 +12,12 @@ _WARNING_ROUNDS = 3
 
 def ending_notice(rules: GameRules, position: Mapping[str, Any]) -> str:
     """Return what everyone should know about the game's end in this position, or "" if nothing."""
+    if not isinstance(rules, Rules | wasteland.Rules):
+        return ""
     winning_sides = {rules.sides[seat] for seat in position["winners"]}
     if winning_sides:
         return "A tie: the win is shared." if len(winning_sides) > 1 else ""
-    if position["to_act"] is None or not isinstance(rules, Rules | wasteland.Rules):
+    if position["to_act"] is None:
         return ""
     rounds_left = rules.max_rounds - position["round"] + 1
     if isinstance(rules, Rules) and (leaders := _leading_sides(rules, position)):

@@ -61,7 +61,8 @@ class TableHost:
             self.current.on_move = self._save_game
         else:
             self.people, self.games = [], 0
-            self._deal(rules, fill_seats(named, rules.players, seat, PERSON))
+            agent = "heuristic" if "heuristic" in self.roster else "random"
+            self._deal(rules, fill_seats(named, rules.players, seat, PERSON, agent))
         self.current.play_agents()
 
     def save_to(self, folder: Path) -> None:

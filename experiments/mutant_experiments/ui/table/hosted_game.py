@@ -9,12 +9,12 @@ from typing import Any, Self
 
 from mutant_agents import baselines
 from mutant_agents.loading.specs import AgentSpec, is_code
-from mutant_agents.loading.user_code import describe_error
 from mutant_env import InputError
 from mutant_env.agent_api.player import GameSession, PlayerAgent, must_pass
 from mutant_env.agent_api.recurrent import RecurrentAgent
 from mutant_env.games import new_game
 from mutant_env.protocol import PASS, GameRules, Playable
+from mutant_env.user_code import describe_error
 from mutant_experiments.runs.saved_games import Handover, Replay
 from mutant_experiments.ui.table import hints
 from mutant_experiments.ui.table.endings import ending_notice

@@ -5,7 +5,9 @@ from typing import Any, ClassVar, Protocol
 from mutant_env import Game, InputError, Rules, wasteland
 from mutant_env.mutants.display.render_text import position_text
 from mutant_env.mutants.narration import descriptions, rulebook
+from mutant_env.outside.rules import OutsideRules
 from mutant_env.protocol import GameRules
+from mutant_experiments.ui.table.outside_narrator import OutsideNarrator
 from mutant_experiments.ui.table.wasteland.narrator import WastelandNarrator
 
 
@@ -131,6 +133,8 @@ def narrator_class(rules: GameRules) -> type[Narrator]:
     Raises:
         InputError: If that game has none.
     """
+    if isinstance(rules, OutsideRules):
+        return OutsideNarrator
     if rules.game not in _NARRATORS:
         raise InputError(f"the table cannot show {rules.game}; it shows {', '.join(_NARRATORS)}")
     return _NARRATORS[rules.game]

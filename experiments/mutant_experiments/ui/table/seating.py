@@ -47,24 +47,25 @@ def name_people(labels: Sequence[str | None], taken: Sequence[str] = ()) -> list
 
 
 def fill_seats(
-    named: Sequence[Occupant], players: int, seat: int, lone_person: str
+    named: Sequence[Occupant], players: int, seat: int, lone_person: str, agent: str = "heuristic"
 ) -> list[Occupant]:
     """Return the occupant of every seat.
 
     Args:
         named: With a person among them, the first seats in order; the rest go to the one agent
-            that is named, or to `heuristic`. Otherwise the opponents of a lone person: one for all
+            that is named, or to `agent`. Otherwise the opponents of a lone person: one for all
             other seats, or one for each.
         players: The number of seats.
         seat: The seat of a lone person.
         lone_person: That person's name.
+        agent: The agent that plays if none is named.
 
     Raises:
         InputError: If they do not fit the seats, or a person is named twice.
     """
     people = [occupant.name for occupant in named if occupant.is_person]
     agents = [occupant for occupant in named if not occupant.is_person]
-    agents = agents or [Occupant("heuristic", is_person=False)]
+    agents = agents or [Occupant(agent, is_person=False)]
     if not people:
         check_integer("seat", seat, 0, players - 1)
         if len(agents) not in (1, players - 1):

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
-from mutant_env import InputError, Rules
+from mutant_env import GameError, InputError, Rules, wasteland
 from mutant_env.errors import printable
 from mutant_experiments.ui.reviews.review import review_lines, review_seats
 from mutant_experiments.ui.table.hosted_game import AgentFailedError, HostedGame
@@ -157,7 +157,12 @@ def _is_confirmed(choice: dict[str, Any]) -> bool:
 
 def _prompt_for_move(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
     """Read commands until a move is made, and return False if the person quits instead."""
-    numbered = {str(number): choice["move"] for number, choice in enumerate(choices, start=1)}
+    numbered = {
+        str(number): choice["move"]
+        for number, choice in enumerate(choices, start=1)
+        if not choice.get("key", "").isdecimal()
+    }
+    has_steps = isinstance(game.rules, wasteland.Rules)
     while True:
         try:
             line = re.sub(r"\x1b\[[A-D]", lambda key: _ARROWS[key[0]], input("> "))
@@ -176,13 +181,13 @@ def _prompt_for_move(game: HostedGame, choices: list[dict[str, Any]]) -> bool:
             _print_choices(choices, answer)
         else:
             try:
-                if re.fullmatch(f"(?:{_STEP.pattern})+", answer):
+                if has_steps and re.fullmatch(f"(?:{_STEP.pattern})+", answer):
                     _walk(game, answer)
                 else:
                     move = game.canonical_move(numbered.get(answer, answer))
                     if all(_is_confirmed(each) for each in choices if each["move"] == move):
                         game.play(move)
-            except AgentFailedError:
+            except (AgentFailedError, GameError):
                 raise
             except InputError:
                 _print_lines(f"That is not one of the choices. {_HELP}")

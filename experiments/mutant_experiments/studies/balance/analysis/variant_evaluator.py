@@ -148,13 +148,15 @@ class VariantEvaluator:
         if name == REFERENCE_AGENT:
             labels = []  # It cannot be compared with itself, so only a target calls for its test.
         tests = []
-        if labels or self.targets.figures_from(Source.SKILL):
+        # An outside game may have no built-in agent but `random`.
+        if opponents and (labels or self.targets.figures_from(Source.SKILL)):
             (strongest,) = load_entrants({labels[0] if labels else name: source}, rules)
             tests.append(SkillTest(rules, strongest, opponents, games))
         for level in levels:
             if level.condition.trained:
                 agent = dataclasses.replace(level.condition.agent, name=level.name)
-                opponent = {REFERENCE_AGENT: self.builtin_levels[REFERENCE_AGENT]}
+                reference = REFERENCE_AGENT if REFERENCE_AGENT in self.builtin_levels else "random"
+                opponent = {reference: self.builtin_levels[reference]}
                 # It meets only one opponent, and gets a chosen half of the games.
                 tests.append(SkillTest(rules, agent, opponent, games // 2))
         return tests

@@ -7,6 +7,7 @@ from typing import Any
 
 from mutant_env import Effect, InputError
 from mutant_env.games import candidate_fixes, parse_rules
+from mutant_env.outside.rules import OutsideRules
 from mutant_env.parsing.error_messages import with_location
 from mutant_env.parsing.typo_hints import unknown_key_message
 from mutant_env.protocol import GameRules
@@ -181,7 +182,8 @@ def refuse_contradictions(
 ) -> None:
     """Refuse a target length that none of the rules allows, with or without the changes."""
     length = rule_file.targets.limit("length")
-    if length.relative or length.is_any:
+    # An outside game says neither how long it may take nor how soon it can be won.
+    if length.relative or length.is_any or isinstance(studied[0], OutsideRules):
         return
     least, most = length.least or 0, math.inf if length.most is None else length.most
     reachable = [

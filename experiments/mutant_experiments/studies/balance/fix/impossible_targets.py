@@ -1,5 +1,7 @@
 """Refusing targets that cannot be measured, or that no rules under study can meet."""
 
+import math
+
 import numpy as np
 
 from mutant_env import InputError
@@ -176,7 +178,7 @@ def _target_levels(rules: GameRules, conditions: list[Condition]) -> list[str]:
 
 def _mean_rounds_at_most(condition: Condition, seed: int) -> float:
     """Bound the mean length of the condition's games. A slow agent is not tried."""
-    round_limit = float(condition.variant.rules.to_dict()["max_rounds"])
+    round_limit = float(condition.variant.rules.to_dict().get("max_rounds") or math.inf)
     if condition.uses_search:
         return round_limit
     contest = condition.with_games(COST_TRIAL_GAMES).contests(seed, TRAINING)[0]

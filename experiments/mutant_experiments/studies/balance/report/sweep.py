@@ -4,6 +4,7 @@ import dataclasses
 import math
 from typing import Any
 
+from mutant_agents import baselines
 from mutant_env.switches import changed_switches, switches_text, value_text
 from mutant_experiments.config.figures import FAIRNESS, SKILL
 from mutant_experiments.reports import HeatMap, Report, Section, Table
@@ -131,6 +132,8 @@ def _leaders_section(study: StudyFindings) -> Section:
 def _costs_section(study: StudyFindings) -> Section:
     """Build the table of each variant's length, unfinished games, shared wins and skill."""
     rows, has_skill = [], any(finding.skill_edge for finding in study.all_findings)
+    # An outside game may have no scripted agent.
+    has_reference = REFERENCE_AGENT in baselines.names(study.findings[0].variant.rules.game)
     heading, names = row_labels(
         study.all_findings, [finding.strongest for finding in study.all_findings]
     )
@@ -139,15 +142,16 @@ def _costs_section(study: StudyFindings) -> Section:
         figures = [f"{level.mean(name):.1%}" for name in ("unfinished", "shared_wins")]
         if has_skill:
             edge = finding.skills[0].reference_edge if finding.skills else None
-            figures += [
-                signed_points_text(estimate) if estimate else ""
-                for estimate in (finding.skill_edge, edge)
-            ]
+            edges = [finding.skill_edge, edge] if has_reference else [finding.skill_edge]
+            figures += [signed_points_text(estimate) if estimate else "" for estimate in edges]
         name = label + (f" ({join_with_and(faults)})" if faults else "")
         rows.append([name, f"{level.mean('rounds'):.1f}", *figures])
     columns = [f"With {heading}", "Rounds", "Unfinished", "Shared wins"]
     method = _drawback_limits_text(study, has_skill)
-    if has_skill:
+    if has_skill and not has_reference:
+        columns.append("Skill")
+        method = f"Skill is how many points above a fair share it is against random play. {method}"
+    elif has_skill:
         columns += ["Skill", f"Against {REFERENCE_AGENT}"]
         method = (
             "Skill is how many points above a fair share a strong player is against weaker ones. "

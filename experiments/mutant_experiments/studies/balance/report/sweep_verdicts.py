@@ -22,7 +22,7 @@ from mutant_experiments.studies.balance.report.practice import (
     practice_sentences,
 )
 from mutant_experiments.studies.balance.report.roles import tied_role_sentences
-from mutant_experiments.studies.balance.report.verdicts import standing_text
+from mutant_experiments.studies.balance.report.verdicts import is_nearly_always_drawn, standing_text
 from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 from mutant_experiments.studies.balance.running.symmetry import has_uneven_teams
 
@@ -55,6 +55,7 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
     sentences += comparison_sentences(study_comparisons(study))
     # Each remark names the variants for which its test holds.
     remarks: dict[str, Callable[[Finding], object]] = {
+        "Nearly all games are drawn": is_nearly_always_drawn,
         "The advantage depends on how the table plays": lambda finding: (
             finding.side_bias.conflicting_leaders or finding.side_bias.runs_differ
         ),

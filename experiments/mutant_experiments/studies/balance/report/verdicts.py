@@ -2,6 +2,7 @@
 
 from mutant_agents import baselines
 from mutant_env.errors import advice, option
+from mutant_env.outside.rules import DRAWS, FIRST_SEAT_WINS, OutsideRules
 from mutant_env.protocol import GameRules, ordinal
 from mutant_experiments.reports.formatting import (
     capitalize_first,
@@ -40,6 +41,8 @@ _STYLES = {
 _RELEVANT_EDGE = 0.05
 # While a seat may be this far from fair, "not shown" must not read as "fair".
 _RELEVANT_DISTANCE = 0.05
+# From this share of draws on, they are the first thing that a verdict says.
+_NEARLY_ALL_DRAWN = 0.9
 # Where one side wins this often among equals, a stronger player can hardly win more.
 _ONE_SIDED_WIN_RATE = 0.9
 
@@ -51,7 +54,7 @@ def verdict(finding: Finding) -> list[str]:
         *_strongest_without_verdict(finding),
         *tied_role_sentences([finding]),
     ]
-    answer = " ".join([_headline(finding), *turn_order_sentences(finding), *notes])
+    answer = " ".join([*_answer_with_draws(finding), *turn_order_sentences(finding), *notes])
     strength = strength_sentences(finding) if finding.conclusive_levels else []
     others = [
         *other_level_sentences(finding),
@@ -201,11 +204,37 @@ def style_text(level: LevelResult) -> str:
     if level.condition.trained:
         return "is a network that has practised these very rules"
     baseline = baselines.versioned_name(level.source, level.condition.variant.rules.game)
+    if baseline and isinstance(level.condition.variant.rules, OutsideRules):
+        return _STYLES["random"] if baseline == "random-v1" else "is the game's own scripted agent"
     return (
         _STYLES.get(baseline.rpartition("-v")[0], "is a baseline")
         if baseline
         else "is your own agent"
     )
+
+
+def is_nearly_always_drawn(finding: Finding) -> bool:
+    """Say whether nearly all games of the verdict's level are drawn. Outside games count that."""
+    draws = finding.verdict_level.measures.get(DRAWS.name)
+    return draws is not None and draws.value >= _NEARLY_ALL_DRAWN
+
+
+def _answer_with_draws(finding: Finding) -> list[str]:
+    """Write the headline. Draws follow it, or go first if nearly all games are drawn."""
+    level, headline = finding.verdict_level, _headline(finding)
+    draws = level.measures.get(DRAWS.name)
+    if not (finding.conclusive_levels and draws and draws.value):
+        return [headline]
+    drawn = f"{estimate_phrase(draws)} of games"
+    if is_nearly_always_drawn(finding):
+        return [f"Nearly all games are drawn: with {level.name}, {drawn} end so.", headline]
+    first_side = side_name(finding.variant.rules, 0)
+    outright = estimate_phrase(level.measures[FIRST_SEAT_WINS.name])
+    return [
+        headline,
+        f"With {level.name}, {drawn} are drawn, which counts as an equal share of a win for each "
+        f"side, and {first_side} wins {outright} outright.",
+    ]
 
 
 def _headline(finding: Finding) -> str:

@@ -1,4 +1,4 @@
-"""Hashes of the files that make up a user's agent, by which a resumed run notices a change."""
+"""Hashes of the files that make up a user's agent or game, by which a run notices a change."""
 
 import ast
 import contextlib
@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from mutant_agents.loading.folders import AGENT_FILE_NAME
-from mutant_agents.loading.user_code import AST_LOCK, is_user_file
+from mutant_env.user_code import AST_LOCK, is_user_file
 
 # A larger file is known by its size and the time of its last change, as reading it would be slow.
 _MAX_HASHED_BYTES = 2**26
@@ -23,11 +22,11 @@ def code_digest(file: Path) -> str:
     return _digest(_parsed_modules(file))
 
 
-def data_digest(file: Path) -> str:
-    """Hash the other files that the agent in a Python file may read.
+def data_digest(file: Path, owns_folder: bool = False) -> str:
+    """Hash the other files that the code in a Python file may read.
 
-    An agent.py has its folder to itself, so all of that counts. Other files, and an agent.py in
-    the working folder, lie among unrelated ones. Only those count that their code names.
+    If it `owns_folder`, as an agent.py does, all of that counts. Other files, and any in the
+    working folder, lie among unrelated ones. Only those count that their code names.
     """
     folder = file.resolve().parent
     working_folder = Path.cwd().resolve()
@@ -35,7 +34,7 @@ def data_digest(file: Path) -> str:
     constants = (node.value for node in nodes if isinstance(node, ast.Constant))
     names = {value for value in constants if isinstance(value, str) and 0 < len(value) < 256}
     files = _named_files([folder, working_folder], names)
-    if file.name.lower() == AGENT_FILE_NAME and not working_folder.is_relative_to(folder):
+    if owns_folder and not working_folder.is_relative_to(folder):
         files.update(_files_below(folder))
     return _digest(sorted(files))
 
