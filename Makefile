@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: benchmark test quick lint soak check-install speed findings notebooks docs clean
+.PHONY: benchmark test quick lint soak check-install speed known-answers findings notebooks docs clean
 
 benchmark: .venv/ready
 	$(BIN)/mutant benchmark configs/benchmark.yaml $(ARGS)
@@ -32,6 +32,10 @@ check-install:
 speed: .venv-speed/ready .venv/ready
 	.venv-speed/bin/python benchmarks/speed.py $(ARGS)
 	$(BIN)/python benchmarks/learner_speed.py
+
+# Tic-tac-toe, Liar's Dice and the example game. For one row: ARGS=liars_dice
+known-answers: .venv/ready
+	$(BIN)/python benchmarks/known_answers.py $(ARGS)
 
 # Takes under an hour, and goes on where it stopped.
 findings: .venv/ready

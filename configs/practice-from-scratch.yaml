@@ -3,14 +3,16 @@
 training:
   learner: self-play
   architecture: flat
-  steps: 12_000_000
+  # A game in plain Python makes about a million moves a minute.
+  steps: 2_000_000
   max_minutes: 8
   # The league adds its exploiters to these.
   opponents: {self: 30}
   stall_penalty: 0
   network: [128, 128]
-  lanes: 1024
+  lanes: 256
   rollout_steps: 8
+  minibatch: 512
   entropy: 0.6
   final_entropy: 0.02
   entropy_decay: geometric
@@ -25,8 +27,9 @@ league:
   exploiter_weight: 1
   little_gain: 0
   exploiter:
-    lanes: 1024
+    lanes: 256
     rollout_steps: 8
+    minibatch: 512
     entropy: 0.1
     final_entropy: 0.002
     entropy_decay: geometric

@@ -1,4 +1,4 @@
-"""The fonts of both games' pictures."""
+"""The fonts of the games' pictures."""
 
 import functools
 from pathlib import Path
@@ -16,6 +16,12 @@ def ascii_font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 def unicode_font(size: int) -> ImageFont.FreeTypeFont:
     """Load Matplotlib's font, which has accents, Greek and Cyrillic, but no Chinese."""
     return ImageFont.truetype(_unicode_font_file(), size)
+
+
+@functools.cache
+def monospace_font(size: int) -> ImageFont.FreeTypeFont:
+    """Load the form of Matplotlib's font that keeps the columns of a text in line."""
+    return ImageFont.truetype(_unicode_font_file().with_name("DejaVuSansMono.ttf"), size)
 
 
 def can_draw(text: str) -> bool:

@@ -24,7 +24,8 @@ EVENT = np.dtype((np.int32, 2))
 HIDDEN = "?"
 # A message lists at most this many moves. Its error holds them all.
 _MAX_LISTED_MOVES = 60
-_TEXT_PICTURE_SIZE = (640, 480)
+# A picture of a text has room for about 80 columns and 28 lines.
+_TEXT_PICTURE_SIZE, _TEXT_PICTURE_FONT_SIZE = (704, 512), 14
 _Result = TypeVar("_Result")
 
 
@@ -367,10 +368,11 @@ def _played(rules: OutsideRules, deal: int, actions: Iterable[int]) -> OutsideGa
 
 
 def _picture_of_text(text: str) -> Pixels:
-    from PIL import Image, ImageDraw, ImageFont  # Imported here, since only pictures need it.
+    # Imported here, since only pictures need them.
+    from PIL import Image, ImageDraw
+
+    from mutant_env.fonts import monospace_font
 
     image = Image.new("RGB", _TEXT_PICTURE_SIZE, "white")
-    # This font keeps columns in line, but has only the Latin-1 characters.
-    latin = text.encode("latin-1", "replace").decode("latin-1")
-    ImageDraw.Draw(image).text((8, 8), latin, "black", ImageFont.load_default_imagefont())
+    ImageDraw.Draw(image).text((12, 12), text, "black", monospace_font(_TEXT_PICTURE_FONT_SIZE))
     return np.asarray(image)

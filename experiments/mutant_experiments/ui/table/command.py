@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from mutant_env import InputError, Rules
 from mutant_env.errors import advice, option, printable
 from mutant_env.protocol import GameRules, check_rules
-from mutant_env.switches import rule_flags
 from mutant_env.user_code import describe_error
 from mutant_experiments.evaluation.entrants import Agents, as_agent_list, labelled_agents
 from mutant_experiments.runs.folders import resumable

@@ -10,9 +10,9 @@ from mutant_agents.loading.specs import is_code
 from mutant_env import InputError
 from mutant_env.deals import MAX_SEED, TRAINING, check_seed
 from mutant_env.errors import advice, check_integer
-from mutant_env.games import parse_rules
+from mutant_env.games import game_argument, parse_rules
 from mutant_env.protocol import GameRules
-from mutant_env.switches import changed_switches
+from mutant_env.switches import changed_switches, rule_flags
 from mutant_experiments.evaluation.entrants import Agents, labelled_agents
 from mutant_experiments.runs.folders import check_utf8
 from mutant_experiments.runs.saved_games import PERSON
@@ -145,6 +145,9 @@ class TableHost:
         }
         agents = [name if name == source else f"{name}={source}" for name, source in code.items()]
         flags = [f"--{name}" for name in (*switches, "resume")]
+        if game_argument(self._rules.game) != self._rules.game:
+            # The folder cannot start a user's game, and rules that are given must be the stored.
+            flags += rule_flags(self._rules)
         keywords = [f"{name}=True" for name in (*switches, "resume")]
         if self.number < self.games - 1:
             flags += ["--number", str(self.number)]
