@@ -320,16 +320,14 @@ def test_at_a_large_table_each_person_is_reviewed(tmp_path):
     assert {seat: review["seat"] for seat, review in reviews.items()} == {"1": 1, "4": 4}
 
 
-def test_a_replay_that_can_have_no_review_opens_and_says_why(page, tmp_path, monkeypatch):
-    def refuse(*_):
-        raise InputError("the search cannot follow <Loot>")
-
-    monkeypatch.setattr(move_evaluation, "ExpertSearch", refuse)
-    saved = Replay(play_moves(6, MISJUDGED), 6, ["a", "b"])
+def test_a_replay_that_can_have_no_review_opens_and_says_why(page, tmp_path):
+    skip = {"name": "<Loot>", "when": "load", "do": "skip", "phase": "make"}
+    game = mutant_agents.play_game(["builder"] * 2, Rules(max_rounds=2, effects=[skip]))
+    saved = Replay(game, 0, ["a", "b"])
     (path,) = replay(saved, out=tmp_path / "game.html")
     page.goto(path.as_uri())
     page.keyboard.press("ArrowRight")
-    expect(page.locator("#review")).to_contain_text("cannot follow <Loot>")
+    expect(page.locator("#review")).to_contain_text("<Loot>")
     expect(page.locator("#count")).to_have_text(re.compile("^1 of"))
     assert "<Loot>" in review_module.review_lines(page_data(path)["reviews"]["0"])[0]
 

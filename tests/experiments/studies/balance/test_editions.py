@@ -11,6 +11,7 @@ from mutant_experiments.studies.balance.fix.house_rules import (
     change_text,
     house_rules,
 )
+from mutant_experiments.studies.balance.report.rulebook import rulebook_changes
 from mutant_experiments.studies.balance.running.symmetry import (
     only_turn_order_differs,
     start_rotations,
@@ -147,3 +148,9 @@ def test_an_agent_sits_out_the_variants_that_it_declines(study):
     two, three = study(content, ["builder", Duellist], games=2).findings
     assert (list(two.levels), list(three.levels)) == (["builder", "Duellist"], ["builder"])
     assert ["sits_out" in reason for reason in three.levels_left_out.values()] == [True]
+
+
+def test_swept_effects_of_one_name_can_be_told_apart_in_the_rulebook():
+    pairs = [(Rules(effects=[LOOT | {"count": count}]), Rules()) for count in (1, 2)]
+    assert len({row["switch"] for row in rulebook_changes(pairs)}) == 2
+    assert [row["switch"] for row in rulebook_changes(pairs[1:])] == ["effects=[Loot]"]

@@ -1,5 +1,6 @@
 """Changed switches, as sentences for the rulebook."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from mutant_env.games import implementation
@@ -19,7 +20,7 @@ def rulebook_changes(pairs: Iterable[tuple[GameRules, GameRules]]) -> Rows:
     Returns:
         Rows with a `switch` and its `sentence`. None comes twice.
     """
-    sentences: dict[tuple[str, str], None] = {}
+    sentences: dict[tuple[str, str], str] = {}
     for rules, baseline in pairs:
         if rulebook_sentence := implementation(rules).rulebook_sentence:
             changed = differing_switches(rules, baseline)
@@ -28,8 +29,14 @@ def rulebook_changes(pairs: Iterable[tuple[GameRules, GameRules]]) -> Rows:
             elif "finish_round" in changed:
                 changed.pop("tie_break", None)
             for name, value in changed.items():
-                sentences[switches_text({name: value}), rulebook_sentence(rules, name)] = None
-    return [{"switch": switch, "sentence": sentence} for switch, sentence in sentences]
+                row = switches_text({name: value}), rulebook_sentence(rules, name)
+                sentences[row] = switches_text({name: value}, in_full=True)
+    # Effects go by their names alone, unless the same names stand for different rules.
+    uses = Counter(switch for switch, _ in sentences)
+    return [
+        {"switch": switch if uses[switch] == 1 else in_full, "sentence": sentence}
+        for (switch, sentence), in_full in sentences.items()
+    ]
 
 
 def study_rulebook(study: StudyFindings) -> Rows:
