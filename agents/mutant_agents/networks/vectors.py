@@ -31,17 +31,17 @@ class _VectorType(types.Type):
     """Numba's type for a `Vector`."""
 
 
-@register_model(_VectorType)  # type: ignore[no-untyped-call, untyped-decorator]
+@register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _LLVM_VECTOR)  # type: ignore[no-untyped-call]
 
 
-_VECTOR = _VectorType("Vector")  # type: ignore[no-untyped-call]
+_VECTOR = _VectorType("Vector")
 
 
 @helper
-def load_vector(array: Floats, start: int) -> Vector:
+def load_vector(array: Floats, start: Any) -> Vector:
     """Return `array[start : start + VECTOR_SIZE]`."""
     # Reading the last entry lets NUMBA_BOUNDSCHECK cover the whole vector.
     return _load(array, start, array[start + VECTOR_SIZE - 1])

@@ -20,19 +20,19 @@ class CompiledOperations(Operations):
 
     def linear(self, parts: Sequence[Tensor], weight: Tensor, bias: Tensor, relu: bool) -> Tensor:
         """Return `cat(parts, dim=1) @ weight.T + bias`, or its ReLU."""
-        result: Tensor = _SparseLinear.apply(relu, weight, bias, *parts)
+        result: Tensor = _SparseLinear.apply(relu, weight, bias, *parts)  # type: ignore[no-untyped-call]
         return result
 
     def pool(self, features: Tensor, rows: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
         """Return the mean and the maximum of each group of rows."""
-        means, maxima = _Pool.apply(features, rows, sizes)
+        means, maxima = _Pool.apply(features, rows, sizes)  # type: ignore[no-untyped-call]
         return means, maxima
 
     def row_dots(
         self, left: Tensor, left_rows: Tensor, right: Tensor, right_rows: Tensor
     ) -> Tensor:
         """Return the dot product of each pair of rows."""
-        result: Tensor = _RowDots.apply(left, left_rows, right, right_rows)
+        result: Tensor = _RowDots.apply(left, left_rows, right, right_rows)  # type: ignore[no-untyped-call]
         return result
 
 
