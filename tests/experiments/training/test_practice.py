@@ -12,14 +12,15 @@ import pytest
 import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Rules, wasteland
-from mutant_experiments import load_config, practise, tournament, train
+from mutant_experiments import load_config, load_run, practise, tournament, train
 from mutant_experiments.config.practice import practice_config, with_settings
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.training.practice import tasks
 from mutant_experiments.training.practice.keeping import earlier_exploiters
 from mutant_experiments.training.practice.league import League
+from mutant_experiments.training.practice.records import PractisedAgent
 from mutant_experiments.training.training_agents import agent_for_rules
-from support import TINY_PRACTICE
+from support import ROOT, TINY_PRACTICE
 
 RULES = Rules(walls_per_vat=1, mutants_to_win=1, max_rounds=6)
 SMALL = {"steps": 1536, "network": [8], "lanes": 64, "minibatch": 256, "league.games": 20}
@@ -216,3 +217,12 @@ def test_a_bad_setting_is_refused_before_anything_is_written(settings, cause, us
 def test_a_league_is_not_dropped_by_a_plain_training(tmp_path):
     with pytest.raises(InputError, match="practise"):
         train(with_settings(load_config("adapt"), {"league.rounds": 2}), out=tmp_path)
+
+
+def test_a_stored_practice_opens_and_is_found_in_the_cache(user_cache):
+    stored = ROOT / "tests/released/0.3/practice"
+    agent = PractisedAgent.from_checkpoint(open_checkpoint(stored))
+    assert agent.to_dict().items() <= json.loads((stored / "results.json").read_text()).items()
+    assert len(load_run(stored).summary) == len(agent.record.exploiters) == 2
+    shutil.copytree(stored / "checkpoint", user_cache / "practised/a3d6c25618f09ec6/recipe")
+    assert mutant_agents.play_game(["practised", "builder"], RULES).over
