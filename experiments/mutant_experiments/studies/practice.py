@@ -119,7 +119,7 @@ def practise(
         rules = Rules() if rules is None else check_rules(rules)
         recipe = practice_config(rules, seed or 0, training or {})
     else:
-        recipe = load_config(config, rules and check_rules(rules).game)
+        recipe = load_config(config, check_rules(rules).game if rules else None)
         recipe = recipe.changed(rules=rules and changed_switches(rules), seed=seed)
         recipe = with_settings(recipe, training or {})
     worker_pool = Workers.from_options(workers, backend, address)

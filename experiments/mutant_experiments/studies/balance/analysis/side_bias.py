@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from mutant_env.protocol import GameRules
 from mutant_experiments.stats.intervals import Estimate, envelope
 from mutant_experiments.studies.balance.metrics.fairness import max_distance
@@ -113,10 +115,8 @@ class SideBias:
     @property
     def widest_spread(self) -> float:
         """The largest difference between two levels in one side's win rate."""
-        by_side = zip(*(level.fairness.rates for level in self.levels), strict=True)
-        return max(
-            max(values) - min(values) for values in ([r.value for r in rates] for rates in by_side)
-        )
+        rates = [[rate.value for rate in level.fairness.rates] for level in self.levels]
+        return float(np.ptp(rates, axis=0).max())
 
     @property
     def runs_differ(self) -> bool:

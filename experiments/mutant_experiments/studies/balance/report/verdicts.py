@@ -61,14 +61,9 @@ def verdict(finding: Finding) -> list[str]:
         *no_verdict_sentences(finding),
         *left_out_sentences(finding),
     ]
-    first, *rest = [
-        *role_verdict(finding),
-        answer,
-        *practice_sentences(finding),
-        *strength,
-        *others,
-    ]
-    return [" ".join([*first_look_sentences([finding]), first]), *rest]
+    paragraphs = [*role_verdict(finding), answer, *practice_sentences(finding), *strength, *others]
+    paragraphs[0] = " ".join([*first_look_sentences([finding]), paragraphs[0]])
+    return paragraphs
 
 
 def _seed_sentences(bias: SideBias) -> list[str]:
