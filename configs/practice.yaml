@@ -3,7 +3,7 @@
 training:
   learner: self-play
   start_from: expert-v1
-  steps: 9_000_000
+  steps: 11_000_000
   max_minutes: 10
   # The league adds its exploiters to these.
   opponents: {self: 8, past: 1, expert-v1: 1, heuristic-v1: 1}
@@ -11,17 +11,17 @@ training:
   stall_penalty: 0
   lanes: 1024
   minibatch: 1024
-  learning_rate: 0.001
+  learning_rate: 0.002
   entropy: 0.02
-  final_entropy: 0.004
+  final_entropy: 0.008
   gamma: 0.997
   gae_lambda: 0.8
-  averaging_window: 0.08
+  averaging_window: 0.04
   baselines: []
   device: cpu
 league:
-  rounds: 3
-  exploiter_ratio: 0.6
+  rounds: 4
+  exploiter_ratio: 0.65
   exploiter:
     lanes: 1024
     minibatch: 1024

@@ -77,7 +77,7 @@ def test_each_exploiter_trains_alone_against_the_agent_and_then_joins_its_oppone
         final,
     ]
     assert np.array_equal([task.target["value.bias"] for task in exploiters], targets)
-    assert [row["start"] for row in result.to_dict()["exploiters"][2:]] == ["exploiter-2", "agent"]
+    assert [row["start"] for row in result.to_dict()["exploiters"][2:]] == ["exploiter-3", "agent"]
 
 
 @pytest.mark.slow

@@ -213,7 +213,7 @@ class _LeagueRun:
         tasks = {agent_name: TrainingTask(trainer, self._agent, until, seconds)}
         # The veteran finds weaknesses far from the agent's own play, and a start from the agent's
         # weights those near it. A new network has no weights in its first round.
-        is_veterans_turn = number % 3 != 0
+        is_veterans_turn = number % 2 == 1
         if self._agent.weights:
             start = self._veteran if is_veterans_turn else None
             tasks[exploiter_name] = self._exploiter_task(start, number, is_final=False)
