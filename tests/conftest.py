@@ -7,6 +7,19 @@ import pytest
 
 from mutant_env.outside.rules import OPENED
 
+_UNUSED_CHROMIUM_FEATURES = [
+    # For every window, these start renderers that no test looks at.
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "SpareRendererForSitePerProcess",
+    # This list replaces Playwright's own, which keeps the browser predictable and off the network.
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,PaintHolding",
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades",
+    "SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,ThirdPartyStoragePartitioning",
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",
+    "PreconnectToSearch,Translate",
+]
+_CHROMIUM_FLAGS = ["--disable-gpu", f"--disable-features={','.join(_UNUSED_CHROMIUM_FEATURES)}"]
+
 
 def pytest_configure():
     # A shell starts a background job with SIGINT ignored, and child processes would inherit that.
@@ -45,7 +58,7 @@ def browser():
     if path is None:
         (pytest.fail if "CHROMIUM" in os.environ else pytest.skip)("Chromium is not installed")
     with sync_playwright() as playwright:
-        started = playwright.chromium.launch(executable_path=path)
+        started = playwright.chromium.launch(executable_path=path, args=_CHROMIUM_FLAGS)
         yield started
         started.close()
 

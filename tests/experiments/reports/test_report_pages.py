@@ -161,6 +161,9 @@ def test_a_tournament_names_its_winner_explains_itself_and_links_to_the_authors(
     assert standings.report().headline.startswith("Raider won")
     assert text.index(standings.report().headline) < text.index("<table")
     assert {"raider", "Elo scale", "Fair share"} <= set(re.findall("<dt>(.*?)</dt>", text))
+    assert {"Win rate: 95% interval", "Rating: 95% interval"} <= set(
+        re.findall('label="(.*?)"', text)
+    )
     links = re.findall(r'<a href="(.*?)">(.*?)</a>', text)
     assert [name for _, name in links] == standings.ranked
     for path, name in links:

@@ -141,6 +141,7 @@ def test_a_stale_tab_catches_up_and_gets_its_hint(page, open_table):
         "data-move", next(iter(host.current.hint()))
     )
     follow_hints(host.current)
+    page.evaluate("PAUSES.move = PAUSES.push = 0")  # The page is about to show a whole game.
     page.get_by_role("button", name="Hint").click()
     expect(page.locator("#prompt")).to_contain_text(re.compile("wins?!"))
     host.new_game(2, None, 0, ["builder"])

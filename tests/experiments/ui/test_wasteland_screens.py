@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import fits_the_screen, in_view, skip_animation, smallest_text, square_to_pixel
+from mutant_env.wasteland.constants import START_SQUARES
 from mutant_env.wasteland.state.decks import Quest
 from wasteland_helpers import HIT, LoadedDice
 from wasteland_scenarios import show_scenario
@@ -63,6 +64,17 @@ def test_menus_close_and_a_loss_is_confirmed_with_its_real_risk(page, open_table
     menu.filter(has_text="Throw away pistol").click()
     play(page, page.get_by_role("button", name="Yes").click)
     assert hero.pack == {"jet": 1}
+
+
+def test_no_piece_covers_the_name_of_home(page, open_table):
+    def arrange(scenario):
+        x, y = START_SQUARES[0]
+        scenario.world.place(scenario.hero, (x + 1, y - 1))
+
+    show_scenario(open_table, arrange)
+    name = page.locator("#map").get_by_text("Vault 13").bounding_box()
+    _, below_hero = square_to_pixel(page, START_SQUARES[0])
+    assert name["y"] > below_hero
 
 
 def test_a_fight_can_be_seen_and_reached_and_ends_with_its_reasons(page, open_table, any_screen):

@@ -40,7 +40,7 @@ async function persist(ask) {
       byId("connection").textContent = "";
       return answer;
     } catch (error) {
-      const resume = state?.host?.resume ? ` If it has stopped, go on with: ${state.host.resume}` : "";
+      const resume = state?.host?.resume ? ` If it has stopped, go on with:\n${state.host.resume}` : "";
       const text = TRANSIENT.includes(error.status) ? `The table does not answer. This page keeps trying.${resume}` : error.message;
       byId("connection").textContent = error.status === 503 ? "" : text;
       await sleep(PATIENCE.retry);

@@ -85,6 +85,12 @@ function drawNames(pieces) {
   });
 }
 
+// Above the start squares, or below them if a piece would cover it there.
+function drawHomeName([x, y], pieces) {
+  const isCovered = (row) => pieces.some(({ at }) => at[1] === row && Math.abs(at[0] - x - 0.5) < 2);
+  return svgText([x + 0.5, isCovered(y - 1) && !isCovered(y + 2) ? y + 1.8 : y - 0.8], "Vault 13 (home)", "name");
+}
+
 function updateViewBox() {
   if (!drawnMap) return;
   const { table, position, centre, foes } = drawnMap;
@@ -111,11 +117,10 @@ function updateViewBox() {
 function drawMap(table, position, seat) {
   const pieces = mapPieces(table, position, seat);
   const acting = position.to_act === seat && position.acting_at;
-  const [homeX, homeY] = table.home[0];
   byId("map").replaceChildren(
     ...position.tiles.flatMap((tile) => drawTile(table, tile)),
     svgSquare(table.home[0], "home", 2),
-    svgText([homeX + 0.5, homeY - 0.8], "Vault 13 (home)", "name"),
+    drawHomeName(table.home[0], pieces),
     makeSvg("g", { id: "route" }),
     ...pieces.map(drawPiece),
     ...drawNames(pieces),
