@@ -20,6 +20,7 @@ from mutant_env.errors import check_integer
 from mutant_env.games import GAMES, new_game
 from mutant_env.protocol import PASS, GameRules
 from mutant_env.registration import ANY_GAME_ID
+from mutant_env.switches import changed_switches
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.entrants import Agents, as_agent_list, load_entrants
 from mutant_experiments.evaluation.schedule import Schedule, SelfPlaySchedule
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 MAX_GAMES = 10**6
 _GAMES_PER_TASK = 256
 _GAMES_PER_WRITE = 16
+_EDITION_SWITCHES = {"beats", "patchable", "reach", "effects"}
 
 
 def record(
@@ -89,7 +91,7 @@ def record(
 
     own_id = f"mutant_env/{rules.environment.capitalize()}"
     spec = gymnasium.spec(own_id if rules.game in GAMES else ANY_GAME_ID)
-    spec = dataclasses.replace(spec, kwargs={"game": rules.game} | rules.to_dict())
+    spec = dataclasses.replace(spec, kwargs=_env_arguments(rules))
     spaces = rules.observation_space(), gymnasium.spaces.Discrete(rules.action_count)
     with new_dataset(folder, *spaces, spec, _metadata(contest)) as writer:
         actions = _play(contest, worker_pool, progress)
@@ -133,6 +135,19 @@ def _play_chunk(contest: Contest, count: int, first: int) -> dict[int, list[int]
     actions: dict[int, list[int]] = {game: [] for game in games}
     contest.play_games(games, first, actions)
     return actions
+
+
+def _env_arguments(rules: GameRules) -> dict[str, Any]:
+    """Return the arguments that make the environment for these rules.
+
+    Minari combines datasets only if theirs are equal. So a switch that is younger than the dataset
+    format is listed only where it is changed.
+    """
+    arguments = {"game": rules.game} | rules.to_dict()
+    if isinstance(rules, Rules):
+        for name in _EDITION_SWITCHES - changed_switches(rules).keys():
+            del arguments[name]
+    return arguments
 
 
 def _metadata(contest: Contest) -> dict[str, Any]:

@@ -249,7 +249,7 @@ def test_what_is_not_supported_says_so(line, cause):
     assert list(Path().iterdir()) == []
 
 
-def test_of_the_experiments_only_its_narrator_and_its_learner_import_the_game():
+def test_of_the_experiments_only_a_few_modules_import_the_game():
     root, importers = Path(mutant_experiments.__file__).parent, set()
     for path in root.rglob("*.py"):
         if re.search(r"^\s*(from|import) .*wasteland", path.read_text(encoding="utf-8"), re.M):
@@ -257,6 +257,9 @@ def test_of_the_experiments_only_its_narrator_and_its_learner_import_the_game():
     # The first is its network, and the others only have to recognize that network's agents.
     training = ["self_play/networks/wasteland", "self_play/architectures", "learner_choice"]
     importers -= {Path(f"training/{name}.py") for name in training}
+    # A study of people names their moves, and practice must know which games are too slow for it.
+    studies = ["explain/people/counting", "balance/running/practice_plan"]
+    importers -= {Path(f"studies/{name}.py") for name in studies}
     folders = {path.parent.as_posix() for path in importers}
     assert folders == {"ui/table", "ui/table/wasteland"}
 
