@@ -13,21 +13,20 @@ import hashlib
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Generic, NoReturn, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
-import numba.extending
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 
 from mutant_env.errors import InputError
-from mutant_env.jit.linking import HelperCompiler, SubroutineCompiler
+from mutant_env.jit.pipeline import OPTIONS, EntryPointCompiler, register_helper
+from mutant_env.jit.shortcuts import shortcuts
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENV_PACKAGE_FOLDER = Path(__file__).parents[1]
 # Compiled code takes nothing from these folders, so edits there keep the cache.
 _UNCOMPILED_FOLDERS = ("wasteland", "extensive", "open_spiel", "outside")
@@ -40,14 +39,27 @@ _ADDED_BY_NUMBA = 130
 
 def helper(function: Function) -> Function:
     """Mark a function that only compiled code calls. It is inlined into its callers."""
-    options = _OPTIONS | {"forceinline": True, "pipeline_class": HelperCompiler}
-    return numba.extending.register_jitable(**options)(function)
+    register_helper(function, inline=True)
+    return function
 
 
 def subroutine(function: Function) -> Function:
     """Mark a helper that is large and seldom called, so that its callers share one copy of it."""
-    options = _OPTIONS | {"forceinline": False, "pipeline_class": SubroutineCompiler}
-    return numba.extending.register_jitable(**options)(function)
+    register_helper(function, inline=False)
+    return function
+
+
+def helper_if_field(field: str) -> Callable[[Function], Function]:
+    """Mark a helper that applies only if its first argument, a record, has this field.
+
+    For any other record it is not compiled, and a call is the constant False.
+    """
+
+    def mark(function: Function) -> Function:
+        register_helper(function, inline=True, field=field)
+        return function
+
+    return mark
 
 
 def compiled(function: Function) -> Function:
@@ -57,23 +69,24 @@ def compiled(function: Function) -> Function:
     return cast(Function, _dispatcher(function, nogil=True))
 
 
-class DirectCall(Generic[Function]):
+class DirectCall(dict[Hashable, Function]):
     """A decorator for a compiled function so brief that Numba's dispatch would take longer.
 
-    `call` goes straight to the code for the types of its first call, and never looks at types
-    again: pass it only arrays of your own making. It keeps the GIL.
+    `function[key](...)` goes straight to the code for the types of the first call with that key,
+    and never looks at types again: pass it only arrays of your own making, and give other types
+    another key. It keeps the GIL.
     """
 
-    call: Function
-
     def __init__(self, function: Function) -> None:
-        dispatcher = _dispatcher(function, nogil=False)
+        self._dispatcher = _dispatcher(function, nogil=False)
 
+    def __missing__(self, key: Hashable) -> Function:
         def first_call(*arguments: Any) -> Any:
-            self.call = dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments)))
-            return self.call(*arguments)
+            argument_types = tuple(map(self._dispatcher.typeof_pyval, arguments))
+            self[key] = self._dispatcher.compile(argument_types)
+            return self[key](*arguments)
 
-        self.call = cast(Function, _refuse_without_jit if _config.DISABLE_JIT else first_call)
+        return cast(Function, _refuse_without_jit if _config.DISABLE_JIT else first_call)
 
 
 def _refuse_without_jit(*arguments: Any) -> NoReturn:
@@ -95,6 +108,10 @@ class _ModuleLocator(UserProvidedCacheLocator):
         package = sys.modules[py_func.__module__].__package__ or ""
         self._cache_path = str(Path(_config.CACHE_DIR, package))
 
+    def get_source_stamp(self) -> Any:
+        # The folder's name covers the source. Some versions of Numba would use the file's date.
+        return None
+
 
 class _ModuleCacheImpl(CompileResultCacheImpl):
     _locator_classes: Any = (_ModuleLocator,)
@@ -112,12 +129,16 @@ class _OptionalCache(FunctionCache):
 
 def _dispatcher(function: Callable[..., Any], nogil: bool) -> Any:
     """Wrap a function in Numba's dispatcher, with its cache in our folder."""
-    folder = _cache_folder(package_folder(sys.modules[function.__module__.partition(".")[0]]))
+    package = function.__module__.partition(".")[0]
+    folder = _cache_folder(package_folder(sys.modules[package]))
     # Numba reads this setting when it makes a cache. Other code that uses Numba keeps its own.
     previous_cache_dir = _config.CACHE_DIR
     _config.CACHE_DIR = str(folder or "")
     try:
-        dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
+        dispatcher: Any = numba.njit(nogil=nogil, pipeline_class=EntryPointCompiler, **OPTIONS)(
+            function
+        )
+        dispatcher.compile = shortcuts(basics_only=package == "mutant_env")(dispatcher.compile)
         if folder:
             dispatcher._cache = _OptionalCache(function)  # type: ignore[no-untyped-call]
         return dispatcher

@@ -33,7 +33,7 @@ from mutant_env.mutants.legal import fill_mask
 from mutant_env.mutants.observation import history
 from mutant_env.mutants.observation.encoding import observe
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.state import SEAT, STATE, rules_record
+from mutant_env.mutants.state import SEAT, STATE, engine_view, rules_record
 from mutant_env.mutants.turn import set_up
 from mutant_env.mutants.winning import leading_sides
 from mutant_env.protocol import PASS
@@ -59,8 +59,9 @@ class CardBackend(OwnsArrays):
         self.to_act = np.full(size, NONE, np.int64)
         self.decisions = np.zeros(size, np.int64)
         self.states = np.zeros(size, STATE)
-        # One record that all rows share, or after `set_rules` one for each row.
-        self._rules = rules_record(rules)
+        # One record that all rows share, or after `set_rules` one for each row. Compiled code gets
+        # `_rules`, which is a view of these.
+        self._records = rules_record(rules)
         self._row_rules: dict[int, Rules] = {}
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
         self._effect_count = 0  # The most that any row's rules have had.
@@ -69,10 +70,12 @@ class CardBackend(OwnsArrays):
         if event_count:
             self._event_buffers = _new_event_buffers(size, event_count)
         self._make_room_for_effects(len(rules.effects))
+        self._rules = engine_view(self._records, self._effect_count > 0)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         super().__setstate__(fields)
         self._outputs = self.observations, self.masks, self.to_act, self.decisions
+        self._rules = engine_view(self._records, self._effect_count > 0)
         if self._event_buffers:
             rings, outcomes, counts, by_effect = self._event_buffers
             self._event_buffers = rings.copy(), outcomes.copy(), counts.copy(), by_effect.copy()
@@ -80,11 +83,12 @@ class CardBackend(OwnsArrays):
     def set_rules(self, rows: Ints, rules: Sequence[Rules]) -> None:
         """Give each of these rows its own rules. Their games must then be started again."""
         if not self._row_rules:
-            self._rules = self._rules.repeat(len(self.states))
+            self._records = self._records.repeat(len(self.states))
         self._row_rules.update(zip(rows.tolist(), rules, strict=True))
         for row, row_rules in zip(rows.tolist(), rules, strict=True):
-            self._rules[row] = rules_record(row_rules)[0]
+            self._records[row] = rules_record(row_rules)[0]
             self._make_room_for_effects(len(row_rules.effects))
+        self._rules = engine_view(self._records, self._effect_count > 0)
 
     def _make_room_for_effects(self, count: int) -> None:
         """Let every row count this many effects. Spare room would slow a large batch down."""
@@ -199,9 +203,10 @@ def record_game(rules: Rules, start: bytes | int, actions: list[int]) -> Recorde
     deal, state = (NONE, start) if isinstance(start, bytes) else (start, bytes(STATE.itemsize))
     # Large hands and effects can need more room than this. The replay then says how much.
     sizes = [4 * rules.players + events.MAX_EVENTS_PER_MOVE * len(actions), 0]
+    records = engine_view(rules_record(rules), bool(rules.effects))
     while True:
         recorder, states = events.new_recorder(*sizes), np.frombuffer(bytearray(state), STATE)
-        _replay(rules_record(rules), states, deal, np.array(actions, np.int64), recorder)
+        _replay(records, states, deal, np.array(actions, np.int64), recorder)
         needed = recorder.counts.tolist()
         if needed[0] <= sizes[0] and needed[1] <= sizes[1]:
             return recorder
@@ -234,28 +239,25 @@ def _observe_actor(rules: Record, states: Records, row: int, observation: Floats
 
 
 @compiled
-def start_one(rules: Records, states: Records, deal: int, observation: Floats, mask: Masks) -> None:
-    """Deal a single game, and write the first seat's observation and mask."""
+def start_one(rules: Records, states: Records, deal: int) -> None:
+    """Deal a single game."""
     set_up(rules[0], states[0], deal, None)
-    fill_mask(rules[0], states[0], mask)
-    _observe_actor(rules[0], states, 0, observation)
 
 
 @DirectCall
 def play_one(rules: Records, states: Records, action: int, observation: Floats, mask: Masks) -> int:
-    """Play an action that is in range, and return the next seat to act, or else REFUSED."""
-    if not mask[action]:
-        return REFUSED
-    play(rules[0], states[0], action, None)
+    """Play an action that is in range, or NONE, and write the next seat's mask and observation.
+
+    Returns:
+        The seat to act, or REFUSED.
+    """
+    if action != NONE:
+        if not mask[action]:
+            return REFUSED
+        play(rules[0], states[0], action, None)
     fill_mask(rules[0], states[0], mask)
     _observe_actor(rules[0], states, 0, observation)
     return int(states[0].to_act)
-
-
-@compiled
-def mask_one(rules: Records, states: Records, mask: Masks) -> None:
-    """Write the action mask of the seat to act in a single game."""
-    fill_mask(rules[0], states[0], mask)
 
 
 @DirectCall

@@ -6,11 +6,9 @@ does it once to one seat, records that as an event, and returns whether it could
 
 from typing import NamedTuple
 
-import numpy as np
-
 from mutant_env.arrays import Record
 from mutant_env.jit.bitsets import has_flag
-from mutant_env.jit.compiling import helper, subroutine
+from mutant_env.jit.compiling import helper, helper_if_field, subroutine
 from mutant_env.jit.rng import GOLDEN_GAMMA, mix64, random_below
 from mutant_env.mutants import cards, effect_words, public_memory, tally
 from mutant_env.mutants.constants import FEV, MAX_SCORE, NONE, OPEN, SLOTS
@@ -47,7 +45,7 @@ class Trigger(NamedTuple):
     wall: int
 
 
-@helper
+@helper_if_field("effects")
 def trigger(
     rules: Record,
     state: Record,
@@ -60,9 +58,7 @@ def trigger(
     """Apply the effects of an event, and return whether they have ended the game (E10)."""
     if not has_flag(rules.triggers, when):
         return False
-    # With one type for all its numbers, `_apply_effects` is compiled once.
-    event = Trigger(np.int64(when), np.int64(player), np.int64(other), np.int64(wall))  # type: ignore[arg-type]
-    return _apply_effects(rules, state, event, recorder)
+    return _apply_effects(rules, state, Trigger(when, player, other, wall), recorder)
 
 
 @subroutine

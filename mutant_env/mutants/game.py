@@ -20,7 +20,7 @@ from mutant_env.mutants.log import LogEntry, Reader, effect_entries, move_entry,
 from mutant_env.mutants.position import Position, mask_hidden_cards, write_position
 from mutant_env.mutants.position_parsing import read_position
 from mutant_env.mutants.rules import Rules
-from mutant_env.mutants.state import STATE, rules_record
+from mutant_env.mutants.state import STATE, engine_view, rules_record
 from mutant_env.protocol import Playable
 
 
@@ -51,8 +51,8 @@ class Game(Playable):
     def __init__(self, rules: Rules | None = None, seed: int = 0) -> None:
         self._allocate_buffers(Rules() if rules is None else rules, np.zeros(1, STATE))
         deal = check_seed(seed)
-        backend.start_one(self._rules, self._states, deal, self._observation, self._mask)
-        self._reset_history(deal)
+        backend.start_one(self._rules, self._states, deal)
+        self._begin(deal)
 
     @classmethod
     def from_position(cls, rules: Rules, position: Mapping[str, Any], seed: int = 0) -> Self:
@@ -82,27 +82,29 @@ class Game(Playable):
     def _from_states(cls, rules: Rules, states: Records) -> Self:
         game = cls.__new__(cls)
         game._allocate_buffers(rules, states)
-        game._reset_history()
-        backend.mask_one(game._rules, states, game._mask)
-        game._observation = game._observe(game._to_act or 0, game._visibility)
+        game._begin()
         return game
 
     def _allocate_buffers(self, rules: Rules, states: Records) -> None:
         self.rules = _check_rules(rules)
-        self._rules = rules_record(rules)
+        self._has_effects = bool(rules.effects)
+        self._rules = engine_view(rules_record(rules), self._has_effects)
         self._visibility = VISIBILITY_NAMES.index(rules.visibility)
         self._states, self._action_count = states, rules.action_count
         # The mask and observation of the seat to act are made with each move, in the same call.
         self._mask: Masks = np.empty(self._action_count, np.int8)
         self._observation: Floats = np.empty(observation_size(rules.players), np.float32)
 
-    def _reset_history(self, deal: int | None = None) -> None:
+    def _begin(self, deal: int | None = None) -> None:
+        """Make the first mask and observation, and start the history at the current state."""
         self._start = self._states.tobytes()
         # Effects can come before the first decision, so a dealt game is recorded from its deal.
         self._origin = self._start if deal is None else deal
         self._actions: list[int] = []
         self._logs: dict[Reader, tuple[Game, list[LogEntry]]] = {}
-        seat = int(self._states["to_act"][0])
+        seat = play_one[self._has_effects](
+            self._rules, self._states, NONE, self._observation, self._mask
+        )
         self._to_act = None if seat == NONE else seat
 
     @property
@@ -130,7 +132,9 @@ class Game(Playable):
             IllegalMoveError: If the move is illegal or the game is over. The game is unchanged.
         """
         action = move if type(move) is int and 0 <= move < self._action_count else self.action(move)
-        seat = play_one.call(self._rules, self._states, action, self._observation, self._mask)
+        seat = play_one[self._has_effects](
+            self._rules, self._states, action, self._observation, self._mask
+        )
         if seat < 0:
             if seat == backend.REFUSED:
                 raise self._illegal_move_error(self._why_illegal(action))
@@ -380,7 +384,9 @@ class Game(Playable):
 
     def _observe(self, seat: int, visibility: int) -> Floats:
         observation = np.empty_like(self._observation)
-        backend.observe_one.call(self._rules, self._states, seat, visibility, observation)
+        backend.observe_one[self._has_effects](
+            self._rules, self._states, seat, visibility, observation
+        )
         return observation
 
     def _actor(self) -> int:

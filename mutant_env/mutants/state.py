@@ -64,6 +64,8 @@ RULES = np.dtype(
     ],
     align=True,
 )
+# The same bytes under another type, for which the engine is compiled without its effects.
+RULES_WITHOUT_EFFECTS = RULES[[name for name in RULES.names or () if name != "effects"]]
 
 SEAT = np.dtype(
     [
@@ -140,6 +142,14 @@ def rules_record(rules: Rules) -> Records:
         record["effects"][0, index] = _effect_fields(effect)
         record["triggers"] |= 1 << effect_words.WHEN_NAMES.index(effect.when)
     return record
+
+
+def engine_view(records: Records, has_effects: bool) -> Records:
+    """Return `RULES` records under the type for which the engine compiles no more than it needs.
+
+    Agents take the whole record, so that they are compiled once for all rules.
+    """
+    return records if has_effects else records.view(RULES_WITHOUT_EFFECTS)
 
 
 def _opponents_in_reach(rules: Rules) -> list[int]:

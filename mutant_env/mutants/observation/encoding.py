@@ -57,7 +57,7 @@ def observe(
                 view.hand[card] = player.hand[card]
         else:
             for card in range(KINDS):
-                view.hand[card] = _HAND_FROM_FLAGS[player.shown_hand & 2**KINDS - 1, card]
+                view.hand[card] = _HAND_FROM_FLAGS[player.shown_hand & (1 << KINDS) - 1, card]
         flags |= known << layout.SEAT_INDEX.known | faces(player, known) << layout.SEAT_INDEX.face
         _write_seat_flags(flags, observation, layout.TABLE_SIZE + offset * layout.SEAT_SIZE)
         view.mutants, view.fev, view.hand_size = (

@@ -1,10 +1,12 @@
 """The cache of compiled code."""
 
+import gc
 import os
 import shutil
 import subprocess
 import sys
 
+import numba
 import pytest
 from llvmlite.binding import get_host_cpu_features
 
@@ -12,7 +14,8 @@ import mutant_agents
 import mutant_env
 from mutant_env import Game
 from mutant_env.jit import compiling
-from mutant_env.jit.linking import NOTICE
+from mutant_env.jit.pipeline import NOTICE
+from mutant_env.jit.rng import decision_seed
 
 KERNEL = """
 import numpy as np
@@ -40,7 +43,16 @@ def read(array, index):
     return entry(array, index)
 
 for index in (1, 2):
-    print(read.call(np.arange(6, 10)[:2], index))
+    print(read["int64"](np.arange(6, 10)[:2], index))
+"""
+FIRST_MOVE = """
+import math, numba, mutant_env
+from mutant_env.jit import pipeline
+
+mutant_env.Game().play(0)
+assert not any(key[0].__module__.endswith(".effects") for key in pipeline._compiled_helpers)
+# The engine loads only a part of Numba, and other code still gets all of it.
+assert numba.njit(lambda x: math.sqrt(x))(4.0) == 2
 """
 HELPER = "from mutant_env.jit.compiling import helper\n@helper\ndef offset():\n    return {}\n"
 
@@ -94,9 +106,8 @@ def test_bounds_are_checked_inside_helpers_of_a_direct_call(toy):
 
 
 @pytest.mark.slow
-def test_compiling_the_engine_is_announced_once_on_stderr(tmp_path):
-    code = "import mutant_env; mutant_env.Game().play(0)"
-    runs = [run_python(tmp_path, code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
+def test_the_printed_game_compiles_without_effects_and_says_so_once_on_stderr(tmp_path):
+    runs = [run_python(tmp_path, FIRST_MOVE, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
     assert [(process.stdout, process.stderr) for process in runs] == [("", NOTICE + "\n"), ("", "")]
 
 
@@ -111,11 +122,22 @@ def test_it_runs_with_nowhere_to_cache(toy):
 @pytest.mark.slow
 @pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason="runs AVX2 code")
 def test_the_engine_compiles_for_a_processor_without_avx_512(tmp_path):
-    code = "import mutant_env; print(mutant_env.Game().observe(0).tolist())"
+    # Here, unlike in FIRST_MOVE, other code has used Numba before the engine does.
+    code = "import numba; numba.njit(lambda: 0)()\n"
+    code += "import mutant_env; print(mutant_env.Game().observe(0).tolist())"
     older = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
     variables = os.environ | older | {"NUMBA_CACHE_DIR": str(tmp_path)}
     output = subprocess.check_output([sys.executable, "-c", code], env=variables, text=True)
     assert output.strip() == str(Game().observe(0).tolist())
+
+
+def test_a_compilation_that_fails_leaves_numba_and_the_garbage_collector_as_they_were():
+    classes = numba.types.Record, numba.types.BaseFunction, numba.core.cpu.CPUContext
+    before = [dict(vars(numba_class)) for numba_class in classes]
+    with pytest.raises(numba.TypingError):
+        decision_seed(None, 0, 0)
+    assert [dict(vars(numba_class)) for numba_class in classes] == before
+    assert gc.isenabled()
 
 
 def test_on_windows_a_place_that_is_too_deep_for_the_cache_is_passed_over(tmp_path, monkeypatch):
