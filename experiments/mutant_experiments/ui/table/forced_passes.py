@@ -21,7 +21,7 @@ def knows_pass_is_forced(game: Playable, viewer: int) -> bool:
         return True
     if (card := _MISSING_CARD.get(position["phase"])) is None:
         return False
-    seen = position["discards"] + "".join(
+    seen: str = position["discards"] + "".join(
         seat["hand"] + seat["walls"] + "F" * seat["fev"] for seat in seats
     )
     return seen.count(card) == game.rules.deck["HGF".index(card)]
