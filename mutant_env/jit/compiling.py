@@ -78,7 +78,8 @@ class DirectCall(dict[Hashable, Function]):
     """
 
     def __init__(self, function: Function) -> None:
-        self._dispatcher = _dispatcher(function, nogil=False)
+        if not _config.DISABLE_JIT:
+            self._dispatcher = _dispatcher(function, nogil=False)
 
     def __missing__(self, key: Hashable) -> Function:
         def first_call(*arguments: Any) -> Any:
