@@ -1,6 +1,6 @@
 """Check our learner and our verdicts against games whose answers are known.
 
-python benchmarks/known_answers.py [ROW ...] [--seed N] [--workers N]
+python benchmarks/known_answers.py [ROW ...] [--seed N] [--workers N] [--no-time-limit]
 
 Each row runs `balance` as a user would, with the packaged recipe for practice. It exits with 1 if
 a goal is missed. docs/own-game.md has the results.
@@ -143,6 +143,9 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int)
+    parser.add_argument(
+        "--no-time-limit", action="store_true", help="Practise all steps, even on a busy machine."
+    )
     options = parser.parse_args()
     if unknown := set(options.rows) - ROWS.keys():
         parser.error(f"there is no row {min(unknown)}; choose from {', '.join(ROWS)}")
@@ -150,10 +153,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CACHE_HOME"] = folder  # So that the agents practise anew.
 
-        def study(*arguments: Any, **keywords: Any) -> dict[str, Any]:
+        def study(rules: GameRules, agents: Any = (), **keywords: Any) -> dict[str, Any]:
+            if options.no_time_limit and not agents:
+                keywords["training"] = {"max_minutes": None}
             out = tempfile.mkdtemp(dir=folder)
             keywords |= {"seed": options.seed, "workers": options.workers, "out": out}
-            return balance(*arguments, **keywords).to_dict()
+            return balance(rules, agents, **keywords).to_dict()
 
         for name in options.rows or ROWS:
             start, cpu_start = time.perf_counter(), time.process_time()

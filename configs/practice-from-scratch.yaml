@@ -3,7 +3,7 @@
 training:
   learner: self-play
   architecture: flat
-  # A game in plain Python makes about a million moves a minute.
+  # A game in plain Python makes one or two million moves a minute.
   steps: 2_000_000
   max_minutes: 8
   # The league adds its exploiters to these.

@@ -91,7 +91,8 @@ class Layout:
         required = ("moves", "to_act", "legal_moves", "play", "observe", "winners")
         if missing := [name for name in required if name not in members]:
             raise RulesError(f"a game needs {', '.join(required)}, and has no {', '.join(missing)}")
-        players = read_member(game, "players", settings.get("players", 2))
+        players = settings.get("players", settings.get("num_players", 2))
+        players = read_member(game, "players", players)
         players = check_integer("the number of players", players, 2, MAX_PLAYERS, RulesError)
         moves = _read_moves(game)
         texts = tuple(map(move_text, moves))

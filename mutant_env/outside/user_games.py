@@ -55,14 +55,13 @@ def definition_from_file(path: Path, class_name: str | None, source: str) -> Gam
 
 def definition_from_class(game_class: type) -> GameDefinition:
     """Return the game that a class plays, such as one that a notebook has defined."""
-    file = Path(getattr(sys.modules.get(game_class.__module__), "__file__", None) or "")
-    # A class may have been defined again, or use a variable that has changed.
-    is_in_file = file.is_file() and getattr(
-        sys.modules[game_class.__module__], game_class.__qualname__, None
-    )
+    module = sys.modules.get(game_class.__module__)
+    file = Path(getattr(module, "__file__", None) or "")
+    is_in_file = file.is_file() and getattr(module, game_class.__qualname__, None) is game_class
+    # Any other class may use variables that have changed, and its pickle holds those too.
     content = _file_content(file) if is_in_file else cloudpickle.dumps(game_class)
-    name = _name(f"<{game_class.__name__}>", content)
-    return _definition(game_class, name, game_class.__name__, game_class.__doc__)
+    title = f"<{game_class.__name__}>"
+    return _definition(game_class, _name(title, content), title, game_class.__doc__)
 
 
 def _file_content(path: Path) -> bytes:

@@ -3,6 +3,8 @@
 import copy
 import pickle
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import gymnasium
@@ -28,6 +30,7 @@ from mutant_env import (
 )
 from mutant_env.games import parse_rules
 from mutant_env.outside.registry import ChangedGameWarning
+from mutant_experiments import Config
 from outside_games import write_race
 
 WIN = "self.winners, self.to_act = [self.to_act], None"
@@ -160,6 +163,19 @@ def test_a_seat_is_given_neither_another_seats_observation_nor_its_moves():
     assert [game.log(seat)[0].move for seat in (0, 1, None)] == ["3", "?", "?"]
     assert not game.action_mask(0).any()
     assert game.position(0)["labels"] == {}
+
+
+@pytest.mark.slow
+def test_another_process_gets_the_game_with_a_config_and_needs_no_file():
+    write_race({"import random": "import random, helper", "randrange(3)": "randrange(helper.N)"})
+    Path("helper.py").write_text("N = 1")
+    config = pickle.dumps(Config(rules=game_rules("Race.py", stones=2)))
+    Path("Race.py").unlink()
+    Path("helper.py").unlink()
+    code = "import pickle, sys, mutant_env; config = pickle.load(sys.stdin.buffer); "
+    code += "print(mutant_env.new_game(config.game_rules(), 0).legal_moves())"
+    worker = subprocess.run([sys.executable, "-c", code], input=config, capture_output=True)
+    assert worker.stdout.decode().strip() == "['1', '2']", worker.stderr
 
 
 def test_a_game_and_a_batch_can_be_copied_in_the_middle():

@@ -74,7 +74,7 @@ def test_a_training_learns_from_negative_observations_and_its_checkpoint_needs_t
     assert mutant(f"{line} --json")["agents"][0]["win_rate"] > 0.8
 
 
-def test_an_experiment_varies_a_setting_on_workers():
+def test_an_experiment_varies_a_setting():
     Path("grid.yaml").write_text(
         "game: Race.py\n"
         "training: {steps: 256, lanes: 16, minibatch: 128, evaluations: 1, evaluation_games: 10}\n"
