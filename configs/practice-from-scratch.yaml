@@ -3,16 +3,16 @@
 training:
   learner: self-play
   architecture: flat
-  # A game in plain Python makes one or two million moves a minute.
-  steps: 2_000_000
+  # A game in plain Python makes about a million moves a minute.
+  steps: 3_000_000
   max_minutes: 8
   # The league adds its exploiters to these.
   opponents: {self: 30}
   stall_penalty: 0
   network: [128, 128]
-  lanes: 256
+  lanes: 512
   rollout_steps: 8
-  minibatch: 512
+  minibatch: 1024
   entropy: 0.6
   final_entropy: 0.02
   entropy_decay: geometric
@@ -23,13 +23,13 @@ training:
   device: cpu
 league:
   rounds: 3
-  exploiter_ratio: 0.5
+  exploiter_ratio: 0.3
   exploiter_weight: 1
   little_gain: 0
   exploiter:
-    lanes: 256
+    lanes: 512
     rollout_steps: 8
-    minibatch: 512
+    minibatch: 1024
     entropy: 0.1
     final_entropy: 0.002
     entropy_decay: geometric

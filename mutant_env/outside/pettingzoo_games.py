@@ -122,7 +122,7 @@ class PettingZooGame:
             env.step(None)
 
 
-def definition(environment: str) -> GameDefinition:
+def definition(name: str) -> GameDefinition:
     """Return the game of a registered environment, such as "classic/tictactoe-v3".
 
     The namespace and the version may be left out, and "tictactoe_v3" is the same.
@@ -131,7 +131,7 @@ def definition(environment: str) -> GameDefinition:
         InputError: If there is no such environment.
         MissingExtraError: If it needs a package that is not installed.
     """
-    spec = _find_spec(environment)
+    spec = _find_spec(name)
     try:
         env = pettingzoo.make("aec", spec)
     except FailedToImport as error:
@@ -140,13 +140,13 @@ def definition(environment: str) -> GameDefinition:
             f'Run pip install "pettingzoo[{spec.namespace}]"'
         ) from error
     parameters = inspect.signature(type(env.unwrapped)).parameters
-    defaults = {name: parameter.default for name, parameter in parameters.items()} | spec.kwargs
+    defaults = {key: parameter.default for key, parameter in parameters.items()} | spec.kwargs
     settings = {
-        name: default
-        for name, default in defaults.items()
-        if is_plain_data(default) and not is_reserved(name) and not re.match("render|screen", name)
+        key: default
+        for key, default in defaults.items()
+        if is_plain_data(default) and not is_reserved(key) and not re.match("render|screen", key)
     }
-    name = PREFIX + spec.id.lower()
+    full_name = PREFIX + spec.id.lower()
     description = f"This is the environment {spec.id} of PettingZoo. The highest score wins."
     return GameDefinition(
         name, name, functools.partial(PettingZooGame, spec), settings, description

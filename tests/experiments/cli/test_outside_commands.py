@@ -93,6 +93,12 @@ def test_a_sweep_with_practice_reports_the_games_measures():
     assert "practised" in set(figures.level)
 
 
+def test_a_fix_tries_the_settings_that_may_change_with_no_agent_but_random():
+    Path("fix.yaml").write_text("stones: 1\nmay_change: {stones: [20]}\ntargets: {length: any}")
+    mutant(f"balance {GAME} --rules fix.yaml --fix --no-practice --games 200 --workers 1 --out f")
+    assert "stones: 20" in Path("f/best-rules.yaml").read_text()
+
+
 def test_the_verdict_says_that_nearly_all_games_are_drawn():
     write_race({"[self.to_act], None": "[], None"})
     report = mutant(f"balance {GAME} --no-practice --games 100 --workers 1")

@@ -92,6 +92,7 @@ class BalanceOptions(KeywordModel):
             for name, versioned in builtin
             if not (self.fix and name in _LEVELS_NOT_IN_A_FIX)
         }
+        defaults = defaults or dict(builtin)  # An outside game may have no level but `random`.
         chosen = labelled_agents(as_agent_list(agents or defaults))
         if self.search_games and not any(baselines.uses_search(spec) for _, spec in chosen):
             if "search" not in baselines.names(rules.game):
