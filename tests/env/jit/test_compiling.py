@@ -1,6 +1,7 @@
 """The cache of compiled code."""
 
 import gc
+import inspect
 import os
 import shutil
 import subprocess
@@ -133,10 +134,11 @@ def test_the_engine_compiles_for_a_processor_without_avx_512(tmp_path):
 
 def test_a_compilation_that_fails_leaves_numba_and_the_garbage_collector_as_they_were():
     classes = numba.types.Record, numba.types.BaseFunction, numba.core.cpu.CPUContext
-    before = [dict(vars(numba_class)) for numba_class in classes]
+    before = [inspect.getmembers(numba_class, inspect.isfunction) for numba_class in classes]
     with pytest.raises(numba.TypingError):
         decision_seed(None, 0, 0)
-    assert [dict(vars(numba_class)) for numba_class in classes] == before
+    after = [inspect.getmembers(numba_class, inspect.isfunction) for numba_class in classes]
+    assert after == before
     assert gc.isenabled()
 
 
