@@ -149,7 +149,7 @@ def definition(name: str) -> GameDefinition:
     full_name = PREFIX + spec.id.lower()
     description = f"This is the environment {spec.id} of PettingZoo. The highest score wins."
     return GameDefinition(
-        name, name, functools.partial(PettingZooGame, spec), settings, description
+        full_name, full_name, functools.partial(PettingZooGame, spec), settings, description
     )
 
 
