@@ -199,7 +199,7 @@ def exploit_agents(options: argparse.Namespace) -> None:
     for name, agent in {"random": "random", "heuristic": "heuristic", "trained": trained}.items():
         run = run_options(options, f"exploit-{name}")
         # One of each kind. Only a network has weights to start from.
-        run["exploiters"] = 3 if agent is trained else 2
+        run |= {"exploiters": 4 if agent is trained else 3, "earlier": False}
         result = exploit(
             agent, RULES, training=overrides, games=100_000, search_games=0, workers=1, **run
         )

@@ -1,5 +1,7 @@
 """What two sides gain by ganging up, in plain sentences."""
 
+from dataclasses import astuple
+
 from mutant_env import Rules
 from mutant_experiments.reports import Section, Table
 from mutant_experiments.reports.formatting import estimate_phrase, points_text, signed_points_text
@@ -16,10 +18,11 @@ def coalition_summary(coalition: Coalition, rules: Rules) -> str:
             f"it. Together they gain at most {points_text(max(coalition.pair.high, 0))}."
         )
     fair = 2 / coalition.sides
+    rate = Estimate(*(min(gain + fair, 1.0) for gain in astuple(coalition.pair)))
     loser = "the third" if coalition.sides == 3 else "each of the others"
     text = (
         f"{two} who practise playing for each other, without talking, win "
-        f"{estimate_phrase(coalition.pair.minus(-fair))} of games between them, where {fair:.1%} "
+        f"{estimate_phrase(rate)} of games between them, where {fair:.1%} "
         f"would be fair. So {loser} loses {_points(coalition.others)}."
     )
     lone = f"One who practises alone for as long gains {_points(coalition.alone)}"
