@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: benchmark test quick lint soak check-install speed known-answers findings notebooks docs clean
+.PHONY: benchmark test quick lint soak check-install speed known-answers findings baseline-results notebooks docs clean
 
 benchmark: .venv/ready
 	$(BIN)/mutant benchmark configs/benchmark.yaml $(ARGS)
@@ -40,6 +40,11 @@ known-answers: .venv/ready
 # Takes under an hour, and goes on where it stopped.
 findings: .venv/ready
 	$(BIN)/python benchmarks/findings.py $(ARGS)
+
+# Takes about a CPU hour, and goes on where it stopped.
+baseline-results: .venv/ready
+	$(BIN)/python benchmarks/baseline_results.py $(ARGS)
+	$(BIN)/python docs/generate.py
 
 # Runs the solutions and keeps their output, and writes the lessons from them. For some: ARGS="3 4"
 notebooks: .venv/ready

@@ -26,7 +26,8 @@ from mutant_env.mutants.extensive.position_graph import Peek
 from mutant_env.mutants.extensive.sequence_form import EMPTY, SequenceForm, Strategy, sequence_form
 from mutant_env.mutants.extensive.tree import Tree
 from mutant_env.mutants.moves import move_texts
-from mutant_env.open_spiel import BotPlayer, solve, whole_tree
+from mutant_env.open_spiel import BotPlayer
+from mutant_env.solving import solve, whole_tree
 from mutant_experiments import exploit, tournament, train
 from mutant_experiments.config.rule_files import read_rule_file
 from mutant_experiments.reports.formatting import interval_text

@@ -18,6 +18,8 @@ from mutant_experiments.config.league import LeagueSettings
 from mutant_experiments.config.packaged_rule_files import SCHEMA_FILE
 from mutant_experiments.config.rule_schema import schema_text
 from mutant_experiments.config.training import Training
+from mutant_experiments.reports.formatting import interval_text
+from mutant_experiments.studies.baseline_results import GAMES, BaselineResults
 
 
 def markdown_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
@@ -184,6 +186,44 @@ def wasteland_blocks_table() -> str:
 
 
 CONTENT = wasteland.RulesV1().content()
+
+
+def baseline_results_table() -> str:
+    """Tabulate each baseline's metric in each game, and its CPU time in the miniature."""
+    games = [BaselineResults.load(game) for game in GAMES]
+    cells: dict[str, list[str]] = {}
+    for game in games:
+        for name, setting in game.settings().items():
+            if mean := setting.final_exploitability:
+                text = f"{mean.value:.3f} ({interval_text(mean, '.3f')})"
+            else:
+                text = f"{setting.score.value:.1%} ({interval_text(setting.score)})"
+            cells.setdefault(name, []).append(text)
+    seconds = games[0].runs.groupby("baseline")["cpu_seconds"].median()
+    rows = [(name, *row, f"{seconds[name]:.0f}") for name, row in cells.items()]
+    return markdown_table(["Baseline", *(f"`{game}`" for game in GAMES), "CPU seconds"], rows)
+
+
+def baseline_settings_table() -> str:
+    """Tabulate the values that each baseline's tuning tried, with the picked ones in bold."""
+    defaults = dict(Training()) | {"settings.gamma": 1.0}  # That of examples/nfsp.py.
+    rows = []
+    for game in GAMES:
+        trials = BaselineResults.load(game).trials
+        for name, own in trials[trials["tuned_in"] == game].groupby("baseline", sort=False):
+            tried = [json.loads(keys) for keys in own["keys"]]
+            pick = json.loads(own["keys"][own["picked"]].item())
+            texts = []
+            for key in dict.fromkeys(key for keys in tried for key in keys):
+                default = defaults.get(key)
+                values = sorted({keys.get(key, default) for keys in tried})
+                if len(values) > 1:
+                    shown = (f"**{v}**" if v == pick.get(key, default) else str(v) for v in values)
+                    texts.append(f"`{key.removeprefix('settings.')}` {', '.join(shown)}")
+            rows.append((f"`{game}`", name, "; ".join(texts)))
+    return markdown_table(["Tuned in", "Baseline", "Values tried"], rows)
+
+
 TABLES: dict[str, Callable[[], str]] = {
     "sizes": sizes_table,
     "table-block": lambda: block_table(layout.TABLE_FIELDS, ""),
@@ -192,6 +232,8 @@ TABLES: dict[str, Callable[[], str]] = {
     "event-kinds": lambda: numbered_list(EVENT_KINDS),
     "rule-features": rule_features_table,
     "wasteland-verbs": lambda: numbered_list(VERBS),
+    "baseline-results": baseline_results_table,
+    "baseline-settings": baseline_settings_table,
     "training-keys": lambda: keys_table(Training),
     "figures": lambda: figures_table([*game_figures(Rules.game).values(), effect_figure("NAME")]),
     "wasteland-figures": lambda: figures_table(

@@ -159,11 +159,13 @@ def decide(
     return Decisions(observations, masks, actions)
 
 
-def dqn_loss(q_network: nn.Module, target_network: nn.Module, minibatch: Transitions) -> Tensor:
-    """Compute the squared TD error of Mnih et al. (2015), without a discount."""
+def dqn_loss(
+    q_network: nn.Module, target_network: nn.Module, minibatch: Transitions, gamma: float
+) -> Tensor:
+    """Compute the squared TD error of Mnih et al. (2015)."""
     with torch.no_grad():
         next_values = masked(target_network(minibatch.next_observations), minibatch.next_masks)
-        targets = minibatch.rewards + torch.where(minibatch.ended, 0, next_values.amax(-1))
+        targets = minibatch.rewards + torch.where(minibatch.ended, 0, gamma * next_values.amax(-1))
     values = q_network(minibatch.observations).gather(-1, minibatch.actions[:, None])[:, 0]
     return nn.functional.mse_loss(values, targets)
 
@@ -189,6 +191,7 @@ def train(
     replay_capacity: int = 100_000,
     reservoir_capacity: int = 400_000,
     target_interval: int = 20,
+    gamma: float = 1.0,
 ) -> Agent:
     """Train by NFSP, and return the average policy.
 
@@ -206,6 +209,7 @@ def train(
         replay_capacity: How many transitions are kept for the Q-network.
         reservoir_capacity: How many of the best responses' decisions are kept for the average.
         target_interval: How many updates pass before the target network is refreshed.
+        gamma: The discount from one of a seat's decisions to its next.
     """
     torch.manual_seed(seed)
     batch = Batch(rules, lanes, seed, skip_forced=True)
@@ -232,7 +236,8 @@ def train(
         plays_response[ended] = torch.rand(len(result.rows), rules.players) < anticipatory
 
         if min(replay.rows_seen, reservoir.rows_seen) >= minibatch:
-            loss = dqn_loss(q_network, target_network, Transitions(*replay.sample(minibatch)))
+            transitions = Transitions(*replay.sample(minibatch))
+            loss = dqn_loss(q_network, target_network, transitions, gamma)
             loss += imitation_loss(policy, Decisions(*reservoir.sample(minibatch)))
             optimizer.param_groups[0]["lr"] = remaining * learning_rate
             optimizer.zero_grad()

@@ -10,8 +10,15 @@ rules:
   max_rounds: 2
 training:
   learner: nfsp.py
-  steps: 4_000_000
-  baselines: [random, heuristic]
+  steps: 1_500_000
+  # Tuned for this game and budget. In longer games, a target_interval of 1 learns nothing.
+  settings:
+    anticipatory: 0.6
+    learning_rate: 0.006
+    minibatch: 512
+    replay_capacity: 30_000
+    target_interval: 1
+  baselines: [builder-v1, heuristic-v1]
 tournament:
-  agents: [random, heuristic]
-  games: 20_000
+  agents: [builder-v1, heuristic-v1]
+  games: 4000

@@ -2,11 +2,17 @@
 
 One policy plays every seat, and sees only that seat's observation. The critic sees the whole state,
 and gives a value for every seat. It is used in training only. Needs `[train]`.
+
+Run it as a script, or as a learner, whose `settings` are the fields of `Config`:
+
+    python examples/self_play.py
+    mutant experiment baselines-miniature --with learner=examples/self_play.py
 """
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -42,8 +48,8 @@ class Config:
     # average moves after each update. Without it, self-play circles an equilibrium.
     kl_to_average: float = 0.0
     average_rate: float = 0.02
+    # For the script only: torch's threads, and the tournament at the end.
     threads: int = 1
-    # The tournament at the end.
     opponents: tuple[str, ...] = ("builder", "heuristic")
     games: int = 30_000
 
@@ -182,37 +188,6 @@ def ppo_loss(
     return loss
 
 
-def train(config: Config) -> nn.Module:
-    """Train a policy and a critic, and return the policy."""
-    torch.manual_seed(config.seed)
-    torch.set_num_threads(config.threads)
-    rules = config.rules
-    batch = Batch(rules, config.lanes, config.seed, skip_forced=True)
-    policy = make_mlp(rules.observation_space().shape[0], config.policy_width, rules.action_count)
-    critic = make_mlp(rules.state_space().shape[0], config.critic_width, rules.players)
-    average = copy.deepcopy(policy).requires_grad_(False)
-    optimizer = torch.optim.Adam([*policy.parameters(), *critic.parameters()], fused=True)
-    size = config.lanes * config.rollout_steps
-    for update, steps in enumerate(range(0, config.steps, size)):
-        remaining = 1 - steps / config.steps
-        optimizer.param_groups[0]["lr"] = remaining * config.learning_rate
-        entropy = config.entropy**remaining * config.final_entropy ** (1 - remaining)
-        rollout = collect_rollout(batch, policy, critic, config)
-        for _ in range(config.epochs):
-            for rows in torch.split(torch.randperm(size), config.minibatch):
-                minibatch = Rollout(*(column.index_select(0, rows) for column in rollout))
-                optimizer.zero_grad()
-                torch.autograd.backward(
-                    ppo_loss(policy, critic, average, minibatch, config, entropy)
-                )
-                optimizer.step()
-        for averaged, current in zip(average.parameters(), policy.parameters(), strict=True):
-            averaged.lerp_(current.detach(), config.average_rate)
-        if update % 50 == 0:
-            print(f"{steps + size:,} steps, {batch.games.max() + 1:,} games dealt", flush=True)
-    return policy
-
-
 class PolicyAgent(CheckedAgent):
     """The policy as an agent for tournaments. It has no critic, and never sees the state."""
 
@@ -233,9 +208,47 @@ class PolicyAgent(CheckedAgent):
         return sample(log_policy(self.policy, torch.tensor(observations), legal), seeds).numpy()
 
 
+def learn(config: Config, report: Callable[[int, PolicyAgent], None]) -> PolicyAgent:
+    """Train a policy and a critic. `report` gets the steps so far and the agent at each update."""
+    torch.manual_seed(config.seed)
+    rules = config.rules
+    batch = Batch(rules, config.lanes, config.seed, skip_forced=True)
+    policy = make_mlp(rules.observation_space().shape[0], config.policy_width, rules.action_count)
+    critic = make_mlp(rules.state_space().shape[0], config.critic_width, rules.players)
+    average = copy.deepcopy(policy).requires_grad_(False)
+    optimizer = torch.optim.Adam([*policy.parameters(), *critic.parameters()], fused=True)
+    agent = PolicyAgent(rules, policy)
+    size = config.lanes * config.rollout_steps
+    for steps in range(0, config.steps, size):
+        report(steps, agent)
+        remaining = 1 - steps / config.steps
+        optimizer.param_groups[0]["lr"] = remaining * config.learning_rate
+        entropy = config.entropy**remaining * config.final_entropy ** (1 - remaining)
+        rollout = collect_rollout(batch, policy, critic, config)
+        for _ in range(config.epochs):
+            for rows in torch.split(torch.randperm(size), config.minibatch):
+                minibatch = Rollout(*(column.index_select(0, rows) for column in rollout))
+                optimizer.zero_grad()
+                torch.autograd.backward(
+                    ppo_loss(policy, critic, average, minibatch, config, entropy)
+                )
+                optimizer.step()
+        for averaged, current in zip(average.parameters(), policy.parameters(), strict=True):
+            averaged.lerp_(current.detach(), config.average_rate)
+    return agent
+
+
+def train(
+    rules: Rules, seed: int, steps: int, report: Callable[..., None], **settings: Any
+) -> PolicyAgent:
+    """Train for `mutant train` or `mutant experiment`, which evaluate what is reported."""
+    return learn(Config(rules, seed, steps, **settings), report)
+
+
 def main(config: Config) -> dict[str, Standings]:
     """Train, and then play a tournament against each opponent."""
-    mine = PolicyAgent(config.rules, train(config))
+    torch.set_num_threads(config.threads)
+    mine = learn(config, lambda steps, _: print(f"{steps:,} steps", end="\r", flush=True))
     # One opponent at a time, so that each rate is against that opponent alone.
     return {
         name: tournament({"mine": mine, name: name}, config.rules, games=config.games, workers=1)

@@ -49,6 +49,16 @@ def test_self_play_on_a_batch_learns(self_play):
     assert self_play.main(config)["random"].rates["mine"].low > 0.6
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "rounds"), [("mutants", 9), ("wasteland-v1", 3)])
+def test_self_play_is_a_learner_for_either_game(game, rounds):
+    settings = {"lanes": 16, "rollout_steps": 4, "minibatch": 32, "policy_width": 8}
+    training = {"learner": EXAMPLES / "self_play.py", "steps": 128, "settings": settings}
+    training |= {"baselines": ["random"], "evaluations": 2, "evaluation_games": 2}
+    trained = train({"game": game, "rules": {"max_rounds": rounds}, "training": training})
+    assert [row["steps"] for row in trained.curve] == [0, 64, 128]
+
+
 def test_self_play_credits_the_seat_that_acted(self_play):
     # In one lane: seat 0 acts twice, seat 2 acts, and seat 1 wins. Then a new game starts.
     seats = torch.tensor([[0], [0], [2], [1], [0]])

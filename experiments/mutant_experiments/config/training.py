@@ -124,17 +124,33 @@ Stages = Annotated[
 ]
 
 
+def _is_pure_self_play(keys: dict[str, Any]) -> bool:
+    """Return whether these keys train by `self-play` against nobody but the learner itself."""
+    opponents = set(keys.get("opponents", ()))
+    for stage in keys.get("opening") or ():
+        opponents.update(stage.opponents or ())
+    plays_only_itself = {name.lower() for name in opponents} <= {SELF, PAST}
+    return keys.get("learner") == "self-play" and plays_only_itself
+
+
+def _default_entropy(keys: dict[str, Any]) -> float:
+    """Return the default of `entropy`, given the keys before it.
+
+    With little entropy, self-play from nothing stays almost as exploitable as random play. See
+    docs/baseline-results.md.
+    """
+    from_nothing = not (keys.get("start_from") or keys.get("imitation_steps"))
+    is_plain_network = keys.get("architecture") in ("flat", "recurrent")
+    return 0.1 if _is_pure_self_play(keys) and from_nothing and is_plain_network else 0.02
+
+
 def _default_stall_penalty(keys: dict[str, Any]) -> float:
     """Return the default of `stall_penalty`, given the keys before it.
 
     A learner that cannot yet beat a fixed opponent would learn to stall instead. Its own copies are
     never that much stronger.
     """
-    opponents = set(keys.get("opponents", ()))
-    for stage in keys.get("opening") or ():
-        opponents.update(stage.opponents or ())
-    plays_only_itself = {name.lower() for name in opponents} <= {SELF, PAST}
-    return 0.0 if keys.get("learner") == "self-play" and plays_only_itself else 1.0
+    return 0.0 if _is_pure_self_play(keys) else 1.0
 
 
 class Training(Model):
@@ -243,7 +259,9 @@ class Training(Model):
         description="Adam's initial learning rate. It decays linearly to a twentieth of that",
     )
     entropy: Share = Field(
-        default=0.02, description="The coefficient of the entropy bonus at the start"
+        default_factory=_default_entropy,
+        description="The coefficient of the entropy bonus at the start. The default is 0.1 where "
+        "the architecture `flat` or `recurrent` learns from nothing against only `self` and `past`",
     )
     final_entropy: Share | None = Field(
         default=None,

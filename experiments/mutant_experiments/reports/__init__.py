@@ -80,6 +80,8 @@ class Curves(Plot):
     x_label: str = "Training steps"
     # False for a measure such as exploitability, which is no share and spans orders of magnitude.
     percent: bool = True
+    # The labels of the lines to draw dashed, such as those of baselines.
+    dashed: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -193,9 +193,10 @@ def _draw_cells(
 def _draw_curves(plot: Curves, axes: Axes) -> tuple[float, float]:
     styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
     handles = []
-    for points, (colour, marker) in zip(plot.lines.values(), styles, strict=False):
+    for (name, points), (colour, marker) in zip(plot.lines.items(), styles, strict=False):
         steps, values, lows, highs = np.array([(s, e.value, e.low, e.high) for s, e in points]).T
-        handles += axes.plot(steps, values, color=colour, marker=marker, markersize=4)
+        line_style = "--" if name in plot.dashed else "-"
+        handles += axes.plot(steps, values, line_style, color=colour, marker=marker, markersize=4)
         axes.fill_between(steps, lows, highs, color=colour, alpha=0.18, linewidth=0)
     if plot.neutral is not None:
         axes.axhline(plot.neutral, color="0.4", linestyle="--", linewidth=1)

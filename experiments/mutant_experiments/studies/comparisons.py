@@ -1,24 +1,22 @@
-"""`mutant compare`: the curves and the table of finished experiments, in files for a paper."""
+"""`mutant compare`: finished experiments beside the shipped baselines, in files for a paper."""
 
 import os
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from mutant_env import InputError
-from mutant_env.atomic_files import write_file
+from mutant_env.errors import advice, option
 from mutant_env.protocol import GameRules
 from mutant_env.switches import differing_switches, switches_text
 from mutant_experiments.config.experiment import UNCHANGED
 from mutant_experiments.evaluation.entrants import unique_name
-from mutant_experiments.reports import Curves, Report, Section, Table, TableFigure
-from mutant_experiments.reports.formatting import interval_text, rules_text
+from mutant_experiments.reports.formatting import join_with_and
 from mutant_experiments.runs.folders import open_run
-from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.runs.settings import Settings
-from mutant_experiments.stats.intervals import Estimate
+from mutant_experiments.studies.baseline_results import GAMES, BaselineResults
+from mutant_experiments.studies.comparison_results import Comparison, GameComparison
 from mutant_experiments.studies.stored_experiments import StoredSetting, read_experiment
 
 _Folder = str | Path
@@ -29,133 +27,57 @@ class _ComparisonSettings(Settings):
     """What run.json records: the experiments' folders by name, and the first one's seed."""
 
     experiments: dict[str, str]
+    baselines: bool
     seed: int
 
 
-@dataclass(frozen=True)
-class Comparison(Result):
-    """The settings of one or more experiments, side by side.
-
-    Attributes:
-        folder: The comparison's folder.
-        settings: Each setting of each experiment, by its name in the figures.
-    """
-
-    folder: Path
-    settings: dict[str, StoredSetting]
-
-    @property
-    def _first(self) -> StoredSetting:
-        """Any one setting, for the rules and opponents that all of them share."""
-        return next(iter(self.settings.values()))
-
-    def tables(self) -> dict[str, Rows]:
-        """Return the rows of `summary`, `curve` and `exploitability`."""
-        tables: dict[str, Rows] = {"summary": [], "curve": [], "exploitability": []}
-        blank = dict.fromkeys(Estimate(0, 0, 0).columns("exploitability"))
-        for name, setting in self.settings.items():
-            row = {"setting": name, "seeds": setting.seeds, "steps": setting.steps}
-            row |= setting.score.columns("iqm")
-            if self._has_exploitability():
-                final = setting.final_exploitability
-                row |= final.columns("exploitability") if final else blank
-            tables["summary"].append(row)
-            for table, points in {
-                "curve": setting.curve,
-                "exploitability": setting.exploitability,
-            }.items():
-                tables[table] += [
-                    {"setting": name, "steps": steps, **mean.columns("iqm")}
-                    for steps, mean in points
-                ]
-        return tables
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return what `--json` prints."""
-        tables = self.tables()
-        return {
-            "settings": tables.pop("summary"),
-            **tables,
-            "rules": self._first.rules.to_dict(),
-            "folder": str(self.folder),
-        }
-
-    def report(self) -> Report:
-        """Build the report: the table, and then the curves."""
-        section = Section(
-            "Settings",
-            self._table(),
-            self._curves(),
-            [f"The figures and the table are in {self.folder / 'plots'}, as SVG and PDF."],
-            "Each figure is an interquartile mean over seeds, with its 95% interval. The table's "
-            "win rate is against the opponents above, on fresh deals. The curve's is against the "
-            "trainings' baselines, on training deals.",
-        )
-        opponents = ", ".join(self._first.opponents)
-        subtitle = f"{rules_text(self._first.rules)}; each run played against {opponents}"
-        return Report("Comparison", subtitle, [section])
-
-    def save(self) -> Self:
-        """Write each figure and the table as SVG and PDF, and then the other files."""
-        from mutant_experiments.reports.plots import export
-
-        for plot in [*self._curves(), TableFigure("summary", "", None, self._table())]:
-            for file_type in ("svg", "pdf"):
-                path = self.folder / "plots" / f"{plot.name}.{file_type}"
-                write_file(path, export(plot, file_type))
-        return super().save()
-
-    def _has_exploitability(self) -> bool:
-        return any(setting.exploitability for setting in self.settings.values())
-
-    def _table(self) -> Table:
-        columns = ["Setting", "Seeds", "Steps", "Win rate", "95% interval"]
-        if self._has_exploitability():
-            columns += ["Exploitability", "95% interval"]
-        rows = []
-        for name, setting in self.settings.items():
-            row = [name, str(setting.seeds), f"{setting.steps:,}"]
-            row += [f"{setting.score.value:.1%}", interval_text(setting.score)]
-            if final := setting.final_exploitability:
-                row += [f"{final.value:z.3f}", interval_text(final, "z.3f")]
-            rows.append(row + [""] * (len(columns) - len(row)))
-        return Table(columns, rows)
-
-    def _curves(self) -> list[Curves]:
-        settings = self.settings.items()
-        win_rates = {name: setting.curve for name, setting in settings if setting.curve}
-        exploitabilities = {
-            name: setting.exploitability for name, setting in settings if setting.exploitability
-        }
-        plots = [
-            Curves("curve", "Mean win rate", 1 / self._first.rules.side_count, win_rates),
-            Curves("exploitability", "Exploitability", None, exploitabilities, percent=False),
-        ]
-        return [plot for plot in plots if plot.lines]
-
-
-def compare(experiments: Experiments, *, out: str | Path | None = None) -> Comparison:
-    """Plot the learning curves of finished experiments together, and write their table.
+def compare(
+    experiments: Experiments = (), *, baselines: bool = True, out: str | Path | None = None
+) -> Comparison:
+    """Plot finished experiments over the shipped baselines of their game, and write their table.
 
     The figures and the table go into the folder `plots` as SVG and PDF, and their numbers into CSV
     files. Only the experiments' JSON files are read, so no learner or agent is run.
 
     Args:
         experiments: The folder of an `experiment`, or a list of them. As a dict, each gets a name
-            of your choice in place of its folder's.
+            of your choice in place of its folder's. With none, the baselines of every game are
+            shown alone.
+        baselines: Whether to include the shipped baselines.
         out: The comparison's folder; by default a new one under runs/.
 
     Returns:
-        The result, whose `tables()` are `summary`, `curve` and `exploitability`.
+        The result, whose `tables()` are `summary`, `curve` and `exploitability`, and the baselines'
+        own `baseline_curves`, `baseline_runs` and `baseline_trials`. In `summary`, `comparable`
+        says whether a setting was measured as the baselines were, and `why_not` gives the reasons.
 
     Raises:
-        InputError: If a folder holds no finished experiment, or if two settings differ in their
-            rules or their opponents, so that their figures cannot be compared.
+        InputError: If a folder holds no finished experiment, or if two of the experiments' settings
+            differ in their rules or their opponents, so that their figures cannot be compared.
 
     Example:
-        >>> compare({"Ours": "runs/mine", "NFSP": "runs/nfsp"}, out="figure")  # doctest: +SKIP
+        >>> compare("runs/mine", out="figure")  # doctest: +SKIP
     """
     folders = _named_folders(experiments)
+    settings = _read_settings(folders)
+    if settings:
+        _check_comparable(settings)
+        games = [_beside_baselines(settings) if baselines else GameComparison(settings)]
+    elif baselines:
+        games = [_baselines_alone(BaselineResults.load(game)) for game in GAMES]
+    else:
+        raise InputError(f"name an experiment's folder, or drop {option('baselines', False)}")
+    paths = {name: folder.as_posix() for name, folder in folders.items()}
+    command = ["mutant", "compare", *(f"{name}={path}" for name, path in paths.items())]
+    if not baselines:
+        command.append("--no-baselines")
+    record = _ComparisonSettings(experiments=paths, baselines=baselines, seed=games[0].first.seed)
+    with open_run(out, "compare", record, shlex.join(command)) as folder:
+        return Comparison(folder, games).save()
+
+
+def _read_settings(folders: dict[str, Path]) -> dict[str, StoredSetting]:
+    """Read every setting of every experiment, and name each for the figures."""
     settings: dict[str, StoredSetting] = {}
     for name, folder in folders.items():
         for setting_name, setting in read_experiment(folder).items():
@@ -164,12 +86,53 @@ def compare(experiments: Experiments, *, out: str | Path | None = None) -> Compa
             else:
                 label = f"{name}: {setting_name}" if len(folders) > 1 else setting_name
             settings[unique_name(label, list(settings))] = setting
-    _check_comparable(settings)
-    paths = {name: folder.as_posix() for name, folder in folders.items()}
-    command = shlex.join(["mutant", "compare", *(f"{name}={path}" for name, path in paths.items())])
-    record = _ComparisonSettings(experiments=paths, seed=next(iter(settings.values())).seed)
-    with open_run(out, "compare", record, command) as folder:
-        return Comparison(folder, settings).save()
+    return settings
+
+
+def _baselines_alone(shipped: BaselineResults) -> GameComparison:
+    return GameComparison({}, shipped.settings(), shipped)
+
+
+def _beside_baselines(settings: dict[str, StoredSetting]) -> GameComparison:
+    """Add the baselines that played the settings' rules, and say where the two do not match."""
+    first = next(iter(settings.values()))
+    nearest = min(
+        (BaselineResults.load(game) for game in GAMES),
+        key=lambda shipped: len(differing_switches(first.rules, shipped.rules)),
+    )
+    if difference := _rules_difference(nearest.rules, first.rules):
+        configs = join_with_and([f"baselines-{game}" for game in GAMES])
+        reason = f"it has {difference}, unlike the nearest of their games, {nearest.game}"
+        note = f"The baselines are left out. Their games have the packaged configs {configs}."
+        why_not = {name: [reason] for name in settings}
+        return GameComparison(settings, why_not=why_not, notes=[note])
+
+    baselines = {}
+    for name, baseline in nearest.beside(first).items():
+        label = f"{name} (baseline)" if name in settings else name
+        baselines[unique_name(label, list(settings))] = baseline
+    why_not = {name: nearest.differences(setting) for name, setting in settings.items()}
+    notes = []
+    measured = next(iter(nearest.settings().values()))
+    for place, key, theirs, ours in (
+        ("table", "tournament.agents", measured.opponents, first.opponents),
+        ("curve", "training.baselines", measured.baselines, first.baselines),
+    ):
+        if theirs != ours:
+            notes.append(
+                f"The baselines' win rates are left out of the {place}, since their {key} are "
+                f"{join_with_and(theirs)}."
+            )
+    if notes or any(why_not.values()):
+        name = nearest.config_name
+        run_it = advice(command=f"mutant experiment {name}", python=f"load_config({name!r})")
+        notes.append(f"For the baselines' budget and evaluation, start from {run_it}.")
+    if len(settings) > nearest.trials_per_baseline:
+        notes.append(
+            f"The best of these {len(settings)} settings had more tuning than a baseline, which "
+            f"had {nearest.trials_per_baseline} trials on another seed."
+        )
+    return GameComparison(settings, baselines, nearest, why_not, notes)
 
 
 def _named_folders(experiments: Experiments) -> dict[str, Path]:
@@ -181,8 +144,6 @@ def _named_folders(experiments: Experiments) -> dict[str, Path]:
             raise InputError(f"name each experiment by its folder, not by {folder!r:.80}")
         name = str(name or Path(folder).resolve().name)
         folders[unique_name(name, list(folders))] = Path(folder)
-    if not folders:
-        raise InputError("name at least one experiment's folder")
     return folders
 
 

@@ -47,6 +47,11 @@ class Replicate:
         return rows[-1]["exploitability"] if rows else None
 
     @property
+    def exploitability_is_sampled(self) -> bool:
+        """Whether the policy had to be sampled for it, at any evaluation."""
+        return any(row["samples"] for row in self.trained.exploitability)
+
+    @property
     def games_per_point(self) -> int:
         """The number of games behind each point of the curve."""
         return sum(next(iter(by_step.values())).games for by_step in self.trained.rates().values())
@@ -146,7 +151,7 @@ class ExperimentResult(Result):
                 continue
             for points in zip(*_aligned(by_seed), strict=True):
                 steps, values = zip(*points, strict=True)
-                point = statistics.fmean(steps), _mean_exploitability(list(values))
+                point = statistics.fmean(steps), mean_exploitability(list(values))
                 curves.setdefault(setting, []).append(point)
         return curves
 
@@ -194,10 +199,11 @@ class ExperimentResult(Result):
             tables["exploitability"] = _curve_rows(self.exploitability_curves())
             for row, (_, replicate) in zip(tables["runs"], replicates, strict=True):
                 row["exploitability"] = replicate.exploitability
+                row["sampled"] = replicate.exploitability_is_sampled
             blank = dict.fromkeys(Estimate(0, 0, 0).columns("exploitability"))
             for row in tables["summary"]:
                 values = finals.get(row["setting"])
-                row |= _mean_exploitability(values).columns("exploitability") if values else blank
+                row |= mean_exploitability(values).columns("exploitability") if values else blank
         return tables
 
     def to_dict(self) -> dict[str, Any]:
@@ -245,7 +251,7 @@ class ExperimentResult(Result):
 
     def _exploitability_section(self) -> Section:
         finals = self.exploitabilities()
-        means = {setting: _mean_exploitability(values) for setting, values in finals.items()}
+        means = {setting: mean_exploitability(values) for setting, values in finals.items()}
         rows = [
             [
                 setting,
@@ -260,7 +266,7 @@ class ExperimentResult(Result):
         curves = self.exploitability_curves()
         plots = self._plots(Curves, "exploitability", "Exploitability", curves)
         runs = itertools.chain.from_iterable(self.replicates.values())
-        sampled = any(row["samples"] for run in runs for row in run.trained.exploitability)
+        sampled = any(run.exploitability_is_sampled for run in runs)
         return Section(
             "Exploitability",
             Table(["Setting", "IQM", "95% interval", "Worst seed", "Best seed"], rows),
@@ -347,7 +353,8 @@ def _aligned(curves: list[list[tuple[int, float]]]) -> list[list[tuple[int, floa
     ]
 
 
-def _mean_exploitability(values: list[float]) -> Estimate:
+def mean_exploitability(values: list[float]) -> Estimate:
+    """Return the interquartile mean of the seeds' exploitabilities."""
     return interquartile_mean(values, _EXPLOITABILITY_RESOLUTION)
 
 

@@ -1,7 +1,7 @@
 """Reading a finished experiment's figures from its folder, without loading any agent."""
 
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,8 @@ from mutant_env.games import parse_rules
 from mutant_env.parsing.input_files import read_json
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.experiment import Experiment
-from mutant_experiments.config.training import Training
+from mutant_experiments.config.experiment import Experiment, split_by_section
+from mutant_experiments.config.training import PAST, SELF, Training, is_learner_file
 from mutant_experiments.runs.folders import read_run_record
 from mutant_experiments.stats.intervals import Estimate
 
@@ -30,9 +30,13 @@ class StoredSetting:
         seed: The experiment's seed.
         seeds: How many seeds were trained.
         steps: The mean length of those trainings.
-        score: The win rate against the opponents, on fresh deals.
+        score: The win rate against the opponents, on fresh deals. It is None for a shipped baseline
+            beside an experiment with other opponents.
         curve: The win rate against the baselines, by step.
         exploitability: The exact exploitability by step. It is empty unless the rules are small.
+        exploitability_is_sampled: Whether any seed's policy had to be sampled for that.
+        learnt_from: The agents that it trained against, imitated or started from. For a user's
+            learner they are not known.
     """
 
     rules: GameRules
@@ -41,9 +45,11 @@ class StoredSetting:
     seed: int
     seeds: int
     steps: int
-    score: Estimate
+    score: Estimate | None
     curve: list[tuple[int, Estimate]]
     exploitability: list[tuple[int, Estimate]]
+    exploitability_is_sampled: bool = False
+    learnt_from: list[str] = field(default_factory=list)
 
     @property
     def final_exploitability(self) -> Estimate | None:
@@ -73,6 +79,7 @@ class _Point(_Mean):
 class _Run(pydantic.BaseModel):
     setting: str
     steps: int
+    sampled: bool = False
 
 
 class _Results(pydantic.BaseModel):
@@ -108,20 +115,36 @@ def read_experiment(folder: Path) -> dict[str, StoredSetting]:
 def _stored_setting(summary: _Summary, results: _Results, config: Config) -> StoredSetting:
     name = summary.setting
     grid_point = (config.experiment or Experiment()).settings().get(name, {})
-    curve_opponents = grid_point.get("baselines", config.training.baselines)
-    training = Training.parse({"baselines": curve_opponents})
-    steps = [run.steps for run in results.runs if run.setting == name]
+    _, training_keys = split_by_section(grid_point)
+    training = config.changed(training=training_keys).training
+    runs = [run for run in results.runs if run.setting == name]
     return StoredSetting(
         rules=parse_rules(config.game, results.variants.get(summary.variant, results.rules)),
         opponents=_versioned(config.tournament.agents, config.game),
         baselines=_versioned(training.baselines, config.game),
         seed=config.seed,
-        seeds=len(steps),
-        steps=round(statistics.fmean(steps)),
+        seeds=len(runs),
+        steps=round(statistics.fmean(run.steps for run in runs)),
         score=summary.estimate(),
         curve=_line(results.curve, name),
         exploitability=_line(results.exploitability, name),
+        exploitability_is_sampled=any(run.sampled for run in runs),
+        learnt_from=_versioned(_other_agents(training), config.game),
     )
+
+
+def _other_agents(training: Training) -> list[str]:
+    """Return the agents that one of our learners learns from, other than itself."""
+    if is_learner_file(training.learner):
+        return []
+    agents = {*training.opponents, *(training.partners or ())}
+    for stage in training.opening or ():
+        agents.update(stage.opponents or ())
+    if training.imitation_steps:
+        agents.add(training.teacher)
+    if training.start_from:
+        agents.add(training.start_from)
+    return [name for name in agents if name.lower() not in (SELF, PAST)]
 
 
 def _line(points: list[_Point], setting: str) -> list[tuple[int, Estimate]]:
@@ -129,4 +152,4 @@ def _line(points: list[_Point], setting: str) -> list[tuple[int, Estimate]]:
 
 
 def _versioned(agents: list[str], game: str) -> list[str]:
-    return sorted(baselines.versioned_name(name, game) or name for name in agents)
+    return sorted({baselines.versioned_name(name, game) or name for name in agents})

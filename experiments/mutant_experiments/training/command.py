@@ -48,7 +48,7 @@ class Trained(Result):
         steps: The decisions that the learner trained on.
         seconds: The time spent on training, without evaluations.
         curve: The learning curve, with one row for each evaluation and baseline. Its keys are
-            `steps`, `seconds`, `opponent`, `win_rate`, `low`, `high` and `games`.
+            `steps`, `seconds`, `opponent`, `win_rate`, `low`, `high`, `games` and `cpu_seconds`.
         device: The torch device that it last trained on, or None if the run does not record it.
         finished: False if a callback stopped it early, in which case it can be resumed.
         planned_steps: The training key `steps`. A finished run has fewer steps only if
@@ -56,8 +56,10 @@ class Trained(Result):
         learner_file: The name of the user's file that trained it, or None for one of our learners.
         pickled: Whether the agent is saved as a pickle, since no checkpoint can hold it.
         exploitability: The exact exploitability, with one row for each evaluation. Its keys are
-            `steps`, `seconds`, `exploitability` and `samples`. It is empty unless the rules are as
-            small as a solved game's.
+            `steps`, `seconds`, `exploitability`, `samples` and `cpu_seconds`. It is empty unless
+            the rules are as small as a solved game's.
+        cpu_seconds: The CPU time of the training's process, without evaluations. It is None for a
+            run that began before version 0.3.
     """
 
     folder: Path
@@ -73,6 +75,7 @@ class Trained(Result):
     learner_file: str | None = None
     pickled: bool = False
     exploitability: Rows = field(default_factory=list)
+    cpu_seconds: float | None = None
 
     @classmethod
     def from_folder(cls, folder: Path) -> Self:

@@ -40,7 +40,7 @@ from mutant_experiments.training.training_agents import (
     can_teach,
     load_training_agents,
 )
-from mutant_experiments.training.training_log import TrainingLog, time_progress
+from mutant_experiments.training.training_log import Stopwatch, TrainingLog, time_progress
 
 _SECONDS_BETWEEN_SAVES = 30
 # Makes the context in which a training's other agents are made and called.
@@ -66,7 +66,7 @@ class Trainer:
     @classmethod
     def from_config(
         cls,
-        command: str,
+        subcommand: str,
         config: Config,
         known: TrainingAgents | None = None,
         workers: Workers | None = None,
@@ -74,7 +74,7 @@ class Trainer:
         """Load and check all that the config names, without writing anything.
 
         Args:
-            command: The subcommand of `mutant` that asks for the training, such as "train".
+            subcommand: The subcommand of `mutant` that asks for the training, such as "train".
             config: The training's config.
             known: Agents that are already loaded, and need not be read again.
             workers: Where the training will run. None means in this process.
@@ -94,7 +94,7 @@ class Trainer:
                 "drop them, or make learner a .py file"
             )
         training_agents = prepare_training(config, known, workers)
-        trainer = cls(config, command, training_agents, select_learner(config, training_agents))
+        trainer = cls(config, subcommand, training_agents, select_learner(config, training_agents))
         refuse_unused_settings(config, training_agents)
         trainer.fresh_state()
         return trainer
@@ -208,10 +208,10 @@ class Trainer:
         with progress_bar("Training", settings.steps, "steps", progress, log.steps) as advance:
             while (progress_before := self._progress(log)) < 1:
                 with agent_context(), _user_errors_as_input_errors():
-                    started = time.perf_counter()
+                    stopwatch = Stopwatch()
                     metrics = learner.improve(progress_before)
-                    elapsed = time.perf_counter() - started
-                speed = (learner.steps - log.steps) / elapsed
+                    elapsed = stopwatch.elapsed()
+                speed = (learner.steps - log.steps) / elapsed.seconds
                 metrics["time/steps_per_second"] = speed
                 log = log.advanced_to(learner.steps, elapsed)
                 evaluations_due = int(self._progress(log) * settings.evaluations)
@@ -277,7 +277,7 @@ class Trainer:
             "method_version": learner.method_version,
             "config": self.config.resolved(),
             **log.model_dump(),
-            "seconds": round(log.seconds, 2),
+            **log.rounded_times(),
         }
         tensors = {"weights": learner.weights(), "training": learner.optimizer_state()}
         save_checkpoint(checkpoint, self.config.game_rules(), record, tensors, learner.architecture)
@@ -290,7 +290,7 @@ class Trainer:
     def _load_state(self, checkpoint: Path) -> tuple[InitialState, TrainingLog]:
         """Return the state and log in the checkpoint, or those of a new run if there is none."""
         if not (checkpoint / INDEX).exists():
-            return self.fresh_state(), TrainingLog(seed=self.config.seed)
+            return self.fresh_state(), TrainingLog.at_start(self.config.seed)
         try:
             saved = open_checkpoint(checkpoint)
             agent = saved.agent_factory(self.config.game_rules())(0)

@@ -11,12 +11,12 @@ AnyTrainer = Trainer | UserTrainer
 
 
 def make_trainer(
-    command: str,
+    subcommand: str,
     config: Config,
     known: TrainingAgents | None = None,
     workers: Workers | None = None,
 ) -> AnyTrainer:
     """Return the trainer for the config's learner. `Trainer.from_config` has the arguments."""
     if is_learner_file(config.training.learner):
-        return UserTrainer.from_config(command, config, known, workers)
-    return Trainer.from_config(command, config, known, workers)
+        return UserTrainer.from_config(subcommand, config, known, workers)
+    return Trainer.from_config(subcommand, config, known, workers)

@@ -18,7 +18,7 @@ from mutant_experiments.training.self_play.networks.adapter import load_weights
 from mutant_experiments.training.self_play.networks.expert import ExpertAdapter, ExpertNetwork
 from mutant_experiments.training.self_play.networks.operations import Operations
 from mutant_experiments.training.self_play.rollouts import RolloutCollector, RolloutTask
-from mutant_experiments.training.training_log import TrainingLog
+from mutant_experiments.training.training_log import Elapsed, Stopwatch
 from support import random_rules
 
 SMALL = {
@@ -256,10 +256,9 @@ def test_a_run_resumes_in_any_stage(tmp_path):
 
 @pytest.mark.slow
 def test_under_a_time_limit_a_run_resumes_in_the_stage_that_it_had_reached(tmp_path, monkeypatch):
-    after = TrainingLog.advanced_to
     begin = ExpertLearner._start_stage
     begun = []
-    monkeypatch.setattr(TrainingLog, "advanced_to", lambda log, steps, _: after(log, steps, 3.0))
+    monkeypatch.setattr(Stopwatch, "elapsed", lambda _: Elapsed(3.0))
     staged = config(steps=10**9, max_minutes=1, **STAGED)
     train(staged, out=tmp_path, callback=lambda progress: progress.done < 0.85)
     monkeypatch.setattr(ExpertLearner, "_start_stage", lambda *a: (begun.append(a[2]), begin(*a)))

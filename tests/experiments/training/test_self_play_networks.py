@@ -158,6 +158,22 @@ def test_pure_self_play_has_no_stall_penalty_unless_it_asks_for_one(training, pe
     assert {stage.training.stall_penalty for stage in stages} == {penalty}
 
 
+@pytest.mark.parametrize(
+    ("training", "entropy"),
+    [
+        ({}, 0.1),
+        ({"architecture": "recurrent", "opponents": ["self", "past"]}, 0.1),
+        ({"entropy": 0.02}, 0.02),
+        ({"opponents": ["self", "builder"]}, 0.02),
+        ({"architecture": "expert"}, 0.02),
+        ({"start_from": "ppo"}, 0.02),
+        ({"imitation_steps": 10}, 0.02),
+    ],
+)
+def test_pure_self_play_from_nothing_has_more_entropy(training, entropy):
+    assert config(**training).training.entropy == entropy
+
+
 def test_advantages_come_from_the_central_critic(recurrent):
     collector = RolloutCollector(SHORT, None, None, np.random.default_rng(0), 8, 20)
     critic = CentralCritic(SHORT, torch.Generator().manual_seed(0))

@@ -1,7 +1,6 @@
 """The `report` function that a user's learner calls, which evaluates, logs and saves."""
 
 import contextlib
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,7 +14,7 @@ from mutant_experiments.runs.global_rngs import GlobalRngStates
 from mutant_experiments.runs.progress import Advance
 from mutant_experiments.training.callbacks import Callback, Progress
 from mutant_experiments.training.evaluation import evaluate
-from mutant_experiments.training.training_log import TrainingLog
+from mutant_experiments.training.training_log import Elapsed, Stopwatch, TrainingLog
 
 
 class StopLearner(BaseException):
@@ -59,7 +58,7 @@ class Reporter:
     reported: bool = False
     _evaluations: int = 0
     _status: str = ""
-    _resumed_at: float = field(default_factory=time.perf_counter)
+    _stopwatch: Stopwatch = field(default_factory=Stopwatch)
 
     def report(self, steps_so_far: int, agent: Any, **figures: float) -> None:
         """Log the learner's progress, and evaluate and save its agent if an evaluation is due.
@@ -86,23 +85,24 @@ class Reporter:
                     f"{self.name} never called report(steps_so_far, agent), so it has no "
                     "learning curve; call that as it trains"
                 )
-            self.log = self.log.advanced_to(max(self.log.steps, self.config.training.steps), 0)
+            steps = max(self.log.steps, self.config.training.steps)
+            self.log = self.log.advanced_to(steps, Elapsed())
             self.write_metrics(self._evaluate(agent), self.log.steps)
             self.save(agent, self.log, True)
 
     @contextlib.contextmanager
     def _outside_training(self) -> Iterator[None]:
         """Stop the learner's clock, and keep the block off the learner's random generators."""
-        self.log = self.log.advanced_to(self.log.steps, time.perf_counter() - self._resumed_at)
+        self.log = self.log.advanced_to(self.log.steps, self._stopwatch.elapsed())
         with GlobalRngStates(self.config.seed % 2**32).swapped_in():
             yield
-        self._resumed_at = time.perf_counter()
+        self._stopwatch = Stopwatch()
 
     def _take_report(self, steps_so_far: int, agent: Any, figures: dict[str, float]) -> bool:
         """Handle one report, and return whether the training goes on."""
         settings = self.config.training
         self._check_agent(agent, "reported")
-        self.log = self.log.advanced_to(self._checked_steps(steps_so_far), 0)
+        self.log = self.log.advanced_to(self._checked_steps(steps_so_far), Elapsed())
         metrics = self._checked_figures(figures)
         speed = metrics["time/steps_per_second"] = self.log.steps / max(self.log.seconds, 1e-9)
         progress = self.log.progress(settings)

@@ -56,7 +56,7 @@ class UserTrainer:
     @classmethod
     def from_config(
         cls,
-        command: str,
+        subcommand: str,
         config: Config,
         known: TrainingAgents | None = None,
         workers: Workers | None = None,
@@ -68,7 +68,7 @@ class UserTrainer:
         with GlobalRngStates(config.seed % 2**32).swapped_in():
             learner = LearnerFile.load(config.training.learner)
         keywords = learner.keywords(config.training.settings)
-        return cls(config, config_command(command, config), training_agents, learner, keywords)
+        return cls(config, config_command(subcommand, config), training_agents, learner, keywords)
 
     def prepare_folder(self, folder: Path) -> bool:
         """Clear the folder of an unfinished training, and return whether it must be trained.
@@ -118,7 +118,7 @@ class UserTrainer:
                 advance,
                 partial(self._save, folder),
                 callback,
-                TrainingLog(seed=config.seed),
+                TrainingLog.at_start(config.seed),
             )
             self._call_learner(reporter)
 
@@ -145,7 +145,7 @@ class UserTrainer:
             reporter.finish(agent)
 
     def _save(self, folder: Path, agent: Any, log: TrainingLog, finished: bool) -> None:
-        log = log.model_copy(update={"seconds": round(log.seconds, 2)})
+        log = log.model_copy(update=log.rounded_times())
         digest = self.learner.digest
         record = LearnerRecord(config=self.config, digest=digest, finished=finished, log=log)
         save_training(folder, record, agent, self.command)
