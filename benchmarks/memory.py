@@ -22,7 +22,7 @@ from mutant_experiments.runs.folders import run_exists
 
 OPPONENTS = ["builder-v1", "heuristic-v1", "expert-v1"]
 # Longer rollouts than the config's, so that the recurrent network has sequences to learn from.
-SHARED_KEYS = {"lanes": 512, "rollout_steps": 16, "evaluations": 1}
+SHARED_KEYS: dict[str, float] = {"lanes": 512, "rollout_steps": 16, "evaluations": 1}
 SHARED_KEYS |= {"entropy": 0.15, "final_entropy": 0.015}
 
 
@@ -57,7 +57,8 @@ def win_rate(agent: Trained, opponent: Any, games: int, folder: Path) -> float:
     """Play a tournament of two, and return the first agent's win rate."""
     entrants = {"agent": agent.checkpoint, "opponent": opponent}
     options: dict[str, Any] = {"out": folder, "resume": run_exists(folder), "progress": False}
-    return tournament(entrants, Rules(), games=games, workers=1, **options).rates["agent"].win_rate
+    standings = tournament(entrants, Rules(), games=games, workers=1, **options)
+    return float(standings.rates["agent"].win_rate)
 
 
 def over_seeds(rates: list[float]) -> str:
