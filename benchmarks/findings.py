@@ -55,9 +55,12 @@ class Studies:
         return self._balance("seats", {"variants": TABLES}, ["heuristic", "expert"], games=3000)
 
     def mechanics(self, table: str) -> Explanation:
-        """Explain the printed rules at one table."""
+        """Explain the printed rules at one table, as `expert` plays them."""
         explanation = explain(
-            TABLES[table], games=GAMES_PER_MECHANIC[table], **self._run_options(f"explain {table}")
+            TABLES[table],
+            games=GAMES_PER_MECHANIC[table],
+            practice=False,
+            **self._run_options(f"explain {table}"),
         )
         assert isinstance(explanation, Explanation)
         return explanation
