@@ -41,7 +41,7 @@ known-answers: .venv/ready
 findings: .venv/ready
 	$(BIN)/python benchmarks/findings.py $(ARGS)
 
-# Takes about a CPU hour, and goes on where it stopped.
+# Takes under a CPU hour, and goes on where it stopped.
 baseline-results: .venv/ready
 	$(BIN)/python benchmarks/baseline_results.py $(ARGS)
 	$(BIN)/python docs/generate.py

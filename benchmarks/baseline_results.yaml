@@ -56,18 +56,23 @@ printed:
         - {entropy: 0.15, final_entropy: 0.05}
       - [{learning_rate: 0.006}]
       - [{gae_lambda: 0.7}]
+      - &printed_entropy_decay
+        - {entropy: 0.15, final_entropy: 0.015}
+        - {entropy: 0.4, final_entropy: 0.05}
   MMD:
     start: {entropy: 0.05, final_entropy: 0.015, kl_to_old: 0.2}
     rounds:
       - *printed_entropy
       - [{learning_rate: 0.006}]
       - [{kl_to_old: 1}]
+      - *printed_entropy_decay
   KL to average:
     start: {entropy: 0.05, final_entropy: 0.015, kl_to_average: 0.05, average_rate: 0.07}
     rounds:
       - *printed_entropy
       - [{learning_rate: 0.006}]
       - [{kl_to_average: 0.25}]
+      - *printed_entropy_decay
   NFSP:
     start:
       learner: examples/nfsp.py
@@ -84,3 +89,4 @@ printed:
       - [{settings.target_interval: 1}, {settings.target_interval: 20}]
       - [{settings.learning_rate: 0.006}]
       - [{settings.anticipatory: 0.25}]
+      - [{settings.gamma: 0.97}, {settings.gamma: 0.9}]
