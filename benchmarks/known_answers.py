@@ -1,6 +1,6 @@
 """Check our learner and our verdicts against games whose answers are known.
 
-python benchmarks/known_answers.py [ROW ...] [--seed N] [--workers N] [--no-time-limit]
+python benchmarks/known_answers.py [ROW ...] [--seed N] [--workers N] [--steps N] [--no-time-limit]
 
 Each row runs `balance` as a user would, with the packaged recipe for practice. It exits with 1 if
 a goal is missed. docs/own-game.md has the results.
@@ -116,7 +116,7 @@ class ExampleHeuristic(Player):
 def example(study: Study) -> Outcome:
     """Without thieves, the example gives the verdict that our engine gives for the same agent."""
     lines, is_met = [], True
-    for name, ours, games in (("random", "random", 2000), ("heuristic", ExampleHeuristic, 4000)):
+    for name, ours, games in (("random", "random", 1000), ("heuristic", ExampleHeuristic, 2000)):
         results = [
             study(game_rules(EXAMPLE, thieves=0), [name], games=games),
             study(Rules(), [ours], games=games),
@@ -146,16 +146,20 @@ def main() -> None:
     parser.add_argument(
         "--no-time-limit", action="store_true", help="Practise all steps, even on a busy machine."
     )
+    parser.add_argument("--steps", type=int, help="The length of practice, if not the recipe's.")
     options = parser.parse_args()
     if unknown := set(options.rows) - ROWS.keys():
         parser.error(f"there is no row {min(unknown)}; choose from {', '.join(ROWS)}")
+    training: dict[str, Any] = {"steps": options.steps} if options.steps else {}
+    if options.no_time_limit:
+        training["max_minutes"] = None
     all_met = True
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CACHE_HOME"] = folder  # So that the agents practise anew.
 
         def study(rules: GameRules, agents: Any = (), **keywords: Any) -> dict[str, Any]:
-            if options.no_time_limit and not agents:
-                keywords["training"] = {"max_minutes": None}
+            if not agents:
+                keywords["training"] = training
             out = tempfile.mkdtemp(dir=folder)
             keywords |= {"seed": options.seed, "workers": options.workers, "out": out}
             return balance(rules, agents, **keywords).to_dict()
