@@ -230,9 +230,9 @@ def _unfinished_sections(ranking: Ranking) -> list[Section]:
         return []
     findings = [
         f"{ranking.unfinished:,} of {ranking.games:,} games stalled: nobody had won when the round "
-        "limit ended them. Such a game counts as 0 for every agent, so the win rates "
-        f"at a table add up to less than 100%, and equal agents win less than "
-        f"{ranking.fair_share:.1%}. Ratings use only the finished games.",
+        "limit ended them. In our own games, max_rounds sets that limit. Such a game counts as 0 "
+        "for every agent, so the win rates at a table add up to less than 100%, and equal agents "
+        f"win less than {ranking.fair_share:.1%}. Ratings use only the finished games.",
         "Watch one with mutant replay: in games.csv, they have 0 under finished.",
     ]
     shares = {

@@ -155,8 +155,9 @@ def _check_shared(config: Config) -> None:
         raise InputError(
             "the architecture shared is also taught its goals, so its teacher must be heuristic"
         )
-    if any(table in DRAWN_TABLES for table in settings.tables or ()):
-        raise InputError("tables of drawn rules are for the card game; give 2p, 3p or 4p")
+    for table in DRAWN_TABLES:
+        if table in (settings.tables or ()):
+            raise InputError(f"the table {table} is for the card game; give 2p, 3p or 4p")
 
 
 def _check_expert(config: Config) -> None:
