@@ -27,7 +27,7 @@ import mutant_agents
 import mutant_env
 import mutant_experiments
 from mutant_agents.tabular import TabularAgent
-from mutant_env import Rules, open_spiel, wasteland
+from mutant_env import Rules, open_spiel, solving, wasteland
 from mutant_experiments import Replay, load_config, load_run, tournament
 from mutant_experiments.cli import app
 from mutant_experiments.config.configs import Tournament
@@ -124,8 +124,10 @@ def current_api():
     }
     api = python_api() | {f"keys of {name}": keys(model) for name, model in sections.items()}
     for name, command in typer.main.get_command(app).commands.items():
+        arguments = [p for p in command.params if not p.opts[0].startswith("-")]
         api[f"mutant {name}"] = {
-            "positional": [p.name for p in command.params if not p.opts[0].startswith("-")],
+            "positional": [p.name for p in arguments],
+            "optional": [p.name for p in arguments if not p.required],
             "keyword": [
                 o for p in command.params for o in p.opts + p.secondary_opts if o.startswith("-")
             ],
@@ -147,7 +149,9 @@ def breaks(old, new):
         positional, keyword = (old[name].get(kind, []) for kind in ("positional", "keyword"))
         now = new[name].get("positional", [])
         lost = set(keyword) - {*now, *new[name].get("keyword", [])}
-        needed = [p for p in now[len(positional) :] if "=" not in p]
+        optional = new[name].get("optional", [])
+        lost |= set(old[name].get("optional", [])) - set(optional)
+        needed = [p for p in now[len(positional) :] if "=" not in p and p not in optional]
         if now[: len(positional)] != positional or lost or needed:
             found.append(name)
     return found
@@ -177,7 +181,7 @@ def test_a_break_is_noticed(changed, broken):
 
 
 def test_the_page_lists_exactly_what_the_packages_export():
-    packages = mutant_env, wasteland, mutant_agents, mutant_experiments
+    packages = mutant_env, solving, wasteland, mutant_agents, mutant_experiments
     exported = {f"{package.__name__}.{name}" for package in packages for name in package.__all__}
     exported |= {f"mutant_env.open_spiel.{name}" for name in open_spiel.__all__}
     assert documented().keys() ^ exported == {
@@ -245,7 +249,8 @@ class TestFilesOfTheFirstRelease:
     def test_the_interrupted_training_goes_on(self):
         before = json.loads(Path("training/checkpoint/checkpoint.json").read_text())["training"]
         trained = mutant_experiments.train("training/config.yaml", out="training", resume=True)
-        assert trained.curve[: len(before["curve"])] == before["curve"] != []
+        stored_points = [point | {"cpu_seconds": None} for point in before["curve"]]
+        assert trained.curve[: len(stored_points)] == stored_points != []
         assert before["steps"] < trained.steps == load_config("training/config.yaml").training.steps
 
     def test_the_tournament_loads_replays_and_resumes(self):

@@ -291,7 +291,7 @@ def test_a_pickled_agent_runs_only_when_its_file_is_named():
     with pytest.raises(InputError, match="no agent in class"):
         tournament(["class", "random"], RULES, games=4)
     with pytest.raises(InputError, match="agents="):
-        replay("games", game=0, out="game.html")
+        replay("games", 0, out="game.html")
     assert not Path("revived").exists()
 
     batch = Batch(RULES, 4)

@@ -128,9 +128,9 @@ def test_each_part_is_drawn_only_when_asked_for(drawn):
 @pytest.mark.slow
 def test_draws_reach_every_table_and_switch_but_are_mostly_small_and_near_the_printed(drawn):
     changed = [differing_switches(rules, Rules(players=rules.players)) for rules in drawn]
-    assert {name for changes in changed for name in changes} == set(Rules.model_fields) - {
-        "players"
-    }
+    only_in_editions = {"beats", "patchable", "reach", "effects"}
+    expected = set(Rules.model_fields) - {"players"} - only_in_editions
+    assert {name for changes in changed for name in changes} == expected
     assert {rules.players for rules in drawn} == set(range(2, 17))
     assert np.mean([rules.players <= 4 for rules in drawn]) > 0.6
     assert np.mean([len(changes.keys() - {"teams"}) <= 3 for changes in changed]) > 0.7
