@@ -70,6 +70,11 @@ _TERMS = {
         r"IQM",
         "The interquartile mean: the mean over the seeds, without the best and the worst quarter.",
     ),
+    "Practised": (
+        r"practised",
+        "An agent that has trained on these very rules, against itself and against agents that "
+        "look for its weaknesses.",
+    ),
     "Self-play": (r"self-play", "Play among copies of one agent."),
     "Cross-play": (r"cross-play", "Play in which teammates are different agents."),
     "Steps": (r"training steps|\d steps", "The decisions that an agent made while it learnt."),
