@@ -66,6 +66,7 @@ def _folder(played: Path, rule_flags: options.RuleFlags) -> Path:
         raise InputError(f"there is no folder {played}")
     if any(vars(rule_flags).values()):
         raise InputError(
-            "played games bring their rules; leave out --game, --rules, --variant and --set"
+            "played games bring their rules; leave out --game, --rules, --variant and --set. "
+            "They must be of the card game or of Wasteland"
         )
     return played

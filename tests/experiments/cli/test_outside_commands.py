@@ -128,6 +128,7 @@ def test_a_person_types_numbered_moves_as_they_are_and_can_go_on_later():
     output = mutant(f"play {GAME} --set stones=12 --terminal --out p", typed="7\n1\nquit\n")
     assert json.loads(next(Path("p/games").iterdir()).read_text())["moves"][0] == "1"
     assert refuses_to_run_the_game("play --terminal --resume --out p")
+    assert "mutant explain" not in output, "it takes only our own games"
     again = output.partition("To go on: mutant ")[2]
     assert " wins." in mutant(again, typed="1\n" * 20)
 

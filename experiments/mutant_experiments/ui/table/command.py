@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from mutant_env import InputError, Rules
 from mutant_env.errors import advice, option, printable
+from mutant_env.games import GAMES
 from mutant_env.protocol import GameRules, check_rules
 from mutant_env.user_code import describe_error
 from mutant_experiments.evaluation.entrants import Agents, as_agent_list, labelled_agents
@@ -177,10 +178,11 @@ def _print_where_saved(table: TableHost, host: bool, terminal: bool) -> None:
         print(printable(f"\nThe last moves could not be saved in {folder}: {table.save_error}"))
         return
     print(printable(f"\nThe games are saved in {folder}"))
-    comparing = advice(
-        command=shlex.join(["mutant", "explain", folder]), python=f"explain({folder!r})"
-    )
-    print(printable(f"To compare your play with the agents': {comparing}"))
+    if game.rules.game in GAMES:
+        comparing = advice(
+            command=shlex.join(["mutant", "explain", folder]), python=f"explain({folder!r})"
+        )
+        print(printable(f"To compare your play with the agents': {comparing}"))
     if game.over:
         return
     switches = [name for name, is_on in (("host", host), ("terminal", terminal)) if is_on]
