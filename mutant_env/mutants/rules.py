@@ -35,6 +35,9 @@ from mutant_env.parsing.error_messages import ErrorCollector, format_location, q
 from mutant_env.parsing.model import Integer, Model, RulesModel, lower_case, normalize_word
 from mutant_env.protocol import GameMetadata, Measure, Role
 
+# The switches that only an edition changes.
+EDITION_SWITCHES = ("beats", "patchable", "reach", "effects")
+
 CardCount = Annotated[Integer, Field(ge=0, le=MAX_CARDS)]
 WallCount = Annotated[Integer, Field(ge=0, le=SLOTS)]
 CountByKind = tuple[CardCount, CardCount, CardCount]

@@ -18,6 +18,7 @@ from mutant_env.arrays import Floats, Masks
 from mutant_env.deals import TRAINING, check_seed
 from mutant_env.errors import check_integer
 from mutant_env.games import GAMES, new_game
+from mutant_env.mutants.rules import EDITION_SWITCHES
 from mutant_env.protocol import PASS, GameRules
 from mutant_env.registration import ANY_GAME_ID
 from mutant_env.switches import changed_switches
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
 MAX_GAMES = 10**6
 _GAMES_PER_TASK = 256
 _GAMES_PER_WRITE = 16
-_EDITION_SWITCHES = {"beats", "patchable", "reach", "effects"}
 
 
 def record(
@@ -145,7 +145,7 @@ def _env_arguments(rules: GameRules) -> dict[str, Any]:
     """
     arguments = {"game": rules.game} | rules.to_dict()
     if isinstance(rules, Rules):
-        for name in _EDITION_SWITCHES - changed_switches(rules).keys():
+        for name in set(EDITION_SWITCHES) - changed_switches(rules).keys():
             del arguments[name]
     return arguments
 

@@ -9,13 +9,12 @@ from mutant_env import Agent
 from mutant_env.agent_api.player import GameSession, PlayerAgent
 from mutant_env.agent_api.recurrent import RecurrentAgent
 from mutant_env.arrays import Doubles, Masks
+from mutant_env.mutants.rules import EDITION_SWITCHES
 from mutant_env.protocol import GameRules, Playable
 from mutant_env.switches import changed_switches
 
 # How often a slow agent or a Player is asked for a hint.
 SLOW_SAMPLES = 10
-# The switches of an edition, which `expert-v1` neither was trained under nor can see.
-_UNSEEN_BY_FIRST_EXPERT = ("beats", "patchable", "reach", "effects")
 
 
 def hint(game: Playable, adviser: Agent, samples: int, futile: Collection[str]) -> dict[str, float]:
@@ -50,7 +49,8 @@ def hint(game: Playable, adviser: Agent, samples: int, futile: Collection[str]) 
 
 def caveat(adviser: AgentSpec, rules: GameRules) -> str:
     """Return a sentence on why this adviser's hints may be poor under these rules, or ""."""
-    unseen = [name for name in changed_switches(rules) if name in _UNSEEN_BY_FIRST_EXPERT]
+    # `expert-v1` neither was trained under an edition's switches nor can see them.
+    unseen = [name for name in changed_switches(rules) if name in EDITION_SWITCHES]
     if adviser.source.partition(":")[0] != "expert-v1" or not unseen:
         return ""
     return f"It is blind to these switches: {', '.join(unseen)}."

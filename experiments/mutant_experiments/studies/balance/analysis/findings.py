@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mutant_env import Rules
+from mutant_env.mutants.rules import EDITION_SWITCHES
 from mutant_env.switches import changed_switches, differing_switches
 from mutant_experiments.config.figures import SKILL
 from mutant_experiments.config.rule_files import RuleFile, Variant
@@ -23,9 +24,8 @@ from mutant_experiments.studies.balance.running.runner import LevelResults
 from mutant_experiments.studies.balance.running.skill_tests import SkillResult
 from mutant_experiments.training.practice.records import PractisedAgent
 
-# This agent was trained without these switches, and without a count for each seat in these.
+# This agent was trained without an edition's switches, and without a count for each seat in these.
 _AGENT_BEFORE_EDITIONS = "expert-v1"
-_EDITION_SWITCHES = ("beats", "patchable", "reach", "effects")
 _EDITION_LISTS = ("mutants_to_win", "hand_limit", "walls_per_vat")
 
 
@@ -127,7 +127,7 @@ class Finding:
         return [
             name
             for name, value in changed_switches(rules).items()
-            if name in _EDITION_SWITCHES or (name in _EDITION_LISTS and isinstance(value, list))
+            if name in EDITION_SWITCHES or (name in _EDITION_LISTS and isinstance(value, list))
         ]
 
     @property
