@@ -1,4 +1,4 @@
-"""Scores the baselines on suite-v2, and on other deals, and prints the tables of docs/suite.md.
+"""Scores the baselines on suite-v2, and on other deals, and prints the tables of docs/results.md.
 
 python benchmarks/leaderboard.py --out runs/leaderboard    # It goes on if it was interrupted.
 """

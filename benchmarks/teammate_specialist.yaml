@@ -1,5 +1,5 @@
 # A reference for the teammate track of suite-v2, and no entry in it: this agent trains with the
-# held-out teammates, which the suite forbids. docs/suite.md has its figures.
+# held-out teammates, which the suite forbids. docs/results.md has its figures.
 #
 #   mutant train benchmarks/teammate_specialist.yaml --out runs/specialist
 #   mutant benchmark --agent runs/specialist --suite suite-v2 --table teammate
