@@ -1,5 +1,5 @@
 # The recipe of the shipped `ppo` for version 1 of Wasteland. It imitates `heuristic` in games that
-# it plays itself, and then improves by PPO. See docs/wasteland-training.md.
+# it plays itself, and then improves by PPO. See docs/wasteland.md#training.
 game: wasteland-v1
 training:
   learner: shared
