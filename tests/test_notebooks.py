@@ -41,7 +41,7 @@ def test_the_lesson_is_the_solution_without_its_answers(path):
     assert "**Solution" not in text
     assert "**Goals.**" in text
     assert "**Assumes**" in text
-    assert f"(../notebooks/{path.name})" in (ROOT / "docs/course.md").read_text("utf-8")
+    assert f"(../notebooks/{path.name})" in (ROOT / "docs/tutorials/teach-a-class.md").read_text("utf-8")
 
 
 def test_every_lesson_has_a_solution():
