@@ -1,4 +1,4 @@
-"""Measures whether memory helps in the printed game for two, for docs/self-play.md.
+"""Measures whether memory helps in the printed game for two, for docs/training.md.
 
 The flat and the recurrent network each train by plain PPO for about --seconds of CPU time. The flat
 one also trains for only as many steps as the recurrent one. An interrupted run goes on where it

@@ -1,4 +1,4 @@
-"""Solves the small games, and measures the figures of docs/solved-games.md and docs/open-spiel.md.
+"""Solves the small games, and measures the figures of docs/exploitability.md and open-spiel.md.
 
     python benchmarks/miniature.py [solve] [agents] [secrets] [mixing] [--game NAME]
     python benchmarks/miniature.py [walls] [exploit] [look-ahead] [search]

@@ -1,5 +1,5 @@
 # `make benchmark`: PPO from nothing, in a few minutes on two cores, and then a tournament.
-# docs/training.md explains every key.
+# docs/configs.md explains every key.
 rules:
   players: 2
 seed: 0

@@ -1,5 +1,5 @@
 # Learns the miniature, whose rules are in rules/miniature.yaml, by regularised self-play.
-# docs/self-play.md explains the settings, and gives the exploitability that they reach.
+# docs/training.md explains the settings, and gives the exploitability that they reach.
 rules:
   players: 2
   deck: {H: 2, G: 1, F: 2}

@@ -1,4 +1,4 @@
-# Making Mutants with five cards, which is small enough to be solved. docs/solved-games.md has more.
+# Making Mutants with five cards, which is small enough to be solved. docs/exploitability.md has more.
 #
 #     mutant exploit heuristic --rules configs/rules/miniature.yaml
 name: The miniature

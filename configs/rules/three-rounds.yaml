@@ -1,4 +1,4 @@
-# The largest and longest of the solved games. docs/solved-games.md has more.
+# The largest and longest of the solved games. docs/exploitability.md has more.
 #
 #     mutant exploit heuristic --rules configs/rules/three-rounds.yaml
 name: Three rounds

@@ -1,4 +1,4 @@
-# A solved game in which each vat has a dealt wall and a chosen one. docs/solved-games.md has more.
+# A solved game in which each vat has a dealt wall and a chosen one. docs/exploitability.md has more.
 #
 #     mutant exploit heuristic --rules configs/rules/two-walls.yaml
 name: Two walls

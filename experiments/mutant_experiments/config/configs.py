@@ -1,4 +1,4 @@
-"""The `Config` model of a training, benchmark or experiment. docs/training.md lists the keys."""
+"""The `Config` model of a training, benchmark or experiment. docs/configs.md lists the keys."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -106,7 +106,7 @@ class Config(Setup, KeywordModel):
     """The validated, immutable settings of a training, a benchmark or an experiment.
 
     Pass the keys of a config file as keyword arguments, with each section as a dict. Keys that are
-    left out get their defaults. docs/training.md describes every key.
+    left out get their defaults. docs/configs.md describes every key.
 
     Attributes:
         game: The game's name, such as "mutants" or "wasteland-v1".

@@ -156,7 +156,7 @@ def _default_stall_penalty(keys: dict[str, Any]) -> float:
 class Training(Model):
     """The `training` section of a config.
 
-    Each key's description is its row in docs/training.md, which `docs/generate.py` writes.
+    Each key's description is its row in docs/configs.md, which `docs/generate.py` writes.
     """
 
     learner: Annotated[str, BeforeValidator(_check_learner)] = Field(
@@ -174,7 +174,7 @@ class Training(Model):
         Literal["auto", "flat", "recurrent", "expert", "shared"], BeforeValidator(lower_case)
     ] = Field(
         default="auto",
-        description="For `self-play`: [the network](self-play.md#networks), which is `flat`, "
+        description="For `self-play`: [the network](training.md#networks), which is `flat`, "
         "`recurrent`, `expert` or `shared`. `auto` takes that of `start_from`, or else the game's "
         "own: `expert` for the card game, `shared` for version 1 of Wasteland, and "
         "otherwise `flat`",
@@ -274,7 +274,7 @@ class Training(Model):
     kl_to_old: Coefficient = Field(
         default=0.0,
         description="For `self-play`: the weight of a KL term toward the policy that played the "
-        "rollout. With `entropy`, that is [magnetic mirror descent](self-play.md#regularisation)",
+        "rollout. With `entropy`, that is [magnetic mirror descent](training.md#regularisation)",
     )
     kl_to_average: Coefficient = Field(
         default=0.0,
@@ -343,7 +343,7 @@ class Training(Model):
         Field(
             default="auto",
             description="For the architecture `expert`: the type of the matrix products in the "
-            "update, `float32` or `bfloat16`. `auto` [chooses by the device](self-play.md#speed)",
+            "update, `float32` or `bfloat16`. `auto` [chooses by the device](training.md#speed)",
         )
     )
 
