@@ -271,6 +271,6 @@ def refreshed(page: str) -> str:
 
 
 if __name__ == "__main__":
-    for path in Path(__file__).parent.glob("*.md"):
+    for path in Path(__file__).parent.rglob("*.md"):
         path.write_text(refreshed(path.read_text(encoding="utf-8")), encoding="utf-8")
     SCHEMA_FILE.write_text(schema_text(), encoding="utf-8")

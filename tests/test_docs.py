@@ -13,7 +13,10 @@ from mutant_experiments.cli import app
 from mutant_experiments.config.rule_files import RuleFile
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path for path in (*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {
+    path.relative_to(ROOT).as_posix().removeprefix("docs/"): path
+    for path in (*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md")))
+}
 
 
 def text(name):
@@ -47,10 +50,13 @@ def test_shell_samples_use_real_commands_and_flags(name):
 @pytest.mark.parametrize("code", samples("yaml"))
 def test_config_samples_load(code):
     data = yaml.safe_load(code)
-    if "effects" in data:  # A rule file.
-        assert RuleFile.from_dict(data).game_rules().effects
-    else:
+    if isinstance(data, list) or "jobs" in data:  # A CI workflow, or some of its steps.
+        jobs = [{"steps": data}] if isinstance(data, list) else data["jobs"].values()
+        assert all(("run" in step) != ("uses" in step) for job in jobs for step in job["steps"])
+    elif data.keys() & {"training", "tournament", "experiment"}:
         assert load_config(data).training.steps > 0
+    else:
+        assert RuleFile.from_dict(data).game_rules().players >= 2
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -61,8 +67,8 @@ def test_generated_tables_are_current(name):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere(name):
-    for target, anchor in re.findall(r"\]\(([^)#:]+)(?:#([^)]+))?\)", text(name)):
-        path = PAGES[name].parent / target
+    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", text(name)):
+        path = PAGES[name].parent / target if target else PAGES[name]
         assert path.exists()
         if anchor:
             headings = re.findall(r"^#+ (.+)", path.read_text(encoding="utf-8"), re.MULTILINE)

@@ -198,7 +198,7 @@ def test_the_page_lists_exactly_what_the_packages_export():
 
 def test_the_docs_notebooks_and_examples_import_only_public_names():
     sources = [path.read_text("utf-8") for path in ROOT.glob("examples/*.py")]
-    for path in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
         sources += re.findall("```python\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
     for path in ROOT.glob("notebooks/*.ipynb"):
         cells = json.loads(path.read_text("utf-8"))["cells"]
