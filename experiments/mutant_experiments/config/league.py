@@ -30,28 +30,30 @@ class LeagueSettings(Model):
 
     rounds: Annotated[Count, Field(le=1000)] = Field(
         default=3,
-        description="The most rounds. Each has an equal part of `training.steps`, and one "
-        "exploiter",
+        description="The largest number of rounds. In each round the agent trains for an equal "
+        "part of `training.steps`, and one exploiter trains against it",
     )
     exploiter_ratio: Annotated[Real, Field(gt=0, le=100)] = Field(
-        default=0.7, description="An exploiter's steps, as a multiple of the agent's in one round"
+        default=0.7,
+        description="The number of steps that an exploiter trains, as a multiple of the agent's "
+        "steps in one round",
     )
     exploiter: Annotated[dict[str, Any], AfterValidator(_check_exploiter_keys)] = Field(
-        default={}, description="The exploiters' training keys, such as `entropy`"
+        default={}, description="The training keys of the exploiters, such as `entropy`"
     )
     exploiter_weight: Annotated[Integer, Field(ge=1, le=1000)] = Field(
-        default=2, description="Each exploiter's weight among the agent's `opponents`"
+        default=2, description="The weight of each exploiter among the agent's `opponents`"
     )
     pool: Annotated[Count, Field(le=30)] = Field(
-        default=3, description="How many of the latest exploiters the agent plays against"
+        default=3, description="How many of the latest exploiters the agent trains against"
     )
     little_gain: Annotated[Real, Field(ge=0, le=1)] = Field(
         default=0.02,
-        description="Practice ends early when two exploiters running win less than this much over "
-        "a fair share, as a fraction of it. 0 plays all rounds",
+        description="Practice ends early when two exploiters in a row each beat a fair share of "
+        "the wins by less than this fraction of that share. With 0, all rounds are played",
     )
     games: Count = Field(
         default=10_000,
-        description="The most games that measure an exploiter. Long games and short trainings get "
-        "fewer",
+        description="The largest number of games that measure an exploiter. Rules with long games, "
+        "and short trainings, get fewer",
     )

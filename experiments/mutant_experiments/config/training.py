@@ -161,70 +161,73 @@ class Training(Model):
 
     learner: Annotated[str, BeforeValidator(_check_learner)] = Field(
         default="auto",
-        description="The training algorithm: `ppo`, `self-play`, `shared` or "
-        "[a Python file of your own](own-learner.md). `auto` continues "
-        "a `start_from` checkpoint with `self-play`, and uses `ppo` for a flat or a new network",
+        description="The [training algorithm](training.md#choosing-a-learner): `ppo`, `self-play`, "
+        "or the path of [a Python file of your own](own-learner.md). `auto` means `ppo`, unless "
+        "`start_from` names a network that only `self-play` can train. `shared` is short for "
+        "`self-play` with the architecture `shared`",
     )
     settings: Annotated[dict[str, Any], AfterValidator(_check_settings)] = Field(
         default={},
-        description="For a learner of your own: the keyword arguments of its `train` function. "
-        "`settings.KEY` sets one of them",
+        description="For a learner of your own: the keyword arguments of its `train` function. In "
+        "a flag or a grid, `settings.KEY` sets one of them",
     )
     architecture: Annotated[
         Literal["auto", "flat", "recurrent", "expert", "shared"], BeforeValidator(lower_case)
     ] = Field(
         default="auto",
-        description="For `self-play`: [the network](training.md#networks), which is `flat`, "
-        "`recurrent`, `expert` or `shared`. `auto` takes that of `start_from`, or else the game's "
-        "own: `expert` for the card game, `shared` for version 1 of Wasteland, and "
-        "otherwise `flat`",
+        description="For `self-play`: [the kind of network](training.md#networks), which is "
+        "`flat`, `recurrent`, `expert` or `shared`. `auto` takes the architecture of `start_from`. "
+        "For a new agent it takes `expert` in the card game, `shared` in version 1 of Wasteland, "
+        "and `flat` in any other game",
     )
     tables: Mixture | None = Field(
         default=None,
-        description="The tables to train at, such as `3p`, `2v2`, `varied` or `editions`, each "
-        "with a weight. Only the architectures `expert` and `shared` take it",
+        description="For the architectures `expert` and `shared`: the numbers of players and the "
+        "teams to train with, each with a weight, as in `{3p: 2, 2v2: 1}`. The entries `varied` "
+        "and `editions` stand for [randomly drawn rules](generalisation.md#training-on-many-rules)",
     )
     short_games: Share = Field(
         default=0.0,
-        description="For the architecture `expert`: the fraction of matches with a team of "
-        "three or more in which the goal is lowered to one mutant for each seat",
+        description="For the architecture `expert`: the fraction of the games with a team of three "
+        "or more in which the goal is lowered to one mutant for each player. Such games are "
+        "otherwise so long that a win says little about any one move",
     )
     opening: Stages | None = Field(
         default=None,
-        description="For `self-play`: a curriculum of stages that come before the main one. Each "
-        "has its `share` of the steps, and may set its own `tables`, `opponents`, "
-        "`short_games`, `minibatch`, `learning_rate`, `entropy` or `gamma`",
+        description="For `self-play`: a [curriculum](#curricula), as a list of stages that come "
+        "before the main one",
     )
     steps: Count = Field(
         default=10_000_000,
-        description="The length of the training, in decisions by the learner. Forced passes do "
-        "not count",
+        description="The length of the training, counted in the learner's decisions. A decision in "
+        "which passing is the only legal move does not count",
     )
     max_minutes: Annotated[Real, Field(gt=0)] | None = Field(
         default=None,
-        description="A time limit in minutes, which ends the training even if steps remain",
+        description="A [time limit](#time-limits) in minutes, which ends the training even if "
+        "steps remain",
     )
     opponents: Mixture = Field(
         default={"builder": 1, "raider": 1, "heuristic": 1},
         description="The agents to train against, each with a weight for how often it is drawn. "
-        "`self` is the learner's current policy, and `past` is an earlier snapshot of "
-        "it",
+        "`self` is the learner's current policy, and `past` is an earlier snapshot of that policy",
     )
     partners: Mixture | None = Field(
         default=None,
-        description="The learner's teammates, given like `opponents`. By default they are drawn "
-        "from `opponents`",
+        description="For `ppo`: the learner's teammates, given like `opponents`. By default they "
+        "are drawn from `opponents`. The learner `self-play` always plays its whole team",
     )
     seating: Annotated[Literal["mixed", "alone", "pair"], BeforeValidator(lower_case)] = Field(
         default="mixed",
-        description="For `self-play`: the sides that it holds against another agent. `alone` is "
-        "one side, and `mixed` is one in half of the games and any number in the rest. `pair` is "
-        "two sides of the card game, which share their wins and see each other as allies",
+        description="For `self-play`: how many sides the learner plays when it meets another "
+        "agent. With `alone` it plays one. With `mixed` it plays one in half of the games, and a "
+        "random number in the others. With `pair` it plays two sides of the card game, which share "
+        "their wins and see each other as allies",
     )
     start_from: str | None = Field(
         default=None,
-        description="The initial weights: a checkpoint, `expert` or `ppo`. They may have been "
-        "trained under other rules",
+        description="The initial weights: a checkpoint's folder, `expert` or `ppo`. They may have "
+        "been trained under other rules. By default the weights start at random",
     )
     teacher: str = Field(
         default="heuristic",
@@ -232,69 +235,76 @@ class Training(Model):
     )
     imitation_steps: Annotated[Integer, Field(ge=0)] = Field(
         default=0,
-        description="How many of the `steps`, at the start, train by imitating the `teacher` "
-        "rather than by PPO",
+        description="How many of the `steps`, at the start of the training, are spent on imitating "
+        "the `teacher` instead of on PPO",
     )
     network: Annotated[
         list[Annotated[Count, Field(le=4096)]], Field(min_length=1, max_length=8)
     ] = Field(
         default=[128, 128],
-        description="The widths of the hidden ReLU layers, which the policy and the value "
-        "function share",
+        description="The widths of the hidden layers, which the policy and the value function "
+        "share. [What each width means](training.md#networks) depends on the architecture",
     )
     lanes: Annotated[Count, Field(le=65_536)] = Field(
         default=2048,
-        description="The number of games that are played in parallel. The architecture `expert` "
-        "takes it as a budget of twice as many seats, so it plays fewer games with more players",
+        description="The number of games that are played in parallel, which other libraries call "
+        "`n_envs`. The architecture `expert` plays this many with two players, and proportionally "
+        "fewer with more",
     )
     rollout_steps: Annotated[Count, Field(le=4096)] = Field(
-        default=16, description="The number of steps that each lane plays between updates"
+        default=16,
+        description="The number of steps that each of those games plays between two updates",
     )
     minibatch: Annotated[Integer, Field(ge=2)] = Field(
-        default=2048, description="The number of samples in each gradient step"
+        default=2048,
+        description="The number of samples in each gradient step. It must divide `lanes` × "
+        "`rollout_steps`",
     )
     epochs: Count = Field(default=1, description="The number of passes over each rollout")
     learning_rate: LearningRate = Field(
         default=0.002,
-        description="Adam's initial learning rate. It decays linearly to a twentieth of that",
+        description="Adam's initial learning rate. It decays linearly to a twentieth of that value",
     )
     entropy: Share = Field(
         default_factory=_default_entropy,
-        description="The coefficient of the entropy bonus at the start. The default is 0.1 where "
-        "the architecture `flat` or `recurrent` learns from nothing against only `self` and `past`",
+        description="The coefficient of the entropy bonus at the start of the training. [Its "
+        "default depends on other keys](#defaults-that-depend-on-other-keys)",
     )
     final_entropy: Share | None = Field(
         default=None,
-        description="The entropy coefficient at the end. By default it stays at `entropy`",
+        description="The coefficient of the entropy bonus at the end of the training. By default "
+        "it stays at `entropy`",
     )
     entropy_decay: Annotated[Literal["linear", "geometric"], BeforeValidator(lower_case)] = Field(
         default="linear",
-        description="How it gets there: `linear` in equal steps, or `geometric` in equal ratios",
+        description="How the coefficient moves from `entropy` to `final_entropy`: `linear` in "
+        "equal steps, or `geometric` in equal ratios",
     )
     kl_to_old: Coefficient = Field(
         default=0.0,
-        description="For `self-play`: the weight of a KL term toward the policy that played the "
-        "rollout. With `entropy`, that is [magnetic mirror descent](training.md#regularisation)",
+        description="For `self-play`: the coefficient of a KL penalty toward the policy that "
+        "played the rollout. Together with the entropy bonus, this is [magnetic mirror "
+        "descent](training.md#regularisation)",
     )
     kl_to_average: Coefficient = Field(
         default=0.0,
-        description="For `self-play`: the weight of a KL term toward the policy of a moving "
-        "average of the weights",
+        description="For `self-play`: the coefficient of a KL penalty toward the policy of a "
+        "moving average of the weights",
     )
     average_rate: Annotated[Real, Field(gt=0, le=1)] = Field(
         default=0.02,
-        description="The fraction of the way to the current weights that this average moves after "
-        "each update",
+        description="For `kl_to_average`: how far the moving average moves toward the current "
+        "weights after each update, as a fraction",
     )
     averaging_window: Share = Field(
         default=0.03,
-        description="For `self-play`: the saved agent is a moving average of the weights, over "
-        "about this fraction of the steps so far. 0 saves the latest weights",
+        description="For `self-play`: the saved agent has a moving average of the weights, which "
+        "covers about this fraction of the steps so far. With 0 it has the latest weights",
     )
     central_critic: bool = Field(
         default=False,
-        description="For `self-play`: whether advantages come from a critic that sees the hidden "
-        "cards. The agent never does",
+        description="For `self-play`: whether the advantages come from a second value network that "
+        "sees the hidden cards. The trained agent never sees them",
     )
     gamma: Share = Field(default=1.0, description="The discount factor")
     gae_lambda: Share = Field(
@@ -305,28 +315,31 @@ class Training(Model):
     clip_range: Share = Field(default=0.2, description="PPO's clip range for the probability ratio")
     shaping: Annotated[Real, Field(ge=0)] = Field(
         default=0.0,
-        description="The weight of a shaping reward for progress, such as gaining a lead in walls "
-        "and mutants. With `ppo` it fades to zero over the run",
+        description="The coefficient of a potential-based shaping reward for progress, such as a "
+        "lead in walls and mutants. With `ppo` it fades to zero over the first nine tenths of the "
+        "training",
     )
     stall_penalty: Annotated[Real, Field(ge=0)] = Field(
         default_factory=_default_stall_penalty,
-        description="A penalty for an unfinished game, in training only. `ppo` subtracts it from "
-        "the reward. For `self-play`, 1 makes such a game as bad as a loss, which is the most. "
-        "It moves the game's equilibrium, so the default is 0 where `self-play` has only `self` "
-        "and `past` as opponents",
+        description="A penalty, in training only, for a game that reaches the round limit without "
+        "a winner. `ppo` subtracts it from the reward. For `self-play` it is at most 1, which "
+        "makes such a game as bad as a loss. [Its default depends on other "
+        "keys](#defaults-that-depend-on-other-keys)",
     )
     snapshots: Annotated[Count, Field(le=100)] = Field(
         default=10,
-        description="The number of snapshots that are kept for `past`, at even intervals over the "
-        "run",
+        description="The number of snapshots that are taken for the opponent `past`, at even "
+        "intervals over the training",
     )
     baselines: Names = Field(
         default=BASELINES,
-        description="The agents that each evaluation plays against, which give the learning curves",
+        description="The agents that each evaluation plays against. The win rates against them are "
+        "the learning curves",
     )
     evaluations: Count = Field(
         default=10,
-        description="The number of evaluations over the run. Each also saves a checkpoint",
+        description="The number of evaluations, at even intervals over the training. Each one also "
+        "saves the checkpoint",
     )
     evaluation_games: Count = Field(
         default=1000, description="The number of games against each baseline in each evaluation"
@@ -342,8 +355,9 @@ class Training(Model):
     precision: Annotated[Literal["auto", "float32", "bfloat16"], BeforeValidator(lower_case)] = (
         Field(
             default="auto",
-            description="For the architecture `expert`: the type of the matrix products in the "
-            "update, `float32` or `bfloat16`. `auto` [chooses by the device](training.md#speed)",
+            description="For the architecture `expert`: the number type of the matrix products in "
+            "the update, `float32` or `bfloat16`. `auto` [chooses by the "
+            "device](training.md#speed)",
         )
     )
 
