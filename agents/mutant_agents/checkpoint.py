@@ -49,7 +49,7 @@ class _Index(Model):
     action_count: Integer
     architecture: str = MlpAgent.name
     rules: dict[str, Any]
-    # "weights", and in a run that can be resumed, "training".
+    # "weights", "training" in a run that can be resumed, and "peers" after practice.
     files: dict[str, Annotated[str, Field(pattern=r"^[a-z]+-[0-9a-f]{16}\.safetensors$")]]
     training: dict[str, Any]
 

@@ -153,7 +153,8 @@ class Trainer:
         Args:
             start: Where the part begins.
             until: The fraction of the training's steps at which it ends.
-            seconds: The part's time limit. It changes nothing unless the steps take longer.
+            seconds: The part's time limit. It changes nothing unless the steps take longer. It
+                counts this thread's CPU time, so that a busy machine does not cut the part short.
             on_steps: Gets the part's steps so far, after each update.
         """
         from mutant_experiments.training import devices  # It needs the train extra.
@@ -169,10 +170,10 @@ class Trainer:
             learner = self.learner(self.config, agents, start)
             # The clock starts after the first update, which may have had to compile.
             learner.improve(start.progress)
-            started = time.perf_counter()
+            started = time.thread_time()
             while True:
                 on_steps(min(learner.steps - start.steps, steps))
-                by_time = time_progress(time.perf_counter() - started, seconds)
+                by_time = time_progress(time.thread_time() - started, seconds)
                 if (done := max((learner.steps - start.steps) / steps, by_time)) >= 1:
                     return learner
                 learner.improve(start.progress + done * span)

@@ -18,6 +18,7 @@ from mutant_experiments.runs.workers import Workers
 from mutant_experiments.training.practice import tasks
 from mutant_experiments.training.practice.keeping import earlier_exploiters
 from mutant_experiments.training.practice.league import League
+from mutant_experiments.training.practice.peers import read_peers
 from mutant_experiments.training.practice.records import PractisedAgent
 from mutant_experiments.training.training_agents import agent_for_rules
 from support import ROOT, TINY_PRACTICE
@@ -78,6 +79,9 @@ def test_each_exploiter_trains_alone_against_the_agent_and_then_joins_its_oppone
     ]
     assert np.array_equal([task.target["value.bias"] for task in exploiters], targets)
     assert [row["start"] for row in result.to_dict()["exploiters"][2:]] == ["exploiter-3", "agent"]
+    peers = read_peers(open_checkpoint(result.folder))
+    assert list(peers) == ["agent-1", "agent-2", "exploiter-4", "exploiter-5"]
+    assert np.array_equal(peers["agent-2"]["value.bias"], agent[2].start.weights["value.bias"])
 
 
 @pytest.mark.slow
@@ -155,9 +159,23 @@ def test_it_ends_after_two_small_gains_and_reports_the_picked_exploiter_on_other
 @pytest.mark.slow
 def test_the_time_limit_ends_it_and_is_reported(monkeypatch, tmp_path):
     clock = itertools.count(step=10)
-    monkeypatch.setattr(time, "perf_counter", lambda: next(clock))
+    monkeypatch.setattr(time, "thread_time", lambda: next(clock))
     data = from_scratch(tmp_path, {"league.rounds": 1, "steps": 10**9, "max_minutes": 1}).to_dict()
     assert (data["out_of_time"], data["steps"] < 5000) == (True, True)
+
+
+@pytest.mark.slow
+def test_waiting_for_a_busy_machine_does_not_use_up_the_time(monkeypatch, tmp_path):
+    clock = itertools.count(step=1000)
+    monkeypatch.setattr(time, "perf_counter", lambda: next(clock))
+    data = from_scratch(tmp_path, {"league.rounds": 1, "max_minutes": 1}).to_dict()
+    assert (data["out_of_time"], data["steps"] >= SMALL["steps"]) == (False, True)
+
+
+def test_one_worker_gives_each_training_the_time_that_two_do():
+    config = practice_config(RULES, 0, {})
+    one, two = (League.from_config(config, Workers.from_options(n, None, None)) for n in (1, 2))
+    assert one.seconds_per_task == two.seconds_per_task > 0
 
 
 @pytest.mark.slow

@@ -22,6 +22,7 @@ from mutant_env.protocol import GameRules
 from mutant_experiments.runs.folders import DamagedRunError
 from mutant_experiments.runs.progress import print_status
 from mutant_experiments.training.practice.league import METHOD_VERSION, League
+from mutant_experiments.training.practice.peers import peer_tensors
 from mutant_experiments.training.practice.records import PractisedAgent
 
 _EXPLOITERS = "exploiters"
@@ -51,7 +52,8 @@ def practised_agent(league: League, folder: Path, progress: bool) -> PractisedAg
                 _run_league(league, kept, progress)
         finally:
             lock.release()
-    return PractisedAgent.from_checkpoint(copy_checkpoint(open_checkpoint(kept), folder))
+    copy = copy_checkpoint(open_checkpoint(kept), folder, all_tensors=True)
+    return PractisedAgent.from_checkpoint(copy)
 
 
 def keep_exploiter(agent: NetworkAgent, origin: str, record: dict[str, Any]) -> None:
@@ -83,9 +85,10 @@ def earlier_exploiters(rules: GameRules, origin: str) -> list[Checkpoint]:
     return [*shipped_exploiters(rules), *(each for each in kept if each.folder.name != origin)]
 
 
-def copy_checkpoint(checkpoint: Checkpoint, folder: Path) -> Checkpoint:
+def copy_checkpoint(checkpoint: Checkpoint, folder: Path, all_tensors: bool = False) -> Checkpoint:
     """Copy a checkpoint's weights and record into a folder atomically, and return the copy."""
-    tensors = {"weights": checkpoint.tensors("weights")}
+    roles = checkpoint.files if all_tensors else ["weights"]
+    tensors = {role: checkpoint.tensors(role) for role in roles}
     save_checkpoint(folder, checkpoint.rules, checkpoint.training, tensors, checkpoint.architecture)
     return open_checkpoint(folder)
 
@@ -130,7 +133,8 @@ def _run_league(league: League, folder: Path, progress: bool) -> PractisedAgent:
     """Run the league in a folder, and leave only the final agent's checkpoint there."""
     rules, architecture = league.config.game_rules(), league.trainer.learner.architecture
     outcome = league.run(folder / "rounds", progress)
-    save_checkpoint(folder, rules, outcome.record, {"weights": outcome.weights}, architecture)
+    tensors = {"weights": outcome.weights} | peer_tensors(outcome.peers)
+    save_checkpoint(folder, rules, outcome.record, tensors, architecture)
     shutil.rmtree(folder / "rounds")
     agent = PractisedAgent.from_checkpoint(open_checkpoint(folder))
     if agent.gain.value > 0:

@@ -50,11 +50,15 @@ class Exploiter(NamedTuple):
 
 
 class LeagueOutcome(NamedTuple):
-    """The final agent's weights and record for a checkpoint, and its best exploiter's weights."""
+    """The final agent's weights and record for a checkpoint, and its best exploiter's weights.
+
+    `peers` has, by name, the agent after each earlier round and the final exploiters.
+    """
 
     weights: Weights
     record: dict[str, Any]
     exploiter: Weights
+    peers: dict[str, Weights]
 
 
 @dataclass(frozen=True)
@@ -103,10 +107,10 @@ class League:
 
     @property
     def seconds_per_task(self) -> float | None:
-        """Each task's part of the time limit. One core runs a round's two tasks in turn."""
+        """Each task's part of the time limit, in CPU time. The limit is for each of two cores."""
         if not (minutes := self.config.training.max_minutes):
             return None
-        return 60 * minutes / (self.settings.rounds + 1) * min(self.workers.cores, 2) / 2
+        return 60 * minutes / (self.settings.rounds + 1)
 
     def agent_trainer(self, exploiters: Sequence[Exploiter]) -> Trainer:
         """Return the agent's training, with these exploiters among its opponents."""
@@ -176,6 +180,7 @@ class _LeagueRun:
         self._exploiters = league.starting_exploiters()
         # The exploiter that goes on learning from round to round.
         self._veteran = self._exploiters[-1] if self._exploiters else None
+        self._peers: dict[str, Weights] = {}
         self._out_of_time = False
         self._finished_steps = 0
 
@@ -202,7 +207,7 @@ class _LeagueRun:
             "steps": self._agent.steps,
             "league": record.model_dump(mode="json"),
         }
-        return LeagueOutcome(self._agent.weights, training, best.weights)
+        return LeagueOutcome(self._agent.weights, training, best.weights, self._peers)
 
     def _play_round(self, number: int) -> None:
         """Train the agent further, and an exploiter of the agent as it is now."""
@@ -220,6 +225,8 @@ class _LeagueRun:
         results = self._run_tasks(tasks, f"round {number} of {self._settings.rounds}")
 
         agent = results[agent_name]
+        if number > 1 and self._agent.weights:
+            self._peers[f"agent-{number - 1}"] = self._agent.weights
         self._agent = InitialState(
             agent.training["steps"], agent.tensors("weights"), agent.tensors("training"), until
         )
@@ -237,6 +244,7 @@ class _LeagueRun:
         }
         final = [_read_exploiter(each) for each in self._run_tasks(tasks, "measuring").values()]
         self._exploiters += final
+        self._peers |= {each.name: each.weights for each in final}
         return max(final, key=lambda each: each.record.selection.shares[0] if each.record else 0)
 
     def _records(self) -> list[ExploiterRecord]:

@@ -48,7 +48,7 @@ class TrainingTask:
         trainer: The whole training.
         start: Where the part begins.
         until: The fraction of the training at which it ends.
-        seconds: Its time limit.
+        seconds: Its limit of CPU time.
     """
 
     trainer: Trainer
