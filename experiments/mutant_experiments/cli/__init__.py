@@ -68,7 +68,28 @@ def _global_flags(
         bool, Option("--version", callback=_print_version, help="Print the version and exit.")
     ] = False,
 ) -> None:
-    """Train agents, and measure them."""
+    """Train, rank and play agents for Making Mutants, and test a game's balance.
+
+    Wherever a command takes an agent, you can name one of these baselines:
+
+        random      Plays any legal move.
+        raider      A scripted player that attacks whenever it might succeed.
+        builder     A scripted player that races to win, and seldom attacks.
+        heuristic   The strongest scripted player.
+        search      Tree search. search:500 sets the simulations for a move.
+        ppo         A network trained for 2, 3 or 4 players, or two teams of two.
+        expert      A network trained for any number of players and any rules.
+
+    The second game, wasteland-v1, has its own random, heuristic and ppo.
+
+    Examples:
+        # Play against an agent in your browser.
+        mutant play heuristic
+        # Rank three agents.
+        mutant tournament expert heuristic random
+        # Show a command's options and examples.
+        mutant tournament --help
+    """
 
 
 def main() -> None:

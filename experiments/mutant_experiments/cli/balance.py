@@ -14,8 +14,9 @@ def balance(
         list[str] | None,
         Option(
             "--agent",
-            help=f"A skill level. Repeatable. {options.AGENT_HELP}",
-            show_default="the ladder",
+            metavar="AGENT",
+            help=f"An agent to play every seat. Repeatable, weakest first. {options.AGENT_HELP}",
+            show_default="the game's baselines",
         ),
     ] = None,
     *,
@@ -25,39 +26,63 @@ def balance(
         Option(metavar="KEY=A,B", help="Rules to compare, such as players=2..8. Repeatable."),
     ] = None,
     games: Annotated[
-        int | None, Option(help="Games at each level.", show_default="by game")
+        int | None,
+        Option(help="How many games each agent plays.", show_default="depends on the game"),
     ] = None,
     precision: Annotated[
-        float | None, Option(help="Play enough games for intervals of ± this many points.")
+        float | None,
+        Option(help="Play enough games for intervals of ± this many percentage points."),
     ] = None,
     search_games: Annotated[
         int | None, Option(help="Add the slow search agent, with this many games.")
     ] = None,
     practice: options.Practice = None,
     train: Annotated[
-        bool, Option("--train", help="Practise the rules from 3 seeds, and compare the runs.")
+        bool,
+        Option("--train", help="Train an agent on the rules from 3 seeds, and compare the runs."),
     ] = False,
-    train_seeds: Annotated[int | None, Option(help="Practise from this many seeds.")] = None,
+    train_seeds: Annotated[int | None, Option(help="Like --train, with this many seeds.")] = None,
     settings: options.Settings = None,
-    fix: Annotated[bool, Option("--fix", help="Search for rules that meet targets.")] = False,
+    fix: Annotated[
+        bool,
+        Option(
+            "--fix",
+            help="Search for rules that make the seats equal, or meet the rule file's targets.",
+        ),
+    ] = False,
     most_changes: Annotated[
         int | None, Option(help="With --fix: how many rules may change.", show_default="2")
     ] = None,
     tolerance: Annotated[
         float | None,
         Option(
-            help="With --fix: the points that count as fair.", show_default="1, or 2 with 3+ sides"
+            help="With --fix: how far a seat may be from an equal win rate, in percentage points.",
+            show_default="1, or 2 with 3+ sides",
         ),
     ] = None,
     minutes: Annotated[
         float | None,
-        Option(help="With --fix: how long to search, on two cores.", show_default="11"),
+        Option(
+            help="With --fix: about how many minutes to search, on two cores.", show_default="11"
+        ),
     ] = None,
     seed: options.Seed = 0,
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
-    """Find out which seat or hero has the advantage. With --fix, find a rule that evens seats."""
+    """Measure which seat or hero has the advantage, or search for fairer rules.
+
+    One agent plays every seat, so any difference in win rates comes from the
+    rules. The study repeats this with agents from weak to strong.
+
+    Examples:
+        # Is it an advantage to go first, with four players?
+        mutant balance --set players=4
+        # Compare three values of one rule.
+        mutant balance --sweep mutants_to_win=2,3,4
+        # Search for a small change that makes the seats equal.
+        mutant balance --fix
+    """
     from mutant_experiments.cli import arguments
     from mutant_experiments.config.assignments import read_assignments, read_choices
     from mutant_experiments.config.rule_files import RuleFile

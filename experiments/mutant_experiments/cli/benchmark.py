@@ -15,14 +15,22 @@ def benchmark(
     ] = None,
     agents: Annotated[
         list[str] | None,
-        Option("--agent", help=f"Score this on the suite. Repeatable. {options.AGENT_HELP}"),
+        Option(
+            "--agent",
+            metavar="AGENT",
+            help=f"An agent to score on the suite. Repeatable. {options.AGENT_HELP}",
+        ),
     ] = None,
     tables: Annotated[
         list[str] | None,
-        Option("--table", help="Only this table, such as 2p, or this track. Repeatable."),
+        Option(
+            "--table",
+            metavar="NAME",
+            help="Play only this table of the suite, such as 2p or 2v2, or this track. Repeatable.",
+        ),
     ] = None,
     suite: Annotated[
-        str | None, Option(help="suite-v1 or suite-v2.", show_default="suite-v1")
+        str | None, Option(help="The suite: suite-v1 or suite-v2.", show_default="suite-v1")
     ] = None,
     exploit: Annotated[
         bool, Option("--exploit", help="In suite-v2, also train best responses to each agent.")
@@ -35,7 +43,17 @@ def benchmark(
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
-    """Train PPO and play it against the baselines. With --agent, score that on the fixed suite."""
+    """Train PPO and rank it among the baselines, or score your agent on a suite.
+
+    With --agent, nothing is trained. The agent plays a suite, which is a fixed
+    set of games whose scores can be compared and cited.
+
+    Examples:
+        # Train PPO from scratch, and print a leaderboard.
+        mutant benchmark
+        # Score an agent on the two-player part of the suite.
+        mutant benchmark --agent heuristic --table 2p
+    """
     from mutant_experiments.cli import arguments
     from mutant_experiments.config.assignments import read_assignments
 

@@ -15,15 +15,25 @@ from mutant_experiments.cli.output import exit_on_error, print_text
 
 def check_game(
     source: Annotated[
-        str | None, Argument(metavar="[GAME]", help="The game, in the place of --game.")
+        str | None, Argument(metavar="[GAME]", help="The game to check, named as for --game.")
     ] = None,
     *,
     rule_flags: options.RuleFlags,
-    games: Annotated[int, Option(help="Random games to play.")] = 100,
+    games: Annotated[int, Option(help="How many random games to play.")] = 100,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Test a game of your own, or one of PettingZoo or OpenSpiel, before you measure it."""
+    """Test a game of your own, or one of PettingZoo or OpenSpiel, for mistakes.
+
+    The check plays random games, and reports the first mistake that it finds.
+    Run it before you train agents on the game or measure it.
+
+    Examples:
+        # Check a game that is written as a Python file.
+        mutant check-game examples/mutants_with_thieves.py
+        # Check one of PettingZoo's games.
+        mutant check-game pettingzoo:tictactoe_v3
+    """
     from mutant_experiments.cli import arguments
 
     with exit_on_error():

@@ -19,7 +19,7 @@ def compare(
     ] = None,
     *,
     baselines: Annotated[
-        bool, Option(help="Include the shipped, tuned baselines of the experiments' game.")
+        bool, Option(help="Include the tuned baselines for the experiments' game.")
     ] = True,
     game: Annotated[
         str | None, Option(metavar="FILE", help="The game, if it is a .py file of your own.")
@@ -27,7 +27,16 @@ def compare(
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
-    """Plot experiments over the shipped baselines, and write their table, as SVG, PDF and CSV."""
+    """Plot your experiments' learning curves beside those of tuned baselines.
+
+    The figure is written as SVG and PDF, and its table as CSV.
+
+    Examples:
+        # Plot a finished run of mutant experiment, labelled Ours.
+        mutant compare Ours=runs/mine --out figure
+        # Plot the baselines alone.
+        mutant compare --out baselines
+    """
     from mutant_env.games import open_game
     from mutant_experiments.evaluation.entrants import parse_cli_argument
 

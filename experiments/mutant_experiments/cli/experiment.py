@@ -11,10 +11,12 @@ from mutant_experiments.cli.output import reporting
 
 def experiment(
     config: Annotated[str, Argument(help=options.CONFIG_HELP)],
-    seeds: Annotated[int | None, Option(help="How many training seeds.")] = None,
+    seeds: Annotated[int | None, Option(help="How many seeds to train each setting with.")] = None,
     grid: Annotated[
         list[str] | None,
-        Option(metavar="KEY=A,B", help="Training keys or switches to compare. Repeatable."),
+        Option(
+            metavar="KEY=A,B", help="Values of a training setting or a rule to compare. Repeatable."
+        ),
     ] = None,
     *,
     rule_flags: options.RuleFlags,
@@ -24,7 +26,14 @@ def experiment(
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
-    """Train over several seeds and a grid of settings, and compare the settings."""
+    """Train with several seeds and a grid of settings, and compare the settings.
+
+    Examples:
+        # Compare two entropy weights, with five seeds for each.
+        mutant experiment benchmark --seeds 5 --grid entropy=0.002,0.02
+        # Run your own learner as the tuned baselines were run.
+        mutant experiment baselines-miniature --with learner=mine.py
+    """
     from mutant_env import InputError
     from mutant_experiments.cli import arguments
     from mutant_experiments.config.assignments import read_assignments, read_choices

@@ -18,11 +18,18 @@ def explain(
     ] = None,
     *,
     agent: Annotated[
-        str | None, Option(help="expert, or an agent that practised.", show_default="expert")
+        str | None,
+        Option(
+            help="The agent in every seat: expert, or a run of mutant practise.",
+            show_default="expert",
+        ),
     ] = None,
     rule_flags: options.RuleFlags,
     games: Annotated[
-        int | None, Option(help="Games for each mechanic.", show_default="by their length")
+        int | None,
+        Option(
+            help="How many games to play for each mechanic.", show_default="fewer if games are long"
+        ),
     ] = None,
     practice: options.Practice = None,
     settings: options.Settings = None,
@@ -30,9 +37,16 @@ def explain(
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
-    """Find out what makes the card game tick: its mechanics, its luck and its pace.
+    """Measure what each mechanic of the card game is worth, and its luck and pace.
 
-    With a folder of played games, show the people's seats, lengths and habits beside an agent's.
+    Given a folder of games that people played, the command instead compares
+    their wins, game lengths and habits with those of an agent.
+
+    Examples:
+        # Study the printed rules for two teams of two.
+        mutant explain --set teams=2v2
+        # Compare the games saved by mutant play with an agent's.
+        mutant explain runs/friday
     """
     from mutant_experiments.cli import arguments
     from mutant_experiments.config.assignments import read_assignments

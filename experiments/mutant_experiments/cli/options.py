@@ -9,39 +9,84 @@ from typing import Annotated, Any
 
 from typer import Option
 
-CONFIG_HELP = "A config file, or a packaged config's name."
-AGENT_HELP = "A baseline, checkpoint, SB3 .zip, Python file or module:factory. NAME=... renames it."
-GAME_HELP = "mutants, wasteland-v1, wasteland, a .py file, pettingzoo:ID or openspiel:NAME."
-_SWITCH_HELP = "A rule, such as players=4 or teams=2v2. Repeatable."
-_SETTING_HELP = "A training setting, such as steps=1e6. Repeatable."
+CONFIG_HELP = "A YAML config file, or the name of a packaged config, such as benchmark."
+AGENT_HELP = (
+    "An agent is a baseline (random, raider, builder, heuristic, search, ppo or expert), a "
+    "checkpoint, an SB3 .zip, a Python file or module:factory. Write NAME=AGENT to rename it."
+)
+GAME_HELP = (
+    "The game: mutants, wasteland-v1, wasteland, a .py file, pettingzoo:ID or openspiel:NAME."
+)
+_SWITCH_HELP = "Change a rule, as in players=4 or teams=2v2. Repeatable."
+_SETTING_HELP = "Change a training setting, as in steps=1e6. Repeatable."
+# The headings under which --help lists the flags that many commands share.
+_RULES_PANEL, _RUN_PANEL = "Game and rules", "Running and saving"
 
 Settings = Annotated[list[str] | None, Option("--with", metavar="KEY=VALUE", help=_SETTING_HELP)]
-Games = Annotated[int | None, Option("--games", help="Games to play, rounded up to whole deals.")]
+Games = Annotated[
+    int | None,
+    Option(
+        "--games", help="How many games to play. It is rounded up so that the seats rotate evenly."
+    ),
+]
 Seed = Annotated[int | None, Option("--seed", help="The same seed gives the same games.")]
 Practice = Annotated[
     bool | None,
     Option(
         "--practice/--no-practice",
-        help="Let the players practise the rules first, which takes a few minutes.",
-        show_default="for rules that expert did not train on",
+        help="Train the agent on these rules first, which takes a few minutes.",
+        show_default="on for rules that expert did not train on",
     ),
 ]
-Out = Annotated[Path | None, Option("--out", help="A new folder.", show_default="under runs/")]
-Resume = Annotated[bool, Option("--resume", help="Go on with the interrupted run in --out.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Out = Annotated[
+    Path | None,
+    Option(
+        "--out",
+        help="A new folder for the results.",
+        show_default="under runs/",
+        rich_help_panel=_RUN_PANEL,
+    ),
+]
+Resume = Annotated[
+    bool,
+    Option("--resume", help="Continue the interrupted run in --out.", rich_help_panel=_RUN_PANEL),
+]
+Workers = Annotated[
+    int | None,
+    Option(
+        help="How many processes to use.",
+        show_default="one for each core",
+        rich_help_panel=_RUN_PANEL,
+    ),
+]
+Json = Annotated[
+    bool,
+    Option("--json", help="Print one JSON object and nothing else.", rich_help_panel=_RUN_PANEL),
+]
 
 
 @dataclass
 class RuleFlags:
     """The flags that choose the game and its rules."""
 
-    game: Annotated[str | None, Option(help=GAME_HELP, show_default="mutants")] = None
-    rules: Annotated[Path | None, Option(metavar="FILE", help="A YAML or JSON rule file.")] = None
+    game: Annotated[
+        str | None, Option(help=GAME_HELP, show_default="mutants", rich_help_panel=_RULES_PANEL)
+    ] = None
+    rules: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A YAML or JSON rule file.", rich_help_panel=_RULES_PANEL),
+    ] = None
     variant: Annotated[
-        str | None, Option(metavar="NAME", help="One named variant of the rule file.")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Use the rule file's variant of this name.",
+            rich_help_panel=_RULES_PANEL,
+        ),
     ] = None
     switches: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help=_SWITCH_HELP)
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help=_SWITCH_HELP, rich_help_panel=_RULES_PANEL),
     ] = None
 
 
@@ -52,9 +97,19 @@ class RunFlags:
     The fields are named like the keyword arguments of the functions behind the commands.
     """
 
-    workers: Annotated[int | None, Option(help="Processes.", show_default="one a core")] = None
-    backend: Annotated[str | None, Option(help="Run on local or ray.", show_default="local")] = None
-    address: Annotated[str | None, Option(metavar="HOST:PORT", help="Ray cluster to join.")] = None
+    workers: Workers = None
+    backend: Annotated[
+        str | None,
+        Option(
+            help="Where the processes run: local or ray.",
+            show_default="local",
+            rich_help_panel=_RUN_PANEL,
+        ),
+    ] = None
+    address: Annotated[
+        str | None,
+        Option(metavar="HOST:PORT", help="The Ray cluster to join.", rich_help_panel=_RUN_PANEL),
+    ] = None
     out: Out = None
     resume: Resume = False
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mutant_env.protocol import GameRules
 
 _AGENTS_HELP = (
-    "Your opponent, or one for each other seat. With 'human' among them, every seat in order, "
+    "Your opponent, or one for each other seat. If one is 'human', list every seat in order, "
     f"as in: human ana=human expert. {options.AGENT_HELP}"
 )
 _HOST_HELP = (
@@ -37,7 +37,9 @@ def play(
     *,
     rule_flags: options.RuleFlags,
     seed: options.Seed = None,
-    terminal: Annotated[bool, Option("--terminal", help="Play here, not in a browser.")] = False,
+    terminal: Annotated[
+        bool, Option("--terminal", help="Play in this terminal, without a browser.")
+    ] = False,
     port: Annotated[int, Option(help="The port on this machine.", show_default="any free one")] = 0,
     browser: Annotated[bool, Option(help="Open a browser.")] = True,
     host: Annotated[bool, Option("--host", help=_HOST_HELP)] = False,
@@ -48,12 +50,25 @@ def play(
     out: Annotated[
         Path | None, Option(help="A new folder for the games.", show_default="under runs/")
     ] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on with a game in --out.")] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Continue a game that is saved in --out.")
+    ] = False,
     number: Annotated[
         int | None, Option(help="With --resume: which game.", show_default="the last")
     ] = None,
 ) -> None:
-    """Play against agents and friends, at a table in your browser."""
+    """Play against agents and friends in your browser.
+
+    The browser needs the extra called play. --terminal works without it.
+
+    Examples:
+        # Play against the strongest agent.
+        mutant play expert
+        # Two people, each on their own phone, and one agent.
+        mutant play ana=human ben=human expert --host
+        # Play the second game.
+        mutant play --game wasteland-v1
+    """
     from mutant_experiments.cli import arguments
     from mutant_experiments.ui.table.seating import seats_named
 

@@ -12,7 +12,7 @@ from mutant_experiments.cli.output import reporting
 def practise(
     config: Annotated[
         str | None,
-        Argument(help="A config with a league section.", show_default="the game's own recipe"),
+        Argument(help="A config with a league section.", show_default="the game's packaged config"),
     ] = None,
     *,
     rule_flags: options.RuleFlags,
@@ -21,7 +21,17 @@ def practise(
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
-    """Train an agent for your rules in a league with exploiters, and keep it as `practised`."""
+    """Train an agent for your rules, and keep it under the name practised.
+
+    The agent plays against copies of itself and against opponents that are
+    trained to beat it. Later commands with the same rules can name it.
+
+    Examples:
+        # Train an agent for three players without patching.
+        mutant practise --set players=3 --set patching=false
+        # Then play against it.
+        mutant play practised --set players=3 --set patching=false
+    """
     from mutant_experiments.cli import arguments
     from mutant_experiments.config.assignments import read_assignments
 

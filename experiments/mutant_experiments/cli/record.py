@@ -20,10 +20,17 @@ def record(
     rule_flags: options.RuleFlags,
     games: options.Games = None,
     seed: options.Seed = 0,
-    workers: Annotated[int | None, Option(help="Processes.", show_default="one a core")] = None,
+    workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write the agents' games as a Minari dataset, for imitation and offline learning."""
+    """Record agents' games as a Minari dataset, for imitation and offline learning.
+
+    This needs the extra called data.
+
+    Examples:
+        # Record 2,000 games in which expert plays every seat.
+        mutant record expert --games 2000 --out datasets/expert-v0
+    """
     from mutant_experiments.cli import arguments
 
     stdout = sys.stdout

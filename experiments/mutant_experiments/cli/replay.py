@@ -17,19 +17,33 @@ def replay(
     ] = None,
     agents: Annotated[
         list[str] | None,
-        Option("--agent", metavar="NAME=AGENT", help="Where a run's own agent is. Repeatable."),
+        Option(
+            "--agent",
+            metavar="NAME=AGENT",
+            help="Where to find an agent of yours that played in the run. Repeatable.",
+        ),
     ] = None,
     game: Annotated[
-        str | None, Option(help="Its game. A .py file of your own must be named.")
+        str | None, Option(help="The game, which you must name if it is a .py file of your own.")
     ] = None,
     seat: Annotated[int | None, Option(help="Show only what this seat saw.")] = None,
     out: Annotated[
-        Path | None, Option(help="A .html, .gif, .txt or .json file.", show_default="a page")
+        Path | None,
+        Option(help="The .html, .gif, .txt or .json file to write.", show_default="a web page"),
     ] = None,
-    force: Annotated[bool, Option("--force", help="Replace a file that is there.")] = False,
-    review: Annotated[bool, Option(help="Have expert review a page of the card game.")] = True,
+    force: Annotated[bool, Option("--force", help="Overwrite the file if it exists.")] = False,
+    review: Annotated[
+        bool, Option(help="On a web page of the card game, add expert's review of the moves.")
+    ] = True,
 ) -> None:
-    """Save a game of a run, or turn a saved game into a page, a GIF or text."""
+    """Turn a game from a run, or a saved game, into a web page, a GIF or text.
+
+    Examples:
+        # Write game 17 of a tournament as game-17.json and game-17.html.
+        mutant replay runs/my-tournament --number 17
+        # Turn that saved game into a GIF.
+        mutant replay game-17.json --out game.gif
+    """
     from mutant_experiments.cli import arguments
 
     with exit_on_error():

@@ -14,7 +14,7 @@ from mutant_experiments.cli.output import exit_on_error, print_text
 
 _MIN_WIDTH, _MAX_WIDTH = 40, 100
 _EXAMPLE_HELP = (
-    "Give a commented rule file to start from, and no sheet: loot, push-cost, patch-reward, "
+    "Write an example rule file instead of a rulebook: loot, push-cost, patch-reward, "
     "catch-up, lone-player or seat-powers."
 )
 
@@ -23,16 +23,29 @@ def rules(
     *,
     rule_flags: options.RuleFlags,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="A .html page to print, with cards to cut out.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="The file to write. A rulebook is a .html page, with cards to cut out.",
+        ),
     ] = None,
-    force: Annotated[bool, Option("--force", help="Replace a file that is there.")] = False,
+    force: Annotated[bool, Option("--force", help="Overwrite the file if it exists.")] = False,
     example: Annotated[str | None, Option(metavar="NAME", help=_EXAMPLE_HELP)] = None,
     schema: Annotated[
-        bool, Option("--schema", help="Give the JSON Schema of rule files, and no sheet.")
+        bool, Option("--schema", help="Write the JSON Schema of rule files instead of a rulebook.")
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write the rule sheet of any edition of the card game, to read or to print."""
+    """Write the rulebook for any rules of the card game, to read or to print.
+
+    Examples:
+        # Read the rules for two teams of two.
+        mutant rules --set teams=2v2
+        # Copy an example rule file, to edit.
+        mutant rules --example loot --out loot.yaml
+        # Make its rulebook and cards, as a page to print.
+        mutant rules --rules loot.yaml --out sheet.html
+    """
     from mutant_experiments.cli import arguments
     from mutant_experiments.config import packaged_rule_files
 

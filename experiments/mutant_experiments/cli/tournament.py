@@ -19,14 +19,22 @@ def tournament(
     seed: options.Seed = 0,
     mixed_teams: Annotated[
         bool,
-        Option("--mixed-teams", help="Team each agent with each other, for the cross-play matrix."),
+        Option(
+            "--mixed-teams", help="Make teams of different agents, and report each pair's win rate."
+        ),
     ] = False,
     on_error: Annotated[
-        str, Option(metavar="stop|forfeit", help="With forfeit, a failing agent loses that game.")
+        str,
+        Option(
+            metavar="stop|forfeit",
+            help="When an agent fails, stop the run or make it lose that game.",
+        ),
     ] = "stop",
     move_time: Annotated[
         float | None,
-        Option(metavar="SECONDS", help="The limit for a move.", show_default="10 with forfeit"),
+        Option(
+            metavar="SECONDS", help="The time limit for a move.", show_default="10 with forfeit"
+        ),
     ] = None,
     secret_deals: Annotated[
         bool | None,
@@ -39,7 +47,17 @@ def tournament(
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:
-    """Play agents against each other, rotating them through the seats of each deal."""
+    """Play agents against each other, and rank them with confidence intervals.
+
+    Each shuffle of the cards is played several times, so that every agent gets
+    every seat.
+
+    Examples:
+        # Rank three baselines.
+        mutant tournament heuristic builder raider --games 3000
+        # Rank every agent in the folder class, even if some crash.
+        mutant tournament class --on-error forfeit --move-time 1
+    """
     from mutant_experiments.cli import arguments
 
     with reporting(as_json) as show:
