@@ -62,7 +62,8 @@ clean:
 # only the CUDA build, of several GB; to avoid that, set TORCH_INDEX to PyTorch's CPU wheel index.
 TORCH_INDEX ?=
 
-.venv/ready: pyproject.toml constraints.txt
+# The installed metadata holds the version, which mutant_env/__init__.py sets.
+.venv/ready: pyproject.toml constraints.txt mutant_env/__init__.py
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(if $(TORCH_INDEX),$(BIN)/python $(PIP) --no-deps --index-url $(TORCH_INDEX) torch)

@@ -40,7 +40,7 @@ from mutant_env.protocol import Agent
 from mutant_env.registration import env
 from mutant_env.step_result import StepResult
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "EVENT_FIELDS",
     "EVENT_KINDS",

@@ -216,7 +216,10 @@ def test_the_docs_notebooks_and_examples_import_only_public_names():
 def test_the_version_is_one_everywhere():
     cited = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"]
     printed = CliRunner().invoke(app, ["--version"])
-    assert mutant_env.__version__ == cited == metadata.version("mutant-env")
+    newest_heading = re.findall(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.M)[0]
+    packages = mutant_env, mutant_agents, mutant_experiments
+    assert {package.__version__ for package in packages} == {cited}
+    assert newest_heading == cited == metadata.version("mutant-env")
     assert (printed.exit_code, printed.output) == (0, f"mutant-env {cited}\n")
 
 

@@ -10,6 +10,7 @@ from mutant_agents.networks.mlp import mlp_agent
 from mutant_agents.search.sampler import sample_games
 from mutant_agents.single_game import play_game
 
+__version__ = "0.3.0"
 __all__ = [
     "OtherRulesWarning",
     "load",

@@ -33,3 +33,5 @@ from .ui.replays.command import replay as replay
 from .ui.rule_sheets.command import rule_sheet as rule_sheet
 from .ui.rule_sheets.sheet import RuleSheet as RuleSheet
 from .ui.table.command import play as play
+
+__version__: str
