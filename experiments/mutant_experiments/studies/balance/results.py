@@ -29,6 +29,7 @@ _TABLES = (
     "targets",
     "turn_order",
     "practice",
+    "across_tables",
 )
 
 
@@ -46,6 +47,7 @@ class Study(StudyFindings, Result):
         for finding in self.all_findings:
             variant = {"variant": finding.variant.name}
             tables["skills"] += [variant | row for row in finding.skill_rows()]
+            tables["across_tables"] += [variant | row for row in finding.across_tables_rows()]
             for agent in finding.practised_agents.values():
                 tables["practice"] += [variant | row for row in exploiter_rows(agent)]
             for level in finding.levels.values():

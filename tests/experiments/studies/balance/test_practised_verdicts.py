@@ -62,6 +62,9 @@ def test_the_verdict_comes_from_the_practised_agent_which_is_kept(monkeypatch, t
     assert f"{data['practice']['steps']:,}" in " ".join(data["sentences"])
     assert len(load_run(result.folder).practice) == 3
     assert mutant_agents.load("practised", Rules(**QUICK))
+    tables = ["expert", "exploiter-2", "exploiter-3", "practised"]
+    assert [row["level"] for row in data["across_tables"]["seats"] if row["seat"] == 0] == tables
+    assert len(load_run(result.folder).across_tables) == 2 * len(tables)
 
     monkeypatch.delattr(League, "run")
     explained = explain(QUICK, games=20, training=TINY_PRACTICE, workers=1, out=tmp_path / "again")

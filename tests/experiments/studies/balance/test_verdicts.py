@@ -453,11 +453,11 @@ def test_a_sentence_and_a_table_give_the_same_margin():
     assert estimate_phrase(lopsided, " points", "+z") == "2.0 points (1.0 to 6.0)"
 
 
-def practice_changes(expert=(5000, 5000), trained=(5000, 5000), rounds=29, pushes=29):
+def practice_changes(expert=(5000, 5000), trained=(5000, 5000), rounds=29, pushes=29, shared=0):
     """Say what changes from `expert`, whose games have 29 rounds and as many pushes."""
     finding = make_finding({"expert": expert, "trained": trained}, rounds=29)
     finding.levels["expert"].outcomes["pushes"] = 29
-    outcomes = make_outcomes(finding.variant.rules, trained, rounds)
+    outcomes = make_outcomes(finding.variant.rules, trained, rounds, shared)
     outcomes["pushes"] = pushes
     condition = finding.levels["trained"].condition
     finding.levels["trained"] = LevelResult.from_outcomes(condition, [outcomes])
@@ -471,6 +471,65 @@ def test_what_practice_changed_is_named_and_nothing_else():
     assert re.search(r"push more.*2\.00.*1\.00", practice_changes(pushes=58))
     assert re.search("seat 0.*seat 1", practice_changes((5500, 4500), (4500, 5500)))
     assert re.search("55.0%.*60.0%", practice_changes((5500, 4500), (6000, 4000)))
+    assert re.search(r"50\.0%.*shared.* 0\.0%", practice_changes(shared=10_000))
+    assert not re.search(r"\d", practice_changes(shared=100))
+
+
+def test_a_change_in_an_outside_games_draws_is_named():
+    finding = make_finding({"random": [5000, 5000], "trained": [5000, 5000]})
+    for level, draws in zip(finding.levels.values(), (0.13, 0.97), strict=True):
+        level.measures["draws"] = Estimate(draws, draws - 0.01, draws + 0.01)
+    assert re.search(r"97\.0%.*drawn.*13\.0%", " ".join(change_sentences(finding)))
+
+
+def with_other_tables(practised, *others, **more):
+    """Make a finding from the wins by side at the practised table, and at each other one."""
+    tables = make_finding({f"agent-{number}": wins for number, wins in enumerate(others)}, **more)
+    finding = make_finding({"trained": practised})
+    return dataclasses.replace(finding, other_tables=list(tables.levels.values()))
+
+
+@pytest.mark.parametrize(
+    ("other", "said", "shown"),
+    [
+        ([22_600, 17_400], False, False),
+        ([232, 168], True, False),
+        ([23_200, 16_800], True, True),
+        ([20_800, 19_200], True, True),
+    ],
+)
+def test_an_edge_that_differs_at_another_table_is_said_to_depend_on_it(other, said, shown):
+    finding = with_other_tables([22_000, 18_000], other)
+    data, answer = make_study(finding).to_dict(), verdict(finding)[0]
+    rate = other[0] / sum(other)
+    assert ("how the table plays" in answer, f"{rate:.1%}" in answer) == (said, said)
+    assert (data["depends_on_play"], "depends on how" in answer) == (shown, shown)
+    assert data["advantage"]["points"] == pytest.approx(5)
+    ends = [data["across_tables"][end] for end in ("least", "most")]
+    assert ends == pytest.approx(sorted([5, 100 * rate - 50]))
+
+
+def test_the_range_is_that_of_the_seat_that_differs_most():
+    finding = with_other_tables([8000, 6000, 6000], [7600, 7000, 5400], [8000, 5800, 6200])
+    across = finding.to_dict()["across_tables"]
+    assert (across["seat"], across["most"] - across["least"]) == (1, pytest.approx(6))
+    assert len(across["seats"]) == 3 * 3
+
+
+def test_a_table_that_stalls_is_not_compared():
+    data = with_other_tables([5500, 4500], [4000, 6000], unfinished=2000).to_dict()
+    assert (data["depends_on_play"], data["across_tables"]) == (False, None)
+
+
+@pytest.mark.slow
+def test_tables_that_play_alike_are_seldom_said_to_differ():
+    rng = np.random.default_rng(0)
+
+    def depends():
+        wins = [rng.multinomial(games, [0.4, 0.3, 0.3]).tolist() for games in (800, *[400] * 5)]
+        return with_other_tables(*wins).across_tables.depends_on_play
+
+    assert np.mean([depends() for _ in range(150)]) <= 0.07
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ class Finding:
         skills: The skill test of the game's strongest agent, and then those of the trained ones.
         levels_left_out: Why each level that did not play was left out.
         first_look: Why no agent practised the rules, if that makes the verdict a first look.
+        other_tables: After one practice, the results of differently trained players.
     """
 
     variant: Variant
@@ -46,6 +47,7 @@ class Finding:
     skills: list[SkillResult] = field(default_factory=list)
     levels_left_out: dict[str, str] = field(default_factory=dict)
     first_look: FirstLook | None = None
+    other_tables: list[LevelResult] = field(default_factory=list)
 
     @classmethod
     def for_variants(cls, variants: list[Variant], levels: LevelResults) -> list["Finding"]:
@@ -98,6 +100,12 @@ class Finding:
         """The figures behind the verdict: the trained runs together, or else `verdict_level`."""
         trained = [level for level in self.conclusive_levels if level.condition.trained]
         return SideBias(trained or [self.verdict_level])
+
+    @property
+    def across_tables(self) -> SideBias:
+        """The figures behind the verdict, together with those of the other tables that give one."""
+        others = [table for table in self.other_tables if not table.fairness.no_verdict_reason]
+        return SideBias([*others, *self.side_bias.levels])
 
     @property
     def verdict(self) -> str:
@@ -231,6 +239,28 @@ class Finding:
             for name, rate in skill.challenge.rates.items()
         ]
 
+    def across_tables_rows(self) -> Rows:
+        """Tabulate each seat's win rate at each of the compared tables, if there are several."""
+        tables = self.across_tables.levels
+        return [
+            {"level": table.name, **row, "games": table.fairness.games}
+            for table in (tables if len(tables) > 1 else [])
+            for row in self.win_rate_rows(table, "seat")
+        ]
+
+    def _across_tables_dict(self) -> dict[str, Any] | None:
+        """Give the range of the side that differs most, in points above a fair share."""
+        if not (rows := self.across_tables_rows()):
+            return None
+        side = self.across_tables.most_variable_side
+        least, most = self.across_tables.extreme_levels(side)
+        return {
+            "seat": self.variant.rules.sides.index(side),
+            "least": 100 * least.fairness.distances[side].value,
+            "most": 100 * most.fairness.distances[side].value,
+            "seats": rows,
+        }
+
     def to_dict(self) -> dict[str, Any]:
         """Return the finding as `--json` gives it, with the figures of `verdict_level` on top."""
         levels = {
@@ -266,9 +296,8 @@ class Finding:
             },
             "advantage": self.side_bias.to_dict() if self.conclusive_levels else None,
             "turn_order": self.turn_order_rows(self.side_bias.turn_order),
-            "depends_on_play": bool(
-                self.side_bias.conflicting_leaders or self.side_bias.runs_differ
-            ),
+            "depends_on_play": self.across_tables.depends_on_play,
+            "across_tables": self._across_tables_dict(),
             "practice": self.practice,
             "has_edge": all(edge.sign > 0 for edge in self.reference_edges.values())
             if self.reference_edges

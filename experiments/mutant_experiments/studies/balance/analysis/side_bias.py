@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from mutant_env.protocol import GameRules
 from mutant_experiments.stats.intervals import Estimate, envelope
 from mutant_experiments.studies.balance.metrics.fairness import max_distance
@@ -115,18 +113,30 @@ class SideBias:
     @property
     def widest_spread(self) -> float:
         """The largest difference between two levels in one side's win rate."""
-        rates = [[rate.value for rate in level.fairness.rates] for level in self.levels]
-        return float(np.ptp(rates, axis=0).max())
+        return max(map(self._spread, range(len(self.rates))))
 
     @property
     def runs_differ(self) -> bool:
         """Whether two levels are shown to differ in a side's win rate, and by a notable amount."""
-        return any(
-            exceeds(one, other, side)
-            and one.fairness.rates[side].value - other.fairness.rates[side].value > NOTABLE_SHIFT
-            for one, other in itertools.permutations(self.levels, 2)
-            for side in range(len(self.rates))
+        return any(map(self._is_shown_to_vary, range(len(self.rates))))
+
+    @property
+    def depends_on_play(self) -> bool:
+        """Whether the levels are shown to favour different sides, or to differ notably."""
+        return bool(self.conflicting_leaders) or self.runs_differ
+
+    @property
+    def most_variable_side(self) -> int:
+        """The side whose win rate differs most between levels. A shown difference comes first."""
+        return max(
+            range(len(self.rates)),
+            key=lambda side: (self._is_shown_to_vary(side), round(self._spread(side), 9)),
         )
+
+    def extreme_levels(self, side: int) -> tuple[LevelResult, LevelResult]:
+        """Return the levels at which a side wins least and most."""
+        ranked = sorted(self.levels, key=lambda level: level.fairness.rates[side].value)
+        return ranked[0], ranked[-1]
 
     def to_dict(self) -> dict[str, Any]:
         """Describe the furthest side, in percentage points. A team goes by its first seat."""
@@ -134,6 +144,17 @@ class SideBias:
         seat = self.levels[0].condition.variant.rules.sides.index(self.furthest_side)
         figures = {"points": points.value, "low": points.low, "high": points.high}
         return {"agent": self.agent, "seat": seat, **figures}
+
+    def _spread(self, side: int) -> float:
+        least, most = self.extreme_levels(side)
+        return most.fairness.rates[side].value - least.fairness.rates[side].value
+
+    def _is_shown_to_vary(self, side: int) -> bool:
+        return any(
+            exceeds(one, other, side)
+            and one.fairness.rates[side].value - other.fairness.rates[side].value > NOTABLE_SHIFT
+            for one, other in itertools.permutations(self.levels, 2)
+        )
 
     @staticmethod
     def _argmax(values: list[float]) -> int:

@@ -19,6 +19,7 @@ from mutant_experiments.studies.balance.running.further_figures import (
     with_worth,
 )
 from mutant_experiments.studies.balance.running.game_traces import predicts_winner
+from mutant_experiments.studies.balance.running.other_tables import play_other_tables
 from mutant_experiments.studies.balance.running.practice_plan import FirstLook
 from mutant_experiments.studies.balance.running.runner import LevelResults, StudyRunner
 from mutant_experiments.studies.balance.running.skill_levels import SkillLevels
@@ -53,16 +54,21 @@ class VariantEvaluator:
         )
 
     def evaluate(self, variants: list[Variant], conditions: Sequence[Condition]) -> list[Finding]:
-        """Play the conditions and skill tests on evaluation deals, and return the findings."""
+        """Play the conditions, skill tests and other tables on evaluation deals."""
         findings = Finding.for_variants(variants, self.runner.play_study(conditions))
         findings = self.with_further_figures(findings, "study", EVALUATION)
+        findings = self._with_skill_results(findings, "study", EVALUATION)
+        timed = not (self.skill_levels.games or self.skill_levels.precision)
         return [
             dataclasses.replace(
                 finding,
                 levels_left_out=self._levels_left_out(finding),
                 first_look=self._first_look(finding),
+                other_tables=play_other_tables(
+                    list(finding.levels.values()), self.runner, f"tables-{number}", timed
+                ),
             )
-            for finding in self._with_skill_results(findings, "study", EVALUATION)
+            for number, finding in enumerate(findings)
         ]
 
     def evaluate_shortlist(

@@ -27,6 +27,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
 from mutant_experiments.studies.balance.fix.confirmation import ConfirmedFix
 from mutant_experiments.studies.balance.metrics.measures import mean_text
 from mutant_experiments.studies.balance.report.figure_changes import changes_sections, changes_text
+from mutant_experiments.studies.balance.report.other_tables import other_table_sentences
 from mutant_experiments.studies.balance.report.practice import (
     first_look_sentences,
     practice_sections,
@@ -93,7 +94,11 @@ def fix_verdict(fix: ConfirmedFix) -> list[str]:
     sentences += _effect_on_figures(fix)
     sentences += [*_effect_on_seats(fix), *_side_effects(fix), *turn_order_sentences(best)]
     sentences += [*_other_level_sentences(fix), *_fairer_at_a_cost(fix)]
-    sentences += [*practice_sentences(best), *left_out_sentences(best)]
+    sentences += [
+        *other_table_sentences(best),
+        *practice_sentences(best),
+        *left_out_sentences(best),
+    ]
     if best.conclusive_levels:
         sentences += strength_sentences(best)
     if {check.result for check in fix.best.checks} - {MET} == {UNSURE}:

@@ -8,6 +8,7 @@ from mutant_env import Rules
 from mutant_env.errors import advice
 from mutant_env.mutants.effect_text import effect_names
 from mutant_env.mutants.measures import effect_field
+from mutant_env.outside.rules import DRAWS
 from mutant_experiments.reports import Section
 from mutant_experiments.reports.formatting import join_with_and
 from mutant_experiments.stats.intervals import Estimate, difference, envelope
@@ -20,6 +21,7 @@ from mutant_experiments.studies.balance.analysis.side_bias import (
 )
 from mutant_experiments.studies.balance.analysis.target_checks import NOTABLE_UNFINISHED
 from mutant_experiments.studies.balance.metrics.measures import ratio_estimate
+from mutant_experiments.studies.balance.report.other_tables import other_table_sections
 from mutant_experiments.studies.balance.running.conditions import LevelResult
 from mutant_experiments.studies.balance.running.practice_plan import FirstLook
 from mutant_experiments.training.practice.report import gain_sentence, practice_section
@@ -65,7 +67,7 @@ def practice_sentences(finding: Finding) -> list[str]:
 
 
 def change_sentences(finding: Finding) -> list[str]:
-    """Compare the practised levels with the strongest other one: leader, length and mechanics."""
+    """Compare the practised levels with the strongest other: leader, length, draws, mechanics."""
     practised = [level for level in finding.levels.values() if level.condition.trained]
     others = [level for level in finding.levels.values() if not level.condition.trained]
     if not (practised and others):
@@ -74,23 +76,24 @@ def change_sentences(finding: Finding) -> list[str]:
     changes = [
         *_leader_changes(finding, before),
         *_length_changes(before, practised),
+        *_draw_changes(before, practised),
         *_mechanic_changes(before, practised),
     ]
     return changes or [
-        f"Compared with {before.name}, practice is not shown to change the leader, the length or "
-        "the use of a mechanic by much."
+        f"Compared with {before.name}, practice is not shown to change the leader, the length, "
+        "the draws or the use of a mechanic by much."
     ]
 
 
 def practice_sections(findings: Sequence[Finding]) -> list[Section]:
-    """Build the table of the practised agents' exploiters, if there are any."""
+    """Build the tables of the practised agents' exploiters and of the other tables, if any."""
     practised = [finding for finding in findings if finding.practised_agents]
     agents = {
         level if len(findings) == 1 else f"{finding.variant.name}: {level}": agent
         for finding in practised
         for level, agent in finding.practised_agents.items()
     }
-    return [practice_section(agents)] if agents else []
+    return [practice_section(agents), *other_table_sections(findings)] if agents else []
 
 
 def _leader_changes(finding: Finding, before: LevelResult) -> list[str]:
@@ -109,7 +112,7 @@ def _leader_changes(finding: Finding, before: LevelResult) -> list[str]:
         )
     else:
         return []
-    if len(new.levels) > 1:
+    if len(finding.across_tables.levels) > 1:
         return [f"{change}."]
     seeds = advice(command="mutant balance --train", python="balance(train=True)")
     return [
@@ -133,6 +136,22 @@ def _length_changes(before: LevelResult, practised: list[LevelResult]) -> list[s
             f"{old.value:.1%} with {before.name}."
         )
     return sentences
+
+
+def _draw_changes(before: LevelResult, practised: list[LevelResult]) -> list[str]:
+    """Compare the draws. The card game has none, and its shared wins stand for them."""
+    measure, games = DRAWS.name, "games are drawn"
+    if measure not in before.measures:
+        measure, games = "shared_wins", "finished games end in a shared win"
+    # A level that finished no game has no share of finished games.
+    if not all(measure in level.measures for level in (before, *practised)):
+        return []
+    old, new = before.measures[measure], _pooled(measure, practised)
+    if not (difference(new, old).sign and abs(new.value - old.value) >= NOTABLE_SHIFT):
+        return []
+    return [
+        f"After practice {new.value:.1%} of {games}, against {old.value:.1%} with {before.name}."
+    ]
 
 
 def _mechanic_changes(before: LevelResult, practised: list[LevelResult]) -> list[str]:

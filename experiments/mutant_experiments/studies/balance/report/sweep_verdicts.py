@@ -17,6 +17,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     unmet_secondary_targets,
 )
 from mutant_experiments.studies.balance.report.figure_changes import comparison_sentences
+from mutant_experiments.studies.balance.report.other_tables import other_table_sentences
 from mutant_experiments.studies.balance.report.practice import (
     first_look_sentences,
     practice_sentences,
@@ -57,7 +58,7 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
     remarks: dict[str, Callable[[Finding], object]] = {
         "Nearly all games are drawn": is_nearly_always_drawn,
         "The advantage depends on how the table plays": lambda finding: (
-            finding.side_bias.conflicting_leaders or finding.side_bias.runs_differ
+            finding.across_tables.depends_on_play
         ),
         f"Warning: the strongest level is not shown to beat {REFERENCE_AGENT}": _has_no_edge,
         "The strongest level gives no verdict": lambda finding: (
@@ -106,7 +107,13 @@ def _practice_sentences(study: StudyFindings) -> list[str]:
     """Say what practice did in each variant that had it, and which were only screened."""
     practised = [finding for finding in study.findings if finding.practised_agents]
     sentences = [
-        f"{_quoted_names([finding])} was practised. {' '.join(practice_sentences(finding))}"
+        " ".join(
+            [
+                f"{_quoted_names([finding])} was practised.",
+                *practice_sentences(finding),
+                *other_table_sentences(finding),
+            ]
+        )
         for finding in practised[:_MOST_NAMED]
     ]
     if practised and (screened := [finding for finding in study.findings if finding.first_look]):

@@ -16,6 +16,7 @@ from mutant_experiments.studies.balance.metrics.fairness import (
     MAX_UNFINISHED_SHARE,
     max_distance,
 )
+from mutant_experiments.studies.balance.report.other_tables import other_table_sentences
 from mutant_experiments.studies.balance.report.practice import (
     first_look_sentences,
     practice_sentences,
@@ -51,6 +52,7 @@ def verdict(finding: Finding) -> list[str]:
     """Write the verdict: the answer, then how far to trust it, then what other levels say."""
     notes = [
         *(_seed_sentences(finding.side_bias) if finding.conclusive_levels else []),
+        *other_table_sentences(finding),
         *_strongest_without_verdict(finding),
         *tied_role_sentences([finding]),
     ]
