@@ -28,49 +28,67 @@ class Field(NamedTuple):
 
 # In each block the flags come first, and then the counts.
 TABLE_FIELDS = (
-    Field("phase", (len(PHASE_NAMES),), f"One of {', '.join(PHASE_NAMES)}"),
+    Field("phase", (len(PHASE_NAMES),), f"The current phase: {', '.join(PHASE_NAMES)}"),
     Field("push_card", (KINDS,), "During assist and patch, the attacker's card"),
     Field("push_slot", (SLOTS,), "During assist and patch, the slot under attack"),
     Field(
         "move_kind",
         (RECENT_MOVES, PASS_KIND),
-        "The latest moves other than passes, newest first: "
+        "The kind of each of the three latest moves other than passes, newest first: "
         "wall, mix, push, assist, patch, make, discard or load",
     ),
-    Field("move_card", (RECENT_MOVES, KINDS), "The card named by a push, assist or discard"),
-    Field("move_slot", (RECENT_MOVES, SLOTS), "The slot named by a push"),
+    Field(
+        "move_card",
+        (RECENT_MOVES, KINDS),
+        "The card of each of those moves, if it was a push, assist or discard",
+    ),
+    Field(
+        "move_slot",
+        (RECENT_MOVES, SLOTS),
+        "The target slot of each of those moves, if it was a push",
+    ),
     Field("round", (), "The round, divided by `max_rounds`"),
-    Field("pushes", (), "Pushes declared so far in this turn"),
+    Field("pushes", (), "The number of pushes so far in this turn"),
     Field("deck_size", (), "Cards in the deck, divided by all the cards in the game"),
     Field("discards", (KINDS,), "Discards of each kind, divided by the game's cards of that kind"),
 )
 SEAT_FIELDS = (
-    Field("first", (), "This seat starts the round. It is seat 0, unless `rotate_start` is on"),
+    Field("first", (), "This seat starts the round, as seat 0 always does without `rotate_start`"),
     Field("ally", (), "This seat is the observer or a teammate"),
     Field("turn", (), "It is this seat's turn"),
-    Field("to_act", (), "This seat decides now"),
+    Field("to_act", (), "This seat must decide now, which may be during another seat's turn"),
     Field("push_target", (), "During assist and patch, this seat is under attack"),
-    Field("filled", (SLOTS,), "The slot holds a wall"),
-    Field("known", (SLOTS,), "The observer sees or remembers that wall"),
-    Field("face", (SLOTS, KINDS), "The wall's card; zero where `known` is"),
-    Field("shown", (SLOTS,), "Everyone remembers that wall, from a failed push or a patch"),
-    Field("shown_hand", (KINDS,), "The least count of each kind in its hand, known to everyone"),
+    Field("filled", (SLOTS,), "Which slots hold a wall"),
+    Field("known", (SLOTS,), "Which of those walls the observer sees or remembers"),
+    Field("face", (SLOTS, KINDS), "The card of each known wall, or zeros for any other slot"),
+    Field("shown", (SLOTS,), "Which walls every player knows, after a failed push or a patch"),
+    Field(
+        "shown_hand", (KINDS,), "How many cards of each kind every player knows to be in this hand"
+    ),
     Field(
         "passed",
         (PASSABLE_PHASES,),
-        "It passed when last asked to place, mix, push, assist, patch, make; "
-        "cleared as its turn starts",
+        "Whether this seat passed when last asked to place, mix, push, assist, patch or make. "
+        "It is reset when the seat's turn starts",
     ),
-    Field("move_actor", (RECENT_MOVES,), "It made that one of the latest moves"),
-    Field("move_target", (RECENT_MOVES,), "That move named this seat"),
-    Field("mutants", (), "Mutants that this seat has made"),
-    Field("fev", (), "FEV in its vat"),
-    Field("hand_size", (), "Cards in its hand"),
-    Field("hand", (KINDS,), "Its hand, if the observer may see it, and else `shown_hand`"),
+    Field("move_actor", (RECENT_MOVES,), "Which of the three latest moves this seat made"),
+    Field(
+        "move_target",
+        (RECENT_MOVES,),
+        "Which of the three latest moves had this seat as their target",
+    ),
+    Field("mutants", (), "The number of mutants that this seat has made"),
+    Field("fev", (), "The number of FEV cards in this seat's vat"),
+    Field("hand_size", (), "The number of cards in this seat's hand"),
+    Field(
+        "hand",
+        (KINDS,),
+        "The hand's cards of each kind. For a hidden hand, the same as `shown_hand`",
+    ),
     Field(
         "shown_cards",
         (KINDS,),
-        "The least count of each kind in its hand and walls together, known to everyone",
+        "How many cards of each kind every player knows to be in this hand and these walls",
     ),
 )
 
