@@ -56,7 +56,9 @@ def test_config_samples_load(code):
     elif data.keys() & {"training", "tournament", "experiment"}:
         assert load_config(data).training.steps > 0
     else:
-        assert RuleFile.from_dict(data).game_rules().players >= 2
+        variants, left_out = RuleFile.from_dict(data).expand()
+        assert variants
+        assert not left_out
 
 
 @pytest.mark.parametrize("name", PAGES)

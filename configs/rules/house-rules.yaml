@@ -47,7 +47,7 @@ effects: []                   # Such as [{name: Loot, when: wall_falls, do: stea
 #   length: 150%              # Of the baseline's. Or in rounds: 15, or 10..15
 #   shared_wins: 10%          # At most
 #   skill: 80%                # At least, of the baseline's reward for skill
-#   patches: at least 0.5     # Any other figure in docs/balance.md
+#   patches: at least 0.5     # Any other figure in docs/rule-files.md
 #   lead_changes: at least 120% of baseline
 #
 # may_change:                 # What --fix may move. Left out, it tries all that it knows.
