@@ -1,5 +1,5 @@
-# How `mutant balance --train` adapts `expert` to the rules under study. The command fills in the
-# rules. A run that starts from `expert` plays mostly against itself, as it will in the study.
+# A short fine-tuning of `expert` for one set of rules: `mutant train adapt --set KEY=VALUE`.
+# A run that starts from `expert` plays mostly against itself.
 training:
   start_from: expert-v1
   steps: 3_000_000

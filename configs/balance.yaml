@@ -1,4 +1,4 @@
-# How `mutant balance --train` trains, if --with asks for what adapt.yaml cannot do, such as another
+# How the card game is practised if --with asks for another agent than `expert`, such as another
 # network. The command fills in the rules and the start. The agent plays mostly against itself.
 training:
   steps: 12_000_000
