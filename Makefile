@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: benchmark test quick lint soak check-install speed known-answers findings baseline-results notebooks docs clean
+.PHONY: benchmark test quick lint soak check-install speed known-answers findings baseline-results notebooks docs site clean
 
 benchmark: .venv/ready
 	$(BIN)/mutant benchmark configs/benchmark.yaml $(ARGS)
@@ -54,8 +54,12 @@ notebooks: .venv/ready
 docs: .venv/ready
 	$(BIN)/python docs/generate.py
 
+# Builds the documentation site in build/site. It fails on a broken link.
+site: .venv/ready
+	$(BIN)/python -m website
+
 clean:
-	rm -rf .venv .venv-speed .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
+	rm -rf build .venv .venv-speed .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
 	find . -name __pycache__ -prune -exec rm -rf {} +
 
 # pip takes the CPU build of the pinned torch wherever it finds one. On Linux its default index has

@@ -36,6 +36,7 @@ class Standings(Ranking, Result):
         folder: The run's folder.
         games: How many games were played.
         unfinished: How many of them nobody had won at the round limit.
+        drawn: How many of them were draws, in which all sides shared the win.
         rates: Each agent's win rate with its 95% interval, by name.
         fair_share: The win rate that equal agents would each have.
         ranked: The agents' names, best first.
