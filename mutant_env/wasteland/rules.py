@@ -143,22 +143,22 @@ class Rules(RulesModel):
     )
 
     players: Annotated[Integer, Field(ge=2, le=MAX_PLAYERS)] = Field(
-        default=2, description="2 to 4; left out, as many as `heroes` has"
+        default=2, description="From 2 to 4. If left out, as many as `heroes` lists"
     )
     heroes: Heroes | None = Field(
         default=None,
-        description="One for each seat, one for all, or more to draw from; else the ready-made",
+        description="One hero for each seat, one for all seats, or more to draw from at random",
     )
     max_rounds: Annotated[Integer, Field(ge=1, le=500)] = Field(
         default=60, description="H17: the round limit"
     )
     starting_caps: Price = Field(default=200, description="H4: the caps that a hero starts with")
-    hard: Small = Field(default=6, description="H3: what a hard check takes off")
-    rival_penalty: Small = Field(default=2, description="H11: what robbing a rival takes off")
+    hard: Small = Field(default=6, description="H3: the penalty on a hard check")
+    rival_penalty: Small = Field(default=2, description="H11: the penalty on robbing a rival")
     sight: Small = Field(default=3, description="H9: how far mobs see")
-    chip_price: Price = Field(default=3000, description="H12: what Horrigan and Wesker ask")
-    mend_price: Price = Field(default=1000, description="H5: what Harris asks")
-    doctor_price: Price = Field(default=100, description="H5: what the doctor asks")
+    chip_price: Price = Field(default=3000, description="H12: the price of a boss's chip")
+    mend_price: Price = Field(default=1000, description="H5: Harris's price for mending a chip")
+    doctor_price: Price = Field(default=100, description="H5: the doctor's price for a cure")
     stake: Price = Field(default=100, description="H5: the stake at the casino")
     restock_rounds: Annotated[Integer, Field(ge=1, le=500)] = Field(
         default=10, description="H12: the rounds between the traders' restocks"

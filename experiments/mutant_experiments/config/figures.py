@@ -139,7 +139,7 @@ PACE_FIGURES = (
     _traced_share(
         "known_rightly",
         "early favourites that win",
-        "Those of them that this side then wins",
+        "Of the games that `known_early` counts, those that the favourite wins",
         per="known_early",
         minor=True,
     ),
@@ -162,7 +162,7 @@ _CARD_GAME_FIGURES = (
     Figure(
         "luck",
         "the share of luck",
-        "How much of who wins the order of the cards decides",
+        "How far the order of the cards decides who wins",
         Unit.SHARE,
         Source.REPLAY,
     ),
