@@ -20,6 +20,8 @@ from sphinx.ext.napoleon.docstring import GoogleDocstring
 from website import markdown
 
 INDEX = "api/index.md"
+# The second setting escapes the underscore of a name such as `if_`.
+_NAPOLEON = Config(napoleon_use_rtype=False, strip_signature_backslash=True)
 _ATTRIBUTES = re.compile(r"^Attributes:\n((?: +.*\n?)+)", re.MULTILINE)
 _ENTRY = re.compile(r"^    (\w+): (.*(?:\n {8}.*)*)", re.MULTILINE)
 
@@ -116,7 +118,7 @@ def _directive(kind: str, signature: str, body: str) -> str:
 def _restructured(docstring: str) -> str:
     """Convert a Google docstring, and turn its mentions of the manual's pages into links."""
     linked = re.sub(r"\bdocs/([\w/-]+)\.md", r":doc:`/\1`", docstring)
-    text = str(GoogleDocstring(linked, Config(napoleon_use_rtype=False)))
+    text = str(GoogleDocstring(linked, _NAPOLEON))
     # Outside code, the star of a shape such as (rows, *shape) would start an emphasis.
     return re.sub(r"(`.*?`|>>> .*)|(?<=, )\*(?=\w)", lambda match: match[1] or r"\*", text)
 
