@@ -1,15 +1,14 @@
+"""The manual's samples, tables and links. test_docs_commands.py has its shell commands."""
+
 import re
 import runpy
-import shlex
 from pathlib import Path
 
 import pytest
-import typer
 import yaml
 
 from mutant_env import Rules
 from mutant_experiments import load_config
-from mutant_experiments.cli import app
 from mutant_experiments.config.rule_files import RuleFile
 
 ROOT = Path(__file__).parents[1]
@@ -25,30 +24,31 @@ def text(name):
 
 def samples(language):
     return [
-        pytest.param(code, id=f"{name}-{number}")
+        pytest.param(name, code, id=f"{name}-{number}")
         for name in PAGES
         for number, code in enumerate(re.findall(f"```{language}\n(.*?)```", text(name), re.DOTALL))
     ]
 
 
+def save_named_samples(page):
+    """Save each sample whose first line is a comment with a file's name, as the reader would."""
+    for code, name in re.findall(r"```\w+\n(# ([\w/-]+\.\w+)\n.*?)```", page, re.DOTALL):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(code, encoding="utf-8")
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("code", samples("python"))
-def test_python_samples_run(code, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("name", "code"), samples("python"))
+def test_python_samples_run(name, code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    save_named_samples(text(name))
     exec(code, {"__name__": "sample"})
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_shell_samples_use_real_commands_and_flags(name):
-    """Only parsed, since some train for minutes or wait for a player."""
-    commands = typer.main.get_command(app).commands
-    for line in re.findall(r"^mutant .*", text(name), re.MULTILINE):
-        _, command, *arguments = shlex.split(line, comments=True)
-        assert commands[command].make_context(command, arguments).args == []
-
-
-@pytest.mark.parametrize("code", samples("yaml"))
-def test_config_samples_load(code):
+@pytest.mark.parametrize(("name", "code"), samples("yaml"))
+def test_config_samples_load(name, code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_named_samples(text(name))
     data = yaml.safe_load(code)
     if isinstance(data, list) or "jobs" in data:  # A CI workflow, or some of its steps.
         jobs = [{"steps": data}] if isinstance(data, list) else data["jobs"].values()

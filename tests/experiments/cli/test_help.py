@@ -1,4 +1,4 @@
-"""What `--help` says. tests/test_docs.py checks the examples as it does the manual's commands."""
+"""What `--help` says. tests/test_docs_commands.py runs its examples."""
 
 import re
 
