@@ -56,10 +56,16 @@ def helper_if_field(field: str) -> Callable[[Function], Function]:
     """
 
     def mark(function: Function) -> Function:
-        register_helper(function, inline=True, field=field)
+        register_helper(function, inline=True, applies_to=lambda record: field in record.fields)
         return function
 
     return mark
+
+
+def helper_unless_none(function: Function) -> Function:
+    """Mark a helper that does nothing if its first argument is None, and is not compiled then."""
+    register_helper(function, inline=True, applies_to=lambda first: first != numba.types.none)
+    return function
 
 
 def compiled(function: Function) -> Function:

@@ -12,14 +12,18 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import types
-from numba.core.compiler import Compiler, Flags
+from numba.core.compiler import Compiler, DefaultPassBuilder, Flags
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import PreLowerStripPhis
+from numba.core.untyped_passes import IRProcessing
 from numba.extending import lower_builtin, type_callable
 
+from mutant_env.jit.arithmetic import DirectBuiltins
+from mutant_env.jit.indexing import DirectIndexing
 from mutant_env.jit.linking import EntryPointLibrary, HelperLibrary, SubroutineLibrary
 
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-NOTICE = "mutant-env: compiling for this machine, which takes a while the first time"
+NOTICE = "mutant-env: compiling for this machine; each part is compiled once, at its first use"
 # Small functions compile in a moment, and are not worth a notice.
 _HELPERS_BEFORE_NOTICE = 10
 _UNUSED_PASSES = {
@@ -29,6 +33,7 @@ _UNUSED_PASSES = {
     "make_function_op_code_to_jit_function",
     "nopython_rewrites",
     "inline_inlinables",
+    "inline_overloads",
     # For `literally`, `literal_unroll`, `isinstance` and `prange`.
     "find_literally",
     "literal_unroll",
@@ -36,18 +41,36 @@ _UNUSED_PASSES = {
     "dump_parfor_diagnostics",
     # This one marks where each variable dies, for reference counting.
     "ir_legalization",
+    # For branches on an array's `ndim`, errors with variable text, and `inspect_types`.
+    "rewrite_semantic_constants",
+    "Rewrite dynamic raises",
+    "annotate_types",
 }
 
+_pipelines: dict[bool, Any] = {}
 _compiled_helpers: dict[tuple[Any, ...], Any] = {}
 
 
 class _LeanCompiler(Compiler):
-    """Numba's usual pipeline, less `_UNUSED_PASSES`."""
+    """A compiler that runs `_lean_pipeline`."""
 
     def define_pipelines(self) -> Any:
-        (pipeline,) = super().define_pipelines()  # type: ignore[no-untyped-call]
-        pipeline.passes = [step for step in pipeline.passes if step[0].name() not in _UNUSED_PASSES]
-        return [pipeline]
+        return [_lean_pipeline(self.state)]
+
+
+def _lean_pipeline(state: Any) -> Any:
+    """Return Numba's usual passes, each once, less `_UNUSED_PASSES` and with two of our own."""
+    checks_bounds = bool(state.targetctx.enable_boundscheck)
+    if checks_bounds not in _pipelines:
+        pipeline: Any = DefaultPassBuilder.define_nopython_pipeline(state)  # type: ignore[no-untyped-call]
+        pipeline.add_pass_after(DirectBuiltins, IRProcessing)
+        if not checks_bounds:
+            pipeline.add_pass_after(DirectIndexing, PreLowerStripPhis)
+        steps = dict(pipeline.passes).items()
+        pipeline.passes = [step for step in steps if step[0].name() not in _UNUSED_PASSES]
+        pipeline.finalize()
+        _pipelines[checks_bounds] = pipeline
+    return _pipelines[checks_bounds]
 
 
 class EntryPointCompiler(_LeanCompiler):
@@ -58,21 +81,36 @@ class EntryPointCompiler(_LeanCompiler):
         codegen = self.state.targetctx.codegen()
         self.state.library = EntryPointLibrary(codegen, func.__qualname__)  # type: ignore[no-untyped-call]
         self.state.library.enable_object_caching()
-        return super().compile_extra(func)  # type: ignore[no-untyped-call]
+        return _call_with_room(super().compile_extra, func)
 
 
-def register_helper(function: Callable[..., Any], inline: bool, field: str | None = None) -> None:
+def _call_with_room(function: Callable[[Any], Any], argument: Any) -> Any:
+    """Call a function, with room on Python's stack for all the calls that it makes.
+
+    CPython keeps frames in chunks of 16 kB. It gets a chunk from the system whenever a call passes
+    the end of one, and gives it back on return, which the compiler's loops would make it do some
+    20,000 times. A large frame gets a chunk of twice its size, whose other half later calls use.
+    """
+    return function(argument)
+
+
+_call_with_room.__code__ = _call_with_room.__code__.replace(co_stacksize=2**16)
+
+
+def register_helper(
+    function: Callable[..., Any], inline: bool, applies_to: Callable[[Any], bool] | None = None
+) -> None:
     """Let compiled code call a function, with positional arguments.
 
     Args:
         function: The helper, which is compiled when a caller first needs it.
         inline: Whether each caller gets a copy of it.
-        field: If given, a call whose first argument is a record without this field is False.
+        applies_to: A test of the first argument's type. A call that fails it is the constant False.
     """
     parameters = inspect.signature(function).parameters.values()
 
     def is_left_out(argument_types: Any) -> bool:
-        return field is not None and field not in argument_types[0].fields
+        return applies_to is not None and not applies_to(argument_types[0])
 
     def type_call(*argument_types: Any) -> Any:
         if is_left_out(argument_types):
@@ -119,8 +157,10 @@ def _compile_helper(function: Callable[..., Any], argument_types: Any, inline: b
     compiler: Any = _LeanCompiler(  # type: ignore[no-untyped-call]
         cpu.typing_context, cpu.target_context, library, argument_types, None, flags, {}
     )
-    # These two fields would keep all of the function's intermediate forms in memory.
-    return compiler.compile_extra(function)._replace(type_annotation=None, metadata=None)
+    result = compiler.compile_extra(function)
+    # These would keep all of the function's intermediate forms in memory.
+    result.fndesc.typemap = result.fndesc.calltypes = None
+    return result._replace(metadata=None)
 
 
 def _print_notice() -> None:

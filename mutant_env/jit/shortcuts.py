@@ -46,8 +46,6 @@ def shortcuts(basics_only: bool) -> Iterator[None]:
         replace(BaseFunction, "get_call_type", _remembering(BaseFunction.get_call_type))
         # Every pass describes its argument types for profilers, and a record's repr is long.
         replace(Record, "__repr__", lambda record: record.name)
-        # Numba would give its own `int`, `min` and `max` a wrapper for calls from C.
-        replace(CPUContext, "create_cfunc_wrapper", lambda *arguments: None)
         if basics_only:
             replace(CPUContext, "load_additional_registries", _load_basic_modules)
         # A compiler makes so many objects that Python would sweep the whole heap many times.

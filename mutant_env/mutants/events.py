@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mutant_env.arrays import Ints, Record, Records
-from mutant_env.jit.compiling import helper
+from mutant_env.jit.compiling import helper, helper_unless_none
 from mutant_env.mutants import constants
 from mutant_env.mutants.constants import KINDS, NONE, PASS_KIND, SLOTS
 from mutant_env.mutants.effect_words import DO_NAMES, MAX_EFFECTS, SKIPPABLE_PHASES
@@ -98,7 +98,7 @@ def new_recorder(events: int, outcomes: int = 0) -> Recorder:
     )
 
 
-@helper
+@helper_unless_none
 def record(recorder: Recorder | None, kind: int, seat: int, target: int, cards: int) -> None:
     """Record an event. `cards` is 0, or comes from the helpers below, with SECRET if it is one."""
     if recorder is not None and len(recorder.events):
