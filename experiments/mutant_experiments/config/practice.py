@@ -12,6 +12,8 @@ from mutant_experiments.config.configs import Config
 from mutant_experiments.config.loading import load_config, load_packaged_config, packaged_configs
 
 _MOST_TURNS_OF_A_SHORT_GAME = 12
+# A flat network comes nearer to a short game's equilibrium, but cannot say who is ahead.
+_NETWORK_WITH_WIN_CHANCES = {"architecture": "expert", "network": [32, 64, 64]}
 # Training keys that ask for something other than `expert` as the start.
 _NEW_AGENT_KEYS = {"network", "start_from", "learner", "shaping", "partners", "imitation_steps"}
 # The share of its steps that such an agent spends on imitating `heuristic`.
@@ -20,16 +22,20 @@ _IMITATED_SHARE = 0.2
 _NEW_AGENT_SHAPING = 0.3
 
 
-def practice_config(rules: GameRules, seed: int, settings: Mapping[str, Any]) -> Config:
+def practice_config(
+    rules: GameRules, seed: int, settings: Mapping[str, Any], needs_win_chances: bool = False
+) -> Config:
     """Return the packaged recipe for practising these rules, with changes.
 
-    The card game starts from `expert`, with configs/practice.yaml or practice-short-games.yaml,
-    unless the changes ask for a new agent. Any other game has practice-from-scratch.yaml.
+    The card game starts from `expert`, with configs/practice.yaml, unless the changes ask for a new
+    agent. If it ends within a few turns, a new network learns it with practice-short-games.yaml.
+    Any other game has practice-from-scratch.yaml.
 
     Args:
         rules: The rules to practise.
         seed: The seed of the trainings.
         settings: Training keys, and keys such as `league.rounds`.
+        needs_win_chances: Whether a short game's new network must say who is ahead in a game.
 
     Raises:
         InputError: If a key or its value is invalid.
@@ -40,6 +46,8 @@ def practice_config(rules: GameRules, seed: int, settings: Mapping[str, Any]) ->
         config = _new_card_game_agent(rules, settings)
     elif rules.players * rules.max_rounds <= _MOST_TURNS_OF_A_SHORT_GAME:
         config = load_packaged_config("practice-short-games", rules.game)
+        if needs_win_chances:
+            config = config.changed(training=_NETWORK_WITH_WIN_CHANCES)
     else:
         config = load_packaged_config("practice", rules.game)
     return with_settings(config.changed(rules=changed_switches(rules), seed=seed), settings)

@@ -89,8 +89,9 @@ def practise(
 ) -> Practice:
     """Train an agent for some rules by self-play in a league with exploiters, and keep it.
 
-    The card game starts from `expert`, and any other game from nothing. A recipe that this machine
-    has finished before is not trained again. docs/practice.md explains the method.
+    The card game starts from `expert`, unless it ends within a few turns, and any other game from
+    nothing. A recipe that this machine has finished before is not trained again. docs/practice.md
+    explains the method.
 
     Args:
         rules: The rules. None is those of `config`, or else the printed card game for two.

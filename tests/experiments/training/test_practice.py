@@ -204,12 +204,12 @@ def test_a_league_over_many_tables_plays_its_exploiters_at_each(trainings, tmp_p
     ("rules", "settings", "architecture", "has_start"),
     [
         (Rules(hand_limit=5), {}, "shared-seats", True),
-        (RULES, {}, "shared-seats", True),
         (Rules(), {"network": [8]}, "mlp", False),
+        (RULES, {}, "mlp", False),
         (wasteland.RulesV1(), {}, "mlp", False),
     ],
 )
-def test_only_the_card_game_starts_from_expert(rules, settings, architecture, has_start):
+def test_only_a_long_card_game_starts_from_expert(rules, settings, architecture, has_start):
     trainer = League.from_config(practice_config(rules, 0, settings), Workers()).trainer
     assert trainer.learner.architecture.name == architecture
     assert (trainer.fresh_state().weights is not None) == has_start

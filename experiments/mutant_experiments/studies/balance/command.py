@@ -13,6 +13,7 @@ from mutant_env.errors import option
 from mutant_env.parsing.model import to_plain_data
 from mutant_env.protocol import GameRules
 from mutant_env.switches import differing_switches, rule_flags
+from mutant_experiments.config.figures import Source
 from mutant_experiments.config.rule_files import RuleFile, Variant
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.evaluation.entrants import Agents, to_cli_argument, unique_name
@@ -142,7 +143,8 @@ def balance(
 
     # Plan the games, and refuse whatever cannot work before anything is written.
     first_rules = variants[0].rules
-    skill_levels = options.skill_levels(first_rules, agents)
+    needs_win_chances = bool(rule_file.targets.figures_from(Source.TRACES))
+    skill_levels = options.skill_levels(first_rules, agents, needs_win_chances)
     allowed = _allowed_house_rules(rule_file, variants, options)
     baseline_variants = (
         _make_baseline_variants(rule_file, variants)

@@ -84,7 +84,9 @@ class BalanceOptions(KeywordModel):
                 raise InputError(f"the run has the level {name!r:.80}, which this release lacks")
         return {name.rpartition("-v")[0]: name for name in self.levels}
 
-    def skill_levels(self, rules: GameRules, agents: Any) -> SkillLevels:
+    def skill_levels(
+        self, rules: GameRules, agents: Any, needs_win_chances: bool = False
+    ) -> SkillLevels:
         """Choose the skill levels: the user's `agents`, or else the built-in ones."""
         builtin = self.builtin_levels(rules.game).items()
         defaults = {
@@ -116,6 +118,7 @@ class BalanceOptions(KeywordModel):
                 train_seeds=self.train_seeds or 0,
                 settings=self.training,
                 seed=self.seed,
+                needs_win_chances=needs_win_chances,
             ),
         )
 

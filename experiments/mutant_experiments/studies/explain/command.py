@@ -156,7 +156,14 @@ def explain(
             f"{option('practice')} trains expert, so it takes no {option('agent', None)}"
         )
     expert = baselines.newest_version("expert", Rules.game)
-    plan = PracticePlan(practice, expert, agent is not None, settings=options.training, seed=seed)
+    plan = PracticePlan(
+        practice,
+        expert,
+        agent is not None,
+        settings=options.training,
+        seed=seed,
+        needs_win_chances=True,
+    )
     condition = _self_play_condition(rule_file, agent, options.games)
     options = options.model_copy(update={"agent": condition.agent.source})
     rules = condition.variant.rules

@@ -72,6 +72,17 @@ def test_the_verdict_comes_from_the_practised_agent_which_is_kept(monkeypatch, t
     assert (explained.to_dict()["agent"], explained.to_dict()["coalition"]) == ("practised", None)
 
 
+@pytest.mark.slow
+def test_a_short_game_is_learnt_from_nothing_by_a_network_that_suits_the_study(tmp_path):
+    short = QUICK | {"starting_walls": 1, "max_rounds": 6}
+    plain = study(tmp_path / "plain", short).to_dict()
+    assert (plain["levels"][-1]["agent"], plain["across_tables"]) == ("practised", None)
+    paced = study(tmp_path / "paced", short | {"targets": {"lead_changes": "at most 9"}}).to_dict()
+    assert "lead_changes" in paced["levels"][-1]["figures"]
+    explained = explain(short, games=20, training=TINY_PRACTICE, workers=1, out=tmp_path / "why")
+    assert explained.to_dict()["practice"] == paced["practice"]
+
+
 @pytest.mark.parametrize("command", ["balance", "explain"])
 def test_no_practice_gives_a_first_look(command, user_cache, tmp_path):
     flags = [f"--set={key}={value}" for key, value in QUICK.items()]

@@ -40,7 +40,7 @@ def other_table_sentences(finding: Finding) -> list[str]:
 
 def other_table_sections(findings: Sequence[Finding]) -> list[Section]:
     """Build a table of each side's wins at each compared table, for each finding that has some."""
-    sections = []
+    sections: list[Section] = []
     for finding in filter(_has_other_tables, findings):
         rules = finding.variant.rules
         sides = [side_name(rules, side) for side in range(rules.side_count)]

@@ -42,6 +42,7 @@ class PracticePlan:
         train_seeds: The number of seeds that `--train` asks for, or 0.
         settings: Changes to the recipe.
         seed: The first seed of practice.
+        needs_win_chances: Whether the study asks the practised agent who is ahead in a game.
     """
 
     choice: bool | None = None
@@ -50,6 +51,7 @@ class PracticePlan:
     train_seeds: int = 0
     settings: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 0
+    needs_win_chances: bool = False
 
     @property
     def is_requested(self) -> bool:
@@ -82,7 +84,9 @@ class PracticePlan:
                 f"and name its run as {option('agent', None)}"
             )
         seeds = ((self.seed + offset) % MAX_SEED for offset in range(self.train_seeds or 1))
-        configs = (practice_config(rules, each, self.settings) for each in seeds)
+        configs = (
+            practice_config(rules, each, self.settings, self.needs_win_chances) for each in seeds
+        )
         return [League.from_config(config, workers) for config in configs]
 
     def refuse_unused_settings(self) -> None:
