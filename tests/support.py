@@ -65,6 +65,7 @@ TINY_PRACTICE = {
     "steps": 1,
     "lanes": 256,
     "rollout_steps": 4,
+    "minibatch": 1024,
     "league.rounds": 1,
     "league.games": 12,
     "league.exploiter.lanes": 256,
