@@ -7,7 +7,7 @@ from mutant_env.arrays import Floats
 from mutant_env.mutants import moves, phrases
 from mutant_env.mutants.constants import CARD_LETTERS, CARD_NAMES
 from mutant_env.mutants.layout import observation_fields
-from mutant_env.mutants.narration import descriptions, relevance, rulebook
+from mutant_env.mutants.narration import descriptions, relevance, rulebook, rulebook_views
 from mutant_env.mutants.rules import Rules
 from mutant_env.protocol import SeatKnowledge, TextInterface
 
@@ -18,7 +18,7 @@ def describe_rules(rules: Rules) -> dict[str, str]:
     letters = phrases.join(f"{card} is {CARD_NAMES[card]}" for card in kinds)
     return {
         "Game": f"You are playing the card game Making Mutants. In a move, {letters}.",
-        **rulebook.paragraphs(rules, rulebook.Detail.FULL),
+        **rulebook_views.paragraphs(rules, rulebook.Detail.FULL),
     }
 
 

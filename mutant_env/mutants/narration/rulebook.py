@@ -1,4 +1,4 @@
-"""The whole rulebook of an edition. The rule sheet, the table and `rules_text` all quote it."""
+"""Every sentence of an edition's rulebook. `rulebook_views.py` selects them for each reader."""
 
 import enum
 from collections.abc import Callable, Iterator
@@ -58,7 +58,7 @@ class EffectRule(NamedTuple):
 
 def rulebook(rules: Rules) -> dict[str, list[Rule]]:
     """Return the rules under their headings. `effect_list` has the effects themselves."""
-    printed = _sentences(printed_rules(rules))
+    printed = all_sentences(printed_rules(rules))
     return {
         heading: [rule._replace(changed=rule.text not in printed) for rule in section]
         for heading, section in _sections(rules).items()
@@ -80,71 +80,26 @@ def effect_list(rules: Rules) -> list[EffectRule]:
     return listed
 
 
-def paragraphs(rules: Rules, detail: Detail) -> dict[str, str]:
-    """Return the rulebook at one level of detail, as a paragraph under each heading."""
-    texts = {}
-    for heading, section in rulebook(rules).items():
-        if kept := [rule.text for rule in section if rule.detail <= detail]:
-            texts[heading] = " ".join(kept)
-        if heading == "Effects":
-            for effect in effect_list(rules):
-                texts[f"Effect {effect.number}"] = f"{effect.name}: {effect.text}"
-    return texts
-
-
-def rules_card(rules: Rules) -> dict[str, str]:
-    """Summarise these rules for a player at a screen, as a paragraph under each heading."""
-    return paragraphs(rules, Detail.BRIEF)
-
-
-def reference_card(rules: Rules) -> dict[str, str]:
-    """Return the few sentences that players look up during a game, under their headings."""
-    in_force = _sentences(rules)
-    switches = {
-        "Goal": ["mutants_to_win"],
-        "Draw": ["draw_on_full_hand", "hand_limit"],
-        "Vats": ["walls_per_vat"],
-        "Push": ["beats", "reach", "truce_rounds", "max_pushes"],
-        "Patch": ["patchable"],
-        "Make": ["make_uses_all_fev"],
-    }
-    card = {"Turn": phrases.sentence(", ".join(relevance.steps(rules)))}
-    for heading, names in switches.items():
-        texts = (_switch(rules, name).text for name in names)
-        if paragraph := " ".join(text for text in texts if text in in_force):
-            card[heading] = paragraph
-    return card
-
-
-def differences(rules: Rules) -> list[str]:
-    """List what a player of the printed game must know, with what this edition leaves out."""
-    printed = printed_rules(rules)
-    in_force = _sentences(rules)
-    left_out = {
-        "mixing": not rules.mixing,
-        "max_pushes": rules.max_pushes == 0,
-        "truce_rounds": rules.truce_rounds >= rules.max_rounds,
-        "patching": not rules.patching and relevance.has_pushes(rules),
-        "patchable": rules.patching and not rules.patchable and relevance.has_pushes(rules),
-        "assisting": relevance.has_assists(printed) and relevance.has_pushes(rules),
-    }
-    sentences = []
-    for switch in Rules.model_fields:
-        text = _switch(rules, switch).text
-        if text != _switch(printed, switch).text and (text in in_force or left_out.get(switch)):
-            sentences.append(text)
-    if effects := _cite_effects(rules, lambda _: True):
-        sentences.append(f"This edition adds {effects}.")
-    return list(dict.fromkeys(sentences))
-
-
 def printed_rules(rules: Rules) -> Rules:
     """Return the printed game for the same seats and teams."""
     return Rules(players=rules.players, teams=rules.teams)
 
 
-def _sentences(rules: Rules) -> set[str]:
+def all_sentences(rules: Rules) -> set[str]:
+    """Return the text of every rule in the rulebook."""
     return {rule.text for section in _sections(rules).values() for rule in section}
+
+
+def cite_effects(rules: Rules, wanted: Callable[[Effect], object]) -> str:
+    """Name the wanted effects, as in "the effects Loot (1) and Toll (3)", or return "" for none."""
+    names = [
+        f"{effect.name} ({effect.number})"
+        for effect in effect_list(rules)
+        if wanted(rules.effects[effect.number - 1])
+    ]
+    if not names:
+        return ""
+    return f"the effects {join(names)}" if names[1:] else f"the effect {names[0]}"
 
 
 def _sections(rules: Rules) -> dict[str, list[Rule]]:
@@ -171,23 +126,11 @@ def _sections(rules: Rules) -> dict[str, list[Rule]]:
     return {heading: section for heading, section in sections.items() if section}
 
 
-def _cite_effects(rules: Rules, wanted: Callable[[Effect], object]) -> str:
-    """Name the wanted effects, as in "the effects Loot (1) and Toll (3)", or return "" for none."""
-    names = [
-        f"{effect.name} ({effect.number})"
-        for effect in effect_list(rules)
-        if wanted(rules.effects[effect.number - 1])
-    ]
-    if not names:
-        return ""
-    return f"the effects {join(names)}" if names[1:] else f"the effect {names[0]}"
-
-
 def _reminder(
     rules: Rules, event: str, template: str, detail: Detail = Detail.TABLETOP
 ) -> Iterator[Rule]:
     """Yield a rule that names an event's effects at the `{}` of `template`, if it has any."""
-    if effects := _cite_effects(rules, lambda effect: effect.when == event):
+    if effects := cite_effects(rules, lambda effect: effect.when == event):
         yield Rule(template.format(effects), detail)
 
 
@@ -420,7 +363,7 @@ def _assist(rules: Rules) -> Iterator[Rule]:
         "The wall falls if either card beats it, and the teammate then keeps their card. "
         "If the wall holds, both cards are discarded."
     )
-    if effects := _cite_effects(rules, lambda effect: effect.card or effect.do == "lose_card"):
+    if effects := cite_effects(rules, lambda effect: effect.card or effect.do == "lose_card"):
         yield Rule(
             f"For {effects}, only the attacker's own card counts, and never the added one.",
             Detail.FULL,
@@ -431,7 +374,7 @@ def _patch(rules: Rules) -> Iterator[Rule]:
     if not relevance.patchable_walls(rules):
         return
     yield _switch(rules, "patchable")
-    first = _cite_effects(rules, lambda effect: effect.when == "wall_falls") or "the push"
+    first = cite_effects(rules, lambda effect: effect.when == "wall_falls") or "the push"
     yield Rule(
         f"You do this in the attacker's turn, straight after {first}, and only for your own vat. "
         "Show the Ghoul, and lay it face down.",
@@ -446,7 +389,7 @@ def _patch(rules: Rules) -> Iterator[Rule]:
     else:
         yield from _reminder(rules, "patch", "After a patch and that spill, check {}.", Detail.FULL)
     yield _if_changed(rules, "patch_stops_attacker")
-    skips = _cite_effects(rules, lambda effect: (effect.when, effect.phase) == ("patch", "place"))
+    skips = cite_effects(rules, lambda effect: (effect.when, effect.phase) == ("patch", "place"))
     if skips:
         yield Rule(
             f"Where the place step is skipped by {skips}, the attacker goes back to the step "

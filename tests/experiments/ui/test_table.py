@@ -12,7 +12,7 @@ import pytest
 
 from hosting import request
 from mutant_env import Game, InputError, Player, RecurrentAgent, Rules
-from mutant_env.mutants.narration import descriptions, rulebook
+from mutant_env.mutants.narration import descriptions, rulebook_views
 from mutant_experiments import play
 from mutant_experiments.ui.table import terminal
 from mutant_experiments.ui.table.host import TableHost
@@ -215,4 +215,4 @@ def test_there_are_words_for_every_move_under_any_rules(seed):
     )
     for start in (1, len(scenes) // 2, len(scenes)):
         assert list(descriptions.narrate_game(game, 0, start)) == scenes[start:]
-    assert str(rules.mutants_to_win) in rulebook.rules_card(rules)["Goal"]
+    assert str(rules.mutants_to_win) in rulebook_views.rules_card(rules)["Goal"]

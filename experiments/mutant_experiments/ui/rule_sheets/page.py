@@ -12,7 +12,7 @@ from mutant_env.mutants.constants import CARD_NAMES
 from mutant_env.mutants.display.card_art import as_svg_symbols
 from mutant_env.mutants.narration import relevance
 from mutant_env.mutants.narration.card_faces import CardFace
-from mutant_env.mutants.narration.rulebook import reference_card
+from mutant_env.mutants.narration.rulebook_views import reference_card
 from mutant_env.mutants.phrases import SLOT_NAMES
 from mutant_experiments.ui.rule_sheets.sheet import (
     CREDIT,

@@ -8,7 +8,7 @@ from mutant_env import Rules
 from mutant_env.errors import printable
 from mutant_env.mutants import phrases
 from mutant_env.mutants.effect_text import effect_names
-from mutant_env.mutants.narration import relevance, rulebook
+from mutant_env.mutants.narration import relevance, rulebook, rulebook_views
 from mutant_env.mutants.narration.card_faces import CardFace, card_faces
 from mutant_env.mutants.narration.example_turn import ExampleTurn, example_turn
 from mutant_env.mutants.narration.rulebook import EffectRule, Rule
@@ -59,7 +59,7 @@ class RuleSheet:
         return cls(
             printable(" ".join(name.split())),
             rules,
-            rulebook.differences(rules),
+            rulebook_views.differences(rules),
             rulebook.rulebook(rules),
             _seat_table(rules),
             rulebook.effect_list(rules),

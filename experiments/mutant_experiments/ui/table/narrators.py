@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Protocol
 
 from mutant_env import Game, InputError, Rules, wasteland
 from mutant_env.mutants.display.render_text import position_text
-from mutant_env.mutants.narration import descriptions, rulebook
+from mutant_env.mutants.narration import descriptions, rulebook_views
 from mutant_env.outside.rules import OutsideRules
 from mutant_env.protocol import GameRules
 from mutant_experiments.ui.table.outside_narrator import OutsideNarrator
@@ -64,7 +64,7 @@ class CardNarrator:
 
     def rules_card(self) -> dict[str, str]:
         """Return the rules in brief, by heading."""
-        return rulebook.rules_card(self._game.rules)
+        return rulebook_views.rules_card(self._game.rules)
 
     def facts(self) -> dict[str, Any]:
         """Return each seat's goal, hand limit and vat, what beats what, and who reaches whom."""

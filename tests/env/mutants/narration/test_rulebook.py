@@ -8,7 +8,7 @@ import pytest
 from mutant_env import Game, Rules, rules_text
 from mutant_env.mutants import effect_words
 from mutant_env.mutants.constants import CARD_NAMES
-from mutant_env.mutants.narration import relevance, rulebook
+from mutant_env.mutants.narration import relevance, rulebook, rulebook_views
 from mutant_env.mutants.narration.card_faces import card_faces
 from mutant_env.mutants.narration.effect_rules import effect_sentence
 from mutant_env.mutants.narration.example_turn import example_turn
@@ -23,7 +23,7 @@ def sentences(rules):
 
 
 def whole_text(rules):
-    return " ".join(rulebook.paragraphs(rules, rulebook.Detail.TABLETOP).values())
+    return " ".join(rulebook_views.paragraphs(rules, rulebook.Detail.TABLETOP).values())
 
 
 @pytest.mark.parametrize("table", [{}, {"players": 5}, {"teams": "2v1"}, {"teams": "3v3"}])
@@ -31,7 +31,7 @@ def test_the_printed_game_has_no_mark_at_any_table(table):
     rules = Rules(**table)
     lines = [line for face in card_faces(rules) for line in face.lines]
     assert not any(rule.changed for rule in sentences(rules) + lines)
-    assert rulebook.differences(rules) == []
+    assert rulebook_views.differences(rules) == []
 
 
 @pytest.mark.parametrize(
@@ -60,9 +60,9 @@ def test_the_printed_game_has_no_mark_at_any_table(table):
 )
 def test_a_changed_switch_is_marked_and_reaches_every_reader(switch, value, heading):
     rules = Rules(teams=[0, 0, 1, 1], **{switch: value})
-    (difference,) = rulebook.differences(rules)
+    (difference,) = rulebook_views.differences(rules)
     assert difference in [rule.text for rule in rulebook.rulebook(rules)[heading] if rule.changed]
-    assert difference in rulebook.rules_card(rules)[heading]
+    assert difference in rulebook_views.rules_card(rules)[heading]
     assert difference in rules_text(rules)
     by_place = re.sub(r"the (\w+(, | and ))*\w+ players?", "", rulebook_sentence(rules, switch))
     assert by_place.endswith(re.split(r"seats? [\d, and]*\d", difference)[-1])
@@ -88,9 +88,9 @@ def test_a_rule_that_cannot_come_up_is_left_out(switches, absent):
 
 
 def test_the_differences_name_what_is_taken_out_but_not_what_changes_nothing():
-    assert len(rulebook.differences(Rules(teams="2v2", mixing=False, assisting=False))) == 2
-    assert rulebook.differences(Rules(assisting=False, reach=1, visibility="team")) == []
-    assert len(rulebook.differences(Rules(patching=False, patch_saves_fev=False))) == 1
+    assert len(rulebook_views.differences(Rules(teams="2v2", mixing=False, assisting=False))) == 2
+    assert rulebook_views.differences(Rules(assisting=False, reach=1, visibility="team")) == []
+    assert len(rulebook_views.differences(Rules(patching=False, patch_saves_fev=False))) == 1
 
 
 def test_effects_that_differ_have_different_sentences():
@@ -125,7 +125,7 @@ def test_what_happens_in_play_is_in_the_rulebook(seed):
             assert game.position()["phase"].capitalize() in book
     text = whole_text(rules)
     assert not re.search(r"_|None|[\[{]|\b1 (card|wall|mutant)s|\b(\d), \2\b|  |\.\.", text)
-    for paragraph in rulebook.rules_card(rules).values():
+    for paragraph in rulebook_views.rules_card(rules).values():
         assert all(part in text for part in paragraph.split(". "))
 
 
@@ -194,13 +194,15 @@ def test_an_effect_is_named_in_the_step_where_it_happens(when):
 
 def test_a_patch_that_skips_the_place_step_is_an_exception_to_going_back():
     truce = {"name": "Truce", "when": "patch", "do": "skip", "phase": "place"}
-    assert "Truce" in rulebook.paragraphs(Rules(effects=[truce]), rulebook.Detail.FULL)["Patch"]
+    assert (
+        "Truce" in rulebook_views.paragraphs(Rules(effects=[truce]), rulebook.Detail.FULL)["Patch"]
+    )
 
 
 @pytest.mark.parametrize("goals", [[7, 4], [1, 9]])
 def test_the_example_of_being_behind_has_the_editions_goals(goals):
     catch_up = {"when": "turn_starts", "if": "behind", "do": "draw"}
-    text = rulebook.rules_card(Rules(mutants_to_win=goals, effects=[catch_up]))["Effects"]
+    text = rulebook_views.rules_card(Rules(mutants_to_win=goals, effects=[catch_up]))["Effects"]
     assert sorted(map(int, re.findall(r"of (\d+)", text))) == sorted(goals)
 
 
