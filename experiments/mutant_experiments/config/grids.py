@@ -7,7 +7,7 @@ from mutant_env.protocol import GameRules
 from mutant_env.switches import switches_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.experiment import UNCHANGED, Experiment, split_by_section
-from mutant_experiments.config.rule_files import Variant, layered_rules
+from mutant_experiments.config.variants import Variant, layered_rules
 
 
 @dataclass(frozen=True)

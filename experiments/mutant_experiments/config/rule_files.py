@@ -1,9 +1,7 @@
-"""Rule files: one set of rules, and for a study a sweep over switches or named variants."""
+"""Reading and checking rule files. `variants.py` expands their sweeps and named variants."""
 
 import contextlib
 import dataclasses
-import itertools
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,13 +9,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr
 
-from mutant_env import Game, InputError, Rules, games
+from mutant_env import InputError, games
 from mutant_env.errors import option, printable, shorten
 from mutant_env.parsing.error_messages import ErrorCollector, format_location, with_location
 from mutant_env.parsing.model import lower_case, normalize_keys, to_plain_data
 from mutant_env.parsing.typo_hints import line_hint, unknown_key_message
 from mutant_env.protocol import GameRules
-from mutant_env.switches import changed_switches, default_rules_for_table, switches_text
+from mutant_env.switches import changed_switches, default_rules_for_table
 from mutant_experiments.config.assignments import as_values, read_assignments
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.edition_keys import is_edition_key, merge_layers
@@ -27,9 +25,9 @@ from mutant_experiments.config.loading import read_config_data
 from mutant_experiments.config.names import find_name
 from mutant_experiments.config.switches import check_switches
 from mutant_experiments.config.targets import Targets, parse_may_change, refuse_unknown_target
+from mutant_experiments.config.variants import MAX_VARIANTS, Variant, expand_variants, layered_rules
 from mutant_experiments.runs.settings import Settings
 
-MAX_VARIANTS = 200
 _MAX_NAME_LENGTH = 200
 # A message lists at most this many variants.
 _MAX_LISTED_NAMES = 20
@@ -38,41 +36,6 @@ _DEFAULT_RULES_NAMES = ("printed", "printed rules", "default", "")
 _RULE_SECTIONS = ("game", "rules", "sweep", "variants")
 # What a run's config.yaml and a training config hold besides rules.
 _OTHER_SECTIONS = {*Config.model_fields, "balance", "explain", "referee"} - {"game", "rules"}
-
-
-@dataclass(frozen=True)
-class Variant:
-    """One named set of rules in a study.
-
-    Attributes:
-        name: What reports call it.
-        rules: Its complete rules.
-        point: Its value on each axis of a sweep.
-    """
-
-    name: str
-    rules: GameRules
-    point: dict[str, Any] = field(default_factory=dict)
-
-    @classmethod
-    def from_rules(cls, rules: GameRules) -> Self:
-        """Create a variant that is named after the switches that differ from the defaults."""
-        return cls(switches_text(changed_switches(rules)), rules)
-
-
-def layered_rules(game: str, *layers: Mapping[str, Any]) -> GameRules:
-    """Build winnable rules from layers of switches, where later layers override earlier ones."""
-    return check_winnable(games.parse_rules(game, merge_layers(game, *layers)))
-
-
-def check_winnable(rules: GameRules) -> GameRules:
-    """Return the rules, or raise `InputError` if no game under them can be won by a decision."""
-    if reason := rules.why_unwinnable():
-        raise InputError(f"these rules can never be won: {reason}")
-    # Whether that happens depends on counts of cards alone, so one deal stands for all.
-    if isinstance(rules, Rules) and rules.effects and Game(rules).over:
-        raise InputError("the effects end every game before anyone has had a decision")
-    return rules
 
 
 def _as_name(name: Any) -> Any:
@@ -430,44 +393,10 @@ class RuleFile(Settings):
             InputError: If there are too many variants, or a value fits no combination at all.
         """
         with self.locating_mistakes():
-            return self._expand()
-
-    def _expand(self) -> tuple[list[Variant], dict[str, str]]:
-        if not self.has_variants:
+            if self.has_variants:
+                return expand_variants(self.game, self.rules, self.variants, self.sweep)
             variant = Variant.from_rules(layered_rules(self.game, self.rules))
             return [Variant(self.name or variant.name, variant.rules)], {}
-        axes = {key: _distinct(values) for key, values in self.sweep.items()}
-        count = math.prod(map(len, axes.values())) * max(len(self.variants), 1)
-        if count > MAX_VARIANTS:
-            raise InputError(f"that is {count:,} variants, and the limit is {MAX_VARIANTS}")
-        variants = []
-        refused = {}
-        names: set[str] = set()
-        for label, switches in (self.variants or {"": {}}).items():
-            for values in itertools.product(*axes.values()):
-                swept = dict(zip(axes, values, strict=True))
-                name = ", ".join(filter(None, [label, switches_text(swept)])) or "unnamed"
-                if name in names:  # Two lists of effects can have the same names.
-                    name = ", ".join(filter(None, [label, switches_text(swept, in_full=True)]))
-                names.add(name)
-                point = ({"variant": label} if self.variants else {}) | swept
-                try:
-                    rules = layered_rules(self.game, self.rules, switches, swept)
-                    variants.append(Variant(name, rules, point))
-                except InputError as error:
-                    refused[name] = point, str(error)
-        errors = ErrorCollector()
-        reasons = set()
-        for name, (point, reason) in refused.items():
-            # A value that fits no combination at all is a mistake, not a gap in the grid.
-            fits_none = any(
-                all(variant.point[key] != point[key] for variant in variants) for key in point
-            )
-            if fits_none and reason not in reasons:
-                reasons.add(reason)
-                errors.add(reason, f"with {name}")
-        errors.raise_if_any()
-        return variants, {name: reason.replace("\n", "; ") for name, (_, reason) in refused.items()}
 
 
 def load_rules(file: str | Path, variant: str | None = None) -> GameRules:
@@ -514,7 +443,3 @@ def _with_place_in_choices(message: str, key: str, index: int, value: Any) -> st
     own_place = key if isinstance(value, list) else format_location([key, 0])
     place = format_location([key, index])
     return "\n".join(line.replace(own_place, place, 1) for line in message.splitlines())
-
-
-def _distinct(values: list[Any]) -> list[Any]:
-    return list({repr(value): value for value in values}.values())

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mutant_env.protocol import GameRules
-from mutant_experiments.config.rule_files import Variant
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.reports import Curves, Intervals, Report, Section, Table
 from mutant_experiments.reports.formatting import interval_text, rules_text

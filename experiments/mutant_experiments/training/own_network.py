@@ -7,8 +7,8 @@ from mutant_env import Agent, InputError
 from mutant_env.errors import needs_extra
 from mutant_env.protocol import GameRules, check_rules
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.rule_files import check_winnable
 from mutant_experiments.config.training import SELF
+from mutant_experiments.config.variants import check_winnable
 from mutant_experiments.training.learner_choice import refuse_unused_settings, select_learner
 from mutant_experiments.training.training_agents import load_training_agents
 

@@ -19,9 +19,9 @@ from mutant_env.errors import advice, needs_extra
 from mutant_env.user_code import describe_error, is_from_user_code
 from mutant_experiments.config.commands import config_command
 from mutant_experiments.config.configs import Config
-from mutant_experiments.config.rule_files import check_winnable
 from mutant_experiments.config.tables import table_name
 from mutant_experiments.config.training import Training, is_learner_file
+from mutant_experiments.config.variants import check_winnable
 from mutant_experiments.runs.folders import (
     DamagedRunError,
     is_disk_full,

@@ -9,7 +9,7 @@ from mutant_env import Effect, InputError, Rules, RulesError, is_held_out
 from mutant_env.parsing.input_files import parse_data
 from mutant_env.switches import changed_switches, rule_flags
 from mutant_experiments.config.assignments import read_assignments
-from mutant_experiments.config.rule_files import check_winnable
+from mutant_experiments.config.variants import check_winnable
 from support import random_edition
 
 DRAW = {"when": "mix", "do": "draw"}

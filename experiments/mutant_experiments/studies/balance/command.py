@@ -14,8 +14,9 @@ from mutant_env.parsing.model import to_plain_data
 from mutant_env.protocol import GameRules
 from mutant_env.switches import differing_switches, rule_flags
 from mutant_experiments.config.figures import Source
-from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Targets
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.evaluation.entrants import Agents, to_cli_argument, unique_name
 from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER, open_run
 from mutant_experiments.runs.workers import Workers

@@ -17,8 +17,9 @@ from mutant_env.parsing.model import KeywordModel, to_plain_data
 from mutant_env.protocol import GameRules
 from mutant_env.switches import rule_flags
 from mutant_experiments.config.commands import setting_flags
-from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.training import Seed
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.evaluation.entrants import labelled_agents, to_cli_argument
 from mutant_experiments.runs.folders import (
     CONFIG_PLACEHOLDER,

@@ -15,7 +15,7 @@ from mutant_experiments.config.figures import (
     distinct_effect_names,
     game_figures,
 )
-from mutant_experiments.config.rule_files import Variant
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.stats.intervals import ALPHA, Estimate, paired_difference
 from mutant_experiments.studies.balance.analysis.figure_changes import FigureChange
 from mutant_experiments.studies.balance.metrics.measures import column, ratio_estimate

@@ -8,7 +8,7 @@ import numpy as np
 from mutant_env import Rules
 from mutant_env.arrays import Records
 from mutant_env.switches import changed_switches, switches_text
-from mutant_experiments.config.rule_files import Variant
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.stats.intervals import ALPHA, Estimate, paired_difference
 from mutant_experiments.studies.balance.running.mechanics import shares_with_draws
 

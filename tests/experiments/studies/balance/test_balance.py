@@ -14,7 +14,8 @@ from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import InputError, Rules
 from mutant_env.deals import EVALUATION
 from mutant_experiments import balance, load_run
-from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.rule_files import RuleFile
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.runs.workers import Workers
 from mutant_experiments.studies.balance.analysis.target_checks import (
     shortfall_text,

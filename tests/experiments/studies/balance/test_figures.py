@@ -10,8 +10,9 @@ from mutant_agents.loading.specs import resolve_agent
 from mutant_env import InputError, Rules
 from mutant_experiments import balance, load_run
 from mutant_experiments.config.figures import Source, all_figures, game_figures
-from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Targets
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.stats.intervals import difference
 from mutant_experiments.studies.balance.analysis.figure_changes import (

@@ -10,8 +10,9 @@ from mutant_env import InputError, Rules
 from mutant_env.mutants.narration.switch_rules import rulebook_sentence
 from mutant_env.mutants.variants.candidate_fixes import candidate_fixes
 from mutant_experiments import balance, load_run
-from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Targets
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.studies.balance.fix.house_rules import house_rules, refuse_contradictions
 from mutant_experiments.studies.balance.fix.impossible_targets import refuse_impossible_targets
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes

@@ -9,8 +9,9 @@ import pytest
 
 from mutant_agents.loading.specs import resolve_agent
 from mutant_env import Rules, wasteland
-from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Targets
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.evaluation.challenges import Challenge
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE
 from mutant_experiments.reports import HeatMap, plots

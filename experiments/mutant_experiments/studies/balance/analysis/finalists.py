@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mutant_env.deals import TRAINING
-from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.rule_files import RuleFile
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
 from mutant_experiments.studies.balance.analysis.target_checks import (
     stated_checks,

@@ -9,7 +9,8 @@ from mutant_env import Rules
 from mutant_env.mutants.rules import EDITION_SWITCHES
 from mutant_env.switches import changed_switches, differing_switches
 from mutant_experiments.config.figures import SKILL
-from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.rule_files import RuleFile
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.runs.results import Rows
 from mutant_experiments.stats.intervals import Estimate, difference
 from mutant_experiments.studies.balance.analysis.side_bias import (

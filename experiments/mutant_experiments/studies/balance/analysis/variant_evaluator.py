@@ -8,8 +8,8 @@ from typing import Self
 
 from mutant_env.deals import EVALUATION, TRAINING
 from mutant_experiments.config.figures import Source
-from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.config.targets import Targets
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.evaluation.entrants import load_entrants
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.running.conditions import Condition, LevelResult

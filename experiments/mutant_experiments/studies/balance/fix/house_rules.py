@@ -13,7 +13,8 @@ from mutant_env.parsing.typo_hints import unknown_key_message
 from mutant_env.protocol import GameRules
 from mutant_env.switches import changed_switches, differing_switches, short_text, switches_text
 from mutant_experiments.config.edition_keys import is_edition_key, merge_layers
-from mutant_experiments.config.rule_files import MAX_VARIANTS, RuleFile, layered_rules
+from mutant_experiments.config.rule_files import RuleFile
+from mutant_experiments.config.variants import MAX_VARIANTS, layered_rules
 
 Switches = dict[str, Any]
 

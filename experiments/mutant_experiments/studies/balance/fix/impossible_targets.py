@@ -12,8 +12,9 @@ from mutant_env.protocol import GameRules
 from mutant_env.switches import differing_switches
 from mutant_experiments.config.figures import EFFECT_PREFIX, Source, distinct_effect_names
 from mutant_experiments.config.names import find_name, unknown_effect_message
-from mutant_experiments.config.rule_files import RuleFile, Variant
+from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.targets import Target
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.studies.balance.fix.house_rules import (
     Switches,
     apply_switches,

@@ -13,8 +13,8 @@ from mutant_env.deals import TRAINING
 from mutant_env.protocol import GameRules
 from mutant_env.switches import differing_switches
 from mutant_experiments.config.figures import FAIRNESS
-from mutant_experiments.config.rule_files import Variant
 from mutant_experiments.config.targets import Targets
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.studies.balance.analysis.finalists import FINALISTS
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.analysis.target_checks import (

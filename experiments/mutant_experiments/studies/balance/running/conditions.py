@@ -11,7 +11,7 @@ from mutant_env.arrays import Records
 from mutant_env.deals import MAX_SEED
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.figures import FAIRNESS
-from mutant_experiments.config.rule_files import Variant
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.evaluation.schedule import SelfPlaySchedule
 from mutant_experiments.stats.intervals import Estimate

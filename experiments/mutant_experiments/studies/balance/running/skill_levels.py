@@ -13,7 +13,7 @@ from mutant_agents.loading.factories import check_accepts_rules
 from mutant_env import Rules
 from mutant_env.errors import InputError, SpaceMismatchError
 from mutant_env.switches import default_rules_for_table
-from mutant_experiments.config.rule_files import Variant
+from mutant_experiments.config.variants import Variant
 from mutant_experiments.evaluation.entrants import load_entrants, unique_name
 from mutant_experiments.runs.global_rngs import borrow_global_rngs
 from mutant_experiments.studies.balance.running.conditions import Condition
