@@ -56,9 +56,20 @@ class EffectRule(NamedTuple):
     step: str
 
 
+_EXTRA_CARDS = Rule(
+    "That is not a hard limit. A larger hand counts as full too, and you keep its extra "
+    "cards until your own discard step.",
+    Detail.FULL,
+)
+_DISCARDING = Rule(
+    "If you hold more than a full hand, discard cards of your choice, one at a time, "
+    "until you do not."
+)
+
+
 def rulebook(rules: Rules) -> dict[str, list[Rule]]:
     """Return the rules under their headings. `effect_list` has the effects themselves."""
-    printed = all_sentences(printed_rules(rules))
+    printed = _printed_sentences(printed_rules(rules))
     return {
         heading: [rule._replace(changed=rule.text not in printed) for rule in section]
         for heading, section in _sections(rules).items()
@@ -100,6 +111,13 @@ def cite_effects(rules: Rules, wanted: Callable[[Effect], object]) -> str:
     if not names:
         return ""
     return f"the effects {join(names)}" if names[1:] else f"the effect {names[0]}"
+
+
+def _printed_sentences(printed: Rules) -> set[str]:
+    """Return the printed game's rules, with its discard step (M5), which never comes up (R12)."""
+    steps = [*relevance.steps(printed), "discard"]
+    discard_rules = [*_order_of_steps(steps), _EXTRA_CARDS, _DISCARDING]
+    return all_sentences(printed) | {rule.text for rule in discard_rules}
 
 
 def _sections(rules: Rules) -> dict[str, list[Rule]]:
@@ -216,7 +234,6 @@ def _vats(rules: Rules) -> Iterator[Rule]:
 
 
 def _turn(rules: Rules) -> Iterator[Rule]:
-    steps = relevance.steps(rules)
     yield Rule(
         "Seat 0 goes first, and then the others in the order of their seats. "
         "In a round, everyone has one turn.",
@@ -224,9 +241,7 @@ def _turn(rules: Rules) -> Iterator[Rule]:
     )
     if rules.rotate_start:
         yield _switch(rules, "rotate_start")
-    yield Rule(f"The steps of your turn are, in order: {join(steps)}.")
-    compulsory = join(step for step in steps if step in ("draw", "discard"))
-    yield Rule(f"You may pass any step except {compulsory}.")
+    yield from _order_of_steps(relevance.steps(rules))
     yield Rule("Leave out a step that you cannot take.", Detail.TABLETOP)
     answers = {
         "an assist": relevance.has_assists(rules),
@@ -239,15 +254,17 @@ def _turn(rules: Rules) -> Iterator[Rule]:
         )
 
 
+def _order_of_steps(steps: list[str]) -> Iterator[Rule]:
+    yield Rule(f"The steps of your turn are, in order: {join(steps)}.")
+    compulsory = join(step for step in steps if step in ("draw", "discard"))
+    yield Rule(f"You may pass any step except {compulsory}.")
+
+
 def _draw(rules: Rules) -> Iterator[Rule]:
     yield _switch(rules, "draw_on_full_hand")
     yield _switch(rules, "hand_limit")
     if "discard" in relevance.steps(rules):
-        yield Rule(
-            "That is not a hard limit. A larger hand counts as full too, and you keep its extra "
-            "cards until your own discard step.",
-            Detail.FULL,
-        )
+        yield _EXTRA_CARDS
     yield Rule(
         "Whenever a card must come from an empty deck, first shuffle the discards into a new "
         "deck. If there are none either, go without.",
@@ -412,10 +429,7 @@ def _make(rules: Rules) -> Iterator[Rule]:
 
 def _discard(rules: Rules) -> Iterator[Rule]:
     if "discard" in relevance.steps(rules):
-        yield Rule(
-            "If you hold more than a full hand, discard cards of your choice, one at a time, "
-            "until you do not."
-        )
+        yield _DISCARDING
 
 
 def _effects(rules: Rules) -> Iterator[Rule]:

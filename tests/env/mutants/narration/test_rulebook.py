@@ -87,6 +87,20 @@ def test_a_rule_that_cannot_come_up_is_left_out(switches, absent):
     assert not re.search(absent, whole_text(Rules(**switches)), re.IGNORECASE)
 
 
+@pytest.mark.parametrize(
+    ("switches", "marked"),
+    [
+        ({"effects": [{"when": "make", "do": "draw"}]}, {"Make", "Effects"}),
+        ({"starting_hand": 5}, {"Set-up"}),
+        ({"starting_hand": 5, "mixing": False}, {"Set-up", "Turn"}),
+    ],
+)
+def test_the_printed_discard_step_is_not_marked_where_it_comes_up(switches, marked):
+    book = rulebook.rulebook(Rules(**switches))
+    assert "Discard" in book
+    assert {heading for heading in book if any(rule.changed for rule in book[heading])} == marked
+
+
 def test_the_differences_name_what_is_taken_out_but_not_what_changes_nothing():
     assert len(rulebook_views.differences(Rules(teams="2v2", mixing=False, assisting=False))) == 2
     assert rulebook_views.differences(Rules(assisting=False, reach=1, visibility="team")) == []
