@@ -23,6 +23,7 @@ from mutant_experiments.config.training import (
     BASELINES,
     DRAWN_TABLES,
     EXPERT_FINE_TUNING_DEFAULTS,
+    EXPERT_NETWORK,
     SELF,
     Count,
     Names,
@@ -31,6 +32,9 @@ from mutant_experiments.config.training import (
     takes_key,
 )
 from mutant_experiments.runs.settings import Settings
+
+# The training keys that decide which default `network` has.
+_KEYS_BEHIND_NETWORK = {"learner", "architecture", "start_from"}
 
 
 class Tournament(Model):
@@ -169,12 +173,31 @@ class Config(Setup, KeywordModel):
             del data["rules"]["players"]
         return data
 
+    @pydantic.model_validator(mode="after")
+    def _default_to_expert_network(self) -> Self:
+        """Give a new network with the architecture `expert` the three widths that it needs."""
+        training = self.training
+        architecture = training.architecture
+        is_expert = architecture == "expert" or (architecture, self.game) == ("auto", DEFAULT_GAME)
+        is_new_expert = training.learner == "self-play" and is_expert and not training.start_from
+        # Each setting of a grid is a config of its own, which gets its own default.
+        is_left_to_grid = self._grid_varies({"network", *_KEYS_BEHIND_NETWORK})
+        if is_new_expert and "network" not in training.model_fields_set and not is_left_to_grid:
+            # This leaves the key unset, so that `changed` works the default out again.
+            object.__setattr__(training, "network", list(EXPERT_NETWORK))
+        return self
+
+    def _grid_varies(self, keys: set[str]) -> bool:
+        return self.experiment is not None and not keys.isdisjoint(self.experiment.grid)
+
     def editable(self) -> dict[str, Any]:
         """Return the config for config.yaml, without defaults that follow from other keys."""
-        data = super().editable()
-        if self.experiment and "start_from" in self.experiment.grid:
+        data, chosen = super().editable(), self.training.model_fields_set
+        if self._grid_varies(_KEYS_BEHIND_NETWORK) and "network" not in chosen:
+            del data["training"]["network"]
+        if self._grid_varies({"start_from"}):
             # These defaults depend on the start, so written out they would change the experiment.
-            for key in EXPERT_FINE_TUNING_DEFAULTS.keys() - self.training.model_fields_set:
+            for key in EXPERT_FINE_TUNING_DEFAULTS.keys() - chosen:
                 del data["training"][key]
         # config.yaml lies in the run's folder, from which a relative path would lead elsewhere.
         return with_learner_paths(data, absolute)

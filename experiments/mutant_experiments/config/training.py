@@ -77,6 +77,8 @@ BASELINES = ["random", "builder", "raider", "heuristic"]
 SELF, PAST = "self", "past"
 # The entries of `tables` that stand for random rules from `draw_rules`, without and with editions.
 VARIED, EDITIONS = DRAWN_TABLES = ("varied", "editions")
+# The default `network` of a new agent with the architecture `expert`.
+EXPERT_NETWORK = (64, 192, 128)
 # The defaults that differ for a run that starts from `expert`.
 EXPERT_FINE_TUNING_DEFAULTS = {
     "opponents": {"self": 6, "past": 1, "heuristic": 2, "builder": 1},
@@ -243,7 +245,8 @@ class Training(Model):
     ] = Field(
         default=[128, 128],
         description="The widths of the hidden layers, which the policy and the value function "
-        "share. [What each width means](training.md#networks) depends on the architecture",
+        "share. [What each width means](training.md#networks) depends on the architecture, and "
+        "so does [the default](#defaults-that-depend-on-other-keys)",
     )
     lanes: Annotated[Count, Field(le=65_536)] = Field(
         default=2048,

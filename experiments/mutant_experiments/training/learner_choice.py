@@ -11,7 +11,7 @@ from mutant_env.parsing.model import normalize_keys
 from mutant_env.switches import switches_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.tables import table_fits
-from mutant_experiments.config.training import DRAWN_TABLES, SELF, Training
+from mutant_experiments.config.training import DRAWN_TABLES, EXPERT_NETWORK, SELF, Training
 from mutant_experiments.config.variants import check_winnable
 from mutant_experiments.training.learner import Learner
 from mutant_experiments.training.training_agents import TrainingAgents
@@ -27,7 +27,7 @@ _DEFAULT_ARCHITECTURE_OF_GAME = {Rules.game: "expert", wasteland.RulesV1.game: "
 # What `training.network` holds, with an example, where the number of widths is fixed.
 _WIDTHS = {
     "recurrent": ("its layers and of its memory", [128, 64]),
-    "expert": ("a seat's embedding and of two layers", [64, 192, 128]),
+    "expert": ("a seat's embedding and of two layers", list(EXPERT_NETWORK)),
     "shared": ("a row's embedding and of the trunk", [32, 128]),
 }
 _SELF_PLAY_KEYS = (

@@ -4,7 +4,8 @@ import pytest
 
 from mutant_env import InputError, Rules
 from mutant_env.atomic_files import atomic_file
-from mutant_experiments import load_config
+from mutant_experiments import Config, load_config
+from mutant_experiments.config.grids import grid_settings
 from mutant_experiments.config.loading import packaged_configs
 from mutant_experiments.config.rule_files import read_rule_file
 
@@ -84,3 +85,31 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(OSError, match="disk full"):
         write_half()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("game", "keys", "network"),
+    [
+        ("mutants", {}, [64, 192, 128]),
+        ("mutants", {"architecture": "expert"}, [64, 192, 128]),
+        ("mutants", {"network": [128, 128]}, [128, 128]),
+        ("mutants", {"architecture": "recurrent"}, [128, 128]),
+        ("mutants", {"start_from": "ppo"}, [128, 128]),
+        ("mutants", {"learner": "ppo"}, [128, 128]),
+        ("wasteland-v1", {}, [128, 128]),
+    ],
+)
+def test_the_default_network_fits_what_self_play_trains(game, keys, network):
+    base = Config(game=game, training={"learner": "self-play"})
+    direct = Config(game=game, training={"learner": "self-play"} | keys)
+    for config in (direct, base.changed(training=keys), Config(**direct.editable())):
+        assert config.resolved()["training"]["network"] == network
+
+
+def test_each_architecture_of_a_grid_gets_its_own_default_network():
+    grid = {"architecture": ["flat", "expert"]}
+    config = Config(training={"learner": "self-play"}, experiment={"grid": grid})
+    for same in (config, Config(**config.editable())):
+        networks = [setting.configs[0].training.network for setting in grid_settings(same)]
+        assert networks == [[128, 128], [64, 192, 128]]
+        assert same.difference_from(config.resolved()) is None

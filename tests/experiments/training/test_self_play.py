@@ -8,7 +8,7 @@ import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_env import InputError, Rules, is_held_out
-from mutant_experiments import load_config, tournament, train
+from mutant_experiments import Config, load_config, tournament, train
 from mutant_experiments.training.learner import InitialState
 from mutant_experiments.training.self_play.architectures import ExpertLearner
 from mutant_experiments.training.self_play.batches import LegalActions, Minibatch
@@ -18,6 +18,7 @@ from mutant_experiments.training.self_play.networks.adapter import load_weights
 from mutant_experiments.training.self_play.networks.expert import ExpertAdapter, ExpertNetwork
 from mutant_experiments.training.self_play.networks.operations import Operations
 from mutant_experiments.training.self_play.rollouts import RolloutCollector, RolloutTask
+from mutant_experiments.training.trainer import Trainer
 from mutant_experiments.training.training_log import Elapsed, Stopwatch
 from support import random_rules
 
@@ -365,6 +366,11 @@ def test_what_it_would_ignore_is_refused(training, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         train(config(**training), out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_it_needs_no_network():
+    trainer = Trainer.from_config("train", Config(training={"learner": "self-play"}))
+    assert trainer.config.training.network == mutant_agents.load("expert-v1", Rules()).sizes
 
 
 def test_workers_are_refused_where_they_would_idle(tmp_path):
