@@ -1,10 +1,11 @@
-"""Progress on standard error: a bar in a terminal or notebook, and a few lines in a log."""
+"""Progress of long work: a bar in a terminal or a notebook, and a few lines in a log."""
 
 import contextlib
-import importlib.util
+import html
 import sys
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from rich import progress
 from rich.console import Console
@@ -13,6 +14,7 @@ from mutant_env.errors import printable
 
 Advance = Callable[[int, str], None]
 _SECONDS_BETWEEN_LINES = 30
+_SECONDS_BETWEEN_NOTEBOOK_UPDATES = 0.25
 
 
 @contextlib.contextmanager
@@ -32,9 +34,12 @@ def progress_bar(
         A function `advance(done, note)`, to call with the number of units finished so far.
     """
     title = printable(title)
-    # In a notebook, a bar needs ipywidgets.
-    console = _console(shown, None if importlib.util.find_spec("ipywidgets") else False)
-    live = shown and (console.is_jupyter or sys.stderr.isatty())
+    if shown and Console().is_jupyter:
+        with _notebook_bar(title, total, unit, done) as advance_in_notebook:
+            yield advance_in_notebook
+        return
+    console = _console(shown)
+    live = shown and sys.stderr.isatty()
     bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(20),
@@ -60,15 +65,45 @@ def progress_bar(
         yield advance
 
 
+@contextlib.contextmanager
+def _notebook_bar(title: str, total: int, unit: str, start: int) -> Iterator[Advance]:
+    """Show a bar in the running cell, and remove it when the work is done.
+
+    Rich's own bar needs ipywidgets in a notebook, whereas every front end can update a display.
+    """
+    from IPython import display  # It comes with the notebook's kernel.
+
+    handle: Any = display.DisplayHandle()  # type: ignore[no-untyped-call]
+    started_at = updated_at = time.monotonic()
+
+    def content(done: int, note: str) -> dict[str, str]:
+        parts = [f"{title}: {done:,} of {total:,} {unit}", printable(note)]
+        if start < done < total:
+            seconds_left = (time.monotonic() - started_at) * (total - done) / (done - start)
+            parts.append(f"{duration_text(seconds_left)} left")
+        text = " · ".join(filter(None, parts))
+        bar = f'<progress value="{done}" max="{total}"></progress>'
+        return {"text/plain": text, "text/html": f"{bar} {html.escape(text)}"}
+
+    def advance(done: int, note: str) -> None:
+        nonlocal updated_at
+        if time.monotonic() - updated_at >= _SECONDS_BETWEEN_NOTEBOOK_UPDATES:
+            updated_at = time.monotonic()
+            handle.update(content(done, note), raw=True)
+
+    handle.display(content(start, ""), raw=True)
+    yield advance
+    # After an error or an interrupt the bar stays, and shows how far the work came.
+    handle.update({"text/plain": ""}, raw=True)
+
+
 def print_status(line: str, shown: bool) -> None:
     """Print one line to standard error, with control codes escaped, if `shown` is true."""
-    _console(shown, jupyter=False).print(printable(line), soft_wrap=True)
+    _console(shown).print(printable(line), soft_wrap=True)
 
 
-def _console(shown: bool, jupyter: bool | None) -> Console:
-    return Console(
-        stderr=True, quiet=not shown, force_jupyter=jupyter, markup=False, highlight=False
-    )
+def _console(shown: bool) -> Console:
+    return Console(stderr=True, quiet=not shown, force_jupyter=False, markup=False, highlight=False)
 
 
 def duration_text(seconds: float) -> str:

@@ -76,6 +76,8 @@ class _ReplayFile(Model):
 class Replay:
     """A game that was played from its deal, and who sat in each seat.
 
+    In a notebook, a replay displays as a player that steps through the game.
+
     Attributes:
         game: The game after its last move, which need not have ended it.
         deal: The number of the deal from which it started.
@@ -199,6 +201,12 @@ class Replay:
             OSError: The file cannot be written.
         """
         write_file(Path(path), self.to_json())
+
+    def _repr_html_(self) -> str:
+        # IPython looks for this method on the class, so it is the one import from a higher layer.
+        from mutant_experiments.ui.replays.export import as_notebook_html
+
+        return as_notebook_html(self)
 
     @classmethod
     def _from_data(cls, data: Any) -> Self:
