@@ -1,10 +1,12 @@
 """What the package shows in a notebook's cell: replays and progress."""
 
 import html
+import re
 
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
+from playwright.sync_api import expect
 
 from mutant_agents import play_game
 from mutant_env import Rules, game_rules, wasteland
@@ -31,15 +33,17 @@ with progress_bar("Playing", 10, "games", shown=True, done=2):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "rules", [Rules(max_rounds=3), wasteland.RulesV1(max_rounds=1)], ids=lambda rules: rules.game
+    "rules", [Rules(max_rounds=3), wasteland.RulesV1(max_rounds=2)], ids=lambda rules: rules.game
 )
 def test_a_replay_plays_in_its_cell_and_leaves_the_notebook_alone(rules, page):
     replay = Replay(play_game(["random", "random"], rules, deal=1), 1, ["random", MARKUP])
-    page.set_content(f"<title>Notebook</title>{replay._repr_html_()}")
+    earlier_cells = '<title>Notebook</title><div style="height: 900px"></div>'
+    page.set_content(earlier_cells + replay._repr_html_())
     cell = page.frame_locator("iframe")
-    assert cell.locator("#count").inner_text().startswith("0 of ")
-    cell.locator("#forward").click()
-    assert not cell.locator("#count").inner_text().startswith("0 of ")
+    expect(cell.locator("#count")).to_have_text(re.compile("^0 of "))
+    cell.locator("#run").dispatch_event("click")  # A real click would scroll to the button.
+    expect(cell.locator("#count")).to_have_text(re.compile("^[1-9]"))
+    assert page.evaluate("scrollY") == 0
     if isinstance(rules, Rules):
         cell.locator("#show-rules").click()
         cell.locator("#rules button").click()

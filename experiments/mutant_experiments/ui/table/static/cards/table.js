@@ -97,6 +97,13 @@ function drawSeat(table, position, number, viewer, turnedUp) {
   return drawn;
 }
 
+// In a frame, scrollIntoView would also scroll the page around it, such as a notebook.
+function scrollToSeat(seat) {
+  if (window.parent === window) return seat.scrollIntoView({ block: "nearest" });
+  const [shown, wanted] = [byId("seats"), seat].map((element) => element.getBoundingClientRect());
+  byId("seats").scrollTop += Math.min(wanted.top - shown.top, Math.max(wanted.bottom - shown.bottom, 0));
+}
+
 function drawTable(table, position, viewer, turnedUp = null) {
   const seats = position.seats.map((_, number) => drawSeat(table, position, number, viewer, turnedUp));
   byId("seats").replaceChildren(...seats);
@@ -104,7 +111,7 @@ function drawTable(table, position, viewer, turnedUp = null) {
   const size = () => (seats.length > 4 || SMALL_SCREEN.matches ? "rows" : seats.length > 2 ? "few" : "pair");
   (SMALL_SCREEN.onchange = () => (byId("seats").dataset.size = size()))();
   const watched = turnedUp?.seat ?? position.to_act;
-  if (watched !== viewer) seats[watched]?.scrollIntoView({ block: "nearest" });
+  if (watched !== viewer && seats[watched]) scrollToSeat(seats[watched]);
   const count = (face) => `${position.discards.split(face).length - 1} ${NAMES[face]}`;
   const piles = [`Round ${position.round}`, `Deck ${position.deck.length}`];
   piles.push(`Discards ${["H", "G", "F"].map(count).join(", ")}`);
