@@ -21,7 +21,7 @@ from website import markdown
 
 INDEX = "api/index.md"
 # The second setting escapes the underscore of a name such as `if_`.
-_NAPOLEON = Config(napoleon_use_rtype=False, strip_signature_backslash=True)
+_NAPOLEON: Any = Config(napoleon_use_rtype=False, strip_signature_backslash=True)
 _ATTRIBUTES = re.compile(r"^Attributes:\n((?: +.*\n?)+)", re.MULTILINE)
 _ENTRY = re.compile(r"^    (\w+): (.*(?:\n {8}.*)*)", re.MULTILINE)
 
@@ -104,7 +104,7 @@ def _module_page(module: str, names: list[PublicName]) -> str:
     blocks = [
         f"# {markdown.escape(module)}",
         _summary(pkgutil.resolve_name(module)),
-        markdown.table(["Name", "What it is", "See also"], rows),
+        markdown.table(["Name", "What it is", "Notes"], rows),
         markdown.fenced("{eval-rst}", "\n".join(entries)),
     ]
     return "\n\n".join(blocks)

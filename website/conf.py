@@ -37,7 +37,7 @@ copybutton_prompt_is_regexp = True
 
 html_theme = "furo"
 html_title = f"{project} {release}"
-html_theme_options = {"top_of_page_buttons": []}
+html_theme_options: dict[str, list[str]] = {"top_of_page_buttons": []}
 html_static_path = ["static"]
 html_css_files = ["site.css"]
 html_favicon = "static/icon.svg"
@@ -47,6 +47,9 @@ html_use_index = False
 html_domain_indices = False
 # Browsers draw MathML themselves, whereas Sphinx's default would fetch MathJax.
 html_math_renderer = "mathml"
+
+# A table's cell with more characters than this holds a sentence, and not a name or a figure.
+_SENTENCE_LENGTH = 50
 
 
 def _write_formula(translator: HTML5Translator, node: nodes.math | nodes.math_block) -> None:
@@ -58,11 +61,20 @@ def _write_formula(translator: HTML5Translator, node: nodes.math | nodes.math_bl
     raise nodes.SkipNode
 
 
-def _tidy(_app: Sphinx, page: nodes.document) -> None:
-    """Mark the table cells that hold sentences, and put a colon after each argument's name."""
-    for cell in page.findall(nodes.entry):
-        if len(cell.astext()) > 40:
-            cell["classes"].append("long")
+def _label_cells(_app: Sphinx, page: nodes.document) -> None:
+    """Copy the column titles into the cells of each table of sentences, which a phone stacks."""
+    for table in page.findall(nodes.table):
+        header, *rows = table.findall(nodes.row)
+        if any(len(cell.astext()) > _SENTENCE_LENGTH for row in rows for cell in row.children):
+            table["classes"].append("sentences")
+            for row in rows:
+                for title, cell in zip(header.children, row.children, strict=True):
+                    if isinstance(cell, nodes.entry) and cell.astext():
+                        cell.insert(0, nodes.inline(text=title.astext(), classes=["column-title"]))
+
+
+def _replace_dashes(_app: Sphinx, page: nodes.document) -> None:
+    """Put a colon after each argument's name, where Sphinx puts two hyphens."""
     for text in list(page.findall(nodes.Text)):
         if text == " -- ":
             text.parent.replace(text, nodes.Text(": "))
@@ -70,5 +82,6 @@ def _tidy(_app: Sphinx, page: nodes.document) -> None:
 
 def setup(app: Sphinx) -> None:
     """Register the functions above. Sphinx calls this."""
-    app.connect("doctree-read", _tidy)
+    app.connect("doctree-read", _label_cells)
+    app.connect("doctree-read", _replace_dashes)
     app.add_html_math_renderer("mathml", (_write_formula, None), (_write_formula, None))

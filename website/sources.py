@@ -6,6 +6,7 @@ pointed at the site's page for that path, and a file that is not a page gets one
 
 import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -68,6 +69,7 @@ class Sources:
     def _publish(self, path: Path) -> str:
         """Write the page of a file or a folder, unless that is done, and return the page's path."""
         name = self._name(path)
+        write: Callable[[Path], str]
         if name == "docs":
             return "index.md"
         if path.suffix == ".md" and path.parent == self._root:
@@ -159,7 +161,7 @@ class Sources:
             listing = "\n".join(f"- `{path.name}`" for path in paths)
         header = "" if name in _WHOLE_FOLDERS else markdown.UNLISTED
         title = _WHOLE_FOLDERS.get(name, markdown.escape(name))
-        return f"{header}# {title}\n\nThe repository's folder `{name}/` holds these.\n\n{listing}"
+        return f"{header}# {title}\n\nThe files in the repository's `{name}/`:\n\n{listing}"
 
     def _file_page(self, path: Path) -> str:
         copy = self._original(path)
