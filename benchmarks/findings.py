@@ -102,7 +102,7 @@ def outcome(finding: Finding, before: Finding) -> str:
     checks = target_checks.check_targets(finding, before, targets)
     nearest = "is the nearest that we found"
     if any(check.result in (target_checks.MISSED, target_checks.NO_VERDICT) for check in checks):
-        return f"{nearest}, but it has {target_checks.shortfall_text(checks)}"
+        return f"{nearest}, but {target_checks.shortfall_text(checks)}"
     if close := list(
         dict.fromkeys(check.target for check in checks if check.result == target_checks.UNSURE)
     ):

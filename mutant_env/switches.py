@@ -1,9 +1,11 @@
 """Comparing rules by their switches, and writing switches as text. A switch is a field of rules."""
 
+import contextlib
 import json
 from collections.abc import Mapping
 from typing import Any
 
+from mutant_env.errors import RulesError
 from mutant_env.games import DEFAULT_GAME, game_argument, parse_rules
 from mutant_env.protocol import GameRules
 
@@ -33,10 +35,19 @@ def default_rules_for_table(rules: GameRules) -> GameRules:
     return parse_rules(rules.game, seating)
 
 
-def rule_flags(rules: GameRules) -> list[str]:
-    """Return the arguments that give these rules to the `mutant` command."""
+def rule_flags(rules: GameRules, brief: bool = False) -> list[str]:
+    """Return the arguments that give these rules to the `mutant` command.
+
+    They state the number of players. If `brief`, they do so only where the rules depend on it.
+    """
+    switches = changed_switches(rules)
+    if brief:
+        others = {name: value for name, value in switches.items() if name != "players"}
+        with contextlib.suppress(RulesError):  # A list for each seat may need the number.
+            if parse_rules(rules.game, others) == rules:
+                switches = others
     flags = [] if rules.game == DEFAULT_GAME else ["--game", game_argument(rules.game)]
-    for name, value in changed_switches(rules).items():
+    for name, value in switches.items():
         if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
             text = ",".join(map(value_text, value))
         else:

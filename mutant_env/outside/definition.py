@@ -55,6 +55,7 @@ class Layout:
         measures: For each of the game's measures, whether it is a truth value and not a count.
         max_moves: The most moves that a game may take.
         first_seat: The seat that acts first in that one game.
+        counts_rounds: Whether the game has its own `round`.
     """
 
     deal: Callable[[int], Any]
@@ -67,6 +68,7 @@ class Layout:
     measures: Mapping[str, bool]
     max_moves: int
     first_seat: int | None
+    counts_rounds: bool
 
     @classmethod
     def read(cls, definition: GameDefinition, settings: Mapping[str, Any]) -> Self:
@@ -119,6 +121,7 @@ class Layout:
             measures=_read_measures(game),
             max_moves=check_integer("max_moves", max_moves, 1, 2**31, RulesError),
             first_seat=read_member(game, "to_act"),
+            counts_rounds="round" in members,
         )
 
 

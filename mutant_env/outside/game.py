@@ -232,9 +232,10 @@ class OutsideGame(Playable):
         """Return the game's own text, or without one the observation of one seat or of each."""
         seat = None if seat is None else self._check_seat(seat)
         if hasattr(self._game, "render"):
-            text = self._call("render", self._game.render, seat)
+            call = _view_call("render", seat)
+            text = self._call(call, self._game.render, seat)
             if not isinstance(text, str):
-                raise self.error(f"gave {text!r:.80} from render, which must return its text")
+                raise self.error(f"gave {text!r:.80} from {call}, which must return its text")
             return printable(text)
         lines = []
         for each in self._seats if seat is None else [seat]:
@@ -247,7 +248,7 @@ class OutsideGame(Playable):
         seat = None if seat is None else self._check_seat(seat)
         if not hasattr(self._game, "picture"):
             return _picture_of_text(self.render(seat))
-        pixels = np.asarray(self._call("picture", self._game.picture, seat))
+        pixels = np.asarray(self._call(_view_call("picture", seat), self._game.picture, seat))
         if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,):
             raise self.error("gave a picture that is no uint8 array of shape (height, width, 3)")
         return pixels
@@ -341,6 +342,13 @@ class OutsideGame(Playable):
             return function(*arguments)
         except (Exception, SystemExit) as error:
             raise self.error(f"failed in {name} with {describe_error(error)}") from error
+
+
+def _view_call(method: str, seat: int | None) -> str:
+    """Name a call of `render` or `picture` for an error. Few authors expect the seat None."""
+    if seat is None:
+        return f"{method} (called with seat=None, which asks for the view with nothing hidden)"
+    return method
 
 
 def game_error(rules: OutsideRules, problem: str, deal: int, moves: list[str]) -> GameError:

@@ -160,12 +160,12 @@ def _find_saved_agent(text: str, rules: GameRules) -> Path:
         return path
     neighbours = [neighbour.name for neighbour in path.parent.glob("*")]
     close_matches = difflib.get_close_matches(path.name, neighbours, n=1, cutoff=0.75)
-    missing = "no such file or folder"
-    if close_matches:
-        missing += f", but there is '{path.parent / close_matches[0]}'"
+    similar = f"'{path.parent / close_matches[0]}'" if close_matches else ""
     if re.search(r"[/\\.]", text):
-        raise InputError(f"there is no agent at {text}: {missing}")
-    raise InputError(f"{baselines.unknown_agent(text, rules.game)}. There is {missing}")
+        hint = f", but there is {similar}" if similar else ""
+        raise InputError(f"there is no agent at {text}: no such file or folder{hint}")
+    hint = f". If you meant a saved agent, there is {similar}" if similar else ""
+    raise InputError(f"{baselines.unknown_agent(text, rules.game)}{hint}")
 
 
 def _path(text: str) -> Path:

@@ -11,7 +11,12 @@ from mutant_experiments.cli.output import reporting
 
 def experiment(
     config: Annotated[str, Argument(help=options.CONFIG_HELP)],
-    seeds: Annotated[int | None, Option(help="How many seeds to train each setting with.")] = None,
+    seeds: Annotated[
+        int | None,
+        Option(
+            help="How many seeds to train each setting with.", show_default="the config's, or 5"
+        ),
+    ] = None,
     grid: Annotated[
         list[str] | None,
         Option(
@@ -22,7 +27,14 @@ def experiment(
     rule_flags: options.RuleFlags,
     settings: options.Settings = None,
     games: options.Games = None,
-    seed: options.Seed = None,
+    seed: Annotated[
+        int | None,
+        Option(
+            help="The first training seed. The others count up from it, "
+            "unless the config lists them.",
+            show_default="the config's",
+        ),
+    ] = None,
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:

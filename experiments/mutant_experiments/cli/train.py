@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import mutant_experiments
 from mutant_experiments.cli import options
@@ -17,7 +17,9 @@ def train(
     *,
     rule_flags: options.RuleFlags,
     settings: options.Settings = None,
-    seed: options.Seed = None,
+    seed: Annotated[
+        int | None, Option(help="The training seed.", show_default="the config's")
+    ] = None,
     run: options.RunFlags,
     as_json: options.Json = False,
 ) -> None:

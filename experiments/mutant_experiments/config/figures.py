@@ -6,11 +6,12 @@ table. A `Measure` that a game adds to its rules becomes a figure with no change
 
 import enum
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mutant_env import Rules
 from mutant_env.games import GAMES, rules_class
 from mutant_env.mutants.effect_text import effect_names
+from mutant_env.outside.rules import OutsideRules
 from mutant_env.protocol import GameRules, Measure
 
 # The key of an effect's figure is this, followed by the effect's name.
@@ -192,7 +193,27 @@ def figures_of(rules: GameRules) -> dict[str, Figure]:
     """Return the game's figures, followed by one for each effect of these rules."""
     names = distinct_effect_names(rules)
     effects = [effect_figure(name, f"effect_{index}_acted") for index, name in enumerate(names)]
-    return game_figures(rules.game) | {figure.key: figure for figure in effects}
+    figures = game_figures(rules.game) | {figure.key: figure for figure in effects}
+    if shared_wins_are_draws(rules):
+        figures["shared_wins"] = replace(figures["shared_wins"], minor=True)
+    return figures
+
+
+def shared_wins_are_draws(rules: GameRules) -> bool:
+    """Tell whether the figure `shared_wins` only repeats the draws, which outside games count."""
+    return isinstance(rules, OutsideRules) and rules.side_count == 2
+
+
+def shared_wins_phrase(rules: GameRules) -> str:
+    """Name what the figure `shared_wins` counts, which includes an outside game's draws."""
+    if shared_wins_are_draws(rules):
+        return "draws"
+    return "draws and shared wins" if isinstance(rules, OutsideRules) else "shared wins"
+
+
+def figure_phrase(figure: Figure, rules: GameRules) -> str:
+    """Return what a sentence calls a figure under these rules."""
+    return shared_wins_phrase(rules) if figure.key == "shared_wins" else figure.phrase
 
 
 def distinct_effect_names(rules: GameRules) -> list[str]:

@@ -208,7 +208,7 @@ class CrossPlay(Result):
         shares = {team: rate.win_rate for team, rate in cells.items()}
         measure = "Win rate of row with column as its teammate"
         findings = [
-            "Every team met the same opponents: a table of each agent in turn. "
+            "Every team met the same opponents: copies of each agent in turn. "
             f"A fair share is {self.fair_share:.1%}.",
             "The self-play gap, which is how much more the teams of one agent won than the mixed "
             f"teams, is {signed_points_text(self.self_play_gap)} points.",

@@ -16,6 +16,7 @@ from mutant_experiments.reports.formatting import (
     interval_text,
     rate_cells,
     rate_text,
+    rounded_percent,
     rules_text,
     winner_text,
 )
@@ -162,7 +163,8 @@ class Standings(Ranking, Result):
         if not self.rates[winner].win_rate:
             return "Nobody won a game."
         close = [other for first, other in self.indistinct if first == winner]
-        return winner_text(winner, f"a win rate of {self.rates[winner].win_rate:.1%}", close)
+        percent = rounded_percent(self.rates[winner].win_rate)
+        return winner_text(winner, f"a win rate of {percent:.1f}%", close)
 
     def page_stems(self) -> dict[str, str]:
         """Return the name of each entry's page, without its ending.
@@ -199,11 +201,11 @@ def _leaderboard_section(standings: Standings) -> Section:
         rows = [[*row, f"{standings.forfeits[row[0]]:,}"] for row in rows]
     findings = [f"A fair share is {standings.fair_share:.1%}."]
     if standings.against_tables:
-        findings[0] += " Each agent played alone against a table of another."
+        findings[0] += " Each agent played alone against copies of another."
     if standings.unfinished == standings.games:
         findings.append("No game was finished, so these games rank nobody.")
     elif pairs := standings.indistinct:
-        findings.append(f"These games cannot tell apart the ratings of {_pairs_text(pairs)}.")
+        findings.append(f"The ratings are too close to rank {_pairs_text(pairs)}.")
     return Section(
         "Leaderboard",
         Table(columns, rows),
@@ -309,7 +311,7 @@ def _seats_section(ranking: Ranking) -> Section:
 
 
 def _pairs_text(pairs: list[Pair]) -> str:
-    remainder = (
-        f"; and {len(pairs) - _MAX_PAIRS_SHOWN} more pairs" if len(pairs) > _MAX_PAIRS_SHOWN else ""
-    )
-    return "; ".join(f"{a} and {b}" for a, b in pairs[:_MAX_PAIRS_SHOWN]) + remainder
+    named = ", or ".join(f"{a} against {b}" for a, b in pairs[:_MAX_PAIRS_SHOWN])
+    if (others := len(pairs) - _MAX_PAIRS_SHOWN) > 0:
+        return f"{named}. The same holds for {others} more {'pairs' if others > 1 else 'pair'}"
+    return named

@@ -44,6 +44,15 @@ def leader_text(estimates: Mapping[str, Estimate], figure: str) -> str:
     return winner_text(leader, figure.format(estimates[leader].value), close)
 
 
+def rounded_percent(share: float) -> float:
+    """Round a share to a tenth of a percent, so that mirrored shares stay mirrored.
+
+    Floating-point error would break a tie either way, so it is removed first. Ties then go to the
+    even digit: 50.55 and 49.45 give 50.6 and 49.4, and their distances from 50 give +0.6 and -0.6.
+    """
+    return round(round(1000 * share, 6), 0) / 10
+
+
 def interval_text(estimate: Estimate, format_spec: str = "z.1%") -> str:
     """Write an estimate's interval, such as "48.2% to 51.8%"."""
     return f"{estimate.low:{format_spec}} to {estimate.high:{format_spec}}"
@@ -67,7 +76,8 @@ def percent_text(estimate: Estimate, sign: str = "") -> str:
     """
     value, margin = estimate.value, estimate.margin
     shorter = min(value - estimate.low, estimate.high - value)
-    text, low, high = (f"{100 * bound:{sign}.1f}" for bound in (value, estimate.low, estimate.high))
+    bounds = map(rounded_percent, (value, estimate.low, estimate.high))
+    text, low, high = (f"{bound:{sign}.1f}" for bound in bounds)
     if sign:
         overreaches = estimate.sign != 0 and margin > abs(value)
     else:
@@ -92,7 +102,7 @@ def estimate_phrase(estimate: Estimate, unit: str = "%", sign: str = "") -> str:
 
 def points_text(share: float) -> str:
     """Write a difference of shares as "1 point" or "2.5 points"."""
-    number = f"{100 * share:.1f}".removesuffix(".0")
+    number = f"{rounded_percent(share):.1f}".removesuffix(".0")
     return "1 point" if number == "1" else f"{number} points"
 
 
@@ -108,7 +118,11 @@ def rate_text(rate: Rate | None) -> str:
 
 def rate_cells(rate: Rate) -> list[str]:
     """Return a win rate's table cells: the rate, its interval and the number of games."""
-    return [f"{rate.win_rate:.1%}", interval_text(rate.estimate), f"{rate.games:,}"]
+    return [
+        f"{rounded_percent(rate.win_rate):.1f}%",
+        interval_text(rate.estimate),
+        f"{rate.games:,}",
+    ]
 
 
 def rate_table(heading: str, rates: Mapping[str, Rate]) -> Table:

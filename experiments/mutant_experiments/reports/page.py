@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import jinja2
+from markupsafe import Markup, escape
 
 from mutant_env.atomic_files import as_yaml, write_file
 from mutant_experiments.reports import Report, Table, narrow_plots, plots, terms
@@ -22,6 +23,8 @@ _NAME_WIDTH, _MAX_FIGURE_WIDTH = 14, 26
 _LETTER_WIDTH, _COLUMN_GAP = 1.1, 2
 _CHARACTER_WIDTHS = dict.fromkeys(" .,()-t", 0.6) | dict.fromkeys("%±+mw", 1.5)
 _MIN_CELL_WIDTH = 9
+# A command's flag, with its value if that is a number.
+_FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]{0,24}(?: \d{1,9}\b(?:\.\d+)?)?")
 
 
 class TableLayout(NamedTuple):
@@ -87,6 +90,11 @@ def _cell_parts(cell: str) -> list[str]:
     return re.split(r" (?=[(±])", cell, maxsplit=1)
 
 
+def _unbroken_flags(text: str) -> Markup:
+    """Escape a text, and mark its flags, since a browser may break a line after any hyphen."""
+    return Markup(_FLAG.sub(r'<span class="flag">\g<0></span>', str(escape(text))))
+
+
 def _text_width(texts: Iterable[str]) -> float:
     """Estimate the width in digits of the widest text, up to that at which a cell wraps."""
     widths = (sum(_CHARACTER_WIDTHS.get(each, 1) for each in text) for text in texts)
@@ -114,7 +122,9 @@ def _template(name: str) -> jinja2.Template:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     options: dict[str, Any] = {"trim_blocks": True, "undefined": jinja2.StrictUndefined}
     environment = jinja2.Environment(loader=loader, autoescape=True, **options)
-    environment.filters.update(table_layout=_table_layout, cell_parts=_cell_parts)
+    environment.filters.update(
+        table_layout=_table_layout, cell_parts=_cell_parts, unbroken_flags=_unbroken_flags
+    )
     environment.globals.update(
         explanations=terms.explanations,
         name_width=_NAME_WIDTH,

@@ -24,6 +24,7 @@ from mutant_experiments.reports import (
     TableFigure,
     narrow_plots,
 )
+from mutant_experiments.reports.formatting import rounded_percent
 
 # Okabe and Ito's colours, which people with any kind of colour blindness can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -175,7 +176,9 @@ def _draw_cells(
     for row, column in np.argwhere(~np.isnan(shares)).tolist():
         share = shares[row, column]
         text_colour = "white" if abs(norm(share) - 0.5) > 0.3 else "black"
-        text = f"{100 * share:{format_spec}}"
+        # Whole percents must not be rounded twice.
+        percent = rounded_percent(share) if format_spec.endswith(".1f") else 100 * share
+        text = f"{percent:{format_spec}}"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=text_colour)
     x_labels = [_label(name) for name in plot.columns]
     y_labels = [_label(name) for name in plot.rows]

@@ -6,35 +6,40 @@ from collections.abc import Iterator
 from mutant_experiments.reports import Bars, Curves, Intervals, Matrix, Report, Section
 
 BASELINES = {
-    "random": "A built-in agent that makes any legal move, with equal chances.",
-    "raider": "A built-in scripted agent that builds its vat, and pushes at a rival's wall "
-    "whenever the push may succeed.",
-    "builder": "A built-in scripted agent that races to make mutants, and pushes only at a wall "
-    "that it knows it beats, or to clear its hand.",
-    "heuristic": "The strongest built-in scripted agent. It follows written rules, and does not "
-    "learn.",
+    "random": "A built-in agent that picks any legal move at random.",
+    "raider": "A built-in scripted agent that builds its vat, and attacks an opponent's wall "
+    "whenever the attack may succeed.",
+    "builder": "A built-in scripted agent that makes mutants as fast as it can. It attacks a wall "
+    "only if it is sure to succeed, or to get rid of a card.",
+    # An outside game has its own agent of this name, so this must be true of any.
+    "heuristic": "A scripted agent that comes with the game. It follows hand-written rules, and "
+    "does not learn.",
     "search": "A built-in agent that tries moves in simulated games (tree search). A number after "
-    "a colon is its simulations for each move.",
+    "a colon is how many games it simulates for each move.",
     "ppo": "A neural network that was trained by PPO (proximal policy optimisation), a standard "
     "method of reinforcement learning.",
     "expert": "The strongest built-in agent: one neural network, trained for every number of "
-    "players. A number after a colon adds a search of that many simulated games a move.",
-    "wrecker": "A built-in scripted agent that puts knocking walls down first. It is kept out of "
-    "training, as a stranger to test against.",
-    "wildcard": "A built-in scripted agent whose priorities were disturbed at random. It is kept "
-    "out of training, as a stranger to test against.",
-    "loner": "A built-in scripted agent that plays in a team as if it were alone. It is kept out "
-    "of training, as a stranger to test with.",
+    "players. A number after a colon means that it also simulates that many games for each move.",
+    "wrecker": "A built-in scripted agent whose first aim is to knock walls down. It is never used "
+    "in training, so it tests an agent against an unfamiliar opponent.",
+    "wildcard": "A built-in scripted agent whose priorities were changed at random. It is never "
+    "used in training, so it tests an agent against an unfamiliar opponent.",
+    "loner": "A built-in scripted agent that ignores its teammates. It is never used in training, "
+    "so it tests an agent with an unfamiliar teammate.",
 }
 # These are also plain words, so a sentence must use one as a name for it to count.
 _PLAIN_WORDS = ("random", "search")
 # Each term's pattern and its meaning.
 _TERMS = {
-    "Fair share": (r"fair shares?", "The win rate that each side would have if all were equal."),
+    "Fair share": (
+        r"fair shares?",
+        "The win rate that each player or team would have if all were equally strong.",
+    ),
     "95% interval": (
         r"95% intervals?|±|give or take",
-        "The range that very likely holds the true figure, given the number of games. "
-        'A margin after "±" or "give or take" is such a range, on either side of the figure.',
+        "A confidence interval: the range that very likely contains the true figure. It allows "
+        "for the luck of the games or, for a figure over several training seeds, for the "
+        'differences between the seeds. "50 ±2" and "50, give or take 2" mean 48 to 52.',
     ),
     "Elo scale": (
         r"Elo|ratings?",
@@ -45,26 +50,30 @@ _TERMS = {
         r"(?<!rating )points",
         "Percentage points: a win rate of 53% is 3 points above one of 50%.",
     ),
-    "Deal": (r"deals?", "One shuffle: it fixes the order of the cards and all other chance."),
+    "Deal": (
+        r"deals?",
+        "The random part of one game, such as the order of the cards or the rolls of the dice.",
+    ),
     "2p, 2v2": (
         r"\d+p|\d+(?:v\d+)+",
-        "Who sits at the table: 2p is two players on their own, and 2v2 is two teams of two.",
+        "The players and teams: 2p is two players without teams, and 2v2 is two teams of two.",
     ),
     "Forfeit": (
         r"forfeit(?:s|ed)?",
-        "A game that an agent lost by a fault: an error, an illegal move or too much time.",
+        "A game that an agent lost because it crashed, made an illegal move or took too long.",
     ),
     "Reward": (
         r"rewards?(?! for skill)",
-        "What a game pays a player: 1 for a win alone, and less than 0 for a loss.",
+        "A player's score for a game: 1 for a win that is not shared, and less than 0 for a loss.",
     ),
     "Best response": (
         r"best response(?:s|'s)?|exploiters?",
-        "An agent that plays only to beat one given opponent, by making use of its habits.",
+        "An agent that plays only to beat one given opponent, by exploiting its weaknesses.",
     ),
     "Exploitability": (
         r"exploitability",
-        "How much an opponent could gain by knowing an agent's strategy. At 0, nobody can.",
+        "How much an opponent could gain by knowing an agent's strategy. Lower is better, and at 0 "
+        "no opponent can gain anything.",
     ),
     "IQM": (
         r"IQM",
@@ -72,12 +81,15 @@ _TERMS = {
     ),
     "Practised": (
         r"practised",
-        "An agent that has trained on these very rules, against itself and against agents that "
-        "look for its weaknesses.",
+        "An agent that has trained on exactly these rules, against itself and against agents "
+        "that look for its weaknesses.",
     ),
-    "Self-play": (r"self-play", "Play among copies of one agent."),
-    "Cross-play": (r"cross-play", "Play in which teammates are different agents."),
-    "Steps": (r"training steps|\d steps", "The decisions that an agent made while it learnt."),
+    "Self-play": (r"self-play", "Games in which an agent plays against copies of itself."),
+    "Cross-play": (r"cross-play", "Games in which the members of a team are different agents."),
+    "Steps": (
+        r"training steps|\d steps",
+        "The number of decisions that an agent made during its training.",
+    ),
     "Switch": (r"switch(?:es)?", "One setting of the rules, such as the number of players."),
 }
 

@@ -117,7 +117,7 @@ class BaselineResults:
             reasons.append("it has no exploitability, which is their metric")
         elif setting.exploitability_is_sampled:
             reasons.append("its exploitability is sampled, which raises it, and theirs is exact")
-        if abs(setting.steps / baseline.steps - 1) > _STEP_TOLERANCE:
+        if not self.has_same_budget(setting):
             reasons.append(
                 f"it trained for {setting.steps:,} steps, and they for {baseline.steps:,}"
             )
@@ -125,6 +125,11 @@ class BaselineResults:
             agents = join_with_and(setting.learnt_from)
             reasons.append(f"it learnt from {agents}, and they from self-play alone")
         return reasons
+
+    def has_same_budget(self, setting: StoredSetting) -> bool:
+        """Return whether a setting trained for about as many steps as the baselines."""
+        baseline = next(iter(self.settings().values()))
+        return abs(setting.steps / baseline.steps - 1) <= _STEP_TOLERANCE
 
     def _setting(self, name: str, config: Config) -> StoredSetting:
         runs = self.runs[self.runs["baseline"] == name]

@@ -187,8 +187,9 @@ class Comparison(Result):
         files = Section(
             "Files",
             findings=[
-                "Each figure is an interquartile mean over seeds, with its 95% interval. The plots "
-                f"and tables are in {self.folder / 'plots'}, as SVG and PDF."
+                "Each figure is an interquartile mean over seeds, with its 95% interval. The "
+                f"tables are in {self.folder}, as CSV files. For a paper, "
+                f"{self.folder / 'plots'} has the plots and the summary table as SVG and PDF."
             ],
             method="A table's win rate is against the opponents above, on fresh deals. A curve's "
             "is against the agents of training.baselines, on training deals.",

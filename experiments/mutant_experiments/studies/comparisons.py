@@ -123,10 +123,13 @@ def _beside_baselines(settings: dict[str, StoredSetting]) -> GameComparison:
                 f"The baselines' win rates are left out of the {place}, since their {key} are "
                 f"{join_with_and(theirs)}."
             )
-    if notes or any(why_not.values()):
+    has_metric = all(each.exploitability for each in settings.values())
+    if notes or (measured.exploitability and not has_metric):
         name = nearest.config_name
         run_it = advice(command=f"mutant experiment {name}", python=f"load_config({name!r})")
         notes.append(f"For the baselines' budget and evaluation, start from {run_it}.")
+    elif not all(map(nearest.has_same_budget, settings.values())):
+        notes.append(f"To match the baselines' budget, train for {measured.steps:,} steps.")
     if len(settings) > nearest.trials_per_baseline:
         notes.append(
             f"The best of these {len(settings)} settings had more tuning than a baseline, which "

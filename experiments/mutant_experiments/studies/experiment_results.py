@@ -316,7 +316,7 @@ class ExperimentResult(Result):
                 "the intervals are wide and say little."
             )
         return Section(
-            "Settings",
+            "Settings, by win rate",
             Table(
                 ["Setting", "IQM", "95% interval", "Worst seed", "Best seed", "Fair share"], rows
             ),
@@ -332,9 +332,9 @@ class ExperimentResult(Result):
             for (setting, other), probability in self.improvements().items()
         ]
         return Section(
-            "Probability of improvement",
+            "Probability of improvement in win rate",
             Table(["Setting", "Over", "Probability", "95% interval"], rows),
-            method="The chance that a run of one setting scores above a run of the other. "
+            method="The chance that a run of one setting wins more than a run of the other. "
             "Where the interval holds 50%, these seeds cannot tell the two apart.",
         )
 

@@ -176,7 +176,7 @@ class Generalization(Result):
             [Intervals("gaps", "Training score less test score", 0, gaps, percent=False)],
             findings,
             "With 95% intervals, which do not cover the luck of a training's seed. Under each set "
-            "of rules, the agent plays alone against a table of the opponent.",
+            "of rules, the agent plays against the opponent, which takes all other seats.",
         )
 
     def _worst_section(self) -> Section:

@@ -158,7 +158,8 @@ class Trained(Result):
             rate_table("Against", last) if last else None,
             [self._curves(table, table_lines) for table, table_lines in lines.items()],
             self._findings(),
-            "The learner plays alone against a table of each baseline, on training deals. "
+            "The agent plays each opponent in turn, on training deals. If there are more than two "
+            "sides, copies of that opponent take all the others. "
             "Bands are 95% intervals, and the dashed line is a fair share.",
         )
         rules = "Many tables" if any(lines) else rules_text(self.rules)
@@ -225,8 +226,8 @@ def train(
         progress: Whether to show a progress bar.
         callback: A function that gets a `Progress` after each update. If it returns False, the run
             is saved and stops.
-        workers: The number of Ray workers that play the games. Without Ray, set the training key
-            `threads` instead.
+        workers: The number of Ray workers that play the games. Without Ray it can only be 1, and
+            the training key `threads` sets the number of cores.
         backend: "ray" to have Ray's workers play the games, while the network learns in this
             process. Only the learner `self-play` supports that.
         address: The address of a Ray cluster, which implies `backend="ray"`.
@@ -250,9 +251,10 @@ def train(
     trainer = make_trainer("train", load_config(config))
     worker_pool = Workers.from_options(workers, backend, address)
     on_ray = worker_pool.backend == "ray"
-    if workers and not on_ray:
+    if (worker_pool.count or 1) > 1 and not on_ray:
         raise InputError(
-            f"{option('workers', None)} is for Ray; on this machine, set the training key threads"
+            f"{option('workers', None)} above 1 is for Ray; to use more cores of this machine, "
+            "set the training key threads"
         )
     if on_ray and not trainer.supports_rollout_workers:
         runner = advice(command="mutant experiment", python="experiment()")

@@ -1,5 +1,6 @@
 """The game in plain words, for someone who has not read the rules."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -137,7 +138,7 @@ def narrate_log(
         subject = phrases.subject(entry.seat, reader).capitalize()
         turned_up = _turned_up(entry, before)
         outcome = list(outcome_sentences(rules, moves[number], before, reader))
-        phrase = move_phrase(entry, step, reader)
+        phrase = move_phrase(entry, before, reader)
         quiet = False
         if entry.move != "pass" or step in ("assist", "patch"):
             turn.add(subject, phrase, step)
@@ -228,18 +229,22 @@ def _label(rules: Rules, kind: str, parts: dict[str, Any], position: Position, r
     }[kind]
 
 
-def move_phrase(entry: LogEntry, step: str, reader: int | None) -> str:
-    """Say what a seat did in a step, without the subject, as in "loaded FEV"."""
+def move_phrase(entry: LogEntry, before: Position | None, reader: int | None) -> str:
+    """Say what a seat did, without the subject, as in "loaded FEV".
+
+    `before` is the position before the move, or None for the first move of a log.
+    """
     kind, *words = entry.move.split()
     if kind == "pass":
-        return f"did not {_step_name(step)}"
+        return f"did not {_step_name(before['phase'] if before else 'place')}"
     if kind == "push":
         target = _wall_name({"seat": int(words[1]), "slot": words[2]}, reader)
         return f"pushed {CARD_NAMES[words[0]]} at {target}"
     if kind == "mix":
-        if "?" in words[0]:
-            return "mixed the walls"
-        return f"mixed {phrases.counted_cards(words[0])} as walls"
+        old_walls = (
+            before["seats"][entry.seat]["walls"] if before and entry.seat is not None else "?"
+        )
+        return _mix_phrase(old_walls.replace("-", ""), words[0])
     owner = int(words[-1]) if words and words[-1].isdigit() else entry.seat
     for_teammate = owner != entry.seat
     vat = f"{possessive(owner, reader)} vat"
@@ -253,6 +258,21 @@ def move_phrase(entry: LogEntry, step: str, reader: int | None) -> str:
         "discard": f"discarded {card}",
     }
     return by_kind[kind]
+
+
+def _mix_phrase(old_walls: str, new_walls: str) -> str:
+    """Say what a mix swapped, as far as the reader knows the walls before and after it."""
+    if "?" in new_walls:
+        return "mixed the walls"
+    if "?" in old_walls:
+        return f"mixed the walls, ending with {phrases.counted_cards(new_walls)}"
+    old, new = Counter(old_walls), Counter(new_walls)
+    if old == new:
+        return "mixed the walls without swapping a card"
+    taken, laid = (
+        phrases.counted_cards("".join(cards.elements())) for cards in (old - new, new - old)
+    )
+    return f"mixed the walls, replacing {taken} with {laid} from the hand"
 
 
 def _step_name(phase: str) -> str:

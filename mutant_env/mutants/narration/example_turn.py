@@ -246,7 +246,7 @@ def _step(rules: Rules, move: LoggedMove, before: Position) -> ExampleStep:
     outcome = list(descriptions.outcome_sentences(rules, own_move, before, None))
     if entry.turned_up:
         outcome.insert(1, _push_reason(rules, entry, before))
-    sentences = [f"Seat {entry.seat} {descriptions.move_phrase(entry, phase, None)}."]
+    sentences = [f"Seat {entry.seat} {descriptions.move_phrase(entry, before, None)}."]
     if entry.move.startswith("wall"):
         owner = int(entry.move.split()[-1])
         slot = SLOT_LETTERS[before["seats"][owner]["walls"].index("-")]

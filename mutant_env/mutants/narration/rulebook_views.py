@@ -13,6 +13,27 @@ from mutant_env.mutants.narration.rulebook import (
 from mutant_env.mutants.narration.switch_rules import switch_sentence
 from mutant_env.mutants.rules import Rules
 
+# The switches whose sentences the reference card has, under its headings.
+_REFERENCE_SWITCHES = {
+    "Goal": ["mutants_to_win"],
+    "Rounds": ["rotate_start"],
+    "Draw": ["draw_on_full_hand", "hand_limit"],
+    "Vats": ["walls_per_vat"],
+    "Push": ["beats", "reach", "truce_rounds", "max_pushes"],
+    "Patch": ["patchable", "patch_saves_fev", "patch_stops_attacker"],
+    "Make": ["make_uses_all_fev"],
+    "Secrets": ["visibility"],
+    "End": ["finish_round", "tie_break", "max_rounds"],
+}
+# To keep the card short, it has these only where they differ from the printed game.
+_ONLY_IF_CHANGED = (
+    "patch_saves_fev",
+    "patch_stops_attacker",
+    "visibility",
+    "finish_round",
+    "max_rounds",
+)
+
 
 def paragraphs(rules: Rules, detail: Detail) -> dict[str, str]:
     """Return the rulebook at one level of detail, as a paragraph under each heading."""
@@ -33,20 +54,17 @@ def rules_card(rules: Rules) -> dict[str, str]:
 
 def reference_card(rules: Rules) -> dict[str, str]:
     """Return the few sentences that players look up during a game, under their headings."""
-    in_force = all_sentences(rules)
-    switches = {
-        "Goal": ["mutants_to_win"],
-        "Draw": ["draw_on_full_hand", "hand_limit"],
-        "Vats": ["walls_per_vat"],
-        "Push": ["beats", "reach", "truce_rounds", "max_pushes"],
-        "Patch": ["patchable"],
-        "Make": ["make_uses_all_fev"],
-    }
+    in_force, changed = all_sentences(rules), differences(rules)
     card = {"Turn": phrases.sentence(", ".join(relevance.steps(rules)))}
-    for heading, names in switches.items():
-        texts = (_switch_text(rules, name) for name in names)
-        if paragraph := " ".join(text for text in texts if text in in_force):
-            card[heading] = paragraph
+    for heading, names in _REFERENCE_SWITCHES.items():
+        texts = [
+            text
+            for name in names
+            if (text := _switch_text(rules, name)) in in_force
+            and (text in changed or name not in _ONLY_IF_CHANGED)
+        ]
+        if texts:
+            card[heading] = " ".join(texts)
     return card
 
 

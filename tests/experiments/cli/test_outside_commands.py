@@ -66,7 +66,7 @@ def test_a_tournament_replays_and_resumes_only_with_the_game_named_and_unchanged
 @pytest.mark.filterwarnings("default::mutant_env.outside.registry.ChangedGameWarning")
 def test_a_training_learns_from_negative_observations_and_its_checkpoint_needs_the_game():
     settings = "--with steps=30000 --with learning_rate=0.01 --with evaluations=1"
-    mutant(f"train {GAME} {TINY} {settings} --out run")
+    mutant(f"train {GAME} {TINY} {settings} --workers 1 --out run")
     assert refuses_to_run_the_game("tournament run random")
     assert refuses_to_run_the_game("train run/config.yaml")
     write_race(extra="# A change.")
@@ -91,6 +91,14 @@ def test_a_sweep_with_practice_reports_the_games_measures():
     figures = pd.read_csv("s/figures.csv")
     assert {"big_takes", "draws", "first_seat_wins"} <= set(figures.figure)
     assert "practised" in set(figures.level)
+
+
+@pytest.mark.parametrize(("extra", "explained"), [("", True), ("    round = 1", False)])
+def test_a_study_counts_draws_once_and_explains_rounds_unless_the_game_has_them(extra, explained):
+    write_race({"[self.to_act], None": "[self.to_act][: self.big_takes], None"}, extra)
+    text = mutant(f"balance {GAME} --agent random --games 100 --workers 1").lower()
+    assert (text.count("\ndraws "), "shared win" in text) == (1, False)
+    assert ("a round here" in text) == explained
 
 
 def test_a_fix_tries_the_settings_that_may_change_with_no_agent_but_random():

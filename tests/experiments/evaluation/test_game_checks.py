@@ -38,6 +38,7 @@ def _in_a_new_folder(tmp_path, monkeypatch):
         ({TAKE: "pass"}, "    max_moves = 300", "not ended after 300"),
         ({": self.big_takes}": ": -self.big_takes}"}, "", "big takes"),
         ({}, "    def render(self, seat): print('board')", "render"),
+        ({}, "    def render(self, seat): return str(self.secrets[seat])", "render.*seat=None"),
         ({}, HEURISTIC, "heuristic chose 4"),
     ],
 )

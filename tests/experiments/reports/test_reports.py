@@ -26,7 +26,7 @@ def test_the_page_holds_its_plots_and_command_and_fetches_nothing(standings):
     inside = set(map(base64.b64decode, re.findall(r'<img class="wide".*base64,(.*)"', page)))
     assert inside == {path.read_bytes() for path in standings.folder.glob("plots/*.svg")}
     assert len(inside) == 2
-    assert "--games 400 --seed 0</pre>" in page
+    assert all(f'<span class="flag">{flag}</span>' in page for flag in ("--games 400", "--seed 0"))
     assert f">{standings.rates['007'].win_rate:.1%}</td>" in page
 
 

@@ -191,3 +191,16 @@ def test_without_an_experiment_every_games_baselines_are_shown():
     ]
     plots = [plot.name for section in result.report().sections for plot in section.plots]
     assert len(set(plots)) == len(plots) == 7
+
+
+@pytest.mark.usefixtures("without_files")
+@pytest.mark.parametrize(
+    ("edit", "advised"),
+    [
+        (lambda _, results: results["runs"][0].update(steps=500_000), False),
+        (other_opponents, True),
+    ],
+)
+def test_the_baselines_config_is_advised_only_where_the_evaluation_differs(edit, advised):
+    measured_like_the_baselines("printed", edit)
+    assert ("baselines-printed" in " ".join(compare("mine").to_dict()["notes"])) == advised

@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mutant_env import Rules
+from mutant_env import Game, Rules
+from mutant_env.mutants.narration.descriptions import narrate_game
+from mutant_env.protocol import Playable
 from mutant_env.switches import rule_flags
 from mutant_experiments.evaluation.referee.admission import Exclusion
 from mutant_experiments.evaluation.referee.records import Forfeit
@@ -62,7 +64,13 @@ def write_pages(
         report = Report(name, subtitle, sections, sources=standings.sources)
         write_page(folder / f"{stems[name]}.html", report)
     for name, exclusion in excluded.items():
-        command = ["mutant", "tournament", "YOUR_FILE", "random", *rule_flags(standings.rules)]
+        command = [
+            "mutant",
+            "tournament",
+            "YOUR_FILE",
+            "random",
+            *rule_flags(standings.rules, brief=True),
+        ]
         # Without a referee, a loop would hang that command, and an exit would give no message.
         if standings.referee_options.move_time and exclusion.kind != "error":
             command += ["--move-time", f"{standings.referee_options.move_time:g}"]
@@ -109,14 +117,24 @@ def _lost_game_section(example: ExampleGame | None, name: str, path: Path) -> Se
         return Section("A lost game", findings=["It lost no game that was played to its end."])
     game, agents = example.replay.game, example.replay.agents
     winners = join_with_and(list(dict.fromkeys(agents[seat] for seat in game.winners)))
-    last = [entry for entry in game.log(open_cards=True) if entry.move][-_LAST_MOVES_SHOWN:]
-    rows = [[str(entry.round), f"{entry.seat}: {agents[entry.seat]}", entry.move] for entry in last]
+    rows = [
+        [str(round_), f"{seat}: {agents[seat]}", text] for round_, seat, text in _last_moves(game)
+    ]
     sentence = f"It had seat {agents.index(name)} in game {example.number}, and lost to {winners}."
     return Section(
         "A lost game: the last moves",
-        Table(["Round", "Seat", "Move"], rows),
+        Table(["Round", "Seat", "Move"], rows, prose=True),
         findings=[sentence, *_save_replay(example, agents.index(name), path, "lost")],
     )
+
+
+def _last_moves(game: Playable) -> list[tuple[int, int, str]]:
+    """Return the round, seat and text of the last moves. The card game's are in plain words."""
+    if isinstance(game, Game):
+        scenes = narrate_game(game, None, max(game.decisions - _LAST_MOVES_SHOWN, 0))
+        return [(scene["round"], scene["seat"], scene["text"]) for scene in scenes]
+    entries = [entry for entry in game.log(open_cards=True) if entry.move]
+    return [(entry.round, entry.seat, entry.move) for entry in entries[-_LAST_MOVES_SHOWN:]]
 
 
 def _save_replay(example: ExampleGame, seat: int, path: Path, kind: str) -> list[str]:
@@ -129,4 +147,8 @@ def _save_replay(example: ExampleGame, seat: int, path: Path, kind: str) -> list
     command = ["mutant", "replay", file.name]
     if not isinstance(example.replay.game.rules, Rules):  # A page of pictures holds only one view.
         command += ["--seat", str(seat)]
-    return [f"To step through that game, run: {shlex.join(command)}"]
+    return [
+        f"That game is saved as {file.name}, beside this page in the tournament's folder "
+        f"{PAGES_FOLDER}. If you were sent only this page, ask for that file too.",
+        f"To step through the game, run this in the file's folder: {shlex.join(command)}",
+    ]

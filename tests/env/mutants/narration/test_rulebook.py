@@ -8,7 +8,7 @@ import pytest
 from mutant_env import Game, Rules, rules_text
 from mutant_env.mutants import effect_words
 from mutant_env.mutants.constants import CARD_NAMES
-from mutant_env.mutants.narration import relevance, rulebook, rulebook_views
+from mutant_env.mutants.narration import descriptions, relevance, rulebook, rulebook_views
 from mutant_env.mutants.narration.card_faces import card_faces
 from mutant_env.mutants.narration.effect_rules import effect_sentence
 from mutant_env.mutants.narration.example_turn import example_turn
@@ -232,3 +232,37 @@ def test_the_example_turn_skips_no_push_that_was_already_used_up():
     steps = example_turn(Rules(max_pushes=1, max_rounds=20, effects=[dizzy])).steps
     assert any("Dizzy" in step.text for step in steps)
     assert not any(step.move.startswith("push") for step in steps)
+
+
+@pytest.mark.parametrize(
+    "switches",
+    [
+        {"finish_round": True, "tie_break": "play_on"},
+        {"rotate_start": True, "max_rounds": 20, "visibility": "open"},
+        {"patch_saves_fev": not Rules().patch_saves_fev},
+        {"patch_stops_attacker": not Rules().patch_stops_attacker},
+    ],
+)
+def test_the_reference_card_has_each_changed_rule_of_play(switches):
+    rules = Rules(**switches)
+    card = " ".join(rulebook_views.reference_card(rules).values())
+    assert [text in card for text in rulebook_views.differences(rules)] == [True] * len(switches)
+
+
+def test_a_mix_names_the_swapped_cards_only_to_those_who_see_them():
+    swapped = set()
+    for deal in range(6):
+        game = Game(Rules(starting_hand=2), deal)
+        game.play(next(move for move in game.legal_moves() if move.startswith("wall")))
+        (wall,) = game.position()["seats"][0]["walls"].strip("-")
+        for move in (move for move in game.legal_moves() if move.startswith("mix")):
+            mixed = game.clone()
+            mixed.play(move)
+            own, other = (
+                re.findall("Human|Ghoul|FEV", [*descriptions.narrate_game(mixed, seat)][1]["text"])
+                for seat in (0, 1)
+            )
+            expected = [] if move[-1] == wall else [CARD_NAMES[wall], CARD_NAMES[move[-1]]]
+            assert (own, other) == (expected, [])
+            swapped.add(bool(expected))
+    assert swapped == {True, False}

@@ -122,7 +122,7 @@ def test_the_verdict_says_that_the_expert_has_not_learnt_an_edition(
 ):
     result = study(SHORT | switches, agent, games=30).to_dict()
     assert result["unlearnt_switches"] == unlearnt
-    assert ("not learnt" in result["sentences"][0]) == bool(unlearnt)
+    assert ("did not cover" in result["sentences"][0]) == bool(unlearnt)
 
 
 def test_a_study_goes_on_without_a_search_that_cannot_follow_an_effect(study, tmp_path):

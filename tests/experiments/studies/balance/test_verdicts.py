@@ -251,7 +251,7 @@ def test_a_sweep_names_the_fairest_variants_drawback_and_the_best_without_one(co
     even, sound, *_ = report.sections[0].findings
     assert ("“even”" in even, fault in even, "“sound”" in sound) == (True, True, True)
     # The sentence and the table speak of one seat, with one margin.
-    assert (seats_in(sound), re.findall(r"\d\.\d", sound)) == ([1], ["3.0", "1.0"])
+    assert (seats_in(sound), re.findall(r"\d+\.\d", sound)) == ([1], ["53.0", "1.0", "50.0"])
     assert report.sections[1].table.rows[2][:4] == ["sound", "expert", "seat 1", "+3.0 ±1.0"]
 
 
@@ -264,6 +264,12 @@ def test_a_sweep_says_which_variant_is_fairer_or_that_it_cannot_tell(wins, shown
     assert re.findall("“(.*?)”", result["sentences"][0]) == fairest
     assert ("fairest" in " ".join(result["sentences"])) == shown
     assert result["fairest"] == fairest
+
+
+def test_two_seats_points_mirror_each_other_when_rounding_is_a_tie():
+    variants = [variant_with([2000 + n, 2000 - n], f"v{n}", n) for n in range(6, 31, 4)]
+    leaders = make_study(*variants).report().sections[1].table
+    assert [row[3].replace("+", "-") for row in leaders.rows] == [row[5] for row in leaders.rows]
 
 
 def test_a_sweep_of_many_equal_variants_seldom_ranks_them():

@@ -54,7 +54,7 @@ def test_each_way_to_be_dead_is_told_from_an_effect_that_matters(tmp_path):
     assert [row["changed"] for row in dead] == [0] * 4
     changes = load_run(tmp_path / "run").effect_changes
     assert set(changes[changes["shown"]]["effect"]) == {"Power"}
-    assert "not learnt" in result["sentences"][0]
+    assert "did not cover" in result["sentences"][0]
     assert all(row["name"] in result["sentences"][1] for row in result["effects"])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mutant_experiments.config.figures import EFFECT_PREFIX, Figure, Source, Unit
+from mutant_experiments.config.figures import EFFECT_PREFIX, Figure, Source, Unit, figure_phrase
 from mutant_experiments.config.limits import Limit
 from mutant_experiments.config.names import find_name
 from mutant_experiments.config.targets import USUAL_TARGETS, Target, Targets
@@ -106,7 +106,10 @@ def check_targets(
                 level_checks += _check_fairness(target, level, old)
             else:
                 estimate, old_estimate = (_estimate(target.figure, each) for each in (level, old))
-                level_checks += _check_figure(target, level.name, estimate, old_estimate)
+                phrase = figure_phrase(target.figure, finding.variant.rules)
+                figure = dataclasses.replace(target.figure, phrase=phrase)
+                named_target = dataclasses.replace(target, figure=figure)
+                level_checks += _check_figure(named_target, level.name, estimate, old_estimate)
         if level.fairness.games < MIN_GAMES_FOR_VERDICT:
             level_checks = [dataclasses.replace(check, decidable=False) for check in level_checks]
         checks += level_checks
@@ -148,15 +151,18 @@ def missed(checks: Sequence[TargetCheck]) -> list[TargetCheck]:
 
 
 def shortfall_text(checks: Sequence[TargetCheck]) -> str | None:
-    """Say what keeps the rules from meeting all targets, to follow "it has", or return None."""
+    """Say what keeps the rules from meeting all targets, as a clause, or return None."""
     unsure = dict.fromkeys(_target_name(check.target) for check in checks if check.result == UNSURE)
     shown = faults(missed(checks))
     for check in checks:
         if check.result == NO_VERDICT:
             shown.append(check.fault if check.measured == _NOT_MEASURED else _NO_VERDICT_FAULT)
     if shown:
-        return join_with_and(list(dict.fromkeys(shown)))
-    return f"too few games to be sure of {join_with_and(list(unsure))}" if unsure else None
+        return f"the game has {join_with_and(list(dict.fromkeys(shown)))}"
+    if not unsure:
+        return None
+    targets = "targets" if len(unsure) > 1 else "target"
+    return f"too few games were played to judge the {targets} for {join_with_and(list(unsure))}"
 
 
 def _target_name(key: str) -> str:

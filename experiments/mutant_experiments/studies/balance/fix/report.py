@@ -1,7 +1,7 @@
 """The report of a fix: what to play with, what that does to the game, and what else was tried."""
 
 from mutant_env.errors import option
-from mutant_experiments.config.figures import FAIRNESS
+from mutant_experiments.config.figures import FAIRNESS, shared_wins_phrase
 from mutant_experiments.reports import Report, Scatter, Section, Table
 from mutant_experiments.reports.formatting import (
     estimate_phrase,
@@ -39,6 +39,7 @@ from mutant_experiments.studies.balance.report.sections import (
     levels_section,
     report_title,
     seats_section,
+    shared_wins_heading,
     targets_section,
     turn_order_sections,
 )
@@ -126,7 +127,7 @@ def _headline(fix: ConfirmedFix) -> str:
         choice = f"chose {best.variant.name}" if fix.best.size else "kept the game as it is"
         answer = (
             f"No change that was tried is shown to meet every target. The search {choice}, but "
-            f"on fresh deals with {levels} it has {shortfall_text(fix.best.checks)}."
+            f"on fresh deals with {levels}, {shortfall_text(fix.best.checks)}."
         )
     if fix.best.size and fix.before.meets_targets:
         answer += " The rules as they are met every target on those deals, so you may keep them."
@@ -182,10 +183,11 @@ def _side_effects(fix: ConfirmedFix) -> list[str]:
         f"{mean_text(old.measures['rounds'])} before."
     ]
     if shared := new.measures.get("shared_wins"):
+        phrase = shared_wins_phrase(fix.best.finding.variant.rules)
         sentences.append(
-            f"{estimate_phrase(shared)} of wins are shared."
+            f"{phrase.capitalize()} make up {estimate_phrase(shared)} of the finished games."
             if shared.value
-            else "No win was shared."
+            else f"There were no {phrase.replace(' and ', ' or ')}."
         )
     if new.mean("unfinished") > NOTABLE_UNFINISHED:
         unfinished = estimate_phrase(new.measures["unfinished"])
@@ -264,18 +266,19 @@ def _trade_offs_section(fix: ConfirmedFix) -> Section:
         if candidate.switches == fix.best.switches:
             chosen.append(str(number))
     aim_columns = [check.target for check in aims(fix.shortlist[0].checks)]
+    shared = shared_wins_heading([candidate.finding for candidate in fix.shortlist])
     order = "nearest" if aim_columns else "fairest"
     strongest, measure = fix.shortlist[0].finding.strongest.name, "Furthest seat's points from fair"
     return Section(
         f"The trade-offs on the search's own deals, {order} first",
         Table(
-            [f"With {strongest}", "Furthest", "Points", "Rounds", "Shared", "Skill", *aim_columns],
+            [f"With {strongest}", "Furthest", "Points", "Rounds", shared, "Skill", *aim_columns],
             rows,
         ),
         [Scatter("changes", measure, fix.tolerance, "Rounds a game", positions, chosen)],
         method="In the picture, numbers are rows of the table, the dashed line is the target, and "
         "the diamond is the choice. Skill is how many points above a fair share a strong player is "
-        "against tables of weaker ones. These games picked the best, so they flatter it; the "
+        "against weaker ones. These games picked the best, so they flatter it; the "
         "sections above do not. Rows within each other's margins could be in either order. "
         "changes_by_level.csv has every level.",
     )

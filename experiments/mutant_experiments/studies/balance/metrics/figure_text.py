@@ -1,7 +1,7 @@
 """Writing a figure's values as text, in its unit."""
 
 from mutant_experiments.config.figures import Figure, Unit
-from mutant_experiments.reports.formatting import percent_text
+from mutant_experiments.reports.formatting import percent_text, rounded_percent
 from mutant_experiments.stats.intervals import Estimate
 
 
@@ -9,7 +9,8 @@ def value_text(figure: Figure, value: float) -> str:
     """Write a value for a sentence, such as "4.2", "0.31", "55.0%" or "3.1 points"."""
     if figure.unit == Unit.COUNT:
         return f"{value:.{_decimals(value)}f}"
-    return f"{value:.1%}" if figure.unit == Unit.SHARE else f"{100 * value:z.1f} points"
+    unit = "%" if figure.unit == Unit.SHARE else " points"
+    return f"{rounded_percent(value):z.1f}{unit}"
 
 
 def estimate_text(figure: Figure, estimate: Estimate, signed: bool = False) -> str:

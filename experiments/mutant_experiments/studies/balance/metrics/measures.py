@@ -7,7 +7,15 @@ from numpy.typing import ArrayLike
 
 from mutant_env.arrays import Doubles, Records
 from mutant_env.protocol import GameRules, Measure
-from mutant_experiments.config.figures import COMMON_MEASURES, Figure, Source, Unit, figures_of
+from mutant_experiments.config.figures import (
+    COMMON_MEASURES,
+    Figure,
+    Source,
+    Unit,
+    figures_of,
+    shared_wins_are_draws,
+    shared_wins_phrase,
+)
 from mutant_experiments.stats.intervals import ALPHA, Estimate, count_interval, share_interval
 
 # Between players who never attack, most wins are from behind too. So reports give the changes of
@@ -36,7 +44,13 @@ def all_measures(rules: GameRules) -> tuple[Measure, ...]:
 def measures_by_topic(rules: GameRules) -> dict[str, list[Measure]]:
     """Group the measures that reports show by their topic. The common topic comes last."""
     topics = dict.fromkeys(measure.topic for measure in rules.measures + COMMON_MEASURES)
-    shown = [measure for measure in all_measures(rules) if measure.name not in _HIDDEN_MEASURES]
+    shown = []
+    for measure in all_measures(rules):
+        if measure.name == "shared_wins":
+            if not shared_wins_are_draws(rules):
+                shown.append(measure._replace(label=shared_wins_phrase(rules).capitalize()))
+        elif measure.name not in _HIDDEN_MEASURES:
+            shown.append(measure)
     return {topic: [measure for measure in shown if measure.topic == topic] for topic in topics}
 
 

@@ -41,15 +41,15 @@ def comparison_sentences(comparisons: Sequence[Comparison]) -> list[str]:
     """Say what the variants that change the game most do to it, and which change nothing."""
     moving = [comparison for comparison in comparisons if largest_changes(comparison.changes)]
     moving.sort(key=lambda comparison: -largest_changes(comparison.changes)[0].size)
-    sentences, opening = [], ""
+    sentences, last_setting = [], ""
     for comparison in moving[:_VARIANTS_IN_VERDICT]:
-        name = f"“{comparison.finding.variant.name}”"
+        changes = changes_text(largest_changes(comparison.changes))
+        sentence = f"“{comparison.finding.variant.name}” {changes}."
         # The table and the rules to compare with are only named again where they are others.
-        subject = (
-            name if _setting_text(comparison) == opening else f"{_setting_text(comparison)}, {name}"
-        )
-        opening = _setting_text(comparison)
-        sentences.append(f"{subject} {changes_text(largest_changes(comparison.changes))}.")
+        if (setting := _setting_text(comparison)) != last_setting:
+            sentence += f" {setting}"
+        last_setting = setting
+        sentences.append(sentence)
     if further := moving[_VARIANTS_IN_VERDICT:]:
         sentences[-1] += f" The table of changes has {len(further)} more."
     still: dict[str, list[str]] = {}
@@ -61,15 +61,17 @@ def comparison_sentences(comparisons: Sequence[Comparison]) -> list[str]:
         where = (
             f"{len(names)} variants" if len(names) > _VARIANTS_IN_VERDICT else join_with_and(names)
         )
-        sentences.append(f"{setting}, these games show no noticeable change in {where}.")
+        sentences.append(f"These games show no noticeable change in {where}. {setting}")
     return sentences
 
 
 def _setting_text(comparison: Comparison) -> str:
-    """Write the table, the agent and the rules to compare with, to open a sentence."""
+    """Write a sentence on the rules to compare with, the table and the agent."""
     rules, reference = comparison.finding.variant.rules, comparison.reference.variant
     table = f"{table_text(rules)} and " if rules.sides == reference.rules.sides else ""
-    return f"With {table}{comparison.level} in every seat, and compared with “{reference.name}”"
+    return (
+        f"That is compared with “{reference.name}”, with {table}{comparison.level} in every seat."
+    )
 
 
 def changes_table(changes_by_name: Mapping[str, Sequence[FigureChange]]) -> Table | None:

@@ -41,19 +41,20 @@ _MECHANICS = {
 
 
 def first_look_sentences(findings: Sequence[Finding]) -> list[str]:
-    """Write the sentence that opens a verdict from players who have not practised its rules."""
+    """Write the text that opens a verdict from players who have not practised its rules."""
     if any(finding.practised_agents for finding in findings):
         return []
     reasons = {finding.first_look for finding in findings}
     switches = dict.fromkeys(name for finding in findings for name in finding.unlearnt_switches)
     if not (switches or reasons - {None}):
         return []
-    sentence = "This is a first look, with players who have not practised these rules"
+    text = "This is a first look, with computer players who have not practised these rules."
     if switches:
-        sentence += f" and have not learnt the edition's ({', '.join(switches)})"
+        noun = "switches" if len(switches) > 1 else "switch"
+        text += f" Their training did not cover the {noun} {join_with_and(list(switches))}."
     if FirstLook.NO_TORCH in reasons:
-        sentence += "; practice needs the train extra"
-    return [f"{sentence}."]
+        text += " Practice needs the train extra."
+    return [text]
 
 
 def practice_sentences(finding: Finding) -> list[str]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from mutant_env.outside.rules import OutsideRules
 from mutant_env.protocol import GameRules, Measure
+from mutant_experiments.config.figures import shared_wins_phrase
 from mutant_experiments.reports import Bars, Section, Table
 from mutant_experiments.reports.formatting import (
     percent_text,
@@ -100,6 +102,22 @@ def furthest_cells(level: LevelResult) -> list[str]:
     return [name, signed_points_text(bias.distances[bias.furthest_side])]
 
 
+def shared_wins_heading(findings: Sequence[Finding]) -> str:
+    """Write the heading of a column of shared wins, which must fit the variant with most sides."""
+    rules = max((finding.variant.rules for finding in findings), key=lambda each: each.side_count)
+    return shared_wins_phrase(rules).capitalize()
+
+
+def round_sentences(rules: GameRules) -> list[str]:
+    """Say what a round is, if this is an outside game that does not count its own."""
+    if not isinstance(rules, OutsideRules) or rules.layout.counts_rounds:
+        return []
+    return [
+        "A round here is as many moves as there are players, whoever makes them. To count "
+        "rounds in another way, give the game a member called round."
+    ]
+
+
 def levels_section(findings: list[Finding], heading: str) -> Section:
     """Build a table that compares several sets of rules at each level, strongest first."""
     rows = [
@@ -114,7 +132,14 @@ def levels_section(findings: list[Finding], heading: str) -> Section:
         for finding in findings
         if (level := finding.levels.get(name))
     ]
-    columns = ["Level and rules", "Furthest", "Points", "Rounds", "Unfinished", "Shared"]
+    columns = [
+        "Level and rules",
+        "Furthest",
+        "Points",
+        "Rounds",
+        "Unfinished",
+        shared_wins_heading(findings),
+    ]
     method = "Furthest is the seat furthest from its fair share, and Points how far above it."
     return Section(heading, Table(columns, rows), method=method)
 

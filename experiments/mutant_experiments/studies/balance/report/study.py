@@ -23,6 +23,7 @@ from mutant_experiments.studies.balance.report.sections import (
     levels_section,
     measure_text,
     report_title,
+    round_sentences,
     seats_section,
     targets_section,
     turn_order_sections,
@@ -63,7 +64,7 @@ def study_report(study: StudyFindings) -> Report:
 def _targets_text(finding: Finding, checks: list[TargetCheck]) -> str:
     """Say whether the targets are met, and do not let that hide unfinished games."""
     if shortfall := shortfall_text(checks):
-        text = f"Measured against your targets, the game has {shortfall}."
+        text = f"Your targets are not shown to be met, because {shortfall}."
     else:
         text = "It meets all your targets."
     stalled = max(finding.target_levels, key=lambda level: level.mean("unfinished"))
@@ -79,10 +80,14 @@ def measures_section(finding: Finding, heading: str, topic: str) -> Section:
     rows = [
         [measure.label, *(measure_text(level, measure) for level in levels)] for measure in measures
     ]
+    notes = []
     if measures[0].name == "rounds":
+        notes = round_sentences(finding.variant.rules)
         spreads = (
             "{short} to {long}".format(**length_quantiles(level.outcomes)) for level in levels
         )
         rows.insert(1, ["Rounds in 8 of 10 games", *spreads])
     method = "Shares of wins are over finished games, the rest over all. See measures.csv."
-    return Section(heading, Table(["Measure", *finding.levels], rows), method=method)
+    return Section(
+        heading, Table(["Measure", *finding.levels], rows), findings=notes, method=method
+    )

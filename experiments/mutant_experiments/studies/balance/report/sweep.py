@@ -6,7 +6,7 @@ from typing import Any
 
 from mutant_agents import baselines
 from mutant_env.switches import changed_switches, switches_text, value_text
-from mutant_experiments.config.figures import FAIRNESS, SKILL
+from mutant_experiments.config.figures import FAIRNESS, SKILL, figure_phrase
 from mutant_experiments.reports import HeatMap, Report, Section, Table
 from mutant_experiments.reports.formatting import join_with_and, signed_points_text
 from mutant_experiments.studies.balance.analysis.figure_changes import study_comparisons
@@ -26,7 +26,9 @@ from mutant_experiments.studies.balance.report.sections import (
     levels_section,
     measure_text,
     report_title,
+    round_sentences,
     seats_method,
+    shared_wins_heading,
     targets_section,
     turn_order_sections,
 )
@@ -146,7 +148,7 @@ def _costs_section(study: StudyFindings) -> Section:
             figures += [signed_points_text(estimate) if estimate else "" for estimate in edges]
         name = label + (f" ({join_with_and(faults)})" if faults else "")
         rows.append([name, f"{level.mean('rounds'):.1f}", *figures])
-    columns = [f"With {heading}", "Rounds", "Unfinished", "Shared wins"]
+    columns = [f"With {heading}", "Rounds", "Unfinished", shared_wins_heading(study.all_findings)]
     method = _drawback_limits_text(study, has_skill)
     if has_skill and not has_reference:
         columns.append("Skill")
@@ -158,15 +160,19 @@ def _costs_section(study: StudyFindings) -> Section:
             f"The last column has that against {REFERENCE_AGENT}, and says how far to trust the "
             f"row. {method}"
         )
-    return Section("What each costs", Table(columns, rows), method=method)
+    notes = round_sentences(study.findings[0].variant.rules)
+    return Section("What each costs", Table(columns, rows), findings=notes, method=method)
 
 
 def _drawback_limits_text(study: StudyFindings, has_skill: bool) -> str:
     """Explain which limits a variant must keep to have no drawback."""
     targets = study.rule_file.targets.fill_defaults(2)
     edition = "the baseline" if study.rule_file.baseline else "the game's own rules"
+    rules = study.findings[0].variant.rules
     requirements = [
-        f"{target.figure.phrase} {target.limit}".replace("baseline", f"that under {edition}")
+        f"{figure_phrase(target.figure, rules)} {target.limit}".replace(
+            "baseline", f"that under {edition}"
+        )
         for target in targets.stated()
         if target.figure != FAIRNESS and (has_skill or target.figure != SKILL)
     ]

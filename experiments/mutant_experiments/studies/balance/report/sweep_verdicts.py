@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from mutant_env.errors import option
-from mutant_experiments.reports.formatting import estimate_phrase, join_with_and
+from mutant_experiments.reports.formatting import estimate_phrase, join_with_and, points_text
 from mutant_experiments.stats.intervals import difference
 from mutant_experiments.stats.rankings import Ranking
 from mutant_experiments.studies.balance.analysis.figure_changes import study_comparisons
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
+from mutant_experiments.studies.balance.analysis.side_bias import side_name
 from mutant_experiments.studies.balance.analysis.target_checks import (
     NOTABLE_UNFINISHED,
     check_targets,
@@ -23,7 +24,7 @@ from mutant_experiments.studies.balance.report.practice import (
     practice_sentences,
 )
 from mutant_experiments.studies.balance.report.roles import tied_role_sentences
-from mutant_experiments.studies.balance.report.verdicts import is_nearly_always_drawn, standing_text
+from mutant_experiments.studies.balance.report.verdicts import is_nearly_always_drawn
 from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 from mutant_experiments.studies.balance.running.symmetry import has_uneven_teams
 
@@ -51,8 +52,11 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
             for finding in study.findings
             if not shortfall_text(stated_checks(study, finding))
         ]
-        where = _quoted_names(met) if met else "no variant"
-        sentences.append(f"Your targets are shown to be met in {where}.")
+        sentences.append(
+            f"Your targets are met in {_quoted_names(met)}."
+            if met
+            else "No variant clearly meets all your targets."
+        )
     sentences += comparison_sentences(study_comparisons(study))
     # Each remark names the variants for which its test holds.
     remarks: dict[str, Callable[[Finding], object]] = {
@@ -60,14 +64,14 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
         "The advantage depends on how the table plays": lambda finding: (
             finding.across_tables.depends_on_play
         ),
-        f"Warning: the strongest level is not shown to beat {REFERENCE_AGENT}": _has_no_edge,
-        "The strongest level gives no verdict": lambda finding: (
+        f"Warning: the strongest agent does not clearly beat {REFERENCE_AGENT}": _has_no_edge,
+        "The strongest agent gives no verdict": lambda finding: (
             finding.strongest.fairness.no_verdict_reason
         ),
-        "Other levels disagree on who is ahead": lambda finding: (
+        "Other agents disagree on who is ahead": lambda finding: (
             finding.levels_favouring_other_side
         ),
-        "The size of the advantage depends on the level": (
+        "The size of the advantage depends on the agent": (
             lambda finding: (
                 finding.levels_with_other_rates and not finding.levels_favouring_other_side
             )
@@ -84,7 +88,7 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
             f"{level} is left out of {_quoted_names(findings)}: "
             f"{findings[0].levels_left_out[level]}."
         )
-    return sentences + [f"Left out, “{name}”: {why}." for name, why in study.left_out.items()]
+    return sentences + [f"“{name}” is left out: {why}." for name, why in study.left_out.items()]
 
 
 def fairest_variants(study: StudyFindings) -> list[str]:
@@ -109,7 +113,7 @@ def _practice_sentences(study: StudyFindings) -> list[str]:
     sentences = [
         " ".join(
             [
-                f"{_quoted_names([finding])} was practised.",
+                f"The agent practised the rules of {_quoted_names([finding])}.",
                 *practice_sentences(finding),
                 *other_table_sentences(finding),
             ]
@@ -118,8 +122,8 @@ def _practice_sentences(study: StudyFindings) -> list[str]:
     ]
     if practised and (screened := [finding for finding in study.findings if finding.first_look]):
         sentences.append(
-            f"A screen passed over {_quoted_names(screened)}, so the figures there are a first "
-            f"look, without practice. To practise every variant, add {option('practice')}."
+            f"The agent did not practise {_quoted_names(screened)}, so the figures there are only "
+            f"a first look. To practise every variant, add {option('practice')}."
         )
     return sentences
 
@@ -161,18 +165,16 @@ def _seat_sentences(study: StudyFindings) -> list[str]:
     ranking = _rank_by_unfairness(list(findings.values()))
     fairest = [findings[name] for name in ranking.lowest]
     if len(findings) == 1:
-        sentences = [_variant_standing_text(study, fairest[0], "In {},")]
+        sentences = [_variant_standing_text(study, fairest[0])]
     elif len(fairest) == 1:
-        sentences = [_variant_standing_text(study, fairest[0], "The fairest is {}:")]
+        sentences = [_variant_standing_text(study, fairest[0], "The fairest variant is {}.")]
     else:
         sentences = [_cannot_tell(fairest, len(findings))]
-        sentences += [
-            _variant_standing_text(study, finding, "In {},") for finding in fairest[:_MOST_NAMED]
-        ]
+        sentences += [_variant_standing_text(study, finding) for finding in fairest[:_MOST_NAMED]]
     sentences += _without_drawback(study, list(findings.values()), fairest)
     if (worst := findings[ranking.order[-1]]) not in fairest:
         shown_worst = ranking.highest == [worst.variant.name]
-        opening = "The least fair is {}:" if shown_worst else "Among the less fair is {}:"
+        opening = "The least fair variant is {}." if shown_worst else "{} is less fair."
         sentences.append(_variant_standing_text(study, worst, opening))
     if others := [
         finding
@@ -180,8 +182,8 @@ def _seat_sentences(study: StudyFindings) -> list[str]:
         if finding.conclusive_levels and finding.variant.name not in findings
     ]:
         sentences.append(
-            f"The ranking leaves out {_quoted_names(others)}, where another level gives the "
-            "verdict."
+            f"The ranking leaves out {_quoted_names(others)}, whose verdict comes from another "
+            "agent."
         )
     return sentences
 
@@ -190,8 +192,9 @@ def _cannot_tell(fairest: list[Finding], variants: int) -> str:
     degree = "fairer" if len(fairest) == 2 else "fairest"
     sentence = f"These games cannot tell which of {_quoted_names(fairest)} is {degree}."
     if len(fairest) < variants:
-        sentence += " Every other variant is shown to be less fair than one of them."
-    return f"{sentence} Raise {option('games', None)}, or give {option('precision', None)}."
+        sentence += " The other variants are less fair."
+    remedy = f"To find out, raise {option('games', None)} or give {option('precision', None)}."
+    return f"{sentence} {remedy}"
 
 
 def _without_drawback(
@@ -202,28 +205,47 @@ def _without_drawback(
         return []
     sound = {finding.variant.name: finding for finding in ranked if not drawbacks(study, finding)}
     if not sound:
-        return ["Each of the ranked variants has a drawback, or may have one."]
+        return ["Every variant in this ranking has a drawback, or may have one."]
     best = [sound[name] for name in _rank_by_unfairness(list(sound.values())).lowest]
     if len(best) > 1:
-        return [
-            f"No drawback was found in {_quoted_names(best)}, and these games cannot rank those."
-        ]
-    opening = "The fairest" if len(sound) > 1 else "The only variant"
-    opening += " in which no drawback was found is {}"
+        return [f"No drawback was found in {_quoted_names(best)}, which are too close to rank."]
+    opening = "The fairest variant" if len(sound) > 1 else "The only variant"
+    opening += " with no drawback is {}."
     if best[0] in fairest[:_MOST_NAMED]:
-        return [f"{opening.format(_quoted_names(best))}."]
-    return [_variant_standing_text(study, best[0], f"{opening}:")]
+        return [opening.format(_quoted_names(best))]
+    return [_variant_standing_text(study, best[0], opening)]
 
 
-def _variant_standing_text(study: StudyFindings, finding: Finding, opening: str) -> str:
-    """Say who is ahead in one variant, and name its drawbacks."""
-    bias = finding.side_bias
-    clause = standing_text(finding.variant.rules, bias)
-    subject = opening.format(_quoted_names([finding]))
-    sentence = f"{subject} with {bias.agent} in every seat, {clause}."
+def _variant_standing_text(study: StudyFindings, finding: Finding, opening: str = "") -> str:
+    """Say who is ahead in one variant, and name its drawbacks.
+
+    Args:
+        study: The sweep.
+        finding: The variant's results.
+        opening: A sentence to start with, which has `{}` for the variant's name.
+    """
+    name = _quoted_names([finding])
+    place = f"{opening.format(name)} In it" if opening else f"In {name}"
+    text = f"{place}, {_win_rates_text(finding)}."
     if faults := drawbacks(study, finding):
-        sentence += f" It has {join_with_and(faults)}."
-    return sentence
+        text += f" This variant has {join_with_and(faults)}."
+    return text
+
+
+def _win_rates_text(finding: Finding) -> str:
+    """Write a clause on the win rates of the sides that are clearly ahead and behind."""
+    rules, bias = finding.variant.rules, finding.side_bias
+    if not bias.unfair:
+        bound = points_text(bias.unfairness_bound)
+        return f"no seat has a clear advantage: each is within {bound} of a fair share"
+    # With two sides, the one behind would only mirror the one ahead.
+    signs = (1, -1) if rules.side_count > 2 else (1,)
+    rates = [
+        f"{side_name(rules, side)} wins {estimate_phrase(bias.rates[side])}"
+        for side in map(bias.furthest_significant_side, signs)
+        if side is not None
+    ]
+    return f"{join_with_and(rates)} of games, where {1 / rules.side_count:.1%} would be fair"
 
 
 def _length_sentences(study: StudyFindings) -> list[str]:
@@ -241,18 +263,19 @@ def _length_sentences(study: StudyFindings) -> list[str]:
         rounds = finding.verdict_level.measures["rounds"]
         if difference(rounds, least.times(_MUCH_LONGER)).sign > 0:
             factor = f"{rounds.value / least.value:.1f} times as long"
-            longer.append(f"{_quoted_names([finding])} takes {rounds.value:.1f} rounds, {factor}")
+            longer.append(
+                f"{_quoted_names([finding])} takes {rounds.value:.1f}, which is {factor}."
+            )
     if not longer:
         return []
     if len(longer) > _MOST_NAMED:
         longer = [
             *longer[: _MOST_NAMED - 1],
-            f"{len(longer) - _MOST_NAMED + 1} more are longer too",
+            f"{len(longer) - _MOST_NAMED + 1} more variants are much longer too.",
         ]
     return [
-        f"The games differ in length. With {shortest.verdict_level.name}, "
-        f"{_quoted_names([shortest])} takes {least.value:.1f} rounds on average; "
-        f"{'; '.join(longer)}."
+        f"The shortest variant is {_quoted_names([shortest])}, at {least.value:.1f} rounds a game. "
+        f"{' '.join(longer)}"
     ]
 
 
@@ -265,10 +288,14 @@ def _uneven_count_text(study: StudyFindings) -> str:
         reason = first.verdict_level.fairness.no_verdict_reason
         return f"No variant gives a verdict. In {_quoted_names([first])}, {reason}."
     unfair = sum(finding.side_bias.unfair for finding in with_verdict)
-    sentence = f"The seats are shown to be uneven in {unfair} of {count} variants"
+    sentence = f"The seats are clearly uneven in {unfair} of {count} variants"
     if len(with_verdict) < count:
         sentence += f", and there is no verdict in {count - len(with_verdict)}"
-    return f"{sentence}. A point is one win in 100 games."
+    agents = " or ".join(dict.fromkeys(finding.side_bias.agent for finding in with_verdict))
+    return (
+        f"{sentence}. The verdict comes from games with {agents} in every seat. "
+        "A point is one win in 100 games."
+    )
 
 
 def _has_no_edge(finding: Finding) -> bool:

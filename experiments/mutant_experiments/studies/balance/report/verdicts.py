@@ -9,6 +9,7 @@ from mutant_experiments.reports.formatting import (
     estimate_phrase,
     join_with_and,
     points_text,
+    rounded_percent,
 )
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.analysis.side_bias import NOTABLE_SHIFT, SideBias, side_name
@@ -316,7 +317,9 @@ def _advantage_shown(rules: GameRules, bias: SideBias, players: str) -> str:
 
 
 def _run_spread_text(rules: GameRules, bias: SideBias, side: int) -> str:
-    distances = [f"{100 * level.fairness.distances[side].value:+z.1f}" for level in bias.levels]
+    distances = [
+        f"{rounded_percent(level.fairness.distances[side].value):+z.1f}" for level in bias.levels
+    ]
     return (
         f"From run to run, {side_name(rules, side)} is {join_with_and(distances)} points from fair."
     )
