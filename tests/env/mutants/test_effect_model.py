@@ -187,3 +187,11 @@ def test_effects_and_smaller_counts_can_make_a_short_game_winnable():
 def test_commands_refuse_rules_in_which_nobody_ever_decides(action):
     with pytest.raises(InputError, match="before anyone has had a decision"):
         check_winnable(Rules(effects=[{"when": "turn_starts", "do": action, "count": 9}]))
+
+
+@pytest.mark.parametrize(
+    ("switches", "flags"),
+    [({}, []), ({"max_rounds": 9}, ["max_rounds=9"]), ({"players": 3}, ["players=3"])],
+)
+def test_brief_flags_state_the_players_only_where_that_is_needed(switches, flags):
+    assert rule_flags(Rules(**switches), brief=True)[1::2] == flags

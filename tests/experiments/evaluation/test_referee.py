@@ -126,7 +126,6 @@ class TestAGradedClass:
         assert f"{graded.ranked.index('builder') + 1} of 4" in pages["builder"]
         assert "raises.py&#34;, line 6" in pages["raises"]
         assert "<b>" not in pages["raises"]
-        assert "--set" not in pages["raises"]
         assert all(fact in pages["second"] for fact in ("seat 1", "status 0"))
         error = Replay.load(graded.folder / "entries/second.error.json")
         assert (error.game.to_act, error.agents[1]) == (1, "second")
