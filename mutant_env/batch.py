@@ -310,15 +310,16 @@ class Batch(OwnsArrays):
         """
         return self._row_rules.features()
 
-    def history(self, seat: int | None = None) -> Events:
+    def history(self, seat: int | None = None, rows: ArrayLike | None = None) -> Events:
         """Read the latest events that a seat has seen in every game: the end of `Game.history`.
 
         Args:
             seat: The seat whose events to give. None means each row's seat to act.
+            rows: Read only these rows, given in ascending order. None reads all of them.
 
         Returns:
-            A new array of shape (size, history, fields). The newest event is last, and a short
-            history is padded in front with zeros.
+            A new array of shape (rows, history, fields). The newest event is last, and a short
+            history is padded in front with zeros. Idle rows are zeros.
 
         Raises:
             InputError: If the batch was made without `history`, or there is no such seat.
@@ -328,7 +329,7 @@ class Batch(OwnsArrays):
         seats = self._backend.to_act if seat is None else np.full(self.size, self._check_seat(seat))
         row_dtype = np.dtype((self._backend.event, self._history_length))
         fill = self._backend.fill_histories
-        return self._gather(row_dtype, lambda rows, out: fill(rows, seats[rows], out))
+        return self._gather(row_dtype, lambda part, out: fill(part, seats[part], out), rows)
 
     def restart(
         self,
@@ -485,6 +486,8 @@ class Batch(OwnsArrays):
         if not agent.requested_history_length():
             return None
         if agent.history > self._history_length:
+            if not agent.needs_history:
+                return None
             raise InputError(f"this agent needs a batch that is made with history={agent.history}")
         histories = np.empty((len(rows), self._history_length), self._backend.event)
         self._backend.fill_histories(rows, seats, histories)
@@ -494,20 +497,28 @@ class Batch(OwnsArrays):
     def _state_dtype(self) -> np.dtype[Any]:
         return np.dtype((np.float32, self._row_rules.default.state_space().shape))
 
-    def _gather(self, row_dtype: np.dtype[Any], fill: Callable[[Ints, Any], None]) -> NDArray[Any]:
-        """Build an array with an entry for every row, which is zeros for an idle row.
+    def _gather(
+        self,
+        row_dtype: np.dtype[Any],
+        fill: Callable[[Ints, Any], None],
+        rows: ArrayLike | None = None,
+    ) -> NDArray[Any]:
+        """Build an array with an entry for each row, which is zeros for an idle row.
 
         Args:
             row_dtype: The dtype of one entry, with its shape.
             fill: `fill(rows, out)` writes `out[i]` for `rows[i]`. It is called for active rows.
+            rows: The rows that the user asked for, or None for all.
         """
-        rows = self._active
-        values = np.empty(len(rows), row_dtype)
-        run_in_slices(len(rows), self._threads, lambda span: fill(rows[span], values[span]))
-        if len(rows) == self.size:
+        rows = np.arange(self.size) if rows is None else self._check_rows(rows)
+        is_active = self._backend.to_act[rows] != NOBODY
+        active = rows[is_active]
+        values = np.empty(len(active), row_dtype)
+        run_in_slices(len(active), self._threads, lambda span: fill(active[span], values[span]))
+        if len(active) == len(rows):
             return values
-        with_idle_rows = np.zeros(self.size, row_dtype)
-        with_idle_rows[rows] = values
+        with_idle_rows = np.zeros(len(rows), row_dtype)
+        with_idle_rows[is_active] = values
         return with_idle_rows
 
     def _check_seat(self, seat: int) -> int:

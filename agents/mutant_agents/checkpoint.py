@@ -18,6 +18,7 @@ import safetensors.numpy
 from pydantic import Field
 
 from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.expert.history_agent import HistoryExpertAgent
 from mutant_agents.networks.agent import NetworkAgent, Weights, space_sizes
 from mutant_agents.networks.gru import GruAgent
 from mutant_agents.networks.mlp import MlpAgent
@@ -36,7 +37,7 @@ INDEX = "checkpoint.json"
 MAX_TENSOR_BYTES = 2**30
 ARCHITECTURES: dict[str, type[NetworkAgent]] = {
     architecture.name: architecture
-    for architecture in (MlpAgent, GruAgent, ExpertAgent, SharedAgent)
+    for architecture in (MlpAgent, GruAgent, ExpertAgent, HistoryExpertAgent, SharedAgent)
 }
 
 

@@ -25,7 +25,7 @@ class Context(NamedTuple):
         memory: The seat's memory, with shape (rows, *the shape of `blank_memory()`). Write to it in
             place, and it comes back at the seat's next decision.
         history: The seat's latest events, with shape (rows, `RecurrentAgent.history`, fields). It
-            is None if the agent asks for none.
+            is None if the agent asks for none, or can do without and the batch keeps too few.
     """
 
     games: Ints
@@ -50,6 +50,8 @@ class RecurrentAgent(CheckedAgent):
         rules: The rules that the agent plays.
         history: How many of a seat's latest events it wants in `Context.history`. Set it on the
             subclass.
+        needs_history: Whether a `Batch` that keeps fewer events than that refuses to ask it. If
+            False, such a batch gives it None as `Context.history`.
 
     Raises:
         InputError: If `rules` is not a game's rules, or the seed is out of range.
@@ -69,6 +71,7 @@ class RecurrentAgent(CheckedAgent):
     """
 
     history: int = 0
+    needs_history: bool = True
 
     def requested_history_length(self) -> int:
         """Return `history`, or raise `InputError` if a subclass has set it to something invalid."""

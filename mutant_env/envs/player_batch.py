@@ -18,16 +18,17 @@ def has_player_agent(agents: Sequence[Agent]) -> bool:
     return any(isinstance(agent, PlayerAgent) for agent in agents)
 
 
-def make_batch(agents: Sequence[Agent], rules: GameRules, size: int, **options: Any) -> Batch:
+def make_batch(
+    agents: Sequence[Agent], rules: GameRules, size: int, history: int = 0, **options: Any
+) -> Batch:
     """Make a batch that these agents can play. It skips forced passes.
 
-    `options` are further arguments of `Batch`.
+    It keeps at least `history` events. `options` are further arguments of `Batch`.
     """
     batch_class = _PlayerBatch if has_player_agent(agents) else Batch
-    history = max(
-        (agent.requested_history_length() for agent in agents if isinstance(agent, RecurrentAgent)),
-        default=0,
-    )
+    for agent in agents:
+        if isinstance(agent, RecurrentAgent):
+            history = max(history, agent.requested_history_length())
     return batch_class(rules, size, skip_forced=True, history=history, **options)
 
 

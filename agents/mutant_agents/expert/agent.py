@@ -1,9 +1,11 @@
 """The agent that plays the network of `expert` without torch."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from mutant_agents.expert.forward import allocate_scratch, forward, layer_sizes, pack_weights
-from mutant_agents.expert.inputs import rule_inputs
+from mutant_agents.expert.inputs import OWN_INPUTS, SEAT_INPUTS, rule_inputs
 from mutant_agents.networks.agent import NetworkAgent, Weights, check_weights
 from mutant_agents.networks.layers import tensor_shapes
 from mutant_agents.scripted.agent import check_card_rules
@@ -16,15 +18,23 @@ from mutant_env.protocol import GameRules
 
 
 class ExpertAgent(NetworkAgent):
-    """Plays the card game at any table and under any rules, with one set of weights."""
+    """Plays the card game at any table and under any rules, with one set of weights.
+
+    This is the network of `expert-v1`, which reads one observation and no effects.
+
+    Attributes:
+        input_sizes: The numbers of the observer's own inputs and of each other seat's.
+    """
 
     name = "shared-seats"
+    input_sizes: ClassVar[tuple[int, int]] = OWN_INPUTS, SEAT_INPUTS
     rules: Rules
 
     def __init__(self, rules: GameRules, weights: Weights, seed: int = 0) -> None:
         card_rules = check_card_rules(rules)
         self._rules = rules_record(card_rules)
         self._rule_inputs = rule_inputs(card_rules)
+        self._effect_inputs = np.empty((0, 0), np.float32)
         super().__init__(rules, weights, seed)
 
     @classmethod
@@ -35,7 +45,7 @@ class ExpertAgent(NetworkAgent):
     def set_weights(self, weights: Weights) -> None:
         """Check the weights, and pack them for the compiled forward pass."""
         sizes = [np.size(weights.get(f"{name}.bias", 0)) for name in ("encoder", "first", "second")]
-        check_weights(weights, tensor_shapes(layer_sizes(sizes)))
+        check_weights(weights, tensor_shapes(layer_sizes(sizes, self.input_sizes)))
         self.weights, self.sizes = weights, sizes
         self._packed_weights = pack_weights(weights, self._rule_inputs)
 
@@ -65,7 +75,11 @@ class ExpertAgent(NetworkAgent):
         return chances
 
     def evaluate(
-        self, observations: Floats, masks: Masks | None, with_values: bool = True
+        self,
+        observations: Floats,
+        masks: Masks | None,
+        with_values: bool = True,
+        summaries: Floats | None = None,
     ) -> tuple[Floats, Floats]:
         """Run the network on arrays that are known to be valid. Nothing is checked.
 
@@ -73,6 +87,7 @@ class ExpertAgent(NetworkAgent):
             observations: (N, observation_size).
             masks: (N, action_count), or None to skip the policy.
             with_values: False skips the values.
+            summaries: The result of `summarize_histories`, for a network that reads the history.
 
         Returns:
             The policy (N, action_count) and the values (N, players + 2). A skipped one has no rows.
@@ -86,10 +101,11 @@ class ExpertAgent(NetworkAgent):
             masks = np.empty((0, actions), np.int8)
         probabilities = np.empty(masks.shape, np.float32)
         values = np.empty((len(observations) if with_values else 0, players + 2), np.float32)
-        scratch = allocate_scratch(self.sizes, players, actions)
-        forward(
-            self._rules, self._packed_weights, scratch, observations, masks, probabilities, values
-        )
+        if summaries is None:
+            summaries = np.empty((len(observations), 0), np.float32)
+        scratch = allocate_scratch(self.sizes, self.input_sizes, players, actions)
+        network = self._rules, self._effect_inputs, self._packed_weights, scratch
+        forward(*network, observations, summaries, masks, probabilities, values)
         return probabilities, values
 
     def _probabilities(self, observations: Floats, masks: Masks) -> Floats:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mutant_agents.expert.extended_inputs import extend_inputs
 from mutant_agents.expert.inputs import (
     ALLY,
-    OWN_INPUTS,
     RULE_INPUTS,
     SEAT_INPUTS,
     encode_observation,
@@ -28,7 +28,7 @@ from mutant_agents.expert.logits import (
 from mutant_agents.networks.agent import Weights
 from mutant_agents.networks.layers import aligned, apply_layer, list_legal, pack_layer, softmax
 from mutant_agents.networks.vectors import larger
-from mutant_env.arrays import Floats, Ints, Masks, Record, Records
+from mutant_env.arrays import Floats, Ints, Masks, Records
 from mutant_env.jit.compiling import compiled, helper
 
 POOLS = 3
@@ -36,15 +36,17 @@ POOLS = 3
 _ROWS_AT_A_TIME = 32
 
 
-def layer_sizes(sizes: list[int]) -> dict[str, tuple[int, int]]:
+def layer_sizes(sizes: list[int], input_sizes: tuple[int, int]) -> dict[str, tuple[int, int]]:
     """Return each layer's numbers of inputs and outputs, by its name in a checkpoint.
 
-    `sizes` holds the widths of a seat's embedding and of the trunk's two layers.
+    `sizes` holds the widths of a seat's embedding and of the trunk's two layers. `input_sizes`
+    holds the numbers of the observer's own inputs and of another seat's.
     """
     embedding, first, second = sizes
+    own_inputs, seat_inputs = input_sizes
     return {
-        "encoder": (SEAT_INPUTS, embedding),
-        "first": (RULE_INPUTS + OWN_INPUTS + POOLS * embedding, first),
+        "encoder": (seat_inputs, embedding),
+        "first": (RULE_INPUTS + own_inputs + POOLS * embedding, first),
         "second": (first, second),
         # The logits of the actions that name no other seat, and three more. See `logits.py`.
         "own": (second, OWN_OUTPUTS),
@@ -98,13 +100,16 @@ class Scratch(NamedTuple):
     legal: Ints
 
 
-def allocate_scratch(sizes: list[int], players: int, actions: int) -> Scratch:
+def allocate_scratch(
+    sizes: list[int], input_sizes: tuple[int, int], players: int, actions: int
+) -> Scratch:
     """Allocate the buffers for a network of these sizes at one table."""
     embedding, first, second = sizes
-    inputs = OWN_INPUTS + POOLS * embedding
+    own_inputs, seat_inputs = input_sizes
+    inputs = own_inputs + POOLS * embedding
     rows, others = _ROWS_AT_A_TIME, players - 1
     shapes: list[tuple[int, ...]]
-    shapes = [(rows, inputs), (rows, others, SEAT_INPUTS), (rows, others, embedding)]
+    shapes = [(rows, inputs), (rows, others, seat_inputs), (rows, others, embedding)]
     shapes += [(rows, first), (rows, second)]
     shapes += [(size,) for size in (OWN_OUTPUTS, embedding, embedding, SEAT_OUTPUTS, actions)]
     arrays = [np.empty(shape, np.float32) for shape in shapes]
@@ -115,21 +120,29 @@ def allocate_scratch(sizes: list[int], players: int, actions: int) -> Scratch:
 @compiled
 def forward(
     rules: Records,
+    effects: Floats,
     weights: PackedWeights,
     scratch: Scratch,
     observations: Floats,
+    summaries: Floats,
     masks: Masks,
     probabilities: Floats,
     values: Floats,
 ) -> None:
     """Fill `probabilities` and `values`, as `ExpertAgent.evaluate` describes them.
 
-    Either is skipped if it has no rows.
+    Either is skipped if it has no rows. `effects` and each row of `summaries` go to
+    `extend_inputs`, if the network has those inputs.
     """
     for start in range(0, len(observations), _ROWS_AT_A_TIME):
         places = range(min(_ROWS_AT_A_TIME, len(observations) - start))
         for place in places:
-            _encode_and_pool(rules[0], weights, scratch, place, observations[start + place])
+            observation, summary = observations[start + place], summaries[start + place]
+            own, others, scores = scratch.inputs[place], scratch.others[place], scratch.logits
+            encode_observation(rules[0], observation, own, others, scores)  # It clears the pools.
+            if others.shape[1] > SEAT_INPUTS:
+                extend_inputs(rules[0], effects, observation, summary, own, others, scores)
+            _embed_and_pool(weights, scratch, place)
         for place in places:
             apply_layer(weights.first, scratch.inputs[place], scratch.active, scratch.first[place])
         for place in places:
@@ -146,16 +159,14 @@ def forward(
 
 
 @helper
-def _encode_and_pool(
-    rules: Record, weights: PackedWeights, scratch: Scratch, place: int, observation: Floats
-) -> None:
-    """Embed and pool the other seats, and write the trunk's inputs to this place in `scratch`."""
+def _embed_and_pool(weights: PackedWeights, scratch: Scratch, place: int) -> None:
+    """Embed the other seats at this place in `scratch`, and end the trunk's inputs with pools."""
     inputs, others = scratch.inputs[place], scratch.others[place]
-    encode_observation(rules, observation, inputs, others, scratch.logits)  # It clears the pools.
     width, rivals = scratch.embeddings.shape[2], 0
-    rival_mean = inputs[OWN_INPUTS:]
-    rival_max = inputs[OWN_INPUTS + width :]
-    ally_max = inputs[OWN_INPUTS + 2 * width :]
+    pools = len(inputs) - POOLS * width
+    rival_mean = inputs[pools:]
+    rival_max = inputs[pools + width :]
+    ally_max = inputs[pools + 2 * width :]
     for other in range(len(others)):
         embedding = scratch.embeddings[place, other]
         apply_layer(weights.encoder, others[other], scratch.active, embedding)

@@ -14,8 +14,8 @@ from mutant_agents.scripted.features import (
     unseen_cards,
 )
 from mutant_env import Rules
-from mutant_env.arrays import Floats, Record, Records
-from mutant_env.jit.compiling import compiled, helper
+from mutant_env.arrays import Floats, Record
+from mutant_env.jit.compiling import helper
 from mutant_env.jit.intrinsics import record_overlay
 from mutant_env.mutants.constants import KINDS, MAX_PLAYERS, OVER, PASS_KIND, PASSABLE_PHASES, SLOTS
 from mutant_env.mutants.layout import RECENT_MOVES
@@ -27,17 +27,18 @@ UNKNOWN = KINDS
 APPEARANCES = KINDS + 1
 
 
-def _float_record(**shapes: int | tuple[int, ...]) -> np.dtype[np.void]:
+def float_record(**shapes: int | tuple[int, ...]) -> np.dtype[np.void]:
+    """Return a record of float32 fields with these names and shapes."""
     return np.dtype([(name, np.float32, shape) for name, shape in shapes.items()])
 
 
-_TABLE = _float_record(
+_TABLE = float_record(
     phase=OVER + 1, push_card=KINDS, attacked=APPEARANCES,
     move_kind=(RECENT_MOVES, PASS_KIND), move_card=(RECENT_MOVES, KINDS),
     pushes=2, last_push=(), early=(), late=(), truce=2, thin_deck=(), unseen=KINDS,
     few_seats=(), few_rivals=(), discards=4, waste=(), drawn_out=2,
 )  # fmt: skip
-_SEAT = _float_record(
+_SEAT = float_record(
     ally=(), first=(), turn=(), push_target=(), next=(), previous=(), near=(), far=(), alone=(),
     unknown=SLOTS, known=KINDS, shown=KINDS, missing=SLOTS + 1, fev=3, enough_fev=(),
     needed=5, progress=(), hand_size=3, full_hand=(), large_hand=(), hand=(KINDS, 3),
@@ -64,19 +65,6 @@ def rule_inputs(rules: Rules) -> Floats:
     return np.asarray(2 * (rules.features() - Rules().features())[_FEATURES], np.float32)
 
 
-@compiled
-def encode_rows(
-    rules: Records, observations: Floats, own_inputs: Floats, seat_inputs: Floats, scratch: Floats
-) -> None:
-    """Encode a batch for training. The rule inputs, which start `own_inputs`, are left alone."""
-    others = rules[0].players - 1
-    for row in range(len(observations)):
-        seats = seat_inputs[row * others : (row + 1) * others]
-        encode_observation(
-            rules[0], observations[row], own_inputs[row][RULE_INPUTS:], seats, scratch
-        )
-
-
 @helper
 def encode_observation(
     rules: Record, observation: Floats, own: Floats, others: Floats, scores: Floats
@@ -87,8 +75,8 @@ def encode_observation(
         rules: The rules, as a record.
         observation: (observation_size,).
         own: Gets the table's inputs and the observer's. Anything after those is set to zero.
-        others: (players - 1, SEAT_INPUTS). Gets a row for each other seat, in the order of play.
-        scores: Scratch space with an entry for each seat.
+        others: Gets a row for each other seat, in the order of play, likewise padded with zeros.
+        scores: Gets each side's mutants. It has an entry for each seat at least.
     """
     observer = observer_seat(rules, observation)
     for side in range(rules.players):

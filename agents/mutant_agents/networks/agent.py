@@ -44,6 +44,11 @@ class NetworkAgent(CheckedAgent):
             space_sizes(trained_for) == space_sizes(rules)
         )
 
+    @classmethod
+    def weights_from(cls, architecture: type["NetworkAgent"], weights: Weights) -> Weights | None:
+        """Return weights of some architecture as weights of this one, or None if there are none."""
+        return weights if architecture.name == cls.name else None
+
     @abstractmethod
     def set_weights(self, weights: Weights) -> None:
         """Replace the weights, or raise `InputError` if they do not fit the architecture."""

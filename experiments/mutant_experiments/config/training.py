@@ -194,6 +194,12 @@ class Training(Model):
         "or more in which the goal is lowered to one mutant for each player. Such games are "
         "otherwise so long that a win says little about any one move",
     )
+    random_moves: Share = Field(
+        default=0.0,
+        description="For the architecture `expert`: the fraction of self-play games in which a few "
+        "random moves are played before each rollout. They teach it to judge the positions that "
+        "follow a mistake",
+    )
     opening: Stages | None = Field(
         default=None,
         description="For `self-play`: a [curriculum](#curricula), as a list of stages that come "

@@ -2,6 +2,7 @@
 
 from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.expert.history_agent import HistoryExpertAgent
 from mutant_agents.networks.gru import GruAgent
 from mutant_agents.networks.mlp import MlpAgent
 from mutant_agents.wasteland.network_agent import SharedAgent
@@ -21,6 +22,7 @@ ARCHITECTURE_OF_AGENT: dict[type, str] = {
     MlpAgent: "flat",
     GruAgent: "recurrent",
     ExpertAgent: "expert",
+    HistoryExpertAgent: "expert",
     SharedAgent: "shared",
 }
 _DEFAULT_ARCHITECTURE_OF_GAME = {Rules.game: "expert", wasteland.RulesV1.game: "shared"}
@@ -35,6 +37,7 @@ _SELF_PLAY_KEYS = (
     "tables",
     "opening",
     "short_games",
+    "random_moves",
     "kl_to_old",
     "kl_to_average",
     "averaging_window",
@@ -110,8 +113,9 @@ def _check_self_play(config: Config, architecture: str, training_agents: Trainin
     settings = config.training
     if architecture == "expert":
         _check_expert(config)
-    elif settings.short_games:
-        raise InputError("only the architecture expert has short_games")
+    elif settings.short_games or settings.random_moves:
+        key = "short_games" if settings.short_games else "random_moves"
+        raise InputError(f"only the architecture expert has {key}")
     elif settings.precision == "bfloat16":
         raise InputError("only the architecture expert trains in bfloat16; drop precision")
     elif architecture == "shared":

@@ -328,7 +328,8 @@ class Trainer:
         """Return an agent's weights, if they have this training's architecture and sizes."""
         architecture = self.learner.architecture.name
         sizes = self.config.training.network
-        if agent.name != architecture:
+        weights = self.learner.architecture.weights_from(type(agent), agent.weights)
+        if weights is None:
             raise InputError(
                 f"'{name}' has the architecture {agent.name}, and this trains {architecture}"
             )
@@ -337,7 +338,7 @@ class Trainer:
             raise InputError(
                 f"'{name}' has the network {agent.sizes}, but training.network is {sizes}"
             )
-        return agent.weights
+        return weights
 
 
 def prepare_training(

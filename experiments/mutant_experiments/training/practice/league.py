@@ -99,10 +99,11 @@ class League:
 
     def starting_exploiters(self) -> list[Exploiter]:
         """Return the shipped exploiters that suit the table and the network."""
+        convert = self.trainer.learner.architecture.weights_from
         return [
-            Exploiter(checkpoint.folder.name, checkpoint.tensors("weights"))
+            Exploiter(checkpoint.folder.name, weights)
             for checkpoint in shipped_exploiters(self.config.game_rules())
-            if checkpoint.architecture is self.trainer.learner.architecture
+            if (weights := convert(checkpoint.architecture, checkpoint.tensors("weights")))
         ]
 
     @property

@@ -3,7 +3,7 @@
 import loky
 import torch
 
-from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.expert.history_agent import HistoryExpertAgent
 from mutant_agents.networks.agent import space_sizes
 from mutant_agents.networks.gru import GruAgent
 from mutant_agents.networks.mlp import MlpAgent
@@ -68,7 +68,7 @@ class RecurrentLearner(SelfPlayLearner):
 class ExpertLearner(SelfPlayLearner):
     """Trains one network for any number of players, any teams and any rules of the card game."""
 
-    architecture = ExpertAgent
+    architecture = HistoryExpertAgent
     match_sampler_class = RandomMatchups
 
     def new_network(

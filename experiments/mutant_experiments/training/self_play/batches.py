@@ -21,7 +21,7 @@ class Steps(NamedTuple):
         trajectory_ids: (N,). `game * players + seat`. A trajectory is one seat's steps in one game.
         observations: (N, observation_size), as `NetworkAdapter.compress` stores them.
         masks: (N, action_count). The legal actions.
-        memory: (N, memory_size). The seat's memory before the step.
+        memory: (N, size). The seat's memory before the step, or a summary of its history.
         goals: (N, goal_count). The goal that a hierarchical policy chose, one-hot.
         actions: (N,).
         log_probabilities: (N,). Of the action and its goal, under the policy that played.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_agents.networks.agent import sample_actions
-from mutant_env import Agent, StepResult
+from mutant_env import Agent, Batch, StepResult
 from mutant_env.arrays import Bools, Doubles, Floats, Ints
 from mutant_env.deals import MAX_SEED
 from mutant_env.envs.player_batch import make_batch
@@ -27,6 +27,10 @@ _MIN_KEEP_PROBABILITY = 0.15
 # A floor on the standard deviation that advantages are divided by, as a fraction of
 # 1 / side_count. Advantages that vary less than this are mostly noise, and must stay small.
 _MIN_ADVANTAGE_STD = 0.05
+# A network that reads the history plays one game in this many without, so that it can do both.
+_WITHOUT_HISTORY_ONE_IN = 5
+# After one of the `random_moves`, this is the chance of another.
+_CHANCE_OF_ANOTHER_RANDOM_MOVE = 0.6
 
 
 class RolloutTask(NamedTuple):
@@ -71,6 +75,10 @@ class RolloutCollector:
         decisions: The learner's decisions in the last rollout.
     """
 
+    # The first rollout makes these, since they depend on the network.
+    _batch: Batch
+    _memory: Floats  # (lanes, players, memory_size)
+
     def __init__(
         self,
         rules: GameRules,
@@ -89,11 +97,9 @@ class RolloutCollector:
         self._seating = seating
         self.rollouts = self.games = self.unfinished = self.rounds = self.decisions = 0
         self.games_per_lane = self.wins = self.fair_share_wins = 0.0
-        seed = int(rng.integers(MAX_SEED))
-        self._batch = make_batch([opponent] if opponent else [], rules, lanes, seed=seed)
+        self._lanes, self._seed = lanes, int(rng.integers(MAX_SEED))
         self._side_of_seat = np.array(rules.sides)
         self._is_learner = self._draw_learner_seats(lanes)  # (lanes, players)
-        self._memory = np.zeros((lanes, rules.players, 0), np.float32)
         # Each seat's latest decision, which is trained on once its next one has been made.
         self._pending: list[Steps] = []
         self._was_imitating = False
@@ -102,13 +108,16 @@ class RolloutCollector:
         """Play one rollout, and return its samples, or None if there are none yet."""
         adapter, players = task.adapter, self.rules.players
         if not self.rollouts:
-            self._memory = np.zeros((self._batch.size, players, adapter.memory_size), np.float32)
+            agents = [self.opponent] if self.opponent else []
+            history = adapter.history_length(self.rules)
+            self._batch = make_batch(agents, self.rules, self._lanes, history, seed=self._seed)
+            self._memory = np.zeros((self._lanes, players, adapter.memory_size), np.float32)
         actor = adapter.make_actor(self.rules, self._rng)
         # Steps that were recorded for imitation lack what PPO needs.
         recorded = self._pending if task.imitating == self._was_imitating else []
         self._was_imitating = task.imitating
         if adapter.values_every_seat:
-            recorded = [self._value_only_step(task, actor, int(self._rng.integers(players)))]
+            recorded = self._first_value_steps(task, actor)
         decisions, ended = self._play(task, actor)
         recorded += decisions
         if adapter.values_every_seat:
@@ -124,6 +133,29 @@ class RolloutCollector:
         if returns.is_pending.all():
             return None
         return self._select_samples(task, steps, returns)
+
+    def _first_value_steps(self, task: RolloutTask, actor: Actor) -> list[Steps]:
+        """Evaluate seats that need not be to act, as a search or a review does: with no history."""
+        seats = self._rng.permutation(self.rules.players).tolist()
+        if task.settings.random_moves and not self.opponent:
+            self._play_random_moves(task.settings.random_moves)
+            seats = seats[:2]
+        else:
+            seats = seats[:1]
+        return [self._value_only_step(task, actor, seat, with_history=False) for seat in seats]
+
+    def _play_random_moves(self, fraction: float) -> None:
+        """Play one or more uniformly random moves in this fraction of the lanes.
+
+        The values then learn the positions that follow weak play. No return reaches across these
+        moves, since they lie between two rollouts, so the values stay those of the policy itself.
+        """
+        batch = self._batch
+        rows = np.flatnonzero(self._rng.random(batch.size) < fraction)
+        while len(rows):
+            masks = batch.masks[rows]
+            batch.step((masks * self._rng.uniform(1, 2, masks.shape)).argmax(axis=1), rows)
+            rows = rows[self._rng.random(len(rows)) < _CHANCE_OF_ANOTHER_RANDOM_MOVE]
 
     def _play(self, task: RolloutTask, actor: Actor) -> tuple[list[Steps], EndedGames]:
         """Play the rollout's moves, and return the learner's decisions and the games that ended."""
@@ -191,7 +223,7 @@ class RolloutCollector:
         seats = batch.to_act[rows]
         if self._seating == "pair":
             mark_partners(observations, seats, self._is_learner[rows])
-        memory = self._memory[rows, seats] if adapter.memory_size else no_columns(len(rows))
+        memory = self._memory[rows, seats] if adapter.memory_size else self._summaries(task, rows)
         output = actor(observations, masks, memory)
         if adapter.memory_size:
             self._memory[rows, seats] = output.memory
@@ -226,7 +258,17 @@ class RolloutCollector:
             teacher_goals=teacher_goals,
         )
 
-    def _value_only_step(self, task: RolloutTask, actor: Actor, seat: int) -> Steps:
+    def _summaries(self, task: RolloutTask, rows: Ints, seat: int | None = None) -> Floats:
+        """Return the network's summary of a seat's history, by default that of the seat to act."""
+        if not task.adapter.history_length(self.rules):
+            return no_columns(len(rows))
+        summaries = task.adapter.summarize_histories(self.rules, self._batch.history(seat, rows))
+        summaries[self._batch.games[rows] % _WITHOUT_HISTORY_ONE_IN == 0] = 0
+        return summaries
+
+    def _value_only_step(
+        self, task: RolloutTask, actor: Actor, seat: int, with_history: bool = True
+    ) -> Steps:
         """Evaluate a seat's observation, without acting, in the lanes where it is the learner's."""
         rows = np.flatnonzero(self._is_learner[:, seat])
         observations = self._batch.observe(seat)[rows]
@@ -235,12 +277,16 @@ class RolloutCollector:
         seats = np.full(len(rows), seat)
         if self._seating == "pair":
             mark_partners(observations, seats, self._is_learner[rows])
-        output = actor(observations, masks, nothing)
+        summaries = self._summaries(task, rows, seat)
+        if not with_history:
+            summaries[:] = 0
+        output = actor(observations, masks, summaries)
         critic_inputs, values = self._values(task, rows, seats, observations, output.values)
         return Steps._make([nothing] * len(Steps._fields))._replace(
             trajectory_ids=self._batch.games[rows] * self.rules.players + seat,
             observations=observations,
             masks=masks,
+            memory=summaries,
             actions=np.zeros(len(rows), np.int64),
             log_probabilities=np.zeros(len(rows), np.float32),
             outcomes=output.outcomes,

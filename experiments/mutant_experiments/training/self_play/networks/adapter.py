@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_agents.networks.layers import masked_softmax
 from mutant_env import Agent
-from mutant_env.arrays import Floats, Ints, Masks
+from mutant_env.arrays import Events, Floats, Ints, Masks
 from mutant_env.games import shaping_potential
 from mutant_env.protocol import GameRules
 from mutant_experiments.training.self_play.batches import (
@@ -114,6 +114,14 @@ class NetworkAdapter:
     def start_rollouts(self) -> None:
         """Get ready to play. The weights then stay as they are until the rollouts are over."""
         self.network.eval()
+
+    def history_length(self, rules: GameRules) -> int:
+        """Return how many of a seat's latest events the network reads, in place of a memory."""
+        return 0
+
+    def summarize_histories(self, rules: GameRules, histories: Events) -> Floats:
+        """Turn N seats' latest events into what the actor and `Steps` get as their memory."""
+        return no_columns(len(histories))
 
     def make_actor(self, rules: GameRules, rng: np.random.Generator) -> Actor:
         """Return the function that plays a rollout under these rules."""

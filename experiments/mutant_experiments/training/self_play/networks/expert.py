@@ -14,16 +14,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from mutant_agents.expert.agent import ExpertAgent
-from mutant_agents.expert.forward import layer_sizes
-from mutant_agents.expert.inputs import (
-    ALLY,
-    OWN_INPUTS,
-    RULE_INPUTS,
-    SEAT_INPUTS,
+from mutant_agents.expert.effect_inputs import encode_effects
+from mutant_agents.expert.extended_inputs import (
+    EXTENDED_OWN_INPUTS,
+    EXTENDED_SEAT_INPUTS,
     encode_rows,
-    rule_inputs,
 )
+from mutant_agents.expert.forward import layer_sizes
+from mutant_agents.expert.history_agent import HistoryExpertAgent
+from mutant_agents.expert.history_inputs import history_length, summarize_histories
+from mutant_agents.expert.inputs import ALLY, RULE_INPUTS, rule_inputs
 from mutant_agents.expert.logits import (
     CRITIC,
     NO_SIDE,
@@ -33,7 +33,7 @@ from mutant_agents.expert.logits import (
 )
 from mutant_agents.scripted.agent import check_card_rules
 from mutant_env import Rules
-from mutant_env.arrays import Floats, Masks, Records
+from mutant_env.arrays import Events, Floats, Masks, Records
 from mutant_env.mutants.state import rules_record
 from mutant_env.protocol import GameRules
 from mutant_experiments.training.initialization import init_orthogonal, linear_layer
@@ -57,8 +57,8 @@ class ExpertInputs(NamedTuple):
     """A minibatch as the network reads it, in arrays or in tensors.
 
     Attributes:
-        own_inputs: (N, RULE_INPUTS + OWN_INPUTS). The rules, the table and the observer's seat.
-        seat_inputs: (S, SEAT_INPUTS). The features of each other seat.
+        own_inputs: (N, inputs). The features of the rules, the table and the observer's seat.
+        seat_inputs: (S, inputs). The features of each other seat.
         sample_of_seat: (S,).
         aimed_seats: (T,). The seats that some legal action aims at, as indices into the S.
         logit_indices: (L,). Where each action's logit is, if the outputs of the `own` layer and
@@ -102,7 +102,8 @@ class ExpertNetwork(nn.ModuleDict):
     """
 
     def __init__(self, sizes: list[int], rng: torch.Generator, operations: Operations) -> None:
-        layers = {name: linear_layer(*shape, rng) for name, shape in layer_sizes(sizes).items()}
+        shapes = layer_sizes(sizes, HistoryExpertAgent.input_sizes)
+        layers = {name: linear_layer(*shape, rng) for name, shape in shapes.items()}
         for name, layer in layers.items():
             is_output_layer = name in ("own", "head", "threat")
             gain = 0.01 if is_output_layer else 1.4  # About √2, the usual gain for ReLU.
@@ -183,20 +184,29 @@ class ExpertAdapter(NetworkAdapter):
     def __init__(self, network: nn.Module) -> None:
         super().__init__(network)
         # Packing the weights is slow, so matchups with equal rules share it.
-        self._agents: dict[GameRules, ExpertAgent] = {}
+        self._agents: dict[GameRules, HistoryExpertAgent] = {}
 
     def start_rollouts(self) -> None:
         """Forget the agents that have the last iteration's weights."""
         self._agents = {}
 
+    def history_length(self, rules: GameRules) -> int:
+        """Return how many of a seat's latest events the network reads."""
+        return history_length(check_card_rules(rules))
+
+    def summarize_histories(self, rules: GameRules, histories: Events) -> Floats:
+        """Return each seat's counts of pushes, mixes and so on, and its latest turns."""
+        return summarize_histories(check_card_rules(rules), histories)
+
     def make_actor(self, rules: GameRules, rng: np.random.Generator) -> Actor:
         """Return the compiled forward pass, which skips the many inputs that are zero."""
         if rules not in self._agents:
-            self._agents[rules] = ExpertAgent(rules, self.weights())
+            self._agents[rules] = HistoryExpertAgent(rules, self.weights())
         agent = self._agents[rules]
 
         def act(observations: Floats, masks: Masks, memory: Floats) -> ActorOutput:
-            probabilities, estimates = agent.evaluate(observations, masks if masks.any() else None)
+            masks_if_acting = masks if masks.any() else None
+            probabilities, estimates = agent.evaluate(observations, masks_if_acting, True, memory)
             outcomes, values = estimates[:, :-1], estimates[:, -1:]
             return ActorOutput(probabilities, values, memory, outcomes, no_columns(len(masks)))
 
@@ -208,16 +218,17 @@ class ExpertAdapter(NetworkAdapter):
         """Return the fields of `ExpertInputs`."""
         sizes = [chunk.size for chunk in chunks]
         seat_counts = np.repeat([chunk.rules.players - 1 for chunk in chunks], sizes)
-        own_inputs = np.empty((len(seat_counts), RULE_INPUTS + OWN_INPUTS), np.float32)
-        seat_inputs = np.empty((seat_counts.sum(), SEAT_INPUTS), np.float32)
+        own_inputs = np.empty((len(seat_counts), RULE_INPUTS + EXTENDED_OWN_INPUTS), np.float32)
+        seat_inputs = np.empty((seat_counts.sum(), EXTENDED_SEAT_INPUTS), np.float32)
         first_sample = first_seat = 0
         locations, shifts = [], []
         for chunk, (rows, actions) in zip(chunks, legal, strict=True):
             observations, players = chunk.steps.observations, chunk.rules.players
             own = own_inputs[first_sample:][: chunk.size]
             seats = seat_inputs[first_seat:][: chunk.size * (players - 1)]
-            record, own[:, :RULE_INPUTS] = _encoded_rules(check_card_rules(chunk.rules))
-            encode_rows(record, observations, own, seats, np.empty(players, np.float32))
+            record, effects, own[:, :RULE_INPUTS] = _encoded_rules(check_card_rules(chunk.rules))
+            scores = np.empty(players, np.float32)
+            encode_rows(record, effects, observations, chunk.steps.memory, own, seats, scores)
             locations.append(np.empty((len(rows), 2), np.int64))
             shifts.append(np.empty(len(rows), np.float32))
             locate_logits(observations, rows, actions, locations[-1], shifts[-1])
@@ -271,5 +282,5 @@ class ExpertAdapter(NetworkAdapter):
 
 
 @functools.lru_cache(maxsize=256)
-def _encoded_rules(rules: Rules) -> tuple[Records, Floats]:
-    return rules_record(rules), rule_inputs(rules)
+def _encoded_rules(rules: Rules) -> tuple[Records, Floats, Floats]:
+    return rules_record(rules), encode_effects(rules), rule_inputs(rules)
