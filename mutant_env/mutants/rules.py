@@ -298,9 +298,10 @@ class Rules(RulesModel):
     @property
     def sides(self) -> tuple[int, ...]:
         """Each seat's side, numbered from 0 in the order of their first seats."""
-        teams = range(self.players) if self.teams is None else self.teams
-        order = list(dict.fromkeys(teams))
-        return tuple(order.index(team) for team in teams)
+        if self.teams is None:
+            return tuple(range(self.players))
+        order = list(dict.fromkeys(self.teams))
+        return tuple(map(order.index, self.teams))
 
     @property
     def side_count(self) -> int:

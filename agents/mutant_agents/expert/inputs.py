@@ -4,6 +4,8 @@ Walls are only counted by their appearance, so the network cannot tell apart two
 input is negative, and counts are capped, so that any rules give inputs in the usual range.
 """
 
+import functools
+
 import numpy as np
 
 from mutant_agents.scripted.features import (
@@ -60,8 +62,12 @@ _FEATURES = slice(4 * MAX_PLAYERS, 4 * MAX_PLAYERS + 23)
 RULE_INPUTS = _FEATURES.stop - _FEATURES.start
 
 
+@functools.lru_cache(maxsize=256)
 def rule_inputs(rules: Rules) -> Floats:
-    """Encode the rules as their difference from the printed game for two, whose inputs are zero."""
+    """Encode the rules as their difference from the printed game for two, whose inputs are zero.
+
+    The result is shared: never write to it.
+    """
     return np.asarray(2 * (rules.features() - Rules().features())[_FEATURES], np.float32)
 
 

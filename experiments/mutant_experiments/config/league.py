@@ -10,7 +10,7 @@ from mutant_experiments.config.training import Count, Training
 # The league sets these itself, from the main agent's training.
 _INHERITED_KEYS = {
     "architecture", "baselines", "imitation_steps", "learner", "max_minutes", "network", "opening",
-    "opponents", "seating", "start_from", "steps", "tables",
+    "opponents", "seating", "start_from", "steps",
 }  # fmt: skip
 
 
@@ -39,7 +39,9 @@ class LeagueSettings(Model):
         "steps in one round",
     )
     exploiter: Annotated[dict[str, Any], AfterValidator(_check_exploiter_keys)] = Field(
-        default={}, description="The training keys of the exploiters, such as `entropy`"
+        default={},
+        description="The exploiters' training keys, such as `entropy`. Without `tables` of their "
+        "own, they train at the agent's",
     )
     exploiter_weight: Annotated[Integer, Field(ge=1, le=1000)] = Field(
         default=2, description="The weight of each exploiter among the agent's `opponents`"

@@ -98,11 +98,13 @@ class League:
         return max(round(self.settings.exploiter_ratio * round_steps), 1)
 
     def starting_exploiters(self) -> list[Exploiter]:
-        """Return the shipped exploiters that suit the table and the network."""
+        """Return the shipped exploiters that suit one of its tables and its network."""
+        tables = self.config.named_tables().values() or [self.config.game_rules()]
         convert = self.trainer.learner.architecture.weights_from
         return [
             Exploiter(checkpoint.folder.name, weights)
-            for checkpoint in shipped_exploiters(self.config.game_rules())
+            for rules in tables
+            for checkpoint in shipped_exploiters(rules)
             if (weights := convert(checkpoint.architecture, checkpoint.tensors("weights")))
         ]
 
@@ -145,14 +147,14 @@ class League:
         known = {_TARGET: self._spec(_TARGET, target)}
         if start:
             known[start.name] = self._spec(start.name, start.weights)
-        keys = {"stall_penalty": 0, "device": training.device} | self.settings.exploiter
+        keys = {"stall_penalty": 0, "device": training.device, "tables": training.tables}
+        keys |= self.settings.exploiter
         keys |= {
             "learner": "self-play",
             "architecture": ARCHITECTURE_OF_AGENT[self.trainer.learner.architecture],
             "start_from": start.name if start else _TARGET,
             "opponents": _TARGET,
             "seating": seating,
-            "tables": training.tables,
             "steps": self.exploiter_steps,
             "baselines": [],
         }

@@ -192,12 +192,12 @@ class RandomMatchups(MatchSampler):
         return key
 
     def _random_rules(self, editions: bool) -> Rules:
-        """Draw two sets of random rules, and return the one with more players.
+        """Draw a set of random rules. Switches that the config sets keep their values.
 
-        Most draws have few players, and those are learnt soonest. Switches that the config sets
-        keep their values.
+        Most draws have few players, and those are learnt soonest, so of two draws the one with more
+        players is taken. An edition takes one draw, since effects are easiest to learn with few.
         """
-        seeds = self._rng.integers(MAX_SEED, size=2).tolist()
+        seeds = self._rng.integers(MAX_SEED, size=1 if editions else 2).tolist()
         pinned = normalize_keys(self._config.rules)
         if pinned.get("players") is None:
             pinned.pop("players", None)
