@@ -11,7 +11,7 @@ from mutant_agents.networks.layers import tensor_shapes
 from mutant_agents.scripted.agent import check_card_rules
 from mutant_agents.scripted.features import observer_seat
 from mutant_env import Rules
-from mutant_env.arrays import Floats, Masks, Records
+from mutant_env.arrays import Events, Floats, Masks, Records
 from mutant_env.jit.compiling import compiled
 from mutant_env.mutants.state import rules_record
 from mutant_env.protocol import GameRules
@@ -24,10 +24,12 @@ class ExpertAgent(NetworkAgent):
 
     Attributes:
         input_sizes: The numbers of the observer's own inputs and of each other seat's.
+        history: How many of a seat's latest events it reads.
     """
 
     name = "shared-seats"
     input_sizes: ClassVar[tuple[int, int]] = OWN_INPUTS, SEAT_INPUTS
+    history: int = 0
     rules: Rules
 
     def __init__(self, rules: GameRules, weights: Weights, seed: int = 0) -> None:
@@ -48,6 +50,34 @@ class ExpertAgent(NetworkAgent):
         check_weights(weights, tensor_shapes(layer_sizes(sizes, self.input_sizes)))
         self.weights, self.sizes = weights, sizes
         self._packed_weights = pack_weights(weights, self._rule_inputs)
+
+    def probabilities(
+        self, observations: Floats, masks: Masks, histories: Events | None = None
+    ) -> Floats:
+        """Return the policy's probability of each action.
+
+        Args:
+            observations: A batch of observations, with shape (N, observation_size).
+            masks: Their legal actions, with shape (N, action_count).
+            histories: Each observer's events, with shape (N, any length, event fields), as
+                `Batch.history` gives them. With None, it decides from the observations alone,
+                as `expert-v1` always does.
+
+        Returns:
+            An array of shape (N, action_count). Each row sums to 1, and is 0 at illegal actions.
+
+        Raises:
+            InputError: If the arrays do not fit the agent's rules.
+
+        Example:
+            >>> import mutant_agents
+            >>> from mutant_env import Game, Rules
+            >>> expert, game = mutant_agents.load("expert", Rules()), Game(seed=0)
+            >>> seen, mask, events = game.observe(0), game.action_mask(), game.history(0)
+            >>> expert.probabilities(seen[None], mask[None], events[None]).shape
+            (1, 64)
+        """
+        return super().probabilities(observations, masks)
 
     def win_chances(self, observations: Floats) -> Floats:
         """Estimate each side's chance to win, if all seats play as this agent does.

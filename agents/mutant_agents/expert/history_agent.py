@@ -44,33 +44,12 @@ class HistoryExpertAgent(RecurrentAgent, ExpertAgent):
         """Also take the weights of `expert-v1`'s network, which ignore the further inputs."""
         if architecture is not ExpertAgent:
             return super().weights_from(architecture, weights)
-        return {name: _with_further_inputs(name, array) for name, array in weights.items()}
+        return {name: with_further_inputs(name, array) for name, array in weights.items()}
 
     def probabilities(
         self, observations: Floats, masks: Masks, histories: Events | None = None
     ) -> Floats:
-        """Return the policy's probability of each action.
-
-        Args:
-            observations: A batch of observations, with shape (N, observation_size).
-            masks: Their legal actions, with shape (N, action_count).
-            histories: Each observer's events, with shape (N, any length, event fields), as
-                `Batch.history` gives them. With None, it decides from the observations alone.
-
-        Returns:
-            An array of shape (N, action_count). Each row sums to 1, and is 0 at illegal actions.
-
-        Raises:
-            InputError: If the arrays do not fit the agent's rules.
-
-        Example:
-            >>> import mutant_agents
-            >>> from mutant_env import Game, Rules
-            >>> expert, game = mutant_agents.load("expert", Rules()), Game(seed=0)
-            >>> seen, mask, events = game.observe(0), game.action_mask(), game.history(0)
-            >>> expert.probabilities(seen[None], mask[None], events[None]).shape
-            (1, 64)
-        """
+        """Return the policy, as `ExpertAgent.probabilities` describes it."""
         observations, masks = self._check_inputs(observations, masks)
         if histories is not None:
             histories = self._check_histories(histories, len(masks))
@@ -111,7 +90,7 @@ class HistoryExpertAgent(RecurrentAgent, ExpertAgent):
         return events
 
 
-def _with_further_inputs(name: str, array: Floats) -> Floats:
+def with_further_inputs(name: str, array: Floats) -> Floats:
     """Give a tensor of `expert-v1`'s network a column of zeros for each further input."""
     if name == "encoder.weight":
         return np.pad(array, [(0, 0), (0, EXTENDED_SEAT_INPUTS - SEAT_INPUTS)])

@@ -72,6 +72,8 @@ class ExpertSearch(RecurrentAgent):
         self._opponent_policy = opponent_policy or evaluator
         players = self.rules.players
         self.history = _EVENTS_PER_SEAT * players
+        if isinstance(self._own_policy, ExpertAgent):
+            self.history = max(self.history, self._own_policy.history)
         # Only the seats in play are stored.
         self._state_bytes = STATE.fields["seats"][1] + players * SEAT.itemsize  # type: ignore[index]
         self._memory = np.dtype(
@@ -92,16 +94,19 @@ class ExpertSearch(RecurrentAgent):
         for row, observation in enumerate(observations):
             rng = np.random.default_rng(seeds[row : row + 1].view(np.uint64))
             worlds = sample_states(self.rules, observation, _WORLD_COUNT, rng)
-            actions[row] = self._decide(worlds, observation, masks[row], rng)
+            prior = self._prior(observation, masks[row], None)
+            actions[row] = self._decide(worlds, prior, observation, masks[row], rng)
         return actions
 
     def choose_in(self, context: Context, observations: Floats, masks: Masks, seeds: Ints) -> Ints:
         """Search in the worlds that each seat's particle filter holds."""
+        assert context.history is not None
         actions = np.empty(len(masks), np.int64)
         for row, observation in enumerate(observations):
             rng = np.random.default_rng(seeds[row])
             worlds = self.worlds(context, row, observation, rng)
-            actions[row] = self._decide(worlds, observation, masks[row], rng)
+            prior = self._prior(observation, masks[row], context.history[row])
+            actions[row] = self._decide(worlds, prior, observation, masks[row], rng)
         return actions
 
     def worlds(
@@ -136,10 +141,15 @@ class ExpertSearch(RecurrentAgent):
         return states
 
     def _decide(
-        self, worlds: Records, observation: Floats, mask: Masks, rng: np.random.Generator
+        self,
+        worlds: Records,
+        prior: Floats,
+        observation: Floats,
+        mask: Masks,
+        rng: np.random.Generator,
     ) -> int:
         """Shift the prior towards the moves with better rollouts, and sample an action."""
-        policy = self._prior(observation, mask).astype(np.float64)
+        policy = prior.astype(np.float64)
         canonical = canonical_actions(observation, mask)
         priors = np.bincount(canonical, policy, len(policy))
         moves = np.argsort(-priors, kind="stable")[: self.rollouts]
@@ -155,8 +165,12 @@ class ExpertSearch(RecurrentAgent):
         policy *= np.exp(logit_updates[canonical] - logit_updates.max())
         return int(rng.choice(len(policy), p=policy / policy.sum()))
 
-    def _prior(self, observation: Floats, mask: Masks) -> Floats:
-        return np.asarray(self._own_policy.probabilities(observation[None], mask[None])[0])
+    def _prior(self, observation: Floats, mask: Masks, history: Events | None) -> Floats:
+        """Return the policy that the search starts from. Only this reads the history."""
+        policy, inputs = self._own_policy, (observation[None], mask[None])
+        if isinstance(policy, ExpertAgent) and history is not None:
+            return np.asarray(policy.probabilities(*inputs, history[None])[0])
+        return np.asarray(policy.probabilities(*inputs)[0])
 
     def _action_values(
         self, worlds: Records, count: int, moves: Ints, rng: np.random.Generator

@@ -270,9 +270,14 @@ class Training(Model):
         "`rollout_steps`",
     )
     epochs: Count = Field(default=1, description="The number of passes over each rollout")
+    optimizer: Annotated[Literal["adam", "soap"], BeforeValidator(lower_case)] = Field(
+        default="adam",
+        description="For `self-play`: `adam`, or `soap`, which runs Adam in the eigenbasis of each "
+        "layer's gradients. `soap` often needs far fewer steps, but is slow for very wide layers",
+    )
     learning_rate: LearningRate = Field(
         default=0.002,
-        description="Adam's initial learning rate. It decays linearly to a twentieth of that value",
+        description="The initial learning rate. It decays linearly to a twentieth of that value",
     )
     entropy: Share = Field(
         default_factory=_default_entropy,

@@ -44,6 +44,7 @@ _SELF_PLAY_KEYS = (
     "central_critic",
     "seating",
     "precision",
+    "optimizer",
 )
 
 

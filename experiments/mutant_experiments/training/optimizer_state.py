@@ -1,4 +1,4 @@
-"""The state that a training needs to resume, as named arrays: Adam's moments and the snapshots."""
+"""The state that a training needs to resume, as named arrays: the optimizer's, and the snapshots."""
 
 from collections import defaultdict
 from typing import Any
@@ -9,10 +9,11 @@ import torch
 from mutant_agents.networks.agent import Weights, check_weights
 from mutant_env import InputError
 from mutant_experiments.runs.folders import DamagedRunError
+from mutant_experiments.training.soap import Soap
 
 
 def pack_optimizer_state(optimizer: torch.optim.Optimizer, snapshots: list[Weights]) -> Weights:
-    """Flatten Adam's state and the snapshots into arrays named like `optimizer.0.exp_avg`."""
+    """Flatten the optimizer's state and the snapshots into arrays named like `optimizer.0.exp_avg`."""
     groups = {f"snapshot.{index}": weights for index, weights in enumerate(snapshots)}
     for index, moments in optimizer.state_dict()["state"].items():
         groups[f"optimizer.{index}"] = {
@@ -43,6 +44,14 @@ def restore_optimizer_state(
     return [snapshot for _, snapshot in sorted(groups["snapshot"].items())]
 
 
+def tensor_name(key: str, names: list[str]) -> str:
+    """Return which of the network's tensors, given in the optimizer's order, an array is for."""
+    for index, name in enumerate(names):
+        if key.startswith(f"optimizer.{index}.") or key.endswith(f".{name}"):
+            return name
+    return key
+
+
 def split_off_weights(tensors: Weights, prefix: str, like: Weights) -> tuple[Weights, Weights]:
     """Return the weights that are stored under a prefix, and all the other arrays.
 
@@ -67,6 +76,8 @@ def _check_tensors(tensors: Weights, optimizer: torch.optim.Optimizer, weights: 
     parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
     for index, parameter in enumerate(parameters):
         moments = dict.fromkeys(("exp_avg", "exp_avg_sq"), tuple(parameter.shape)) | {"step": ()}
+        if isinstance(optimizer, Soap):
+            moments |= optimizer.basis_shapes(parameter)
         if any(f"optimizer.{index}.{name}" in tensors for name in moments):
             shapes |= {f"optimizer.{index}.{name}": shape for name, shape in moments.items()}
     for index in range(sum(key.startswith("snapshot.") for key in tensors) // len(weights)):

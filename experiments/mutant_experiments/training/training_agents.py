@@ -1,6 +1,7 @@
 """Loads a training's opponents, partners, baselines, teacher and starting weights."""
 
 from mutant_agents import baselines
+from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.loading.specs import AgentSpec, resolve_agent
 from mutant_agents.networks.agent import NetworkAgent
 from mutant_env import Agent, InputError, RecurrentAgent
@@ -54,9 +55,11 @@ def load_training_agents(config: Config, known: TrainingAgents | None = None) ->
 def can_teach(agent: AgentSpec) -> bool:
     """Return whether an agent can label moves for imitation.
 
-    An agent with a memory cannot, since it would remember moves that it only suggested.
+    An agent with a memory cannot, since it would remember moves that it only suggested. `expert`
+    reads the history but remembers nothing, and it teaches without the history.
     """
-    return not isinstance(agent.make(0), PlayerAgent | RecurrentAgent)
+    teacher = agent.make(0)
+    return isinstance(teacher, ExpertAgent) or not isinstance(teacher, PlayerAgent | RecurrentAgent)
 
 
 def agent_for_rules(

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.loading.specs import AgentSpec
-from mutant_agents.networks.agent import NetworkAgent
-from mutant_env import Agent, Batch
+from mutant_agents.networks.agent import NetworkAgent, sample_actions
+from mutant_env import Agent
 from mutant_env.arrays import Bools, Doubles, Ints, Records
 from mutant_env.deals import EVALUATION
+from mutant_env.envs.player_batch import make_batch
 from mutant_experiments.evaluation.game_loop import play_batch
 from mutant_experiments.evaluation.schedule import Schedule
 from mutant_experiments.runs.progress import progress_bar
@@ -58,14 +60,17 @@ class PairContest(LargeBatchContest):
         seating = self.schedule.seating(games)
         pair, table = (entrant.make(0) for entrant in self.entrants)
         deals = self.schedule.deal_numbers(games)
-        batch = Batch(self.rules, len(games), deals=deals, skip_forced=True)
+        batch = make_batch([pair, table], self.rules, len(games), deals=deals)
 
         def ask(agent: Agent, rows: Ints) -> Ints:
             if agent is table:
                 return batch.ask(agent, rows)
-            observations = batch.observations[rows]
+            assert isinstance(agent, ExpertAgent)
+            observations, masks = batch.observations[rows], batch.masks[rows]
             mark_partners(observations, batch.to_act[rows], seating[batch.games[rows]] == 0)
-            return agent.act(observations, batch.masks[rows], batch.seeds(rows))
+            histories = batch.history(rows=rows) if agent.history else None
+            policy = agent.probabilities(observations, masks, histories)
+            return sample_actions(policy, masks, batch.seeds(rows))
 
         outcomes = np.zeros(len(games), self.outcome_dtype)
         play_batch(batch, [pair, table], seating, outcomes, ask)

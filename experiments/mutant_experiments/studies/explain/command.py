@@ -197,7 +197,7 @@ def _league(plan: PracticePlan, rules: GameRules, workers: Workers) -> League | 
         plan.refuse_unused_settings()
         return None
     (league,) = plan.leagues(rules, workers)
-    if league.trainer.learner.architecture is not ExpertAgent:
+    if not issubclass(league.trainer.learner.architecture, ExpertAgent):
         raise InputError("explain needs expert's network, so its practice cannot train another")
     return league
 

@@ -1,10 +1,12 @@
 """The self-play learner with each network that ships, by the values of `training.architecture`."""
 
 import loky
+import numpy as np
 import torch
 
-from mutant_agents.expert.history_agent import HistoryExpertAgent
-from mutant_agents.networks.agent import space_sizes
+from mutant_agents.expert.history_agent import HistoryExpertAgent, with_further_inputs
+from mutant_agents.expert.inputs import SEAT_INPUTS
+from mutant_agents.networks.agent import Weights, space_sizes
 from mutant_agents.networks.gru import GruAgent
 from mutant_agents.networks.mlp import MlpAgent
 from mutant_agents.wasteland.network_agent import SharedAgent
@@ -12,6 +14,7 @@ from mutant_env import wasteland
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.training import Training
 from mutant_experiments.training.flat_network import FlatNetwork
+from mutant_experiments.training.optimizer_state import tensor_name
 from mutant_experiments.training.self_play.learner import SelfPlayLearner
 from mutant_experiments.training.self_play.match_sampler import RandomMatchups
 from mutant_experiments.training.self_play.networks.adapter import NetworkAdapter
@@ -78,6 +81,17 @@ class ExpertLearner(SelfPlayLearner):
         return ExpertAdapter(
             ExpertNetwork(sizes, rng, choose_operations(self._settings, self._device))
         )
+
+    def _restore(self, state: Weights) -> None:
+        """Also resume a run that began with `expert-v1`'s network, which has fewer inputs."""
+        encoder = state.get("snapshot.0.encoder.weight", np.empty(0))
+        if encoder.shape[1:] == (SEAT_INPUTS,):
+            names = [name for name, _ in self._adapter.network.named_parameters()]
+            state = {
+                key: with_further_inputs(tensor_name(key, names), array) if array.ndim == 2 else array
+                for key, array in state.items()
+            }
+        super()._restore(state)
 
 
 class SharedLearner(SelfPlayLearner):

@@ -56,6 +56,7 @@ from mutant_experiments.training.self_play.networks.adapter import (
 from mutant_experiments.training.self_play.networks.central_critic import CentralCritic
 from mutant_experiments.training.self_play.replay_buffer import ReplayBuffer
 from mutant_experiments.training.self_play.rollouts import RolloutCollector, RolloutTask
+from mutant_experiments.training.soap import Soap
 from mutant_experiments.training.updates import (
     annealed_learning_rate,
     entropy_coefficient,
@@ -88,6 +89,7 @@ class SelfPlayLearner(Learner):
     _settings: Training
     _adapter: NetworkAdapter
     _averaged_weights: Weights
+    _optimizer: torch.optim.Optimizer
 
     def __init__(self, config: Config, agents: dict[str, Agent], start: InitialState) -> None:
         self._config = config
@@ -116,7 +118,7 @@ class SelfPlayLearner(Learner):
         return self._averaged_weights
 
     def optimizer_state(self) -> Weights:
-        """Return Adam's moments, the current weights, the snapshots and the helper networks."""
+        """Return the optimizer's state, the current weights, the snapshots and the helper networks."""
         state = pack_optimizer_state(self._optimizer, [self._adapter.weights(), *self._snapshots])
         for prefix, network in self._helper_networks().items():
             state |= {f"{prefix}.{name}": array for name, array in module_weights(network).items()}
@@ -167,7 +169,10 @@ class SelfPlayLearner(Learner):
             self._parameters += self._central_critic.parameters()
         # The reference of `kl_to_average`, which moves at a rate of its own.
         self._kl_average = copy.deepcopy(self._adapter) if settings.kl_to_average else None
-        self._optimizer = torch.optim.Adam(self._parameters, eps=1e-6, fused=True)
+        if settings.optimizer == "soap":
+            self._optimizer = Soap(self._parameters)
+        else:
+            self._optimizer = torch.optim.Adam(self._parameters, eps=1e-6, fused=True)
         self._replay_buffer = ReplayBuffer(self._adapter.imitation, rng)
         # Earlier weights, which the opponent `past` plays.
         self._snapshots: list[Weights] = []

@@ -142,7 +142,8 @@ class MoveEvaluator:
         Pushes at walls that look alike count as one action.
         """
         observation, mask = game.observe(self._seat), game.action_mask()
-        policy = self._expert.probabilities(observation[None], mask[None])[0]
+        history = game.history(self._seat)
+        policy = self._expert.probabilities(observation[None], mask[None], history[None])[0]
         canonical = canonical_actions(observation, mask)
         probabilities = np.bincount(canonical, policy, len(policy))
         if probabilities[canonical[played]] >= _SOUND_PROBABILITY:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import Agent
 from mutant_env.agent_api.player import GameSession, PlayerAgent
@@ -60,7 +61,10 @@ def _probabilities(game: Playable, agent: Agent, mask: Masks, samples: int) -> D
     """Return the agent's probability of every action, sampled if it gives none."""
     assert game.to_act is not None
     observations, masks = game.observe(game.to_act)[None], mask[None]
-    if hasattr(agent, "probabilities"):
+    if isinstance(agent, ExpertAgent):
+        histories = game.history(game.to_act)[None]
+        return np.asarray(agent.probabilities(observations, masks, histories)[0], np.float64)
+    if hasattr(agent, "probabilities") and not isinstance(agent, RecurrentAgent):
         return np.asarray(agent.probabilities(observations, masks)[0], np.float64)
     if isinstance(agent, PlayerAgent | RecurrentAgent):
         # Each sample starts with a blank memory, since the adviser has not played so far.

@@ -14,8 +14,9 @@ from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.loading.specs import AgentSpec
 from mutant_agents.networks.agent import sample_actions
-from mutant_env import Agent, Batch, Rules
+from mutant_env import Agent, Rules
 from mutant_env.arrays import Ints, Records
+from mutant_env.envs.player_batch import make_batch
 from mutant_env.mutants.layout import TABLE_INDEX, observation_fields
 from mutant_env.step_result import StepResult
 from mutant_experiments.evaluation.game_loop import OUTCOME_DTYPE, play_batch
@@ -87,7 +88,7 @@ class _GameTracer:
         count: DecisionCounter | None,
     ) -> None:
         self._agent, self._rules, self._count = agent, rules, count
-        self._batch = Batch(rules, len(deals), deals=deals, skip_forced=True)
+        self._batch = make_batch([agent], rules, len(deals), deals=deals)
         self._records = np.zeros(len(deals), dtype)
         self._lead_tracker = LeadTracker(self._records)
         self._evaluated_round = np.zeros(len(deals), np.int64)
@@ -139,7 +140,8 @@ class _GameTracer:
         if self._buffered >= _MAX_BUFFERED_DECISIONS:
             self._flush()
         observations, masks = self._batch.observations[rows], self._batch.masks[rows]
-        probabilities = self._agent.probabilities(observations, masks)
+        histories = self._batch.history(rows=rows) if self._agent.history else None
+        probabilities = self._agent.probabilities(observations, masks, histories)
         actions = sample_actions(probabilities, masks, self._batch.seeds(rows))
         self._buffer.append(
             (rows, self._evaluated_round[rows], observations, masks, probabilities, actions)

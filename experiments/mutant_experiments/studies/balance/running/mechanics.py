@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mutant_agents.loading.specs import AgentSpec
 from mutant_env import Agent, Rules
-from mutant_env.arrays import Bools, Doubles, Floats, Ints, Masks, Records
+from mutant_env.arrays import Bools, Doubles, Ints, Masks, Records
 from mutant_env.mutants.constants import ASSIST, LOAD, MIX, PATCH, PUSH, WALL
 from mutant_env.mutants.moves import KIND_OF, OFFSET_OF
 from mutant_env.protocol import GameRules
@@ -20,6 +19,7 @@ from mutant_experiments.stats.intervals import Estimate, share_interval
 from mutant_experiments.stats.scores import side_shares, with_draws
 from mutant_experiments.studies.balance.metrics.decisions import Decisions
 from mutant_experiments.studies.balance.running.conditions import LargeBatchContest
+from mutant_experiments.studies.balance.running.wrapped_agent import WrappedAgent
 
 
 @dataclass(frozen=True)
@@ -125,15 +125,16 @@ def count_uses(decisions: Decisions) -> dict[str, Bools]:
     return counts
 
 
-class RestrictedAgent:
+class RestrictedAgent(WrappedAgent):
     """An agent that is not offered some actions. A pass is always left in their place."""
 
     def __init__(self, make: Callable[[int], Agent], forbidden: Bools, seed: int) -> None:
-        self._agent, self._allowed = make(seed), ~forbidden
+        super().__init__(make(seed))
+        self._allowed = ~forbidden
 
-    def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
-        """Choose actions as the wrapped agent does, with the forbidden ones masked out."""
-        return self._agent.act(observations, masks * self._allowed[: masks.shape[1]], seeds)
+    def change(self, masks: Masks, seeds: Ints) -> tuple[Masks, Ints]:
+        """Mask out the forbidden actions."""
+        return masks * self._allowed[: masks.shape[1]], seeds
 
 
 def restricted_contest(

@@ -4,32 +4,30 @@ import dataclasses
 import functools
 from collections.abc import Callable
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from mutant_env import Agent
-from mutant_env.arrays import Floats, Ints, Masks, Records
+from mutant_env.arrays import Ints, Masks, Records
 from mutant_experiments.evaluation.contests import Contest
 from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.stats.repeats import repeated_share
 from mutant_experiments.studies.balance.running.conditions import Condition
 from mutant_experiments.studies.balance.running.mechanics import shares_with_draws
+from mutant_experiments.studies.balance.running.wrapped_agent import WrappedAgent
 
 _SEED_SALT = 0x5DEECE66D
 
 
-class ReseededAgent:
+class ReseededAgent(WrappedAgent):
     """Wraps an agent so that it makes its random choices afresh.
 
     A decision's seed follows from the deal, so the same deal would otherwise repeat the whole game.
     """
 
     def __init__(self, make: Callable[[int], Agent], seed: int) -> None:
-        self._agent = make(seed)
+        super().__init__(make(seed))
 
-    def act(self, observations: Floats, masks: Masks, seeds: ArrayLike | None = None) -> Ints:
-        """Choose actions as the wrapped agent does, with other seeds."""
-        return self._agent.act(observations, masks, np.asarray(seeds) ^ _SEED_SALT)
+    def change(self, masks: Masks, seeds: Ints) -> tuple[Masks, Ints]:
+        """Replace the seeds."""
+        return masks, seeds ^ _SEED_SALT
 
 
 def replay_contest(condition: Condition, seed: int, pool: range) -> Contest:
