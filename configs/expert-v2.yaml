@@ -1,0 +1,44 @@
+# Trains the shipped `expert-v2`: `expert-v1` goes on in a league, over tables, rules and editions.
+# Run it with `mutant practise expert-v2`. docs/expert.md explains the choices.
+training:
+  learner: self-play
+  start_from: expert-v1
+  steps: 160_000_000
+  opening:
+    - {share: 0.25, learning_rate: 0.004, entropy: 0.025}
+    - {share: 0.25, learning_rate: 0.003, entropy: 0.02,
+       }
+  tables:
+    {2p: 12, 3p: 11, 4p: 16, 5p: 5, 6p: 8, 7p: 1, 8p: 5, 12p: 1, 16p: 1,
+     2v2: 7, 2v1: 1, 3v2: 1, 3v3: 1, 4v4: 1, 6v6: 1, 2v2v2: 1, varied: 12, editions: 28}
+  short_games: 0.5
+  # The league adds its exploiters to these. Where `ppo` has no weights, `heuristic` takes its place.
+  opponents: {self: 12, past: 1, heuristic-v1: 5, expert-v1: 3, builder-v1: 1, ppo-v1: 1}
+  stall_penalty: 1
+  random_moves: 0.3
+  lanes: 4096
+  minibatch: 4096
+  optimizer: soap
+  learning_rate: 0.002
+  entropy: 0.015
+  final_entropy: 0.008
+  gamma: 0.997
+  gae_lambda: 0.8
+  averaging_window: 0.08
+  baselines: []
+  device: cpu
+league:
+  rounds: 8
+  exploiter_ratio: 0.25
+  little_gain: 0
+  games: 3000
+  exploiter:
+    tables: {3p: 3, 4p: 4, 6p: 2, 8p: 1, 2v2: 2}
+    lanes: 1024
+    minibatch: 2048
+    optimizer: soap
+    learning_rate: 0.004
+    entropy: 0.02
+    final_entropy: 0.005
+    gamma: 0.997
+    gae_lambda: 0.8
