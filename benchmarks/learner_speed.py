@@ -27,6 +27,7 @@ from sb3_contrib import MaskablePPO
 
 import mutant_agents
 from mutant_agents.expert.forward import layer_sizes
+from mutant_agents.expert.history_agent import HistoryExpertAgent
 from mutant_agents.networks.agent import NetworkAgent
 from mutant_env import RandomAgent, Rules
 from mutant_env.sb3 import LearnerVecEnv
@@ -65,7 +66,7 @@ def self_play(architecture: str, rules: Rules, precision: str = "auto") -> Itera
     training = training_keys(architecture) | {"precision": precision}
     start = InitialState()
     if architecture == "expert":
-        expert = mutant_agents.load("expert-v1", rules)
+        expert = mutant_agents.load("expert-v2", rules)
         assert isinstance(expert, NetworkAgent)
         start = InitialState(weights=expert.weights)
     learner = LEARNERS[architecture](Config(rules=rules, training=training), {}, start)
@@ -113,8 +114,8 @@ def stock_maskable_ppo(rules: Rules) -> Iteration:
 
 def matrix_products(rules: Rules) -> Iteration:
     """Make an iteration of only the dense float32 products of `expert`'s whole layers."""
-    products = []
-    for name, (inputs, outputs) in layer_sizes(NETWORKS["expert"]).items():
+    products, input_sizes = [], HistoryExpertAgent.input_sizes
+    for name, (inputs, outputs) in layer_sizes(NETWORKS["expert"], input_sizes).items():
         rows = MINIBATCH * (rules.players - 1 if name == "encoder" else 1)
         shapes = (rows, inputs), (inputs, outputs), (rows, outputs)
         products.append([torch.rand(shape) for shape in shapes])

@@ -5,9 +5,7 @@ training:
   start_from: expert-v1
   steps: 160_000_000
   opening:
-    - {share: 0.25, learning_rate: 0.004, entropy: 0.025}
-    - {share: 0.25, learning_rate: 0.003, entropy: 0.02,
-       }
+    - {share: 0.25, learning_rate: 0.0015}
   tables:
     {2p: 12, 3p: 11, 4p: 16, 5p: 5, 6p: 8, 7p: 1, 8p: 5, 12p: 1, 16p: 1,
      2v2: 7, 2v1: 1, 3v2: 1, 3v3: 1, 4v4: 1, 6v6: 1, 2v2v2: 1, varied: 12, editions: 28}
@@ -19,9 +17,9 @@ training:
   lanes: 4096
   minibatch: 4096
   optimizer: soap
-  learning_rate: 0.002
-  entropy: 0.015
-  final_entropy: 0.008
+  learning_rate: 0.001
+  entropy: 0.02
+  final_entropy: 0.006
   gamma: 0.997
   gae_lambda: 0.8
   averaging_window: 0.08
@@ -37,7 +35,7 @@ league:
     lanes: 1024
     minibatch: 2048
     optimizer: soap
-    learning_rate: 0.004
+    learning_rate: 0.0025
     entropy: 0.02
     final_entropy: 0.005
     gamma: 0.997

@@ -99,11 +99,16 @@ def names(game: str = "mutants") -> list[str]:
 
 
 def newest_version(name: str, game: str) -> str:
-    """Return the versioned name of a baseline, such as "expert-v1" for "expert".
+    """Return the versioned name of a baseline, such as "expert-v2" for "expert".
 
     Our own defaults name baselines through this, because a bare name can mean a user's file.
     """
     return _newest_versions(game)[name]
+
+
+def versions(name: str, game: str) -> list[str]:
+    """Return the versioned names of a baseline, newest first, or none if the game lacks it."""
+    return [each for each in reversed(_baselines(game)) if each.rpartition("-v")[0] == name]
 
 
 def refuse_ambiguous(spec: object) -> None:

@@ -31,7 +31,7 @@ SMALL = {
 
 def new_adapter(operations):
     adapter = ExpertAdapter(ExpertNetwork([64, 192, 128], torch.Generator(), operations))
-    load_weights(adapter.network, mutant_agents.load("expert-v1", Rules()).weights)
+    load_weights(adapter.network, mutant_agents.load("expert", Rules()).weights)
     return adapter
 
 

@@ -6,7 +6,7 @@ import torch
 
 import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint
-from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.expert.history_agent import HistoryExpertAgent
 from mutant_env import InputError, Rules, is_held_out
 from mutant_experiments import Config, load_config, tournament, train
 from mutant_experiments.training.learner import InitialState
@@ -20,7 +20,7 @@ from mutant_experiments.training.self_play.networks.operations import Operations
 from mutant_experiments.training.self_play.rollouts import RolloutCollector, RolloutTask
 from mutant_experiments.training.trainer import Trainer
 from mutant_experiments.training.training_log import Elapsed, Stopwatch
-from support import random_rules
+from support import random_edition, random_rules
 
 SMALL = {
     "learner": "self-play",
@@ -68,13 +68,18 @@ def collect(collector, adapter=None, imitating=False, **training):
 def new_sampler(training, agents=None, count=1):
     """Make a sampler that draws `count` matchups at a time."""
     sized = load_config(training).changed(training={"lanes": 256 * count, "minibatch": 256})
-    return RandomMatchups(sized, agents or {}, ExpertAgent, np.random.default_rng(0))
+    return RandomMatchups(sized, agents or {}, HistoryExpertAgent, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize(
     "tables",
-    [list(map(random_rules, range(12))), [Rules()] * 2, [Rules(players=4)] * 2],
-    ids=["all sizes at once", "two players", "no teams"],
+    [
+        list(map(random_rules, range(12))),
+        list(map(random_edition, range(6))),
+        [Rules()] * 2,
+        [Rules(players=4)] * 2,
+    ],
+    ids=["all sizes at once", "editions", "two players", "no teams"],
 )
 def test_torch_and_compiled_code_agree(tables):
     torch.manual_seed(0)
@@ -87,8 +92,9 @@ def test_torch_and_compiled_code_agree(tables):
         rollout = collect(collector, adapter)
         steps = rollout.steps
         decided = np.flatnonzero(steps.masks.any(axis=1))
-        agent = ExpertAgent(rules, adapter.weights())
-        policy = agent.probabilities(steps.observations[decided], steps.masks[decided])
+        agent = HistoryExpertAgent(rules, adapter.weights())
+        seen = steps.observations[decided], steps.masks[decided]
+        policy, _ = agent.evaluate(*seen, summaries=steps.memory[decided])
         policies.append(policy[steps.masks[decided] > 0])
         chunks.append(rollout._replace(pure_self_play=seed % 3 > 0 or len(tables) == 2))
         entropies = -(rollout.outcome_targets * np.log(steps.outcomes + 1e-30)).sum(axis=1)
@@ -121,6 +127,24 @@ def test_every_seats_return_is_the_result_of_its_game(penalty):
     assert set(targets[counts > 300]) == {0, 1, (1 - penalty) / 2}
     assert rollout.outcome_targets.sum(axis=1) == pytest.approx(1, abs=1e-4)
     assert rollout.outcome_targets[rollout.value_targets[:, 0] == 1, 0].mean() > 0.7
+
+
+def test_some_games_are_learnt_without_the_history():
+    collector = RolloutCollector(Rules(), None, None, np.random.default_rng(0), 200, 16)
+    steps = collect(collector).steps
+    is_decision, has_history = steps.masks.any(axis=1), steps.memory.any(axis=1)
+    assert has_history[is_decision].mean() == pytest.approx(0.8, abs=0.08)
+    assert not has_history[~is_decision].any()
+
+
+def test_random_moves_are_played_but_not_learnt_from():
+    def moves_played(fraction):
+        collector = RolloutCollector(Rules(), None, None, np.random.default_rng(0), 300, 4)
+        collect(collector, random_moves=fraction)
+        assert collector.decisions == 300 * 4
+        return collector._batch._backend.decisions.mean()
+
+    assert moves_played(1) - moves_played(0) > 2
 
 
 def test_a_step_without_a_decision_is_not_discounted():
