@@ -19,7 +19,7 @@ training:
   optimizer: soap
   learning_rate: 0.001
   entropy: 0.02
-  final_entropy: 0.006
+  final_entropy: 0.004
   gamma: 0.997
   gae_lambda: 0.8
   averaging_window: 0.08

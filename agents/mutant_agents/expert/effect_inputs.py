@@ -53,16 +53,17 @@ _ENCODING = np.dtype(
         ("worth_by_kind", np.float32, (len(EVENTS_WITH_CARDS), 2, KINDS, 2)),
     ]
 )
-# The first inputs give each event's worth, and go to every seat. The others go only to the observer.
+# The first inputs give each event's worth, and go to every seat. The rest are the observer's.
 WORTH_INPUTS = _ENCODING["worth"].itemsize // 4
 DETAIL_INPUTS = _ENCODING.itemsize // 4 - WORTH_INPUTS
 
 
 @functools.lru_cache(maxsize=256)
 def encode_effects(rules: Rules) -> Floats:
-    """Return a row of WORTH_INPUTS + DETAIL_INPUTS for each effect. It is shared: never write to it.
+    """Return a row of WORTH_INPUTS + DETAIL_INPUTS for each effect.
 
     A seat's inputs are the sum of the rows whose conditions `seats` and `if` hold for that seat.
+    The result is shared: never write to it.
     """
     encodings = np.zeros(len(rules.effects), _ENCODING)
     for encoding, effect in zip(encodings, rules.effects, strict=True):

@@ -1,4 +1,4 @@
-"""The state that a training needs to resume, as named arrays: the optimizer's, and the snapshots."""
+"""What a training needs to resume, as named arrays: the optimizer's state and the snapshots."""
 
 from collections import defaultdict
 from typing import Any
@@ -13,7 +13,7 @@ from mutant_experiments.training.soap import Soap
 
 
 def pack_optimizer_state(optimizer: torch.optim.Optimizer, snapshots: list[Weights]) -> Weights:
-    """Flatten the optimizer's state and the snapshots into arrays named like `optimizer.0.exp_avg`."""
+    """Flatten the state and the snapshots into arrays named like `optimizer.0.exp_avg`."""
     groups = {f"snapshot.{index}": weights for index, weights in enumerate(snapshots)}
     for index, moments in optimizer.state_dict()["state"].items():
         groups[f"optimizer.{index}"] = {

@@ -87,9 +87,10 @@ class ExpertLearner(SelfPlayLearner):
         encoder = state.get("snapshot.0.encoder.weight", np.empty(0))
         if encoder.shape[1:] == (SEAT_INPUTS,):
             names = [name for name, _ in self._adapter.network.named_parameters()]
-            state = {
-                key: with_further_inputs(tensor_name(key, names), array) if array.ndim == 2 else array
+            state = state | {
+                key: with_further_inputs(tensor_name(key, names), array)
                 for key, array in state.items()
+                if array.ndim == 2
             }
         super()._restore(state)
 

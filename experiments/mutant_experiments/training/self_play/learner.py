@@ -118,7 +118,7 @@ class SelfPlayLearner(Learner):
         return self._averaged_weights
 
     def optimizer_state(self) -> Weights:
-        """Return the optimizer's state, the current weights, the snapshots and the helper networks."""
+        """Return the optimizer's state, the current weights, the snapshots and any helpers."""
         state = pack_optimizer_state(self._optimizer, [self._adapter.weights(), *self._snapshots])
         for prefix, network in self._helper_networks().items():
             state |= {f"{prefix}.{name}": array for name, array in module_weights(network).items()}
