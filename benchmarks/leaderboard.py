@@ -12,7 +12,15 @@ from mutant_experiments import Scorecards, suite
 from mutant_experiments.evaluation.suites import SUITES
 from mutant_experiments.runs.folders import run_exists
 
-AGENTS = ["expert-v1", "heuristic-v1", "builder-v1", "raider-v1", "random-v1", "ppo-v1"]
+AGENTS = [
+    "expert-v2",
+    "expert-v1",
+    "heuristic-v1",
+    "builder-v1",
+    "raider-v1",
+    "random-v1",
+    "ppo-v1",
+]
 OTHER_DEALS = "suite-v2-other-deals"
 
 

@@ -76,7 +76,7 @@ def main(games: int = 16, first_deal: int = 5000) -> None:
 
 def load_expert() -> ExpertAgent:
     """Load the network that reviews games of two."""
-    expert = load("expert-v1", Rules())
+    expert = load("expert-v2", Rules())
     assert isinstance(expert, ExpertAgent)
     return expert
 
@@ -128,7 +128,7 @@ def check_mistakes(lost_games: int, first_deal: int) -> None:
 
 def check_calibration(games: int, first_deal: int) -> None:
     """Compare the curve, and the network alone, with the results of `expert` against itself."""
-    expert, names, rows = load_expert(), ["expert-v1"] * 2, []
+    expert, names, rows = load_expert(), ["expert-v2"] * 2, []
     for deal in range(first_deal, first_deal + games):
         replay, game = Replay(play_game(names, deal=deal), deal, names), Game(seed=deal)
         *chances, result = finished_review(replay).to_dict()["chances"]

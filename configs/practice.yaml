@@ -2,30 +2,33 @@
 # `explain`. The command fills in the rules. docs/practice.md explains the league.
 training:
   learner: self-play
-  start_from: expert-v1
-  steps: 11_000_000
+  start_from: expert-v2
+  steps: 6_000_000
   max_minutes: 10
   # The league adds its exploiters to these.
-  opponents: {self: 8, past: 1, expert-v1: 1, heuristic-v1: 1}
+  opponents: {self: 8, past: 1, expert-v2: 1, heuristic-v1: 1}
   # A penalty would move the equilibrium, and hide rules under which good play stalls.
   stall_penalty: 0
+  random_moves: 0.3
   lanes: 1024
-  minibatch: 1024
-  learning_rate: 0.002
+  minibatch: 2048
+  optimizer: soap
+  learning_rate: 0.0012
   entropy: 0.02
-  final_entropy: 0.008
+  final_entropy: 0.005
   gamma: 0.997
   gae_lambda: 0.8
-  averaging_window: 0.04
+  averaging_window: 0.1
   baselines: []
   device: cpu
 league:
   rounds: 4
-  exploiter_ratio: 0.65
+  exploiter_ratio: 0.7
   exploiter:
     lanes: 1024
-    minibatch: 1024
-    learning_rate: 0.0012
+    minibatch: 2048
+    optimizer: soap
+    learning_rate: 0.0025
     entropy: 0.02
     final_entropy: 0.005
     gamma: 0.997

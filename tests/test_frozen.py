@@ -23,7 +23,7 @@ FILE = Path(__file__).with_name("playthroughs.json")
 SUITE = {name: table.rules for name, table in SUITES["suite-v1"].tables.items()}
 OPPONENTS = SUITES["suite-v1"].tables["2p"].opponents
 CASES = [f"{agent} {table}" for agent in (*OPPONENTS, "search-v1:100") for table in SUITE]
-CASES += [f"expert-v1 {table}" for table in SUITE]
+CASES += [f"expert-v{version} {table}" for version in (1, 2) for table in SUITE]
 CASES += ["wrecker-v1 2p", "wildcard-v1 2p", "wildcard-v1 3p", "wildcard-v1 2v2", "loner-v1 2v2"]
 CASES += [
     f"{agent} {game}-{players}p"

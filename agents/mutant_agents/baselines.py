@@ -36,6 +36,7 @@ _BASELINES: dict[str, dict[str, Callable[..., Agent]]] = {
         "search-v1": Search,
         "ppo-v1": partial(shipped_agent, "ppo-v1"),
         "expert-v1": partial(shipped_expert, "expert-v1"),
+        "expert-v2": partial(shipped_expert, "expert-v2"),
     },
     "wasteland": {"random-v1": RandomAgent, "heuristic-v1": _wasteland_heuristic},
     "wasteland-v1": {

@@ -66,7 +66,8 @@ def shipped_expert(
     name: str, rules: GameRules, seed: int = 0, rollouts: int | None = None
 ) -> Agent:
     """Make the `expert` of this versioned name, which searches if `rollouts` is given."""
-    agent = ExpertAgent(rules, _expert_weights(name), seed)
+    agent = shipped_checkpoint(name).architecture(rules, _expert_weights(name), seed)
+    assert isinstance(agent, ExpertAgent)
     return agent if rollouts is None else ExpertSearch(agent, rollouts, seed)
 
 

@@ -28,12 +28,12 @@ def saved_agents_with_the_baselines_names(tmp_path, monkeypatch):
 def test_explain_uses_the_shipped_expert():
     result = CliRunner().invoke(app, "explain --games 20 --workers 1 --out run")
     assert result.exit_code == 0, result.output
-    assert "agent: expert-v1" in Path("run/config.yaml").read_text()
+    assert "agent: expert-v2" in Path("run/config.yaml").read_text()
 
 
 def test_balance_uses_the_shipped_baselines():
     study = mutant_experiments.balance(games=20, workers=1, out="run", progress=False)
-    assert "expert-v1" in (study.folder / "contests.json").read_text()
+    assert "expert-v2" in (study.folder / "contests.json").read_text()
 
 
 def test_adapt_starts_from_the_shipped_expert_and_plays_the_baselines():
@@ -41,7 +41,7 @@ def test_adapt_starts_from_the_shipped_expert_and_plays_the_baselines():
         agent.source
         for agent in load_training_agents(load_packaged_config("adapt", "mutants")).values()
     }
-    assert "expert-v1" in sources
+    assert "expert-v2" in sources
     assert all(source.endswith("-v1") for source in sources)
 
 

@@ -205,7 +205,7 @@ class Config(Setup, KeywordModel):
     def difference_from(self, stored: dict[str, Any]) -> str | None:
         """Describe the first difference from a stored run's config, or return None.
 
-        A `start_from` of `expert` counts as equal to `expert-v1`, the version that it stands for.
+        A `start_from` of `expert` counts as equal to the version that it stands for.
         A learner's file may have moved, since each training compares the file's content.
         """
         stored_config = self.parse(stored)

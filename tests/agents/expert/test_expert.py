@@ -34,7 +34,7 @@ def _no_module_named_expert(monkeypatch):
 
 
 def zero_weight_agent(rules):
-    weights = mutant_agents.load("expert", rules).weights
+    weights = mutant_agents.load("expert-v1", rules).weights
     return ExpertAgent(rules, {name: 0 * each for name, each in weights.items()})
 
 

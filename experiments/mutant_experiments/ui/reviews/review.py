@@ -47,7 +47,7 @@ class Review:
         if not isinstance(rules, Rules):
             raise InputError(f"only Making Mutants has a review, not {rules.game}")
         check_integer("seat", seat, 0, rules.players - 1)
-        expert = shipped_expert("expert-v1", rules)
+        expert = shipped_expert("expert-v2", rules)
         assert isinstance(expert, ExpertAgent)
         self._expert, self._moves, self._seat = expert, moves, seat
         self._game = Game(rules, deal)
