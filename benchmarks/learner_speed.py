@@ -2,21 +2,12 @@
 
 `make speed` runs this after `speed.py`, whose environment has no torch. Each learner trains on one
 thread with the same lanes, rollouts and minibatches. They take turns over several rounds.
-
-`--against FOLDER` instead compares `expert`'s network with the learner of the commit 92494b2, of
-which the folder is a checkout. The two take turns as well, so a busy machine slows both alike.
 """
 
 import argparse
-import contextlib
-import json
-import os
 import statistics
-import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -137,29 +128,6 @@ def matrix_products(rules: Rules) -> Iteration:
     return iterate
 
 
-@contextlib.contextmanager
-def older_self_play(checkout: Path, rules: Rules) -> Iterator[Iteration]:
-    """Make an iteration of an older checkout's learner, which reports its own CPU time."""
-    config = json.dumps({"rules": {"players": rules.players}, "training": training_keys("expert")})
-    packages = os.pathsep.join(str(checkout / folder) for folder in ("", "agents", "experiments"))
-    with subprocess.Popen(
-        [sys.executable, Path(__file__).with_name("older_learner.py"), config],
-        env=os.environ | {"PYTHONPATH": packages},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as process:
-
-        def iterate() -> tuple[int, dict[str, float]]:
-            assert process.stdout
-            print(file=process.stdin, flush=True)
-            if not (answer := process.stdout.readline().split()):
-                sys.exit(f"the learner in {checkout} failed; is that a checkout of 92494b2?")
-            return int(answer[0]), {"All": float(answer[1])}
-
-        yield iterate
-
-
 def take_turns(iterations: dict[str, Iteration], rounds: int) -> dict[str, list[dict[str, float]]]:
     """Return each learner's CPU microseconds a decision in each round, in all and by phase."""
     costs: dict[str, list[dict[str, float]]] = {name: [] for name in iterations}
@@ -173,10 +141,10 @@ def take_turns(iterations: dict[str, Iteration], rounds: int) -> dict[str, list[
     return {name: warm for name, (_, *warm) in costs.items()}  # The first round compiles.
 
 
-def new_table(*more_columns: str) -> Table:
+def new_table() -> Table:
     """Make a table with the columns that `median_cells` fills."""
     phase_columns = [f"{phase}, µs" for phase in ("All", *PHASES)]
-    return Table("Learner", "Decisions a CPU second", *phase_columns, *more_columns, box=box.SIMPLE)
+    return Table("Learner", "Decisions a CPU second", *phase_columns, box=box.SIMPLE)
 
 
 def median_cells(costs: list[dict[str, float]]) -> list[str]:
@@ -194,27 +162,10 @@ def time_learners(rounds: int) -> Table:
         iterations = {f"self-play, {name}": self_play(name, rules) for name in NETWORKS}
         iterations["Stock MaskablePPO, flat"] = stock_maskable_ppo(rules)
         iterations["Only expert's dense products"] = matrix_products(rules)
+        if has_bfloat16("cpu"):
+            iterations["self-play, expert in bfloat16"] = self_play("expert", rules, "bfloat16")
         for name, costs in take_turns(iterations, rounds).items():
             table.add_row(f"{name}, {players} players", *median_cells(costs))
-        table.add_section()
-    return table
-
-
-def compare_with(checkout: Path, rounds: int) -> Table:
-    """Time `expert`'s network beside the older learner, and give the ratios of the rounds."""
-    table = new_table("Times the older (range)")
-    for players in (2, 4):
-        rules = Rules(players=players)
-        with older_self_play(checkout, rules) as older:
-            iterations = {"Older": older, "Default": self_play("expert", rules)}
-            if has_bfloat16("cpu"):
-                iterations["bfloat16"] = self_play("expert", rules, "bfloat16")
-            results = take_turns(iterations, rounds)
-        for name, costs in results.items():
-            pairs = zip(results["Older"], costs, strict=True)
-            ratios = [older_cost["All"] / cost["All"] for older_cost, cost in pairs]
-            ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-            table.add_row(f"{name}, {players} players", *median_cells(costs), ratio)
         table.add_section()
     return table
 
@@ -222,9 +173,5 @@ def compare_with(checkout: Path, rounds: int) -> Table:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--against", type=Path, metavar="FOLDER")
     arguments = parser.parse_args()
-    if arguments.against:
-        Console(width=140).print(compare_with(arguments.against, arguments.rounds))
-    else:
-        Console(width=140).print(time_learners(arguments.rounds))
+    Console(width=140).print(time_learners(arguments.rounds))
