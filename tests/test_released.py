@@ -293,6 +293,16 @@ class TestFilesOfTheSecondRelease:
         monkeypatch.chdir(shutil.copytree(RELEASED / "0.2", tmp_path / "0.2"))
         monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "0.2/datasets"))
 
+    def test_an_interrupted_training_of_the_first_experts_network_goes_on(self):
+        before = mutant_agents.load("self-play", Rules())
+        trained = mutant_experiments.train("self-play/config.yaml", out="self-play", resume=True)
+        after = mutant_agents.load("self-play", Rules())
+        assert (before.history, after.history > 0) == (0, True)
+        assert trained.steps >= 3000
+        assert after.weights["second.weight"] == pytest.approx(
+            before.weights["second.weight"], abs=0.05
+        )
+
     def test_the_dataset_gives_its_episodes_and_its_environment(self):
         dataset = minari.load_dataset("duels-v0")
         metadata = list(dataset.storage.get_episode_metadata(dataset.episode_indices))

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import mutant_agents
+from mutant_agents.expert.history_agent import HistoryExpertAgent
 from mutant_env import InputError, Rules
 from mutant_experiments import load_config, train
 from mutant_experiments.config.training import Training
@@ -31,7 +32,8 @@ SMALL = {
 
 def new_adapter(operations):
     adapter = ExpertAdapter(ExpertNetwork([64, 192, 128], torch.Generator(), operations))
-    load_weights(adapter.network, mutant_agents.load("expert", Rules()).weights)
+    first = mutant_agents.load("expert-v1", Rules())
+    load_weights(adapter.network, HistoryExpertAgent.weights_from(type(first), first.weights))
     return adapter
 
 

@@ -203,7 +203,7 @@ def test_a_league_over_many_tables_plays_its_exploiters_at_each(trainings, tmp_p
 @pytest.mark.parametrize(
     ("rules", "settings", "architecture", "has_start"),
     [
-        (Rules(hand_limit=5), {}, "shared-seats", True),
+        (Rules(hand_limit=5), {}, "shared-seats-history", True),
         (Rules(), {"network": [8]}, "mlp", False),
         (RULES, {}, "mlp", False),
         (wasteland.RulesV1(), {}, "mlp", False),

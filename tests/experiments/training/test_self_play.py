@@ -170,7 +170,7 @@ def test_the_recipe_never_draws_held_out_rules_and_meets_all_its_opponents(stage
     assert not any(is_held_out(collector.rules) for collector in collectors)
     assert len({collector.rules for collector in collectors}) > 40
     kinds = {type(collector.opponent).__name__ for collector in collectors}
-    assert kinds == {"NoneType", "ExpertAgent", "MlpAgent", "Heuristic"} | scripted
+    assert kinds == {"NoneType", "HistoryExpertAgent", "MlpAgent", "Heuristic"} | scripted
 
 
 def test_drawn_rules_lean_to_large_tables():
