@@ -294,9 +294,9 @@ class TestFilesOfTheSecondRelease:
         monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "0.2/datasets"))
 
     def test_an_interrupted_training_of_the_first_experts_network_goes_on(self):
-        before = mutant_agents.load("self-play", Rules())
+        before = mutant_agents.load("self-play", Rules(max_rounds=30))
         trained = mutant_experiments.train("self-play/config.yaml", out="self-play", resume=True)
-        after = mutant_agents.load("self-play", Rules())
+        after = mutant_agents.load("self-play", Rules(max_rounds=30))
         assert (before.history, after.history > 0) == (0, True)
         assert trained.steps >= 3000
         assert after.weights["second.weight"] == pytest.approx(
