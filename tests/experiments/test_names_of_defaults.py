@@ -42,7 +42,7 @@ def test_adapt_starts_from_the_shipped_expert_and_plays_the_baselines():
         for agent in load_training_agents(load_packaged_config("adapt", "mutants")).values()
     }
     assert "expert-v2" in sources
-    assert all(source.endswith("-v1") for source in sources)
+    assert all(source.endswith(("-v1", "-v2")) for source in sources)
 
 
 def test_the_table_offers_the_baselines_and_hints_with_the_shipped_expert():

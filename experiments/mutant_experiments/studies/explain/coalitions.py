@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.expert.history_agent import HistoryExpertAgent
 from mutant_agents.loading.specs import AgentSpec
 from mutant_agents.networks.agent import NetworkAgent, sample_actions
 from mutant_env import Agent
@@ -65,11 +65,11 @@ class PairContest(LargeBatchContest):
         def ask(agent: Agent, rows: Ints) -> Ints:
             if agent is table:
                 return batch.ask(agent, rows)
-            assert isinstance(agent, ExpertAgent)
             observations, masks = batch.observations[rows], batch.masks[rows]
             mark_partners(observations, batch.to_act[rows], seating[batch.games[rows]] == 0)
-            histories = batch.history(rows=rows) if agent.history else None
-            policy = agent.probabilities(observations, masks, histories)
+            if not isinstance(agent, HistoryExpertAgent):
+                return agent.act(observations, masks, batch.seeds(rows))
+            policy = agent.probabilities(observations, masks, batch.history(rows=rows))
             return sample_actions(policy, masks, batch.seeds(rows))
 
         outcomes = np.zeros(len(games), self.outcome_dtype)

@@ -120,7 +120,7 @@ def test_a_fix_does_not_keep_rules_that_one_team_always_wins(study):
 def test_the_handicap_that_evens_out_the_wins_ranks_as_the_fairer(study):
     head_start = {"assisting": False, "starting_walls": [0, 4, 0], "starting_hand": [1, 3, 1]}
     variants = {"No assist": {"assisting": False}, "Head start": head_start}
-    result = study({"teams": "2v1", "variants": variants}, "expert", games=600).to_dict()
+    result = study({"teams": "2v1", "variants": variants}, "expert-v1", games=600).to_dict()
     no_assist, head_start = (each["sides"][0]["win_rate"] for each in result["variants"])
     assert 0.5 < head_start < no_assist
     assert result["fairest"] == ["Head start"]
@@ -234,13 +234,13 @@ def test_names_from_a_file_stay_text_and_the_recorded_command_repeats_the_run(tm
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "more", "start"),
-    [(3, {}, "expert-v1"), (2, {"partners": "self"}, "ppo-v1"), (5, {"network": [32, 16]}, None)],
+    [(3, {}, "expert-v2"), (2, {"partners": "self"}, "ppo-v1"), (5, {"network": [32, 16]}, None)],
 )
 def test_train_adds_a_level_that_learnt_these_rules(players, more, start, study):
     rules = Rules(players=players, mutants_to_win=1, max_rounds=30)
     training = {key: value for key, value in TINY.items() if key != "network"} | {"steps": 1024}
     training |= {key: value for key, value in TINY_PRACTICE.items() if key.startswith("league.")}
-    training |= more | ({"lanes": 256, "rollout_steps": 4} if start == "expert-v1" else {})
+    training |= more | ({"lanes": 256, "rollout_steps": 4} if start == "expert-v2" else {})
     run_result = study(rules, "builder", train=2, training=training, games=40)
     # A new network finishes too few games to give a verdict.
     assert run_result.to_dict()["advantage"]["agent"] == ("trained" if start else "builder")

@@ -15,6 +15,7 @@ from mutant_agents.loading.specs import resolve_agent
 from mutant_env import Batch, Game, InputError, Rules
 from mutant_env.agent_api.player import must_pass
 from mutant_env.deals import EVALUATION
+from mutant_env.envs.player_batch import make_batch
 from mutant_experiments import explain, load_run
 from mutant_experiments.cli import app
 from mutant_experiments.evaluation.schedule import SelfPlaySchedule
@@ -178,7 +179,7 @@ def test_the_counts_are_those_of_the_games_logs(switches):
         rules, schedule, [resolve_agent("expert", rules)], count=habits.count_habits
     ).play(0)
     for record, deal in zip(records, schedule.deal_numbers(np.arange(12)).tolist(), strict=True):
-        batch, game = Batch(rules, 1, deals=[deal]), Game(rules, deal)
+        batch, game = Batch(rules, 1, deals=[deal], history=agent.history), Game(rules, deal)
         counts, with_card = Counter(), set()
         while not game.over:
             position, seat = game.position(), game.to_act
@@ -265,3 +266,17 @@ def test_bad_input_writes_nothing(options, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         explain(out=tmp_path / "run", **options)
     assert not (tmp_path / "run").exists()
+
+
+def test_an_agent_that_is_restricted_in_nothing_plays_as_it_does_with_its_history():
+    rules = Rules(players=3)
+    spec = resolve_agent("expert", rules)
+    plain, wrapped = spec.make(0), RestrictedAgent(spec.make, np.zeros(rules.action_count, bool), 0)
+    batch, without_history = make_batch([wrapped], rules, 64), 0
+    for _ in range(60):
+        actions = batch.ask(plain)
+        assert (batch.ask(wrapped) == actions).all()
+        blind = plain.act(batch.observations, batch.masks, batch.seeds())
+        without_history += (blind != actions).sum()
+        batch.step(actions)
+    assert without_history > 0

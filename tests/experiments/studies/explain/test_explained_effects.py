@@ -33,7 +33,8 @@ variants:
 def test_each_way_to_be_dead_is_told_from_an_effect_that_matters(tmp_path):
     (tmp_path / "ideas.yaml").write_text(EDITION)
     command = ["explain", "--rules", str(tmp_path / "ideas.yaml"), "--games", "800", "--json"]
-    command.append("--no-practice")
+    # An agent that reads the history would see the entry that a skip leaves there.
+    command += ["--no-practice", "--agent", "expert-v1"]
     command += ["--workers", "1", "--out", str(tmp_path / "run")]
     refused = CliRunner().invoke(app, command)
     assert (refused.exit_code != 0, "'Mixed bag'" in refused.output) == (True, True)
