@@ -27,6 +27,7 @@ from mutant_experiments.studies.balance.running.game_traces import TracedContest
 from mutant_experiments.studies.balance.running.mechanics import (
     MECHANICS,
     MechanicWorth,
+    RestrictedAgent,
     restricted_contest,
     win_rate_loss,
 )
