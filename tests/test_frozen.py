@@ -13,6 +13,7 @@ import pytest
 import mutant_agents
 from mutant_agents.shipped import shipped_checkpoint, shipped_checkpoints
 from mutant_env import Rules, wasteland
+from mutant_env.agent_api.player import GameSession
 from mutant_env.games import new_game
 from mutant_env.jit.rng import decision_seed
 from mutant_experiments import load_config, tournament
@@ -24,6 +25,7 @@ SUITE = {name: table.rules for name, table in SUITES["suite-v1"].tables.items()}
 OPPONENTS = SUITES["suite-v1"].tables["2p"].opponents
 CASES = [f"{agent} {table}" for agent in (*OPPONENTS, "search-v1:100") for table in SUITE]
 CASES += [f"expert-v{version} {table}" for version in (1, 2) for table in SUITE]
+CASES += [f"expert-v2 {table} with-history" for table in (*SUITE, "edition")]
 CASES += ["wrecker-v1 2p", "wildcard-v1 2p", "wildcard-v1 3p", "wildcard-v1 2v2", "loner-v1 2v2"]
 CASES += [
     f"{agent} {game}-{players}p"
@@ -32,21 +34,31 @@ CASES += [
     for players in (2, 4)
 ]
 TABLES = SUITE | {f"wasteland-{n}p": wasteland.Rules(players=n) for n in (2, 4)}
+TABLES["edition"] = Rules(
+    players=3,
+    beats={"H": "GF"},
+    effects=[
+        {"when": "wall_falls", "do": "steal_fev", "card": "HG"},
+        {"when": "turn_starts", "if": "behind", "do": "draw"},
+    ],
+)
 TABLES |= {f"wasteland-v1-{n}p": wasteland.RulesV1(players=n) for n in (2, 4)}
 
 
 def playthrough(case):
     """The moves of three games' openings, and a digest of all that the seats saw."""
-    name, table = case.split()
+    name, table, *with_history = case.split()
     rules, seen, moves = TABLES[table], hashlib.sha256(), []
-    longest = 200 if table in SUITE else 1000
+    longest = 1000 if table.startswith("wasteland") else 200
     agent = mutant_agents.load(name, rules)
     for deal in range(3):
         game, actions = new_game(rules, deal), []
+        session = GameSession(rules, game, deal)
         while (seat := game.to_act) is not None and game.decisions < longest:
             view = game.observe(seat)[None], game.action_mask()[None]
             seen.update(view[0].astype("<f4").tobytes() + view[1].tobytes())
-            actions.append(agent.act(*view, [decision_seed(deal, seat, game.decisions)])[0])
+            seeds = [decision_seed(deal, seat, game.decisions)]
+            actions.append(session.ask(agent) if with_history else agent.act(*view, seeds)[0])
             game.play(actions[-1])
         moves.append(" ".join(map(str, actions)) + f" -> {game.winners}")
     return {"actions": moves, "seen": seen.hexdigest()[:16]}
@@ -86,6 +98,13 @@ def test_expert_is_small_and_ended_with_the_last_stage_of_its_recipe():
     assert used | recipe.model_dump(mode="json", exclude=own) == used
     share = 1 - sum(stage.share for stage in recipe.opening)
     assert checkpoint.training["steps"] == pytest.approx(share * recipe.steps, rel=0.01)
+    assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
+
+
+def test_the_second_expert_is_small_and_is_the_whole_of_its_recipe():
+    checkpoint, recipe = shipped_checkpoint("expert-v2"), load_config("expert-v2")
+    assert load_config(checkpoint.training["config"]).resolved() == recipe.resolved()
+    assert checkpoint.training["steps"] >= recipe.training.steps
     assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
 
 

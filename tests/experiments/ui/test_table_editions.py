@@ -30,7 +30,7 @@ EDITION = Rules(
 
 @pytest.mark.slow
 def test_the_page_shows_an_editions_seats_legend_and_effects(page, open_table, screen):
-    host, _ = open_table(EDITION, "builder")
+    host, _ = open_table(EDITION, "builder", hint="expert-v1")
     for seat, (goal, limit, walls) in enumerate([(2, 5, 2), (3, 2, 4), (3, 3, 3), (4, 4, 1)]):
         text = page.locator(f"#seat-{seat}").inner_text()
         assert (f"of {goal}" in text, f"limit {limit}" in text) == (True, True)
