@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self, TypeGuard
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from mutant_agents.expert.table_kinds import TableKind
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import suggest
 from mutant_env.parsing.model import Integer, Model, Real, lower_case, normalize_word
@@ -187,6 +188,11 @@ class Training(Model):
         description="For the architectures `expert` and `shared`: the numbers of players and the "
         "teams to train with, each with a weight, as in `{3p: 2, 2v2: 1}`. The entries `varied` "
         "and `editions` stand for [randomly drawn rules](generalisation.md#training-on-many-rules)",
+    )
+    table_kind: TableKind | None = Field(
+        default=None,
+        description="Limits the randomly drawn rules to one kind of table: `two-players`, "
+        "`small-tables` (three to five players), `large-tables` (six or more) or `teams`",
     )
     short_games: Share = Field(
         default=0.0,

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mutant_agents import baselines
+from mutant_agents.expert.table_kinds import table_kind
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_agents.scripted.agent import check_card_rules
-from mutant_env import Agent, Rules, draw_rules, is_held_out
+from mutant_env import Agent, InputError, Rules, draw_rules, is_held_out
 from mutant_env.deals import MAX_SEED
 from mutant_env.parsing.model import normalize_keys
 from mutant_env.protocol import GameRules
@@ -40,6 +41,8 @@ _LOSING_THRESHOLD = 0.97
 _GAMES_PER_LANE_WHILE_LOSING = 8
 # The key `short_games` applies to tables with a team of at least this many seats.
 _LARGE_TEAM = 3
+# About one draw in ten has the rarest kind of table, so this many fail only if none can have it.
+_MAX_DRAWS_FOR_A_TABLE_KIND = 300
 
 
 class MatchupKey(NamedTuple):
@@ -197,12 +200,21 @@ class RandomMatchups(MatchSampler):
         Most draws have few players, and those are learnt soonest, so of two draws the one with more
         players is taken. An edition takes one draw, since effects are easiest to learn with few.
         """
-        seeds = self._rng.integers(MAX_SEED, size=1 if editions else 2).tolist()
         pinned = normalize_keys(self._config.rules)
         if pinned.get("players") is None:
             pinned.pop("players", None)
-        candidates = (draw_rules(seed, editions=editions, **pinned) for seed in seeds)
-        return max(candidates, key=lambda rules: rules.players)
+        kind = self._settings.table_kind
+        for _ in range(_MAX_DRAWS_FOR_A_TABLE_KIND):
+            # Within one kind of table, there is no need to favour the larger ones.
+            seeds = self._rng.integers(MAX_SEED, size=1 if editions or kind else 2).tolist()
+            candidates = (draw_rules(seed, editions=editions, **pinned) for seed in seeds)
+            rules = max(candidates, key=lambda rules: rules.players)
+            if kind in (None, table_kind(rules)):
+                return rules
+        raise InputError(
+            f"the rules allow no table of the kind {kind}; change table_kind, or leave players "
+            "and teams out of the rules"
+        )
 
     def _maybe_shorten(self, rules: Rules) -> Rules:
         """Sometimes lower the goal to one mutant for tables with large teams.
