@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: benchmark test quick lint soak check-install speed known-answers practice findings baseline-results notebooks docs site clean
+.PHONY: benchmark test quick lint soak check-install speed known-answers expert practice findings baseline-results notebooks docs site clean
 
 benchmark: .venv/ready
 	$(BIN)/mutant benchmark configs/benchmark.yaml $(ARGS)
@@ -36,6 +36,10 @@ speed: .venv-speed/ready .venv/ready
 # Tic-tac-toe, Liar's Dice and the example game. For one row: ARGS=liars_dice
 known-answers: .venv/ready
 	$(BIN)/python benchmarks/known_answers.py $(ARGS)
+
+# Trains the four sets of weights of expert-v2 in runs/expert-v2, and goes on where it stopped.
+expert: .venv/ready
+	$(BIN)/python benchmarks/train_expert.py $(ARGS)
 
 # Takes over an hour, and goes on where it stopped. For a part: ARGS="--editions 1001 --seeds 0"
 practice: .venv/ready

@@ -1,6 +1,7 @@
 """Runs the studies of docs/findings.md, and writes that page. `make findings` runs this.
 
 Each study is a run in --out, with a report that holds its long tables. An interrupted one goes on.
+The editions that answer the page's questions are in docs/answers, where their sheets are written.
 The page's text is findings.jinja. Its figures come from the studies, and where a sentence rests on
 one, `require` checks it. So a result that outdates the text stops this script at that line.
 """
@@ -16,7 +17,7 @@ from passer import Passer
 from mutant_env import Rules
 from mutant_env.atomic_files import write_file
 from mutant_env.switches import default_rules_for_table
-from mutant_experiments import Standings, balance, explain, tournament
+from mutant_experiments import Standings, balance, explain, rule_sheet, tournament
 from mutant_experiments.config.limits import ANY
 from mutant_experiments.config.targets import Targets
 from mutant_experiments.reports import formatting
@@ -32,15 +33,23 @@ from mutant_experiments.studies.explain.results import Explanation
 HERE = Path(__file__).parent
 DOCS = HERE.parent / "docs"
 TABLES: dict[str, dict[str, Any]] = {f"{n} players": {"players": n} for n in range(2, 9)}
-TABLES |= {teams: {"teams": teams} for teams in ("2v2", "3v3")}
+TABLES |= {teams: {"teams": teams} for teams in ("2v1", "2v2", "3v3")}
 # The games for each mechanic. Larger tables play longer.
-GAMES_PER_MECHANIC = {"2 players": 4000, "4 players": 1600, "2v2": 800}
+GAMES_PER_MECHANIC = {"2 players": 4000, "4 players": 1200, "2v2": 800}
 # The house rules to put to the test, with their games. Other deals picked them.
 _TURN_RULES = {"rotate_start": True, "finish_round": True, "tie_break": "play_on"}
 HOUSE_RULES: dict[str, tuple[dict[str, Any], int]] = {
-    "2 players": (_TURN_RULES | {"max_pushes": 1, "starting_walls": 1}, 100_000),
-    "3 players": (_TURN_RULES | {"mutants_to_win": 5}, 20_000),
-    "4 players": (_TURN_RULES | {"mutants_to_win": 5}, 20_000),
+    "2 players": (_TURN_RULES | {"max_pushes": 1, "starting_walls": 1}, 40_000),
+    "3 players": (_TURN_RULES | {"mutants_to_win": 5}, 8_000),
+    "4 players": (_TURN_RULES | {"mutants_to_win": 5}, 8_000),
+}
+# For each rule file in docs/answers, its games and its changes to the recipe of practice. Its
+# targets were set before it was tested, and other deals and another seed of training picked it.
+ANSWERS: dict[str, tuple[int, dict[str, Any]]] = {
+    "patching": (8000, {}),
+    "one-against-two": (3000, {}),
+    # A step of an exploiter costs seven moves of the others here.
+    "eight-players": (3200, {"league.exploiter_ratio": 0.3}),
 }
 
 
@@ -79,11 +88,23 @@ class Studies:
         return rates["heuristic"].estimate.minus(1).times(-1)
 
     def house_rule(self, table: str) -> Finding:
-        """Test a table's house rule with `expert`, and with three agents adapted to it."""
+        """Test a table's house rule with `expert`, before and after it has practised."""
         switches, games = HOUSE_RULES[table]
         rules = TABLES[table] | switches
-        study = self._balance(f"house rule {table}", rules, "expert", train=3, games=games)
+        study = self._balance(f"house rule {table}", rules, "expert", practice=True, games=games)
         return study.findings[0]
+
+    def answer(self, name: str) -> Study:
+        """Test an edition from docs/answers, before and after practice."""
+        games, training = ANSWERS[name]
+        path = DOCS / f"answers/{name}.yaml"
+        return self._balance(name, path, "expert", practice=True, training=training, games=games)
+
+    def printed_pushing_with_eight(self) -> Estimate:
+        """Estimate what pushing is worth to one of eight players under the printed rules."""
+        rules = TABLES["8 players"] | {"targets": {"push_worth": "at least 3 points"}}
+        study = self._balance("push with eight", rules, "expert", games=ANSWERS["eight-players"][0])
+        return study.findings[0].strongest.figures["push_worth"]
 
     def _balance(self, name: str, *args: Any, **options: Any) -> Study:
         study = balance(*args, **(options | self._run_options(name)))
@@ -96,10 +117,24 @@ class Studies:
         return {"out": out, "resume": (out / "run.json").exists(), "workers": self._workers}
 
 
+def practised_checks(
+    finding: Finding, before: Finding | None, targets: Targets
+) -> list[target_checks.TargetCheck]:
+    """Check some targets at the level that has practised."""
+    checks = target_checks.check_targets(finding, before, targets)
+    return [check for check in checks if check.level in finding.practised_agents]
+
+
+def exploiter_shares(finding: Finding) -> Estimate:
+    """Return what a fresh exploiter wins against the practised agent, in fair shares."""
+    (agent,) = finding.practised_agents.values()
+    return Estimate(*agent.final_score.shares)
+
+
 def outcome(finding: Finding, before: Finding) -> str:
     """Say how a house rule fares against the default targets, other than skill."""
     targets = Targets(skill=ANY).fill_defaults(finding.variant.rules.side_count)
-    checks = target_checks.check_targets(finding, before, targets)
+    checks = practised_checks(finding, before, targets)
     nearest = "is the nearest that we found"
     if any(check.result in (target_checks.MISSED, target_checks.NO_VERDICT) for check in checks):
         return f"{nearest}, but {target_checks.shortfall_text(checks)}"
@@ -138,7 +173,8 @@ def render_page(**results: Any) -> str:
     ):
         environment.filters[function.__name__] = function
     helpers = (SideBias, length_quantiles, require, outcome, rulebook, side_name)
-    environment.globals |= {function.__name__: function for function in helpers}
+    for helper in (*helpers, practised_checks, exploiter_shares):
+        environment.globals[helper.__name__] = helper
     return environment.get_template("findings.jinja").render(results)
 
 
@@ -153,6 +189,8 @@ def main() -> None:
     text = render_page(
         printed={finding.variant.name: finding for finding in seats.findings},
         house={table: studies.house_rule(table) for table in HOUSE_RULES},
+        answers={name: studies.answer(name) for name in ANSWERS},
+        printed_pushing_with_eight=studies.printed_pushing_with_eight(),
         explained={table: studies.mechanics(table) for table in GAMES_PER_MECHANIC},
         ppo={
             finding.variant.name: finding.verdict_level
@@ -165,6 +203,8 @@ def main() -> None:
     picture = (seats.folder / f"plots/{seat_map.name}.svg").read_bytes()
     write_file(DOCS / "pictures/seats.svg", picture)
     write_file(DOCS / "findings.md", text)
+    for name in ANSWERS:
+        rule_sheet(DOCS / f"answers/{name}.yaml", out=DOCS / f"answers/{name}.html", force=True)
 
 
 if __name__ == "__main__":

@@ -7,10 +7,12 @@ If one fails, a released version has changed how it plays: put the change in a n
 import hashlib
 import json
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import mutant_agents
+from mutant_agents.expert.table_kinds import TableKind, table_kind
 from mutant_agents.shipped import shipped_checkpoint, shipped_checkpoints
 from mutant_env import Rules, wasteland
 from mutant_env.agent_api.player import GameSession
@@ -25,7 +27,7 @@ SUITE = {name: table.rules for name, table in SUITES["suite-v1"].tables.items()}
 OPPONENTS = SUITES["suite-v1"].tables["2p"].opponents
 CASES = [f"{agent} {table}" for agent in (*OPPONENTS, "search-v1:100") for table in SUITE]
 CASES += [f"expert-v{version} {table}" for version in (1, 2) for table in SUITE]
-CASES += [f"expert-v2 {table} with-history" for table in (*SUITE, "edition")]
+CASES += [f"expert-v2 {table} with-history" for table in (*SUITE, "6p", "edition")]
 CASES += ["wrecker-v1 2p", "wildcard-v1 2p", "wildcard-v1 3p", "wildcard-v1 2v2", "loner-v1 2v2"]
 CASES += [
     f"{agent} {game}-{players}p"
@@ -34,6 +36,7 @@ CASES += [
     for players in (2, 4)
 ]
 TABLES = SUITE | {f"wasteland-{n}p": wasteland.Rules(players=n) for n in (2, 4)}
+TABLES["6p"] = Rules(players=6)
 TABLES["edition"] = Rules(
     players=3,
     beats={"H": "GF"},
@@ -101,11 +104,35 @@ def test_expert_is_small_and_ended_with_the_last_stage_of_its_recipe():
     assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
 
 
-def test_the_second_expert_is_small_and_is_the_whole_of_its_recipe():
-    checkpoint, recipe = shipped_checkpoint("expert-v2"), load_config("expert-v2")
+@pytest.mark.parametrize("kind", get_args(TableKind))
+def test_the_second_expert_is_small_and_is_the_whole_of_its_recipes(kind):
+    checkpoint, recipe = shipped_checkpoints("expert-v2")[kind], load_config(f"expert-v2-{kind}")
     assert load_config(checkpoint.training["config"]).resolved() == recipe.resolved()
     assert checkpoint.training["steps"] >= recipe.training.steps
     assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
+    assert recipe.training.table_kind == kind
+    assert {table_kind(rules) for rules in recipe.named_tables().values()} == {kind}
+
+
+@pytest.mark.parametrize(
+    ("switches", "kind"),
+    [
+        ({"players": 2}, "two-players"),
+        ({"teams": "1v1"}, "two-players"),
+        ({"players": 3}, "small-tables"),
+        ({"players": 5, "hand_limit": 2}, "small-tables"),
+        ({"players": 6}, "large-tables"),
+        ({"teams": "2v1"}, "teams"),
+        ({"teams": "8v8"}, "teams"),
+    ],
+)
+def test_the_second_expert_plays_each_kind_of_table_with_its_own_weights(switches, kind):
+    played = mutant_agents.load("expert-v2", Rules(**switches)).weights["own.bias"].tolist()
+    assert [
+        name
+        for name, checkpoint in shipped_checkpoints("expert-v2").items()
+        if checkpoint.tensors("weights")["own.bias"].tolist() == played
+    ] == [kind]
 
 
 @pytest.mark.slow

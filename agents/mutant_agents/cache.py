@@ -68,10 +68,13 @@ def names_practised(spec: str) -> bool:
 def practised_checkpoint(rules: GameRules) -> Checkpoint:
     """Return the kept agent that has practised these rules for the most steps.
 
+    One that trained at other tables does not count, since it may never have met these rules.
+
     Raises:
         InputError: If no agent has practised them.
     """
-    if checkpoints := checkpoints_in(cache_folder(PRACTISED, rules)):
+    kept = checkpoints_in(cache_folder(PRACTISED, rules))
+    if checkpoints := [each for each in kept if not each.training.get("many_tables")]:
         return max(checkpoints, key=_steps)
     how = advice(
         command=shlex.join(["mutant", "practise", *rule_flags(rules)]),

@@ -7,6 +7,7 @@ from pathlib import Path
 from mutant_agents.checkpoint import Checkpoint, open_checkpoint
 from mutant_agents.expert.agent import ExpertAgent
 from mutant_agents.expert.search import ExpertSearch
+from mutant_agents.expert.table_kinds import table_kind
 from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_env import Agent, InputError
 from mutant_env.protocol import GameRules
@@ -62,11 +63,17 @@ def shipped_checkpoint(name: str) -> Checkpoint:
     return open_checkpoint(_FOLDER / name)
 
 
+def expert_checkpoint(name: str, rules: GameRules) -> Checkpoint:
+    """Open the checkpoint with which the `expert` of this versioned name plays these rules."""
+    return shipped_checkpoint(_expert_folder(name, rules))
+
+
 def shipped_expert(
     name: str, rules: GameRules, seed: int = 0, rollouts: int | None = None
 ) -> Agent:
     """Make the `expert` of this versioned name, which searches if `rollouts` is given."""
-    agent = shipped_checkpoint(name).architecture(rules, _expert_weights(name), seed)
+    folder = _expert_folder(name, rules)
+    agent = shipped_checkpoint(folder).architecture(rules, _expert_weights(folder), seed)
     assert isinstance(agent, ExpertAgent)
     return agent if rollouts is None else ExpertSearch(agent, rollouts, seed)
 
@@ -78,6 +85,11 @@ def shipped_exploiters(rules: GameRules) -> list[Checkpoint]:
     return [each for each in checkpoints if (each.rules.game, each.rules.sides) == table]
 
 
+def _expert_folder(name: str, rules: GameRules) -> str:
+    # The first version has one checkpoint, and later ones have one for each kind of table.
+    return name if name == "expert-v1" else f"{name}/{table_kind(rules)}"
+
+
 @functools.cache
-def _expert_weights(name: str) -> Weights:
-    return shipped_checkpoint(name).tensors("weights")
+def _expert_weights(folder: str) -> Weights:
+    return shipped_checkpoint(folder).tensors("weights")

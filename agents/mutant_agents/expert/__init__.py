@@ -1,1 +1,1 @@
-"""The `expert` agent: one network for all tables and rules of the card game, and its search."""
+"""The `expert` agent: a network for all tables and rules of the card game, and its search."""

@@ -18,7 +18,7 @@ BASELINES = {
     "a colon is how many games it simulates for each move.",
     "ppo": "A neural network that was trained by PPO (proximal policy optimisation), a standard "
     "method of reinforcement learning.",
-    "expert": "The strongest built-in agent: one neural network, trained for every number of "
+    "expert": "The strongest built-in agent: a neural network, trained for every number of "
     "players. A number after a colon means that it also simulates that many games for each move.",
     "wrecker": "A built-in scripted agent whose first aim is to knock walls down. It is never used "
     "in training, so it tests an agent against an unfamiliar opponent.",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mutant_agents.cache import PRACTISED
+from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import Rules
 from mutant_env.games import parse_rules
 from mutant_env.protocol import GameRules, check_rules
@@ -65,12 +66,17 @@ class Practice(Result):
         sides = self.rules.side_count
         if table != table_name(self.rules.sides):
             sides = parse_rules(game, table_switches(table, game)).side_count
-        findings = [
-            gain_sentence(self.agent, sides),
-            f"The agent is in {self.agent.checkpoint}. Under these rules, the name {PRACTISED} "
-            "seats the kept agent that has practised them longest.",
-        ]
-        subtitle = f"{rules_text(self.rules)}, seed {self.agent.seed}"
+        where = f"The agent is in {self.agent.checkpoint}."
+        if open_checkpoint(self.agent.checkpoint).training.get("many_tables"):
+            rules = "The tables of its recipe"
+        else:
+            rules = rules_text(self.rules)
+            where += (
+                f" Under these rules, the name {PRACTISED} seats the kept agent that has practised "
+                "them longest."
+            )
+        findings = [gain_sentence(self.agent, sides), where]
+        subtitle = f"{rules}, seed {self.agent.seed}"
         return Report("Practice", subtitle, [practice_section({PRACTISED: self.agent}, findings)])
 
 

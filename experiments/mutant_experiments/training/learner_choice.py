@@ -12,7 +12,12 @@ from mutant_env.parsing.model import normalize_keys
 from mutant_env.switches import switches_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.tables import table_fits
-from mutant_experiments.config.training import DRAWN_TABLES, DRAWN_TABLES, EXPERT_NETWORK, SELF, Training
+from mutant_experiments.config.training import (
+    DRAWN_TABLES,
+    EXPERT_NETWORK,
+    SELF,
+    Training,
+)
 from mutant_experiments.config.variants import check_winnable
 from mutant_experiments.training.learner import Learner
 from mutant_experiments.training.training_agents import TrainingAgents

@@ -39,6 +39,7 @@ from mutant_experiments.training.training_agents import (
     TrainingAgents,
     can_teach,
     load_training_agents,
+    starting_agent,
 )
 from mutant_experiments.training.training_log import Stopwatch, TrainingLog, time_progress
 
@@ -314,7 +315,7 @@ class Trainer:
         name = self.config.training.start_from
         if name is None:
             return InitialState()
-        agent = self.training_agents[name].make(0)
+        agent = starting_agent(self.config, self.training_agents, name)
         if not isinstance(agent, NetworkAgent):
             hint = (
                 "; to learn from it, make it the teacher"

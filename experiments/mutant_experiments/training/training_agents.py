@@ -52,6 +52,19 @@ def load_training_agents(config: Config, known: TrainingAgents | None = None) ->
     return training_agents
 
 
+def starting_agent(config: Config, training_agents: TrainingAgents, name: str) -> Agent:
+    """Make the agent that `start_from` names.
+
+    A baseline's weights can depend on the table, so it is made for the table that is played most.
+    """
+    tables, weights = config.named_tables(), config.training.tables or {}
+    if tables and baselines.versioned_name(name, config.game):
+        main_table = tables[max(tables, key=lambda table: weights[table])]
+        if agent := try_make_baseline(name, default_rules_for_table(main_table)):
+            return agent
+    return training_agents[name].make(0)
+
+
 def can_teach(agent: AgentSpec) -> bool:
     """Return whether an agent can label moves for imitation.
 

@@ -65,6 +65,8 @@ def reference_card(rules: Rules) -> dict[str, str]:
         ]
         if texts:
             card[heading] = " ".join(texts)
+    if "Make" in card:
+        card["Make"] = f"Discard a Human from your hand. {card['Make']}"
     return card
 
 

@@ -32,14 +32,14 @@ _BY_VALUE: dict[str, dict[object, str]] = {
         False: "The same player starts every round.",
     },
     "finish_round": {
-        True: "The game ends only when a round does, so that everyone has had as many turns: "
-        "a {side} that then has enough mutants wins.",
+        True: "The game ends only when a round does, so that everyone has the same number of "
+        "turns. A {side} that then has enough mutants wins.",
         False: "The game ends as soon as a {side} has enough mutants to win.",
     },
     "tie_break": {
         "share": "If several {side}s have enough mutants at the end, they share the win.",
-        "play_on": "If several {side}s have enough mutants at the end of a round, the most mutants "
-        "beyond the goal win. On a tie, play another whole round.",
+        "play_on": "If several {side}s have enough mutants at the end of a round, the one that is "
+        "furthest past its goal wins. On a tie, play another whole round.",
     },
     "make_uses_all_fev": {
         True: "Making a mutant discards all the FEV in the vat.",

@@ -198,6 +198,9 @@ def test_a_league_over_many_tables_plays_its_exploiters_at_each(trainings, tmp_p
     elsewhere = agent_for_rules(trainer.config, agents, "exploiter-1", Rules(teams="2v1"))
     assert elsewhere.weights is agents["exploiter-1"].weights
     assert json.loads((result.folder / "results.json").read_text())["gain"] >= 0
+    with pytest.raises(InputError, match="no agent has practised these rules"):
+        mutant_agents.load("practised", config.game_rules())
+    assert "the name practised" not in (result.folder / "report.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The self-play learner, with the network of `expert`."""
 
+from typing import get_args
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ import torch
 import mutant_agents
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_agents.expert.history_agent import HistoryExpertAgent
+from mutant_agents.expert.table_kinds import TableKind, table_kind
 from mutant_env import InputError, Rules, is_held_out
 from mutant_experiments import Config, load_config, tournament, train
 from mutant_experiments.training.learner import InitialState
@@ -236,6 +239,39 @@ def test_only_large_teams_play_short_games(share, goals):
         for collector in sampler.collectors.values()
     }
     assert goals_by_players == {(4, 3)} | {(6, goal) for goal in goals}
+
+
+@pytest.mark.parametrize("kind", get_args(TableKind))
+def test_drawn_rules_keep_to_a_kind_of_table(kind):
+    training = {"tables": ["varied", "editions"], "opponents": "self", "imitation_steps": 0}
+    sampler = new_sampler(config(table_kind=kind, **training))
+    for _ in range(5):
+        sampler.draw([])
+    drawn = {collector.rules for collector in sampler.collectors.values()}
+    assert len(drawn) > 3
+    assert {table_kind(rules) for rules in drawn} == {kind}
+
+
+def test_a_kind_of_table_needs_drawn_rules_that_can_have_it():
+    keys = {"table_kind": "teams", "opponents": "self"}
+    pinned = load_config("adapt").changed(
+        rules={"players": 2}, training=keys | {"tables": "varied"}
+    )
+    with pytest.raises(InputError, match="no table of the kind teams"):
+        new_sampler(pinned).draw([])
+    with pytest.raises(InputError, match="add varied or editions"):
+        train(load_config("adapt").changed(training=keys | {"tables": "2v2"}))
+
+
+@pytest.mark.parametrize(
+    ("tables", "table"), [(None, {}), ({"2p": 1, "2v2": 3, "varied": 9}, {"teams": "2v2"})]
+)
+def test_a_start_from_expert_takes_its_weights_for_the_table_that_is_played_most(tables, table):
+    trainer = Trainer.from_config(
+        "train", load_config("adapt").changed(training={"tables": tables})
+    )
+    expected = mutant_agents.load("expert-v2", Rules(**table)).weights
+    assert np.array_equal(trainer.fresh_state().weights["own.bias"], expected["own.bias"])
 
 
 @pytest.mark.slow

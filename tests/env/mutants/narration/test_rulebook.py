@@ -266,3 +266,9 @@ def test_a_mix_names_the_swapped_cards_only_to_those_who_see_them():
             assert (own, other) == (expected, [])
             swapped.add(bool(expected))
     assert swapped == {True, False}
+
+
+def test_the_reference_card_names_both_costs_of_a_mutant():
+    make = rulebook_views.reference_card(Rules())["Make"]
+    assert "a Human" in make
+    assert "1 FEV" in make

@@ -37,7 +37,7 @@ _STYLES = {
     "heuristic": "follows rules of thumb for building, pushing and defending",
     "search": "plays each move out in many possible games before it chooses",
     "ppo": "is a network that learnt only the unchanged rules",
-    "expert": "is a network that learnt all tables, and many rules and editions",
+    "expert": "learnt by playing many rules, with any number of players",
 }
 # While an edge this large is still possible, the games are too few to say that there is none.
 _RELEVANT_EDGE = 0.05

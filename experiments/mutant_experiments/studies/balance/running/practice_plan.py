@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from mutant_agents.shipped import shipped_checkpoint, shipped_exploiters
+from mutant_agents.shipped import expert_checkpoint, shipped_exploiters
 from mutant_env import InputError, Rules, wasteland
 from mutant_env.deals import MAX_SEED
 from mutant_env.errors import MissingExtraError, advice, needs_extra, option
@@ -111,7 +111,7 @@ def expert_knows(expert: str, rules: GameRules) -> bool:
     with an exploiter that beats it there. Other rules it met briefly at most, among random draws.
     """
     table = table_name(rules.sides)
-    trained_tables = shipped_checkpoint(expert).training["config"]["training"]["tables"]
+    trained_tables = expert_checkpoint(expert, rules).training["config"]["training"]["tables"]
     if table not in trained_tables:
         return False
     if differing_switches(rules, parse_rules(Rules.game, table_switches(table))):
