@@ -191,12 +191,13 @@ def search(options: argparse.Namespace) -> None:
 
 def exploited(options: argparse.Namespace) -> None:
     """Print what the default `exploit` finds at each table. Only two players get its search."""
-    expert = mutant_agents.load(options.agent, Rules())
-    assert isinstance(expert, ExpertAgent)
-    # The folder is named after the weights, so that new ones never resume the runs of the old.
-    digest = hashlib.sha256(expert.weights["first.weight"].tobytes()).hexdigest()[:8]
     for table in options.tables:
-        rules, out = table_rules(table), Path("runs/expert", digest, table)
+        rules = table_rules(table)
+        expert = mutant_agents.load(options.agent, rules)
+        assert isinstance(expert, ExpertAgent)
+        # The folder is named after the weights, so that new ones never resume the runs of the old.
+        digest = hashlib.sha256(expert.weights["first.weight"].tobytes()).hexdigest()[:8]
+        out = Path("runs/expert", digest, table)
         result = exploit(
             options.agent,
             rules,

@@ -1,4 +1,4 @@
-# Trains the shipped `expert`: one network for every table and every set of rules.
+# Trains the shipped `expert-v1`: one network for every table and every set of rules.
 # docs/expert.md explains the choices.
 training:
   learner: self-play

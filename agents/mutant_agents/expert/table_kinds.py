@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from mutant_env import Rules
 from mutant_env.protocol import GameRules
 
 TableKind = Literal["two-players", "small-tables", "large-tables", "teams"]
@@ -15,3 +16,10 @@ def table_kind(rules: GameRules) -> TableKind:
     if rules.players == 2:
         return "two-players"
     return "small-tables" if rules.players <= _MOST_PLAYERS_AT_A_SMALL_TABLE else "large-tables"
+
+
+def typical_rules(kind: TableKind) -> Rules:
+    """Return the printed rules at one table of this kind."""
+    if kind == "teams":
+        return Rules(teams="2v2")
+    return Rules(players={"two-players": 2, "small-tables": 4, "large-tables": 6}[kind])

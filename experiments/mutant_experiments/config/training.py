@@ -241,7 +241,9 @@ class Training(Model):
     start_from: str | None = Field(
         default=None,
         description="The initial weights: a checkpoint's folder, `expert` or `ppo`. They may have "
-        "been trained under other rules. By default the weights start at random",
+        "been trained under other rules. Of the [four sets](expert.md#the-network) that `expert` "
+        "has, it takes the one for the kind of table that is played most. By default the weights "
+        "start at random",
     )
     teacher: str = Field(
         default="heuristic",

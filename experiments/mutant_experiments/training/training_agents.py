@@ -1,7 +1,10 @@
 """Loads a training's opponents, partners, baselines, teacher and starting weights."""
 
+from collections import Counter
+
 from mutant_agents import baselines
 from mutant_agents.expert.agent import ExpertAgent
+from mutant_agents.expert.table_kinds import TableKind, table_kind, typical_rules
 from mutant_agents.loading.specs import AgentSpec, resolve_agent
 from mutant_agents.networks.agent import NetworkAgent
 from mutant_env import Agent, InputError, RecurrentAgent
@@ -55,13 +58,19 @@ def load_training_agents(config: Config, known: TrainingAgents | None = None) ->
 def starting_agent(config: Config, training_agents: TrainingAgents, name: str) -> Agent:
     """Make the agent that `start_from` names.
 
-    A baseline's weights can depend on the table, so it is made for the table that is played most.
+    `expert` has weights for each kind of table, so it is made for the kind that is played most.
     """
-    tables, weights = config.named_tables(), config.training.tables or {}
-    if tables and baselines.versioned_name(name, config.game):
-        main_table = tables[max(tables, key=lambda table: weights[table])]
-        if agent := try_make_baseline(name, default_rules_for_table(main_table)):
-            return agent
+    settings = config.training
+    if (baselines.versioned_name(name, config.game) or "").startswith("expert-"):
+        weight_by_kind: Counter[TableKind] = Counter()
+        named = config.named_tables()
+        for table, weight in (settings.tables or {}).items():
+            kind = table_kind(named[table]) if table in named else settings.table_kind
+            if kind:
+                weight_by_kind[kind] += weight
+        if weight_by_kind:
+            main_kind = max(weight_by_kind, key=lambda kind: weight_by_kind[kind])
+            return resolve_agent(name, typical_rules(main_kind)).make(0)
     return training_agents[name].make(0)
 
 

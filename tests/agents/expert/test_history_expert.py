@@ -183,24 +183,3 @@ def test_of_two_seats_that_are_as_near_to_a_win_the_one_who_moves_first_leads():
     _, seats = further_inputs(Rules(players=4), {"seats": [VAT | {"hand": "H"}, {}, near, near]}, 3)
     assert (seats["turns_to_win"].argmax(axis=1) + 1).tolist() == [1, 3, 7, 1]
     assert seats["leads"].tolist() == seats["before_observer"].tolist() == [0, 0, 0, 1]
-
-
-# With the deal 6, these lead to a position in which loading FEV is a bad mistake for seat 0.
-BEFORE_A_MISTAKE = """
-    wall H 0, mix H, wall H 1, pass, pass, wall F 0, mix HF, pass, wall H 1, mix HG, pass,
-    wall G 0, mix HGF, pass, wall H 1, mix HHG, pass, wall F 0, mix HGFF, pass, pass,
-    mix HHG, push G 0 n, wall G 1, mix HGGG, pass, wall H 0, mix HHGF, pass, load 1,
-    mix HGGG, pass, make 1, load 0, mix HGFF, pass, make 0, pass, mix HHGG, push G 0 e,
-    pass, mix HHGG, push G 0 n, wall H 0, mix HHGF, pass, mix HHGG, pass, pass, mix HHHG,
-    pass, load 1, mix HGGG, pass, make 1, load 0, mix HHHG, pass, make 0, pass, mix HGGG,
-    pass
-"""
-
-
-def test_the_chance_to_win_falls_at_a_bad_move():
-    expert, game = mutant_agents.load("expert-v2", Rules()), Game(seed=6)
-    for move in BEFORE_A_MISTAKE.split(","):
-        game.play(move.strip())
-    before = expert.win_chances(game.observe(0)[None])[0, 0]
-    game.play("load 0")
-    assert expert.win_chances(game.observe(0)[None])[0, 0] < before

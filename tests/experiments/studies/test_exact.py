@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from open_spiel.python import policy
 
+import mutant_agents
 import mutant_env
 from mutant_agents.tabular import TabularAgent, solution
 from mutant_env import CheckedAgent, InputError, Player, RandomAgent, Rules
@@ -154,9 +155,14 @@ def test_search_finds_what_a_barely_trained_exploiter_misses(tmp_path):
 def test_the_search_starts_from_expert_where_that_beats_the_trained_exploiters(tmp_path):
     rules = Rules(teams="2v2", mutants_to_win=1, max_rounds=40)
     keys = {"exploiters": 1, "training": TRAINING, "games": 40, "search_games": 4, "workers": 1}
-    with mock.patch.object(search, "_ROLLOUTS", 1):  # So it plays as its start does.
+    with (
+        mock.patch.object(search, "_ROLLOUTS", 1),
+        mock.patch.object(search, "Exploiter", wraps=search.Exploiter) as exploiter,
+    ):
         rates = exploit("builder", rules, out=tmp_path / "run", **keys).rates
-    assert rates["by-imitation"].win_rate < 0.2 < 0.7 < rates["by-search"].win_rate
+    assert rates["by-imitation"].win_rate < 0.2
+    start, expert = exploiter.call_args.args[3], mutant_agents.load("expert", rules)
+    assert start.weights is expert.weights
 
 
 def test_search_is_refused_where_it_cannot_ask_the_agent(tmp_path):

@@ -200,7 +200,15 @@ def test_a_league_over_many_tables_plays_its_exploiters_at_each(trainings, tmp_p
     assert json.loads((result.folder / "results.json").read_text())["gain"] >= 0
     with pytest.raises(InputError, match="no agent has practised these rules"):
         mutant_agents.load("practised", config.game_rules())
+    assert earlier_exploiters(config.game_rules(), "") == []
     assert "the name practised" not in (result.folder / "report.html").read_text()
+
+
+def test_exploiters_at_the_agents_tables_keep_to_its_kind_of_table():
+    config = load_config("practice").changed(training={"tables": "varied", "table_kind": "teams"})
+    league = League.from_config(config, Workers.from_options(1, None, None))
+    exploiter = league.exploiter_trainer(league.trainer.fresh_state().weights, None, 1)
+    assert exploiter.config.training.table_kind == "teams"
 
 
 @pytest.mark.parametrize(

@@ -264,12 +264,16 @@ def test_a_kind_of_table_needs_drawn_rules_that_can_have_it():
 
 
 @pytest.mark.parametrize(
-    ("tables", "table"), [(None, {}), ({"2p": 1, "2v2": 3, "varied": 9}, {"teams": "2v2"})]
+    ("keys", "table"),
+    [
+        ({}, {}),
+        ({"tables": {"2p": 1, "2v2": 3, "varied": 9}}, {"teams": "3v3"}),
+        ({"tables": {"2p": 2, "3p": 1, "4p": 1, "5p": 1}}, {"players": 3}),
+        ({"tables": "editions", "table_kind": "large-tables"}, {"players": 8}),
+    ],
 )
-def test_a_start_from_expert_takes_its_weights_for_the_table_that_is_played_most(tables, table):
-    trainer = Trainer.from_config(
-        "train", load_config("adapt").changed(training={"tables": tables})
-    )
+def test_a_start_from_expert_takes_its_weights_for_the_tables_that_are_played_most(keys, table):
+    trainer = Trainer.from_config("train", load_config("adapt").changed(training=keys))
     expected = mutant_agents.load("expert-v2", Rules(**table)).weights
     assert np.array_equal(trainer.fresh_state().weights["own.bias"], expected["own.bias"])
 

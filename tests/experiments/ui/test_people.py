@@ -1,6 +1,7 @@
 """Several people at one table: seating, links, and what is refused."""
 
 import contextlib
+import importlib
 import itertools
 import random
 import re
@@ -85,6 +86,7 @@ def test_people_at_one_terminal_see_their_own_cards_and_the_moves_that_they_miss
         return next(doubled_enter, "go") if "go" in prompt else "1"
 
     doubled_enter = iter([""])
+    importlib.import_module("ipykernel")  # A terminal stays one when a program imports this.
     monkeypatch.setattr("builtins.input", answer)
     rules = Rules(players=3, starting_hand=3, hand_limit=4, max_rounds=2)
     monkeypatch.setattr(terminal, "_print_reviews", lambda game: None)

@@ -25,7 +25,8 @@ from mutant_experiments.ui.reviews.reasons import why_better
 from mutant_experiments.ui.reviews.review import Review
 
 pytestmark = pytest.mark.slow
-# In deal 6, the network alone thinks better of seat 0 after a mistake than before.
+# In deal 6, the network of expert-v1 thinks better of seat 0 after a mistake than before.
+BAD_LOAD = 62
 MISJUDGED = [
     "wall H 0",
     "mix H",
@@ -186,15 +187,28 @@ def test_the_curve_ends_at_the_result_and_a_fall_that_was_no_mistake_is_bad_luck
 
 def test_the_curve_falls_at_each_named_mistake_by_the_points_of_its_note():
     lost = {deal: mutant_agents.play_game(["raider", "expert-v1"], deal=deal) for deal in (0, 1)}
+    named = {}
     for deal, game in (lost | {6: play_moves(6, MISJUDGED)}).items():
         data, log = run_review(game, deal).to_dict(), game.log(0)
-        assert data["mistakes"]
+        named[deal] = [note["moves"] for note in data["mistakes"]]
         for note in data["mistakes"]:
             before, next_move = data["chances"][note["moves"] : note["moves"] + 2]
             assert note["after"] < note["before"] == before
             assert note["points"] == pytest.approx(100 * (before - note["after"]), abs=0.7)
             assert next_move < before
             assert next_move == note["after"] or log[note["moves"]].turned_up
+    assert len(named[0]) >= 3
+    assert BAD_LOAD in named[6]
+
+
+@pytest.mark.parametrize(("version", "rises"), [("expert-v1", True), ("expert-v2", False)])
+def test_only_the_first_experts_chance_to_win_rises_at_a_bad_move(version, rises):
+    expert = mutant_agents.load(version, Rules())
+    before, after = (
+        expert.win_chances(play_moves(6, MISJUDGED[:moves]).observe(0)[None])[0, 0]
+        for moves in (BAD_LOAD, BAD_LOAD + 1)
+    )
+    assert (after > before) == rises
 
 
 def test_a_mistake_that_luck_made_up_for_is_counted_and_not_named():

@@ -13,7 +13,7 @@ import numpy as np
 from mutant_agents.expert.history_agent import HistoryExpertAgent
 from mutant_agents.loading.specs import AgentSpec
 from mutant_agents.networks.agent import NetworkAgent, sample_actions
-from mutant_env import Agent
+from mutant_env import Agent, InputError
 from mutant_env.arrays import Bools, Doubles, Ints, Records
 from mutant_env.deals import EVALUATION
 from mutant_env.envs.player_batch import make_batch
@@ -153,9 +153,13 @@ def play_coalition(
     """Train a pair and a lone side against a table of `agent`, as the league's exploiters are."""
     network = agent.make(0)
     assert isinstance(network, NetworkAgent)
+    # The network of `expert-v1` has fewer inputs than the one that the league trains.
+    weights = league.trainer.learner.architecture.weights_from(type(network), network.weights)
+    if weights is None:
+        raise InputError(f"the recipe of practice cannot train the network of '{agent.name}'")
     tasks = {}
     for seating in ("pair", "alone"):
-        trainer = league.exploiter_trainer(network.weights, None, 0, seating)
+        trainer = league.exploiter_trainer(weights, None, 0, seating)
         tasks[seating] = TrainingTask(trainer, trainer.fresh_state(), 1.0, league.seconds_per_task)
     total = sum(task.steps for task in tasks.values())
     # A changed agent needs another pair.

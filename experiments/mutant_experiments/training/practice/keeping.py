@@ -137,7 +137,7 @@ def _run_league(league: League, folder: Path, progress: bool) -> PractisedAgent:
     save_checkpoint(folder, rules, outcome.record, tensors, architecture)
     shutil.rmtree(folder / "rounds")
     agent = PractisedAgent.from_checkpoint(open_checkpoint(folder))
-    if agent.gain.value > 0:
+    if agent.gain.value > 0 and not league.trainer.has_many_tables():
         record = agent.record.best.model_dump(mode="json")
         keep_exploiter(architecture(rules, outcome.exploiter), _recipe_key(league), record)
     return agent

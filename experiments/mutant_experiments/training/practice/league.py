@@ -147,7 +147,10 @@ class League:
         known = {_TARGET: self._spec(_TARGET, target)}
         if start:
             known[start.name] = self._spec(start.name, start.weights)
-        keys = {"stall_penalty": 0, "device": training.device, "tables": training.tables}
+        keys: dict[str, Any] = {"stall_penalty": 0, "device": training.device}
+        keys["tables"] = training.tables
+        if "tables" not in self.settings.exploiter:
+            keys["table_kind"] = training.table_kind
         keys |= self.settings.exploiter
         keys |= {
             "learner": "self-play",

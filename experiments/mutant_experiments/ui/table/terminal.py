@@ -1,10 +1,11 @@
 """Play a game with `print` and `input`, which work in a terminal and in a notebook cell."""
 
 import re
-import sys
 import textwrap
 from collections.abc import Callable
 from typing import Any
+
+from rich.console import Console
 
 from mutant_env import GameError, InputError, Rules, wasteland
 from mutant_env.errors import printable
@@ -70,8 +71,10 @@ def _seating_text(game: HostedGame) -> str:
 
 
 def _erase_screen() -> None:
-    if "ipykernel" in sys.modules:
-        sys.modules["IPython.display"].clear_output()
+    if Console().is_jupyter:
+        from IPython import display  # It comes with the notebook's kernel.
+
+        display.clear_output()  # type: ignore[no-untyped-call]
     else:
         print(_ERASE_ALL, end="", flush=True)
 

@@ -59,9 +59,10 @@ def test_the_others_lose_what_the_pair_gains():
 
 
 @pytest.mark.slow
-def test_explain_trains_a_pair_against_the_named_agent(tmp_path):
+@pytest.mark.parametrize("agent", ["expert", "expert-v1"])
+def test_explain_trains_a_pair_against_the_named_agent(agent, tmp_path):
     options = {"games": 24, "training": TINY_PRACTICE, "workers": 1, "out": tmp_path}
-    data = explain(QUICK | {"players": 3}, "expert", **options).to_dict()
+    data = explain(QUICK | {"players": 3}, agent, **options).to_dict()
     coalition = data["coalition"]
     assert (data["practice"], coalition["games"], coalition["steps"] > 0) == (None, 12, True)
     assert coalition["others_loss"] == coalition["gain"]
