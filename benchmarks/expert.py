@@ -42,8 +42,9 @@ GAMES_BY_OPPONENT_AND_TABLE = {
     | dict.fromkeys(("2v2", "3v3", "4v4", "6v6", "2v2v2"), 0.1),
 }
 EXPLOITED_TABLES = ("2p", "3p", "4p", "6p", "8p", "2v2")
-# These were fixed before `expert-v2` trained, and played no part in choosing its recipe.
-HELD_OUT_EDITIONS, FIRST_EDITION_SEED = 30, 1000
+# These played no part in the making of `expert-v2`. Those of the seeds 1000 to 1029 showed the need
+# for its penalty on costly mixes, and so are no fair test of it.
+HELD_OUT_EDITIONS, FIRST_EDITION_SEED = 30, 1030
 CALIBRATED_TABLES = (2, 3, 4, 6)
 # After random moves, the chances are read within about this many decisions for each player.
 DECISIONS_PER_PLAYER = 40
@@ -79,7 +80,7 @@ def tables(options: argparse.Namespace) -> None:
 
 def editions(options: argparse.Namespace) -> None:
     """Print its results against `heuristic` under editions that training never draws."""
-    seeds = range(FIRST_EDITION_SEED, FIRST_EDITION_SEED + HELD_OUT_EDITIONS)
+    seeds = range(options.first_edition, options.first_edition + HELD_OUT_EDITIONS)
     shares, margins, losses = [], [], 0
     for rules in (draw_rules(seed, editions=True, held_out=True) for seed in seeds):
         rate = win_rate(options.agent, "heuristic-v1", rules, options.games / 4)
@@ -225,6 +226,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
     parser.add_argument("--agent", default="expert-v2", help="or a checkpoint, except for search")
     parser.add_argument("--games", type=int, default=4000, help="each part plays some multiple")
+    parser.add_argument("--first-edition", type=int, default=FIRST_EDITION_SEED, help="its seed")
     parser.add_argument("--tables", nargs="+", default=EXPLOITED_TABLES, help="for exploited")
     parser.add_argument("--workers", type=int, help="for exploited")
     options = parser.parse_args()

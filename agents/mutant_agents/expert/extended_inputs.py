@@ -21,7 +21,7 @@ from mutant_env.jit.bitsets import has_flag
 from mutant_env.jit.compiling import compiled, helper
 from mutant_env.jit.intrinsics import record_overlay
 from mutant_env.mutants.constants import BEATS, HUMAN, KINDS, NONE, SLOTS
-from mutant_env.mutants.effect_words import AHEAD, BEHIND
+from mutant_env.mutants.effect_words import AHEAD, BEHIND, WHEN_NAMES
 from mutant_env.mutants.observation.encoding import seat_view
 from mutant_env.mutants.state import seat_at
 
@@ -43,6 +43,8 @@ EXTENDED_SEAT_INPUTS = SEAT_INPUTS + _SEAT.itemsize // 4
 
 _PRINTED_BEATS = tuple(BEATS[card] for card in range(KINDS))
 _MAX_EFFECT_INPUT = np.float32(3)
+# Among a seat's inputs for effects, the gain from a mix. The loss follows it.
+_MIX_GAIN = 2 * WHEN_NAMES.index("mix")
 
 
 @compiled
@@ -117,6 +119,13 @@ def extend_inputs(
             for column in range(HISTORY_INPUTS):
                 inputs.history[column] = history[offset * HISTORY_INPUTS + column]
     leader.leads = 1
+
+
+@helper
+def mix_cost(own: Floats) -> float:
+    """Return what effects would cost the observer for a mix, as `encode_effects` values them."""
+    effects = _seat_inputs(own, _OBSERVER_START).effects
+    return float(max(effects[_MIX_GAIN + 1] - effects[_MIX_GAIN], 0))
 
 
 @helper

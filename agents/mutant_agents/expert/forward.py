@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mutant_agents.expert.extended_inputs import extend_inputs
+from mutant_agents.expert.extended_inputs import extend_inputs, mix_cost
 from mutant_agents.expert.inputs import (
     ALLY,
     RULE_INPUTS,
@@ -191,8 +191,10 @@ def _fill_logits(
 ) -> None:
     trunk, embeddings = scratch.second[place], scratch.embeddings[place]
     head_offset = 0  # The offset of the seat whose outputs `scratch.head` holds.
+    sees_effects = scratch.others.shape[2] > SEAT_INPUTS
+    cost_of_mix = mix_cost(scratch.inputs[place]) if sees_effects else 0.0
     for action in legal:
-        offset, output, shift = logit_location(observation, action)
+        offset, output, shift = logit_location(observation, action, cost_of_mix)
         if offset != head_offset:
             if head_offset == 0:
                 apply_layer(weights.query, trunk, scratch.active, scratch.query)
@@ -201,7 +203,7 @@ def _fill_logits(
                 scratch.key[unit] += scratch.query[unit]
             apply_layer(weights.head, scratch.key, scratch.active, scratch.head)
             head_offset = offset
-        scratch.logits[action] = scratch.head[output] + shift if offset else scratch.own[output]
+        scratch.logits[action] = (scratch.head[output] if offset else scratch.own[output]) + shift
 
 
 @helper

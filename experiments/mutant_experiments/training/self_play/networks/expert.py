@@ -64,7 +64,8 @@ class ExpertInputs(NamedTuple):
         logit_indices: (L,). Where each action's logit is, if the outputs of the `own` layer and
             then those of the head for the T seats are laid end to end.
         logit_shifts: (L,). Added to that logit. Pushes, the game's attacks, at k walls that look
-            alike have one output, and a shift of -log(k) splits its probability among them.
+            alike have one output, and a shift of -log(k) splits its probability among them. A mix
+            that an effect punishes has a penalty.
         outcome_samples: (M,). The samples that train the outcome head. It predicts who wins if all
             play like the learner, so games against another agent are left out.
         rival_seats: (R,). Those samples' rivals, as indices into the S.
@@ -231,7 +232,7 @@ class ExpertAdapter(NetworkAdapter):
             encode_rows(record, effects, observations, chunk.steps.memory, own, seats, scores)
             locations.append(np.empty((len(rows), 2), np.int64))
             shifts.append(np.empty(len(rows), np.float32))
-            locate_logits(observations, rows, actions, locations[-1], shifts[-1])
+            locate_logits(observations, own, rows, actions, locations[-1], shifts[-1])
             locations[-1] = np.column_stack([first_sample + rows, locations[-1]])
             first_sample += len(own)
             first_seat += len(seats)
