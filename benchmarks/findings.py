@@ -25,6 +25,7 @@ from mutant_experiments.stats.intervals import Estimate
 from mutant_experiments.studies.balance.analysis import target_checks
 from mutant_experiments.studies.balance.analysis.findings import Finding
 from mutant_experiments.studies.balance.analysis.side_bias import SideBias, side_name
+from mutant_experiments.studies.balance.analysis.target_checks import TargetCheck
 from mutant_experiments.studies.balance.metrics.measures import length_quantiles
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes
 from mutant_experiments.studies.balance.results import Study
@@ -44,7 +45,7 @@ HOUSE_RULES: dict[str, tuple[dict[str, Any], int]] = {
     "4 players": (_TURN_RULES | {"mutants_to_win": 5}, 8_000),
 }
 # For each rule file in docs/answers, its games and its changes to the recipe of practice. Its
-# targets were set before it was tested, and other deals and another seed of training picked it.
+# targets were set before it was tested, and its rules were picked on other deals.
 ANSWERS: dict[str, tuple[int, dict[str, Any]]] = {
     "patching": (8000, {}),
     "one-against-two": (3000, {}),
@@ -117,12 +118,13 @@ class Studies:
         return {"out": out, "resume": (out / "run.json").exists(), "workers": self._workers}
 
 
-def practised_checks(
-    finding: Finding, before: Finding | None, targets: Targets
-) -> list[target_checks.TargetCheck]:
-    """Check some targets at the level that has practised."""
-    checks = target_checks.check_targets(finding, before, targets)
-    return [check for check in checks if check.level in finding.practised_agents]
+def checks_by_target(study: Study) -> list[tuple[TargetCheck, TargetCheck]]:
+    """Check each of a study's targets before and after practice."""
+    finding = study.findings[0]
+    checks = target_checks.check_targets(finding, None, study.rule_file.targets)
+    before = [check for check in checks if check.level not in finding.practised_agents]
+    after = [check for check in checks if check.level in finding.practised_agents]
+    return list(zip(before, after, strict=True))
 
 
 def exploiter_shares(finding: Finding) -> Estimate:
@@ -132,9 +134,10 @@ def exploiter_shares(finding: Finding) -> Estimate:
 
 
 def outcome(finding: Finding, before: Finding) -> str:
-    """Say how a house rule fares against the default targets, other than skill."""
+    """Say how a house rule fares after practice against the default targets, other than skill."""
     targets = Targets(skill=ANY).fill_defaults(finding.variant.rules.side_count)
-    checks = practised_checks(finding, before, targets)
+    checks = target_checks.check_targets(finding, before, targets)
+    checks = [check for check in checks if check.level in finding.practised_agents]
     nearest = "is the nearest that we found"
     if any(check.result in (target_checks.MISSED, target_checks.NO_VERDICT) for check in checks):
         return f"{nearest}, but {target_checks.shortfall_text(checks)}"
@@ -173,7 +176,7 @@ def render_page(**results: Any) -> str:
     ):
         environment.filters[function.__name__] = function
     helpers = (SideBias, length_quantiles, require, outcome, rulebook, side_name)
-    for helper in (*helpers, practised_checks, exploiter_shares):
+    for helper in (*helpers, checks_by_target, exploiter_shares):
         environment.globals[helper.__name__] = helper
     return environment.get_template("findings.jinja").render(results)
 

@@ -80,7 +80,7 @@ def compact_agent(tree: Tree, strategy: Strategy) -> TabularAgent:
 def measure_agents(options: argparse.Namespace) -> None:
     """Print the exploitability of some agents, and the time of a call once the arrays are made."""
     tree = tree_of(options.game)
-    for name in ("random", "expert", "mutant_agents.tabular:solution"):
+    for name in ("random", "expert-v1", "expert-v2", "mutant_agents.tabular:solution"):
         exact_exploitability(name, tree)
         start = time.process_time()
         exact = exact_exploitability(name, tree)

@@ -38,7 +38,7 @@ from mutant_experiments.studies.explain.people.matches import RuleSet
 from mutant_experiments.studies.explain.people.played import PlayedGame, load_games
 
 RULES = Rules(players=3)
-EXPERT = "expert-v2"
+EXPERT = "expert-v1"
 SCRIPTED = ("heuristic-v1", "raider-v1", "builder-v1")
 SIZES = (1, 2, 5)
 POOL, MATCHES = 8000, 800

@@ -2,6 +2,8 @@
 name: The long game for eight
 players: 8
 mutants_to_win: 5
+finish_round: true
+tie_break: play_on
 targets:
   fairness: at most 4 points
   push_worth: at least 3 points

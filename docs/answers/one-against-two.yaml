@@ -1,7 +1,7 @@
 # Can one player against two be made fair? docs/findings.md has the result.
 name: The lone builder
 teams: 2v1
-mutants_to_win: [4, 3, 4]
+mutants_to_win: [4, 2, 4]
 effects:
   - {name: Lone builder, when: turn_starts, seats: [1], do: build}
 targets:

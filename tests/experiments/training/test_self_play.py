@@ -78,7 +78,7 @@ def new_sampler(training, agents=None, count=1):
     "tables",
     [
         list(map(random_rules, range(12))),
-        list(map(random_edition, range(6))),
+        [*map(random_edition, range(6)), Rules(effects=[{"when": "mix", "do": "reveal"}])],
         [Rules()] * 2,
         [Rules(players=4)] * 2,
     ],
