@@ -140,7 +140,8 @@ def outcome(finding: Finding, before: Finding) -> str:
     checks = [check for check in checks if check.level in finding.practised_agents]
     nearest = "is the nearest that we found"
     if any(check.result in (target_checks.MISSED, target_checks.NO_VERDICT) for check in checks):
-        return f"{nearest}, but {target_checks.shortfall_text(checks)}"
+        faults = target_checks.faults(target_checks.missed(checks)) or ["no verdict"]
+        return f"{nearest}, but it gives {formatting.join_with_and(faults)}"
     if close := list(
         dict.fromkeys(check.target for check in checks if check.result == target_checks.UNSURE)
     ):
