@@ -45,7 +45,7 @@ expert: .venv/ready
 practice: .venv/ready
 	$(BIN)/python benchmarks/practice.py $(ARGS)
 
-# Takes under an hour, and goes on where it stopped.
+# Takes about an hour, and goes on where it stopped.
 findings: .venv/ready
 	$(BIN)/python benchmarks/findings.py $(ARGS)
 
