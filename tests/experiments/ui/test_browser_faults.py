@@ -112,6 +112,8 @@ def test_a_double_click_on_deal_starts_one_game(page, open_table):
     page.get_by_role("button", name="Deal").dblclick()
     expect(page.locator("#setup")).to_be_hidden()
     expect(page.locator("#seat-1.own")).to_be_visible()
+    # The page is briefly idle before the opponent's first turn arrives.
+    expect(page.locator("#log")).to_contain_text("Seat 0")
     skip_animation(page)
     log = page.locator("#log").inner_text()
     page.reload()
