@@ -13,6 +13,7 @@ from typing import Any
 
 import jinja2
 from passer import Passer
+from practice import exploiter_shares
 
 from mutant_env import Rules
 from mutant_env.atomic_files import write_file
@@ -125,12 +126,6 @@ def checks_by_target(study: Study) -> list[tuple[TargetCheck, TargetCheck]]:
     before = [check for check in checks if check.level not in finding.practised_agents]
     after = [check for check in checks if check.level in finding.practised_agents]
     return list(zip(before, after, strict=True))
-
-
-def exploiter_shares(finding: Finding) -> Estimate:
-    """Return what a fresh exploiter wins against the practised agent, in fair shares."""
-    (agent,) = finding.practised_agents.values()
-    return Estimate(*agent.final_score.shares)
 
 
 def outcome(finding: Finding, before: Finding) -> str:

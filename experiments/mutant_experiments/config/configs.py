@@ -232,6 +232,10 @@ class Config(Setup, KeywordModel):
                 tables[name] = parse_rules(self.game, switches)
         return tables
 
+    def tables_of_all_stages(self) -> set[str]:
+        """Return the names in `training.tables` of every stage, the drawn ones included."""
+        return {name for stage in self.stages() for name in stage.training.tables or ()}
+
     def stages(self) -> list[Self]:
         """Return the config of each stage of `training.opening`, followed by this config."""
         opening = self.training.opening or []

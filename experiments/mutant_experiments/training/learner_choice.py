@@ -12,12 +12,7 @@ from mutant_env.parsing.model import normalize_keys
 from mutant_env.switches import switches_text
 from mutant_experiments.config.configs import Config
 from mutant_experiments.config.tables import table_fits
-from mutant_experiments.config.training import (
-    DRAWN_TABLES,
-    EXPERT_NETWORK,
-    SELF,
-    Training,
-)
+from mutant_experiments.config.training import DRAWN_TABLES, EXPERT_NETWORK, SELF, Training
 from mutant_experiments.config.variants import check_winnable
 from mutant_experiments.training.learner import Learner
 from mutant_experiments.training.training_agents import TrainingAgents
@@ -93,8 +88,7 @@ def refuse_unused_settings(config: Config, training_agents: TrainingAgents) -> N
         and "kl_to_average" not in settings.model_fields_set
     ):
         raise InputError("average_rate moves the reference of kl_to_average; set that too")
-    tables = {table for stage in config.stages() for table in stage.training.tables or ()}
-    if settings.table_kind and tables.isdisjoint(DRAWN_TABLES):
+    if settings.table_kind and config.tables_of_all_stages().isdisjoint(DRAWN_TABLES):
         raise InputError(
             "table_kind limits the randomly drawn rules; add varied or editions to tables, or "
             "set table_kind to null"

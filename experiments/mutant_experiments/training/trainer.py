@@ -286,7 +286,7 @@ class Trainer:
 
     def has_many_tables(self) -> bool:
         """Whether it trains at another table than that of the config's own rules."""
-        tables = {name for stage in self.config.stages() for name in stage.training.tables or ()}
+        tables = self.config.tables_of_all_stages()
         return bool(tables - {table_name(self.config.game_rules().sides)})
 
     def _load_state(self, checkpoint: Path) -> tuple[InitialState, TrainingLog]:
