@@ -37,7 +37,7 @@ speed: .venv-speed/ready .venv/ready
 known-answers: .venv/ready
 	$(BIN)/python benchmarks/known_answers.py $(ARGS)
 
-# Trains the four sets of weights of expert-v2 in runs/expert-v2, and goes on where it stopped.
+# Trains the five sets of weights of expert-v2 in runs/expert-v2, and goes on where it stopped.
 expert: .venv/ready
 	$(BIN)/python benchmarks/train_expert.py $(ARGS)
 

@@ -1,6 +1,6 @@
 """Trains `expert-v2` from `expert-v1`, with one recipe for each kind of table.
 
-    python benchmarks/train_expert.py [two-players] [small-tables] [large-tables] [teams]
+    python benchmarks/train_expert.py [KIND ...]
 
 Each recipe is a run in --out, and an interrupted one goes on. The folder `weights` there is laid
 out like the package's `mutant_agents/weights/expert-v2`.
@@ -20,11 +20,11 @@ KINDS = get_args(TableKind)
 
 
 def main() -> None:
-    """Run the recipes that the command line names, or else all four."""
+    """Run the recipes that the command line names, or else all of them."""
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("kinds", nargs="*", help="default: all")
+    parser.add_argument("kinds", nargs="*", help=f"{', '.join(KINDS)}; default: all")
     parser.add_argument("--workers", type=int, help="two are used; the weights do not depend on it")
     parser.add_argument("--out", type=Path, default=Path("runs/expert-v2"))
     options = parser.parse_args()

@@ -1,5 +1,5 @@
 # Trains the weights with which `expert-v2` plays two players, from those of `expert-v1`.
-# `make expert` runs this and the other three recipes. docs/expert.md explains the choices.
+# `make expert` runs this and the other recipes. docs/expert.md explains the choices.
 training:
   learner: self-play
   start_from: expert-v1

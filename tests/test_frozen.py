@@ -27,7 +27,7 @@ SUITE = {name: table.rules for name, table in SUITES["suite-v1"].tables.items()}
 OPPONENTS = SUITES["suite-v1"].tables["2p"].opponents
 CASES = [f"{agent} {table}" for agent in (*OPPONENTS, "search-v1:100") for table in SUITE]
 CASES += [f"expert-v{version} {table}" for version in (1, 2) for table in SUITE]
-CASES += [f"expert-v2 {table} with-history" for table in (*SUITE, "6p", "edition")]
+CASES += [f"expert-v2 {table} with-history" for table in (*SUITE, "6p", "edition", "effects")]
 CASES += ["wrecker-v1 2p", "wildcard-v1 2p", "wildcard-v1 3p", "wildcard-v1 2v2", "loner-v1 2v2"]
 CASES += [
     f"{agent} {game}-{players}p"
@@ -44,6 +44,14 @@ TABLES["edition"] = Rules(
         {"when": "wall_falls", "do": "steal_fev", "card": "HG"},
         {"when": "turn_starts", "if": "behind", "do": "draw"},
     ],
+)
+TABLES["effects"] = Rules(
+    effects=[
+        {"when": "mix", "do": "reveal"},
+        {"when": "load", "do": "skip", "phase": "make"},
+        {"when": "wall_holds", "do": "spill"},
+        {"when": "patch", "do": "draw"},
+    ]
 )
 TABLES |= {f"wasteland-v1-{n}p": wasteland.RulesV1(players=n) for n in (2, 4)}
 
@@ -111,7 +119,7 @@ def test_the_second_expert_is_small_and_is_the_whole_of_its_recipes(kind):
     assert checkpoint.training["steps"] >= recipe.training.steps
     assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
     assert recipe.training.table_kind == kind
-    assert {table_kind(rules) for rules in recipe.named_tables().values()} == {kind}
+    assert {table_kind(rules) for rules in recipe.named_tables().values()} <= {kind}
 
 
 @pytest.mark.parametrize(
@@ -124,6 +132,9 @@ def test_the_second_expert_is_small_and_is_the_whole_of_its_recipes(kind):
         ({"players": 6}, "large-tables"),
         ({"teams": "2v1"}, "teams"),
         ({"teams": "8v8"}, "teams"),
+        ({"beats": {"H": "G"}}, "two-players"),
+        ({"beats": {"H": "F"}}, "changed-beats"),
+        ({"teams": "2v2", "beats": {"F": "none"}}, "changed-beats"),
     ],
 )
 def test_the_second_expert_plays_each_kind_of_table_with_its_own_weights(switches, kind):

@@ -56,6 +56,10 @@ _ENCODING = np.dtype(
 # The first inputs give each event's worth, and go to every seat. The rest are the observer's.
 WORTH_INPUTS = _ENCODING["worth"].itemsize // 4
 DETAIL_INPUTS = _ENCODING.itemsize // 4 - WORTH_INPUTS
+CARDS_PER_WORTH_INPUT = 2
+# For each event, the detail input that says whether its effects skip the make phase.
+_DETAIL_INDICES = np.arange(-WORTH_INPUTS, DETAIL_INPUTS, dtype=np.float32).view(_ENCODING)[0]
+SKIPS_MAKE_INPUT = _DETAIL_INDICES["skips"][:, SKIPPABLE_PHASES.index("make")].astype(np.int64)
 
 
 @functools.lru_cache(maxsize=256)
@@ -84,7 +88,7 @@ def _encode_effect(effect: Effect, encoding: np.void) -> None:
     for recipient, change in _changes(effect):
         encoding["changes"][event, recipient, _CHANGES.index(change)] += amount
         worth += _WORTH_OF_CHANGE[change] if recipient == _PLAYER else -_WORTH_OF_CHANGE[change]
-    gain_and_loss = np.maximum([worth, -worth], 0) / 2
+    gain_and_loss = np.maximum([worth, -worth], 0) / CARDS_PER_WORTH_INPUT
     encoding["worth"][event] = amount * gain_and_loss
     for condition, kinds in enumerate(conditions):
         for letter in kinds or "":

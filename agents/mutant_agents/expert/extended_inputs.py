@@ -6,7 +6,12 @@ network when columns of zeros are added.
 
 import numpy as np
 
-from mutant_agents.expert.effect_inputs import DETAIL_INPUTS, WORTH_INPUTS
+from mutant_agents.expert.effect_inputs import (
+    CARDS_PER_WORTH_INPUT,
+    DETAIL_INPUTS,
+    SKIPS_MAKE_INPUT,
+    WORTH_INPUTS,
+)
 from mutant_agents.expert.history_inputs import HISTORY_INPUTS
 from mutant_agents.expert.inputs import (
     OWN_INPUTS,
@@ -21,7 +26,7 @@ from mutant_env.jit.bitsets import has_flag
 from mutant_env.jit.compiling import compiled, helper
 from mutant_env.jit.intrinsics import record_overlay
 from mutant_env.mutants.constants import BEATS, HUMAN, KINDS, NONE, SLOTS
-from mutant_env.mutants.effect_words import AHEAD, BEHIND, WHEN_NAMES
+from mutant_env.mutants.effect_words import AHEAD, BEHIND
 from mutant_env.mutants.observation.encoding import seat_view
 from mutant_env.mutants.state import seat_at
 
@@ -41,10 +46,8 @@ _OBSERVER_START = OWN_INPUTS + _TABLE.itemsize // 4
 EXTENDED_OWN_INPUTS = _OBSERVER_START + _SEAT.itemsize // 4
 EXTENDED_SEAT_INPUTS = SEAT_INPUTS + _SEAT.itemsize // 4
 
-_PRINTED_BEATS = tuple(BEATS[card] for card in range(KINDS))
+PRINTED_WALL_FELLED = tuple(BEATS[card] for card in range(KINDS))
 _MAX_EFFECT_INPUT = np.float32(3)
-# Among a seat's inputs for effects, the gain from a mix. The loss follows it.
-_MIX_GAIN = 2 * WHEN_NAMES.index("mix")
 
 
 @compiled
@@ -122,10 +125,17 @@ def extend_inputs(
 
 
 @helper
-def mix_cost(own: Floats) -> float:
-    """Return what effects would cost the observer for a mix, as `encode_effects` values them."""
+def effect_worth(own: Floats, event: int) -> float:
+    """Read from the encoded inputs what the effects at an event give the observer, in cards."""
     effects = _seat_inputs(own, _OBSERVER_START).effects
-    return float(max(effects[_MIX_GAIN + 1] - effects[_MIX_GAIN], 0))
+    gain, loss = effects[2 * event], effects[2 * event + 1]
+    return float(CARDS_PER_WORTH_INPUT * (gain - loss))
+
+
+@helper
+def skips_make(own: Floats, event: int) -> bool:
+    """Read from the encoded inputs whether an effect at an event skips the make phase."""
+    return bool(_table_inputs(own, OWN_INPUTS).effects[SKIPS_MAKE_INPUT[event]] > 0)
 
 
 @helper
@@ -136,7 +146,7 @@ def _encode_beats(rules: Record, observation: Floats, inputs: Record) -> None:
         inputs.changed_patchable[card] = has_flag(rules.patchable, card) != (card == HUMAN)
         for wall in range(KINDS):
             fells = has_flag(rules.beats[card], wall)
-            inputs.changed_beats[card, wall] = fells != (wall == _PRINTED_BEATS[card])
+            inputs.changed_beats[card, wall] = fells != (wall == PRINTED_WALL_FELLED[card])
             if fells:
                 chance = max(unseen[wall], 0) / max(card_count(unseen), 1)
                 inputs.fells_unknown[card] += min(2 * chance, 2)

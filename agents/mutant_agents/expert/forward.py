@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mutant_agents.expert.extended_inputs import extend_inputs, mix_cost
+from mutant_agents.expert.extended_inputs import extend_inputs
 from mutant_agents.expert.inputs import (
     ALLY,
     RULE_INPUTS,
@@ -18,18 +18,22 @@ from mutant_agents.expert.inputs import (
     encode_observation,
 )
 from mutant_agents.expert.logits import (
+    BASIC_OWN_OUTPUTS,
     CRITIC,
     NO_SIDE,
     OWN_OUTPUTS,
     OWN_SIDE,
+    PASS_OF_COSTLY_MIX,
     SEAT_OUTPUTS,
     logit_location,
+    logit_location_in_edition,
 )
 from mutant_agents.networks.agent import Weights
 from mutant_agents.networks.layers import aligned, apply_layer, list_legal, pack_layer, softmax
 from mutant_agents.networks.vectors import larger
-from mutant_env.arrays import Floats, Ints, Masks, Records
+from mutant_env.arrays import Floats, Ints, Masks, Record, Records
 from mutant_env.jit.compiling import compiled, helper
+from mutant_env.protocol import PASS
 
 POOLS = 3
 # Each large layer is applied to this many rows in turn, so that its weights stay in the cache.
@@ -48,8 +52,8 @@ def layer_sizes(sizes: list[int], input_sizes: tuple[int, int]) -> dict[str, tup
         "encoder": (seat_inputs, embedding),
         "first": (RULE_INPUTS + own_inputs + POOLS * embedding, first),
         "second": (first, second),
-        # The logits of the actions that name no other seat, and three more. See `logits.py`.
-        "own": (second, OWN_OUTPUTS),
+        # The logits of the actions that name no other seat, and a few more. See `logits.py`.
+        "own": (second, _own_outputs(seat_inputs)),
         # The logits of the actions at another seat are head(relu(query(trunk) + key(embedding))).
         "query": (second, embedding),
         "key": (embedding, embedding),
@@ -57,6 +61,10 @@ def layer_sizes(sizes: list[int], input_sizes: tuple[int, int]) -> dict[str, tup
         # Its dot product with a rival's embedding is the logit that this rival wins.
         "threat": (second, embedding),
     }
+
+
+def _own_outputs(seat_inputs: int) -> int:
+    return OWN_OUTPUTS if seat_inputs > SEAT_INPUTS else BASIC_OWN_OUTPUTS
 
 
 class PackedWeights(NamedTuple):
@@ -111,7 +119,8 @@ def allocate_scratch(
     shapes: list[tuple[int, ...]]
     shapes = [(rows, inputs), (rows, others, seat_inputs), (rows, others, embedding)]
     shapes += [(rows, first), (rows, second)]
-    shapes += [(size,) for size in (OWN_OUTPUTS, embedding, embedding, SEAT_OUTPUTS, actions)]
+    own_outputs = _own_outputs(seat_inputs)
+    shapes += [(size,) for size in (own_outputs, embedding, embedding, SEAT_OUTPUTS, actions)]
     arrays = [np.empty(shape, np.float32) for shape in shapes]
     indices = [np.empty(size, np.int64) for size in (max(inputs, first, second), actions)]
     return Scratch._make([*arrays, *indices])
@@ -152,7 +161,7 @@ def forward(
             apply_layer(weights.own, scratch.second[place], scratch.active, scratch.own)
             if len(probabilities):
                 legal = scratch.legal[: list_legal(masks[row], scratch.legal)]
-                _fill_logits(weights, scratch, place, observations[row], legal)
+                _fill_logits(rules[0], weights, scratch, place, observations[row], legal)
                 softmax(scratch.logits, legal, probabilities[row])
             if len(values):
                 _fill_values(weights, scratch, place, values[row])
@@ -187,14 +196,24 @@ def _embed_and_pool(weights: PackedWeights, scratch: Scratch, place: int) -> Non
 
 @helper
 def _fill_logits(
-    weights: PackedWeights, scratch: Scratch, place: int, observation: Floats, legal: Ints
+    rules: Record,
+    weights: PackedWeights,
+    scratch: Scratch,
+    place: int,
+    observation: Floats,
+    legal: Ints,
 ) -> None:
     trunk, embeddings = scratch.second[place], scratch.embeddings[place]
     head_offset = 0  # The offset of the seat whose outputs `scratch.head` holds.
-    sees_effects = scratch.others.shape[2] > SEAT_INPUTS
-    cost_of_mix = mix_cost(scratch.inputs[place]) if sees_effects else 0.0
+    sees_editions = scratch.others.shape[2] > SEAT_INPUTS
+    own = scratch.inputs[place]
     for action in legal:
-        offset, output, shift = logit_location(observation, action, cost_of_mix)
+        if sees_editions:
+            offset, output, shift = logit_location_in_edition(rules, observation, own, action)
+        else:
+            offset, output, shift = logit_location(observation, action)
+        if action == PASS and output != PASS:
+            shift += scratch.own[PASS_OF_COSTLY_MIX]
         if offset != head_offset:
             if head_offset == 0:
                 apply_layer(weights.query, trunk, scratch.active, scratch.query)

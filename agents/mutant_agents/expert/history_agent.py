@@ -7,6 +7,7 @@ from mutant_agents.expert.effect_inputs import encode_effects
 from mutant_agents.expert.extended_inputs import EXTENDED_OWN_INPUTS, EXTENDED_SEAT_INPUTS
 from mutant_agents.expert.history_inputs import history_length, summarize_histories
 from mutant_agents.expert.inputs import OWN_INPUTS, RULE_INPUTS, SEAT_INPUTS
+from mutant_agents.expert.logits import BASIC_OWN_OUTPUTS, OWN_OUTPUTS
 from mutant_agents.networks.agent import NetworkAgent, Weights, sample_actions
 from mutant_env import Context, InputError, RecurrentAgent
 from mutant_env.arrays import Events, Floats, Ints, Masks, as_array
@@ -91,7 +92,9 @@ class HistoryExpertAgent(RecurrentAgent, ExpertAgent):
 
 
 def with_further_inputs(name: str, array: Floats) -> Floats:
-    """Give a tensor of `expert-v1`'s network a column of zeros for each further input."""
+    """Pad a tensor of `expert-v1`'s network with zeros for the further inputs and output."""
+    if name in ("own.weight", "own.bias"):
+        return np.concatenate([array, np.zeros_like(array[: OWN_OUTPUTS - BASIC_OWN_OUTPUTS])])
     if name == "encoder.weight":
         return np.pad(array, [(0, 0), (0, EXTENDED_SEAT_INPUTS - SEAT_INPUTS)])
     if name == "first.weight":

@@ -115,6 +115,12 @@ def wall_appearance(view: Record, slot: int) -> int:
 
 
 @helper
+def unseen_share(own: Floats, card: int) -> float:
+    """Read from the encoded inputs what share of the hidden cards is of this kind."""
+    return float(_table_inputs(own, 0).unseen[card] / 2)
+
+
+@helper
 def _encode_table(rules: Record, observation: Floats, inputs: Record, observer: int) -> None:
     view = table_view(observation)
     round_ = read_round(rules, observation)

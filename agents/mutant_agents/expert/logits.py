@@ -6,37 +6,34 @@ share gives the rest, with one output for all pushes of one card at walls that l
 
 import math
 
-from mutant_agents.expert.extended_inputs import mix_cost
+from mutant_agents.expert.edition_priors import edition_prior, has_priors, mixing_is_costly
 from mutant_agents.expert.inputs import APPEARANCES, RULE_INPUTS, wall_appearance
-from mutant_env.arrays import Floats, Ints
+from mutant_agents.scripted.features import known_walls, read_phase
+from mutant_env.arrays import Floats, Ints, Record, Records
 from mutant_env.jit.compiling import compiled, helper
 from mutant_env.mutants import moves
-from mutant_env.mutants.constants import KINDS, MIX, PUSH, SLOTS
+from mutant_env.mutants.constants import FEV, GHOUL, HUMAN, KINDS, MIX, PUSH, SLOTS
 from mutant_env.mutants.observation.encoding import seat_view
+from mutant_env.protocol import PASS
 
-# In the `own` layer, the actions' logits are followed by three more: the critic's, that the
-# observer's side wins, and that no side wins.
-CRITIC, OWN_SIDE, NO_SIDE = range(moves.NEXT_BLOCK, moves.NEXT_BLOCK + 3)
-OWN_OUTPUTS = NO_SIDE + 1
+# In the `own` layer, the actions' logits are followed by the critic's, by those that the observer's
+# side wins and that no side wins, and by a term for passing a costly mix, which `expert-v1` lacks.
+CRITIC, OWN_SIDE, NO_SIDE, PASS_OF_COSTLY_MIX = range(moves.NEXT_BLOCK, moves.NEXT_BLOCK + 4)
+BASIC_OWN_OUTPUTS, OWN_OUTPUTS = NO_SIDE + 1, PASS_OF_COSTLY_MIX + 1
 SEAT_OUTPUTS = moves.PUSH_IN_BLOCK + KINDS * APPEARANCES
-# A printed mix is free, so a trained network prefers it to a pass by 20 nats or more. It would
-# then never try a pass where an effect makes mixing ruinous, and could not learn to. This penalty
-# on the logits of all mixes was tuned on editions that are not held out.
-_PENALTY_PER_MIX_COST = 80.0
 
 
 @helper
-def logit_location(observation: Floats, action: int, cost_of_mix: float) -> tuple[int, int, float]:
+def logit_location(observation: Floats, action: int) -> tuple[int, int, float]:
     """Find an action's logit among the network's outputs.
 
     Returns:
         The offset of the seat that the action targets, which is 0 for the `own` layer; the index of
         the output; and a shift to add to it. The shift is -log(k) where k pushes share the output,
-        so that they split its probability evenly. For a mix, it is a penalty for `cost_of_mix`.
+        so that they split its probability evenly.
     """
     if action < moves.NEXT_BLOCK:
-        is_mix = moves.KIND_OF[action] == MIX
-        return 0, action, -_PENALTY_PER_MIX_COST * cost_of_mix if is_mix else 0.0
+        return 0, action, 0.0
     offset = int(moves.OFFSET_OF[action])
     if moves.KIND_OF[action] != PUSH:
         return offset, action - moves.NEXT_BLOCK - (offset - 1) * moves.BLOCK_SIZE, 0.0
@@ -49,8 +46,37 @@ def logit_location(observation: Floats, action: int, cost_of_mix: float) -> tupl
     return offset, output, -math.log(max(alike, 1))
 
 
+@helper
+def logit_location_in_edition(
+    rules: Record, observation: Floats, own: Floats, action: int
+) -> tuple[int, int, float]:
+    """Return the `logit_location` for a network that sees editions, with its prior in the shift.
+
+    A printed mix is free, so the network's own logit for a pass in the mix phase is hopelessly low.
+    Where mixing is costly, the pass takes the output of the mix that keeps the same cards instead.
+    The caller adds the output `PASS_OF_COSTLY_MIX` to it, so that the two can be learnt apart.
+    """
+    offset, output, shift = logit_location(observation, action)
+    if not has_priors(rules):
+        return offset, output, shift
+    if action == PASS and read_phase(observation) == MIX and mixing_is_costly(own):
+        return 0, _mix_of_same_walls(observation), 0.0
+    return offset, output, shift + edition_prior(rules, observation, own, action)
+
+
+@helper
+def _mix_of_same_walls(observation: Floats) -> int:
+    walls = known_walls(seat_view(observation, 0))
+    for action in range(moves.ASSIST_ACTION):
+        mix = moves.MIX_OF[action]
+        if (mix[HUMAN], mix[GHOUL], mix[FEV]) == walls:
+            return action
+    return PASS
+
+
 @compiled
 def locate_logits(
+    rules: Records,
     observations: Floats,
     own_inputs: Floats,
     rows: Ints,
@@ -58,11 +84,12 @@ def locate_logits(
     locations: Ints,
     shifts: Floats,
 ) -> None:
-    """Fill `locations` (L, 2) and `shifts` (L,) with the `logit_location` of L actions."""
+    """Fill `locations` (L, 2) and `shifts` (L,) by `logit_location_in_edition`, for L actions."""
     for index in range(len(rows)):
-        row = rows[index]
-        cost = mix_cost(own_inputs[row][RULE_INPUTS:])
-        offset, output, shift = logit_location(observations[row], actions[index], cost)
+        observation, own = observations[rows[index]], own_inputs[rows[index]][RULE_INPUTS:]
+        offset, output, shift = logit_location_in_edition(
+            rules[0], observation, own, actions[index]
+        )
         locations[index, 0] = offset
         locations[index, 1] = output
         shifts[index] = shift

@@ -192,7 +192,8 @@ class Training(Model):
     table_kind: TableKind | None = Field(
         default=None,
         description="Limits the randomly drawn rules to one kind of table: `two-players`, "
-        "`small-tables` (three to five players), `large-tables` (six or more) or `teams`",
+        "`small-tables` (three to five players), `large-tables` (six or more), `teams`, or "
+        "`changed-beats` (any table at which the switch `beats` is changed)",
     )
     short_games: Share = Field(
         default=0.0,
@@ -241,7 +242,7 @@ class Training(Model):
     start_from: str | None = Field(
         default=None,
         description="The initial weights: a checkpoint's folder, `expert` or `ppo`. They may have "
-        "been trained under other rules. Of the [four sets](expert.md#the-network) that `expert` "
+        "been trained under other rules. Of the [five sets](expert.md#the-network) that `expert` "
         "has, it takes the one for the kind of table that is played most. By default the weights "
         "start at random",
     )

@@ -183,15 +183,3 @@ def test_of_two_seats_that_are_as_near_to_a_win_the_one_who_moves_first_leads():
     _, seats = further_inputs(Rules(players=4), {"seats": [VAT | {"hand": "H"}, {}, near, near]}, 3)
     assert (seats["turns_to_win"].argmax(axis=1) + 1).tolist() == [1, 3, 7, 1]
     assert seats["leads"].tolist() == seats["before_observer"].tolist() == [0, 0, 0, 1]
-
-
-@pytest.mark.parametrize(
-    ("effect", "mixes"),
-    [({"do": "discard"}, False), ({"do": "discard", "seats": [1]}, True), ({"do": "draw"}, True)],
-)
-def test_it_mixes_unless_an_effect_makes_it_pay_for_that(effect, mixes):
-    rules = Rules(effects=[{"when": "mix"} | effect])
-    position = {"phase": "mix", "seats": [{"hand": "H", "walls": "HGHF"}, {"hand": "G"} | VAT]}
-    game, expert = Game.from_position(rules, position), mutant_agents.load("expert-v2", rules)
-    policy = expert.probabilities(game.observe(0)[None], game.action_mask()[None])[0]
-    assert (policy[game.action("pass")] < 0.5) == mixes

@@ -90,7 +90,7 @@ class ExpertLearner(SelfPlayLearner):
             state = state | {
                 key: with_further_inputs(tensor_name(key, names), array)
                 for key, array in state.items()
-                if array.ndim == 2
+                if array.ndim > 0
             }
         super()._restore(state)
 

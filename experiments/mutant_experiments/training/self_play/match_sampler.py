@@ -16,6 +16,7 @@ from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_agents.scripted.agent import check_card_rules
 from mutant_env import Agent, InputError, Rules, draw_rules, is_held_out
 from mutant_env.deals import MAX_SEED
+from mutant_env.mutants.constants import CARD_LETTERS
 from mutant_env.parsing.model import normalize_keys
 from mutant_env.protocol import GameRules
 from mutant_experiments.config.configs import Config
@@ -43,6 +44,9 @@ _GAMES_PER_LANE_WHILE_LOSING = 8
 _LARGE_TEAM = 3
 # About one draw in ten has the rarest kind of table, so this many fail only if none can have it.
 _MAX_DRAWS_FOR_A_TABLE_KIND = 300
+# For the kind "changed-beats": how many cards are drawn anew, and which walls each then fells.
+_CHANGED_CARD_CHANCES = {1: 0.6, 2: 0.2, 3: 0.2}
+_WEIGHT_OF_WALLS_FELLED = {"": 3, "H": 5, "G": 5, "F": 5, "HG": 3, "HF": 3, "GF": 3, "HGF": 1}
 
 
 class MatchupKey(NamedTuple):
@@ -205,6 +209,8 @@ class RandomMatchups(MatchSampler):
             pinned.pop("players", None)
         kind = self._settings.table_kind
         for _ in range(_MAX_DRAWS_FOR_A_TABLE_KIND):
+            if kind == "changed-beats" and "beats" not in self._config.rules:
+                pinned["beats"] = self._random_beats()
             # Within one kind of table, there is no need to favour the larger ones.
             seeds = self._rng.integers(MAX_SEED, size=1 if editions or kind else 2).tolist()
             candidates = (draw_rules(seed, editions=editions, **pinned) for seed in seeds)
@@ -215,6 +221,12 @@ class RandomMatchups(MatchSampler):
             f"the rules allow no table of the kind {kind}; change table_kind, or leave players "
             "and teams out of the rules"
         )
+
+    def _random_beats(self) -> dict[str, str]:
+        """Draw new walls for some cards to fell. `draw_rules` would only ever change one card."""
+        count = self._rng.choice(list(_CHANGED_CARD_CHANCES), p=[*_CHANGED_CARD_CHANCES.values()])
+        cards = self._rng.choice(list(CARD_LETTERS), count, replace=False).tolist()
+        return {card: self._weighted_choice(_WEIGHT_OF_WALLS_FELLED) for card in cards}
 
     def _maybe_shorten(self, rules: Rules) -> Rules:
         """Sometimes lower the goal to one mutant for tables with large teams.

@@ -28,6 +28,7 @@ from mutant_agents.expert.logits import (
     CRITIC,
     NO_SIDE,
     OWN_OUTPUTS,
+    PASS_OF_COSTLY_MIX,
     SEAT_OUTPUTS,
     locate_logits,
 )
@@ -35,7 +36,7 @@ from mutant_agents.scripted.agent import check_card_rules
 from mutant_env import Rules
 from mutant_env.arrays import Events, Floats, Masks, Records
 from mutant_env.mutants.state import rules_record
-from mutant_env.protocol import GameRules
+from mutant_env.protocol import PASS, GameRules
 from mutant_experiments.training.initialization import init_orthogonal, linear_layer
 from mutant_experiments.training.self_play.batches import (
     LegalActions,
@@ -64,8 +65,10 @@ class ExpertInputs(NamedTuple):
         logit_indices: (L,). Where each action's logit is, if the outputs of the `own` layer and
             then those of the head for the T seats are laid end to end.
         logit_shifts: (L,). Added to that logit. Pushes, the game's attacks, at k walls that look
-            alike have one output, and a shift of -log(k) splits its probability among them. A mix
-            that an effect punishes has a penalty.
+            alike have one output, and a shift of -log(k) splits its probability among them. The
+            shifts also hold an edition's priors.
+        costly_mix_passes: (P,). The passes that avoid a costly mix, as indices into the L.
+        costly_mix_samples: (P,). Their samples, whose output `PASS_OF_COSTLY_MIX` is added to them.
         outcome_samples: (M,). The samples that train the outcome head. It predicts who wins if all
             play like the learner, so games against another agent are left out.
         rival_seats: (R,). Those samples' rivals, as indices into the S.
@@ -80,6 +83,8 @@ class ExpertInputs(NamedTuple):
     aimed_seats: Any
     logit_indices: Any
     logit_shifts: Any
+    costly_mix_passes: Any
+    costly_mix_samples: Any
     outcome_samples: Any
     rival_seats: Any
     outcome_of_rival: Any
@@ -127,6 +132,9 @@ class ExpertNetwork(nn.ModuleDict):
         seat_outputs = self._layer("head", (queries + keys).relu_())  # (T, SEAT_OUTPUTS)
         outputs = torch.cat([own_outputs.flatten(), seat_outputs.flatten()])
         action_logits = outputs.gather(0, inputs.logit_indices) + inputs.logit_shifts
+        if len(inputs.costly_mix_passes):
+            terms = own_outputs[inputs.costly_mix_samples, PASS_OF_COSTLY_MIX]
+            action_logits = action_logits.index_add(0, inputs.costly_mix_passes, terms)
 
         threats = self._layer("threat", _rows(trunk, inputs.outcome_samples))  # (M, E)
         rival_logits = self._operations.row_dots(
@@ -232,12 +240,14 @@ class ExpertAdapter(NetworkAdapter):
             encode_rows(record, effects, observations, chunk.steps.memory, own, seats, scores)
             locations.append(np.empty((len(rows), 2), np.int64))
             shifts.append(np.empty(len(rows), np.float32))
-            locate_logits(observations, own, rows, actions, locations[-1], shifts[-1])
+            locate_logits(record, observations, own, rows, actions, locations[-1], shifts[-1])
             locations[-1] = np.column_stack([first_sample + rows, locations[-1]])
             first_sample += len(own)
             first_seat += len(seats)
 
         samples, seat_offsets, outputs = np.concatenate(locations).T
+        is_pass = np.concatenate([actions for _, actions in legal]) == PASS
+        costly_mix_passes = np.flatnonzero(is_pass & (outputs != PASS))
         is_aimed = seat_offsets > 0
         action_seats = ((seat_counts.cumsum() - seat_counts)[samples] + seat_offsets - 1)[is_aimed]
         is_new_seat = np.diff(action_seats, prepend=-1) > 0
@@ -259,6 +269,8 @@ class ExpertAdapter(NetworkAdapter):
             aimed_seats=action_seats[is_new_seat],
             logit_indices=row_starts + outputs,
             logit_shifts=np.concatenate(shifts),
+            costly_mix_passes=costly_mix_passes,
+            costly_mix_samples=samples[costly_mix_passes],
             outcome_samples=np.flatnonzero(trains_outcome),
             rival_seats=rival_seats,
             outcome_of_rival=(trains_outcome.cumsum() - 1)[sample_of_seat[rival_seats]],
