@@ -3,7 +3,7 @@
 training:
   learner: self-play
   start_from: expert-v2
-  steps: 6_000_000
+  steps: 5_250_000
   max_minutes: 10
   # The league adds its exploiters to these.
   opponents: {self: 8, past: 1, expert-v2: 1, heuristic-v1: 1}
@@ -22,8 +22,10 @@ training:
   baselines: []
   device: cpu
 league:
-  rounds: 4
-  exploiter_ratio: 0.7
+  rounds: 3
+  # With four players, an exploiter then takes about as long as the agent beside it.
+  exploiter_ratio: 0.45
+  final_exploiter_ratio: 0.6
   exploiter:
     lanes: 1024
     minibatch: 2048

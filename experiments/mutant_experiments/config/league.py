@@ -38,6 +38,11 @@ class LeagueSettings(Model):
         description="The number of steps that an exploiter trains, as a multiple of the agent's "
         "steps in one round",
     )
+    final_exploiter_ratio: Annotated[Real, Field(gt=0, le=100)] | None = Field(
+        default=None,
+        description="The same for the two exploiters that measure the final agent. By default it "
+        "is `exploiter_ratio`",
+    )
     exploiter: Annotated[dict[str, Any], AfterValidator(_check_exploiter_keys)] = Field(
         default={},
         description="The exploiters' training keys, such as `entropy`. Without `tables` of their "

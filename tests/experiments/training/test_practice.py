@@ -207,8 +207,18 @@ def test_a_league_over_many_tables_plays_its_exploiters_at_each(trainings, tmp_p
 def test_exploiters_at_the_agents_tables_keep_to_its_kind_of_table():
     config = load_config("practice").changed(training={"tables": "varied", "table_kind": "teams"})
     league = League.from_config(config, Workers.from_options(1, None, None))
-    exploiter = league.exploiter_trainer(league.trainer.fresh_state().weights, None, 1)
+    exploiter = league.exploiter_trainer(league.trainer.fresh_state().weights, None, 1, False)
     assert exploiter.config.training.table_kind == "teams"
+
+
+@pytest.mark.parametrize(("final_ratio", "final_steps"), [(None, 500), (0.9, 900)])
+def test_the_final_exploiters_can_have_more_steps_than_the_others(final_ratio, final_steps):
+    settings = {"steps": 4000, "league.rounds": 4, "league.exploiter_ratio": 0.5}
+    config = practice_config(Rules(), 0, settings | {"league.final_exploiter_ratio": final_ratio})
+    league = League.from_config(config, Workers.from_options(1, None, None))
+    weights = league.trainer.fresh_state().weights
+    trainers = [league.exploiter_trainer(weights, None, 1, is_final) for is_final in (False, True)]
+    assert [trainer.config.training.steps for trainer in trainers] == [500, final_steps]
 
 
 @pytest.mark.parametrize(

@@ -159,7 +159,7 @@ def play_coalition(
         raise InputError(f"the recipe of practice cannot train the network of '{agent.name}'")
     tasks = {}
     for seating in ("pair", "alone"):
-        trainer = league.exploiter_trainer(weights, None, 0, seating)
+        trainer = league.exploiter_trainer(weights, None, 0, is_final=True, seating=seating)
         tasks[seating] = TrainingTask(trainer, trainer.fresh_state(), 1.0, league.seconds_per_task)
     total = sum(task.steps for task in tasks.values())
     # A changed agent needs another pair.

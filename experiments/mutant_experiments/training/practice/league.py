@@ -91,11 +91,12 @@ class League:
         trainer = Trainer.from_config("train", training, workers=workers)
         return cls(config, config.league, trainer, workers)
 
-    @property
-    def exploiter_steps(self) -> int:
-        """The steps of each exploiter."""
-        round_steps = self.config.training.steps / self.settings.rounds
-        return max(round(self.settings.exploiter_ratio * round_steps), 1)
+    def exploiter_steps(self, is_final: bool) -> int:
+        """Return the steps of a round's exploiter, or of one that measures the final agent."""
+        settings, ratio = self.settings, self.settings.exploiter_ratio
+        if is_final and settings.final_exploiter_ratio:
+            ratio = settings.final_exploiter_ratio
+        return max(round(ratio * (self.config.training.steps / settings.rounds)), 1)
 
     def starting_exploiters(self) -> list[Exploiter]:
         """Return the shipped exploiters that suit one of its tables and its network."""
@@ -133,7 +134,12 @@ class League:
         return Trainer.from_config("train", config, known, self.workers)
 
     def exploiter_trainer(
-        self, target: Weights, start: Exploiter | None, number: int, seating: str = "alone"
+        self,
+        target: Weights,
+        start: Exploiter | None,
+        number: int,
+        is_final: bool,
+        seating: str = "alone",
     ) -> Trainer:
         """Return the training of an exploiter.
 
@@ -141,6 +147,7 @@ class League:
             target: The weights of the agent to exploit.
             start: The exploiter whose weights it starts from. None is the target's own.
             number: Gives it a seed that differs from the other exploiters'.
+            is_final: Whether it measures the final agent, and has the steps for that.
             seating: The training key.
         """
         training = self.config.training
@@ -158,7 +165,7 @@ class League:
             "start_from": start.name if start else _TARGET,
             "opponents": _TARGET,
             "seating": seating,
-            "steps": self.exploiter_steps,
+            "steps": self.exploiter_steps(is_final),
             "baselines": [],
         }
         seed = int(np.random.default_rng([self.config.seed, number]).integers(MAX_SEED))
@@ -167,7 +174,8 @@ class League:
 
     def run(self, folder: Path, progress: bool) -> LeagueOutcome:
         """Run the league, going on from any working files that `folder` holds."""
-        total = self.config.training.steps + (self.settings.rounds + 2) * self.exploiter_steps
+        total = self.config.training.steps + 2 * self.exploiter_steps(is_final=True)
+        total += self.settings.rounds * self.exploiter_steps(is_final=False)
         with resumable(), progress_bar("Practising", total, "steps", progress) as advance:
             return _LeagueRun(self, folder, advance).run()
 
@@ -266,7 +274,7 @@ class _LeagueRun:
         self, start: Exploiter | None, number: int, is_final: bool
     ) -> ExploiterTask:
         assert self._agent.weights
-        trainer = self._league.exploiter_trainer(self._agent.weights, start, number)
+        trainer = self._league.exploiter_trainer(self._agent.weights, start, number, is_final)
         return ExploiterTask(
             trainer,
             trainer.fresh_state(),
