@@ -45,7 +45,14 @@ HOUSE_RULES: dict[str, tuple[dict[str, Any], int]] = {
     "3 players": (_TURN_RULES | {"mutants_to_win": 5}, 8_000),
     "4 players": (_TURN_RULES | {"mutants_to_win": 5}, 8_000),
 }
-# For each rule file in docs/answers, its games and its changes to the recipe of practice. Its
+# The default practice has to fit five minutes. These studies take a round more.
+LONGER_PRACTICE = {
+    "steps": 6_000_000,
+    "league.rounds": 4,
+    "league.exploiter_ratio": 0.7,
+    "league.final_exploiter_ratio": None,
+}
+# For each rule file in docs/answers, its games and its further changes to practice. Its
 # targets were set before it was tested, and its rules were picked on other deals.
 ANSWERS: dict[str, tuple[int, dict[str, Any]]] = {
     "patching": (8000, {}),
@@ -93,20 +100,21 @@ class Studies:
         """Test a table's house rule with `expert`, before and after it has practised."""
         switches, games = HOUSE_RULES[table]
         rules = TABLES[table] | switches
-        study = self._balance(f"house rule {table}", rules, "expert", practice=True, games=games)
-        return study.findings[0]
+        return self._practised(f"house rule {table}", rules, games, {}).findings[0]
 
     def answer(self, name: str) -> Study:
         """Test an edition from docs/answers, before and after practice."""
-        games, training = ANSWERS[name]
-        path = DOCS / f"answers/{name}.yaml"
-        return self._balance(name, path, "expert", practice=True, training=training, games=games)
+        return self._practised(name, DOCS / f"answers/{name}.yaml", *ANSWERS[name])
 
     def printed_pushing_with_eight(self) -> Estimate:
         """Estimate what pushing is worth to one of eight players under the printed rules."""
         rules = TABLES["8 players"] | {"targets": {"push_worth": "at least 3 points"}}
         study = self._balance("push with eight", rules, "expert", games=ANSWERS["eight-players"][0])
         return study.findings[0].strongest.figures["push_worth"]
+
+    def _practised(self, name: str, rules: Any, games: int, changes: dict[str, Any]) -> Study:
+        training = LONGER_PRACTICE | changes
+        return self._balance(name, rules, "expert", practice=True, training=training, games=games)
 
     def _balance(self, name: str, *args: Any, **options: Any) -> Study:
         study = balance(*args, **(options | self._run_options(name)))

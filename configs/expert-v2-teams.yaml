@@ -7,7 +7,7 @@ training:
   tables: {2v2: 56, 2v1: 2, 3v2: 2, 3v3: 8, 4v4: 4, 6v6: 3, 2v2v2: 3, varied: 6, editions: 16}
   table_kind: teams
   short_games: 0.5
-  # The league adds its exploiters to these. The first is one that comes with the package.
+  # The league adds its exploiters to these, beginning with the package's exploiter for 2v2.
   opponents: {self: 10, past: 1, heuristic-v1: 6, expert-v1: 3, builder-v1: 1}
   lanes: 4096
   minibatch: 4096

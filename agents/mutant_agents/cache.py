@@ -55,6 +55,7 @@ def intact_checkpoint(folder: Path) -> Checkpoint | None:
         checkpoint = open_checkpoint(folder)
         for role in {"weights", *checkpoint.files}:
             checkpoint.tensors(role)
+        checkpoint.agent_factory(checkpoint.rules)  # This checks the weights' shapes.
         return checkpoint
     return None
 

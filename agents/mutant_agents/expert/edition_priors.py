@@ -24,7 +24,8 @@ from mutant_env.mutants.effect_words import (
 )
 from mutant_env.mutants.observation.encoding import seat_view
 
-# What a logit gains for each card's worth of the effects that the move would set off.
+# What a logit gains for each card's worth of the effects at the move's event. An effect with a
+# condition on the card or the wall counts in part, and alike for all pushes.
 _PER_CARD_AT_A_MIX = 8.0
 _PER_CARD_AT_A_PUSH = 2.0
 _PER_CARD_AT_A_PATCH = 3.0
@@ -35,6 +36,8 @@ _PER_FURTHER_ATTACKER = 3.0
 # What a move loses if it skips the make phase when a mutant could be made. This has to be large, as
 # the network prefers a load to a pass by tens of nats.
 _SKIPPED_MUTANT_PENALTY = 100.0
+# Effects that give this many cards' worth, as a score does, make up for the skipped mutant.
+_WORTH_OF_SKIPPED_MUTANT = 3.0
 
 
 @helper
@@ -108,7 +111,7 @@ def _further_attackers(rules: Record, wall: int) -> int:
 
 @helper
 def _skipped_mutant_penalty(rules: Record, observation: Floats, own: Floats, event: int) -> float:
-    if not skips_make(own, event):
+    if not skips_make(own, event) or effect_worth(own, event) >= _WORTH_OF_SKIPPED_MUTANT:
         return 0.0
     has_human = known_hand(seat_view(observation, 0))[HUMAN] > 0
     return _SKIPPED_MUTANT_PENALTY if has_human and read_side(rules, observation).fev else 0.0

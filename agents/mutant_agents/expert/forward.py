@@ -64,6 +64,7 @@ def layer_sizes(sizes: list[int], input_sizes: tuple[int, int]) -> dict[str, tup
 
 
 def _own_outputs(seat_inputs: int) -> int:
+    """Return the width of the `own` layer, which is wider in the network with extended inputs."""
     return OWN_OUTPUTS if seat_inputs > SEAT_INPUTS else BASIC_OWN_OUTPUTS
 
 
@@ -212,7 +213,7 @@ def _fill_logits(
             offset, output, shift = logit_location_in_edition(rules, observation, own, action)
         else:
             offset, output, shift = logit_location(observation, action)
-        if action == PASS and output != PASS:
+        if action == PASS and output != PASS:  # It has taken a mix's output, as mixing is costly.
             shift += scratch.own[PASS_OF_COSTLY_MIX]
         if offset != head_offset:
             if head_offset == 0:

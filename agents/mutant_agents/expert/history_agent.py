@@ -45,7 +45,7 @@ class HistoryExpertAgent(RecurrentAgent, ExpertAgent):
         """Also take the weights of `expert-v1`'s network, which ignore the further inputs."""
         if architecture is not ExpertAgent:
             return super().weights_from(architecture, weights)
-        return {name: with_further_inputs(name, array) for name, array in weights.items()}
+        return {name: pad_to_extended_network(name, array) for name, array in weights.items()}
 
     def probabilities(
         self, observations: Floats, masks: Masks, histories: Events | None = None
@@ -91,7 +91,7 @@ class HistoryExpertAgent(RecurrentAgent, ExpertAgent):
         return events
 
 
-def with_further_inputs(name: str, array: Floats) -> Floats:
+def pad_to_extended_network(name: str, array: Floats) -> Floats:
     """Pad a tensor of `expert-v1`'s network with zeros for the further inputs and output."""
     if name in ("own.weight", "own.bias"):
         return np.concatenate([array, np.zeros_like(array[: OWN_OUTPUTS - BASIC_OWN_OUTPUTS])])

@@ -40,8 +40,8 @@ class LeagueSettings(Model):
     )
     final_exploiter_ratio: Annotated[Real, Field(gt=0, le=100)] | None = Field(
         default=None,
-        description="The same for the two exploiters that measure the final agent. By default it "
-        "is `exploiter_ratio`",
+        description="The same for the two exploiters that measure the final agent. With `null` it "
+        "is `exploiter_ratio`, but practice.yaml sets its own",
     )
     exploiter: Annotated[dict[str, Any], AfterValidator(_check_exploiter_keys)] = Field(
         default={},

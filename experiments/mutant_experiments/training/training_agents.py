@@ -42,10 +42,11 @@ def load_training_agents(config: Config, known: TrainingAgents | None = None) ->
             (training_agents[name],) = load_entrants([name], rules)
     start = settings.start_from
     if start and start not in training_agents:
-        # Shipped weights play only the printed rules, but they are a good start for a variant.
-        shipped = baselines.versioned_name(start, rules.game)
+        # `ppo` plays only the printed rules, but its weights are a good start for a variant.
+        is_baseline = baselines.versioned_name(start, rules.game)
+        refuses_rules = is_baseline and not try_make_baseline(start, rules)
         (training_agents[start],) = load_entrants(
-            [start], default_rules_for_table(rules) if shipped else rules
+            [start], default_rules_for_table(rules) if refuses_rules else rules
         )
     teacher = training_agents.get(settings.teacher)
     if settings.imitation_steps and teacher and not can_teach(teacher):

@@ -74,6 +74,12 @@ def test_it_does_not_skip_a_mutant_that_it_could_make(hand, fev, odds):
     assert chances["load 0"] / chances["pass"] == pytest.approx(odds, abs=1e-9)
 
 
+def test_a_load_that_scores_may_skip_a_mutant():
+    effects = [{"when": "load", "do": "skip", "phase": "make"}, {"when": "load", "do": "score"}]
+    position = {"phase": "place", "seats": [{"hand": "HF", "walls": "GGGG", "fev": 1}, RIVAL]}
+    assert prior("load 0", position, effects=effects) == pytest.approx(0)
+
+
 @pytest.mark.parametrize(
     ("effect", "move", "sign"),
     [

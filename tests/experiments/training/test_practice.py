@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import mutant_agents
-from mutant_agents.checkpoint import open_checkpoint
+from mutant_agents.cache import PRACTISED, cache_folder, practised_checkpoint
+from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
 from mutant_env import InputError, Rules, wasteland
 from mutant_experiments import load_config, load_run, practise, tournament, train
 from mutant_experiments.config.practice import practice_config, with_settings
@@ -202,6 +203,15 @@ def test_a_league_over_many_tables_plays_its_exploiters_at_each(trainings, tmp_p
         mutant_agents.load("practised", config.game_rules())
     assert earlier_exploiters(config.game_rules(), "") == []
     assert "the name practised" not in (result.folder / "report.html").read_text()
+
+
+def test_a_kept_agent_whose_weights_do_not_fit_is_passed_over():
+    expert = mutant_agents.load("expert", Rules())
+    misfit = expert.weights | {"own.bias": expert.weights["own.bias"][:-1]}
+    for steps, weights in ((1, expert.weights), (2, misfit)):
+        folder = cache_folder(PRACTISED, Rules()) / str(steps)
+        save_checkpoint(folder, Rules(), {"steps": steps}, {"weights": weights}, type(expert))
+    assert practised_checkpoint(Rules()).training["steps"] == 1
 
 
 def test_exploiters_at_the_agents_tables_keep_to_its_kind_of_table():

@@ -252,6 +252,17 @@ def test_drawn_rules_keep_to_a_kind_of_table(kind):
     assert {table_kind(rules) for rules in drawn} == {kind}
 
 
+def test_changed_beats_are_drawn_unless_the_rules_set_them():
+    def drawn_beats(rules):
+        keys = {"table_kind": "changed-beats", "tables": "varied", "opponents": "self"}
+        sampler = new_sampler(load_config("adapt").changed(rules=rules, training=keys), count=8)
+        sampler.draw([])
+        return {collector.rules.beats for collector in sampler.collectors.values()}
+
+    assert len(drawn_beats({})) > 3
+    assert drawn_beats({"Beats": {"H": "F"}}) == {Rules(beats={"H": "F"}).beats}
+
+
 def test_a_kind_of_table_needs_drawn_rules_that_can_have_it():
     keys = {"table_kind": "teams", "opponents": "self"}
     pinned = load_config("adapt").changed(
@@ -276,6 +287,14 @@ def test_a_start_from_expert_takes_its_weights_for_the_tables_that_are_played_mo
     trainer = Trainer.from_config("train", load_config("adapt").changed(training=keys))
     expected = mutant_agents.load("expert-v2", Rules(**table)).weights
     assert np.array_equal(trainer.fresh_state().weights["own.bias"], expected["own.bias"])
+
+
+def test_a_start_from_expert_under_changed_beats_takes_the_weights_that_play_them():
+    rules = {"players": 3, "beats": {"H": "F"}}
+    adapt = load_config("adapt").changed(rules=rules, training={"opponents": "self"})
+    start = Trainer.from_config("train", adapt).fresh_state().weights
+    expected = mutant_agents.load("expert-v2", Rules(**rules)).weights
+    assert np.array_equal(start["own.bias"], expected["own.bias"])
 
 
 @pytest.mark.slow

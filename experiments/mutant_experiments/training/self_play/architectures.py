@@ -4,7 +4,7 @@ import loky
 import numpy as np
 import torch
 
-from mutant_agents.expert.history_agent import HistoryExpertAgent, with_further_inputs
+from mutant_agents.expert.history_agent import HistoryExpertAgent, pad_to_extended_network
 from mutant_agents.expert.inputs import SEAT_INPUTS
 from mutant_agents.networks.agent import Weights, space_sizes
 from mutant_agents.networks.gru import GruAgent
@@ -83,12 +83,12 @@ class ExpertLearner(SelfPlayLearner):
         )
 
     def _restore(self, state: Weights) -> None:
-        """Also resume a run that began with `expert-v1`'s network, which has fewer inputs."""
+        """Also resume a run that began with `expert-v1`'s network, which is smaller."""
         encoder = state.get("snapshot.0.encoder.weight", np.empty(0))
         if encoder.shape[1:] == (SEAT_INPUTS,):
             names = [name for name, _ in self._adapter.network.named_parameters()]
             state = state | {
-                key: with_further_inputs(tensor_name(key, names), array)
+                key: pad_to_extended_network(tensor_name(key, names), array)
                 for key, array in state.items()
                 if array.ndim > 0
             }

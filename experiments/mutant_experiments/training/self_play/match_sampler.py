@@ -208,8 +208,9 @@ class RandomMatchups(MatchSampler):
         if pinned.get("players") is None:
             pinned.pop("players", None)
         kind = self._settings.table_kind
+        draws_beats = kind == "changed-beats" and "beats" not in pinned
         for _ in range(_MAX_DRAWS_FOR_A_TABLE_KIND):
-            if kind == "changed-beats" and "beats" not in self._config.rules:
+            if draws_beats:
                 pinned["beats"] = self._random_beats()
             # Within one kind of table, there is no need to favour the larger ones.
             seeds = self._rng.integers(MAX_SEED, size=1 if editions or kind else 2).tolist()
@@ -218,8 +219,8 @@ class RandomMatchups(MatchSampler):
             if kind in (None, table_kind(rules)):
                 return rules
         raise InputError(
-            f"the rules allow no table of the kind {kind}; change table_kind, or leave players "
-            "and teams out of the rules"
+            f"the rules allow no table of the kind {kind}; change table_kind, or leave players, "
+            "teams and beats out of the rules"
         )
 
     def _random_beats(self) -> dict[str, str]:

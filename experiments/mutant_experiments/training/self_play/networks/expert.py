@@ -246,6 +246,7 @@ class ExpertAdapter(NetworkAdapter):
             first_seat += len(seats)
 
         samples, seat_offsets, outputs = np.concatenate(locations).T
+        # Only such a pass takes another action's output.
         is_pass = np.concatenate([actions for _, actions in legal]) == PASS
         costly_mix_passes = np.flatnonzero(is_pass & (outputs != PASS))
         is_aimed = seat_offsets > 0
