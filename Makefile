@@ -41,7 +41,7 @@ known-answers: .venv/ready
 expert: .venv/ready
 	$(BIN)/python benchmarks/train_expert.py $(ARGS)
 
-# Takes over an hour, and goes on where it stopped. For a part: ARGS="--editions 1001 --seeds 0"
+# Takes about an hour, and goes on where it stopped. For a part: ARGS="--editions 1001 --seeds 0"
 practice: .venv/ready
 	$(BIN)/python benchmarks/practice.py $(ARGS)
 

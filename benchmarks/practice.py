@@ -2,7 +2,7 @@
 
     python benchmarks/practice.py [--editions 1001 ... miniature] [--seeds 0 1 2]
 
-For each held-out edition and seed it runs a default balance study, which takes about six minutes
+For each held-out edition and seed it runs a default balance study, which takes about four minutes
 on two cores. For the miniature it compares the practised agent's exact value with the game's.
 
 Each study is a run in --out. An interrupted one goes on, and kept agents are not trained again.

@@ -33,9 +33,10 @@ def first_sentence(result):
     [
         ({}, True),
         ({"players": 3}, True),
-        ({"teams": [7, 3, 7, 3]}, True),
-        ({"teams": [0, 0, 1, 1]}, False),
+        ({"teams": [7, 3, 7, 3, 7, 3]}, True),
+        ({"teams": [0, 0, 0, 1, 1, 1]}, False),
         ({"players": 4}, False),
+        ({"teams": "2v2"}, False),
         ({"players": 7}, False),
         ({"hand_limit": 3}, False),
         ({"effects": [{"when": "patch", "do": "draw"}]}, False),
