@@ -53,9 +53,9 @@ def intact_checkpoint(folder: Path) -> Checkpoint | None:
     """Open a checkpoint and check all of its files, or return None if it is missing or damaged."""
     with contextlib.suppress(InputError, OSError):
         checkpoint = open_checkpoint(folder)
-        for role in {"weights", *checkpoint.files}:
+        checkpoint.agent_factory(checkpoint.rules)  # This reads the weights, and checks them.
+        for role in checkpoint.files.keys() - {"weights"}:
             checkpoint.tensors(role)
-        checkpoint.agent_factory(checkpoint.rules)  # This checks the weights' shapes.
         return checkpoint
     return None
 
