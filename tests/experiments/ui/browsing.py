@@ -45,8 +45,14 @@ def follow_hints(game, until=lambda game: False):
         game.play(next(iter(game.hint())))
 
 
+def wait_for_next_frame(page):
+    """Wait until the page has handled any scrolling or resizing, which it hears of once a frame."""
+    page.evaluate("new Promise(requestAnimationFrame)")
+
+
 def in_view(locator):
     """Whether the middle of each is on the screen, and under nothing else."""
+    wait_for_next_frame(locator.page)
     return locator.count() > 0 and locator.evaluate_all(
         """all => all.every((each) => {
             const { x, y, width, height } = each.getBoundingClientRect();
@@ -66,6 +72,7 @@ def smallest_text(page):
 
 
 def fits_the_screen(page):
+    wait_for_next_frame(page)
     return page.evaluate(
         "({scrollWidth, scrollHeight} = document.documentElement, "
         "scrollWidth <= innerWidth && scrollHeight <= innerHeight)"

@@ -5,7 +5,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from browsing import fits_the_screen, in_view, skip_animation, smallest_text, square_to_pixel
+from browsing import (
+    fits_the_screen,
+    in_view,
+    skip_animation,
+    smallest_text,
+    square_to_pixel,
+    wait_for_next_frame,
+)
 from mutant_env.wasteland.constants import START_SQUARES
 from mutant_env.wasteland.state.decks import Quest
 from wasteland_helpers import HIT, LoadedDice
@@ -22,6 +29,7 @@ def play(page, action):
 
 def unmarked_hidden_rows(page):
     """Return the lists on the page that hide rows below without a mark that says so."""
+    wait_for_next_frame(page)
     return page.locator("main *, aside *").evaluate_all(
         """all => all.filter((each) => /auto|scroll|hidden/.test(getComputedStyle(each).overflowY)
             && each.scrollHeight - each.clientHeight - each.scrollTop > 12 && each.id !== "map"
