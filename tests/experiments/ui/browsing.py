@@ -80,6 +80,7 @@ def fits_the_screen(page):
 
 
 def square_to_pixel(page, square):
+    wait_for_next_frame(page)
     return page.evaluate(
         """([x, y]) => {
             const at = new DOMPoint(x + 0.5, y + 0.5).matrixTransform(byId("map").getScreenCTM());
