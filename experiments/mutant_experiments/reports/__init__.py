@@ -59,7 +59,7 @@ class Matrix(Plot):
 class HeatMap(Matrix):
     """A matrix of differences either side of zero, shown in percentage points."""
 
-    # The share that gets the deepest colour. Maps that are read together have the same.
+    # The deepest colour begins at this share. Maps that are read together have the same.
     colour_limit: float = 0.1
 
 

@@ -95,8 +95,14 @@ def _draw_heat_map(plot: HeatMap, axes: Axes) -> tuple[float, float]:
     norm = TwoSlopeNorm(0, -plot.colour_limit, plot.colour_limit)
     width, height = _draw_cells(plot, axes, norm, "+z.1f" if signed else ".1f", "")
     ticks = [-plot.colour_limit, 0, plot.colour_limit]
+    is_exceeded = any(abs(share) > plot.colour_limit for share in plot.shares.values())
     colour_bar = axes.figure.colorbar(
-        axes.collections[0], ax=axes, ticks=ticks, aspect=12, label="points"
+        axes.collections[0],
+        ax=axes,
+        ticks=ticks,
+        aspect=12,
+        label="points",
+        extend="both" if is_exceeded else "neither",
     )
     colour_bar.set_ticklabels([f"{100 * tick:+.0f}" if tick else "fair" for tick in ticks])
     return width + 1, max(height, 2.2)

@@ -374,15 +374,21 @@ def test_every_report_can_be_drawn_however_little_the_games_show(wins, unfinishe
         assert result.to_dict()["verdict"] == ("unfair" if wins[0] > 20 * unfinished else "none")
 
 
-def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path):
+@pytest.mark.parametrize(
+    ("wins", "limit"),
+    [([5200, 4800], 10), ([6200, 3800], 15), ([7200, 2800], 25), ([9900, 100], 25)],
+)
+def test_a_sweeps_maps_have_a_key_and_one_scale(tmp_path, wins, limit):
     findings = [
-        make_finding({"builder": [7200, 2800], "expert": [5100, 4900]}, "printed"),
+        make_finding({"builder": wins, "expert": [5100, 4900]}, "printed"),
         make_finding({"builder": [5000, 5000], "expert": [5000, 5000]}, "x", (), {"hand_limit": 3}),
     ]
     sections = Study(tmp_path, RuleFile(), 0, findings).report().sections
     maps = [plot for each in sections for plot in each.plots if isinstance(plot, HeatMap)]
-    assert [plot.colour_limit for plot in maps] == [0.25, 0.25]
-    assert all(">+25<" in picture and ">fair<" in picture for picture in map(plots.draw, maps))
+    assert [plot.colour_limit for plot in maps] == [limit / 100] * 2
+    assert all(
+        f">+{limit}<" in picture and ">fair<" in picture for picture in map(plots.draw, maps)
+    )
 
 
 @pytest.mark.parametrize(

@@ -36,8 +36,9 @@ from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, 
 from mutant_experiments.studies.balance.report.verdicts import style_text
 from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 
-# With a floor, a nearly fair game looks pale.
-_MIN_COLOUR_RANGE = 0.1
+# With a floor, a nearly fair game looks pale. With a cap, one hopeless variant does not make all of
+# the others look so.
+_MIN_COLOUR_RANGE, _MAX_COLOUR_RANGE = 0.1, 0.25
 
 
 def sweep_report(study: StudyFindings) -> Report:
@@ -190,7 +191,8 @@ def _colour_range(study: StudyFindings) -> float:
         for finding in study.all_findings
         for level in finding.conclusive_levels
     )
-    return max(math.ceil(20 * max(unfairness, default=0)) / 20, _MIN_COLOUR_RANGE)
+    widest = math.ceil(20 * max(unfairness, default=0)) / 20
+    return min(max(widest, _MIN_COLOUR_RANGE), _MAX_COLOUR_RANGE)
 
 
 def _unfairness_maps(study: StudyFindings) -> list[HeatMap]:
