@@ -19,6 +19,7 @@ from mutant_env.agent_api.player import GameSession
 from mutant_env.games import new_game
 from mutant_env.jit.rng import decision_seed
 from mutant_experiments import load_config, tournament
+from mutant_experiments.config.loading import packaged_configs
 from mutant_experiments.config.training import Training
 from mutant_experiments.evaluation.suites import SUITES
 
@@ -114,7 +115,11 @@ def test_expert_is_small_and_ended_with_the_last_stage_of_its_recipe():
 
 @pytest.mark.parametrize("kind", get_args(TableKind))
 def test_the_second_expert_is_small_and_is_the_whole_of_its_recipes(kind):
-    checkpoint, recipe = shipped_checkpoints("expert-v2")[kind], load_config(f"expert-v2-{kind}")
+    *earlier, last = sorted(name for name in packaged_configs() if f"expert-v2-{kind}" in name)
+    checkpoint, recipe = shipped_checkpoints("expert-v2")[kind], load_config(last)
+    if earlier:
+        run = earlier[-1].removeprefix("expert-v2-")
+        recipe = recipe.changed(training={"start_from": f"runs/expert-v2/{run}/checkpoint"})
     assert load_config(checkpoint.training["config"]).resolved() == recipe.resolved()
     assert checkpoint.training["steps"] >= recipe.training.steps
     assert sum(w.nbytes for w in checkpoint.tensors("weights").values()) < 2**20
