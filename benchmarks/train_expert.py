@@ -33,14 +33,14 @@ def recipe_names(kind: str) -> list[str]:
 def run_recipe(name: str, start: Path | None, options: argparse.Namespace) -> Path:
     """Run a recipe from a checkpoint, or else from its own start, and return the new checkpoint."""
     out = options.out / name
-    practise(
+    practice = practise(
         config=_PREFIX + name,
         training={"start_from": str(start)} if start else None,
         workers=options.workers,
         out=out,
         resume=run_exists(out),
     )
-    return Path(out, "checkpoint")
+    return practice.agent.checkpoint
 
 
 def main() -> None:
