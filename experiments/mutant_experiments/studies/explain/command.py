@@ -184,7 +184,7 @@ def explain(
             if plan.applies_to(rules):
                 unpractised, condition = condition, _practised(condition, plan, runner)
             played = play_games(condition, runner, unpractised, league)
-        first_look = None if unpractised else plan.first_look(rules)
+        first_look = None if unpractised else plan.first_look(rules, condition.agent.source)
         return Explanation.from_games(played, folder, rule_file.name, seed, first_look).save()
 
 

@@ -1,5 +1,6 @@
 """Studies practise rules that `expert` does not know, and say what came of that."""
 
+import dataclasses
 import json
 import sys
 
@@ -10,6 +11,7 @@ import mutant_agents
 from mutant_env import InputError, Rules, wasteland
 from mutant_experiments import balance, explain, load_run
 from mutant_experiments.cli import app
+from mutant_experiments.studies.balance.fix.report import fix_verdict
 from mutant_experiments.studies.balance.running import practice_plan
 from mutant_experiments.studies.balance.running.practice_plan import PracticePlan, expert_knows
 from mutant_experiments.training.practice.league import League
@@ -94,6 +96,37 @@ def test_no_practice_gives_a_first_look(command, user_cache, tmp_path):
     assert "--no-practice" in load_run(tmp_path).record["command"]
 
 
+@pytest.mark.parametrize(
+    ("choice", "agent", "switches", "is_first_look"),
+    [
+        (None, "expert-v2", QUICK, True),
+        (None, "expert-v2", {}, False),
+        (None, "heuristic-v1", QUICK, False),
+        (False, "heuristic-v1", QUICK, True),
+        (False, "practised", QUICK, False),
+        (False, "runs/mine", QUICK, False),
+    ],
+)
+def test_a_named_agent_gives_a_first_look_only_if_it_is_known_not_to_have_practised(
+    choice, agent, switches, is_first_look
+):
+    plan = PracticePlan(choice, "expert-v2", has_own_agents=True)
+    assert bool(plan.first_look(Rules(**switches), agent)) == is_first_look
+
+
+@pytest.mark.slow
+def test_a_sweep_practises_the_best_variant_without_a_drawback_too(tmp_path):
+    with_shared_wins = {"finish_round": True, "rotate_start": True}
+    variants = {
+        "even": with_shared_wins,
+        "also even": with_shared_wins | {"hand_limit": 5},
+        "lopsided": {"mutants_to_win": [1, 2]},
+    }
+    data = study(tmp_path, QUICK | {"variants": variants}).to_dict()
+    practised = [bool(variant["practice"]) for variant in data["variants"]]
+    assert (sum(practised), practised[-1]) == (2, True)
+
+
 def test_without_torch_new_rules_get_a_first_look(monkeypatch, tmp_path):
     monkeypatch.setattr(practice_plan, "has_train_extra", practice_plan.has_train_extra.__wrapped__)
     monkeypatch.delitem(sys.modules, "mutant_experiments.training.curves", raising=False)
@@ -109,7 +142,9 @@ def test_a_sweep_practises_only_the_variants_that_screen_best(tmp_path):
         "lopsided": {"mutants_to_win": [1, 4]},
         "rotating": {"rotate_start": True},
     }
-    data = study(tmp_path, QUICK | {"finish_round": True, "variants": variants}).to_dict()
+    # With shared wins allowed, no variant has a drawback, and fairness alone decides.
+    rules = QUICK | {"finish_round": True, "targets": {"shared_wins": "any"}}
+    data = study(tmp_path, rules | {"variants": variants}).to_dict()
     assert [bool(variant["practice"]) for variant in data["variants"]] == [True, False, True]
     assert any("first look" in each and "lopsided" in each for each in data["sentences"])
     assert "lopsided" not in data["fairest"]
@@ -120,10 +155,17 @@ def test_a_fix_practises_its_finalists_and_confirms_with_the_chosen_ones_agent(
     user_cache, tmp_path
 ):
     rules = QUICK | {"may_change": {"finish_round": "any", "rotate_start": "any"}}
-    data = study(tmp_path, rules, fix=True, most_changes=1).to_dict()
+    fix = study(tmp_path, rules, fix=True, most_changes=1)
+    data = fix.to_dict()
     assert data["practice"] == data["best"]["practice"]
     assert data["best"]["advantage"]["agent"] == "practised"
     assert len(list(user_cache.glob("practised/*/*/checkpoint.json"))) == 2
+    (table,) = (each.table for each in fix.report().sections if "finalists" in each.heading)
+    assert [row[1] for row in table.rows] == ["practised", "practised"]
+    chosen_first = sorted(fix.finalists, key=lambda each: each.switches != fix.best.switches)
+    for finalists, changed in ((chosen_first, False), (chosen_first[::-1], True)):
+        verdict = " ".join(fix_verdict(dataclasses.replace(fix, finalists=finalists)))
+        assert ("Practice changed the choice" in verdict) == changed
 
 
 @pytest.mark.parametrize(

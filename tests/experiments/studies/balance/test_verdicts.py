@@ -24,6 +24,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     NO_VERDICT,
     UNSURE,
     check_targets,
+    drawbacks,
     shortfall_text,
     unmet_secondary_targets,
 )
@@ -32,7 +33,7 @@ from mutant_experiments.studies.balance.fix.search import Candidate
 from mutant_experiments.studies.balance.report.pace import length_text
 from mutant_experiments.studies.balance.report.practice import change_sentences
 from mutant_experiments.studies.balance.report.study import study_report
-from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, fairest_variants
+from mutant_experiments.studies.balance.report.sweep_verdicts import fairest_variants
 from mutant_experiments.studies.balance.report.verdicts import verdict
 from mutant_experiments.studies.balance.results import Study
 from mutant_experiments.studies.balance.running.conditions import Condition, LevelResult

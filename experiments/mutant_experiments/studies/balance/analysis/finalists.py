@@ -7,6 +7,7 @@ from mutant_experiments.config.rule_files import RuleFile
 from mutant_experiments.config.variants import Variant
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
 from mutant_experiments.studies.balance.analysis.target_checks import (
+    drawbacks,
     stated_checks,
     unmet_secondary_targets,
 )
@@ -54,5 +55,7 @@ def variants_to_practise(
         unfairness = 1.0 if finding.unfairness is None else finding.unfairness
         return -sum(check.slack.value for check in unmet), unfairness
 
-    ranked = sorted((each for each in findings if each.variant in candidates), key=rank)
-    return [finding.variant for finding in ranked[:FINALISTS]]
+    # The verdict names the best variant, and also the best that has no drawback.
+    best, *others = sorted((each for each in findings if each.variant in candidates), key=rank)
+    others.sort(key=lambda finding: bool(drawbacks(study, finding)))
+    return [finding.variant for finding in [best, *others][:FINALISTS]]

@@ -327,3 +327,14 @@ def _baseline_note(limit: Limit, bound: float) -> str:
 def stated_checks(study: StudyFindings, finding: Finding) -> list[TargetCheck]:
     """Check a finding against only the targets that the rule file states."""
     return check_targets(finding, study.baseline_finding(finding), study.rule_file.targets)
+
+
+def drawbacks(study: StudyFindings, finding: Finding) -> list[str]:
+    """List what a variant costs, by the stated targets and else by the default ones."""
+    targets = study.rule_file.targets.fill_defaults(finding.variant.rules.side_count)
+    faults = hedged_faults(
+        unmet_secondary_targets(check_targets(finding, study.baseline_finding(finding), targets))
+    )
+    if any(level.mean("unfinished") > NOTABLE_UNFINISHED for level in finding.target_levels):
+        return ["games that do not end", *faults]
+    return faults

@@ -120,8 +120,10 @@ class VariantEvaluator:
         return _with_levels(findings, with_pace(levels, for_target, runner, traces_stage, pool))
 
     def _first_look(self, finding: Finding) -> FirstLook | None:
+        if finding.practised_agents:
+            return None
         plan = self.skill_levels.practice
-        return None if finding.practised_agents else plan.first_look(finding.variant.rules)
+        return plan.first_look(finding.variant.rules, finding.verdict_level.source)
 
     def _levels_left_out(self, finding: Finding) -> dict[str, str]:
         """Return why each level that did not play the finding's variant was left out."""

@@ -37,6 +37,7 @@ class ConfirmedFix:
             the target is relative, or there is none.
         screened: Every candidate, as the first screen found it.
         shortlist: The unchanged rules and then the best candidates, on the search's last deals.
+        finalists: The best of those after practice, if there was any. The first was ahead before.
         before: The unchanged rules, on fresh deals.
         best: The chosen candidate, on fresh deals. It may be `before`.
         baseline: The rule file's baseline on fresh deals, if it names one.
@@ -48,6 +49,7 @@ class ConfirmedFix:
     tolerance: float | None
     screened: list[Candidate]
     shortlist: list[Candidate]
+    finalists: list[Candidate]
     before: Candidate
     best: Candidate
     baseline: Finding | None
@@ -63,7 +65,8 @@ class ConfirmedFix:
             core_seconds = 2 * 60 * (minutes or DEFAULT_MINUTES) / cost
         games = _shortlist_games(search, core_seconds)
         screened, shortlist = search.shortlist(games)
-        best = search.choose_after_practice(shortlist, games)
+        finalists = search.practise_finalists(shortlist, games)
+        best = search.choose_best(finalists or shortlist)
         fairness = search.targets.limit(FAIRNESS.key)
         tolerance = None if fairness.relative else fairness.most
 
@@ -99,6 +102,7 @@ class ConfirmedFix:
             tolerance=tolerance,
             screened=screened,
             shortlist=shortlist,
+            finalists=finalists,
             before=confirmed[0],
             best=confirmed[-1],
             baseline=findings[-1] if search.baseline else None,

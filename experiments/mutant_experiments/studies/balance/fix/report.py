@@ -25,6 +25,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import (
     unmet_secondary_targets,
 )
 from mutant_experiments.studies.balance.fix.confirmation import ConfirmedFix
+from mutant_experiments.studies.balance.fix.search import Candidate
 from mutant_experiments.studies.balance.metrics.measures import mean_text
 from mutant_experiments.studies.balance.report.figure_changes import changes_sections, changes_text
 from mutant_experiments.studies.balance.report.other_tables import other_table_sentences
@@ -72,6 +73,7 @@ def fix_report(fix: ConfirmedFix) -> Report:
         Section("How each level plays", findings=levels_text(best), method=_WHO_PLAYS),
         levels_section(fix.confirmed, "Level by level, on fresh deals"),
         *practice_sections([best]),
+        *_finalists_sections(fix),
         _trade_offs_section(fix),
         *rulebook_sections(fix_rulebook(fix)),
     ]
@@ -94,7 +96,7 @@ def fix_verdict(fix: ConfirmedFix) -> list[str]:
         sentences.append(f"At the table, that reads: “{' '.join(rule_sentences)}”")
     sentences += _effect_on_figures(fix)
     sentences += [*_effect_on_seats(fix), *_side_effects(fix), *turn_order_sentences(best)]
-    sentences += [*_other_level_sentences(fix), *_fairer_at_a_cost(fix)]
+    sentences += [*_other_level_sentences(fix), *_fairer_at_a_cost(fix), *_changed_choice(fix)]
     sentences += [
         *other_table_sentences(best),
         *practice_sentences(best),
@@ -243,38 +245,72 @@ def _fairer_at_a_cost(fix: ConfirmedFix) -> list[str]:
     ]
 
 
+def _changed_choice(fix: ConfirmedFix) -> list[str]:
+    """Say so if another finalist was the best before practice."""
+    if not fix.finalists or fix.finalists[0].switches == fix.best.switches:
+        return []
+    return [
+        f"Practice changed the choice: {fix.finalists[0].finding.variant.name} was ahead before "
+        f"it, and {fix.best.finding.variant.name} after it. The table of the finalists has both."
+    ]
+
+
+def _finalists_sections(fix: ConfirmedFix) -> list[Section]:
+    """Build the table from which the choice was made, if the finalists were practised."""
+    if not fix.finalists:
+        return []
+    rows = [
+        [_name_with_drawbacks(each), each.finding.strongest.name, *_figure_cells(each)]
+        for each in fix.finalists
+    ]
+    return [
+        Section(
+            "The finalists after practice",
+            Table(["Rules", "Players", *_figure_columns(fix)], rows),
+            method="The best two of the search were practised and played again, and these games "
+            "made the choice. Rules that expert already knows need no practice.",
+        )
+    ]
+
+
+def _name_with_drawbacks(candidate: Candidate) -> str:
+    name = candidate.finding.variant.name
+    drawbacks = hedged_faults(unmet_secondary_targets(candidate.checks))
+    return f"{name} ({join_with_and(drawbacks)})" if drawbacks else name
+
+
+def _figure_columns(fix: ConfirmedFix) -> list[str]:
+    shared = shared_wins_heading([candidate.finding for candidate in fix.shortlist])
+    aim_columns = [check.target for check in aims(fix.shortlist[0].checks)]
+    return ["Furthest", "Points", "Rounds", shared, "Skill", *aim_columns]
+
+
+def _figure_cells(candidate: Candidate) -> list[str]:
+    finding, level = candidate.finding, candidate.finding.strongest
+    return [
+        *furthest_cells(level),
+        f"{level.mean('rounds'):.1f}",
+        f"{level.mean('shared_wins'):.0%}",
+        signed_points_text(finding.skill_edge) if finding.skill_edge else "",
+        *(check.measured for check in aims(candidate.checks)),
+    ]
+
+
 def _trade_offs_section(fix: ConfirmedFix) -> Section:
     """Build the table and the plot of the shortlist's fairness against its costs."""
     rows, positions, chosen = [], {}, []
     for number, candidate in enumerate(fix.ranked, start=1):
-        finding, level = candidate.finding, candidate.finding.strongest
-        notes = (
-            f" ({join_with_and(drawbacks)})"
-            if (drawbacks := hedged_faults(unmet_secondary_targets(candidate.checks)))
-            else ""
-        )
-        figures = [
-            *furthest_cells(level),
-            f"{level.mean('rounds'):.1f}",
-            f"{level.mean('shared_wins'):.0%}",
-        ]
-        skill = signed_points_text(finding.skill_edge) if finding.skill_edge else ""
-        rows.append([f"{number}. {finding.variant.name}{notes}", *figures, skill])
-        rows[-1] += [check.measured for check in aims(candidate.checks)]
+        level = candidate.finding.strongest
+        rows.append([f"{number}. {_name_with_drawbacks(candidate)}", *_figure_cells(candidate)])
         if not level.fairness.no_verdict_reason:
             positions[str(number)] = level.mean("rounds"), level.fairness.unfairness
         if candidate.switches == fix.best.switches:
             chosen.append(str(number))
-    aim_columns = [check.target for check in aims(fix.shortlist[0].checks)]
-    shared = shared_wins_heading([candidate.finding for candidate in fix.shortlist])
-    order = "nearest" if aim_columns else "fairest"
+    order = "nearest" if aims(fix.shortlist[0].checks) else "fairest"
     strongest, measure = fix.shortlist[0].finding.strongest.name, "Furthest seat's points from fair"
     return Section(
         f"The trade-offs on the search's own deals, {order} first",
-        Table(
-            [f"With {strongest}", "Furthest", "Points", "Rounds", shared, "Skill", *aim_columns],
-            rows,
-        ),
+        Table([f"With {strongest}", *_figure_columns(fix)], rows),
         [Scatter("changes", measure, fix.tolerance, "Rounds a game", positions, chosen)],
         method="In the picture, numbers are rows of the table, the dashed line is the target, and "
         "the diamond is the choice. Skill is how many points above a fair share a strong player is "

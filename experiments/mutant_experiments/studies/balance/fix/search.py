@@ -218,10 +218,11 @@ class FixSearch:
 
         return min(shortlist, key=rank)
 
-    def choose_after_practice(self, shortlist: Sequence[Candidate], games: int) -> Candidate:
-        """Practise the best candidates, and choose again by how they fare with those players.
+    def practise_finalists(self, shortlist: Sequence[Candidate], games: int) -> list[Candidate]:
+        """Practise the best candidates, and return how they fare with those players.
 
-        Without a default practice, this is `choose_best`.
+        The one that was best before practice comes first. Without a default practice, or without
+        two candidates to choose from, the list is empty.
         """
         plan, finalists = self.evaluator.skill_levels.practice, [self.choose_best(shortlist)]
         while len(finalists) < min(FINALISTS, len(shortlist)):
@@ -230,14 +231,14 @@ class FixSearch:
         proposals = [(candidate.size, candidate.switches) for candidate in finalists]
         practised = [each for each in self.variants(proposals) if plan.applies_to(each.rules)]
         if plan.train_seeds or not practised or len(finalists) == 1:
-            return finalists[0]
+            return []
         references = self.baseline_variants
         if not references and NO_CHANGE not in proposals:
             references = self.variants([NO_CHANGE])
         findings = self.evaluator.with_seed_salt(_FINALISTS_SALT).evaluate_shortlist(
             self.variants(proposals) + references, games, "finalists", practised
         )
-        return self.choose_best(self.candidates(proposals, findings))
+        return self.candidates(proposals, findings)
 
     def _select_best(self, candidates: list[Candidate], count: int) -> list[Proposal]:
         """Keep the best `count`, and also the fairest, whose shortfall a further rule may cure."""

@@ -14,6 +14,7 @@ from mutant_experiments.studies.balance.analysis.findings import Finding, StudyF
 from mutant_experiments.studies.balance.analysis.side_bias import side_name
 from mutant_experiments.studies.balance.analysis.target_checks import (
     NOTABLE_UNFINISHED,
+    drawbacks,
     stated_checks,
 )
 from mutant_experiments.studies.balance.metrics.measures import measures_by_topic
@@ -32,7 +33,7 @@ from mutant_experiments.studies.balance.report.sections import (
     targets_section,
     turn_order_sections,
 )
-from mutant_experiments.studies.balance.report.sweep_verdicts import drawbacks, sweep_verdict
+from mutant_experiments.studies.balance.report.sweep_verdicts import sweep_verdict
 from mutant_experiments.studies.balance.report.verdicts import style_text
 from mutant_experiments.studies.balance.running.skill_tests import REFERENCE_AGENT
 

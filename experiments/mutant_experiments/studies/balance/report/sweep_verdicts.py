@@ -10,12 +10,9 @@ from mutant_experiments.studies.balance.analysis.figure_changes import study_com
 from mutant_experiments.studies.balance.analysis.findings import Finding, StudyFindings
 from mutant_experiments.studies.balance.analysis.side_bias import side_name
 from mutant_experiments.studies.balance.analysis.target_checks import (
-    NOTABLE_UNFINISHED,
-    check_targets,
-    hedged_faults,
+    drawbacks,
     shortfall_text,
     stated_checks,
-    unmet_secondary_targets,
 )
 from mutant_experiments.studies.balance.report.figure_changes import comparison_sentences
 from mutant_experiments.studies.balance.report.other_tables import other_table_sentences
@@ -94,17 +91,6 @@ def sweep_verdict(study: StudyFindings) -> list[str]:
 def fairest_variants(study: StudyFindings) -> list[str]:
     """Name the variants whose seats may be the most even. A single name is shown to be so."""
     return _rank_by_unfairness(_comparable_findings(study)).lowest
-
-
-def drawbacks(study: StudyFindings, finding: Finding) -> list[str]:
-    """List what a variant costs, by the stated targets and else by the default ones."""
-    targets = study.rule_file.targets.fill_defaults(finding.variant.rules.side_count)
-    faults = hedged_faults(
-        unmet_secondary_targets(check_targets(finding, study.baseline_finding(finding), targets))
-    )
-    if any(level.mean("unfinished") > NOTABLE_UNFINISHED for level in finding.target_levels):
-        return ["games that do not end", *faults]
-    return faults
 
 
 def _practice_sentences(study: StudyFindings) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from mutant_agents import baselines
 from mutant_agents.shipped import expert_checkpoint, shipped_exploiters
 from mutant_env import InputError, Rules, wasteland
 from mutant_env.deals import MAX_SEED
@@ -67,10 +68,19 @@ class PracticePlan:
         """Say whether these rules are practised, unless a screen passes them over."""
         return self.is_requested or (self._is_needed(rules) and has_train_extra())
 
-    def first_look(self, rules: GameRules) -> FirstLook | None:
-        """Say why a verdict without practice is a first look, or return None if it is not."""
+    def first_look(self, rules: GameRules, agent: str) -> FirstLook | None:
+        """Say why a verdict without practice is a first look, or return None if it is not.
+
+        Args:
+            rules: The rules of the verdict.
+            agent: The source of the agent that gave it, such as "expert-v2" or a path.
+        """
+        if not baselines.versioned_name(agent, rules.game):
+            return None  # The user's own agent may well have practised these rules.
         if self.choice is False:
             return FirstLook.TURNED_OFF
+        if self.has_own_agents and agent in baselines.versions("expert", rules.game):
+            return None if expert_knows(agent, rules) else FirstLook.TURNED_OFF
         if self._is_needed(rules):
             return FirstLook.ONLY_SCREENED if has_train_extra() else FirstLook.NO_TORCH
         return None
