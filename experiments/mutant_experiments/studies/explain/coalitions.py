@@ -32,6 +32,8 @@ from mutant_experiments.training.self_play.seating import mark_partners
 FEWEST_SIDES = 3
 # With this many sides, some pairs are not neighbours.
 _SIDES_WITH_GAPS = 4
+# Trainings end with a whole update, so two of one length differ a little in their steps.
+_COMPARABLE_STEPS = 0.8
 
 
 class PairSchedule(Schedule):
@@ -78,9 +80,13 @@ class PairContest(LargeBatchContest):
 
 
 class CoalitionGames(NamedTuple):
-    """The games of a pair and of a lone side against a table of one agent, on the same deals."""
+    """The games of a pair and of a lone side against a table of one agent, on the same deals.
+
+    `steps` is the length of the pair's training, and `lone_steps` that of the lone side's.
+    """
 
     steps: int
+    lone_steps: int
     schedule: PairSchedule
     pair: Records
     alone: Records
@@ -91,7 +97,8 @@ class Coalition:
     """What a pair gains. Each figure is a win rate less the fair share, as a mean over the seats.
 
     Attributes:
-        steps: How long the pair trained, and the lone side too.
+        steps: How long the pair trained.
+        lone_steps: The same for the lone side. They differ if the time limit stopped a training.
         games: How many games each played.
         sides: The sides at the table.
         pair: The gain of the two together.
@@ -101,6 +108,7 @@ class Coalition:
     """
 
     steps: int
+    lone_steps: int
     games: int
     sides: int
     pair: Estimate
@@ -129,8 +137,20 @@ class Coalition:
             by_distance = {"neighbours": mean(pair[adjacent]), "apart": mean(pair[~adjacent])}
         over_alone = paired_difference(pair, 2 * alone)
         return cls(
-            games.steps, schedule.games, sides, mean(pair), mean(alone), over_alone, by_distance
+            steps=games.steps,
+            lone_steps=games.lone_steps,
+            games=schedule.games,
+            sides=sides,
+            pair=mean(pair),
+            alone=mean(alone),
+            over_alone=over_alone,
+            by_distance=by_distance,
         )
+
+    @property
+    def lone_side_trained_as_long(self) -> bool:
+        """Whether the lone side's gain is a fair comparison for the pair's."""
+        return self.lone_steps >= _COMPARABLE_STEPS * self.steps
 
     @property
     def others(self) -> Estimate:
@@ -179,4 +199,5 @@ def play_coalition(
         LargeBatchContest(rules, lone_schedule, [alone, agent]),
     ]
     outcomes = runner.play_stage("coalition", contests)
-    return CoalitionGames(trained["pair"].training["steps"], schedule, *outcomes)
+    steps, lone_steps = (trained[name].training["steps"] for name in ("pair", "alone"))
+    return CoalitionGames(steps, lone_steps, schedule, *outcomes)

@@ -32,7 +32,10 @@ from mutant_experiments.studies.balance.running.symmetry import (
     only_turn_order_differs,
 )
 from mutant_experiments.studies.explain.analysis import ExplanationFindings
-from mutant_experiments.studies.explain.coalition_report import coalition_section, coalition_summary
+from mutant_experiments.studies.explain.coalition_report import (
+    coalition_section,
+    coalition_sentences,
+)
 from mutant_experiments.studies.explain.effect_report import (
     change_cell,
     effect_sections,
@@ -112,7 +115,6 @@ def summary_sentences(explanation: ExplanationFindings) -> list[str]:
             "The seats have different rules, and win rates are means over the sides. "
             f"{players_text}"
         )
-    coalition = explanation.coalition
     return [
         " ".join([*first_look_sentences([explanation.finding]), _mechanics_text(explanation)]),
         *(
@@ -121,7 +123,7 @@ def summary_sentences(explanation: ExplanationFindings) -> list[str]:
             else []
         ),
         course_text,
-        *([coalition_summary(coalition, explanation.rules)] if coalition else []),
+        *coalition_sentences(explanation.coalition, explanation.rules),
         " ".join([players_text, *strength_sentences(explanation.finding)]),
         *practice_sentences(explanation.finding),
     ]
