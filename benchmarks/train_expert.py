@@ -11,12 +11,11 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
-from mutant_agents.checkpoint import open_checkpoint
+from mutant_agents.checkpoint import copy_checkpoint, open_checkpoint
 from mutant_agents.expert.table_kinds import TableKind
 from mutant_experiments import practise
 from mutant_experiments.config.loading import packaged_configs
 from mutant_experiments.runs.folders import run_exists
-from mutant_experiments.training.practice.keeping import copy_checkpoint
 
 KINDS = get_args(TableKind)
 _PREFIX = "expert-v2-"

@@ -1,5 +1,5 @@
-# How the card game is practised if --with asks for another agent than `expert`, such as another
-# network. The command fills in the rules and the start. The agent plays mostly against itself.
+# How the card game is practised if --with asks for a flat network in place of `expert`'s.
+# The command fills in the rules and the start. The agent plays mostly against itself.
 training:
   steps: 12_000_000
   opponents: {self: 12, past: 3, heuristic: 3, builder: 2}

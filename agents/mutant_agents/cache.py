@@ -1,6 +1,6 @@
 """The user's cache of trained agents: those that practised some rules, and their exploiters.
 
-Each is a checkpoint, in `practised/RULES/RECIPE` or `exploiters/RULES/WEIGHTS`, where the words in
+Each is a checkpoint, in `practised/RULES/RECIPE` or `exploiters/RULES/RUN`, where the words in
 capitals are hashes. Anything here can be deleted, and is then trained again when it is needed.
 """
 
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from mutant_agents.checkpoint import INDEX, Checkpoint, open_checkpoint
+from mutant_agents.expert.agent import ExpertAgent
 from mutant_env import InputError
 from mutant_env.errors import advice
 from mutant_env.protocol import GameRules
@@ -69,19 +70,26 @@ def names_practised(spec: str) -> bool:
 def practised_checkpoint(rules: GameRules) -> Checkpoint:
     """Return the kept agent that has practised these rules for the most steps.
 
-    One that trained at other tables does not count, since it may never have met these rules.
+    One that went on from `expert`'s network comes before any new one, whose steps were mostly spent
+    on catching up. One that trained at other tables does not count, since it may never have met
+    these rules.
 
     Raises:
         InputError: If no agent has practised them.
     """
     kept = checkpoints_in(cache_folder(PRACTISED, rules))
     if checkpoints := [each for each in kept if not each.training.get("many_tables")]:
-        return max(checkpoints, key=_steps)
+        return max(checkpoints, key=lambda each: (_continues_expert(each), _steps(each)))
     how = advice(
         command=shlex.join(["mutant", "practise", *rule_flags(rules)]),
         python="mutant_experiments.practise(rules)",
     )
     raise InputError(f"no agent has practised these rules on this machine yet; run {how}")
+
+
+def _continues_expert(checkpoint: Checkpoint) -> bool:
+    settings = checkpoint.training.get("config", {}).get("training", {})
+    return issubclass(checkpoint.architecture, ExpertAgent) and bool(settings.get("start_from"))
 
 
 def _steps(checkpoint: Checkpoint) -> int:

@@ -197,6 +197,14 @@ def open_checkpoint(path: str | Path) -> Checkpoint:
     return Checkpoint(index_path.parent, rules, index.training, index.files, architecture)
 
 
+def copy_checkpoint(checkpoint: Checkpoint, folder: Path, all_tensors: bool = False) -> Checkpoint:
+    """Copy a checkpoint's weights and record into a folder atomically, and return the copy."""
+    roles = checkpoint.files if all_tensors else ["weights"]
+    tensors = {role: checkpoint.tensors(role) for role in roles}
+    save_checkpoint(folder, checkpoint.rules, checkpoint.training, tensors, checkpoint.architecture)
+    return open_checkpoint(folder)
+
+
 def _find_index(path: Path) -> Path:
     if path.is_file() and path.suffix == ".json":
         return path

@@ -67,8 +67,13 @@ _TERMS = {
         "A player's score for a game: 1 for a win that is not shared, and less than 0 for a loss.",
     ),
     "Best response": (
-        r"best response(?:s|'s)?|exploiters?",
-        "An agent that plays only to beat one given opponent, by exploiting its weaknesses.",
+        r"best response(?:s|'s)?",
+        "The way of playing that does best against one given opponent.",
+    ),
+    "Exploiter": (
+        r"exploiter(?:s|'s)?",
+        "An agent that trains only to beat one given opponent. Its gain is its mean score, less "
+        "the score that a copy of that opponent gets in its place.",
     ),
     "Exploitability": (
         r"exploitability",

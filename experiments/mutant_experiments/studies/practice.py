@@ -21,7 +21,7 @@ from mutant_experiments.reports.formatting import rules_text
 from mutant_experiments.runs.folders import CONFIG_PLACEHOLDER, open_run
 from mutant_experiments.runs.results import Result, Rows
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.training.practice.keeping import practised_agent
+from mutant_experiments.training.practice.agent_cache import practised_agent
 from mutant_experiments.training.practice.league import League
 from mutant_experiments.training.practice.records import PractisedAgent
 from mutant_experiments.training.practice.report import (

@@ -157,7 +157,9 @@ def test_the_search_starts_from_expert_where_that_beats_the_trained_exploiters(t
     keys = {"exploiters": 1, "training": TRAINING, "games": 40, "search_games": 4, "workers": 1}
     with (
         mock.patch.object(search, "_ROLLOUTS", 1),
-        mock.patch.object(search, "Exploiter", wraps=search.Exploiter) as exploiter,
+        mock.patch.object(
+            search, "BestResponseSearch", wraps=search.BestResponseSearch
+        ) as exploiter,
     ):
         rates = exploit("builder", rules, out=tmp_path / "run", **keys).rates
     assert rates["by-imitation"].win_rate < 0.2

@@ -10,17 +10,24 @@ import numpy as np
 import pytest
 
 import mutant_agents
+from mutant_agents import shipped
 from mutant_agents.cache import PRACTISED, cache_folder, practised_checkpoint
-from mutant_agents.checkpoint import open_checkpoint, save_checkpoint
+from mutant_agents.checkpoint import copy_checkpoint, open_checkpoint, save_checkpoint
 from mutant_env import InputError, Rules, wasteland
 from mutant_experiments import load_config, load_run, practise, tournament, train
 from mutant_experiments.config.practice import practice_config, with_settings
 from mutant_experiments.runs.workers import Workers
-from mutant_experiments.training.practice import tasks
-from mutant_experiments.training.practice.keeping import earlier_exploiters
+from mutant_experiments.training.practice import agent_cache, tasks
+from mutant_experiments.training.practice.exploiter_cache import earlier_exploiters
 from mutant_experiments.training.practice.league import League
 from mutant_experiments.training.practice.peers import read_peers
-from mutant_experiments.training.practice.records import PractisedAgent
+from mutant_experiments.training.practice.records import (
+    ExploiterRecord,
+    LeagueRecord,
+    PractisedAgent,
+    Score,
+)
+from mutant_experiments.training.practice.report import gain_sentence
 from mutant_experiments.training.training_agents import agent_for_rules
 from support import ROOT, TINY_PRACTICE
 
@@ -246,11 +253,74 @@ def test_only_a_long_card_game_starts_from_expert(rules, settings, architecture,
     assert (trainer.fresh_state().weights is not None) == has_start
 
 
+@pytest.mark.parametrize("start", ["expert", "expert-v1"])
+@pytest.mark.parametrize("players", [2, 5])
+def test_a_given_expert_practises_with_the_recipe_of_expert(start, players):
+    rules = Rules(players=players, hand_limit=5)
+    given = practice_config(rules, 0, {"start_from": start})
+    default = practice_config(rules, 0, {})
+    assert (given.league, given.training.steps) == (default.league, default.training.steps)
+    weights = League.from_config(given, Workers()).trainer.fresh_state().weights
+    assert np.array_equal(
+        weights["first.bias"], mutant_agents.load(start, rules).weights["first.bias"]
+    )
+
+
+def test_a_given_flat_network_keeps_its_widths_and_imitates_nobody():
+    stored = open_checkpoint(ROOT / "tests/released/0.3/practice")
+    config = practice_config(stored.rules, 0, {"start_from": str(stored.folder)})
+    assert (config.training.imitation_steps, config.training.shaping) == (0, 0)
+    weights = League.from_config(config, Workers()).trainer.fresh_state().weights
+    assert np.array_equal(weights["value.weight"], stored.tensors("weights")["value.weight"])
+
+
+def test_a_kept_agent_is_not_reused_once_the_weights_that_it_started_from_change(monkeypatch):
+    def key():
+        config = practice_config(Rules(hand_limit=5), 0, {})
+        return agent_cache._recipe_key(League.from_config(config, Workers()))
+
+    before, weights = key(), shipped._expert_weights
+    assert key() == before
+    monkeypatch.setattr(
+        shipped, "_expert_weights", lambda name: {k: 2 * v for k, v in weights(name).items()}
+    )
+    assert key() != before
+
+
+def test_the_name_practised_prefers_a_practised_expert_to_a_new_network_with_more_steps():
+    flat = open_checkpoint(ROOT / "tests/released/0.3/practice")
+    expert, folder = mutant_agents.load("expert", flat.rules), cache_folder(PRACTISED, flat.rules)
+    record = {"steps": 1, "config": {"training": {"start_from": "expert-v2"}}}
+    save_checkpoint(
+        folder / "expert", flat.rules, record, {"weights": expert.weights}, type(expert)
+    )
+    copy_checkpoint(flat, folder / "flat")
+    assert flat.training["steps"] > record["steps"]
+    assert practised_checkpoint(flat.rules).folder.name == "expert"
+
+
+@pytest.mark.parametrize(
+    ("gain", "unfinished", "may_be_luck", "has_draws"),
+    [((0.1, 0.05, 0.15), 0, False, False), ((0.1, -0.05, 0.25), 40, True, True)],
+)
+def test_the_sentence_on_the_gain_admits_luck_and_draws(gain, unfinished, may_be_luck, has_draws):
+    shares = tuple(1 + each for each in gain)
+    score = Score(table="2p", games=100, gain=gain, shares=shares, unfinished=unfinished)
+    best = ExploiterRecord(agent_steps=9, start="agent", steps=9, selection=score, fresh=score)
+    record = LeagueRecord(steps=9, planned_steps=9, out_of_time=False, exploiters=[best], best=best)
+    sentence = gain_sentence(PractisedAgent(ROOT, 0, record), 2)
+    assert ("wins 55.0%" in sentence, "ended early" in sentence) == (True, False)
+    longer_plan = record.model_copy(update={"planned_steps": 12})
+    assert "ended early" in gain_sentence(PractisedAgent(ROOT, 0, longer_plan), 2)
+    assert ("luck" in sentence, "40% of games without" in sentence) == (may_be_luck, has_draws)
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
         ({"league.round": 2}, "rounds"),
         ({"league.rounds": 0}, "rounds"),
+        ({"rounds": 2}, "write league.rounds"),
         ({"league.exploiter.entropi": 0.1}, "entropy"),
         ({"league.exploiter.steps": 5}, "steps"),
         ({"learner": "mine.py"}, "learner"),

@@ -193,7 +193,7 @@ class _LeagueRun:
         self._agent = league.trainer.fresh_state()
         self._exploiters = league.starting_exploiters()
         # The exploiter that goes on learning from round to round.
-        self._veteran = self._exploiters[-1] if self._exploiters else None
+        self._continued_exploiter = self._exploiters[-1] if self._exploiters else None
         self._peers: dict[str, Weights] = {}
         self._out_of_time = False
         self._finished_steps = 0
@@ -230,11 +230,11 @@ class _LeagueRun:
         trainer = self._league.agent_trainer(self._exploiters[-self._settings.pool :])
         seconds = self._league.seconds_per_task
         tasks = {agent_name: TrainingTask(trainer, self._agent, until, seconds)}
-        # The veteran finds weaknesses far from the agent's own play, and a start from the agent's
-        # weights those near it. A new network has no weights in its first round.
-        is_veterans_turn = number % 2 == 1
+        # The continued exploiter finds weaknesses far from the agent's own play, and a start from
+        # the agent's weights those near it. A new network has no weights in its first round.
+        is_continued = number % 2 == 1
         if self._agent.weights:
-            start = self._veteran if is_veterans_turn else None
+            start = self._continued_exploiter if is_continued else None
             tasks[exploiter_name] = self._exploiter_task(start, number, is_final=False)
         results = self._run_tasks(tasks, f"round {number} of {self._settings.rounds}")
 
@@ -246,15 +246,15 @@ class _LeagueRun:
         )
         if exploiter_name in results:
             self._exploiters.append(_read_exploiter(results[exploiter_name]))
-            if is_veterans_turn:
-                self._veteran = self._exploiters[-1]
+            if is_continued:
+                self._continued_exploiter = self._exploiters[-1]
 
     def _train_final_exploiters(self) -> Exploiter:
         """Train two exploiters of the final agent, and return the better one on training deals."""
         first_number = self._settings.rounds + 1
         tasks: dict[str, TrainingTask] = {
             f"exploiter-{number}": self._exploiter_task(start, number, is_final=True)
-            for number, start in enumerate([self._veteran, None], start=first_number)
+            for number, start in enumerate([self._continued_exploiter, None], start=first_number)
         }
         final = [_read_exploiter(each) for each in self._run_tasks(tasks, "measuring").values()]
         self._exploiters += final

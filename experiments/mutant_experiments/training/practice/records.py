@@ -24,12 +24,14 @@ class Score(Model):
         games: How many games it played.
         gain: Its mean reward, less what a copy of the agent gets in its place.
         shares: Its win rate divided by a fair share, where an unfinished game is a draw.
+        unfinished: How many of the games reached the round limit.
     """
 
     table: str
     games: _Count
     gain: tuple[Real, Real, Real]
     shares: tuple[Real, Real, Real]
+    unfinished: _Count = 0
 
 
 class ExploiterRecord(Model):

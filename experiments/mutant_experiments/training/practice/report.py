@@ -10,6 +10,8 @@ from mutant_experiments.training.practice.records import ExploiterRecord, Practi
 
 # An exploiter that is shown to win more than this many fair shares has found a real weakness.
 _LARGE_SHARES = 1.15
+# From this share of unfinished games on, a score differs visibly from a win rate.
+_NOTABLE_UNFINISHED = 0.01
 
 
 def gain_sentence(agent: PractisedAgent, sides: int) -> str:
@@ -18,18 +20,24 @@ def gain_sentence(agent: PractisedAgent, sides: int) -> str:
     practice = f"After {record.steps:,} steps of practice"
     if record.out_of_time:
         practice += ", when the time was up"
+    elif record.steps < record.planned_steps:
+        practice += ", which ended early since two exploiters in a row had gained little"
     if agent.gain.value == 0:
         return (
             f"{practice}, a fresh exploiter found nothing to gain against a table of these players "
             f"(a gain of 0, and at most {agent.gain.high:.3f})."
         )
-    shares = Estimate(*agent.final_score.shares)
+    score = agent.final_score
+    shares = Estimate(*score.shares)
     rate = shares.times(1 / sides)
     sentence = (
-        f"{practice}, a fresh exploiter still wins {rate.value:.1%} ({interval_text(rate)}) "
-        f"against a table of these players, where an equal would win {1 / sides:.1%}. That is a "
-        f"gain of {reward_text(agent.gain)}."
+        f"{practice}, a fresh exploiter wins {rate.value:.1%} ({interval_text(rate)}) "
+        f"against a table of these players, where an equal would win {1 / sides:.1%}."
     )
+    if (unfinished := score.unfinished / score.games) >= _NOTABLE_UNFINISHED:
+        sentence += f" Both figures count the {unfinished:.0%} of games without a winner as draws."
+    sentence += f" That is a gain of {reward_text(agent.gain)}"
+    sentence += "." if agent.gain.sign > 0 else ", which may be luck."
     if shares.low > _LARGE_SHARES:
         sentence += " So play has not settled, and more practice may change the picture."
     return sentence

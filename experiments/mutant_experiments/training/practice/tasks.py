@@ -133,6 +133,7 @@ class ExploiterTask(TrainingTask):
             games=schedule.games,
             gain=dataclasses.astuple(gain),
             shares=dataclasses.astuple(drawn.scaled_score),
+            unfinished=int(np.count_nonzero(outcomes["winners"] == 0)),
         )
 
 

@@ -21,7 +21,7 @@ from mutant_experiments.studies.balance.running.practice_plan import PracticePla
 from mutant_experiments.studies.balance.running.runner import StudyRunner
 from mutant_experiments.studies.balance.running.symmetry import start_rotations
 from mutant_experiments.studies.balance.running.time_budgets import is_network
-from mutant_experiments.training.practice.keeping import practised_agent
+from mutant_experiments.training.practice.agent_cache import practised_agent
 from mutant_experiments.training.practice.league import League
 
 TRAINED = "trained"

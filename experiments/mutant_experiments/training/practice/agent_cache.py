@@ -1,6 +1,7 @@
-"""Keeping practised agents and exploiters in the user's cache, so that they are trained once."""
+"""The user's cache of practised agents, with which each recipe is trained only once."""
 
 import contextlib
+import hashlib
 import shutil
 import warnings
 from pathlib import Path
@@ -11,23 +12,18 @@ import filelock
 from mutant_agents.cache import (
     PRACTISED,
     cache_folder,
-    checkpoints_in,
     content_key,
     intact_checkpoint,
 )
-from mutant_agents.checkpoint import INDEX, Checkpoint, open_checkpoint, save_checkpoint
-from mutant_agents.networks.agent import NetworkAgent
-from mutant_agents.shipped import shipped_exploiters
-from mutant_env.protocol import GameRules
+from mutant_agents.checkpoint import copy_checkpoint, open_checkpoint, save_checkpoint
+from mutant_agents.loading.specs import AgentSpec
+from mutant_agents.networks.agent import NetworkAgent, Weights
 from mutant_experiments.runs.folders import DamagedRunError
 from mutant_experiments.runs.progress import print_status
+from mutant_experiments.training.practice.exploiter_cache import keep_exploiter
 from mutant_experiments.training.practice.league import METHOD_VERSION, League
 from mutant_experiments.training.practice.peers import peer_tensors
 from mutant_experiments.training.practice.records import PractisedAgent
-
-_EXPLOITERS = "exploiters"
-# For each set of rules. A new one takes the place of the oldest.
-_MAX_KEPT_EXPLOITERS = 8
 
 
 def practised_agent(league: League, folder: Path, progress: bool) -> PractisedAgent:
@@ -56,43 +52,6 @@ def practised_agent(league: League, folder: Path, progress: bool) -> PractisedAg
     return PractisedAgent.from_checkpoint(copy)
 
 
-def keep_exploiter(agent: NetworkAgent, origin: str, record: dict[str, Any]) -> None:
-    """Keep an exploiter as a start for later ones under its rules, or warn if that is not possible.
-
-    Args:
-        agent: The exploiter.
-        origin: Identifies the run that made it. It replaces an earlier one of the same origin.
-        record: How it was trained.
-    """
-    folder = cache_folder(_EXPLOITERS, agent.rules)
-    try:
-        save_checkpoint(
-            folder / origin, agent.rules, record, {"weights": agent.weights}, type(agent)
-        )
-        newest_first = sorted(folder.glob(f"*/{INDEX}"), key=lambda path: -path.stat().st_mtime)
-        for index in newest_first[_MAX_KEPT_EXPLOITERS:]:
-            shutil.rmtree(index.parent)
-    except OSError as error:
-        warnings.warn(f"cannot keep the exploiter in {folder}: {error}", stacklevel=2)
-
-
-def earlier_exploiters(rules: GameRules, origin: str) -> list[Checkpoint]:
-    """Return the shipped exploiters for this table, and the kept ones for these rules.
-
-    The one of this `origin` is left out, so that repeating a run does not build on its own result.
-    """
-    kept = checkpoints_in(cache_folder(_EXPLOITERS, rules))
-    return [*shipped_exploiters(rules), *(each for each in kept if each.folder.name != origin)]
-
-
-def copy_checkpoint(checkpoint: Checkpoint, folder: Path, all_tensors: bool = False) -> Checkpoint:
-    """Copy a checkpoint's weights and record into a folder atomically, and return the copy."""
-    roles = checkpoint.files if all_tensors else ["weights"]
-    tensors = {role: checkpoint.tensors(role) for role in roles}
-    save_checkpoint(folder, checkpoint.rules, checkpoint.training, tensors, checkpoint.architecture)
-    return open_checkpoint(folder)
-
-
 def _finished(folder: Path) -> PractisedAgent | None:
     """Return the practised agent in a folder, unless it is missing or damaged."""
     with contextlib.suppress(DamagedRunError):
@@ -108,13 +67,23 @@ def _recipe_key(league: League) -> str:
     return content_key(
         {
             "recipe": [recipe[section] for section in ("seed", "training", "league")],
-            "agents": {
-                name: [each.source, each.digest, each.state] for name, each in agents.items()
-            },
-            "exploiters": [exploiter.name for exploiter in league.starting_exploiters()],
+            "agents": {name: _agent_identity(spec) for name, spec in agents.items()},
+            "exploiters": [_weights_digest(each.weights) for each in league.starting_exploiters()],
             "versions": [METHOD_VERSION, league.trainer.learner.method_version],
         }
     )
+
+
+def _agent_identity(spec: AgentSpec) -> list[Any]:
+    """Return what tells an agent from any other. A baseline's spec has no digest of its weights."""
+    agent = spec.make(0)
+    weights = _weights_digest(agent.weights) if isinstance(agent, NetworkAgent) else None
+    return [spec.source, spec.digest, spec.state, weights]
+
+
+def _weights_digest(weights: Weights) -> str:
+    content = b"".join(weights[name].tobytes() for name in sorted(weights))
+    return hashlib.sha256(content).hexdigest()
 
 
 def _lock(folder: Path, progress: bool) -> filelock.BaseFileLock:

@@ -12,7 +12,7 @@ from mutant_env.arrays import Doubles, Events, Floats, Masks
 _EXPLORATION = 0.05
 
 
-class Exploiter(ExpertSearch):
+class BestResponseSearch(ExpertSearch):
     """An `ExpertSearch` that models the other seats as `target`.
 
     It need not stay unpredictable, so its step is large, and it nearly always takes the best move.
