@@ -41,7 +41,7 @@ known-answers: .venv/ready
 expert: .venv/ready
 	$(BIN)/python benchmarks/train_expert.py $(ARGS)
 
-# Takes about an hour, and goes on where it stopped. For a part: ARGS="--editions 1001 --seeds 0"
+# Takes about an hour, and goes on where it stopped. For a part: ARGS="--editions 1090 --seeds 0"
 practice: .venv/ready
 	$(BIN)/python benchmarks/practice.py $(ARGS)
 

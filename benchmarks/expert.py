@@ -4,7 +4,8 @@
                                 [exploited]
 
 Without a part it runs them all. Each game has one side for the agent, and the rest for an opponent.
-The last part trains, in runs/expert, and goes on where it stopped.
+The last part trains, in runs/expert, and goes on where it stopped. Like any `exploit`, it also
+starts from the exploiters in your cache, so give it an empty XDG_CACHE_HOME to repeat the figures.
 """
 
 import argparse
@@ -46,6 +47,7 @@ EXPLOITED_TABLES = ("2p", "3p", "4p", "6p", "8p", "2v2")
 # for its priors, and so are no fair test of them.
 HELD_OUT_EDITIONS, FIRST_EDITION_SEED = 30, 1060
 CALIBRATED_TABLES = (2, 3, 4, 6)
+FEWEST_GAMES_IN_A_TENTH = 100
 # After random moves, the chances are read within about this many decisions for each player.
 DECISIONS_PER_PLAYER = 40
 
@@ -108,18 +110,20 @@ def unseen(options: argparse.Namespace) -> None:
 def predict_and_play(
     expert: ExpertAgent, games: int, random_move_chance: float
 ) -> tuple[Doubles, Doubles]:
-    """Read a seat's chances once in each game, and let the agent play the game out.
+    """Read a seat's own chance to win once in each game, and let the agent play the game out.
 
     With a `random_move_chance`, that share of the moves before the reading is uniformly random, and
     so is the last one. The seat that made the last move is the one that looks.
 
     Returns:
-        The chances and the win shares, with an entry for each side of each game that was read.
+        That seat's chance and its share of the win, for each game that was read. The other sides
+        are left out, since their errors would cancel its own.
     """
     rules, rng = expert.rules, np.random.default_rng(0)
     batch = make_batch([expert], rules, games, deals=EVALUATION[:games])
     read_after = rng.integers(DECISIONS_PER_PLAYER * rules.players, size=games)
-    chances, shares = np.full((games, rules.players), np.nan), np.zeros((games, rules.players))
+    chances, readers = np.full(games, np.nan), np.zeros(games, int)
+    shares = np.zeros((games, rules.players))
     for step in itertools.count():
         if batch.done:
             break
@@ -133,27 +137,34 @@ def predict_and_play(
         to_read = batch.active[read_after[batch.active] == step]
         for seat in np.unique(movers[to_read]).tolist():
             rows = to_read[movers[to_read] == seat]
-            chances[rows] = expert.win_chances(batch.observe(seat)[rows])
-    was_read = ~np.isnan(chances[:, 0])
-    return chances[was_read].ravel(), shares[was_read].ravel()
+            chances[rows] = expert.win_chances(batch.observe(seat)[rows])[:, seat]
+            readers[rows] = seat
+    was_read = ~np.isnan(chances)
+    return chances[was_read], shares[was_read, readers[was_read]]
+
+
+def print_tenths(title: str, chances: Doubles, shares: Doubles) -> None:
+    """Print the mean chance and the win rate in each tenth of the scale that has enough games."""
+    print(f"{title}:")
+    tenths = np.minimum(chances * 10, 9).astype(int)
+    for inside in (tenths == tenth for tenth in range(10)):
+        if inside.sum() >= FEWEST_GAMES_IN_A_TENTH:
+            margin = 1.96 * shares[inside].std() / np.sqrt(inside.sum())
+            won = f"{shares[inside].mean():.1%} ±{100 * margin:.1f} of {inside.sum():,}"
+            print(f"predicted {chances[inside].mean():.1%}, won {won}", flush=True)
 
 
 def calibration(options: argparse.Namespace) -> None:
-    """Print how often a side wins, for each tenth of the chance that the agent gave it."""
+    """Print how often a seat wins, for each tenth of the chance that the agent gave it."""
     for name, random_move_chance in (("its own moves", 0.0), ("random moves", 0.2)):
         results = []
         for players in CALIBRATED_TABLES:
             expert = mutant_agents.load(options.agent, Rules(players=players))
             assert isinstance(expert, ExpertAgent)
-            games = 24 * options.games // players**2
+            games = 30 * options.games // players
             results.append(predict_and_play(expert, games, random_move_chance))
-        chances, shares = np.concatenate(results, axis=1)
-        print(f"After {name}:")
-        for tenth in range(10):
-            inside = np.minimum(chances * 10, 9).astype(int) == tenth
-            margin = 1.96 * shares[inside].std() / np.sqrt(inside.sum())
-            won = f"{shares[inside].mean():.1%} ±{100 * margin:.1f} of {inside.sum():,}"
-            print(f"predicted {chances[inside].mean():.1%}, won {won}", flush=True)
+            print_tenths(f"After {name}, with {players} players", *results[-1])
+        print_tenths(f"After {name}, at all tables", *np.concatenate(results, axis=1))
 
 
 def speed(options: argparse.Namespace) -> None:
@@ -202,7 +213,7 @@ def exploited(options: argparse.Namespace) -> None:
         result = exploit(
             options.agent,
             rules,
-            search_games=None if rules.players == 2 else 0,
+            search_games=options.games // 4 if rules.players == 2 else 0,
             workers=options.workers,
             out=out,
             resume=out.exists(),

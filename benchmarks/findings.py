@@ -30,6 +30,7 @@ from mutant_experiments.studies.balance.analysis.target_checks import TargetChec
 from mutant_experiments.studies.balance.metrics.measures import length_quantiles
 from mutant_experiments.studies.balance.report.rulebook import rulebook_changes
 from mutant_experiments.studies.balance.results import Study
+from mutant_experiments.studies.explain.coalition_report import coalition_summary
 from mutant_experiments.studies.explain.results import Explanation
 
 HERE = Path(__file__).parent
@@ -77,7 +78,6 @@ class Studies:
         explanation = explain(
             TABLES[table],
             games=GAMES_PER_MECHANIC[table],
-            practice=False,
             **self._run_options(f"explain {table}"),
         )
         assert isinstance(explanation, Explanation)
@@ -180,7 +180,7 @@ def render_page(**results: Any) -> str:
     ):
         environment.filters[function.__name__] = function
     helpers = (SideBias, length_quantiles, require, outcome, rulebook, side_name)
-    for helper in (*helpers, checks_by_target, exploiter_shares):
+    for helper in (*helpers, checks_by_target, coalition_summary, exploiter_shares):
         environment.globals[helper.__name__] = helper
     return environment.get_template("findings.jinja").render(results)
 

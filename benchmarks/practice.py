@@ -1,6 +1,6 @@
 """Measures how far practice can be trusted, and prints the results as Markdown.
 
-    python benchmarks/practice.py [--editions 1001 ... miniature] [--seeds 0 1 2]
+    python benchmarks/practice.py [--editions SEED ... miniature] [--seeds 0 1 2]
 
 For each held-out edition and seed it runs a default balance study, which takes about four minutes
 on two cores. For the miniature it compares the practised agent's exact value with the game's.
@@ -38,16 +38,18 @@ MINIATURE = "miniature"
 MINIATURE_FILE = Path(__file__).parents[1] / "configs/rules/miniature.yaml"
 # The goals: an exploiter's fair shares, and the distance from the miniature's value.
 MOST_SHARES, MOST_VALUE_ERROR = 1.15, 0.03
+# The editions before this one shaped the priors of `expert`, or test it in expert.py.
+FIRST_SEED = 1090
 
 
 def held_out_editions() -> dict[str, Rules]:
-    """Return the first five held-out editions from seed 1000 with at most four players, by seed.
+    """Return the first five held-out editions from `FIRST_SEED` with at most four players, by seed.
 
     This rule was fixed before any of them was played. Each has an effect, and can be won.
     """
     draws = (
         (str(seed), draw_rules(seed, editions=True, held_out=True))
-        for seed in itertools.count(1000)
+        for seed in itertools.count(FIRST_SEED)
     )
     return dict(itertools.islice((each for each in draws if each[1].players <= 4), 5))
 
