@@ -43,9 +43,9 @@ GAMES_BY_OPPONENT_AND_TABLE = {
     | dict.fromkeys(("2v2", "3v3", "4v4", "6v6", "2v2v2"), 0.1),
 }
 EXPLOITED_TABLES = ("2p", "3p", "4p", "6p", "8p", "2v2")
-# These played no part in the making of `expert-v2`. Those of the seeds 1000 to 1059 showed the need
-# for its priors, and so are no fair test of them.
-HELD_OUT_EDITIONS, FIRST_EDITION_SEED = 30, 1060
+# These played no part in the making of `expert-v2`. Those of the seeds 1000 to 1089, and some from
+# 2000 on, were used to tune its priors, and so are no fair test of them.
+HELD_OUT_EDITIONS, FIRST_EDITION_SEED = 30, 1100
 CALIBRATED_TABLES = (2, 3, 4, 6)
 FEWEST_GAMES_IN_A_TENTH = 100
 # After random moves, the chances are read within about this many decisions for each player.

@@ -38,7 +38,7 @@ MINIATURE = "miniature"
 MINIATURE_FILE = Path(__file__).parents[1] / "configs/rules/miniature.yaml"
 # The goals: an exploiter's fair shares, and the distance from the miniature's value.
 MOST_SHARES, MOST_VALUE_ERROR = 1.15, 0.03
-# The editions before this one shaped the priors of `expert`, or test it in expert.py.
+# The editions from 1000 up to this one were used to tune the priors of `expert`.
 FIRST_SEED = 1090
 
 

@@ -26,7 +26,7 @@ from mutant_env.mutants.observation.encoding import seat_view
 
 # What a logit gains for each card's worth of the effects at the move's event. An effect with a
 # condition on the card or the wall counts in part, and alike for all pushes.
-_PER_CARD_AT_A_MIX = 8.0
+_PER_CARD_AT_A_MIX = 20.0
 _PER_CARD_AT_A_PUSH = 2.0
 _PER_CARD_AT_A_PATCH = 3.0
 # What a push's logit gains if `beats` turns it from a sure failure into a sure success.
