@@ -13,6 +13,8 @@ from mutant_env import Game, Rules
 RIVAL = {"hand": "G", "walls": "GGGG"}
 MIXING = {"phase": "mix", "seats": [{"hand": "H", "walls": "HGHF"}, RIVAL]}
 PUSHING = {"phase": "push", "seats": [{"hand": "HF"}, RIVAL]}
+# A logit that is larger than the prior against a mix that costs one card.
+STRONG_PREFERENCE = 32.0
 
 
 def policy(agent, position):
@@ -53,8 +55,10 @@ def test_a_costly_mix_is_judged_against_keeping_the_same_cards():
     rules = Rules(effects=[{"when": "mix", "do": "discard"}])
     action = Game.from_position(rules, MIXING).action
     hopeless_pass = {action("pass"): -60.0}
-    keeps = policy(blank_network(rules, hopeless_pass | {action("mix HHGF"): 20.0}), MIXING)
-    swaps = policy(blank_network(rules, hopeless_pass | {action("mix HHHG"): 20.0}), MIXING)
+    keeps, swaps = (
+        policy(blank_network(rules, hopeless_pass | {action(mix): STRONG_PREFERENCE}), MIXING)
+        for mix in ("mix HHGF", "mix HHHG")
+    )
     assert keeps["pass"] > 0.99
     assert swaps["mix HHHG"] > 0.99
 
@@ -62,7 +66,9 @@ def test_a_costly_mix_is_judged_against_keeping_the_same_cards():
 def test_the_network_can_learn_to_shuffle_although_that_is_costly():
     rules = Rules(effects=[{"when": "mix", "do": "discard"}])
     same_cards = Game.from_position(rules, MIXING).action("mix HHGF")
-    network = blank_network(rules, {same_cards: 20.0, PASS_OF_COSTLY_MIX: -20.0})
+    network = blank_network(
+        rules, {same_cards: STRONG_PREFERENCE, PASS_OF_COSTLY_MIX: -STRONG_PREFERENCE}
+    )
     assert policy(network, MIXING)["mix HHGF"] > 0.99
 
 

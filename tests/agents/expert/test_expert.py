@@ -263,7 +263,15 @@ def test_search_plays_the_same_in_a_batch_as_alone(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", [Rules(), Rules(players=3), Rules(starting_hand=2)])
+@pytest.mark.parametrize(
+    "rules",
+    [
+        Rules(),
+        Rules(players=3),
+        Rules(starting_hand=2),
+        Rules(effects=[{"when": "mix", "do": "discard"}]),
+    ],
+)
 def test_it_beats_the_heuristic(rules, tmp_path):
     standings = tournament(["expert", "heuristic"], rules, games=1600, workers=1, out=tmp_path)
     assert standings.rates["expert"].low > standings.fair_share
