@@ -67,18 +67,25 @@ def names_practised(spec: str) -> bool:
     return spec.strip().lower() in _SPELLINGS and not is_users
 
 
+def practised_checkpoints(rules: GameRules) -> list[Checkpoint]:
+    """Return the kept agents that have practised these rules.
+
+    One that trained at other tables does not count, since it may never have met these rules.
+    """
+    kept = checkpoints_in(cache_folder(PRACTISED, rules))
+    return [each for each in kept if not each.training.get("many_tables")]
+
+
 def practised_checkpoint(rules: GameRules) -> Checkpoint:
     """Return the kept agent that has practised these rules for the most steps.
 
     One that went on from `expert`'s network comes before any new one, whose steps were mostly spent
-    on catching up. One that trained at other tables does not count, since it may never have met
-    these rules.
+    on catching up.
 
     Raises:
         InputError: If no agent has practised them.
     """
-    kept = checkpoints_in(cache_folder(PRACTISED, rules))
-    if checkpoints := [each for each in kept if not each.training.get("many_tables")]:
+    if checkpoints := practised_checkpoints(rules):
         return max(checkpoints, key=lambda each: (_continues_expert(each), _steps(each)))
     how = advice(
         command=shlex.join(["mutant", "practise", *rule_flags(rules)]),

@@ -170,3 +170,17 @@ def test_a_factory_gets_the_rules():
 def test_heuristic_does_not_sit_on_its_only_card():
     games = [mutant_agents.play_game(["heuristic"] * 2, Rules(hand_limit=1), n) for n in range(20)]
     assert all(game.winners for game in games)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("serch:500", "search"),
+        ("Expret:256", "expert"),
+        ("practise", "practised"),
+        ("practised:16", "practised"),
+    ],
+)
+def test_a_mistyped_name_gets_the_right_one_suggested(typed, meant):
+    with pytest.raises(InputError, match=f"unknown agent '{typed}'; did you mean '{meant}'"):
+        mutant_agents.load(typed, Rules())

@@ -25,7 +25,8 @@ from mutant_env.switches import differing_switches
 from mutant_env.user_code import AST_LOCK, run_file
 
 _PYTHON_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
-_MODULE_AND_NAME = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
+# No Python name begins with a digit, so "serch:500" is a mistyped baseline and not a module.
+_MODULE_AND_NAME = re.compile(r"(\w+(?:\.\w+)*):((?!\d)\w+)")
 
 
 class OtherRulesWarning(UserWarning):
@@ -165,6 +166,8 @@ def _find_saved_agent(text: str, rules: GameRules) -> Path:
         hint = f", but there is {similar}" if similar else ""
         raise InputError(f"there is no agent at {text}: no such file or folder{hint}")
     hint = f". If you meant a saved agent, there is {similar}" if similar else ""
+    if difflib.get_close_matches(text.lower(), [cache.PRACTISED], cutoff=0.75):
+        raise InputError(f"unknown agent '{text}'; did you mean '{cache.PRACTISED}'?{hint}")
     raise InputError(f"{baselines.unknown_agent(text, rules.game)}{hint}")
 
 

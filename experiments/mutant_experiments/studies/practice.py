@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mutant_agents.cache import PRACTISED
+from mutant_agents.cache import PRACTISED, practised_checkpoints
 from mutant_agents.checkpoint import open_checkpoint
 from mutant_env import Rules
 from mutant_env.games import parse_rules
@@ -71,10 +71,11 @@ class Practice(Result):
             rules = "The tables of its recipe"
         else:
             rules = rules_text(self.rules)
-            where += (
-                f" Under these rules, the name {PRACTISED} seats the kept agent that has practised "
-                "them longest."
-            )
+            if practised_checkpoints(self.rules):  # The cache may not have been writable.
+                where += (
+                    f" Under these rules, the name {PRACTISED} seats the kept agent that has "
+                    "practised them longest."
+                )
         findings = [gain_sentence(self.agent, sides), where]
         subtitle = f"{rules}, seed {self.agent.seed}"
         return Report("Practice", subtitle, [practice_section({PRACTISED: self.agent}, findings)])

@@ -147,6 +147,7 @@ def test_the_name_practised_seats_the_longest_practice_of_these_rules(tmp_path):
     assert mutant_agents.load("practiced", RULES).weights["value.bias"] == expected
     standings = tournament(["practised", "random"], RULES, games=4, workers=1, out=tmp_path / "t")
     assert "practised" in standings.rates
+    assert "the name practised" in (longer.folder / "report.html").read_text()
     with pytest.raises(InputError, match="practise"):
         mutant_agents.load("practised", Rules())
 
@@ -193,6 +194,7 @@ def test_without_a_cache_the_agent_is_only_in_the_run(monkeypatch, tmp_path):
     with pytest.warns(UserWarning, match="cannot keep"):
         result = from_scratch(tmp_path / "run", {"league.rounds": 1, "steps": 512})
     assert mutant_agents.load(result.folder, RULES)
+    assert "the name practised" not in (result.folder / "report.html").read_text()
 
 
 @pytest.mark.slow
