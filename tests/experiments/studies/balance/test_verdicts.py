@@ -328,7 +328,7 @@ def fix_result(before, after, folder):
     targets = Targets().fill_defaults(2)
     old = Candidate(0, {}, before, check_targets(before, before, targets))
     new = Candidate(1, {"hand_limit": 3}, after, check_targets(after, before, targets))
-    return FixResult(folder, RuleFile(), 0, 0.01, [], [old, new], old, new, None)
+    return FixResult(folder, RuleFile(), 0, 0.01, [], [old, new], [], old, new, None)
 
 
 def test_a_fix_speaks_of_games_that_do_not_end_and_names_each_seat(tmp_path):

@@ -94,7 +94,8 @@ def paragraphs(explanation):
 )
 def test_a_mechanic_is_called_dead_or_best_only_if_that_is_shown(worths, best, dead, explained):
     explanation = with_worths(explained, **worths)
-    opening = explanation.to_dict()["sentences"][0].split(". ")[0].lower()
+    first_look, opening, *_ = explanation.to_dict()["sentences"][0].lower().split(". ")
+    assert "first look" in first_look
     assert [name for name in worths if name in opening] == best
     assert [each.mechanic.name for each in explanation.dead] == dead
 
