@@ -14,12 +14,13 @@ _INHERITED_KEYS = {
 }  # fmt: skip
 
 
-def _check_exploiter_keys(keys: dict[str, Any]) -> dict[str, Any]:
-    keys = normalize_keys(keys)
+def _parse_exploiter_keys(keys: dict[str, Any]) -> dict[str, Any]:
+    """Parse the values too, so that `1e-3` and `0.001` find the same kept agent."""
+    keys = Training.resolve_aliases(normalize_keys(keys))
     if inherited := keys.keys() & _INHERITED_KEYS:
         raise ValueError(f"the league sets an exploiter's {min(inherited)} itself")
-    Training.parse(keys)
-    return dict(sorted(keys.items()))
+    parsed = Training.parse(keys).model_dump(mode="json", include=set(keys))
+    return dict(sorted(parsed.items()))
 
 
 class LeagueSettings(Model):
@@ -43,7 +44,7 @@ class LeagueSettings(Model):
         description="The same for the two exploiters that measure the final agent. With `null` it "
         "is `exploiter_ratio`, but practice.yaml sets its own",
     )
-    exploiter: Annotated[dict[str, Any], AfterValidator(_check_exploiter_keys)] = Field(
+    exploiter: Annotated[dict[str, Any], AfterValidator(_parse_exploiter_keys)] = Field(
         default={},
         description="The exploiters' training keys, such as `entropy`. Without `tables` of their "
         "own, they train at the agent's",

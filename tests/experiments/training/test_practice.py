@@ -335,6 +335,13 @@ def test_a_bad_setting_is_refused_before_anything_is_written(settings, cause, us
     assert not user_cache.exists()
 
 
+@pytest.mark.parametrize("spelling", ["0.001", "1e-3", "'0.001'"])
+def test_an_exploiters_setting_is_the_same_however_it_is_spelt(spelling, tmp_path):
+    recipe = tmp_path / "recipe.yaml"
+    recipe.write_text(f"league:\n  exploiter:\n    Learning-Rate: {spelling}\n")
+    assert load_config(recipe).resolved()["league"]["exploiter"] == {"learning_rate": 0.001}
+
+
 def test_a_league_is_not_dropped_by_a_plain_training(tmp_path):
     with pytest.raises(InputError, match="practise"):
         train(with_settings(load_config("adapt"), {"league.rounds": 2}), out=tmp_path)
