@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from mutant_agents.cache import PRACTISED
 from mutant_agents.checkpoint import INDEX
 from mutant_agents.outside_heuristic import OutsideHeuristic
 from mutant_agents.scripted import held_out
@@ -154,7 +155,7 @@ def unknown_agent(spec: str, game: str) -> InputError:
     if other_games := [other for other in _BASELINES if versioned_name(spec, other)]:
         games = " and ".join(other_games)
         return InputError(f"'{spec}' plays only {games}; {game} has {', '.join(names(game))}")
-    candidates = _baselines(game) if "-v" in spec else names(game)
+    candidates = _baselines(game) if "-v" in spec else [*names(game), PRACTISED]
     return InputError(
         f"unknown agent '{spec:.80}'; {suggest(spec, candidates)} "
         "(a checkpoint, a Python file and module:factory work too)"

@@ -166,8 +166,6 @@ def _find_saved_agent(text: str, rules: GameRules) -> Path:
         hint = f", but there is {similar}" if similar else ""
         raise InputError(f"there is no agent at {text}: no such file or folder{hint}")
     hint = f". If you meant a saved agent, there is {similar}" if similar else ""
-    if difflib.get_close_matches(text.lower(), [cache.PRACTISED], cutoff=0.75):
-        raise InputError(f"unknown agent '{text}'; did you mean '{cache.PRACTISED}'?{hint}")
     raise InputError(f"{baselines.unknown_agent(text, rules.game)}{hint}")
 
 
